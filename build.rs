@@ -1,0 +1,6 @@
+//! Rebuilds when a file joins or leaves an embedded folder.
+
+fn main() {
+    println!("cargo::rerun-if-changed=shaders");
+    println!("cargo::rerun-if-changed=setlists");
+}

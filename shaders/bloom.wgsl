@@ -1,0 +1,54 @@
+/*
+version: 1
+description: Adds a glow around bright light, through a pyramid of ever smaller pictures.
+group: Colour and focus
+per_second: true
+params:
+  amount: { default: 0.5, range: [0, 4], help: How much glow is added. }
+  threshold: { default: 0.1, range: [0, 4], help: Light well under this does not glow. }
+  spread: { default: 0.6, range: [0, 1], help: "0 is a tight halo, 1 a wide haze." }
+buffers:
+  # The levels have the same sizes on any canvas, so the glow does too.
+  bright: { height: "max(canvas_height / 4, 180)" }
+  down1: { height: 90 }
+  down2: { height: 44 }
+  down3: { height: 22 }
+  down4: { height: 11 }
+  up3: { height: 22 }
+  up2: { height: 44 }
+  up1: { height: 90 }
+  glow: { height: 180 }
+passes:
+  - { run: pick, into: bright }
+  - { run: shrink1, into: down1 }
+  - { run: shrink2, into: down2 }
+  - { run: shrink3, into: down3 }
+  - { run: shrink4, into: down4 }
+  - { run: grow3, into: up3 }
+  - { run: grow2, into: up2 }
+  - { run: grow1, into: up1 }
+  - { run: gather, into: glow }
+values:
+  quarter_texel: 0.25 / max(canvas_height / 4, 180)
+  wider: 0.25 + 0.6 * spread
+*/
+
+fn pick(at: vec2f, texel: vec2i) -> vec4f {
+    let light = max(soften(picture_texture, at, params.quarter_texel), vec4f());
+    let peak = brightest(light.rgb);
+    return light * (peak * peak / (peak * peak + params.threshold * params.threshold + 1e-9));
+}
+
+fn shrink1(at: vec2f, texel: vec2i) -> vec4f { return 0.5 * (soften(bright_texture, at, 0.5 / 90.0) + soften(bright_texture, at, 0.17 / 90.0)); }
+fn shrink2(at: vec2f, texel: vec2i) -> vec4f { return soften(down1_texture, at, 0.4 / 44.0); }
+fn shrink3(at: vec2f, texel: vec2i) -> vec4f { return soften(down2_texture, at, 0.4 / 22.0); }
+fn shrink4(at: vec2f, texel: vec2i) -> vec4f { return soften(down3_texture, at, 0.4 / 11.0); }
+fn grow3(at: vec2f, texel: vec2i) -> vec4f { return mix(down3(at), soften(down4_texture, at, 0.6 / 11.0), params.wider); }
+fn grow2(at: vec2f, texel: vec2i) -> vec4f { return mix(down2(at), soften(up3_texture, at, 0.6 / 22.0), params.wider); }
+fn grow1(at: vec2f, texel: vec2i) -> vec4f { return mix(down1(at), soften(up2_texture, at, 0.6 / 44.0), params.wider); }
+fn gather(at: vec2f, texel: vec2i) -> vec4f { return soften(up1_texture, at, 0.6 / 90.0); }
+
+fn color(light: vec4f, at: vec2f) -> vec4f {
+    let lit = light + glow(at) * (params.amount * params.step);
+    return vec4f(lit.rgb, min(lit.a, 1.0));
+}

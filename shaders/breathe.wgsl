@@ -1,0 +1,25 @@
+/*
+version: 1
+description: A decay whose half-life glides from short to long and back, so that the picture clears and fills.
+group: Time
+chain: loop
+per_second: true
+params:
+  min: { default: 0.15, range: [0.02, 60], curve: log, unit: seconds, help: The half-life at the start of each breath. }
+  max: { default: 3, range: [0.02, 60], curve: log, unit: seconds, help: The half-life in the middle of it. }
+  period: { default: 8, range: [0.1, 600], curve: log, unit: seconds, help: The length of a breath. }
+  beats: { default: 0, range: [0, 128], unit: beats, smooth: false, help: "Above 0, the length of a breath in beats, in place of `period`." }
+  shape: { choices: [sine, triangle], help: How it glides. }
+  tint: { type: color, default: "#ffffff", help: "Channels that are darker in this colour fade sooner, so trails turn toward it." }
+phases:
+  timed: { speed: 1 / period }
+values:
+  breath: (beats == 0) * timed + (beats > 0) * ((beat / max(beats, 0.001)) % 1)
+  depth: (shape == 0) * (0.5 - 0.5 * cos(2 * pi() * breath)) + (shape == 1) * (1 - abs(2 * breath - 1))
+  keep: 0.5 ^ (step / (min * (max / min) ^ depth * trails))
+keeps: keep
+*/
+
+fn color(light: vec4f, at: vec2f) -> vec4f {
+    return fade(light, params.keep, params.tint);
+}

@@ -1,0 +1,23 @@
+# What effects get without declaring it: all of them, those that draw or warp, and those with `steps`.
+every:
+  params:
+    enabled: { default: true, help: Whether the stage acts. }
+    mix: { default: 1, range: [0, 1], help: "How much it acts. On a warp, this scales the displacement." }
+    mask: { type: image, help: "`source` or an image file. The stage acts where that is bright." }
+draw:
+  params:
+    blend: { choices: [over, add, max, screen, multiply, difference], help: How it is laid on the picture. }
+warp:
+  params:
+    edge: { choices: [mirror, black, wrap, clamp], help: What lies beyond the picture's edges. }
+  values:
+    # In half pictures: how far apart the copies lie, and twice where the mirror stands.
+    edge_period: 4 * (edge == 0) + 2 * (edge == 2)
+    edge_mirror: 2 + 1000000 * (edge != 0)
+    # Copies in each picture's length.
+    edge_repeats: 0.5 * (edge == 0) + (edge == 2)
+    # In pixels: how far beyond the edge there is still light.
+    edge_open: 0.5 + 1000000000 * (edge != 1)
+simulation:
+  params:
+    reset: { type: trigger, help: Starts the simulation again. }

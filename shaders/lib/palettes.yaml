@@ -1,0 +1,13 @@
+# Named palettes, from dark to light.
+mono: ["#000000", "#ffffff"]
+ember: ["#000000", "#4a0612", "#c8280a", "#ff9a1e", "#fff2c8"]
+ice: ["#000000", "#061c4e", "#0a6ad0", "#5adcff", "#f0ffff"]
+aurora: ["#000000", "#22095a", "#0a7a8c", "#2aeb8c", "#eaffc8"]
+orchid: ["#000000", "#24085c", "#a0149a", "#ff5a8c", "#ffe6d2"]
+lagoon: ["#000000", "#02283c", "#02808a", "#46dcc0", "#fff5d2"]
+gold: ["#000000", "#321a04", "#96580e", "#f0b43c", "#fffadc"]
+phosphor: ["#000000", "#02280e", "#0a8c28", "#78f050", "#f0ffdc"]
+dusk: ["#000000", "#140f50", "#78287d", "#f0643c", "#ffdc8c"]
+neon: ["#000000", "#3c0078", "#ff1482", "#1ec8ff", "#ffffff"]
+blood: ["#000000", "#38000a", "#a50014", "#ff2d2d", "#ffdcd2"]
+ultraviolet: ["#000000", "#0e0446", "#4614dc", "#aa6eff", "#f5ebff"]

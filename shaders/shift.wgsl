@@ -1,0 +1,14 @@
+/*
+version: 1
+description: Moves the picture.
+group: Motion
+chain: loop
+per_second: true
+params:
+  x: { default: 0, range: [-2, 2], unit: heights, help: To the right. }
+  y: { default: 0, range: [-2, 2], unit: heights, help: Upward. }
+*/
+
+fn warp(at: vec2f) -> vec2f {
+    return at - vec2f(params.x, params.y) * params.step;
+}

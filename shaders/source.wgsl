@@ -1,0 +1,12 @@
+/*
+version: 1
+description: Draws this tick's source again. In `post` it lays the clean source over its own trails.
+group: Sources
+chain: post
+params:
+  gain: { default: 1, range: [0, 8], help: Multiplies its light. }
+*/
+
+fn draw(at: vec2f) -> vec4f {
+    return source(at) * vec4f(vec3f(params.gain), 1.0);
+}

@@ -1,0 +1,41 @@
+//! Automatic gain, and attack and release.
+
+use super::HOP;
+
+/// A peak is held over the gap between two hits, so that the gain does not pump.
+const HOLD_SECONDS: f64 = 1.0;
+const FALL_DECIBELS_PER_SECOND: f64 = 10.0;
+/// Sound reaches full range no nearer the gate than this many times it.
+const HEADROOM: f32 = 3.0;
+
+#[derive(Default)]
+pub struct Follower {
+    peak: f32,
+    held: f64,
+}
+
+impl Follower {
+    /// Follows `amplitude` for one hop, and gives the amplitude that now counts as full range.
+    pub fn full_scale(&mut self, amplitude: f32, gate: f32) -> f32 {
+        self.held += HOP;
+        if self.held > HOLD_SECONDS {
+            self.peak *= 10f64.powf(-FALL_DECIBELS_PER_SECOND * HOP / 20.0) as f32;
+        }
+        if amplitude >= self.peak {
+            (self.peak, self.held) = (amplitude, 0.0);
+        }
+        self.peak.max(gate * HEADROOM)
+    }
+
+    /// Follows `amplitude` for one hop, and places it from 0 at the gate to 1 at the recent peak.
+    pub fn scale(&mut self, amplitude: f32, gate: f32) -> f32 {
+        ((amplitude - gate) / (self.full_scale(amplitude, gate) - gate)).clamp(0.0, 1.0)
+    }
+}
+
+/// Moves `from` toward `to` for one hop. `attack` and `release` are time constants in seconds.
+pub fn glide(from: f32, to: f32, attack: f64, release: f64) -> f32 {
+    let seconds = if to > from { attack } else { release };
+    let left = (from - to) * (-HOP / seconds).exp() as f32;
+    if left.abs() < 1e-5 { to } else { to + left }
+}

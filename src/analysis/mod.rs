@@ -1,0 +1,186 @@
+//! Turns sound into signals. All lengths are in seconds and hertz, so the sample rate changes nothing.
+
+mod follower;
+mod onset;
+mod spectrum;
+#[cfg(test)]
+mod tests;
+
+use std::collections::VecDeque;
+
+use follower::Follower;
+use onset::Onsets;
+use spectrum::{Spectrum, Transform};
+
+/// Seconds from one look at the sound to the next.
+const HOP: f64 = 1.0 / 120.0;
+/// The stretch over which `level` is measured: one cycle of the lowest bass.
+const LEVEL_SECONDS: f64 = 0.02;
+/// What lies under this many hertz is an offset, not sound.
+const DC_CORNER: f64 = 8.0;
+/// A band this far under the whole sound holds only leakage and distortion.
+const LEAKAGE: f32 = 0.004;
+/// Steady hiss up to this many times the gate counts as silence too.
+const LOUDEST_HISS: f32 = 10.0;
+const HISS_SECONDS: f64 = 0.75;
+
+pub const SPECTRUM_BARS: usize = 64;
+pub const WAVEFORM_POINTS: usize = 256;
+
+/// A range of frequencies to follow.
+#[derive(Clone, Copy, Debug)]
+pub struct Band {
+    /// In hertz. `None` is the whole sound.
+    pub hertz: Option<[f64; 2]>,
+    pub attack: f64,
+    pub release: f64,
+}
+
+/// What one tick knows of the sound.
+#[derive(Clone, Debug)]
+pub struct Sound {
+    /// From 0 to 1, for each of the analyser's bands.
+    pub bands: Vec<f32>,
+    /// Whether a hit began since the tick before.
+    pub onset: bool,
+    pub shape: Shape,
+}
+
+/// The sound as effects draw it.
+#[derive(Clone, Copy, Debug, bytemuck::Pod, bytemuck::Zeroable)]
+#[repr(C)]
+pub struct Shape {
+    /// From 0 to 1, low to high, evenly spaced in pitch.
+    pub spectrum: [f32; SPECTRUM_BARS],
+    /// From -1 to 1.
+    pub waveform: [f32; WAVEFORM_POINTS],
+}
+
+impl Default for Sound {
+    fn default() -> Self {
+        Self { bands: Vec::new(), onset: false, shape: bytemuck::Zeroable::zeroed() }
+    }
+}
+
+/// `/audio/gain` and `/audio/gate`, in decibels.
+#[derive(Clone, Copy, Debug)]
+pub struct Trim {
+    pub gain: f64,
+    pub gate: f64,
+}
+
+pub struct Analyser {
+    rate: f64,
+    /// The newest window of samples.
+    recent: VecDeque<f32>,
+    heard: u64,
+    hops: u64,
+    offset: Option<f32>,
+    transform: Transform,
+    /// The noise density at each recent hop. Their least is the hiss.
+    noise: VecDeque<f32>,
+    followers: Vec<(Band, Follower)>,
+    loudest_bar: Follower,
+    loudest_sample: Follower,
+    onsets: Onsets,
+    sound: Sound,
+}
+
+impl Analyser {
+    pub fn new(rate: u32, bands: &[Band]) -> Self {
+        let transform = Transform::new(rate);
+        Self {
+            rate: rate.into(),
+            recent: vec![0.0; transform.window_length()].into(),
+            heard: 0,
+            hops: 0,
+            offset: None,
+            transform,
+            noise: VecDeque::new(),
+            followers: bands.iter().map(|&band| (band, Follower::default())).collect(),
+            loudest_bar: Follower::default(),
+            loudest_sample: Follower::default(),
+            onsets: Onsets::default(),
+            sound: Sound { bands: vec![0.0; bands.len()], ..Sound::default() },
+        }
+    }
+
+    /// Takes the mono samples that came since the tick before.
+    pub fn hear(&mut self, samples: impl IntoIterator<Item = f32>, trim: Trim) -> &Sound {
+        let [gain, gate] = [trim.gain, trim.gate].map(|decibels| 10f64.powf(decibels / 20.0) as f32);
+        let drift = (std::f64::consts::TAU * DC_CORNER / self.rate).min(1.0) as f32;
+        self.sound.onset = false;
+        for sample in samples {
+            let sample = if sample.is_finite() { sample.clamp(-16.0, 16.0) } else { 0.0 };
+            let offset = self.offset.get_or_insert(sample);
+            // The tiny constant keeps the offset out of the denormal range, where arithmetic is slow.
+            *offset += (sample - *offset) * drift + 1e-20;
+            self.recent.pop_front();
+            self.recent.push_back((sample - *offset) * gain);
+            self.heard += 1;
+            if self.heard as f64 + 0.5 >= (self.hops + 1) as f64 * HOP * self.rate {
+                self.hops += 1;
+                self.hop(gate);
+            }
+        }
+        &self.sound
+    }
+
+    fn hop(&mut self, gate: f32) {
+        let window = &*self.recent.make_contiguous();
+        let newest = &window[window.len().saturating_sub((LEVEL_SECONDS * self.rate).ceil() as usize)..];
+        let level = (newest.iter().map(|sample| sample * sample).sum::<f32>() / newest.len() as f32).sqrt();
+        let spectrum = self.transform.spectrum(window);
+
+        // A window that is still filling would pass for a quiet moment.
+        if self.heard < 2 * window.len() as u64 {
+            self.noise.clear();
+        } else if self.noise.len() as f64 * HOP > HISS_SECONDS {
+            self.noise.pop_front();
+        }
+        self.noise.push_back(spectrum.noise_density());
+        let hiss = self.noise.iter().copied().fold(f32::MAX, f32::min);
+        let nyquist = self.rate / 2.0;
+        let gate_over = |hertz: f64| (2.0 * (hiss * hertz as f32).sqrt()).clamp(gate, gate * LOUDEST_HISS);
+
+        let leakage = spectrum.amplitude([0.0, nyquist]) * LEAKAGE;
+        for ((band, follower), signal) in self.followers.iter_mut().zip(&mut self.sound.bands) {
+            let scaled = match band.hertz {
+                None => follower.scale(level, gate_over(nyquist)),
+                Some(hertz) => follower.scale(spectrum.amplitude(hertz), gate_over(hertz[1] - hertz[0]).max(leakage)),
+            };
+            *signal = follower::glide(*signal, scaled, band.attack, band.release);
+        }
+
+        let whole_gate = gate_over(nyquist);
+        self.sound.onset |= self.onsets.detect(&spectrum, level, whole_gate);
+        let open = (level / whole_gate - 1.0).clamp(0.0, 1.0);
+        self.draw_spectrum(&spectrum, gate, open);
+        self.draw_waveform(gate, open);
+    }
+
+    fn draw_spectrum(&mut self, spectrum: &Spectrum, gate: f32, open: f32) {
+        let bars: [f32; SPECTRUM_BARS] = spectrum.bars();
+        let full = self.loudest_bar.full_scale(bars.into_iter().fold(0.0, f32::max), gate);
+        for (shown, bar) in self.sound.shape.spectrum.iter_mut().zip(bars) {
+            *shown = follower::glide(*shown, open * (bar / full).powf(0.6), 0.01, 0.12);
+        }
+    }
+
+    fn draw_waveform(&mut self, gate: f32, open: f32) {
+        let window = &*self.recent.make_contiguous();
+        let half = window.len() / 2;
+        // Starting where the sound rises most across zero holds a steady tone still.
+        let reach = (half / 16).max(1);
+        let rise = |at: usize| window[(at + reach).min(window.len() - 1)] - window[at.saturating_sub(reach)];
+        let crossings = (1..half).filter(|&at| window[at - 1] < 0.0 && window[at] >= 0.0);
+        let start = crossings.max_by(|&a, &b| rise(a).total_cmp(&rise(b))).unwrap_or(half);
+        let shown = &window[start..start + half];
+        let full = self.loudest_sample.full_scale(shown.iter().fold(0.0, |most, sample| sample.abs().max(most)), gate);
+        for (n, point) in self.sound.shape.waveform.iter_mut().enumerate() {
+            let from = n * half / WAVEFORM_POINTS;
+            let part = &shown[from..((n + 1) * half / WAVEFORM_POINTS).max(from + 1)];
+            *point = open * part.iter().sum::<f32>() / (part.len() as f32 * full);
+        }
+    }
+}

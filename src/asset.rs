@@ -1,0 +1,105 @@
+//! The images and fonts that stages name, each file read once.
+
+use std::{
+    collections::HashMap,
+    path::{Path, PathBuf},
+    sync::Arc,
+};
+
+use ab_glyph::{FontArc, FontVec};
+use anyhow::{Context, Result, anyhow};
+use image::{DynamicImage, ImageDecoder, ImageReader, Limits};
+
+use crate::suggest::remedy;
+
+const MOST_IMAGE_BYTES: u64 = 2 << 30;
+
+#[derive(Clone)]
+pub enum Asset {
+    /// The picture that the scene's `source` chain draws.
+    Source,
+    Image(Arc<DynamicImage>),
+    Font(FontArc),
+}
+
+/// Finds files relative to one folder.
+pub struct Assets {
+    folder: PathBuf,
+    images: HashMap<PathBuf, Asset>,
+    system_fonts: Option<fontdb::Database>,
+}
+
+impl Assets {
+    pub fn in_folder(folder: &Path) -> Self {
+        Self { folder: folder.into(), images: HashMap::new(), system_fonts: None }
+    }
+
+    pub fn path(&self, written: &str) -> PathBuf {
+        match (written.strip_prefix("~/"), std::env::home_dir()) {
+            (Some(rest), Some(home)) => home.join(rest),
+            _ => self.folder.join(written),
+        }
+    }
+
+    /// An image file, or `source`.
+    pub fn image(&mut self, written: &str) -> Result<Asset> {
+        if written == "source" {
+            return Ok(Asset::Source);
+        }
+        let path = self.path(written);
+        if !self.images.contains_key(&path) {
+            let image = decode(&path).map_err(|error| anyhow!("cannot read the image {}: {error}", path.display()))?;
+            self.images.insert(path.clone(), Asset::Image(Arc::new(image)));
+        }
+        Ok(self.images[&path].clone())
+    }
+
+    /// An embedded font, a font file, or the family name of an installed font.
+    pub fn font(&mut self, written: &str) -> Result<Asset> {
+        let path = self.path(written);
+        let is_file =
+            path.extension().is_some_and(|end| ["ttf", "otf", "ttc"].iter().any(|font| end.eq_ignore_ascii_case(font)));
+        let font = match written {
+            "sans" => FontArc::try_from_slice(epaint_default_fonts::UBUNTU_LIGHT)?,
+            "mono" => FontArc::try_from_slice(epaint_default_fonts::HACK_REGULAR)?,
+            _ if is_file => {
+                let cannot = || format!("cannot read the font {}", path.display());
+                FontArc::try_from_vec(std::fs::read(&path).with_context(cannot)?).with_context(cannot)?
+            }
+            family => self.installed_font(family)?,
+        };
+        Ok(Asset::Font(font))
+    }
+
+    fn installed_font(&mut self, family: &str) -> Result<FontArc> {
+        let fonts = self.system_fonts.get_or_insert_with(|| {
+            let mut fonts = fontdb::Database::new();
+            fonts.load_system_fonts();
+            fonts
+        });
+        let query = fontdb::Query { families: &[fontdb::Family::Name(family)], ..Default::default() };
+        let open = |data: &[u8], index| FontVec::try_from_vec_and_index(data.to_vec(), index);
+        let font = fonts.query(&query).and_then(|id| fonts.with_face_data(id, open)).ok_or_else(|| {
+            let installed = fonts.faces().flat_map(|face| &face.families).map(|(name, _)| name.as_str());
+            let installed: std::collections::BTreeSet<_> = installed.collect();
+            anyhow!(
+                "no font `{family}` is installed; {}",
+                remedy(family, ["sans", "mono"].into_iter().chain(installed))
+            )
+        })?;
+        Ok(font?.into())
+    }
+}
+
+fn decode(path: &Path) -> image::ImageResult<DynamicImage> {
+    let mut limits = Limits::default();
+    limits.max_alloc = Some(MOST_IMAGE_BYTES);
+    let mut reader = ImageReader::open(path)?.with_guessed_format()?;
+    reader.limits(limits.clone());
+    let mut decoder = reader.into_decoder()?;
+    limits.reserve(decoder.total_bytes())?;
+    let orientation = decoder.orientation()?;
+    let mut image = DynamicImage::from_decoder(decoder)?;
+    image.apply_orientation(orientation);
+    Ok(image)
+}

@@ -1,0 +1,121 @@
+//! The commands and their flags.
+
+use std::path::PathBuf;
+
+use clap::{Args, Parser, Subcommand};
+
+use crate::{config::Listen, io::pictures::Pictures, size::Size};
+
+/// A live video-feedback instrument. Without a command, it runs.
+#[derive(Parser)]
+#[command(version, args_conflicts_with_subcommands = true)]
+pub struct Cli {
+    #[command(subcommand)]
+    pub verb: Option<Verb>,
+    #[command(flatten)]
+    pub run: RunArgs,
+}
+
+#[derive(Subcommand)]
+pub enum Verb {
+    /// Play a show in a window
+    Run(RunArgs),
+    /// Render a show to PNG files, without a window or any device but the GPU
+    Render(RenderArgs),
+    /// Check setlists, configs and effects
+    Check {
+        #[arg(required = true, value_name = "FILE")]
+        files: Vec<PathBuf>,
+    },
+    /// List the effects and their parameters
+    Effects {
+        /// Print JSON
+        #[arg(long)]
+        json: bool,
+    },
+    /// List GPU adapters, monitors, audio inputs and MIDI ports
+    Devices,
+    /// Measure what each scene costs; without a setlist, every embedded scene
+    Bench(BenchArgs),
+}
+
+#[derive(Args, Clone)]
+pub struct ShowArgs {
+    /// A setlist file, or the name of an embedded setlist [default: demo]
+    pub setlist: Option<PathBuf>,
+    /// The scene to start with, by name or by number from 1
+    #[arg(long, value_name = "NAME")]
+    pub scene: Option<String>,
+    /// The size of the canvas
+    #[arg(long, value_name = "WxH")]
+    pub size: Option<Size>,
+    /// The venue's settings [default: config.yaml, if the working folder has one]
+    #[arg(long, value_name = "FILE")]
+    pub config: Option<PathBuf>,
+}
+
+#[derive(Args)]
+pub struct RunArgs {
+    #[command(flatten)]
+    pub show: ShowArgs,
+    /// Open a window in place of the full screen
+    #[arg(long)]
+    pub windowed: bool,
+    /// The monitor to fill, by number from 1 or by part of its name
+    #[arg(long, value_name = "N|NAME")]
+    pub monitor: Option<String>,
+    /// Where to listen for OSC [default: 127.0.0.1:9000]
+    #[arg(long, value_name = "ADDR:PORT|off")]
+    pub osc: Option<Listen>,
+    /// Part of an input's name, or a sound file to play [default: the system's input]
+    #[arg(long, value_name = "DEVICE|FILE|off")]
+    pub audio: Option<String>,
+    /// Part of a MIDI port's name; may be repeated [default: all]
+    #[arg(long, value_name = "NAME|off")]
+    pub midi: Vec<String>,
+}
+
+#[derive(Args)]
+pub struct RenderArgs {
+    #[command(flatten)]
+    pub show: ShowArgs,
+    /// `last.png` for the last picture, or `frames/%05d.png` for all
+    #[arg(long, value_name = "FILE")]
+    pub out: Pictures,
+    /// How long to render [default: the length of --audio, or 10]
+    #[arg(long, value_name = "S", value_parser = number_in(0.0, 1e7))]
+    pub seconds: Option<f64>,
+    /// Frames a second in a sequence [default: the setlist's tick_rate]
+    #[arg(long, value_name = "N", value_parser = number_in(0.001, 1e4))]
+    pub fps: Option<f64>,
+    /// A WAV, FLAC, MP3 or Ogg file for the picture to hear
+    #[arg(long, value_name = "FILE")]
+    pub audio: Option<PathBuf>,
+    /// Timed OSC and MIDI messages, as JSON Lines
+    #[arg(long, value_name = "FILE")]
+    pub events: Option<PathBuf>,
+    /// Write every value that each tick used
+    #[arg(long, value_name = "FILE.csv")]
+    pub trace: Option<PathBuf>,
+}
+
+#[derive(Args)]
+pub struct BenchArgs {
+    #[command(flatten)]
+    pub show: ShowArgs,
+    /// How many frames to time in each scene
+    #[arg(long, value_name = "N", default_value_t = 120, value_parser = clap::value_parser!(u32).range(1..))]
+    pub frames: u32,
+    /// Print JSON
+    #[arg(long)]
+    pub json: bool,
+}
+
+fn number_in(least: f64, most: f64) -> impl Fn(&str) -> Result<f64, String> + Clone {
+    move |text| {
+        text.parse()
+            .ok()
+            .filter(|number| (least..=most).contains(number))
+            .ok_or(format!("give a number from {least} to {most}"))
+    }
+}

@@ -1,0 +1,118 @@
+//! `effects` and `devices`.
+
+use std::io::Write;
+
+use anyhow::Result;
+use serde_json::{Value as Json, json};
+
+use crate::{
+    effect::{Effect, Library},
+    io::{audio, midi},
+    live,
+    param::{Curve, Kind, Param, Value},
+    render::Gpu,
+};
+
+pub fn effects(as_json: bool) -> Result<()> {
+    let (mut library, mut out) = (Library::default(), std::io::stdout());
+    let effects = Library::names().into_iter().filter_map(|name| library.embedded(name)).collect::<Result<Vec<_>>>()?;
+    if as_json {
+        let described: Json = effects.iter().map(|effect| describe(effect)).collect();
+        return Ok(writeln!(out, "{described:#}")?);
+    }
+    for effect in effects {
+        writeln!(out, "{}: {}", effect.name, effect.description)?;
+        for param in &effect.params {
+            let takes = match (&param.kind, param.choices()) {
+                (Kind::Number(range), _) => format!("{} to {} {}", range.min, range.max, param.unit),
+                (_, Some(choices)) => choices.join("|"),
+                (kind, _) => type_name(kind).into(),
+            };
+            let default = match default(param) {
+                Json::Null => String::new(),
+                Json::String(text) => text,
+                other => other.to_string(),
+            };
+            writeln!(out, "    {:<12} {default:<9} {:<24} {}", param.name, takes.trim(), param.help)?;
+        }
+    }
+    Ok(())
+}
+
+fn describe(effect: &Effect) -> Json {
+    let describe = |param: &Param| {
+        let mut described = json!({ "name": param.name, "type": type_name(&param.kind), "default": default(param), "help": param.help });
+        if let Kind::Number(range) = param.kind {
+            (described["min"], described["max"]) = (number(range.min), number(range.max));
+            described["curve"] = json!(if range.curve == Curve::Log { "log" } else { "linear" });
+            described["unit"] = json!(param.unit);
+        }
+        param.choices().into_iter().for_each(|choices| described["choices"] = json!(choices));
+        described
+    };
+    json!({
+        "name": effect.name,
+        "description": effect.description,
+        "group": effect.group,
+        "chain": effect.chain.name(),
+        "role": effect.role.function(),
+        "per_second": effect.per_second,
+        "params": effect.params.iter().map(|param| describe(param)).collect::<Json>(),
+    })
+}
+
+fn type_name(kind: &Kind) -> &'static str {
+    match kind {
+        Kind::Number(range) if range.whole => "whole",
+        Kind::Number(_) => "number",
+        Kind::Switch => "switch",
+        Kind::Trigger { .. } => "trigger",
+        Kind::Choice(_) => "choice",
+        Kind::Color => "color",
+        Kind::Palette(_) => "palette",
+        Kind::Numbers { .. } => "numbers",
+        Kind::Text | Kind::Letters { .. } => "text",
+        Kind::Image => "image",
+        Kind::Font => "font",
+    }
+}
+
+fn number(number: f64) -> Json {
+    if number.fract() == 0.0 { json!(number as i64) } else { json!(number) }
+}
+
+/// The default as a setlist would write it.
+fn default(param: &Param) -> Json {
+    let hex = |color: &[f64]| {
+        let [red, green, blue, alpha] = std::array::from_fn(|part| color[part] as f32);
+        json!(csscolorparser::Color::new(red, green, blue, alpha).to_css_hex().to_string())
+    };
+    match (&param.default, &param.kind) {
+        (_, Kind::Trigger { .. } | Kind::Image) => Json::Null,
+        (Value::Number(on), Kind::Switch) => json!(*on != 0.0),
+        (Value::Number(value), _) => param.choices().map_or(number(*value), |choices| json!(choices[*value as usize])),
+        (Value::Color(color), _) => hex(color),
+        (Value::List(colors), Kind::Palette(_)) => colors.chunks(4).map(hex).collect(),
+        (Value::List(numbers), _) => json!(numbers),
+        (Value::Text(text), _) => json!(text),
+    }
+}
+
+pub fn devices() -> Result<()> {
+    let adapters = pollster::block_on(Gpu::instance().enumerate_adapters(wgpu::Backends::all()));
+    let sections = [
+        ("GPU adapters", Ok(adapters.iter().map(Gpu::name_of).collect())),
+        ("Monitors", live::monitor_names()),
+        ("Audio inputs", Ok(audio::input_names())),
+        ("MIDI ports", midi::port_names()),
+    ];
+    for (title, names) in sections {
+        let lines = match names {
+            Ok(names) if names.is_empty() => vec!["none".into()],
+            Ok(names) => names,
+            Err(error) => vec![format!("none: {error:#}")],
+        };
+        writeln!(std::io::stdout(), "{title}\n  {}", lines.join("\n  "))?;
+    }
+    Ok(())
+}

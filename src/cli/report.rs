@@ -1,0 +1,63 @@
+//! Prints `bench`'s measurements.
+
+use std::io::Write;
+
+use anyhow::Result;
+use serde_json::json;
+
+use super::args::{BenchArgs, ShowArgs};
+use crate::{bench::measure, render::Gpu, setlist::embedded_names, size::Size};
+
+pub fn bench(args: &BenchArgs) -> Result<()> {
+    let shows = match args.show {
+        ShowArgs { setlist: None, scene: None, .. } => {
+            let embedded = |name: &str| ShowArgs { setlist: Some(name.into()), ..args.show.clone() }.open();
+            embedded_names().into_iter().map(embedded).collect::<Result<_>>()?
+        }
+        _ => vec![args.show.open()?],
+    };
+    let (gpu, canvas) = (Gpu::open(&Gpu::instance(), None)?, shows[0].config.size.unwrap_or(Size::FULL_HD));
+    let mut out: Box<dyn Write> = if args.json { Box::new(std::io::stderr()) } else { Box::new(std::io::stdout()) };
+    writeln!(out, "{} at {canvas}, {} frames a scene", gpu.name(), args.frames)?;
+    writeln!(out, "{:<30} frame ms  floor ms  x floor  CPU ms  passes  GPU MiB  new objects  growth MiB", "scene")?;
+
+    let mut measures = Vec::new();
+    for show in &shows {
+        let scenes = if args.show.scene.is_some() {
+            show.first_scene..show.first_scene + 1
+        } else {
+            0..show.setlist.scenes.len()
+        };
+        for scene in scenes {
+            let m = measure(&gpu, show, scene, canvas, args.frames)?;
+            let name = if shows.len() > 1 { format!("{}: {}", m.setlist, m.scene) } else { m.scene.clone() };
+            writeln!(
+                out,
+                "{name:<30} {:>8.2}  {:>8.2}  {:>7.2}  {:>6.2}  {:>6}  {:>7.1}  {:>11}  {:>10.1}",
+                m.frame_ms,
+                m.floor_ms,
+                m.ratio,
+                m.cpu_ms,
+                m.canvas_passes,
+                m.gpu_memory_mib,
+                m.gpu_objects_created,
+                m.memory_growth_mib
+            )?;
+            measures.push(m);
+        }
+    }
+    if args.json {
+        // The first scene's figures stand at the top level too.
+        let mut report = json!(measures[0]);
+        for (key, value) in [
+            ("adapter", json!(gpu.name())),
+            ("size", json!(canvas.to_string())),
+            ("frames", json!(args.frames)),
+            ("scenes", json!(measures)),
+        ] {
+            report[key] = value;
+        }
+        writeln!(std::io::stdout(), "{report:#}")?;
+    }
+    Ok(())
+}

@@ -1,0 +1,216 @@
+//! config.yaml: the venue and the rig.
+
+use std::{
+    net::{SocketAddr, ToSocketAddrs},
+    path::{Path, PathBuf},
+    str::FromStr,
+};
+
+use anyhow::Result;
+
+use crate::{
+    setlist::{GAIN, GATE, Mapping},
+    size::Size,
+    yaml::{Document, Fields, Node, read_text},
+};
+
+const VERSION: u32 = 1;
+const FILE_NAME: &str = "config.yaml";
+const KEYS: [&str; 9] = ["version", "output", "osc", "audio", "midi", "http", "cameras", "shaders", "setlists"];
+const SOUND_FILES: [&str; 5] = ["wav", "flac", "mp3", "ogg", "oga"];
+
+pub struct Config {
+    /// A number from 1, or part of a name.
+    pub monitor: Option<String>,
+    pub fullscreen: bool,
+    pub size: Option<Size>,
+    pub osc: Listen,
+    pub audio: AudioInput,
+    /// From 0. Empty means all.
+    pub channels: Vec<usize>,
+    pub gain: Option<f64>,
+    pub gate: Option<f64>,
+    pub midi_ports: MidiPorts,
+    pub midi_mappings: Vec<Mapping>,
+    pub warnings: Vec<String>,
+}
+
+/// Where to listen, if at all.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Listen(pub Option<SocketAddr>);
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum AudioInput {
+    Off,
+    Default,
+    Device(String),
+    File(PathBuf),
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum MidiPorts {
+    Off,
+    All,
+    /// Those whose names contain one of these.
+    Named(Vec<String>),
+}
+
+impl Default for Config {
+    fn default() -> Self {
+        Self {
+            monitor: None,
+            fullscreen: true,
+            size: None,
+            osc: Listen(Some(([127, 0, 0, 1], 9000).into())),
+            audio: AudioInput::Default,
+            channels: Vec::new(),
+            gain: None,
+            gate: None,
+            midi_ports: MidiPorts::All,
+            midi_mappings: Vec::new(),
+            warnings: Vec::new(),
+        }
+    }
+}
+
+impl Config {
+    /// Opens `path`, or else config.yaml in the working folder if there is one.
+    pub fn open(path: Option<&Path>) -> Result<Self> {
+        match path.or(Some(Path::new(FILE_NAME)).filter(|path| path.exists())) {
+            Some(path) => Self::parse(path, &read_text(path)?),
+            None => Ok(Self::default()),
+        }
+    }
+
+    /// Whether a YAML file is meant as a config rather than a setlist.
+    pub fn is_meant(path: &Path, document: &Document) -> bool {
+        let entries = document.root().entries().unwrap_or_default();
+        let has = |keys: &[&str]| entries.iter().any(|entry| keys.contains(&entry.key().to_lowercase().as_str()));
+        !has(&["scenes"])
+            && (has(&KEYS[1..]) || path.file_name().is_some_and(|name| name.to_string_lossy().contains("config")))
+    }
+
+    pub fn parse(path: &Path, text: &str) -> Result<Self> {
+        let document = Document::parse(&path.display().to_string(), text)?;
+        document.root().check_version(VERSION)?;
+        let top = document.root().fields("a config", &KEYS)?;
+        top.warn_of_unbuilt(&["http", "cameras", "shaders", "setlists"]);
+        let mut config = Self::default();
+
+        if let Some(output) = section(&top, "output", &["monitor", "fullscreen", "size"], &["flash_guard"])? {
+            config.monitor = output.optional("monitor", Node::text)?;
+            config.fullscreen = output.optional("fullscreen", Node::switch)?.unwrap_or(config.fullscreen);
+            config.size = output.optional("size", parsed)?;
+        }
+        if let Some(osc) = section(&top, "osc", &["listen"], &["send", "mappings"])? {
+            config.osc = osc.optional("listen", parsed)?.unwrap_or(config.osc);
+        }
+        if let Some(audio) = section(&top, "audio", &["input", "channels", "gain", "gate"], &["latency"])? {
+            if let Some(input) = audio.optional("input", Node::text)? {
+                config.audio = AudioInput::named(&input, path.parent().unwrap_or(Path::new("")));
+            }
+            for channel in audio.get("channels").map(Node::one_or_more).unwrap_or_default() {
+                config.channels.push(channel.whole_in(1..=1024)? as usize - 1);
+            }
+            config.gain = audio.optional("gain", |node| node.number_in(GAIN.min..=GAIN.max))?;
+            config.gate = audio.optional("gate", |node| node.number_in(GATE.min..=GATE.max))?;
+        }
+        if let Some(midi) = section(&top, "midi", &["ports", "mappings"], &["profile"])? {
+            if let Some(ports) = midi.get("ports") {
+                config.midi_ports =
+                    MidiPorts::named(ports.one_or_more().iter().map(Node::text).collect::<Result<_>>()?);
+            }
+            config.midi_mappings =
+                midi.items("mappings")?.iter().map(|node| Mapping::read(node, None)).collect::<Result<_>>()?;
+        }
+        config.warnings = document.warnings();
+        Ok(config)
+    }
+}
+
+fn section<'a>(top: &Fields<'a>, key: &str, keys: &[&str], unbuilt: &[&str]) -> Result<Option<Fields<'a>>> {
+    let fields = top.optional(key, |node| node.fields(&format!("`{key}`"), &[keys, unbuilt].concat()))?;
+    Ok(fields.inspect(|fields| fields.warn_of_unbuilt(unbuilt)))
+}
+
+fn parsed<T: FromStr<Err = String>>(node: &Node) -> Result<T> {
+    node.text()?.parse().map_err(|reason| node.error(reason))
+}
+
+impl FromStr for Listen {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Self, String> {
+        if text == "off" {
+            return Ok(Self(None));
+        }
+        // Controllers send to `localhost` over IPv4, whichever address the system lists first.
+        let address = text.to_socket_addrs().ok().and_then(|found| found.min_by_key(SocketAddr::is_ipv6));
+        address
+            .map(|address| Self(Some(address)))
+            .ok_or_else(|| format!("`{text}` is not a place to listen; write it like 127.0.0.1:9000, or `off`"))
+    }
+}
+
+impl AudioInput {
+    /// `off`, `default`, a file in `folder`, or else a device.
+    pub fn named(name: &str, folder: &Path) -> Self {
+        let path = folder.join(name);
+        let is_sound =
+            path.extension().is_some_and(|end| SOUND_FILES.iter().any(|known| end.eq_ignore_ascii_case(known)));
+        match name {
+            "off" => Self::Off,
+            "default" => Self::Default,
+            _ if is_sound || path.is_file() => Self::File(path),
+            _ => Self::Device(name.into()),
+        }
+    }
+}
+
+impl MidiPorts {
+    pub fn named(names: Vec<String>) -> Self {
+        match names.iter().map(String::as_str).collect::<Vec<_>>()[..] {
+            [] | ["off"] => Self::Off,
+            ["all"] => Self::All,
+            _ => Self::Named(names),
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn parse(text: &str) -> Result<Config> {
+        Config::parse(Path::new("venue/config.yaml"), text)
+    }
+
+    #[test]
+    fn the_shipped_config_changes_nothing_and_its_commented_lines_are_valid() {
+        let shipped = include_str!("../config.yaml");
+        let (config, usual) = (parse(shipped).unwrap(), Config::default());
+        assert_eq!(
+            (config.osc, config.audio, config.size, config.midi_ports),
+            (usual.osc, usual.audio, None, usual.midi_ports)
+        );
+        let uncomment = |line: &str| match line.strip_prefix("  # ") {
+            Some(setting) if !setting.starts_with(char::is_uppercase) => format!("  {setting}\n"),
+            _ => format!("{line}\n"),
+        };
+        let full = parse(&shipped.lines().map(uncomment).collect::<String>()).unwrap();
+        assert_eq!((full.size, full.channels, full.midi_mappings.len()), (Some(Size::FULL_HD), vec![2, 3], 3));
+    }
+
+    #[test]
+    fn channels_count_from_one_and_files_lie_beside_the_config() {
+        let config = parse("audio: { input: set.mp3, channels: [3, 4], gain: 6 }\nosc: { listen: off }").unwrap();
+        assert_eq!(config.audio, AudioInput::File("venue/set.mp3".into()));
+        assert_eq!((config.channels, config.gain, config.osc), (vec![2, 3], Some(6.0), Listen(None)));
+    }
+
+    #[test]
+    fn a_mistake_has_its_line_and_remedy() {
+        let error = parse("version: 1\noutput:\n  fulscreen: true\n").err().unwrap().to_string();
+        assert_eq!(error, "venue/config.yaml:3: `output` has no `fulscreen`; did you mean `fullscreen`?");
+    }
+}

@@ -1,0 +1,139 @@
+//! An effect's WGSL, read just far enough to rename what it declares and to see what each function uses.
+
+use std::{
+    collections::{HashMap, HashSet},
+    ops::Range,
+};
+
+pub struct Code {
+    text: String,
+    /// Every name that is not a member or an attribute.
+    names: Vec<Range<usize>>,
+    /// For each name declared at the top level, what it calls, indexes or takes the address of,
+    /// and the textures that it hands on.
+    declared: HashMap<String, HashSet<String>>,
+    functions: HashMap<String, usize>,
+}
+
+impl Code {
+    pub fn parse(text: String) -> Self {
+        let tokens = tokens(&text);
+        let token = |index: usize| tokens.get(index).map_or("", |range| &text[range.clone()]);
+        let (mut names, mut functions) = (Vec::new(), HashMap::new());
+        let mut declared = HashMap::<String, HashSet<String>>::new();
+        let (mut depth, mut keyword, mut owner) = (0, "", "");
+        for (index, range) in tokens.iter().enumerate() {
+            let (before, word, after) = (token(index.wrapping_sub(1)), token(index), token(index + 1));
+            match word {
+                "{" => depth += 1,
+                "}" => depth -= 1,
+                "fn" | "const" | "var" | "struct" | "alias" | "override" if depth == 0 => (keyword, owner) = (word, ""),
+                _ if !word.starts_with(|first: char| first.is_alphabetic() || first == '_') => {}
+                _ if matches!(before, "." | "@") || keyword == "struct" && after == ":" => {}
+                _ => {
+                    names.push(range.clone());
+                    if owner.is_empty() && !keyword.is_empty() && before != "<" {
+                        owner = word;
+                        declared.entry(word.into()).or_default();
+                        if keyword == "fn" {
+                            functions.insert(word.into(), text[..range.start].matches('\n').count() + 1);
+                        }
+                    } else if matches!(after, "(" | "[") || before == "&" || word.ends_with("_texture") {
+                        declared.entry(owner.into()).or_default().insert(word.into());
+                    }
+                }
+            }
+        }
+        Self { text, names, declared, functions }
+    }
+
+    /// The line on which a function is defined.
+    pub fn function(&self, name: &str) -> Option<usize> {
+        self.functions.get(name).copied()
+    }
+
+    pub fn functions(&self) -> impl Iterator<Item = &String> {
+        self.functions.keys()
+    }
+
+    pub fn declares(&self, name: &str) -> bool {
+        self.declared.contains_key(name)
+    }
+
+    /// Everything that `function` uses, itself or through the functions that it calls.
+    pub fn reach(&self, function: &str) -> HashSet<&str> {
+        let used_by = |function: &str| self.declared.get(function).into_iter().flatten().map(String::as_str);
+        let (mut reached, mut open) = (HashSet::new(), Vec::from_iter(used_by(function)));
+        while let Some(name) = open.pop() {
+            if reached.insert(name) {
+                open.extend(used_by(name));
+            }
+        }
+        reached
+    }
+
+    /// The code with some names replaced. Lines stay where they were.
+    pub fn renamed(&self, rename: impl Fn(&str) -> Option<String>) -> String {
+        let (mut renamed, mut copied) = (String::new(), 0);
+        for range in &self.names {
+            if let Some(name) = rename(&self.text[range.clone()]) {
+                renamed += &self.text[copied..range.start];
+                renamed += &name;
+                copied = range.end;
+            }
+        }
+        renamed + &self.text[copied..]
+    }
+}
+
+/// Words, numbers and single marks, without spaces and comments.
+fn tokens(text: &str) -> Vec<Range<usize>> {
+    let in_word = |character: char| character.is_alphanumeric() || character == '_';
+    let (mut tokens, mut at, mut comment_depth) = (Vec::new(), 0, 0);
+    while let Some(first) = text[at..].chars().next() {
+        let rest = &text[at..];
+        let length = if rest.starts_with("/*") {
+            comment_depth += 1;
+            2
+        } else if comment_depth > 0 && rest.starts_with("*/") {
+            comment_depth -= 1;
+            2
+        } else if comment_depth > 0 || first.is_whitespace() {
+            first.len_utf8()
+        } else if rest.starts_with("//") {
+            rest.find('\n').unwrap_or(rest.len())
+        } else {
+            let length = rest.find(|character| !in_word(character)).unwrap_or(rest.len()).max(first.len_utf8());
+            tokens.push(at..at + length);
+            length
+        };
+        at += length;
+    }
+    tokens
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    const TEXT: &str = "struct Spot { size: f32 } const size = 2.0; var<private> count: u32;
+        /* fn hidden() { /* picture(at) */ } */
+        fn inner(s: Spot) -> f32 { return s.size * size * source(vec2f()).a; } // trail(at)
+        fn draw(at: vec2f) -> vec4f { let picture = 1e3; return vec4f(inner(Spot(picture))); }";
+
+    #[test]
+    fn only_top_level_names_are_renamed() {
+        let code = Code::parse(TEXT.into());
+        let renamed = code.renamed(|name| code.declares(name).then(|| format!("a_{name}")));
+        assert!(renamed.starts_with("struct a_Spot { size: f32 } const a_size = 2.0; var<private> a_count: u32;"));
+        assert!(renamed.contains("fn a_inner(s: a_Spot) -> f32 { return s.size * a_size * source("));
+        assert_eq!((code.function("draw"), code.function("hidden")), (Some(4), None));
+    }
+
+    #[test]
+    fn reach_follows_calls_and_skips_comments_and_locals() {
+        let code = Code::parse(TEXT.into());
+        let reached = code.reach("draw");
+        assert!(reached.contains("source") && !reached.contains("picture") && !reached.contains("trail"));
+    }
+}

@@ -1,0 +1,96 @@
+//! Reads the declaration of one parameter.
+
+use anyhow::Result;
+
+use super::library::palettes;
+use crate::{
+    param::{Curve, Kind, Param, Presets, Range, Value},
+    yaml::{Fields, Node},
+};
+
+const KEYS: [&str; 13] = [
+    "type", "default", "help", "unit", "range", "curve", "smooth", "choices", "sets", "presets", "count", "remember",
+    "fire",
+];
+const TYPES: [&str; 12] = [
+    "number", "whole", "switch", "trigger", "choice", "color", "palette", "numbers", "text", "letters", "image", "font",
+];
+
+pub fn fields<'a>(node: &Node<'a>) -> Result<Fields<'a>> {
+    node.fields(&format!("the parameter `{}`", node.key()), &KEYS)
+}
+
+pub fn param(name: &str, fields: &Fields) -> Result<Param> {
+    let kind = kind(fields)?;
+    let default = match (fields.get("default"), &kind) {
+        (Some(node), _) => kind.read(node)?,
+        (None, Kind::Number(range)) => Value::Number(range.fit(0.0)),
+        (None, Kind::Color) => Value::Color([1.0; 4]),
+        (None, Kind::Font) => Value::Text("sans".into()),
+        (None, Kind::Text | Kind::Letters { .. } | Kind::Image) => Value::Text(String::new()),
+        (None, Kind::Numbers { count, presets }) if presets.names.is_empty() => Value::List(vec![0.0; *count]),
+        (None, _) => Value::Number(0.0),
+    };
+    Ok(Param {
+        name: name.into(),
+        help: fields.optional("help", Node::text)?.unwrap_or_default(),
+        unit: fields.optional("unit", Node::text)?.unwrap_or_default(),
+        smooth: fields.optional("smooth", Node::switch)?.unwrap_or(true),
+        kind,
+        default,
+    })
+}
+
+fn kind(fields: &Fields) -> Result<Kind> {
+    let implied = match fields.get("choices").or(fields.get("sets")) {
+        Some(_) => "choice",
+        None if fields.get("default").is_some_and(Node::is_switch) => "switch",
+        None => "number",
+    };
+    let count = |most| Ok::<_, anyhow::Error>(fields.required("count")?.whole_in(1..=most)? as usize);
+    Ok(match fields.optional("type", |node| node.choice(&TYPES))?.map_or(implied, |index| TYPES[index]) {
+        "switch" => Kind::Switch,
+        "trigger" => {
+            Kind::Trigger { remember: fields.optional("remember", |node| node.whole_in(0..=64))?.unwrap_or(0) as usize }
+        }
+        "choice" => Kind::Choice(choices(fields)?),
+        "color" => Kind::Color,
+        "palette" => Kind::Palette(palettes().clone()),
+        "numbers" => {
+            let count = count(256)?;
+            let presets = presets(&fields.entries("presets")?, &Kind::Numbers { count, presets: Presets::default() })?;
+            Kind::Numbers { count, presets }
+        }
+        "text" => Kind::Text,
+        "letters" => Kind::Letters { count: count(256)? },
+        "image" => Kind::Image,
+        "font" => Kind::Font,
+        number => Kind::Number(range(fields, number == "whole")?),
+    })
+}
+
+pub fn presets(entries: &[Node], kind: &Kind) -> Result<Presets> {
+    let lists = entries.iter().map(|entry| kind.read_list(entry)).collect::<Result<_>>()?;
+    Ok(Presets { names: entries.iter().map(|entry| entry.key().into()).collect(), lists })
+}
+
+fn choices(fields: &Fields) -> Result<Vec<String>> {
+    let node = fields.get("sets").map_or_else(|| fields.required("choices"), Ok)?;
+    let names = match fields.get("sets") {
+        Some(sets) => sets.entries()?.iter().map(|entry| entry.key().into()).collect(),
+        None => node.list(Node::text)?,
+    };
+    if names.is_empty() { Err(node.expected("at least one name")) } else { Ok(names) }
+}
+
+fn range(fields: &Fields, whole: bool) -> Result<Range> {
+    let curve = fields.optional("curve", |node| node.one_of(&[("linear", Curve::Linear), ("log", Curve::Log)]))?;
+    let curve = curve.unwrap_or(Curve::Linear);
+    let node = fields.required("range")?;
+    match node.pair()? {
+        [min, max] if min >= max => Err(node.error("a `range` must rise; put the lower number first")),
+        [min, max] if min < -1e9 || max > 1e9 => Err(node.error("a `range` must lie within ±1000000000")),
+        [min, _] if curve == Curve::Log && min < 1e-9 => Err(node.error("a `log` range must start above 0")),
+        [min, max] => Ok(Range { min, max, curve, whole }),
+    }
+}

@@ -1,0 +1,89 @@
+//! The arithmetic in headers, which the CPU works out once a tick.
+
+use anyhow::Result;
+use fasteval::{Evaler, ExpressionI, Parser, Slab};
+
+use crate::{suggest::remedy, yaml::Node};
+
+/// What every formula may use.
+#[derive(Clone, Copy)]
+pub enum Variable {
+    Dt,
+    CanvasWidth,
+    CanvasHeight,
+    Aspect,
+    Trails,
+    Bpm,
+    Beat,
+    Onset,
+    Kept,
+    // The shader sees those from here on.
+    Step,
+    Looped,
+    First,
+    Steps,
+    /// How much of the effect's result replaces the picture: `mix`, unless `step` carries it.
+    Portion,
+}
+
+impl Variable {
+    pub const NAMES: [&str; 14] = [
+        "dt",
+        "canvas_width",
+        "canvas_height",
+        "aspect",
+        "trails",
+        "bpm",
+        "beat",
+        "onset",
+        "kept",
+        "step",
+        "looped",
+        "first",
+        "steps",
+        "portion",
+    ];
+
+    /// The variable that holds a parameter's number.
+    pub const fn of_param(param: usize) -> usize {
+        Self::NAMES.len() + param
+    }
+}
+
+pub struct Formula {
+    slab: Slab,
+    root: ExpressionI,
+    variables: Vec<(String, usize)>,
+}
+
+impl Formula {
+    /// `names` are the variables so far.
+    pub fn read(node: &Node, names: &[String]) -> Result<Self> {
+        Self::parse(&node.text()?, names).map_err(|reason| node.error(format!("in `{}`: {reason}", node.key())))
+    }
+
+    pub fn parse(text: &str, names: &[String]) -> Result<Self, String> {
+        let mut slab = Slab::new();
+        let root =
+            Parser::new().parse(text, &mut slab.ps).map_err(|error| format!("`{text}` is not a formula ({error})"))?;
+        let find = |name: String| match names.iter().position(|known| *known == name) {
+            Some(index) => Ok((name, index)),
+            None => Err(format!("nothing is called `{name}` at this point; {}", remedy(&name, names))),
+        };
+        let variables = root.from(&slab.ps).var_names(&slab).into_iter().map(find).collect::<Result<_, _>>()?;
+        Ok(Self { slab, root, variables })
+    }
+
+    /// A result that is not finite counts as zero.
+    pub fn eval(&self, variables: &[f64]) -> f64 {
+        let mut look_up =
+            |name: &str, _| self.variables.iter().find(|(known, _)| known == name).map(|(_, n)| variables[*n]);
+        let result = self.root.from(&self.slab.ps).eval(&self.slab, &mut look_up);
+        result.ok().filter(|result| result.is_finite()).unwrap_or(0.0)
+    }
+
+    /// The result as a whole number from `least` to `most`.
+    pub fn count(&self, variables: &[f64], least: u32, most: u32) -> u32 {
+        (self.eval(variables).round() as u32).clamp(least, most)
+    }
+}

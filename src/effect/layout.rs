@@ -1,0 +1,78 @@
+//! The members of a shader's `params`: what the engine writes and the shader reads.
+
+use std::sync::Arc;
+
+use super::Variable;
+use crate::param::{Kind, PALETTE_STOPS, Param};
+
+pub struct Field {
+    pub name: String,
+    pub holds: Holds,
+}
+
+#[derive(Clone, Copy)]
+pub enum Holds {
+    Variable(usize),
+    /// These name a parameter.
+    Color(usize),
+    Palette(usize),
+    /// One less than the colours in a palette.
+    Spans(usize),
+    /// `count` is a number of floats.
+    List {
+        param: usize,
+        count: usize,
+    },
+    Firings {
+        param: usize,
+        remember: usize,
+    },
+}
+
+impl Holds {
+    pub fn floats(self) -> usize {
+        match self {
+            Self::Variable(_) | Self::Spans(_) => 1,
+            Self::Color(_) => 4,
+            Self::Palette(_) => 4 * PALETTE_STOPS,
+            Self::List { count, .. } => count.next_multiple_of(4),
+            Self::Firings { remember, .. } => 4 * remember,
+        }
+    }
+
+    pub fn wgsl_type(self) -> String {
+        match self {
+            Self::Variable(_) | Self::Spans(_) => "f32".into(),
+            Self::Color(_) => "vec4f".into(),
+            Self::Palette(_) | Self::List { .. } | Self::Firings { .. } => {
+                format!("array<vec4f, {}>", self.floats() / 4)
+            }
+        }
+    }
+}
+
+/// Vectors come before scalars, so that the members lie without gaps.
+pub fn fields(params: &[Arc<Param>], names: &[String]) -> Vec<Field> {
+    let holds = |variable: usize| {
+        let Some((param, declared)) =
+            variable.checked_sub(Variable::of_param(0)).and_then(|n| Some((n, params.get(n)?)))
+        else {
+            return Some(Holds::Variable(variable));
+        };
+        match declared.kind {
+            Kind::Color => Some(Holds::Color(param)),
+            Kind::Palette(_) => Some(Holds::Palette(param)),
+            Kind::Numbers { count, .. } | Kind::Letters { count } => Some(Holds::List { param, count }),
+            Kind::Trigger { remember } if remember > 0 => Some(Holds::Firings { param, remember }),
+            Kind::Text | Kind::Image | Kind::Font => None,
+            _ => Some(Holds::Variable(variable)),
+        }
+    };
+    let seen = names.iter().enumerate().skip(Variable::Step as usize);
+    let mut fields: Vec<_> =
+        seen.filter_map(|(n, name)| Some(Field { name: name.clone(), holds: holds(n)? })).collect();
+    let palettes = params.iter().enumerate().filter(|(_, param)| matches!(param.kind, Kind::Palette(_)));
+    fields.extend(palettes.map(|(n, param)| Field { name: format!("{}_spans", param.name), holds: Holds::Spans(n) }));
+    fields.sort_by_key(|field| field.holds.floats() == 1);
+    fields
+}

@@ -1,0 +1,133 @@
+//! An effect: one WGSL file whose header declares its parameters, buffers and passes.
+//! docs/writing-effects.md describes the format.
+
+mod code;
+mod declare;
+mod formula;
+mod header;
+mod layout;
+mod library;
+mod passes;
+
+use std::sync::Arc;
+
+pub use code::Code;
+pub use formula::{Formula, Variable};
+pub use layout::{Field, Holds};
+pub use library::{Library, PRELUDE};
+pub use passes::{Buffer, Format, Pass, Run, Storage, Work};
+
+use crate::param::{Param, Value};
+
+pub struct Effect {
+    pub name: String,
+    /// What errors call the file.
+    pub file: String,
+    pub description: String,
+    /// The heading that the effect is listed under.
+    pub group: String,
+    /// The chain that the effect is meant for.
+    pub chain: Chain,
+    pub role: Role,
+    /// Whether it acts per second in `loop` and once elsewhere, rather than once per tick.
+    pub per_second: bool,
+    pub params: Vec<Arc<Param>>,
+    pub rules: Rules,
+    pub buffers: Vec<Buffer>,
+    pub passes: Vec<Pass>,
+    pub schedule: Vec<Run>,
+    /// The members of the shader's `params`.
+    pub fields: Vec<Field>,
+    pub code: Code,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Chain {
+    Source,
+    Loop,
+    Post,
+}
+
+/// What an effect does to the picture, told by which of these functions it defines.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Role {
+    Draw,
+    Warp,
+    Color,
+    /// Only the built-in stage that lays the source into the history.
+    Inject,
+}
+
+/// What the engine works out for a stage each tick. Numbers are indices into its variables: first
+/// each `Variable`, then each parameter, then whatever the header adds.
+#[derive(Default)]
+pub struct Rules {
+    pub variables: usize,
+    /// Steps a second of a simulation.
+    pub steps: Option<Formula>,
+    pub phases: Vec<Phase>,
+    pub values: Vec<(usize, Formula)>,
+    /// Each variable that holds another's value from the tick before, and that other.
+    pub previous: Vec<(usize, usize)>,
+    pub triggers: Vec<Trigger>,
+    /// The share of light that a decay keeps.
+    pub keeps: Option<usize>,
+    /// For each parameter that is a preset, the values that each of its choices sets.
+    pub presets: Vec<(usize, Vec<Vec<(usize, Value)>>)>,
+    /// The parameters that follow the mouse: x, y and the button.
+    pub pointer: Option<[usize; 3]>,
+}
+
+pub struct Phase {
+    pub variable: usize,
+    pub speed: Formula,
+    pub wrap: f64,
+}
+
+pub struct Trigger {
+    pub param: usize,
+    /// The variable that counts seconds since it fired.
+    pub age: usize,
+    /// Fires it in each tick where this is above zero.
+    pub fire: Option<Formula>,
+}
+
+impl Effect {
+    pub fn param(&self, name: &str) -> Option<usize> {
+        self.params.iter().position(|param| param.name == name)
+    }
+
+    /// The values that a choice sets, if `param` is a preset.
+    pub fn preset(&self, param: usize, choice: usize) -> &[(usize, Value)] {
+        let choices = self.rules.presets.iter().find(|(preset, _)| *preset == param);
+        choices.and_then(|(_, choices)| choices.get(choice)).map_or(&[], Vec::as_slice)
+    }
+}
+
+impl Chain {
+    pub const NAMED: [(&str, Self); 3] = [("source", Self::Source), ("loop", Self::Loop), ("post", Self::Post)];
+
+    pub fn name(self) -> &'static str {
+        Self::NAMED[self as usize].0
+    }
+}
+
+impl Role {
+    pub fn function(self) -> &'static str {
+        match self {
+            Self::Draw => "draw",
+            Self::Warp => "warp",
+            Self::Color => "color",
+            Self::Inject => "inject",
+        }
+    }
+
+    pub fn signature(self) -> &'static str {
+        match self {
+            Self::Draw => "fn draw(at: vec2f) -> vec4f",
+            Self::Warp => "fn warp(at: vec2f) -> vec2f",
+            Self::Color => "fn color(light: vec4f, at: vec2f) -> vec4f",
+            Self::Inject => "fn inject(history: vec4f, fresh: vec4f) -> vec4f",
+        }
+    }
+}

@@ -1,0 +1,200 @@
+//! An effect's own buffers, and the passes that fill them before it acts on the picture.
+
+use std::sync::Arc;
+
+use anyhow::Result;
+
+use super::{Code, Formula};
+use crate::{
+    param::{Kind, Param},
+    suggest::remedy,
+    yaml::{Fields, Node},
+};
+
+pub struct Buffer {
+    pub name: String,
+    pub storage: Storage,
+}
+
+impl Buffer {
+    /// Whether `used` is one of the names through which code reaches the buffer or image called `name`.
+    pub fn provides(name: &str, used: &str) -> bool {
+        used.strip_prefix(name).is_some_and(|ending| ["", "_uv", "_texel", "_size", "_texture"].contains(&ending))
+    }
+}
+
+pub enum Storage {
+    Texture {
+        format: Format,
+        /// Without it, the buffer has the canvas's shape.
+        width: Option<Formula>,
+        /// Without it, the canvas's height.
+        height: Option<Formula>,
+        layers: Option<Formula>,
+        /// Whether reads beyond one edge come in at the other, rather than stop.
+        wraps: bool,
+    },
+    Array {
+        element: &'static str,
+        element_bytes: u32,
+        count: Formula,
+    },
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Format {
+    Rgba16Float,
+    Rgba32Float,
+    Rg32Float,
+    R32Float,
+    Srgb8,
+}
+
+impl Format {
+    const NAMED: [(&str, Self); 5] = [
+        ("rgba16f", Self::Rgba16Float),
+        ("rgba32f", Self::Rgba32Float),
+        ("rg32f", Self::Rg32Float),
+        ("r32f", Self::R32Float),
+        ("srgb8", Self::Srgb8),
+    ];
+
+    /// Whether every adapter can filter it.
+    pub fn filters(self) -> bool {
+        matches!(self, Self::Rgba16Float | Self::Srgb8)
+    }
+}
+
+pub struct Pass {
+    pub function: String,
+    pub work: Work,
+}
+
+pub enum Work {
+    /// Runs the function for each texel of a buffer.
+    Fill {
+        buffer: usize,
+        layer: Option<Formula>,
+    },
+    Compute {
+        threads: Formula,
+    },
+}
+
+impl Pass {
+    pub fn signature(&self) -> String {
+        match self.work {
+            Work::Fill { .. } => format!("fn {}(at: vec2f, texel: vec2i) -> vec4f", self.function),
+            Work::Compute { .. } => format!("fn {}(index: u32)", self.function),
+        }
+    }
+}
+
+/// The order in which passes run.
+pub enum Run {
+    Pass(usize),
+    Repeat(Formula, Vec<Run>),
+}
+
+/// Refuses a name that WGSL or an address could not carry.
+pub fn check_name(name: &str, node: &Node) -> Result<()> {
+    let well_formed = name.starts_with(|first: char| first.is_ascii_alphabetic())
+        && name.chars().all(|character| character.is_ascii_alphanumeric() || character == '_');
+    if !well_formed {
+        Err(node.error(format!("`{name}` cannot be a name; start with a letter and use letters, digits and `_`")))
+    } else if naga::keywords::wgsl::RESERVED.contains(&name) {
+        Err(node.error(format!("WGSL reserves the word `{name}`; choose another name")))
+    } else {
+        Ok(())
+    }
+}
+
+pub fn buffers(header: &Fields, names: &[String], params: &[Arc<Param>]) -> Result<Vec<Buffer>> {
+    let images = params.iter().filter(|param| matches!(param.kind, Kind::Image | Kind::Text));
+    let taken: Vec<_> = images.map(|param| param.name.as_str()).chain(["picture", "source", "params"]).collect();
+    let read = |node: &Node| {
+        check_name(node.key(), node)?;
+        if taken.contains(&node.key()) {
+            return Err(node.error(format!("the name `{}` is taken; choose another", node.key())));
+        }
+        Ok(Buffer { name: node.key().into(), storage: storage(node, names)? })
+    };
+    header.entries("buffers")?.iter().map(read).collect()
+}
+
+fn storage(node: &Node, names: &[String]) -> Result<Storage> {
+    let formula = |node: &Node| Formula::read(node, names);
+    if node.entries()?.iter().any(|entry| matches!(entry.key(), "holds" | "count")) {
+        let fields = node.fields("an array", &["holds", "count"])?;
+        let (element, element_bytes) = fields.required("holds")?.one_of(&[
+            ("f32", ("f32", 4)),
+            ("u32", ("u32", 4)),
+            ("atomic", ("atomic<u32>", 4)),
+            ("vec2f", ("vec2f", 8)),
+            ("vec4f", ("vec4f", 16)),
+        ])?;
+        return Ok(Storage::Array { element, element_bytes, count: formula(fields.required("count")?)? });
+    }
+    let fields = node.fields("a buffer", &["format", "width", "height", "layers", "edge"])?;
+    let format = fields.optional("format", |node| node.one_of(&Format::NAMED))?.unwrap_or(Format::Rgba16Float);
+    if let Some(layers) = fields.get("layers").filter(|_| !format.filters()) {
+        return Err(layers.error("a buffer with `layers` must be `rgba16f` or `srgb8`"));
+    }
+    Ok(Storage::Texture {
+        format,
+        width: fields.optional("width", formula)?,
+        height: fields.optional("height", formula)?,
+        layers: fields.optional("layers", formula)?,
+        wraps: fields.optional("edge", |node| node.one_of(&[("clamp", false), ("wrap", true)]))?.unwrap_or(false),
+    })
+}
+
+/// Reads the `passes` of `owner`, adding each to `passes`.
+pub fn schedule(
+    owner: &Fields,
+    names: &[String],
+    buffers: &[Buffer],
+    code: &Code,
+    passes: &mut Vec<Pass>,
+) -> Result<Vec<Run>> {
+    let mut runs = Vec::new();
+    for node in owner.items("passes")? {
+        let fields = node.fields("a pass", &["run", "into", "layer", "threads", "repeat", "passes"])?;
+        let inner = if fields.get("passes").is_some() {
+            schedule(&fields, names, buffers, code, passes)?
+        } else {
+            passes.push(pass(&fields, names, buffers, code)?);
+            vec![Run::Pass(passes.len() - 1)]
+        };
+        match fields.optional("repeat", |node| Formula::read(node, names))? {
+            Some(times) => runs.push(Run::Repeat(times, inner)),
+            None => runs.extend(inner),
+        }
+    }
+    Ok(runs)
+}
+
+fn pass(fields: &Fields, names: &[String], buffers: &[Buffer], code: &Code) -> Result<Pass> {
+    let run = fields.required("run")?;
+    let function = run.text()?;
+    if code.function(&function).is_none() {
+        return Err(run.error(format!("there is no function `{function}`; {}", remedy(&function, code.functions()))));
+    }
+    if let Some(threads) = fields.get("threads") {
+        return Ok(Pass { function, work: Work::Compute { threads: Formula::read(threads, names)? } });
+    }
+    let into = fields.required("into")?;
+    let buffer = into.choice(&buffers.iter().map(|buffer| &buffer.name).collect::<Vec<_>>())?;
+    let layer = fields.optional("layer", |node| Formula::read(node, names))?;
+    let name = buffers[buffer].name.as_str();
+    let reads_it = code.reach(&function).iter().any(|used| Buffer::provides(name, used));
+    match buffers[buffer].storage {
+        Storage::Array { .. } => {
+            Err(into.error("a pass writes an array by index; give it `threads` in place of `into`"))
+        }
+        Storage::Texture { layers: Some(_), .. } if reads_it => {
+            Err(into.error("a pass cannot read the layers that it fills; go through a second buffer"))
+        }
+        Storage::Texture { .. } => Ok(Pass { function, work: Work::Fill { buffer, layer } }),
+    }
+}

@@ -1,0 +1,136 @@
+//! One parameter in play: the value that was set, its glide, and the modulation laid over it.
+
+use std::sync::Arc;
+
+use crate::param::{Color, Kind, Param, Ramp, Range, Value};
+
+/// More firings than this in one tick could not be told apart.
+const MOST_FIRINGS: usize = 64;
+
+pub struct Control {
+    pub param: Arc<Param>,
+    range: Range,
+    /// One for a number, four for a colour.
+    lanes: Vec<Lane>,
+    /// Text, or a list that stands in for a preset.
+    data: Option<Value>,
+    /// Those of a trigger that no tick has used yet.
+    pub firings: Vec<Firing>,
+}
+
+struct Lane {
+    ramp: Ramp,
+    /// What this tick's modulation adds to the knob position.
+    offset: f64,
+    value: f64,
+}
+
+#[derive(Clone, Copy)]
+pub struct Firing {
+    /// From 0 to 1, if a note fired it.
+    pub pitch: Option<f64>,
+    pub velocity: f64,
+}
+
+impl Control {
+    pub fn new(param: &Arc<Param>, value: &Value) -> Self {
+        let count = if matches!(param.kind, Kind::Color) { 4 } else { 1 };
+        let lanes = (0..count).map(|_| Lane { ramp: Ramp::resting(0.0), offset: 0.0, value: 0.0 }).collect();
+        let range = param.range().unwrap_or(Range::UNIT);
+        let mut control = Self { param: param.clone(), range, lanes, data: None, firings: Vec::new() };
+        control.set(value);
+        control.arrive();
+        control
+    }
+
+    pub fn set(&mut self, value: &Value) {
+        match value {
+            Value::Number(number) => self.set_number(0, *number),
+            Value::Color(color) => color.iter().enumerate().for_each(|(part, number)| self.set_number(part, *number)),
+            Value::List(_) | Value::Text(_) => self.data = Some(value.clone()),
+        }
+    }
+
+    pub fn set_number(&mut self, part: usize, number: f64) {
+        let (number, ramp) = (self.range.fit(number), &mut self.lanes[part].ramp);
+        if self.param.smooth && !self.range.whole {
+            ramp.glide_to(number);
+        } else {
+            *ramp = Ramp::resting(number);
+        }
+        self.data = None;
+    }
+
+    pub fn fire(&mut self, firing: Firing) {
+        if self.firings.len() < MOST_FIRINGS {
+            self.firings.push(firing);
+        }
+    }
+
+    /// Ends any glide.
+    pub fn arrive(&mut self) {
+        for lane in &mut self.lanes {
+            *lane = Lane { ramp: Ramp::resting(lane.ramp.target()), offset: 0.0, value: lane.ramp.target() };
+        }
+    }
+
+    /// Adds to the knob position for the coming tick.
+    pub fn push(&mut self, part: Option<usize>, offset: f64) {
+        self.lanes[part.unwrap_or(0)].offset += offset;
+    }
+
+    /// What the coming tick's value will be before modulation.
+    pub fn smoothed(&self, dt: f64) -> f64 {
+        let mut ramp = self.lanes[0].ramp;
+        ramp.advance(dt, self.range)
+    }
+
+    /// Works out this tick's value.
+    pub fn update(&mut self, dt: f64) {
+        for lane in &mut self.lanes {
+            let smoothed = lane.ramp.advance(dt, self.range);
+            lane.value = match std::mem::take(&mut lane.offset) {
+                _ if self.param.is_trigger() => f64::from(!self.firings.is_empty()),
+                0.0 => smoothed,
+                offset => self.range.value(self.range.position(smoothed) + offset),
+            };
+        }
+    }
+
+    /// The value that was set, without glide or modulation.
+    pub fn set_value(&self, part: usize) -> f64 {
+        self.lanes[part].ramp.target()
+    }
+
+    /// The value as the picture uses it.
+    pub fn value(&self) -> f64 {
+        self.part(0)
+    }
+
+    pub fn part(&self, part: usize) -> f64 {
+        self.lanes[part].value
+    }
+
+    pub fn color(&self) -> Color {
+        std::array::from_fn(|part| self.part(part))
+    }
+
+    /// The name of the choice or preset in use.
+    pub fn choice(&self) -> Option<&str> {
+        self.param.choices()?.get(self.value() as usize).filter(|_| self.data.is_none()).map(String::as_str)
+    }
+
+    pub fn list(&self) -> &[f64] {
+        match (&self.data, &self.param.kind) {
+            (Some(Value::List(list)), _) => list,
+            (_, Kind::Palette(presets) | Kind::Numbers { presets, .. }) => {
+                presets.lists.get(self.value() as usize).map_or(&[], Vec::as_slice)
+            }
+            _ => &[],
+        }
+    }
+
+    pub fn text(&self) -> &str {
+        if let Some(Value::Text(text)) = &self.data { text } else { "" }
+    }
+}

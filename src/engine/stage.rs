@@ -1,0 +1,245 @@
+//! One stage in play: follows its effect's rules from parameters to a `StagePlan`.
+
+use std::{
+    hash::{BuildHasher, BuildHasherDefault, DefaultHasher},
+    sync::Arc,
+};
+
+use super::{
+    control::{Control, Firing},
+    plan::{PassRun, StagePlan},
+    uniforms,
+};
+use crate::{
+    effect::{Chain, Effect, Formula, Role, Run, Storage, Variable, Work},
+    param::Kind,
+    setlist::Stage,
+    size::Size,
+};
+
+/// The age of a trigger that has not fired: old enough to have no effect, small enough to square.
+const NEVER: f64 = 1e6;
+const MOST_RUNS: usize = 4096;
+const LONGEST_SIDE: u32 = 16384;
+const MOST_LAYERS: u32 = 256;
+const MOST_ELEMENTS: u32 = 1 << 25;
+/// What one dispatch can reach on every adapter.
+const MOST_THREADS: u32 = 65535 * 64;
+
+/// What all stages of a tick share.
+pub struct Moment {
+    pub tick: u64,
+    pub tick_rate: f64,
+    pub canvas: Size,
+    pub trails: f64,
+    pub bpm: f64,
+    pub beat: f64,
+    pub onset: bool,
+    /// Whether the scene has a loop.
+    pub looped: bool,
+    pub clear: bool,
+}
+
+pub struct StageState {
+    pub effect: Arc<Effect>,
+    chain: Chain,
+    pub controls: Vec<Control>,
+    pub variables: Vec<f64>,
+    /// For each parameter that remembers firings, a ring of their age, pitch, velocity and a random number.
+    pub remembered: Vec<Vec<[f64; 4]>>,
+    firings: usize,
+    /// Steps that a simulation is owed, times the tick rate. That keeps whole rates exact.
+    owed: f64,
+    starting: bool,
+    was_active: bool,
+}
+
+impl StageState {
+    pub fn new(stage: &Stage) -> Self {
+        let effect = stage.effect.clone();
+        let mut state = Self {
+            chain: stage.chain,
+            controls: effect
+                .params
+                .iter()
+                .zip(&stage.values)
+                .map(|(param, value)| Control::new(param, value))
+                .collect(),
+            variables: vec![0.0; effect.rules.variables],
+            remembered: vec![Vec::new(); effect.params.len()],
+            firings: 0,
+            owed: 0.0,
+            starting: true,
+            was_active: false,
+            effect,
+        };
+        state.enter();
+        state
+    }
+
+    /// Starts the stage afresh, keeping only what was set.
+    pub fn enter(&mut self) {
+        for (control, remembered) in self.controls.iter_mut().zip(&mut self.remembered) {
+            control.arrive();
+            control.firings.clear();
+            if let Kind::Trigger { remember } = control.param.kind {
+                *remembered = vec![[NEVER, 0.0, 0.0, 0.0]; remember];
+            }
+        }
+        self.variables.fill(0.0);
+        self.effect.rules.triggers.iter().for_each(|trigger| self.variables[trigger.age] = NEVER);
+        (self.starting, self.was_active) = (true, false);
+    }
+
+    fn named(&self, name: &str) -> Option<&Control> {
+        self.effect.param(name).map(|param| &self.controls[param])
+    }
+
+    /// `kept` is the share of light that the loop's decays have kept so far, if there were any.
+    pub fn tick(&mut self, moment: &Moment, kept: &mut Option<f64>, plan: &mut StagePlan) {
+        let effect = self.effect.clone();
+        let rules = &effect.rules;
+        let dt = moment.tick_rate.recip();
+        let mix: f64 = ["enabled", "mix"].iter().filter_map(|name| self.named(name)).map(Control::value).product();
+        let active = mix > 0.0;
+        let reset = rules.steps.is_some() && self.named("reset").is_some_and(|reset| reset.value() > 0.0);
+        self.starting |= moment.clear || reset;
+        plan.restart = active && std::mem::take(&mut self.starting);
+
+        rules.previous.iter().for_each(|&(previous, of)| self.variables[previous] = self.variables[of]);
+        self.take_inputs(moment, mix, *kept, plan.restart);
+        self.fire_triggers(moment);
+        if plan.restart {
+            self.owed = 0.0;
+        }
+        let rate = rules.steps.as_ref().filter(|_| active).map_or(0.0, |rate| rate.eval(&self.variables).max(0.0));
+        let steps = ((self.owed + rate) / moment.tick_rate + 1e-9).floor();
+        self.owed += rate - steps * moment.tick_rate;
+        self.variables[Variable::Steps as usize] = steps;
+        for (variable, formula) in &rules.values {
+            self.variables[*variable] = formula.eval(&self.variables);
+        }
+        // A shape that has just appeared has not travelled from anywhere.
+        if !std::mem::replace(&mut self.was_active, active) {
+            rules.previous.iter().for_each(|&(previous, of)| self.variables[previous] = self.variables[of]);
+        }
+        if let Some(keeps) = rules.keeps.filter(|_| active && self.chain == Chain::Loop) {
+            *kept = Some(kept.unwrap_or(1.0) * self.variables[keeps]);
+        }
+
+        self.write(plan, active, moment.canvas);
+        for phase in &rules.phases {
+            let moved = self.variables[phase.variable] + phase.speed.eval(&self.variables) * dt;
+            self.variables[phase.variable] = moved.rem_euclid(phase.wrap);
+        }
+    }
+
+    fn take_inputs(&mut self, moment: &Moment, mix: f64, kept: Option<f64>, first: bool) {
+        let dt = moment.tick_rate.recip();
+        let looped = self.chain == Chain::Loop && moment.looped;
+        // Scaling the step keeps a half-mixed rotation a rotation, and a half-mixed decay the same at any tick rate.
+        let step_carries_mix = self.effect.per_second && (looped || self.effect.role == Role::Warp);
+        let (in_step, portion) = if step_carries_mix && mix > 0.0 { (mix, 1.0) } else { (1.0, mix) };
+        let inputs = [
+            (Variable::Dt, dt),
+            (Variable::CanvasWidth, moment.canvas.width.into()),
+            (Variable::CanvasHeight, moment.canvas.height.into()),
+            (Variable::Aspect, moment.canvas.aspect()),
+            (Variable::Trails, moment.trails),
+            (Variable::Bpm, moment.bpm),
+            (Variable::Beat, moment.beat),
+            (Variable::Onset, moment.onset.into()),
+            (Variable::Kept, if looped { kept.unwrap_or((-dt).exp2()) } else { 0.0 }),
+            (Variable::Step, if looped { dt * in_step } else { in_step }),
+            (Variable::Looped, looped.into()),
+            (Variable::First, first.into()),
+            (Variable::Portion, portion),
+        ];
+        inputs.into_iter().for_each(|(variable, value)| self.variables[variable as usize] = value);
+        for (param, control) in self.controls.iter().enumerate() {
+            let own_list = control.param.choices().is_some() && control.choice().is_none();
+            self.variables[Variable::of_param(param)] = if own_list { -1.0 } else { control.value() };
+        }
+    }
+
+    fn fire_triggers(&mut self, moment: &Moment) {
+        let dt = moment.tick_rate.recip();
+        for trigger in &self.effect.rules.triggers {
+            let (control, remembered) = (&mut self.controls[trigger.param], &mut self.remembered[trigger.param]);
+            if trigger.fire.as_ref().is_some_and(|fire| fire.eval(&self.variables) > 0.0) {
+                control.fire(Firing { pitch: None, velocity: 1.0 });
+            }
+            let fired = !control.firings.is_empty();
+            self.variables[Variable::of_param(trigger.param)] = fired.into();
+            self.variables[trigger.age] = if fired { 0.0 } else { (self.variables[trigger.age] + dt).min(NEVER) };
+            for [age, ..] in remembered.iter_mut() {
+                *age = if moment.clear { NEVER } else { (*age + dt).min(NEVER) };
+            }
+            for firing in control.firings.drain(..) {
+                self.firings += 1;
+                let random = |salt: u8| chance((moment.tick, self.firings, salt));
+                if let Some(slot) = self.firings.checked_rem(remembered.len()) {
+                    remembered[slot] = [0.0, firing.pitch.unwrap_or_else(|| random(0)), firing.velocity, random(1)];
+                }
+            }
+        }
+    }
+
+    fn write(&self, plan: &mut StagePlan, active: bool, canvas: Size) {
+        uniforms::write(self, &mut plan.uniforms);
+        plan.wraps =
+            active && self.effect.role == Role::Warp && self.named("edge").and_then(Control::choice) == Some("wrap");
+        plan.sizes.clear();
+        plan.sizes.extend(self.effect.buffers.iter().map(|buffer| self.size(&buffer.storage, canvas)));
+        plan.runs.clear();
+        if active {
+            self.schedule(&self.effect.schedule, &mut plan.runs);
+        }
+        let texts = self.controls.iter().enumerate().filter(|(_, control)| matches!(control.param.kind, Kind::Text));
+        plan.texts = texts.map(|(param, control)| (param, control.text().into())).collect();
+    }
+
+    fn size(&self, storage: &Storage, canvas: Size) -> [u32; 3] {
+        let side =
+            |formula: &Option<Formula>| formula.as_ref().map(|side| side.count(&self.variables, 1, LONGEST_SIDE));
+        match storage {
+            Storage::Array { count, .. } => [count.count(&self.variables, 1, MOST_ELEMENTS), 1, 1],
+            Storage::Texture { width, height, layers, .. } => {
+                let height = side(height).unwrap_or(canvas.height);
+                let shaped = ((f64::from(height) * canvas.aspect()).round() as u32).clamp(1, LONGEST_SIDE);
+                let layers = layers.as_ref().map_or(1, |layers| layers.count(&self.variables, 2, MOST_LAYERS));
+                [side(width).unwrap_or(shaped), height, layers]
+            }
+        }
+    }
+
+    fn schedule(&self, schedule: &[Run], runs: &mut Vec<PassRun>) {
+        for run in schedule {
+            match run {
+                Run::Pass(pass) => {
+                    let amount = match &self.effect.passes[*pass].work {
+                        Work::Fill { layer, .. } => {
+                            layer.as_ref().map_or(0, |layer| layer.count(&self.variables, 0, MOST_LAYERS))
+                        }
+                        Work::Compute { threads } => threads.count(&self.variables, 0, MOST_THREADS),
+                    };
+                    runs.push(PassRun { pass: *pass, amount });
+                }
+                Run::Repeat(times, inner) => {
+                    let (times, start) = (times.count(&self.variables, 0, MOST_RUNS as u32) as usize, runs.len());
+                    if times > 0 {
+                        self.schedule(inner, runs);
+                    }
+                    let once = start..runs.len();
+                    let room = MOST_RUNS.saturating_sub(runs.len()) / once.len().max(1);
+                    (0..times.saturating_sub(1).min(room)).for_each(|_| runs.extend_from_within(once.clone()));
+                }
+            }
+        }
+    }
+}
+
+/// A number from 0 to 1 that depends on `seed` alone.
+fn chance(seed: impl std::hash::Hash) -> f64 {
+    (BuildHasherDefault::<DefaultHasher>::default().hash_one(seed) >> 40) as f64 / f64::from(1 << 24)
+}

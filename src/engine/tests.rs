@@ -1,0 +1,241 @@
+use std::path::Path;
+
+use super::{reading::Reading, *};
+use crate::command::{Arg, Command};
+
+const HALF_LIFE: &str = "/fx/decay/half_life";
+const SCENES: &str = "
+scenes:
+  - { name: a, source: [solid], loop: [decay, { swirl: { amount: 0 } }] }
+  - { name: b, loop: [{ decay: { half_life: 2 } }] }
+  - { name: c }
+";
+
+struct Player {
+    engine: Engine,
+    sound: Sound,
+    complaints: Vec<String>,
+}
+
+impl Player {
+    fn new(text: &str) -> Self {
+        Self::with_rig(text, Vec::new())
+    }
+
+    fn with_rig(text: &str, mappings: Vec<Mapping>) -> Self {
+        let setlist = Setlist::parse("test.yaml", text, Path::new("")).unwrap();
+        Self {
+            engine: Engine::new(Arc::new(setlist), mappings, Size::HD),
+            sound: Sound::default(),
+            complaints: Vec::new(),
+        }
+    }
+
+    fn apply(&mut self, command: Command) -> &mut Self {
+        self.engine.apply(&command, &mut |why| self.complaints.push(why.to_string()));
+        self
+    }
+
+    fn send(&mut self, address: &str, numbers: &[f64]) -> &mut Self {
+        self.apply(Command::set(address, numbers.iter().copied().map(Arg::Number).collect::<Vec<_>>()))
+    }
+
+    fn say(&mut self, address: &str, text: &str) -> &mut Self {
+        self.apply(Command::set(address, [Arg::Text(text.into())]))
+    }
+
+    fn midi(&mut self, message: [u8; 3]) -> &mut Self {
+        self.apply(Command::Midi(message))
+    }
+
+    fn run(&mut self, ticks: u32) -> &mut Self {
+        for _ in 0..ticks {
+            self.engine.tick(&self.sound, |_| true);
+        }
+        self
+    }
+
+    fn number(&self, address: &str) -> f64 {
+        self.engine.read(address).unwrap().to_string().parse().unwrap()
+    }
+
+    /// The value 0.15 s later, when any glide must have ended.
+    fn settled(&mut self, address: &str) -> f64 {
+        self.run(9).number(address)
+    }
+
+    fn scene(&self) -> String {
+        self.engine.read("/scene/go").unwrap().to_string()
+    }
+}
+
+#[track_caller]
+fn assert_near(found: f64, expected: f64) {
+    assert!((found - expected).abs() < 1e-6, "{found} is not {expected}");
+}
+
+#[test]
+fn a_number_starts_to_move_at_once_and_a_switch_arrives_at_once() {
+    let mut player = Player::new(SCENES);
+    player.send(HALF_LIFE, &[4.0]).send("/fx/solid/enabled", &[0.0]).say("/fx/swirl/edge", "wrap").run(1);
+    assert!((0.51..3.9).contains(&player.number(HALF_LIFE)));
+    assert_eq!(
+        (player.number("/fx/solid/enabled"), player.engine.read("/fx/swirl/edge")),
+        (0.0, Some(Reading::Name("wrap")))
+    );
+    assert_eq!(player.run(8).number(HALF_LIFE), 4.0);
+}
+
+#[test]
+fn values_are_clamped_and_knobs_follow_the_curve() {
+    let mut player = Player::new(SCENES);
+    assert_eq!(player.send(HALF_LIFE, &[1e9]).settled(HALF_LIFE), 60.0);
+    assert_near(player.send("/knob/fx/decay/half_life", &[0.5]).settled(HALF_LIFE), (0.02f64 * 60.0).sqrt());
+    assert_eq!(player.send("/knob/master/trails", &[0.75]).settled("/master/trails"), 4.0);
+}
+
+#[test]
+fn a_colour_takes_text_numbers_and_parts() {
+    let mut player = Player::new(SCENES);
+    let color =
+        |player: &mut Player| ["r", "g", "b", "a"].map(|part| player.settled(&format!("/fx/solid/color/{part}")));
+    assert_eq!(color(player.say("/fx/solid/color", "#ff0000")), [1.0, 0.0, 0.0, 1.0]);
+    assert_eq!(color(player.send("/fx/solid/color", &[0.0, 0.5, 2.0, 0.25])), [0.0, 0.5, 1.0, 0.25]);
+    assert_eq!(color(player.send("/fx/solid/color/r", &[0.75])), [0.75, 0.5, 1.0, 0.25]);
+}
+
+#[test]
+fn bad_messages_are_named_and_change_nothing() {
+    let mut player = Player::new(SCENES);
+    player.send(HALF_LIFE, &[f64::NAN]).send(HALF_LIFE, &[f64::INFINITY]).say(HALF_LIFE, "loud").send(HALF_LIFE, &[]);
+    player
+        .send("/fx/decay/halflife", &[1.0])
+        .send("/signal/bass", &[1.0])
+        .send("/scene/go", &[9.0])
+        .say("/fx/solid/mask", "a.png");
+    assert_eq!((player.settled(HALF_LIFE), player.scene(), player.complaints.len()), (0.5, "a".into(), 8));
+    assert!(player.complaints[4].ends_with("did you mean `/fx/decay/half_life`?"));
+}
+
+#[test]
+fn scenes_wrap_ignore_releases_and_remember_what_was_set() {
+    let mut player = Player::new(SCENES);
+    player.send(HALF_LIFE, &[7.0]);
+    assert_eq!(player.send("/scene/previous", &[]).scene(), "c");
+    assert_eq!(player.run(1).engine.read(HALF_LIFE), None);
+    assert_eq!(player.send("/scene/next", &[1.0]).send("/scene/next", &[0.0]).scene(), "a");
+    assert_eq!(player.run(1).number(HALF_LIFE), 7.0);
+    assert_eq!(player.send("/scene/go", &[2.0]).run(1).number(HALF_LIFE), 2.0);
+    assert_eq!(player.say("/scene/go", "c").scene(), "c");
+}
+
+#[test]
+fn modulation_moves_the_knob_and_leaves_the_set_value() {
+    let mut player = Player::new(&format!("{SCENES}modulate: [{{ from: bass, to: {HALF_LIFE}, depth: 0.25 }}]"));
+    player.sound.bands = vec![0.0, 0.5];
+    assert_near(player.run(1).number(HALF_LIFE), 0.5 * 3000f64.powf(0.125));
+    assert_near(player.send("/master/reactivity", &[2.0]).settled(HALF_LIFE), 0.5 * 3000f64.powf(0.25));
+    assert_near(player.say("/scene/go", "b").run(1).number(HALF_LIFE), 2.0 * 3000f64.powf(0.25));
+    player.sound.bands.clear();
+    assert_eq!(player.run(1).number(HALF_LIFE), 2.0);
+}
+
+#[test]
+fn an_lfo_swings_both_ways_whatever_the_reactivity_or_tick_rate() {
+    for tick_rate in [30, 120] {
+        let modulate = "modulate: [{ from: sway, to: /fx/swirl/amount, depth: 0.1, bipolar: true }]";
+        let mut player = Player::new(&format!(
+            "{SCENES}{modulate}\ntick_rate: {tick_rate}\nbpm: 60\nsignals: {{ sway: {{ lfo: sine, beats: 4 }} }}"
+        ));
+        player.send("/master/reactivity", &[0.0]);
+        assert_near(player.run(tick_rate + 1).number("/fx/swirl/amount"), 144.0);
+        assert_near(player.run(2 * tick_rate).number("/fx/swirl/amount"), -144.0);
+    }
+}
+
+#[test]
+fn no_beat_is_lost_and_each_fires_a_trigger_once() {
+    let mut player = Player::new(&format!("{SCENES}bpm: 137\nmodulate: [{{ from: beat, to: /master/clear }}]"));
+    let (mut pulses, mut clears) = (0, 0);
+    for _ in 0..3600 {
+        pulses += u32::from(player.run(1).number("/signal/beat") == 1.0);
+        clears += u32::from(player.engine.plan.clear);
+        assert_near(player.number("/signal/phase"), player.number("/tempo/beat").fract());
+    }
+    assert_eq!((pulses, clears), (137, 137));
+}
+
+#[test]
+fn a_freeze_holds_the_picture_while_control_and_tempo_go_on() {
+    let mut player = Player::new(SCENES);
+    player.run(1).apply(Command::Toggle("/master/freeze")).send("/master/clear", &[]).send("/scene/next", &[]);
+    player.send("/master/brightness", &[0.5]).run(30);
+    let plan = &player.engine.plan;
+    assert_eq!((plan.advances, plan.scene, plan.brightness, player.number("/tempo/beat")), (false, 0, 0.5, 1.0));
+    let plan = &player.apply(Command::Toggle("/master/freeze")).run(1).engine.plan;
+    assert_eq!((plan.advances, plan.scene, plan.clear), (true, 1, true));
+}
+
+#[test]
+fn a_cc_covers_its_range_on_its_channel_and_has_an_exact_middle() {
+    let midi = format!(
+        "midi: [{{ cc: 1, channel: 2, to: /fx/swirl/amount, range: [-180, 180] }}, {{ cc: 2, to: {HALF_LIFE}, range: [4, 0.25] }}]"
+    );
+    let mut player = Player::new(&format!("{SCENES}{midi}"));
+    let amounts = [0, 64, 127].map(|value| player.midi([0xB1, 1, value]).settled("/fx/swirl/amount"));
+    assert_eq!(amounts, [-180.0, 0.0, 180.0]);
+    assert_eq!(player.midi([0xB0, 1, 0]).settled("/fx/swirl/amount"), 180.0);
+    assert_near(player.midi([0xBF, 2, 100]).settled(HALF_LIFE), 4.0 * 16f64.powf(-100.0 / 127.0));
+    assert!(player.say("/scene/go", "c").midi([0xB0, 2, 1]).complaints.is_empty());
+}
+
+#[test]
+fn notes_fire_choose_hold_and_toggle() {
+    let midi = "midi:
+      - { note: 36, to: /scene/next }
+      - { note: 37, to: /scene/go, value: a }
+      - { note: 38, to: /master/blackout }
+      - { note: 39, to: /master/freeze, mode: toggle }";
+    let mut player = Player::new(&format!("{SCENES}{midi}"));
+    assert_eq!(player.midi([0x90, 36, 9]).midi([0x90, 36, 0]).midi([0x80, 36, 64]).scene(), "b");
+    assert_eq!(player.midi([0x90, 37, 9]).scene(), "a");
+    let mut after = |status, note, address| player.midi([status, note, 9]).run(1).number(address);
+    assert_eq!([0x90, 0x80].map(|status| after(status, 38, "/master/blackout")), [1.0, 0.0]);
+    assert_eq!([0x90, 0x80, 0x90].map(|status| after(status, 39, "/master/freeze")), [1.0, 1.0, 0.0]);
+}
+
+#[test]
+fn the_setlists_mapping_of_a_control_beats_the_configs() {
+    let config = "midi: { mappings: [{ cc: 1, to: /master/brightness }, { cc: 2, to: /master/reactivity }] }";
+    let rig = crate::config::Config::parse(Path::new("config.yaml"), config).unwrap().midi_mappings;
+    let mut player = Player::with_rig(&format!("{SCENES}midi: [{{ cc: 1, to: /master/trails }}]"), rig);
+    player.midi([0xB0, 1, 0]).midi([0xB0, 2, 0]);
+    assert_eq!(
+        ["trails", "brightness", "reactivity"].map(|name| player.settled(&format!("/master/{name}"))),
+        [0.0625, 1.0, 0.0]
+    );
+}
+
+#[test]
+fn a_macro_leaves_scenes_as_written_until_touched_and_then_follows_the_performer() {
+    let mut player = Player::new(
+        "scenes:
+          - { name: a, loop: [zoom], macros: { motion: { to: /fx/zoom/amount, range: [0, 2] } } }
+          - { name: b, loop: [swirl], macros: { motion: [{ to: /fx/swirl/amount, range: [100, 200] }] } }",
+    );
+    assert_eq!(player.send("/scene/next", &[]).run(1).number("/fx/swirl/amount"), 90.0);
+    assert_eq!(player.send("/macro/motion", &[0.5]).settled("/fx/swirl/amount"), 150.0);
+    assert_eq!(player.send("/scene/next", &[]).run(1).number("/fx/zoom/amount"), 1.0);
+}
+
+#[test]
+fn changing_a_speed_never_makes_the_picture_jump() {
+    let mut player = Player::new("scenes: [{ name: a, post: [{ rotate: { amount: 0, spin: 90 } }] }]");
+    let angle = |player: &mut Player| {
+        let (plan, effect) = (&player.engine.plan.stages[1], &player.engine.scenes[0][1].effect);
+        plan.uniforms[effect.fields.iter().position(|field| field.name == "spun").unwrap()]
+    };
+    let before = angle(player.run(6030));
+    let after = angle(player.send("/fx/rotate/spin", &[-700.0]).run(1));
+    assert!((before - 43.5).abs() < 1e-3 && (after - 45.0).abs() < 1e-3, "{before} then {after}");
+}

@@ -1,0 +1,92 @@
+//! Turns a scene's stages into as few passes as they allow.
+//!
+//! Warps compose as coordinates and everything else acts pixel by pixel, so a whole chain is one
+//! pass with one read of the picture. Only a stage that reads the picture somewhere else, through
+//! `picture()`, needs what came before it stored first.
+
+mod access;
+mod carry;
+mod check;
+mod graph;
+mod module;
+#[cfg(test)]
+mod tests;
+
+pub use check::check;
+pub use graph::fuse;
+
+/// A scene as the renderer runs it.
+#[derive(Default)]
+pub struct Program {
+    /// The last draws the finished picture; `steps` says when the others run.
+    pub passes: Vec<Pass>,
+    pub steps: Vec<Step>,
+    /// Where each stage's `params` start, in floats, and then where the last ends.
+    pub offsets: Vec<usize>,
+    /// How many canvas-sized textures the scene needs beside the history.
+    pub scratch: usize,
+}
+
+#[derive(Clone, Copy)]
+pub enum Step {
+    Canvas(usize),
+    /// A stage's own passes, which start at `first` among the program's.
+    Own {
+        stage: usize,
+        first: usize,
+    },
+}
+
+pub struct Pass {
+    pub label: String,
+    pub wgsl: String,
+    pub bindings: Vec<Binding>,
+    pub target: Target,
+    /// For each sampler of `module::CHAIN_SAMPLERS`, the warps that read through it.
+    pub warps: [Vec<usize>; 2],
+    /// Each stage whose code is in `wgsl`, and the line before that code starts.
+    code_lines: Vec<(usize, usize)>,
+    numbers: Vec<carry::Number>,
+}
+
+#[derive(Clone, Copy)]
+pub struct Binding {
+    pub slot: u32,
+    pub resource: Resource,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Resource {
+    Transparent,
+    History,
+    Scratch(usize),
+    Buffer {
+        stage: usize,
+        buffer: usize,
+    },
+    /// An image or text parameter.
+    Image {
+        stage: usize,
+        param: usize,
+    },
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Target {
+    Texture(Resource),
+    Threads,
+    Output,
+}
+
+impl Program {
+    /// The passes over the whole canvas in each tick, the output's included.
+    pub fn canvas_passes(&self) -> usize {
+        self.steps.iter().filter(|step| matches!(step, Step::Canvas(_))).count() + 1
+    }
+}
+
+impl Pass {
+    pub fn reads(&self, resource: Resource) -> bool {
+        self.bindings.iter().any(|binding| binding.resource == resource)
+    }
+}

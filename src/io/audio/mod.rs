@@ -1,0 +1,84 @@
+//! Live sound, from an input or a playing file, on its way to the analyser.
+
+mod capture;
+mod file;
+mod playback;
+
+use std::time::{Duration, Instant};
+
+use anyhow::Result;
+pub use capture::input_names;
+use crossbeam_channel::{Receiver, Sender};
+pub use file::SoundFile;
+use rtrb::{Consumer, Producer, RingBuffer};
+
+use crate::{
+    analysis::{Analyser, Band, Sound, Trim},
+    config::AudioInput,
+};
+
+/// An input that has said nothing for this long is heard as silence.
+const STALL: Duration = Duration::from_millis(200);
+
+/// Mono samples from an audio callback.
+struct Feed {
+    rate: u32,
+    samples: Consumer<f32>,
+}
+
+/// Hands the ear a new ring of half a second, and gives the end to write to.
+fn start_feed(feeds: &Sender<Feed>, rate: u32) -> Producer<f32> {
+    let (producer, samples) = RingBuffer::new(rate as usize / 2 + 1);
+    // The ear goes only when the show ends.
+    drop(feeds.send(Feed { rate, samples }));
+    producer
+}
+
+/// The mean of a frame's chosen `channels`, or of all if none is chosen.
+fn mono<T: Copy>(frame: &[T], channels: &[usize], to_float: impl Fn(T) -> f32) -> f32 {
+    match channels {
+        [] => frame.iter().copied().map(to_float).sum::<f32>() / frame.len() as f32,
+        _ => {
+            channels.iter().filter_map(|channel| frame.get(*channel)).copied().map(to_float).sum::<f32>()
+                / channels.len() as f32
+        }
+    }
+}
+
+pub struct Ear {
+    bands: Vec<Band>,
+    feeds: Receiver<Feed>,
+    hearing: Option<(Feed, Analyser)>,
+    last_heard: Instant,
+    silence: Sound,
+}
+
+impl Ear {
+    /// Only a file that cannot be read is an error. An input that is missing is waited for.
+    pub fn open(input: &AudioInput, channels: &[usize], bands: Vec<Band>) -> Result<Self> {
+        let (sender, feeds) = crossbeam_channel::bounded(1);
+        match input {
+            AudioInput::Off => log::info!("Audio: off"),
+            AudioInput::Default => capture::start(None, channels.into(), sender),
+            AudioInput::Device(name) => capture::start(Some(name.clone()), channels.into(), sender),
+            AudioInput::File(path) => playback::start(SoundFile::open(path, channels)?, sender),
+        }
+        Ok(Self { bands, feeds, hearing: None, last_heard: Instant::now(), silence: Sound::default() })
+    }
+
+    /// Analyses all that has arrived, for a tick of `seconds`.
+    pub fn hear(&mut self, trim: Trim, seconds: f64) -> &Sound {
+        if let Ok(feed) = self.feeds.try_recv() {
+            let analyser = Analyser::new(feed.rate, &self.bands);
+            self.hearing = Some((feed, analyser));
+        }
+        let Some((feed, analyser)) = &mut self.hearing else { return &self.silence };
+        let arrived = feed.samples.slots();
+        if arrived > 0 {
+            self.last_heard = Instant::now();
+        }
+        let zeros = if self.last_heard.elapsed() > STALL { (seconds * f64::from(feed.rate)) as usize } else { 0 };
+        let samples = feed.samples.read_chunk(arrived).into_iter().flatten();
+        analyser.hear(samples.chain(std::iter::repeat_n(0.0, zeros)), trim)
+    }
+}

@@ -1,0 +1,9 @@
+//! The outside world: one protocol or file format in each module.
+
+pub mod audio;
+pub mod events;
+pub mod midi;
+pub mod osc;
+pub mod pictures;
+pub mod platform;
+pub mod trace;

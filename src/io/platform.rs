@@ -1,0 +1,28 @@
+//! What differs between operating systems.
+
+/// Keeps the ALSA library from printing a screenful for each device that it cannot open. Its
+/// errors still reach the caller. It lasts on the calling thread, and each call drops what was held back.
+pub fn quiet_drivers() {
+    #[cfg(target_os = "linux")]
+    drop(alsa::Output::local_error_handler());
+}
+
+/// Holds off the screensaver until the program ends.
+pub fn keep_screen_awake() {
+    // Asking the desktop can take seconds, and so can letting go. The system lets go when the process ends.
+    std::thread::spawn(|| {
+        let mut request = keepawake::Builder::default();
+        match request
+            .display(true)
+            .reason("A show is playing")
+            .app_name("Afterimage")
+            .app_reverse_domain("afterimage")
+            .create()
+        {
+            Ok(_held) => loop {
+                std::thread::park();
+            },
+            Err(error) => log::warn!("the screensaver cannot be held off, so switch it off yourself ({error})"),
+        }
+    });
+}

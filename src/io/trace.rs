@@ -1,0 +1,41 @@
+//! Writes a trace: a CSV file with a row for each tick.
+
+use std::{
+    fmt::Display,
+    fs::File,
+    path::{Path, PathBuf},
+};
+
+use anyhow::{Context, Result};
+
+pub struct Trace {
+    path: PathBuf,
+    writer: csv::Writer<File>,
+    addresses: Vec<String>,
+}
+
+fn cannot_write(path: &Path) -> String {
+    format!("{}: cannot write the trace", path.display())
+}
+
+impl Trace {
+    pub fn create(path: &Path, addresses: Vec<String>) -> Result<Self> {
+        let mut writer = csv::Writer::from_path(path).with_context(|| cannot_write(path))?;
+        writer
+            .write_record(["t"].into_iter().chain(addresses.iter().map(String::as_str)))
+            .with_context(|| cannot_write(path))?;
+        Ok(Self { path: path.into(), writer, addresses })
+    }
+
+    pub fn row<T: Display>(&mut self, seconds: f64, read: impl Fn(&str) -> Option<T>) -> Result<()> {
+        let values =
+            self.addresses.iter().map(|address| read(address).map(|value| value.to_string()).unwrap_or_default());
+        self.writer
+            .write_record([seconds.to_string()].into_iter().chain(values))
+            .with_context(|| cannot_write(&self.path))
+    }
+
+    pub fn finish(mut self) -> Result<()> {
+        self.writer.flush().with_context(|| cannot_write(&self.path))
+    }
+}

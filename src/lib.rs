@@ -1,0 +1,33 @@
+//! Afterimage, a live video-feedback instrument.
+//!
+//! The program's commands, files and addresses are its interface; the README describes them.
+
+// Each group of modules uses only itself and the groups above it. See docs/architecture.md.
+mod analysis;
+mod asset;
+mod complaint;
+mod param;
+mod size;
+mod suggest;
+mod time;
+mod yaml;
+
+mod command;
+mod config;
+mod effect;
+mod setlist;
+
+mod engine;
+mod fuse;
+
+mod render;
+
+mod io;
+
+mod bench;
+mod cli;
+mod live;
+mod offline;
+mod show;
+
+pub use cli::main;

@@ -1,0 +1,15 @@
+//! Colours as users write them.
+
+/// Red, green and blue in sRGB, and straight alpha, each from 0 to 1.
+pub type Color = [f64; 4];
+
+/// Reads `#rrggbb` or any other CSS colour.
+pub fn parse_color(text: &str) -> Option<Color> {
+    let parts = csscolorparser::parse(text).ok()?.to_array().map(f64::from);
+    parts.iter().all(|part| part.is_finite()).then(|| parts.map(|part| part.clamp(0.0, 1.0)))
+}
+
+/// The linear light of an sRGB value.
+pub fn to_linear(encoded: f64) -> f64 {
+    if encoded <= 0.04045 { encoded / 12.92 } else { ((encoded + 0.055) / 1.055).powf(2.4) }
+}

@@ -1,0 +1,98 @@
+//! What a parameter is: its kind, range, curve and default, and how its changes are smoothed.
+
+mod color;
+mod ramp;
+mod range;
+mod read;
+
+pub use color::{Color, parse_color, to_linear};
+pub use ramp::Ramp;
+pub use range::{Curve, Range};
+
+/// The most colours in a palette.
+pub const PALETTE_STOPS: usize = 16;
+
+#[derive(Clone, Debug)]
+pub struct Param {
+    pub name: String,
+    pub help: String,
+    pub unit: String,
+    pub kind: Kind,
+    pub default: Value,
+    /// Whether changes glide. Only numbers that are not whole, and colours, ever do.
+    pub smooth: bool,
+}
+
+#[derive(Clone, Debug)]
+pub enum Kind {
+    Number(Range),
+    Switch,
+    /// The shader sees the last `remember` firings.
+    Trigger {
+        remember: usize,
+    },
+    Choice(Vec<String>),
+    Color,
+    /// A named palette, or a list of colours.
+    Palette(Presets),
+    /// A named list of `count` numbers, or the numbers themselves.
+    Numbers {
+        count: usize,
+        presets: Presets,
+    },
+    /// Text that the shader gets as an image, set in the font that the parameter `font` names.
+    Text,
+    /// Text that the shader gets as up to `count` character codes.
+    Letters {
+        count: usize,
+    },
+    /// An image file, or `source`.
+    Image,
+    Font,
+}
+
+/// Named lists of numbers. A palette has four numbers for each colour.
+#[derive(Clone, Debug, Default)]
+pub struct Presets {
+    pub names: Vec<String>,
+    pub lists: Vec<Vec<f64>>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Value {
+    /// A number, a switch as 0 or 1, or the index of a choice or a preset.
+    Number(f64),
+    Color(Color),
+    List(Vec<f64>),
+    Text(String),
+}
+
+impl Param {
+    pub fn new(name: impl Into<String>, kind: Kind, default: f64) -> Self {
+        let default = Value::Number(default);
+        Self { name: name.into(), help: String::new(), unit: String::new(), kind, default, smooth: true }
+    }
+
+    pub fn is_trigger(&self) -> bool {
+        matches!(self.kind, Kind::Trigger { .. })
+    }
+
+    /// The names among which the parameter's number chooses.
+    pub fn choices(&self) -> Option<&[String]> {
+        match &self.kind {
+            Kind::Choice(names) | Kind::Palette(Presets { names, .. }) => Some(names),
+            Kind::Numbers { presets, .. } => Some(&presets.names),
+            _ => None,
+        }
+    }
+
+    /// The range of the parameter's number, or of each part of a colour. Text and files have none.
+    pub fn range(&self) -> Option<Range> {
+        match &self.kind {
+            Kind::Number(range) => Some(*range),
+            Kind::Color => Some(Range::UNIT),
+            Kind::Switch | Kind::Trigger { .. } => Some(Range::whole(0.0, 1.0)),
+            _ => self.choices().map(|names| Range::whole(0.0, names.len().saturating_sub(1) as f64)),
+        }
+    }
+}

@@ -1,0 +1,192 @@
+//! The adapter and device, and the making of textures and buffers on them.
+
+use std::sync::{
+    Arc, Mutex,
+    atomic::{AtomicU64, Ordering},
+};
+
+use anyhow::{Result, anyhow, bail};
+use pollster::block_on;
+use wgpu::{TextureFormat, TextureUsages};
+
+use crate::{complaint::Complaints, size::Size};
+
+pub const CANVAS_FORMAT: TextureFormat = TextureFormat::Rgba16Float;
+/// What pictures are read back in.
+pub const OUTPUT_FORMAT: TextureFormat = TextureFormat::Rgba8Unorm;
+
+#[derive(Clone)]
+pub struct Gpu {
+    pub adapter: wgpu::Adapter,
+    pub device: wgpu::Device,
+    pub queue: wgpu::Queue,
+    /// How many varyings may carry numbers in place of uniforms; see `Pass::carrying`.
+    pub(super) carried_vectors: usize,
+    created: Arc<AtomicU64>,
+    faults: Arc<AtomicU64>,
+}
+
+#[derive(Clone)]
+pub struct Texture {
+    pub texture: wgpu::Texture,
+    pub view: wgpu::TextureView,
+}
+
+impl Gpu {
+    /// For work without a window.
+    pub fn instance() -> wgpu::Instance {
+        wgpu::Instance::new(wgpu::InstanceDescriptor::new_without_display_handle_from_env())
+    }
+
+    pub fn open(instance: &wgpu::Instance, surface: Option<&wgpu::Surface>) -> Result<Self> {
+        let options = wgpu::RequestAdapterOptions {
+            power_preference: wgpu::PowerPreference::from_env().unwrap_or(wgpu::PowerPreference::HighPerformance),
+            compatible_surface: surface,
+            ..Default::default()
+        };
+        let adapter = block_on(instance.request_adapter(&options)).map_err(|error| {
+            anyhow!(
+                "no GPU adapter was found. Install your graphics card's driver; on Debian or Ubuntu, \
+                 `apt install mesa-vulkan-drivers libvulkan1` also brings one that needs no GPU. ({error})"
+            )
+        })?;
+        let descriptor = wgpu::DeviceDescriptor { required_limits: adapter.limits(), ..Default::default() };
+        let (device, queue) = block_on(adapter.request_device(&descriptor)).map_err(|error| {
+            anyhow!("the GPU `{}` cannot be opened: {error}; update its driver", adapter.get_info().name)
+        })?;
+
+        // Left alone, wgpu panics on an error.
+        let (faults, complaints) = (Arc::<AtomicU64>::default(), Mutex::new(Complaints::about("GPU errors")));
+        let counted = faults.clone();
+        device.on_uncaptured_error(Arc::new(move |error| {
+            counted.fetch_add(1, Ordering::Relaxed);
+            if let Ok(mut complaints) = complaints.lock() {
+                complaints.add(error);
+            }
+        }));
+        let software = adapter.get_info().device_type == wgpu::DeviceType::Cpu;
+        let carried_vectors =
+            if software { device.limits().max_inter_stage_shader_variables.saturating_sub(2) as usize } else { 0 };
+        Ok(Self { adapter, device, queue, carried_vectors, created: Arc::default(), faults })
+    }
+
+    pub fn name(&self) -> String {
+        Self::name_of(&self.adapter)
+    }
+
+    pub fn name_of(adapter: &wgpu::Adapter) -> String {
+        let info = adapter.get_info();
+        format!("{} ({})", info.name, info.backend)
+    }
+
+    pub fn longest_side(&self) -> u32 {
+        self.device.limits().max_texture_dimension_2d
+    }
+
+    pub(super) fn check_canvas(&self, canvas: Size) -> Result<()> {
+        if canvas.width.max(canvas.height) > self.longest_side() {
+            bail!(
+                "a canvas of {canvas} is too large for {}; keep each side within {}",
+                self.name(),
+                self.longest_side()
+            );
+        }
+        Ok(())
+    }
+
+    /// Fails if the GPU has reported any error that nothing else handled.
+    pub fn check(&self) -> Result<()> {
+        match self.faults.load(Ordering::Relaxed) {
+            0 => Ok(()),
+            _ => bail!("the GPU reported errors, which are logged above; try a smaller canvas, or update its driver"),
+        }
+    }
+
+    /// Runs `work`, and turns any error that the GPU reports for it into a result.
+    pub fn checked<T>(&self, work: impl FnOnce() -> T) -> Result<T> {
+        use wgpu::ErrorFilter::{Internal, OutOfMemory, Validation};
+        let scopes = [Validation, Internal, OutOfMemory].map(|filter| self.device.push_error_scope(filter));
+        let made = work();
+        let errors: Vec<_> = scopes.into_iter().rev().filter_map(|scope| block_on(scope.pop())).collect();
+        errors.first().map_or(Ok(made), |error| Err(anyhow!("{} refuses it: {error}", self.name())))
+    }
+
+    /// The device, for making one more object. The benchmark counts these.
+    pub(super) fn create(&self) -> &wgpu::Device {
+        self.created.fetch_add(1, Ordering::Relaxed);
+        &self.device
+    }
+
+    /// Rises whenever a texture, buffer, bind group or pipeline is made, wgpu's own buffers included.
+    pub fn objects_created(&self) -> i64 {
+        self.created.load(Ordering::Relaxed) as i64 + self.device.get_internal_counters().hal.buffers.read() as i64
+    }
+
+    pub fn encoder(&self) -> wgpu::CommandEncoder {
+        self.device.create_command_encoder(&Default::default())
+    }
+
+    /// Waits for one submission, or for all.
+    pub fn wait(&self, submission_index: Option<wgpu::SubmissionIndex>) {
+        if let Err(error) = self.device.poll(wgpu::PollType::Wait { submission_index, timeout: None }) {
+            log::error!("the GPU did not finish its work: {error}");
+        }
+    }
+
+    pub fn texture(&self, label: &str, size: Size, format: TextureFormat) -> Texture {
+        self.texture_of(label, [size.width, size.height, 1], 1, format)
+    }
+
+    pub(super) fn texture_of(
+        &self,
+        label: &str,
+        [width, height, layers]: [u32; 3],
+        levels: u32,
+        format: TextureFormat,
+    ) -> Texture {
+        let texture = self.create().create_texture(&wgpu::TextureDescriptor {
+            label: Some(label),
+            size: wgpu::Extent3d { width, height, depth_or_array_layers: layers },
+            mip_level_count: levels,
+            sample_count: 1,
+            dimension: wgpu::TextureDimension::D2,
+            format,
+            usage: TextureUsages::RENDER_ATTACHMENT
+                | TextureUsages::TEXTURE_BINDING
+                | TextureUsages::COPY_SRC
+                | TextureUsages::COPY_DST,
+            view_formats: &[],
+            texture_binding_view_dimension: (layers > 1).then_some(wgpu::TextureViewDimension::D2Array),
+        });
+        Texture { view: texture.create_view(&Default::default()), texture }
+    }
+
+    pub(super) fn buffer(&self, label: &str, size: u64, usage: wgpu::BufferUsages) -> wgpu::Buffer {
+        self.create().create_buffer(&wgpu::BufferDescriptor {
+            label: Some(label),
+            size,
+            usage,
+            mapped_at_creation: false,
+        })
+    }
+
+    pub(super) fn sampler(&self, edge: wgpu::AddressMode) -> wgpu::Sampler {
+        self.create().create_sampler(&wgpu::SamplerDescriptor {
+            address_mode_u: edge,
+            address_mode_v: edge,
+            mag_filter: wgpu::FilterMode::Linear,
+            min_filter: wgpu::FilterMode::Linear,
+            ..Default::default()
+        })
+    }
+}
+
+impl Texture {
+    pub fn bytes(&self) -> u64 {
+        let size = self.texture.size();
+        let level = |level| {
+            self.texture.format().theoretical_memory_footprint(size.mip_level_size(level, wgpu::TextureDimension::D2))
+        };
+        (0..self.texture.mip_level_count()).map(level).sum()
+    }
+}

@@ -1,0 +1,213 @@
+//! Makes pipelines from fused passes, and records their runs.
+
+use wgpu::{BindingType, BufferBindingType, ShaderStages, TextureFormat};
+
+use super::{CANVAS_FORMAT, Gpu, Texture};
+use crate::{
+    effect::{Format, Storage},
+    fuse::{Pass, Resource, Target},
+    setlist::Scene,
+    size::Rect,
+};
+
+/// The workgroup size that compute passes declare.
+const WORKGROUP: u32 = 64;
+
+pub struct Pipeline {
+    pub layout: wgpu::BindGroupLayout,
+    kind: Kind,
+}
+
+enum Kind {
+    Render(wgpu::RenderPipeline),
+    Compute(wgpu::ComputePipeline),
+}
+
+pub fn texture_format(format: Format) -> TextureFormat {
+    match format {
+        Format::Rgba16Float => TextureFormat::Rgba16Float,
+        Format::Rgba32Float => TextureFormat::Rgba32Float,
+        Format::Rg32Float => TextureFormat::Rg32Float,
+        Format::R32Float => TextureFormat::R32Float,
+        Format::Srgb8 => TextureFormat::Rgba8UnormSrgb,
+    }
+}
+
+fn storage(scene: &Scene, resource: Resource) -> Option<&Storage> {
+    let Resource::Buffer { stage, buffer } = resource else { return None };
+    Some(&scene.stages[stage].effect.buffers[buffer].storage)
+}
+
+impl Pipeline {
+    pub fn new(gpu: &Gpu, scene: &Scene, pass: &Pass, output: TextureFormat) -> Self {
+        let label = Some(pass.label.as_str());
+        let visibility = if pass.target == Target::Threads { ShaderStages::COMPUTE } else { ShaderStages::FRAGMENT };
+        let buffer = |ty| BindingType::Buffer { ty, has_dynamic_offset: false, min_binding_size: None };
+        let texture = |filterable, layered| BindingType::Texture {
+            sample_type: wgpu::TextureSampleType::Float { filterable },
+            view_dimension: if layered { wgpu::TextureViewDimension::D2Array } else { wgpu::TextureViewDimension::D2 },
+            multisampled: false,
+        };
+        let shared = [buffer(BufferBindingType::Uniform); 3]
+            .into_iter()
+            .chain([BindingType::Sampler(wgpu::SamplerBindingType::Filtering); 4]);
+        let own = pass.bindings.iter().map(|binding| {
+            let ty = match storage(scene, binding.resource) {
+                Some(Storage::Array { .. }) => buffer(BufferBindingType::Storage { read_only: false }),
+                Some(Storage::Texture { format, layers, .. }) => texture(format.filters(), layers.is_some()),
+                None => texture(true, false),
+            };
+            (binding.slot, ty)
+        });
+        let entries = (0..).zip(shared).chain(own).map(|(binding, ty)| wgpu::BindGroupLayoutEntry {
+            binding,
+            visibility: if ty == buffer(BufferBindingType::Uniform) {
+                visibility | ShaderStages::VERTEX
+            } else {
+                visibility
+            },
+            ty,
+            count: None,
+        });
+        let entries: Vec<_> = entries.collect();
+        let layout =
+            gpu.create().create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor { label, entries: &entries });
+        let pipeline_layout = gpu.create().create_pipeline_layout(&wgpu::PipelineLayoutDescriptor {
+            label,
+            bind_group_layouts: &[Some(&layout)],
+            immediate_size: 0,
+        });
+
+        let module = module(gpu, &pass.label, &pass.carrying(gpu.carried_vectors));
+        let render = |format| Kind::Render(render_pipeline(gpu, &pass.label, Some(&pipeline_layout), &module, format));
+        let kind = match pass.target {
+            Target::Output => render(output),
+            Target::Texture(resource) => match storage(scene, resource) {
+                Some(Storage::Texture { format, .. }) => render(texture_format(*format)),
+                _ => render(CANVAS_FORMAT),
+            },
+            Target::Threads => Kind::Compute(gpu.create().create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
+                label,
+                layout: Some(&pipeline_layout),
+                module: &module,
+                entry_point: Some("main"),
+                compilation_options: Default::default(),
+                cache: None,
+            })),
+        };
+        Self { layout, kind }
+    }
+
+    /// Fills `target`, or runs `threads` if this is a compute pass.
+    pub fn run(
+        &self,
+        encoder: &mut wgpu::CommandEncoder,
+        group: &wgpu::BindGroup,
+        target: Option<&wgpu::TextureView>,
+        threads: u32,
+    ) {
+        match (&self.kind, target) {
+            (Kind::Render(pipeline), Some(target)) => {
+                cover(&mut clear(encoder, target, wgpu::Color::TRANSPARENT), pipeline, group)
+            }
+            (Kind::Render(_), None) => {}
+            (Kind::Compute(pipeline), _) => {
+                let mut pass = encoder.begin_compute_pass(&Default::default());
+                pass.set_pipeline(pipeline);
+                pass.set_bind_group(0, group, &[]);
+                pass.dispatch_workgroups(threads.div_ceil(WORKGROUP), 1, 1);
+            }
+        }
+    }
+}
+
+fn module(gpu: &Gpu, label: &str, wgsl: &str) -> wgpu::ShaderModule {
+    gpu.create().create_shader_module(wgpu::ShaderModuleDescriptor {
+        label: Some(label),
+        source: wgpu::ShaderSource::Wgsl(wgsl.into()),
+    })
+}
+
+fn render_pipeline(
+    gpu: &Gpu,
+    label: &str,
+    layout: Option<&wgpu::PipelineLayout>,
+    module: &wgpu::ShaderModule,
+    format: TextureFormat,
+) -> wgpu::RenderPipeline {
+    gpu.create().create_render_pipeline(&wgpu::RenderPipelineDescriptor {
+        label: Some(label),
+        layout,
+        vertex: wgpu::VertexState {
+            module,
+            entry_point: Some("cover"),
+            compilation_options: Default::default(),
+            buffers: &[],
+        },
+        fragment: Some(wgpu::FragmentState {
+            module,
+            entry_point: Some("main"),
+            compilation_options: Default::default(),
+            targets: &[Some(format.into())],
+        }),
+        primitive: Default::default(),
+        depth_stencil: None,
+        multisample: Default::default(),
+        multiview_mask: None,
+        cache: None,
+    })
+}
+
+/// Begins a render pass that first fills `target` with `color`.
+pub fn clear<'a>(
+    encoder: &'a mut wgpu::CommandEncoder,
+    target: &wgpu::TextureView,
+    color: wgpu::Color,
+) -> wgpu::RenderPass<'a> {
+    encoder.begin_render_pass(&wgpu::RenderPassDescriptor {
+        color_attachments: &[Some(wgpu::RenderPassColorAttachment {
+            view: target,
+            depth_slice: None,
+            resolve_target: None,
+            ops: wgpu::Operations { load: wgpu::LoadOp::Clear(color), store: wgpu::StoreOp::Store },
+        })],
+        ..Default::default()
+    })
+}
+
+fn cover(pass: &mut wgpu::RenderPass, pipeline: &wgpu::RenderPipeline, group: &wgpu::BindGroup) {
+    pass.set_pipeline(pipeline);
+    pass.set_bind_group(0, group, &[]);
+    pass.draw(0..3, 0..1);
+}
+
+/// One bilinear pass from a texture into a rectangle of a target.
+pub struct Scaler {
+    pipeline: wgpu::RenderPipeline,
+    group: wgpu::BindGroup,
+}
+
+impl Scaler {
+    pub fn new(gpu: &Gpu, from: &Texture, format: TextureFormat) -> Self {
+        let wgsl = concat!(include_str!("../../shaders/lib/cover.wgsl"), include_str!("../../shaders/lib/scale.wgsl"));
+        let pipeline = render_pipeline(gpu, "scale", None, &module(gpu, "scale", wgsl), format);
+        let sampler = gpu.sampler(wgpu::AddressMode::ClampToEdge);
+        let resources = [wgpu::BindingResource::TextureView(&from.view), wgpu::BindingResource::Sampler(&sampler)];
+        Self { group: bind_group(gpu, &pipeline.get_bind_group_layout(0), (0..).zip(resources)), pipeline }
+    }
+
+    pub fn draw(&self, encoder: &mut wgpu::CommandEncoder, target: &wgpu::TextureView, into: Rect) {
+        let mut pass = clear(encoder, target, wgpu::Color::BLACK);
+        pass.set_viewport(into.x, into.y, into.width, into.height, 0.0, 1.0);
+        cover(&mut pass, &self.pipeline, &self.group);
+    }
+}
+
+pub fn bind_group<'a>(
+    gpu: &Gpu,
+    layout: &wgpu::BindGroupLayout,
+    resources: impl Iterator<Item = (u32, wgpu::BindingResource<'a>)>,
+) -> wgpu::BindGroup {
+    let entries: Vec<_> = resources.map(|(binding, resource)| wgpu::BindGroupEntry { binding, resource }).collect();
+    gpu.create().create_bind_group(&wgpu::BindGroupDescriptor { label: None, layout, entries: &entries })
+}

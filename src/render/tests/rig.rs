@@ -1,0 +1,182 @@
+//! An engine and a renderer, driven by hand.
+
+use std::{
+    path::Path,
+    sync::{Arc, LazyLock},
+};
+
+use half::f16;
+
+use crate::{
+    analysis::Sound,
+    command::{Arg, Command},
+    engine::Engine,
+    fuse::Resource,
+    param::to_linear,
+    render::{Gpu, OUTPUT_FORMAT, Pace, Renderer},
+    setlist::Setlist,
+    size::Size,
+};
+
+pub static GPU: LazyLock<Gpu> = LazyLock::new(|| Gpu::open(&Gpu::instance(), None).unwrap());
+
+pub struct Rig {
+    pub engine: Engine,
+    pub renderer: Renderer,
+    pub setlist: Arc<Setlist>,
+    pub sound: Sound,
+}
+
+/// Texels, top row first.
+#[derive(Clone, PartialEq)]
+pub struct Pixels {
+    pub size: Size,
+    pub texels: Vec<[f32; 4]>,
+}
+
+impl Rig {
+    /// One scene with these chains, at 60 ticks a second.
+    pub fn scene(chains: &str, width: u32, height: u32) -> Self {
+        Self::at_rate(60, chains, width, height)
+    }
+
+    pub fn at_rate(tick_rate: u32, chains: &str, width: u32, height: u32) -> Self {
+        Self::on(
+            &GPU,
+            &format!("{{ tick_rate: {tick_rate}, scenes: [{{ name: a, {chains} }}] }}"),
+            Size::new(width, height),
+        )
+    }
+
+    pub fn on(gpu: &Gpu, setlist: &str, canvas: Size) -> Self {
+        Self::playing(gpu, Setlist::parse("test.yaml", setlist, Path::new("")).unwrap(), canvas)
+    }
+
+    pub fn playing(gpu: &Gpu, setlist: Setlist, canvas: Size) -> Self {
+        let setlist = Arc::new(setlist);
+        let renderer = Renderer::new(gpu, setlist.clone(), canvas, OUTPUT_FORMAT, Pace::Offline).unwrap();
+        Self { engine: Engine::new(setlist.clone(), Vec::new(), canvas), renderer, setlist, sound: Sound::default() }
+    }
+
+    pub fn apply(&mut self, command: Command) -> &mut Self {
+        self.engine.apply(&command, &mut |why| panic!("{why}"));
+        self
+    }
+
+    pub fn send(&mut self, address: &str, number: f64) -> &mut Self {
+        self.apply(Command::set(address, [Arg::Number(number)]))
+    }
+
+    pub fn run(&mut self, ticks: u32) -> &mut Self {
+        for _ in 0..ticks {
+            self.renderer.wait_for_room();
+            self.renderer.tick(self.engine.tick(&self.sound, |_| true)).unwrap();
+            self.renderer.submit();
+        }
+        self
+    }
+
+    pub fn seconds(&mut self, seconds: f64) -> &mut Self {
+        self.run((seconds * self.setlist.tick_rate).round() as u32)
+    }
+
+    /// Runs one tick, and then switches a stage off.
+    pub fn release(&mut self, stage: &str) -> &mut Self {
+        self.run(1).send(&format!("/fx/{stage}/enabled"), 0.0)
+    }
+
+    /// The 8-bit levels that a window of `size` would show.
+    pub fn window(&mut self, size: Size) -> Pixels {
+        let target = self.renderer.gpu.texture("window", size, OUTPUT_FORMAT);
+        self.renderer.draw(&target.view, size);
+        self.renderer.submit();
+        let bytes = self.renderer.gpu.read(&target).unwrap();
+        Pixels { size, texels: bytes.chunks(4).map(|texel| std::array::from_fn(|part| texel[part].into())).collect() }
+    }
+
+    pub fn levels(&mut self) -> Pixels {
+        self.window(self.renderer.canvas)
+    }
+
+    /// The finished picture, as linear light.
+    pub fn light(&mut self) -> Pixels {
+        let levels = self.levels();
+        Pixels {
+            texels: levels
+                .texels
+                .iter()
+                .map(|texel| texel.map(|level| to_linear(f64::from(level) / 255.0) as f32))
+                .collect(),
+            ..levels
+        }
+    }
+
+    pub fn history(&self) -> Pixels {
+        self.read(Resource::History).unwrap()
+    }
+
+    /// Nothing for what is not a texture of floats.
+    pub fn read(&self, resource: Resource) -> Option<Pixels> {
+        let texture = self.renderer.stores.get(resource).front()?;
+        let (bytes, format) = (self.renderer.gpu.read(texture).unwrap(), texture.texture.format());
+        let floats: Vec<f32> = match format {
+            wgpu::TextureFormat::Rgba16Float => {
+                bytes.chunks(2).map(|half| f16::from_ne_bytes([half[0], half[1]]).into()).collect()
+            }
+            wgpu::TextureFormat::Rgba8UnormSrgb => return None,
+            _ => bytes.chunks(4).map(bytemuck::pod_read_unaligned).collect(),
+        };
+        let texels = floats
+            .chunks(format.components().into())
+            .map(|texel| std::array::from_fn(|part| texel.get(part).copied().unwrap_or(0.0)));
+        Some(Pixels { size: Size::new(texture.texture.width(), texture.texture.height()), texels: texels.collect() })
+    }
+}
+
+impl Pixels {
+    pub fn texel(&self, x: u32, y: u32) -> [f32; 4] {
+        self.texels[(y * self.size.width + x) as usize]
+    }
+
+    /// The texel at a place in picture heights from the centre.
+    pub fn at(&self, x: f32, y: f32) -> [f32; 4] {
+        let (width, height) = (self.size.width as f32, self.size.height as f32);
+        self.texel((width / 2.0 + x * height) as u32, (height / 2.0 - y * height) as u32)
+    }
+
+    pub fn places(&self) -> impl Iterator<Item = ([f32; 2], [f32; 4])> {
+        let (width, height) = (self.size.width as usize, self.size.height as f32);
+        let place = move |n: usize| {
+            [((n % width) as f32 + 0.5 - width as f32 / 2.0) / height, 0.5 - ((n / width) as f32 + 0.5) / height]
+        };
+        self.texels.iter().enumerate().map(move |(n, texel)| (place(n), *texel))
+    }
+
+    pub fn mean(&self, part: usize) -> f32 {
+        (self.texels.iter().map(|texel| f64::from(texel[part])).sum::<f64>() / self.texels.len() as f64) as f32
+    }
+
+    /// The largest magnitude in red, green or blue.
+    pub fn peak(&self) -> f32 {
+        self.texels.iter().flat_map(|texel| &texel[..3]).fold(0.0, |peak, value| value.abs().max(peak))
+    }
+
+    /// Where the red light is.
+    pub fn centroid(&self) -> [f32; 2] {
+        let total: f32 = self.texels.iter().map(|texel| texel[0]).sum();
+        [0, 1].map(|axis| self.places().map(|(place, texel)| place[axis] * texel[0]).sum::<f32>() / total)
+    }
+
+    /// The mean difference in red, green and blue.
+    pub fn distance(&self, other: &Self) -> f32 {
+        let pairs = self.texels.iter().zip(&other.texels);
+        pairs.flat_map(|(a, b)| (0..3).map(|part| (a[part] - b[part]).abs())).sum::<f32>()
+            / (3 * self.texels.len()) as f32
+    }
+}
+
+#[track_caller]
+pub fn assert_near<const N: usize>(found: [f32; N], expected: [f32; N], within: f32) {
+    let near = found.iter().zip(expected).all(|(found, expected)| (found - expected).abs() <= within);
+    assert!(near, "{found:?} is not within {within} of {expected:?}");
+}

@@ -1,0 +1,148 @@
+//! A setlist, checked and with every name resolved. docs/setlists.md describes the format.
+
+mod address;
+mod embedded;
+mod mapping;
+mod modulation;
+mod scene;
+mod signal;
+mod stage;
+#[cfg(test)]
+mod tests;
+
+use std::{path::Path, sync::Arc};
+
+pub use address::{Addresses, GAIN, GATE, Target};
+use anyhow::{Error, Result, bail};
+pub use embedded::{DEMO, embedded_names};
+pub use mapping::{Mapping, Mode, Sender};
+pub use modulation::Modulation;
+pub use scene::{Sampling, Scene};
+pub use signal::{Follows, Period, Signal};
+pub use stage::Stage;
+
+use crate::{
+    asset::Assets,
+    effect::Library,
+    param::Param,
+    yaml::{Document, Node, read_text},
+};
+
+const VERSION: u32 = 1;
+const KEYS: [&str; 10] =
+    ["version", "name", "tick_rate", "bpm", "signals", "scenes", "modulate", "midi", "osc", "post"];
+const MOST_ERRORS: usize = 20;
+
+pub struct Setlist {
+    pub name: String,
+    pub tick_rate: f64,
+    pub signals: Vec<Signal>,
+    pub scenes: Vec<Scene>,
+    /// The parameters outside scenes, each named by its address: every `Global`, then the macros.
+    pub globals: Vec<Arc<Param>>,
+    pub addresses: Addresses,
+    pub midi: Vec<Mapping>,
+    pub warnings: Vec<String>,
+}
+
+/// What stages are looked up in.
+struct Sources {
+    library: Library,
+    assets: Assets,
+}
+
+impl Setlist {
+    /// Opens a file or, if there is none of that name, an embedded setlist.
+    pub fn open(path: &Path) -> Result<Self> {
+        let name = path.display().to_string();
+        if !path.is_file()
+            && let Some(text) = embedded::text(&name)
+        {
+            return Self::parse(&name, text, Path::new(""));
+        }
+        if !path.exists() {
+            bail!(
+                "{name}: there is no such file; name a setlist file, or one of the embedded {}",
+                embedded_names().join(", ")
+            );
+        }
+        Self::parse(&name, &read_text(path)?, path.parent().unwrap_or(Path::new("")))
+    }
+
+    /// `file` is what errors call the text, and paths in it are relative to `folder`.
+    pub fn parse(file: &str, text: &str, folder: &Path) -> Result<Self> {
+        let document = Document::parse(file, text)?;
+        document.root().check_version(VERSION)?;
+        let top = document.root().fields("a setlist", &KEYS)?;
+        top.refuse_unbuilt(&["post"])?;
+        top.warn_of_unbuilt(&["osc"]);
+
+        let mut sources = Sources { library: Library::default(), assets: Assets::in_folder(folder) };
+        let scene_nodes = top.required("scenes")?.items()?;
+        let scenes = read_all(&scene_nodes, |node| Scene::read(node, &mut sources))?;
+        if scenes.is_empty() {
+            return Err(top.required("scenes")?.error("there are no scenes; add one, starting with `- name: first`"));
+        }
+        for (index, (scene, node)) in scenes.iter().zip(&scene_nodes).enumerate() {
+            if scenes[..index].iter().any(|earlier| earlier.name == scene.name) {
+                return Err(node.error(format!("there are two scenes called `{}`; rename one", scene.name)));
+            }
+        }
+
+        let bpm = top.optional("bpm", bpm)?.unwrap_or(120.0);
+        let globals = address::globals(bpm, &scenes);
+        let mut setlist = Self {
+            name: top.optional("name", Node::text)?.unwrap_or_else(|| file.into()),
+            tick_rate: top.optional("tick_rate", |node| node.number_in(1.0..=1000.0))?.unwrap_or(60.0),
+            signals: signal::read_all(&top.entries("signals")?)?,
+            addresses: address::of_globals(&globals),
+            scenes,
+            globals,
+            midi: Vec::new(),
+            warnings: Vec::new(),
+        };
+        modulation::read_all(&mut setlist, &top.items("modulate")?, &scene_nodes)?;
+        setlist.midi = read_all(&top.items("midi")?, |node| Mapping::read(node, Some(&setlist)))?;
+        setlist.warnings = document.warnings();
+        Ok(setlist)
+    }
+
+    /// The scene of that name, or with that number from 1.
+    pub fn scene(&self, name: &str) -> Result<usize, String> {
+        let numbered = || name.parse::<usize>().ok()?.checked_sub(1).filter(|index| *index < self.scenes.len());
+        self.scenes.iter().position(|scene| scene.name == name).or_else(numbered).ok_or_else(|| {
+            let remedy = crate::suggest::remedy(name, self.scenes.iter().map(|scene| &scene.name));
+            format!("there is no scene `{name}`; {remedy}")
+        })
+    }
+}
+
+fn bpm(node: &Node) -> Result<f64> {
+    if node.is_map() || node.text().is_ok_and(|text| text == "auto" || text == "midi") {
+        return Err(node.error("this version of Afterimage keeps a fixed tempo only; write a number, like `bpm: 124`"));
+    }
+    node.number_in(address::BPM.min..=address::BPM.max)
+}
+
+/// Reads every node, so that one run names many mistakes.
+fn read_all<T>(nodes: &[Node], mut read: impl FnMut(&Node) -> Result<T>) -> Result<Vec<T>> {
+    let (mut all, mut errors) = (Vec::new(), Vec::new());
+    for node in nodes {
+        match read(node) {
+            Ok(one) => all.push(one),
+            Err(error) => errors.push(format!("{error:#}")),
+        }
+        if errors.len() == MOST_ERRORS {
+            break;
+        }
+    }
+    if errors.is_empty() { Ok(all) } else { Err(Error::msg(errors.join("\n"))) }
+}
+
+/// Reads a name that becomes one part of an address.
+fn address_part(name: &str, node: &Node) -> Result<String> {
+    if name.is_empty() || !name.chars().all(crate::command::fits_address) {
+        return Err(node.error(format!("`{name}` cannot stand in an address; use only A-Z, a-z, 0-9, `_` and `-`")));
+    }
+    Ok(name.into())
+}

@@ -1,0 +1,88 @@
+use super::*;
+use crate::param::Value;
+
+fn parse(text: &str) -> Result<Setlist> {
+    Setlist::parse("friday.yaml", text, Path::new(""))
+}
+
+#[test]
+fn every_embedded_setlist_loads_without_a_warning() {
+    for name in embedded_names() {
+        assert_eq!(Setlist::open(Path::new(name)).unwrap().warnings, Vec::<String>::new());
+    }
+}
+
+#[test]
+fn each_mistake_has_its_line_cause_and_remedy() {
+    let scene = "scenes:\n  - name: one\n    loop:\n      - swirl\n";
+    let mistakes = [
+        ("      - decay: { halflife: 2 }", ":5: `decay` has no `halflife`; did you mean `half_life`?"),
+        ("      - decy", ":5: there is no effect `decy`; did you mean `decay`?"),
+        (
+            "      - decay:\n          mix: 1\n          half_life: 99",
+            ":7: `half_life` takes a number from 0.02 to 60, not `99`",
+        ),
+        ("      - decay: { half_life: .nan }", ":5: `half_life` takes a number"),
+        ("      - decay:\n        half_life: 2", ":6: `half_life` stands beside `decay`; indent it further"),
+        ("      - swirl", ":5: this scene already has a stage `swirl`; give this one its own"),
+        ("      - zoom: { id: a/b }", ":5: `a/b` cannot stand in an address"),
+        ("      - zoom: { edge: mirrr }", ":5: `edge` cannot be `mirrr`; did you mean `mirror`?"),
+        ("      - zoom: { mix: 0,5 }", ":5: write decimals with a point, not a comma"),
+        ("      - zoom:\n          mix: 1\n          mix: 0", ":7: "),
+        ("      - solid:\n          color: #ff0000", ":6: this colour is empty, because `#` starts a comment"),
+        ("      - solid: { color: #ff0000 }\n      - zoom", ":5: "),
+        ("\t- zoom", "indented with a tab"),
+        ("    inject: { mode: more }", ":5: `mode` cannot be `more`; choose from `max`, `mix`, `over`, `add`"),
+        (
+            "    modulate:\n      - { from: bas, to: /fx/swirl/amount }",
+            ":6: `from` cannot be `bas`; did you mean `bass`?",
+        ),
+        (
+            "    modulate:\n      - { from: bass, to: /fx/swirl/amout }",
+            ":6: the scene `one` has no `/fx/swirl/amout`; did you mean `/fx/swirl/amount`?",
+        ),
+        ("  - name: one", ":5: there are two scenes called `one`"),
+        ("  - loop: []", ":5: a scene needs `name`"),
+        ("midi:\n  - { cc: 200, to: /master/trails }", ":6: `cc` takes a whole number from 0 to 127"),
+        ("midi:\n  - { cc: 1, to: /master/trail }", ":6: no scene has `/master/trail`; did you mean `/master/trails`?"),
+        ("midi:\n  - { note: 1, to: /scene/go, value: two }", ":6: there is no scene `two`"),
+        ("signals:\n  kick: { band: [110, 40] }", ":6: a `band` rises"),
+        ("signals:\n  sway: { lfo: sine }", ":6: an LFO needs either `seconds` or `beats`"),
+        ("tick_rate: 0", ":5: `tick_rate` takes a number from 1 to 1000"),
+        ("version: 2\nnew_key: 1", ":5: this file is in format version 2"),
+    ];
+    for (lines, expected) in mistakes {
+        let error =
+            parse(&format!("{scene}{lines}\n")).err().unwrap_or_else(|| panic!("accepted: {lines}")).to_string();
+        assert!(error.starts_with("friday.yaml:") && error.contains(expected), "{lines}\ngave: {error}");
+    }
+}
+
+#[test]
+fn one_run_names_the_mistakes_of_every_scene() {
+    let error = parse("scenes:\n- { name: a, loop: [x1, x2] }\n- { name: b, post: [x3] }").err().unwrap().to_string();
+    assert_eq!(
+        error.lines().map(|line| &line[..13]).collect::<Vec<_>>(),
+        ["friday.yaml:2", "friday.yaml:2", "friday.yaml:3"]
+    );
+}
+
+#[test]
+fn what_is_no_setlist_at_all_is_refused() {
+    for text in ["", "just words", "[1, 2]", "scenes: []", "scenes: 3", "scenes: [3]", "scenes: [", "a: 1\n---\nb: 2"] {
+        assert!(parse(text).err().unwrap().to_string().starts_with("friday.yaml:"), "{text}");
+    }
+}
+
+#[test]
+fn letter_case_merges_and_numeric_names_load_as_the_clean_file_does() {
+    let setlist = parse("Scenes:\r\n- name: 1999\r\n  Loop:\r\n  - Decay: { <<: { Half_Life: 2 } }\r\n").unwrap();
+    let stage = &setlist.scenes[0].stages[0];
+    assert_eq!((setlist.scene("1999"), stage.id.as_str(), &stage.values[0]), (Ok(0), "decay", &Value::Number(2.0)));
+}
+
+#[test]
+fn a_key_that_does_nothing_yet_is_a_warning() {
+    let warnings = parse("scenes:\n- name: a\n  fade: 2\n- name: b\n  fade: 1").unwrap().warnings;
+    assert_eq!(warnings, ["friday.yaml:3: `fade` has no effect in this version of Afterimage"]);
+}

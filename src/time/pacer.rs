@@ -1,0 +1,83 @@
+//! Decides how many ticks each frame runs.
+
+use std::time::Duration;
+
+/// How far, in ticks, the show may run ahead of or behind the clock before a frame changes its
+/// number of ticks. Without it, a jittery display gets 0 or 2 ticks on half its frames.
+const HYSTERESIS: f64 = 0.75;
+
+pub struct Pacer {
+    tick_rate: f64,
+    ticks_per_frame: f64,
+    /// Ticks that the clock has asked for and that have not run.
+    debt: f64,
+}
+
+#[derive(Debug, PartialEq)]
+pub struct Due {
+    pub ticks: u64,
+    /// Ticks given up because the machine is behind.
+    pub dropped: u64,
+}
+
+impl Pacer {
+    pub fn new(tick_rate: f64, refresh_rate: f64) -> Self {
+        Self { tick_rate, ticks_per_frame: (tick_rate / refresh_rate).max(1.0), debt: 0.0 }
+    }
+
+    /// How long after the last call to `due` the next tick may run.
+    pub fn wait(&self) -> Duration {
+        Duration::from_secs_f64((1.0 - HYSTERESIS - self.debt).max(0.0) / self.tick_rate)
+    }
+
+    /// Accounts for the time since the last call.
+    pub fn due(&mut self, elapsed: Duration) -> Due {
+        self.debt += elapsed.as_secs_f64() * self.tick_rate;
+        let usual = self.ticks_per_frame.round();
+        let owed = if (self.debt - usual).abs() <= HYSTERESIS + 1e-6 { usual } else { self.debt.round().max(0.0) };
+        self.debt -= owed;
+        // Catching up any harder would make the next frame later still.
+        let ticks = owed.min((self.ticks_per_frame - 0.05).ceil() + 1.0);
+        Due { ticks: ticks as u64, dropped: (owed - ticks) as u64 }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn ticks(pacer: &mut Pacer, frames: impl Iterator<Item = f64>) -> Vec<u64> {
+        frames.map(|seconds| pacer.due(Duration::from_secs_f64(seconds)).ticks).collect()
+    }
+
+    #[test]
+    fn a_jittery_display_gets_one_tick_a_frame() {
+        let frames = (0..600).map(|n| 1.0 / 60.0 + if n % 2 == 0 { -0.009 } else { 0.009 });
+        assert_eq!(ticks(&mut Pacer::new(60.0, 60.0), frames), [1; 600]);
+    }
+
+    #[test]
+    fn speed_is_the_same_on_every_display() {
+        for (tick_rate, refresh) in [(60, 144), (60, 30), (60, 50), (240, 60), (30, 60)] {
+            let mut pacer = Pacer::new(tick_rate.into(), refresh.into());
+            let total: u64 = ticks(&mut pacer, (0..refresh * 10).map(|_| 1.0 / f64::from(refresh))).iter().sum();
+            assert!(total.abs_diff(tick_rate as u64 * 10) <= 1, "{total} ticks at {tick_rate} on {refresh} Hz");
+        }
+    }
+
+    #[test]
+    fn a_stall_costs_one_extra_tick_and_the_rest_is_dropped() {
+        let mut pacer = Pacer::new(60.0, 59.94);
+        assert_eq!(pacer.due(Duration::from_secs(1)), Due { ticks: 2, dropped: 58 });
+        assert_eq!(pacer.due(Duration::from_secs_f64(1.0 / 60.0)), Due { ticks: 1, dropped: 0 });
+    }
+
+    #[test]
+    fn waiting_as_told_yields_a_tick() {
+        let mut pacer = Pacer::new(60.0, 144.0);
+        for _ in 0..100 {
+            assert_eq!(pacer.due(pacer.wait()).ticks, 1);
+        }
+        assert!((pacer.wait().as_secs_f64() - 1.0 / 60.0).abs() < 1e-6);
+    }
+}

@@ -1,0 +1,115 @@
+//! A show in a window, played over OSC, from the keyboard and through a MIDI port.
+
+use midir::{MidiOutput, os::unix::VirtualOutput};
+use rosc::{OscBundle, OscPacket};
+
+use crate::studio::{PROGRAM, Studio, eventually, mean, message};
+
+const QUIET: &str = "--audio off --midi off";
+const COLORS: &str = "scenes:
+  - { name: red, source: [solid: { color: red }], loop: [decay: { half_life: 60 }] }
+  - { name: blue, source: [solid: { color: blue }] }
+midi:
+  - { cc: 16, to: /fx/decay/half_life }
+  - { cc: 17, to: /fx/solid/enabled }
+  - { note: 36, to: /scene/next }";
+const RED: [f32; 3] = [1.0, 0.0, 0.0];
+const BLUE: [f32; 3] = [0.0, 0.0, 1.0];
+const BLACK: [f32; 3] = [0.0; 3];
+
+#[test]
+fn osc_plays_the_whole_screen_through_bad_packets() {
+    let mut studio = Studio::with_display();
+    let show = studio.play(COLORS, QUIET);
+    studio.see(RED);
+    for _ in 0..50 {
+        show.send_bytes(b"#bundle\0junk");
+        show.send(&message("/fx/solid/colour", vec![1.into()]));
+    }
+    studio.hear(&show, "a bundle is cut short");
+    studio.hear(&show, "did you mean `/fx/solid/color`?");
+    let content =
+        vec![message("/fx/solid/enabled", vec![false.into()]), message("/fx/decay/half_life", vec![0.05f32.into()])];
+    show.send(&OscPacket::Bundle(OscBundle { timetag: (0, 1).into(), content }));
+    studio.see(BLACK);
+    show.send(&message("/scene/go", vec!["blue".into()]));
+    studio.see(BLUE);
+
+    let taken = studio.fail(1, &format!("--osc {}", show.osc));
+    assert!(taken.contains("the port is in use") && taken.contains("--osc"), "{taken}");
+    assert_eq!(studio.end(&show, Some("TERM")), Some(0));
+    let log = studio.log(&show);
+    assert!(log.lines().count() < 30 && log.contains("messages ignored in all: 50"), "{log}");
+}
+
+#[test]
+fn keys_play_the_show_and_no_single_key_ends_it() {
+    let mut studio = Studio::with_display();
+    let show = studio.play(COLORS, QUIET);
+    studio.see(RED);
+    for (keys, color) in [
+        ("Escape q Return Delete Right", BLUE),
+        ("b", BLACK),
+        ("b", BLUE),
+        ("Left c", RED),
+        ("z b", BLACK),
+        ("2 b", RED),
+        ("z", BLUE),
+    ] {
+        studio.succeed("xdotool", &format!("key --delay 60 {keys}"));
+        studio.see(color);
+    }
+    let is_full = || mean(&studio.screen())[2] == 1.0;
+    for full in [false, true] {
+        studio.succeed("xdotool", "key f");
+        eventually("fullscreen changes", || is_full() == full);
+    }
+    studio.succeed("xdotool", "key ctrl+q");
+    assert_eq!(studio.end(&show, None), Some(0));
+}
+
+#[test]
+fn a_square_canvas_is_letterboxed_on_the_chosen_monitor_without_sound_or_midi() {
+    let mut studio = Studio::with_display();
+    assert!(studio.succeed(PROGRAM, "devices").contains("(320x180)"));
+    assert!(studio.fail(1, "--monitor 2 --osc off --midi off").contains("there is no monitor `2`"));
+    let show = studio.play(COLORS, "--size 50x50 --monitor 1 --scene blue --audio no-such-card");
+    eventually("the picture is letterboxed", || {
+        let screen = studio.screen();
+        [69, 70, 249, 250].map(|x| screen.get_pixel(x, 90)[2]) == [0, 255, 255, 0]
+    });
+    studio.hear(&show, "there is no audio input `no-such-card`");
+    studio.hear(&show, "there is no MIDI system");
+    assert_eq!(studio.end(&show, Some("INT")), Some(0));
+}
+
+#[test]
+fn a_knob_on_a_real_midi_port_sets_how_long_the_trails_last() {
+    let mut studio = Studio::with_display();
+    let server = format!("afterimage-{}", std::process::id());
+    studio.env.extend([("JACK_DEFAULT_SERVER", server.clone()), ("JACK_NO_AUDIO_RESERVATION", "1".into())]);
+    studio.start("jackd", &format!("-n {server} -r -d dummy -p 2048"));
+    // SAFETY: the other tests read the environment only through std, which locks it.
+    unsafe { std::env::set_var("JACK_DEFAULT_SERVER", &server) };
+    eventually("JACK starts", || MidiOutput::new("probe").is_ok());
+    let [mut knobs, mut pads] =
+        ["knobs", "pads"].map(|name| MidiOutput::new(name).unwrap().create_virtual("out").unwrap());
+
+    let show = studio.play(COLORS, "--audio off");
+    studio.hear(&show, "listening to `knobs:out`");
+    studio.hear(&show, "listening to `pads:out`");
+    studio.see(RED);
+    // JACK's dummy driver drops a period when the machine is busy, so these repeat until they are seen.
+    eventually("the trail decays", || {
+        for message in [[0xB0, 17, 0], [0xB0, 16, 0]] {
+            knobs.send(&message).unwrap();
+        }
+        mean(&studio.screen()) == BLACK
+    });
+    eventually("a pad changes the scene", || {
+        pads.send(&[0x99, 36, 100]).unwrap();
+        std::thread::sleep(std::time::Duration::from_millis(300));
+        studio.log(&show).contains("Scene 2 of 2")
+    });
+    assert_eq!(studio.end(&show, Some("TERM")), Some(0));
+}

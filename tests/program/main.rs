@@ -1,0 +1,6 @@
+//! The built program, used from outside: with real files, a real X server, sockets, sound and MIDI.
+
+mod commands;
+mod live;
+mod sound;
+mod studio;

@@ -1,0 +1,201 @@
+//! A scratch folder in which to run the program and the servers that it needs.
+
+use std::{
+    fs::{self, File},
+    io::{BufRead, BufReader},
+    net::UdpSocket,
+    path::PathBuf,
+    process::{Child, Command, Output, Stdio},
+    time::{Duration, Instant},
+};
+
+use image::RgbImage;
+use rosc::{OscMessage, OscPacket, OscType};
+
+pub const PROGRAM: &str = env!("CARGO_BIN_EXE_afterimage");
+
+/// Ends what it started when it is dropped.
+pub struct Studio {
+    folder: tempfile::TempDir,
+    pub env: Vec<(&'static str, String)>,
+    started: Vec<Child>,
+}
+
+pub struct Show {
+    process: usize,
+    pub osc: String,
+}
+
+#[track_caller]
+pub fn eventually(what: &str, mut holds: impl FnMut() -> bool) {
+    let start = Instant::now();
+    while !holds() {
+        assert!(start.elapsed() < Duration::from_secs(40), "it never happened that {what}");
+        std::thread::sleep(Duration::from_millis(50));
+    }
+}
+
+pub fn words(output: &Output) -> String {
+    String::from_utf8_lossy(&[output.stdout.as_slice(), &output.stderr].concat()).into()
+}
+
+pub fn mean(picture: &RgbImage) -> [f32; 3] {
+    [0, 1, 2].map(|part| {
+        picture.pixels().map(|pixel| f32::from(pixel[part]) / 255.0).sum::<f32>() / picture.pixels().len() as f32
+    })
+}
+
+pub fn message(address: &str, args: Vec<OscType>) -> OscPacket {
+    OscPacket::Message(OscMessage { addr: address.into(), args })
+}
+
+impl Show {
+    pub fn send_bytes(&self, packet: &[u8]) {
+        UdpSocket::bind("127.0.0.1:0").unwrap().send_to(packet, &self.osc).unwrap();
+    }
+
+    pub fn send(&self, packet: &OscPacket) {
+        self.send_bytes(&rosc::encoder::encode(packet).unwrap());
+    }
+}
+
+impl Studio {
+    pub fn new() -> Self {
+        let folder = tempfile::tempdir().unwrap();
+        let home = folder.path().display().to_string();
+        // Nothing here may reach the servers of the desktop that runs the tests.
+        let env = vec![("XDG_RUNTIME_DIR", home.clone()), ("HOME", home), ("JACK_DEFAULT_SERVER", "none".into())];
+        Self { folder, env, started: Vec::new() }
+    }
+
+    pub fn path(&self, name: &str) -> PathBuf {
+        self.folder.path().join(name)
+    }
+
+    pub fn write(&self, name: &str, contents: impl AsRef<[u8]>) {
+        fs::write(self.path(name), contents).unwrap();
+    }
+
+    pub fn text(&self, name: &str) -> String {
+        fs::read_to_string(self.path(name)).unwrap()
+    }
+
+    pub fn picture(&self, name: &str) -> RgbImage {
+        image::open(self.path(name)).unwrap().into_rgb8()
+    }
+
+    /// `args` are split at spaces.
+    fn command(&self, program: &str, args: &str) -> Command {
+        let mut command = Command::new(program);
+        for name in ["DISPLAY", "WAYLAND_DISPLAY", "PULSE_SERVER", "DBUS_SESSION_BUS_ADDRESS"] {
+            command.env_remove(name);
+        }
+        command
+            .args(args.split_whitespace())
+            .current_dir(self.folder.path())
+            .envs(self.env.clone())
+            .stdin(Stdio::null());
+        command
+    }
+
+    pub fn call(&self, program: &str, args: &str) -> Output {
+        self.command(program, args).output().unwrap_or_else(|error| panic!("cannot run {program}: {error}"))
+    }
+
+    #[track_caller]
+    pub fn succeed(&self, program: &str, args: &str) -> String {
+        let output = self.call(program, args);
+        assert!(output.status.success(), "{program} {args}: {}", words(&output));
+        String::from_utf8(output.stdout).unwrap()
+    }
+
+    /// Runs the program, expects that exit status, and gives all that it said.
+    #[track_caller]
+    pub fn fail(&self, status: i32, args: &str) -> String {
+        let output = self.call(PROGRAM, args);
+        assert_eq!(output.status.code(), Some(status), "{args}: {}", words(&output));
+        words(&output)
+    }
+
+    pub fn start(&mut self, program: &str, args: &str) -> usize {
+        let log = File::create(self.path(&format!("{}.log", self.started.len()))).unwrap();
+        let child = self.command(program, args).stdout(Stdio::piped()).stderr(log).spawn();
+        self.started.push(child.unwrap_or_else(|error| panic!("cannot start {program}: {error}")));
+        self.started.len() - 1
+    }
+
+    pub fn signal(&self, process: usize, signal: &str) {
+        self.call("kill", &format!("-s {signal} {}", self.started[process].id()));
+    }
+
+    /// A studio with an X server of 320×180 and a window manager.
+    pub fn with_display() -> Self {
+        let mut studio = Self::new();
+        let server = studio.start("Xvfb", "-displayfd 1 -screen 0 320x180x24 -nolisten tcp -noreset");
+        let number = BufReader::new(studio.started[server].stdout.as_mut().unwrap()).lines().next().unwrap().unwrap();
+        studio.env.push(("DISPLAY", format!(":{number}")));
+        studio.start("openbox", "--sm-disable");
+        eventually("the window manager starts", || studio.call("xdotool", "get_num_desktops").status.success());
+        studio
+    }
+
+    pub fn screen(&self) -> RgbImage {
+        self.succeed("import", "-silent -window root screen.png");
+        self.picture("screen.png")
+    }
+
+    /// Waits until the mean colour of the screen is `color`.
+    #[track_caller]
+    pub fn see(&self, color: [f32; 3]) {
+        eventually(&format!("the screen shows {color:?}"), || {
+            mean(&self.screen()).iter().zip(color).all(|(seen, part)| (seen - part).abs() < 0.1)
+        });
+    }
+
+    /// Starts a show, and waits until it plays.
+    pub fn play(&mut self, setlist: &str, flags: &str) -> Show {
+        self.write("show.yaml", setlist);
+        let mut show =
+            Show { process: self.start(PROGRAM, &format!("show.yaml --osc 127.0.0.1:0 {flags}")), osc: String::new() };
+        self.hear(&show, "Scene ");
+        show.osc = self.log(&show).split_once("UDP ").unwrap().1.split_once(". ").unwrap().0.into();
+        show
+    }
+
+    pub fn log(&self, show: &Show) -> String {
+        self.text(&format!("{}.log", show.process))
+    }
+
+    /// Waits until the show has logged `words`.
+    #[track_caller]
+    pub fn hear(&self, show: &Show, words: &str) {
+        eventually(&format!("the show logs `{words}`"), || self.log(show).contains(words));
+    }
+
+    /// Sends a signal, if any, and gives the show's exit status.
+    pub fn end(&mut self, show: &Show, signal: Option<&str>) -> Option<i32> {
+        signal.into_iter().for_each(|signal| self.signal(show.process, signal));
+        let child = &mut self.started[show.process];
+        eventually("the show ends", || child.try_wait().unwrap().is_some());
+        child.wait().unwrap().code()
+    }
+}
+
+impl Drop for Studio {
+    fn drop(&mut self) {
+        for process in (0..self.started.len()).rev() {
+            if std::thread::panicking() {
+                eprintln!("{}", self.text(&format!("{process}.log")));
+            }
+            // Asked politely, servers remove their sockets and shared memory.
+            if self.started[process].try_wait().unwrap().is_none() {
+                self.signal(process, "TERM");
+            }
+            let (child, asked) = (&mut self.started[process], Instant::now());
+            while child.try_wait().unwrap().is_none() && asked.elapsed() < Duration::from_secs(5) {
+                std::thread::sleep(Duration::from_millis(10));
+            }
+            drop(child.kill().and_then(|()| child.wait()));
+        }
+    }
+}
