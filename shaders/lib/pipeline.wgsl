@@ -41,21 +41,17 @@ fn blend(under: vec4f, over: vec4f, mode: f32) -> vec4f {
     return vec4f(light, select(over.a + uncovered.a, under.a, mode == 4.0));
 }
 
-// Mid grey lets half of a stage through.
-fn mask_strength(mask: vec4f) -> f32 {
-    return min(to_screen(vec3f(brightest(mask.rgb))).r, 1.0);
-}
-
 // Nine bilinear reads stand for the sixteen texels. Leaving out the corners would make a loop unstable.
 fn catmull_rom(picture: texture_2d<f32>, edges: sampler, uv: vec2f) -> vec4f {
-    let centre = floor(uv * canvas.size - 0.5) + 0.5;
-    let f = uv * canvas.size - centre;
+    let size = vec2f(textureDimensions(picture));
+    let centre = floor(uv * size - 0.5) + 0.5;
+    let f = uv * size - centre;
     let before = f * (-0.5 + f * (1.0 - 0.5 * f));
     let after = f * f * (0.5 * f - 0.5);
     let middle = 1.0 - before - after;
     let lean = f * (0.5 + f * (2.0 - 1.5 * f)) / middle;
-    let x = (centre.x + vec3f(-1.0, lean.x, 2.0)) / canvas.size.x;
-    let y = (centre.y + vec3f(-1.0, lean.y, 2.0)) / canvas.size.y;
+    let x = (centre.x + vec3f(-1.0, lean.x, 2.0)) / size.x;
+    let y = (centre.y + vec3f(-1.0, lean.y, 2.0)) / size.y;
     let across = vec3f(before.x, middle.x, after.x);
     return before.y * weighted_row(picture, edges, x, y[0], across)
         + middle.y * weighted_row(picture, edges, x, y[1], across)

@@ -89,6 +89,23 @@ fn stroke(away: f32, thickness: f32) -> f32 {
     return coverage(abs(away) - 0.5 * max(thickness, canvas.pixel)) * saturate(thickness * canvas.size.y);
 }
 
+// The signed distance to a regular polygon with a corner on the x axis. Above 0, `star` pulls the sides' middles in.
+fn distance_to_polygon(at: vec2f, radius: f32, sides: f32, star: f32) -> f32 {
+    let wedge = turn(at, heading(-floor(angle_of(at) * sides / TAU + 0.5) * TAU / sides));
+    let folded = vec2f(wedge.x, abs(wedge.y));
+    let slant = heading(PI / sides);
+    let corner = vec2f(radius, 0.0);
+    let side = slant * (radius * slant.x * (1.0 - star)) - corner;
+    let outside = (folded.x - radius) * side.y - folded.y * side.x >= 0.0;
+    return distance_to_line(folded, corner, corner + side) * select(-1.0, 1.0, outside);
+}
+
+// The distance to an outline swept from one signed distance to another. One that jumped is not swept.
+fn swept(before: f32, now: f32) -> f32 {
+    let start = select(now, before, abs(now - before) < 12.0 * canvas.dt);
+    return max(max(min(start, now), -max(start, now)), 0.0);
+}
+
 // The velocity of light at `offset` from a magnet whose `force` is inward and sideways.
 // The core is soft, so nothing overshoots it.
 fn magnet_field(offset: vec2f, force: vec2f, radius: f32) -> vec2f {
@@ -123,6 +140,11 @@ fn from_srgb(encoded: vec3f) -> vec3f {
     return select(pow(max(encoded + 0.055, vec3f(0.05)) / 1.055, vec3f(2.4)), encoded / 12.92, encoded <= vec3f(0.04045));
 }
 
+// How bright light looks, from 0 to 1.
+fn brightness(light: vec4f) -> f32 {
+    return to_screen(vec3f(brightest(light.rgb))).r;
+}
+
 // Light as a picture, with the alpha that its brightness implies.
 fn glowing(light: vec3f) -> vec4f {
     return vec4f(light, saturate(brightest(light)));
@@ -153,6 +175,12 @@ fn hash(seed: u32) -> u32 {
 // A number from 0 to 1 that depends only on `seed`.
 fn random(seed: u32) -> f32 {
     return f32(hash(seed + 0x68bc21ebu) >> 8u) / 16777216.0;
+}
+
+// Two of them.
+fn random_pair(seed: u32) -> vec2f {
+    let bits = hash(seed + 0x02e5be93u);
+    return vec2f(f32(bits >> 16u), f32(bits & 0xffffu)) / 65536.0;
 }
 
 // A seed for each texel or lattice point.

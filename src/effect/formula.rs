@@ -51,7 +51,7 @@ impl Variable {
 }
 
 pub struct Formula {
-    slab: Slab,
+    slab: Box<Slab>,
     root: ExpressionI,
     variables: Vec<(String, usize)>,
 }
@@ -63,7 +63,7 @@ impl Formula {
     }
 
     pub fn parse(text: &str, names: &[String]) -> Result<Self, String> {
-        let mut slab = Slab::new();
+        let mut slab = Box::new(Slab::new());
         let root =
             Parser::new().parse(text, &mut slab.ps).map_err(|error| format!("`{text}` is not a formula ({error})"))?;
         let find = |name: String| match names.iter().position(|known| *known == name) {

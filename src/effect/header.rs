@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use anyhow::{Result, anyhow, bail};
 
-use super::{Chain, Code, Effect, Formula, Phase, Role, Rules, Trigger, Variable, declare, layout, library, passes};
+use super::{Chain, Code, Effect, Formula, Phase, Preset, Role, Rules, Trigger, Variable, declare, layout, library, passes};
 use crate::{
     param::{Kind, Param},
     suggest::remedy,
@@ -187,7 +187,7 @@ fn rules(
     Ok(rules)
 }
 
-fn preset(choice: &Node, params: &[Arc<Param>]) -> Result<Vec<(usize, crate::param::Value)>> {
+fn preset(choice: &Node, params: &[Arc<Param>]) -> Result<Preset> {
     let set = |node: &Node| {
         let name = node.key();
         let param = params.iter().position(|param| param.name == name).ok_or_else(|| {

@@ -73,10 +73,13 @@ pub struct Rules {
     /// The share of light that a decay keeps.
     pub keeps: Option<usize>,
     /// For each parameter that is a preset, the values that each of its choices sets.
-    pub presets: Vec<(usize, Vec<Vec<(usize, Value)>>)>,
+    pub presets: Vec<(usize, Vec<Preset>)>,
     /// The parameters that follow the mouse: x, y and the button.
     pub pointer: Option<[usize; 3]>,
 }
+
+/// Parameters and the values that they take.
+pub type Preset = Vec<(usize, Value)>;
 
 pub struct Phase {
     pub variable: usize,

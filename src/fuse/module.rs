@@ -177,7 +177,7 @@ impl<'a> Module<'a> {
     fn portion(&self, stage: usize, at: &str) -> String {
         let portion = format!("stages.s{stage}.portion");
         let masked = access::is_masked(&self.scene.stages[stage]);
-        if masked { format!("{portion} * mask_strength({}mask({at}))", prefix(self.scene, stage)) } else { portion }
+        if masked { format!("{portion} * brightness({}mask({at}))", prefix(self.scene, stage)) } else { portion }
     }
 
     /// Writes `fn name(at, texel) -> vec4f`. It follows the warps backward from the pixel to find

@@ -1,0 +1,52 @@
+/*
+version: 1
+description: >
+  The video synth's delay line: the picture comes again after up to 2 s, and again, each time turned, scaled and tinted.
+  It keeps the brighter of the picture and its repeat, so it cannot run away in a loop.
+  The line holds at most 60 pictures a second, of 8 bits, and scales them down to stay within 256 MiB.
+group: Time
+params:
+  time: { default: 0.25, range: [0.01, 2], unit: seconds, help: "From one repeat to the next, up to `longest`." }
+  beats: { default: 0, range: [0, 4], unit: beats, smooth: false, help: "Above 0, that time in beats, in place of `time`." }
+  amount: { default: 0.7, range: [0, 1], help: How bright the first repeat is. }
+  feedback: { default: 0.6, range: [0, 0.95], help: How bright each repeat is beside the one before. }
+  zoom: { default: 0, range: [-1, 1], unit: doublings, help: Scales each repeat. }
+  rotate: { default: 0, range: [-180, 180], unit: degrees, help: Turns each repeat. }
+  tint: { type: color, default: "#ffffff", help: Multiplies each repeat. }
+  longest: { default: 2, range: [0.05, 2], unit: seconds, smooth: false, help: The length of the line. A shorter one holds sharper pictures. }
+phases:
+  head: { speed: pictures / slots }
+values:
+  pictures: min(1 / dt, 60)
+  slots: ceil(longest * pictures - 0.001) + 1
+  rows: min(canvas_height, floor((2 ^ 28 / (4 * slots + 8) / aspect) ^ 0.5) - 1)
+  behind: max(1, min(slots - 1, round(pictures * ((beats == 0) * time + beats * 60 / bpm))))
+  writing: floor(head * slots + 0.000001) % slots
+  reading: (writing + slots - behind) % slots
+  cosine: cos(rotate * pi() / 180) * 0.5 ^ zoom
+  sine: sin(rotate * pi() / 180) * 0.5 ^ zoom
+buffers:
+  line: { format: srgb8, height: rows, layers: slots }
+  late: { height: rows }
+passes:
+  - { run: play, into: late }
+  - { run: record, into: line, layer: writing }
+*/
+
+fn play(at: vec2f, texel: vec2i) -> vec4f {
+    let place = turn(at, vec2f(params.cosine, -params.sine));
+    let inside = coverage(abs(place.x) - canvas.extent.x) * coverage(abs(place.y) - canvas.extent.y);
+    return line(place, i32(params.reading)) * params.tint * inside;
+}
+
+fn record(at: vec2f, texel: vec2i) -> vec4f {
+    let fresh = soften(picture_texture, at, 0.5 * (1.0 / params.rows - canvas.pixel));
+    // Eight bits would round a faint repeat back up for ever, so each loses a level more.
+    let repeat = late_texel(texel) * params.feedback;
+    return max(fresh, repeat - vec4f(0.004 * sqrt(repeat.rgb) + 0.0002, 0.002));
+}
+
+fn color(light: vec4f, at: vec2f) -> vec4f {
+    let repeat = late(at) * params.amount;
+    return select(light, max(light, repeat), repeat > vec4f());
+}

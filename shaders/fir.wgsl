@@ -1,0 +1,127 @@
+/*
+version: 1
+description: >
+  The image filtering itself with a 5×5 kernel, again and again, on sRGB values and with edges that wrap. After v buckenham's r_g_b.
+  Stripes grow at the frequencies that the kernel amplifies.
+group: Simulations
+chain: source
+params:
+  kernel:
+    type: numbers
+    count: 25
+    help: "25 weights, top row first, or a preset. The centre weight adjusts so that they add up to 1. `random` draws them from `seed`."
+    presets:
+      current: [[-0.02, -0.04, -0.05, -0.03, -0.01], [-0.03, 0.12, 0.21, 0.08, -0.05], [-0.03, 0.23, 0.48, 0.13, -0.07], [-0.03, 0.1, 0.15, 0.08, -0.05], [-0.01, -0.04, -0.06, -0.04, -0.02]]
+      coral: [[-0.02, -0.04, -0.05, -0.04, -0.02], [-0.04, 0.1, 0.18, 0.1, -0.04], [-0.05, 0.18, 0.48, 0.18, -0.05], [-0.04, 0.1, 0.18, 0.1, -0.04], [-0.02, -0.04, -0.05, -0.04, -0.02]]
+      dunes: [[0, -0.04, -0.1, -0.04, 0], [0.02, 0.08, 0.26, 0.08, 0], [0.03, 0.08, 0.44, 0.08, 0.03], [0, 0.05, 0.14, 0.05, 0.02], [0, -0.04, -0.1, -0.04, 0]]
+      weave: [[-0.09, 0, 0.02, 0, -0.07], [0, 0.17, 0.06, 0.1, 0], [0.02, 0.06, 0.52, 0.06, 0.02], [0, 0.08, 0.06, 0.13, 0], [-0.08, 0, 0.02, 0, -0.08]]
+      melt: [[0, 0, 0.02, 0, 0], [0, 0.06, 0.2, 0.06, 0], [0, 0.08, 0.5, 0.08, 0], [0, 0, 0, 0, 0], [0, 0, 0, 0, 0]]
+      random: [0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0]
+  spacing: { default: 10, range: [0, 128], unit: pixels, help: "The distance between the kernel's taps, in cells of the grid." }
+  jitter: { default: 0.05, range: [0, 1], help: How much each pixel's spacing differs by chance. }
+  persistence: { default: 0, range: [-1, 1], help: How much of the image survives a step unfiltered. }
+  contrast: { default: 1, range: [0, 8], help: Scales each weight's distance from 1/25. }
+  drift: { default: 1, range: [-4, 4], help: "Scales the kernel's lopsided part, which makes patterns travel." }
+  rate: { default: 20, range: [0, 600], unit: per second, help: Steps a second. }
+  feed: { choices: [once, always], default: always, help: "`always` stamps the picture back, by its alpha, after each step." }
+  start: { choices: [picture, noise, stripes, dots], help: What it starts from. `dots` are stamped back like the picture. }
+  ground: { type: color, default: "#000000", help: What lies under the picture at the start. }
+  stripes_x: { default: 0.02, range: [-0.5, 0.5], unit: cycles per pixel, help: "The frequency of `stripes`, to the right." }
+  stripes_y: { default: 0, range: [-0.5, 0.5], unit: cycles per pixel, help: "The frequency of `stripes`, downward." }
+  bit_depth: { choices: [8, 16, 32], default: 32, help: The precision that the image keeps between steps. }
+  seed: { type: whole, default: 1, range: [0, 9999], help: Picks the `random` kernels. }
+  morph: { default: 20, range: [0, 600], unit: seconds, help: "How long one `random` kernel takes to become the next. At 0 it stays." }
+  grid: { type: whole, default: 0, range: [0, 2160], unit: cells, help: "The grid's height, at most the canvas's. At 0 it is the canvas." }
+  colorize: { default: 0, range: [0, 1], help: How much the palette replaces the image's own colours. }
+  palette: { type: palette, default: dusk, help: From dark to bright. }
+steps: rate
+phases:
+  morphed: { speed: "(morph > 0) / max(morph, 0.01)", wrap: 1024 }
+values:
+  rows: min(canvas_height, grid + (grid == 0) * canvas_height)
+  by_chance: kernel == 5
+  stairs: (bit_depth == 0) * 255 + (bit_depth == 1) * 65535
+buffers:
+  weights: { width: 5, height: 5, format: r32f }
+  image: { height: rows, format: rgba32f, edge: wrap }
+  shown: { height: rows }
+passes:
+  - { run: weigh, into: weights }
+  - { run: begin, into: image, repeat: first }
+  - { run: advance, into: image, repeat: steps }
+  - { run: show, into: shown }
+*/
+
+// A bell with noise on it: the bell keeps the finest detail from strobing, and the noise picks what grows.
+fn drawn(n: i32, draw: u32) -> f32 {
+    let tap = vec2f(f32(n % 5 - 2), f32(n / 5 - 2));
+    let bell = exp(-0.45 * dot(tap, tap));
+    return 0.33 * bell - 0.05 + 0.1 * (random(hash(u32(params.seed) * 1024u + draw % 1024u) + u32(n)) - 0.5);
+}
+
+fn written(n: i32) -> f32 {
+    let draw = u32(params.morphed);
+    let random_weight = mix(drawn(n, draw), drawn(n, draw + 1u), smoothstep(0.0, 1.0, fract(params.morphed)));
+    return mix(params.kernel[n / 4][n % 4], random_weight, params.by_chance);
+}
+
+fn shaped(n: i32) -> f32 {
+    let even = 0.5 * (written(n) + written(24 - n));
+    return 0.04 + params.contrast * (even - 0.04 + params.drift * (written(n) - even));
+}
+
+fn weigh(at: vec2f, texel: vec2i) -> vec4f {
+    var centre = 1.0;
+    for (var n = 0; n < 12; n++) {
+        centre -= shaped(n) + shaped(24 - n);
+    }
+    return vec4f(select(shaped(texel.y * 5 + texel.x), centre, all(texel == vec2i(2))));
+}
+
+fn stamp(under: vec3f, at: vec2f) -> vec3f {
+    let over = picture(at);
+    let stamped = mix(under, saturate(to_srgb(over.rgb / max(over.a, 1e-6))), saturate(over.a));
+    // Red, green and blue lie at 1/6, 1/2 and 5/6 of the long axis.
+    let wide = canvas.extent.x >= 0.5;
+    let long = select(-at.yx, at, wide);
+    let apart = long.x - max(canvas.extent.x, 0.5) * vec3f(-2.0, 0.0, 2.0) / 3.0;
+    let dots = step(apart * apart + long.y * long.y, vec3f(pow(0.12 * min(canvas.extent.x, 0.5), 2.0)));
+    return select(stamped, dots, params.start == START_DOTS && any(dots > vec3f()));
+}
+
+fn stored(value: vec3f) -> vec4f {
+    let clamped = saturate(value);
+    return vec4f(select(clamped, round(clamped * params.stairs) / params.stairs, params.stairs > 0.0), 1.0);
+}
+
+fn begin(at: vec2f, texel: vec2i) -> vec4f {
+    let seed = seed_of(texel) + u32(params.seed);
+    var ground = to_srgb(params.ground.rgb);
+    ground = select(ground, vec3f(random(seed + 1u), random(seed + 2u), random(seed + 3u)), params.start == START_NOISE);
+    ground = select(ground, vec3f(0.5 + 0.1 * heading(TAU * fract(dot(vec2f(texel), vec2f(params.stripes_x, params.stripes_y)))).x), params.start == START_STRIPES);
+    ground = select(ground, vec3f(0.05), params.start == START_DOTS);
+    let own_pattern = params.start == START_NOISE || params.start == START_STRIPES;
+    return stored(select(stamp(ground, at), ground, own_pattern));
+}
+
+fn advance(at: vec2f, texel: vec2i) -> vec4f {
+    let spacing = params.spacing * (1.0 + params.jitter * (2.0 * random(seed_of(texel)) - 1.0));
+    var sum = vec3f();
+    for (var row = 0; row < 5; row++) {
+        for (var column = 0; column < 5; column++) {
+            let tap = vec2i(column, row);
+            sum += weights_texel(tap).r * image_texel(texel + vec2i(round(spacing * vec2f(tap - 2)))).rgb;
+        }
+    }
+    let next = saturate(mix(sum, image_texel(texel).rgb, params.persistence));
+    return stored(select(next, stamp(next, at), params.feed == FEED_ALWAYS));
+}
+
+fn show(at: vec2f, texel: vec2i) -> vec4f {
+    let value = image_texel(texel).rgb;
+    return vec4f(mix(from_srgb(value), palette(dot(value, vec3f(0.5, 0.3, 0.2))).rgb, params.colorize), 1.0);
+}
+
+fn color(light: vec4f, at: vec2f) -> vec4f {
+    return shown(at);
+}

@@ -1,0 +1,30 @@
+/*
+version: 1
+description: Carries the picture along slowly changing curl noise, which turns trails to smoke.
+group: Motion
+chain: loop
+per_second: true
+params:
+  amount: { default: 0.12, range: [-2, 2], unit: heights, help: About how far light is carried. }
+  scale: { default: 2.5, range: [0.2, 16], curve: log, help: About how many eddies fit in the picture's height. }
+  speed: { default: 0.15, range: [0, 4], unit: per second, help: How fast the eddies change. }
+  detail: { default: 0.4, range: [0, 1], help: How much smaller eddies add. }
+phases:
+  time: { speed: speed, wrap: 256 }
+buffers:
+  field: { height: 96 }
+passes:
+  - { run: stir, into: field }
+values:
+  travel: amount * step
+*/
+
+fn stir(at: vec2f, texel: vec2i) -> vec4f {
+    let place = at * params.scale + 0.37;
+    let small = curl(vec3f(place * 2.3 + 7.1, 2.0 * params.time + 0.5));
+    return vec4f(curl(vec3f(place, params.time)) + params.detail * 0.7 * small, 0.0, 0.0);
+}
+
+fn warp(at: vec2f) -> vec2f {
+    return at - params.travel * field(at - 0.5 * params.travel * field(at).xy).xy;
+}

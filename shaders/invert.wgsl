@@ -1,0 +1,13 @@
+/*
+version: 1
+description: Makes the negative, as it looks on a screen, and opaque. It has no rate and acts once per tick, so in the loop it strobes.
+group: Colour and focus
+params:
+  keep_hue: { default: false, help: Inverts only light and dark. }
+*/
+
+fn color(light: vec4f, at: vec2f) -> vec4f {
+    let shown = to_screen(light.rgb);
+    let same_hue = shown + 1.0 - brightest(shown) - min(shown.r, min(shown.g, shown.b));
+    return vec4f(from_srgb(saturate(mix(1.0 - shown, same_hue, params.keep_hue))), 1.0);
+}

@@ -1,0 +1,75 @@
+/*
+version: 1
+description: Conway's Game of Life, or any other birth and survival rule, on a grid whose edges wrap. Cells are born where the picture is bright.
+group: Simulations
+chain: source
+params:
+  cell_size: { type: whole, default: 6, range: [1, 128], unit: pixels, help: The size of a cell. }
+  rate: { default: 12, range: [0, 600], unit: per second, help: Generations a second. }
+  feed: { choices: [once, always], default: always, help: When the picture gives birth to cells. }
+  rule: { type: letters, count: 24, default: B3/S23, help: "The counts of neighbours at which a cell is born, and at which it survives." }
+  preset:
+    help: Sets `rule`.
+    sets:
+      conway: { rule: B3/S23 }
+      highlife: { rule: B36/S23 }
+      day_and_night: { rule: B3678/S34678 }
+      maze: { rule: B3/S12345 }
+      coral: { rule: B3/S45678 }
+      amoeba: { rule: B357/S1358 }
+      anneal: { rule: B4678/S35678 }
+  threshold: { default: 0.5, range: [0, 1], help: How bright the picture must be. }
+  soup: { default: 0, range: [0, 1], help: The share of cells that start alive by chance. }
+  ageing: { default: 0, range: [0, 1], help: How far down the palette a cell sinks as it grows old. }
+  afterglow: { default: 0, range: [0, 200], unit: generations, help: How long a dead cell glows. }
+  gap: { default: 0, range: [0, 1], help: "Above 0, cells are round and this far apart." }
+  palette: { type: palette, default: mono, help: From dead to newborn. }
+steps: rate
+buffers:
+  counts: { width: 1, height: 1, format: rg32f }
+  # Whether a cell lives, and one more than the generations since that changed. 0 means never.
+  cells: { width: ceil(canvas_width / cell_size), height: ceil(canvas_height / cell_size), format: rg32f, edge: wrap }
+passes:
+  - { run: read_rule, into: counts }
+  - { run: sow, into: cells, repeat: first || feed }
+  - { run: generation, into: cells, repeat: steps }
+*/
+
+// The rule as two sets of bits. Digits count for birth until an S or a slash.
+fn read_rule(at: vec2f, texel: vec2i) -> vec4f {
+    var bits = vec2u();
+    var survival = false;
+    for (var n = 0; n < 24; n++) {
+        let letter = u32(params.rule[n / 4][n % 4]) | 32u;
+        survival = (survival | (letter == 115u) | (letter == 47u)) & (letter != 98u);
+        let bit = select(0u, 1u << (letter & 15u), (letter >= 48u) & (letter <= 56u));
+        bits |= select(vec2u(bit, 0u), vec2u(0u, bit), survival);
+    }
+    return vec4f(vec2f(bits), 0.0, 0.0);
+}
+
+fn sow(at: vec2f, texel: vec2i) -> vec4f {
+    let fed = brightness(picture_uv((vec2f(texel) + 0.5) * params.cell_size / canvas.size, 0.0)) > params.threshold;
+    let by_chance = random(seed_of(texel) + canvas.seed) < params.soup * params.first;
+    return select(cells_texel(texel), vec4f(1.0), fed | by_chance);
+}
+
+fn generation(at: vec2f, texel: vec2i) -> vec4f {
+    let cell = cells_texel(texel);
+    var around = -cell.r;
+    for (var n = 0; n < 9; n++) {
+        around += cells_texel(texel + vec2i(n % 3 - 1, n / 3 - 1)).r;
+    }
+    let rule = counts_texel(vec2i());
+    let alive = f32((u32(mix(rule.r, rule.g, cell.r)) >> u32(around)) & 1u);
+    return vec4f(alive, select(1.0, cell.g + sign(cell.g), alive == cell.r), 0.0, 0.0);
+}
+
+fn color(light: vec4f, at: vec2f) -> vec4f {
+    let place = to_uv(at) * canvas.size / params.cell_size;
+    let cell = cells_texel(vec2i(floor(place)));
+    let living = 1.0 - params.ageing * (1.0 - 1.0 / (0.9 + 0.1 * max(cell.g, 1.0)));
+    let dead = 0.55 * sign(cell.g) * saturate(1.0 - cell.g / max(params.afterglow, 1e-3));
+    let rounded = saturate((0.5 * (1.0 - params.gap) - length(fract(place) - 0.5)) * params.cell_size + 0.5);
+    return glowing(palette(mix(dead, living, cell.r)).rgb * select(1.0, rounded, params.gap > 0.0));
+}

@@ -1,0 +1,18 @@
+/*
+version: 1
+description: Reflects one half or quarter of the picture onto the rest. It has no rate.
+group: Motion
+params:
+  keep: { choices: [left, right, top, bottom, top_left, top_right, bottom_left, bottom_right], help: The part that stays. }
+  x: { default: 0, range: [-2, 2], unit: heights, help: "Where the mirrors stand, right of the middle." }
+  y: { default: 0, range: [-2, 2], unit: heights, help: "Where the mirrors stand, above the middle." }
+values:
+  side: (keep == 1) + (keep == 5) + (keep == 7) - (keep == 0) - (keep == 4) - (keep == 6)
+  level: (keep == 2) + (keep == 4) + (keep == 5) - (keep == 3) - (keep > 5)
+*/
+
+fn warp(at: vec2f) -> vec2f {
+    let centre = vec2f(params.x, params.y);
+    let kept = vec2f(params.side, params.level);
+    return select(centre + kept * abs(at - centre), at, kept == vec2f());
+}

@@ -1,0 +1,21 @@
+/*
+version: 1
+description: Cuts each channel down to a few levels, or to a bit depth. It has no rate and acts once per tick.
+group: Colour and focus
+params:
+  levels: { type: whole, default: 5, range: [2, 64], help: Levels in each channel. }
+  bits: { type: whole, default: 0, range: [0, 8], help: "Above 0, bits in each channel, in place of `levels`." }
+  dither: { default: 0, range: [0, 1], help: Breaks the steps up with an ordered pattern. }
+  grain: { default: 0.004, range: [0.0005, 0.05], curve: log, unit: heights, help: The size of that pattern's dots. }
+values:
+  stairs: (bits == 0) * levels + (bits > 0) * 2 ^ bits - 1
+*/
+
+fn color(light: vec4f, at: vec2f) -> vec4f {
+    // A 4×4 Bayer matrix interleaves the bits of x xor y and y.
+    let cell = vec2i(floor(at / max(params.grain, canvas.pixel)));
+    let mixed = cell.x ^ cell.y;
+    let rank = f32(((mixed & 1) << 3u) | ((cell.y & 1) << 2u) | (mixed & 2) | ((cell.y & 2) >> 1u));
+    let nudge = 0.5 + params.dither * (rank - 7.5) / 16.0;
+    return vec4f(from_srgb(floor(to_screen(light.rgb) * params.stairs + nudge) / params.stairs), light.a);
+}

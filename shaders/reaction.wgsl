@@ -1,0 +1,74 @@
+/*
+version: 1
+description: Gray-Scott reaction and diffusion, which grows spots, stripes, spirals and labyrinths out of the picture's bright parts.
+group: Simulations
+chain: source
+params:
+  preset:
+    help: Sets `feed_rate` and `kill_rate`.
+    sets:
+      labyrinths: { feed_rate: 0.029, kill_rate: 0.057 }
+      spots: { feed_rate: 0.03, kill_rate: 0.062 }
+      stripes: { feed_rate: 0.046, kill_rate: 0.063 }
+      spirals: { feed_rate: 0.014, kill_rate: 0.045 }
+      coral: { feed_rate: 0.0545, kill_rate: 0.062 }
+  feed_rate: { default: 0.029, range: [0, 0.1], help: How fast A is replaced. }
+  kill_rate: { default: 0.057, range: [0.03, 0.075], help: How fast B is removed. }
+  diffusion: { default: 0.7, range: [0.2, 1], help: "How fast A spreads, which sets the pattern's size. B spreads half as fast." }
+  grid: { type: whole, default: 216, range: [16, 1080], unit: cells, help: "The dish's height, at most the canvas's. Its edges wrap." }
+  rate: { default: 480, range: [0, 3600], unit: per second, help: Steps a second. }
+  feed: { choices: [once, always], default: always, help: When the picture's bright parts add B. }
+  seeds: { default: 0, range: [0, 1], help: How thickly B is sown by chance at the start. }
+  wander: { default: 0, range: [0, 0.02], help: "How far `kill_rate` rises in drifting patches, so that the pattern dies back and regrows." }
+  relief: { default: 0.5, range: [0, 2], help: How much it is lit from the side. }
+  palette: { type: palette, default: lagoon, help: From no B to much. }
+steps: rate
+phases:
+  time: { speed: rate / 6000, wrap: 256 }
+values:
+  rows: min(grid, canvas_height)
+buffers:
+  dish: { height: rows, format: rg32f, edge: wrap }
+  weather: { height: 24 }
+  surface: { height: rows }
+passes:
+  - { run: forecast, into: weather }
+  - { run: sow, into: dish, repeat: first || feed }
+  - { run: react, into: dish, repeat: steps }
+  - { run: measure, into: surface }
+*/
+
+fn forecast(at: vec2f, texel: vec2i) -> vec4f {
+    return vec4f(smoothstep(-0.1, 0.45, noise(vec3f(at * 1.6 + 0.37, params.time))));
+}
+
+fn sow(at: vec2f, texel: vec2i) -> vec4f {
+    let before = mix(dish_texel(texel).rg, vec2f(1.0, 0.0), params.first);
+    let by_chance = random(seed_of(texel / 5) + canvas.seed) < 0.1 * params.seeds * params.first;
+    let sown = by_chance | (brightness(soften(picture_texture, at, 0.25 / params.rows)) > 0.5);
+    return vec4f(before.x, select(before.y, max(before.y, 0.5), sown), 0.0, 0.0);
+}
+
+fn pair(texel: vec2i, apart: vec2i) -> vec2f {
+    return dish_texel(texel + apart).rg + dish_texel(texel - apart).rg;
+}
+
+fn react(at: vec2f, texel: vec2i) -> vec4f {
+    let here = dish_texel(texel).rg;
+    let laplacian = 0.2 * (pair(texel, vec2i(1, 0)) + pair(texel, vec2i(0, 1))) + 0.05 * (pair(texel, vec2i(1, 1)) + pair(texel, vec2i(1, -1))) - here;
+    let turned = here.x * here.y * here.y;
+    let kill = params.kill_rate + params.wander * weather(at).r;
+    let change = vec2f(params.feed_rate * (1.0 - here.x) - turned, turned - (params.feed_rate + kill) * here.y);
+    return vec4f(saturate(here + params.diffusion * vec2f(1.0, 0.5) * laplacian + change), 0.0, 0.0);
+}
+
+fn measure(at: vec2f, texel: vec2i) -> vec4f {
+    return vec4f(dish_texel(texel).g, dish_texel(texel + 1).g - dish_texel(texel - 1).g, 0.0, 0.0);
+}
+
+fn color(light: vec4f, at: vec2f) -> vec4f {
+    // Four reads half a cell apart hide the grid when it is enlarged.
+    let here = soften(surface_texture, at, 0.3 / params.rows);
+    let body = smoothstep(0.08, 0.36, here.x);
+    return glowing(palette(body * (0.7 + 2.5 * params.relief * here.y)).rgb);
+}

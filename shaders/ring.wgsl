@@ -1,0 +1,30 @@
+/*
+version: 1
+description: The outline of a circle, whole or in arcs, drawn swept over the tick.
+group: Sources
+params:
+  x: { default: 0, range: [-2, 2], unit: heights, help: "Its centre, right of the middle." }
+  y: { default: 0, range: [-2, 2], unit: heights, help: "Its centre, above the middle." }
+  radius: { default: 0.25, range: [0, 2], unit: heights, help: Its size. }
+  thickness: { default: 0.008, range: [0, 0.5], unit: heights, help: The width of the line. }
+  color: { type: color, default: "#ffffff", help: Its colour. }
+  arcs: { type: whole, default: 1, range: [1, 128], help: How many arcs `gap` breaks it into. }
+  gap: { default: 0, range: [0, 1], help: The share of the circle that is left out. }
+  angle: { default: 0, range: [-360, 360], unit: degrees, help: Turns the arcs. }
+  spin: { default: 0, range: [-720, 720], unit: degrees per second, help: Keeps them turning. }
+phases:
+  spun: { speed: spin, wrap: 360 }
+values:
+  turns: (angle + spun) / 360
+  smear: abs(spin) * dt / 360
+previous: [x, y, radius]
+*/
+
+fn draw(at: vec2f) -> vec4f {
+    let offset = at - vec2f(params.x, params.y);
+    let before = distance(at, vec2f(params.previous_x, params.previous_y)) - params.previous_radius;
+    let across = swept(before, length(offset) - params.radius);
+    let from_middle = abs(fract((angle_of(offset) / TAU - params.turns) * params.arcs + 0.5) - 0.5);
+    let along = max((from_middle - 0.5 * (1.0 - params.gap)) / params.arcs - 0.5 * params.smear, 0.0) * TAU * length(offset);
+    return params.color * stroke(length(vec2f(across, along)), params.thickness);
+}

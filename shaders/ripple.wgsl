@@ -1,0 +1,72 @@
+/*
+version: 1
+description: A pool with reflecting walls, which refracts and lights the picture. Drops fall where the picture changes, at a point, or as rain.
+group: Simulations
+params:
+  grid: { type: whole, default: 270, range: [16, 1080], unit: cells, help: "The pool's height, at most the canvas's." }
+  rate: { default: 120, range: [0, 960], unit: per second, help: Steps a second. }
+  tension: { default: 0.3, range: [0.01, 0.5], help: "The square of a wave's speed, in cells a step." }
+  half_life: { default: 1.5, range: [0.05, 60], curve: log, unit: seconds, help: Waves halve in this time. }
+  feed: { choices: [once, always, never], default: always, help: When the picture's changes disturb the water. }
+  stir: { default: 0.5, range: [0, 4], help: How much they do. }
+  drop: { type: trigger, help: Lets a drop fall at the point. }
+  x: { default: 0, range: [-2, 2], unit: heights, help: "The point, right of the middle." }
+  y: { default: 0, range: [-2, 2], unit: heights, help: "The point, above the middle." }
+  size: { default: 0.02, range: [0.004, 0.2], curve: log, unit: heights, help: The radius of a drop. }
+  rain: { default: 0, range: [0, 30], unit: per second, help: Drops that fall by chance. }
+  refraction: { default: 0.3, range: [0, 2], help: How much slopes bend the picture. }
+  shine: { default: 1, range: [0, 8], help: How brightly slopes catch the light. }
+  palette: { type: palette, default: ice, help: "That light, from faint to bright." }
+steps: rate
+values:
+  rows: min(grid, canvas_height)
+  damping: 0.25 ^ (1 / (half_life * max(rate, 1)))
+  stirred: stir * ((feed == 1) + (feed == 0) * first)
+buffers:
+  # The height, the height a step ago, and the picture's brightness a tick ago.
+  water: { height: rows, format: rgba32f }
+  surface: { height: rows }
+passes:
+  - { run: disturb, into: water }
+  - { run: advance, into: water, repeat: steps }
+  - { run: measure, into: surface }
+*/
+
+fn splash(at: vec2f, centre: vec2f) -> f32 {
+    let near = distance(at, centre) / max(params.size, 2.0 / params.rows);
+    // A dent with a raised rim moves no water on the whole, so it rings.
+    return (2.0 * near * near - 1.0) * exp(-2.0 * near * near);
+}
+
+fn disturb(at: vec2f, texel: vec2i) -> vec4f {
+    let here = water_texel(texel);
+    let bright = brightness(soften(picture_texture, at, 0.5 / params.rows));
+    let raining = f32(random(canvas.seed) < params.rain * canvas.dt);
+    let drops = params.drop * splash(at, vec2f(params.x, params.y)) + raining * splash(at, from_uv(random_pair(canvas.seed)));
+    return vec4f(here.rg + 2.0 * drops - params.stirred * (bright - here.b), bright, 0.0);
+}
+
+// Right, left, above and below. A read beyond a wall gives the cell at the wall, which reflects waves.
+fn neighbours(texel: vec2i) -> vec4f {
+    return vec4f(water_texel(texel + vec2i(1, 0)).r, water_texel(texel - vec2i(1, 0)).r, water_texel(texel - vec2i(0, 1)).r, water_texel(texel + vec2i(0, 1)).r);
+}
+
+fn advance(at: vec2f, texel: vec2i) -> vec4f {
+    let here = water_texel(texel);
+    let curvature = dot(neighbours(texel), vec4f(1.0)) - 4.0 * here.r;
+    return vec4f(clamp((2.0 * here.r - here.g + params.tension * curvature) * params.damping, -8.0, 8.0), here.rb, 0.0);
+}
+
+fn measure(at: vec2f, texel: vec2i) -> vec4f {
+    let around = neighbours(texel);
+    return vec4f((around.xz - around.yw) * params.rows / 270.0, 0.0, 0.0);
+}
+
+fn color(light: vec4f, at: vec2f) -> vec4f {
+    let slope = surface(at).xy;
+    let facing = dot(slope, vec2f(0.5, -0.85));
+    let glint = max(4.0 * params.shine * facing + 0.6 * params.shine * length(slope), 0.0);
+    let seen = picture(at + 0.25 * params.refraction * slope);
+    let lit = palette(glint / (1.0 + 0.7 * glint)).rgb;
+    return vec4f(seen.rgb * clamp(1.0 + 2.0 * params.shine * facing, 0.3, 2.0) + lit, max(seen.a, brightest(lit)));
+}

@@ -1,0 +1,30 @@
+/*
+version: 1
+description: A shake in which red and blue go opposite ways. A trigger or a hit in the music restarts its pulse.
+group: Motion
+per_second: true
+params:
+  amount: { default: 0.012, range: [0, 1], unit: heights, help: How far red and blue go at the height of a pulse. }
+  shake: { default: 0.3, range: [0, 2], help: "How far the whole picture goes, as a share of that." }
+  speed: { default: 9, range: [0, 30], unit: per second, help: Shakes a second. }
+  fall: { default: 0.25, range: [0.02, 4], curve: log, unit: seconds, help: The half-life of a pulse. }
+  rest: { default: 0.1, range: [0, 1], help: How much it shakes between pulses. }
+  onsets: { default: true, help: Whether each hit in the music restarts the pulse. }
+  pulse: { type: trigger, fire: onset * onsets, help: Restarts the pulse. }
+phases:
+  fast: { speed: speed }
+  slow: { speed: 0.73 * speed }
+values:
+  reach: amount * step * (rest + (1 - rest) * 0.5 ^ (pulse_age / fall))
+  across: reach * cos(2 * pi() * fast)
+  upward: reach * sin(2 * pi() * slow)
+*/
+
+fn color(light: vec4f, at: vec2f) -> vec4f {
+    let split = vec2f(params.across, params.upward);
+    let place = at + params.shake * split.yx;
+    let red = picture(place - split);
+    let green = picture(place);
+    let blue = picture(place + split);
+    return vec4f(red.r, green.g, blue.b, (red.a + green.a + blue.a) / 3.0);
+}

@@ -1,0 +1,17 @@
+/*
+version: 1
+description: Strengthens or drains colour, keeping luminance.
+group: Colour and focus
+per_second: true
+params:
+  amount: { default: 1.4, range: [0, 8], help: Multiplies the distance from grey. At 0 there is only grey. }
+values:
+  factor: amount ^ step
+*/
+
+fn color(light: vec4f, at: vec2f) -> vec4f {
+    let grey = luma(light.rgb);
+    // It stops at the purest colour there is, or a loop would push it on for ever.
+    let purest = grey / max(grey - min(light.r, min(light.g, light.b)), 1e-9);
+    return vec4f(grey + (light.rgb - grey) * min(params.factor, max(purest, 1.0)), light.a);
+}
