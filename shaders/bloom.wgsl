@@ -9,7 +9,7 @@ params:
   spread: { default: 0.6, range: [0, 1], help: "0 is a tight halo, 1 a wide haze." }
 buffers:
   # The levels have the same sizes on any canvas, so the glow does too.
-  bright: { height: "max(canvas_height / 4, 180)" }
+  bright: { height: rows }
   down1: { height: 90 }
   down2: { height: 44 }
   down3: { height: 22 }
@@ -17,7 +17,7 @@ buffers:
   up3: { height: 22 }
   up2: { height: 44 }
   up1: { height: 90 }
-  glow: { height: 180 }
+  glow: { height: "min(rows, 180)" }
 passes:
   - { run: pick, into: bright }
   - { run: shrink1, into: down1 }
@@ -29,7 +29,8 @@ passes:
   - { run: grow1, into: up1 }
   - { run: gather, into: glow }
 values:
-  quarter_texel: 0.25 / max(canvas_height / 4, 180)
+  rows: max(canvas_height / 4, min(canvas_height, 180), 90)
+  quarter_texel: 0.25 / rows
   wider: 0.25 + 0.6 * spread
 */
 

@@ -12,7 +12,7 @@ params:
 phases:
   time: { speed: speed, wrap: 256 }
 buffers:
-  field: { height: 96 }
+  field: { height: "min(96, max(canvas_height / 2, 48))" }
 passes:
   - { run: stir, into: field }
 values:

@@ -50,18 +50,22 @@ fn walk(index: u32) {
     var walker = walkers[index];
     walker.w = (walker.w + 1.0) % 1048576.0;
     var seed = hash(hash(index) + u32(walker.w));
-    if walker.z == 0.0 {
-        // It starts far from the frost, so that only the tips can catch it.
+    // Now and then each is dropped somewhere new, and sits out its turn if that is near the frost.
+    // So only the tips can catch walkers, and open ground keeps its density as the frost spreads.
+    if (index + u32(walker.w)) % 32u == 0u {
         let place = random_pair(seed) * size;
-        walker = vec4f(place, f32(frost_texel(vec2i(place)).g < 0.3), walker.w);
+        walker = vec4f(place, f32(frost_texel(vec2i(place)).g < 0.4), walker.w);
     }
     let inward = (0.5 * size - walker.xy) / (distance(0.5 * size, walker.xy) + 1.0);
     let wind = 0.3 * turn(inward, vec2f(params.pull, params.twist));
+    var stride = 1.0;
     for (var moves = 0; moves < 8 && walker.z > 0.0; moves++) {
         seed = hash(seed);
-        let place = walker.xy + 2.0 * random_pair(seed) - 1.0 + wind;
+        let place = walker.xy + stride * (2.0 * random_pair(seed) - 1.0 + wind);
         let inside = all(place >= vec2f()) && all(place < size);
-        let touches = inside && frost_texel(vec2i(place)).g > FALL - 0.01;
+        let near = frost_texel(vec2i(place)).g;
+        let touches = inside && near > FALL - 0.01;
+        stride = clamp(4.0 * (1.0 - near), 1.0, 3.0);
         if touches {
             atomicStore(&touched[u32(place.y) * u32(size.x) + u32(place.x)], 1u);
         }

@@ -5,6 +5,7 @@ group: Simulations
 chain: source
 params:
   cell_size: { type: whole, default: 6, range: [1, 128], unit: pixels, help: The size of a cell. }
+  rows: { type: whole, default: 0, range: [0, 2160], unit: cells, help: "Above 0, the grid's height in place of `cell_size`, so that it looks the same on any canvas." }
   rate: { default: 12, range: [0, 600], unit: per second, help: Generations a second. }
   feed: { choices: [once, always], default: always, help: When the picture gives birth to cells. }
   rule: { type: letters, count: 24, default: B3/S23, help: "The counts of neighbours at which a cell is born, and at which it survives." }
@@ -25,10 +26,12 @@ params:
   gap: { default: 0, range: [0, 1], help: "Above 0, cells are round and this far apart." }
   palette: { type: palette, default: mono, help: From dead to newborn. }
 steps: rate
+values:
+  pixels: (rows == 0) * cell_size + (rows > 0) * max(1, canvas_height / max(rows, 1))
 buffers:
   counts: { width: 1, height: 1, format: rg32f }
   # Whether a cell lives, and one more than the generations since that changed. 0 means never.
-  cells: { width: ceil(canvas_width / cell_size), height: ceil(canvas_height / cell_size), format: rg32f, edge: wrap }
+  cells: { width: ceil(canvas_width / pixels - 0.001), height: ceil(canvas_height / pixels - 0.001), format: rg32f, edge: wrap }
 passes:
   - { run: read_rule, into: counts }
   - { run: sow, into: cells, repeat: first || feed }
@@ -49,7 +52,7 @@ fn read_rule(at: vec2f, texel: vec2i) -> vec4f {
 }
 
 fn sow(at: vec2f, texel: vec2i) -> vec4f {
-    let fed = brightness(picture_uv((vec2f(texel) + 0.5) * params.cell_size / canvas.size, 0.0)) > params.threshold;
+    let fed = brightness(picture_uv((vec2f(texel) + 0.5) * params.pixels / canvas.size, 0.0)) > params.threshold;
     let by_chance = random(seed_of(texel) + canvas.seed) < params.soup * params.first;
     return select(cells_texel(texel), vec4f(1.0), fed | by_chance);
 }
@@ -66,10 +69,10 @@ fn generation(at: vec2f, texel: vec2i) -> vec4f {
 }
 
 fn color(light: vec4f, at: vec2f) -> vec4f {
-    let place = to_uv(at) * canvas.size / params.cell_size;
+    let place = to_uv(at) * canvas.size / params.pixels;
     let cell = cells_texel(vec2i(floor(place)));
     let living = 1.0 - params.ageing * (1.0 - 1.0 / (0.9 + 0.1 * max(cell.g, 1.0)));
     let dead = 0.55 * sign(cell.g) * saturate(1.0 - cell.g / max(params.afterglow, 1e-3));
-    let rounded = saturate((0.5 * (1.0 - params.gap) - length(fract(place) - 0.5)) * params.cell_size + 0.5);
+    let rounded = saturate((0.5 * (1.0 - params.gap) - length(fract(place) - 0.5)) * params.pixels + 0.5);
     return glowing(palette(mix(dead, living, cell.r)).rgb * select(1.0, rounded, params.gap > 0.0));
 }

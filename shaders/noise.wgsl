@@ -3,7 +3,7 @@ version: 1
 description: Slowly changing clouds, the veins that run through them, or stars that come and go.
 group: Sources
 params:
-  style: { choices: [clouds, veins, stars], help: What is drawn. }
+  style: { choices: [clouds, veins, stars], help: "What is drawn. Clouds are as opaque as the palette." }
   scale: { default: 3, range: [0.2, 24], curve: log, help: About how many features fit in the picture's height. }
   speed: { default: 0.2, range: [0, 4], unit: per second, help: How fast it changes. }
   detail: { default: 0.4, range: [0, 1], help: How much finer noise is added. }
@@ -40,15 +40,16 @@ fn star(at: vec2f) -> vec2f {
     let centre = (cell + margin + (1.0 - 2.0 * margin) * random_pair(life)) / cells;
     let glow = 4.0 * fract(time) * (1.0 - fract(time));
     let radius = params.thickness * (0.25 + 0.5 * traits.y * traits.y);
-    return vec2f(disc(distance(at, centre), radius, 0.0) * glow * glow * f32(traits.x < params.cover), 0.4 + 0.6 * traits.y);
+    return vec2f(disc(distance_to_line(at, centre, centre + drift), radius, 0.0) * glow * glow * f32(traits.x < params.cover), 0.4 + 0.6 * traits.y);
 }
 
 fn draw(at: vec2f) -> vec4f {
     let here = field(at);
-    let cloud = saturate(1.1 * here.x + 2.0 * params.cover - 0.8);
+    // Bright clouds round off toward 1, so that they never have flat tops.
+    let height = max(1.1 * here.x + 2.0 * params.cover - 0.8, 0.0);
+    let cloud = height * inverseSqrt(sqrt(0.5 + height * height * height * height));
     let reached = saturate(2.0 * here.z + 3.0 * params.cover - 1.0);
     let vein = vec2f(stroke(here.x / max(here.y, 0.05), params.thickness) * reached * reached, saturate(0.6 + 0.9 * here.z));
     let drawn = select(select(vec2f(1.0, cloud), vein, params.style == STYLE_VEINS), star(at), params.style == STYLE_STARS);
-    let light = palette(drawn.y);
-    return select(light * drawn.x, glowing(light.rgb), params.style == STYLE_CLOUDS);
+    return palette(drawn.y) * drawn.x;
 }

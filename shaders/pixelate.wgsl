@@ -5,12 +5,15 @@ group: Motion
 params:
   size: { default: 0.025, range: [0.001, 0.5], curve: log, unit: heights, help: The width of a cell. }
   shape: { choices: [square, hexagon], help: The shape of a cell. }
+  gap: { default: 0, range: [0, 1], help: "Above 0, the cells are round lamps this far apart." }
 */
 
-fn warp(at: vec2f) -> vec2f {
+fn color(light: vec4f, at: vec2f) -> vec4f {
     // Hexagons are the nearer centre of two rectangular grids.
     let pitch = params.size * vec2f(1.0, select(1.0, sqrt(3.0), params.shape == SHAPE_HEXAGON));
     let middle = (floor(at / pitch) + 0.5) * pitch;
     let corner = floor(at / pitch + 0.5) * pitch;
-    return select(middle, corner, params.shape == SHAPE_HEXAGON && distance(at, corner) < distance(at, middle));
+    let centre = select(middle, corner, params.shape == SHAPE_HEXAGON && distance(at, corner) < distance(at, middle));
+    let lamp = disc(distance(at, centre), 0.5 * params.size * (1.0 - params.gap), 0.0);
+    return soften(picture_texture, centre, 0.25 * params.size) * select(1.0, lamp, params.gap > 0.0);
 }

@@ -22,7 +22,7 @@ previous: [x, y, radius, cosine, sine]
 */
 
 fn draw(at: vec2f) -> vec4f {
-    let was = turn(at - vec2f(params.previous_x, params.previous_y), vec2f(params.previous_cosine, -params.previous_sine));
+    let was = turn(at - drift - vec2f(params.previous_x, params.previous_y), vec2f(params.previous_cosine, -params.previous_sine));
     let now = turn(at - vec2f(params.x, params.y), vec2f(params.cosine, -params.sine));
     let outside = distance_to_polygon(now, params.radius, params.sides, params.star);
     let away = swept(distance_to_polygon(was, params.previous_radius, params.sides, params.star), outside);

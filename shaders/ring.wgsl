@@ -22,7 +22,7 @@ previous: [x, y, radius]
 
 fn draw(at: vec2f) -> vec4f {
     let offset = at - vec2f(params.x, params.y);
-    let before = distance(at, vec2f(params.previous_x, params.previous_y)) - params.previous_radius;
+    let before = distance(at - drift, vec2f(params.previous_x, params.previous_y)) - params.previous_radius;
     let across = swept(before, length(offset) - params.radius);
     let from_middle = abs(fract((angle_of(offset) / TAU - params.turns) * params.arcs + 0.5) - 0.5);
     let along = max((from_middle - 0.5 * (1.0 - params.gap)) / params.arcs - 0.5 * params.smear, 0.0) * TAU * length(offset);

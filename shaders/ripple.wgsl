@@ -12,7 +12,7 @@ params:
   drop: { type: trigger, help: Lets a drop fall at the point. }
   x: { default: 0, range: [-2, 2], unit: heights, help: "The point, right of the middle." }
   y: { default: 0, range: [-2, 2], unit: heights, help: "The point, above the middle." }
-  size: { default: 0.02, range: [0.004, 0.2], curve: log, unit: heights, help: The radius of a drop. }
+  size: { default: 0.025, range: [0.004, 0.2], curve: log, unit: heights, help: The radius of a drop. }
   rain: { default: 0, range: [0, 30], unit: per second, help: Drops that fall by chance. }
   refraction: { default: 0.3, range: [0, 2], help: How much slopes bend the picture. }
   shine: { default: 1, range: [0, 8], help: How brightly slopes catch the light. }
@@ -65,8 +65,8 @@ fn measure(at: vec2f, texel: vec2i) -> vec4f {
 fn color(light: vec4f, at: vec2f) -> vec4f {
     let slope = surface(at).xy;
     let facing = dot(slope, vec2f(0.5, -0.85));
-    let glint = max(4.0 * params.shine * facing + 0.6 * params.shine * length(slope), 0.0);
+    let glint = params.shine * max(9.0 * facing + 1.5 * length(slope), 0.0);
     let seen = picture(at + 0.25 * params.refraction * slope);
     let lit = palette(glint / (1.0 + 0.7 * glint)).rgb;
-    return vec4f(seen.rgb * clamp(1.0 + 2.0 * params.shine * facing, 0.3, 2.0) + lit, max(seen.a, brightest(lit)));
+    return vec4f(seen.rgb * clamp(1.0 + 4.0 * params.shine * facing, 0.3, 2.0) + lit, max(seen.a, brightest(lit)));
 }

@@ -4,11 +4,14 @@ description: Repeats the picture in a grid, mirrored unless `edge` is `wrap`. It
 group: Motion
 params:
   count: { default: 3, range: [1, 16], help: Copies across and down. }
+  square: { default: false, help: "Repeats only the middle square, mirrored." }
   scroll: { default: 0, range: [-4, 4], unit: per second, help: Copies that pass to the right each second. }
 phases:
   scrolled: { speed: scroll, wrap: 2 }
 */
 
 fn warp(at: vec2f) -> vec2f {
-    return at * params.count - vec2f(2.0 * canvas.extent.x * params.scrolled, 0.0);
+    let width = mix(2.0 * canvas.extent.x, 1.0, params.square);
+    let place = at * params.count - vec2f(width * params.scrolled, 0.0);
+    return vec2f(mix(place.x, 0.5 - abs(2.0 * fract(0.5 * place.x + 0.25) - 1.0), params.square), place.y);
 }

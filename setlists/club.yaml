@@ -1,0 +1,209 @@
+# Hard shapes on the beat. Set `bpm` to the night's tempo, or send /tempo/bpm.
+version: 1
+name: Club
+bpm: 124
+signals:
+  kick: { band: [40, 120], release: 0.1 }
+  eighths: { lfo: saw, beats: 0.5 }
+  sixteenths: { lfo: saw, beats: 0.25 }
+  bars: { lfo: sine, beats: 8 }
+  phrase: { lfo: sine, beats: 32 }
+  long: { lfo: sine, beats: 52 }
+
+scenes:
+  # The zoom tunnel: a square on every eighth, flying past.
+  - name: tunnel
+    sampling: catmull_rom
+    source:
+      - polygon: { sides: 4, radius: 0.15, thickness: 0.001, spin: 14, color: "#28dcff" }
+      - polygon: { id: accent, sides: 4, radius: 0.15, thickness: 0.002, spin: 14, color: "#ff1478" }
+    loop:
+      - zoom: { amount: 1.05 }
+      - rotate: { amount: -10 }
+      - decay: { half_life: 1.1, tint: "#f0e6ff" }
+    inject: { gain: 6 }
+    post: [chroma: { amount: 0.006 }, bloom: { amount: 0.25, threshold: 1 }, &hue { hue: { amount: 0 } }, tonemap]
+    modulate:
+      - { from: eighths, to: /fx/polygon/mix, depth: -11 }
+      - { from: phase, to: /fx/accent/mix, depth: -14 }
+      - { from: phrase, to: /fx/rotate/amount, depth: 0.025, bipolar: true }
+      - { from: kick, to: /fx/zoom/amount, depth: 0.12 }
+      - { from: onset, to: /fx/inject/gain, depth: 0.4 }
+    macros:
+      motion: [{ to: /fx/zoom/amount, range: [0.6, 3] }, { to: /fx/rotate/amount, range: [0, -90] }]
+      colour: &colour { to: /fx/hue/amount, range: [0, 360] }
+      intensity: &intensity [{ to: /fx/bloom/amount, range: [0, 1.5] }, { to: /fx/tonemap/exposure, range: [-1, 1.5] }]
+
+  # Feedback through mirrors, with a rumble on every hit.
+  - name: overdrive
+    source:
+      - polygon: { radius: 0.22, x: 0.2, y: 0.05, thickness: 0.006, spin: 47, color: "#fff0dc" }
+      - ring: { radius: 0.12, x: 0.3, arcs: 3, gap: 0.6, spin: -110, thickness: 0.01, color: "#ff1e1e" }
+    loop:
+      - zoom: { amount: 0.7 }
+      - rotate: { amount: 12 }
+      - decay: { half_life: 0.22, tint: "#ff6e6e" }
+    inject: { mode: add, gain: 5 }
+    post:
+      - source: { gain: 1.5 }
+      - kaleido: { segments: 8, spin: -4 }
+      - rumble: { amount: 0.01 }
+      - bloom: { amount: 0.4 }
+      - *hue
+      - tonemap
+    modulate:
+      - { from: beat, to: /fx/rumble/pulse }
+      - { from: bars, to: /fx/polygon/radius, depth: 0.04, bipolar: true }
+      - { from: kick, to: /fx/ring/radius, depth: 0.05 }
+      - { from: kick, to: /fx/zoom/amount, depth: 0.15 }
+    macros:
+      motion: [{ to: /fx/zoom/amount, range: [0.2, 2.5] }, { to: /fx/rumble/amount, range: [0, 0.04] }]
+      colour: *colour
+      intensity: *intensity
+
+  # The video synth's delay line: one triangle and its repeats.
+  - name: delay line
+    source:
+      - polygon: { radius: 0.62, thickness: 0.008, spin: 24, color: "#fff0a0" }
+    post:
+      - delay: { beats: 0.25, longest: 0.3, amount: 0.9, feedback: 0.92, zoom: -0.17, rotate: 5, tint: "#ffe1f5" }
+      - bloom: { amount: 0.6 }
+      - *hue
+      - tonemap: { exposure: 0.7 }
+    modulate:
+      - { from: bars, to: /fx/polygon/x, depth: 0.07, bipolar: true }
+      - { from: phrase, to: /fx/delay/rotate, depth: 0.025, bipolar: true }
+      - { from: kick, to: /fx/polygon/thickness, depth: 0.05 }
+      - { from: mid, to: /fx/polygon/star, depth: 0.3 }
+    macros:
+      motion: [{ to: /fx/polygon/spin, range: [0, 160] }, { to: /fx/delay/rotate, range: [0, 30] }]
+      colour: *colour
+      intensity: *intensity
+
+  # The waveform leaves a ridge on every sixteenth, and they roll away as a range of hills.
+  - name: ridges
+    sampling: catmull_rom
+    source:
+      - waveform: { y: -0.36, width: 2.4, height: 0.05, thickness: 0.004, color: "#e6f0ff" }
+      - flow: { amount: 0.035, scale: 3, speed: 0.5, detail: 0.7, edge: black }
+    loop:
+      - zoom: { amount: -0.42, y: 0.5, edge: black }
+      - decay: { half_life: 1.3, tint: "#c8e1ff" }
+    inject: { gain: 2 }
+    post: [bloom: { amount: 0.4 }, *hue, tonemap]
+    modulate:
+      - { from: sixteenths, to: /fx/inject/mix, depth: -6 }
+      - { from: kick, to: /fx/waveform/height, depth: 0.06 }
+    macros:
+      motion: [{ to: /fx/zoom/amount, range: [-0.2, -1.2] }, { to: /fx/flow/amount, range: [0, 0.1] }]
+      colour: *colour
+      intensity: *intensity
+
+  # Stars stretch into lines on the kick.
+  - name: hyperspace
+    source:
+      - noise: { style: stars, scale: 6, speed: 1.2, cover: 0.22, thickness: 0.005, palette: ["#1e50ff", "#64c8ff", "#ffffff"] }
+    loop:
+      - zoom: { amount: 1 }
+      - rotate: { amount: 0 }
+      - decay: { half_life: 0.12, tint: "#b4c8ff" }
+    inject: { gain: 2.5 }
+    post: [chroma: { amount: 0.006 }, bloom: { amount: 0.3, threshold: 0.5 }, *hue, tonemap]
+    modulate:
+      - { from: beat, to: /fx/zoom/amount, depth: 0.08 }
+      - { from: kick, to: /fx/zoom/amount, depth: 0.15 }
+      - { from: kick, to: /fx/chroma/amount, depth: 0.02 }
+      - { from: phrase, to: /fx/rotate/amount, depth: 0.015, bipolar: true }
+      - { from: long, to: /fx/zoom/x, depth: 0.07, bipolar: true }
+      - { from: treble, to: /fx/noise/cover, depth: 0.3 }
+    macros:
+      motion: { to: /fx/zoom/amount, range: [0.2, 3] }
+      colour: *colour
+      intensity: *intensity
+
+  # Rings burst on the beat, on every hit and on every MIDI note, and fill like bubbles.
+  - name: salvo
+    source:
+      - burst: { size: 0.5, life: 1.3, thickness: 0.005, scatter: 0.6, x: 0.4, width: 0.45, palette: ["#000000", "#5028ff", "#ff2896", "#ff8c28", "#fff0a0"] }
+    loop:
+      - zoom: { amount: 0.1 }
+      - decay: { half_life: 0.22, tint: "#e6b4ff" }
+    inject: { mode: add, gain: 5 }
+    post: [source: { gain: 3, blend: add }, mirror: { keep: right }, bloom: { amount: 0.3, threshold: 0.5 }, *hue, tonemap]
+    modulate:
+      - { from: beat, to: /fx/burst/spawn, depth: 0.9 }
+      - { from: eighths, to: /fx/burst/spawn, depth: 0.4 }
+      - { from: onset, to: /fx/burst/spawn, depth: 0.6 }
+      - { from: kick, to: /fx/burst/thickness, depth: 0.04 }
+    macros:
+      motion: [{ to: /fx/zoom/amount, range: [0, 1.5] }, { to: /fx/burst/size, range: [0.3, 0.9] }]
+      colour: *colour
+      intensity: *intensity
+
+  # The spectrum as a fire on a wall of lamps.
+  - name: furnace
+    source:
+      - spectrum: { y: -0.5, width: 1.9, bars: 36, height: 0.4, rest: 0.06, gap: 0.1, palette: [white, white] }
+      - noise: { scale: 7, speed: 1.4, cover: 0.62, blend: multiply, palette: [black, white] }
+    loop:
+      - flow: { amount: 0.2, scale: 4, speed: 1, edge: clamp }
+      - shift: { y: 0.55, edge: black }
+      - decay: { half_life: 0.2 }
+    inject: { gain: 1.6 }
+    post:
+      - levels: { black: 0.02 }
+      - palette: { palette: ember }
+      - pixelate: { shape: hexagon, size: 0.03, gap: 0.25 }
+      - bloom: { amount: 0.25 }
+      - *hue
+      - tonemap: { exposure: 0.5 }
+    modulate:
+      - { from: kick, to: /fx/shift/y, depth: 0.1 }
+      - { from: beat, to: /fx/spectrum/rest, depth: 0.4 }
+    macros:
+      motion: [{ to: /fx/shift/y, range: [0.2, 1.4] }, { to: /fx/flow/amount, range: [0.05, 0.6] }]
+      colour: *colour
+      intensity: *intensity
+
+  # Blur and sharpen fight over the picture, and it grows a skin that creeps outward.
+  - name: skin
+    source:
+      - noise: { style: stars, scale: 2, speed: 0.5, cover: 0.5, thickness: 0.03 }
+    loop:
+      - zoom: { amount: 0.3 }
+      - swirl: { amount: 12, radius: 0.6 }
+      - blur: { radius: 0.04 }
+      - sharpen: { amount: 12, radius: 0.04 }
+      - limit: { mode: hard }
+    post:
+      - palette: { palette: ["#000000", "#000000", "#1e14c8", "#28ffd2", "#ff28b4", "#1e0028"] }
+      - vignette: { amount: 1, radius: 0.3, softness: 0.75 }
+      - bloom: { amount: 0.15 }
+      - *hue
+      - tonemap
+    modulate:
+      - { from: kick, to: /fx/zoom/amount, depth: 0.08 }
+      - { from: phrase, to: /fx/swirl/amount, depth: 0.02, bipolar: true }
+      - { from: onset, to: /fx/tonemap/exposure, depth: 0.05 }
+    macros:
+      motion: [{ to: /fx/zoom/amount, range: [0.05, 0.9] }, { to: /fx/swirl/amount, range: [0, 90] }]
+      colour: *colour
+      intensity: *intensity
+
+# The first four knobs or faders of most controllers: trails, motion, colour and intensity.
+midi:
+  - { cc: 0, to: /master/trails }
+  - { cc: 1, to: /macro/motion }
+  - { cc: 2, to: /macro/colour }
+  - { cc: 3, to: /macro/intensity }
+  - { cc: 16, to: /master/trails }
+  - { cc: 17, to: /macro/motion }
+  - { cc: 18, to: /macro/colour }
+  - { cc: 19, to: /macro/intensity }
+  - { cc: 70, to: /master/trails }
+  - { cc: 71, to: /macro/motion }
+  - { cc: 72, to: /macro/colour }
+  - { cc: 73, to: /macro/intensity }
+  - { cc: 58, to: /scene/previous }
+  - { cc: 59, to: /scene/next }
+  - { notes: [36, 96], to: /fx/burst/spawn }
