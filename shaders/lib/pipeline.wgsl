@@ -29,6 +29,11 @@ fn carried_by(at: vec2f, read_at: vec2f) -> vec2f {
     return select(vec2f(), moved, dot(moved, moved) < canvas.dt * canvas.dt * 4.0);
 }
 
+// A full portion replaces the light exactly, even light that is not finite.
+fn lay(before: vec4f, after: vec4f, portion: f32) -> vec4f {
+    return select(mix(before, after, portion), after, portion == 1.0);
+}
+
 // The modes are in the order of `blend` in common.yaml. Each is what it would be over black.
 fn blend(under: vec4f, over: vec4f, mode: f32) -> vec4f {
     let uncovered = under * (1.0 - over.a);

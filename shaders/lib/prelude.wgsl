@@ -36,11 +36,6 @@ fn from_uv(uv: vec2f) -> vec2f {
     return (uv - 0.5) * vec2f(2.0 * canvas.extent.x, -1.0);
 }
 
-// The texel under `at` in a buffer of `size`.
-fn to_texel(at: vec2f, size: vec2f) -> vec2i {
-    return vec2i(floor(to_uv(at) * size));
-}
-
 // The unit vector at an angle in radians. A GPU's own sine may be off by 0.0005, which a loop would
 // add up to a zoom; this one is exact for small angles.
 fn heading(angle: f32) -> vec2f {

@@ -4,7 +4,9 @@ use std::sync::Arc;
 
 use anyhow::{Result, anyhow, bail};
 
-use super::{Chain, Code, Effect, Formula, Phase, Preset, Role, Rules, Trigger, Variable, declare, layout, library, passes};
+use super::{
+    Chain, Code, Effect, Formula, Phase, Preset, Role, Rules, Trigger, Variable, declare, layout, library, passes,
+};
 use crate::{
     param::{Kind, Param},
     suggest::remedy,

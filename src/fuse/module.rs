@@ -192,8 +192,8 @@ impl<'a> Module<'a> {
             let in_step = effect.per_second
                 && !access::is_masked(stage)
                 && (stage.chain == Chain::Loop || effect.role == Role::Warp);
-            let mixed = |before: &str, after: String| {
-                if in_step { after } else { format!("mix({before}, {after}, {portion})") }
+            let mixed = |mix: &str, before: &str, after: String| {
+                if in_step { after } else { format!("{mix}({before}, {after}, {portion})") }
             };
             let when_on = |statement: String| format!("    if {params}.portion > 0.0 {{ {statement} }}\n");
             forward.push(match effect.role {
@@ -201,10 +201,10 @@ impl<'a> Module<'a> {
                     when_on(format!("light = blend(light, {prefix}draw({at}) * ({portion}), {params}.blend);"))
                 }
                 Role::Color | Role::Inject => {
-                    when_on(format!("light = {};", mixed("light", format!("{prefix}color(light, {at})"))))
+                    when_on(format!("light = {};", mixed("lay", "light", format!("{prefix}color(light, {at})"))))
                 }
                 Role::Warp => {
-                    let moved = mixed(&at, format!("{prefix}warp({at})"));
+                    let moved = mixed("mix", &at, format!("{prefix}warp({at})"));
                     let edge = format!(
                         "{params}.edge_period, {params}.edge_repeats, {params}.edge_mirror, {params}.edge_open"
                     );

@@ -1,6 +1,7 @@
 //! The built program, used from outside: with real files, a real X server, sockets, sound and MIDI.
 
 mod commands;
+mod files;
 mod live;
 mod sound;
 mod studio;

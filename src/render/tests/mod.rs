@@ -1,6 +1,9 @@
 //! Pixels against computed values, on whatever adapter there is. Without one, these fail.
 
+mod effects;
 mod feedback;
 mod geometry;
+mod library;
 mod output;
 mod rig;
+mod simulations;

@@ -115,6 +115,14 @@ impl Rig {
         self.read(Resource::History).unwrap()
     }
 
+    /// One of a stage's own textures.
+    pub fn buffer(&self, id: &str, name: &str) -> Pixels {
+        let stages = &self.setlist.scenes[self.engine.scene()].stages;
+        let stage = stages.iter().position(|stage| stage.id == id).unwrap();
+        let buffer = stages[stage].effect.buffers.iter().position(|buffer| buffer.name == name).unwrap();
+        self.read(Resource::Buffer { stage, buffer }).unwrap()
+    }
+
     /// Nothing for what is not a texture of floats.
     pub fn read(&self, resource: Resource) -> Option<Pixels> {
         let texture = self.renderer.stores.get(resource).front()?;
@@ -172,6 +180,29 @@ impl Pixels {
         let pairs = self.texels.iter().zip(&other.texels);
         pairs.flat_map(|(a, b)| (0..3).map(|part| (a[part] - b[part]).abs())).sum::<f32>()
             / (3 * self.texels.len()) as f32
+    }
+}
+
+/// A file that lasts as long as this does, and prints as its path in quotes.
+pub struct Scratch(tempfile::NamedTempFile);
+
+impl Scratch {
+    pub fn wgsl(text: &str) -> Self {
+        let file = tempfile::Builder::new().suffix(".wgsl").tempfile().unwrap();
+        std::fs::write(&file, text).unwrap();
+        Self(file)
+    }
+
+    pub fn png(width: u32, height: u32, pixel: impl Fn(u32, u32) -> [u8; 4]) -> Self {
+        let file = tempfile::Builder::new().suffix(".png").tempfile().unwrap();
+        image::RgbaImage::from_fn(width, height, |x, y| pixel(x, y).into()).save(&file).unwrap();
+        Self(file)
+    }
+}
+
+impl std::fmt::Display for Scratch {
+    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+        write!(f, "{:?}", self.0.path())
     }
 }
 
