@@ -21,8 +21,8 @@ scenes:
     inject: { gain: 3.5 }
     post: [bloom: { amount: 0.15, threshold: 0.5 }, &hue { hue: { amount: 0 } }, tonemap]
     modulate:
-      - { from: swell, to: /fx/flow/amount, depth: 0.02 }
-      - { from: swell, to: /fx/spectrum/gap, depth: -0.12 }
+      - { from: swell, to: /fx/flow/amount, depth: 0.012 }
+      - { from: swell, to: /fx/spectrum/gap, depth: -0.05 }
       - { from: air, to: /fx/inject/gain, depth: 0.2 }
     macros:
       motion: [{ to: /fx/flow/amount, range: [0.02, 0.3] }, { to: /fx/shift/y, range: [0.05, 0.35] }]
@@ -82,15 +82,15 @@ scenes:
       - orbit: { radius: 0.034, softness: 0.7, color: "#ff6a28", width: 0.62, height: 0.34, speed: 0.1, ratio: 1.55 }
       - orbit: { id: second, radius: 0.028, softness: 0.7, color: "#c8f0ff", width: 0.55, height: 0.36, speed: -0.12, ratio: 1.37, phase: 150 }
     loop:
-      - drag: { amount: 0.9, pull: -0.03, radius: 0.07, inertia: 0.8 }
-      - flow: { amount: 0.02, scale: 5 }
+      - drag: { amount: 1.2, pull: 0, radius: 0.06, inertia: 0.8 }
+      - flow: { amount: 0.035, scale: 5 }
       - decay: { half_life: 2, tint: "#f0ebff" }
     inject: { gain: 2 }
     post: [bloom: { amount: 0.4 }, *hue, tonemap]
     modulate:
-      - { from: swell, to: /fx/orbit/radius, depth: 0.025 }
-      - { from: air, to: /fx/second/radius, depth: 0.02 }
-      - { from: onset, to: /fx/drag/pull, depth: -0.06 }
+      - { from: swell, to: /fx/orbit/radius, depth: 0.012 }
+      - { from: air, to: /fx/second/radius, depth: 0.01 }
+      - { from: onset, to: /fx/drag/pull, depth: -0.02 }
     macros:
       motion: [{ to: /fx/orbit/speed, range: [0.04, 0.3] }, { to: /fx/second/speed, range: [-0.05, -0.36] }]
       colour: *colour
@@ -121,7 +121,7 @@ scenes:
     loop:
       - magnet: { strength: -0.2, radius: 1, edge: black }
       - flow: { amount: 0.03, scale: 4, speed: 0.1 }
-      - decay: { half_life: 0.45, tint: "#ffdcc8" }
+      - decay: { half_life: 0.38, tint: "#ffe6d2" }
     inject: { gain: 4 }
     post:
       - ring: { id: limb, radius: 0.2, thickness: 0.004, blend: add }
@@ -131,8 +131,8 @@ scenes:
       - tonemap
     modulate:
       - { from: slow, to: /fx/dot/x, depth: 0.0015, bipolar: true }
-      - { from: swell, to: /fx/decay/half_life, depth: 0.08 }
-      - { from: onset, to: /fx/noise/cover, depth: 0.3 }
+      - { from: swell, to: /fx/decay/half_life, depth: 0.04 }
+      - { from: onset, to: /fx/noise/cover, depth: 0.12 }
     macros:
       motion: [{ to: /fx/magnet/strength, range: [-0.08, -0.7] }, { to: /fx/magnet/twist, range: [0, 1] }]
       colour: *colour

@@ -42,20 +42,20 @@ scenes:
     loop:
       - zoom: { amount: 0.7 }
       - rotate: { amount: 12 }
-      - decay: { half_life: 0.22, tint: "#ff6e6e" }
+      - decay: { half_life: 0.18, tint: "#ff6e6e" }
     inject: { mode: add, gain: 5 }
     post:
       - source: { gain: 1.5 }
-      - kaleido: { segments: 8, spin: -4 }
+      - kaleido: { segments: 8, spin: -4, edge: black }
       - rumble: { amount: 0.01 }
-      - bloom: { amount: 0.4 }
+      - bloom: { amount: 0.25, threshold: 0.5 }
       - *hue
       - tonemap
     modulate:
       - { from: beat, to: /fx/rumble/pulse }
       - { from: bars, to: /fx/polygon/radius, depth: 0.04, bipolar: true }
-      - { from: kick, to: /fx/ring/radius, depth: 0.05 }
-      - { from: kick, to: /fx/zoom/amount, depth: 0.15 }
+      - { from: kick, to: /fx/ring/radius, depth: 0.03 }
+      - { from: kick, to: /fx/zoom/amount, depth: 0.1 }
     macros:
       motion: [{ to: /fx/zoom/amount, range: [0.2, 2.5] }, { to: /fx/rumble/amount, range: [0, 0.04] }]
       colour: *colour
@@ -73,7 +73,7 @@ scenes:
     modulate:
       - { from: bars, to: /fx/polygon/x, depth: 0.07, bipolar: true }
       - { from: phrase, to: /fx/delay/rotate, depth: 0.025, bipolar: true }
-      - { from: kick, to: /fx/polygon/thickness, depth: 0.05 }
+      - { from: kick, to: /fx/polygon/thickness, depth: 0.025 }
       - { from: mid, to: /fx/polygon/star, depth: 0.3 }
     macros:
       motion: [{ to: /fx/polygon/spin, range: [0, 160] }, { to: /fx/delay/rotate, range: [0, 30] }]
@@ -84,7 +84,7 @@ scenes:
   - name: ridges
     sampling: catmull_rom
     source:
-      - waveform: { y: -0.36, width: 2.4, height: 0.05, thickness: 0.004, color: "#e6f0ff" }
+      - waveform: { y: -0.36, width: 4, height: 0.03, thickness: 0.004, color: "#e6f0ff" }
       - flow: { amount: 0.035, scale: 3, speed: 0.5, detail: 0.7, edge: black }
     loop:
       - zoom: { amount: -0.42, y: 0.5, edge: black }
@@ -112,10 +112,10 @@ scenes:
     modulate:
       - { from: beat, to: /fx/zoom/amount, depth: 0.08 }
       - { from: kick, to: /fx/zoom/amount, depth: 0.15 }
-      - { from: kick, to: /fx/chroma/amount, depth: 0.02 }
+      - { from: kick, to: /fx/chroma/amount, depth: 0.008 }
       - { from: phrase, to: /fx/rotate/amount, depth: 0.015, bipolar: true }
       - { from: long, to: /fx/zoom/x, depth: 0.07, bipolar: true }
-      - { from: treble, to: /fx/noise/cover, depth: 0.3 }
+      - { from: treble, to: /fx/noise/cover, depth: 0.15 }
     macros:
       motion: { to: /fx/zoom/amount, range: [0.2, 3] }
       colour: *colour
@@ -143,7 +143,7 @@ scenes:
   # The spectrum as a fire on a wall of lamps.
   - name: furnace
     source:
-      - spectrum: { y: -0.5, width: 1.9, bars: 36, height: 0.4, rest: 0.06, gap: 0.1, palette: [white, white] }
+      - spectrum: { y: -0.5, width: 1.9, bars: 36, height: 0.25, rest: 0.06, gap: 0.1, palette: [white, white] }
       - noise: { scale: 7, speed: 1.4, cover: 0.62, blend: multiply, palette: [black, white] }
     loop:
       - flow: { amount: 0.2, scale: 4, speed: 1, edge: clamp }
@@ -158,7 +158,7 @@ scenes:
       - *hue
       - tonemap: { exposure: 0.5 }
     modulate:
-      - { from: kick, to: /fx/shift/y, depth: 0.1 }
+      - { from: kick, to: /fx/shift/y, depth: 0.06 }
       - { from: beat, to: /fx/spectrum/rest, depth: 0.4 }
     macros:
       motion: [{ to: /fx/shift/y, range: [0.2, 1.4] }, { to: /fx/flow/amount, range: [0.05, 0.6] }]
@@ -172,8 +172,8 @@ scenes:
     loop:
       - zoom: { amount: 0.3 }
       - swirl: { amount: 12, radius: 0.6 }
-      - blur: { radius: 0.04 }
-      - sharpen: { amount: 12, radius: 0.04 }
+      - blur: { radius: 0.032 }
+      - sharpen: { amount: 15, radius: 0.032 }
       - limit: { mode: hard }
     post:
       - palette: { palette: ["#000000", "#000000", "#1e14c8", "#28ffd2", "#ff28b4", "#1e0028"] }
@@ -182,7 +182,7 @@ scenes:
       - *hue
       - tonemap
     modulate:
-      - { from: kick, to: /fx/zoom/amount, depth: 0.08 }
+      - { from: kick, to: /fx/zoom/amount, depth: 0.04 }
       - { from: phrase, to: /fx/swirl/amount, depth: 0.02, bipolar: true }
       - { from: onset, to: /fx/tonemap/exposure, depth: 0.05 }
     macros:

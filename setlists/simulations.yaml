@@ -18,7 +18,7 @@ scenes:
     post: [bloom: { amount: 0.25 }, &hue { hue: { amount: 0 } }, tonemap: { exposure: 0.5 }]
     modulate:
       - { from: slow, to: /fx/polygon/radius, depth: 0.06, bipolar: true }
-      - { from: onset, to: /fx/polygon/radius, depth: 0.12 }
+      - { from: onset, to: /fx/polygon/radius, depth: 0.03 }
       - { from: bass, to: /fx/life/rate, depth: 0.02 }
     macros:
       motion: { to: /fx/life/rate, range: [3, 40] }
@@ -31,7 +31,7 @@ scenes:
       - noise: { scale: 1.5, speed: 0.03, cover: 0.42, palette: ["#000000", "#04143c", "#0a3c78"] }
       - dot: { x: 0.25, y: 0.1, radius: 0.13, color: "#fff0c8" }
     post:
-      - ripple: { feed: never, rain: 2.5, size: 0.03, half_life: 2.2, refraction: 1.6, shine: 1.5, rate: 120, tension: 0.12 }
+      - ripple: { feed: never, rain: 2.5, size: 0.03, half_life: 2.2, refraction: 0.9, shine: 1.5, rate: 120, tension: 0.12 }
       - bloom: { amount: 0.4 }
       - *hue
       - tonemap
@@ -39,7 +39,7 @@ scenes:
       - { from: onset, to: /fx/ripple/drop }
       - { from: slow, to: /fx/ripple/x, depth: 0.15, bipolar: true }
       - { from: slower, to: /fx/ripple/y, depth: 0.07, bipolar: true }
-      - { from: treble, to: /fx/ripple/rain, depth: 0.1 }
+      - { from: treble, to: /fx/ripple/rain, depth: 0.05 }
     macros:
       motion: { to: /fx/ripple/rain, range: [0.3, 12] }
       colour: *colour
@@ -63,13 +63,13 @@ scenes:
   # Two inks, stirred into a tank.
   - name: ink
     source:
-      - orbit: { radius: 0.035, color: "#ff3278", width: 0.55, height: 0.3, speed: 0.09, ratio: 1.6 }
-      - orbit: { id: second, radius: 0.035, color: "#28c8ff", width: 0.6, height: 0.3, speed: -0.07, ratio: 1.9, phase: 160 }
+      - orbit: { radius: 0.028, color: "#ff3278", width: 0.55, height: 0.3, speed: 0.09, ratio: 1.6 }
+      - orbit: { id: second, radius: 0.028, color: "#28c8ff", width: 0.6, height: 0.3, speed: -0.07, ratio: 1.9, phase: 160 }
       - fluid: { jet: 2.5, lift: 0.05, vorticity: 4, half_life: 3 }
     post: [bloom: { amount: 0.3 }, *hue, tonemap: { exposure: 0.8 }]
     modulate:
-      - { from: bass, to: /fx/orbit/radius, depth: 0.025 }
-      - { from: treble, to: /fx/second/radius, depth: 0.02 }
+      - { from: bass, to: /fx/orbit/radius, depth: 0.012 }
+      - { from: treble, to: /fx/second/radius, depth: 0.01 }
       - { from: onset, to: /fx/fluid/jet, depth: 0.4 }
     macros:
       motion: [{ to: /fx/fluid/jet, range: [0.5, 10] }, { to: /fx/fluid/vorticity, range: [2, 20] }]
@@ -120,7 +120,8 @@ scenes:
     modulate:
       - { from: slowest, to: /fx/lsystem/lean, depth: 0.05, bipolar: true }
       - { from: season, to: /fx/lsystem/reset }
-      - { from: swell, to: /fx/lsystem/angle, depth: 0.05 }
+      - { from: swell, to: /fx/lsystem/sway, depth: 0.12 }
+      - { from: bass, to: /fx/lsystem/size, depth: 0.02 }
       - { from: onset, to: /fx/inject/gain, depth: 0.1 }
     macros:
       motion: [{ to: /fx/lsystem/sway, range: [2, 30] }, { to: /fx/zoom/amount, range: [0.1, 1.2] }]
@@ -146,7 +147,7 @@ scenes:
       - { from: slow, to: /fx/fir/drift, depth: 0.05, bipolar: true }
       - { from: bass, to: /fx/fir/drift, depth: 0.2 }
       - { from: swell, to: /fx/wave/amount, depth: 0.02 }
-      - { from: onset, to: /fx/orbit/radius, depth: 0.1 }
+      - { from: onset, to: /fx/orbit/radius, depth: 0.03 }
     macros:
       motion: { to: /fx/fir/rate, range: [10, 90] }
       colour: *colour

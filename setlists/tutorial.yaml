@@ -52,7 +52,7 @@ scenes:
     source: [*pen]
     loop: *ageing
     post:
-      - kaleido: { segments: 5, spin: 4 }
+      - kaleido: { segments: 5, spin: 4, edge: black }
     macros: *swirling
 
   # Light may exceed 1. `bloom` makes it glow, and `tonemap` fits it to the screen.
@@ -62,7 +62,7 @@ scenes:
     loop: *ageing
     inject: { gain: 4 }
     post: &finish
-      - kaleido: { segments: 5, spin: 4 }
+      - kaleido: { segments: 5, spin: 4, edge: black }
       - bloom: { amount: 0.3, threshold: 1 }
       - tonemap
     macros: *swirling
@@ -70,7 +70,7 @@ scenes:
   # `modulate` lets signals turn knobs: the beat, an LFO from the top of this file, and the sound.
   - name: pulse
     sampling: catmull_rom
-    source: [*pen, ring: { radius: 0.7, thickness: 0.002, color: "#ff5028", mix: 0 }]
+    source: [*pen, ring: { radius: 0.48, thickness: 0.002, color: "#3c50ff", mix: 0 }]
     loop: *ageing
     inject: { gain: 4 }
     post: *finish
@@ -82,7 +82,7 @@ scenes:
 
 # At the top level it holds for every scene. A depth is a share of the knob's whole travel.
 modulate:
-  - { from: bass, to: /fx/orbit/radius, depth: 0.02 }
+  - { from: bass, to: /fx/orbit/radius, depth: 0.015 }
 
 # A mapping works in every scene that has its address. A macro means something different in each.
 midi:

@@ -28,8 +28,9 @@ impl Follower {
     }
 
     /// Follows `amplitude` for one hop, and places it from 0 at the gate to 1 at the recent peak.
+    /// The result is a power, because the amplitude of loud music hardly leaves the top of the range.
     pub fn scale(&mut self, amplitude: f32, gate: f32) -> f32 {
-        ((amplitude - gate) / (self.full_scale(amplitude, gate) - gate)).clamp(0.0, 1.0)
+        ((amplitude - gate) / (self.full_scale(amplitude, gate) - gate)).clamp(0.0, 1.0).powi(2)
     }
 }
 
