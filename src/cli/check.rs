@@ -5,7 +5,7 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use anyhow::{Result, ensure};
+use anyhow::{Result, anyhow, ensure};
 
 use crate::{
     config::Config,
@@ -35,7 +35,9 @@ fn file(path: &Path) -> Result<()> {
     if path.extension().is_some_and(|end| end.eq_ignore_ascii_case("wgsl")) {
         let chain = Library::default().file(path)?.chain.name();
         let alone = serde_json::json!({ "scenes": [{ "name": "check", chain: [{ "wgsl": { "id": "effect", "file": name } }] }] });
-        return checked(Setlist::parse(&name, &alone.to_string(), Path::new(""))?).map(drop);
+        // The stage and the scene around it are not the user's, so the error leaves them out.
+        let checked = checked(Setlist::parse(&name, &alone.to_string(), Path::new(""))?);
+        return checked.map(drop).map_err(|error| anyhow!("{}", error.root_cause()));
     }
     if path.exists() {
         let text = read_text(path)?;

@@ -59,7 +59,8 @@ impl Format {
         ("srgb8", Self::Srgb8),
     ];
 
-    /// Whether every adapter can filter it.
+    /// Whether every adapter can filter it. The others are stored as integers that hold the floats' bits,
+    /// because not every adapter can draw into 32-bit floats either.
     pub fn filters(self) -> bool {
         matches!(self, Self::Rgba16Float | Self::Srgb8)
     }

@@ -1,9 +1,6 @@
 //! One stage in play: follows its effect's rules from parameters to a `StagePlan`.
 
-use std::{
-    hash::{BuildHasher, BuildHasherDefault, DefaultHasher},
-    sync::Arc,
-};
+use std::sync::Arc;
 
 use super::{
     control::{Control, Firing},
@@ -177,7 +174,7 @@ impl StageState {
             }
             for firing in control.firings.drain(..) {
                 self.firings += 1;
-                let random = |salt: u8| chance((moment.tick, self.firings, salt));
+                let random = |salt: u64| chance(moment.tick << 24 ^ (self.firings as u64) << 1 ^ salt);
                 if let Some(slot) = self.firings.checked_rem(remembered.len()) {
                     remembered[slot] = [0.0, firing.pitch.unwrap_or_else(|| random(0)), firing.velocity, random(1)];
                 }
@@ -239,7 +236,10 @@ impl StageState {
     }
 }
 
-/// A number from 0 to 1 that depends on `seed` alone.
-fn chance(seed: impl std::hash::Hash) -> f64 {
-    (BuildHasherDefault::<DefaultHasher>::default().hash_one(seed) >> 40) as f64 / f64::from(1 << 24)
+/// A number from 0 to 1 that depends on `seed` alone, by SplitMix64. The standard hasher may change between builds.
+fn chance(seed: u64) -> f64 {
+    let stir = |bits: u64, (shift, factor): (u32, u64)| (bits ^ bits >> shift).wrapping_mul(factor);
+    let start = seed.wrapping_mul(0x9E37_79B9_7F4A_7C15);
+    let bits = [(30, 0xBF58_476D_1CE4_E5B9), (27, 0x94D0_49BB_1331_11EB)].into_iter().fold(start, stir);
+    (bits >> 40) as f64 / f64::from(1 << 24)
 }

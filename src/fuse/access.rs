@@ -111,6 +111,7 @@ impl Accessor<'_> {
         };
         let (kind, layer_in, layer) = if layered { ("2d_array", ", layer: i32", ", layer") } else { ("2d", "", "") };
         let (inside, sampler) = if wraps { ("wrap_texel", "wrapping") } else { ("clamp_texel", "clamping") };
+        let element = if filters { "f32" } else { "u32" };
         let sample = if filters {
             format!("return textureSampleLevel({name}_texture, {sampler}, uv{layer}, level);")
         } else {
@@ -121,9 +122,9 @@ impl Accessor<'_> {
             )
         };
         format!(
-            "{binding} var {name}_texture: texture_{kind}<f32>;
+            "{binding} var {name}_texture: texture_{kind}<{element}>;
 fn {name}_size() -> vec2f {{ return vec2f(textureDimensions({name}_texture)); }}
-fn {name}_texel(texel: vec2i{layer_in}) -> vec4f {{ return textureLoad({name}_texture, {inside}(texel, {name}_size()){layer}, 0); }}
+fn {name}_texel(texel: vec2i{layer_in}) -> vec4f {{ return bitcast<vec4f>(textureLoad({name}_texture, {inside}(texel, {name}_size()){layer}, 0)); }}
 fn {name}_uv(uv: vec2f{layer_in}, level: f32) -> vec4f {{ {sample} }}
 fn {name}(at: vec2f{layer_in}) -> vec4f {{ return {name}_uv(to_uv(at){layer}, 0.0); }}
 "

@@ -4,7 +4,7 @@
 //! arithmetic. It also compiles a shader again in every draw, and leaks the result, if a branch
 //! depends on uniforms alone. Flat varyings have neither fault. On a real GPU uniforms are the cheaper.
 
-use super::{Pass, Target, module::FRAGMENT};
+use super::{Pass, Target, module::TEXEL};
 
 const LANES: &str = "xyzw";
 
@@ -53,7 +53,7 @@ impl Pass {
         let members: String = (0..filled.len()).map(member).collect();
         wgsl.replacen("struct Corner {", &format!("var<private> carried: Corner; struct Corner {{ {members}"), 1)
             .replacen("return corner;", &format!("{loads}return corner;"), 1)
-            .replacen(FRAGMENT, &format!("{FRAGMENT} carried = corner;"), 1)
+            .replacen(TEXEL, &format!("carried = corner; {TEXEL}"), 1)
     }
 }
 

@@ -32,7 +32,8 @@ pub fn check(scene: &Scene) -> Result<()> {
                 Some(line) => (line, reason),
                 None => (effect.code.function(function).unwrap_or(1), format!("this must be `{signature}` ({reason})")),
             };
-            return Err(anyhow!("{}:{line}: {reason} (the stage `{}` of `{}`)", effect.file, stage.id, scene.name));
+            let place = format!("the stage `{}` of the scene `{}`", stage.id, scene.name);
+            return Err(anyhow!("{}:{line}: {reason}", effect.file).context(place));
         }
     }
     Ok(())

@@ -15,7 +15,8 @@ use crate::{
 
 /// The prelude declares the slots before this one.
 const FIRST_SLOT: u32 = 7;
-pub const FRAGMENT: &str = "@fragment fn main(corner: Corner) -> @location(0) vec4f {";
+/// The first statement of every fragment shader.
+pub const TEXEL: &str = "let texel = vec2i(corner.position.xy);";
 /// A pass holds up to two segments, and each reads its texture through a sampler of its own.
 const CHAIN_SAMPLERS: [&str; 2] = ["first_sampler", "second_sampler"];
 
@@ -91,31 +92,27 @@ impl<'a> Module<'a> {
             return self.finish(Target::Threads);
         };
         let resource = Resource::Buffer { stage, buffer };
-        let half_float = matches!(effect.buffers[buffer].storage, Storage::Texture { format: Format::Rgba16Float, .. });
         let feeds_back = self.bindings.iter().any(|binding| binding.resource == resource);
-        let stored = match (half_float, feeds_back) {
-            (true, true) => "settle(value, texel)",
-            (true, false) => "scrub(value)",
-            (false, _) => "finite(value)",
+        let (result, stored) = match effect.buffers[buffer].storage {
+            Storage::Texture { format: Format::Rgba16Float, .. } if feeds_back => ("vec4f", "settle(value, texel)"),
+            Storage::Texture { format, .. } if format.filters() => ("vec4f", "scrub(value)"),
+            _ => ("vec4u", "bitcast<vec4u>(finite(value))"),
         };
-        self.glue += &format!(
-            "{FRAGMENT}
-    let texel = vec2i(corner.position.xy);
-    let value: vec4f = {function}(from_uv(corner.uv), texel);
-    return {stored};
-}}\n"
+        self.fragment(
+            result,
+            &format!("let value: vec4f = {function}(from_uv(corner.uv), texel);\n    return {stored};"),
         );
         self.finish(Target::Texture(resource))
     }
 
     fn canvas_entry(&mut self, body: &str) {
-        self.glue += &format!(
-            "{FRAGMENT}
-    let texel = vec2i(corner.position.xy);
-    let at = (corner.position.xy - 0.5 * canvas.size) * vec2f(canvas.pixel, -canvas.pixel);
-    {body}
-}}\n"
-        );
+        let at = "let at = (corner.position.xy - 0.5 * canvas.size) * vec2f(canvas.pixel, -canvas.pixel);";
+        self.fragment("vec4f", &format!("{at}\n    {body}"));
+    }
+
+    fn fragment(&mut self, result: &str, body: &str) {
+        self.glue +=
+            &format!("@fragment fn main(corner: Corner) -> @location(0) {result} {{\n    {TEXEL}\n    {body}\n}}\n");
     }
 
     fn slot(&mut self, bound: Option<Resource>) -> u32 {
@@ -136,7 +133,7 @@ impl<'a> Module<'a> {
         }
         let members: String =
             effect.fields.iter().map(|field| format!("{}: {}, ", field.name, field.holds.wgsl_type())).collect();
-        self.glue += &format!("struct {prefix}Params {{ {members}}}\n");
+        self.glue += &format!("struct {prefix}params {{ {members}}}\n");
 
         let mut palettes = Vec::new();
         for field in &effect.fields {
@@ -246,7 +243,7 @@ fn {name}(at: vec2f, texel: vec2i) -> vec4f {{\n{backward}    var light = {read}
                 members +=
                     &format!("@align(16) before{stage}: array<vec4f, {}>, ", (self.offsets[stage] - reached) / 4);
             }
-            members += &format!("@align(16) s{stage}: {}Params, ", prefix(self.scene, stage));
+            members += &format!("@align(16) s{stage}: {}params, ", prefix(self.scene, stage));
             reached = self.offsets[stage + 1];
         }
         let mut wgsl =

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use anyhow::{Result, anyhow, bail};
+use anyhow::{Result, anyhow, bail, ensure};
 use serde::Deserialize;
 use serde_json::Value;
 
@@ -29,7 +29,7 @@ struct Line {
     osc: Option<String>,
     #[serde(default)]
     args: Value,
-    midi: Option<Vec<u8>>,
+    midi: Option<Vec<f64>>,
 }
 
 /// The events in the order of their times, and of the file where those are equal.
@@ -60,7 +60,12 @@ fn parse(text: &str) -> Result<Option<(f64, Command)>> {
             Ok(Some((t, Command::Set { address, args })))
         }
         Line { t: Some(t), osc: None, midi: Some(message), .. } => {
-            Ok(Command::midi(&message).map(|command| (t, command)))
+            let bytes: Vec<_> = message.iter().map(|number| *number as u8).collect();
+            ensure!(
+                bytes.iter().copied().map(f64::from).eq(message),
+                "`midi` holds whole numbers from 0 to 255; {EXAMPLE}"
+            );
+            Ok(Command::midi(&bytes).map(|command| (t, command)))
         }
         _ => bail!("an event needs `t`, and either `osc` or `midi`; {EXAMPLE}"),
     }

@@ -11,6 +11,8 @@ impl Kind {
         match self {
             Kind::Number(range) => Ok(Value::Number(range.fit(node.number_in(range.min..=range.max)?))),
             Kind::Switch => Ok(Value::Number(node.switch()?.into())),
+            Kind::Trigger { .. } if node.is_null() => Ok(Value::Number(0.0)),
+            Kind::Image if node.is_null() => Ok(Value::Text(String::new())),
             Kind::Trigger { .. } => Err(node.error(format!(
                 "`{}` is a trigger and holds no value; fire it from `modulate`, `midi` or OSC",
                 node.key()

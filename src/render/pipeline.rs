@@ -26,9 +26,9 @@ enum Kind {
 pub fn texture_format(format: Format) -> TextureFormat {
     match format {
         Format::Rgba16Float => TextureFormat::Rgba16Float,
-        Format::Rgba32Float => TextureFormat::Rgba32Float,
-        Format::Rg32Float => TextureFormat::Rg32Float,
-        Format::R32Float => TextureFormat::R32Float,
+        Format::Rgba32Float => TextureFormat::Rgba32Uint,
+        Format::Rg32Float => TextureFormat::Rg32Uint,
+        Format::R32Float => TextureFormat::R32Uint,
         Format::Srgb8 => TextureFormat::Rgba8UnormSrgb,
     }
 }
@@ -44,7 +44,11 @@ impl Pipeline {
         let visibility = if pass.target == Target::Threads { ShaderStages::COMPUTE } else { ShaderStages::FRAGMENT };
         let buffer = |ty| BindingType::Buffer { ty, has_dynamic_offset: false, min_binding_size: None };
         let texture = |filterable, layered| BindingType::Texture {
-            sample_type: wgpu::TextureSampleType::Float { filterable },
+            sample_type: if filterable {
+                wgpu::TextureSampleType::Float { filterable }
+            } else {
+                wgpu::TextureSampleType::Uint
+            },
             view_dimension: if layered { wgpu::TextureViewDimension::D2Array } else { wgpu::TextureViewDimension::D2 },
             multisampled: false,
         };

@@ -51,6 +51,9 @@ fn syntax_error(name: &str, text: &str, error: &serde_yaml::Error) -> anyhow::Er
         "keep one of the two"
     } else if text.lines().nth(line - 1).is_some_and(|text| text.trim_start_matches(' ').starts_with('\t')) {
         "this line is indented with a tab; use spaces"
+    } else if let Some(earlier) = text.lines().take(line).position(|text| text.contains('\u{a0}')) {
+        line = earlier + 1;
+        "this line has a no-break space, as text copied from a web page may; type a plain one"
     } else if let Some(earlier) = text.lines().take(line).position(bare_colour) {
         line = earlier + 1;
         "`#` starts a comment, so put colours in quotes: \"#ff8800\""

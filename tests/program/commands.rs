@@ -128,6 +128,23 @@ fn effects_and_devices_are_listed() {
 }
 
 #[test]
+fn the_listed_defaults_are_what_a_setlist_takes() {
+    let studio = Studio::new();
+    let effects: Vec<Value> = serde_json::from_str(&studio.succeed(PROGRAM, "effects --json")).unwrap();
+    let stage = |effect: &Value| {
+        let setting = |param: &Value| {
+            let name = param["name"].as_str().unwrap();
+            (name.to_owned(), if name == "file" { "source".into() } else { param["default"].clone() })
+        };
+        let settings: Value = effect["params"].as_array().unwrap().iter().map(setting).collect();
+        serde_json::json!({ effect["name"].as_str().unwrap(): settings })
+    };
+    let stages: Value = effects.iter().map(stage).collect();
+    studio.write("all.yaml", format!("scenes: [{{ name: all, post: {stages} }}]"));
+    studio.succeed(PROGRAM, "render all.yaml --out a.png --size 16x9 --seconds 0.05");
+}
+
+#[test]
 fn bench_finds_two_passes_and_no_new_objects_in_the_reference_scene() {
     let studio = Studio::new();
     studio.write("reference.yaml", include_str!("../reference.yaml"));
