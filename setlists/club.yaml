@@ -46,7 +46,7 @@ scenes:
     inject: { mode: add, gain: 5 }
     post:
       - source: { gain: 1.5 }
-      - kaleido: { segments: 8, spin: -4, edge: black }
+      - kaleido: { segments: 8, edge: black }
       - rumble: { amount: 0.01 }
       - bloom: { amount: 0.25, threshold: 0.5 }
       - *hue

@@ -10,7 +10,7 @@ params:
       labyrinths: { feed_rate: 0.029, kill_rate: 0.057 }
       spots: { feed_rate: 0.03, kill_rate: 0.062 }
       stripes: { feed_rate: 0.046, kill_rate: 0.063 }
-      spirals: { feed_rate: 0.014, kill_rate: 0.045 }
+      spirals: { feed_rate: 0.016, kill_rate: 0.048 }
       coral: { feed_rate: 0.0545, kill_rate: 0.062 }
   feed_rate: { default: 0.029, range: [0, 0.1], help: How fast A is replaced. }
   kill_rate: { default: 0.057, range: [0.03, 0.075], help: How fast B is removed. }
