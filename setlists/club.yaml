@@ -84,12 +84,12 @@ scenes:
   - name: ridges
     sampling: catmull_rom
     source:
-      - waveform: { y: -0.36, width: 4, height: 0.03, thickness: 0.004, color: "#e6f0ff" }
+      - waveform: { y: -0.36, width: 4, height: 0.03, thickness: 0.005, color: "#e6f0ff" }
       - flow: { amount: 0.035, scale: 3, speed: 0.5, detail: 0.7, edge: black }
     loop:
       - zoom: { amount: -0.42, y: 0.5, edge: black }
       - decay: { half_life: 1.3, tint: "#c8e1ff" }
-    inject: { gain: 2 }
+    inject: { gain: 3 }
     post: [bloom: { amount: 0.4 }, *hue, tonemap]
     modulate:
       - { from: sixteenths, to: /fx/inject/mix, depth: -6 }

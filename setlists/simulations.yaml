@@ -6,7 +6,6 @@ signals:
   slow: { lfo: sine, seconds: 17 }
   slower: { lfo: sine, seconds: 29 }
   slowest: { lfo: sine, seconds: 47 }
-  season: { lfo: saw, seconds: 45, phase: 0.5 }
 
 scenes:
   # Life, sown by a turning star, as a wall of lamps.
@@ -97,8 +96,8 @@ scenes:
   - name: frost
     source:
       - ring: { radius: 0.09, thickness: 0.006 }
-      - growth: { density: 0.11, life: 12 }
-    post: [kaleido: { segments: 6, spin: 1 }, bloom: { amount: 0.35 }, *hue, tonemap: { exposure: 0.5 }]
+      - growth: { density: 0.12, life: 10 }
+    post: [kaleido: { segments: 6, edge: black }, bloom: { amount: 0.35 }, *hue, tonemap: { exposure: 0.5 }]
     modulate:
       - { from: bass, to: /fx/growth/rate, depth: 0.2 }
       - { from: onset, to: /fx/tonemap/exposure, depth: 0.05 }
@@ -119,7 +118,7 @@ scenes:
     post: [source: { gain: 2 }, bloom: { amount: 0.5 }, *hue, tonemap]
     modulate:
       - { from: slowest, to: /fx/lsystem/lean, depth: 0.05, bipolar: true }
-      - { from: season, to: /fx/lsystem/reset }
+      - { from: slow, to: /fx/lsystem/size, depth: 0.03, bipolar: true }
       - { from: swell, to: /fx/lsystem/sway, depth: 0.12 }
       - { from: bass, to: /fx/lsystem/size, depth: 0.02 }
       - { from: onset, to: /fx/inject/gain, depth: 0.1 }

@@ -8,7 +8,7 @@ params:
   rate: { default: 60, range: [0, 480], unit: per second, help: Steps a second. In each a walker makes eight moves. }
   density: { default: 0.1, range: [0.005, 0.4], curve: log, help: Walkers for each cell. More grow faster and bushier. }
   feed: { choices: [once, always], default: always, help: When the picture's bright parts become seeds. }
-  life: { default: 12, range: [0.5, 600], curve: log, unit: seconds, help: How long a frozen cell lasts. }
+  life: { default: 12, range: [0.5, 600], curve: log, unit: seconds, help: How long a frozen cell lasts. It catches walkers for the first third of that. }
   pull: { default: 0, range: [-1, 1], help: Draws walkers toward the middle. }
   twist: { default: 0, range: [-1, 1], help: Sends them around it. }
   palette: { type: palette, default: ice, help: From old to new. }
@@ -34,7 +34,7 @@ passes:
   - { run: show, into: shown }
 */
 
-// Nearness is 1 in a frozen cell, and falls by this factor with each cell from it.
+// Nearness is 1 in a young cell, and falls by this factor with each cell from it.
 const FALL = 0.9;
 
 fn sow(at: vec2f, texel: vec2i) -> vec4f {
@@ -80,7 +80,9 @@ fn freeze(at: vec2f, texel: vec2i) -> vec4f {
     let left = select(max(here - params.wear, 0.0), 1.0, caught && here == 0.0);
     let across = max(frost_texel(texel + vec2i(1, 0)).g, frost_texel(texel - vec2i(1, 0)).g);
     let down = max(frost_texel(texel + vec2i(0, 1)).g, frost_texel(texel - vec2i(0, 1)).g);
-    return vec4f(left, select(FALL * max(across, down), 1.0, left > 0.0), 0.0, 0.0);
+    // Old cells keep walkers away but catch none, or the last of them would seed specks everywhere.
+    let own = select(0.8 * sign(left), 1.0, left > 0.7);
+    return vec4f(left, max(FALL * max(across, down), own), 0.0, 0.0);
 }
 
 fn show(at: vec2f, texel: vec2i) -> vec4f {
