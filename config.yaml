@@ -30,3 +30,7 @@ midi:
   #   - { cc: 7, to: /master/brightness }
   #   - { cc: 23, to: /fx/decay/half_life, range: [0.05, 4] }
   #   - { cc: 45, to: /master/blackout, mode: toggle }
+
+shaders:
+  # Folders of ISF and WGSL files, which setlists can then name without a path.
+  # - ~/ISF

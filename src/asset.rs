@@ -18,6 +18,8 @@ const MOST_IMAGE_BYTES: u64 = 2 << 30;
 pub enum Asset {
     /// The picture that the scene's `source` chain draws.
     Source,
+    /// The picture that reaches the stage.
+    Picture,
     Image(Arc<DynamicImage>),
     Font(FontArc),
 }
@@ -35,20 +37,18 @@ impl Assets {
     }
 
     pub fn path(&self, written: &str) -> PathBuf {
-        match (written.strip_prefix("~/"), std::env::home_dir()) {
-            (Some(rest), Some(home)) => home.join(rest),
-            _ => self.folder.join(written),
-        }
+        resolve(&self.folder, written)
     }
 
-    /// An image file, or `source`.
+    /// An image file, `source` or `picture`.
     pub fn image(&mut self, written: &str) -> Result<Asset> {
-        if written == "source" {
-            return Ok(Asset::Source);
-        }
-        let path = self.path(written);
+        let path = match written {
+            "source" => return Ok(Asset::Source),
+            "picture" => return Ok(Asset::Picture),
+            _ => self.path(written),
+        };
         if !self.images.contains_key(&path) {
-            let image = decode(&path).map_err(|error| anyhow!("cannot read the image {}: {error}", path.display()))?;
+            let image = decode(&path)?;
             self.images.insert(path.clone(), Asset::Image(Arc::new(image)));
         }
         Ok(self.images[&path].clone())
@@ -91,7 +91,19 @@ impl Assets {
     }
 }
 
-fn decode(path: &Path) -> image::ImageResult<DynamicImage> {
+/// Where a path leads that is written in a file in `folder`.
+pub fn resolve(folder: &Path, written: &str) -> PathBuf {
+    match (written.strip_prefix("~/"), std::env::home_dir()) {
+        (Some(rest), Some(home)) => home.join(rest),
+        _ => folder.join(written),
+    }
+}
+
+pub fn decode(path: &Path) -> Result<DynamicImage> {
+    read_upright(path).map_err(|error| anyhow!("cannot read the image {}: {error}", path.display()))
+}
+
+fn read_upright(path: &Path) -> image::ImageResult<DynamicImage> {
     let mut limits = Limits::default();
     limits.max_alloc = Some(MOST_IMAGE_BYTES);
     let mut reader = ImageReader::open(path)?.with_guessed_format()?;

@@ -9,6 +9,7 @@ use std::{
 use anyhow::Result;
 
 use crate::{
+    asset::resolve,
     setlist::{GAIN, GATE, Mapping},
     size::Size,
     yaml::{Document, Fields, Node, read_text},
@@ -32,6 +33,8 @@ pub struct Config {
     pub gate: Option<f64>,
     pub midi_ports: MidiPorts,
     pub midi_mappings: Vec<Mapping>,
+    /// Folders of effects.
+    pub shaders: Vec<PathBuf>,
     pub warnings: Vec<String>,
 }
 
@@ -68,6 +71,7 @@ impl Default for Config {
             gate: None,
             midi_ports: MidiPorts::All,
             midi_mappings: Vec::new(),
+            shaders: Vec::new(),
             warnings: Vec::new(),
         }
     }
@@ -94,8 +98,15 @@ impl Config {
         let document = Document::parse(&path.display().to_string(), text)?;
         document.root().check_version(VERSION)?;
         let top = document.root().fields("a config", &KEYS)?;
-        top.warn_of_unbuilt(&["http", "cameras", "shaders", "setlists"]);
-        let mut config = Self::default();
+        top.warn_of_unbuilt(&["http", "cameras", "setlists"]);
+        let (mut config, folder) = (Self::default(), path.parent().unwrap_or(Path::new("")));
+        for node in top.get("shaders").map(Node::one_or_more).unwrap_or_default() {
+            let shaders = resolve(folder, &node.text()?);
+            if !shaders.is_dir() {
+                node.warn(format!("there is no folder {}", shaders.display()));
+            }
+            config.shaders.push(shaders);
+        }
 
         if let Some(output) = section(&top, "output", &["monitor", "fullscreen", "size"], &["flash_guard"])? {
             config.monitor = output.optional("monitor", Node::text)?;
@@ -107,7 +118,7 @@ impl Config {
         }
         if let Some(audio) = section(&top, "audio", &["input", "channels", "gain", "gate"], &["latency"])? {
             if let Some(input) = audio.optional("input", Node::text)? {
-                config.audio = AudioInput::named(&input, path.parent().unwrap_or(Path::new("")));
+                config.audio = AudioInput::named(&input, folder);
             }
             for channel in audio.get("channels").map(Node::one_or_more).unwrap_or_default() {
                 config.channels.push(channel.whole_in(1..=1024)? as usize - 1);

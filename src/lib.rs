@@ -6,6 +6,7 @@
 mod analysis;
 mod asset;
 mod complaint;
+mod glsl;
 mod param;
 mod size;
 mod suggest;

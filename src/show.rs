@@ -23,7 +23,7 @@ impl Show {
     pub fn open(setlist: Option<&Path>, config: Option<&Path>, scene: Option<&str>) -> Result<Self> {
         let config = Config::open(config)?;
         config.warnings.iter().for_each(|warning| log::warn!("{warning}"));
-        let setlist = Arc::new(checked(Setlist::open(setlist.unwrap_or(Path::new(DEMO)))?)?);
+        let setlist = Arc::new(checked(Setlist::open(setlist.unwrap_or(Path::new(DEMO)), &config.shaders)?)?);
         for idle in config.midi_mappings.iter().filter_map(|mapping| mapping.check(&setlist).err()) {
             log::warn!("a MIDI mapping of the config is idle: {idle}");
         }

@@ -16,6 +16,7 @@ struct Canvas {
 struct Sound {
     bars: array<vec4f, 16>,
     points: array<vec4f, 64>,
+    bins: array<vec4f, 64>,
 }
 
 @group(0) @binding(0) var<uniform> canvas: Canvas;

@@ -26,6 +26,7 @@ const HISS_SECONDS: f64 = 0.75;
 
 pub const SPECTRUM_BARS: usize = 64;
 pub const WAVEFORM_POINTS: usize = 256;
+pub const SPECTRUM_BINS: usize = 256;
 
 /// A range of frequencies to follow.
 #[derive(Clone, Copy, Debug)]
@@ -54,6 +55,8 @@ pub struct Shape {
     pub spectrum: [f32; SPECTRUM_BARS],
     /// From -1 to 1.
     pub waveform: [f32; WAVEFORM_POINTS],
+    /// From 0 to 1, evenly spaced in hertz.
+    pub bins: [f32; SPECTRUM_BINS],
 }
 
 impl Default for Sound {
@@ -81,6 +84,7 @@ pub struct Analyser {
     noise: VecDeque<f32>,
     followers: Vec<(Band, Follower)>,
     loudest_bar: Follower,
+    loudest_bin: Follower,
     loudest_sample: Follower,
     onsets: Onsets,
     sound: Sound,
@@ -99,6 +103,7 @@ impl Analyser {
             noise: VecDeque::new(),
             followers: bands.iter().map(|&band| (band, Follower::default())).collect(),
             loudest_bar: Follower::default(),
+            loudest_bin: Follower::default(),
             loudest_sample: Follower::default(),
             onsets: Onsets::default(),
             sound: Sound { bands: vec![0.0; bands.len()], ..Sound::default() },
@@ -160,11 +165,14 @@ impl Analyser {
     }
 
     fn draw_spectrum(&mut self, spectrum: &Spectrum, gate: f32, open: f32) {
-        let bars: [f32; SPECTRUM_BARS] = spectrum.bars();
-        let full = self.loudest_bar.full_scale(bars.into_iter().fold(0.0, f32::max), gate);
-        for (shown, bar) in self.sound.shape.spectrum.iter_mut().zip(bars) {
-            *shown = follower::glide(*shown, open * (bar / full).powf(0.6), 0.01, 0.12);
-        }
+        let draw = |shown: &mut [f32], amplitudes: &[f32], loudest: &mut Follower| {
+            let full = loudest.full_scale(amplitudes.iter().copied().fold(0.0, f32::max), gate);
+            for (shown, amplitude) in shown.iter_mut().zip(amplitudes) {
+                *shown = follower::glide(*shown, open * (amplitude / full).powf(0.6), 0.01, 0.12);
+            }
+        };
+        draw(&mut self.sound.shape.spectrum, &spectrum.bars::<SPECTRUM_BARS>(), &mut self.loudest_bar);
+        draw(&mut self.sound.shape.bins, &spectrum.bins::<SPECTRUM_BINS>(), &mut self.loudest_bin);
     }
 
     fn draw_waveform(&mut self, gate: f32, open: f32) {

@@ -9,6 +9,8 @@ const LONGEST_TRANSFORM: usize = 32768;
 const SPREAD: f64 = 3.0 / WINDOW_SECONDS;
 const LOWEST_BAR: f64 = 40.0;
 const HIGHEST_BAR: f64 = 14000.0;
+/// ISF files are written for spectra of sound at 44.1 kHz.
+const HIGHEST_BIN: f64 = 22050.0;
 
 pub struct Transform {
     rate: u32,
@@ -85,8 +87,17 @@ impl Spectrum {
 
     /// The amplitudes of `N` bands, evenly spaced in pitch.
     pub fn bars<const N: usize>(&self) -> [f32; N] {
-        let edge =
-            |bar: usize| LOWEST_BAR * (HIGHEST_BAR / LOWEST_BAR).powf(bar as f64 / N as f64) / self.hertz_per_bin + 0.5;
+        self.slices(|share| LOWEST_BAR * (HIGHEST_BAR / LOWEST_BAR).powf(share))
+    }
+
+    /// The amplitudes of `N` bands, evenly spaced in hertz.
+    pub fn bins<const N: usize>(&self) -> [f32; N] {
+        self.slices(|share| share * HIGHEST_BIN)
+    }
+
+    /// `hertz` gives the edge that has a share of the slices under it.
+    fn slices<const N: usize>(&self, hertz: impl Fn(f64) -> f64) -> [f32; N] {
+        let edge = |bar: usize| hertz(bar as f64 / N as f64) / self.hertz_per_bin + 0.5;
         std::array::from_fn(|bar| {
             let (from, to) = (edge(bar), edge(bar + 1));
             let covered = from as usize..(to.ceil() as usize).min(self.power.len());

@@ -22,21 +22,27 @@ pub enum Verb {
     Run(RunArgs),
     /// Render a show to PNG files, without a window or any device but the GPU
     Render(RenderArgs),
-    /// Check setlists, configs and effects
+    /// Check setlists, configs, effects and folders of effects
     Check {
         #[arg(required = true, value_name = "FILE")]
         files: Vec<PathBuf>,
+        #[command(flatten)]
+        venue: VenueArgs,
     },
     /// List the effects and their parameters
     Effects {
         /// Print JSON
         #[arg(long)]
         json: bool,
+        #[command(flatten)]
+        venue: VenueArgs,
     },
     /// List GPU adapters, monitors, audio inputs and MIDI ports
     Devices,
     /// Measure what each scene costs; without a setlist, every embedded scene
     Bench(BenchArgs),
+    #[command(name = crate::glsl::VERB, hide = true)]
+    CompileIsf,
 }
 
 #[derive(Args, Clone)]
@@ -49,6 +55,12 @@ pub struct ShowArgs {
     /// The size of the canvas
     #[arg(long, value_name = "WxH")]
     pub size: Option<Size>,
+    #[command(flatten)]
+    pub venue: VenueArgs,
+}
+
+#[derive(Args, Clone)]
+pub struct VenueArgs {
     /// The venue's settings [default: config.yaml, if the working folder has one]
     #[arg(long, value_name = "FILE")]
     pub config: Option<PathBuf>,

@@ -1,21 +1,30 @@
 //! `effects` and `devices`.
 
-use std::io::Write;
+use std::{io::Write, path::Path};
 
 use anyhow::Result;
 use serde_json::{Value as Json, json};
 
 use crate::{
-    effect::{Effect, Library},
+    config::Config,
+    effect::{Effect, Library, isf},
     io::{audio, midi},
     live,
     param::{Curve, Kind, Param, Value},
     render::Gpu,
 };
 
-pub fn effects(as_json: bool) -> Result<()> {
-    let (mut library, mut out) = (Library::default(), std::io::stdout());
-    let effects = Library::names().into_iter().filter_map(|name| library.embedded(name)).collect::<Result<Vec<_>>>()?;
+pub fn effects(as_json: bool, config: Option<&Path>) -> Result<()> {
+    let (mut library, mut out) = (Library::with_folders(&Config::open(config)?.shaders), std::io::stdout());
+    let mut effects =
+        Library::names().into_iter().filter_map(|name| library.embedded(name)).collect::<Result<Vec<_>>>()?;
+    for path in library.in_folders().to_vec() {
+        let effect = if isf::is_isf(&path) { Library::isf(&path, Default::default()) } else { library.wgsl(&path) };
+        match effect.and_then(|effect| effect.check().map(|()| effect)) {
+            Ok(effect) => effects.push(effect),
+            Err(error) => log::warn!("{error:#}"),
+        }
+    }
     if as_json {
         let described: Json = effects.iter().map(|effect| describe(effect)).collect();
         return Ok(writeln!(out, "{described:#}")?);
@@ -47,11 +56,20 @@ fn describe(effect: &Effect) -> Json {
             described["curve"] = json!(if range.curve == Curve::Log { "log" } else { "linear" });
             described["unit"] = json!(param.unit);
         }
+        match &param.kind {
+            Kind::Point(ranges) => {
+                (described["min"], described["max"]) =
+                    (json!(ranges.map(|range| number(range.min))), json!(ranges.map(|range| number(range.max))))
+            }
+            Kind::Menu { values, .. } => described["values"] = values.iter().copied().map(number).collect(),
+            _ => {}
+        }
         param.choices().into_iter().for_each(|choices| described["choices"] = json!(choices));
         described
     };
     json!({
         "name": effect.name,
+        "file": effect.file,
         "description": effect.description,
         "group": effect.group,
         "chain": effect.chain.name(),
@@ -67,7 +85,8 @@ fn type_name(kind: &Kind) -> &'static str {
         Kind::Number(_) => "number",
         Kind::Switch => "switch",
         Kind::Trigger { .. } => "trigger",
-        Kind::Choice(_) => "choice",
+        Kind::Choice(_) | Kind::Menu { .. } => "choice",
+        Kind::Point(_) => "point",
         Kind::Color => "color",
         Kind::Palette(_) => "palette",
         Kind::Numbers { .. } => "numbers",
@@ -92,6 +111,7 @@ fn default(param: &Param) -> Json {
         (Value::Number(on), Kind::Switch) => json!(*on != 0.0),
         (Value::Number(value), _) => param.choices().map_or(number(*value), |choices| json!(choices[*value as usize])),
         (Value::Color(color), _) => hex(color),
+        (Value::Point(point), _) => json!(point.map(number)),
         (Value::List(colors), Kind::Palette(_)) => colors.chunks(4).map(hex).collect(),
         (Value::List(numbers), _) => json!(numbers),
         (Value::Text(text), _) => json!(text),

@@ -14,7 +14,7 @@ use clap::Parser;
 
 use crate::{
     config::{AudioInput, MidiPorts},
-    live, offline,
+    glsl, live, offline,
     show::Show,
 };
 
@@ -27,10 +27,11 @@ pub fn main() -> ExitCode {
     let outcome = match verb {
         Verb::Run(args) => live::run(|| open_live(args)),
         Verb::Render(args) => render(args),
-        Verb::Check { files } => check::files(&files),
-        Verb::Effects { json } => list::effects(json),
+        Verb::Check { files, venue } => check::files(&files, venue.config.as_deref()),
+        Verb::Effects { json, venue } => list::effects(json, venue.config.as_deref()),
         Verb::Devices => list::devices(),
         Verb::Bench(args) => report::bench(&args),
+        Verb::CompileIsf => glsl::serve(),
     };
     // A reader that has seen enough, like `head`, is no fault.
     let reader_left = |error: &anyhow::Error| {
@@ -47,7 +48,7 @@ pub fn main() -> ExitCode {
 
 impl ShowArgs {
     fn open(&self) -> Result<Show> {
-        let mut show = Show::open(self.setlist.as_deref(), self.config.as_deref(), self.scene.as_deref())?;
+        let mut show = Show::open(self.setlist.as_deref(), self.venue.config.as_deref(), self.scene.as_deref())?;
         show.config.size = self.size.or(show.config.size);
         Ok(show)
     }

@@ -17,6 +17,10 @@ pub enum Variable {
     Beat,
     Onset,
     Kept,
+    DateYear,
+    DateMonth,
+    DateDay,
+    DateSecond,
     // The shader sees those from here on.
     Step,
     Looped,
@@ -27,7 +31,7 @@ pub enum Variable {
 }
 
 impl Variable {
-    pub const NAMES: [&str; 14] = [
+    pub const NAMES: [&str; 18] = [
         "dt",
         "canvas_width",
         "canvas_height",
@@ -37,6 +41,10 @@ impl Variable {
         "beat",
         "onset",
         "kept",
+        "date_year",
+        "date_month",
+        "date_day",
+        "date_second",
         "step",
         "looped",
         "first",
@@ -48,6 +56,20 @@ impl Variable {
     pub const fn of_param(param: usize) -> usize {
         Self::NAMES.len() + param
     }
+}
+
+/// What `function` adds to fasteval's own.
+const FUNCTIONS: [&str; 5] = ["sqrt", "exp", "pow", "mod", "clamp"];
+
+fn function(name: &str, args: &[f64]) -> Option<f64> {
+    Some(match (name, args) {
+        ("sqrt", &[x]) => x.sqrt(),
+        ("exp", &[x]) => x.exp(),
+        ("pow", &[x, power]) => x.powf(power),
+        ("mod", &[x, period]) => x.rem_euclid(period),
+        ("clamp", &[x, least, most]) => x.max(least).min(most),
+        _ => return None,
+    })
 }
 
 pub struct Formula {
@@ -70,14 +92,18 @@ impl Formula {
             Some(index) => Ok((name, index)),
             None => Err(format!("nothing is called `{name}` at this point; {}", remedy(&name, names))),
         };
-        let variables = root.from(&slab.ps).var_names(&slab).into_iter().map(find).collect::<Result<_, _>>()?;
+        let is_variable = |name: &String| names.contains(name) || !FUNCTIONS.contains(&name.as_str());
+        let variables =
+            root.from(&slab.ps).var_names(&slab).into_iter().filter(is_variable).map(find).collect::<Result<_, _>>()?;
         Ok(Self { slab, root, variables })
     }
 
     /// A result that is not finite counts as zero.
     pub fn eval(&self, variables: &[f64]) -> f64 {
-        let mut look_up =
-            |name: &str, _| self.variables.iter().find(|(known, _)| known == name).map(|(_, n)| variables[*n]);
+        let mut look_up = |name: &str, args: Vec<f64>| {
+            function(name, &args)
+                .or_else(|| self.variables.iter().find(|(known, _)| known == name).map(|(_, n)| variables[*n]))
+        };
         let result = self.root.from(&self.slab.ps).eval(&self.slab, &mut look_up);
         result.ok().filter(|result| result.is_finite()).unwrap_or(0.0)
     }

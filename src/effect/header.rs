@@ -36,10 +36,11 @@ const STAGE_KEYS: [&str; 2] = ["id", "inputs"];
 impl Effect {
     /// Reads an effect that stands in a chain. `file` is what errors call it.
     pub fn parse(name: &str, file: &str, text: &str) -> Result<Self> {
-        Self::parse_as(name, file, text, &[Role::Draw, Role::Warp, Role::Color])
+        Self::parse_as(name, file, text, &[Role::Draw, Role::Warp, Role::Color], &[])
     }
 
-    pub(super) fn parse_as(name: &str, file: &str, text: &str, roles: &[Role]) -> Result<Self> {
+    /// `inputs` are further parameters, which formulas know by `input_variable`.
+    pub(super) fn parse_as(name: &str, file: &str, text: &str, roles: &[Role], inputs: &[Param]) -> Result<Self> {
         let (yaml, wgsl) = split(file, text)?;
         let document = Document::parse(file, &yaml)?;
         document.root().check_version(VERSION)?;
@@ -58,9 +59,12 @@ impl Effect {
 
         let mut names = Names(Variable::NAMES.map(String::from).into());
         let declarations = gather("params")?;
-        let params = params(&declarations, &mut names)?;
+        let mut params = params(&declarations, &mut names)?;
+        let first_input = params.len();
+        params.extend(inputs.iter().cloned().map(Arc::new));
+        names.0.extend((0..inputs.len()).map(input_variable));
         let rules = rules(&header, &declarations, &gather("values")?, &params, &mut names)?;
-        let buffers = passes::buffers(&header, &names.0, &params)?;
+        let buffers = passes::buffers(&header, &names.0, &params[..first_input])?;
         let mut passes = Vec::new();
         let schedule = passes::schedule(&header, &names.0, &buffers, &code, &mut passes)?;
         let usual_chain = if role == Role::Draw { Chain::Source } else { Chain::Post };
@@ -71,7 +75,9 @@ impl Effect {
             group: header.optional("group", Node::text)?.unwrap_or_default(),
             chain: header.optional("chain", |node| node.one_of(&Chain::NAMED))?.unwrap_or(usual_chain),
             per_second: header.optional("per_second", Node::switch)?.unwrap_or(false),
-            fields: layout::fields(&params, &names.0),
+            fields: layout::fields(&params, &names.0, first_input),
+            isf: None,
+            fault: None,
             role,
             params,
             rules,
@@ -81,6 +87,10 @@ impl Effect {
             code,
         })
     }
+}
+
+pub(super) fn input_variable(input: usize) -> String {
+    format!("input{input}")
 }
 
 /// The header and the code, each on the lines where it stood.
@@ -162,12 +172,17 @@ fn rules(
         }
     }
 
+    for param in (declarations.len()..params.len()).filter(|param| params[*param].is_trigger()) {
+        rules.triggers.push(Trigger { param, age: names.0.len(), fire: None });
+        names.0.push(format!("{}_age", input_variable(param - declarations.len())));
+    }
+
     // A phase is integrated after the values, so they may use it and its speed may use them.
     let phases = header.entries("phases")?;
     let phase_variables = phases.iter().map(|phase| names.add(phase.key(), phase)).collect::<Result<Vec<_>>>()?;
     for value in values {
-        let formula = Formula::read(value, &names.0)?;
-        rules.values.push((names.add(value.key(), value)?, formula));
+        // A value that names itself reads what it was in the tick before.
+        rules.values.push((names.add(value.key(), value)?, Formula::read(value, &names.0)?));
     }
     for (phase, variable) in phases.iter().zip(phase_variables) {
         let fields = phase.fields("a phase", &["speed", "wrap"])?;

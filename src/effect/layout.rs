@@ -15,6 +15,8 @@ pub enum Holds {
     Variable(usize),
     /// These name a parameter.
     Color(usize),
+    /// A colour or a point, as it was set.
+    Parts(usize),
     Palette(usize),
     /// One less than the colours in a palette.
     Spans(usize),
@@ -33,7 +35,7 @@ impl Holds {
     pub fn floats(self) -> usize {
         match self {
             Self::Variable(_) | Self::Spans(_) => 1,
-            Self::Color(_) => 4,
+            Self::Color(_) | Self::Parts(_) => 4,
             Self::Palette(_) => 4 * PALETTE_STOPS,
             Self::List { count, .. } => count.next_multiple_of(4),
             Self::Firings { remember, .. } => 4 * remember,
@@ -43,7 +45,7 @@ impl Holds {
     pub fn wgsl_type(self) -> String {
         match self {
             Self::Variable(_) | Self::Spans(_) => "f32".into(),
-            Self::Color(_) => "vec4f".into(),
+            Self::Color(_) | Self::Parts(_) => "vec4f".into(),
             Self::Palette(_) | Self::List { .. } | Self::Firings { .. } => {
                 format!("array<vec4f, {}>", self.floats() / 4)
             }
@@ -52,7 +54,7 @@ impl Holds {
 }
 
 /// Vectors come before scalars, so that the members lie without gaps.
-pub fn fields(params: &[Arc<Param>], names: &[String]) -> Vec<Field> {
+pub fn fields(params: &[Arc<Param>], names: &[String], first_input: usize) -> Vec<Field> {
     let holds = |variable: usize| {
         let Some((param, declared)) =
             variable.checked_sub(Variable::of_param(0)).and_then(|n| Some((n, params.get(n)?)))
@@ -60,7 +62,8 @@ pub fn fields(params: &[Arc<Param>], names: &[String]) -> Vec<Field> {
             return Some(Holds::Variable(variable));
         };
         match declared.kind {
-            Kind::Color => Some(Holds::Color(param)),
+            Kind::Color if param < first_input => Some(Holds::Color(param)),
+            Kind::Color | Kind::Point(_) => Some(Holds::Parts(param)),
             Kind::Palette(_) => Some(Holds::Palette(param)),
             Kind::Numbers { count, .. } | Kind::Letters { count } => Some(Holds::List { param, count }),
             Kind::Trigger { remember } if remember > 0 => Some(Holds::Firings { param, remember }),

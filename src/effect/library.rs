@@ -1,6 +1,7 @@
 //! The effects that a setlist can name: those embedded from `shaders/`, and users' files.
 
 use std::{
+    cell::OnceCell,
     collections::HashMap,
     path::{Path, PathBuf},
     sync::{Arc, LazyLock},
@@ -8,8 +9,12 @@ use std::{
 
 use anyhow::Result;
 use include_dir::{Dir, include_dir};
+use walkdir::{DirEntry, WalkDir};
 
-use super::{Effect, Role, declare};
+use super::{
+    Effect, Role, declare,
+    isf::{self, Reads, Shader},
+};
 use crate::{
     command::fits_address,
     param::{Kind, Presets},
@@ -45,9 +50,16 @@ pub(super) fn palettes() -> &'static Presets {
 #[derive(Default)]
 pub struct Library {
     read: HashMap<PathBuf, Arc<Effect>>,
+    /// Those of the config's `shaders`.
+    folders: Vec<PathBuf>,
+    in_folders: OnceCell<Vec<PathBuf>>,
 }
 
 impl Library {
+    pub fn with_folders(folders: &[PathBuf]) -> Self {
+        Self { folders: folders.into(), ..Self::default() }
+    }
+
     /// The names of the embedded effects, in alphabetical order.
     pub fn names() -> Vec<&'static str> {
         let mut names: Vec<_> =
@@ -65,14 +77,54 @@ impl Library {
 
     pub fn inject(&mut self) -> Result<Arc<Effect>> {
         let text = include_str!("../../shaders/lib/inject.wgsl");
-        self.once(Path::new("inject"), || Effect::parse_as("inject", "shaders/lib/inject.wgsl", text, &[Role::Inject]))
+        let read = || Effect::parse_as("inject", "shaders/lib/inject.wgsl", text, &[Role::Inject], &[]);
+        self.once(Path::new("inject"), read)
     }
 
-    /// A user's effect.
-    pub fn file(&mut self, path: &Path) -> Result<Arc<Effect>> {
+    /// A user's effect in our own format.
+    pub fn wgsl(&mut self, path: &Path) -> Result<Arc<Effect>> {
         let read = || Effect::parse(&Self::name_of(path), &path.display().to_string(), &read_text(path)?);
         // Under `.`, so that no file can be taken for an embedded effect.
         self.once(&Path::new(".").join(path), read)
+    }
+
+    /// Only a file that cannot be read is an error. One with a wrong header gives an effect that has a `fault`.
+    pub fn isf(path: &Path, reads: Reads) -> Result<Arc<Effect>> {
+        let source = isf::read_source(path)?;
+        let effect = Shader::parse(source.clone()).and_then(|shader| shader.effect(reads)).or_else(|error| {
+            let fault = Some(format!("{error:#}"));
+            Shader::empty(source).effect(Reads::default()).map(|effect| Effect { fault, ..effect })
+        });
+        effect.map(Arc::new)
+    }
+
+    /// The effects in the config's folders, by folder and then by name.
+    pub fn in_folders(&self) -> &[PathBuf] {
+        self.in_folders.get_or_init(|| self.folders.iter().flat_map(|folder| Self::files_in(folder)).collect())
+    }
+
+    /// The one of those that is called `name`, with or without its ending and the folders above it.
+    pub fn find(&self, name: &str) -> Option<&PathBuf> {
+        let files = || self.in_folders().iter();
+        let exactly = files().find(|path| path.ends_with(name) || path.with_extension("").ends_with(name));
+        let called = |path: &Path| [Self::name_of(path), path.file_name().unwrap_or_default().display().to_string()];
+        exactly.or_else(|| files().find(|path| called(path).iter().any(|known| known.eq_ignore_ascii_case(name))))
+    }
+
+    /// The ISF files at any depth in a folder, and the WGSL files at its top. Hidden ones are left out.
+    pub fn files_in(folder: &Path) -> Vec<PathBuf> {
+        let shown = |entry: &DirEntry| entry.depth() == 0 || !entry.file_name().as_encoded_bytes().starts_with(b".");
+        let entries =
+            WalkDir::new(folder).follow_links(true).sort_by_file_name().into_iter().filter_entry(shown).flatten();
+        let is_effect =
+            |entry: &DirEntry| isf::is_isf(entry.path()) || entry.depth() == 1 && Self::is_wgsl(entry.path());
+        let mut files: Vec<_> = entries.filter(|entry| entry.file_type().is_file() && is_effect(entry)).collect();
+        files.sort_by_key(DirEntry::depth);
+        files.into_iter().map(DirEntry::into_path).collect()
+    }
+
+    pub fn is_wgsl(path: &Path) -> bool {
+        path.extension().is_some_and(|end| end.eq_ignore_ascii_case("wgsl"))
     }
 
     /// What the effect in a file is called.

@@ -5,12 +5,14 @@ mod code;
 mod declare;
 mod formula;
 mod header;
+pub mod isf;
 mod layout;
 mod library;
 mod passes;
 
 use std::sync::Arc;
 
+use anyhow::{Error, Result};
 pub use code::Code;
 pub use formula::{Formula, Variable};
 pub use layout::{Field, Holds};
@@ -39,6 +41,9 @@ pub struct Effect {
     /// The members of the shader's `params`.
     pub fields: Vec<Field>,
     pub code: Code,
+    pub isf: Option<isf::Isf>,
+    /// What is wrong with the file, if this only stands in for it.
+    pub fault: Option<String>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -98,6 +103,24 @@ pub struct Trigger {
 impl Effect {
     pub fn param(&self, name: &str) -> Option<usize> {
         self.params.iter().position(|param| param.name == name)
+    }
+
+    pub fn buffer(&self, name: &str) -> Option<usize> {
+        self.buffers.iter().position(|buffer| buffer.name == name)
+    }
+
+    /// The parameters that the WGSL knows, which leaves out an ISF file's inputs.
+    pub fn own_params(&self) -> &[Arc<Param>] {
+        &self.params[..self.isf.as_ref().map_or(self.params.len(), |isf| isf.first_input)]
+    }
+
+    /// The length of the shader's `params`, in whole vectors of four.
+    pub fn floats(&self) -> usize {
+        self.fields.iter().map(|field| field.holds.floats()).sum::<usize>().next_multiple_of(4)
+    }
+
+    pub fn check(&self) -> Result<()> {
+        self.fault.clone().map_or(Ok(()), |fault| Err(Error::msg(fault)))
     }
 
     /// The values that a choice sets, if `param` is a preset.

@@ -48,6 +48,9 @@ pub enum Format {
     Rg32Float,
     R32Float,
     Srgb8,
+    /// These two are ISF's targets. The second has the most bits that the adapter can filter.
+    Plain8,
+    Precise,
 }
 
 impl Format {
@@ -62,7 +65,7 @@ impl Format {
     /// Whether every adapter can filter it. The others are stored as integers that hold the floats' bits,
     /// because not every adapter can draw into 32-bit floats either.
     pub fn filters(self) -> bool {
-        matches!(self, Self::Rgba16Float | Self::Srgb8)
+        matches!(self, Self::Rgba16Float | Self::Srgb8 | Self::Plain8 | Self::Precise)
     }
 }
 
@@ -80,12 +83,17 @@ pub enum Work {
     Compute {
         threads: Formula,
     },
+    /// Runs an ISF file's code for each texel of a buffer, with that `PASSINDEX`.
+    Isf {
+        buffer: usize,
+        pass: usize,
+    },
 }
 
 impl Pass {
     pub fn signature(&self) -> String {
         match self.work {
-            Work::Fill { .. } => format!("fn {}(at: vec2f, texel: vec2i) -> vec4f", self.function),
+            Work::Fill { .. } | Work::Isf { .. } => format!("fn {}(at: vec2f, texel: vec2i) -> vec4f", self.function),
             Work::Compute { .. } => format!("fn {}(index: u32)", self.function),
         }
     }

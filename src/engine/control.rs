@@ -2,15 +2,14 @@
 
 use std::sync::Arc;
 
-use crate::param::{Color, Kind, Param, Ramp, Range, Value};
+use crate::param::{Kind, Param, Ramp, Range, Value};
 
 /// More firings than this in one tick could not be told apart.
 const MOST_FIRINGS: usize = 64;
 
 pub struct Control {
     pub param: Arc<Param>,
-    range: Range,
-    /// One for a number, four for a colour.
+    /// One for a number, or one for each of its parts.
     lanes: Vec<Lane>,
     /// Text, or a list that stands in for a preset.
     data: Option<Value>,
@@ -19,6 +18,7 @@ pub struct Control {
 }
 
 struct Lane {
+    range: Range,
     ramp: Ramp,
     /// What this tick's modulation adds to the knob position.
     offset: f64,
@@ -34,10 +34,14 @@ pub struct Firing {
 
 impl Control {
     pub fn new(param: &Arc<Param>, value: &Value) -> Self {
-        let count = if matches!(param.kind, Kind::Color) { 4 } else { 1 };
-        let lanes = (0..count).map(|_| Lane { ramp: Ramp::resting(0.0), offset: 0.0, value: 0.0 }).collect();
-        let range = param.range().unwrap_or(Range::UNIT);
-        let mut control = Self { param: param.clone(), range, lanes, data: None, firings: Vec::new() };
+        let lane = |part| Lane {
+            range: param.range(part).unwrap_or(Range::UNIT),
+            ramp: Ramp::resting(0.0),
+            offset: 0.0,
+            value: 0.0,
+        };
+        let lanes = (0..param.parts().len().max(1)).map(lane).collect();
+        let mut control = Self { param: param.clone(), lanes, data: None, firings: Vec::new() };
         control.set(value);
         control.arrive();
         control
@@ -47,13 +51,15 @@ impl Control {
         match value {
             Value::Number(number) => self.set_number(0, *number),
             Value::Color(color) => color.iter().enumerate().for_each(|(part, number)| self.set_number(part, *number)),
+            Value::Point(point) => point.iter().enumerate().for_each(|(part, number)| self.set_number(part, *number)),
             Value::List(_) | Value::Text(_) => self.data = Some(value.clone()),
         }
     }
 
     pub fn set_number(&mut self, part: usize, number: f64) {
-        let (number, ramp) = (self.range.fit(number), &mut self.lanes[part].ramp);
-        if self.param.smooth && !self.range.whole {
+        let Lane { range, ramp, .. } = &mut self.lanes[part];
+        let number = range.fit(number);
+        if self.param.smooth && !range.whole {
             ramp.glide_to(number);
         } else {
             *ramp = Ramp::resting(number);
@@ -70,7 +76,7 @@ impl Control {
     /// Ends any glide.
     pub fn arrive(&mut self) {
         for lane in &mut self.lanes {
-            *lane = Lane { ramp: Ramp::resting(lane.ramp.target()), offset: 0.0, value: lane.ramp.target() };
+            *lane = Lane { ramp: Ramp::resting(lane.ramp.target()), offset: 0.0, value: lane.ramp.target(), ..*lane };
         }
     }
 
@@ -82,17 +88,17 @@ impl Control {
     /// What the coming tick's value will be before modulation.
     pub fn smoothed(&self, dt: f64) -> f64 {
         let mut ramp = self.lanes[0].ramp;
-        ramp.advance(dt, self.range)
+        ramp.advance(dt, self.lanes[0].range)
     }
 
     /// Works out this tick's value.
     pub fn update(&mut self, dt: f64) {
         for lane in &mut self.lanes {
-            let smoothed = lane.ramp.advance(dt, self.range);
+            let smoothed = lane.ramp.advance(dt, lane.range);
             lane.value = match std::mem::take(&mut lane.offset) {
                 _ if self.param.is_trigger() => f64::from(!self.firings.is_empty()),
                 0.0 => smoothed,
-                offset => self.range.value(self.range.position(smoothed) + offset),
+                offset => lane.range.value(lane.range.position(smoothed) + offset),
             };
         }
     }
@@ -111,8 +117,9 @@ impl Control {
         self.lanes[part].value
     }
 
-    pub fn color(&self) -> Color {
-        std::array::from_fn(|part| self.part(part))
+    /// A colour's parts, or a point's and then zeros.
+    pub fn parts(&self) -> [f64; 4] {
+        std::array::from_fn(|part| self.lanes.get(part).map_or(0.0, |lane| lane.value))
     }
 
     /// The name of the choice or preset in use.

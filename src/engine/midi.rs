@@ -54,7 +54,7 @@ impl Engine {
         let counted_from = f64::from(address == Global::Go.address());
         let ends = match mapping.range {
             Some(ends) if knob => ends.map(|end| range.value(end)),
-            Some(ends) => ends.map(|end| end - counted_from),
+            Some(ends) => ends.map(|end| param.number_for(end) - counted_from),
             None => [range.min, range.max],
         };
         let travel = match (mapping.mode, &mapping.sender, pitch) {

@@ -42,6 +42,8 @@ pub struct Engine {
     /// A clear waits while the picture is held.
     clear: bool,
     plan: Plan,
+    /// The year, the month, the day and the seconds since midnight. It stands still unless it is set.
+    pub date: [f64; 4],
 }
 
 impl Engine {
@@ -58,6 +60,7 @@ impl Engine {
             signals: Signals::new(&setlist.signals),
             clear: false,
             plan: Plan::default(),
+            date: [2000.0, 1.0, 1.0, 0.0],
             globals,
             setlist,
         }
@@ -118,6 +121,7 @@ impl Engine {
                 trails: self.global(Global::Trails),
                 bpm: self.global(Global::Bpm),
                 beat,
+                date: self.date,
                 onset: sound.onset && self.global(Global::Reactivity) > 0.0,
                 looped: setlist.scenes[self.scene].looped,
                 clear: std::mem::take(&mut self.clear),

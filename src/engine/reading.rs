@@ -3,7 +3,10 @@
 use std::{collections::HashSet, fmt};
 
 use super::Engine;
-use crate::command::{BEAT, Global, SIGNALS};
+use crate::{
+    command::{BEAT, Global, SIGNALS},
+    param::Kind,
+};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Reading<'a> {
@@ -55,9 +58,11 @@ impl Engine {
         let target = self.setlist.target(self.scene, address)?;
         let controls = target.stage.map_or(&self.globals, |stage| &self.scenes[self.scene][stage].controls);
         let control = &controls[target.param];
-        match control.param.choices() {
-            Some(_) => control.choice().map(Reading::Name),
-            None => Some(Reading::Number(control.part(target.part.unwrap_or(0)))),
+        match (&control.param.kind, control.param.choices()) {
+            (Kind::Menu { .. }, _) | (_, None) => {
+                Some(Reading::Number(control.param.meaning(control.part(target.part.unwrap_or(0)))))
+            }
+            (_, Some(_)) => control.choice().map(Reading::Name),
         }
     }
 }

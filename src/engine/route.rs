@@ -159,6 +159,9 @@ fn value(param: &Param, target: Target, args: &[Arg]) -> Result<Value, Refusal> 
         }
         .map(Value::Color)
         .ok_or(Refusal::Takes("\"#rrggbb\", an OSC colour, or 3 or 4 numbers from 0 to 1")),
+        (Kind::Point(_), _) if target.part.is_none() => {
+            numbers().and_then(|point| point.try_into().ok()).map(Value::Point).ok_or(Refusal::Takes("two numbers"))
+        }
         (Kind::Text | Kind::Letters { .. }, _) => {
             // Some senders split text at its spaces.
             let word = |arg: &Arg| match arg {
@@ -187,7 +190,7 @@ fn value(param: &Param, target: Target, args: &[Arg]) -> Result<Value, Refusal> 
             Ok(named(&number.to_string()).map_or(Value::Number(*number), index))
         }
         (Kind::Switch, [Arg::Number(number), ..]) => Ok(Value::Number((*number != 0.0).into())),
-        (_, [Arg::Number(number), ..]) => Ok(Value::Number(*number)),
+        (_, [Arg::Number(number), ..]) => Ok(Value::Number(param.number_for(*number))),
         _ => Err(Refusal::Takes("a number")),
     }
 }

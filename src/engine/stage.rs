@@ -31,6 +31,7 @@ pub struct Moment {
     pub trails: f64,
     pub bpm: f64,
     pub beat: f64,
+    pub date: [f64; 4],
     pub onset: bool,
     /// Whether the scene has a loop.
     pub looped: bool,
@@ -147,6 +148,10 @@ impl StageState {
             (Variable::Beat, moment.beat),
             (Variable::Onset, moment.onset.into()),
             (Variable::Kept, if looped { kept.unwrap_or((-dt).exp2()) } else { 0.0 }),
+            (Variable::DateYear, moment.date[0]),
+            (Variable::DateMonth, moment.date[1]),
+            (Variable::DateDay, moment.date[2]),
+            (Variable::DateSecond, moment.date[3]),
             (Variable::Step, if looped { dt * in_step } else { in_step }),
             (Variable::Looped, looped.into()),
             (Variable::First, first.into()),
@@ -155,7 +160,8 @@ impl StageState {
         inputs.into_iter().for_each(|(variable, value)| self.variables[variable as usize] = value);
         for (param, control) in self.controls.iter().enumerate() {
             let own_list = control.param.choices().is_some() && control.choice().is_none();
-            self.variables[Variable::of_param(param)] = if own_list { -1.0 } else { control.value() };
+            self.variables[Variable::of_param(param)] =
+                if own_list { -1.0 } else { control.param.meaning(control.value()) };
         }
     }
 
@@ -219,6 +225,7 @@ impl StageState {
                             layer.as_ref().map_or(0, |layer| layer.count(&self.variables, 0, MOST_LAYERS))
                         }
                         Work::Compute { threads } => threads.count(&self.variables, 0, MOST_THREADS),
+                        Work::Isf { .. } => 0,
                     };
                     runs.push(PassRun { pass: *pass, amount });
                 }

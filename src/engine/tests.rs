@@ -23,7 +23,7 @@ impl Player {
     }
 
     fn with_rig(text: &str, mappings: Vec<Mapping>) -> Self {
-        let setlist = Setlist::parse("test.yaml", text, Path::new("")).unwrap();
+        let setlist = Setlist::parse("test.yaml", text, Path::new(""), &[]).unwrap();
         Self {
             engine: Engine::new(Arc::new(setlist), mappings, Size::HD),
             sound: Sound::default(),

@@ -13,7 +13,8 @@ pub fn write(stage: &StageState, floats: &mut Vec<f32>) {
         let mut put = |values: &mut dyn Iterator<Item = f64>| floats.extend(values.map(|value| value as f32));
         match field.holds {
             Holds::Variable(variable) => put(&mut [stage.variables[variable]].into_iter()),
-            Holds::Color(param) => put(&mut light(&stage.controls[param].color()).into_iter()),
+            Holds::Color(param) => put(&mut light(&stage.controls[param].parts()).into_iter()),
+            Holds::Parts(param) => put(&mut stage.controls[param].parts().into_iter()),
             Holds::Spans(param) => put(&mut [(stage.controls[param].list().len() / 4) as f64 - 1.0].into_iter()),
             Holds::Palette(param) => {
                 let colors = stage.controls[param].list().chunks_exact(4);

@@ -27,10 +27,11 @@ pub struct Accessor<'a> {
 pub fn accessors(stage: &Stage, index: usize, inputs: Inputs) -> Vec<Accessor<'_>> {
     let image = |name, resource| Accessor { name, resource, storage: None };
     let mut all = vec![image("picture", inputs.picture), image("source", inputs.source)];
-    for (param, (declared, asset)) in stage.effect.params.iter().zip(&stage.assets).enumerate() {
+    for (param, (declared, asset)) in stage.effect.own_params().iter().zip(&stage.assets).enumerate() {
         let resource = match (&declared.kind, asset) {
             (Kind::Image, None) => Resource::Transparent,
             (Kind::Image, Some(Asset::Source)) => inputs.source,
+            (Kind::Image, Some(Asset::Picture)) => inputs.picture,
             (Kind::Image | Kind::Text, _) => Resource::Image { stage: index, param },
             _ => continue,
         };

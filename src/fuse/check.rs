@@ -17,7 +17,9 @@ use crate::setlist::Scene;
 pub fn check(scene: &Scene) -> Result<()> {
     let inputs = vec![Inputs { picture: Resource::History, source: Resource::History }; scene.stages.len()];
     let offsets = vec![0; scene.stages.len() + 1];
-    for (index, stage) in scene.stages.iter().enumerate().filter(|(_, stage)| stage.from_file) {
+    for (index, stage) in
+        scene.stages.iter().enumerate().filter(|(_, stage)| stage.from_file && stage.effect.isf.is_none())
+    {
         let (effect, module) = (&stage.effect, || Module::new(scene, &inputs, &offsets));
         let alone = module().output(&Segment { base: Resource::History, stages: vec![index] });
         let own =

@@ -3,15 +3,18 @@
 use super::{
     Pass, Program, Resource, Step, Target,
     access::{self, Inputs},
+    isf_pass,
     module::Module,
 };
 use crate::{
     effect::{Chain, Role},
-    setlist::Scene,
+    setlist::{Scene, Stage},
 };
 
 /// Two segments meet in the pass that injects, and every adapter offers it 16 textures.
 const MOST_TEXTURES: usize = 7;
+/// An ISF file binds only its own numbers, and every adapter can start a binding at a multiple of this.
+const BINDING_FLOATS: usize = 64;
 
 /// Stages that act on one texture without storing anything in between.
 pub struct Segment {
@@ -21,21 +24,26 @@ pub struct Segment {
 
 struct Graph<'a> {
     scene: &'a Scene,
+    left_out: &'a [usize],
     program: Program,
     inputs: Vec<Inputs>,
     /// What holds the source chain's work. No later pass may draw over it.
     source: Resource,
 }
 
-pub fn fuse(scene: &Scene) -> Program {
-    let mut offsets = vec![0];
-    for stage in &scene.stages {
-        let floats: usize = stage.effect.fields.iter().map(|field| field.holds.floats()).sum();
-        offsets.push(offsets[offsets.len() - 1] + floats.next_multiple_of(4));
+/// The stages that are `left_out` do nothing.
+pub fn fuse(scene: &Scene, left_out: &[usize]) -> Program {
+    let (mut offsets, mut end) = (Vec::new(), 0usize);
+    for Stage { effect, .. } in &scene.stages {
+        let start = if effect.isf.is_some() { end.next_multiple_of(BINDING_FLOATS) } else { end };
+        offsets.push(start);
+        end = start + effect.floats();
     }
+    offsets.push(end);
     let program = Program { offsets, ..Program::default() };
     let unset = Inputs { picture: Resource::Transparent, source: Resource::Transparent };
-    let mut graph = Graph { scene, program, inputs: vec![unset; scene.stages.len()], source: Resource::Transparent };
+    let mut graph =
+        Graph { scene, left_out, program, inputs: vec![unset; scene.stages.len()], source: Resource::Transparent };
 
     let mut source = graph.chain(Chain::Source, Resource::Transparent);
     if scene.stages.iter().any(|stage| stage.chain != Chain::Source && access::reads_source(stage)) {
@@ -68,10 +76,10 @@ impl Graph<'_> {
     /// Adds every pass of a chain but the last, and gives what is left for that one to do.
     fn chain(&mut self, chain: Chain, base: Resource) -> Segment {
         let mut segment = Segment { base, stages: Vec::new() };
-        let stages = &self.scene.stages;
-        for (index, stage) in
-            stages.iter().enumerate().filter(|(_, stage)| stage.chain == chain && stage.effect.role != Role::Inject)
-        {
+        let (stages, left_out) = (&self.scene.stages, self.left_out);
+        for (index, stage) in stages.iter().enumerate().filter(|(index, stage)| {
+            !left_out.contains(index) && stage.chain == chain && stage.effect.role != Role::Inject
+        }) {
             // While the source is being drawn, it is the picture so far.
             let reads_picture = access::reads_picture(stage) || chain == Chain::Source && access::reads_source(stage);
             let textures: usize =
@@ -83,8 +91,8 @@ impl Graph<'_> {
             self.inputs[index] = Inputs { picture: segment.base, source };
 
             self.program.steps.push(Step::Own { stage: index, first: self.program.passes.len() });
-            for pass in &stage.effect.passes {
-                let pass = self.module().own(index, pass);
+            for (own, pass) in stage.effect.passes.iter().enumerate() {
+                let pass = isf_pass(self.scene, index, own).unwrap_or_else(|| self.module().own(index, pass));
                 self.program.passes.push(pass);
             }
             segment.stages.push(index);

@@ -8,12 +8,14 @@ mod access;
 mod carry;
 mod check;
 mod graph;
+mod isf;
 mod module;
 #[cfg(test)]
 mod tests;
 
 pub use check::check;
 pub use graph::fuse;
+pub use isf::{IsfPass, isf_pass};
 
 /// A scene as the renderer runs it.
 #[derive(Default)]
@@ -40,6 +42,8 @@ pub enum Step {
 pub struct Pass {
     pub label: String,
     pub wgsl: String,
+    /// What runs in place of `wgsl`.
+    pub isf: Option<IsfPass>,
     pub bindings: Vec<Binding>,
     pub target: Target,
     /// For each sampler of `module::CHAIN_SAMPLERS`, the warps that read through it.
@@ -68,6 +72,11 @@ pub enum Resource {
     Image {
         stage: usize,
         param: usize,
+    },
+    /// One of the images that an ISF file names.
+    Imported {
+        stage: usize,
+        image: usize,
     },
 }
 

@@ -146,12 +146,12 @@ impl<'a> Module<'a> {
                     palettes.push(field.name.as_str());
                     self.glue += &access::palette(&format!("{prefix}{}", field.name), &path);
                 }
-                Holds::List { .. } | Holds::Firings { .. } => {}
+                Holds::Parts(_) | Holds::List { .. } | Holds::Firings { .. } => {}
             }
         }
 
         let choice = |name: &str| {
-            effect.params.iter().find_map(|param| {
+            effect.own_params().iter().find_map(|param| {
                 let wanted = name.strip_prefix(&param.name.to_uppercase())?.strip_prefix('_')?;
                 param.choices()?.iter().position(|choice| choice.to_uppercase() == wanted)
             })
@@ -244,7 +244,7 @@ fn {name}(at: vec2f, texel: vec2i) -> vec4f {{\n{backward}    var light = {read}
                     &format!("@align(16) before{stage}: array<vec4f, {}>, ", (self.offsets[stage] - reached) / 4);
             }
             members += &format!("@align(16) s{stage}: {}params, ", prefix(self.scene, stage));
-            reached = self.offsets[stage + 1];
+            reached = self.offsets[stage] + self.scene.stages[stage].effect.floats();
         }
         let mut wgsl =
             format!("{PRELUDE}\nstruct Stages {{ {} }}\n", if members.is_empty() { "none: vec4f" } else { &members });
@@ -257,6 +257,15 @@ fn {name}(at: vec2f, texel: vec2i) -> vec4f {{\n{backward}    var light = {read}
         }
         let ids: Vec<_> = self.codes.iter().map(|(stage, _)| self.scene.stages[*stage].id.as_str()).collect();
         let label = format!("{}: {}", self.scene.name, ids.join(", "));
-        Pass { label, wgsl, bindings: self.bindings, target, warps: self.warps, code_lines, numbers: self.numbers }
+        Pass {
+            label,
+            wgsl,
+            isf: None,
+            bindings: self.bindings,
+            target,
+            warps: self.warps,
+            code_lines,
+            numbers: self.numbers,
+        }
     }
 }

@@ -4,7 +4,11 @@ use super::*;
 use crate::{effect::Library, setlist::Setlist};
 
 fn program(chains: &str) -> Program {
-    fuse(&Setlist::parse("test.yaml", &format!("scenes: [{{ name: a, {chains} }}]"), Path::new("")).unwrap().scenes[0])
+    fuse(
+        &Setlist::parse("test.yaml", &format!("scenes: [{{ name: a, {chains} }}]"), Path::new(""), &[]).unwrap().scenes
+            [0],
+        &[],
+    )
 }
 
 #[test]

@@ -94,6 +94,9 @@ impl Performance {
         for command in self.commands.try_iter().take(self.commands.len()) {
             self.engine.apply(&command, &mut |why| self.ignored.add(why));
         }
+        let now = jiff::ZonedDateTime::now().datetime();
+        let since_midnight = now.time().duration_since(jiff::civil::Time::midnight()).as_secs_f64();
+        self.engine.date = [now.year().into(), now.month().into(), now.day().into(), since_midnight];
         let sound = self.ear.hear(self.engine.trim(), self.setlist.tick_rate.recip());
         let plan = self.engine.tick(sound, |scene| self.renderer.scenes.is_ready(scene));
         if let Err(error) = self.renderer.tick(plan) {

@@ -32,7 +32,13 @@ pub enum Kind {
         remember: usize,
     },
     Choice(Vec<String>),
+    /// A choice in which each label stands for a number.
+    Menu {
+        labels: Vec<String>,
+        values: Vec<f64>,
+    },
     Color,
+    Point([Range; 2]),
     /// A named palette, or a list of colours.
     Palette(Presets),
     /// A named list of `count` numbers, or the numbers themselves.
@@ -46,7 +52,7 @@ pub enum Kind {
     Letters {
         count: usize,
     },
-    /// An image file, or `source`.
+    /// An image file, `source` or `picture`.
     Image,
     Font,
 }
@@ -63,6 +69,7 @@ pub enum Value {
     /// A number, a switch as 0 or 1, or the index of a choice or a preset.
     Number(f64),
     Color(Color),
+    Point([f64; 2]),
     List(Vec<f64>),
     Text(String),
 }
@@ -80,17 +87,41 @@ impl Param {
     /// The names among which the parameter's number chooses.
     pub fn choices(&self) -> Option<&[String]> {
         match &self.kind {
-            Kind::Choice(names) | Kind::Palette(Presets { names, .. }) => Some(names),
+            Kind::Choice(names) | Kind::Menu { labels: names, .. } | Kind::Palette(Presets { names, .. }) => {
+                Some(names)
+            }
             Kind::Numbers { presets, .. } => Some(&presets.names),
             _ => None,
         }
     }
 
-    /// The range of the parameter's number, or of each part of a colour. Text and files have none.
-    pub fn range(&self) -> Option<Range> {
+    /// What the parameter's number stands for, which differs from it only in a menu.
+    pub fn meaning(&self, number: f64) -> f64 {
+        if let Kind::Menu { values, .. } = &self.kind { values[number as usize] } else { number }
+    }
+
+    /// The number whose `meaning` is nearest.
+    pub fn number_for(&self, meaning: f64) -> f64 {
+        let Kind::Menu { values, .. } = &self.kind else { return meaning };
+        let away = |index: &usize| (values[*index] - meaning).abs();
+        (0..values.len()).min_by(|a, b| away(a).total_cmp(&away(b))).unwrap_or(0) as f64
+    }
+
+    /// The last parts of the addresses of a colour's or a point's numbers.
+    pub fn parts(&self) -> &'static [&'static str] {
+        match self.kind {
+            Kind::Color => &["r", "g", "b", "a"],
+            Kind::Point(_) => &["x", "y"],
+            _ => &[],
+        }
+    }
+
+    /// The range of the parameter's number, or of one of its `parts`. Text and files have none.
+    pub fn range(&self, part: usize) -> Option<Range> {
         match &self.kind {
             Kind::Number(range) => Some(*range),
             Kind::Color => Some(Range::UNIT),
+            Kind::Point(ranges) => ranges.get(part).copied(),
             Kind::Switch | Kind::Trigger { .. } => Some(Range::whole(0.0, 1.0)),
             _ => self.choices().map(|names| Range::whole(0.0, names.len().saturating_sub(1) as f64)),
         }

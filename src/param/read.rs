@@ -18,6 +18,18 @@ impl Kind {
                 node.key()
             ))),
             Kind::Choice(names) => index(names),
+            Kind::Menu { values, .. } if node.is_number() => {
+                let number = node.number()?;
+                let chosen = values.iter().position(|value| *value == number);
+                chosen
+                    .map(|chosen| Value::Number(chosen as f64))
+                    .ok_or_else(|| node.expected(format!("one of {values:?}, or its label")))
+            }
+            Kind::Menu { labels, .. } => index(labels),
+            Kind::Point([across, up]) => match node.items().as_deref() {
+                Ok([x, y]) => Ok(Value::Point([x.number_in(across.min..=across.max)?, y.number_in(up.min..=up.max)?])),
+                _ => Err(node.expected("a point, like [0.5, 0.5]")),
+            },
             Kind::Color => color(node).map(Value::Color),
             Kind::Palette(_) | Kind::Numbers { .. } if node.is_list() => self.read_list(node).map(Value::List),
             Kind::Palette(presets) | Kind::Numbers { presets, .. } => index(&presets.names),

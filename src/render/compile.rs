@@ -10,10 +10,10 @@ use std::{
 
 use anyhow::{Error, Result, ensure};
 
-use super::{Gpu, Texture, image, pipeline::Pipeline, uniforms};
+use super::{Gpu, IsfStages, Pace, Texture, image, pipeline::Pipeline, uniforms};
 use crate::{
     asset::Asset,
-    fuse::{Program, fuse},
+    fuse::{Pass, Program, Resource, fuse},
     setlist::{Scene, Setlist},
     size::Size,
 };
@@ -26,8 +26,7 @@ pub struct Compiled {
     pub index: usize,
     pub program: Program,
     pub pipelines: Vec<Pipeline>,
-    /// By stage and parameter.
-    pub images: HashMap<(usize, usize), Texture>,
+    pub images: HashMap<Resource, Texture>,
 }
 
 impl Compiled {
@@ -44,18 +43,19 @@ struct Shared {
     setlist: Arc<Setlist>,
     canvas: Size,
     format: wgpu::TextureFormat,
+    pace: Pace,
     compiled: Vec<OnceLock<Result<Arc<Compiled>, String>>>,
-    /// By the address of the decoded image, so that scenes share them.
-    uploaded: Mutex<HashMap<usize, Texture>>,
+    /// By the address of the decoded image and whether it is for ISF, so that scenes share them.
+    uploaded: Mutex<HashMap<(usize, bool), Texture>>,
     /// Where the worker goes on.
     wanted: AtomicUsize,
 }
 
 impl Scenes {
-    pub(super) fn new(gpu: &Gpu, setlist: Arc<Setlist>, canvas: Size, format: wgpu::TextureFormat) -> Self {
+    pub(super) fn new(gpu: &Gpu, setlist: Arc<Setlist>, canvas: Size, format: wgpu::TextureFormat, pace: Pace) -> Self {
         let compiled = setlist.scenes.iter().map(|_| OnceLock::new()).collect();
         let (uploaded, wanted) = Default::default();
-        Self(Arc::new(Shared { gpu: gpu.clone(), setlist, canvas, format, compiled, uploaded, wanted }))
+        Self(Arc::new(Shared { gpu: gpu.clone(), setlist, canvas, format, pace, compiled, uploaded, wanted }))
     }
 
     /// Compiles a scene now, unless that has been done.
@@ -95,15 +95,25 @@ impl Scenes {
 impl Shared {
     fn compile(&self, index: usize) -> Result<Compiled> {
         let (gpu, scene) = (&self.gpu, &self.setlist.scenes[index]);
-        let program = fuse(scene);
+        let isf = IsfStages::load(gpu, scene);
+        ensure!(isf.faults.is_empty() || self.pace == Pace::Live, "{}", isf.faults.join("\n"));
+        for (stage, fault) in isf.broken.iter().zip(&isf.faults) {
+            log::error!("{fault}; the scene `{}` plays without its stage `{}`", scene.name, scene.stages[*stage].id);
+        }
+        let program = fuse(scene, &isf.broken);
         ensure!(uniforms::fits(gpu, &program), "its stages have too many parameters for {}; remove some", gpu.name());
         gpu.checked(|| {
-            let pipelines = program.passes.iter().map(|pass| Pipeline::new(gpu, scene, pass, self.format)).collect();
-            let mut images = HashMap::new();
-            for (stage, assets) in scene.stages.iter().map(|stage| &stage.assets).enumerate() {
-                for (param, asset) in assets.iter().enumerate() {
+            let pipeline = |pass: &Pass| match pass.isf {
+                Some(pass) => isf.pipelines[&(pass.stage, pass.index)].clone(),
+                None => Pipeline::new(gpu, scene, pass, self.format),
+            };
+            let pipelines = program.passes.iter().map(pipeline).collect();
+            let mut images = isf.imported;
+            for (stage, declared) in scene.stages.iter().enumerate() {
+                for (param, asset) in declared.assets.iter().enumerate() {
                     if let Some(Asset::Image(image)) = asset {
-                        images.insert((stage, param), self.upload(image));
+                        let is_input = param >= declared.effect.own_params().len();
+                        images.insert(Resource::Image { stage, param }, self.upload(image, is_input));
                     }
                 }
             }
@@ -111,12 +121,18 @@ impl Shared {
         })
     }
 
-    fn upload(&self, picture: &Arc<::image::DynamicImage>) -> Texture {
+    fn upload(&self, picture: &Arc<::image::DynamicImage>, for_isf: bool) -> Texture {
         let longest = IMAGE_SIDE.max(self.canvas.width).max(self.canvas.height);
         let mut uploaded = self.uploaded.lock().unwrap_or_else(PoisonError::into_inner);
         uploaded
-            .entry(Arc::as_ptr(picture).addr())
-            .or_insert_with(|| image::upload(&self.gpu, picture, longest))
+            .entry((Arc::as_ptr(picture).addr(), for_isf))
+            .or_insert_with(|| {
+                if for_isf {
+                    image::upload_as_it_is(&self.gpu, picture)
+                } else {
+                    image::upload(&self.gpu, picture, longest)
+                }
+            })
             .clone()
     }
 }

@@ -20,6 +20,9 @@ pub struct Gpu {
     pub adapter: wgpu::Adapter,
     pub device: wgpu::Device,
     pub queue: wgpu::Queue,
+    pub(super) software: bool,
+    /// The floats with the most bits that it can both draw into and filter.
+    pub(super) precise_format: TextureFormat,
     /// How many varyings may carry numbers in place of uniforms; see `Pass::carrying`.
     pub(super) carried_vectors: usize,
     created: Arc<AtomicU64>,
@@ -50,7 +53,9 @@ impl Gpu {
                  `apt install mesa-vulkan-drivers libvulkan1` also brings one that needs no GPU. ({error})"
             )
         })?;
-        let descriptor = wgpu::DeviceDescriptor { required_limits: adapter.limits(), ..Default::default() };
+        let required_features = adapter.features() & wgpu::Features::FLOAT32_FILTERABLE;
+        let descriptor =
+            wgpu::DeviceDescriptor { required_features, required_limits: adapter.limits(), ..Default::default() };
         let (device, queue) = block_on(adapter.request_device(&descriptor)).map_err(|error| {
             anyhow!("the GPU `{}` cannot be opened: {error}; update its driver", adapter.get_info().name)
         })?;
@@ -65,9 +70,15 @@ impl Gpu {
             }
         }));
         let software = adapter.get_info().device_type == wgpu::DeviceType::Cpu;
+        let draws_floats = adapter
+            .get_texture_format_features(TextureFormat::Rgba32Float)
+            .allowed_usages
+            .contains(TextureUsages::RENDER_ATTACHMENT);
+        let precise_format =
+            if draws_floats && !required_features.is_empty() { TextureFormat::Rgba32Float } else { CANVAS_FORMAT };
         let carried_vectors =
             if software { device.limits().max_inter_stage_shader_variables.saturating_sub(2) as usize } else { 0 };
-        Ok(Self { adapter, device, queue, carried_vectors, created: Arc::default(), faults })
+        Ok(Self { adapter, device, queue, software, precise_format, carried_vectors, created: Arc::default(), faults })
     }
 
     pub fn name(&self) -> String {

@@ -1,4 +1,4 @@
-//! Puts an image on the GPU as linear, premultiplied light, with its smaller levels.
+//! Puts images on the GPU.
 
 use half::f16;
 use image::{DynamicImage, Rgba, Rgba32FImage, imageops};
@@ -6,7 +6,7 @@ use image::{DynamicImage, Rgba, Rgba32FImage, imageops};
 use super::{CANVAS_FORMAT, Gpu, Texture};
 use crate::param::to_linear;
 
-/// An image with a side over `longest`, or over what the GPU takes, is scaled down to fit.
+/// As linear, premultiplied light, with its smaller levels. An image with a side over `longest`, or over what the GPU takes, is scaled down to fit.
 pub fn upload(gpu: &Gpu, image: &DynamicImage, longest: u32) -> Texture {
     let longest = longest.min(gpu.longest_side());
     let too_large = image.width().max(image.height()) > longest;
@@ -24,13 +24,28 @@ pub fn upload(gpu: &Gpu, image: &DynamicImage, longest: u32) -> Texture {
     for mip_level in 0..levels {
         let (width, height) = level.dimensions();
         let halves: Vec<_> = level.iter().copied().map(f16::from_f32).collect();
-        gpu.queue.write_texture(
-            wgpu::TexelCopyTextureInfo { mip_level, ..uploaded.texture.as_image_copy() },
-            bytemuck::cast_slice(&halves),
-            wgpu::TexelCopyBufferLayout { offset: 0, bytes_per_row: Some(8 * width), rows_per_image: None },
-            wgpu::Extent3d { width, height, depth_or_array_layers: 1 },
-        );
+        write(gpu, &uploaded, mip_level, bytemuck::cast_slice(&halves));
         level = imageops::resize(&level, (width / 2).max(1), (height / 2).max(1), imageops::FilterType::Triangle);
     }
     uploaded
+}
+
+/// As ISF wants it: sRGB values with straight alpha, the bottom row first.
+pub fn upload_as_it_is(gpu: &Gpu, image: &DynamicImage) -> Texture {
+    let side = |pixels: u32| pixels.clamp(1, gpu.longest_side());
+    let (width, height) = (side(image.width()), side(image.height()));
+    let texels = image.resize_exact(width, height, imageops::FilterType::Triangle).flipv().into_rgba8();
+    let uploaded = gpu.texture_of("image", [width, height, 1], 1, wgpu::TextureFormat::Rgba8Unorm);
+    write(gpu, &uploaded, 0, &texels);
+    uploaded
+}
+
+fn write(gpu: &Gpu, Texture { texture, .. }: &Texture, mip_level: u32, bytes: &[u8]) {
+    let size = texture.size().mip_level_size(mip_level, wgpu::TextureDimension::D2);
+    let layout = wgpu::TexelCopyBufferLayout {
+        offset: 0,
+        bytes_per_row: Some(bytes.len() as u32 / size.height),
+        rows_per_image: None,
+    };
+    gpu.queue.write_texture(wgpu::TexelCopyTextureInfo { mip_level, ..texture.as_image_copy() }, bytes, layout, size);
 }

@@ -3,6 +3,7 @@
 mod compile;
 mod gpu;
 mod image;
+mod isf;
 mod lettering;
 mod pipeline;
 mod readback;
@@ -17,6 +18,7 @@ use std::{collections::VecDeque, sync::Arc};
 use anyhow::Result;
 pub use compile::Scenes;
 pub use gpu::{CANVAS_FORMAT, Gpu, OUTPUT_FORMAT, Texture};
+pub use isf::IsfStages;
 use lettering::Letterings;
 pub use pipeline::Scaler;
 use stores::Stores;
@@ -63,7 +65,7 @@ impl Renderer {
             Self {
                 gpu: gpu.clone(),
                 canvas,
-                scenes: Scenes::new(gpu, setlist, canvas, format),
+                scenes: Scenes::new(gpu, setlist, canvas, format, pace),
                 stores: Stores::new(gpu, canvas, uniforms.buffer()),
                 uniforms,
                 letterings: Letterings::new(pace),

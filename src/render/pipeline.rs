@@ -6,6 +6,7 @@ use super::{CANVAS_FORMAT, Gpu, Texture};
 use crate::{
     effect::{Format, Storage},
     fuse::{Pass, Resource, Target},
+    glsl::{NUMBERS_SLOT, PASS_CONSTANT},
     setlist::Scene,
     size::Rect,
 };
@@ -13,23 +14,28 @@ use crate::{
 /// The workgroup size that compute passes declare.
 const WORKGROUP: u32 = 64;
 
+#[derive(Clone)]
 pub struct Pipeline {
     pub layout: wgpu::BindGroupLayout,
     kind: Kind,
 }
 
+#[derive(Clone)]
 enum Kind {
-    Render(wgpu::RenderPipeline),
+    /// With the number of its corners.
+    Render(wgpu::RenderPipeline, u32),
     Compute(wgpu::ComputePipeline),
 }
 
-pub fn texture_format(format: Format) -> TextureFormat {
+pub fn texture_format(gpu: &Gpu, format: Format) -> TextureFormat {
     match format {
         Format::Rgba16Float => TextureFormat::Rgba16Float,
         Format::Rgba32Float => TextureFormat::Rgba32Uint,
         Format::Rg32Float => TextureFormat::Rg32Uint,
         Format::R32Float => TextureFormat::R32Uint,
         Format::Srgb8 => TextureFormat::Rgba8UnormSrgb,
+        Format::Plain8 => TextureFormat::Rgba8Unorm,
+        Format::Precise => gpu.precise_format,
     }
 }
 
@@ -38,58 +44,86 @@ fn storage(scene: &Scene, resource: Resource) -> Option<&Storage> {
     Some(&scene.stages[stage].effect.buffers[buffer].storage)
 }
 
-impl Pipeline {
-    pub fn new(gpu: &Gpu, scene: &Scene, pass: &Pass, output: TextureFormat) -> Self {
-        let label = Some(pass.label.as_str());
-        let visibility = if pass.target == Target::Threads { ShaderStages::COMPUTE } else { ShaderStages::FRAGMENT };
-        let buffer = |ty| BindingType::Buffer { ty, has_dynamic_offset: false, min_binding_size: None };
-        let texture = |filterable, layered| BindingType::Texture {
-            sample_type: if filterable {
-                wgpu::TextureSampleType::Float { filterable }
-            } else {
-                wgpu::TextureSampleType::Uint
-            },
-            view_dimension: if layered { wgpu::TextureViewDimension::D2Array } else { wgpu::TextureViewDimension::D2 },
-            multisampled: false,
-        };
-        let shared = [buffer(BufferBindingType::Uniform); 3]
-            .into_iter()
-            .chain([BindingType::Sampler(wgpu::SamplerBindingType::Filtering); 4]);
-        let own = pass.bindings.iter().map(|binding| {
-            let ty = match storage(scene, binding.resource) {
-                Some(Storage::Array { .. }) => buffer(BufferBindingType::Storage { read_only: false }),
-                Some(Storage::Texture { format, layers, .. }) => texture(format.filters(), layers.is_some()),
-                None => texture(true, false),
-            };
-            (binding.slot, ty)
-        });
-        let entries = (0..).zip(shared).chain(own).map(|(binding, ty)| wgpu::BindGroupLayoutEntry {
-            binding,
-            visibility: if ty == buffer(BufferBindingType::Uniform) {
-                visibility | ShaderStages::VERTEX
-            } else {
-                visibility
-            },
-            ty,
-            count: None,
-        });
-        let entries: Vec<_> = entries.collect();
-        let layout =
-            gpu.create().create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor { label, entries: &entries });
-        let pipeline_layout = gpu.create().create_pipeline_layout(&wgpu::PipelineLayoutDescriptor {
-            label,
-            bind_group_layouts: &[Some(&layout)],
-            immediate_size: 0,
-        });
+fn target_format(gpu: &Gpu, scene: &Scene, target: Target) -> TextureFormat {
+    match if let Target::Texture(resource) = target { storage(scene, resource) } else { None } {
+        Some(Storage::Texture { format, .. }) => texture_format(gpu, *format),
+        _ => CANVAS_FORMAT,
+    }
+}
 
+fn layouts(gpu: &Gpu, scene: &Scene, pass: &Pass) -> (wgpu::BindGroupLayout, wgpu::PipelineLayout) {
+    let label = Some(pass.label.as_str());
+    let visibility = match pass.target {
+        Target::Threads => ShaderStages::COMPUTE,
+        _ if pass.isf.is_some() => ShaderStages::VERTEX_FRAGMENT,
+        _ => ShaderStages::FRAGMENT,
+    };
+    let buffer = |ty| BindingType::Buffer { ty, has_dynamic_offset: false, min_binding_size: None };
+    let texture = |filterable, layered| BindingType::Texture {
+        sample_type: if filterable {
+            wgpu::TextureSampleType::Float { filterable }
+        } else {
+            wgpu::TextureSampleType::Uint
+        },
+        view_dimension: if layered { wgpu::TextureViewDimension::D2Array } else { wgpu::TextureViewDimension::D2 },
+        multisampled: false,
+    };
+    let mut numbers = [buffer(BufferBindingType::Uniform); 3];
+    if pass.isf.is_some() && gpu.software {
+        numbers[NUMBERS_SLOT as usize] = buffer(BufferBindingType::Storage { read_only: true });
+    }
+    let shared = numbers.into_iter().chain([BindingType::Sampler(wgpu::SamplerBindingType::Filtering); 4]);
+    let own = pass.bindings.iter().map(|binding| {
+        let ty = match storage(scene, binding.resource) {
+            Some(Storage::Array { .. }) => buffer(BufferBindingType::Storage { read_only: false }),
+            Some(Storage::Texture { format, layers, .. }) => texture(format.filters(), layers.is_some()),
+            None => texture(true, false),
+        };
+        (binding.slot, ty)
+    });
+    let entries = (0..).zip(shared).chain(own).map(|(binding, ty)| wgpu::BindGroupLayoutEntry {
+        binding,
+        visibility: if ty == buffer(BufferBindingType::Uniform) {
+            visibility | ShaderStages::VERTEX
+        } else {
+            visibility
+        },
+        ty,
+        count: None,
+    });
+    let entries: Vec<_> = entries.collect();
+    let layout = gpu.create().create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor { label, entries: &entries });
+    let pipeline_layout = gpu.create().create_pipeline_layout(&wgpu::PipelineLayoutDescriptor {
+        label,
+        bind_group_layouts: &[Some(&layout)],
+        immediate_size: 0,
+    });
+    (layout, pipeline_layout)
+}
+
+impl Pipeline {
+    /// `shaders` are the vertex and the fragment shader of the pass's ISF file.
+    pub fn of_isf(gpu: &Gpu, scene: &Scene, pass: &Pass, [vertex, fragment]: &[wgpu::ShaderModule; 2]) -> Self {
+        let (layout, pipeline_layout) = layouts(gpu, scene, pass);
+        let constants = [(PASS_CONSTANT, pass.isf.map_or(0.0, |pass| pass.index as f64))];
+        let shaders = Shaders { vertex: (vertex, "main"), fragment, constants: &constants };
+        let pipeline =
+            render_pipeline(gpu, &pass.label, Some(&pipeline_layout), shaders, target_format(gpu, scene, pass.target));
+        Self { layout, kind: Kind::Render(pipeline, 4) }
+    }
+
+    pub fn new(gpu: &Gpu, scene: &Scene, pass: &Pass, output: TextureFormat) -> Self {
+        let (label, (layout, pipeline_layout)) = (Some(pass.label.as_str()), layouts(gpu, scene, pass));
         let module = module(gpu, &pass.label, &pass.carrying(gpu.carried_vectors));
-        let render = |format| Kind::Render(render_pipeline(gpu, &pass.label, Some(&pipeline_layout), &module, format));
+        let render = |format| {
+            Kind::Render(
+                render_pipeline(gpu, &pass.label, Some(&pipeline_layout), Shaders::covering(&module), format),
+                3,
+            )
+        };
         let kind = match pass.target {
             Target::Output => render(output),
-            Target::Texture(resource) => match storage(scene, resource) {
-                Some(Storage::Texture { format, .. }) => render(texture_format(*format)),
-                _ => render(CANVAS_FORMAT),
-            },
+            Target::Texture(_) => render(target_format(gpu, scene, pass.target)),
             Target::Threads => Kind::Compute(gpu.create().create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
                 label,
                 layout: Some(&pipeline_layout),
@@ -111,10 +145,10 @@ impl Pipeline {
         threads: u32,
     ) {
         match (&self.kind, target) {
-            (Kind::Render(pipeline), Some(target)) => {
-                cover(&mut clear(encoder, target, wgpu::Color::TRANSPARENT), pipeline, group)
+            (Kind::Render(pipeline, corners), Some(target)) => {
+                cover(&mut clear(encoder, target, wgpu::Color::TRANSPARENT), pipeline, group, *corners)
             }
-            (Kind::Render(_), None) => {}
+            (Kind::Render(..), None) => {}
             (Kind::Compute(pipeline), _) => {
                 let mut pass = encoder.begin_compute_pass(&Default::default());
                 pass.set_pipeline(pipeline);
@@ -132,29 +166,43 @@ fn module(gpu: &Gpu, label: &str, wgsl: &str) -> wgpu::ShaderModule {
     })
 }
 
+struct Shaders<'a> {
+    /// With its entry point.
+    vertex: (&'a wgpu::ShaderModule, &'a str),
+    fragment: &'a wgpu::ShaderModule,
+    constants: &'a [(&'a str, f64)],
+}
+
+impl<'a> Shaders<'a> {
+    fn covering(module: &'a wgpu::ShaderModule) -> Self {
+        Self { vertex: (module, "cover"), fragment: module, constants: &[] }
+    }
+}
+
 fn render_pipeline(
     gpu: &Gpu,
     label: &str,
     layout: Option<&wgpu::PipelineLayout>,
-    module: &wgpu::ShaderModule,
+    Shaders { vertex, fragment, constants }: Shaders,
     format: TextureFormat,
 ) -> wgpu::RenderPipeline {
+    let options = || wgpu::PipelineCompilationOptions { constants, ..Default::default() };
     gpu.create().create_render_pipeline(&wgpu::RenderPipelineDescriptor {
         label: Some(label),
         layout,
         vertex: wgpu::VertexState {
-            module,
-            entry_point: Some("cover"),
-            compilation_options: Default::default(),
+            module: vertex.0,
+            entry_point: Some(vertex.1),
+            compilation_options: options(),
             buffers: &[],
         },
         fragment: Some(wgpu::FragmentState {
-            module,
+            module: fragment,
             entry_point: Some("main"),
-            compilation_options: Default::default(),
+            compilation_options: options(),
             targets: &[Some(format.into())],
         }),
-        primitive: Default::default(),
+        primitive: wgpu::PrimitiveState { topology: wgpu::PrimitiveTopology::TriangleStrip, ..Default::default() },
         depth_stencil: None,
         multisample: Default::default(),
         multiview_mask: None,
@@ -179,10 +227,10 @@ pub fn clear<'a>(
     })
 }
 
-fn cover(pass: &mut wgpu::RenderPass, pipeline: &wgpu::RenderPipeline, group: &wgpu::BindGroup) {
+fn cover(pass: &mut wgpu::RenderPass, pipeline: &wgpu::RenderPipeline, group: &wgpu::BindGroup, corners: u32) {
     pass.set_pipeline(pipeline);
     pass.set_bind_group(0, group, &[]);
-    pass.draw(0..3, 0..1);
+    pass.draw(0..corners, 0..1);
 }
 
 /// One bilinear pass from a texture into a rectangle of a target.
@@ -194,7 +242,7 @@ pub struct Scaler {
 impl Scaler {
     pub fn new(gpu: &Gpu, from: &Texture, format: TextureFormat) -> Self {
         let wgsl = concat!(include_str!("../../shaders/lib/cover.wgsl"), include_str!("../../shaders/lib/scale.wgsl"));
-        let pipeline = render_pipeline(gpu, "scale", None, &module(gpu, "scale", wgsl), format);
+        let pipeline = render_pipeline(gpu, "scale", None, Shaders::covering(&module(gpu, "scale", wgsl)), format);
         let sampler = gpu.sampler(wgpu::AddressMode::ClampToEdge);
         let resources = [wgpu::BindingResource::TextureView(&from.view), wgpu::BindingResource::Sampler(&sampler)];
         Self { group: bind_group(gpu, &pipeline.get_bind_group_layout(0), (0..).zip(resources)), pipeline }
@@ -203,7 +251,7 @@ impl Scaler {
     pub fn draw(&self, encoder: &mut wgpu::CommandEncoder, target: &wgpu::TextureView, into: Rect) {
         let mut pass = clear(encoder, target, wgpu::Color::BLACK);
         pass.set_viewport(into.x, into.y, into.width, into.height, 0.0, 1.0);
-        cover(&mut pass, &self.pipeline, &self.group);
+        cover(&mut pass, &self.pipeline, &self.group, 3);
     }
 }
 

@@ -29,7 +29,7 @@ pub fn measure(gpu: &Gpu, buffer: &Buffer, size: [u32; 3], doubled: bool) -> Res
             (bytes, bytes <= gpu.device.limits().max_storage_buffer_binding_size)
         }
         Storage::Texture { format, .. } => {
-            let texel = pipeline::texture_format(format).block_copy_size(None).unwrap_or_default();
+            let texel = pipeline::texture_format(gpu, format).block_copy_size(None).unwrap_or_default();
             ((elements * u64::from(texel)) << u8::from(doubled), size[0].max(size[1]) <= gpu.longest_side())
         }
     };
@@ -41,7 +41,7 @@ impl Store {
     pub fn new(gpu: &Gpu, buffer: &Buffer, size: [u32; 3], doubled: bool) -> Self {
         match buffer.storage {
             Storage::Texture { format, .. } => {
-                Self::texture(gpu, &buffer.name, size, pipeline::texture_format(format), doubled)
+                Self::texture(gpu, &buffer.name, size, pipeline::texture_format(gpu, format), doubled)
             }
             Storage::Array { element_bytes, .. } => {
                 use wgpu::BufferUsages as Usages;

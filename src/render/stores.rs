@@ -104,7 +104,7 @@ impl Stores {
         self.stores.retain(|resource, _| match resource {
             Resource::Transparent | Resource::History => true,
             Resource::Scratch(slot) => *slot < scene.program.scratch,
-            Resource::Buffer { .. } | Resource::Image { .. } => false,
+            Resource::Buffer { .. } | Resource::Image { .. } | Resource::Imported { .. } => false,
         });
         for slot in 0..scene.program.scratch {
             let make = || {
@@ -112,9 +112,7 @@ impl Stores {
             };
             self.stores.entry(Resource::Scratch(slot)).or_insert_with(make);
         }
-        for (&(stage, param), image) in &scene.images {
-            self.stores.insert(Resource::Image { stage, param }, Store::image(image.clone()));
-        }
+        self.stores.extend(scene.images.iter().map(|(resource, image)| (*resource, Store::image(image.clone()))));
         self.sizes = vec![Vec::new(); scene.scene().stages.len()];
         self.scene = Some(scene.clone());
     }
@@ -173,7 +171,7 @@ impl Stores {
         }
         let bit = |bit: u32| (variant.unbounded_shr(bit) & 1) as usize;
         let samplers = [0, 1, bit(0), bit(1)].map(|wraps| wgpu::BindingResource::Sampler(&self.samplers[wraps]));
-        let shared = (0..).zip(uniforms::bindings(&self.uniforms, &scene.program).into_iter().chain(samplers));
+        let shared = (0..).zip(uniforms::bindings(&self.uniforms, &scene.program, pass).into_iter().chain(samplers));
         let bindings = scene.program.passes[pass].bindings.iter().zip(2..);
         let own = bindings.map(|(binding, side)| (binding.slot, self.get(binding.resource).binding(bit(side))));
         let group = pipeline::bind_group(&self.gpu, &scene.pipelines[pass].layout, shared.chain(own));

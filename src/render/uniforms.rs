@@ -42,10 +42,14 @@ pub fn fits(gpu: &Gpu, program: &Program) -> bool {
     stage_bytes(program) <= STAGES_BYTES.min(gpu.device.limits().max_uniform_buffer_binding_size)
 }
 
-/// The prelude's first three bindings.
-pub fn bindings<'a>(buffer: &'a wgpu::Buffer, program: &Program) -> [wgpu::BindingResource<'a>; 3] {
-    let parts =
-        [(0, size_of::<Canvas>() as u64), (SOUND_AT, size_of::<Shape>() as u64), (STAGES_AT, stage_bytes(program))];
+/// The prelude's first three bindings. The third holds every stage's numbers, or for an ISF file's code its own.
+pub fn bindings<'a>(buffer: &'a wgpu::Buffer, program: &Program, pass: usize) -> [wgpu::BindingResource<'a>; 3] {
+    let skipped = program.passes[pass].isf.map_or(0, |isf| 4 * program.offsets[isf.stage] as u64);
+    let parts = [
+        (0, size_of::<Canvas>() as u64),
+        (SOUND_AT, size_of::<Shape>() as u64),
+        (STAGES_AT + skipped, stage_bytes(program) - skipped),
+    ];
     parts.map(|(offset, size)| {
         wgpu::BindingResource::Buffer(wgpu::BufferBinding { buffer, offset, size: NonZeroU64::new(size) })
     })
@@ -61,10 +65,11 @@ impl Uniforms {
             pixel: height.recip(),
             ..Canvas::zeroed()
         };
+        let storage = if gpu.software { wgpu::BufferUsages::STORAGE } else { wgpu::BufferUsages::empty() };
         let buffer = gpu.buffer(
             "uniforms",
             STAGES_AT + STAGES_BYTES,
-            wgpu::BufferUsages::UNIFORM | wgpu::BufferUsages::COPY_DST,
+            wgpu::BufferUsages::UNIFORM | wgpu::BufferUsages::COPY_DST | storage,
         );
         Self { belt: StagingBelt::new(gpu.device.clone(), buffer.size()), buffer, canvas, bytes: Vec::new() }
     }

@@ -12,14 +12,13 @@ use crate::{
 pub const BPM: Range = Range::linear(20.0, 400.0);
 pub const GAIN: Range = Range::linear(-40.0, 40.0);
 pub const GATE: Range = Range::linear(-100.0, 0.0);
-const COLOR_PARTS: [&str; 4] = ["r", "g", "b", "a"];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Target {
     /// A stage of the scene, or none for one of the setlist's `globals`.
     pub stage: Option<usize>,
     pub param: usize,
-    /// One part of a colour.
+    /// One part of a colour or a point.
     pub part: Option<usize>,
 }
 
@@ -54,16 +53,12 @@ pub fn of_stages(stages: &[Stage]) -> Addresses {
         for (param, declared) in stage.effect.params.iter().enumerate() {
             let address = format!("/fx/{}/{}", stage.id, declared.name);
             let target = Target { stage: Some(index), param, part: None };
-            match declared.kind {
-                // Nothing from outside may name a file.
-                Kind::Image | Kind::Font => continue,
-                Kind::Color => {
-                    let part = |(part, name)| (format!("{address}/{name}"), Target { part: Some(part), ..target });
-                    addresses.extend(COLOR_PARTS.iter().enumerate().map(part));
-                }
-                _ => {}
+            // Nothing from outside may name a file.
+            if !matches!(declared.kind, Kind::Image | Kind::Font) {
+                let part = |(part, name)| (format!("{address}/{name}"), Target { part: Some(part), ..target });
+                addresses.extend(declared.parts().iter().enumerate().map(part));
+                addresses.insert(address, target);
             }
-            addresses.insert(address, target);
         }
     }
     addresses
@@ -72,7 +67,17 @@ pub fn of_stages(stages: &[Stage]) -> Addresses {
 impl Setlist {
     /// What `address` reaches while `scene` plays.
     pub fn target(&self, scene: usize, address: &str) -> Option<Target> {
-        self.scenes[scene].addresses.get(address).or_else(|| self.addresses.get(address)).copied()
+        let own = &self.scenes[scene].addresses;
+        // An input whose name clashes with nothing answers under `inputs` too.
+        let as_input = || own.get(&address.split_once("/inputs/").map(|(stage, name)| format!("{stage}/{name}"))?);
+        own.get(address).or_else(|| self.addresses.get(address)).or_else(as_input).copied()
+    }
+
+    /// Whether `address` may be meant for an input of a file whose header cannot be read.
+    pub fn is_in_broken_stage(&self, address: &str) -> bool {
+        let mut broken =
+            self.scenes.iter().flat_map(|scene| &scene.stages).filter(|stage| stage.effect.fault.is_some());
+        broken.any(|stage| address.starts_with(&format!("/fx/{}/", stage.id)))
     }
 
     pub fn param(&self, scene: usize, target: Target) -> &Param {
@@ -85,7 +90,7 @@ impl Setlist {
     /// The range of a target that is one number.
     pub fn range(&self, scene: usize, target: Target) -> Option<Range> {
         let param = self.param(scene, target);
-        param.range().filter(|_| target.part.is_some() == matches!(param.kind, Kind::Color))
+        param.range(target.part.unwrap_or(0)).filter(|_| target.part.is_none() == param.parts().is_empty())
     }
 
     /// Why `address` reaches nothing in `scene`, or with none in any scene.

@@ -66,13 +66,16 @@ impl Mapping {
     /// Says why the mapping could never do anything in `setlist`.
     pub fn check(&self, setlist: &Setlist) -> Result<(), String> {
         let (_, address) = split_knob(&self.to);
+        if setlist.is_in_broken_stage(address) {
+            return Ok(());
+        }
         let mut reached = (0..setlist.scenes.len()).filter_map(|scene| Some((scene, setlist.target(scene, address)?)));
         let (scene, target) = reached.next().ok_or_else(|| setlist.why_unknown(None, address))?;
         match &self.value {
             Some(Arg::Text(name)) if address == Global::Go.address() => setlist.scene(name).map(drop),
-            None if setlist.range(scene, target).is_none() => {
-                Err(format!("`{address}` is not one number; give the mapping a `value`, or name a part of a colour"))
-            }
+            None if setlist.range(scene, target).is_none() => Err(format!(
+                "`{address}` is not one number; give the mapping a `value`, or name a part of a colour or a point"
+            )),
             _ => Ok(()),
         }
     }

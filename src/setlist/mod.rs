@@ -10,7 +10,10 @@ mod stage;
 #[cfg(test)]
 mod tests;
 
-use std::{path::Path, sync::Arc};
+use std::{
+    path::{Path, PathBuf},
+    sync::Arc,
+};
 
 pub use address::{Addresses, GAIN, GATE, Target};
 use anyhow::{Error, Result, bail};
@@ -53,12 +56,12 @@ struct Sources {
 
 impl Setlist {
     /// Opens a file or, if there is none of that name, an embedded setlist.
-    pub fn open(path: &Path) -> Result<Self> {
+    pub fn open(path: &Path, shaders: &[PathBuf]) -> Result<Self> {
         let name = path.display().to_string();
         if !path.is_file()
             && let Some(text) = embedded::text(&name)
         {
-            return Self::parse(&name, text, Path::new(""));
+            return Self::parse(&name, text, Path::new(""), shaders);
         }
         if !path.exists() {
             bail!(
@@ -66,18 +69,18 @@ impl Setlist {
                 embedded_names().join(", ")
             );
         }
-        Self::parse(&name, &read_text(path)?, path.parent().unwrap_or(Path::new("")))
+        Self::parse(&name, &read_text(path)?, path.parent().unwrap_or(Path::new("")), shaders)
     }
 
-    /// `file` is what errors call the text, and paths in it are relative to `folder`.
-    pub fn parse(file: &str, text: &str, folder: &Path) -> Result<Self> {
+    /// `file` is what errors call the text, and paths in it are relative to `folder` or lie in one of `shaders`.
+    pub fn parse(file: &str, text: &str, folder: &Path, shaders: &[PathBuf]) -> Result<Self> {
         let document = Document::parse(file, text)?;
         document.root().check_version(VERSION)?;
         let top = document.root().fields("a setlist", &KEYS)?;
         top.refuse_unbuilt(&["post"])?;
         top.warn_of_unbuilt(&["osc"]);
 
-        let mut sources = Sources { library: Library::default(), assets: Assets::in_folder(folder) };
+        let mut sources = Sources { library: Library::with_folders(shaders), assets: Assets::in_folder(folder) };
         let scene_nodes = top.required("scenes")?.items()?;
         let scenes = read_all(&scene_nodes, |node| Scene::read(node, &mut sources))?;
         if scenes.is_empty() {

@@ -48,15 +48,20 @@ fn targets(setlist: &Setlist, scene: Option<usize>, to: &Node) -> Result<Vec<(us
     let mut found = Vec::new();
     for scene in scene.map_or(0..setlist.scenes.len(), |scene| scene..scene + 1) {
         if let Some(target) = setlist.target(scene, address) {
-            let not_a_number =
-                || to.error(format!("`{address}` is not one number; of a colour, name a part, like `{address}/r`"));
+            let not_a_number = || {
+                to.error(format!("`{address}` is not one number; name a part, like `{address}/r` of a colour or `{address}/x` of a point"))
+            };
             found.push((scene, target, setlist.range(scene, target).ok_or_else(not_a_number)?));
         }
     }
     if address == Global::Go.address() {
         return Err(to.error(format!("`{address}` cannot be moved from here; use `{}`", Global::Next.address())));
     }
-    if found.is_empty() { Err(to.error(setlist.why_unknown(scene, address))) } else { Ok(found) }
+    if found.is_empty() && !setlist.is_in_broken_stage(address) {
+        Err(to.error(setlist.why_unknown(scene, address)))
+    } else {
+        Ok(found)
+    }
 }
 
 fn add_macro(setlist: &mut Setlist, scene: usize, node: &Node) -> Result<()> {
@@ -73,7 +78,8 @@ fn add_macro(setlist: &mut Setlist, scene: usize, node: &Node) -> Result<()> {
             if target.stage.is_none() || setlist.param(scene, target).is_trigger() {
                 return Err(to.error("a macro turns numbers and switches of its own scene; name one under `/fx`"));
             }
-            let ends = fields.optional("range", Node::pair)?.unwrap_or([range.min, range.max]);
+            let in_numbers = |ends: [f64; 2]| ends.map(|end| setlist.param(scene, target).number_for(end));
+            let ends = fields.optional("range", Node::pair)?.map_or([range.min, range.max], in_numbers);
             setlist.scenes[scene].macros.push(MacroTarget { global, target, range, ends });
         }
     }

@@ -1,13 +1,16 @@
 //! A stage: one use of an effect, with the values that the setlist gives it.
 
-use std::sync::Arc;
+use std::{path::PathBuf, sync::Arc};
 
-use anyhow::{Result, anyhow};
+use anyhow::{Error, Result, anyhow};
 
 use super::{Sources, address_part};
 use crate::{
     asset::Asset,
-    effect::{Chain, Effect, Library},
+    effect::{
+        Chain, Effect, Library,
+        isf::{self, Reads},
+    },
     param::{Kind, Value},
     suggest::remedy,
     yaml::{Fields, Node},
@@ -37,26 +40,49 @@ impl Stage {
             }
             _ => (node.text().map_err(|_| node.expected("stages, like `- swirl: { amount: 90 }`"))?, None),
         };
-        let from_file = name.eq_ignore_ascii_case("wgsl");
-        let effect = if from_file {
-            user_effect(settings.as_ref().unwrap_or(node), sources)?
-        } else {
-            let known = || Library::names().into_iter().chain(["wgsl"]);
-            let unknown = || node.error(format!("there is no effect `{name}`; {}", remedy(&name, known())));
-            sources.library.embedded(&name).ok_or_else(unknown)??
+        let named_file = ["wgsl", "isf"].into_iter().find(|kind| kind.eq_ignore_ascii_case(&name));
+        let embedded = sources.library.embedded(&name).transpose()?;
+        let entry = |key: &str| {
+            let entries = settings.as_ref()?.entries().ok()?;
+            entries.into_iter().find(|entry| entry.key().eq_ignore_ascii_case(key))
         };
-        let own_keys: &[&str] = if from_file { &["id", "file", "inputs"] } else { &["id"] };
-        let settings = settings.map(|settings| fields(&settings, &effect, own_keys)).transpose()?;
-        let id = match settings.as_ref().and_then(|settings| settings.get("id")) {
-            Some(id) => address_part(&id.text()?, id)?,
-            None => effect.name.clone(),
+        let id = entry("id").and_then(|id| id.text().ok());
+        let blame = |node: &Node, id: &str, error: Error| node.error(format!("the stage `{id}`: {error:#}"));
+        let (effect, path) = match (embedded, named_file) {
+            (Some(effect), _) => (effect, None),
+            (None, kind) => {
+                let file = kind.and_then(|_| entry("file"));
+                let path = locate(node, &name, kind.map(|_| file.as_ref()), sources)?;
+                let is_isf = kind
+                    .map_or(isf::is_isf(&path), |kind| kind == "isf" && !Library::is_wgsl(&path) || isf::is_isf(&path));
+                let effect = if is_isf { Library::isf(&path, Reads::default()) } else { sources.library.wgsl(&path) };
+                let id = id.clone().unwrap_or_else(|| Library::name_of(&path));
+                (effect.map_err(|error| blame(file.as_ref().unwrap_or(node), &id, error))?, Some(path))
+            }
         };
-        let mut stage = Self::with_defaults(id, chain, effect, from_file);
-        if let Some(settings) = &settings {
-            stage.set(settings)?;
+        let mut stage = Self::with_defaults(id.unwrap_or_else(|| effect.name.clone()), chain, effect, path.is_some());
+        // Nothing is known of a broken file's inputs.
+        if let Some(settings) = settings.as_ref().filter(|_| stage.effect.fault.is_none()) {
+            let own_keys: &[&str] = if stage.from_file { &["id", "file", "inputs"] } else { &["id"] };
+            let settings = fields(settings, &stage.effect, own_keys)?;
+            stage.id = settings.optional("id", |id| address_part(&id.text()?, id))?.unwrap_or(stage.id);
+            stage.set(&settings)?;
         }
-        stage.open_assets(sources).map_err(|error| node.error(format!("the stage `{}`: {error:#}", stage.id)))?;
+        stage.open_assets(sources).map_err(|error| blame(node, &stage.id, error))?;
+        let reads = stage.isf_reads();
+        if let Some(path) = path.filter(|_| reads != Reads::default()) {
+            stage.effect = Library::isf(&path, reads)?;
+        }
         Ok(stage)
+    }
+
+    /// The pictures that the setlist gives to an ISF file's image inputs.
+    fn isf_reads(&self) -> Reads {
+        let given = || self.assets[self.effect.own_params().len()..].iter().flatten();
+        Reads {
+            picture: given().any(|asset| matches!(asset, Asset::Picture)),
+            source: given().any(|asset| matches!(asset, Asset::Source)),
+        }
     }
 
     pub(super) fn inject(settings: Option<&Node>, sources: &mut Sources) -> Result<Self> {
@@ -75,11 +101,15 @@ impl Stage {
 
     fn set(&mut self, settings: &Fields) -> Result<()> {
         let mut written = Vec::new();
-        let inputs = settings.optional("inputs", |inputs| fields(inputs, &self.effect, &[]))?;
-        for (index, param) in self.effect.params.iter().enumerate() {
+        let params = &self.effect.params;
+        // Under `inputs` a name means the file's own, where ours has taken it.
+        let names: Vec<_> = params.iter().map(|param| param.name.trim_start_matches("inputs/")).collect();
+        let inputs = settings.optional("inputs", |inputs| inputs.fields(&format!("`{}`", self.effect.name), &names))?;
+        for (index, param) in params.iter().enumerate() {
+            let inputs = inputs.as_ref().filter(|_| !names[index + 1..].contains(&names[index]));
             // Beside a user's effect `file` names the effect itself, so its own `file` goes under `inputs`.
             let beside = settings.get(&param.name).filter(|_| !(self.from_file && param.name == "file"));
-            if let Some(node) = inputs.as_ref().and_then(|inputs| inputs.get(&param.name)).or(beside) {
+            if let Some(node) = inputs.and_then(|inputs| inputs.get(names[index])).or(beside) {
                 written.push((index, param.kind.read(node)?));
             }
         }
@@ -113,14 +143,26 @@ fn fields<'a>(settings: &Node<'a>, effect: &Effect, own_keys: &[&str]) -> Result
     settings.fields(&format!("`{}`", effect.name), &keys)
 }
 
-fn user_effect(settings: &Node, sources: &mut Sources) -> Result<Arc<Effect>> {
-    let entries = settings.entries().unwrap_or_default();
-    let entry = |key: &str| entries.iter().find(|entry| entry.key().eq_ignore_ascii_case(key));
-    let file =
-        entry("file").ok_or_else(|| settings.error("`wgsl` needs a `file`, like `wgsl: { file: mine.wgsl }`"))?;
-    let path = sources.assets.path(&file.text()?);
-    sources.library.file(&path).map_err(|error| {
-        let id = entry("id").and_then(|id| id.text().ok()).unwrap_or_else(|| Library::name_of(&path));
-        file.error(format!("the stage `{id}`: {error:#}"))
-    })
+/// The file that a stage means: the one under `file` if `name` is a kind of file, or else the one called `name`.
+fn locate(stage: &Node, name: &str, file: Option<Option<&Node>>, sources: &Sources) -> Result<PathBuf> {
+    let library = &sources.library;
+    match file {
+        Some(Some(file)) => {
+            let written = file.text()?;
+            let beside = sources.assets.path(&written);
+            Ok(Some(&beside)
+                .filter(|path| path.is_file())
+                .or_else(|| library.find(&written))
+                .unwrap_or(&beside)
+                .clone())
+        }
+        Some(None) => Err(stage.error(format!(
+            "`{name}` needs a `file`, like `isf: {{ file: Trails.fs }}` or `wgsl: {{ file: mine.wgsl }}`"
+        ))),
+        None => library.find(name).cloned().ok_or_else(|| {
+            let known = Library::names().into_iter().chain(["wgsl", "isf"]).map(String::from);
+            let known = known.chain(library.in_folders().iter().map(|path| Library::name_of(path)));
+            stage.error(format!("there is no effect `{name}`; {}", remedy(name, known)))
+        }),
+    }
 }

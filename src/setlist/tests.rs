@@ -2,13 +2,13 @@ use super::*;
 use crate::param::Value;
 
 fn parse(text: &str) -> Result<Setlist> {
-    Setlist::parse("friday.yaml", text, Path::new(""))
+    Setlist::parse("friday.yaml", text, Path::new(""), &[])
 }
 
 #[test]
 fn every_embedded_setlist_loads_without_a_warning() {
     for name in embedded_names() {
-        assert_eq!(Setlist::open(Path::new(name)).unwrap().warnings, Vec::<String>::new());
+        assert_eq!(Setlist::open(Path::new(name), &[]).unwrap().warnings, Vec::<String>::new());
     }
 }
 

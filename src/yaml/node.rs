@@ -178,13 +178,16 @@ impl<'a> Node<'a> {
         let mut fields = Fields { map: self.clone(), what: what.into(), entries: Vec::new() };
         for entry in self.entries()? {
             let key = entry.key();
-            if !known.iter().any(|name| name.as_ref().eq_ignore_ascii_case(key)) {
+            let names = || known.iter().map(S::as_ref);
+            let Some(name) =
+                names().find(|name| *name == key).or_else(|| names().find(|name| name.eq_ignore_ascii_case(key)))
+            else {
                 return Err(entry.error(format!("{what} has no `{key}`; {}", remedy(key, known))));
-            }
-            if fields.get(key).is_some() {
+            };
+            if fields.get(name).is_some() {
                 return Err(entry.error(format!("{what} has `{key}` twice; keep one of the two")));
             }
-            fields.entries.push(entry);
+            fields.entries.push((name.into(), entry));
         }
         Ok(fields)
     }
@@ -216,12 +219,13 @@ fn scalar_text(value: &Value) -> Option<String> {
 pub struct Fields<'a> {
     map: Node<'a>,
     what: String,
-    entries: Vec<Node<'a>>,
+    /// Each under its key as the format spells it.
+    entries: Vec<(String, Node<'a>)>,
 }
 
 impl<'a> Fields<'a> {
     pub fn get(&self, key: &str) -> Option<&Node<'a>> {
-        self.entries.iter().find(|entry| entry.key().eq_ignore_ascii_case(key))
+        self.entries.iter().find(|(name, _)| name == key).map(|(_, entry)| entry)
     }
 
     pub fn required(&self, key: &str) -> Result<&Node<'a>> {

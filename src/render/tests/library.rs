@@ -104,10 +104,10 @@ fn every_effect_is_finite_and_bounded_at_each_end_of_each_parameter() {
                 assert!(buffers.into_iter().all(|buffer| buffer.peak() < 1000.0), "a buffer of {case}");
             };
             check(&mut rig, "its defaults");
-            for param in effect.params.iter().filter(|param| param.range().is_some()) {
+            for param in effect.params.iter().filter(|param| param.range(0).is_some()) {
                 let address =
                     format!("/fx/it/{}{}", param.name, if matches!(param.kind, Kind::Color) { "/a" } else { "" });
-                let range = param.range().unwrap();
+                let range = param.range(0).unwrap();
                 let positions = match param.choices() {
                     Some(choices) if choices.len() < 10 => {
                         (0..choices.len()).map(|choice| range.position(choice as f64)).collect()
@@ -138,7 +138,7 @@ fn no_effect_strobes_at_its_defaults() {
 fn every_embedded_scene_lives_in_silence_and_is_moved_by_music() {
     let mut count = 0;
     for name in embedded_names() {
-        let mut rig = Rig::playing(&GPU, Setlist::open(Path::new(name)).unwrap(), Size::new(128, 72));
+        let mut rig = Rig::playing(&GPU, Setlist::open(Path::new(name), &[]).unwrap(), Size::new(128, 72));
         for (index, scene) in rig.setlist.clone().scenes.iter().enumerate() {
             let mut play = |sound: fn(u32) -> Sound| {
                 rig.engine = crate::engine::Engine::new(rig.setlist.clone(), Vec::new(), Size::new(128, 72));

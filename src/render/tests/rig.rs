@@ -49,7 +49,7 @@ impl Rig {
     }
 
     pub fn on(gpu: &Gpu, setlist: &str, canvas: Size) -> Self {
-        Self::playing(gpu, Setlist::parse("test.yaml", setlist, Path::new("")).unwrap(), canvas)
+        Self::playing(gpu, Setlist::parse("test.yaml", setlist, Path::new(""), &[]).unwrap(), canvas)
     }
 
     pub fn playing(gpu: &Gpu, setlist: Setlist, canvas: Size) -> Self {

@@ -1,0 +1,121 @@
+//! Reads an entry of `INPUTS`.
+
+use anyhow::Result;
+
+use super::json::Json;
+use crate::{
+    analysis::WAVEFORM_POINTS,
+    command::fits_address,
+    param::{Kind, Param, Range, Value, parse_color},
+    suggest::remedy,
+};
+
+const TYPES: [&str; 9] = ["float", "long", "bool", "event", "point2D", "color", "image", "audio", "audioFFT"];
+/// How far a point reaches that gives no range, and so counts in pixels.
+const PIXELS: f64 = 4096.0;
+
+pub struct Input {
+    /// As the code knows it.
+    pub name: String,
+    pub takes: Takes,
+}
+
+pub enum Takes {
+    Param {
+        param: Param,
+        glsl_type: &'static str,
+    },
+    /// `inputImage`.
+    Picture,
+    Sound {
+        is_spectrum: bool,
+        columns: u32,
+    },
+}
+
+pub fn read(key: Option<&str>, json: Json) -> Result<Input> {
+    let name = json.get("NAME").text().or(key.map(String::from));
+    let name = name.ok_or_else(|| json.error("INPUTS", "an input has no `NAME`; give it one"))?;
+    let written = json.get("TYPE").text().unwrap_or_default();
+    let default = json.get("DEFAULT");
+    let (kind, default, glsl_type) = match written.to_lowercase().as_str() {
+        "float" => {
+            let range = range(json, 0, 1.0);
+            (Kind::Number(range), Value::Number(default.part(0).unwrap_or(range.value(0.5))), "float")
+        }
+        "long" | "int" => {
+            let (kind, default) = whole(json);
+            (kind, Value::Number(default), "int")
+        }
+        "bool" => (Kind::Switch, Value::Number(default.is_on().into()), "bool"),
+        "event" => (Kind::Trigger { remember: 0 }, Value::Number(0.0), "bool"),
+        "point2d" => {
+            let in_pixels =
+                [0, 1].iter().all(|axis| default.part(*axis).is_none_or(|part| part == 0.0 || part.abs() > 1.0));
+            let ranges = [0, 1].map(|axis| range(json, axis, if in_pixels { PIXELS } else { 1.0 }));
+            (
+                Kind::Point(ranges),
+                Value::Point([0, 1].map(|axis| ranges[axis].fit(default.part(axis).unwrap_or(0.0)))),
+                "vec2",
+            )
+        }
+        "color" => {
+            let parts = || [0, 1, 2, 3].map(|part| default.part(part).unwrap_or(1.0).clamp(0.0, 1.0));
+            let named = default.text().filter(|text| text.starts_with('#')).and_then(|text| parse_color(&text));
+            (Kind::Color, Value::Color(named.unwrap_or_else(parts)), "vec4")
+        }
+        "image" if name == "inputImage" => return Ok(Input { name, takes: Takes::Picture }),
+        "image" => (Kind::Image, Value::Text(String::new()), ""),
+        sound @ ("audio" | "audiofft") => {
+            let columns = json.get("MAX").number().filter(|most| *most >= 1.0).unwrap_or(WAVEFORM_POINTS as f64);
+            return Ok(Input {
+                name,
+                takes: Takes::Sound { is_spectrum: sound != "audio", columns: columns.min(8192.0) as u32 },
+            });
+        }
+        _ => {
+            return Err(json.error(
+                &name,
+                format!("the input `{name}` cannot be of the `TYPE` `{written}`; {}", remedy(&written, TYPES)),
+            ));
+        }
+    };
+    let help = json.get("LABEL").text().unwrap_or_default();
+    let param =
+        Param { help, default, ..Param::new(name.replace(|character| !fits_address(character), "_"), kind, 0.0) };
+    Ok(Input { name, takes: Takes::Param { param, glsl_type } })
+}
+
+/// It always holds the default. A missing end leaves room to double that, and reaches at least 0 or `usual_max`.
+fn range(json: Json, part: usize, usual_max: f64) -> Range {
+    let [min, max, default] = ["MIN", "MAX", "DEFAULT"].map(|key| json.get(key).part(part));
+    let twice = 2.0 * default.unwrap_or(0.0);
+    let min = min.unwrap_or(twice.min(2.0 * max.unwrap_or(0.0)).min(0.0));
+    let max = max.unwrap_or(twice.max(2.0 * min).max(usual_max));
+    let default = default.unwrap_or(min);
+    Range::linear(min.min(max).min(default), min.max(max).max(default))
+}
+
+/// A menu and the index of its default, or without `VALUES` a whole number and its default.
+fn whole(json: Json) -> (Kind, f64) {
+    let mut values: Vec<_> =
+        json.get("VALUES").items().iter().filter_map(|value| value.number()).map(f64::trunc).collect();
+    let labels = json.get("LABELS").items();
+    let default = json.get("DEFAULT");
+    if values.is_empty() && labels.is_empty() {
+        let Range { min, max, .. } = range(json, 0, 100.0);
+        let range = Range::whole(min.floor(), max.ceil());
+        return (Kind::Number(range), range.fit(default.number().unwrap_or(0.0).trunc()));
+    } else if values.is_empty() {
+        values = (0..labels.len()).map(|index| index as f64).collect();
+    }
+    let labelled = || values.get(labels.iter().position(|label| label.text() == default.text())?).copied();
+    let default = default.number().map(f64::trunc).or_else(labelled).unwrap_or(values[0]);
+    let chosen = values.iter().position(|value| *value == default).unwrap_or_else(|| {
+        values.push(default);
+        values.len() - 1
+    });
+    let label =
+        |(index, value): (usize, &f64)| labels.get(index).and_then(|label| label.text()).unwrap_or(value.to_string());
+    (Kind::Menu { labels: values.iter().enumerate().map(label).collect(), values }, chosen as f64)
+}
