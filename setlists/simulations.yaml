@@ -6,6 +6,7 @@ signals:
   slow: { lfo: sine, seconds: 17 }
   slower: { lfo: sine, seconds: 29 }
   slowest: { lfo: sine, seconds: 47 }
+  thaw: { lfo: square, seconds: 16 }
 
 scenes:
   # Life, sown by a turning star, as a wall of lamps.
@@ -92,13 +93,15 @@ scenes:
       colour: *colour
       intensity: *intensity
 
-  # Frost spreads from a ring, melts behind itself and starts again, in six mirrors.
+  # Frost spreads from a ring, melts and starts again, in six mirrors.
   - name: frost
     source:
       - ring: { radius: 0.09, thickness: 0.006 }
       - growth: { density: 0.12, life: 10 }
+    loop: [decay: { half_life: 0.8, tint: "#c8dcff" }]
     post: [kaleido: { segments: 6, edge: black }, bloom: { amount: 0.35 }, *hue, tonemap: { exposure: 0.5 }]
     modulate:
+      - { from: thaw, to: /fx/growth/reset }
       - { from: bass, to: /fx/growth/rate, depth: 0.2 }
       - { from: onset, to: /fx/tonemap/exposure, depth: 0.05 }
     macros:

@@ -25,6 +25,8 @@ void isf_finish() {
 layout(location = 0) out vec4 isf_output;
 vec2 isf_FragNormCoord = isf_varying0.xy;
 vec4 isf_colors[1];
+// `gl_FragCoord`, which some drivers let code assign to.
+vec4 isf_pixel = gl_FragCoord;
 
 // One NaN in a persistent target would stay for ever. Infinity keeps its sign, as it would on a screen.
 void isf_finish(vec4 color, bool is_float) {
@@ -35,6 +37,12 @@ void isf_finish(vec4 color, bool is_float) {
 #endif
 
 vec4 isf_places[1] = vec4[](vec4(isf_FragNormCoord, 0.0, 1.0));
+
+// wgpu normalises only vectors.
+float isf_normalize(float value) { return sign(value); }
+vec2 isf_normalize(vec2 value) { return normalize(value); }
+vec3 isf_normalize(vec3 value) { return normalize(value); }
+vec4 isf_normalize(vec4 value) { return normalize(value); }
 
 ivec2 isf_textureSize(texture2D image, int level) {
     return textureSize(sampler2D(image, isf_sampler), 0);

@@ -104,15 +104,21 @@ fn rename(tokens: &mut Tokens, job: &Job) -> HashMap<String, String> {
             "vv_FragNormCoord" | "vv_vertShaderInit" => word.replacen("vv", "isf", 1),
             "gl_FragColor" => "isf_colors[0]".into(),
             "gl_FragData" => "isf_colors".into(),
+            "gl_FragCoord" => "isf_pixel".into(),
             "gl_TexCoord" => "isf_places".into(),
             "gl_Vertex" => "ftransform()".into(),
             "gl_ModelViewProjectionMatrix" | "gl_ModelViewMatrix" | "gl_ProjectionMatrix" => "mat4(1.0)".into(),
+            "MM_SHADER_THIS_NORM_PIXEL" | "MM_SHADER_NORM_PIXEL" if is_call => {
+                let (function, comma) = (word.replacen("MM_SHADER", "IMG", 1), tokens.at(index + 2) != ")");
+                tokens.set(index + 1, if comma { "(inputImage, " } else { "(inputImage" });
+                function
+            }
             "sampler2D" | "sampler2DRect" | "samplerCube" => "texture2D".into(),
             _ if among(RESERVED, word) => own(),
             _ if among(SAMPLING, word) && is_call && !defined.contains(word) => "isf_sample".into(),
             _ if among(SAMPLING, word) => own(),
             "texture2DRect" if !defined.contains(word) => "IMG_PIXEL".into(),
-            "textureSize" | "texelFetch" if is_call && !defined.contains(word) => format!("isf_{word}"),
+            "textureSize" | "texelFetch" | "normalize" if is_call && !defined.contains(word) => format!("isf_{word}"),
             _ if renamed.contains_key(word) && !is_call && tokens.before(index) != "." => own(),
             _ => continue,
         };

@@ -5,7 +5,7 @@ use image::{DynamicImage, ImageEncoder, Rgb, RgbImage, Rgba, codecs::jpeg::JpegE
 use crate::studio::{PROGRAM, Studio, mean};
 
 /// The code blocks in one language on a page of the docs.
-fn blocks<'a>(page: &'a str, language: &str) -> Vec<&'a str> {
+pub fn blocks<'a>(page: &'a str, language: &str) -> Vec<&'a str> {
     page.split("```").skip(1).step_by(2).filter_map(|block| block.strip_prefix(language)?.strip_prefix('\n')).collect()
 }
 

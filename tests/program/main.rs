@@ -2,6 +2,7 @@
 
 mod commands;
 mod files;
+mod isf;
 mod live;
 mod sound;
 mod studio;

@@ -73,6 +73,7 @@ impl Studio {
     }
 
     pub fn write(&self, name: &str, contents: impl AsRef<[u8]>) {
+        fs::create_dir_all(self.path(name).parent().unwrap()).unwrap();
         fs::write(self.path(name), contents).unwrap();
     }
 
@@ -87,7 +88,14 @@ impl Studio {
     /// `args` are split at spaces.
     fn command(&self, program: &str, args: &str) -> Command {
         let mut command = Command::new(program);
-        for name in ["DISPLAY", "WAYLAND_DISPLAY", "PULSE_SERVER", "DBUS_SESSION_BUS_ADDRESS"] {
+        for name in [
+            "DISPLAY",
+            "WAYLAND_DISPLAY",
+            "PULSE_SERVER",
+            "DBUS_SESSION_BUS_ADDRESS",
+            "XDG_CACHE_HOME",
+            "XDG_STATE_HOME",
+        ] {
             command.env_remove(name);
         }
         command

@@ -130,7 +130,8 @@ impl Shader {
         };
         let mut images = Vec::<(String, Image)>::new();
         for (name, image) in targets.chain(imports).chain(given).chain(chosen) {
-            if mentions(name) > 1 && images.iter().all(|(earlier, _)| earlier != name) {
+            let is_used = mentions(name) > 1 || name == "inputImage";
+            if is_used && images.iter().all(|(earlier, _)| earlier != name) {
                 images.push((name.clone(), image));
             }
         }
@@ -165,6 +166,8 @@ impl Shader {
             global("int", "FRAMEINDEX", number("frame")),
             global("vec4", "DATE", ["year", "month", "day", "second"].map(number).join(", ")),
         ];
+        // MadMapper's surface shaders multiply by a tint that their host sets.
+        globals.push(global("vec4", "modulationColor", "1.0".into()));
         let targets = self.targets.iter().enumerate();
         globals.extend(
             targets.map(|(index, target)| global("vec2", &format!("isf_size_{}", target.name), size(Some(index)))),

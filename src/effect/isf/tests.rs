@@ -1,1 +1,54 @@
+use super::*;
+use crate::{effect::Effect, param::Value};
 
+fn parse(text: &str) -> Result<Effect> {
+    Shader::parse(Source { path: "Mine.fs".into(), text: text.into() })?.effect(Reads::default())
+}
+
+#[test]
+fn headers_load_as_people_write_them() {
+    let effect = parse(
+        r#"/* A licence first. */ // And a remark.
+        /*{
+          // Why not.
+          "inputs": [
+            { "NAME": "quoted", "TYPE": "float", "DEFAULT": "0.25", "MAX": "2", },
+            { "NAME": "bare", "TYPE": "float", "MIN": 2, "MAX": 4 },
+            { "NAME": "outside", "TYPE": "Float", "DEFAULT": 7, "MAX": 1 },
+            { "NAME": "on", "TYPE": "bool", "DEFAULT": "true" },
+            { "NAME": "speed", "TYPE": "float", "DEFAULT": 0.5 },
+          ],
+        }*/"#,
+    )
+    .unwrap();
+    let default = |name| effect.params[effect.param(name).unwrap()].default.clone();
+    assert_eq!(
+        ["quoted", "bare", "outside", "on", "inputs/speed", "speed"].map(default),
+        [0.25, 3.0, 7.0, 1.0, 0.5, 1.0].map(Value::Number)
+    );
+}
+
+#[test]
+fn each_wrong_header_has_its_line_and_cause() {
+    let passes = format!("/*{{\n\"PASSES\": [{}] }}*/", "{},".repeat(65));
+    for (text, expected) in [
+        ("\n<!DOCTYPE html>\n<html>/*{}*/", ":1: this is an HTML page"),
+        ("void main() {}", ":1: this is not ISF"),
+        ("\n/*{", ":2: the header never ends"),
+        ("/*{\n\"INPUTS\": [\n}*/", ":3: the header is not JSON"),
+        ("/*{\n\"ISFVSN\": \"3\" }*/", ":2: this is ISF 3"),
+        (
+            "/*{ \"INPUTS\": [\n{ \"NAME\": \"a\", \"TYPE\": \"colour\" }] }*/",
+            ":2: the input `a` cannot be of the `TYPE` `colour`; did you mean `color`?",
+        ),
+        ("/*{ \"PASSES\": [\n{ \"TARGET\": \"a\", \"WIDTH\": 1e9 }] }*/", ":2: the target `a` is too large"),
+        (
+            "/*{ \"PASSES\": [\n{ \"TARGET\": \"a\", \"WIDTH\": \"$b\" }] }*/",
+            ":2: the size `$b` uses `$b`, which is not an input",
+        ),
+        (&passes, ":2: `PASSES` has 65 entries, and the limit is 64"),
+    ] {
+        let error = format!("{:#}", parse(text).err().unwrap());
+        assert!(error.starts_with(&format!("Mine.fs{expected}")), "{text}\ngave: {error}");
+    }
+}

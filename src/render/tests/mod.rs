@@ -3,6 +3,7 @@
 mod effects;
 mod feedback;
 mod geometry;
+mod isf;
 mod library;
 mod output;
 mod rig;

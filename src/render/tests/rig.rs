@@ -188,7 +188,16 @@ pub struct Scratch(tempfile::NamedTempFile);
 
 impl Scratch {
     pub fn wgsl(text: &str) -> Self {
-        let file = tempfile::Builder::new().suffix(".wgsl").tempfile().unwrap();
+        Self::text(".wgsl", text)
+    }
+
+    /// `header` is what stands inside the braces.
+    pub fn isf(header: &str, code: &str) -> Self {
+        Self::text(".fs", &format!("/*{{ {header} }}*/\n{code}"))
+    }
+
+    fn text(ending: &str, text: &str) -> Self {
+        let file = tempfile::Builder::new().suffix(ending).tempfile().unwrap();
         std::fs::write(&file, text).unwrap();
         Self(file)
     }
