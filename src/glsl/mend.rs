@@ -61,8 +61,11 @@ pub fn mend(mut tokens: Tokens, job: &Job) -> Code {
 /// Renames the function that is declared on `line`, and its calls from there on. False if there is none to rename.
 pub fn set_apart(tokens: &mut Tokens, line: usize) -> bool {
     let names = tokens.items().into_iter().filter_map(|item| item.function);
-    let last = names.rev().find(|name| tokens.line(*name) <= line && tokens.at(*name) != "main");
-    let Some(first) = last.filter(|name| !tokens.at(*name).starts_with(RENAMED)) else { return false };
+    let names: Vec<_> = names.filter(|name| tokens.line(*name) <= line && tokens.at(*name) != "main").collect();
+    // Several may share the line, and then each is tried in turn.
+    let nearest = names.last().map(|name| tokens.line(*name));
+    let is_next = |name: &usize| Some(tokens.line(*name)) == nearest && !tokens.at(*name).starts_with(RENAMED);
+    let Some(first) = names.into_iter().find(is_next) else { return false };
     let name = tokens.at(first).to_owned();
     for index in first..tokens.all().end {
         if tokens.at(index) == name && tokens.is_call(index) {

@@ -57,7 +57,7 @@ fn a_mistake_in_an_effect_is_named_at_its_own_line_with_its_stage() {
         (color("return light * params.gian;"), ":7: invalid field accessor `gian`"),
         (color("return light * a"), ":8: expected `;`"),
         (color("return glow(light);"), ":7: no definition in scope for identifier: `glow`"),
-        (color("return at;"), ":7: "),
+        (color("return at * a;"), ":7: "),
         (
             format!("{header}\nfn color(at: vec2f) -> vec4f {{ return vec4f(); }}"),
             ":6: this must be `fn color(light: vec4f, at: vec2f) -> vec4f`",
