@@ -3,4 +3,5 @@
 fn main() {
     println!("cargo::rerun-if-changed=shaders");
     println!("cargo::rerun-if-changed=setlists");
+    println!("cargo::rerun-if-changed=profiles");
 }

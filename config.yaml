@@ -12,6 +12,14 @@ output:
 osc:
   # UDP. "0.0.0.0:9000" lets in a tablet, and anyone else on the network. `off` listens nowhere.
   # listen: "127.0.0.1:9000"
+  # Where changed values and signals are sent, and how many times a second.
+  # send: ["127.0.0.1:9002"]
+  # rate: 30
+  # Who may learn and save over OSC, beside this computer.
+  # trusted: [192.168.1.20]
+  # Mappings for every setlist. A setlist's own mapping of the same address wins.
+  # mappings:
+  #   - { address: /1/fader1, to: /master/trails }
 
 audio:
   # One of `default`, `off`, part of a name from `afterimage devices`, or a sound file to play.
@@ -21,10 +29,15 @@ audio:
   # A trim, and the level under which sound counts as silence, in decibels.
   # gain: 0
   # gate: -60
+  # The seconds by which `bpm: auto` brings the beat forward. Raise it if the picture is late in the room.
+  # latency: 0
 
 midi:
   # One of `all`, `off`, or parts of names from `afterimage devices`, like [nanoKONTROL2, APC].
   # ports: all
+  # A controller with an embedded profile is known by its port's name, unless this is `off`.
+  # A profile that is named here, embedded or a file of your own, holds for any port.
+  # profile: nanokontrol2
   # Mappings for every setlist. A setlist's own mapping of the same control wins.
   # mappings:
   #   - { cc: 7, to: /master/brightness }
@@ -34,3 +47,8 @@ midi:
 shaders:
   # Folders of ISF and WGSL files, which setlists can then name without a path.
   # - ~/ISF
+
+setlists:
+  # Files, or the names of embedded setlists, for /setlist/go. They are loaded at the start.
+  # - club
+  # - ambient

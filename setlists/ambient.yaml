@@ -1,6 +1,9 @@
 # Slow scenes, for the first hour and the last.
 version: 1
 name: Ambient
+fade: { seconds: 6, melt: true }
+hold: 120
+autopilot: false
 signals:
   swell: { band: [30, 400], attack: 0.08, release: 0.6 }
   air: { band: [2000, 14000], attack: 0.03, release: 0.4 }
@@ -28,6 +31,7 @@ scenes:
       motion: [{ to: /fx/flow/amount, range: [0.02, 0.3] }, { to: /fx/shift/y, range: [0.05, 0.35] }]
       colour: &colour { to: /fx/hue/amount, range: [0, 360] }
       intensity: &intensity [{ to: /fx/bloom/amount, range: [0, 1.5] }, { to: /fx/tonemap/exposure, range: [-1, 1.5] }]
+      texture: [{ to: /fx/flow/scale, range: [1.2, 9] }, { to: /fx/flow/detail, range: [0.2, 1] }]
 
   # Curtains that rise from a wandering hem, from green through violet.
   - name: aurora
@@ -52,6 +56,7 @@ scenes:
       motion: [{ to: /fx/noise/speed, range: [0.02, 0.4] }, { to: /fx/zoom/amount, range: [-0.05, -0.3] }]
       colour: *colour
       intensity: *intensity
+      texture: [{ to: /fx/rays/scale, range: [6, 24] }, { to: /fx/noise/detail, range: [0.1, 1] }]
 
   # Two bent hoops, turning in a long exposure.
   - name: silk
@@ -74,6 +79,7 @@ scenes:
       motion: [{ to: /fx/flow/speed, range: [0.03, 0.5] }, { to: /fx/flow/amount, range: [0.05, 0.25] }]
       colour: *colour
       intensity: *intensity
+      texture: [{ to: /fx/flow/scale, range: [0.7, 5] }, { to: /fx/flow/detail, range: [0, 0.9] }]
 
   # Two lights drag their own trails, and each other's, behind them.
   - name: koi
@@ -95,6 +101,7 @@ scenes:
       motion: [{ to: /fx/orbit/speed, range: [0.04, 0.3] }, { to: /fx/second/speed, range: [-0.05, -0.36] }]
       colour: *colour
       intensity: *intensity
+      texture: [{ to: /fx/flow/amount, range: [0, 0.12] }, { to: /fx/flow/scale, range: [3, 12] }]
 
   # The contours of a land that rises and sinks.
   - name: survey
@@ -112,6 +119,7 @@ scenes:
       motion: { to: /fx/palette/speed, range: [0.05, 2] }
       colour: *colour
       intensity: *intensity
+      texture: [{ to: /fx/noise/detail, range: [0, 1] }, { to: /fx/shade/detail, range: [0, 1] }, { to: /fx/palette/repeats, range: [8, 16] }]
 
   # A black sun and its corona.
   - name: eclipse
@@ -137,20 +145,7 @@ scenes:
       motion: [{ to: /fx/magnet/strength, range: [-0.08, -0.7] }, { to: /fx/magnet/twist, range: [0, 1] }]
       colour: *colour
       intensity: *intensity
+      texture: [{ to: /fx/noise/scale, range: [6, 24] }, { to: /fx/flow/amount, range: [0, 0.12] }]
 
-# The first four knobs or faders of most controllers: trails, motion, colour and intensity.
-midi:
-  - { cc: 0, to: /master/trails }
-  - { cc: 1, to: /macro/motion }
-  - { cc: 2, to: /macro/colour }
-  - { cc: 3, to: /macro/intensity }
-  - { cc: 16, to: /master/trails }
-  - { cc: 17, to: /macro/motion }
-  - { cc: 18, to: /macro/colour }
-  - { cc: 19, to: /macro/intensity }
-  - { cc: 70, to: /master/trails }
-  - { cc: 71, to: /macro/motion }
-  - { cc: 72, to: /macro/colour }
-  - { cc: 73, to: /macro/intensity }
-  - { cc: 58, to: /scene/previous }
-  - { cc: 59, to: /scene/next }
+# The first five knobs or faders of most controllers: trails, motion, colour, intensity and texture.
+profile: generic

@@ -1,11 +1,22 @@
-# Hard shapes on the beat. Set `bpm` to the night's tempo, or send /tempo/bpm.
+# Hard shapes on the beat, which they find in the sound. Tap a tempo to overrule that, and mark the bar with a downbeat.
 version: 1
 name: Club
-bpm: 124
+bpm: auto
+fade: { beats: 1, melt: true }
+hold: { beats: 64 }
+autopilot: false
 signals:
   kick: { band: [40, 120], release: 0.1 }
   eighths: { lfo: saw, beats: 0.5 }
   sixteenths: { lfo: saw, beats: 0.25 }
+  # A strong first beat and three lesser ones, and beats two and four.
+  accent: { steps: [1, 0.55, 0.7, 0.55], beats: 1, shape: pulse }
+  backbeat: { steps: [0, 1], beats: 1, shape: pulse }
+  # A new number on each beat, and on each bar.
+  dice: { lfo: random, beats: 1 }
+  bar_dice: { lfo: random, beats: 4 }
+  # The side that the bar leans to.
+  lean: { lfo: square, beats: 8 }
   bars: { lfo: sine, beats: 8 }
   phrase: { lfo: sine, beats: 32 }
   long: { lfo: sine, beats: 52 }
@@ -26,13 +37,16 @@ scenes:
     modulate:
       - { from: eighths, to: /fx/polygon/mix, depth: -11 }
       - { from: phase, to: /fx/accent/mix, depth: -14 }
-      - { from: phrase, to: /fx/rotate/amount, depth: 0.025, bipolar: true }
-      - { from: kick, to: /fx/zoom/amount, depth: 0.12 }
+      - { from: lean, to: /fx/rotate/amount, depth: 0.02, bipolar: true }
+      - { from: accent, to: /fx/zoom/amount, depth: 0.2 }
+      - { from: accent, to: /fx/accent/thickness, depth: 0.012 }
+      - { from: kick, to: /fx/zoom/amount, depth: 0.06 }
       - { from: onset, to: /fx/inject/gain, depth: 0.4 }
     macros:
       motion: [{ to: /fx/zoom/amount, range: [0.6, 3] }, { to: /fx/rotate/amount, range: [0, -90] }]
       colour: &colour { to: /fx/hue/amount, range: [0, 360] }
       intensity: &intensity [{ to: /fx/bloom/amount, range: [0, 1.5] }, { to: /fx/tonemap/exposure, range: [-1, 1.5] }]
+      texture: [{ to: /fx/polygon/sides, range: [3, 8] }, { to: /fx/accent/sides, range: [3, 8] }, { to: /fx/accent/star, range: [0, 0.35] }]
 
   # Feedback through mirrors, with a rumble on every hit.
   - name: overdrive
@@ -53,13 +67,17 @@ scenes:
       - tonemap
     modulate:
       - { from: beat, to: /fx/rumble/pulse }
-      - { from: bars, to: /fx/polygon/radius, depth: 0.04, bipolar: true }
+      - { from: dice, to: /fx/polygon/radius, depth: 0.04, bipolar: true }
+      - { from: bar_dice, to: /fx/ring/x, depth: 0.03, bipolar: true }
+      - { from: accent, to: /fx/polygon/thickness, depth: 0.015 }
+      - { from: backbeat, to: /fx/ring/thickness, depth: 0.03 }
       - { from: kick, to: /fx/ring/radius, depth: 0.03 }
       - { from: kick, to: /fx/zoom/amount, depth: 0.1 }
     macros:
       motion: [{ to: /fx/zoom/amount, range: [0.2, 2.5] }, { to: /fx/rumble/amount, range: [0, 0.04] }]
       colour: *colour
       intensity: *intensity
+      texture: [{ to: /fx/kaleido/segments, range: [4, 16] }, { to: /fx/polygon/star, range: [0, 0.5] }]
 
   # The video synth's delay line: one triangle and its repeats.
   - name: delay line
@@ -73,12 +91,15 @@ scenes:
     modulate:
       - { from: bars, to: /fx/polygon/x, depth: 0.07, bipolar: true }
       - { from: phrase, to: /fx/delay/rotate, depth: 0.025, bipolar: true }
-      - { from: kick, to: /fx/polygon/thickness, depth: 0.025 }
+      - { from: accent, to: /fx/polygon/thickness, depth: 0.04 }
+      - { from: accent, to: /fx/polygon/radius, depth: 0.03 }
+      - { from: kick, to: /fx/polygon/thickness, depth: 0.015 }
       - { from: mid, to: /fx/polygon/star, depth: 0.3 }
     macros:
       motion: [{ to: /fx/polygon/spin, range: [0, 160] }, { to: /fx/delay/rotate, range: [0, 30] }]
       colour: *colour
       intensity: *intensity
+      texture: [{ to: /fx/delay/zoom, range: [-0.32, -0.07] }, { to: /fx/polygon/sides, range: [3, 6] }]
 
   # The waveform leaves a ridge on every sixteenth, and they roll away as a range of hills.
   - name: ridges
@@ -93,13 +114,17 @@ scenes:
     post: [bloom: { amount: 0.4 }, *hue, tonemap]
     modulate:
       - { from: sixteenths, to: /fx/inject/mix, depth: -6 }
+      - { from: accent, to: /fx/flow/amount, depth: 0.02 }
+      - { from: accent, to: /fx/waveform/thickness, depth: 0.07 }
+      - { from: accent, to: /fx/zoom/amount, depth: -0.06 }
       - { from: kick, to: /fx/waveform/height, depth: 0.06 }
     macros:
       motion: [{ to: /fx/zoom/amount, range: [-0.2, -1.2] }, { to: /fx/flow/amount, range: [0, 0.1] }]
       colour: *colour
       intensity: *intensity
+      texture: [{ to: /fx/flow/scale, range: [1.2, 12] }, { to: /fx/flow/detail, range: [0.2, 1] }]
 
-  # Stars stretch into lines on the kick.
+  # Stars stretch into lines on the beat.
   - name: hyperspace
     source:
       - noise: { style: stars, scale: 6, speed: 1.2, cover: 0.22, thickness: 0.005, palette: ["#1e50ff", "#64c8ff", "#ffffff"] }
@@ -110,8 +135,9 @@ scenes:
     inject: { gain: 2.5 }
     post: [chroma: { amount: 0.006 }, bloom: { amount: 0.3, threshold: 0.5 }, *hue, tonemap]
     modulate:
-      - { from: beat, to: /fx/zoom/amount, depth: 0.08 }
-      - { from: kick, to: /fx/zoom/amount, depth: 0.15 }
+      - { from: accent, to: /fx/zoom/amount, depth: 0.3 }
+      - { from: accent, to: /fx/inject/gain, depth: 0.3 }
+      - { from: kick, to: /fx/zoom/amount, depth: 0.07 }
       - { from: kick, to: /fx/chroma/amount, depth: 0.008 }
       - { from: phrase, to: /fx/rotate/amount, depth: 0.015, bipolar: true }
       - { from: long, to: /fx/zoom/x, depth: 0.07, bipolar: true }
@@ -120,6 +146,7 @@ scenes:
       motion: { to: /fx/zoom/amount, range: [0.2, 3] }
       colour: *colour
       intensity: *intensity
+      texture: [{ to: /fx/noise/scale, range: [3, 16] }, { to: /fx/noise/thickness, range: [0.01, 0.003] }]
 
   # Rings burst on the beat, on every hit and on every MIDI note, and fill like bubbles.
   - name: salvo
@@ -133,12 +160,15 @@ scenes:
     modulate:
       - { from: beat, to: /fx/burst/spawn, depth: 0.9 }
       - { from: eighths, to: /fx/burst/spawn, depth: 0.4 }
+      - { from: accent, to: /fx/burst/thickness, depth: 0.03 }
+      - { from: accent, to: /fx/zoom/amount, depth: 0.08 }
       - { from: onset, to: /fx/burst/spawn, depth: 0.6 }
       - { from: kick, to: /fx/burst/thickness, depth: 0.04 }
     macros:
       motion: [{ to: /fx/zoom/amount, range: [0, 1.5] }, { to: /fx/burst/size, range: [0.3, 0.9] }]
       colour: *colour
       intensity: *intensity
+      texture: [{ to: /fx/burst/thickness, range: [0.03, 0.001] }, { to: /fx/burst/scatter, range: [0.1, 1] }]
 
   # The spectrum as a fire on a wall of lamps.
   - name: furnace
@@ -159,11 +189,14 @@ scenes:
       - tonemap: { exposure: 0.5 }
     modulate:
       - { from: kick, to: /fx/shift/y, depth: 0.06 }
-      - { from: beat, to: /fx/spectrum/rest, depth: 0.4 }
+      - { from: accent, to: /fx/spectrum/rest, depth: 0.4 }
+      - { from: accent, to: /fx/shift/y, depth: 0.2 }
+      - { from: backbeat, to: /fx/pixelate/gap, depth: -0.15 }
     macros:
       motion: [{ to: /fx/shift/y, range: [0.2, 1.4] }, { to: /fx/flow/amount, range: [0.05, 0.6] }]
       colour: *colour
       intensity: *intensity
+      texture: { to: /fx/pixelate/size, range: [0.08, 0.012] }
 
   # Blur and sharpen fight over the picture, and it grows a skin that creeps outward.
   - name: skin
@@ -182,28 +215,17 @@ scenes:
       - *hue
       - tonemap
     modulate:
-      - { from: kick, to: /fx/zoom/amount, depth: 0.04 }
-      - { from: phrase, to: /fx/swirl/amount, depth: 0.02, bipolar: true }
+      - { from: accent, to: /fx/zoom/amount, depth: 0.12 }
+      - { from: kick, to: /fx/zoom/amount, depth: 0.03 }
+      - { from: lean, to: /fx/swirl/amount, depth: 0.02, bipolar: true }
       - { from: onset, to: /fx/tonemap/exposure, depth: 0.05 }
     macros:
       motion: [{ to: /fx/zoom/amount, range: [0.05, 0.9] }, { to: /fx/swirl/amount, range: [0, 90] }]
       colour: *colour
       intensity: *intensity
+      texture: [{ to: /fx/blur/radius, range: [0.05, 0.014] }, { to: /fx/sharpen/radius, range: [0.05, 0.014] }]
 
-# The first four knobs or faders of most controllers: trails, motion, colour and intensity.
+# The first five knobs or faders of most controllers: trails, motion, colour, intensity and texture.
+profile: generic
 midi:
-  - { cc: 0, to: /master/trails }
-  - { cc: 1, to: /macro/motion }
-  - { cc: 2, to: /macro/colour }
-  - { cc: 3, to: /macro/intensity }
-  - { cc: 16, to: /master/trails }
-  - { cc: 17, to: /macro/motion }
-  - { cc: 18, to: /macro/colour }
-  - { cc: 19, to: /macro/intensity }
-  - { cc: 70, to: /master/trails }
-  - { cc: 71, to: /macro/motion }
-  - { cc: 72, to: /macro/colour }
-  - { cc: 73, to: /macro/intensity }
-  - { cc: 58, to: /scene/previous }
-  - { cc: 59, to: /scene/next }
   - { notes: [36, 96], to: /fx/burst/spawn }

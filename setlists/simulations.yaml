@@ -1,6 +1,9 @@
 # One scene for each simulation.
 version: 1
 name: Simulations
+fade: 2
+hold: 60
+autopilot: false
 signals:
   swell: { band: [30, 400], attack: 0.05, release: 0.4 }
   slow: { lfo: sine, seconds: 17 }
@@ -24,6 +27,7 @@ scenes:
       motion: { to: /fx/life/rate, range: [3, 40] }
       colour: &colour { to: /fx/hue/amount, range: [0, 360] }
       intensity: &intensity [{ to: /fx/bloom/amount, range: [0, 1.5] }, { to: /fx/tonemap/exposure, range: [-1, 1.5] }]
+      texture: [{ to: /fx/life/afterglow, range: [2, 60] }, { to: /fx/life/gap, range: [0, 0.45] }]
 
   # Rain on a pool with the moon in it.
   - name: moon pool
@@ -44,6 +48,7 @@ scenes:
       motion: { to: /fx/ripple/rain, range: [0.3, 12] }
       colour: *colour
       intensity: *intensity
+      texture: [{ to: /fx/ripple/size, range: [0.07, 0.012] }, { to: /fx/noise/scale, range: [1, 5] }]
 
   # Gray-Scott coral that dies back in patches and grows again.
   - name: reef
@@ -59,6 +64,7 @@ scenes:
       motion: { to: /fx/reaction/rate, range: [150, 1800] }
       colour: *colour
       intensity: *intensity
+      texture: { to: /fx/reaction/diffusion, range: [1, 0.35] }
 
   # Two inks, stirred into a tank.
   - name: ink
@@ -72,9 +78,10 @@ scenes:
       - { from: treble, to: /fx/second/radius, depth: 0.01 }
       - { from: onset, to: /fx/fluid/jet, depth: 0.4 }
     macros:
-      motion: [{ to: /fx/fluid/jet, range: [0.5, 10] }, { to: /fx/fluid/vorticity, range: [2, 20] }]
+      motion: [{ to: /fx/fluid/jet, range: [0.5, 10] }, { to: /fx/fluid/stir, range: [0.4, 3] }]
       colour: *colour
       intensity: *intensity
+      texture: [{ to: /fx/fluid/vorticity, range: [0, 30] }, { to: /fx/fluid/viscosity, range: [0.2, 0] }]
 
   # A hundred thousand sparks, shed by a ring and herded by two magnets.
   - name: murmuration
@@ -92,6 +99,7 @@ scenes:
       motion: { to: /fx/particles/flow, range: [0.03, 0.6] }
       colour: *colour
       intensity: *intensity
+      texture: { to: /fx/particles/scale, range: [0.9, 9] }
 
   # Frost spreads from a ring, melts and starts again, in six mirrors.
   - name: frost
@@ -108,6 +116,7 @@ scenes:
       motion: [{ to: /fx/growth/rate, range: [20, 240] }, { to: /fx/growth/twist, range: [0, 0.6] }]
       colour: *colour
       intensity: *intensity
+      texture: { to: /fx/growth/density, range: [0.35, 0.05] }
 
   # A seed head grows, sways and gives its light to the wind.
   - name: thistle
@@ -129,6 +138,7 @@ scenes:
       motion: [{ to: /fx/lsystem/sway, range: [2, 30] }, { to: /fx/zoom/amount, range: [0.1, 1.2] }]
       colour: *colour
       intensity: *intensity
+      texture: [{ to: /fx/lsystem/thickness, range: [0.012, 0.002] }, { to: /fx/flow/scale, range: [1.5, 12] }]
 
   # An image that filters itself into marching dunes, which a wanderer keeps ploughing up. After v buckenham's r_g_b.
   - name: dunes
@@ -154,20 +164,7 @@ scenes:
       motion: { to: /fx/fir/rate, range: [10, 90] }
       colour: *colour
       intensity: *intensity
+      texture: { to: /fx/fir/spacing, range: [8, 2] }
 
-# The first four knobs or faders of most controllers: trails, motion, colour and intensity.
-midi:
-  - { cc: 0, to: /master/trails }
-  - { cc: 1, to: /macro/motion }
-  - { cc: 2, to: /macro/colour }
-  - { cc: 3, to: /macro/intensity }
-  - { cc: 16, to: /master/trails }
-  - { cc: 17, to: /macro/motion }
-  - { cc: 18, to: /macro/colour }
-  - { cc: 19, to: /macro/intensity }
-  - { cc: 70, to: /master/trails }
-  - { cc: 71, to: /macro/motion }
-  - { cc: 72, to: /macro/colour }
-  - { cc: 73, to: /macro/intensity }
-  - { cc: 58, to: /scene/previous }
-  - { cc: 59, to: /scene/next }
+# The first five knobs or faders of most controllers: trails, motion, colour, intensity and texture.
+profile: generic

@@ -14,6 +14,10 @@ scenes:
       - decay: { half_life: 1.6 }
     macros:
       motion: { to: /fx/orbit/speed, range: [0.1, 1.2] }
+      <<: &shared
+        colour: [{ to: /fx/orbit/color/r, range: [0, 1] }, { to: /fx/orbit/color/g, range: [1, 0.25] }, { to: /fx/orbit/color/b, range: [1, 0.3] }]
+        intensity: { to: /fx/orbit/radius, range: [0.004, 0.03] }
+        texture: { to: /fx/orbit/ratio, range: [1.05, 4.3] }
 
   # A warp in the loop moves the past. Its amount is per second: this one doubles the picture every three.
   - name: zoom
@@ -23,6 +27,7 @@ scenes:
       - decay: { half_life: 1.6 }
     macros:
       motion: { to: /fx/zoom/amount, range: [-0.5, 1.5] }
+      <<: *shared
 
   # Warps add up, in the order written. Catmull-Rom sampling keeps what they carry sharp.
   - name: swirl
@@ -34,6 +39,7 @@ scenes:
       - decay: { half_life: 1.6 }
     macros: &swirling
       motion: { to: /fx/swirl/amount, range: [-240, 240] }
+      <<: *shared
 
   # A colour effect in the loop colours the trail by its age.
   - name: colour
@@ -69,6 +75,8 @@ scenes:
 
   # `modulate` lets signals turn knobs: the beat, an LFO from the top of this file, and the sound.
   - name: pulse
+    # A scene arrives by a cut, unless it has a `fade`.
+    fade: { beats: 4 }
     sampling: catmull_rom
     source: [*pen, ring: { radius: 0.48, thickness: 0.002, color: "#3c50ff", mix: 0 }]
     loop: *ageing
@@ -86,9 +94,8 @@ modulate:
 
 # A mapping works in every scene that has its address. A macro means something different in each.
 midi:
-  - { cc: 0, to: /master/trails }
-  - { cc: 1, to: /macro/motion }
-  - { cc: 16, to: /fx/decay/half_life, range: [0.1, 6] }
-  - { cc: 17, to: /macro/motion }
-  - { cc: 58, to: /scene/previous }
-  - { cc: 59, to: /scene/next }
+  - { cc: 7, to: /fx/decay/half_life, range: [0.1, 6], pickup: true }
+  - { cc: 11, to: /macro/motion }
+
+# A profile maps what nothing else does: here the first five knobs or faders of most controllers.
+profile: generic

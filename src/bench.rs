@@ -7,13 +7,18 @@ use serde::Serialize;
 
 use crate::{
     analysis::Analyser,
-    render::{CANVAS_FORMAT, Gpu, OUTPUT_FORMAT, Pace, Renderer, Scaler},
+    command::{Command, Global},
+    engine::Engine,
+    render::{CANVAS_FORMAT, Gpu, OUTPUT_FORMAT, Pace, Renderer, Scaler, Texture},
+    setlist::SceneId,
     show::Show,
     size::Size,
 };
 
 /// Frames that run first and are not counted, while drivers compile and buffers fill.
 const WARM_UP: u32 = 20;
+/// Frames that are counted after a fade has ended.
+const AFTERMATH: u32 = 10;
 const SAMPLE_RATE: u32 = 48000;
 const MIB: f64 = (1 << 20) as f64;
 
@@ -33,37 +38,74 @@ pub struct Measure {
     pub memory_growth_mib: f64,
 }
 
+#[derive(Serialize)]
+pub struct Change {
+    pub from: String,
+    pub to: String,
+    pub worst_ms: f64,
+    /// The two scenes' `frame_ms` added together.
+    pub steady_ms: f64,
+    pub ratio: f64,
+}
+
+/// The show's loop without its clock and devices.
+struct Player<'a> {
+    gpu: &'a Gpu,
+    canvas: Size,
+    engine: Engine,
+    analyser: Analyser,
+    samples: usize,
+    renderer: Renderer,
+    target: Texture,
+}
+
+impl<'a> Player<'a> {
+    fn new(gpu: &'a Gpu, show: &Show, scene: usize, canvas: Size, pace: Pace) -> Result<Self> {
+        let mut engine = show.engine(scene, canvas);
+        [Global::Autopilot, Global::Quantise].into_iter().for_each(|global| engine.preset(global, 0.0));
+        Ok(Self {
+            analyser: Analyser::new(SAMPLE_RATE, &engine.bands()),
+            samples: (f64::from(SAMPLE_RATE) / show.repertoire.tick_rate()) as usize,
+            renderer: Renderer::new(gpu, show.repertoire.clone(), canvas, OUTPUT_FORMAT, pace)?,
+            target: gpu.texture("frame", canvas, OUTPUT_FORMAT),
+            gpu,
+            canvas,
+            engine,
+        })
+    }
+
+    /// The milliseconds until the work was handed to the GPU, and until it was done.
+    fn frame(&mut self) -> Result<[f64; 2]> {
+        let start = Instant::now();
+        self.renderer.wait_for_room();
+        let sound = self.analyser.hear(std::iter::repeat_n(0.0, self.samples), self.engine.trim());
+        self.renderer.tick(self.engine.tick(sound, |_| true))?;
+        self.renderer.draw(&self.target.view, self.canvas);
+        let cpu = start.elapsed();
+        self.renderer.submit();
+        self.gpu.wait(None);
+        self.engine.requests.clear();
+        Ok([cpu, start.elapsed()].map(|time| 1000.0 * time.as_secs_f64()))
+    }
+}
+
 /// Times a scene's frames and the floor's in turn, so that both meet the same machine.
 pub fn measure(gpu: &Gpu, show: &Show, scene: usize, canvas: Size, frames: u32) -> Result<Measure> {
-    let mut engine = show.engine(canvas);
-    engine.go(scene);
-    let mut analyser = Analyser::new(SAMPLE_RATE, &engine.bands());
-    let samples = (f64::from(SAMPLE_RATE) / show.setlist.tick_rate) as usize;
-    let mut renderer = Renderer::new(gpu, show.setlist.clone(), canvas, OUTPUT_FORMAT, Pace::Offline)?;
-    let target = gpu.texture("frame", canvas, OUTPUT_FORMAT);
+    let mut player = Player::new(gpu, show, scene, canvas, Pace::Offline)?;
     let floor = Scaler::new(gpu, &gpu.texture("floor", canvas, CANVAS_FORMAT), OUTPUT_FORMAT);
-    let canvas_passes = renderer.scenes.compile(scene)?.program.canvas_passes();
+    let canvas_passes = player.renderer.scenes.compile(player.engine.scene())?.program.canvas_passes();
 
     let mut run = |frames: u32| -> Result<[f64; 3]> {
-        let [mut cpu, mut whole, mut floors] = [0.0; 3];
+        let mut sums = [0.0; 3];
         for _ in 0..frames {
-            let start = Instant::now();
-            renderer.wait_for_room();
-            let sound = analyser.hear(std::iter::repeat_n(0.0, samples), engine.trim());
-            renderer.tick(engine.tick(sound, |_| true))?;
-            renderer.draw(&target.view, canvas);
-            cpu += start.elapsed().as_secs_f64();
-            renderer.submit();
-            gpu.wait(None);
-            whole += start.elapsed().as_secs_f64();
-
+            let [cpu, whole] = player.frame()?;
             let (start, mut encoder) = (Instant::now(), gpu.encoder());
-            floor.draw(&mut encoder, &target.view, canvas.letterbox(canvas));
+            floor.draw(&mut encoder, &player.target.view, canvas.letterbox(canvas));
             gpu.queue.submit([encoder.finish()]);
             gpu.wait(None);
-            floors += start.elapsed().as_secs_f64();
+            sums = [sums[0] + cpu, sums[1] + whole, sums[2] + 1000.0 * start.elapsed().as_secs_f64()];
         }
-        Ok([cpu, whole, floors].map(|seconds| 1000.0 * seconds / f64::from(frames)))
+        Ok(sums.map(|sum| sum / f64::from(frames)))
     };
     let resident = || memory_stats::memory_stats().map_or(0.0, |memory| memory.physical_mem as f64 / MIB);
     run(WARM_UP)?;
@@ -71,10 +113,10 @@ pub fn measure(gpu: &Gpu, show: &Show, scene: usize, canvas: Size, frames: u32) 
     let [cpu_ms, frame_ms, floor_ms] = run(frames)?;
     gpu.check()?;
     Ok(Measure {
-        setlist: show.setlist.name.clone(),
-        scene: show.setlist.scenes[scene].name.clone(),
+        setlist: show.setlist().name.clone(),
+        scene: show.setlist().scenes[scene].name.clone(),
         ratio: frame_ms / floor_ms,
-        gpu_memory_mib: renderer.memory() as f64 / MIB,
+        gpu_memory_mib: player.renderer.memory() as f64 / MIB,
         gpu_objects_created: gpu.objects_created() - objects,
         memory_growth_mib: resident() - memory,
         frame_ms,
@@ -82,4 +124,33 @@ pub fn measure(gpu: &Gpu, show: &Show, scene: usize, canvas: Size, frames: u32) 
         cpu_ms,
         canvas_passes,
     })
+}
+
+/// Changes from each scene to the next, which has never played, as a show does. `steady` has every scene's measure.
+/// At most `frames` ticks of a fade are timed, half from each end.
+pub fn measure_changes(gpu: &Gpu, show: &Show, steady: &[Measure], canvas: Size, frames: u32) -> Result<Vec<Change>> {
+    let (mut player, setlist) = (Player::new(gpu, show, 0, canvas, Pace::Live)?, show.setlist());
+    (0..steady.len()).try_for_each(|scene| player.renderer.scenes.compile(SceneId { setlist: 0, scene }).map(drop))?;
+    let change = |(pair, arriving): (&[Measure], &crate::setlist::Scene)| {
+        (0..WARM_UP).try_for_each(|_| player.frame().map(drop))?;
+        player.engine.apply(&Command::set(Global::Next.address(), []), player.engine.seconds(), &mut |_| {});
+        let ticks = (arriving.fade.length.seconds(player.engine.bpm()) * setlist.tick_rate).ceil() as u32;
+        let mut worst_ms = 0f64;
+        for tick in 0..ticks + AFTERMATH {
+            if tick <= frames / 2 || tick + frames / 2 >= ticks {
+                worst_ms = worst_ms.max(player.frame()?[1]);
+            } else {
+                player.engine.tick(&Default::default(), |_| true);
+            }
+        }
+        let steady_ms = pair[0].frame_ms + pair[1].frame_ms;
+        Ok(Change {
+            from: pair[0].scene.clone(),
+            to: pair[1].scene.clone(),
+            worst_ms,
+            steady_ms,
+            ratio: worst_ms / steady_ms,
+        })
+    };
+    steady.windows(2).zip(&setlist.scenes[1..]).map(change).collect()
 }

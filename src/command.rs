@@ -1,26 +1,30 @@
 //! What the outside asks of the engine.
 
+use std::{sync::Arc, time::Instant};
+
 use crate::param::Color;
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Command {
-    Set {
-        address: String,
-        args: Vec<Arg>,
-    },
+    /// The address may be a pattern.
+    Set { address: String, args: Vec<Arg> },
     /// Flips a switch.
     Toggle(&'static str),
     /// A MIDI message, padded with zeros.
-    Midi([u8; 3]),
+    Midi { port: Arc<str>, message: [u8; 3] },
+    /// A MIDI port has come or gone.
+    Port { name: Arc<str>, present: bool },
+    /// Where an Ableton Link session stands, with its time counted from the command's.
+    #[cfg(feature = "link")]
+    Link(crate::time::Grid),
     /// The mouse, in picture heights from the centre.
-    Pointer {
-        x: f64,
-        y: f64,
-        down: bool,
-    },
+    Pointer { x: f64, y: f64, down: bool },
     /// Commands that take effect in the same tick.
     Bundle(Vec<Command>),
 }
+
+/// A command of a live show, and when it came.
+pub type Timed = (Instant, Command);
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Arg {
@@ -35,57 +39,95 @@ impl Command {
         Self::Set { address: address.into(), args: args.into() }
     }
 
-    /// The three-byte channel messages are all that mappings use.
-    pub fn midi(message: &[u8]) -> Option<Self> {
-        match *message {
-            [status @ 0x80..=0xEF, first @ ..=127, second @ ..=127] => Some(Self::Midi([status, first, second])),
-            _ => None,
-        }
+    /// Nothing for a message that is cut short, or that neither mappings nor the clock use.
+    pub fn midi(port: &Arc<str>, bytes: &[u8]) -> Option<Self> {
+        let message = match *bytes {
+            [status @ (0x80..=0xBF | 0xE0..=0xEF | 0xF2), first @ ..=127, second @ ..=127] => [status, first, second],
+            [status @ 0xC0..=0xDF, only @ ..=127] => [status, only, 0],
+            [status @ (0xF8 | 0xFA..=0xFC)] => [status, 0, 0],
+            _ => return None,
+        };
+        Some(Self::Midi { port: port.clone(), message })
     }
 }
 
-/// The addresses that every setlist has. A setlist's `globals` begin with these, in this order.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Global {
-    Brightness,
-    Trails,
-    Reactivity,
-    Blackout,
-    Freeze,
-    Clear,
-    Bpm,
-    Gain,
-    Gate,
-    Go,
-    Next,
-    Previous,
+macro_rules! globals {
+    ($($global:ident = $address:literal,)*) => {
+        /// The addresses that every setlist has. A setlist's `globals` begin with these, in this order.
+        #[derive(Clone, Copy, Debug, PartialEq)]
+        pub enum Global {
+            $($global),*
+        }
+
+        impl Global {
+            pub const ALL: &[Self] = &[$(Self::$global),*];
+
+            pub const fn address(self) -> &'static str {
+                match self {
+                    $(Self::$global => $address),*
+                }
+            }
+        }
+    };
+}
+
+globals! {
+    Brightness = "/master/brightness",
+    Trails = "/master/trails",
+    Reactivity = "/master/reactivity",
+    Blackout = "/master/blackout",
+    Freeze = "/master/freeze",
+    Clear = "/master/clear",
+    Bpm = "/tempo/bpm",
+    Follow = "/tempo/follow",
+    Tap = "/tempo/tap",
+    Downbeat = "/tempo/downbeat",
+    Earlier = "/tempo/nudge/earlier",
+    Later = "/tempo/nudge/later",
+    Half = "/tempo/half",
+    Double = "/tempo/double",
+    Gain = "/audio/gain",
+    Gate = "/audio/gate",
+    Latency = "/audio/latency",
+    Go = "/scene/go",
+    Next = "/scene/next",
+    Previous = "/scene/previous",
+    Cue = "/scene/cue",
+    Crossfade = "/scene/crossfade",
+    Quantise = "/scene/quantise",
+    Autopilot = "/scene/autopilot",
+    Reset = "/scene/reset",
+    Save = "/scene/save",
+    GoToSetlist = "/setlist/go",
+    NextSetlist = "/setlist/next",
+    PreviousSetlist = "/setlist/previous",
+    SaveSetlist = "/setlist/save",
+    Learn = "/midi/learn",
+    Forget = "/midi/forget",
+    List = "/midi/list",
+    Refresh = "/osc/refresh",
 }
 
 impl Global {
-    pub const ALL: [Self; 12] = {
-        use Global::*;
-        [Brightness, Trails, Reactivity, Blackout, Freeze, Clear, Bpm, Gain, Gate, Go, Next, Previous]
-    };
+    pub fn at(address: &str) -> Option<Self> {
+        Self::ALL.iter().copied().find(|global| global.address() == address)
+    }
 
-    pub const fn address(self) -> &'static str {
-        match self {
-            Self::Brightness => "/master/brightness",
-            Self::Trails => "/master/trails",
-            Self::Reactivity => "/master/reactivity",
-            Self::Blackout => "/master/blackout",
-            Self::Freeze => "/master/freeze",
-            Self::Clear => "/master/clear",
-            Self::Bpm => "/tempo/bpm",
-            Self::Gain => "/audio/gain",
-            Self::Gate => "/audio/gate",
-            Self::Go => "/scene/go",
-            Self::Next => "/scene/next",
-            Self::Previous => "/scene/previous",
-        }
+    /// No pattern, signal or stranger on the network reaches these.
+    pub fn writes_a_file(self) -> bool {
+        matches!(self, Self::Save | Self::SaveSetlist | Self::Learn | Self::Forget)
+    }
+
+    /// Whether it takes a name, or a number from 1.
+    pub fn counts_from_one(self) -> bool {
+        matches!(self, Self::Go | Self::Cue | Self::GoToSetlist)
     }
 }
 
 pub const BEAT: &str = "/tempo/beat";
+pub const SCENES: &str = "/scenes/";
+pub const MACROS: &str = "/macro/";
+pub const ENVELOPES: &str = "/envelope/";
 pub const SIGNALS: &str = "/signal/";
 
 /// Splits off `/knob`, which asks for a position from 0 to 1 in place of a value.

@@ -1,7 +1,7 @@
 //! config.yaml: the venue and the rig.
 
 use std::{
-    net::{SocketAddr, ToSocketAddrs},
+    net::{IpAddr, SocketAddr, ToSocketAddrs},
     path::{Path, PathBuf},
     str::FromStr,
 };
@@ -10,7 +10,7 @@ use anyhow::Result;
 
 use crate::{
     asset::resolve,
-    setlist::{GAIN, GATE, Mapping},
+    setlist::{GAIN, GATE, LATENCY, Mapping, OscMapping, Profile, embedded_names},
     size::Size,
     yaml::{Document, Fields, Node, read_text},
 };
@@ -26,13 +26,26 @@ pub struct Config {
     pub fullscreen: bool,
     pub size: Option<Size>,
     pub osc: Listen,
+    pub osc_send: Vec<SocketAddr>,
+    /// How many times a second changes are sent.
+    pub osc_rate: f64,
+    /// Who may write files over OSC, beside this computer.
+    pub osc_trusted: Vec<IpAddr>,
+    pub osc_mappings: Vec<OscMapping>,
     pub audio: AudioInput,
     /// From 0. Empty means all.
     pub channels: Vec<usize>,
     pub gain: Option<f64>,
     pub gate: Option<f64>,
+    pub latency: Option<f64>,
     pub midi_ports: MidiPorts,
     pub midi_mappings: Vec<Mapping>,
+    /// Those that are named, which hold for any port.
+    pub profiles: Vec<Profile>,
+    /// Whether the embedded profiles hold for their controllers' ports unasked.
+    pub finds_profiles: bool,
+    /// Files, or the names of embedded setlists.
+    pub setlists: Vec<PathBuf>,
     /// Folders of effects.
     pub shaders: Vec<PathBuf>,
     pub warnings: Vec<String>,
@@ -69,6 +82,14 @@ impl Default for Config {
             channels: Vec::new(),
             gain: None,
             gate: None,
+            latency: None,
+            osc_send: Vec::new(),
+            osc_rate: 30.0,
+            osc_trusted: Vec::new(),
+            osc_mappings: Vec::new(),
+            profiles: Vec::new(),
+            finds_profiles: true,
+            setlists: Vec::new(),
             midi_ports: MidiPorts::All,
             midi_mappings: Vec::new(),
             shaders: Vec::new(),
@@ -98,7 +119,7 @@ impl Config {
         let document = Document::parse(&path.display().to_string(), text)?;
         document.root().check_version(VERSION)?;
         let top = document.root().fields("a config", &KEYS)?;
-        top.warn_of_unbuilt(&["http", "cameras", "setlists"]);
+        top.warn_of_unbuilt(&["http", "cameras"]);
         let (mut config, folder) = (Self::default(), path.parent().unwrap_or(Path::new("")));
         for node in top.get("shaders").map(Node::one_or_more).unwrap_or_default() {
             let shaders = resolve(folder, &node.text()?);
@@ -107,16 +128,37 @@ impl Config {
             }
             config.shaders.push(shaders);
         }
+        for node in top.get("setlists").map(Node::one_or_more).unwrap_or_default() {
+            let (name, path) = node.text().map(|name| (name.clone(), resolve(folder, &name)))?;
+            let is_embedded = !path.is_file() && embedded_names().contains(&name.as_str());
+            if !is_embedded && !path.is_file() {
+                node.warn(format!("there is no setlist {}", path.display()));
+            }
+            config.setlists.push(if is_embedded { name.into() } else { path });
+        }
 
         if let Some(output) = section(&top, "output", &["monitor", "fullscreen", "size"], &["flash_guard"])? {
             config.monitor = output.optional("monitor", Node::text)?;
             config.fullscreen = output.optional("fullscreen", Node::switch)?.unwrap_or(config.fullscreen);
             config.size = output.optional("size", parsed)?;
         }
-        if let Some(osc) = section(&top, "osc", &["listen"], &["send", "mappings"])? {
+        if let Some(osc) = section(&top, "osc", &["listen", "send", "rate", "trusted", "mappings"], &[])? {
             config.osc = osc.optional("listen", parsed)?.unwrap_or(config.osc);
+            for node in osc.get("send").map(Node::one_or_more).unwrap_or_default() {
+                config.osc_send.push(
+                    place(&node.text()?).ok_or_else(|| node.expected("places to send to, like \"127.0.0.1:9002\""))?,
+                );
+            }
+            config.osc_rate = osc.optional("rate", |node| node.number_in(1.0..=120.0))?.unwrap_or(config.osc_rate);
+            for node in osc.get("trusted").map(Node::one_or_more).unwrap_or_default() {
+                config
+                    .osc_trusted
+                    .push(node.text()?.parse().map_err(|_| node.expected("IP addresses, like 192.168.1.20"))?);
+            }
+            config.osc_mappings =
+                osc.items("mappings")?.iter().map(|node| OscMapping::read(node, None)).collect::<Result<_>>()?;
         }
-        if let Some(audio) = section(&top, "audio", &["input", "channels", "gain", "gate"], &["latency"])? {
+        if let Some(audio) = section(&top, "audio", &["input", "channels", "gain", "gate", "latency"], &[])? {
             if let Some(input) = audio.optional("input", Node::text)? {
                 config.audio = AudioInput::named(&input, folder);
             }
@@ -125,8 +167,16 @@ impl Config {
             }
             config.gain = audio.optional("gain", |node| node.number_in(GAIN.min..=GAIN.max))?;
             config.gate = audio.optional("gate", |node| node.number_in(GATE.min..=GATE.max))?;
+            config.latency = audio.optional("latency", |node| node.number_in(LATENCY.min..=LATENCY.max))?;
         }
-        if let Some(midi) = section(&top, "midi", &["ports", "mappings"], &["profile"])? {
+        if let Some(midi) = section(&top, "midi", &["ports", "mappings", "profile"], &[])? {
+            for node in midi.get("profile").map(Node::one_or_more).unwrap_or_default() {
+                match node.text()?.as_str() {
+                    "auto" => {}
+                    "off" => config.finds_profiles = false,
+                    _ => config.profiles.push(Profile::named(&node, folder)?),
+                }
+            }
             if let Some(ports) = midi.get("ports") {
                 config.midi_ports =
                     MidiPorts::named(ports.one_or_more().iter().map(Node::text).collect::<Result<_>>()?);
@@ -148,6 +198,11 @@ fn parsed<T: FromStr<Err = String>>(node: &Node) -> Result<T> {
     node.text()?.parse().map_err(|reason| node.error(reason))
 }
 
+fn place(text: &str) -> Option<SocketAddr> {
+    // Controllers take `localhost` for IPv4, whichever address the system lists first.
+    text.to_socket_addrs().ok()?.min_by_key(SocketAddr::is_ipv6)
+}
+
 impl FromStr for Listen {
     type Err = String;
 
@@ -155,9 +210,7 @@ impl FromStr for Listen {
         if text == "off" {
             return Ok(Self(None));
         }
-        // Controllers send to `localhost` over IPv4, whichever address the system lists first.
-        let address = text.to_socket_addrs().ok().and_then(|found| found.min_by_key(SocketAddr::is_ipv6));
-        address
+        place(text)
             .map(|address| Self(Some(address)))
             .ok_or_else(|| format!("`{text}` is not a place to listen; write it like 127.0.0.1:9000, or `off`"))
     }

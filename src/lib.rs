@@ -9,6 +9,7 @@ mod complaint;
 mod glsl;
 mod param;
 mod size;
+mod storing;
 mod suggest;
 mod time;
 mod yaml;

@@ -8,6 +8,7 @@ use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use crate::{
     analysis::{Analyser, Sound},
     complaint::Complaints,
+    engine::Request,
     io::{audio::SoundFile, events, pictures::Pictures, trace::Trace},
     render::{Gpu, OUTPUT_FORMAT, Pace, Renderer},
     show::Show,
@@ -28,8 +29,8 @@ pub struct Job {
 }
 
 pub fn render(show: &Show, job: &Job) -> Result<()> {
-    let (canvas, tick_rate) = (show.config.size.unwrap_or(Size::FULL_HD), show.setlist.tick_rate);
-    let mut engine = show.engine(canvas);
+    let (canvas, tick_rate) = (show.config.size.unwrap_or(Size::FULL_HD), show.repertoire.tick_rate());
+    let mut engine = show.engine(show.first_scene, canvas);
     let events = job.events.as_deref().map(events::read).transpose()?.unwrap_or_default();
     let file = job.audio.as_deref().map(|path| SoundFile::open(path, &show.config.channels)).transpose()?;
     let seconds = job.seconds.or(file.as_ref().and_then(SoundFile::seconds)).unwrap_or(USUAL_SECONDS);
@@ -43,7 +44,7 @@ pub fn render(show: &Show, job: &Job) -> Result<()> {
     let ticks_before = |frame: u64| ticks.min(((frame + 1) as f64 * ticks_per_frame + 1e-7) as u64);
 
     let gpu = Gpu::open(&Gpu::instance(), None)?;
-    let mut renderer = Renderer::new(&gpu, show.setlist.clone(), canvas, OUTPUT_FORMAT, Pace::Offline)?;
+    let mut renderer = Renderer::new(&gpu, show.repertoire.clone(), canvas, OUTPUT_FORMAT, Pace::Offline)?;
     let target = gpu.checked(|| gpu.texture("frame", canvas, OUTPUT_FORMAT))?;
     job.out.create_folder()?;
     let mut trace = job.trace.as_deref().map(|path| Trace::create(path, engine.readable())).transpose()?;
@@ -64,7 +65,17 @@ pub fn render(show: &Show, job: &Job) -> Result<()> {
         }
         let [start, end] = [tick, tick + 1].map(|ticks| ticks as f64 / tick_rate);
         while let Some(event) = events.next_if(|event| event.seconds <= start + EVENT_SLACK) {
-            engine.apply(&event.command, &mut |why| complaints.add(format_args!("{}: {why}", event.place)));
+            engine.apply(&event.command, event.seconds, &mut |why| {
+                complaints.add(format_args!("{}: {why}", event.place))
+            });
+        }
+        for request in engine.requests.drain(..) {
+            match request {
+                Request::Say(line) => log::info!("{line}"),
+                Request::List(lines) => lines.iter().for_each(|line| log::info!("{line}")),
+                Request::Save(..) => complaints.add("`render` never saves a setlist"),
+                _ => {}
+            }
         }
         let sound = audio.as_mut().map_or(&silence, |(rate, analyser, samples)| {
             let count = ((end * *rate).round() - (start * *rate).round()) as usize;

@@ -7,15 +7,16 @@ use anyhow::{Error, Result};
 use crate::{
     command::Global,
     config::Config,
-    engine::Engine,
+    engine::{Engine, Mappings},
     fuse,
-    setlist::{DEMO, Setlist},
+    setlist::{DEMO, Profile, Repertoire, Setlist},
     size::Size,
 };
 
 pub struct Show {
     pub config: Config,
-    pub setlist: Arc<Setlist>,
+    pub repertoire: Arc<Repertoire>,
+    pub mappings: Mappings,
     pub first_scene: usize,
 }
 
@@ -23,22 +24,76 @@ impl Show {
     pub fn open(setlist: Option<&Path>, config: Option<&Path>, scene: Option<&str>) -> Result<Self> {
         let config = Config::open(config)?;
         config.warnings.iter().for_each(|warning| log::warn!("{warning}"));
-        let setlist = Arc::new(checked(Setlist::open(setlist.unwrap_or(Path::new(DEMO)), &config.shaders)?)?);
-        for idle in config.midi_mappings.iter().filter_map(|mapping| mapping.check(&setlist).err()) {
-            log::warn!("a MIDI mapping of the config is idle: {idle}");
+        let setlist = checked(Setlist::open(setlist.unwrap_or(Path::new(DEMO)), &config.shaders)?)?;
+        let midi = config.midi_mappings.iter().map(|mapping| mapping.check(&setlist));
+        for idle in midi
+            .chain(config.osc_mappings.iter().map(|mapping| mapping.action.check(&setlist, true)))
+            .filter_map(Result::err)
+        {
+            log::warn!("a mapping of the config is idle: {idle}");
         }
         let first_scene = scene.map_or(Ok(0), |name| setlist.scene(name)).map_err(Error::msg)?;
-        Ok(Self { config, setlist, first_scene })
+        Ok(Self {
+            repertoire: Arc::new(repertoire(setlist, &config)),
+            mappings: mappings(&config)?,
+            first_scene,
+            config,
+        })
     }
 
-    pub fn engine(&self, canvas: Size) -> Engine {
-        let mut engine = Engine::new(self.setlist.clone(), self.config.midi_mappings.clone(), canvas);
-        for (global, value) in [(Global::Gain, self.config.gain), (Global::Gate, self.config.gate)] {
+    /// The one that the show starts with.
+    pub fn setlist(&self) -> &Setlist {
+        &self.repertoire.setlists[0]
+    }
+
+    pub fn engine(&self, scene: usize, canvas: Size) -> Engine {
+        let (mut engine, config) =
+            (Engine::new(self.repertoire.clone(), scene, self.mappings.clone(), canvas), &self.config);
+        for (global, value) in
+            [(Global::Gain, config.gain), (Global::Gate, config.gate), (Global::Latency, config.latency)]
+        {
             value.into_iter().for_each(|value| engine.preset(global, value));
         }
-        engine.go(self.first_scene);
         engine
     }
+}
+
+/// `first` and the config's setlists. One of those that has a mistake is reported and left out.
+fn repertoire(first: Setlist, config: &Config) -> Repertoire {
+    let mut repertoire = Repertoire { numbered: Vec::new(), ..Repertoire::of_one(first) };
+    for path in &config.setlists {
+        let whole = |path: &Path| path.canonicalize().unwrap_or_else(|_| path.into());
+        let known = repertoire.setlists.iter().position(|setlist| whole(Path::new(&setlist.file)) == whole(path));
+        let loaded = known.or_else(|| {
+            let setlist = Setlist::open(path, &config.shaders).and_then(checked);
+            let setlist =
+                setlist.inspect_err(|error| log::error!("{error:#}\nThe show plays without that setlist.")).ok()?;
+            repertoire.setlists.push(Arc::new(setlist));
+            Some(repertoire.setlists.len() - 1)
+        });
+        repertoire.numbered.push(loaded);
+    }
+    if !repertoire.numbered.contains(&Some(0)) {
+        repertoire.numbered.push(Some(0));
+    }
+    repertoire
+}
+
+/// A profile at its own controller's port comes before one that was named for any port.
+fn mappings(config: &Config) -> Result<Mappings> {
+    let found = if config.finds_profiles { Profile::embedded()? } else { Vec::new() };
+    let is_named = |profile: &Profile| config.profiles.iter().any(|named| named.port == profile.port);
+    let at_ports = config
+        .profiles
+        .iter()
+        .chain(found.iter().filter(|profile| !is_named(profile)))
+        .filter_map(Profile::at_its_port);
+    Ok(Mappings {
+        learned: Vec::new(),
+        config: config.midi_mappings.clone(),
+        profiles: at_ports.chain(config.profiles.iter().cloned()).collect(),
+        osc: config.osc_mappings.clone(),
+    })
 }
 
 /// Validates the users' effects in a setlist, and logs its warnings.

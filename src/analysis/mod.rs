@@ -1,5 +1,6 @@
 //! Turns sound into signals. All lengths are in seconds and hertz, so the sample rate changes nothing.
 
+mod beat;
 mod follower;
 mod onset;
 mod spectrum;
@@ -8,6 +9,8 @@ mod tests;
 
 use std::collections::VecDeque;
 
+pub use beat::Pulse;
+use beat::Tracker;
 use follower::Follower;
 use onset::Onsets;
 use spectrum::{Spectrum, Transform};
@@ -44,6 +47,8 @@ pub struct Sound {
     pub bands: Vec<f32>,
     /// Whether a hit began since the tick before.
     pub onset: bool,
+    /// The beat, once one has been found.
+    pub pulse: Option<Pulse>,
     pub shape: Shape,
 }
 
@@ -61,15 +66,18 @@ pub struct Shape {
 
 impl Default for Sound {
     fn default() -> Self {
-        Self { bands: Vec::new(), onset: false, shape: bytemuck::Zeroable::zeroed() }
+        Self { bands: Vec::new(), onset: false, pulse: None, shape: bytemuck::Zeroable::zeroed() }
     }
 }
 
-/// `/audio/gain` and `/audio/gate`, in decibels.
+/// How to listen.
 #[derive(Clone, Copy, Debug)]
 pub struct Trim {
+    /// `/audio/gain` and `/audio/gate`, in decibels.
     pub gain: f64,
     pub gate: f64,
+    /// The tempos among which to look for the beat, if it is wanted.
+    pub bpm: Option<[f64; 2]>,
 }
 
 pub struct Analyser {
@@ -87,6 +95,7 @@ pub struct Analyser {
     loudest_bin: Follower,
     loudest_sample: Follower,
     onsets: Onsets,
+    tracker: Tracker,
     sound: Sound,
 }
 
@@ -106,6 +115,7 @@ impl Analyser {
             loudest_bin: Follower::default(),
             loudest_sample: Follower::default(),
             onsets: Onsets::default(),
+            tracker: Tracker::default(),
             sound: Sound { bands: vec![0.0; bands.len()], ..Sound::default() },
         }
     }
@@ -125,13 +135,15 @@ impl Analyser {
             self.heard += 1;
             if self.heard as f64 + 0.5 >= (self.hops + 1) as f64 * HOP * self.rate {
                 self.hops += 1;
-                self.hop(gate);
+                self.hop(gate, trim.bpm);
             }
         }
+        self.sound.pulse =
+            trim.bpm.and_then(|_| self.tracker.pulse(self.heard as f64 / self.rate - self.hops as f64 * HOP));
         &self.sound
     }
 
-    fn hop(&mut self, gate: f32) {
+    fn hop(&mut self, gate: f32, bpm: Option<[f64; 2]>) {
         let window = &*self.recent.make_contiguous();
         let newest = &window[window.len().saturating_sub((LEVEL_SECONDS * self.rate).ceil() as usize)..];
         let level = (newest.iter().map(|sample| sample * sample).sum::<f32>() / newest.len() as f32).sqrt();
@@ -159,6 +171,11 @@ impl Analyser {
 
         let whole_gate = gate_over(nyquist);
         self.sound.onset |= self.onsets.detect(&spectrum, level, whole_gate);
+        match bpm {
+            Some(bpm) => self.tracker.hear(&spectrum, level, whole_gate, bpm),
+            None if self.sound.pulse.is_some() => self.tracker = Tracker::default(),
+            None => {}
+        }
         let open = (level / whole_gate - 1.0).clamp(0.0, 1.0);
         self.draw_spectrum(&spectrum, gate, open);
         self.draw_waveform(gate, open);

@@ -7,7 +7,7 @@ const BASS: usize = 1;
 const MID: usize = 2;
 const TREBLE: usize = 3;
 const KICK: usize = 4;
-const TRIM: Trim = Trim { gain: 0.0, gate: -60.0 };
+const TRIM: Trim = Trim { gain: 0.0, gate: -60.0, bpm: Some([65.0, 205.0]) };
 
 /// What each of 120 ticks a second hears of a sound that is a function of time.
 fn listen(rate: u32, seconds: f32, trim: Trim, mut sound: impl FnMut(f32) -> f32) -> Vec<Sound> {
@@ -23,7 +23,7 @@ fn sine(hertz: f32, t: f32) -> f32 {
     (std::f64::consts::TAU * f64::from(hertz) * f64::from(t)).sin() as f32
 }
 
-fn noise() -> impl FnMut() -> f32 {
+pub fn noise() -> impl FnMut() -> f32 {
     let mut state = 1u32;
     move || {
         state = state.wrapping_mul(1664525).wrapping_add(1013904223);
@@ -78,7 +78,8 @@ fn hiss_and_an_offset_read_as_nothing() {
 
 #[test]
 fn gain_and_gate_decide_what_counts_as_silence() {
-    let level = |gain, gate| highest(&listen(48000, 1.0, Trim { gain, gate }, |t| 0.01 * sine(440.0, t)), LEVEL);
+    let level =
+        |gain, gate| highest(&listen(48000, 1.0, Trim { gain, gate, ..TRIM }, |t| 0.01 * sine(440.0, t)), LEVEL);
     assert!(level(0.0, -60.0) > 0.95);
     assert_eq!(level(0.0, -30.0), 0.0);
     assert_eq!(level(-24.0, -60.0), 0.0);
@@ -129,7 +130,7 @@ fn a_held_tone_has_one_onset_and_none_at_its_end() {
 fn wild_samples_and_rates_leave_every_signal_in_range() {
     for rate in [1, 8000, 768000] {
         let mut wild = [f32::NAN, f32::INFINITY, 1e30, -1e30, 0.0].into_iter().cycle();
-        for sound in listen(rate, 0.2, Trim { gain: 40.0, gate: -90.0 }, |_| wild.next().unwrap()) {
+        for sound in listen(rate, 0.2, Trim { gain: 40.0, gate: -90.0, ..TRIM }, |_| wild.next().unwrap()) {
             assert!(sound.bands.iter().chain(&sound.shape.spectrum).all(|value| (0.0..=1.0).contains(value)));
             assert!(sound.shape.waveform.iter().all(|value| value.abs() <= 1.001));
         }

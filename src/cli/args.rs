@@ -39,6 +39,8 @@ pub enum Verb {
     },
     /// List GPU adapters, monitors, audio inputs and MIDI ports
     Devices,
+    /// List the MIDI mappings that a setlist plays with, or remove learned ones
+    Mappings(MappingsArgs),
     /// Measure what each scene costs; without a setlist, every embedded scene
     Bench(BenchArgs),
     #[command(name = crate::glsl::VERB, hide = true)]
@@ -85,6 +87,34 @@ pub struct RunArgs {
     /// Part of a MIDI port's name; may be repeated [default: all]
     #[arg(long, value_name = "NAME|off")]
     pub midi: Vec<String>,
+    #[command(flatten)]
+    pub state: StateArgs,
+}
+
+#[derive(Args)]
+pub struct StateArgs {
+    /// Where learned mappings and saved copies of embedded setlists go [default: the user's state folder]
+    #[arg(long, value_name = "DIR")]
+    state_dir: Option<PathBuf>,
+}
+
+impl StateArgs {
+    pub fn folder(&self) -> PathBuf {
+        self.state_dir.clone().unwrap_or_else(crate::storing::state_folder)
+    }
+}
+
+#[derive(Args)]
+pub struct MappingsArgs {
+    /// A setlist file, or the name of an embedded setlist [default: demo]
+    pub setlist: Option<PathBuf>,
+    /// Remove the learned mappings to an address
+    #[arg(long, value_name = "ADDRESS|all")]
+    pub forget: Option<String>,
+    #[command(flatten)]
+    pub venue: VenueArgs,
+    #[command(flatten)]
+    pub state: StateArgs,
 }
 
 #[derive(Args)]

@@ -13,7 +13,7 @@ use crate::{
     config::Config,
     effect::{Library, isf},
     render::{Gpu, IsfStages},
-    setlist::Setlist,
+    setlist::{Profile, Setlist},
     show::checked,
     yaml::{Document, read_text},
 };
@@ -70,7 +70,10 @@ impl Checker {
             return checked.map(drop).map_err(|error| anyhow!("{}", error.root_cause()));
         } else if path.exists() {
             let text = read_text(path)?;
-            if Config::is_meant(path, &Document::parse(&name, &text)?) {
+            let document = Document::parse(&name, &text)?;
+            if Profile::is_meant(&document) {
+                return Profile::parse(&name, &text).map(drop);
+            } else if Config::is_meant(path, &document) {
                 Config::parse(path, &text)?.warnings.iter().for_each(|warning| log::warn!("{warning}"));
                 return Ok(());
             }

@@ -1,17 +1,19 @@
-//! `effects` and `devices`.
+//! `effects`, `mappings` and `devices`.
 
 use std::{io::Write, path::Path};
 
 use anyhow::Result;
 use serde_json::{Value as Json, json};
 
+use super::args::MappingsArgs;
 use crate::{
     config::Config,
     effect::{Effect, Library, isf},
-    io::{audio, midi},
+    io::{audio, learned, midi},
     live,
-    param::{Curve, Kind, Param, Value},
+    param::{Curve, Kind, Param, json_number as number},
     render::Gpu,
+    show::Show,
 };
 
 pub fn effects(as_json: bool, config: Option<&Path>) -> Result<()> {
@@ -37,7 +39,7 @@ pub fn effects(as_json: bool, config: Option<&Path>) -> Result<()> {
                 (_, Some(choices)) => choices.join("|"),
                 (kind, _) => type_name(kind).into(),
             };
-            let default = match default(param) {
+            let default = match param.written(&param.default) {
                 Json::Null => String::new(),
                 Json::String(text) => text,
                 other => other.to_string(),
@@ -50,7 +52,7 @@ pub fn effects(as_json: bool, config: Option<&Path>) -> Result<()> {
 
 fn describe(effect: &Effect) -> Json {
     let describe = |param: &Param| {
-        let mut described = json!({ "name": param.name, "type": type_name(&param.kind), "default": default(param), "help": param.help });
+        let mut described = json!({ "name": param.name, "type": type_name(&param.kind), "default": param.written(&param.default), "help": param.help });
         if let Kind::Number(range) = param.kind {
             (described["min"], described["max"]) = (number(range.min), number(range.max));
             described["curve"] = json!(if range.curve == Curve::Log { "log" } else { "linear" });
@@ -96,26 +98,21 @@ fn type_name(kind: &Kind) -> &'static str {
     }
 }
 
-fn number(number: f64) -> Json {
-    if number.fract() == 0.0 { json!(number as i64) } else { json!(number) }
-}
-
-/// The default as a setlist would write it.
-fn default(param: &Param) -> Json {
-    let hex = |color: &[f64]| {
-        let [red, green, blue, alpha] = std::array::from_fn(|part| color[part] as f32);
-        json!(csscolorparser::Color::new(red, green, blue, alpha).to_css_hex().to_string())
+pub fn mappings(args: &MappingsArgs) -> Result<()> {
+    let (mut show, state) =
+        (Show::open(args.setlist.as_deref(), args.venue.config.as_deref(), None)?, args.state.folder());
+    show.mappings.learned = learned::read(&state)?;
+    let Some(address) = &args.forget else {
+        return Ok(show
+            .mappings
+            .describe(show.setlist())
+            .iter()
+            .try_for_each(|line| writeln!(std::io::stdout(), "{line}"))?);
     };
-    match (&param.default, &param.kind) {
-        (_, Kind::Trigger { .. } | Kind::Image) => Json::Null,
-        (Value::Number(on), Kind::Switch) => json!(*on != 0.0),
-        (Value::Number(value), _) => param.choices().map_or(number(*value), |choices| json!(choices[*value as usize])),
-        (Value::Color(color), _) => hex(color),
-        (Value::Point(point), _) => json!(point.map(number)),
-        (Value::List(colors), Kind::Palette(_)) => colors.chunks(4).map(hex).collect(),
-        (Value::List(numbers), _) => json!(numbers),
-        (Value::Text(text), _) => json!(text),
-    }
+    let count = show.mappings.forget(address).map_err(anyhow::Error::msg)?;
+    learned::write(&state, &show.mappings.learned)?;
+    log::info!("Forgot {count} of the learned mappings");
+    Ok(())
 }
 
 pub fn devices() -> Result<()> {

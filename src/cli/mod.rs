@@ -25,11 +25,12 @@ pub fn main() -> ExitCode {
     let verb = cli.verb.unwrap_or(Verb::Run(cli.run));
     let _log = logging::start();
     let outcome = match verb {
-        Verb::Run(args) => live::run(|| open_live(args)),
+        Verb::Run(args) => live::run(args.state.folder(), || open_live(args)),
         Verb::Render(args) => render(args),
         Verb::Check { files, venue } => check::files(&files, venue.config.as_deref()),
         Verb::Effects { json, venue } => list::effects(json, venue.config.as_deref()),
         Verb::Devices => list::devices(),
+        Verb::Mappings(args) => list::mappings(&args),
         Verb::Bench(args) => report::bench(&args),
         Verb::CompileIsf => glsl::serve(),
     };

@@ -6,7 +6,12 @@ use anyhow::Result;
 use serde_json::json;
 
 use super::args::{BenchArgs, ShowArgs};
-use crate::{bench::measure, render::Gpu, setlist::embedded_names, size::Size};
+use crate::{
+    bench::{measure, measure_changes},
+    render::Gpu,
+    setlist::embedded_names,
+    size::Size,
+};
 
 pub fn bench(args: &BenchArgs) -> Result<()> {
     let shows = match args.show {
@@ -21,13 +26,14 @@ pub fn bench(args: &BenchArgs) -> Result<()> {
     writeln!(out, "{} at {canvas}, {} frames a scene", gpu.name(), args.frames)?;
     writeln!(out, "{:<30} frame ms  floor ms  x floor  CPU ms  passes  GPU MiB  new objects  growth MiB", "scene")?;
 
-    let mut measures = Vec::new();
+    let (mut measures, mut changes) = (Vec::new(), Vec::new());
     for show in &shows {
         let scenes = if args.show.scene.is_some() {
             show.first_scene..show.first_scene + 1
         } else {
-            0..show.setlist.scenes.len()
+            0..show.setlist().scenes.len()
         };
+        let first = measures.len();
         for scene in scenes {
             let m = measure(&gpu, show, scene, canvas, args.frames)?;
             let name = if shows.len() > 1 { format!("{}: {}", m.setlist, m.scene) } else { m.scene.clone() };
@@ -45,6 +51,22 @@ pub fn bench(args: &BenchArgs) -> Result<()> {
             )?;
             measures.push(m);
         }
+        if measures.len() > first + 1 {
+            changes.extend(measure_changes(&gpu, show, &measures[first..], canvas, args.frames)?);
+        }
+    }
+    if !changes.is_empty() {
+        writeln!(out, "\n{:<30} worst ms  steady ms  x steady", "change")?;
+    }
+    for c in &changes {
+        writeln!(
+            out,
+            "{:<30} {:>8.2}  {:>9.2}  {:>8.2}",
+            format!("{} > {}", c.from, c.to),
+            c.worst_ms,
+            c.steady_ms,
+            c.ratio
+        )?;
     }
     if args.json {
         // The first scene's figures stand at the top level too.
@@ -54,6 +76,7 @@ pub fn bench(args: &BenchArgs) -> Result<()> {
             ("size", json!(canvas.to_string())),
             ("frames", json!(args.frames)),
             ("scenes", json!(measures)),
+            ("changes", json!(changes)),
         ] {
             report[key] = value;
         }

@@ -13,6 +13,10 @@ pub struct Control {
     lanes: Vec<Lane>,
     /// Text, or a list that stands in for a preset.
     data: Option<Value>,
+    /// What the setlist's file says.
+    written: Value,
+    /// Whether a value of this control has been given to be saved.
+    saved: bool,
     /// Those of a trigger that no tick has used yet.
     pub firings: Vec<Firing>,
 }
@@ -41,10 +45,33 @@ impl Control {
             value: 0.0,
         };
         let lanes = (0..param.parts().len().max(1)).map(lane).collect();
-        let mut control = Self { param: param.clone(), lanes, data: None, firings: Vec::new() };
+        let mut control =
+            Self { param: param.clone(), lanes, data: None, written: value.clone(), saved: false, firings: Vec::new() };
         control.set(value);
         control.arrive();
+        control.written = control.whole_value();
         control
+    }
+
+    /// All that was set.
+    pub fn whole_value(&self) -> Value {
+        match (&self.data, &self.param.kind) {
+            (Some(data), _) => data.clone(),
+            (None, Kind::Color) => Value::Color(std::array::from_fn(|part| self.set_value(part))),
+            (None, Kind::Point(_)) => Value::Point(std::array::from_fn(|part| self.set_value(part))),
+            (None, _) => Value::Number(self.set_value(0)),
+        }
+    }
+
+    pub fn reset(&mut self) {
+        self.set(&self.written.clone());
+    }
+
+    /// The value for the file, unless it is still the one that was loaded. A save may fail, so it is offered every time.
+    pub fn save(&mut self) -> Option<Value> {
+        let value = self.whole_value();
+        self.saved |= value != std::mem::replace(&mut self.written, value.clone());
+        self.saved.then_some(value)
     }
 
     pub fn set(&mut self, value: &Value) {

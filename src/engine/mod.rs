@@ -1,7 +1,18 @@
 //! The instrument without its devices: commands and sound go in, and each tick a `Plan` comes out.
 
+mod act;
+mod args;
+mod beats;
+mod chance;
+mod changes;
 mod control;
+mod envelope;
+mod globals;
+mod knob;
 mod midi;
+mod mixer;
+mod modulate;
+mod osc;
 mod plan;
 mod reading;
 mod route;
@@ -11,183 +22,206 @@ mod stage;
 mod tests;
 mod uniforms;
 
-use std::sync::Arc;
+use std::{collections::HashMap, sync::Arc};
 
-use control::{Control, Firing};
-pub use plan::{Plan, StagePlan};
-use signals::Signals;
+use act::Act;
+use beats::Beats;
+use changes::Changes;
+use control::Control;
+pub use midi::Mappings;
+use mixer::Mixer;
+pub use mixer::{MOST_VOICES, Start, Voice};
+pub use plan::{Plan, StagePlan, VoicePlan};
 use stage::{Moment, StageState};
 
 use crate::{
     analysis::{Band, Sound, Trim},
     command::Global,
-    setlist::{Follows, Mapping, Setlist, Target},
+    setlist::{Change, Leader, Mapping, Repertoire, SceneId, Setlist, Target},
     size::Size,
-    time::Tempo,
 };
 
+/// What the engine asks of the program around it.
+pub enum Request {
+    Say(String),
+    Save(Arc<Setlist>, Vec<Change>),
+    StoreLearned(Vec<Mapping>),
+    /// Show these lines, one for each mapping.
+    List(Vec<String>),
+    /// Send every value to the OSC controllers again.
+    Refresh,
+    /// Propose this tempo to the Link session.
+    #[cfg(feature = "link")]
+    LinkTempo(f64),
+}
+
 pub struct Engine {
-    setlist: Arc<Setlist>,
+    repertoire: Arc<Repertoire>,
     canvas: Size,
-    /// Those of config.yaml, which the setlist's own come before.
-    rig_mappings: Vec<Mapping>,
+    /// One for each `Global`.
     globals: Vec<Control>,
-    /// For each of `globals`, whether it has been set. An untouched macro leaves scenes as written.
-    touched: Vec<bool>,
-    scenes: Vec<Vec<StageState>>,
-    scene: usize,
+    /// One for each setlist.
+    acts: Vec<Act>,
+    /// The position of each macro that has been touched, by its address.
+    macros: HashMap<String, f64>,
+    /// The scene that plays or is arriving.
+    current: SceneId,
+    changes: Changes,
+    mixer: Mixer,
     ticks: u64,
-    tempo: Tempo,
-    signals: Signals,
+    /// When the command in hand came, in seconds.
+    now: f64,
+    beats: Beats,
+    mappings: Mappings,
+    midi: midi::State,
+    osc: osc::State,
     /// A clear waits while the picture is held.
     clear: bool,
     plan: Plan,
+    /// Whoever runs the engine takes these away.
+    pub requests: Vec<Request>,
     /// The year, the month, the day and the seconds since midnight. It stands still unless it is set.
     pub date: [f64; 4],
 }
 
 impl Engine {
-    pub fn new(setlist: Arc<Setlist>, rig_mappings: Vec<Mapping>, canvas: Size) -> Self {
-        let globals: Vec<_> = setlist.globals.iter().map(|param| Control::new(param, &param.default)).collect();
+    pub fn new(repertoire: Arc<Repertoire>, scene: usize, mappings: Mappings, canvas: Size) -> Self {
+        let declared = &repertoire.setlists[0].globals[..Global::ALL.len()];
+        let globals: Vec<_> = declared.iter().map(|param| Control::new(param, &param.default)).collect();
         Self {
             canvas,
-            rig_mappings,
-            touched: vec![false; globals.len()],
-            scenes: setlist.scenes.iter().map(|scene| scene.stages.iter().map(StageState::new).collect()).collect(),
-            scene: 0,
+            acts: repertoire.setlists.iter().map(Act::new).collect(),
+            macros: HashMap::new(),
+            current: SceneId { setlist: 0, scene },
+            changes: Changes::default(),
+            mixer: Mixer::default(),
             ticks: 0,
-            tempo: Tempo::new(globals[Global::Bpm as usize].value(), setlist.tick_rate),
-            signals: Signals::new(&setlist.signals),
+            now: 0.0,
+            beats: Beats::new(globals[Global::Bpm as usize].value()),
+            mappings,
+            midi: midi::State::default(),
+            osc: osc::State::default(),
             clear: false,
             plan: Plan::default(),
+            requests: Vec::new(),
             date: [2000.0, 1.0, 1.0, 0.0],
             globals,
-            setlist,
+            repertoire,
         }
     }
 
-    pub fn scene(&self) -> usize {
-        self.scene
+    pub fn scene(&self) -> SceneId {
+        self.current
+    }
+
+    /// When the coming tick starts.
+    pub fn seconds(&self) -> f64 {
+        self.ticks as f64 / self.repertoire.tick_rate()
     }
 
     /// The bands that a tick's `Sound` must hold.
     pub fn bands(&self) -> Vec<Band> {
-        let band = |follows| if let Follows::Band(band) = follows { Some(band) } else { None };
-        self.setlist.signals.iter().filter_map(|signal| band(signal.follows)).collect()
+        self.acts.iter().flat_map(Act::bands).collect()
     }
 
     pub fn trim(&self) -> Trim {
-        Trim { gain: self.global(Global::Gain), gate: self.global(Global::Gate) }
+        let bpm = (self.leader() == Leader::Auto).then(|| self.setlist().timing.search);
+        Trim { gain: self.global(Global::Gain), gate: self.global(Global::Gate), bpm }
     }
 
-    /// Gives a global its value from the start, without a glide.
+    /// Gives a global its value without a glide.
     pub fn preset(&mut self, global: Global, value: f64) {
         let control = &mut self.globals[global as usize];
         control.set_number(0, value);
         control.arrive();
     }
 
-    /// Cuts to a scene. The history stays, and the scene's phases and simulations start again.
-    pub fn go(&mut self, scene: usize) {
-        if scene != self.scene {
-            self.scene = scene;
-            (Global::ALL.len()..self.globals.len()).for_each(|global| self.turn_macro(global));
-            self.scenes[scene].iter_mut().for_each(StageState::enter);
-        }
-    }
-
     /// Keeps the tempo true over ticks that were never run.
     pub fn skip(&mut self, ticks: u64) {
-        self.tempo.advance(ticks);
         self.ticks += ticks;
     }
 
-    /// Runs one tick. Unless `drawable` says so of the current scene, the picture holds, as it does when frozen.
-    pub fn tick(&mut self, sound: &Sound, drawable: impl FnOnce(usize) -> bool) -> &Plan {
-        let setlist = self.setlist.clone();
-        let dt = setlist.tick_rate.recip();
-        let beat = self.tempo.beat();
-        self.signals.update(&setlist.signals, sound, self.ticks as f64 * dt, beat, dt);
-        self.modulate(&setlist, dt);
-        self.tempo.set_bpm(self.global(Global::Bpm));
+    /// Runs one tick. A scene arrives only once `drawable` says so, and until then the one before plays on.
+    pub fn tick(&mut self, sound: &Sound, drawable: impl Fn(SceneId) -> bool) -> &Plan {
+        let (seconds, dt) = (self.seconds(), self.repertoire.tick_rate().recip());
+        self.now = seconds;
+        self.count_beats(sound, dt);
+        let mut bands = sound.bands.iter().copied();
+        for act in &mut self.acts {
+            act.signals.update(&act.setlist.signals, sound.onset, &mut bands, seconds, &self.beats, dt);
+        }
+        self.fire_by_signals(dt);
+        self.change_scenes(dt, drawable);
+        self.modulate(dt);
+        if self.leader() == Leader::Manual {
+            self.beats.tempo.set_bpm(self.global(Global::Bpm), seconds);
+        }
 
-        self.plan.advances = self.global(Global::Freeze) == 0.0 && drawable(self.scene);
+        self.plan.advances = self.global(Global::Freeze) == 0.0 && !self.mixer.voices.is_empty();
         self.plan.brightness = (self.global(Global::Brightness) * (1.0 - self.global(Global::Blackout))) as f32;
         if self.plan.advances {
-            let moment = Moment {
-                tick: self.ticks,
-                tick_rate: setlist.tick_rate,
-                canvas: self.canvas,
-                trails: self.global(Global::Trails),
-                bpm: self.global(Global::Bpm),
-                beat,
-                date: self.date,
-                onset: sound.onset && self.global(Global::Reactivity) > 0.0,
-                looped: setlist.scenes[self.scene].looped,
-                clear: std::mem::take(&mut self.clear),
-            };
-            self.plan_picture(&moment, sound);
+            self.plan_picture(sound);
         }
-        self.globals.iter_mut().for_each(|control| control.firings.clear());
+        let own = self.acts.iter_mut().flat_map(|act| &mut act.own);
+        self.globals.iter_mut().chain(own).for_each(|control| control.firings.clear());
         self.skip(1);
         &self.plan
     }
 
-    fn plan_picture(&mut self, moment: &Moment, sound: &Sound) {
-        let (plan, stages) = (&mut self.plan, &mut self.scenes[self.scene]);
-        (plan.scene, plan.clear, plan.seed) = (self.scene, moment.clear, moment.tick as u32);
+    fn plan_picture(&mut self, sound: &Sound) {
+        let moment = Moment {
+            tick: self.ticks,
+            tick_rate: self.repertoire.tick_rate(),
+            canvas: self.canvas,
+            trails: self.global(Global::Trails),
+            bpm: self.global(Global::Bpm),
+            beat: self.beats.beat,
+            date: self.date,
+            onset: sound.onset && self.global(Global::Reactivity) > 0.0,
+            looped: false,
+            clear: std::mem::take(&mut self.clear),
+        };
+        let plan = &mut self.plan;
+        (plan.clear, plan.seed) = (moment.clear, moment.tick as u32);
         (plan.dt, plan.sound) = (moment.tick_rate.recip() as f32, sound.shape);
-        plan.stages.resize_with(stages.len(), StagePlan::default);
-        // `inject` follows every decay in the loop, so it learns what they kept.
-        let mut kept = None;
-        for (stage, stage_plan) in stages.iter_mut().zip(&mut plan.stages) {
-            stage.tick(moment, &mut kept, stage_plan);
+        plan.voices.resize_with(self.mixer.voices.len(), VoicePlan::default);
+        for (voice, plan) in self.mixer.voices.iter_mut().zip(&mut plan.voices) {
+            plan.voice = Voice { start: voice.start.take(), ..*voice };
+            let moment = Moment { looped: self.repertoire.scene(voice.scene).looped, ..moment };
+            StageState::tick_all(
+                &mut self.acts[voice.scene.setlist].scenes[voice.scene.scene],
+                &moment,
+                &mut plan.stages,
+            );
         }
     }
 
-    /// Smooths every value in play and lays the signals over it.
-    fn modulate(&mut self, setlist: &Setlist, dt: f64) {
-        let reactivity = self.globals[Global::Reactivity as usize].smoothed(dt);
-        let depth =
-            |signal: usize, depth: f64| if setlist.signals[signal].is_audio() { depth * reactivity } else { depth };
-
-        // Triggers go first, because one of them may change the scene.
-        let scene = self.scene;
-        for modulation in &setlist.scenes[scene].modulations {
-            let velocity = depth(modulation.signal, modulation.depth).abs().min(1.0);
-            let fires = self.signals.rose(modulation.signal) && velocity > 0.0;
-            if fires && self.scene == scene && setlist.param(scene, modulation.target).is_trigger() {
-                self.fire(modulation.target, Firing { pitch: None, velocity });
-            }
-        }
-        for modulation in &setlist.scenes[self.scene].modulations {
-            let signal = self.signals.value(modulation.signal);
-            let swing = if modulation.bipolar { 2.0 * signal - 1.0 } else { signal };
-            self.control(modulation.target)
-                .push(modulation.target.part, depth(modulation.signal, modulation.depth) * swing);
-        }
-        let stages = self.scenes[self.scene].iter_mut().flat_map(|stage| &mut stage.controls);
-        self.globals.iter_mut().chain(stages).for_each(|control| control.update(dt));
+    fn setlist(&self) -> &Arc<Setlist> {
+        &self.repertoire.setlists[self.current.setlist]
     }
 
+    /// A global as the last tick used it.
     fn global(&self, global: Global) -> f64 {
         self.globals[global as usize].value()
     }
 
-    fn control(&mut self, target: Target) -> &mut Control {
-        match target.stage {
-            Some(stage) => &mut self.scenes[self.scene][stage].controls[target.param],
-            None => &mut self.globals[target.param],
+    /// A global as it was set.
+    fn setting(&self, global: Global) -> f64 {
+        self.globals[global as usize].set_value(0)
+    }
+
+    /// `target` is one of the current setlist's.
+    fn control(&self, target: Target) -> &Control {
+        match target.global() {
+            Some(global) => &self.globals[global as usize],
+            None => self.acts[self.current.setlist].control(target),
         }
     }
 
-    /// Sets whatever a macro turns in the current scene.
-    fn turn_macro(&mut self, global: usize) {
-        let (setlist, position) = (self.setlist.clone(), self.globals[global].set_value(0));
-        for turned in &setlist.scenes[self.scene].macros {
-            if turned.global == global && self.touched[global] {
-                self.set_number(turned.target, turned.range.between(turned.ends, position));
-            }
+    fn control_in(&mut self, setlist: usize, target: Target) -> &mut Control {
+        match target.global() {
+            Some(global) => &mut self.globals[global as usize],
+            None => self.acts[setlist].control_mut(target),
         }
     }
 }

@@ -1,25 +1,66 @@
 //! What one tick asks of the renderer, as plain data.
 
-use crate::analysis::Shape;
+use super::{
+    Voice,
+    stage::{Moment, StageState},
+};
+use crate::{
+    analysis::Shape,
+    setlist::{Repertoire, SceneId},
+    size::Size,
+};
 
 pub struct Plan {
     /// Master brightness, with blackout.
     pub brightness: f32,
     /// Otherwise the picture holds, and all below is left from the last tick that advanced it.
     pub advances: bool,
-    pub scene: usize,
-    /// Whether the history is emptied first.
+    /// Whether every history is emptied first.
     pub clear: bool,
     pub seed: u32,
     pub dt: f32,
     pub sound: Shape,
-    pub stages: Vec<StagePlan>,
+    /// One, or more during a fade.
+    pub voices: Vec<VoicePlan>,
 }
 
 impl Default for Plan {
     fn default() -> Self {
         let sound = bytemuck::Zeroable::zeroed();
-        Self { brightness: 1.0, advances: false, scene: 0, clear: false, seed: 0, dt: 0.0, sound, stages: Vec::new() }
+        Self { brightness: 1.0, advances: false, clear: false, seed: 0, dt: 0.0, sound, voices: Vec::new() }
+    }
+}
+
+#[derive(Default)]
+pub struct VoicePlan {
+    pub voice: Voice,
+    pub stages: Vec<StagePlan>,
+}
+
+impl VoicePlan {
+    /// The first tick of a scene as its file has it.
+    pub fn rehearsal(repertoire: &Repertoire, id: SceneId, canvas: Size) -> Self {
+        let (scene, tick_rate) = (repertoire.scene(id), repertoire.tick_rate());
+        let (beat, date, onset, clear) = Default::default();
+        let moment = Moment {
+            tick: 0,
+            tick_rate,
+            canvas,
+            trails: 1.0,
+            bpm: 120.0,
+            beat,
+            date,
+            onset,
+            looped: scene.looped,
+            clear,
+        };
+        let mut plan = Self::default();
+        StageState::tick_all(
+            &mut scene.stages.iter().map(StageState::new).collect::<Vec<_>>(),
+            &moment,
+            &mut plan.stages,
+        );
+        plan
     }
 }
 

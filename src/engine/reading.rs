@@ -1,11 +1,15 @@
-//! Reads addresses back, as the last tick's picture used them.
+//! Reads addresses back, for traces and for controllers.
 
-use std::{collections::HashSet, fmt};
+use std::{
+    collections::{BTreeMap, HashSet},
+    fmt,
+};
 
 use super::Engine;
 use crate::{
-    command::{BEAT, Global, SIGNALS},
-    param::Kind,
+    command::{Arg, BEAT, Global, SIGNALS},
+    param::{Kind, Value, to_hex},
+    setlist::{OscMapping, Target},
 };
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -25,44 +29,103 @@ impl fmt::Display for Reading<'_> {
 }
 
 impl Engine {
-    /// Every address that holds one number or name, in the order of the setlist.
+    /// Every address that holds one number or name, in the order of the setlists.
     pub fn readable(&self) -> Vec<String> {
-        let setlist = &self.setlist;
-        let globals = setlist.globals.iter().map(|param| param.name.as_str());
+        let globals = Global::ALL.iter().filter(|global| **global != Global::Follow).map(|global| global.address());
         let globals = globals.filter(|address| address.starts_with("/master/") || address.starts_with("/tempo/"));
         let mut addresses: Vec<_> =
             [Global::Go.address()].into_iter().chain(globals).chain([BEAT]).map(String::from).collect();
-        addresses.extend(setlist.signals.iter().map(|signal| format!("{SIGNALS}{}", signal.name)));
-        let mut seen = HashSet::new();
-        for (index, scene) in setlist.scenes.iter().enumerate() {
-            let mut numbers: Vec<_> =
-                scene.addresses.iter().filter(|(_, target)| setlist.range(index, **target).is_some()).collect();
-            numbers.sort_by_key(|(_, target)| **target);
-            addresses.extend(
-                numbers.into_iter().map(|(address, _)| address).filter(|address| seen.insert(*address)).cloned(),
-            );
+        for setlist in &self.repertoire.setlists {
+            addresses.extend(setlist.signals.iter().map(|signal| format!("{SIGNALS}{}", signal.name)));
+            for (index, scene) in setlist.scenes.iter().enumerate() {
+                let targets =
+                    scene.addresses.iter().map(|(address, target)| (Target { scene: index, ..*target }, address));
+                let mut numbers: Vec<_> = targets.filter(|(target, _)| setlist.range(*target).is_some()).collect();
+                numbers.sort_unstable();
+                addresses.extend(numbers.into_iter().map(|(_, address)| address.clone()));
+            }
         }
+        let mut seen = HashSet::new();
+        addresses.retain(|address| seen.insert(address.clone()));
         addresses
     }
 
-    /// Nothing for an address outside the current scene.
+    /// An address as the last tick's picture used it. Nothing for one outside the current scene.
     pub fn read(&self, address: &str) -> Option<Reading<'_>> {
         if let Some(name) = address.strip_prefix(SIGNALS) {
-            let signal = self.setlist.signals.iter().position(|signal| signal.name == name)?;
-            return Some(Reading::Number(self.signals.value(signal)));
+            return Some(Reading::Number(self.acts[self.current.setlist].signals.value(self.setlist().signal(name)?)));
         } else if address == BEAT {
-            return Some(Reading::Number(self.signals.beat));
+            return Some(Reading::Number(self.beats.beat.max(0.0)));
         } else if address == Global::Go.address() {
-            return Some(Reading::Name(&self.setlist.scenes[self.scene].name));
+            return Some(Reading::Name(&self.repertoire.scene(self.current).name));
         }
-        let target = self.setlist.target(self.scene, address)?;
-        let controls = target.stage.map_or(&self.globals, |stage| &self.scenes[self.scene][stage].controls);
-        let control = &controls[target.param];
+        let target = self.target(address)?;
+        let control = self.control(target);
         match (&control.param.kind, control.param.choices()) {
             (Kind::Menu { .. }, _) | (_, None) => {
                 Some(Reading::Number(control.param.meaning(control.part(target.part.unwrap_or(0)))))
             }
             (_, Some(_)) => control.choice().map(Reading::Name),
         }
+    }
+
+    /// What OSC controllers are told: the values that were set and their knob positions, the signals and the beat.
+    pub fn report(&self) -> Vec<(String, Vec<Arg>)> {
+        let (setlist, focus, act) = (self.setlist(), self.focus(), &self.acts[self.current.setlist]);
+        let number = |number: f64| vec![Arg::Number(number)];
+        let mut report = vec![(BEAT.to_owned(), number(self.beats.beat.max(0.0)))];
+        let signals = setlist.signals.iter().enumerate();
+        report.extend(
+            signals.map(|(index, signal)| (format!("{SIGNALS}{}", signal.name), number(act.signals.value(index)))),
+        );
+        for (address, target) in setlist.addresses.iter().chain(&setlist.scenes[focus].addresses) {
+            let target = Target { scene: focus, ..*target };
+            report.extend(self.told(target).map(|args| (address.clone(), args)));
+            if let Kind::Number(range) = setlist.param(target).kind {
+                report.push((format!("/knob{address}"), number(range.position(self.set_value(target)))));
+            }
+        }
+        let mut mapped = BTreeMap::<_, Vec<Arg>>::new();
+        for OscMapping { address, arg, action } in self.osc_mappings() {
+            let travel = match &action.value {
+                Some(value) => self.holds(action, value).map(f64::from),
+                None => self
+                    .reach(action)
+                    .filter(|reach| !setlist.param(reach.target).is_trigger())
+                    .map(|reach| reach.travel(self.set_value(reach.target))),
+            };
+            if let Some(travel) = travel {
+                let args = mapped.entry(address.clone()).or_default();
+                args.resize(args.len().max(arg + 1), Arg::Number(0.0));
+                args[*arg] = Arg::Number(travel);
+            }
+        }
+        report.retain(|(address, _)| !mapped.contains_key(address));
+        report.extend(mapped);
+        report
+    }
+
+    fn told(&self, target: Target) -> Option<Vec<Arg>> {
+        let (setlist, text) = (self.setlist(), |text: &str| vec![Arg::Text(text.into())]);
+        let (param, numbers) =
+            (setlist.param(target), |numbers: &[f64]| numbers.iter().copied().map(Arg::Number).collect());
+        Some(match (target.global(), self.control(target).whole_value()) {
+            _ if param.is_trigger() => return None,
+            (Some(Global::Learn | Global::Forget), _) => return None,
+            (Some(Global::GoToSetlist), _) => text(&setlist.name),
+            (Some(Global::Cue), _) if self.changes.cue.is_none() => text(""),
+            _ if target.part.is_some() => numbers(&[self.set_value(target)]),
+            (_, Value::Number(_)) => match (&param.kind, param.choices()) {
+                (Kind::Menu { .. }, _) | (_, None) => numbers(&[param.meaning(self.set_value(target))]),
+                (_, Some(choices)) => text(choices.get(self.set_value(target) as usize)?),
+            },
+            (_, Value::Color(color)) => numbers(&color),
+            (_, Value::Point(point)) => numbers(&point),
+            (_, Value::List(colors)) if matches!(param.kind, Kind::Palette(_)) => {
+                colors.chunks(4).map(|color| Arg::Text(to_hex(color))).collect()
+            }
+            (_, Value::List(list)) => numbers(&list),
+            (_, Value::Text(words)) => text(&words),
+        })
     }
 }

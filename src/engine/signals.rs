@@ -1,65 +1,127 @@
 //! The value of each signal, tick by tick.
 
-use crate::{
-    analysis::Sound,
-    setlist::{Follows, Period, Signal},
+use super::{
+    beats::{Beats, ROUNDING},
+    chance::chance,
+    control::Firing,
+    envelope::Playing,
 };
+use crate::setlist::{Cycle, Follows, Shape, Signal, StepShape};
 
 /// The time constant with which `onset` and `beat` fall.
 const PULSE_SECONDS: f64 = 0.12;
-/// Keeps a beat that falls on a tick from landing a rounding error after it.
-const NUDGE: f64 = 1e-9;
 
-pub struct Signals {
-    states: Vec<State>,
-    /// The beat that the last tick saw.
-    pub beat: f64,
-    started: bool,
-}
+pub struct Signals(Vec<State>);
 
 #[derive(Clone, Copy, Default)]
 struct State {
     value: f64,
     rose: bool,
+    /// The cycle or step that the last tick saw.
+    cycle: Option<f64>,
+    /// Gives each random signal its own numbers.
+    seed: u64,
+    envelope: Playing,
 }
 
 impl Signals {
     pub fn new(signals: &[Signal]) -> Self {
-        Self { states: vec![State::default(); signals.len()], beat: 0.0, started: false }
+        let seed = |name: &str| name.bytes().fold(0u64, |seed, byte| seed.wrapping_mul(131) ^ u64::from(byte)) << 24;
+        Self(signals.iter().map(|signal| State { seed: seed(&signal.name), ..State::default() }).collect())
     }
 
-    pub fn update(&mut self, signals: &[Signal], sound: &Sound, seconds: f64, beat: f64, dt: f64) {
-        let on_beat = !self.started || (beat + NUDGE).floor() > (self.beat + NUDGE).floor();
-        (self.beat, self.started) = (beat, true);
-        let mut bands = sound.bands.iter();
-        for (signal, state) in signals.iter().zip(&mut self.states) {
+    /// A signal that follows one after it in the setlist sees that one's value of the tick before.
+    pub fn update(
+        &mut self,
+        signals: &[Signal],
+        onset: bool,
+        bands: &mut impl Iterator<Item = f32>,
+        seconds: f64,
+        beats: &Beats,
+        dt: f64,
+    ) {
+        for (index, signal) in signals.iter().enumerate() {
+            let mut state = self.0[index];
+            let last = state.value;
             // A pulse is 1 in the tick that sees it, and counts as rising even if the last has not fallen.
             let pulse = |now: bool| {
-                let fallen = Some(state.value * (-dt / PULSE_SECONDS).exp()).filter(|value| *value > 1e-4);
-                State { value: if now { 1.0 } else { fallen.unwrap_or(0.0) }, rose: now }
+                let fallen = Some(last * (-dt / PULSE_SECONDS).exp()).filter(|value| *value > 1e-4);
+                (if now { 1.0 } else { fallen.unwrap_or(0.0) }, now)
             };
-            let level = |value: f64| State { value, rose: state.value < 0.5 && value >= 0.5 };
-            *state = match signal.follows {
-                Follows::Onset => pulse(sound.onset),
-                Follows::Beat => pulse(on_beat),
-                Follows::Band(_) => level(bands.next().map_or(0.0, |band| f64::from(*band))),
-                Follows::Lfo { shape, period, phase } => {
-                    let cycles = match period {
-                        Period::Seconds(length) => seconds / length,
-                        Period::Beats(length) => beat / length,
-                    };
-                    level(shape((cycles + phase + NUDGE).fract()))
+            let level = |value: f64| (value, last < 0.5 && value >= 0.5);
+            // The number of the cycle, how far it has got, and whether it began in this tick.
+            let mut place = |Cycle { period, phase }: Cycle| {
+                let cycles = period.count(seconds, beats.beat) + phase + ROUNDING;
+                (cycles.floor(), cycles.fract(), state.cycle.replace(cycles.floor()) != Some(cycles.floor()))
+            };
+            (state.value, state.rose) = match &signal.follows {
+                Follows::Onset => pulse(onset),
+                Follows::Beat => pulse(beats.began(1.0)),
+                Follows::Band(_) => level(bands.next().map_or(0.0, f64::from)),
+                Follows::Lfo { shape, cycle } => match (shape, place(*cycle)) {
+                    (Shape::Pulse, (.., true)) => (1.0, true),
+                    (_, (cycle, phase, _)) => {
+                        level(wave(*shape, phase, |ahead| chance(state.seed.wrapping_add(cycle as u64 + ahead))))
+                    }
+                },
+                Follows::Steps { values, shape, cycle } => {
+                    let (step, phase, began) = place(*cycle);
+                    let [now, next] = [0, 1].map(|ahead| values[(step as usize + ahead) % values.len()]);
+                    match shape {
+                        StepShape::Hold => level(now),
+                        StepShape::Glide => level(glide(now, next, phase)),
+                        _ if began => (now, now >= 0.5),
+                        StepShape::Gate => (now * f64::from(phase < 0.5), false),
+                        StepShape::Pulse => (now * dying(phase), false),
+                    }
+                }
+                Follows::Sample { of, cycle } => level(if place(*cycle).2 { self.value(*of) } else { last }),
+                Follows::SampleOn { of, on } => level(if self.rose(*on) { self.value(*of) } else { last }),
+                Follows::Envelope { times, on } => {
+                    match on.map(|on| self.0[on]) {
+                        Some(on) if on.rose => state.envelope.fire(Firing { pitch: None, velocity: 1.0 }),
+                        Some(on) if on.value < 0.5 => state.envelope.let_go(None),
+                        _ => {}
+                    }
+                    level(state.envelope.advance(times, dt, beats.tempo.bpm()))
                 }
             };
+            self.0[index] = state;
         }
     }
 
+    pub fn envelope(&mut self, signal: usize) -> &mut Playing {
+        &mut self.0[signal].envelope
+    }
+
     pub fn value(&self, signal: usize) -> f64 {
-        self.states[signal].value
+        self.0[signal].value
     }
 
     /// Whether the signal rose through 0.5 in this tick.
     pub fn rose(&self, signal: usize) -> bool {
-        self.states[signal].rose
+        self.0[signal].rose
     }
+}
+
+/// `random` gives the number of this cycle, or of one that many later.
+fn wave(shape: Shape, phase: f64, random: impl Fn(u64) -> f64) -> f64 {
+    match shape {
+        Shape::Sine => 0.5 + 0.5 * (phase * std::f64::consts::TAU).sin(),
+        Shape::Triangle => 1.0 - (2.0 * phase - 1.0).abs(),
+        Shape::Saw => phase,
+        Shape::Fall => 1.0 - phase,
+        Shape::Square { width } => f64::from(phase < width),
+        Shape::Pulse => dying(phase),
+        Shape::Random => random(0),
+        Shape::Drift => glide(random(0), random(1), phase),
+    }
+}
+
+fn dying(phase: f64) -> f64 {
+    (1.0 - phase).powi(4)
+}
+
+fn glide(from: f64, to: f64, phase: f64) -> f64 {
+    from + (to - from) * super::mixer::ease(phase)
 }

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use super::{
+    chance::chance,
     control::{Control, Firing},
     plan::{PassRun, StagePlan},
     uniforms,
@@ -79,7 +80,6 @@ impl StageState {
     pub fn enter(&mut self) {
         for (control, remembered) in self.controls.iter_mut().zip(&mut self.remembered) {
             control.arrive();
-            control.firings.clear();
             if let Kind::Trigger { remember } = control.param.kind {
                 *remembered = vec![[NEVER, 0.0, 0.0, 0.0]; remember];
             }
@@ -93,8 +93,16 @@ impl StageState {
         self.effect.param(name).map(|param| &self.controls[param])
     }
 
+    /// Ticks a scene's stages.
+    pub fn tick_all(stages: &mut [Self], moment: &Moment, plans: &mut Vec<StagePlan>) {
+        plans.resize_with(stages.len(), StagePlan::default);
+        // `inject` follows every decay in the loop, so it learns what they kept.
+        let mut kept = None;
+        stages.iter_mut().zip(plans).for_each(|(stage, plan)| stage.tick(moment, &mut kept, plan));
+    }
+
     /// `kept` is the share of light that the loop's decays have kept so far, if there were any.
-    pub fn tick(&mut self, moment: &Moment, kept: &mut Option<f64>, plan: &mut StagePlan) {
+    fn tick(&mut self, moment: &Moment, kept: &mut Option<f64>, plan: &mut StagePlan) {
         let effect = self.effect.clone();
         let rules = &effect.rules;
         let dt = moment.tick_rate.recip();
@@ -241,12 +249,4 @@ impl StageState {
             }
         }
     }
-}
-
-/// A number from 0 to 1 that depends on `seed` alone, by SplitMix64. The standard hasher may change between builds.
-fn chance(seed: u64) -> f64 {
-    let stir = |bits: u64, (shift, factor): (u32, u64)| (bits ^ bits >> shift).wrapping_mul(factor);
-    let start = seed.wrapping_mul(0x9E37_79B9_7F4A_7C15);
-    let bits = [(30, 0xBF58_476D_1CE4_E5B9), (27, 0x94D0_49BB_1331_11EB)].into_iter().fold(start, stir);
-    (bits >> 40) as f64 / f64::from(1 << 24)
 }

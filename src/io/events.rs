@@ -30,6 +30,8 @@ struct Line {
     #[serde(default)]
     args: Value,
     midi: Option<Vec<f64>>,
+    #[serde(default)]
+    port: String,
 }
 
 /// The events in the order of their times, and of the file where those are equal.
@@ -59,13 +61,13 @@ fn parse(text: &str) -> Result<Option<(f64, Command)>> {
             flatten(values, &mut args)?;
             Ok(Some((t, Command::Set { address, args })))
         }
-        Line { t: Some(t), osc: None, midi: Some(message), .. } => {
+        Line { t: Some(t), osc: None, midi: Some(message), port, .. } => {
             let bytes: Vec<_> = message.iter().map(|number| *number as u8).collect();
             ensure!(
                 bytes.iter().copied().map(f64::from).eq(message),
                 "`midi` holds whole numbers from 0 to 255; {EXAMPLE}"
             );
-            Ok(Command::midi(&bytes).map(|command| (t, command)))
+            Ok(Command::midi(&port.into(), &bytes).map(|command| (t, command)))
         }
         _ => bail!("an event needs `t`, and either `osc` or `midi`; {EXAMPLE}"),
     }

@@ -2,6 +2,9 @@
 
 pub mod audio;
 pub mod events;
+pub mod learned;
+#[cfg(feature = "link")]
+pub mod link;
 pub mod midi;
 pub mod osc;
 pub mod pictures;

@@ -26,3 +26,20 @@ pub fn keep_screen_awake() {
         }
     });
 }
+
+/// Opens a MIDI input that other programs can connect to. Windows has no such thing.
+#[cfg(unix)]
+pub fn virtual_input(
+    system: midir::MidiInput,
+    callback: impl FnMut(u64, &[u8], &mut ()) + Send + 'static,
+) -> Option<midir::MidiInputConnection<()>> {
+    midir::os::unix::VirtualInput::create_virtual(system, "in", callback, ()).ok()
+}
+
+#[cfg(not(unix))]
+pub fn virtual_input(
+    _: midir::MidiInput,
+    _: impl FnMut(u64, &[u8], &mut ()),
+) -> Option<midir::MidiInputConnection<()>> {
+    None
+}

@@ -4,7 +4,7 @@ use winit::keyboard::{Key, ModifiersState, NamedKey};
 
 use crate::command::{Arg, Command, Global};
 
-pub const HELP: &str = "Keys: ←/→ scenes, 1-9 a scene, B blackout, Z freeze, C clear, F fullscreen, Ctrl+Q quits";
+pub const HELP: &str = "Keys: ←/→ scenes, 1-9 a scene, B blackout, Z freeze, C clear, T tap, D downbeat, A autopilot, F fullscreen, Ctrl+Q quits";
 
 #[derive(Debug, PartialEq)]
 pub enum Action {
@@ -27,6 +27,9 @@ pub fn action(key: &Key, modifiers: ModifiersState) -> Option<Action> {
         (_, "b") => toggle(Global::Blackout),
         (_, "z") => toggle(Global::Freeze),
         (_, "c") => fire(Global::Clear),
+        (_, "t") => fire(Global::Tap),
+        (_, "d") => fire(Global::Downbeat),
+        (_, "a") => toggle(Global::Autopilot),
         (_, digit) => {
             Some(Action::Send(Command::set(Global::Go.address(), [Arg::Number(digit.parse::<u8>().ok()?.into())])))
         }

@@ -1,22 +1,26 @@
 //! `run`: joins the devices, the window and the performance.
 
+mod clerk;
+mod desk;
 mod keys;
 mod performance;
 mod screen;
 mod window;
 
-use std::sync::{
-    Arc,
-    atomic::{AtomicBool, Ordering},
+use std::{
+    path::PathBuf,
+    sync::{
+        Arc,
+        atomic::{AtomicBool, Ordering},
+    },
 };
 
 use anyhow::{Context, Result};
+use clerk::Clerk;
+use desk::Desk;
 pub use window::monitor_names;
 
-use crate::{
-    io::{midi, osc},
-    show::Show,
-};
+use crate::{io::learned, show::Show};
 
 /// Many ticks' worth of the fastest sender.
 const QUEUED_COMMANDS: usize = 16384;
@@ -36,23 +40,21 @@ impl Stop {
 }
 
 /// `open` loads the show. A signal that comes meanwhile ends it as cleanly as one that comes later.
-pub fn run(open: impl FnOnce() -> Result<Show>) -> Result<()> {
+pub fn run(state: PathBuf, open: impl FnOnce() -> Result<Show>) -> Result<()> {
     let stop = Stop::default();
     let signalled = stop.clone();
     ctrlc::set_handler(move || signalled.ask()).context("cannot catch signals")?;
 
-    let show = open()?;
-    let (sender, commands) = crossbeam_channel::bounded(QUEUED_COMMANDS);
-    match show.config.osc.0.map(|address| osc::listen(address, sender.clone())).transpose()? {
-        Some(address) if address.ip().is_loopback() => {
-            log::info!(
-                "OSC: listening on UDP {address}. To let a tablet in, start with `--osc 0.0.0.0:{}`.",
-                address.port()
-            );
-        }
-        Some(address) => log::info!("OSC: listening on UDP {address}. Anyone on this network can play the show."),
-        None => log::info!("OSC: off"),
+    let mut show = open()?;
+    match learned::read(&state) {
+        Ok(mappings) => show.mappings.learned = mappings,
+        Err(error) => log::error!("{error:#}\nThe show plays without its learned mappings."),
     }
-    midi::listen(show.config.midi_ports.clone(), sender.clone());
-    window::open(show, sender, commands, stop)
+    for idle in show.mappings.learned.iter().filter_map(|mapping| mapping.check(show.setlist()).err()) {
+        log::info!("A learned mapping is idle: {idle}");
+    }
+    let (sender, commands) = crossbeam_channel::bounded(QUEUED_COMMANDS);
+    let clerk = Clerk::start(state, show.config.shaders.clone());
+    let desk = Desk::open(&show.config, &sender, commands, clerk.jobs.clone())?;
+    window::open(show, sender, desk, stop)
 }

@@ -7,7 +7,7 @@ use std::{
 };
 
 use anyhow::{Context, Result, anyhow, ensure};
-use crossbeam_channel::{Receiver, Sender};
+use crossbeam_channel::Sender;
 use winit::{
     application::ApplicationHandler,
     dpi::{PhysicalPosition, PhysicalSize},
@@ -20,11 +20,17 @@ use winit::{
 
 use super::{
     Stop,
+    desk::Desk,
     keys::{self, Action},
     performance::Performance,
     screen::{Screen, WindowSize},
 };
-use crate::{command::Command, io::platform, show::Show, size::Size};
+use crate::{
+    command::{Command, Timed},
+    io::platform,
+    show::Show,
+    size::Size,
+};
 
 const STOP_POLL: Duration = Duration::from_millis(50);
 /// Presenting to a hidden window can block for ever, so quitting waits only this long for the performance.
@@ -80,8 +86,8 @@ fn monitor(events: &ActiveEventLoop, wanted: Option<&str>) -> Result<Option<Moni
 }
 
 /// Plays the show until it is stopped.
-pub(super) fn open(show: Show, sender: Sender<Command>, commands: Receiver<Command>, stop: Stop) -> Result<()> {
-    let mut app = App { show, sender, commands, stop, playing: None };
+pub(super) fn open(show: Show, sender: Sender<Timed>, desk: Desk, stop: Stop) -> Result<()> {
+    let mut app = App { show, sender, desk: Some(desk), stop, playing: None };
     event_loop()?.run_app(&mut app).context("the display was lost")?;
     let Some(playing) = app.playing.transpose()? else { return Ok(()) };
     let asked = Instant::now();
@@ -97,8 +103,9 @@ pub(super) fn open(show: Show, sender: Sender<Command>, commands: Receiver<Comma
 
 struct App {
     show: Show,
-    sender: Sender<Command>,
-    commands: Receiver<Command>,
+    sender: Sender<Timed>,
+    /// Until the performance takes it.
+    desk: Option<Desk>,
     stop: Stop,
     playing: Option<Result<Playing>>,
 }
@@ -114,7 +121,7 @@ struct Playing {
 }
 
 impl App {
-    fn start(&self, events: &ActiveEventLoop) -> Result<Playing> {
+    fn start(&self, events: &ActiveEventLoop, desk: Desk) -> Result<Playing> {
         let config = &self.show.config;
         let monitor = monitor(events, config.monitor.as_deref())?;
         let whole = monitor.as_ref().map(MonitorHandle::size).filter(|size| size.width > 0 && size.height > 0);
@@ -125,7 +132,7 @@ impl App {
 
         let fitted = canvas.letterbox(Size::new(canvas.width.min(whole.width), canvas.height.min(whole.height)));
         let mut attributes = Window::default_attributes()
-            .with_title(format!("Afterimage: {}", self.show.setlist.name))
+            .with_title(format!("Afterimage: {}", self.show.setlist().name))
             .with_inner_size(PhysicalSize::new(fitted.width, fitted.height))
             .with_fullscreen(config.fullscreen.then(|| Fullscreen::Borderless(monitor.clone())));
         if let Some(monitor) = monitor.filter(|_| config.monitor.is_some()) {
@@ -140,7 +147,7 @@ impl App {
         let screen = Screen::new(wgpu::Instance::new(descriptor), window.clone(), size.clone())?;
         log::info!("Picture: {canvas} on {}", screen.gpu.name());
         let refresh_rate = refresh_rate.map_or(60.0, |millihertz| f64::from(millihertz) / 1000.0);
-        let performance = Performance::new(&self.show, screen, self.commands.clone(), canvas, refresh_rate)?;
+        let performance = Performance::new(&self.show, screen, desk, canvas, refresh_rate)?;
         platform::keep_screen_awake();
         log::info!("{}", keys::HELP);
         let stop = self.stop.clone();
@@ -191,8 +198,8 @@ impl Playing {
 
 impl ApplicationHandler for App {
     fn resumed(&mut self, events: &ActiveEventLoop) {
-        if self.playing.is_none() {
-            self.playing = Some(self.start(events));
+        if let Some(desk) = self.desk.take() {
+            self.playing = Some(self.start(events, desk));
         }
     }
 
@@ -200,7 +207,7 @@ impl ApplicationHandler for App {
         let Some(Ok(playing)) = &mut self.playing else { return };
         match playing.handle(event) {
             // Waiting for ever on a full queue would leave no way to quit.
-            Some(Action::Send(command)) => drop(self.sender.send_timeout(command, LAST_FRAME)),
+            Some(Action::Send(command)) => drop(self.sender.send_timeout((Instant::now(), command), LAST_FRAME)),
             Some(Action::ToggleFullscreen) => playing.toggle_fullscreen(),
             Some(Action::Quit) => self.stop.ask(),
             None => {}

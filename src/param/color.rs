@@ -13,3 +13,9 @@ pub fn parse_color(text: &str) -> Option<Color> {
 pub fn to_linear(encoded: f64) -> f64 {
     if encoded <= 0.04045 { encoded / 12.92 } else { ((encoded + 0.055) / 1.055).powf(2.4) }
 }
+
+/// `#rrggbb` of a colour's four parts, with two more digits unless it is opaque.
+pub fn to_hex(parts: &[f64]) -> String {
+    let [red, green, blue, alpha] = std::array::from_fn(|part| parts[part] as f32);
+    csscolorparser::Color::new(red, green, blue, alpha).to_css_hex().to_string()
+}

@@ -4,10 +4,12 @@ mod color;
 mod ramp;
 mod range;
 mod read;
+mod write;
 
-pub use color::{Color, parse_color, to_linear};
+pub use color::{Color, parse_color, to_hex, to_linear};
 pub use ramp::Ramp;
 pub use range::{Curve, Range};
+pub use write::json_number;
 
 /// The most colours in a palette.
 pub const PALETTE_STOPS: usize = 16;

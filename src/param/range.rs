@@ -51,6 +51,12 @@ impl Range {
         })
     }
 
+    /// The position at which `between` gives `value`, or comes nearest to it.
+    pub fn travel(self, ends: [f64; 2], value: f64) -> f64 {
+        let [from, to] = ends.map(|end| self.position(end));
+        if from == to { 0.0 } else { ((self.position(value) - from) / (to - from)).clamp(0.0, 1.0) }
+    }
+
     /// The knob position, from 0 to 1, of a value.
     pub fn position(self, value: f64) -> f64 {
         let value = value.clamp(self.min, self.max);

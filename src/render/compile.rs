@@ -1,20 +1,18 @@
-//! Compiles a setlist's scenes: each when it is needed, or all ahead on a worker.
+//! Compiles a show's scenes: each when it is needed, or all ahead on a worker.
 
 use std::{
     collections::HashMap,
-    sync::{
-        Arc, Mutex, OnceLock, PoisonError,
-        atomic::{AtomicUsize, Ordering},
-    },
+    sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError},
 };
 
 use anyhow::{Error, Result, ensure};
 
-use super::{Gpu, IsfStages, Pace, Texture, image, pipeline::Pipeline, uniforms};
+use super::{Gpu, IsfStages, Pace, Texture, deck::Deck, image, pipeline::Pipeline, uniforms};
 use crate::{
     asset::Asset,
+    engine::VoicePlan,
     fuse::{Pass, Program, Resource, fuse},
-    setlist::{Scene, Setlist},
+    setlist::{Repertoire, Scene, SceneId},
     size::Size,
 };
 
@@ -22,8 +20,8 @@ use crate::{
 const IMAGE_SIDE: u32 = 4096;
 
 pub struct Compiled {
-    setlist: Arc<Setlist>,
-    pub index: usize,
+    repertoire: Arc<Repertoire>,
+    pub id: SceneId,
     pub program: Program,
     pub pipelines: Vec<Pipeline>,
     pub images: HashMap<Resource, Texture>,
@@ -31,7 +29,7 @@ pub struct Compiled {
 
 impl Compiled {
     pub fn scene(&self) -> &Scene {
-        &self.setlist.scenes[self.index]
+        self.repertoire.scene(self.id)
     }
 }
 
@@ -40,52 +38,60 @@ pub struct Scenes(Arc<Shared>);
 
 struct Shared {
     gpu: Gpu,
-    setlist: Arc<Setlist>,
+    repertoire: Arc<Repertoire>,
     canvas: Size,
     format: wgpu::TextureFormat,
     pace: Pace,
-    compiled: Vec<OnceLock<Result<Arc<Compiled>, String>>>,
+    compiled: HashMap<SceneId, OnceLock<Result<Arc<Compiled>, String>>>,
     /// By the address of the decoded image and whether it is for ISF, so that scenes share them.
     uploaded: Mutex<HashMap<(usize, bool), Texture>>,
     /// Where the worker goes on.
-    wanted: AtomicUsize,
+    wanted: Mutex<SceneId>,
 }
 
 impl Scenes {
-    pub(super) fn new(gpu: &Gpu, setlist: Arc<Setlist>, canvas: Size, format: wgpu::TextureFormat, pace: Pace) -> Self {
-        let compiled = setlist.scenes.iter().map(|_| OnceLock::new()).collect();
+    pub(super) fn new(
+        gpu: &Gpu,
+        repertoire: Arc<Repertoire>,
+        canvas: Size,
+        format: wgpu::TextureFormat,
+        pace: Pace,
+    ) -> Self {
+        let compiled = repertoire.scenes().map(|scene| (scene, OnceLock::new())).collect();
         let (uploaded, wanted) = Default::default();
-        Self(Arc::new(Shared { gpu: gpu.clone(), setlist, canvas, format, pace, compiled, uploaded, wanted }))
+        Self(Arc::new(Shared { gpu: gpu.clone(), repertoire, canvas, format, pace, compiled, uploaded, wanted }))
     }
 
     /// Compiles a scene now, unless that has been done.
-    pub fn compile(&self, scene: usize) -> Result<Arc<Compiled>> {
-        let name = &self.0.setlist.scenes[scene].name;
+    pub fn compile(&self, scene: SceneId) -> Result<Arc<Compiled>> {
+        let name = &self.0.repertoire.scene(scene).name;
         let compile = || {
-            self.0
-                .compile(scene)
-                .map(Arc::new)
-                .map_err(|error| format!("the scene `{name}` cannot be drawn: {error:#}"))
+            let compiled = self.0.compile(scene).map(Arc::new).and_then(|compiled| self.0.rehearse(compiled));
+            compiled.map_err(|error| format!("the scene `{name}` cannot be drawn: {error:#}"))
         };
-        self.0.compiled[scene].get_or_init(compile).clone().map_err(Error::msg)
+        self.0.compiled[&scene].get_or_init(compile).clone().map_err(Error::msg)
     }
 
     /// Whether a scene can be drawn without waiting. If not, the worker takes it next.
-    pub fn is_ready(&self, scene: usize) -> bool {
-        self.0.wanted.store(scene, Ordering::Relaxed);
-        matches!(self.0.compiled[scene].get(), Some(Ok(_)))
+    pub fn is_ready(&self, scene: SceneId) -> bool {
+        *self.0.wanted() = scene;
+        matches!(self.0.compiled[&scene].get(), Some(Ok(_)))
     }
 
-    /// Compiles every scene on a worker, those next in the setlist first.
-    pub fn compile_ahead(&self) {
+    /// Compiles every scene on a worker, starting from `first`.
+    pub fn compile_ahead(&self, first: SceneId) {
         let scenes = self.clone();
+        *self.0.wanted() = first;
         std::thread::spawn(move || {
-            let Shared { compiled, wanted, .. } = &*scenes.0;
-            let from_wanted =
-                || (0..compiled.len()).map(|ahead| (wanted.load(Ordering::Relaxed) + ahead) % compiled.len());
-            while let Some(scene) = from_wanted().find(|scene| compiled[*scene].get().is_none()) {
+            let all = || scenes.0.repertoire.scenes();
+            let from = |wanted: SceneId| all().skip_while(move |scene| *scene != wanted).chain(all());
+            let next = || {
+                let wanted = *scenes.0.wanted();
+                from(wanted).find(|scene| scenes.0.compiled[scene].get().is_none())
+            };
+            while let Some(scene) = next() {
                 if let Err(error) = scenes.compile(scene) {
-                    log::error!("{error}; the picture will hold while it is chosen");
+                    log::error!("{error}; while it is chosen, the scene before plays on");
                 }
             }
         });
@@ -93,8 +99,22 @@ impl Scenes {
 }
 
 impl Shared {
-    fn compile(&self, index: usize) -> Result<Compiled> {
-        let (gpu, scene) = (&self.gpu, &self.setlist.scenes[index]);
+    fn wanted(&self) -> MutexGuard<'_, SceneId> {
+        self.wanted.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    fn rehearse(&self, scene: Arc<Compiled>) -> Result<Arc<Compiled>> {
+        if self.pace == Pace::Live {
+            let (gpu, plan) = (&self.gpu, VoicePlan::rehearsal(&self.repertoire, scene.id, self.canvas));
+            gpu.checked(|| {
+                Deck::rehearse(gpu, &scene, &plan.stages, &gpu.texture("rehearsal", self.canvas, self.format))
+            })??;
+        }
+        Ok(scene)
+    }
+
+    fn compile(&self, id: SceneId) -> Result<Compiled> {
+        let (gpu, scene) = (&self.gpu, self.repertoire.scene(id));
         let isf = IsfStages::load(gpu, scene);
         ensure!(isf.faults.is_empty() || self.pace == Pace::Live, "{}", isf.faults.join("\n"));
         for (stage, fault) in isf.broken.iter().zip(&isf.faults) {
@@ -117,7 +137,7 @@ impl Shared {
                     }
                 }
             }
-            Compiled { setlist: self.setlist.clone(), index, program, pipelines, images }
+            Compiled { repertoire: self.repertoire.clone(), id, program, pipelines, images }
         })
     }
 

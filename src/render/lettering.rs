@@ -6,7 +6,7 @@ use ab_glyph::{Font, FontArc, Glyph, ScaleFont, point};
 use image::{GrayAlphaImage, LumaA};
 
 use super::{Gpu, Pace, Texture, compile::Compiled, image::upload};
-use crate::{asset::Asset, engine::Plan};
+use crate::{asset::Asset, engine::StagePlan, setlist::SceneId};
 
 const LINE_PIXELS: f32 = 320.0;
 const LONGEST_SIDE: f32 = 4000.0;
@@ -16,7 +16,7 @@ const MARGIN: f32 = 16.0;
 pub struct Letterings {
     pace: Pace,
     /// By scene, stage and parameter.
-    all: HashMap<[usize; 3], Lettering>,
+    all: HashMap<(SceneId, usize, usize), Lettering>,
 }
 
 #[derive(Default)]
@@ -33,11 +33,11 @@ impl Letterings {
     }
 
     /// The newest finished picture of each text in the plan, with its stage and parameter.
-    pub fn update(&mut self, gpu: &Gpu, scene: &Compiled, plan: &Plan) -> Vec<(usize, usize, Texture)> {
+    pub fn update(&mut self, gpu: &Gpu, scene: &Compiled, stages: &[StagePlan]) -> Vec<(usize, usize, Texture)> {
         let mut newest = Vec::new();
-        for (stage, stage_plan) in plan.stages.iter().enumerate() {
+        for (stage, stage_plan) in stages.iter().enumerate() {
             for (param, text) in &stage_plan.texts {
-                let lettering = self.all.entry([scene.index, stage, *param]).or_default();
+                let lettering = self.all.entry((scene.id, stage, *param)).or_default();
                 if lettering.job.is_none() && lettering.text.as_ref() != Some(text) {
                     let font = scene.scene().stages[stage].assets.iter().find_map(|asset| match asset {
                         Some(Asset::Font(font)) => Some(font.clone()),

@@ -1,6 +1,8 @@
 //! Executes each tick's `Plan` with wgpu.
 
 mod compile;
+mod deck;
+mod fader;
 mod gpu;
 mod image;
 mod isf;
@@ -17,14 +19,19 @@ use std::{collections::VecDeque, sync::Arc};
 
 use anyhow::Result;
 pub use compile::Scenes;
+use deck::Deck;
+use fader::Fader;
 pub use gpu::{CANVAS_FORMAT, Gpu, OUTPUT_FORMAT, Texture};
 pub use isf::IsfStages;
 use lettering::Letterings;
 pub use pipeline::Scaler;
-use stores::Stores;
-use uniforms::Uniforms;
 
-use crate::{engine::Plan, fuse::Step, setlist::Setlist, size::Size};
+use crate::{
+    engine::{MOST_VOICES, Plan, Start, Voice, VoicePlan},
+    fuse::Resource,
+    setlist::Repertoire,
+    size::Size,
+};
 
 /// More frames than this on their way through the GPU would only delay the performer.
 const FRAMES_IN_FLIGHT: usize = 2;
@@ -40,8 +47,11 @@ pub struct Renderer {
     gpu: Gpu,
     canvas: Size,
     pub scenes: Scenes,
-    uniforms: Uniforms,
-    stores: Stores,
+    /// The voices of the last tick that advanced the picture.
+    playing: Vec<(Voice, Deck)>,
+    /// For the next fade.
+    spare: Option<Deck>,
+    fader: Option<Fader>,
     letterings: Letterings,
     /// The picture at the canvas's size, and its way to a target of another size.
     scaled: Option<(Texture, Scaler)>,
@@ -54,75 +64,116 @@ impl Renderer {
     /// `format` is that of the targets to draw into. It takes sRGB values as they are.
     pub fn new(
         gpu: &Gpu,
-        setlist: Arc<Setlist>,
+        repertoire: Arc<Repertoire>,
         canvas: Size,
         format: wgpu::TextureFormat,
         pace: Pace,
     ) -> Result<Self> {
         gpu.check_canvas(canvas)?;
-        gpu.checked(|| {
-            let uniforms = Uniforms::new(gpu, canvas);
-            Self {
-                gpu: gpu.clone(),
-                canvas,
-                scenes: Scenes::new(gpu, setlist, canvas, format, pace),
-                stores: Stores::new(gpu, canvas, uniforms.buffer()),
-                uniforms,
-                letterings: Letterings::new(pace),
-                scaled: None,
-                format,
-                encoder: None,
-                in_flight: VecDeque::new(),
-            }
-        })
+        let mut renderer = Self {
+            gpu: gpu.clone(),
+            canvas,
+            scenes: Scenes::new(gpu, repertoire, canvas, format, pace),
+            playing: Vec::new(),
+            spare: Some(gpu.checked(|| Deck::new(gpu, canvas))?),
+            fader: None,
+            letterings: Letterings::new(pace),
+            scaled: None,
+            format,
+            encoder: None,
+            in_flight: VecDeque::new(),
+        };
+        if pace == Pace::Live {
+            gpu.checked(|| renderer.prepare_for_fades())?;
+        }
+        Ok(renderer)
+    }
+
+    /// Makes and uses all that a fade needs, so that the first one costs no more than any other.
+    fn prepare_for_fades(&mut self) {
+        let encoder = self.encoder.get_or_insert_with(|| self.gpu.encoder());
+        let (fader, target) =
+            (Fader::new(&self.gpu, self.canvas, self.format), self.gpu.texture("rehearsal", self.canvas, self.format));
+        (2..=MOST_VOICES).for_each(|count| fader.draw(encoder, &vec![0.0; count], &target.view));
+        self.playing.push((Voice::default(), Deck::new(&self.gpu, self.canvas)));
+        self.spare.iter().for_each(|spare| spare.stores.get(Resource::History).wipe(encoder));
+        self.fader = Some(fader);
+        self.submit();
     }
 
     /// Records a tick: everything up to the last pass, which `draw` runs.
     pub fn tick(&mut self, plan: &Plan) -> Result<()> {
+        if plan.advances {
+            self.deal(plan);
+        }
         let encoder = self.encoder.get_or_insert_with(|| self.gpu.encoder());
         if !plan.advances {
-            self.uniforms.write_brightness(encoder, plan);
+            self.playing.iter_mut().for_each(|(_, deck)| deck.uniforms.write_brightness(encoder, plan));
             return Ok(());
         }
-        let scene = self.scenes.compile(plan.scene)?;
-        self.stores.prepare(encoder, &scene, plan)?;
-        self.uniforms.write(encoder, &scene.program, plan);
-        for (stage, param, texture) in self.letterings.update(&self.gpu, &scene, plan) {
-            self.stores.show_text(stage, param, texture);
-        }
-        for step in &scene.program.steps {
-            match *step {
-                Step::Canvas(pass) => self.stores.run(encoder, pass, 0),
-                Step::Own { stage, first } => {
-                    plan.stages[stage]
-                        .runs
-                        .iter()
-                        .for_each(|run| self.stores.run(encoder, first + run.pass, run.amount));
-                }
+        let ticked = self.playing.iter_mut().zip(&plan.voices).map(|((voice, deck), VoicePlan { stages, .. })| {
+            let scene = self.scenes.compile(voice.scene)?;
+            deck.tick(encoder, &scene, plan, stages, self.letterings.update(&self.gpu, &scene, stages))
+        });
+        // One scene's fault must not stop the others.
+        ticked.collect::<Vec<_>>().into_iter().collect()
+    }
+
+    /// Gives each of the plan's voices its deck, with the history that it is to go on from.
+    fn deal(&mut self, plan: &Plan) {
+        let encoder = self.encoder.get_or_insert_with(|| self.gpu.encoder());
+        let mut before = std::mem::take(&mut self.playing);
+        for VoicePlan { voice, .. } in &plan.voices {
+            let held =
+                before.iter().position(|(other, _)| other.deck == voice.deck).map(|place| before.remove(place).1);
+            let deck = held.or_else(|| self.spare.take()).unwrap_or_else(|| Deck::new(&self.gpu, self.canvas));
+            let history = deck.stores.get(Resource::History);
+            let parent =
+                self.playing.iter().chain(&before).find(|(other, _)| voice.start == Some(Start::Copy(other.deck)));
+            match parent {
+                Some((_, parent)) if !plan.clear => history.inherit(encoder, parent.stores.get(Resource::History)),
+                _ if plan.clear || voice.start.is_some_and(|start| start != Start::Kept) => history.clear(encoder),
+                _ => {}
             }
+            self.playing.push((*voice, deck));
         }
-        Ok(())
+        for (_, mut deck) in before {
+            deck.uniforms.finish(encoder);
+            deck.stores.leave();
+            self.spare = Some(deck);
+        }
     }
 
     /// Records the last tick's picture into `target`, scaled and letterboxed if its `size` is not the canvas's.
     pub fn draw(&mut self, target: &wgpu::TextureView, size: Size) {
         let encoder = self.encoder.get_or_insert_with(|| self.gpu.encoder());
-        if size == self.canvas {
-            return self.stores.draw(encoder, target);
-        }
-        let (picture, scaler) = self.scaled.get_or_insert_with(|| {
-            let picture = self.gpu.texture("picture", self.canvas, self.format);
-            let scaler = Scaler::new(&self.gpu, &picture, self.format);
-            (picture, scaler)
+        let scaled = (size != self.canvas).then(|| {
+            &*self.scaled.get_or_insert_with(|| {
+                let picture = self.gpu.texture("picture", self.canvas, self.format);
+                let scaler = Scaler::new(&self.gpu, &picture, self.format);
+                (picture, scaler)
+            })
         });
-        self.stores.draw(encoder, &picture.view);
-        scaler.draw(encoder, target, self.canvas.letterbox(size));
+        let whole = scaled.map_or(target, |(picture, _)| &picture.view);
+        match &mut self.playing[..] {
+            [] => drop(pipeline::clear(encoder, whole, wgpu::Color::BLACK)),
+            [(_, only)] => only.stores.draw(encoder, whole),
+            several => {
+                let fader = self.fader.get_or_insert_with(|| Fader::new(&self.gpu, self.canvas, self.format));
+                several
+                    .iter_mut()
+                    .zip(&fader.pictures)
+                    .for_each(|((_, deck), picture)| deck.stores.draw(encoder, &picture.view));
+                fader.draw(encoder, &several.iter().map(|(voice, _)| voice.weight as f32).collect::<Vec<_>>(), whole);
+            }
+        }
+        scaled.into_iter().for_each(|(_, scaler)| scaler.draw(encoder, target, self.canvas.letterbox(size)));
     }
 
     /// Hands what has been recorded to the GPU.
     pub fn submit(&mut self) {
         let Some(encoder) = self.encoder.take() else { return };
-        self.uniforms.finish(&encoder);
+        self.playing.iter_mut().for_each(|(_, deck)| deck.uniforms.finish(&encoder));
         self.in_flight.extend(self.gpu.queue.submit([encoder.finish()]));
     }
 
@@ -133,8 +184,8 @@ impl Renderer {
         }
     }
 
-    /// The bytes of GPU memory that the current scene uses, the history included.
+    /// The bytes of GPU memory that the playing scenes use, their histories included.
     pub fn memory(&self) -> u64 {
-        self.stores.bytes()
+        self.playing.iter().map(|(_, deck)| deck.stores.bytes()).sum()
     }
 }

@@ -210,6 +210,17 @@ fn render_pipeline(
     })
 }
 
+/// A pipeline that lays out its own bindings.
+pub fn covering(
+    gpu: &Gpu,
+    label: &str,
+    wgsl: &str,
+    constants: &[(&str, f64)],
+    format: TextureFormat,
+) -> wgpu::RenderPipeline {
+    render_pipeline(gpu, label, None, Shaders { constants, ..Shaders::covering(&module(gpu, label, wgsl)) }, format)
+}
+
 /// Begins a render pass that first fills `target` with `color`.
 pub fn clear<'a>(
     encoder: &'a mut wgpu::CommandEncoder,
@@ -227,7 +238,7 @@ pub fn clear<'a>(
     })
 }
 
-fn cover(pass: &mut wgpu::RenderPass, pipeline: &wgpu::RenderPipeline, group: &wgpu::BindGroup, corners: u32) {
+pub fn cover(pass: &mut wgpu::RenderPass, pipeline: &wgpu::RenderPipeline, group: &wgpu::BindGroup, corners: u32) {
     pass.set_pipeline(pipeline);
     pass.set_bind_group(0, group, &[]);
     pass.draw(0..corners, 0..1);
@@ -242,7 +253,7 @@ pub struct Scaler {
 impl Scaler {
     pub fn new(gpu: &Gpu, from: &Texture, format: TextureFormat) -> Self {
         let wgsl = concat!(include_str!("../../shaders/lib/cover.wgsl"), include_str!("../../shaders/lib/scale.wgsl"));
-        let pipeline = render_pipeline(gpu, "scale", None, Shaders::covering(&module(gpu, "scale", wgsl)), format);
+        let pipeline = covering(gpu, "scale", wgsl, &[], format);
         let sampler = gpu.sampler(wgpu::AddressMode::ClampToEdge);
         let resources = [wgpu::BindingResource::TextureView(&from.view), wgpu::BindingResource::Sampler(&sampler)];
         Self { group: bind_group(gpu, &pipeline.get_bind_group_layout(0), (0..).zip(resources)), pipeline }

@@ -12,7 +12,7 @@ use super::{
     uniforms,
 };
 use crate::{
-    engine::Plan,
+    engine::StagePlan,
     fuse::{Pass, Resource, Target},
     size::Size,
 };
@@ -58,32 +58,35 @@ impl Stores {
     }
 
     /// Makes, resizes and empties whatever the plan asks for. On an error, nothing has changed.
-    pub fn prepare(&mut self, encoder: &mut wgpu::CommandEncoder, scene: &Arc<Compiled>, plan: &Plan) -> Result<()> {
+    pub fn prepare(
+        &mut self,
+        encoder: &mut wgpu::CommandEncoder,
+        scene: &Arc<Compiled>,
+        stages: &[StagePlan],
+    ) -> Result<()> {
         let entering = self.scene.as_ref().is_none_or(|current| !Arc::ptr_eq(current, scene));
-        if entering || !self.sizes.iter().eq(plan.stages.iter().map(|stage| &stage.sizes)) {
-            self.check_sizes(scene, plan)?;
+        if entering || !self.sizes.iter().eq(stages.iter().map(|stage| &stage.sizes)) {
+            self.check_sizes(scene, stages)?;
             if entering {
                 self.enter(scene);
             }
-            self.resize(encoder, scene, plan);
+            self.resize(encoder, scene, stages);
             self.bind_all(scene);
         }
         self.wraps.clear();
-        self.wraps.extend(plan.stages.iter().map(|stage| stage.wraps));
+        self.wraps.extend(stages.iter().map(|stage| stage.wraps));
         for (resource, store) in &self.stores {
-            match *resource {
-                Resource::History if plan.clear => store.clear(encoder),
-                // What was only just made is empty already.
-                Resource::Buffer { stage, .. } if plan.stages[stage].restart && !entering => store.clear(encoder),
-                _ => {}
+            // What was only just made is empty already.
+            if matches!(*resource, Resource::Buffer { stage, .. } if stages[stage].restart && !entering) {
+                store.clear(encoder);
             }
         }
         Ok(())
     }
 
-    fn check_sizes(&self, scene: &Compiled, plan: &Plan) -> Result<()> {
+    fn check_sizes(&self, scene: &Compiled, stages: &[StagePlan]) -> Result<()> {
         let mut bytes = 0;
-        for (index, (stage, stage_plan)) in scene.scene().stages.iter().zip(&plan.stages).enumerate() {
+        for (index, (stage, stage_plan)) in scene.scene().stages.iter().zip(stages).enumerate() {
             for (buffer, (declared, size)) in stage.effect.buffers.iter().zip(&stage_plan.sizes).enumerate() {
                 let doubled = feeds_back(scene, Resource::Buffer { stage: index, buffer });
                 bytes += store::measure(&self.gpu, declared, *size, doubled)
@@ -100,12 +103,18 @@ impl Stores {
         Ok(())
     }
 
+    /// Lets go of the scene, and keeps the textures that any other could use.
+    pub fn leave(&mut self) {
+        self.stores
+            .retain(|resource, _| matches!(resource, Resource::Transparent | Resource::History | Resource::Scratch(_)));
+        self.groups.clear();
+        self.scene = None;
+    }
+
     fn enter(&mut self, scene: &Arc<Compiled>) {
-        self.stores.retain(|resource, _| match resource {
-            Resource::Transparent | Resource::History => true,
-            Resource::Scratch(slot) => *slot < scene.program.scratch,
-            Resource::Buffer { .. } | Resource::Image { .. } | Resource::Imported { .. } => false,
-        });
+        self.leave();
+        self.stores
+            .retain(|resource, _| !matches!(resource, Resource::Scratch(slot) if *slot >= scene.program.scratch));
         for slot in 0..scene.program.scratch {
             let make = || {
                 Store::texture(&self.gpu, "scratch", [self.canvas.width, self.canvas.height, 1], CANVAS_FORMAT, false)
@@ -117,8 +126,8 @@ impl Stores {
         self.scene = Some(scene.clone());
     }
 
-    fn resize(&mut self, encoder: &mut wgpu::CommandEncoder, scene: &Compiled, plan: &Plan) {
-        for (stage, (made, wanted)) in self.sizes.iter_mut().zip(&plan.stages).enumerate() {
+    fn resize(&mut self, encoder: &mut wgpu::CommandEncoder, scene: &Compiled, stages: &[StagePlan]) {
+        for (stage, (made, wanted)) in self.sizes.iter_mut().zip(stages).enumerate() {
             for (buffer, size) in
                 wanted.sizes.iter().enumerate().filter(|(buffer, size)| made.get(*buffer) != Some(size))
             {

@@ -6,7 +6,12 @@ use bytemuck::{Pod, Zeroable, bytes_of, cast_slice};
 use wgpu::util::StagingBelt;
 
 use super::Gpu;
-use crate::{analysis::Shape, engine::Plan, fuse::Program, size::Size};
+use crate::{
+    analysis::Shape,
+    engine::{Plan, StagePlan},
+    fuse::Program,
+    size::Size,
+};
 
 const SOUND_AT: u64 = 256;
 const STAGES_AT: u64 = (SOUND_AT + size_of::<Shape>() as u64).next_multiple_of(256);
@@ -78,12 +83,12 @@ impl Uniforms {
         self.buffer.clone()
     }
 
-    pub fn write(&mut self, encoder: &mut wgpu::CommandEncoder, program: &Program, plan: &Plan) {
+    pub fn write(&mut self, encoder: &mut wgpu::CommandEncoder, program: &Program, plan: &Plan, stages: &[StagePlan]) {
         // An odd multiplier near 2³²/φ spreads each pixel's rounding evenly over the ticks.
         (self.canvas.dt, self.canvas.seed) = (plan.dt, plan.seed.wrapping_mul(0x9E37_79B9));
         self.start(plan);
         self.put(SOUND_AT, bytes_of(&plan.sound));
-        for (stage, offset) in plan.stages.iter().zip(&program.offsets) {
+        for (stage, offset) in stages.iter().zip(&program.offsets) {
             self.put(STAGES_AT + 4 * *offset as u64, cast_slice(&stage.uniforms));
         }
         self.upload(encoder);

@@ -2,9 +2,12 @@
 
 use std::{collections::HashMap, sync::Arc};
 
-use super::{Scene, Setlist, Stage};
+use super::{
+    Leader, Scene, Setlist, Stage,
+    timing::{QUANTA, Timing},
+};
 use crate::{
-    command::{BEAT, Global, SIGNALS},
+    command::{BEAT, Global, SCENES, SIGNALS},
     param::{Kind, Param, Range},
     suggest::remedy,
 };
@@ -12,39 +15,61 @@ use crate::{
 pub const BPM: Range = Range::linear(20.0, 400.0);
 pub const GAIN: Range = Range::linear(-40.0, 40.0);
 pub const GATE: Range = Range::linear(-100.0, 0.0);
+pub const LATENCY: Range = Range::linear(-0.5, 0.5);
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Target {
-    /// A stage of the scene, or none for one of the setlist's `globals`.
+    /// The scene in which the address was looked up.
+    pub scene: usize,
+    /// A stage of that scene, or none for one of the setlist's `globals`.
     pub stage: Option<usize>,
     pub param: usize,
     /// One part of a colour or a point.
     pub part: Option<usize>,
 }
 
+impl Target {
+    /// One of the setlist's `globals`.
+    pub fn outside(param: usize) -> Self {
+        Self { scene: 0, stage: None, param, part: None }
+    }
+
+    pub fn global(self) -> Option<Global> {
+        Global::ALL.get(self.param).copied().filter(|_| self.stage.is_none())
+    }
+}
+
 pub type Addresses = HashMap<String, Target>;
 
-pub fn globals(bpm: f64, scenes: &[Scene]) -> Vec<Arc<Param>> {
-    let declare = |global: Global| {
+pub fn globals(timing: &Timing, scenes: &[Scene]) -> Vec<Arc<Param>> {
+    use Global::*;
+    let choice = |names: &[&str]| Kind::Choice(names.iter().map(|name| name.to_string()).collect());
+    let declare = |global: &Global| {
         let (kind, default) = match global {
-            Global::Brightness => (Kind::Number(Range::UNIT), 1.0),
-            Global::Trails => (Kind::Number(Range::log(1.0 / 16.0, 16.0)), 1.0),
-            Global::Reactivity => (Kind::Number(Range::linear(0.0, 2.0)), 1.0),
-            Global::Blackout | Global::Freeze => (Kind::Switch, 0.0),
-            Global::Clear | Global::Next | Global::Previous => (Kind::Trigger { remember: 0 }, 0.0),
-            Global::Bpm => (Kind::Number(BPM), bpm),
-            Global::Gain => (Kind::Number(GAIN), 0.0),
-            Global::Gate => (Kind::Number(GATE), -60.0),
-            Global::Go => (Kind::Choice(scenes.iter().map(|scene| scene.name.clone()).collect()), 0.0),
+            Brightness => (Kind::Number(Range::UNIT), 1.0),
+            Trails => (Kind::Number(Range::log(1.0 / 16.0, 16.0)), 1.0),
+            Reactivity => (Kind::Number(Range::linear(0.0, 2.0)), 1.0),
+            Blackout | Freeze => (Kind::Switch, 0.0),
+            Bpm => (Kind::Number(BPM), timing.bpm.unwrap_or(120.0)),
+            Follow => (choice(&Leader::NAMES), (timing.leader.unwrap_or(Leader::Manual) as u8).into()),
+            Gain => (Kind::Number(GAIN), 0.0),
+            Gate => (Kind::Number(GATE), -60.0),
+            Latency => (Kind::Number(LATENCY), 0.0),
+            Go | Cue => (Kind::Choice(scenes.iter().map(|scene| scene.name.clone()).collect()), 0.0),
+            Crossfade => (Kind::Number(Range::UNIT), 0.0),
+            Quantise => (choice(&QUANTA), timing.quantise as f64),
+            Autopilot => (Kind::Switch, timing.autopilot.into()),
+            GoToSetlist | Learn | Forget => (Kind::Text, 0.0),
+            Clear | Tap | Downbeat | Earlier | Later | Half | Double | Next | Previous | Reset | Save | NextSetlist
+            | PreviousSetlist | SaveSetlist | List | Refresh => (Kind::Trigger { remember: 0 }, 0.0),
         };
-        Arc::new(Param { smooth: global != Global::Bpm, ..Param::new(global.address(), kind, default) })
+        Arc::new(Param { smooth: *global != Bpm, ..Param::new(global.address(), kind, default) })
     };
-    Global::ALL.map(declare).into()
+    Global::ALL.iter().map(declare).collect()
 }
 
 pub fn of_globals(globals: &[Arc<Param>]) -> Addresses {
-    let target = |param| Target { stage: None, param, part: None };
-    globals.iter().enumerate().map(|(index, param)| (param.name.clone(), target(index))).collect()
+    globals.iter().enumerate().map(|(index, param)| (param.name.clone(), Target::outside(index))).collect()
 }
 
 pub fn of_stages(stages: &[Stage]) -> Addresses {
@@ -52,7 +77,7 @@ pub fn of_stages(stages: &[Stage]) -> Addresses {
     for (index, stage) in stages.iter().enumerate() {
         for (param, declared) in stage.effect.params.iter().enumerate() {
             let address = format!("/fx/{}/{}", stage.id, declared.name);
-            let target = Target { stage: Some(index), param, part: None };
+            let target = Target { stage: Some(index), ..Target::outside(param) };
             // Nothing from outside may name a file.
             if !matches!(declared.kind, Kind::Image | Kind::Font) {
                 let part = |(part, name)| (format!("{address}/{name}"), Target { part: Some(part), ..target });
@@ -65,31 +90,55 @@ pub fn of_stages(stages: &[Stage]) -> Addresses {
 }
 
 impl Setlist {
+    /// Adds a parameter outside the scenes' stages, without giving it an address.
+    pub(super) fn declare(&mut self, param: Param) -> Target {
+        self.globals.push(Arc::new(param));
+        Target::outside(self.globals.len() - 1)
+    }
+
     /// What `address` reaches while `scene` plays.
     pub fn target(&self, scene: usize, address: &str) -> Option<Target> {
+        let Some((named, address)) = split_scene(address) else {
+            let outside = || Some(Target { scene, ..*self.addresses.get(address)? });
+            return self.own_target(scene, address).or_else(outside);
+        };
+        let spelled = || self.scenes.iter().position(|scene| scene.address_part() == named);
+        self.own_target(self.find_scene(named).or_else(spelled)?, address)
+    }
+
+    fn own_target(&self, scene: usize, address: &str) -> Option<Target> {
         let own = &self.scenes[scene].addresses;
         // An input whose name clashes with nothing answers under `inputs` too.
         let as_input = || own.get(&address.split_once("/inputs/").map(|(stage, name)| format!("{stage}/{name}"))?);
-        own.get(address).or_else(|| self.addresses.get(address)).or_else(as_input).copied()
+        Some(Target { scene, ..*own.get(address).or_else(as_input)? })
+    }
+
+    /// The addresses of every scene, as they are reached from any other.
+    pub fn scene_addresses(&self) -> impl Iterator<Item = String> {
+        self.scenes.iter().flat_map(|scene| {
+            let part = scene.address_part();
+            scene.addresses.keys().map(move |address| format!("{SCENES}{part}{address}"))
+        })
     }
 
     /// Whether `address` may be meant for an input of a file whose header cannot be read.
     pub fn is_in_broken_stage(&self, address: &str) -> bool {
+        let address = split_scene(address).map_or(address, |(_, inside)| inside);
         let mut broken =
             self.scenes.iter().flat_map(|scene| &scene.stages).filter(|stage| stage.effect.fault.is_some());
         broken.any(|stage| address.starts_with(&format!("/fx/{}/", stage.id)))
     }
 
-    pub fn param(&self, scene: usize, target: Target) -> &Param {
+    pub fn param(&self, target: Target) -> &Param {
         match target.stage {
-            Some(stage) => &self.scenes[scene].stages[stage].effect.params[target.param],
+            Some(stage) => &self.scenes[target.scene].stages[stage].effect.params[target.param],
             None => &self.globals[target.param],
         }
     }
 
     /// The range of a target that is one number.
-    pub fn range(&self, scene: usize, target: Target) -> Option<Range> {
-        let param = self.param(scene, target);
+    pub fn range(&self, target: Target) -> Option<Range> {
+        let param = self.param(target);
         param.range(target.part.unwrap_or(0)).filter(|_| target.part.is_none() == param.parts().is_empty())
     }
 
@@ -97,6 +146,11 @@ impl Setlist {
     pub fn why_unknown(&self, scene: Option<usize>, address: &str) -> String {
         if address == BEAT || address.starts_with(SIGNALS) {
             return format!("`{address}` can only be read");
+        }
+        if address.starts_with(SCENES) {
+            let mut known: Vec<_> = self.scene_addresses().collect();
+            known.sort_unstable();
+            return format!("there is no `{address}`; {}", remedy(address, known));
         }
         let scenes = scene.map_or(&self.scenes[..], |scene| &self.scenes[scene..=scene]);
         let mut known: Vec<_> =
@@ -107,4 +161,10 @@ impl Setlist {
             scene.map_or("no scene has".into(), |scene| format!("the scene `{}` has no", self.scenes[scene].name));
         format!("{place} `{address}`; {}", remedy(address, known))
     }
+}
+
+/// Splits `/scenes/<scene>/fx/…` into the scene and the address in it.
+fn split_scene(address: &str) -> Option<(&str, &str)> {
+    let rest = address.strip_prefix(SCENES)?;
+    Some(rest.split_at(rest.find('/')?))
 }

@@ -1,105 +1,201 @@
-//! A MIDI mapping, as setlists and config.yaml write it.
+//! MIDI and OSC mappings, as setlists, config.yaml, profiles and the learned file write them.
 
-use std::ops::RangeInclusive;
+use std::fmt;
 
 use anyhow::Result;
+use serde_json::json;
 
-use super::Setlist;
+use super::{
+    Setlist,
+    action::{self, Action, Mode},
+};
 use crate::{
-    command::{Arg, Global, split_knob},
+    command::{Arg, Global},
     yaml::{Fields, Node},
 };
 
-#[derive(Clone, Debug)]
+const SENDERS: [&str; 8] = ["cc", "nrpn", "note", "notes", "program", "programs", "pitch_bend", "aftertouch"];
+
+#[derive(Clone, Debug, PartialEq)]
 pub struct Mapping {
     pub sender: Sender,
     /// From 0. Without it, any channel.
     pub channel: Option<u8>,
-    pub to: String,
-    /// The values at the two ends of the control's travel. Without it, the parameter's range.
-    pub range: Option<[f64; 2]>,
-    pub mode: Mode,
-    /// What a press sends.
-    pub value: Option<Arg>,
+    /// Part of a port's name. Without it, any port.
+    pub port: Option<String>,
+    pub action: Action,
+    /// Without it, nothing goes back to the control.
+    pub led: Option<Led>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub enum Sender {
+    Cc(u8),
+    Nrpn(u16),
+    Note(u8),
+    /// A stretch of keys, which passes on pitch and velocity.
+    Notes([u8; 2]),
+    Program(u8),
+    Programs([u8; 2]),
+    PitchBend,
+    /// Of one key, or of the whole channel.
+    Aftertouch(Option<u8>),
+}
+
+/// What a button is sent to show its state.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Led {
+    pub on: u8,
+    pub off: u8,
+    /// From 0. Without it, the button's own.
+    pub channel: Option<u8>,
 }
 
 #[derive(Clone, Debug)]
-pub enum Sender {
-    Cc(u8),
-    Note(u8),
-    /// A stretch of keys, which passes on pitch and velocity.
-    Notes(RangeInclusive<u8>),
-}
-
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Mode {
-    Absolute,
-    Toggle,
-    Momentary,
+pub struct OscMapping {
+    pub address: String,
+    /// Which of the message's arguments is the control, from 0.
+    pub arg: usize,
+    pub action: Action,
 }
 
 impl Mapping {
     /// With a `setlist`, the mapping must reach something in it.
     pub fn read(node: &Node, setlist: Option<&Setlist>) -> Result<Self> {
-        let keys = ["cc", "note", "notes", "channel", "to", "range", "mode", "value", "pickup", "nrpn"];
-        let fields = node.fields("a MIDI mapping", &keys)?;
-        fields.refuse_unbuilt(&["nrpn"])?;
-        fields.warn_of_unbuilt(&["pickup"]);
-        let to = fields.required("to")?;
-        let modes = [("absolute", Mode::Absolute), ("toggle", Mode::Toggle), ("momentary", Mode::Momentary)];
+        let fields =
+            node.fields("a MIDI mapping", &[&SENDERS[..], &Action::KEYS, &["channel", "port", "led"]].concat())?;
+        let sender = sender(node, &fields)?;
+        // An NRPN has 14 bits whether or not it says so.
+        let says_so =
+            matches!(sender, Sender::Nrpn(_)) && fields.optional("mode", Node::text)?.as_deref() == Some("cc14");
         let mapping = Self {
-            sender: sender(node, &fields)?,
-            channel: fields.optional("channel", |node| node.whole_in(1..=16))?.map(|channel| channel as u8 - 1),
-            to: Some(to.text()?)
-                .filter(|to| to.starts_with('/'))
-                .ok_or_else(|| to.expected("an address, like /master/trails"))?,
-            range: fields.optional("range", Node::pair)?,
-            mode: fields.optional("mode", |node| node.one_of(&modes))?.unwrap_or(Mode::Absolute),
-            value: fields.optional("value", value)?,
+            sender,
+            channel: fields.optional("channel", channel)?,
+            port: fields.optional("port", Node::text)?,
+            action: Action::read(&fields, matches!(sender, Sender::Cc(_)) || says_so)?,
+            led: fields.get("led").map_or(Ok(Some(Led::PLAIN)), Led::read)?,
         };
-        match setlist.map(|setlist| mapping.check(setlist)) {
-            Some(Err(reason)) => Err(to.error(reason)),
-            _ => Ok(mapping),
+        if mapping.action.mode == Mode::Cc14 && matches!(sender, Sender::Cc(32..)) {
+            return Err(fields.required("cc")?.error("a 14-bit control is named by its first CC, from 0 to 31"));
         }
+        refuse_idle(&fields, setlist.map(|setlist| mapping.check(setlist)))?;
+        Ok(mapping)
     }
 
     /// Says why the mapping could never do anything in `setlist`.
     pub fn check(&self, setlist: &Setlist) -> Result<(), String> {
-        let (_, address) = split_knob(&self.to);
-        if setlist.is_in_broken_stage(address) {
-            return Ok(());
-        }
-        let mut reached = (0..setlist.scenes.len()).filter_map(|scene| Some((scene, setlist.target(scene, address)?)));
-        let (scene, target) = reached.next().ok_or_else(|| setlist.why_unknown(None, address))?;
-        match &self.value {
-            Some(Arg::Text(name)) if address == Global::Go.address() => setlist.scene(name).map(drop),
-            None if setlist.range(scene, target).is_none() => Err(format!(
-                "`{address}` is not one number; give the mapping a `value`, or name a part of a colour or a point"
-            )),
-            _ => Ok(()),
-        }
+        let counts = matches!(self.sender, Sender::Programs(_)) && self.action.to == Global::GoToSetlist.address();
+        self.action.check(setlist, counts)
     }
+
+    /// Whether it listens to the port of that name.
+    pub fn is_for(&self, port: &str) -> bool {
+        self.port.as_ref().is_none_or(|part| port.to_lowercase().contains(&part.to_lowercase()))
+    }
+}
+
+/// As a file would write it.
+impl fmt::Display for Mapping {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        match self.sender {
+            Sender::Cc(number) => write!(f, "{{ cc: {number}"),
+            Sender::Nrpn(number) => write!(f, "{{ nrpn: {number}"),
+            Sender::Note(number) => write!(f, "{{ note: {number}"),
+            Sender::Notes(ends) => write!(f, "{{ notes: {ends:?}"),
+            Sender::Program(number) => write!(f, "{{ program: {number}"),
+            Sender::Programs(ends) => write!(f, "{{ programs: {ends:?}"),
+            Sender::PitchBend => write!(f, "{{ pitch_bend: true"),
+            Sender::Aftertouch(None) => write!(f, "{{ aftertouch: true"),
+            Sender::Aftertouch(Some(key)) => write!(f, "{{ aftertouch: {key}"),
+        }?;
+        let Action { to, range, mode, value, pickup } = &self.action;
+        let led = |Led { on, off, channel }| {
+            format!(
+                "{{ on: {on}, off: {off}{} }}",
+                channel.map_or(String::new(), |channel| format!(", channel: {}", channel + 1))
+            )
+        };
+        let value = value.as_ref().map(|value| match value {
+            Arg::Number(number) => number.to_string(),
+            Arg::Text(text) => json!(text).to_string(),
+            Arg::Color(color) => json!(crate::param::to_hex(color)).to_string(),
+        });
+        let keys = [
+            ("channel", self.channel.map(|channel| (channel + 1).to_string())),
+            ("port", self.port.as_ref().map(|port| json!(port).to_string())),
+            ("to", Some(crate::yaml::flow(&to.as_str().into()))),
+            ("range", range.map(|[from, to]| format!("[{from}, {to}]"))),
+            ("mode", (*mode != Mode::Absolute).then(|| mode.name().into())),
+            ("value", value),
+            ("pickup", pickup.then(|| "true".into())),
+            ("led", (self.led != Some(Led::PLAIN)).then(|| self.led.map_or("false".into(), led))),
+        ];
+        keys.iter().try_for_each(|(key, text)| text.as_ref().map_or(Ok(()), |text| write!(f, ", {key}: {text}")))?;
+        f.write_str(" }")
+    }
+}
+
+impl Led {
+    pub const PLAIN: Self = Self { on: 127, off: 0, channel: None };
+
+    fn read(node: &Node) -> Result<Option<Self>> {
+        if !node.is_map() {
+            return Ok(node.switch()?.then_some(Self::PLAIN));
+        }
+        let fields = node.fields("`led`", &["on", "off", "channel"])?;
+        Ok(Some(Self {
+            on: fields.optional("on", data)?.unwrap_or(Self::PLAIN.on),
+            off: fields.optional("off", data)?.unwrap_or(Self::PLAIN.off),
+            channel: fields.optional("channel", channel)?,
+        }))
+    }
+}
+
+impl OscMapping {
+    /// With a `setlist`, the mapping must reach something in it.
+    pub fn read(node: &Node, setlist: Option<&Setlist>) -> Result<Self> {
+        let fields = node.fields("an OSC mapping", &[&Action::KEYS[..], &["address", "arg"]].concat())?;
+        let mapping = Self {
+            address: action::address(fields.required("address")?)?,
+            arg: fields.optional("arg", |node| node.whole_in(1..=64))?.map_or(0, |arg| arg as usize - 1),
+            action: Action::read(&fields, false)?,
+        };
+        refuse_idle(&fields, setlist.map(|setlist| mapping.action.check(setlist, true)))?;
+        Ok(mapping)
+    }
+}
+
+fn refuse_idle(fields: &Fields, checked: Option<Result<(), String>>) -> Result<()> {
+    if let Some(Err(reason)) = checked { Err(fields.required("to")?.error(reason)) } else { Ok(()) }
+}
+
+fn data(node: &Node) -> Result<u8> {
+    node.whole_in(0..=127).map(|number| number as u8)
+}
+
+fn channel(node: &Node) -> Result<u8> {
+    node.whole_in(1..=16).map(|channel| channel as u8 - 1)
 }
 
 fn sender(node: &Node, fields: &Fields) -> Result<Sender> {
-    let data = |node: &Node| node.whole_in(0..=127).map(|number| number as u8);
-    match (fields.get("cc"), fields.get("note"), fields.get("notes")) {
-        (Some(cc), None, None) => data(cc).map(Sender::Cc),
-        (None, Some(note), None) => data(note).map(Sender::Note),
-        (None, None, Some(notes)) => match notes.list(data)?[..] {
-            [lowest, highest] if lowest <= highest => Ok(Sender::Notes(lowest..=highest)),
-            _ => Err(notes.error("`notes` takes the lowest and the highest note, like [48, 96]")),
-        },
-        _ => Err(node.error("a MIDI mapping needs exactly one of `cc`, `note` and `notes`")),
+    let written: Vec<_> = SENDERS.iter().filter_map(|key| Some((*key, fields.get(key)?))).collect();
+    let [(key, node)] = written[..] else {
+        return Err(node.error(format!("a MIDI mapping needs exactly one of `{}`", SENDERS.join("`, `"))));
+    };
+    let stretch = || match node.list(data)?[..] {
+        [lowest, highest] if lowest <= highest => Ok([lowest, highest]),
+        _ => Err(node.error(format!("`{key}` takes the lowest and the highest, like [48, 96]"))),
+    };
+    match key {
+        "cc" => data(node).map(Sender::Cc),
+        "nrpn" => node.whole_in(0..=16383).map(|number| Sender::Nrpn(number as u16)),
+        "note" => data(node).map(Sender::Note),
+        "notes" => stretch().map(Sender::Notes),
+        "program" => data(node).map(Sender::Program),
+        "programs" => stretch().map(Sender::Programs),
+        "aftertouch" if node.is_number() => Ok(Sender::Aftertouch(Some(data(node)?))),
+        _ if !node.switch()? => Err(node.expected("`true`")),
+        "aftertouch" => Ok(Sender::Aftertouch(None)),
+        _ => Ok(Sender::PitchBend),
     }
-}
-
-fn value(node: &Node) -> Result<Arg> {
-    Ok(if node.is_switch() {
-        Arg::Number(node.switch()?.into())
-    } else if node.is_number() {
-        Arg::Number(node.number()?)
-    } else {
-        Arg::Text(node.text()?)
-    })
 }

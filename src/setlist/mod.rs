@@ -1,50 +1,85 @@
 //! A setlist, checked and with every name resolved. docs/setlists.md describes the format.
 
+mod action;
 mod address;
 mod embedded;
 mod mapping;
 mod modulation;
+mod profile;
+mod repertoire;
+mod save;
 mod scene;
 mod signal;
 mod stage;
 #[cfg(test)]
 mod tests;
+mod timing;
 
 use std::{
     path::{Path, PathBuf},
     sync::Arc,
 };
 
-pub use address::{Addresses, GAIN, GATE, Target};
+pub use action::{Action, Mode};
+pub use address::{Addresses, BPM, GAIN, GATE, LATENCY, Target};
 use anyhow::{Error, Result, bail};
 pub use embedded::{DEMO, embedded_names};
-pub use mapping::{Mapping, Mode, Sender};
+pub use mapping::{Led, Mapping, OscMapping, Sender};
 pub use modulation::Modulation;
+pub use profile::Profile;
+pub use repertoire::{Repertoire, SceneId};
+pub use save::{Change, Place, saved_text};
 pub use scene::{Sampling, Scene};
-pub use signal::{Follows, Period, Signal};
+pub use signal::{Cycle, Envelope, Follows, Shape, Signal, StepShape};
 pub use stage::Stage;
+use timing::Timing;
+pub use timing::{Fade, Leader};
 
 use crate::{
     asset::Assets,
+    command::ENVELOPES,
     effect::Library,
-    param::Param,
+    param::{Kind, Param},
     yaml::{Document, Node, read_text},
 };
 
 const VERSION: u32 = 1;
-const KEYS: [&str; 10] =
-    ["version", "name", "tick_rate", "bpm", "signals", "scenes", "modulate", "midi", "osc", "post"];
+const KEYS: [&str; 15] = [
+    "version",
+    "name",
+    "tick_rate",
+    "bpm",
+    "signals",
+    "scenes",
+    "modulate",
+    "midi",
+    "osc",
+    "post",
+    "fade",
+    "hold",
+    "quantise",
+    "autopilot",
+    "profile",
+];
 const MOST_ERRORS: usize = 20;
 
 pub struct Setlist {
     pub name: String,
+    /// What errors call it: its path, or its name among the embedded ones.
+    pub file: String,
+    pub is_embedded: bool,
     pub tick_rate: f64,
+    pub timing: Timing,
     pub signals: Vec<Signal>,
     pub scenes: Vec<Scene>,
-    /// The parameters outside scenes, each named by its address: every `Global`, then the macros.
+    /// The parameters outside scenes, each named by its address: every `Global`, then the envelopes,
+    /// the macros and the depths.
     pub globals: Vec<Arc<Param>>,
     pub addresses: Addresses,
     pub midi: Vec<Mapping>,
+    pub osc: Vec<OscMapping>,
+    /// For the controls that nothing else maps.
+    pub profile: Profile,
     pub warnings: Vec<String>,
 }
 
@@ -61,7 +96,7 @@ impl Setlist {
         if !path.is_file()
             && let Some(text) = embedded::text(&name)
         {
-            return Self::parse(&name, text, Path::new(""), shaders);
+            return Ok(Self { is_embedded: true, ..Self::parse(&name, text, Path::new(""), shaders)? });
         }
         if !path.exists() {
             bail!(
@@ -78,11 +113,11 @@ impl Setlist {
         document.root().check_version(VERSION)?;
         let top = document.root().fields("a setlist", &KEYS)?;
         top.refuse_unbuilt(&["post"])?;
-        top.warn_of_unbuilt(&["osc"]);
 
         let mut sources = Sources { library: Library::with_folders(shaders), assets: Assets::in_folder(folder) };
         let scene_nodes = top.required("scenes")?.items()?;
-        let scenes = read_all(&scene_nodes, |node| Scene::read(node, &mut sources))?;
+        top.optional("fade", Fade::read)?;
+        let scenes = read_all(&scene_nodes, |node| Scene::read(node, &top, &mut sources))?;
         if scenes.is_empty() {
             return Err(top.required("scenes")?.error("there are no scenes; add one, starting with `- name: first`"));
         }
@@ -92,39 +127,55 @@ impl Setlist {
             }
         }
 
-        let bpm = top.optional("bpm", bpm)?.unwrap_or(120.0);
-        let globals = address::globals(bpm, &scenes);
+        let timing = Timing::read(&top, &scenes)?;
+        let signals = signal::read_all(&top.entries("signals")?)?;
+        let mut globals = address::globals(&timing, &scenes);
+        for signal in signals.iter().filter(|signal| matches!(signal.follows, Follows::Envelope { .. })) {
+            globals.push(Arc::new(Param::new(
+                format!("{ENVELOPES}{}", signal.name),
+                Kind::Trigger { remember: 0 },
+                0.0,
+            )));
+        }
         let mut setlist = Self {
             name: top.optional("name", Node::text)?.unwrap_or_else(|| file.into()),
             tick_rate: top.optional("tick_rate", |node| node.number_in(1.0..=1000.0))?.unwrap_or(60.0),
-            signals: signal::read_all(&top.entries("signals")?)?,
+            file: file.into(),
+            is_embedded: false,
+            timing,
+            signals,
             addresses: address::of_globals(&globals),
             scenes,
             globals,
             midi: Vec::new(),
+            osc: Vec::new(),
+            profile: top.optional("profile", |node| Profile::named(node, folder))?.unwrap_or_default(),
             warnings: Vec::new(),
         };
         modulation::read_all(&mut setlist, &top.items("modulate")?, &scene_nodes)?;
         setlist.midi = read_all(&top.items("midi")?, |node| Mapping::read(node, Some(&setlist)))?;
+        setlist.osc = read_all(&top.items("osc")?, |node| OscMapping::read(node, Some(&setlist)))?;
         setlist.warnings = document.warnings();
         Ok(setlist)
     }
 
+    pub fn signal(&self, name: &str) -> Option<usize> {
+        self.signals.iter().position(|signal| signal.name == name)
+    }
+
     /// The scene of that name, or with that number from 1.
-    pub fn scene(&self, name: &str) -> Result<usize, String> {
+    pub fn find_scene(&self, name: &str) -> Option<usize> {
         let numbered = || name.parse::<usize>().ok()?.checked_sub(1).filter(|index| *index < self.scenes.len());
-        self.scenes.iter().position(|scene| scene.name == name).or_else(numbered).ok_or_else(|| {
+        self.scenes.iter().position(|scene| scene.name == name).or_else(numbered)
+    }
+
+    /// As `find_scene`, or why there is none.
+    pub fn scene(&self, name: &str) -> Result<usize, String> {
+        self.find_scene(name).ok_or_else(|| {
             let remedy = crate::suggest::remedy(name, self.scenes.iter().map(|scene| &scene.name));
             format!("there is no scene `{name}`; {remedy}")
         })
     }
-}
-
-fn bpm(node: &Node) -> Result<f64> {
-    if node.is_map() || node.text().is_ok_and(|text| text == "auto" || text == "midi") {
-        return Err(node.error("this version of Afterimage keeps a fixed tempo only; write a number, like `bpm: 124`"));
-    }
-    node.number_in(address::BPM.min..=address::BPM.max)
 }
 
 /// Reads every node, so that one run names many mistakes.

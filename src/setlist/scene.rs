@@ -2,9 +2,16 @@
 
 use anyhow::Result;
 
-use super::{Addresses, Modulation, Sources, Stage, address, modulation::MacroTarget, read_all};
+use super::{
+    Addresses, Modulation, Sources, Stage, address,
+    modulation::MacroTarget,
+    read_all,
+    timing::{self, Fade},
+};
 use crate::{
+    command::fits_address,
     effect::Chain,
+    time::Span,
     yaml::{Fields, Node},
 };
 
@@ -19,6 +26,9 @@ pub struct Scene {
     /// Whether the scene has a `loop`, and so a memory.
     pub looped: bool,
     pub sampling: Sampling,
+    pub fade: Fade,
+    /// How long the autopilot stays.
+    pub hold: Option<Span>,
     pub addresses: Addresses,
     /// The scene's own, and those of the setlist that reach something here.
     pub modulations: Vec<Modulation>,
@@ -37,10 +47,10 @@ pub fn fields<'a>(node: &Node<'a>) -> Result<Fields<'a>> {
 }
 
 impl Scene {
-    pub(super) fn read(node: &Node, sources: &mut Sources) -> Result<Self> {
+    /// `top` is the setlist, whose `fade` and `hold` serve a scene that has none.
+    pub(super) fn read(node: &Node, top: &Fields, sources: &mut Sources) -> Result<Self> {
         let fields = fields(node)?;
         fields.refuse_unbuilt(&["layers"])?;
-        fields.warn_of_unbuilt(&["fade", "hold"]);
         let name = fields.required("name")?.text()?;
 
         let mut stages: Vec<Stage> = Vec::new();
@@ -68,10 +78,17 @@ impl Scene {
             name,
             looped: fields.get("loop").is_some(),
             sampling: fields.optional("sampling", |node| node.one_of(&samplings))?.unwrap_or(Sampling::Bilinear),
+            fade: fields.get("fade").or(top.get("fade")).map_or(Ok(Fade::CUT), Fade::read)?,
+            hold: fields.get("hold").or(top.get("hold")).map(|hold| timing::span(hold, 0.01)).transpose()?,
             addresses: address::of_stages(&stages),
             stages,
             modulations: Vec::new(),
             macros: Vec::new(),
         })
+    }
+
+    /// The name as it stands in `/scenes/<scene>/…`.
+    pub fn address_part(&self) -> String {
+        self.name.replace(|character| !fits_address(character), "_")
     }
 }

@@ -47,7 +47,24 @@ fn each_mistake_has_its_line_cause_and_remedy() {
         ("midi:\n  - { cc: 1, to: /master/trail }", ":6: no scene has `/master/trail`; did you mean `/master/trails`?"),
         ("midi:\n  - { note: 1, to: /scene/go, value: two }", ":6: there is no scene `two`"),
         ("signals:\n  kick: { band: [110, 40] }", ":6: a `band` rises"),
-        ("signals:\n  sway: { lfo: sine }", ":6: an LFO needs either `seconds` or `beats`"),
+        ("signals:\n  sway: { lfo: sine }", ":6: `sway` needs either `seconds` or `beats`"),
+        ("signals:\n  held: { sample: bas, beats: 1 }", ":6: `sample` cannot be `bas`; did you mean `bass`?"),
+        ("signals:\n  row: { steps: [], beats: 1 }", ":6: there are no steps"),
+        ("signals:\n  hit: { envelope: { decay: -1 } }", ":6: `decay` takes a number from 0"),
+        ("    fade: { bars: 2 }", ":5: a fade has no `bars`"),
+        ("    hold: { beats: 0 }", ":5: `beats` takes a number from 0.01"),
+        ("bpm: { auto: [180, 120] }", ":5: `auto` takes the slowest and the fastest"),
+        ("bpm: atuo", ":5: `bpm` cannot be `atuo`; did you mean `auto`?"),
+        ("profile: nanocontrol", ":5: there is no profile `nanocontrol`"),
+        ("midi:\n  - { cc: 40, mode: cc14, to: /master/trails }", ":6: a 14-bit control is named by its first CC"),
+        ("midi:\n  - { note: 1, mode: offset, to: /master/trails }", ":6: only a `cc` can have the mode `offset`"),
+        ("midi:\n  - { cc: 1, to: /scenes/on/fx/swirl/amount }", "did you mean `/scenes/one/fx/swirl/amount`?"),
+        ("osc:\n  - { address: /1/fader1, to: /fx/swirl/amout }", ":6: no scene has `/fx/swirl/amout`; did you mean"),
+        ("modulate:\n  - { from: beat, to: /scene/save }", ":6: `/scene/save` cannot be moved from here"),
+        (
+            "modulate: [&a { id: a, from: beat, to: /master/trails }, *a]",
+            ":5: another modulation answers at `/mod/a/depth`",
+        ),
         ("tick_rate: 0", ":5: `tick_rate` takes a number from 1 to 1000"),
         ("version: 2\nnew_key: 1", ":5: this file is in format version 2"),
     ];
@@ -79,10 +96,4 @@ fn letter_case_merges_and_numeric_names_load_as_the_clean_file_does() {
     let setlist = parse("Scenes:\r\n- name: 1999\r\n  Loop:\r\n  - Decay: { <<: { Half_Life: 2 } }\r\n").unwrap();
     let stage = &setlist.scenes[0].stages[0];
     assert_eq!((setlist.scene("1999"), stage.id.as_str(), &stage.values[0]), (Ok(0), "decay", &Value::Number(2.0)));
-}
-
-#[test]
-fn a_key_that_does_nothing_yet_is_a_warning() {
-    let warnings = parse("scenes:\n- name: a\n  fade: 2\n- name: b\n  fade: 1").unwrap().warnings;
-    assert_eq!(warnings, ["friday.yaml:3: `fade` has no effect in this version of Afterimage"]);
 }

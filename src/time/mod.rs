@@ -1,7 +1,15 @@
 //! Musical time, and the pacing of ticks against a real clock.
 
+mod clock;
+mod grid;
 mod pacer;
+mod span;
+mod taps;
 mod tempo;
 
+pub use clock::Clock;
+pub use grid::Grid;
 pub use pacer::Pacer;
-pub use tempo::Tempo;
+pub use span::Span;
+pub use taps::Taps;
+pub use tempo::{BEATS_PER_BAR, Tempo};

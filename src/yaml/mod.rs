@@ -2,13 +2,15 @@
 
 mod locate;
 mod node;
+mod rewrite;
 
 use std::{cell::RefCell, collections::BTreeMap, path::Path};
 
 use anyhow::{Context, Result, anyhow};
 use serde_yaml::Value;
 
-pub use node::{Fields, Node};
+pub use node::{Fields, Node, scalar_text};
+pub use rewrite::{flow, rewrite};
 
 /// Reads a text file that a user wrote.
 pub fn read_text(path: &Path) -> Result<String> {

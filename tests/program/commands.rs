@@ -145,6 +145,16 @@ fn the_listed_defaults_are_what_a_setlist_takes() {
 }
 
 #[test]
+fn bench_times_each_change_of_scene() {
+    let studio = Studio::new();
+    studio.write("show.yaml", "{ fade: 5, scenes: [{ name: a, source: [dot] }, { name: b, source: [ring] }] }");
+    let report: Value =
+        serde_json::from_str(&studio.succeed(PROGRAM, "bench show.yaml --size 64x36 --frames 4 --json")).unwrap();
+    let [change] = &report["changes"].as_array().unwrap()[..] else { panic!("{report}") };
+    assert!(change["from"] == "a" && change["to"] == "b" && change["worst_ms"].as_f64() > Some(0.0), "{change}");
+}
+
+#[test]
 fn bench_finds_two_passes_and_no_new_objects_in_the_reference_scene() {
     let studio = Studio::new();
     studio.write("reference.yaml", include_str!("../reference.yaml"));

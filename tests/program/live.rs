@@ -1,21 +1,16 @@
-//! A show in a window, played over OSC, from the keyboard and through a MIDI port.
+//! A show in a window, played over OSC and from the keyboard.
 
-use midir::{MidiOutput, os::unix::VirtualOutput};
 use rosc::{OscBundle, OscPacket};
 
 use crate::studio::{PROGRAM, Studio, eventually, mean, message};
 
 const QUIET: &str = "--audio off --midi off";
-const COLORS: &str = "scenes:
+pub const COLORS: &str = "scenes:
   - { name: red, source: [solid: { color: red }], loop: [decay: { half_life: 60 }] }
-  - { name: blue, source: [solid: { color: blue }] }
-midi:
-  - { cc: 16, to: /fx/decay/half_life }
-  - { cc: 17, to: /fx/solid/enabled }
-  - { note: 36, to: /scene/next }";
-const RED: [f32; 3] = [1.0, 0.0, 0.0];
-const BLUE: [f32; 3] = [0.0, 0.0, 1.0];
-const BLACK: [f32; 3] = [0.0; 3];
+  - { name: blue, source: [solid: { color: blue }] }";
+pub const RED: [f32; 3] = [1.0, 0.0, 0.0];
+pub const BLUE: [f32; 3] = [0.0, 0.0, 1.0];
+pub const BLACK: [f32; 3] = [0.0; 3];
 
 #[test]
 fn osc_plays_the_whole_screen_through_bad_packets() {
@@ -81,35 +76,4 @@ fn a_square_canvas_is_letterboxed_on_the_chosen_monitor_without_sound_or_midi() 
     studio.hear(&show, "there is no audio input `no-such-card`");
     studio.hear(&show, "there is no MIDI system");
     assert_eq!(studio.end(&show, Some("INT")), Some(0));
-}
-
-#[test]
-fn a_knob_on_a_real_midi_port_sets_how_long_the_trails_last() {
-    let mut studio = Studio::with_display();
-    let server = format!("afterimage-{}", std::process::id());
-    studio.env.extend([("JACK_DEFAULT_SERVER", server.clone()), ("JACK_NO_AUDIO_RESERVATION", "1".into())]);
-    studio.start("jackd", &format!("-n {server} -r -d dummy -p 2048"));
-    // SAFETY: the other tests read the environment only through std, which locks it.
-    unsafe { std::env::set_var("JACK_DEFAULT_SERVER", &server) };
-    eventually("JACK starts", || MidiOutput::new("probe").is_ok());
-    let [mut knobs, mut pads] =
-        ["knobs", "pads"].map(|name| MidiOutput::new(name).unwrap().create_virtual("out").unwrap());
-
-    let show = studio.play(COLORS, "--audio off");
-    studio.hear(&show, "listening to `knobs:out`");
-    studio.hear(&show, "listening to `pads:out`");
-    studio.see(RED);
-    // JACK's dummy driver drops a period when the machine is busy, so these repeat until they are seen.
-    eventually("the trail decays", || {
-        for message in [[0xB0, 17, 0], [0xB0, 16, 0]] {
-            knobs.send(&message).unwrap();
-        }
-        mean(&studio.screen()) == BLACK
-    });
-    eventually("a pad changes the scene", || {
-        pads.send(&[0x99, 36, 100]).unwrap();
-        std::thread::sleep(std::time::Duration::from_millis(300));
-        studio.log(&show).contains("Scene 2 of 2")
-    });
-    assert_eq!(studio.end(&show, Some("TERM")), Some(0));
 }

@@ -1,8 +1,10 @@
 //! The built program, used from outside: with real files, a real X server, sockets, sound and MIDI.
 
 mod commands;
+mod controllers;
 mod files;
 mod isf;
 mod live;
+mod osc;
 mod sound;
 mod studio;

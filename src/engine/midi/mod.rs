@@ -1,76 +1,72 @@
 //! Does what a MIDI message's mappings ask for.
 
-use super::Engine;
-use crate::{
-    command::{Arg, Command, Global, split_knob},
-    param::{Kind, Range},
-    setlist::{Mapping, Mode, Sender},
+mod decode;
+mod lamps;
+mod layers;
+mod learn;
+
+use std::{
+    collections::{BTreeMap, HashMap},
+    sync::Arc,
 };
 
-const NOTE_OFF: u8 = 0x80;
-const NOTE_ON: u8 = 0x90;
-const CONTROL_CHANGE: u8 = 0xB0;
+use decode::Decoder;
+use lamps::Lamp;
+pub use layers::Mappings;
+use learn::Lesson;
 
-impl Engine {
-    pub(super) fn midi(&mut self, [status, number, value]: [u8; 3]) -> Vec<Command> {
-        let (kind, channel) = (status & 0xF0, status & 0x0F);
-        let is_note = matches!(kind, NOTE_ON | NOTE_OFF);
-        let hears = |mapping: &&Mapping| {
-            mapping.channel.is_none_or(|only| only == channel)
-                && match &mapping.sender {
-                    Sender::Cc(cc) => kind == CONTROL_CHANGE && *cc == number,
-                    Sender::Note(note) => is_note && *note == number,
-                    Sender::Notes(notes) => is_note && notes.contains(&number),
-                }
-        };
-        let layers = [&self.setlist.midi, &self.rig_mappings];
-        let winning = layers.into_iter().find(|mappings| mappings.iter().any(|mapping| hears(&mapping)));
-        let mappings: Vec<_> = winning.into_iter().flatten().filter(hears).cloned().collect();
-        let value = if kind == NOTE_OFF { 0 } else { value };
-        mappings.iter().filter_map(|mapping| self.follow(mapping, number, value)).collect()
+use super::{Engine, knob::Knob, route::Refusal};
+use crate::setlist::Sender;
+
+#[derive(Default)]
+pub struct State {
+    ports: BTreeMap<Arc<str>, Port>,
+    lesson: Option<Lesson>,
+}
+
+/// What is known of a controller, until it is unplugged. Controls go by their channel and sender.
+#[derive(Default)]
+struct Port {
+    decoders: [Decoder; 16],
+    /// For each of a control's mappings.
+    knobs: HashMap<(u8, Sender, usize), Knob>,
+    lamps: HashMap<(u8, Sender), Lamp>,
+    /// That of the first message that a mapping took.
+    channel: Option<u8>,
+}
+
+impl State {
+    pub fn plug(&mut self, name: &Arc<str>, present: bool) {
+        self.ports.remove(name);
+        if present {
+            self.port(name);
+        }
     }
 
-    /// Sets the mapping's number, or gives the command that it sends. An address outside this scene is idle.
-    fn follow(&mut self, mapping: &Mapping, number: u8, value: u8) -> Option<Command> {
-        let (knob, address) = split_knob(&mapping.to);
-        let target = self.setlist.target(self.scene, address)?;
-        let pressed = value > 0;
-        let send = |args: &[Arg]| Some(Command::set(&mapping.to, args));
-        if let Some(sent) = &mapping.value {
-            return send(std::slice::from_ref(sent)).filter(|_| pressed);
-        }
-        let pitch = match &mapping.sender {
-            Sender::Notes(notes) => {
-                Some(Range::linear((*notes.start()).into(), (*notes.end()).into()).position(number.into()))
-            }
-            _ => None,
-        };
-        let param = self.control(target).param.clone();
-        if param.is_trigger() {
-            return send(&pitch.into_iter().chain([f64::from(value) / 127.0]).map(Arg::Number).collect::<Vec<_>>());
-        }
+    fn port(&mut self, name: &Arc<str>) -> &mut Port {
+        self.ports.entry(name.clone()).or_default()
+    }
+}
 
-        let range = self.setlist.range(self.scene, target)?;
-        let counted_from = f64::from(address == Global::Go.address());
-        let ends = match mapping.range {
-            Some(ends) if knob => ends.map(|end| range.value(end)),
-            Some(ends) => ends.map(|end| param.number_for(end) - counted_from),
-            None => [range.min, range.max],
-        };
-        let travel = match (mapping.mode, &mapping.sender, pitch) {
-            (_, _, Some(pitch)) => Some(pitch).filter(|_| pressed)?,
-            (Mode::Toggle, ..) => {
-                let now = self.control(target).set_value(target.part.unwrap_or(0));
-                Some(f64::from((now - ends[0]).abs() <= (now - ends[1]).abs())).filter(|_| pressed)?
-            }
-            (Mode::Momentary, ..) => pressed.into(),
-            (Mode::Absolute, Sender::Note(_), _) if matches!(param.kind, Kind::Switch) => pressed.into(),
-            // 127 steps have no middle one, so each half of the travel gets its own step.
-            _ if ends[0] == -ends[1] && value <= 64 => f64::from(value) / 128.0,
-            _ if ends[0] == -ends[1] => 0.5 + f64::from(value - 64) / 126.0,
-            _ => f64::from(value) / 127.0,
-        };
-        self.set_number(target, range.between(ends, travel));
-        None
+impl Engine {
+    /// Gives what was refused, by address.
+    pub(super) fn midi(&mut self, port: &Arc<str>, message: [u8; 3]) -> Vec<(String, Refusal)> {
+        let (channel, now) = (message[0] & 0x0F, self.now);
+        let heard = self.midi.port(port).decoders[usize::from(channel)].decode(message);
+        if self.take_lesson(port, channel, &heard) {
+            return Vec::new();
+        }
+        let mut refusals = Vec::new();
+        for (place, (mapping, gesture)) in
+            self.mappings.taking(self.setlist(), port, channel, &heard).into_iter().enumerate()
+        {
+            let (key, state) = ((channel, mapping.sender, place), self.midi.port(port));
+            state.channel.get_or_insert(channel);
+            state.lamps.entry((channel, mapping.sender)).or_default().hear(gesture, now);
+            let mut knob = state.knobs.get(&key).copied().unwrap_or_default();
+            refusals.extend(self.follow(&mapping.action, gesture, &mut knob).err().map(|why| (mapping.action.to, why)));
+            self.midi.port(port).knobs.insert(key, knob);
+        }
+        refusals
     }
 }

@@ -1,78 +1,4 @@
-use std::path::Path;
-
-use super::{reading::Reading, *};
-use crate::command::{Arg, Command};
-
-const HALF_LIFE: &str = "/fx/decay/half_life";
-const SCENES: &str = "
-scenes:
-  - { name: a, source: [solid], loop: [decay, { swirl: { amount: 0 } }] }
-  - { name: b, loop: [{ decay: { half_life: 2 } }] }
-  - { name: c }
-";
-
-struct Player {
-    engine: Engine,
-    sound: Sound,
-    complaints: Vec<String>,
-}
-
-impl Player {
-    fn new(text: &str) -> Self {
-        Self::with_rig(text, Vec::new())
-    }
-
-    fn with_rig(text: &str, mappings: Vec<Mapping>) -> Self {
-        let setlist = Setlist::parse("test.yaml", text, Path::new(""), &[]).unwrap();
-        Self {
-            engine: Engine::new(Arc::new(setlist), mappings, Size::HD),
-            sound: Sound::default(),
-            complaints: Vec::new(),
-        }
-    }
-
-    fn apply(&mut self, command: Command) -> &mut Self {
-        self.engine.apply(&command, &mut |why| self.complaints.push(why.to_string()));
-        self
-    }
-
-    fn send(&mut self, address: &str, numbers: &[f64]) -> &mut Self {
-        self.apply(Command::set(address, numbers.iter().copied().map(Arg::Number).collect::<Vec<_>>()))
-    }
-
-    fn say(&mut self, address: &str, text: &str) -> &mut Self {
-        self.apply(Command::set(address, [Arg::Text(text.into())]))
-    }
-
-    fn midi(&mut self, message: [u8; 3]) -> &mut Self {
-        self.apply(Command::Midi(message))
-    }
-
-    fn run(&mut self, ticks: u32) -> &mut Self {
-        for _ in 0..ticks {
-            self.engine.tick(&self.sound, |_| true);
-        }
-        self
-    }
-
-    fn number(&self, address: &str) -> f64 {
-        self.engine.read(address).unwrap().to_string().parse().unwrap()
-    }
-
-    /// The value 0.15 s later, when any glide must have ended.
-    fn settled(&mut self, address: &str) -> f64 {
-        self.run(9).number(address)
-    }
-
-    fn scene(&self) -> String {
-        self.engine.read("/scene/go").unwrap().to_string()
-    }
-}
-
-#[track_caller]
-fn assert_near(found: f64, expected: f64) {
-    assert!((found - expected).abs() < 1e-6, "{found} is not {expected}");
-}
+use super::*;
 
 #[test]
 fn a_number_starts_to_move_at_once_and_a_switch_arrives_at_once() {
@@ -171,49 +97,12 @@ fn a_freeze_holds_the_picture_while_control_and_tempo_go_on() {
     player.run(1).apply(Command::Toggle("/master/freeze")).send("/master/clear", &[]).send("/scene/next", &[]);
     player.send("/master/brightness", &[0.5]).run(30);
     let plan = &player.engine.plan;
-    assert_eq!((plan.advances, plan.scene, plan.brightness, player.number("/tempo/beat")), (false, 0, 0.5, 1.0));
-    let plan = &player.apply(Command::Toggle("/master/freeze")).run(1).engine.plan;
-    assert_eq!((plan.advances, plan.scene, plan.clear), (true, 1, true));
-}
-
-#[test]
-fn a_cc_covers_its_range_on_its_channel_and_has_an_exact_middle() {
-    let midi = format!(
-        "midi: [{{ cc: 1, channel: 2, to: /fx/swirl/amount, range: [-180, 180] }}, {{ cc: 2, to: {HALF_LIFE}, range: [4, 0.25] }}]"
-    );
-    let mut player = Player::new(&format!("{SCENES}{midi}"));
-    let amounts = [0, 64, 127].map(|value| player.midi([0xB1, 1, value]).settled("/fx/swirl/amount"));
-    assert_eq!(amounts, [-180.0, 0.0, 180.0]);
-    assert_eq!(player.midi([0xB0, 1, 0]).settled("/fx/swirl/amount"), 180.0);
-    assert_near(player.midi([0xBF, 2, 100]).settled(HALF_LIFE), 4.0 * 16f64.powf(-100.0 / 127.0));
-    assert!(player.say("/scene/go", "c").midi([0xB0, 2, 1]).complaints.is_empty());
-}
-
-#[test]
-fn notes_fire_choose_hold_and_toggle() {
-    let midi = "midi:
-      - { note: 36, to: /scene/next }
-      - { note: 37, to: /scene/go, value: a }
-      - { note: 38, to: /master/blackout }
-      - { note: 39, to: /master/freeze, mode: toggle }";
-    let mut player = Player::new(&format!("{SCENES}{midi}"));
-    assert_eq!(player.midi([0x90, 36, 9]).midi([0x90, 36, 0]).midi([0x80, 36, 64]).scene(), "b");
-    assert_eq!(player.midi([0x90, 37, 9]).scene(), "a");
-    let mut after = |status, note, address| player.midi([status, note, 9]).run(1).number(address);
-    assert_eq!([0x90, 0x80].map(|status| after(status, 38, "/master/blackout")), [1.0, 0.0]);
-    assert_eq!([0x90, 0x80, 0x90].map(|status| after(status, 39, "/master/freeze")), [1.0, 1.0, 0.0]);
-}
-
-#[test]
-fn the_setlists_mapping_of_a_control_beats_the_configs() {
-    let config = "midi: { mappings: [{ cc: 1, to: /master/brightness }, { cc: 2, to: /master/reactivity }] }";
-    let rig = crate::config::Config::parse(Path::new("config.yaml"), config).unwrap().midi_mappings;
-    let mut player = Player::with_rig(&format!("{SCENES}midi: [{{ cc: 1, to: /master/trails }}]"), rig);
-    player.midi([0xB0, 1, 0]).midi([0xB0, 2, 0]);
     assert_eq!(
-        ["trails", "brightness", "reactivity"].map(|name| player.settled(&format!("/master/{name}"))),
-        [0.0625, 1.0, 0.0]
+        (plan.advances, plan.voices[0].voice.scene.scene, plan.brightness, player.number("/tempo/beat")),
+        (false, 0, 0.5, 1.0)
     );
+    let plan = &player.apply(Command::Toggle("/master/freeze")).run(1).engine.plan;
+    assert_eq!((plan.advances, plan.voices[0].voice.scene.scene, plan.clear), (true, 1, true));
 }
 
 #[test]
@@ -232,7 +121,7 @@ fn a_macro_leaves_scenes_as_written_until_touched_and_then_follows_the_performer
 fn changing_a_speed_never_makes_the_picture_jump() {
     let mut player = Player::new("scenes: [{ name: a, post: [{ rotate: { amount: 0, spin: 90 } }] }]");
     let angle = |player: &mut Player| {
-        let (plan, effect) = (&player.engine.plan.stages[1], &player.engine.scenes[0][1].effect);
+        let (plan, effect) = (&player.engine.plan.voices[0].stages[1], &player.engine.acts[0].scenes[0][1].effect);
         plan.uniforms[effect.fields.iter().position(|field| field.name == "spun").unwrap()]
     };
     let before = angle(player.run(6030));

@@ -1,79 +1,198 @@
-//! MIDI input from every port that the config asks for.
+//! MIDI to and from every port that the config asks for, those plugged in later too.
 
-use std::{collections::HashMap, time::Duration};
+mod echo;
+mod names;
+
+use std::{
+    collections::HashMap,
+    sync::Arc,
+    time::{Duration, Instant},
+};
 
 use anyhow::{Result, anyhow};
-use crossbeam_channel::Sender;
-use midir::{MidiInput, MidiInputConnection, MidiInputPort};
+use crossbeam_channel::{Receiver, RecvTimeoutError, Sender};
+use echo::Echoes;
+use midir::{MidiInput, MidiInputConnection, MidiInputPort, MidiOutput, MidiOutputConnection, MidiOutputPort};
+use names::{CLIENT, named_ports};
 
-use super::platform::quiet_drivers;
-use crate::{command::Command, config::MidiPorts};
+use super::platform::{quiet_drivers, virtual_input};
+use crate::{
+    command::{Command, Timed},
+    config::MidiPorts,
+};
 
-const CLIENT: &str = "Afterimage";
 /// midir gives no notice when a port comes or goes.
-const POLL: Duration = Duration::from_secs(1);
+const POLL: Duration = Duration::from_millis(250);
+const QUEUED_BATCHES: usize = 16;
+
+/// Messages for controllers, each with the name of the controller's input.
+pub type Lamps = Vec<(Arc<str>, [u8; 3])>;
+
+struct Ports {
+    inputs: MidiInput,
+    outputs: MidiOutput,
+    wanted: MidiPorts,
+    commands: Sender<Timed>,
+    open: HashMap<Arc<str>, Controller>,
+}
+
+struct Controller {
+    id: String,
+    /// One that failed to open stays, so that it is reported once.
+    _input: Option<MidiInputConnection<()>>,
+    output: Output,
+    echoes: Echoes,
+}
+
+/// An output is opened only when there is something to send, since some systems give it to one program alone.
+enum Output {
+    Unused,
+    Missing,
+    Refused,
+    Open(MidiOutputConnection),
+}
 
 fn system() -> Result<MidiInput> {
     quiet_drivers();
     MidiInput::new(CLIENT).map_err(|error| anyhow!("there is no MIDI system ({error})"))
 }
 
-fn named_ports(system: &MidiInput) -> Vec<(String, MidiInputPort)> {
-    system.ports().into_iter().filter_map(|port| Some((system.port_name(&port).ok()?, port))).collect()
-}
-
 pub fn port_names() -> Result<Vec<String>> {
     Ok(named_ports(&system()?).into_iter().map(|(name, _)| name).collect())
 }
 
-/// Sends on the messages of the `wanted` ports, those plugged in later too.
-pub fn listen(wanted: MidiPorts, commands: Sender<Command>) {
+/// Sends on the messages of the `wanted` ports, and gives the way back to them.
+pub fn open(wanted: MidiPorts, commands: Sender<Timed>) -> Sender<Lamps> {
+    let (sender, lamps) = crossbeam_channel::bounded(QUEUED_BATCHES);
     if wanted == MidiPorts::Off {
-        return log::info!("MIDI: off");
+        log::info!("MIDI: off");
+        return sender;
     }
-    std::thread::spawn(move || match system() {
-        Ok(system) => follow(&system, &wanted, &commands),
-        Err(error) => log::warn!("MIDI: {error}; the show plays without it"),
+    std::thread::spawn(move || {
+        let ports = || {
+            Ok::<_, anyhow::Error>(Ports {
+                inputs: system()?,
+                outputs: MidiOutput::new(CLIENT)?,
+                wanted,
+                commands,
+                open: HashMap::new(),
+            })
+        };
+        match ports() {
+            Ok(ports) => ports.serve(&lamps),
+            Err(error) => log::warn!("MIDI: {error}; the show plays without it"),
+        }
     });
+    sender
 }
 
-fn follow(system: &MidiInput, wanted: &MidiPorts, commands: &Sender<Command>) {
-    let is_wanted = |name: &str| match wanted {
-        MidiPorts::Named(parts) => parts.iter().any(|part| name.to_lowercase().contains(&part.to_lowercase())),
-        MidiPorts::All | MidiPorts::Off => true,
-    };
-    // By id. A port that failed to open stays here, so that it is reported once.
-    let mut open = HashMap::new();
-    for round in 0u64.. {
-        let ports: Vec<_> = named_ports(system).into_iter().filter(|(name, _)| is_wanted(name)).collect();
-        if round == 0 && ports.is_empty() {
-            log::info!(
-                "MIDI: no {}port yet; `afterimage devices` lists them",
-                if *wanted == MidiPorts::All { "" } else { "matching " }
-            );
+impl Ports {
+    fn serve(mut self, lamps: &Receiver<Lamps>) {
+        let own =
+            system().ok().and_then(|system| virtual_input(system, self.forward(CLIENT.into(), Echoes::default())));
+        if own.is_some() {
+            log::info!("MIDI: other programs can play into the port `{CLIENT}`");
         }
-        for (_, (name, _)) in open.extract_if(|id, _| ports.iter().all(|(_, port)| port.id() != *id)) {
+        self.poll();
+        if self.open.is_empty() {
+            let matching = if self.wanted == MidiPorts::All { "" } else { "matching " };
+            log::info!("MIDI: no {matching}port yet; `afterimage devices` lists them");
+        }
+        let mut polled = Instant::now();
+        loop {
+            match lamps.recv_deadline(polled + POLL) {
+                Ok(batch) => batch.into_iter().for_each(|(port, message)| self.send(&port, message)),
+                Err(RecvTimeoutError::Timeout) => {}
+                Err(RecvTimeoutError::Disconnected) => return,
+            }
+            if polled.elapsed() >= POLL {
+                self.poll();
+                polled = Instant::now();
+            }
+        }
+    }
+
+    fn poll(&mut self) {
+        let is_wanted = |name: &str| match &self.wanted {
+            MidiPorts::Named(parts) => parts.iter().any(|part| name.to_lowercase().contains(&part.to_lowercase())),
+            MidiPorts::All | MidiPorts::Off => true,
+        };
+        let ports: Vec<_> = named_ports(&self.inputs).into_iter().filter(|(name, _)| is_wanted(name)).collect();
+        let is_gone = |name: &Arc<str>, open: &mut Controller| {
+            !ports.iter().any(|(other, port)| **name == **other && port.id() == open.id)
+        };
+        for (name, _) in self.open.extract_if(is_gone).collect::<Vec<_>>() {
             log::warn!("MIDI: `{name}` is gone");
+            self.announce(name, false);
         }
         for (name, port) in ports {
-            open.entry(port.id()).or_insert_with(|| {
-                let connection = connect(&port, commands.clone());
-                match &connection {
-                    Ok(_) => log::info!("MIDI: listening to `{name}`"),
-                    Err(error) => log::warn!(
-                        "MIDI: cannot open `{name}` ({error}); close the program that holds it, and plug it in again"
-                    ),
+            let name = Arc::<str>::from(name);
+            match self.open.get(&name).map(|open| &open.output) {
+                None => self.connect(name, &port),
+                Some(Output::Missing) if self.output_of(&name).is_some() => {
+                    self.open.entry(name.clone()).and_modify(|open| open.output = Output::Unused);
+                    self.announce(name, true);
                 }
-                (name, connection)
-            });
+                Some(_) => {}
+            }
         }
-        std::thread::sleep(POLL);
     }
-}
 
-fn connect(port: &MidiInputPort, commands: Sender<Command>) -> Result<MidiInputConnection<()>> {
-    // The channel closes only when the show ends.
-    let forward =
-        move |_, message: &[u8], _: &mut ()| drop(Command::midi(message).map(|command| commands.send(command)));
-    system()?.connect(port, "in", forward, ()).map_err(|error| anyhow!("{error}"))
+    /// The engine then forgets what the controller's lights show.
+    fn announce(&self, name: Arc<str>, present: bool) {
+        // The channel closes only when the show ends.
+        drop(self.commands.send((Instant::now(), Command::Port { name, present })));
+    }
+
+    fn connect(&mut self, name: Arc<str>, port: &MidiInputPort) {
+        self.announce(name.clone(), true);
+        let echoes = Echoes::default();
+        let forward = self.forward(name.clone(), echoes.clone());
+        let input = system()
+            .and_then(|system| system.connect(port, "listening", forward, ()).map_err(|error| anyhow!("{error}")));
+        match &input {
+            Ok(_) => log::info!("MIDI: listening to `{name}`"),
+            Err(error) => log::warn!(
+                "MIDI: cannot open `{name}` ({error}); close the program that holds it, and plug it in again"
+            ),
+        }
+        self.open.insert(name, Controller { id: port.id(), _input: input.ok(), output: Output::Unused, echoes });
+    }
+
+    fn forward(&self, port: Arc<str>, echoes: Echoes) -> impl FnMut(u64, &[u8], &mut ()) + Send + use<> {
+        let commands = self.commands.clone();
+        move |_, message, _| {
+            let now = Instant::now();
+            if let Some(command) = Command::midi(&port, message).filter(|_| !echoes.is_echo(message, now)) {
+                drop(commands.send((now, command)));
+            }
+        }
+    }
+
+    fn output_of(&self, input: &str) -> Option<MidiOutputPort> {
+        let (names, mut ports): (Vec<_>, Vec<_>) = named_ports(&self.outputs).into_iter().unzip();
+        Some(ports.swap_remove(names::partner(input, &names)?))
+    }
+
+    fn open_output(&self, input: &str) -> Output {
+        let Some(port) = self.output_of(input) else { return Output::Missing };
+        let connect = || MidiOutput::new(CLIENT)?.connect(&port, "feedback").map_err(|error| anyhow!("{error}"));
+        connect().map(Output::Open).unwrap_or_else(|error| {
+            log::warn!("MIDI: cannot send to `{input}` ({error}), so its lights stay as they are");
+            Output::Refused
+        })
+    }
+
+    fn send(&mut self, port: &str, message: [u8; 3]) {
+        let is_unused = self.open.get(port).is_some_and(|open| matches!(open.output, Output::Unused));
+        let opened = is_unused.then(|| self.open_output(port));
+        let Some(Controller { output, echoes, .. }) = self.open.get_mut(port) else { return };
+        opened.into_iter().for_each(|opened| *output = opened);
+        if let Output::Open(connection) = output {
+            echoes.expect(message, Instant::now());
+            if connection.send(&message).is_err() {
+                *output = Output::Missing;
+            }
+        }
+    }
 }

@@ -1,67 +1,57 @@
-//! OSC over UDP.
+//! Turns a packet into commands, each with the time that its bundle names.
 
-use std::{
-    io::ErrorKind,
-    net::{SocketAddr, UdpSocket},
-};
+use std::time::{Duration, SystemTime};
 
 use anyhow::{Result, anyhow, bail, ensure};
-use crossbeam_channel::Sender;
 use rosc::{OscPacket, OscType};
 
-use crate::{
-    command::{Arg, Command},
-    complaint::Complaints,
-};
+use crate::command::{Arg, Command};
 
 const BUNDLE: &[u8] = b"#bundle\0";
-const TIME_TAG_BYTES: usize = 8;
 const DEEPEST: usize = 16;
+/// Time tags count seconds from 1900, in 32 bits that wrap.
+const SECONDS_BEFORE_1970: u64 = 2_208_988_800;
 
-/// Sends on every packet that arrives at `address`, and gives the address in use.
-pub fn listen(address: SocketAddr, commands: Sender<Command>) -> Result<SocketAddr> {
-    let socket = UdpSocket::bind(address).map_err(|error| {
-        let remedy = match error.kind() {
-            ErrorKind::AddrInUse => "the port is in use. Close the program that holds it, perhaps another Afterimage, or",
-            _ => "use an address of this computer:",
-        };
-        anyhow!("cannot listen for OSC on {address} ({error}); {remedy} choose another with `--osc 127.0.0.1:9010`, or none with `--osc off`")
-    })?;
-    let bound = socket.local_addr()?;
-    std::thread::spawn(move || {
-        let (mut packet, mut complaints) = (vec![0; 1 << 16], Complaints::about("malformed OSC packets"));
-        loop {
-            let mut found = Vec::new();
-            match socket.recv_from(&mut packet) {
-                Ok((length, from)) => decode(&packet[..length], 0, &mut found, &mut |why| {
-                    complaints.add(format_args!("OSC from {from}: {why}"))
-                }),
-                Err(error) => complaints.add(format_args!("OSC: {error}")),
-            }
-            // When the show is behind, waiting here leaves packets with the system rather than losing them.
-            if !found.is_empty() && commands.send(Command::Bundle(found)).is_err() {
-                return;
-            }
-        }
-    });
-    Ok(bound)
+/// Seconds, with 32 bits after the point. A message outside a bundle has the tag for "at once".
+pub type TimeTag = u64;
+const AT_ONCE: TimeTag = 1;
+
+/// How long after `now` the tag is, if it is.
+pub fn wait(tag: TimeTag, now: SystemTime) -> Option<Duration> {
+    let since = now.duration_since(SystemTime::UNIX_EPOCH).ok()?;
+    let now = ((since.as_secs() + SECONDS_BEFORE_1970) << 32) + (u64::from(since.subsec_nanos()) << 32) / 1_000_000_000;
+    Duration::try_from_secs_f64(tag.wrapping_sub(now).cast_signed() as f64 / 2f64.powi(32))
+        .ok()
+        .filter(|_| tag > AT_ONCE)
+}
+
+pub fn decode(packet: &[u8], complain: &mut dyn FnMut(anyhow::Error)) -> Vec<(TimeTag, Command)> {
+    let mut found = Vec::new();
+    open(packet, 0, AT_ONCE, &mut found, complain);
+    found
 }
 
 /// Opens bundles here, because rosc follows them to any depth and drops all that follows a bad element.
-fn decode(packet: &[u8], depth: usize, found: &mut Vec<Command>, complain: &mut dyn FnMut(anyhow::Error)) {
+fn open(
+    packet: &[u8],
+    depth: usize,
+    outer: TimeTag,
+    found: &mut Vec<(TimeTag, Command)>,
+    complain: &mut dyn FnMut(anyhow::Error),
+) {
     let Some(contents) = packet.strip_prefix(BUNDLE) else {
-        return message(packet).map_or_else(complain, |command| found.push(command));
+        return message(packet).map_or_else(complain, |command| found.push((outer, command)));
     };
     if depth == DEEPEST {
         return complain(anyhow!("bundles nest more than {DEEPEST} deep"));
     }
-    let mut rest = contents.get(TIME_TAG_BYTES..);
+    let (tag, mut rest) = contents.split_first_chunk().map(|(tag, rest)| (TimeTag::from_be_bytes(*tag), rest)).unzip();
     while rest != Some(&[]) {
         let next = rest
             .and_then(<[u8]>::split_first_chunk)
             .and_then(|(size, rest)| rest.split_at_checked(u32::from_be_bytes(*size) as usize));
         let Some((element, after)) = next else { return complain(anyhow!("a bundle is cut short")) };
-        decode(element, depth + 1, found, complain);
+        open(element, depth + 1, outer.max(tag.unwrap_or(outer)), found, complain);
         rest = Some(after);
     }
 }
@@ -118,9 +108,17 @@ mod tests {
     }
 
     fn decoded(packet: &[u8]) -> (Vec<Command>, usize) {
-        let (mut found, mut complaints) = (Vec::new(), 0);
-        decode(packet, 0, &mut found, &mut |_| complaints += 1);
-        (found, complaints)
+        let mut complaints = 0;
+        (decode(packet, &mut |_| complaints += 1).into_iter().map(|(_, command)| command).collect(), complaints)
+    }
+
+    #[test]
+    fn a_time_tag_gives_a_wait_even_as_its_seconds_wrap() {
+        for now in [1_800_000_000, (1 << 32) - SECONDS_BEFORE_1970 - 1] {
+            let (tag, now) = ((now + SECONDS_BEFORE_1970) << 32, SystemTime::UNIX_EPOCH + Duration::from_secs(now));
+            let waits = [tag.wrapping_add(3 << 31), tag - 1, AT_ONCE].map(|tag| wait(tag, now));
+            assert_eq!(waits, [Some(Duration::from_millis(1500)), None, None]);
+        }
     }
 
     #[test]

@@ -80,7 +80,8 @@ fn a_note_spawns_a_burst_placed_by_pitch_and_sized_by_velocity() {
     let setlist = "{ scenes: [{ name: a, source: [burst: { shape: disc, scatter: 0, width: 0.5, palette: [white, white] }] }], midi: [{ notes: [48, 96], to: /fx/burst/spawn }] }";
     let play = |note, velocity| {
         let mut rig = Rig::on(&super::rig::GPU, setlist, crate::size::Size::new(128, 64));
-        rig.apply(Command::Midi([0x90, note, velocity])).apply(Command::Midi([0x80, note, 64]));
+        rig.apply(Command::Midi { port: "".into(), message: [0x90, note, velocity] })
+            .apply(Command::Midi { port: "".into(), message: [0x80, note, 64] });
         (rig.run(30).history(), rig.run(20).history().peak())
     };
     let ((low, left), (high, _)) = (play(48, 127), play(84, 64));
@@ -195,10 +196,10 @@ fn delay_repeats_on_time_and_dies_away() {
 
 #[test]
 fn delay_stays_within_its_memory_on_any_canvas() {
-    let setlist = Rig::scene("source: [delay]", 8, 8).setlist;
+    let mut rig = Rig::scene("source: [delay]", 8, 8);
     for (width, height) in [(1920, 1080), (7680, 4320), (1080, 3840)] {
-        let mut engine = crate::engine::Engine::new(setlist.clone(), Vec::new(), crate::size::Size::new(width, height));
-        let sizes = &engine.tick(&Default::default(), |_| true).stages[0].sizes;
+        let engine = &mut rig.restart(0, crate::size::Size::new(width, height)).engine;
+        let sizes = &engine.tick(&Default::default(), |_| true).voices[0].stages[0].sizes;
         let [line, late] = [0, 1].map(|buffer| sizes[buffer].iter().product::<u32>());
         assert!((250 << 20..=256 << 20).contains(&(4 * line + 8 * late)), "{sizes:?}");
     }

@@ -115,7 +115,7 @@ fn every_effect_is_finite_and_bounded_at_each_end_of_each_parameter() {
                     _ => vec![0.0, 1.0],
                 };
                 for position in positions {
-                    rig.engine = crate::engine::Engine::new(rig.setlist.clone(), Vec::new(), Size::new(width, height));
+                    rig.restart(0, Size::new(width, height));
                     check(
                         rig.send("/master/clear", 1.0).send(&format!("/knob{address}"), position),
                         &format!("{address} at {position}"),
@@ -141,8 +141,7 @@ fn every_embedded_scene_lives_in_silence_and_is_moved_by_music() {
         let mut rig = Rig::playing(&GPU, Setlist::open(Path::new(name), &[]).unwrap(), Size::new(128, 72));
         for (index, scene) in rig.setlist.clone().scenes.iter().enumerate() {
             let mut play = |sound: fn(u32) -> Sound| {
-                rig.engine = crate::engine::Engine::new(rig.setlist.clone(), Vec::new(), Size::new(128, 72));
-                rig.engine.go(index);
+                rig.restart(index, Size::new(128, 72));
                 rig.send("/master/clear", 1.0);
                 [0..100, 100..154].map(|ticks| {
                     ticks.for_each(|tick| {

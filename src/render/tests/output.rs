@@ -1,6 +1,6 @@
 //! From light to the screen.
 
-use super::rig::{Rig, assert_near};
+use super::rig::{GPU, Rig, assert_near};
 use crate::size::Size;
 
 fn grey(level: f32, post: &str) -> Rig {
@@ -75,4 +75,29 @@ fn bloom_spreads_the_same_light_on_any_canvas() {
 fn the_source_effect_draws_the_clean_source_over_what_post_did() {
     let light = Rig::scene("source: [dot: { x: 0.2 }], post: [shift: { y: 0.3 }, source]", 64, 64).run(1).light();
     assert_eq!([light.at(0.2, 0.0)[0], light.at(0.2, 0.3)[0], light.at(0.2, 0.15)[0]], [1.0, 1.0, 0.0]);
+}
+
+#[test]
+fn a_fade_keeps_its_light_and_a_melt_starts_from_the_history() {
+    let mut rig = Rig::on(
+        &GPU,
+        "scenes:
+          - { name: red, source: [solid: { color: red }], loop: [] }
+          - { name: blue, fade: 1, source: [solid: { color: blue }], loop: [] }
+          - { name: green, fade: { seconds: 1, melt: true }, source: [solid: { color: lime }], loop: [] }
+          - { name: black, fade: 1, loop: [] }",
+        Size::new(8, 8),
+    );
+    let half = 255.0 * 0.5f32.sqrt();
+    assert_near(rig.run(1).send("/scene/next", 1.0).run(30).levels().texel(4, 4), [half, 0.0, half, 255.0], 1.0);
+    assert_near(rig.window(Size::new(20, 20)).texel(9, 9), [half, 0.0, half, 255.0], 1.0);
+    assert_eq!(rig.run(30).levels().texel(4, 4), [0.0, 0.0, 255.0, 255.0]);
+    assert_eq!(rig.send("/scene/next", 1.0).run(60).levels().texel(4, 4), [0.0, 255.0, 255.0, 255.0]);
+
+    // A third scene joins the first two, and a deck that is used again starts empty.
+    rig.send("/scene/go", 1.0).send("/master/clear", 1.0).run(1).send("/scene/go", 2.0).run(30).send("/scene/go", 4.0);
+    assert_near(rig.run(30).levels().texel(4, 4), [127.5, 0.0, 127.5, 255.0], 1.0);
+    let held = rig.send("/master/freeze", 1.0).send("/master/brightness", 0.5).run(60).levels();
+    assert_near(held.texel(4, 4), [63.75, 0.0, 63.75, 255.0], 1.0);
+    assert_eq!(rig.send("/master/freeze", 0.0).run(30).levels().peak(), 0.0);
 }

@@ -14,7 +14,7 @@ use crate::{
     fuse::Resource,
     param::to_linear,
     render::{Gpu, OUTPUT_FORMAT, Pace, Renderer},
-    setlist::Setlist,
+    setlist::{Repertoire, Setlist},
     size::Size,
 };
 
@@ -24,6 +24,7 @@ pub struct Rig {
     pub engine: Engine,
     pub renderer: Renderer,
     pub setlist: Arc<Setlist>,
+    repertoire: Arc<Repertoire>,
     pub sound: Sound,
 }
 
@@ -53,13 +54,21 @@ impl Rig {
     }
 
     pub fn playing(gpu: &Gpu, setlist: Setlist, canvas: Size) -> Self {
-        let setlist = Arc::new(setlist);
-        let renderer = Renderer::new(gpu, setlist.clone(), canvas, OUTPUT_FORMAT, Pace::Offline).unwrap();
-        Self { engine: Engine::new(setlist.clone(), Vec::new(), canvas), renderer, setlist, sound: Sound::default() }
+        let repertoire = Arc::new(Repertoire::of_one(setlist));
+        let renderer = Renderer::new(gpu, repertoire.clone(), canvas, OUTPUT_FORMAT, Pace::Offline).unwrap();
+        let (engine, setlist) =
+            (Engine::new(repertoire.clone(), 0, Default::default(), canvas), repertoire.setlists[0].clone());
+        Self { engine, renderer, setlist, repertoire, sound: Sound::default() }
+    }
+
+    /// Forgets all that was set, and keeps what has been compiled.
+    pub fn restart(&mut self, scene: usize, canvas: Size) -> &mut Self {
+        self.engine = Engine::new(self.repertoire.clone(), scene, Default::default(), canvas);
+        self
     }
 
     pub fn apply(&mut self, command: Command) -> &mut Self {
-        self.engine.apply(&command, &mut |why| panic!("{why}"));
+        self.engine.apply(&command, self.engine.seconds(), &mut |why| panic!("{why}"));
         self
     }
 
@@ -117,7 +126,7 @@ impl Rig {
 
     /// One of a stage's own textures.
     pub fn buffer(&self, id: &str, name: &str) -> Pixels {
-        let stages = &self.setlist.scenes[self.engine.scene()].stages;
+        let stages = &self.setlist.scenes[self.engine.scene().scene].stages;
         let stage = stages.iter().position(|stage| stage.id == id).unwrap();
         let buffer = stages[stage].effect.buffers.iter().position(|buffer| buffer.name == name).unwrap();
         self.read(Resource::Buffer { stage, buffer }).unwrap()
@@ -125,7 +134,7 @@ impl Rig {
 
     /// Nothing for what is not a texture of floats.
     pub fn read(&self, resource: Resource) -> Option<Pixels> {
-        let texture = self.renderer.stores.get(resource).front()?;
+        let texture = self.renderer.playing.last()?.1.stores.get(resource).front()?;
         let (bytes, format) = (self.renderer.gpu.read(texture).unwrap(), texture.texture.format());
         let floats: Vec<f32> = match format {
             wgpu::TextureFormat::Rgba16Float => {

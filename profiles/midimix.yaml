@@ -1,0 +1,63 @@
+# Akai MIDImix with its factory assignments.
+version: 1
+name: MIDImix
+port: MIDI Mix
+mappings:
+  # Faders, then the master fader
+  - { cc: 19, to: /master/trails, led: false }
+  - { cc: 23, to: /macro/motion, led: false }
+  - { cc: 27, to: /macro/colour, led: false }
+  - { cc: 31, to: /macro/intensity, led: false }
+  - { cc: 49, to: /macro/texture, led: false }
+  - { cc: 53, to: /master/reactivity, led: false }
+  - { cc: 57, to: /audio/gain, range: [-20, 20], led: false }
+  - { cc: 61, to: /scene/crossfade, led: false }
+  - { cc: 62, to: /master/brightness, led: false }
+  # The top row of knobs
+  - { cc: 16, to: /master/trails, led: false }
+  - { cc: 20, to: /macro/motion, led: false }
+  - { cc: 24, to: /macro/colour, led: false }
+  - { cc: 28, to: /macro/intensity, led: false }
+  - { cc: 46, to: /macro/texture, led: false }
+  - { cc: 50, to: /audio/gain, range: [-20, 20], led: false }
+  - { cc: 54, to: /audio/latency, range: [-0.1, 0.1], led: false }
+  - { cc: 58, to: /tempo/bpm, range: [70, 197], pickup: true, led: false }
+  # The middle row reaches into any scene that has these stages
+  - { cc: 17, to: /fx/decay/half_life, range: [0.05, 4], pickup: true, led: false }
+  - { cc: 21, to: /fx/zoom/amount, range: [-2, 2], pickup: true, led: false }
+  - { cc: 25, to: /fx/hue/amount, range: [0, 360], pickup: true, led: false }
+  - { cc: 29, to: /fx/bloom/amount, range: [0, 2], pickup: true, led: false }
+  - { cc: 47, to: /fx/swirl/amount, range: [-240, 240], pickup: true, led: false }
+  - { cc: 51, to: /fx/flow/amount, range: [0, 0.5], pickup: true, led: false }
+  - { cc: 55, to: /fx/kaleido/segments, range: [2, 12], pickup: true, led: false }
+  - { cc: 59, to: /fx/inject/gain, range: [0, 8], pickup: true, led: false }
+  # Mute plays a scene
+  - { note: 1, to: /scene/go, value: 1 }
+  - { note: 4, to: /scene/go, value: 2 }
+  - { note: 7, to: /scene/go, value: 3 }
+  - { note: 10, to: /scene/go, value: 4 }
+  - { note: 13, to: /scene/go, value: 5 }
+  - { note: 16, to: /scene/go, value: 6 }
+  - { note: 19, to: /scene/go, value: 7 }
+  - { note: 22, to: /scene/go, value: 8 }
+  # Solo with mute cues it for the crossfader
+  - { note: 2, to: /scene/cue, value: 1 }
+  - { note: 5, to: /scene/cue, value: 2 }
+  - { note: 8, to: /scene/cue, value: 3 }
+  - { note: 11, to: /scene/cue, value: 4 }
+  - { note: 14, to: /scene/cue, value: 5 }
+  - { note: 17, to: /scene/cue, value: 6 }
+  - { note: 20, to: /scene/cue, value: 7 }
+  - { note: 23, to: /scene/cue, value: 8 }
+  # Rec arm
+  - { note: 3, to: /tempo/tap }
+  - { note: 6, to: /tempo/downbeat }
+  - { note: 9, to: /tempo/follow, value: auto }
+  - { note: 12, to: /scene/quantise, range: [0, 2], mode: toggle }
+  - { note: 15, to: /scene/autopilot, mode: toggle }
+  - { note: 18, to: /master/clear }
+  - { note: 21, to: /master/freeze, mode: toggle }
+  - { note: 24, to: /master/blackout, mode: toggle }
+  # Bank left and right
+  - { note: 25, to: /scene/previous }
+  - { note: 26, to: /scene/next }

@@ -1,0 +1,93 @@
+//! Reads a message's arguments as what their parameter takes.
+
+use std::sync::Arc;
+
+use super::{control::Firing, route::Refusal};
+use crate::{
+    command::Arg,
+    param::{Color, Kind, PALETTE_STOPS, Param, Value, parse_color},
+    setlist::Target,
+};
+
+const LONGEST_TEXT: usize = 512;
+
+/// The name or the number of a scene or a setlist. Nothing for a button's release.
+pub fn name(args: &[Arg]) -> Result<Option<String>, Refusal> {
+    match args {
+        [Arg::Text(name), ..] => Ok(Some(name.clone())),
+        [Arg::Number(number), ..] => Ok((*number != 0.0).then(|| number.round().to_string())),
+        _ => Err(Refusal::Takes("a name, or a number from 1")),
+    }
+}
+
+/// A button's release has no velocity.
+pub fn firing(args: &[Arg]) -> Result<Firing, Refusal> {
+    let (pitch, velocity) = match *args {
+        [] => (None, 1.0),
+        [Arg::Number(velocity)] => (None, velocity),
+        [Arg::Number(pitch), Arg::Number(velocity), ..] => (Some(pitch.clamp(0.0, 1.0)), velocity),
+        _ => return Err(Refusal::Takes("no argument, a number, or a pitch and a velocity from 0 to 1")),
+    };
+    Ok(Firing { pitch, velocity: velocity.abs().min(1.0) })
+}
+
+pub fn value(param: &Arc<Param>, target: Target, args: &[Arg]) -> Result<Value, Refusal> {
+    let numbers = || {
+        args.iter()
+            .map(|arg| if let Arg::Number(number) = arg { Some(*number) } else { None })
+            .collect::<Option<Vec<_>>>()
+    };
+    let named = |name: &str| param.choices()?.iter().position(|choice| choice.eq_ignore_ascii_case(name));
+    let index = |index: usize| Value::Number(index as f64);
+    match (&param.kind, args) {
+        (Kind::Color, _) if target.part.is_none() => match (args, numbers().as_deref()) {
+            (_, Some(&[red, green, blue])) => Some([red, green, blue, 1.0]),
+            (_, Some(&[red, green, blue, alpha])) => Some([red, green, blue, alpha]),
+            ([one], _) => color(one),
+            _ => None,
+        }
+        .map(Value::Color)
+        .ok_or(Refusal::Takes("\"#rrggbb\", an OSC colour, or 3 or 4 numbers from 0 to 1")),
+        (Kind::Point(_), _) if target.part.is_none() => {
+            numbers().and_then(|point| point.try_into().ok()).map(Value::Point).ok_or(Refusal::Takes("two numbers"))
+        }
+        (Kind::Text | Kind::Letters { .. }, _) => {
+            // Some senders split text at its spaces.
+            let word = |arg: &Arg| match arg {
+                Arg::Text(text) => Ok(text.clone()),
+                Arg::Number(number) => Ok((*number as f32).to_string()),
+                Arg::Color(_) => Err(Refusal::Takes("text")),
+            };
+            let words = args.iter().map(word).collect::<Result<Vec<_>, _>>()?;
+            Ok(Value::Text(words.join(" ").chars().take(LONGEST_TEXT).collect()))
+        }
+        (Kind::Palette(_), [_, _, ..]) => {
+            let colors =
+                args.iter().map(color).collect::<Option<Vec<_>>>().filter(|colors| colors.len() <= PALETTE_STOPS);
+            colors
+                .map(|colors| Value::List(colors.concat()))
+                .ok_or(Refusal::Takes("a palette's name, or 2 to 16 colours"))
+        }
+        (Kind::Numbers { count, presets }, _) if args.len() > 1 || presets.names.is_empty() => {
+            let list = numbers().filter(|list| list.len() == *count && list.iter().all(|number| number.abs() <= 1e6));
+            list.map(Value::List).ok_or(Refusal::Takes("a preset's name, or all of its numbers"))
+        }
+        (_, [Arg::Text(name), ..]) if param.choices().is_some() => {
+            named(name).map(index).ok_or(Refusal::NoChoice(param.clone(), name.clone()))
+        }
+        (Kind::Choice(_), [Arg::Number(number), ..]) => {
+            Ok(named(&number.to_string()).map_or(Value::Number(*number), index))
+        }
+        (Kind::Switch, [Arg::Number(number), ..]) => Ok(Value::Number((*number != 0.0).into())),
+        (_, [Arg::Number(number), ..]) => Ok(Value::Number(param.number_for(*number))),
+        _ => Err(Refusal::Takes("a number")),
+    }
+}
+
+fn color(arg: &Arg) -> Option<Color> {
+    match arg {
+        Arg::Color(color) => Some(*color),
+        Arg::Text(text) => parse_color(text),
+        Arg::Number(_) => None,
+    }
+}

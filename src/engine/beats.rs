@@ -1,0 +1,112 @@
+//! The beat in play, and who leads it.
+
+use super::Engine;
+use crate::{
+    analysis::Sound,
+    command::Global,
+    setlist::{BPM, Leader},
+    time::{Clock, Grid, Taps, Tempo},
+};
+
+/// Keeps a beat that falls on a tick from landing a rounding error after it.
+pub const ROUNDING: f64 = 1e-9;
+const NUDGE_SECONDS: f64 = 0.01;
+/// The time constant with which our beats move onto those that are heard.
+const STEERING_SECONDS: f64 = 0.2;
+
+pub struct Beats {
+    pub tempo: Tempo,
+    taps: Taps,
+    clock: Clock,
+    /// The beats so far, as the newest tick sees them.
+    pub beat: f64,
+    /// As the tick before saw them.
+    before: f64,
+}
+
+impl Beats {
+    pub fn new(bpm: f64) -> Self {
+        Self { tempo: Tempo::new(bpm), taps: Taps::default(), clock: Clock::default(), beat: -1.0, before: -1.0 }
+    }
+
+    /// Whether the newest tick is the first to see another group of that many beats.
+    pub fn began(&self, beats: f64) -> bool {
+        (self.beat / beats + ROUNDING).floor() != (self.before / beats + ROUNDING).floor()
+    }
+}
+
+impl Engine {
+    pub fn leader(&self) -> Leader {
+        Leader::ALL[self.setting(Global::Follow) as usize]
+    }
+
+    pub fn bpm(&self) -> f64 {
+        self.global(Global::Bpm)
+    }
+
+    pub(super) fn count_beats(&mut self, sound: &Sound, dt: f64) {
+        if let Some(pulse) = sound.pulse.filter(|_| self.leader() == Leader::Auto) {
+            // The sound runs to this tick's end, and the tick whose picture is nearest to a beat should show it.
+            let seconds = self.now - dt / 2.0 - self.global(Global::Latency);
+            let heard = Grid { seconds, beat: pulse.phase, bpm: pulse.bpm };
+            self.beats.tempo.steer(
+                Grid { seconds: self.now, beat: heard.beat_at(self.now), ..heard },
+                1.0 - (-dt / STEERING_SECONDS).exp(),
+            );
+        }
+        if self.leader() != Leader::Manual {
+            self.preset(Global::Bpm, self.beats.tempo.bpm());
+        }
+        self.beats.before = std::mem::replace(&mut self.beats.beat, self.beats.tempo.count(self.now));
+    }
+
+    pub(super) fn hear_clock(&mut self, port: &str, message: [u8; 3]) {
+        if self.leader() == Leader::Midi {
+            self.beats.clock.hear(port, message, self.now, &mut self.beats.tempo);
+        }
+    }
+
+    pub(super) fn set_bpm(&mut self, bpm: f64) {
+        self.beats.tempo.set_bpm(BPM.fit(bpm), self.now.max(self.seconds()));
+        self.take_the_lead();
+    }
+
+    pub(super) fn tap(&mut self) {
+        if let Some(tapped) = self.beats.taps.tap(self.now) {
+            self.beats.tempo.tap(Grid { bpm: BPM.fit(tapped.bpm), ..tapped });
+            self.take_the_lead();
+        }
+    }
+
+    /// The performer's tempo overrules the beat tracker's, and is proposed to Link. A MIDI clock that runs keeps its say.
+    fn take_the_lead(&mut self) {
+        self.preset(Global::Bpm, self.beats.tempo.bpm());
+        match self.leader() {
+            Leader::Auto => self.preset(Global::Follow, (Leader::Manual as u8).into()),
+            #[cfg(feature = "link")]
+            Leader::Link => self.requests.push(super::Request::LinkTempo(self.beats.tempo.bpm())),
+            _ => {}
+        }
+    }
+
+    pub(super) fn downbeat(&mut self) {
+        let exact = match self.leader() {
+            Leader::Manual => true,
+            Leader::Midi => !self.beats.clock.runs_at(self.now),
+            Leader::Auto | Leader::Link => false,
+        };
+        self.beats.tempo.downbeat(self.now, exact);
+    }
+
+    pub(super) fn nudge(&mut self, direction: f64) {
+        self.beats.tempo.nudge(direction * NUDGE_SECONDS);
+    }
+
+    pub(super) fn multiply_tempo(&mut self, factor: f64) {
+        let bpm = self.setting(Global::Bpm) * factor;
+        if BPM.fit(bpm) == bpm {
+            self.beats.tempo.multiply(factor, self.now);
+            self.preset(Global::Bpm, bpm);
+        }
+    }
+}

@@ -1,0 +1,144 @@
+//! Maps the next control that moves.
+
+use std::sync::Arc;
+
+use super::decode::Heard;
+use crate::{
+    command::{Arg, Global, split_knob},
+    engine::{
+        Engine, Request,
+        route::{Outcome, Refusal},
+    },
+    param::Kind,
+    setlist::{Action, Led, Mapping, Mode, Sender},
+};
+
+/// What an encoder sends for one step. A knob never sends one value twice running.
+const ENCODERS: [(u16, Mode); 4] =
+    [(1, Mode::TwosComplement), (127, Mode::TwosComplement), (63, Mode::Offset), (65, Mode::Offset)];
+const REPEAT_SECONDS: f64 = 1.0;
+
+pub enum Lesson {
+    /// Without a mode, one is chosen to suit the control.
+    Waiting(Action, Option<Mode>),
+    /// This was just learned, and is an encoder of that mode if it sends the value again in time.
+    Unsure { mapping: Mapping, value: u16, mode: Mode, until: f64 },
+}
+
+impl Engine {
+    /// Takes an address, and then a mode, `pickup`, or a value for a button to send. Without arguments it stops waiting.
+    pub(in crate::engine) fn learn(&mut self, args: &[Arg]) -> Outcome {
+        let (to, options) = match args {
+            [Arg::Text(to), options @ ..] if !to.is_empty() => (to, options),
+            [Arg::Number(0.0)] => return Ok(()),
+            [] | [Arg::Text(_)] => {
+                self.midi.lesson = None;
+                return Ok(());
+            }
+            _ => return Err(Refusal::Takes("the address to map")),
+        };
+        let (mut action, mut mode) =
+            (Action { to: to.clone(), range: None, mode: Mode::Absolute, value: None, pickup: false }, None);
+        for option in options {
+            let word = if let Arg::Text(word) = option { word.as_str() } else { "" };
+            match Mode::NAMED.iter().find(|(name, _)| *name == word) {
+                Some((_, named)) => mode = Some(*named),
+                None if word == "pickup" => action.pickup = true,
+                None => action.value = Some(option.clone()),
+            }
+        }
+        action.check(self.setlist(), false).map_err(Refusal::Because)?;
+        self.requests.push(Request::Say(format!("Learning `{to}`: move a control")));
+        self.midi.lesson = Some(Lesson::Waiting(action, mode));
+        Ok(())
+    }
+
+    pub(in crate::engine) fn forget(&mut self, args: &[Arg]) -> Outcome {
+        match args {
+            [Arg::Text(address), ..] => {
+                let count = self.mappings.forget(address).map_err(Refusal::Because)?;
+                self.midi.lesson = None;
+                self.store_learned(format!("Forgot {count} of the learned mappings"));
+                Ok(())
+            }
+            [Arg::Number(0.0)] => Ok(()),
+            _ => Err(Refusal::Takes("the address whose learned mappings are to go, or `all`")),
+        }
+    }
+
+    /// Whether the message is used up. The press that teaches a button does not also fire it.
+    pub(super) fn take_lesson(&mut self, port: &Arc<str>, channel: u8, heard: &Heard) -> bool {
+        match self.midi.lesson.take() {
+            Some(Lesson::Waiting(action, mode)) => match teacher(heard, mode) {
+                Some(sender) => {
+                    let port = Some(port.to_string()).filter(|port| !port.is_empty());
+                    return self.finish_lesson(
+                        Mapping { sender, channel: Some(channel), port, action, led: Some(Led::PLAIN) },
+                        mode,
+                        heard.value,
+                    );
+                }
+                None => self.midi.lesson = Some(Lesson::Waiting(action, mode)),
+            },
+            Some(Lesson::Unsure { mut mapping, value, mode, until }) if self.now <= until => {
+                if (mapping.sender, mapping.channel) != (heard.sender, Some(channel)) || !mapping.is_for(port) {
+                    self.midi.lesson = Some(Lesson::Unsure { mapping, value, mode, until });
+                } else if heard.value == value {
+                    mapping.action.mode = mode;
+                    self.keep(mapping);
+                }
+            }
+            _ => {}
+        }
+        false
+    }
+
+    fn finish_lesson(&mut self, mut mapping: Mapping, mode: Option<Mode>, value: u16) -> bool {
+        let address = split_knob(&mapping.action.to).1;
+        let setlist = self.setlist().clone();
+        let target =
+            self.target(address).or_else(|| (0..setlist.scenes.len()).find_map(|scene| setlist.target(scene, address)));
+        let kind = target.map(|target| &setlist.param(target).kind);
+        let (is_cc, sends_one) = (matches!(mapping.sender, Sender::Cc(_)), mapping.action.value.is_some());
+        let is_button = matches!(mapping.sender, Sender::Note(_) | Sender::Program(_)) || is_cc && value == 127;
+        let usual =
+            if is_button && !sends_one && matches!(kind, Some(Kind::Switch)) { Mode::Toggle } else { Mode::Absolute };
+        mapping.action.mode = mode.filter(|mode| is_cc || !mode.needs_a_cc()).unwrap_or(usual);
+        if matches!(mapping.sender, Sender::Program(_))
+            && !sends_one
+            && Global::at(address).is_some_and(Global::counts_from_one)
+        {
+            mapping.sender = Sender::Programs([0, 127]);
+        }
+
+        let turns = !sends_one && !matches!(kind, Some(Kind::Switch | Kind::Trigger { .. }));
+        let encoder = ENCODERS.into_iter().find(|(step, _)| *step == value && is_cc && turns && mode.is_none());
+        let until = self.now + REPEAT_SECONDS;
+        self.midi.lesson = encoder.map(|(value, mode)| Lesson::Unsure { mapping: mapping.clone(), value, mode, until });
+        self.keep(mapping);
+        !turns || encoder.is_some()
+    }
+
+    fn keep(&mut self, mapping: Mapping) {
+        let said = format!("Learned {mapping}");
+        let control = |mapping: &Mapping| (mapping.sender, mapping.channel, mapping.port.clone());
+        self.mappings.learned.retain(|other| control(other) != control(&mapping));
+        self.mappings.learned.push(mapping);
+        self.store_learned(said);
+    }
+
+    fn store_learned(&mut self, said: String) {
+        self.requests.extend([Request::StoreLearned(self.mappings.learned.clone()), Request::Say(said)]);
+    }
+}
+
+/// The control that a message comes from. Nothing for a release, or for what only prepares another message.
+fn teacher(heard: &Heard, mode: Option<Mode>) -> Option<Sender> {
+    match (heard.sender, heard.wide) {
+        (_, Some((nrpn @ Sender::Nrpn(_), _))) => Some(nrpn),
+        (Sender::Cc(98..=101 | 120..), _) => None,
+        (Sender::Cc(_), wide) if mode == Some(Mode::Cc14) => wide.map(|(first, _)| first),
+        (Sender::Note(_) | Sender::Aftertouch(_), _) if heard.value == 0 => None,
+        (sender, _) => Some(sender),
+    }
+}

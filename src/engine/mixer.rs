@@ -1,0 +1,135 @@
+//! The scenes that are alive, and each one's share of the picture.
+//!
+//! The shares glide from wherever they stood toward an aim. Every change of aim starts from the shares of the moment,
+//! so nothing but a cut can make the picture jump.
+
+use crate::{
+    setlist::{Fade, SceneId},
+    time::Span,
+};
+
+pub const MOST_VOICES: usize = 4;
+/// How long the shares take to catch up with a hand.
+pub const SETTLING_SECONDS: f64 = 0.25;
+/// How fast the root of its share falls when a voice has to make room, per second.
+const HURRY: f64 = 2.0;
+
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Voice {
+    pub scene: SceneId,
+    /// Names the history that it draws into. A cut hands that on.
+    pub deck: u64,
+    /// Its share of the picture's light. The shares add up to 1.
+    pub weight: f64,
+    /// In its first tick only.
+    pub start: Option<Start>,
+    /// Its share when the aim last changed.
+    pub(super) from: f64,
+}
+
+/// The history with which a voice starts.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Start {
+    Empty,
+    /// That of another deck.
+    Copy(u64),
+    /// What the deck holds already.
+    Kept,
+}
+
+/// The scene that the performer fades to by hand.
+#[derive(Clone, Copy)]
+pub struct Hand {
+    pub scene: SceneId,
+    pub travel: f64,
+    pub melt: bool,
+}
+
+pub struct Mixer {
+    pub voices: Vec<Voice>,
+    fade: Fade,
+    progress: f64,
+    decks: u64,
+}
+
+impl Default for Mixer {
+    fn default() -> Self {
+        Self { voices: Vec::new(), fade: Fade::CUT, progress: 1.0, decks: 0 }
+    }
+}
+
+/// Starts and ends gently.
+pub fn ease(progress: f64) -> f64 {
+    progress * progress * (3.0 - 2.0 * progress)
+}
+
+impl Mixer {
+    pub fn plays(&self, scene: SceneId) -> bool {
+        self.voices.iter().any(|voice| voice.scene == scene)
+    }
+
+    /// The seconds until the aim is reached.
+    pub fn left(&self, bpm: f64) -> f64 {
+        (1.0 - self.progress) * self.fade.length.seconds(bpm)
+    }
+
+    /// Says that the aim has changed, and how to get there.
+    pub fn turn(&mut self, fade: Fade) {
+        (self.fade, self.progress) = (fade, 0.0);
+        self.voices.iter_mut().for_each(|voice| voice.from = voice.weight);
+    }
+
+    /// Moves toward `lead`, of which the `hand` takes a part. The shares stay while a scene that they need is missing.
+    pub fn step(&mut self, lead: SceneId, hand: Option<Hand>, dt: f64, bpm: f64, drawable: impl Fn(SceneId) -> bool) {
+        let length = self.fade.length.seconds(bpm);
+        if !self.plays(lead) && !drawable(lead) {
+            return;
+        } else if self.voices.is_empty() || length == 0.0 && self.progress == 0.0 {
+            self.cut(lead);
+        }
+        let hand = hand.filter(|hand| hand.scene != lead && (self.plays(hand.scene) || drawable(hand.scene)));
+        let wanted = [Some((lead, self.fade.melt)), hand.map(|hand| (hand.scene, hand.melt))];
+        let is_wanted = |voice: &Voice| wanted.iter().flatten().any(|(scene, _)| *scene == voice.scene);
+        for (scene, melt) in wanted.into_iter().flatten() {
+            if !self.plays(scene) && self.voices.len() == MOST_VOICES {
+                return self.make_room(is_wanted, dt);
+            } else if !self.plays(scene) {
+                let heaviest = self.heaviest().filter(|voice| melt && voice.start.is_none());
+                let start = heaviest.map_or(Start::Empty, |voice| Start::Copy(voice.deck));
+                self.decks += 1;
+                self.voices.push(Voice { scene, deck: self.decks, weight: 0.0, from: 0.0, start: Some(start) });
+            }
+        }
+
+        self.progress = Some(self.progress + dt / length).filter(|progress| *progress < 1.0 - 1e-9).unwrap_or(1.0);
+        let (arrived, by_hand) = (ease(self.progress), hand.map_or(0.0, |hand| ease(hand.travel)));
+        for voice in &mut self.voices {
+            let aim = if voice.scene == lead { 1.0 - by_hand } else { by_hand * f64::from(is_wanted(voice)) };
+            voice.weight = voice.from * (1.0 - arrived) + aim * arrived;
+        }
+        self.voices.retain(|voice| voice.weight > 0.0 || is_wanted(voice));
+    }
+
+    fn heaviest(&self) -> Option<Voice> {
+        self.voices.iter().copied().max_by(|a, b| a.weight.total_cmp(&b.weight))
+    }
+
+    fn cut(&mut self, scene: SceneId) {
+        let alive = self.voices.iter().copied().find(|voice| voice.scene == scene);
+        let voice = alive.unwrap_or(Voice { scene, start: Some(Start::Kept), ..self.heaviest().unwrap_or_default() });
+        (self.voices, self.progress) = (vec![Voice { weight: 1.0, from: 1.0, ..voice }], 1.0);
+    }
+
+    /// Takes the faintest voice out quickly, and evenly to the eye.
+    fn make_room(&mut self, is_wanted: impl Fn(&Voice) -> bool, dt: f64) {
+        let unwanted = self.voices.iter_mut().filter(|voice| !is_wanted(voice));
+        if let Some(faintest) = unwanted.min_by(|a, b| a.weight.total_cmp(&b.weight)) {
+            faintest.weight = (faintest.weight.sqrt() - HURRY * dt).max(0.0).powi(2);
+        }
+        self.voices.retain(|voice| voice.weight > 0.0 || is_wanted(voice));
+        let total: f64 = self.voices.iter().map(|voice| voice.weight).sum();
+        self.voices.iter_mut().for_each(|voice| voice.weight /= total);
+        let length = Span::Seconds(SETTLING_SECONDS);
+        self.turn(if self.progress == 0.0 { self.fade } else { Fade { length, ..self.fade } });
+    }
+}

@@ -1,0 +1,79 @@
+//! Lays the signals over the values that were set.
+
+use super::{Engine, control::Firing};
+use crate::{
+    command::Global,
+    setlist::{Modulation, SceneId, Target},
+};
+
+impl Engine {
+    /// The scenes whose values are in use, each with its share of the picture.
+    pub(super) fn alive(&self) -> Vec<(SceneId, f64)> {
+        let mut alive: Vec<_> = self.mixer.voices.iter().map(|voice| (voice.scene, voice.weight)).collect();
+        for scene in [self.current, SceneId { scene: self.focus(), ..self.current }] {
+            if alive.iter().all(|(other, _)| *other != scene) {
+                alive.push((scene, 0.0));
+            }
+        }
+        alive
+    }
+
+    /// `read` gives the value of one of the setlist's `globals`.
+    fn depth(&self, setlist: usize, modulation: &Modulation, read: impl Fn(&super::Control) -> f64) -> f64 {
+        let act = &self.acts[setlist];
+        let knob = modulation.knob.map_or(1.0, |knob| read(act.control(Target::outside(knob))));
+        let is_audio = act.setlist.signals[modulation.signal].is_audio;
+        modulation.depth * knob * if is_audio { read(&self.globals[Global::Reactivity as usize]) } else { 1.0 }
+    }
+
+    /// Outside its own stages, only the current scene fires anything.
+    pub(super) fn fire_by_signals(&mut self, dt: f64) {
+        let (repertoire, current) = (self.repertoire.clone(), self.current);
+        for (scene, _) in self.alive() {
+            for modulation in &repertoire.scene(scene).modulations {
+                let target = modulation.target;
+                if !self.acts[scene.setlist].signals.rose(modulation.signal)
+                    || !repertoire.setlists[scene.setlist].param(target).is_trigger()
+                {
+                    continue;
+                }
+                let velocity = self.depth(scene.setlist, modulation, |control| control.smoothed(dt)).abs().min(1.0);
+                let firing = Firing { pitch: None, velocity };
+                match target.stage {
+                    _ if velocity == 0.0 => {}
+                    Some(_) => self.control_in(scene.setlist, target).fire(firing),
+                    None if scene == current && self.current == current => self.fire(target, firing),
+                    None => {}
+                }
+            }
+        }
+    }
+
+    /// What lies outside the stages goes first, since it holds depths. Each scene moves that by its share of the picture.
+    pub(super) fn modulate(&mut self, dt: f64) {
+        let (repertoire, alive) = (self.repertoire.clone(), self.alive());
+        for in_stages in [false, true] {
+            for (scene, weight) in &alive {
+                let modulations = repertoire.scene(*scene).modulations.iter();
+                for modulation in modulations.filter(|modulation| modulation.target.stage.is_some() == in_stages) {
+                    let depth = if in_stages {
+                        self.depth(scene.setlist, modulation, |control| control.value())
+                    } else {
+                        weight * self.depth(scene.setlist, modulation, |control| control.smoothed(dt))
+                    };
+                    let signal = self.acts[scene.setlist].signals.value(modulation.signal);
+                    let swing = if modulation.bipolar { 2.0 * signal - 1.0 } else { signal };
+                    self.control_in(scene.setlist, modulation.target).push(modulation.target.part, depth * swing);
+                }
+                if in_stages {
+                    let stages = self.acts[scene.setlist].scenes[scene.scene].iter_mut();
+                    stages.flat_map(|stage| &mut stage.controls).for_each(|control| control.update(dt));
+                }
+            }
+            if !in_stages {
+                let own = self.acts.iter_mut().flat_map(|act| &mut act.own);
+                self.globals.iter_mut().chain(own).for_each(|control| control.update(dt));
+            }
+        }
+    }
+}

@@ -1,0 +1,116 @@
+//! Finds what an OSC address means: a mapping, a parameter, or all that match a pattern.
+
+use std::collections::HashMap;
+
+use globset::{GlobBuilder, GlobSet, GlobSetBuilder};
+
+use super::{
+    Engine,
+    knob::{Gesture, Knob},
+    route::{Outcome, Refusal},
+};
+use crate::{
+    command::{Arg, Global, SCENES, split_knob},
+    setlist::{Mode, OscMapping},
+};
+
+const LONGEST_PATTERN: usize = 256;
+const REMEMBERED_PATTERNS: usize = 256;
+
+#[derive(Default)]
+pub struct State {
+    patterns: HashMap<String, GlobSet>,
+    /// By address, and place among its mappings.
+    knobs: HashMap<(String, usize), Knob>,
+}
+
+impl State {
+    fn pattern(&mut self, written: &str) -> Result<GlobSet, Refusal> {
+        if written.len() > LONGEST_PATTERN {
+            return Err(Refusal::Because(format!("an address pattern has at most {LONGEST_PATTERN} characters")));
+        } else if let Some(known) = self.patterns.get(written) {
+            return Ok(known.clone());
+        } else if self.patterns.len() == REMEMBERED_PATTERNS {
+            self.patterns.clear();
+        }
+        // Two stars are one in OSC, and it is two slashes that stand for any number of parts.
+        let mut letters: Vec<_> = written.chars().collect();
+        letters.dedup_by(|a, b| (*a, *b) == ('*', '*'));
+        let glob = String::from_iter(letters).replace("//", "/**/");
+        let built =
+            GlobBuilder::new(&glob).literal_separator(true).backslash_escape(false).empty_alternates(true).build();
+        let built = built.and_then(|glob| GlobSetBuilder::new().add(glob).build());
+        let built =
+            built.map_err(|error| Refusal::Because(format!("`{written}` is no address pattern: {}", error.kind())))?;
+        self.patterns.insert(written.into(), built.clone());
+        Ok(built)
+    }
+}
+
+impl Engine {
+    /// The setlist's mappings, and the config's for other addresses.
+    pub(super) fn osc_mappings(&self) -> impl Iterator<Item = &OscMapping> {
+        let own = &self.setlist().osc;
+        own.iter()
+            .chain(self.mappings.osc.iter().filter(|mapping| own.iter().all(|own| own.address != mapping.address)))
+    }
+
+    /// Gives what was refused, by address. A pattern is refused only if nothing takes it.
+    pub(super) fn osc(&mut self, written: &str, args: &[Arg]) -> Vec<(String, Refusal)> {
+        let is_pattern =
+            (written.contains(['*', '?', '[', '{']) || written.contains("//")) && self.target(written).is_none();
+        let addresses = match is_pattern.then(|| self.matching(written)) {
+            None => vec![written.into()],
+            Some(Ok(addresses)) => addresses,
+            Some(Err(refusal)) => return vec![(written.into(), refusal)],
+        };
+        let outcomes: Vec<_> = addresses.iter().map(|address| self.deliver(address, args)).collect();
+        let refused = addresses.into_iter().zip(outcomes).map(|(address, outcome)| Some((address, outcome.err()?)));
+        refused.collect::<Option<Vec<_>>>().into_iter().flatten().take(1).collect()
+    }
+
+    fn matching(&mut self, written: &str) -> Result<Vec<String>, Refusal> {
+        let (knob, pattern) = split_knob(written);
+        let (glob, setlist) = (self.osc.pattern(pattern)?, self.setlist());
+        let known = setlist.addresses.keys().filter(|address| !Global::at(address).is_some_and(Global::writes_a_file));
+        let mapped = self.osc_mappings().map(|mapping| &mapping.address).filter(|_| !knob);
+        let in_scenes = pattern.starts_with(SCENES).then(|| setlist.scene_addresses()).into_iter().flatten();
+        // `[!a]` would match a slash too.
+        let parts = |address: &str| (!pattern.contains("//")).then(|| address.matches('/').count());
+        let fits = |address: &String| parts(address) == parts(pattern) && glob.is_match(address);
+        let known = known.chain(setlist.scenes[self.focus()].addresses.keys()).chain(mapped);
+        let mut found: Vec<_> = known.filter(|address| fits(address)).cloned().chain(in_scenes.filter(fits)).collect();
+        found.sort_unstable();
+        found.dedup();
+        if found.is_empty() {
+            return Err(Refusal::Because(format!("no address matches `{written}`")));
+        }
+        Ok(found.into_iter().map(|address| if knob { format!("/knob{address}") } else { address }).collect())
+    }
+
+    fn deliver(&mut self, address: &str, args: &[Arg]) -> Outcome {
+        let mappings: Vec<_> = self.osc_mappings().filter(|mapping| mapping.address == address).cloned().collect();
+        if mappings.is_empty() {
+            return self.set(address, args);
+        }
+        for (place, OscMapping { arg, action, .. }) in mappings.iter().enumerate() {
+            let is_button = action.value.is_some() || action.mode != Mode::Absolute;
+            let gesture = match args.get(*arg) {
+                Some(Arg::Number(value)) if is_button || self.reach(action).is_some() => {
+                    Gesture::Level { value: value.clamp(0.0, 1.0), most: 1.0 }
+                }
+                _ if is_button => Gesture::Press(1.0),
+                // Names, colours and bangs go through as they are.
+                _ => match self.set(&action.to, args.get(*arg..).unwrap_or_default()) {
+                    Ok(()) | Err(Refusal::Unknown) => continue,
+                    refused => return refused,
+                },
+            };
+            let key = (address.to_owned(), place);
+            let mut knob = self.osc.knobs.get(&key).copied().unwrap_or_default();
+            self.follow(action, gesture, &mut knob)?;
+            self.osc.knobs.insert(key, knob);
+        }
+        Ok(())
+    }
+}

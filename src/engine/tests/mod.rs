@@ -1,0 +1,93 @@
+mod midi;
+mod osc;
+mod saving;
+mod scenes;
+mod signals;
+mod tempo;
+mod values;
+
+use std::path::Path;
+
+use super::{reading::Reading, *};
+use crate::command::{Arg, Command};
+
+const HALF_LIFE: &str = "/fx/decay/half_life";
+const SCENES: &str = "
+scenes:
+  - { name: a, source: [solid], loop: [decay, { swirl: { amount: 0 } }] }
+  - { name: b, loop: [{ decay: { half_life: 2 } }] }
+  - { name: c }
+";
+
+struct Player {
+    engine: Engine,
+    sound: Sound,
+    complaints: Vec<String>,
+}
+
+impl Player {
+    fn new(text: &str) -> Self {
+        Self::with(&[text], Mappings::default())
+    }
+
+    fn with(texts: &[&str], mappings: Mappings) -> Self {
+        let parse = |text: &&str| Arc::new(Setlist::parse("test.yaml", text, Path::new(""), &[]).unwrap());
+        let repertoire =
+            Repertoire { setlists: texts.iter().map(parse).collect(), numbered: (0..texts.len()).map(Some).collect() };
+        Self {
+            engine: Engine::new(Arc::new(repertoire), 0, mappings, Size::HD),
+            sound: Sound::default(),
+            complaints: Vec::new(),
+        }
+    }
+
+    fn apply(&mut self, command: Command) -> &mut Self {
+        self.apply_at(self.engine.seconds(), command)
+    }
+
+    /// Runs up to the first tick that starts at or after `seconds`, as `render` does for an event.
+    fn apply_at(&mut self, seconds: f64, command: Command) -> &mut Self {
+        while self.engine.seconds() < seconds - 1e-6 {
+            self.run(1);
+        }
+        self.engine.apply(&command, seconds, &mut |why| self.complaints.push(why.to_string()));
+        self
+    }
+
+    fn send(&mut self, address: &str, numbers: &[f64]) -> &mut Self {
+        self.apply(Command::set(address, numbers.iter().copied().map(Arg::Number).collect::<Vec<_>>()))
+    }
+
+    fn say(&mut self, address: &str, text: &str) -> &mut Self {
+        self.apply(Command::set(address, [Arg::Text(text.into())]))
+    }
+
+    fn midi(&mut self, message: [u8; 3]) -> &mut Self {
+        self.apply(Command::Midi { port: "desk".into(), message })
+    }
+
+    fn run(&mut self, ticks: u32) -> &mut Self {
+        for _ in 0..ticks {
+            self.engine.tick(&self.sound, |_| true);
+        }
+        self
+    }
+
+    fn number(&self, address: &str) -> f64 {
+        self.engine.read(address).unwrap().to_string().parse().unwrap()
+    }
+
+    /// The value 0.15 s later, when any glide must have ended.
+    fn settled(&mut self, address: &str) -> f64 {
+        self.run(9).number(address)
+    }
+
+    fn scene(&self) -> String {
+        self.engine.read("/scene/go").unwrap().to_string()
+    }
+}
+
+#[track_caller]
+fn assert_near(found: f64, expected: f64) {
+    assert!((found - expected).abs() < 1e-6, "{found} is not {expected}");
+}

@@ -1,0 +1,85 @@
+use super::*;
+
+const MAGNETS: &str = "scenes:
+  - { name: a, loop: [magnet: { id: m, x: 0 }, magnet: { id: m1 }, magnet: { id: m2 }, magnet: { id: m12 }] }
+  - { name: b c, loop: [magnet: { id: m1 }] }";
+
+#[test]
+fn patterns_match_as_the_specification_says() {
+    let patterns = [
+        ("/fx/m[12]/x", "0110"),
+        ("/fx/m*/x", "1111"),
+        ("/fx/m?/x", "0110"),
+        ("/fx/m[!1]/x", "0010"),
+        ("/fx/m[0-2]2/x", "0001"),
+        ("/fx/m{,12}/x", "1001"),
+        ("/*/**2/x", "0011"),
+        ("/fx//x", "1111"),
+        ("/knob/fx/m1*/x", "0101"),
+        ("/scenes/*/fx/m1/x", "0100"),
+        ("/*/x", "0000"),
+        ("/fx/m[!a]x", "0000"),
+        ("/fx/m[1/x", "0000"),
+    ];
+    for (pattern, expected) in patterns {
+        let mut player = Player::new(MAGNETS);
+        player.send(pattern, &[1.0]).run(9);
+        let moved =
+            ["m", "m1", "m2", "m12"].map(|id| u8::from(player.number(&format!("/fx/{id}/x")) != 0.0).to_string());
+        assert_eq!(
+            (moved.concat().as_str(), player.complaints.len()),
+            (expected, usize::from(expected == "0000")),
+            "{pattern}"
+        );
+    }
+    let mut player = Player::new(MAGNETS);
+    assert!(player.send("/s*/save", &[]).engine.requests.is_empty());
+}
+
+#[test]
+fn a_scene_is_prepared_by_its_name_its_number_or_its_name_as_an_address() {
+    for scene in ["b c", "b_c", "2"] {
+        let mut player = Player::new(MAGNETS);
+        assert_eq!(player.send(&format!("/scenes/{scene}/fx/m1/x"), &[0.5]).settled("/fx/m1/x"), 0.0);
+        assert_eq!(player.send("/scene/next", &[]).run(1).number("/fx/m1/x"), 0.5);
+    }
+}
+
+#[test]
+fn mappings_turn_knobs_press_buttons_and_pass_names_on() {
+    let mut player = Player::new(&format!(
+        "{SCENES}osc:
+          - {{ address: /1/fader1, to: /master/trails }}
+          - {{ address: /1/xy, to: /fx/swirl/x, range: [-1, 1] }}
+          - {{ address: /1/xy, arg: 2, to: /fx/swirl/y, range: [0, 0.5] }}
+          - {{ address: /1/push, to: /master/blackout, mode: toggle }}
+          - {{ address: /1/b, to: /scene/go, value: b }}
+          - {{ address: /1/go, to: /scene/go }}
+          - {{ address: /1/next, to: /scene/next }}"
+    ));
+    assert_eq!(player.send("/1/fader?", &[0.75]).settled("/master/trails"), 4.0);
+    assert_eq!((player.send("/1/xy", &[0.25, 1.0]).settled("/fx/swirl/x"), player.number("/fx/swirl/y")), (-0.5, 0.5));
+    assert_eq!(player.send("/1/push", &[1.0]).send("/1/push", &[0.0]).settled("/master/blackout"), 1.0);
+    let report: HashMap<_, _> = player.engine.report().into_iter().collect();
+    assert_eq!(report["/1/xy"], [0.25, 1.0].map(Arg::Number));
+    assert_eq!(player.send("/1/b", &[]).send("/1/xy", &[0.0, 0.0]).scene(), "b");
+    assert_eq!(player.say("/1/go", "c").send("/1/next", &[]).send("/1/next", &[0.0]).scene(), "a");
+    assert!(player.complaints.is_empty(), "{:?}", player.complaints);
+}
+
+#[test]
+fn controllers_are_told_the_set_value_and_where_an_untouched_macro_stands() {
+    let mut player = Player::new(
+        "scenes:
+          - name: a
+            loop: [zoom: { amount: 0.5 }]
+            modulate: [{ id: pump, from: beat, to: /fx/zoom/amount, depth: 0.1 }]
+            macros: { motion: { to: /fx/zoom/amount, range: [0, 2] } }",
+    );
+    let report: HashMap<_, _> = player.run(1).engine.report().into_iter().collect();
+    let told = ["/fx/zoom/amount", "/macro/motion", "/mod/pump/depth", "/signal/beat", "/knob/master/trails"]
+        .map(|address| report[address][0].clone());
+    assert_eq!(told, [0.5, 0.25, 0.1, 1.0, 0.5].map(Arg::Number));
+    assert_eq!(report["/scene/go"], [Arg::Text("a".into())]);
+    assert!(player.number("/fx/zoom/amount") > 0.5 && !report.contains_key("/scene/next"));
+}

@@ -1,0 +1,133 @@
+use super::*;
+use crate::setlist::saved_text;
+
+/// The text after `play` and a save.
+fn saved(text: &str, trigger: &str, play: impl FnOnce(&mut Player) -> &mut Player) -> String {
+    let mut player = Player::new(text);
+    assert!(play(&mut player).run(2).send(trigger, &[]).complaints.is_empty());
+    let Some(Request::Save(setlist, changes)) = player.engine.requests.pop() else { panic!("nothing was to be saved") };
+    let file = tempfile::NamedTempFile::new().unwrap();
+    std::fs::write(&file, text).unwrap();
+    saved_text(&setlist, file.path(), &changes, &[]).unwrap().unwrap_or(text.into())
+}
+
+#[test]
+fn a_save_changes_only_what_was_set_and_keeps_every_comment() {
+    let before = r##"# Früh
+scenes:
+  - name: a  # first
+    Source:
+      - Dot: { Radius: 0.1, color: "red" }  # the sun
+      - ring:
+          # thin
+          radius: 0.2  # for now
+
+      - solid:
+      - orbit: {}
+    loop: [decay, zoom: { amount: 1 }]
+    modulate:
+      - { id: pump, from: beat, to: /fx/zoom/amount, depth: 0.1 }
+  # second
+  - { name: b, post: [bloom] }
+"##;
+    let after = r##"# Früh
+scenes:
+  - name: a  # first
+    Source:
+      - Dot: { Radius: 0.25, color: "#00ff00", x: 0.1 }  # the sun
+      - ring:
+          # thin
+          radius: 0.3  # for now
+          enabled: false
+
+      - solid: { blend: add }
+      - orbit: { radius: 0.05 }
+    loop: [decay: { half_life: 2 }, zoom: { amount: 1 }]
+    modulate:
+      - { id: pump, from: beat, to: /fx/zoom/amount, depth: 0.2 }
+    inject: { gain: 2 }
+  # second
+  - { name: b, post: [bloom] }
+"##;
+    for newline in ["\n", "\r\n"] {
+        let text = saved(&before.replace('\n', newline), "/scene/save", |player| {
+            let numbers = [
+                ("dot/radius", 0.25),
+                ("dot/x", 0.1f32.into()),
+                ("ring/radius", 0.3),
+                ("ring/enabled", 0.0),
+                ("orbit/radius", 0.05),
+                ("decay/half_life", 2.0),
+                ("inject/gain", 2.0),
+            ];
+            for (address, number) in numbers {
+                player.send(&format!("/fx/{address}"), &[number]);
+            }
+            player
+                .say("/fx/dot/color", "lime")
+                .say("/fx/solid/blend", "add")
+                .send("/mod/pump/depth", &[0.2])
+                .send("/scenes/b/fx/bloom/amount", &[1.0])
+        });
+        assert_eq!(text, after.replace('\n', newline));
+    }
+}
+
+#[test]
+fn a_save_through_an_anchor_an_alias_or_a_merge_leaves_the_other_scenes_as_they_were() {
+    let text = "scenes:
+- name: a
+  loop: &chain
+  - &slow { decay: &long { half_life: 4 } }
+- { name: b, loop: *chain }
+- { name: c, loop: [*slow] }
+- name: d
+  loop:
+  - decay:
+      <<: *long
+";
+    for set in ["a", "b", "c", "d"] {
+        let text = saved(text, "/setlist/save", |player| {
+            player
+                .send(&format!("/scenes/{set}{HALF_LIFE}"), &[1.0])
+                .send(&format!("/scenes/{set}/fx/decay/mix"), &[0.5])
+        });
+        for scene in ["a", "b", "c", "d"] {
+            let mut player = Player::new(&text);
+            let found = [HALF_LIFE, "/fx/decay/mix"].map(|address| player.say("/scene/go", scene).settled(address));
+            assert_eq!(found, if scene == set { [1.0, 0.5] } else { [4.0, 1.0] }, "{text}");
+        }
+    }
+}
+
+#[test]
+fn whatever_is_set_in_an_embedded_setlist_reads_back_the_same() {
+    for name in crate::setlist::embedded_names() {
+        let text = std::fs::read_to_string(format!("{}/setlists/{name}.yaml", env!("CARGO_MANIFEST_DIR"))).unwrap();
+        let mut expected = Vec::new();
+        let values = |player: &Player| {
+            let controls = player.engine.acts[0].scenes.iter().flatten().flat_map(|stage| &stage.controls);
+            controls.map(|control| control.param.written(&control.whole_value())).collect::<Vec<_>>()
+        };
+        let after = saved(&text, "/setlist/save", |player| {
+            let mut addresses: Vec<_> = player.engine.setlist().scene_addresses().collect();
+            addresses.sort();
+            for (seed, address) in (0..).zip(addresses).filter(|(seed, _)| chance::chance(*seed) < 0.3) {
+                player.send(&format!("/knob{address}"), &[chance::chance(seed << 20)]);
+            }
+            player.complaints.clear();
+            expected = values(player);
+            player
+        });
+        assert_eq!(values(&Player::new(&after)), expected);
+        assert!(text.lines().filter(|line| line.trim_start().starts_with('#')).all(|comment| after.contains(comment)));
+    }
+}
+
+#[test]
+fn a_reset_goes_back_to_the_file_as_it_was_last_saved() {
+    let mut player = Player::new(SCENES);
+    assert_eq!(player.send(HALF_LIFE, &[3.0]).send("/scene/reset", &[]).settled(HALF_LIFE), 0.5);
+    player.send(HALF_LIFE, &[3.0]).send("/scene/save", &[]).send(HALF_LIFE, &[9.0]);
+    assert_eq!(player.send("/scene/reset", &[]).settled(HALF_LIFE), 3.0);
+}

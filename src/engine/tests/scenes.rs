@@ -1,0 +1,128 @@
+use super::*;
+
+const FADING: &str = "
+fade: 1
+scenes:
+  - { name: a, loop: [zoom], macros: { motion: { to: /fx/zoom/amount, range: [0, 1] } } }
+  - { name: b, loop: [zoom], fade: { beats: 4, melt: true } }
+  - { name: c }
+  - { name: d }
+  - { name: e }
+  - { name: f }
+midi: [{ cc: 1, to: /scene/crossfade }]
+";
+
+impl Player {
+    /// The share of each of six scenes after one more tick.
+    fn shares(&mut self) -> [f64; 6] {
+        let mut shares = [0.0; 6];
+        self.run(1).engine.plan.voices.iter().for_each(|plan| shares[plan.voice.scene.scene] += plan.voice.weight);
+        shares
+    }
+
+    /// The ticks in which the scene changes, among that many.
+    fn changes(&mut self, ticks: u32) -> Vec<u64> {
+        let mut changed = |_| (self.scene() != self.run(1).scene()).then(|| self.engine.ticks - 1);
+        (0..ticks).filter_map(&mut changed).collect()
+    }
+}
+
+#[test]
+fn a_fade_lasts_its_beats_with_both_scenes_alive_and_fx_on_the_arriving_one() {
+    let mut player = Player::new(FADING);
+    player.run(1).say("/scene/go", "b").send("/fx/zoom/amount", &[3.0]).run(1);
+    assert_eq!(player.engine.plan.voices[1].voice.start, Some(Start::Copy(player.engine.plan.voices[0].voice.deck)));
+    assert_near(player.run(58).shares()[1], 0.5);
+    assert_eq!(player.send("/macro/motion", &[0.25]).settled("/scenes/a/fx/zoom/amount"), 0.25);
+    assert_eq!((player.number("/fx/zoom/amount"), player.run(50).engine.plan.voices.len()), (3.0, 2));
+    assert_eq!((player.shares()[1], player.engine.plan.voices.len()), (1.0, 1));
+}
+
+#[test]
+fn no_order_of_fades_cues_and_crossfades_makes_the_picture_jump() {
+    let mut player = Player::new(FADING);
+    let (mut before, mut travel, mut most_voices) = (player.shares(), 0.0, 0);
+    for tick in 0..20_000 {
+        let [what, scene] = [0, 1].map(|salt| chance::chance(2 * tick + salt));
+        let scene = (scene * 6.0).floor() + 1.0;
+        match (what * 100.0) as u32 {
+            0..4 => _ = player.send("/scene/go", &[scene]),
+            4..6 => _ = player.send("/scene/cue", &[scene]),
+            _ if tick / 500 % 2 == 0 => {
+                travel = player.engine.setting(Global::Crossfade) + 0.02;
+                player.send("/scene/crossfade", &[travel]);
+            }
+            _ => {}
+        }
+        let now = player.shares();
+        assert_near(now.iter().sum(), 1.0);
+        let jump = now.iter().zip(before).map(|(now, before)| (now - before).abs()).fold(0.0, f64::max);
+        assert!(jump < 0.12, "tick {tick} at {travel}: {before:?} to {now:?}");
+        (before, most_voices) = (now, most_voices.max(player.engine.plan.voices.len()));
+    }
+    assert_eq!(most_voices, MOST_VOICES);
+    assert_eq!(player.say("/scene/go", "c").run(200).shares()[2], 1.0);
+}
+
+#[test]
+fn the_crossfader_fades_to_the_cue_and_back_and_hands_over_at_its_end() {
+    let mut player = Player::new(FADING);
+    assert_eq!(player.send("/scene/crossfade", &[0.5]).run(9).shares()[0], 1.0);
+    assert_near(player.say("/scene/cue", "c").send("/scene/crossfade", &[0.5]).run(9).shares()[2], 0.5);
+    assert_eq!((player.scene(), player.send("/scene/crossfade", &[0.0]).run(9).shares()[0]), ("a".into(), 1.0));
+    let slide = |player: &mut Player, values: &[u8]| {
+        values.iter().fold(player, |player, value| player.midi([0xB0, 1, *value]).run(9)).shares()
+    };
+    assert_eq!((slide(&mut player, &[0, 60, 127])[2], player.scene()), (1.0, "c".into()));
+    assert_eq!(slide(player.say("/scene/cue", "d"), &[126, 60])[2], 1.0);
+    assert_eq!((slide(&mut player, &[0, 127])[3], player.scene()), (1.0, "d".into()));
+}
+
+#[test]
+fn the_scene_before_plays_on_until_the_next_can_be_drawn() {
+    let mut player = Player::new(SCENES);
+    player.run(1).say("/scene/go", "b");
+    let plan = player.engine.tick(&player.sound, |_| false);
+    assert_eq!((plan.advances, plan.voices[0].voice.scene.scene), (true, 0));
+    assert_eq!((player.shares()[1], player.engine.plan.voices[0].voice.start), (1.0, Some(Start::Kept)));
+}
+
+#[test]
+fn a_change_waits_for_its_beat_or_bar_unless_it_only_just_missed_it() {
+    let mut player = Player::new(&format!("{SCENES}quantise: bar"));
+    assert_eq!(player.run(40).send("/scene/next", &[]).send("/scene/next", &[]).changes(100), [120]);
+    assert_eq!(player.scene(), "c");
+    assert_eq!(player.say("/scene/quantise", "beat").send("/scene/next", &[]).changes(12), [150]);
+    assert_eq!(player.send("/scene/next", &[]).scene(), "b");
+}
+
+#[test]
+fn the_autopilot_follows_hold_without_drifting_and_can_be_switched_off() {
+    let mut player = Player::new("{ bpm: 127, hold: { beats: 4 }, scenes: [{ name: a }, { name: b }] }");
+    let expected: Vec<_> = (1..=63).map(|bar| (f64::from(bar) * 4.0 * 3600.0 / 127.0 - 1e-6).ceil() as u64).collect();
+    assert_eq!(player.changes(7200), expected);
+    assert!(player.send("/scene/autopilot", &[0.0]).changes(600).is_empty());
+    assert_eq!(
+        Player::new("scenes: [{ name: a, hold: 0.5 }, { name: b, hold: 1 }, { name: c }]").changes(3000),
+        [30, 90]
+    );
+    assert!(Player::new(SCENES).changes(3000).is_empty());
+}
+
+#[test]
+fn another_setlist_fades_in_and_takes_over_the_masters_and_the_macros() {
+    let other =
+        "{ name: Late, bpm: 90, signals: { low: { band: [20, 60] } }, scenes: [{ name: z, fade: 1, loop: [swirl],
+        macros: { motion: { to: /fx/swirl/amount, range: [0, 100] } } }] }";
+    let mut player = Player::with(&[FADING, other], Mappings::default());
+    player.sound.bands = vec![0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.75];
+    player.send("/macro/motion", &[0.5]).send("/master/trails", &[2.0]).run(9).say("/setlist/go", "late").run(30);
+    assert_eq!(
+        ["/fx/swirl/amount", "/master/trails", "/tempo/bpm", "/signal/low"].map(|address| player.number(address)),
+        [50.0, 2.0, 90.0, 0.75]
+    );
+    assert_eq!((player.scene(), player.engine.plan.voices.len()), ("z".into(), 2));
+    assert_eq!(player.send("/macro/motion", &[1.0]).send("/setlist/go", &[1.0]).settled("/fx/zoom/amount"), 1.0);
+    assert_eq!(player.send("/setlist/next", &[]).say("/setlist/go", "lat").scene(), "z");
+    assert!(player.complaints[0].ends_with("did you mean `Late`?"));
+}

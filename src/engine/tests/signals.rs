@@ -1,0 +1,72 @@
+use super::*;
+
+/// A signal's value at each of 8 ticks a beat, or 16 a second.
+fn course(player: &mut Player, ticks: usize) -> Vec<f64> {
+    (0..ticks).map(|_| player.run(1).number("/signal/it")).collect()
+}
+
+fn with(signal: &str) -> Player {
+    let keys = if signal.contains("envelope") { "{ notes: [0, 127], to: /envelope/it }" } else { "" };
+    Player::new(&format!(
+        "{SCENES}tick_rate: 16\nsignals: {{ ramp: {{ lfo: saw, seconds: 1 }}, it: {signal} }}\nmidi: [{keys}]"
+    ))
+}
+
+#[test]
+fn each_kind_of_signal_runs_its_course() {
+    let courses: [(&str, &[f64]); 9] = [
+        ("{ lfo: triangle, beats: 0.5 }", &[0.0, 0.5, 1.0, 0.5, 0.0]),
+        ("{ lfo: square, seconds: 0.25, width: 0.25 }", &[1.0, 0.0, 0.0, 0.0, 1.0]),
+        ("{ lfo: pulse, beats: 0.25 }", &[1.0, 0.0625, 1.0]),
+        ("{ steps: [1, 0.25, 0.5], beats: 0.25 }", &[1.0, 1.0, 0.25, 0.25, 0.5, 0.5, 1.0]),
+        ("{ steps: [1, 0.5], seconds: 0.125, shape: gate }", &[1.0, 0.0, 0.5, 0.0]),
+        ("{ steps: [1, 0], beats: 0.25, shape: glide }", &[1.0, 0.5, 0.0, 0.5]),
+        ("{ sample: ramp, beats: 0.25 }", &[0.0, 0.0, 0.125, 0.125, 0.25]),
+        ("{ sample: ramp, on: beat }", &[0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.5, 0.5]),
+        ("{ envelope: { decay: { beats: 0.25 } }, on: beat }", &[1.0, 0.25, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 1.0]),
+    ];
+    for (signal, expected) in courses {
+        let found = course(&mut with(signal), expected.len());
+        assert!(
+            found.iter().zip(expected).all(|(found, expected)| (found - expected).abs() < 1e-6),
+            "{signal}: {found:?}"
+        );
+    }
+}
+
+#[test]
+fn chance_holds_or_drifts_through_the_same_numbers_in_every_run() {
+    let [held, drifting] =
+        ["random", "drift"].map(|shape| course(&mut with(&format!("{{ lfo: {shape}, beats: 1 }}")), 800));
+    assert!(
+        held.chunks(8)
+            .zip(drifting.chunks(8))
+            .all(|(held, drifting)| held[0] == held[7] && (held[0] - drifting[0]).abs() < 1e-6)
+    );
+    assert!((0.4..0.6).contains(&(held.iter().sum::<f64>() / 800.0)) && held[0] != held[8]);
+    assert!(drifting.windows(2).all(|pair| (pair[0] - pair[1]).abs() < 0.2));
+}
+
+#[test]
+fn the_last_key_holds_an_envelope_at_its_velocity() {
+    let mut player = with("{ envelope: { attack: 0.125, decay: 0.125, sustain: 0.5, release: 0.125 } }");
+    let rounded = |course: Vec<f64>| course.into_iter().map(|value| (value * 1e3).round() / 1e3).collect::<Vec<_>>();
+    assert_eq!(rounded(course(player.midi([0x90, 60, 127]), 5)), [0.5, 1.0, 0.625, 0.5, 0.5]);
+    assert_eq!(rounded(course(player.midi([0x90, 64, 127]).midi([0x80, 60, 0]), 5)), [0.75, 1.0, 0.625, 0.5, 0.5]);
+    assert_eq!(rounded(course(player.midi([0x80, 64, 0]), 3)), [0.125, 0.0, 0.0]);
+    assert_eq!(rounded(course(player.send("/envelope/it", &[0.5]), 2)), [0.25, 0.5]);
+}
+
+#[test]
+fn a_depth_can_be_set_and_moved_by_another_signal() {
+    let mut player = Player::new(&format!(
+        "{SCENES}signals: {{ one: {{ steps: [1], beats: 1 }} }}
+modulate:
+  - {{ id: push, from: one, to: /fx/swirl/amount, depth: 0.1 }}
+  - {{ from: bass, to: /mod/push/depth, depth: 0.25 }}"
+    ));
+    assert_near(player.run(1).number("/fx/swirl/amount"), 144.0);
+    assert_near(player.send("/mod/push/depth", &[-0.25]).settled("/fx/swirl/amount"), -360.0);
+    player.sound.bands = vec![0.0, 1.0];
+    assert_near(player.run(1).number("/fx/swirl/amount"), 360.0);
+}

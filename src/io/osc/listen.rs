@@ -1,0 +1,133 @@
+//! Takes packets in, and holds each bundle until its time.
+
+use std::{
+    collections::BTreeMap,
+    io::ErrorKind,
+    net::{IpAddr, SocketAddr, UdpSocket},
+    time::{Duration, Instant, SystemTime},
+};
+
+use anyhow::{Result, anyhow};
+use crossbeam_channel::Sender;
+
+use super::packet::{self, TimeTag};
+use crate::{
+    command::{Command, Global, Timed},
+    complaint::Complaints,
+};
+
+/// A tag further ahead than this comes from a clock that is wrong, and counts as now.
+const LONGEST_WAIT: Duration = Duration::from_secs(5);
+const MOST_WAITING: usize = 16384;
+
+struct Listener {
+    socket: UdpSocket,
+    trusted: Vec<IpAddr>,
+    commands: Sender<Timed>,
+    waiting: BTreeMap<TimeTag, (Instant, Vec<Command>)>,
+    /// How many commands wait.
+    held: usize,
+    malformed: Complaints,
+    refused: Complaints,
+}
+
+/// Sends on every packet that arrives at `address`, and gives the address in use.
+/// Only this computer and the `trusted` ones may ask for a file to be written.
+pub fn listen(address: SocketAddr, trusted: Vec<IpAddr>, commands: Sender<Timed>) -> Result<SocketAddr> {
+    let socket = UdpSocket::bind(address).map_err(|error| {
+        let remedy = match error.kind() {
+            ErrorKind::AddrInUse => "the port is in use. Close the program that holds it, perhaps another Afterimage, or",
+            _ => "use an address of this computer:",
+        };
+        anyhow!("cannot listen for OSC on {address} ({error}); {remedy} choose another with `--osc 127.0.0.1:9010`, or none with `--osc off`")
+    })?;
+    let bound = socket.local_addr()?;
+    let (malformed, refused) = (Complaints::about("malformed OSC packets"), Complaints::about("OSC messages refused"));
+    let listener = Listener { socket, trusted, commands, waiting: BTreeMap::new(), held: 0, malformed, refused };
+    std::thread::spawn(move || listener.serve());
+    Ok(bound)
+}
+
+impl Listener {
+    /// Returns when the show has ended.
+    fn serve(mut self) -> Option<()> {
+        let (mut packet, mut patience) = (vec![0; 1 << 16], None);
+        loop {
+            while let Some(first) = self.waiting.first_entry().filter(|first| first.get().0 <= Instant::now()) {
+                let (due, commands) = first.remove();
+                self.held -= commands.len();
+                self.commands.send((due, Command::Bundle(commands))).ok()?;
+            }
+            let next = self
+                .waiting
+                .values()
+                .next()
+                .map(|(due, _)| due.saturating_duration_since(Instant::now()) + Duration::from_micros(1));
+            if std::mem::replace(&mut patience, next) != next {
+                self.socket.set_read_timeout(next).ok()?;
+            }
+            match self.socket.recv_from(&mut packet) {
+                Ok((length, from)) => self.take(&packet[..length], from)?,
+                Err(error)
+                    if matches!(error.kind(), ErrorKind::WouldBlock | ErrorKind::TimedOut | ErrorKind::Interrupted) => {
+                }
+                Err(error) => self.malformed.add(format_args!("OSC: {error}")),
+            }
+        }
+    }
+
+    fn take(&mut self, packet: &[u8], from: SocketAddr) -> Option<()> {
+        let (now, clock, sender) = (Instant::now(), SystemTime::now(), from.ip().to_canonical());
+        let (is_trusted, mut at_once) = (sender.is_loopback() || self.trusted.contains(&sender), Vec::new());
+        for (tag, command) in
+            packet::decode(packet, &mut |why| self.malformed.add(format_args!("OSC from {from}: {why}")))
+        {
+            match packet::wait(tag, clock) {
+                _ if !is_trusted && writes_a_file(&command) => {
+                    self.refused
+                        .add(format_args!("{sender} may not learn or save; add it to `osc.trusted` in config.yaml"));
+                }
+                Some(wait) if wait <= LONGEST_WAIT && self.held < MOST_WAITING => {
+                    self.waiting.entry(tag).or_insert((now + wait, Vec::new())).1.push(command);
+                    self.held += 1;
+                }
+                _ => at_once.push(command),
+            }
+        }
+        // When the show is behind, waiting here leaves packets with the system rather than losing them.
+        if at_once.is_empty() { Some(()) } else { self.commands.send((now, Command::Bundle(at_once))).ok() }
+    }
+}
+
+fn writes_a_file(command: &Command) -> bool {
+    matches!(command, Command::Set { address, .. } if Global::at(crate::command::split_knob(address).1).is_some_and(Global::writes_a_file))
+}
+
+#[cfg(test)]
+mod tests {
+    use rosc::{OscMessage, OscPacket};
+
+    use super::*;
+
+    #[test]
+    fn a_stranger_may_play_and_may_not_save() {
+        let (commands, taken) = crossbeam_channel::unbounded();
+        let [malformed, refused] = ["malformed", "refused"].map(Complaints::about);
+        let (socket, trusted) = (UdpSocket::bind("127.0.0.1:0").unwrap(), vec![[192, 0, 2, 1].into()]);
+        let mut listener =
+            Listener { socket, trusted, commands, waiting: BTreeMap::new(), held: 0, malformed, refused };
+        let mut gets_in = |address: &str, from: [u8; 4]| {
+            let message = OscPacket::Message(OscMessage { addr: address.into(), args: Vec::new() });
+            listener.take(&rosc::encoder::encode(&message).unwrap(), (from, 9).into());
+            taken.try_recv().is_ok()
+        };
+        assert_eq!(
+            [[127, 0, 0, 1], [192, 0, 2, 1], [192, 0, 2, 2]].map(|from| gets_in("/scene/save", from)),
+            [true, true, false]
+        );
+        assert_eq!(
+            ["/scene/next", "/knob/scene/save", "/midi/learn"].map(|address| gets_in(address, [192, 0, 2, 2])),
+            [true, false, false]
+        );
+    }
+}

@@ -1,0 +1,8 @@
+//! OSC over UDP.
+
+mod listen;
+mod packet;
+mod send;
+
+pub use listen::listen;
+pub use send::{Report, send};

@@ -1,0 +1,61 @@
+//! A history, and the scene that plays into it.
+
+use std::sync::Arc;
+
+use anyhow::Result;
+
+use super::{Gpu, Texture, compile::Compiled, stores::Stores, uniforms::Uniforms};
+use crate::{
+    engine::{Plan, StagePlan},
+    fuse::Step,
+    size::Size,
+};
+
+pub struct Deck {
+    pub uniforms: Uniforms,
+    pub stores: Stores,
+}
+
+impl Deck {
+    pub fn new(gpu: &Gpu, canvas: Size) -> Self {
+        let uniforms = Uniforms::new(gpu, canvas);
+        Self { stores: Stores::new(gpu, canvas, uniforms.buffer()), uniforms }
+    }
+
+    /// Records a tick up to the last pass. `texts` are the pictures of text parameters, by stage and parameter.
+    pub fn tick(
+        &mut self,
+        encoder: &mut wgpu::CommandEncoder,
+        scene: &Arc<Compiled>,
+        plan: &Plan,
+        stages: &[StagePlan],
+        texts: Vec<(usize, usize, Texture)>,
+    ) -> Result<()> {
+        self.stores.prepare(encoder, scene, stages)?;
+        self.uniforms.write(encoder, &scene.program, plan, stages);
+        texts.into_iter().for_each(|(stage, param, texture)| self.stores.show_text(stage, param, texture));
+        for step in &scene.program.steps {
+            match *step {
+                Step::Canvas(pass) => self.stores.run(encoder, pass, 0),
+                Step::Own { stage, first } => {
+                    stages[stage].runs.iter().for_each(|run| self.stores.run(encoder, first + run.pass, run.amount));
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// Runs each of a scene's passes once, and throws the picture away. Drivers finish compiling at the first draw,
+    /// and lavapipe compiles for the very sizes that it meets.
+    pub fn rehearse(gpu: &Gpu, scene: &Arc<Compiled>, stages: &[StagePlan], target: &Texture) -> Result<()> {
+        let mut deck = Self::new(gpu, Size::new(target.texture.width(), target.texture.height()));
+        let mut encoder = gpu.encoder();
+        deck.stores.prepare(&mut encoder, scene, stages)?;
+        deck.uniforms.write(&mut encoder, &scene.program, &Plan::default(), stages);
+        (0..scene.pipelines.len()).for_each(|pass| deck.stores.run(&mut encoder, pass, 1));
+        deck.stores.draw(&mut encoder, &target.view);
+        deck.uniforms.finish(&encoder);
+        gpu.wait(gpu.queue.submit([encoder.finish()]).into_iter().next());
+        Ok(())
+    }
+}

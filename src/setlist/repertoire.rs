@@ -1,0 +1,64 @@
+//! The setlists that one show can play.
+
+use std::{path::Path, sync::Arc};
+
+use super::{Scene, Setlist};
+use crate::suggest::remedy;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub struct SceneId {
+    pub setlist: usize,
+    pub scene: usize,
+}
+
+pub struct Repertoire {
+    /// The show starts with the first, and keeps its tick rate.
+    pub setlists: Vec<Arc<Setlist>>,
+    /// Those in the order of their numbers. One that failed to load keeps its place.
+    pub numbered: Vec<Option<usize>>,
+}
+
+impl Repertoire {
+    pub fn of_one(setlist: Setlist) -> Self {
+        Self { setlists: vec![Arc::new(setlist)], numbered: vec![Some(0)] }
+    }
+
+    pub fn tick_rate(&self) -> f64 {
+        self.setlists[0].tick_rate
+    }
+
+    pub fn scene(&self, id: SceneId) -> &Scene {
+        &self.setlists[id.setlist].scenes[id.scene]
+    }
+
+    pub fn scenes(&self) -> impl Iterator<Item = SceneId> {
+        let setlists = self.setlists.iter().enumerate();
+        setlists.flat_map(|(setlist, of)| (0..of.scenes.len()).map(move |scene| SceneId { setlist, scene }))
+    }
+
+    /// The setlist with that `name`, that file name, or that number from 1.
+    pub fn find(&self, name: &str) -> Result<usize, String> {
+        let is_it = |setlist: &Arc<Setlist>| {
+            let path = Path::new(&setlist.file);
+            setlist.name.eq_ignore_ascii_case(name)
+                || path.ends_with(name) && !name.is_empty()
+                || path.file_stem().is_some_and(|stem| stem.eq_ignore_ascii_case(name))
+        };
+        let numbered = name.parse::<usize>().ok().and_then(|number| self.numbered.get(number.checked_sub(1)?));
+        match (self.setlists.iter().position(is_it), numbered) {
+            (Some(setlist), _) | (None, Some(&Some(setlist))) => Ok(setlist),
+            (None, Some(None)) => Err(format!("setlist {name} did not load; the start of the log says why")),
+            (None, None) => Err(format!(
+                "config.yaml lists no setlist `{name}`; {}",
+                remedy(name, self.setlists.iter().map(|setlist| &setlist.name))
+            )),
+        }
+    }
+
+    /// The setlist that is numbered `step` places from this one, wrapping at the ends.
+    pub fn beside(&self, setlist: usize, step: isize) -> usize {
+        let loaded: Vec<_> = self.numbered.iter().flatten().copied().collect();
+        let place = loaded.iter().position(|other| *other == setlist).unwrap_or(0);
+        loaded[(place as isize + step).rem_euclid(loaded.len() as isize) as usize]
+    }
+}

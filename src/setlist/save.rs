@@ -1,0 +1,147 @@
+//! Writes what a performer set into a setlist's text.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, bail};
+use serde_yaml::Value as Yaml;
+
+use super::{Setlist, embedded};
+use crate::{
+    param::Value,
+    yaml::{read_text, rewrite},
+};
+
+/// Places go by names, because the file may have been edited since it was loaded.
+#[derive(Clone, Debug)]
+pub enum Place {
+    Param {
+        scene: String,
+        stage: String,
+        param: String,
+    },
+    /// Without a scene, the modulation stands at the top level.
+    Depth {
+        scene: Option<String>,
+        id: String,
+    },
+}
+
+#[derive(Clone, Debug)]
+pub struct Change {
+    pub place: Place,
+    pub value: Value,
+}
+
+/// The text of the file at `path` with `changes`, unless it has them already. An embedded setlist stands in for a
+/// file that does not exist yet.
+pub fn saved_text(setlist: &Setlist, path: &Path, changes: &[Change], shaders: &[PathBuf]) -> Result<Option<String>> {
+    let before = match embedded::text(&setlist.file).filter(|_| setlist.is_embedded && !path.exists()) {
+        Some(text) => text.into(),
+        None => read_text(path)?,
+    };
+    Ok(Some(with_changes(&path.display().to_string(), before.clone(), changes, shaders)?)
+        .filter(|after| *after != before))
+}
+
+pub(super) fn with_changes(file: &str, mut text: String, changes: &[Change], shaders: &[PathBuf]) -> Result<String> {
+    let parse = |text: &str| Setlist::parse(file, text, Path::new(file).parent().unwrap_or(Path::new("")), shaders);
+    let mut tree: Yaml = serde_yaml::from_str(&text)?;
+    tree.apply_merge()?;
+    let mut wanted = parse(&text)?;
+    for Change { place, value } in changes {
+        let gone = || format!("{file} no longer has {place}");
+        match (place, value) {
+            (Place::Param { scene, stage, param }, _) => {
+                *value_in(&mut wanted, scene, stage, param).with_context(gone)? = value.clone()
+            }
+            (Place::Depth { scene, id }, Value::Number(depth)) => {
+                let scene = scene.as_ref().map(|name| wanted.find_scene(name).with_context(gone)).transpose()?;
+                let holder = match scene {
+                    Some(scene) => &mut entry(&mut tree, "scenes")[scene],
+                    None => &mut tree,
+                };
+                let mut modulations = entry(holder, "modulate").as_sequence_mut().into_iter().flatten();
+                let is_it = |modulation: &&mut Yaml| {
+                    key(modulation, "id")
+                        .is_some_and(|key| crate::yaml::scalar_text(&modulation[key]).as_ref() == Some(id))
+                };
+                *entry(modulations.find(is_it).with_context(gone)?, "depth") = ((depth * 1e5).round() / 1e5).into();
+            }
+            _ => {}
+        }
+    }
+    // Naming a preset changes other parameters, which a second round puts back.
+    for _ in 0..3 {
+        let differed = write_differences(&mut tree, &parse(&text)?, &wanted)?;
+        text = rewrite(&text, &tree).with_context(|| file.to_owned())?;
+        if !differed {
+            return Ok(text);
+        }
+    }
+    bail!("{file}: these values cannot be written so that they read back the same")
+}
+
+impl std::fmt::Display for Place {
+    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+        match self {
+            Self::Param { scene, stage, param } => write!(f, "`/fx/{stage}/{param}` in the scene `{scene}`"),
+            Self::Depth { id, .. } => write!(f, "the modulation `{id}`"),
+        }
+    }
+}
+
+fn value_in<'a>(setlist: &'a mut Setlist, scene: &str, stage: &str, param: &str) -> Option<&'a mut Value> {
+    let scene = setlist.scenes.iter_mut().find(|other| other.name == scene)?;
+    let stage = scene.stages.iter_mut().find(|other| other.id == stage)?;
+    stage.values.get_mut(stage.effect.param(param)?)
+}
+
+/// Says whether there were any.
+fn write_differences(tree: &mut Yaml, found: &Setlist, wanted: &Setlist) -> Result<bool> {
+    let mut differed = false;
+    for (scene, (found, wanted)) in found.scenes.iter().zip(&wanted.scenes).enumerate() {
+        for (index, (found, stage)) in found.stages.iter().zip(&wanted.stages).enumerate() {
+            for ((param, found), value) in stage.effect.params.iter().zip(&found.values).zip(&stage.values) {
+                if param.written(found) == param.written(value) {
+                    continue;
+                }
+                let scene = &mut entry(tree, "scenes")[scene];
+                let settings = if stage.id == "inject" {
+                    entry(scene, "inject")
+                } else {
+                    let place = wanted.stages[..index].iter().filter(|earlier| earlier.chain == stage.chain).count();
+                    settings(&mut entry(scene, stage.chain.name())[place]).context("a stage has no name")?
+                };
+                let name = param.name.trim_start_matches("inputs/");
+                let is_ours = stage.effect.param(&format!("inputs/{name}")).is_some();
+                let stands_there = key(settings, "inputs").is_some_and(|inputs| key(&settings[inputs], name).is_some());
+                let under_inputs =
+                    stage.from_file && (name != param.name || name == "file" || stands_there && !is_ours);
+                let settings = if under_inputs { entry(settings, "inputs") } else { settings };
+                *entry(settings, name) = serde_yaml::to_value(param.written(value))?;
+                differed = true;
+            }
+        }
+    }
+    Ok(differed)
+}
+
+/// The key of a map that is `name` in some letter case.
+fn key(map: &Yaml, name: &str) -> Option<String> {
+    let keys = || map.as_mapping().into_iter().flat_map(|map| map.keys()).filter_map(Yaml::as_str);
+    keys().find(|key| *key == name).or_else(|| keys().find(|key| key.eq_ignore_ascii_case(name))).map(String::from)
+}
+
+/// What stands under `name`, which is added if it is missing.
+fn entry<'a>(map: &'a mut Yaml, name: &str) -> &'a mut Yaml {
+    let key = key(map, name).unwrap_or_else(|| name.into());
+    &mut map[key]
+}
+
+/// What stands under a stage's effect, which a bare name first has to be given.
+fn settings(stage: &mut Yaml) -> Option<&mut Yaml> {
+    if !stage.is_mapping() {
+        *stage = Yaml::Mapping([(stage.clone(), Yaml::Null)].into_iter().collect());
+    }
+    stage.as_mapping_mut()?.values_mut().next()
+}

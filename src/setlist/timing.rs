@@ -1,0 +1,121 @@
+//! A setlist's tempo, and the times of its scene changes.
+
+use anyhow::Result;
+
+use super::{Scene, address::BPM};
+use crate::{
+    time::Span,
+    yaml::{Fields, Node},
+};
+
+/// What a change of scene may wait for.
+pub const QUANTA: [&str; 3] = ["off", "beat", "bar"];
+const LONGEST_SPAN: f64 = 1e6;
+const USUAL_SEARCH: [f64; 2] = [65.0, 205.0];
+const WIDEST_SEARCH: std::ops::RangeInclusive<f64> = 40.0..=300.0;
+
+/// What gives the tempo.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Leader {
+    Manual,
+    Midi,
+    Auto,
+    Link,
+}
+
+impl Leader {
+    pub const ALL: [Self; 4] = [Self::Manual, Self::Midi, Self::Auto, Self::Link];
+    pub const NAMES: [&str; 4] = ["manual", "midi", "auto", "link"];
+    pub const NO_LINK: &str = "this Afterimage was built without Ableton Link; build it with `--features link`";
+}
+
+pub struct Timing {
+    /// Both are none in a setlist that says nothing of the tempo.
+    pub bpm: Option<f64>,
+    pub leader: Option<Leader>,
+    /// The tempos among which the beat tracker looks.
+    pub search: [f64; 2],
+    /// One of `QUANTA`.
+    pub quantise: usize,
+    pub autopilot: bool,
+}
+
+/// How a scene arrives.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Fade {
+    pub length: Span,
+    /// Whether it starts from the history of the scene that leaves.
+    pub melt: bool,
+}
+
+impl Timing {
+    pub fn read(top: &Fields, scenes: &[Scene]) -> Result<Self> {
+        let held = scenes.iter().any(|scene| scene.hold.is_some());
+        let mut timing = Self {
+            bpm: None,
+            leader: None,
+            search: USUAL_SEARCH,
+            quantise: top.optional("quantise", |node| node.choice(&QUANTA))?.unwrap_or(0),
+            autopilot: top.optional("autopilot", Node::switch)?.unwrap_or(held),
+        };
+        top.optional("bpm", |node| timing.read_bpm(node))?;
+        Ok(timing)
+    }
+
+    fn read_bpm(&mut self, node: &Node) -> Result<()> {
+        self.leader = Some(if node.is_map() {
+            let fields = node.fields("`bpm`", &["auto"])?;
+            let range = fields.required("auto")?;
+            self.search = match range.list(|end| end.number_in(WIDEST_SEARCH))?[..] {
+                [slowest, fastest] if slowest < fastest => [slowest, fastest],
+                _ => return Err(range.error("`auto` takes the slowest and the fastest tempo, like [120, 180]")),
+            };
+            self.bpm = Some(120f64.clamp(self.search[0], self.search[1]));
+            Leader::Auto
+        } else if node.text()?.starts_with(char::is_alphabetic) {
+            Leader::ALL[node.choice(&Leader::NAMES)?]
+        } else {
+            self.bpm = Some(node.number_in(BPM.min..=BPM.max)?);
+            Leader::Manual
+        });
+        if self.leader == Some(Leader::Link) && !cfg!(feature = "link") {
+            Err(node.error(Leader::NO_LINK))
+        } else {
+            Ok(())
+        }
+    }
+}
+
+impl Fade {
+    pub const CUT: Self = Self { length: Span::NONE, melt: false };
+
+    pub fn read(node: &Node) -> Result<Self> {
+        if !node.is_map() {
+            return Ok(Self { length: span(node, 0.0)?, melt: false });
+        }
+        let fields = node.fields("a fade", &["seconds", "beats", "melt"])?;
+        Ok(Self {
+            length: span_among(node, &fields, 0.0)?,
+            melt: fields.optional("melt", Node::switch)?.unwrap_or(false),
+        })
+    }
+}
+
+/// Reads a number of seconds, `{ seconds: S }` or `{ beats: B }`.
+pub fn span(node: &Node, shortest: f64) -> Result<Span> {
+    if node.is_map() {
+        span_among(node, &node.fields(&format!("`{}`", node.key()), &["seconds", "beats"])?, shortest)
+    } else {
+        node.number_in(shortest..=LONGEST_SPAN).map(Span::Seconds)
+    }
+}
+
+/// Reads `seconds` or `beats` from among the `fields` of `node`.
+pub fn span_among(node: &Node, fields: &Fields, shortest: f64) -> Result<Span> {
+    let length = |key| fields.optional(key, |node| node.number_in(shortest..=LONGEST_SPAN));
+    match (length("seconds")?, length("beats")?) {
+        (Some(seconds), None) => Ok(Span::Seconds(seconds)),
+        (None, Some(beats)) => Ok(Span::Beats(beats)),
+        _ => Err(node.error(format!("`{}` needs either `seconds` or `beats`", node.key()))),
+    }
+}

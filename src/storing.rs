@@ -1,0 +1,39 @@
+//! Writes users' files so that neither a crash nor a mistake loses what they held.
+
+use std::{
+    fs,
+    io::Write,
+    path::{Path, PathBuf},
+};
+
+use anyhow::{Context, Result};
+
+/// The state folder, unless one is named.
+pub fn state_folder() -> PathBuf {
+    dirs::state_dir().or_else(dirs::data_local_dir).unwrap_or_default().join("afterimage")
+}
+
+/// Puts `text` in the file's place in one step. A link stays a link, and the permissions stay too.
+pub fn replace(path: &Path, text: &str) -> Result<()> {
+    let write = || {
+        let path = path.canonicalize().or_else(|_| std::path::absolute(path))?;
+        let folder = path.parent().unwrap_or(&path);
+        fs::create_dir_all(folder)?;
+        let mut file = tempfile::NamedTempFile::new_in(folder)?;
+        file.write_all(text.as_bytes())?;
+        if let Ok(old) = path.metadata() {
+            file.as_file().set_permissions(old.permissions())?;
+        }
+        file.as_file().sync_all()?;
+        file.persist(&path).map(drop).map_err(std::io::Error::from)
+    };
+    write().with_context(|| format!("{}: cannot write it", path.display()))
+}
+
+/// Copies a file to the first of `<name>.1.bak`, `<name>.2.bak` and so on that is free.
+pub fn back_up(path: &Path) -> Result<PathBuf> {
+    let free = (1..).map(|number| path.with_added_extension(format!("{number}.bak"))).find(|backup| !backup.exists());
+    let backup = free.unwrap_or_default();
+    fs::copy(path, &backup).with_context(|| format!("{}: cannot write the backup", backup.display()))?;
+    Ok(backup)
+}
