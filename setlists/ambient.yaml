@@ -29,7 +29,7 @@ scenes:
       - { from: air, to: /fx/inject/gain, depth: 0.2 }
     macros:
       motion: [{ to: /fx/flow/amount, range: [0.02, 0.3] }, { to: /fx/shift/y, range: [0.05, 0.35] }]
-      colour: &colour { to: /fx/hue/amount, range: [0, 360] }
+      colour: &colour { to: /fx/hue/amount, range: [0, 300] }
       intensity: &intensity [{ to: /fx/bloom/amount, range: [0, 1.5] }, { to: /fx/tonemap/exposure, range: [-1, 1.5] }]
       texture: [{ to: /fx/flow/scale, range: [1.2, 9] }, { to: /fx/flow/detail, range: [0.2, 1] }]
 

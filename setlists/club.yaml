@@ -36,15 +36,15 @@ scenes:
     post: [chroma: { amount: 0.006 }, bloom: { amount: 0.25, threshold: 1 }, &hue { hue: { amount: 0 } }, tonemap]
     modulate:
       - { from: eighths, to: /fx/polygon/mix, depth: -11 }
-      - { from: phase, to: /fx/accent/mix, depth: -14 }
+      - { from: phase, to: /fx/accent/mix, depth: -20 }
       - { from: lean, to: /fx/rotate/amount, depth: 0.02, bipolar: true }
-      - { from: accent, to: /fx/zoom/amount, depth: 0.2 }
-      - { from: accent, to: /fx/accent/thickness, depth: 0.012 }
+      - { from: accent, to: /fx/zoom/amount, depth: 0.12 }
       - { from: kick, to: /fx/zoom/amount, depth: 0.06 }
+      - { from: accent, to: /fx/tonemap/exposure, depth: 0.05 }
       - { from: onset, to: /fx/inject/gain, depth: 0.4 }
     macros:
       motion: [{ to: /fx/zoom/amount, range: [0.6, 3] }, { to: /fx/rotate/amount, range: [0, -90] }]
-      colour: &colour { to: /fx/hue/amount, range: [0, 360] }
+      colour: &colour { to: /fx/hue/amount, range: [0, 300] }
       intensity: &intensity [{ to: /fx/bloom/amount, range: [0, 1.5] }, { to: /fx/tonemap/exposure, range: [-1, 1.5] }]
       texture: [{ to: /fx/polygon/sides, range: [3, 8] }, { to: /fx/accent/sides, range: [3, 8] }, { to: /fx/accent/star, range: [0, 0.35] }]
 
@@ -117,12 +117,13 @@ scenes:
       - { from: accent, to: /fx/flow/amount, depth: 0.02 }
       - { from: accent, to: /fx/waveform/thickness, depth: 0.07 }
       - { from: accent, to: /fx/zoom/amount, depth: -0.06 }
+      - { from: accent, to: /fx/tonemap/exposure, depth: 0.05 }
       - { from: kick, to: /fx/waveform/height, depth: 0.06 }
     macros:
       motion: [{ to: /fx/zoom/amount, range: [-0.2, -1.2] }, { to: /fx/flow/amount, range: [0, 0.1] }]
       colour: *colour
       intensity: *intensity
-      texture: [{ to: /fx/flow/scale, range: [1.2, 12] }, { to: /fx/flow/detail, range: [0.2, 1] }]
+      texture: [{ to: /fx/flow/scale, range: [1.2, 7] }, { to: /fx/flow/detail, range: [0.2, 1] }]
 
   # Stars stretch into lines on the beat.
   - name: hyperspace
@@ -146,7 +147,7 @@ scenes:
       motion: { to: /fx/zoom/amount, range: [0.2, 3] }
       colour: *colour
       intensity: *intensity
-      texture: [{ to: /fx/noise/scale, range: [3, 16] }, { to: /fx/noise/thickness, range: [0.01, 0.003] }]
+      texture: [{ to: /fx/noise/scale, range: [3, 12] }, { to: /fx/noise/thickness, range: [0.01, 0.003] }]
 
   # Rings burst on the beat, on every hit and on every MIDI note, and fill like bubbles.
   - name: salvo
@@ -188,6 +189,7 @@ scenes:
       - *hue
       - tonemap: { exposure: 0.5 }
     modulate:
+      - { from: accent, to: /fx/tonemap/exposure, depth: 0.05 }
       - { from: kick, to: /fx/shift/y, depth: 0.06 }
       - { from: accent, to: /fx/spectrum/rest, depth: 0.4 }
       - { from: accent, to: /fx/shift/y, depth: 0.2 }
@@ -218,7 +220,8 @@ scenes:
       - { from: accent, to: /fx/zoom/amount, depth: 0.12 }
       - { from: kick, to: /fx/zoom/amount, depth: 0.03 }
       - { from: lean, to: /fx/swirl/amount, depth: 0.02, bipolar: true }
-      - { from: onset, to: /fx/tonemap/exposure, depth: 0.05 }
+      - { from: accent, to: /fx/tonemap/exposure, depth: 0.05 }
+      - { from: onset, to: /fx/bloom/amount, depth: 0.08 }
     macros:
       motion: [{ to: /fx/zoom/amount, range: [0.05, 0.9] }, { to: /fx/swirl/amount, range: [0, 90] }]
       colour: *colour

@@ -25,7 +25,7 @@ scenes:
       - { from: bass, to: /fx/life/rate, depth: 0.02 }
     macros:
       motion: { to: /fx/life/rate, range: [3, 40] }
-      colour: &colour { to: /fx/hue/amount, range: [0, 360] }
+      colour: &colour { to: /fx/hue/amount, range: [0, 300] }
       intensity: &intensity [{ to: /fx/bloom/amount, range: [0, 1.5] }, { to: /fx/tonemap/exposure, range: [-1, 1.5] }]
       texture: [{ to: /fx/life/afterglow, range: [2, 60] }, { to: /fx/life/gap, range: [0, 0.45] }]
 
@@ -64,7 +64,7 @@ scenes:
       motion: { to: /fx/reaction/rate, range: [150, 1800] }
       colour: *colour
       intensity: *intensity
-      texture: { to: /fx/reaction/diffusion, range: [1, 0.35] }
+      texture: { to: /fx/reaction/diffusion, range: [1, 0.5] }
 
   # Two inks, stirred into a tank.
   - name: ink
@@ -81,7 +81,7 @@ scenes:
       motion: [{ to: /fx/fluid/jet, range: [0.5, 10] }, { to: /fx/fluid/stir, range: [0.4, 3] }]
       colour: *colour
       intensity: *intensity
-      texture: [{ to: /fx/fluid/vorticity, range: [0, 30] }, { to: /fx/fluid/viscosity, range: [0.2, 0] }]
+      texture: [{ to: /fx/fluid/vorticity, range: [0, 20] }, { to: /fx/fluid/viscosity, range: [0.2, 0] }]
 
   # A hundred thousand sparks, shed by a ring and herded by two magnets.
   - name: murmuration
@@ -138,7 +138,7 @@ scenes:
       motion: [{ to: /fx/lsystem/sway, range: [2, 30] }, { to: /fx/zoom/amount, range: [0.1, 1.2] }]
       colour: *colour
       intensity: *intensity
-      texture: [{ to: /fx/lsystem/thickness, range: [0.012, 0.002] }, { to: /fx/flow/scale, range: [1.5, 12] }]
+      texture: [{ to: /fx/lsystem/thickness, range: [0.016, 0.004] }, { to: /fx/flow/scale, range: [1.5, 12] }]
 
   # An image that filters itself into marching dunes, which a wanderer keeps ploughing up. After v buckenham's r_g_b.
   - name: dunes

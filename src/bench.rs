@@ -10,15 +10,17 @@ use crate::{
     command::{Command, Global},
     engine::Engine,
     render::{CANVAS_FORMAT, Gpu, OUTPUT_FORMAT, Pace, Renderer, Scaler, Texture},
-    setlist::SceneId,
+    setlist::{Scene, SceneId},
     show::Show,
     size::Size,
 };
 
 /// Frames that run first and are not counted, while drivers compile and buffers fill.
 const WARM_UP: u32 = 20;
-/// Frames that are counted after a fade has ended.
-const AFTERMATH: u32 = 10;
+/// The ticks that are timed at each end of a fade, after it, and in a steady scene.
+const TIMED: u32 = 8;
+const LONGEST_WAIT: u32 = 600;
+const RUNS: usize = 3;
 const SAMPLE_RATE: u32 = 48000;
 const MIB: f64 = (1 << 20) as f64;
 
@@ -43,7 +45,7 @@ pub struct Change {
     pub from: String,
     pub to: String,
     pub worst_ms: f64,
-    /// The two scenes' `frame_ms` added together.
+    /// The two scenes' steady ticks added together.
     pub steady_ms: f64,
     pub ratio: f64,
 }
@@ -126,31 +128,57 @@ pub fn measure(gpu: &Gpu, show: &Show, scene: usize, canvas: Size, frames: u32) 
     })
 }
 
-/// Changes from each scene to the next, which has never played, as a show does. `steady` has every scene's measure.
-/// At most `frames` ticks of a fade are timed, half from each end.
-pub fn measure_changes(gpu: &Gpu, show: &Show, steady: &[Measure], canvas: Size, frames: u32) -> Result<Vec<Change>> {
+/// Goes from each scene to the next, as a show does. The show is played several times from a fresh compile, and each
+/// tick counts with its median time, since one run's worst tick is whichever the system interrupted.
+pub fn measure_changes(gpu: &Gpu, show: &Show, canvas: Size) -> Result<Vec<Change>> {
+    let runs = (0..RUNS).map(|_| play_through(gpu, show, canvas)).collect::<Result<Vec<_>>>()?;
+    let medians = |scene: usize, part: usize| {
+        let runs = &runs;
+        (0..runs[0][scene][part].len()).map(move |tick| {
+            let mut times: Vec<_> = runs.iter().map(|run| run[scene][part][tick]).collect();
+            *times.select_nth_unstable_by(RUNS / 2, f64::total_cmp).1
+        })
+    };
+    let change = |(from, pair): (usize, &[Scene])| {
+        let worst_ms = medians(from + 1, 0).fold(0.0, f64::max);
+        let steady_ms = medians(from, 1).chain(medians(from + 1, 1)).sum::<f64>() / f64::from(TIMED);
+        Change {
+            from: pair[0].name.clone(),
+            to: pair[1].name.clone(),
+            worst_ms,
+            steady_ms,
+            ratio: worst_ms / steady_ms,
+        }
+    };
+    Ok(show.setlist().scenes.windows(2).enumerate().map(change).collect())
+}
+
+/// For each scene, the milliseconds of the ticks around its arrival, and of steady ones.
+fn play_through(gpu: &Gpu, show: &Show, canvas: Size) -> Result<Vec<[Vec<f64>; 2]>> {
     let (mut player, setlist) = (Player::new(gpu, show, 0, canvas, Pace::Live)?, show.setlist());
-    (0..steady.len()).try_for_each(|scene| player.renderer.scenes.compile(SceneId { setlist: 0, scene }).map(drop))?;
-    let change = |(pair, arriving): (&[Measure], &crate::setlist::Scene)| {
-        (0..WARM_UP).try_for_each(|_| player.frame().map(drop))?;
-        player.engine.apply(&Command::set(Global::Next.address(), []), player.engine.seconds(), &mut |_| {});
-        let ticks = (arriving.fade.length.seconds(player.engine.bpm()) * setlist.tick_rate).ceil() as u32;
-        let mut worst_ms = 0f64;
-        for tick in 0..ticks + AFTERMATH {
-            if tick <= frames / 2 || tick + frames / 2 >= ticks {
-                worst_ms = worst_ms.max(player.frame()?[1]);
+    (0..setlist.scenes.len())
+        .try_for_each(|scene| player.renderer.scenes.compile(SceneId { setlist: 0, scene }).map(drop))?;
+    let play = |scene: &Scene| {
+        let ticks = (scene.fade.length.seconds(player.engine.bpm()) * setlist.tick_rate).ceil() as u32;
+        let mut arrival = Vec::new();
+        for tick in 0..ticks + TIMED {
+            // The middle of a long fade is like its ends.
+            if tick < TIMED || tick + TIMED >= ticks {
+                arrival.push(player.frame()?[1]);
             } else {
                 player.engine.tick(&Default::default(), |_| true);
             }
         }
-        let steady_ms = pair[0].frame_ms + pair[1].frame_ms;
-        Ok(Change {
-            from: pair[0].scene.clone(),
-            to: pair[1].scene.clone(),
-            worst_ms,
-            steady_ms,
-            ratio: worst_ms / steady_ms,
-        })
+        // A scene that changes itself may never settle.
+        for _ in 0..LONGEST_WAIT {
+            if player.renderer.is_stocked() {
+                break;
+            }
+            player.frame()?;
+        }
+        let steady = (0..TIMED).map(|_| Ok(player.frame()?[1])).collect::<Result<_>>()?;
+        player.engine.apply(&Command::set(Global::Next.address(), []), player.engine.seconds(), &mut |_| {});
+        Ok([arrival, steady])
     };
-    steady.windows(2).zip(&setlist.scenes[1..]).map(change).collect()
+    setlist.scenes.iter().map(play).collect()
 }

@@ -52,7 +52,7 @@ pub fn bench(args: &BenchArgs) -> Result<()> {
             measures.push(m);
         }
         if measures.len() > first + 1 {
-            changes.extend(measure_changes(&gpu, show, &measures[first..], canvas, args.frames)?);
+            changes.extend(measure_changes(&gpu, show, canvas)?);
         }
     }
     if !changes.is_empty() {

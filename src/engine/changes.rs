@@ -35,6 +35,12 @@ impl Engine {
         self.changes.cue.filter(|_| self.setting(Global::Crossfade) > 0.0).unwrap_or(self.current.scene)
     }
 
+    /// The scene that waits for its beat, or else the cued one, or else the next.
+    pub(super) fn coming(&self) -> Option<SceneId> {
+        let next = self.changes.cue.unwrap_or((self.current.scene + 1) % self.setlist().scenes.len());
+        Some(self.changes.waiting.unwrap_or(self.sibling(next))).filter(|scene| !self.mixer.plays(*scene))
+    }
+
     fn sibling(&self, scene: usize) -> SceneId {
         SceneId { scene, ..self.current }
     }

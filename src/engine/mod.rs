@@ -31,7 +31,7 @@ use control::Control;
 pub use midi::Mappings;
 use mixer::Mixer;
 pub use mixer::{MOST_VOICES, Start, Voice};
-pub use plan::{Plan, StagePlan, VoicePlan};
+pub use plan::{Plan, StagePlan, VoicePlan, rehearsal};
 use stage::{Moment, StageState};
 
 use crate::{
@@ -181,6 +181,7 @@ impl Engine {
             looped: false,
             clear: std::mem::take(&mut self.clear),
         };
+        self.plan.coming = self.coming();
         let plan = &mut self.plan;
         (plan.clear, plan.seed) = (moment.clear, moment.tick as u32);
         (plan.dt, plan.sound) = (moment.tick_rate.recip() as f32, sound.shape);

@@ -22,12 +22,23 @@ pub struct Plan {
     pub sound: Shape,
     /// One, or more during a fade.
     pub voices: Vec<VoicePlan>,
+    /// The scene that is likeliest to be needed next.
+    pub coming: Option<SceneId>,
 }
 
 impl Default for Plan {
     fn default() -> Self {
         let sound = bytemuck::Zeroable::zeroed();
-        Self { brightness: 1.0, advances: false, clear: false, seed: 0, dt: 0.0, sound, voices: Vec::new() }
+        Self {
+            brightness: 1.0,
+            advances: false,
+            clear: false,
+            seed: 0,
+            dt: 0.0,
+            sound,
+            voices: Vec::new(),
+            coming: None,
+        }
     }
 }
 
@@ -37,31 +48,14 @@ pub struct VoicePlan {
     pub stages: Vec<StagePlan>,
 }
 
-impl VoicePlan {
-    /// The first tick of a scene as its file has it.
-    pub fn rehearsal(repertoire: &Repertoire, id: SceneId, canvas: Size) -> Self {
-        let (scene, tick_rate) = (repertoire.scene(id), repertoire.tick_rate());
-        let (beat, date, onset, clear) = Default::default();
-        let moment = Moment {
-            tick: 0,
-            tick_rate,
-            canvas,
-            trails: 1.0,
-            bpm: 120.0,
-            beat,
-            date,
-            onset,
-            looped: scene.looped,
-            clear,
-        };
-        let mut plan = Self::default();
-        StageState::tick_all(
-            &mut scene.stages.iter().map(StageState::new).collect::<Vec<_>>(),
-            &moment,
-            &mut plan.stages,
-        );
-        plan
-    }
+/// The first tick of a scene as its file has it.
+pub fn rehearsal(repertoire: &Repertoire, id: SceneId, canvas: Size) -> Vec<StagePlan> {
+    let (scene, tick_rate) = (repertoire.scene(id), repertoire.tick_rate());
+    let (beat, date, onset, clear, mut plans) = Default::default();
+    let moment =
+        Moment { tick: 0, tick_rate, canvas, trails: 1.0, bpm: 120.0, beat, date, onset, looped: scene.looped, clear };
+    StageState::tick_all(&mut scene.stages.iter().map(StageState::new).collect::<Vec<_>>(), &moment, &mut plans);
+    plans
 }
 
 #[derive(Default)]

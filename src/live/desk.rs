@@ -12,7 +12,7 @@ use crate::{
     config::Config,
     engine::{Engine, Request},
     io::{
-        midi::{self, Lamps},
+        midi::Midi,
         osc::{self, Report},
     },
 };
@@ -22,7 +22,7 @@ const LAMPS_EVERY: Duration = Duration::from_millis(30);
 pub struct Desk {
     commands: Receiver<Timed>,
     jobs: Sender<Option<Job>>,
-    lamps: Sender<Lamps>,
+    midi: Midi,
     lit: Instant,
     reports: Option<Sender<Report>>,
     report_every: Duration,
@@ -64,7 +64,7 @@ impl Desk {
         Ok(Self {
             commands,
             jobs,
-            lamps: midi::open(config.midi_ports.clone(), sender.clone()),
+            midi: Midi::open(config.midi_ports.clone(), sender.clone()),
             lit: Instant::now(),
             reports: (!places.is_empty()).then(|| osc::send(&places)).transpose()?,
             report_every: Duration::from_secs_f64(config.osc_rate.recip()),
@@ -117,9 +117,9 @@ impl Desk {
     /// Tells the controllers what has changed, if it is time and they have room.
     pub fn answer(&mut self, engine: &mut Engine) {
         let now = Instant::now();
-        if now - self.lit >= LAMPS_EVERY && !self.lamps.is_full() {
+        if now - self.lit >= LAMPS_EVERY {
             self.lit = now;
-            drop(Some(engine.lamps()).filter(|lamps| !lamps.is_empty()).map(|lamps| self.lamps.try_send(lamps)));
+            self.midi.light(|| engine.lamps());
         }
         if let Some(reports) = self.reports.as_ref().filter(|reports| now >= self.report_due && reports.is_empty()) {
             self.report_due = (self.report_due + self.report_every).max(now + self.report_every / 2);

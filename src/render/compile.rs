@@ -10,7 +10,7 @@ use anyhow::{Error, Result, ensure};
 use super::{Gpu, IsfStages, Pace, Texture, deck::Deck, image, pipeline::Pipeline, uniforms};
 use crate::{
     asset::Asset,
-    engine::VoicePlan,
+    engine::{StagePlan, rehearsal},
     fuse::{Pass, Program, Resource, fuse},
     setlist::{Repertoire, Scene, SceneId},
     size::Size,
@@ -23,6 +23,8 @@ pub struct Compiled {
     repertoire: Arc<Repertoire>,
     pub id: SceneId,
     pub program: Program,
+    /// Its first tick, as its file has it.
+    pub rehearsal: Vec<StagePlan>,
     pub pipelines: Vec<Pipeline>,
     pub images: HashMap<Resource, Texture>,
 }
@@ -75,7 +77,12 @@ impl Scenes {
     /// Whether a scene can be drawn without waiting. If not, the worker takes it next.
     pub fn is_ready(&self, scene: SceneId) -> bool {
         *self.0.wanted() = scene;
-        matches!(self.0.compiled[&scene].get(), Some(Ok(_)))
+        self.rehearsed(scene).is_some()
+    }
+
+    /// A scene that a show has compiled, and drawn once.
+    pub(super) fn rehearsed(&self, scene: SceneId) -> Option<&Compiled> {
+        self.0.compiled[&scene].get().filter(|_| self.0.pace == Pace::Live)?.as_deref().ok()
     }
 
     /// Compiles every scene on a worker, starting from `first`.
@@ -105,10 +112,8 @@ impl Shared {
 
     fn rehearse(&self, scene: Arc<Compiled>) -> Result<Arc<Compiled>> {
         if self.pace == Pace::Live {
-            let (gpu, plan) = (&self.gpu, VoicePlan::rehearsal(&self.repertoire, scene.id, self.canvas));
-            gpu.checked(|| {
-                Deck::rehearse(gpu, &scene, &plan.stages, &gpu.texture("rehearsal", self.canvas, self.format))
-            })??;
+            let gpu = &self.gpu;
+            gpu.checked(|| Deck::rehearse(gpu, &scene, &gpu.texture("rehearsal", self.canvas, self.format)))??;
         }
         Ok(scene)
     }
@@ -137,7 +142,14 @@ impl Shared {
                     }
                 }
             }
-            Compiled { repertoire: self.repertoire.clone(), id, program, pipelines, images }
+            Compiled {
+                repertoire: self.repertoire.clone(),
+                id,
+                rehearsal: rehearsal(&self.repertoire, id, self.canvas),
+                program,
+                pipelines,
+                images,
+            }
         })
     }
 

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use anyhow::Result;
 
-use super::{Gpu, Texture, compile::Compiled, stores::Stores, uniforms::Uniforms};
+use super::{Gpu, Texture, compile::Compiled, stock::Stock, stores::Stores, uniforms::Uniforms};
 use crate::{
     engine::{Plan, StagePlan},
     fuse::Step,
@@ -30,8 +30,9 @@ impl Deck {
         plan: &Plan,
         stages: &[StagePlan],
         texts: Vec<(usize, usize, Texture)>,
+        stock: &mut Stock,
     ) -> Result<()> {
-        self.stores.prepare(encoder, scene, stages)?;
+        self.stores.prepare(encoder, scene, stages, stock)?;
         self.uniforms.write(encoder, &scene.program, plan, stages);
         texts.into_iter().for_each(|(stage, param, texture)| self.stores.show_text(stage, param, texture));
         for step in &scene.program.steps {
@@ -47,10 +48,11 @@ impl Deck {
 
     /// Runs each of a scene's passes once, and throws the picture away. Drivers finish compiling at the first draw,
     /// and lavapipe compiles for the very sizes that it meets.
-    pub fn rehearse(gpu: &Gpu, scene: &Arc<Compiled>, stages: &[StagePlan], target: &Texture) -> Result<()> {
+    pub fn rehearse(gpu: &Gpu, scene: &Arc<Compiled>, target: &Texture) -> Result<()> {
+        let stages = &scene.rehearsal;
         let mut deck = Self::new(gpu, Size::new(target.texture.width(), target.texture.height()));
         let mut encoder = gpu.encoder();
-        deck.stores.prepare(&mut encoder, scene, stages)?;
+        deck.stores.prepare(&mut encoder, scene, stages, &mut Stock::default())?;
         deck.uniforms.write(&mut encoder, &scene.program, &Plan::default(), stages);
         (0..scene.pipelines.len()).for_each(|pass| deck.stores.run(&mut encoder, pass, 1));
         deck.stores.draw(&mut encoder, &target.view);

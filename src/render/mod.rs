@@ -9,6 +9,7 @@ mod isf;
 mod lettering;
 mod pipeline;
 mod readback;
+mod stock;
 mod store;
 mod stores;
 #[cfg(test)]
@@ -25,6 +26,7 @@ pub use gpu::{CANVAS_FORMAT, Gpu, OUTPUT_FORMAT, Texture};
 pub use isf::IsfStages;
 use lettering::Letterings;
 pub use pipeline::Scaler;
+use stock::Stock;
 
 use crate::{
     engine::{MOST_VOICES, Plan, Start, Voice, VoicePlan},
@@ -49,9 +51,10 @@ pub struct Renderer {
     pub scenes: Scenes,
     /// The voices of the last tick that advanced the picture.
     playing: Vec<(Voice, Deck)>,
-    /// For the next fade.
+    /// For the next fade. Its history is empty.
     spare: Option<Deck>,
     fader: Option<Fader>,
+    stock: Stock,
     letterings: Letterings,
     /// The picture at the canvas's size, and its way to a target of another size.
     scaled: Option<(Texture, Scaler)>,
@@ -77,6 +80,7 @@ impl Renderer {
             playing: Vec::new(),
             spare: Some(gpu.checked(|| Deck::new(gpu, canvas))?),
             fader: None,
+            stock: Stock::default(),
             letterings: Letterings::new(pace),
             scaled: None,
             format,
@@ -96,7 +100,9 @@ impl Renderer {
             (Fader::new(&self.gpu, self.canvas, self.format), self.gpu.texture("rehearsal", self.canvas, self.format));
         (2..=MOST_VOICES).for_each(|count| fader.draw(encoder, &vec![0.0; count], &target.view));
         self.playing.push((Voice::default(), Deck::new(&self.gpu, self.canvas)));
-        self.spare.iter().for_each(|spare| spare.stores.get(Resource::History).wipe(encoder));
+        for (spare, side) in self.spare.iter().cycle().zip(0..2) {
+            spare.stores.get(Resource::History).wipe(encoder, side);
+        }
         self.fader = Some(fader);
         self.submit();
     }
@@ -111,9 +117,16 @@ impl Renderer {
             self.playing.iter_mut().for_each(|(_, deck)| deck.uniforms.write_brightness(encoder, plan));
             return Ok(());
         }
+        // A fade has no time to spare.
+        if let Some(coming) =
+            plan.coming.filter(|_| plan.voices.len() == 1).and_then(|scene| self.scenes.rehearsed(scene))
+            && plan.voices[0].voice.start.is_none()
+        {
+            self.stock.grow(&self.gpu, encoder, coming);
+        }
         let ticked = self.playing.iter_mut().zip(&plan.voices).map(|((voice, deck), VoicePlan { stages, .. })| {
             let scene = self.scenes.compile(voice.scene)?;
-            deck.tick(encoder, &scene, plan, stages, self.letterings.update(&self.gpu, &scene, stages))
+            deck.tick(encoder, &scene, plan, stages, self.letterings.update(&self.gpu, &scene, stages), &mut self.stock)
         });
         // One scene's fault must not stop the others.
         ticked.collect::<Vec<_>>().into_iter().collect()
@@ -132,7 +145,7 @@ impl Renderer {
                 self.playing.iter().chain(&before).find(|(other, _)| voice.start == Some(Start::Copy(other.deck)));
             match parent {
                 Some((_, parent)) if !plan.clear => history.inherit(encoder, parent.stores.get(Resource::History)),
-                _ if plan.clear || voice.start.is_some_and(|start| start != Start::Kept) => history.clear(encoder),
+                _ if plan.clear => history.clear(encoder),
                 _ => {}
             }
             self.playing.push((*voice, deck));
@@ -140,6 +153,7 @@ impl Renderer {
         for (_, mut deck) in before {
             deck.uniforms.finish(encoder);
             deck.stores.leave();
+            deck.stores.get(Resource::History).clear(encoder);
             self.spare = Some(deck);
         }
     }
@@ -182,6 +196,11 @@ impl Renderer {
         while self.in_flight.len() >= FRAMES_IN_FLIGHT {
             self.gpu.wait(self.in_flight.pop_front());
         }
+    }
+
+    /// Whether the buffers of the scene that is likeliest to come next have been made.
+    pub fn is_stocked(&self) -> bool {
+        self.stock.is_whole
     }
 
     /// The bytes of GPU memory that the playing scenes use, their histories included.

@@ -20,12 +20,6 @@ pub struct Side {
     layers: Vec<wgpu::TextureView>,
 }
 
-impl Side {
-    fn clear(&self, encoder: &mut wgpu::CommandEncoder) {
-        self.layers.iter().for_each(|layer| drop(pipeline::clear(encoder, layer, wgpu::Color::TRANSPARENT)));
-    }
-}
-
 /// The bytes that a buffer of `size` would take, if the GPU can hold it at all.
 pub fn measure(gpu: &Gpu, buffer: &Buffer, size: [u32; 3], doubled: bool) -> Result<u64> {
     let elements: u64 = size.into_iter().map(u64::from).product();
@@ -109,15 +103,24 @@ impl Store {
     /// Empties what the next pass reads.
     pub fn clear(&self, encoder: &mut wgpu::CommandEncoder) {
         match self {
-            Self::Texture { sides, front } => sides[*front].clear(encoder),
+            Self::Texture { sides, front } => {
+                sides[*front]
+                    .layers
+                    .iter()
+                    .for_each(|layer| drop(pipeline::clear(encoder, layer, wgpu::Color::TRANSPARENT)));
+            }
             Self::Array(buffer) => encoder.clear_buffer(buffer, 0, None),
         }
     }
 
-    /// Writes to every side of a texture, which makes the driver find memory for it.
-    pub fn wipe(&self, encoder: &mut wgpu::CommandEncoder) {
-        if let Self::Texture { sides, .. } = self {
-            sides.iter().for_each(|side| side.clear(encoder));
+    /// Empties one layer of one side, which makes the driver find memory for it. False if there is no such `piece`.
+    pub fn wipe(&self, encoder: &mut wgpu::CommandEncoder, piece: usize) -> bool {
+        match self {
+            Self::Texture { sides, .. } => {
+                let layer = sides.iter().flat_map(|side| &side.layers).nth(piece);
+                layer.map(|layer| pipeline::clear(encoder, layer, wgpu::Color::TRANSPARENT)).is_some()
+            }
+            Self::Array(_) => (piece == 0).then(|| self.clear(encoder)).is_some(),
         }
     }
 

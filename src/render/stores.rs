@@ -8,6 +8,7 @@ use super::{
     CANVAS_FORMAT, Gpu, Texture,
     compile::Compiled,
     pipeline,
+    stock::Stock,
     store::{self, Store},
     uniforms,
 };
@@ -63,6 +64,7 @@ impl Stores {
         encoder: &mut wgpu::CommandEncoder,
         scene: &Arc<Compiled>,
         stages: &[StagePlan],
+        stock: &mut Stock,
     ) -> Result<()> {
         let entering = self.scene.as_ref().is_none_or(|current| !Arc::ptr_eq(current, scene));
         if entering || !self.sizes.iter().eq(stages.iter().map(|stage| &stage.sizes)) {
@@ -70,7 +72,7 @@ impl Stores {
             if entering {
                 self.enter(scene);
             }
-            self.resize(encoder, scene, stages);
+            self.resize(encoder, scene, stages, stock);
             self.bind_all(scene);
         }
         self.wraps.clear();
@@ -126,14 +128,21 @@ impl Stores {
         self.scene = Some(scene.clone());
     }
 
-    fn resize(&mut self, encoder: &mut wgpu::CommandEncoder, scene: &Compiled, stages: &[StagePlan]) {
+    fn resize(
+        &mut self,
+        encoder: &mut wgpu::CommandEncoder,
+        scene: &Compiled,
+        stages: &[StagePlan],
+        stock: &mut Stock,
+    ) {
         for (stage, (made, wanted)) in self.sizes.iter_mut().zip(stages).enumerate() {
             for (buffer, size) in
                 wanted.sizes.iter().enumerate().filter(|(buffer, size)| made.get(*buffer) != Some(size))
             {
-                let (resource, declared) =
-                    (Resource::Buffer { stage, buffer }, &scene.scene().stages[stage].effect.buffers[buffer]);
-                let store = Store::new(&self.gpu, declared, *size, feeds_back(scene, resource));
+                let resource = Resource::Buffer { stage, buffer };
+                let store = stock
+                    .take(scene.id, resource, *size)
+                    .unwrap_or_else(|| new_buffer(&self.gpu, scene, stage, buffer, *size));
                 if let Some(old) = self.stores.get(&resource) {
                     store.inherit(encoder, old);
                 }
@@ -215,6 +224,11 @@ impl Stores {
     pub fn bytes(&self) -> u64 {
         self.stores.values().map(Store::bytes).sum()
     }
+}
+
+pub fn new_buffer(gpu: &Gpu, scene: &Compiled, stage: usize, buffer: usize, size: [u32; 3]) -> Store {
+    let declared = &scene.scene().stages[stage].effect.buffers[buffer];
+    Store::new(gpu, declared, size, feeds_back(scene, Resource::Buffer { stage, buffer }))
 }
 
 fn feeds_back(scene: &Compiled, resource: Resource) -> bool {

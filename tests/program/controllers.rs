@@ -93,7 +93,7 @@ fn a_profile_lights_a_controller_that_is_plugged_in_late_and_again(studio: &Stud
     let korg = Controller::plug_in("nanoKONTROL2", false);
     korg.is_sent([0xB0, 33, 127]);
     korg.send(&[0xB0, 32, 127]);
- korg.send(&[0xB0, 70, 127]);
+    korg.send(&[0xB0, 70, 127]);
     studio.see(RED);
 }
 

@@ -23,10 +23,17 @@ use crate::{
 
 /// midir gives no notice when a port comes or goes.
 const POLL: Duration = Duration::from_millis(250);
+const LONGEST_CLOSING: Duration = Duration::from_secs(1);
 const QUEUED_BATCHES: usize = 16;
 
 /// Messages for controllers, each with the name of the controller's input.
 pub type Lamps = Vec<(Arc<str>, [u8; 3])>;
+
+/// The way back to the controllers. Dropping it closes their ports.
+pub struct Midi {
+    lamps: Option<Sender<Lamps>>,
+    closed: Receiver<()>,
+}
 
 struct Ports {
     inputs: MidiInput,
@@ -61,29 +68,41 @@ pub fn port_names() -> Result<Vec<String>> {
     Ok(named_ports(&system()?).into_iter().map(|(name, _)| name).collect())
 }
 
-/// Sends on the messages of the `wanted` ports, and gives the way back to them.
-pub fn open(wanted: MidiPorts, commands: Sender<Timed>) -> Sender<Lamps> {
-    let (sender, lamps) = crossbeam_channel::bounded(QUEUED_BATCHES);
-    if wanted == MidiPorts::Off {
-        log::info!("MIDI: off");
-        return sender;
-    }
-    std::thread::spawn(move || {
-        let ports = || {
-            Ok::<_, anyhow::Error>(Ports {
-                inputs: system()?,
-                outputs: MidiOutput::new(CLIENT)?,
-                wanted,
-                commands,
-                open: HashMap::new(),
-            })
-        };
-        match ports() {
-            Ok(ports) => ports.serve(&lamps),
-            Err(error) => log::warn!("MIDI: {error}; the show plays without it"),
+impl Midi {
+    /// Sends on the messages of the `wanted` ports.
+    pub fn open(wanted: MidiPorts, commands: Sender<Timed>) -> Self {
+        let ((sender, lamps), (done, closed)) =
+            (crossbeam_channel::bounded(QUEUED_BATCHES), crossbeam_channel::bounded(0));
+        if wanted == MidiPorts::Off {
+            log::info!("MIDI: off");
+            return Self { lamps: None, closed };
         }
-    });
-    sender
+        std::thread::spawn(move || {
+            match system().and_then(|inputs| Ok((inputs, MidiOutput::new(CLIENT)?))) {
+                Ok((inputs, outputs)) => {
+                    Ports { inputs, outputs, wanted, commands, open: HashMap::new() }.serve(&lamps)
+                }
+                Err(error) => log::warn!("MIDI: {error}; the show plays without it"),
+            }
+            drop::<Sender<()>>(done);
+        });
+        Self { lamps: Some(sender), closed }
+    }
+
+    /// Sends what `lamps` gives, and calls it only if there is room.
+    pub fn light(&self, lamps: impl FnOnce() -> Lamps) {
+        if let Some(sender) = self.lamps.as_ref().filter(|sender| !sender.is_full()) {
+            drop(Some(lamps()).filter(|lamps| !lamps.is_empty()).map(|lamps| sender.try_send(lamps)));
+        }
+    }
+}
+
+/// A JACK server stalls for a client that vanishes.
+impl Drop for Midi {
+    fn drop(&mut self) {
+        self.lamps = None;
+        let _ = self.closed.recv_timeout(LONGEST_CLOSING);
+    }
 }
 
 impl Ports {
