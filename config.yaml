@@ -15,8 +15,8 @@ osc:
   # Where changed values and signals are sent, and how many times a second.
   # send: ["127.0.0.1:9002"]
   # rate: 30
-  # Who may learn and save over OSC, beside this computer.
-  # trusted: [192.168.1.20]
+  # Beside this computer, only these may play, learn and save. Without the list anyone may play, and nobody else save.
+  # senders: [192.168.1.20]
   # Mappings for every setlist. A setlist's own mapping of the same address wins.
   # mappings:
   #   - { address: /1/fader1, to: /master/trails }

@@ -10,6 +10,7 @@ use anyhow::Result;
 
 use crate::{
     asset::resolve,
+    command::{Command, Global, split_knob},
     setlist::{GAIN, GATE, LATENCY, Mapping, OscMapping, Profile, embedded_names},
     size::Size,
     yaml::{Document, Fields, Node, read_text},
@@ -29,8 +30,7 @@ pub struct Config {
     pub osc_send: Vec<SocketAddr>,
     /// How many times a second changes are sent.
     pub osc_rate: f64,
-    /// Who may write files over OSC, beside this computer.
-    pub osc_trusted: Vec<IpAddr>,
+    pub osc_senders: Senders,
     pub osc_mappings: Vec<OscMapping>,
     pub audio: AudioInput,
     /// From 0. Empty means all.
@@ -49,6 +49,33 @@ pub struct Config {
     /// Folders of effects.
     pub shaders: Vec<PathBuf>,
     pub warnings: Vec<String>,
+}
+
+/// Who may play over OSC, beside this computer. With none listed, anyone may.
+#[derive(Clone, Default)]
+pub struct Senders(pub Vec<IpAddr>);
+
+impl Senders {
+    pub fn may_play(&self, sender: IpAddr) -> bool {
+        self.0.is_empty() || self.may_write(sender)
+    }
+
+    /// Whether it may ask for what writes a file.
+    pub fn may_write(&self, sender: IpAddr) -> bool {
+        sender.to_canonical().is_loopback() || self.0.contains(&sender.to_canonical())
+    }
+
+    /// Says why `sender` may not give `command`.
+    pub fn judge(&self, sender: IpAddr, command: &Command) -> Result<(), String> {
+        let writes = matches!(command, Command::Set { address, .. } if Global::at(split_knob(address).1).is_some_and(Global::writes_a_file));
+        match if writes { self.may_write(sender) } else { self.may_play(sender) } {
+            true => Ok(()),
+            false => Err(format!(
+                "{sender} may not {}; add it to `osc.senders` in config.yaml",
+                if writes { "learn or save" } else { "play" }
+            )),
+        }
+    }
 }
 
 /// Where to listen, if at all.
@@ -85,7 +112,7 @@ impl Default for Config {
             latency: None,
             osc_send: Vec::new(),
             osc_rate: 30.0,
-            osc_trusted: Vec::new(),
+            osc_senders: Senders::default(),
             osc_mappings: Vec::new(),
             profiles: Vec::new(),
             finds_profiles: true,
@@ -142,7 +169,7 @@ impl Config {
             config.fullscreen = output.optional("fullscreen", Node::switch)?.unwrap_or(config.fullscreen);
             config.size = output.optional("size", parsed)?;
         }
-        if let Some(osc) = section(&top, "osc", &["listen", "send", "rate", "trusted", "mappings"], &[])? {
+        if let Some(osc) = section(&top, "osc", &["listen", "send", "rate", "senders", "mappings"], &[])? {
             config.osc = osc.optional("listen", parsed)?.unwrap_or(config.osc);
             for node in osc.get("send").map(Node::one_or_more).unwrap_or_default() {
                 config.osc_send.push(
@@ -150,9 +177,10 @@ impl Config {
                 );
             }
             config.osc_rate = osc.optional("rate", |node| node.number_in(1.0..=120.0))?.unwrap_or(config.osc_rate);
-            for node in osc.get("trusted").map(Node::one_or_more).unwrap_or_default() {
+            for node in osc.get("senders").map(Node::one_or_more).unwrap_or_default() {
                 config
-                    .osc_trusted
+                    .osc_senders
+                    .0
                     .push(node.text()?.parse().map_err(|_| node.expected("IP addresses, like 192.168.1.20"))?);
             }
             config.osc_mappings =
@@ -270,6 +298,19 @@ mod tests {
         let config = parse("audio: { input: set.mp3, channels: [3, 4], gain: 6 }\nosc: { listen: off }").unwrap();
         assert_eq!(config.audio, AudioInput::File("venue/set.mp3".into()));
         assert_eq!((config.channels, config.gain, config.osc), (vec![2, 3], Some(6.0), Listen(None)));
+    }
+
+    #[test]
+    fn strangers_may_play_until_senders_are_listed_and_may_never_save() {
+        let allowed = |config: &str| {
+            let senders = parse(config).unwrap().osc_senders;
+            ["/scene/next", "/knob/scene/save"].map(|address| {
+                [[127, 0, 0, 1], [192, 0, 2, 1], [192, 0, 2, 2]]
+                    .map(|from| senders.judge(from.into(), &Command::set(address, [])).is_ok())
+            })
+        };
+        assert_eq!(allowed(""), [[true; 3], [true, false, false]]);
+        assert_eq!(allowed("osc: { senders: [192.0.2.1] }"), [[true, true, false]; 2]);
     }
 
     #[test]

@@ -39,7 +39,7 @@ impl Desk {
         commands: Receiver<Timed>,
         jobs: Sender<Option<Job>>,
     ) -> Result<Self> {
-        let listen = |address| osc::listen(address, config.osc_trusted.clone(), sender.clone());
+        let listen = |address| osc::listen(address, config.osc_senders.clone(), sender.clone());
         let listening = config.osc.0.map(listen).transpose()?;
         match listening {
             Some(address) if address.ip().is_loopback() => {

@@ -3,7 +3,7 @@
 use std::{
     collections::BTreeMap,
     io::ErrorKind,
-    net::{IpAddr, SocketAddr, UdpSocket},
+    net::{SocketAddr, UdpSocket},
     time::{Duration, Instant, SystemTime},
 };
 
@@ -12,8 +12,9 @@ use crossbeam_channel::Sender;
 
 use super::packet::{self, TimeTag};
 use crate::{
-    command::{Command, Global, Timed},
+    command::{Command, Timed},
     complaint::Complaints,
+    config::Senders,
 };
 
 /// A tag further ahead than this comes from a clock that is wrong, and counts as now.
@@ -22,7 +23,7 @@ const MOST_WAITING: usize = 16384;
 
 struct Listener {
     socket: UdpSocket,
-    trusted: Vec<IpAddr>,
+    senders: Senders,
     commands: Sender<Timed>,
     waiting: BTreeMap<TimeTag, (Instant, Vec<Command>)>,
     /// How many commands wait.
@@ -32,8 +33,7 @@ struct Listener {
 }
 
 /// Sends on every packet that arrives at `address`, and gives the address in use.
-/// Only this computer and the `trusted` ones may ask for a file to be written.
-pub fn listen(address: SocketAddr, trusted: Vec<IpAddr>, commands: Sender<Timed>) -> Result<SocketAddr> {
+pub fn listen(address: SocketAddr, senders: Senders, commands: Sender<Timed>) -> Result<SocketAddr> {
     let socket = UdpSocket::bind(address).map_err(|error| {
         let remedy = match error.kind() {
             ErrorKind::AddrInUse => "the port is in use. Close the program that holds it, perhaps another Afterimage, or",
@@ -43,7 +43,7 @@ pub fn listen(address: SocketAddr, trusted: Vec<IpAddr>, commands: Sender<Timed>
     })?;
     let bound = socket.local_addr()?;
     let (malformed, refused) = (Complaints::about("malformed OSC packets"), Complaints::about("OSC messages refused"));
-    let listener = Listener { socket, trusted, commands, waiting: BTreeMap::new(), held: 0, malformed, refused };
+    let listener = Listener { socket, senders, commands, waiting: BTreeMap::new(), held: 0, malformed, refused };
     std::thread::spawn(move || listener.serve());
     Ok(bound)
 }
@@ -77,16 +77,16 @@ impl Listener {
     }
 
     fn take(&mut self, packet: &[u8], from: SocketAddr) -> Option<()> {
-        let (now, clock, sender) = (Instant::now(), SystemTime::now(), from.ip().to_canonical());
-        let (is_trusted, mut at_once) = (sender.is_loopback() || self.trusted.contains(&sender), Vec::new());
+        let (now, clock, mut at_once) = (Instant::now(), SystemTime::now(), Vec::new());
+
         for (tag, command) in
             packet::decode(packet, &mut |why| self.malformed.add(format_args!("OSC from {from}: {why}")))
         {
+            if let Err(why) = self.senders.judge(from.ip(), &command) {
+                self.refused.add(why);
+                continue;
+            }
             match packet::wait(tag, clock) {
-                _ if !is_trusted && writes_a_file(&command) => {
-                    self.refused
-                        .add(format_args!("{sender} may not learn or save; add it to `osc.trusted` in config.yaml"));
-                }
                 Some(wait) if wait <= LONGEST_WAIT && self.held < MOST_WAITING => {
                     self.waiting.entry(tag).or_insert((now + wait, Vec::new())).1.push(command);
                     self.held += 1;
@@ -96,38 +96,5 @@ impl Listener {
         }
         // When the show is behind, waiting here leaves packets with the system rather than losing them.
         if at_once.is_empty() { Some(()) } else { self.commands.send((now, Command::Bundle(at_once))).ok() }
-    }
-}
-
-fn writes_a_file(command: &Command) -> bool {
-    matches!(command, Command::Set { address, .. } if Global::at(crate::command::split_knob(address).1).is_some_and(Global::writes_a_file))
-}
-
-#[cfg(test)]
-mod tests {
-    use rosc::{OscMessage, OscPacket};
-
-    use super::*;
-
-    #[test]
-    fn a_stranger_may_play_and_may_not_save() {
-        let (commands, taken) = crossbeam_channel::unbounded();
-        let [malformed, refused] = ["malformed", "refused"].map(Complaints::about);
-        let (socket, trusted) = (UdpSocket::bind("127.0.0.1:0").unwrap(), vec![[192, 0, 2, 1].into()]);
-        let mut listener =
-            Listener { socket, trusted, commands, waiting: BTreeMap::new(), held: 0, malformed, refused };
-        let mut gets_in = |address: &str, from: [u8; 4]| {
-            let message = OscPacket::Message(OscMessage { addr: address.into(), args: Vec::new() });
-            listener.take(&rosc::encoder::encode(&message).unwrap(), (from, 9).into());
-            taken.try_recv().is_ok()
-        };
-        assert_eq!(
-            [[127, 0, 0, 1], [192, 0, 2, 1], [192, 0, 2, 2]].map(|from| gets_in("/scene/save", from)),
-            [true, true, false]
-        );
-        assert_eq!(
-            ["/scene/next", "/knob/scene/save", "/midi/learn"].map(|address| gets_in(address, [192, 0, 2, 2])),
-            [true, false, false]
-        );
     }
 }
