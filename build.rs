@@ -4,4 +4,5 @@ fn main() {
     println!("cargo::rerun-if-changed=shaders");
     println!("cargo::rerun-if-changed=setlists");
     println!("cargo::rerun-if-changed=profiles");
+    println!("cargo::rerun-if-changed=web/src");
 }

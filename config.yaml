@@ -21,6 +21,10 @@ osc:
   # mappings:
   #   - { address: /1/fader1, to: /master/trails }
 
+http:
+  # The control page and OSCQuery. "0.0.0.0:9001" lets in a tablet that has the link from the log. `off` serves neither.
+  # listen: "127.0.0.1:9001"
+
 audio:
   # One of `default`, `off`, part of a name from `afterimage devices`, or a sound file to play.
   # input: default

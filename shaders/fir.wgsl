@@ -23,18 +23,20 @@ params:
   contrast: { default: 1, range: [0, 8], help: Scales each weight's distance from 1/25. }
   drift: { default: 1, range: [-4, 4], help: "Scales the kernel's lopsided part, which makes patterns travel." }
   rate: { default: 20, range: [0, 600], unit: per second, help: Steps a second. }
+  paused: { default: false, help: Holds the image. }
+  single_step: { type: trigger, help: Makes one more step. }
   feed: { choices: [once, always], default: always, help: "`always` stamps the picture back, by its alpha, after each step." }
   start: { choices: [picture, noise, stripes, dots], help: What it starts from. `dots` are stamped back like the picture. }
   ground: { type: color, default: "#000000", help: What lies under the picture at the start. }
-  stripes_x: { default: 0.02, range: [-0.5, 0.5], unit: cycles per pixel, help: "The frequency of `stripes`, to the right." }
-  stripes_y: { default: 0, range: [-0.5, 0.5], unit: cycles per pixel, help: "The frequency of `stripes`, downward." }
+  stripes_x: { default: 0.02, range: [-0.5, 0.5], unit: cycles per pixel, smooth: false, help: "The frequency of `stripes`, to the right." }
+  stripes_y: { default: 0, range: [-0.5, 0.5], unit: cycles per pixel, smooth: false, help: "The frequency of `stripes`, downward." }
   bit_depth: { choices: [8, 16, 32], default: 32, help: The precision that the image keeps between steps. }
   seed: { type: whole, default: 1, range: [0, 9999], help: Picks the `random` kernels. }
   morph: { default: 20, range: [0, 600], unit: seconds, help: "How long one `random` kernel takes to become the next. At 0 it stays." }
   grid: { type: whole, default: 0, range: [0, 2160], unit: cells, help: "The grid's height, at most the canvas's. At 0 it is the canvas." }
   colorize: { default: 0, range: [0, 1], help: How much the palette replaces the image's own colours. }
   palette: { type: palette, default: dusk, help: From dark to bright. }
-steps: rate
+steps: rate * (1 - paused) + single_step / dt
 phases:
   morphed: { speed: "(morph > 0) / max(morph, 0.01)", wrap: 1024 }
 values:

@@ -9,7 +9,8 @@ use crate::{
     analysis::Analyser,
     command::{Command, Global},
     engine::Engine,
-    render::{CANVAS_FORMAT, Gpu, OUTPUT_FORMAT, Pace, Renderer, Scaler, Texture},
+    live::{PREVIEWS_EVERY, SNAPSHOTS_EVERY},
+    render::{CANVAS_FORMAT, Gpu, OUTPUT_FORMAT, Order, Pace, Renderer, Scaler, Shot, Texture},
     setlist::{Scene, SceneId},
     show::Show,
     size::Size,
@@ -38,6 +39,8 @@ pub struct Measure {
     /// Over all the counted frames.
     pub gpu_objects_created: i64,
     pub memory_growth_mib: f64,
+    /// How many times longer frames take with one control page open, if that was measured.
+    pub page_ratio: Option<f64>,
 }
 
 #[derive(Serialize)]
@@ -121,11 +124,45 @@ pub fn measure(gpu: &Gpu, show: &Show, scene: usize, canvas: Size, frames: u32) 
         gpu_memory_mib: player.renderer.memory() as f64 / MIB,
         gpu_objects_created: gpu.objects_created() - objects,
         memory_growth_mib: resident() - memory,
+        page_ratio: None,
         frame_ms,
         floor_ms,
         cpu_ms,
         canvas_passes,
     })
+}
+
+/// Times frames that serve one control page, and frames that do not, in turn. The page is served as often, for each
+/// tick, as in a show that keeps up. Its pictures are encoded on another thread meanwhile, as they are there.
+pub fn measure_page(gpu: &Gpu, show: &Show, scene: usize, canvas: Size, frames: u32) -> Result<f64> {
+    let mut player = Player::new(gpu, show, scene, canvas, Pace::Live)?;
+    let (shots, taken) = crossbeam_channel::unbounded::<Shot>();
+    std::thread::spawn(move || taken.iter().for_each(|shot| drop(shot.encoded(image::ImageFormat::Jpeg))));
+    let [snapshot, preview] = [SNAPSHOTS_EVERY, PREVIEWS_EVERY]
+        .map(|every| (every.as_secs_f64() * show.repertoire.tick_rate()).ceil() as u32);
+    (0..WARM_UP).try_for_each(|_| player.frame().map(drop))?;
+    let mut round = |watched: bool| -> Result<f64> {
+        let start = Instant::now();
+        for frame in 0..preview {
+            if watched && frame == 0 {
+                let shots = shots.clone();
+                player
+                    .renderer
+                    .orders
+                    .push(Order { is_preview: true, done: Box::new(move |shot| drop(shots.send(shot))) });
+            }
+            player.frame()?;
+            std::hint::black_box((watched && frame % snapshot == 0).then(|| player.engine.view(false)));
+        }
+        Ok(start.elapsed().as_secs_f64())
+    };
+    let mut ratios =
+        (0..frames.div_ceil(preview)).map(|_| Ok(round(true)? / round(false)?)).collect::<Result<Vec<_>>>()?;
+    Ok(median(&mut ratios))
+}
+
+fn median(numbers: &mut [f64]) -> f64 {
+    *numbers.select_nth_unstable_by(numbers.len() / 2, f64::total_cmp).1
 }
 
 /// Goes from each scene to the next, as a show does. The show is played several times from a fresh compile, and each
@@ -134,10 +171,8 @@ pub fn measure_changes(gpu: &Gpu, show: &Show, canvas: Size) -> Result<Vec<Chang
     let runs = (0..RUNS).map(|_| play_through(gpu, show, canvas)).collect::<Result<Vec<_>>>()?;
     let medians = |scene: usize, part: usize| {
         let runs = &runs;
-        (0..runs[0][scene][part].len()).map(move |tick| {
-            let mut times: Vec<_> = runs.iter().map(|run| run[scene][part][tick]).collect();
-            *times.select_nth_unstable_by(RUNS / 2, f64::total_cmp).1
-        })
+        (0..runs[0][scene][part].len())
+            .map(move |tick| median(&mut runs.iter().map(|run| run[scene][part][tick]).collect::<Vec<_>>()))
     };
     let change = |(from, pair): (usize, &[Scene])| {
         let worst_ms = medians(from + 1, 0).fold(0.0, f64::max);

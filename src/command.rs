@@ -1,6 +1,6 @@
 //! What the outside asks of the engine.
 
-use std::{sync::Arc, time::Instant};
+use std::{fmt, sync::Arc, time::Instant};
 
 use crate::param::Color;
 
@@ -10,6 +10,8 @@ pub enum Command {
     Set { address: String, args: Vec<Arg> },
     /// Flips a switch.
     Toggle(&'static str),
+    /// Puts a parameter back as its file has it.
+    Reset(String),
     /// A MIDI message, padded with zeros.
     Midi { port: Arc<str>, message: [u8; 3] },
     /// A MIDI port has come or gone.
@@ -48,6 +50,33 @@ impl Command {
             _ => return None,
         };
         Some(Self::Midi { port: port.clone(), message })
+    }
+}
+
+/// As the performer is shown the last message.
+impl fmt::Display for Command {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        match self {
+            Self::Set { address, args } => {
+                f.write_str(address)?;
+                args.iter().take(4).try_for_each(|arg| match arg {
+                    Arg::Number(number) => write!(f, " {}", *number as f32),
+                    Arg::Text(text) => write!(f, " {text}"),
+                    Arg::Color(color) => write!(f, " {}", crate::param::to_hex(color)),
+                })
+            }
+            Self::Midi { port, message: [0xF0..=0xFF, ..] } => write!(f, "clock from {port}"),
+            Self::Midi { port, message: [status, first, second] } => {
+                let kind = ["note off", "note", "aftertouch", "CC", "program", "aftertouch", "pitch bend"];
+                write!(
+                    f,
+                    "{} {first} {second}, channel {} of {port}",
+                    kind[usize::from(status >> 4 & 7)],
+                    (status & 0x0F) + 1
+                )
+            }
+            other => write!(f, "{other:?}"),
+        }
     }
 }
 

@@ -27,6 +27,8 @@ pub struct Config {
     pub fullscreen: bool,
     pub size: Option<Size>,
     pub osc: Listen,
+    /// Unless it is named, the usual place is used if it is free.
+    pub http: Option<Listen>,
     pub osc_send: Vec<SocketAddr>,
     /// How many times a second changes are sent.
     pub osc_rate: f64,
@@ -110,6 +112,7 @@ impl Default for Config {
             gain: None,
             gate: None,
             latency: None,
+            http: None,
             osc_send: Vec::new(),
             osc_rate: 30.0,
             osc_senders: Senders::default(),
@@ -146,7 +149,7 @@ impl Config {
         let document = Document::parse(&path.display().to_string(), text)?;
         document.root().check_version(VERSION)?;
         let top = document.root().fields("a config", &KEYS)?;
-        top.warn_of_unbuilt(&["http", "cameras"]);
+        top.warn_of_unbuilt(&["cameras"]);
         let (mut config, folder) = (Self::default(), path.parent().unwrap_or(Path::new("")));
         for node in top.get("shaders").map(Node::one_or_more).unwrap_or_default() {
             let shaders = resolve(folder, &node.text()?);
@@ -185,6 +188,9 @@ impl Config {
             }
             config.osc_mappings =
                 osc.items("mappings")?.iter().map(|node| OscMapping::read(node, None)).collect::<Result<_>>()?;
+        }
+        if let Some(http) = section(&top, "http", &["listen"], &[])? {
+            config.http = http.optional("listen", parsed)?;
         }
         if let Some(audio) = section(&top, "audio", &["input", "channels", "gain", "gate", "latency"], &[])? {
             if let Some(input) = audio.optional("input", Node::text)? {
@@ -250,10 +256,17 @@ impl AudioInput {
         let path = folder.join(name);
         let is_sound =
             path.extension().is_some_and(|end| SOUND_FILES.iter().any(|known| end.eq_ignore_ascii_case(known)));
+        match Self::device(name) {
+            Self::Device(_) if is_sound || path.is_file() => Self::File(path),
+            other => other,
+        }
+    }
+
+    /// The same, where a name can never be a file's.
+    pub fn device(name: &str) -> Self {
         match name {
             "off" => Self::Off,
             "default" => Self::Default,
-            _ if is_sound || path.is_file() => Self::File(path),
             _ => Self::Device(name.into()),
         }
     }

@@ -5,6 +5,7 @@
 // Each group of modules uses only itself and the groups above it. See docs/architecture.md.
 mod analysis;
 mod asset;
+mod board;
 mod complaint;
 mod glsl;
 mod param;

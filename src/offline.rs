@@ -73,7 +73,7 @@ pub fn render(show: &Show, job: &Job) -> Result<()> {
             match request {
                 Request::Say(line) => log::info!("{line}"),
                 Request::List(lines) => lines.iter().for_each(|line| log::info!("{line}")),
-                Request::Save(..) => complaints.add("`render` never saves a setlist"),
+                Request::Save { .. } => complaints.add("`render` never saves a setlist"),
                 _ => {}
             }
         }

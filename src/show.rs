@@ -5,6 +5,7 @@ use std::{path::Path, sync::Arc};
 use anyhow::{Error, Result};
 
 use crate::{
+    board,
     command::Global,
     config::Config,
     engine::{Engine, Mappings},
@@ -66,8 +67,15 @@ fn repertoire(first: Setlist, config: &Config) -> Repertoire {
         let known = repertoire.setlists.iter().position(|setlist| whole(Path::new(&setlist.file)) == whole(path));
         let loaded = known.or_else(|| {
             let setlist = Setlist::open(path, &config.shaders).and_then(checked);
-            let setlist =
-                setlist.inspect_err(|error| log::error!("{error:#}\nThe show plays without that setlist.")).ok()?;
+            let setlist = setlist
+                .inspect_err(|error| {
+                    board::raise(
+                        &path.display().to_string(),
+                        log::Level::Error,
+                        format!("{error:#}\nThe show plays without that setlist."),
+                    )
+                })
+                .ok()?;
             repertoire.setlists.push(Arc::new(setlist));
             Some(repertoire.setlists.len() - 1)
         });

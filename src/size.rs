@@ -30,6 +30,12 @@ impl Size {
         f64::from(self.width) / f64::from(self.height)
     }
 
+    /// This shape, no larger than it is and no larger than `frame`.
+    pub fn within(self, frame: Size) -> Self {
+        let fitted = self.letterbox(Self::new(self.width.min(frame.width), self.height.min(frame.height)));
+        Self::new(fitted.width as u32, fitted.height as u32)
+    }
+
     /// The largest centred rectangle of this shape in `frame`, on whole pixels.
     pub fn letterbox(self, frame: Size) -> Rect {
         let (frame_width, frame_height) = (f64::from(frame.width), f64::from(frame.height));

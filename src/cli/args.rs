@@ -75,12 +75,18 @@ pub struct RunArgs {
     /// Open a window in place of the full screen
     #[arg(long)]
     pub windowed: bool,
+    /// Open no window: the control page shows the picture
+    #[arg(long)]
+    pub headless: bool,
     /// The monitor to fill, by number from 1 or by part of its name
     #[arg(long, value_name = "N|NAME")]
     pub monitor: Option<String>,
     /// Where to listen for OSC [default: 127.0.0.1:9000]
     #[arg(long, value_name = "ADDR:PORT|off")]
     pub osc: Option<Listen>,
+    /// Where to serve the control page and OSCQuery [default: 127.0.0.1:9001]
+    #[arg(long, value_name = "ADDR:PORT|off")]
+    pub http: Option<Listen>,
     /// Part of an input's name, or a sound file to play [default: the system's input]
     #[arg(long, value_name = "DEVICE|FILE|off")]
     pub audio: Option<String>,
@@ -93,7 +99,7 @@ pub struct RunArgs {
 
 #[derive(Args)]
 pub struct StateArgs {
-    /// Where learned mappings and saved copies of embedded setlists go [default: the user's state folder]
+    /// Where learned mappings, the page's token and saved copies of embedded setlists go [default: the user's state folder]
     #[arg(long, value_name = "DIR")]
     state_dir: Option<PathBuf>,
 }
@@ -148,6 +154,9 @@ pub struct BenchArgs {
     /// How many frames to time in each scene
     #[arg(long, value_name = "N", default_value_t = 120, value_parser = clap::value_parser!(u32).range(1..))]
     pub frames: u32,
+    /// Also measure what an open control page adds
+    #[arg(long)]
+    pub page: bool,
     /// Print JSON
     #[arg(long)]
     pub json: bool,

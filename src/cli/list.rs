@@ -11,7 +11,7 @@ use crate::{
     effect::{Effect, Library, isf},
     io::{audio, learned, midi},
     live,
-    param::{Curve, Kind, Param, json_number as number},
+    param::Kind,
     render::Gpu,
     show::Show,
 };
@@ -37,7 +37,7 @@ pub fn effects(as_json: bool, config: Option<&Path>) -> Result<()> {
             let takes = match (&param.kind, param.choices()) {
                 (Kind::Number(range), _) => format!("{} to {} {}", range.min, range.max, param.unit),
                 (_, Some(choices)) => choices.join("|"),
-                (kind, _) => type_name(kind).into(),
+                (kind, _) => kind.name().into(),
             };
             let default = match param.written(&param.default) {
                 Json::Null => String::new(),
@@ -51,24 +51,6 @@ pub fn effects(as_json: bool, config: Option<&Path>) -> Result<()> {
 }
 
 fn describe(effect: &Effect) -> Json {
-    let describe = |param: &Param| {
-        let mut described = json!({ "name": param.name, "type": type_name(&param.kind), "default": param.written(&param.default), "help": param.help });
-        if let Kind::Number(range) = param.kind {
-            (described["min"], described["max"]) = (number(range.min), number(range.max));
-            described["curve"] = json!(if range.curve == Curve::Log { "log" } else { "linear" });
-            described["unit"] = json!(param.unit);
-        }
-        match &param.kind {
-            Kind::Point(ranges) => {
-                (described["min"], described["max"]) =
-                    (json!(ranges.map(|range| number(range.min))), json!(ranges.map(|range| number(range.max))))
-            }
-            Kind::Menu { values, .. } => described["values"] = values.iter().copied().map(number).collect(),
-            _ => {}
-        }
-        param.choices().into_iter().for_each(|choices| described["choices"] = json!(choices));
-        described
-    };
     json!({
         "name": effect.name,
         "file": effect.file,
@@ -77,25 +59,8 @@ fn describe(effect: &Effect) -> Json {
         "chain": effect.chain.name(),
         "role": effect.role.function(),
         "per_second": effect.per_second,
-        "params": effect.params.iter().map(|param| describe(param)).collect::<Json>(),
+        "params": effect.params.iter().map(|param| param.described()).collect::<Json>(),
     })
-}
-
-fn type_name(kind: &Kind) -> &'static str {
-    match kind {
-        Kind::Number(range) if range.whole => "whole",
-        Kind::Number(_) => "number",
-        Kind::Switch => "switch",
-        Kind::Trigger { .. } => "trigger",
-        Kind::Choice(_) | Kind::Menu { .. } => "choice",
-        Kind::Point(_) => "point",
-        Kind::Color => "color",
-        Kind::Palette(_) => "palette",
-        Kind::Numbers { .. } => "numbers",
-        Kind::Text | Kind::Letters { .. } => "text",
-        Kind::Image => "image",
-        Kind::Font => "font",
-    }
 }
 
 pub fn mappings(args: &MappingsArgs) -> Result<()> {
@@ -120,7 +85,7 @@ pub fn devices() -> Result<()> {
     let sections = [
         ("GPU adapters", Ok(adapters.iter().map(Gpu::name_of).collect())),
         ("Monitors", live::monitor_names()),
-        ("Audio inputs", Ok(audio::input_names())),
+        ("Audio inputs", Ok(audio::input_names().iter().map(|[name, id]| format!("{name} ({id})")).collect())),
         ("MIDI ports", midi::port_names()),
     ];
     for (title, names) in sections {

@@ -38,10 +38,13 @@ pub fn start() -> Log {
     env_logger::Builder::new()
         .filter_module("afterimage", LevelFilter::Info)
         .parse_default_env()
-        .format(|out, record| match record.level() {
-            Level::Error => writeln!(out, "error: {}", record.args()),
-            Level::Warn => writeln!(out, "warning: {}", record.args()),
-            _ => writeln!(out, "{}", record.args()),
+        .format(|out, record| {
+            crate::board::note(record.level(), record.args());
+            match record.level() {
+                Level::Error => writeln!(out, "error: {}", record.args()),
+                Level::Warn => writeln!(out, "warning: {}", record.args()),
+                _ => writeln!(out, "{}", record.args()),
+            }
         })
         .target(env_logger::Target::Pipe(Box::new(Queue(lines.clone()))))
         .init();

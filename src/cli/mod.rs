@@ -25,7 +25,7 @@ pub fn main() -> ExitCode {
     let verb = cli.verb.unwrap_or(Verb::Run(cli.run));
     let _log = logging::start();
     let outcome = match verb {
-        Verb::Run(args) => live::run(args.state.folder(), || open_live(args)),
+        Verb::Run(args) => live::run(args.state.folder(), args.headless, || open_live(args)),
         Verb::Render(args) => render(args),
         Verb::Check { files, venue } => check::files(&files, venue.config.as_deref()),
         Verb::Effects { json, venue } => list::effects(json, venue.config.as_deref()),
@@ -61,6 +61,7 @@ fn open_live(args: RunArgs) -> Result<Show> {
     config.fullscreen &= !args.windowed;
     config.monitor = args.monitor.or(config.monitor.take());
     config.osc = args.osc.unwrap_or(config.osc);
+    config.http = args.http.or(config.http);
     if let Some(name) = args.audio {
         config.audio = AudioInput::named(&name, "".as_ref());
     }

@@ -7,7 +7,7 @@ use serde_json::json;
 
 use super::args::{BenchArgs, ShowArgs};
 use crate::{
-    bench::{measure, measure_changes},
+    bench::{measure, measure_changes, measure_page},
     render::Gpu,
     setlist::embedded_names,
     size::Size,
@@ -35,7 +35,8 @@ pub fn bench(args: &BenchArgs) -> Result<()> {
         };
         let first = measures.len();
         for scene in scenes {
-            let m = measure(&gpu, show, scene, canvas, args.frames)?;
+            let mut m = measure(&gpu, show, scene, canvas, args.frames)?;
+            m.page_ratio = args.page.then(|| measure_page(&gpu, show, scene, canvas, args.frames)).transpose()?;
             let name = if shows.len() > 1 { format!("{}: {}", m.setlist, m.scene) } else { m.scene.clone() };
             writeln!(
                 out,
@@ -49,6 +50,7 @@ pub fn bench(args: &BenchArgs) -> Result<()> {
                 m.gpu_objects_created,
                 m.memory_growth_mib
             )?;
+            m.page_ratio.iter().try_for_each(|ratio| writeln!(out, "  with a page open: {ratio:.3} times as long"))?;
             measures.push(m);
         }
         if measures.len() > first + 1 {

@@ -75,6 +75,14 @@ impl Library {
         Some(self.once(Path::new(name), || Effect::parse(name, &format!("shaders/{name}.wgsl"), text)))
     }
 
+    /// The names that make a stage with no more said, each with its effect if that is embedded.
+    pub fn catalogue(&mut self) -> Vec<(String, Option<Arc<Effect>>)> {
+        let embedded: Vec<_> = Self::names().into_iter().filter_map(|name| self.embedded(name)?.ok()).collect();
+        let embedded = embedded.into_iter().filter(|effect| effect.param("file").is_none());
+        let files = self.in_folders().iter().map(|path| (Self::name_of(path), None));
+        embedded.map(|effect| (effect.name.clone(), Some(effect))).chain(files).collect()
+    }
+
     pub fn inject(&mut self) -> Result<Arc<Effect>> {
         let text = include_str!("../../shaders/lib/inject.wgsl");
         let read = || Effect::parse_as("inject", "shaders/lib/inject.wgsl", text, &[Role::Inject], &[]);

@@ -31,6 +31,35 @@ impl Act {
         }
     }
 
+    /// The new setlist has the same scenes and signals.
+    pub fn revise(&mut self, setlist: &Arc<Setlist>) {
+        if Arc::ptr_eq(&self.setlist, setlist) {
+            return;
+        }
+        let mut old = std::mem::replace(self, Self::new(setlist));
+        let scenes = || setlist.scenes.iter().zip(&old.setlist.scenes);
+        for ((scene, was), (states, old_states)) in scenes().zip(self.scenes.iter_mut().zip(&mut old.scenes)) {
+            for (index, state) in states.iter_mut().enumerate() {
+                if let Some(same) = was.same_stage(&scene.stages[index]) {
+                    std::mem::swap(state, &mut old_states[same]);
+                    state.chain = scene.stages[index].chain;
+                }
+            }
+        }
+        let tables = scenes().map(|(scene, was)| (&scene.addresses, &was.addresses));
+        for (addresses, were) in tables.chain([(&setlist.addresses, &old.setlist.addresses)]) {
+            for (address, target) in
+                addresses.iter().filter(|(_, target)| target.stage.is_none() && target.global().is_none())
+            {
+                let Some(was) = were.get(address) else { continue };
+                let [now, was] = [target, was].map(|target| target.param - Global::ALL.len());
+                std::mem::swap(&mut self.own[now], &mut old.own[was]);
+                self.turned[now] = old.turned[was];
+            }
+        }
+        self.signals = old.signals;
+    }
+
     pub fn bands(&self) -> impl Iterator<Item = Band> {
         self.setlist
             .signals
@@ -87,6 +116,18 @@ impl Act {
         let first =
             self.setlist.scenes[knob.scene].macros.iter().find(|turned| untouched && turned.global == knob.param)?;
         Some(first.range.travel(first.ends, self.control(first.target).set_value(first.target.part.unwrap_or(0))))
+    }
+
+    /// Puts one parameter back as its file has it. A macro is untouched again, and so are its targets.
+    pub fn reset_one(&mut self, target: Target) {
+        self.control_mut(target).reset();
+        if target.stage.is_none() {
+            self.turned[target.param - Global::ALL.len()] = None;
+            let setlist = self.setlist.clone();
+            let turned =
+                setlist.scenes.iter().flat_map(|scene| &scene.macros).filter(|turned| turned.global == target.param);
+            turned.for_each(|turned| self.control_mut(turned.target).reset());
+        }
     }
 
     /// Puts a scene back as its file has it.

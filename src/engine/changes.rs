@@ -24,7 +24,7 @@ pub struct Changes {
     /// A scene of the current setlist.
     pub cue: Option<usize>,
     /// A change that waits for its beat or bar.
-    waiting: Option<SceneId>,
+    pub waiting: Option<SceneId>,
     /// The share of its `hold` for which the autopilot has stayed in the scene.
     stayed: f64,
 }
@@ -39,6 +39,10 @@ impl Engine {
     pub(super) fn coming(&self) -> Option<SceneId> {
         let next = self.changes.cue.unwrap_or((self.current.scene + 1) % self.setlist().scenes.len());
         Some(self.changes.waiting.unwrap_or(self.sibling(next))).filter(|scene| !self.mixer.plays(*scene))
+    }
+
+    pub fn cued(&self) -> Option<SceneId> {
+        self.changes.cue.map(|cue| self.sibling(cue))
     }
 
     fn sibling(&self, scene: usize) -> SceneId {
@@ -118,7 +122,7 @@ impl Engine {
 
     /// At the end of its travel the cued scene takes over, and the fader is back at the start with nothing cued.
     pub(super) fn crossfade(&mut self, travel: f64) {
-        match self.changes.cue.filter(|cue| *cue != self.current.scene).map(|cue| self.sibling(cue)) {
+        match self.cued().filter(|cue| *cue != self.current) {
             Some(cue) if travel >= 1.0 => {
                 self.enter(
                     cue,
@@ -144,7 +148,7 @@ impl Engine {
         }
         self.fly(dt);
         let travel = self.globals[Global::Crossfade as usize].smoothed(dt);
-        let cue = self.changes.cue.filter(|_| travel > 0.0).map(|cue| self.sibling(cue));
+        let cue = self.cued().filter(|_| travel > 0.0);
         let hand = cue.map(|scene| Hand { scene, travel, melt: self.repertoire.scene(scene).fade.melt });
         let has_begun = !self.mixer.voices.is_empty();
         self.mixer.step(self.current, hand, dt, self.bpm(), drawable);

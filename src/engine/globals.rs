@@ -1,7 +1,10 @@
 //! What setting or firing each `Global` does.
 
 use super::{Engine, Request};
-use crate::{command::Global, setlist::Leader};
+use crate::{
+    command::Global,
+    setlist::{Leader, SceneId},
+};
 
 impl Engine {
     pub(super) fn set_global(&mut self, global: Global, number: f64) {
@@ -31,10 +34,15 @@ impl Engine {
             Global::Previous => self.step_scene(-1),
             Global::NextSetlist => self.go_to_setlist(self.repertoire.beside(setlist, 1)),
             Global::PreviousSetlist => self.go_to_setlist(self.repertoire.beside(setlist, -1)),
-            Global::Reset => self.acts[setlist].reset(focus),
+            Global::Reset => {
+                self.acts[setlist].reset(focus);
+                self.requests.push(Request::Reset(SceneId { setlist, scene: focus }));
+            }
             Global::Save | Global::SaveSetlist => {
-                let changes = self.acts[setlist].save((global == Global::Save).then_some(focus));
-                self.requests.push(Request::Save(self.setlist().clone(), changes));
+                let only = (global == Global::Save).then_some(focus);
+                let (changes, setlist) = (self.acts[setlist].save(only), self.setlist().clone());
+                let scene = only.map(|scene| setlist.scenes[scene].name.clone());
+                self.requests.push(Request::Save { setlist, scene, changes });
             }
             Global::List => self.requests.push(Request::List(self.mappings.describe(self.setlist()))),
             Global::Refresh => self.requests.push(Request::Refresh),

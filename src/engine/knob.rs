@@ -81,6 +81,11 @@ impl Reach {
 }
 
 impl Knob {
+    /// The value at which it stands, unless that is `value`.
+    pub fn stands_apart(&self, reach: &Reach, value: f64) -> Option<f64> {
+        self.travel.map(|travel| reach.value(travel)).filter(|stands| *stands != value)
+    }
+
     /// A knob that has the value stands at it, so passing over it covers both catching and keeping it.
     fn passes(&self, reach: &Reach, value: f64, travel: f64) -> bool {
         let (goal, before) = (reach.travel(value), self.travel.unwrap_or(travel));

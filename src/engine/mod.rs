@@ -2,6 +2,7 @@
 
 mod act;
 mod args;
+mod audition;
 mod beats;
 mod chance;
 mod changes;
@@ -21,10 +22,12 @@ mod stage;
 #[cfg(test)]
 mod tests;
 mod uniforms;
+mod view;
 
 use std::{collections::HashMap, sync::Arc};
 
 use act::Act;
+pub use audition::Audition;
 use beats::Beats;
 use changes::Changes;
 use control::Control;
@@ -33,6 +36,7 @@ use mixer::Mixer;
 pub use mixer::{MOST_VOICES, Start, Voice};
 pub use plan::{Plan, StagePlan, VoicePlan, rehearsal};
 use stage::{Moment, StageState};
+pub use view::View;
 
 use crate::{
     analysis::{Band, Sound, Trim},
@@ -44,7 +48,14 @@ use crate::{
 /// What the engine asks of the program around it.
 pub enum Request {
     Say(String),
-    Save(Arc<Setlist>, Vec<Change>),
+    /// Without a `scene`, all of them.
+    Save {
+        setlist: Arc<Setlist>,
+        scene: Option<String>,
+        changes: Vec<Change>,
+    },
+    /// Undo the edits to a scene that were not saved.
+    Reset(SceneId),
     StoreLearned(Vec<Mapping>),
     /// Show these lines, one for each mapping.
     List(Vec<String>),
@@ -78,6 +89,8 @@ pub struct Engine {
     /// A clear waits while the picture is held.
     clear: bool,
     plan: Plan,
+    /// A scene to play out of the audience's sight.
+    pub audition: Option<Audition>,
     /// Whoever runs the engine takes these away.
     pub requests: Vec<Request>,
     /// The year, the month, the day and the seconds since midnight. It stands still unless it is set.
@@ -103,6 +116,7 @@ impl Engine {
             osc: osc::State::default(),
             clear: false,
             plan: Plan::default(),
+            audition: None,
             requests: Vec::new(),
             date: [2000.0, 1.0, 1.0, 0.0],
             globals,
@@ -112,6 +126,16 @@ impl Engine {
 
     pub fn scene(&self) -> SceneId {
         self.current
+    }
+
+    pub fn repertoire(&self) -> &Arc<Repertoire> {
+        &self.repertoire
+    }
+
+    /// Takes setlists whose scenes have other stages or modulations. What was set stays, by its stage's id.
+    pub fn revise(&mut self, repertoire: Arc<Repertoire>) {
+        self.acts.iter_mut().zip(&repertoire.setlists).for_each(|(act, setlist)| act.revise(setlist));
+        self.repertoire = repertoire;
     }
 
     /// When the coming tick starts.
@@ -182,6 +206,7 @@ impl Engine {
             clear: std::mem::take(&mut self.clear),
         };
         self.plan.coming = self.coming();
+        self.plan_audition(&moment, sound);
         let plan = &mut self.plan;
         (plan.clear, plan.seed) = (moment.clear, moment.tick as u32);
         (plan.dt, plan.sound) = (moment.tick_rate.recip() as f32, sound.shape);

@@ -10,7 +10,8 @@ impl Engine {
     /// The scenes whose values are in use, each with its share of the picture.
     pub(super) fn alive(&self) -> Vec<(SceneId, f64)> {
         let mut alive: Vec<_> = self.mixer.voices.iter().map(|voice| (voice.scene, voice.weight)).collect();
-        for scene in [self.current, SceneId { scene: self.focus(), ..self.current }] {
+        let auditioned = self.auditioned().map(|audition| audition.scene);
+        for scene in [self.current, SceneId { scene: self.focus(), ..self.current }].into_iter().chain(auditioned) {
             if alive.iter().all(|(other, _)| *other != scene) {
                 alive.push((scene, 0.0));
             }

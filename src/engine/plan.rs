@@ -24,6 +24,8 @@ pub struct Plan {
     pub voices: Vec<VoicePlan>,
     /// The scene that is likeliest to be needed next.
     pub coming: Option<SceneId>,
+    /// For a renderer of the audition's size.
+    pub audition: Option<Box<Plan>>,
 }
 
 impl Default for Plan {
@@ -38,6 +40,7 @@ impl Default for Plan {
             sound,
             voices: Vec::new(),
             coming: None,
+            audition: None,
         }
     }
 }

@@ -8,7 +8,7 @@ use std::{
 use super::Engine;
 use crate::{
     command::{Arg, BEAT, Global, SIGNALS},
-    param::{Kind, Value, to_hex},
+    param::{Kind, Param, Value, to_hex},
     setlist::{OscMapping, Target},
 };
 
@@ -106,26 +106,31 @@ impl Engine {
     }
 
     fn told(&self, target: Target) -> Option<Vec<Arg>> {
-        let (setlist, text) = (self.setlist(), |text: &str| vec![Arg::Text(text.into())]);
-        let (param, numbers) =
-            (setlist.param(target), |numbers: &[f64]| numbers.iter().copied().map(Arg::Number).collect());
-        Some(match (target.global(), self.control(target).whole_value()) {
-            _ if param.is_trigger() => return None,
-            (Some(Global::Learn | Global::Forget), _) => return None,
+        let (setlist, text) = (self.setlist(), |text: &str| Some(vec![Arg::Text(text.into())]));
+        match (target.global(), self.control(target).whole_value()) {
+            (Some(Global::Learn | Global::Forget), _) => None,
             (Some(Global::GoToSetlist), _) => text(&setlist.name),
             (Some(Global::Cue), _) if self.changes.cue.is_none() => text(""),
-            _ if target.part.is_some() => numbers(&[self.set_value(target)]),
-            (_, Value::Number(_)) => match (&param.kind, param.choices()) {
-                (Kind::Menu { .. }, _) | (_, None) => numbers(&[param.meaning(self.set_value(target))]),
-                (_, Some(choices)) => text(choices.get(self.set_value(target) as usize)?),
-            },
-            (_, Value::Color(color)) => numbers(&color),
-            (_, Value::Point(point)) => numbers(&point),
-            (_, Value::List(colors)) if matches!(param.kind, Kind::Palette(_)) => {
-                colors.chunks(4).map(|color| Arg::Text(to_hex(color))).collect()
-            }
-            (_, Value::List(list)) => numbers(&list),
-            (_, Value::Text(words)) => text(&words),
-        })
+            (_, Value::Number(_)) => as_args(setlist.param(target), None, Value::Number(self.set_value(target))),
+            (_, value) => as_args(setlist.param(target), target.part, value),
+        }
     }
+}
+
+/// The arguments that would set a parameter, or one `part` of it, to `value`. A trigger has none.
+pub fn as_args(param: &Param, part: Option<usize>, value: Value) -> Option<Vec<Arg>> {
+    let numbers =
+        |numbers: &[f64]| part.map_or(numbers, |part| &numbers[part..=part]).iter().copied().map(Arg::Number).collect();
+    Some(match (value, &param.kind, param.choices()) {
+        _ if param.is_trigger() => return None,
+        (Value::Number(number), Kind::Menu { .. }, _) | (Value::Number(number), _, None) => {
+            numbers(&[param.meaning(number)])
+        }
+        (Value::Number(index), _, Some(choices)) => vec![Arg::Text(choices.get(index as usize)?.clone())],
+        (Value::Color(color), ..) => numbers(&color),
+        (Value::Point(point), ..) => numbers(&point),
+        (Value::List(colors), Kind::Palette(_), _) => colors.chunks(4).map(|color| Arg::Text(to_hex(color))).collect(),
+        (Value::List(list), ..) => numbers(&list),
+        (Value::Text(text), ..) => vec![Arg::Text(text)],
+    })
 }

@@ -8,7 +8,7 @@ use std::{
 use super::{Engine, args, control::Firing};
 use crate::{
     command::{Arg, Command, ENVELOPES, Global, MACROS, split_knob},
-    param::{Param, Value},
+    param::{Kind, Param, Value},
     setlist::{SceneId, Target},
     suggest::remedy,
 };
@@ -43,6 +43,7 @@ impl Engine {
                     .into_iter()
                     .for_each(|target| self.set_number(target, 1.0 - self.set_value(target)));
             }
+            Command::Reset(address) => self.target(address).into_iter().for_each(|target| self.reset(target)),
             Command::Midi { port, message: message @ [0xF0..=0xFF, ..] } => self.hear_clock(port, *message),
             Command::Midi { port, message } => refusals = self.midi(port, *message),
             Command::Port { name, present } => self.midi.plug(name, *present),
@@ -110,6 +111,19 @@ impl Engine {
             },
         }
         Ok(())
+    }
+
+    fn reset(&mut self, target: Target) {
+        match (target.global(), self.setlist().param(target).clone()) {
+            (Some(global), Param { kind: Kind::Number(_), default: Value::Number(default), .. }) => {
+                self.set_global(global, default)
+            }
+            (Some(_), _) => {}
+            (None, param) => {
+                self.macros.remove(&param.name);
+                self.acts[self.current.setlist].reset_one(target);
+            }
+        }
     }
 
     /// The number that was set, which is what controllers are told.

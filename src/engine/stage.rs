@@ -41,7 +41,7 @@ pub struct Moment {
 
 pub struct StageState {
     pub effect: Arc<Effect>,
-    chain: Chain,
+    pub chain: Chain,
     pub controls: Vec<Control>,
     pub variables: Vec<f64>,
     /// For each parameter that remembers firings, a ring of their age, pitch, velocity and a random number.
@@ -86,7 +86,7 @@ impl StageState {
         }
         self.variables.fill(0.0);
         self.effect.rules.triggers.iter().for_each(|trigger| self.variables[trigger.age] = NEVER);
-        (self.starting, self.was_active) = (true, false);
+        (self.starting, self.was_active, self.firings) = (true, false, 0);
     }
 
     fn named(&self, name: &str) -> Option<&Control> {

@@ -73,7 +73,8 @@ fn parse(text: &str) -> Result<Option<(f64, Command)>> {
     }
 }
 
-fn flatten(value: Value, args: &mut Vec<Arg>) -> Result<()> {
+/// Reads the arguments of a message that came as JSON.
+pub fn flatten(value: Value, args: &mut Vec<Arg>) -> Result<()> {
     match value {
         Value::Null => {}
         Value::Bool(switch) => args.push(Arg::Number(switch.into())),

@@ -10,6 +10,8 @@ use crate::{
     yaml::read_text,
 };
 
+/// What the board knows trouble with this file by.
+pub const FAULT: &str = "learned";
 const FILE_NAME: &str = "learned.yaml";
 
 pub fn read(state: &Path) -> Result<Vec<Mapping>> {

@@ -2,6 +2,7 @@
 
 pub mod audio;
 pub mod events;
+pub mod http;
 pub mod learned;
 #[cfg(feature = "link")]
 pub mod link;

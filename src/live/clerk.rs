@@ -1,4 +1,4 @@
-//! Writes what a performer saves or teaches, on a thread of its own.
+//! Does what a performer edits, saves or teaches, on a thread of its own.
 
 use std::{
     path::{Path, PathBuf},
@@ -7,42 +7,71 @@ use std::{
 };
 
 use anyhow::Result;
-use crossbeam_channel::Sender;
+use crossbeam_channel::{Receiver, Sender};
 
+use super::editor::Editor;
 use crate::{
+    board,
     io::learned,
-    setlist::{Change, Mapping, Setlist, saved_text},
+    render::Scenes,
+    setlist::{Change, Edit, Mapping, SceneId, Setlist, saved_text},
     storing,
 };
 
 const QUEUED_JOBS: usize = 256;
 
 pub enum Job {
-    Save(Arc<Setlist>, Vec<Change>),
+    /// One scene, or without one all of them.
+    Save(Arc<Setlist>, Option<String>, Vec<Change>),
     StoreLearned(Vec<Mapping>),
+    /// In that setlist, among those scenes.
+    Edit(usize, Edit, Scenes),
+    Undo(SceneId),
 }
 
 /// Dropping it waits for what it was given.
 pub struct Clerk {
     pub jobs: Sender<Option<Job>>,
+    /// Each edited scene, and all the scenes with it.
+    pub revisions: Receiver<(SceneId, Scenes)>,
     thread: Option<JoinHandle<()>>,
 }
 
 impl Clerk {
     pub fn start(state: PathBuf, shaders: Vec<PathBuf>) -> Self {
-        let (jobs, queued) = crossbeam_channel::bounded(QUEUED_JOBS);
+        let ((jobs, queued), (revised, revisions)) =
+            (crossbeam_channel::bounded(QUEUED_JOBS), crossbeam_channel::unbounded());
         let thread = std::thread::spawn(move || {
+            let mut editor = Editor::new(shaders);
+            let stored = |about: &str, outcome: Result<()>, loss: &str| match outcome {
+                Ok(()) => board::clear(about),
+                Err(error) => board::raise(about, log::Level::Error, format!("{error:#}; {loss}")),
+            };
+            let edited = |outcome: Result<Option<_>>| match outcome {
+                Ok(revision) => drop(revision.map(|revision| revised.send(revision))),
+                Err(error) => log::error!("{error:#}; the scene stays as it was"),
+            };
             for job in queued.iter().map_while(|job| job) {
-                let (done, what) = match job {
-                    Job::Save(setlist, changes) => (save(&setlist, &changes, &state, &shaders), "nothing was saved"),
-                    Job::StoreLearned(mappings) => {
-                        (learned::write(&state, &mappings), "what was learned lasts only for this show")
+                match job {
+                    Job::Save(setlist, scene, changes) => {
+                        board::clear("saving");
+                        let save =
+                            |edits: &[Edit], shaders: &[PathBuf]| save(&setlist, edits, &changes, &state, shaders);
+                        stored("saving", editor.save(&setlist, scene.as_deref(), &changes, save), "nothing was saved");
                     }
-                };
-                done.unwrap_or_else(|error| log::error!("{error:#}; {what}"));
+                    Job::StoreLearned(mappings) => {
+                        stored(
+                            learned::FAULT,
+                            learned::write(&state, &mappings),
+                            "what was learned lasts only for this show",
+                        );
+                    }
+                    Job::Edit(setlist, edit, scenes) => edited(editor.edit(setlist, edit, scenes).map(Some)),
+                    Job::Undo(scene) => edited(editor.undo(scene)),
+                }
             }
         });
-        Self { jobs, thread: Some(thread) }
+        Self { jobs, revisions, thread: Some(thread) }
     }
 }
 
@@ -55,10 +84,10 @@ impl Drop for Clerk {
 }
 
 /// An embedded setlist has no file, so a copy goes to the state folder.
-fn save(setlist: &Setlist, changes: &[Change], state: &Path, shaders: &[PathBuf]) -> Result<()> {
+fn save(setlist: &Setlist, edits: &[Edit], changes: &[Change], state: &Path, shaders: &[PathBuf]) -> Result<()> {
     let path =
         if setlist.is_embedded { state.join(format!("{}.yaml", setlist.file)) } else { setlist.file.clone().into() };
-    let Some(text) = saved_text(setlist, &path, changes, shaders)? else {
+    let Some(text) = saved_text(setlist, &path, edits, changes, shaders)? else {
         log::info!(
             "Nothing to save: {} has these values",
             if path.exists() { path.display().to_string() } else { setlist.file.clone() }

@@ -1,27 +1,38 @@
-//! Joins the engine to controllers, files and Link, without ever making it wait.
+//! Joins the engine to controllers, files, the page and Link, without ever making it wait.
 
-use std::time::{Duration, Instant};
+use std::{
+    net::SocketAddr,
+    path::Path,
+    sync::Arc,
+    time::{Duration, Instant},
+};
 
 use anyhow::Result;
 use crossbeam_channel::{Receiver, Sender};
 
-use super::clerk::Job;
+use super::clerk::{Clerk, Job};
 use crate::{
     command::{Global, Timed},
     complaint::Complaints,
     config::Config,
     engine::{Engine, Request},
     io::{
+        audio,
+        http::{self, Announcement, Ask, Hub},
         midi::Midi,
         osc::{self, Report},
     },
 };
 
+const USUAL_HTTP: ([u8; 4], u16) = ([127, 0, 0, 1], 9001);
+const QUEUED_ASKS: usize = 64;
 const LAMPS_EVERY: Duration = Duration::from_millis(30);
 
 pub struct Desk {
     commands: Receiver<Timed>,
-    jobs: Sender<Option<Job>>,
+    pub asks: Receiver<Ask>,
+    pub clerk: Clerk,
+    http: Option<(Arc<Hub>, Announcement)>,
     midi: Midi,
     lit: Instant,
     reports: Option<Sender<Report>>,
@@ -33,12 +44,7 @@ pub struct Desk {
 }
 
 impl Desk {
-    pub fn open(
-        config: &Config,
-        sender: &Sender<Timed>,
-        commands: Receiver<Timed>,
-        jobs: Sender<Option<Job>>,
-    ) -> Result<Self> {
+    pub fn open(config: &Config, sender: &Sender<Timed>, commands: Receiver<Timed>, state: &Path) -> Result<Self> {
         let listen = |address| osc::listen(address, config.osc_senders.clone(), sender.clone());
         let listening = config.osc.0.map(listen).transpose()?;
         match listening {
@@ -52,7 +58,7 @@ impl Desk {
             None => log::info!("OSC: off"),
         }
         let mut places = config.osc_send.clone();
-        let is_ours = |place: &mut std::net::SocketAddr| {
+        let is_ours = |place: &mut SocketAddr| {
             listening.is_some_and(|own| {
                 own == *place || own.ip().is_unspecified() && place.ip().is_loopback() && own.port() == place.port()
             })
@@ -61,9 +67,20 @@ impl Desk {
             .extract_if(.., is_ours)
             .for_each(|own| log::warn!("OSC: nothing is sent to {own}, where this show itself listens"));
         places.iter().for_each(|place| log::info!("OSC: sending changes to {place}"));
+
+        // A second show on one computer need not fail for a page that nobody asked for.
+        let listener = match config.http {
+            Some(named) => named.0.map(http::bind).transpose()?,
+            None => http::bind(USUAL_HTTP.into()).inspect_err(|error| log::warn!("{error}")).ok(),
+        };
+        let (asker, asks) = crossbeam_channel::bounded(QUEUED_ASKS);
+        let hub = Arc::new(Hub::new(sender.clone(), asker));
+        let serve = |listener| http::serve(listener, hub.clone(), config, listening, state, audio::input_names);
         Ok(Self {
             commands,
-            jobs,
+            asks,
+            clerk: Clerk::start(state.into(), config.shaders.clone()),
+            http: listener.map(serve).transpose()?.map(|announcement| (hub, announcement)),
             midi: Midi::open(config.midi_ports.clone(), sender.clone()),
             lit: Instant::now(),
             reports: (!places.is_empty()).then(|| osc::send(&places)).transpose()?,
@@ -73,6 +90,16 @@ impl Desk {
             #[cfg(feature = "link")]
             link: None,
         })
+    }
+
+    pub fn hub(&self) -> Option<Arc<Hub>> {
+        self.http.as_ref().map(|(hub, _)| hub.clone())
+    }
+
+    pub fn file(&mut self, job: Job) {
+        if self.clerk.jobs.try_send(Some(job)).is_err() {
+            self.ignored.add("edits and files cannot be done as fast as that; ask again");
+        }
     }
 
     /// Hands the engine what has come in. Its time 0 was at `start`.
@@ -94,16 +121,12 @@ impl Desk {
     }
 
     fn fulfil(&mut self, request: Request) {
-        let mut file = |job| {
-            if self.jobs.try_send(Some(job)).is_err() {
-                self.ignored.add("files cannot be written as fast as that; save again");
-            }
-        };
         let report = |report| drop(self.reports.as_ref().map(|reports| reports.try_send(report)));
         match request {
             Request::Say(line) => log::info!("{}", line.replace(char::is_control, "")),
-            Request::Save(setlist, changes) => file(Job::Save(setlist, changes)),
-            Request::StoreLearned(mappings) => file(Job::StoreLearned(mappings)),
+            Request::Save { setlist, scene, changes } => self.file(Job::Save(setlist, scene, changes)),
+            Request::Reset(scene) => self.file(Job::Undo(scene)),
+            Request::StoreLearned(mappings) => self.file(Job::StoreLearned(mappings)),
             Request::List(lines) => {
                 lines.iter().for_each(|line| log::info!("{line}"));
                 report(Report::Lines(Global::List.address(), lines));

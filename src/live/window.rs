@@ -130,7 +130,7 @@ impl App {
         let refresh_rate =
             monitor.as_ref().and_then(MonitorHandle::refresh_rate_millihertz).filter(|rate| *rate >= 10_000);
 
-        let fitted = canvas.letterbox(Size::new(canvas.width.min(whole.width), canvas.height.min(whole.height)));
+        let fitted = canvas.within(whole);
         let mut attributes = Window::default_attributes()
             .with_title(format!("Afterimage: {}", self.show.setlist().name))
             .with_inner_size(PhysicalSize::new(fitted.width, fitted.height))
@@ -145,9 +145,8 @@ impl App {
         let descriptor =
             wgpu::InstanceDescriptor::new_with_display_handle_from_env(Box::new(events.owned_display_handle()));
         let screen = Screen::new(wgpu::Instance::new(descriptor), window.clone(), size.clone())?;
-        log::info!("Picture: {canvas} on {}", screen.gpu.name());
         let refresh_rate = refresh_rate.map_or(60.0, |millihertz| f64::from(millihertz) / 1000.0);
-        let performance = Performance::new(&self.show, screen, desk, canvas, refresh_rate)?;
+        let performance = Performance::new(&self.show, Some(screen), desk, canvas, refresh_rate)?;
         platform::keep_screen_awake();
         log::info!("{}", keys::HELP);
         let stop = self.stop.clone();

@@ -1,6 +1,7 @@
 //! What a parameter is: its kind, range, curve and default, and how its changes are smoothed.
 
 mod color;
+mod describe;
 mod ramp;
 mod range;
 mod read;
@@ -9,7 +10,7 @@ mod write;
 pub use color::{Color, parse_color, to_hex, to_linear};
 pub use ramp::Ramp;
 pub use range::{Curve, Range};
-pub use write::json_number;
+use write::json_number;
 
 /// The most colours in a palette.
 pub const PALETTE_STOPS: usize = 16;
@@ -80,6 +81,10 @@ impl Param {
     pub fn new(name: impl Into<String>, kind: Kind, default: f64) -> Self {
         let default = Value::Number(default);
         Self { name: name.into(), help: String::new(), unit: String::new(), kind, default, smooth: true }
+    }
+
+    pub fn with_help(self, help: &str) -> Self {
+        Self { help: help.into(), ..self }
     }
 
     pub fn is_trigger(&self) -> bool {

@@ -7,12 +7,13 @@ use std::{
 
 use anyhow::{Error, Result, ensure};
 
-use super::{Gpu, IsfStages, Pace, Texture, deck::Deck, image, pipeline::Pipeline, uniforms};
+use super::{Gpu, IsfStages, Pace, Texture, deck::Deck, image, lettering, pipeline::Pipeline, uniforms};
 use crate::{
     asset::Asset,
+    board,
     engine::{StagePlan, rehearsal},
     fuse::{Pass, Program, Resource, fuse},
-    setlist::{Repertoire, Scene, SceneId},
+    setlist::{Repertoire, Scene, SceneId, Setlist},
     size::Size,
 };
 
@@ -38,17 +39,19 @@ impl Compiled {
 #[derive(Clone)]
 pub struct Scenes(Arc<Shared>);
 
+type Outcome = OnceLock<Result<Arc<Compiled>, String>>;
+
 struct Shared {
     gpu: Gpu,
     repertoire: Arc<Repertoire>,
     canvas: Size,
     format: wgpu::TextureFormat,
     pace: Pace,
-    compiled: HashMap<SceneId, OnceLock<Result<Arc<Compiled>, String>>>,
+    compiled: HashMap<SceneId, Arc<Outcome>>,
     /// By the address of the decoded image and whether it is for ISF, so that scenes share them.
     uploaded: Mutex<HashMap<(usize, bool), Texture>>,
     /// Where the worker goes on.
-    wanted: Mutex<SceneId>,
+    wanted: Arc<Mutex<SceneId>>,
 }
 
 impl Scenes {
@@ -59,9 +62,34 @@ impl Scenes {
         format: wgpu::TextureFormat,
         pace: Pace,
     ) -> Self {
-        let compiled = repertoire.scenes().map(|scene| (scene, OnceLock::new())).collect();
+        let compiled = repertoire.scenes().map(|scene| (scene, Arc::default())).collect();
         let (uploaded, wanted) = Default::default();
         Self(Arc::new(Shared { gpu: gpu.clone(), repertoire, canvas, format, pace, compiled, uploaded, wanted }))
+    }
+
+    pub fn repertoire(&self) -> &Arc<Repertoire> {
+        &self.0.repertoire
+    }
+
+    /// The same with another `setlist`, which differs in one scene. That is compiled now, and the others are shared.
+    pub fn revised(&self, scene: SceneId, setlist: Setlist) -> Result<Self> {
+        let Shared { gpu, repertoire, canvas, format, pace, compiled, wanted, .. } = &*self.0;
+        let (mut repertoire, mut compiled) = (Repertoire::clone(repertoire), compiled.clone());
+        repertoire.setlists[scene.setlist] = Arc::new(setlist);
+        compiled.insert(scene, Arc::default());
+        let (gpu, repertoire, wanted, uploaded) = (gpu.clone(), Arc::new(repertoire), wanted.clone(), Mutex::default());
+        let revised = Self(Arc::new(Shared {
+            gpu,
+            repertoire,
+            canvas: *canvas,
+            format: *format,
+            pace: *pace,
+            compiled,
+            uploaded,
+            wanted,
+        }));
+        revised.compile(scene)?;
+        Ok(revised)
     }
 
     /// Compiles a scene now, unless that has been done.
@@ -98,7 +126,11 @@ impl Scenes {
             };
             while let Some(scene) = next() {
                 if let Err(error) = scenes.compile(scene) {
-                    log::error!("{error}; while it is chosen, the scene before plays on");
+                    board::raise(
+                        &format!("{scene:?}"),
+                        log::Level::Error,
+                        format!("{error}; while it is chosen, the scene before plays on"),
+                    );
                 }
             }
         });
@@ -122,8 +154,12 @@ impl Shared {
         let (gpu, scene) = (&self.gpu, self.repertoire.scene(id));
         let isf = IsfStages::load(gpu, scene);
         ensure!(isf.faults.is_empty() || self.pace == Pace::Live, "{}", isf.faults.join("\n"));
-        for (stage, fault) in isf.broken.iter().zip(&isf.faults) {
-            log::error!("{fault}; the scene `{}` plays without its stage `{}`", scene.name, scene.stages[*stage].id);
+        let without = |(stage, fault): (&usize, _)| {
+            format!("{fault}; the scene `{}` plays without its stage `{}`", scene.name, scene.stages[*stage].id)
+        };
+        match isf.broken.iter().zip(&isf.faults).map(without).collect::<Vec<_>>() {
+            none if none.is_empty() => board::clear(&format!("{id:?}")),
+            faults => board::raise(&format!("{id:?}"), log::Level::Error, faults.join("\n")),
         }
         let program = fuse(scene, &isf.broken);
         ensure!(uniforms::fits(gpu, &program), "its stages have too many parameters for {}; remove some", gpu.name());
@@ -133,8 +169,12 @@ impl Shared {
                 None => Pipeline::new(gpu, scene, pass, self.format),
             };
             let pipelines = program.passes.iter().map(pipeline).collect();
-            let mut images = isf.imported;
+            let (mut images, rehearsal) = (isf.imported, rehearsal(&self.repertoire, id, self.canvas));
             for (stage, declared) in scene.stages.iter().enumerate() {
+                for ((param, text), font) in rehearsal[stage].texts.iter().zip(lettering::font(declared).iter().cycle())
+                {
+                    images.insert(Resource::Image { stage, param: *param }, lettering::picture(gpu, font, text));
+                }
                 for (param, asset) in declared.assets.iter().enumerate() {
                     if let Some(Asset::Image(image)) = asset {
                         let is_input = param >= declared.effect.own_params().len();
@@ -142,14 +182,7 @@ impl Shared {
                     }
                 }
             }
-            Compiled {
-                repertoire: self.repertoire.clone(),
-                id,
-                rehearsal: rehearsal(&self.repertoire, id, self.canvas),
-                program,
-                pipelines,
-                images,
-            }
+            Compiled { repertoire: self.repertoire.clone(), id, rehearsal, program, pipelines, images }
         })
     }
 

@@ -1,4 +1,4 @@
-//! Sets text parameters in type, on a worker, whenever they change.
+//! Sets text parameters in type, on a worker, whenever they change from what the file says.
 
 use std::{collections::HashMap, thread::JoinHandle};
 
@@ -6,7 +6,12 @@ use ab_glyph::{Font, FontArc, Glyph, ScaleFont, point};
 use image::{GrayAlphaImage, LumaA};
 
 use super::{Gpu, Pace, Texture, compile::Compiled, image::upload};
-use crate::{asset::Asset, engine::StagePlan, setlist::SceneId};
+use crate::{
+    asset::Asset,
+    engine::StagePlan,
+    fuse::Resource,
+    setlist::{SceneId, Stage},
+};
 
 const LINE_PIXELS: f32 = 320.0;
 const LONGEST_SIDE: f32 = 4000.0;
@@ -38,14 +43,15 @@ impl Letterings {
         for (stage, stage_plan) in stages.iter().enumerate() {
             for (param, text) in &stage_plan.texts {
                 let lettering = self.all.entry((scene.id, stage, *param)).or_default();
-                if lettering.job.is_none() && lettering.text.as_ref() != Some(text) {
-                    let font = scene.scene().stages[stage].assets.iter().find_map(|asset| match asset {
-                        Some(Asset::Font(font)) => Some(font.clone()),
-                        _ => None,
-                    });
+                if scene.rehearsal[stage].texts.contains(&(*param, text.clone())) {
+                    *lettering = Lettering {
+                        texture: scene.images.get(&Resource::Image { stage, param: *param }).cloned(),
+                        ..Lettering::default()
+                    };
+                } else if lettering.job.is_none() && lettering.text.as_ref() != Some(text) {
                     let (gpu, text) = (gpu.clone(), lettering.text.insert(text.clone()).clone());
-                    lettering.job =
-                        font.map(|font| std::thread::spawn(move || upload(&gpu, &set(&font, &text).into(), u32::MAX)));
+                    let font = font(&scene.scene().stages[stage]);
+                    lettering.job = font.map(|font| std::thread::spawn(move || picture(&gpu, &font, &text)));
                 }
                 if let Some(job) = lettering.job.take_if(|job| self.pace == Pace::Offline || job.is_finished()) {
                     lettering.texture = job.join().ok();
@@ -55,6 +61,14 @@ impl Letterings {
         }
         newest
     }
+}
+
+pub fn font(stage: &Stage) -> Option<FontArc> {
+    stage.assets.iter().find_map(|asset| if let Some(Asset::Font(font)) = asset { Some(font.clone()) } else { None })
+}
+
+pub fn picture(gpu: &Gpu, font: &FontArc, text: &str) -> Texture {
+    upload(gpu, &set(font, text).into(), u32::MAX)
 }
 
 /// White letters on a clear ground, each line centred.

@@ -7,6 +7,7 @@ mod gpu;
 mod image;
 mod isf;
 mod lettering;
+mod outlet;
 mod pipeline;
 mod readback;
 mod stock;
@@ -25,7 +26,10 @@ use fader::Fader;
 pub use gpu::{CANVAS_FORMAT, Gpu, OUTPUT_FORMAT, Texture};
 pub use isf::IsfStages;
 use lettering::Letterings;
+pub use outlet::Order;
+use outlet::Outlet;
 pub use pipeline::Scaler;
+pub use readback::Shot;
 use stock::Stock;
 
 use crate::{
@@ -56,8 +60,9 @@ pub struct Renderer {
     fader: Option<Fader>,
     stock: Stock,
     letterings: Letterings,
-    /// The picture at the canvas's size, and its way to a target of another size.
-    scaled: Option<(Texture, Scaler)>,
+    outlet: Option<Outlet>,
+    /// The next drawing fills these.
+    pub orders: Vec<Order>,
     format: wgpu::TextureFormat,
     encoder: Option<wgpu::CommandEncoder>,
     in_flight: VecDeque<wgpu::SubmissionIndex>,
@@ -73,24 +78,47 @@ impl Renderer {
         pace: Pace,
     ) -> Result<Self> {
         gpu.check_canvas(canvas)?;
+        let mut renderer =
+            Self::sharing(gpu, Scenes::new(gpu, repertoire, canvas, format, pace), canvas, format, pace)?;
+        if pace == Pace::Live {
+            gpu.checked(|| renderer.prepare_for_fades())?;
+        }
+        Ok(renderer)
+    }
+
+    /// Another renderer of the same scenes, on a canvas of its own.
+    pub fn sibling(&self, canvas: Size) -> Result<Self> {
+        Self::sharing(&self.gpu, self.scenes.clone(), canvas, self.format, Pace::Live)
+    }
+
+    fn sharing(gpu: &Gpu, scenes: Scenes, canvas: Size, format: wgpu::TextureFormat, pace: Pace) -> Result<Self> {
         let mut renderer = Self {
             gpu: gpu.clone(),
             canvas,
-            scenes: Scenes::new(gpu, repertoire, canvas, format, pace),
+            scenes,
             playing: Vec::new(),
             spare: Some(gpu.checked(|| Deck::new(gpu, canvas))?),
             fader: None,
             stock: Stock::default(),
             letterings: Letterings::new(pace),
-            scaled: None,
+            outlet: None,
+            orders: Vec::new(),
             format,
             encoder: None,
             in_flight: VecDeque::new(),
         };
+        // The first preview must not compile anything.
         if pace == Pace::Live {
-            gpu.checked(|| renderer.prepare_for_fades())?;
+            renderer.orders.push(Order { is_preview: true, done: Box::new(drop) });
+            gpu.checked(|| renderer.draw_unseen())?;
+            renderer.submit();
         }
         Ok(renderer)
+    }
+
+    /// Takes scenes of which one has been edited. A stage that stays keeps its buffers.
+    pub fn revise(&mut self, scenes: Scenes) {
+        (self.scenes, self.stock) = (scenes, Stock::default());
     }
 
     /// Makes and uses all that a fade needs, so that the first one costs no more than any other.
@@ -160,15 +188,25 @@ impl Renderer {
 
     /// Records the last tick's picture into `target`, scaled and letterboxed if its `size` is not the canvas's.
     pub fn draw(&mut self, target: &wgpu::TextureView, size: Size) {
+        self.draw_into(Some((target, size)));
+    }
+
+    /// Records the last tick's picture only if it has been ordered.
+    pub fn draw_unseen(&mut self) {
+        if !self.orders.is_empty() {
+            self.draw_into(None);
+        }
+    }
+
+    fn draw_into(&mut self, target: Option<(&wgpu::TextureView, Size)>) {
         let encoder = self.encoder.get_or_insert_with(|| self.gpu.encoder());
-        let scaled = (size != self.canvas).then(|| {
-            &*self.scaled.get_or_insert_with(|| {
-                let picture = self.gpu.texture("picture", self.canvas, self.format);
-                let scaler = Scaler::new(&self.gpu, &picture, self.format);
-                (picture, scaler)
-            })
-        });
-        let whole = scaled.map_or(target, |(picture, _)| &picture.view);
+        let (whole, outlet) = match target {
+            Some((target, size)) if size == self.canvas && self.orders.is_empty() => (target, None),
+            _ => {
+                let outlet = &*self.outlet.get_or_insert_with(|| Outlet::new(&self.gpu, self.canvas, self.format));
+                (&outlet.picture.view, Some(outlet))
+            }
+        };
         match &mut self.playing[..] {
             [] => drop(pipeline::clear(encoder, whole, wgpu::Color::BLACK)),
             [(_, only)] => only.stores.draw(encoder, whole),
@@ -181,7 +219,9 @@ impl Renderer {
                 fader.draw(encoder, &several.iter().map(|(voice, _)| voice.weight as f32).collect::<Vec<_>>(), whole);
             }
         }
-        scaled.into_iter().for_each(|(_, scaler)| scaler.draw(encoder, target, self.canvas.letterbox(size)));
+        let Some(outlet) = outlet else { return };
+        target.into_iter().for_each(|(target, size)| outlet.scaler.draw(encoder, target, self.canvas.letterbox(size)));
+        self.orders.drain(..).for_each(|order| outlet.fill(&self.gpu, encoder, order));
     }
 
     /// Hands what has been recorded to the GPU.
@@ -189,6 +229,7 @@ impl Renderer {
         let Some(encoder) = self.encoder.take() else { return };
         self.playing.iter_mut().for_each(|(_, deck)| deck.uniforms.finish(&encoder));
         self.in_flight.extend(self.gpu.queue.submit([encoder.finish()]));
+        self.in_flight.drain(..self.in_flight.len().saturating_sub(FRAMES_IN_FLIGHT));
     }
 
     /// Waits until the GPU has room for another frame.

@@ -252,8 +252,17 @@ pub struct Scaler {
 
 impl Scaler {
     pub fn new(gpu: &Gpu, from: &Texture, format: TextureFormat) -> Self {
-        let wgsl = concat!(include_str!("../../shaders/lib/cover.wgsl"), include_str!("../../shaders/lib/scale.wgsl"));
-        let pipeline = covering(gpu, "scale", wgsl, &[], format);
+        Self::with(gpu, from, format, include_str!("../../shaders/lib/scale.wgsl"))
+    }
+
+    /// For a target that is several times smaller.
+    pub(super) fn shrinking(gpu: &Gpu, from: &Texture, format: TextureFormat) -> Self {
+        Self::with(gpu, from, format, include_str!("../../shaders/lib/shrink.wgsl"))
+    }
+
+    fn with(gpu: &Gpu, from: &Texture, format: TextureFormat, wgsl: &str) -> Self {
+        let pipeline =
+            covering(gpu, "scale", &[include_str!("../../shaders/lib/cover.wgsl"), wgsl].concat(), &[], format);
         let sampler = gpu.sampler(wgpu::AddressMode::ClampToEdge);
         let resources = [wgpu::BindingResource::TextureView(&from.view), wgpu::BindingResource::Sampler(&sampler)];
         Self { group: bind_group(gpu, &pipeline.get_bind_group_layout(0), (0..).zip(resources)), pipeline }

@@ -1,30 +1,85 @@
-//! Brings a texture back from the GPU, waiting for it.
+//! Brings a texture back from the GPU.
 
 use anyhow::{Context, Result};
 
 use super::{Gpu, Texture};
+use crate::size::Size;
 
-impl Gpu {
-    /// The texels of the first layer, top row first, without padding.
-    pub fn read(&self, Texture { texture, .. }: &Texture) -> Result<Vec<u8>> {
-        let row = texture.width() * texture.format().block_copy_size(None).unwrap_or_default();
-        let padded = row.next_multiple_of(wgpu::COPY_BYTES_PER_ROW_ALIGNMENT);
+/// A texture's first layer in a buffer. Any thread can read it once it is mapped.
+pub struct Shot {
+    buffer: wgpu::Buffer,
+    size: Size,
+    format: wgpu::TextureFormat,
+}
+
+impl Shot {
+    fn record(gpu: &Gpu, encoder: &mut wgpu::CommandEncoder, Texture { texture, .. }: &Texture) -> Self {
+        let (size, format) = (Size::new(texture.width(), texture.height()), texture.format());
+        let (_, padded) = row_bytes(size, format);
         let usage = wgpu::BufferUsages::COPY_DST | wgpu::BufferUsages::MAP_READ;
-        let buffer =
-            self.checked(|| self.buffer("readback", u64::from(padded) * u64::from(texture.height()), usage))?;
+        let buffer = gpu.buffer("readback", u64::from(padded) * u64::from(size.height), usage);
         let layout = wgpu::TexelCopyBufferLayout { offset: 0, bytes_per_row: Some(padded), rows_per_image: None };
-        let mut encoder = self.encoder();
-        let size = wgpu::Extent3d { depth_or_array_layers: 1, ..texture.size() };
+        let extent = wgpu::Extent3d { depth_or_array_layers: 1, ..texture.size() };
         encoder.copy_texture_to_buffer(
             texture.as_image_copy(),
             wgpu::TexelCopyBufferInfo { buffer: &buffer, layout },
-            size,
+            extent,
         );
+        Self { buffer, size, format }
+    }
+
+    /// Records a copy of `texture`. `done` gets it during a later submission, and must not wait for anything.
+    pub(super) fn take(
+        gpu: &Gpu,
+        encoder: &mut wgpu::CommandEncoder,
+        texture: &Texture,
+        done: impl FnOnce(Self) + Send + 'static,
+    ) {
+        let shot = Self::record(gpu, encoder, texture);
+        encoder.map_buffer_on_submit(&shot.buffer.clone(), wgpu::MapMode::Read, .., |mapped| {
+            drop(mapped.map(|()| done(shot)))
+        });
+    }
+
+    /// The texels, top row first, without padding.
+    fn bytes(&self) -> Result<Vec<u8>> {
+        let (row, padded) = row_bytes(self.size, self.format);
+        let mapped = self.buffer.get_mapped_range(..).context("the picture cannot be read back from the GPU")?;
+        Ok(mapped.chunks(padded as usize).map(|padded| &padded[..row as usize]).collect::<Vec<_>>().concat())
+    }
+
+    /// A finished picture in a file's format.
+    pub fn encoded(&self, format: image::ImageFormat) -> Result<Vec<u8>> {
+        let order = if self.format == wgpu::TextureFormat::Bgra8Unorm { [2, 1, 0] } else { [0, 1, 2] };
+        let rgb: Vec<_> = self.bytes()?.chunks_exact(4).flat_map(|texel| order.map(|part| texel[part])).collect();
+        let mut file = std::io::Cursor::new(Vec::new());
+        image::write_buffer_with_format(
+            &mut file,
+            &rgb,
+            self.size.width,
+            self.size.height,
+            image::ColorType::Rgb8,
+            format,
+        )?;
+        Ok(file.into_inner())
+    }
+}
+
+/// Without padding, and with it.
+fn row_bytes(size: Size, format: wgpu::TextureFormat) -> (u32, u32) {
+    let row = size.width * format.block_copy_size(None).unwrap_or_default();
+    (row, row.next_multiple_of(wgpu::COPY_BYTES_PER_ROW_ALIGNMENT))
+}
+
+impl Gpu {
+    /// Waits for the texels of the first layer: top row first, without padding.
+    pub fn read(&self, texture: &Texture) -> Result<Vec<u8>> {
+        let mut encoder = self.encoder();
+        let shot = self.checked(|| Shot::record(self, &mut encoder, texture))?;
         self.queue.submit([encoder.finish()]);
-        buffer.map_async(wgpu::MapMode::Read, .., drop);
+        shot.buffer.map_async(wgpu::MapMode::Read, .., drop);
         self.wait(None);
         self.check()?;
-        let mapped = buffer.get_mapped_range(..).context("the picture cannot be read back from the GPU")?;
-        Ok(mapped.chunks(padded as usize).flat_map(|padded| &padded[..row as usize]).copied().collect())
+        shot.bytes()
     }
 }

@@ -67,6 +67,7 @@ impl Stores {
         stock: &mut Stock,
     ) -> Result<()> {
         let entering = self.scene.as_ref().is_none_or(|current| !Arc::ptr_eq(current, scene));
+        let is_new = self.scene.as_ref().is_none_or(|current| current.id != scene.id);
         if entering || !self.sizes.iter().eq(stages.iter().map(|stage| &stage.sizes)) {
             self.check_sizes(scene, stages)?;
             if entering {
@@ -79,7 +80,7 @@ impl Stores {
         self.wraps.extend(stages.iter().map(|stage| stage.wraps));
         for (resource, store) in &self.stores {
             // What was only just made is empty already.
-            if matches!(*resource, Resource::Buffer { stage, .. } if stages[stage].restart && !entering) {
+            if matches!(*resource, Resource::Buffer { stage, .. } if stages[stage].restart && !is_new) {
                 store.clear(encoder);
             }
         }
@@ -114,7 +115,23 @@ impl Stores {
     }
 
     fn enter(&mut self, scene: &Arc<Compiled>) {
+        let (mut sizes, mut kept) = (vec![Vec::new(); scene.scene().stages.len()], Vec::new());
+        // After an edit, each stage that stays takes its buffers to its new place.
+        if let Some(before) = self.scene.as_ref().filter(|before| before.id == scene.id) {
+            for (stage, declared) in scene.scene().stages.iter().enumerate() {
+                let Some(was) = before.scene().same_stage(declared) else { continue };
+                sizes[stage] = std::mem::take(&mut self.sizes[was]);
+                let moved = |buffer| {
+                    Some((
+                        Resource::Buffer { stage, buffer },
+                        self.stores.remove(&Resource::Buffer { stage: was, buffer })?,
+                    ))
+                };
+                kept.extend((0..sizes[stage].len()).filter_map(moved));
+            }
+        }
         self.leave();
+        self.stores.extend(kept);
         self.stores
             .retain(|resource, _| !matches!(resource, Resource::Scratch(slot) if *slot >= scene.program.scratch));
         for slot in 0..scene.program.scratch {
@@ -124,7 +141,7 @@ impl Stores {
             self.stores.entry(Resource::Scratch(slot)).or_insert_with(make);
         }
         self.stores.extend(scene.images.iter().map(|(resource, image)| (*resource, Store::image(image.clone()))));
-        self.sizes = vec![Vec::new(); scene.scene().stages.len()];
+        self.sizes = sizes;
         self.scene = Some(scene.clone());
     }
 

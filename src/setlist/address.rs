@@ -63,9 +63,56 @@ pub fn globals(timing: &Timing, scenes: &[Scene]) -> Vec<Arc<Param>> {
             Clear | Tap | Downbeat | Earlier | Later | Half | Double | Next | Previous | Reset | Save | NextSetlist
             | PreviousSetlist | SaveSetlist | List | Refresh => (Kind::Trigger { remember: 0 }, 0.0),
         };
-        Arc::new(Param { smooth: *global != Bpm, ..Param::new(global.address(), kind, default) })
+        let (help, unit) = help(*global);
+        Arc::new(Param {
+            smooth: *global != Bpm,
+            help: help.into(),
+            unit: unit.into(),
+            ..Param::new(global.address(), kind, default)
+        })
     };
     Global::ALL.iter().map(declare).collect()
+}
+
+/// A line of help, and the unit.
+fn help(global: Global) -> (&'static str, &'static str) {
+    use Global::*;
+    match global {
+        Brightness => ("Scales the finished picture.", ""),
+        Trails => ("Multiplies every half-life.", "times"),
+        Reactivity => ("Scales all modulation by sound.", "times"),
+        Blackout => ("Shows black at once.", ""),
+        Freeze => ("Holds the picture, while control and tempo go on.", ""),
+        Clear => ("Empties the history and restarts simulations.", ""),
+        Bpm => ("The tempo.", "bpm"),
+        Follow => ("What gives the tempo.", ""),
+        Tap => ("Sets the tempo and the beat, from the second tap on.", ""),
+        Downbeat => ("Makes now beat one of a bar.", ""),
+        Earlier => ("Moves the beat 10 ms earlier.", ""),
+        Later => ("Moves the beat 10 ms later.", ""),
+        Half => ("Halves the tempo.", ""),
+        Double => ("Doubles the tempo.", ""),
+        Gain => ("Trims the sound.", "dB"),
+        Gate => ("The level under which sound counts as silence.", "dB"),
+        Latency => ("Brings a beat that was found in the sound forward.", "seconds"),
+        Go => ("The scene that plays.", ""),
+        Next => ("Goes to the next scene.", ""),
+        Previous => ("Goes to the scene before.", ""),
+        Cue => ("The scene that the crossfader fades to.", ""),
+        Crossfade => ("Fades to the cued scene by hand.", ""),
+        Quantise => ("What a change of scene waits for.", ""),
+        Autopilot => ("Goes to the next scene after each one's hold.", ""),
+        Reset => ("Puts the scene back as its file has it.", ""),
+        Save => ("Writes the scene into its setlist.", ""),
+        GoToSetlist => ("The setlist that plays.", ""),
+        NextSetlist => ("Goes to the next setlist.", ""),
+        PreviousSetlist => ("Goes to the setlist before.", ""),
+        SaveSetlist => ("Writes every scene into the setlist.", ""),
+        Learn => ("Maps the next MIDI control that moves to an address.", ""),
+        Forget => ("Removes the learned mappings to an address, or all.", ""),
+        List => ("Lists the MIDI mappings.", ""),
+        Refresh => ("Sends every value to the OSC controllers again.", ""),
+    }
 }
 
 pub fn of_globals(globals: &[Arc<Param>]) -> Addresses {

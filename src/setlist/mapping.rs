@@ -97,17 +97,7 @@ impl Mapping {
 /// As a file would write it.
 impl fmt::Display for Mapping {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        match self.sender {
-            Sender::Cc(number) => write!(f, "{{ cc: {number}"),
-            Sender::Nrpn(number) => write!(f, "{{ nrpn: {number}"),
-            Sender::Note(number) => write!(f, "{{ note: {number}"),
-            Sender::Notes(ends) => write!(f, "{{ notes: {ends:?}"),
-            Sender::Program(number) => write!(f, "{{ program: {number}"),
-            Sender::Programs(ends) => write!(f, "{{ programs: {ends:?}"),
-            Sender::PitchBend => write!(f, "{{ pitch_bend: true"),
-            Sender::Aftertouch(None) => write!(f, "{{ aftertouch: true"),
-            Sender::Aftertouch(Some(key)) => write!(f, "{{ aftertouch: {key}"),
-        }?;
+        write!(f, "{{ {}", self.sender)?;
         let Action { to, range, mode, value, pickup } = &self.action;
         let led = |Led { on, off, channel }| {
             format!(
@@ -132,6 +122,22 @@ impl fmt::Display for Mapping {
         ];
         keys.iter().try_for_each(|(key, text)| text.as_ref().map_or(Ok(()), |text| write!(f, ", {key}: {text}")))?;
         f.write_str(" }")
+    }
+}
+
+impl fmt::Display for Sender {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        match self {
+            Self::Cc(number) => write!(f, "cc: {number}"),
+            Self::Nrpn(number) => write!(f, "nrpn: {number}"),
+            Self::Note(number) => write!(f, "note: {number}"),
+            Self::Notes(ends) => write!(f, "notes: {ends:?}"),
+            Self::Program(number) => write!(f, "program: {number}"),
+            Self::Programs(ends) => write!(f, "programs: {ends:?}"),
+            Self::PitchBend => write!(f, "pitch_bend: true"),
+            Self::Aftertouch(None) => write!(f, "aftertouch: true"),
+            Self::Aftertouch(Some(key)) => write!(f, "aftertouch: {key}"),
+        }
     }
 }
 

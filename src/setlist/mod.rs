@@ -2,6 +2,7 @@
 
 mod action;
 mod address;
+mod edit;
 mod embedded;
 mod mapping;
 mod modulation;
@@ -14,6 +15,7 @@ mod stage;
 #[cfg(test)]
 mod tests;
 mod timing;
+mod tree;
 
 use std::{
     path::{Path, PathBuf},
@@ -23,12 +25,13 @@ use std::{
 pub use action::{Action, Mode};
 pub use address::{Addresses, BPM, GAIN, GATE, LATENCY, Target};
 use anyhow::{Error, Result, bail};
+pub use edit::{Edit, edited};
 pub use embedded::{DEMO, embedded_names};
 pub use mapping::{Led, Mapping, OscMapping, Sender};
-pub use modulation::Modulation;
+pub use modulation::{Modulation, Origin};
 pub use profile::Profile;
 pub use repertoire::{Repertoire, SceneId};
-pub use save::{Change, Place, saved_text};
+pub use save::{Change, Place, saved_text, with_changes};
 pub use scene::{Sampling, Scene};
 pub use signal::{Cycle, Envelope, Follows, Shape, Signal, StepShape};
 pub use stage::Stage;
@@ -68,6 +71,7 @@ pub struct Setlist {
     /// What errors call it: its path, or its name among the embedded ones.
     pub file: String,
     pub is_embedded: bool,
+    pub text: String,
     pub tick_rate: f64,
     pub timing: Timing,
     pub signals: Vec<Signal>,
@@ -104,7 +108,7 @@ impl Setlist {
                 embedded_names().join(", ")
             );
         }
-        Self::parse(&name, &read_text(path)?, path.parent().unwrap_or(Path::new("")), shaders)
+        Self::parse_at(&name, &read_text(path)?, shaders)
     }
 
     /// `file` is what errors call the text, and paths in it are relative to `folder` or lie in one of `shaders`.
@@ -131,17 +135,15 @@ impl Setlist {
         let signals = signal::read_all(&top.entries("signals")?)?;
         let mut globals = address::globals(&timing, &scenes);
         for signal in signals.iter().filter(|signal| matches!(signal.follows, Follows::Envelope { .. })) {
-            globals.push(Arc::new(Param::new(
-                format!("{ENVELOPES}{}", signal.name),
-                Kind::Trigger { remember: 0 },
-                0.0,
-            )));
+            let trigger = Param::new(format!("{ENVELOPES}{}", signal.name), Kind::Trigger { remember: 0 }, 0.0);
+            globals.push(Arc::new(trigger.with_help("Fires the envelope, and at 0 lets it go.")));
         }
         let mut setlist = Self {
             name: top.optional("name", Node::text)?.unwrap_or_else(|| file.into()),
             tick_rate: top.optional("tick_rate", |node| node.number_in(1.0..=1000.0))?.unwrap_or(60.0),
             file: file.into(),
             is_embedded: false,
+            text: text.into(),
             timing,
             signals,
             addresses: address::of_globals(&globals),
@@ -157,6 +159,11 @@ impl Setlist {
         setlist.osc = read_all(&top.items("osc")?, |node| OscMapping::read(node, Some(&setlist)))?;
         setlist.warnings = document.warnings();
         Ok(setlist)
+    }
+
+    /// As `parse`, for the file at the path `file`.
+    pub fn parse_at(file: &str, text: &str, shaders: &[PathBuf]) -> Result<Self> {
+        Self::parse(file, text, Path::new(file).parent().unwrap_or(Path::new("")), shaders)
     }
 
     pub fn signal(&self, name: &str) -> Option<usize> {

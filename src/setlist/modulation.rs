@@ -17,6 +17,16 @@ pub struct Modulation {
     /// One of the setlist's `globals`, which multiplies `depth`.
     pub knob: Option<usize>,
     pub bipolar: bool,
+    pub origin: Origin,
+}
+
+/// Where a modulation is written.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Origin {
+    Scene,
+    Setlist,
+    /// It is not: it passes on one that moves a macro.
+    Macro,
 }
 
 pub struct MacroTarget {
@@ -81,7 +91,10 @@ fn targets(setlist: &Setlist, scene: Option<usize>, to: &Node) -> Result<Vec<(Ta
 fn add_macro(setlist: &mut Setlist, scene: usize, node: &Node) -> Result<()> {
     let address = format!("{MACROS}{}", address_part(node.key(), node)?);
     if !setlist.addresses.contains_key(&address) {
-        let knob = setlist.declare(Param::new(&address, Kind::Number(Range::UNIT), 0.0));
+        let knob = setlist.declare(
+            Param::new(&address, Kind::Number(Range::UNIT), 0.0)
+                .with_help("A knob that every scene gives its own meaning."),
+        );
         setlist.addresses.insert(address.clone(), knob);
     }
     let global = setlist.addresses[&address].param;
@@ -115,7 +128,10 @@ fn add_depth(setlist: &mut Setlist, scene: Option<usize>, node: &Node) -> Result
         return Err(fields.required("id")?.error(format!("another modulation answers at `{address}`; rename one")));
     }
     let reach = depth.abs().max(1.0);
-    let knob = setlist.declare(Param::new(&address, Kind::Number(Range::linear(-reach, reach)), depth));
+    let knob = setlist.declare(
+        Param::new(&address, Kind::Number(Range::linear(-reach, reach)), depth)
+            .with_help("How far the signal turns its knob."),
+    );
     scene.map_or(&mut setlist.addresses, |scene| &mut setlist.scenes[scene].addresses).insert(address, knob);
     Ok(())
 }
@@ -127,14 +143,20 @@ fn add_modulation(setlist: &mut Setlist, scene: Option<usize>, node: &Node) -> R
     let knob = address.and_then(|address| setlist.target(scene.unwrap_or(0), &address)).map(|knob| knob.param);
     let depth = if knob.is_some() { 1.0 } else { depth };
     let bipolar = fields.optional("bipolar", Node::switch)?.unwrap_or(false);
+    let origin = if scene.is_some() { Origin::Scene } else { Origin::Setlist };
     for (target, _) in targets(setlist, scene, fields.required("to")?)? {
         let scene = &mut setlist.scenes[target.scene];
-        let modulation = Modulation { signal, target, depth, knob, bipolar };
+        let modulation = Modulation { signal, target, depth, knob, bipolar, origin };
         scene.modulations.push(modulation);
         // Moving a macro moves each of its targets by the same share of the macro's travel.
         for through in scene.macros.iter().filter(|through| target.stage.is_none() && through.global == target.param) {
             let [from, to] = through.ends.map(|end| through.range.position(end));
-            scene.modulations.push(Modulation { target: through.target, depth: depth * (to - from), ..modulation });
+            scene.modulations.push(Modulation {
+                target: through.target,
+                depth: depth * (to - from),
+                origin: Origin::Macro,
+                ..modulation
+            });
         }
     }
     Ok(())

@@ -11,6 +11,7 @@ pub struct SceneId {
     pub scene: usize,
 }
 
+#[derive(Clone)]
 pub struct Repertoire {
     /// The show starts with the first, and keeps its tick rate.
     pub setlists: Vec<Arc<Setlist>>,

@@ -5,7 +5,10 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, bail};
 use serde_yaml::Value as Yaml;
 
-use super::{Setlist, embedded};
+use super::{
+    Edit, Setlist, edited, embedded,
+    tree::{self, entry, key, settings},
+};
 use crate::{
     param::Value,
     yaml::{read_text, rewrite},
@@ -32,21 +35,28 @@ pub struct Change {
     pub value: Value,
 }
 
-/// The text of the file at `path` with `changes`, unless it has them already. An embedded setlist stands in for a
+/// The text of the file at `path` with `edits` and then `changes`, unless it has them already. An embedded setlist stands in for a
 /// file that does not exist yet.
-pub fn saved_text(setlist: &Setlist, path: &Path, changes: &[Change], shaders: &[PathBuf]) -> Result<Option<String>> {
+pub fn saved_text(
+    setlist: &Setlist,
+    path: &Path,
+    edits: &[Edit],
+    changes: &[Change],
+    shaders: &[PathBuf],
+) -> Result<Option<String>> {
     let before = match embedded::text(&setlist.file).filter(|_| setlist.is_embedded && !path.exists()) {
         Some(text) => text.into(),
         None => read_text(path)?,
     };
-    Ok(Some(with_changes(&path.display().to_string(), before.clone(), changes, shaders)?)
+    let file = path.display().to_string();
+    Ok(Some(with_changes(&file, edited(&file, &before, edits, shaders)?, changes, shaders)?)
         .filter(|after| *after != before))
 }
 
-pub(super) fn with_changes(file: &str, mut text: String, changes: &[Change], shaders: &[PathBuf]) -> Result<String> {
-    let parse = |text: &str| Setlist::parse(file, text, Path::new(file).parent().unwrap_or(Path::new("")), shaders);
-    let mut tree: Yaml = serde_yaml::from_str(&text)?;
-    tree.apply_merge()?;
+/// The `text` of the setlist at `file`, with `changes`.
+pub fn with_changes(file: &str, mut text: String, changes: &[Change], shaders: &[PathBuf]) -> Result<String> {
+    let parse = |text: &str| Setlist::parse_at(file, text, shaders);
+    let mut tree = tree::parse(&text)?;
     let mut wanted = parse(&text)?;
     for Change { place, value } in changes {
         let gone = || format!("{file} no longer has {place}");
@@ -61,10 +71,7 @@ pub(super) fn with_changes(file: &str, mut text: String, changes: &[Change], sha
                     None => &mut tree,
                 };
                 let mut modulations = entry(holder, "modulate").as_sequence_mut().into_iter().flatten();
-                let is_it = |modulation: &&mut Yaml| {
-                    key(modulation, "id")
-                        .is_some_and(|key| crate::yaml::scalar_text(&modulation[key]).as_ref() == Some(id))
-                };
+                let is_it = |modulation: &&mut Yaml| tree::text(modulation, "id").as_ref() == Some(id);
                 *entry(modulations.find(is_it).with_context(gone)?, "depth") = ((depth * 1e5).round() / 1e5).into();
             }
             _ => {}
@@ -109,8 +116,8 @@ fn write_differences(tree: &mut Yaml, found: &Setlist, wanted: &Setlist) -> Resu
                 let settings = if stage.id == "inject" {
                     entry(scene, "inject")
                 } else {
-                    let place = wanted.stages[..index].iter().filter(|earlier| earlier.chain == stage.chain).count();
-                    settings(&mut entry(scene, stage.chain.name())[place]).context("a stage has no name")?
+                    settings(&mut entry(scene, stage.chain.name())[tree::place(wanted, index)])
+                        .context("a stage has no name")?
                 };
                 let name = param.name.trim_start_matches("inputs/");
                 let is_ours = stage.effect.param(&format!("inputs/{name}")).is_some();
@@ -124,24 +131,4 @@ fn write_differences(tree: &mut Yaml, found: &Setlist, wanted: &Setlist) -> Resu
         }
     }
     Ok(differed)
-}
-
-/// The key of a map that is `name` in some letter case.
-fn key(map: &Yaml, name: &str) -> Option<String> {
-    let keys = || map.as_mapping().into_iter().flat_map(|map| map.keys()).filter_map(Yaml::as_str);
-    keys().find(|key| *key == name).or_else(|| keys().find(|key| key.eq_ignore_ascii_case(name))).map(String::from)
-}
-
-/// What stands under `name`, which is added if it is missing.
-fn entry<'a>(map: &'a mut Yaml, name: &str) -> &'a mut Yaml {
-    let key = key(map, name).unwrap_or_else(|| name.into());
-    &mut map[key]
-}
-
-/// What stands under a stage's effect, which a bare name first has to be given.
-fn settings(stage: &mut Yaml) -> Option<&mut Yaml> {
-    if !stage.is_mapping() {
-        *stage = Yaml::Mapping([(stage.clone(), Yaml::Null)].into_iter().collect());
-    }
-    stage.as_mapping_mut()?.values_mut().next()
 }

@@ -87,6 +87,14 @@ impl Scene {
         })
     }
 
+    /// The stage that goes on as `stage` in another version of this scene.
+    pub fn same_stage(&self, stage: &Stage) -> Option<usize> {
+        let shape = |stage: &Stage| {
+            (stage.effect.file.clone(), stage.effect.params.len(), stage.effect.floats(), stage.effect.buffers.len())
+        };
+        self.stages.iter().position(|own| own.id == stage.id && shape(own) == shape(stage))
+    }
+
     /// The name as it stands in `/scenes/<scene>/…`.
     pub fn address_part(&self) -> String {
         self.name.replace(|character| !fits_address(character), "_")

@@ -97,3 +97,78 @@ fn letter_case_merges_and_numeric_names_load_as_the_clean_file_does() {
     let stage = &setlist.scenes[0].stages[0];
     assert_eq!((setlist.scene("1999"), stage.id.as_str(), &stage.values[0]), (Ok(0), "decay", &Value::Number(2.0)));
 }
+
+fn edit(text: &str, steps: &[&str]) -> Result<String> {
+    let edits: Vec<_> =
+        steps.iter().map(|step| serde_yaml::from_str(&format!("{{ scene: a, {step} }}")).unwrap()).collect();
+    edited("friday.yaml", text, &edits, &[])
+}
+
+#[test]
+fn edits_keep_the_comments_of_what_stays_and_write_out_what_loses_its_anchor() {
+    let before = "scenes:
+  - name: a
+    loop:
+      - zoom  # out
+      # fading
+      - decay:
+          half_life: 2
+      - &tint { hue: { amount: 9 } }
+    post: [bloom, tonemap]
+    modulate:
+      - { from: bass, to: /fx/hue/amount }
+      - { from: mid, to: /fx/zoom/amount }  # sway
+    macros:
+      colour: &colour { to: /fx/hue/amount }
+  - { name: b, post: [*tint], macros: { colour: *colour } }
+";
+    let after = "scenes:
+  - name: a
+    loop:
+      # fading
+      - decay:
+          half_life: 2
+      - zoom  # out
+      - zoom: { id: zoom2 }
+    post: [tonemap]
+    modulate:
+      - { from: mid, to: /fx/zoom/amount, depth: 0.5, id: mid_zoom_amount }  # sway
+    macros:
+      colour: &colour []
+    source: [brush: { down: false }, bloom]
+  - { name: b, post: [hue: { amount: 9 }], macros: { colour: { to: /fx/hue/amount } } }
+";
+    let steps = [
+        "do: remove, stage: hue",
+        "do: move, stage: zoom, chain: loop",
+        "do: add, effect: zoom, chain: loop",
+        "do: move, stage: bloom, chain: source",
+        "do: add, effect: brush, chain: source, before: bloom",
+        "do: attach, from: mid, to: /fx/zoom/amount, depth: 0.5",
+        "do: attach, from: beat, to: /fx/decay/mix, depth: 1",
+        "do: detach, from: beat, to: /fx/decay/mix",
+    ];
+    for newline in ["\n", "\r\n"] {
+        assert_eq!(edit(&before.replace('\n', newline), &steps).unwrap(), after.replace('\n', newline));
+    }
+    for wrong in
+        ["do: remove, stage: inject", "do: add, effect: image, chain: post", "do: move, stage: zoom, chain: up"]
+    {
+        assert!(edit(before, &[wrong]).is_err(), "{wrong}");
+    }
+}
+
+#[test]
+fn every_stage_of_an_embedded_setlists_first_scene_can_be_moved_and_removed() {
+    for name in embedded_names() {
+        let setlist = Setlist::open(Path::new(name), &[]).unwrap();
+        let scene = &setlist.scenes[0];
+        let text = setlist.text.replacen(&format!("name: {}\n", scene.name), "name: a\n", 1);
+        for id in scene.stages.iter().map(|stage| &stage.id).filter(|id| *id != "inject") {
+            let steps = [format!("do: move, stage: {id}, chain: source"), format!("do: remove, stage: {id}")];
+            let after = parse(&edit(&text, &steps.each_ref().map(String::as_str)).unwrap()).unwrap();
+            let counts = |setlist: &Setlist| setlist.scenes.iter().map(|scene| scene.stages.len()).collect::<Vec<_>>();
+            assert_eq!((counts(&after)[0] + 1, &counts(&after)[1..]), (scene.stages.len(), &counts(&setlist)[1..]));
+        }
+    }
+}

@@ -1,5 +1,6 @@
 //! Reads YAML through serde_yaml, keeping enough to name the line of every mistake.
 
+mod layout;
 mod locate;
 mod node;
 mod rewrite;

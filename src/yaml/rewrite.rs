@@ -3,33 +3,20 @@
 use std::ops::Range;
 
 use anyhow::{Result, bail};
-use saphyr_parser::{Event, Parser};
 use serde_yaml::Value;
 
-use super::scalar_text;
+use super::{
+    layout::{Form, Layout, Written},
+    scalar_text,
+};
 
 /// An edit to an anchor shows in its aliases, which the next round writes out as they were.
 const MOST_ROUNDS: usize = 8;
 
-/// A node as it is written. Places count characters.
-struct Written {
-    place: Range<usize>,
-    /// Where its anchor or tag ends, which comes before `place`. Without one, 0.
-    marked: usize,
-    column: usize,
-    form: Form,
-}
-
-enum Form {
-    Scalar(String),
-    Alias,
-    List(Vec<Written>),
-    /// Keys and values take turns.
-    Map(Vec<Written>),
-}
-
 struct Rewriter {
-    text: Vec<char>,
+    layout: Layout,
+    /// The anchors that the edits would remove.
+    doomed: Vec<usize>,
     newline: &'static str,
     /// In the order of the text.
     edits: Vec<(Range<usize>, String)>,
@@ -45,14 +32,23 @@ pub fn rewrite(text: &str, wanted: &Value) -> Result<String> {
             return Ok(text);
         }
         let newline = if text.contains("\r\n") { "\r\n" } else { "\n" };
-        let mut rewriter = Rewriter { text: text.chars().collect(), newline, edits: Vec::new() };
-        let Some(root) = rewriter.read(&text)? else { break };
+        let mut rewriter = Rewriter {
+            layout: Layout { text: text.chars().collect() },
+            doomed: Vec::new(),
+            newline,
+            edits: Vec::new(),
+        };
+        let Some(root) = rewriter.layout.read(&text)? else { break };
         rewriter.reconcile(&root, None, &found, wanted);
+        if root.all().iter().any(|node| rewriter.is_orphan(node)) {
+            rewriter.edits.clear();
+            rewriter.write_out_orphans(&root, None, &found);
+        }
         rewriter.edits.sort_by_key(|(place, _)| place.start);
         for (place, new) in rewriter.edits.into_iter().rev() {
-            rewriter.text.splice(place, new.chars());
+            rewriter.layout.text.splice(place, new.chars());
         }
-        text = rewriter.text.into_iter().collect();
+        text = rewriter.layout.text.into_iter().collect();
     }
     bail!("it is laid out in a way that cannot be changed safely")
 }
@@ -60,7 +56,7 @@ pub fn rewrite(text: &str, wanted: &Value) -> Result<String> {
 /// A value on one line.
 pub fn flow(value: &Value) -> String {
     match value {
-        Value::Sequence(items) => format!("[{}]", items.iter().map(flow).collect::<Vec<_>>().join(", ")),
+        Value::Sequence(items) => format!("[{}]", items.iter().map(item).collect::<Vec<_>>().join(", ")),
         Value::Mapping(map) => format!("{{ {} }}", map.iter().map(pair).collect::<Vec<_>>().join(", ")),
         Value::String(text) => {
             let is_plain = text.chars().all(|letter| letter.is_ascii_alphanumeric() || "_/".contains(letter))
@@ -71,85 +67,27 @@ pub fn flow(value: &Value) -> String {
     }
 }
 
+/// In a list, a map of one key needs no braces.
+fn item(value: &Value) -> String {
+    value.as_mapping().filter(|map| map.len() == 1).map_or_else(|| flow(value), |map| map.iter().map(pair).collect())
+}
+
 fn pair((key, value): (&Value, &Value)) -> String {
     format!("{}: {}", flow(key), flow(value))
 }
 
 impl Rewriter {
-    fn read(&self, text: &str) -> Result<Option<Written>> {
-        let mut open: Vec<Written> = Vec::new();
-        for event in Parser::new_from_str(text) {
-            let (event, span) = event?;
-            let (marked, start) = self.after_marks(span.start.index());
-            let node =
-                |form| Written { place: start..span.end.index().max(start), marked, column: span.start.col(), form };
-            let done = match event {
-                Event::Scalar(text, ..) => Some(node(Form::Scalar(text.into()))),
-                Event::Alias(_) => Some(node(Form::Alias)),
-                Event::SequenceStart(..) | Event::MappingStart(..) => {
-                    open.push(node(if matches!(event, Event::MappingStart(..)) {
-                        Form::Map(vec![])
-                    } else {
-                        Form::List(vec![])
-                    }));
-                    None
-                }
-                Event::SequenceEnd | Event::MappingEnd => open.pop().map(|mut node| {
-                    let (Form::List(inside) | Form::Map(inside)) = &node.form else { return node };
-                    node.place.end = if self.has_brackets(&node) { start + 1 } else { self.end_of(inside) };
-                    node
-                }),
-                _ => None,
-            };
-            match (done, open.last_mut()) {
-                (Some(node), Some(Written { form: Form::List(inside) | Form::Map(inside), .. })) => inside.push(node),
-                (Some(root), _) => return Ok(Some(root)),
-                (None, _) => {}
-            }
-        }
-        Ok(None)
-    }
-
-    /// Where any anchor and tag at `start` end, and where what follows them begins.
-    fn after_marks(&self, mut start: usize) -> (usize, usize) {
-        let (mut marked, run) = (0, |from: usize, blank| {
-            self.text[from..].iter().take_while(|letter| letter.is_whitespace() == blank).count()
-        });
-        while matches!(self.text.get(start), Some('&' | '!')) {
-            marked = start + run(start, false);
-            start = marked + run(marked, true);
-        }
-        (marked, start)
-    }
-
-    fn has_brackets(&self, node: &Written) -> bool {
-        matches!((&node.form, self.text.get(node.place.start)), (Form::List(_), Some('[')) | (Form::Map(_), Some('{')))
-    }
-
-    fn is_empty(&self, node: &Written) -> bool {
-        matches!(&node.form, Form::Scalar(text) if text.is_empty() || text == "~")
-            && !matches!(self.text.get(node.place.start), Some('"' | '\'' | '~'))
-    }
-
-    fn after_colon(&self, key: &Written) -> usize {
-        key.place.end + self.text[key.place.end..].iter().position(|letter| *letter == ':').map_or(0, |colon| colon + 1)
-    }
-
-    /// Where the last of a collection's nodes ends, before any blank that a block of text takes with it.
-    fn end_of(&self, inside: &[Written]) -> usize {
-        match inside {
-            [.., key, value] if self.is_empty(value) => self.after_colon(key).max(value.marked),
-            [.., last] => {
-                self.text[..last.place.end].iter().rposition(|letter| !letter.is_whitespace()).map_or(0, |end| end + 1)
-            }
-            [] => 0,
-        }
-    }
-
     /// `key` is the one that `node` stands under.
     fn reconcile(&mut self, node: &Written, key: Option<&Written>, found: &Value, wanted: &Value) {
         match (&node.form, found, wanted) {
             _ if found == wanted => {}
+            (Form::List(items), Value::Sequence(found), Value::Sequence(wanted))
+                if !found.is_empty()
+                    && !wanted.is_empty()
+                    && (found.len() != wanted.len() || wanted.iter().all(|item| found.contains(item))) =>
+            {
+                self.rearrange(node, items, found, wanted);
+            }
             (Form::List(items), Value::Sequence(found), Value::Sequence(wanted)) if found.len() == wanted.len() => {
                 for (item, (found, wanted)) in items.iter().zip(found.iter().zip(wanted)) {
                     self.reconcile(item, None, found, wanted);
@@ -172,33 +110,78 @@ impl Rewriter {
         }
     }
 
+    /// Items that stay keep their text, and in a block list the comments above and beside them.
+    fn rearrange(&mut self, list: &Written, items: &[Written], found: &[Value], wanted: &[Value]) {
+        let layout = &self.layout;
+        let end = |item: &Written| layout.end_of(std::slice::from_ref(item));
+        let (places, dash, joint): (Vec<_>, _, _) = if layout.has_brackets(list) {
+            (items.iter().map(|item| item.opening..end(item)).collect(), String::new(), ", ")
+        } else {
+            let dash = layout.text[..items[0].opening].iter().rposition(|letter| *letter == '-').unwrap_or(0);
+            let starts = items.iter().map(|item| layout.line_end(end(item)) + self.newline.len());
+            let places = [layout.line_start(dash)].into_iter().chain(starts).zip(items);
+            let places = places.map(|(start, item)| start..layout.line_end(end(item))).collect();
+            (places, layout.slice(layout.line_start(dash)..dash + 1) + " ", self.newline)
+        };
+        let mut unused: Vec<_> = (0..items.len()).collect();
+        let written = wanted.iter().map(|value| match unused.iter().position(|item| found[*item] == *value) {
+            Some(place) => layout.slice(places[unused.remove(place)].clone()),
+            None => format!("{dash}{}", item(value)),
+        });
+        let written = written.collect::<Vec<_>>().join(joint);
+        self.edits.push((places[0].start..places[places.len() - 1].end, written));
+        self.doomed.extend(unused.into_iter().flat_map(|item| items[item].all()).map(|node| node.anchor));
+    }
+
+    fn is_orphan(&self, node: &Written) -> bool {
+        matches!(node.form, Form::Alias(anchor) if self.doomed.contains(&anchor))
+    }
+
+    /// Writes in full each alias whose anchor is about to go.
+    fn write_out_orphans(&mut self, node: &Written, key: Option<&Written>, value: &Value) {
+        let name = |key: &Written| if let Form::Scalar(name) = &key.form { name.clone() } else { String::new() };
+        let merges_one =
+            |entry: &[Written]| name(&entry[0]) == "<<" && entry[1].all().iter().any(|node| self.is_orphan(node));
+        match (&node.form, value) {
+            (Form::List(items), Value::Sequence(values)) => {
+                items.iter().zip(values).for_each(|(item, value)| self.write_out_orphans(item, None, value));
+            }
+            (Form::Map(inside), _) if inside.chunks(2).any(merges_one) => self.replace(node, key, value),
+            (Form::Map(inside), _) => {
+                inside
+                    .chunks(2)
+                    .for_each(|entry| self.write_out_orphans(&entry[1], Some(&entry[0]), &value[name(&entry[0])]));
+            }
+            _ if self.is_orphan(node) => self.replace(node, key, value),
+            _ => {}
+        }
+    }
+
     fn append(&mut self, map: &Written, inside: &[Written], entry: String) {
-        let end = self.end_of(inside);
-        self.edits.push(if self.has_brackets(map) {
+        let end = self.layout.end_of(inside);
+        self.edits.push(if self.layout.has_brackets(map) {
             (end..end, format!(", {entry}"))
         } else {
-            let end = end + self.text[end..].iter().take_while(|letter| !matches!(letter, '\r' | '\n')).count();
+            let end = self.layout.line_end(end);
             (end..end, format!("{}{}{entry}", self.newline, " ".repeat(inside[0].column)))
         });
     }
 
     fn replace(&mut self, node: &Written, key: Option<&Written>, wanted: &Value) {
-        let end = self.end_of(std::slice::from_ref(node));
+        let end = self.layout.end_of(std::slice::from_ref(node));
+        self.doomed.extend(node.all()[1..].iter().map(|node| node.anchor));
         let is_block = match node.form {
-            Form::List(_) | Form::Map(_) => !self.has_brackets(node),
-            _ => self.text[node.place.start..end.max(node.place.start)].contains(&'\n'),
+            Form::List(_) | Form::Map(_) => !self.layout.has_brackets(node),
+            _ => self.layout.text[node.place.start..end.max(node.place.start)].contains(&'\n'),
         };
         let follows_a_dash_or_comma = matches!(
-            self.text[..node.place.start].iter().rfind(|letter| !letter.is_whitespace()),
+            self.layout.text[..node.place.start].iter().rfind(|letter| !letter.is_whitespace()),
             Some('-' | ',' | '[')
         );
-        self.edits.push(match (key.map(|key| self.after_colon(key).max(node.marked)), wanted) {
-            (Some(start), _) if self.is_empty(node) => (start..start, format!(" {}", flow(wanted))),
+        self.edits.push(match (key.map(|key| self.layout.after_colon(key).max(node.marked)), wanted) {
+            (Some(start), _) if self.layout.is_empty(node) => (start..start, format!(" {}", flow(wanted))),
             (Some(start), _) if is_block => (start..end, format!(" {}", flow(wanted))),
-            // In a list, a map of one key needs no braces.
-            (None, Value::Mapping(map)) if map.len() == 1 && follows_a_dash_or_comma => {
-                (node.place.start..end, map.iter().map(pair).collect())
-            }
+            (None, _) if follows_a_dash_or_comma => (node.place.start..end, item(wanted)),
             _ => (node.place.start..end, flow(wanted)),
         });
     }

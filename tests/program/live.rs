@@ -67,7 +67,7 @@ fn keys_play_the_show_and_no_single_key_ends_it() {
 fn a_square_canvas_is_letterboxed_on_the_chosen_monitor_without_sound_or_midi() {
     let mut studio = Studio::with_display();
     assert!(studio.succeed(PROGRAM, "devices").contains("(320x180)"));
-    assert!(studio.fail(1, "--monitor 2 --osc off --midi off").contains("there is no monitor `2`"));
+    assert!(studio.fail(1, "--monitor 2 --http off --osc off --midi off").contains("there is no monitor `2`"));
     let show = studio.play(COLORS, "--size 50x50 --monitor 1 --scene blue --audio no-such-card");
     eventually("the picture is letterboxed", || {
         let screen = studio.screen();

@@ -163,8 +163,10 @@ impl Studio {
     /// Starts a show, and waits until it plays.
     pub fn play(&mut self, setlist: &str, flags: &str) -> Show {
         self.write("show.yaml", setlist);
-        let mut show =
-            Show { process: self.start(PROGRAM, &format!("show.yaml --osc 127.0.0.1:0 {flags}")), osc: String::new() };
+        let mut show = Show {
+            process: self.start(PROGRAM, &format!("show.yaml --osc 127.0.0.1:0 --http 127.0.0.1:0 {flags}")),
+            osc: String::new(),
+        };
         self.hear(&show, "Scene ");
         show.osc = self.log(&show).split_once("UDP ").unwrap().1.split_once(". ").unwrap().0.into();
         show

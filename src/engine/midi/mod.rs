@@ -16,7 +16,7 @@ pub use layers::Mappings;
 use learn::Lesson;
 
 use super::{Engine, knob::Knob, route::Refusal};
-use crate::setlist::Sender;
+use crate::setlist::{Mapping, Sender};
 
 #[derive(Default)]
 pub struct State {
@@ -35,7 +35,20 @@ struct Port {
     channel: Option<u8>,
 }
 
+/// A mapping of a controller that is plugged in, or one that was learned.
+pub struct Mapped {
+    pub to: String,
+    pub sender: Sender,
+    pub is_learned: bool,
+    /// Where its knob stands, while that waits for pickup.
+    pub waits_at: Option<f64>,
+}
+
 impl State {
+    pub fn learning(&self) -> Option<String> {
+        if let Some(Lesson::Waiting(action, _)) = &self.lesson { Some(action.to.clone()) } else { None }
+    }
+
     pub fn plug(&mut self, name: &Arc<str>, present: bool) {
         self.ports.remove(name);
         if present {
@@ -49,6 +62,28 @@ impl State {
 }
 
 impl Engine {
+    pub(super) fn mapped(&self) -> Vec<Mapped> {
+        let mut mapped = Vec::new();
+        for (layer, (_, mappings)) in self.mappings.layers(self.setlist()).enumerate() {
+            for mapping in
+                mappings.iter().filter(|mapping| layer == 0 || self.midi.ports.keys().any(|port| mapping.is_for(port)))
+            {
+                let (to, sender) = (mapping.action.to.clone(), mapping.sender);
+                mapped.push(Mapped { to, sender, is_learned: layer == 0, waits_at: self.waits_at(mapping) });
+            }
+        }
+        mapped
+    }
+
+    fn waits_at(&self, mapping: &Mapping) -> Option<f64> {
+        let reach = mapping.action.pickup.then(|| self.reach(&mapping.action))??;
+        let knobs = self.midi.ports.iter().filter(|(name, _)| mapping.is_for(name)).flat_map(|(_, port)| &port.knobs);
+        let mut own = knobs.filter(|((channel, sender, _), _)| {
+            *sender == mapping.sender && mapping.channel.is_none_or(|only| only == *channel)
+        });
+        own.next()?.1.stands_apart(&reach, self.set_value(reach.target))
+    }
+
     /// Gives what was refused, by address.
     pub(super) fn midi(&mut self, port: &Arc<str>, message: [u8; 3]) -> Vec<(String, Refusal)> {
         let (channel, now) = (message[0] & 0x0F, self.now);

@@ -5,10 +5,12 @@ use crate::setlist::saved_text;
 fn saved(text: &str, trigger: &str, play: impl FnOnce(&mut Player) -> &mut Player) -> String {
     let mut player = Player::new(text);
     assert!(play(&mut player).run(2).send(trigger, &[]).complaints.is_empty());
-    let Some(Request::Save(setlist, changes)) = player.engine.requests.pop() else { panic!("nothing was to be saved") };
+    let Some(Request::Save { setlist, changes, .. }) = player.engine.requests.pop() else {
+        panic!("nothing was to be saved")
+    };
     let file = tempfile::NamedTempFile::new().unwrap();
     std::fs::write(&file, text).unwrap();
-    saved_text(&setlist, file.path(), &changes, &[]).unwrap().unwrap_or(text.into())
+    saved_text(&setlist, file.path(), &[], &changes, &[]).unwrap().unwrap_or(text.into())
 }
 
 #[test]

@@ -1,6 +1,6 @@
 //! Captures from a sound card or a sound server, and opens it again when it has been away.
 
-use std::time::Duration;
+use std::{sync::Weak, time::Duration};
 
 use anyhow::{Context, Result, anyhow, bail};
 use cpal::{
@@ -10,8 +10,12 @@ use cpal::{
 };
 use crossbeam_channel::Sender;
 
-use super::{Feed, mono, start_feed};
-use crate::{io::platform::quiet_drivers, suggest::remedy};
+use super::{FAULT, Feed, mono, start_feed};
+use crate::{
+    board::{self, Input},
+    io::platform::quiet_drivers,
+    suggest::remedy,
+};
 
 const RETRY: Duration = Duration::from_secs(2);
 /// The usual buffer of 30 ms would put the picture two frames behind the kick.
@@ -28,29 +32,28 @@ fn describe(device: &cpal::Device) -> String {
     device.description().map_or_else(|_| "unnamed".into(), |description| description.name().into())
 }
 
-pub fn input_names() -> Vec<String> {
+/// Each input's description and id.
+pub fn input_names() -> Vec<[String; 2]> {
     quiet_drivers();
-    inputs().into_iter().map(|(_, name, id)| format!("{name} ({id})")).collect()
+    inputs().into_iter().map(|(_, name, id)| [name, id]).collect()
 }
 
-/// Captures from the input called `name`, or the default one, until the program ends.
-pub fn start(name: Option<String>, channels: Vec<usize>, feeds: Sender<Feed>) {
+/// Captures from the input called `name`, or the default one, for as long as there is an `ear`.
+pub fn start(name: Option<String>, channels: Vec<usize>, feeds: Sender<Feed>, ear: Weak<()>) {
     // The thread is never joined: closing a card that has gone can hang.
     std::thread::spawn(move || {
-        let mut reported = String::new();
-        loop {
+        while ear.strong_count() > 0 {
             quiet_drivers();
-            let fault = match capture(name.as_deref(), &channels, &feeds) {
-                Ok(why) => {
-                    reported.clear();
-                    format!("the input was lost ({why})")
-                }
+            let fault = match capture(name.as_deref(), &channels, &feeds, &ear) {
+                _ if ear.strong_count() == 0 => return,
+                Ok(why) => format!("the input was lost ({})", why.map(|why| why.to_string()).unwrap_or_default()),
                 Err(error) => format!("{error:#}"),
             };
-            if fault != reported {
-                log::warn!("Audio: {fault}. The show plays on in silence, and keeps trying.");
-                reported = fault;
-            }
+            board::raise(
+                FAULT,
+                log::Level::Warn,
+                format!("Audio: {fault}. The show plays on in silence, and keeps trying."),
+            );
             std::thread::sleep(RETRY);
         }
     });
@@ -93,8 +96,13 @@ fn configuration(device: &cpal::Device, channels: &[usize]) -> Result<SupportedS
     Ok(range.with_sample_rate(usual.sample_rate().clamp(range.min_sample_rate(), range.max_sample_rate())))
 }
 
-/// Captures for as long as the input lasts, and then says why it ended.
-fn capture(name: Option<&str>, channels: &[usize], feeds: &Sender<Feed>) -> Result<cpal::Error> {
+/// Captures for as long as the input and the `ear` last, and says why if it was the input that ended.
+fn capture(
+    name: Option<&str>,
+    channels: &[usize],
+    feeds: &Sender<Feed>,
+    ear: &Weak<()>,
+) -> Result<Option<cpal::Error>> {
     let device = find(name)?;
     let supported = configuration(&device, channels)?;
     let (faults, fault) = crossbeam_channel::bounded(1);
@@ -128,7 +136,10 @@ fn capture(name: Option<&str>, channels: &[usize], feeds: &Sender<Feed>) -> Resu
     let stream = stream.with_context(|| format!("cannot open the audio input `{name}`"))?;
     stream.play()?;
     log::info!("Audio: listening to `{name}`, {} channels at {} Hz", supported.channels(), supported.sample_rate());
-    Ok(fault.recv()?)
+    board::clear(FAULT);
+    board::heard(Input::Sound, &name);
+    let faults = std::iter::repeat_with(|| fault.recv_timeout(RETRY / 10).ok());
+    Ok(faults.take_while(|_| ear.strong_count() > 0).flatten().next())
 }
 
 fn stream<T: SizedSample>(

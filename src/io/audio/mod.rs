@@ -4,7 +4,10 @@ mod capture;
 mod file;
 mod playback;
 
-use std::time::{Duration, Instant};
+use std::{
+    sync::Arc,
+    time::{Duration, Instant},
+};
 
 use anyhow::Result;
 pub use capture::input_names;
@@ -14,11 +17,14 @@ use rtrb::{Consumer, Producer, RingBuffer};
 
 use crate::{
     analysis::{Analyser, Band, Sound, Trim},
+    board::{self, Input},
     config::AudioInput,
 };
 
 /// An input that has said nothing for this long is heard as silence.
 const STALL: Duration = Duration::from_millis(200);
+
+const FAULT: &str = "audio";
 
 /// Mono samples from an audio callback.
 struct Feed {
@@ -51,19 +57,30 @@ pub struct Ear {
     hearing: Option<(Feed, Analyser)>,
     last_heard: Instant,
     silence: Sound,
+    /// The input's thread ends when this goes.
+    _alive: Arc<()>,
 }
 
 impl Ear {
     /// Only a file that cannot be read is an error. An input that is missing is waited for.
     pub fn open(input: &AudioInput, channels: &[usize], bands: Vec<Band>) -> Result<Self> {
         let (sender, feeds) = crossbeam_channel::bounded(1);
+        let alive = Arc::new(());
+        let ear = Arc::downgrade(&alive);
+        board::clear(FAULT);
+        board::heard(Input::Sound, "off");
         match input {
             AudioInput::Off => log::info!("Audio: off"),
-            AudioInput::Default => capture::start(None, channels.into(), sender),
-            AudioInput::Device(name) => capture::start(Some(name.clone()), channels.into(), sender),
-            AudioInput::File(path) => playback::start(SoundFile::open(path, channels)?, sender),
+            AudioInput::Default => capture::start(None, channels.into(), sender, ear),
+            AudioInput::Device(name) => capture::start(Some(name.clone()), channels.into(), sender, ear),
+            AudioInput::File(path) => playback::start(SoundFile::open(path, channels)?, sender, ear),
         }
-        Ok(Self { bands, feeds, hearing: None, last_heard: Instant::now(), silence: Sound::default() })
+        Ok(Self { bands, feeds, hearing: None, last_heard: Instant::now(), silence: Sound::default(), _alive: alive })
+    }
+
+    /// Whether samples are coming in, however quiet.
+    pub fn is_fed(&self) -> bool {
+        self.hearing.is_some() && self.last_heard.elapsed() < STALL
     }
 
     /// Analyses all that has arrived, for a tick of `seconds`.

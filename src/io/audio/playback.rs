@@ -1,19 +1,27 @@
 //! Plays a sound file aloud, and lets the ear hear each sample as the speakers get it.
 
-use std::time::{Duration, Instant};
+use std::{
+    path::Path,
+    sync::Weak,
+    time::{Duration, Instant},
+};
 
 use crossbeam_channel::Sender;
 use rodio::{ChannelCount, DeviceSinkBuilder, SampleRate, Source};
 use rtrb::{Consumer, Producer, RingBuffer};
 
 use super::{Feed, SoundFile, mono, start_feed};
-use crate::io::platform::quiet_drivers;
+use crate::{
+    board::{self, Input},
+    io::platform::quiet_drivers,
+};
 
 const NAP: Duration = Duration::from_millis(5);
 /// In frames. What waits in the output's buffer has been heard by the ear already, so it is kept short.
 const BUFFER: u32 = 1024;
 
-pub fn start(file: SoundFile, feeds: Sender<Feed>) {
+pub fn start(file: SoundFile, feeds: Sender<Feed>, ear: Weak<()>) {
+    board::heard(Input::Sound, Path::new(&file.name).file_name().unwrap_or_default().display());
     std::thread::spawn(move || {
         let SoundFile { name, decoder, channels, .. } = file;
         let (count, rate) = (decoder.channels(), decoder.sample_rate());
@@ -42,6 +50,9 @@ pub fn start(file: SoundFile, feeds: Sender<Feed>) {
 
         let (start, mut taken, mut samples) = (Instant::now(), 0, decoder.fuse().peekable());
         while samples.peek().is_some() || decoded.slots() + usize::from(count.get()) <= per_second {
+            if ear.strong_count() == 0 {
+                return;
+            }
             if let Ok(room) = decoded.write_chunk_uninit(decoded.slots()) {
                 room.fill_from_iter(&mut samples);
             }

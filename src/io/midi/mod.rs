@@ -17,6 +17,7 @@ use names::{CLIENT, named_ports};
 
 use super::platform::{quiet_drivers, virtual_input};
 use crate::{
+    board::{self, Input},
     command::{Command, Timed},
     config::MidiPorts,
 };
@@ -24,6 +25,7 @@ use crate::{
 /// midir gives no notice when a port comes or goes.
 const POLL: Duration = Duration::from_millis(250);
 const LONGEST_CLOSING: Duration = Duration::from_secs(1);
+const CLOCK_HIDES_AFTER: Duration = Duration::from_secs(2);
 const QUEUED_BATCHES: usize = 16;
 
 /// Messages for controllers, each with the name of the controller's input.
@@ -82,7 +84,9 @@ impl Midi {
                 Ok((inputs, outputs)) => {
                     Ports { inputs, outputs, wanted, commands, open: HashMap::new() }.serve(&lamps)
                 }
-                Err(error) => log::warn!("MIDI: {error}; the show plays without it"),
+                Err(error) => {
+                    board::raise("MIDI", log::Level::Warn, format!("MIDI: {error}; the show plays without it"))
+                }
             }
             drop::<Sender<()>>(done);
         });
@@ -142,6 +146,7 @@ impl Ports {
         };
         for (name, _) in self.open.extract_if(is_gone).collect::<Vec<_>>() {
             log::warn!("MIDI: `{name}` is gone");
+            board::clear(&name);
             self.announce(name, false);
         }
         for (name, port) in ports {
@@ -171,18 +176,25 @@ impl Ports {
             .and_then(|system| system.connect(port, "listening", forward, ()).map_err(|error| anyhow!("{error}")));
         match &input {
             Ok(_) => log::info!("MIDI: listening to `{name}`"),
-            Err(error) => log::warn!(
-                "MIDI: cannot open `{name}` ({error}); close the program that holds it, and plug it in again"
+            Err(error) => board::raise(
+                &name,
+                log::Level::Warn,
+                format!("MIDI: cannot open `{name}` ({error}); close the program that holds it, and plug it in again"),
             ),
         }
         self.open.insert(name, Controller { id: port.id(), _input: input.ok(), output: Output::Unused, echoes });
     }
 
     fn forward(&self, port: Arc<str>, echoes: Echoes) -> impl FnMut(u64, &[u8], &mut ()) + Send + use<> {
-        let commands = self.commands.clone();
+        let (commands, mut shown) = (self.commands.clone(), Instant::now());
         move |_, message, _| {
             let now = Instant::now();
             if let Some(command) = Command::midi(&port, message).filter(|_| !echoes.is_echo(message, now)) {
+                // A clock would hide every other message.
+                if message != [0xF8] || now - shown > CLOCK_HIDES_AFTER {
+                    board::heard(Input::Midi, &command);
+                    shown = now;
+                }
                 drop(commands.send((now, command)));
             }
         }

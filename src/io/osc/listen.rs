@@ -12,6 +12,7 @@ use crossbeam_channel::Sender;
 
 use super::packet::{self, TimeTag};
 use crate::{
+    board::{self, Input},
     command::{Command, Timed},
     complaint::Complaints,
     config::Senders,
@@ -82,6 +83,7 @@ impl Listener {
         for (tag, command) in
             packet::decode(packet, &mut |why| self.malformed.add(format_args!("OSC from {from}: {why}")))
         {
+            board::heard(Input::Osc, &command);
             if let Err(why) = self.senders.judge(from.ip(), &command) {
                 self.refused.add(why);
                 continue;

@@ -5,4 +5,5 @@ mod packet;
 mod send;
 
 pub use listen::listen;
+pub use packet::decode;
 pub use send::{Report, send};

@@ -1,6 +1,10 @@
 //! The loop's arithmetic.
 
 use super::rig::{GPU, Rig, assert_near};
+use crate::{
+    engine::Audition,
+    setlist::{SceneId, Setlist},
+};
 use crate::{render::Gpu, size::Size};
 
 #[test]
@@ -145,4 +149,31 @@ fn a_steady_tick_creates_nothing_on_the_gpu() {
         gpu.objects_created()
     };
     assert_eq!(run(3), run(30));
+}
+
+#[test]
+fn an_edit_keeps_the_history_the_simulations_and_what_was_set() {
+    let chains = "source: [polygon, life: { cell_size: 1, feed: once }], loop: [decay]";
+    let [mut edited, mut plain] = [0; 2].map(|_| Rig::scene(chains, 48, 48));
+    for rig in [&mut edited, &mut plain] {
+        rig.send("/fx/decay/half_life", 3.0).run(20);
+    }
+    let text = edited.setlist.text.replace("polygon", "dot: { mix: 0 }, polygon");
+    let setlist = Setlist::parse_at("test.yaml", &text, &[]).unwrap();
+    let scenes = edited.renderer.scenes.revised(edited.engine.scene(), setlist).unwrap();
+    edited.engine.revise(scenes.repertoire().clone());
+    edited.renderer.revise(scenes);
+    assert!(edited.run(20).levels() == plain.run(20).levels() && plain.levels().peak() > 0.0);
+}
+
+#[test]
+fn an_audition_leaves_no_trace_in_the_show() {
+    let setlist = "scenes:
+      - { name: a, source: [dot], loop: [decay] }
+      - { name: b, source: [orbit, burst], loop: [decay], modulate: [{ from: beat, to: /fx/burst/spawn }] }";
+    let [mut watched, mut plain] = [0; 2].map(|_| Rig::on(&GPU, setlist, Size::new(48, 48)));
+    watched.engine.audition =
+        Some(Audition { scene: SceneId { setlist: 0, scene: 1 }, canvas: Size::new(8, 8), speed: 3.0 });
+    let [watched, plain] = [&mut watched, &mut plain].map(|rig| rig.run(50).send("/scene/next", 1.0).run(50).levels());
+    assert!(watched == plain && plain.peak() > 0.0);
 }

@@ -1,0 +1,62 @@
+//! What any thread has to tell the performer: what is wrong now, what last arrived, and the last line of the log.
+
+use std::{
+    collections::BTreeMap,
+    fmt::Display,
+    sync::{Mutex, MutexGuard, PoisonError},
+    time::Instant,
+};
+
+const LONGEST_LINE: usize = 400;
+
+static BOARD: Mutex<Board> = Mutex::new(Board { faults: BTreeMap::new(), heard: [None, None, None], note: None });
+
+#[derive(Clone)]
+pub struct Board {
+    /// By what each is about.
+    pub faults: BTreeMap<String, String>,
+    /// For each `Input`.
+    pub heard: [Option<(Instant, String)>; 3],
+    pub note: Option<(Instant, log::Level, String)>,
+}
+
+pub enum Input {
+    /// Its text is the name of the device or file.
+    Sound,
+    Midi,
+    Osc,
+}
+
+fn board() -> MutexGuard<'static, Board> {
+    BOARD.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+fn line(text: impl Display) -> String {
+    text.to_string().chars().take(LONGEST_LINE).collect()
+}
+
+pub fn read() -> Board {
+    board().clone()
+}
+
+/// Logs a fault, and keeps it up until it is cleared. One that is up already is not logged again.
+pub fn raise(about: &str, level: log::Level, fault: String) {
+    let before = board().faults.insert(about.into(), fault.clone());
+    if before.as_ref() != Some(&fault) {
+        log::log!(level, "{fault}");
+    }
+}
+
+pub fn clear(about: &str) {
+    board().faults.remove(about);
+}
+
+pub fn heard(input: Input, what: impl Display) {
+    let heard = Some((Instant::now(), line(what)));
+    board().heard[input as usize] = heard;
+}
+
+pub fn note(level: log::Level, text: impl Display) {
+    let note = Some((Instant::now(), level, line(text)));
+    board().note = note;
+}

@@ -1,0 +1,156 @@
+//! Gives the page and OSCQuery what they are waiting for: snapshots, previews and thumbnails.
+
+use std::{
+    collections::HashSet,
+    sync::Arc,
+    time::{Duration, Instant},
+};
+
+use anyhow::Result;
+use image::ImageFormat;
+
+use crate::{
+    engine::{Audition, Engine, Plan},
+    io::http::{Health, Hub, Latest, Picture, Snapshot},
+    render::{Order, Renderer},
+    setlist::SceneId,
+    size::Size,
+};
+
+pub const SNAPSHOTS_EVERY: Duration = Duration::from_millis(45);
+pub const PREVIEWS_EVERY: Duration = Duration::from_millis(95);
+/// A page asks for one picture after another, with a gap between.
+const STILL_WANTED: Duration = Duration::from_secs(1);
+const AUDITION: Size = Size::new(256, 256);
+/// A thumbnail shows its scene after this many seconds, which pass this many times faster than the show's.
+const THUMBNAIL_AGE: f64 = 3.0;
+const THUMBNAIL_SPEED: f64 = 3.0;
+
+pub struct Booth {
+    hub: Arc<Hub>,
+    /// Draws auditions.
+    pub renderer: Renderer,
+    canvas: Size,
+    /// The scenes whose thumbnails have been ordered, and how many have been in all.
+    pictured: HashSet<SceneId>,
+    versions: u64,
+    /// The scene that is auditioned and the one that plays alone, each with its age.
+    auditioned: Option<(SceneId, f64)>,
+    playing: Option<(SceneId, f64)>,
+    cue_wanted: Option<Instant>,
+    /// When the last snapshot, whole snapshot, frame, preview and picture of the cue were made.
+    made: [Instant; 5],
+}
+
+impl Booth {
+    pub fn new(hub: Arc<Hub>, main: &Renderer, canvas: Size) -> Result<Self> {
+        let (canvas, made) = (canvas.within(AUDITION), [Instant::now(); 5]);
+        let (pictured, versions, auditioned, playing, cue_wanted) = Default::default();
+        Ok(Self {
+            hub,
+            renderer: main.sibling(canvas)?,
+            canvas,
+            pictured,
+            versions,
+            auditioned,
+            playing,
+            cue_wanted,
+            made,
+        })
+    }
+
+    /// The cued scene while a page watches it, or else one that lacks its thumbnail.
+    pub fn audition(&mut self, engine: &Engine) -> Option<Audition> {
+        if self.hub.cues.is_wanted() {
+            self.cue_wanted = Some(Instant::now());
+        }
+        let (current, can_play) =
+            (engine.scene(), |scene: &SceneId| !engine.plays(*scene) && self.renderer.scenes.is_ready(*scene));
+        let cue =
+            engine.cued().filter(|_| self.cue_wanted.is_some_and(|at| at.elapsed() < STILL_WANTED)).filter(can_play);
+        let unpictured = || {
+            let count = if self.has_a_page() { engine.repertoire().setlists[current.setlist].scenes.len() } else { 0 };
+            (0..count)
+                .map(|scene| SceneId { scene, ..current })
+                .filter(|scene| !self.pictured.contains(scene))
+                .find(can_play)
+        };
+        let (scene, speed) = cue.map(|cue| (cue, 1.0)).or_else(|| Some((unpictured()?, THUMBNAIL_SPEED)))?;
+        Some(Audition { scene, canvas: self.canvas, speed })
+    }
+
+    fn has_a_page(&self) -> bool {
+        self.hub.thumbnails.receiver_count() > 0
+    }
+
+    pub fn tick(&mut self, plan: &Plan) -> Result<()> {
+        let aged = |before: Option<(SceneId, f64)>, plan: &Plan| {
+            let [only] = &plan.voices[..] else { return None };
+            let age = before.filter(|(scene, _)| *scene == only.voice.scene && !plan.clear).map_or(0.0, |(_, age)| age);
+            (plan.brightness > 0.5).then_some((only.voice.scene, age + f64::from(plan.dt)))
+        };
+        self.playing = aged(self.playing, plan);
+        self.auditioned = plan.audition.as_ref().and_then(|audition| aged(self.auditioned, audition));
+        plan.audition.iter().filter(|_| plan.advances).try_for_each(|audition| self.renderer.tick(audition))
+    }
+
+    /// An edited scene needs a new thumbnail.
+    pub fn forget(&mut self, scene: SceneId) {
+        self.pictured.remove(&scene);
+        (self.auditioned, self.playing) = (None, None);
+    }
+
+    fn is_due<T>(&mut self, which: usize, latest: &Latest<T>, every: Duration) -> bool {
+        let is_due = latest.is_wanted() && self.made[which].elapsed() >= every;
+        if is_due {
+            self.made[which] = Instant::now();
+        }
+        is_due
+    }
+
+    /// Orders the pictures that are due, before `main` draws.
+    pub fn order(&mut self, main: &mut Renderer, engine: &Engine) {
+        let hub = self.hub.clone();
+        let order = |is_preview, format, latest: fn(&Hub) -> &Latest<Picture>| {
+            let hub = hub.clone();
+            Order { is_preview, done: Box::new(move |shot| latest(&hub).put(Picture::new(shot, format))) }
+        };
+        if self.is_due(2, &hub.frames, PREVIEWS_EVERY) {
+            main.orders.push(order(false, ImageFormat::Png, |hub| &hub.frames));
+        }
+        if self.is_due(3, &hub.previews, PREVIEWS_EVERY) {
+            main.orders.push(order(true, ImageFormat::Jpeg, |hub| &hub.previews));
+        }
+        if self.auditioned.is_some_and(|(scene, _)| engine.cued() == Some(scene))
+            && self.is_due(4, &hub.cues, PREVIEWS_EVERY)
+        {
+            self.renderer.orders.push(order(false, ImageFormat::Jpeg, |hub| &hub.cues));
+        }
+        main.orders.extend(self.thumbnail(self.playing, true));
+        let thumbnail = self.thumbnail(self.auditioned, false);
+        self.renderer.orders.extend(thumbnail);
+        self.renderer.draw_unseen();
+        self.renderer.submit();
+    }
+
+    fn thumbnail(&mut self, aged: Option<(SceneId, f64)>, is_preview: bool) -> Option<Order> {
+        let (scene, _) =
+            aged.filter(|(scene, age)| *age >= THUMBNAIL_AGE && self.has_a_page() && self.pictured.insert(*scene))?;
+        self.versions += 1;
+        let (hub, version) = (self.hub.clone(), self.versions);
+        let store = move |shot| {
+            let picture = Arc::new(Picture::new(shot, ImageFormat::Jpeg));
+            hub.thumbnails.send_modify(|all| drop(all.insert(scene, (version, picture))));
+        };
+        Some(Order { is_preview, done: Box::new(store) })
+    }
+
+    pub fn publish(&mut self, engine: &Engine, health: Health) {
+        let hub = self.hub.clone();
+        for (which, (latest, whole)) in [(&hub.snapshots, false), (&hub.wholes, true)].into_iter().enumerate() {
+            if self.is_due(which, latest, SNAPSHOTS_EVERY) {
+                latest.put(Snapshot { view: engine.view(whole), health });
+            }
+        }
+    }
+}

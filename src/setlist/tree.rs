@@ -1,0 +1,43 @@
+//! Finds places in a setlist's YAML, in order to change them.
+
+use anyhow::Result;
+use serde_yaml::Value as Yaml;
+
+use super::Scene;
+use crate::yaml::scalar_text;
+
+pub fn parse(text: &str) -> Result<Yaml> {
+    let mut tree: Yaml = serde_yaml::from_str(text)?;
+    tree.apply_merge()?;
+    Ok(tree)
+}
+
+/// Where one of a scene's stages stands in its chain.
+pub fn place(scene: &Scene, stage: usize) -> usize {
+    scene.stages[..stage].iter().filter(|earlier| earlier.chain == scene.stages[stage].chain).count()
+}
+
+/// The text under `name` in a map.
+pub fn text(map: &Yaml, name: &str) -> Option<String> {
+    scalar_text(&map[key(map, name)?])
+}
+
+/// The key of a map that is `name` in some letter case.
+pub fn key(map: &Yaml, name: &str) -> Option<String> {
+    let keys = || map.as_mapping().into_iter().flat_map(|map| map.keys()).filter_map(Yaml::as_str);
+    keys().find(|key| *key == name).or_else(|| keys().find(|key| key.eq_ignore_ascii_case(name))).map(String::from)
+}
+
+/// What stands under `name`, which is added if it is missing.
+pub fn entry<'a>(map: &'a mut Yaml, name: &str) -> &'a mut Yaml {
+    let key = key(map, name).unwrap_or_else(|| name.into());
+    &mut map[key]
+}
+
+/// What stands under a stage's effect, which a bare name first has to be given.
+pub fn settings(stage: &mut Yaml) -> Option<&mut Yaml> {
+    if !stage.is_mapping() {
+        *stage = Yaml::Mapping([(stage.clone(), Yaml::Null)].into_iter().collect());
+    }
+    stage.as_mapping_mut()?.values_mut().next()
+}

@@ -1,0 +1,33 @@
+// The arithmetic of a 5×5 kernel, as shaders/fir.wgsl applies it.
+
+export const CENTRE = 12;
+
+/** With the centre weight that makes the sum 1. @param {number[]} weights */
+export function balanced(weights) {
+  return weights.with(CENTRE, 1 - weights.reduce((sum, weight, n) => (n === CENTRE ? sum : sum + weight), 0));
+}
+
+/** The weights that act. @param {number[]} weights @param {number} contrast @param {number} drift */
+export function shaped(weights, contrast, drift) {
+  return balanced(
+    weights.map((weight, n) => {
+      const even = (weight + weights[24 - n]) / 2;
+      return 0.04 + contrast * (even - 0.04 + drift * (weight - even));
+    }),
+  );
+}
+
+/**
+ * What one step does to stripes of `across` and `down` cycles for each tap. They grow if `gain` is over 1,
+ * and strobe if a step also turns light into dark.
+ * @param {number[]} weights @param {number} persistence @param {number} across @param {number} down
+ */
+export function response(weights, persistence, across, down) {
+  let [real, imaginary] = [persistence, 0];
+  weights.forEach((weight, n) => {
+    const angle = 2 * Math.PI * (across * ((n % 5) - 2) + down * (Math.floor(n / 5) - 2));
+    real += (1 - persistence) * weight * Math.cos(angle);
+    imaginary += (1 - persistence) * weight * Math.sin(angle);
+  });
+  return { gain: Math.hypot(real, imaginary), strobes: real < 0 };
+}

@@ -1,0 +1,56 @@
+// The top bar, the errors, and the last thing that the show said.
+
+import { toggle } from "./controls.js";
+import { box, make, pad, part } from "./dom.js";
+import { learnButton } from "./learn.js";
+import { global, number, set, state, value, watch } from "./show.js";
+
+export const INPUTS = ["Sound", "MIDI", "OSC"];
+
+/** @param {number} input */
+export function lamp(input) {
+  const element = make("span", { className: "lamp" }, INPUTS[input]);
+  return watch(element, ["heard", "health", "/signal/level"], () => {
+    const isSound = input === 0;
+    element.classList.toggle("present", isSound ? state.health.hears_sound : state.heard[input] !== null);
+    element.classList.toggle(
+      "lit",
+      isSound ? state.health.hears_sound && number("/signal/level") > 0.01 : Boolean(state.heard[input]?.is_fresh),
+    );
+    element.title = state.heard[input]?.text ?? "Nothing yet";
+  });
+}
+
+function setlists() {
+  const select = make("select", { ariaLabel: "Setlist", onchange: () => set("/setlist/go", Number(select.value)) });
+  let built = "";
+  return watch(select, ["layout", "/setlist/go"], () => {
+    const wanted = JSON.stringify([state.layout.setlists, value("/setlist/go")]);
+    if (built === wanted) return;
+    built = wanted;
+    select.replaceChildren(
+      ...state.layout.setlists.map(([place, name]) =>
+        make("option", { value: String(place), selected: name === value("/setlist/go")[0] }, name),
+      ),
+    );
+  });
+}
+
+export function buildStatus() {
+  const rate = make("span", { className: "rate" });
+  watch(rate, ["health"], () => {
+    const { fps, frame_ms, dropped } = state.health;
+    rate.textContent = `${fps.toFixed(0)} fps · ${frame_ms.toFixed(1)} ms · ${dropped} dropped`;
+  });
+  const blackout = toggle(global("/master/blackout"), "Blackout", pad);
+  blackout.id = "blackout";
+  part("top").append(setlists(), box("lamps", ...INPUTS.map((_, input) => lamp(input))), rate, learnButton(), blackout);
+
+  watch(part("errors"), ["errors"], () =>
+    part("errors").replaceChildren(...state.errors.map((error) => make("p", {}, error))),
+  );
+  watch(part("note"), ["note"], () => {
+    part("note").textContent = state.note?.text ?? "";
+    part("note").classList.toggle("bad", state.note?.is_bad ?? false);
+  });
+}

@@ -1,0 +1,176 @@
+// OSCQuery with the `oscquery` package as the client, and who gets in.
+
+import assert from "node:assert/strict";
+import { once } from "node:events";
+import { get } from "node:http";
+import { connect } from "node:net";
+import { test } from "node:test";
+import { OSCQueryDiscovery } from "oscquery";
+import WebSocket from "ws";
+import { eventually, HOME, Studio } from "./studio.js";
+
+const SETLIST = `scenes:
+  - { name: one, source: [solid: { color: "#ff8000" }], loop: [decay], post: [kaleido] }
+  - { name: two, loop: [swirl] }`;
+const OPEN = "--audio off --midi off --osc 0.0.0.0:9000 --http 0.0.0.0:9001";
+const UPGRADE = {
+  Connection: "Upgrade",
+  Upgrade: "websocket",
+  "Sec-WebSocket-Version": 13,
+  "Sec-WebSocket-Key": "AAAAAAAAAAAAAAAAAAAAAA==",
+};
+
+/** The status of a request, which comes from another computer if `from` names one. */
+function status(path, headers = {}, from = undefined) {
+  return new Promise((resolve, reject) => {
+    const request = get({
+      host: from ? "192.0.2.1" : "127.0.0.1",
+      port: 9001,
+      localAddress: from,
+      path,
+      headers,
+      agent: false,
+    });
+    const answer = (reply) => (resolve(reply.statusCode), reply.socket.destroy());
+    request.on("response", answer).on("upgrade", answer).on("error", reject);
+  });
+}
+
+function message(address, number) {
+  const packet = Buffer.alloc(4 * Math.floor(address.length / 4) + 12);
+  packet.write(address);
+  packet.write(",f", packet.length - 8);
+  packet.writeFloatBE(number, packet.length - 4);
+  return packet;
+}
+
+test("a client finds the show by mDNS and reads its whole tree", async (t) => {
+  const studio = new Studio(t);
+  await studio.play(SETLIST, OPEN);
+  const discovery = new OSCQueryDiscovery();
+  t.after(() => discovery.stop());
+  discovery.start();
+  await eventually("the show is found", () => discovery.getServices().length > 0);
+  const [show] = discovery.getServices();
+  assert.deepEqual(
+    [show.hostInfo.oscPort, show.hostInfo.oscTransport, show.hostInfo.extensions.LISTEN],
+    [9000, "UDP", true],
+  );
+  const node = (address) => show.resolvePath(address).serialize();
+  const { TYPE, RANGE, VALUE, DESCRIPTION } = node("/fx/decay/half_life");
+  assert.deepEqual([TYPE, RANGE[0].MIN, RANGE[0].MAX, VALUE, DESCRIPTION.length > 0], ["f", 0.02, 60, [0.5], true]);
+  const kinds = [
+    "/fx/kaleido/segments",
+    "/fx/solid/color",
+    "/fx/solid/color/g",
+    "/master/blackout",
+    "/scene/next",
+    "/scene/go",
+    "/signal/bass",
+    "/knob/master/trails",
+  ];
+  assert.deepEqual(
+    kinds.map((address) => node(address).TYPE + node(address).ACCESS).join(" "),
+    "i3 r3 f3 T3 N2 s3 f1 f3",
+  );
+  assert.deepEqual([node("/scene/go").RANGE[0].VALS, node("/fx/solid/color").VALUE], [["one", "two"], ["#FF8000FF"]]);
+  assert.deepEqual(node("/scenes/two/fx/swirl/amount").VALUE, [90]);
+  assert.deepEqual(await (await fetch(`${HOME}/fx/decay/half_life?UNIT`)).json(), { UNIT: ["time.second"] });
+  assert.deepEqual(
+    await Promise.all(["/fx/none", "/fx?COLOUR", "/scene/next?VALUE"].map((path) => status(path))),
+    [404, 400, 204],
+  );
+});
+
+test("a socket listens, plays and hears of changed paths, while one that never reads holds nothing up", async (t) => {
+  const studio = new Studio(t);
+  await studio.play(SETLIST);
+  const [socket, deaf, heard] = [new WebSocket(HOME), new WebSocket(`${HOME}/api/socket`), []];
+  t.after(() => [socket, deaf].forEach((open) => open.terminate()));
+  socket.on("message", (data) => heard.push(data));
+  await Promise.all([once(socket, "open"), once(deaf, "open")]);
+  deaf.pause();
+  const hears = (what) => eventually(`the socket hears ${what}`, () => heard.some((data) => data.includes(what)));
+  for (const DATA of ["/master/trails", "/scenes/two/fx/swirl/amount"])
+    socket.send(JSON.stringify({ COMMAND: "LISTEN", DATA }));
+  await hears(message("/master/trails", 1));
+  socket.send(message("/master/trails", 2));
+  await hears(message("/master/trails", 2));
+  socket.send(JSON.stringify({ COMMAND: "IGNORE", DATA: "/master/trails" }));
+  for (const junk of [
+    "{",
+    Buffer.from("junk"),
+    message("/master/trails", 3),
+    message("/scenes/two/fx/swirl/amount", 7),
+  ])
+    socket.send(junk);
+  await hears(message("/scenes/two/fx/swirl/amount", 7));
+  socket.send(message("/scene/go", 2));
+  await hears('"PATH_CHANGED","DATA":"/fx"');
+  assert.ok(!heard.some((data) => data.equals(message("/master/trails", 3))));
+  socket.send(Buffer.alloc(70_000));
+  await once(socket, "close");
+  assert.equal((await (await fetch(`${HOME}/api/status`)).json()).scene, "two");
+});
+
+test("other sites, long requests and paths to files are refused", async (t) => {
+  const studio = new Studio(t);
+  await studio.play(SETLIST);
+  const foreign = [
+    { Host: "elsewhere.invalid" },
+    { Host: "192.0.2.9" },
+    { Origin: "null" },
+    { Origin: "http://127.0.0.1:8000" },
+  ];
+  for (const headers of foreign) assert.equal(await status("/api/socket", { ...UPGRADE, ...headers }), 403);
+  assert.equal(
+    await status("/api/socket", { ...UPGRADE, Host: "localhost:9001", Origin: "http://localhost:9001" }),
+    101,
+  );
+  for (const path of ["/api/page/..%2F..%2FCargo.toml", "/api/page/../show.yaml", "/show.yaml"])
+    assert.equal(await status(path), 404);
+  const long = connect(9001, "127.0.0.1").on("error", () => {});
+  long.write(`GET / HTTP/1.1\r\nHost: ${"a".repeat(17_000)}`);
+  assert.match(String(await once(long, "data")), /^HTTP\/1.1 431/);
+  long.destroy();
+
+  const page = new WebSocket(`${HOME}/api/socket`);
+  t.after(() => page.terminate());
+  let said = "";
+  page.on("message", (data) => (said += data));
+  await once(page, "open");
+  page.send(JSON.stringify({ edit: { scene: "one", do: "add", chain: "post", effect: "./show.yaml" } }));
+  await eventually("the edit is refused", () => said.includes("there is no effect `./show.yaml` to add"));
+});
+
+test("opened to the network, the page needs the token and OSCQuery obeys the list of senders", async (t) => {
+  const studio = new Studio(t);
+  studio.write("config.yaml", "osc: { senders: [192.0.2.3] }");
+  const show = await studio.play(SETLIST, OPEN);
+  const [link, token] = show.log.match(/http:\/\/192.0.2.1:9001\/\?token=(\w+)/);
+  const html = { Accept: "text/html" };
+  for (const [path, headers] of [
+    ["/", html],
+    [`/?token=${"0".repeat(32)}`, html],
+    ["/api/socket", UPGRADE],
+    ["/api/frame.png"],
+    ["/"],
+    ["/", UPGRADE],
+  ]) {
+    assert.equal(await status(path, headers, "192.0.2.2"), 403, path);
+  }
+  assert.deepEqual(
+    [await status("/", {}, "192.0.2.3"), await status("/", html, "192.0.2.3"), await status("/", html)],
+    [200, 403, 403],
+  );
+  assert.equal(await status(`/api/frame.png?token=${token}`, {}, "192.0.2.2"), 200);
+  assert.match(show.log, /█▀|▀█/);
+
+  const page = await studio.page(link);
+  await studio.stop(show);
+  await page.getByText("Waiting for the show").waitFor();
+  await studio.play(SETLIST, OPEN);
+  await page.reload();
+  await page.getByRole("button", { name: "Blackout" }).click();
+  await studio.sees([0, 0, 0]);
+});
