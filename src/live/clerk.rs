@@ -1,10 +1,6 @@
 //! Does what a performer edits, saves or teaches, on a thread of its own.
 
-use std::{
-    path::{Path, PathBuf},
-    sync::Arc,
-    thread::JoinHandle,
-};
+use std::{path::PathBuf, sync::Arc, thread::JoinHandle};
 
 use anyhow::Result;
 use crossbeam_channel::{Receiver, Sender};
@@ -14,8 +10,7 @@ use crate::{
     board,
     io::learned,
     render::Scenes,
-    setlist::{Change, Edit, Mapping, SceneId, Setlist, saved_text},
-    storing,
+    setlist::{Change, Edit, Mapping, SceneId, Setlist},
 };
 
 const QUEUED_JOBS: usize = 256;
@@ -55,9 +50,11 @@ impl Clerk {
                 match job {
                     Job::Save(setlist, scene, changes) => {
                         board::clear("saving");
-                        let save =
-                            |edits: &[Edit], shaders: &[PathBuf]| save(&setlist, edits, &changes, &state, shaders);
-                        stored("saving", editor.save(&setlist, scene.as_deref(), &changes, save), "nothing was saved");
+                        stored(
+                            "saving",
+                            editor.save(&setlist, scene.as_deref(), &changes, &state),
+                            "nothing was saved",
+                        );
                     }
                     Job::StoreLearned(mappings) => {
                         stored(
@@ -81,22 +78,4 @@ impl Drop for Clerk {
             drop(self.thread.take().map(JoinHandle::join));
         }
     }
-}
-
-/// An embedded setlist has no file, so a copy goes to the state folder.
-fn save(setlist: &Setlist, edits: &[Edit], changes: &[Change], state: &Path, shaders: &[PathBuf]) -> Result<()> {
-    let path =
-        if setlist.is_embedded { state.join(format!("{}.yaml", setlist.file)) } else { setlist.file.clone().into() };
-    let Some(text) = saved_text(setlist, &path, edits, changes, shaders)? else {
-        log::info!(
-            "Nothing to save: {} has these values",
-            if path.exists() { path.display().to_string() } else { setlist.file.clone() }
-        );
-        return Ok(());
-    };
-    let backup = path.exists().then(|| storing::back_up(&path)).transpose()?;
-    storing::replace(&path, &text)?;
-    let backup = backup.map_or(String::new(), |backup| format!(", and kept it as it was in {}", backup.display()));
-    log::info!("Saved {}{backup}", path.display());
-    Ok(())
 }

@@ -1,13 +1,18 @@
 //! The edits that have been made to scenes during the show, until they are saved or undone.
 
-use std::{collections::HashMap, path::PathBuf};
+use std::{
+    collections::HashMap,
+    path::{Path, PathBuf},
+};
 
 use anyhow::{Context, Result};
 
 use crate::{
     fuse,
     render::Scenes,
-    setlist::{Change, Edit, SceneId, Setlist, edited, with_changes},
+    setlist::{Change, Edit, SceneId, Setlist, edited, saved_text},
+    storing,
+    yaml::read_text,
 };
 
 pub struct Editor {
@@ -58,22 +63,32 @@ impl Editor {
         Ok((scene, self.newest.insert(scenes.revised(scene, setlist)?).clone()))
     }
 
-    /// Hands `save` the edits of one scene, or without one of all. If it succeeds, an undo goes back to what it saved.
-    pub fn save(
-        &mut self,
-        setlist: &Setlist,
-        scene: Option<&str>,
-        changes: &[Change],
-        save: impl FnOnce(&[Edit], &[PathBuf]) -> Result<()>,
-    ) -> Result<()> {
-        let (base, edits) =
-            self.drafts.entry(setlist.file.clone()).or_insert_with(|| (setlist.text.clone(), Vec::new()));
+    /// Writes one scene, or without one all, into the setlist's file as that is now. An embedded setlist has no file,
+    /// so a copy goes to the `state` folder. Afterwards an undo goes back to what was saved.
+    pub fn save(&mut self, setlist: &Setlist, scene: Option<&str>, changes: &[Change], state: &Path) -> Result<()> {
+        let file = &setlist.file;
+        let (base, edits) = self.drafts.entry(file.clone()).or_insert_with(|| (setlist.text.clone(), Vec::new()));
         let (saved, others): (Vec<_>, _) =
             edits.iter().cloned().partition(|edit| scene.is_none_or(|scene| scene == edit.scene));
-        let new_base =
-            with_changes(&setlist.file, edited(&setlist.file, base, &saved, &self.shaders)?, changes, &self.shaders)?;
-        save(&saved, &self.shaders)?;
+        let new_base = saved_text(file, base, &saved, changes, &self.shaders)?;
+        if setlist.is_embedded {
+            write(&state.join(format!("{file}.yaml")), &new_base)?;
+        } else {
+            write(Path::new(file), &saved_text(file, &read_text(Path::new(file))?, &saved, changes, &self.shaders)?)?;
+        }
         (*base, *edits) = (new_base, others);
         Ok(())
     }
+}
+
+fn write(path: &Path, text: &str) -> Result<()> {
+    if read_text(path).is_ok_and(|before| before == text) {
+        log::info!("Nothing to save: {} has these values", path.display());
+        return Ok(());
+    }
+    let backup = path.exists().then(|| storing::back_up(path)).transpose()?;
+    storing::replace(path, text)?;
+    let backup = backup.map_or(String::new(), |backup| format!(", and kept it as it was in {}", backup.display()));
+    log::info!("Saved {}{backup}", path.display());
+    Ok(())
 }

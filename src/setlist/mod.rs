@@ -31,7 +31,7 @@ pub use mapping::{Led, Mapping, OscMapping, Sender};
 pub use modulation::{Modulation, Origin};
 pub use profile::Profile;
 pub use repertoire::{Repertoire, SceneId};
-pub use save::{Change, Place, saved_text, with_changes};
+pub use save::{Change, Place, saved_text};
 pub use scene::{Sampling, Scene};
 pub use signal::{Cycle, Envelope, Follows, Shape, Signal, StepShape};
 pub use stage::Stage;

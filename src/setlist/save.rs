@@ -1,18 +1,15 @@
 //! Writes what a performer set into a setlist's text.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use anyhow::{Context, Result, bail};
 use serde_yaml::Value as Yaml;
 
 use super::{
-    Edit, Setlist, edited, embedded,
+    Edit, Setlist, edited,
     tree::{self, entry, key, settings},
 };
-use crate::{
-    param::Value,
-    yaml::{read_text, rewrite},
-};
+use crate::{param::Value, yaml::rewrite};
 
 /// Places go by names, because the file may have been edited since it was loaded.
 #[derive(Clone, Debug)]
@@ -35,26 +32,12 @@ pub struct Change {
     pub value: Value,
 }
 
-/// The text of the file at `path` with `edits` and then `changes`, unless it has them already. An embedded setlist stands in for a
-/// file that does not exist yet.
-pub fn saved_text(
-    setlist: &Setlist,
-    path: &Path,
-    edits: &[Edit],
-    changes: &[Change],
-    shaders: &[PathBuf],
-) -> Result<Option<String>> {
-    let before = match embedded::text(&setlist.file).filter(|_| setlist.is_embedded && !path.exists()) {
-        Some(text) => text.into(),
-        None => read_text(path)?,
-    };
-    let file = path.display().to_string();
-    Ok(Some(with_changes(&file, edited(&file, &before, edits, shaders)?, changes, shaders)?)
-        .filter(|after| *after != before))
+/// The `text` of the setlist at `file`, with `edits` and then `changes`.
+pub fn saved_text(file: &str, text: &str, edits: &[Edit], changes: &[Change], shaders: &[PathBuf]) -> Result<String> {
+    with_changes(file, edited(file, text, edits, shaders)?, changes, shaders)
 }
 
-/// The `text` of the setlist at `file`, with `changes`.
-pub fn with_changes(file: &str, mut text: String, changes: &[Change], shaders: &[PathBuf]) -> Result<String> {
+fn with_changes(file: &str, mut text: String, changes: &[Change], shaders: &[PathBuf]) -> Result<String> {
     let parse = |text: &str| Setlist::parse_at(file, text, shaders);
     let mut tree = tree::parse(&text)?;
     let mut wanted = parse(&text)?;

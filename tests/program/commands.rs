@@ -145,11 +145,13 @@ fn the_listed_defaults_are_what_a_setlist_takes() {
 }
 
 #[test]
-fn bench_times_each_change_of_scene() {
+fn bench_times_each_change_of_scene_and_an_open_page() {
     let studio = Studio::new();
     studio.write("show.yaml", "{ fade: 5, scenes: [{ name: a, source: [dot] }, { name: b, source: [ring] }] }");
     let report: Value =
-        serde_json::from_str(&studio.succeed(PROGRAM, "bench show.yaml --size 64x36 --frames 4 --json")).unwrap();
+        serde_json::from_str(&studio.succeed(PROGRAM, "bench show.yaml --size 64x36 --frames 4 --page --json"))
+            .unwrap();
+    assert!(report["page_ratio"].as_f64() > Some(0.0), "{report}");
     let [change] = &report["changes"].as_array().unwrap()[..] else { panic!("{report}") };
     assert!(change["from"] == "a" && change["to"] == "b" && change["worst_ms"].as_f64() > Some(0.0), "{change}");
 }

@@ -38,6 +38,21 @@ fn osc_plays_the_whole_screen_through_bad_packets() {
 }
 
 #[test]
+fn a_show_in_a_window_serves_its_picture_in_the_right_colours() {
+    let mut studio = Studio::with_display();
+    let show = studio.play(COLORS, QUIET);
+    let page = studio.log(&show).split_once("Page: ").unwrap().1.split_once(' ').unwrap().0.to_owned();
+    for picture in ["frame.png", "preview.jpg"] {
+        studio.succeed("curl", &format!("--fail --noproxy * --output {picture} {page}api/{picture}"));
+        assert!(mean(&studio.picture(picture)).iter().zip(RED).all(|(found, part)| (found - part).abs() < 0.02));
+    }
+    studio.see(RED);
+    let taken =
+        studio.fail(1, &format!("--osc off --http {}", page.trim_start_matches("http://").trim_end_matches('/')));
+    assert!(taken.contains("cannot serve the page") && taken.contains("--http"), "{taken}");
+}
+
+#[test]
 fn keys_play_the_show_and_no_single_key_ends_it() {
     let mut studio = Studio::with_display();
     let show = studio.play(COLORS, QUIET);

@@ -8,9 +8,7 @@ fn saved(text: &str, trigger: &str, play: impl FnOnce(&mut Player) -> &mut Playe
     let Some(Request::Save { setlist, changes, .. }) = player.engine.requests.pop() else {
         panic!("nothing was to be saved")
     };
-    let file = tempfile::NamedTempFile::new().unwrap();
-    std::fs::write(&file, text).unwrap();
-    saved_text(&setlist, file.path(), &[], &changes, &[]).unwrap().unwrap_or(text.into())
+    saved_text(&setlist.file, text, &[], &changes, &[]).unwrap()
 }
 
 #[test]

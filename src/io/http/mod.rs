@@ -91,7 +91,7 @@ pub fn serve(
         .layer(axum::middleware::from_fn_with_state(server.clone(), door::guard))
         .with_state(server);
 
-    let runtime = tokio::runtime::Builder::new_current_thread().enable_all().max_blocking_threads(2).build()?;
+    let runtime = tokio::runtime::Builder::new_current_thread().enable_all().max_blocking_threads(8).build()?;
     listener.set_nonblocking(true)?;
     let listener = runtime.block_on(async { tokio::net::TcpListener::from_std(listener) })?;
     std::thread::spawn(move || runtime.block_on(accept(listener, router)));
