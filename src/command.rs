@@ -2,6 +2,8 @@
 
 use std::{fmt, sync::Arc, time::Instant};
 
+use serde_json::Value as Json;
+
 use crate::param::Color;
 
 #[derive(Clone, Debug, PartialEq)]
@@ -34,6 +36,20 @@ pub enum Arg {
     Number(f64),
     Text(String),
     Color(Color),
+}
+
+impl Arg {
+    /// The arguments of a message that came as JSON. Nothing if they hold an object.
+    pub fn all_in(value: Json) -> Option<Vec<Self>> {
+        Some(match value {
+            Json::Null => Vec::new(),
+            Json::Bool(switch) => vec![Self::Number(switch.into())],
+            Json::Number(number) => vec![Self::Number(number.as_f64()?)],
+            Json::String(text) => vec![Self::Text(text)],
+            Json::Array(values) => values.into_iter().map(Self::all_in).collect::<Option<Vec<_>>>()?.concat(),
+            Json::Object(_) => return None,
+        })
+    }
 }
 
 impl Command {

@@ -27,8 +27,14 @@ pub struct View {
     pub learning: Option<String>,
     pub mapped: Vec<Mapped>,
     pub spectrum: [f32; SPECTRUM_BARS],
-    /// What is set in the setlist's own controls and in each scene's stages, if that was asked for.
-    whole: Option<(Vec<Value>, Vec<Vec<Vec<Value>>>)>,
+    whole: Option<Whole>,
+}
+
+/// All that is set in a setlist.
+struct Whole {
+    own: Vec<Value>,
+    /// By scene, stage and parameter.
+    scenes: Vec<Vec<Vec<Value>>>,
 }
 
 impl Engine {
@@ -54,7 +60,7 @@ impl Engine {
             learning: self.midi.learning(),
             mapped: self.mapped(),
             spectrum: self.plan.sound.spectrum,
-            whole: whole.then(|| (set(&act.own), scenes.collect())),
+            whole: whole.then(|| Whole { own: set(&act.own), scenes: scenes.collect() }),
         }
     }
 }
@@ -76,7 +82,7 @@ impl View {
 
     pub fn value(&self, address: &str) -> Option<Vec<Arg>> {
         self.values.get(address).cloned().or_else(|| {
-            let ((own, scenes), target) = (self.whole.as_ref()?, self.setlist().target(self.focus, address)?);
+            let (Whole { own, scenes }, target) = (self.whole.as_ref()?, self.setlist().target(self.focus, address)?);
             let value = match target.stage {
                 Some(stage) => &scenes[target.scene][stage][target.param],
                 None => &own[target.param.checked_sub(Global::ALL.len())?],

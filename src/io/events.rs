@@ -57,8 +57,8 @@ fn parse(text: &str) -> Result<Option<(f64, Command)>> {
         }
         Line { version: Some(_), t: None, osc: None, midi: None, .. } => Ok(None),
         Line { t: Some(t), osc: Some(address), args: values, midi: None, .. } => {
-            let mut args = Vec::new();
-            flatten(values, &mut args)?;
+            let args =
+                Arg::all_in(values).ok_or_else(|| anyhow!("`args` holds numbers, booleans and text; {EXAMPLE}"))?;
             Ok(Some((t, Command::Set { address, args })))
         }
         Line { t: Some(t), osc: None, midi: Some(message), port, .. } => {
@@ -71,17 +71,4 @@ fn parse(text: &str) -> Result<Option<(f64, Command)>> {
         }
         _ => bail!("an event needs `t`, and either `osc` or `midi`; {EXAMPLE}"),
     }
-}
-
-/// Reads the arguments of a message that came as JSON.
-pub fn flatten(value: Value, args: &mut Vec<Arg>) -> Result<()> {
-    match value {
-        Value::Null => {}
-        Value::Bool(switch) => args.push(Arg::Number(switch.into())),
-        Value::Number(number) => args.extend(number.as_f64().map(Arg::Number)),
-        Value::String(text) => args.push(Arg::Text(text)),
-        Value::Array(values) => values.into_iter().try_for_each(|value| flatten(value, args))?,
-        Value::Object(_) => bail!("`args` holds numbers, booleans and text; {EXAMPLE}"),
-    }
-    Ok(())
 }

@@ -38,14 +38,35 @@ pub struct Booth {
     auditioned: Option<(SceneId, f64)>,
     playing: Option<(SceneId, f64)>,
     cue_wanted: Option<Instant>,
-    /// When the last snapshot, whole snapshot, frame, preview and picture of the cue were made.
-    made: [Instant; 5],
+    rests: Rests,
+}
+
+/// When each kind of thing was last made.
+#[derive(Default)]
+struct Rests {
+    snapshot: Rest,
+    whole: Rest,
+    frame: Rest,
+    preview: Rest,
+    cue: Rest,
+}
+
+#[derive(Default)]
+struct Rest(Option<Instant>);
+
+impl Rest {
+    /// Whether another is wanted, and it is time for one. If so, the next rest starts.
+    fn ends<T>(&mut self, latest: &Latest<T>, length: Duration) -> bool {
+        let ends = latest.is_wanted() && self.0.is_none_or(|made| made.elapsed() >= length);
+        self.0 = ends.then(Instant::now).or(self.0);
+        ends
+    }
 }
 
 impl Booth {
     pub fn new(hub: Arc<Hub>, main: &Renderer, canvas: Size) -> Result<Self> {
-        let (canvas, made) = (canvas.within(AUDITION), [Instant::now(); 5]);
-        let (pictured, versions, auditioned, playing, cue_wanted) = Default::default();
+        let canvas = canvas.within(AUDITION);
+        let (pictured, versions, auditioned, playing, cue_wanted, rests) = Default::default();
         Ok(Self {
             hub,
             renderer: main.sibling(canvas)?,
@@ -55,7 +76,7 @@ impl Booth {
             auditioned,
             playing,
             cue_wanted,
-            made,
+            rests,
         })
     }
 
@@ -100,14 +121,6 @@ impl Booth {
         (self.auditioned, self.playing) = (None, None);
     }
 
-    fn is_due<T>(&mut self, which: usize, latest: &Latest<T>, every: Duration) -> bool {
-        let is_due = latest.is_wanted() && self.made[which].elapsed() >= every;
-        if is_due {
-            self.made[which] = Instant::now();
-        }
-        is_due
-    }
-
     /// Orders the pictures that are due, before `main` draws.
     pub fn order(&mut self, main: &mut Renderer, engine: &Engine) {
         let hub = self.hub.clone();
@@ -115,14 +128,14 @@ impl Booth {
             let hub = hub.clone();
             Order { is_preview, done: Box::new(move |shot| latest(&hub).put(Picture::new(shot, format))) }
         };
-        if self.is_due(2, &hub.frames, PREVIEWS_EVERY) {
+        if self.rests.frame.ends(&hub.frames, PREVIEWS_EVERY) {
             main.orders.push(order(false, ImageFormat::Png, |hub| &hub.frames));
         }
-        if self.is_due(3, &hub.previews, PREVIEWS_EVERY) {
+        if self.rests.preview.ends(&hub.previews, PREVIEWS_EVERY) {
             main.orders.push(order(true, ImageFormat::Jpeg, |hub| &hub.previews));
         }
         if self.auditioned.is_some_and(|(scene, _)| engine.cued() == Some(scene))
-            && self.is_due(4, &hub.cues, PREVIEWS_EVERY)
+            && self.rests.cue.ends(&hub.cues, PREVIEWS_EVERY)
         {
             self.renderer.orders.push(order(false, ImageFormat::Jpeg, |hub| &hub.cues));
         }
@@ -146,9 +159,11 @@ impl Booth {
     }
 
     pub fn publish(&mut self, engine: &Engine, health: Health) {
-        let hub = self.hub.clone();
-        for (which, (latest, whole)) in [(&hub.snapshots, false), (&hub.wholes, true)].into_iter().enumerate() {
-            if self.is_due(which, latest, SNAPSHOTS_EVERY) {
+        let (hub, rests) = (&self.hub, &mut self.rests);
+        for (latest, rest, whole) in
+            [(&hub.snapshots, &mut rests.snapshot, false), (&hub.wholes, &mut rests.whole, true)]
+        {
+            if rest.ends(latest, SNAPSHOTS_EVERY) {
                 latest.put(Snapshot { view: engine.view(whole), health });
             }
         }

@@ -15,7 +15,6 @@ use crate::{
     board,
     command::{Arg, Command},
     config::AudioInput,
-    io::events::flatten,
     setlist::{Edit, SceneId},
 };
 
@@ -65,10 +64,7 @@ pub async fn talk(server: Arc<Server>, mut socket: WebSocket) -> Option<()> {
 async fn obey(server: &Server, gesture: Gesture) -> Option<()> {
     let ask =
         |ask| server.hub.asks.try_send(ask).unwrap_or_else(|_| log::warn!("the page asks too fast; try that again"));
-    let set = |(address, values)| {
-        let mut args = Vec::new();
-        flatten(values, &mut args).ok().map(|()| Command::Set { address, args })
-    };
+    let set = |(address, values)| Some(Command::Set { address, args: Arg::all_in(values)? });
     match gesture {
         Gesture::Set(sets) => server.command(Command::Bundle(sets.into_iter().map(set).collect::<Option<_>>()?)).await,
         Gesture::Reset(address) => server.command(Command::Reset(address)).await,

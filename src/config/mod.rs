@@ -1,16 +1,18 @@
 //! config.yaml: the venue and the rig.
 
+mod senders;
+
 use std::{
-    net::{IpAddr, SocketAddr, ToSocketAddrs},
+    net::{SocketAddr, ToSocketAddrs},
     path::{Path, PathBuf},
     str::FromStr,
 };
 
 use anyhow::Result;
+pub use senders::Senders;
 
 use crate::{
     asset::resolve,
-    command::{Command, Global, split_knob},
     setlist::{GAIN, GATE, LATENCY, Mapping, OscMapping, Profile, embedded_names},
     size::Size,
     yaml::{Document, Fields, Node, read_text},
@@ -51,33 +53,6 @@ pub struct Config {
     /// Folders of effects.
     pub shaders: Vec<PathBuf>,
     pub warnings: Vec<String>,
-}
-
-/// Who may play over OSC, beside this computer. With none listed, anyone may.
-#[derive(Clone, Default)]
-pub struct Senders(pub Vec<IpAddr>);
-
-impl Senders {
-    pub fn may_play(&self, sender: IpAddr) -> bool {
-        self.0.is_empty() || self.may_write(sender)
-    }
-
-    /// Whether it may ask for what writes a file.
-    pub fn may_write(&self, sender: IpAddr) -> bool {
-        sender.to_canonical().is_loopback() || self.0.contains(&sender.to_canonical())
-    }
-
-    /// Says why `sender` may not give `command`.
-    pub fn judge(&self, sender: IpAddr, command: &Command) -> Result<(), String> {
-        let writes = matches!(command, Command::Set { address, .. } if Global::at(split_knob(address).1).is_some_and(Global::writes_a_file));
-        match if writes { self.may_write(sender) } else { self.may_play(sender) } {
-            true => Ok(()),
-            false => Err(format!(
-                "{sender} may not {}; add it to `osc.senders` in config.yaml",
-                if writes { "learn or save" } else { "play" }
-            )),
-        }
-    }
 }
 
 /// Where to listen, if at all.
@@ -292,7 +267,7 @@ mod tests {
 
     #[test]
     fn the_shipped_config_changes_nothing_and_its_commented_lines_are_valid() {
-        let shipped = include_str!("../config.yaml");
+        let shipped = include_str!("../../config.yaml");
         let (config, usual) = (parse(shipped).unwrap(), Config::default());
         assert_eq!(
             (config.osc, config.audio, config.size, config.midi_ports),
@@ -311,19 +286,6 @@ mod tests {
         let config = parse("audio: { input: set.mp3, channels: [3, 4], gain: 6 }\nosc: { listen: off }").unwrap();
         assert_eq!(config.audio, AudioInput::File("venue/set.mp3".into()));
         assert_eq!((config.channels, config.gain, config.osc), (vec![2, 3], Some(6.0), Listen(None)));
-    }
-
-    #[test]
-    fn strangers_may_play_until_senders_are_listed_and_may_never_save() {
-        let allowed = |config: &str| {
-            let senders = parse(config).unwrap().osc_senders;
-            ["/scene/next", "/knob/scene/save"].map(|address| {
-                [[127, 0, 0, 1], [192, 0, 2, 1], [192, 0, 2, 2]]
-                    .map(|from| senders.judge(from.into(), &Command::set(address, [])).is_ok())
-            })
-        };
-        assert_eq!(allowed(""), [[true; 3], [true, false, false]]);
-        assert_eq!(allowed("osc: { senders: [192.0.2.1] }"), [[true, true, false]; 2]);
     }
 
     #[test]
