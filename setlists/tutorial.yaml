@@ -15,7 +15,7 @@ scenes:
     macros:
       motion: { to: /fx/orbit/speed, range: [0.1, 1.2] }
       <<: &shared
-        colour: [{ to: /fx/orbit/color/r, range: [0, 1] }, { to: /fx/orbit/color/g, range: [1, 0.25] }, { to: /fx/orbit/color/b, range: [1, 0.3] }]
+        colour: [{ to: /fx/orbit/color/r, range: [0, 1] }, { to: /fx/orbit/color/g, range: [1, 0.15] }]
         intensity: { to: /fx/orbit/radius, range: [0.004, 0.03] }
         texture: { to: /fx/orbit/ratio, range: [1.05, 4.3] }
 

@@ -5,6 +5,7 @@ import { once } from "node:events";
 import { get } from "node:http";
 import { connect } from "node:net";
 import { test } from "node:test";
+import { setTimeout as sleep } from "node:timers/promises";
 import { OSCQueryDiscovery } from "oscquery";
 import WebSocket from "ws";
 import { eventually, HOME, Studio } from "./studio.js";
@@ -49,8 +50,13 @@ test("a client finds the show by mDNS and reads its whole tree", async (t) => {
   await studio.play(SETLIST, OPEN);
   const discovery = new OSCQueryDiscovery();
   t.after(() => discovery.stop());
-  discovery.start();
-  await eventually("the show is found", () => discovery.getServices().length > 0);
+  // This client asks once, and mDNS gives no answer within a second of an announcement.
+  await eventually("the show is found", async () => {
+    discovery.stop();
+    discovery.start();
+    await sleep(1500);
+    return discovery.getServices().length > 0;
+  });
   const [show] = discovery.getServices();
   assert.deepEqual(
     [show.hostInfo.oscPort, show.hostInfo.oscTransport, show.hostInfo.extensions.LISTEN],

@@ -3,7 +3,7 @@
 use std::net::{IpAddr, SocketAddr};
 
 use anyhow::Result;
-use mdns_sd::{ServiceDaemon, ServiceInfo};
+use mdns_sd::{IfKind, ServiceDaemon, ServiceInfo};
 use qrcode::{EcLevel, QrCode, render::unicode::Dense1x2};
 
 /// Dropping it withdraws the show from mDNS.
@@ -30,8 +30,10 @@ impl Announcement {
             None => log::info!("Page: http://{http}/ To let a tablet in, start with `--http 0.0.0.0:{}`.", http.port()),
             Some(token) => show_links(http, token),
         }
-        let services = [("_oscjson._tcp.local.", Some(http)), ("_osc._udp.local.", osc)];
-        let open = services.map(|(kind, place)| Some((kind, place.filter(|place| !place.ip().is_loopback())?)));
+        let services = [("_oscjson._tcp.local.", "", Some(http)), ("_osc._udp.local.", "osc-", osc)];
+        let open = services.map(|(kind, prefix, place)| {
+            Some((kind, format!("{prefix}{}.", own_host()), place.filter(|place| !place.ip().is_loopback())?))
+        });
         let open: Vec<_> = open.into_iter().flatten().collect();
         let advertised = (!open.is_empty()).then(|| advertise(&open)).transpose();
         Self(
@@ -73,14 +75,19 @@ fn show_links(http: SocketAddr, token: &str) {
     }
 }
 
-fn advertise(services: &[(&str, SocketAddr)]) -> Result<ServiceDaemon> {
-    let (daemon, host) = (ServiceDaemon::new()?, format!("{}.", own_host()));
-    for (kind, place) in services {
+/// Each service has a host name of its own. A shared address would be announced with one of them only, since mDNS
+/// repeats no record within a second, and simple clients never ask for what an announcement lacks.
+fn advertise(services: &[(&str, String, SocketAddr)]) -> Result<ServiceDaemon> {
+    let daemon = ServiceDaemon::new()?;
+    if services.iter().all(|(.., place)| place.is_ipv4()) {
+        daemon.disable_interface(IfKind::IPv6)?;
+    }
+    for (kind, host, place) in services {
         daemon.register(match place.ip() {
             any if any.is_unspecified() => {
-                ServiceInfo::new(kind, &name(), &host, (), place.port(), None)?.enable_addr_auto()
+                ServiceInfo::new(kind, &name(), host, (), place.port(), None)?.enable_addr_auto()
             }
-            only => ServiceInfo::new(kind, &name(), &host, only, place.port(), None)?,
+            only => ServiceInfo::new(kind, &name(), host, only, place.port(), None)?,
         })?;
     }
     Ok(daemon)
