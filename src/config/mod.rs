@@ -114,10 +114,10 @@ impl Config {
 
     /// Whether a YAML file is meant as a config rather than a setlist.
     pub fn is_meant(path: &Path, document: &Document) -> bool {
-        let entries = document.root().entries().unwrap_or_default();
-        let has = |keys: &[&str]| entries.iter().any(|entry| keys.contains(&entry.key().to_lowercase().as_str()));
-        !has(&["scenes"])
-            && (has(&KEYS[1..]) || path.file_name().is_some_and(|name| name.to_string_lossy().contains("config")))
+        let root = document.root();
+        !root.has("scenes")
+            && (KEYS[1..].iter().any(|key| root.has(key))
+                || path.file_name().is_some_and(|name| name.to_string_lossy().contains("config")))
     }
 
     pub fn parse(path: &Path, text: &str) -> Result<Self> {
@@ -126,14 +126,14 @@ impl Config {
         let top = document.root().fields("a config", &KEYS)?;
         top.warn_of_unbuilt(&["cameras"]);
         let (mut config, folder) = (Self::default(), path.parent().unwrap_or(Path::new("")));
-        for node in top.get("shaders").map(Node::one_or_more).unwrap_or_default() {
+        for node in top.one_or_more("shaders") {
             let shaders = resolve(folder, &node.text()?);
             if !shaders.is_dir() {
                 node.warn(format!("there is no folder {}", shaders.display()));
             }
             config.shaders.push(shaders);
         }
-        for node in top.get("setlists").map(Node::one_or_more).unwrap_or_default() {
+        for node in top.one_or_more("setlists") {
             let (name, path) = node.text().map(|name| (name.clone(), resolve(folder, &name)))?;
             let is_embedded = !path.is_file() && embedded_names().contains(&name.as_str());
             if !is_embedded && !path.is_file() {
@@ -149,13 +149,13 @@ impl Config {
         }
         if let Some(osc) = section(&top, "osc", &["listen", "send", "rate", "senders", "mappings"], &[])? {
             config.osc = osc.optional("listen", parsed)?.unwrap_or(config.osc);
-            for node in osc.get("send").map(Node::one_or_more).unwrap_or_default() {
+            for node in osc.one_or_more("send") {
                 config.osc_send.push(
                     place(&node.text()?).ok_or_else(|| node.expected("places to send to, like \"127.0.0.1:9002\""))?,
                 );
             }
             config.osc_rate = osc.optional("rate", |node| node.number_in(1.0..=120.0))?.unwrap_or(config.osc_rate);
-            for node in osc.get("senders").map(Node::one_or_more).unwrap_or_default() {
+            for node in osc.one_or_more("senders") {
                 config
                     .osc_senders
                     .0
@@ -171,7 +171,7 @@ impl Config {
             if let Some(input) = audio.optional("input", Node::text)? {
                 config.audio = AudioInput::named(&input, folder);
             }
-            for channel in audio.get("channels").map(Node::one_or_more).unwrap_or_default() {
+            for channel in audio.one_or_more("channels") {
                 config.channels.push(channel.whole_in(1..=1024)? as usize - 1);
             }
             config.gain = audio.optional("gain", |node| node.number_in(GAIN.min..=GAIN.max))?;
@@ -179,7 +179,7 @@ impl Config {
             config.latency = audio.optional("latency", |node| node.number_in(LATENCY.min..=LATENCY.max))?;
         }
         if let Some(midi) = section(&top, "midi", &["ports", "mappings", "profile"], &[])? {
-            for node in midi.get("profile").map(Node::one_or_more).unwrap_or_default() {
+            for node in midi.one_or_more("profile") {
                 match node.text()?.as_str() {
                     "auto" => {}
                     "off" => config.finds_profiles = false,

@@ -95,9 +95,7 @@ impl Act {
         }
         self.turned[target.param - Global::ALL.len()] = Some(number);
         let setlist = self.setlist.clone();
-        for turned in
-            setlist.scenes.iter().flat_map(|scene| &scene.macros).filter(|turned| turned.global == target.param)
-        {
+        for turned in setlist.turned_by(target) {
             self.set_number(turned.target, turned.range.between(turned.ends, number));
         }
     }
@@ -124,9 +122,7 @@ impl Act {
         if target.stage.is_none() {
             self.turned[target.param - Global::ALL.len()] = None;
             let setlist = self.setlist.clone();
-            let turned =
-                setlist.scenes.iter().flat_map(|scene| &scene.macros).filter(|turned| turned.global == target.param);
-            turned.for_each(|turned| self.control_mut(turned.target).reset());
+            setlist.turned_by(target).for_each(|turned| self.control_mut(turned.target).reset());
         }
     }
 

@@ -178,7 +178,7 @@ impl Engine {
         self.change_scenes(dt, drawable);
         self.modulate(dt);
         if self.leader() == Leader::Manual {
-            self.beats.tempo.set_bpm(self.global(Global::Bpm), seconds);
+            self.beats.tempo.set_bpm(self.bpm(), seconds);
         }
 
         self.plan.advances = self.global(Global::Freeze) == 0.0 && !self.mixer.voices.is_empty();
@@ -198,7 +198,7 @@ impl Engine {
             tick_rate: self.repertoire.tick_rate(),
             canvas: self.canvas,
             trails: self.global(Global::Trails),
-            bpm: self.global(Global::Bpm),
+            bpm: self.bpm(),
             beat: self.beats.beat,
             date: self.date,
             onset: sound.onset && self.global(Global::Reactivity) > 0.0,

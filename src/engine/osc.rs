@@ -11,7 +11,7 @@ use super::{
 };
 use crate::{
     command::{Arg, Global, SCENES, split_knob},
-    setlist::{Mode, OscMapping},
+    setlist::OscMapping,
 };
 
 const LONGEST_PATTERN: usize = 256;
@@ -56,17 +56,19 @@ impl Engine {
     }
 
     /// Gives what was refused, by address. A pattern is refused only if nothing takes it.
-    pub(super) fn osc(&mut self, written: &str, args: &[Arg]) -> Vec<(String, Refusal)> {
+    pub(super) fn osc(&mut self, written: &str, args: &[Arg]) -> Option<(String, Refusal)> {
         let is_pattern =
             (written.contains(['*', '?', '[', '{']) || written.contains("//")) && self.target(written).is_none();
-        let addresses = match is_pattern.then(|| self.matching(written)) {
-            None => vec![written.into()],
-            Some(Ok(addresses)) => addresses,
-            Some(Err(refusal)) => return vec![(written.into(), refusal)],
+        if !is_pattern {
+            return self.deliver(written, args).err().map(|refusal| (written.into(), refusal));
+        }
+        let addresses = match self.matching(written) {
+            Ok(addresses) => addresses,
+            Err(refusal) => return Some((written.into(), refusal)),
         };
         let outcomes: Vec<_> = addresses.iter().map(|address| self.deliver(address, args)).collect();
         let refused = addresses.into_iter().zip(outcomes).map(|(address, outcome)| Some((address, outcome.err()?)));
-        refused.collect::<Option<Vec<_>>>().into_iter().flatten().take(1).collect()
+        refused.collect::<Option<Vec<_>>>()?.into_iter().next()
     }
 
     fn matching(&mut self, written: &str) -> Result<Vec<String>, Refusal> {
@@ -94,7 +96,7 @@ impl Engine {
             return self.set(address, args);
         }
         for (place, OscMapping { arg, action, .. }) in mappings.iter().enumerate() {
-            let is_button = action.value.is_some() || action.mode != Mode::Absolute;
+            let is_button = action.is_button();
             let gesture = match args.get(*arg) {
                 Some(Arg::Number(value)) if is_button || self.reach(action).is_some() => {
                     Gesture::Level { value: value.clamp(0.0, 1.0), most: 1.0 }

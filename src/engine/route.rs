@@ -37,7 +37,7 @@ impl Engine {
             {
                 refusals.push((address.clone(), Refusal::Takes("only finite numbers")));
             }
-            Command::Set { address, args } => refusals = self.osc(address, args),
+            Command::Set { address, args } => refusals.extend(self.osc(address, args)),
             Command::Toggle(address) => {
                 self.target(address)
                     .into_iter()

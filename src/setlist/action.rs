@@ -82,14 +82,18 @@ impl Action {
         })
     }
 
+    /// Whether it is pressed rather than moved.
+    pub fn is_button(&self) -> bool {
+        self.value.is_some() || matches!(self.mode, Mode::Toggle | Mode::Momentary)
+    }
+
     /// Says why this could never do anything in `setlist`. A control that `passes_on` what it gets needs no `value`.
     pub fn check(&self, setlist: &Setlist, passes_on: bool) -> Result<(), String> {
         let (_, address) = split_knob(&self.to);
         if setlist.is_in_broken_stage(address) {
             return Ok(());
         }
-        let target = (0..setlist.scenes.len()).find_map(|scene| setlist.target(scene, address));
-        let target = target.ok_or_else(|| setlist.why_unknown(None, address))?;
+        let target = setlist.target_in_any_scene(address).ok_or_else(|| setlist.why_unknown(None, address))?;
         match (&self.value, target.global()) {
             (Some(Arg::Text(name)), Some(Global::Go | Global::Cue)) => setlist.scene(name).map(drop),
             (Some(Arg::Number(number)), Some(Global::Go | Global::Cue)) => setlist.scene(&number.to_string()).map(drop),

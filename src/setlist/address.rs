@@ -4,6 +4,7 @@ use std::{collections::HashMap, sync::Arc};
 
 use super::{
     Leader, Scene, Setlist, Stage,
+    modulation::MacroTarget,
     timing::{QUANTA, Timing},
 };
 use crate::{
@@ -151,6 +152,16 @@ impl Setlist {
         };
         let spelled = || self.scenes.iter().position(|scene| scene.address_part() == named);
         self.own_target(self.find_scene(named).or_else(spelled)?, address)
+    }
+
+    /// What `address` reaches in the first scene that has it.
+    pub fn target_in_any_scene(&self, address: &str) -> Option<Target> {
+        (0..self.scenes.len()).find_map(|scene| self.target(scene, address))
+    }
+
+    /// What the macro `knob` turns, in every scene.
+    pub fn turned_by(&self, knob: Target) -> impl Iterator<Item = &MacroTarget> {
+        self.scenes.iter().flat_map(|scene| &scene.macros).filter(move |turned| turned.global == knob.param)
     }
 
     fn own_target(&self, scene: usize, address: &str) -> Option<Target> {

@@ -25,9 +25,7 @@ pub struct Profile {
 
 impl Profile {
     pub fn is_meant(document: &Document) -> bool {
-        let entries = document.root().entries().unwrap_or_default();
-        let has = |key: &str| entries.iter().any(|entry| entry.key().eq_ignore_ascii_case(key));
-        has("mappings") && !has("scenes")
+        document.root().has("mappings") && !document.root().has("scenes")
     }
 
     pub fn parse(file: &str, text: &str) -> Result<Self> {

@@ -173,6 +173,11 @@ impl<'a> Node<'a> {
         }
     }
 
+    /// Whether this is a map with `key`, in any letter case.
+    pub fn has(&self, key: &str) -> bool {
+        self.entries().unwrap_or_default().iter().any(|entry| entry.key().eq_ignore_ascii_case(key))
+    }
+
     /// A map whose keys are among `known`, in any letter case. Errors call it `what`.
     pub fn fields<S: AsRef<str>>(&self, what: &str, known: &[S]) -> Result<Fields<'a>> {
         let mut fields = Fields { map: self.clone(), what: what.into(), entries: Vec::new() };
@@ -239,6 +244,11 @@ impl<'a> Fields<'a> {
     /// The items of the list under `key`; none if it is absent.
     pub fn items(&self, key: &str) -> Result<Vec<Node<'a>>> {
         Ok(self.optional(key, Node::items)?.unwrap_or_default())
+    }
+
+    /// The one value under `key`, or each of a list; none if it is absent.
+    pub fn one_or_more(&self, key: &str) -> Vec<Node<'a>> {
+        self.get(key).map(Node::one_or_more).unwrap_or_default()
     }
 
     /// The entries of the map under `key`; none if it is absent.

@@ -10,7 +10,7 @@ use crate::{
     command::{Arg, Global, split_knob},
     engine::{Engine, args, knob::Gesture},
     param::{Kind, Value},
-    setlist::{Action, Mapping, Mode, Sender},
+    setlist::{Action, Mapping, Sender},
 };
 
 /// A motor must not pull at a fader for this many seconds after a hand has moved it.
@@ -73,7 +73,7 @@ impl Engine {
             let (value, is_button) = match self.showing(mapping) {
                 Showing::Lit(lit) => (if lit { led.on } else { led.off }.into(), true),
                 Showing::Level(level) => (level, false),
-                Showing::Idle if matches!(sender, Sender::Note(_)) || is_button(&mapping.action) => (0, true),
+                Showing::Idle if matches!(sender, Sender::Note(_)) || mapping.action.is_button() => (0, true),
                 Showing::Idle => continue,
             };
             if port.lamps.entry((channel, sender)).or_default().needs(value, is_button, self.seconds()) {
@@ -98,7 +98,7 @@ impl Engine {
                 let is_pad = matches!(mapping.sender, Sender::Note(_));
                 match kind {
                     Kind::Trigger { .. } => Showing::Lit(false),
-                    _ if is_pad || is_button(action) => Showing::Lit(reach.travel(value) > 0.5),
+                    _ if is_pad || action.is_button() => Showing::Lit(reach.travel(value) > 0.5),
                     _ => Showing::Level(reach.level(value, most.into()).round() as u16),
                 }
             }
@@ -129,10 +129,6 @@ enum Showing {
     Lit(bool),
     Level(u16),
     Idle,
-}
-
-fn is_button(action: &Action) -> bool {
-    action.value.is_some() || matches!(action.mode, Mode::Toggle | Mode::Momentary)
 }
 
 fn encode(sender: Sender, is_wide: bool, channel: u8, value: u16) -> Vec<[u8; 3]> {

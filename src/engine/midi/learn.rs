@@ -96,8 +96,7 @@ impl Engine {
     fn finish_lesson(&mut self, mut mapping: Mapping, mode: Option<Mode>, value: u16) -> bool {
         let address = split_knob(&mapping.action.to).1;
         let setlist = self.setlist().clone();
-        let target =
-            self.target(address).or_else(|| (0..setlist.scenes.len()).find_map(|scene| setlist.target(scene, address)));
+        let target = self.target(address).or_else(|| setlist.target_in_any_scene(address));
         let kind = target.map(|target| &setlist.param(target).kind);
         let (is_cc, sends_one) = (matches!(mapping.sender, Sender::Cc(_)), mapping.action.value.is_some());
         let is_button = matches!(mapping.sender, Sender::Note(_) | Sender::Program(_)) || is_cc && value == 127;

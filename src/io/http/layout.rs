@@ -68,7 +68,6 @@ pub fn layout(Snapshot { view, health }: &Snapshot) -> Value {
         "setlist": view.current.setlist,
         "setlists": numbered.collect::<Vec<_>>(),
         "aspect": health.canvas.aspect(),
-        "height": health.canvas.height,
         "scenes": setlist.scenes.iter().map(|scene| &scene.name).collect::<Vec<_>>(),
         "scene": scene.name,
         "signals": setlist.signals.iter().map(|signal| &signal.name).collect::<Vec<_>>(),
