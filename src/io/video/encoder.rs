@@ -21,6 +21,8 @@ use crate::{
 
 /// The bits of a stream for each pixel, unless it has a `bitrate`. Feedback has much fine motion.
 const BITS_PER_PIXEL: f64 = 0.15;
+/// The comment in a video that `render` wrote, and may therefore replace.
+const RENDER_TAG: &str = "afterimage-render";
 const WEBM: &str = "-c:v libvpx-vp9 -b:v 0 -row-mt 1 -c:a libopus -b:a 192k";
 const H264: &str = "-c:v libx264 -c:a aac -b:a 256k";
 
@@ -48,6 +50,7 @@ impl Recipe {
             Some("mkv") => format!("{H264} -crf 15"),
             _ => format!("{H264} -crf 15 -movflags +faststart"),
         };
+        let codecs = format!("{codecs} -metadata comment={RENDER_TAG}");
         let mut recipe =
             Self::new(path.display().to_string(), size, fps, &codecs, &Encoding::default(), ffmpeg::file(path));
         if let Some(audio) = audio {
@@ -154,6 +157,14 @@ impl Sink for Encoder {
         self.pipe = None;
         self.process.wait_strictly().with_context(|| self.name.clone())
     }
+}
+
+/// Whether `render` wrote the video at `path`. A copy that another program encoded keeps the comment, and counts too.
+pub fn is_rendered(path: &Path) -> bool {
+    let mut command = ffmpeg::command("ffprobe", "error");
+    command.args(words("-show_entries format_tags -of default=noprint_wrappers=1:nokey=1")).arg(ffmpeg::file(path));
+    let tags = Ffmpeg::start(&mut command, |_| {}).and_then(|mut process| process.output());
+    tags.is_ok_and(|tags| String::from_utf8_lossy(&tags).lines().any(|tag| tag == RENDER_TAG))
 }
 
 /// Looks whether FFmpeg could send a stream, without sending anything.

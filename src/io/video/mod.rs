@@ -15,7 +15,7 @@ pub use cameras::camera_names;
 pub use clip::{Clip, Due, Numbered};
 #[cfg(test)]
 pub use decoder::note;
-pub use encoder::{Encoder, Recipe, check_stream};
+pub use encoder::{Encoder, Recipe, check_stream, is_rendered};
 pub use feed::Feed;
 pub use probe::{check_clip, probe};
 
