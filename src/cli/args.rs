@@ -104,7 +104,7 @@ pub struct RunArgs {
     /// Open no window: the control page shows the picture
     #[arg(long)]
     pub headless: bool,
-    /// The monitor to fill, by number from 1 or by part of its name
+    /// The monitor to fill, by its number or part of its name in `afterimage devices`
     #[arg(long, value_name = "N|NAME")]
     pub monitor: Option<String>,
     /// Where to listen for OSC [default: 127.0.0.1:9000]
@@ -137,6 +137,9 @@ pub struct RunArgs {
     /// A drill: give up the GPU this often
     #[arg(long, value_name = "S", value_parser = number_in(0.5, 1e6), hide = true)]
     pub lose_gpu_every: Option<f64>,
+    /// A drill: panic in a tick this often
+    #[arg(long, value_name = "S", value_parser = number_in(0.0, 1e6), hide = true)]
+    pub panic_every: Option<f64>,
     #[command(flatten)]
     pub state: StateArgs,
 }

@@ -26,6 +26,7 @@ use crate::{
 /// Runs the `afterimage` program with the process's arguments, and gives its exit status:
 /// 0 for success, 1 for a fault in the user's files or devices, 2 for a wrong call.
 pub fn main() -> ExitCode {
+    platform::survive_file_size_limit();
     let cli = Cli::parse();
     let verb = cli.verb.unwrap_or(Verb::Run(cli.run));
     let _log = logging::start();
@@ -91,8 +92,9 @@ impl RunArgs {
 }
 
 fn run(args: RunArgs) -> Result<()> {
-    let RunArgs { headless, record, journal, resume, supervise, lose_gpu_every, show, .. } = args.clone();
-    let gig = live::Gig { state: args.state.folder(), headless, record, journal, resume, supervise, lose_gpu_every };
+    let RunArgs { headless, record, journal, resume, supervise, lose_gpu_every, panic_every, show, .. } = args.clone();
+    let state = args.state.folder();
+    let gig = live::Gig { state, headless, record, journal, resume, supervise, lose_gpu_every, panic_every };
     live::run(gig, Box::new(move || args.config()), |config| {
         Show::open(show.setlist.as_deref(), config, show.scene.as_deref())
     })

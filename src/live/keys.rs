@@ -1,6 +1,6 @@
 //! What the keys do.
 
-use winit::keyboard::{Key, ModifiersState, NamedKey};
+use winit::keyboard::{Key, KeyCode, ModifiersState, NamedKey, PhysicalKey};
 
 use crate::command::{Arg, Command, Global};
 
@@ -13,10 +13,35 @@ pub enum Action {
     Quit,
 }
 
-pub fn action(key: &Key, modifiers: ModifiersState) -> Option<Action> {
+/// The character that a key stands for. Digits go by the key's place, since AZERTY has them under Shift. Letters go by
+/// the layout, and by their place on a US keyboard where the layout's script is not Latin.
+fn character(key: &Key, place: PhysicalKey) -> String {
+    use KeyCode::*;
+    const DIGITS: [KeyCode; 9] = [Digit1, Digit2, Digit3, Digit4, Digit5, Digit6, Digit7, Digit8, Digit9];
+    const LETTERS: [(KeyCode, char); 9] = [
+        (KeyA, 'a'),
+        (KeyB, 'b'),
+        (KeyC, 'c'),
+        (KeyD, 'd'),
+        (KeyF, 'f'),
+        (KeyP, 'p'),
+        (KeyQ, 'q'),
+        (KeyT, 't'),
+        (KeyZ, 'z'),
+    ];
+    /// Where Unicode's Greek block starts.
+    const FIRST_NOT_LATIN: char = '\u{370}';
+
+    let text = key.to_text().unwrap_or_default().to_lowercase();
+    let digit = DIGITS.into_iter().zip('1'..).filter(|_| text.parse::<u8>().is_err());
+    let letter = LETTERS.into_iter().filter(|_| text.starts_with(|first| first >= FIRST_NOT_LATIN));
+    digit.chain(letter).find(|(code, _)| place == *code).map_or(text.clone(), |(_, character)| character.into())
+}
+
+pub fn action(key: &Key, place: PhysicalKey, modifiers: ModifiersState) -> Option<Action> {
     let fire = |global: Global| Some(Action::Send(Command::set(global.address(), [])));
     let toggle = |global: Global| Some(Action::Send(Command::Toggle(global.address())));
-    let letter = key.to_text().unwrap_or_default().to_lowercase();
+    let letter = character(key, place);
     if modifiers.control_key() || modifiers.super_key() {
         return (letter == "q").then_some(Action::Quit);
     }
@@ -34,5 +59,31 @@ pub fn action(key: &Key, modifiers: ModifiersState) -> Option<Action> {
         (_, digit) => {
             Some(Action::Send(Command::set(Global::Go.address(), [Arg::Number(digit.parse::<u8>().ok()?.into())])))
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn keys_work_on_every_layout_and_a_latin_one_keeps_its_own_letters() {
+        let press =
+            |text: &str, code, modifiers| action(&Key::Character(text.into()), PhysicalKey::Code(code), modifiers);
+        let plain = |text, code| press(text, code, ModifiersState::empty());
+        let (blackout, second) = (plain("b", KeyCode::KeyB), plain("2", KeyCode::Digit2));
+        assert!(blackout.is_some() && second.is_some());
+        // Russian, Greek and Dvorak.
+        for (text, code) in [("и", KeyCode::KeyB), ("Β", KeyCode::KeyB), ("b", KeyCode::KeyN)] {
+            assert_eq!(plain(text, code), blackout);
+        }
+        // AZERTY, Czech and the keypad.
+        for (text, code) in [("é", KeyCode::Digit2), ("ě", KeyCode::Digit2), ("2", KeyCode::Numpad2)] {
+            assert_eq!(plain(text, code), second);
+        }
+        // Dvorak and BÉPO.
+        assert_eq!([plain("x", KeyCode::KeyB), plain("à", KeyCode::KeyZ)], [None, None]);
+        let with_control = |text| press(text, KeyCode::KeyQ, ModifiersState::CONTROL);
+        assert_eq!([with_control("й"), with_control("a")], [Some(Action::Quit), None]);
     }
 }

@@ -3,6 +3,7 @@
 mod booth;
 mod clerk;
 mod desk;
+mod drill;
 mod editor;
 mod encoding;
 mod governor;
@@ -10,7 +11,9 @@ mod keys;
 mod meter;
 mod monitors;
 mod outputs;
+mod panics;
 mod performance;
+mod placement;
 mod recovery;
 mod reload;
 mod screen;
@@ -42,7 +45,7 @@ use reload::Reloader;
 use crate::{
     board,
     config::Config,
-    io::{learned, state},
+    io::{learned, platform, state},
     show::Show,
     size::Size,
 };
@@ -67,6 +70,7 @@ pub struct Gig {
     pub resume: bool,
     pub supervise: bool,
     pub lose_gpu_every: Option<f64>,
+    pub panic_every: Option<f64>,
 }
 
 /// Whether the show is to end, and how many frames it has made.
@@ -153,11 +157,12 @@ pub fn run(gig: Gig, configure: Configure, open: impl FnOnce(Config) -> Result<S
     let (sender, commands) = crossbeam_channel::bounded(QUEUED_COMMANDS);
     let mut desk = Desk::open(&show, &sender, commands, &gig.state, Clerk::start(gig.state.clone(), editor, reloader))?;
     desk.edits = edits;
+    platform::keep_awake(!gig.headless);
     if !gig.headless {
         return window::open(show, gig, sender, desk, stop);
     }
-    let (canvas, refresh_rate) = (show.config.size.unwrap_or(Size::FULL_HD), show.repertoire.tick_rate);
-    let running = Running::start(Performance::new(show, &gig, None, desk, canvas, refresh_rate)?, &stop);
+    let canvas = show.config.size.unwrap_or(Size::FULL_HD);
+    let running = Running::start(Performance::new(show, &gig, None, desk, canvas)?, &stop);
     while !stop.is_asked() && !running.thread.is_finished() {
         std::thread::sleep(STOP_POLL);
     }

@@ -1,5 +1,7 @@
 //! The display and its monitors.
 
+use std::panic::{AssertUnwindSafe, catch_unwind};
+
 use anyhow::{Context, Result, anyhow};
 use winit::{
     application::ApplicationHandler,
@@ -10,13 +12,13 @@ use winit::{
     window::WindowId,
 };
 
-use super::seat;
+use super::seat::Monitor;
 use crate::{size::Size, suggest::has_part};
 
 /// A process can make only one.
 pub fn event_loop() -> Result<EventLoop<()>> {
     // winit's message is full of its own source paths, and it panics when a library is missing.
-    let made = std::panic::catch_unwind(EventLoop::new).ok().and_then(Result::ok);
+    let made = catch_unwind(EventLoop::new).ok().and_then(Result::ok);
     made.context("no display can be opened; start from a desktop or with `--headless`, or make pictures without one with `afterimage render`")
 }
 
@@ -73,7 +75,12 @@ pub fn size_of(monitor: Option<&MonitorHandle>) -> Size {
     size.map_or(Size::FULL_HD, |size| Size::new(size.width, size.height))
 }
 
-pub fn placed(monitor: &MonitorHandle) -> seat::Monitor {
-    let (PhysicalPosition { x, y }, PhysicalSize { width, height }) = (monitor.position(), monitor.size());
-    (monitor.name().unwrap_or_default(), [x.into(), y.into(), width.into(), height.into()])
+/// `None` if winit panics, as it does on Windows and macOS for a monitor that goes while it is listed.
+pub fn list(events: &ActiveEventLoop) -> Option<Vec<Monitor<MonitorHandle>>> {
+    let describe = |handle: MonitorHandle| {
+        let (PhysicalPosition { x, y }, PhysicalSize { width, height }) = (handle.position(), handle.size());
+        let place = [x.into(), y.into(), width.into(), height.into()];
+        Monitor { name: handle.name().unwrap_or_default(), place, handle }
+    };
+    catch_unwind(AssertUnwindSafe(|| events.available_monitors().map(describe).collect())).ok()
 }

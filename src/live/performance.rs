@@ -11,8 +11,18 @@ use anyhow::Result;
 use crossbeam_channel::Sender;
 
 use super::{
-    Gig, Stop, booth::Booth, clerk::Job, desk::Desk, editor::Revision, governor::Governor, meter::Meter,
-    outputs::Outputs, recovery::Recovery, screen::Screens,
+    Gig, Stop,
+    booth::Booth,
+    clerk::Job,
+    desk::Desk,
+    drill::Drill,
+    editor::Revision,
+    governor::Governor,
+    meter::Meter,
+    outputs::Outputs,
+    panics,
+    recovery::{Recovery, open_gpu},
+    screen::Screens,
 };
 use crate::{
     board,
@@ -26,7 +36,7 @@ use crate::{
     },
     player::Player,
     reels,
-    render::{Gpu, OUTPUT_FORMAT, Pace},
+    render::Pace,
     setlist::{Profile, SceneId, Setlist, either},
     show::Show,
     size::Size,
@@ -52,29 +62,18 @@ pub struct Performance {
     pacer: Pacer,
     meter: Meter,
     governor: Governor,
-    /// The frames a second that a show makes if it keeps up.
-    due_fps: f64,
     keeper: (Sender<State>, JoinHandle<()>),
     /// The show's time 0, the last frame's start, and when the state is next handed over.
     start: Instant,
     last: Instant,
     remember_at: Instant,
-    lose_gpu_every: Option<f64>,
+    gpu_drill: Drill,
+    panic_drill: Drill,
 }
 
 impl Performance {
-    pub fn new(
-        show: Show,
-        gig: &Gig,
-        screens: Option<Screens>,
-        mut desk: Desk,
-        canvas: Size,
-        refresh_rate: f64,
-    ) -> Result<Self> {
-        let (gpu, format) = match &screens {
-            Some(screens) => (screens.gpu.clone(), screens.format()),
-            None => (Gpu::open(&Gpu::instance(), None)?, OUTPUT_FORMAT),
-        };
+    pub fn new(show: Show, gig: &Gig, mut screens: Option<Screens>, mut desk: Desk, canvas: Size) -> Result<Self> {
+        let (gpu, format) = open_gpu(screens.as_mut(), None)?;
         log::info!("Picture: {canvas} on {}", gpu.name());
         let mut player = Player::new(&gpu, show.clone(), canvas, format, Pace::Live)?;
         let Player { engine, renderer, .. } = &mut player;
@@ -104,16 +103,16 @@ impl Performance {
         let tick_rate = show.repertoire.tick_rate;
         Ok(Self {
             outputs: Outputs::open(&show.config, canvas, tick_rate, gig.record.clone()),
-            pacer: Pacer::new(tick_rate, refresh_rate),
+            pacer: Pacer::new(tick_rate, tick_rate),
             meter: Meter::new(canvas),
             governor: Governor::default(),
             recovery: Recovery::default(),
-            due_fps: tick_rate.min(refresh_rate),
             keeper: state::keep(state::path(&gig.state, &show.setlist().file)),
             start: Instant::now(),
             last: Instant::now(),
             remember_at: Instant::now(),
-            lose_gpu_every: gig.lose_gpu_every,
+            gpu_drill: Drill::every(gig.lose_gpu_every),
+            panic_drill: Drill::every(gig.panic_every),
             player,
             ear,
             screens,
@@ -125,23 +124,27 @@ impl Performance {
     /// At the end, `closes` gets the threads that are still closing files.
     pub fn play(mut self, stop: &Stop, closes: &Sender<Vec<JoinHandle<()>>>) {
         (self.start, self.last) = (Instant::now(), Instant::now());
-        let (mut scene, mut drilled) = (None, self.start);
+        panics::watch();
+        let mut scene = None;
         while !stop.is_asked() {
-            // wgpu may panic once its device is lost, and a fresh start on the GPU is the best answer to any other panic.
-            if catch_unwind(AssertUnwindSafe(|| self.frame(stop))).is_err() {
-                self.player.renderer.gpu.lose("an internal fault");
-                std::thread::sleep(CONTROL_EVERY);
+            if self.survives(|show| show.frame(stop)) {
+                // A show in which every frame panics counts as hung, so that `--supervise` starts it again.
+                if self.recovery.is_sound() {
+                    stop.count_frame();
+                }
             } else {
-                stop.count_frame();
+                // The performer must still be able to see the fault, and to leave the scene that has it.
+                self.survives(|show| show.desk.deliver(&mut show.player.engine, show.start));
+                self.survives(Self::answer);
+                std::thread::sleep(CONTROL_EVERY);
             }
-            if self.lose_gpu_every.is_some_and(|seconds| drilled.elapsed().as_secs_f64() > seconds) {
-                drilled = Instant::now();
-                self.player.renderer.gpu.device.destroy();
+            if self.gpu_drill.is_due() {
+                self.player.renderer.gpu.destroy();
             }
             self.log_scene(scene.replace(self.player.engine.scene()));
         }
         self.remember_at = self.start;
-        self.answer();
+        self.survives(Self::answer);
         let journal = self.desk.journal.take().map(|journal| journal.finish(self.player.engine.seconds()));
         drop(self.keeper.0);
         drop(closes.send(self.outputs.finish().into_iter().chain(journal).chain([self.keeper.1]).collect()));
@@ -149,8 +152,16 @@ impl Performance {
         self.player.renderer.gpu.wait(None);
     }
 
+    /// False if `work` panics. The renderer may then be half changed, so `recover` makes it again.
+    fn survives(&mut self, work: impl FnOnce(&mut Self)) -> bool {
+        catch_unwind(AssertUnwindSafe(|| work(self))).map_err(|_| self.recovery.note_panic()).is_ok()
+    }
+
     fn frame(&mut self, stop: &Stop) {
         self.recover();
+        if let Some(screens) = &self.screens {
+            self.pacer.set_refresh_rate(screens.refresh_rate());
+        }
         // Vsync alone is no clock: a fast display, or a hidden window, would run the show too fast.
         self.player.renderer.rest(self.pacer.wait().saturating_sub(self.last.elapsed()));
         // All waiting comes before the commands are read, so that the frame shows the newest.
@@ -164,7 +175,9 @@ impl Performance {
         let now = Instant::now();
         let due = self.pacer.due(now - std::mem::replace(&mut self.last, now));
         self.skip(due.dropped);
-        (0..due.ticks).for_each(|_| self.tick());
+        for _ in 0..due.ticks {
+            self.survives(Self::tick);
+        }
 
         let (Player { engine, renderer, reels, show, .. }, mut guard_acts) = (&mut self.player, false);
         if has_gpu {
@@ -175,9 +188,7 @@ impl Performance {
             renderer.submit();
         }
         let is_measured = self.meter.frame(waited + now.elapsed(), due.dropped, guard_acts);
-        if let Some(screens) = &self.screens {
-            screens.present(frames);
-        }
+        frames.into_iter().for_each(|frame| frame.present(&renderer.gpu));
         self.meter.health.late_frames = reels.late + self.outputs.dropped();
         self.answer();
         // A held picture has no tick in which its buffers could follow the canvas.
@@ -200,7 +211,8 @@ impl Performance {
 
     fn govern(&mut self) {
         let health = &mut self.meter.health;
-        let scale = if self.player.show.config.governor { self.governor.scale(health.fps / self.due_fps) } else { 1.0 };
+        let drawn = health.fps / self.pacer.frame_rate();
+        let scale = if self.player.show.config.governor { self.governor.scale(drawn) } else { 1.0 };
         if std::mem::replace(&mut health.scale, scale) != scale {
             self.player.rescale(scale);
             self.desk.journal.iter_mut().for_each(|journal| journal.add(What::Note(Note::Scale(scale))));
@@ -236,6 +248,7 @@ impl Performance {
         let Player { engine, show, .. } = &mut self.player;
         let (seconds, now) = (engine.seconds(), jiff::ZonedDateTime::now().datetime());
         self.desk.deliver(engine, self.start);
+        assert!(!self.panic_drill.is_due(), "a drill");
         let date = [
             now.year().into(),
             now.month().into(),

@@ -18,17 +18,16 @@ use super::{
     Gig, LAST_FRAME, Running, STOP_POLL, Stop,
     desk::Desk,
     keys::{self, Action},
-    monitors::{self, event_loop, placed, size_of},
+    monitors::{self, event_loop, size_of},
     performance::Performance,
+    placement::Placement,
     screen::{Pane, PaneState, Screens},
-    seat::Seat,
 };
 use crate::{
     board,
     command::{Command, Timed},
     config,
     io::platform,
-    render::Gpu,
     show::Show,
     size::Size,
 };
@@ -38,10 +37,10 @@ const MONITOR_POLL: Duration = Duration::from_millis(500);
 
 /// Plays the show until it is stopped.
 pub(super) fn open(show: Show, gig: Gig, sender: Sender<Timed>, desk: Desk, stop: Stop) -> Result<()> {
-    let mut app = App { show, gig, sender, desk: Some(desk), stop, playing: None };
+    let mut app = App { show, gig, sender, desk: Some(desk), stop, playing: None, outcome: Ok(()) };
     let ran = event_loop()?.run_app(&mut app).context("the display was lost");
-    app.stop.ask();
-    app.playing.transpose()?.map_or(Ok(()), |playing| playing.running.finish()).and(ran)
+    app.finish();
+    app.outcome.and(ran)
 }
 
 struct App {
@@ -51,15 +50,14 @@ struct App {
     /// Until the performance takes it.
     desk: Option<Desk>,
     stop: Stop,
-    playing: Option<Result<Playing>>,
+    playing: Option<Playing>,
+    outcome: Result<()>,
 }
 
 struct Playing {
-    panes: Vec<Pane>,
+    windows: Vec<Placement>,
     canvas: Size,
     running: Running,
-    /// For each window.
-    seats: Vec<Option<Seat>>,
     looked: Instant,
     modifiers: ModifiersState,
     cursor: PhysicalPosition<f64>,
@@ -86,21 +84,25 @@ impl App {
             .map(|((window, monitor), number)| self.pane(events, window, monitor.as_ref(), canvas, number));
         let panes = panes.collect::<Result<Vec<_>>>()?;
 
-        let descriptor =
-            wgpu::InstanceDescriptor::new_with_display_handle_from_env(Box::new(events.owned_display_handle()));
-        let screens = Screens::new(Gpu::instance_for(descriptor), &panes, !platform::is_wayland(events))?;
-        let refresh_rate =
-            monitors[0].as_ref().and_then(MonitorHandle::refresh_rate_millihertz).filter(|rate| *rate >= 10_000);
-        let refresh_rate = refresh_rate.map_or(60.0, |millihertz| f64::from(millihertz) / 1000.0);
-        let performance = Performance::new(self.show.clone(), &self.gig, Some(screens), desk, canvas, refresh_rate)?;
-        platform::keep_screen_awake();
+        let screens = Screens::new(events.owned_display_handle(), &panes, !platform::is_wayland(events));
+        let listed = monitors::list(events).unwrap_or_default();
+        let windows = (panes.into_iter().zip(&monitors).zip(windows))
+            .map(|((pane, monitor), wanted)| Placement::new(pane, monitor.as_ref(), wanted.fullscreen, &listed))
+            .collect();
+        let performance = Performance::new(self.show.clone(), &self.gig, Some(screens), desk, canvas)?;
         log::info!("{}", keys::HELP);
-        let (running, seats) = (
-            Running::start(performance, &self.stop),
-            monitors.iter().map(|monitor| monitor.as_ref().map(placed).map(Seat::on)).collect(),
-        );
+        let running = Running::start(performance, &self.stop);
         let (modifiers, cursor, button_down) = Default::default();
-        Ok(Playing { panes, canvas, running, seats, looked: Instant::now(), modifiers, cursor, button_down })
+        Ok(Playing { windows, canvas, running, looked: Instant::now(), modifiers, cursor, button_down })
+    }
+
+    /// Ends the show, and waits for its files to be closed.
+    fn finish(&mut self) {
+        self.stop.ask();
+        // The windows outlive the performance: on macOS, another thread that closed one would wait for this thread.
+        if let Some(Playing { running, windows: _windows, .. }) = self.playing.take() {
+            self.outcome = running.finish();
+        }
     }
 
     fn pane(
@@ -127,30 +129,18 @@ impl App {
 }
 
 impl Playing {
-    fn keep_seats(&mut self, events: &ActiveEventLoop) {
+    fn follow_monitors(&mut self, events: &ActiveEventLoop) {
         if self.looked.elapsed() < MONITOR_POLL {
             return;
         }
         self.looked = Instant::now();
-        let monitors: Vec<_> = events.available_monitors().collect();
-        let listed: Vec<_> = monitors.iter().map(placed).collect();
-        for (Pane { window, .. }, seat) in self.panes.iter().zip(&mut self.seats) {
-            let Some(seat) = seat else { continue };
-            if let Some(monitor) =
-                seat.follow(&listed).map(|index| &monitors[index]).filter(|_| window.fullscreen().is_some())
-            {
-                log::info!("The picture returns to the monitor `{}`", seat.name);
-                // Asking again for the fullscreen that a window believes it has does nothing.
-                window.set_fullscreen(None);
-                window.set_outer_position(monitor.position());
-                window.set_fullscreen(Some(Fullscreen::Borderless(Some(monitor.clone()))));
-            }
-        }
-        let gone = self.seats.iter().flatten().filter(|seat| seat.is_empty()).map(|seat| &seat.name);
+        let Some(monitors) = monitors::list(events) else { return };
+        self.windows.iter_mut().for_each(|window| window.update(&monitors));
+        let gone = self.windows.iter().filter_map(Placement::missing_monitor);
         board::replace_all(
             "monitor",
             gone.map(|name| {
-                (name.clone(), format!("the monitor `{name}` is gone; the picture returns to it when it is back"))
+                (name.into(), format!("the monitor `{name}` is gone; the picture returns to it when it is back"))
             }),
         );
     }
@@ -165,7 +155,7 @@ impl Playing {
             WindowEvent::KeyboardInput { event, is_synthetic: false, .. }
                 if event.state.is_pressed() && !event.repeat =>
             {
-                return keys::action(&event.logical_key, self.modifiers);
+                return keys::action(&event.logical_key, event.physical_key, self.modifiers);
             }
             WindowEvent::CursorMoved { position, .. } => {
                 self.cursor = position;
@@ -189,41 +179,41 @@ impl Playing {
     }
 }
 
-fn toggle_fullscreen(window: &Window) {
-    let windowed = window.fullscreen().is_none();
-    window.set_fullscreen(windowed.then(|| Fullscreen::Borderless(window.current_monitor())));
-    window.set_cursor_visible(!windowed);
-}
-
 impl ApplicationHandler for App {
     fn resumed(&mut self, events: &ActiveEventLoop) {
         if let Some(desk) = self.desk.take() {
-            self.playing = Some(self.start(events, desk));
+            self.outcome = self.start(events, desk).map(|playing| self.playing = Some(playing));
         }
     }
 
-    fn window_event(&mut self, _: &ActiveEventLoop, id: WindowId, event: WindowEvent) {
-        let Some(Ok(playing)) = &mut self.playing else { return };
-        let Some(pane) = playing.panes.iter().find(|pane| pane.window.id() == id).cloned() else { return };
-        match playing.handle(&pane, event) {
+    fn window_event(&mut self, events: &ActiveEventLoop, id: WindowId, event: WindowEvent) {
+        let Some(playing) = &mut self.playing else { return };
+        let Some(place) = playing.windows.iter().position(|window| window.pane.window.id() == id) else { return };
+        match playing.handle(&playing.windows[place].pane.clone(), event) {
             // Waiting for ever on a full queue would leave no way to quit.
             Some(Action::Send(command)) => drop(self.sender.send_timeout((Instant::now(), command), LAST_FRAME)),
-            Some(Action::ToggleFullscreen) => toggle_fullscreen(&pane.window),
+            Some(Action::ToggleFullscreen) => {
+                playing.windows[place].toggle_fullscreen(&monitors::list(events).unwrap_or_default())
+            }
             Some(Action::Quit) => self.stop.ask(),
             None => {}
         }
     }
 
     fn about_to_wait(&mut self, events: &ActiveEventLoop) {
-        let over =
-            |playing: &Result<Playing>| playing.as_ref().map_or(true, |playing| playing.running.thread.is_finished());
-        if self.stop.is_asked() || self.playing.as_ref().is_some_and(over) {
+        let has_ended = self.playing.as_ref().is_some_and(|playing| playing.running.thread.is_finished());
+        if self.stop.is_asked() || self.outcome.is_err() || has_ended {
             events.exit();
         }
-        if let Some(Ok(playing)) = &mut self.playing {
-            playing.panes.iter().for_each(Pane::fill_orders);
-            playing.keep_seats(events);
+        if let Some(playing) = &mut self.playing {
+            playing.windows.iter().for_each(|window| window.pane.fill_orders());
+            playing.follow_monitors(events);
         }
         events.set_control_flow(ControlFlow::wait_duration(STOP_POLL));
+    }
+
+    /// After Cmd+Q, the Dock's Quit or a logout, macOS ends the process from here, and `run_app` never returns.
+    fn exiting(&mut self, _: &ActiveEventLoop) {
+        self.finish();
     }
 }

@@ -16,6 +16,8 @@ use crate::{complaint::Complaints, size::Size};
 
 /// Eight 4K projectors.
 const MOST_PIXELS: u64 = 1 << 26;
+/// How long a device that is given up may take to finish its work.
+const LAST_WORK: Duration = Duration::from_secs(5);
 pub const CANVAS_FORMAT: TextureFormat = TextureFormat::Rgba16Float;
 /// What pictures are read back in.
 pub const OUTPUT_FORMAT: TextureFormat = TextureFormat::Rgba8Unorm;
@@ -65,7 +67,14 @@ impl Gpu {
     /// Gives the device up, for that reason.
     pub fn lose(&self, why: &str) {
         self.loss.get_or_init(|| why.into());
+        self.destroy();
+    }
+
+    /// wgpu tells of a destroyed device only in a poll that finds its queue empty, and a show that can no longer submit
+    /// has no reason to poll.
+    pub fn destroy(&self) {
         self.device.destroy();
+        drop(self.device.poll(wgpu::PollType::Wait { submission_index: None, timeout: Some(LAST_WORK) }));
     }
 
     pub fn open(instance: &wgpu::Instance, surface: Option<&wgpu::Surface>) -> Result<Self> {
@@ -80,6 +89,28 @@ impl Gpu {
                  `apt install mesa-vulkan-drivers libvulkan1` also brings one that needs no GPU. ({error})"
             )
         })?;
+        Self::open_adapter(adapter)
+    }
+
+    /// Opens the adapter that `wanted` describes, and no other.
+    pub fn reopen(
+        instance: &wgpu::Instance,
+        surface: Option<&wgpu::Surface>,
+        wanted: &wgpu::AdapterInfo,
+    ) -> Result<Self> {
+        let fits = |adapter: &wgpu::Adapter| {
+            is_same_adapter(&adapter.get_info(), wanted)
+                && surface.is_none_or(|surface| adapter.is_surface_supported(surface))
+        };
+        let found = block_on(instance.enumerate_adapters(wanted.backend.into())).into_iter().find(fits);
+        Self::open_adapter(found.ok_or_else(|| anyhow!("{} does not answer", Self::describe(wanted)))?)
+    }
+
+    pub fn is_on(&self, adapter: &wgpu::AdapterInfo) -> bool {
+        is_same_adapter(&self.adapter.get_info(), adapter)
+    }
+
+    fn open_adapter(adapter: wgpu::Adapter) -> Result<Self> {
         let required_features =
             adapter.features() & (wgpu::Features::FLOAT32_FILTERABLE | wgpu::Features::TIMESTAMP_QUERY);
         let descriptor =
@@ -132,7 +163,10 @@ impl Gpu {
     }
 
     pub fn name_of(adapter: &wgpu::Adapter) -> String {
-        let info = adapter.get_info();
+        Self::describe(&adapter.get_info())
+    }
+
+    pub fn describe(info: &wgpu::AdapterInfo) -> String {
         format!("{} ({})", info.name, info.backend)
     }
 
@@ -263,6 +297,12 @@ impl Gpu {
             ..Default::default()
         })
     }
+}
+
+/// The driver is left out, because updating it is one way to lose a device.
+fn is_same_adapter(a: &wgpu::AdapterInfo, b: &wgpu::AdapterInfo) -> bool {
+    (a.backend, a.vendor, a.device, &a.device_pci_bus_id, &a.name)
+        == (b.backend, b.vendor, b.device, &b.device_pci_bus_id, &b.name)
 }
 
 /// Records the copying of `bytes` to the start of `target`. The belt's own `write_buffer` panics once the device is lost.

@@ -22,7 +22,18 @@ pub struct Due {
 
 impl Pacer {
     pub fn new(tick_rate: f64, refresh_rate: f64) -> Self {
-        Self { tick_rate, ticks_per_frame: (tick_rate / refresh_rate).max(1.0), debt: 0.0 }
+        let mut pacer = Self { tick_rate, ticks_per_frame: 1.0, debt: 0.0 };
+        pacer.set_refresh_rate(refresh_rate);
+        pacer
+    }
+
+    pub fn set_refresh_rate(&mut self, refresh_rate: f64) {
+        self.ticks_per_frame = (self.tick_rate / refresh_rate).max(1.0);
+    }
+
+    /// The frames a second that a show makes if it keeps up.
+    pub fn frame_rate(&self) -> f64 {
+        self.tick_rate / self.ticks_per_frame
     }
 
     /// How long after the last call to `due` the next tick may run.
@@ -63,6 +74,15 @@ mod tests {
             let total: u64 = ticks(&mut pacer, (0..refresh * 10).map(|_| 1.0 / f64::from(refresh))).iter().sum();
             assert!(total.abs_diff(tick_rate as u64 * 10) <= 1, "{total} ticks at {tick_rate} on {refresh} Hz");
         }
+    }
+
+    #[test]
+    fn a_slower_display_lowers_the_due_frame_rate_and_costs_no_tick() {
+        let mut pacer = Pacer::new(60.0, 144.0);
+        assert_eq!(pacer.frame_rate(), 60.0);
+        pacer.set_refresh_rate(24.0);
+        assert_eq!(pacer.frame_rate(), 24.0);
+        assert!(ticks(&mut pacer, [1.0 / 24.0; 240].into_iter()).iter().sum::<u64>().abs_diff(600) <= 1);
     }
 
     #[test]

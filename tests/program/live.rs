@@ -78,6 +78,21 @@ fn keys_play_the_show_and_no_single_key_ends_it() {
 }
 
 #[test]
+fn keys_play_the_show_on_french_and_russian_keyboards() {
+    // X11's numbers for the keys that a US keyboard calls 2 and B.
+    for (layout, key, color) in [("fr", 11, BLUE), ("ru", 56, BLACK)] {
+        let mut studio = Studio::with_display();
+        // The server gives the layout to xdotool's keyboard only once that has been used.
+        studio.succeed("xdotool", "key shift");
+        studio.succeed("setxkbmap", layout);
+        studio.play(COLORS, QUIET);
+        studio.see(RED);
+        studio.succeed("xdotool", &format!("key {key}"));
+        studio.see(color);
+    }
+}
+
+#[test]
 fn a_square_canvas_is_letterboxed_on_the_chosen_monitor_without_sound_or_midi() {
     let mut studio = Studio::with_display();
     assert!(studio.succeed(PROGRAM, "devices").contains("(320x180)"));

@@ -15,6 +15,7 @@ mod live;
 mod manual;
 mod osc;
 mod outputs;
+mod recovery;
 mod reload;
 mod replay;
 mod sound;

@@ -127,7 +127,12 @@ impl Studio {
         let folder = tempfile::tempdir().unwrap();
         let home = folder.path().display().to_string();
         // Nothing here may reach the servers of the desktop that runs the tests.
-        let env = vec![("XDG_RUNTIME_DIR", home.clone()), ("HOME", home), ("JACK_DEFAULT_SERVER", "none".into())];
+        let env = vec![
+            ("XDG_RUNTIME_DIR", home.clone()),
+            ("HOME", home),
+            ("JACK_DEFAULT_SERVER", "none".into()),
+            ("DBUS_SYSTEM_BUS_ADDRESS", "unix:path=/nowhere".into()),
+        ];
         Self { folder, env, started: Vec::new() }
     }
 

@@ -1,7 +1,9 @@
 //! What differs between operating systems.
 
+mod awake;
 mod children;
 
+pub use awake::keep_awake;
 pub use children::{end_children, spawn};
 
 /// Keeps the ALSA library from printing a screenful for each device that it cannot open. Its
@@ -11,24 +13,14 @@ pub fn quiet_drivers() {
     drop(alsa::Output::local_error_handler());
 }
 
-/// Holds off the screensaver until the program ends.
-pub fn keep_screen_awake() {
-    // Asking the desktop can take seconds, and so can letting go. The system lets go when the process ends.
-    std::thread::spawn(|| {
-        let mut request = keepawake::Builder::default();
-        match request
-            .display(true)
-            .reason("A show is playing")
-            .app_name("Afterimage")
-            .app_reverse_domain("afterimage")
-            .create()
-        {
-            Ok(_held) => loop {
-                std::thread::park();
-            },
-            Err(error) => log::warn!("the screensaver cannot be held off, so switch it off yourself ({error})"),
-        }
-    });
+/// Makes a write past the file-size limit fail like one to a full disk. Left alone, SIGXFSZ ends the process.
+/// Children inherit this, so FFmpeg reports the error too.
+pub fn survive_file_size_limit() {
+    #[cfg(unix)]
+    // SAFETY: ignoring a signal installs no handler.
+    unsafe {
+        libc::signal(libc::SIGXFSZ, libc::SIG_IGN);
+    }
 }
 
 /// Opens a MIDI input that other programs can connect to. Windows has no such thing.

@@ -1,0 +1,79 @@
+//! The show goes on through a panic of its own, an adapter that is slow to come back, and a file-size limit.
+
+use crate::{
+    live::{BLUE, COLORS, RED},
+    studio::{PROGRAM, Studio, eventually},
+};
+
+const OWN_SHADER: &str = "scenes: [{ name: a, source: [solid: { color: red }, wgsl: { file: mine.wgsl }] }]";
+
+#[test]
+fn a_panic_is_an_internal_fault_and_never_counts_against_a_users_shader() {
+    let mut studio = Studio::with_display();
+    studio.write("mine.wgsl", "/* version: 1 */ fn draw(at: vec2f) -> vec4f { return vec4f(0.0, 0.0, 1.0, 1.0); }");
+    let show = studio.play(OWN_SHADER, "--audio off --midi off --size 64x36 --panic-every 1.5");
+    show.reports("an internal fault (a drill, at src/live/");
+    show.runs(400);
+    studio.see(BLUE);
+    assert_eq!(show.value("/fx/mine/enabled"), true);
+    show.set("/fx/mine/enabled", 0);
+    studio.see(RED);
+    assert_eq!(studio.end(&show, Some("TERM")), Some(0));
+    let log = studio.log(&show);
+    assert!(!log.contains("GPU was lost") && !log.contains("mine.wgsl"), "{log}");
+}
+
+#[test]
+fn a_panic_in_every_tick_leaves_control_and_the_page_alive_and_the_log_short() {
+    let mut studio = Studio::new();
+    let show = studio.play_unseen(COLORS, "--panic-every 0");
+    show.reports("an internal fault");
+    show.set("/master/trails", 4);
+    eventually("the value is taken", || show.value("/master/trails") == 4.0);
+    assert_eq!(studio.end(&show, Some("TERM")), Some(0));
+    assert_eq!(studio.log(&show).matches("a drill").count(), 2, "{}", studio.log(&show));
+}
+
+/// Vulkan's loader reads its list of drivers for each instance. Where Mesa's OpenGL is installed, that answers meanwhile.
+#[test]
+fn a_lost_gpu_is_waited_for_while_its_driver_is_away() {
+    let mut studio = Studio::new();
+    let drivers = std::fs::read_dir("/usr/share/vulkan/icd.d").unwrap().map(|entry| entry.unwrap().path());
+    let ours = format!("lvp_icd.{}.json", std::env::consts::ARCH);
+    let mut lavapipe = drivers.filter(|path| path.ends_with(&ours) || path.ends_with("lvp_icd.json"));
+    let driver = std::fs::read(lavapipe.next().expect("lavapipe is not installed")).unwrap();
+    studio.write("driver.json", &driver);
+    studio.env.push(("VK_ICD_FILENAMES", studio.path("driver.json").display().to_string()));
+    let show = studio.play_unseen(COLORS, "--lose-gpu-every 4");
+    std::fs::remove_file(studio.path("driver.json")).unwrap();
+    show.reports("(vulkan) does not answer");
+    show.set("/scene/go", "blue");
+    show.runs(20);
+    let returns = studio.log(&show).matches("The GPU is back").count();
+    studio.write("driver.json", &driver);
+    eventually("the GPU is back", || studio.log(&show).matches("The GPU is back").count() > returns);
+    show.shows(BLUE);
+    let log = studio.log(&show);
+    assert!(log.lines().filter(|line| line.contains("GPU is back")).all(|line| line.ends_with("(vulkan)")), "{log}");
+}
+
+#[test]
+fn a_file_size_limit_ends_the_journal_and_the_recording_and_not_the_show() {
+    let mut studio = Studio::new();
+    studio.write("show.yaml", "scenes: [{ name: a, source: [orbit: { radius: 0.3 }], loop: [swirl, hue, decay] }]");
+    let flags = "--headless --size 160x90 --audio off --midi off --osc 127.0.0.1:0 --http 127.0.0.1:0";
+    let show = studio
+        .launch("prlimit", &format!("--fsize=20000 {PROGRAM} show.yaml {flags} --journal j.jsonl --record x.mkv"));
+    eventually("the journal is full", || {
+        (0..50).for_each(|step| show.set("/master/trails", step));
+        show.status()["errors"].to_string().contains("j.jsonl")
+    });
+    show.reports("The recording has stopped");
+    assert_eq!(show.status()["errors"].to_string().matches("File too large").count(), 2, "{}", show.status());
+    show.runs(30);
+    assert_eq!(studio.end(&show, Some("TERM")), Some(0));
+
+    let render =
+        studio.call("prlimit", &format!("--fsize=300 {PROGRAM} render show.yaml --size 64x36 --seconds 1 --out x.png"));
+    assert!(render.status.code() == Some(1) && crate::studio::words(&render).contains("File too large"));
+}
