@@ -68,7 +68,7 @@ pub const CAMERA: [Key; 5] = [
     FPS,
     OPTIONS,
 ];
-const ENCODING: [Key; 4] = [SIZE, FPS, key("sound", "Whether the sound goes with the picture.", switch), OPTIONS];
+const ENCODING: [Key; 3] = [SIZE, FPS, OPTIONS];
 
 pub fn output() -> Vec<Key> {
     let own = [
@@ -81,7 +81,11 @@ pub fn output() -> Vec<Key> {
 }
 
 pub fn record() -> Vec<Key> {
-    let own = [key("folder", "Where recordings go.", text), key("format", "The kind of file.", || names(CONTAINERS))];
+    let own = [
+        key("folder", "Where recordings go.", text),
+        key("format", "The kind of file.", || names(CONTAINERS)),
+        key("sound", "Whether the sound goes with the picture.", switch),
+    ];
     [&own[..], &ENCODING].concat()
 }
 
@@ -90,6 +94,7 @@ pub fn stream() -> Vec<Key> {
         key("to", "A URL or a device.", text),
         key("format", "FFmpeg's name for the kind of output.", text),
         key("bitrate", "Kilobits a second.", number),
+        key("sound", "`true` sends any input's sound, `false` none. Left out, only a named input's is sent.", switch),
     ];
     [&own[..], &ENCODING].concat()
 }

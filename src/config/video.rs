@@ -41,6 +41,8 @@ pub struct Stream {
     pub format: String,
     /// In kilobits a second.
     pub bitrate: Option<u32>,
+    /// Whether it says `sound: true`, without which it carries the sound only of an input that the user named.
+    pub carries_any_input: bool,
     pub encoding: Encoding,
 }
 
@@ -112,6 +114,7 @@ impl Stream {
                 to: fields.required("to")?.text()?,
                 format: fields.optional("format", Node::text)?.unwrap_or_default(),
                 bitrate: fields.optional("bitrate", |node| node.whole_in(100..=500_000))?,
+                carries_any_input: fields.optional("sound", Node::switch)?.unwrap_or(false),
                 encoding: Encoding::read(&fields)?,
             }
         } else {

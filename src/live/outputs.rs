@@ -23,6 +23,7 @@ const MOST_FPS: f64 = 60.0;
 /// How many pictures may wait. A recording rides out its encoder's start, and a stream would only be later for more.
 const RECORDING_QUEUE: usize = 24;
 const STREAM_QUEUE: usize = 4;
+static SILENCE: Samples = Samples { rate: 0, pairs: Vec::new(), is_named: false };
 
 pub struct Outputs {
     size: Size,
@@ -32,9 +33,32 @@ pub struct Outputs {
     recording: Option<(Output, JoinHandle<()>)>,
     /// Recordings that are closing their files.
     closing: Vec<JoinHandle<()>>,
-    streams: Vec<Output>,
+    streams: Vec<Stream>,
     /// The frames that earlier recordings dropped.
     dropped: u64,
+}
+
+struct Stream {
+    output: Output,
+    name: String,
+    /// Whether it has an audio track, which must stay silent while the input is one that the user did not name.
+    needs_named_input: bool,
+    is_muted: bool,
+}
+
+impl Stream {
+    /// A muted stream keeps its audio track, because some services refuse a stream without one.
+    fn sound(&mut self, seconds: f64, samples: &Samples) {
+        let is_muted = self.needs_named_input && !samples.is_named;
+        if is_muted && !self.is_muted {
+            log::info!(
+                "Video: {} is silent, since the default input may be a microphone. Name an input, or give the stream `sound: true`.",
+                self.name
+            );
+        }
+        self.is_muted = is_muted;
+        self.output.sound(seconds, if is_muted { &SILENCE } else { samples });
+    }
 }
 
 impl Outputs {
@@ -51,7 +75,9 @@ impl Outputs {
         for stream in &config.streams {
             let fps = outputs.fps(&stream.encoding);
             let recipe = Recipe::stream(stream, outputs.size, fps);
-            outputs.streams.push(Output::start(fps, STREAM_QUEUE, move |supply| send(&recipe, &supply)).0);
+            let (name, needs_named_input) = (recipe.name.clone(), recipe.has_sound && !stream.carries_any_input);
+            let (output, _) = Output::start(fps, STREAM_QUEUE, move |supply| send(&recipe, &supply));
+            outputs.streams.push(Stream { output, name, needs_named_input, is_muted: false });
         }
         outputs
     }
@@ -86,12 +112,18 @@ impl Outputs {
     }
 
     fn all(&mut self) -> impl Iterator<Item = &mut Output> {
-        self.recording.iter_mut().map(|(output, _)| output).chain(&mut self.streams)
+        self.recording
+            .iter_mut()
+            .map(|(output, _)| output)
+            .chain(self.streams.iter_mut().map(|stream| &mut stream.output))
     }
 
     /// `samples` end at these `seconds` of the show.
     pub fn sound(&mut self, seconds: f64, samples: &Samples) {
-        self.all().for_each(|output| output.sound(seconds, samples));
+        if let Some((recording, _)) = &self.recording {
+            recording.sound(seconds, samples);
+        }
+        self.streams.iter_mut().for_each(|stream| stream.sound(seconds, samples));
     }
 
     /// The order for the picture of the tick that starts at these `seconds`, if any output wants it.

@@ -229,6 +229,22 @@ fn the_screen_is_a_camera() {
     watcher.play_unseen(&playing("camera: { device: screen }"), "").shows(BLUE);
 }
 
+/// SVT-AV1 refuses x264's presets as hardware encoders do.
+#[test]
+fn options_can_choose_another_encoder_for_a_recording_and_a_stream() {
+    let mut studio = Studio::new();
+    studio.write(
+        "config.yaml",
+        "record: { options: -c:v libsvtav1 }\nstreams: [{ to: sent.mkv, format: matroska, options: -c:v libaom-av1 -cpu-used 8 -usage realtime }]",
+    );
+    let show = studio.play_unseen(crate::live::COLORS, "--size 64x64 --record x.mkv");
+    show.runs(120);
+    eventually("the stream is written", || studio.path("sent.mkv").metadata().is_ok_and(|file| file.len() > 2000));
+    assert_eq!(studio.end(&show, Some("TERM")), Some(0));
+    assert!(!studio.log(&show).contains("error: "), "{}", studio.log(&show));
+    assert_eq!(studio.streams("x.mkv")[0]["codec_name"], "av1");
+}
+
 #[test]
 fn no_child_outlives_the_show_however_it_ends() {
     for signal in ["KILL", "TERM"] {

@@ -53,7 +53,8 @@ impl Ear {
             AudioInput::Device(name) => capture::start(Some(name.clone()), channels.into(), sender, ear),
             AudioInput::File(path) => playback::start(SoundFile::open(path, channels)?, sender, ear),
         }
-        let (sound, samples, is_fed) = Default::default();
+        let (sound, is_fed) = Default::default();
+        let samples = Samples { is_named: *input != AudioInput::Default, ..Default::default() };
         let heard = Arc::new(Mutex::new(Heard { trim, bands: Some(bands), sound, samples, is_fed }));
         let shared = Arc::downgrade(&heard);
         std::thread::spawn(move || analyse(&rings, &shared));
@@ -109,7 +110,7 @@ fn analyse(rings: &Receiver<Ring>, heard: &Weak<Mutex<Heard>>) -> Option<()> {
         let heard = &mut *heard.lock();
         (heard.sound, heard.is_fed) = (Sound { onset: sound.onset || heard.sound.onset, ..sound.clone() }, is_fed);
         if heard.samples.rate != ring.rate || heard.samples.pairs.len() > MOST_SECONDS * ring.rate as usize {
-            heard.samples = Samples { rate: ring.rate, pairs: Vec::new() };
+            heard.samples = Samples { rate: ring.rate, pairs: Vec::new(), ..heard.samples };
         }
         heard.samples.pairs.append(&mut pairs);
     }

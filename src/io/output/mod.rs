@@ -34,6 +34,8 @@ pub trait Sink {
 pub struct Samples {
     pub rate: u32,
     pub pairs: Vec<[f32; 2]>,
+    /// Whether the user named that input. The system's default is usually the computer's microphone.
+    pub is_named: bool,
 }
 
 /// Gets a picture's bytes, on the output's thread.

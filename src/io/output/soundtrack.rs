@@ -122,7 +122,7 @@ mod tests {
                 .filter(|_| !(200..400).contains(&tick))
                 .map(|sample| [f32::from(is_click(sample)); 2])
                 .collect();
-            track.add(f64::from(tick + 1) / 60.0, &Samples { rate: 8000, pairs }, &mut heard).unwrap();
+            track.add(f64::from(tick + 1) / 60.0, &Samples { rate: 8000, pairs, is_named: true }, &mut heard).unwrap();
         }
         for seconds in [2.0, 10.0, 180.0] {
             let around = ((seconds - 0.5) * RATE) as usize..((seconds + 0.5) * RATE) as usize;

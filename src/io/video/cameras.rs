@@ -1,31 +1,77 @@
-//! The system's cameras, and what FFmpeg calls them.
+//! The system's cameras, and which of them a name means.
 
-use std::sync::Arc;
+use std::{
+    collections::HashMap,
+    path::Path,
+    sync::{Arc, LazyLock},
+};
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, bail};
 use parking_lot::Mutex;
 
-use super::ffmpeg::{self, Ffmpeg};
+use super::{
+    avfoundation::{self, Mode},
+    ffmpeg::{self, Ffmpeg},
+};
 use crate::{
     config::Camera,
     io::platform,
     suggest::{has_part, remedy},
 };
 
-/// Each camera's name and id.
-pub fn camera_names() -> Result<Vec<[String; 2]>> {
-    let (format, _) = platform::CAMERAS;
-    let (mut command, log) = (ffmpeg::command("ffmpeg", "info"), Arc::<Mutex<String>>::default());
-    match format {
-        "avfoundation" => command.args(["-f", format, "-list_devices", "true", "-i", ""]),
-        _ => command.args(["-sources", format]),
-    };
+const AVFOUNDATION: &str = "avfoundation";
+
+/// The camera that each `device` meant when it was first found. Once that camera is unplugged, the same words could mean
+/// the computer's webcam.
+static CHOSEN: LazyLock<Mutex<HashMap<String, Chosen>>> = LazyLock::new(Mutex::default);
+
+/// A camera's name and id.
+type Listed = [String; 2];
+
+struct Chosen {
+    camera: Listed,
+    /// The ids of all cameras of its name, as they were when it was last found. Its own is among them.
+    alike: Vec<String>,
+}
+
+impl Chosen {
+    fn new(camera: &Listed, all: &[Listed]) -> Self {
+        let alike = all.iter().filter(|[name, _]| *name == camera[0]).map(|[_, id]| id.clone()).collect();
+        Self { camera: camera.clone(), alike }
+    }
+
+    /// An id lasts while its camera is plugged in, unless ids are indices, which shift when any camera goes.
+    fn find_again<'a>(&self, all: &'a [Listed], ids_are_indices: bool) -> Option<&'a Listed> {
+        let [name, id] = &self.camera;
+        let alike: Vec<_> = all.iter().filter(|[other, _]| other == name).collect();
+        if ids_are_indices {
+            // While one of two twins is missing, nothing tells which.
+            let place = self.alike.iter().position(|other| other == id).filter(|_| alike.len() >= self.alike.len())?;
+            return alike.get(place).copied();
+        }
+        let replugged = || alike.iter().find(|[_, other]| !self.alike.contains(other));
+        alike.iter().find(|[_, other]| other == id).or_else(replugged).copied()
+    }
+}
+
+/// What FFmpeg prints, and what it logs. It ends as a failure whenever it has only listed.
+fn ask(arguments: &[&str]) -> Result<(String, String)> {
+    let log = Arc::<Mutex<String>>::default();
     let noted = log.clone();
-    let mut process = Ffmpeg::start(&mut command, move |line| noted.lock().extend([line, "\n"]))?;
+    let mut process = Ffmpeg::start(ffmpeg::command("ffmpeg", "info").args(arguments), move |line| {
+        noted.lock().extend([line, "\n"])
+    })?;
     let printed = process.output()?;
-    // It ends as a failure whenever it has only listed.
     drop(process.wait());
-    Ok([sources(&String::from_utf8_lossy(&printed)), avfoundation(&log.lock())].concat())
+    Ok((String::from_utf8_lossy(&printed).into(), log.lock().clone()))
+}
+
+/// Each camera's name and id.
+pub fn camera_names() -> Result<Vec<Listed>> {
+    Ok(match platform::CAMERAS.0 {
+        AVFOUNDATION => avfoundation::devices(&ask(&["-f", AVFOUNDATION, "-list_devices", "true", "-i", ""])?.1),
+        format => sources(&ask(&["-sources", format])?.0),
+    })
 }
 
 /// From lines like `* /dev/video0 [Name] (video)`.
@@ -40,41 +86,69 @@ fn sources(printed: &str) -> Vec<[String; 2]> {
     sources
 }
 
-/// From lines like `[AVFoundation indev @ 0x1] [info] [0] Name`.
-fn avfoundation(log: &str) -> Vec<[String; 2]> {
-    let lines = log
-        .lines()
-        .skip_while(|line| !line.contains("video devices:"))
-        .take_while(|line| !line.contains("audio devices:"));
-    lines
-        .filter_map(|line| line.split_once("[info] [")?.1.split_once("] ").map(|(id, name)| [name.into(), id.into()]))
-        .collect()
+/// The one of `all` that `wanted` names: by its name, its id or a link to that, or else by a part of its name.
+fn first_match<'a>(wanted: &str, all: &'a [Listed]) -> Option<&'a Listed> {
+    if wanted.starts_with('/') {
+        let device = Path::new(wanted).canonicalize().unwrap_or_else(|_| wanted.into());
+        return all.iter().find(|[_, id]| id == wanted || device == Path::new(id));
+    }
+    let cameras = || all.iter().filter(|[name, _]| !avfoundation::is_screen(name) || has_part(wanted, "screen"));
+    let exact = cameras().find(|camera| camera.iter().any(|name| name == wanted));
+    exact.or_else(|| cameras().find(|[name, _]| wanted == "default" || has_part(name, wanted)))
+}
+
+/// The device that `wanted` means, as FFmpeg takes it.
+fn choose(wanted: &str) -> Result<String> {
+    let ((format, prefix), all) = (platform::CAMERAS, camera_names()?);
+    let mut chosen = CHOSEN.lock();
+    let found = match (chosen.get(wanted), first_match(wanted, &all)) {
+        // A link such as those in /dev/v4l/by-id names one camera better than its listed name does.
+        (_, Some(found)) if wanted.starts_with('/') && Path::new(wanted).is_symlink() => found,
+        (Some(before), _) => before
+            .find_again(&all, format == AVFOUNDATION)
+            .with_context(|| format!("`{}` is unplugged", before.camera[0]))?,
+        (None, Some(found)) => found,
+        (None, None) if wanted.starts_with('/') => return Ok(wanted.into()),
+        (None, None) => {
+            bail!("nothing like `{wanted}` is plugged in; {}", remedy(wanted, all.iter().map(|[name, _]| name)))
+        }
+    };
+    chosen.insert(wanted.into(), Chosen::new(found, &all));
+    Ok(format!("{prefix}{}", if format == AVFOUNDATION { avfoundation::address(found, &all) } else { &found[1] }))
 }
 
 /// The camera with its format, and its device as FFmpeg takes it.
 pub fn find(camera: &Camera) -> Result<Camera> {
-    let ((format, prefix), wanted) = (platform::CAMERAS, camera.device.as_str());
-    let (format, device) = match wanted {
+    let (format, device) = match camera.device.as_str() {
         _ if camera.format.is_some() => return Ok(camera.clone()),
         "screen" => platform::screen(),
-        _ if wanted.starts_with('/') => (format, wanted.into()),
-        _ => {
-            let all = camera_names()?;
-            let is_part = |name: &str| wanted == "default" || has_part(name, wanted);
-            let found = all
-                .iter()
-                .find(|known| known.iter().any(|name| name == wanted))
-                .or_else(|| all.iter().find(|[name, _]| is_part(name)));
-            let [_, id] = found.with_context(|| {
-                format!("nothing like `{wanted}` is plugged in; {}", remedy(wanted, all.iter().map(|[name, _]| name)))
-            })?;
-            (format, format!("{prefix}{id}"))
-        }
+        wanted => (platform::CAMERAS.0, choose(wanted)?),
     };
-    // Left to itself, FFmpeg asks AVFoundation for a rate that few cameras have. Of two options the later wins.
-    let usual =
-        ["-framerate", "30"].into_iter().filter(|_| format == "avfoundation" || wanted == "screen").map(String::from);
-    Ok(Camera { device, format: Some(format.into()), options: usual.chain(camera.options.clone()).collect() })
+    // Left to itself, FFmpeg asks for 29.97 frames a second. Of two options the later wins.
+    let usual = ["-framerate", "30"].into_iter().filter(|_| format == AVFOUNDATION || camera.device == "screen");
+    let options = usual.map(String::from).chain(camera.options.clone()).collect();
+    Ok(Camera { device, format: Some(format.into()), options })
+}
+
+/// Further options for a camera that `find` gave for `wanted`, which only the camera itself can tell. It is opened to ask.
+pub fn mode_options(wanted: &Camera, found: &Camera) -> Vec<String> {
+    if wanted.format.is_some()
+        || found.format.as_deref() != Some(AVFOUNDATION)
+        || avfoundation::is_screen(&found.device)
+    {
+        return Vec::new();
+    }
+    let given = |option: &str| wanted.options.windows(2).rfind(|pair| pair[0] == option).map(|pair| pair[1].as_str());
+    let best = || {
+        // A value in a form of FFmpeg's own, like `hd720`, is left to FFmpeg.
+        let size = given("-video_size").map(str::parse).transpose().ok()?;
+        let fps = given("-framerate").map(str::parse).transpose().ok()?;
+        let (_, log) = ask(&["-f", AVFOUNDATION, "-framerate", avfoundation::NO_RATE, "-i", &found.device]).ok()?;
+        avfoundation::best(&avfoundation::modes(&log), size, fps)
+    };
+    best().map_or(Vec::new(), |Mode { size, fps }| {
+        vec!["-video_size".into(), size.to_string(), "-framerate".into(), fps.to_string()]
+    })
 }
 
 #[cfg(test)]
@@ -89,10 +163,29 @@ mod tests {
             sources("  @device_pnp_a [Webcam] (video)\n  @device_cm_b [Mic] (audio)\n"),
             [["Webcam", "@device_pnp_a"]]
         );
-        let lines = ["AVFoundation video devices:", "[0] Desk View", "AVFoundation audio devices:", "[0] Mic"];
-        assert_eq!(
-            avfoundation(&lines.map(|line| format!("[AVFoundation indev @ 0x1] [info] {line}\n")).concat()),
-            [["Desk View", "0"]]
-        );
+    }
+
+    fn listed(cameras: &[(&str, &str)]) -> Vec<Listed> {
+        cameras.iter().map(|(name, id)| [name.to_string(), id.to_string()]).collect()
+    }
+
+    #[test]
+    fn a_screen_is_no_camera_unless_it_is_asked_for() {
+        let all = listed(&[("Capture screen 0", "0")]);
+        assert_eq!(["default", "Capture", "0"].map(|wanted| first_match(wanted, &all)), [None; 3]);
+        assert_eq!(first_match("screen 0", &all), all.first());
+    }
+
+    #[test]
+    fn a_camera_is_known_again_under_another_id_and_no_other_is_taken_for_it() {
+        let all = listed(&[("Card", "0"), ("Card", "1"), ("Webcam", "2")]);
+        let again = |now: &[(&str, &str)], are_indices| {
+            Chosen::new(&all[0], &all).find_again(&listed(now), are_indices).map(|[_, id]| id.clone())
+        };
+        assert_eq!(again(&[("Webcam", "0"), ("Card", "1")], false), None);
+        assert_eq!(again(&[("Webcam", "0"), ("Card", "1"), ("Card", "3")], false).unwrap(), "3");
+        assert_eq!(again(&[("Card", "0")], false).unwrap(), "0");
+        assert_eq!(again(&[("Card", "0"), ("Webcam", "1")], true), None);
+        assert_eq!(again(&[("Webcam", "0"), ("Card", "1"), ("Card", "2")], true).unwrap(), "1");
     }
 }

@@ -9,6 +9,7 @@ use std::{
 use anyhow::{Context, Result, anyhow, ensure};
 
 use super::{
+    codecs,
     ffmpeg::{self, Ffmpeg},
     matroska::{Matroska, Track},
 };
@@ -34,12 +35,17 @@ pub struct Recipe {
     /// Of the pictures that it is given.
     size: Size,
     fps: f64,
-    has_sound: bool,
+    pub has_sound: bool,
     arguments: Vec<OsString>,
 }
 
 fn words(text: &str) -> impl Iterator<Item = OsString> {
     text.split_whitespace().map(OsString::from)
+}
+
+/// In kilobits a second.
+fn usual_bitrate(size: Size, fps: f64) -> u32 {
+    (f64::from(size.width) * f64::from(size.height) * fps * BITS_PER_PIXEL / 1000.0).max(500.0) as u32
 }
 
 impl Recipe {
@@ -62,8 +68,13 @@ impl Recipe {
 
     /// Written a second at a time, so that the file plays however the show ends.
     pub fn recording(path: &Path, size: Size, fps: f64, encoding: &Encoding) -> Self {
+        let speed = if codecs::takes_x264_presets(&encoding.options) { "-preset superfast" } else { "" };
+        let rate = match codecs::needs_bitrate(&encoding.options) {
+            true => format!("-b:v {}k", 2 * usual_bitrate(encoding.size.unwrap_or(size), fps)),
+            false => String::new(),
+        };
         let (quick, keys) =
-            (format!("{H264} -preset superfast -crf 18 -bf 0"), format!("-g {} -flush_packets 1", fps.ceil()));
+            (format!("{H264} {speed} -crf 18 -bf 0"), format!("-g {} -flush_packets 1 {rate}", fps.ceil()));
         let codecs = match container_of(path) {
             Some("webm") => format!(
                 "{WEBM} -crf 24 -deadline realtime -cpu-used 8 -lag-in-frames 0 {keys} -cluster_time_limit 1000"
@@ -77,12 +88,15 @@ impl Recipe {
     /// Nothing is held back: no look ahead, no reordered frames, and each packet leaves with its length, at once.
     pub fn stream(stream: &Stream, size: Size, fps: f64) -> Self {
         let (sent, format) = (stream.encoding.size.unwrap_or(size), &stream.format);
-        let usual = (f64::from(sent.width) * f64::from(sent.height) * fps * BITS_PER_PIXEL / 1000.0).max(500.0) as u32;
-        let (rate, is_camera) = (stream.bitrate.unwrap_or(usual), format == "v4l2");
+        let speed = match codecs::takes_x264_presets(&stream.encoding.options) {
+            true => "-preset ultrafast -tune zerolatency",
+            false => "-bf 0",
+        };
+        let (rate, is_camera) = (stream.bitrate.unwrap_or(usual_bitrate(sent, fps)), format == "v4l2");
         let mut codecs = match is_camera {
             true => "-c:v rawvideo".into(),
             false => format!(
-                "-c:v libx264 -preset ultrafast -tune zerolatency -g {} -b:v {rate}k -maxrate {rate}k -bufsize {}k \
+                "-c:v libx264 {speed} -g {} -b:v {rate}k -maxrate {rate}k -bufsize {}k \
                  -c:a aac -b:a 160k -muxdelay 0 -flush_packets 1",
                 (fps / 2.0).ceil(),
                 rate / 2

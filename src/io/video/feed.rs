@@ -60,7 +60,7 @@ impl Feed {
 
     /// Opens it for one frame, and gives the size of that.
     pub fn try_out(video: &Video, camera: Option<&Camera>) -> Result<Size> {
-        let first = Decoder::open(&input(video, camera)?, |_| {})?.next(PATIENCE[0], || true)?;
+        let first = input(video, camera)?.open()?.next(PATIENCE[0], || true)?;
         Ok(first.context("it gives no picture")?.1.layout.size)
     }
 
@@ -69,48 +69,65 @@ impl Feed {
     }
 }
 
-/// FFmpeg's arguments. Generators, and what a server has ready, have no clock of their own, and would race by.
-fn input(video: &Video, camera: Option<&Camera>) -> Result<Vec<OsString>> {
-    let (is_paced, options, source) = match video {
+/// What FFmpeg is to open.
+struct Input {
+    /// They end in `-i` and the source.
+    arguments: Vec<OsString>,
+    /// A camera as the config has it, and as it was found.
+    camera: Option<(Camera, Camera)>,
+}
+
+impl Input {
+    fn open(&self) -> Result<Decoder> {
+        let mode = self.camera.iter().flat_map(|(wanted, found)| cameras::mode_options(wanted, found));
+        let (mut arguments, source) = (self.arguments.clone(), self.arguments.len() - 2);
+        arguments.splice(source..source, mode.map(OsString::from));
+        Decoder::open(&arguments, |_| {})
+    }
+}
+
+/// Generators, and what a server has ready, have no clock of their own, and would race by.
+fn input(video: &Video, camera: Option<&Camera>) -> Result<Input> {
+    let (is_paced, options, source, camera) = match video {
         Video::Camera(name) => {
-            let Camera { device, format, options } =
-                cameras::find(camera.unwrap_or(&Camera { device: name.clone(), ..Camera::default() }))?;
-            (
-                format.as_deref() == Some("lavfi"),
-                [vec!["-f".into(), format.unwrap_or_default()], options].concat(),
-                device,
-            )
+            let wanted = camera.cloned().unwrap_or_else(|| Camera { device: name.clone(), ..Camera::default() });
+            let found = cameras::find(&wanted)?;
+            let Camera { device, format, options } = found.clone();
+            let is_paced = format.as_deref() == Some("lavfi");
+            (is_paced, [vec!["-f".into(), format.unwrap_or_default()], options].concat(), device, Some((wanted, found)))
         }
         Video::Stream(url) => (
             matches!(scheme(url), Some("http" | "https" | "file")),
             vec!["-analyzeduration".into(), "200000".into()],
             url.clone(),
+            None,
         ),
         Video::Clip(_) => bail!("it is a clip"),
     };
     let hurried = ["-thread_type", "slice", "-fpsprobesize", "0"].into_iter().chain(is_paced.then_some("-re"));
-    Ok(hurried.map(String::from).chain(options).chain(["-i".into(), source]).map(OsString::from).collect())
+    let arguments = hurried.map(String::from).chain(options).chain(["-i".into(), source]).map(OsString::from).collect();
+    Ok(Input { arguments, camera })
 }
 
 /// Opens the source for all who want it, or joins the one who has it open.
-fn share(name: &str, input: &[OsString], own: &Weak<Newest>) -> Result<()> {
+fn share(name: &str, input: &Input, own: &Weak<Newest>) -> Result<()> {
     let mut open = OPEN.lock();
-    if let Some(watchers) = open.get_mut(input) {
+    if let Some(watchers) = open.get_mut(&input.arguments) {
         watchers.retain(|other| !other.ptr_eq(own));
         watchers.push(own.clone());
         board::clear(name);
         return Ok(());
     }
-    open.insert(input.into(), vec![own.clone()]);
+    open.insert(input.arguments.clone(), vec![own.clone()]);
     drop(open);
     let outcome = watch(name, input);
-    OPEN.lock().remove(input);
+    OPEN.lock().remove(&input.arguments);
     outcome
 }
 
-fn watch(name: &str, input: &[OsString]) -> Result<()> {
-    let watchers = || OPEN.lock()[input].iter().filter_map(Weak::upgrade).collect::<Vec<_>>();
-    let (mut decoder, mut has_begun) = (Decoder::open(input, |_| {})?, false);
+fn watch(name: &str, input: &Input) -> Result<()> {
+    let watchers = || OPEN.lock()[&input.arguments].iter().filter_map(Weak::upgrade).collect::<Vec<_>>();
+    let (mut decoder, mut has_begun) = (input.open()?, false);
     while let Some((_, frame)) = decoder.next(PATIENCE[usize::from(has_begun)], || !watchers().is_empty())? {
         if !std::mem::replace(&mut has_begun, true) {
             log::info!("Video: {name} gives {}", frame.layout.size);

@@ -1,7 +1,9 @@
 //! Video in and out, through FFmpeg as a child process.
 
+mod avfoundation;
 mod cameras;
 mod clip;
+mod codecs;
 mod decoder;
 mod encoder;
 mod feed;
