@@ -27,8 +27,19 @@ pub fn name() -> String {
 impl Announcement {
     pub fn make(http: SocketAddr, osc: Option<SocketAddr>, token: Option<&str>) -> Self {
         match token {
-            None => log::info!("Page: http://{http}/ To let a tablet in, start with `--http 0.0.0.0:{}`.", http.port()),
-            Some(token) => show_links(http, token),
+            None => log::info!(
+                "Page: http://{http}/ To open the page on a tablet, start with `--http 0.0.0.0:{}`.",
+                http.port()
+            ),
+            Some(token) => {
+                show_links(http, token);
+                if osc.is_none_or(|osc| osc.ip().is_loopback()) {
+                    log::info!(
+                        "OSCQuery: other devices can look, and need the token to play. To let a controller app play, add `--osc 0.0.0.0:{}`.",
+                        osc.map_or(9000, |osc| osc.port())
+                    );
+                }
+            }
         }
         let services = [("_oscjson._tcp.local.", "", Some(http)), ("_osc._udp.local.", "osc-", osc)];
         let open = services.map(|(kind, prefix, place)| {

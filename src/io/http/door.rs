@@ -10,7 +10,7 @@ use anyhow::Result;
 use axum::{
     Extension,
     extract::{Query, Request, State},
-    http::{HeaderMap, HeaderValue, StatusCode, header, uri::Authority},
+    http::{HeaderMap, HeaderValue, StatusCode, Uri, header, uri::Authority},
     middleware::Next,
     response::{IntoResponse, Response},
 };
@@ -35,6 +35,18 @@ pub struct Visitor {
     pub from: IpAddr,
     /// The address of ours that it reached.
     pub to: IpAddr,
+}
+
+impl Visitor {
+    /// Whether an OSC socket at `address` would get its packets. One at another of our addresses is taken to be on a
+    /// network that the visitor is not on.
+    pub fn reaches(&self, address: SocketAddr) -> bool {
+        match address.ip().to_canonical() {
+            _ if self.from.is_loopback() => true,
+            any if any.is_unspecified() => any.is_ipv6() || self.to.is_ipv4(),
+            own => own == self.to && !own.is_loopback(),
+        }
+    }
 }
 
 pub struct Door {
@@ -83,7 +95,8 @@ impl Door {
         (is_ours && headers.get_all(header::ORIGIN).iter().all(is_own_page)).then_some(())
     }
 
-    fn admits(&self, request: &Request) -> bool {
+    /// Whether the request shows the token, or none is needed.
+    pub fn admits(&self, request: &Request) -> bool {
         let Some(token) = &self.token else { return true };
         let query = Query::<HashMap<String, String>>::try_from_uri(request.uri()).unwrap_or_default();
         let cookies = request.headers().get_all(header::COOKIE).iter().filter_map(|cookies| cookies.to_str().ok());
@@ -94,6 +107,12 @@ impl Door {
             .chain(query.get("token").map(String::as_str))
             .any(|shown| shown.as_bytes().ct_eq(token.as_bytes()).into())
     }
+}
+
+/// The OSCQuery attribute that a request asks for, beside any token. It is empty if there is none.
+pub fn attribute(uri: &Uri) -> &str {
+    let mut parts = uri.query().unwrap_or_default().split('&');
+    parts.find(|part| !part.starts_with("token=")).unwrap_or_default().trim_end_matches('=')
 }
 
 pub fn wants_the_page(request: &Request) -> bool {
@@ -119,7 +138,7 @@ pub async fn guard(
         () if needs_token && !door.admits(&request) => {
             "Open the link that Afterimage printed when it started, or scan its code.\n"
         }
-        () if !needs_token && !server.senders.may_play(visitor.from) => {
+        () if !server.senders.may_play(visitor.from) && !door.admits(&request) => {
             "Add this computer to `osc.senders` in config.yaml.\n"
         }
         () => "",
@@ -132,4 +151,21 @@ pub async fn guard(
         .filter(|_| is_page)
         .map(|token| format!("{COOKIE}={token}; Max-Age=31536000; HttpOnly; SameSite=Lax"));
     (HEADERS, cookie.map(|cookie| [(header::SET_COOKIE, cookie)]), next.run(request).await).into_response()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn osc_is_in_reach_of_this_computer_and_of_the_network_that_it_is_bound_to() {
+        let reaches = |from: &str, to: &str| {
+            let visitor = Visitor { from: from.parse().unwrap(), to: to.parse().unwrap() };
+            ["127.0.0.1:9", "192.0.2.1:9", "198.51.100.1:9", "0.0.0.0:9", "[::]:9"]
+                .map(|osc| visitor.reaches(osc.parse().unwrap()))
+        };
+        assert_eq!(reaches("127.0.0.1", "127.0.0.1"), [true; 5]);
+        assert_eq!(reaches("192.0.2.2", "192.0.2.1"), [false, true, false, true, true]);
+        assert_eq!(reaches("2001:db8::2", "2001:db8::1"), [false, false, false, false, true]);
+    }
 }

@@ -1,6 +1,6 @@
 //! OSCQuery: the tree over HTTP, and values and notices over a WebSocket.
 
-use std::{collections::HashMap, net::IpAddr, sync::Arc};
+use std::{collections::HashMap, net::SocketAddr, sync::Arc};
 
 use axum::{
     Extension, Json,
@@ -16,7 +16,7 @@ use serde_json::{Value, json};
 
 use super::{
     Server, Shared, Snapshot, announce, api,
-    door::{Visitor, wants_the_page},
+    door::{Visitor, attribute, wants_the_page},
     send,
     tree::{self, Method},
 };
@@ -40,13 +40,14 @@ pub async fn answer(
     if wants_the_page(&request) {
         return api::file("index.html");
     }
+    let has_token = server.door.admits(&request);
     let (mut parts, _) = request.into_parts();
     if let Ok(upgrade) = WebSocketUpgrade::from_request_parts(&mut parts, &()).await {
-        return Ok(server.upgrade(upgrade, move |server, socket| talk(server, socket, visitor.from)));
+        return Ok(server.upgrade(upgrade, move |server, socket| talk(server, socket, visitor, has_token)));
     }
-    let (path, attribute) = (parts.uri.path().to_owned(), parts.uri.query().unwrap_or_default().trim_end_matches('='));
+    let (path, attribute) = (parts.uri.path().to_owned(), attribute(&parts.uri));
     if attribute == "HOST_INFO" {
-        return Ok(Json(host_info(&server)).into_response());
+        return Ok(Json(host_info(&server, visitor)).into_response());
     } else if !attribute.is_empty() && !ATTRIBUTES.contains(&attribute) {
         return Err(StatusCode::BAD_REQUEST);
     }
@@ -63,15 +64,36 @@ pub async fn answer(
     }
 }
 
-fn host_info(server: &Server) -> Value {
+/// Where OSC listens, if that would obey the visitor.
+fn osc_for(server: &Server, visitor: Visitor) -> Option<SocketAddr> {
+    server.osc.filter(|osc| visitor.reaches(*osc) && server.senders.may_play(visitor.from))
+}
+
+/// Says why a visitor without the token may not give `command`. It may do just what it could do over OSC.
+fn judge(server: &Server, visitor: Visitor, command: &Command) -> Result<(), String> {
+    server.senders.judge(visitor.from, command)?;
+    osc_for(server, visitor).map(drop).ok_or_else(|| {
+        format!(
+            "{} may not play, since OSC is closed to it; open that with `--osc`, or give it the token",
+            visitor.from
+        )
+    })
+}
+
+fn host_info(server: &Server, visitor: Visitor) -> Value {
     let extensions = ATTRIBUTES[3..].iter().chain(&["LISTEN", "PATH_CHANGED"]).map(|name| (*name, true));
-    let mut info =
-        json!({ "NAME": announce::name(), "EXTENSIONS": Value::from_iter(extensions), "OSC_TRANSPORT": "UDP" });
-    server.osc.into_iter().for_each(|osc| info["OSC_PORT"] = json!(osc.port()));
+    let mut info = json!({ "NAME": announce::name(), "EXTENSIONS": Value::from_iter(extensions) });
+    if let Some(osc) = osc_for(server, visitor) {
+        (info["OSC_PORT"], info["OSC_TRANSPORT"]) = (json!(osc.port()), json!("UDP"));
+        // A client otherwise sends to the address at which it found this server.
+        if !osc.ip().is_unspecified() && osc.ip() != visitor.to {
+            info["OSC_IP"] = json!(osc.ip());
+        }
+    }
     info
 }
 
-async fn talk(server: Arc<Server>, mut socket: WebSocket, sender: IpAddr) -> Option<()> {
+async fn talk(server: Arc<Server>, mut socket: WebSocket, visitor: Visitor, has_token: bool) -> Option<()> {
     // Each address that is listened to, with what it was last sent.
     let mut listened: HashMap<String, Option<Vec<OscType>>> = HashMap::new();
     let (mut last, mut complaints) = (None::<Arc<Snapshot>>, Complaints::about("OSCQuery messages ignored"));
@@ -82,7 +104,12 @@ async fn talk(server: Arc<Server>, mut socket: WebSocket, sender: IpAddr) -> Opt
             message = socket.recv() => {
                 match message?.ok()? {
                     Message::Text(text) => subscribe(&text, &mut listened).unwrap_or_else(|| complaints.add(&text)),
-                    Message::Binary(packet) => server.command(commands(&server, &packet, sender, &mut complaints)).await,
+                    Message::Binary(packet) => {
+                        let judge = |command: &Command| if has_token { Ok(()) } else { judge(&server, visitor, command) };
+                        if let Some(bundle) = commands(&packet, judge, &mut complaints) {
+                            server.command(bundle).await;
+                        }
+                    }
                     _ => {}
                 }
                 continue;
@@ -129,13 +156,14 @@ fn subscribe<T>(text: &str, listened: &mut HashMap<String, Option<T>>) -> Option
     Some(())
 }
 
-/// A packet's messages act at once, whatever their time tags.
-fn commands(server: &Server, packet: &[u8], sender: IpAddr, complaints: &mut Complaints) -> Command {
+/// Those of a packet's messages that pass `judge`, if any do. They act at once, whatever their time tags.
+fn commands(
+    packet: &[u8],
+    judge: impl Fn(&Command) -> Result<(), String>,
+    complaints: &mut Complaints,
+) -> Option<Command> {
     let commands = osc::decode(packet, &mut |why| complaints.add(why)).into_iter().map(|(_, command)| command);
-    let commands = commands.inspect(|command| board::heard(Input::Osc, command));
-    Command::Bundle(
-        commands
-            .filter(|command| server.senders.judge(sender, command).map_err(|why| complaints.add(why)).is_ok())
-            .collect(),
-    )
+    let obeyed = commands.filter(|command| judge(command).map_err(|why| complaints.add(why)).is_ok());
+    let obeyed: Vec<_> = obeyed.inspect(|command| board::heard(Input::Osc, command)).collect();
+    (!obeyed.is_empty()).then_some(Command::Bundle(obeyed))
 }
