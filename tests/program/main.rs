@@ -20,4 +20,5 @@ mod reload;
 mod replay;
 mod sound;
 mod studio;
+mod unplugging;
 mod video;

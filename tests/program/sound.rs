@@ -6,7 +6,7 @@ use crate::{
 };
 
 /// Blue in silence and red with bass.
-const LAMP: &str = "scenes:
+pub const LAMP: &str = "scenes:
   - name: lamp
     source: [solid: { color: blue }, solid: { id: lamp, color: red, mix: 0 }]
     modulate: [{ from: bass, to: /fx/lamp/mix, depth: 1.2 }]";
@@ -80,6 +80,22 @@ fn only_the_chosen_channels_of_the_default_input_are_heard() {
     studio.see([0.0, 1.0, 1.0]);
     studio.start("paplay", &format!("--channel-map={map} desk.wav"));
     studio.see(RED);
+}
+
+#[test]
+fn a_24_bit_card_is_heard_as_it_sounds_and_its_channels_in_its_own_order() {
+    let mut studio = Studio::new();
+    let map = "aux0,aux1,aux2,aux3";
+    start_server(&mut studio, &format!("channels=4 format=s24le channel_map={map}"));
+    studio.succeed("sox", "-n -r 44100 desk.wav synth 120 sine 60 vol 0.3 remix 0 0 1 0");
+    studio.start("paplay", &format!("--channel-map={map} desk.wav"));
+    studio.write("config.yaml", "audio: { channels: [3] }");
+    let show = studio.play_unseen(LAMP, "--audio monitor --record x.mkv");
+    show.shows(RED);
+    show.runs(90);
+    assert_eq!(studio.end(&show, Some("TERM")), Some(0));
+    let peak = studio.peak("x.mkv");
+    assert!((0.25..0.45).contains(&peak), "{peak}");
 }
 
 #[test]

@@ -1,17 +1,22 @@
 //! Live sound, from an input or a playing file.
 
 mod capture;
+mod card;
 mod ear;
 mod file;
+mod inputs;
 mod playback;
 
-pub use capture::{find_input, input_names};
+pub use capture::find_input;
 use crossbeam_channel::Sender;
 pub use ear::Ear;
 pub use file::SoundFile;
+pub use inputs::input_names;
 use rtrb::{Consumer, Producer, RingBuffer};
 
 const FAULT: &str = "audio";
+/// The usual buffer of 30 ms would put the picture two frames behind the kick.
+const BUFFERS_PER_SECOND: u32 = 200;
 
 /// A moment of sound: all chosen channels mixed, for the analyser, and then left and right, for recordings.
 type Moment = [f32; 3];
@@ -28,6 +33,25 @@ fn start_ring(rings: &Sender<Ring>, rate: u32) -> Producer<Moment> {
     // The ear may have been replaced.
     drop(rings.send(Ring { rate, samples }));
     producer
+}
+
+/// Adds interleaved `samples` of `count` channels.
+fn fill_ring<T: Copy>(
+    ring: &mut Producer<Moment>,
+    samples: &[T],
+    count: usize,
+    channels: &[usize],
+    to_float: impl Fn(T) -> f32,
+) {
+    let mut moments = samples.chunks_exact(count.max(1)).map(|frame| moment(frame, channels, &to_float));
+    // The ring is full only while the show is stalled, and then its sound is stale anyway.
+    let _ = moments.try_for_each(|moment| ring.push(moment));
+}
+
+/// The error for an input of `count` channels that lacks one of the chosen `channels`.
+fn too_few_channels(name: &str, count: usize, channels: &[usize]) -> Option<anyhow::Error> {
+    let needed = channels.iter().max().map(|last| last + 1).filter(|needed| *needed > count)?;
+    Some(anyhow::anyhow!("`{name}` has {count} channels, and `audio.channels` asks for number {needed}"))
 }
 
 /// The mean of a frame's chosen `channels`, or of all if none is chosen.

@@ -15,7 +15,7 @@ use echo::Echoes;
 use midir::{MidiInput, MidiInputConnection, MidiInputPort, MidiOutput, MidiOutputConnection, MidiOutputPort};
 use names::{CLIENT, named_ports};
 
-use super::platform::{quiet_drivers, virtual_input};
+use super::platform::{prepare_midi, quiet_drivers, virtual_input};
 use crate::{
     board::{self, Input},
     command::{Command, Timed},
@@ -64,6 +64,7 @@ enum Output {
 
 fn system() -> Result<MidiInput> {
     quiet_drivers();
+    prepare_midi();
     MidiInput::new(CLIENT).map_err(|error| anyhow!("there is no MIDI system ({error})"))
 }
 

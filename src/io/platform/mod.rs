@@ -2,6 +2,7 @@
 
 mod awake;
 mod children;
+pub mod pulse;
 
 pub use awake::keep_awake;
 pub use children::{end_children, spawn};
@@ -20,6 +21,30 @@ pub fn survive_file_size_limit() {
     // SAFETY: ignoring a signal installs no handler.
     unsafe {
         libc::signal(libc::SIGXFSZ, libc::SIG_IGN);
+    }
+}
+
+/// Must come before the process's first MIDI client. CoreMIDI tells of ports that come and go only through the run loop
+/// of the thread that made that client, and lists the old ones for ever if that loop does not run.
+pub fn prepare_midi() {
+    #[cfg(target_os = "macos")]
+    {
+        use std::{sync::Once, thread, time::Duration};
+
+        static FIRST_CLIENT: Once = Once::new();
+        FIRST_CLIENT.call_once(|| {
+            let (made, is_made) = crossbeam_channel::bounded::<()>(0);
+            thread::spawn(move || {
+                let _client = midir::MidiInput::new("Afterimage");
+                drop(made);
+                loop {
+                    // It returns at once while it has nothing to wait for.
+                    core_foundation::runloop::CFRunLoop::run_current();
+                    thread::sleep(Duration::from_millis(100));
+                }
+            });
+            let _ = is_made.recv();
+        });
     }
 }
 
