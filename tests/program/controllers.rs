@@ -1,9 +1,6 @@
 //! Controllers on real midir ports, through JACK's dummy driver.
 
-use std::{
-    sync::{Arc, Mutex},
-    time::Duration,
-};
+use std::sync::{Arc, Mutex};
 
 use midir::{
     MidiInput, MidiInputConnection, MidiOutput, MidiOutputConnection,
@@ -15,35 +12,45 @@ use crate::{
     studio::{PROGRAM, Show, Studio, eventually, mean, message},
 };
 
-/// Dropping it pulls the plug.
+/// An unplugged controller. Its clients stay open to the end, since JACK 2 can stall for good when one client closes
+/// while another opens.
+struct Device(MidiOutput, MidiInput);
+
 struct Controller {
-    output: Arc<Mutex<MidiOutputConnection>>,
+    /// `None` once it is unplugged.
+    output: Arc<Mutex<Option<MidiOutputConnection>>>,
     received: Arc<Mutex<Vec<Vec<u8>>>>,
-    _input: MidiInputConnection<()>,
+    input: MidiInputConnection<()>,
 }
 
-impl Controller {
+impl Device {
+    fn new(name: &str) -> Self {
+        Self(MidiOutput::new(&format!("{name} out")).unwrap(), MidiInput::new(&format!("{name} in")).unwrap())
+    }
+
     /// One that `echoes` sends back all that it gets.
-    fn plug_in(name: &str, echoes: bool) -> Self {
-        let output =
-            Arc::new(Mutex::new(MidiOutput::new(&format!("{name} out")).unwrap().create_virtual("port").unwrap()));
+    fn plug_in(self, echoes: bool) -> Controller {
+        let output = Arc::new(Mutex::new(Some(self.0.create_virtual("port").unwrap())));
         let received = Arc::<Mutex<Vec<_>>>::default();
         let (back, list) = (output.clone(), received.clone());
         let receive = move |_, message: &[u8], _: &mut ()| {
             list.lock().unwrap().push(message.to_vec());
-            if echoes {
-                back.lock().unwrap().send(message).unwrap();
+            if let Some(back) = back.lock().unwrap().as_mut().filter(|_| echoes) {
+                back.send(message).unwrap();
             }
         };
-        Self {
-            output,
-            received,
-            _input: MidiInput::new(&format!("{name} in")).unwrap().create_virtual("port", receive, ()).unwrap(),
-        }
+        Controller { output, received, input: self.1.create_virtual("port", receive, ()).unwrap() }
+    }
+}
+
+impl Controller {
+    fn unplug(self) -> Device {
+        let output = self.output.lock().unwrap().take().unwrap();
+        Device(output.close(), self.input.close().0)
     }
 
     fn send(&self, message: &[u8]) {
-        self.output.lock().unwrap().send(message).unwrap();
+        self.output.lock().unwrap().as_mut().unwrap().send(message).unwrap();
     }
 
     #[track_caller]
@@ -70,62 +77,81 @@ fn controllers_come_and_go_learn_and_light_up() {
     studio.start("jackd", &format!("-n {server} -r -S -t 2000 -d dummy -p 512"));
     // SAFETY: the other tests read the environment only through std, which locks it.
     unsafe { std::env::set_var("JACK_DEFAULT_SERVER", &server) };
-    eventually("JACK starts", || MidiOutput::new("probe").is_ok());
+    let mut sequencer = None;
+    eventually("JACK starts", || {
+        sequencer = MidiOutput::new("sequencer").ok();
+        sequencer.is_some()
+    });
+    let [korg, looped, desk] = ["nanoKONTROL2", "loop", "desk"].map(Device::new);
 
     let show = play(&mut studio);
-    a_profile_lights_a_controller_that_is_plugged_in_late_and_again(&studio, &show);
-    an_echo_is_not_taken_for_a_press(&studio, &show);
-    another_program_plays_into_the_virtual_port(&studio, &show);
-    a_learned_knob_survives_a_restart_until_it_is_forgotten(&mut studio, show);
+    let _korg = a_profile_lights_a_controller_that_is_plugged_in_late_and_again(&studio, &show, korg);
+    let _looped = an_echo_is_not_taken_for_a_press(&studio, &show, looped);
+    let _sequencer = another_program_plays_into_the_virtual_port(&studio, &show, sequencer.unwrap());
+    a_learned_knob_survives_a_restart_until_it_is_forgotten(&mut studio, show, desk);
 }
 
-fn a_profile_lights_a_controller_that_is_plugged_in_late_and_again(studio: &Studio, show: &Show) {
-    let korg = Controller::plug_in("nanoKONTROL2", false);
+fn a_profile_lights_a_controller_that_is_plugged_in_late_and_again(
+    studio: &Studio,
+    show: &Show,
+    korg: Device,
+) -> Device {
+    let korg = korg.plug_in(false);
     studio.hear(show, "listening to `nanoKONTROL2 out:port`");
     korg.is_sent([0xB0, 32, 127]);
     korg.send(&[0xB0, 33, 127]);
     studio.see(BLUE);
     korg.is_sent([0xB0, 32, 0]);
     korg.is_sent([0xB0, 33, 127]);
-    drop(korg);
+    let korg = korg.unplug();
     studio.hear(show, "`nanoKONTROL2 out:port` is gone");
 
-    let korg = Controller::plug_in("nanoKONTROL2", false);
+    let korg = korg.plug_in(false);
     korg.is_sent([0xB0, 33, 127]);
     korg.send(&[0xB0, 32, 127]);
     korg.send(&[0xB0, 70, 127]);
     studio.see(RED);
+    korg.unplug()
 }
 
-fn an_echo_is_not_taken_for_a_press(studio: &Studio, show: &Show) {
-    let looped = Controller::plug_in("loop", true);
+fn an_echo_is_not_taken_for_a_press(studio: &Studio, show: &Show, looped: Device) -> Device {
+    let looped = looped.plug_in(true);
     looped.is_sent([0x90, 36, 0]);
     show.send(&message("/master/blackout", vec![1.into()]));
     looped.is_sent([0x90, 36, 127]);
-    std::thread::sleep(Duration::from_secs(1));
+    studio.see(BLACK);
+    show.runs(60);
     assert_eq!((mean(&studio.screen()), looped.received.lock().unwrap().len()), (BLACK, 2));
     looped.send(&[0x90, 36, 127]);
     studio.see(RED);
     looped.is_sent([0x90, 36, 0]);
+    looped.unplug()
 }
 
-fn another_program_plays_into_the_virtual_port(studio: &Studio, show: &Show) {
-    let system = MidiOutput::new("sequencer").unwrap();
+fn another_program_plays_into_the_virtual_port(studio: &Studio, show: &Show, system: MidiOutput) -> MidiOutput {
     let port =
         system.ports().into_iter().find(|port| port.id().starts_with("Afterimage") && port.id().ends_with(":in"));
     let mut sequencer = system.connect(&port.unwrap(), "track").unwrap();
     show.send(&message("/midi/learn", vec!["/scene/go".into()]));
     studio.hear(show, "Learning `/scene/go`");
-    sequencer.send(&[0xC0, 1]).unwrap();
+    // JACK loses what is sent before its next cycle has made the connection.
+    eventually("the program change arrives", || {
+        sequencer.send(&[0xC0, 1]).unwrap();
+        show.status()["scene"] == "blue"
+    });
     studio.see(BLUE);
+    sequencer.close()
 }
 
-fn a_learned_knob_survives_a_restart_until_it_is_forgotten(studio: &mut Studio, show: Show) {
-    let desk = Controller::plug_in("desk", false);
+fn a_learned_knob_survives_a_restart_until_it_is_forgotten(studio: &mut Studio, show: Show, desk: Device) {
+    let desk = desk.plug_in(false);
     studio.hear(&show, "listening to `desk out:port`");
     show.send(&message("/midi/learn", vec!["/master/brightness".into()]));
     studio.hear(&show, "Learning `/master/brightness`");
-    desk.send(&[0xB2, 20, 0]);
+    eventually("the knob is learned", || {
+        desk.send(&[0xB2, 20, 0]);
+        show.value("/master/brightness") == 0.0
+    });
     studio.see(BLACK);
     assert_eq!(studio.end(&show, Some("TERM")), Some(0));
     let listed = studio.succeed(PROGRAM, "mappings show.yaml --state-dir state");
