@@ -108,6 +108,12 @@ fn settle(value: vec4f, texel: vec2i) -> vec4f {
     return floor(light * bitcast<vec4f>(0x7f000000u - gap) + chance) * bitcast<vec4f>(gap);
 }
 
+// What a scene adds to the mix of a fade.
+fn share_of(light: vec4f, share: vec2f) -> vec4f {
+    let visible = saturate(light);
+    return visible * share.x + (light - visible) * share.y;
+}
+
 fn for_screen(light: vec3f, pixel: vec2f, master: f32) -> vec4f {
     let levels = to_screen(light) * (255.0 * master);
     // A low-discrepancy pattern has no clumps, and staying under half a level leaves exact colours exact.

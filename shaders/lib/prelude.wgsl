@@ -11,6 +11,7 @@ struct Canvas {
     dt: f32,            // the length of a tick, in seconds
     seed: u32,          // different in every tick
     brightness: f32,
+    share: vec2f,       // in a fade, the scene's weight for light from 0 to 1, and for light beyond
 }
 
 struct Sound {

@@ -23,7 +23,8 @@ impl Number {
 
     /// The members of the prelude's `canvas`.
     pub fn of_canvas() -> Vec<Self> {
-        let floats = [("size", 2), ("extent", 2), ("uv_scale", 2), ("pixel", 1), ("dt", 1), ("brightness", 1)];
+        let floats =
+            [("size", 2), ("extent", 2), ("uv_scale", 2), ("pixel", 1), ("dt", 1), ("brightness", 1), ("share", 2)];
         let seed = Self { path: "canvas.seed".into(), wgsl_type: "u32", lanes: 1 };
         floats.into_iter().map(|(name, lanes)| Self::float(format!("canvas.{name}"), lanes)).chain([seed]).collect()
     }

@@ -1,7 +1,7 @@
 //! Decides where a scene's chains break into passes, and which texture each pass fills.
 
 use super::{
-    Pass, Program, Resource, Route, Step, Target,
+    Ending, Mixing, Pass, Program, Resource, Route, Step, Target,
     access::{self, Inputs},
     isf_pass,
     module::Module,
@@ -15,6 +15,7 @@ use crate::{
 const MOST_TEXTURES: usize = 7;
 
 /// Stages that act on one texture without storing anything in between.
+#[derive(Clone)]
 pub struct Segment {
     pub base: Resource,
     pub stages: Vec<usize>,
@@ -44,9 +45,9 @@ pub fn route(scene: &Scene, program: &mut Program, left_out: &[usize]) -> Route 
     let inputs = vec![unset; scene.stages.len()];
     let mut graph =
         Graph { scene, left_out, program, steps: Vec::new(), inputs, source: Resource::Transparent, held: Vec::new() };
-    let post: Vec<_> =
-        [Home::Scene, Home::Master].into_iter().flat_map(|home| graph.listed(home, Chain::Post)).collect();
-    let wants_source = post.iter().any(|stage| access::reads_source(&scene.stages[*stage]));
+    let [post, master] = [Home::Scene, Home::Master].map(|home| graph.listed(home, Chain::Post));
+    let reads_source = |stages: &[usize]| stages.iter().any(|stage| access::reads_source(&scene.stages[*stage]));
+    let wants_source = reads_source(&post) || reads_source(&master);
     let layers: Vec<_> = (0..scene.layers.len()).map(|layer| graph.layer(layer, wants_source)).collect();
     let picture = if scene.layers == [None] {
         Segment::of(Resource::History(0))
@@ -58,11 +59,32 @@ pub fn route(scene: &Scene, program: &mut Program, left_out: &[usize]) -> Route 
         graph.stack(layers.iter().map(|layer| layer.picture))
     };
     let post = graph.chain(post, picture);
-    let output = graph.module().output(&post);
-    Route { output: graph.place(vec![output]), steps: graph.steps, without: left_out.into() }
+    let steps = std::mem::take(&mut graph.steps);
+    let ending = graph.ending(&master, post.clone());
+    let mixing = (scene.own_stages() < scene.stages.len()).then(|| {
+        let source = reads_source(&master).then(|| (Segment::of(graph.source), Resource::MixedSource));
+        let sums = [(post, Resource::Mix)].into_iter().chain(source).map(|(segment, sum)| {
+            let pass = graph.module().share(&segment, sum);
+            graph.place(vec![pass])
+        });
+        let sums = sums.collect();
+        // Every scene has added its share by now, so its scratch textures are free.
+        (graph.source, graph.held) = (Resource::MixedSource, Vec::new());
+        let is_filter = |stage: &Stage| stage.effect.role == Role::Color || access::reads_picture(stage);
+        let filters = master.iter().copied().filter(|stage| is_filter(&scene.stages[*stage])).collect();
+        Mixing { sums, filters, ending: graph.ending(&master, Segment::of(Resource::Mix)) }
+    });
+    Route { without: left_out.into(), steps, ending, mixing }
 }
 
 impl Graph<'_> {
+    /// Takes `picture` through the stages of the `master` chain to the screen.
+    fn ending(&mut self, master: &[usize], picture: Segment) -> Ending {
+        let last = self.chain(master.into(), picture);
+        let output = self.module().output(&last);
+        Ending { output: self.place(vec![output]), steps: std::mem::take(&mut self.steps) }
+    }
+
     fn module(&self) -> Module<'_> {
         Module::new(self.scene, &self.inputs, &self.program.offsets)
     }

@@ -23,7 +23,8 @@ pub struct Lean {
 impl Program {
     /// Gives the canvas passes of the route that serves their lean forms.
     pub fn slim(&mut self, scene: &Scene, is_on: impl Fn(usize) -> bool, constants: &[Constant]) {
-        for pass in self.route(is_on).canvas_passes().collect::<Vec<_>>() {
+        let route = self.route(is_on);
+        for pass in route.canvas_passes().chain(route.mixing_passes()).collect::<Vec<_>>() {
             let pass = &mut self.passes[pass];
             let mut lean = Lean { wgsl: pass.wgsl.clone(), constants: Vec::new() };
             for &(stage, _) in &pass.code_lines {

@@ -18,7 +18,7 @@ mod tests;
 pub use check::check;
 pub use isf::{IsfPass, isf_pass};
 pub use lean::{Constant, Lean};
-pub use routes::{Route, fuse};
+pub use routes::{Ending, Mixing, Route, fuse};
 
 /// A scene as the renderer runs it.
 #[derive(Default)]
@@ -71,6 +71,10 @@ pub enum Resource {
     /// That of a layer.
     History(usize),
     Scratch(usize),
+    /// The weighted sum of the scenes in a fade, which the master chain reads.
+    Mix,
+    /// The same of their sources.
+    MixedSource,
     Buffer {
         stage: usize,
         buffer: usize,
@@ -90,8 +94,16 @@ pub enum Resource {
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Target {
     Texture(Resource),
+    /// Added to what the texture holds.
+    Sum(Resource),
     Threads,
     Output,
+}
+
+impl Step {
+    pub fn canvas_pass(&self) -> Option<usize> {
+        if let Self::Canvas(pass) = self { Some(*pass) } else { None }
+    }
 }
 
 impl Pass {

@@ -62,6 +62,13 @@ impl<'a> Module<'a> {
         self.finish(target)
     }
 
+    /// A pass that adds a scene's share of a segment to the `sum` of a fade.
+    pub fn share(mut self, segment: &Segment, sum: Resource) -> Pass {
+        self.segment("chain", segment, 0);
+        self.canvas_entry("return share_of(scrub(chain(at, texel)), canvas.share);");
+        self.finish(Target::Sum(sum))
+    }
+
     /// The pass that ends the loop, ends the source chain and lays one into the other.
     pub fn history(mut self, looped: &Segment, source: &Segment, inject: usize, layer: usize) -> Pass {
         self.segment("loop_chain", looped, 0);

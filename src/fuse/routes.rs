@@ -12,16 +12,45 @@ const MOST_ROUTES: usize = 12;
 pub struct Route {
     /// It serves while all of these stages are off.
     pub without: Vec<usize>,
+    /// The scene's own stages, up to the last pass of its `post`.
+    pub steps: Vec<Step>,
+    /// The rest of the way for a scene that plays alone, fused with the master chain.
+    pub ending: Ending,
+    /// The rest of the way during a fade. A setlist without a master chain needs none.
+    pub mixing: Option<Mixing>,
+}
+
+/// The master chain, and the encoding for the screen.
+pub struct Ending {
     pub steps: Vec<Step>,
     /// The pass that draws the finished picture.
     pub output: usize,
 }
 
+pub struct Mixing {
+    /// The passes that add the scene's share to `Resource::Mix` and, if that is read, to `Resource::MixedSource`.
+    pub sums: Vec<usize>,
+    /// The master chain's stages that work on the light which they are given, and do not just move it or draw over it.
+    pub filters: Vec<usize>,
+    /// Reads those sums. One scene of the fade runs it for all.
+    pub ending: Ending,
+}
+
+impl Ending {
+    fn canvas_passes(&self) -> impl Iterator<Item = usize> {
+        self.steps.iter().filter_map(Step::canvas_pass).chain([self.output])
+    }
+}
+
 impl Route {
+    /// Those of a scene that plays alone.
     pub fn canvas_passes(&self) -> impl Iterator<Item = usize> {
-        let stored =
-            self.steps.iter().filter_map(|step| if let Step::Canvas(pass) = step { Some(*pass) } else { None });
-        stored.chain([self.output])
+        self.steps.iter().filter_map(Step::canvas_pass).chain(self.ending.canvas_passes())
+    }
+
+    /// Those that only a fade runs.
+    pub fn mixing_passes(&self) -> impl Iterator<Item = usize> {
+        self.mixing.iter().flat_map(|mixing| mixing.sums.iter().copied().chain(mixing.ending.canvas_passes()))
     }
 }
 

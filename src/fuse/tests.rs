@@ -28,6 +28,15 @@ fn only_a_stage_that_reads_around_its_pixel_breaks_a_chain() {
 }
 
 #[test]
+fn a_lone_scene_fuses_with_the_master_chain_and_a_fade_adds_one_pass_for_each_scene() {
+    let text = "{ post: [kaleido, tonemap], scenes: [{ name: a, source: [dot], loop: [decay], post: [hue] }] }";
+    let fused = fuse(&Setlist::parse("test.yaml", text, Path::new(""), &[]).unwrap().scenes[0], &[], |_| true);
+    assert_eq!((fused.routes[0].canvas_passes().count(), fused.routes[0].mixing_passes().count()), (2, 2));
+    assert!(fused.passes.iter().all(|pass| check::validate(pass).is_ok()));
+    assert!(program("post: [kaleido]").routes[0].mixing.is_none());
+}
+
+#[test]
 fn no_pass_draws_over_what_is_still_needed() {
     let blooms = |chain: &str| {
         format!(

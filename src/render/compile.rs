@@ -7,19 +7,22 @@ use parking_lot::Mutex;
 
 use super::{
     Gpu, IsfStages, Pace, Texture, image, lettering,
-    pipeline::{Pipeline, target_format},
+    pipeline::{Pipeline, format_of, target_format},
+    store::Layout,
     uniforms, video,
 };
 use crate::{
     asset::Asset,
+    effect::Storage,
     engine::{StagePlan, rehearsal, settled},
-    fuse::{Constant, Pass, Program, Resource, fuse},
+    fuse::{Constant, Pass, Program, Resource, Target, fuse},
     setlist::{Repertoire, Scene, SceneId},
     size::Size,
 };
 
 /// An image keeps this many pixels a side even on a smaller canvas, for stages that enlarge it.
 const IMAGE_SIDE: u32 = 4096;
+const MOST_BUFFER_BYTES: u64 = 4 << 30;
 
 pub struct Compiled {
     pub repertoire: Arc<Repertoire>,
@@ -47,6 +50,52 @@ impl Compiled {
     /// How many passes over the whole canvas a tick of these stages has, the output's included.
     pub fn canvas_passes(&self, stages: &[StagePlan]) -> usize {
         self.program.route(|stage| stages[stage].is_active).canvas_passes().count()
+    }
+
+    /// That of one of a stage's buffers, at the size which its plan gives it.
+    pub fn layout(&self, gpu: &Gpu, stage: usize, buffer: usize, size: [u32; 3]) -> Layout {
+        let resource = Resource::Buffer { stage, buffer };
+        match self.scene().stages[stage].effect.buffers[buffer].storage {
+            Storage::Array { element_bytes, .. } => {
+                Layout::Array { bytes: u64::from(size[0]) * u64::from(element_bytes) }
+            }
+            Storage::Texture { .. } => {
+                let feeds_back = |pass: &Pass| pass.target == Target::Texture(resource) && pass.reads(resource);
+                let doubled = self.program.passes.iter().any(feeds_back);
+                Layout::Texture { size, format: format_of(gpu, self.scene(), resource), doubled }
+            }
+        }
+    }
+
+    /// The sums of a fade that its passes add to.
+    pub fn sums(&self) -> impl Iterator<Item = Resource> {
+        let is_added_to = |sum: &Resource| self.program.passes.iter().any(|pass| pass.target == Target::Sum(*sum));
+        [Resource::Mix, Resource::MixedSource].into_iter().filter(is_added_to)
+    }
+
+    /// Fails if the GPU cannot hold the buffers that these `stages` ask for.
+    pub fn check_sizes(&self, gpu: &Gpu, canvas: Size, stages: &[StagePlan]) -> Result<()> {
+        let pictures = 2 * self.scene().layers.len() + self.program.scratch + self.sums().count();
+        let mut bytes = pictures as u64 * Layout::picture(canvas, false).bytes();
+        for (index, (stage, plan)) in self.scene().stages.iter().zip(stages).enumerate() {
+            for (buffer, (declared, size)) in stage.effect.buffers.iter().zip(&plan.sizes).enumerate() {
+                let (layout, id, name) = (self.layout(gpu, index, buffer, *size), &stage.id, &declared.name);
+                ensure!(
+                    layout.fits(gpu),
+                    "the stage `{id}`: the buffer `{name}` is too large for {}; make it smaller",
+                    gpu.name()
+                );
+                bytes += layout.bytes();
+            }
+        }
+        let name = &self.scene().name;
+        ensure!(
+            bytes <= MOST_BUFFER_BYTES,
+            "the buffers of the scene `{name}` need {} MiB, and the limit is {}",
+            bytes >> 20,
+            MOST_BUFFER_BYTES >> 20
+        );
+        Ok(())
     }
 
     pub fn key(&self, stage: usize, param: usize) -> String {

@@ -5,12 +5,12 @@ use std::sync::Arc;
 use anyhow::Result;
 
 use super::{
-    Gpu, Stroke, Texture, compile::Compiled, guard::PROBE, stock::Stock, stores::Stores, stroke::paint,
+    Gpu, Stroke, Texture, compile::Compiled, guard::PROBE, master::Master, stock::Stock, stores::Stores, stroke::paint,
     uniforms::Uniforms,
 };
 use crate::{
-    engine::{Plan, VoicePlan},
-    fuse::{Resource, Step, Target},
+    engine::{Plan, StagePlan},
+    fuse::{Ending, Resource, Step, Target},
     size::Size,
 };
 
@@ -18,34 +18,17 @@ pub struct Deck {
     pub uniforms: Uniforms,
     pub stores: Stores,
     /// The last tick's output pass, and whether its lean form is right.
-    output: (usize, bool),
+    output: Option<(usize, bool)>,
 }
 
 impl Deck {
     pub fn new(gpu: &Gpu, canvas: Size) -> Self {
         let uniforms = Uniforms::new(gpu, canvas);
-        Self { stores: Stores::new(gpu, canvas, uniforms.buffer()), uniforms, output: (0, false) }
+        Self { stores: Stores::new(gpu, canvas, uniforms.buffer()), uniforms, output: None }
     }
 
-    /// Records a tick up to the last pass. `pictures` are those of its text and video parameters.
-    pub fn tick(
-        &mut self,
-        encoder: &mut wgpu::CommandEncoder,
-        scene: &Arc<Compiled>,
-        plan: &Plan,
-        VoicePlan { voice, stages }: &VoicePlan,
-        pictures: Vec<(Resource, Option<Texture>)>,
-        stock: &mut Stock,
-    ) -> Result<()> {
-        self.stores.prepare(encoder, scene, (stages, voice.start), stock)?;
-        if plan.clear {
-            self.stores.clear_histories(encoder);
-        }
-        self.uniforms.write(encoder, &scene.program, plan, stages);
-        pictures.into_iter().for_each(|(resource, picture)| self.stores.show(resource, picture));
-        let route = scene.program.route(|stage| stages[stage].is_active);
-        self.output = (route.output, scene.is_lean(route.output, stages));
-        for step in &route.steps {
+    pub fn run(&mut self, encoder: &mut wgpu::CommandEncoder, scene: &Compiled, steps: &[Step], stages: &[StagePlan]) {
+        for step in steps {
             match *step {
                 Step::Canvas(pass) => self.stores.run(encoder, pass, scene.is_lean(pass, stages), 0),
                 Step::Own { stage, first } => {
@@ -56,11 +39,33 @@ impl Deck {
                 }
             }
         }
-        Ok(())
+    }
+
+    /// Records the master chain up to the last pass, which `output` gives.
+    pub fn end(&mut self, encoder: &mut wgpu::CommandEncoder, scene: &Compiled, ending: &Ending, stages: &[StagePlan]) {
+        self.run(encoder, scene, &ending.steps, stages);
+        self.output = Some((ending.output, scene.is_lean(ending.output, stages)));
+    }
+
+    /// Says that the scene's picture is in a mix, which another deck shows.
+    pub fn drop_output(&mut self) {
+        self.output = None;
     }
 
     pub fn output(&mut self) -> Option<Stroke> {
-        self.stores.output(self.output.0, self.output.1)
+        self.output.and_then(|(pass, is_lean)| self.stores.stroke(pass, is_lean))
+    }
+
+    /// Records the filling of one of a fade's sums with the scenes' `shares`.
+    pub fn add_up<'a>(
+        &self,
+        encoder: &mut wgpu::CommandEncoder,
+        sum: Resource,
+        shares: impl IntoIterator<Item = &'a Stroke>,
+    ) {
+        if let Some(sum) = self.stores.find(sum).and_then(|sum| sum.front()) {
+            paint(encoder, &sum.view, shares);
+        }
     }
 
     /// Runs each of a scene's passes once in each form, and throws the picture away. Drivers finish compiling at the first draw,
@@ -69,15 +74,26 @@ impl Deck {
         let stages = &scene.rehearsal;
         let mut deck = Self::new(gpu, Size::new(target.texture.width(), target.texture.height()));
         let mut encoder = gpu.encoder();
-        deck.stores.prepare(&mut encoder, scene, (stages, None), &mut Stock::default())?;
-        deck.uniforms.write(&mut encoder, &scene.program, &Plan::default(), stages);
+        deck.stores.check(scene, stages)?;
+        deck.stores.prepare(
+            &mut encoder,
+            scene,
+            (stages, true),
+            Some(Master::new(scene.id.setlist)),
+            &mut Stock::default(),
+        );
+        deck.uniforms.write(&mut encoder, &scene.program, &Plan::default(), stages, [1.0; 2]);
         let probe = gpu.texture("probe", PROBE, target.texture.format());
         for (index, pass) in scene.program.passes.iter().enumerate() {
             for is_lean in [false].into_iter().chain(pass.lean.is_some().then_some(true)) {
                 match pass.target {
                     Target::Output => [target, &probe]
                         .into_iter()
-                        .for_each(|target| paint(&mut encoder, &target.view, &deck.stores.output(index, is_lean))),
+                        .for_each(|target| paint(&mut encoder, &target.view, &deck.stores.stroke(index, is_lean))),
+                    Target::Sum(sum) => {
+                        let share = deck.stores.stroke(index, is_lean);
+                        deck.add_up(&mut encoder, sum, &share);
+                    }
                     _ => deck.stores.run(&mut encoder, index, is_lean, 1),
                 }
             }

@@ -1,7 +1,9 @@
 //! Executes each tick's `Plan` with wgpu.
 
+mod buffers;
 mod compile;
 mod deck;
+mod decks;
 mod fader;
 mod finish;
 mod gpu;
@@ -9,6 +11,7 @@ mod guard;
 mod image;
 mod isf;
 mod lettering;
+mod master;
 mod outlet;
 mod pipeline;
 mod readback;
@@ -31,7 +34,7 @@ use std::{
 };
 
 use anyhow::Result;
-use deck::Deck;
+use decks::Decks;
 use finish::Finish;
 pub use gpu::{CANVAS_FORMAT, Gpu, OUTPUT_FORMAT, Texture};
 pub use isf::IsfStages;
@@ -47,7 +50,7 @@ pub use video::Frames;
 use video::Videos;
 
 use crate::{
-    engine::{Plan, Start, Voice, VoicePlan},
+    engine::{Plan, VoicePlan},
     fuse::Resource,
     projection::Projection,
     setlist::Repertoire,
@@ -72,10 +75,7 @@ pub struct Renderer {
     /// The canvas before any scaling.
     pub whole: Size,
     pub scenes: Scenes,
-    /// The voices of the last tick that advanced the picture.
-    playing: Vec<(Voice, Deck)>,
-    /// For the next fade. Its history is empty.
-    spare: Option<Deck>,
+    decks: Decks,
     finish: Finish,
     stock: Stock,
     letterings: Letterings,
@@ -121,8 +121,7 @@ impl Renderer {
             gpu: gpu.clone(),
             canvas,
             scenes,
-            playing: Vec::new(),
-            spare: Some(gpu.checked(|| Deck::new(gpu, canvas))?),
+            decks: gpu.checked(|| Decks::new(gpu, canvas))?,
             finish: Finish::new(gpu, canvas, format),
             whole: canvas,
             has_ticked: false,
@@ -167,10 +166,7 @@ impl Renderer {
     /// Goes on with a canvas of another size, over which the histories are stretched.
     pub fn rescale(&mut self, canvas: Size) {
         let encoder = self.encoder.get_or_insert_with(|| self.gpu.encoder());
-        for deck in self.playing.iter_mut().map(|(_, deck)| deck).chain(&mut self.spare) {
-            deck.stores.rescale(encoder, canvas);
-            deck.uniforms.rescale(canvas);
-        }
+        self.decks.rescale(encoder, canvas);
         self.finish.resize(encoder, canvas);
         (self.canvas, self.outlet, self.stock) = (canvas, None, Stock::default());
     }
@@ -179,11 +175,7 @@ impl Renderer {
     fn prepare_for_fades(&mut self) {
         let encoder = self.encoder.get_or_insert_with(|| self.gpu.encoder());
         self.finish.rehearse(encoder);
-        self.playing.push((Voice::default(), Deck::new(&self.gpu, self.canvas)));
-        for (spare, side) in self.spare.iter().cycle().zip(0..2) {
-            spare.stores.get(Resource::History(0)).wipe(encoder, side);
-        }
-
+        self.decks.prepare_for_fades(encoder);
         self.submit();
     }
 
@@ -196,73 +188,40 @@ impl Renderer {
     /// Records a tick: everything up to the last pass, which `draw` runs.
     pub fn tick(&mut self, plan: &Plan) -> Result<()> {
         // Each tick of a fade has weights of its own.
-        if self.has_ticked && self.playing.len() > 1 {
+        if self.has_ticked && self.decks.playing.len() > 1 {
             self.submit();
         }
         let played = self.play(plan);
-        let (voices, encoder) = (self.voices(), self.encoder.get_or_insert_with(|| self.gpu.encoder()));
+        let (voices, encoder) = (self.decks.outputs(), self.encoder.get_or_insert_with(|| self.gpu.encoder()));
         self.finish.tick(encoder, plan, self.scenes.repertoire().tick_rate, &voices);
         self.has_ticked = true;
         played
     }
 
-    fn voices(&mut self) -> Vec<(Stroke, f32)> {
-        self.playing.iter_mut().filter_map(|(voice, deck)| Some((deck.output()?, voice.weight as f32))).collect()
-    }
-
     fn play(&mut self, plan: &Plan) -> Result<()> {
-        if plan.advances {
-            self.deal(plan);
-        }
         let encoder = self.encoder.get_or_insert_with(|| self.gpu.encoder());
         if !plan.advances {
-            self.playing.iter_mut().for_each(|(_, deck)| deck.uniforms.write_brightness(encoder, plan));
+            self.decks.hold(encoder, plan);
             return Ok(());
         }
         // A fade has no time to spare.
-        if let Some(coming) =
-            plan.coming.filter(|_| plan.voices.len() == 1).and_then(|scene| self.scenes.rehearsed(scene))
-            && plan.voices[0].voice.start.is_none()
+        if let [VoicePlan { voice, .. }] = &plan.voices[..]
+            && voice.start.is_none()
+            && let Some(coming) = plan.coming.and_then(|scene| self.scenes.rehearsed(scene))
         {
-            self.stock.grow(&self.gpu, encoder, coming, self.canvas);
+            self.stock.grow(&self.gpu, encoder, coming, voice.scene.setlist, self.canvas);
         }
-        let ticked = self.playing.iter_mut().zip(&plan.voices).map(|((voice, deck), own)| {
+        let inputs = plan.voices.iter().map(|VoicePlan { voice, stages }| {
             let scene = self.scenes.compile(voice.scene)?;
-            let mut pictures = self.letterings.update(&self.gpu, &scene, &own.stages, &mut self.late);
+            let mut pictures = self.letterings.update(&self.gpu, &scene, stages, &mut self.late);
             for (stage, declared) in scene.scene().stages.iter().enumerate() {
                 let picture =
                     |(param, _)| (Resource::Image { stage, param }, self.videos.get(&scene.key(stage, param)).cloned());
                 pictures.extend(declared.videos().map(picture));
             }
-            deck.tick(encoder, &scene, plan, own, pictures, &mut self.stock)
+            Ok((scene, pictures))
         });
-        // One scene's fault must not stop the others.
-        ticked.collect::<Vec<_>>().into_iter().collect()
-    }
-
-    /// Gives each of the plan's voices its deck, with the history that it is to go on from.
-    fn deal(&mut self, plan: &Plan) {
-        let encoder = self.encoder.get_or_insert_with(|| self.gpu.encoder());
-        let mut before = std::mem::take(&mut self.playing);
-        for VoicePlan { voice, .. } in &plan.voices {
-            let held =
-                before.iter().position(|(other, _)| other.deck == voice.deck).map(|place| before.remove(place).1);
-            let mut deck = held.or_else(|| self.spare.take()).unwrap_or_else(|| Deck::new(&self.gpu, self.canvas));
-            let mut others = self.playing.iter().chain(&before);
-            let parent = match voice.start {
-                Some(Start::Copy(parent)) => others.find(|(other, _)| other.deck == parent),
-                Some(Start::Empty) => others.find(|(other, _)| other.scene.setlist == voice.scene.setlist),
-                Some(Start::Kept) | None => None,
-            };
-            deck.stores.legacy = parent.and_then(|(_, parent)| parent.stores.bequeath());
-            self.playing.push((*voice, deck));
-        }
-        for (_, mut deck) in before {
-            deck.uniforms.finish(encoder);
-            deck.stores.leave();
-            deck.stores.clear_histories(encoder);
-            self.spare = Some(deck);
-        }
+        self.decks.tick(encoder, plan, inputs, &mut self.stock)
     }
 
     /// Records the last tick's picture into `target`, scaled and letterboxed if its `size` is not the canvas's.
@@ -294,7 +253,7 @@ impl Renderer {
 
     /// Records the finished picture into a target of the canvas's size.
     fn compose(&mut self, target: &wgpu::TextureView) {
-        let (voices, encoder) = (self.voices(), self.encoder.get_or_insert_with(|| self.gpu.encoder()));
+        let (voices, encoder) = (self.decks.outputs(), self.encoder.get_or_insert_with(|| self.gpu.encoder()));
         self.finish.draw(encoder, &voices, target);
     }
 
@@ -302,7 +261,7 @@ impl Renderer {
     pub fn submit(&mut self) {
         let Some(encoder) = self.encoder.take() else { return };
         self.has_ticked = false;
-        self.playing.iter_mut().for_each(|(_, deck)| deck.uniforms.finish(&encoder));
+        self.decks.finish(&encoder);
         self.in_flight.extend(self.gpu.queue.submit([encoder.finish()]));
         self.in_flight.drain(..self.in_flight.len().saturating_sub(FRAMES_IN_FLIGHT));
     }
@@ -336,6 +295,6 @@ impl Renderer {
 
     /// The bytes of GPU memory that the playing scenes use, their histories included.
     pub fn memory(&self) -> u64 {
-        self.playing.iter().map(|(_, deck)| deck.stores.bytes()).sum()
+        self.decks.bytes()
     }
 }

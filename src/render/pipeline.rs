@@ -12,11 +12,17 @@ use crate::{
     effect::{Format, Storage},
     fuse::{Pass, Resource, Target},
     glsl::{NUMBERS_SLOT, PASS_CONSTANT},
-    setlist::Scene,
+    setlist::{Scene, Stage},
 };
 
 /// The workgroup size that compute passes declare.
 const WORKGROUP: u32 = 64;
+const ADD: wgpu::BlendComponent = wgpu::BlendComponent {
+    src_factor: wgpu::BlendFactor::One,
+    dst_factor: wgpu::BlendFactor::One,
+    operation: wgpu::BlendOperation::Add,
+};
+const ADDING: wgpu::BlendState = wgpu::BlendState { color: ADD, alpha: ADD };
 
 #[derive(Clone)]
 pub struct Pipeline {
@@ -36,13 +42,15 @@ enum Kind {
     Compute(wgpu::ComputePipeline),
 }
 
-pub fn texture_format(gpu: &Gpu, format: Format) -> TextureFormat {
+fn texture_format(gpu: &Gpu, stage: &Stage, format: Format) -> TextureFormat {
     match format {
         Format::Rgba16Float => TextureFormat::Rgba16Float,
         Format::Rgba32Float => TextureFormat::Rgba32Uint,
         Format::Rg32Float => TextureFormat::Rg32Uint,
         Format::R32Float => TextureFormat::R32Uint,
         Format::Srgb8 => TextureFormat::Rgba8UnormSrgb,
+        // In a loop, eight bits would round a fading trail back up in every tick.
+        Format::Plain8 if stage.looped => gpu.precise_format,
         Format::Plain8 => TextureFormat::Rgba8Unorm,
         Format::Precise => gpu.precise_format,
     }
@@ -53,11 +61,18 @@ fn storage(scene: &Scene, resource: Resource) -> Option<&Storage> {
     Some(&scene.stages[stage].effect.buffers[buffer].storage)
 }
 
-pub fn target_format(gpu: &Gpu, scene: &Scene, target: Target) -> TextureFormat {
-    match if let Target::Texture(resource) = target { storage(scene, resource) } else { None } {
-        Some(Storage::Texture { format, .. }) => texture_format(gpu, *format),
+/// The format of a texture that passes draw into.
+pub fn format_of(gpu: &Gpu, scene: &Scene, resource: Resource) -> TextureFormat {
+    match (resource, storage(scene, resource)) {
+        (Resource::Buffer { stage, .. }, Some(Storage::Texture { format, .. })) => {
+            texture_format(gpu, &scene.stages[stage], *format)
+        }
         _ => CANVAS_FORMAT,
     }
+}
+
+pub fn target_format(gpu: &Gpu, scene: &Scene, target: Target) -> TextureFormat {
+    if let Target::Texture(resource) = target { format_of(gpu, scene, resource) } else { CANVAS_FORMAT }
 }
 
 fn layouts(gpu: &Gpu, scene: &Scene, pass: &Pass) -> (wgpu::BindGroupLayout, wgpu::PipelineLayout) {
@@ -129,14 +144,16 @@ impl Pipeline {
     pub fn new(gpu: &Gpu, scene: &Scene, pass: &Pass, output: TextureFormat) -> Self {
         let ((layout, pipeline_layout), label) = (layouts(gpu, scene, pass), Arc::<str>::from(pass.label.as_str()));
         let format = match pass.target {
-            Target::Output => Some(output),
-            Target::Texture(_) => Some(target_format(gpu, scene, pass.target)),
+            Target::Output => Some(output.into()),
+            Target::Texture(_) => Some(target_format(gpu, scene, pass.target).into()),
+            Target::Sum(_) => Some(wgpu::ColorTargetState { blend: Some(ADDING), ..CANVAS_FORMAT.into() }),
             Target::Threads => None,
         };
 
         let made = |wgsl: &str| {
             let (gpu, label, layout, wgsl) =
                 (gpu.clone(), label.clone(), pipeline_layout.clone(), pass.carrying(wgsl, gpu.carried_vectors));
+            let format = format.clone();
             Arc::new(Made::new(Box::new(move || match format {
                 Some(format) => Kind::Render(
                     render_pipeline(

@@ -1,9 +1,7 @@
 //! One place on the GPU that passes read and write: a texture, a pair that take turns, or an array.
 
-use anyhow::{Result, ensure};
-
-use super::{CANVAS_FORMAT, Gpu, Stroke, Texture, pipeline, stroke::paint};
-use crate::effect::{Buffer, Storage};
+use super::{CANVAS_FORMAT, Gpu, Stroke, Texture, stroke::paint};
+use crate::size::Size;
 
 #[derive(Clone)]
 pub enum Store {
@@ -22,38 +20,61 @@ pub struct Side {
     layers: Vec<wgpu::TextureView>,
 }
 
-/// The bytes that a buffer of `size` would take, if the GPU can hold it at all.
-pub fn measure(gpu: &Gpu, buffer: &Buffer, size: [u32; 3], doubled: bool) -> Result<u64> {
-    let elements: u64 = size.into_iter().map(u64::from).product();
-    let (bytes, fits) = match buffer.storage {
-        Storage::Array { element_bytes, .. } => {
-            let bytes = elements * u64::from(element_bytes);
-            (bytes, bytes <= gpu.device.limits().max_storage_buffer_binding_size)
+/// What a store is made to.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Layout {
+    Texture { size: [u32; 3], format: wgpu::TextureFormat, doubled: bool },
+    Array { bytes: u64 },
+}
+
+impl Layout {
+    /// Light, at the canvas's size.
+    pub fn picture(canvas: Size, doubled: bool) -> Self {
+        Self::Texture { size: [canvas.width, canvas.height, 1], format: CANVAS_FORMAT, doubled }
+    }
+
+    pub fn bytes(self) -> u64 {
+        match self {
+            Self::Texture { size, format, doubled } => {
+                let texel = format.block_copy_size(None).unwrap_or_default();
+                (size.into_iter().map(u64::from).product::<u64>() * u64::from(texel)) << u8::from(doubled)
+            }
+            Self::Array { bytes } => bytes,
         }
-        Storage::Texture { format, .. } => {
-            let texel = pipeline::texture_format(gpu, format).block_copy_size(None).unwrap_or_default();
-            ((elements * u64::from(texel)) << u8::from(doubled), size[0].max(size[1]) <= gpu.longest_side())
+    }
+
+    /// Whether the GPU can make it at all.
+    pub fn fits(self, gpu: &Gpu) -> bool {
+        match self {
+            Self::Texture { size: [width, height, _], .. } => width.max(height) <= gpu.longest_side(),
+            Self::Array { bytes } => bytes <= gpu.device.limits().max_storage_buffer_binding_size,
         }
-    };
-    ensure!(fits, "the buffer `{}` is too large for {}; make it smaller", buffer.name, gpu.name());
-    Ok(bytes)
+    }
 }
 
 impl Store {
-    pub fn new(gpu: &Gpu, buffer: &Buffer, size: [u32; 3], doubled: bool) -> Self {
-        match buffer.storage {
-            Storage::Texture { format, .. } => {
-                Self::texture(gpu, &buffer.name, size, pipeline::texture_format(gpu, format), doubled)
-            }
-            Storage::Array { element_bytes, .. } => {
-                use wgpu::BufferUsages as Usages;
-                let bytes = u64::from(size[0]) * u64::from(element_bytes);
-                Self::Array(gpu.buffer(&buffer.name, bytes, Usages::STORAGE | Usages::COPY_SRC | Usages::COPY_DST))
+    pub fn new(gpu: &Gpu, label: &str, layout: Layout) -> Self {
+        use wgpu::BufferUsages as Usages;
+        match layout {
+            Layout::Texture { size, format, doubled } => Self::texture(gpu, label, size, format, doubled),
+            Layout::Array { bytes } => {
+                Self::Array(gpu.buffer(label, bytes, Usages::STORAGE | Usages::COPY_SRC | Usages::COPY_DST))
             }
         }
     }
 
-    pub fn texture(gpu: &Gpu, label: &str, size: [u32; 3], format: wgpu::TextureFormat, doubled: bool) -> Self {
+    pub fn layout(&self) -> Layout {
+        match self {
+            Self::Texture { sides, .. } => {
+                let texture = &sides[0].texture.texture;
+                let size = [texture.width(), texture.height(), texture.depth_or_array_layers()];
+                Layout::Texture { size, format: texture.format(), doubled: self.is_doubled() }
+            }
+            Self::Array(buffer) => Layout::Array { bytes: buffer.size() },
+        }
+    }
+
+    fn texture(gpu: &Gpu, label: &str, size: [u32; 3], format: wgpu::TextureFormat, doubled: bool) -> Self {
         let side = |_| {
             let texture = gpu.texture_of(label, size, 1, format);
             let layer = |base_array_layer| {
@@ -129,31 +150,41 @@ impl Store {
             encoder.copy_buffer_to_buffer(old, 0, new, 0, old.size().min(new.size()));
         } else if let (Some(Texture { texture: new, .. }), Some(Texture { texture: old, .. })) =
             (self.front(), old.front())
+            && new.format() == old.format()
         {
-            let shared = wgpu::Extent3d {
-                width: old.width().min(new.width()),
-                height: old.height().min(new.height()),
-                depth_or_array_layers: old.depth_or_array_layers().min(new.depth_or_array_layers()),
-            };
-            let [from, to] = [old, new].map(|texture| wgpu::TexelCopyTextureInfo {
-                origin: wgpu::Origin3d {
-                    x: texture.width() / 2 - shared.width / 2,
-                    y: texture.height() / 2 - shared.height / 2,
-                    z: 0,
-                },
-                ..texture.as_image_copy()
-            });
-            encoder.copy_texture_to_texture(from, to, shared);
+            let (width, height) = (old.width().min(new.width()), old.height().min(new.height()));
+            // wgpu panics on a copy of several layers.
+            for z in 0..old.depth_or_array_layers().min(new.depth_or_array_layers()) {
+                let [from, to] = [old, new].map(|texture| wgpu::TexelCopyTextureInfo {
+                    origin: wgpu::Origin3d {
+                        x: texture.width() / 2 - width / 2,
+                        y: texture.height() / 2 - height / 2,
+                        z,
+                    },
+                    ..texture.as_image_copy()
+                });
+                encoder.copy_texture_to_texture(from, to, wgpu::Extent3d { width, height, depth_or_array_layers: 1 });
+            }
         }
     }
 
-    /// Takes over a picture of another size, stretched. False unless both are single pictures of light.
+    /// Takes over pictures of another size, stretched, layer by layer. False unless both hold colours that can be filtered.
     pub fn stretch(&self, gpu: &Gpu, encoder: &mut wgpu::CommandEncoder, old: &Self) -> bool {
-        let is_light = |Texture { texture, .. }: &&Texture| {
-            texture.format() == CANVAS_FORMAT && texture.depth_or_array_layers() == 1
+        let pictures = |store: &Self| {
+            let Self::Texture { sides, front } = store else { return None };
+            let side = &sides[*front];
+            side.texture
+                .texture
+                .format()
+                .sample_type(None, None)
+                .filter(|kind| *kind != wgpu::TextureSampleType::Uint)?;
+            Some(side.clone())
         };
-        let pictures = self.front().filter(is_light).zip(old.front().filter(is_light));
-        pictures.map(|(new, old)| Stroke::scaling(gpu, &old.view, CANVAS_FORMAT).fill(encoder, &new.view)).is_some()
+        let Some((new, old)) = pictures(self).zip(pictures(old)) else { return false };
+        for (to, from) in new.layers.iter().zip(&old.layers) {
+            Stroke::scaling(gpu, from, new.texture.texture.format()).fill(encoder, to);
+        }
+        true
     }
 
     pub fn bytes(&self) -> u64 {

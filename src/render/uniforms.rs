@@ -28,7 +28,7 @@ struct Canvas {
     dt: f32,
     seed: u32,
     brightness: f32,
-    padding: [f32; 2],
+    share: [f32; 2],
 }
 
 pub struct Uniforms {
@@ -93,7 +93,16 @@ impl Uniforms {
         self.buffer.clone()
     }
 
-    pub fn write(&mut self, encoder: &mut wgpu::CommandEncoder, program: &Program, plan: &Plan, stages: &[StagePlan]) {
+    /// `share` is the scene's weight in a fade: for light from 0 to 1, and for light beyond.
+    pub fn write(
+        &mut self,
+        encoder: &mut wgpu::CommandEncoder,
+        program: &Program,
+        plan: &Plan,
+        stages: &[StagePlan],
+        share: [f32; 2],
+    ) {
+        self.canvas.share = share;
         // An odd multiplier near 2³²/φ spreads each pixel's rounding evenly over the ticks.
         (self.canvas.dt, self.canvas.seed) = (plan.dt, plan.seed.wrapping_mul(0x9E37_79B9));
         self.start(plan);

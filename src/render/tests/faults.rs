@@ -101,9 +101,7 @@ fn a_rescaled_canvas_keeps_its_trails_where_they_were_and_its_simulation_alive()
             { blend: add, source: [polygon, life: { cell_size: 2, feed: once }], post: [solid: { color: blue, blend: multiply }] }]", 96, 96);
     rig.release("dot").run(5);
     for side in [48, 96] {
-        rig.engine.canvas = Size::new(side, side);
-        rig.renderer.rescale(rig.engine.canvas);
-        let light = rig.run(2).light();
+        let light = rig.rescale(Size::new(side, side)).run(2).light();
         assert_near(light.centroid(), [0.25, 0.0], 0.005);
         assert!(light.size.width == side && light.mean(2) > 0.0);
     }

@@ -8,6 +8,7 @@ mod guard;
 mod isf;
 mod layers;
 mod library;
+mod master;
 mod output;
 mod rig;
 mod simulations;

@@ -61,7 +61,11 @@ impl Rig {
     }
 
     pub fn playing(gpu: &Gpu, setlist: Setlist, canvas: Size) -> Self {
-        let repertoire = Arc::new(Repertoire::of_one(setlist));
+        Self::of(gpu, Repertoire::of_one(setlist), canvas)
+    }
+
+    pub fn of(gpu: &Gpu, repertoire: Repertoire, canvas: Size) -> Self {
+        let repertoire = Arc::new(repertoire);
         let renderer = Renderer::new(gpu, repertoire.clone(), canvas, OUTPUT_FORMAT, Pace::Offline).unwrap();
         let (engine, setlist) =
             (Engine::new(repertoire.clone(), 0, Default::default(), canvas), repertoire.setlists[0].clone());
@@ -71,6 +75,21 @@ impl Rig {
     /// Forgets all that was set, and keeps what has been compiled.
     pub fn restart(&mut self, scene: usize, canvas: Size) -> &mut Self {
         self.engine = Engine::new(self.repertoire.clone(), scene, Default::default(), canvas);
+        self
+    }
+
+    /// Goes on with a later version of the setlist.
+    pub fn reload(&mut self, setlist: Setlist) -> &mut Self {
+        self.repertoire = Arc::new(Repertoire::of_one(setlist));
+        self.setlist = self.repertoire.setlists[0].clone();
+        self.engine.revise(self.repertoire.clone());
+        self.renderer.revise(self.renderer.scenes.revised(self.repertoire.clone()));
+        self
+    }
+
+    pub fn rescale(&mut self, canvas: Size) -> &mut Self {
+        self.engine.canvas = canvas;
+        self.renderer.rescale(canvas);
         self
     }
 
@@ -141,7 +160,7 @@ impl Rig {
 
     /// Nothing for what is not a texture of floats.
     pub fn read(&self, resource: Resource) -> Option<Pixels> {
-        let texture = self.renderer.playing.last()?.1.stores.get(resource).front()?;
+        let texture = self.renderer.decks.playing.last()?.1.stores.get(resource).front()?;
         let (bytes, format) = (self.renderer.gpu.read(texture).unwrap(), texture.texture.format());
         let floats: Vec<f32> = match format {
             wgpu::TextureFormat::Rgba16Float => {
