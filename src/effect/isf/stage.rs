@@ -57,10 +57,13 @@ impl Shader {
                 *input = Arc::new(Param { name: format!("inputs/{}", input.name), ..Param::clone(input) });
             }
         }
+        // A trail may pass through any target on its way back to a persistent one. Eight bits on that way would round it
+        // back up in every tick, and leave a ghost for ever.
+        let remembers = self.targets.iter().any(|target| target.persistent);
         for (index, target) in self.targets.iter().enumerate() {
             let buffer = buffer(&effect, &self.buffer_of(Some(index)));
             if let Storage::Texture { format, .. } = &mut effect.buffers[buffer].storage {
-                *format = if target.float { Format::Precise } else { Format::Plain8 };
+                *format = if target.float || remembers { Format::Precise } else { Format::Plain8 };
             }
         }
         for (pass, target) in self.passes.iter().enumerate() {

@@ -1,7 +1,11 @@
 //! ISF files: what the format promises, and each way in which its GLSL differs from Vulkan's.
 
-use super::rig::{Rig, Scratch, assert_near};
-use crate::command::{Arg, Command};
+use super::rig::{GPU, Rig, Scratch, assert_near};
+use crate::{
+    command::{Arg, Command},
+    render::CANVAS_FORMAT,
+    size::Size,
+};
 
 const FILTER: &str = r#""INPUTS": [{ "NAME": "inputImage", "TYPE": "image" }]"#;
 const COUNTER: &str = r#""PASSES": [{ "TARGET": "sum", "PERSISTENT": true, "FLOAT": true }, {}]"#;
@@ -125,6 +129,49 @@ fn a_persistent_target_steps_once_a_tick_is_the_stages_own_and_is_cleared() {
     }
     let forgetful = Scratch::isf(&COUNTER.replace(r#""PERSISTENT": true,"#, ""), COUNT);
     assert_eq!(generator(&forgetful, "").run(10).levels().peak(), 1.0);
+}
+
+#[test]
+fn a_slow_trail_ends_in_black_through_any_target_and_on_any_adapter() {
+    let fading = |from: &str| format!("max(IMG_THIS_PIXEL({from}).rgb * 0.995, vec3(FRAMEINDEX == 0))");
+    let cases = [
+        (r#"{ "TARGET": "past", "PERSISTENT": true }"#, fading("past"), "source"),
+        (
+            r#"{ "TARGET": "via" }, { "TARGET": "past", "PERSISTENT": true }"#,
+            format!("PASSINDEX == 0 ? {} : IMG_THIS_PIXEL(via).rgb", fading("past")),
+            "source",
+        ),
+        (
+            r#"{ "TARGET": "via" }, {}"#,
+            format!("PASSINDEX == 0 ? {} : IMG_THIS_PIXEL(via).rgb", fading("inputImage")),
+            "loop",
+        ),
+    ];
+    for format in [GPU.precise_format, CANVAS_FORMAT] {
+        let mut gpu = GPU.clone();
+        gpu.precise_format = format;
+        for (passes, color, chain) in &cases {
+            let file = Scratch::isf(
+                &format!(r#"{FILTER}, "PASSES": [{passes}]"#),
+                &format!("void main() {{ gl_FragColor = vec4({color}, 1.0); }}"),
+            );
+            let mut rig =
+                Rig::on(&gpu, &format!("scenes: [{{ name: a, {chain}: [isf: {{ file: {file} }}] }}]"), Size::new(4, 4));
+            assert_near([rgb(rig.run(101), 1, 1)[0]], [0.995f32.powi(100)], 0.05);
+            assert_eq!(rig.run(1200).levels().peak(), 0.0, "{passes} in {format:?}");
+        }
+    }
+}
+
+#[test]
+fn a_target_without_float_is_clamped_and_keeps_bytes_exactly() {
+    let header = r#""PASSES": [{ "TARGET": "data", "PERSISTENT": true }, {}]"#;
+    let code = "void main() {
+        vec4 kept = IMG_THIS_PIXEL(data);
+        gl_FragColor = PASSINDEX == 0 ? vec4((floor(kept.r * 255.0 + 0.001) + 1.0) / 255.0, 7.0, -1.0, 0.0)
+            : vec4(kept.r, 0.2 * kept.g, 0.2 + kept.b, 1.0);
+    }";
+    assert_eq!(generator(&Scratch::isf(header, code), "").run(200).levels().texel(3, 3), [200.0, 51.0, 51.0, 255.0]);
 }
 
 #[test]
