@@ -58,7 +58,7 @@ impl Player {
         let late = RefCell::new(
             Some(std::mem::take(&mut renderer.late)).filter(|_| *pace == Pace::Replay).unwrap_or_default(),
         );
-        let plan = engine.tick(sound, |scene: SceneId| {
+        engine.tick(sound, |scene: SceneId| {
             let key = format!("{} {}", scene.setlist, show.repertoire.scene(scene).name);
             if *pace == Pace::Live && !renderer.scenes.is_ready(scene) {
                 late.borrow_mut().push(key.clone());
@@ -66,6 +66,10 @@ impl Player {
             !late.borrow().contains(&key)
         });
         renderer.late = late.into_inner();
+        let (current, cued, plan) = (engine.scene(), engine.cued(), engine.plan());
+        let alive = plan.voices.iter().filter(|_| plan.advances).map(|plan| plan.voice.scene);
+        let coming = plan.coming.filter(|_| plan.advances);
+        renderer.scenes.focus([current].into_iter().chain(coming).chain(cued).chain(alive).collect());
         if renderer.gpu.loss().is_some() {
             return Ok(());
         }

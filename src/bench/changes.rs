@@ -51,9 +51,11 @@ pub fn measure_changes(gpu: &Gpu, show: &Show, canvas: Size) -> Result<Vec<Chang
 /// For each scene, the milliseconds of the ticks around its arrival, and of steady ones.
 fn play_through(gpu: &Gpu, show: &Show, canvas: Size) -> Result<Vec<[Vec<f64>; 2]>> {
     let (mut bench, setlist) = (Bench::new(gpu, show, 0, canvas, Pace::Live)?, show.setlist());
-    (0..setlist.scenes.len())
-        .try_for_each(|scene| bench.player.renderer.scenes.compile(SceneId { setlist: 0, scene }).map(drop))?;
-    let play = |scene: &Scene| {
+    let play = |(index, scene): (usize, &Scene)| {
+        // As a show's worker would have done by now.
+        for scene in index..setlist.scenes.len().min(index + 2) {
+            bench.player.renderer.scenes.load(SceneId { setlist: 0, scene })?;
+        }
         let ticks = (scene.fade.length.seconds(bench.player.engine.bpm()) * setlist.tick_rate).ceil() as u32;
         let mut arrival = Vec::new();
         for tick in 0..ticks + TIMED {
@@ -79,5 +81,5 @@ fn play_through(gpu: &Gpu, show: &Show, canvas: Size) -> Result<Vec<[Vec<f64>; 2
         );
         Ok([arrival, steady])
     };
-    setlist.scenes.iter().map(play).collect()
+    setlist.scenes.iter().enumerate().map(play).collect()
 }

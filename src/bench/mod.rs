@@ -95,7 +95,7 @@ impl Bench {
 pub fn measure(gpu: &Gpu, show: &Show, scene: usize, canvas: Size, frames: u32) -> Result<Measure> {
     let mut bench = Bench::new(gpu, show, scene, canvas, Pace::Offline)?;
     let floor = Stroke::scaling(gpu, &gpu.texture("floor", canvas, CANVAS_FORMAT).view, OUTPUT_FORMAT);
-    let compiled = bench.player.renderer.scenes.compile(bench.player.engine.scene())?;
+    let compiled = bench.player.renderer.scenes.load(bench.player.engine.scene())?;
     let mut run = |frames: u32| -> Result<[Vec<f64>; 3]> {
         let mut times = [0; 3].map(|_| Vec::with_capacity(frames as usize));
         for _ in 0..frames {

@@ -1,6 +1,9 @@
 //! Takes one scene to its pipelines and images.
 
-use std::{collections::HashMap, sync::Arc};
+use std::{
+    collections::HashMap,
+    sync::{Arc, Weak},
+};
 
 use anyhow::{Result, ensure};
 use parking_lot::Mutex;
@@ -31,7 +34,7 @@ pub struct Compiled {
     /// Its first tick, as its file has it.
     pub rehearsal: Vec<StagePlan>,
     pub pipelines: Vec<Pipeline>,
-    pub images: HashMap<Resource, Texture>,
+    pub images: HashMap<Resource, Arc<Texture>>,
     /// The id of each stage that is left out, and why.
     pub faults: Vec<(String, String)>,
 }
@@ -109,8 +112,8 @@ pub struct Compiler {
     pub canvas: Size,
     pub format: wgpu::TextureFormat,
     pub pace: Pace,
-    /// By the address of the decoded image and whether it is for ISF, so that scenes share them.
-    pub uploaded: Mutex<HashMap<(usize, bool), Texture>>,
+    /// By the address of the decoded image and whether it is for ISF, so that the scenes which are compiled share them.
+    pub uploaded: Mutex<HashMap<(usize, bool), Weak<Texture>>>,
 }
 
 impl Compiler {
@@ -158,11 +161,12 @@ impl Compiler {
             if scene.stages.iter().any(|stage| stage.videos().next().is_some()) {
                 video::converters(gpu);
             }
-            let mut images = isf.imported;
+            let mut images: HashMap<_, _> =
+                isf.imported.into_iter().map(|(resource, image)| (resource, Arc::new(image))).collect();
             for (stage, declared) in scene.stages.iter().enumerate() {
                 for ((param, text), font) in rehearsal[stage].texts.iter().zip(lettering::font(declared).iter().cycle())
                 {
-                    images.insert(Resource::Image { stage, param: *param }, lettering::picture(gpu, font, text));
+                    images.insert(Resource::Image { stage, param: *param }, lettering::picture(gpu, font, text).into());
                 }
                 for (param, asset) in declared.assets.iter().enumerate() {
                     if let Some(Asset::Image(image)) = asset {
@@ -183,18 +187,18 @@ impl Compiler {
         })
     }
 
-    fn upload(&self, picture: &Arc<::image::DynamicImage>, for_isf: bool) -> Texture {
+    fn upload(&self, picture: &Arc<::image::DynamicImage>, for_isf: bool) -> Arc<Texture> {
         let longest = IMAGE_SIDE.max(self.canvas.width).max(self.canvas.height);
         let mut uploaded = self.uploaded.lock();
-        uploaded
-            .entry((Arc::as_ptr(picture).addr(), for_isf))
-            .or_insert_with(|| {
-                if for_isf {
-                    image::upload_as_it_is(&self.gpu, picture)
-                } else {
-                    image::upload(&self.gpu, picture, longest)
-                }
-            })
-            .clone()
+        let known = uploaded.entry((Arc::as_ptr(picture).addr(), for_isf)).or_default();
+        known.upgrade().unwrap_or_else(|| {
+            let texture = Arc::new(if for_isf {
+                image::upload_as_it_is(&self.gpu, picture)
+            } else {
+                image::upload(&self.gpu, picture, longest)
+            });
+            *known = Arc::downgrade(&texture);
+            texture
+        })
     }
 }

@@ -2,8 +2,6 @@
 
 use std::sync::Arc;
 
-use anyhow::Result;
-
 use super::{
     Gpu, Stroke, Texture, compile::Compiled, guard::PROBE, master::Master, stock::Stock, stores::Stores, stroke::paint,
     uniforms::Uniforms,
@@ -70,11 +68,10 @@ impl Deck {
 
     /// Runs each of a scene's passes once in each form, and throws the picture away. Drivers finish compiling at the first draw,
     /// and lavapipe compiles for the very sizes that it meets.
-    pub fn rehearse(gpu: &Gpu, scene: &Arc<Compiled>, target: &Texture) -> Result<()> {
+    pub fn rehearse(gpu: &Gpu, scene: &Arc<Compiled>, target: &Texture) {
         let stages = &scene.rehearsal;
         let mut deck = Self::new(gpu, Size::new(target.texture.width(), target.texture.height()));
         let mut encoder = gpu.encoder();
-        deck.stores.check(scene, stages)?;
         deck.stores.prepare(
             &mut encoder,
             scene,
@@ -100,6 +97,5 @@ impl Deck {
         }
         deck.uniforms.finish(&encoder);
         gpu.wait(gpu.queue.submit([encoder.finish()]).into_iter().next());
-        Ok(())
     }
 }

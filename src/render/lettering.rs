@@ -47,7 +47,10 @@ impl Letterings {
                 let (key, resource) = (scene.key(stage, *param), Resource::Image { stage, param: *param });
                 let lettering = self.all.entry(key.clone()).or_default();
                 if scene.rehearsal[stage].texts.contains(&(*param, text.clone())) {
-                    *lettering = Lettering { texture: scene.images.get(&resource).cloned(), ..Lettering::default() };
+                    *lettering = Lettering {
+                        texture: scene.images.get(&resource).map(|image| Texture::clone(image)),
+                        ..Lettering::default()
+                    };
                 } else if lettering.job.is_none() && lettering.text.as_ref() != Some(text) {
                     let (gpu, text) = (gpu.clone(), lettering.text.insert(text.clone()).clone());
                     let font = font(&scene.scene().stages[stage]);

@@ -1,11 +1,13 @@
 //! Executes each tick's `Plan` with wgpu.
 
 mod buffers;
+mod cache;
 mod compile;
 mod deck;
 mod decks;
 mod fader;
 mod finish;
+mod focus;
 mod gpu;
 mod guard;
 mod image;
@@ -209,10 +211,10 @@ impl Renderer {
             && voice.start.is_none()
             && let Some(coming) = plan.coming.and_then(|scene| self.scenes.rehearsed(scene))
         {
-            self.stock.grow(&self.gpu, encoder, coming, voice.scene.setlist, self.canvas);
+            self.stock.grow(&self.gpu, encoder, &coming, voice.scene.setlist, self.canvas);
         }
         let inputs = plan.voices.iter().map(|VoicePlan { voice, stages }| {
-            let scene = self.scenes.compile(voice.scene)?;
+            let scene = self.scenes.load(voice.scene)?;
             let mut pictures = self.letterings.update(&self.gpu, &scene, stages, &mut self.late);
             for (stage, declared) in scene.scene().stages.iter().enumerate() {
                 let picture =

@@ -164,7 +164,8 @@ impl Stores {
             let make = || Store::new(&self.gpu, "scratch", Layout::picture(self.canvas, false));
             self.pictures.entry(Resource::Scratch(slot)).or_insert_with(make);
         }
-        self.pictures.extend(scene.images.iter().map(|(resource, image)| (*resource, Store::image(image.clone()))));
+        self.pictures
+            .extend(scene.images.iter().map(|(resource, image)| (*resource, Store::image(Texture::clone(image)))));
         self.scene = Some(scene.clone());
     }
 

@@ -183,7 +183,7 @@ fn a_stage_that_is_off_costs_no_pass_and_comes_on_in_the_next_tick() {
     let mut rig =
         Rig::scene("source: [dot], loop: [drag, decay], post: [kaleido, bloom: { enabled: false, amount: 2 }]", 48, 48);
     let passes = |rig: &mut Rig| {
-        let compiled = rig.renderer.scenes.compile(rig.engine.scene()).unwrap();
+        let compiled = rig.renderer.scenes.load(rig.engine.scene()).unwrap();
         compiled.canvas_passes(&rig.run(1).engine.plan().voices[0].stages)
     };
     assert_eq!(passes(&mut rig), 3);
@@ -205,7 +205,7 @@ fn lean_passes_serve_the_reference_scene_and_draw_what_the_full_ones_do() {
     full.send("/fx/*/edge", 0.0).send("/fx/kaleido/[xy]", 0.0);
     let forms = [&mut lean, &mut full].map(|rig| {
         let scene = rig.run(300).engine.scene();
-        let compiled = rig.renderer.scenes.compile(scene).unwrap();
+        let compiled = rig.renderer.scenes.load(scene).unwrap();
         compiled.program.routes[0]
             .canvas_passes()
             .map(|pass| compiled.is_lean(pass, &rig.engine.plan().voices[0].stages))

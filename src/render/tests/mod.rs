@@ -1,5 +1,6 @@
 //! Pixels against computed values, on whatever adapter there is. Without one, these fail.
 
+mod cache;
 mod effects;
 mod faults;
 mod feedback;

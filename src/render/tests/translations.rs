@@ -71,7 +71,7 @@ fn every_effect_scene_and_isf_example_translates() {
     for setlist in embedded_names().into_iter().map(|name| Setlist::open(name.as_ref(), &[])).chain([own]) {
         let repertoire = Arc::new(Repertoire::of_one(setlist.unwrap()));
         let scenes = Scenes::new(&GPU, repertoire.clone(), Size::HD, OUTPUT_FORMAT, Pace::Offline);
-        for compiled in repertoire.scenes().map(|scene| scenes.compile(scene).unwrap()) {
+        for compiled in repertoire.scenes().map(|scene| scenes.load(scene).unwrap()) {
             for pass in compiled.program.passes.iter().filter(|pass| pass.isf.is_none()) {
                 for wgsl in [&pass.wgsl].into_iter().chain(pass.lean.as_ref().map(|lean| &lean.wgsl)) {
                     if seen.insert(crate::files::digest(wgsl)) {
