@@ -1,5 +1,5 @@
 # Hard shapes on the beat, which they find in the sound. Tap a tempo to overrule that, and mark the bar with a downbeat.
-# Few places see more than three bright lines pass in a second. Beyond that, the flash guard blurs the motion.
+# Few places see more than three bright lines pass in a second. Beyond that, the flash guard dims them.
 version: 1
 name: Club
 bpm: auto

@@ -26,7 +26,7 @@ pub struct Player {
 
 pub fn renderer(gpu: &Gpu, show: &Show, canvas: Size, format: wgpu::TextureFormat, pace: Pace) -> Result<Renderer> {
     let mut renderer = Renderer::new(gpu, show.repertoire.clone(), canvas, format, pace)?;
-    gpu.checked(|| renderer.set_guard(show.config.flash_guard))?;
+    gpu.checked(|| renderer.set_guard(show.config.guarded_regions().as_deref()))?;
     Ok(renderer)
 }
 
@@ -47,7 +47,7 @@ impl Player {
     pub fn revise(&mut self, show: Show, scenes: Scenes) {
         show.succeed(&self.show, &mut self.engine);
         self.renderer.revise(scenes);
-        self.renderer.set_guard(show.config.flash_guard);
+        self.renderer.set_guard(show.config.guarded_regions().as_deref());
         self.reels.revise();
         self.show = show;
     }

@@ -5,11 +5,13 @@ use crate::size::{Rect, Size};
 /// Rows that map a point (x, y, 1) to another, to be divided by its last part.
 pub type Homography = [[f64; 3]; 3];
 
+/// The left, the top, the width and the height of a part of the canvas, as shares of it.
+pub type Region = [f64; 4];
+
 /// Places run from 0 to 1, from the top left.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Projection {
-    /// The left, the top, the width and the height, in the canvas.
-    pub region: [f64; 4],
+    pub region: Region,
     /// Left for right, and top for bottom.
     pub flip: [bool; 2],
     /// Counter-clockwise, after the flip.

@@ -1,28 +1,6 @@
-// The flash guard's judge. In each tick it looks at a grid of the picture's pixels, and decides how much of the new
-// picture replaces the one that was shown. docs/faults.md explains the rule.
 
-struct Tick {
-    // In ticks: since the last, and in one second.
-    elapsed: u32,
-    second: u32,
-    dt: f32,
-    // 1 during a blackout, and 2 soon after one.
-    blackout: u32,
-}
-
-// The first two members are the arguments of draws.
-struct Verdict {
-    // The picture is kept, because the next tick may have to hold it.
-    keeps: vec4u,
-    // What is kept shows in the picture's place.
-    acts: vec4u,
-    share: f32,
-    strength: f32,
-    // The seconds until the strength starts to fall.
-    alarm: f32,
-    // The seconds for which what is shown has a past of its own. Otherwise its tallies are those of what comes.
-    apart: f32,
-}
+// The flash guard's judge. In each tick it looks at a grid of samples of the canvas and of each window's region, and sets
+// the level at which the limiter works.
 
 // A tally packs eight numbers of 16 bits: for each of the last seven changes the ticks for which it still counts,
 // and then the furthest value since, with a bit that says whether that change was upward.
@@ -30,47 +8,60 @@ struct Sample {
     // Of luminance and of red, in the picture as it comes and as it is shown.
     coming: array<vec4u, 2>,
     shown: array<vec4u, 2>,
-    light: vec4f,
 }
 
-@group(0) @binding(0) var<uniform> tick: Tick;
-@group(0) @binding(1) var probe: texture_2d<f32>;
-@group(0) @binding(2) var<storage, read_write> samples: array<Sample>;
-@group(0) @binding(3) var<storage, read_write> verdict: Verdict;
+@group(0) @binding(8) var<storage, read_write> verdict: Verdict;
+// The regions' grids, one under the other.
+@group(0) @binding(11) var probe: texture_2d<f32>;
+@group(0) @binding(12) var<storage, read_write> samples: array<Sample>;
 
 const THREADS = 256u;
 // The rule's own figures are 0.1, 0.0625 and 0.25. These leave room for dither, and for what the grid misses.
 const STEPS = vec2f(0.09, 0.055);
 const AREA = 0.21;
-// The seconds over which the picture is blended at full strength.
-const LONGEST_BLEND = 0.8;
+// The most that a moving shape covers or uncovers in one tick. A wider change is the strobe's own.
+const WIDEST_SHAPE = 0.08;
 const LEVELS = 32767.0;
 
-// What strobes, and what of that changes in this very tick.
-var<workgroup> flashing: array<atomic<u32>, 2>;
-var<workgroup> over: array<atomic<u32>, 2>;
-// Of what comes, and of what is shown.
-var<workgroup> near: array<atomic<u32>, 2>;
+// The samples of each region that are counted. Of the picture as it comes:
+const STIRRING = 0u;
+const STROBING = 1u;
+const RISING = 2u;
+const STROBE_RISING = 3u;
+const COVERED = 4u;
+var<workgroup> coming_counts: array<array<atomic<u32>, 5>, MOST_REGIONS>;
+// And of what would be shown at each level but the last, before this tick and after it:
+const AT_RISK = 0u;
+const EXCEEDING = 2u;
+var<workgroup> shown_counts: array<array<array<atomic<u32>, 4>, MOST_REGIONS>, HOLD_ALL>;
+var<workgroup> changed: atomic<u32>;
 
-fn light_at(index: u32) -> vec3f {
+fn encoded_at(index: u32) -> vec3f {
     let width = textureDimensions(probe).x;
-    return decoded(textureLoad(probe, vec2u(index % width, index / width), 0).rgb);
+    return textureLoad(probe, vec2u(index % width, index / width), 0).rgb;
 }
 
-// Luminance, and how much saturated red there is.
-fn measures(light: vec3f) -> vec2f {
-    let redness = saturate((light.r / max(light.r + light.g + light.b, 1e-4) - 0.7) * 10.0);
-    return vec2f(dot(light, vec3f(0.2126, 0.7152, 0.0722)), redness * max(light.r - light.g - light.b, 0.0));
+// The middle of the picture's pixel that a sample stands for.
+fn place_of(index: u32) -> vec2f {
+    let grid = textureDimensions(probe) / vec2u(1u, tick.regions);
+    let region = tick.places[index / (grid.x * grid.y)];
+    let within_region = (vec2f(vec2u(index % grid.x, index / grid.x % grid.y)) + 0.5) / vec2f(grid);
+    let size = vec2f(textureDimensions(picture));
+    return min(floor((region.xy + region.zw * within_region) * size), size - 1.0) + 0.5;
 }
 
-fn aged(tally: vec4u) -> vec4u {
+fn aged_one(tally: vec4u) -> vec4u {
     let elapsed = vec4u(tick.elapsed);
     let odd = max(tally >> vec4u(16u), vec4u(elapsed.xyz, 0u)) - vec4u(elapsed.xyz, 0u);
     return (max(tally & vec4u(0xffffu), elapsed) - elapsed) | (odd << vec4u(16u));
 }
 
+fn aged(tallies: array<vec4u, 2>) -> array<vec4u, 2> {
+    return array(aged_one(tallies[0]), aged_one(tallies[1]));
+}
+
 // `darkest` is the value under which the darker side of a change must lie.
-fn followed(tally: vec4u, value: f32, step: f32, darkest: f32) -> vec4u {
+fn followed_one(tally: vec4u, value: f32, step: f32, darkest: f32) -> vec4u {
     let rose = tally.w >> 31u == 1u;
     let furthest = f32((tally.w >> 16u) & 0x7fffu) / LEVELS;
     let turns = select(value - furthest, furthest - value, rose) >= step && min(value, furthest) < darkest;
@@ -81,97 +72,166 @@ fn followed(tally: vec4u, value: f32, step: f32, darkest: f32) -> vec4u {
     return vec4u(counted.xyz, (counted.w & 0xffffu) | (top << 16u));
 }
 
-fn both(tallies: array<vec4u, 2>, light: vec3f) -> array<vec4u, 2> {
-    let values = measures(light);
-    return array(followed(tallies[0], values.x, STEPS.x, 0.82), followed(tallies[1], values.y, STEPS.y, 2.0));
+fn followed(tallies: array<vec4u, 2>, encoded: vec3f) -> array<vec4u, 2> {
+    let values = measures(decoded(encoded));
+    return array(followed_one(tallies[0], values.x, STEPS.x, 0.82), followed_one(tallies[1], values.y, STEPS.y, 2.0));
 }
 
-// Seven changes in a second, or five in little more than half of one, and still going on.
-fn strobes(tally: vec4u) -> bool {
-    let left = vec3f(vec3u(tally.x, tally.z, tally.w) & vec3u(0xffffu)) / f32(tick.second);
-    return left.x > 0.65 && (left.y > 0.45 || left.z > 0.0);
+// For luminance and for red: whether there have been `count` changes within so many seconds.
+fn has_changed(tallies: array<vec4u, 2>, count: u32, seconds: f32) -> vec2<bool> {
+    let word = (count - 1u) / 2u;
+    let left = (vec2u(tallies[0][word], tallies[1][word]) >> vec2u(16u * ((count - 1u) % 2u))) & vec2u(0xffffu);
+    return vec2f(left) > vec2f((1.0 - seconds) * f32(tick.second) + 0.01);
 }
 
-fn has_just_changed(tally: vec4u) -> bool {
-    return (tally.x & 0xffffu) > tick.second;
+fn has_risen(tallies: array<vec4u, 2>) -> vec2<bool> {
+    return vec2u(tallies[0].w, tallies[1].w) >= vec2u(0x80000000u);
 }
 
-// More than three flashes. With `reserve`, one change is kept back for a blackout, which cannot wait.
-fn exceeds(tallies: array<vec4u, 2>, reserve: bool) -> u32 {
-    let sixth = vec2u(tallies[0].z, tallies[1].z) >> vec2u(16u);
-    let last = vec2u(tallies[0].w, tallies[1].w);
-    return u32(any((last & vec2u(0xffffu)) > vec2u()) || reserve && any(sixth * (last >> vec2u(31u)) > vec2u()));
+// The pace of more than three flashes a second, or those flashes themselves.
+fn is_too_fast(tallies: array<vec4u, 2>) -> vec2<bool> {
+    return has_changed(tallies, 5u, 2.0 / 3.0) | has_changed(tallies, 7u, 1.0);
 }
 
-// Five changes or more, so that the next tick may have to be held.
-fn is_near(tallies: array<vec4u, 2>) -> u32 {
-    return u32(((tallies[0].z | tallies[1].z) & 0xffffu) > 0u);
+// More than three flashes. With `reserve`, and at a fast pace, one change is kept back for the fall that follows a rise.
+// It is better to wait in the dark before the rise than in the light after it.
+fn exceeds(tallies: array<vec4u, 2>, reserve: bool) -> bool {
+    let keeps_back = vec2(reserve) | has_changed(tallies, 5u, 2.0 / 3.0);
+    return any(has_changed(tallies, 7u, 1.0) | (keeps_back & has_risen(tallies) & has_changed(tallies, 6u, 1.0)));
+}
+
+fn is_at_risk(tallies: array<vec4u, 2>, reserve: bool) -> bool {
+    return exceeds(tallies, reserve) || any(has_risen(tallies) & is_too_fast(tallies));
+}
+
+fn count_coming(region: u32, what: u32, holds: bool) {
+    if holds {
+        atomicAdd(&coming_counts[region][what], 1u);
+    }
+}
+
+fn count_shown(level: u32, region: u32, what: u32, holds: bool) {
+    if holds {
+        atomicAdd(&shown_counts[level][region][what], 1u);
+    }
+}
+
+// The count in the region where it is highest.
+fn most_coming(what: u32) -> f32 {
+    var most = 0u;
+    for (var region = 0u; region < tick.regions; region++) {
+        most = max(most, atomicLoad(&coming_counts[region][what]));
+    }
+    return f32(most);
+}
+
+// The highest count of any region in which it grows.
+fn most_grown(level: u32, what: u32) -> f32 {
+    var most = 0u;
+    for (var region = 0u; region < tick.regions; region++) {
+        let after = atomicLoad(&shown_counts[level][region][what + 1u]);
+        most = max(most, select(0u, after, after > atomicLoad(&shown_counts[level][region][what])));
+    }
+    return f32(most);
+}
+
+fn lasting(left: f32, is_renewed: bool, seconds: f32) -> f32 {
+    return max(left - tick.dt, select(0.0, seconds, is_renewed));
 }
 
 @compute @workgroup_size(THREADS) fn main(@builtin(local_invocation_index) thread: u32) {
-    let count = arrayLength(&samples);
+    let count = textureDimensions(probe).x * textureDimensions(probe).y;
+    let each = count / tick.regions;
+    let widest = AREA * f32(each);
     let before = verdict;
-    let was_kept = before.keeps.x > 0u;
+    let has_picture = before.follows.x > 0u;
+    let goes_on = has_picture && before.limits.x > 0u;
 
-    var found = vec3u();
     for (var index = thread; index < count; index += THREADS) {
         let were = samples[index].coming;
-        let coming = both(array(aged(were[0]), aged(were[1])), light_at(index));
+        let coming = followed(aged(were), encoded_at(index));
         if any((coming[0] != were[0]) | (coming[1] != were[1])) {
             samples[index].coming = coming;
         }
-        let strobing = vec2(strobes(coming[0]), strobes(coming[1]));
-        let at_once = strobing & vec2(has_just_changed(coming[0]), has_just_changed(coming[1]));
-        found += vec3u(u32(any(strobing)), u32(any(at_once)), is_near(coming));
+        let rises = has_risen(coming) & has_changed(coming, 1u, 0.0);
+        count_coming(index / each, RISING, any(rises));
+        // The limiter must start some changes before it is needed.
+        if any(has_changed(coming, 3u, 0.36) | has_changed(coming, 5u, 1.0)) {
+            let strobes = is_too_fast(coming) & has_changed(coming, 1u, 0.35);
+            count_coming(index / each, STIRRING, true);
+            count_coming(index / each, STROBING, any(strobes));
+            count_coming(index / each, STROBE_RISING, any(strobes & rises));
+            if goes_on {
+                let pixel = unpacked(pixel_at(place_of(index), vec2f(textureDimensions(picture))));
+                count_coming(index / each, COVERED, is_covered(pixel, encoded_at(index)));
+            }
+        }
     }
-    atomicAdd(&flashing[0], found.x);
-    atomicAdd(&flashing[1], found.y);
-    atomicAdd(&near[0], found.z);
     workgroupBarrier();
 
-    // A strobe, which changes all at once, is calmed into its mean. Lines that sweep by need only a little blur.
-    let area = f32(atomicLoad(&flashing[0])) / f32(count);
-    let at_once = f32(atomicLoad(&flashing[1])) / f32(count);
-    let alarm = select(max(before.alarm - tick.dt, 0.0), 0.4, area > AREA);
-    var strength = max(before.strength - tick.dt * select(2.0, 0.15, alarm > 0.0), 0.0);
-    strength = max(strength, f32(area > AREA) * sqrt(max(0.3 * (area - 0.08), 0.0) / LONGEST_BLEND));
-    strength = max(strength, f32(at_once > AREA) * smoothstep(0.1, 0.4, at_once));
-    let can_wait = was_kept && tick.blackout != 1u;
-    var share = select(1.0, 1.0 - exp(-tick.dt / max(LONGEST_BLEND * strength * strength, 1e-6)), can_wait && strength > 0.0);
-
-    // What would still be one flash too many is held back.
-    var exceeding = vec2u();
-    let reserve = tick.blackout > 0u || strength > 0.5;
-    for (var index = select(count, thread, can_wait); index < count; index += THREADS) {
-        let held = array(aged(samples[index].shown[0]), aged(samples[index].shown[1]));
-        exceeding += vec2u(exceeds(held, reserve), exceeds(both(held, mix(samples[index].light.rgb, light_at(index), share)), reserve));
+    // An alarm ends at a smaller area than it begins at, so that a scene on the edge does not go in and out of it.
+    let alarm = lasting(before.alarm, most_coming(STROBING) > widest * select(1.0, 0.8, before.alarm > 0.0), 0.35);
+    let amount = saturate(alarm / 0.2);
+    let rising = most_coming(STROBE_RISING);
+    let in_step = max(before.in_step * exp(-tick.dt / 0.3) + select(-2.0, 1.0, rising > widest) * rising / f32(each), -1.0);
+    let kind = select(MOTION, select(OFF_BEAT, ON_BEAT, most_coming(RISING) > WIDEST_SHAPE * f32(each)), in_step > 0.05);
+    let lets_go = kind != MOTION && most_coming(COVERED) <= WIDEST_SHAPE * f32(each);
+    let is_stirred = most_coming(STIRRING) > widest;
+    var level = select(OFF, LENIENT, goes_on && alarm > 0.0);
+    for (var tried = OFF; tried < HOLD_ALL; tried++) {
+        let tries = goes_on && tried == level;
+        for (var index = select(count, thread, tries); index < count; index += THREADS) {
+            let pixel = next_pixel(place_of(index), Setting(tried, kind, lets_go, amount));
+            let were = aged(samples[index].shown);
+            let shown = followed(were, pixel.shown);
+            let region = index / each;
+            count_shown(tried, region, AT_RISK, is_at_risk(were, alarm > 0.0));
+            count_shown(tried, region, AT_RISK + 1u, is_at_risk(shown, alarm > 0.0));
+            count_shown(tried, region, EXCEEDING, exceeds(were, tick.blackout > 0u));
+            count_shown(tried, region, EXCEEDING + 1u, exceeds(shown, tick.blackout > 0u));
+        }
+        workgroupBarrier();
+        if tries {
+            let is_loose = most_grown(tried, AT_RISK) > widest;
+            // A blackout is never held up.
+            let breaks_rule = most_grown(tried, EXCEEDING) > widest && tick.blackout != 1u;
+            level += u32(breaks_rule || is_loose && tried < STRICT);
+        }
     }
-    atomicAdd(&over[0], exceeding.x);
-    atomicAdd(&over[1], exceeding.y);
-    workgroupBarrier();
-    if atomicLoad(&over[1]) > max(atomicLoad(&over[0]), u32(AREA * f32(count))) {
-        share = 0.0;
-        strength = min(strength + 2.4 * tick.dt, 1.0);
-    }
 
-    let is_apart = before.apart > 0.0;
-    let is_calm = !is_apart && f32(atomicLoad(&near[0])) <= AREA * f32(count);
-    var nearly = 0u;
-    for (var index = select(thread, count, is_calm); index < count; index += THREADS) {
-        let light = mix(samples[index].light.rgb, light_at(index), share);
+    // What is shown has a past of its own for a second after the limiter has last worked.
+    let following = lasting(lasting(before.following, is_stirred, 0.4) + tick.dt, level > OFF, 1.1);
+    for (var index = select(count, thread, has_picture); index < count; index += THREADS) {
         var shown = samples[index].coming;
-        if is_apart {
-            shown = both(array(aged(samples[index].shown[0]), aged(samples[index].shown[1])), light);
+        if goes_on {
+            let pixel = next_pixel(place_of(index), Setting(level, kind, lets_go, amount));
+            shown = followed(aged(samples[index].shown), pixel.shown);
+            if any(abs(pixel.shown - textureLoad(picture, vec2i(place_of(index)), 0).rgb) > vec3f(0.5 / 255.0)) {
+                atomicStore(&changed, 1u);
+            }
         }
         samples[index].shown = shown;
-        samples[index].light = vec4f(light, 1.0);
-        nearly += is_near(shown);
     }
-    atomicAdd(&near[1], nearly);
     workgroupBarrier();
     if thread == 0u {
-        let keeps = strength > 0.0 || f32(atomicLoad(&near[1])) > AREA * f32(count);
-        let apart = select(before.apart - tick.dt, 2.0, keeps);
-        verdict = Verdict(vec4u(3u * u32(keeps), 1u, 0u, 0u), vec4u(3u * u32(share < 1.0), 1u, 0u, 0u), share, strength, alarm, max(apart, 0.0));
+        let has_acted = atomicLoad(&changed) == 1u;
+        let stretch = lasting(before.stretch, has_acted, 0.5);
+        verdict = Verdict(
+            vec4u(3u * u32(following > 0.0), 1u, 0u, 0u),
+            vec4u(3u * u32(has_picture), 1u, 0u, 0u),
+            vec4u(3u * u32(level > OFF), 1u, 0u, 0u),
+            select(before.first, tick.number, has_acted && before.acts == 0u),
+            select(before.end, tick.number + 1u, has_acted),
+            u32(stretch > 0.0),
+            level,
+            kind,
+            u32(lets_go),
+            amount,
+            u32(!goes_on),
+            following,
+            alarm,
+            stretch,
+            in_step,
+        );
     }
 }

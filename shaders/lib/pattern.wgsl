@@ -9,11 +9,14 @@ fn within(at: vec2f, low: vec2f, high: vec2f) -> bool {
 }
 
 @fragment fn main(corner: Corner) -> @location(0) vec4f {
-    let size = round(corner.position.xy / corner.uv);
+    // The derivative is rough. The quotient is exact, but not in the flash guard's probe, where the picture lies off the corner.
+    let rough = 1.0 / fwidth(corner.uv);
+    let exact = corner.position.xy / corner.uv;
+    let size = round(select(rough, exact, abs(exact - rough) < 0.01 * rough));
     // In squares, of which the height has ten.
     let pixel = 10.0 / size.y;
     let extent = 0.5 * size * pixel;
-    let at = (corner.position.xy - 0.5 * size) * vec2f(pixel, -pixel);
+    let at = (floor(corner.uv * size) + 0.5 - 0.5 * size) * vec2f(pixel, -pixel);
     var shown = vec3f(select(0.1, 0.16, fract(0.5 * dot(floor(at), vec2f(1.0))) > 0.25));
 
     let grid = abs(at - round(at));

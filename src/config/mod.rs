@@ -20,6 +20,7 @@ pub use video::{CONTAINERS, Camera, Encoding, Record, Stream, container_of};
 use crate::{
     asset::Video,
     files::{Files, read_text, resolve},
+    projection::Region,
     setlist::{GAIN, GATE, LATENCY, Mapping, OscMapping, Profile, Setlist, embedded_names},
     size::Size,
     yaml::{Document, Fields, Node, schema::Key},
@@ -186,6 +187,7 @@ impl Config {
 
         if let Some(output) = section(&top, "output", &keys::output())? {
             config.windows = Window::read_all(&output)?;
+            for_replay.insert("output".into(), Window::regions(&config.windows)?);
             config.flash_guard = output.optional("flash_guard", Node::switch)?.unwrap_or(true);
             config.governor = output.optional("governor", Node::switch)?.unwrap_or(false);
             config.size = output.optional("size", parsed)?;
@@ -244,6 +246,11 @@ impl Config {
     /// What errors call it.
     pub fn name(&self) -> String {
         self.path.as_deref().unwrap_or(FILE_NAME.as_ref()).display().to_string()
+    }
+
+    /// The regions that the flash guard judges beside the canvas. Nothing if it is off.
+    pub fn guarded_regions(&self) -> Option<Vec<Region>> {
+        self.flash_guard.then(|| self.windows.iter().map(|window| window.projection.region).collect())
     }
 
     /// What it says of `video`, if that is a camera.
@@ -360,6 +367,16 @@ mod tests {
         let config = parse("audio: { input: set.mp3, channels: [3, 4], gain: 6 }\nosc: { listen: off }").unwrap();
         assert_eq!(config.audio, AudioInput::File("venue/set.mp3".into()));
         assert_eq!((config.channels, config.gain, config.osc), (vec![2, 3], Some(6.0), Listen(None)));
+    }
+
+    #[test]
+    fn a_journal_is_given_the_windows_regions_and_not_their_monitors() {
+        let text = "output: { monitor: Epson, windows: [{ region: [0.1, 0, 0.3333333, 1] }, { rotate: 90 }] }";
+        let config = parse(text).unwrap();
+        assert_eq!(parse(&config.for_replay).unwrap().guarded_regions(), config.guarded_regions());
+        assert!(
+            config.guarded_regions().unwrap()[1] == [0.1, 0.0, 0.3333333, 1.0] && !config.for_replay.contains("Epson")
+        );
     }
 
     #[test]

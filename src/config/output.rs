@@ -1,10 +1,11 @@
 //! The windows of config.yaml's `output`.
 
 use anyhow::Result;
+use serde_json::json;
 
 use super::keys;
 use crate::{
-    projection::{Projection, is_convex},
+    projection::{Projection, Region, is_convex},
     yaml::{Fields, Node},
 };
 
@@ -39,6 +40,14 @@ impl Window {
         Ok(all)
     }
 
+    /// An `output` that has only these windows' regions, on which the flash guard's work depends.
+    pub fn regions(windows: &[Self]) -> Result<serde_yaml::Value> {
+        let mut all = windows.iter().map(|window| json!({ "region": window.projection.region }));
+        let mut output = all.next().unwrap_or_else(|| json!({}));
+        output["windows"] = all.collect();
+        Ok(serde_yaml::to_value(output)?)
+    }
+
     fn read(fields: &Fields) -> Result<Self> {
         let turns = |node: &Node| match node.number_in(-360.0..=360.0)? / 90.0 {
             turns if turns.fract() == 0.0 => Ok(turns.rem_euclid(4.0) as usize),
@@ -55,7 +64,7 @@ impl Window {
     }
 }
 
-fn region(node: &Node) -> Result<[f64; 4]> {
+fn region(node: &Node) -> Result<Region> {
     let fits = |start: f64, length: f64| length > 0.0 && start + length <= 1.001;
     match node.list(|part| part.number_in(0.0..=1.0))?[..] {
         [left, top, width, height] if fits(left, width) && fits(top, height) => Ok([left, top, width, height]),

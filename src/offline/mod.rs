@@ -4,7 +4,7 @@ mod darkroom;
 mod replay;
 mod script;
 
-use std::path::PathBuf;
+use std::{collections::BTreeMap, path::PathBuf};
 
 use anyhow::{Result, ensure};
 use darkroom::Darkroom;
@@ -16,7 +16,7 @@ use crate::{
     analysis::{Analyser, Sound},
     io::{audio::SoundFile, pictures::Pictures, trace::Trace},
     player::Player,
-    render::{Gpu, OUTPUT_FORMAT, Pace},
+    render::{Gpu, OUTPUT_FORMAT, Pace, Renderer},
     show::Show,
     size::Size,
 };
@@ -29,6 +29,32 @@ pub struct Job {
     pub fps: Option<f64>,
     pub audio: Option<PathBuf>,
     pub trace: Option<PathBuf>,
+}
+
+/// The stretches in which the flash guard has changed the picture: each one's first tick, and the one after its last.
+#[derive(Default)]
+struct Guarded(BTreeMap<u32, u32>);
+
+impl Guarded {
+    /// Stretches lie half a second apart, and a report is a few ticks old, so one call in each tick misses none.
+    fn ask(&mut self, renderer: &mut Renderer) {
+        let ticks = renderer.guard_report().ticks;
+        self.0.extend((!ticks.is_empty()).then_some((ticks.start, ticks.end)));
+    }
+
+    fn log(mut self, renderer: &mut Renderer, tick_rate: f64) {
+        // The first round ends a readback that is under way, the second starts one after the last tick, and the third has it.
+        for _ in 0..3 {
+            self.ask(renderer);
+            renderer.submit();
+            renderer.gpu.wait(None);
+        }
+        let seconds = |ticks: u32| f64::from(ticks) / tick_rate;
+        for (first, end) in self.0 {
+            let (from, to, length) = (seconds(first), seconds(end), seconds(end - first));
+            log::warn!("the flash guard dimmed the picture for {length:.2} s, from {from:.2} s to {to:.2} s");
+        }
+    }
 }
 
 pub fn render(show: Show, mut script: Script, job: &Job) -> Result<()> {
@@ -55,7 +81,7 @@ pub fn render(show: Show, mut script: Script, job: &Job) -> Result<()> {
     let mut darkroom = None;
     let style = ProgressStyle::with_template("{wide_bar} {pos}/{len} ticks, {eta} left")?;
     let progress = ProgressBar::new(ticks).with_style(style).with_finish(ProgressFinish::AndClear);
-    let (mut frame, silence) = (0, Sound::default());
+    let (mut frame, silence, mut guarded) = (0, Sound::default(), Guarded::default());
     for tick in 0.. {
         while frame < frames && ticks_before(frame) == tick {
             let darkroom = match &mut darkroom {
@@ -80,6 +106,7 @@ pub fn render(show: Show, mut script: Script, job: &Job) -> Result<()> {
             };
             player.renderer.wait_for_room();
             player.tick(sound)?;
+            guarded.ask(&mut player.renderer);
             gpu.check()?;
             player.renderer.submit();
         }
@@ -89,7 +116,7 @@ pub fn render(show: Show, mut script: Script, job: &Job) -> Result<()> {
     drop(progress);
     trace.map(Trace::finish).transpose()?;
     darkroom.as_mut().map(Darkroom::finish).transpose()?;
-    gpu.wait(None);
+    guarded.log(&mut player.renderer, tick_rate);
     gpu.check()?;
     match (frames, &job.out) {
         (0, _) => log::warn!("wrote no picture, because {too_short}"),

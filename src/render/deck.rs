@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::{
-    Gpu, Stroke, Texture, compile::Compiled, guard::PROBE, master::Master, stock::Stock, stores::Stores, stroke::paint,
+    Gpu, Stroke, Texture, compile::Compiled, master::Master, probe::GRID, stock::Stock, stores::Stores, stroke::paint,
     uniforms::Uniforms,
 };
 use crate::{
@@ -80,7 +80,7 @@ impl Deck {
             &mut Stock::default(),
         );
         deck.uniforms.write(&mut encoder, &scene.program, &Plan::default(), stages, [1.0; 2]);
-        let probe = gpu.texture("probe", PROBE, target.texture.format());
+        let probe = gpu.texture("probe", GRID, target.texture.format());
         for (index, pass) in scene.program.passes.iter().enumerate() {
             for is_lean in [false].into_iter().chain(pass.lean.is_some().then_some(true)) {
                 match pass.target {

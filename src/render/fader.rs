@@ -1,6 +1,6 @@
-//! Mixes the pictures of the scenes in a fade.
+//! Mixes finished pictures: those of two setlists, or of scenes that no master chain follows.
 
-use super::{Gpu, Stroke, Texture, pipeline, shaders};
+use super::{Gpu, Stroke, Texture, pipeline, shaders, stroke::Tile};
 use crate::{engine::MOST_VOICES, size::Size};
 
 /// Most fades are between two scenes, and need not pay for reading more.
@@ -8,6 +8,7 @@ const COUNTS: [usize; 2] = [2, MOST_VOICES];
 
 pub struct Fader {
     gpu: Gpu,
+    pub size: Size,
     /// One for each voice to draw into.
     pictures: [Texture; MOST_VOICES],
     weights: wgpu::Buffer,
@@ -24,16 +25,19 @@ impl Fader {
             let views = pictures.iter().map(|picture| wgpu::BindingResource::TextureView(&picture.view));
             Stroke::new(gpu, pipeline, (0..).zip([weights.as_entire_binding()].into_iter().chain(views)))
         });
-        Self { gpu: gpu.clone(), pictures, weights, mixes }
+        Self { gpu: gpu.clone(), size, pictures, weights, mixes }
     }
 
     /// Records each voice's picture, and gives the stroke that mixes them by their weights. A submission has room for one
     /// set of weights.
-    pub fn mix(&self, encoder: &mut wgpu::CommandEncoder, voices: &[(Stroke, f32)]) -> Stroke {
+    pub fn mix(&self, encoder: &mut wgpu::CommandEncoder, voices: &[(Stroke, f32)], tiles: &[Tile]) -> Stroke {
         let weights: [f32; MOST_VOICES] =
             std::array::from_fn(|voice| voices.get(voice).map_or(0.0, |(_, weight)| *weight));
         self.gpu.queue.write_buffer(&self.weights, 0, bytemuck::bytes_of(&weights));
-        voices.iter().zip(&self.pictures).for_each(|((stroke, _), picture)| stroke.fill(encoder, &picture.view));
+        voices
+            .iter()
+            .zip(&self.pictures)
+            .for_each(|((stroke, _), picture)| stroke.fill_tiles(encoder, &picture.view, tiles));
         self.mixes[usize::from(voices.len() > COUNTS[0])].clone()
     }
 }

@@ -13,9 +13,11 @@ mod guard;
 mod image;
 mod isf;
 mod lettering;
+mod limiter;
 mod master;
 mod outlet;
 mod pipeline;
+mod probe;
 mod readback;
 mod scenes;
 mod shaders;
@@ -39,6 +41,7 @@ use anyhow::Result;
 use decks::Decks;
 use finish::Finish;
 pub use gpu::{CANVAS_FORMAT, Gpu, OUTPUT_FORMAT, Texture};
+pub use guard::GuardReport;
 pub use isf::IsfStages;
 use lettering::Letterings;
 use outlet::Outlet;
@@ -54,7 +57,7 @@ use video::Videos;
 use crate::{
     engine::{Plan, VoicePlan},
     fuse::Resource,
-    projection::Projection,
+    projection::{Projection, Region},
     setlist::Repertoire,
     size::Size,
 };
@@ -153,23 +156,27 @@ impl Renderer {
         (self.scenes, self.stock) = (scenes, Stock::default());
     }
 
-    pub fn set_guard(&mut self, is_on: bool) {
-        self.finish.set_guard(is_on);
+    /// The flash guard judges the canvas and these `regions` of it. Without any list, it is off.
+    pub fn set_guard(&mut self, regions: Option<&[Region]>) {
+        self.finish.set_guard(self.encoder.get_or_insert_with(|| self.gpu.encoder()), regions);
     }
 
-    /// Whether the flash guard changed the picture a few ticks ago.
+    /// What the flash guard had done a few ticks ago. Each call asks again, with the next submission.
+    pub fn guard_report(&mut self) -> GuardReport {
+        let report = |guard: &guard::Guard| guard.report(self.encoder.get_or_insert_with(|| self.gpu.encoder()));
+        self.finish.guard.as_ref().map(report).unwrap_or_default()
+    }
+
+    /// Whether the flash guard has lately changed the picture.
     pub fn guard_acts(&mut self) -> bool {
-        self.finish
-            .guard
-            .as_ref()
-            .is_some_and(|guard| guard.acts(self.encoder.get_or_insert_with(|| self.gpu.encoder())))
+        self.guard_report().acts
     }
 
     /// Goes on with a canvas of another size, over which the histories are stretched.
     pub fn rescale(&mut self, canvas: Size) {
         let encoder = self.encoder.get_or_insert_with(|| self.gpu.encoder());
         self.decks.rescale(encoder, canvas);
-        self.finish.resize(encoder, canvas);
+        self.finish.resize(canvas);
         (self.canvas, self.outlet, self.stock) = (canvas, None, Stock::default());
     }
 

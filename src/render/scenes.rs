@@ -214,7 +214,7 @@ fn work(version: &Weak<Version>, woken: &Receiver<()>) {
             None => unchecked().map(|scene| scenes.0.check(scene)).is_none(),
         };
         scenes.0.asked.lock().take_if(|asked| !is_lacking(asked));
-        // An earlier version's worker, which may still be woken, must not report over a later one's.
+        // Only a change is reported, so that an earlier version's worker does not speak over a later one's.
         let faults = scenes.0.faults();
         if reported.as_ref() != Some(&faults) {
             board::replace_all("scene", faults.iter().map(|fault| (fault.clone(), fault.clone())));

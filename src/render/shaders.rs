@@ -12,9 +12,9 @@ shaders! {
     BLACK: "cover" "black";
     FADE: "fade";
     FRAME: "frame" "decode";
-    GUARD: "guard" "decode";
-    KEEP: "cover" "keep" "decode";
-    KEPT: "cover" "prelude" "pipeline" "kept";
+    GUARD: "prelude" "pipeline" "decode" "limiter" "neighbours" "guard";
+    LIMIT: "cover" "prelude" "pipeline" "decode" "limiter" "neighbours" "limit";
+    LIMITED: "cover" "limited";
     NV12: "cover" "nv12";
     PATTERN: "cover" "pattern";
     PROJECT: "project";

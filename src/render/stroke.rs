@@ -21,6 +21,12 @@ pub struct Stroke {
     gate: Option<(wgpu::Buffer, u64)>,
 }
 
+/// A part of a target, and where a stroke's whole picture is laid for it. Each is a left, a top, a width and a height.
+pub struct Tile {
+    pub viewport: [f32; 4],
+    pub scissor: [u32; 4],
+}
+
 impl Stroke {
     pub(super) fn new<'a>(
         gpu: &Gpu,
@@ -57,6 +63,28 @@ impl Stroke {
     pub fn fill(&self, encoder: &mut wgpu::CommandEncoder, target: &wgpu::TextureView) {
         paint(encoder, target, [self]);
     }
+
+    /// Draws once for each tile, or without any over the whole target.
+    pub(super) fn fill_tiles(&self, encoder: &mut wgpu::CommandEncoder, target: &wgpu::TextureView, tiles: &[Tile]) {
+        if tiles.is_empty() {
+            return self.fill(encoder, target);
+        }
+        let mut pass = begin(encoder, target, Some(self));
+        for &Tile { viewport: [x, y, width, height], scissor } in tiles {
+            pass.set_viewport(x, y, width, height, 0.0, 1.0);
+            pass.set_scissor_rect(scissor[0], scissor[1], scissor[2], scissor[3]);
+            self.draw(&mut pass);
+        }
+    }
+
+    fn draw(&self, pass: &mut wgpu::RenderPass) {
+        pass.set_pipeline(&self.pipeline.pipeline);
+        self.group.iter().for_each(|group| pass.set_bind_group(0, group, &[]));
+        match &self.gate {
+            Some((arguments, at)) => pass.draw_indirect(arguments, *at),
+            None => pass.draw(0..self.corners, 0..1),
+        }
+    }
 }
 
 /// Records one pass. Without strokes it empties the target, and if the first has a gate, what the target held stays.
@@ -66,11 +94,20 @@ pub fn paint<'a>(
     strokes: impl IntoIterator<Item = &'a Stroke>,
 ) {
     let mut strokes = strokes.into_iter().peekable();
-    let is_gated = strokes.peek().is_some_and(|first| first.gate.is_some());
+    let mut pass = begin(encoder, target, strokes.peek().copied());
+    strokes.for_each(|stroke| stroke.draw(&mut pass));
+}
+
+fn begin<'a>(
+    encoder: &'a mut wgpu::CommandEncoder,
+    target: &wgpu::TextureView,
+    first: Option<&Stroke>,
+) -> wgpu::RenderPass<'a> {
+    let is_gated = first.is_some_and(|first| first.gate.is_some());
     let load = if is_gated { wgpu::LoadOp::Load } else { wgpu::LoadOp::Clear(wgpu::Color::TRANSPARENT) };
-    let lap = stopwatch::lap(strokes.peek().map_or("clear", |first| &first.pipeline.label));
+    let lap = stopwatch::lap(first.map_or("clear", |first| &first.pipeline.label));
     let ops = wgpu::Operations { load, store: wgpu::StoreOp::Store };
-    let mut pass = encoder.begin_render_pass(&wgpu::RenderPassDescriptor {
+    encoder.begin_render_pass(&wgpu::RenderPassDescriptor {
         color_attachments: &[Some(wgpu::RenderPassColorAttachment {
             view: target,
             depth_slice: None,
@@ -83,15 +120,7 @@ pub fn paint<'a>(
             end_of_pass_write_index: Some(first + 1),
         }),
         ..Default::default()
-    });
-    for Stroke { pipeline, group, corners, gate } in strokes {
-        pass.set_pipeline(&pipeline.pipeline);
-        group.iter().for_each(|group| pass.set_bind_group(0, group, &[]));
-        match gate {
-            Some((arguments, at)) => pass.draw_indirect(arguments, *at),
-            None => pass.draw(0..*corners, 0..1),
-        }
-    }
+    })
 }
 
 pub fn dispatch(

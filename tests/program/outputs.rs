@@ -1,4 +1,4 @@
-//! Rendered videos, recordings and streams.
+//! Rendered videos, recordings, streams, and the flash guard on their way.
 
 use crate::{
     live::{BLUE, COLORS, RED},
@@ -131,4 +131,45 @@ fn a_stream_that_nobody_takes_is_reported_without_its_key() {
     show.reports("the stream to rtmp://127.0.0.1");
     show.shows(RED);
     assert!(!studio.log(&show).contains("hush") && !studio.text("night.jsonl").contains("hush"));
+}
+
+/// A disc that fills a window's region, and a ninth of the canvas. It strobes at 10 Hz.
+const SMALL_STROBE: &str = "signals: { fast: { lfo: square, seconds: 0.1 } }
+scenes: [{ name: a, source: [dot: { x: 0.6, radius: 0.25, enabled: false }], modulate: [{ from: fast, to: /fx/dot/enabled }] }]";
+const REGION: &str = "output: { windows: [{ region: [0.67, 0, 0.33, 1] }] }";
+
+#[test]
+fn render_guards_a_windows_region_and_says_when() {
+    let studio = Studio::new();
+    studio.write("show.yaml", SMALL_STROBE);
+    let switch = |(t, on)| format!("{{\"t\": {t}, \"osc\": \"/fx/dot/mix\", \"args\": [{on}]}}\n");
+    studio.write("events.jsonl", [(0, 0), (1, 1), (2, 0), (4, 1)].map(switch).concat());
+    let stretches = || -> Vec<Vec<f64>> {
+        let said =
+            studio.call(PROGRAM, "render show.yaml --size 64x36 --seconds 5 --events events.jsonl --out a.png").stderr;
+        let said = String::from_utf8(said).unwrap();
+        assert!(said.contains("wrote a.png"), "{said}");
+        let numbers = |line: &str| line.split(' ').filter_map(|word| word.parse().ok()).collect();
+        said.lines().filter(|line| line.contains("flash guard")).map(numbers).collect()
+    };
+    assert!(stretches().is_empty());
+    studio.write("config.yaml", REGION);
+    let found = stretches();
+    // Each has its length, its start after three flashes, and its end.
+    let expected = [0.7, 1.3, 2.0, 0.7, 4.3, 5.0];
+    assert!(found.len() == 2 && found.concat().iter().zip(expected).all(|(a, b)| (a - b).abs() < 0.11), "{found:?}");
+}
+
+#[test]
+fn a_region_that_comes_with_a_reload_is_guarded_in_the_show_and_in_its_replay() {
+    let mut studio = Studio::new();
+    let show = studio.play_unseen(SMALL_STROBE, "--journal night.jsonl");
+    show.runs(60);
+    assert_eq!(show.status()["guard_acts"], false);
+    studio.write("config.yaml", REGION);
+    eventually("the guard acts", || show.status()["guard_acts"] == true);
+    assert_eq!(studio.end(&show, Some("TERM")), Some(0));
+    std::fs::remove_file(studio.path("config.yaml")).unwrap();
+    let said = String::from_utf8(studio.call(PROGRAM, "render --events night.jsonl --out a.png").stderr).unwrap();
+    assert!(said.contains("the flash guard dimmed the picture"), "{said}");
 }

@@ -52,7 +52,7 @@ fn a_gpu_that_is_lost_between_ticks_is_reported_and_causes_no_panic() {
     let gpu = own_gpu();
     let scenes = "{ fade: 1, scenes: [{ name: a, source: [dot], post: [bloom] }, { name: b, source: [text, life] }] }";
     let mut rig = Rig::on(&gpu, scenes, Size::new(32, 32));
-    rig.renderer.set_guard(true);
+    rig.renderer.set_guard(Some(&[]));
     rig.run(3).send("/scene/next", 1.0);
     let window = gpu.texture("window", Size::new(48, 32), OUTPUT_FORMAT);
     gpu.device.destroy();

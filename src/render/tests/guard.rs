@@ -10,10 +10,14 @@ const HALVES: &str = "source: [dot: { id: a, x: -0.5, radius: 0.5 }, dot: { id: 
 
 /// The light of each sixtieth of a second, before which `act` gets its number.
 fn frames(mut rig: Rig, guarded: bool, count: u32, act: impl Fn(&mut Rig, u32)) -> Vec<Pixels> {
-    rig.renderer.set_guard(guarded);
+    rig.renderer.set_guard(guarded.then_some(&[]));
+    record(&mut rig, count, act)
+}
+
+fn record(rig: &mut Rig, count: u32, act: impl Fn(&mut Rig, u32)) -> Vec<Pixels> {
     (0..count)
         .map(|frame| {
-            act(&mut rig, frame);
+            act(rig, frame);
             rig.seconds(1.0 / 60.0).light()
         })
         .collect()
@@ -39,11 +43,118 @@ fn square(hertz: f64, frame: u32) -> f64 {
 }
 
 #[test]
-fn a_strobe_of_any_rate_is_calmed_into_a_steady_light_at_any_tick_rate() {
+fn a_strobe_of_any_rate_is_dimmed_at_any_tick_rate() {
     for (hertz, tick_rate) in [(3.4, 60), (4.0, 240), (7.5, 60), (30.0, 60)] {
         let rig = || Rig::at_rate(tick_rate, "source: [solid]", 16, 9);
         let guarded = assert_guarded(rig, |rig, frame| _ = rig.send("/fx/solid/enabled", square(hertz, frame)));
-        assert!(guarded[100..120].iter().all(|frame| (0.1..0.9).contains(&frame.mean(0))), "{hertz} Hz");
+        let brightest = guarded[70..118].iter().map(Pixels::peak).fold(0.0, f32::max);
+        assert!((0.03..0.1).contains(&brightest), "{hertz} Hz gives {brightest}");
+    }
+}
+
+#[test]
+fn a_strobe_is_never_made_brighter_and_the_picture_is_back_soon_after_it() {
+    for (hertz, starts_lit, ends_lit) in [(3.4, true, true), (8.0, false, true), (8.0, true, false), (20.0, true, true)]
+    {
+        let act = |rig: &mut Rig, frame| {
+            let is_lit = if frame < 120 { (square(hertz, frame) == 0.0) == starts_lit } else { ends_lit };
+            rig.send("/fx/solid/enabled", is_lit.into());
+        };
+        let [bare, guarded] = [false, true].map(|on| frames(Rig::scene("source: [solid]", 16, 9), on, 150, act));
+        assert!(bare.iter().zip(&guarded).all(|(bare, guarded)| guarded.peak() <= bare.peak()), "{hertz} Hz");
+        let back = 122 + (60.0 * (1.5 / hertz).min(0.4)) as usize;
+        assert!(bare[back..] == guarded[back..], "{hertz} Hz");
+    }
+}
+
+/// The texels for which `holds` is true of their place and their light in `bare`, and the share of them that differ.
+fn differing(bare: &[Pixels], guarded: &[Pixels], holds: impl Fn([f32; 2], [f32; 4]) -> bool) -> f32 {
+    let pairs = bare.iter().zip(guarded).flat_map(|(bare, guarded)| bare.places().zip(&guarded.texels));
+    let differ: Vec<_> = pairs.filter(|((at, light), _)| holds(*at, *light)).map(|((_, a), b)| a != *b).collect();
+    differ.iter().filter(|differs| **differs).count() as f32 / differ.len() as f32
+}
+
+#[test]
+fn beside_a_strobe_a_moving_shape_and_a_slow_pulse_keep_every_bit() {
+    let chains = "source: [dot: { id: a, x: -0.6, radius: 0.55 }, dot: { id: b, x: 0.8, y: 0.3 }, ring: { x: 0.5, y: -0.2, radius: 0.15 }]";
+    let act = |rig: &mut Rig, frame| {
+        rig.send("/fx/a/enabled", square(8.0, frame)).send("/fx/b/enabled", square(2.0, frame));
+        rig.send("/fx/ring/x", 0.5 + 0.25 * (f64::from(frame) / 30.0).sin());
+    };
+    let [bare, guarded] = [false, true].map(|on| frames(Rig::scene(chains, 128, 64), on, 150, act));
+    assert!(worst(&bare) > 0.25 && worst(&guarded) < 0.02);
+    assert_eq!(differing(&bare[60..], &guarded[60..], |[x, _], _| x > 0.0), 0.0);
+}
+
+#[test]
+fn a_singer_who_moves_before_a_strobe_stays_sharp_and_trails_no_flashes() {
+    let chains = "source: [solid, dot: { radius: 0.25, color: '#b08060' }]";
+    let act = |rig: &mut Rig, frame| {
+        rig.send("/fx/solid/enabled", square(8.0, frame)).send("/fx/dot/x", f64::from(frame) / 150.0 - 0.5);
+    };
+    let [bare, guarded] = [false, true].map(|on| frames(Rig::scene(chains, 256, 144), on, 150, act));
+    let (bare, guarded) = (&bare[70..], &guarded[70..]);
+    let is_singer = |_, [red, _, blue, _]: [f32; 4]| (red - 0.434).abs() < 0.006 && (blue - 0.117).abs() < 0.004;
+    let [singer, strobe] = [differing(bare, guarded, is_singer), differing(bare, guarded, |_, light| light[2] == 1.0)];
+    assert!(singer < 0.03 && strobe > 0.998, "{singer} of her is changed, and {strobe} of the strobe");
+}
+
+#[test]
+fn a_fader_that_moves_under_a_strobe_lets_no_flash_out() {
+    let act = |rig: &mut Rig, frame| {
+        rig.send("/fx/solid/enabled", square(8.0, frame))
+            .send("/master/brightness", if frame < 90 { 1.0 } else { 0.7 });
+    };
+    let guarded = frames(Rig::scene("source: [solid]", 16, 9), true, 150, act);
+    assert!(guarded[60..].iter().all(|frame| frame.peak() < 0.1));
+}
+
+#[test]
+fn a_windows_region_is_judged_as_a_screen_of_its_own_also_in_a_fade_and_after_a_resize() {
+    let scene = |name| format!("{{ name: {name}, source: [dot: {{ x: 0.75, y: 0.25, radius: 0.1 }}] }}");
+    let (region, other) = ([0.8125, 0.125, 0.125, 0.25], [0.0, 0.0, 0.5, 1.0]);
+    for post in ["", "levels"] {
+        let setlist = format!("{{ fade: 9, post: [{post}], scenes: [{}, {}] }}", scene("a"), scene("b"));
+        let [elsewhere, there] = [&[other][..], &[other, region]].map(|regions| {
+            let mut rig = Rig::on(&GPU, &setlist, Size::new(64, 32));
+            rig.renderer.set_guard(Some(regions));
+            let shown = record(rig.run(1).send("/scene/next", 1.0), 130, |rig, frame| {
+                rig.send("/scenes/*/fx/dot/enabled", square(10.0, frame));
+                if frame == 100 {
+                    rig.rescale(Size::new(96, 48));
+                }
+            });
+            shown[60..].iter().map(|light| light.at(0.75, 0.25)[0]).fold(0.0, f32::max)
+        });
+        assert!(elsewhere > 0.99 && there < 0.1, "{elsewhere} and {there}");
+    }
+}
+
+#[test]
+fn two_strobes_that_overlap_in_stripes_keep_the_rule() {
+    let stripes = sweeping(0.0, 1.0);
+    let chains = format!(
+        "source: [wgsl: {{ id: a, file: {stripes}, mix: 0.4 }}, solid: {{ id: b, color: red, blend: difference }}]"
+    );
+    assert_guarded(
+        || Rig::scene(&chains, 96, 54),
+        |rig, frame| _ = rig.send("/fx/a/enabled", square(8.5, frame)).send("/fx/b/enabled", square(3.6, frame)),
+    );
+}
+
+#[test]
+fn random_flicker_and_ramps_keep_the_rule() {
+    let shapes: [fn(u32) -> f64; 3] = [
+        |frame| chance(frame.into()),
+        |frame| 0.5 + 0.5 * (f64::from(frame) * 0.5).sin(),
+        |frame| (-f64::from(frame % 9) / 2.0).exp(),
+    ];
+    let greys = Scratch::wgsl(
+        "/* params: { grey: { default: 0, range: [0, 1], smooth: false } } */ fn draw(at: vec2f) -> vec4f { return vec4f(vec3f(params.grey), 1.0); }",
+    );
+    for shape in shapes {
+        let rig = || Rig::scene(&format!("source: [wgsl: {{ id: it, file: {greys} }}]"), 16, 9);
+        assert_guarded(rig, |rig, frame| _ = rig.send("/fx/it/grey", shape(frame)));
     }
 }
 
@@ -95,7 +206,7 @@ fn bars_that_sweep_by_keep_the_rule_however_fast_and_wide() {
 }
 
 #[test]
-fn busy_motion_is_blurred_a_little_and_not_into_its_mean() {
+fn busy_motion_is_dimmed_and_keeps_its_shapes() {
     let specks = Scratch::wgsl(
         "/* phases: { gone: { speed: 9 } } */
         fn draw(at: vec2f) -> vec4f { return vec4f(0.2 * f32(at.x < -0.3 && fract(at.x * 6.0 - params.gone) < 0.4)); }",

@@ -54,7 +54,7 @@ fn it_is_given_the_weighted_light_of_two_to_four_scenes() {
 fn the_crossfader_a_freeze_the_brightness_and_a_rescale_all_keep_the_mix() {
     let square = Scratch::wgsl(SQUARE);
     let mut rig = rig(&format!("wgsl: {{ file: {square} }}"), &[&solid("red"), &solid("blue")]);
-    rig.renderer.set_guard(true);
+    rig.renderer.set_guard(Some(&[]));
     let half = rig.run(1).send("/scene/cue", 2.0).send("/scene/crossfade", 0.5).run(20).levels().at(0.0, 0.0);
     assert_near(half, [137.0, 0.0, 137.0, 255.0], 1.0);
     rig.send("/master/freeze", 1.0).send("/master/brightness", 0.5).run(20);
@@ -102,8 +102,9 @@ fn a_fade_between_equal_scenes_changes_nothing_whatever_the_chain_remembers() {
                 faded.send("/scene/next", 1.0);
             }
             let [found, expected] = [&mut faded, &mut still].map(|rig| rig.run(1).levels());
-            assert!(found.distance(&expected) < 0.3 && expected.peak() > 20.0, "{post} at tick {tick}");
+            assert!(found.distance(&expected) < 0.3, "{post} at tick {tick}");
         }
+        assert!(still.levels().peak() > 100.0, "{post}");
     }
 }
 
