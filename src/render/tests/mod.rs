@@ -1,6 +1,7 @@
 //! Pixels against computed values, on whatever adapter there is. Without one, these fail.
 
 mod cache;
+mod combinations;
 mod effects;
 mod faults;
 mod feedback;
