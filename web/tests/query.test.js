@@ -4,6 +4,7 @@ import assert from "node:assert/strict";
 import { once } from "node:events";
 import { get } from "node:http";
 import { connect } from "node:net";
+import { json } from "node:stream/consumers";
 import { test } from "node:test";
 import { setTimeout as sleep } from "node:timers/promises";
 import { OSCQueryDiscovery } from "oscquery";
@@ -149,6 +150,40 @@ test("other sites, long requests and paths to files are refused", async (t) => {
   await eventually("the edit is refused", () => said.includes("there is no effect `./show.yaml` to add"));
 });
 
+/** Sends a value through a socket from another computer, and gives what that computer is told of OSC. */
+async function playFromAfar(value, query = "") {
+  const options = { localAddress: "192.0.2.2" };
+  const socket = new WebSocket(`ws://192.0.2.1:9001/${query && `?${query}`}`, options);
+  await once(socket, "open");
+  socket.send(message("/master/trails", value));
+  // A socket's messages are taken in order, so this one's answer comes after the value has been judged.
+  socket.send(JSON.stringify({ COMMAND: "LISTEN", DATA: "/master/brightness" }));
+  await once(socket, "message");
+  socket.terminate();
+  const [reply] = await once(get(`http://192.0.2.1:9001/?HOST_INFO${query && `&${query}`}`, options), "response");
+  return (await json(reply)).OSC_PORT;
+}
+
+for (const [osc, port] of [
+  ["off", undefined],
+  ["127.0.0.1:9000", undefined],
+  ["192.0.2.3:9000", undefined],
+  ["192.0.2.1:9000", 9000],
+  ["0.0.0.0:9000", 9000],
+]) {
+  test(`with --osc ${osc}, another computer plays through OSCQuery ${port ? "freely" : "only with the token"}`, async (t) => {
+    const studio = new Studio(t);
+    const show = await studio.play(SETLIST, `--audio off --midi off --osc ${osc} --http 0.0.0.0:9001`);
+    const told = await playFromAfar(2);
+    await sleep(300);
+    if (port) await eventually("the value is taken", async () => (await studio.value("/master/trails")) === 2);
+    else assert.equal(await studio.value("/master/trails"), 1);
+    assert.deepEqual([told, show.log.includes("192.0.2.2 may not play")], [port, !port]);
+    assert.equal(await playFromAfar(3, show.log.match(/token=\w+/)[0]), port);
+    await eventually("the token is obeyed", async () => (await studio.value("/master/trails")) === 3);
+  });
+}
+
 test("opened to the network, the page needs the token and OSCQuery obeys the list of senders", async (t) => {
   const studio = new Studio(t);
   studio.write("config.yaml", "osc: { senders: [192.0.2.3] }");
@@ -170,6 +205,8 @@ test("opened to the network, the page needs the token and OSCQuery obeys the lis
     [200, 403, 403],
   );
   assert.equal(await status(`/api/frame.png?token=${token}`, {}, "192.0.2.2"), 200);
+  assert.equal(await playFromAfar(3, `token=${token}`), undefined);
+  await eventually("the token is obeyed", async () => (await studio.value("/master/trails")) === 3);
   assert.match(show.log, /█▀|▀█/);
 
   const page = await studio.page(link);
