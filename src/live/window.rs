@@ -66,6 +66,7 @@ struct Playing {
 
 impl App {
     fn start(&self, events: &ActiveEventLoop, desk: Desk) -> Result<Playing> {
+        platform::watch_monitors(events);
         let windows = &self.show.config.windows;
         let monitors = windows
             .iter()
@@ -86,7 +87,7 @@ impl App {
 
         let screens = Screens::new(events.owned_display_handle(), &panes, !platform::is_wayland(events));
         let listed = monitors::list(events).unwrap_or_default();
-        let windows = (panes.into_iter().zip(&monitors).zip(windows))
+        let windows = (panes.into_iter().zip(&monitors).zip(&self.show.config.windows))
             .map(|((pane, monitor), wanted)| Placement::new(pane, monitor.as_ref(), wanted.fullscreen, &listed))
             .collect();
         let performance = Performance::new(self.show.clone(), &self.gig, Some(screens), desk, canvas)?;

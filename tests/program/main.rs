@@ -13,6 +13,7 @@ mod install;
 mod isf;
 mod live;
 mod manual;
+mod monitors;
 mod osc;
 mod outputs;
 mod recovery;

@@ -229,12 +229,17 @@ impl Studio {
     /// A studio with an X server of 320×180 and a window manager.
     pub fn with_display() -> Self {
         let mut studio = Self::new();
-        let server = studio.start("Xvfb", "-displayfd 1 -screen 0 320x180x24 -nolisten tcp -noreset");
-        let number = BufReader::new(studio.started[server].stdout.as_mut().unwrap()).lines().next().unwrap().unwrap();
-        studio.env.push(("DISPLAY", format!(":{number}")));
-        studio.start("openbox", "--sm-disable");
-        eventually("the window manager starts", || studio.call("xdotool", "get_num_desktops").status.success());
+        studio.open_display("Xvfb", "-screen 0 320x180x24");
         studio
+    }
+
+    /// Starts that X server, and a window manager.
+    pub fn open_display(&mut self, server: &str, flags: &str) {
+        let server = self.start(server, &format!("-displayfd 1 -nolisten tcp -noreset {flags}"));
+        let number = BufReader::new(self.started[server].stdout.as_mut().unwrap()).lines().next().unwrap().unwrap();
+        self.env.push(("DISPLAY", format!(":{number}")));
+        self.start("openbox", "--sm-disable");
+        eventually("the window manager starts", || self.call("xdotool", "get_num_desktops").status.success());
     }
 
     pub fn screen(&self) -> RgbImage {

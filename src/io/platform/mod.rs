@@ -6,6 +6,7 @@ pub mod pulse;
 
 pub use awake::keep_awake;
 pub use children::{end_children, spawn};
+use winit::raw_window_handle::{HasDisplayHandle, RawDisplayHandle};
 
 /// Keeps the ALSA library from printing a screenful for each device that it cannot open. Its
 /// errors still reach the caller. It lasts on the calling thread, and each call drops what was held back.
@@ -88,8 +89,24 @@ pub fn screen() -> (&'static str, String) {
 }
 
 /// There, waiting for the display never ends while the window is hidden, and nothing says that it is.
-pub fn is_wayland(display: &impl winit::raw_window_handle::HasDisplayHandle) -> bool {
-    display
-        .display_handle()
-        .is_ok_and(|handle| matches!(handle.as_raw(), winit::raw_window_handle::RawDisplayHandle::Wayland(_)))
+pub fn is_wayland(display: &impl HasDisplayHandle) -> bool {
+    display.display_handle().is_ok_and(|handle| matches!(handle.as_raw(), RawDisplayHandle::Wayland(_)))
 }
+
+/// Lets winit hear that monitors have changed. On X11 it keeps its list of them until RandR says so, but it reads events
+/// through Xlib, which drops RandR's unless libXrandr has been introduced to the connection.
+#[cfg(target_os = "linux")]
+pub fn watch_monitors(display: &impl HasDisplayHandle) {
+    let Ok(RawDisplayHandle::Xlib(handle)) = display.display_handle().map(|handle| handle.as_raw()) else { return };
+    match (x11_dl::xrandr::Xrandr::open(), handle.display) {
+        (Ok(randr), Some(connection)) => {
+            // SAFETY: `display` keeps the connection open, and the other two pointers are to integers that it fills.
+            // x11-dl never unloads the library, into which Xlib calls from now on.
+            unsafe { (randr.XRRQueryExtension)(connection.as_ptr().cast(), &mut 0, &mut 0) };
+        }
+        _ => log::warn!("libXrandr is missing, so monitors that come and go are not noticed"),
+    }
+}
+
+#[cfg(not(target_os = "linux"))]
+pub fn watch_monitors(_: &impl HasDisplayHandle) {}
