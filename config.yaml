@@ -4,7 +4,7 @@
 version: 1
 
 output:
-  # A number from `afterimage devices`, or part of a name. The default is the primary monitor.
+  # A number from `afterimage devices`, or part of a name there. The default is the primary monitor.
   # monitor: 2
   # fullscreen: true
   # The canvas, which the window scales and letterboxes. The default is the monitor's size.
@@ -37,6 +37,7 @@ osc:
 
 http:
   # The control page and OSCQuery. "0.0.0.0:9001" lets in a tablet that has the link from the log. `off` serves neither.
+  # Without that link's token, OSCQuery obeys only those to whom OSC is open.
   # listen: "127.0.0.1:9001"
 
 audio:
@@ -78,6 +79,7 @@ record:
 
 streams:
   # Each is sent for as long as the show runs. The first has the least delay.
+  # While the input is `default`, which may be a microphone, a stream is silent unless it has `sound: true`.
   # - { to: "udp://127.0.0.1:9100?pkt_size=1316", sound: false }
   # - { to: "rtmp://127.0.0.1/live/key", size: 1280x720, fps: 30, bitrate: 4500 }
   # - /dev/video10
