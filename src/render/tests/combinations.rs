@@ -8,7 +8,14 @@ use super::{
     library::{effects, music},
     rig::{Pixels, Rig, Scratch, assert_near, own_gpu},
 };
-use crate::{effect::Library, engine::chance, fuse::Resource, render::Gpu, setlist::Setlist, size::Size};
+use crate::{
+    effect::Library,
+    engine::chance,
+    fuse::Resource,
+    render::Gpu,
+    setlist::{Home, Setlist},
+    size::Size,
+};
 
 /// How many effects play in one show.
 const TOGETHER: usize = 4;
@@ -154,7 +161,8 @@ impl Show {
         let stage = stages[dice.below(stages.len())];
         let numbers = stage.effect.params.iter().filter(|param| param.range(0).is_some() && param.range(1).is_none());
         let names: Vec<_> = numbers.map(|param| param.name.as_str()).chain(["enabled"; 2]).collect();
-        let address = format!("/knob{}/{}", stage.address(), names[dice.below(names.len())]);
+        let owner = if stage.home == Home::Master { String::new() } else { format!("/scenes/{}", scene.name) };
+        let address = format!("/knob{owner}{}/{}", stage.address(), names[dice.below(names.len())]);
         println!("  {address}");
         self.send(&address, dice.roll());
     }
