@@ -72,8 +72,13 @@ fn followed_one(tally: vec4u, value: f32, step: f32, darkest: f32) -> vec4u {
     return vec4u(counted.xyz, (counted.w & 0xffffu) | (top << 16u));
 }
 
-fn followed(tallies: array<vec4u, 2>, encoded: vec3f) -> array<vec4u, 2> {
-    let values = measures(decoded(encoded));
+// The measures with the rule's own sharp limit on saturation, which is what counts in the picture that is shown.
+fn by_the_rule(encoded: vec3f) -> vec2f {
+    let light = decoded(encoded);
+    return measures(light) * vec2f(1.0, f32(light.r >= 0.8 * (light.r + light.g + light.b)));
+}
+
+fn followed(tallies: array<vec4u, 2>, values: vec2f) -> array<vec4u, 2> {
     return array(followed_one(tallies[0], values.x, STEPS.x, 0.82), followed_one(tallies[1], values.y, STEPS.y, 2.0));
 }
 
@@ -149,7 +154,7 @@ fn lasting(left: f32, is_renewed: bool, seconds: f32) -> f32 {
 
     for (var index = thread; index < count; index += THREADS) {
         let were = samples[index].coming;
-        let coming = followed(aged(were), encoded_at(index));
+        let coming = followed(aged(were), measures(decoded(encoded_at(index))));
         if any((coming[0] != were[0]) | (coming[1] != were[1])) {
             samples[index].coming = coming;
         }
@@ -183,7 +188,7 @@ fn lasting(left: f32, is_renewed: bool, seconds: f32) -> f32 {
         for (var index = select(count, thread, tries); index < count; index += THREADS) {
             let pixel = next_pixel(place_of(index), Setting(tried, kind, lets_go, amount));
             let were = aged(samples[index].shown);
-            let shown = followed(were, pixel.shown);
+            let shown = followed(were, by_the_rule(pixel.shown));
             let region = index / each;
             count_shown(tried, region, AT_RISK, is_at_risk(were, alarm > 0.0));
             count_shown(tried, region, AT_RISK + 1u, is_at_risk(shown, alarm > 0.0));
@@ -205,7 +210,7 @@ fn lasting(left: f32, is_renewed: bool, seconds: f32) -> f32 {
         var shown = samples[index].coming;
         if goes_on {
             let pixel = next_pixel(place_of(index), Setting(level, kind, lets_go, amount));
-            shown = followed(aged(samples[index].shown), pixel.shown);
+            shown = followed(aged(samples[index].shown), by_the_rule(pixel.shown));
             if any(abs(pixel.shown - textureLoad(picture, vec2i(place_of(index)), 0).rgb) > vec3f(0.5 / 255.0)) {
                 atomicStore(&changed, 1u);
             }

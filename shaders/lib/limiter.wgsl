@@ -253,6 +253,8 @@ fn limited(before: Pixel, encoded: vec3f, setting: Setting, around: f32, place: 
     let red_kept = gain(values.y * kept, red.base, ROOM.y, applied);
     light *= kept;
     if red_kept < 1.0 {
+        // Between two saturated reds, paling the brighter would itself be a red flash, so that one is dimmed.
+        light *= mix(1.0, red_kept, saturate(red.base / 0.015) * f32(!is_motion || !is_lenient));
         light = desaturated(light, values.y * kept * red_kept);
     }
     // Under motion a base does not jump to each valley, since neighbours would jump at different times and tear the picture.

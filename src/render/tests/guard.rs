@@ -220,10 +220,7 @@ fn busy_motion_is_dimmed_and_keeps_its_shapes() {
 }
 
 #[test]
-fn saturated_red_is_caught_though_the_luminance_holds() {
-    let rig = || Rig::scene("source: [solid: { id: grey, color: '#7f7f7f' }, solid: { color: red }]", 16, 9);
-    let [bare, guarded] = [false, true]
-        .map(|on| frames(rig(), on, 120, |rig, frame| _ = rig.send("/fx/solid/enabled", square(10.0, frame))));
+fn saturated_red_is_caught_against_a_grey_of_its_luminance_and_against_a_darker_red() {
     let redness = |frames: &[Pixels]| -> Vec<Pixels> {
         let red = |[r, g, b, _]: [f32; 4]| [if r >= 0.8 * (r + g + b) { 1.6 * (r - g - b).min(0.4) } else { 0.0 }; 4];
         frames
@@ -231,7 +228,15 @@ fn saturated_red_is_caught_though_the_luminance_holds() {
             .map(|frame| Pixels { texels: frame.texels.iter().copied().map(red).collect(), size: frame.size })
             .collect()
     };
-    assert!([worst(&bare), worst(&redness(&bare))] == [0.0, 1.0] && worst(&redness(&guarded)) <= 0.25);
+    for (under, luminance_flashes) in [("#7f7f7f", 0.0), ("#700000", 1.0)] {
+        let rig = || {
+            Rig::scene(&format!("source: [solid: {{ id: under, color: '{under}' }}, solid: {{ color: red }}]"), 16, 9)
+        };
+        let [bare, guarded] = [false, true]
+            .map(|on| frames(rig(), on, 120, |rig, frame| _ = rig.send("/fx/solid/enabled", square(10.0, frame))));
+        assert_eq!([worst(&bare), worst(&redness(&bare))], [luminance_flashes, 1.0]);
+        assert!(worst(&guarded) <= 0.25 && worst(&redness(&guarded)) <= 0.25, "over {under}");
+    }
 }
 
 #[test]
