@@ -4,11 +4,11 @@ use anyhow::Result;
 use serde_yaml::Value as Yaml;
 
 use super::{Home, Scene, Stage};
-use crate::yaml::scalar_text;
+use crate::yaml::{apply_merges, scalar_text};
 
 pub fn parse(text: &str) -> Result<Yaml> {
     let mut tree: Yaml = serde_yaml::from_str(text)?;
-    tree.apply_merge()?;
+    apply_merges(&mut tree)?;
     Ok(tree)
 }
 

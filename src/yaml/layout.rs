@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use anyhow::Result;
-use saphyr_parser::{Event, Parser};
+use saphyr_parser::{Event, Parser, ScalarStyle};
 
 /// A node as it is written. Places count characters.
 pub struct Written {
@@ -58,6 +58,9 @@ impl Layout {
                 form,
             };
             let done = match event {
+                Event::Scalar(text, ScalarStyle::SingleQuoted | ScalarStyle::DoubleQuoted, ..) => {
+                    Some(Written { place: start..self.after_quotes(start), ..node(Form::Scalar(text.into())) })
+                }
                 Event::Scalar(text, ..) => Some(node(Form::Scalar(text.into()))),
                 Event::Alias(anchor) => Some(node(Form::Alias(anchor))),
                 Event::SequenceStart(..) | Event::MappingStart(..) => {
@@ -94,6 +97,18 @@ impl Layout {
             start = marked + run(marked, true);
         }
         (marked, start)
+    }
+
+    /// Where the quoted scalar at `start` ends. The parser's span takes in the comment after it.
+    fn after_quotes(&self, start: usize) -> usize {
+        let mut at = start + 1;
+        loop {
+            match (self.text.get(start), &self.text[at.min(self.text.len())..]) {
+                (Some('"'), ['\\', _, ..]) | (Some('\''), ['\'', '\'', ..]) => at += 2,
+                (quote, [letter, ..]) if Some(letter) != quote => at += 1,
+                _ => return self.text.len().min(at + 1),
+            }
+        }
     }
 
     pub fn has_brackets(&self, node: &Written) -> bool {

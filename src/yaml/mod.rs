@@ -1,8 +1,11 @@
 //! Reads YAML through serde_yaml, keeping enough to name the line of every mistake.
 
+mod comments;
 mod layout;
 mod limits;
+mod lists;
 mod locate;
+mod merge;
 mod node;
 mod rewrite;
 pub mod schema;
@@ -12,6 +15,7 @@ use std::{cell::RefCell, collections::BTreeMap, sync::Arc};
 use anyhow::{Result, anyhow};
 use serde_yaml::Value;
 
+pub use merge::apply_merges;
 pub use node::{Fields, Node, scalar_text};
 pub use rewrite::{flow, rewrite};
 
@@ -32,7 +36,7 @@ impl Document {
             return Err(anyhow!("{name}:{line}: {limit}"));
         }
         let mut root: Value = serde_yaml::from_str(text).map_err(|error| syntax_error(name, text, &error))?;
-        root.apply_merge().map_err(|error| syntax_error(name, text, &error))?;
+        apply_merges(&mut root).map_err(|error| syntax_error(name, text, &error))?;
         Ok(Self { name: name.into(), text: text.into(), root, warnings: RefCell::default() })
     }
 

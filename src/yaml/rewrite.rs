@@ -6,7 +6,10 @@ use anyhow::{Result, bail};
 use serde_yaml::Value;
 
 use super::{
+    apply_merges,
+    comments::Comments,
     layout::{Form, Layout, Written},
+    lists::{Item, ListWriter},
     scalar_text,
 };
 
@@ -15,6 +18,7 @@ const MOST_ROUNDS: usize = 8;
 
 struct Rewriter {
     layout: Layout,
+    comments: Comments,
     /// The anchors that the edits would remove.
     doomed: Vec<usize>,
     newline: &'static str,
@@ -27,28 +31,21 @@ pub fn rewrite(text: &str, wanted: &Value) -> Result<String> {
     let mut text = text.to_owned();
     for _ in 0..MOST_ROUNDS {
         let Ok(mut found) = serde_yaml::from_str::<Value>(&text) else { break };
-        found.apply_merge()?;
+        apply_merges(&mut found)?;
         if found == *wanted {
             return Ok(text);
         }
         let newline = if text.contains("\r\n") { "\r\n" } else { "\n" };
-        let mut rewriter = Rewriter {
-            layout: Layout { text: text.chars().collect() },
-            doomed: Vec::new(),
-            newline,
-            edits: Vec::new(),
-        };
-        let Some(root) = rewriter.layout.read(&text)? else { break };
+        let layout = Layout { text: text.chars().collect() };
+        let Some(root) = layout.read(&text)? else { break };
+        let comments = Comments::of(&layout, &root);
+        let mut rewriter = Rewriter { layout, comments, doomed: Vec::new(), newline, edits: Vec::new() };
         rewriter.reconcile(&root, None, &found, wanted);
         if root.all().iter().any(|node| rewriter.is_orphan(node)) {
             rewriter.edits.clear();
             rewriter.write_out_orphans(&root, None, &found);
         }
-        rewriter.edits.sort_by_key(|(place, _)| place.start);
-        for (place, new) in rewriter.edits.into_iter().rev() {
-            rewriter.layout.text.splice(place, new.chars());
-        }
-        text = rewriter.layout.text.into_iter().collect();
+        text = rewriter.edited();
     }
     bail!("it is laid out in a way that cannot be changed safely")
 }
@@ -77,6 +74,26 @@ fn pair((key, value): (&Value, &Value)) -> String {
 }
 
 impl Rewriter {
+    /// The text with the edits. A comment that an edit would remove moves above the line on which that starts.
+    fn edited(mut self) -> String {
+        self.edits.sort_by_key(|(place, _)| place.start);
+        let (mut text, mut copied) = (String::new(), 0);
+        for (place, new) in &self.edits {
+            text += &self.layout.slice(copied..place.start.max(copied));
+            let line = text.rfind('\n').map_or(0, |end| end + 1);
+            let indent: String = text[line..].chars().take_while(|letter| *letter == ' ').collect();
+            let comments = self.comments.within(place.clone()).iter().map(|comment| self.layout.slice(comment.clone()));
+            let lost = comments.filter(|comment| !new.contains(comment));
+            text.insert_str(
+                line,
+                &lost.map(|comment| format!("{indent}{comment}{}", self.newline)).collect::<String>(),
+            );
+            text += new;
+            copied = copied.max(place.end);
+        }
+        text + &self.layout.slice(copied..self.layout.text.len())
+    }
+
     /// `key` is the one that `node` stands under.
     fn reconcile(&mut self, node: &Written, key: Option<&Written>, found: &Value, wanted: &Value) {
         match (&node.form, found, wanted) {
@@ -84,7 +101,8 @@ impl Rewriter {
             (Form::List(items), Value::Sequence(found), Value::Sequence(wanted))
                 if !found.is_empty()
                     && !wanted.is_empty()
-                    && (found.len() != wanted.len() || wanted.iter().all(|item| found.contains(item))) =>
+                    && (found.len() != wanted.len()
+                        || wanted.iter().all(|item| !item.is_number() && found.contains(item))) =>
             {
                 self.rearrange(node, items, found, wanted);
             }
@@ -110,26 +128,15 @@ impl Rewriter {
         }
     }
 
-    /// Items that stay keep their text, and in a block list the comments above and beside them.
     fn rearrange(&mut self, list: &Written, items: &[Written], found: &[Value], wanted: &[Value]) {
-        let layout = &self.layout;
-        let end = |item: &Written| layout.end_of(std::slice::from_ref(item));
-        let (places, dash, joint): (Vec<_>, _, _) = if layout.has_brackets(list) {
-            (items.iter().map(|item| item.opening..end(item)).collect(), String::new(), ", ")
-        } else {
-            let dash = layout.text[..items[0].opening].iter().rposition(|letter| *letter == '-').unwrap_or(0);
-            let starts = items.iter().map(|item| layout.line_end(end(item)) + self.newline.len());
-            let places = [layout.line_start(dash)].into_iter().chain(starts).zip(items);
-            let places = places.map(|(start, item)| start..layout.line_end(end(item))).collect();
-            (places, layout.slice(layout.line_start(dash)..dash + 1) + " ", self.newline)
-        };
         let mut unused: Vec<_> = (0..items.len()).collect();
-        let written = wanted.iter().map(|value| match unused.iter().position(|item| found[*item] == *value) {
-            Some(place) => layout.slice(places[unused.remove(place)].clone()),
-            None => format!("{dash}{}", item(value)),
-        });
-        let written = written.collect::<Vec<_>>().join(joint);
-        self.edits.push((places[0].start..places[places.len() - 1].end, written));
+        let choose = |value: &Value| match unused.iter().position(|item| found[*item] == *value) {
+            Some(place) => Item::Kept(unused.remove(place)),
+            None => Item::New(item(value)),
+        };
+        let wanted: Vec<_> = wanted.iter().map(choose).collect();
+        let Self { layout, comments, newline, .. } = &*self;
+        self.edits.push(ListWriter { layout, comments, newline, list, items }.write(&wanted));
         self.doomed.extend(unused.into_iter().flat_map(|item| items[item].all()).map(|node| node.anchor));
     }
 
@@ -170,6 +177,12 @@ impl Rewriter {
     fn replace(&mut self, node: &Written, key: Option<&Written>, wanted: &Value) {
         let end = self.layout.end_of(std::slice::from_ref(node));
         self.doomed.extend(node.all()[1..].iter().map(|node| node.anchor));
+        // A tag like `!!float` would make another type of the new value.
+        if let Some(tag) = (node.opening..node.marked).find(|at| self.layout.text[*at] == '!') {
+            let length = self.layout.text[tag..].iter().take_while(|letter| !letter.is_whitespace()).count();
+            let blank = usize::from(tag + length < node.place.start && self.layout.text[tag + length] == ' ');
+            self.edits.push((tag..tag + length + blank, String::new()));
+        }
         let is_block = match node.form {
             Form::List(_) | Form::Map(_) => !self.layout.has_brackets(node),
             _ => self.layout.text[node.place.start..end.max(node.place.start)].contains(&'\n'),
