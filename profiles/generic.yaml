@@ -1,8 +1,8 @@
 # The first five knobs or faders of most controllers, and the usual track buttons.
+# CC 0 is left out: it is Bank Select, which a keyboard sends with each change of patch.
 version: 1
 name: generic
 mappings:
-  - { cc: 0, to: /master/trails, led: false }
   - { cc: 1, to: /macro/motion, led: false }
   - { cc: 2, to: /macro/colour, led: false }
   - { cc: 3, to: /macro/intensity, led: false }
