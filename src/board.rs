@@ -5,13 +5,17 @@ use std::{collections::BTreeMap, fmt::Display, time::Instant};
 use parking_lot::{Mutex, MutexGuard};
 
 const LONGEST_LINE: usize = 400;
+const MOST_NOTICES: usize = 50;
 
-static BOARD: Mutex<Board> = Mutex::new(Board { faults: BTreeMap::new(), heard: [None, None, None], note: None });
+static BOARD: Mutex<Board> =
+    Mutex::new(Board { faults: BTreeMap::new(), notices: Vec::new(), heard: [None, None, None], note: None });
 
 #[derive(Clone)]
 pub struct Board {
     /// By what each is about.
     pub faults: BTreeMap<String, String>,
+    /// What has happened once, and stays up until the performer dismisses it.
+    pub notices: Vec<String>,
     /// For each `Input`.
     pub heard: [Option<(Instant, String)>; 3],
     pub note: Option<(Instant, log::Level, String)>,
@@ -58,6 +62,19 @@ pub fn replace_all(kind: &str, errors: impl IntoIterator<Item = (String, String)
 
 pub fn clear(about: &str) {
     board().faults.remove(about);
+}
+
+/// Logs a notice, and keeps it up. Of too many, the oldest go.
+pub fn notify(notice: String) {
+    log::warn!("{notice}");
+    let notices = &mut board().notices;
+    notices.retain(|other| *other != notice);
+    notices.push(notice);
+    notices.drain(..notices.len().saturating_sub(MOST_NOTICES));
+}
+
+pub fn dismiss_notices() {
+    board().notices.clear();
 }
 
 pub fn heard(input: Input, what: impl Display) {

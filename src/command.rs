@@ -161,6 +161,7 @@ globals! {
     Forget = "/midi/forget",
     List = "/midi/list",
     Refresh = "/osc/refresh",
+    Dismiss = "/notices/dismiss",
 }
 
 impl Global {
@@ -192,6 +193,11 @@ pub fn split_knob(address: &str) -> (bool, &str) {
         Some(rest) if rest.starts_with('/') => (true, rest),
         _ => (false, address),
     }
+}
+
+/// Whether an address is written as an OSC pattern.
+pub fn is_pattern(address: &str) -> bool {
+    address.contains(['*', '?', '[', '{']) || address.contains("//")
 }
 
 /// Whether a character may stand in one part of an address.

@@ -14,10 +14,10 @@ use proptest::{
 use crate::{
     config::Config,
     effect::{Effect, isf},
-    engine::{Engine, rehearsal},
+    engine::{Engine, Memory, rehearsal},
     fuse, glsl,
-    io::{events, osc, state, video},
-    setlist::{Profile, Repertoire, Setlist, edited},
+    io::{events, osc, state::State, video},
+    setlist::{Edit, Profile, Repertoire, Setlist},
     size::Size,
 };
 
@@ -65,7 +65,17 @@ const PIECES: [&str; 40] = [
 ];
 
 pub fn check<S: Strategy>(cases: u32, strategy: S, test: impl Fn(S::Value)) {
+    run(cases, 1, strategy, test);
+}
+
+/// The same for a test that works on the disk, of which a long run has a twentieth of the cases.
+pub fn check_slow<S: Strategy>(cases: u32, strategy: S, test: impl Fn(S::Value)) {
+    run(cases, 20, strategy, test);
+}
+
+fn run<S: Strategy>(cases: u32, slowness: u32, strategy: S, test: impl Fn(S::Value)) {
     let mut config = ProptestConfig { failure_persistence: None, max_shrink_iters: 500, ..Default::default() };
+    config.cases = config.cases.div_ceil(slowness);
     if std::env::var_os("PROPTEST_CASES").is_none() {
         (config.cases, config.rng_seed) = (cases, RngSeed::Fixed(1));
     }
@@ -100,13 +110,15 @@ fn check_text(cases: u32, sample: &str, parse: impl Fn(&str) -> bool) {
 
 #[test]
 fn setlists_load_play_and_take_edits_or_are_refused() {
-    let edit = serde_json::from_str(r#"{"scene": "duet", "do": "move", "stage": "zoom", "chain": "post"}"#).unwrap();
+    let edit: Edit =
+        serde_json::from_str(r#"{"scene": "duet", "do": "move", "stage": "zoom", "chain": "post"}"#).unwrap();
     check_text(150, include_str!("../tests/formats/setlist-1.yaml"), |text| {
         let Ok(setlist) = Setlist::parse("test.yaml", text, Path::new(""), &[]) else { return false };
         setlist.scenes.iter().for_each(|scene| drop(fuse::fuse(scene, &[], |_| true)));
+        let is_edited = edit.clone().apply(&setlist, &[]).is_ok();
         Engine::new(Repertoire::of_one(setlist).into(), 0, Default::default(), Size::HD)
             .tick(&Default::default(), |_| true);
-        edited("test.yaml", text, std::slice::from_ref(&edit), &[], &mut Default::default()).is_ok()
+        is_edited
     });
 }
 
@@ -160,11 +172,45 @@ fn journals_and_state_files() {
     let setlist =
         Setlist::parse("setlist-1.yaml", include_str!("../tests/formats/setlist-1.yaml"), Path::new(""), &[]).unwrap();
     let repertoire = std::sync::Arc::new(Repertoire::of_one(setlist));
-    check_text(300, include_str!("../tests/formats/state-1.json"), |text| {
-        let mut engine = Engine::new(repertoire.clone(), 0, Default::default(), Size::HD);
-        let is_read = state::parse(text).map(|state| engine.resume(&state.memory)).is_ok();
-        engine.tick(&Default::default(), |_| true);
-        is_read
+    for sample in [include_str!("../tests/formats/state-1.json"), include_str!("../tests/formats/state-2.json")] {
+        check_text(300, sample, |text| {
+            let Ok(State { master, setlists, .. }) = State::parse(text) else { return false };
+            let mut engine = Engine::new(repertoire.clone(), 0, Default::default(), Size::HD);
+            engine.resume(&Memory { master, setlists: setlists.into_iter().map(|setlist| setlist.set).collect() });
+            engine.tick(&Default::default(), |_| true).advances
+        });
+    }
+}
+
+#[test]
+fn comments_and_quotes_in_any_layout_survive_an_edit() {
+    let sample = "scenes:
+  - name: a  # first
+    loop: [ # one
+      zoom, \"hue\", # two
+      # three
+      'swirl': { edge: !!str \"wrap\" } ]
+    post:
+      # four
+      - text: { text: \"a \\\" # b\" }  # five
+      - bloom
+";
+    let steps =
+        ["do: remove, stage: hue", "do: move, stage: text, chain: loop", "do: add, effect: invert, chain: post"];
+    check_text(400, sample, |text| {
+        let Ok(setlist) = Setlist::parse("test.yaml", text, Path::new(""), &[]) else { return false };
+        steps.iter().all(|step| {
+            let mut edit: Edit = serde_yaml::from_str(&format!("{{ scene: a, {step} }}")).unwrap();
+            let Ok(edited) = edit.apply(&setlist, &[]) else { return false };
+            let is_comment = |words: &&&str| {
+                text.contains(**words)
+                    && Setlist::parse("", &text.replace(**words, " #\"{["), Path::new(""), &[]).is_ok()
+            };
+            let mut comments =
+                [" # first", " # one", " # two", " # three", " # four", " # five"].iter().filter(is_comment);
+            assert!(comments.all(|comment| edited.contains(comment.trim())), "{text}\nbecomes\n{edited}");
+            true
+        })
     });
 }
 

@@ -22,14 +22,27 @@ pub struct Show {
     pub first_scene: usize,
     /// What an earlier run left, to go on from.
     pub memory: Option<Memory>,
+    /// Whether this version comes from the show's own save.
+    pub is_saved: bool,
 }
 
 impl Show {
     pub fn open(setlist: Option<&Path>, config: Config, scene: Option<&str>) -> Result<Self> {
+        let shaders = config.shaders.clone();
+        Self::open_with(setlist, config, scene, |path| Setlist::open(path, &shaders))
+    }
+
+    /// The same, where `open` reads each setlist.
+    pub fn open_with(
+        setlist: Option<&Path>,
+        config: Config,
+        scene: Option<&str>,
+        open: impl Fn(&Path) -> Result<Setlist>,
+    ) -> Result<Self> {
         config.warnings.iter().for_each(|warning| log::warn!("{warning}"));
-        let setlist = checked(Setlist::open(setlist.unwrap_or(Path::new(DEMO)), &config.shaders)?)?;
+        let setlist = checked(open(setlist.unwrap_or(Path::new(DEMO)))?)?;
         let first_scene = scene.map_or(Ok(0), |name| setlist.scene(name)).map_err(Error::msg)?;
-        let repertoire = numbered(Repertoire::of_one(setlist), &config);
+        let repertoire = numbered(Repertoire::of_one(setlist), &config, open);
         let setlists: Vec<_> = repertoire.setlists.iter().map(Arc::as_ref).collect();
         config.idle_mappings(&setlists)?.iter().for_each(|idle| log::warn!("{idle}"));
         Self::new(repertoire, config, first_scene)
@@ -41,6 +54,7 @@ impl Show {
             mappings: mappings(&config)?,
             first_scene,
             memory: None,
+            is_saved: false,
             config: Arc::new(config),
         })
     }
@@ -58,38 +72,35 @@ impl Show {
 
     pub fn engine(&self, scene: usize, canvas: Size) -> Engine {
         let mut engine = Engine::new(self.repertoire.clone(), scene, self.mappings.clone(), canvas);
-        self.trim(&mut engine, &Config::default());
+        engine.take_trims(self.trims());
         self.memory.iter().for_each(|memory| engine.resume(memory));
         engine
     }
 
     /// Hands this show to an engine that has played an earlier version of it.
-    pub fn succeed(&self, before: &Self, engine: &mut Engine) {
-        engine.revise(self.repertoire.clone());
+    pub fn succeed(&self, _before: &Self, engine: &mut Engine) {
+        match self.is_saved {
+            true => engine.revise_after_save(self.repertoire.clone()),
+            false => engine.revise(self.repertoire.clone()),
+        }
         engine.remap(self.mappings.clone());
-        self.trim(engine, &before.config);
+        engine.take_trims(self.trims());
     }
 
-    /// Sets what the config says of the sound, where that differs from `before`.
-    fn trim(&self, engine: &mut Engine, before: &Config) {
-        let trims = |config: &Config| {
-            [(Global::Gain, config.gain), (Global::Gate, config.gate), (Global::Latency, config.latency)]
-        };
-        for ((global, value), _) in
-            trims(&self.config).into_iter().zip(trims(before)).filter(|(now, before)| now != before)
-        {
-            value.into_iter().for_each(|value| engine.set_at_once(global, value));
-        }
+    /// What the config says of the sound.
+    fn trims(&self) -> Vec<(Global, Option<f64>)> {
+        let Config { gain, gate, latency, .. } = *self.config;
+        vec![(Global::Gain, gain), (Global::Gate, gate), (Global::Latency, latency)]
     }
 }
 
 /// The `known` setlists, and the config's. One of those that has a mistake is reported and left out.
-pub fn numbered(known: Repertoire, config: &Config) -> Repertoire {
+pub fn numbered(known: Repertoire, config: &Config, open: impl Fn(&Path) -> Result<Setlist>) -> Repertoire {
     let (mut repertoire, mut faults) = (Repertoire { numbered: Vec::new(), ..known }, Vec::new());
     for path in &config.setlists {
         let known = repertoire.setlists.iter().position(|setlist| setlist.is_at(path));
         let loaded = known.or_else(|| {
-            let setlist = Setlist::open(path, &config.shaders).and_then(checked);
+            let setlist = open(path).and_then(checked);
             let fault = |error: &Error| {
                 (path.display().to_string(), format!("{error:#}\nThe show plays without that setlist."))
             };

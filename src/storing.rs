@@ -6,35 +6,82 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, anyhow, ensure};
+use tempfile::{NamedTempFile, TempPath};
+
+const MOST_BACKUPS: usize = 10;
 
 /// The state folder, unless one is named.
 pub fn state_folder() -> PathBuf {
     dirs::state_dir().or_else(dirs::data_local_dir).unwrap_or_default().join("afterimage")
 }
 
-/// Puts `text` in the file's place in one step. A link stays a link, and the permissions stay too.
-pub fn replace(path: &Path, text: &str) -> Result<()> {
-    let write = || {
-        let path = path.canonicalize().or_else(|_| std::path::absolute(path))?;
-        let folder = path.parent().unwrap_or(&path);
-        fs::create_dir_all(folder)?;
-        let mut file = tempfile::NamedTempFile::new_in(folder)?;
-        file.write_all(text.as_bytes())?;
-        if let Ok(old) = path.metadata() {
-            file.as_file().set_permissions(old.permissions())?;
-        }
-        file.as_file().sync_all()?;
-        file.persist(&path).map(drop).map_err(std::io::Error::from)
-    };
-    write().with_context(|| format!("{}: cannot write it", path.display()))
+/// The whole path without links, also of a file that is not there.
+pub fn real_path(path: &Path) -> PathBuf {
+    let whole = std::path::absolute(path).unwrap_or_else(|_| path.into());
+    let beside = || Some(real_path(whole.parent()?).join(whole.file_name()?));
+    whole.canonicalize().ok().or_else(beside).unwrap_or(whole)
 }
 
-/// Copies a file to the first of `<name>.1.bak`, `<name>.2.bak` and so on that is free.
-pub fn back_up(path: &Path) -> Result<PathBuf> {
-    let free = (1..).map(|number| path.with_added_extension(format!("{number}.bak"))).find(|backup| !backup.exists());
-    let backup = free.unwrap_or_default();
-    fs::copy(path, &backup).with_context(|| format!("{}: cannot write the backup", backup.display()))?;
+/// Writes a temporary file beside `path`, with its permissions, that is ready to take its place.
+pub fn stage(path: &Path, contents: impl AsRef<[u8]>) -> Result<TempPath> {
+    let permissions = path.metadata().ok().map(|file| file.permissions());
+    // Renaming over a file asks only its folder.
+    let is_read_only = permissions.as_ref().is_some_and(|permissions| {
+        let opened = fs::OpenOptions::new().append(true).open(path);
+        permissions.readonly() || opened.is_err_and(|error| error.kind() == ErrorKind::PermissionDenied)
+    });
+    ensure!(!is_read_only, "{}: it is read-only; allow writing to it", path.display());
+    let write = || {
+        let folder = path.parent().unwrap_or(path);
+        fs::create_dir_all(folder)?;
+        let (mut file, staged) = NamedTempFile::new_in(folder)?.into_parts();
+        file.write_all(contents.as_ref())?;
+        permissions.map_or(Ok(()), |permissions| file.set_permissions(permissions))?;
+        file.sync_all().map(|()| staged)
+    };
+    // The whole error would name another temporary file each time.
+    write().map_err(|error| anyhow!("{}: cannot write it ({})", path.display(), error.kind()))
+}
+
+/// Puts `contents` in the file's place in one step. A link stays a link, and the permissions stay too.
+pub fn replace(path: &Path, contents: impl AsRef<[u8]>) -> Result<()> {
+    let real = real_path(path);
+    stage(&real, contents)?
+        .persist(&real)
+        .map_err(|error| anyhow!("{}: cannot write it ({})", path.display(), error.error))
+}
+
+/// Keeps `contents` as the newest backup of the file at `path`, and says where.
+pub fn back_up(path: &Path, contents: &[u8]) -> Result<PathBuf> {
+    keep_as_backup(path, stage(&real_path(path).with_added_extension("bak"), contents)?)
+}
+
+/// Renames a staged file to `<name>.N.bak`, with a number above all others. The first backup stays, as it holds what
+/// was written by hand, and of the rest the newest do.
+pub fn keep_as_backup(path: &Path, staged: TempPath) -> Result<PathBuf> {
+    let path = real_path(path);
+    let (name, numbered) = (path.file_name().unwrap_or_default().to_string_lossy(), |number: u64| {
+        path.with_added_extension(format!("{number}.bak"))
+    });
+    let number = |entry: fs::DirEntry| {
+        entry
+            .file_name()
+            .to_string_lossy()
+            .strip_prefix(&*name)?
+            .strip_prefix('.')?
+            .strip_suffix(".bak")?
+            .parse::<u32>()
+            .ok()
+    };
+    let entries = fs::read_dir(path.parent().unwrap_or(&path)).into_iter().flatten().flatten();
+    let mut numbers: Vec<u64> = entries.filter_map(number).map(u64::from).collect();
+    numbers.sort_unstable();
+    let backup = numbered(numbers.last().map_or(1, |last| last + 1));
+    staged
+        .persist(&backup)
+        .map_err(|error| anyhow!("{}: cannot write the backup ({})", backup.display(), error.error))?;
+    numbers.iter().skip(1).rev().skip(MOST_BACKUPS - 2).for_each(|old| drop(fs::remove_file(numbered(*old))));
     Ok(backup)
 }
 

@@ -7,6 +7,7 @@ use clap::{Args, Parser, Subcommand, ValueEnum};
 use crate::{
     config::{Listen, container_of},
     io::pictures::Pictures,
+    live::Resume,
     size::Size,
 };
 
@@ -125,9 +126,9 @@ pub struct RunArgs {
     /// Write all that reaches the show, for `render --events` to play again
     #[arg(long, value_name = "FILE")]
     pub journal: Option<PathBuf>,
-    /// Go on with the scene and the values that this setlist last had
-    #[arg(long)]
-    pub resume: bool,
+    /// Go on with the scene, the values and the unsaved edits that this setlist last had
+    #[arg(long, value_name = "WHICH", num_args = 0..=1, require_equals = true, default_missing_value = "last")]
+    pub resume: Option<Resume>,
     /// Start the show again, as with --resume, whenever it crashes or hangs
     #[arg(long)]
     pub supervise: bool,
@@ -212,6 +213,9 @@ pub struct RenderArgs {
     /// Write every value that each tick used
     #[arg(long, value_name = "FILE.csv")]
     pub trace: Option<PathBuf>,
+    /// Replace even an input of this render, a video that it did not write, or a file that is no trace
+    #[arg(long)]
+    pub force: bool,
 }
 
 #[derive(Args)]

@@ -75,8 +75,9 @@ pub fn mappings(args: &MappingsArgs) -> Result<()> {
             .iter()
             .try_for_each(|line| writeln!(std::io::stdout(), "{line}"))?);
     };
+    let before = show.mappings.learned.clone();
     let count = show.mappings.forget(address).map_err(anyhow::Error::msg)?;
-    learned::write(&state, &show.mappings.learned)?;
+    learned::update(&state, &before, &show.mappings.learned)?;
     log::info!("Forgot {count} of the learned mappings");
     Ok(())
 }

@@ -5,6 +5,7 @@ mod check;
 mod init;
 mod list;
 mod logging;
+mod overwrite;
 mod reference;
 mod report;
 
@@ -59,13 +60,12 @@ pub fn main() -> ExitCode {
 }
 
 impl ShowArgs {
+    fn with_flags(&self, config: Config) -> Config {
+        Config { size: self.size.or(config.size), flash_guard: config.flash_guard && !self.no_flash_guard, ..config }
+    }
+
     fn config(&self) -> Result<Config> {
-        let config = Config::open(self.venue.config.as_deref())?;
-        Ok(Config {
-            size: self.size.or(config.size),
-            flash_guard: config.flash_guard && !self.no_flash_guard,
-            ..config
-        })
+        Ok(self.with_flags(Config::open(self.venue.config.as_deref())?))
     }
 
     fn open(&self) -> Result<Show> {
@@ -74,8 +74,8 @@ impl ShowArgs {
 }
 
 impl RunArgs {
-    fn config(&self) -> Result<Config> {
-        let mut config = self.show.config()?;
+    fn with_flags(&self, config: Config) -> Config {
+        let mut config = self.show.with_flags(config);
         config.windows.iter_mut().for_each(|window| window.fullscreen &= !self.windowed);
         config.windows[0].monitor = self.monitor.clone().or(config.windows[0].monitor.take());
         config.governor |= self.governor;
@@ -87,31 +87,38 @@ impl RunArgs {
         if !self.midi.is_empty() {
             config.midi_ports = MidiPorts::named(self.midi.clone());
         }
-        Ok(config)
+        config
     }
 }
 
 fn run(args: RunArgs) -> Result<()> {
     let RunArgs { headless, record, journal, resume, supervise, lose_gpu_every, panic_every, show, .. } = args.clone();
-    let state = args.state.folder();
-    let gig = live::Gig { state, headless, record, journal, resume, supervise, lose_gpu_every, panic_every };
-    live::run(gig, Box::new(move || args.config()), |config| {
-        Show::open(show.setlist.as_deref(), config, show.scene.as_deref())
-    })
+    let gig = live::Gig { headless, record, journal, supervise, lose_gpu_every, panic_every };
+    let opening = live::Opening { setlist: show.setlist, scene: show.scene, state_folder: args.state.folder(), resume };
+    let config =
+        live::ConfigSource { path: show.venue.config, with_flags: Box::new(move |config| args.with_flags(config)) };
+    live::run(gig, config, &opening)
 }
 
 fn render(args: RenderArgs) -> Result<()> {
-    let RenderArgs { show: named, out, seconds, fps, audio, events, trace } = args;
+    let RenderArgs { show: named, out, seconds, fps, audio, events: events_file, trace, force } = args;
     let audio = audio.filter(|path| path.as_os_str() != "off");
-    let mut events = events.as_deref().map(Events::open).transpose()?.unwrap_or_default();
+    let mut events = events_file.as_deref().map(Events::open).transpose()?.unwrap_or_default();
     let (replay, show) = if events.length.is_some() {
         let (replay, mut show) = Replay::begin(&mut events, named.setlist.as_deref(), named.no_flash_guard)?;
         std::sync::Arc::make_mut(&mut show.config).size = named.size.or(show.config.size);
-        show.first_scene =
-            named.scene.map_or(Ok(show.first_scene), |name| show.setlist().scene(&name)).map_err(anyhow::Error::msg)?;
+        show.first_scene = named
+            .scene
+            .as_ref()
+            .map_or(Ok(show.first_scene), |name| show.setlist().scene(name))
+            .map_err(anyhow::Error::msg)?;
         (Some(replay), show)
     } else {
         (None, named.open()?)
     };
+    if !force {
+        let inputs = [&named.setlist, &named.venue.config, &audio, &events_file].map(Option::as_deref);
+        overwrite::refuse(&out, trace.as_deref(), &show, inputs.into_iter().flatten())?;
+    }
     offline::render(show, Script::new(events, replay), &offline::Job { out, seconds, fps, audio, trace })
 }

@@ -1,12 +1,13 @@
 //! One setlist in play: what was set in its scenes, its macros and its signals.
 
-use std::sync::Arc;
+use std::{collections::BTreeMap, sync::Arc};
 
 use super::{control::Control, signals::Signals, stage::StageState};
 use crate::{
     analysis::Band,
-    command::Global,
-    setlist::{Addresses, Change, Follows, Place, Setlist, Stage, Target},
+    command::{Global, MACROS},
+    param::Value,
+    setlist::{Addresses, Follows, Setlist, Stage, Target},
 };
 
 pub struct Act {
@@ -18,8 +19,6 @@ pub struct Act {
     /// Those of the setlist's `post`, which all scenes share.
     pub master: Vec<StageState>,
     pub signals: Signals,
-    /// For each of `own` that is a macro, the position that the scenes were last turned to.
-    turned: Vec<Option<f64>>,
 }
 
 impl Act {
@@ -32,12 +31,11 @@ impl Act {
             scenes: setlist.scenes.iter().map(|scene| states(&scene.stages[..scene.own_stages()])).collect(),
             master: states(setlist.master()),
             signals: Signals::new(&setlist.signals),
-            turned: vec![None; own.len()],
         }
     }
 
     /// Takes another version of the setlist. What was set stays, unless it has changed in the file.
-    pub fn revise(&mut self, setlist: &Arc<Setlist>) {
+    pub fn revise(&mut self, setlist: &Arc<Setlist>, is_saved: bool) {
         if Arc::ptr_eq(&self.setlist, setlist) {
             return;
         }
@@ -47,18 +45,17 @@ impl Act {
         for (index, was) in before.scenes.iter().enumerate() {
             let Some(heir) = setlist.successor(&before, index) else { continue };
             let scene = &setlist.scenes[heir];
-            succeed(&mut self.scenes[heir], &scene.stages, &mut old.scenes[index], &was.stages);
+            succeed(&mut self.scenes[heir], &scene.stages, &mut old.scenes[index], &was.stages, is_saved);
             tables.push((&scene.addresses, &was.addresses));
         }
-        succeed(&mut self.master, setlist.master(), &mut old.master, before.master());
+        succeed(&mut self.master, setlist.master(), &mut old.master, before.master(), is_saved);
         for (addresses, were) in tables {
             for (address, target) in
                 addresses.iter().filter(|(_, target)| target.stage.is_none() && target.global().is_none())
             {
                 let Some(was) = were.get(address) else { continue };
                 let [now, was] = [target, was].map(|target| target.param - Global::ALL.len());
-                self.own[now].succeed(&old.own[was], &old.own[was].param.default);
-                self.turned[now] = old.turned[was];
+                self.own[now].succeed(&old.own[was], is_saved);
             }
         }
         self.signals.succeed(&setlist.signals, &old.signals, &before.signals);
@@ -109,24 +106,45 @@ impl Act {
                 .iter()
                 .for_each(|(param, value)| controls[*param].set(value));
         }
-        self.turned[target.param - Global::ALL.len()] = Some(number);
         let setlist = self.setlist.clone();
         for turned in setlist.turned_by(target) {
             self.set_number(turned.target, turned.range.between(turned.ends, number));
         }
     }
 
+    /// The parameters that setting `target` may change, each with whether it is sure to: a macro's targets are, and the
+    /// others of a stage, which a preset may set, are not.
+    pub fn reached_by(&self, target: Target) -> Vec<(Target, bool)> {
+        let turned = self.setlist.turned_by(target).map(|turned| turned.target).filter(|_| target.stage.is_none());
+        let mut reached = BTreeMap::new();
+        for direct in turned.chain([target]).map(|target| Target { part: None, ..target }) {
+            let siblings = direct.stage.map_or(0, |stage| self.stage(direct.scene, stage).controls.len());
+            (0..siblings).for_each(|param| _ = reached.entry(Target { param, ..direct }).or_insert(false));
+            reached.insert(direct, true);
+        }
+        reached.into_iter().collect()
+    }
+
+    pub fn controls_mut(&mut self) -> impl Iterator<Item = &mut Control> {
+        let stages = self.scenes.iter_mut().flatten().chain(&mut self.master);
+        stages.flat_map(|stage| &mut stage.controls).chain(&mut self.own)
+    }
+
+    pub fn macros(&self) -> impl Iterator<Item = &Control> {
+        self.own.iter().filter(|control| control.param.name.starts_with(MACROS))
+    }
+
     /// Takes over a macro's position from another setlist.
     pub fn catch_up(&mut self, address: &str, position: f64) {
-        let knob = self.setlist.addresses.get(address).copied();
-        if let Some(knob) = knob.filter(|knob| self.turned[knob.param - Global::ALL.len()] != Some(position)) {
+        let is_behind = |knob: &Target| self.control(*knob).lasting_value() != Some(Value::Number(position));
+        if let Some(knob) = self.setlist.addresses.get(address).copied().filter(is_behind) {
             self.set_number(knob, position);
         }
     }
 
-    /// Where a macro that nobody has touched would stand to give the scene's first target its value.
+    /// Where a macro that is untouched would stand to give the scene's first target its value.
     pub fn resting_position(&self, knob: Target) -> Option<f64> {
-        let untouched = knob.stage.is_none() && self.turned[knob.param - Global::ALL.len()].is_none();
+        let untouched = knob.stage.is_none() && !self.control(knob).is_set();
         let first =
             self.setlist.scenes[knob.scene].macros.iter().find(|turned| untouched && turned.global == knob.param)?;
         Some(first.range.travel(first.ends, self.control(first.target).as_set(first.target.part.unwrap_or(0))))
@@ -136,65 +154,33 @@ impl Act {
     pub fn reset_one(&mut self, target: Target) {
         self.control_mut(target).reset();
         if target.stage.is_none() {
-            self.turned[target.param - Global::ALL.len()] = None;
             let setlist = self.setlist.clone();
             setlist.turned_by(target).for_each(|turned| self.control_mut(turned.target).reset());
         }
     }
 
-    /// Puts a scene back as its file has it.
+    /// Puts a scene, and what all scenes share, back as the file has them. The scene's macros are untouched again, so
+    /// that in each scene they stand where its values are.
     pub fn reset(&mut self, scene: usize) {
-        self.scenes[scene].iter_mut().flat_map(|stage| &mut stage.controls).for_each(Control::reset);
+        let stages = self.scenes[scene].iter_mut().chain(&mut self.master);
+        stages.flat_map(|stage| &mut stage.controls).for_each(Control::reset);
         let setlist = self.setlist.clone();
-        depths(&setlist.scenes[scene].addresses).for_each(|(_, target)| self.control_mut(target).reset());
-    }
-
-    /// What was set in one scene or, without one, in the whole setlist.
-    pub fn save(&mut self, only: Option<usize>) -> Vec<Change> {
-        let (setlist, mut changes) = (self.setlist.clone(), Vec::new());
-        let mut holders = Vec::from_iter(only.is_none().then_some((None, &setlist.addresses)));
-        for (index, scene) in
-            setlist.scenes.iter().enumerate().filter(|(index, _)| only.is_none_or(|only| only == *index))
-        {
-            changes.extend(saved(Some(&scene.name), &scene.stages, &mut self.scenes[index]));
-            holders.push((Some(&scene.name), &scene.addresses));
+        let macros = setlist.scenes[scene].macros.iter().map(|turned| Target::outside(turned.global));
+        for target in depths(&setlist.scenes[scene].addresses).chain(depths(&setlist.addresses)).chain(macros) {
+            self.control_mut(target).reset();
         }
-        if only.is_none() {
-            changes.extend(saved(None, setlist.master(), &mut self.master));
-        }
-        for (scene, addresses) in holders {
-            for (id, target) in depths(addresses) {
-                let place = Place::Depth { scene: scene.cloned(), id: id.into() };
-                changes.extend(self.control_mut(target).save().map(|value| Change { place, value }));
-            }
-        }
-        changes
     }
 }
 
-fn succeed(states: &mut [StageState], stages: &[Stage], old_states: &mut [StageState], were: &[Stage]) {
+fn succeed(states: &mut [StageState], stages: &[Stage], old_states: &mut [StageState], were: &[Stage], is_saved: bool) {
     for (state, stage) in states.iter_mut().zip(stages) {
         if let Some((old, was)) = old_states.iter_mut().zip(were).find(|(_, was)| stage.goes_on_from(was)) {
-            state.succeed(stage, old, was);
+            state.succeed(stage, old, was, is_saved);
         }
     }
 }
 
-fn saved(scene: Option<&String>, stages: &[Stage], states: &mut [StageState]) -> Vec<Change> {
-    let mut changes = Vec::new();
-    for (stage, state) in stages.iter().zip(states) {
-        changes.extend(state.controls.iter_mut().filter_map(|control| {
-            let value = control.save()?;
-            let (scene, stage, param) = (scene.cloned(), stage.address(), control.param.name.clone());
-            Some(Change { place: Place::Param { scene, stage, param }, value })
-        }));
-    }
-    changes
-}
-
-/// The modulations' ids, and their depths.
-fn depths(addresses: &Addresses) -> impl Iterator<Item = (&str, Target)> {
-    addresses
-        .iter()
-        .filter_map(|(address, target)| Some((address.strip_prefix("/mod/")?.strip_suffix("/depth")?, *target)))
+/// The depths of the modulations that have an id.
+fn depths(addresses: &Addresses) -> impl Iterator<Item = Target> {
+    addresses.iter().filter(|(address, _)| address.starts_with("/mod/")).map(|(_, target)| *target)
 }

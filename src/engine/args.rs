@@ -1,10 +1,8 @@
 //! Reads a message's arguments as what their parameter takes.
 
-use std::sync::Arc;
-
 use super::{control::Firing, route::Refusal};
 use crate::{
-    command::Arg,
+    command::{Arg, Global},
     param::{Color, Kind, PALETTE_STOPS, Param, Value, parse_color},
     setlist::Target,
 };
@@ -15,7 +13,11 @@ const LONGEST_TEXT: usize = 512;
 pub fn name(args: &[Arg]) -> Result<Option<String>, Refusal> {
     match args {
         [Arg::Text(name), ..] => Ok(Some(name.clone())),
-        [Arg::Number(number), ..] => Ok((*number != 0.0).then(|| number.round().to_string())),
+        [Arg::Number(number), ..] => {
+            // OSC's floats have 32 bits, and a sender's arithmetic may leave a whole number a hair off.
+            let number = if (number - number.round()).abs() < 1e-4 { number.round() } else { *number } as f32;
+            Ok((number != 0.0).then(|| number.to_string()))
+        }
         _ => Err(Refusal::Takes("a name, or a number from 1")),
     }
 }
@@ -31,7 +33,20 @@ pub fn firing(args: &[Arg]) -> Result<Firing, Refusal> {
     Ok(Firing { pitch, velocity: velocity.abs().min(1.0) })
 }
 
-pub fn value(param: &Arc<Param>, target: Target, args: &[Arg]) -> Result<Value, Refusal> {
+/// How many arguments mean anything to a parameter.
+pub fn most(param: &Param, target: Target) -> usize {
+    match (target.global(), &param.kind) {
+        (Some(Global::Learn), _) => usize::MAX,
+        (_, Kind::Trigger { .. }) => 2,
+        (
+            None,
+            Kind::Color | Kind::Point(_) | Kind::Palette(_) | Kind::Numbers { .. } | Kind::Text | Kind::Letters { .. },
+        ) if target.part.is_none() => usize::MAX,
+        _ => 1,
+    }
+}
+
+pub fn value(param: &Param, target: Target, args: &[Arg]) -> Result<Value, Refusal> {
     let numbers = || args.iter().map(Arg::number).collect::<Option<Vec<_>>>();
     let named = |name: &str| param.choices()?.iter().position(|choice| choice.eq_ignore_ascii_case(name));
     let index = |index: usize| Value::Number(index as f64);
@@ -68,9 +83,9 @@ pub fn value(param: &Arc<Param>, target: Target, args: &[Arg]) -> Result<Value, 
             let list = numbers().filter(|list| list.len() == *count && list.iter().all(|number| number.abs() <= 1e6));
             list.map(Value::List).ok_or(Refusal::Takes("a preset's name, or all of its numbers"))
         }
-        (_, [Arg::Text(name), ..]) if param.choices().is_some() => {
-            named(name).map(index).ok_or(Refusal::NoChoice(param.clone(), name.clone()))
-        }
+        (_, [Arg::Text(name), ..]) if param.choices().is_some() => named(name)
+            .map(index)
+            .ok_or_else(|| Refusal::NoChoice(param.choices().unwrap_or_default().into(), name.clone())),
         (Kind::Choice(_), [Arg::Number(number), ..]) => {
             Ok(named(&number.to_string()).map_or(Value::Number(*number), index))
         }

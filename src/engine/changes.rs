@@ -1,5 +1,7 @@
 //! Decides which scene plays: by command, on the beat, by the crossfader or by the autopilot.
 
+use std::collections::BTreeMap;
+
 use super::{
     Engine,
     beats::ROUNDING,
@@ -8,6 +10,7 @@ use super::{
 };
 use crate::{
     command::Global,
+    param::Value,
     setlist::{Fade, SceneId, Timing},
     time::{BEATS_PER_BAR, Span},
 };
@@ -94,28 +97,33 @@ impl Engine {
         self.changes.stayed = 0.0;
         self.mixer.turn(fade);
         if left.setlist != scene.setlist {
-            self.take_up_setlist();
+            self.take_up_setlist(left.setlist);
         }
     }
 
     /// The master section and the macros stay with the performer, and so does a tempo that the setlist leaves open.
-    fn take_up_setlist(&mut self) {
+    fn take_up_setlist(&mut self, left: usize) {
+        self.macros = self.macro_positions(left);
         self.macros.iter().for_each(|(address, position)| self.acts[self.current.setlist].catch_up(address, *position));
         self.take_timing(None);
     }
 
+    /// Those of all the macros that are touched, while `setlist` plays.
+    pub(super) fn macro_positions(&self, setlist: usize) -> BTreeMap<String, f64> {
+        let mut positions = self.macros.clone();
+        for control in self.acts[setlist].macros() {
+            match control.lasting_value() {
+                Some(Value::Number(position)) => positions.insert(control.param.name.clone(), position),
+                _ => positions.remove(&control.param.name),
+            };
+        }
+        positions
+    }
+
     /// Takes what the setlist says of time, where that differs from `before`.
     pub(super) fn take_timing(&mut self, before: Option<&Timing>) {
-        let settings = |timing: &Timing| {
-            [
-                (Global::Follow, timing.leader.map(|leader| (leader as u8).into())),
-                (Global::Bpm, timing.bpm),
-                (Global::Quantise, Some(timing.quantise as f64)),
-                (Global::Autopilot, Some(timing.autopilot.into())),
-            ]
-        };
-        for setting @ (global, value) in settings(&self.setlist().timing) {
-            if let Some(value) = value.filter(|_| before.is_none_or(|before| !settings(before).contains(&setting))) {
+        for setting @ (global, value) in self.setlist().timing.globals() {
+            if let Some(value) = value.filter(|_| before.is_none_or(|before| !before.globals().contains(&setting))) {
                 self.set_at_once(global, value);
             }
         }
@@ -130,6 +138,13 @@ impl Engine {
         if self.changes.cue.replace(scene) != Some(scene) && self.global(Global::Crossfade) > 0.0 {
             self.mixer.turn(self.settling());
         }
+    }
+
+    pub(super) fn drop_cue(&mut self) {
+        if self.changes.cue.take().is_some() && self.global(Global::Crossfade) > 0.0 {
+            self.mixer.turn(self.settling());
+        }
+        self.set_at_once(Global::Crossfade, 0.0);
     }
 
     /// At the end of its travel the cued scene takes over, and the fader is back at the start with nothing cued.

@@ -13,12 +13,29 @@ pub struct Control {
     lanes: Vec<Lane>,
     /// Text, or a list that stands in for a preset.
     data: Option<Value>,
-    /// What the setlist's file says.
+    /// What the setlist says, in the version that plays.
     written: Value,
-    /// Whether a value of this control has been given to be saved.
-    saved: bool,
+    /// Otherwise it follows the file.
+    is_set: bool,
+    /// The pads that hold it, the newest last.
+    holds: Vec<Hold>,
     /// Those of a trigger that no tick has used yet.
     pub firings: Vec<Firing>,
+}
+
+/// A value, and whether the performer set it.
+#[derive(Clone)]
+pub struct Setting {
+    pub value: Value,
+    is_set: bool,
+}
+
+#[derive(Clone)]
+struct Hold {
+    press: u64,
+    found: Setting,
+    /// If the control has another value by the release, something else has set it, and that stays.
+    pressed: Value,
 }
 
 #[derive(Clone)]
@@ -46,9 +63,9 @@ impl Control {
             value: 0.0,
         };
         let lanes = (0..param.parts().len().max(1)).map(lane).collect();
-        let mut control =
-            Self { param: param.clone(), lanes, data: None, written: value.clone(), saved: false, firings: Vec::new() };
-        control.set(value);
+        let (data, is_set, holds, firings) = Default::default();
+        let mut control = Self { param: param.clone(), lanes, data, written: value.clone(), is_set, holds, firings };
+        control.reset();
         control.arrive();
         control.written = control.whole_value();
         control
@@ -64,40 +81,85 @@ impl Control {
         }
     }
 
-    /// Goes on from `old`, which was `loaded` with that value. A value that has changed in the file wins.
-    pub fn succeed(&mut self, old: &Self, loaded: &Value) {
+    pub fn is_set(&self) -> bool {
+        self.is_set
+    }
+
+    pub fn setting(&self) -> Setting {
+        Setting { value: self.whole_value(), is_set: self.is_set }
+    }
+
+    fn restore(&mut self, setting: &Setting) {
+        self.set(&setting.value);
+        self.is_set = setting.is_set;
+    }
+
+    /// What the performer has set, once every pad is released. Nothing while it follows the file.
+    pub fn lasting_value(&self) -> Option<Value> {
+        (self.is_set || !self.holds.is_empty())
+            .then(|| self.lasting())
+            .filter(|lasting| lasting.is_set)
+            .map(|lasting| lasting.value)
+    }
+
+    /// The number that it has once every pad is released, whoever set that.
+    pub fn lasting_number(&self) -> Option<f64> {
+        if let Value::Number(number) = self.lasting().value { Some(number) } else { None }
+    }
+
+    fn lasting(&self) -> Setting {
+        let undo = |now: Setting, hold: &Hold| if now.value == hold.pressed { hold.found.clone() } else { now };
+        self.holds.iter().rev().fold(self.setting(), undo)
+    }
+
+    /// Notes that the `press` of a pad has given it its value, and what that `found`.
+    pub fn hold(&mut self, press: u64, found: Setting) {
+        self.holds.push(Hold { press, found, pressed: self.whole_value() });
+    }
+
+    pub fn release(&mut self, press: u64) {
+        let Some(place) = self.holds.iter().position(|hold| hold.press == press) else { return };
+        let (Hold { found, pressed, .. }, value) = (self.holds.remove(place), self.whole_value());
+        match self.holds.get_mut(place) {
+            Some(later) if later.found.value == pressed => later.found = found,
+            None if value == pressed => self.restore(&found),
+            _ => {}
+        }
+    }
+
+    /// Goes on from `old`, the same control in an earlier version of the setlist. A value that has changed in the file
+    /// wins, unless that version `is_saved`: a save only catches up with the performer, who may have moved on.
+    pub fn succeed(&mut self, old: &Self, is_saved: bool) {
         let param = self.param.clone();
         if param.kind.name() != old.param.kind.name() || param.choices() != old.param.choices() {
             return;
         }
-        // A save rounds what it writes.
-        let in_file = self.whole_value();
-        let is_as = |before: &Value| param.written(&in_file) == old.param.written(before);
-        let value = if is_as(&old.written) || is_as(loaded) {
-            (self.written, self.saved) = (old.written.clone(), old.saved);
-            old.whole_value()
-        } else {
-            in_file.clone()
+        let (in_file, from_file) = (param.written(&self.written), self.setting());
+        let has_changed = in_file != old.param.written(&old.written);
+        let carried = |setting: &Setting| match setting {
+            _ if !has_changed => setting.clone(),
+            // A save rounds what it writes, and the picture need not follow that.
+            Setting { value, is_set: true } if is_saved => {
+                Setting { value: value.clone(), is_set: param.written(value) != in_file }
+            }
+            _ => from_file.clone(),
         };
+        self.holds = old.holds.iter().map(|hold| Hold { found: carried(&hold.found), ..hold.clone() }).collect();
         for (lane, before) in self.lanes.iter_mut().zip(&old.lanes).filter(|(lane, before)| lane.range == before.range)
         {
             lane.clone_from(before);
         }
-        self.set(&value);
+        let now = old.setting();
+        self.restore(&if old.holds.last().is_some_and(|hold| hold.pressed == now.value) { now } else { carried(&now) });
         if self.lanes.iter().zip(&old.lanes).any(|(lane, before)| lane.range != before.range) {
             self.arrive();
         }
     }
 
+    /// Has it follow the file again.
     pub fn reset(&mut self) {
-        self.set(&self.written.clone());
-    }
-
-    /// The value for the file, unless it is still the one that was loaded. A save may fail, so it is offered every time.
-    pub fn save(&mut self) -> Option<Value> {
-        let value = self.whole_value();
-        self.saved |= value != std::mem::replace(&mut self.written, value.clone());
-        self.saved.then_some(value)
+        self.holds.clear();
+        self.restore(&Setting { value: self.written.clone(), is_set: false });
     }
 
     pub fn set(&mut self, value: &Value) {
@@ -105,7 +167,7 @@ impl Control {
             Value::Number(number) => self.set_number(0, *number),
             Value::Color(color) => color.iter().enumerate().for_each(|(part, number)| self.set_number(part, *number)),
             Value::Point(point) => point.iter().enumerate().for_each(|(part, number)| self.set_number(part, *number)),
-            Value::List(_) | Value::Text(_) => self.data = Some(value.clone()),
+            Value::List(_) | Value::Text(_) => (self.data, self.is_set) = (Some(value.clone()), true),
         }
     }
 
@@ -117,7 +179,7 @@ impl Control {
         } else {
             *glide = Glide::resting(number);
         }
-        self.data = None;
+        (self.data, self.is_set) = (None, true);
     }
 
     pub fn fire(&mut self, firing: Firing) {

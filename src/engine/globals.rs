@@ -1,10 +1,7 @@
 //! What setting or firing each `Global` does.
 
 use super::{Engine, Request};
-use crate::{
-    command::Global,
-    setlist::{Leader, SceneId},
-};
+use crate::{command::Global, setlist::Leader};
 
 impl Engine {
     pub(super) fn set_global(&mut self, global: Global, number: f64) {
@@ -36,14 +33,16 @@ impl Engine {
             Global::PreviousSetlist => self.go_to_setlist(self.repertoire.beside(setlist, -1)),
             Global::Reset => {
                 self.acts[setlist].reset(focus);
-                self.requests.push(Request::Reset(SceneId { setlist, scene: focus }));
+                self.requests.push(Request::Reset { setlist, scene: self.setlist().scenes[focus].name.clone() });
             }
             Global::Save | Global::SaveSetlist => {
                 let only = (global == Global::Save).then_some(focus);
-                let (changes, setlist) = (self.acts[setlist].save(only), self.setlist().clone());
-                let scene = only.map(|scene| setlist.scenes[scene].name.clone());
-                self.requests.push(Request::Save { setlist, scene, changes });
+                let mut values = self.acts[setlist].set_values(only);
+                values.values.retain(|value| !value.is_macro());
+                let scene = only.map(|scene| self.setlist().scenes[scene].name.clone());
+                self.requests.push(Request::Save { setlist, scene, values });
             }
+            Global::Dismiss => self.requests.push(Request::Dismiss),
             Global::List => self.requests.push(Request::List(self.mappings.describe(self.setlist()))),
             Global::Refresh => self.requests.push(Request::Refresh),
             _ => {}

@@ -2,6 +2,7 @@
 
 use super::{
     Engine,
+    hold::Pad,
     route::{Outcome, Refusal},
 };
 use crate::{
@@ -119,8 +120,9 @@ impl Engine {
         Some(Reach { target, range, ends })
     }
 
-    /// An address outside the current scene is idle.
-    pub(super) fn follow(&mut self, action: &Action, gesture: Gesture, knob: &mut Knob) -> Outcome {
+    /// An address outside the current scene is idle. A control that will be released is a `pad`, and the caller has
+    /// released what it held before.
+    pub(super) fn follow(&mut self, action: &Action, gesture: Gesture, knob: &mut Knob, pad: Option<&Pad>) -> Outcome {
         let (pitch, velocity) = match gesture {
             Gesture::Level { value, most } => (None, value / most),
             Gesture::Press(velocity) => (None, velocity),
@@ -141,23 +143,30 @@ impl Engine {
             (None, Gesture::Key { nth, .. }) if counts => Some(Arg::Number(f64::from(nth) + 1.0)),
             _ => None,
         };
+        let (pressed, momentary) = (velocity > 0.0, pad.filter(|_| action.mode == Mode::Momentary));
         if let Some(sent) = sent {
-            return match (velocity > 0.0).then(|| self.set(&action.to, &[sent])) {
+            let send = |engine: &mut Self| engine.set(&action.to, &[sent]);
+            return match pressed.then(|| self.while_held(momentary.filter(|_| !param.is_trigger()), target, send)) {
                 // A profile has pads for more scenes than most setlists have.
                 None | Some(Err(Refusal::NoScene(_))) => Ok(()),
                 Some(outcome) => outcome,
             };
         } else if param.is_trigger() {
+            if let Some(pad) = pad.filter(|_| pressed) {
+                self.hold_envelope(pad, target, pitch);
+            }
             return self.set(&action.to, &pitch.into_iter().chain([velocity]).map(Arg::Number).collect::<Vec<_>>());
         }
 
         let Some(reach) = self.reach(action) else { return Ok(()) };
-        let (value, pressed) = (self.as_set(target), velocity > 0.0);
+        let value = self.as_set(target);
         let travel = match (gesture, action.mode) {
             (Gesture::Key { .. }, _) => pitch.filter(|_| pressed),
             (_, Mode::Toggle) => pressed.then(|| f64::from(reach.travel(value) <= 0.5)),
-            (_, Mode::Momentary) => Some(pressed.into()),
-            (Gesture::Press(_), _) => Some(if matches!(param.kind, Kind::Switch) { pressed.into() } else { velocity }),
+            (_, Mode::Momentary) => pressed.then_some(1.0),
+            (Gesture::Press(_), _) => {
+                pressed.then_some(if matches!(param.kind, Kind::Switch) { 1.0 } else { velocity })
+            }
             (Gesture::Turn(0), _) => None,
             (Gesture::Turn(steps), _) if reach.range.whole && !matches!(param.kind, Kind::Number(_)) => {
                 Some(reach.travel(value + f64::from(steps.signum()) * (reach.ends[1] - reach.ends[0]).signum()))
@@ -175,7 +184,16 @@ impl Engine {
                 knob.travel.filter(|travel| !waits || before.passes(&reach, value, *travel))
             }
         };
-        travel.into_iter().for_each(|travel| self.set_number(target, reach.value(travel)));
-        Ok(())
+        let Some(travel) = travel else { return Ok(()) };
+        // A plain note ends at the low end of its range, and not at the value that it found.
+        let is_plain = matches!((gesture, action.mode), (Gesture::Press(_), Mode::Absolute));
+        let note = pad.filter(|_| is_plain && !target.global().is_some_and(Global::counts_from_one));
+        if note.is_some() {
+            self.set_number(target, reach.value(0.0));
+        }
+        self.while_held(momentary.or(note), target, |engine| {
+            engine.set_number(target, reach.value(travel));
+            Ok(())
+        })
     }
 }

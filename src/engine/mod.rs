@@ -9,6 +9,7 @@ mod changes;
 mod control;
 mod envelope;
 mod globals;
+mod hold;
 mod knob;
 mod memory;
 mod midi;
@@ -20,6 +21,7 @@ mod playhead;
 mod reading;
 mod revise;
 mod route;
+mod set_values;
 mod settled;
 mod signals;
 mod stage;
@@ -28,7 +30,7 @@ mod tests;
 mod uniforms;
 mod view;
 
-use std::{collections::HashMap, sync::Arc};
+use std::{collections::BTreeMap, sync::Arc};
 
 use act::Act;
 pub use audition::Audition;
@@ -37,12 +39,14 @@ use beats::Beats;
 pub use chance::chance;
 use changes::Changes;
 use control::Control;
-pub use memory::Memory;
+use hold::Holds;
+pub use memory::{MasterState, Memory, MemoryV1};
 pub use midi::Mappings;
 use mixer::Mixer;
 pub use mixer::{MOST_VOICES, Start, Voice};
 pub use plan::{Plan, StagePlan, VoicePlan, rehearsal};
 pub use playhead::Playhead;
+pub use set_values::{SetValue, SetValues};
 pub use settled::settled;
 use stage::{Moment, StageState};
 pub use view::View;
@@ -50,21 +54,26 @@ pub use view::View;
 use crate::{
     analysis::{Band, Sound, Trim},
     command::Global,
-    setlist::{Change, Leader, Mapping, Repertoire, SceneId, Setlist, Target},
+    setlist::{Leader, Mapping, Repertoire, SceneId, Setlist, Target},
     size::Size,
 };
 
 /// What the engine asks of the program around it.
 pub enum Request {
     Say(String),
-    /// Without a `scene`, all of them.
+    /// Write these values, and the edits to the same scenes, into the setlist's file. Without a `scene`, all of them.
     Save {
-        setlist: Arc<Setlist>,
+        setlist: usize,
         scene: Option<String>,
-        changes: Vec<Change>,
+        values: SetValues,
     },
-    /// Undo the edits to a scene that were not saved.
-    Reset(SceneId),
+    /// Undo the unsaved edits to a scene and to the master chain.
+    Reset {
+        setlist: usize,
+        scene: String,
+    },
+    /// Take away the notices that the performer has read.
+    Dismiss,
     StoreLearned(Vec<Mapping>),
     /// Show these lines, one for each mapping.
     List(Vec<String>),
@@ -82,8 +91,13 @@ pub struct Engine {
     globals: Vec<Control>,
     /// One for each setlist.
     acts: Vec<Act>,
-    /// The position of each macro that has been touched, by its address.
-    macros: HashMap<String, f64>,
+    /// The positions of the macros that were touched in the setlists before the current one, by address.
+    macros: BTreeMap<String, f64>,
+    /// What the config says of the sound.
+    trims: Vec<(Global, Option<f64>)>,
+    holds: Holds,
+    /// Whether any command has reached a parameter, as no signal, reload or autopilot does.
+    pub is_touched: bool,
     /// The scene that plays or is arriving.
     current: SceneId,
     changes: Changes,
@@ -115,7 +129,10 @@ impl Engine {
         Self {
             canvas,
             acts: repertoire.setlists.iter().map(Act::new).collect(),
-            macros: HashMap::new(),
+            macros: BTreeMap::new(),
+            trims: Vec::new(),
+            holds: Holds::default(),
+            is_touched: false,
             current: SceneId { setlist: 0, scene },
             changes: Changes::default(),
             mixer: Mixer::default(),
@@ -176,6 +193,21 @@ impl Engine {
         let control = &mut self.globals[global as usize];
         control.set_number(0, value);
         control.arrive();
+    }
+
+    /// Takes what the config says of the sound, where that has changed.
+    pub fn take_trims(&mut self, trims: Vec<(Global, Option<f64>)>) {
+        let before = std::mem::replace(&mut self.trims, trims.clone());
+        for trim in trims.into_iter().filter(|trim| !before.contains(trim)) {
+            if let (global, Some(value)) = trim {
+                self.set_at_once(global, value);
+            }
+        }
+    }
+
+    /// What has been set in a setlist, and not saved.
+    pub fn set_values(&self, setlist: usize) -> SetValues {
+        self.acts[setlist].set_values(None)
     }
 
     /// Keeps the tempo true over ticks that were never run.

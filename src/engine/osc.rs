@@ -1,50 +1,51 @@
 //! Finds what an OSC address means: a mapping, a parameter, or all that match a pattern.
 
-use std::collections::HashMap;
+use std::{collections::HashMap, sync::Arc};
 
 use globset::{GlobBuilder, GlobSet, GlobSetBuilder};
 
 use super::{
     Engine,
+    hold::Pad,
     knob::{Gesture, Knob},
     route::{Outcome, Refusal},
 };
 use crate::{
-    command::{Arg, SCENES, split_knob, writes_a_file},
-    setlist::OscMapping,
+    command::{Arg, SCENES, is_pattern, split_knob, writes_a_file},
+    setlist::{OscMapping, SceneId},
 };
 
 const LONGEST_PATTERN: usize = 256;
-const REMEMBERED_PATTERNS: usize = 256;
+/// The most addresses that are remembered as the matches of patterns.
+const REMEMBERED_MATCHES: usize = 1 << 18;
 
 #[derive(Default)]
 pub struct State {
-    patterns: HashMap<String, GlobSet>,
+    /// What each pattern has matched while a scene was in focus, and the count of all those addresses.
+    matches: HashMap<(SceneId, String), Arc<[String]>>,
+    remembered: usize,
     /// By address, and place among its mappings.
     knobs: HashMap<(String, usize), Knob>,
 }
 
 impl State {
-    fn pattern(&mut self, written: &str) -> Result<GlobSet, Refusal> {
-        if written.len() > LONGEST_PATTERN {
-            return Err(Refusal::Because(format!("an address pattern has at most {LONGEST_PATTERN} characters")));
-        } else if let Some(known) = self.patterns.get(written) {
-            return Ok(known.clone());
-        } else if self.patterns.len() == REMEMBERED_PATTERNS {
-            self.patterns.clear();
-        }
-        // Two stars are one in OSC, and it is two slashes that stand for any number of parts.
-        let mut letters: Vec<_> = written.chars().collect();
-        letters.dedup_by(|a, b| (*a, *b) == ('*', '*'));
-        let glob = String::from_iter(letters).replace("//", "/**/");
-        let built =
-            GlobBuilder::new(&glob).literal_separator(true).backslash_escape(false).empty_alternates(true).build();
-        let built = built.and_then(|glob| GlobSetBuilder::new().add(glob).build());
-        let built =
-            built.map_err(|error| Refusal::Because(format!("`{written}` is no address pattern: {}", error.kind())))?;
-        self.patterns.insert(written.into(), built.clone());
-        Ok(built)
+    pub fn forget_matches(&mut self) {
+        (self.matches, self.remembered) = Default::default();
     }
+}
+
+fn glob(pattern: &str) -> Result<GlobSet, Refusal> {
+    if pattern.len() > LONGEST_PATTERN {
+        return Err(Refusal::Because(format!("an address pattern has at most {LONGEST_PATTERN} characters")));
+    }
+    // Two stars are one in OSC, and it is two slashes that stand for any number of parts.
+    let mut letters: Vec<_> = pattern.chars().collect();
+    letters.dedup_by(|a, b| (*a, *b) == ('*', '*'));
+    let glob = String::from_iter(letters).replace("//", "/**/");
+    let built = GlobBuilder::new(&glob).literal_separator(true).backslash_escape(false).empty_alternates(true).build();
+    built
+        .and_then(|glob| GlobSetBuilder::new().add(glob).build())
+        .map_err(|error| Refusal::Because(format!("`{pattern}` is no address pattern: {}", error.kind())))
 }
 
 impl Engine {
@@ -57,9 +58,7 @@ impl Engine {
 
     /// Gives what was refused, by address. A pattern is refused only if nothing takes it.
     pub(super) fn osc(&mut self, written: &str, args: &[Arg]) -> Option<(String, Refusal)> {
-        let is_pattern =
-            (written.contains(['*', '?', '[', '{']) || written.contains("//")) && self.target(written).is_none();
-        if !is_pattern {
+        if !is_pattern(written) || self.target(written).is_some() {
             return self.deliver(written, args).err().map(|refusal| (written.into(), refusal));
         }
         let addresses = match self.matching(written) {
@@ -67,13 +66,28 @@ impl Engine {
             Err(refusal) => return Some((written.into(), refusal)),
         };
         let outcomes: Vec<_> = addresses.iter().map(|address| self.deliver(address, args)).collect();
-        let refused = addresses.into_iter().zip(outcomes).map(|(address, outcome)| Some((address, outcome.err()?)));
+        let refused =
+            addresses.iter().zip(outcomes).map(|(address, outcome)| outcome.err().map(|why| (address.clone(), why)));
         refused.collect::<Option<Vec<_>>>()?.into_iter().next()
     }
 
-    fn matching(&mut self, written: &str) -> Result<Vec<String>, Refusal> {
+    fn matching(&mut self, written: &str) -> Result<Arc<[String]>, Refusal> {
+        let key = (SceneId { scene: self.focus(), ..self.current }, written.to_owned());
+        if let Some(known) = self.osc.matches.get(&key) {
+            return Ok(known.clone());
+        }
+        let found: Arc<[String]> = self.search(written)?.into();
+        if self.osc.remembered > REMEMBERED_MATCHES {
+            self.osc.forget_matches();
+        }
+        self.osc.remembered += found.len();
+        self.osc.matches.insert(key, found.clone());
+        Ok(found)
+    }
+
+    fn search(&self, written: &str) -> Result<Vec<String>, Refusal> {
         let (knob, pattern) = split_knob(written);
-        let (glob, setlist) = (self.osc.pattern(pattern)?, self.setlist());
+        let (glob, setlist) = (glob(pattern)?, self.setlist());
         let known = setlist.addresses.keys().filter(|address| !writes_a_file(address));
         let writes = |address: &String| {
             self.osc_mappings().any(|other| other.address == *address && other.action.writes_a_file())
@@ -94,6 +108,7 @@ impl Engine {
     }
 
     fn deliver(&mut self, address: &str, args: &[Arg]) -> Outcome {
+        self.release(|held| matches!(held, Pad::Osc { address: own } if own == address));
         let mappings: Vec<_> = self.osc_mappings().filter(|mapping| mapping.address == address).cloned().collect();
         if mappings.is_empty() {
             return self.set(address, args);
@@ -107,13 +122,15 @@ impl Engine {
                 _ if is_button => Gesture::Press(1.0),
                 // Names, colours and bangs go through as they are.
                 _ => match self.set(&action.to, args.get(*arg..).unwrap_or_default()) {
-                    Ok(()) | Err(Refusal::Unknown) => continue,
+                    Ok(()) | Err(Refusal::Unknown | Refusal::Surplus(_)) => continue,
                     refused => return refused,
                 },
             };
             let key = (address.to_owned(), place);
             let mut knob = self.osc.knobs.get(&key).copied().unwrap_or_default();
-            self.follow(action, gesture, &mut knob)?;
+            // A bang has no release.
+            let pad = matches!(gesture, Gesture::Level { .. }).then(|| Pad::Osc { address: address.into() });
+            self.follow(action, gesture, &mut knob, pad.as_ref())?;
             self.osc.knobs.insert(key, knob);
         }
         Ok(())

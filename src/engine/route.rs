@@ -1,25 +1,25 @@
 //! Carries a command to the parameter that it addresses.
 
-use std::{
-    fmt::{self, Display},
-    sync::Arc,
-};
+use std::fmt::{self, Display};
 
 use super::{Engine, args, control::Firing};
 use crate::{
-    command::{Arg, Command, ENVELOPES, Global, MACROS, split_knob},
+    command::{Arg, Command, ENVELOPES, Global, split_knob},
     param::{Kind, Param, Value},
     setlist::{SceneId, Target},
     suggest::remedy,
 };
 
-/// Why a command did nothing.
+/// Why a command did nothing, or less than it said.
 pub enum Refusal {
     Unknown,
     NoScene(String),
     /// What the address takes instead.
     Takes(&'static str),
-    NoChoice(Arc<Param>, String),
+    /// The command was carried out, with only that many of its arguments.
+    Surplus(usize),
+    /// The choices, and the name that is none of them.
+    NoChoice(Vec<String>, String),
     Because(String),
 }
 
@@ -47,12 +47,13 @@ impl Engine {
             Command::Reset(address) => self.target(address).into_iter().for_each(|target| self.reset(target)),
             Command::Midi { port, message: message @ [0xF0..=0xFF, ..] } => self.hear_clock(port, *message),
             Command::Midi { port, message } => refusals = self.midi(port, *message),
-            Command::Port { name, present } => self.midi.plug(name, *present),
+            Command::Port { name, present } => self.plug(name, *present),
             Command::Date(date) => self.date = Some((*date, self.seconds())),
             Command::Link(grid) => {
                 self.beats.tempo.follow(crate::time::Grid { seconds: seconds + grid.seconds, ..*grid })
             }
             Command::Pointer { x, y, down } => {
+                self.is_touched = true;
                 let focus = self.focus();
                 let act = &mut self.acts[self.current.setlist];
                 for stage in act.scenes[focus].iter_mut().chain(&mut act.master) {
@@ -75,8 +76,10 @@ impl Engine {
             Refusal::Unknown => self.setlist().why_unknown(Some(self.focus()), split_knob(written).1),
             Refusal::NoScene(name) => self.setlist().scene(name).err().unwrap_or_default(),
             Refusal::Takes(what) => format!("`{written}` takes {what}"),
-            Refusal::NoChoice(param, name) => {
-                format!("`{written}` cannot be `{name}`; {}", remedy(name, param.choices().unwrap_or_default()))
+            Refusal::Surplus(1) => format!("`{written}` takes one argument, so the others are ignored"),
+            Refusal::Surplus(most) => format!("`{written}` takes {most} arguments at most, so the others are ignored"),
+            Refusal::NoChoice(choices, name) => {
+                format!("`{written}` cannot be `{name}`; {}", remedy(name, choices))
             }
             Refusal::Because(reason) => reason.clone(),
         }
@@ -90,6 +93,7 @@ impl Engine {
         let (knob, address) = split_knob(written);
         let target = self.target(address).ok_or(Refusal::Unknown)?;
         let param = self.control(target).param.clone();
+        self.is_touched = true;
         match (args, target.global()) {
             _ if param.is_trigger() => self.fire(target, args::firing(args)?),
             ([Arg::Number(position), ..], _) if knob => {
@@ -112,19 +116,18 @@ impl Engine {
                 other => self.control_in(self.current.setlist, target).set(&other),
             },
         }
-        Ok(())
+        let most = if knob && !param.is_trigger() { 1 } else { args::most(&param, target) };
+        if args.len() > most { Err(Refusal::Surplus(most)) } else { Ok(()) }
     }
 
     fn reset(&mut self, target: Target) {
+        self.is_touched = true;
         match (target.global(), self.setlist().param(target).clone()) {
             (Some(global), Param { kind: Kind::Number(_), default: Value::Number(default), .. }) => {
                 self.set_global(global, default)
             }
             (Some(_), _) => {}
-            (None, param) => {
-                self.macros.remove(&param.name);
-                self.acts[self.current.setlist].reset_one(target);
-            }
+            (None, _) => self.acts[self.current.setlist].reset_one(target),
         }
     }
 
@@ -140,13 +143,10 @@ impl Engine {
     }
 
     pub(super) fn set_number(&mut self, target: Target, number: f64) {
-        if let Some(global) = target.global() {
-            return self.set_global(global, number);
-        }
-        self.acts[self.current.setlist].set_number(target, number);
-        let control = self.control(target);
-        if control.param.name.starts_with(MACROS) {
-            self.macros.insert(control.param.name.clone(), control.as_set(0));
+        self.is_touched = true;
+        match target.global() {
+            Some(global) => self.set_global(global, number),
+            None => self.acts[self.current.setlist].set_number(target, number),
         }
     }
 

@@ -98,10 +98,10 @@ impl StageState {
     }
 
     /// Goes on from `old`, the state of the stage `was`, which has become this `stage`.
-    pub fn succeed(&mut self, stage: &Stage, old: &mut Self, was: &Stage) {
+    pub fn succeed(&mut self, stage: &Stage, old: &mut Self, was: &Stage, is_saved: bool) {
         for (param, control) in self.controls.iter_mut().enumerate() {
             let Some(same) = was.effect.param(&control.param.name) else { continue };
-            control.succeed(&old.controls[same], &was.values[same]);
+            control.succeed(&old.controls[same], is_saved);
             if self.remembered[param].len() == old.remembered[same].len() {
                 std::mem::swap(&mut self.remembered[param], &mut old.remembered[same]);
             }

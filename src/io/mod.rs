@@ -11,6 +11,7 @@ pub mod osc;
 pub mod output;
 pub mod pictures;
 pub mod platform;
+pub mod setlist_file;
 pub mod state;
 pub mod trace;
 pub mod video;

@@ -8,6 +8,9 @@ use std::{
 
 use anyhow::{Context, Result};
 
+/// What every trace begins with.
+pub const START: &str = "t,/scene/go,";
+
 pub struct Trace {
     path: PathBuf,
     writer: csv::Writer<File>,
@@ -16,6 +19,12 @@ pub struct Trace {
 
 fn cannot_write(path: &Path) -> String {
     format!("{}: cannot write the trace", path.display())
+}
+
+/// A spreadsheet would run a name like `=1+1` as a formula, and shows it as text after an apostrophe.
+fn cell(text: String) -> String {
+    let is_formula = text.trim_start().starts_with(['=', '+', '-', '@']) && text.parse::<f64>().is_err();
+    if is_formula { format!("'{text}") } else { text }
 }
 
 impl Trace {
@@ -29,7 +38,7 @@ impl Trace {
 
     pub fn row<T: Display>(&mut self, seconds: f64, read: impl Fn(&str) -> Option<T>) -> Result<()> {
         let values =
-            self.addresses.iter().map(|address| read(address).map(|value| value.to_string()).unwrap_or_default());
+            self.addresses.iter().map(|address| read(address).map(|value| cell(value.to_string())).unwrap_or_default());
         self.writer
             .write_record([seconds.to_string()].into_iter().chain(values))
             .with_context(|| cannot_write(&self.path))

@@ -2,9 +2,8 @@
 
 use std::{
     panic::{AssertUnwindSafe, catch_unwind},
-    path::PathBuf,
-    sync::Arc,
     thread::JoinHandle,
+    time::Instant,
 };
 
 use anyhow::Result;
@@ -13,25 +12,30 @@ use crossbeam_channel::{Receiver, RecvTimeoutError, Sender};
 use super::{
     editor::{Editor, Revision},
     reload::Reloader,
+    save::Saver,
 };
 use crate::{
     board,
+    engine::SetValues,
     io::{learned, watch::LOOK_EVERY},
     render::Scenes,
-    setlist::{Change, Edit, Mapping, SceneId, Setlist},
+    setlist::{Edit, Mapping},
 };
 
 const QUEUED_JOBS: usize = 256;
 
+/// Setlists go by their place in the show.
 pub enum Job {
     /// One scene, or without one all of them.
-    Save(Arc<Setlist>, Option<String>, Vec<Change>),
+    Save(usize, Option<String>, SetValues),
     StoreLearned(Vec<Mapping>),
     /// The show's scenes, from which it compiles their later versions.
     Adopt(Scenes),
-    /// In that setlist.
     Edit(usize, Edit),
-    Undo(SceneId),
+    /// Those of the scene of that name.
+    Undo(usize, String),
+    /// Read whatever has changed on the disk.
+    Reload,
 }
 
 /// Dropping it waits for what it was given.
@@ -41,73 +45,109 @@ pub struct Clerk {
     thread: Option<JoinHandle<()>>,
 }
 
-struct Office {
-    state: PathBuf,
-    editor: Editor,
+/// What the thread works with.
+pub struct FileWorker {
+    pub editor: Editor,
     reloader: Reloader,
-    revised: Sender<Revision>,
+    saver: Saver,
+    /// This show's learned mappings, as it last read or stored them.
+    learned: Vec<Mapping>,
+    /// Nothing is reloaded before there are scenes to compile it with.
     has_begun: bool,
 }
 
 impl Clerk {
-    pub fn start(state: PathBuf, editor: Editor, reloader: Reloader) -> Self {
+    pub fn start(mut worker: FileWorker) -> Self {
         let ((jobs, queued), (revised, revisions)) =
             (crossbeam_channel::bounded(QUEUED_JOBS), crossbeam_channel::unbounded());
-        let mut office = Office { state, editor, reloader, revised, has_begun: false };
         let thread = std::thread::spawn(move || {
+            let mut looked = Instant::now();
             loop {
-                let job = match queued.recv_timeout(LOOK_EVERY) {
+                let job = match queued.recv_deadline(looked + LOOK_EVERY) {
                     Err(RecvTimeoutError::Timeout) => None,
                     Ok(Some(job)) => Some(job),
                     Ok(None) | Err(RecvTimeoutError::Disconnected) => return,
                 };
+                let is_look = job.is_none();
                 // wgpu may panic once its device is lost.
-                drop(catch_unwind(AssertUnwindSafe(|| office.work(job))));
+                drop(catch_unwind(AssertUnwindSafe(|| match job {
+                    Some(job) => worker.work(job),
+                    None => worker.look(),
+                })));
+                looked = if is_look { Instant::now() } else { looked };
+                worker.editor.take_revisions().into_iter().for_each(|revision| drop(revised.send(revision)));
             }
         });
         Self { jobs, revisions, thread: Some(thread) }
     }
+
+    /// Waits for the jobs that it was given. Their revisions can be taken afterwards.
+    pub fn finish(&mut self) {
+        if let Some(thread) = self.thread.take().filter(|_| self.jobs.send(None).is_ok()) {
+            drop(thread.join());
+        }
+    }
 }
 
-impl Office {
-    /// Without a job, it looks at the files.
-    fn work(&mut self, job: Option<Job>) {
-        let Self { state, editor, reloader, revised, has_begun } = self;
-        let hand_over = |revision| drop(revised.send(revision));
-        let stored = |about: &str, outcome: Result<()>, loss: &str| match outcome {
-            Ok(()) => board::clear(about),
-            Err(error) => board::raise(about, log::Level::Error, format!("{loss}: {error:#}")),
-        };
-        let edited = |outcome: Result<Option<Revision>>| match outcome {
-            Ok(revision) => revision.into_iter().for_each(hand_over),
-            Err(error) => log::error!("the scene stays as it was: {error:#}"),
+impl FileWorker {
+    pub fn new(editor: Editor, reloader: Reloader) -> Self {
+        Self {
+            learned: editor.show.mappings.learned.clone(),
+            editor,
+            reloader,
+            saver: Saver::default(),
+            has_begun: false,
+        }
+    }
+
+    fn look(&mut self) {
+        if self.has_begun && self.reloader.sees_a_change(&self.editor) {
+            self.work(Job::Reload);
+        } else {
+            self.saver.review(&self.editor, &self.reloader);
+        }
+    }
+
+    pub fn work(&mut self, job: Job) {
+        let Self { editor, reloader, saver, learned, has_begun } = self;
+        let edited = |outcome: Result<()>| {
+            outcome.unwrap_or_else(|error| log::error!("the scene stays as it was: {error:#}"));
         };
         match job {
-            None if *has_begun => reloader.look(editor, hand_over),
-            None => {}
-            Some(Job::Save(setlist, scene, changes)) => {
-                board::clear("saving");
-                stored("saving", editor.save(&setlist, scene.as_deref(), &changes, state), "nothing was saved");
-                edited(Ok(editor.unchanged()));
-            }
-            Some(Job::StoreLearned(mappings)) => {
-                stored(learned::FAULT, learned::write(state, &mappings), "what was learned lasts only for this show")
-            }
-            Some(Job::Adopt(scenes)) => {
+            Job::Save(setlist, scene, values) => saver.save(editor, reloader, setlist, scene.as_deref(), values),
+            Job::StoreLearned(mappings) => match learned::update(&editor.state_folder, learned, &mappings) {
+                Ok(()) => {
+                    *learned = mappings;
+                    board::clear(learned::FAULT);
+                }
+                Err(error) => board::raise(
+                    learned::FAULT,
+                    log::Level::Error,
+                    format!("what was learned lasts only for this show: {error:#}"),
+                ),
+            },
+            Job::Adopt(scenes) => {
                 editor.adopt(&scenes);
                 reloader.retry();
                 *has_begun = true;
             }
-            Some(Job::Edit(setlist, edit)) => edited(editor.edit(setlist, edit).map(Some)),
-            Some(Job::Undo(scene)) => edited(editor.undo(scene)),
+            // A reload may have failed only because of a stage that is now gone.
+            Job::Edit(setlist, edit) => {
+                edited(editor.edit(setlist, edit));
+                reloader.retry();
+            }
+            Job::Undo(setlist, scene) => {
+                edited(editor.undo(setlist, &scene));
+                reloader.retry();
+            }
+            Job::Reload => reloader.reload(editor),
         }
+        saver.review(editor, reloader);
     }
 }
 
 impl Drop for Clerk {
     fn drop(&mut self) {
-        if self.jobs.send(None).is_ok() {
-            drop(self.thread.take().map(JoinHandle::join));
-        }
+        self.finish();
     }
 }

@@ -10,8 +10,13 @@ use std::{
 use anyhow::Result;
 use crossbeam_channel::{Receiver, Sender};
 
-use super::clerk::{Clerk, Job};
+use super::{
+    checkpoint::Checkpoints,
+    clerk::{Clerk, Job},
+    inbox::Inbox,
+};
 use crate::{
+    board,
     command::{Command, Global, Timed},
     complaint::Complaints,
     config::{Config, Senders},
@@ -22,21 +27,19 @@ use crate::{
         http::{self, Announcement, Ask, Hub},
         midi::Midi,
         osc::{self, Report},
-        state::Edits,
     },
     show::Show,
 };
 
 const USUAL_HTTP: ([u8; 4], u16) = ([127, 0, 0, 1], 9001);
 const QUEUED_ASKS: usize = 64;
-/// What is left after this waits for the next tick.
-const LONGEST_DELIVERY: Duration = Duration::from_millis(6);
 const LAMPS_EVERY: Duration = Duration::from_millis(30);
 
 pub struct Desk {
-    commands: Receiver<Timed>,
+    inbox: Inbox,
     pub asks: Receiver<Ask>,
     pub clerk: Clerk,
+    pub checkpoints: Checkpoints,
     sender: Sender<Timed>,
     listening: Option<SocketAddr>,
     senders: Senders,
@@ -48,8 +51,6 @@ pub struct Desk {
     report_due: Instant,
     ignored: Complaints,
     pub journal: Option<Journal>,
-    /// Those of the version that plays.
-    pub edits: Edits,
     #[cfg(feature = "link")]
     link: Option<crate::io::link::Link>,
 }
@@ -61,6 +62,7 @@ impl Desk {
         commands: Receiver<Timed>,
         state: &Path,
         clerk: Clerk,
+        checkpoints: Checkpoints,
     ) -> Result<Self> {
         let config = &*show.config;
         *config.osc_senders.writing.lock() = show.addresses_that_write();
@@ -89,9 +91,10 @@ impl Desk {
         let hub = Arc::new(Hub::new(sender.clone(), asker));
         let serve = |listener| http::serve(listener, hub.clone(), config, listening, state, audio::input_names);
         Ok(Self {
-            commands,
+            inbox: Inbox::new(commands),
             asks,
             clerk,
+            checkpoints,
             listening,
             senders: config.osc_senders.clone(),
             sender: sender.clone(),
@@ -103,14 +106,13 @@ impl Desk {
             report_due: Instant::now(),
             ignored: Complaints::about("messages ignored"),
             journal: None,
-            edits: Edits::new(),
             #[cfg(feature = "link")]
             link: None,
         })
     }
 
     /// Follows what has changed in the show.
-    pub fn revise(&mut self, show: &Show, before: &Config) {
+    pub fn revise(&mut self, engine: &mut Engine, show: &Show, before: &Config) {
         let config = &*show.config;
         *self.senders.writing.lock() = show.addresses_that_write();
         self.report_every = Duration::from_secs_f64(config.osc_rate.recip());
@@ -119,6 +121,10 @@ impl Desk {
                 reporter(config, self.listening).inspect_err(|error| log::error!("{error:#}")).unwrap_or_default();
         }
         if config.midi_ports != before.midi_ports {
+            // Ports that are closed send no release.
+            for name in engine.midi_ports() {
+                self.apply(engine, engine.seconds(), Command::Port { name, present: false });
+            }
             self.midi.choose(config.midi_ports.clone(), self.sender.clone());
         }
     }
@@ -135,22 +141,15 @@ impl Desk {
 
     /// Every command goes this way, so that the journal has it.
     pub fn apply(&mut self, engine: &mut Engine, came: f64, command: Command) {
-        engine.apply(&command, came, &mut |why| self.ignored.add(why));
-        if let Some(journal) = &mut self.journal {
-            journal.add(What::Command(came, command));
-        }
+        apply(engine, came, command, &mut self.ignored, &mut self.journal);
     }
 
     /// Hands the engine what has come in. Its time 0 was at `start`.
     pub fn deliver(&mut self, engine: &mut Engine, start: Instant) {
-        // Only what is there now, or a flood would keep the tick from starting.
-        let (commands, begun) = (self.commands.clone(), Instant::now());
-        for (came, command) in
-            std::iter::from_fn(|| (begun.elapsed() < LONGEST_DELIVERY).then(|| commands.try_recv().ok())?)
-                .take(commands.len())
-        {
-            self.apply(engine, came.saturating_duration_since(start).as_secs_f64(), command);
-        }
+        let Self { inbox, ignored, journal, .. } = self;
+        inbox.deliver(Instant::now, |came, command| {
+            apply(engine, came.saturating_duration_since(start).as_secs_f64(), command, ignored, journal)
+        });
         std::mem::take(&mut engine.requests).into_iter().for_each(|request| self.fulfil(request));
         #[cfg(feature = "link")]
         if engine.leader() == crate::setlist::Leader::Link {
@@ -166,8 +165,9 @@ impl Desk {
         let report = |report| drop(self.reports.as_ref().map(|reports| reports.try_send(report)));
         match request {
             Request::Say(line) => log::info!("{}", line.replace(char::is_control, "")),
-            Request::Save { setlist, scene, changes } => self.file(Job::Save(setlist, scene, changes)),
-            Request::Reset(scene) => self.file(Job::Undo(scene)),
+            Request::Save { setlist, scene, values } => self.file(Job::Save(setlist, scene, values)),
+            Request::Reset { setlist, scene } => self.file(Job::Undo(setlist, scene)),
+            Request::Dismiss => board::dismiss_notices(),
             Request::StoreLearned(mappings) => self.file(Job::StoreLearned(mappings)),
             Request::List(lines) => {
                 lines.iter().for_each(|line| log::info!("{line}"));
@@ -190,6 +190,13 @@ impl Desk {
             self.report_due = (self.report_due + self.report_every).max(now + self.report_every / 2);
             drop(reports.try_send(Report::Values(engine.report())));
         }
+    }
+}
+
+fn apply(engine: &mut Engine, came: f64, command: Command, ignored: &mut Complaints, journal: &mut Option<Journal>) {
+    engine.apply(&command, came, &mut |why| ignored.add(why));
+    if let Some(journal) = journal {
+        journal.add(What::Command(came, command));
     }
 }
 

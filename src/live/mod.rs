@@ -1,12 +1,16 @@
 //! `run`: joins the devices, the window and the performance.
 
 mod booth;
+mod checkpoint;
 mod clerk;
 mod desk;
+mod draft;
 mod drill;
 mod editor;
 mod encoding;
 mod governor;
+mod handover;
+mod inbox;
 mod keys;
 mod meter;
 mod monitors;
@@ -16,9 +20,13 @@ mod performance;
 mod placement;
 mod recovery;
 mod reload;
+mod resume;
+mod save;
 mod screen;
 mod seat;
 mod supervisor;
+#[cfg(test)]
+mod tests;
 mod window;
 
 use std::{
@@ -33,20 +41,19 @@ use std::{
 
 use anyhow::{Context, Result, ensure};
 pub use booth::{PREVIEWS_EVERY, SNAPSHOTS_EVERY};
-use clerk::Clerk;
+use clerk::{Clerk, FileWorker};
 use crossbeam_channel::Receiver;
 use desk::Desk;
-use editor::Editor;
 pub use monitors::{find_monitors, monitor_names};
 pub use outputs::Outputs;
 use performance::Performance;
+pub use reload::ConfigSource;
 use reload::Reloader;
+pub use resume::{Opening, Resume};
 
 use crate::{
     board,
-    config::Config,
-    io::{learned, platform, state},
-    show::Show,
+    io::{learned, platform},
     size::Size,
 };
 
@@ -58,16 +65,11 @@ const LAST_FRAME: Duration = Duration::from_secs(3);
 const CLOSING: Duration = Duration::from_secs(20);
 const STOP_POLL: Duration = Duration::from_millis(50);
 
-/// Reads the config, and lays the command line's flags over it.
-pub type Configure = Box<dyn Fn() -> Result<Config> + Send>;
-
 /// What the command line says beside the show.
 pub struct Gig {
-    pub state: PathBuf,
     pub headless: bool,
     pub record: Option<PathBuf>,
     pub journal: Option<PathBuf>,
-    pub resume: bool,
     pub supervise: bool,
     pub lose_gpu_every: Option<f64>,
     pub panic_every: Option<f64>,
@@ -126,37 +128,34 @@ impl Running {
     }
 }
 
-/// `open` loads the show. A signal that comes meanwhile ends it as cleanly as one that comes later.
-pub fn run(gig: Gig, configure: Configure, open: impl FnOnce(Config) -> Result<Show>) -> Result<()> {
+/// A signal that comes while the show is being loaded ends it as cleanly as one that comes later.
+pub fn run(gig: Gig, config: ConfigSource, opening: &Opening) -> Result<()> {
     let stop = Stop::default();
     let signalled = stop.clone();
     ctrlc::set_handler(move || signalled.ask()).context("cannot catch signals")?;
-    let takes_over = match gig.supervise.then(|| supervisor::report(&stop)) {
+    let handover = match gig.supervise.then(|| supervisor::report(&stop)) {
         Some(None) => return supervisor::supervise(&stop),
-        supervised => supervised == Some(Some(true)),
+        supervised => supervised.flatten(),
     };
-    let mut show = open(configure()?)?;
-    match learned::read(&gig.state) {
-        Ok(mappings) => show.mappings.learned = mappings,
+    let (mut editor, state_writer) = opening.open(&config, handover.as_ref())?;
+    drop(handover);
+    match learned::read(&opening.state_folder) {
+        Ok(mappings) => editor.show.mappings.learned = mappings,
         Err(error) => board::raise(
             learned::FAULT,
             log::Level::Error,
             format!("{error:#}\nThe show plays without its learned mappings."),
         ),
     }
+    let show = editor.show.clone();
     for idle in show.mappings.learned.iter().filter_map(|mapping| mapping.check(show.setlist()).err()) {
         log::info!("A learned mapping is idle: {idle}");
     }
-    let resumed =
-        (gig.resume || takes_over).then(|| state::read(&state::path(&gig.state, &show.setlist().file))).flatten();
-    let (memory, edits) = resumed.map(|state| (state.memory, state.edits)).unzip();
-    let reloader = Reloader::new(configure, &show);
-    let editor = Editor::new(Show { memory, ..show }, edits.unwrap_or_default());
-    let (show, edits) = (editor.show.clone(), editor.edits());
 
     let (sender, commands) = crossbeam_channel::bounded(QUEUED_COMMANDS);
-    let mut desk = Desk::open(&show, &sender, commands, &gig.state, Clerk::start(gig.state.clone(), editor, reloader))?;
-    desk.edits = edits;
+    let checkpoints = state_writer.start(&editor.drafts);
+    let clerk = Clerk::start(FileWorker::new(editor, Reloader::new(config, &show.config)));
+    let desk = Desk::open(&show, &sender, commands, &opening.state_folder, clerk, checkpoints)?;
     platform::keep_awake(!gig.headless);
     if !gig.headless {
         return window::open(show, gig, sender, desk, stop);

@@ -16,7 +16,7 @@ use super::{
     clerk::Job,
     desk::Desk,
     drill::Drill,
-    editor::Revision,
+    editor::{Cause, Revision},
     governor::Governor,
     meter::Meter,
     outputs::Outputs,
@@ -28,11 +28,11 @@ use crate::{
     board,
     command::{Arg, Command, Global},
     config::AudioInput,
+    engine::SetValue,
     io::{
         audio::Ear,
         events::{Heard, Journal, Note, Start, What, lossy},
         http::Ask,
-        state::{self, State},
     },
     player::Player,
     reels,
@@ -45,7 +45,6 @@ use crate::{
 
 /// How often control is served while the GPU is behind.
 const CONTROL_EVERY: Duration = Duration::from_millis(8);
-const REMEMBER_EVERY: Duration = Duration::from_millis(400);
 const UNDRAWN: &str = "drawing";
 /// The seconds by which the engine's date may stray from the system's.
 const DATE_SLACK: f64 = 1.0;
@@ -62,11 +61,9 @@ pub struct Performance {
     pacer: Pacer,
     meter: Meter,
     governor: Governor,
-    keeper: (Sender<State>, JoinHandle<()>),
-    /// The show's time 0, the last frame's start, and when the state is next handed over.
+    /// The show's time 0, and the last frame's start.
     start: Instant,
     last: Instant,
-    remember_at: Instant,
     gpu_drill: Drill,
     panic_drill: Drill,
 }
@@ -93,13 +90,16 @@ impl Performance {
                 scene: show.first_scene,
                 size: canvas.to_string(),
                 learned,
-                memory: show.memory.clone(),
+                resumed: show.memory.clone(),
+                memory: None,
             }))));
-            journal.load((show.config.clone(), show.repertoire.clone()));
+            journal.load((show.config.clone(), show.repertoire.clone(), show.is_saved));
         }
         if gig.record.is_some() {
             desk.apply(engine, 0.0, Command::set(Global::Record.address(), [Arg::Number(1.0)]));
         }
+        engine.is_touched = false;
+        desk.checkpoints.send(engine, &show);
         let tick_rate = show.repertoire.tick_rate;
         Ok(Self {
             outputs: Outputs::open(&show.config, canvas, tick_rate, gig.record.clone()),
@@ -107,10 +107,8 @@ impl Performance {
             meter: Meter::new(canvas),
             governor: Governor::default(),
             recovery: Recovery::default(),
-            keeper: state::keep(state::path(&gig.state, &show.setlist().file)),
             start: Instant::now(),
             last: Instant::now(),
-            remember_at: Instant::now(),
             gpu_drill: Drill::every(gig.lose_gpu_every),
             panic_drill: Drill::every(gig.panic_every),
             player,
@@ -143,13 +141,21 @@ impl Performance {
             }
             self.log_scene(scene.replace(self.player.engine.scene()));
         }
-        self.remember_at = self.start;
-        self.survives(Self::answer);
         let journal = self.desk.journal.take().map(|journal| journal.finish(self.player.engine.seconds()));
-        drop(self.keeper.0);
-        drop(closes.send(self.outputs.finish().into_iter().chain(journal).chain([self.keeper.1]).collect()));
+        let state = self.desk.checkpoints.thread.take();
+        drop(closes.send(self.outputs.finish().into_iter().chain(journal).chain(state).collect()));
+        self.desk.checkpoints.send(&self.player.engine, &self.player.show);
         // The last pictures reach the recording, which waits for them.
         self.player.renderer.gpu.wait(None);
+
+        // An edit or a save that was under way belongs to the state too.
+        let Player { engine, show, .. } = &mut self.player;
+        self.desk.clerk.finish();
+        for revision in self.desk.clerk.revisions.try_iter() {
+            revision.show.succeed(show, engine);
+            self.desk.checkpoints.revise(revision.drafts);
+            self.desk.checkpoints.send(engine, &revision.show);
+        }
     }
 
     /// False if `work` panics. The renderer may then be half changed, so `recover` makes it again.
@@ -203,10 +209,7 @@ impl Performance {
         self.desk.answer(engine);
         self.meter.health.hears_sound = self.ear.is_fed();
         self.booth.iter_mut().for_each(|booth| booth.publish(engine, self.meter.health));
-        if Instant::now() >= self.remember_at {
-            self.remember_at = Instant::now() + REMEMBER_EVERY;
-            drop(self.keeper.0.try_send(State { memory: engine.memory(), edits: self.desk.edits.clone() }));
-        }
+        self.desk.checkpoints.offer(engine, &self.player.show);
     }
 
     fn govern(&mut self) {
@@ -299,25 +302,41 @@ impl Performance {
         }
     }
 
-    fn revise(&mut self, Revision { show, mut scenes, changed, edits }: Revision) {
-        self.desk.edits = edits;
+    fn warn_of_lost_values(&self, next: &Show) {
+        let versions = self.player.show.repertoire.setlists.iter().zip(&next.repertoire.setlists).enumerate();
+        for (index, (_, setlist)) in versions.filter(|(_, (playing, next))| !Arc::ptr_eq(playing, next)) {
+            let set = self.player.engine.set_values(index);
+            if let lost @ [_, ..] = &set.fit(setlist).misfits[..] {
+                log::warn!("{} no longer has a place for what was set at {}", setlist.file, SetValue::list(lost));
+            }
+        }
+    }
+
+    fn revise(&mut self, Revision { show, cause, scenes, changed, drafts }: Revision) {
+        self.desk.checkpoints.revise(drafts);
         let (before, playing) = (self.player.show.clone(), self.player.renderer.scenes.clone());
-        if Arc::ptr_eq(&show.repertoire, &before.repertoire) {
-            return;
-        } else if scenes.is_beside(&playing) {
-            scenes.adopt(&playing);
-        } else {
-            scenes = playing.revised(show.repertoire.clone());
+        let scenes = match scenes.filter(|scenes| scenes.is_beside(&playing)) {
+            Some(scenes) => {
+                scenes.adopt(&playing);
+                scenes
+            }
+            None => playing.revised(show.repertoire.clone()),
+        };
+        if cause == Cause::Reload {
+            self.warn_of_lost_values(&show);
         }
         self.booth.iter_mut().for_each(|booth| booth.revise(scenes.clone(), &changed));
-        self.desk.journal.iter_mut().for_each(|journal| journal.load((show.config.clone(), show.repertoire.clone())));
+        self.desk
+            .journal
+            .iter_mut()
+            .for_each(|journal| journal.load((show.config.clone(), show.repertoire.clone(), show.is_saved)));
         reels::look_ahead(show.repertoire.clone());
         let config = show.config.clone();
         self.player.revise(show, scenes.clone());
         scenes.compile_ahead(self.player.engine.scene());
         self.ear.retune(self.player.engine.bands());
 
-        self.desk.revise(&self.player.show, &before.config);
+        self.desk.revise(&mut self.player.engine, &self.player.show, &before.config);
         for (pane, window) in self.screens.iter().flat_map(|screens| &screens.panes).zip(&config.windows) {
             pane.state().projection = window.projection;
         }

@@ -8,78 +8,89 @@ use std::{
 
 use anyhow::Result;
 
-use super::{
-    Configure,
-    editor::{Editor, Revision},
-};
+use super::editor::Editor;
 use crate::{
     board,
     config::{self, Config},
     files::{Files, read_text},
-    io::watch::Watch,
-    setlist::{Repertoire, Setlist},
+    io::{setlist_file::SetlistFile, watch::Watch},
+    setlist::Repertoire,
     show::{self, Show},
 };
 
+/// Where the config comes from.
+pub struct ConfigSource {
+    /// What `--config` names.
+    pub path: Option<PathBuf>,
+    /// Lays the command line's flags over a config.
+    pub with_flags: Box<dyn Fn(Config) -> Config + Send>,
+}
+
+impl ConfigSource {
+    pub fn read(&self) -> Result<Config> {
+        Config::open(self.path.as_deref()).map(&self.with_flags)
+    }
+}
+
 pub struct Reloader {
-    configure: Configure,
+    config: ConfigSource,
     watch: Watch,
-    /// What the config and each setlist held when they were last read, rightly or wrongly, and the files that they named.
-    seen: HashMap<PathBuf, (Option<String>, Files)>,
+    /// What the config held when it was last read, rightly or wrongly, and the files that it named.
+    config_seen: (Option<String>, Files),
+    /// The setlists that did not load when they were last read, each with the files that it then named.
+    failed: HashMap<usize, Files>,
 }
 
 fn config_path(config: &Config) -> PathBuf {
     config.path.clone().unwrap_or(config::FILE_NAME.into())
 }
 
+fn report(path: &Path, outcome: &Result<()>) {
+    let about = board::about("reload", &path.display().to_string());
+    match outcome {
+        Ok(()) => {
+            board::clear(&about);
+            log::info!("Reloaded {}", path.display());
+        }
+        Err(error) => board::raise(&about, log::Level::Error, format!("{error:#}\nThe last good version plays on.")),
+    }
+}
+
 impl Reloader {
-    /// `show` is as its files have it.
-    pub fn new(configure: Configure, show: &Show) -> Self {
-        let setlists = show.repertoire.setlists.iter().filter(|setlist| !setlist.is_embedded);
-        let setlists =
-            setlists.map(|setlist| (setlist.file.clone().into(), (Some(setlist.text.clone()), setlist.files.clone())));
-        let config = (config_path(&show.config), (show.config.text.clone(), show.config.files.clone()));
-        Self { configure, watch: Watch::default(), seen: setlists.chain([config]).collect() }
+    /// `playing` is the config that the show starts with.
+    pub fn new(config: ConfigSource, playing: &Config) -> Self {
+        let config_seen = (playing.text.clone(), playing.files.clone());
+        Self { config, watch: Watch::default(), config_seen, failed: HashMap::new() }
     }
 
-    /// Hands over a revision for each file that has changed and loads. One that does not is put on the board.
-    pub fn look(&mut self, editor: &mut Editor, mut hand_over: impl FnMut(Revision)) {
+    /// Whether any of the show's files has been written, and has come to rest.
+    pub fn sees_a_change(&mut self, editor: &Editor) -> bool {
+        let Show { config, repertoire, .. } = &editor.show;
+        let named = repertoire.setlists.iter().map(|setlist| &setlist.files);
+        let named = named.chain(self.failed.values()).chain([&self.config_seen.1]).flat_map(Files::paths);
+        let setlists = editor.drafts.iter().map(|draft| &draft.file.path).chain(&config.setlists);
+        self.watch.look(named.chain(setlists).chain(&config.shaders).cloned().chain([config_path(config)]))
+    }
+
+    /// Gives the editor each file that has changed and loads. One that does not is put on the board.
+    pub fn reload(&mut self, editor: &mut Editor) {
         let config = editor.show.config.clone();
-        let named = self.seen.iter().flat_map(|(path, (_, files))| files.paths().chain([path]));
-        if !self.watch.look(named.chain(&config.setlists).chain(&config.shaders).cloned()) {
-            return;
-        }
-        let mut settle = |path: &Path, outcome: Result<Revision>| match (
-            board::about("reload", &path.display().to_string()),
-            outcome,
-        ) {
-            (about, Ok(revision)) => {
-                hand_over(revision);
-                board::clear(&about);
-                log::info!("Reloaded {}", path.display());
-            }
-            (about, Err(error)) => {
-                board::raise(&about, log::Level::Error, format!("{error:#}\nThe last good version plays on."))
-            }
-        };
-        let path = config_path(&config);
-        if self.is_stale(&path) {
-            settle(&path, self.config(&path, editor));
+        let (path, (text, files)) = (config_path(&config), &self.config_seen);
+        if read_text(&path).ok() != *text || files.are_stale() {
+            report(&path, &self.load_config(&path, editor));
         } else if editor.show.repertoire.numbered.contains(&None) {
-            let repertoire = Arc::new(show::numbered(Repertoire::clone(&editor.show.repertoire), &config));
+            let repertoire = Arc::new(numbered(editor, &config));
             if repertoire.numbered != editor.show.repertoire.numbered {
-                settle(&path, editor.revise(Show { repertoire, ..editor.show.clone() }));
+                report(&path, &editor.reconfigure(Show { repertoire, ..editor.show.clone() }));
             }
         }
-        for (index, setlist) in
-            editor.show.repertoire.setlists.clone().iter().enumerate().filter(|(_, setlist)| !setlist.is_embedded)
-        {
-            let path = Path::new(&setlist.file);
+        for index in 0..editor.drafts.len() {
+            let draft = &editor.drafts[index];
+            let is_stale =
+                || draft.file.read().ok().as_deref() != Some(&draft.base) || editor.setlist(index).files.are_stale();
             // A shader that was missing may have come to one of the config's folders.
-            let has_failed = board::read().faults.contains_key(&board::about("reload", &setlist.file));
-            self.seen.entry(path.into()).or_insert_with(|| (Some(setlist.text.clone()), setlist.files.clone()));
-            if has_failed || config.shaders != editor.show.config.shaders || self.is_stale(path) {
-                settle(path, self.setlist(index, setlist, editor));
+            if self.has_failed(index) || config.shaders != editor.show.config.shaders || is_stale() {
+                drop(self.load_setlist(index, editor));
             }
         }
     }
@@ -89,16 +100,16 @@ impl Reloader {
         self.watch = Watch::default();
     }
 
-    fn is_stale(&self, path: &Path) -> bool {
-        self.seen.get(path).is_none_or(|(text, files)| read_text(path).ok() != *text || files.are_stale())
+    pub fn has_failed(&self, setlist: usize) -> bool {
+        self.failed.contains_key(&setlist)
     }
 
-    fn config(&mut self, path: &Path, editor: &mut Editor) -> Result<Revision> {
-        let seen = self.seen.entry(path.into()).or_default();
-        seen.0 = read_text(path).ok();
-        let (config, before) = ((self.configure)()?, &editor.show.config);
-        seen.1 = config.files.clone();
+    fn load_config(&mut self, path: &Path, editor: &mut Editor) -> Result<()> {
+        self.config_seen.0 = read_text(path).ok();
+        let (config, before) = (self.config.read()?, &editor.show.config);
+        self.config_seen.1 = config.files.clone();
         config.warnings.iter().for_each(|warning| log::warn!("{warning}"));
+
         let places = |config: &Config| {
             config.windows.iter().map(|window| (window.monitor.clone(), window.fullscreen)).collect::<Vec<_>>()
         };
@@ -116,23 +127,28 @@ impl Reloader {
             .iter()
             .filter(|(_, differs)| *differs)
             .for_each(|(what, _)| log::warn!("a change to {what} takes effect at the next start"));
-        let repertoire = show::numbered(Repertoire::clone(&editor.show.repertoire), &config);
-        editor.revise(Show::new(repertoire, config, 0)?)
+        editor.reconfigure(Show::new(numbered(editor, &config), config, 0)?)
     }
 
-    fn setlist(&mut self, index: usize, before: &Setlist, editor: &mut Editor) -> Result<Revision> {
-        let (text, seen) = (read_text(before.file.as_ref()), self.seen.entry(before.file.clone().into()).or_default());
-        *seen = (text.as_ref().ok().cloned(), Files::default());
-        let revision = editor.rebase(index, text?, &mut seen.1)?;
-        let setlist = &revision.show.repertoire.setlists[index];
-        setlist
-            .warnings
-            .iter()
-            .filter(|warning| !before.warnings.contains(warning))
-            .for_each(|warning| log::warn!("{warning}"));
+    /// Reads a setlist and all that it names. An error is on the board too.
+    pub fn load_setlist(&mut self, index: usize, editor: &mut Editor) -> Result<()> {
+        let (before, file, mut files) = (editor.setlist(index), editor.drafts[index].file.clone(), Files::default());
+        let outcome = file.name_in_errors(file.read().and_then(|text| editor.rebase(index, &text, &mut files)));
+        self.failed.remove(&index);
+        self.failed.extend(outcome.is_err().then_some((index, files)));
+
+        let setlist = editor.setlist(index);
+        let warnings = setlist.warnings.iter().filter(|warning| !before.warnings.contains(warning));
+        warnings.for_each(|warning| log::warn!("{warning}"));
         if index == 0 && setlist.tick_rate != before.tick_rate {
             log::warn!("a change to `tick_rate` takes effect at the next start");
         }
-        Ok(revision)
+        report(&file.path, &outcome);
+        outcome
     }
+}
+
+fn numbered(editor: &Editor, config: &Config) -> Repertoire {
+    let open = |path: &Path| SetlistFile::open(path, &config.shaders, &editor.state_folder);
+    show::numbered(Repertoire::clone(&editor.show.repertoire), config, open)
 }

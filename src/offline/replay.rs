@@ -113,7 +113,11 @@ impl Replay {
         let scene = self.start.scene.min(setlists[0].scenes.len() - 1);
         let mut show = Show::new(Repertoire { setlists, numbered, tick_rate }, config, scene)?;
         show.mappings.learned = Profile::parse("the learned mappings", &self.start.learned)?.mappings;
-        show.memory = self.start.memory.clone();
+        let name = |(file, _): &(String, bool)| Path::new(file).file_name().unwrap_or_default().display().to_string();
+        let migrated =
+            self.start.memory.as_ref().map(|old| old.migrated(&load.setlists.iter().map(name).collect::<Vec<_>>()));
+        show.memory = self.start.resumed.clone().or(migrated);
+        show.is_saved = load.saved;
         Ok(show)
     }
 }

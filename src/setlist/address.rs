@@ -4,7 +4,7 @@ use std::{collections::HashMap, sync::Arc};
 
 use super::{Home, Setlist, Stage, modulation::MacroTarget};
 use crate::{
-    command::{BEAT, Global, MASTER_FX, SCENES, SIGNALS},
+    command::{BEAT, Global, MASTER_FX, SCENES, SIGNALS, fits_address},
     param::{Param, Range},
     suggest::remedy,
 };
@@ -67,7 +67,9 @@ impl Setlist {
             let outside = || Some(Target { scene, ..*self.addresses.get(address)? });
             return self.own_target(scene, address).or_else(outside);
         };
-        let spelled = || self.scenes.iter().position(|scene| scene.address_part() == named);
+        let spells =
+            |name: &str| name.chars().map(|letter| if fits_address(letter) { letter } else { '_' }).eq(named.chars());
+        let spelled = || self.scenes.iter().position(|scene| spells(&scene.name));
         self.own_target(self.find_scene(named).or_else(spelled)?, address)
     }
 
@@ -118,6 +120,22 @@ impl Setlist {
             Some(stage) => &self.scenes[target.scene].stages[stage].effect.params[target.param],
             None => &self.globals[target.param],
         }
+    }
+
+    /// The address of a target, while its scene plays.
+    pub fn address(&self, target: Target) -> String {
+        let param = self.param(target);
+        let stage = target.stage.map(|stage| self.scenes[target.scene].stages[stage].address() + "/");
+        let part = target.part.map(|part| format!("/{}", param.parts()[part]));
+        [stage.unwrap_or_default(), param.name.clone(), part.unwrap_or_default()].concat()
+    }
+
+    /// The value that the setlist gives a target, as a save would write it.
+    pub fn written(&self, target: Target) -> serde_json::Value {
+        let param = self.param(target);
+        param.written(
+            target.stage.map_or(&param.default, |stage| &self.scenes[target.scene].stages[stage].values[target.param]),
+        )
     }
 
     /// Whether a target lies outside its scene: among the `globals`, or in the setlist's own `post`.

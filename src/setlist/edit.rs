@@ -1,6 +1,6 @@
 //! Changes to what a scene is made of, done to the setlist's text.
 
-use std::path::PathBuf;
+use std::{fmt, path::PathBuf};
 
 use anyhow::{Context, Result, ensure};
 use serde::{Deserialize, Serialize};
@@ -9,12 +9,12 @@ use serde_yaml::Value as Yaml;
 
 use super::{
     Home, Scene, Setlist, Stage,
+    scene::MASTER_CHAIN,
     tree::{self, entry, key},
 };
 use crate::{
-    command::{depth_address, fit_to_address, split_knob},
+    command::{MASTER_FX, depth_address, fit_to_address, split_knob},
     effect::{Chain, Library},
-    files::Files,
     yaml::rewrite,
 };
 
@@ -32,6 +32,8 @@ pub struct Edit {
 enum Step {
     Add {
         effect: String,
+        /// The id that the stage was given, once the edit has been done.
+        id: Option<String>,
         chain: String,
         before: Option<String>,
     },
@@ -55,15 +57,101 @@ enum Step {
     },
 }
 
-/// The `text` of the setlist at `file`, with `edits`.
-pub fn edited(file: &str, text: &str, edits: &[Edit], shaders: &[PathBuf], files: &mut Files) -> Result<String> {
-    edits.iter().try_fold(text.to_owned(), |text, edit| {
-        let (setlist, mut tree) = (Setlist::parse_at(file, &text, shaders, files)?, tree::parse(&text)?);
-        let index = setlist.scenes.iter().position(|scene| scene.name == edit.scene);
-        let index = index.with_context(|| format!("{file} has no scene `{}`", edit.scene))?;
-        edit.step.apply(&setlist, index, &mut tree, shaders)?;
-        rewrite(&text, &tree).with_context(|| file.to_owned())
-    })
+impl Edit {
+    /// Whether it changes the master chain, which belongs to every scene.
+    pub fn is_shared(&self) -> bool {
+        match &self.step {
+            Step::Add { chain, .. } | Step::Move { chain, .. } => chain == MASTER_CHAIN,
+            Step::Remove { stage } => stage.starts_with(MASTER_FX),
+            Step::Attach { .. } | Step::Detach { .. } => false,
+        }
+    }
+
+    fn scene_in(&self, setlist: &Setlist) -> Result<usize> {
+        let index = setlist.scenes.iter().position(|scene| scene.name == self.scene);
+        index.or(self.is_shared().then_some(0)).with_context(|| format!("there is no scene `{}`", self.scene))
+    }
+
+    /// Whether the setlist has the stage that this added, or lacks the one that it removed.
+    pub fn is_done_in(&self, setlist: &Setlist) -> bool {
+        let Ok(scene) = self.scene_in(setlist).map(|index| &setlist.scenes[index]) else { return false };
+        match &self.step {
+            Step::Add { effect, id: Some(id), chain, .. } => destination(scene, chain, None).is_ok_and(|to| {
+                let is_there = |stage: &&Stage| (stage.home, stage.chain) == (to.home, to.chain);
+                scene
+                    .stages
+                    .iter()
+                    .filter(is_there)
+                    .any(|stage| stage.id == *id && stage.effect.name.eq_ignore_ascii_case(effect))
+            }),
+            Step::Remove { stage } => find(scene, stage).is_err(),
+            _ => false,
+        }
+    }
+
+    /// The address of the stage that it adds.
+    fn added(&self) -> Option<String> {
+        let Step::Add { id: Some(id), .. } = &self.step else { return None };
+        Some(format!("{}{id}", if self.is_shared() { MASTER_FX } else { "/fx/" }))
+    }
+
+    /// Whether it removes the stage that an `earlier` edit added.
+    pub fn undoes(&self, earlier: &Self) -> bool {
+        let is_beside = earlier.is_shared() || self.scene == earlier.scene;
+        is_beside && matches!(&self.step, Step::Remove { stage } if Some(stage) == earlier.added().as_ref())
+    }
+
+    /// Follows an earlier edit, `before`, that has become `after` and so may have given its stage another id.
+    pub fn follow_renaming(&mut self, before: &Self, after: &Self) {
+        let Some((old, new)) =
+            before.added().zip(after.added()).filter(|_| before.is_shared() || self.scene == before.scene)
+        else {
+            return;
+        };
+        let names: Vec<_> = match &mut self.step {
+            Step::Add { before, .. } => before.iter_mut().collect(),
+            Step::Move { stage, before, .. } => before.iter_mut().chain([stage]).collect(),
+            Step::Remove { stage: name } | Step::Attach { to: name, .. } | Step::Detach { to: name, .. } => vec![name],
+        };
+        for name in names {
+            if let Some(rest) = name.strip_prefix(&old).filter(|rest| rest.is_empty() || rest.starts_with('/')) {
+                *name = format!("{new}{rest}");
+            }
+        }
+    }
+
+    /// The text of `setlist` with this edit. The edit then names its stage exactly, so that it means the same when it
+    /// is done again.
+    pub fn apply(&mut self, setlist: &Setlist, shaders: &[PathBuf]) -> Result<String> {
+        let (index, mut tree) = (self.scene_in(setlist)?, tree::parse(&setlist.text)?);
+        let (scene, prefix) = (&setlist.scenes[index], if self.is_shared() { MASTER_FX } else { "/fx/" });
+        let is_taken = |id: &str| scene.stages.iter().any(|stage| stage.address().strip_prefix(prefix) == Some(id));
+        match &mut self.step {
+            Step::Add { effect, id, .. } => *id = Some(unused(id.as_ref().unwrap_or(effect), is_taken)),
+            Step::Move { stage, .. } | Step::Remove { stage } => *stage = find(scene, stage)?.0.address(),
+            Step::Attach { .. } | Step::Detach { .. } => {}
+        }
+        if let Step::Add { before: Some(before), .. } | Step::Move { before: Some(before), .. } = &mut self.step
+            && !before.starts_with('/')
+        {
+            before.insert_str(0, prefix);
+        }
+        self.step.apply(setlist, index, &mut tree, shaders)?;
+        rewrite(&setlist.text, &tree).with_context(|| setlist.file.clone())
+    }
+}
+
+impl fmt::Display for Edit {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        match &self.step {
+            Step::Add { effect, .. } => write!(f, "adding `{effect}`"),
+            Step::Move { stage, .. } => write!(f, "moving `{stage}`"),
+            Step::Remove { stage } => write!(f, "removing `{stage}`"),
+            Step::Attach { from, to, .. } => write!(f, "attaching `{from}` to `{to}`"),
+            Step::Detach { from, to } => write!(f, "detaching `{from}` from `{to}`"),
+        }?;
+        if self.is_shared() { f.write_str(" in the master chain") } else { write!(f, " in the scene `{}`", self.scene) }
+    }
 }
 
 impl Step {
@@ -74,9 +162,10 @@ impl Step {
                 && aim(modulation).eq_ignore_ascii_case(to)
         };
         match self {
-            Self::Add { effect, chain, before } => {
+            Self::Add { effect, id, chain, before } => {
                 let to = destination(scene, chain, before.as_deref())?;
-                to.list(root, index, scene).insert(to.place, new_stage(scene, effect, shaders)?);
+                to.list(root, index, scene)
+                    .insert(to.place, new_stage(effect, id.as_ref().unwrap_or(effect), shaders)?);
             }
             Self::Move { stage, chain, before } => {
                 let ((_, from), to) = (find(scene, stage)?, destination(scene, chain, before.as_deref())?);
@@ -174,7 +263,7 @@ fn is_called(stage: &Stage, name: &str) -> bool {
 
 fn find<'a>(scene: &'a Scene, name: &str) -> Result<(&'a Stage, Spot)> {
     let index = scene.stages.iter().position(|stage| is_called(stage, name) && stage.is_listed());
-    let index = index.with_context(|| format!("the scene `{}` has no stage `{name}` to move", scene.name))?;
+    let index = index.with_context(|| format!("the scene `{}` has no stage `{name}`", scene.name))?;
     let stage = &scene.stages[index];
     Ok((stage, Spot { home: stage.home, chain: stage.chain, place: tree::place(scene, index) }))
 }
@@ -197,10 +286,9 @@ fn unused(name: &str, is_taken: impl Fn(&str) -> bool) -> String {
 }
 
 /// Only a listed effect can be added, so that no request names a file.
-fn new_stage(scene: &Scene, effect: &str, shaders: &[PathBuf]) -> Result<Yaml> {
+fn new_stage(effect: &str, id: &str, shaders: &[PathBuf]) -> Result<Yaml> {
     let mut library = Library::with_folders(shaders);
     ensure!(library.catalogue().iter().any(|(name, _)| name == effect), "there is no effect `{effect}` to add");
-    let id = unused(effect, |id| scene.stages.iter().any(|stage| stage.id == id));
     let mut settings = serde_json::Map::from_iter((id != effect).then(|| ("id".into(), json!(id))));
     // It should not paint until it is touched.
     if let Some(Ok(effect)) = library.embedded(effect) {

@@ -14,6 +14,6 @@ pub fn embedded_names() -> Vec<&'static str> {
     names
 }
 
-pub fn text(name: &str) -> Option<&'static str> {
+pub fn embedded_text(name: &str) -> Option<&'static str> {
     SETLISTS.get_file(format!("{name}.yaml"))?.contents_utf8()
 }

@@ -36,7 +36,7 @@ pub fn declare(timing: &Timing, scenes: &[Scene]) -> Vec<Arc<Param>> {
             Autopilot => (Kind::Switch, timing.autopilot.into()),
             GoToSetlist | Learn | Forget => (Kind::Text, 0.0),
             Clear | Tap | Downbeat | Earlier | Later | Half | Double | Next | Previous | Reset | Save | NextSetlist
-            | PreviousSetlist | SaveSetlist | List | Refresh => (Kind::Trigger { remember: 0 }, 0.0),
+            | PreviousSetlist | SaveSetlist | List | Refresh | Dismiss => (Kind::Trigger { remember: 0 }, 0.0),
         };
         let (help, unit) = help(*global);
         Arc::new(Param {
@@ -79,8 +79,8 @@ fn help(global: Global) -> (&'static str, &'static str) {
         Crossfade => ("Fades to the cued scene by hand.", ""),
         Quantise => ("What a change of scene waits for.", ""),
         Autopilot => ("Goes to the next scene after each one's hold.", ""),
-        Reset => ("Puts the scene back as its file has it.", ""),
-        Save => ("Writes the scene into its setlist.", ""),
+        Reset => ("Puts the scene, its macros and the master chain back as the file has them.", ""),
+        Save => ("Writes the scene and the master chain into the setlist.", ""),
         GoToSetlist => ("The setlist that plays.", ""),
         NextSetlist => ("Goes to the next setlist.", ""),
         PreviousSetlist => ("Goes to the setlist before.", ""),
@@ -88,6 +88,7 @@ fn help(global: Global) -> (&'static str, &'static str) {
         Learn => ("Maps the next MIDI control that moves to an address.", ""),
         Forget => ("Removes the learned mappings to an address, or all.", ""),
         List => ("Lists the MIDI mappings.", ""),
+        Dismiss => ("Takes away the notices of work that was dropped.", ""),
         Refresh => ("Sends every value to the OSC controllers again.", ""),
     }
 }

@@ -118,6 +118,10 @@ impl Mapping {
         self.action.check(setlist, counts)
     }
 
+    pub fn has_the_control_of(&self, other: &Self) -> bool {
+        (self.control, self.channel, &self.port) == (other.control, other.channel, &other.port)
+    }
+
     /// Whether it listens to the port of that name.
     pub fn is_for(&self, port: &str) -> bool {
         self.port.as_ref().is_none_or(|part| has_part(port, part))

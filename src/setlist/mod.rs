@@ -27,14 +27,14 @@ use std::{
 pub use action::{Action, Mode};
 pub use address::{Addresses, Target};
 use anyhow::{Error, Result, bail};
-pub use edit::{Edit, edited};
-pub use embedded::{DEMO, SETLISTS, embedded_names};
+pub use edit::Edit;
+pub use embedded::{DEMO, SETLISTS, embedded_names, embedded_text};
 pub use globals::{BPM, GAIN, GATE, LATENCY};
 pub use mapping::{Led, Mapping, MidiControl, OscMapping};
 pub use modulation::{Modulation, Origin};
 pub use profile::{PROFILES, Profile};
 pub use repertoire::{Repertoire, SceneId};
-pub use save::{Change, Place, saved_text};
+pub use save::with_values;
 pub use scene::{Sampling, Scene, either};
 pub use schema::{mapping_definitions, schema};
 pub use signal::{Cycle, Envelope, Follows, Signal, StepShape, Wave};
@@ -115,7 +115,7 @@ impl Setlist {
     pub fn open(path: &Path, shaders: &[PathBuf]) -> Result<Self> {
         let name = path.display().to_string();
         if !path.is_file()
-            && let Some(text) = embedded::text(&name)
+            && let Some(text) = embedded_text(&name)
         {
             return Ok(Self { is_embedded: true, ..Self::parse(&name, text, Path::new(""), shaders)? });
         }
@@ -126,6 +126,11 @@ impl Setlist {
             );
         }
         Self::parse_at(&name, &read_text(path)?, shaders, &mut Files::default())
+    }
+
+    /// Another version of the same setlist. `files` are as for `parse_at`.
+    pub fn with_text(&self, text: &str, shaders: &[PathBuf], files: &mut Files) -> Result<Self> {
+        Ok(Self { is_embedded: self.is_embedded, ..Self::parse_at(&self.file, text, shaders, files)? })
     }
 
     /// `file` is what errors call the text, and paths in it are relative to `folder` or lie in one of `shaders`.
@@ -196,11 +201,27 @@ impl Setlist {
         Ok(setlist)
     }
 
-    /// The scene that goes on as one of `before`, an earlier version: that of the same name, or one that was renamed in place.
+    pub fn scene_names(&self) -> Vec<String> {
+        self.scenes.iter().map(|scene| scene.name.clone()).collect()
+    }
+
+    /// The scene that goes on as one of `before`, an earlier version.
     pub fn successor(&self, before: &Self, scene: usize) -> Option<usize> {
-        let named = |among: &Self, name: &str| among.scenes.iter().position(|other| other.name == name);
-        let renamed = || self.scenes.get(scene).filter(|new| named(before, &new.name).is_none()).map(|_| scene);
-        named(self, &before.scenes[scene].name).or_else(renamed)
+        self.scene_after(before.scenes.iter().map(|scene| &scene.name), &before.scenes[scene].name)
+    }
+
+    /// The scene that was called `name` when the scenes were called `names`: that of the same name, or else one with a
+    /// new name in the same place, counted from the nearest scene before it that has kept its name.
+    pub fn scene_after<'a>(&self, names: impl IntoIterator<Item = &'a String>, name: &str) -> Option<usize> {
+        let named = |name: &str| self.scenes.iter().position(|scene| scene.name == name);
+        named(name).or_else(|| {
+            let names: Vec<_> = names.into_iter().collect();
+            let was = names.iter().position(|other| *other == name)?;
+            let after_kept = (0..was).rev().find_map(|kept| Some((kept + 1, named(names[kept])? + 1)));
+            let (first_was, first) = after_kept.unwrap_or((0, 0));
+            let place = first + was - first_was;
+            self.scenes.get(first..=place)?.iter().all(|scene| !names.contains(&&scene.name)).then_some(place)
+        })
     }
 
     /// Whether `path` leads to its file, or is its name among the embedded ones.
@@ -221,7 +242,11 @@ impl Setlist {
     /// The scene of that name, or with that number from 1.
     pub fn find_scene(&self, name: &str) -> Option<usize> {
         let numbered = || name.parse::<usize>().ok()?.checked_sub(1).filter(|index| *index < self.scenes.len());
-        self.scenes.iter().position(|scene| scene.name == name).or_else(numbered)
+        // The number 2 means a scene that is called `2.0`.
+        let is_equal =
+            |other: &str| other.contains('.') && other.parse::<f64>().is_ok_and(|other| name.parse() == Ok(other));
+        let equal = || self.scenes.iter().position(|scene| is_equal(&scene.name));
+        self.scenes.iter().position(|scene| scene.name == name).or_else(equal).or_else(numbered)
     }
 
     /// As `find_scene`, or why there is none.

@@ -6,55 +6,28 @@ use anyhow::{Context, Result, bail};
 use serde_yaml::Value as Yaml;
 
 use super::{
-    Edit, Setlist, edited,
+    Setlist, Target,
     tree::{self, entry, key, settings},
 };
-use crate::{files::Files, param::Value, yaml::rewrite};
+use crate::{command::depth_address, param::Value, yaml::rewrite};
 
-/// Places go by names, because the file may have been edited since it was loaded.
-#[derive(Clone, Debug)]
-pub enum Place {
-    /// Without a scene, the stage stands in the setlist's `post`. It goes by its address.
-    Param { scene: Option<String>, stage: String, param: String },
-    /// Without a scene, the modulation stands at the top level.
-    Depth { scene: Option<String>, id: String },
-}
-
-#[derive(Clone, Debug)]
-pub struct Change {
-    pub place: Place,
-    pub value: Value,
-}
-
-/// The `text` of the setlist at `file`, with `edits` and then `changes`.
-pub fn saved_text(file: &str, text: &str, edits: &[Edit], changes: &[Change], shaders: &[PathBuf]) -> Result<String> {
-    with_changes(file, edited(file, text, edits, shaders, &mut Files::default())?, changes, shaders)
-}
-
-fn with_changes(file: &str, mut text: String, changes: &[Change], shaders: &[PathBuf]) -> Result<String> {
-    let mut files = Files::default();
-    let mut parse = |text: &str| Setlist::parse_at(file, text, shaders, &mut files);
-    let mut tree = tree::parse(&text)?;
-    let mut wanted = parse(&text)?;
-    for Change { place, value } in changes {
-        let gone = || format!("{file} no longer has {place}");
-        match (place, value) {
-            (Place::Param { scene, stage, param }, _) => {
-                *value_in(&mut wanted, scene.as_deref(), stage, param).with_context(gone)? = value.clone()
+/// The text of `setlist`, with these values for its stages' parameters and its modulations' depths.
+pub fn with_values(setlist: &Setlist, values: &[(Target, Value)], shaders: &[PathBuf]) -> Result<String> {
+    let (file, mut text, mut files) = (&setlist.file, setlist.text.clone(), setlist.files.clone());
+    let mut parse = |text: &str| setlist.with_text(text, shaders, &mut files);
+    let (mut tree, mut wanted) = (tree::parse(&text)?, parse(&text)?);
+    for (target, value) in values {
+        match target.stage {
+            // The setlist's `post` goes with the first scene.
+            Some(stage) if setlist.is_shared(*target) => {
+                let stage = stage - setlist.scenes[target.scene].own_stages() + setlist.scenes[0].own_stages();
+                wanted.scenes[0].stages[stage].values[target.param] = value.clone();
             }
-            (Place::Depth { scene, id }, Value::Number(depth)) => {
-                let scene = scene.as_ref().map(|name| wanted.find_scene(name).with_context(gone)).transpose()?;
-                let holder = match scene {
-                    Some(scene) => &mut entry(&mut tree, "scenes")[scene],
-                    None => &mut tree,
-                };
-                let mut modulations = entry(holder, "modulate").as_sequence_mut().into_iter().flatten();
-                let is_it = |modulation: &&mut Yaml| tree::text(modulation, "id").as_ref() == Some(id);
-                *entry(modulations.find(is_it).with_context(gone)?, "depth") = ((depth * 1e5).round() / 1e5).into();
-            }
-            _ => {}
+            Some(stage) => wanted.scenes[target.scene].stages[stage].values[target.param] = value.clone(),
+            None => write_depth(&mut tree, setlist, *target, value)?,
         }
     }
+
     // Naming a preset changes other parameters, which a second round puts back.
     for _ in 0..3 {
         let differed = write_differences(&mut tree, &parse(&text)?, &wanted)?;
@@ -66,20 +39,19 @@ fn with_changes(file: &str, mut text: String, changes: &[Change], shaders: &[Pat
     bail!("{file}: these values cannot be written so that they read back the same")
 }
 
-impl std::fmt::Display for Place {
-    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
-        match self {
-            Self::Param { scene: Some(scene), stage, param } => write!(f, "`{stage}/{param}` in the scene `{scene}`"),
-            Self::Param { stage, param, .. } => write!(f, "`{stage}/{param}`"),
-            Self::Depth { id, .. } => write!(f, "the modulation `{id}`"),
-        }
+fn write_depth(tree: &mut Yaml, setlist: &Setlist, target: Target, value: &Value) -> Result<()> {
+    let param = setlist.param(target);
+    if param.written(value) == setlist.written(target) {
+        return Ok(());
     }
-}
-
-fn value_in<'a>(setlist: &'a mut Setlist, scene: Option<&str>, stage: &str, param: &str) -> Option<&'a mut Value> {
-    let scene = setlist.scenes.iter_mut().find(|other| scene.is_none_or(|scene| other.name == scene))?;
-    let stage = scene.stages.iter_mut().find(|other| other.address() == stage)?;
-    stage.values.get_mut(stage.effect.param(param)?)
+    let is_top = setlist.addresses.contains_key(&param.name);
+    let holder = if is_top { tree } else { &mut entry(tree, "scenes")[target.scene] };
+    let is_it =
+        |modulation: &&mut Yaml| tree::text(modulation, "id").is_some_and(|id| depth_address(&id) == param.name);
+    let modulation = entry(holder, "modulate").as_sequence_mut().into_iter().flatten().find(is_it);
+    let modulation = modulation.with_context(|| format!("`{}` cannot be saved", param.name))?;
+    *entry(modulation, "depth") = serde_yaml::to_value(param.written(value))?;
+    Ok(())
 }
 
 /// Says whether there were any.

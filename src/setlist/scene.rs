@@ -36,6 +36,8 @@ const KEYS: [Key; 7] = [
     key("layers", "Several histories in place of one, bottom first.", || list(defined("layer"))),
 ];
 const SAMPLINGS: [(&str, Sampling); 2] = [("bilinear", Sampling::Bilinear), ("catmull_rom", Sampling::CatmullRom)];
+/// What `Scene::chains` calls the setlist's own `post`.
+pub const MASTER_CHAIN: &str = "master";
 const MOST_STAGES: usize = 128;
 const MOST_LAYERS: usize = 16;
 
@@ -121,7 +123,7 @@ impl Scene {
             let own = Chain::NAMED.into_iter().filter(|(_, chain)| name.is_some() || *chain != Chain::Post);
             chains.extend(own.map(|(key, chain)| (format!("{prefix}{key}"), Home::Layer(layer), chain)));
         }
-        chains.extend([("post".into(), Home::Scene, Chain::Post), ("master".into(), Home::Master, Chain::Post)]);
+        chains.extend([("post".into(), Home::Scene, Chain::Post), (MASTER_CHAIN.into(), Home::Master, Chain::Post)]);
         chains
     }
 

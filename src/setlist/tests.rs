@@ -99,9 +99,10 @@ fn letter_case_merges_and_numeric_names_load_as_the_clean_file_does() {
 }
 
 fn edit(text: &str, steps: &[&str]) -> Result<String> {
-    let edits: Vec<_> =
-        steps.iter().map(|step| serde_yaml::from_str(&format!("{{ scene: a, {step} }}")).unwrap()).collect();
-    edited("friday.yaml", text, &edits, &[], &mut Default::default())
+    steps.iter().try_fold(text.to_owned(), |text, step| {
+        let mut edit: Edit = serde_yaml::from_str(&format!("{{ scene: a, {step} }}")).unwrap();
+        Ok(parse(&edit.apply(&parse(&text)?, &[])?)?.text)
+    })
 }
 
 #[test]
@@ -172,4 +173,85 @@ fn every_stage_of_an_embedded_setlists_first_scene_can_be_moved_and_removed() {
             assert_eq!((counts(&after)[0] + 1, &counts(&after)[1..]), (scene.stages.len(), &counts(&setlist)[1..]));
         }
     }
+}
+
+#[test]
+fn no_edit_drops_a_comment_in_a_list_of_either_style() {
+    let before = "scenes:
+  - name: a
+    source: [dot]  # all
+    loop: [  # fed back
+      # outward
+      zoom,  # slowly
+      hue, swirl: { edge: \"wrap\" },  # a pair
+      # the last
+      decay
+      # more to come
+    ]
+    post:
+      # - blur
+      - bloom  # glow
+      # then
+      - text: { text: '# it''s no comment' }  # words
+";
+    let after = "scenes:
+  - name: a
+    source: []  # all
+    loop: [  # fed back
+      hue,
+      # a pair
+      # the last
+      decay,
+      # outward
+      zoom,  # slowly
+      invert,
+      # more to come
+    ]
+    post:
+      # - blur
+      - bloom  # glow
+      # then
+      # words
+";
+    let steps = [
+        "do: remove, stage: dot",
+        "do: move, stage: zoom, chain: loop",
+        "do: remove, stage: swirl",
+        "do: add, effect: invert, chain: loop",
+        "do: remove, stage: text",
+    ];
+    for newline in ["\n", "\r\n"] {
+        assert_eq!(edit(&before.replace('\n', newline), &steps).unwrap(), after.replace('\n', newline));
+    }
+    let emptied = edit(after, &["do: remove, stage: bloom"]).unwrap();
+    assert!(emptied.ends_with("    # - blur\n    post: []  # glow\n      # then\n      # words\n"), "{emptied}");
+}
+
+#[test]
+fn merge_keys_chain_and_an_edit_to_the_first_leaves_the_others() {
+    let text = "scenes:\n  - &a { name: a, loop: [swirl] }\n  - &b { <<: *a, name: b }\n  - { <<: [*b], name: c }\n";
+    let counts = |text: &str| parse(text).unwrap().scenes.iter().map(|scene| scene.stages.len()).collect::<Vec<_>>();
+    assert_eq!(
+        [counts(text), counts(&edit(text, &["do: add, effect: zoom, chain: loop"]).unwrap())],
+        [[2, 2, 2], [3, 2, 2]]
+    );
+}
+
+#[test]
+fn a_renamed_scene_is_followed_past_others_that_come_and_go() {
+    let after = |before: &str, now: &str| -> String {
+        let scenes: String = now.chars().map(|name| format!("{{ name: {name}_ }},")).collect();
+        let (setlist, names) = (
+            parse(&format!("scenes: [{scenes}]")).unwrap(),
+            before.chars().map(|name| format!("{name}_")).collect::<Vec<_>>(),
+        );
+        names
+            .iter()
+            .map(|name| setlist.scene_after(&names, name).map_or('-', |scene| now.as_bytes()[scene].into()))
+            .collect()
+    };
+    assert_eq!(
+        [after("abc", "xaYc"), after("abc", "bZ"), after("abc", "XYc"), after("abc", "ca")],
+        ["aYc", "-bZ", "XYc", "a-c"]
+    );
 }

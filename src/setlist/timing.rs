@@ -5,6 +5,7 @@ use serde_json::Value as Json;
 
 use super::{BPM, Scene};
 use crate::{
+    command::Global,
     time::Span,
     yaml::{
         Fields, Node,
@@ -73,6 +74,16 @@ pub struct Fade {
 }
 
 impl Timing {
+    /// The value that it gives each global of time, unless it leaves that open.
+    pub fn globals(&self) -> [(Global, Option<f64>); 4] {
+        [
+            (Global::Follow, self.leader.map(|leader| (leader as u8).into())),
+            (Global::Bpm, self.bpm),
+            (Global::Quantise, Some(self.quantise as f64)),
+            (Global::Autopilot, Some(self.autopilot.into())),
+        ]
+    }
+
     pub fn read(top: &Fields, scenes: &[Scene]) -> Result<Self> {
         let held = scenes.iter().any(|scene| scene.hold.is_some());
         let mut timing = Self {

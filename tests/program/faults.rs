@@ -68,7 +68,8 @@ fn ticks_control_and_recording_go_on_while_the_window_cannot_be_seen() {
 
 fn saves(studio: &Studio, scene: &str) {
     eventually("the state is saved", || {
-        std::fs::read_to_string(studio.path("state/show.state.json")).is_ok_and(|state| state.contains(scene))
+        std::fs::read_to_string(studio.path("state/show.state.json"))
+            .is_ok_and(|state| state.contains(&format!("\"scene\":\"{scene}\"")))
     });
 }
 

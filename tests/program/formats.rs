@@ -1,6 +1,8 @@
 //! What users have stored. The samples in tests/formats are never changed: a new version gets a new one.
 
-use crate::studio::{PROGRAM, Studio, assert_near, mean};
+use serde_json::json;
+
+use crate::studio::{PROGRAM, Studio, assert_near, eventually, mean};
 
 fn with_samples() -> Studio {
     let studio = Studio::new();
@@ -11,21 +13,58 @@ fn with_samples() -> Studio {
 }
 
 #[test]
-fn the_first_version_of_every_format_opens_whole() {
+fn each_version_of_every_format_opens_whole() {
     let mut studio = with_samples();
     studio.succeed(PROGRAM, "check setlist-1.yaml config-1.yaml effect-1.wgsl learned-1.yaml");
     studio.succeed(PROGRAM, "render --events journal-1.jsonl --out night.png");
     assert_near(mean(&studio.picture("night.png")), [0.504, 0.504, 0.0], 0.005);
 
     studio.write("state/learned.yaml", studio.text("learned-1.yaml"));
-    studio.write("state/setlist-1.state.json", studio.text("state-1.json"));
     assert_eq!(studio.succeed(PROGRAM, "mappings setlist-1.yaml --state-dir state").matches("learned: ").count(), 4);
-    let flags = "--headless --size 16x9 --audio off --midi off --osc 127.0.0.1:0 --http 127.0.0.1:0";
-    let show = studio.launch(PROGRAM, &format!("setlist-1.yaml --state-dir state --resume {flags}"));
-    let values = ["/master/brightness", "/fx/decay/half_life", "/fx/invert/mix", "/scenes/solo/fx/swirl/amount"]
-        .map(|address| show.value(address));
-    assert!(values == [0.5, 6.0, 1.0, 45.0] && show.value("/scene/go") == "duet", "{values:?}");
-    show.is_well();
+    // The second start resumes from what the first has written.
+    for state in ["state-1.json", "state-2.json"] {
+        studio.write(&format!("{state}.d/setlist-1.state.json"), studio.text(state));
+        for (brightness, journal) in [(0.5, "first"), (0.25, "second")] {
+            let flags = "--headless --size 16x9 --audio off --midi off --osc 127.0.0.1:0 --http 127.0.0.1:0";
+            let flags = format!("--state-dir {state}.d --resume --journal {state}.d/{journal}.jsonl {flags}");
+            let show = studio.launch(PROGRAM, &format!("./setlist-1.yaml {flags}"));
+            let values = [
+                "/master/brightness",
+                "/tempo/bpm",
+                "/macro/motion",
+                "/fx/decay/half_life",
+                "/fx/invert/mix",
+                "/scenes/solo/fx/swirl/amount",
+            ]
+            .map(|address| show.value(address));
+            assert!(
+                values == [brightness, 100.0, 0.25, 6.0, 1.0, 45.0] && show.value("/scene/go") == "duet",
+                "{values:?}"
+            );
+            show.is_well();
+            show.set("/master/brightness", 0.25);
+            eventually("the value arrives", || show.value("/master/brightness") == 0.25);
+            studio.end(&show, Some("TERM"));
+        }
+    }
+}
+
+#[test]
+fn a_journal_that_began_with_the_first_version_of_the_state_replays_from_it() {
+    let studio = with_samples();
+    let memory = &studio.text("state-1.json").parse::<serde_json::Value>().unwrap()["memory"];
+    let lines = [
+        json!({ "start": { "folder": ".", "learned": "mappings:", "scene": 0, "size": "16x9", "memory": memory } }),
+        json!({ "file": { "path": "setlist-1.yaml", "text": studio.text("setlist-1.yaml") } }),
+        json!({ "load": { "config": null, "flash_guard": true, "numbered": [0], "setlists": [["setlist-1.yaml", false]] } }),
+    ];
+    let lines = lines.map(|line| line.to_string().replacen('{', "{\"t\":0,", 1) + "\n");
+    studio.write("night.jsonl", format!("{{\"version\":1}}\n{}{{\"t\":0.1,\"end\":true}}\n", lines.concat()));
+    studio.succeed(PROGRAM, "render --events night.jsonl --out night.png --trace trace.csv");
+    let trace = studio.text("trace.csv");
+    let [names, row] = [0, 1].map(|line| trace.lines().nth(line).unwrap().split(','));
+    let row: std::collections::HashMap<_, _> = names.zip(row).collect();
+    assert_eq!(["/scene/go", "/master/brightness", "/fx/decay/half_life"].map(|name| row[name]), ["duet", "0.5", "6"]);
 }
 
 #[test]

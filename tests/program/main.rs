@@ -23,3 +23,4 @@ mod sound;
 mod studio;
 mod unplugging;
 mod video;
+mod work;

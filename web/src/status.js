@@ -1,7 +1,7 @@
 // The top bar, the errors, and the last thing that the show said.
 
 import { toggle } from "./controls.js";
-import { box, make, pad, part } from "./dom.js";
+import { box, button, make, pad, part } from "./dom.js";
 import { learnButton } from "./learn.js";
 import { global, number, set, state, value, watch } from "./show.js";
 
@@ -58,12 +58,16 @@ export function buildStatus() {
   const guard = make("span", { id: "guard", role: "status" }, "Flash guard");
   part("picture").append(watch(guard, ["health"], () => (guard.hidden = !state.health.guard_acts)));
 
-  watch(part("errors"), ["errors"], () =>
-    part("errors").replaceChildren(...state.errors.map((error) => make("p", {}, error))),
-  );
-  watch(part("note"), ["note", "errors"], () => {
+  const dismiss = button("Dismiss", () => set("/notices/dismiss"));
+  watch(part("errors"), ["errors", "notices"], () => {
+    const lines = (/** @type {string[]} */ texts) => texts.map((text) => make("p", {}, text));
+    const notices = state.notices.length ? [box("notices", box("", ...lines(state.notices)), dismiss)] : [];
+    part("errors").replaceChildren(...lines(state.errors), ...notices);
+  });
+  watch(part("note"), ["note", "errors", "notices"], () => {
     const text = state.note?.text ?? "";
-    part("note").textContent = state.errors.some((error) => error.startsWith(text)) ? "" : text;
+    const isShown = [...state.errors, ...state.notices].some((line) => line.startsWith(text));
+    part("note").textContent = isShown ? "" : text;
     part("note").classList.toggle("bad", state.note?.is_bad ?? false);
   });
 }

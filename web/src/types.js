@@ -65,6 +65,7 @@
  * @property {number[]} spectrum
  * @property {{ fps: number, frame_ms: number, worst_ms: number, dropped: number, late_frames: number, hears_sound: boolean, guard_acts: boolean, scale: number }} health
  * @property {string[]} errors
+ * @property {string[]} notices They stay until they are dismissed.
  * @property {({ text: string, is_fresh: boolean } | null)[]} heard Sound, MIDI and OSC.
  * @property {{ text: string, is_bad: boolean } | null} note
  */

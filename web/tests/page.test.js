@@ -283,3 +283,31 @@ scenes:
   studio.write("show.yaml", "scenes: [");
   await shows(page.locator("#errors"), "The last good version plays on");
 });
+
+test("an edit that no longer fits goes alone and says so until it is dismissed, and Save takes the master chain", async (t) => {
+  const studio = new Studio(t);
+  const file = (scenes) => `post: [solid: { color: blue, mix: 0 }]\nscenes: [${scenes}]\n`;
+  await studio.play(file("{ name: a, source: [solid: { color: red }] }, { name: b }, { name: c }"));
+  const page = await studio.page();
+  for (const scene of ["c", "a"]) {
+    studio.osc("/scene/go", "s", scene);
+    await shows(page.locator("#chains h2"), scene);
+    await press(page, "Add to post");
+    await page.getByRole("dialog").getByRole("button", { name: "invert", exact: true }).click();
+    await page.getByRole("button", { name: "Remove invert" }).waitFor();
+  }
+  await studio.sees([0, 255, 255]);
+
+  studio.write("show.yaml", file("{ name: renamed, source: [solid: { color: lime }] }, { name: b }"));
+  await studio.sees([255, 0, 255]);
+  studio.osc("/master/fx/solid/mix", "f", "1");
+  await studio.sees([0, 0, 255]);
+  await press(page, "Save");
+  await shows(page.getByRole("status"), "Saved show.yaml");
+  assert.match(studio.read("show.yaml"), /color: blue, mix: 1 .*\n.*name: renamed.*post: \[invert\]/);
+
+  await page.reload();
+  await shows(page.locator("#errors"), "adding `invert` in the scene `c`");
+  await press(page, "Dismiss");
+  await page.locator("#errors p").waitFor({ state: "detached" });
+});

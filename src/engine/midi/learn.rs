@@ -69,7 +69,7 @@ impl Engine {
     /// Whether the message is used up. The press that teaches a button does not also fire it.
     pub(super) fn take_lesson(&mut self, port: &Arc<str>, channel: u8, heard: &Heard) -> bool {
         match self.midi.lesson.take() {
-            Some(Lesson::Waiting(action, mode)) => match teacher(heard, mode) {
+            Some(Lesson::Waiting(action, mode)) => match teacher(heard, &action, mode) {
                 Some(control) => {
                     let port = Some(port.to_string()).filter(|port| !port.is_empty());
                     return self.finish_lesson(
@@ -121,8 +121,7 @@ impl Engine {
 
     fn keep(&mut self, mapping: Mapping) {
         let said = format!("Learned {mapping}");
-        let control = |mapping: &Mapping| (mapping.control, mapping.channel, mapping.port.clone());
-        self.mappings.learned.retain(|other| control(other) != control(&mapping));
+        self.mappings.learned.retain(|other| !other.has_the_control_of(&mapping));
         self.mappings.learned.push(mapping);
         self.store_learned(said);
     }
@@ -133,10 +132,13 @@ impl Engine {
 }
 
 /// The control that a message comes from. Nothing for a release, or for what only prepares another message.
-fn teacher(heard: &Heard, mode: Option<Mode>) -> Option<MidiControl> {
+fn teacher(heard: &Heard, action: &Action, mode: Option<Mode>) -> Option<MidiControl> {
+    let takes_programs = Global::at(&action.to).is_some_and(Global::counts_from_one);
     match (heard.control, heard.wide) {
         (_, Some((nrpn @ MidiControl::Nrpn(_), _))) => Some(nrpn),
         (MidiControl::Cc(98..=101 | 120..), _) => None,
+        // A keyboard sends Bank Select before its program change. A button on those CCs sends 127.
+        (MidiControl::Cc(0 | 32), _) if takes_programs && heard.value < 127 => None,
         (MidiControl::Cc(_), wide) if mode == Some(Mode::Cc14) => wide.map(|(first, _)| first),
         (MidiControl::Note(_) | MidiControl::Aftertouch(_), _) if heard.value == 0 => None,
         (control, _) => Some(control),

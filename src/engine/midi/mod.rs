@@ -15,7 +15,7 @@ use lamps::Lamp;
 pub use layers::Mappings;
 use learn::Lesson;
 
-use super::{Engine, knob::Knob, route::Refusal};
+use super::{Engine, hold::Pad, knob::Knob, route::Refusal};
 use crate::setlist::{Mapping, MidiControl};
 
 #[derive(Default)]
@@ -49,19 +49,26 @@ impl State {
         if let Some(Lesson::Waiting(action, _)) = &self.lesson { Some(action.to.clone()) } else { None }
     }
 
-    pub fn plug(&mut self, name: &Arc<str>, present: bool) {
-        self.ports.remove(name);
-        if present {
-            self.port(name);
-        }
-    }
-
     fn port(&mut self, name: &Arc<str>) -> &mut Port {
         self.ports.entry(name.clone()).or_default()
     }
 }
 
 impl Engine {
+    /// A controller that is unplugged releases its pads.
+    pub(super) fn plug(&mut self, name: &Arc<str>, present: bool) {
+        self.midi.ports.remove(name);
+        if present {
+            self.midi.port(name);
+        } else {
+            self.release(|pad| matches!(pad, Pad::Midi { port, .. } if port == name));
+        }
+    }
+
+    pub fn midi_ports(&self) -> Vec<Arc<str>> {
+        self.midi.ports.keys().cloned().collect()
+    }
+
     pub(super) fn mapped(&self) -> Vec<Mapped> {
         let mut mapped = Vec::new();
         for (layer, (_, mappings)) in self.mappings.layers(self.setlist()).enumerate() {
@@ -88,18 +95,32 @@ impl Engine {
     pub(super) fn midi(&mut self, port: &Arc<str>, message: [u8; 3]) -> Vec<(String, Refusal)> {
         let (channel, now) = (message[0] & 0x0F, self.now);
         let heard = self.midi.port(port).decoders[usize::from(channel)].decode(message);
+        let pad = Pad::Midi { port: port.clone(), channel, control: heard.control };
+        self.release(|held| *held == pad);
+        let taking = self.mappings.taking(self.setlist(), port, channel, &heard);
+        // All Sound Off, All Notes Off, and the changes of mode that imply it.
+        if taking.is_empty() && matches!(heard.control, MidiControl::Cc(120 | 123..)) {
+            self.release(
+                |held| matches!(held, Pad::Midi { port: own, channel: on, .. } if own == port && *on == channel),
+            );
+        }
+        let is_learning = self.midi.lesson.is_some();
         if self.take_lesson(port, channel, &heard) {
             return Vec::new();
         }
-        let mut refusals = Vec::new();
-        for (place, (mapping, gesture)) in
-            self.mappings.taking(self.setlist(), port, channel, &heard).into_iter().enumerate()
-        {
+        // The control that has just been learned acts at once.
+        let taking = if is_learning { self.mappings.taking(self.setlist(), port, channel, &heard) } else { taking };
+
+        let (mut refusals, pad) =
+            (Vec::new(), Some(&pad).filter(|_| !matches!(heard.control, MidiControl::Program(_))));
+        for (place, (mapping, gesture)) in taking.into_iter().enumerate() {
             let (key, state) = ((channel, mapping.control, place), self.midi.port(port));
             state.channel.get_or_insert(channel);
             state.lamps.entry((channel, mapping.control)).or_default().hear(gesture, now);
             let mut knob = state.knobs.get(&key).copied().unwrap_or_default();
-            refusals.extend(self.follow(&mapping.action, gesture, &mut knob).err().map(|why| (mapping.action.to, why)));
+            refusals.extend(
+                self.follow(&mapping.action, gesture, &mut knob, pad).err().map(|why| (mapping.action.to, why)),
+            );
             self.midi.port(port).knobs.insert(key, knob);
         }
         refusals

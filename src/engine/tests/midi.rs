@@ -229,3 +229,23 @@ fn every_profile_plays_every_embedded_setlist_and_is_written_as_it_reads() {
         }
     }
 }
+
+#[test]
+fn a_keyboards_change_of_patch_moves_no_knob_and_teaches_its_program() {
+    let patch = |player: &mut Player| _ = player.cc(0, &[0]).cc(32, &[1]).midi([0xC0, 1, 0]);
+    let mut player = Player::new(&format!("{SCENES}profile: generic"));
+    patch(&mut player);
+    assert_eq!((player.settled("/master/trails"), player.scene().as_str()), (1.0, "b"));
+    patch(player.say("/midi/learn", "/scene/cue"));
+    assert!(matches!(&player.learned()[..], [only] if only.contains("programs: [0, 127]")));
+}
+
+#[test]
+fn the_apcs_drum_mode_reaches_nothing() {
+    let mut player = Player::new(&format!("{SCENES}profile: apc_mini_mk2"));
+    (64..128).for_each(|note| _ = player.midi([0x99, note, 127]));
+    assert_eq!(
+        [player.settled("/master/blackout"), player.midi([0x90, 119, 127]).settled("/master/blackout")],
+        [0.0, 1.0]
+    );
+}

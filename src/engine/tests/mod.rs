@@ -1,5 +1,6 @@
 mod midi;
 mod osc;
+mod pads;
 mod properties;
 mod revising;
 mod saving;
@@ -8,7 +9,7 @@ mod signals;
 mod tempo;
 mod values;
 
-use std::path::Path;
+use std::{collections::HashMap, path::Path};
 
 use super::{reading::Reading, *};
 use crate::command::{Arg, Command};

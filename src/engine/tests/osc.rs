@@ -83,3 +83,34 @@ fn controllers_are_told_the_set_value_and_where_an_untouched_macro_stands() {
     assert_eq!(report["/scene/go"], [Arg::Text("a".into())]);
     assert!(player.number("/fx/zoom/amount") > 0.5 && !report.contains_key("/scene/next"));
 }
+
+#[test]
+fn a_number_with_a_fraction_names_its_scene_or_none() {
+    let mut player =
+        Player::new("scenes: [{ name: '1' }, { name: '1.1' }, { name: '1.5' }, { name: '2.0' }, { name: x }]");
+    let numbers = [1.5, 1.1f32.into(), 2.0, 1.0, 5.000001, 1.7];
+    assert_eq!(numbers.map(|number| player.send("/scene/go", &[number]).scene()), ["1.5", "1.1", "2.0", "1", "x", "x"]);
+    assert!(matches!(&player.complaints[..], [only] if only.contains("no scene `1.7`")));
+}
+
+#[test]
+fn surplus_arguments_are_named_and_the_first_still_act() {
+    let mut player = Player::new(SCENES);
+    assert_eq!(player.send(HALF_LIFE, &[2.0, 3.0]).settled(HALF_LIFE), 2.0);
+    player
+        .send("/knob/master/trails", &[1.0, 0.0])
+        .send("/fx/solid/color/r", &[0.5, 0.5])
+        .send("/master/clear", &[1.0; 3]);
+    assert_eq!(player.send("/fx/solid/color", &[1.0; 4]).send("/scene/go", &[2.0, 3.0]).scene(), "b");
+    assert!(
+        player.complaints.len() == 5 && player.complaints.iter().all(|said| said.contains("the others are ignored"))
+    );
+}
+
+#[test]
+fn a_pattern_follows_the_scene_and_a_reload() {
+    let mut player = Player::new(SCENES);
+    player.send("/fx/*/mix", &[0.5]).reload(&SCENES.replace("[solid]", "[solid, dot]")).send("/fx/*/mix", &[0.25]);
+    assert_eq!(player.settled("/fx/dot/mix"), 0.25);
+    assert_eq!(player.say("/scene/go", "b").send("/fx/*/mix", &[0.75]).settled("/fx/decay/mix"), 0.75);
+}

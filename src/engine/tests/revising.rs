@@ -2,10 +2,18 @@
 
 use super::*;
 
+fn version(text: &str) -> Arc<Repertoire> {
+    Arc::new(Repertoire::of_one(Setlist::parse("test.yaml", text, Path::new(""), &[]).unwrap()))
+}
+
 impl Player {
-    fn reload(&mut self, text: &str) -> &mut Self {
-        self.engine
-            .revise(Arc::new(Repertoire::of_one(Setlist::parse("test.yaml", text, Path::new(""), &[]).unwrap())));
+    pub(super) fn reload(&mut self, text: &str) -> &mut Self {
+        self.engine.revise(version(text));
+        self
+    }
+
+    pub(super) fn take_save(&mut self, text: &str) -> &mut Self {
+        self.engine.revise_after_save(version(text));
         self
     }
 }
@@ -32,10 +40,10 @@ fn a_value_that_changed_in_the_file_wins_and_the_rest_stay_as_set() {
 }
 
 #[test]
-fn the_reload_of_a_save_leaves_a_knob_that_has_moved_on() {
+fn the_version_that_a_save_wrote_leaves_a_knob_that_has_moved_on() {
     let mut player = Player::new(SCENES);
     player.send("/fx/swirl/amount", &[100.0 / 3.0]).send("/scene/save", &[]).send("/fx/swirl/amount", &[80.0]);
-    assert_eq!(player.reload(&SCENES.replace("amount: 0", "amount: 33.3333")).settled("/fx/swirl/amount"), 80.0);
+    assert_eq!(player.take_save(&SCENES.replace("amount: 0", "amount: 33.3333")).settled("/fx/swirl/amount"), 80.0);
 }
 
 #[test]
@@ -85,4 +93,12 @@ fn glides_fades_and_the_tempo_keep_to_the_clock_while_ticks_are_dropped() {
         assert_eq!(player.run(1).number(HALF_LIFE), 5.0);
     }
     assert_eq!((player.engine.plan().voices.len(), player.number("/tempo/beat")), (1, 2.0));
+}
+
+#[test]
+fn a_macro_still_turns_a_setlist_that_is_first_played_after_a_resume() {
+    let text = "scenes: [{ name: a, loop: [swirl], macros: { motion: { to: /fx/swirl/amount, range: [0, 100] } } }]";
+    let [mut before, mut after] = [0; 2].map(|_| Player::with(&[text, text], Mappings::default()));
+    after.engine.resume(&before.send("/macro/motion", &[0.25]).engine.memory());
+    assert_eq!(after.send("/setlist/go", &[2.0]).settled("/fx/swirl/amount"), 25.0);
 }

@@ -1,14 +1,13 @@
 use super::*;
-use crate::setlist::saved_text;
+use crate::setlist::with_values;
 
 /// The text after `play` and a save.
 fn saved(text: &str, trigger: &str, play: impl FnOnce(&mut Player) -> &mut Player) -> String {
     let mut player = Player::new(text);
     assert!(play(&mut player).run(2).send(trigger, &[]).complaints.is_empty());
-    let Some(Request::Save { setlist, changes, .. }) = player.engine.requests.pop() else {
-        panic!("nothing was to be saved")
-    };
-    saved_text(&setlist.file, text, &[], &changes, &[]).unwrap()
+    let Some(Request::Save { values, .. }) = player.engine.requests.pop() else { panic!("nothing was to be saved") };
+    let setlist = player.engine.setlist();
+    with_values(setlist, &values.fit(setlist).fitting, &[]).unwrap()
 }
 
 #[test]
@@ -125,11 +124,86 @@ fn whatever_is_set_in_an_embedded_setlist_reads_back_the_same() {
 }
 
 #[test]
-fn a_reset_goes_back_to_the_file_as_it_was_last_saved() {
+fn a_reset_goes_back_to_what_the_file_holds_whether_or_not_a_save_has_reached_it() {
     let mut player = Player::new(SCENES);
-    assert_eq!(player.send(HALF_LIFE, &[3.0]).send("/scene/reset", &[]).settled(HALF_LIFE), 0.5);
-    player.send(HALF_LIFE, &[3.0]).send("/scene/save", &[]).send(HALF_LIFE, &[9.0]);
-    assert_eq!(player.send("/scene/reset", &[]).settled(HALF_LIFE), 3.0);
+    assert_eq!(
+        player.send(HALF_LIFE, &[3.0]).send("/scene/save", &[]).send("/scene/reset", &[]).settled(HALF_LIFE),
+        0.5
+    );
+    assert_eq!(player.take_save(&SCENES.replace("[decay,", "[decay: { half_life: 3 },")).settled(HALF_LIFE), 3.0);
+    assert_eq!(player.send(HALF_LIFE, &[9.0]).send("/scene/reset", &[]).settled(HALF_LIFE), 3.0);
+}
+
+#[test]
+fn a_scenes_save_and_reset_take_in_the_master_chain_and_the_depths_at_the_top() {
+    let text = "post: [vignette]\nmodulate: [{ id: all, from: bass, to: /master/trails, depth: 0.5 }]\nscenes: [{ name: a }, { name: b, post: [hue] }]";
+    let addresses = ["/master/fx/vignette/mix", "/mod/all/depth"];
+    fn play<'a>(player: &'a mut Player, addresses: &[&str]) -> &'a mut Player {
+        addresses.iter().fold(player.say("/scene/go", "b"), |player, address| player.send(address, &[0.25]))
+    }
+    let mut again = Player::new(&saved(text, "/scene/save", |player| play(player, &addresses)));
+    assert_eq!(addresses.map(|address| again.settled(address)), [0.25; 2]);
+    let mut player = Player::new(text);
+    play(&mut player, &addresses).send("/scene/reset", &[]);
+    assert_eq!(addresses.map(|address| player.settled(address)), [1.0, 0.5]);
+}
+
+#[test]
+fn after_a_reset_a_macro_stands_where_each_scenes_values_are_so_that_a_nudge_does_not_jump() {
+    let scene = |name| {
+        format!(
+            "{{ name: {name}, loop: [swirl: {{ amount: 0 }}], macros: {{ motion: {{ to: /fx/swirl/amount, range: [0, 127] }} }} }}"
+        )
+    };
+    let mut player = Player::new(&format!(
+        "scenes: [{}, {}]\nmidi: [{{ cc: 1, mode: offset, to: /macro/motion }}]",
+        scene("a"),
+        scene("b")
+    ));
+    player.send("/macro/motion", &[0.5]).send("/scene/reset", &[]);
+    assert_eq!(player.engine.view(false).value("/macro/motion"), Some(vec![Arg::Number(0.0)]));
+    assert_near(player.midi([0xB0, 1, 65]).settled("/fx/swirl/amount"), 1.0);
+
+    player.send("/macro/motion", &[0.5]).send("/scene/reset", &[]).say("/scene/go", "b").run(60);
+    assert_near(player.midi([0xB0, 1, 65]).settled("/fx/swirl/amount"), 64.5);
+}
+
+#[test]
+fn a_save_takes_tags_and_keeps_the_comments_beside_quoted_values_and_inside_lists_of_them() {
+    let before = "scenes:
+  - name: a
+    source:
+      - dot:
+          radius: !!float 0.2  # small
+          x: &x !!int 0
+          color: \"#ff0000\"  # warm
+      - noise: { mix: !!float 1 }
+    post:
+      - palette:
+          palette: [  # mine
+            red,  # hot
+            blue ]
+";
+    let after = saved(before, "/scene/save", |player| {
+        let colors = ["red", "lime", "white"].map(|color| Arg::Text(color.into()));
+        player.apply(Command::set("/fx/palette/palette", colors));
+        player
+            .send("/fx/dot/radius", &[1.0])
+            .send("/fx/dot/x", &[0.5])
+            .send("/fx/noise/mix", &[0.0])
+            .say("/fx/dot/color", "blue")
+    });
+    for line in [
+        "radius: 1  # small\n",
+        "x: &x 0.5\n",
+        "color: \"#0000ff\"  # warm\n",
+        "{ mix: 0 }",
+        "# mine\n",
+        "# hot\n",
+        "#00ff00",
+    ] {
+        assert!(after.contains(line), "{line} is not in {after}");
+    }
 }
 
 #[test]

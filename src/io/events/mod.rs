@@ -17,7 +17,7 @@ pub use write::{Journal, lossy};
 use crate::{
     analysis::{Pulse, Sound},
     command::Command,
-    engine::Memory,
+    engine::{Memory, MemoryV1},
 };
 
 pub struct Event {
@@ -68,7 +68,10 @@ pub struct Start {
     pub learned: String,
     /// What `--resume` went on from.
     #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub memory: Option<Memory>,
+    pub resumed: Option<Memory>,
+    /// The same in the form of the first release, which is only read.
+    #[serde(default, skip_serializing)]
+    pub memory: Option<MemoryV1>,
 }
 
 #[derive(Clone, PartialEq, Serialize, Deserialize)]
@@ -86,6 +89,9 @@ pub struct Load {
     pub setlists: Vec<(String, bool)>,
     pub numbered: Vec<Option<usize>>,
     pub flash_guard: bool,
+    /// Whether the show's own save wrote them, so that they overrule no value.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub saved: bool,
 }
 
 #[derive(Clone, Default, PartialEq, Serialize, Deserialize)]

@@ -22,8 +22,8 @@ const QUEUED_TICKS: usize = 4096;
 const LARGEST_FILE: usize = 16 << 20;
 const FAULT: &str = "journal";
 
-/// The files that a show plays.
-pub type Edition = (Arc<Config>, Arc<Repertoire>);
+/// The files that a show plays, and whether its own save wrote them.
+pub type Edition = (Arc<Config>, Arc<Repertoire>, bool);
 
 enum Entry {
     Event(What),
@@ -116,7 +116,7 @@ fn write(file: File, ticks: &Receiver<(f64, Vec<Entry>)>) -> Result<()> {
 }
 
 /// Each file that is not as it was last `written`, and then the word to load them.
-fn notes((config, repertoire): &Edition, written: &mut HashMap<PathBuf, u64>) -> Vec<Note> {
+fn notes((config, repertoire, saved): &Edition, written: &mut HashMap<PathBuf, u64>) -> Vec<Note> {
     let setlists = || repertoire.setlists.iter();
     let texts = setlists()
         .map(|setlist| (Path::new(&setlist.file), &setlist.text))
@@ -135,6 +135,7 @@ fn notes((config, repertoire): &Edition, written: &mut HashMap<PathBuf, u64>) ->
         setlists,
         numbered: repertoire.numbered.clone(),
         flash_guard: config.flash_guard,
+        saved: *saved,
     }));
     notes
 }

@@ -72,7 +72,8 @@ async fn status(State(server): Shared) -> Result<Json<Value>, StatusCode> {
     status["tick"] = json!(view.tick);
     status["setlist"] = json!(view.setlist().name);
     status["scene"] = json!(view.repertoire.scene(view.current).name);
-    status["errors"] = board::read().faults.into_values().collect();
+    let board = board::read();
+    status["errors"] = board.faults.into_values().chain(board.notices).collect();
     Ok(Json(status))
 }
 

@@ -5,15 +5,8 @@ use serde_json::{Value, json};
 use super::Snapshot;
 use crate::{
     param::{Kind, Param},
-    setlist::{Origin, Setlist, Target},
+    setlist::Origin,
 };
-
-pub fn address(setlist: &Setlist, target: Target) -> String {
-    let param = setlist.param(target);
-    let stage = target.stage.map(|stage| setlist.scenes[target.scene].stages[stage].address() + "/");
-    let part = target.part.map(|part| format!("/{}", param.parts()[part]));
-    [stage.unwrap_or_default(), param.name.clone(), part.unwrap_or_default()].concat()
-}
 
 fn declaration(param: &Param, address: String) -> Value {
     let mut described = param.described();
@@ -52,7 +45,7 @@ pub fn layout(Snapshot { view, health }: &Snapshot) -> Value {
         scene.modulations.iter().filter(|modulation| modulation.origin != Origin::Macro).map(|modulation| {
             json!({
                 "from": setlist.signals[modulation.signal].name,
-                "to": address(setlist, modulation.target),
+                "to": setlist.address(modulation.target),
                 "depth": modulation.depth,
                 "knob": modulation.knob.map(|knob| &setlist.globals[knob].name),
                 "is_own": modulation.origin == Origin::Scene,

@@ -6,11 +6,7 @@ use axum::extract::ws::{Message, WebSocket};
 use serde::Deserialize;
 use serde_json::{Map, Value, json};
 
-use super::{
-    Ask, Server, Snapshot,
-    layout::{address, layout},
-    send,
-};
+use super::{Ask, Server, Snapshot, layout::layout, send};
 use crate::{
     board,
     command::{Arg, Command},
@@ -87,7 +83,7 @@ fn state(Snapshot { view, health }: &Snapshot) -> Map<String, Value> {
     let moving = view
         .moving
         .iter()
-        .map(|(target, value)| (format!("~{}", address(view.setlist(), *target)), json!([short(*value)])));
+        .map(|(target, value)| (format!("~{}", view.setlist().address(*target)), json!([short(*value)])));
 
     let (board, here) =
         (board::read(), |scene: SceneId| (scene.setlist == view.current.setlist).then_some(scene.scene));
@@ -113,6 +109,7 @@ fn state(Snapshot { view, health }: &Snapshot) -> Map<String, Value> {
         ("spectrum", view.spectrum.iter().map(|bar| (bar * 100.0) as u8).collect()),
         ("health", json!(health)),
         ("errors", board.faults.into_values().collect()),
+        ("notices", json!(board.notices)),
         ("heard", json!(heard)),
         ("note", json!(note.map(|(_, level, text)| json!({ "text": text, "is_bad": level <= log::Level::Warn })))),
     ];

@@ -2,10 +2,12 @@
 
 mod awake;
 mod children;
+mod files;
 pub mod pulse;
 
 pub use awake::keep_awake;
 pub use children::{end_children, spawn};
+pub use files::exchange_files;
 use winit::raw_window_handle::{HasDisplayHandle, RawDisplayHandle};
 
 /// Keeps the ALSA library from printing a screenful for each device that it cannot open. Its

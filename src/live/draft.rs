@@ -1,0 +1,91 @@
+//! A setlist's file and the edits that are not in it yet, and how those are done again to another text.
+
+use std::{path::PathBuf, sync::Arc};
+
+use anyhow::{Error, Result};
+
+use crate::{
+    engine::SetValues,
+    files::{Files, digest},
+    io::{setlist_file::SetlistFile, state::SetlistState},
+    setlist::{Edit, Scene, Setlist},
+};
+
+/// The setlist that plays is `base` with the `edits`.
+#[derive(Clone)]
+pub struct Draft {
+    pub file: SetlistFile,
+    /// What the file held when it last loaded or was saved.
+    pub base: Arc<str>,
+    pub edits: Vec<Edit>,
+}
+
+impl Draft {
+    /// With the values that are `set`, it is all the unsaved work on the setlist.
+    pub fn state(&self, set: SetValues) -> SetlistState {
+        SetlistState { id: self.file.id.clone(), digest: Some(digest(&self.base)), edits: self.edits.clone(), set }
+    }
+}
+
+/// A setlist with as many of some edits as fit.
+pub struct Edited {
+    pub setlist: Setlist,
+    pub edits: Vec<Edit>,
+    pub misfits: Vec<(Edit, Error)>,
+}
+
+/// What edits are done again with.
+pub struct Redo<'a> {
+    /// The names of the scenes when the edits were made.
+    pub scenes: Vec<String>,
+    pub shaders: &'a [PathBuf],
+    pub files: &'a mut Files,
+    /// An edit fits only if its scene passes this afterwards.
+    pub check: fn(&Scene) -> Result<()>,
+}
+
+impl<'a> Redo<'a> {
+    /// For the edits of the version that is `playing`.
+    pub fn of(playing: &Setlist, shaders: &'a [PathBuf], files: &'a mut Files) -> Self {
+        Self { scenes: playing.scene_names(), shaders, files, check: |_| Ok(()) }
+    }
+
+    /// Does the `edits` to the `text` of another version of `setlist`. Only a mistake in that text is an error.
+    pub fn run(&mut self, setlist: &Setlist, text: &str, edits: &[Edit]) -> Result<Edited> {
+        let mut setlist = setlist.with_text(text, self.shaders, self.files)?;
+        let (mut left, mut done, mut misfits) = (edits.to_vec(), Vec::new(), Vec::new());
+        for edit in &mut left {
+            if let Some(scene) = setlist.scene_after(&self.scenes, &edit.scene) {
+                edit.scene.clone_from(&setlist.scenes[scene].name);
+            }
+        }
+        while !left.is_empty() {
+            let before = left.remove(0);
+            // The file may have been given the same change, by hand or by a save just before a crash.
+            if before.is_done_in(&setlist) && !left.iter().any(|later| later.undoes(&before)) {
+                continue;
+            }
+            let mut edit = before.clone();
+            match self.apply(&setlist, &mut edit) {
+                Ok(edited) => {
+                    left.iter_mut().for_each(|later| later.follow_renaming(&before, &edit));
+                    setlist = edited;
+                    done.push(edit);
+                }
+                Err(error) => misfits.push((edit, error)),
+            }
+        }
+        Ok(Edited { setlist, edits: done, misfits })
+    }
+
+    pub fn apply(&mut self, setlist: &Setlist, edit: &mut Edit) -> Result<Setlist> {
+        let edited = setlist.with_text(&edit.apply(setlist, self.shaders)?, self.shaders, self.files)?;
+        (self.check)(&edited.scenes[edited.find_scene(&edit.scene).unwrap_or(0)])?;
+        Ok(edited)
+    }
+}
+
+/// What the performer is told of an edit that has been dropped.
+pub fn dropped(setlist: &Setlist, (edit, why): &(Edit, Error)) -> String {
+    format!("An unsaved edit to {} no longer fits, and is dropped: {edit} ({why:#})", setlist.file)
+}

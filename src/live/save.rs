@@ -1,0 +1,208 @@
+//! Saves a scene or a setlist into its file, without losing what an editor writes there meanwhile.
+
+use std::{
+    collections::{HashMap, HashSet},
+    sync::Arc,
+    time::{Duration, Instant},
+};
+
+use anyhow::{Context, Result, bail};
+
+use super::{
+    draft::{Draft, Edited, Redo},
+    editor::{Cause, Editor},
+    reload::Reloader,
+};
+use crate::{
+    board,
+    engine::{SetValue, SetValues},
+    io::setlist_file::Replacement,
+    setlist::{Setlist, with_values},
+    storing,
+};
+
+/// How often a save starts over because the file has changed, and how long the file must then rest before it is read.
+const TRIES: u32 = 20;
+const REST: Duration = Duration::from_millis(40);
+/// How often a file that could not be written is tried, to see whether that is over.
+const PROBE_EVERY: Duration = Duration::from_millis(500);
+
+/// Both go by the setlist's place in the show.
+#[derive(Default)]
+pub struct Saver {
+    last: HashMap<usize, LastSave>,
+    failures: HashMap<usize, Failure>,
+}
+
+/// It is kept until something else writes the file.
+struct LastSave {
+    before: Arc<str>,
+    after: Arc<str>,
+    /// The scenes and addresses that it, and the saves in a row before it, wrote.
+    places: HashSet<(Option<String>, String)>,
+}
+
+enum Failure {
+    /// This text could not be written, at that time.
+    Writing(String, Instant),
+    /// This version of the setlist could not take the values, or its file did not load.
+    Composing(Arc<Setlist>),
+}
+
+/// A file's text with the work in it, and the setlist that plays afterwards.
+struct Composed<'a> {
+    text: String,
+    playing: Edited,
+    left_out: Vec<&'a SetValue>,
+}
+
+fn place(value: &SetValue) -> (Option<String>, String) {
+    (value.scene.clone(), value.address.clone())
+}
+
+fn fault(editor: &Editor, index: usize) -> String {
+    board::about("saving", &editor.drafts[index].file.id)
+}
+
+impl Saver {
+    /// Writes the `values`, and the edits to one scene and the master chain or without a `scene` all. A failure stays on
+    /// the board until its cause is gone.
+    pub fn save(
+        &mut self,
+        editor: &mut Editor,
+        reloader: &mut Reloader,
+        index: usize,
+        scene: Option<&str>,
+        mut values: SetValues,
+    ) {
+        board::clear(&fault(editor, index));
+        self.failures.remove(&index);
+        self.catch_up(editor, index, &mut values);
+        if let Err(error) = self.write(editor, reloader, index, scene, &values) {
+            self.failures.entry(index).or_insert(Failure::Composing(editor.setlist(index)));
+            board::raise(&fault(editor, index), log::Level::Error, format!("nothing was saved: {error:#}"));
+        }
+    }
+
+    /// The engine may not have had the last save's version yet. What that save wrote is no edit from outside.
+    fn catch_up(&mut self, editor: &Editor, index: usize, values: &mut SetValues) {
+        if let Some(last) = self.last.get(&index) {
+            values.rebase(&editor.setlist(index), |value| last.places.contains(&place(value)));
+        }
+    }
+
+    fn write(
+        &mut self,
+        editor: &mut Editor,
+        reloader: &mut Reloader,
+        index: usize,
+        scene: Option<&str>,
+        values: &SetValues,
+    ) -> Result<()> {
+        for _ in 0..TRIES {
+            let Draft { file, base, .. } = editor.drafts[index].clone();
+            let (path, on_disk) = (file.path.display(), file.read().ok());
+            if on_disk.as_deref() != Some(&base) {
+                std::thread::sleep(REST);
+                if file.read().ok() == on_disk {
+                    reloader.load_setlist(index, editor)?;
+                    self.review(editor, reloader);
+                }
+                continue;
+            }
+
+            let Composed { text, playing, left_out } = compose(editor, index, scene, values)?;
+            let unwritten = |_: &_| drop(self.failures.insert(index, Failure::Writing(text.clone(), Instant::now())));
+            let said = match (text != *base).then(|| file.replace(&base, &text)).transpose().inspect_err(unwritten)? {
+                Some(Replacement::Overtaken) => continue,
+                Some(Replacement::Done(None)) => format!("Saved {path}"),
+                Some(Replacement::Done(Some(backup))) => {
+                    format!("Saved {path}, and kept it as it was in {}", backup.display())
+                }
+                None => format!("Nothing to save: {path} has these values"),
+            };
+            let after = Arc::<str>::from(text);
+            if after != base {
+                let mut places = self.last.remove(&index).map(|last| last.places).unwrap_or_default();
+                places.extend(values.values.iter().filter(|value| !left_out.contains(value)).map(place));
+                self.last.insert(index, LastSave { before: base, after: after.clone(), places });
+            }
+            // The file is written. Should this fail, the next reload takes it.
+            drop(editor.take(index, after, playing, Cause::Save));
+            match left_out.is_empty() {
+                true => log::info!("{said}"),
+                false => log::warn!("{said}. It was edited meanwhile, and so lacks {}", SetValue::list(&left_out)),
+            }
+            return Ok(());
+        }
+        bail!(
+            "{} keeps being written by another program; save again when it has stopped",
+            editor.drafts[index].file.path.display()
+        )
+    }
+
+    /// Follows the files: ends the errors whose cause is gone, and keeps a save that an editor has written over.
+    pub fn review(&mut self, editor: &Editor, reloader: &Reloader) {
+        let is_over = |index: &usize, failure: &mut Failure| match failure {
+            Failure::Composing(setlist) => {
+                !Arc::ptr_eq(setlist, &editor.setlist(*index)) && !reloader.has_failed(*index)
+            }
+            Failure::Writing(_, tried) if tried.elapsed() < PROBE_EVERY => false,
+            Failure::Writing(text, tried) => {
+                *tried = Instant::now();
+                storing::stage(&storing::real_path(&editor.drafts[*index].file.path), text).is_ok()
+            }
+        };
+        for (index, _) in self.failures.extract_if(is_over) {
+            board::clear(&fault(editor, index));
+            log::warn!(
+                "{} can be saved again. The save that failed is not in it.",
+                editor.drafts[index].file.path.display()
+            );
+        }
+
+        for (index, last) in self.last.extract_if(|index, last| last.after != editor.drafts[*index].base) {
+            let Draft { file, base, .. } = &editor.drafts[index];
+            if file.path.exists() && last.is_undone_in(base) {
+                let kept = storing::back_up(&file.path, last.after.as_bytes());
+                let kept = kept
+                    .map_or_else(|error| format!("{error:#}"), |copy| format!("That is kept as {}", copy.display()));
+                board::notify(format!(
+                    "{} has been replaced by a version without the last save. {kept}",
+                    file.path.display()
+                ));
+            }
+        }
+    }
+}
+
+impl LastSave {
+    /// Whether a text has none of the lines that the save brought, and all that it took away.
+    fn is_undone_in(&self, text: &str) -> bool {
+        let [before, after, now] = [&*self.before, &self.after, text].map(|text| text.lines().collect::<HashSet<_>>());
+        before != after && before.symmetric_difference(&after).all(|line| now.contains(line) == before.contains(line))
+    }
+}
+
+fn compose<'a>(editor: &Editor, index: usize, scene: Option<&str>, values: &'a SetValues) -> Result<Composed<'a>> {
+    let (playing, Draft { base, edits, .. }) = (editor.setlist(index), &editor.drafts[index]);
+    let follow = |name| {
+        playing
+            .scene_after(&values.scenes, name)
+            .with_context(|| format!("{} no longer has the scene `{name}`", playing.file))
+    };
+    let scene = scene.map(follow).transpose()?.map(|scene| &playing.scenes[scene].name);
+    let (saved, others): (Vec<_>, Vec<_>) =
+        edits.iter().cloned().partition(|edit| edit.is_shared() || scene.is_none_or(|scene| *scene == edit.scene));
+
+    let (shaders, mut files) = (&editor.show.config.shaders, playing.files.clone());
+    let mut redo = Redo::of(&playing, shaders, &mut files);
+    let Edited { setlist, mut misfits, .. } = redo.run(&playing, base, &saved)?;
+    if let Some((edit, error)) = misfits.pop() {
+        return Err(error
+            .context(format!("{edit} needs the edits to another scene; save the whole setlist with `/setlist/save`")));
+    }
+    let fit = values.fit(&setlist);
+    let text = with_values(&setlist, &fit.fitting, shaders)?;
+    Ok(Composed { playing: redo.run(&playing, &text, &others)?, text, left_out: [fit.overruled, fit.misfits].concat() })
+}
