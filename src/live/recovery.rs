@@ -194,7 +194,7 @@ impl Performance {
             outage.is_released = true;
             self.desk.file(Job::Adopt(self.player.renderer.scenes.clone()));
             if let Some(hub) = self.desk.hub() {
-                hub.thumbnails.send_modify(HashMap::clear);
+                hub.drop_pictures();
             }
         }
     }

@@ -78,6 +78,14 @@ impl Hub {
         let (snapshots, wholes, frames, previews, cues, thumbnails) = Default::default();
         Self { commands, asks, snapshots, wholes, frames, previews, cues, thumbnails }
     }
+
+    /// Each picture refers to the GPU device that drew it.
+    pub fn drop_pictures(&self) {
+        for latest in [&self.frames, &self.previews, &self.cues] {
+            latest.0.send_replace(None);
+        }
+        self.thumbnails.send_modify(HashMap::clear);
+    }
 }
 
 impl Picture {
