@@ -45,7 +45,7 @@ impl Player {
 
     /// Goes on with a later version of the show, whose `scenes` these are.
     pub fn revise(&mut self, show: Show, scenes: Scenes) {
-        show.succeed(&self.show, &mut self.engine);
+        show.succeed(&mut self.engine);
         self.renderer.revise(scenes);
         self.renderer.set_guard(show.config.guarded_regions().as_deref());
         self.reels.revise();

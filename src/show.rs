@@ -78,7 +78,7 @@ impl Show {
     }
 
     /// Hands this show to an engine that has played an earlier version of it.
-    pub fn succeed(&self, _before: &Self, engine: &mut Engine) {
+    pub fn succeed(&self, engine: &mut Engine) {
         match self.is_saved {
             true => engine.revise_after_save(self.repertoire.clone()),
             false => engine.revise(self.repertoire.clone()),

@@ -30,7 +30,7 @@ impl Meter {
         self.frames.push(1000.0 * busy.as_secs_f64());
         self.health.dropped += dropped;
         if guard_acts && self.guarded.replace(Instant::now()).is_none_or(|last| last.elapsed() > LATE_REPORTS_EVERY) {
-            log::info!("The flash guard is calming the picture");
+            log::info!("The flash guard is dimming the picture");
         }
         self.health.guard_acts = self.guarded.is_some_and(|last| last.elapsed() < WINDOW);
         if self.reported.0.elapsed() > LATE_REPORTS_EVERY {

@@ -149,10 +149,10 @@ impl Performance {
         self.player.renderer.gpu.wait(None);
 
         // An edit or a save that was under way belongs to the state too.
-        let Player { engine, show, .. } = &mut self.player;
+        let engine = &mut self.player.engine;
         self.desk.clerk.finish();
         for revision in self.desk.clerk.revisions.try_iter() {
-            revision.show.succeed(show, engine);
+            revision.show.succeed(engine);
             self.desk.checkpoints.revise(revision.drafts);
             self.desk.checkpoints.send(engine, &revision.show);
         }

@@ -2,10 +2,11 @@
 
 use std::{
     collections::{HashMap, HashSet},
+    panic::{AssertUnwindSafe, catch_unwind},
     sync::{Arc, OnceLock, Weak},
 };
 
-use anyhow::{Error, Result};
+use anyhow::{Error, Result, anyhow};
 use crossbeam_channel::{Receiver, Sender};
 use parking_lot::Mutex;
 use rayon::prelude::*;
@@ -60,6 +61,12 @@ struct Lasting {
 
 fn cannot_be_drawn(scene: &Scene, error: &Error) -> String {
     format!("the scene `{}` cannot be drawn: {error:#}", scene.name)
+}
+
+/// A panic over one scene must not end the worker, which all the others need.
+fn unless_it_panics<T>(work: impl FnOnce() -> Result<T>) -> Result<T> {
+    catch_unwind(AssertUnwindSafe(work))
+        .unwrap_or_else(|_| Err(anyhow!("an internal fault, which is a bug in Afterimage")))
 }
 
 impl Scenes {
@@ -149,7 +156,7 @@ impl Scenes {
     pub fn load(&self, scene: SceneId) -> Result<Arc<Compiled>> {
         let outcome = self.0.cache.get(scene).unwrap_or_else(|| {
             let outcome = self.0.cache.get_or_insert(scene, || {
-                let compiled = self.0.compile(scene).map(Arc::new).and_then(|compiled| self.0.rehearse(compiled));
+                let compiled = unless_it_panics(|| self.0.rehearse(Arc::new(self.0.compile(scene)?)));
                 compiled.map_err(|error| cannot_be_drawn(self.repertoire().scene(scene), &error))
             });
             self.0.cache.trim(&self.0.wanted());
@@ -259,7 +266,7 @@ impl Version {
     /// Compiles a scene without drawing it, and keeps only its faults.
     fn check(&self, id: SceneId) -> Result<Checked> {
         let outcome = self.known(id).unwrap_or_else(|| {
-            let checked = self.compile(id).map(|compiled| Checked { faults: compiled.faults });
+            let checked = unless_it_panics(|| self.compile(id)).map(|compiled| Checked { faults: compiled.faults });
             let checked = checked.map_err(|error| cannot_be_drawn(self.compiler.repertoire.scene(id), &error));
             checked.inspect_err(|error| drop(self.cache.get_or_insert(id, || Err(error.clone()))))
         });

@@ -181,8 +181,8 @@ scenes: [{ name: a, source: [solid: { enabled: false }], modulate: [{ from: fast
     eventually("the guard rests", || show.status()["guard_acts"] == false);
     std::fs::remove_file(studio.path("config.yaml")).unwrap();
     let levels = ["", "--no-flash-guard"].map(|flag| {
-        studio.succeed(PROGRAM, &format!("render show.yaml --size 8x8 --seconds 3 --out out.png {flag}"));
+        studio.succeed(PROGRAM, &format!("render show.yaml --size 8x8 --seconds 2.85 --out out.png {flag}"));
         studio.picture("out.png").get_pixel(4, 4)[0]
     });
-    assert!(levels[0] > 100 && levels[1] == 0, "{levels:?}");
+    assert!((50..90).contains(&levels[0]) && levels[1] == 255, "{levels:?}");
 }

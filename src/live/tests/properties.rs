@@ -123,7 +123,7 @@ impl Process {
         self.work();
         self.worker.work(Job::Reload);
         for revision in self.worker.editor.take_revisions() {
-            revision.show.succeed(&self.show, &mut self.engine);
+            revision.show.succeed(&mut self.engine);
             (self.show, self.drafts) = (revision.show, revision.drafts);
         }
         self.engine.tick(&Default::default(), |_| true);
