@@ -101,7 +101,7 @@ fn mutants(sample: &[u8]) -> impl Strategy<Value = Vec<u8>> + use<> {
 }
 
 /// `parse` says whether it took the text, as it must take the sample.
-fn check_text(cases: u32, sample: &str, parse: impl Fn(&str) -> bool) {
+pub fn check_text(cases: u32, sample: &str, parse: impl Fn(&str) -> bool) {
     assert!(parse(sample));
     check(cases, mutants(sample.as_bytes()).prop_map(|bytes| String::from_utf8_lossy(&bytes).into_owned()), |text| {
         _ = parse(&text)

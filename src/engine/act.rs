@@ -117,8 +117,12 @@ impl Act {
     pub fn reached_by(&self, target: Target) -> Vec<(Target, bool)> {
         let turned = self.setlist.turned_by(target).map(|turned| turned.target).filter(|_| target.stage.is_none());
         let mut reached = BTreeMap::new();
-        for direct in turned.chain([target]).map(|target| Target { part: None, ..target }) {
-            let siblings = direct.stage.map_or(0, |stage| self.stage(direct.scene, stage).controls.len());
+        for direct in turned.chain([target]) {
+            // Only a choice has presets, and it has no parts.
+            let siblings = direct
+                .stage
+                .filter(|_| direct.part.is_none())
+                .map_or(0, |stage| self.stage(direct.scene, stage).controls.len());
             (0..siblings).for_each(|param| _ = reached.entry(Target { param, ..direct }).or_insert(false));
             reached.insert(direct, true);
         }
@@ -134,11 +138,15 @@ impl Act {
         self.own.iter().filter(|control| control.param.name.starts_with(MACROS))
     }
 
-    /// Takes over a macro's position from another setlist.
-    pub fn catch_up(&mut self, address: &str, position: f64) {
-        let is_behind = |knob: &Target| self.control(*knob).lasting_value() != Some(Value::Number(position));
-        if let Some(knob) = self.setlist.addresses.get(address).copied().filter(is_behind) {
-            self.set_number(knob, position);
+    /// Takes over the macros' `positions` from another setlist. One that has none is untouched here too.
+    pub fn catch_up(&mut self, positions: &BTreeMap<String, f64>) {
+        for address in self.macros().map(|control| control.param.name.clone()).collect::<Vec<_>>() {
+            let knob = self.setlist.addresses[&address];
+            match positions.get(&address) {
+                Some(position) if self.control(knob).lasting_value() == Some(Value::Number(*position)) => {}
+                Some(position) => self.set_number(knob, *position),
+                None => self.control_mut(knob).reset(),
+            }
         }
     }
 

@@ -104,7 +104,7 @@ impl Engine {
     /// The master section and the macros stay with the performer, and so does a tempo that the setlist leaves open.
     fn take_up_setlist(&mut self, left: usize) {
         self.macros = self.macro_positions(left);
-        self.macros.iter().for_each(|(address, position)| self.acts[self.current.setlist].catch_up(address, *position));
+        self.acts[self.current.setlist].catch_up(&self.macros);
         self.take_timing(None);
     }
 

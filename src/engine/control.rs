@@ -33,9 +33,31 @@ pub struct Setting {
 #[derive(Clone)]
 struct Hold {
     press: u64,
+    /// The one part of a colour or a point that it holds.
+    part: Option<usize>,
     found: Setting,
     /// If the control has another value by the release, something else has set it, and that stays.
     pressed: Value,
+}
+
+impl Hold {
+    /// What the release makes of a setting.
+    fn undo(&self, mut now: Setting) -> Setting {
+        let (numbers, pressed, found): (&mut [f64], &[f64], &[f64]) =
+            match (&mut now.value, &self.pressed, &self.found.value) {
+                (Value::Color(now), Value::Color(pressed), Value::Color(found)) if self.part.is_some() => {
+                    (now, pressed, found)
+                }
+                (Value::Point(now), Value::Point(pressed), Value::Point(found)) if self.part.is_some() => {
+                    (now, pressed, found)
+                }
+                (value, pressed, _) => return if value == pressed { self.found.clone() } else { now },
+            };
+        if let Some(part) = self.part.filter(|part| numbers[*part] == pressed[*part]) {
+            numbers[part] = found[part];
+        }
+        if now.value == self.found.value { self.found.clone() } else { now }
+    }
 }
 
 #[derive(Clone)]
@@ -108,22 +130,21 @@ impl Control {
     }
 
     fn lasting(&self) -> Setting {
-        let undo = |now: Setting, hold: &Hold| if now.value == hold.pressed { hold.found.clone() } else { now };
-        self.holds.iter().rev().fold(self.setting(), undo)
+        self.holds.iter().rev().fold(self.setting(), |now, hold| hold.undo(now))
     }
 
-    /// Notes that the `press` of a pad has given it its value, and what that `found`.
-    pub fn hold(&mut self, press: u64, found: Setting) {
-        self.holds.push(Hold { press, found, pressed: self.whole_value() });
+    /// Notes that the `press` of a pad has given it, or one `part` of it, its value, and what that `found`.
+    pub fn hold(&mut self, press: u64, part: Option<usize>, found: Setting) {
+        self.holds.push(Hold { press, part, found, pressed: self.whole_value() });
     }
 
     pub fn release(&mut self, press: u64) {
-        let Some(place) = self.holds.iter().position(|hold| hold.press == press) else { return };
-        let (Hold { found, pressed, .. }, value) = (self.holds.remove(place), self.whole_value());
-        match self.holds.get_mut(place) {
-            Some(later) if later.found.value == pressed => later.found = found,
-            None if value == pressed => self.restore(&found),
-            _ => {}
+        while let Some(place) = self.holds.iter().position(|hold| hold.press == press) {
+            let hold = self.holds.remove(place);
+            match self.holds[place..].iter_mut().find(|later| later.part == hold.part) {
+                Some(later) => later.found = hold.undo(later.found.clone()),
+                None => self.restore(&hold.undo(self.setting())),
+            }
         }
     }
 

@@ -61,7 +61,7 @@ impl Engine {
             for ((target, is_direct), found) in reached.into_iter().zip(before) {
                 let control = self.control_in(setlist, target);
                 if is_direct || control.whole_value() != found.value {
-                    control.hold(number, found);
+                    control.hold(number, target.part, found);
                 }
             }
             Held::Values(number)

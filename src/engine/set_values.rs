@@ -45,6 +45,8 @@ impl SetValues {
         let mut fit = Fit::default();
         for set in &self.values {
             match self.resolve(set, setlist) {
+                // The macro's position lives on among those for other setlists.
+                None if set.is_macro() => {}
                 None => fit.misfits.push(set),
                 Some((target, _)) if set.in_file.as_ref().is_some_and(|was| *was != setlist.written(target)) => {
                     fit.overruled.push(set)

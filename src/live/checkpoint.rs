@@ -39,13 +39,15 @@ pub struct StateWriter {
     constant: State,
     /// The state at the start. It does not replace another run's until the performer has changed something.
     unchanged: Option<State>,
+    /// Whether the performer has asked for this state in place of the last.
+    pub is_chosen: bool,
     written: Option<State>,
     handover: Option<HandoverWriter>,
 }
 
 impl StateWriter {
     pub fn new(file: StateFile, constant: State, handover: Option<HandoverWriter>) -> Self {
-        Self { file, constant, unchanged: None, written: None, handover }
+        Self { file, constant, unchanged: None, is_chosen: false, written: None, handover }
     }
 
     fn state(&self, Checkpoint { drafts, memory, .. }: &Checkpoint) -> State {
@@ -69,7 +71,9 @@ impl StateWriter {
             state.setlists.iter().flat_map(|setlist: &SetlistState| setlist.edits.clone()).collect::<Vec<_>>()
         };
         let is_changed = checkpoint.is_touched && state != *start || edits(&state) != edits(start);
-        if self.written.as_ref() != Some(&state) && (is_changed || !self.file.holds_other_than(state.run)) {
+        if self.written.as_ref() != Some(&state)
+            && (is_changed || self.is_chosen || !self.file.holds_other_than(state.run))
+        {
             match self.file.write(&state) {
                 Ok(()) => {
                     self.written = Some(state.clone());

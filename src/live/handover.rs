@@ -115,7 +115,7 @@ impl HandoverWriter {
         }
     }
 
-    pub fn batch(&mut self, state: &State, show: &Show, drafts: &[Draft]) -> Handover {
+    fn batch(&mut self, state: &State, show: &Show, drafts: &[Draft]) -> Handover {
         let mut batch = BTreeMap::new();
         if std::mem::replace(&mut self.state, state.text()) != self.state {
             batch.insert(STATE.into(), self.state.clone());
@@ -148,5 +148,30 @@ impl HandoverWriter {
         batch.insert(VERSION.into(), version.to_string());
         batch.extend(sent.difference(&self.contents).map(|key| (key.clone(), String::new())));
         Handover(batch)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::live::editor::Editor;
+
+    #[test]
+    fn a_batch_gives_the_show_back_without_the_disk_and_has_the_properties_of_any_parser() {
+        let mut files = Files::default();
+        files.put("gone.wgsl".into(), include_bytes!("../../tests/formats/effect-1.wgsl")[..].into());
+        let text = "scenes: [{ name: a, source: [wgsl: { file: gone.wgsl }] }]";
+        let setlist = Setlist::parse_at("gone.yaml", text, &[], &mut files).unwrap();
+        let editor = Editor::new(Show::new(Repertoire::of_one(setlist), Config::default(), 0).unwrap(), Path::new(""));
+        let (mut writer, state) = (HandoverWriter::default(), State { run: 7, ..State::default() });
+        let batch = writer.batch(&state, &editor.show, &editor.drafts).batch();
+        assert!(writer.batch(&state, &editor.show, &editor.drafts).0.is_empty());
+        crate::properties::check_text(200, &batch, |batch| {
+            let mut handover = Handover::default();
+            handover.update(batch.lines().map(String::from));
+            let has_files =
+                handover.files().is_ok_and(|(_, setlists)| setlists.iter().map(|setlist| &setlist.text).eq([text]));
+            has_files && handover.state().is_some_and(|state| state.run == 7)
+        });
     }
 }

@@ -56,6 +56,7 @@ impl Opening {
 
         let is_restart = handed.is_some();
         let stored = handed.or_else(|| self.stored(&file));
+        let is_chosen = !is_restart && stored.is_some() && self.resume == Some(Resume::Previous);
         // Version 1 has the number 0.
         let run = getrandom::u64()?.max(1);
         let mut constant = State { run, folder: StateFile::folder_id(&self.state_folder), osc, ..State::default() };
@@ -64,7 +65,9 @@ impl Opening {
             let is_whole = take_up(&stored, &mut editor, &mut constant)?;
             constant.run = if is_restart || is_whole && stored.run > 0 { stored.run } else { run };
         }
-        Ok((editor, StateWriter::new(file, constant, handover.map(|_| HandoverWriter::default()))))
+        let mut writer = StateWriter::new(file, constant, handover.map(|_| HandoverWriter::default()));
+        writer.is_chosen = is_chosen;
+        Ok((editor, writer))
     }
 
     fn as_on_disk(&self, config: &ConfigSource, scene: Option<&str>) -> Result<Show> {

@@ -17,7 +17,7 @@ use crate::{
     board,
     engine::{SetValue, SetValues},
     io::setlist_file::Replacement,
-    setlist::{Setlist, with_values},
+    setlist::{Edit, Setlist, with_values},
     storing,
 };
 
@@ -34,12 +34,15 @@ pub struct Saver {
     failures: HashMap<usize, Failure>,
 }
 
-/// It is kept until something else writes the file.
+/// What the saves in a row have done. It is kept until something else writes the file.
+#[derive(Default)]
 struct LastSave {
-    before: Arc<str>,
-    after: Arc<str>,
-    /// The scenes and addresses that it, and the saves in a row before it, wrote.
+    text: Arc<str>,
+    /// The scenes and addresses that they wrote.
     places: HashSet<(Option<String>, String)>,
+    /// Each value that they replaced, as its `in_file`.
+    replaced: SetValues,
+    edits: Vec<Edit>,
 }
 
 enum Failure {
@@ -53,6 +56,7 @@ enum Failure {
 struct Composed<'a> {
     text: String,
     playing: Edited,
+    saved_edits: Vec<Edit>,
     left_out: Vec<&'a SetValue>,
 }
 
@@ -111,7 +115,7 @@ impl Saver {
                 continue;
             }
 
-            let Composed { text, playing, left_out } = compose(editor, index, scene, values)?;
+            let Composed { text, playing, saved_edits, left_out } = compose(editor, index, scene, values)?;
             let unwritten = |_: &_| drop(self.failures.insert(index, Failure::Writing(text.clone(), Instant::now())));
             let said = match (text != *base).then(|| file.replace(&base, &text)).transpose().inspect_err(unwritten)? {
                 Some(Replacement::Overtaken) => continue,
@@ -123,9 +127,8 @@ impl Saver {
             };
             let after = Arc::<str>::from(text);
             if after != base {
-                let mut places = self.last.remove(&index).map(|last| last.places).unwrap_or_default();
-                places.extend(values.values.iter().filter(|value| !left_out.contains(value)).map(place));
-                self.last.insert(index, LastSave { before: base, after: after.clone(), places });
+                let written = values.values.iter().filter(|value| !left_out.contains(value));
+                self.last.entry(index).or_default().add(after.clone(), &playing.setlist, written, saved_edits);
             }
             // The file is written. Should this fail, the next reload takes it.
             drop(editor.take(index, after, playing, Cause::Save));
@@ -161,15 +164,16 @@ impl Saver {
             );
         }
 
-        for (index, last) in self.last.extract_if(|index, last| last.after != editor.drafts[*index].base) {
-            let Draft { file, base, .. } = &editor.drafts[index];
-            if file.path.exists() && last.is_undone_in(base) {
-                let kept = storing::back_up(&file.path, last.after.as_bytes());
+        for (index, last) in self.last.extract_if(|index, last| last.text != editor.drafts[*index].base) {
+            // Deleting the copy of an embedded setlist is how its saves are thrown away.
+            let Some(path) = Some(&editor.drafts[index].file.path).filter(|path| path.exists()) else { continue };
+            let kept = storing::back_up(path, last.text.as_bytes());
+            if last.is_undone_in(&editor.setlist(index)) {
                 let kept = kept
                     .map_or_else(|error| format!("{error:#}"), |copy| format!("That is kept as {}", copy.display()));
                 board::notify(format!(
                     "{} has been replaced by a version without the last save. {kept}",
-                    file.path.display()
+                    path.display()
                 ));
             }
         }
@@ -177,10 +181,28 @@ impl Saver {
 }
 
 impl LastSave {
-    /// Whether a text has none of the lines that the save brought, and all that it took away.
-    fn is_undone_in(&self, text: &str) -> bool {
-        let [before, after, now] = [&*self.before, &self.after, text].map(|text| text.lines().collect::<HashSet<_>>());
-        before != after && before.symmetric_difference(&after).all(|line| now.contains(line) == before.contains(line))
+    /// `saved` is the setlist after one more save.
+    fn add<'a>(
+        &mut self,
+        text: Arc<str>,
+        saved: &Setlist,
+        values: impl Iterator<Item = &'a SetValue>,
+        edits: Vec<Edit>,
+    ) {
+        for value in values {
+            self.places.insert(place(value));
+            self.replaced.values.push(value.clone());
+        }
+        (self.text, self.replaced.scenes) = (text, saved.scene_names());
+        self.replaced.values = self.replaced.fit(saved).overruled.into_iter().cloned().collect();
+        self.edits.extend(edits);
+        self.edits.retain(|edit| edit.is_done_in(saved));
+    }
+
+    /// Whether a later version has gone back to a value or a stage from before, as an editor's old buffer would.
+    fn is_undone_in(&self, later: &Setlist) -> bool {
+        let is_undone = |edit: &Edit| later.find_scene(&edit.scene).is_some() && !edit.is_done_in(later);
+        !self.replaced.fit(later).fitting.is_empty() || self.edits.iter().any(is_undone)
     }
 }
 
@@ -197,12 +219,17 @@ fn compose<'a>(editor: &Editor, index: usize, scene: Option<&str>, values: &'a S
 
     let (shaders, mut files) = (&editor.show.config.shaders, playing.files.clone());
     let mut redo = Redo::of(&playing, shaders, &mut files);
-    let Edited { setlist, mut misfits, .. } = redo.run(&playing, base, &saved)?;
+    let Edited { setlist, mut misfits, edits: saved_edits } = redo.run(&playing, base, &saved)?;
     if let Some((edit, error)) = misfits.pop() {
         return Err(error
             .context(format!("{edit} needs the edits to another scene; save the whole setlist with `/setlist/save`")));
     }
     let fit = values.fit(&setlist);
     let text = with_values(&setlist, &fit.fitting, shaders)?;
-    Ok(Composed { playing: redo.run(&playing, &text, &others)?, text, left_out: [fit.overruled, fit.misfits].concat() })
+    Ok(Composed {
+        playing: redo.run(&playing, &text, &others)?,
+        text,
+        saved_edits,
+        left_out: [fit.overruled, fit.misfits].concat(),
+    })
 }

@@ -44,12 +44,16 @@ enum Step {
     },
     Remove {
         stage: String,
+        /// The stage's effect, once the edit has been done.
+        effect: Option<String>,
     },
     /// Adds a modulation, or sets its depth. Either way it gets an `id`.
     Attach {
         from: String,
         to: String,
         depth: f64,
+        /// The depth that it replaced, or 0 if it added the modulation, once the edit has been done.
+        replaced: Option<f64>,
     },
     Detach {
         from: String,
@@ -62,7 +66,7 @@ impl Edit {
     pub fn is_shared(&self) -> bool {
         match &self.step {
             Step::Add { chain, .. } | Step::Move { chain, .. } => chain == MASTER_CHAIN,
-            Step::Remove { stage } => stage.starts_with(MASTER_FX),
+            Step::Remove { stage, .. } => stage.starts_with(MASTER_FX),
             Step::Attach { .. } | Step::Detach { .. } => false,
         }
     }
@@ -84,13 +88,19 @@ impl Edit {
                     .filter(is_there)
                     .any(|stage| stage.id == *id && stage.effect.name.eq_ignore_ascii_case(effect))
             }),
-            Step::Remove { stage } => find(scene, stage).is_err(),
+            // A stage of the same effect may be that one, under a new id.
+            Step::Remove { stage, effect } => {
+                let is_alike = |other: &Stage| {
+                    Some(&other.effect.name) == effect.as_ref() && (other.home == Home::Master) == self.is_shared()
+                };
+                find(scene, stage).is_err() && !scene.stages.iter().any(is_alike)
+            }
             _ => false,
         }
     }
 
     /// The address of the stage that it adds.
-    fn added(&self) -> Option<String> {
+    pub fn added(&self) -> Option<String> {
         let Step::Add { id: Some(id), .. } = &self.step else { return None };
         Some(format!("{}{id}", if self.is_shared() { MASTER_FX } else { "/fx/" }))
     }
@@ -98,7 +108,7 @@ impl Edit {
     /// Whether it removes the stage that an `earlier` edit added.
     pub fn undoes(&self, earlier: &Self) -> bool {
         let is_beside = earlier.is_shared() || self.scene == earlier.scene;
-        is_beside && matches!(&self.step, Step::Remove { stage } if Some(stage) == earlier.added().as_ref())
+        is_beside && matches!(&self.step, Step::Remove { stage, .. } if Some(stage) == earlier.added().as_ref())
     }
 
     /// Follows an earlier edit, `before`, that has become `after` and so may have given its stage another id.
@@ -111,7 +121,9 @@ impl Edit {
         let names: Vec<_> = match &mut self.step {
             Step::Add { before, .. } => before.iter_mut().collect(),
             Step::Move { stage, before, .. } => before.iter_mut().chain([stage]).collect(),
-            Step::Remove { stage: name } | Step::Attach { to: name, .. } | Step::Detach { to: name, .. } => vec![name],
+            Step::Remove { stage: name, .. } | Step::Attach { to: name, .. } | Step::Detach { to: name, .. } => {
+                vec![name]
+            }
         };
         for name in names {
             if let Some(rest) = name.strip_prefix(&old).filter(|rest| rest.is_empty() || rest.starts_with('/')) {
@@ -128,8 +140,27 @@ impl Edit {
         let is_taken = |id: &str| scene.stages.iter().any(|stage| stage.address().strip_prefix(prefix) == Some(id));
         match &mut self.step {
             Step::Add { effect, id, .. } => *id = Some(unused(id.as_ref().unwrap_or(effect), is_taken)),
-            Step::Move { stage, .. } | Step::Remove { stage } => *stage = find(scene, stage)?.0.address(),
-            Step::Attach { .. } | Step::Detach { .. } => {}
+            Step::Move { stage, .. } => *stage = find(scene, stage)?.0.address(),
+            Step::Remove { stage, effect } => {
+                let (found, _) = find(scene, stage)?;
+                (*stage, *effect) = (found.address(), Some(found.effect.name.clone()));
+            }
+            Step::Attach { from, to, depth, replaced } => {
+                let modulations = list(tree::holder(&mut tree, index, scene, Home::Scene), "modulate");
+                let in_file = modulations.iter().find(|modulation| links(modulation, from, to));
+                let in_file =
+                    in_file.map(|found| tree::text(found, "depth").and_then(|depth| depth.parse().ok()).unwrap_or(1.0));
+                ensure!(
+                    in_file.is_some() || replaced.is_none_or(|replaced| replaced == 0.0),
+                    "that modulation is gone"
+                );
+                // A depth that has changed in the file wins.
+                *depth = in_file
+                    .filter(|now| replaced.is_some_and(|was| was != *now))
+                    .unwrap_or((*depth * 1e4).round() / 1e4);
+                *replaced = Some(in_file.unwrap_or(0.0));
+            }
+            Step::Detach { .. } => {}
         }
         if let Step::Add { before: Some(before), .. } | Step::Move { before: Some(before), .. } = &mut self.step
             && !before.starts_with('/')
@@ -146,7 +177,7 @@ impl fmt::Display for Edit {
         match &self.step {
             Step::Add { effect, .. } => write!(f, "adding `{effect}`"),
             Step::Move { stage, .. } => write!(f, "moving `{stage}`"),
-            Step::Remove { stage } => write!(f, "removing `{stage}`"),
+            Step::Remove { stage, .. } => write!(f, "removing `{stage}`"),
             Step::Attach { from, to, .. } => write!(f, "attaching `{from}` to `{to}`"),
             Step::Detach { from, to } => write!(f, "detaching `{from}` from `{to}`"),
         }?;
@@ -157,10 +188,6 @@ impl fmt::Display for Edit {
 impl Step {
     fn apply(&self, setlist: &Setlist, index: usize, root: &mut Yaml, shaders: &[PathBuf]) -> Result<()> {
         let scene = &setlist.scenes[index];
-        let is_it = |modulation: &Yaml, from: &str, to: &str| {
-            tree::text(modulation, "from").is_some_and(|name| name.eq_ignore_ascii_case(from))
-                && aim(modulation).eq_ignore_ascii_case(to)
-        };
         match self {
             Self::Add { effect, id, chain, before } => {
                 let to = destination(scene, chain, before.as_deref())?;
@@ -177,7 +204,7 @@ impl Step {
                 let passes = (from.home, from.chain) == (to.home, to.chain) && from.place < to.place;
                 to.list(root, index, scene).insert(to.place - usize::from(passes), moved);
             }
-            Self::Remove { stage } => {
+            Self::Remove { stage, .. } => {
                 let (stage, spot) = find(scene, stage)?;
                 spot.list(root, index, scene).remove(spot.place);
                 let address = format!("{}/", stage.address());
@@ -187,11 +214,11 @@ impl Step {
                     });
                 }
             }
-            Self::Attach { from, to, depth } => {
+            Self::Attach { from, to, depth, .. } => {
                 let name = fit_to_address(&format!("{from}{}", to.trim_start_matches("/fx")));
                 let id = unused(&name, |id| setlist.target(index, &depth_address(id)).is_some());
                 let modulations = list(tree::holder(root, index, scene, Home::Scene), "modulate");
-                let place = modulations.iter().position(|modulation| is_it(modulation, from, to));
+                let place = modulations.iter().position(|modulation| links(modulation, from, to));
                 if place.is_none() {
                     modulations.push(Yaml::Mapping(
                         [("from", from), ("to", to)]
@@ -202,13 +229,13 @@ impl Step {
                 }
                 let place = place.unwrap_or(modulations.len() - 1);
                 let modulation = &mut modulations[place];
-                *entry(modulation, "depth") = ((depth * 1e4).round() / 1e4).into();
+                *entry(modulation, "depth") = (*depth).into();
                 if key(modulation, "id").is_none() {
                     *entry(modulation, "id") = id.into();
                 }
             }
             Self::Detach { from, to } => list(tree::holder(root, index, scene, Home::Scene), "modulate")
-                .retain(|modulation| !is_it(modulation, from, to)),
+                .retain(|modulation| !links(modulation, from, to)),
         }
         Ok(())
     }
@@ -221,6 +248,12 @@ fn list<'a>(map: &'a mut Yaml, name: &str) -> &'a mut Vec<Yaml> {
         *written = Yaml::Sequence(Vec::new());
     }
     written.as_sequence_mut().expect("a setlist that loads has a list there")
+}
+
+/// Whether a modulation goes `from` that signal `to` that address.
+fn links(modulation: &Yaml, from: &str, to: &str) -> bool {
+    tree::text(modulation, "from").is_some_and(|name| name.eq_ignore_ascii_case(from))
+        && aim(modulation).eq_ignore_ascii_case(to)
 }
 
 /// The address that a modulation or a macro's target moves.

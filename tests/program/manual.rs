@@ -65,7 +65,7 @@ fn every_command_flag_and_effect_is_described() {
     for command in commands.filter(|command| *command != "help") {
         let help = studio.succeed(PROGRAM, &format!("{command} --help"));
         let flags = help.split_whitespace().filter(|word| word.starts_with("--") && *word != "--help");
-        for word in flags.map(|flag| flag.trim_end_matches([',', '`'])).chain([command]) {
+        for word in flags.map(|flag| flag.split(['[', ',', '`']).next().unwrap()).chain([command]) {
             assert!(playing.contains(word), "{command}: {word}");
         }
     }

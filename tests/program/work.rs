@@ -48,6 +48,16 @@ fn each_setlist_has_its_own_state_however_it_is_spelled_and_wherever_the_show_mo
     fs::rename(studio.path("shows"), studio.path("stick")).unwrap();
     let found = ["sun", "sat", "fri"].map(|day| night(&mut studio, &format!("stick/{day}/set.yaml --resume"), None));
     assert_eq!(found, [90.0, 22.0, 11.0]);
+
+    // Folders that are renamed are told apart by their files' text.
+    for (day, amount) in [("a", Some(1.0)), ("b", Some(2.0)), ("c", None)] {
+        studio.write(&format!("tour/{day}/night.yaml"), format!("{SWIRL}# {day}\n"));
+        amount.into_iter().for_each(|amount| _ = night(&mut studio, &format!("tour/{day}/night.yaml"), Some(amount)));
+    }
+    let days = ["c", "a", "b"];
+    days.iter()
+        .for_each(|day| fs::rename(studio.path(&format!("tour/{day}")), studio.path(&format!("tour/{day}2"))).unwrap());
+    assert_eq!(days.map(|day| night(&mut studio, &format!("tour/{day}2/night.yaml --resume"), None)), [90.0, 1.0, 2.0]);
 }
 
 #[test]
@@ -70,8 +80,8 @@ fn a_start_keeps_the_state_until_the_performer_changes_something_and_then_as_the
     set(&changed, "/master/trails", 2.0);
     studio.end(&changed, Some("TERM"));
     assert_eq!(
-        ["--resume", "--resume=previous"].map(|flag| night(&mut studio, &format!("set.yaml {flag}"), None)),
-        [90.0, 33.0]
+        ["--resume", "--resume=previous", "--resume"].map(|flag| night(&mut studio, &format!("set.yaml {flag}"), None)),
+        [90.0, 33.0, 33.0]
     );
 }
 
@@ -182,6 +192,20 @@ fn a_save_keeps_what_an_editor_writes_in_the_same_moment_and_ten_backups() {
     let names = fs::read_dir(studio.path("")).unwrap().map(|entry| entry.unwrap().file_name().into_string().unwrap());
     assert_eq!(names.filter(|name| name.ends_with(".bak") || name.starts_with(".tmp")).count(), 10);
     assert!(studio.text("show.yaml.1.bak").contains("amount: 90"));
+}
+
+#[test]
+fn an_editors_old_buffer_over_several_saves_is_noticed_and_the_saves_are_kept() {
+    let mut studio = Studio::new();
+    let show = studio.play_unseen(SWIRL, "");
+    for amount in [20.0, 33.0] {
+        set(&show, AMOUNT, amount);
+        save(&show);
+        eventually("it is saved", || studio.text("show.yaml").contains(&format!("amount: {amount} ")));
+    }
+    studio.write("show.yaml", SWIRL.replace("90", "90, x: 0.1"));
+    show.reports("a version without the last save. That is kept as");
+    assert!(studio.text("show.yaml.3.bak").contains("amount: 33 "));
 }
 
 #[test]

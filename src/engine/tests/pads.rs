@@ -84,3 +84,12 @@ fn a_held_value_is_neither_saved_nor_resumed_and_a_reload_changes_what_it_goes_b
     player.lift(3).reload(&PADS.replace("amount: 10 }", "amount: 11 }").replace("[decay, ", "["));
     assert_eq!([player.settled(AMOUNT), player.lift(1).settled(AMOUNT)], [500.0, 11.0]);
 }
+
+#[test]
+fn a_pad_on_one_part_of_a_colour_gives_back_that_part_alone() {
+    let pads = "midi: [{ note: 1, to: /fx/solid/color/r, mode: momentary }, { note: 2, to: /fx/solid/color/g, mode: momentary }]";
+    let mut player = Player::new(&format!("scenes: [{{ name: a, source: [solid: {{ color: black }}] }}]\n{pads}"));
+    let color = |player: &mut Player| ["r", "g", "b"].map(|part| player.settled(&format!("/fx/solid/color/{part}")));
+    assert_eq!(color(player.press(1).press(2).send("/fx/solid/color/b", &[0.5]).lift(1)), [0.0, 1.0, 0.5]);
+    assert_eq!(color(player.lift(2)), [0.0, 0.0, 0.5]);
+}

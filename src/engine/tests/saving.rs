@@ -225,3 +225,13 @@ fn layers_and_the_setlists_post_are_saved_in_their_places() {
     }));
     assert_eq!(sets.map(|(address, _)| again.run(1).number(address)), sets.map(|(_, value)| value));
 }
+
+#[test]
+fn a_macro_that_was_reset_does_not_come_back_from_another_setlist() {
+    let text = "scenes: [{ name: a, loop: [swirl], macros: { motion: { to: /fx/swirl/amount, range: [0, 100] } } }]";
+    let mut player = Player::with(&[text, text], Mappings::default());
+    let visit = |player: &mut Player| _ = player.send("/setlist/go", &[2.0]).send("/setlist/go", &[1.0]);
+    visit(player.send("/macro/motion", &[0.7]));
+    visit(player.send("/scene/reset", &[]).send("/fx/swirl/amount", &[25.0]));
+    assert_eq!(player.settled("/fx/swirl/amount"), 25.0);
+}

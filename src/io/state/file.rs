@@ -111,7 +111,7 @@ impl StateFile {
             Some(here) => others
                 .find(|(found, other)| {
                     let was_here = other.state.as_ref().is_ok_and(|state| state.earlier_ids.contains(&setlist.id));
-                    matches!(found, Match::Moved(_)) && was_here && other.modified > here.modified
+                    matches!(found, Match::Moved(..)) && was_here && other.modified > here.modified
                 })
                 .map_or(Some(here.clone()), |(_, moved)| Some(moved)),
             None => others.next().map(|(_, other)| other),

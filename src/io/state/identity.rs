@@ -3,12 +3,15 @@
 use std::path::Path;
 
 use super::{SetlistState, State};
+use crate::files::{digest, read_text};
+
+const MOST_SIBLINGS: usize = 1000;
 
 /// Why a stored setlist is taken for one that plays now. A later one is surer.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Match {
-    /// With the number of parts in which the two paths end alike.
-    Moved(usize),
+    /// With the number of parts in which the two paths end alike, and whether the text is the same.
+    Moved(usize, bool),
     /// Version 1 stored no more than that.
     FileName,
     Id,
@@ -43,11 +46,27 @@ impl State {
         // A copy is a setlist of its own, unless the state folder was copied with it.
         let has_left = old.is_absolute() && new.is_absolute() && (!old.exists() || self.folder != folder);
         let kept_scenes = stored.set.scenes.iter().filter(|name| now.set.scenes.contains(name)).count();
-        let is_alike = stored.digest == now.digest || has_its_name && 2 * kept_scenes >= stored.set.scenes.len();
+        let has_its_text = stored.digest == now.digest;
+        let is_alike = has_its_text || has_its_name && 2 * kept_scenes >= stored.set.scenes.len();
         // When `fri` and `sat` move together, `fri/set.yaml` has not become `sat/set.yaml`.
         let beside = || Some(new.parent()?.with_file_name(old.parent()?.file_name()?).join(old.file_name()?));
         let is_beside = beside().is_some_and(|beside| beside != new && beside != old && beside.exists());
         let alike_parts = old.iter().rev().zip(new.iter().rev()).take_while(|(old, new)| old == new).count();
-        (has_left && is_alike && !is_beside).then_some(Match::Moved(alike_parts))
+        let is_it = has_left
+            && is_alike
+            && !is_beside
+            && (has_its_text || alike_parts > 1 || !is_in_a_sibling_folder(stored, new));
+        is_it.then_some(Match::Moved(alike_parts, has_its_text))
     }
+}
+
+/// Whether the stored setlist lies unchanged in another folder beside that of `path`, under the same file name.
+fn is_in_a_sibling_folder(stored: &SetlistState, path: &Path) -> bool {
+    let Some((folders, name)) = path.ancestors().nth(2).and_then(|above| above.read_dir().ok()).zip(path.file_name())
+    else {
+        return false;
+    };
+    let siblings = folders.flatten().take(MOST_SIBLINGS).map(|folder| folder.path().join(name));
+    let mut others = siblings.filter(|sibling| sibling != Path::new(&stored.id));
+    others.any(|sibling| read_text(&sibling).is_ok_and(|text| Some(digest(text)) == stored.digest))
 }
