@@ -1,95 +1,99 @@
-# The venue and the rig. Afterimage reads config.yaml from the working folder, or the file named
-# with --config. Every key is optional, and flags override them. Remove a "# " to use a line.
-# A running show loads it again when it is saved.
+# Settings for the venue and your rig. Afterimage reads config.yaml from the working folder, or the file given
+# with --config. Every key is optional, and command-line flags override them. To use a setting, remove its "# ".
+# A running show reloads this file when you save it.
 version: 1
 
 output:
-  # A number from `afterimage devices`, or part of a name there. The default is the primary monitor.
+  # A monitor number, or part of a monitor name, from `afterimage devices`. The default is the primary monitor.
   # monitor: 2
   # fullscreen: true
-  # The canvas, which the window scales and letterboxes. The default is the monitor's size.
+  # The canvas size. The window scales and letterboxes the canvas. The default is the monitor's size.
   # size: 1920x1080
-  # The guard calms flashing that can cause seizures. The governor lowers the canvas while the GPU cannot keep up.
+  # The flash guard reduces flashing that can cause seizures.
   # flash_guard: true
+  # The governor lowers the canvas resolution while the GPU cannot keep up.
   # governor: false
-  # For a projector behind the screen, on a mirror or on its side: `horizontal`, `vertical` or `both`, and degrees.
+  # For rear projection, a mirror or a projector on its side.
+  # Flip is `horizontal`, `vertical` or `both`. Rotation is 90, 180 or 270 degrees counter-clockwise.
   # flip: horizontal
   # rotate: 90
-  # Where the picture's corners lie in the window, clockwise from the top left. P shows a test pattern.
+  # Corner pinning: the picture's corners in the window, clockwise from the top left. Press P for a test pattern.
   # corners: [[0.05, 0], [1, 0], [1, 1], [0, 1]]
-  # The part of the canvas that the window shows: left, top, width and height.
+  # The part of the canvas that the window shows: left, top, width and height, from 0 to 1.
   # region: [0, 0, 0.5, 1]
-  # Further windows, each with its own monitor, fullscreen, flip, rotate, corners and region.
+  # Extra windows, each with its own monitor, fullscreen, flip, rotate, corners and region.
   # windows:
   #   - { monitor: 3, region: [0.5, 0, 0.5, 1] }
 
 osc:
-  # UDP. "0.0.0.0:9000" lets in a tablet, and anyone else on the network. `off` listens nowhere.
+  # The UDP address to listen on, or `off`. "0.0.0.0:9000" allows a tablet, and anyone else on the network.
   # listen: "127.0.0.1:9000"
-  # Where changed values and signals are sent, and how many times a second.
+  # OSC feedback: where to send changed values and signals, and how many times a second.
   # send: ["127.0.0.1:9002"]
   # rate: 30
-  # Beside this computer, only these may play, learn, save and record. Without the list others may only play.
+  # Only this computer and the listed senders may control the show, use MIDI learn, save and record.
+  # Without a list, any sender may control the show, but only this computer may learn, save and record.
   # senders: [192.168.1.20]
-  # Mappings for every setlist. A setlist's own mapping of the same address wins.
+  # OSC mappings for all setlists. If a setlist maps the same address, the setlist wins.
   # mappings:
   #   - { address: /1/fader1, to: /master/trails }
 
 http:
-  # The control page and OSCQuery. "0.0.0.0:9001" lets in a tablet that has the link from the log. `off` serves neither.
-  # Without that link's token, OSCQuery obeys only those to whom OSC is open.
+  # The address of the control page and OSCQuery, or `off`.
+  # With "0.0.0.0:9001", a tablet can connect using the link shown in the log.
+  # Without the token in that link, OSCQuery accepts commands only from clients that may use OSC.
   # listen: "127.0.0.1:9001"
 
 audio:
-  # One of `default`, `off`, part of a name from `afterimage devices`, or a sound file to play.
+  # The audio input: `default`, `off`, part of a name from `afterimage devices`, or an audio file to play.
   # input: default
-  # The channels to mix, counted from 1. The default is all. A desk feed often arrives on 3 and 4.
+  # The input channels to mix, counted from 1. The default is all. A mixing desk feed is often on 3 and 4.
   # channels: [3, 4]
-  # A trim, and the level under which sound counts as silence, in decibels.
+  # Input trim and noise gate, in decibels. Audio below the gate counts as silence.
   # gain: 0
   # gate: -60
-  # The seconds by which `bpm: auto` brings the beat forward. Raise it if the picture is late in the room.
+  # Latency compensation: `bpm: auto` moves the beat this many seconds earlier. Raise it if the picture looks late.
   # latency: 0
 
 midi:
-  # One of `all`, `off`, or parts of names from `afterimage devices`, like [nanoKONTROL2, APC].
+  # The ports to listen to: `all`, `off`, or parts of names from `afterimage devices`, like [nanoKONTROL2, APC].
   # ports: all
-  # A controller with an embedded profile is known by its port's name, unless this is `off`.
-  # A profile that is named here, embedded or a file of your own, holds for any port.
+  # Controllers with an embedded profile are recognised by their port name, unless this is `off`.
+  # A profile named here, embedded or your own file, applies to every port.
   # profile: nanokontrol2
-  # Mappings for every setlist. A setlist's own mapping of the same control wins.
+  # MIDI mappings for all setlists. If a setlist maps the same control, the setlist wins.
   # mappings:
   #   - { cc: 7, to: /master/brightness }
   #   - { cc: 23, to: /fx/decay/half_life, range: [0.05, 4] }
   #   - { cc: 45, to: /master/blackout, mode: toggle }
 
 cameras:
-  # Names for setlists to use. The first is also `default`. See `afterimage devices`.
+  # Camera names for use in setlists. The first entry is also `default`. Run `afterimage devices` to list cameras.
   # stage: /dev/video0
   # crowd: { device: Cam Link, size: 1280x720, fps: 60 }
 
 record:
-  # For recordings that are started without --record. The default is your videos folder, or else the working one.
+  # The folder for recordings started without --record. The default is your videos folder, or else the working folder.
   # folder: ~/Videos
-  # One of `mkv`, `mp4`, `mov` and `webm`.
+  # The file type: `mkv`, `mp4`, `mov` or `webm`.
   # format: mkv
   # fps: 30
-  # Further options for FFmpeg, such as a hardware encoder.
+  # Extra FFmpeg options, for example to select a hardware encoder.
   # options: -c:v h264_nvenc -preset p4 -cq 20
 
 streams:
-  # Each is sent for as long as the show runs. The first has the least delay.
-  # While the input is `default`, which may be a microphone, a stream is silent unless it has `sound: true`.
+  # Outgoing streams, sent for as long as the show runs. The first example has the lowest latency.
+  # The `default` audio input may be a microphone, so it is streamed only if the stream has `sound: true`.
   # - { to: "udp://127.0.0.1:9100?pkt_size=1316", sound: false }
   # - { to: "rtmp://127.0.0.1/live/key", size: 1280x720, fps: 30, bitrate: 4500 }
   # - /dev/video10
 
 shaders:
-  # Folders of ISF and WGSL files, which setlists can then name without a path.
-  # A WGSL file with the name of an embedded effect takes its place.
+  # Folders of ISF and WGSL files. Setlists can use these files without a path.
+  # A WGSL file here replaces the embedded effect of the same name.
   # - ~/ISF
 
 setlists:
-  # Files, or the names of embedded setlists, for /setlist/go. They are loaded at the start.
+  # Setlists that /setlist/go can switch to: files, or names of embedded setlists. They are loaded at start-up.
   # - setlists/club.yaml
   # - ambient

@@ -1,5 +1,5 @@
-# Akai APC mini mk2 with its factory assignments. A pad takes a colour's number, and on channel 7 is at its brightest.
-# In drum mode the pads send on channel 10, and there they do nothing.
+# Akai APC mini mk2 with its factory assignments. A pad's LED value selects a colour, and channel 7 is full brightness.
+# In drum mode the pads send on channel 10, which is not mapped.
 version: 1
 name: APC mini mk2
 port: APC mini mk2
@@ -14,7 +14,7 @@ mappings:
   - { cc: 54, channel: 1, to: /audio/gain, range: [-20, 20], led: false }
   - { cc: 55, channel: 1, to: /scene/crossfade, led: false }
   - { cc: 56, channel: 1, to: /master/brightness, led: false }
-  # The top two rows play a scene, which is green
+  # Pad rows 1 and 2, from the top (green): play a scene
   - { note: 56, channel: 1, to: /scene/go, value: 1, led: &play { on: 21, off: 1, channel: 7 } }
   - { note: 57, channel: 1, to: /scene/go, value: 2, led: *play }
   - { note: 58, channel: 1, to: /scene/go, value: 3, led: *play }
@@ -31,7 +31,7 @@ mappings:
   - { note: 53, channel: 1, to: /scene/go, value: 14, led: *play }
   - { note: 54, channel: 1, to: /scene/go, value: 15, led: *play }
   - { note: 55, channel: 1, to: /scene/go, value: 16, led: *play }
-  # The next two cue it for the crossfader, in amber
+  # Pad rows 3 and 4 (amber): cue a scene for the crossfader
   - { note: 40, channel: 1, to: /scene/cue, value: 1, led: &cue { on: 9, off: 11, channel: 7 } }
   - { note: 41, channel: 1, to: /scene/cue, value: 2, led: *cue }
   - { note: 42, channel: 1, to: /scene/cue, value: 3, led: *cue }
@@ -48,7 +48,7 @@ mappings:
   - { note: 37, channel: 1, to: /scene/cue, value: 14, led: *cue }
   - { note: 38, channel: 1, to: /scene/cue, value: 15, led: *cue }
   - { note: 39, channel: 1, to: /scene/cue, value: 16, led: *cue }
-  # The fifth row chooses a setlist, in blue
+  # Pad row 5 (blue): select a setlist
   - { note: 24, channel: 1, to: /setlist/go, value: 1, led: &list { on: 45, off: 47, channel: 7 } }
   - { note: 25, channel: 1, to: /setlist/go, value: 2, led: *list }
   - { note: 26, channel: 1, to: /setlist/go, value: 3, led: *list }
@@ -57,7 +57,7 @@ mappings:
   - { note: 29, channel: 1, to: /setlist/go, value: 6, led: *list }
   - { note: 30, channel: 1, to: /setlist/go, value: 7, led: *list }
   - { note: 31, channel: 1, to: /setlist/go, value: 8, led: *list }
-  # The bottom row is for the tempo, in violet
+  # Bottom pad row (violet): tempo
   - { note: 0, channel: 1, to: /tempo/tap, led: &tempo { on: 49, off: 51, channel: 7 } }
   - { note: 1, channel: 1, to: /tempo/downbeat, led: *tempo }
   - { note: 2, channel: 1, to: /tempo/nudge/later, led: *tempo }
@@ -66,7 +66,7 @@ mappings:
   - { note: 5, channel: 1, to: /tempo/double, led: *tempo }
   - { note: 6, channel: 1, to: /tempo/follow, value: auto, led: *tempo }
   - { note: 7, channel: 1, to: /tempo/follow, value: midi, led: *tempo }
-  # The scene buttons at the right, from the top
+  # Scene buttons on the right, from top to bottom
   - { note: 112, channel: 1, to: /scene/previous, led: &green { on: 1 } }
   - { note: 113, channel: 1, to: /scene/next, led: *green }
   - { note: 114, channel: 1, to: /scene/quantise, range: [0, 2], mode: toggle, led: *green }

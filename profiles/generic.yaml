@@ -1,5 +1,5 @@
-# The first five knobs or faders of most controllers, and the usual track buttons.
-# CC 0 is left out: it is Bank Select, which a keyboard sends with each change of patch.
+# Maps the first five knobs or faders of most controllers, the usual track buttons and program changes.
+# CC 0 is not mapped: it is Bank Select, which keyboards send with every patch change.
 version: 1
 name: generic
 mappings:

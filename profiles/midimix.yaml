@@ -13,7 +13,7 @@ mappings:
   - { cc: 57, to: /audio/gain, range: [-20, 20], led: false }
   - { cc: 61, to: /scene/crossfade, led: false }
   - { cc: 62, to: /master/brightness, led: false }
-  # The top row of knobs
+  # Top row of knobs
   - { cc: 16, to: /master/trails, led: false }
   - { cc: 20, to: /macro/motion, led: false }
   - { cc: 24, to: /macro/colour, led: false }
@@ -22,7 +22,7 @@ mappings:
   - { cc: 50, to: /audio/gain, range: [-20, 20], led: false }
   - { cc: 54, to: /audio/latency, range: [-0.1, 0.1], led: false }
   - { cc: 58, to: /tempo/bpm, range: [70, 197], pickup: true, led: false }
-  # The middle row reaches into any scene that has these stages
+  # Middle row of knobs: effect parameters, in any scene that has the stage
   - { cc: 17, to: /fx/decay/half_life, range: [0.05, 4], pickup: true, led: false }
   - { cc: 21, to: /fx/zoom/amount, range: [-2, 2], pickup: true, led: false }
   - { cc: 25, to: /fx/hue/amount, range: [0, 360], pickup: true, led: false }
@@ -31,7 +31,7 @@ mappings:
   - { cc: 51, to: /fx/flow/amount, range: [0, 0.5], pickup: true, led: false }
   - { cc: 55, to: /fx/kaleido/segments, range: [2, 12], pickup: true, led: false }
   - { cc: 59, to: /fx/inject/gain, range: [0, 8], pickup: true, led: false }
-  # Mute plays a scene
+  # Mute buttons: play a scene
   - { note: 1, to: /scene/go, value: 1 }
   - { note: 4, to: /scene/go, value: 2 }
   - { note: 7, to: /scene/go, value: 3 }
@@ -40,7 +40,7 @@ mappings:
   - { note: 16, to: /scene/go, value: 6 }
   - { note: 19, to: /scene/go, value: 7 }
   - { note: 22, to: /scene/go, value: 8 }
-  # Solo with mute cues it for the crossfader
+  # Solo + Mute: cue a scene for the crossfader
   - { note: 2, to: /scene/cue, value: 1 }
   - { note: 5, to: /scene/cue, value: 2 }
   - { note: 8, to: /scene/cue, value: 3 }
@@ -49,7 +49,7 @@ mappings:
   - { note: 17, to: /scene/cue, value: 6 }
   - { note: 20, to: /scene/cue, value: 7 }
   - { note: 23, to: /scene/cue, value: 8 }
-  # Rec arm
+  # Rec Arm buttons
   - { note: 3, to: /tempo/tap }
   - { note: 6, to: /tempo/downbeat }
   - { note: 9, to: /tempo/follow, value: auto }
@@ -58,6 +58,6 @@ mappings:
   - { note: 18, to: /master/clear }
   - { note: 21, to: /master/freeze, mode: toggle }
   - { note: 24, to: /master/blackout, mode: toggle }
-  # Bank left and right
+  # Bank Left and Bank Right buttons
   - { note: 25, to: /scene/previous }
   - { note: 26, to: /scene/next }

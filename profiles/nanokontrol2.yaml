@@ -1,4 +1,4 @@
-# Korg nanoKONTROL2 with its factory assignments. Its lights follow once Korg's editor has set the LED mode to external.
+# Korg nanoKONTROL2 with its factory assignments. For LED feedback, set the LED mode to External in Korg's editor.
 version: 1
 name: nanoKONTROL2
 port: nanoKONTROL2
@@ -21,7 +21,7 @@ mappings:
   - { cc: 21, to: /audio/gain, range: [-20, 20], led: false }
   - { cc: 22, to: /audio/latency, range: [-0.1, 0.1], led: false }
   - { cc: 23, to: /tempo/bpm, range: [70, 197], pickup: true, led: false }
-  # S plays a scene
+  # S buttons: play a scene
   - { cc: 32, to: /scene/go, value: 1 }
   - { cc: 33, to: /scene/go, value: 2 }
   - { cc: 34, to: /scene/go, value: 3 }
@@ -30,7 +30,7 @@ mappings:
   - { cc: 37, to: /scene/go, value: 6 }
   - { cc: 38, to: /scene/go, value: 7 }
   - { cc: 39, to: /scene/go, value: 8 }
-  # M cues it for the crossfader
+  # M buttons: cue a scene for the crossfader
   - { cc: 48, to: /scene/cue, value: 1 }
   - { cc: 49, to: /scene/cue, value: 2 }
   - { cc: 50, to: /scene/cue, value: 3 }
@@ -39,7 +39,7 @@ mappings:
   - { cc: 53, to: /scene/cue, value: 6 }
   - { cc: 54, to: /scene/cue, value: 7 }
   - { cc: 55, to: /scene/cue, value: 8 }
-  # R
+  # R buttons
   - { cc: 64, to: /tempo/half }
   - { cc: 65, to: /tempo/double }
   - { cc: 66, to: /tempo/follow, value: auto }
@@ -48,13 +48,13 @@ mappings:
   - { cc: 69, to: /scene/reset }
   - { cc: 70, to: /master/clear }
   - { cc: 71, to: /master/freeze, mode: toggle }
-  # Play, stop, rewind, forward, record and cycle
+  # Transport buttons: play, stop, rewind, forward, record and cycle
   - { cc: 41, to: /tempo/tap }
   - { cc: 42, to: /master/blackout, mode: toggle }
   - { cc: 43, to: /tempo/nudge/later }
   - { cc: 44, to: /tempo/nudge/earlier }
   - { cc: 45, to: /tempo/downbeat }
   - { cc: 46, to: /scene/autopilot, mode: toggle }
-  # Track
+  # Track buttons
   - { cc: 58, to: /scene/previous }
   - { cc: 59, to: /scene/next }

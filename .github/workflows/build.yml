@@ -12,7 +12,7 @@ defaults:
 jobs:
   test:
     runs-on: ubuntu-24.04
-    # The tests want Debian's Chromium, and network namespaces of their own.
+    # The tests need Debian's Chromium, and privileges to create network namespaces.
     container:
       image: debian:trixie
       options: --privileged --init --shm-size 1g
@@ -24,7 +24,7 @@ jobs:
     strategy:
       fail-fast: false
       matrix:
-        # What is built on an old Linux runs on the newer ones.
+        # Build on an old Linux, so that the binary also runs on newer ones.
         system: [ubuntu-22.04, macos-15, windows-2025]
     runs-on: ${{ matrix.system }}
     steps:
