@@ -4,15 +4,9 @@ use std::cell::RefCell;
 
 use anyhow::Result;
 
-use crate::{
-    analysis::Sound,
-    engine::Engine,
-    reels::Reels,
-    render::{Frames, Gpu, Pace, Renderer, Scenes},
-    setlist::SceneId,
-    show::Show,
-    size::Size,
-};
+use crate::{reels::Reels, show::Show};
+use afterimage_core::{analysis::Sound, engine::Engine, setlist::SceneId, size::Size};
+use afterimage_gpu::{Frames, Gpu, Pace, Renderer, Scenes};
 
 pub struct Player {
     pub show: Show,

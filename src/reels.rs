@@ -8,16 +8,16 @@ use std::{
 
 use anyhow::Result;
 
-use crate::{
+use afterimage_core::{
     asset::Video,
     board,
     config::{Camera, Config},
     engine::Plan,
     frame::Frame,
-    io::video::{Clip, Due, Feed, Numbered, probe},
-    render::{Frames, Pace},
     setlist::{Repertoire, SceneId},
 };
+use afterimage_gpu::{Frames, Pace};
+use afterimage_io::video::{Clip, Due, Feed, Numbered, probe};
 
 pub struct Reels {
     pace: Pace,

@@ -4,7 +4,7 @@ use std::{path::Path, sync::Arc};
 
 use anyhow::{Error, Result};
 
-use crate::{
+use afterimage_core::{
     board,
     command::Global,
     config::Config,

@@ -4,13 +4,13 @@ use anyhow::Result;
 use serde::Serialize;
 
 use super::{Bench, TIMED, median};
-use crate::{
+use crate::show::Show;
+use afterimage_core::{
     command::{Command, Global},
-    render::{Gpu, Pace},
     setlist::{Scene, SceneId},
-    show::Show,
     size::Size,
 };
+use afterimage_gpu::{Gpu, Pace};
 
 const LONGEST_WAIT: u32 = 600;
 const RUNS: usize = 3;

@@ -14,14 +14,12 @@ pub use targets::measure_targets;
 pub use video::measure_video;
 
 use crate::{
-    analysis::Sound,
-    command::Global,
     live::{PREVIEWS_EVERY, SNAPSHOTS_EVERY},
     player::Player,
-    render::{CANVAS_FORMAT, Form, Gpu, OUTPUT_FORMAT, Order, Pace, Shot, Stroke, Texture, time_passes},
     show::Show,
-    size::Size,
 };
+use afterimage_core::{analysis::Sound, command::Global, size::Size};
+use afterimage_gpu::{CANVAS_FORMAT, Form, Gpu, OUTPUT_FORMAT, Order, Pace, Shot, Stroke, Texture, time_passes};
 
 /// Frames that run first and are not counted, while drivers compile and buffers fill.
 const WARM_UP: u32 = 20;

@@ -6,15 +6,15 @@ use anyhow::Result;
 use serde::Serialize;
 
 use super::{Bench, WARM_UP, median};
-use crate::{
+use crate::show::Show;
+use afterimage_core::{
     analysis::Analyser,
     command::{Arg, Command},
     config::Config,
-    render::{Gpu, Pace},
     setlist::{Repertoire, Setlist},
-    show::Show,
     size::Size,
 };
+use afterimage_gpu::{Gpu, Pace};
 
 const REFERENCE: &str = include_str!("../../tests/reference.yaml");
 const SAMPLE_RATE: u32 = 48000;
@@ -70,7 +70,7 @@ pub fn measure_targets(gpu: &Gpu, canvas: Size, frames: u32) -> Result<Vec<Figur
     let engine = &reference.player.engine;
     let heard = |signal: &str, sound: &dyn Fn(f64) -> f64| {
         let band = reference.player.show.setlist().signals.iter().take_while(|known| known.name != signal);
-        let band = band.filter(|known| matches!(known.follows, crate::setlist::Follows::Band(_))).count();
+        let band = band.filter(|known| matches!(known.follows, afterimage_core::setlist::Follows::Band(_))).count();
         let waited = |lead: u32| {
             let mut analyser = Analyser::new(SAMPLE_RATE, &engine.bands());
             analyser.hear(std::iter::repeat_n(0.0, (SAMPLE_RATE + lead) as usize), engine.trim());

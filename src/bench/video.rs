@@ -11,21 +11,20 @@ use anyhow::{Result, bail, ensure};
 use serde::Serialize;
 
 use super::{Bench, WARM_UP, median};
-use crate::{
+use crate::{live::Outputs, show::Show};
+use afterimage_core::{
     asset::Video,
     board,
     command::{Arg, Command, Global},
     config::Config,
     frame::Frame,
-    io::{
-        output::{Samples, Sink},
-        video::{Encoder, Feed, Recipe},
-    },
-    live::Outputs,
-    render::{Gpu, Pace},
     setlist::{Repertoire, Setlist},
-    show::Show,
     size::Size,
+};
+use afterimage_gpu::{Gpu, Pace};
+use afterimage_io::{
+    output::{Samples, Sink},
+    video::{Encoder, Feed, Recipe},
 };
 
 const CLIP_FPS: u32 = 30;
@@ -73,7 +72,7 @@ pub fn measure_video(gpu: &Gpu, canvas: Size, frames: u32) -> Result<VideoCost> 
 
 /// A second of 1080p H.264, with stripes that move.
 fn write_clip(path: &Path) -> Result<()> {
-    let (size, encoding) = (Size::FULL_HD, crate::config::Encoding { is_silent: true, ..Default::default() });
+    let (size, encoding) = (Size::FULL_HD, afterimage_core::config::Encoding { is_silent: true, ..Default::default() });
     let mut encoder = Encoder::start(&Recipe::recording(path, size, CLIP_FPS.into(), &encoding))?;
     for frame in 0..CLIP_FPS {
         let rows =

@@ -4,12 +4,12 @@ use std::path::PathBuf;
 
 use clap::{Args, Parser, Subcommand, ValueEnum};
 
-use crate::{
+use crate::live::Resume;
+use afterimage_core::{
     config::{Listen, container_of},
-    io::pictures::Pictures,
-    live::Resume,
     size::Size,
 };
+use afterimage_io::pictures::Pictures;
 
 /// A live video-feedback instrument. Without a command, it runs.
 #[derive(Parser)]
@@ -61,7 +61,7 @@ pub enum Verb {
         #[arg(value_name = "DIR")]
         folder: PathBuf,
     },
-    #[command(name = crate::glsl::VERB, hide = true)]
+    #[command(name = afterimage_gpu::glsl::VERB, hide = true)]
     CompileIsf,
 }
 
@@ -154,7 +154,7 @@ pub struct StateArgs {
 
 impl StateArgs {
     pub fn folder(&self) -> PathBuf {
-        self.state_dir.clone().unwrap_or_else(crate::storing::state_folder)
+        self.state_dir.clone().unwrap_or_else(afterimage_io::storing::state_folder)
     }
 }
 

@@ -5,12 +5,12 @@ use std::path::{Path, PathBuf};
 use anyhow::Result;
 
 use super::{args::Format, reference::schema};
-use crate::{
+use afterimage_core::{
     config::{EXAMPLE, FILE_NAME},
     effect::SHADERS,
     setlist::{DEMO, PROFILES, SETLISTS},
-    storing,
 };
+use afterimage_io::storing;
 
 /// The comment by which editors find a file's schema.
 const MODELINE: &str = "# yaml-language-server: $schema=";

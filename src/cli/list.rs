@@ -10,15 +10,14 @@ use anyhow::Result;
 use serde_json::{Value as Json, json};
 
 use super::args::MappingsArgs;
-use crate::{
+use crate::{live, show::Show};
+use afterimage_core::{
     config::Config,
     effect::{Effect, Library},
-    io::{audio, learned, midi, video},
-    live,
     param::Kind,
-    render::Gpu,
-    show::Show,
 };
+use afterimage_gpu::Gpu;
+use afterimage_io::{audio, learned, midi, video};
 
 /// Those that load. The others are reported.
 pub fn usable_effects(folders: &[PathBuf]) -> Vec<Arc<Effect>> {

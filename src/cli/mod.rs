@@ -16,13 +16,13 @@ use args::{Cli, RenderArgs, RunArgs, ShowArgs, Verb};
 use clap::Parser;
 
 use crate::{
-    config::{AudioInput, Config, MidiPorts},
-    glsl,
-    io::{events::Events, platform},
     live,
     offline::{self, Replay, Script},
     show::Show,
 };
+use afterimage_core::config::{AudioInput, Config, MidiPorts};
+use afterimage_gpu::glsl;
+use afterimage_io::{events::Events, platform};
 
 /// Runs the `afterimage` program with the process's arguments, and gives its exit status:
 /// 0 for success, 1 for a fault in the user's files or devices, 2 for a wrong call.

@@ -7,12 +7,8 @@ use std::{
 
 use anyhow::{Result, ensure};
 
-use crate::{
-    io::{pictures::Pictures, trace, video::is_rendered},
-    reels::clips,
-    show::Show,
-    storing::real_path,
-};
+use crate::{reels::clips, show::Show};
+use afterimage_io::{pictures::Pictures, storing::real_path, trace, video::is_rendered};
 
 const REMEDY: &str = "choose another name, or replace it with `--force`";
 

@@ -13,7 +13,7 @@ use super::{
     args::{Cli, Format},
     list::usable_effects,
 };
-use crate::{
+use afterimage_core::{
     config::{self, Config},
     setlist,
 };

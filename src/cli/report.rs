@@ -6,12 +6,9 @@ use anyhow::Result;
 use serde_json::json;
 
 use super::args::{BenchArgs, ShowArgs};
-use crate::{
-    bench::{measure, measure_changes, measure_page, measure_targets, measure_video},
-    render::Gpu,
-    setlist::embedded_names,
-    size::Size,
-};
+use crate::bench::{measure, measure_changes, measure_page, measure_targets, measure_video};
+use afterimage_core::{setlist::embedded_names, size::Size};
+use afterimage_gpu::Gpu;
 
 pub fn bench(args: &BenchArgs) -> Result<()> {
     let shows = match args.show {

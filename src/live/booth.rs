@@ -9,13 +9,13 @@ use std::{
 use anyhow::Result;
 use image::ImageFormat;
 
-use crate::{
+use afterimage_core::{
     engine::{Audition, Engine, Plan},
-    io::http::{Health, Hub, Latest, Picture, Snapshot},
-    render::{Form, Frames, Order, Renderer, Scenes},
     setlist::SceneId,
     size::Size,
 };
+use afterimage_gpu::{Form, Frames, Order, Renderer, Scenes};
+use afterimage_io::http::{Health, Hub, Latest, Picture, Snapshot};
 
 pub const SNAPSHOTS_EVERY: Duration = Duration::from_millis(45);
 pub const PREVIEWS_EVERY: Duration = Duration::from_millis(95);
@@ -130,7 +130,10 @@ impl Booth {
         let hub = self.hub.clone();
         let order = |form, format, latest: fn(&Hub) -> &Latest<Picture>| {
             let hub = hub.clone();
-            Order { form, done: Box::new(move |shot| latest(&hub).put(Picture::new(shot, format))) }
+            Order {
+                form,
+                done: Box::new(move |shot| latest(&hub).put(Picture::new(format, move || shot.encoded(format).ok()))),
+            }
         };
         if self.rests.frame.ends(&hub.frames, PREVIEWS_EVERY) {
             main.orders.push(order(Form::Whole, ImageFormat::Png, |hub| &hub.frames));
@@ -155,8 +158,8 @@ impl Booth {
             aged.filter(|(scene, age)| *age >= THUMBNAIL_AGE && self.has_a_page() && self.pictured.insert(*scene))?;
         self.versions += 1;
         let (hub, version) = (self.hub.clone(), self.versions);
-        let store = move |shot| {
-            let picture = Arc::new(Picture::new(shot, ImageFormat::Jpeg));
+        let store = move |shot: afterimage_gpu::Shot| {
+            let picture = Arc::new(Picture::new(ImageFormat::Jpeg, move || shot.encoded(ImageFormat::Jpeg).ok()));
             hub.thumbnails.send_modify(|all| drop(all.insert(scene, (version, picture))));
         };
         Some(Order { form, done: Box::new(store) })

@@ -9,12 +9,12 @@ use std::{
 use crossbeam_channel::Sender;
 
 use super::{draft::Draft, handover::HandoverWriter};
-use crate::{
+use crate::show::Show;
+use afterimage_core::{
     board,
     engine::{Engine, Memory},
-    io::state::{SetlistState, State, StateFile},
-    show::Show,
 };
+use afterimage_io::state::{SetlistState, State, StateFile};
 
 const EVERY: Duration = Duration::from_millis(400);
 const UNWRITTEN: &str = "state";

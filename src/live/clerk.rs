@@ -14,13 +14,13 @@ use super::{
     reload::Reloader,
     save::Saver,
 };
-use crate::{
+use afterimage_core::{
     board,
     engine::SetValues,
-    io::{learned, watch::LOOK_EVERY},
-    render::Scenes,
     setlist::{Edit, Mapping},
 };
+use afterimage_gpu::Scenes;
+use afterimage_io::{learned, watch::LOOK_EVERY};
 
 const QUEUED_JOBS: usize = 256;
 

@@ -15,20 +15,20 @@ use super::{
     clerk::{Clerk, Job},
     inbox::Inbox,
 };
-use crate::{
+use crate::show::Show;
+use afterimage_core::{
     board,
     command::{Command, Global, Timed},
     complaint::Complaints,
     config::{Config, Senders},
     engine::{Engine, Request},
-    io::{
-        audio,
-        events::{Journal, What},
-        http::{self, Announcement, Ask, Hub},
-        midi::Midi,
-        osc::{self, Report},
-    },
-    show::Show,
+};
+use afterimage_io::{
+    audio,
+    events::{Journal, What},
+    http::{self, Announcement, Ask, Hub},
+    midi::Midi,
+    osc::{self, Report},
 };
 
 const USUAL_HTTP: ([u8; 4], u16) = ([127, 0, 0, 1], 9001);
@@ -52,7 +52,7 @@ pub struct Desk {
     ignored: Complaints,
     pub journal: Option<Journal>,
     #[cfg(feature = "link")]
-    link: Option<crate::io::link::Link>,
+    link: Option<afterimage_io::link::Link>,
 }
 
 impl Desk {
@@ -152,8 +152,8 @@ impl Desk {
         });
         std::mem::take(&mut engine.requests).into_iter().for_each(|request| self.fulfil(request));
         #[cfg(feature = "link")]
-        if engine.leader() == crate::setlist::Leader::Link {
-            let grid = self.link.get_or_insert_with(|| crate::io::link::Link::join(engine.bpm())).grid();
+        if engine.leader() == afterimage_core::setlist::Leader::Link {
+            let grid = self.link.get_or_insert_with(|| afterimage_io::link::Link::join(engine.bpm())).grid();
             self.apply(engine, start.elapsed().as_secs_f64(), Command::Link(grid));
         } else if let Some(link) = self.link.take() {
             // Leaving waits for Link's own thread.

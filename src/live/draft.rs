@@ -4,12 +4,12 @@ use std::{path::PathBuf, sync::Arc};
 
 use anyhow::{Error, Result, anyhow};
 
-use crate::{
+use afterimage_core::{
     engine::SetValues,
     files::{Files, digest},
-    io::{setlist_file::SetlistFile, state::SetlistState},
     setlist::{Edit, Scene, Setlist},
 };
+use afterimage_io::{setlist_file::SetlistFile, state::SetlistState};
 
 /// The setlist that plays is `base` with the `edits`.
 #[derive(Clone)]

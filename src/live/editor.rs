@@ -9,15 +9,15 @@ use std::{
 use anyhow::{Error, Result};
 
 use super::draft::{Draft, Edited, Redo, dropped};
-use crate::{
+use crate::show::Show;
+use afterimage_core::{
     board,
     files::Files,
     fuse,
-    io::setlist_file::SetlistFile,
-    render::Scenes,
     setlist::{Edit, Repertoire, Scene, SceneId, Setlist},
-    show::Show,
 };
+use afterimage_gpu::Scenes;
+use afterimage_io::setlist_file::SetlistFile;
 
 /// A later version of the show, ready to be played.
 pub struct Revision {

@@ -8,14 +8,14 @@ use std::{
 
 use anyhow::Result;
 
-use crate::{
+use afterimage_core::{
     board,
     config::{CONTAINERS, Record},
-    io::{
-        output::Supply,
-        video::{Encoder, Recipe},
-    },
+};
+use afterimage_io::{
+    output::Supply,
     storing,
+    video::{Encoder, Recipe},
 };
 
 /// A stream that has waited longer than these seconds for its receiver goes on as if it had not.

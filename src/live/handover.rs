@@ -15,13 +15,13 @@ use base64::prelude::{BASE64_STANDARD, Engine as _};
 use serde::{Deserialize, Serialize};
 
 use super::draft::Draft;
-use crate::{
+use crate::show::Show;
+use afterimage_core::{
     config::Config,
     files::Files,
-    io::{events::lossy, state::State},
     setlist::{Repertoire, Setlist},
-    show::Show,
 };
+use afterimage_io::{events::lossy, state::State};
 
 pub const END_OF_BATCH: &str = ".";
 const STATE: &str = "state";
@@ -166,7 +166,7 @@ mod tests {
         let (mut writer, state) = (HandoverWriter::default(), State { run: 7, ..State::default() });
         let batch = writer.batch(&state, &editor.show, &editor.drafts).batch();
         assert!(writer.batch(&state, &editor.show, &editor.drafts).0.is_empty());
-        crate::properties::check_text(200, &batch, |batch| {
+        afterimage_core::testing::check_text(200, &batch, |batch| {
             let mut handover = Handover::default();
             handover.update(batch.lines().map(String::from));
             let has_files =

@@ -7,7 +7,7 @@ use std::{
 
 use crossbeam_channel::Receiver;
 
-use crate::{
+use afterimage_core::{
     board,
     command::{Arg, Command, Global, Timed, is_pattern},
 };

@@ -2,7 +2,7 @@
 
 use winit::keyboard::{Key, KeyCode, ModifiersState, NamedKey, PhysicalKey};
 
-use crate::command::{Arg, Command, Global};
+use afterimage_core::command::{Arg, Command, Global};
 
 pub const HELP: &str = "Keys: ←/→ scenes, 1-9 a scene, B blackout, Z freeze, C clear, T tap, D downbeat, A autopilot, P test pattern, F fullscreen, Ctrl+Q quits";
 

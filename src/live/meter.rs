@@ -2,7 +2,8 @@
 
 use std::time::{Duration, Instant};
 
-use crate::{io::http::Health, size::Size};
+use afterimage_core::size::Size;
+use afterimage_io::http::Health;
 
 const WINDOW: Duration = Duration::from_millis(500);
 const LATE_REPORTS_EVERY: Duration = Duration::from_secs(10);

@@ -51,11 +51,8 @@ pub use reload::ConfigSource;
 use reload::Reloader;
 pub use resume::{Opening, Resume};
 
-use crate::{
-    board,
-    io::{learned, platform},
-    size::Size,
-};
+use afterimage_core::{board, size::Size};
+use afterimage_io::{learned, platform};
 
 /// A tick's worth of 100,000 messages a second. A longer queue would only make the newest wait.
 const QUEUED_COMMANDS: usize = 2048;

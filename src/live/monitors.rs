@@ -13,7 +13,7 @@ use winit::{
 };
 
 use super::seat::Monitor;
-use crate::{size::Size, suggest::has_part};
+use afterimage_core::{size::Size, suggest::has_part};
 
 /// A process can make only one.
 pub fn event_loop() -> Result<EventLoop<()>> {

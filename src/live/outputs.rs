@@ -7,15 +7,15 @@ use std::{
 };
 
 use super::encoding::{record, send, usual_file};
-use crate::{
+use afterimage_core::{
     board,
     config::{Config, Encoding, Record},
-    io::{
-        output::{Output, Picture, Samples},
-        video::Recipe,
-    },
-    render::{Form, Order},
     size::Size,
+};
+use afterimage_gpu::{Form, Order};
+use afterimage_io::{
+    output::{Output, Picture, Samples},
+    video::Recipe,
 };
 
 const FAULT: &str = "recording";

@@ -24,23 +24,21 @@ use super::{
     recovery::{Recovery, open_gpu},
     screen::Screens,
 };
-use crate::{
+use crate::{player::Player, reels, show::Show};
+use afterimage_core::{
     board,
     command::{Arg, Command, Global},
     config::AudioInput,
     engine::SetValue,
-    io::{
-        audio::Ear,
-        events::{Heard, Journal, Note, Start, What, lossy},
-        http::Ask,
-    },
-    player::Player,
-    reels,
-    render::Pace,
     setlist::{Profile, SceneId, Setlist, either},
-    show::Show,
     size::Size,
     time::Pacer,
+};
+use afterimage_gpu::Pace;
+use afterimage_io::{
+    audio::Ear,
+    events::{Heard, Journal, Note, Start, What, lossy},
+    http::Ask,
 };
 
 /// How often control is served while the GPU is behind.

@@ -9,13 +9,13 @@ use anyhow::Result;
 use wgpu::{AdapterInfo, TextureFormat};
 
 use super::{booth::Booth, clerk::Job, panics, performance::Performance, screen::Screens};
-use crate::{
+use crate::player;
+use afterimage_core::{
     board,
     command::{Arg, Command, Global, SCENES},
-    player,
-    render::{Gpu, OUTPUT_FORMAT, Pace},
     setlist::{Home, Stage},
 };
+use afterimage_gpu::{Gpu, OUTPUT_FORMAT, Pace};
 
 const GPU_FAULT: &str = "GPU";
 const INTERNAL_FAULT: &str = "internal fault";

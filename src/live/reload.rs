@@ -9,14 +9,14 @@ use std::{
 use anyhow::Result;
 
 use super::editor::Editor;
-use crate::{
+use crate::show::{self, Show};
+use afterimage_core::{
     board,
     config::{self, Config},
     files::{Files, read_text},
-    io::{setlist_file::SetlistFile, watch::Watch},
     setlist::Repertoire,
-    show::{self, Show},
 };
+use afterimage_io::{setlist_file::SetlistFile, watch::Watch};
 
 /// Where the config comes from.
 pub struct ConfigSource {

@@ -13,15 +13,15 @@ use super::{
     handover::{Handover, HandoverWriter},
     reload::ConfigSource,
 };
-use crate::{
+use crate::show::{self, Show};
+use afterimage_core::{
     board,
     engine::{Memory, SetValue, SetValues},
-    io::{
-        setlist_file::SetlistFile,
-        state::{SetlistState, State, StateFile},
-    },
     setlist::Repertoire,
-    show::{self, Show},
+};
+use afterimage_io::{
+    setlist_file::SetlistFile,
+    state::{SetlistState, State, StateFile},
 };
 
 /// Which state `--resume` goes on from.

@@ -13,13 +13,12 @@ use super::{
     editor::{Cause, Editor},
     reload::Reloader,
 };
-use crate::{
+use afterimage_core::{
     board,
     engine::{SetValue, SetValues},
-    io::setlist_file::Replacement,
     setlist::{Edit, Setlist, with_values},
-    storing,
 };
+use afterimage_io::{setlist_file::Replacement, storing};
 
 /// How often a save starts over because the file has changed, and how long the file must then rest before it is read.
 const TRIES: u32 = 20;

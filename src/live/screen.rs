@@ -13,12 +13,8 @@ use parking_lot::{Mutex, MutexGuard};
 use wgpu::{AdapterInfo, CurrentSurfaceTexture, PresentMode, Surface, TextureFormat};
 use winit::{event_loop::OwnedDisplayHandle, window::Window};
 
-use crate::{
-    board,
-    projection::Projection,
-    render::{self, Gpu},
-    size::Size,
-};
+use afterimage_core::{board, projection::Projection, size::Size};
+use afterimage_gpu::{self, Gpu};
 
 /// How long a frame waits for the first window, which gives the show its beat, and for each other.
 const PATIENCE: [Duration; 2] = [Duration::from_millis(45), Duration::from_millis(2)];
@@ -121,9 +117,9 @@ pub struct Frame {
 }
 
 impl Frame {
-    pub fn window(&self) -> render::Window<'_> {
+    pub fn window(&self) -> afterimage_gpu::Window<'_> {
         let texture = &self.texture.texture;
-        render::Window {
+        afterimage_gpu::Window {
             view: &self.view,
             size: Size::new(texture.width(), texture.height()),
             projection: self.projection,

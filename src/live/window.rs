@@ -23,14 +23,14 @@ use super::{
     placement::Placement,
     screen::{Pane, PaneState, Screens},
 };
-use crate::{
+use crate::show::Show;
+use afterimage_core::{
     board,
     command::{Command, Timed},
     config,
-    io::platform,
-    show::Show,
     size::Size,
 };
+use afterimage_io::platform;
 
 /// winit gives no notice when a monitor comes or goes.
 const MONITOR_POLL: Duration = Duration::from_millis(500);

@@ -6,15 +6,13 @@ use anyhow::{Context, Result};
 use crossbeam_channel::{Receiver, Sender};
 
 use super::Job;
-use crate::{
-    io::{
-        output::Sink,
-        pictures::Pictures,
-        video::{Encoder, Recipe},
-    },
-    render::{Form, Order, Renderer, Shot},
-    size::Size,
+use afterimage_core::size::Size;
+use afterimage_gpu::{Form, Order, Renderer, Shot};
+use afterimage_io::{
+    output::Sink,
+    pictures::Pictures,
     storing,
+    video::{Encoder, Recipe},
 };
 
 pub struct Darkroom {

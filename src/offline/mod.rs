@@ -12,14 +12,13 @@ use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 pub use replay::Replay;
 pub use script::Script;
 
-use crate::{
+use crate::{player::Player, show::Show};
+use afterimage_core::{
     analysis::{Analyser, Sound},
-    io::{audio::SoundFile, pictures::Pictures, trace::Trace},
-    player::Player,
-    render::{Gpu, OUTPUT_FORMAT, Pace, Renderer},
-    show::Show,
     size::Size,
 };
+use afterimage_gpu::{Gpu, OUTPUT_FORMAT, Pace, Renderer};
+use afterimage_io::{audio::SoundFile, pictures::Pictures, trace::Trace};
 
 const USUAL_SECONDS: f64 = 10.0;
 

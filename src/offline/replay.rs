@@ -7,14 +7,14 @@ use std::{
 
 use anyhow::{Context, Error, Result, bail, ensure};
 
-use crate::{
+use crate::show::{Show, checked};
+use afterimage_core::{
     config::Config,
     files::{Files, read_text},
-    io::events::{Events, Holds, Load, Note, Start, What},
     setlist::{Profile, Repertoire, Setlist},
-    show::{Show, checked},
     size::Size,
 };
+use afterimage_io::events::{Events, Holds, Load, Note, Start, What};
 
 pub struct Replay {
     start: Box<Start>,

@@ -3,13 +3,9 @@
 use anyhow::{Context, Result};
 
 use super::Replay;
-use crate::{
-    analysis::Sound,
-    complaint::Complaints,
-    engine::Request,
-    io::events::{Events, Note, What},
-    player::Player,
-};
+use crate::player::Player;
+use afterimage_core::{analysis::Sound, complaint::Complaints, engine::Request};
+use afterimage_io::events::{Events, Note, What};
 
 pub struct Script {
     pub(super) events: Events,

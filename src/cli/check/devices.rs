@@ -4,14 +4,14 @@ use std::sync::Arc;
 
 use anyhow::{Context, Result, ensure};
 
-use crate::{
+use crate::live;
+use afterimage_core::{
     asset::Video,
     config::{AudioInput, Config, MidiPorts},
-    io::{audio, midi, video},
-    live,
     setlist::Setlist,
     suggest::{has_part, remedy},
 };
+use afterimage_io::{audio, midi, video};
 
 /// For each device, what was found or why nothing was.
 pub fn compare(config: &Config, setlists: &[Arc<Setlist>]) -> Vec<Result<String>> {

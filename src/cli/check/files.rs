@@ -7,17 +7,16 @@ use std::{
 
 use anyhow::{Error, Result, anyhow, bail, ensure};
 
-use crate::{
+use crate::{reels::clips, show::checked};
+use afterimage_core::{
     config::{AudioInput, Config},
     effect::{Library, isf},
     files::{Files, read_text},
-    io::{audio::SoundFile, video::check_clip},
-    reels::clips,
-    render::{Gpu, IsfStages, Scenes},
     setlist::{DEMO, Profile, Repertoire, Setlist},
-    show::checked,
     yaml::Document,
 };
+use afterimage_gpu::{Gpu, IsfStages, Scenes};
+use afterimage_io::{audio::SoundFile, video::check_clip};
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Kind {

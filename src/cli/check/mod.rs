@@ -11,7 +11,8 @@ use files::{Checker, Kind};
 use rayon::prelude::*;
 
 use super::args::CheckArgs;
-use crate::{config::Config, io::learned, setlist::Setlist, size::Size};
+use afterimage_core::{config::Config, setlist::Setlist, size::Size};
+use afterimage_io::learned;
 
 /// Files that are checked side by side before their lines are printed.
 const BATCH: usize = 32;

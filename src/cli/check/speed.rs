@@ -4,14 +4,13 @@ use std::sync::Arc;
 
 use anyhow::{Result, ensure};
 
-use crate::{
-    bench::estimate_ms,
+use crate::{bench::estimate_ms, show::Show};
+use afterimage_core::{
     config::Config,
-    render::Gpu,
     setlist::{Fade, Repertoire, Setlist},
-    show::Show,
     size::Size,
 };
+use afterimage_gpu::Gpu;
 
 /// Of a tick, the share that a suggested canvas is to take.
 const COMFORT: f64 = 0.8;

@@ -8,19 +8,21 @@ use std::{collections::BTreeMap, fs, path::PathBuf, sync::Arc};
 use proptest::{prelude::*, sample::Index};
 use serde_yaml::Value as Yaml;
 
-use crate::live::{
-    checkpoint::{Checkpoint, StateWriter},
-    clerk::{FileWorker, Job},
-    draft::Draft,
-    reload::{ConfigSource, Reloader},
-    resume::{Opening, Resume},
-};
 use crate::{
+    live::{
+        checkpoint::{Checkpoint, StateWriter},
+        clerk::{FileWorker, Job},
+        draft::Draft,
+        reload::{ConfigSource, Reloader},
+        resume::{Opening, Resume},
+    },
+    show::Show,
+};
+use afterimage_core::{
     board,
     command::{Arg, Command},
     engine::{Engine, Request},
     setlist::{Home, SceneId, Setlist},
-    show::Show,
     size::Size,
 };
 
@@ -410,7 +412,7 @@ fn what_the_performer_did_is_there_afterwards_or_they_were_told() {
         3 => (prop::option::of(outside()), any::<[bool; 2]>())
             .prop_map(|(outside, [is_moved, forgets_the_flag])| Step::Restart { outside, is_moved, forgets_the_flag }),
     ];
-    crate::properties::check_slow(25, prop::collection::vec(step, 1..30), |steps| {
+    afterimage_core::testing::check_slow(25, prop::collection::vec(step, 1..30), |steps| {
         let mut night = Night::new();
         for step in steps {
             let is_told = night.take(step).unwrap_or(false);

@@ -1,0 +1,229 @@
+//! Reads an effect file: the YAML in its opening comment, and the WGSL after it.
+
+use std::sync::Arc;
+
+use anyhow::{Result, anyhow, bail};
+
+use super::{
+    Chain, Code, Effect, Formula, Phase, Preset, Role, Rules, Trigger, Variable, declare, layout, library, passes,
+};
+use crate::{
+    param::{Kind, Param},
+    suggest::remedy,
+    yaml::{Document, Fields, Node},
+};
+
+const VERSION: u32 = 1;
+const KEYS: [&str; 15] = [
+    "version",
+    "description",
+    "group",
+    "chain",
+    "per_second",
+    "params",
+    "steps",
+    "phases",
+    "values",
+    "previous",
+    "keeps",
+    "pointer",
+    "buffers",
+    "passes",
+    "placed",
+];
+/// Keys that a setlist writes beside the parameters.
+const STAGE_KEYS: [&str; 2] = ["id", "inputs"];
+
+impl Effect {
+    /// Reads an effect that stands in a chain. `file` is what errors call it.
+    pub fn parse(name: &str, file: &str, text: &str) -> Result<Self> {
+        Self::parse_as(name, file, text, &[Role::Draw, Role::Warp, Role::Color], &[])
+    }
+
+    /// `inputs` are further parameters, which formulas know by `input_variable`.
+    pub(super) fn parse_as(name: &str, file: &str, text: &str, roles: &[Role], inputs: &[Param]) -> Result<Self> {
+        let (yaml, wgsl) = split(file, text)?;
+        let document = Document::parse(file, &yaml)?;
+        document.root().check_version(VERSION)?;
+        let header = document.root().fields("an effect's header", &KEYS)?;
+        let placed = header.optional("placed", Node::switch)?.unwrap_or(false);
+        let code = Code::parse(wgsl + if placed { include_str!("../../../../shaders/lib/placed.wgsl") } else { "" });
+        let role = role(file, &code, roles)?;
+
+        let common = library::common()?;
+        let wanted = [
+            ("placed", placed),
+            ("every", true),
+            (role.function(), true),
+            ("simulation", header.get("steps").is_some()),
+        ];
+        let shared = common.root().entries()?.into_iter().filter(|part| wanted.contains(&(part.key(), true)));
+        let shared: Vec<_> = shared.map(|part| part.fields("a common part", &KEYS)).collect::<Result<_>>()?;
+        let gather = |key| -> Result<Vec<Node>> {
+            let parts = [&header].into_iter().chain(&shared).map(|part| part.entries(key));
+            Ok(parts.collect::<Result<Vec<_>>>()?.concat())
+        };
+
+        let mut names = Names(Variable::NAMES.map(String::from).into());
+        let declarations = gather("params")?;
+        let mut params = params(&declarations, &mut names)?;
+        let first_input = params.len();
+        params.extend(inputs.iter().cloned().map(Arc::new));
+        names.0.extend((0..inputs.len()).map(input_variable));
+        let rules = rules(&header, &declarations, &gather("values")?, &params, &mut names)?;
+        let buffers = passes::buffers(&header, &names.0, &params[..first_input])?;
+        let mut passes = Vec::new();
+        let schedule = passes::schedule(&header, &names.0, &buffers, &code, &mut passes)?;
+        let usual_chain = if role == Role::Draw { Chain::Source } else { Chain::Post };
+        Ok(Self {
+            name: name.into(),
+            file: file.into(),
+            description: header.optional("description", Node::text)?.unwrap_or_default().trim().into(),
+            group: header.optional("group", Node::text)?.unwrap_or_default(),
+            chain: header.optional("chain", |node| node.one_of(&Chain::NAMED))?.unwrap_or(usual_chain),
+            per_second: header.optional("per_second", Node::switch)?.unwrap_or(false),
+            fields: layout::fields(&params, &names.0, first_input),
+            isf: None,
+            fault: None,
+            role,
+            params,
+            rules,
+            buffers,
+            passes,
+            schedule,
+            code,
+        })
+    }
+}
+
+pub(super) fn input_variable(input: usize) -> String {
+    format!("input{input}")
+}
+
+/// The header and the code, each on the lines where it stood.
+fn split(file: &str, text: &str) -> Result<(String, String)> {
+    if !text.trim_start().starts_with("/*") {
+        bail!("{file}:1: an effect opens with its header between `/*` and `*/`; the least is `/* version: 1 */`");
+    }
+    let opened = text.replacen("/*", "", 1);
+    let (yaml, wgsl) =
+        opened.split_once("*/").ok_or_else(|| anyhow!("{file}:1: the header never ends; close it with `*/`"))?;
+    Ok((yaml.into(), "\n".repeat(yaml.matches('\n').count()) + wgsl))
+}
+
+fn role(file: &str, code: &Code, roles: &[Role]) -> Result<Role> {
+    let defined: Vec<_> = roles.iter().filter_map(|role| Some((*role, code.function(role.function())?))).collect();
+    let signatures: Vec<_> = roles.iter().map(|role| format!("`{}`", role.signature())).collect();
+    match defined[..] {
+        [(role, _)] => Ok(role),
+        [] => bail!("{file}:1: the effect does nothing; define one of {}", signatures.join(", ")),
+        [.., (_, line)] => bail!("{file}:{line}: an effect defines only one of {}", signatures.join(", ")),
+    }
+}
+
+/// The variables so far. Each name is a member of the shader's `params` too.
+struct Names(Vec<String>);
+
+impl Names {
+    fn add(&mut self, name: &str, node: &Node) -> Result<usize> {
+        passes::check_name(name, node)?;
+        if self.0.iter().map(String::as_str).chain(STAGE_KEYS).any(|taken| taken.eq_ignore_ascii_case(name)) {
+            return Err(node.error(format!("the name `{name}` is taken; choose another")));
+        }
+        self.0.push(name.into());
+        Ok(self.0.len() - 1)
+    }
+
+    fn find(&self, node: &Node) -> Result<usize> {
+        node.choice(&self.0)
+    }
+}
+
+fn params(declarations: &[Node], names: &mut Names) -> Result<Vec<Arc<Param>>> {
+    let read = |(index, node): (usize, &Node)| {
+        // The common parameters come last, but a clash with one is the effect's to mend.
+        if declarations[index + 1..].iter().any(|later| later.key() == node.key()) {
+            return Err(
+                node.error(format!("every stage of this kind has `{}` already; choose another name", node.key()))
+            );
+        }
+        names.add(node.key(), node)?;
+        Ok(Arc::new(declare::param(node.key(), &declare::fields(node)?)?))
+    };
+    declarations.iter().enumerate().map(read).collect()
+}
+
+fn rules(
+    header: &Fields,
+    declarations: &[Node],
+    values: &[Node],
+    params: &[Arc<Param>],
+    names: &mut Names,
+) -> Result<Rules> {
+    let mut rules =
+        Rules { steps: header.optional("steps", |node| Formula::read(node, &names.0))?, ..Rules::default() };
+    for (param, node) in declarations.iter().enumerate() {
+        let declared = declare::fields(node)?;
+        match params[param].kind {
+            Kind::Trigger { .. } => {
+                let age = names.add(&format!("{}_age", node.key()), node)?;
+                let fire = declared.optional("fire", |node| Formula::read(node, &names.0))?;
+                rules.triggers.push(Trigger { param, age, fire });
+            }
+            Kind::Choice(_) if declared.get("sets").is_some() => {
+                let choices =
+                    declared.entries("sets")?.iter().map(|choice| preset(choice, params)).collect::<Result<_>>()?;
+                rules.presets.push((param, choices));
+            }
+            _ => {}
+        }
+    }
+
+    for param in (declarations.len()..params.len()).filter(|param| params[*param].is_trigger()) {
+        rules.triggers.push(Trigger { param, age: names.0.len(), fire: None });
+        names.0.push(format!("{}_age", input_variable(param - declarations.len())));
+    }
+
+    // A phase is integrated after the values, so they may use it and its speed may use them.
+    let phases = header.entries("phases")?;
+    let phase_variables = phases.iter().map(|phase| names.add(phase.key(), phase)).collect::<Result<Vec<_>>>()?;
+    for value in values {
+        // A value that names itself reads what it was in the tick before.
+        rules.values.push((names.add(value.key(), value)?, Formula::read(value, &names.0)?));
+    }
+    for (phase, variable) in phases.iter().zip(phase_variables) {
+        let fields = phase.fields("a phase", &["speed", "wrap"])?;
+        let speed = Formula::read(fields.required("speed")?, &names.0)?;
+        let wrap = fields.optional("wrap", |node| node.number_in(0.001..=100_000.0))?.unwrap_or(1.0);
+        rules.phases.push(Phase { variable, speed, wrap });
+    }
+    for node in header.items("previous")? {
+        let of = names.find(&node)?;
+        rules.previous.push((names.add(&format!("previous_{}", names.0[of]), &node)?, of));
+    }
+    rules.keeps = header.optional("keeps", |node| names.find(node))?;
+    rules.pointer = header.optional("pointer", |node| {
+        let param_names: Vec<_> = params.iter().map(|param| &param.name).collect();
+        let followers = node.list(|name| name.choice(&param_names))?;
+        followers.try_into().map_err(|_| node.error("`pointer` names three parameters: x, y and the button"))
+    })?;
+    rules.variables = names.0.len();
+    Ok(rules)
+}
+
+fn preset(choice: &Node, params: &[Arc<Param>]) -> Result<Preset> {
+    let set = |node: &Node| {
+        let name = node.key();
+        let param = params.iter().position(|param| param.name == name).ok_or_else(|| {
+            node.error(format!(
+                "there is no parameter `{name}`; {}",
+                remedy(name, params.iter().map(|param| &param.name))
+            ))
+        })?;
+        if params[param].kind.is_asset() {
+            return Err(node.error("a preset cannot name a file"));
+        }
+        Ok((param, params[param].kind.read(node)?))
+    };
+    choice.entries()?.iter().map(set).collect()
+}

@@ -1,0 +1,315 @@
+//! The instrument without its devices: commands and sound go in, and each tick a `Plan` comes out.
+
+mod act;
+mod args;
+mod audition;
+mod beats;
+mod chance;
+mod changes;
+mod control;
+mod envelope;
+mod globals;
+mod hold;
+mod knob;
+mod memory;
+mod midi;
+mod mixer;
+mod modulate;
+mod osc;
+mod plan;
+mod playhead;
+mod reading;
+mod revise;
+mod route;
+mod set_values;
+mod settled;
+mod signals;
+mod stage;
+#[cfg(test)]
+mod tests;
+mod uniforms;
+mod view;
+
+use std::{collections::BTreeMap, sync::Arc};
+
+use act::Act;
+pub use audition::Audition;
+use beats::Beats;
+#[cfg(any(test, feature = "testing"))]
+pub use chance::chance;
+use changes::Changes;
+use control::Control;
+use hold::Holds;
+pub use memory::{MasterState, Memory, MemoryV1};
+pub use midi::Mappings;
+use mixer::Mixer;
+pub use mixer::{MOST_VOICES, Start, Voice};
+pub use plan::{Plan, StagePlan, VoicePlan, rehearsal};
+pub use playhead::Playhead;
+pub use set_values::{SetValue, SetValues};
+pub use settled::settled;
+use stage::{Moment, StageState};
+pub use view::View;
+
+use crate::{
+    analysis::{Band, Sound, Trim},
+    command::Global,
+    setlist::{Leader, Mapping, Repertoire, SceneId, Setlist, Target},
+    size::Size,
+};
+
+/// What the engine asks of the program around it.
+pub enum Request {
+    Say(String),
+    /// Write these values, and the edits to the same scenes, into the setlist's file. Without a `scene`, all of them.
+    Save {
+        setlist: usize,
+        scene: Option<String>,
+        values: SetValues,
+    },
+    /// Undo the unsaved edits to a scene and to the master chain.
+    Reset {
+        setlist: usize,
+        scene: String,
+    },
+    /// Take away the notices that the performer has read.
+    Dismiss,
+    StoreLearned(Vec<Mapping>),
+    /// Show these lines, one for each mapping.
+    List(Vec<String>),
+    /// Send every value to the OSC controllers again.
+    Refresh,
+    /// Propose this tempo to the Link session.
+    #[cfg(feature = "link")]
+    LinkTempo(f64),
+}
+
+pub struct Engine {
+    repertoire: Arc<Repertoire>,
+    pub canvas: Size,
+    /// One for each `Global`.
+    globals: Vec<Control>,
+    /// One for each setlist.
+    acts: Vec<Act>,
+    /// The positions of the macros that were touched in the setlists before the current one, by address.
+    macros: BTreeMap<String, f64>,
+    /// What the config says of the sound.
+    trims: Vec<(Global, Option<f64>)>,
+    holds: Holds,
+    /// Whether any command has reached a parameter, as no signal, reload or autopilot does.
+    pub is_touched: bool,
+    /// The scene that plays or is arriving.
+    current: SceneId,
+    changes: Changes,
+    mixer: Mixer,
+    ticks: u64,
+    /// When the command in hand came, in seconds.
+    now: f64,
+    beats: Beats,
+    mappings: Mappings,
+    midi: midi::State,
+    osc: osc::State,
+    /// A clear waits while the picture is held.
+    clear: bool,
+    plan: Plan,
+    /// A scene to play out of the audience's sight.
+    pub audition: Option<Audition>,
+    /// Whoever runs the engine takes these away.
+    pub requests: Vec<Request>,
+    /// The last `Command::Date`, and its time.
+    date: Option<([f64; 4], f64)>,
+    /// Ticks that were dropped since the last one that ran.
+    skipped: u64,
+}
+
+impl Engine {
+    pub fn new(repertoire: Arc<Repertoire>, scene: usize, mappings: Mappings, canvas: Size) -> Self {
+        let declared = &repertoire.setlists[0].globals[..Global::ALL.len()];
+        let globals: Vec<_> = declared.iter().map(|param| Control::new(param, &param.default)).collect();
+        Self {
+            canvas,
+            acts: repertoire.setlists.iter().map(Act::new).collect(),
+            macros: BTreeMap::new(),
+            trims: Vec::new(),
+            holds: Holds::default(),
+            is_touched: false,
+            current: SceneId { setlist: 0, scene },
+            changes: Changes::default(),
+            mixer: Mixer::default(),
+            ticks: 0,
+            now: 0.0,
+            beats: Beats::new(globals[Global::Bpm as usize].value()),
+            mappings,
+            midi: midi::State::default(),
+            osc: osc::State::default(),
+            clear: false,
+            plan: Plan::default(),
+            audition: None,
+            requests: Vec::new(),
+            date: None,
+            skipped: 0,
+            globals,
+            repertoire,
+        }
+    }
+
+    pub fn scene(&self) -> SceneId {
+        self.current
+    }
+
+    /// That of the last tick.
+    pub fn plan(&self) -> &Plan {
+        &self.plan
+    }
+
+    pub fn repertoire(&self) -> &Arc<Repertoire> {
+        &self.repertoire
+    }
+
+    /// When the coming tick starts.
+    pub fn seconds(&self) -> f64 {
+        self.ticks as f64 / self.repertoire.tick_rate
+    }
+
+    /// The year, the month, the day and the seconds since midnight. It stands still until it has been set.
+    pub fn date(&self) -> [f64; 4] {
+        self.date.map_or([2000.0, 1.0, 1.0, 0.0], |([year, month, day, second], set)| {
+            [year, month, day, second + self.seconds() - set]
+        })
+    }
+
+    /// The bands that a tick's `Sound` must hold.
+    pub fn bands(&self) -> Vec<Band> {
+        self.acts.iter().flat_map(Act::bands).collect()
+    }
+
+    pub fn trim(&self) -> Trim {
+        let bpm = (self.leader() == Leader::Auto).then(|| self.setlist().timing.search);
+        Trim { gain: self.global(Global::Gain), gate: self.global(Global::Gate), bpm }
+    }
+
+    /// Gives a global its value without a glide.
+    pub fn set_at_once(&mut self, global: Global, value: f64) {
+        let control = &mut self.globals[global as usize];
+        control.set_number(0, value);
+        control.arrive();
+    }
+
+    /// Takes what the config says of the sound, where that has changed.
+    pub fn take_trims(&mut self, trims: Vec<(Global, Option<f64>)>) {
+        let before = std::mem::replace(&mut self.trims, trims.clone());
+        for trim in trims.into_iter().filter(|trim| !before.contains(trim)) {
+            if let (global, Some(value)) = trim {
+                self.set_at_once(global, value);
+            }
+        }
+    }
+
+    /// What has been set in a setlist, and not saved.
+    pub fn set_values(&self, setlist: usize) -> SetValues {
+        self.acts[setlist].set_values(None)
+    }
+
+    /// Keeps the tempo true over ticks that were never run.
+    pub fn skip(&mut self, ticks: u64) {
+        self.ticks += ticks;
+        self.skipped += ticks;
+    }
+
+    /// Runs one tick. A scene arrives only once `drawable` says so, and until then the one before plays on.
+    pub fn tick(&mut self, sound: &Sound, drawable: impl Fn(SceneId) -> bool) -> &Plan {
+        // Glides, fades and envelopes keep to the clock, even where ticks were dropped.
+        let (seconds, dt) = (self.seconds(), (self.skipped + 1) as f64 / self.repertoire.tick_rate);
+        self.now = seconds;
+        self.count_beats(sound, self.repertoire.tick_rate.recip());
+        let mut bands = sound.bands.iter().copied();
+        for act in &mut self.acts {
+            act.signals.update(&act.setlist.signals, sound.onset, &mut bands, seconds, &self.beats, dt);
+        }
+        self.fire_by_signals(dt);
+        self.change_scenes(dt, drawable);
+        self.modulate(dt);
+        if self.leader() == Leader::Manual {
+            self.beats.tempo.set_bpm(self.bpm(), seconds);
+        }
+
+        self.plan.advances = self.global(Global::Freeze) == 0.0 && !self.mixer.voices.is_empty();
+        (self.plan.tick, self.plan.test_pattern) = (self.ticks, self.global(Global::TestPattern) > 0.0);
+        self.plan.brightness = (self.global(Global::Brightness) * (1.0 - self.global(Global::Blackout))) as f32;
+        if self.plan.advances {
+            self.plan_picture(sound);
+        }
+        let own = self.acts.iter_mut().flat_map(|act| &mut act.own);
+        self.globals.iter_mut().chain(own).for_each(|control| control.firings.clear());
+        (self.ticks, self.skipped) = (self.ticks + 1, 0);
+        &self.plan
+    }
+
+    fn plan_picture(&mut self, sound: &Sound) {
+        let moment = Moment {
+            tick: self.ticks,
+            tick_rate: self.repertoire.tick_rate,
+            canvas: self.canvas,
+            trails: self.global(Global::Trails),
+            bpm: self.bpm(),
+            beat: self.beats.beat,
+            date: self.date(),
+            onset: sound.onset && self.global(Global::Reactivity) > 0.0,
+            elapsed: self.elapsed(),
+            clear: std::mem::take(&mut self.clear),
+        };
+        self.plan.coming = self.coming();
+        self.plan_audition(&moment, sound);
+        let plan = &mut self.plan;
+        (plan.clear, plan.seed) = (moment.clear, moment.tick as u32);
+        (plan.dt, plan.sound) = (moment.tick_rate.recip() as f32, sound.shape);
+        plan.voices.resize_with(self.mixer.voices.len(), VoicePlan::default);
+        for (voice, plan) in self.mixer.voices.iter_mut().zip(&mut plan.voices) {
+            plan.voice = Voice { start: voice.start.take(), ..*voice };
+            let SceneId { setlist, scene } = voice.scene;
+            plan.stages.resize_with(self.repertoire.scene(voice.scene).stages.len(), StagePlan::default);
+            StageState::tick_all(&mut self.acts[setlist].scenes[scene], &moment, &mut plan.stages);
+        }
+        // A setlist's `post` ticks once, however many of its scenes play.
+        for (setlist, act) in self.acts.iter_mut().enumerate() {
+            let voices = plan.voices.iter_mut().filter(|plan| plan.voice.scene.setlist == setlist);
+            let mut ends = voices.map(|plan| &mut plan.stages[act.scenes[plan.voice.scene.scene].len()..]);
+            match ends.next() {
+                Some(first) => {
+                    StageState::tick_all(&mut act.master, &moment, first);
+                    ends.for_each(|other| other.clone_from_slice(first));
+                }
+                None => act.master.iter_mut().for_each(StageState::enter),
+            }
+        }
+    }
+
+    fn setlist(&self) -> &Arc<Setlist> {
+        &self.repertoire.setlists[self.current.setlist]
+    }
+
+    /// A global as the last tick used it.
+    fn global(&self, global: Global) -> f64 {
+        self.globals[global as usize].value()
+    }
+
+    /// A global as it was set.
+    pub fn setting(&self, global: Global) -> f64 {
+        self.globals[global as usize].as_set(0)
+    }
+
+    /// `target` is one of the current setlist's.
+    fn control(&self, target: Target) -> &Control {
+        match target.global() {
+            Some(global) => &self.globals[global as usize],
+            None => self.acts[self.current.setlist].control(target),
+        }
+    }
+
+    fn control_in(&mut self, setlist: usize, target: Target) -> &mut Control {
+        match target.global() {
+            Some(global) => &mut self.globals[global as usize],
+            None => self.acts[setlist].control_mut(target),
+        }
+    }
+}

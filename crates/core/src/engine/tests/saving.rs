@@ -1,0 +1,238 @@
+use super::*;
+use crate::setlist::with_values;
+
+/// The text after `play` and a save.
+fn saved(text: &str, trigger: &str, play: impl FnOnce(&mut Player) -> &mut Player) -> String {
+    let mut player = Player::new(text);
+    assert!(play(&mut player).run(2).send(trigger, &[]).complaints.is_empty());
+    let Some(Request::Save { values, .. }) = player.engine.requests.pop() else { panic!("nothing was to be saved") };
+    let setlist = player.engine.setlist();
+    with_values(setlist, &values.fit(setlist).fitting, &[]).unwrap()
+}
+
+#[test]
+fn a_save_changes_only_what_was_set_and_keeps_every_comment() {
+    let before = r##"# Früh
+scenes:
+  - name: a  # first
+    Source:
+      - Dot: { Radius: 0.1, color: "red" }  # the sun
+      - ring:
+          # thin
+          radius: 0.2  # for now
+
+      - solid:
+      - orbit: {}
+    loop: [decay, zoom: { amount: 1 }]
+    modulate:
+      - { id: pump, from: beat, to: /fx/zoom/amount, depth: 0.1 }
+  # second
+  - { name: b, post: [bloom] }
+"##;
+    let after = r##"# Früh
+scenes:
+  - name: a  # first
+    Source:
+      - Dot: { Radius: 0.25, color: "#00ff00", x: 0.1 }  # the sun
+      - ring:
+          # thin
+          radius: 0.3  # for now
+          enabled: false
+
+      - solid: { blend: add }
+      - orbit: { radius: 0.05 }
+    loop: [decay: { half_life: 2 }, zoom: { amount: 1 }]
+    modulate:
+      - { id: pump, from: beat, to: /fx/zoom/amount, depth: 0.2 }
+    inject: { gain: 2 }
+  # second
+  - { name: b, post: [bloom] }
+"##;
+    for newline in ["\n", "\r\n"] {
+        let text = saved(&before.replace('\n', newline), "/scene/save", |player| {
+            let numbers = [
+                ("dot/radius", 0.25),
+                ("dot/x", 0.1f32.into()),
+                ("ring/radius", 0.3),
+                ("ring/enabled", 0.0),
+                ("orbit/radius", 0.05),
+                ("decay/half_life", 2.0),
+                ("inject/gain", 2.0),
+            ];
+            for (address, number) in numbers {
+                player.send(&format!("/fx/{address}"), &[number]);
+            }
+            player
+                .say("/fx/dot/color", "lime")
+                .say("/fx/solid/blend", "add")
+                .send("/mod/pump/depth", &[0.2])
+                .send("/scenes/b/fx/bloom/amount", &[1.0])
+        });
+        assert_eq!(text, after.replace('\n', newline));
+    }
+}
+
+#[test]
+fn a_save_through_an_anchor_an_alias_or_a_merge_leaves_the_other_scenes_as_they_were() {
+    let text = "scenes:
+- name: a
+  loop: &chain
+  - &slow { decay: &long { half_life: 4 } }
+- { name: b, loop: *chain }
+- { name: c, loop: [*slow] }
+- name: d
+  loop:
+  - decay:
+      <<: *long
+";
+    for set in ["a", "b", "c", "d"] {
+        let text = saved(text, "/setlist/save", |player| {
+            player
+                .send(&format!("/scenes/{set}{HALF_LIFE}"), &[1.0])
+                .send(&format!("/scenes/{set}/fx/decay/mix"), &[0.5])
+        });
+        for scene in ["a", "b", "c", "d"] {
+            let mut player = Player::new(&text);
+            let found = [HALF_LIFE, "/fx/decay/mix"].map(|address| player.say("/scene/go", scene).settled(address));
+            assert_eq!(found, if scene == set { [1.0, 0.5] } else { [4.0, 1.0] }, "{text}");
+        }
+    }
+}
+
+#[test]
+fn whatever_is_set_in_an_embedded_setlist_reads_back_the_same() {
+    for name in crate::setlist::embedded_names() {
+        let text =
+            std::fs::read_to_string(format!("{}/../../setlists/{name}.yaml", env!("CARGO_MANIFEST_DIR"))).unwrap();
+        let mut expected = Vec::new();
+        let values = |player: &Player| {
+            let controls = player.engine.acts[0].scenes.iter().flatten().flat_map(|stage| &stage.controls);
+            controls.map(|control| control.param.written(&control.whole_value())).collect::<Vec<_>>()
+        };
+        let after = saved(&text, "/setlist/save", |player| {
+            let mut addresses: Vec<_> = player.engine.setlist().scene_addresses().collect();
+            addresses.sort();
+            for (seed, address) in (0..).zip(addresses).filter(|(seed, _)| chance::chance(*seed) < 0.3) {
+                player.send(&format!("/knob{address}"), &[chance::chance(seed << 20)]);
+            }
+            player.complaints.clear();
+            expected = values(player);
+            player
+        });
+        assert_eq!(values(&Player::new(&after)), expected);
+        assert!(text.lines().filter(|line| line.trim_start().starts_with('#')).all(|comment| after.contains(comment)));
+    }
+}
+
+#[test]
+fn a_reset_goes_back_to_what_the_file_holds_whether_or_not_a_save_has_reached_it() {
+    let mut player = Player::new(SCENES);
+    assert_eq!(
+        player.send(HALF_LIFE, &[3.0]).send("/scene/save", &[]).send("/scene/reset", &[]).settled(HALF_LIFE),
+        0.5
+    );
+    assert_eq!(player.take_save(&SCENES.replace("[decay,", "[decay: { half_life: 3 },")).settled(HALF_LIFE), 3.0);
+    assert_eq!(player.send(HALF_LIFE, &[9.0]).send("/scene/reset", &[]).settled(HALF_LIFE), 3.0);
+}
+
+#[test]
+fn a_scenes_save_and_reset_take_in_the_master_chain_and_the_depths_at_the_top() {
+    let text = "post: [vignette]\nmodulate: [{ id: all, from: bass, to: /master/trails, depth: 0.5 }]\nscenes: [{ name: a }, { name: b, post: [hue] }]";
+    let addresses = ["/master/fx/vignette/mix", "/mod/all/depth"];
+    fn play<'a>(player: &'a mut Player, addresses: &[&str]) -> &'a mut Player {
+        addresses.iter().fold(player.say("/scene/go", "b"), |player, address| player.send(address, &[0.25]))
+    }
+    let mut again = Player::new(&saved(text, "/scene/save", |player| play(player, &addresses)));
+    assert_eq!(addresses.map(|address| again.settled(address)), [0.25; 2]);
+    let mut player = Player::new(text);
+    play(&mut player, &addresses).send("/scene/reset", &[]);
+    assert_eq!(addresses.map(|address| player.settled(address)), [1.0, 0.5]);
+}
+
+#[test]
+fn after_a_reset_a_macro_stands_where_each_scenes_values_are_so_that_a_nudge_does_not_jump() {
+    let scene = |name| {
+        format!(
+            "{{ name: {name}, loop: [swirl: {{ amount: 0 }}], macros: {{ motion: {{ to: /fx/swirl/amount, range: [0, 127] }} }} }}"
+        )
+    };
+    let mut player = Player::new(&format!(
+        "scenes: [{}, {}]\nmidi: [{{ cc: 1, mode: offset, to: /macro/motion }}]",
+        scene("a"),
+        scene("b")
+    ));
+    player.send("/macro/motion", &[0.5]).send("/scene/reset", &[]);
+    assert_eq!(player.engine.view(false).value("/macro/motion"), Some(vec![Arg::Number(0.0)]));
+    assert_near(player.midi([0xB0, 1, 65]).settled("/fx/swirl/amount"), 1.0);
+
+    player.send("/macro/motion", &[0.5]).send("/scene/reset", &[]).say("/scene/go", "b").run(60);
+    assert_near(player.midi([0xB0, 1, 65]).settled("/fx/swirl/amount"), 64.5);
+}
+
+#[test]
+fn a_save_takes_tags_and_keeps_the_comments_beside_quoted_values_and_inside_lists_of_them() {
+    let before = "scenes:
+  - name: a
+    source:
+      - dot:
+          radius: !!float 0.2  # small
+          x: &x !!int 0
+          color: \"#ff0000\"  # warm
+      - noise: { mix: !!float 1 }
+    post:
+      - palette:
+          palette: [  # mine
+            red,  # hot
+            blue ]
+";
+    let after = saved(before, "/scene/save", |player| {
+        let colors = ["red", "lime", "white"].map(|color| Arg::Text(color.into()));
+        player.apply(Command::set("/fx/palette/palette", colors));
+        player
+            .send("/fx/dot/radius", &[1.0])
+            .send("/fx/dot/x", &[0.5])
+            .send("/fx/noise/mix", &[0.0])
+            .say("/fx/dot/color", "blue")
+    });
+    for line in [
+        "radius: 1  # small\n",
+        "x: &x 0.5\n",
+        "color: \"#0000ff\"  # warm\n",
+        "{ mix: 0 }",
+        "# mine\n",
+        "# hot\n",
+        "#00ff00",
+    ] {
+        assert!(after.contains(line), "{line} is not in {after}");
+    }
+}
+
+#[test]
+fn neither_a_nan_nor_a_modulated_value_is_saved() {
+    let text = "scenes: [{ name: a, loop: [decay, swirl], modulate: [{ from: phase, to: /fx/swirl/amount }] }]";
+    let after = saved(text, "/setlist/save", |player| {
+        assert!(player.send(HALF_LIFE, &[f64::NAN]).complaints.pop().is_some());
+        player.run(10)
+    });
+    assert_eq!(after, text);
+}
+
+#[test]
+fn layers_and_the_setlists_post_are_saved_in_their_places() {
+    let text = "post: [vignette]\nscenes: [{ name: a, layers: [{ name: x, loop: [decay] }] }, { name: b }]\n";
+    let sets = [("/fx/x/mix", 0.5), ("/fx/x/inject/gain", 2.0), (HALF_LIFE, 3.0), ("/master/fx/vignette/amount", 0.25)];
+    let mut again = Player::new(&saved(text, "/setlist/save", |player| {
+        sets.iter().fold(player, |player, (address, value)| player.send(address, &[*value]))
+    }));
+    assert_eq!(sets.map(|(address, _)| again.run(1).number(address)), sets.map(|(_, value)| value));
+}
+
+#[test]
+fn a_macro_that_was_reset_does_not_come_back_from_another_setlist() {
+    let text = "scenes: [{ name: a, loop: [swirl], macros: { motion: { to: /fx/swirl/amount, range: [0, 100] } } }]";
+    let mut player = Player::with(&[text, text], Mappings::default());
+    let visit = |player: &mut Player| _ = player.send("/setlist/go", &[2.0]).send("/setlist/go", &[1.0]);
+    visit(player.send("/macro/motion", &[0.7]));
+    visit(player.send("/scene/reset", &[]).send("/fx/swirl/amount", &[25.0]));
+    assert_eq!(player.settled("/fx/swirl/amount"), 25.0);
+}

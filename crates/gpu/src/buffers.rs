@@ -1,0 +1,79 @@
+//! The buffers of a run of stages: a scene's own, or the master chain's.
+
+use super::{Gpu, compile::Compiled, stock::Stock, store::Store};
+use afterimage_core::{engine::StagePlan, fuse::Resource, setlist::Stage};
+
+/// Stages are numbered as in the scene that was last given to `follow`.
+#[derive(Default)]
+pub struct Buffers {
+    /// The number of the first stage.
+    first: usize,
+    stages: Vec<(Stage, Vec<Store>)>,
+    /// Whether the canvas has changed its size since the last `fit`.
+    pub is_rescaled: bool,
+}
+
+impl Buffers {
+    /// Takes a later version of the stages, which start at the number `first`. Each that stays keeps its buffers.
+    pub fn follow(&mut self, first: usize, stages: &[Stage]) {
+        let mut before = std::mem::take(&mut self.stages);
+        for stage in stages {
+            let was = before
+                .iter_mut()
+                .find(|(was, _)| stage.goes_on_from(was) && stage.effect.has_the_buffers_of(&was.effect));
+            self.stages.push((stage.clone(), was.map(|(_, stores)| std::mem::take(stores)).unwrap_or_default()));
+        }
+        self.first = first;
+    }
+
+    /// Makes, resizes and empties what the `plans` of the whole scene ask for. True if any buffer is a new one.
+    pub fn fit(
+        &mut self,
+        gpu: &Gpu,
+        encoder: &mut wgpu::CommandEncoder,
+        scene: &Compiled,
+        plans: &[StagePlan],
+        stock: &mut Stock,
+    ) -> bool {
+        let (is_rescaled, mut has_made) = (std::mem::take(&mut self.is_rescaled), false);
+        for (stage, (declared, stores)) in (self.first..).zip(&mut self.stages) {
+            let plan = &plans[stage];
+            for (buffer, size) in plan.sizes.iter().enumerate() {
+                let layout = scene.layout(gpu, stage, buffer, *size);
+                if let Some(store) = stores.get(buffer).filter(|store| store.layout() == layout) {
+                    if plan.restart {
+                        store.clear(encoder);
+                    }
+                    continue;
+                }
+                let store = stock
+                    .take(scene, Resource::Buffer { stage, buffer }, layout)
+                    .unwrap_or_else(|| Store::new(gpu, &declared.effect.buffers[buffer].name, layout));
+                has_made = true;
+                let Some(old) = stores.get_mut(buffer) else {
+                    stores.push(store);
+                    continue;
+                };
+                // A simulation's cells would not survive being stretched.
+                let stretches = is_rescaled && declared.effect.rules.steps.is_none();
+                if !(plan.restart || stretches && store.stretch(gpu, encoder, old)) {
+                    store.inherit(encoder, old);
+                }
+                *old = store;
+            }
+        }
+        has_made
+    }
+
+    pub fn get(&self, stage: usize, buffer: usize) -> Option<&Store> {
+        self.stages.get(stage.checked_sub(self.first)?)?.1.get(buffer)
+    }
+
+    pub fn get_mut(&mut self, stage: usize, buffer: usize) -> Option<&mut Store> {
+        self.stages.get_mut(stage.checked_sub(self.first)?)?.1.get_mut(buffer)
+    }
+
+    pub fn bytes(&self) -> u64 {
+        self.stages.iter().flat_map(|(_, stores)| stores).map(Store::bytes).sum()
+    }
+}

@@ -1,0 +1,90 @@
+//! From the voices' last passes to the finished picture: the fade, the test pattern and the flash guard.
+
+use super::{Gpu, Stroke, fader::Fader, guard::Guard, pipeline, probe::Probe, shaders, stroke::paint};
+use afterimage_core::{
+    engine::{MOST_VOICES, Plan},
+    projection::Region,
+    size::Size,
+};
+
+/// Each voice's last pass, and its weight.
+pub type Voices = [(Stroke, f32)];
+
+pub struct Finish {
+    gpu: Gpu,
+    canvas: Size,
+    format: wgpu::TextureFormat,
+    /// For the canvas and for the guard's probe.
+    faders: [Option<Fader>; 2],
+    pattern: Stroke,
+    black: Stroke,
+    /// What the last tick shows in place of the voices.
+    instead: Option<Stroke>,
+    pub guard: Option<Guard>,
+}
+
+impl Finish {
+    pub fn new(gpu: &Gpu, canvas: Size, format: wgpu::TextureFormat) -> Self {
+        let plain = |label, wgsl| Stroke::bound(pipeline::plain(gpu, label, wgsl, format), None, 3);
+        let pattern = plain("pattern", shaders::PATTERN);
+        let black = plain("black", shaders::BLACK);
+        Self { gpu: gpu.clone(), canvas, format, faders: [None, None], pattern, black, instead: None, guard: None }
+    }
+
+    /// The guard judges the canvas and these `regions` of it. Without any list, it is off.
+    pub fn set_guard(&mut self, encoder: &mut wgpu::CommandEncoder, regions: Option<&[Region]>) {
+        self.guard = regions.map(|regions| {
+            let mut guard = self.guard.take().unwrap_or_else(|| Guard::new(&self.gpu, self.canvas, self.format));
+            guard.watch(&self.gpu, encoder, regions);
+            guard
+        });
+    }
+
+    /// Draws all that it ever will, so that the first fade costs no more than any other.
+    pub fn rehearse(&mut self, encoder: &mut wgpu::CommandEncoder) {
+        let target = self.gpu.texture("rehearsal", self.canvas, self.format);
+        let probe = Probe::new(&self.gpu, Probe::regions(&[]), self.format);
+        for (count, probe) in (2..=MOST_VOICES).flat_map(|count| [(count, None), (count, Some(&probe))]) {
+            self.stroke(encoder, &vec![(self.black.clone(), 0.0); count], probe).fill(encoder, &target.view);
+        }
+    }
+
+    pub fn resize(&mut self, canvas: Size) {
+        self.canvas = canvas;
+        self.guard.iter_mut().for_each(|guard| guard.limiter.resize(canvas));
+    }
+
+    /// The guard sees every tick, whether or not a frame shows it, so that the frame rate never changes the picture.
+    pub fn tick(&mut self, encoder: &mut wgpu::CommandEncoder, plan: &Plan, tick_rate: f64, voices: &Voices) {
+        self.instead =
+            plan.test_pattern.then(|| if plan.brightness > 0.0 { &self.pattern } else { &self.black }.clone());
+        let Some(mut guard) = self.guard.take() else { return };
+        let probe = &guard.probe;
+        self.stroke(encoder, voices, Some(probe)).fill_tiles(encoder, &probe.texture.view, &probe.tiles);
+        let limiter = &guard.limiter;
+        let gated: Vec<_> = voices.iter().map(|(stroke, weight)| (limiter.gated(stroke.clone()), *weight)).collect();
+        limiter.gated(self.stroke(encoder, &gated, None)).fill(encoder, &limiter.picture.view);
+        guard.judge(encoder, plan, tick_rate);
+        self.guard = Some(guard);
+    }
+
+    /// Records the finished picture into a target of the canvas's size.
+    pub fn draw(&mut self, encoder: &mut wgpu::CommandEncoder, voices: &Voices, target: &wgpu::TextureView) {
+        let picture = self.stroke(encoder, voices, None);
+        paint(encoder, target, [&picture].into_iter().chain(self.guard.as_ref().map(|guard| guard.limiter.stroke())));
+    }
+
+    /// What draws the unguarded picture: over the canvas, or in the tiles of a `probe`.
+    fn stroke(&mut self, encoder: &mut wgpu::CommandEncoder, voices: &Voices, probe: Option<&Probe>) -> Stroke {
+        match (&self.instead, voices) {
+            (Some(only), _) | (None, [(only, _)]) => only.clone(),
+            (None, []) => self.black.clone(),
+            (None, several) => {
+                let (size, tiles) = probe.map_or((self.canvas, &[][..]), |probe| (probe.size(), &probe.tiles));
+                let fader = &mut self.faders[usize::from(probe.is_some())];
+                fader.take_if(|fader| fader.size != size);
+                fader.get_or_insert_with(|| Fader::new(&self.gpu, size, self.format)).mix(encoder, several, tiles)
+            }
+        }
+    }
+}

@@ -1,0 +1,310 @@
+//! Executes each tick's `Plan` with wgpu.
+
+mod buffers;
+mod cache;
+mod compile;
+mod deck;
+mod decks;
+mod fader;
+mod finish;
+mod focus;
+pub mod glsl;
+mod gpu;
+mod guard;
+mod image;
+mod isf;
+mod lettering;
+mod limiter;
+mod master;
+mod outlet;
+mod pipeline;
+mod probe;
+mod readback;
+mod scenes;
+mod shaders;
+mod stock;
+mod stopwatch;
+mod store;
+mod stores;
+mod stroke;
+#[cfg(test)]
+mod tests;
+mod uniforms;
+mod video;
+
+use std::{
+    collections::VecDeque,
+    sync::Arc,
+    time::{Duration, Instant},
+};
+
+use anyhow::Result;
+use decks::Decks;
+use finish::Finish;
+pub use gpu::{CANVAS_FORMAT, Gpu, OUTPUT_FORMAT, Texture};
+pub use guard::GuardReport;
+pub use isf::IsfStages;
+use lettering::Letterings;
+use outlet::Outlet;
+pub use outlet::{Form, Order, Window};
+pub use readback::Shot;
+pub use scenes::Scenes;
+use stock::Stock;
+pub use stopwatch::time_passes;
+pub use stroke::Stroke;
+pub use video::Frames;
+use video::Videos;
+
+use afterimage_core::{
+    engine::{Plan, VoicePlan},
+    fuse::Resource,
+    projection::{Projection, Region},
+    setlist::Repertoire,
+    size::Size,
+};
+
+/// More frames than this on their way through the GPU would only delay the performer.
+const FRAMES_IN_FLIGHT: usize = 2;
+
+/// Whether a tick may wait for work that is under way on another thread.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Pace {
+    Live,
+    Offline,
+    /// As `Offline`, but what was late or broken in the show is so again.
+    Replay,
+}
+
+pub struct Renderer {
+    pub gpu: Gpu,
+    pub canvas: Size,
+    /// The canvas before any scaling.
+    pub whole: Size,
+    pub scenes: Scenes,
+    decks: Decks,
+    finish: Finish,
+    stock: Stock,
+    letterings: Letterings,
+    videos: Videos,
+    /// The keys of what other threads had not finished for this tick.
+    pub late: Vec<String>,
+    /// Whether the encoder holds a tick.
+    has_ticked: bool,
+    outlet: Option<Outlet>,
+    /// The next drawing fills these.
+    pub orders: Vec<Order>,
+    owes_shots: bool,
+    format: wgpu::TextureFormat,
+    encoder: Option<wgpu::CommandEncoder>,
+    in_flight: VecDeque<wgpu::SubmissionIndex>,
+}
+
+impl Renderer {
+    /// `format` is that of the targets to draw into. It takes sRGB values as they are.
+    pub fn new(
+        gpu: &Gpu,
+        repertoire: Arc<Repertoire>,
+        canvas: Size,
+        format: wgpu::TextureFormat,
+        pace: Pace,
+    ) -> Result<Self> {
+        gpu.check_canvas(canvas)?;
+        let mut renderer =
+            Self::sharing(gpu, Scenes::new(gpu, repertoire, canvas, format, pace), canvas, format, pace)?;
+        if pace == Pace::Live {
+            gpu.checked(|| renderer.prepare_for_fades())?;
+        }
+        Ok(renderer)
+    }
+
+    /// Another renderer of the same scenes, on a canvas of its own.
+    pub fn sibling(&self, canvas: Size) -> Result<Self> {
+        Self::sharing(&self.gpu, self.scenes.clone(), canvas, self.format, Pace::Live)
+    }
+
+    fn sharing(gpu: &Gpu, scenes: Scenes, canvas: Size, format: wgpu::TextureFormat, pace: Pace) -> Result<Self> {
+        let mut renderer = Self {
+            gpu: gpu.clone(),
+            canvas,
+            scenes,
+            decks: gpu.checked(|| Decks::new(gpu, canvas))?,
+            finish: Finish::new(gpu, canvas, format),
+            whole: canvas,
+            has_ticked: false,
+            stock: Stock::default(),
+            letterings: Letterings::new(pace),
+            videos: Videos::default(),
+            late: Vec::new(),
+
+            outlet: None,
+            orders: Vec::new(),
+            owes_shots: false,
+            format,
+            encoder: None,
+            in_flight: VecDeque::new(),
+        };
+        // The first preview must not compile anything.
+        if pace == Pace::Live {
+            renderer.orders.push(Order { form: Form::Preview, done: Box::new(drop) });
+            gpu.checked(|| renderer.present(&[]))?;
+            renderer.submit();
+        }
+        Ok(renderer)
+    }
+
+    /// Takes a later version of the scenes. A stage that stays keeps its buffers.
+    pub fn revise(&mut self, scenes: Scenes) {
+        (self.scenes, self.stock) = (scenes, Stock::default());
+    }
+
+    /// The flash guard judges the canvas and these `regions` of it. Without any list, it is off.
+    pub fn set_guard(&mut self, regions: Option<&[Region]>) {
+        self.finish.set_guard(self.encoder.get_or_insert_with(|| self.gpu.encoder()), regions);
+    }
+
+    /// What the flash guard had done a few ticks ago. Each call asks again, with the next submission.
+    pub fn guard_report(&mut self) -> GuardReport {
+        let report = |guard: &guard::Guard| guard.report(self.encoder.get_or_insert_with(|| self.gpu.encoder()));
+        self.finish.guard.as_ref().map(report).unwrap_or_default()
+    }
+
+    /// Whether the flash guard has lately changed the picture.
+    pub fn guard_acts(&mut self) -> bool {
+        self.guard_report().acts
+    }
+
+    /// Goes on with a canvas of another size, over which the histories are stretched.
+    pub fn rescale(&mut self, canvas: Size) {
+        let encoder = self.encoder.get_or_insert_with(|| self.gpu.encoder());
+        self.decks.rescale(encoder, canvas);
+        self.finish.resize(canvas);
+        (self.canvas, self.outlet, self.stock) = (canvas, None, Stock::default());
+    }
+
+    /// Makes and uses all that a fade needs, so that the first one costs no more than any other.
+    fn prepare_for_fades(&mut self) {
+        let encoder = self.encoder.get_or_insert_with(|| self.gpu.encoder());
+        self.finish.rehearse(encoder);
+        self.decks.prepare_for_fades(encoder);
+        self.submit();
+    }
+
+    /// Takes the frames of video that the coming tick shows.
+    pub fn show(&mut self, frames: &Frames) -> Result<()> {
+        let encoder = self.encoder.get_or_insert_with(|| self.gpu.encoder());
+        self.videos.show(&self.gpu, encoder, frames)
+    }
+
+    /// Records a tick: everything up to the last pass, which `draw` runs.
+    pub fn tick(&mut self, plan: &Plan) -> Result<()> {
+        // Each tick of a fade has weights of its own.
+        if self.has_ticked && self.decks.playing.len() > 1 {
+            self.submit();
+        }
+        let played = self.play(plan);
+        let (voices, encoder) = (self.decks.outputs(), self.encoder.get_or_insert_with(|| self.gpu.encoder()));
+        self.finish.tick(encoder, plan, self.scenes.repertoire().tick_rate, &voices);
+        self.has_ticked = true;
+        played
+    }
+
+    fn play(&mut self, plan: &Plan) -> Result<()> {
+        let encoder = self.encoder.get_or_insert_with(|| self.gpu.encoder());
+        if !plan.advances {
+            self.decks.hold(encoder, plan);
+            return Ok(());
+        }
+        // A fade has no time to spare.
+        if let [VoicePlan { voice, .. }] = &plan.voices[..]
+            && voice.start.is_none()
+            && let Some(coming) = plan.coming.and_then(|scene| self.scenes.rehearsed(scene))
+        {
+            self.stock.grow(&self.gpu, encoder, &coming, voice.scene.setlist, self.canvas);
+        }
+        let inputs = plan.voices.iter().map(|VoicePlan { voice, stages }| {
+            let scene = self.scenes.load(voice.scene)?;
+            let mut pictures = self.letterings.update(&self.gpu, &scene, stages, &mut self.late);
+            for (stage, declared) in scene.scene().stages.iter().enumerate() {
+                let picture =
+                    |(param, _)| (Resource::Image { stage, param }, self.videos.get(&scene.key(stage, param)).cloned());
+                pictures.extend(declared.videos().map(picture));
+            }
+            Ok((scene, pictures))
+        });
+        self.decks.tick(encoder, plan, inputs, &mut self.stock)
+    }
+
+    /// Records the last tick's picture into `target`, scaled and letterboxed if its `size` is not the canvas's.
+    pub fn draw(&mut self, view: &wgpu::TextureView, size: Size) {
+        self.present(&[Window { view, size, projection: Projection::default() }]);
+    }
+
+    /// Records the last tick's picture into each window, and for each order. With neither, it draws nothing.
+    pub fn present(&mut self, windows: &[Window]) {
+        match windows {
+            [] if self.orders.is_empty() => {}
+            [only]
+                if self.orders.is_empty() && (only.size, only.projection) == (self.canvas, Projection::default()) =>
+            {
+                self.compose(only.view)
+            }
+            _ => {
+                let mut outlet =
+                    self.outlet.take().unwrap_or_else(|| Outlet::new(&self.gpu, self.canvas, self.whole, self.format));
+                self.compose(&outlet.picture.view);
+                let encoder = self.encoder.get_or_insert_with(|| self.gpu.encoder());
+                outlet.project(&self.gpu, encoder, windows);
+                self.owes_shots |= !self.orders.is_empty();
+                self.orders.drain(..).for_each(|order| outlet.fill(&self.gpu, encoder, order));
+                self.outlet = Some(outlet);
+            }
+        }
+    }
+
+    /// Records the finished picture into a target of the canvas's size.
+    fn compose(&mut self, target: &wgpu::TextureView) {
+        let (voices, encoder) = (self.decks.outputs(), self.encoder.get_or_insert_with(|| self.gpu.encoder()));
+        self.finish.draw(encoder, &voices, target);
+    }
+
+    /// Hands what has been recorded to the GPU.
+    pub fn submit(&mut self) {
+        let Some(encoder) = self.encoder.take() else { return };
+        self.has_ticked = false;
+        self.decks.finish(&encoder);
+        self.in_flight.extend(self.gpu.queue.submit([encoder.finish()]));
+        self.in_flight.drain(..self.in_flight.len().saturating_sub(FRAMES_IN_FLIGHT));
+    }
+
+    /// Sleeps, and meanwhile hands over each ordered picture as soon as the GPU has it.
+    pub fn rest(&mut self, length: Duration) {
+        let until = Instant::now() + length;
+        if std::mem::take(&mut self.owes_shots) {
+            self.gpu.waits_out(self.in_flight.back().cloned(), length);
+        }
+        std::thread::sleep(until.saturating_duration_since(Instant::now()));
+    }
+
+    /// Waits until the GPU has room for another frame.
+    pub fn wait_for_room(&mut self) {
+        while !self.has_room(Duration::from_secs(1)) {}
+    }
+
+    /// The same, but for no longer than `patience`.
+    pub fn has_room(&mut self, patience: Duration) -> bool {
+        if self.in_flight.len() >= FRAMES_IN_FLIGHT && self.gpu.waits_out(self.in_flight.front().cloned(), patience) {
+            self.in_flight.pop_front();
+        }
+        self.in_flight.len() < FRAMES_IN_FLIGHT
+    }
+
+    /// Whether the buffers of the scene that is likeliest to come next have been made.
+    pub fn is_stocked(&self) -> bool {
+        self.stock.is_whole
+    }
+
+    /// The bytes of GPU memory that the playing scenes use, their histories included.
+    pub fn memory(&self) -> u64 {
+        self.decks.bytes()
+    }
+}

@@ -1,0 +1,52 @@
+//! The flash guard's samples of the picture: a grid over the canvas, and under it one over each window's region.
+
+use super::{Gpu, Texture, stroke::Tile};
+use afterimage_core::{
+    projection::{Projection, Region},
+    size::Size,
+};
+
+/// Both are primes, so that no regular pattern falls between the samples.
+pub const GRID: Size = Size::new(61, 37);
+/// This goes with limiter.wgsl: the canvas, and eight windows.
+pub const MOST_REGIONS: usize = 9;
+
+pub struct Probe {
+    /// Each once, the whole canvas first.
+    pub regions: Vec<Region>,
+    pub texture: Texture,
+    pub tiles: Vec<Tile>,
+}
+
+impl Probe {
+    /// The regions to judge, for windows that show these.
+    pub fn regions(shown: &[Region]) -> Vec<Region> {
+        let mut regions = vec![Projection::default().region];
+        for region in shown {
+            if !regions.contains(region) && regions.len() < MOST_REGIONS {
+                regions.push(*region);
+            }
+        }
+        regions
+    }
+
+    pub fn new(gpu: &Gpu, regions: Vec<Region>, format: wgpu::TextureFormat) -> Self {
+        let tile = |([left, top, width, height], row): (&Region, u32)| {
+            // The whole picture is laid out so that just the region falls on the tile.
+            let span = |start: f64, share: f64, samples: u32| {
+                let whole = (f64::from(samples) / share).min(gpu.longest_side().into());
+                (-(start * whole).min(whole - f64::from(samples)) as f32, whole as f32)
+            };
+            let ((x, width), (y, height)) = (span(*left, *width, GRID.width), span(*top, *height, GRID.height));
+            let top = row * GRID.height;
+            Tile { viewport: [x, y + top as f32, width, height], scissor: [0, top, GRID.width, GRID.height] }
+        };
+        let tiles: Vec<_> = regions.iter().zip(0..).map(tile).collect();
+        let texture = gpu.texture("probe", Size::new(GRID.width, GRID.height * tiles.len() as u32), format);
+        Self { regions, texture, tiles }
+    }
+
+    pub fn size(&self) -> Size {
+        Size::new(self.texture.texture.width(), self.texture.texture.height())
+    }
+}

@@ -1,0 +1,314 @@
+//! A show's compiled scenes. A worker compiles those that may be needed soon, and checks the rest for faults.
+
+use std::{
+    collections::{HashMap, HashSet},
+    panic::{AssertUnwindSafe, catch_unwind},
+    sync::{Arc, OnceLock, Weak},
+};
+
+use anyhow::{Error, Result, anyhow};
+use crossbeam_channel::{Receiver, Sender};
+use parking_lot::Mutex;
+use rayon::prelude::*;
+
+use super::{
+    Gpu, OUTPUT_FORMAT, Pace,
+    cache::Cache,
+    compile::{Compiled, Compiler},
+    deck::Deck,
+    focus::Focus,
+};
+use afterimage_core::{
+    board,
+    engine::rehearsal,
+    files::digest,
+    setlist::{Repertoire, Scene, SceneId, Stage},
+    size::Size,
+};
+
+#[derive(Clone)]
+pub struct Scenes(Arc<Version>);
+
+/// What is known of a scene that can be drawn.
+#[derive(Clone)]
+pub struct Checked {
+    /// The id of each stage that is left out, and why.
+    pub faults: Vec<(String, String)>,
+}
+
+struct Version {
+    compiler: Compiler,
+    cache: Cache,
+    /// For each scene, a digest of all that its faults depend on.
+    keys: HashMap<SceneId, OnceLock<u64>>,
+    /// A scene that was asked after and not ready, which the worker takes when none is more urgent.
+    asked: Mutex<Option<SceneId>>,
+    /// Wakes the worker, and ends it by being dropped.
+    wake: (Sender<()>, Receiver<()>),
+    lasting: Arc<Lasting>,
+}
+
+/// What outlasts revisions.
+#[derive(Default)]
+struct Lasting {
+    /// The digests of stages that lose the device.
+    banned: Mutex<Vec<u64>>,
+    on_trial: Mutex<Vec<Stage>>,
+    focus: Mutex<Option<Focus>>,
+    /// By the scenes' keys.
+    checked: Mutex<HashMap<u64, Checked>>,
+}
+
+fn cannot_be_drawn(scene: &Scene, error: &Error) -> String {
+    format!("the scene `{}` cannot be drawn: {error:#}", scene.name)
+}
+
+/// A panic over one scene must not end the worker, which all the others need.
+fn unless_it_panics<T>(work: impl FnOnce() -> Result<T>) -> Result<T> {
+    catch_unwind(AssertUnwindSafe(work))
+        .unwrap_or_else(|_| Err(anyhow!("an internal fault, which is a bug in Afterimage")))
+}
+
+impl Scenes {
+    pub(super) fn new(
+        gpu: &Gpu,
+        repertoire: Arc<Repertoire>,
+        canvas: Size,
+        format: wgpu::TextureFormat,
+        pace: Pace,
+    ) -> Self {
+        Self::of(
+            Compiler { gpu: gpu.clone(), repertoire, canvas, format, pace, uploaded: Mutex::default() },
+            Arc::default(),
+        )
+    }
+
+    fn of(compiler: Compiler, lasting: Arc<Lasting>) -> Self {
+        let keys = compiler.repertoire.scenes().map(|scene| (scene, OnceLock::new())).collect();
+        let ((cache, asked), wake) = (Default::default(), crossbeam_channel::bounded(1));
+        Self(Arc::new(Version { compiler, cache, keys, asked, wake, lasting }))
+    }
+
+    /// Makes every pipeline of every scene, and says why each scene fails that does. Of one shape, only the first is tried.
+    pub fn faults_of(gpu: &Gpu, repertoire: &Arc<Repertoire>) -> Vec<String> {
+        let mut shapes = HashSet::new();
+        let distinct: Vec<_> = repertoire.scenes().filter(|id| shapes.insert(repertoire.scene(*id).shape())).collect();
+        let scenes = Self::new(gpu, repertoire.clone(), Size::HD, OUTPUT_FORMAT, Pace::Offline);
+        let fault = |id: &SceneId| {
+            let prepare = |compiled: Compiled| {
+                gpu.checked(|| compiled.pipelines.iter().for_each(|pipeline| pipeline.prepare(false)))
+            };
+            Some(cannot_be_drawn(repertoire.scene(*id), &scenes.0.compile(*id).and_then(prepare).err()?))
+        };
+        distinct.par_iter().filter_map(fault).collect()
+    }
+
+    pub fn repertoire(&self) -> &Arc<Repertoire> {
+        &self.0.compiler.repertoire
+    }
+
+    /// The same for a later version of the repertoire. A scene that differs only in its numbers is not compiled again.
+    pub fn revised(&self, repertoire: Arc<Repertoire>) -> Self {
+        let Compiler { gpu, canvas, format, pace, .. } = &self.0.compiler;
+        let (gpu, uploaded) = (gpu.clone(), Mutex::default());
+        let compiler = Compiler { gpu, repertoire, canvas: *canvas, format: *format, pace: *pace, uploaded };
+        let revised = Self::of(compiler, self.0.lasting.clone());
+        revised.adopt(self);
+        revised
+    }
+
+    /// Takes over what an earlier version has compiled, and these still lack. No worker may be at them yet.
+    pub fn adopt(&self, before: &Self) {
+        let Version { compiler: Compiler { repertoire, canvas, .. }, cache, .. } = &*self.0;
+        for old in before.0.cache.compiled() {
+            let is_lacking =
+                |id: &SceneId| cache.peek(*id).is_none() && repertoire.scene(*id).shape() == old.scene().shape();
+            let Some(id) = repertoire.successor(before.repertoire(), old.id).filter(is_lacking) else { continue };
+            let (program, pipelines, images, faults) =
+                (old.program.clone(), old.pipelines.clone(), old.images.clone(), old.faults.clone());
+            let (repertoire, rehearsal) = (repertoire.clone(), rehearsal(repertoire, id, *canvas));
+            let adopted = Compiled { repertoire, id, program, rehearsal, pipelines, images, faults };
+            drop(cache.get_or_insert(id, || Ok(Arc::new(adopted))));
+        }
+    }
+
+    /// Says where the show stands: at the first of these `scenes`, with the others cued, waiting or fading.
+    pub fn focus(&self, scenes: Vec<SceneId>) {
+        let (mut focus, repertoire) = (self.0.lasting.focus.lock(), self.repertoire());
+        if focus.as_ref().is_none_or(|focus| focus.scenes != scenes || !Arc::ptr_eq(&focus.repertoire, repertoire)) {
+            *focus = Some(Focus { repertoire: repertoire.clone(), scenes });
+            _ = self.0.wake.0.try_send(());
+        }
+    }
+
+    /// Finds out now whether a scene can be drawn. It stays compiled unless it is far from where a long show stands.
+    pub fn compile(&self, scene: SceneId) -> Result<Checked> {
+        let Some(focus) = self.0.focus().filter(|focus| !focus.wanted().contains(&scene)) else {
+            return self.load(scene).map(|compiled| Checked { faults: compiled.faults.clone() });
+        };
+        let checked = self.0.check(scene);
+        // The show moves on while a long revision is checked, and that one must be able to take over at any time.
+        focus.scenes.iter().for_each(|playing| drop(self.load(*playing)));
+        checked
+    }
+
+    /// Compiles a scene now, unless it is at hand.
+    pub fn load(&self, scene: SceneId) -> Result<Arc<Compiled>> {
+        let outcome = self.0.cache.get(scene).unwrap_or_else(|| {
+            let outcome = self.0.cache.get_or_insert(scene, || {
+                let compiled = unless_it_panics(|| self.0.rehearse(Arc::new(self.0.compile(scene)?)));
+                compiled.map_err(|error| cannot_be_drawn(self.repertoire().scene(scene), &error))
+            });
+            self.0.cache.trim(&self.0.wanted());
+            outcome
+        });
+        outcome.map_err(Error::msg)
+    }
+
+    /// Whether a scene can be drawn without waiting. If not, the worker comes to it, or to another that was asked after first.
+    pub fn is_ready(&self, scene: SceneId) -> bool {
+        let outcome = self.0.cache.get(scene);
+        if outcome.is_none() {
+            self.0.asked.lock().get_or_insert(scene);
+            _ = self.0.wake.0.try_send(());
+        }
+        self.0.compiler.pace == Pace::Live && outcome.is_some_and(|outcome| outcome.is_ok())
+    }
+
+    /// Whether both are for one device.
+    pub fn is_beside(&self, other: &Self) -> bool {
+        self.0.compiler.gpu.device == other.0.compiler.gpu.device
+    }
+
+    /// Leaves out every stage that is made from the same files as this one.
+    pub fn ban(&self, stage: &Stage) {
+        self.0.lasting.banned.lock().push(stage.digest);
+    }
+
+    /// The users' stages whose first draw has begun, and not ended.
+    pub fn on_trial(&self) -> Vec<Stage> {
+        self.0.lasting.on_trial.lock().clone()
+    }
+
+    /// A scene that a show has compiled, and drawn once.
+    pub(super) fn rehearsed(&self, scene: SceneId) -> Option<Arc<Compiled>> {
+        self.0.cache.peek(scene).filter(|_| self.0.compiler.pace == Pace::Live)?.ok()
+    }
+
+    /// Starts the worker, which goes from `first` and lives for as long as anything else has these scenes. It keeps their
+    /// faults on the board.
+    pub fn compile_ahead(&self, first: SceneId) {
+        if self.0.focus().is_none_or(|focus| focus.scenes.first() != Some(&first)) {
+            self.focus(vec![first]);
+        }
+        let (version, woken) = (Arc::downgrade(&self.0), self.0.wake.1.clone());
+        std::thread::spawn(move || work(&version, &woken));
+    }
+}
+
+fn work(version: &Weak<Version>, woken: &Receiver<()>) {
+    let mut reported = None;
+    while let Some(scenes) = version.upgrade().map(Scenes).filter(|scenes| scenes.0.compiler.gpu.loss().is_none()) {
+        let is_lacking = |scene: &SceneId| scenes.0.cache.peek(*scene).is_none();
+        let asked = *scenes.0.asked.lock();
+        let next = scenes.0.wanted().into_iter().chain(asked).find(is_lacking);
+        let unchecked = || scenes.repertoire().scenes().find(|scene| scenes.0.known(*scene).is_none());
+        let is_idle = match next {
+            Some(scene) => {
+                drop(scenes.load(scene));
+                false
+            }
+            None => unchecked().map(|scene| scenes.0.check(scene)).is_none(),
+        };
+        scenes.0.asked.lock().take_if(|asked| !is_lacking(asked));
+        // Only a change is reported, so that an earlier version's worker does not speak over a later one's.
+        let faults = scenes.0.faults();
+        if reported.as_ref() != Some(&faults) {
+            board::replace_all("scene", faults.iter().map(|fault| (fault.clone(), fault.clone())));
+            reported = Some(faults);
+        }
+        drop(scenes);
+        if is_idle && woken.recv().is_err() {
+            return;
+        }
+    }
+}
+
+impl Version {
+    fn focus(&self) -> Option<Focus> {
+        let focus = self.lasting.focus.lock().clone();
+        focus.map(|focus| focus.within(&self.compiler.repertoire))
+    }
+
+    fn wanted(&self) -> Vec<SceneId> {
+        self.focus().map_or(Vec::new(), |focus| focus.wanted())
+    }
+
+    fn key(&self, id: SceneId) -> u64 {
+        let Compiler { repertoire, canvas, .. } = &self.compiler;
+        *self.keys[&id].get_or_init(|| {
+            let sizes: Vec<_> = rehearsal(repertoire, id, *canvas).into_iter().map(|stage| stage.sizes).collect();
+            digest((repertoire.scene(id).shape(), sizes))
+        })
+    }
+
+    /// What an earlier compile found, of this scene or of one like it.
+    fn known(&self, id: SceneId) -> Option<Result<Checked, String>> {
+        match self.cache.peek(id) {
+            Some(outcome) => Some(outcome.map(|compiled| Checked { faults: compiled.faults.clone() })),
+            None => {
+                let key = self.key(id);
+                self.lasting.checked.lock().get(&key).cloned().map(Ok)
+            }
+        }
+    }
+
+    /// Compiles a scene without drawing it, and keeps only its faults.
+    fn check(&self, id: SceneId) -> Result<Checked> {
+        let outcome = self.known(id).unwrap_or_else(|| {
+            let checked = unless_it_panics(|| self.compile(id)).map(|compiled| Checked { faults: compiled.faults });
+            let checked = checked.map_err(|error| cannot_be_drawn(self.compiler.repertoire.scene(id), &error));
+            checked.inspect_err(|error| drop(self.cache.get_or_insert(id, || Err(error.clone()))))
+        });
+        outcome.map_err(Error::msg)
+    }
+
+    /// Why each scene cannot be drawn, or only in part, as far as that is known.
+    fn faults(&self) -> Vec<String> {
+        let (repertoire, mut all) = (&self.compiler.repertoire, Vec::new());
+        for id in repertoire.scenes() {
+            let name = &repertoire.scene(id).name;
+            let without = |(stage, fault)| format!("{fault}; the scene `{name}` plays without its stage `{stage}`");
+            match self.known(id) {
+                Some(Ok(checked)) => all.extend(checked.faults.into_iter().map(without)),
+                Some(Err(error)) => all.push(format!("{error}; while it is chosen, the scene before plays on")),
+                None => {}
+            }
+        }
+        all
+    }
+
+    fn compile(&self, id: SceneId) -> Result<Compiled> {
+        let Compiler { gpu, canvas, pace, .. } = &self.compiler;
+        let banned = self.lasting.banned.lock().clone();
+        let compiled = self.compiler.compile(id, &banned)?;
+        if *pace == Pace::Live {
+            compiled.check_sizes(gpu, *canvas, &compiled.rehearsal)?;
+        }
+        let key = self.key(id);
+        self.lasting.checked.lock().insert(key, Checked { faults: compiled.faults.clone() });
+        Ok(compiled)
+    }
+
+    fn rehearse(&self, scene: Arc<Compiled>) -> Result<Arc<Compiled>> {
+        let Compiler { gpu, canvas, format, pace, .. } = &self.compiler;
+        if *pace == Pace::Live {
+            *self.lasting.on_trial.lock() =
+                scene.scene().stages.iter().filter(|stage| stage.from_file).cloned().collect();
+            let rehearsed = gpu.checked(|| Deck::rehearse(gpu, &scene, &gpu.texture("rehearsal", *canvas, *format)));
+            self.lasting.on_trial.lock().retain(|_| gpu.loss().is_some());
+            rehearsed?;
+        }
+        Ok(scene)
+    }
+}

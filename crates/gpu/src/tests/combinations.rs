@@ -1,0 +1,264 @@
+//! Every effect in the master chain and in a layer, through cuts, fades, melts, crossfades, reloads, resizes and freezes.
+//!
+//! `COMBINATIONS_SEED` chooses which effects meet, where they stand and what is done to them. scripts/fuzz varies it.
+
+use std::{cell::Cell, path::Path};
+
+use super::{
+    library::{effects, music},
+    rig::{Pixels, Rig, Scratch, assert_near, own_gpu},
+};
+use crate::Gpu;
+use afterimage_core::{
+    effect::Library,
+    engine::chance,
+    fuse::Resource,
+    setlist::{Home, Setlist},
+    size::Size,
+};
+
+/// How many effects play in one show.
+const TOGETHER: usize = 4;
+const SIZES: [Size; 4] = [Size::new(32, 18), Size::new(21, 33), Size::new(48, 27), Size::new(17, 17)];
+/// Each scene's colour in the middle of the picture, and how it arrives.
+const SCENES: [([u8; 3], &str); 4] =
+    [([1, 0, 0], "0"), ([0, 1, 0], "0.3"), ([0, 0, 1], "{ seconds: 0.3, melt: true }"), ([1, 1, 1], "0.5")];
+
+#[derive(Clone, Copy, Debug)]
+enum Move {
+    Go(usize),
+    Crossfade,
+    /// Of the same text, which must change nothing.
+    Reload,
+    Edit,
+    Resize,
+    Freeze,
+    Turn,
+    Clear,
+}
+
+/// Every show has all of these, each a few ticks after the last, so that they overlap.
+const MOVES: [Move; 16] = {
+    use Move::*;
+    [
+        Go(1),
+        Go(2),
+        Go(2),
+        Go(3),
+        Go(3),
+        Go(4),
+        Crossfade,
+        Crossfade,
+        Reload,
+        Edit,
+        Resize,
+        Resize,
+        Freeze,
+        Turn,
+        Turn,
+        Clear,
+    ]
+};
+
+struct Dice(Cell<u64>);
+
+impl Dice {
+    fn roll(&self) -> f64 {
+        chance(self.0.replace(self.0.get().wrapping_add(1)))
+    }
+
+    fn below(&self, count: usize) -> usize {
+        (self.roll() * count as f64) as usize
+    }
+
+    fn shuffled<T>(&self, mut all: Vec<T>) -> Vec<T> {
+        (1..all.len()).for_each(|place| all.swap(place, self.below(place + 1)));
+        all
+    }
+}
+
+/// The middle of the picture is kept for a colour that is known: each scene draws its own there, and the master chain ends
+/// by squaring their mix. The effects before that are either masked off it, or passed over by reading `source`.
+struct Witness {
+    mask: Scratch,
+    of_picture: Scratch,
+    of_source: Scratch,
+}
+
+impl Witness {
+    fn new() -> Self {
+        let squaring = |what: &str| {
+            Scratch::wgsl(&format!(
+                "/* version: 1 */ fn color(light: vec4f, at: vec2f) -> vec4f {{ return select(light, {what} * {what}, length(at) < 0.1); }}"
+            ))
+        };
+        let mask =
+            Scratch::png(
+                16,
+                16,
+                |x, y| if (4..12).contains(&x) && (4..12).contains(&y) { [0, 0, 0, 255] } else { [255; 4] },
+            );
+        Self { mask, of_picture: squaring("light"), of_source: squaring("source(at)") }
+    }
+
+    /// `stages` are each effect's name, and the settings that it cannot do without.
+    fn setlist(&self, stages: &[(String, String)], dice: &Dice) -> String {
+        let listed = |stages: &[&(usize, &(String, String))], more: &str| -> String {
+            stages.iter().map(|(id, (name, needs))| format!("{name}: {{ id: e{id}, {needs}{more} }}, ")).collect()
+        };
+        let numbered = dice.shuffled(stages.iter().enumerate().collect());
+        let (mask, last) = if dice.below(2) == 0 {
+            (format!("mask: {}", self.mask), &self.of_picture)
+        } else {
+            (String::new(), &self.of_source)
+        };
+        let mut text = format!(
+            "tick_rate: 20\npost: [{}wgsl: {{ id: witness, file: {last} }}]\nscenes:\n",
+            listed(&numbered.iter().collect::<Vec<_>>(), &mask)
+        );
+        let chains: Vec<_> = stages.iter().map(|_| dice.below(3)).collect();
+        for (number, (color, fade)) in SCENES.iter().enumerate() {
+            // One scene is plain, so that layers and buffers come and go.
+            let [source, looped, post] = [0, 1, 2].map(|chain| {
+                listed(&numbered.iter().filter(|(id, _)| chains[*id] == chain && number != 3).collect::<Vec<_>>(), "")
+            });
+            text += &format!(
+                "  - name: s{number}\n    fade: {fade}\n    layers:
+      - {{ source: [orbit: {{ id: shape, radius: 0.2 }}, {source}], loop: [{looped}decay: {{ id: tail }}], post: [{post}] }}
+      - {{ source: [dot: {{ id: mark, radius: 0.15, color: {color:?} }}] }}\n"
+            );
+        }
+        text
+    }
+}
+
+fn parse(text: &str) -> Setlist {
+    Setlist::parse("test.yaml", text, Path::new(""), &[]).unwrap()
+}
+
+/// Two rigs play one show. The second is spared the idle reloads, and submits a whole move's ticks at once.
+struct Show {
+    rigs: [Rig; 2],
+    text: String,
+    ticks: u32,
+}
+
+impl Show {
+    /// Compiling takes most of the time.
+    fn share_pipelines(&mut self) {
+        let scenes = self.rigs[0].renderer.scenes.clone();
+        self.rigs[1].renderer.revise(scenes);
+    }
+
+    fn send(&mut self, address: &str, number: f64) {
+        self.rigs.iter_mut().for_each(|rig| _ = rig.send(address, number));
+    }
+
+    /// Sets any one of the effects' numbers, switches and choices, in the master chain or in the current scene.
+    fn turn(&mut self, dice: &Dice) {
+        let scene = &self.rigs[0].setlist.scenes[self.rigs[0].engine.scene().scene];
+        let stages: Vec<_> = scene.stages.iter().filter(|stage| stage.id.starts_with('e')).collect();
+        let stage = stages[dice.below(stages.len())];
+        let numbers = stage.effect.params.iter().filter(|param| param.range(0).is_some() && param.range(1).is_none());
+        let names: Vec<_> = numbers.map(|param| param.name.as_str()).chain(["enabled"; 2]).collect();
+        let owner = if stage.home == Home::Master { String::new() } else { format!("/scenes/{}", scene.name) };
+        let address = format!("/knob{owner}{}/{}", stage.address(), names[dice.below(names.len())]);
+        println!("  {address}");
+        self.send(&address, dice.roll());
+    }
+
+    fn run(&mut self, ticks: u32) -> Pixels {
+        let [stepped, batched] = &mut self.rigs;
+        for tick in self.ticks..self.ticks + ticks {
+            stepped.sound = music(tick);
+            stepped.run(1);
+            batched.renderer.tick(batched.engine.tick(&stepped.sound, |_| true)).unwrap();
+        }
+        self.ticks += ticks;
+        // The report comes back with the picture.
+        stepped.renderer.guard_report();
+        let levels = stepped.levels();
+        assert!(levels == batched.levels(), "an idle reload, or the frame rate, has changed the picture");
+
+        let voices = &stepped.engine.plan().voices;
+        let mixed = |part: usize| -> f64 {
+            voices.iter().map(|plan| plan.voice.weight * f64::from(SCENES[plan.voice.scene.scene].0[part])).sum()
+        };
+        let expected = [0, 1, 2].map(|part| mixed(part).powi(2) as f32);
+        if !stepped.renderer.guard_acts() {
+            let [red, green, blue, _] = stepped.light().at(0.0, 0.0);
+            assert_near([red, green, blue], expected, 0.02);
+        }
+        let history = stepped.read(Resource::History(0)).unwrap();
+        assert!(history.texels.as_flattened().iter().all(|value| value.is_finite()));
+        levels
+    }
+}
+
+fn play(gpu: &Gpu, witness: &Witness, stages: &[(String, String)], dice: &Dice) {
+    let (text, size) = (witness.setlist(stages, dice), SIZES[dice.below(SIZES.len())]);
+    println!("at {size}:\n{text}");
+    let rigs = [0; 2].map(|_| {
+        let mut rig = Rig::on(gpu, &text, size);
+        rig.renderer.set_guard(Some(&[[0.0, 0.0, 0.4, 1.0]]));
+        rig
+    });
+    let mut show = Show { rigs, text, ticks: 0 };
+    show.share_pipelines();
+    let (mut shown, mut moves) = (show.run(3), dice.shuffled(MOVES.into()).into_iter());
+    // How many more moves a freeze lasts.
+    let mut frozen = 0;
+    while let Some(next) = moves.next().or((frozen > 0).then_some(Move::Turn)) {
+        println!("{next:?}");
+        match next {
+            Move::Go(scene) => show.send("/scene/go", scene as f64),
+            Move::Crossfade => {
+                show.send("/scene/cue", (1 + (show.rigs[0].engine.scene().scene + 1 + dice.below(3)) % 4) as f64);
+                show.send("/scene/crossfade", (1.3 * dice.roll()).min(1.0));
+            }
+            Move::Reload => _ = show.rigs[0].reload(parse(&show.text)),
+            Move::Edit => {
+                show.text = witness.setlist(stages, dice);
+                println!("{}", show.text);
+                show.rigs.iter_mut().for_each(|rig| _ = rig.reload(parse(&show.text)));
+                show.share_pipelines();
+            }
+            Move::Resize => {
+                let size = SIZES[dice.below(SIZES.len())];
+                show.rigs.iter_mut().for_each(|rig| _ = rig.rescale(size));
+            }
+            Move::Freeze => {
+                show.send("/master/freeze", 1.0);
+                frozen = 1 + dice.below(3);
+            }
+            Move::Turn => show.turn(dice),
+            Move::Clear => show.send("/master/clear", 1.0),
+        }
+        let was_guarded = show.rigs[0].renderer.guard_acts();
+        let before = std::mem::replace(&mut shown, show.run(1 + dice.below(4) as u32));
+        if frozen > 0 {
+            assert!(shown == before || was_guarded || matches!(next, Move::Resize), "a frozen picture has changed");
+            frozen -= 1;
+            show.send("/master/freeze", f64::from(frozen > 0));
+        }
+    }
+    show.run(12);
+}
+
+#[test]
+fn every_effect_plays_in_the_master_chain_and_in_a_layer_through_every_change() {
+    let seed: u32 = std::env::var("COMBINATIONS_SEED").map_or(0, |seed| seed.parse().unwrap());
+    println!("COMBINATIONS_SEED={seed}");
+    let embedded = effects().into_iter().map(|effect| {
+        (effect.name.clone(), if effect.param("file").is_some() { "file: source, " } else { "" }.to_owned())
+    });
+    let isf =
+        Library::files_in(Path::new("shaders/isf")).into_iter().map(|path| ("isf".into(), format!("file: {path:?}, ")));
+    let dice = Dice(Cell::new(u64::from(seed) << 32));
+    // Errors are counted for each device, and another test's must not be taken for this one's.
+    let (gpu, witness) = (own_gpu(), Witness::new());
+    for stages in dice.shuffled(embedded.chain(isf).collect()).chunks(TOGETHER) {
+        play(&gpu, &witness, stages, &dice);
+    }
+    gpu.check().unwrap();
+}

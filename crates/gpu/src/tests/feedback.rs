@@ -1,0 +1,228 @@
+//! The loop's arithmetic.
+
+use super::rig::{GPU, Rig, Scratch, assert_near, own_gpu};
+use afterimage_core::{
+    engine::Audition,
+    setlist::{SceneId, Setlist},
+    size::Size,
+};
+
+#[test]
+fn light_halves_in_one_half_life_over_the_whole_range() {
+    for (half_life, tick_rate) in [(0.02, 100), (0.5, 30), (0.5, 144), (60.0, 60)] {
+        let mut rig =
+            Rig::at_rate(tick_rate, &format!("source: [solid], loop: [decay: {{ half_life: {half_life} }}]"), 16, 16);
+        let history = rig.release("solid").seconds(half_life).history();
+        assert_near([history.mean(0), history.mean(3)], [0.5; 2], 0.002);
+    }
+}
+
+#[test]
+fn a_trail_ends_in_nothing_at_all() {
+    let mut rig = Rig::scene("source: [solid], loop: [decay: { half_life: 0.2 }]", 16, 16);
+    assert_eq!(rig.release("solid").seconds(2.6).levels().peak(), 0.0);
+    assert_eq!(rig.seconds(6.0).history().peak(), 0.0);
+}
+
+#[test]
+fn trails_and_mix_scale_the_half_life() {
+    let mut rig = Rig::scene("source: [solid], loop: [decay: { half_life: 0.1, mix: 0.5 }]", 8, 8);
+    assert_near(
+        [rig.send("/master/trails", 4.0).run(10).release("solid").seconds(0.8).history().mean(0)],
+        [0.5],
+        0.002,
+    );
+}
+
+#[test]
+fn a_breath_glides_along_the_logarithmic_scale() {
+    let mut rig = Rig::scene("source: [solid], loop: [breathe: { min: 0.5, max: 8, period: 2 }]", 8, 8);
+    let half_life = |tick: u32| 0.5 * 16f32.powf(0.5 - 0.5 * (tick as f32 / 120.0 * std::f32::consts::TAU).cos());
+    let halvings: f32 = (1..=90).map(|tick| 1.0 / 60.0 / half_life(tick)).sum();
+    assert_near([rig.release("solid").run(90).history().mean(0)], [(-halvings).exp2()], 0.003);
+}
+
+#[test]
+fn each_inject_mode_follows_its_formula_at_any_tick_rate() {
+    for tick_rate in [30, 120] {
+        let after_a_second = |chains: &str| {
+            Rig::at_rate(tick_rate, &format!("source: [solid], {chains}"), 8, 8).seconds(1.0).history().mean(0)
+        };
+        let undecayed = tick_rate as f32 * (1.0 - (-1.0 / tick_rate as f32).exp2());
+        let found = [
+            "loop: [decay], inject: { gain: 3 }",
+            "loop: [], inject: { mode: mix, rate: 2 }",
+            "loop: [decay, decay: { id: more }], inject: { mode: add, gain: 0.4 }",
+            "loop: [decay: { enabled: false }], inject: { mode: add }",
+            "inject: { mode: add, gain: 0.4 }",
+            "loop: [decay], inject: { enabled: false }",
+        ];
+        assert_near(
+            found.map(after_a_second),
+            [3.0, 1.0 - (-2f32).exp(), 0.4 * 15.0 / 16.0, undecayed, 0.4, 0.0],
+            0.003,
+        );
+    }
+    let over =
+        "source: [solid: { color: [0, 1, 0, 0.25] }], loop: [solid: { id: under, color: red }], inject: { mode: over }";
+    assert_near(Rig::scene(over, 8, 8).run(2).history().texel(0, 0), [0.75, 0.25, 0.0, 1.0], 0.002);
+}
+
+#[test]
+fn faint_light_added_to_a_long_trail_still_gathers() {
+    let mut rig =
+        Rig::scene("source: [solid], loop: [decay: { half_life: 60 }], inject: { mode: add, gain: 0.05 }", 16, 16);
+    assert_near([rig.seconds(5.0).history().mean(0)], [0.05 * (1.0 - (-5f32 / 60.0).exp2())], 2e-5);
+}
+
+#[test]
+fn each_blend_follows_its_formula() {
+    let (under, over) = (0.2f32, 0.6f32);
+    let blends =
+        [("over", over), ("add", 0.8), ("max", over), ("screen", 0.68), ("multiply", 0.12), ("difference", 0.4)];
+    let grey = |light: f32| format!("color: [{0}, {0}, {0}]", 1.055 * light.powf(1.0 / 2.4) - 0.055);
+    for (blend, expected) in blends {
+        let source =
+            format!("source: [solid: {{ {} }}, solid: {{ id: top, blend: {blend}, {} }}]", grey(under), grey(over));
+        let mut rig = Rig::scene(&source, 8, 8);
+        assert_near(
+            [rig.run(1).history().mean(0), rig.send("/fx/top/mix", 0.0).run(9).history().mean(0)],
+            [expected, under],
+            0.002,
+        );
+    }
+}
+
+#[test]
+fn hue_turns_per_second_in_the_loop_and_once_in_post() {
+    let red = "source: [solid: { color: red }]";
+    for tick_rate in [30, 120] {
+        let mut rig = Rig::at_rate(tick_rate, &format!("{red}, loop: [hue: {{ amount: 80, spin: 40 }}]"), 8, 8);
+        assert_near(rig.release("solid").seconds(1.0).history().texel(0, 0), [0.0, 1.0, 0.0, 1.0], 0.005);
+    }
+    let mut rig = Rig::scene(&format!("{red}, post: [hue: {{ amount: 120, spin: 120 }}]"), 8, 8);
+    assert_eq!(
+        [rig.run(1).levels().texel(0, 0), rig.run(60).levels().texel(0, 0)],
+        [[0.0, 255.0, 0.0, 255.0], [0.0, 0.0, 255.0, 255.0]]
+    );
+}
+
+#[test]
+fn limit_drains_the_excess_and_leaves_the_half_life() {
+    for tick_rate in [30, 120] {
+        let left = |gain: u32, limit: &str| {
+            let chains = format!("source: [solid], loop: [{limit}], inject: {{ gain: {gain} }}");
+            Rig::at_rate(tick_rate, &chains, 8, 8).release("solid").seconds(0.5).history().mean(0)
+        };
+        assert_near(
+            [left(5, "limit: { rate: 2 }"), left(5, "limit: { mode: hard }"), left(1, "limit, decay")],
+            [1.8, 1.0, 0.5],
+            0.005,
+        );
+    }
+}
+
+#[test]
+fn a_cut_keeps_the_history_and_a_clear_or_no_loop_does_not() {
+    let mut rig =
+        Rig::on(&GPU, "scenes: [{ name: a, source: [solid] }, { name: b, loop: [] }, { name: c }]", Size::new(8, 8));
+    let mut after = |address, number| rig.send(address, number).run(2).history().peak();
+    let steps =
+        [("/scene/go", 1.0), ("/scene/go", 2.0), ("/master/clear", 1.0), ("/scene/go", 1.0), ("/scene/go", 3.0)];
+    assert_eq!(steps.map(|(address, number)| after(address, number)), [1.0, 1.0, 0.0, 1.0, 0.0]);
+}
+
+#[test]
+fn a_steady_tick_creates_nothing_on_the_gpu() {
+    // Its own device, because other tests create things on the shared one.
+    let gpu = own_gpu();
+    let mut rig = Rig::on(
+        &gpu,
+        "scenes: [{ name: a, source: [orbit], loop: [swirl, decay], post: [kaleido, bloom] }]",
+        Size::new(64, 36),
+    );
+    let mut run = |ticks| {
+        (0..ticks).for_each(|_| {
+            rig.run(1);
+            gpu.wait(None);
+        });
+        gpu.objects_created()
+    };
+    assert_eq!(run(3), run(30));
+}
+
+#[test]
+fn an_edit_keeps_the_history_the_simulations_and_what_was_set() {
+    let chains = "source: [polygon, life: { cell_size: 1, feed: once }], loop: [decay]";
+    let [mut edited, mut plain] = [0; 2].map(|_| Rig::scene(chains, 48, 48));
+    for rig in [&mut edited, &mut plain] {
+        rig.send("/fx/decay/half_life", 3.0).run(20);
+    }
+    let text = edited.setlist.text.replace("polygon", "dot: { mix: 0 }, polygon");
+    let setlist = Setlist::parse_at("test.yaml", &text, &[], &mut Default::default()).unwrap();
+    let scenes = edited.renderer.scenes.revised(afterimage_core::setlist::Repertoire::of_one(setlist).into());
+    edited.engine.revise(scenes.repertoire().clone());
+    edited.renderer.revise(scenes);
+    assert!(edited.run(20).levels() == plain.run(20).levels() && plain.levels().peak() > 0.0);
+}
+
+#[test]
+fn an_audition_leaves_no_trace_in_the_show() {
+    let setlist = "scenes:
+      - { name: a, source: [dot], loop: [decay] }
+      - { name: b, source: [orbit, burst], loop: [decay], modulate: [{ from: beat, to: /fx/burst/spawn }] }";
+    let [mut watched, mut plain] = [0; 2].map(|_| Rig::on(&GPU, setlist, Size::new(48, 48)));
+    watched.engine.audition =
+        Some(Audition { scene: SceneId { setlist: 0, scene: 1 }, canvas: Size::new(8, 8), speed: 3.0 });
+    let [watched, plain] = [&mut watched, &mut plain].map(|rig| rig.run(50).send("/scene/next", 1.0).run(50).levels());
+    assert!(watched == plain && plain.peak() > 0.0);
+}
+
+#[test]
+fn a_stage_that_is_off_costs_no_pass_and_comes_on_in_the_next_tick() {
+    let mut rig =
+        Rig::scene("source: [dot], loop: [drag, decay], post: [kaleido, bloom: { enabled: false, amount: 2 }]", 48, 48);
+    let passes = |rig: &mut Rig| {
+        let compiled = rig.renderer.scenes.load(rig.engine.scene()).unwrap();
+        compiled.canvas_passes(&rig.run(1).engine.plan().voices[0].stages)
+    };
+    assert_eq!(passes(&mut rig), 3);
+    let plain = rig.levels();
+    assert_eq!(passes(rig.send("/fx/bloom/enabled", 1.0)), 4);
+    assert!(rig.levels().mean(0) > plain.mean(0) + 1.0);
+    assert_eq!(passes(rig.send("/fx/bloom/mix", 0.0).send("/fx/drag/enabled", 0.0).run(9)), 2);
+    assert!(rig.levels().distance(&plain) < 0.1);
+}
+
+#[test]
+fn lean_passes_serve_the_reference_scene_and_draw_what_the_full_ones_do() {
+    let text = include_str!("../../../../tests/reference.yaml");
+    // Written with other choices and then set to the reference's, a scene runs on its full passes.
+    let other = text
+        .replace("amount: 100", "amount: 100, edge: wrap")
+        .replace("segments: 6", "segments: 6, x: 0.1, y: 0.1, edge: black");
+    let [mut lean, mut full] = [text, &other].map(|text| Rig::on(&GPU, text, Size::new(96, 54)));
+    full.send("/fx/*/edge", 0.0).send("/fx/kaleido/[xy]", 0.0);
+    let forms = [&mut lean, &mut full].map(|rig| {
+        let scene = rig.run(300).engine.scene();
+        let compiled = rig.renderer.scenes.load(scene).unwrap();
+        compiled.program.routes[0]
+            .canvas_passes()
+            .map(|pass| compiled.is_lean(pass, &rig.engine.plan().voices[0].stages))
+            .collect::<Vec<_>>()
+    });
+    assert_eq!(forms, [[true; 2], [false; 2]]);
+    assert!(lean.levels().distance(&full.levels()) < 0.05 && lean.levels().mean(1) > 5.0);
+}
+
+#[test]
+fn one_function_can_fill_buffers_of_two_formats() {
+    let file = Scratch::wgsl(
+        "/*\nversion: 1\nbuffers: { a: { height: 4 }, b: { height: 4, format: srgb8 } }
+passes: [{ run: fill, into: a }, { run: fill, into: b }]\n*/
+        fn fill(at: vec2f, texel: vec2i) -> vec4f { return vec4f(0.25); }
+        fn draw(at: vec2f) -> vec4f { return a(at) + b(at); }",
+    );
+    let mut rig = Rig::scene(&format!("source: [wgsl: {{ file: {file} }}]"), 8, 8);
+    assert!((rig.run(1).levels().mean(0) - 188.0).abs() < 2.0);
+}

@@ -1,0 +1,87 @@
+//! Every shipped shader as macOS and Windows get it. naga translates them here; no Metal or HLSL compiler reads them.
+
+use std::{collections::HashSet, path::Path, sync::Arc};
+
+use naga::{
+    back::{hlsl, msl, pipeline_constants::process_overrides},
+    valid::{Capabilities, ValidationFlags, Validator},
+};
+
+use super::{library::effects, rig::GPU};
+use crate::{OUTPUT_FORMAT, Pace, Scenes, glsl, shaders};
+use afterimage_core::{
+    effect::{Chain, Library, SHADERS},
+    setlist::{Repertoire, Setlist, embedded_names},
+    size::Size,
+};
+
+/// For the oldest versions that wgpu asks for on a system that is still kept up.
+fn translate(module: &naga::Module) -> anyhow::Result<()> {
+    let able = Capabilities::default() & msl::supported_capabilities() & hlsl::supported_capabilities();
+    let info = Validator::new(ValidationFlags::all(), able).validate(module)?;
+    let constants = module
+        .overrides
+        .iter()
+        .filter_map(|(_, constant)| Some((constant.id.map(|id| id.to_string()).or(constant.name.clone())?, 1.0)));
+    let constants = constants.collect();
+    for entry in &module.entry_points {
+        let (module, info) = process_overrides(module, &info, Some((entry.stage, &entry.name)), &constants)?;
+        let options = msl::Options { lang_version: (2, 3), ..Default::default() };
+        let (_, metal) = msl::write_string(&module, &info, &options, &Default::default())?;
+        let (options, pipeline) = Default::default();
+        let direct = hlsl::Writer::new(String::new(), &options, &pipeline).write(&module, &info, None)?;
+        anyhow::ensure!(matches!(metal.entry_point_names[..], [Ok(_)]), "Metal: {:?}", metal.entry_point_names);
+        anyhow::ensure!(matches!(direct.entry_point_names[..], [Ok(_)]), "HLSL: {:?}", direct.entry_point_names);
+    }
+    anyhow::ensure!(!module.entry_points.is_empty(), "it has no entry point");
+    Ok(())
+}
+
+fn translate_wgsl(name: &str, wgsl: &str) {
+    translate(&naga::front::wgsl::parse_str(wgsl).unwrap()).unwrap_or_else(|error| panic!("{name}: {error:#}"));
+}
+
+#[test]
+fn what_one_of_the_two_lacks_is_noticed() {
+    let doubles = "enable wgpu_f64; @fragment fn main(@builtin(position) at: vec4f) -> @location(0) vec4f { return vec4f(f32(f64(at.x))); }";
+    assert!(translate(&naga::front::wgsl::parse_str(doubles).unwrap()).is_err());
+}
+
+#[test]
+fn the_renderers_own_shaders_translate() {
+    shaders::ALL.iter().for_each(|(name, wgsl)| translate_wgsl(name, wgsl));
+}
+
+#[test]
+fn every_effect_scene_and_isf_example_translates() {
+    let mut scenes = Vec::new();
+    for effect in effects() {
+        let file = if effect.param("file").is_some() { "file: source, " } else { "" };
+        let mask = if effect.chain == Chain::Loop { "" } else { "mask: source" };
+        scenes.push(format!("{{ name: {0}, sampling: catmull_rom, loop: [{0}: {{ {file}{mask} }}], post: [{0}: {{ {file}id: shown }}] }}", effect.name));
+    }
+    let examples = Library::files_in(Path::new("shaders/isf"));
+    assert_eq!(examples.len(), SHADERS.get_dir("isf").unwrap().files().count());
+    for (number, path) in examples.iter().enumerate() {
+        scenes.push(format!("{{ name: isf{number}, layers: [{{ source: [isf: {{ file: {path:?} }}] }}] }}"));
+    }
+    let own = Setlist::parse("effects", &format!("scenes: [{}]", scenes.join(", ")), Path::new(""), &[]);
+    let mut seen = HashSet::new();
+    for setlist in embedded_names().into_iter().map(|name| Setlist::open(name.as_ref(), &[])).chain([own]) {
+        let repertoire = Arc::new(Repertoire::of_one(setlist.unwrap()));
+        let scenes = Scenes::new(&GPU, repertoire.clone(), Size::HD, OUTPUT_FORMAT, Pace::Offline);
+        for compiled in repertoire.scenes().map(|scene| scenes.load(scene).unwrap()) {
+            for pass in compiled.program.passes.iter().filter(|pass| pass.isf.is_none()) {
+                for wgsl in [&pass.wgsl].into_iter().chain(pass.lean.as_ref().map(|lean| &lean.wgsl)) {
+                    if seen.insert(afterimage_core::files::digest(wgsl)) {
+                        translate_wgsl(&format!("{}: {}", compiled.scene().name, pass.label), &pass.carrying(wgsl, 0));
+                    }
+                }
+            }
+            for isf in compiled.scene().stages.iter().filter_map(|stage| stage.effect.isf.as_ref()) {
+                glsl::compile(&isf.job).unwrap().iter().for_each(|module| translate(module).unwrap());
+            }
+        }
+    }
+    assert!(seen.len() > 2 * effects().len(), "{}", seen.len());
+}

@@ -1,0 +1,205 @@
+//! An event as one line of JSON.
+
+use anyhow::{Context, Result, anyhow, bail, ensure};
+use serde::{Deserialize, Deserializer, Serialize, de};
+use serde_json::{Map, Value, json};
+
+use super::{Event, Note, What};
+use afterimage_core::{
+    command::{Arg, Command, Global},
+    setlist::BPM,
+    suggest::remedy,
+    time::Grid,
+};
+
+pub const VERSION: u32 = 1;
+pub const EXAMPLE: &str = r#"write each line like {"t": 1.5, "osc": "/fx/decay/half_life", "args": [0.3]} or {"t": 2, "midi": [176, 16, 64]}"#;
+const GESTURES: [&str; 6] = ["toggle", "reset", "plug", "link", "pointer", "date"];
+const NOTES: [&str; 9] = ["start", "file", "load", "skip", "sound", "late", "frames", "scale", "end"];
+/// In seconds, and in beats.
+const LONGEST: f64 = 1e9;
+
+/// The commands that are neither OSC nor MIDI.
+#[derive(Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+enum Gesture {
+    Toggle(String),
+    Reset(String),
+    Plug(String, bool),
+    /// Seconds, beat and tempo.
+    Link([f64; 3]),
+    Pointer(f64, f64, bool),
+    Date([f64; 4]),
+}
+
+/// Its keys are in lower case.
+pub struct Line(Map<String, Value>);
+
+/// A plain map would keep the last of two equal keys, without a word.
+impl<'de> Deserialize<'de> for Line {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        deserializer.deserialize_map(Self(Map::new()))
+    }
+}
+
+impl<'de> de::Visitor<'de> for Line {
+    type Value = Self;
+
+    fn expecting(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+        f.write_str("an object")
+    }
+
+    fn visit_map<A: de::MapAccess<'de>>(mut self, mut map: A) -> Result<Self, A::Error> {
+        while let Some((key, value)) = map.next_entry::<String, Value>()? {
+            if self.0.insert(key.to_lowercase(), value).is_some() {
+                return Err(de::Error::custom(format!("duplicate key `{key}`; keep one of the two")));
+            }
+        }
+        Ok(self)
+    }
+}
+
+/// Nothing for a line that holds no event.
+pub fn parse(Line(mut line): Line) -> Result<Option<Event>> {
+    if let Some(version) = line.remove("version") {
+        let version = version.as_u64().context("`version` takes a whole number")?;
+        afterimage_core::files::check_version(version, VERSION.into())?;
+        if line.is_empty() {
+            return Ok(None);
+        }
+    }
+    let mut time = |key| line.remove(key).map(|time| seconds(key, &time)).transpose();
+    let (seconds, came) = (time("t")?, time("came")?);
+    let [osc, args, midi, port] = ["osc", "args", "midi", "port"].map(|key| line.remove(key));
+    let known = || ["t", "osc", "args", "midi"].into_iter().chain(GESTURES).chain(NOTES);
+    if let Some(key) = line.keys().find(|key| known().all(|known| known != *key)) {
+        bail!("an event has no `{key}`; {}", remedy(key, known()));
+    }
+    let (Some(seconds), 1) = (seconds, line.len() + osc.iter().chain(&midi).count()) else {
+        bail!("an event needs `t`, and either `osc` or `midi`; {EXAMPLE}")
+    };
+    let command = match (osc, midi) {
+        (Some(address), _) => Command::Set {
+            address: address.as_str().with_context(|| format!("`osc` takes an address; {EXAMPLE}"))?.into(),
+            args: Arg::all_in(args.unwrap_or_default())
+                .with_context(|| format!("`args` holds numbers, booleans and text; {EXAMPLE}"))?,
+        },
+        (_, Some(message)) => {
+            let byte = |number: &Value| {
+                number.as_f64().filter(|number| f64::from(*number as u8) == *number).map(|number| number as u8)
+            };
+            let bytes = message.as_array().and_then(|numbers| numbers.iter().map(byte).collect::<Option<Vec<_>>>());
+            let bytes = bytes.with_context(|| format!("`midi` holds whole numbers from 0 to 255; {EXAMPLE}"))?;
+            let Some(command) =
+                Command::midi(&port.as_ref().and_then(Value::as_str).unwrap_or_default().into(), &bytes)
+            else {
+                return Ok(None);
+            };
+            command
+        }
+        _ if GESTURES.iter().any(|key| line.contains_key(*key)) => {
+            Gesture::deserialize(Value::Object(line))?.command()?
+        }
+        _ => return Ok(Some(Event { seconds, what: What::Note(Note::deserialize(Value::Object(line))?) })),
+    };
+    Ok(Some(Event { seconds, what: What::Command(came.unwrap_or(seconds), command) }))
+}
+
+fn seconds(key: &str, time: &Value) -> Result<f64> {
+    if time.as_str().is_some_and(|text| text.contains(',')) {
+        bail!("`{key}` has a decimal comma; write it with a point and without quotes: 0.5");
+    }
+    time.as_f64()
+        .filter(|seconds| seconds.abs() <= LONGEST)
+        .with_context(|| format!("`{key}` takes a number of seconds; {EXAMPLE}"))
+}
+
+impl Gesture {
+    fn command(self) -> Result<Command> {
+        Ok(match self {
+            Self::Toggle(address) => {
+                Command::Toggle(Global::at(&address).ok_or_else(|| anyhow!("`{address}` cannot be toggled"))?.address())
+            }
+            Self::Reset(address) => Command::Reset(address),
+            Self::Plug(name, present) => Command::Port { name: name.into(), present },
+            Self::Link([seconds, beat, bpm]) => {
+                ensure!(
+                    seconds.abs().max(beat.abs()) <= LONGEST && (BPM.min..1e3).contains(&bpm),
+                    "`link` is out of range"
+                );
+                Command::Link(Grid { seconds, beat, bpm })
+            }
+            Self::Pointer(x, y, down) => Command::Pointer { x, y, down },
+            Self::Date(date) => Command::Date(date),
+        })
+    }
+}
+
+/// One for each command of a bundle, and none for a command that could have done nothing.
+pub fn lines(seconds: f64, what: &What) -> Vec<Value> {
+    let mut lines = Vec::new();
+    match what {
+        What::Note(note) => lines.push(json!(note)),
+        What::Command(came, command) => {
+            add(command, &mut lines);
+            lines.iter_mut().for_each(|line| line["came"] = json!(came));
+        }
+    }
+    lines.iter_mut().for_each(|line| line["t"] = json!(seconds));
+    lines
+}
+
+fn add(command: &Command, lines: &mut Vec<Value>) {
+    let arg = |arg: &Arg| match arg {
+        Arg::Number(number) => number.is_finite().then(|| json!(number)),
+        Arg::Text(text) => Some(json!(text)),
+        Arg::Color(color) => Some(json!({ "color": color })),
+    };
+    let line = match command {
+        Command::Bundle(commands) => return commands.iter().for_each(|command| add(command, lines)),
+        Command::Set { address, args } => {
+            let Some(args) = args.iter().map(arg).collect::<Option<Vec<_>>>() else { return };
+            json!({ "osc": address, "args": args })
+        }
+        Command::Midi { port, message } => {
+            let length = (1..=3).find(|length| Command::midi(port, &message[..*length]).is_some()).unwrap_or(3);
+            json!({ "midi": message[..length], "port": **port })
+        }
+        Command::Toggle(address) => json!(Gesture::Toggle(address.to_string())),
+        Command::Reset(address) => json!(Gesture::Reset(address.clone())),
+        Command::Port { name, present } => json!(Gesture::Plug(name.to_string(), *present)),
+        Command::Link(grid) => json!(Gesture::Link([grid.seconds, grid.beat, grid.bpm])),
+        Command::Pointer { x, y, down } => json!(Gesture::Pointer(*x, *y, *down)),
+        Command::Date(date) => json!(Gesture::Date(*date)),
+    };
+    lines.push(line);
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_kind_of_command_reads_back_to_the_last_bit() {
+        let (port, third) = ("Pad: é".into(), 1.0 / 3.0);
+        let commands = vec![
+            Command::set("/a", [Arg::Number(0.1 + 0.2), Arg::Text("\"\n".into()), Arg::Color([third, 0.0, 1.0, 0.5])]),
+            Command::Toggle(Global::Blackout.address()),
+            Command::Reset("/b".into()),
+            Command::midi(&port, &[0xB0, 0, 0]).unwrap(),
+            Command::midi(&port, &[0xC1, 5]).unwrap(),
+            Command::midi(&port, &[0xF8]).unwrap(),
+            Command::Port { name: port, present: false },
+            Command::Link(Grid { seconds: 0.0, beat: third, bpm: 123.456 }),
+            Command::Pointer { x: third, y: -third, down: true },
+            Command::Date([2026.0, 1.0, 2.0, third]),
+        ];
+        let ignored = Command::set("/a", [Arg::Number(f64::NAN)]);
+        let written = lines(2.0, &What::Command(third, Command::Bundle([commands.clone(), vec![ignored]].concat())));
+        let read = |line: &Value| match parse(serde_json::from_str(&line.to_string()).unwrap()).unwrap().unwrap() {
+            Event { seconds: 2.0, what: What::Command(came, command) } if came == third => command,
+            _ => panic!("{line}"),
+        };
+        assert_eq!(written.iter().map(read).collect::<Vec<_>>(), commands);
+    }
+}

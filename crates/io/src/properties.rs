@@ -1,0 +1,49 @@
+//! No input makes a parser panic. Each parser gets mutants of a valid sample.
+
+use std::path::Path;
+
+use afterimage_core::{
+    engine::{Engine, Memory},
+    setlist::{Repertoire, Setlist},
+    size::Size,
+    testing::{check, check_text, mutants},
+};
+
+use crate::{events, osc, state::State, video};
+
+#[test]
+fn journals_and_state_files() {
+    for line in include_str!("../../../tests/formats/journal-1.jsonl").lines() {
+        check_text(40, line, |text| match serde_json::from_str(text).map(events::parse_line) {
+            Ok(Ok(Some(events::Event { what: events::What::Note(events::Note::Sound(heard)), .. }))) => {
+                heard.sound().is_ok()
+            }
+            parsed => parsed.is_ok_and(|event| event.is_ok()),
+        });
+    }
+    let setlist =
+        Setlist::parse("setlist-1.yaml", include_str!("../../../tests/formats/setlist-1.yaml"), Path::new(""), &[])
+            .unwrap();
+    let repertoire = std::sync::Arc::new(Repertoire::of_one(setlist));
+    for sample in
+        [include_str!("../../../tests/formats/state-1.json"), include_str!("../../../tests/formats/state-2.json")]
+    {
+        check_text(300, sample, |text| {
+            let Ok(State { master, setlists, .. }) = State::parse(text) else { return false };
+            let mut engine = Engine::new(repertoire.clone(), 0, Default::default(), Size::HD);
+            engine.resume(&Memory { master, setlists: setlists.into_iter().map(|setlist| setlist.set).collect() });
+            engine.tick(&Default::default(), |_| true).advances
+        });
+    }
+}
+
+#[test]
+fn osc_packets_and_ffmpegs_log() {
+    let packet = b"#bundle\0\0\0\0\0\0\0\0\x01\0\0\0\x1c/a/b\0\0\0\0,s[fi]T\0hi\0\0\x3f\0\0\0\0\0\0\x07";
+    assert_eq!(osc::decode(packet, &mut |why| panic!("{why}")).len(), 1);
+    check(3000, mutants(packet), |packet| drop(osc::decode(&packet, &mut drop)));
+    let line = "n:   1 pts:  40000 pts_time:0.04 fmt:yuva444p10le sar:4/3 s:33x17 i:P color_range:tv color_space:bt709";
+    check_text(1000, line, |text| {
+        video::note(text).1.map(|layout| (layout.bytes(), layout.shown(), layout.conversion())).is_some()
+    });
+}
