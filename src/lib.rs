@@ -7,7 +7,7 @@ mod cli;
 mod live;
 mod offline;
 mod player;
-mod reels;
 mod show;
+mod video_sources;
 
 pub use cli::main;

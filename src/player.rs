@@ -4,7 +4,7 @@ use std::cell::RefCell;
 
 use anyhow::Result;
 
-use crate::{reels::Reels, show::Show};
+use crate::{show::Show, video_sources::Reels};
 use afterimage_core::{analysis::Sound, engine::Engine, setlist::SceneId, size::Size};
 use afterimage_gpu::{Frames, Gpu, Pace, Renderer, Scenes};
 

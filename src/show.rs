@@ -5,13 +5,13 @@ use std::{path::Path, sync::Arc};
 use anyhow::{Error, Result};
 
 use afterimage_core::{
-    board,
     command::Global,
     config::Config,
     engine::{Engine, Mappings, Memory},
-    fuse,
+    graph,
     setlist::{DEMO, Profile, Repertoire, Setlist},
     size::Size,
+    status,
 };
 
 #[derive(Clone)]
@@ -110,7 +110,7 @@ pub fn numbered(known: Repertoire, config: &Config, open: impl Fn(&Path) -> Resu
         });
         repertoire.numbered.push(loaded);
     }
-    board::replace_all("setlist", faults);
+    status::replace_all("setlist", faults);
     if !repertoire.numbered.contains(&Some(0)) {
         repertoire.numbered.push(Some(0));
     }
@@ -136,7 +136,7 @@ fn mappings(config: &Config) -> Result<Mappings> {
 
 /// Validates the users' effects in a setlist, and logs its warnings.
 pub fn checked(setlist: Setlist) -> Result<Setlist> {
-    setlist.scenes.iter().try_for_each(fuse::check)?;
+    setlist.scenes.iter().try_for_each(graph::check)?;
     setlist.warnings.iter().for_each(|warning| log::warn!("{warning}"));
     Ok(setlist)
 }

@@ -14,17 +14,17 @@ use super::{Bench, WARM_UP, median};
 use crate::{live::Outputs, show::Show};
 use afterimage_core::{
     asset::Video,
-    board,
     command::{Arg, Command, Global},
     config::Config,
-    frame::Frame,
     setlist::{Repertoire, Setlist},
     size::Size,
+    status,
+    video_frame::Frame,
 };
 use afterimage_gpu::{Gpu, Pace};
-use afterimage_io::{
-    output::{Samples, Sink},
-    video::{Encoder, Feed, Recipe},
+use afterimage_io::video::{
+    Encoder, Feed, Recipe,
+    sink::{Samples, Sink},
 };
 
 const CLIP_FPS: u32 = 30;
@@ -64,7 +64,7 @@ pub fn measure_video(gpu: &Gpu, canvas: Size, frames: u32) -> Result<VideoCost> 
     };
     let (recording_ms, recording_dropped) = mean("orbit", Some("recording.mkv"))?;
     let (plain_ms, clip_ms) = (mean("orbit", None)?.0, mean("video: { file: clip.mkv }", None)?.0);
-    if let Some(fault) = board::read().faults.into_values().next() {
+    if let Some(fault) = status::read().faults.into_values().next() {
         bail!(fault);
     }
     Ok(VideoCost { plain_ms, clip_ms, recording_ms, recording_dropped, stream_delay_ms: stream_delay(gpu, canvas)? })

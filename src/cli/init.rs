@@ -10,7 +10,7 @@ use afterimage_core::{
     effect::SHADERS,
     setlist::{DEMO, PROFILES, SETLISTS},
 };
-use afterimage_io::storing;
+use afterimage_io::storage::atomic_write;
 
 /// The comment by which editors find a file's schema.
 const MODELINE: &str = "# yaml-language-server: $schema=";
@@ -34,7 +34,7 @@ pub fn show(folder: &Path) -> Result<()> {
     }
     let mut written = 0;
     for (path, text) in &files {
-        written += usize::from(storing::write_new(&folder.join(path), text)?);
+        written += usize::from(atomic_write::write_new(&folder.join(path), text)?);
     }
     let kept = if written < files.len() { "; the others were there, and stay as they are" } else { "" };
     log::info!("Wrote {written} of {} files into {}{kept}", files.len(), folder.display());

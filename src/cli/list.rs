@@ -17,7 +17,7 @@ use afterimage_core::{
     param::Kind,
 };
 use afterimage_gpu::Gpu;
-use afterimage_io::{audio, learned, midi, video};
+use afterimage_io::{audio, control::midi, storage::learned_mappings, video};
 
 /// Those that load. The others are reported.
 pub fn usable_effects(folders: &[PathBuf]) -> Vec<Arc<Effect>> {
@@ -66,7 +66,7 @@ fn describe(effect: &Effect) -> Json {
 pub fn mappings(args: &MappingsArgs) -> Result<()> {
     let (mut show, state) =
         (Show::open(args.setlist.as_deref(), Config::open(args.venue.config.as_deref())?, None)?, args.state.folder());
-    show.mappings.learned = learned::read(&state)?;
+    show.mappings.learned = learned_mappings::read(&state)?;
     let Some(address) = &args.forget else {
         return Ok(show
             .mappings
@@ -76,7 +76,7 @@ pub fn mappings(args: &MappingsArgs) -> Result<()> {
     };
     let before = show.mappings.learned.clone();
     let count = show.mappings.forget(address).map_err(anyhow::Error::msg)?;
-    learned::update(&state, &before, &show.mappings.learned)?;
+    learned_mappings::update(&state, &before, &show.mappings.learned)?;
     log::info!("Forgot {count} of the learned mappings");
     Ok(())
 }

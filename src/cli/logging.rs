@@ -39,7 +39,7 @@ pub fn start() -> Log {
         .filter_module("afterimage", LevelFilter::Info)
         .parse_default_env()
         .format(|out, record| {
-            afterimage_core::board::note(record.level(), record.args());
+            afterimage_core::status::note(record.level(), record.args());
             match record.level() {
                 Level::Error => writeln!(out, "error: {}", record.args()),
                 Level::Warn => writeln!(out, "warning: {}", record.args()),

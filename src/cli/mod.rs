@@ -22,7 +22,7 @@ use crate::{
 };
 use afterimage_core::config::{AudioInput, Config, MidiPorts};
 use afterimage_gpu::glsl;
-use afterimage_io::{events::Events, platform};
+use afterimage_io::{journal::Events, platform};
 
 /// Runs the `afterimage` program with the process's arguments, and gives its exit status:
 /// 0 for success, 1 for a fault in the user's files or devices, 2 for a wrong call.

@@ -7,8 +7,8 @@ use std::{
 
 use anyhow::{Result, ensure};
 
-use crate::{reels::clips, show::Show};
-use afterimage_io::{pictures::Pictures, storing::real_path, trace, video::is_rendered};
+use crate::{show::Show, video_sources::clips};
+use afterimage_io::{pictures::Pictures, storage::atomic_write::real_path, trace, video::is_rendered};
 
 const REMEDY: &str = "choose another name, or replace it with `--force`";
 

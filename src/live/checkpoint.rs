@@ -11,10 +11,10 @@ use crossbeam_channel::Sender;
 use super::{draft::Draft, handover::HandoverWriter};
 use crate::show::Show;
 use afterimage_core::{
-    board,
     engine::{Engine, Memory},
+    status,
 };
-use afterimage_io::state::{SetlistState, State, StateFile};
+use afterimage_io::storage::state::{SetlistState, State, StateFile};
 
 const EVERY: Duration = Duration::from_millis(400);
 const UNWRITTEN: &str = "state";
@@ -60,7 +60,7 @@ impl StateWriter {
                 Some(_) => {}
             }
         }
-        State { master: memory.master.clone(), setlists, notices: board::read().notices, ..self.constant.clone() }
+        State { master: memory.master.clone(), setlists, notices: status::read().notices, ..self.constant.clone() }
     }
 
     /// The first checkpoint is that of the start.
@@ -77,9 +77,9 @@ impl StateWriter {
             match self.file.write(&state) {
                 Ok(()) => {
                     self.written = Some(state.clone());
-                    board::clear(UNWRITTEN);
+                    status::clear(UNWRITTEN);
                 }
-                Err(error) => board::raise(
+                Err(error) => status::raise(
                     UNWRITTEN,
                     log::Level::Error,
                     format!("{error:#}; `--resume` will not find what is set now"),

@@ -9,7 +9,7 @@ use afterimage_core::{
     files::{Files, digest},
     setlist::{Edit, Scene, Setlist},
 };
-use afterimage_io::{setlist_file::SetlistFile, state::SetlistState};
+use afterimage_io::storage::{setlist_file::SetlistFile, state::SetlistState};
 
 /// The setlist that plays is `base` with the `edits`.
 #[derive(Clone)]

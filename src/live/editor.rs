@@ -11,13 +11,13 @@ use anyhow::{Error, Result};
 use super::draft::{Draft, Edited, Redo, dropped};
 use crate::show::Show;
 use afterimage_core::{
-    board,
     files::Files,
-    fuse,
+    graph,
     setlist::{Edit, Repertoire, Scene, SceneId, Setlist},
+    status,
 };
 use afterimage_gpu::Scenes;
-use afterimage_io::setlist_file::SetlistFile;
+use afterimage_io::storage::setlist_file::SetlistFile;
 
 /// A later version of the show, ready to be played.
 pub struct Revision {
@@ -78,9 +78,9 @@ impl Editor {
             return Ok(true);
         }
         let (setlist, shaders) = (self.setlist(index), &self.show.config.shaders);
-        let mut redo = Redo { scenes: scenes.into(), shaders, files: &mut setlist.files.clone(), check: fuse::check };
+        let mut redo = Redo { scenes: scenes.into(), shaders, files: &mut setlist.files.clone(), check: graph::check };
         let Edited { setlist, edits, misfits } = redo.run(&setlist, &setlist.text, edits)?;
-        misfits.iter().for_each(|misfit| board::notify(dropped(&setlist, misfit)));
+        misfits.iter().for_each(|misfit| status::notify(dropped(&setlist, misfit)));
         Arc::make_mut(&mut self.show.repertoire).setlists[index] = Arc::new(setlist);
         self.drafts[index].edits = edits;
         Ok(misfits.is_empty())
@@ -132,7 +132,7 @@ impl Editor {
         repertoire.setlists[index] = Arc::new(edited.setlist);
         (drafts[index].base, drafts[index].edits) = (base, edited.edits);
         self.publish(Show { repertoire: Arc::new(repertoire), ..self.show.clone() }, drafts, cause)?;
-        notices.into_iter().for_each(board::notify);
+        notices.into_iter().for_each(status::notify);
         Ok(())
     }
 
@@ -153,7 +153,7 @@ impl Editor {
             let (scene, was) = (show.repertoire.scene(id), were.get(&id).copied());
             let same_shape = was.filter(|was| before.scene(*was).shape() == scene.shape());
             if same_shape.is_none() {
-                fuse::check(scene)?;
+                graph::check(scene)?;
                 self.scenes.iter().zip(&scenes).try_for_each(|(old, new)| compile(old, was, new, id))?;
             }
             let values = |scene: &Scene| scene.stages.iter().map(|stage| stage.values.clone()).collect::<Vec<_>>();

@@ -9,13 +9,12 @@ use std::{
 use anyhow::Result;
 
 use afterimage_core::{
-    board,
     config::{CONTAINERS, Record},
+    status,
 };
 use afterimage_io::{
-    output::Supply,
-    storing,
-    video::{Encoder, Recipe},
+    storage::atomic_write,
+    video::{Encoder, Recipe, sink::Supply},
 };
 
 /// A stream that has waited longer than these seconds for its receiver goes on as if it had not.
@@ -32,7 +31,7 @@ pub fn usual_file(settings: &Record) -> PathBuf {
 }
 
 pub fn record(wanted: &Path, recipe: impl Fn(&Path) -> Recipe, supply: &Supply) -> Result<()> {
-    let (path, _) = storing::create_new(wanted)?;
+    let (path, _) = atomic_write::create_new(wanted)?;
     log::info!("Recording to {}", path.display());
     let recorded =
         Encoder::start(&recipe(&path)).and_then(|mut encoder| supply.feed(&mut encoder, f64::INFINITY, |_| {}));
@@ -47,10 +46,10 @@ pub fn record(wanted: &Path, recipe: impl Fn(&Path) -> Recipe, supply: &Supply) 
 pub fn send(recipe: &Recipe, supply: &Supply) {
     log::info!("Video: sending {}", recipe.name);
     // An encoder takes its first frames before it knows whether anybody listens.
-    let flows = |seconds: f64| _ = (1.0..1.5).contains(&seconds).then(|| board::clear(&recipe.name));
+    let flows = |seconds: f64| _ = (1.0..1.5).contains(&seconds).then(|| status::clear(&recipe.name));
     while let Err(error) = Encoder::start(recipe).and_then(|mut encoder| supply.feed(&mut encoder, LONGEST_GAP, flows))
     {
-        board::raise(&recipe.name, log::Level::Error, format!("{error:#}. It is tried again."));
+        status::raise(&recipe.name, log::Level::Error, format!("{error:#}. It is tried again."));
         if !supply.idle(RETRY) {
             return;
         }

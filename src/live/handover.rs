@@ -21,7 +21,7 @@ use afterimage_core::{
     files::Files,
     setlist::{Repertoire, Setlist},
 };
-use afterimage_io::{events::lossy, state::State};
+use afterimage_io::{journal::lossy, storage::state::State};
 
 pub const END_OF_BATCH: &str = ".";
 const STATE: &str = "state";

@@ -8,8 +8,8 @@ use std::{
 use crossbeam_channel::Receiver;
 
 use afterimage_core::{
-    board,
     command::{Arg, Command, Global, Timed, is_pattern},
+    status,
 };
 
 /// After this long a delivery ends with its bundle, and after that long even inside one.
@@ -84,7 +84,7 @@ impl Inbox {
             apply(came, command);
         }
         if self.overloaded.take_if(|since| begun - *since > FAULT_LASTS).is_some() {
-            board::clear(FAULT);
+            status::clear(FAULT);
         }
     }
 
@@ -131,7 +131,7 @@ impl Inbox {
             let fault = format!(
                 "messages like `{example}` come faster than the show can take them, so older ones are dropped; send fewer, or name addresses in place of patterns"
             );
-            board::raise(FAULT, log::Level::Warn, fault);
+            status::raise(FAULT, log::Level::Warn, fault);
         }
     }
 }

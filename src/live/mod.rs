@@ -1,29 +1,29 @@
 //! `run`: joins the devices, the window and the performance.
 
-mod booth;
 mod checkpoint;
-mod clerk;
-mod desk;
+mod controllers;
 mod draft;
-mod drill;
 mod editor;
 mod encoding;
+mod fault_injection;
+mod file_worker;
 mod governor;
 mod handover;
 mod inbox;
 mod keys;
 mod meter;
+mod monitor_tracker;
 mod monitors;
 mod outputs;
 mod panics;
 mod performance;
 mod placement;
+mod preview_publisher;
 mod recovery;
 mod reload;
 mod resume;
 mod save;
 mod screen;
-mod seat;
 mod supervisor;
 #[cfg(test)]
 mod tests;
@@ -40,19 +40,19 @@ use std::{
 };
 
 use anyhow::{Context, Result, ensure};
-pub use booth::{PREVIEWS_EVERY, SNAPSHOTS_EVERY};
-use clerk::{Clerk, FileWorker};
+use controllers::Desk;
 use crossbeam_channel::Receiver;
-use desk::Desk;
+use file_worker::{Clerk, FileWorker};
 pub use monitors::{find_monitors, monitor_names};
 pub use outputs::Outputs;
 use performance::Performance;
+pub use preview_publisher::{PREVIEWS_EVERY, SNAPSHOTS_EVERY};
 pub use reload::ConfigSource;
 use reload::Reloader;
 pub use resume::{Opening, Resume};
 
-use afterimage_core::{board, size::Size};
-use afterimage_io::{learned, platform};
+use afterimage_core::{size::Size, status};
+use afterimage_io::{platform, storage::learned_mappings};
 
 /// A tick's worth of 100,000 messages a second. A longer queue would only make the newest wait.
 const QUEUED_COMMANDS: usize = 2048;
@@ -136,10 +136,10 @@ pub fn run(gig: Gig, config: ConfigSource, opening: &Opening) -> Result<()> {
     };
     let (mut editor, state_writer) = opening.open(&config, handover.as_ref())?;
     drop(handover);
-    match learned::read(&opening.state_folder) {
+    match learned_mappings::read(&opening.state_folder) {
         Ok(mappings) => editor.show.mappings.learned = mappings,
-        Err(error) => board::raise(
-            learned::FAULT,
+        Err(error) => status::raise(
+            learned_mappings::FAULT,
             log::Level::Error,
             format!("{error:#}\nThe show plays without its learned mappings."),
         ),

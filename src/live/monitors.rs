@@ -12,7 +12,7 @@ use winit::{
     window::WindowId,
 };
 
-use super::seat::Monitor;
+use super::monitor_tracker::Monitor;
 use afterimage_core::{size::Size, suggest::has_part};
 
 /// A process can make only one.

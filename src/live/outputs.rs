@@ -8,14 +8,14 @@ use std::{
 
 use super::encoding::{record, send, usual_file};
 use afterimage_core::{
-    board,
     config::{Config, Encoding, Record},
     size::Size,
+    status,
 };
 use afterimage_gpu::{Form, Order};
-use afterimage_io::{
-    output::{Output, Picture, Samples},
-    video::Recipe,
+use afterimage_io::video::{
+    Recipe,
+    sink::{Output, Picture, Samples},
 };
 
 const FAULT: &str = "recording";
@@ -97,10 +97,10 @@ impl Outputs {
             let (size, fps, file, settings) =
                 (self.size, self.fps(&settings.encoding), self.file.clone(), settings.clone());
             self.recording = Some(Output::start(fps, RECORDING_QUEUE, move |supply| {
-                board::clear(FAULT);
+                status::clear(FAULT);
                 let recipe = |path: &Path| Recipe::recording(path, size, fps, &settings.encoding);
                 if let Err(error) = record(&file.unwrap_or_else(|| usual_file(&settings)), recipe, &supply) {
-                    board::raise(
+                    status::raise(
                         FAULT,
                         log::Level::Error,
                         format!("{error:#}. The recording has stopped, and the show goes on."),

@@ -12,33 +12,33 @@ use crossbeam_channel::Sender;
 
 use super::{
     Gig, Stop,
-    booth::Booth,
-    clerk::Job,
-    desk::Desk,
-    drill::Drill,
+    controllers::Desk,
     editor::{Cause, Revision},
+    fault_injection::Drill,
+    file_worker::Job,
     governor::Governor,
     meter::Meter,
     outputs::Outputs,
     panics,
+    preview_publisher::Booth,
     recovery::{Recovery, open_gpu},
     screen::Screens,
 };
-use crate::{player::Player, reels, show::Show};
+use crate::{player::Player, show::Show, video_sources};
 use afterimage_core::{
-    board,
     command::{Arg, Command, Global},
     config::AudioInput,
     engine::SetValue,
     setlist::{Profile, SceneId, Setlist, either},
     size::Size,
+    status,
     time::Pacer,
 };
 use afterimage_gpu::Pace;
 use afterimage_io::{
     audio::Ear,
-    events::{Heard, Journal, Note, Start, What, lossy},
     http::Ask,
+    journal::{Heard, Journal, Note, Start, What, lossy},
 };
 
 /// How often control is served while the GPU is behind.
@@ -75,7 +75,7 @@ impl Performance {
         renderer.scenes.compile(engine.scene())?;
         let booth = desk.hub().map(|hub| Booth::new(hub, renderer)).transpose()?;
         renderer.scenes.compile_ahead(engine.scene());
-        reels::look_ahead(show.repertoire.clone());
+        video_sources::look_ahead(show.repertoire.clone());
         desk.file(Job::Adopt(renderer.scenes.clone()));
         let ear = Ear::open(&show.config.audio, &show.config.channels, engine.bands(), engine.trim())?;
 
@@ -271,8 +271,8 @@ impl Performance {
         let Player { engine, show, renderer, reels, auditioned, .. } = &self.player;
         let mut booth = self.booth.iter_mut().filter(|_| renderer.gpu.loss().is_none());
         match ticked.and(booth.try_for_each(|booth| booth.tick(engine.plan(), auditioned))) {
-            Ok(()) => board::clear(UNDRAWN),
-            Err(error) => board::raise(UNDRAWN, log::Level::Error, format!("{error:#}")),
+            Ok(()) => status::clear(UNDRAWN),
+            Err(error) => status::raise(UNDRAWN, log::Level::Error, format!("{error:#}")),
         }
         if let Some(journal) = &mut self.desk.journal {
             let voices = engine.plan().voices.iter().filter(|_| engine.plan().advances);
@@ -328,7 +328,7 @@ impl Performance {
             .journal
             .iter_mut()
             .for_each(|journal| journal.load((show.config.clone(), show.repertoire.clone(), show.is_saved)));
-        reels::look_ahead(show.repertoire.clone());
+        video_sources::look_ahead(show.repertoire.clone());
         let config = show.config.clone();
         self.player.revise(show, scenes.clone());
         scenes.compile_ahead(self.player.engine.scene());

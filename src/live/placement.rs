@@ -3,8 +3,8 @@
 use winit::{monitor::MonitorHandle, window::Fullscreen};
 
 use super::{
+    monitor_tracker::{Monitor, Seat},
     screen::{Pane, USUAL_REFRESH_RATE},
-    seat::{Monitor, Seat},
 };
 
 type Monitors = [Monitor<MonitorHandle>];

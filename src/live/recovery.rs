@@ -8,12 +8,12 @@ use std::{
 use anyhow::Result;
 use wgpu::{AdapterInfo, TextureFormat};
 
-use super::{booth::Booth, clerk::Job, panics, performance::Performance, screen::Screens};
+use super::{file_worker::Job, panics, performance::Performance, preview_publisher::Booth, screen::Screens};
 use crate::player;
 use afterimage_core::{
-    board,
     command::{Arg, Command, Global, SCENES},
     setlist::{Home, Stage},
+    status,
 };
 use afterimage_gpu::{Gpu, OUTPUT_FORMAT, Pace};
 
@@ -90,9 +90,9 @@ impl Recovery {
             let fault = format!(
                 "an internal fault ({panic}); the show goes on. This is a bug in Afterimage, so please report it"
             );
-            board::raise(INTERNAL_FAULT, log::Level::Error, fault);
+            status::raise(INTERNAL_FAULT, log::Level::Error, fault);
         } else if self.reported.take_if(|reported| reported.elapsed() > PANIC_SHOWN_FOR).is_some() {
-            board::clear(INTERNAL_FAULT);
+            status::clear(INTERNAL_FAULT);
         }
     }
 
@@ -142,7 +142,7 @@ impl Performance {
 
     fn recover_gpu(&mut self, why: &str) {
         if self.recovery.outage.is_none() {
-            board::raise(GPU_FAULT, log::Level::Error, format!("the GPU was lost ({why}); the picture starts again"));
+            status::raise(GPU_FAULT, log::Level::Error, format!("the GPU was lost ({why}); the picture starts again"));
             let running = self.running();
             self.recovery.accuse(running);
         }
@@ -164,17 +164,17 @@ impl Performance {
             Ok(gpu) => {
                 (self.recovery.outage, self.recovery.returned) = (None, Some(Instant::now()));
                 if gpu.is_on(&lost) {
-                    board::clear(GPU_FAULT);
+                    status::clear(GPU_FAULT);
                 } else {
                     let (lost, other) = (Gpu::describe(&lost), gpu.name());
                     let fault = format!("{lost} has not come back, so the show plays on {other} until its next start");
-                    board::raise(GPU_FAULT, log::Level::Warn, fault);
+                    status::raise(GPU_FAULT, log::Level::Warn, fault);
                 }
                 self.restart_picture();
                 log::info!("The GPU is back, after {:.2} s: {}", began.elapsed().as_secs_f64(), gpu.name());
             }
             Err(error) => {
-                board::raise(GPU_FAULT, log::Level::Error, format!("the GPU was lost, and is tried again: {error:#}"));
+                status::raise(GPU_FAULT, log::Level::Error, format!("the GPU was lost, and is tried again: {error:#}"));
                 self.release_lost_device();
             }
         }

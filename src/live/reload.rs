@@ -11,12 +11,12 @@ use anyhow::Result;
 use super::editor::Editor;
 use crate::show::{self, Show};
 use afterimage_core::{
-    board,
     config::{self, Config},
     files::{Files, read_text},
     setlist::Repertoire,
+    status,
 };
-use afterimage_io::{setlist_file::SetlistFile, watch::Watch};
+use afterimage_io::storage::{setlist_file::SetlistFile, watcher::Watch};
 
 /// Where the config comes from.
 pub struct ConfigSource {
@@ -46,13 +46,13 @@ fn config_path(config: &Config) -> PathBuf {
 }
 
 fn report(path: &Path, outcome: &Result<()>) {
-    let about = board::about("reload", &path.display().to_string());
+    let about = status::about("reload", &path.display().to_string());
     match outcome {
         Ok(()) => {
-            board::clear(&about);
+            status::clear(&about);
             log::info!("Reloaded {}", path.display());
         }
-        Err(error) => board::raise(&about, log::Level::Error, format!("{error:#}\nThe last good version plays on.")),
+        Err(error) => status::raise(&about, log::Level::Error, format!("{error:#}\nThe last good version plays on.")),
     }
 }
 

@@ -15,11 +15,11 @@ use super::{
 };
 use crate::show::{self, Show};
 use afterimage_core::{
-    board,
     engine::{Memory, SetValue, SetValues},
     setlist::Repertoire,
+    status,
 };
-use afterimage_io::{
+use afterimage_io::storage::{
     setlist_file::SetlistFile,
     state::{SetlistState, State, StateFile},
 };
@@ -94,7 +94,7 @@ impl Opening {
         match &stored {
             Ok(Some(_)) => {}
             Ok(None) => log::info!("There is nothing to resume in {}", file.path().display()),
-            Err(error) => board::notify(format!("{error:#}, and the show starts afresh.")),
+            Err(error) => status::notify(format!("{error:#}, and the show starts afresh.")),
         }
         stored.ok()?
     }
@@ -113,7 +113,7 @@ fn identities(editor: &Editor) -> Vec<SetlistState> {
 
 /// Gives the editor the stored work, and `constant` what has to be passed on. False if any had to be left.
 fn take_up(stored: &State, editor: &mut Editor, constant: &mut State) -> Result<bool> {
-    stored.notices.iter().cloned().for_each(board::notify);
+    stored.notices.iter().cloned().for_each(status::notify);
     let now = identities(editor);
     let (places, mut is_whole) = (stored.places(&now, &constant.folder), true);
     let mut memory = Memory { master: stored.master.clone(), setlists: Vec::new() };
@@ -128,7 +128,10 @@ fn take_up(stored: &State, editor: &mut Editor, constant: &mut State) -> Result<
             log::info!("{file} has been edited since, and wins for {}", SetValue::list(&fit.overruled));
         }
         if !fit.misfits.is_empty() {
-            board::notify(format!("{file} no longer has a place for what was set at {}", SetValue::list(&fit.misfits)));
+            status::notify(format!(
+                "{file} no longer has a place for what was set at {}",
+                SetValue::list(&fit.misfits)
+            ));
         }
         is_whole &= fit.misfits.is_empty();
         memory.setlists.push(set.clone());
@@ -138,7 +141,7 @@ fn take_up(stored: &State, editor: &mut Editor, constant: &mut State) -> Result<
     let left =
         stored.setlists.iter().enumerate().filter(|(place, left)| !places.contains(&Some(*place)) && left.has_work());
     for (_, left) in left {
-        board::notify(format!(
+        status::notify(format!(
             "{} is not in this show. What was set in it is kept for a `--resume` that finds it at the start.",
             left.id
         ));

@@ -14,11 +14,11 @@ use super::{
     reload::Reloader,
 };
 use afterimage_core::{
-    board,
     engine::{SetValue, SetValues},
     setlist::{Edit, Setlist, with_values},
+    status,
 };
-use afterimage_io::{setlist_file::Replacement, storing};
+use afterimage_io::storage::{atomic_write, setlist_file::Replacement};
 
 /// How often a save starts over because the file has changed, and how long the file must then rest before it is read.
 const TRIES: u32 = 20;
@@ -64,7 +64,7 @@ fn place(value: &SetValue) -> (Option<String>, String) {
 }
 
 fn fault(editor: &Editor, index: usize) -> String {
-    board::about("saving", &editor.drafts[index].file.id)
+    status::about("saving", &editor.drafts[index].file.id)
 }
 
 impl Saver {
@@ -78,12 +78,12 @@ impl Saver {
         scene: Option<&str>,
         mut values: SetValues,
     ) {
-        board::clear(&fault(editor, index));
+        status::clear(&fault(editor, index));
         self.failures.remove(&index);
         self.catch_up(editor, index, &mut values);
         if let Err(error) = self.write(editor, reloader, index, scene, &values) {
             self.failures.entry(index).or_insert(Failure::Composing(editor.setlist(index)));
-            board::raise(&fault(editor, index), log::Level::Error, format!("nothing was saved: {error:#}"));
+            status::raise(&fault(editor, index), log::Level::Error, format!("nothing was saved: {error:#}"));
         }
     }
 
@@ -152,11 +152,11 @@ impl Saver {
             Failure::Writing(_, tried) if tried.elapsed() < PROBE_EVERY => false,
             Failure::Writing(text, tried) => {
                 *tried = Instant::now();
-                storing::stage(&storing::real_path(&editor.drafts[*index].file.path), text).is_ok()
+                atomic_write::stage(&atomic_write::real_path(&editor.drafts[*index].file.path), text).is_ok()
             }
         };
         for (index, _) in self.failures.extract_if(is_over) {
-            board::clear(&fault(editor, index));
+            status::clear(&fault(editor, index));
             log::warn!(
                 "{} can be saved again. The save that failed is not in it.",
                 editor.drafts[index].file.path.display()
@@ -166,11 +166,11 @@ impl Saver {
         for (index, last) in self.last.extract_if(|index, last| last.text != editor.drafts[*index].base) {
             // Deleting the copy of an embedded setlist is how its saves are thrown away.
             let Some(path) = Some(&editor.drafts[index].file.path).filter(|path| path.exists()) else { continue };
-            let kept = storing::back_up(path, last.text.as_bytes());
+            let kept = atomic_write::back_up(path, last.text.as_bytes());
             if last.is_undone_in(&editor.setlist(index)) {
                 let kept = kept
                     .map_or_else(|error| format!("{error:#}"), |copy| format!("That is kept as {}", copy.display()));
-                board::notify(format!(
+                status::notify(format!(
                     "{} has been replaced by a version without the last save. {kept}",
                     path.display()
                 ));

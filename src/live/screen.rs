@@ -13,7 +13,7 @@ use parking_lot::{Mutex, MutexGuard};
 use wgpu::{AdapterInfo, CurrentSurfaceTexture, PresentMode, Surface, TextureFormat};
 use winit::{event_loop::OwnedDisplayHandle, window::Window};
 
-use afterimage_core::{board, projection::Projection, size::Size};
+use afterimage_core::{projection::Projection, size::Size, status};
 use afterimage_gpu::{self, Gpu};
 
 /// How long a frame waits for the first window, which gives the show its beat, and for each other.
@@ -219,7 +219,7 @@ impl Screen {
             catch_unwind(AssertUnwindSafe(|| surface.get_current_texture())).unwrap_or(CurrentSurfaceTexture::Lost)
         };
         thread::spawn(move || asked.iter().map(acquire).try_for_each(|texture| given.send(texture).ok()));
-        board::clear(&board::about(FAULT, &number.to_string()));
+        status::clear(&status::about(FAULT, &number.to_string()));
         Self {
             pane,
             number,
@@ -274,7 +274,7 @@ impl Screen {
             self.retry_at = Instant::now() + RETRY;
             let why = format!("{error:#}").split_whitespace().collect::<Vec<_>>().join(" ");
             let fault = format!("window {} cannot be drawn in, and is tried again: {why}", self.number);
-            board::raise(&board::about(FAULT, &self.number.to_string()), log::Level::Error, fault);
+            status::raise(&status::about(FAULT, &self.number.to_string()), log::Level::Error, fault);
         }
     }
 
@@ -293,7 +293,7 @@ impl Screen {
             }
         };
         if std::mem::take(&mut self.failures) > 1 {
-            board::clear(&board::about(FAULT, &self.number.to_string()));
+            status::clear(&status::about(FAULT, &self.number.to_string()));
         }
         let format = Some(self.config.format.remove_srgb_suffix());
         let view = texture.texture.create_view(&wgpu::TextureViewDescriptor { format, ..Default::default() });

@@ -16,7 +16,7 @@ use winit::{
 
 use super::{
     Gig, LAST_FRAME, Running, STOP_POLL, Stop,
-    desk::Desk,
+    controllers::Desk,
     keys::{self, Action},
     monitors::{self, event_loop, size_of},
     performance::Performance,
@@ -25,10 +25,10 @@ use super::{
 };
 use crate::show::Show;
 use afterimage_core::{
-    board,
     command::{Command, Timed},
     config,
     size::Size,
+    status,
 };
 use afterimage_io::platform;
 
@@ -138,7 +138,7 @@ impl Playing {
         let Some(monitors) = monitors::list(events) else { return };
         self.windows.iter_mut().for_each(|window| window.update(&monitors));
         let gone = self.windows.iter().filter_map(Placement::missing_monitor);
-        board::replace_all(
+        status::replace_all(
             "monitor",
             gone.map(|name| {
                 (name.into(), format!("the monitor `{name}` is gone; the picture returns to it when it is back"))

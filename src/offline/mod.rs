@@ -1,13 +1,13 @@
 //! `render`: the show's loop, fed from files and run as fast as the GPU goes.
 
-mod darkroom;
+mod frame_writer;
 mod replay;
 mod script;
 
 use std::{collections::BTreeMap, path::PathBuf};
 
 use anyhow::{Result, ensure};
-use darkroom::Darkroom;
+use frame_writer::Darkroom;
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 pub use replay::Replay;
 pub use script::Script;

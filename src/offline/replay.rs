@@ -14,7 +14,7 @@ use afterimage_core::{
     setlist::{Profile, Repertoire, Setlist},
     size::Size,
 };
-use afterimage_io::events::{Events, Holds, Load, Note, Start, What};
+use afterimage_io::journal::{Events, Holds, Load, Note, Start, What};
 
 pub struct Replay {
     start: Box<Start>,

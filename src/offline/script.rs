@@ -4,8 +4,8 @@ use anyhow::{Context, Result};
 
 use super::Replay;
 use crate::player::Player;
-use afterimage_core::{analysis::Sound, complaint::Complaints, engine::Request};
-use afterimage_io::events::{Events, Note, What};
+use afterimage_core::{analysis::Sound, engine::Request, rate_limited_log::Complaints};
+use afterimage_io::journal::{Events, Note, What};
 
 pub struct Script {
     pub(super) events: Events,

@@ -2,24 +2,24 @@
 
 pub mod analysis;
 pub mod asset;
-pub mod board;
 pub mod command;
-pub mod complaint;
 pub mod config;
 pub mod effect;
 pub mod engine;
 pub mod files;
-pub mod frame;
-pub mod fuse;
-pub mod glsl;
+pub mod graph;
+pub mod import;
 pub mod param;
 pub mod projection;
 #[cfg(test)]
 mod properties;
+pub mod rate_limited_log;
 pub mod setlist;
 pub mod size;
+pub mod status;
 pub mod suggest;
 #[cfg(any(test, feature = "testing"))]
 pub mod testing;
 pub mod time;
+pub mod video_frame;
 pub mod yaml;

@@ -4,9 +4,10 @@ use std::path::Path;
 
 use crate::{
     config::Config,
-    effect::{Effect, isf},
+    effect::Effect,
     engine::{Engine, rehearsal},
-    fuse, glsl,
+    graph,
+    import::isf::{self, glsl},
     setlist::{Edit, Profile, Repertoire, Setlist},
     size::Size,
     testing::check_text,
@@ -18,7 +19,7 @@ fn setlists_load_play_and_take_edits_or_are_refused() {
         serde_json::from_str(r#"{"scene": "duet", "do": "move", "stage": "zoom", "chain": "post"}"#).unwrap();
     check_text(150, include_str!("../../../tests/formats/setlist-1.yaml"), |text| {
         let Ok(setlist) = Setlist::parse("test.yaml", text, Path::new(""), &[]) else { return false };
-        setlist.scenes.iter().for_each(|scene| drop(fuse::fuse(scene, &[], |_| true)));
+        setlist.scenes.iter().for_each(|scene| drop(graph::fuse(scene, &[], |_| true)));
         let is_edited = edit.clone().apply(&setlist, &[]).is_ok();
         Engine::new(Repertoire::of_one(setlist).into(), 0, Default::default(), Size::HD)
             .tick(&Default::default(), |_| true);
@@ -48,7 +49,7 @@ fn effect_headers_formulas_and_code() {
         (stage.effect, stage.from_file) = (effect.into(), true);
         let repertoire = Repertoire::of_one(setlist);
         rehearsal(&repertoire, Default::default(), Size::HD);
-        fuse::check(repertoire.scene(Default::default())).is_ok()
+        graph::check(repertoire.scene(Default::default())).is_ok()
     });
 }
 

@@ -1,7 +1,7 @@
 //! The buffers of a run of stages: a scene's own, or the master chain's.
 
-use super::{Gpu, compile::Compiled, stock::Stock, store::Store};
-use afterimage_core::{engine::StagePlan, fuse::Resource, setlist::Stage};
+use super::{Gpu, buffer_prefetch::Stock, compile::Compiled, resource::Store};
+use afterimage_core::{engine::StagePlan, graph::Resource, setlist::Stage};
 
 /// Stages are numbered as in the scene that was last given to `follow`.
 #[derive(Default)]

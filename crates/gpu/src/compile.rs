@@ -9,16 +9,16 @@ use anyhow::{Result, ensure};
 use parking_lot::Mutex;
 
 use super::{
-    Gpu, IsfStages, Pace, Texture, image, lettering,
+    Gpu, IsfStages, Pace, Texture, image,
     pipeline::{Pipeline, format_of, target_format},
-    store::Layout,
-    uniforms, video,
+    resource::Layout,
+    text, uniforms, video,
 };
 use afterimage_core::{
     asset::Asset,
     effect::Storage,
     engine::{StagePlan, rehearsal, settled},
-    fuse::{Constant, Pass, Program, Resource, Target, fuse},
+    graph::{Constant, Pass, Program, Resource, Target, fuse},
     setlist::{Repertoire, Scene, SceneId},
     size::Size,
 };
@@ -164,9 +164,8 @@ impl Compiler {
             let mut images: HashMap<_, _> =
                 isf.imported.into_iter().map(|(resource, image)| (resource, Arc::new(image))).collect();
             for (stage, declared) in scene.stages.iter().enumerate() {
-                for ((param, text), font) in rehearsal[stage].texts.iter().zip(lettering::font(declared).iter().cycle())
-                {
-                    images.insert(Resource::Image { stage, param: *param }, lettering::picture(gpu, font, text).into());
+                for ((param, text), font) in rehearsal[stage].texts.iter().zip(text::font(declared).iter().cycle()) {
+                    images.insert(Resource::Image { stage, param: *param }, text::picture(gpu, font, text).into());
                 }
                 for (param, asset) in declared.assets.iter().enumerate() {
                     if let Some(Asset::Image(image)) = asset {

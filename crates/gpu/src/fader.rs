@@ -1,6 +1,6 @@
 //! Mixes finished pictures: those of two setlists, or of scenes that no master chain follows.
 
-use super::{Gpu, Stroke, Texture, pipeline, shaders, stroke::Tile};
+use super::{Gpu, Stroke, Texture, draw_call::Tile, pipeline, shaders};
 use afterimage_core::{engine::MOST_VOICES, size::Size};
 
 /// Most fades are between two scenes, and need not pay for reading more.

@@ -1,6 +1,6 @@
 //! From the voices' last passes to the finished picture: the fade, the test pattern and the flash guard.
 
-use super::{Gpu, Stroke, fader::Fader, guard::Guard, pipeline, probe::Probe, shaders, stroke::paint};
+use super::{Gpu, Stroke, draw_call::paint, fader::Fader, guard::Guard, pipeline, probe::Probe, shaders};
 use afterimage_core::{
     engine::{MOST_VOICES, Plan},
     projection::Region,

@@ -13,12 +13,12 @@ use wgpu::{BindingResource, BufferUsages, util::StagingBelt};
 
 use super::{
     Gpu,
-    gpu::upload,
+    device::upload,
+    draw_call::dispatch,
     limiter::Limiter,
     pipeline,
     probe::{GRID, MOST_REGIONS, Probe},
     shaders,
-    stroke::dispatch,
 };
 use afterimage_core::{engine::Plan, projection::Region, size::Size};
 

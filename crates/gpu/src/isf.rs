@@ -9,9 +9,9 @@ use rayon::prelude::*;
 use super::{Gpu, Texture, glsl, image::upload_as_it_is, pipeline::Pipeline};
 use afterimage_core::{
     asset,
-    effect::isf::{Image, Isf},
     files::Files,
-    fuse::{Resource, isf_pass},
+    graph::{Resource, isf_pass},
+    import::isf::{Image, Isf},
     setlist::Scene,
 };
 

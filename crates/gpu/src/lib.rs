@@ -1,34 +1,34 @@
 //! Executes each tick's `Plan` with wgpu.
 
+mod buffer_prefetch;
 mod buffers;
 mod cache;
 mod compile;
-mod deck;
-mod decks;
+mod compositor;
+mod device;
+mod draw_call;
 mod fader;
 mod finish;
 mod focus;
 pub mod glsl;
-mod gpu;
 mod guard;
 mod image;
 mod isf;
-mod lettering;
 mod limiter;
 mod master;
-mod outlet;
+mod output;
+mod pass_timer;
 mod pipeline;
 mod probe;
 mod readback;
+mod resource;
+mod scene_renderer;
+mod scene_resources;
 mod scenes;
 mod shaders;
-mod stock;
-mod stopwatch;
-mod store;
-mod stores;
-mod stroke;
 #[cfg(test)]
 mod tests;
+mod text;
 mod uniforms;
 mod video;
 
@@ -39,25 +39,25 @@ use std::{
 };
 
 use anyhow::Result;
-use decks::Decks;
+use buffer_prefetch::Stock;
+use compositor::Decks;
+pub use device::{CANVAS_FORMAT, Gpu, OUTPUT_FORMAT, Texture};
+pub use draw_call::Stroke;
 use finish::Finish;
-pub use gpu::{CANVAS_FORMAT, Gpu, OUTPUT_FORMAT, Texture};
 pub use guard::GuardReport;
 pub use isf::IsfStages;
-use lettering::Letterings;
-use outlet::Outlet;
-pub use outlet::{Form, Order, Window};
+use output::Outlet;
+pub use output::{Form, Order, Window};
+pub use pass_timer::time_passes;
 pub use readback::Shot;
 pub use scenes::Scenes;
-use stock::Stock;
-pub use stopwatch::time_passes;
-pub use stroke::Stroke;
+use text::Letterings;
 pub use video::Frames;
 use video::Videos;
 
 use afterimage_core::{
     engine::{Plan, VoicePlan},
-    fuse::Resource,
+    graph::Resource,
     projection::{Projection, Region},
     setlist::Repertoire,
     size::Size,

@@ -6,11 +6,11 @@ use super::{
     Gpu,
     buffers::Buffers,
     compile::Compiled,
-    store::{Layout, Store},
+    resource::{Layout, Store},
 };
 use afterimage_core::{
     engine::StagePlan,
-    fuse::{Mixing, Resource},
+    graph::{Mixing, Resource},
     size::Size,
 };
 

@@ -6,12 +6,12 @@ use wgpu::{BindingType, BufferBindingType, ShaderStages, TextureFormat};
 
 use super::{
     CANVAS_FORMAT, Gpu,
-    stroke::{Drawing, Stroke, dispatch, paint},
+    draw_call::{Drawing, Stroke, dispatch, paint},
 };
 use afterimage_core::{
     effect::{Format, Storage},
-    fuse::{Pass, Resource, Target},
-    glsl::{NUMBERS_SLOT, PASS_CONSTANT},
+    graph::{Pass, Resource, Target},
+    import::isf::glsl::{NUMBERS_SLOT, PASS_CONSTANT},
     setlist::{Scene, Stage},
 };
 

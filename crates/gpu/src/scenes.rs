@@ -15,15 +15,15 @@ use super::{
     Gpu, OUTPUT_FORMAT, Pace,
     cache::Cache,
     compile::{Compiled, Compiler},
-    deck::Deck,
     focus::Focus,
+    scene_renderer::Deck,
 };
 use afterimage_core::{
-    board,
     engine::rehearsal,
     files::digest,
     setlist::{Repertoire, Scene, SceneId, Stage},
     size::Size,
+    status,
 };
 
 #[derive(Clone)]
@@ -224,7 +224,7 @@ fn work(version: &Weak<Version>, woken: &Receiver<()>) {
         // Only a change is reported, so that an earlier version's worker does not speak over a later one's.
         let faults = scenes.0.faults();
         if reported.as_ref() != Some(&faults) {
-            board::replace_all("scene", faults.iter().map(|fault| (fault.clone(), fault.clone())));
+            status::replace_all("scene", faults.iter().map(|fault| (fault.clone(), fault.clone())));
             reported = Some(faults);
         }
         drop(scenes);

@@ -5,11 +5,11 @@ use std::num::NonZeroU64;
 use bytemuck::{Pod, Zeroable, bytes_of, cast_slice};
 use wgpu::util::StagingBelt;
 
-use super::{Gpu, gpu::upload};
+use super::{Gpu, device::upload};
 use afterimage_core::{
     analysis::Shape,
     engine::{Plan, StagePlan},
-    fuse::Program,
+    graph::Program,
     size::Size,
 };
 

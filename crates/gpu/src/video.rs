@@ -5,10 +5,10 @@ use std::{collections::HashMap, num::NonZeroU64, sync::Arc};
 use anyhow::{Result, ensure};
 use wgpu::{TextureFormat, util::StagingBelt};
 
-use super::{CANVAS_FORMAT, Gpu, Stroke, Texture, pipeline, shaders, stroke::Drawing};
+use super::{CANVAS_FORMAT, Gpu, Stroke, Texture, draw_call::Drawing, pipeline, shaders};
 use afterimage_core::{
-    frame::{Frame, Layout, Planes},
     size::Size,
+    video_frame::{Frame, Layout, Planes},
 };
 
 /// A frame that is drawn smaller than a sixteenth of its size may shimmer.

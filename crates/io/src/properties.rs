@@ -9,13 +9,13 @@ use afterimage_core::{
     testing::{check, check_text, mutants},
 };
 
-use crate::{events, osc, state::State, video};
+use crate::{control::osc, journal, storage::state::State, video};
 
 #[test]
 fn journals_and_state_files() {
     for line in include_str!("../../../tests/formats/journal-1.jsonl").lines() {
-        check_text(40, line, |text| match serde_json::from_str(text).map(events::parse_line) {
-            Ok(Ok(Some(events::Event { what: events::What::Note(events::Note::Sound(heard)), .. }))) => {
+        check_text(40, line, |text| match serde_json::from_str(text).map(journal::parse_line) {
+            Ok(Ok(Some(journal::Event { what: journal::What::Note(journal::Note::Sound(heard)), .. }))) => {
                 heard.sound().is_ok()
             }
             parsed => parsed.is_ok_and(|event| event.is_ok()),

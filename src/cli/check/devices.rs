@@ -11,7 +11,7 @@ use afterimage_core::{
     setlist::Setlist,
     suggest::{has_part, remedy},
 };
-use afterimage_io::{audio, midi, video};
+use afterimage_io::{audio, control::midi, video};
 
 /// For each device, what was found or why nothing was.
 pub fn compare(config: &Config, setlists: &[Arc<Setlist>]) -> Vec<Result<String>> {

@@ -7,11 +7,12 @@ use std::{
 
 use anyhow::{Error, Result, anyhow, bail, ensure};
 
-use crate::{reels::clips, show::checked};
+use crate::{show::checked, video_sources::clips};
 use afterimage_core::{
     config::{AudioInput, Config},
-    effect::{Library, isf},
+    effect::Library,
     files::{Files, read_text},
+    import::isf,
     setlist::{DEMO, Profile, Repertoire, Setlist},
     yaml::Document,
 };

@@ -12,7 +12,7 @@ use rayon::prelude::*;
 
 use super::args::CheckArgs;
 use afterimage_core::{config::Config, setlist::Setlist, size::Size};
-use afterimage_io::learned;
+use afterimage_io::storage::learned_mappings;
 
 /// Files that are checked side by side before their lines are printed.
 const BATCH: usize = 32;
@@ -77,7 +77,8 @@ fn warn_of_learned(args: &CheckArgs, setlists: &[Arc<Setlist>]) {
     if setlists.is_empty() {
         return;
     }
-    for mapping in learned::read(&args.state.folder()).inspect_err(|error| log::warn!("{error:#}")).unwrap_or_default()
+    for mapping in
+        learned_mappings::read(&args.state.folder()).inspect_err(|error| log::warn!("{error:#}")).unwrap_or_default()
     {
         if setlists.iter().all(|setlist| mapping.check(setlist).is_err()) {
             log::warn!("the learned mapping {mapping} is idle; `afterimage mappings --forget` removes it");

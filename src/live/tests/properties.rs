@@ -11,19 +11,19 @@ use serde_yaml::Value as Yaml;
 use crate::{
     live::{
         checkpoint::{Checkpoint, StateWriter},
-        clerk::{FileWorker, Job},
         draft::Draft,
+        file_worker::{FileWorker, Job},
         reload::{ConfigSource, Reloader},
         resume::{Opening, Resume},
     },
     show::Show,
 };
 use afterimage_core::{
-    board,
     command::{Arg, Command},
     engine::{Engine, Request},
     setlist::{Home, SceneId, Setlist},
     size::Size,
+    status,
 };
 
 const EFFECTS: [&str; 4] = ["hue", "invert", "vignette", "zoom"];
@@ -94,7 +94,7 @@ struct Process {
 
 impl Process {
     fn start(root: &std::path::Path, setlist: PathBuf, resume: Option<Resume>) -> Self {
-        board::dismiss_notices();
+        status::dismiss_notices();
         let config = ConfigSource { path: Some(root.join("config.yaml")), with_flags: Box::new(|config| config) };
         let opening = Opening { setlist: Some(setlist), scene: None, state_folder: root.join("state"), resume };
         let (editor, state) = opening.open(&config, None).unwrap();
@@ -282,8 +282,8 @@ impl Night {
     }
 
     fn save_error(&self) -> bool {
-        let about = board::about("saving", &self.process.as_ref().unwrap().drafts[0].file.id);
-        board::read().faults.contains_key(&about)
+        let about = status::about("saving", &self.process.as_ref().unwrap().drafts[0].file.id);
+        status::read().faults.contains_key(&about)
     }
 
     fn save(&mut self, scene: Option<Index>, outside: Option<Outside>, then_set: Option<Spot>) -> Option<bool> {
@@ -418,8 +418,8 @@ fn what_the_performer_did_is_there_afterwards_or_they_were_told() {
             let is_told = night.take(step).unwrap_or(false);
             night.process().settle();
             assert_eq!((night.read_show(), night.read_file()), (night.playing.clone(), night.in_file.clone()));
-            assert!(!is_told || board::read().notices.iter().any(|notice| notice.contains("no longer fits")));
-            board::dismiss_notices();
+            assert!(!is_told || status::read().notices.iter().any(|notice| notice.contains("no longer fits")));
+            status::dismiss_notices();
         }
     });
 }

@@ -41,7 +41,7 @@ impl Effect {
     }
 
     /// `inputs` are further parameters, which formulas know by `input_variable`.
-    pub(super) fn parse_as(name: &str, file: &str, text: &str, roles: &[Role], inputs: &[Param]) -> Result<Self> {
+    pub(crate) fn parse_as(name: &str, file: &str, text: &str, roles: &[Role], inputs: &[Param]) -> Result<Self> {
         let (yaml, wgsl) = split(file, text)?;
         let document = Document::parse(file, &yaml)?;
         document.root().check_version(VERSION)?;
@@ -96,7 +96,7 @@ impl Effect {
     }
 }
 
-pub(super) fn input_variable(input: usize) -> String {
+pub(crate) fn input_variable(input: usize) -> String {
     format!("input{input}")
 }
 

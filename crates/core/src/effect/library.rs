@@ -11,13 +11,11 @@ use anyhow::Result;
 use include_dir::{Dir, include_dir};
 use walkdir::{DirEntry, WalkDir};
 
-use super::{
-    Effect, Role, declare,
-    isf::{self, Reads, Shader},
-};
+use super::{Effect, Role, declare};
 use crate::{
     command::fit_to_address,
     files::Files,
+    import::isf::{self, Reads, Shader},
     param::{Kind, Presets},
     yaml::Document,
 };

@@ -4,8 +4,7 @@
 mod code;
 mod declare;
 mod formula;
-mod header;
-pub mod isf;
+pub(crate) mod header;
 mod layout;
 mod library;
 mod passes;
@@ -41,7 +40,7 @@ pub struct Effect {
     /// The members of the shader's `params`.
     pub fields: Vec<Field>,
     pub code: Code,
-    pub isf: Option<isf::Isf>,
+    pub isf: Option<crate::import::isf::Isf>,
     /// What is wrong with the file, if this only stands in for it.
     pub fault: Option<String>,
 }

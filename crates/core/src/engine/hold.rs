@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::{Engine, act::Act, route::Outcome};
+use super::{Engine, route::Outcome, setlist_state::Act};
 use crate::{
     command::{ENVELOPES, Global},
     setlist::{MidiControl, Target},

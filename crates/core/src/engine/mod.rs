@@ -1,16 +1,15 @@
 //! The instrument without its devices: commands and sound go in, and each tick a `Plan` comes out.
 
-mod act;
 mod args;
 mod audition;
 mod beats;
-mod chance;
 mod changes;
+mod constants;
 mod control;
+mod control_tracker;
 mod envelope;
 mod globals;
 mod hold;
-mod knob;
 mod memory;
 mod midi;
 mod mixer;
@@ -18,11 +17,12 @@ mod modulate;
 mod osc;
 mod plan;
 mod playhead;
+mod random;
 mod reading;
 mod revise;
 mod route;
 mod set_values;
-mod settled;
+mod setlist_state;
 mod signals;
 mod stage;
 #[cfg(test)]
@@ -32,12 +32,10 @@ mod view;
 
 use std::{collections::BTreeMap, sync::Arc};
 
-use act::Act;
 pub use audition::Audition;
 use beats::Beats;
-#[cfg(any(test, feature = "testing"))]
-pub use chance::chance;
 use changes::Changes;
+pub use constants::settled;
 use control::Control;
 use hold::Holds;
 pub use memory::{MasterState, Memory, MemoryV1};
@@ -46,8 +44,10 @@ use mixer::Mixer;
 pub use mixer::{MOST_VOICES, Start, Voice};
 pub use plan::{Plan, StagePlan, VoicePlan, rehearsal};
 pub use playhead::Playhead;
+#[cfg(any(test, feature = "testing"))]
+pub use random::chance;
 pub use set_values::{SetValue, SetValues};
-pub use settled::settled;
+use setlist_state::Act;
 use stage::{Moment, StageState};
 pub use view::View;
 

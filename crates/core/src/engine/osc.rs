@@ -6,8 +6,8 @@ use globset::{GlobBuilder, GlobSet, GlobSetBuilder};
 
 use super::{
     Engine,
+    control_tracker::{Gesture, Knob},
     hold::Pad,
-    knob::{Gesture, Knob},
     route::{Outcome, Refusal},
 };
 use crate::{

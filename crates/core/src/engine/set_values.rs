@@ -5,7 +5,7 @@ use std::fmt;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value as Json, json};
 
-use super::{act::Act, args, control::Control, reading::as_args};
+use super::{args, control::Control, reading::as_args, setlist_state::Act};
 use crate::{
     command::{Arg, MACROS},
     param::Value,

@@ -2,9 +2,9 @@
 
 use super::{
     beats::{Beats, ROUNDING},
-    chance::chance,
     control::Firing,
     envelope::Playing,
+    random::chance,
 };
 use crate::setlist::{Cycle, Follows, Signal, StepShape, Wave};
 

@@ -3,10 +3,10 @@
 use std::sync::Arc;
 
 use super::{
-    chance::chance,
     control::{Control, Firing},
     plan::{PassRun, StagePlan},
     playhead::{Elapsed, Playhead},
+    random::chance,
     uniforms,
 };
 use crate::{

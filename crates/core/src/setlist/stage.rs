@@ -8,10 +8,8 @@ use super::{Sources, address_part};
 use crate::{
     asset::{Asset, Video, read_image},
     command::MASTER_FX,
-    effect::{
-        Chain, Effect, Library, Role,
-        isf::{self, Reads},
-    },
+    effect::{Chain, Effect, Library, Role},
+    import::isf::{self, Reads},
     param::{Kind, Value},
     suggest::remedy,
     yaml::{Fields, Node},

@@ -9,9 +9,9 @@ use std::{
 use super::rig::{GPU, Scratch};
 use crate::{OUTPUT_FORMAT, Pace, Scenes, cache::MOST_COMPILED};
 use afterimage_core::{
-    board,
     setlist::{Repertoire, SceneId, Setlist},
     size::Size,
+    status,
 };
 
 const LONG: usize = 2 * MOST_COMPILED;
@@ -64,7 +64,7 @@ fn the_worker_follows_the_show_and_reports_a_broken_scene_however_far_it_is() {
     let chains = |n| if n == 90 { format!("source: [isf: {{ file: {broken} }}]") } else { String::new() };
     let long = scenes(repertoire(LONG, chains), Pace::Live);
     long.compile_ahead(id(0));
-    eventually(|| board::read().faults.values().any(|fault| fault.contains("the scene `s90` plays without")));
+    eventually(|| status::read().faults.values().any(|fault| fault.contains("the scene `s90` plays without")));
     assert_eq!(kept(&long), (0..=24).chain(LONG - 8..LONG).collect::<Vec<_>>());
 
     // A jump with a cue, and then a scene that only a thumbnail needs.

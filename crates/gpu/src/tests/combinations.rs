@@ -12,7 +12,7 @@ use crate::Gpu;
 use afterimage_core::{
     effect::Library,
     engine::chance,
-    fuse::Resource,
+    graph::Resource,
     setlist::{Home, Setlist},
     size::Size,
 };

@@ -6,7 +6,7 @@ use super::rig::{GPU, Pixels, Rig, Scratch};
 use afterimage_core::{
     analysis::Sound,
     effect::{Chain, Effect, Library},
-    fuse::Resource,
+    graph::Resource,
     param::Kind,
     setlist::{Setlist, embedded_names},
     size::Size,

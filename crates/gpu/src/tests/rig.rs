@@ -13,7 +13,7 @@ use afterimage_core::{
     analysis::Sound,
     command::{Arg, Command},
     engine::Engine,
-    fuse::Resource,
+    graph::Resource,
     param::to_linear,
     setlist::{Repertoire, Setlist},
     size::Size,

@@ -11,7 +11,7 @@ use super::{
     start_ring, too_few_channels,
 };
 use crate::platform::pulse::Recording;
-use afterimage_core::board;
+use afterimage_core::status;
 
 const RETRY: Duration = Duration::from_secs(2);
 
@@ -43,7 +43,7 @@ pub fn start(name: Option<String>, channels: Vec<usize>, rings: Sender<Ring>, ea
                 let fault = format!("{error:#}");
                 let fault =
                     format!("Audio: {}. The show plays on in silence, and keeps trying.", fault.trim_end_matches('.'));
-                board::raise(FAULT, log::Level::Warn, fault);
+                status::raise(FAULT, log::Level::Warn, fault);
                 std::thread::sleep(RETRY);
             }
         }
@@ -79,8 +79,8 @@ impl Capture {
             capture.opened = Opened::new(&input, &inputs);
             if capture.is_wanted() {
                 log::info!("Audio: listening to {summary}");
-                board::clear(FAULT);
-                board::heard(board::Input::Sound, name);
+                status::clear(FAULT);
+                status::heard(status::Input::Sound, name);
             }
         };
         let outcome = match &input.device {

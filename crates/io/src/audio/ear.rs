@@ -10,11 +10,11 @@ use crossbeam_channel::Receiver;
 use parking_lot::Mutex;
 
 use super::{FAULT, Ring, SoundFile, capture, playback};
-use crate::output::Samples;
+use crate::video::sink::Samples;
 use afterimage_core::{
     analysis::{Analyser, Band, Sound, Trim},
-    board::{self, Input},
     config::AudioInput,
+    status::{self, Input},
 };
 
 /// An input that has said nothing for this long is heard as silence.
@@ -45,8 +45,8 @@ impl Ear {
     pub fn open(input: &AudioInput, channels: &[usize], bands: Vec<Band>, trim: Trim) -> Result<Self> {
         let ((sender, rings), alive) = (crossbeam_channel::bounded(1), Arc::new(()));
         let ear = Arc::downgrade(&alive);
-        board::clear(FAULT);
-        board::heard(Input::Sound, "off");
+        status::clear(FAULT);
+        status::heard(Input::Sound, "off");
         match input {
             AudioInput::Off => log::info!("Audio: off"),
             AudioInput::Default => capture::start(None, channels.into(), sender, ear),

@@ -13,8 +13,8 @@ use include_dir::{Dir, include_dir};
 use serde_json::{Value, json};
 use tokio::task::spawn_blocking;
 
-use super::{Picture, Server, Shared, Snapshot, hub::Latest, page};
-use afterimage_core::{board, effect::Library, setlist::SceneId};
+use super::{Picture, Server, Shared, Snapshot, channels::Latest, page};
+use afterimage_core::{effect::Library, setlist::SceneId, status};
 
 static PAGE: Dir = include_dir!("$CARGO_MANIFEST_DIR/../../web/src");
 /// How long a request waits for the show to answer.
@@ -72,7 +72,7 @@ async fn status(State(server): Shared) -> Result<Json<Value>, StatusCode> {
     status["tick"] = json!(view.tick);
     status["setlist"] = json!(view.setlist().name);
     status["scene"] = json!(view.repertoire.scene(view.current).name);
-    let board = board::read();
+    let board = status::read();
     status["errors"] = board.faults.into_values().chain(board.notices).collect();
     Ok(Json(status))
 }

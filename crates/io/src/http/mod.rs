@@ -2,8 +2,8 @@
 
 mod announce;
 mod api;
-mod door;
-mod hub;
+mod auth;
+mod channels;
 mod layout;
 mod page;
 mod query;
@@ -18,6 +18,7 @@ use std::{
 
 pub use announce::Announcement;
 use anyhow::{Result, anyhow};
+use auth::{Door, Visitor};
 use axum::{
     Extension, Router,
     extract::{
@@ -28,8 +29,7 @@ use axum::{
     response::{IntoResponse, Response},
     routing::get,
 };
-use door::{Door, Visitor};
-pub use hub::{Ask, Health, Hub, Latest, Picture, Snapshot};
+pub use channels::{Ask, Health, Hub, Latest, Picture, Snapshot};
 use hyper_util::{
     rt::{TokioIo, TokioTimer},
     service::TowerToHyperService,
@@ -88,7 +88,7 @@ pub fn serve(
     let router = Router::new()
         .nest("/api", api::routes())
         .fallback(get(query::answer))
-        .layer(axum::middleware::from_fn_with_state(server.clone(), door::guard))
+        .layer(axum::middleware::from_fn_with_state(server.clone(), auth::guard))
         .with_state(server);
 
     let runtime = tokio::runtime::Builder::new_current_thread().enable_all().max_blocking_threads(8).build()?;

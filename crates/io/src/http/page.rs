@@ -8,10 +8,10 @@ use serde_json::{Map, Value, json};
 
 use super::{Ask, Server, Snapshot, layout::layout, send};
 use afterimage_core::{
-    board,
     command::{Arg, Command},
     config::AudioInput,
     setlist::{Edit, SceneId},
+    status,
 };
 
 /// How long a message counts as just arrived, and a line of the log as news.
@@ -86,7 +86,7 @@ fn state(Snapshot { view, health }: &Snapshot) -> Map<String, Value> {
         .map(|(target, value)| (format!("~{}", view.setlist().address(*target)), json!([short(*value)])));
 
     let (board, here) =
-        (board::read(), |scene: SceneId| (scene.setlist == view.current.setlist).then_some(scene.scene));
+        (status::read(), |scene: SceneId| (scene.setlist == view.current.setlist).then_some(scene.scene));
     let heard =
         board.heard.map(|heard| heard.map(|(at, text)| json!({ "text": text, "is_fresh": at.elapsed() < FRESH })));
     let mapped = view.mapped.iter().map(|mapped| {

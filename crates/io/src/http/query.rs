@@ -16,15 +16,15 @@ use serde_json::{Value, json};
 
 use super::{
     Server, Shared, Snapshot, announce, api,
-    door::{Visitor, attribute, wants_the_page},
+    auth::{Visitor, attribute, wants_the_page},
     send,
     tree::{self, Method},
 };
-use crate::osc;
+use crate::control::osc;
 use afterimage_core::{
-    board::{self, Input},
     command::Command,
-    complaint::Complaints,
+    rate_limited_log::Complaints,
+    status::{self, Input},
 };
 
 const ATTRIBUTES: [&str; 9] =
@@ -164,6 +164,6 @@ fn commands(
 ) -> Option<Command> {
     let commands = osc::decode(packet, &mut |why| complaints.add(why)).into_iter().map(|(_, command)| command);
     let obeyed = commands.filter(|command| judge(command).map_err(|why| complaints.add(why)).is_ok());
-    let obeyed: Vec<_> = obeyed.inspect(|command| board::heard(Input::Osc, command)).collect();
+    let obeyed: Vec<_> = obeyed.inspect(|command| status::heard(Input::Osc, command)).collect();
     (!obeyed.is_empty()).then_some(Command::Bundle(obeyed))
 }

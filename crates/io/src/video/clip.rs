@@ -12,7 +12,7 @@ use anyhow::{Context, Error, Result, ensure};
 use parking_lot::{Condvar, Mutex, MutexGuard};
 
 use super::{RETRY, decoder::Decoder, ffmpeg, probe};
-use afterimage_core::{board, engine::Playhead, frame::Frame};
+use afterimage_core::{engine::Playhead, status, video_frame::Frame};
 
 /// The frame that shows, and those after it.
 const QUEUED_FRAMES: usize = 4;
@@ -158,8 +158,8 @@ impl Reel {
                 if shared.state().is_dropped {
                     return;
                 }
-                board::raise(
-                    &board::about("clip", &path.display().to_string()),
+                status::raise(
+                    &status::about("clip", &path.display().to_string()),
                     log::Level::Error,
                     format!("{error:#}"),
                 );
@@ -189,7 +189,7 @@ impl Shared {
 
     /// Returns when the reel has been dropped.
     fn decode(&self, path: &Path) -> Result<()> {
-        let (probed, about) = (probe(path)?, board::about("clip", &path.display().to_string()));
+        let (probed, about) = (probe(path)?, status::about("clip", &path.display().to_string()));
         self.state().length = probed.length;
         let options =
             ["-stream_loop", "-1"].into_iter().chain(probed.decoder.into_iter().flat_map(|name| ["-c:v", name]));
@@ -199,7 +199,7 @@ impl Shared {
         loop {
             let (cut, cut_about) = (probe::is_cut_short(path), format!("{about} is cut"));
             let hear = move |line: &str| {
-                _ = probe::tells_of_a_cut(line).then(|| board::raise(&cut_about, log::Level::Error, cut.clone()))
+                _ = probe::tells_of_a_cut(line).then(|| status::raise(&cut_about, log::Level::Error, cut.clone()))
             };
             let (mut decoder, mut before) =
                 (Decoder::open(&input, hear).with_context(|| probe::cannot_play(path))?, None);
@@ -210,7 +210,7 @@ impl Shared {
                 step = gap.unwrap_or(if number == 1 { probed.length } else { step });
                 seconds += step;
                 if number == 0 {
-                    board::clear(&about);
+                    status::clear(&about);
                 }
                 self.add(Decoded { number, seconds, frame: Arc::new(frame) });
                 number += 1;

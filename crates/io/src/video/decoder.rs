@@ -14,7 +14,7 @@ use anyhow::{Context, Result, bail, ensure};
 use crossbeam_channel::{Receiver, RecvTimeoutError};
 
 use super::ffmpeg::{self, Ffmpeg};
-use afterimage_core::frame::{Frame, Layout, Matrix, Pixels, Planes};
+use afterimage_core::video_frame::{Frame, Layout, Matrix, Pixels, Planes};
 
 /// FFmpeg turns any other into the nearest of these.
 const FORMATS: &str = "yuv420p|yuvj420p|yuv422p|yuvj422p|yuv444p|yuvj444p|yuva420p|yuva444p|yuv420p10le|yuv422p10le|\

@@ -13,7 +13,7 @@ use super::{
     ffmpeg::{self, Ffmpeg},
     matroska::{Matroska, Track},
 };
-use crate::output::Sink;
+use crate::video::sink::Sink;
 use afterimage_core::{
     config::{Encoding, Stream, container_of},
     files::scheme,

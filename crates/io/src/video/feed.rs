@@ -11,7 +11,7 @@ use anyhow::{Context, Result, bail};
 use parking_lot::Mutex;
 
 use super::{RETRY, cameras, decoder::Decoder, ffmpeg};
-use afterimage_core::{asset::Video, board, config::Camera, files::scheme, frame::Frame, size::Size};
+use afterimage_core::{asset::Video, config::Camera, files::scheme, size::Size, status, video_frame::Frame};
 
 /// For the first frame, and for each after it.
 const PATIENCE: [Duration; 2] = [Duration::from_secs(10), Duration::from_secs(3)];
@@ -45,7 +45,7 @@ impl Feed {
         std::thread::spawn(move || {
             while own.strong_count() > 0 {
                 if let Err(error) = input(&video, camera.as_ref()).and_then(|input| share(&name, &input, &own)) {
-                    board::raise(
+                    status::raise(
                         &name,
                         log::Level::Error,
                         format!("{name}: {error:#}. Its picture stands still, and it is tried again."),
@@ -53,7 +53,7 @@ impl Feed {
                 }
                 std::thread::sleep(RETRY);
             }
-            board::clear(&name);
+            status::clear(&name);
         });
         feed
     }
@@ -115,7 +115,7 @@ fn share(name: &str, input: &Input, own: &Weak<Newest>) -> Result<()> {
     if let Some(watchers) = open.get_mut(&input.arguments) {
         watchers.retain(|other| !other.ptr_eq(own));
         watchers.push(own.clone());
-        board::clear(name);
+        status::clear(name);
         return Ok(());
     }
     open.insert(input.arguments.clone(), vec![own.clone()]);
@@ -131,7 +131,7 @@ fn watch(name: &str, input: &Input) -> Result<()> {
     while let Some((_, frame)) = decoder.next(PATIENCE[usize::from(has_begun)], || !watchers().is_empty())? {
         if !std::mem::replace(&mut has_begun, true) {
             log::info!("Video: {name} gives {}", frame.layout.size);
-            board::clear(name);
+            status::clear(name);
         }
         let frame = Arc::new(frame);
         for watcher in watchers() {

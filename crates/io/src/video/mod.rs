@@ -10,6 +10,7 @@ mod feed;
 mod ffmpeg;
 mod matroska;
 mod probe;
+pub mod sink;
 
 use std::time::Duration;
 

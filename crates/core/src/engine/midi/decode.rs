@@ -1,7 +1,7 @@
 //! Reads one channel's messages, and joins those that carry 14 bits between them.
 
 use crate::{
-    engine::knob::Gesture,
+    engine::control_tracker::Gesture,
     setlist::{Mapping, MidiControl, Mode},
 };
 

@@ -8,7 +8,7 @@ use super::{
 };
 use crate::{
     command::{Arg, Global, split_knob},
-    engine::{Engine, args, knob::Gesture},
+    engine::{Engine, args, control_tracker::Gesture},
     param::{Kind, Value},
     setlist::{Action, Mapping, MidiControl},
 };

@@ -2,7 +2,7 @@
 
 use super::decode::Heard;
 use crate::{
-    engine::knob::Gesture,
+    engine::control_tracker::Gesture,
     setlist::{Mapping, MidiControl, OscMapping, Profile, Setlist},
     suggest::remedy,
 };

@@ -15,7 +15,7 @@ use lamps::Lamp;
 pub use layers::Mappings;
 use learn::Lesson;
 
-use super::{Engine, hold::Pad, knob::Knob, route::Refusal};
+use super::{Engine, control_tracker::Knob, hold::Pad, route::Refusal};
 use crate::setlist::{Mapping, MidiControl};
 
 #[derive(Default)]

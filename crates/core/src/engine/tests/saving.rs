@@ -112,8 +112,8 @@ fn whatever_is_set_in_an_embedded_setlist_reads_back_the_same() {
         let after = saved(&text, "/setlist/save", |player| {
             let mut addresses: Vec<_> = player.engine.setlist().scene_addresses().collect();
             addresses.sort();
-            for (seed, address) in (0..).zip(addresses).filter(|(seed, _)| chance::chance(*seed) < 0.3) {
-                player.send(&format!("/knob{address}"), &[chance::chance(seed << 20)]);
+            for (seed, address) in (0..).zip(addresses).filter(|(seed, _)| random::chance(*seed) < 0.3) {
+                player.send(&format!("/knob{address}"), &[random::chance(seed << 20)]);
             }
             player.complaints.clear();
             expected = values(player);

@@ -43,7 +43,7 @@ fn no_order_of_fades_cues_and_crossfades_makes_the_picture_jump() {
     let mut player = Player::new(FADING);
     let (mut before, mut travel, mut most_voices) = (player.shares(), 0.0, 0);
     for tick in 0..20_000 {
-        let [what, scene] = [0, 1].map(|salt| chance::chance(2 * tick + salt));
+        let [what, scene] = [0, 1].map(|salt| random::chance(2 * tick + salt));
         let scene = (scene * 6.0).floor() + 1.0;
         match (what * 100.0) as u32 {
             0..4 => _ = player.send("/scene/go", &[scene]),

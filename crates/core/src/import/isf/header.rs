@@ -1,0 +1,191 @@
+//! What an ISF file's header declares, in version 1 or 2.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::Result;
+
+use super::{
+    inputs::{self, Input, Takes},
+    json::{self, Json},
+    read_source,
+};
+use crate::{
+    effect::{Formula, Variable, header::input_variable},
+    files::Files,
+    import::isf::glsl::Source,
+    param::{Param, Value},
+    size::Size,
+};
+
+const MOST_INPUTS: usize = 256;
+const MOST_PASSES: usize = 64;
+/// These two hold on a full HD canvas with the inputs at their defaults.
+const LONGEST_SIDE: f64 = 16384.0;
+const MOST_TEXELS: f64 = (64 << 20) as f64;
+
+pub struct Shader {
+    pub(super) fragment: Source,
+    pub(super) vertex: Option<Source>,
+    pub(super) description: String,
+    pub(super) inputs: Vec<Input>,
+    pub(super) imports: Vec<(String, Vec<PathBuf>)>,
+    pub(super) targets: Vec<Target>,
+    /// The target of each pass, if it has one.
+    pub(super) passes: Vec<Option<usize>>,
+}
+
+#[derive(Default)]
+pub(super) struct Target {
+    pub name: String,
+    pub persistent: bool,
+    pub float: bool,
+    /// Formulas for the width and the height.
+    pub sides: [String; 2],
+}
+
+impl Shader {
+    pub fn parse(fragment: Source, files: &mut Files) -> Result<Self> {
+        let value = json::header(&fragment)?;
+        let header = Json::new(&fragment, &value);
+        if let Some(version) = header.get("ISFVSN").number().filter(|version| *version >= 3.0) {
+            return Err(header.error("ISFVSN", format!("this is ISF {version}, and Afterimage reads up to 2")));
+        }
+        for (key, most) in [("INPUTS", MOST_INPUTS), ("PASSES", MOST_PASSES), ("IMPORTED", MOST_INPUTS)] {
+            let count = header.get(key).items().len();
+            if count > most {
+                return Err(header.error(key, format!("`{key}` has {count} entries, and the limit is {most}")));
+            }
+        }
+        let vertex =
+            ["vs", "VS", "vert"].map(|end| fragment.path.with_extension(end)).into_iter().find(|path| files.has(path));
+        let mut shader = Self {
+            vertex: vertex.map(|path| read_source(&path, files)).transpose()?,
+            description: header.get("DESCRIPTION").text().unwrap_or_default(),
+            imports: imports(header, fragment.path.parent().unwrap_or(Path::new("")))?,
+            ..Self::empty(fragment.clone())
+        };
+        for (key, json) in header.get("INPUTS").entries() {
+            let input = inputs::read(key, json)?;
+            if shader.inputs.iter().all(|earlier| earlier.name != input.name) {
+                shader.inputs.push(input);
+            }
+        }
+        shader.read_passes(header)?;
+        Ok(shader)
+    }
+
+    /// A generator with one pass and nothing else.
+    pub fn empty(fragment: Source) -> Self {
+        let (description, inputs, imports, targets) = Default::default();
+        Self { fragment, vertex: None, description, inputs, imports, targets, passes: vec![None] }
+    }
+
+    pub(super) fn is_filter(&self) -> bool {
+        self.inputs.iter().any(|input| matches!(input.takes, Takes::Picture))
+    }
+
+    /// The inputs that are parameters, with their names and types in the code.
+    pub(super) fn params(&self) -> impl Iterator<Item = (&String, &Param, &'static str)> {
+        self.inputs.iter().filter_map(|input| match &input.takes {
+            Takes::Param { param, glsl_type } => Some((&input.name, param, *glsl_type)),
+            Takes::Picture | Takes::Sound { .. } => None,
+        })
+    }
+
+    fn read_passes(&mut self, header: Json) -> Result<()> {
+        // Version 1 lists its persistent buffers apart, by name alone or with their sizes.
+        for (key, buffer) in header.get("PERSISTENT_BUFFERS").entries() {
+            if let Some(name) = key.map(String::from).or(buffer.text()) {
+                let target = self.add_target(name, buffer)?;
+                self.targets[target].persistent = true;
+            }
+        }
+        let read = |pass: Json| pass.get("TARGET").text().map(|name| self.add_target(name, pass)).transpose();
+        let passes: Vec<_> = header.get("PASSES").items().into_iter().map(read).collect::<Result<_>>()?;
+        if !passes.is_empty() {
+            self.passes = passes;
+        }
+        let mut texels = 0.0;
+        for Target { name, sides, .. } in &self.targets {
+            let size = |side: &String| {
+                self.usual_size(side).map_err(|reason| header.error(name, format!("in the size of `{name}`: {reason}")))
+            };
+            let [width, height] = [size(&sides[0])?, size(&sides[1])?];
+            texels += width * height;
+            if width.max(height) > LONGEST_SIDE || texels > MOST_TEXELS {
+                let limits = format!(
+                    "the limits are {LONGEST_SIDE} a side and {} million pixels in all",
+                    (MOST_TEXELS / 1e6).floor()
+                );
+                return Err(
+                    header.error(name, format!("the target `{name}` is too large at {width}x{height}; {limits}"))
+                );
+            }
+        }
+        Ok(())
+    }
+
+    /// Several passes may name one target, and each may say something of it.
+    fn add_target(&mut self, name: String, json: Json) -> Result<usize> {
+        let index = self.targets.iter().position(|target| target.name == name).unwrap_or_else(|| {
+            self.targets.push(Target {
+                name,
+                sides: ["canvas_width".into(), "canvas_height".into()],
+                ..Target::default()
+            });
+            self.targets.len() - 1
+        });
+        self.targets[index].persistent |= json.get("PERSISTENT").is_on();
+        self.targets[index].float |= json.get("FLOAT").is_on();
+        for (side, key) in ["WIDTH", "HEIGHT"].into_iter().enumerate() {
+            if let Some(written) = json.get(key).text() {
+                self.targets[index].sides[side] =
+                    self.formula(&written).map_err(|reason| json.error(&written, reason))?;
+            }
+        }
+        Ok(index)
+    }
+
+    /// A size as written, with our variables in place of each `$name`.
+    fn formula(&self, written: &str) -> Result<String, String> {
+        let mut parts = written.split('$');
+        let mut formula = parts.next().unwrap_or_default().to_owned();
+        for part in parts {
+            let (name, rest) =
+                part.split_at(part.find(|next: char| !next.is_alphanumeric() && next != '_').unwrap_or(part.len()));
+            formula += &match (name, self.params().position(|(known, ..)| known == name)) {
+                ("WIDTH" | "HEIGHT", _) => format!("canvas_{}", name.to_lowercase()),
+                (_, Some(input)) => input_variable(input),
+                _ => return Err(format!("the size `{written}` uses `${name}`, which is not an input")),
+            };
+            formula += rest;
+        }
+        Ok(formula.replace("**", "^"))
+    }
+
+    fn usual_size(&self, formula: &str) -> Result<f64, String> {
+        let Size { width, height } = Size::FULL_HD;
+        let canvas = [(Variable::CanvasWidth, width), (Variable::CanvasHeight, height)];
+        let canvas =
+            canvas.map(|(variable, pixels)| (Variable::NAMES[variable as usize].to_owned(), f64::from(pixels)));
+        let inputs = self.params().enumerate().map(|(input, (_, param, _))| {
+            (input_variable(input), if let Value::Number(number) = param.default { param.meaning(number) } else { 0.0 })
+        });
+        let (names, values): (Vec<_>, Vec<_>) = canvas.into_iter().chain(inputs).unzip();
+        Ok(Formula::parse(formula, &names)?.eval(&values).floor().max(1.0))
+    }
+}
+
+/// `IMPORTED` is an object in the specification, and often an array.
+fn imports(header: Json, folder: &Path) -> Result<Vec<(String, Vec<PathBuf>)>> {
+    let read = |(key, import): (Option<&str>, Json)| {
+        let (name, path) = (key.map(String::from).or(import.get("NAME").text()), import.get("PATH"));
+        let written = path.items().into_iter().chain([path, import]).filter_map(Json::text);
+        let paths: Vec<_> = written.map(|path| folder.join(path.replace('\\', "/"))).collect();
+        match name {
+            Some(name) if matches!(paths.len(), 1 | 6) => Ok((name, paths)),
+            _ => Err(header.error("IMPORTED", "an imported image needs a name and a `PATH`, or six for a cube")),
+        }
+    };
+    header.get("IMPORTED").entries().into_iter().map(read).collect()
+}

@@ -1,0 +1,3 @@
+//! Importers: they turn shader files of other formats into ordinary effects.
+
+pub mod isf;

@@ -1,0 +1,65 @@
+//! The buffers of the scene that is likely to come next, made a piece in each tick so that its first tick need not.
+
+use std::{collections::HashMap, sync::Arc};
+
+use super::{
+    Gpu,
+    compile::Compiled,
+    resource::{Layout, Store},
+};
+use afterimage_core::{graph::Resource, size::Size};
+
+#[derive(Default)]
+pub struct Stock {
+    scene: Option<Arc<Compiled>>,
+    /// Each with how many of its pieces have been emptied.
+    made: HashMap<Resource, (Store, usize)>,
+    pub is_whole: bool,
+}
+
+impl Stock {
+    /// Takes one more step toward having `scene`'s buffers, at the sizes that its file gives them. The master chain of the
+    /// setlist that is `playing` has its own already.
+    pub fn grow(
+        &mut self,
+        gpu: &Gpu,
+        encoder: &mut wgpu::CommandEncoder,
+        scene: &Arc<Compiled>,
+        playing: usize,
+        canvas: Size,
+    ) {
+        if !self.is_for(scene) {
+            *self = Self { scene: Some(scene.clone()), ..Self::default() };
+        } else if self.is_whole {
+            return;
+        }
+        let histories =
+            (1..scene.scene().layers.len()).map(|layer| (Resource::History(layer), Layout::picture(canvas, true)));
+        let stages = if scene.id.setlist == playing { scene.scene().own_stages() } else { scene.rehearsal.len() };
+        let buffers = scene.rehearsal[..stages].iter().enumerate().flat_map(|(stage, plan)| {
+            let laid_out = move |(buffer, size): (_, &_)| {
+                (Resource::Buffer { stage, buffer }, scene.layout(gpu, stage, buffer, *size))
+            };
+            plan.sizes.iter().enumerate().map(laid_out)
+        });
+        for (resource, layout) in histories.chain(buffers) {
+            let (store, emptied) = self.made.entry(resource).or_insert_with(|| (Store::new(gpu, "stock", layout), 0));
+            if store.wipe(encoder, *emptied) {
+                *emptied += 1;
+                return;
+            }
+        }
+        self.is_whole = true;
+    }
+
+    fn is_for(&self, scene: &Compiled) -> bool {
+        self.scene.as_deref().is_some_and(|stocked| std::ptr::eq(stocked, scene))
+    }
+
+    /// An empty buffer, if one of that layout is in stock.
+    pub fn take(&mut self, scene: &Compiled, resource: Resource, layout: Layout) -> Option<Store> {
+        self.is_for(scene).then_some(())?;
+        self.is_whole = false;
+        self.made.remove(&resource).map(|(store, _)| store).filter(|store| store.layout() == layout)
+    }
+}
