@@ -4,7 +4,7 @@ use std::cell::RefCell;
 
 use anyhow::Result;
 
-use crate::{show::Show, video_sources::Reels};
+use crate::{show::Show, video_sources::VideoSources};
 use afterimage_core::{analysis::Sound, engine::Engine, setlist::SceneId, size::Size};
 use afterimage_gpu::{Frames, Gpu, Pace, Renderer, Scenes};
 
@@ -12,14 +12,14 @@ pub struct Player {
     pub show: Show,
     pub engine: Engine,
     pub renderer: Renderer,
-    pub reels: Reels,
+    pub video_sources: VideoSources,
     /// The frames of video in the last tick's audition.
-    pub auditioned: Frames,
+    pub preview_frames: Frames,
     pace: Pace,
 }
 
 pub fn renderer(gpu: &Gpu, show: &Show, canvas: Size, format: wgpu::TextureFormat, pace: Pace) -> Result<Renderer> {
-    let mut renderer = Renderer::new(gpu, show.repertoire.clone(), canvas, format, pace)?;
+    let mut renderer = Renderer::new(gpu, show.library.clone(), canvas, format, pace)?;
     gpu.checked(|| renderer.set_guard(show.config.guarded_regions().as_deref()))?;
     Ok(renderer)
 }
@@ -34,7 +34,7 @@ impl Player {
 
     pub fn new(gpu: &Gpu, show: Show, canvas: Size, format: wgpu::TextureFormat, pace: Pace) -> Result<Self> {
         let (engine, renderer) = (show.engine(show.first_scene, canvas), renderer(gpu, &show, canvas, format, pace)?);
-        Ok(Self { show, engine, renderer, reels: Reels::new(pace), auditioned: Frames::new(), pace })
+        Ok(Self { show, engine, renderer, video_sources: VideoSources::new(pace), preview_frames: Frames::new(), pace })
     }
 
     /// Goes on with a later version of the show, whose `scenes` these are.
@@ -42,18 +42,18 @@ impl Player {
         show.succeed(&mut self.engine);
         self.renderer.revise(scenes);
         self.renderer.set_guard(show.config.guarded_regions().as_deref());
-        self.reels.revise();
+        self.video_sources.revise();
         self.show = show;
     }
 
     /// Records a tick. Live, the renderer's `late` comes to hold what was not ready; in a replay it says so.
     pub fn tick(&mut self, sound: &Sound) -> Result<()> {
-        let Self { show, engine, renderer, reels, pace, .. } = self;
+        let Self { show, engine, renderer, video_sources, pace, .. } = self;
         let late = RefCell::new(
             Some(std::mem::take(&mut renderer.late)).filter(|_| *pace == Pace::Replay).unwrap_or_default(),
         );
         engine.tick(sound, |scene: SceneId| {
-            let key = format!("{} {}", scene.setlist, show.repertoire.scene(scene).name);
+            let key = format!("{} {}", scene.setlist, show.library.scene(scene).name);
             if *pace == Pace::Live && !renderer.scenes.is_ready(scene) {
                 late.borrow_mut().push(key.clone());
             }
@@ -61,7 +61,7 @@ impl Player {
         });
         renderer.late = late.into_inner();
         let (current, cued, plan) = (engine.scene(), engine.cued(), engine.plan());
-        let alive = plan.voices.iter().filter(|_| plan.advances).map(|plan| plan.voice.scene);
+        let alive = plan.active_scenes.iter().filter(|_| plan.advances).map(|plan| plan.active.scene);
         let coming = plan.coming.filter(|_| plan.advances);
         renderer.scenes.focus([current].into_iter().chain(coming).chain(cued).chain(alive).collect());
         if renderer.gpu.loss().is_some() {
@@ -69,8 +69,8 @@ impl Player {
         }
         let mut shown = Ok(());
         if plan.advances {
-            let [frames, auditioned] = reels.frames(plan, &show.repertoire, &show.config)?;
-            (shown, self.auditioned) = (renderer.show(&frames), auditioned);
+            let [frames, preview_frames] = video_sources.frames(plan, &show.library, &show.config)?;
+            (shown, self.preview_frames) = (renderer.show(&frames), preview_frames);
         }
         renderer.tick(plan).and(shown)
     }

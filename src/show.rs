@@ -9,7 +9,7 @@ use afterimage_core::{
     config::Config,
     engine::{Engine, Mappings, Memory},
     graph,
-    setlist::{DEMO, Profile, Repertoire, Setlist},
+    setlist::{DEMO, Profile, Setlist, SetlistLibrary},
     size::Size,
     status,
 };
@@ -17,7 +17,7 @@ use afterimage_core::{
 #[derive(Clone)]
 pub struct Show {
     pub config: Arc<Config>,
-    pub repertoire: Arc<Repertoire>,
+    pub library: Arc<SetlistLibrary>,
     pub mappings: Mappings,
     pub first_scene: usize,
     /// What an earlier run left, to go on from.
@@ -42,15 +42,15 @@ impl Show {
         config.warnings.iter().for_each(|warning| log::warn!("{warning}"));
         let setlist = checked(open(setlist.unwrap_or(Path::new(DEMO)))?)?;
         let first_scene = scene.map_or(Ok(0), |name| setlist.scene(name)).map_err(Error::msg)?;
-        let repertoire = numbered(Repertoire::of_one(setlist), &config, open);
-        let setlists: Vec<_> = repertoire.setlists.iter().map(Arc::as_ref).collect();
+        let library = numbered(SetlistLibrary::of_one(setlist), &config, open);
+        let setlists: Vec<_> = library.setlists.iter().map(Arc::as_ref).collect();
         config.idle_mappings(&setlists)?.iter().for_each(|idle| log::warn!("{idle}"));
-        Self::new(repertoire, config, first_scene)
+        Self::new(library, config, first_scene)
     }
 
-    pub fn new(repertoire: Repertoire, config: Config, first_scene: usize) -> Result<Self> {
+    pub fn new(library: SetlistLibrary, config: Config, first_scene: usize) -> Result<Self> {
         Ok(Self {
-            repertoire: Arc::new(repertoire),
+            library: Arc::new(library),
             mappings: mappings(&config)?,
             first_scene,
             memory: None,
@@ -61,17 +61,17 @@ impl Show {
 
     /// The one that the show starts with.
     pub fn setlist(&self) -> &Setlist {
-        &self.repertoire.setlists[0]
+        &self.library.setlists[0]
     }
 
     /// The OSC addresses that are mapped to something that writes a file.
     pub fn addresses_that_write(&self) -> Vec<String> {
-        let mappings = self.repertoire.setlists.iter().flat_map(|setlist| &setlist.osc).chain(&self.mappings.osc);
+        let mappings = self.library.setlists.iter().flat_map(|setlist| &setlist.osc).chain(&self.mappings.osc);
         mappings.filter(|mapping| mapping.action.writes_a_file()).map(|mapping| mapping.address.clone()).collect()
     }
 
     pub fn engine(&self, scene: usize, canvas: Size) -> Engine {
-        let mut engine = Engine::new(self.repertoire.clone(), scene, self.mappings.clone(), canvas);
+        let mut engine = Engine::new(self.library.clone(), scene, self.mappings.clone(), canvas);
         engine.take_trims(self.trims());
         self.memory.iter().for_each(|memory| engine.resume(memory));
         engine
@@ -80,8 +80,8 @@ impl Show {
     /// Hands this show to an engine that has played an earlier version of it.
     pub fn succeed(&self, engine: &mut Engine) {
         match self.is_saved {
-            true => engine.revise_after_save(self.repertoire.clone()),
-            false => engine.revise(self.repertoire.clone()),
+            true => engine.revise_after_save(self.library.clone()),
+            false => engine.revise(self.library.clone()),
         }
         engine.remap(self.mappings.clone());
         engine.take_trims(self.trims());
@@ -95,26 +95,26 @@ impl Show {
 }
 
 /// The `known` setlists, and the config's. One of those that has a mistake is reported and left out.
-pub fn numbered(known: Repertoire, config: &Config, open: impl Fn(&Path) -> Result<Setlist>) -> Repertoire {
-    let (mut repertoire, mut faults) = (Repertoire { numbered: Vec::new(), ..known }, Vec::new());
+pub fn numbered(known: SetlistLibrary, config: &Config, open: impl Fn(&Path) -> Result<Setlist>) -> SetlistLibrary {
+    let (mut library, mut faults) = (SetlistLibrary { numbered: Vec::new(), ..known }, Vec::new());
     for path in &config.setlists {
-        let known = repertoire.setlists.iter().position(|setlist| setlist.is_at(path));
+        let known = library.setlists.iter().position(|setlist| setlist.is_at(path));
         let loaded = known.or_else(|| {
             let setlist = open(path).and_then(checked);
             let fault = |error: &Error| {
                 (path.display().to_string(), format!("{error:#}\nThe show plays without that setlist."))
             };
             let setlist = setlist.inspect_err(|error| faults.push(fault(error))).ok()?;
-            repertoire.setlists.push(Arc::new(setlist));
-            Some(repertoire.setlists.len() - 1)
+            library.setlists.push(Arc::new(setlist));
+            Some(library.setlists.len() - 1)
         });
-        repertoire.numbered.push(loaded);
+        library.numbered.push(loaded);
     }
     status::replace_all("setlist", faults);
-    if !repertoire.numbered.contains(&Some(0)) {
-        repertoire.numbered.push(Some(0));
+    if !library.numbered.contains(&Some(0)) {
+        library.numbered.push(Some(0));
     }
-    repertoire
+    library
 }
 
 /// A profile at its own controller's port comes before one that was named for any port.

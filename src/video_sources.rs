@@ -12,18 +12,18 @@ use afterimage_core::{
     asset::Video,
     config::{Camera, Config},
     engine::Plan,
-    setlist::{Repertoire, SceneId},
+    setlist::{SceneId, SetlistLibrary},
     status,
     video_frame::Frame,
 };
 use afterimage_gpu::{Frames, Pace};
 use afterimage_io::video::{Clip, Due, Feed, Numbered, probe};
 
-pub struct Reels {
+pub struct VideoSources {
     pace: Pace,
     /// Whether cameras and streams are opened, which only a show does.
     pub has_feeds: bool,
-    /// By `Repertoire::key`, each with the frame that it shows.
+    /// By `SetlistLibrary::key`, each with the frame that it shows.
     clips: HashMap<String, (Clip, Option<Numbered>)>,
     feeds: HashMap<(Video, Option<Camera>), Feed>,
     /// The setlists whose cameras and streams are open.
@@ -36,21 +36,21 @@ pub struct Reels {
 }
 
 /// Each video parameter of a scene, by stage and parameter.
-fn videos(repertoire: &Repertoire, scene: SceneId) -> impl Iterator<Item = (usize, usize, &Video)> {
-    let stages = repertoire.scene(scene).stages.iter().enumerate();
+fn videos(library: &SetlistLibrary, scene: SceneId) -> impl Iterator<Item = (usize, usize, &Video)> {
+    let stages = library.scene(scene).stages.iter().enumerate();
     stages.flat_map(|(index, stage)| stage.videos().map(move |(param, video)| (index, param, video)))
 }
 
 /// Each file once.
-pub fn clips(repertoire: &Repertoire) -> HashSet<&Path> {
-    let all = repertoire.scenes().flat_map(|scene| videos(repertoire, scene));
+pub fn clips(library: &SetlistLibrary) -> HashSet<&Path> {
+    let all = library.scenes().flat_map(|scene| videos(library, scene));
     all.filter_map(|(.., video)| if let Video::Clip(path) = video { Some(path.as_path()) } else { None }).collect()
 }
 
 /// Puts each clip that cannot be played on the board, long before its scene comes.
-pub fn look_ahead(repertoire: Arc<Repertoire>) {
+pub fn look_ahead(library: Arc<SetlistLibrary>) {
     std::thread::spawn(move || {
-        let faults = clips(&repertoire).into_iter().filter_map(|path| Some((path, probe(path).err()?)));
+        let faults = clips(&library).into_iter().filter_map(|path| Some((path, probe(path).err()?)));
         status::replace_all("clip", faults.map(|(path, error)| (path.display().to_string(), format!("{error:#}"))));
     });
 }
@@ -59,7 +59,7 @@ fn feed_key(config: &Config, video: &Video) -> (Video, Option<Camera>) {
     (video.clone(), config.camera(video).cloned())
 }
 
-impl Reels {
+impl VideoSources {
     pub fn new(pace: Pace) -> Self {
         let (clips, feeds, opened, numbers, late, warned) = Default::default();
         Self { pace, has_feeds: pace == Pace::Live, clips, feeds, opened, numbers, late, warned }
@@ -71,17 +71,17 @@ impl Reels {
     }
 
     /// The frames of a tick, and those of its audition.
-    pub fn frames(&mut self, plan: &Plan, repertoire: &Repertoire, config: &Config) -> Result<[Frames; 2]> {
+    pub fn frames(&mut self, plan: &Plan, library: &SetlistLibrary, config: &Config) -> Result<[Frames; 2]> {
         if self.has_feeds {
-            self.open_feeds(plan, repertoire, config);
+            self.open_feeds(plan, library, config);
         }
         let (mut before, mut all) = (std::mem::take(&mut self.clips), [Frames::new(), Frames::new()]);
         let journalled =
             if self.pace == Pace::Replay { self.numbers.clone() } else { std::mem::take(&mut self.numbers) };
-        for (is_unseen, plan) in [(false, Some(plan)), (true, plan.audition.as_deref())] {
-            for voice in plan.iter().flat_map(|plan| &plan.voices) {
-                for (stage, param, video) in videos(repertoire, voice.voice.scene) {
-                    let (key, stage) = (repertoire.key(voice.voice.scene, stage, param), &voice.stages[stage]);
+        for (is_unseen, plan) in [(false, Some(plan)), (true, plan.preview.as_deref())] {
+            for active in plan.iter().flat_map(|plan| &plan.active_scenes) {
+                for (stage, param, video) in videos(library, active.active.scene) {
+                    let (key, stage) = (library.key(active.active.scene, stage, param), &active.stages[stage]);
                     let frame = match (video, stage.playhead) {
                         (Video::Clip(_), _) if self.clips.contains_key(&key) => continue,
                         (Video::Clip(_), _) if self.pace == Pace::Replay && !journalled.contains_key(&key) => continue,
@@ -115,8 +115,8 @@ impl Reels {
         }
         // The clips of the scene that is likeliest to come wait at their first frames.
         for scene in plan.coming.iter().filter(|_| self.pace == Pace::Live) {
-            for (stage, param, video) in videos(repertoire, *scene) {
-                let (Video::Clip(path), key) = (video, repertoire.key(*scene, stage, param)) else { continue };
+            for (stage, param, video) in videos(library, *scene) {
+                let (Video::Clip(path), key) = (video, library.key(*scene, stage, param)) else { continue };
                 let waiting = before.remove(&key).filter(|(clip, _)| clip.path == *path);
                 self.clips.entry(key).or_insert_with(|| {
                     waiting.map_or_else(|| (Clip::open(path), None), |(clip, _)| (clip.rewound(), None))
@@ -134,16 +134,16 @@ impl Reels {
     }
 
     /// A camera takes seconds to open, so it stays open for as long as its setlist plays.
-    fn open_feeds(&mut self, plan: &Plan, repertoire: &Repertoire, config: &Config) {
-        let mut setlists: Vec<_> = plan.voices.iter().map(|voice| voice.voice.scene.setlist).collect();
+    fn open_feeds(&mut self, plan: &Plan, library: &SetlistLibrary, config: &Config) {
+        let mut setlists: Vec<_> = plan.active_scenes.iter().map(|active| active.active.scene.setlist).collect();
         setlists.dedup();
         if setlists == self.opened {
             return;
         }
         let (mut before, scenes) =
-            (std::mem::take(&mut self.feeds), repertoire.scenes().filter(|scene| setlists.contains(&scene.setlist)));
+            (std::mem::take(&mut self.feeds), library.scenes().filter(|scene| setlists.contains(&scene.setlist)));
         for (.., video) in
-            scenes.flat_map(|scene| videos(repertoire, scene)).filter(|(.., video)| !matches!(video, Video::Clip(_)))
+            scenes.flat_map(|scene| videos(library, scene)).filter(|(.., video)| !matches!(video, Video::Clip(_)))
         {
             let open =
                 |key: &(Video, Option<Camera>)| before.remove(key).unwrap_or_else(|| Feed::open(video, key.1.clone()));

@@ -19,7 +19,9 @@ use crate::{
     show::Show,
 };
 use afterimage_core::{analysis::Sound, command::Global, size::Size};
-use afterimage_gpu::{CANVAS_FORMAT, Form, Gpu, OUTPUT_FORMAT, Order, Pace, Shot, Stroke, Texture, time_passes};
+use afterimage_gpu::{
+    CANVAS_FORMAT, Capture, CaptureRequest, DrawCall, Form, Gpu, OUTPUT_FORMAT, Pace, Texture, time_passes,
+};
 
 /// Frames that run first and are not counted, while drivers compile and buffers fill.
 const WARM_UP: u32 = 20;
@@ -69,7 +71,7 @@ impl Bench {
     fn new(gpu: &Gpu, show: &Show, scene: usize, canvas: Size, pace: Pace) -> Result<Self> {
         let mut player = Player::new(gpu, Show { first_scene: scene, ..show.clone() }, canvas, OUTPUT_FORMAT, pace)?;
         [Global::Autopilot, Global::Quantise].into_iter().for_each(|global| player.engine.set_at_once(global, 0.0));
-        player.reels.has_feeds = false;
+        player.video_sources.has_feeds = false;
         player.renderer.scenes.compile(player.engine.scene())?;
         Ok(Self { target: gpu.texture("frame", canvas, OUTPUT_FORMAT), player })
     }
@@ -92,7 +94,7 @@ impl Bench {
 /// Times a scene's frames and the floor's in turn, so that both meet the same machine.
 pub fn measure(gpu: &Gpu, show: &Show, scene: usize, canvas: Size, frames: u32) -> Result<Measure> {
     let mut bench = Bench::new(gpu, show, scene, canvas, Pace::Offline)?;
-    let floor = Stroke::scaling(gpu, &gpu.texture("floor", canvas, CANVAS_FORMAT).view, OUTPUT_FORMAT);
+    let floor = DrawCall::scaling(gpu, &gpu.texture("floor", canvas, CANVAS_FORMAT).view, OUTPUT_FORMAT);
     let compiled = bench.player.renderer.scenes.load(bench.player.engine.scene())?;
     let mut run = |frames: u32| -> Result<[Vec<f64>; 3]> {
         let mut times = [0; 3].map(|_| Vec::with_capacity(frames as usize));
@@ -126,7 +128,7 @@ pub fn measure(gpu: &Gpu, show: &Show, scene: usize, canvas: Size, frames: u32) 
         ratio: median(&mut whole) / median(&mut floor),
         cpu_ms: median(&mut cpu),
         passes: pass_times(gpu, &mut bench)?,
-        canvas_passes: compiled.canvas_passes(&compiled.rehearsal),
+        canvas_passes: compiled.canvas_passes(&compiled.warm_up_plan),
         gpu_memory_mib: bench.player.renderer.memory() as f64 / MIB,
         page_ratio: None,
         gpu_objects_created,
@@ -175,10 +177,10 @@ fn pass_times(gpu: &Gpu, bench: &mut Bench) -> Result<Vec<PassTime>> {
 /// tick, as in a show that keeps up. Its pictures are encoded on another thread meanwhile, as they are there.
 pub fn measure_page(gpu: &Gpu, show: &Show, scene: usize, canvas: Size, frames: u32) -> Result<f64> {
     let mut bench = Bench::new(gpu, show, scene, canvas, Pace::Live)?;
-    let (shots, taken) = crossbeam_channel::unbounded::<Shot>();
+    let (shots, taken) = crossbeam_channel::unbounded::<Capture>();
     std::thread::spawn(move || taken.iter().for_each(|shot| drop(shot.encoded(image::ImageFormat::Jpeg))));
     let [snapshot, preview] =
-        [SNAPSHOTS_EVERY, PREVIEWS_EVERY].map(|every| (every.as_secs_f64() * show.repertoire.tick_rate).ceil() as u32);
+        [SNAPSHOTS_EVERY, PREVIEWS_EVERY].map(|every| (every.as_secs_f64() * show.library.tick_rate).ceil() as u32);
     (0..WARM_UP).try_for_each(|_| bench.frame().map(drop))?;
     let mut round = |watched: bool| -> Result<f64> {
         let start = Instant::now();
@@ -189,7 +191,7 @@ pub fn measure_page(gpu: &Gpu, show: &Show, scene: usize, canvas: Size, frames: 
                     .player
                     .renderer
                     .orders
-                    .push(Order { form: Form::Preview, done: Box::new(move |shot| drop(shots.send(shot))) });
+                    .push(CaptureRequest { form: Form::Preview, done: Box::new(move |shot| drop(shots.send(shot))) });
             }
             bench.frame()?;
             std::hint::black_box((watched && frame % snapshot == 0).then(|| bench.player.engine.view(false)));

@@ -11,7 +11,7 @@ use afterimage_core::{
     analysis::Analyser,
     command::{Arg, Command},
     config::Config,
-    setlist::{Repertoire, Setlist},
+    setlist::{Setlist, SetlistLibrary},
     size::Size,
 };
 use afterimage_gpu::{Gpu, Pace};
@@ -32,7 +32,7 @@ pub struct Figure {
 pub fn measure_targets(gpu: &Gpu, canvas: Size, frames: u32) -> Result<Vec<Figure>> {
     let bench = |text: &str, canvas| {
         let show = Show::new(
-            Repertoire::of_one(Setlist::parse("reference", text, Path::new(""), &[])?),
+            SetlistLibrary::of_one(Setlist::parse("reference", text, Path::new(""), &[])?),
             Config::default(),
             0,
         )?;

@@ -16,7 +16,7 @@ use afterimage_core::{
     asset::Video,
     command::{Arg, Command, Global},
     config::Config,
-    setlist::{Repertoire, Setlist},
+    setlist::{Setlist, SetlistLibrary},
     size::Size,
     status,
     video_frame::Frame,
@@ -45,7 +45,7 @@ pub struct VideoCost {
 
 fn show(source: &str, folder: &Path, config: &str) -> Result<Show> {
     let setlist = Setlist::parse("bench", &format!("scenes: [{{ name: bench, source: [{source}] }}]"), folder, &[])?;
-    Show::new(Repertoire::of_one(setlist), Config::parse("bench".as_ref(), config)?, 0)
+    Show::new(SetlistLibrary::of_one(setlist), Config::parse("bench".as_ref(), config)?, 0)
 }
 
 pub fn measure_video(gpu: &Gpu, canvas: Size, frames: u32) -> Result<VideoCost> {
@@ -95,7 +95,7 @@ impl Paced {
         let (bench, records) = (Bench::new(gpu, show, 0, canvas, Pace::Live)?, file.is_some());
         Ok(Self {
             bench,
-            outputs: Outputs::open(&show.config, canvas, show.repertoire.tick_rate, file),
+            outputs: Outputs::open(&show.config, canvas, show.library.tick_rate, file),
             records,
             start: Instant::now(),
         })
@@ -104,7 +104,7 @@ impl Paced {
     fn frame(&mut self) -> Result<[f64; 2]> {
         let player = &mut self.bench.player;
         let behind = self.start.elapsed().as_secs_f64() - player.engine.seconds();
-        player.engine.skip((behind * player.show.repertoire.tick_rate) as u64);
+        player.engine.skip((behind * player.show.library.tick_rate) as u64);
         std::thread::sleep(Duration::from_secs_f64((-behind).max(0.0)));
         self.outputs.record(self.records, &player.show.config.record);
         self.outputs.sound(player.engine.seconds(), &Samples::default());

@@ -13,7 +13,7 @@ use super::args::MappingsArgs;
 use crate::{live, show::Show};
 use afterimage_core::{
     config::Config,
-    effect::{Effect, Library},
+    effect::{Effect, EffectLibrary},
     param::Kind,
 };
 use afterimage_gpu::Gpu;
@@ -21,7 +21,7 @@ use afterimage_io::{audio, control::midi, storage::learned_mappings, video};
 
 /// Those that load. The others are reported.
 pub fn usable_effects(folders: &[PathBuf]) -> Vec<Arc<Effect>> {
-    let all = Library::with_folders(folders).all();
+    let all = EffectLibrary::with_folders(folders).all();
     all.into_iter().filter_map(|effect| effect.inspect_err(|error| log::warn!("{error:#}")).ok()).collect()
 }
 

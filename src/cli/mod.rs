@@ -93,11 +93,11 @@ impl RunArgs {
 
 fn run(args: RunArgs) -> Result<()> {
     let RunArgs { headless, record, journal, resume, supervise, lose_gpu_every, panic_every, show, .. } = args.clone();
-    let gig = live::Gig { headless, record, journal, supervise, lose_gpu_every, panic_every };
+    let options = live::RunOptions { headless, record, journal, supervise, lose_gpu_every, panic_every };
     let opening = live::Opening { setlist: show.setlist, scene: show.scene, state_folder: args.state.folder(), resume };
     let config =
         live::ConfigSource { path: show.venue.config, with_flags: Box::new(move |config| args.with_flags(config)) };
-    live::run(gig, config, &opening)
+    live::run(options, config, &opening)
 }
 
 fn render(args: RenderArgs) -> Result<()> {

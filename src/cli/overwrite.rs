@@ -20,12 +20,12 @@ pub fn refuse<'a>(
     show: &'a Show,
     named: impl Iterator<Item = &'a Path>,
 ) -> Result<()> {
-    let setlists = &show.repertoire.setlists;
+    let setlists = &show.library.setlists;
     let own = setlists.iter().filter(|setlist| !setlist.is_embedded).map(|setlist| Path::new(&setlist.file));
     let files = setlists.iter().map(|setlist| &setlist.files).chain([&show.config.files]);
     let inputs = (named.chain(own).chain(show.config.path.as_deref()))
         .chain(files.flat_map(|files| files.paths().map(PathBuf::as_path)))
-        .chain(clips(&show.repertoire));
+        .chain(clips(&show.library));
     for input in inputs.filter(|input| input.is_file()) {
         let is_written = writes(out, input) || trace.is_some_and(|trace| is_same(trace, input));
         ensure!(!is_written, "{}: this render reads it; {REMEDY}", input.display());

@@ -20,7 +20,7 @@ use afterimage_core::{
     command::{Command, Global, Timed},
     config::{Config, Senders},
     engine::{Engine, Request},
-    rate_limited_log::Complaints,
+    rate_limited_log::RateLimitedLog,
     status,
 };
 use afterimage_io::{
@@ -29,7 +29,7 @@ use afterimage_io::{
         midi::Midi,
         osc::{self, Report},
     },
-    http::{self, Announcement, Ask, Hub},
+    http::{self, Announcement, Ask, ServerChannels},
     journal::{Journal, What},
 };
 
@@ -37,7 +37,7 @@ const USUAL_HTTP: ([u8; 4], u16) = ([127, 0, 0, 1], 9001);
 const QUEUED_ASKS: usize = 64;
 const LAMPS_EVERY: Duration = Duration::from_millis(30);
 
-pub struct Desk {
+pub struct Controllers {
     inbox: Inbox,
     pub asks: Receiver<Ask>,
     pub clerk: Clerk,
@@ -45,19 +45,19 @@ pub struct Desk {
     sender: Sender<Timed>,
     listening: Option<SocketAddr>,
     senders: Senders,
-    http: Option<(Arc<Hub>, Announcement)>,
+    http: Option<(Arc<ServerChannels>, Announcement)>,
     midi: Midi,
     lit: Instant,
     reports: Option<Sender<Report>>,
     report_every: Duration,
     report_due: Instant,
-    ignored: Complaints,
+    ignored: RateLimitedLog,
     pub journal: Option<Journal>,
     #[cfg(feature = "link")]
     link: Option<afterimage_io::control::link::Link>,
 }
 
-impl Desk {
+impl Controllers {
     pub fn open(
         show: &Show,
         sender: &Sender<Timed>,
@@ -90,8 +90,9 @@ impl Desk {
             None => http::bind(USUAL_HTTP.into()).inspect_err(|error| log::warn!("{error}")).ok(),
         };
         let (asker, asks) = crossbeam_channel::bounded(QUEUED_ASKS);
-        let hub = Arc::new(Hub::new(sender.clone(), asker));
-        let serve = |listener| http::serve(listener, hub.clone(), config, listening, state, audio::input_names);
+        let server_channels = Arc::new(ServerChannels::new(sender.clone(), asker));
+        let serve =
+            |listener| http::serve(listener, server_channels.clone(), config, listening, state, audio::input_names);
         Ok(Self {
             inbox: Inbox::new(commands),
             asks,
@@ -100,13 +101,13 @@ impl Desk {
             listening,
             senders: config.osc_senders.clone(),
             sender: sender.clone(),
-            http: listener.map(serve).transpose()?.map(|announcement| (hub, announcement)),
+            http: listener.map(serve).transpose()?.map(|announcement| (server_channels, announcement)),
             midi: Midi::open(config.midi_ports.clone(), sender.clone()),
             lit: Instant::now(),
             reports,
             report_every: Duration::from_secs_f64(config.osc_rate.recip()),
             report_due: Instant::now(),
-            ignored: Complaints::about("messages ignored"),
+            ignored: RateLimitedLog::about("messages ignored"),
             journal: None,
             #[cfg(feature = "link")]
             link: None,
@@ -131,8 +132,8 @@ impl Desk {
         }
     }
 
-    pub fn hub(&self) -> Option<Arc<Hub>> {
-        self.http.as_ref().map(|(hub, _)| hub.clone())
+    pub fn server_channels(&self) -> Option<Arc<ServerChannels>> {
+        self.http.as_ref().map(|(server_channels, _)| server_channels.clone())
     }
 
     pub fn file(&mut self, job: Job) {
@@ -195,7 +196,13 @@ impl Desk {
     }
 }
 
-fn apply(engine: &mut Engine, came: f64, command: Command, ignored: &mut Complaints, journal: &mut Option<Journal>) {
+fn apply(
+    engine: &mut Engine,
+    came: f64,
+    command: Command,
+    ignored: &mut RateLimitedLog,
+    journal: &mut Option<Journal>,
+) {
     engine.apply(&command, came, &mut |why| ignored.add(why));
     if let Some(journal) = journal {
         journal.add(What::Command(came, command));

@@ -13,7 +13,7 @@ use crate::show::Show;
 use afterimage_core::{
     files::Files,
     graph,
-    setlist::{Edit, Repertoire, Scene, SceneId, Setlist},
+    setlist::{Edit, Scene, SceneId, Setlist, SetlistLibrary},
     status,
 };
 use afterimage_gpu::Scenes;
@@ -54,12 +54,12 @@ fn unedited(setlist: &Setlist, state_folder: &Path) -> Draft {
 impl Editor {
     /// `show` is as its files have it.
     pub fn new(show: Show, state_folder: &Path) -> Self {
-        let drafts = show.repertoire.setlists.iter().map(|setlist| unedited(setlist, state_folder)).collect();
+        let drafts = show.library.setlists.iter().map(|setlist| unedited(setlist, state_folder)).collect();
         Self { show, drafts, state_folder: state_folder.into(), scenes: None, revisions: Vec::new() }
     }
 
     pub fn setlist(&self, index: usize) -> Arc<Setlist> {
-        self.show.repertoire.setlists[index].clone()
+        self.show.library.setlists[index].clone()
     }
 
     /// Those that have been made since the last call, oldest first.
@@ -68,8 +68,8 @@ impl Editor {
     }
 
     pub fn adopt(&mut self, scenes: &Scenes) {
-        let is_current = Arc::ptr_eq(scenes.repertoire(), &self.show.repertoire);
-        self.scenes = Some(if is_current { scenes.clone() } else { scenes.revised(self.show.repertoire.clone()) });
+        let is_current = Arc::ptr_eq(scenes.library(), &self.show.library);
+        self.scenes = Some(if is_current { scenes.clone() } else { scenes.revised(self.show.library.clone()) });
     }
 
     /// Before the show begins, does the `edits` of an earlier run, whose scenes had these names. False if any is dropped.
@@ -81,7 +81,7 @@ impl Editor {
         let mut redo = Redo { scenes: scenes.into(), shaders, files: &mut setlist.files.clone(), check: graph::check };
         let Edited { setlist, edits, misfits } = redo.run(&setlist, &setlist.text, edits)?;
         misfits.iter().for_each(|misfit| status::notify(dropped(&setlist, misfit)));
-        Arc::make_mut(&mut self.show.repertoire).setlists[index] = Arc::new(setlist);
+        Arc::make_mut(&mut self.show.library).setlists[index] = Arc::new(setlist);
         self.drafts[index].edits = edits;
         Ok(misfits.is_empty())
     }
@@ -127,30 +127,30 @@ impl Editor {
 
     /// Goes on with a setlist whose file holds `base`.
     pub fn take(&mut self, index: usize, base: Arc<str>, edited: Edited, cause: Cause) -> Result<()> {
-        let (mut repertoire, mut drafts) = (Repertoire::clone(&self.show.repertoire), self.drafts.clone());
+        let (mut library, mut drafts) = (SetlistLibrary::clone(&self.show.library), self.drafts.clone());
         let notices: Vec<_> = edited.misfits.iter().map(|misfit| dropped(&edited.setlist, misfit)).collect();
-        repertoire.setlists[index] = Arc::new(edited.setlist);
+        library.setlists[index] = Arc::new(edited.setlist);
         (drafts[index].base, drafts[index].edits) = (base, edited.edits);
-        self.publish(Show { repertoire: Arc::new(repertoire), ..self.show.clone() }, drafts, cause)?;
+        self.publish(Show { library: Arc::new(library), ..self.show.clone() }, drafts, cause)?;
         notices.into_iter().for_each(status::notify);
         Ok(())
     }
 
     /// Goes on with another config, which may have brought further setlists.
     pub fn reconfigure(&mut self, show: Show) -> Result<()> {
-        let further = show.repertoire.setlists[self.drafts.len()..].iter();
+        let further = show.library.setlists[self.drafts.len()..].iter();
         let further = further.map(|setlist| unedited(setlist, &self.state_folder));
         self.publish(show.clone(), self.drafts.iter().cloned().chain(further).collect(), Cause::Reload)
     }
 
     /// Compiles each scene that needs it. A fault that the scene did not have before is an error.
     fn publish(&mut self, show: Show, drafts: Vec<Draft>, cause: Cause) -> Result<()> {
-        let (show, before) = (Show { is_saved: cause == Cause::Save, ..show }, &self.show.repertoire);
+        let (show, before) = (Show { is_saved: cause == Cause::Save, ..show }, &self.show.library);
         let were: HashMap<_, _> =
-            before.scenes().filter_map(|was| Some((show.repertoire.successor(before, was)?, was))).collect();
-        let (scenes, mut changed) = (self.scenes.as_ref().map(|old| old.revised(show.repertoire.clone())), Vec::new());
-        for id in show.repertoire.scenes() {
-            let (scene, was) = (show.repertoire.scene(id), were.get(&id).copied());
+            before.scenes().filter_map(|was| Some((show.library.successor(before, was)?, was))).collect();
+        let (scenes, mut changed) = (self.scenes.as_ref().map(|old| old.revised(show.library.clone())), Vec::new());
+        for id in show.library.scenes() {
+            let (scene, was) = (show.library.scene(id), were.get(&id).copied());
             let same_shape = was.filter(|was| before.scene(*was).shape() == scene.shape());
             if same_shape.is_none() {
                 graph::check(scene)?;

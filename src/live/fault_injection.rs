@@ -2,13 +2,13 @@
 
 use std::time::Instant;
 
-pub struct Drill {
+pub struct FaultInjector {
     /// In seconds. `None` switches the drill off.
     period: Option<f64>,
     last: Option<Instant>,
 }
 
-impl Drill {
+impl FaultInjector {
     pub fn every(period: Option<f64>) -> Self {
         Self { period, last: None }
     }

@@ -19,7 +19,7 @@ use crate::show::Show;
 use afterimage_core::{
     config::Config,
     files::Files,
-    setlist::{Repertoire, Setlist},
+    setlist::{Setlist, SetlistLibrary},
 };
 use afterimage_io::{journal::lossy, storage::state::State};
 
@@ -101,7 +101,7 @@ impl Handover {
 #[derive(Default)]
 pub struct HandoverWriter {
     state: String,
-    version: Option<(Arc<Config>, Arc<Repertoire>)>,
+    version: Option<(Arc<Config>, Arc<SetlistLibrary>)>,
     /// The keys of the contents that the supervisor has.
     contents: BTreeSet<String>,
 }
@@ -120,10 +120,10 @@ impl HandoverWriter {
         if std::mem::replace(&mut self.state, state.text()) != self.state {
             batch.insert(STATE.into(), self.state.clone());
         }
-        let before = self.version.replace((show.config.clone(), show.repertoire.clone()));
-        if before.is_some_and(|(config, repertoire)| {
-            Arc::ptr_eq(&config, &show.config) && Arc::ptr_eq(&repertoire, &show.repertoire)
-        }) {
+        let before = self.version.replace((show.config.clone(), show.library.clone()));
+        if before
+            .is_some_and(|(config, library)| Arc::ptr_eq(&config, &show.config) && Arc::ptr_eq(&library, &show.library))
+        {
             return Handover(batch);
         }
 
@@ -141,7 +141,7 @@ impl HandoverWriter {
         };
         let Config { path, text, files, .. } = &*show.config;
         let config = path.as_ref().zip(text.as_ref()).map(|(path, text)| source(path, text, files));
-        let setlists = show.repertoire.setlists.iter().zip(drafts);
+        let setlists = show.library.setlists.iter().zip(drafts);
         let setlists = setlists
             .map(|(setlist, draft)| (source(setlist.file.as_ref(), &draft.base, &setlist.files), setlist.is_embedded));
         let version = serde_json::json!(Version { config, setlists: setlists.collect() });
@@ -162,7 +162,8 @@ mod tests {
         files.put("gone.wgsl".into(), include_bytes!("../../tests/formats/effect-1.wgsl")[..].into());
         let text = "scenes: [{ name: a, source: [wgsl: { file: gone.wgsl }] }]";
         let setlist = Setlist::parse_at("gone.yaml", text, &[], &mut files).unwrap();
-        let editor = Editor::new(Show::new(Repertoire::of_one(setlist), Config::default(), 0).unwrap(), Path::new(""));
+        let editor =
+            Editor::new(Show::new(SetlistLibrary::of_one(setlist), Config::default(), 0).unwrap(), Path::new(""));
         let (mut writer, state) = (HandoverWriter::default(), State { run: 7, ..State::default() });
         let batch = writer.batch(&state, &editor.show, &editor.drafts).batch();
         assert!(writer.batch(&state, &editor.show, &editor.drafts).0.is_empty());

@@ -20,9 +20,9 @@ const OVERDUE: Duration = Duration::from_millis(100);
 const EXPIRED: Duration = Duration::from_millis(300);
 /// Waiting counts only after this many deliveries, so that one slow frame drops nothing.
 const FAIR_DELIVERIES: u64 = 3;
-const MOST_WAITING: usize = 16384;
+const MAX_WAITING: usize = 16384;
 /// More firings than this in one tick could not be told apart.
-const MOST_REPEATS: usize = 64;
+const MAX_REPEATS: usize = 64;
 const FAULT: &str = "control";
 const FAULT_LASTS: Duration = Duration::from_secs(5);
 
@@ -59,12 +59,12 @@ impl Inbox {
         self.deliveries += 1;
         // Only what is there now, or a flood would keep the tick from starting.
         for _ in 0..self.channel.len() {
-            if self.waiting.len() > MOST_WAITING {
+            if self.waiting.len() > MAX_WAITING {
                 self.shed(begun);
             }
             // What cannot be dropped, like MIDI, holds its sender up.
             let Some((came, command)) =
-                (self.waiting.len() <= MOST_WAITING).then(|| self.channel.try_recv().ok()).flatten()
+                (self.waiting.len() <= MAX_WAITING).then(|| self.channel.try_recv().ok()).flatten()
             else {
                 break;
             };
@@ -107,9 +107,9 @@ impl Inbox {
                     *repeats += usize::from(last == args);
                     let is_wanted = match is_pattern(address) {
                         true => *repeats == 1 && !self.has_waited(waiting, now, EXPIRED),
-                        false => *repeats <= MOST_REPEATS,
+                        false => *repeats <= MAX_REPEATS,
                     };
-                    last == args && is_wanted && (count < MOST_WAITING / 2 || Global::at(address).is_some())
+                    last == args && is_wanted && (count < MAX_WAITING / 2 || Global::at(address).is_some())
                 }
                 _ => true,
             });

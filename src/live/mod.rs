@@ -40,7 +40,7 @@ use std::{
 };
 
 use anyhow::{Context, Result, ensure};
-use controllers::Desk;
+use controllers::Controllers;
 use crossbeam_channel::Receiver;
 use file_worker::{Clerk, FileWorker};
 pub use monitors::{find_monitors, monitor_names};
@@ -63,7 +63,7 @@ const CLOSING: Duration = Duration::from_secs(20);
 const STOP_POLL: Duration = Duration::from_millis(50);
 
 /// What the command line says beside the show.
-pub struct Gig {
+pub struct RunOptions {
     pub headless: bool,
     pub record: Option<PathBuf>,
     pub journal: Option<PathBuf>,
@@ -126,11 +126,11 @@ impl Running {
 }
 
 /// A signal that comes while the show is being loaded ends it as cleanly as one that comes later.
-pub fn run(gig: Gig, config: ConfigSource, opening: &Opening) -> Result<()> {
+pub fn run(options: RunOptions, config: ConfigSource, opening: &Opening) -> Result<()> {
     let stop = Stop::default();
     let signalled = stop.clone();
     ctrlc::set_handler(move || signalled.ask()).context("cannot catch signals")?;
-    let handover = match gig.supervise.then(|| supervisor::report(&stop)) {
+    let handover = match options.supervise.then(|| supervisor::report(&stop)) {
         Some(None) => return supervisor::supervise(&stop),
         supervised => supervised.flatten(),
     };
@@ -152,13 +152,13 @@ pub fn run(gig: Gig, config: ConfigSource, opening: &Opening) -> Result<()> {
     let (sender, commands) = crossbeam_channel::bounded(QUEUED_COMMANDS);
     let checkpoints = state_writer.start(&editor.drafts);
     let clerk = Clerk::start(FileWorker::new(editor, Reloader::new(config, &show.config)));
-    let desk = Desk::open(&show, &sender, commands, &opening.state_folder, clerk, checkpoints)?;
-    platform::keep_awake(!gig.headless);
-    if !gig.headless {
-        return window::open(show, gig, sender, desk, stop);
+    let controllers = Controllers::open(&show, &sender, commands, &opening.state_folder, clerk, checkpoints)?;
+    platform::keep_awake(!options.headless);
+    if !options.headless {
+        return window::open(show, options, sender, controllers, stop);
     }
     let canvas = show.config.size.unwrap_or(Size::FULL_HD);
-    let running = Running::start(Performance::new(show, &gig, None, desk, canvas)?, &stop);
+    let running = Running::start(Performance::new(show, &options, None, controllers, canvas)?, &stop);
     while !stop.is_asked() && !running.thread.is_finished() {
         std::thread::sleep(STOP_POLL);
     }

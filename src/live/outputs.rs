@@ -12,14 +12,14 @@ use afterimage_core::{
     size::Size,
     status,
 };
-use afterimage_gpu::{Form, Order};
+use afterimage_gpu::{CaptureRequest, Form};
 use afterimage_io::video::{
     Recipe,
     sink::{Output, Picture, Samples},
 };
 
 const FAULT: &str = "recording";
-const MOST_FPS: f64 = 60.0;
+const MAX_FPS: f64 = 60.0;
 /// How many pictures may wait. A recording rides out its encoder's start, and a stream would only be later for more.
 const RECORDING_QUEUE: usize = 24;
 const STREAM_QUEUE: usize = 4;
@@ -83,7 +83,7 @@ impl Outputs {
     }
 
     fn fps(&self, encoding: &Encoding) -> f64 {
-        encoding.fps.unwrap_or(self.tick_rate.min(MOST_FPS))
+        encoding.fps.unwrap_or(self.tick_rate.min(MAX_FPS))
     }
 
     /// Starts or ends the recording. False if one is wanted, and has failed.
@@ -127,9 +127,9 @@ impl Outputs {
     }
 
     /// The order for the picture of the tick that starts at these `seconds`, if any output wants it.
-    pub fn order(&mut self, seconds: f64) -> Option<Order> {
+    pub fn order(&mut self, seconds: f64) -> Option<CaptureRequest> {
         let couriers: Vec<_> = self.all().filter_map(|output| output.courier(seconds)).collect();
-        (!couriers.is_empty()).then(|| Order {
+        (!couriers.is_empty()).then(|| CaptureRequest {
             form: Form::Nv12(self.size),
             done: Box::new(move |shot| {
                 let picture: Picture = Arc::new(move || shot.bytes());

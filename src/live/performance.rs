@@ -11,16 +11,16 @@ use anyhow::Result;
 use crossbeam_channel::Sender;
 
 use super::{
-    Gig, Stop,
-    controllers::Desk,
+    RunOptions, Stop,
+    controllers::Controllers,
     editor::{Cause, Revision},
-    fault_injection::Drill,
+    fault_injection::FaultInjector,
     file_worker::Job,
     governor::Governor,
     meter::Meter,
     outputs::Outputs,
     panics,
-    preview_publisher::Booth,
+    preview_publisher::PreviewPublisher,
     recovery::{Recovery, open_gpu},
     screen::Screens,
 };
@@ -36,7 +36,7 @@ use afterimage_core::{
 };
 use afterimage_gpu::Pace;
 use afterimage_io::{
-    audio::Ear,
+    audio::AudioCapture,
     http::Ask,
     journal::{Heard, Journal, Note, Start, What, lossy},
 };
@@ -49,11 +49,11 @@ const DATE_SLACK: f64 = 1.0;
 
 pub struct Performance {
     pub(super) player: Player,
-    ear: Ear,
+    audio: AudioCapture,
     /// A headless show has none.
     pub(super) screens: Option<Screens>,
-    pub(super) desk: Desk,
-    pub(super) booth: Option<Booth>,
+    pub(super) controllers: Controllers,
+    pub(super) previews: Option<PreviewPublisher>,
     pub(super) recovery: Recovery,
     outputs: Outputs,
     pacer: Pacer,
@@ -62,25 +62,34 @@ pub struct Performance {
     /// The show's time 0, and the last frame's start.
     start: Instant,
     last: Instant,
-    gpu_drill: Drill,
-    panic_drill: Drill,
+    gpu_drill: FaultInjector,
+    panic_drill: FaultInjector,
 }
 
 impl Performance {
-    pub fn new(show: Show, gig: &Gig, mut screens: Option<Screens>, mut desk: Desk, canvas: Size) -> Result<Self> {
+    pub fn new(
+        show: Show,
+        options: &RunOptions,
+        mut screens: Option<Screens>,
+        mut controllers: Controllers,
+        canvas: Size,
+    ) -> Result<Self> {
         let (gpu, format) = open_gpu(screens.as_mut(), None)?;
         log::info!("Picture: {canvas} on {}", gpu.name());
         let mut player = Player::new(&gpu, show.clone(), canvas, format, Pace::Live)?;
         let Player { engine, renderer, .. } = &mut player;
         renderer.scenes.compile(engine.scene())?;
-        let booth = desk.hub().map(|hub| Booth::new(hub, renderer)).transpose()?;
+        let previews = controllers
+            .server_channels()
+            .map(|server_channels| PreviewPublisher::new(server_channels, renderer))
+            .transpose()?;
         renderer.scenes.compile_ahead(engine.scene());
-        video_sources::look_ahead(show.repertoire.clone());
-        desk.file(Job::Adopt(renderer.scenes.clone()));
-        let ear = Ear::open(&show.config.audio, &show.config.channels, engine.bands(), engine.trim())?;
+        video_sources::look_ahead(show.library.clone());
+        controllers.file(Job::Adopt(renderer.scenes.clone()));
+        let audio = AudioCapture::open(&show.config.audio, &show.config.channels, engine.bands(), engine.trim())?;
 
-        desk.journal = gig.journal.as_deref().map(Journal::create).transpose()?;
-        if let Some(journal) = &mut desk.journal {
+        controllers.journal = options.journal.as_deref().map(Journal::create).transpose()?;
+        if let Some(journal) = &mut controllers.journal {
             let (folder, learned) =
                 (lossy(&std::env::current_dir().unwrap_or_default()), Profile::text(&show.mappings.learned));
             journal.add(What::Note(Note::Start(Box::new(Start {
@@ -91,29 +100,29 @@ impl Performance {
                 resumed: show.memory.clone(),
                 memory: None,
             }))));
-            journal.load((show.config.clone(), show.repertoire.clone(), show.is_saved));
+            journal.load((show.config.clone(), show.library.clone(), show.is_saved));
         }
-        if gig.record.is_some() {
-            desk.apply(engine, 0.0, Command::set(Global::Record.address(), [Arg::Number(1.0)]));
+        if options.record.is_some() {
+            controllers.apply(engine, 0.0, Command::set(Global::Record.address(), [Arg::Number(1.0)]));
         }
         engine.is_touched = false;
-        desk.checkpoints.send(engine, &show);
-        let tick_rate = show.repertoire.tick_rate;
+        controllers.checkpoints.send(engine, &show);
+        let tick_rate = show.library.tick_rate;
         Ok(Self {
-            outputs: Outputs::open(&show.config, canvas, tick_rate, gig.record.clone()),
+            outputs: Outputs::open(&show.config, canvas, tick_rate, options.record.clone()),
             pacer: Pacer::new(tick_rate, tick_rate),
             meter: Meter::new(canvas),
             governor: Governor::default(),
             recovery: Recovery::default(),
             start: Instant::now(),
             last: Instant::now(),
-            gpu_drill: Drill::every(gig.lose_gpu_every),
-            panic_drill: Drill::every(gig.panic_every),
+            gpu_drill: FaultInjector::every(options.lose_gpu_every),
+            panic_drill: FaultInjector::every(options.panic_every),
             player,
-            ear,
+            audio,
             screens,
-            desk,
-            booth,
+            controllers,
+            previews,
         })
     }
 
@@ -130,7 +139,7 @@ impl Performance {
                 }
             } else {
                 // The performer must still be able to see the fault, and to leave the scene that has it.
-                self.survives(|show| show.desk.deliver(&mut show.player.engine, show.start));
+                self.survives(|show| show.controllers.deliver(&mut show.player.engine, show.start));
                 self.survives(Self::answer);
                 std::thread::sleep(CONTROL_EVERY);
             }
@@ -139,20 +148,20 @@ impl Performance {
             }
             self.log_scene(scene.replace(self.player.engine.scene()));
         }
-        let journal = self.desk.journal.take().map(|journal| journal.finish(self.player.engine.seconds()));
-        let state = self.desk.checkpoints.thread.take();
+        let journal = self.controllers.journal.take().map(|journal| journal.finish(self.player.engine.seconds()));
+        let state = self.controllers.checkpoints.thread.take();
         drop(closes.send(self.outputs.finish().into_iter().chain(journal).chain(state).collect()));
-        self.desk.checkpoints.send(&self.player.engine, &self.player.show);
+        self.controllers.checkpoints.send(&self.player.engine, &self.player.show);
         // The last pictures reach the recording, which waits for them.
         self.player.renderer.gpu.wait(None);
 
         // An edit or a save that was under way belongs to the state too.
         let engine = &mut self.player.engine;
-        self.desk.clerk.finish();
-        for revision in self.desk.clerk.revisions.try_iter() {
+        self.controllers.clerk.finish();
+        for revision in self.controllers.clerk.revisions.try_iter() {
             revision.show.succeed(engine);
-            self.desk.checkpoints.revise(revision.drafts);
-            self.desk.checkpoints.send(engine, &revision.show);
+            self.controllers.checkpoints.revise(revision.drafts);
+            self.controllers.checkpoints.send(engine, &revision.show);
         }
     }
 
@@ -171,7 +180,7 @@ impl Performance {
         // All waiting comes before the commands are read, so that the frame shows the newest.
         let woke = Instant::now();
         while !self.player.renderer.has_room(CONTROL_EVERY) && !stop.is_asked() {
-            self.desk.deliver(&mut self.player.engine, self.start);
+            self.controllers.deliver(&mut self.player.engine, self.start);
             self.answer();
         }
         let (waited, has_gpu) = (woke.elapsed(), self.player.renderer.gpu.loss().is_none());
@@ -183,17 +192,17 @@ impl Performance {
             self.survives(Self::tick);
         }
 
-        let (Player { engine, renderer, reels, show, .. }, mut guard_acts) = (&mut self.player, false);
+        let (Player { engine, renderer, video_sources, show, .. }, mut guard_acts) = (&mut self.player, false);
         if has_gpu {
-            self.booth.iter_mut().for_each(|booth| booth.order(renderer, engine));
-            renderer.orders.extend(self.outputs.order(engine.plan().tick as f64 / show.repertoire.tick_rate));
+            self.previews.iter_mut().for_each(|previews| previews.order(renderer, engine));
+            renderer.orders.extend(self.outputs.order(engine.plan().tick as f64 / show.library.tick_rate));
             renderer.present(&frames.iter().map(|frame| frame.window()).collect::<Vec<_>>());
             guard_acts = renderer.guard_acts();
             renderer.submit();
         }
         let is_measured = self.meter.frame(waited + now.elapsed(), due.dropped, guard_acts);
         frames.into_iter().for_each(|frame| frame.present(&renderer.gpu));
-        self.meter.health.late_frames = reels.late + self.outputs.dropped();
+        self.meter.health.late_frames = video_sources.late + self.outputs.dropped();
         self.answer();
         // A held picture has no tick in which its buffers could follow the canvas.
         if is_measured && has_gpu && self.player.engine.plan().advances {
@@ -204,10 +213,10 @@ impl Performance {
     /// Tells the controllers, the page and the state file how things stand.
     fn answer(&mut self) {
         let engine = &mut self.player.engine;
-        self.desk.answer(engine);
-        self.meter.health.hears_sound = self.ear.is_fed();
-        self.booth.iter_mut().for_each(|booth| booth.publish(engine, self.meter.health));
-        self.desk.checkpoints.offer(engine, &self.player.show);
+        self.controllers.answer(engine);
+        self.meter.health.hears_sound = self.audio.is_fed();
+        self.previews.iter_mut().for_each(|previews| previews.publish(engine, self.meter.health));
+        self.controllers.checkpoints.offer(engine, &self.player.show);
     }
 
     fn govern(&mut self) {
@@ -216,14 +225,14 @@ impl Performance {
         let scale = if self.player.show.config.governor { self.governor.scale(drawn) } else { 1.0 };
         if std::mem::replace(&mut health.scale, scale) != scale {
             self.player.rescale(scale);
-            self.desk.journal.iter_mut().for_each(|journal| journal.add(What::Note(Note::Scale(scale))));
+            self.controllers.journal.iter_mut().for_each(|journal| journal.add(What::Note(Note::Scale(scale))));
             log::info!("The governor sets the canvas to {}", self.player.engine.canvas);
         }
     }
 
     fn log_scene(&mut self, before: Option<SceneId>) {
         let current @ SceneId { setlist, scene } = self.player.engine.scene();
-        let Setlist { name, scenes, .. } = &*self.player.show.repertoire.setlists[setlist];
+        let Setlist { name, scenes, .. } = &*self.player.show.library.setlists[setlist];
         if before.is_some_and(|before| before.setlist != setlist) {
             log::info!("Setlist: {name}");
         }
@@ -234,7 +243,7 @@ impl Performance {
     }
 
     fn skip(&mut self, ticks: u64) {
-        if let Some(journal) = self.desk.journal.as_mut().filter(|_| ticks > 0) {
+        if let Some(journal) = self.controllers.journal.as_mut().filter(|_| ticks > 0) {
             journal.add(What::Note(Note::Skip(ticks)));
             journal.commit(self.player.engine.seconds());
         }
@@ -243,12 +252,12 @@ impl Performance {
 
     fn tick(&mut self) {
         self.serve_the_page();
-        if let Ok(revision) = self.desk.clerk.revisions.try_recv() {
+        if let Ok(revision) = self.controllers.clerk.revisions.try_recv() {
             self.revise(revision);
         }
         let Player { engine, show, .. } = &mut self.player;
         let (seconds, now) = (engine.seconds(), jiff::ZonedDateTime::now().datetime());
-        self.desk.deliver(engine, self.start);
+        self.controllers.deliver(engine, self.start);
         assert!(!self.panic_drill.is_due(), "a drill");
         let date = [
             now.year().into(),
@@ -257,51 +266,55 @@ impl Performance {
             now.time().duration_since(jiff::civil::Time::midnight()).as_secs_f64(),
         ];
         if date[..3] != engine.date()[..3] || (date[3] - engine.date()[3]).abs() > DATE_SLACK {
-            self.desk.apply(engine, seconds, Command::Date(date));
+            self.controllers.apply(engine, seconds, Command::Date(date));
         }
         if !self.outputs.record(engine.setting(Global::Record) > 0.0, &show.config.record) {
-            self.desk.apply(engine, seconds, Command::set(Global::Record.address(), [Arg::Number(0.0)]));
+            self.controllers.apply(engine, seconds, Command::set(Global::Record.address(), [Arg::Number(0.0)]));
         }
-        engine.audition = self.booth.as_mut().and_then(|booth| booth.audition(engine));
+        engine.preview = self.previews.as_mut().and_then(|previews| previews.preview(engine));
 
-        let (mut sound, samples) = self.ear.hear(engine.trim());
+        let (mut sound, samples) = self.audio.hear(engine.trim());
         Heard::round(&mut sound);
         self.outputs.sound(self.start.elapsed().as_secs_f64(), &samples);
         let ticked = self.player.tick(&sound);
-        let Player { engine, show, renderer, reels, auditioned, .. } = &self.player;
-        let mut booth = self.booth.iter_mut().filter(|_| renderer.gpu.loss().is_none());
-        match ticked.and(booth.try_for_each(|booth| booth.tick(engine.plan(), auditioned))) {
+        let Player { engine, show, renderer, video_sources, preview_frames, .. } = &self.player;
+        let mut previews = self.previews.iter_mut().filter(|_| renderer.gpu.loss().is_none());
+        match ticked.and(previews.try_for_each(|previews| previews.tick(engine.plan(), preview_frames))) {
             Ok(()) => status::clear(UNDRAWN),
             Err(error) => status::raise(UNDRAWN, log::Level::Error, format!("{error:#}")),
         }
-        if let Some(journal) = &mut self.desk.journal {
-            let voices = engine.plan().voices.iter().filter(|_| engine.plan().advances);
-            let drawn = voices.map(|plan| show.repertoire.scene(plan.voice.scene).hears).fold([false; 3], either);
+        if let Some(journal) = &mut self.controllers.journal {
+            let active_scenes = engine.plan().active_scenes.iter().filter(|_| engine.plan().advances);
+            let drawn = active_scenes.map(|plan| show.library.scene(plan.active.scene).hears).fold([false; 3], either);
             journal.keep(Note::Sound(Heard::of(&sound, drawn)));
             journal.keep(Note::Late(renderer.late.clone()));
-            journal.keep(Note::Frames(reels.numbers.clone()));
+            journal.keep(Note::Frames(video_sources.numbers.clone()));
             journal.commit(seconds);
         }
     }
 
     fn serve_the_page(&mut self) {
-        match self.desk.asks.try_recv() {
-            Ok(Ask::Edit(edit)) => self.desk.file(Job::Edit(self.player.engine.scene().setlist, edit)),
+        match self.controllers.asks.try_recv() {
+            Ok(Ask::Edit(edit)) => self.controllers.file(Job::Edit(self.player.engine.scene().setlist, edit)),
             Ok(Ask::Listen(input)) => self.listen(&input),
             Err(_) => {}
         }
     }
 
     fn listen(&mut self, input: &AudioInput) {
-        match Ear::open(input, &self.player.show.config.channels, self.player.engine.bands(), self.player.engine.trim())
-        {
-            Ok(ear) => self.ear = ear,
+        match AudioCapture::open(
+            input,
+            &self.player.show.config.channels,
+            self.player.engine.bands(),
+            self.player.engine.trim(),
+        ) {
+            Ok(audio) => self.audio = audio,
             Err(error) => log::error!("{error:#}"),
         }
     }
 
     fn warn_of_lost_values(&self, next: &Show) {
-        let versions = self.player.show.repertoire.setlists.iter().zip(&next.repertoire.setlists).enumerate();
+        let versions = self.player.show.library.setlists.iter().zip(&next.library.setlists).enumerate();
         for (index, (_, setlist)) in versions.filter(|(_, (playing, next))| !Arc::ptr_eq(playing, next)) {
             let set = self.player.engine.set_values(index);
             if let lost @ [_, ..] = &set.fit(setlist).misfits[..] {
@@ -311,30 +324,30 @@ impl Performance {
     }
 
     fn revise(&mut self, Revision { show, cause, scenes, changed, drafts }: Revision) {
-        self.desk.checkpoints.revise(drafts);
+        self.controllers.checkpoints.revise(drafts);
         let (before, playing) = (self.player.show.clone(), self.player.renderer.scenes.clone());
         let scenes = match scenes.filter(|scenes| scenes.is_beside(&playing)) {
             Some(scenes) => {
                 scenes.adopt(&playing);
                 scenes
             }
-            None => playing.revised(show.repertoire.clone()),
+            None => playing.revised(show.library.clone()),
         };
         if cause == Cause::Reload {
             self.warn_of_lost_values(&show);
         }
-        self.booth.iter_mut().for_each(|booth| booth.revise(scenes.clone(), &changed));
-        self.desk
+        self.previews.iter_mut().for_each(|previews| previews.revise(scenes.clone(), &changed));
+        self.controllers
             .journal
             .iter_mut()
-            .for_each(|journal| journal.load((show.config.clone(), show.repertoire.clone(), show.is_saved)));
-        video_sources::look_ahead(show.repertoire.clone());
+            .for_each(|journal| journal.load((show.config.clone(), show.library.clone(), show.is_saved)));
+        video_sources::look_ahead(show.library.clone());
         let config = show.config.clone();
         self.player.revise(show, scenes.clone());
         scenes.compile_ahead(self.player.engine.scene());
-        self.ear.retune(self.player.engine.bands());
+        self.audio.retune(self.player.engine.bands());
 
-        self.desk.revise(&mut self.player.engine, &self.player.show, &before.config);
+        self.controllers.revise(&mut self.player.engine, &self.player.show, &before.config);
         for (pane, window) in self.screens.iter().flat_map(|screens| &screens.panes).zip(&config.windows) {
             pane.state().projection = window.projection;
         }

@@ -8,7 +8,7 @@ use std::{
 use anyhow::Result;
 use wgpu::{AdapterInfo, TextureFormat};
 
-use super::{file_worker::Job, panics, performance::Performance, preview_publisher::Booth, screen::Screens};
+use super::{file_worker::Job, panics, performance::Performance, preview_publisher::PreviewPublisher, screen::Screens};
 use crate::player;
 use afterimage_core::{
     command::{Arg, Command, Global, SCENES},
@@ -192,22 +192,23 @@ impl Performance {
         gpu.lose("it was only a placeholder");
         if let Some(outage) = self.recovery.outage.as_mut().filter(|_| is_replaced) {
             outage.is_released = true;
-            self.desk.file(Job::Adopt(self.player.renderer.scenes.clone()));
-            if let Some(hub) = self.desk.hub() {
-                hub.drop_pictures();
+            self.controllers.file(Job::Adopt(self.player.renderer.scenes.clone()));
+            if let Some(server_channels) = self.controllers.server_channels() {
+                server_channels.drop_pictures();
             }
         }
     }
 
     /// The users' stages that the GPU was running.
     fn running(&self) -> Vec<Stage> {
-        let (plan, repertoire) = (self.player.engine.plan(), &self.player.show.repertoire);
-        let voices = plan
-            .voices
+        let (plan, library) = (self.player.engine.plan(), &self.player.show.library);
+        let active_scenes = plan
+            .active_scenes
             .iter()
-            .chain(plan.audition.iter().flat_map(|audition| &audition.voices))
+            .chain(plan.preview.iter().flat_map(|preview| &preview.active_scenes))
             .filter(|_| plan.advances);
-        let stages = voices.flat_map(|voice| repertoire.scene(voice.voice.scene).stages.iter().zip(&voice.stages));
+        let stages =
+            active_scenes.flat_map(|active| library.scene(active.active.scene).stages.iter().zip(&active.stages));
         let playing = stages.filter(|(stage, plan)| stage.from_file && plan.is_active).map(|(stage, _)| stage.clone());
         // A worker that panics in a first draw leaves its stages on trial.
         let on_trial = self.player.renderer.scenes.on_trial().into_iter().filter(|_| !self.recovery.has_panicked);
@@ -221,7 +222,11 @@ impl Performance {
         if renderer.canvas != self.player.engine.canvas {
             renderer.rescale(self.player.engine.canvas);
         }
-        self.booth = self.desk.hub().map(|hub| Booth::new(hub, &renderer)).transpose()?;
+        self.previews = self
+            .controllers
+            .server_channels()
+            .map(|server_channels| PreviewPublisher::new(server_channels, &renderer))
+            .transpose()?;
         (self.recovery.is_broken, self.recovery.has_panicked) = (false, false);
         self.player.renderer = renderer;
         Ok(())
@@ -229,10 +234,10 @@ impl Performance {
 
     fn restart_picture(&mut self) {
         let (scenes, current) = (self.player.renderer.scenes.clone(), self.player.engine.scene());
-        self.desk.file(Job::Adopt(scenes.clone()));
+        self.controllers.file(Job::Adopt(scenes.clone()));
 
         // The histories are gone. As commands, these reach the journal and the controllers too.
-        let setlist = self.player.show.repertoire.setlists[current.setlist].clone();
+        let setlist = self.player.show.library.setlists[current.setlist].clone();
         let mut sets = vec![(Global::Freeze.address().to_owned(), 0.0), (Global::Clear.address().to_owned(), 1.0)];
         for (scene, number) in setlist.scenes.iter().zip(1..) {
             for stage in scene.stages.iter().filter(|stage| {
@@ -246,7 +251,7 @@ impl Performance {
             &mut self.player.engine,
             sets.iter().map(|(address, number)| Command::set(address, [Arg::Number(*number)])),
         );
-        self.desk.apply(engine, engine.seconds(), Command::Bundle(commands.collect()));
+        self.controllers.apply(engine, engine.seconds(), Command::Bundle(commands.collect()));
         scenes.compile_ahead(current);
         drop(scenes.compile(current));
     }

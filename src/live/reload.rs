@@ -13,7 +13,7 @@ use crate::show::{self, Show};
 use afterimage_core::{
     config::{self, Config},
     files::{Files, read_text},
-    setlist::Repertoire,
+    setlist::SetlistLibrary,
     status,
 };
 use afterimage_io::storage::{setlist_file::SetlistFile, watcher::Watch};
@@ -65,8 +65,8 @@ impl Reloader {
 
     /// Whether any of the show's files has been written, and has come to rest.
     pub fn sees_a_change(&mut self, editor: &Editor) -> bool {
-        let Show { config, repertoire, .. } = &editor.show;
-        let named = repertoire.setlists.iter().map(|setlist| &setlist.files);
+        let Show { config, library, .. } = &editor.show;
+        let named = library.setlists.iter().map(|setlist| &setlist.files);
         let named = named.chain(self.failed.values()).chain([&self.config_seen.1]).flat_map(Files::paths);
         let setlists = editor.drafts.iter().map(|draft| &draft.file.path).chain(&config.setlists);
         self.watch.look(named.chain(setlists).chain(&config.shaders).cloned().chain([config_path(config)]))
@@ -78,10 +78,10 @@ impl Reloader {
         let (path, (text, files)) = (config_path(&config), &self.config_seen);
         if read_text(&path).ok() != *text || files.are_stale() {
             report(&path, &self.load_config(&path, editor));
-        } else if editor.show.repertoire.numbered.contains(&None) {
-            let repertoire = Arc::new(numbered(editor, &config));
-            if repertoire.numbered != editor.show.repertoire.numbered {
-                report(&path, &editor.reconfigure(Show { repertoire, ..editor.show.clone() }));
+        } else if editor.show.library.numbered.contains(&None) {
+            let library = Arc::new(numbered(editor, &config));
+            if library.numbered != editor.show.library.numbered {
+                report(&path, &editor.reconfigure(Show { library, ..editor.show.clone() }));
             }
         }
         for index in 0..editor.drafts.len() {
@@ -148,7 +148,7 @@ impl Reloader {
     }
 }
 
-fn numbered(editor: &Editor, config: &Config) -> Repertoire {
+fn numbered(editor: &Editor, config: &Config) -> SetlistLibrary {
     let open = |path: &Path| SetlistFile::open(path, &config.shaders, &editor.state_folder);
-    show::numbered(Repertoire::clone(&editor.show.repertoire), config, open)
+    show::numbered(SetlistLibrary::clone(&editor.show.library), config, open)
 }

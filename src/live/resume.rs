@@ -16,7 +16,7 @@ use super::{
 use crate::show::{self, Show};
 use afterimage_core::{
     engine::{Memory, SetValue, SetValues},
-    setlist::Repertoire,
+    setlist::SetlistLibrary,
     status,
 };
 use afterimage_io::storage::{
@@ -81,7 +81,7 @@ impl Opening {
         let (config, setlists) = handover.files()?;
         ensure!(!setlists.is_empty(), "no setlist was kept");
         let (config, setlists) = ((source.with_flags)(config), setlists.into_iter().map(Arc::new).collect::<Vec<_>>());
-        let known = Repertoire { tick_rate: setlists[0].tick_rate, setlists, numbered: Vec::new() };
+        let known = SetlistLibrary { tick_rate: setlists[0].tick_rate, setlists, numbered: Vec::new() };
         let open = |path: &Path| SetlistFile::open(path, &config.shaders, &self.state_folder);
         Show::new(show::numbered(known, &config, open), config, 0)
     }
@@ -102,7 +102,7 @@ impl Opening {
 
 /// The setlists as a state knows them, without any work.
 fn identities(editor: &Editor) -> Vec<SetlistState> {
-    let names = editor.show.repertoire.setlists.iter().map(|setlist| setlist.scene_names());
+    let names = editor.show.library.setlists.iter().map(|setlist| setlist.scene_names());
     editor
         .drafts
         .iter()

@@ -15,8 +15,8 @@ use winit::{
 };
 
 use super::{
-    Gig, LAST_FRAME, Running, STOP_POLL, Stop,
-    controllers::Desk,
+    LAST_FRAME, RunOptions, Running, STOP_POLL, Stop,
+    controllers::Controllers,
     keys::{self, Action},
     monitors::{self, event_loop, size_of},
     performance::Performance,
@@ -36,8 +36,14 @@ use afterimage_io::platform;
 const MONITOR_POLL: Duration = Duration::from_millis(500);
 
 /// Plays the show until it is stopped.
-pub(super) fn open(show: Show, gig: Gig, sender: Sender<Timed>, desk: Desk, stop: Stop) -> Result<()> {
-    let mut app = App { show, gig, sender, desk: Some(desk), stop, playing: None, outcome: Ok(()) };
+pub(super) fn open(
+    show: Show,
+    options: RunOptions,
+    sender: Sender<Timed>,
+    controllers: Controllers,
+    stop: Stop,
+) -> Result<()> {
+    let mut app = App { show, options, sender, controllers: Some(controllers), stop, playing: None, outcome: Ok(()) };
     let ran = event_loop()?.run_app(&mut app).context("the display was lost");
     app.finish();
     app.outcome.and(ran)
@@ -45,10 +51,10 @@ pub(super) fn open(show: Show, gig: Gig, sender: Sender<Timed>, desk: Desk, stop
 
 struct App {
     show: Show,
-    gig: Gig,
+    options: RunOptions,
     sender: Sender<Timed>,
     /// Until the performance takes it.
-    desk: Option<Desk>,
+    controllers: Option<Controllers>,
     stop: Stop,
     playing: Option<Playing>,
     outcome: Result<()>,
@@ -65,7 +71,7 @@ struct Playing {
 }
 
 impl App {
-    fn start(&self, events: &ActiveEventLoop, desk: Desk) -> Result<Playing> {
+    fn start(&self, events: &ActiveEventLoop, controllers: Controllers) -> Result<Playing> {
         platform::watch_monitors(events);
         let windows = &self.show.config.windows;
         let monitors = windows
@@ -90,7 +96,7 @@ impl App {
         let windows = (panes.into_iter().zip(&monitors).zip(&self.show.config.windows))
             .map(|((pane, monitor), wanted)| Placement::new(pane, monitor.as_ref(), wanted.fullscreen, &listed))
             .collect();
-        let performance = Performance::new(self.show.clone(), &self.gig, Some(screens), desk, canvas)?;
+        let performance = Performance::new(self.show.clone(), &self.options, Some(screens), controllers, canvas)?;
         log::info!("{}", keys::HELP);
         let running = Running::start(performance, &self.stop);
         let (modifiers, cursor, button_down) = Default::default();
@@ -182,8 +188,8 @@ impl Playing {
 
 impl ApplicationHandler for App {
     fn resumed(&mut self, events: &ActiveEventLoop) {
-        if let Some(desk) = self.desk.take() {
-            self.outcome = self.start(events, desk).map(|playing| self.playing = Some(playing));
+        if let Some(controllers) = self.controllers.take() {
+            self.outcome = self.start(events, controllers).map(|playing| self.playing = Some(playing));
         }
     }
 

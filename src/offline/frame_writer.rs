@@ -7,20 +7,20 @@ use crossbeam_channel::{Receiver, Sender};
 
 use super::Job;
 use afterimage_core::size::Size;
-use afterimage_gpu::{Form, Order, Renderer, Shot};
+use afterimage_gpu::{Capture, CaptureRequest, Form, Renderer};
 use afterimage_io::{
     pictures::Pictures,
     storage::atomic_write,
     video::{Encoder, Recipe, sink::Sink},
 };
 
-pub struct Darkroom {
+pub struct FrameWriter {
     form: Form,
-    shots: Option<Sender<Shot>>,
+    shots: Option<Sender<Capture>>,
     thread: Option<std::thread::JoinHandle<Result<()>>>,
 }
 
-impl Darkroom {
+impl FrameWriter {
     pub fn open(job: &Job, canvas: Size, fps: f64, seconds: f64) -> Result<Self> {
         let (out, (shots, taken)) = (job.out.clone(), crossbeam_channel::bounded(2));
         let path = PathBuf::from(out.name(0));
@@ -37,7 +37,7 @@ impl Darkroom {
         })
     }
 
-    fn develop(out: &Pictures, mut encoder: Option<Encoder>, fps: f64, shots: &Receiver<Shot>) -> Result<()> {
+    fn develop(out: &Pictures, mut encoder: Option<Encoder>, fps: f64, shots: &Receiver<Capture>) -> Result<()> {
         for (shot, frame) in shots.iter().zip(0..) {
             match (&mut encoder, out.name(frame)) {
                 (Some(encoder), _) => encoder.picture(frame as f64 / fps, &shot.bytes()?)?,
@@ -50,7 +50,7 @@ impl Darkroom {
 
     pub fn take(&mut self, renderer: &mut Renderer) -> Result<()> {
         let (done, shot) = crossbeam_channel::bounded(1);
-        renderer.orders.push(Order { form: self.form, done: Box::new(move |shot| drop(done.send(shot))) });
+        renderer.orders.push(CaptureRequest { form: self.form, done: Box::new(move |shot| drop(done.send(shot))) });
         renderer.present(&[]);
         renderer.submit();
         renderer.gpu.wait(None);

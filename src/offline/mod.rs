@@ -7,7 +7,7 @@ mod script;
 use std::{collections::BTreeMap, path::PathBuf};
 
 use anyhow::{Result, ensure};
-use frame_writer::Darkroom;
+use frame_writer::FrameWriter;
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 pub use replay::Replay;
 pub use script::Script;
@@ -57,7 +57,7 @@ impl Guarded {
 }
 
 pub fn render(show: Show, mut script: Script, job: &Job) -> Result<()> {
-    let (canvas, tick_rate) = (show.config.size.unwrap_or(Size::FULL_HD), show.repertoire.tick_rate);
+    let (canvas, tick_rate) = (show.config.size.unwrap_or(Size::FULL_HD), show.library.tick_rate);
     let file = job.audio.as_deref().map(|path| SoundFile::open(path, &show.config.channels)).transpose()?;
     let seconds =
         job.seconds.or(script.events.length).or(file.as_ref().and_then(SoundFile::seconds)).unwrap_or(USUAL_SECONDS);
@@ -85,7 +85,7 @@ pub fn render(show: Show, mut script: Script, job: &Job) -> Result<()> {
         while frame < frames && ticks_before(frame) == tick {
             let darkroom = match &mut darkroom {
                 Some(open) => open,
-                None => darkroom.insert(Darkroom::open(job, canvas, fps, frames as f64 / fps)?),
+                None => darkroom.insert(FrameWriter::open(job, canvas, fps, frames as f64 / fps)?),
             };
             darkroom.take(&mut player.renderer)?;
             frame += 1;
@@ -114,7 +114,7 @@ pub fn render(show: Show, mut script: Script, job: &Job) -> Result<()> {
     }
     drop(progress);
     trace.map(Trace::finish).transpose()?;
-    darkroom.as_mut().map(Darkroom::finish).transpose()?;
+    darkroom.as_mut().map(FrameWriter::finish).transpose()?;
     guarded.log(&mut player.renderer, tick_rate);
     gpu.check()?;
     match (frames, &job.out) {

@@ -11,7 +11,7 @@ use crate::show::{Show, checked};
 use afterimage_core::{
     config::Config,
     files::{Files, read_text},
-    setlist::{Profile, Repertoire, Setlist},
+    setlist::{Profile, Setlist, SetlistLibrary},
     size::Size,
 };
 use afterimage_io::journal::{Events, Holds, Load, Note, Start, What};
@@ -103,15 +103,15 @@ impl Replay {
             log::info!("The journal is of {first}; its commands and sound now play {}", named.display());
             self.other = Some(Arc::new(checked(Setlist::open(named, &config.shaders)?)?));
         }
-        let tick_rate = before.map_or(setlists[0].tick_rate, |before| before.repertoire.tick_rate);
+        let tick_rate = before.map_or(setlists[0].tick_rate, |before| before.library.tick_rate);
         setlists[0] = self.other.clone().unwrap_or(setlists[0].clone());
 
-        let (count, numbered) = (before.map_or(0, |before| before.repertoire.setlists.len()), load.numbered.clone());
+        let (count, numbered) = (before.map_or(0, |before| before.library.setlists.len()), load.numbered.clone());
         let is_whole =
             numbered.iter().flatten().max().is_some_and(|last| *last < setlists.len()) && setlists.len() >= count;
         ensure!(is_whole, "its list of setlists is damaged");
         let scene = self.start.scene.min(setlists[0].scenes.len() - 1);
-        let mut show = Show::new(Repertoire { setlists, numbered, tick_rate }, config, scene)?;
+        let mut show = Show::new(SetlistLibrary { setlists, numbered, tick_rate }, config, scene)?;
         show.mappings.learned = Profile::parse("the learned mappings", &self.start.learned)?.mappings;
         let name = |(file, _): &(String, bool)| Path::new(file).file_name().unwrap_or_default().display().to_string();
         let migrated =

@@ -4,7 +4,7 @@ use anyhow::{Context, Result};
 
 use super::Replay;
 use crate::player::Player;
-use afterimage_core::{analysis::Sound, engine::Request, rate_limited_log::Complaints};
+use afterimage_core::{analysis::Sound, engine::Request, rate_limited_log::RateLimitedLog};
 use afterimage_io::journal::{Events, Note, What};
 
 pub struct Script {
@@ -12,12 +12,12 @@ pub struct Script {
     pub(super) replay: Option<Replay>,
     /// A journal's, which takes the place of a sound file's.
     pub(super) sound: Option<Sound>,
-    complaints: Complaints,
+    complaints: RateLimitedLog,
 }
 
 impl Script {
     pub fn new(events: Events, replay: Option<Replay>) -> Self {
-        Self { events, replay, sound: None, complaints: Complaints::about("events ignored") }
+        Self { events, replay, sound: None, complaints: RateLimitedLog::about("events ignored") }
     }
 
     /// Does all that comes before the next tick. Gives false if the show dropped that tick.
@@ -47,13 +47,13 @@ impl Script {
             Note::File { path, holds } => replay.keep(path, holds)?,
             Note::Load(load) => {
                 let show = replay.load(&load, Some(&player.show))?;
-                let scenes = player.renderer.scenes.revised(show.repertoire.clone());
+                let scenes = player.renderer.scenes.revised(show.library.clone());
                 player.revise(show, scenes);
             }
             Note::Skip(ticks) => player.engine.skip(ticks.min(u32::MAX.into())),
             Note::Sound(heard) => self.sound = Some(heard.sound()?),
             Note::Late(late) => player.renderer.late = late,
-            Note::Frames(numbers) => player.reels.numbers = numbers,
+            Note::Frames(numbers) => player.video_sources.numbers = numbers,
             // At another size, the picture is wanted at its best.
             Note::Scale(scale) if Some(player.renderer.whole) == replay.size() => player.rescale(scale),
             Note::Scale(_) | Note::Start(_) | Note::End(_) => {}

@@ -82,13 +82,13 @@ fn controllers_come_and_go_learn_and_light_up() {
         sequencer = MidiOutput::new("sequencer").ok();
         sequencer.is_some()
     });
-    let [korg, looped, desk] = ["nanoKONTROL2", "loop", "desk"].map(Device::new);
+    let [korg, looped, controllers] = ["nanoKONTROL2", "loop", "desk"].map(Device::new);
 
     let show = play(&mut studio);
     let _korg = a_profile_lights_a_controller_that_is_plugged_in_late_and_again(&studio, &show, korg);
     let _looped = an_echo_is_not_taken_for_a_press(&studio, &show, looped);
     let _sequencer = another_program_plays_into_the_virtual_port(&studio, &show, sequencer.unwrap());
-    a_learned_knob_survives_a_restart_until_it_is_forgotten(&mut studio, show, desk);
+    a_learned_knob_survives_a_restart_until_it_is_forgotten(&mut studio, show, controllers);
 }
 
 fn a_profile_lights_a_controller_that_is_plugged_in_late_and_again(
@@ -143,13 +143,13 @@ fn another_program_plays_into_the_virtual_port(studio: &Studio, show: &Show, sys
     sequencer.close()
 }
 
-fn a_learned_knob_survives_a_restart_until_it_is_forgotten(studio: &mut Studio, show: Show, desk: Device) {
-    let desk = desk.plug_in(false);
+fn a_learned_knob_survives_a_restart_until_it_is_forgotten(studio: &mut Studio, show: Show, controllers: Device) {
+    let controllers = controllers.plug_in(false);
     studio.hear(&show, "listening to `desk out:port`");
     show.send(&message("/midi/learn", vec!["/master/brightness".into()]));
     studio.hear(&show, "Learning `/master/brightness`");
     eventually("the knob is learned", || {
-        desk.send(&[0xB2, 20, 0]);
+        controllers.send(&[0xB2, 20, 0]);
         show.value("/master/brightness") == 0.0
     });
     studio.see(BLACK);
@@ -161,8 +161,8 @@ fn a_learned_knob_survives_a_restart_until_it_is_forgotten(studio: &mut Studio, 
     );
 
     let show = play(studio);
-    desk.is_sent([0xB2, 20, 127]);
-    desk.send(&[0xB2, 20, 64]);
+    controllers.is_sent([0xB2, 20, 127]);
+    controllers.send(&[0xB2, 20, 64]);
     studio.see([0.5, 0.0, 0.0]);
     show.send(&message("/midi/forget", vec!["/master/brightness".into()]));
     eventually("the mapping is forgotten", || !studio.text("state/learned.yaml").contains("brightness"));

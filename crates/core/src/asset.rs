@@ -15,8 +15,8 @@ use crate::{
     suggest::remedy,
 };
 
-const MOST_FILE_BYTES: u64 = 512 << 20;
-const MOST_IMAGE_BYTES: u64 = 2 << 30;
+const MAX_FILE_BYTES: u64 = 512 << 20;
+const MAX_IMAGE_BYTES: u64 = 2 << 30;
 
 #[derive(Clone)]
 pub enum Asset {
@@ -85,7 +85,7 @@ impl Assets {
             "mono" => FontArc::try_from_slice(epaint_default_fonts::HACK_REGULAR)?,
             _ if is_file => {
                 let cannot = || format!("cannot read the font {}", path.display());
-                FontArc::try_from_vec(self.files.read(&path, MOST_FILE_BYTES).with_context(cannot)?.bytes.to_vec())
+                FontArc::try_from_vec(self.files.read(&path, MAX_FILE_BYTES).with_context(cannot)?.bytes.to_vec())
                     .with_context(cannot)?
             }
             family => self.installed_font(family)?,
@@ -114,7 +114,7 @@ impl Assets {
 }
 
 pub fn read_image(path: &Path, files: &mut Files) -> Result<Arc<[u8]>> {
-    Ok(files.read(path, MOST_FILE_BYTES).map_err(|error| unreadable(path, error))?.bytes)
+    Ok(files.read(path, MAX_FILE_BYTES).map_err(|error| unreadable(path, error))?.bytes)
 }
 
 pub fn decode(path: &Path, bytes: &[u8]) -> Result<DynamicImage> {
@@ -127,7 +127,7 @@ fn unreadable(path: &Path, why: impl std::fmt::Display) -> anyhow::Error {
 
 fn read_upright(bytes: &[u8]) -> image::ImageResult<DynamicImage> {
     let mut limits = Limits::default();
-    limits.max_alloc = Some(MOST_IMAGE_BYTES);
+    limits.max_alloc = Some(MAX_IMAGE_BYTES);
     let mut reader = ImageReader::new(std::io::Cursor::new(bytes)).with_guessed_format()?;
     reader.limits(limits.clone());
     let mut decoder = reader.into_decoder()?;

@@ -11,7 +11,7 @@ use std::{
 
 use anyhow::{Context, Result, ensure};
 
-pub const MOST_TEXT_BYTES: u64 = 4 << 20;
+pub const MAX_TEXT_BYTES: u64 = 4 << 20;
 
 /// Reads each file once. A journal keeps them, and a replay reads from those in place of the disk.
 #[derive(Clone, Default)]
@@ -96,7 +96,7 @@ impl Files {
 
     pub fn text(&mut self, path: &Path) -> Result<String> {
         let Contents { bytes, .. } =
-            self.read(path, MOST_TEXT_BYTES).with_context(|| format!("{}: cannot read it", path.display()))?;
+            self.read(path, MAX_TEXT_BYTES).with_context(|| format!("{}: cannot read it", path.display()))?;
         let text =
             str::from_utf8(&bytes).with_context(|| format!("{}: cannot read it as UTF-8 text", path.display()))?;
         Ok(text.trim_start_matches('\u{feff}').into())

@@ -5,10 +5,10 @@ use std::path::Path;
 use crate::{
     config::Config,
     effect::Effect,
-    engine::{Engine, rehearsal},
+    engine::{Engine, warm_up_plan},
     graph,
     import::isf::{self, glsl},
-    setlist::{Edit, Profile, Repertoire, Setlist},
+    setlist::{Edit, Profile, Setlist, SetlistLibrary},
     size::Size,
     testing::check_text,
 };
@@ -21,7 +21,7 @@ fn setlists_load_play_and_take_edits_or_are_refused() {
         let Ok(setlist) = Setlist::parse("test.yaml", text, Path::new(""), &[]) else { return false };
         setlist.scenes.iter().for_each(|scene| drop(graph::fuse(scene, &[], |_| true)));
         let is_edited = edit.clone().apply(&setlist, &[]).is_ok();
-        Engine::new(Repertoire::of_one(setlist).into(), 0, Default::default(), Size::HD)
+        Engine::new(SetlistLibrary::of_one(setlist).into(), 0, Default::default(), Size::HD)
             .tick(&Default::default(), |_| true);
         is_edited
     });
@@ -47,9 +47,9 @@ fn effect_headers_formulas_and_code() {
         let stage = &mut setlist.scenes[0].stages[0];
         (stage.values, stage.assets) = effect.params.iter().map(|param| (param.default.clone(), None)).unzip();
         (stage.effect, stage.from_file) = (effect.into(), true);
-        let repertoire = Repertoire::of_one(setlist);
-        rehearsal(&repertoire, Default::default(), Size::HD);
-        graph::check(repertoire.scene(Default::default())).is_ok()
+        let library = SetlistLibrary::of_one(setlist);
+        warm_up_plan(&library, Default::default(), Size::HD);
+        graph::check(library.scene(Default::default())).is_ok()
     });
 }
 

@@ -10,14 +10,14 @@ const LINES_PER_PERIOD: u32 = 5;
 const LONGEST_LINE: usize = 300;
 
 /// One kind of complaint. Its total is logged when it is dropped.
-pub struct Complaints {
+pub struct RateLimitedLog {
     about: &'static str,
     total: u64,
     period_start: Instant,
     lines_in_period: u32,
 }
 
-impl Complaints {
+impl RateLimitedLog {
     pub fn about(about: &'static str) -> Self {
         Self { about, total: 0, period_start: Instant::now(), lines_in_period: 0 }
     }
@@ -37,7 +37,7 @@ impl Complaints {
     }
 }
 
-impl Drop for Complaints {
+impl Drop for RateLimitedLog {
     fn drop(&mut self) {
         if self.total > 0 {
             log::warn!("{} in all: {}", self.about, self.total);

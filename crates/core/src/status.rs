@@ -5,13 +5,13 @@ use std::{collections::BTreeMap, fmt::Display, time::Instant};
 use parking_lot::{Mutex, MutexGuard};
 
 const LONGEST_LINE: usize = 400;
-const MOST_NOTICES: usize = 50;
+const MAX_NOTICES: usize = 50;
 
-static BOARD: Mutex<Board> =
-    Mutex::new(Board { faults: BTreeMap::new(), notices: Vec::new(), heard: [None, None, None], note: None });
+static BOARD: Mutex<StatusReport> =
+    Mutex::new(StatusReport { faults: BTreeMap::new(), notices: Vec::new(), heard: [None, None, None], note: None });
 
 #[derive(Clone)]
-pub struct Board {
+pub struct StatusReport {
     /// By what each is about.
     pub faults: BTreeMap<String, String>,
     /// What has happened once, and stays up until the performer dismisses it.
@@ -28,7 +28,7 @@ pub enum Input {
     Osc,
 }
 
-fn board() -> MutexGuard<'static, Board> {
+fn board() -> MutexGuard<'static, StatusReport> {
     BOARD.lock()
 }
 
@@ -36,7 +36,7 @@ fn line(text: impl Display) -> String {
     text.to_string().chars().take(LONGEST_LINE).collect()
 }
 
-pub fn read() -> Board {
+pub fn read() -> StatusReport {
     board().clone()
 }
 
@@ -70,7 +70,7 @@ pub fn notify(notice: String) {
     let notices = &mut board().notices;
     notices.retain(|other| *other != notice);
     notices.push(notice);
-    notices.drain(..notices.len().saturating_sub(MOST_NOTICES));
+    notices.drain(..notices.len().saturating_sub(MAX_NOTICES));
 }
 
 pub fn dismiss_notices() {

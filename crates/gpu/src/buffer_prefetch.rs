@@ -5,19 +5,19 @@ use std::{collections::HashMap, sync::Arc};
 use super::{
     Gpu,
     compile::Compiled,
-    resource::{Layout, Store},
+    resource::{GpuResource, Layout},
 };
 use afterimage_core::{graph::Resource, size::Size};
 
 #[derive(Default)]
-pub struct Stock {
+pub struct BufferPrefetch {
     scene: Option<Arc<Compiled>>,
     /// Each with how many of its pieces have been emptied.
-    made: HashMap<Resource, (Store, usize)>,
+    made: HashMap<Resource, (GpuResource, usize)>,
     pub is_whole: bool,
 }
 
-impl Stock {
+impl BufferPrefetch {
     /// Takes one more step toward having `scene`'s buffers, at the sizes that its file gives them. The master chain of the
     /// setlist that is `playing` has its own already.
     pub fn grow(
@@ -35,15 +35,16 @@ impl Stock {
         }
         let histories =
             (1..scene.scene().layers.len()).map(|layer| (Resource::History(layer), Layout::picture(canvas, true)));
-        let stages = if scene.id.setlist == playing { scene.scene().own_stages() } else { scene.rehearsal.len() };
-        let buffers = scene.rehearsal[..stages].iter().enumerate().flat_map(|(stage, plan)| {
+        let stages = if scene.id.setlist == playing { scene.scene().own_stages() } else { scene.warm_up_plan.len() };
+        let buffers = scene.warm_up_plan[..stages].iter().enumerate().flat_map(|(stage, plan)| {
             let laid_out = move |(buffer, size): (_, &_)| {
                 (Resource::Buffer { stage, buffer }, scene.layout(gpu, stage, buffer, *size))
             };
             plan.sizes.iter().enumerate().map(laid_out)
         });
         for (resource, layout) in histories.chain(buffers) {
-            let (store, emptied) = self.made.entry(resource).or_insert_with(|| (Store::new(gpu, "stock", layout), 0));
+            let (store, emptied) =
+                self.made.entry(resource).or_insert_with(|| (GpuResource::new(gpu, "stock", layout), 0));
             if store.wipe(encoder, *emptied) {
                 *emptied += 1;
                 return;
@@ -57,7 +58,7 @@ impl Stock {
     }
 
     /// An empty buffer, if one of that layout is in stock.
-    pub fn take(&mut self, scene: &Compiled, resource: Resource, layout: Layout) -> Option<Store> {
+    pub fn take(&mut self, scene: &Compiled, resource: Resource, layout: Layout) -> Option<GpuResource> {
         self.is_for(scene).then_some(())?;
         self.is_whole = false;
         self.made.remove(&resource).map(|(store, _)| store).filter(|store| store.layout() == layout)

@@ -1,6 +1,6 @@
 //! The buffers of a run of stages: a scene's own, or the master chain's.
 
-use super::{Gpu, buffer_prefetch::Stock, compile::Compiled, resource::Store};
+use super::{Gpu, buffer_prefetch::BufferPrefetch, compile::Compiled, resource::GpuResource};
 use afterimage_core::{engine::StagePlan, graph::Resource, setlist::Stage};
 
 /// Stages are numbered as in the scene that was last given to `follow`.
@@ -8,7 +8,7 @@ use afterimage_core::{engine::StagePlan, graph::Resource, setlist::Stage};
 pub struct Buffers {
     /// The number of the first stage.
     first: usize,
-    stages: Vec<(Stage, Vec<Store>)>,
+    stages: Vec<(Stage, Vec<GpuResource>)>,
     /// Whether the canvas has changed its size since the last `fit`.
     pub is_rescaled: bool,
 }
@@ -33,7 +33,7 @@ impl Buffers {
         encoder: &mut wgpu::CommandEncoder,
         scene: &Compiled,
         plans: &[StagePlan],
-        stock: &mut Stock,
+        stock: &mut BufferPrefetch,
     ) -> bool {
         let (is_rescaled, mut has_made) = (std::mem::take(&mut self.is_rescaled), false);
         for (stage, (declared, stores)) in (self.first..).zip(&mut self.stages) {
@@ -48,7 +48,7 @@ impl Buffers {
                 }
                 let store = stock
                     .take(scene, Resource::Buffer { stage, buffer }, layout)
-                    .unwrap_or_else(|| Store::new(gpu, &declared.effect.buffers[buffer].name, layout));
+                    .unwrap_or_else(|| GpuResource::new(gpu, &declared.effect.buffers[buffer].name, layout));
                 has_made = true;
                 let Some(old) = stores.get_mut(buffer) else {
                     stores.push(store);
@@ -65,15 +65,15 @@ impl Buffers {
         has_made
     }
 
-    pub fn get(&self, stage: usize, buffer: usize) -> Option<&Store> {
+    pub fn get(&self, stage: usize, buffer: usize) -> Option<&GpuResource> {
         self.stages.get(stage.checked_sub(self.first)?)?.1.get(buffer)
     }
 
-    pub fn get_mut(&mut self, stage: usize, buffer: usize) -> Option<&mut Store> {
+    pub fn get_mut(&mut self, stage: usize, buffer: usize) -> Option<&mut GpuResource> {
         self.stages.get_mut(stage.checked_sub(self.first)?)?.1.get_mut(buffer)
     }
 
     pub fn bytes(&self) -> u64 {
-        self.stages.iter().flat_map(|(_, stores)| stores).map(Store::bytes).sum()
+        self.stages.iter().flat_map(|(_, stores)| stores).map(GpuResource::bytes).sum()
     }
 }

@@ -11,7 +11,7 @@ use super::compile::Compiled;
 use afterimage_core::setlist::SceneId;
 
 /// A show with no more scenes than this keeps them all compiled.
-pub const MOST_COMPILED: usize = 64;
+pub const MAX_COMPILED: usize = 64;
 
 /// A compiled scene, or why it cannot be drawn.
 pub type Outcome = Result<Arc<Compiled>, String>;
@@ -57,7 +57,7 @@ impl Cache {
         let mut entries = self.0.lock();
         let compiled =
             entries.scenes.iter().filter_map(|(id, (cell, used))| Some((*used, *id, cell.get()?.as_ref().ok()?)));
-        let excess = compiled.clone().count().saturating_sub(MOST_COMPILED);
+        let excess = compiled.clone().count().saturating_sub(MAX_COMPILED);
         let idle = compiled.filter(|(_, id, scene)| Arc::strong_count(scene) == 1 && !wanted.contains(id));
         let mut idle: Vec<_> = idle.map(|(used, id, _)| (used, id)).collect();
         idle.sort_unstable_by_key(|(used, _)| *used);

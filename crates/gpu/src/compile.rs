@@ -17,22 +17,22 @@ use super::{
 use afterimage_core::{
     asset::Asset,
     effect::Storage,
-    engine::{StagePlan, rehearsal, settled},
+    engine::{StagePlan, constant_numbers, warm_up_plan},
     graph::{Constant, Pass, Program, Resource, Target, fuse},
-    setlist::{Repertoire, Scene, SceneId},
+    setlist::{Scene, SceneId, SetlistLibrary},
     size::Size,
 };
 
 /// An image keeps this many pixels a side even on a smaller canvas, for stages that enlarge it.
 const IMAGE_SIDE: u32 = 4096;
-const MOST_BUFFER_BYTES: u64 = 4 << 30;
+const MAX_BUFFER_BYTES: u64 = 4 << 30;
 
 pub struct Compiled {
-    pub repertoire: Arc<Repertoire>,
+    pub library: Arc<SetlistLibrary>,
     pub id: SceneId,
     pub program: Arc<Program>,
     /// Its first tick, as its file has it.
-    pub rehearsal: Vec<StagePlan>,
+    pub warm_up_plan: Vec<StagePlan>,
     pub pipelines: Vec<Pipeline>,
     pub images: HashMap<Resource, Arc<Texture>>,
     /// The id of each stage that is left out, and why.
@@ -41,7 +41,7 @@ pub struct Compiled {
 
 impl Compiled {
     pub fn scene(&self) -> &Scene {
-        self.repertoire.scene(self.id)
+        self.library.scene(self.id)
     }
 
     /// Whether a pass has a lean form that is right for these stages.
@@ -93,22 +93,22 @@ impl Compiled {
         }
         let name = &self.scene().name;
         ensure!(
-            bytes <= MOST_BUFFER_BYTES,
+            bytes <= MAX_BUFFER_BYTES,
             "the buffers of the scene `{name}` need {} MiB, and the limit is {}",
             bytes >> 20,
-            MOST_BUFFER_BYTES >> 20
+            MAX_BUFFER_BYTES >> 20
         );
         Ok(())
     }
 
     pub fn key(&self, stage: usize, param: usize) -> String {
-        self.repertoire.key(self.id, stage, param)
+        self.library.key(self.id, stage, param)
     }
 }
 
 pub struct Compiler {
     pub gpu: Gpu,
-    pub repertoire: Arc<Repertoire>,
+    pub library: Arc<SetlistLibrary>,
     pub canvas: Size,
     pub format: wgpu::TextureFormat,
     pub pace: Pace,
@@ -119,8 +119,8 @@ pub struct Compiler {
 impl Compiler {
     /// It leaves out the users' stages whose digests are `banned`.
     pub fn compile(&self, id: SceneId, banned: &[u64]) -> Result<Compiled> {
-        let (gpu, scene) = (&self.gpu, self.repertoire.scene(id));
-        let mut isf = IsfStages::load(gpu, scene, &self.repertoire.setlists[id.setlist].files);
+        let (gpu, scene) = (&self.gpu, self.library.scene(id));
+        let mut isf = IsfStages::load(gpu, scene, &self.library.setlists[id.setlist].files);
 
         ensure!(isf.faults.is_empty() || self.pace != Pace::Offline, "{}", isf.faults.join("\n"));
         for (index, stage) in
@@ -133,15 +133,13 @@ impl Compiler {
             ));
         }
         let faults = isf.broken.iter().map(|stage| scene.stages[*stage].id.clone()).zip(isf.faults).collect();
-        let rehearsal = rehearsal(&self.repertoire, id, self.canvas);
-        let is_on = |stage: usize| rehearsal[stage].is_active;
+        let warm_up_plan = warm_up_plan(&self.library, id, self.canvas);
+        let is_on = |stage: usize| warm_up_plan[stage].is_active;
         let mut program = fuse(scene, &isf.broken, is_on);
-        let settled = settled(&self.repertoire, id, self.canvas).into_iter().map(|(stage, float, value)| Constant {
-            stage,
-            float,
-            value,
-        });
-        program.slim(scene, is_on, &settled.collect::<Vec<_>>());
+        let constant_numbers = constant_numbers(&self.library, id, self.canvas)
+            .into_iter()
+            .map(|(stage, float, value)| Constant { stage, float, value });
+        program.slim(scene, is_on, &constant_numbers.collect::<Vec<_>>());
         ensure!(uniforms::fits(gpu, &program), "its stages have too many parameters for {}; remove some", gpu.name());
         gpu.checked(|| {
             let mut pipelines = Vec::<Pipeline>::new();
@@ -164,7 +162,7 @@ impl Compiler {
             let mut images: HashMap<_, _> =
                 isf.imported.into_iter().map(|(resource, image)| (resource, Arc::new(image))).collect();
             for (stage, declared) in scene.stages.iter().enumerate() {
-                for ((param, text), font) in rehearsal[stage].texts.iter().zip(text::font(declared).iter().cycle()) {
+                for ((param, text), font) in warm_up_plan[stage].texts.iter().zip(text::font(declared).iter().cycle()) {
                     images.insert(Resource::Image { stage, param: *param }, text::picture(gpu, font, text).into());
                 }
                 for (param, asset) in declared.assets.iter().enumerate() {
@@ -175,9 +173,9 @@ impl Compiler {
                 }
             }
             Compiled {
-                repertoire: self.repertoire.clone(),
+                library: self.library.clone(),
                 id,
-                rehearsal: rehearsal.clone(),
+                warm_up_plan: warm_up_plan.clone(),
                 program: program.into(),
                 pipelines,
                 images,

@@ -15,10 +15,10 @@ use pollster::block_on;
 use wgpu::{BufferSize, TextureFormat, TextureUsages, util::StagingBelt};
 
 use super::draw_call::Drawing;
-use afterimage_core::{rate_limited_log::Complaints, size::Size};
+use afterimage_core::{rate_limited_log::RateLimitedLog, size::Size};
 
 /// Eight 4K projectors.
-const MOST_PIXELS: u64 = 1 << 26;
+const MAX_PIXELS: u64 = 1 << 26;
 /// How long a device that is given up may take to finish its work.
 const LAST_WORK: Duration = Duration::from_secs(5);
 pub const CANVAS_FORMAT: TextureFormat = TextureFormat::Rgba16Float;
@@ -123,7 +123,7 @@ impl Gpu {
         })?;
 
         // Left alone, wgpu panics on an error.
-        let (faults, complaints) = (Arc::<AtomicU64>::default(), Mutex::new(Complaints::about("GPU errors")));
+        let (faults, complaints) = (Arc::<AtomicU64>::default(), Mutex::new(RateLimitedLog::about("GPU errors")));
         let (counted, loss) = (faults.clone(), Arc::<OnceLock<String>>::default());
         let (noted, known) = (loss.clone(), loss.clone());
         device.set_device_lost_callback(move |reason, why| {
@@ -186,9 +186,9 @@ impl Gpu {
             );
         }
         ensure!(
-            u64::from(canvas.width) * u64::from(canvas.height) <= MOST_PIXELS,
+            u64::from(canvas.width) * u64::from(canvas.height) <= MAX_PIXELS,
             "a canvas of {canvas} is too large; keep it within {} million pixels",
-            MOST_PIXELS / 1_000_000
+            MAX_PIXELS / 1_000_000
         );
         Ok(())
     }

@@ -13,7 +13,7 @@ pub struct Drawing {
 
 /// One draw over a whole target.
 #[derive(Clone)]
-pub struct Stroke {
+pub struct DrawCall {
     pipeline: Drawing,
     group: Option<wgpu::BindGroup>,
     corners: u32,
@@ -27,7 +27,7 @@ pub struct Tile {
     pub scissor: [u32; 4],
 }
 
-impl Stroke {
+impl DrawCall {
     pub(super) fn new<'a>(
         gpu: &Gpu,
         pipeline: Drawing,
@@ -91,7 +91,7 @@ impl Stroke {
 pub fn paint<'a>(
     encoder: &mut wgpu::CommandEncoder,
     target: &wgpu::TextureView,
-    strokes: impl IntoIterator<Item = &'a Stroke>,
+    strokes: impl IntoIterator<Item = &'a DrawCall>,
 ) {
     let mut strokes = strokes.into_iter().peekable();
     let mut pass = begin(encoder, target, strokes.peek().copied());
@@ -101,7 +101,7 @@ pub fn paint<'a>(
 fn begin<'a>(
     encoder: &'a mut wgpu::CommandEncoder,
     target: &wgpu::TextureView,
-    first: Option<&Stroke>,
+    first: Option<&DrawCall>,
 ) -> wgpu::RenderPass<'a> {
     let is_gated = first.is_some_and(|first| first.gate.is_some());
     let load = if is_gated { wgpu::LoadOp::Load } else { wgpu::LoadOp::Clear(wgpu::Color::TRANSPARENT) };

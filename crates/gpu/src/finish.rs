@@ -1,14 +1,14 @@
 //! From the voices' last passes to the finished picture: the fade, the test pattern and the flash guard.
 
-use super::{Gpu, Stroke, draw_call::paint, fader::Fader, guard::Guard, pipeline, probe::Probe, shaders};
+use super::{DrawCall, Gpu, draw_call::paint, fader::Fader, guard::Guard, pipeline, probe::Probe, shaders};
 use afterimage_core::{
-    engine::{MOST_VOICES, Plan},
+    engine::{MAX_ACTIVE_SCENES, Plan},
     projection::Region,
     size::Size,
 };
 
 /// Each voice's last pass, and its weight.
-pub type Voices = [(Stroke, f32)];
+pub type Voices = [(DrawCall, f32)];
 
 pub struct Finish {
     gpu: Gpu,
@@ -16,16 +16,16 @@ pub struct Finish {
     format: wgpu::TextureFormat,
     /// For the canvas and for the guard's probe.
     faders: [Option<Fader>; 2],
-    pattern: Stroke,
-    black: Stroke,
+    pattern: DrawCall,
+    black: DrawCall,
     /// What the last tick shows in place of the voices.
-    instead: Option<Stroke>,
+    instead: Option<DrawCall>,
     pub guard: Option<Guard>,
 }
 
 impl Finish {
     pub fn new(gpu: &Gpu, canvas: Size, format: wgpu::TextureFormat) -> Self {
-        let plain = |label, wgsl| Stroke::bound(pipeline::plain(gpu, label, wgsl, format), None, 3);
+        let plain = |label, wgsl| DrawCall::bound(pipeline::plain(gpu, label, wgsl, format), None, 3);
         let pattern = plain("pattern", shaders::PATTERN);
         let black = plain("black", shaders::BLACK);
         Self { gpu: gpu.clone(), canvas, format, faders: [None, None], pattern, black, instead: None, guard: None }
@@ -44,7 +44,7 @@ impl Finish {
     pub fn rehearse(&mut self, encoder: &mut wgpu::CommandEncoder) {
         let target = self.gpu.texture("rehearsal", self.canvas, self.format);
         let probe = Probe::new(&self.gpu, Probe::regions(&[]), self.format);
-        for (count, probe) in (2..=MOST_VOICES).flat_map(|count| [(count, None), (count, Some(&probe))]) {
+        for (count, probe) in (2..=MAX_ACTIVE_SCENES).flat_map(|count| [(count, None), (count, Some(&probe))]) {
             self.stroke(encoder, &vec![(self.black.clone(), 0.0); count], probe).fill(encoder, &target.view);
         }
     }
@@ -55,28 +55,34 @@ impl Finish {
     }
 
     /// The guard sees every tick, whether or not a frame shows it, so that the frame rate never changes the picture.
-    pub fn tick(&mut self, encoder: &mut wgpu::CommandEncoder, plan: &Plan, tick_rate: f64, voices: &Voices) {
+    pub fn tick(&mut self, encoder: &mut wgpu::CommandEncoder, plan: &Plan, tick_rate: f64, active_scenes: &Voices) {
         self.instead =
             plan.test_pattern.then(|| if plan.brightness > 0.0 { &self.pattern } else { &self.black }.clone());
         let Some(mut guard) = self.guard.take() else { return };
         let probe = &guard.probe;
-        self.stroke(encoder, voices, Some(probe)).fill_tiles(encoder, &probe.texture.view, &probe.tiles);
+        self.stroke(encoder, active_scenes, Some(probe)).fill_tiles(encoder, &probe.texture.view, &probe.tiles);
         let limiter = &guard.limiter;
-        let gated: Vec<_> = voices.iter().map(|(stroke, weight)| (limiter.gated(stroke.clone()), *weight)).collect();
+        let gated: Vec<_> =
+            active_scenes.iter().map(|(stroke, weight)| (limiter.gated(stroke.clone()), *weight)).collect();
         limiter.gated(self.stroke(encoder, &gated, None)).fill(encoder, &limiter.picture.view);
         guard.judge(encoder, plan, tick_rate);
         self.guard = Some(guard);
     }
 
     /// Records the finished picture into a target of the canvas's size.
-    pub fn draw(&mut self, encoder: &mut wgpu::CommandEncoder, voices: &Voices, target: &wgpu::TextureView) {
-        let picture = self.stroke(encoder, voices, None);
+    pub fn draw(&mut self, encoder: &mut wgpu::CommandEncoder, active_scenes: &Voices, target: &wgpu::TextureView) {
+        let picture = self.stroke(encoder, active_scenes, None);
         paint(encoder, target, [&picture].into_iter().chain(self.guard.as_ref().map(|guard| guard.limiter.stroke())));
     }
 
     /// What draws the unguarded picture: over the canvas, or in the tiles of a `probe`.
-    fn stroke(&mut self, encoder: &mut wgpu::CommandEncoder, voices: &Voices, probe: Option<&Probe>) -> Stroke {
-        match (&self.instead, voices) {
+    fn stroke(
+        &mut self,
+        encoder: &mut wgpu::CommandEncoder,
+        active_scenes: &Voices,
+        probe: Option<&Probe>,
+    ) -> DrawCall {
+        match (&self.instead, active_scenes) {
             (Some(only), _) | (None, [(only, _)]) => only.clone(),
             (None, []) => self.black.clone(),
             (None, several) => {

@@ -17,14 +17,14 @@ use super::{
     draw_call::dispatch,
     limiter::Limiter,
     pipeline,
-    probe::{GRID, MOST_REGIONS, Probe},
+    probe::{GRID, MAX_REGIONS, Probe},
     shaders,
 };
 use afterimage_core::{engine::Plan, projection::Region, size::Size};
 
 /// These go with the structs in guard.wgsl and limiter.wgsl.
 const REGION_BYTES: u64 = 64 * (GRID.width * GRID.height) as u64;
-const TICK_BYTES: u64 = 32 + 16 * MOST_REGIONS as u64;
+const TICK_BYTES: u64 = 32 + 16 * MAX_REGIONS as u64;
 const VERDICT_BYTES: u64 = 112;
 const REPORT_AT: u64 = 48;
 const REPORT_BYTES: u64 = 12;
@@ -66,7 +66,7 @@ impl Guard {
             (Probe::new(gpu, Probe::regions(&[]), format), gpu.buffer("verdict", VERDICT_BYTES, usages));
         let tick = gpu.buffer("guard", TICK_BYTES, BufferUsages::UNIFORM | BufferUsages::COPY_DST);
         let samples =
-            gpu.buffer("samples", REGION_BYTES * MOST_REGIONS as u64, BufferUsages::STORAGE | BufferUsages::COPY_DST);
+            gpu.buffer("samples", REGION_BYTES * MAX_REGIONS as u64, BufferUsages::STORAGE | BufferUsages::COPY_DST);
         let judge = pipeline::computing(gpu, "guard", shaders::GUARD, None);
         let buffer = gpu.buffer("report", REPORT_BYTES, BufferUsages::COPY_DST | BufferUsages::MAP_READ);
         Self {

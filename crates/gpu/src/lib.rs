@@ -39,27 +39,27 @@ use std::{
 };
 
 use anyhow::Result;
-use buffer_prefetch::Stock;
-use compositor::Decks;
+use buffer_prefetch::BufferPrefetch;
+use compositor::Compositor;
 pub use device::{CANVAS_FORMAT, Gpu, OUTPUT_FORMAT, Texture};
-pub use draw_call::Stroke;
+pub use draw_call::DrawCall;
 use finish::Finish;
 pub use guard::GuardReport;
 pub use isf::IsfStages;
-use output::Outlet;
-pub use output::{Form, Order, Window};
+use output::OutputTexture;
+pub use output::{CaptureRequest, Form, Window};
 pub use pass_timer::time_passes;
-pub use readback::Shot;
+pub use readback::Capture;
 pub use scenes::Scenes;
-use text::Letterings;
+use text::TextTextures;
 pub use video::Frames;
 use video::Videos;
 
 use afterimage_core::{
-    engine::{Plan, VoicePlan},
+    engine::{Plan, ScenePlan},
     graph::Resource,
     projection::{Projection, Region},
-    setlist::Repertoire,
+    setlist::SetlistLibrary,
     size::Size,
 };
 
@@ -81,18 +81,18 @@ pub struct Renderer {
     /// The canvas before any scaling.
     pub whole: Size,
     pub scenes: Scenes,
-    decks: Decks,
+    decks: Compositor,
     finish: Finish,
-    stock: Stock,
-    letterings: Letterings,
+    stock: BufferPrefetch,
+    letterings: TextTextures,
     videos: Videos,
     /// The keys of what other threads had not finished for this tick.
     pub late: Vec<String>,
     /// Whether the encoder holds a tick.
     has_ticked: bool,
-    outlet: Option<Outlet>,
+    outlet: Option<OutputTexture>,
     /// The next drawing fills these.
-    pub orders: Vec<Order>,
+    pub orders: Vec<CaptureRequest>,
     owes_shots: bool,
     format: wgpu::TextureFormat,
     encoder: Option<wgpu::CommandEncoder>,
@@ -103,14 +103,13 @@ impl Renderer {
     /// `format` is that of the targets to draw into. It takes sRGB values as they are.
     pub fn new(
         gpu: &Gpu,
-        repertoire: Arc<Repertoire>,
+        library: Arc<SetlistLibrary>,
         canvas: Size,
         format: wgpu::TextureFormat,
         pace: Pace,
     ) -> Result<Self> {
         gpu.check_canvas(canvas)?;
-        let mut renderer =
-            Self::sharing(gpu, Scenes::new(gpu, repertoire, canvas, format, pace), canvas, format, pace)?;
+        let mut renderer = Self::sharing(gpu, Scenes::new(gpu, library, canvas, format, pace), canvas, format, pace)?;
         if pace == Pace::Live {
             gpu.checked(|| renderer.prepare_for_fades())?;
         }
@@ -127,12 +126,12 @@ impl Renderer {
             gpu: gpu.clone(),
             canvas,
             scenes,
-            decks: gpu.checked(|| Decks::new(gpu, canvas))?,
+            decks: gpu.checked(|| Compositor::new(gpu, canvas))?,
             finish: Finish::new(gpu, canvas, format),
             whole: canvas,
             has_ticked: false,
-            stock: Stock::default(),
-            letterings: Letterings::new(pace),
+            stock: BufferPrefetch::default(),
+            letterings: TextTextures::new(pace),
             videos: Videos::default(),
             late: Vec::new(),
 
@@ -145,7 +144,7 @@ impl Renderer {
         };
         // The first preview must not compile anything.
         if pace == Pace::Live {
-            renderer.orders.push(Order { form: Form::Preview, done: Box::new(drop) });
+            renderer.orders.push(CaptureRequest { form: Form::Preview, done: Box::new(drop) });
             gpu.checked(|| renderer.present(&[]))?;
             renderer.submit();
         }
@@ -154,7 +153,7 @@ impl Renderer {
 
     /// Takes a later version of the scenes. A stage that stays keeps its buffers.
     pub fn revise(&mut self, scenes: Scenes) {
-        (self.scenes, self.stock) = (scenes, Stock::default());
+        (self.scenes, self.stock) = (scenes, BufferPrefetch::default());
     }
 
     /// The flash guard judges the canvas and these `regions` of it. Without any list, it is off.
@@ -178,7 +177,7 @@ impl Renderer {
         let encoder = self.encoder.get_or_insert_with(|| self.gpu.encoder());
         self.decks.rescale(encoder, canvas);
         self.finish.resize(canvas);
-        (self.canvas, self.outlet, self.stock) = (canvas, None, Stock::default());
+        (self.canvas, self.outlet, self.stock) = (canvas, None, BufferPrefetch::default());
     }
 
     /// Makes and uses all that a fade needs, so that the first one costs no more than any other.
@@ -202,8 +201,8 @@ impl Renderer {
             self.submit();
         }
         let played = self.play(plan);
-        let (voices, encoder) = (self.decks.outputs(), self.encoder.get_or_insert_with(|| self.gpu.encoder()));
-        self.finish.tick(encoder, plan, self.scenes.repertoire().tick_rate, &voices);
+        let (active_scenes, encoder) = (self.decks.outputs(), self.encoder.get_or_insert_with(|| self.gpu.encoder()));
+        self.finish.tick(encoder, plan, self.scenes.library().tick_rate, &active_scenes);
         self.has_ticked = true;
         played
     }
@@ -215,14 +214,14 @@ impl Renderer {
             return Ok(());
         }
         // A fade has no time to spare.
-        if let [VoicePlan { voice, .. }] = &plan.voices[..]
-            && voice.start.is_none()
+        if let [ScenePlan { active, .. }] = &plan.active_scenes[..]
+            && active.start.is_none()
             && let Some(coming) = plan.coming.and_then(|scene| self.scenes.rehearsed(scene))
         {
-            self.stock.grow(&self.gpu, encoder, &coming, voice.scene.setlist, self.canvas);
+            self.stock.grow(&self.gpu, encoder, &coming, active.scene.setlist, self.canvas);
         }
-        let inputs = plan.voices.iter().map(|VoicePlan { voice, stages }| {
-            let scene = self.scenes.load(voice.scene)?;
+        let inputs = plan.active_scenes.iter().map(|ScenePlan { active, stages }| {
+            let scene = self.scenes.load(active.scene)?;
             let mut pictures = self.letterings.update(&self.gpu, &scene, stages, &mut self.late);
             for (stage, declared) in scene.scene().stages.iter().enumerate() {
                 let picture =
@@ -249,8 +248,10 @@ impl Renderer {
                 self.compose(only.view)
             }
             _ => {
-                let mut outlet =
-                    self.outlet.take().unwrap_or_else(|| Outlet::new(&self.gpu, self.canvas, self.whole, self.format));
+                let mut outlet = self
+                    .outlet
+                    .take()
+                    .unwrap_or_else(|| OutputTexture::new(&self.gpu, self.canvas, self.whole, self.format));
                 self.compose(&outlet.picture.view);
                 let encoder = self.encoder.get_or_insert_with(|| self.gpu.encoder());
                 outlet.project(&self.gpu, encoder, windows);
@@ -263,8 +264,8 @@ impl Renderer {
 
     /// Records the finished picture into a target of the canvas's size.
     fn compose(&mut self, target: &wgpu::TextureView) {
-        let (voices, encoder) = (self.decks.outputs(), self.encoder.get_or_insert_with(|| self.gpu.encoder()));
-        self.finish.draw(encoder, &voices, target);
+        let (active_scenes, encoder) = (self.decks.outputs(), self.encoder.get_or_insert_with(|| self.gpu.encoder()));
+        self.finish.draw(encoder, &active_scenes, target);
     }
 
     /// Hands what has been recorded to the GPU.

@@ -2,7 +2,7 @@
 
 use wgpu::BindingResource;
 
-use super::{Gpu, Stroke, Texture, pipeline, shaders};
+use super::{DrawCall, Gpu, Texture, pipeline, shaders};
 use afterimage_core::size::Size;
 
 /// `Pixel` in limiter.wgsl, packed.
@@ -25,8 +25,8 @@ pub struct Limiter {
 struct Side {
     pixels: Texture,
     /// These read `pixels`: to fill the other side, to show them, and to judge.
-    limit: Stroke,
-    show: Stroke,
+    limit: DrawCall,
+    show: DrawCall,
     judge: Option<wgpu::BindGroup>,
 }
 
@@ -41,9 +41,9 @@ impl Side {
         let limit = pipeline::plain(gpu, "limit", shaders::LIMIT, PIXEL_FORMAT);
         let show = pipeline::plain(gpu, "limited", shaders::LIMITED, picture.texture.format());
         Self {
-            limit: Stroke::new(gpu, limit, (7..).zip(resources([tick, verdict], [picture, &pixels])))
+            limit: DrawCall::new(gpu, limit, (7..).zip(resources([tick, verdict], [picture, &pixels])))
                 .when(verdict, LIMITS_AT),
-            show: Stroke::new(gpu, show, [(0, BindingResource::TextureView(&pixels.view))]).when(verdict, SHOWS_AT),
+            show: DrawCall::new(gpu, show, [(0, BindingResource::TextureView(&pixels.view))]).when(verdict, SHOWS_AT),
             judge: None,
             pixels,
         }
@@ -75,7 +75,7 @@ impl Limiter {
     }
 
     /// The stroke, for only while the pixels are followed.
-    pub fn gated(&self, stroke: Stroke) -> Stroke {
+    pub fn gated(&self, stroke: DrawCall) -> DrawCall {
         stroke.when(&self.verdict, FOLLOWS_AT)
     }
 
@@ -103,7 +103,7 @@ impl Limiter {
     }
 
     /// Covers the picture while the guard acts.
-    pub fn stroke(&self) -> &Stroke {
+    pub fn stroke(&self) -> &DrawCall {
         &self.sides[0].show
     }
 }

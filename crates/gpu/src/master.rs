@@ -6,7 +6,7 @@ use super::{
     Gpu,
     buffers::Buffers,
     compile::Compiled,
-    resource::{Layout, Store},
+    resource::{GpuResource, Layout},
 };
 use afterimage_core::{
     engine::StagePlan,
@@ -23,7 +23,7 @@ pub struct Master {
     pub setlist: usize,
     pub buffers: Buffers,
     /// `Resource::Mix` and `Resource::MixedSource`. They are made ahead of the first fade.
-    pub sums: HashMap<Resource, Store>,
+    pub sums: HashMap<Resource, GpuResource>,
 }
 
 impl Master {
@@ -37,7 +37,7 @@ impl Master {
         self.buffers.follow(first, &scene.scene().stages[first..]);
         let mut before = std::mem::take(&mut self.sums);
         for sum in scene.sums() {
-            let make = || Store::new(gpu, "mix", Layout::picture(canvas, false));
+            let make = || GpuResource::new(gpu, "mix", Layout::picture(canvas, false));
             self.sums.insert(sum, before.remove(&sum).unwrap_or_else(make));
         }
     }

@@ -1,21 +1,21 @@
 //! The finished picture at the canvas's size, and its ways to windows, to the page and to encoders.
 
-use super::{Gpu, Shot, Stroke, Texture, draw_call::Drawing, pipeline, readback::Shelf, shaders};
+use super::{Capture, DrawCall, Gpu, Texture, draw_call::Drawing, pipeline, readback::Shelf, shaders};
 use afterimage_core::{projection::Projection, size::Size};
 
 const PREVIEW: Size = Size::new(480, 480);
 
-pub struct Outlet {
+pub struct OutputTexture {
     pub picture: Texture,
     canvas: Size,
     /// The size of a whole picture, which is the canvas's unless the governor has lowered that.
     whole: Size,
-    enlarged: Option<(Texture, Stroke)>,
+    enlarged: Option<(Texture, DrawCall)>,
     project: Drawing,
     /// For each window, what its stroke was made for.
-    windows: Vec<((Size, Projection), Stroke)>,
-    preview: (Texture, Stroke),
-    nv12: (Option<(Size, Texture)>, Stroke),
+    windows: Vec<((Size, Projection), DrawCall)>,
+    preview: (Texture, DrawCall),
+    nv12: (Option<(Size, Texture)>, DrawCall),
     shelf: Shelf,
 }
 
@@ -27,10 +27,10 @@ pub struct Window<'a> {
 }
 
 /// A wish for the next picture.
-pub struct Order {
+pub struct CaptureRequest {
     pub form: Form,
     /// Must not wait for anything.
-    pub done: Box<dyn FnOnce(Shot) + Send>,
+    pub done: Box<dyn FnOnce(Capture) + Send>,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -41,12 +41,12 @@ pub enum Form {
     Nv12(Size),
 }
 
-impl Outlet {
+impl OutputTexture {
     pub fn new(gpu: &Gpu, canvas: Size, whole: Size, format: wgpu::TextureFormat) -> Self {
         let picture = gpu.texture("picture", canvas, format);
         let small = canvas.within(Size::new(PREVIEW.width.min(canvas.width.div_ceil(3)), PREVIEW.height));
         let reading = |label, wgsl, format: wgpu::TextureFormat| {
-            Stroke::reading(gpu, pipeline::plain(gpu, label, wgsl, format), &picture.view)
+            DrawCall::reading(gpu, pipeline::plain(gpu, label, wgsl, format), &picture.view)
         };
         Self {
             project: pipeline::plain(gpu, "project", shaders::PROJECT, format),
@@ -72,7 +72,7 @@ impl Outlet {
         }
     }
 
-    fn stroke(&self, gpu: &Gpu, window: Size, projection: Projection) -> Stroke {
+    fn stroke(&self, gpu: &Gpu, window: Size, projection: Projection) -> DrawCall {
         let rows = projection.to_region(window, self.whole).map(|[x, y, w]| [x, y, w, 0.0]);
         let numbers: Vec<_> =
             rows.as_flattened().iter().chain(&projection.region).map(|number| *number as f32).collect();
@@ -82,16 +82,17 @@ impl Outlet {
             wgpu::BindingResource::Sampler(&sampler),
             numbers.as_entire_binding(),
         ];
-        Stroke::new(gpu, self.project.clone(), (0..).zip(resources))
+        DrawCall::new(gpu, self.project.clone(), (0..).zip(resources))
     }
 
-    pub fn fill(&mut self, gpu: &Gpu, encoder: &mut wgpu::CommandEncoder, order: Order) {
+    pub fn fill(&mut self, gpu: &Gpu, encoder: &mut wgpu::CommandEncoder, order: CaptureRequest) {
         let (texture, scaler) = match order.form {
             Form::Whole if self.canvas == self.whole => (&self.picture, None),
             Form::Whole => {
                 let format = self.picture.texture.format();
-                let make =
-                    || (gpu.texture("enlarged", self.whole, format), Stroke::scaling(gpu, &self.picture.view, format));
+                let make = || {
+                    (gpu.texture("enlarged", self.whole, format), DrawCall::scaling(gpu, &self.picture.view, format))
+                };
                 let (texture, stroke) = self.enlarged.get_or_insert_with(make);
                 (&*texture, Some(&*stroke))
             }
@@ -105,6 +106,6 @@ impl Outlet {
             }
         };
         scaler.into_iter().for_each(|scaler| scaler.fill(encoder, &texture.view));
-        Shot::take(gpu, encoder, texture, &self.shelf, order.done);
+        Capture::take(gpu, encoder, texture, &self.shelf, order.done);
     }
 }

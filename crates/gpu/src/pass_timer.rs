@@ -6,7 +6,7 @@ use anyhow::Result;
 
 use super::Gpu;
 
-const MOST_LAPS: u32 = wgpu::QUERY_SET_MAX_QUERIES / 2;
+const MAX_LAPS: u32 = wgpu::QUERY_SET_MAX_QUERIES / 2;
 
 thread_local! {
     /// While a thread is timed: where the times go, and the label of each pass so far.
@@ -16,7 +16,7 @@ thread_local! {
 /// Where a pass is to write its two times, if it is timed.
 pub(super) fn lap(label: &str) -> Option<(wgpu::QuerySet, u32)> {
     RUNNING.with_borrow_mut(|running| {
-        let (times, labels) = running.as_mut().filter(|(_, labels)| labels.len() < MOST_LAPS as usize)?;
+        let (times, labels) = running.as_mut().filter(|(_, labels)| labels.len() < MAX_LAPS as usize)?;
         labels.push(label.into());
         Some((times.clone(), 2 * (labels.len() as u32 - 1)))
     })
@@ -27,7 +27,7 @@ pub fn time_passes(gpu: &Gpu, work: impl FnOnce() -> Result<()>) -> Result<Vec<(
     if !gpu.device.features().contains(wgpu::Features::TIMESTAMP_QUERY) {
         return Ok(Vec::new());
     }
-    let descriptor = wgpu::QuerySetDescriptor { label: None, ty: wgpu::QueryType::Timestamp, count: 2 * MOST_LAPS };
+    let descriptor = wgpu::QuerySetDescriptor { label: None, ty: wgpu::QueryType::Timestamp, count: 2 * MAX_LAPS };
     RUNNING.set(Some((gpu.device.create_query_set(&descriptor), Vec::new())));
     let (worked, laps) = (work(), RUNNING.take());
     let Some((times, labels)) = worked.map(|()| laps)?.filter(|(_, labels)| !labels.is_empty()) else {

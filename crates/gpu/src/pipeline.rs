@@ -6,7 +6,7 @@ use wgpu::{BindingType, BufferBindingType, ShaderStages, TextureFormat};
 
 use super::{
     CANVAS_FORMAT, Gpu,
-    draw_call::{Drawing, Stroke, dispatch, paint},
+    draw_call::{DrawCall, Drawing, dispatch, paint},
 };
 use afterimage_core::{
     effect::{Format, Storage},
@@ -181,9 +181,9 @@ impl Pipeline {
     }
 
     /// Nothing for a compute pass.
-    pub fn stroke(&self, group: wgpu::BindGroup, is_lean: bool) -> Option<Stroke> {
+    pub fn stroke(&self, group: wgpu::BindGroup, is_lean: bool) -> Option<DrawCall> {
         let Kind::Render(pipeline, corners) = self.kind(is_lean) else { return None };
-        Some(Stroke::bound(Drawing { label: self.label.clone(), pipeline: pipeline.clone() }, Some(group), *corners))
+        Some(DrawCall::bound(Drawing { label: self.label.clone(), pipeline: pipeline.clone() }, Some(group), *corners))
     }
 
     /// Fills `target`, or runs `threads` if this is a compute pass.

@@ -9,7 +9,7 @@ use afterimage_core::{
 /// Both are primes, so that no regular pattern falls between the samples.
 pub const GRID: Size = Size::new(61, 37);
 /// This goes with limiter.wgsl: the canvas, and eight windows.
-pub const MOST_REGIONS: usize = 9;
+pub const MAX_REGIONS: usize = 9;
 
 pub struct Probe {
     /// Each once, the whole canvas first.
@@ -23,7 +23,7 @@ impl Probe {
     pub fn regions(shown: &[Region]) -> Vec<Region> {
         let mut regions = vec![Projection::default().region];
         for region in shown {
-            if !regions.contains(region) && regions.len() < MOST_REGIONS {
+            if !regions.contains(region) && regions.len() < MAX_REGIONS {
                 regions.push(*region);
             }
         }

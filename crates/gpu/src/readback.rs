@@ -9,7 +9,7 @@ use super::{Gpu, Texture};
 use afterimage_core::size::Size;
 
 /// A texture's first layer in a buffer. Any thread can read it once it is mapped.
-pub struct Shot {
+pub struct Capture {
     buffer: wgpu::Buffer,
     size: Size,
     format: wgpu::TextureFormat,
@@ -29,7 +29,7 @@ impl Shelf {
     }
 }
 
-impl Drop for Shot {
+impl Drop for Capture {
     fn drop(&mut self) {
         let Some(shelf) = &self.shelf else { return };
         self.buffer.unmap();
@@ -39,7 +39,7 @@ impl Drop for Shot {
     }
 }
 
-impl Shot {
+impl Capture {
     fn record(gpu: &Gpu, encoder: &mut wgpu::CommandEncoder, Texture { texture, .. }: &Texture, shelf: &Shelf) -> Self {
         let (size, format) = (Size::new(texture.width(), texture.height()), texture.format());
         let (_, padded) = row_bytes(size, format);
@@ -108,7 +108,7 @@ impl Gpu {
     /// Waits for the texels of the first layer: top row first, without padding.
     pub fn read(&self, texture: &Texture) -> Result<Vec<u8>> {
         let (mut encoder, (done, shots)) = (self.encoder(), crossbeam_channel::bounded(1));
-        Shot::take(self, &mut encoder, texture, &Shelf::default(), move |shot| drop(done.send(shot)));
+        Capture::take(self, &mut encoder, texture, &Shelf::default(), move |shot| drop(done.send(shot)));
         self.queue.submit([encoder.finish()]);
         self.wait(None);
         self.check()?;

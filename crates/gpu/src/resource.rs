@@ -1,10 +1,10 @@
 //! One place on the GPU that passes read and write: a texture, a pair that take turns, or an array.
 
-use super::{CANVAS_FORMAT, Gpu, Stroke, Texture, draw_call::paint};
+use super::{CANVAS_FORMAT, DrawCall, Gpu, Texture, draw_call::paint};
 use afterimage_core::size::Size;
 
 #[derive(Clone)]
-pub enum Store {
+pub enum GpuResource {
     /// A pass that reads what it writes needs two sides. It reads the front, and fills the other.
     Texture {
         sides: Vec<Side>,
@@ -52,7 +52,7 @@ impl Layout {
     }
 }
 
-impl Store {
+impl GpuResource {
     pub fn new(gpu: &Gpu, label: &str, layout: Layout) -> Self {
         use wgpu::BufferUsages as Usages;
         match layout {
@@ -182,7 +182,7 @@ impl Store {
         };
         let Some((new, old)) = pictures(self).zip(pictures(old)) else { return false };
         for (to, from) in new.layers.iter().zip(&old.layers) {
-            Stroke::scaling(gpu, from, new.texture.texture.format()).fill(encoder, to);
+            DrawCall::scaling(gpu, from, new.texture.texture.format()).fill(encoder, to);
         }
         true
     }

@@ -3,8 +3,8 @@
 use std::sync::Arc;
 
 use super::{
-    Gpu, Stroke, Texture, buffer_prefetch::Stock, compile::Compiled, draw_call::paint, master::Master, probe::GRID,
-    scene_resources::Stores, uniforms::Uniforms,
+    DrawCall, Gpu, Texture, buffer_prefetch::BufferPrefetch, compile::Compiled, draw_call::paint, master::Master,
+    probe::GRID, scene_resources::SceneResources, uniforms::Uniforms,
 };
 use afterimage_core::{
     engine::{Plan, StagePlan},
@@ -12,17 +12,17 @@ use afterimage_core::{
     size::Size,
 };
 
-pub struct Deck {
+pub struct SceneRenderer {
     pub uniforms: Uniforms,
-    pub stores: Stores,
+    pub stores: SceneResources,
     /// The last tick's output pass, and whether its lean form is right.
     output: Option<(usize, bool)>,
 }
 
-impl Deck {
+impl SceneRenderer {
     pub fn new(gpu: &Gpu, canvas: Size) -> Self {
         let uniforms = Uniforms::new(gpu, canvas);
-        Self { stores: Stores::new(gpu, canvas, uniforms.buffer()), uniforms, output: None }
+        Self { stores: SceneResources::new(gpu, canvas, uniforms.buffer()), uniforms, output: None }
     }
 
     pub fn run(&mut self, encoder: &mut wgpu::CommandEncoder, scene: &Compiled, steps: &[Step], stages: &[StagePlan]) {
@@ -50,7 +50,7 @@ impl Deck {
         self.output = None;
     }
 
-    pub fn output(&mut self) -> Option<Stroke> {
+    pub fn output(&mut self) -> Option<DrawCall> {
         self.output.and_then(|(pass, is_lean)| self.stores.stroke(pass, is_lean))
     }
 
@@ -59,7 +59,7 @@ impl Deck {
         &self,
         encoder: &mut wgpu::CommandEncoder,
         sum: Resource,
-        shares: impl IntoIterator<Item = &'a Stroke>,
+        shares: impl IntoIterator<Item = &'a DrawCall>,
     ) {
         if let Some(sum) = self.stores.find(sum).and_then(|sum| sum.front()) {
             paint(encoder, &sum.view, shares);
@@ -69,7 +69,7 @@ impl Deck {
     /// Runs each of a scene's passes once in each form, and throws the picture away. Drivers finish compiling at the first draw,
     /// and lavapipe compiles for the very sizes that it meets.
     pub fn rehearse(gpu: &Gpu, scene: &Arc<Compiled>, target: &Texture) {
-        let stages = &scene.rehearsal;
+        let stages = &scene.warm_up_plan;
         let mut deck = Self::new(gpu, Size::new(target.texture.width(), target.texture.height()));
         let mut encoder = gpu.encoder();
         deck.stores.prepare(
@@ -77,7 +77,7 @@ impl Deck {
             scene,
             (stages, true),
             Some(Master::new(scene.id.setlist)),
-            &mut Stock::default(),
+            &mut BufferPrefetch::default(),
         );
         deck.uniforms.write(&mut encoder, &scene.program, &Plan::default(), stages, [1.0; 2]);
         let probe = gpu.texture("probe", GRID, target.texture.format());

@@ -5,13 +5,13 @@ use std::{collections::HashMap, sync::Arc};
 use anyhow::Result;
 
 use super::{
-    Gpu, Stroke, Texture,
-    buffer_prefetch::Stock,
+    DrawCall, Gpu, Texture,
+    buffer_prefetch::BufferPrefetch,
     buffers::Buffers,
     compile::Compiled,
     master::Master,
     pipeline,
-    resource::{Layout, Store},
+    resource::{GpuResource, Layout},
     uniforms,
 };
 use afterimage_core::{
@@ -21,7 +21,7 @@ use afterimage_core::{
 };
 
 /// A pass with more variants than this has each made when it is first needed.
-const MOST_VARIANTS_AHEAD: u32 = 6;
+const MAX_VARIANTS_AHEAD: u32 = 6;
 
 /// Which of a pass's bind groups is meant: a bit for each of its two chain samplers that wraps,
 /// and then a bit for each binding whose second side is in front.
@@ -30,10 +30,10 @@ type Variant = u64;
 /// What another deck held when a melt began, for the arriving scene to copy.
 pub struct Histories {
     scene: Arc<Compiled>,
-    layers: Vec<Store>,
+    layers: Vec<GpuResource>,
 }
 
-pub struct Stores {
+pub struct SceneResources {
     gpu: Gpu,
     canvas: Size,
     uniforms: wgpu::Buffer,
@@ -41,7 +41,7 @@ pub struct Stores {
     samplers: [wgpu::Sampler; 2],
     scene: Option<Arc<Compiled>>,
     /// The histories, the scratch textures and the images.
-    pictures: HashMap<Resource, Store>,
+    pictures: HashMap<Resource, GpuResource>,
     buffers: Buffers,
     /// Only in the deck that runs the master chain.
     master: Option<Master>,
@@ -54,9 +54,9 @@ pub struct Stores {
     pub melts_from: Option<Histories>,
 }
 
-impl Stores {
+impl SceneResources {
     pub fn new(gpu: &Gpu, canvas: Size, uniforms: wgpu::Buffer) -> Self {
-        let transparent = Store::new(gpu, "transparent", Layout::picture(Size::new(1, 1), false));
+        let transparent = GpuResource::new(gpu, "transparent", Layout::picture(Size::new(1, 1), false));
         Self {
             gpu: gpu.clone(),
             canvas,
@@ -98,7 +98,7 @@ impl Stores {
         scene: &Arc<Compiled>,
         (stages, starts): (&[StagePlan], bool),
         master: Option<Master>,
-        stock: &mut Stock,
+        stock: &mut BufferPrefetch,
     ) {
         let enters = starts || !self.plays(scene);
         let mut rebinds = enters || master.is_some();
@@ -141,7 +141,13 @@ impl Stores {
     }
 
     /// Each layer takes over a history. After an edit, each stage that stays takes its buffers to its new place.
-    fn enter(&mut self, encoder: &mut wgpu::CommandEncoder, scene: &Arc<Compiled>, starts: bool, stock: &mut Stock) {
+    fn enter(
+        &mut self,
+        encoder: &mut wgpu::CommandEncoder,
+        scene: &Arc<Compiled>,
+        starts: bool,
+        stock: &mut BufferPrefetch,
+    ) {
         let (before, buffers) = (self.histories(), std::mem::take(&mut self.buffers));
         self.leave();
         if let Some(before) = before {
@@ -161,11 +167,12 @@ impl Stores {
         self.pictures
             .retain(|resource, _| !matches!(resource, Resource::Scratch(slot) if *slot >= scene.program.scratch));
         for slot in 0..scene.program.scratch {
-            let make = || Store::new(&self.gpu, "scratch", Layout::picture(self.canvas, false));
+            let make = || GpuResource::new(&self.gpu, "scratch", Layout::picture(self.canvas, false));
             self.pictures.entry(Resource::Scratch(slot)).or_insert_with(make);
         }
-        self.pictures
-            .extend(scene.images.iter().map(|(resource, image)| (*resource, Store::image(Texture::clone(image)))));
+        self.pictures.extend(
+            scene.images.iter().map(|(resource, image)| (*resource, GpuResource::image(Texture::clone(image)))),
+        );
         self.scene = Some(scene.clone());
     }
 
@@ -182,15 +189,15 @@ impl Stores {
 
     /// Gives a text or video parameter its picture, or none.
     pub fn show(&mut self, resource: Resource, picture: Option<Texture>) {
-        let shown = self.pictures.get(&resource).and_then(Store::front).map(|shown| &shown.view);
+        let shown = self.pictures.get(&resource).and_then(GpuResource::front).map(|shown| &shown.view);
         if let Some(scene) = self.scene.clone().filter(|_| shown != picture.as_ref().map(|picture| &picture.view)) {
             self.pictures.remove(&resource);
-            self.pictures.extend(picture.map(|picture| (resource, Store::image(picture))));
+            self.pictures.extend(picture.map(|picture| (resource, GpuResource::image(picture))));
             self.bind_all(&scene);
         }
     }
 
-    pub fn find(&self, resource: Resource) -> Option<&Store> {
+    pub fn find(&self, resource: Resource) -> Option<&GpuResource> {
         match resource {
             Resource::Buffer { stage, buffer } => {
                 self.buffers.get(stage, buffer).or_else(|| self.master.as_ref()?.buffers.get(stage, buffer))
@@ -201,11 +208,11 @@ impl Stores {
         }
     }
 
-    pub fn get(&self, resource: Resource) -> &Store {
+    pub fn get(&self, resource: Resource) -> &GpuResource {
         self.find(resource).unwrap_or_else(|| &self.pictures[&Resource::Transparent])
     }
 
-    fn target(&mut self, resource: Resource) -> Option<&mut Store> {
+    fn target(&mut self, resource: Resource) -> Option<&mut GpuResource> {
         match resource {
             Resource::Buffer { stage, buffer } => {
                 self.buffers.get_mut(stage, buffer).or_else(|| self.master.as_mut()?.buffers.get_mut(stage, buffer))
@@ -219,7 +226,12 @@ impl Stores {
         pass.bindings.iter().all(|binding| self.find(binding.resource).is_some())
     }
 
-    fn variant(&self, pass: &Pass, wraps: impl Fn(usize) -> bool, second_side: impl Fn(&Store) -> bool) -> Variant {
+    fn variant(
+        &self,
+        pass: &Pass,
+        wraps: impl Fn(usize) -> bool,
+        second_side: impl Fn(&GpuResource) -> bool,
+    ) -> Variant {
         let samplers = pass.warps.iter().map(|warps| warps.iter().any(|warp| wraps(*warp)));
         let sides = pass.bindings.iter().map(|binding| second_side(self.get(binding.resource)));
         samplers.chain(sides).zip(0..Variant::BITS).map(|(set, bit)| Variant::from(set) << bit).sum()
@@ -232,9 +244,9 @@ impl Stores {
             if !self.can_bind(pass) {
                 continue;
             }
-            let all = self.variant(pass, |_| true, Store::is_doubled);
+            let all = self.variant(pass, |_| true, GpuResource::is_doubled);
             let subsets = std::iter::successors(Some(all), |subset| subset.checked_sub(1).map(|less| less & all));
-            subsets.take(1 << MOST_VARIANTS_AHEAD).for_each(|variant| drop(self.group(scene, index, variant)));
+            subsets.take(1 << MAX_VARIANTS_AHEAD).for_each(|variant| drop(self.group(scene, index, variant)));
         }
     }
 
@@ -270,7 +282,7 @@ impl Stores {
     }
 
     /// A pass that draws the finished picture, or adds to a sum. There is none before the first tick.
-    pub fn stroke(&mut self, pass: usize, is_lean: bool) -> Option<Stroke> {
+    pub fn stroke(&mut self, pass: usize, is_lean: bool) -> Option<DrawCall> {
         let scene = self.scene.clone().filter(|scene| self.can_bind(&scene.program.passes[pass]))?;
         scene.pipelines[pass].stroke(self.current_group(&scene, pass), is_lean)
     }
@@ -284,7 +296,7 @@ impl Stores {
         });
         for (resource, store) in self.pictures.iter_mut().chain(sums) {
             if matches!(resource, Resource::History(_) | Resource::Scratch(_) | Resource::Mix | Resource::MixedSource) {
-                let resized = Store::new(&self.gpu, "rescaled", Layout::picture(canvas, store.is_doubled()));
+                let resized = GpuResource::new(&self.gpu, "rescaled", Layout::picture(canvas, store.is_doubled()));
                 resized.stretch(&self.gpu, encoder, store);
                 *store = resized;
             }
@@ -296,18 +308,18 @@ impl Stores {
     pub fn bytes(&self) -> u64 {
         let sums = self.master.iter().flat_map(|master| master.sums.values());
         let buffers = self.master.iter().map(|master| &master.buffers).chain([&self.buffers]);
-        self.pictures.values().chain(sums).map(Store::bytes).chain(buffers.map(Buffers::bytes)).sum()
+        self.pictures.values().chain(sums).map(GpuResource::bytes).chain(buffers.map(Buffers::bytes)).sum()
     }
 }
 
 impl Histories {
     /// Each history of `scene` that goes on from one of these.
-    fn heirs(&self, scene: &Compiled) -> impl Iterator<Item = (Resource, &Store)> + use<'_> {
+    fn heirs(&self, scene: &Compiled) -> impl Iterator<Item = (Resource, &GpuResource)> + use<'_> {
         let layers = scene.scene().heirs(self.scene.scene()).into_iter().enumerate();
         layers.filter_map(|(layer, was)| Some((Resource::History(layer), &self.layers[was?])))
     }
 }
 
-fn new_history(gpu: &Gpu, canvas: Size) -> Store {
-    Store::new(gpu, "history", Layout::picture(canvas, true))
+fn new_history(gpu: &Gpu, canvas: Size) -> GpuResource {
+    GpuResource::new(gpu, "history", Layout::picture(canvas, true))
 }

@@ -16,12 +16,12 @@ use super::{
     cache::Cache,
     compile::{Compiled, Compiler},
     focus::Focus,
-    scene_renderer::Deck,
+    scene_renderer::SceneRenderer,
 };
 use afterimage_core::{
-    engine::rehearsal,
+    engine::warm_up_plan,
     files::digest,
-    setlist::{Repertoire, Scene, SceneId, Stage},
+    setlist::{Scene, SceneId, SetlistLibrary, Stage},
     size::Size,
     status,
 };
@@ -72,46 +72,46 @@ fn unless_it_panics<T>(work: impl FnOnce() -> Result<T>) -> Result<T> {
 impl Scenes {
     pub(super) fn new(
         gpu: &Gpu,
-        repertoire: Arc<Repertoire>,
+        library: Arc<SetlistLibrary>,
         canvas: Size,
         format: wgpu::TextureFormat,
         pace: Pace,
     ) -> Self {
         Self::of(
-            Compiler { gpu: gpu.clone(), repertoire, canvas, format, pace, uploaded: Mutex::default() },
+            Compiler { gpu: gpu.clone(), library, canvas, format, pace, uploaded: Mutex::default() },
             Arc::default(),
         )
     }
 
     fn of(compiler: Compiler, lasting: Arc<Lasting>) -> Self {
-        let keys = compiler.repertoire.scenes().map(|scene| (scene, OnceLock::new())).collect();
+        let keys = compiler.library.scenes().map(|scene| (scene, OnceLock::new())).collect();
         let ((cache, asked), wake) = (Default::default(), crossbeam_channel::bounded(1));
         Self(Arc::new(Version { compiler, cache, keys, asked, wake, lasting }))
     }
 
     /// Makes every pipeline of every scene, and says why each scene fails that does. Of one shape, only the first is tried.
-    pub fn faults_of(gpu: &Gpu, repertoire: &Arc<Repertoire>) -> Vec<String> {
+    pub fn faults_of(gpu: &Gpu, library: &Arc<SetlistLibrary>) -> Vec<String> {
         let mut shapes = HashSet::new();
-        let distinct: Vec<_> = repertoire.scenes().filter(|id| shapes.insert(repertoire.scene(*id).shape())).collect();
-        let scenes = Self::new(gpu, repertoire.clone(), Size::HD, OUTPUT_FORMAT, Pace::Offline);
+        let distinct: Vec<_> = library.scenes().filter(|id| shapes.insert(library.scene(*id).shape())).collect();
+        let scenes = Self::new(gpu, library.clone(), Size::HD, OUTPUT_FORMAT, Pace::Offline);
         let fault = |id: &SceneId| {
             let prepare = |compiled: Compiled| {
                 gpu.checked(|| compiled.pipelines.iter().for_each(|pipeline| pipeline.prepare(false)))
             };
-            Some(cannot_be_drawn(repertoire.scene(*id), &scenes.0.compile(*id).and_then(prepare).err()?))
+            Some(cannot_be_drawn(library.scene(*id), &scenes.0.compile(*id).and_then(prepare).err()?))
         };
         distinct.par_iter().filter_map(fault).collect()
     }
 
-    pub fn repertoire(&self) -> &Arc<Repertoire> {
-        &self.0.compiler.repertoire
+    pub fn library(&self) -> &Arc<SetlistLibrary> {
+        &self.0.compiler.library
     }
 
     /// The same for a later version of the repertoire. A scene that differs only in its numbers is not compiled again.
-    pub fn revised(&self, repertoire: Arc<Repertoire>) -> Self {
+    pub fn revised(&self, library: Arc<SetlistLibrary>) -> Self {
         let Compiler { gpu, canvas, format, pace, .. } = &self.0.compiler;
         let (gpu, uploaded) = (gpu.clone(), Mutex::default());
-        let compiler = Compiler { gpu, repertoire, canvas: *canvas, format: *format, pace: *pace, uploaded };
+        let compiler = Compiler { gpu, library, canvas: *canvas, format: *format, pace: *pace, uploaded };
         let revised = Self::of(compiler, self.0.lasting.clone());
         revised.adopt(self);
         revised
@@ -119,24 +119,24 @@ impl Scenes {
 
     /// Takes over what an earlier version has compiled, and these still lack. No worker may be at them yet.
     pub fn adopt(&self, before: &Self) {
-        let Version { compiler: Compiler { repertoire, canvas, .. }, cache, .. } = &*self.0;
+        let Version { compiler: Compiler { library, canvas, .. }, cache, .. } = &*self.0;
         for old in before.0.cache.compiled() {
             let is_lacking =
-                |id: &SceneId| cache.peek(*id).is_none() && repertoire.scene(*id).shape() == old.scene().shape();
-            let Some(id) = repertoire.successor(before.repertoire(), old.id).filter(is_lacking) else { continue };
+                |id: &SceneId| cache.peek(*id).is_none() && library.scene(*id).shape() == old.scene().shape();
+            let Some(id) = library.successor(before.library(), old.id).filter(is_lacking) else { continue };
             let (program, pipelines, images, faults) =
                 (old.program.clone(), old.pipelines.clone(), old.images.clone(), old.faults.clone());
-            let (repertoire, rehearsal) = (repertoire.clone(), rehearsal(repertoire, id, *canvas));
-            let adopted = Compiled { repertoire, id, program, rehearsal, pipelines, images, faults };
+            let (library, warm_up_plan) = (library.clone(), warm_up_plan(library, id, *canvas));
+            let adopted = Compiled { library, id, program, warm_up_plan, pipelines, images, faults };
             drop(cache.get_or_insert(id, || Ok(Arc::new(adopted))));
         }
     }
 
     /// Says where the show stands: at the first of these `scenes`, with the others cued, waiting or fading.
     pub fn focus(&self, scenes: Vec<SceneId>) {
-        let (mut focus, repertoire) = (self.0.lasting.focus.lock(), self.repertoire());
-        if focus.as_ref().is_none_or(|focus| focus.scenes != scenes || !Arc::ptr_eq(&focus.repertoire, repertoire)) {
-            *focus = Some(Focus { repertoire: repertoire.clone(), scenes });
+        let (mut focus, library) = (self.0.lasting.focus.lock(), self.library());
+        if focus.as_ref().is_none_or(|focus| focus.scenes != scenes || !Arc::ptr_eq(&focus.library, library)) {
+            *focus = Some(Focus { library: library.clone(), scenes });
             _ = self.0.wake.0.try_send(());
         }
     }
@@ -157,7 +157,7 @@ impl Scenes {
         let outcome = self.0.cache.get(scene).unwrap_or_else(|| {
             let outcome = self.0.cache.get_or_insert(scene, || {
                 let compiled = unless_it_panics(|| self.0.rehearse(Arc::new(self.0.compile(scene)?)));
-                compiled.map_err(|error| cannot_be_drawn(self.repertoire().scene(scene), &error))
+                compiled.map_err(|error| cannot_be_drawn(self.library().scene(scene), &error))
             });
             self.0.cache.trim(&self.0.wanted());
             outcome
@@ -212,7 +212,7 @@ fn work(version: &Weak<Version>, woken: &Receiver<()>) {
         let is_lacking = |scene: &SceneId| scenes.0.cache.peek(*scene).is_none();
         let asked = *scenes.0.asked.lock();
         let next = scenes.0.wanted().into_iter().chain(asked).find(is_lacking);
-        let unchecked = || scenes.repertoire().scenes().find(|scene| scenes.0.known(*scene).is_none());
+        let unchecked = || scenes.library().scenes().find(|scene| scenes.0.known(*scene).is_none());
         let is_idle = match next {
             Some(scene) => {
                 drop(scenes.load(scene));
@@ -237,7 +237,7 @@ fn work(version: &Weak<Version>, woken: &Receiver<()>) {
 impl Version {
     fn focus(&self) -> Option<Focus> {
         let focus = self.lasting.focus.lock().clone();
-        focus.map(|focus| focus.within(&self.compiler.repertoire))
+        focus.map(|focus| focus.within(&self.compiler.library))
     }
 
     fn wanted(&self) -> Vec<SceneId> {
@@ -245,10 +245,10 @@ impl Version {
     }
 
     fn key(&self, id: SceneId) -> u64 {
-        let Compiler { repertoire, canvas, .. } = &self.compiler;
+        let Compiler { library, canvas, .. } = &self.compiler;
         *self.keys[&id].get_or_init(|| {
-            let sizes: Vec<_> = rehearsal(repertoire, id, *canvas).into_iter().map(|stage| stage.sizes).collect();
-            digest((repertoire.scene(id).shape(), sizes))
+            let sizes: Vec<_> = warm_up_plan(library, id, *canvas).into_iter().map(|stage| stage.sizes).collect();
+            digest((library.scene(id).shape(), sizes))
         })
     }
 
@@ -267,7 +267,7 @@ impl Version {
     fn check(&self, id: SceneId) -> Result<Checked> {
         let outcome = self.known(id).unwrap_or_else(|| {
             let checked = unless_it_panics(|| self.compile(id)).map(|compiled| Checked { faults: compiled.faults });
-            let checked = checked.map_err(|error| cannot_be_drawn(self.compiler.repertoire.scene(id), &error));
+            let checked = checked.map_err(|error| cannot_be_drawn(self.compiler.library.scene(id), &error));
             checked.inspect_err(|error| drop(self.cache.get_or_insert(id, || Err(error.clone()))))
         });
         outcome.map_err(Error::msg)
@@ -275,9 +275,9 @@ impl Version {
 
     /// Why each scene cannot be drawn, or only in part, as far as that is known.
     fn faults(&self) -> Vec<String> {
-        let (repertoire, mut all) = (&self.compiler.repertoire, Vec::new());
-        for id in repertoire.scenes() {
-            let name = &repertoire.scene(id).name;
+        let (library, mut all) = (&self.compiler.library, Vec::new());
+        for id in library.scenes() {
+            let name = &library.scene(id).name;
             let without = |(stage, fault)| format!("{fault}; the scene `{name}` plays without its stage `{stage}`");
             match self.known(id) {
                 Some(Ok(checked)) => all.extend(checked.faults.into_iter().map(without)),
@@ -293,7 +293,7 @@ impl Version {
         let banned = self.lasting.banned.lock().clone();
         let compiled = self.compiler.compile(id, &banned)?;
         if *pace == Pace::Live {
-            compiled.check_sizes(gpu, *canvas, &compiled.rehearsal)?;
+            compiled.check_sizes(gpu, *canvas, &compiled.warm_up_plan)?;
         }
         let key = self.key(id);
         self.lasting.checked.lock().insert(key, Checked { faults: compiled.faults.clone() });
@@ -305,7 +305,8 @@ impl Version {
         if *pace == Pace::Live {
             *self.lasting.on_trial.lock() =
                 scene.scene().stages.iter().filter(|stage| stage.from_file).cloned().collect();
-            let rehearsed = gpu.checked(|| Deck::rehearse(gpu, &scene, &gpu.texture("rehearsal", *canvas, *format)));
+            let rehearsed =
+                gpu.checked(|| SceneRenderer::rehearse(gpu, &scene, &gpu.texture("rehearsal", *canvas, *format)));
             self.lasting.on_trial.lock().retain(|_| gpu.loss().is_some());
             rehearsed?;
         }

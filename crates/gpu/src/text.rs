@@ -13,21 +13,21 @@ const LONGEST_SIDE: f32 = 4000.0;
 /// Clear pixels around the letters, so that the smaller levels fade out at their edges.
 const MARGIN: f32 = 16.0;
 
-pub struct Letterings {
+pub struct TextTextures {
     pace: Pace,
-    /// By `Repertoire::key`.
-    all: HashMap<String, Lettering>,
+    /// By `SetlistLibrary::key`.
+    all: HashMap<String, TextTexture>,
 }
 
 #[derive(Default)]
-struct Lettering {
+struct TextTexture {
     /// What the newest job was asked to set.
     text: Option<String>,
     job: Option<JoinHandle<Texture>>,
     texture: Option<Texture>,
 }
 
-impl Letterings {
+impl TextTextures {
     pub fn new(pace: Pace) -> Self {
         Self { pace, all: HashMap::new() }
     }
@@ -46,10 +46,10 @@ impl Letterings {
             for (param, text) in &stage_plan.texts {
                 let (key, resource) = (scene.key(stage, *param), Resource::Image { stage, param: *param });
                 let lettering = self.all.entry(key.clone()).or_default();
-                if scene.rehearsal[stage].texts.contains(&(*param, text.clone())) {
-                    *lettering = Lettering {
+                if scene.warm_up_plan[stage].texts.contains(&(*param, text.clone())) {
+                    *lettering = TextTexture {
                         texture: scene.images.get(&resource).map(|image| Texture::clone(image)),
-                        ..Lettering::default()
+                        ..TextTexture::default()
                     };
                 } else if lettering.job.is_none() && lettering.text.as_ref() != Some(text) {
                     let (gpu, text) = (gpu.clone(), lettering.text.insert(text.clone()).clone());

@@ -5,22 +5,22 @@ use std::{collections::HashMap, num::NonZeroU64, sync::Arc};
 use anyhow::{Result, ensure};
 use wgpu::{TextureFormat, util::StagingBelt};
 
-use super::{CANVAS_FORMAT, Gpu, Stroke, Texture, draw_call::Drawing, pipeline, shaders};
+use super::{CANVAS_FORMAT, DrawCall, Gpu, Texture, draw_call::Drawing, pipeline, shaders};
 use afterimage_core::{
     size::Size,
     video_frame::{Frame, Layout, Planes},
 };
 
 /// A frame that is drawn smaller than a sixteenth of its size may shimmer.
-const MOST_LEVELS: u32 = 5;
+const MAX_LEVELS: u32 = 5;
 const ROW_ALIGNMENT: u32 = wgpu::COPY_BYTES_PER_ROW_ALIGNMENT;
 
-/// The frame that each video parameter shows, by its `Repertoire::key`.
+/// The frame that each video parameter shows, by its `SetlistLibrary::key`.
 pub type Frames = HashMap<String, Arc<Frame>>;
 
 /// For each `kind` of the shader. The compiling of a scene asks for them first, so that no tick has to make them.
 pub fn converters(gpu: &Gpu) -> [Drawing; 3] {
-    Stroke::scaling(gpu, &gpu.texture("plane", Size::new(1, 1), CANVAS_FORMAT).view, CANVAS_FORMAT);
+    DrawCall::scaling(gpu, &gpu.texture("plane", Size::new(1, 1), CANVAS_FORMAT).view, CANVAS_FORMAT);
     [1.0, 2.0, 3.0].map(|kind| pipeline::covering(gpu, "frame", shaders::FRAME, &[("kind", kind)], CANVAS_FORMAT))
 }
 
@@ -36,10 +36,10 @@ struct Picture {
     shown: Option<Arc<Frame>>,
     belt: StagingBelt,
     planes: Vec<Texture>,
-    conversion: Stroke,
+    conversion: DrawCall,
     light: Texture,
     levels: Vec<wgpu::TextureView>,
-    halvings: Vec<Stroke>,
+    halvings: Vec<DrawCall>,
 }
 
 impl Videos {
@@ -91,7 +91,7 @@ impl Picture {
             _ => (TextureFormat::Rg8Unorm, 2),
         };
         let planes: Vec<_> = layout.planes().into_iter().map(|(size, _)| gpu.texture("plane", size, format)).collect();
-        let count = MOST_LEVELS.min(shown.width.max(shown.height).ilog2() + 1);
+        let count = MAX_LEVELS.min(shown.width.max(shown.height).ilog2() + 1);
         let light = gpu.texture_of("video", [shown.width, shown.height, 1], count, CANVAS_FORMAT);
         let level = |base_mip_level| {
             light.texture.create_view(&wgpu::TextureViewDescriptor {
@@ -107,9 +107,9 @@ impl Picture {
         let views = planes.iter().cycle().take(4).map(|plane| wgpu::BindingResource::TextureView(&plane.view));
         let resources =
             [numbers.as_entire_binding(), wgpu::BindingResource::Sampler(&sampler)].into_iter().chain(views);
-        let conversion = Stroke::new(gpu, converters(gpu)[kind].clone(), (0..).zip(resources));
+        let conversion = DrawCall::new(gpu, converters(gpu)[kind].clone(), (0..).zip(resources));
         Ok(Self {
-            halvings: levels.iter().map(|level| Stroke::scaling(gpu, level, CANVAS_FORMAT)).collect(),
+            halvings: levels.iter().map(|level| DrawCall::scaling(gpu, level, CANVAS_FORMAT)).collect(),
             belt: StagingBelt::new(gpu.device.clone(), ROW_ALIGNMENT.into()),
             conversion,
             shown: None,

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use afterimage_core::{
     engine::{Engine, Memory},
-    setlist::{Repertoire, Setlist},
+    setlist::{Setlist, SetlistLibrary},
     size::Size,
     testing::{check, check_text, mutants},
 };
@@ -24,13 +24,13 @@ fn journals_and_state_files() {
     let setlist =
         Setlist::parse("setlist-1.yaml", include_str!("../../../tests/formats/setlist-1.yaml"), Path::new(""), &[])
             .unwrap();
-    let repertoire = std::sync::Arc::new(Repertoire::of_one(setlist));
+    let library = std::sync::Arc::new(SetlistLibrary::of_one(setlist));
     for sample in
         [include_str!("../../../tests/formats/state-1.json"), include_str!("../../../tests/formats/state-2.json")]
     {
         check_text(300, sample, |text| {
             let Ok(State { master, setlists, .. }) = State::parse(text) else { return false };
-            let mut engine = Engine::new(repertoire.clone(), 0, Default::default(), Size::HD);
+            let mut engine = Engine::new(library.clone(), 0, Default::default(), Size::HD);
             engine.resume(&Memory { master, setlists: setlists.into_iter().map(|setlist| setlist.set).collect() });
             engine.tick(&Default::default(), |_| true).advances
         });

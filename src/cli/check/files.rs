@@ -10,10 +10,10 @@ use anyhow::{Error, Result, anyhow, bail, ensure};
 use crate::{show::checked, video_sources::clips};
 use afterimage_core::{
     config::{AudioInput, Config},
-    effect::Library,
+    effect::EffectLibrary,
     files::{Files, read_text},
     import::isf,
-    setlist::{DEMO, Profile, Repertoire, Setlist},
+    setlist::{DEMO, Profile, Setlist, SetlistLibrary},
     yaml::Document,
 };
 use afterimage_gpu::{Gpu, IsfStages, Scenes};
@@ -34,7 +34,7 @@ impl Kind {
         let document = || read_text(path).and_then(|text| Document::parse("", &text));
         match path {
             _ if isf::is_isf(path) => Self::Isf,
-            _ if Library::is_wgsl(path) => Self::Wgsl,
+            _ if EffectLibrary::is_wgsl(path) => Self::Wgsl,
             _ => match document() {
                 Ok(document) if Profile::is_meant(&document) => Self::Profile,
                 Ok(document) if Config::is_meant(path, &document) => Self::Config,
@@ -53,7 +53,7 @@ pub fn within(path: &Path) -> Vec<PathBuf> {
     let Ok(entries) = path.read_dir() else { return vec![path.into()] };
     let mut files: Vec<_> = entries.flatten().map(|entry| entry.path()).filter(is_yaml).collect();
     files.sort();
-    files.extend(Library::files_in(path));
+    files.extend(EffectLibrary::files_in(path));
     if files.is_empty() { vec![path.into()] } else { files }
 }
 
@@ -85,14 +85,14 @@ impl<'a> Checker<'a> {
         };
         match kind {
             Kind::Isf => {
-                Library::isf(path, Default::default(), &mut Files::default())?.check()?;
+                EffectLibrary::isf(path, Default::default(), &mut Files::default())?.check()?;
                 let setlist = alone("isf", "source")?;
                 none_of(IsfStages::load(self.gpu()?, &setlist.scenes[0], &setlist.files).faults)?;
             }
             Kind::Wgsl => {
                 // The stage and the scene around it are not the user's, so the error leaves them out.
                 let setlist =
-                    checked(alone("wgsl", Library::default().wgsl(path, &mut Files::default())?.chain.name())?);
+                    checked(alone("wgsl", EffectLibrary::default().wgsl(path, &mut Files::default())?.chain.name())?);
                 self.compile(setlist.map_err(|error| anyhow!("{}", error.root_cause()))?)?;
             }
             Kind::Profile => drop(Profile::parse(&name, &read_text(path)?)?),
@@ -108,18 +108,18 @@ impl<'a> Checker<'a> {
 
     /// Takes each scene as far as its pipelines, and reads each clip to its end.
     fn compile(&self, setlist: Setlist) -> Result<Arc<Setlist>> {
-        let repertoire = Arc::new(Repertoire::of_one(setlist));
-        let setlist = repertoire.setlists[0].clone();
+        let library = Arc::new(SetlistLibrary::of_one(setlist));
+        let setlist = library.setlists[0].clone();
         let mut stages = setlist.scenes.iter().flat_map(|scene| &scene.stages);
         let mut faults = match self.gpu() {
-            Ok(gpu) => Scenes::faults_of(gpu, &repertoire),
+            Ok(gpu) => Scenes::faults_of(gpu, &library),
             Err(error) if stages.any(|stage| stage.effect.isf.is_some()) => vec![error.to_string()],
             Err(error) => {
                 self.warned.call_once(|| log::warn!("no scene is compiled, because {error}"));
                 Vec::new()
             }
         };
-        faults.extend(clips(&repertoire).into_iter().filter_map(|path| Some(format!("{:#}", check_clip(path).err()?))));
+        faults.extend(clips(&library).into_iter().filter_map(|path| Some(format!("{:#}", check_clip(path).err()?))));
         none_of(faults.iter().map(|fault| format!("{}: {fault}", setlist.file)).collect()).map(|()| setlist)
     }
 

@@ -7,7 +7,7 @@ use anyhow::{Result, ensure};
 use crate::{bench::estimate_ms, show::Show};
 use afterimage_core::{
     config::Config,
-    setlist::{Fade, Repertoire, Setlist},
+    setlist::{Fade, Setlist, SetlistLibrary},
     size::Size,
 };
 use afterimage_gpu::Gpu;
@@ -16,7 +16,7 @@ use afterimage_gpu::Gpu;
 const COMFORT: f64 = 0.8;
 
 pub fn weigh(gpu: &Gpu, setlist: &Arc<Setlist>, config: &Config, canvas: Size) -> Result<String> {
-    let show = Show::new(Repertoire::of_one(setlist.clone()), config.clone(), 0)?;
+    let show = Show::new(SetlistLibrary::of_one(setlist.clone()), config.clone(), 0)?;
     let (Setlist { file, scenes, .. }, tick) = (&**setlist, 1000.0 / setlist.tick_rate);
     let times = (0..scenes.len()).map(|scene| estimate_ms(gpu, &show, scene, canvas)).collect::<Result<Vec<_>>>()?;
     let most = times.iter().copied().fold(0.0, f64::max);

@@ -183,7 +183,7 @@ impl Night {
     fn read_show(&mut self) -> Table {
         let view = self.process().engine.view(true);
         table(view.setlist(), |scene, stage| {
-            let stage = &view.repertoire.scene(SceneId { setlist: 0, scene }).stages[stage];
+            let stage = &view.library.scene(SceneId { setlist: 0, scene }).stages[stage];
             view.value(&format!("/scenes/{}{}/mix", scene + 1, stage.address())).unwrap()[0].number().unwrap()
         })
     }

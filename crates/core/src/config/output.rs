@@ -9,7 +9,7 @@ use crate::{
     yaml::{Fields, Node},
 };
 
-const MOST_WINDOWS: usize = 8;
+const MAX_WINDOWS: usize = 8;
 pub const FLIPS: [(&str, [bool; 2]); 4] =
     [("none", [false; 2]), ("horizontal", [true, false]), ("vertical", [false, true]), ("both", [true; 2])];
 
@@ -31,8 +31,8 @@ impl Window {
     /// The one that `output` itself describes, and then its further `windows`.
     pub fn read_all(output: &Fields) -> Result<Vec<Self>> {
         let (mut all, further) = (vec![Self::read(output)?], output.items("windows")?);
-        if let Some(node) = further.get(MOST_WINDOWS - 1) {
-            return Err(node.error(format!("a show has at most {MOST_WINDOWS} windows; remove some")));
+        if let Some(node) = further.get(MAX_WINDOWS - 1) {
+            return Err(node.error(format!("a show has at most {MAX_WINDOWS} windows; remove some")));
         }
         for node in further {
             all.push(Self::read(&node.fields("a window", &keys::WINDOW)?)?);

@@ -47,20 +47,20 @@ pub(super) fn palettes() -> &'static Presets {
 
 /// The name as it is spelled, and the text.
 fn embedded_text(name: &str) -> Option<(&'static str, &'static str)> {
-    let name = Library::names().into_iter().find(|known| known.eq_ignore_ascii_case(name))?;
+    let name = EffectLibrary::names().into_iter().find(|known| known.eq_ignore_ascii_case(name))?;
     Some((name, SHADERS.get_file(format!("{name}.wgsl"))?.contents_utf8()?))
 }
 
 /// Reads each effect once, when it is first named.
 #[derive(Default)]
-pub struct Library {
+pub struct EffectLibrary {
     read: HashMap<PathBuf, Arc<Effect>>,
     /// Those of the config's `shaders`.
     folders: Vec<PathBuf>,
     in_folders: OnceCell<Vec<PathBuf>>,
 }
 
-impl Library {
+impl EffectLibrary {
     pub fn with_folders(folders: &[PathBuf]) -> Self {
         Self { folders: folders.into(), ..Self::default() }
     }

@@ -15,7 +15,7 @@ use anyhow::{Error, Result};
 pub use code::Code;
 pub use formula::{Formula, Variable};
 pub use layout::{Field, Holds};
-pub use library::{Library, PRELUDE, SHADERS};
+pub use library::{EffectLibrary, PRELUDE, SHADERS};
 pub use passes::{Buffer, Format, Pass, Run, Storage, Work};
 
 use crate::param::{Param, Value};

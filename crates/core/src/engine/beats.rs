@@ -46,7 +46,7 @@ impl Engine {
 
     /// A beat that has jumped, as to a new bar line, counts as having moved at its tempo.
     pub(super) fn elapsed(&self) -> Elapsed {
-        let seconds = (self.skipped + 1) as f64 / self.repertoire.tick_rate;
+        let seconds = (self.skipped + 1) as f64 / self.library.tick_rate;
         let (counted, steady) = (self.beats.beat - self.beats.before, seconds * self.bpm() / 60.0);
         Elapsed { seconds, beats: if (0.0..steady + 0.5).contains(&counted) { counted } else { steady } }
     }

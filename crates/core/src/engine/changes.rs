@@ -64,7 +64,7 @@ impl Engine {
     /// Steps through the scenes, wrapping at the ends.
     pub(super) fn step_scene(&mut self, step: isize) {
         let from = self.changes.waiting.unwrap_or(self.current);
-        let count = self.repertoire.setlists[from.setlist].scenes.len() as isize;
+        let count = self.library.setlists[from.setlist].scenes.len() as isize;
         self.ask_for(SceneId { scene: (from.scene as isize + step).rem_euclid(count) as usize, ..from });
     }
 
@@ -79,7 +79,7 @@ impl Engine {
         if self.quantum().is_some_and(|quantum| late(quantum) > GRACE) {
             self.changes.waiting = Some(scene);
         } else {
-            self.enter(scene, self.repertoire.scene(scene).fade);
+            self.enter(scene, self.library.scene(scene).fade);
         }
     }
 
@@ -155,7 +155,7 @@ impl Engine {
                     cue,
                     Fade {
                         length: Span::Seconds(self.mixer.left(self.bpm()).max(LAST_STRETCH)),
-                        melt: self.repertoire.scene(cue).fade.melt,
+                        melt: self.library.scene(cue).fade.melt,
                     },
                 );
             }
@@ -168,7 +168,7 @@ impl Engine {
         if let Some(scene) =
             self.changes.waiting.filter(|_| self.quantum().is_none_or(|quantum| self.beats.began(quantum)))
         {
-            self.enter(scene, self.repertoire.scene(scene).fade);
+            self.enter(scene, self.library.scene(scene).fade);
         }
         if self.setting(Global::Freeze) > 0.0 {
             return;
@@ -176,11 +176,11 @@ impl Engine {
         self.fly(dt);
         let travel = self.globals[Global::Crossfade as usize].smoothed(dt);
         let cue = self.cued().filter(|_| travel > 0.0);
-        let hand = cue.map(|scene| Hand { scene, travel, melt: self.repertoire.scene(scene).fade.melt });
-        let has_begun = !self.mixer.voices.is_empty();
+        let hand = cue.map(|scene| Hand { scene, travel, melt: self.library.scene(scene).fade.melt });
+        let has_begun = !self.mixer.active_scenes.is_empty();
         self.mixer.step(self.current, hand, dt, self.bpm(), drawable);
-        for voice in self.mixer.voices.iter().filter(|voice| has_begun && voice.start.is_some()) {
-            self.acts[voice.scene.setlist].scenes[voice.scene.scene].iter_mut().for_each(StageState::enter);
+        for active in self.mixer.active_scenes.iter().filter(|active| has_begun && active.start.is_some()) {
+            self.acts[active.scene.setlist].scenes[active.scene.scene].iter_mut().for_each(StageState::enter);
         }
     }
 

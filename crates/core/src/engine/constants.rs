@@ -6,14 +6,14 @@ use super::{
 };
 use crate::{
     param::{Kind, Param},
-    setlist::{Repertoire, SceneId, Target},
+    setlist::{SceneId, SetlistLibrary, Target},
     size::Size,
 };
 
 /// Each by its stage and its place among that one's floats: those that depend only on choices and switches, and the zeros
 /// and ones. What the setlist modulates, maps or turns by a macro is not among them.
-pub fn settled(repertoire: &Repertoire, id: SceneId, canvas: Size) -> Vec<(usize, usize, f32)> {
-    let (setlist, scene) = (&repertoire.setlists[id.setlist], repertoire.scene(id));
+pub fn constant_numbers(library: &SetlistLibrary, id: SceneId, canvas: Size) -> Vec<(usize, usize, f32)> {
+    let (setlist, scene) = (&library.setlists[id.setlist], library.scene(id));
     let mapped =
         setlist.midi.iter().map(|mapping| &mapping.action).chain(setlist.osc.iter().map(|mapping| &mapping.action));
     let mapped = mapped.filter_map(|action| setlist.target(id.scene, crate::command::split_knob(&action.to).1));
@@ -32,19 +32,19 @@ pub fn settled(repertoire: &Repertoire, id: SceneId, canvas: Size) -> Vec<(usize
                 }
             }
         }
-        (1..5).map(|tick| rehearse(&mut states, repertoire.tick_rate, canvas, tick)).collect()
+        (1..5).map(|tick| rehearse(&mut states, library.tick_rate, canvas, tick)).collect()
     };
     let is_continuous =
         |param: &Param| matches!(param.kind, Kind::Number(_) | Kind::Color | Kind::Palette(_)) && param.name != "mix";
-    let (written, played, shaken) = (super::rehearsal(repertoire, id, canvas), ticks(|_| false), ticks(is_continuous));
-    let mut settled = Vec::new();
+    let (written, played, shaken) = (super::warm_up_plan(library, id, canvas), ticks(|_| false), ticks(is_continuous));
+    let mut constant_numbers = Vec::new();
     for (stage, plan) in written.iter().enumerate() {
         for (float, value) in plan.uniforms.iter().copied().enumerate() {
             let holds = |ticks: &[Vec<StagePlan>]| ticks.iter().all(|tick| tick[stage].uniforms[float] == value);
             if value.is_finite() && holds(&played) && (value == 0.0 || value == 1.0 || holds(&shaken)) {
-                settled.push((stage, float, value));
+                constant_numbers.push((stage, float, value));
             }
         }
     }
-    settled
+    constant_numbers
 }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use crate::param::{Glide, Kind, Param, Range, Value};
 
 /// More firings than this in one tick could not be told apart.
-const MOST_FIRINGS: usize = 64;
+const MAX_FIRINGS: usize = 64;
 
 pub struct Control {
     pub param: Arc<Param>,
@@ -204,7 +204,7 @@ impl Control {
     }
 
     pub fn fire(&mut self, firing: Firing) {
-        if self.firings.len() < MOST_FIRINGS {
+        if self.firings.len() < MAX_FIRINGS {
             self.firings.push(firing);
         }
     }

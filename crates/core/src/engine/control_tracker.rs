@@ -17,7 +17,7 @@ const STEP: f64 = 1.0 / 127.0;
 const SPEED_SECONDS: f64 = 0.15;
 /// Steps grow from about 20 a second on, up to this many times their size.
 const SLOW_SPEED: f64 = 3.6;
-const MOST_ACCELERATION: f64 = 6.0;
+const MAX_ACCELERATION: f64 = 6.0;
 
 /// What a control did.
 #[derive(Clone, Copy)]
@@ -99,7 +99,7 @@ impl Knob {
         let (steps, before) = (f64::from(steps), std::mem::replace(&mut self.turned_at, now));
         let kept = if steps * self.speed > 0.0 { (-(now - before).max(0.0) / SPEED_SECONDS).exp() } else { 0.0 };
         self.speed = self.speed * kept + steps.signum();
-        let acceleration = (1.0 + (self.speed.abs() - SLOW_SPEED) / 3.0).clamp(1.0, MOST_ACCELERATION);
+        let acceleration = (1.0 + (self.speed.abs() - SLOW_SPEED) / 3.0).clamp(1.0, MAX_ACCELERATION);
         // An encoder that sends several steps at once has its own acceleration.
         STEP * steps * if steps.abs() == 1.0 { acceleration } else { 1.0 }
     }

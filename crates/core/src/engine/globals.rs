@@ -29,8 +29,8 @@ impl Engine {
             Global::Double => self.multiply_tempo(2.0),
             Global::Next => self.step_scene(1),
             Global::Previous => self.step_scene(-1),
-            Global::NextSetlist => self.go_to_setlist(self.repertoire.beside(setlist, 1)),
-            Global::PreviousSetlist => self.go_to_setlist(self.repertoire.beside(setlist, -1)),
+            Global::NextSetlist => self.go_to_setlist(self.library.beside(setlist, 1)),
+            Global::PreviousSetlist => self.go_to_setlist(self.library.beside(setlist, -1)),
             Global::Reset => {
                 self.acts[setlist].reset(focus);
                 self.requests.push(Request::Reset { setlist, scene: self.setlist().scenes[focus].name.clone() });

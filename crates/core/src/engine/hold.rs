@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::{Engine, route::Outcome, setlist_state::Act};
+use super::{Engine, route::Outcome, setlist_state::SetlistState};
 use crate::{
     command::{ENVELOPES, Global},
     setlist::{MidiControl, Target},
@@ -84,7 +84,8 @@ impl Engine {
         for (_, held) in released.into_iter().rev() {
             match held {
                 Held::Values(press) => {
-                    let controls = self.globals.iter_mut().chain(self.acts.iter_mut().flat_map(Act::controls_mut));
+                    let controls =
+                        self.globals.iter_mut().chain(self.acts.iter_mut().flat_map(SetlistState::controls_mut));
                     controls.for_each(|control| control.release(press));
                 }
                 Held::Envelope { setlist, name, pitch } => {
@@ -108,6 +109,6 @@ impl Engine {
 
     fn scene_named_by(&self, global: Global) -> Option<String> {
         let scene = if global == Global::Go { self.changes.waiting.unwrap_or(self.current) } else { self.cued()? };
-        Some(self.repertoire.scene(scene).name.clone())
+        Some(self.library.scene(scene).name.clone())
     }
 }

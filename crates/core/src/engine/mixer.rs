@@ -8,14 +8,14 @@ use crate::{
     time::Span,
 };
 
-pub const MOST_VOICES: usize = 4;
+pub const MAX_ACTIVE_SCENES: usize = 4;
 /// How long the shares take to catch up with a hand.
 pub const SETTLING_SECONDS: f64 = 0.25;
 /// How fast the root of its share falls when a voice has to make room, per second.
 const HURRY: f64 = 2.0;
 
 #[derive(Clone, Copy, Debug, Default)]
-pub struct Voice {
+pub struct ActiveScene {
     pub scene: SceneId,
     /// Names the history that it draws into. A cut hands that on.
     pub deck: u64,
@@ -46,7 +46,7 @@ pub struct Hand {
 }
 
 pub struct Mixer {
-    pub voices: Vec<Voice>,
+    pub active_scenes: Vec<ActiveScene>,
     fade: Fade,
     progress: f64,
     decks: u64,
@@ -54,7 +54,7 @@ pub struct Mixer {
 
 impl Default for Mixer {
     fn default() -> Self {
-        Self { voices: Vec::new(), fade: Fade::CUT, progress: 1.0, decks: 0 }
+        Self { active_scenes: Vec::new(), fade: Fade::CUT, progress: 1.0, decks: 0 }
     }
 }
 
@@ -65,7 +65,7 @@ pub fn ease(progress: f64) -> f64 {
 
 impl Mixer {
     pub fn plays(&self, scene: SceneId) -> bool {
-        self.voices.iter().any(|voice| voice.scene == scene)
+        self.active_scenes.iter().any(|active| active.scene == scene)
     }
 
     /// The seconds until the aim is reached.
@@ -76,7 +76,7 @@ impl Mixer {
     /// Says that the aim has changed, and how to get there.
     pub fn turn(&mut self, fade: Fade) {
         (self.fade, self.progress) = (fade, 0.0);
-        self.voices.iter_mut().for_each(|voice| voice.from = voice.weight);
+        self.active_scenes.iter_mut().for_each(|active| active.from = active.weight);
     }
 
     /// Moves toward `lead`, of which the `hand` takes a part. The shares stay while a scene that they need is missing.
@@ -84,65 +84,72 @@ impl Mixer {
         let length = self.fade.length.seconds(bpm);
         if !self.plays(lead) && !drawable(lead) {
             return;
-        } else if self.voices.is_empty() || length == 0.0 && self.progress == 0.0 {
+        } else if self.active_scenes.is_empty() || length == 0.0 && self.progress == 0.0 {
             self.cut(lead);
         }
         let hand = hand.filter(|hand| hand.scene != lead && (self.plays(hand.scene) || drawable(hand.scene)));
         let wanted = [Some((lead, self.fade.melt)), hand.map(|hand| (hand.scene, hand.melt))];
-        let is_wanted = |voice: &Voice| wanted.iter().flatten().any(|(scene, _)| *scene == voice.scene);
+        let is_wanted = |active: &ActiveScene| wanted.iter().flatten().any(|(scene, _)| *scene == active.scene);
         for (scene, melt) in wanted.into_iter().flatten() {
-            if !self.plays(scene) && self.voices.len() == MOST_VOICES {
+            if !self.plays(scene) && self.active_scenes.len() == MAX_ACTIVE_SCENES {
                 return self.make_room(is_wanted, dt);
             } else if !self.plays(scene) {
-                let heaviest = self.heaviest().filter(|voice| melt && voice.start.is_none());
-                let start = heaviest.map_or(Start::Empty, |voice| Start::Copy(voice.deck));
+                let heaviest = self.heaviest().filter(|active| melt && active.start.is_none());
+                let start = heaviest.map_or(Start::Empty, |active| Start::Copy(active.deck));
                 self.decks += 1;
-                self.voices.push(Voice { scene, deck: self.decks, weight: 0.0, from: 0.0, start: Some(start) });
+                self.active_scenes.push(ActiveScene {
+                    scene,
+                    deck: self.decks,
+                    weight: 0.0,
+                    from: 0.0,
+                    start: Some(start),
+                });
             }
         }
 
         self.progress = Some(self.progress + dt / length).filter(|progress| *progress < 1.0 - 1e-9).unwrap_or(1.0);
         let (arrived, by_hand) = (ease(self.progress), hand.map_or(0.0, |hand| ease(hand.travel)));
-        for voice in &mut self.voices {
-            let aim = if voice.scene == lead { 1.0 - by_hand } else { by_hand * f64::from(is_wanted(voice)) };
-            voice.weight = voice.from * (1.0 - arrived) + aim * arrived;
+        for active in &mut self.active_scenes {
+            let aim = if active.scene == lead { 1.0 - by_hand } else { by_hand * f64::from(is_wanted(active)) };
+            active.weight = active.from * (1.0 - arrived) + aim * arrived;
         }
-        self.voices.retain(|voice| voice.weight > 0.0 || is_wanted(voice));
+        self.active_scenes.retain(|active| active.weight > 0.0 || is_wanted(active));
     }
 
     /// Gives each voice its scene's new place. If any scene is gone, there is a cut to `lead`.
     pub fn renumber(&mut self, successor: impl Fn(SceneId) -> Option<SceneId>, lead: SceneId) {
-        let (heaviest, count) = (self.heaviest(), self.voices.len());
-        self.voices.retain_mut(|voice| successor(voice.scene).map(|scene| voice.scene = scene).is_some());
-        if self.voices.len() < count {
-            self.voices.extend(heaviest.filter(|_| self.voices.is_empty()).map(|voice| Voice {
+        let (heaviest, count) = (self.heaviest(), self.active_scenes.len());
+        self.active_scenes.retain_mut(|active| successor(active.scene).map(|scene| active.scene = scene).is_some());
+        if self.active_scenes.len() < count {
+            self.active_scenes.extend(heaviest.filter(|_| self.active_scenes.is_empty()).map(|active| ActiveScene {
                 scene: lead,
                 start: Some(Start::Kept),
-                ..voice
+                ..active
             }));
             self.cut(lead);
         }
     }
 
-    fn heaviest(&self) -> Option<Voice> {
-        self.voices.iter().copied().max_by(|a, b| a.weight.total_cmp(&b.weight))
+    fn heaviest(&self) -> Option<ActiveScene> {
+        self.active_scenes.iter().copied().max_by(|a, b| a.weight.total_cmp(&b.weight))
     }
 
     fn cut(&mut self, scene: SceneId) {
-        let alive = self.voices.iter().copied().find(|voice| voice.scene == scene);
-        let voice = alive.unwrap_or(Voice { scene, start: Some(Start::Kept), ..self.heaviest().unwrap_or_default() });
-        (self.voices, self.progress) = (vec![Voice { weight: 1.0, from: 1.0, ..voice }], 1.0);
+        let alive = self.active_scenes.iter().copied().find(|active| active.scene == scene);
+        let active =
+            alive.unwrap_or(ActiveScene { scene, start: Some(Start::Kept), ..self.heaviest().unwrap_or_default() });
+        (self.active_scenes, self.progress) = (vec![ActiveScene { weight: 1.0, from: 1.0, ..active }], 1.0);
     }
 
     /// Takes the faintest voice out quickly, and evenly to the eye.
-    fn make_room(&mut self, is_wanted: impl Fn(&Voice) -> bool, dt: f64) {
-        let unwanted = self.voices.iter_mut().filter(|voice| !is_wanted(voice));
+    fn make_room(&mut self, is_wanted: impl Fn(&ActiveScene) -> bool, dt: f64) {
+        let unwanted = self.active_scenes.iter_mut().filter(|active| !is_wanted(active));
         if let Some(faintest) = unwanted.min_by(|a, b| a.weight.total_cmp(&b.weight)) {
             faintest.weight = (faintest.weight.sqrt() - HURRY * dt).max(0.0).powi(2);
         }
-        self.voices.retain(|voice| voice.weight > 0.0 || is_wanted(voice));
-        let total: f64 = self.voices.iter().map(|voice| voice.weight).sum();
-        self.voices.iter_mut().for_each(|voice| voice.weight /= total);
+        self.active_scenes.retain(|active| active.weight > 0.0 || is_wanted(active));
+        let total: f64 = self.active_scenes.iter().map(|active| active.weight).sum();
+        self.active_scenes.iter_mut().for_each(|active| active.weight /= total);
         let length = Span::Seconds(SETTLING_SECONDS);
         self.turn(if self.progress == 0.0 { self.fade } else { Fade { length, ..self.fade } });
     }

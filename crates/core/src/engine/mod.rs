@@ -1,7 +1,6 @@
 //! The instrument without its devices: commands and sound go in, and each tick a `Plan` comes out.
 
 mod args;
-mod audition;
 mod beats;
 mod changes;
 mod constants;
@@ -17,6 +16,7 @@ mod modulate;
 mod osc;
 mod plan;
 mod playhead;
+mod preview;
 mod random;
 mod reading;
 mod revise;
@@ -32,29 +32,29 @@ mod view;
 
 use std::{collections::BTreeMap, sync::Arc};
 
-pub use audition::Audition;
 use beats::Beats;
 use changes::Changes;
-pub use constants::settled;
+pub use constants::constant_numbers;
 use control::Control;
 use hold::Holds;
 pub use memory::{MasterState, Memory, MemoryV1};
 pub use midi::Mappings;
 use mixer::Mixer;
-pub use mixer::{MOST_VOICES, Start, Voice};
-pub use plan::{Plan, StagePlan, VoicePlan, rehearsal};
+pub use mixer::{ActiveScene, MAX_ACTIVE_SCENES, Start};
+pub use plan::{Plan, ScenePlan, StagePlan, warm_up_plan};
 pub use playhead::Playhead;
+pub use preview::ScenePreview;
 #[cfg(any(test, feature = "testing"))]
-pub use random::chance;
+pub use random::random_unit;
 pub use set_values::{SetValue, SetValues};
-use setlist_state::Act;
+use setlist_state::SetlistState;
 use stage::{Moment, StageState};
 pub use view::View;
 
 use crate::{
     analysis::{Band, Sound, Trim},
     command::Global,
-    setlist::{Leader, Mapping, Repertoire, SceneId, Setlist, Target},
+    setlist::{Leader, Mapping, SceneId, Setlist, SetlistLibrary, Target},
     size::Size,
 };
 
@@ -85,12 +85,12 @@ pub enum Request {
 }
 
 pub struct Engine {
-    repertoire: Arc<Repertoire>,
+    library: Arc<SetlistLibrary>,
     pub canvas: Size,
     /// One for each `Global`.
     globals: Vec<Control>,
     /// One for each setlist.
-    acts: Vec<Act>,
+    acts: Vec<SetlistState>,
     /// The positions of the macros that were touched in the setlists before the current one, by address.
     macros: BTreeMap<String, f64>,
     /// What the config says of the sound.
@@ -113,7 +113,7 @@ pub struct Engine {
     clear: bool,
     plan: Plan,
     /// A scene to play out of the audience's sight.
-    pub audition: Option<Audition>,
+    pub preview: Option<ScenePreview>,
     /// Whoever runs the engine takes these away.
     pub requests: Vec<Request>,
     /// The last `Command::Date`, and its time.
@@ -123,12 +123,12 @@ pub struct Engine {
 }
 
 impl Engine {
-    pub fn new(repertoire: Arc<Repertoire>, scene: usize, mappings: Mappings, canvas: Size) -> Self {
-        let declared = &repertoire.setlists[0].globals[..Global::ALL.len()];
+    pub fn new(library: Arc<SetlistLibrary>, scene: usize, mappings: Mappings, canvas: Size) -> Self {
+        let declared = &library.setlists[0].globals[..Global::ALL.len()];
         let globals: Vec<_> = declared.iter().map(|param| Control::new(param, &param.default)).collect();
         Self {
             canvas,
-            acts: repertoire.setlists.iter().map(Act::new).collect(),
+            acts: library.setlists.iter().map(SetlistState::new).collect(),
             macros: BTreeMap::new(),
             trims: Vec::new(),
             holds: Holds::default(),
@@ -144,12 +144,12 @@ impl Engine {
             osc: osc::State::default(),
             clear: false,
             plan: Plan::default(),
-            audition: None,
+            preview: None,
             requests: Vec::new(),
             date: None,
             skipped: 0,
             globals,
-            repertoire,
+            library,
         }
     }
 
@@ -162,13 +162,13 @@ impl Engine {
         &self.plan
     }
 
-    pub fn repertoire(&self) -> &Arc<Repertoire> {
-        &self.repertoire
+    pub fn library(&self) -> &Arc<SetlistLibrary> {
+        &self.library
     }
 
     /// When the coming tick starts.
     pub fn seconds(&self) -> f64 {
-        self.ticks as f64 / self.repertoire.tick_rate
+        self.ticks as f64 / self.library.tick_rate
     }
 
     /// The year, the month, the day and the seconds since midnight. It stands still until it has been set.
@@ -180,7 +180,7 @@ impl Engine {
 
     /// The bands that a tick's `Sound` must hold.
     pub fn bands(&self) -> Vec<Band> {
-        self.acts.iter().flat_map(Act::bands).collect()
+        self.acts.iter().flat_map(SetlistState::bands).collect()
     }
 
     pub fn trim(&self) -> Trim {
@@ -219,9 +219,9 @@ impl Engine {
     /// Runs one tick. A scene arrives only once `drawable` says so, and until then the one before plays on.
     pub fn tick(&mut self, sound: &Sound, drawable: impl Fn(SceneId) -> bool) -> &Plan {
         // Glides, fades and envelopes keep to the clock, even where ticks were dropped.
-        let (seconds, dt) = (self.seconds(), (self.skipped + 1) as f64 / self.repertoire.tick_rate);
+        let (seconds, dt) = (self.seconds(), (self.skipped + 1) as f64 / self.library.tick_rate);
         self.now = seconds;
-        self.count_beats(sound, self.repertoire.tick_rate.recip());
+        self.count_beats(sound, self.library.tick_rate.recip());
         let mut bands = sound.bands.iter().copied();
         for act in &mut self.acts {
             act.signals.update(&act.setlist.signals, sound.onset, &mut bands, seconds, &self.beats, dt);
@@ -233,7 +233,7 @@ impl Engine {
             self.beats.tempo.set_bpm(self.bpm(), seconds);
         }
 
-        self.plan.advances = self.global(Global::Freeze) == 0.0 && !self.mixer.voices.is_empty();
+        self.plan.advances = self.global(Global::Freeze) == 0.0 && !self.mixer.active_scenes.is_empty();
         (self.plan.tick, self.plan.test_pattern) = (self.ticks, self.global(Global::TestPattern) > 0.0);
         self.plan.brightness = (self.global(Global::Brightness) * (1.0 - self.global(Global::Blackout))) as f32;
         if self.plan.advances {
@@ -248,7 +248,7 @@ impl Engine {
     fn plan_picture(&mut self, sound: &Sound) {
         let moment = Moment {
             tick: self.ticks,
-            tick_rate: self.repertoire.tick_rate,
+            tick_rate: self.library.tick_rate,
             canvas: self.canvas,
             trails: self.global(Global::Trails),
             bpm: self.bpm(),
@@ -259,21 +259,21 @@ impl Engine {
             clear: std::mem::take(&mut self.clear),
         };
         self.plan.coming = self.coming();
-        self.plan_audition(&moment, sound);
+        self.plan_preview(&moment, sound);
         let plan = &mut self.plan;
         (plan.clear, plan.seed) = (moment.clear, moment.tick as u32);
         (plan.dt, plan.sound) = (moment.tick_rate.recip() as f32, sound.shape);
-        plan.voices.resize_with(self.mixer.voices.len(), VoicePlan::default);
-        for (voice, plan) in self.mixer.voices.iter_mut().zip(&mut plan.voices) {
-            plan.voice = Voice { start: voice.start.take(), ..*voice };
-            let SceneId { setlist, scene } = voice.scene;
-            plan.stages.resize_with(self.repertoire.scene(voice.scene).stages.len(), StagePlan::default);
+        plan.active_scenes.resize_with(self.mixer.active_scenes.len(), ScenePlan::default);
+        for (active, plan) in self.mixer.active_scenes.iter_mut().zip(&mut plan.active_scenes) {
+            plan.active = ActiveScene { start: active.start.take(), ..*active };
+            let SceneId { setlist, scene } = active.scene;
+            plan.stages.resize_with(self.library.scene(active.scene).stages.len(), StagePlan::default);
             StageState::tick_all(&mut self.acts[setlist].scenes[scene], &moment, &mut plan.stages);
         }
         // A setlist's `post` ticks once, however many of its scenes play.
         for (setlist, act) in self.acts.iter_mut().enumerate() {
-            let voices = plan.voices.iter_mut().filter(|plan| plan.voice.scene.setlist == setlist);
-            let mut ends = voices.map(|plan| &mut plan.stages[act.scenes[plan.voice.scene.scene].len()..]);
+            let active_scenes = plan.active_scenes.iter_mut().filter(|plan| plan.active.scene.setlist == setlist);
+            let mut ends = active_scenes.map(|plan| &mut plan.stages[act.scenes[plan.active.scene.scene].len()..]);
             match ends.next() {
                 Some(first) => {
                     StageState::tick_all(&mut act.master, &moment, first);
@@ -285,7 +285,7 @@ impl Engine {
     }
 
     fn setlist(&self) -> &Arc<Setlist> {
-        &self.repertoire.setlists[self.current.setlist]
+        &self.library.setlists[self.current.setlist]
     }
 
     /// A global as the last tick used it.

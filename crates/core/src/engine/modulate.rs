@@ -9,9 +9,9 @@ use crate::{
 impl Engine {
     /// The scenes whose values are in use, each with its share of the picture.
     pub(super) fn alive(&self) -> Vec<(SceneId, f64)> {
-        let mut alive: Vec<_> = self.mixer.voices.iter().map(|voice| (voice.scene, voice.weight)).collect();
-        let auditioned = self.auditioned().map(|audition| audition.scene);
-        for scene in [self.current, SceneId { scene: self.focus(), ..self.current }].into_iter().chain(auditioned) {
+        let mut alive: Vec<_> = self.mixer.active_scenes.iter().map(|active| (active.scene, active.weight)).collect();
+        let previewed = self.previewed().map(|preview| preview.scene);
+        for scene in [self.current, SceneId { scene: self.focus(), ..self.current }].into_iter().chain(previewed) {
             if alive.iter().all(|(other, _)| *other != scene) {
                 alive.push((scene, 0.0));
             }
@@ -29,18 +29,18 @@ impl Engine {
 
     /// Outside its own stages, only the current scene fires anything.
     pub(super) fn fire_by_signals(&mut self, dt: f64) {
-        let (repertoire, current) = (self.repertoire.clone(), self.current);
+        let (library, current) = (self.library.clone(), self.current);
         for (scene, _) in self.alive() {
-            for modulation in &repertoire.scene(scene).modulations {
+            for modulation in &library.scene(scene).modulations {
                 let target = modulation.target;
                 if !self.acts[scene.setlist].signals.rose(modulation.signal)
-                    || !repertoire.setlists[scene.setlist].param(target).is_trigger()
+                    || !library.setlists[scene.setlist].param(target).is_trigger()
                 {
                     continue;
                 }
                 let velocity = self.depth(scene.setlist, modulation, |control| control.smoothed(dt)).abs().min(1.0);
                 let firing = Firing { pitch: None, velocity };
-                match repertoire.setlists[scene.setlist].is_shared(target) {
+                match library.setlists[scene.setlist].is_shared(target) {
                     _ if velocity == 0.0 => {}
                     false => self.control_in(scene.setlist, target).fire(firing),
                     true if scene == current && self.current == current => self.fire(target, firing),
@@ -52,12 +52,12 @@ impl Engine {
 
     /// What lies outside the scenes' own stages goes first, since it holds depths. Each scene moves that by its share of the picture.
     pub(super) fn modulate(&mut self, dt: f64) {
-        let (repertoire, alive) = (self.repertoire.clone(), self.alive());
+        let (library, alive) = (self.library.clone(), self.alive());
         for in_stages in [false, true] {
             for (scene, weight) in &alive {
-                let modulations = repertoire.scene(*scene).modulations.iter();
+                let modulations = library.scene(*scene).modulations.iter();
                 for modulation in modulations
-                    .filter(|modulation| repertoire.setlists[scene.setlist].is_shared(modulation.target) != in_stages)
+                    .filter(|modulation| library.setlists[scene.setlist].is_shared(modulation.target) != in_stages)
                 {
                     let depth = if in_stages {
                         self.depth(scene.setlist, modulation, |control| control.value())

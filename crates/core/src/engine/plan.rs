@@ -1,12 +1,12 @@
 //! What one tick asks of the renderer, as plain data.
 
 use super::{
-    Playhead, Voice,
+    ActiveScene, Playhead,
     stage::{Moment, StageState},
 };
 use crate::{
     analysis::Shape,
-    setlist::{Repertoire, SceneId},
+    setlist::{SceneId, SetlistLibrary},
     size::Size,
 };
 
@@ -24,11 +24,11 @@ pub struct Plan {
     pub dt: f32,
     pub sound: Shape,
     /// One, or more during a fade.
-    pub voices: Vec<VoicePlan>,
+    pub active_scenes: Vec<ScenePlan>,
     /// The scene that is likeliest to be needed next.
     pub coming: Option<SceneId>,
     /// For a renderer of the audition's size.
-    pub audition: Option<Box<Plan>>,
+    pub preview: Option<Box<Plan>>,
 }
 
 impl Default for Plan {
@@ -43,24 +43,24 @@ impl Default for Plan {
             seed: 0,
             dt: 0.0,
             sound,
-            voices: Vec::new(),
+            active_scenes: Vec::new(),
             coming: None,
-            audition: None,
+            preview: None,
         }
     }
 }
 
 #[derive(Default)]
-pub struct VoicePlan {
-    pub voice: Voice,
+pub struct ScenePlan {
+    pub active: ActiveScene,
     pub stages: Vec<StagePlan>,
 }
 
 /// The first tick of a scene as its file has it.
-pub fn rehearsal(repertoire: &Repertoire, id: SceneId, canvas: Size) -> Vec<StagePlan> {
+pub fn warm_up_plan(library: &SetlistLibrary, id: SceneId, canvas: Size) -> Vec<StagePlan> {
     rehearse(
-        &mut repertoire.scene(id).stages.iter().map(StageState::new).collect::<Vec<_>>(),
-        repertoire.tick_rate,
+        &mut library.scene(id).stages.iter().map(StageState::new).collect::<Vec<_>>(),
+        library.tick_rate,
         canvas,
         0,
     )

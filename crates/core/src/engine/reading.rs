@@ -35,7 +35,7 @@ impl Engine {
         let globals = globals.filter(|address| address.starts_with("/master/") || address.starts_with("/tempo/"));
         let mut addresses: Vec<_> =
             [Global::Go.address()].into_iter().chain(globals).chain([BEAT]).map(String::from).collect();
-        for setlist in &self.repertoire.setlists {
+        for setlist in &self.library.setlists {
             addresses.extend(setlist.signals.iter().map(|signal| format!("{SIGNALS}{}", signal.name)));
             for (index, scene) in setlist.scenes.iter().enumerate() {
                 let targets =
@@ -57,7 +57,7 @@ impl Engine {
         } else if address == BEAT {
             return Some(Reading::Number(self.beats.beat.max(0.0)));
         } else if address == Global::Go.address() {
-            return Some(Reading::Name(&self.repertoire.scene(self.current).name));
+            return Some(Reading::Name(&self.library.scene(self.current).name));
         }
         let target = self.target(address)?;
         let control = self.control(target);

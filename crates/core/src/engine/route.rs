@@ -107,7 +107,7 @@ impl Engine {
             }
             (_, Some(Global::GoToSetlist)) => {
                 let Some(name) = args::name(args)? else { return Ok(()) };
-                self.go_to_setlist(self.repertoire.find(&name).map_err(Refusal::Because)?);
+                self.go_to_setlist(self.library.find(&name).map_err(Refusal::Because)?);
             }
             (_, Some(Global::Learn)) => self.learn(args)?,
             (_, Some(Global::Forget)) => self.forget(args)?,

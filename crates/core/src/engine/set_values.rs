@@ -5,7 +5,7 @@ use std::fmt;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value as Json, json};
 
-use super::{args, control::Control, reading::as_args, setlist_state::Act};
+use super::{args, control::Control, reading::as_args, setlist_state::SetlistState};
 use crate::{
     command::{Arg, MACROS},
     param::Value,
@@ -101,7 +101,7 @@ impl fmt::Display for SetValue {
     }
 }
 
-impl Act {
+impl SetlistState {
     /// What was set in every scene or in `only` one, and in what all scenes share.
     pub fn set_values(&self, only: Option<usize>) -> SetValues {
         let (setlist, mut values) = (&*self.setlist, Vec::new());

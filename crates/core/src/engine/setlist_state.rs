@@ -10,7 +10,7 @@ use crate::{
     setlist::{Addresses, Follows, Setlist, Stage, Target},
 };
 
-pub struct Act {
+pub struct SetlistState {
     pub setlist: Arc<Setlist>,
     /// The setlist's `globals` that come after every `Global`.
     pub own: Vec<Control>,
@@ -21,7 +21,7 @@ pub struct Act {
     pub signals: Signals,
 }
 
-impl Act {
+impl SetlistState {
     pub fn new(setlist: &Arc<Setlist>) -> Self {
         let own = &setlist.globals[Global::ALL.len()..];
         let states = |stages: &[Stage]| stages.iter().map(StageState::new).collect();

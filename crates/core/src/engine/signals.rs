@@ -4,7 +4,7 @@ use super::{
     beats::{Beats, ROUNDING},
     control::Firing,
     envelope::Playing,
-    random::chance,
+    random::random_unit,
 };
 use crate::setlist::{Cycle, Follows, Signal, StepShape, Wave};
 
@@ -68,7 +68,7 @@ impl Signals {
                 Follows::Lfo { shape, cycle } => match (shape, place(*cycle)) {
                     (Wave::Pulse, (.., true)) => (1.0, true),
                     (_, (cycle, phase, _)) => {
-                        level(wave(*shape, phase, |ahead| chance(state.seed.wrapping_add(cycle as u64 + ahead))))
+                        level(wave(*shape, phase, |ahead| random_unit(state.seed.wrapping_add(cycle as u64 + ahead))))
                     }
                 },
                 Follows::Steps { values, shape, cycle } => {

@@ -6,7 +6,7 @@ use super::{
     control::{Control, Firing},
     plan::{PassRun, StagePlan},
     playhead::{Elapsed, Playhead},
-    random::chance,
+    random::random_unit,
     uniforms,
 };
 use crate::{
@@ -18,12 +18,12 @@ use crate::{
 
 /// The age of a trigger that has not fired: old enough to have no effect, small enough to square.
 const NEVER: f64 = 1e6;
-const MOST_RUNS: usize = 4096;
+const MAX_RUNS: usize = 4096;
 const LONGEST_SIDE: u32 = 16384;
-const MOST_LAYERS: u32 = 256;
-const MOST_ELEMENTS: u32 = 1 << 25;
+const MAX_LAYERS: u32 = 256;
+const MAX_ELEMENTS: u32 = 1 << 25;
 /// What one dispatch can reach on every adapter.
-const MOST_THREADS: u32 = 65535 * 64;
+const MAX_THREADS: u32 = 65535 * 64;
 
 /// What all stages of a tick share.
 #[derive(Clone, Copy)]
@@ -228,7 +228,7 @@ impl StageState {
             }
             for firing in control.firings.drain(..) {
                 self.firings += 1;
-                let random = |salt: u64| chance(moment.tick << 24 ^ (self.firings as u64) << 1 ^ salt);
+                let random = |salt: u64| random_unit(moment.tick << 24 ^ (self.firings as u64) << 1 ^ salt);
                 if let Some(slot) = self.firings.checked_rem(remembered.len()) {
                     remembered[slot] = [0.0, firing.pitch.unwrap_or_else(|| random(0)), firing.velocity, random(1)];
                 }
@@ -255,11 +255,11 @@ impl StageState {
         let side =
             |formula: &Option<Formula>| formula.as_ref().map(|side| side.count(&self.variables, 1, LONGEST_SIDE));
         match storage {
-            Storage::Array { count, .. } => [count.count(&self.variables, 1, MOST_ELEMENTS), 1, 1],
+            Storage::Array { count, .. } => [count.count(&self.variables, 1, MAX_ELEMENTS), 1, 1],
             Storage::Texture { width, height, layers, .. } => {
                 let height = side(height).unwrap_or(canvas.height);
                 let shaped = ((f64::from(height) * canvas.aspect()).round() as u32).clamp(1, LONGEST_SIDE);
-                let layers = layers.as_ref().map_or(1, |layers| layers.count(&self.variables, 2, MOST_LAYERS));
+                let layers = layers.as_ref().map_or(1, |layers| layers.count(&self.variables, 2, MAX_LAYERS));
                 [side(width).unwrap_or(shaped), height, layers]
             }
         }
@@ -271,20 +271,20 @@ impl StageState {
                 Run::Pass(pass) => {
                     let amount = match &self.effect.passes[*pass].work {
                         Work::Fill { layer, .. } => {
-                            layer.as_ref().map_or(0, |layer| layer.count(&self.variables, 0, MOST_LAYERS))
+                            layer.as_ref().map_or(0, |layer| layer.count(&self.variables, 0, MAX_LAYERS))
                         }
-                        Work::Compute { threads } => threads.count(&self.variables, 0, MOST_THREADS),
+                        Work::Compute { threads } => threads.count(&self.variables, 0, MAX_THREADS),
                         Work::Isf { .. } => 0,
                     };
                     runs.push(PassRun { pass: *pass, amount });
                 }
                 Run::Repeat(times, inner) => {
-                    let (times, start) = (times.count(&self.variables, 0, MOST_RUNS as u32) as usize, runs.len());
+                    let (times, start) = (times.count(&self.variables, 0, MAX_RUNS as u32) as usize, runs.len());
                     if times > 0 {
                         self.schedule(inner, runs);
                     }
                     let once = start..runs.len();
-                    let room = MOST_RUNS.saturating_sub(runs.len()) / once.len().max(1);
+                    let room = MAX_RUNS.saturating_sub(runs.len()) / once.len().max(1);
                     (0..times.saturating_sub(1).min(room)).for_each(|_| runs.extend_from_within(once.clone()));
                 }
             }

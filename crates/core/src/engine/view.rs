@@ -7,11 +7,11 @@ use crate::{
     analysis::SPECTRUM_BARS,
     command::{Arg, Global},
     param::Value,
-    setlist::{Repertoire, SceneId, Setlist, Target},
+    setlist::{SceneId, Setlist, SetlistLibrary, Target},
 };
 
 pub struct View {
-    pub repertoire: Arc<Repertoire>,
+    pub library: Arc<SetlistLibrary>,
     pub current: SceneId,
     /// The scene that `/fx` reaches.
     pub focus: usize,
@@ -52,13 +52,13 @@ impl Engine {
             .iter()
             .map(|stages| stages.iter().chain(&act.master).map(|stage| set(&stage.controls)).collect());
         View {
-            repertoire: self.repertoire.clone(),
+            library: self.library.clone(),
             current: self.current,
             focus,
             tick: self.ticks,
             values: self.report().into_iter().collect(),
             moving: act.setlist.scenes[focus].modulations.iter().map(|modulation| moved(modulation.target)).collect(),
-            shares: self.mixer.voices.iter().map(|voice| (voice.scene, voice.weight)).collect(),
+            shares: self.mixer.active_scenes.iter().map(|active| (active.scene, active.weight)).collect(),
             waiting: self.changes.waiting,
             learning: self.midi.learning(),
             mapped: self.mapped(),
@@ -70,7 +70,7 @@ impl Engine {
 
 impl View {
     pub fn setlist(&self) -> &Setlist {
-        &self.repertoire.setlists[self.current.setlist]
+        &self.library.setlists[self.current.setlist]
     }
 
     /// Whether both have the same addresses with the same declarations.

@@ -12,7 +12,7 @@ use crate::{
 };
 
 /// Two segments meet in the pass that injects, and every adapter offers it 16 textures.
-const MOST_TEXTURES: usize = 7;
+const MAX_TEXTURES: usize = 7;
 
 /// Stages that act on one texture without storing anything in between.
 #[derive(Clone)]
@@ -158,7 +158,7 @@ impl Graph<'_> {
     fn with_room(&mut self, segment: Segment, index: usize) -> Segment {
         let textures: usize =
             segment.stages.iter().chain([&index]).map(|stage| access::fused_bindings(&self.scene.stages[*stage])).sum();
-        if textures >= MOST_TEXTURES { self.store(segment) } else { segment }
+        if textures >= MAX_TEXTURES { self.store(segment) } else { segment }
     }
 
     /// Adds every pass of a chain but the last, and gives what is left for that one to do.

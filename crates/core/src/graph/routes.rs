@@ -6,8 +6,8 @@ use crate::setlist::{Scene, Stage};
 /// An ISF file binds only its own numbers, and every adapter can start a binding at a multiple of this.
 const BINDING_FLOATS: usize = 64;
 /// With more stages than this that can break a chain, not every choice of them has a route of its own.
-const MOST_COMBINED: usize = 3;
-const MOST_ROUTES: usize = 12;
+const MAX_COMBINED: usize = 3;
+const MAX_ROUTES: usize = 12;
 
 pub struct Route {
     /// It serves while all of these stages are off.
@@ -80,12 +80,12 @@ pub fn fuse(scene: &Scene, broken: &[usize], is_on: impl Fn(usize) -> bool) -> P
         (0..breakers.len()).filter(|place| is_off(*place)).map(|place| breakers[place]).collect()
     };
     let mut choices = vec![Vec::new(), chosen(&|place| !is_on(breakers[place]))];
-    if breakers.len() <= MOST_COMBINED {
+    if breakers.len() <= MAX_COMBINED {
         choices.extend((1..1 << breakers.len()).map(|bits: usize| chosen(&|place| bits >> place & 1 == 1)));
     } else {
         choices.extend([breakers.clone()].into_iter().chain(breakers.iter().map(|stage| vec![*stage])));
     }
-    for without in choices.into_iter().take(MOST_ROUTES) {
+    for without in choices.into_iter().take(MAX_ROUTES) {
         let (passes, scratch) = (program.passes.len(), program.scratch);
         let route =
             Route { without: without.clone(), ..graph::route(scene, &mut program, &[broken, &without].concat()) };

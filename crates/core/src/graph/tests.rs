@@ -1,7 +1,7 @@
 use std::path::Path;
 
 use super::*;
-use crate::{effect::Library, setlist::Setlist};
+use crate::{effect::EffectLibrary, setlist::Setlist};
 
 fn program(chains: &str) -> Program {
     fuse(
@@ -53,8 +53,8 @@ fn no_pass_draws_over_what_is_still_needed() {
 
 #[test]
 fn every_embedded_effect_is_valid_wgsl_and_documents_its_parameters() {
-    let mut library = Library::default();
-    for name in Library::names() {
+    let mut library = EffectLibrary::default();
+    for name in EffectLibrary::names() {
         let effect = library.embedded(name).unwrap().unwrap();
         assert!(!effect.description.is_empty() && !effect.group.is_empty(), "{name}");
         assert!(effect.params.iter().all(|param| !param.help.is_empty()), "{name}");

@@ -14,7 +14,7 @@ use super::{
 };
 use crate::{
     command::{MASTER_FX, depth_address, fit_to_address, split_knob},
-    effect::{Chain, Library},
+    effect::{Chain, EffectLibrary},
     yaml::rewrite,
 };
 
@@ -320,7 +320,7 @@ fn unused(name: &str, is_taken: impl Fn(&str) -> bool) -> String {
 
 /// Only a listed effect can be added, so that no request names a file.
 fn new_stage(effect: &str, id: &str, shaders: &[PathBuf]) -> Result<Yaml> {
-    let mut library = Library::with_folders(shaders);
+    let mut library = EffectLibrary::with_folders(shaders);
     ensure!(library.catalogue().iter().any(|(name, _)| name == effect), "there is no effect `{effect}` to add");
     let mut settings = serde_json::Map::from_iter((id != effect).then(|| ("id".into(), json!(id))));
     // It should not paint until it is touched.

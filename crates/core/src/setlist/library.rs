@@ -12,7 +12,7 @@ pub struct SceneId {
 }
 
 #[derive(Clone)]
-pub struct Repertoire {
+pub struct SetlistLibrary {
     /// The show starts with the first.
     pub setlists: Vec<Arc<Setlist>>,
     /// Those in the order of their numbers. One that failed to load keeps its place.
@@ -21,7 +21,7 @@ pub struct Repertoire {
     pub tick_rate: f64,
 }
 
-impl Repertoire {
+impl SetlistLibrary {
     pub fn of_one(setlist: impl Into<Arc<Setlist>>) -> Self {
         let setlist = setlist.into();
         Self { tick_rate: setlist.tick_rate, setlists: vec![setlist], numbered: vec![Some(0)] }

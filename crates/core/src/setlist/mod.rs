@@ -30,7 +30,7 @@ use anyhow::{Error, Result, bail};
 pub use edit::Edit;
 pub use embedded::{DEMO, SETLISTS, embedded_names, embedded_text};
 pub use globals::{BPM, GAIN, GATE, LATENCY};
-pub use library::{Repertoire, SceneId};
+pub use library::{SceneId, SetlistLibrary};
 pub use mapping::{Led, Mapping, MidiControl, OscMapping};
 pub use modulation::{Modulation, Origin};
 pub use profile::{PROFILES, Profile};
@@ -45,7 +45,7 @@ pub use timing::{Fade, Leader, Timing};
 use crate::{
     asset::Assets,
     command::ENVELOPES,
-    effect::Library,
+    effect::EffectLibrary,
     files::{Files, read_text},
     param::{Kind, Param},
     yaml::{
@@ -72,8 +72,8 @@ const KEYS: [Key; 15] = [
     key("autopilot", "Whether scenes change by themselves after their `hold`.", takes::switch),
     key("profile", "A controller's profile, embedded or a file.", || takes::text_like(Profile::embedded_names())),
 ];
-const MOST_SCENES: usize = 2000;
-const MOST_ERRORS: usize = 20;
+const MAX_SCENES: usize = 2000;
+const MAX_ERRORS: usize = 20;
 
 pub struct Setlist {
     pub name: String,
@@ -100,13 +100,13 @@ pub struct Setlist {
 
 /// What stages are looked up in.
 struct Sources {
-    library: Library,
+    effects: EffectLibrary,
     assets: Assets,
 }
 
 impl Sources {
     fn new(folder: &Path, shaders: &[PathBuf], files: Files) -> Self {
-        Self { library: Library::with_folders(shaders), assets: Assets::in_folder(folder, files) }
+        Self { effects: EffectLibrary::with_folders(shaders), assets: Assets::in_folder(folder, files) }
     }
 }
 
@@ -154,8 +154,8 @@ impl Setlist {
         let top = document.root().fields("a setlist", &KEYS)?;
         let master = scene::master(&top, sources)?;
         let scene_nodes = top.required("scenes")?.items()?;
-        if let Some(node) = scene_nodes.get(MOST_SCENES) {
-            return Err(node.error(format!("a setlist has at most {MOST_SCENES} scenes; split it into several")));
+        if let Some(node) = scene_nodes.get(MAX_SCENES) {
+            return Err(node.error(format!("a setlist has at most {MAX_SCENES} scenes; split it into several")));
         }
         top.optional("fade", Fade::read)?;
         let scenes = read_all(&scene_nodes, |node| Scene::read(node, &top, &master, sources))?;
@@ -266,7 +266,7 @@ fn read_all<T>(nodes: &[Node], mut read: impl FnMut(&Node) -> Result<T>) -> Resu
             Ok(one) => all.push(one),
             Err(error) => errors.push(format!("{error:#}")),
         }
-        if errors.len() == MOST_ERRORS {
+        if errors.len() == MAX_ERRORS {
             break;
         }
     }

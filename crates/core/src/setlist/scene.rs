@@ -38,8 +38,8 @@ const KEYS: [Key; 7] = [
 const SAMPLINGS: [(&str, Sampling); 2] = [("bilinear", Sampling::Bilinear), ("catmull_rom", Sampling::CatmullRom)];
 /// What `Scene::chains` calls the setlist's own `post`.
 pub const MASTER_CHAIN: &str = "master";
-const MOST_STAGES: usize = 128;
-const MOST_LAYERS: usize = 16;
+const MAX_STAGES: usize = 128;
+const MAX_LAYERS: usize = 16;
 
 pub struct Scene {
     pub name: String,
@@ -173,8 +173,8 @@ impl Reader<'_> {
             return Err(
                 node.error(format!("{holder} already has a stage `{id}`; give this one its own, like `{key}: {id}2`"))
             );
-        } else if self.stages.iter().filter(|stage| stage.is_listed()).count() == MOST_STAGES {
-            return Err(node.error(format!("a scene has at most {MOST_STAGES} stages; remove some")));
+        } else if self.stages.iter().filter(|stage| stage.is_listed()).count() == MAX_STAGES {
+            return Err(node.error(format!("a scene has at most {MAX_STAGES} stages; remove some")));
         }
         self.stages.push(stage);
         Ok(())
@@ -202,10 +202,10 @@ impl Reader<'_> {
             return Err(beside.error(format!("`{}` cannot stand beside `layers`; move it into a layer", beside.key())));
         }
         let (nodes, mut names) = (list.items()?, Vec::new());
-        if !(1..=MOST_LAYERS).contains(&nodes.len()) {
-            return Err(list.error(format!("a scene has from 1 to {MOST_LAYERS} `layers`, not {}", nodes.len())));
+        if !(1..=MAX_LAYERS).contains(&nodes.len()) {
+            return Err(list.error(format!("a scene has from 1 to {MAX_LAYERS} `layers`, not {}", nodes.len())));
         }
-        let own = self.sources.library.layer()?;
+        let own = self.sources.effects.layer()?;
         let params = own.params.iter().map(|param| param.name.as_str());
         let keys: Vec<_> = layer_keys().into_iter().map(|key| key.name).chain(params).collect();
         for (layer, node) in nodes.iter().enumerate() {

@@ -8,13 +8,13 @@ use serde_json::{Value as Json, json};
 use super::{KEYS, Mapping, OscMapping, modulation, scene};
 use crate::{
     command::Global,
-    effect::{Effect, Library},
+    effect::{Effect, EffectLibrary},
     yaml::schema::{any, defined, described, document, list, map, needing, object, text, text_like},
 };
 
 /// `effects` are those that a stage can name.
 pub fn schema(effects: &[Arc<Effect>]) -> Result<Json> {
-    let (mut library, mut definitions) = (Library::default(), mapping_definitions(effects));
+    let (mut library, mut definitions) = (EffectLibrary::default(), mapping_definitions(effects));
     let mut layer = map(&scene::layer_keys());
     params(&*library.layer()?).for_each(|(name, param)| layer["properties"][name] = param);
     for (name, definition) in [

@@ -8,7 +8,7 @@ use super::{Sources, address_part};
 use crate::{
     asset::{Asset, Video, read_image},
     command::MASTER_FX,
-    effect::{Chain, Effect, Library, Role},
+    effect::{Chain, Effect, EffectLibrary, Role},
     import::isf::{self, Reads},
     param::{Kind, Value},
     suggest::remedy,
@@ -85,8 +85,8 @@ impl Stage {
             _ => (node.text().map_err(|_| node.expected("stages, like `- swirl: { amount: 90 }`"))?, None),
         };
         let named_file = ["wgsl", "isf"].into_iter().find(|kind| kind.eq_ignore_ascii_case(&name));
-        let replacement = sources.library.replacement(&name, &mut sources.assets.files);
-        let embedded = sources.library.embedded(&name).transpose()?.filter(|_| replacement.is_none());
+        let replacement = sources.effects.replacement(&name, &mut sources.assets.files);
+        let embedded = sources.effects.embedded(&name).transpose()?.filter(|_| replacement.is_none());
         let entry = |key: &str| {
             let entries = settings.as_ref()?.entries().ok()?;
             entries.into_iter().find(|entry| entry.key().eq_ignore_ascii_case(key))
@@ -100,15 +100,16 @@ impl Stage {
                 let path = replacement
                     .clone()
                     .map_or_else(|| locate(node, &name, kind.map(|_| file.as_ref()), sources), Ok)?;
-                let is_isf = kind
-                    .map_or(isf::is_isf(&path), |kind| kind == "isf" && !Library::is_wgsl(&path) || isf::is_isf(&path));
+                let is_isf = kind.map_or(isf::is_isf(&path), |kind| {
+                    kind == "isf" && !EffectLibrary::is_wgsl(&path) || isf::is_isf(&path)
+                });
                 let files = &mut sources.assets.files;
                 let effect = if is_isf {
-                    Library::isf(&path, Reads::default(), files)
+                    EffectLibrary::isf(&path, Reads::default(), files)
                 } else {
-                    sources.library.wgsl(&path, files)
+                    sources.effects.wgsl(&path, files)
                 };
-                let id = id.clone().unwrap_or_else(|| Library::name_of(&path));
+                let id = id.clone().unwrap_or_else(|| EffectLibrary::name_of(&path));
                 (effect.map_err(|error| blame(file.as_ref().unwrap_or(node), &id, error))?, Some(path))
             }
         };
@@ -127,7 +128,7 @@ impl Stage {
         stage.open_assets(sources).map_err(|error| blame(node, &stage.id, error))?;
         let reads = stage.isf_reads();
         if let Some(path) = path.filter(|_| reads != Reads::default()) {
-            stage.effect = Library::isf(&path, reads, &mut sources.assets.files)?;
+            stage.effect = EffectLibrary::isf(&path, reads, &mut sources.assets.files)?;
         }
         for image in stage.effect.isf.iter().flat_map(|isf| &isf.images) {
             if let isf::Image::Imported(paths) = image {
@@ -149,7 +150,7 @@ impl Stage {
     }
 
     pub(super) fn inject(id: String, layer: usize, settings: Option<&Node>, sources: &mut Sources) -> Result<Self> {
-        let stage = Self::with_defaults(id, (Home::Layer(layer), Chain::Loop), sources.library.inject()?);
+        let stage = Self::with_defaults(id, (Home::Layer(layer), Chain::Loop), sources.effects.inject()?);
         let Some(node) = settings else { return Ok(stage) };
         let settings = fields(node, &stage.effect, &[])?;
         stage.with(node, &settings, sources)
@@ -157,7 +158,7 @@ impl Stage {
 
     /// Its parameters stand among the layer's `fields`.
     pub(super) fn layer(id: String, layer: usize, node: &Node, fields: &Fields, sources: &mut Sources) -> Result<Self> {
-        Self::with_defaults(id, (Home::Layer(layer), Chain::Post), sources.library.layer()?).with(node, fields, sources)
+        Self::with_defaults(id, (Home::Layer(layer), Chain::Post), sources.effects.layer()?).with(node, fields, sources)
     }
 
     fn with(mut self, node: &Node, settings: &Fields, sources: &mut Sources) -> Result<Self> {
@@ -230,7 +231,7 @@ fn fields<'a>(settings: &Node<'a>, effect: &Effect, own_keys: &[&str]) -> Result
 
 /// The file that a stage means: the one under `file` if `name` is a kind of file, or else the one called `name`.
 fn locate(stage: &Node, name: &str, file: Option<Option<&Node>>, sources: &Sources) -> Result<PathBuf> {
-    let library = &sources.library;
+    let library = &sources.effects;
     match file {
         Some(Some(file)) => {
             let written = file.text()?;
@@ -245,8 +246,8 @@ fn locate(stage: &Node, name: &str, file: Option<Option<&Node>>, sources: &Sourc
             "`{name}` needs a `file`, like `isf: {{ file: Trails.fs }}` or `wgsl: {{ file: mine.wgsl }}`"
         ))),
         None => library.find(name).cloned().ok_or_else(|| {
-            let known = Library::names().into_iter().chain(["wgsl", "isf"]).map(String::from);
-            let known = known.chain(library.in_folders().iter().map(|path| Library::name_of(path)));
+            let known = EffectLibrary::names().into_iter().chain(["wgsl", "isf"]).map(String::from);
+            let known = known.chain(library.in_folders().iter().map(|path| EffectLibrary::name_of(path)));
             stage.error(format!("there is no effect `{name}`; {}", remedy(name, known)))
         }),
     }

@@ -13,7 +13,7 @@ const STOP: u8 = 0xFC;
 
 const PER_BEAT: usize = 24;
 /// Four beats average the jitter away. After a change of tempo, only the last one counts.
-const MOST_PULSES: usize = 4 * PER_BEAT;
+const MAX_PULSES: usize = 4 * PER_BEAT;
 const FEWEST_PULSES: usize = PER_BEAT / 2;
 /// In seconds. Pulses that come faster than this, at 1000 bpm, were held up on their way.
 const SHORTEST_INTERVAL: f64 = 0.0025;
@@ -83,7 +83,7 @@ impl Clock {
         self.pulses.get(FEWEST_PULSES - 1)?;
         let (long, short) = (Fit::of(&self.pulses), Fit::of(&self.pulses[newest..]));
         let changed = (long.interval - short.interval).abs() > 5.0 * short.doubt + 1e-9;
-        self.pulses.drain(..if changed { newest } else { self.pulses.len().saturating_sub(MOST_PULSES) });
+        self.pulses.drain(..if changed { newest } else { self.pulses.len().saturating_sub(MAX_PULSES) });
         Some(if changed { short } else { long })
     }
 }

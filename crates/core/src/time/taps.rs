@@ -2,7 +2,7 @@
 
 use super::grid::{Fit, Grid};
 
-const MOST_TAPS: usize = 12;
+const MAX_TAPS: usize = 12;
 /// In seconds. A shorter gap is a bouncing button, and a longer one ends the row.
 const GAPS: std::ops::RangeInclusive<f64> = 0.12..=2.5;
 /// A gap that differs from the row's by more than this share starts a new tempo.
@@ -21,7 +21,7 @@ impl Taps {
         let kept = match self.0.len() {
             _ if gap > *GAPS.end() => 0,
             2.. if (gap / Fit::of(&self.0).interval - 1.0).abs() > NEW_TEMPO => 0,
-            taps => taps.min(MOST_TAPS - 1),
+            taps => taps.min(MAX_TAPS - 1),
         };
         self.0.drain(..self.0.len() - kept);
         self.0.push(seconds);

@@ -6,9 +6,9 @@ use saphyr_parser::{Event, Parser};
 
 const DEEPEST: usize = 64;
 /// With each alias counted as all that it stands for.
-const MOST_NODES: u64 = 1_000_000;
-const MOST_TEXT_BYTES: u64 = 64 << 20;
-const MOST_ENTRIES: u64 = 4096;
+const MAX_NODES: u64 = 1_000_000;
+const MAX_TEXT_BYTES: u64 = 64 << 20;
+const MAX_ENTRIES: u64 = 4096;
 
 /// The line at which a limit is passed, and which. Mistakes of syntax are left to the real parser.
 pub fn passed(text: &str) -> Option<(usize, String)> {
@@ -25,8 +25,8 @@ pub fn passed(text: &str) -> Option<(usize, String)> {
                 (*anchors.entry(anchor).insert_entry([1, text.len() as u64]).get(), None)
             }
             Event::Alias(anchor) => (anchors.get(&anchor).copied().unwrap_or_default(), None),
-            Event::SequenceStart(anchor, ..) => ([1, 0], Some((anchor, sums, MOST_ENTRIES))),
-            Event::MappingStart(anchor, ..) => ([1, 0], Some((anchor, sums, 2 * MOST_ENTRIES))),
+            Event::SequenceStart(anchor, ..) => ([1, 0], Some((anchor, sums, MAX_ENTRIES))),
+            Event::MappingStart(anchor, ..) => ([1, 0], Some((anchor, sums, 2 * MAX_ENTRIES))),
             Event::SequenceEnd | Event::MappingEnd => {
                 anchors.extend(open.pop().map(|(anchor, start, _)| (anchor, [sums[0] - start[0], sums[1] - start[1]])));
                 continue;
@@ -35,7 +35,7 @@ pub fn passed(text: &str) -> Option<(usize, String)> {
         };
         if let Some((.., room)) = open.last_mut() {
             let Some(left) = room.checked_sub(1) else {
-                return Some((line, format!("a list or a map has at most {MOST_ENTRIES} entries")));
+                return Some((line, format!("a list or a map has at most {MAX_ENTRIES} entries")));
             };
             *room = left;
         }
@@ -43,12 +43,12 @@ pub fn passed(text: &str) -> Option<(usize, String)> {
         sums = [sums[0] + size[0], sums[1] + size[1]];
         if open.len() > DEEPEST {
             return Some((line, too_deep()));
-        } else if sums[0] > MOST_NODES || sums[1] > MOST_TEXT_BYTES {
+        } else if sums[0] > MAX_NODES || sums[1] > MAX_TEXT_BYTES {
             return Some((
                 line,
                 format!(
-                    "a file holds at most {MOST_NODES} values and {} MiB, with its aliases written out",
-                    MOST_TEXT_BYTES >> 20
+                    "a file holds at most {MAX_NODES} values and {} MiB, with its aliases written out",
+                    MAX_TEXT_BYTES >> 20
                 ),
             ));
         }

@@ -14,7 +14,7 @@ use super::{
 };
 
 /// An edit to an anchor shows in its aliases, which the next round writes out as they were.
-const MOST_ROUNDS: usize = 8;
+const MAX_ROUNDS: usize = 8;
 
 struct Rewriter {
     layout: Layout,
@@ -29,7 +29,7 @@ struct Rewriter {
 /// `text`, changed as little as it takes to read as `wanted` once its merge keys are applied.
 pub fn rewrite(text: &str, wanted: &Value) -> Result<String> {
     let mut text = text.to_owned();
-    for _ in 0..MOST_ROUNDS {
+    for _ in 0..MAX_ROUNDS {
         let Ok(mut found) = serde_yaml::from_str::<Value>(&text) else { break };
         apply_merges(&mut found)?;
         if found == *wanted {

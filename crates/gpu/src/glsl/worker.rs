@@ -18,7 +18,7 @@ use super::{Job, Outcome, translate::translate};
 pub const VERB: &str = "compile-isf";
 const PATIENCE: Duration = Duration::from_secs(20);
 /// A few lines of macros can expand without end.
-const MOST_BYTES: usize = 1 << 30;
+const MAX_BYTES: usize = 1 << 30;
 /// No more than any thread of the show has, so that what naga survives here it survives there.
 const STACK_BYTES: usize = 2 << 20;
 
@@ -88,7 +88,7 @@ pub fn serve() -> Result<()> {
         Ok(())
     })?;
     while !work.is_finished() {
-        if memory_stats::memory_stats().is_some_and(|memory| memory.physical_mem > MOST_BYTES) {
+        if memory_stats::memory_stats().is_some_and(|memory| memory.physical_mem > MAX_BYTES) {
             bail!("out of memory");
         }
         std::thread::sleep(Duration::from_millis(100));

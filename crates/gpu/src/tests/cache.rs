@@ -7,24 +7,24 @@ use std::{
 };
 
 use super::rig::{GPU, Scratch};
-use crate::{OUTPUT_FORMAT, Pace, Scenes, cache::MOST_COMPILED};
+use crate::{OUTPUT_FORMAT, Pace, Scenes, cache::MAX_COMPILED};
 use afterimage_core::{
-    setlist::{Repertoire, SceneId, Setlist},
+    setlist::{SceneId, Setlist, SetlistLibrary},
     size::Size,
     status,
 };
 
-const LONG: usize = 2 * MOST_COMPILED;
+const LONG: usize = 2 * MAX_COMPILED;
 
-fn repertoire(count: usize, chains: impl Fn(usize) -> String) -> Arc<Repertoire> {
+fn library(count: usize, chains: impl Fn(usize) -> String) -> Arc<SetlistLibrary> {
     let scenes: String = (0..count).map(|n| format!("- {{ name: s{n}, {} }}\n", chains(n))).collect();
-    Arc::new(Repertoire::of_one(
+    Arc::new(SetlistLibrary::of_one(
         Setlist::parse("test.yaml", &format!("scenes:\n{scenes}"), Path::new(""), &[]).unwrap(),
     ))
 }
 
-fn scenes(repertoire: Arc<Repertoire>, pace: Pace) -> Scenes {
-    Scenes::new(&GPU, repertoire, Size::new(8, 8), OUTPUT_FORMAT, pace)
+fn scenes(library: Arc<SetlistLibrary>, pace: Pace) -> Scenes {
+    Scenes::new(&GPU, library, Size::new(8, 8), OUTPUT_FORMAT, pace)
 }
 
 fn id(scene: usize) -> SceneId {
@@ -32,7 +32,7 @@ fn id(scene: usize) -> SceneId {
 }
 
 fn kept(scenes: &Scenes) -> Vec<usize> {
-    scenes.repertoire().scenes().filter(|id| scenes.rehearsed(*id).is_some()).map(|id| id.scene).collect()
+    scenes.library().scenes().filter(|id| scenes.rehearsed(*id).is_some()).map(|id| id.scene).collect()
 }
 
 #[track_caller]
@@ -46,23 +46,23 @@ fn eventually(holds: impl Fn() -> bool) {
 
 #[test]
 fn playing_through_a_long_show_frees_all_but_the_last_scenes_and_one_that_is_in_use() {
-    let scenes = scenes(repertoire(LONG, |_| String::new()), Pace::Offline);
+    let scenes = scenes(library(LONG, |_| String::new()), Pace::Offline);
     let playing = scenes.load(id(0)).unwrap();
     let loaded: Vec<_> = (0..LONG).map(|scene| Arc::downgrade(&scenes.load(id(scene)).unwrap())).collect();
     let alive: Vec<_> = (0..LONG).filter(|scene| loaded[*scene].strong_count() > 0).collect();
-    assert_eq!(alive, [0].into_iter().chain(LONG + 1 - MOST_COMPILED..LONG).collect::<Vec<_>>());
+    assert_eq!(alive, [0].into_iter().chain(LONG + 1 - MAX_COMPILED..LONG).collect::<Vec<_>>());
     assert!(Arc::ptr_eq(&playing, &scenes.load(id(0)).unwrap()));
 }
 
 #[test]
 fn the_worker_follows_the_show_and_reports_a_broken_scene_however_far_it_is() {
-    let short = scenes(repertoire(40, |_| String::new()), Pace::Live);
+    let short = scenes(library(40, |_| String::new()), Pace::Live);
     short.compile_ahead(id(3));
     eventually(|| kept(&short).len() == 40);
 
     let broken = Scratch::isf("", "void main() { gl_FragColor = nothing; }");
     let chains = |n| if n == 90 { format!("source: [isf: {{ file: {broken} }}]") } else { String::new() };
-    let long = scenes(repertoire(LONG, chains), Pace::Live);
+    let long = scenes(library(LONG, chains), Pace::Live);
     long.compile_ahead(id(0));
     eventually(|| status::read().faults.values().any(|fault| fault.contains("the scene `s90` plays without")));
     assert_eq!(kept(&long), (0..=24).chain(LONG - 8..LONG).collect::<Vec<_>>());
@@ -71,14 +71,14 @@ fn the_worker_follows_the_show_and_reports_a_broken_scene_however_far_it_is() {
     long.focus(vec![id(60), id(100)]);
     eventually(|| (52..=84).chain([100]).all(|scene| kept(&long).contains(&scene)));
     eventually(|| long.is_ready(id(40)));
-    eventually(|| kept(&long).len() == MOST_COMPILED);
+    eventually(|| kept(&long).len() == MAX_COMPILED);
 }
 
 #[test]
 fn a_revision_of_every_scene_keeps_few_and_is_ready_wherever_the_show_has_gone() {
-    let old = scenes(repertoire(LONG, |_| String::new()), Pace::Live);
+    let old = scenes(library(LONG, |_| String::new()), Pace::Live);
     old.focus(vec![id(0)]);
-    let new = old.revised(repertoire(LONG, |_| "source: [solid]".into()));
+    let new = old.revised(library(LONG, |_| "source: [solid]".into()));
     for scene in 0..LONG {
         if scene == 110 {
             old.focus(vec![id(70)]);

@@ -10,8 +10,8 @@ use super::{
 };
 use crate::Gpu;
 use afterimage_core::{
-    effect::Library,
-    engine::chance,
+    effect::EffectLibrary,
+    engine::random_unit,
     graph::Resource,
     setlist::{Home, Setlist},
     size::Size,
@@ -64,7 +64,7 @@ struct Dice(Cell<u64>);
 
 impl Dice {
     fn roll(&self) -> f64 {
-        chance(self.0.replace(self.0.get().wrapping_add(1)))
+        random_unit(self.0.replace(self.0.get().wrapping_add(1)))
     }
 
     fn below(&self, count: usize) -> usize {
@@ -180,9 +180,12 @@ impl Show {
         let levels = stepped.levels();
         assert!(levels == batched.levels(), "an idle reload, or the frame rate, has changed the picture");
 
-        let voices = &stepped.engine.plan().voices;
+        let active_scenes = &stepped.engine.plan().active_scenes;
         let mixed = |part: usize| -> f64 {
-            voices.iter().map(|plan| plan.voice.weight * f64::from(SCENES[plan.voice.scene.scene].0[part])).sum()
+            active_scenes
+                .iter()
+                .map(|plan| plan.active.weight * f64::from(SCENES[plan.active.scene.scene].0[part]))
+                .sum()
         };
         let expected = [0, 1, 2].map(|part| mixed(part).powi(2) as f32);
         if !stepped.renderer.guard_acts() {
@@ -252,8 +255,9 @@ fn every_effect_plays_in_the_master_chain_and_in_a_layer_through_every_change() 
     let embedded = effects().into_iter().map(|effect| {
         (effect.name.clone(), if effect.param("file").is_some() { "file: source, " } else { "" }.to_owned())
     });
-    let isf =
-        Library::files_in(Path::new("shaders/isf")).into_iter().map(|path| ("isf".into(), format!("file: {path:?}, ")));
+    let isf = EffectLibrary::files_in(Path::new("shaders/isf"))
+        .into_iter()
+        .map(|path| ("isf".into(), format!("file: {path:?}, ")));
     let dice = Dice(Cell::new(u64::from(seed) << 32));
     // Errors are counted for each device, and another test's must not be taken for this one's.
     let (gpu, witness) = (own_gpu(), Witness::new());

@@ -199,7 +199,7 @@ fn delay_stays_within_its_memory_on_any_canvas() {
     let mut rig = Rig::scene("source: [delay]", 8, 8);
     for (width, height) in [(1920, 1080), (7680, 4320), (1080, 3840)] {
         let engine = &mut rig.restart(0, afterimage_core::size::Size::new(width, height)).engine;
-        let sizes = &engine.tick(&Default::default(), |_| true).voices[0].stages[0].sizes;
+        let sizes = &engine.tick(&Default::default(), |_| true).active_scenes[0].stages[0].sizes;
         let [line, late] = [0, 1].map(|buffer| sizes[buffer].iter().product::<u32>());
         assert!((250 << 20..=256 << 20).contains(&(4 * line + 8 * late)), "{sizes:?}");
     }

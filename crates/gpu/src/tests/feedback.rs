@@ -2,7 +2,7 @@
 
 use super::rig::{GPU, Rig, Scratch, assert_near, own_gpu};
 use afterimage_core::{
-    engine::Audition,
+    engine::ScenePreview,
     setlist::{SceneId, Setlist},
     size::Size,
 };
@@ -160,8 +160,8 @@ fn an_edit_keeps_the_history_the_simulations_and_what_was_set() {
     }
     let text = edited.setlist.text.replace("polygon", "dot: { mix: 0 }, polygon");
     let setlist = Setlist::parse_at("test.yaml", &text, &[], &mut Default::default()).unwrap();
-    let scenes = edited.renderer.scenes.revised(afterimage_core::setlist::Repertoire::of_one(setlist).into());
-    edited.engine.revise(scenes.repertoire().clone());
+    let scenes = edited.renderer.scenes.revised(afterimage_core::setlist::SetlistLibrary::of_one(setlist).into());
+    edited.engine.revise(scenes.library().clone());
     edited.renderer.revise(scenes);
     assert!(edited.run(20).levels() == plain.run(20).levels() && plain.levels().peak() > 0.0);
 }
@@ -172,8 +172,8 @@ fn an_audition_leaves_no_trace_in_the_show() {
       - { name: a, source: [dot], loop: [decay] }
       - { name: b, source: [orbit, burst], loop: [decay], modulate: [{ from: beat, to: /fx/burst/spawn }] }";
     let [mut watched, mut plain] = [0; 2].map(|_| Rig::on(&GPU, setlist, Size::new(48, 48)));
-    watched.engine.audition =
-        Some(Audition { scene: SceneId { setlist: 0, scene: 1 }, canvas: Size::new(8, 8), speed: 3.0 });
+    watched.engine.preview =
+        Some(ScenePreview { scene: SceneId { setlist: 0, scene: 1 }, canvas: Size::new(8, 8), speed: 3.0 });
     let [watched, plain] = [&mut watched, &mut plain].map(|rig| rig.run(50).send("/scene/next", 1.0).run(50).levels());
     assert!(watched == plain && plain.peak() > 0.0);
 }
@@ -184,7 +184,7 @@ fn a_stage_that_is_off_costs_no_pass_and_comes_on_in_the_next_tick() {
         Rig::scene("source: [dot], loop: [drag, decay], post: [kaleido, bloom: { enabled: false, amount: 2 }]", 48, 48);
     let passes = |rig: &mut Rig| {
         let compiled = rig.renderer.scenes.load(rig.engine.scene()).unwrap();
-        compiled.canvas_passes(&rig.run(1).engine.plan().voices[0].stages)
+        compiled.canvas_passes(&rig.run(1).engine.plan().active_scenes[0].stages)
     };
     assert_eq!(passes(&mut rig), 3);
     let plain = rig.levels();
@@ -208,7 +208,7 @@ fn lean_passes_serve_the_reference_scene_and_draw_what_the_full_ones_do() {
         let compiled = rig.renderer.scenes.load(scene).unwrap();
         compiled.program.routes[0]
             .canvas_passes()
-            .map(|pass| compiled.is_lean(pass, &rig.engine.plan().voices[0].stages))
+            .map(|pass| compiled.is_lean(pass, &rig.engine.plan().active_scenes[0].stages))
             .collect::<Vec<_>>()
     });
     assert_eq!(forms, [[true; 2], [false; 2]]);

@@ -4,7 +4,7 @@ use super::{
     library::flashing,
     rig::{GPU, Pixels, Rig, Scratch},
 };
-use afterimage_core::{engine::chance, size::Size};
+use afterimage_core::{engine::random_unit, size::Size};
 
 const HALVES: &str = "source: [dot: { id: a, x: -0.5, radius: 0.5 }, dot: { id: b, x: 0.5, radius: 0.5 }]";
 
@@ -145,7 +145,7 @@ fn two_strobes_that_overlap_in_stripes_keep_the_rule() {
 #[test]
 fn random_flicker_and_ramps_keep_the_rule() {
     let shapes: [fn(u32) -> f64; 3] = [
-        |frame| chance(frame.into()),
+        |frame| random_unit(frame.into()),
         |frame| 0.5 + 0.5 * (f64::from(frame) * 0.5).sin(),
         |frame| (-f64::from(frame % 9) / 2.0).exp(),
     ];
@@ -256,7 +256,7 @@ fn a_hammered_blackout_is_black_at_once_and_only_its_release_waits() {
 fn no_rhythm_gets_a_fourth_flash_through() {
     for seed in 0..6 {
         let act = |rig: &mut Rig, frame: u32| {
-            let roll = |salt: u64, held: u32| chance(seed << 32 | salt << 16 | u64::from(frame / held));
+            let roll = |salt: u64, held: u32| random_unit(seed << 32 | salt << 16 | u64::from(frame / held));
             let held = 1 + (12.0 * roll(0, 45)) as u32;
             rig.send("/fx/a/enabled", roll(1, held).round()).send("/fx/b/enabled", roll(2, held).round());
             rig.send("/master/blackout", f64::from(seed % 2 == 0 && roll(3, held) > 0.7));

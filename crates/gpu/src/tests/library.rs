@@ -5,7 +5,7 @@ use std::path::Path;
 use super::rig::{GPU, Pixels, Rig, Scratch};
 use afterimage_core::{
     analysis::Sound,
-    effect::{Chain, Effect, Library},
+    effect::{Chain, Effect, EffectLibrary},
     graph::Resource,
     param::Kind,
     setlist::{Setlist, embedded_names},
@@ -22,7 +22,7 @@ const LAMP: &str = "/* version: 1 */
 fn color(light: vec4f, at: vec2f) -> vec4f { return vec4f(f32(brightest(light.rgb) > 1000.0)); }";
 
 pub fn effects() -> Vec<std::sync::Arc<Effect>> {
-    Library::names().into_iter().map(|name| Library::default().embedded(name).unwrap().unwrap()).collect()
+    EffectLibrary::names().into_iter().map(|name| EffectLibrary::default().embedded(name).unwrap().unwrap()).collect()
 }
 
 /// A moving picture with a trail, the effect in the chain that its header recommends, and `after` right behind it.

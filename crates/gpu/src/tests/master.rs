@@ -5,7 +5,7 @@ use std::path::Path;
 use super::rig::{GPU, Pixels, Rig, Scratch, assert_near};
 use afterimage_core::{
     command::{Arg, Command},
-    setlist::{Repertoire, Setlist},
+    setlist::{Setlist, SetlistLibrary},
     size::Size,
 };
 
@@ -44,7 +44,7 @@ fn it_is_given_the_weighted_light_of_two_to_four_scenes() {
     assert_near(middle(rig.run(1).send("/scene/next", 1.0).run(30)), [0.25, 0.25, 0.0], 0.005);
     for alive in [3, 4] {
         rig.send("/scene/next", 1.0).run(15);
-        let weights: Vec<_> = rig.engine.plan().voices.iter().map(|plan| plan.voice.weight as f32).collect();
+        let weights: Vec<_> = rig.engine.plan().active_scenes.iter().map(|plan| plan.active.weight as f32).collect();
         assert_eq!(weights.len(), alive);
         assert_near(middle(&mut rig), [0, 1, 2].map(|scene| weights[scene].powi(2)), 0.005);
     }
@@ -113,7 +113,7 @@ fn its_buffers_are_made_once_however_many_scenes_are_alive() {
     let mut rig = rig("delay", &["source: [dot]"; 4]);
     let alone = rig.run(2).renderer.memory();
     (0..3).for_each(|_| _ = rig.send("/scene/next", 1.0).run(5));
-    assert!(rig.engine.plan().voices.len() == 4 && rig.renderer.memory() < alone + alone / 5);
+    assert!(rig.engine.plan().active_scenes.len() == 4 && rig.renderer.memory() < alone + alone / 5);
 }
 
 #[test]
@@ -134,10 +134,10 @@ fn each_setlist_in_a_fade_has_its_own_chain() {
     let setlists =
         [setlist("invert", &[&solid("cyan"), &solid("cyan")]), setlist("delay, solid: { color: blue }", &[""])];
     let setlists = setlists.iter().map(|text| parse(text).into()).collect();
-    let mut rig = Rig::of(&GPU, Repertoire { setlists, numbered: vec![Some(0), Some(1)], tick_rate: 60.0 }, SIZE);
+    let mut rig = Rig::of(&GPU, SetlistLibrary { setlists, numbered: vec![Some(0), Some(1)], tick_rate: 60.0 }, SIZE);
     rig.run(1).send("/scene/next", 1.0).run(20).apply(Command::set("/setlist/go", [Arg::Number(2.0)]));
     assert_near(middle(rig.run(30)), [0.5, 0.0, 0.5], 0.05);
-    assert_eq!((rig.engine.plan().voices.len(), middle(rig.run(30))), (3, [0.0, 0.0, 1.0]));
+    assert_eq!((rig.engine.plan().active_scenes.len(), middle(rig.run(30))), (3, [0.0, 0.0, 1.0]));
 }
 
 /// A dot that has been shown once, and that the delay brings back after half a second.

@@ -15,7 +15,7 @@ use afterimage_core::{
     engine::Engine,
     graph::Resource,
     param::to_linear,
-    setlist::{Repertoire, Setlist},
+    setlist::{Setlist, SetlistLibrary},
     size::Size,
 };
 
@@ -31,7 +31,7 @@ pub struct Rig {
     pub engine: Engine,
     pub renderer: Renderer,
     pub setlist: Arc<Setlist>,
-    repertoire: Arc<Repertoire>,
+    library: Arc<SetlistLibrary>,
     pub sound: Sound,
 }
 
@@ -61,29 +61,29 @@ impl Rig {
     }
 
     pub fn playing(gpu: &Gpu, setlist: Setlist, canvas: Size) -> Self {
-        Self::of(gpu, Repertoire::of_one(setlist), canvas)
+        Self::of(gpu, SetlistLibrary::of_one(setlist), canvas)
     }
 
-    pub fn of(gpu: &Gpu, repertoire: Repertoire, canvas: Size) -> Self {
-        let repertoire = Arc::new(repertoire);
-        let renderer = Renderer::new(gpu, repertoire.clone(), canvas, OUTPUT_FORMAT, Pace::Offline).unwrap();
+    pub fn of(gpu: &Gpu, library: SetlistLibrary, canvas: Size) -> Self {
+        let library = Arc::new(library);
+        let renderer = Renderer::new(gpu, library.clone(), canvas, OUTPUT_FORMAT, Pace::Offline).unwrap();
         let (engine, setlist) =
-            (Engine::new(repertoire.clone(), 0, Default::default(), canvas), repertoire.setlists[0].clone());
-        Self { engine, renderer, setlist, repertoire, sound: Sound::default() }
+            (Engine::new(library.clone(), 0, Default::default(), canvas), library.setlists[0].clone());
+        Self { engine, renderer, setlist, library, sound: Sound::default() }
     }
 
     /// Forgets all that was set, and keeps what has been compiled.
     pub fn restart(&mut self, scene: usize, canvas: Size) -> &mut Self {
-        self.engine = Engine::new(self.repertoire.clone(), scene, Default::default(), canvas);
+        self.engine = Engine::new(self.library.clone(), scene, Default::default(), canvas);
         self
     }
 
     /// Goes on with a later version of the setlist.
     pub fn reload(&mut self, setlist: Setlist) -> &mut Self {
-        self.repertoire = Arc::new(Repertoire::of_one(setlist));
-        self.setlist = self.repertoire.setlists[0].clone();
-        self.engine.revise(self.repertoire.clone());
-        self.renderer.revise(self.renderer.scenes.revised(self.repertoire.clone()));
+        self.library = Arc::new(SetlistLibrary::of_one(setlist));
+        self.setlist = self.library.setlists[0].clone();
+        self.engine.revise(self.library.clone());
+        self.renderer.revise(self.renderer.scenes.revised(self.library.clone()));
         self
     }
 

@@ -10,8 +10,8 @@ use naga::{
 use super::{library::effects, rig::GPU};
 use crate::{OUTPUT_FORMAT, Pace, Scenes, glsl, shaders};
 use afterimage_core::{
-    effect::{Chain, Library, SHADERS},
-    setlist::{Repertoire, Setlist, embedded_names},
+    effect::{Chain, EffectLibrary, SHADERS},
+    setlist::{Setlist, SetlistLibrary, embedded_names},
     size::Size,
 };
 
@@ -60,7 +60,7 @@ fn every_effect_scene_and_isf_example_translates() {
         let mask = if effect.chain == Chain::Loop { "" } else { "mask: source" };
         scenes.push(format!("{{ name: {0}, sampling: catmull_rom, loop: [{0}: {{ {file}{mask} }}], post: [{0}: {{ {file}id: shown }}] }}", effect.name));
     }
-    let examples = Library::files_in(Path::new("shaders/isf"));
+    let examples = EffectLibrary::files_in(Path::new("shaders/isf"));
     assert_eq!(examples.len(), SHADERS.get_dir("isf").unwrap().files().count());
     for (number, path) in examples.iter().enumerate() {
         scenes.push(format!("{{ name: isf{number}, layers: [{{ source: [isf: {{ file: {path:?} }}] }}] }}"));
@@ -68,9 +68,9 @@ fn every_effect_scene_and_isf_example_translates() {
     let own = Setlist::parse("effects", &format!("scenes: [{}]", scenes.join(", ")), Path::new(""), &[]);
     let mut seen = HashSet::new();
     for setlist in embedded_names().into_iter().map(|name| Setlist::open(name.as_ref(), &[])).chain([own]) {
-        let repertoire = Arc::new(Repertoire::of_one(setlist.unwrap()));
-        let scenes = Scenes::new(&GPU, repertoire.clone(), Size::HD, OUTPUT_FORMAT, Pace::Offline);
-        for compiled in repertoire.scenes().map(|scene| scenes.load(scene).unwrap()) {
+        let library = Arc::new(SetlistLibrary::of_one(setlist.unwrap()));
+        let scenes = Scenes::new(&GPU, library.clone(), Size::HD, OUTPUT_FORMAT, Pace::Offline);
+        for compiled in library.scenes().map(|scene| scenes.load(scene).unwrap()) {
             for pass in compiled.program.passes.iter().filter(|pass| pass.isf.is_none()) {
                 for wgsl in [&pass.wgsl].into_iter().chain(pass.lean.as_ref().map(|lean| &lean.wgsl)) {
                     if seen.insert(afterimage_core::files::digest(wgsl)) {

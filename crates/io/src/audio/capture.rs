@@ -32,11 +32,11 @@ fn summary(Input { name, device, .. }: &Input, channels: &[usize]) -> Result<Str
     Ok(format!("`{name}`, {count} channels at {rate} Hz"))
 }
 
-/// Captures from the input called `name`, or the default one, for as long as there is an `ear`.
-pub fn start(name: Option<String>, channels: Vec<usize>, rings: Sender<Ring>, ear: Weak<()>) {
+/// Captures from the input called `name`, or the default one, for as long as there is an `audio`.
+pub fn start(name: Option<String>, channels: Vec<usize>, rings: Sender<Ring>, audio: Weak<()>) {
     // The thread is never joined: closing a card that has gone can hang.
     std::thread::spawn(move || {
-        let mut capture = Capture { name, channels, rings, ear, opened: None, loss: String::new() };
+        let mut capture = Capture { name, channels, rings, audio, opened: None, loss: String::new() };
         while capture.is_wanted() {
             let Err(error) = capture.run() else { return };
             if capture.is_wanted() {
@@ -54,7 +54,7 @@ struct Capture {
     name: Option<String>,
     channels: Vec<usize>,
     rings: Sender<Ring>,
-    ear: Weak<()>,
+    audio: Weak<()>,
     /// Once an input has been opened, no other is: the name, or the default, could by then mean a microphone.
     opened: Option<Opened>,
     /// What was said when that input was last lost.
@@ -63,7 +63,7 @@ struct Capture {
 
 impl Capture {
     fn is_wanted(&self) -> bool {
-        self.ear.strong_count() > 0
+        self.audio.strong_count() > 0
     }
 
     /// Opens the input, and captures until it fails or is no longer wanted.

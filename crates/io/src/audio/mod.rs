@@ -2,16 +2,16 @@
 
 mod capture;
 mod card;
-mod ear;
 mod file;
 mod inputs;
+mod live_analysis;
 mod playback;
 
 pub use capture::find_input;
 use crossbeam_channel::Sender;
-pub use ear::Ear;
 pub use file::SoundFile;
 pub use inputs::input_names;
+pub use live_analysis::AudioCapture;
 use rtrb::{Consumer, Producer, RingBuffer};
 
 const FAULT: &str = "audio";

@@ -18,7 +18,7 @@ const NAP: Duration = Duration::from_millis(5);
 /// In frames. What waits in the output's buffer has been heard by the ear already, so it is kept short.
 const BUFFER: u32 = 1024;
 
-pub fn start(file: SoundFile, rings: Sender<Ring>, ear: Weak<()>) {
+pub fn start(file: SoundFile, rings: Sender<Ring>, audio: Weak<()>) {
     status::heard(Input::Sound, Path::new(&file.name).file_name().unwrap_or_default().display());
     std::thread::spawn(move || {
         let SoundFile { name, decoder, channels, .. } = file;
@@ -48,7 +48,7 @@ pub fn start(file: SoundFile, rings: Sender<Ring>, ear: Weak<()>) {
 
         let (start, mut taken, mut samples) = (Instant::now(), 0, decoder.fuse().peekable());
         while samples.peek().is_some() || decoded.slots() + usize::from(count.get()) <= per_second {
-            if ear.strong_count() == 0 {
+            if audio.strong_count() == 0 {
                 return;
             }
             if let Ok(room) = decoded.write_chunk_uninit(decoded.slots()) {

@@ -14,7 +14,7 @@ use serde_json::{Value, json};
 use tokio::task::spawn_blocking;
 
 use super::{Picture, Server, Shared, Snapshot, channels::Latest, page};
-use afterimage_core::{effect::Library, setlist::SceneId, status};
+use afterimage_core::{effect::EffectLibrary, setlist::SceneId, status};
 
 static PAGE: Dir = include_dir!("$CARGO_MANIFEST_DIR/../../web/src");
 /// How long a request waits for the show to answer.
@@ -27,15 +27,19 @@ pub fn routes() -> Router<Arc<Server>> {
         .route("/status", get(status))
         .route(
             "/frame.png",
-            get(async |State(server): Shared| picture(server.hub.frames.next_within(5 * PATIENCE).await).await),
+            get(async |State(server): Shared| {
+                picture(server.server_channels.frames.next_within(5 * PATIENCE).await).await
+            }),
         )
         .route(
             "/preview.jpg",
-            get(async |State(server): Shared| picture(server.hub.previews.next_within(PATIENCE).await).await),
+            get(async |State(server): Shared| {
+                picture(server.server_channels.previews.next_within(PATIENCE).await).await
+            }),
         )
         .route(
             "/cue.jpg",
-            get(async |State(server): Shared| picture(server.hub.cues.next_within(PATIENCE).await).await),
+            get(async |State(server): Shared| picture(server.server_channels.cues.next_within(PATIENCE).await).await),
         )
         .route("/thumbnails/{setlist}/{scene}", get(thumbnail))
         .route("/effects", get(effects))
@@ -67,11 +71,11 @@ pub async fn fresh(snapshots: &Latest<Snapshot>) -> Result<Arc<Snapshot>, Status
 }
 
 async fn status(State(server): Shared) -> Result<Json<Value>, StatusCode> {
-    let Snapshot { view, health } = &*fresh(&server.hub.snapshots).await?;
+    let Snapshot { view, health } = &*fresh(&server.server_channels.snapshots).await?;
     let mut status = json!(health);
     status["tick"] = json!(view.tick);
     status["setlist"] = json!(view.setlist().name);
-    status["scene"] = json!(view.repertoire.scene(view.current).name);
+    status["scene"] = json!(view.library.scene(view.current).name);
     let board = status::read();
     status["errors"] = board.faults.into_values().chain(board.notices).collect();
     Ok(Json(status))
@@ -85,7 +89,7 @@ async fn picture(picture: Option<Arc<Picture>>) -> Reply {
 }
 
 async fn thumbnail(State(server): Shared, Path((setlist, scene)): Path<(usize, usize)>) -> Reply {
-    let thumbnail = server.hub.thumbnails.borrow().get(&SceneId { setlist, scene }).cloned();
+    let thumbnail = server.server_channels.thumbnails.borrow().get(&SceneId { setlist, scene }).cloned();
     picture(Some(thumbnail.ok_or(StatusCode::NOT_FOUND)?.1)).await
 }
 
@@ -95,7 +99,7 @@ async fn effects(State(server): Shared) -> Json<Value> {
             Some(effect) => json!({ "name": name, "group": effect.group, "description": effect.description }),
             None => json!({ "name": name, "group": "Your shaders", "description": "" }),
         };
-        Library::with_folders(&server.shaders).catalogue().into_iter().map(entry).collect()
+        EffectLibrary::with_folders(&server.shaders).catalogue().into_iter().map(entry).collect()
     };
     Json(spawn_blocking(list).await.unwrap_or_default())
 }

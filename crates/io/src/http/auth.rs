@@ -49,14 +49,14 @@ impl Visitor {
     }
 }
 
-pub struct Door {
+pub struct Auth {
     /// Only a server that is open to the network has one.
     token: Option<String>,
     /// What this computer may be called.
     names: Vec<String>,
 }
 
-impl Door {
+impl Auth {
     /// The token lasts from show to show, so that a tablet reconnects by itself.
     pub fn new(address: SocketAddr, state: &Path) -> Result<Self> {
         let host = announce::host();

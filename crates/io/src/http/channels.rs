@@ -22,7 +22,7 @@ use afterimage_core::{
 /// The newest of something. A slow reader misses some, and holds nobody up.
 pub struct Latest<T>(watch::Sender<Option<Arc<T>>>);
 
-pub struct Hub {
+pub struct ServerChannels {
     pub commands: Sender<Timed>,
     pub asks: Sender<Ask>,
     pub snapshots: Latest<Snapshot>,
@@ -72,7 +72,7 @@ pub struct Picture {
     file: OnceLock<Option<Bytes>>,
 }
 
-impl Hub {
+impl ServerChannels {
     pub fn new(commands: Sender<Timed>, asks: Sender<Ask>) -> Self {
         let (snapshots, wholes, frames, previews, cues, thumbnails) = Default::default();
         Self { commands, asks, snapshots, wholes, frames, previews, cues, thumbnails }

@@ -55,11 +55,11 @@ pub fn layout(Snapshot { view, health }: &Snapshot) -> Value {
         setlist.target(view.focus, &param.name).is_some_and(|target| target.param == *index)
     };
     let numbered = view
-        .repertoire
+        .library
         .numbered
         .iter()
         .zip(1..)
-        .filter_map(|(setlist, number)| Some((number, &view.repertoire.setlists[(*setlist)?].name)));
+        .filter_map(|(setlist, number)| Some((number, &view.library.setlists[(*setlist)?].name)));
     json!({
            "setlist": view.current.setlist,
            "setlists": numbered.collect::<Vec<_>>(),

@@ -18,7 +18,7 @@ use std::{
 
 pub use announce::Announcement;
 use anyhow::{Result, anyhow};
-use auth::{Door, Visitor};
+use auth::{Auth, Visitor};
 use axum::{
     Extension, Router,
     extract::{
@@ -29,7 +29,7 @@ use axum::{
     response::{IntoResponse, Response},
     routing::get,
 };
-pub use channels::{Ask, Health, Hub, Latest, Picture, Snapshot};
+pub use channels::{Ask, Health, Latest, Picture, ServerChannels, Snapshot};
 use hyper_util::{
     rt::{TokioIo, TokioTimer},
     service::TowerToHyperService,
@@ -41,8 +41,8 @@ use afterimage_core::{
     config::{Config, Senders},
 };
 
-const MOST_CONNECTIONS: usize = 128;
-const MOST_SOCKETS: usize = 32;
+const MAX_CONNECTIONS: usize = 128;
+const MAX_SOCKETS: usize = 32;
 const LONGEST_HEAD: usize = 16 << 10;
 const LONGEST_MESSAGE: usize = 64 << 10;
 /// For a request's head to come, and for a message to be taken.
@@ -51,8 +51,8 @@ const PATIENCE: Duration = Duration::from_secs(10);
 const LIFETIME: Duration = Duration::from_secs(60);
 
 struct Server {
-    hub: Arc<Hub>,
-    door: Door,
+    server_channels: Arc<ServerChannels>,
+    door: Auth,
     senders: Senders,
     /// Where OSC arrives.
     osc: Option<SocketAddr>,
@@ -73,18 +73,18 @@ pub fn bind(address: SocketAddr) -> Result<TcpListener> {
 /// Serves until the program ends, and says in the log where. The token is kept in `state`.
 pub fn serve(
     listener: TcpListener,
-    hub: Arc<Hub>,
+    server_channels: Arc<ServerChannels>,
     config: &Config,
     osc: Option<SocketAddr>,
     state: &Path,
     inputs: fn() -> Vec<[String; 2]>,
 ) -> Result<Announcement> {
     let address = listener.local_addr()?;
-    let door = Door::new(address, state)?;
+    let door = Auth::new(address, state)?;
     let announcement = Announcement::make(address, osc, door.token());
     let (senders, shaders, sockets) =
-        (config.osc_senders.clone(), config.shaders.clone(), Arc::new(Semaphore::new(MOST_SOCKETS)));
-    let server = Arc::new(Server { hub, door, senders, osc, shaders, inputs, sockets });
+        (config.osc_senders.clone(), config.shaders.clone(), Arc::new(Semaphore::new(MAX_SOCKETS)));
+    let server = Arc::new(Server { server_channels, door, senders, osc, shaders, inputs, sockets });
     let router = Router::new()
         .nest("/api", api::routes())
         .fallback(get(query::answer))
@@ -99,7 +99,7 @@ pub fn serve(
 }
 
 async fn accept(mut listener: tokio::net::TcpListener, router: Router) {
-    let room = Arc::new(Semaphore::new(MOST_CONNECTIONS));
+    let room = Arc::new(Semaphore::new(MAX_CONNECTIONS));
     while let Ok(place) = room.clone().acquire_owned().await {
         let (stream, peer) = axum::serve::Listener::accept(&mut listener).await;
         let Ok(own) = stream.set_nodelay(true).and_then(|()| stream.local_addr()) else { continue };
@@ -125,7 +125,7 @@ impl Server {
         talk: impl FnOnce(Arc<Self>, WebSocket) -> Talk + Send + 'static,
     ) -> Response {
         let Ok(place) = self.sockets.clone().try_acquire_owned() else {
-            return (StatusCode::SERVICE_UNAVAILABLE, format!("{MOST_SOCKETS} WebSockets are open already\n"))
+            return (StatusCode::SERVICE_UNAVAILABLE, format!("{MAX_SOCKETS} WebSockets are open already\n"))
                 .into_response();
         };
         upgrade.max_message_size(LONGEST_MESSAGE).max_frame_size(LONGEST_MESSAGE).on_upgrade(async move |socket| {
@@ -137,7 +137,7 @@ impl Server {
     /// When the show is behind, this waits, and so does the sender.
     async fn command(&self, command: Command) {
         let mut timed = (std::time::Instant::now(), command);
-        while let Err(crossbeam_channel::TrySendError::Full(back)) = self.hub.commands.try_send(timed) {
+        while let Err(crossbeam_channel::TrySendError::Full(back)) = self.server_channels.commands.try_send(timed) {
             timed = back;
             tokio::time::sleep(Duration::from_millis(2)).await;
         }

@@ -30,11 +30,11 @@ enum FromPage {
 }
 
 pub async fn talk(server: Arc<Server>, mut socket: WebSocket) -> Option<()> {
-    let thumbnails = server.hub.thumbnails.subscribe();
+    let thumbnails = server.server_channels.thumbnails.subscribe();
     let (mut last, mut told) = (None::<Arc<Snapshot>>, Map::new());
     loop {
         let snapshot = tokio::select! {
-            snapshot = server.hub.snapshots.next() => snapshot?,
+            snapshot = server.server_channels.snapshots.next() => snapshot?,
             message = socket.recv() => {
                 if let Message::Text(text) = message?.ok()? {
                     obey(&server, serde_json::from_str(&text).ok()?).await?;
@@ -58,8 +58,13 @@ pub async fn talk(server: Arc<Server>, mut socket: WebSocket) -> Option<()> {
 }
 
 async fn obey(server: &Server, gesture: FromPage) -> Option<()> {
-    let ask =
-        |ask| server.hub.asks.try_send(ask).unwrap_or_else(|_| log::warn!("the page asks too fast; try that again"));
+    let ask = |ask| {
+        server
+            .server_channels
+            .asks
+            .try_send(ask)
+            .unwrap_or_else(|_| log::warn!("the page asks too fast; try that again"))
+    };
     let set = |(address, values)| Some(Command::Set { address, args: Arg::all_in(values)? });
     match gesture {
         FromPage::Set(sets) => server.command(Command::Bundle(sets.into_iter().map(set).collect::<Option<_>>()?)).await,

@@ -23,13 +23,13 @@ use super::{
 use crate::control::osc;
 use afterimage_core::{
     command::Command,
-    rate_limited_log::Complaints,
+    rate_limited_log::RateLimitedLog,
     status::{self, Input},
 };
 
 const ATTRIBUTES: [&str; 9] =
     ["FULL_PATH", "CONTENTS", "TYPE", "ACCESS", "VALUE", "RANGE", "DESCRIPTION", "UNIT", "CLIPMODE"];
-const MOST_LISTENED: usize = 16384;
+const MAX_LISTENED: usize = 16384;
 const LONGEST_ADDRESS: usize = 512;
 
 pub async fn answer(
@@ -51,8 +51,12 @@ pub async fn answer(
     } else if !attribute.is_empty() && !ATTRIBUTES.contains(&attribute) {
         return Err(StatusCode::BAD_REQUEST);
     }
-    let snapshot =
-        api::fresh(if tree::needs_every_scene(&path) { &server.hub.wholes } else { &server.hub.snapshots }).await?;
+    let snapshot = api::fresh(if tree::needs_every_scene(&path) {
+        &server.server_channels.wholes
+    } else {
+        &server.server_channels.snapshots
+    })
+    .await?;
     // A long setlist's tree would hold up the page.
     let node = tokio::task::spawn_blocking(move || tree::node(&snapshot.view, &path)).await;
     let node = node.ok().flatten().ok_or(StatusCode::NOT_FOUND)?;
@@ -96,11 +100,11 @@ fn host_info(server: &Server, visitor: Visitor) -> Value {
 async fn talk(server: Arc<Server>, mut socket: WebSocket, visitor: Visitor, has_token: bool) -> Option<()> {
     // Each address that is listened to, with what it was last sent.
     let mut listened: HashMap<String, Option<Vec<OscType>>> = HashMap::new();
-    let (mut last, mut complaints) = (None::<Arc<Snapshot>>, Complaints::about("OSCQuery messages ignored"));
+    let (mut last, mut complaints) = (None::<Arc<Snapshot>>, RateLimitedLog::about("OSCQuery messages ignored"));
     loop {
         let whole = listened.keys().any(|address| tree::needs_every_scene(address));
         let snapshot = tokio::select! {
-            snapshot = if whole { &server.hub.wholes } else { &server.hub.snapshots }.next() => snapshot?,
+            snapshot = if whole { &server.server_channels.wholes } else { &server.server_channels.snapshots }.next() => snapshot?,
             message = socket.recv() => {
                 match message?.ok()? {
                     Message::Text(text) => subscribe(&text, &mut listened).unwrap_or_else(|| complaints.add(&text)),
@@ -149,7 +153,7 @@ fn subscribe<T>(text: &str, listened: &mut HashMap<String, Option<T>>) -> Option
     let request: Value = serde_json::from_str(text).ok()?;
     let address = request["DATA"].as_str().filter(|address| address.len() <= LONGEST_ADDRESS)?;
     match request["COMMAND"].as_str()? {
-        "LISTEN" if listened.len() < MOST_LISTENED => listened.insert(address.into(), None),
+        "LISTEN" if listened.len() < MAX_LISTENED => listened.insert(address.into(), None),
         "IGNORE" => listened.remove(address),
         _ => return None,
     };
@@ -160,7 +164,7 @@ fn subscribe<T>(text: &str, listened: &mut HashMap<String, Option<T>>) -> Option
 fn commands(
     packet: &[u8],
     judge: impl Fn(&Command) -> Result<(), String>,
-    complaints: &mut Complaints,
+    complaints: &mut RateLimitedLog,
 ) -> Option<Command> {
     let commands = osc::decode(packet, &mut |why| complaints.add(why)).into_iter().map(|(_, command)| command);
     let obeyed = commands.filter(|command| judge(command).map_err(|why| complaints.add(why)).is_ok());

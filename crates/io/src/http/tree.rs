@@ -98,8 +98,7 @@ impl<'a> Method<'a> {
             Kind::Point(ranges) => ranges.into(),
             _ => Vec::new(),
         };
-        let setlists =
-            || view.repertoire.numbered.iter().flatten().map(|setlist| &view.repertoire.setlists[*setlist].name);
+        let setlists = || view.library.numbered.iter().flatten().map(|setlist| &view.library.setlists[*setlist].name);
         if !ranges.is_empty() {
             node["RANGE"] = ranges.iter().map(|range| json!({ "MIN": range.min, "MAX": range.max })).collect();
             node["CLIPMODE"] = ranges.iter().map(|_| "both").collect();

@@ -15,7 +15,7 @@ use crossbeam_channel::{Receiver, Sender, TrySendError};
 
 use super::{Holds, Load, Note, What, line};
 use crate::storage::atomic_write;
-use afterimage_core::{config::Config, files::digest, setlist::Repertoire, status};
+use afterimage_core::{config::Config, files::digest, setlist::SetlistLibrary, status};
 
 /// A minute of a stalled disk, at the usual rate.
 const QUEUED_TICKS: usize = 4096;
@@ -24,7 +24,7 @@ const LARGEST_FILE: usize = 16 << 20;
 const FAULT: &str = "journal";
 
 /// The files that a show plays, and whether its own save wrote them.
-pub type Edition = (Arc<Config>, Arc<Repertoire>, bool);
+pub type Edition = (Arc<Config>, Arc<SetlistLibrary>, bool);
 
 enum Entry {
     Event(What),
@@ -118,8 +118,8 @@ fn write(file: File, ticks: &Receiver<(f64, Vec<Entry>)>) -> Result<()> {
 }
 
 /// Each file that is not as it was last `written`, and then the word to load them.
-fn notes((config, repertoire, saved): &Edition, written: &mut HashMap<PathBuf, u64>) -> Vec<Note> {
-    let setlists = || repertoire.setlists.iter();
+fn notes((config, library, saved): &Edition, written: &mut HashMap<PathBuf, u64>) -> Vec<Note> {
+    let setlists = || library.setlists.iter();
     let texts = setlists()
         .map(|setlist| (Path::new(&setlist.file), &setlist.text))
         .chain(config.path.as_deref().map(|path| (path, &config.for_replay)));
@@ -135,7 +135,7 @@ fn notes((config, repertoire, saved): &Edition, written: &mut HashMap<PathBuf, u
     notes.push(Note::Load(Load {
         config: config.path.as_deref().map(lossy),
         setlists,
-        numbered: repertoire.numbered.clone(),
+        numbered: library.numbered.clone(),
         flash_guard: config.flash_guard,
         saved: *saved,
     }));

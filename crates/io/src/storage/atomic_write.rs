@@ -9,7 +9,7 @@ use std::{
 use anyhow::{Context, Result, anyhow, ensure};
 use tempfile::{NamedTempFile, TempPath};
 
-const MOST_BACKUPS: usize = 10;
+const MAX_BACKUPS: usize = 10;
 
 /// The state folder, unless one is named.
 pub fn state_folder() -> PathBuf {
@@ -81,7 +81,7 @@ pub fn keep_as_backup(path: &Path, staged: TempPath) -> Result<PathBuf> {
     staged
         .persist(&backup)
         .map_err(|error| anyhow!("{}: cannot write the backup ({})", backup.display(), error.error))?;
-    numbers.iter().skip(1).rev().skip(MOST_BACKUPS - 2).for_each(|old| drop(fs::remove_file(numbered(*old))));
+    numbers.iter().skip(1).rev().skip(MAX_BACKUPS - 2).for_each(|old| drop(fs::remove_file(numbered(*old))));
     Ok(backup)
 }
 

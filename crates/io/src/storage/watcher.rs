@@ -11,7 +11,7 @@ use std::{
 
 pub const LOOK_EVERY: Duration = Duration::from_millis(100);
 /// A file that never rests, as under an editor's autosave, is read after this many looks all the same.
-const MOST_RESTLESS_LOOKS: u32 = 5;
+const MAX_RESTLESS_LOOKS: u32 = 5;
 
 #[derive(Default)]
 pub struct Watch {
@@ -28,7 +28,7 @@ impl Watch {
         let moves = stamps.iter().any(|(path, stamp)| self.stamps.get(path) != Some(stamp));
         self.stamps = stamps;
         self.restless += u32::from(moves);
-        let tells = self.restless > 0 && !moves || self.restless >= MOST_RESTLESS_LOOKS;
+        let tells = self.restless > 0 && !moves || self.restless >= MAX_RESTLESS_LOOKS;
         self.restless *= u32::from(!tells);
         tells
     }

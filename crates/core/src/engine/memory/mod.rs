@@ -59,8 +59,8 @@ impl Engine {
         let lasting = |global: Global| Some((global.address().into(), self.globals[global as usize].lasting_number()?));
         let master = MasterState {
             setlist: Some(self.current.setlist),
-            scene: self.repertoire.scene(self.current).name.clone(),
-            cue: self.cued().map(|cue| self.repertoire.scene(cue).name.clone()),
+            scene: self.library.scene(self.current).name.clone(),
+            cue: self.cued().map(|cue| self.library.scene(cue).name.clone()),
             globals: globals.filter_map(lasting).collect(),
             in_files: Some(self.globals_in_files()),
             macros: self.macro_positions(self.current.setlist),

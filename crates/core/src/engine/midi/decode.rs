@@ -13,7 +13,7 @@ pub const DATA_ENTRY: u8 = 6;
 pub const LOW_BITS: u8 = 32;
 pub const NRPN_LOW: u8 = 98;
 pub const NRPN_HIGH: u8 = 99;
-pub const MOST_WIDE: u16 = 16383;
+pub const MAX_WIDE: u16 = 16383;
 
 /// What a message may mean. Only a mapping can say whether a CC is half of a pair.
 pub struct Heard {
@@ -71,11 +71,11 @@ impl Decoder {
             _ => {}
         }
         self.data = self.data.filter(|_| self.nrpn == before);
-        let number = Some(join(self.nrpn[0]?, self.nrpn[1]?)).filter(|number| *number != MOST_WIDE)?;
+        let number = Some(join(self.nrpn[0]?, self.nrpn[1]?)).filter(|number| *number != MAX_WIDE)?;
         let data = match cc {
             DATA_ENTRY => join(value, 0),
             38 => self.data? & !0x7F | u16::from(value),
-            96 => (self.data? + 1).min(MOST_WIDE),
+            96 => (self.data? + 1).min(MAX_WIDE),
             97 => self.data?.saturating_sub(1),
             _ => return None,
         };
@@ -95,7 +95,7 @@ impl Heard {
         match (mapping.control, self.control) {
             _ if is_wide(mapping) => {
                 let (_, value) = self.wide.filter(|(control, _)| *control == mapping.control)?;
-                Some(Gesture::Level { value: value.into(), most: MOST_WIDE.into() })
+                Some(Gesture::Level { value: value.into(), most: MAX_WIDE.into() })
             }
             (MidiControl::Notes([lowest, highest]), MidiControl::Note(key))
             | (MidiControl::Programs([lowest, highest]), MidiControl::Program(key)) => (lowest..=highest)

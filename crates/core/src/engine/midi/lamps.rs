@@ -4,7 +4,7 @@ use std::{collections::BTreeMap, sync::Arc};
 
 use super::{
     Port,
-    decode::{CONTROL_CHANGE, DATA_ENTRY, LOW_BITS, MOST_WIDE, NOTE_ON, NRPN_HIGH, NRPN_LOW, PITCH_BEND, is_wide},
+    decode::{CONTROL_CHANGE, DATA_ENTRY, LOW_BITS, MAX_WIDE, NOTE_ON, NRPN_HIGH, NRPN_LOW, PITCH_BEND, is_wide},
 };
 use crate::{
     command::{Arg, Global, split_knob},
@@ -89,7 +89,7 @@ impl Engine {
     }
 
     fn showing(&self, mapping: &Mapping) -> Showing {
-        let (action, most) = (&mapping.action, if is_wide(mapping) { MOST_WIDE } else { 127 });
+        let (action, most) = (&mapping.action, if is_wide(mapping) { MAX_WIDE } else { 127 });
         match (&action.value, self.reach(action)) {
             (Some(value), _) => self.holds(action, value).map_or(Showing::Idle, Showing::Lit),
             (None, None) => Showing::Idle,
@@ -113,7 +113,7 @@ impl Engine {
         let number = match (target.global(), value) {
             (_, Arg::Number(position)) if by_position => self.setlist().range(target)?.value(*position),
             (Some(Global::GoToSetlist), _) => {
-                return Some(self.repertoire.find(&name()?).ok()? == self.current.setlist);
+                return Some(self.library.find(&name()?).ok()? == self.current.setlist);
             }
             (Some(Global::Go | Global::Cue), _) => self.setlist().find_scene(&name()?)? as f64,
             _ => match args::value(&control.param, target, args).ok()? {

@@ -41,10 +41,10 @@ fn a_cc_covers_its_range_on_its_channel_and_has_an_exact_middle() {
         "midi: [{{ cc: 1, channel: 2, to: /fx/swirl/amount, range: [-180, 180] }}, {{ cc: 2, to: {HALF_LIFE}, range: [4, 0.25] }}]"
     );
     let mut player = Player::new(&format!("{SCENES}{midi}"));
-    let amounts = [0, 64, 127].map(|value| player.midi([0xB1, 1, value]).settled("/fx/swirl/amount"));
+    let amounts = [0, 64, 127].map(|value| player.midi([0xB1, 1, value]).constant_numbers("/fx/swirl/amount"));
     assert_eq!(amounts, [-180.0, 0.0, 180.0]);
-    assert_eq!(player.midi([0xB0, 1, 0]).settled("/fx/swirl/amount"), 180.0);
-    assert_near(player.midi([0xBF, 2, 100]).settled(HALF_LIFE), 4.0 * 16f64.powf(-100.0 / 127.0));
+    assert_eq!(player.midi([0xB0, 1, 0]).constant_numbers("/fx/swirl/amount"), 180.0);
+    assert_near(player.midi([0xBF, 2, 100]).constant_numbers(HALF_LIFE), 4.0 * 16f64.powf(-100.0 / 127.0));
     assert!(player.say("/scene/go", "c").midi([0xB0, 2, 1]).complaints.is_empty());
 }
 
@@ -69,17 +69,17 @@ fn fourteen_bits_arrive_as_a_pair_an_nrpn_or_a_bend_and_are_never_paired_unasked
         "{{ cc: 1, mode: cc14, to: {LEVEL} }}, {{ nrpn: 300, to: {LEVEL} }}, {{ cc: 2, to: {LEVEL} }},
          {{ cc: 6, to: /master/trails }}, {{ pitch_bend: true, to: {AMOUNT}, range: [-90, 90] }}"
     ));
-    assert_near(player.cc(1, &[32]).cc(33, &[100]).settled(LEVEL), 4196.0 / 16383.0);
-    assert_near(player.cc(33, &[101]).settled(LEVEL), 4197.0 / 16383.0);
-    assert_near(player.cc(2, &[127]).cc(34, &[5]).settled(LEVEL), 1.0);
+    assert_near(player.cc(1, &[32]).cc(33, &[100]).constant_numbers(LEVEL), 4196.0 / 16383.0);
+    assert_near(player.cc(33, &[101]).constant_numbers(LEVEL), 4197.0 / 16383.0);
+    assert_near(player.cc(2, &[127]).cc(34, &[5]).constant_numbers(LEVEL), 1.0);
     assert_near(
-        player.cc(99, &[2]).cc(98, &[44]).cc(6, &[10]).cc(38, &[3]).cc(96, &[0]).settled(LEVEL),
+        player.cc(99, &[2]).cc(98, &[44]).cc(6, &[10]).cc(38, &[3]).cc(96, &[0]).constant_numbers(LEVEL),
         1284.0 / 16383.0,
     );
     assert_eq!(player.number("/master/trails"), 1.0);
-    assert_near(player.cc(101, &[0]).cc(100, &[0]).cc(6, &[127]).settled(LEVEL), 1284.0 / 16383.0);
+    assert_near(player.cc(101, &[0]).cc(100, &[0]).cc(6, &[127]).constant_numbers(LEVEL), 1284.0 / 16383.0);
     assert_eq!(
-        [[0, 0], [0, 64], [127, 127]].map(|[low, high]| player.midi([0xE0, low, high]).settled(AMOUNT)),
+        [[0, 0], [0, 64], [127, 127]].map(|[low, high]| player.midi([0xE0, low, high]).constant_numbers(AMOUNT)),
         [-90.0, 0.0, 90.0]
     );
 }
@@ -90,10 +90,10 @@ fn pressure_and_programs_can_be_mapped_and_broken_messages_are_ignored() {
         "{{ aftertouch: true, to: {LEVEL} }}, {{ aftertouch: 60, to: /master/reactivity }},
          {{ programs: [0, 9], to: /scene/go }}, {{ program: 20, to: /master/blackout, mode: toggle }}"
     ));
-    assert_eq!(player.midi([0xD0, 0, 0]).midi([0xA0, 60, 127]).midi([0xA0, 61, 0]).settled(LEVEL), 0.0);
+    assert_eq!(player.midi([0xD0, 0, 0]).midi([0xA0, 60, 127]).midi([0xA0, 61, 0]).constant_numbers(LEVEL), 0.0);
     assert_eq!(player.number("/master/reactivity"), 2.0);
     assert_eq!([2, 7, 0].map(|program| player.midi([0xC0, program, 0]).scene()), ["c", "c", "a"]);
-    assert_eq!((player.midi([0xC0, 20, 0]).settled("/master/blackout"), player.complaints.len()), (1.0, 0));
+    assert_eq!((player.midi([0xC0, 20, 0]).constant_numbers("/master/blackout"), player.complaints.len()), (1.0, 0));
     for bytes in [&[][..], &[0xB0], &[0xB0, 1], &[0xB0, 200, 1], &[0xC0], &[0xF0, 1, 0xF7], &[0xFE], &[1, 2, 3]] {
         assert_eq!(Command::midi(&"".into(), bytes), None);
     }
@@ -122,13 +122,13 @@ fn an_encoder_steps_when_slow_accelerates_when_fast_and_moves_whole_numbers() {
 #[test]
 fn pickup_catches_a_fast_knob_keeps_it_and_waits_again_when_the_value_is_moved() {
     let mut player = mapped(&format!("{{ cc: 1, to: {HALF_LIFE}, range: [0.25, 4], pickup: true }}"));
-    assert_eq!(player.cc(1, &[120, 90, 60]).settled(HALF_LIFE), 0.5);
-    assert_eq!(player.cc(1, &[0]).settled(HALF_LIFE), 0.25);
-    assert_eq!(player.cc(1, &[127]).settled(HALF_LIFE), 4.0);
-    assert_eq!(player.send(HALF_LIFE, &[1.0]).cc(1, &[126, 100]).settled(HALF_LIFE), 1.0);
-    assert_eq!(player.cc(1, &[0]).say("/scene/go", "b").cc(1, &[1, 50]).settled(HALF_LIFE), 2.0);
-    assert_eq!(player.cc(1, &[127]).settled(HALF_LIFE), 4.0);
-    assert_eq!(player.apply(plug("desk")).cc(1, &[3]).settled(HALF_LIFE), 4.0);
+    assert_eq!(player.cc(1, &[120, 90, 60]).constant_numbers(HALF_LIFE), 0.5);
+    assert_eq!(player.cc(1, &[0]).constant_numbers(HALF_LIFE), 0.25);
+    assert_eq!(player.cc(1, &[127]).constant_numbers(HALF_LIFE), 4.0);
+    assert_eq!(player.send(HALF_LIFE, &[1.0]).cc(1, &[126, 100]).constant_numbers(HALF_LIFE), 1.0);
+    assert_eq!(player.cc(1, &[0]).say("/scene/go", "b").cc(1, &[1, 50]).constant_numbers(HALF_LIFE), 2.0);
+    assert_eq!(player.cc(1, &[127]).constant_numbers(HALF_LIFE), 4.0);
+    assert_eq!(player.apply(plug("desk")).cc(1, &[3]).constant_numbers(HALF_LIFE), 4.0);
 }
 
 #[test]
@@ -143,22 +143,28 @@ fn a_learned_mapping_beats_the_setlists_which_beats_the_configs_which_beats_a_pr
         osc: Vec::new(),
     };
     let mut player = Player::with(&[&format!("{SCENES}midi: [{}]", setting(2, &[1, 2]))], rig);
-    assert_eq!([1, 2, 3, 4].map(|cc| player.cc(cc, &[127]).settled(AMOUNT)), [1.0, 2.0, 3.0, 4.0]);
+    assert_eq!([1, 2, 3, 4].map(|cc| player.cc(cc, &[127]).constant_numbers(AMOUNT)), [1.0, 2.0, 3.0, 4.0]);
 }
 
 #[test]
 fn a_mapping_that_names_its_port_hears_no_other() {
     let mut player = mapped(&format!("{{ cc: 1, port: NANO, to: {LEVEL} }}"));
-    assert_eq!(["keys", "nanoKONTROL2"].map(|port| player.midi_from(port, [0xB0, 1, 0]).settled(LEVEL)), [1.0, 0.0]);
+    assert_eq!(
+        ["keys", "nanoKONTROL2"].map(|port| player.midi_from(port, [0xB0, 1, 0]).constant_numbers(LEVEL)),
+        [1.0, 0.0]
+    );
 }
 
 #[test]
 fn learning_maps_the_next_control_in_the_way_that_suits_it() {
     let mut player = mapped("");
-    assert_eq!(player.say("/midi/learn", LEVEL).midi([0x80, 9, 0]).midi([0xB1, 7, 0]).settled(LEVEL), 0.0);
-    assert_eq!(player.say("/midi/learn", "/master/blackout").midi([0x90, 36, 99]).settled("/master/blackout"), 0.0);
-    assert_eq!(player.midi([0x80, 36, 0]).midi([0x90, 36, 99]).settled("/master/blackout"), 1.0);
-    assert_near(player.say("/midi/learn", AMOUNT).cc(8, &[65, 65]).settled(AMOUNT), 1440.0 / 127.0);
+    assert_eq!(player.say("/midi/learn", LEVEL).midi([0x80, 9, 0]).midi([0xB1, 7, 0]).constant_numbers(LEVEL), 0.0);
+    assert_eq!(
+        player.say("/midi/learn", "/master/blackout").midi([0x90, 36, 99]).constant_numbers("/master/blackout"),
+        0.0
+    );
+    assert_eq!(player.midi([0x80, 36, 0]).midi([0x90, 36, 99]).constant_numbers("/master/blackout"), 1.0);
+    assert_near(player.say("/midi/learn", AMOUNT).cc(8, &[65, 65]).constant_numbers(AMOUNT), 1440.0 / 127.0);
     player.say("/midi/learn", HALF_LIFE).cc(99, &[1]).cc(98, &[2]).cc(6, &[3]);
     player
         .apply(Command::set("/midi/learn", ["/scene/go", "b"].map(|word| Arg::Text(word.into()))))
@@ -235,7 +241,7 @@ fn a_keyboards_change_of_patch_moves_no_knob_and_teaches_its_program() {
     let patch = |player: &mut Player| _ = player.cc(0, &[0]).cc(32, &[1]).midi([0xC0, 1, 0]);
     let mut player = Player::new(&format!("{SCENES}profile: generic"));
     patch(&mut player);
-    assert_eq!((player.settled("/master/trails"), player.scene().as_str()), (1.0, "b"));
+    assert_eq!((player.constant_numbers("/master/trails"), player.scene().as_str()), (1.0, "b"));
     patch(player.say("/midi/learn", "/scene/cue"));
     assert!(matches!(&player.learned()[..], [only] if only.contains("programs: [0, 127]")));
 }
@@ -245,7 +251,10 @@ fn the_apcs_drum_mode_reaches_nothing() {
     let mut player = Player::new(&format!("{SCENES}profile: apc_mini_mk2"));
     (64..128).for_each(|note| _ = player.midi([0x99, note, 127]));
     assert_eq!(
-        [player.settled("/master/blackout"), player.midi([0x90, 119, 127]).settled("/master/blackout")],
+        [
+            player.constant_numbers("/master/blackout"),
+            player.midi([0x90, 119, 127]).constant_numbers("/master/blackout")
+        ],
         [0.0, 1.0]
     );
 }

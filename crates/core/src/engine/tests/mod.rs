@@ -35,13 +35,13 @@ impl Player {
 
     fn with(texts: &[&str], mappings: Mappings) -> Self {
         let parse = |text: &&str| Arc::new(Setlist::parse("test.yaml", text, Path::new(""), &[]).unwrap());
-        let repertoire = Repertoire {
+        let library = SetlistLibrary {
             setlists: texts.iter().map(parse).collect(),
             numbered: (0..texts.len()).map(Some).collect(),
             tick_rate: parse(&texts[0]).tick_rate,
         };
         Self {
-            engine: Engine::new(Arc::new(repertoire), 0, mappings, Size::HD),
+            engine: Engine::new(Arc::new(library), 0, mappings, Size::HD),
             sound: Sound::default(),
             complaints: Vec::new(),
         }
@@ -84,7 +84,7 @@ impl Player {
     }
 
     /// The value 0.15 s later, when any glide must have ended.
-    fn settled(&mut self, address: &str) -> f64 {
+    fn constant_numbers(&mut self, address: &str) -> f64 {
         self.run(9).number(address)
     }
 

@@ -40,7 +40,7 @@ fn patterns_match_as_the_specification_says() {
 fn a_scene_is_prepared_by_its_name_its_number_or_its_name_as_an_address() {
     for scene in ["b c", "b_c", "2"] {
         let mut player = Player::new(MAGNETS);
-        assert_eq!(player.send(&format!("/scenes/{scene}/fx/m1/x"), &[0.5]).settled("/fx/m1/x"), 0.0);
+        assert_eq!(player.send(&format!("/scenes/{scene}/fx/m1/x"), &[0.5]).constant_numbers("/fx/m1/x"), 0.0);
         assert_eq!(player.send("/scene/next", &[]).run(1).number("/fx/m1/x"), 0.5);
     }
 }
@@ -57,9 +57,12 @@ fn mappings_turn_knobs_press_buttons_and_pass_names_on() {
           - {{ address: /1/go, to: /scene/go }}
           - {{ address: /1/next, to: /scene/next }}"
     ));
-    assert_eq!(player.send("/1/fader?", &[0.75]).settled("/master/trails"), 4.0);
-    assert_eq!((player.send("/1/xy", &[0.25, 1.0]).settled("/fx/swirl/x"), player.number("/fx/swirl/y")), (-0.5, 0.5));
-    assert_eq!(player.send("/1/push", &[1.0]).send("/1/push", &[0.0]).settled("/master/blackout"), 1.0);
+    assert_eq!(player.send("/1/fader?", &[0.75]).constant_numbers("/master/trails"), 4.0);
+    assert_eq!(
+        (player.send("/1/xy", &[0.25, 1.0]).constant_numbers("/fx/swirl/x"), player.number("/fx/swirl/y")),
+        (-0.5, 0.5)
+    );
+    assert_eq!(player.send("/1/push", &[1.0]).send("/1/push", &[0.0]).constant_numbers("/master/blackout"), 1.0);
     let report: HashMap<_, _> = player.engine.report().into_iter().collect();
     assert_eq!(report["/1/xy"], [0.25, 1.0].map(Arg::Number));
     assert_eq!(player.send("/1/b", &[]).send("/1/xy", &[0.0, 0.0]).scene(), "b");
@@ -96,7 +99,7 @@ fn a_number_with_a_fraction_names_its_scene_or_none() {
 #[test]
 fn surplus_arguments_are_named_and_the_first_still_act() {
     let mut player = Player::new(SCENES);
-    assert_eq!(player.send(HALF_LIFE, &[2.0, 3.0]).settled(HALF_LIFE), 2.0);
+    assert_eq!(player.send(HALF_LIFE, &[2.0, 3.0]).constant_numbers(HALF_LIFE), 2.0);
     player
         .send("/knob/master/trails", &[1.0, 0.0])
         .send("/fx/solid/color/r", &[0.5, 0.5])
@@ -111,6 +114,6 @@ fn surplus_arguments_are_named_and_the_first_still_act() {
 fn a_pattern_follows_the_scene_and_a_reload() {
     let mut player = Player::new(SCENES);
     player.send("/fx/*/mix", &[0.5]).reload(&SCENES.replace("[solid]", "[solid, dot]")).send("/fx/*/mix", &[0.25]);
-    assert_eq!(player.settled("/fx/dot/mix"), 0.25);
-    assert_eq!(player.say("/scene/go", "b").send("/fx/*/mix", &[0.75]).settled("/fx/decay/mix"), 0.75);
+    assert_eq!(player.constant_numbers("/fx/dot/mix"), 0.25);
+    assert_eq!(player.say("/scene/go", "b").send("/fx/*/mix", &[0.75]).constant_numbers("/fx/decay/mix"), 0.75);
 }

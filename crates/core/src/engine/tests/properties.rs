@@ -19,7 +19,7 @@ fn any_sequence_of_commands_leaves_every_value_finite_and_in_range() {
         include_str!("../../../../../tests/formats/setlist-1.yaml"),
         "scenes: [{ name: duet, source: [burst, life] }]",
     ];
-    let repertoires = texts.map(|text| Player::new(text).engine.repertoire);
+    let repertoires = texts.map(|text| Player::new(text).engine.library);
     let setlist = &repertoires[0].setlists[0];
     let mut addresses: Vec<_> = setlist
         .addresses
@@ -76,12 +76,15 @@ fn assert_sane(engine: &Engine) {
     }
     assert!(engine.view(true).values().flat_map(|(_, args)| args).filter_map(Arg::number).all(f64::is_finite));
     assert!(
-        plan.voices
+        plan.active_scenes
             .iter()
-            .flat_map(|voice| &voice.stages)
+            .flat_map(|active| &active.stages)
             .flat_map(|stage| &stage.uniforms)
             .all(|number| number.is_finite())
     );
-    assert!(!plan.advances || (plan.voices.iter().map(|voice| voice.voice.weight).sum::<f64>() - 1.0).abs() < 1e-6);
+    assert!(
+        !plan.advances
+            || (plan.active_scenes.iter().map(|active| active.active.weight).sum::<f64>() - 1.0).abs() < 1e-6
+    );
     assert!((0.0..=1.0).contains(&plan.brightness));
 }

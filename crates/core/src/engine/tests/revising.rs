@@ -2,8 +2,8 @@
 
 use super::*;
 
-fn version(text: &str) -> Arc<Repertoire> {
-    Arc::new(Repertoire::of_one(Setlist::parse("test.yaml", text, Path::new(""), &[]).unwrap()))
+fn version(text: &str) -> Arc<SetlistLibrary> {
+    Arc::new(SetlistLibrary::of_one(Setlist::parse("test.yaml", text, Path::new(""), &[]).unwrap()))
 }
 
 impl Player {
@@ -33,17 +33,20 @@ fn a_value_that_changed_in_the_file_wins_and_the_rest_stay_as_set() {
             .replace("scenes:", "bpm: 90\nscenes:"),
     );
     assert_eq!(
-        [HALF_LIFE, "/fx/swirl/amount", "/tempo/bpm"].map(|address| player.settled(address)),
+        [HALF_LIFE, "/fx/swirl/amount", "/tempo/bpm"].map(|address| player.constant_numbers(address)),
         [7.0, -20.0, 90.0]
     );
-    assert_eq!(player.say("/scene/go", "b").settled(HALF_LIFE), 9.0);
+    assert_eq!(player.say("/scene/go", "b").constant_numbers(HALF_LIFE), 9.0);
 }
 
 #[test]
 fn the_version_that_a_save_wrote_leaves_a_knob_that_has_moved_on() {
     let mut player = Player::new(SCENES);
     player.send("/fx/swirl/amount", &[100.0 / 3.0]).send("/scene/save", &[]).send("/fx/swirl/amount", &[80.0]);
-    assert_eq!(player.take_save(&SCENES.replace("amount: 0", "amount: 33.3333")).settled("/fx/swirl/amount"), 80.0);
+    assert_eq!(
+        player.take_save(&SCENES.replace("amount: 0", "amount: 33.3333")).constant_numbers("/fx/swirl/amount"),
+        80.0
+    );
 }
 
 #[test]
@@ -56,12 +59,15 @@ fn the_scene_that_plays_is_followed_when_it_moves_or_is_renamed_and_replaced_whe
     };
     let mut player = Player::new(&scenes("abc"));
     player.run(1).say("/scene/go", "b").send(HALF_LIFE, &[5.0]).run(10);
-    for (names, scene, voices) in [("xcab", "b", 2), ("xcay", "y", 2), ("xy", "y", 1)] {
-        let found = player.reload(&scenes(names)).settled(HALF_LIFE);
-        assert_eq!((player.scene().as_str(), found, player.engine.plan().voices.len()), (scene, 5.0, voices));
+    for (names, scene, active_scenes) in [("xcab", "b", 2), ("xcay", "y", 2), ("xy", "y", 1)] {
+        let found = player.reload(&scenes(names)).constant_numbers(HALF_LIFE);
+        assert_eq!(
+            (player.scene().as_str(), found, player.engine.plan().active_scenes.len()),
+            (scene, 5.0, active_scenes)
+        );
     }
     assert_eq!(player.reload(&scenes("x")).run(1).scene(), "x");
-    assert!(matches!(&player.engine.plan().voices[..], [only] if only.voice.weight == 1.0));
+    assert!(matches!(&player.engine.plan().active_scenes[..], [only] if only.active.weight == 1.0));
 }
 
 #[test]
@@ -92,7 +98,7 @@ fn glides_fades_and_the_tempo_keep_to_the_clock_while_ticks_are_dropped() {
         player.engine.skip(11);
         assert_eq!(player.run(1).number(HALF_LIFE), 5.0);
     }
-    assert_eq!((player.engine.plan().voices.len(), player.number("/tempo/beat")), (1, 2.0));
+    assert_eq!((player.engine.plan().active_scenes.len(), player.number("/tempo/beat")), (1, 2.0));
 }
 
 #[test]
@@ -100,5 +106,5 @@ fn a_macro_still_turns_a_setlist_that_is_first_played_after_a_resume() {
     let text = "scenes: [{ name: a, loop: [swirl], macros: { motion: { to: /fx/swirl/amount, range: [0, 100] } } }]";
     let [mut before, mut after] = [0; 2].map(|_| Player::with(&[text, text], Mappings::default()));
     after.engine.resume(&before.send("/macro/motion", &[0.25]).engine.memory());
-    assert_eq!(after.send("/setlist/go", &[2.0]).settled("/fx/swirl/amount"), 25.0);
+    assert_eq!(after.send("/setlist/go", &[2.0]).constant_numbers("/fx/swirl/amount"), 25.0);
 }

@@ -93,7 +93,8 @@ fn a_save_through_an_anchor_an_alias_or_a_merge_leaves_the_other_scenes_as_they_
         });
         for scene in ["a", "b", "c", "d"] {
             let mut player = Player::new(&text);
-            let found = [HALF_LIFE, "/fx/decay/mix"].map(|address| player.say("/scene/go", scene).settled(address));
+            let found =
+                [HALF_LIFE, "/fx/decay/mix"].map(|address| player.say("/scene/go", scene).constant_numbers(address));
             assert_eq!(found, if scene == set { [1.0, 0.5] } else { [4.0, 1.0] }, "{text}");
         }
     }
@@ -112,8 +113,8 @@ fn whatever_is_set_in_an_embedded_setlist_reads_back_the_same() {
         let after = saved(&text, "/setlist/save", |player| {
             let mut addresses: Vec<_> = player.engine.setlist().scene_addresses().collect();
             addresses.sort();
-            for (seed, address) in (0..).zip(addresses).filter(|(seed, _)| random::chance(*seed) < 0.3) {
-                player.send(&format!("/knob{address}"), &[random::chance(seed << 20)]);
+            for (seed, address) in (0..).zip(addresses).filter(|(seed, _)| random::random_unit(*seed) < 0.3) {
+                player.send(&format!("/knob{address}"), &[random::random_unit(seed << 20)]);
             }
             player.complaints.clear();
             expected = values(player);
@@ -128,11 +129,14 @@ fn whatever_is_set_in_an_embedded_setlist_reads_back_the_same() {
 fn a_reset_goes_back_to_what_the_file_holds_whether_or_not_a_save_has_reached_it() {
     let mut player = Player::new(SCENES);
     assert_eq!(
-        player.send(HALF_LIFE, &[3.0]).send("/scene/save", &[]).send("/scene/reset", &[]).settled(HALF_LIFE),
+        player.send(HALF_LIFE, &[3.0]).send("/scene/save", &[]).send("/scene/reset", &[]).constant_numbers(HALF_LIFE),
         0.5
     );
-    assert_eq!(player.take_save(&SCENES.replace("[decay,", "[decay: { half_life: 3 },")).settled(HALF_LIFE), 3.0);
-    assert_eq!(player.send(HALF_LIFE, &[9.0]).send("/scene/reset", &[]).settled(HALF_LIFE), 3.0);
+    assert_eq!(
+        player.take_save(&SCENES.replace("[decay,", "[decay: { half_life: 3 },")).constant_numbers(HALF_LIFE),
+        3.0
+    );
+    assert_eq!(player.send(HALF_LIFE, &[9.0]).send("/scene/reset", &[]).constant_numbers(HALF_LIFE), 3.0);
 }
 
 #[test]
@@ -143,10 +147,10 @@ fn a_scenes_save_and_reset_take_in_the_master_chain_and_the_depths_at_the_top() 
         addresses.iter().fold(player.say("/scene/go", "b"), |player, address| player.send(address, &[0.25]))
     }
     let mut again = Player::new(&saved(text, "/scene/save", |player| play(player, &addresses)));
-    assert_eq!(addresses.map(|address| again.settled(address)), [0.25; 2]);
+    assert_eq!(addresses.map(|address| again.constant_numbers(address)), [0.25; 2]);
     let mut player = Player::new(text);
     play(&mut player, &addresses).send("/scene/reset", &[]);
-    assert_eq!(addresses.map(|address| player.settled(address)), [1.0, 0.5]);
+    assert_eq!(addresses.map(|address| player.constant_numbers(address)), [1.0, 0.5]);
 }
 
 #[test]
@@ -163,10 +167,10 @@ fn after_a_reset_a_macro_stands_where_each_scenes_values_are_so_that_a_nudge_doe
     ));
     player.send("/macro/motion", &[0.5]).send("/scene/reset", &[]);
     assert_eq!(player.engine.view(false).value("/macro/motion"), Some(vec![Arg::Number(0.0)]));
-    assert_near(player.midi([0xB0, 1, 65]).settled("/fx/swirl/amount"), 1.0);
+    assert_near(player.midi([0xB0, 1, 65]).constant_numbers("/fx/swirl/amount"), 1.0);
 
     player.send("/macro/motion", &[0.5]).send("/scene/reset", &[]).say("/scene/go", "b").run(60);
-    assert_near(player.midi([0xB0, 1, 65]).settled("/fx/swirl/amount"), 64.5);
+    assert_near(player.midi([0xB0, 1, 65]).constant_numbers("/fx/swirl/amount"), 64.5);
 }
 
 #[test]
@@ -234,5 +238,5 @@ fn a_macro_that_was_reset_does_not_come_back_from_another_setlist() {
     let visit = |player: &mut Player| _ = player.send("/setlist/go", &[2.0]).send("/setlist/go", &[1.0]);
     visit(player.send("/macro/motion", &[0.7]));
     visit(player.send("/scene/reset", &[]).send("/fx/swirl/amount", &[25.0]));
-    assert_eq!(player.settled("/fx/swirl/amount"), 25.0);
+    assert_eq!(player.constant_numbers("/fx/swirl/amount"), 25.0);
 }

@@ -16,7 +16,12 @@ impl Player {
     /// The share of each of six scenes after one more tick.
     fn shares(&mut self) -> [f64; 6] {
         let mut shares = [0.0; 6];
-        self.run(1).engine.plan.voices.iter().for_each(|plan| shares[plan.voice.scene.scene] += plan.voice.weight);
+        self.run(1)
+            .engine
+            .plan
+            .active_scenes
+            .iter()
+            .for_each(|plan| shares[plan.active.scene.scene] += plan.active.weight);
         shares
     }
 
@@ -31,11 +36,14 @@ impl Player {
 fn a_fade_lasts_its_beats_with_both_scenes_alive_and_fx_on_the_arriving_one() {
     let mut player = Player::new(FADING);
     player.run(1).say("/scene/go", "b").send("/fx/zoom/amount", &[3.0]).run(1);
-    assert_eq!(player.engine.plan.voices[1].voice.start, Some(Start::Copy(player.engine.plan.voices[0].voice.deck)));
+    assert_eq!(
+        player.engine.plan.active_scenes[1].active.start,
+        Some(Start::Copy(player.engine.plan.active_scenes[0].active.deck))
+    );
     assert_near(player.run(58).shares()[1], 0.5);
-    assert_eq!(player.send("/macro/motion", &[0.25]).settled("/scenes/a/fx/zoom/amount"), 0.25);
-    assert_eq!((player.number("/fx/zoom/amount"), player.run(50).engine.plan.voices.len()), (3.0, 2));
-    assert_eq!((player.shares()[1], player.engine.plan.voices.len()), (1.0, 1));
+    assert_eq!(player.send("/macro/motion", &[0.25]).constant_numbers("/scenes/a/fx/zoom/amount"), 0.25);
+    assert_eq!((player.number("/fx/zoom/amount"), player.run(50).engine.plan.active_scenes.len()), (3.0, 2));
+    assert_eq!((player.shares()[1], player.engine.plan.active_scenes.len()), (1.0, 1));
 }
 
 #[test]
@@ -43,7 +51,7 @@ fn no_order_of_fades_cues_and_crossfades_makes_the_picture_jump() {
     let mut player = Player::new(FADING);
     let (mut before, mut travel, mut most_voices) = (player.shares(), 0.0, 0);
     for tick in 0..20_000 {
-        let [what, scene] = [0, 1].map(|salt| random::chance(2 * tick + salt));
+        let [what, scene] = [0, 1].map(|salt| random::random_unit(2 * tick + salt));
         let scene = (scene * 6.0).floor() + 1.0;
         match (what * 100.0) as u32 {
             0..4 => _ = player.send("/scene/go", &[scene]),
@@ -58,9 +66,9 @@ fn no_order_of_fades_cues_and_crossfades_makes_the_picture_jump() {
         assert_near(now.iter().sum(), 1.0);
         let jump = now.iter().zip(before).map(|(now, before)| (now - before).abs()).fold(0.0, f64::max);
         assert!(jump < 0.12, "tick {tick} at {travel}: {before:?} to {now:?}");
-        (before, most_voices) = (now, most_voices.max(player.engine.plan.voices.len()));
+        (before, most_voices) = (now, most_voices.max(player.engine.plan.active_scenes.len()));
     }
-    assert_eq!(most_voices, MOST_VOICES);
+    assert_eq!(most_voices, MAX_ACTIVE_SCENES);
     assert_eq!(player.say("/scene/go", "c").run(200).shares()[2], 1.0);
 }
 
@@ -83,8 +91,8 @@ fn the_scene_before_plays_on_until_the_next_can_be_drawn() {
     let mut player = Player::new(SCENES);
     player.run(1).say("/scene/go", "b");
     let plan = player.engine.tick(&player.sound, |_| false);
-    assert_eq!((plan.advances, plan.voices[0].voice.scene.scene), (true, 0));
-    assert_eq!((player.shares()[1], player.engine.plan.voices[0].voice.start), (1.0, Some(Start::Kept)));
+    assert_eq!((plan.advances, plan.active_scenes[0].active.scene.scene), (true, 0));
+    assert_eq!((player.shares()[1], player.engine.plan.active_scenes[0].active.start), (1.0, Some(Start::Kept)));
 }
 
 #[test]
@@ -121,8 +129,11 @@ fn another_setlist_fades_in_and_takes_over_the_masters_and_the_macros() {
         ["/fx/swirl/amount", "/master/trails", "/tempo/bpm", "/signal/low"].map(|address| player.number(address)),
         [50.0, 2.0, 90.0, 0.75]
     );
-    assert_eq!((player.scene(), player.engine.plan.voices.len()), ("z".into(), 2));
-    assert_eq!(player.send("/macro/motion", &[1.0]).send("/setlist/go", &[1.0]).settled("/fx/zoom/amount"), 1.0);
+    assert_eq!((player.scene(), player.engine.plan.active_scenes.len()), ("z".into(), 2));
+    assert_eq!(
+        player.send("/macro/motion", &[1.0]).send("/setlist/go", &[1.0]).constant_numbers("/fx/zoom/amount"),
+        1.0
+    );
     assert_eq!(player.send("/setlist/next", &[]).say("/setlist/go", "lat").scene(), "z");
     assert!(player.complaints[0].ends_with("did you mean `Late`?"));
 }

@@ -66,7 +66,7 @@ modulate:
   - {{ from: bass, to: /mod/push/depth, depth: 0.25 }}"
     ));
     assert_near(player.run(1).number("/fx/swirl/amount"), 144.0);
-    assert_near(player.send("/mod/push/depth", &[-0.25]).settled("/fx/swirl/amount"), -360.0);
+    assert_near(player.send("/mod/push/depth", &[-0.25]).constant_numbers("/fx/swirl/amount"), -360.0);
     player.sound.bands = vec![0.0, 1.0];
     assert_near(player.run(1).number("/fx/swirl/amount"), 360.0);
 }

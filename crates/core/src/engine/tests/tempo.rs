@@ -19,7 +19,7 @@ impl Player {
     fn pulses(&mut self, from: f64, bpm: f64, count: u32, jitter: f64) -> f64 {
         let time = |pulse: u32| from + f64::from(pulse) * 2.5 / bpm;
         for pulse in 0..count {
-            self.clock(time(pulse) + jitter * random::chance(time(pulse).to_bits()), [0xF8, 0, 0]);
+            self.clock(time(pulse) + jitter * random::random_unit(time(pulse).to_bits()), [0xF8, 0, 0]);
         }
         time(count)
     }

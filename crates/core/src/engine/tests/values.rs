@@ -15,16 +15,17 @@ fn a_number_starts_to_move_at_once_and_a_switch_arrives_at_once() {
 #[test]
 fn values_are_clamped_and_knobs_follow_the_curve() {
     let mut player = Player::new(SCENES);
-    assert_eq!(player.send(HALF_LIFE, &[1e9]).settled(HALF_LIFE), 60.0);
-    assert_near(player.send("/knob/fx/decay/half_life", &[0.5]).settled(HALF_LIFE), (0.02f64 * 60.0).sqrt());
-    assert_eq!(player.send("/knob/master/trails", &[0.75]).settled("/master/trails"), 4.0);
+    assert_eq!(player.send(HALF_LIFE, &[1e9]).constant_numbers(HALF_LIFE), 60.0);
+    assert_near(player.send("/knob/fx/decay/half_life", &[0.5]).constant_numbers(HALF_LIFE), (0.02f64 * 60.0).sqrt());
+    assert_eq!(player.send("/knob/master/trails", &[0.75]).constant_numbers("/master/trails"), 4.0);
 }
 
 #[test]
 fn a_colour_takes_text_numbers_and_parts() {
     let mut player = Player::new(SCENES);
-    let color =
-        |player: &mut Player| ["r", "g", "b", "a"].map(|part| player.settled(&format!("/fx/solid/color/{part}")));
+    let color = |player: &mut Player| {
+        ["r", "g", "b", "a"].map(|part| player.constant_numbers(&format!("/fx/solid/color/{part}")))
+    };
     assert_eq!(color(player.say("/fx/solid/color", "#ff0000")), [1.0, 0.0, 0.0, 1.0]);
     assert_eq!(color(player.send("/fx/solid/color", &[0.0, 0.5, 2.0, 0.25])), [0.0, 0.5, 1.0, 0.25]);
     assert_eq!(color(player.send("/fx/solid/color/r", &[0.75])), [0.75, 0.5, 1.0, 0.25]);
@@ -39,7 +40,7 @@ fn bad_messages_are_named_and_change_nothing() {
         .send("/signal/bass", &[1.0])
         .send("/scene/go", &[9.0])
         .say("/fx/solid/mask", "a.png");
-    assert_eq!((player.settled(HALF_LIFE), player.scene(), player.complaints.len()), (0.5, "a".into(), 8));
+    assert_eq!((player.constant_numbers(HALF_LIFE), player.scene(), player.complaints.len()), (0.5, "a".into(), 8));
     assert!(player.complaints[4].ends_with("did you mean `/fx/decay/half_life`?"));
 }
 
@@ -60,7 +61,7 @@ fn modulation_moves_the_knob_and_leaves_the_set_value() {
     let mut player = Player::new(&format!("{SCENES}modulate: [{{ from: bass, to: {HALF_LIFE}, depth: 0.25 }}]"));
     player.sound.bands = vec![0.0, 0.5];
     assert_near(player.run(1).number(HALF_LIFE), 0.5 * 3000f64.powf(0.125));
-    assert_near(player.send("/master/reactivity", &[2.0]).settled(HALF_LIFE), 0.5 * 3000f64.powf(0.25));
+    assert_near(player.send("/master/reactivity", &[2.0]).constant_numbers(HALF_LIFE), 0.5 * 3000f64.powf(0.25));
     assert_near(player.say("/scene/go", "b").run(1).number(HALF_LIFE), 2.0 * 3000f64.powf(0.25));
     player.sound.bands.clear();
     assert_eq!(player.run(1).number(HALF_LIFE), 2.0);
@@ -98,11 +99,11 @@ fn a_freeze_holds_the_picture_while_control_and_tempo_go_on() {
     player.send("/master/brightness", &[0.5]).run(30);
     let plan = &player.engine.plan;
     assert_eq!(
-        (plan.advances, plan.voices[0].voice.scene.scene, plan.brightness, player.number("/tempo/beat")),
+        (plan.advances, plan.active_scenes[0].active.scene.scene, plan.brightness, player.number("/tempo/beat")),
         (false, 0, 0.5, 1.0)
     );
     let plan = &player.apply(Command::Toggle("/master/freeze")).run(1).engine.plan;
-    assert_eq!((plan.advances, plan.voices[0].voice.scene.scene, plan.clear), (true, 1, true));
+    assert_eq!((plan.advances, plan.active_scenes[0].active.scene.scene, plan.clear), (true, 1, true));
 }
 
 #[test]
@@ -113,7 +114,7 @@ fn a_macro_leaves_scenes_as_written_until_touched_and_then_follows_the_performer
           - { name: b, loop: [swirl], macros: { motion: [{ to: /fx/swirl/amount, range: [100, 200] }] } }",
     );
     assert_eq!(player.send("/scene/next", &[]).run(1).number("/fx/swirl/amount"), 90.0);
-    assert_eq!(player.send("/macro/motion", &[0.5]).settled("/fx/swirl/amount"), 150.0);
+    assert_eq!(player.send("/macro/motion", &[0.5]).constant_numbers("/fx/swirl/amount"), 150.0);
     assert_eq!(player.send("/scene/next", &[]).run(1).number("/fx/zoom/amount"), 1.0);
 }
 
@@ -121,7 +122,8 @@ fn a_macro_leaves_scenes_as_written_until_touched_and_then_follows_the_performer
 fn changing_a_speed_never_makes_the_picture_jump() {
     let mut player = Player::new("scenes: [{ name: a, post: [{ rotate: { amount: 0, spin: 90 } }] }]");
     let angle = |player: &mut Player| {
-        let (plan, effect) = (&player.engine.plan.voices[0].stages[1], &player.engine.acts[0].scenes[0][1].effect);
+        let (plan, effect) =
+            (&player.engine.plan.active_scenes[0].stages[1], &player.engine.acts[0].scenes[0][1].effect);
         plan.uniforms[effect.fields.iter().position(|field| field.name == "spun").unwrap()]
     };
     let before = angle(player.run(6030));

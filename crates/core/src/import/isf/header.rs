@@ -17,11 +17,11 @@ use crate::{
     size::Size,
 };
 
-const MOST_INPUTS: usize = 256;
-const MOST_PASSES: usize = 64;
+const MAX_INPUTS: usize = 256;
+const MAX_PASSES: usize = 64;
 /// These two hold on a full HD canvas with the inputs at their defaults.
 const LONGEST_SIDE: f64 = 16384.0;
-const MOST_TEXELS: f64 = (64 << 20) as f64;
+const MAX_TEXELS: f64 = (64 << 20) as f64;
 
 pub struct Shader {
     pub(super) fragment: Source,
@@ -50,7 +50,7 @@ impl Shader {
         if let Some(version) = header.get("ISFVSN").number().filter(|version| *version >= 3.0) {
             return Err(header.error("ISFVSN", format!("this is ISF {version}, and Afterimage reads up to 2")));
         }
-        for (key, most) in [("INPUTS", MOST_INPUTS), ("PASSES", MOST_PASSES), ("IMPORTED", MOST_INPUTS)] {
+        for (key, most) in [("INPUTS", MAX_INPUTS), ("PASSES", MAX_PASSES), ("IMPORTED", MAX_INPUTS)] {
             let count = header.get(key).items().len();
             if count > most {
                 return Err(header.error(key, format!("`{key}` has {count} entries, and the limit is {most}")));
@@ -112,10 +112,10 @@ impl Shader {
             };
             let [width, height] = [size(&sides[0])?, size(&sides[1])?];
             texels += width * height;
-            if width.max(height) > LONGEST_SIDE || texels > MOST_TEXELS {
+            if width.max(height) > LONGEST_SIDE || texels > MAX_TEXELS {
                 let limits = format!(
                     "the limits are {LONGEST_SIDE} a side and {} million pixels in all",
-                    (MOST_TEXELS / 1e6).floor()
+                    (MAX_TEXELS / 1e6).floor()
                 );
                 return Err(
                     header.error(name, format!("the target `{name}` is too large at {width}x{height}; {limits}"))

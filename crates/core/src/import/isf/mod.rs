@@ -14,7 +14,7 @@ use anyhow::{Context, Result};
 pub use header::Shader;
 
 use crate::{
-    files::{Files, MOST_TEXT_BYTES},
+    files::{Files, MAX_TEXT_BYTES},
     import::isf::glsl::{Job, Source},
 };
 
@@ -57,7 +57,7 @@ pub fn is_isf(path: &Path) -> bool {
 
 /// Comments come in every encoding, and the code itself is ASCII.
 pub fn read_source(path: &Path, files: &mut Files) -> Result<Source> {
-    let bytes = files.read(path, MOST_TEXT_BYTES).with_context(|| format!("{}: cannot read it", path.display()))?.bytes;
+    let bytes = files.read(path, MAX_TEXT_BYTES).with_context(|| format!("{}: cannot read it", path.display()))?.bytes;
     let text = String::from_utf8_lossy(&bytes).replace("\r\n", "\n").replace('\r', "\n");
     Ok(Source { path: path.into(), text: text.replace('\u{feff}', "").replace('\u{a0}', " ") })
 }

@@ -7,7 +7,7 @@ use serde_json::{Value as Json, json};
 
 use super::{ENCODED_PICTURE, ENCODED_SOURCE, Image, Isf, Reads, Shader, inputs::Takes};
 use crate::{
-    effect::{Effect, Format, Library, Pass, Role, Run, Storage, Work, header::input_variable},
+    effect::{Effect, EffectLibrary, Format, Pass, Role, Run, Storage, Work, header::input_variable},
     import::isf::glsl::{Global, Job},
     param::{Kind, Param},
 };
@@ -45,7 +45,7 @@ impl Shader {
         let reads = Reads { picture: reads.picture || self.is_filter(), ..reads };
         let (role, function) = if self.is_filter() { (Role::Color, FILTER) } else { (Role::Draw, GENERATOR) };
         let text = format!("/*{}*/\n{EDGES}{function}", self.header(reads));
-        let (name, file) = (Library::name_of(&self.fragment.path), self.fragment.path.display().to_string());
+        let (name, file) = (EffectLibrary::name_of(&self.fragment.path), self.fragment.path.display().to_string());
         let inputs: Vec<_> = self.params().map(|(_, param, _)| param.clone()).collect();
         let mut effect = Effect::parse_as(&name, &file, &text, &[role], &inputs)?;
         effect.description = format!("{} It acts once per tick.", self.description).trim().into();

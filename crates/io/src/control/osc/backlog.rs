@@ -4,9 +4,9 @@ use std::collections::HashMap;
 
 use afterimage_core::command::{Arg, Command};
 
-const MOST_ADDRESSES: usize = 4096;
+const MAX_ADDRESSES: usize = 4096;
 /// More firings than this in one tick could not be told apart.
-const MOST_REPEATS: usize = 64;
+const MAX_REPEATS: usize = 64;
 
 #[derive(Default)]
 pub struct Backlog {
@@ -27,14 +27,14 @@ impl Backlog {
         let before = self.newest.remove(&key);
         // The engine would refuse it, and it must not take a good value's place.
         let is_finite = args.iter().filter_map(Arg::number).all(f64::is_finite);
-        if !is_finite || self.newest.len() == MOST_ADDRESSES {
+        if !is_finite || self.newest.len() == MAX_ADDRESSES {
             self.newest.extend(before.map(|before| (key, before)));
             return true;
         }
         let repeats = before.as_ref().filter(|(_, _, were)| *were == args).map_or(1, |(_, repeats, _)| repeats + 1);
         self.count += 1;
-        self.newest.insert(key, (self.count, repeats.min(MOST_REPEATS), args));
-        before.is_some() && !(2..=MOST_REPEATS).contains(&repeats)
+        self.newest.insert(key, (self.count, repeats.min(MAX_REPEATS), args));
+        before.is_some() && !(2..=MAX_REPEATS).contains(&repeats)
     }
 
     /// In the order in which they last came.

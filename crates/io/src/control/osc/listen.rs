@@ -17,13 +17,13 @@ use super::{
 use afterimage_core::{
     command::{Command, Timed},
     config::Senders,
-    rate_limited_log::Complaints,
+    rate_limited_log::RateLimitedLog,
     status::{self, Input},
 };
 
 /// A tag further ahead than this comes from a clock that is wrong, and counts as now.
 const LONGEST_WAIT: Duration = Duration::from_secs(5);
-const MOST_WAITING: usize = 16384;
+const MAX_WAITING: usize = 16384;
 /// How soon a backlog is offered to the show again.
 const RETRY: Duration = Duration::from_millis(2);
 /// What the system is asked to hold while this thread waits for a core. It may grant less.
@@ -37,9 +37,9 @@ struct Listener {
     /// How many commands wait.
     held: usize,
     backlog: Backlog,
-    superseded: Complaints,
-    malformed: Complaints,
-    refused: Complaints,
+    superseded: RateLimitedLog,
+    malformed: RateLimitedLog,
+    refused: RateLimitedLog,
 }
 
 /// Sends on every packet that arrives at `address`, and gives the address in use.
@@ -53,7 +53,8 @@ pub fn listen(address: SocketAddr, senders: Senders, commands: Sender<Timed>) ->
     })?;
     let bound = socket.local_addr()?;
     drop(socket2::SockRef::from(&socket).set_recv_buffer_size(BUFFER_BYTES));
-    let (malformed, refused) = (Complaints::about("malformed OSC packets"), Complaints::about("OSC messages refused"));
+    let (malformed, refused) =
+        (RateLimitedLog::about("malformed OSC packets"), RateLimitedLog::about("OSC messages refused"));
     let listener = Listener {
         socket,
         senders,
@@ -61,7 +62,7 @@ pub fn listen(address: SocketAddr, senders: Senders, commands: Sender<Timed>) ->
         waiting: BTreeMap::new(),
         held: 0,
         backlog: Backlog::default(),
-        superseded: Complaints::about("OSC messages passed over"),
+        superseded: RateLimitedLog::about("OSC messages passed over"),
         malformed,
         refused,
     };
@@ -114,7 +115,7 @@ impl Listener {
                 continue;
             }
             match packet::wait(tag, clock) {
-                Some(wait) if wait <= LONGEST_WAIT && self.held < MOST_WAITING => {
+                Some(wait) if wait <= LONGEST_WAIT && self.held < MAX_WAITING => {
                     self.waiting.entry(tag).or_insert((now + wait, Vec::new())).1.push(command);
                     self.held += 1;
                 }

@@ -9,7 +9,7 @@ use anyhow::{Context, Result};
 use crossbeam_channel::Sender;
 use rosc::{OscMessage, OscPacket, OscType};
 
-use afterimage_core::{command::Arg, param::to_hex, rate_limited_log::Complaints};
+use afterimage_core::{command::Arg, param::to_hex, rate_limited_log::RateLimitedLog};
 
 const QUEUED_REPORTS: usize = 8;
 
@@ -35,7 +35,7 @@ pub fn send(places: &[SocketAddr]) -> Result<Sender<Report>> {
     let sockets = places.iter().map(open).collect::<Result<Vec<_>>>()?;
     let (sender, reports) = crossbeam_channel::bounded(QUEUED_REPORTS);
     std::thread::spawn(move || {
-        let (mut told, mut complaints) = (HashMap::new(), Complaints::about("OSC messages not sent"));
+        let (mut told, mut complaints) = (HashMap::new(), RateLimitedLog::about("OSC messages not sent"));
         let mut tell = |address: &str, args: &[OscType]| {
             let packet =
                 rosc::encoder::encode(&OscPacket::Message(OscMessage { addr: address.into(), args: args.into() }));

@@ -16,7 +16,7 @@ use afterimage_core::files::Files;
 
 const ENDING: &str = ".state.json";
 /// A macro sets values in every one of 2,000 scenes.
-const MOST_BYTES: u64 = 64 << 20;
+const MAX_BYTES: u64 = 64 << 20;
 
 pub struct StateFile {
     path: PathBuf,
@@ -39,7 +39,7 @@ struct Stored {
 impl Stored {
     fn read(path: &Path) -> Option<Self> {
         let modified = path.metadata().ok()?.modified().ok();
-        let bytes = Files::default().read(path, MOST_BYTES).map(|contents| contents.bytes.to_vec());
+        let bytes = Files::default().read(path, MAX_BYTES).map(|contents| contents.bytes.to_vec());
         let parse = |bytes: &Vec<u8>| State::parse(str::from_utf8(bytes)?.trim_start_matches('\u{feff}'));
         let state = bytes.as_ref().map_err(|error| anyhow!("{error}")).and_then(parse);
         let state = state.map_err(|error| format!("{error:#}"));

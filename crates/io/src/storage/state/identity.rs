@@ -5,7 +5,7 @@ use std::path::Path;
 use super::{SetlistState, State};
 use afterimage_core::files::{digest, read_text};
 
-const MOST_SIBLINGS: usize = 1000;
+const MAX_SIBLINGS: usize = 1000;
 
 /// Why a stored setlist is taken for one that plays now. A later one is surer.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -66,7 +66,7 @@ fn is_in_a_sibling_folder(stored: &SetlistState, path: &Path) -> bool {
     else {
         return false;
     };
-    let siblings = folders.flatten().take(MOST_SIBLINGS).map(|folder| folder.path().join(name));
+    let siblings = folders.flatten().take(MAX_SIBLINGS).map(|folder| folder.path().join(name));
     let mut others = siblings.filter(|sibling| sibling != Path::new(&stored.id));
     others.any(|sibling| read_text(&sibling).is_ok_and(|text| Some(digest(text)) == stored.digest))
 }

@@ -13,7 +13,7 @@ const CHUNK: usize = 256;
 /// Sound that is further from its place than this many seconds was interrupted. Any less is made up by stretching.
 const LONGEST_SLIP: f64 = 0.12;
 /// No ear hears this, and no card's clock is as wrong.
-const MOST_STRETCH: f64 = 0.001;
+const MAX_STRETCH: f64 = 0.001;
 /// The seconds over which the jitter of arrival is averaged, and over which a slip is made up.
 const SMOOTHING: f64 = 2.0;
 const MENDING: f64 = 10.0;
@@ -60,7 +60,7 @@ impl Soundtrack {
         hearing.slip += (slip - hearing.slip) * (length / SMOOTHING).min(1.0);
         hearing
             .resampler
-            .set_resample_ratio_relative(1.0 + (hearing.slip / MENDING).clamp(-MOST_STRETCH, MOST_STRETCH), true)?;
+            .set_resample_ratio_relative(1.0 + (hearing.slip / MENDING).clamp(-MAX_STRETCH, MAX_STRETCH), true)?;
         hearing
             .waiting
             .extend(pairs.iter().map(|pair| pair.map(|sample| if sample.is_finite() { sample } else { 0.0 })));

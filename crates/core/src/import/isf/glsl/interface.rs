@@ -9,7 +9,7 @@ use super::{
 
 const LIBRARY: &str = include_str!("../../../../../../shaders/lib/isf.glsl");
 /// Every adapter offers 15 vectors beside the position, and the fragment's place takes half of one.
-const MOST_LANES: usize = 15 * 4;
+const MAX_LANES: usize = 15 * 4;
 
 /// The GLSL of both shaders. Varyings cross as a row of floats, because naga takes no arrays or matrices there.
 pub fn join(job: &Job, vertex: Code, mut fragment: Code) -> Result<[String; 2], String> {
@@ -19,7 +19,7 @@ pub fn join(job: &Job, vertex: Code, mut fragment: Code) -> Result<[String; 2], 
         let matches = |given: &&Varying| (&given.name, &given.glsl_type) == (&wanted.name, &wanted.glsl_type);
         let Some(given) = vertex.varyings.iter().find(matches).filter(|_| !wanted.is_out) else { continue };
         let mut elements = Vec::new();
-        for element in 0..wanted.length.unwrap_or(1).min(MOST_LANES) {
+        for element in 0..wanted.length.unwrap_or(1).min(MAX_LANES) {
             let index = given.length.map_or(String::new(), |length| format!("[{}]", element.min(length.max(1) - 1)));
             let first = sent.len();
             sent.extend(parts(&wanted.glsl_type).iter().map(|part| format!("float({}{index}{part})", given.name)));
@@ -30,10 +30,10 @@ pub fn join(job: &Job, vertex: Code, mut fragment: Code) -> Result<[String; 2], 
         let array = if wanted.length.is_some() { "[]" } else { "" };
         fragment.tokens.prepend(wanted.end, &format!(" = {}{array}({})", wanted.glsl_type, elements.join(", ")));
     }
-    if sent.len() > MOST_LANES {
+    if sent.len() > MAX_LANES {
         return Err(format!(
             "its varyings hold more than {} numbers; work some out in the fragment shader",
-            MOST_LANES - 2
+            MAX_LANES - 2
         ));
     }
     let declared = |direction: &str| -> String {

@@ -44,16 +44,16 @@ fn among(words: &str, word: &str) -> bool {
 
 pub fn mend(mut tokens: Tokens, job: &Job) -> Code {
     drop_qualifiers(&mut tokens);
-    let mut tokens = tokens.settled();
+    let mut tokens = tokens.constant_numbers();
     let renamed = rename(&mut tokens, job);
     let hosts = job.globals.iter().map(|global| &global.name).chain(&job.images);
     let hosts: HashSet<_> =
         hosts.map(|name| renamed.get(name).unwrap_or(name).as_str()).chain(["isf_FragNormCoord"]).collect();
     settle_uniforms(&mut tokens, &hosts);
-    let mut tokens = tokens.settled();
+    let mut tokens = tokens.constant_numbers();
     route_images(&mut tokens, job);
     complete_functions(&mut tokens);
-    let mut tokens = tokens.settled();
+    let mut tokens = tokens.constant_numbers();
     let (own, varyings) = globals(&mut tokens);
     Code { tokens, own, renamed, varyings }
 }

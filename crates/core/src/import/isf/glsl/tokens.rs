@@ -73,7 +73,7 @@ impl Tokens {
     }
 
     /// The same code, split afresh after rewriting.
-    pub fn settled(&self) -> Self {
+    pub fn constant_numbers(&self) -> Self {
         Self::of(&self.to_string())
     }
 

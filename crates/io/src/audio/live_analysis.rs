@@ -22,9 +22,9 @@ const STALL: Duration = Duration::from_millis(200);
 /// An audio callback must not wake a thread, so this one looks.
 const NAP: Duration = Duration::from_millis(2);
 /// Of sound for the outputs that no tick has fetched.
-const MOST_SECONDS: usize = 2;
+const MAX_SECONDS: usize = 2;
 
-pub struct Ear {
+pub struct AudioCapture {
     heard: Arc<Mutex<Heard>>,
     /// The input's thread ends when this goes.
     _alive: Arc<()>,
@@ -40,18 +40,18 @@ struct Heard {
     is_fed: bool,
 }
 
-impl Ear {
+impl AudioCapture {
     /// Only a file that cannot be read is an error. An input that is missing is waited for.
     pub fn open(input: &AudioInput, channels: &[usize], bands: Vec<Band>, trim: Trim) -> Result<Self> {
         let ((sender, rings), alive) = (crossbeam_channel::bounded(1), Arc::new(()));
-        let ear = Arc::downgrade(&alive);
+        let audio = Arc::downgrade(&alive);
         status::clear(FAULT);
         status::heard(Input::Sound, "off");
         match input {
             AudioInput::Off => log::info!("Audio: off"),
-            AudioInput::Default => capture::start(None, channels.into(), sender, ear),
-            AudioInput::Device(name) => capture::start(Some(name.clone()), channels.into(), sender, ear),
-            AudioInput::File(path) => playback::start(SoundFile::open(path, channels)?, sender, ear),
+            AudioInput::Default => capture::start(None, channels.into(), sender, audio),
+            AudioInput::Device(name) => capture::start(Some(name.clone()), channels.into(), sender, audio),
+            AudioInput::File(path) => playback::start(SoundFile::open(path, channels)?, sender, audio),
         }
         let (sound, is_fed) = Default::default();
         let samples = Samples { is_named: *input != AudioInput::Default, ..Default::default() };
@@ -109,7 +109,7 @@ fn analyse(rings: &Receiver<Ring>, heard: &Weak<Mutex<Heard>>) -> Option<()> {
 
         let heard = &mut *heard.lock();
         (heard.sound, heard.is_fed) = (Sound { onset: sound.onset || heard.sound.onset, ..sound.clone() }, is_fed);
-        if heard.samples.rate != ring.rate || heard.samples.pairs.len() > MOST_SECONDS * ring.rate as usize {
+        if heard.samples.rate != ring.rate || heard.samples.pairs.len() > MAX_SECONDS * ring.rate as usize {
             heard.samples = Samples { rate: ring.rate, pairs: Vec::new(), ..heard.samples };
         }
         heard.samples.pairs.append(&mut pairs);
