@@ -34,7 +34,8 @@ impl Player {
 
     pub fn new(gpu: &Gpu, show: Show, canvas: Size, format: wgpu::TextureFormat, pace: Pace) -> Result<Self> {
         let (engine, renderer) = (show.engine(show.first_scene, canvas), renderer(gpu, &show, canvas, format, pace)?);
-        Ok(Self { show, engine, renderer, video_sources: VideoSources::new(pace), preview_frames: Frames::new(), pace })
+        let video_sources = VideoSources::new(pace, show.status.clone());
+        Ok(Self { show, engine, renderer, video_sources, preview_frames: Frames::new(), pace })
     }
 
     /// Goes on with a later version of the show, whose `scenes` these are.

@@ -11,7 +11,7 @@ use afterimage_core::{
     graph,
     setlist::{DEMO, Profile, Setlist, SetlistLibrary},
     size::Size,
-    status,
+    status::{Status, Topic},
 };
 
 #[derive(Clone)]
@@ -19,6 +19,7 @@ pub struct Show {
     pub config: Arc<Config>,
     pub library: Arc<SetlistLibrary>,
     pub mappings: Mappings,
+    pub status: Status,
     pub first_scene: usize,
     /// What an earlier run left, to go on from.
     pub memory: Option<Memory>,
@@ -29,7 +30,7 @@ pub struct Show {
 impl Show {
     pub fn open(setlist: Option<&Path>, config: Config, scene: Option<&str>) -> Result<Self> {
         let shaders = config.shaders.clone();
-        Self::open_with(setlist, config, scene, |path| Setlist::open(path, &shaders))
+        Self::open_with(setlist, config, scene, Status::default(), |path| Setlist::open(path, &shaders))
     }
 
     /// The same, where `open` reads each setlist.
@@ -37,21 +38,23 @@ impl Show {
         setlist: Option<&Path>,
         config: Config,
         scene: Option<&str>,
+        status: Status,
         open: impl Fn(&Path) -> Result<Setlist>,
     ) -> Result<Self> {
         config.warnings.iter().for_each(|warning| log::warn!("{warning}"));
         let setlist = checked(open(setlist.unwrap_or(Path::new(DEMO)))?)?;
         let first_scene = scene.map_or(Ok(0), |name| setlist.scene(name)).map_err(Error::msg)?;
-        let library = numbered(SetlistLibrary::of_one(setlist), &config, open);
+        let library = numbered(SetlistLibrary::of_one(setlist), &config, &status, open);
         let setlists: Vec<_> = library.setlists.iter().map(Arc::as_ref).collect();
         config.idle_mappings(&setlists)?.iter().for_each(|idle| log::warn!("{idle}"));
-        Self::new(library, config, first_scene)
+        Self::new(library, config, first_scene, status)
     }
 
-    pub fn new(library: SetlistLibrary, config: Config, first_scene: usize) -> Result<Self> {
+    pub fn new(library: SetlistLibrary, config: Config, first_scene: usize, status: Status) -> Result<Self> {
         Ok(Self {
             library: Arc::new(library),
             mappings: mappings(&config)?,
+            status,
             first_scene,
             memory: None,
             is_saved: false,
@@ -95,7 +98,12 @@ impl Show {
 }
 
 /// The `known` setlists, and the config's. One of those that has a mistake is reported and left out.
-pub fn numbered(known: SetlistLibrary, config: &Config, open: impl Fn(&Path) -> Result<Setlist>) -> SetlistLibrary {
+pub fn numbered(
+    known: SetlistLibrary,
+    config: &Config,
+    status: &Status,
+    open: impl Fn(&Path) -> Result<Setlist>,
+) -> SetlistLibrary {
     let (mut library, mut faults) = (SetlistLibrary { numbered: Vec::new(), ..known }, Vec::new());
     for path in &config.setlists {
         let known = library.setlists.iter().position(|setlist| setlist.is_at(path));
@@ -110,7 +118,7 @@ pub fn numbered(known: SetlistLibrary, config: &Config, open: impl Fn(&Path) -> 
         });
         library.numbered.push(loaded);
     }
-    status::replace_all("setlist", faults);
+    status.replace_all(Topic::Setlist, faults);
     if !library.numbered.contains(&Some(0)) {
         library.numbered.push(Some(0));
     }

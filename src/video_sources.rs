@@ -13,7 +13,7 @@ use afterimage_core::{
     config::{Camera, Config},
     engine::Plan,
     setlist::{SceneId, SetlistLibrary},
-    status,
+    status::{Status, Topic},
     video_frame::Frame,
 };
 use afterimage_gpu::{Frames, Pace};
@@ -21,6 +21,7 @@ use afterimage_io::video::{Clip, Due, Feed, Numbered, probe};
 
 pub struct VideoSources {
     pace: Pace,
+    status: Status,
     /// Whether cameras and streams are opened, which only a show does.
     pub has_feeds: bool,
     /// By `SetlistLibrary::key`, each with the frame that it shows.
@@ -48,10 +49,11 @@ pub fn clips(library: &SetlistLibrary) -> HashSet<&Path> {
 }
 
 /// Puts each clip that cannot be played on the board, long before its scene comes.
-pub fn look_ahead(library: Arc<SetlistLibrary>) {
+pub fn look_ahead(library: Arc<SetlistLibrary>, status: Status) {
     std::thread::spawn(move || {
         let faults = clips(&library).into_iter().filter_map(|path| Some((path, probe(path).err()?)));
-        status::replace_all("clip", faults.map(|(path, error)| (path.display().to_string(), format!("{error:#}"))));
+        status.replace_all(Topic::TruncatedClip, []);
+        status.replace_all(Topic::Clip, faults.map(|(path, error)| (path.display().to_string(), format!("{error:#}"))));
     });
 }
 
@@ -60,9 +62,9 @@ fn feed_key(config: &Config, video: &Video) -> (Video, Option<Camera>) {
 }
 
 impl VideoSources {
-    pub fn new(pace: Pace) -> Self {
+    pub fn new(pace: Pace, status: Status) -> Self {
         let (clips, feeds, opened, numbers, late, warned) = Default::default();
-        Self { pace, has_feeds: pace == Pace::Live, clips, feeds, opened, numbers, late, warned }
+        Self { pace, status, has_feeds: pace == Pace::Live, clips, feeds, opened, numbers, late, warned }
     }
 
     /// Says that the setlists or the config have changed.
@@ -89,7 +91,7 @@ impl VideoSources {
                             let (mut clip, held) = before
                                 .remove(&key)
                                 .filter(|(clip, _)| clip.path == *path)
-                                .unwrap_or_else(|| (Clip::open(path), None));
+                                .unwrap_or_else(|| (Clip::open(path, &self.status), None));
                             let due = match self.pace {
                                 Pace::Live => clip.newest(playhead, &mut self.late),
                                 Pace::Offline => clip.exactly(Due::At(playhead))?,
@@ -119,7 +121,7 @@ impl VideoSources {
                 let (Video::Clip(path), key) = (video, library.key(*scene, stage, param)) else { continue };
                 let waiting = before.remove(&key).filter(|(clip, _)| clip.path == *path);
                 self.clips.entry(key).or_insert_with(|| {
-                    waiting.map_or_else(|| (Clip::open(path), None), |(clip, _)| (clip.rewound(), None))
+                    waiting.map_or_else(|| (Clip::open(path, &self.status), None), |(clip, _)| (clip.rewound(), None))
                 });
             }
         }
@@ -145,8 +147,9 @@ impl VideoSources {
         for (.., video) in
             scenes.flat_map(|scene| videos(library, scene)).filter(|(.., video)| !matches!(video, Video::Clip(_)))
         {
-            let open =
-                |key: &(Video, Option<Camera>)| before.remove(key).unwrap_or_else(|| Feed::open(video, key.1.clone()));
+            let open = |key: &(Video, Option<Camera>)| {
+                before.remove(key).unwrap_or_else(|| Feed::open(video, key.1.clone(), self.status.clone()))
+            };
             self.feeds.entry(feed_key(config, video)).or_insert_with_key(open);
         }
         self.opened = setlists;

@@ -13,6 +13,7 @@ use afterimage_core::{
     config::Config,
     setlist::{Setlist, SetlistLibrary},
     size::Size,
+    status::Status,
 };
 use afterimage_gpu::{Gpu, Pace};
 
@@ -35,6 +36,7 @@ pub fn measure_targets(gpu: &Gpu, canvas: Size, frames: u32) -> Result<Vec<Figur
             SetlistLibrary::of_one(Setlist::parse("reference", text, Path::new(""), &[])?),
             Config::default(),
             0,
+            Status::default(),
         )?;
         Bench::new(gpu, &show, 0, canvas, Pace::Live)
     };

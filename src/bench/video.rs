@@ -18,7 +18,7 @@ use afterimage_core::{
     config::Config,
     setlist::{Setlist, SetlistLibrary},
     size::Size,
-    status,
+    status::Status,
     video_frame::Frame,
 };
 use afterimage_gpu::{Gpu, Pace};
@@ -43,17 +43,21 @@ pub struct VideoCost {
     pub stream_delay_ms: f64,
 }
 
-fn show(source: &str, folder: &Path, config: &str) -> Result<Show> {
+fn show(source: &str, folder: &Path, config: &str, status: &Status) -> Result<Show> {
     let setlist = Setlist::parse("bench", &format!("scenes: [{{ name: bench, source: [{source}] }}]"), folder, &[])?;
-    Show::new(SetlistLibrary::of_one(setlist), Config::parse("bench".as_ref(), config)?, 0)
+    Show::new(SetlistLibrary::of_one(setlist), Config::parse("bench".as_ref(), config)?, 0, status.clone())
 }
 
 pub fn measure_video(gpu: &Gpu, canvas: Size, frames: u32) -> Result<VideoCost> {
-    let folder = tempfile::tempdir()?;
+    let (folder, status) = (tempfile::tempdir()?, Status::default());
     write_clip(&folder.path().join("clip.mkv"))?;
     let mean = |source: &str, recording: Option<&str>| -> Result<([f64; 2], u64)> {
-        let mut stage =
-            Paced::new(gpu, &show(source, folder.path(), "")?, canvas, recording.map(|name| folder.path().join(name)))?;
+        let mut stage = Paced::new(
+            gpu,
+            &show(source, folder.path(), "", &status)?,
+            canvas,
+            recording.map(|name| folder.path().join(name)),
+        )?;
         let times = (0..3 * WARM_UP + frames).map(|_| stage.frame()).collect::<Result<Vec<_>>>()?;
         let dropped = stage.outputs.dropped();
         stage.outputs.finish().into_iter().for_each(|thread| drop(thread.join()));
@@ -64,7 +68,7 @@ pub fn measure_video(gpu: &Gpu, canvas: Size, frames: u32) -> Result<VideoCost> 
     };
     let (recording_ms, recording_dropped) = mean("orbit", Some("recording.mkv"))?;
     let (plain_ms, clip_ms) = (mean("orbit", None)?.0, mean("video: { file: clip.mkv }", None)?.0);
-    if let Some(fault) = status::read().faults.into_values().next() {
+    if let Some(fault) = status.report().faults.into_values().next() {
         bail!(fault);
     }
     Ok(VideoCost { plain_ms, clip_ms, recording_ms, recording_dropped, stream_delay_ms: stream_delay(gpu, canvas)? })
@@ -95,7 +99,7 @@ impl Paced {
         let (bench, records) = (Bench::new(gpu, show, 0, canvas, Pace::Live)?, file.is_some());
         Ok(Self {
             bench,
-            outputs: Outputs::open(&show.config, canvas, show.library.tick_rate, file),
+            outputs: Outputs::open(&show.config, &show.status, canvas, show.library.tick_rate, file),
             records,
             start: Instant::now(),
         })
@@ -117,8 +121,13 @@ impl Paced {
 fn stream_delay(gpu: &Gpu, canvas: Size) -> Result<f64> {
     let url = format!("udp://{}", UdpSocket::bind("127.0.0.1:0")?.local_addr()?);
     let config = format!("streams: [{{ to: '{url}?pkt_size=1316', sound: false }}]");
-    let feed = Arc::new(Feed::open(&Video::Stream(url), None));
-    let mut stage = Paced::new(gpu, &show("solid: { color: '#404040' }", Path::new(""), &config)?, canvas, None)?;
+    let feed = Arc::new(Feed::open(&Video::Stream(url), None, Status::default()));
+    let mut stage = Paced::new(
+        gpu,
+        &show("solid: { color: '#404040' }", Path::new(""), &config, &Status::default())?,
+        canvas,
+        None,
+    )?;
     let mut delays = Vec::new();
     for flip in 0..FLIPS + 4 {
         let (is_black, feed, asked) = (flip % 2 == 1, feed.clone(), Instant::now());

@@ -2,6 +2,7 @@
 
 use std::{io::Write, time::Duration};
 
+use afterimage_core::status::Status;
 use crossbeam_channel::{Receiver, Sender};
 use log::{Level, LevelFilter};
 
@@ -28,7 +29,7 @@ impl Write for Queue {
 }
 
 /// `RUST_LOG` asks for more, from the libraries too.
-pub fn start() -> Log {
+pub fn start(status: Status) -> Log {
     let (lines, queued) = crossbeam_channel::bounded::<Option<Vec<u8>>>(QUEUED_LINES);
     let (done, written) = crossbeam_channel::bounded(0);
     std::thread::spawn(move || {
@@ -38,8 +39,8 @@ pub fn start() -> Log {
     env_logger::Builder::new()
         .filter_module("afterimage", LevelFilter::Info)
         .parse_default_env()
-        .format(|out, record| {
-            afterimage_core::status::note(record.level(), record.args());
+        .format(move |out, record| {
+            status.note_log_line(record.level(), record.args());
             match record.level() {
                 Level::Error => writeln!(out, "error: {}", record.args()),
                 Level::Warn => writeln!(out, "warning: {}", record.args()),

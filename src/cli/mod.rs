@@ -20,7 +20,10 @@ use crate::{
     offline::{self, Replay, Script},
     show::Show,
 };
-use afterimage_core::config::{AudioInput, Config, MidiPorts};
+use afterimage_core::{
+    config::{AudioInput, Config, MidiPorts},
+    status::Status,
+};
 use afterimage_gpu::glsl;
 use afterimage_io::{journal::Events, platform};
 
@@ -30,9 +33,10 @@ pub fn main() -> ExitCode {
     platform::survive_file_size_limit();
     let cli = Cli::parse();
     let verb = cli.verb.unwrap_or(Verb::Run(cli.run));
-    let _log = logging::start();
+    let status = Status::default();
+    let _log = logging::start(status.clone());
     let outcome = match verb {
-        Verb::Run(args) => run(args),
+        Verb::Run(args) => run(args, status),
         Verb::Render(args) => render(args),
         Verb::Check(args) => check::show(&args),
         Verb::Init { folder } => init::show(&folder),
@@ -91,10 +95,11 @@ impl RunArgs {
     }
 }
 
-fn run(args: RunArgs) -> Result<()> {
+fn run(args: RunArgs, status: Status) -> Result<()> {
     let RunArgs { headless, record, journal, resume, supervise, lose_gpu_every, panic_every, show, .. } = args.clone();
     let options = live::RunOptions { headless, record, journal, supervise, lose_gpu_every, panic_every };
-    let opening = live::Opening { setlist: show.setlist, scene: show.scene, state_folder: args.state.folder(), resume };
+    let opening =
+        live::Opening { setlist: show.setlist, scene: show.scene, state_folder: args.state.folder(), resume, status };
     let config =
         live::ConfigSource { path: show.venue.config, with_flags: Box::new(move |config| args.with_flags(config)) };
     live::run(options, config, &opening)

@@ -12,12 +12,11 @@ use super::{draft::Draft, handover::HandoverWriter};
 use crate::show::Show;
 use afterimage_core::{
     engine::{Engine, Memory},
-    status,
+    status::Topic,
 };
 use afterimage_io::storage::state::{SetlistState, State, StateFile};
 
 const EVERY: Duration = Duration::from_millis(400);
-const UNWRITTEN: &str = "state";
 
 /// The performer's work at one moment.
 pub struct Checkpoint {
@@ -50,7 +49,7 @@ impl StateWriter {
         Self { file, constant, unchanged: None, is_chosen: false, written: None, handover }
     }
 
-    fn state(&self, Checkpoint { drafts, memory, .. }: &Checkpoint) -> State {
+    fn state(&self, Checkpoint { show, drafts, memory, .. }: &Checkpoint) -> State {
         let mut setlists: Vec<_> =
             drafts.iter().zip(&memory.setlists).map(|(draft, set)| draft.state(set.clone())).collect();
         for waiting in &self.constant.setlists {
@@ -60,7 +59,12 @@ impl StateWriter {
                 Some(_) => {}
             }
         }
-        State { master: memory.master.clone(), setlists, notices: status::read().notices, ..self.constant.clone() }
+        State {
+            master: memory.master.clone(),
+            setlists,
+            notices: show.status.report().notices,
+            ..self.constant.clone()
+        }
     }
 
     /// The first checkpoint is that of the start.
@@ -77,13 +81,12 @@ impl StateWriter {
             match self.file.write(&state) {
                 Ok(()) => {
                     self.written = Some(state.clone());
-                    status::clear(UNWRITTEN);
+                    checkpoint.show.status.clear(Topic::StateFile);
                 }
-                Err(error) => status::raise(
-                    UNWRITTEN,
-                    log::Level::Error,
-                    format!("{error:#}; `--resume` will not find what is set now"),
-                ),
+                Err(error) => checkpoint
+                    .show
+                    .status
+                    .error(Topic::StateFile, format!("{error:#}; `--resume` will not find what is set now")),
             }
         }
         if let Some(handover) = &mut self.handover {

@@ -21,7 +21,7 @@ use afterimage_core::{
     config::{Config, Senders},
     engine::{Engine, Request},
     rate_limited_log::RateLimitedLog,
-    status,
+    status::Status,
 };
 use afterimage_io::{
     audio,
@@ -39,6 +39,7 @@ const LAMPS_EVERY: Duration = Duration::from_millis(30);
 
 pub struct Controllers {
     inbox: Inbox,
+    status: Status,
     pub asks: Receiver<Ask>,
     pub clerk: Clerk,
     pub checkpoints: Checkpoints,
@@ -66,9 +67,9 @@ impl Controllers {
         clerk: Clerk,
         checkpoints: Checkpoints,
     ) -> Result<Self> {
-        let config = &*show.config;
+        let (config, status) = (&*show.config, &show.status);
         *config.osc_senders.writing.lock() = show.addresses_that_write();
-        let listen = |address| osc::listen(address, config.osc_senders.clone(), sender.clone());
+        let listen = |address| osc::listen(address, config.osc_senders.clone(), sender.clone(), status.clone());
         let listening = config.osc.0.map(listen).transpose()?;
         match listening {
             Some(address) if address.ip().is_loopback() => {
@@ -91,10 +92,12 @@ impl Controllers {
         };
         let (asker, asks) = crossbeam_channel::bounded(QUEUED_ASKS);
         let server_channels = Arc::new(ServerChannels::new(sender.clone(), asker));
-        let serve =
-            |listener| http::serve(listener, server_channels.clone(), config, listening, state, audio::input_names);
+        let serve = |listener| {
+            http::serve(listener, server_channels.clone(), config, listening, state, audio::input_names, status.clone())
+        };
         Ok(Self {
-            inbox: Inbox::new(commands),
+            inbox: Inbox::new(commands, status.clone()),
+            status: status.clone(),
             asks,
             clerk,
             checkpoints,
@@ -102,7 +105,7 @@ impl Controllers {
             senders: config.osc_senders.clone(),
             sender: sender.clone(),
             http: listener.map(serve).transpose()?.map(|announcement| (server_channels, announcement)),
-            midi: Midi::open(config.midi_ports.clone(), sender.clone()),
+            midi: Midi::open(config.midi_ports.clone(), sender.clone(), status.clone()),
             lit: Instant::now(),
             reports,
             report_every: Duration::from_secs_f64(config.osc_rate.recip()),
@@ -128,7 +131,7 @@ impl Controllers {
             for name in engine.midi_ports() {
                 self.apply(engine, engine.seconds(), Command::Port { name, present: false });
             }
-            self.midi.choose(config.midi_ports.clone(), self.sender.clone());
+            self.midi.choose(config.midi_ports.clone(), self.sender.clone(), self.status.clone());
         }
     }
 
@@ -170,7 +173,7 @@ impl Controllers {
             Request::Say(line) => log::info!("{}", line.replace(char::is_control, "")),
             Request::Save { setlist, scene, values } => self.file(Job::Save(setlist, scene, values)),
             Request::Reset { setlist, scene } => self.file(Job::Undo(setlist, scene)),
-            Request::Dismiss => status::dismiss_notices(),
+            Request::Dismiss => self.status.dismiss_notices(),
             Request::StoreLearned(mappings) => self.file(Job::StoreLearned(mappings)),
             Request::List(lines) => {
                 lines.iter().for_each(|line| log::info!("{line}"));

@@ -14,7 +14,6 @@ use afterimage_core::{
     files::Files,
     graph,
     setlist::{Edit, Scene, SceneId, Setlist, SetlistLibrary},
-    status,
 };
 use afterimage_gpu::Scenes;
 use afterimage_io::storage::setlist_file::SetlistFile;
@@ -80,7 +79,7 @@ impl Editor {
         let (setlist, shaders) = (self.setlist(index), &self.show.config.shaders);
         let mut redo = Redo { scenes: scenes.into(), shaders, files: &mut setlist.files.clone(), check: graph::check };
         let Edited { setlist, edits, misfits } = redo.run(&setlist, &setlist.text, edits)?;
-        misfits.iter().for_each(|misfit| status::notify(dropped(&setlist, misfit)));
+        misfits.iter().for_each(|misfit| self.show.status.notify(dropped(&setlist, misfit)));
         Arc::make_mut(&mut self.show.library).setlists[index] = Arc::new(setlist);
         self.drafts[index].edits = edits;
         Ok(misfits.is_empty())
@@ -132,7 +131,7 @@ impl Editor {
         library.setlists[index] = Arc::new(edited.setlist);
         (drafts[index].base, drafts[index].edits) = (base, edited.edits);
         self.publish(Show { library: Arc::new(library), ..self.show.clone() }, drafts, cause)?;
-        notices.into_iter().for_each(status::notify);
+        notices.into_iter().for_each(|notice| self.show.status.notify(notice));
         Ok(())
     }
 

@@ -10,7 +10,7 @@ use anyhow::Result;
 
 use afterimage_core::{
     config::{CONTAINERS, Record},
-    status,
+    status::{Status, Topic},
 };
 use afterimage_io::{
     storage::atomic_write,
@@ -43,13 +43,14 @@ pub fn record(wanted: &Path, recipe: impl Fn(&Path) -> Recipe, supply: &Supply) 
     Ok(())
 }
 
-pub fn send(recipe: &Recipe, supply: &Supply) {
+pub fn send(recipe: &Recipe, supply: &Supply, status: &Status) {
     log::info!("Video: sending {}", recipe.name);
     // An encoder takes its first frames before it knows whether anybody listens.
-    let flows = |seconds: f64| _ = (1.0..1.5).contains(&seconds).then(|| status::clear(&recipe.name));
+    let flows =
+        |seconds: f64| _ = (1.0..1.5).contains(&seconds).then(|| status.clear(Topic::Stream(recipe.name.clone())));
     while let Err(error) = Encoder::start(recipe).and_then(|mut encoder| supply.feed(&mut encoder, LONGEST_GAP, flows))
     {
-        status::raise(&recipe.name, log::Level::Error, format!("{error:#}. It is tried again."));
+        status.error(Topic::Stream(recipe.name.clone()), format!("{error:#}. It is tried again."));
         if !supply.idle(RETRY) {
             return;
         }

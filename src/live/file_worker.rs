@@ -17,7 +17,7 @@ use super::{
 use afterimage_core::{
     engine::SetValues,
     setlist::{Edit, Mapping},
-    status,
+    status::Topic,
 };
 use afterimage_gpu::Scenes;
 use afterimage_io::storage::{learned_mappings, watcher::LOOK_EVERY};
@@ -118,13 +118,12 @@ impl FileWorker {
             Job::StoreLearned(mappings) => match learned_mappings::update(&editor.state_folder, learned, &mappings) {
                 Ok(()) => {
                     *learned = mappings;
-                    status::clear(learned_mappings::FAULT);
+                    editor.show.status.clear(Topic::LearnedMappings);
                 }
-                Err(error) => status::raise(
-                    learned_mappings::FAULT,
-                    log::Level::Error,
-                    format!("what was learned lasts only for this show: {error:#}"),
-                ),
+                Err(error) => editor
+                    .show
+                    .status
+                    .error(Topic::LearnedMappings, format!("what was learned lasts only for this show: {error:#}")),
             },
             Job::Adopt(scenes) => {
                 editor.adopt(&scenes);

@@ -162,8 +162,10 @@ mod tests {
         files.put("gone.wgsl".into(), include_bytes!("../../tests/formats/effect-1.wgsl")[..].into());
         let text = "scenes: [{ name: a, source: [wgsl: { file: gone.wgsl }] }]";
         let setlist = Setlist::parse_at("gone.yaml", text, &[], &mut files).unwrap();
-        let editor =
-            Editor::new(Show::new(SetlistLibrary::of_one(setlist), Config::default(), 0).unwrap(), Path::new(""));
+        let editor = Editor::new(
+            Show::new(SetlistLibrary::of_one(setlist), Config::default(), 0, Default::default()).unwrap(),
+            Path::new(""),
+        );
         let (mut writer, state) = (HandoverWriter::default(), State { run: 7, ..State::default() });
         let batch = writer.batch(&state, &editor.show, &editor.drafts).batch();
         assert!(writer.batch(&state, &editor.show, &editor.drafts).0.is_empty());

@@ -9,7 +9,7 @@ use crossbeam_channel::Receiver;
 
 use afterimage_core::{
     command::{Arg, Command, Global, Timed, is_pattern},
-    status,
+    status::{Status, Topic},
 };
 
 /// After this long a delivery ends with its bundle, and after that long even inside one.
@@ -23,12 +23,12 @@ const FAIR_DELIVERIES: u64 = 3;
 const MAX_WAITING: usize = 16384;
 /// More firings than this in one tick could not be told apart.
 const MAX_REPEATS: usize = 64;
-const FAULT: &str = "control";
 const FAULT_LASTS: Duration = Duration::from_secs(5);
 
 pub struct Inbox {
     channel: Receiver<Timed>,
     waiting: VecDeque<Waiting>,
+    status: Status,
     deliveries: u64,
     /// When commands were last dropped.
     overloaded: Option<Instant>,
@@ -49,8 +49,8 @@ impl Waiting {
 }
 
 impl Inbox {
-    pub fn new(channel: Receiver<Timed>) -> Self {
-        Self { channel, waiting: VecDeque::new(), deliveries: 0, overloaded: None }
+    pub fn new(channel: Receiver<Timed>, status: Status) -> Self {
+        Self { channel, status, waiting: VecDeque::new(), deliveries: 0, overloaded: None }
     }
 
     /// Hands over, in their order, as many commands as there is time for. `now` is the clock.
@@ -84,7 +84,7 @@ impl Inbox {
             apply(came, command);
         }
         if self.overloaded.take_if(|since| begun - *since > FAULT_LASTS).is_some() {
-            status::clear(FAULT);
+            self.status.clear(Topic::ControlOverload);
         }
     }
 
@@ -131,7 +131,7 @@ impl Inbox {
             let fault = format!(
                 "messages like `{example}` come faster than the show can take them, so older ones are dropped; send fewer, or name addresses in place of patterns"
             );
-            status::raise(FAULT, log::Level::Warn, fault);
+            self.status.warn(Topic::ControlOverload, fault);
         }
     }
 }
@@ -150,7 +150,7 @@ mod tests {
     fn delivered(ticks: u32, gets: impl Fn(u32) -> Vec<Command>) -> Vec<(u32, Command)> {
         let ((sender, channel), clock, mut all) =
             (crossbeam_channel::unbounded(), Cell::new(Instant::now()), Vec::new());
-        let mut inbox = Inbox::new(channel);
+        let mut inbox = Inbox::new(channel, Status::default());
         for tick in 0..ticks {
             gets(tick).into_iter().for_each(|command| sender.send((clock.get(), command)).unwrap());
             inbox.deliver(

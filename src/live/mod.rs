@@ -51,7 +51,7 @@ pub use reload::ConfigSource;
 use reload::Reloader;
 pub use resume::{Opening, Resume};
 
-use afterimage_core::{size::Size, status};
+use afterimage_core::{size::Size, status::Topic};
 use afterimage_io::{platform, storage::learned_mappings};
 
 /// A tick's worth of 100,000 messages a second. A longer queue would only make the newest wait.
@@ -138,11 +138,9 @@ pub fn run(options: RunOptions, config: ConfigSource, opening: &Opening) -> Resu
     drop(handover);
     match learned_mappings::read(&opening.state_folder) {
         Ok(mappings) => editor.show.mappings.learned = mappings,
-        Err(error) => status::raise(
-            learned_mappings::FAULT,
-            log::Level::Error,
-            format!("{error:#}\nThe show plays without its learned mappings."),
-        ),
+        Err(error) => opening
+            .status
+            .error(Topic::LearnedMappings, format!("{error:#}\nThe show plays without its learned mappings.")),
     }
     let show = editor.show.clone();
     for idle in show.mappings.learned.iter().filter_map(|mapping| mapping.check(show.setlist()).err()) {

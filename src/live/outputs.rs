@@ -10,7 +10,7 @@ use super::encoding::{record, send, usual_file};
 use afterimage_core::{
     config::{Config, Encoding, Record},
     size::Size,
-    status,
+    status::{Status, Topic},
 };
 use afterimage_gpu::{CaptureRequest, Form};
 use afterimage_io::video::{
@@ -18,7 +18,6 @@ use afterimage_io::video::{
     sink::{Output, Picture, Samples},
 };
 
-const FAULT: &str = "recording";
 const MAX_FPS: f64 = 60.0;
 /// How many pictures may wait. A recording rides out its encoder's start, and a stream would only be later for more.
 const RECORDING_QUEUE: usize = 24;
@@ -26,6 +25,7 @@ const STREAM_QUEUE: usize = 4;
 static SILENCE: Samples = Samples { rate: 0, pairs: Vec::new(), is_named: false };
 
 pub struct Outputs {
+    status: Status,
     size: Size,
     tick_rate: f64,
     /// What `--record` names.
@@ -62,8 +62,9 @@ impl Stream {
 }
 
 impl Outputs {
-    pub fn open(config: &Config, canvas: Size, tick_rate: f64, file: Option<PathBuf>) -> Self {
+    pub fn open(config: &Config, status: &Status, canvas: Size, tick_rate: f64, file: Option<PathBuf>) -> Self {
         let mut outputs = Self {
+            status: status.clone(),
             size: canvas.even(),
             tick_rate,
             file,
@@ -76,7 +77,8 @@ impl Outputs {
             let fps = outputs.fps(&stream.encoding);
             let recipe = Recipe::stream(stream, outputs.size, fps);
             let (name, needs_named_input) = (recipe.name.clone(), recipe.has_sound && !stream.carries_any_input);
-            let (output, _) = Output::start(fps, STREAM_QUEUE, move |supply| send(&recipe, &supply));
+            let status = status.clone();
+            let (output, _) = Output::start(fps, STREAM_QUEUE, move |supply| send(&recipe, &supply, &status));
             outputs.streams.push(Stream { output, name, needs_named_input, is_muted: false });
         }
         outputs
@@ -96,13 +98,13 @@ impl Outputs {
         } else if is_wanted && self.recording.is_none() {
             let (size, fps, file, settings) =
                 (self.size, self.fps(&settings.encoding), self.file.clone(), settings.clone());
+            let status = self.status.clone();
             self.recording = Some(Output::start(fps, RECORDING_QUEUE, move |supply| {
-                status::clear(FAULT);
+                status.clear(Topic::Recording);
                 let recipe = |path: &Path| Recipe::recording(path, size, fps, &settings.encoding);
                 if let Err(error) = record(&file.unwrap_or_else(|| usual_file(&settings)), recipe, &supply) {
-                    status::raise(
-                        FAULT,
-                        log::Level::Error,
+                    status.error(
+                        Topic::Recording,
                         format!("{error:#}. The recording has stopped, and the show goes on."),
                     );
                 }

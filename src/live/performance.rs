@@ -31,7 +31,7 @@ use afterimage_core::{
     engine::SetValue,
     setlist::{Profile, SceneId, Setlist, either},
     size::Size,
-    status,
+    status::Topic,
     time::Pacer,
 };
 use afterimage_gpu::Pace;
@@ -43,7 +43,6 @@ use afterimage_io::{
 
 /// How often control is served while the GPU is behind.
 const CONTROL_EVERY: Duration = Duration::from_millis(8);
-const UNDRAWN: &str = "drawing";
 /// The seconds by which the engine's date may stray from the system's.
 const DATE_SLACK: f64 = 1.0;
 
@@ -83,12 +82,13 @@ impl Performance {
             .server_channels()
             .map(|server_channels| PreviewPublisher::new(server_channels, renderer))
             .transpose()?;
-        renderer.scenes.compile_ahead(engine.scene());
-        video_sources::look_ahead(show.library.clone());
+        renderer.scenes.compile_ahead(engine.scene(), show.status.clone());
+        video_sources::look_ahead(show.library.clone(), show.status.clone());
         controllers.file(Job::Adopt(renderer.scenes.clone()));
-        let audio = AudioCapture::open(&show.config.audio, &show.config.channels, engine.bands(), engine.trim())?;
+        let audio =
+            AudioCapture::open(&show.config.audio, &show.config.channels, engine.bands(), engine.trim(), &show.status)?;
 
-        controllers.journal = options.journal.as_deref().map(Journal::create).transpose()?;
+        controllers.journal = options.journal.as_deref().map(|path| Journal::create(path, &show.status)).transpose()?;
         if let Some(journal) = &mut controllers.journal {
             let (folder, learned) =
                 (lossy(&std::env::current_dir().unwrap_or_default()), Profile::text(&show.mappings.learned));
@@ -109,7 +109,7 @@ impl Performance {
         controllers.checkpoints.send(engine, &show);
         let tick_rate = show.library.tick_rate;
         Ok(Self {
-            outputs: Outputs::open(&show.config, canvas, tick_rate, options.record.clone()),
+            outputs: Outputs::open(&show.config, &show.status, canvas, tick_rate, options.record.clone()),
             pacer: Pacer::new(tick_rate, tick_rate),
             meter: Meter::new(canvas),
             governor: Governor::default(),
@@ -280,8 +280,8 @@ impl Performance {
         let Player { engine, show, renderer, video_sources, preview_frames, .. } = &self.player;
         let mut previews = self.previews.iter_mut().filter(|_| renderer.gpu.loss().is_none());
         match ticked.and(previews.try_for_each(|previews| previews.tick(engine.plan(), preview_frames))) {
-            Ok(()) => status::clear(UNDRAWN),
-            Err(error) => status::raise(UNDRAWN, log::Level::Error, format!("{error:#}")),
+            Ok(()) => show.status.clear(Topic::Drawing),
+            Err(error) => show.status.error(Topic::Drawing, format!("{error:#}")),
         }
         if let Some(journal) = &mut self.controllers.journal {
             let active_scenes = engine.plan().active_scenes.iter().filter(|_| engine.plan().advances);
@@ -307,6 +307,7 @@ impl Performance {
             &self.player.show.config.channels,
             self.player.engine.bands(),
             self.player.engine.trim(),
+            &self.player.show.status,
         ) {
             Ok(audio) => self.audio = audio,
             Err(error) => log::error!("{error:#}"),
@@ -341,10 +342,10 @@ impl Performance {
             .journal
             .iter_mut()
             .for_each(|journal| journal.load((show.config.clone(), show.library.clone(), show.is_saved)));
-        video_sources::look_ahead(show.library.clone());
+        video_sources::look_ahead(show.library.clone(), show.status.clone());
         let config = show.config.clone();
         self.player.revise(show, scenes.clone());
-        scenes.compile_ahead(self.player.engine.scene());
+        scenes.compile_ahead(self.player.engine.scene(), self.player.show.status.clone());
         self.audio.retune(self.player.engine.bands());
 
         self.controllers.revise(&mut self.player.engine, &self.player.show, &before.config);

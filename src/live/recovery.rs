@@ -13,12 +13,10 @@ use crate::player;
 use afterimage_core::{
     command::{Arg, Command, Global, SCENES},
     setlist::{Home, Stage},
-    status,
+    status::{Status, Topic},
 };
 use afterimage_gpu::{Gpu, OUTPUT_FORMAT, Pace};
 
-const GPU_FAULT: &str = "GPU";
-const INTERNAL_FAULT: &str = "internal fault";
 const RETRY: Duration = Duration::from_millis(250);
 /// While a GPU resets, a software adapter answers in its place, and is far too slow for a show.
 const SAME_ADAPTER_FOR: Duration = Duration::from_secs(10);
@@ -83,16 +81,16 @@ impl Recovery {
     }
 
     /// Puts the latest panic of any thread on the board, at most once in a `REBUILD_REST`.
-    fn report(&mut self, panic: Option<String>) {
+    fn report(&mut self, panic: Option<String>, status: &Status) {
         self.has_panicked |= panic.is_some();
         if let Some(panic) = panic.filter(|_| !is_within(self.reported, REBUILD_REST)) {
             self.reported = Some(Instant::now());
             let fault = format!(
                 "an internal fault ({panic}); the show goes on. This is a bug in Afterimage, so please report it"
             );
-            status::raise(INTERNAL_FAULT, log::Level::Error, fault);
+            status.error(Topic::Panic, fault);
         } else if self.reported.take_if(|reported| reported.elapsed() > PANIC_SHOWN_FOR).is_some() {
-            status::clear(INTERNAL_FAULT);
+            status.clear(Topic::Panic);
         }
     }
 
@@ -118,7 +116,7 @@ impl Performance {
             Some(why) => self.recover_gpu(&why),
             None => {
                 let may_be_of_the_loss = is_within(self.recovery.returned, WORKERS_END) && !self.recovery.is_broken;
-                self.recovery.report(panic.filter(|_| !may_be_of_the_loss));
+                self.recovery.report(panic.filter(|_| !may_be_of_the_loss), &self.player.show.status);
                 if self.recovery.is_broken && !is_within(self.recovery.rebuilt, REBUILD_REST) {
                     self.recovery.rebuilt = Some(Instant::now());
                     self.recover_renderer();
@@ -142,7 +140,7 @@ impl Performance {
 
     fn recover_gpu(&mut self, why: &str) {
         if self.recovery.outage.is_none() {
-            status::raise(GPU_FAULT, log::Level::Error, format!("the GPU was lost ({why}); the picture starts again"));
+            self.player.show.status.error(Topic::Gpu, format!("the GPU was lost ({why}); the picture starts again"));
             let running = self.running();
             self.recovery.accuse(running);
         }
@@ -164,17 +162,17 @@ impl Performance {
             Ok(gpu) => {
                 (self.recovery.outage, self.recovery.returned) = (None, Some(Instant::now()));
                 if gpu.is_on(&lost) {
-                    status::clear(GPU_FAULT);
+                    self.player.show.status.clear(Topic::Gpu);
                 } else {
                     let (lost, other) = (Gpu::describe(&lost), gpu.name());
                     let fault = format!("{lost} has not come back, so the show plays on {other} until its next start");
-                    status::raise(GPU_FAULT, log::Level::Warn, fault);
+                    self.player.show.status.warn(Topic::Gpu, fault);
                 }
                 self.restart_picture();
                 log::info!("The GPU is back, after {:.2} s: {}", began.elapsed().as_secs_f64(), gpu.name());
             }
             Err(error) => {
-                status::raise(GPU_FAULT, log::Level::Error, format!("the GPU was lost, and is tried again: {error:#}"));
+                self.player.show.status.error(Topic::Gpu, format!("the GPU was lost, and is tried again: {error:#}"));
                 self.release_lost_device();
             }
         }
@@ -252,7 +250,7 @@ impl Performance {
             sets.iter().map(|(address, number)| Command::set(address, [Arg::Number(*number)])),
         );
         self.controllers.apply(engine, engine.seconds(), Command::Bundle(commands.collect()));
-        scenes.compile_ahead(current);
+        scenes.compile_ahead(current, self.player.show.status.clone());
         drop(scenes.compile(current));
     }
 }

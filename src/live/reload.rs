@@ -14,7 +14,7 @@ use afterimage_core::{
     config::{self, Config},
     files::{Files, read_text},
     setlist::SetlistLibrary,
-    status,
+    status::{Status, Topic},
 };
 use afterimage_io::storage::{setlist_file::SetlistFile, watcher::Watch};
 
@@ -45,14 +45,14 @@ fn config_path(config: &Config) -> PathBuf {
     config.path.clone().unwrap_or(config::FILE_NAME.into())
 }
 
-fn report(path: &Path, outcome: &Result<()>) {
-    let about = status::about("reload", &path.display().to_string());
+fn report(status: &Status, path: &Path, outcome: &Result<()>) {
+    let topic = Topic::Reload(path.display().to_string());
     match outcome {
         Ok(()) => {
-            status::clear(&about);
+            status.clear(topic);
             log::info!("Reloaded {}", path.display());
         }
-        Err(error) => status::raise(&about, log::Level::Error, format!("{error:#}\nThe last good version plays on.")),
+        Err(error) => status.error(topic, format!("{error:#}\nThe last good version plays on.")),
     }
 }
 
@@ -74,14 +74,14 @@ impl Reloader {
 
     /// Gives the editor each file that has changed and loads. One that does not is put on the board.
     pub fn reload(&mut self, editor: &mut Editor) {
-        let config = editor.show.config.clone();
+        let Show { config, status, .. } = editor.show.clone();
         let (path, (text, files)) = (config_path(&config), &self.config_seen);
         if read_text(&path).ok() != *text || files.are_stale() {
-            report(&path, &self.load_config(&path, editor));
+            report(&status, &path, &self.load_config(&path, editor));
         } else if editor.show.library.numbered.contains(&None) {
             let library = Arc::new(numbered(editor, &config));
             if library.numbered != editor.show.library.numbered {
-                report(&path, &editor.reconfigure(Show { library, ..editor.show.clone() }));
+                report(&status, &path, &editor.reconfigure(Show { library, ..editor.show.clone() }));
             }
         }
         for index in 0..editor.drafts.len() {
@@ -127,7 +127,7 @@ impl Reloader {
             .iter()
             .filter(|(_, differs)| *differs)
             .for_each(|(what, _)| log::warn!("a change to {what} takes effect at the next start"));
-        editor.reconfigure(Show::new(numbered(editor, &config), config, 0)?)
+        editor.reconfigure(Show::new(numbered(editor, &config), config, 0, editor.show.status.clone())?)
     }
 
     /// Reads a setlist and all that it names. An error is on the board too.
@@ -143,12 +143,12 @@ impl Reloader {
         if index == 0 && setlist.tick_rate != before.tick_rate {
             log::warn!("a change to `tick_rate` takes effect at the next start");
         }
-        report(&file.path, &outcome);
+        report(&editor.show.status, &file.path, &outcome);
         outcome
     }
 }
 
 fn numbered(editor: &Editor, config: &Config) -> SetlistLibrary {
     let open = |path: &Path| SetlistFile::open(path, &config.shaders, &editor.state_folder);
-    show::numbered(SetlistLibrary::clone(&editor.show.library), config, open)
+    show::numbered(SetlistLibrary::clone(&editor.show.library), config, &editor.show.status, open)
 }

@@ -17,7 +17,7 @@ use crate::show::{self, Show};
 use afterimage_core::{
     engine::{Memory, SetValue, SetValues},
     setlist::SetlistLibrary,
-    status,
+    status::Status,
 };
 use afterimage_io::storage::{
     setlist_file::SetlistFile,
@@ -40,6 +40,7 @@ pub struct Opening {
     pub scene: Option<String>,
     pub state_folder: PathBuf,
     pub resume: Option<Resume>,
+    pub status: Status,
 }
 
 impl Opening {
@@ -74,7 +75,7 @@ impl Opening {
         let config = config.read()?;
         let shaders = config.shaders.clone();
         let open = |path: &Path| SetlistFile::open(path, &shaders, &self.state_folder);
-        Show::open_with(self.setlist.as_deref(), config, scene, open)
+        Show::open_with(self.setlist.as_deref(), config, scene, self.status.clone(), open)
     }
 
     fn as_handed_over(&self, handover: &Handover, source: &ConfigSource) -> Result<Show> {
@@ -83,7 +84,7 @@ impl Opening {
         let (config, setlists) = ((source.with_flags)(config), setlists.into_iter().map(Arc::new).collect::<Vec<_>>());
         let known = SetlistLibrary { tick_rate: setlists[0].tick_rate, setlists, numbered: Vec::new() };
         let open = |path: &Path| SetlistFile::open(path, &config.shaders, &self.state_folder);
-        Show::new(show::numbered(known, &config, open), config, 0)
+        Show::new(show::numbered(known, &config, &self.status, open), config, 0, self.status.clone())
     }
 
     fn stored(&self, file: &StateFile) -> Option<State> {
@@ -94,7 +95,7 @@ impl Opening {
         match &stored {
             Ok(Some(_)) => {}
             Ok(None) => log::info!("There is nothing to resume in {}", file.path().display()),
-            Err(error) => status::notify(format!("{error:#}, and the show starts afresh.")),
+            Err(error) => self.status.notify(format!("{error:#}, and the show starts afresh.")),
         }
         stored.ok()?
     }
@@ -113,7 +114,8 @@ fn identities(editor: &Editor) -> Vec<SetlistState> {
 
 /// Gives the editor the stored work, and `constant` what has to be passed on. False if any had to be left.
 fn take_up(stored: &State, editor: &mut Editor, constant: &mut State) -> Result<bool> {
-    stored.notices.iter().cloned().for_each(status::notify);
+    let status = editor.show.status.clone();
+    stored.notices.iter().cloned().for_each(|notice| status.notify(notice));
     let now = identities(editor);
     let (places, mut is_whole) = (stored.places(&now, &constant.folder), true);
     let mut memory = Memory { master: stored.master.clone(), setlists: Vec::new() };
@@ -128,10 +130,7 @@ fn take_up(stored: &State, editor: &mut Editor, constant: &mut State) -> Result<
             log::info!("{file} has been edited since, and wins for {}", SetValue::list(&fit.overruled));
         }
         if !fit.misfits.is_empty() {
-            status::notify(format!(
-                "{file} no longer has a place for what was set at {}",
-                SetValue::list(&fit.misfits)
-            ));
+            status.notify(format!("{file} no longer has a place for what was set at {}", SetValue::list(&fit.misfits)));
         }
         is_whole &= fit.misfits.is_empty();
         memory.setlists.push(set.clone());
@@ -141,7 +140,7 @@ fn take_up(stored: &State, editor: &mut Editor, constant: &mut State) -> Result<
     let left =
         stored.setlists.iter().enumerate().filter(|(place, left)| !places.contains(&Some(*place)) && left.has_work());
     for (_, left) in left {
-        status::notify(format!(
+        status.notify(format!(
             "{} is not in this show. What was set in it is kept for a `--resume` that finds it at the start.",
             left.id
         ));

@@ -16,7 +16,7 @@ use super::{
 use afterimage_core::{
     engine::{SetValue, SetValues},
     setlist::{Edit, Setlist, with_values},
-    status,
+    status::Topic,
 };
 use afterimage_io::storage::{atomic_write, setlist_file::Replacement};
 
@@ -63,8 +63,8 @@ fn place(value: &SetValue) -> (Option<String>, String) {
     (value.scene.clone(), value.address.clone())
 }
 
-fn fault(editor: &Editor, index: usize) -> String {
-    status::about("saving", &editor.drafts[index].file.id)
+fn fault(editor: &Editor, index: usize) -> Topic {
+    Topic::Save(editor.drafts[index].file.id.clone())
 }
 
 impl Saver {
@@ -78,12 +78,12 @@ impl Saver {
         scene: Option<&str>,
         mut values: SetValues,
     ) {
-        status::clear(&fault(editor, index));
+        editor.show.status.clear(fault(editor, index));
         self.failures.remove(&index);
         self.catch_up(editor, index, &mut values);
         if let Err(error) = self.write(editor, reloader, index, scene, &values) {
             self.failures.entry(index).or_insert(Failure::Composing(editor.setlist(index)));
-            status::raise(&fault(editor, index), log::Level::Error, format!("nothing was saved: {error:#}"));
+            editor.show.status.error(fault(editor, index), format!("nothing was saved: {error:#}"));
         }
     }
 
@@ -156,7 +156,7 @@ impl Saver {
             }
         };
         for (index, _) in self.failures.extract_if(is_over) {
-            status::clear(&fault(editor, index));
+            editor.show.status.clear(fault(editor, index));
             log::warn!(
                 "{} can be saved again. The save that failed is not in it.",
                 editor.drafts[index].file.path.display()
@@ -170,10 +170,10 @@ impl Saver {
             if last.is_undone_in(&editor.setlist(index)) {
                 let kept = kept
                     .map_or_else(|error| format!("{error:#}"), |copy| format!("That is kept as {}", copy.display()));
-                status::notify(format!(
-                    "{} has been replaced by a version without the last save. {kept}",
-                    path.display()
-                ));
+                editor
+                    .show
+                    .status
+                    .notify(format!("{} has been replaced by a version without the last save. {kept}", path.display()));
             }
         }
     }

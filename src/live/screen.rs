@@ -13,7 +13,11 @@ use parking_lot::{Mutex, MutexGuard};
 use wgpu::{AdapterInfo, CurrentSurfaceTexture, PresentMode, Surface, TextureFormat};
 use winit::{event_loop::OwnedDisplayHandle, window::Window};
 
-use afterimage_core::{projection::Projection, size::Size, status};
+use afterimage_core::{
+    projection::Projection,
+    size::Size,
+    status::{Status, Topic},
+};
 use afterimage_gpu::{self, Gpu};
 
 /// How long a frame waits for the first window, which gives the show its beat, and for each other.
@@ -23,7 +27,6 @@ const PATIENCE: [Duration; 2] = [Duration::from_millis(45), Duration::from_milli
 const LONGEST_ORDER: Duration = Duration::from_millis(250);
 /// How long a window rests before it gets another surface, after two have failed.
 const RETRY: Duration = Duration::from_millis(500);
-const FAULT: &str = "window";
 /// For a monitor that does not say.
 pub const USUAL_REFRESH_RATE: f64 = 60.0;
 
@@ -32,6 +35,7 @@ pub const USUAL_REFRESH_RATE: f64 = 60.0;
 pub struct Pane {
     pub window: Arc<Window>,
     state: Arc<Mutex<PaneState>>,
+    status: Status,
     /// macOS and Windows let only the window's own thread make a surface, so others order it there.
     thread: ThreadId,
     orders: (Sender<Order>, Receiver<Order>),
@@ -49,10 +53,11 @@ pub struct PaneState {
 }
 
 impl Pane {
-    pub fn new(window: Window, projection: Projection) -> Self {
+    pub fn new(window: Window, projection: Projection, status: Status) -> Self {
         let size = Size::new(window.inner_size().width, window.inner_size().height);
         Self {
             window: Arc::new(window),
+            status,
             state: Arc::new(Mutex::new(PaneState {
                 size,
                 is_hidden: false,
@@ -219,7 +224,7 @@ impl Screen {
             catch_unwind(AssertUnwindSafe(|| surface.get_current_texture())).unwrap_or(CurrentSurfaceTexture::Lost)
         };
         thread::spawn(move || asked.iter().map(acquire).try_for_each(|texture| given.send(texture).ok()));
-        status::clear(&status::about(FAULT, &number.to_string()));
+        pane.status.clear(Topic::Window(number));
         Self {
             pane,
             number,
@@ -274,7 +279,7 @@ impl Screen {
             self.retry_at = Instant::now() + RETRY;
             let why = format!("{error:#}").split_whitespace().collect::<Vec<_>>().join(" ");
             let fault = format!("window {} cannot be drawn in, and is tried again: {why}", self.number);
-            status::raise(&status::about(FAULT, &self.number.to_string()), log::Level::Error, fault);
+            self.pane.status.error(Topic::Window(self.number), fault);
         }
     }
 
@@ -293,7 +298,7 @@ impl Screen {
             }
         };
         if std::mem::take(&mut self.failures) > 1 {
-            status::clear(&status::about(FAULT, &self.number.to_string()));
+            self.pane.status.clear(Topic::Window(self.number));
         }
         let format = Some(self.config.format.remove_srgb_suffix());
         let view = texture.texture.create_view(&wgpu::TextureViewDescriptor { format, ..Default::default() });

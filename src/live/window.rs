@@ -28,7 +28,7 @@ use afterimage_core::{
     command::{Command, Timed},
     config,
     size::Size,
-    status,
+    status::{Status, Topic},
 };
 use afterimage_io::platform;
 
@@ -131,12 +131,12 @@ impl App {
         }
         let window = events.create_window(attributes).context("cannot open a window")?;
         window.set_cursor_visible(!wanted.fullscreen);
-        Ok(Pane::new(window, wanted.projection))
+        Ok(Pane::new(window, wanted.projection, self.show.status.clone()))
     }
 }
 
 impl Playing {
-    fn follow_monitors(&mut self, events: &ActiveEventLoop) {
+    fn follow_monitors(&mut self, events: &ActiveEventLoop, status: &Status) {
         if self.looked.elapsed() < MONITOR_POLL {
             return;
         }
@@ -144,8 +144,8 @@ impl Playing {
         let Some(monitors) = monitors::list(events) else { return };
         self.windows.iter_mut().for_each(|window| window.update(&monitors));
         let gone = self.windows.iter().filter_map(Placement::missing_monitor);
-        status::replace_all(
-            "monitor",
+        status.replace_all(
+            Topic::Monitor,
             gone.map(|name| {
                 (name.into(), format!("the monitor `{name}` is gone; the picture returns to it when it is back"))
             }),
@@ -214,7 +214,7 @@ impl ApplicationHandler for App {
         }
         if let Some(playing) = &mut self.playing {
             playing.windows.iter().for_each(|window| window.pane.fill_orders());
-            playing.follow_monitors(events);
+            playing.follow_monitors(events, &self.show.status);
         }
         events.set_control_flow(ControlFlow::wait_duration(STOP_POLL));
     }

@@ -13,6 +13,7 @@ use afterimage_core::{
     files::{Files, read_text},
     setlist::{Profile, Setlist, SetlistLibrary},
     size::Size,
+    status::Status,
 };
 use afterimage_io::journal::{Events, Holds, Load, Note, Start, What};
 
@@ -111,7 +112,7 @@ impl Replay {
             numbered.iter().flatten().max().is_some_and(|last| *last < setlists.len()) && setlists.len() >= count;
         ensure!(is_whole, "its list of setlists is damaged");
         let scene = self.start.scene.min(setlists[0].scenes.len() - 1);
-        let mut show = Show::new(SetlistLibrary { setlists, numbered, tick_rate }, config, scene)?;
+        let mut show = Show::new(SetlistLibrary { setlists, numbered, tick_rate }, config, scene, Status::default())?;
         show.mappings.learned = Profile::parse("the learned mappings", &self.start.learned)?.mappings;
         let name = |(file, _): &(String, bool)| Path::new(file).file_name().unwrap_or_default().display().to_string();
         let migrated =

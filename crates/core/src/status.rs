@@ -1,88 +1,152 @@
-//! What any thread has to tell the performer: what is wrong now, what last arrived, and the last line of the log.
+//! The show's status: current faults, notices, and the last input of each kind. The control page displays it.
 
-use std::{collections::BTreeMap, fmt::Display, time::Instant};
+use std::{collections::BTreeMap, fmt::Display, mem::discriminant, sync::Arc, time::Instant};
 
-use parking_lot::{Mutex, MutexGuard};
+use log::Level;
+use parking_lot::Mutex;
 
-const LONGEST_LINE: usize = 400;
+const MAX_LINE_CHARS: usize = 400;
 const MAX_NOTICES: usize = 50;
 
-static BOARD: Mutex<StatusReport> =
-    Mutex::new(StatusReport { faults: BTreeMap::new(), notices: Vec::new(), heard: [None, None, None], note: None });
+/// A handle to one show's status. Clones share it, so any thread can report through its own clone.
+#[derive(Clone, Default)]
+pub struct Status(Arc<Mutex<StatusReport>>);
 
-#[derive(Clone)]
+/// A copy of the status at one moment.
+#[derive(Clone, Default)]
 pub struct StatusReport {
-    /// By what each is about.
-    pub faults: BTreeMap<String, String>,
-    /// What has happened once, and stays up until the performer dismisses it.
+    /// What is wrong now. A fault stays until its cause is gone.
+    pub faults: BTreeMap<Topic, String>,
+    /// One-off events, oldest first. A notice stays until the performer dismisses it.
     pub notices: Vec<String>,
-    /// For each `Input`.
-    pub heard: [Option<(Instant, String)>; 3],
-    pub note: Option<(Instant, log::Level, String)>,
+    /// When each kind of input last arrived, and a description of it.
+    pub last_input: BTreeMap<InputKind, (Instant, String)>,
+    /// The newest line of the log.
+    pub last_log_line: Option<(Instant, Level, String)>,
 }
 
-pub enum Input {
-    /// Its text is the name of the device or file.
-    Sound,
+/// What a fault is about. A topic has at most one fault at a time, and faults are listed in this order.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Topic {
+    /// The GPU was lost.
+    Gpu,
+    /// The system's MIDI service.
     Midi,
+    /// The MIDI port with this name.
+    MidiPort(String),
+    /// The audio input.
+    Audio,
+    /// The clip at this path cannot be played.
+    Clip(String),
+    /// The clip at this path ends earlier than its header says.
+    TruncatedClip(String),
+    /// Commands arrive faster than the engine can apply them.
+    ControlOverload,
+    /// The last tick could not be drawn.
+    Drawing,
+    /// A thread panicked.
+    Panic,
+    /// The journal cannot be written.
+    Journal,
+    /// The file of learned MIDI mappings.
+    LearnedMappings,
+    /// The monitor with this name is unplugged.
+    Monitor(String),
+    /// The recording.
+    Recording,
+    /// The file at this path did not reload.
+    Reload(String),
+    /// The setlist with this id could not be saved.
+    Save(String),
+    /// A scene or one of its stages did not compile. The text tells one such fault from another.
+    Scene(String),
+    /// The setlist at this path, which the config lists, did not load.
+    Setlist(String),
+    /// The state file cannot be written.
+    StateFile,
+    /// The camera or incoming stream with this name.
+    VideoSource(String),
+    /// The outgoing stream with this name.
+    Stream(String),
+    /// The window with this number, counted from 1.
+    Window(usize),
+}
+
+/// The kinds of input whose activity the page shows.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum InputKind {
+    /// Described by the name of the device or file.
+    Sound,
+    /// Described by the last message.
+    Midi,
+    /// Described by the last message.
     Osc,
 }
 
-fn board() -> MutexGuard<'static, StatusReport> {
-    BOARD.lock()
+fn truncated(text: impl Display) -> String {
+    text.to_string().chars().take(MAX_LINE_CHARS).collect()
 }
 
-fn line(text: impl Display) -> String {
-    text.to_string().chars().take(LONGEST_LINE).collect()
-}
-
-pub fn read() -> StatusReport {
-    board().clone()
-}
-
-/// Logs a fault, and keeps it up until it is cleared. One that is up already is not logged again.
-pub fn raise(about: &str, level: log::Level, fault: String) {
-    let before = board().faults.insert(about.into(), fault.clone());
-    if before.as_ref() != Some(&fault) {
-        log::log!(level, "{fault}");
+impl Status {
+    /// Copies the current status.
+    pub fn report(&self) -> StatusReport {
+        self.0.lock().clone()
     }
-}
 
-/// What one fault of a kind is known by.
-pub fn about(kind: &str, which: &str) -> String {
-    format!("{kind}\0{which}")
-}
+    /// Sets the topic's fault and logs it as an error. Setting the same fault again logs nothing.
+    pub fn error(&self, topic: Topic, fault: String) {
+        self.raise(topic, Level::Error, fault);
+    }
 
-/// Makes these errors the only ones of their kind. Each comes with which it is.
-pub fn replace_all(kind: &str, errors: impl IntoIterator<Item = (String, String)>) {
-    let errors: BTreeMap<_, _> = errors.into_iter().map(|(which, error)| (about(kind, &which), error)).collect();
-    board().faults.retain(|known, _| errors.contains_key(known) || !known.starts_with(&about(kind, "")));
-    errors.into_iter().for_each(|(about, error)| raise(&about, log::Level::Error, error));
-}
+    /// Like [`Status::error`], but logs a warning.
+    pub fn warn(&self, topic: Topic, fault: String) {
+        self.raise(topic, Level::Warn, fault);
+    }
 
-pub fn clear(about: &str) {
-    board().faults.remove(about);
-}
+    fn raise(&self, topic: Topic, level: Level, fault: String) {
+        // The logger also takes the lock, so release it first.
+        let previous = self.0.lock().faults.insert(topic, fault.clone());
+        if previous.as_ref() != Some(&fault) {
+            log::log!(level, "{fault}");
+        }
+    }
 
-/// Logs a notice, and keeps it up. Of too many, the oldest go.
-pub fn notify(notice: String) {
-    log::warn!("{notice}");
-    let notices = &mut board().notices;
-    notices.retain(|other| *other != notice);
-    notices.push(notice);
-    notices.drain(..notices.len().saturating_sub(MAX_NOTICES));
-}
+    /// Removes the topic's fault, if it has one.
+    pub fn clear(&self, topic: Topic) {
+        self.0.lock().faults.remove(&topic);
+    }
 
-pub fn dismiss_notices() {
-    board().notices.clear();
-}
+    /// Replaces every fault of one `kind`, such as `Topic::Clip`, with these pairs of name and error.
+    pub fn replace_all(&self, kind: fn(String) -> Topic, errors: impl IntoIterator<Item = (String, String)>) {
+        let errors: BTreeMap<_, _> = errors.into_iter().map(|(name, error)| (kind(name), error)).collect();
+        let kind = discriminant(&kind(String::new()));
+        self.0.lock().faults.retain(|topic, _| discriminant(topic) != kind || errors.contains_key(topic));
+        errors.into_iter().for_each(|(topic, error)| self.error(topic, error));
+    }
 
-pub fn heard(input: Input, what: impl Display) {
-    let heard = Some((Instant::now(), line(what)));
-    board().heard[input as usize] = heard;
-}
+    /// Adds a notice and logs it as a warning. Only the newest 50 are kept.
+    pub fn notify(&self, notice: String) {
+        log::warn!("{notice}");
+        let notices = &mut self.0.lock().notices;
+        notices.retain(|other| *other != notice);
+        notices.push(notice);
+        notices.drain(..notices.len().saturating_sub(MAX_NOTICES));
+    }
 
-pub fn note(level: log::Level, text: impl Display) {
-    let note = Some((Instant::now(), level, line(text)));
-    board().note = note;
+    /// Removes every notice.
+    pub fn dismiss_notices(&self) {
+        self.0.lock().notices.clear();
+    }
+
+    /// Records that an input has just arrived.
+    pub fn note_input(&self, kind: InputKind, description: impl Display) {
+        let input = (Instant::now(), truncated(description));
+        self.0.lock().last_input.insert(kind, input);
+    }
+
+    /// Records the newest line of the log.
+    pub fn note_log_line(&self, level: Level, text: impl Display) {
+        let line = (Instant::now(), level, truncated(text));
+        self.0.lock().last_log_line = Some(line);
+    }
 }

@@ -23,7 +23,7 @@ use afterimage_core::{
     files::digest,
     setlist::{Scene, SceneId, SetlistLibrary, Stage},
     size::Size,
-    status,
+    status::{Status, Topic},
 };
 
 #[derive(Clone)]
@@ -197,16 +197,16 @@ impl Scenes {
 
     /// Starts the worker, which goes from `first` and lives for as long as anything else has these scenes. It keeps their
     /// faults on the board.
-    pub fn compile_ahead(&self, first: SceneId) {
+    pub fn compile_ahead(&self, first: SceneId, status: Status) {
         if self.0.focus().is_none_or(|focus| focus.scenes.first() != Some(&first)) {
             self.focus(vec![first]);
         }
         let (version, woken) = (Arc::downgrade(&self.0), self.0.wake.1.clone());
-        std::thread::spawn(move || work(&version, &woken));
+        std::thread::spawn(move || work(&version, &woken, &status));
     }
 }
 
-fn work(version: &Weak<Version>, woken: &Receiver<()>) {
+fn work(version: &Weak<Version>, woken: &Receiver<()>, status: &Status) {
     let mut reported = None;
     while let Some(scenes) = version.upgrade().map(Scenes).filter(|scenes| scenes.0.compiler.gpu.loss().is_none()) {
         let is_lacking = |scene: &SceneId| scenes.0.cache.peek(*scene).is_none();
@@ -224,7 +224,7 @@ fn work(version: &Weak<Version>, woken: &Receiver<()>) {
         // Only a change is reported, so that an earlier version's worker does not speak over a later one's.
         let faults = scenes.0.faults();
         if reported.as_ref() != Some(&faults) {
-            status::replace_all("scene", faults.iter().map(|fault| (fault.clone(), fault.clone())));
+            status.replace_all(Topic::Scene, faults.iter().map(|fault| (fault.clone(), fault.clone())));
             reported = Some(faults);
         }
         drop(scenes);

@@ -9,6 +9,7 @@ use afterimage_core::{
     config::Config,
     setlist::{Fade, Setlist, SetlistLibrary},
     size::Size,
+    status::Status,
 };
 use afterimage_gpu::Gpu;
 
@@ -16,7 +17,7 @@ use afterimage_gpu::Gpu;
 const COMFORT: f64 = 0.8;
 
 pub fn weigh(gpu: &Gpu, setlist: &Arc<Setlist>, config: &Config, canvas: Size) -> Result<String> {
-    let show = Show::new(SetlistLibrary::of_one(setlist.clone()), config.clone(), 0)?;
+    let show = Show::new(SetlistLibrary::of_one(setlist.clone()), config.clone(), 0, Status::default())?;
     let (Setlist { file, scenes, .. }, tick) = (&**setlist, 1000.0 / setlist.tick_rate);
     let times = (0..scenes.len()).map(|scene| estimate_ms(gpu, &show, scene, canvas)).collect::<Result<Vec<_>>>()?;
     let most = times.iter().copied().fold(0.0, f64::max);

@@ -23,7 +23,7 @@ use afterimage_core::{
     engine::{Engine, Request},
     setlist::{Home, SceneId, Setlist},
     size::Size,
-    status,
+    status::{Status, Topic},
 };
 
 const EFFECTS: [&str; 4] = ["hue", "invert", "vignette", "zoom"];
@@ -94,9 +94,14 @@ struct Process {
 
 impl Process {
     fn start(root: &std::path::Path, setlist: PathBuf, resume: Option<Resume>) -> Self {
-        status::dismiss_notices();
         let config = ConfigSource { path: Some(root.join("config.yaml")), with_flags: Box::new(|config| config) };
-        let opening = Opening { setlist: Some(setlist), scene: None, state_folder: root.join("state"), resume };
+        let opening = Opening {
+            setlist: Some(setlist),
+            scene: None,
+            state_folder: root.join("state"),
+            resume,
+            status: Status::default(),
+        };
         let (editor, state) = opening.open(&config, None).unwrap();
         let (show, drafts, reloader) =
             (editor.show.clone(), editor.drafts.clone().into(), Reloader::new(config, &editor.show.config));
@@ -282,8 +287,8 @@ impl Night {
     }
 
     fn save_error(&self) -> bool {
-        let about = status::about("saving", &self.process.as_ref().unwrap().drafts[0].file.id);
-        status::read().faults.contains_key(&about)
+        let Process { show, drafts, .. } = self.process.as_ref().unwrap();
+        show.status.report().faults.contains_key(&Topic::Save(drafts[0].file.id.clone()))
     }
 
     fn save(&mut self, scene: Option<Index>, outside: Option<Outside>, then_set: Option<Spot>) -> Option<bool> {
@@ -418,8 +423,9 @@ fn what_the_performer_did_is_there_afterwards_or_they_were_told() {
             let is_told = night.take(step).unwrap_or(false);
             night.process().settle();
             assert_eq!((night.read_show(), night.read_file()), (night.playing.clone(), night.in_file.clone()));
-            assert!(!is_told || status::read().notices.iter().any(|notice| notice.contains("no longer fits")));
-            status::dismiss_notices();
+            let status = &night.process().show.status;
+            assert!(!is_told || status.report().notices.iter().any(|notice| notice.contains("no longer fits")));
+            status.dismiss_notices();
         }
     });
 }

@@ -11,7 +11,7 @@ use crate::{OUTPUT_FORMAT, Pace, Scenes, cache::MAX_COMPILED};
 use afterimage_core::{
     setlist::{SceneId, Setlist, SetlistLibrary},
     size::Size,
-    status,
+    status::Status,
 };
 
 const LONG: usize = 2 * MAX_COMPILED;
@@ -57,14 +57,15 @@ fn playing_through_a_long_show_frees_all_but_the_last_scenes_and_one_that_is_in_
 #[test]
 fn the_worker_follows_the_show_and_reports_a_broken_scene_however_far_it_is() {
     let short = scenes(library(40, |_| String::new()), Pace::Live);
-    short.compile_ahead(id(3));
+    short.compile_ahead(id(3), Status::default());
     eventually(|| kept(&short).len() == 40);
 
     let broken = Scratch::isf("", "void main() { gl_FragColor = nothing; }");
     let chains = |n| if n == 90 { format!("source: [isf: {{ file: {broken} }}]") } else { String::new() };
     let long = scenes(library(LONG, chains), Pace::Live);
-    long.compile_ahead(id(0));
-    eventually(|| status::read().faults.values().any(|fault| fault.contains("the scene `s90` plays without")));
+    let status = Status::default();
+    long.compile_ahead(id(0), status.clone());
+    eventually(|| status.report().faults.values().any(|fault| fault.contains("the scene `s90` plays without")));
     assert_eq!(kept(&long), (0..=24).chain(LONG - 8..LONG).collect::<Vec<_>>());
 
     // A jump with a cue, and then a scene that only a thumbnail needs.

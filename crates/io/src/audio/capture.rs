@@ -6,12 +6,12 @@ use anyhow::{Context, Result};
 use crossbeam_channel::{RecvTimeoutError, Sender};
 
 use super::{
-    BUFFERS_PER_SECOND, FAULT, Ring, card, fill_ring,
+    BUFFERS_PER_SECOND, Ring, card, fill_ring,
     inputs::{self, Device, Input, Opened},
     start_ring, too_few_channels,
 };
 use crate::platform::pulse::Recording;
-use afterimage_core::status;
+use afterimage_core::status::{InputKind, Status, Topic};
 
 const RETRY: Duration = Duration::from_secs(2);
 
@@ -33,17 +33,17 @@ fn summary(Input { name, device, .. }: &Input, channels: &[usize]) -> Result<Str
 }
 
 /// Captures from the input called `name`, or the default one, for as long as there is an `audio`.
-pub fn start(name: Option<String>, channels: Vec<usize>, rings: Sender<Ring>, audio: Weak<()>) {
+pub fn start(name: Option<String>, channels: Vec<usize>, rings: Sender<Ring>, audio: Weak<()>, status: Status) {
     // The thread is never joined: closing a card that has gone can hang.
     std::thread::spawn(move || {
-        let mut capture = Capture { name, channels, rings, audio, opened: None, loss: String::new() };
+        let mut capture = Capture { name, channels, rings, audio, status, opened: None, loss: String::new() };
         while capture.is_wanted() {
             let Err(error) = capture.run() else { return };
             if capture.is_wanted() {
                 let fault = format!("{error:#}");
                 let fault =
                     format!("Audio: {}. The show plays on in silence, and keeps trying.", fault.trim_end_matches('.'));
-                status::raise(FAULT, log::Level::Warn, fault);
+                capture.status.warn(Topic::Audio, fault);
                 std::thread::sleep(RETRY);
             }
         }
@@ -55,6 +55,7 @@ struct Capture {
     channels: Vec<usize>,
     rings: Sender<Ring>,
     audio: Weak<()>,
+    status: Status,
     /// Once an input has been opened, no other is: the name, or the default, could by then mean a microphone.
     opened: Option<Opened>,
     /// What was said when that input was last lost.
@@ -79,8 +80,8 @@ impl Capture {
             capture.opened = Opened::new(&input, &inputs);
             if capture.is_wanted() {
                 log::info!("Audio: listening to {summary}");
-                status::clear(FAULT);
-                status::heard(status::Input::Sound, name);
+                capture.status.clear(Topic::Audio);
+                capture.status.note_input(InputKind::Sound, name);
             }
         };
         let outcome = match &input.device {

@@ -9,12 +9,12 @@ use anyhow::Result;
 use crossbeam_channel::Receiver;
 use parking_lot::Mutex;
 
-use super::{FAULT, Ring, SoundFile, capture, playback};
+use super::{Ring, SoundFile, capture, playback};
 use crate::video::sink::Samples;
 use afterimage_core::{
     analysis::{Analyser, Band, Sound, Trim},
     config::AudioInput,
-    status::{self, Input},
+    status::{InputKind, Status, Topic},
 };
 
 /// An input that has said nothing for this long is heard as silence.
@@ -42,16 +42,18 @@ struct Heard {
 
 impl AudioCapture {
     /// Only a file that cannot be read is an error. An input that is missing is waited for.
-    pub fn open(input: &AudioInput, channels: &[usize], bands: Vec<Band>, trim: Trim) -> Result<Self> {
+    pub fn open(input: &AudioInput, channels: &[usize], bands: Vec<Band>, trim: Trim, status: &Status) -> Result<Self> {
         let ((sender, rings), alive) = (crossbeam_channel::bounded(1), Arc::new(()));
         let audio = Arc::downgrade(&alive);
-        status::clear(FAULT);
-        status::heard(Input::Sound, "off");
+        status.clear(Topic::Audio);
+        status.note_input(InputKind::Sound, "off");
         match input {
             AudioInput::Off => log::info!("Audio: off"),
-            AudioInput::Default => capture::start(None, channels.into(), sender, audio),
-            AudioInput::Device(name) => capture::start(Some(name.clone()), channels.into(), sender, audio),
-            AudioInput::File(path) => playback::start(SoundFile::open(path, channels)?, sender, audio),
+            AudioInput::Default => capture::start(None, channels.into(), sender, audio, status.clone()),
+            AudioInput::Device(name) => {
+                capture::start(Some(name.clone()), channels.into(), sender, audio, status.clone())
+            }
+            AudioInput::File(path) => playback::start(SoundFile::open(path, channels)?, sender, audio, status),
         }
         let (sound, is_fed) = Default::default();
         let samples = Samples { is_named: *input != AudioInput::Default, ..Default::default() };

@@ -14,7 +14,6 @@ pub use inputs::input_names;
 pub use live_analysis::AudioCapture;
 use rtrb::{Consumer, Producer, RingBuffer};
 
-const FAULT: &str = "audio";
 /// The usual buffer of 30 ms would put the picture two frames behind the kick.
 const BUFFERS_PER_SECOND: u32 = 200;
 

@@ -12,14 +12,14 @@ use rtrb::{Consumer, Producer, RingBuffer};
 
 use super::{Moment, Ring, SoundFile, moment, start_ring};
 use crate::platform::quiet_drivers;
-use afterimage_core::status::{self, Input};
+use afterimage_core::status::{InputKind, Status};
 
 const NAP: Duration = Duration::from_millis(5);
 /// In frames. What waits in the output's buffer has been heard by the ear already, so it is kept short.
 const BUFFER: u32 = 1024;
 
-pub fn start(file: SoundFile, rings: Sender<Ring>, audio: Weak<()>) {
-    status::heard(Input::Sound, Path::new(&file.name).file_name().unwrap_or_default().display());
+pub fn start(file: SoundFile, rings: Sender<Ring>, audio: Weak<()>, status: &Status) {
+    status.note_input(InputKind::Sound, Path::new(&file.name).file_name().unwrap_or_default().display());
     std::thread::spawn(move || {
         let SoundFile { name, decoder, channels, .. } = file;
         let (count, rate) = (decoder.channels(), decoder.sample_rate());

@@ -14,7 +14,7 @@ use serde_json::{Value, json};
 use tokio::task::spawn_blocking;
 
 use super::{Picture, Server, Shared, Snapshot, channels::Latest, page};
-use afterimage_core::{effect::EffectLibrary, setlist::SceneId, status};
+use afterimage_core::{effect::EffectLibrary, setlist::SceneId};
 
 static PAGE: Dir = include_dir!("$CARGO_MANIFEST_DIR/../../web/src");
 /// How long a request waits for the show to answer.
@@ -76,7 +76,7 @@ async fn status(State(server): Shared) -> Result<Json<Value>, StatusCode> {
     status["tick"] = json!(view.tick);
     status["setlist"] = json!(view.setlist().name);
     status["scene"] = json!(view.library.scene(view.current).name);
-    let board = status::read();
+    let board = server.status.report();
     status["errors"] = board.faults.into_values().chain(board.notices).collect();
     Ok(Json(status))
 }

@@ -39,6 +39,7 @@ use tokio::sync::Semaphore;
 use afterimage_core::{
     command::Command,
     config::{Config, Senders},
+    status::Status,
 };
 
 const MAX_CONNECTIONS: usize = 128;
@@ -52,6 +53,7 @@ const LIFETIME: Duration = Duration::from_secs(60);
 
 struct Server {
     server_channels: Arc<ServerChannels>,
+    status: Status,
     door: Auth,
     senders: Senders,
     /// Where OSC arrives.
@@ -78,13 +80,14 @@ pub fn serve(
     osc: Option<SocketAddr>,
     state: &Path,
     inputs: fn() -> Vec<[String; 2]>,
+    status: Status,
 ) -> Result<Announcement> {
     let address = listener.local_addr()?;
     let door = Auth::new(address, state)?;
     let announcement = Announcement::make(address, osc, door.token());
     let (senders, shaders, sockets) =
         (config.osc_senders.clone(), config.shaders.clone(), Arc::new(Semaphore::new(MAX_SOCKETS)));
-    let server = Arc::new(Server { server_channels, door, senders, osc, shaders, inputs, sockets });
+    let server = Arc::new(Server { server_channels, status, door, senders, osc, shaders, inputs, sockets });
     let router = Router::new()
         .nest("/api", api::routes())
         .fallback(get(query::answer))

@@ -11,7 +11,7 @@ use afterimage_core::{
     command::{Arg, Command},
     config::AudioInput,
     setlist::{Edit, SceneId},
-    status,
+    status::{InputKind, Status},
 };
 
 /// How long a message counts as just arrived, and a line of the log as news.
@@ -43,7 +43,7 @@ pub async fn talk(server: Arc<Server>, mut socket: WebSocket) -> Option<()> {
             }
         };
         let view = &snapshot.view;
-        let mut state = state(&snapshot);
+        let mut state = state(&snapshot, &server.status);
         let version = |scene| Some(thumbnails.borrow().get(&SceneId { scene, ..view.current })?.0);
         state.insert("thumbnails".into(), json!((0..view.setlist().scenes.len()).map(version).collect::<Vec<_>>()));
         let gone = told.keys().filter(|key| !state.contains_key(*key)).map(|key| (key.clone(), Value::Null));
@@ -76,7 +76,7 @@ async fn obey(server: &Server, gesture: FromPage) -> Option<()> {
 }
 
 /// Values go by their address, and modulated ones by `~` and their address.
-fn state(Snapshot { view, health }: &Snapshot) -> Map<String, Value> {
+fn state(Snapshot { view, health }: &Snapshot, status: &Status) -> Map<String, Value> {
     let short = |number: f64| json!(format!("{number:.6e}").parse().unwrap_or(number));
     let arg = |arg: &Arg| match arg {
         Arg::Number(number) => short(*number),
@@ -91,13 +91,14 @@ fn state(Snapshot { view, health }: &Snapshot) -> Map<String, Value> {
         .map(|(target, value)| (format!("~{}", view.setlist().address(*target)), json!([short(*value)])));
 
     let (board, here) =
-        (status::read(), |scene: SceneId| (scene.setlist == view.current.setlist).then_some(scene.scene));
-    let heard =
-        board.heard.map(|heard| heard.map(|(at, text)| json!({ "text": text, "is_fresh": at.elapsed() < FRESH })));
+        (status.report(), |scene: SceneId| (scene.setlist == view.current.setlist).then_some(scene.scene));
+    let heard = [InputKind::Sound, InputKind::Midi, InputKind::Osc].map(|kind| {
+        board.last_input.get(&kind).map(|(at, text)| json!({ "text": text, "is_fresh": at.elapsed() < FRESH }))
+    });
     let mapped = view.mapped.iter().map(|mapped| {
         json!({ "to": mapped.to, "control": mapped.control.to_string(), "is_learned": mapped.is_learned, "waits_at": mapped.waits_at })
     });
-    let note = board.note.filter(|(at, ..)| at.elapsed() < NEWS);
+    let note = board.last_log_line.filter(|(at, ..)| at.elapsed() < NEWS);
     let others = [
         (
             "shares",

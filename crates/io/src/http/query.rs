@@ -24,7 +24,7 @@ use crate::control::osc;
 use afterimage_core::{
     command::Command,
     rate_limited_log::RateLimitedLog,
-    status::{self, Input},
+    status::{InputKind, Status},
 };
 
 const ATTRIBUTES: [&str; 9] =
@@ -110,7 +110,7 @@ async fn talk(server: Arc<Server>, mut socket: WebSocket, visitor: Visitor, has_
                     Message::Text(text) => subscribe(&text, &mut listened).unwrap_or_else(|| complaints.add(&text)),
                     Message::Binary(packet) => {
                         let judge = |command: &Command| if has_token { Ok(()) } else { judge(&server, visitor, command) };
-                        if let Some(bundle) = commands(&packet, judge, &mut complaints) {
+                        if let Some(bundle) = commands(&packet, judge, &server.status, &mut complaints) {
                             server.command(bundle).await;
                         }
                     }
@@ -164,10 +164,11 @@ fn subscribe<T>(text: &str, listened: &mut HashMap<String, Option<T>>) -> Option
 fn commands(
     packet: &[u8],
     judge: impl Fn(&Command) -> Result<(), String>,
+    status: &Status,
     complaints: &mut RateLimitedLog,
 ) -> Option<Command> {
     let commands = osc::decode(packet, &mut |why| complaints.add(why)).into_iter().map(|(_, command)| command);
     let obeyed = commands.filter(|command| judge(command).map_err(|why| complaints.add(why)).is_ok());
-    let obeyed: Vec<_> = obeyed.inspect(|command| status::heard(Input::Osc, command)).collect();
+    let obeyed: Vec<_> = obeyed.inspect(|command| status.note_input(InputKind::Osc, command)).collect();
     (!obeyed.is_empty()).then_some(Command::Bundle(obeyed))
 }

@@ -15,13 +15,17 @@ use crossbeam_channel::{Receiver, Sender, TrySendError};
 
 use super::{Holds, Load, Note, What, line};
 use crate::storage::atomic_write;
-use afterimage_core::{config::Config, files::digest, setlist::SetlistLibrary, status};
+use afterimage_core::{
+    config::Config,
+    files::digest,
+    setlist::SetlistLibrary,
+    status::{Status, Topic},
+};
 
 /// A minute of a stalled disk, at the usual rate.
 const QUEUED_TICKS: usize = 4096;
 /// A replay reads a larger file from the disk.
 const LARGEST_FILE: usize = 16 << 20;
-const FAULT: &str = "journal";
 
 /// The files that a show plays, and whether its own save wrote them.
 pub type Edition = (Arc<Config>, Arc<SetlistLibrary>, bool);
@@ -33,6 +37,7 @@ enum Entry {
 
 pub struct Journal {
     path: PathBuf,
+    status: Status,
     /// The seconds at which a tick starts, and what it used. None after a fault.
     ticks: Option<Sender<(f64, Vec<Entry>)>>,
     writer: JoinHandle<()>,
@@ -43,15 +48,22 @@ pub struct Journal {
 
 impl Journal {
     /// It takes another name rather than overwrite a file.
-    pub fn create(path: &Path) -> Result<Self> {
+    pub fn create(path: &Path, status: &Status) -> Result<Self> {
         let ((path, file), (ticks, queued)) =
             (atomic_write::create_new(path)?, crossbeam_channel::bounded(QUEUED_TICKS));
         log::info!("Journal: writing {}", path.display());
-        let name = path.clone();
+        let (name, writer_status) = (path.clone(), status.clone());
         let writer = std::thread::spawn(move || {
-            write(file, &queued).unwrap_or_else(|error| give_up(&name, &format!("{error:#}")))
+            write(file, &queued).unwrap_or_else(|error| give_up(&writer_status, &name, &format!("{error:#}")))
         });
-        Ok(Self { path, ticks: Some(ticks), writer, entries: Vec::new(), standing: HashMap::new() })
+        Ok(Self {
+            path,
+            status: status.clone(),
+            ticks: Some(ticks),
+            writer,
+            entries: Vec::new(),
+            standing: HashMap::new(),
+        })
     }
 
     pub fn add(&mut self, what: What) {
@@ -75,7 +87,7 @@ impl Journal {
         if let Some(Err(error)) = self.ticks.as_ref().map(|ticks| ticks.try_send((seconds, entries))) {
             self.ticks = None;
             if let TrySendError::Full(_) = error {
-                give_up(&self.path, "the disk is too slow");
+                give_up(&self.status, &self.path, "the disk is too slow");
             }
         }
     }
@@ -88,10 +100,9 @@ impl Journal {
     }
 }
 
-fn give_up(path: &Path, why: &str) {
-    status::raise(
-        FAULT,
-        log::Level::Error,
+fn give_up(status: &Status, path: &Path, why: &str) {
+    status.error(
+        Topic::Journal,
         format!("cannot write the journal {}: {why}. It ends here, and the show goes on.", path.display()),
     );
 }

@@ -11,7 +11,6 @@ use afterimage_core::{
 };
 
 /// What the board knows trouble with this file by.
-pub const FAULT: &str = "learned";
 const FILE_NAME: &str = "learned.yaml";
 
 pub fn read(state: &Path) -> Result<Vec<Mapping>> {

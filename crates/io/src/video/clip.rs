@@ -12,7 +12,11 @@ use anyhow::{Context, Error, Result, ensure};
 use parking_lot::{Condvar, Mutex, MutexGuard};
 
 use super::{RETRY, decoder::Decoder, ffmpeg, probe};
-use afterimage_core::{engine::Playhead, status, video_frame::Frame};
+use afterimage_core::{
+    engine::Playhead,
+    status::{Status, Topic},
+    video_frame::Frame,
+};
 
 /// The frame that shows, and those after it.
 const QUEUED_FRAMES: usize = 4;
@@ -34,6 +38,7 @@ pub type Numbered = (u64, Arc<Frame>);
 
 pub struct Clip {
     pub path: PathBuf,
+    status: Status,
     playing: Reel,
     /// Waits at the first frame, so that a restart needs no time.
     standby: Option<Reel>,
@@ -71,14 +76,22 @@ struct Decoded {
 }
 
 impl Clip {
-    pub fn open(path: &Path) -> Self {
-        Self { path: path.into(), playing: Reel::start(path), standby: None, take: None, shown: None }
+    pub fn open(path: &Path, status: &Status) -> Self {
+        Self {
+            path: path.into(),
+            status: status.clone(),
+            playing: Reel::start(path, status),
+            standby: None,
+            take: None,
+            shown: None,
+        }
     }
 
     /// Waiting at its first frame.
     pub fn rewound(mut self) -> Self {
         if self.take.take().is_some() {
-            (self.playing, self.shown) = (self.standby.take().unwrap_or_else(|| Reel::start(&self.path)), None);
+            (self.playing, self.shown) =
+                (self.standby.take().unwrap_or_else(|| Reel::start(&self.path, &self.status)), None);
         }
         self
     }
@@ -92,7 +105,7 @@ impl Clip {
         drop(state);
         self.shown = front.or(self.shown.take());
         if self.shown.is_some() && self.standby.is_none() {
-            self.standby = Some(Reel::start(&self.path));
+            self.standby = Some(Reel::start(&self.path, &self.status));
         }
         self.shown.clone()
     }
@@ -111,7 +124,7 @@ impl Clip {
             Due::Number(number) => self.playing.0.state().queue.front().is_some_and(|first| first.number > number),
         };
         if starts_again {
-            self.playing = self.standby.take().unwrap_or_else(|| Reel::start(&self.path));
+            self.playing = self.standby.take().unwrap_or_else(|| Reel::start(&self.path, &self.status));
         }
         let mut state = self.playing.0.state();
         state.due = Some(due);
@@ -147,22 +160,18 @@ impl State {
 }
 
 impl Reel {
-    fn start(path: &Path) -> Self {
-        let (shared, path) = (Arc::<Shared>::default(), path.to_owned());
+    fn start(path: &Path, status: &Status) -> Self {
+        let (shared, path, status) = (Arc::<Shared>::default(), path.to_owned(), status.clone());
         let reel = Self(shared.clone());
         std::thread::spawn(move || {
-            while let Err(error) = shared.decode(&path) {
+            while let Err(error) = shared.decode(&path, &status) {
                 shared.state().fault = Some(format!("{error:#}"));
                 shared.changed.notify_all();
                 std::thread::sleep(RETRY);
                 if shared.state().is_dropped {
                     return;
                 }
-                status::raise(
-                    &status::about("clip", &path.display().to_string()),
-                    log::Level::Error,
-                    format!("{error:#}"),
-                );
+                status.error(Topic::Clip(path.display().to_string()), format!("{error:#}"));
             }
         });
         reel
@@ -188,8 +197,8 @@ impl Shared {
     }
 
     /// Returns when the reel has been dropped.
-    fn decode(&self, path: &Path) -> Result<()> {
-        let (probed, about) = (probe(path)?, status::about("clip", &path.display().to_string()));
+    fn decode(&self, path: &Path, status: &Status) -> Result<()> {
+        let (probed, name) = (probe(path)?, path.display().to_string());
         self.state().length = probed.length;
         let options =
             ["-stream_loop", "-1"].into_iter().chain(probed.decoder.into_iter().flat_map(|name| ["-c:v", name]));
@@ -197,10 +206,10 @@ impl Shared {
         let (mut number, mut seconds, mut step) = (0, self.state().position(), 0.0);
         // FFmpeg cannot go back in every kind of file, and then it ends after one turn.
         loop {
-            let (cut, cut_about) = (probe::is_cut_short(path), format!("{about} is cut"));
-            let hear = move |line: &str| {
-                _ = probe::tells_of_a_cut(line).then(|| status::raise(&cut_about, log::Level::Error, cut.clone()))
-            };
+            let (cut, topic, reporter) =
+                (probe::is_cut_short(path), Topic::TruncatedClip(name.clone()), status.clone());
+            let hear =
+                move |line: &str| _ = probe::tells_of_a_cut(line).then(|| reporter.error(topic.clone(), cut.clone()));
             let (mut decoder, mut before) =
                 (Decoder::open(&input, hear).with_context(|| probe::cannot_play(path))?, None);
             while let Some((time, frame)) =
@@ -210,7 +219,7 @@ impl Shared {
                 step = gap.unwrap_or(if number == 1 { probed.length } else { step });
                 seconds += step;
                 if number == 0 {
-                    status::clear(&about);
+                    status.clear(Topic::Clip(name.clone()));
                 }
                 self.add(Decoded { number, seconds, frame: Arc::new(frame) });
                 number += 1;

@@ -11,7 +11,14 @@ use anyhow::{Context, Result, bail};
 use parking_lot::Mutex;
 
 use super::{RETRY, cameras, decoder::Decoder, ffmpeg};
-use afterimage_core::{asset::Video, config::Camera, files::scheme, size::Size, status, video_frame::Frame};
+use afterimage_core::{
+    asset::Video,
+    config::Camera,
+    files::scheme,
+    size::Size,
+    status::{Status, Topic},
+    video_frame::Frame,
+};
 
 /// For the first frame, and for each after it.
 const PATIENCE: [Duration; 2] = [Duration::from_secs(10), Duration::from_secs(3)];
@@ -38,22 +45,22 @@ impl Feed {
     }
 
     /// `camera` is what the config says of it.
-    pub fn open(video: &Video, camera: Option<Camera>) -> Self {
+    pub fn open(video: &Video, camera: Option<Camera>, status: Status) -> Self {
         let (name, video) = (Self::name(video), video.clone());
         let feed = Self(Arc::default());
         let own = Arc::downgrade(&feed.0);
         std::thread::spawn(move || {
             while own.strong_count() > 0 {
-                if let Err(error) = input(&video, camera.as_ref()).and_then(|input| share(&name, &input, &own)) {
-                    status::raise(
-                        &name,
-                        log::Level::Error,
+                if let Err(error) = input(&video, camera.as_ref()).and_then(|input| share(&name, &input, &own, &status))
+                {
+                    status.error(
+                        Topic::VideoSource(name.clone()),
                         format!("{name}: {error:#}. Its picture stands still, and it is tried again."),
                     );
                 }
                 std::thread::sleep(RETRY);
             }
-            status::clear(&name);
+            status.clear(Topic::VideoSource(name.clone()));
         });
         feed
     }
@@ -110,28 +117,28 @@ fn input(video: &Video, camera: Option<&Camera>) -> Result<Input> {
 }
 
 /// Opens the source for all who want it, or joins the one who has it open.
-fn share(name: &str, input: &Input, own: &Weak<Newest>) -> Result<()> {
+fn share(name: &str, input: &Input, own: &Weak<Newest>, status: &Status) -> Result<()> {
     let mut open = OPEN.lock();
     if let Some(watchers) = open.get_mut(&input.arguments) {
         watchers.retain(|other| !other.ptr_eq(own));
         watchers.push(own.clone());
-        status::clear(name);
+        status.clear(Topic::VideoSource(name.into()));
         return Ok(());
     }
     open.insert(input.arguments.clone(), vec![own.clone()]);
     drop(open);
-    let outcome = watch(name, input);
+    let outcome = watch(name, input, status);
     OPEN.lock().remove(&input.arguments);
     outcome
 }
 
-fn watch(name: &str, input: &Input) -> Result<()> {
+fn watch(name: &str, input: &Input, status: &Status) -> Result<()> {
     let watchers = || OPEN.lock()[&input.arguments].iter().filter_map(Weak::upgrade).collect::<Vec<_>>();
     let (mut decoder, mut has_begun) = (input.open()?, false);
     while let Some((_, frame)) = decoder.next(PATIENCE[usize::from(has_begun)], || !watchers().is_empty())? {
         if !std::mem::replace(&mut has_begun, true) {
             log::info!("Video: {name} gives {}", frame.layout.size);
-            status::clear(name);
+            status.clear(Topic::VideoSource(name.into()));
         }
         let frame = Arc::new(frame);
         for watcher in watchers() {

@@ -13,7 +13,11 @@ use crossbeam_channel::{Receiver, Sender};
 use names::named_ports;
 use ports::Ports;
 
-use afterimage_core::{command::Timed, config::MidiPorts, status};
+use afterimage_core::{
+    command::Timed,
+    config::MidiPorts,
+    status::{Status, Topic},
+};
 
 const LONGEST_CLOSING: Duration = Duration::from_secs(1);
 const QUEUED_BATCHES: usize = 16;
@@ -33,32 +37,30 @@ pub fn port_names() -> Result<Vec<String>> {
 
 impl Midi {
     /// Sends on the messages of the `wanted` ports.
-    pub fn open(wanted: MidiPorts, commands: Sender<Timed>) -> Self {
-        Self::open_after(None, wanted, commands)
+    pub fn open(wanted: MidiPorts, commands: Sender<Timed>, status: Status) -> Self {
+        Self::open_after(None, wanted, commands, status)
     }
 
     /// Closes the ports, and then opens those that are now `wanted`, without waiting for either.
-    pub fn choose(&mut self, wanted: MidiPorts, commands: Sender<Timed>) {
+    pub fn choose(&mut self, wanted: MidiPorts, commands: Sender<Timed>, status: Status) {
         let before = std::mem::replace(self, Self { lamps: None, closed: crossbeam_channel::bounded(0).1 });
-        *self = Self::open_after(Some(before), wanted, commands);
+        *self = Self::open_after(Some(before), wanted, commands, status);
     }
 
-    fn open_after(before: Option<Self>, wanted: MidiPorts, commands: Sender<Timed>) -> Self {
+    fn open_after(before: Option<Self>, wanted: MidiPorts, commands: Sender<Timed>, status: Status) -> Self {
         let ((sender, lamps), (done, closed)) =
             (crossbeam_channel::bounded(QUEUED_BATCHES), crossbeam_channel::bounded(0));
         if wanted == MidiPorts::Off {
             log::info!("MIDI: off");
-            status::clear("MIDI");
+            status.clear(Topic::Midi);
             std::thread::spawn(move || drop(before));
             return Self { lamps: None, closed };
         }
         std::thread::spawn(move || {
             drop(before);
-            match Ports::new(wanted, commands) {
+            match Ports::new(wanted, commands, status.clone()) {
                 Ok(ports) => ports.serve(&lamps),
-                Err(error) => {
-                    status::raise("MIDI", log::Level::Warn, format!("MIDI: {error}; the show plays without it"))
-                }
+                Err(error) => status.warn(Topic::Midi, format!("MIDI: {error}; the show plays without it")),
             }
             drop::<Sender<()>>(done);
         });

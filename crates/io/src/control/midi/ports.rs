@@ -20,7 +20,7 @@ use crate::platform::virtual_input;
 use afterimage_core::{
     command::{Command, Timed},
     config::MidiPorts,
-    status::{self, Input},
+    status::{InputKind, Status, Topic},
     suggest::has_part,
 };
 
@@ -38,6 +38,7 @@ pub struct Ports {
     outputs: MidiOutput,
     wanted: MidiPorts,
     commands: Sender<Timed>,
+    status: Status,
     open: HashMap<Arc<str>, Controller>,
     clients: Clients,
 }
@@ -62,9 +63,9 @@ enum Output {
 }
 
 impl Ports {
-    pub fn new(wanted: MidiPorts, commands: Sender<Timed>) -> Result<Self> {
+    pub fn new(wanted: MidiPorts, commands: Sender<Timed>, status: Status) -> Result<Self> {
         let (inputs, outputs) = (input_client()?, MidiOutput::new(CLIENT)?);
-        Ok(Self { inputs, outputs, wanted, commands, open: HashMap::new(), clients: Clients::default() })
+        Ok(Self { inputs, outputs, wanted, commands, status, open: HashMap::new(), clients: Clients::default() })
     }
 
     /// Returns when `lamps` closes.
@@ -110,7 +111,7 @@ impl Ports {
                 self.clients.close_output(output);
             }
             log::warn!("MIDI: `{name}` is gone");
-            status::clear(&name);
+            self.status.clear(Topic::MidiPort(name.to_string()));
             self.announce(name, false);
         }
         for (name, port) in ports {
@@ -174,11 +175,10 @@ impl Ports {
         match &input {
             Ok(_) => {
                 log::info!("MIDI: listening to `{name}`");
-                status::clear(name);
+                self.status.clear(Topic::MidiPort(name.to_string()));
             }
-            Err(error) => status::raise(
-                name,
-                log::Level::Warn,
+            Err(error) => self.status.warn(
+                Topic::MidiPort(name.to_string()),
                 format!("MIDI: cannot open `{name}` ({error}); close the program that holds it. It is tried again."),
             ),
         }
@@ -186,13 +186,13 @@ impl Ports {
     }
 
     fn forward(&self, port: Arc<str>, echoes: Echoes) -> impl FnMut(u64, &[u8], &mut ()) + Send + use<> {
-        let (commands, mut shown) = (self.commands.clone(), Instant::now());
+        let (commands, status, mut shown) = (self.commands.clone(), self.status.clone(), Instant::now());
         move |_, message, _| {
             let now = Instant::now();
             if let Some(command) = Command::midi(&port, message).filter(|_| !echoes.is_echo(message, now)) {
                 // A clock would hide every other message.
                 if message != [0xF8] || now - shown > CLOCK_HIDES_AFTER {
-                    status::heard(Input::Midi, &command);
+                    status.note_input(InputKind::Midi, &command);
                     shown = now;
                 }
                 drop(commands.send((now, command)));

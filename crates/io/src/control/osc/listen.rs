@@ -18,7 +18,7 @@ use afterimage_core::{
     command::{Command, Timed},
     config::Senders,
     rate_limited_log::RateLimitedLog,
-    status::{self, Input},
+    status::{InputKind, Status},
 };
 
 /// A tag further ahead than this comes from a clock that is wrong, and counts as now.
@@ -33,6 +33,7 @@ struct Listener {
     socket: UdpSocket,
     senders: Senders,
     commands: Sender<Timed>,
+    status: Status,
     waiting: BTreeMap<TimeTag, (Instant, Vec<Command>)>,
     /// How many commands wait.
     held: usize,
@@ -43,7 +44,7 @@ struct Listener {
 }
 
 /// Sends on every packet that arrives at `address`, and gives the address in use.
-pub fn listen(address: SocketAddr, senders: Senders, commands: Sender<Timed>) -> Result<SocketAddr> {
+pub fn listen(address: SocketAddr, senders: Senders, commands: Sender<Timed>, status: Status) -> Result<SocketAddr> {
     let socket = UdpSocket::bind(address).map_err(|error| {
         let remedy = match error.kind() {
             ErrorKind::AddrInUse => "the port is in use. Close the program that holds it, perhaps another Afterimage, or",
@@ -59,6 +60,7 @@ pub fn listen(address: SocketAddr, senders: Senders, commands: Sender<Timed>) ->
         socket,
         senders,
         commands,
+        status,
         waiting: BTreeMap::new(),
         held: 0,
         backlog: Backlog::default(),
@@ -109,7 +111,7 @@ impl Listener {
         for (tag, command) in
             packet::decode(packet, &mut |why| self.malformed.add(format_args!("OSC from {from}: {why}")))
         {
-            status::heard(Input::Osc, &command);
+            self.status.note_input(InputKind::Osc, &command);
             if let Err(why) = self.senders.judge(from.ip(), &command) {
                 self.refused.add(why);
                 continue;
