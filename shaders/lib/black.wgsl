@@ -1,4 +1,4 @@
-// A blackout.
+// Fills the target with opaque black, for a blackout.
 
 @fragment
 fn main() -> @location(0) vec4f {

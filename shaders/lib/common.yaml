@@ -1,4 +1,5 @@
-# What effects get without declaring it: those that are `placed`, all, those that draw or warp, and those with `steps`.
+# Parameters and values that are added to effect headers: `placed` to effects with `placed: true`, `every` to all
+# effects, `draw` and `warp` to effects of that kind, and `simulation` to effects with `steps`.
 placed:
   params:
     fit: { choices: [contain, cover, stretch], help: How it is sized to the picture. }
@@ -12,6 +13,7 @@ placed:
     angle: { default: 0, range: [-360, 360], unit: degrees, help: Turns it about its own centre. }
     color: { type: color, default: "#ffffff", help: Multiplies it. }
   values:
+    # The anchor's x and y: -1, 0 or 1.
     side: anchor % 3 - 1
     level: 1 - floor(anchor / 3)
     cosine: cos(angle * pi() / 180)
@@ -28,12 +30,12 @@ warp:
   params:
     edge: { choices: [mirror, black, wrap, clamp], help: What lies beyond the picture's edges. }
   values:
-    # In half pictures: how far apart the copies lie.
+    # The period of the tiling, in half pictures.
     edge_period: 4 * (edge == 0) + 2 * (edge == 2)
     edge_mirror: edge == 0
-    # Copies in each picture's length.
+    # Periods per picture length.
     edge_repeats: 0.5 * (edge == 0) + (edge == 2)
-    # Whether there is light beyond the edge.
+    # Whether the area outside the picture is filled. It is empty only for `black`.
     edge_open: edge != 1
 simulation:
   params:

@@ -1,4 +1,4 @@
-// One triangle that covers the whole target.
+// The vertex shader for a fullscreen triangle.
 
 struct Corner {
     @builtin(position) position: vec4f,

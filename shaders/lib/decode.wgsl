@@ -1,6 +1,7 @@
 
-// The light of sRGB values from 0 to 1, within a twentieth of an 8-bit level.
-fn decoded(shown: vec3f) -> vec3f {
-    let curve = 0.0009631 + shown * (0.0315335 + shown * (0.528586 + shown * (0.640133 + shown * (shown * 0.0731538 - 0.2743694))));
-    return select(curve, shown / 12.92, shown <= vec3f(0.04045));
+// Decodes sRGB values from 0 to 1 to linear light with a polynomial. Accurate to a twentieth of an 8-bit level.
+fn decode_srgb(encoded: vec3f) -> vec3f {
+    let curve = 0.0009631 + encoded * (0.0315335
+        + encoded * (0.528586 + encoded * (0.640133 + encoded * (encoded * 0.0731538 - 0.2743694))));
+    return select(curve, encoded / 12.92, encoded <= vec3f(0.04045));
 }

@@ -1,33 +1,34 @@
-// Mixes the finished pictures of the scenes in a fade.
+// Crossfades the finished, sRGB-encoded frames of up to four scenes.
 
+// The number of scenes.
 override count: u32;
 
 @group(0) @binding(0) var<uniform> weights: vec4f;
-@group(0) @binding(1) var first: texture_2d<f32>;
-@group(0) @binding(2) var second: texture_2d<f32>;
-@group(0) @binding(3) var third: texture_2d<f32>;
-@group(0) @binding(4) var fourth: texture_2d<f32>;
+@group(0) @binding(1) var scene0: texture_2d<f32>;
+@group(0) @binding(2) var scene1: texture_2d<f32>;
+@group(0) @binding(3) var scene2: texture_2d<f32>;
+@group(0) @binding(4) var scene3: texture_2d<f32>;
 
-struct Weighted {
+struct VertexOutput {
     @builtin(position) position: vec4f,
     @location(0) @interpolate(flat, either) weights: vec4f,
 }
 
-@vertex fn cover(@builtin(vertex_index) index: u32) -> Weighted {
-    return Weighted(vec4f(f32(index & 1u) * 4.0 - 1.0, 1.0 - f32(index >> 1u) * 4.0, 0.0, 1.0), weights);
+@vertex fn cover(@builtin(vertex_index) index: u32) -> VertexOutput {
+    return VertexOutput(vec4f(f32(index & 1u) * 4.0 - 1.0, 1.0 - f32(index >> 1u) * 4.0, 0.0, 1.0), weights);
 }
 
-// Squares are near enough to light that the middle of a fade is as bright as its ends.
-fn light(picture: texture_2d<f32>, texel: vec2i) -> vec3f {
+// Squaring approximates sRGB decoding closely enough that the middle of a crossfade is as bright as its ends.
+fn load_linear(picture: texture_2d<f32>, texel: vec2i) -> vec3f {
     let encoded = textureLoad(picture, texel, 0).rgb;
     return encoded * encoded;
 }
 
-@fragment fn main(corner: Weighted) -> @location(0) vec4f {
-    let texel = vec2i(corner.position.xy);
-    var sum = corner.weights.x * light(first, texel) + corner.weights.y * light(second, texel);
+@fragment fn main(input: VertexOutput) -> @location(0) vec4f {
+    let texel = vec2i(input.position.xy);
+    var sum = input.weights.x * load_linear(scene0, texel) + input.weights.y * load_linear(scene1, texel);
     if count > 2u {
-        sum += corner.weights.z * light(third, texel) + corner.weights.w * light(fourth, texel);
+        sum += input.weights.z * load_linear(scene2, texel) + input.weights.w * load_linear(scene3, texel);
     }
     return vec4f(sqrt(sum), 1.0);
 }

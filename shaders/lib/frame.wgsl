@@ -1,62 +1,69 @@
-// Turns a frame of video into linear light with premultiplied alpha.
+// Converts a decoded video frame (RGBA or planar) to linear light with premultiplied alpha.
 
-// 1 for four bytes in one plane, 2 for planes of bytes, 3 for planes of two bytes.
+// The pixel layout: 1 is packed, with four bytes per pixel; 2 is planar, with one byte per sample; 3 is planar, with
+// two bytes per sample.
 override kind: u32;
 
 struct Conversion {
-    numbers: mat4x4f,
-    always: vec4f,
-    // From a place in the picture to that in a plane of chroma: a factor, and then a shift.
-    chroma: vec4f,
+    // The colour conversion is `matrix * samples + offset`.
+    matrix: mat4x4f,
+    offset: vec4f,
+    // Maps a UV coordinate in the frame to one in a chroma plane: scale in xy, offset in zw.
+    chroma_transform: vec4f,
 }
 
 @group(0) @binding(0) var<uniform> conversion: Conversion;
 @group(0) @binding(1) var bilinear: sampler;
-@group(0) @binding(2) var first: texture_2d<f32>;
-@group(0) @binding(3) var second: texture_2d<f32>;
-@group(0) @binding(4) var third: texture_2d<f32>;
-@group(0) @binding(5) var fourth: texture_2d<f32>;
+@group(0) @binding(2) var plane0: texture_2d<f32>;
+@group(0) @binding(3) var plane1: texture_2d<f32>;
+@group(0) @binding(4) var plane2: texture_2d<f32>;
+@group(0) @binding(5) var plane3: texture_2d<f32>;
 
-struct Corner {
+struct VertexOutput {
     @builtin(position) position: vec4f,
     @location(0) uv: vec4f,
-    @location(1) @interpolate(flat, either) first: vec4f,
-    @location(2) @interpolate(flat, either) second: vec4f,
-    @location(3) @interpolate(flat, either) third: vec4f,
-    @location(4) @interpolate(flat, either) always: vec4f,
-    @location(5) @interpolate(flat, either) alpha: f32,
+    @location(1) @interpolate(flat, either) column0: vec4f,
+    @location(2) @interpolate(flat, either) column1: vec4f,
+    @location(3) @interpolate(flat, either) column2: vec4f,
+    @location(4) @interpolate(flat, either) offset: vec4f,
+    @location(5) @interpolate(flat, either) alpha_scale: f32,
 }
 
-@vertex fn cover(@builtin(vertex_index) index: u32) -> Corner {
+@vertex fn cover(@builtin(vertex_index) index: u32) -> VertexOutput {
     let uv = vec2f(f32(index & 1u), f32(index >> 1u)) * 2.0;
-    let places = vec4f(uv, uv * conversion.chroma.xy + conversion.chroma.zw);
-    let numbers = conversion.numbers;
-    return Corner(vec4f(uv.x * 2.0 - 1.0, 1.0 - uv.y * 2.0, 0.0, 1.0), places, numbers[0], numbers[1], numbers[2], conversion.always, numbers[3].a);
+    let uvs = vec4f(uv, uv * conversion.chroma_transform.xy + conversion.chroma_transform.zw);
+    let matrix = conversion.matrix;
+    return VertexOutput(vec4f(uv.x * 2.0 - 1.0, 1.0 - uv.y * 2.0, 0.0, 1.0), uvs, matrix[0], matrix[1],
+        matrix[2], conversion.offset, matrix[3].a);
 }
 
-fn wide(plane: texture_2d<f32>, texel: vec2i) -> f32 {
+// Reads a little-endian 16-bit sample from two 8-bit channels, scaled so that 255 is 1.
+fn load_u16(plane: texture_2d<f32>, texel: vec2i) -> f32 {
     return dot(textureLoad(plane, clamp(texel, vec2i(), vec2i(textureDimensions(plane)) - 1), 0).rg, vec2f(1.0, 256.0));
 }
 
-fn read(plane: texture_2d<f32>, uv: vec2f) -> f32 {
+fn sample_plane(plane: texture_2d<f32>, uv: vec2f) -> f32 {
     if kind < 3u {
         return textureSampleLevel(plane, bilinear, uv, 0.0).r;
     }
-    // A filter may round the high byte, so the two are joined first.
-    let place = uv * vec2f(textureDimensions(plane)) - 0.5;
-    let texel = vec2i(floor(place));
-    let f = fract(place);
-    return mix(mix(wide(plane, texel), wide(plane, texel + vec2i(1, 0)), f.x), mix(wide(plane, texel + vec2i(0, 1)), wide(plane, texel + 1), f.x), f.y);
+    // Hardware filtering may round the high byte, so join the two bytes first and interpolate here.
+    let position = uv * vec2f(textureDimensions(plane)) - 0.5;
+    let texel = vec2i(floor(position));
+    let f = fract(position);
+    return mix(mix(load_u16(plane, texel), load_u16(plane, texel + vec2i(1, 0)), f.x),
+        mix(load_u16(plane, texel + vec2i(0, 1)), load_u16(plane, texel + 1), f.x), f.y);
 }
 
-@fragment fn main(corner: Corner) -> @location(0) vec4f {
-    var numbers: vec4f;
+@fragment fn main(input: VertexOutput) -> @location(0) vec4f {
+    var samples: vec4f;
     if kind == 1u {
-        numbers = textureSampleLevel(first, bilinear, corner.uv.xy, 0.0);
+        samples = textureSampleLevel(plane0, bilinear, input.uv.xy, 0.0);
     } else {
-        numbers = vec4f(read(first, corner.uv.xy), read(second, corner.uv.zw), read(third, corner.uv.zw), read(fourth, corner.uv.xy));
+        samples = vec4f(sample_plane(plane0, input.uv.xy), sample_plane(plane1, input.uv.zw),
+            sample_plane(plane2, input.uv.zw), sample_plane(plane3, input.uv.xy));
     }
-    let shown = saturate(numbers.x * corner.first + numbers.y * corner.second + numbers.z * corner.third + corner.always).rgb;
-    let alpha = saturate(numbers.w * corner.alpha + corner.always.a);
-    return vec4f(decoded(shown) * alpha, alpha);
+    let encoded = saturate(samples.x * input.column0 + samples.y * input.column1 + samples.z * input.column2
+        + input.offset).rgb;
+    let alpha = saturate(samples.w * input.alpha_scale + input.offset.a);
+    return vec4f(decode_srgb(encoded) * alpha, alpha);
 }

@@ -1,10 +1,10 @@
-// What every ISF shader can use. The first row of each image is its bottom, as in OpenGL.
+// Built-in functions and variables for ISF shaders. The first row of each image is at the bottom, as in OpenGL.
 
 int isf_pass = isf_pass_constant;
 
 #ifdef ISF_VERTEX
 
-// The corners of a strip of two triangles.
+// The vertices of a fullscreen quad, drawn as a triangle strip.
 vec2 isf_FragNormCoord = vec2(gl_VertexIndex & 1, gl_VertexIndex >> 1);
 
 vec4 ftransform() {
@@ -15,7 +15,7 @@ void isf_vertShaderInit() {
     gl_Position = ftransform();
 }
 
-// OpenGL keeps depths from -w, and wgpu from 0.
+// Clip-space depth runs from -w to w in OpenGL, and from 0 to w in wgpu.
 void isf_finish() {
     gl_Position.z = 0.5 * (gl_Position.z + gl_Position.w);
 }
@@ -25,10 +25,11 @@ void isf_finish() {
 layout(location = 0) out vec4 isf_output;
 vec2 isf_FragNormCoord = isf_varying0.xy;
 vec4 isf_colors[1];
-// `gl_FragCoord`, which some drivers let code assign to.
+// A writable copy of `gl_FragCoord`, because some drivers let shaders assign to it.
 vec4 isf_pixel = gl_FragCoord;
 
-// One NaN in a persistent target would stay for ever. Infinity keeps its sign, as it would on a screen.
+// Writes the output. NaN becomes 0, since it would stay in a persistent target for ever. Infinity is clamped and keeps
+// its sign, as it would on a screen.
 void isf_finish(vec4 color, bool is_float) {
     bvec4 not_a_number = greaterThan(floatBitsToUint(color) & 0x7fffffffu, uvec4(0x7f800000u));
     isf_output = clamp(mix(color, vec4(0.0), not_a_number), is_float ? -3e38 : 0.0, is_float ? 3e38 : 1.0);
@@ -36,9 +37,10 @@ void isf_finish(vec4 color, bool is_float) {
 
 #endif
 
+// Replaces `gl_TexCoord`.
 vec4 isf_places[1] = vec4[](vec4(isf_FragNormCoord, 0.0, 1.0));
 
-// wgpu normalises only vectors.
+// GLSL's `normalize` also accepts a scalar, but wgpu's accepts only vectors.
 float isf_normalize(float value) { return sign(value); }
 vec2 isf_normalize(vec2 value) { return normalize(value); }
 vec3 isf_normalize(vec3 value) { return normalize(value); }
@@ -56,32 +58,34 @@ vec2 IMG_SIZE(texture2D image) {
     return vec2(isf_textureSize(image, 0));
 }
 
-vec4 isf_sample(texture2D image, vec2 place) {
-    return textureLod(sampler2D(image, isf_sampler), place, 0.0);
+vec4 isf_sample(texture2D image, vec2 uv) {
+    return textureLod(sampler2D(image, isf_sampler), uv, 0.0);
 }
 
-// A cube map's faces lie side by side: +x, -x, +y, -y, +z, -z.
-vec4 isf_sample(texture2D faces, vec3 toward) {
-    vec3 size = abs(toward);
-    vec3 side = step(0.0, toward) * 2.0 - 1.0;
-    vec3 face = vec3(side.z * toward.x, -toward.y, 0.0) / max(size.z, 1e-20) + vec3(0.0, 0.0, 4.5 - 0.5 * side.z);
+// Samples a cube map whose faces are stored side by side: +x, -x, +y, -y, +z, -z.
+vec4 isf_sample(texture2D faces, vec3 direction) {
+    vec3 size = abs(direction);
+    vec3 side = step(0.0, direction) * 2.0 - 1.0;
+    vec3 face = vec3(side.z * direction.x, -direction.y, 0.0) / max(size.z, 1e-20) + vec3(0.0, 0.0, 4.5 - 0.5 * side.z);
     if (size.x > size.y && size.x > size.z) {
-        face = vec3(vec2(-side.x * toward.z, -toward.y) / size.x, 0.5 - 0.5 * side.x);
+        face = vec3(vec2(-side.x * direction.z, -direction.y) / size.x, 0.5 - 0.5 * side.x);
     } else if (size.y > size.z) {
-        face = vec3(vec2(toward.x, side.y * toward.z) / size.y, 2.5 - 0.5 * side.y);
+        face = vec3(vec2(direction.x, side.y * direction.z) / size.y, 2.5 - 0.5 * side.y);
     }
     float margin = 0.5 / IMG_SIZE(faces).y;
-    vec2 place = clamp(0.5 + 0.5 * face.xy, margin, 1.0 - margin);
-    return isf_sample(faces, vec2((face.z + place.x) / 6.0, 1.0 - place.y));
+    vec2 uv = clamp(0.5 + 0.5 * face.xy, margin, 1.0 - margin);
+    return isf_sample(faces, vec2((face.z + uv.x) / 6.0, 1.0 - uv.y));
 }
 
-vec4 isf_sample(texture2D image, vec2 place, float level) { return isf_sample(image, place); }
-vec4 isf_sample(texture2D image, vec2 place, vec2 across, vec2 up) { return isf_sample(image, place); }
-vec4 isf_sample(texture2D faces, vec3 toward, float level) { return isf_sample(faces, toward); }
-vec4 isf_sample(texture2D faces, vec3 toward, vec3 across, vec3 up) { return isf_sample(faces, toward); }
+vec4 isf_sample(texture2D image, vec2 uv, float level) { return isf_sample(image, uv); }
+vec4 isf_sample(texture2D image, vec2 uv, vec2 gradient_x, vec2 gradient_y) { return isf_sample(image, uv); }
+vec4 isf_sample(texture2D faces, vec3 direction, float level) { return isf_sample(faces, direction); }
+vec4 isf_sample(texture2D faces, vec3 direction, vec3 gradient_x, vec3 gradient_y) {
+    return isf_sample(faces, direction);
+}
 
-vec4 IMG_NORM_PIXEL(texture2D image, vec2 place) { return isf_sample(image, place); }
-vec4 IMG_NORM_PIXEL(texture2D image, vec2 place, float bias) { return isf_sample(image, place); }
+vec4 IMG_NORM_PIXEL(texture2D image, vec2 uv) { return isf_sample(image, uv); }
+vec4 IMG_NORM_PIXEL(texture2D image, vec2 uv, float bias) { return isf_sample(image, uv); }
 vec4 IMG_PIXEL(texture2D image, vec2 pixel) { return isf_sample(image, pixel / IMG_SIZE(image)); }
 vec4 IMG_PIXEL(texture2D image, vec2 pixel, float bias) { return IMG_PIXEL(image, pixel); }
 vec4 IMG_THIS_NORM_PIXEL(texture2D image) { return isf_sample(image, isf_FragNormCoord); }

@@ -1,8 +1,8 @@
-// Shows the colours that the flash guard's limiter has left in its pixels.
+// Displays the flash guard's output: the colour stored in each pixel's limiter state.
 
-@group(0) @binding(0) var pixels: texture_2d<u32>;
+@group(0) @binding(0) var pixel_states: texture_2d<u32>;
 
 @fragment fn main(corner: Corner) -> @location(0) vec4f {
-    let bits = textureLoad(pixels, vec2i(corner.uv * vec2f(textureDimensions(pixels))), 0);
+    let bits = textureLoad(pixel_states, vec2i(corner.uv * vec2f(textureDimensions(pixel_states))), 0);
     return vec4f(unpack4x8unorm(bits.w).rgb, 1.0);
 }

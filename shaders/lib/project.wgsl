@@ -1,8 +1,9 @@
-// Lays a region of the finished picture into a window: scaled, turned and pinned.
+// Draws a region of the finished frame into a window, with scaling, rotation and corner pinning (keystone correction).
 
 struct Projection {
-    // From the window to the region.
+    // The homography from window UV to region UV.
     rows: array<vec4f, 3>,
+    // The region in the frame's UV coordinates: (left, top, width, height).
     region: vec4f,
 }
 
@@ -10,21 +11,22 @@ struct Projection {
 @group(0) @binding(1) var bilinear: sampler;
 @group(0) @binding(2) var<uniform> projection: Projection;
 
-struct Corner {
+struct VertexOutput {
     @builtin(position) position: vec4f,
-    @location(0) place: vec3f,
+    @location(0) projected: vec3f,
     @location(1) @interpolate(flat, either) region: vec4f,
 }
 
-@vertex fn cover(@builtin(vertex_index) index: u32) -> Corner {
+@vertex fn cover(@builtin(vertex_index) index: u32) -> VertexOutput {
     let uv = vec3f(vec2f(f32(index & 1u), f32(index >> 1u)) * 2.0, 1.0);
-    let place = vec3f(dot(projection.rows[0].xyz, uv), dot(projection.rows[1].xyz, uv), dot(projection.rows[2].xyz, uv));
-    return Corner(vec4f(uv.x * 2.0 - 1.0, 1.0 - uv.y * 2.0, 0.0, 1.0), place, projection.region);
+    let projected =
+        vec3f(dot(projection.rows[0].xyz, uv), dot(projection.rows[1].xyz, uv), dot(projection.rows[2].xyz, uv));
+    return VertexOutput(vec4f(uv.x * 2.0 - 1.0, 1.0 - uv.y * 2.0, 0.0, 1.0), projected, projection.region);
 }
 
-@fragment fn main(corner: Corner) -> @location(0) vec4f {
-    let place = corner.place.xy / corner.place.z;
-    let inside = saturate(min(place, 1.0 - place) / fwidth(place) + 0.5);
-    let shown = textureSampleLevel(picture, bilinear, corner.region.xy + place * corner.region.zw, 0.0).rgb;
-    return vec4f(select(vec3f(), shown * (inside.x * inside.y), corner.place.z > 0.0), 1.0);
+@fragment fn main(input: VertexOutput) -> @location(0) vec4f {
+    let uv = input.projected.xy / input.projected.z;
+    let inside = saturate(min(uv, 1.0 - uv) / fwidth(uv) + 0.5);
+    let color = textureSampleLevel(picture, bilinear, input.region.xy + uv * input.region.zw, 0.0).rgb;
+    return vec4f(select(vec3f(), color * (inside.x * inside.y), input.projected.z > 0.0), 1.0);
 }

@@ -1,4 +1,4 @@
-// Scales a finished picture into the window.
+// Scales a texture to the target with one bilinear sample.
 
 @group(0) @binding(0) var picture: texture_2d<f32>;
 @group(0) @binding(1) var bilinear: sampler;
