@@ -61,7 +61,7 @@ pub enum Verb {
         #[arg(value_name = "DIR")]
         folder: PathBuf,
     },
-    #[command(name = afterimage_gpu::glsl::VERB, hide = true)]
+    #[command(name = afterimage_gpu::translator::VERB, hide = true)]
     CompileIsf,
 }
 

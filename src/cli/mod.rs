@@ -24,7 +24,7 @@ use afterimage_core::{
     config::{AudioInput, Config, MidiPorts},
     status::Status,
 };
-use afterimage_gpu::glsl;
+use afterimage_gpu::translator;
 use afterimage_io::{journal::Events, platform};
 
 /// Runs the `afterimage` program with the process's arguments, and gives its exit status:
@@ -47,7 +47,7 @@ pub fn main() -> ExitCode {
         Verb::Schema { of, venue } => reference::print_schema(of, venue.config.as_deref()),
         Verb::Completions { shell } => reference::completions(shell),
         Verb::Man { folder } => reference::man(&folder),
-        Verb::CompileIsf => glsl::serve(),
+        Verb::CompileIsf => translator::serve(),
     };
     platform::end_children();
     // A reader that has seen enough, like `head`, is no fault.

@@ -1,36 +1,17 @@
 //! Executes each tick's `Plan` with wgpu.
 
-mod buffer_prefetch;
-mod buffers;
-mod cache;
 mod compile;
-mod compositor;
 mod device;
 mod draw_call;
-mod fader;
-mod finish;
-mod focus;
-pub mod glsl;
-mod guard;
-mod image;
-mod isf;
-mod limiter;
-mod master;
+mod media;
 mod output;
 mod pass_timer;
 mod pipeline;
-mod probe;
-mod readback;
 mod resource;
-mod scene_renderer;
-mod scene_resources;
-mod scenes;
+mod scene;
 mod shaders;
 #[cfg(test)]
 mod tests;
-mod text;
-mod uniforms;
-mod video;
 
 use std::{
     collections::VecDeque,
@@ -39,21 +20,19 @@ use std::{
 };
 
 use anyhow::Result;
-use buffer_prefetch::BufferPrefetch;
-use compositor::Compositor;
+pub use compile::imported::IsfStages;
+pub use compile::scenes::Scenes;
+pub use compile::translator;
 pub use device::{CANVAS_FORMAT, Gpu, OUTPUT_FORMAT, Texture};
 pub use draw_call::DrawCall;
-use finish::Finish;
-pub use guard::GuardReport;
-pub use isf::IsfStages;
-use output::OutputTexture;
-pub use output::{CaptureRequest, Form, Window};
+pub use media::video::Frames;
+use media::{text::TextTextures, video::Videos};
+pub use output::flash_guard::GuardReport;
+pub use output::presenter::{CaptureRequest, Form, Window};
+pub use output::readback::Capture;
+use output::{final_pass::Finish, presenter::OutputTexture};
 pub use pass_timer::time_passes;
-pub use readback::Capture;
-pub use scenes::Scenes;
-use text::TextTextures;
-pub use video::Frames;
-use video::Videos;
+use scene::{compositor::Compositor, prefetch::BufferPrefetch};
 
 use afterimage_core::{
     engine::{Plan, ScenePlan},
@@ -163,7 +142,8 @@ impl Renderer {
 
     /// What the flash guard had done a few ticks ago. Each call asks again, with the next submission.
     pub fn guard_report(&mut self) -> GuardReport {
-        let report = |guard: &guard::Guard| guard.report(self.encoder.get_or_insert_with(|| self.gpu.encoder()));
+        let report =
+            |guard: &output::flash_guard::Guard| guard.report(self.encoder.get_or_insert_with(|| self.gpu.encoder()));
         self.finish.guard.as_ref().map(report).unwrap_or_default()
     }
 

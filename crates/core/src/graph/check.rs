@@ -7,9 +7,9 @@ use naga::valid::{Capabilities, ValidationFlags, Validator};
 
 use super::{
     Pass, Resource,
-    access::Inputs,
-    graph::Segment,
-    module::{Module, prefix},
+    accessors::Inputs,
+    build::Segment,
+    codegen::{Module, prefix},
 };
 use crate::setlist::Scene;
 

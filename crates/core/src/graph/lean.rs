@@ -2,7 +2,7 @@
 //!
 //! The full pass is there too, and takes over in the very tick in which one of them does change.
 
-use super::{Program, carry::replace_whole};
+use super::{Program, uniforms::replace_whole};
 use crate::{effect::Holds, setlist::Scene};
 
 /// One of a stage's `params`, by its place among their floats.

@@ -4,19 +4,19 @@
 //! pass with one read of the picture. Only a stage that reads the picture somewhere else, through
 //! `picture()`, needs what came before it stored first.
 
-mod access;
-mod carry;
+mod accessors;
+mod build;
 mod check;
-mod graph;
-mod isf;
+mod codegen;
+mod foreign;
 mod lean;
-mod module;
 mod routes;
 #[cfg(test)]
 mod tests;
+mod uniforms;
 
 pub use check::check;
-pub use isf::{IsfPass, isf_pass};
+pub use foreign::{IsfPass, isf_pass};
 pub use lean::{Constant, Lean};
 pub use routes::{Ending, Mixing, Route, fuse};
 
@@ -55,7 +55,7 @@ pub struct Pass {
     pub warps: [Vec<usize>; 2],
     /// Each stage whose code is in `wgsl`, and the line before that code starts.
     code_lines: Vec<(usize, usize)>,
-    numbers: Vec<carry::Number>,
+    numbers: Vec<uniforms::Number>,
     pub lean: Option<Lean>,
 }
 

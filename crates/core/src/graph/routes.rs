@@ -1,6 +1,6 @@
 //! The ways through a scene's passes: one with every stage, and shorter ones for when some are off.
 
-use super::{Program, Step, access, graph};
+use super::{Program, Step, accessors, build};
 use crate::setlist::{Scene, Stage};
 
 /// An ISF file binds only its own numbers, and every adapter can start a binding at a multiple of this.
@@ -73,7 +73,8 @@ pub fn fuse(scene: &Scene, broken: &[usize], is_on: impl Fn(usize) -> bool) -> P
     offsets.push(end);
     let mut program = Program { offsets, ..Program::default() };
 
-    let can_break = |stage: &Stage| stage.is_listed() && (access::reads_picture(stage) || access::reads_source(stage));
+    let can_break =
+        |stage: &Stage| stage.is_listed() && (accessors::reads_picture(stage) || accessors::reads_source(stage));
     let breakers: Vec<_> =
         (0..scene.stages.len()).filter(|stage| can_break(&scene.stages[*stage]) && !broken.contains(stage)).collect();
     let chosen = |is_off: &dyn Fn(usize) -> bool| -> Vec<usize> {
@@ -88,7 +89,7 @@ pub fn fuse(scene: &Scene, broken: &[usize], is_on: impl Fn(usize) -> bool) -> P
     for without in choices.into_iter().take(MAX_ROUTES) {
         let (passes, scratch) = (program.passes.len(), program.scratch);
         let route =
-            Route { without: without.clone(), ..graph::route(scene, &mut program, &[broken, &without].concat()) };
+            Route { without: without.clone(), ..build::route(scene, &mut program, &[broken, &without].concat()) };
         let is_shorter = program.routes.is_empty()
             || route.canvas_passes().count() < program.route(|stage| !without.contains(&stage)).canvas_passes().count();
         if is_shorter {

@@ -7,7 +7,7 @@ use std::{
 };
 
 use super::rig::{GPU, Scratch};
-use crate::{OUTPUT_FORMAT, Pace, Scenes, cache::MAX_COMPILED};
+use crate::{OUTPUT_FORMAT, Pace, Scenes, compile::cache::MAX_COMPILED};
 use afterimage_core::{
     setlist::{SceneId, Setlist, SetlistLibrary},
     size::Size,

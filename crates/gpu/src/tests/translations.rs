@@ -8,7 +8,7 @@ use naga::{
 };
 
 use super::{library::effects, rig::GPU};
-use crate::{OUTPUT_FORMAT, Pace, Scenes, glsl, shaders};
+use crate::{OUTPUT_FORMAT, Pace, Scenes, compile::translator, shaders};
 use afterimage_core::{
     effect::{Chain, EffectLibrary, SHADERS},
     setlist::{Setlist, SetlistLibrary, embedded_names},
@@ -79,7 +79,7 @@ fn every_effect_scene_and_isf_example_translates() {
                 }
             }
             for isf in compiled.scene().stages.iter().filter_map(|stage| stage.effect.isf.as_ref()) {
-                glsl::compile(&isf.job).unwrap().iter().for_each(|module| translate(module).unwrap());
+                translator::compile(&isf.job).unwrap().iter().for_each(|module| translate(module).unwrap());
             }
         }
     }

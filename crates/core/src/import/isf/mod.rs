@@ -1,10 +1,10 @@
 //! An ISF file as an effect. docs/isf.md says what is supported.
 
+mod effect;
 pub mod glsl;
 mod header;
 mod inputs;
 mod json;
-mod stage;
 #[cfg(test)]
 mod tests;
 

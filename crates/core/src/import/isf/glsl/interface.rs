@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use super::{
     FIRST_IMAGE_SLOT, Job, NUMBERS_SLOT, PASS_CONSTANT, SAMPLER_SLOT,
-    mend::{Code, RENAMED, Varying},
+    rewrite::{Code, RENAMED, Varying},
 };
 
 const LIBRARY: &str = include_str!("../../../../../../shaders/lib/isf.glsl");

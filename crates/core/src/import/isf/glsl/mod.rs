@@ -1,7 +1,7 @@
 //! Turns the GLSL of an ISF file into modules that wgpu takes: rewritten for Vulkan, through glslang, then naga.
 
 pub mod interface;
-pub mod mend;
+pub mod rewrite;
 pub mod tokens;
 
 use std::path::PathBuf;
@@ -49,5 +49,5 @@ pub struct Global {
 #[cfg(test)]
 pub fn mend_only(job: &Job) {
     let code = job.fragment.text.split_once("*/").map_or("", |(_, code)| code);
-    mend::mend(tokens::Tokens::of(code), job);
+    rewrite::mend(tokens::Tokens::of(code), job);
 }

@@ -5,7 +5,7 @@ use std::{collections::HashMap, num::NonZeroU64, sync::Arc};
 use anyhow::{Result, ensure};
 use wgpu::{TextureFormat, util::StagingBelt};
 
-use super::{CANVAS_FORMAT, DrawCall, Gpu, Texture, draw_call::Drawing, pipeline, shaders};
+use crate::{CANVAS_FORMAT, DrawCall, Gpu, Texture, draw_call::Drawing, pipeline, shaders};
 use afterimage_core::{
     size::Size,
     video_frame::{Frame, Layout, Planes},

@@ -5,7 +5,8 @@ use std::{collections::HashMap, thread::JoinHandle};
 use ab_glyph::{Font, FontArc, Glyph, ScaleFont, point};
 use image::{GrayAlphaImage, LumaA};
 
-use super::{Gpu, Pace, Texture, compile::Compiled, image::upload};
+use super::image::upload;
+use crate::{Gpu, Pace, Texture, compile::compiler::Compiled};
 use afterimage_core::{asset::Asset, engine::StagePlan, graph::Resource, setlist::Stage};
 
 const LINE_PIXELS: f32 = 320.0;

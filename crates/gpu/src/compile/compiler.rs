@@ -8,11 +8,12 @@ use std::{
 use anyhow::{Result, ensure};
 use parking_lot::Mutex;
 
-use super::{
-    Gpu, IsfStages, Pace, Texture, image,
+use crate::{
+    Gpu, IsfStages, Pace, Texture,
+    media::{image, text, video},
     pipeline::{Pipeline, format_of, target_format},
     resource::Layout,
-    text, uniforms, video,
+    scene::uniforms,
 };
 use afterimage_core::{
     asset::Asset,

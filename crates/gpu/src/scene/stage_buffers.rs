@@ -1,6 +1,7 @@
 //! The buffers of a run of stages: a scene's own, or the master chain's.
 
-use super::{Gpu, buffer_prefetch::BufferPrefetch, compile::Compiled, resource::GpuResource};
+use super::prefetch::BufferPrefetch;
+use crate::{Gpu, compile::compiler::Compiled, resource::GpuResource};
 use afterimage_core::{engine::StagePlan, graph::Resource, setlist::Stage};
 
 /// Stages are numbered as in the scene that was last given to `follow`.

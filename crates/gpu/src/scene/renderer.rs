@@ -2,10 +2,8 @@
 
 use std::sync::Arc;
 
-use super::{
-    DrawCall, Gpu, Texture, buffer_prefetch::BufferPrefetch, compile::Compiled, draw_call::paint, master::Master,
-    probe::GRID, scene_resources::SceneResources, uniforms::Uniforms,
-};
+use super::{master_chain::Master, prefetch::BufferPrefetch, resources::SceneResources, uniforms::Uniforms};
+use crate::{DrawCall, Gpu, Texture, compile::compiler::Compiled, draw_call::paint, output::probe::GRID};
 use afterimage_core::{
     engine::{Plan, StagePlan},
     graph::{Ending, Resource, Step, Target},

@@ -2,7 +2,7 @@
 
 use wgpu::BindingResource;
 
-use super::{DrawCall, Gpu, Texture, pipeline, shaders};
+use crate::{DrawCall, Gpu, Texture, pipeline, shaders};
 use afterimage_core::size::Size;
 
 /// `Pixel` in limiter.wgsl, packed.

@@ -1,6 +1,6 @@
 //! Mixes finished pictures: those of two setlists, or of scenes that no master chain follows.
 
-use super::{DrawCall, Gpu, Texture, draw_call::Tile, pipeline, shaders};
+use crate::{DrawCall, Gpu, Texture, draw_call::Tile, pipeline, shaders};
 use afterimage_core::{engine::MAX_ACTIVE_SCENES, size::Size};
 
 /// Most fades are between two scenes, and need not pay for reading more.

@@ -5,7 +5,7 @@ use std::num::NonZeroU64;
 use bytemuck::{Pod, Zeroable, bytes_of, cast_slice};
 use wgpu::util::StagingBelt;
 
-use super::{Gpu, device::upload};
+use crate::{Gpu, device::upload};
 use afterimage_core::{
     analysis::Shape,
     engine::{Plan, StagePlan},

@@ -2,9 +2,9 @@
 
 use std::{collections::HashMap, sync::Arc};
 
-use super::{
+use crate::{
     Gpu,
-    compile::Compiled,
+    compile::compiler::Compiled,
     resource::{GpuResource, Layout},
 };
 use afterimage_core::{graph::Resource, size::Size};

@@ -4,7 +4,7 @@ mod cache;
 mod translate;
 mod worker;
 
-use afterimage_core::import::isf::glsl::{Job, Source, interface, mend, tokens};
+use afterimage_core::import::isf::glsl::{Job, Source, interface, rewrite, tokens};
 use anyhow::{Error, Result};
 pub use worker::{VERB, serve};
 

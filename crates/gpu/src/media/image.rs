@@ -3,7 +3,7 @@
 use half::f16;
 use image::{DynamicImage, Rgba, Rgba32FImage, imageops};
 
-use super::{CANVAS_FORMAT, Gpu, Texture};
+use crate::{CANVAS_FORMAT, Gpu, Texture};
 use afterimage_core::param::to_linear;
 
 /// As linear, premultiplied light, with its smaller levels. An image with a side over `longest`, or over what the GPU takes, is scaled down to fit.

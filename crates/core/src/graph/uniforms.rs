@@ -4,7 +4,7 @@
 //! arithmetic. It also compiles a shader again in every draw, and leaks the result, if a branch
 //! depends on uniforms alone. Flat varyings have neither fault. On a real GPU uniforms are the cheaper.
 
-use super::{Pass, Target, module::TEXEL};
+use super::{Pass, Target, codegen::TEXEL};
 
 const LANES: &str = "xyzw";
 

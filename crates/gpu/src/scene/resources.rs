@@ -4,15 +4,12 @@ use std::{collections::HashMap, sync::Arc};
 
 use anyhow::Result;
 
-use super::{
+use super::{master_chain::Master, prefetch::BufferPrefetch, stage_buffers::Buffers, uniforms};
+use crate::{
     DrawCall, Gpu, Texture,
-    buffer_prefetch::BufferPrefetch,
-    buffers::Buffers,
-    compile::Compiled,
-    master::Master,
+    compile::compiler::Compiled,
     pipeline,
     resource::{GpuResource, Layout},
-    uniforms,
 };
 use afterimage_core::{
     engine::StagePlan,

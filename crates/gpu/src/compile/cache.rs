@@ -7,7 +7,7 @@ use std::{
 
 use parking_lot::Mutex;
 
-use super::compile::Compiled;
+use super::compiler::Compiled;
 use afterimage_core::setlist::SceneId;
 
 /// A show with no more scenes than this keeps them all compiled.

@@ -1,6 +1,7 @@
 //! From the voices' last passes to the finished picture: the fade, the test pattern and the flash guard.
 
-use super::{DrawCall, Gpu, draw_call::paint, fader::Fader, guard::Guard, pipeline, probe::Probe, shaders};
+use super::{fader::Fader, flash_guard::Guard, probe::Probe};
+use crate::{DrawCall, Gpu, draw_call::paint, pipeline, shaders};
 use afterimage_core::{
     engine::{MAX_ACTIVE_SCENES, Plan},
     projection::Region,

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use anyhow::{Context, Result};
 use parking_lot::Mutex;
 
-use super::{Gpu, Texture};
+use crate::{Gpu, Texture};
 use afterimage_core::size::Size;
 
 /// A texture's first layer in a buffer. Any thread can read it once it is mapped.
@@ -19,7 +19,7 @@ pub struct Capture {
 
 /// Buffers that have been read, so that a steady stream of pictures makes none.
 #[derive(Clone, Default)]
-pub(super) struct Shelf(Arc<Mutex<Vec<wgpu::Buffer>>>);
+pub(crate) struct Shelf(Arc<Mutex<Vec<wgpu::Buffer>>>);
 
 impl Shelf {
     const MOST: usize = 8;
@@ -57,7 +57,7 @@ impl Capture {
     }
 
     /// Records a copy of `texture`. `done` gets it during a later submission, and must not wait for anything.
-    pub(super) fn take(
+    pub(crate) fn take(
         gpu: &Gpu,
         encoder: &mut wgpu::CommandEncoder,
         texture: &Texture,

@@ -6,7 +6,8 @@ use anyhow::{Context, Result, ensure};
 use image::{DynamicImage, imageops};
 use rayon::prelude::*;
 
-use super::{Gpu, Texture, glsl, image::upload_as_it_is, pipeline::Pipeline};
+use super::translator;
+use crate::{Gpu, Texture, media::image::upload_as_it_is, pipeline::Pipeline};
 use afterimage_core::{
     asset,
     files::Files,
@@ -59,7 +60,7 @@ impl IsfStages {
             isf.images.len(),
             gpu.name()
         );
-        let modules = glsl::compile(&isf.job)?;
+        let modules = translator::compile(&isf.job)?;
         let mut pictures = Vec::new();
         for (image, kind) in isf.images.iter().enumerate() {
             if let Image::Imported(paths) = kind {

@@ -2,10 +2,10 @@
 
 use std::collections::HashMap;
 
-use super::{
+use super::stage_buffers::Buffers;
+use crate::{
     Gpu,
-    buffers::Buffers,
-    compile::Compiled,
+    compile::compiler::Compiled,
     resource::{GpuResource, Layout},
 };
 use afterimage_core::{

@@ -10,7 +10,7 @@ use naga::valid::{Capabilities, ValidationFlags, Validator};
 
 use super::{
     Job, Outcome, Source, interface,
-    mend::{RENAMED, mend, set_apart},
+    rewrite::{RENAMED, mend, set_apart},
     tokens::Tokens,
 };
 

@@ -1,6 +1,6 @@
 //! The flash guard's samples of the picture: a grid over the canvas, and under it one over each window's region.
 
-use super::{Gpu, Texture, draw_call::Tile};
+use crate::{Gpu, Texture, draw_call::Tile};
 use afterimage_core::{
     projection::{Projection, Region},
     size::Size,

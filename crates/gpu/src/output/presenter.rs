@@ -1,6 +1,7 @@
 //! The finished picture at the canvas's size, and its ways to windows, to the page and to encoders.
 
-use super::{Capture, DrawCall, Gpu, Texture, draw_call::Drawing, pipeline, readback::Shelf, shaders};
+use super::readback::Shelf;
+use crate::{Capture, DrawCall, Gpu, Texture, draw_call::Drawing, pipeline, shaders};
 use afterimage_core::{projection::Projection, size::Size};
 
 const PREVIEW: Size = Size::new(480, 480);

@@ -12,14 +12,10 @@ use parking_lot::Mutex;
 use wgpu::{BindingResource, BufferUsages, util::StagingBelt};
 
 use super::{
-    Gpu,
-    device::upload,
-    draw_call::dispatch,
     limiter::Limiter,
-    pipeline,
     probe::{GRID, MAX_REGIONS, Probe},
-    shaders,
 };
+use crate::{Gpu, device::upload, draw_call::dispatch, pipeline, shaders};
 use afterimage_core::{engine::Plan, projection::Region, size::Size};
 
 /// These go with the structs in guard.wgsl and limiter.wgsl.

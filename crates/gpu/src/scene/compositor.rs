@@ -5,12 +5,11 @@ use std::sync::Arc;
 use anyhow::Result;
 
 use super::{
-    DrawCall, Gpu, Texture,
-    buffer_prefetch::BufferPrefetch,
-    compile::Compiled,
-    master::{self, Master},
-    scene_renderer::SceneRenderer,
+    master_chain::{self, Master},
+    prefetch::BufferPrefetch,
+    renderer::SceneRenderer,
 };
+use crate::{DrawCall, Gpu, Texture, compile::compiler::Compiled};
 use afterimage_core::{
     engine::{ActiveScene, Plan, ScenePlan, StagePlan, Start},
     graph::{Resource, Route, Target},
@@ -126,7 +125,7 @@ impl Compositor {
             let (deck, route) = (&mut self.playing[*deck].1, route(scene, stages));
             let mixing = route.mixing.as_ref().filter(|_| active_scenes.len() > 1);
             let weight = if total > 0.0 { active.weight / total } else { 0.0 };
-            let share = mixing.map_or([1.0; 2], |mixing| master::share(mixing, stages, weight as f32));
+            let share = mixing.map_or([1.0; 2], |mixing| master_chain::share(mixing, stages, weight as f32));
             deck.stores.prepare(encoder, scene, (stages, active.start.is_some()), master.take(), stock);
             if plan.clear {
                 deck.stores.clear_histories(encoder);

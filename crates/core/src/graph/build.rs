@@ -2,9 +2,9 @@
 
 use super::{
     Ending, Mixing, Pass, Program, Resource, Route, Step, Target,
-    access::{self, Inputs},
+    accessors::{self, Inputs},
+    codegen::Module,
     isf_pass,
-    module::Module,
 };
 use crate::{
     effect::{Chain, Role},
@@ -46,7 +46,7 @@ pub fn route(scene: &Scene, program: &mut Program, left_out: &[usize]) -> Route 
     let mut graph =
         Graph { scene, left_out, program, steps: Vec::new(), inputs, source: Resource::Transparent, held: Vec::new() };
     let [post, master] = [Home::Scene, Home::Master].map(|home| graph.listed(home, Chain::Post));
-    let reads_source = |stages: &[usize]| stages.iter().any(|stage| access::reads_source(&scene.stages[*stage]));
+    let reads_source = |stages: &[usize]| stages.iter().any(|stage| accessors::reads_source(&scene.stages[*stage]));
     let wants_source = reads_source(&post) || reads_source(&master);
     let layers: Vec<_> = (0..scene.layers.len()).map(|layer| graph.layer(layer, wants_source)).collect();
     let picture = if scene.layers == [None] {
@@ -70,7 +70,7 @@ pub fn route(scene: &Scene, program: &mut Program, left_out: &[usize]) -> Route 
         let sums = sums.collect();
         // Every scene has added its share by now, so its scratch textures are free.
         (graph.source, graph.held) = (Resource::MixedSource, Vec::new());
-        let is_filter = |stage: &Stage| stage.effect.role == Role::Color || access::reads_picture(stage);
+        let is_filter = |stage: &Stage| stage.effect.role == Role::Color || accessors::reads_picture(stage);
         let filters = master.iter().copied().filter(|stage| is_filter(&scene.stages[*stage])).collect();
         Mixing { sums, filters, ending: graph.ending(&master, Segment::of(Resource::Mix)) }
     });
@@ -116,7 +116,7 @@ impl Graph<'_> {
         let mut source = self.chain(self.listed(home, Chain::Source), Segment::of(Resource::Transparent));
         let reads_source = |(index, stage): (usize, &Stage)| {
             let runs = stage.home == home && !self.left_out.contains(&index);
-            runs && stage.chain != Chain::Source && !stage.is_layer() && access::reads_source(stage)
+            runs && stage.chain != Chain::Source && !stage.is_layer() && accessors::reads_source(stage)
         };
         if wants_source || stages.iter().enumerate().any(reads_source) {
             source = self.store(source);
@@ -156,8 +156,12 @@ impl Graph<'_> {
 
     /// Stores a segment that could not bind another stage's textures too.
     fn with_room(&mut self, segment: Segment, index: usize) -> Segment {
-        let textures: usize =
-            segment.stages.iter().chain([&index]).map(|stage| access::fused_bindings(&self.scene.stages[*stage])).sum();
+        let textures: usize = segment
+            .stages
+            .iter()
+            .chain([&index])
+            .map(|stage| accessors::fused_bindings(&self.scene.stages[*stage]))
+            .sum();
         if textures >= MAX_TEXTURES { self.store(segment) } else { segment }
     }
 
@@ -167,7 +171,8 @@ impl Graph<'_> {
             let stage = &self.scene.stages[index];
             let chain = stage.chain;
             // While the source is being drawn, it is the picture so far.
-            let reads_picture = access::reads_picture(stage) || chain == Chain::Source && access::reads_source(stage);
+            let reads_picture =
+                accessors::reads_picture(stage) || chain == Chain::Source && accessors::reads_source(stage);
             segment = if reads_picture { self.store(segment) } else { self.with_room(segment, index) };
             let source = if chain == Chain::Source { segment.base } else { self.source };
             self.inputs[index] = Inputs { picture: segment.base, source };

@@ -4,9 +4,9 @@ use std::collections::HashSet;
 
 use super::{
     Binding, Pass, Resource, Target,
-    access::{self, Inputs},
-    carry::Number,
-    graph::Segment,
+    accessors::{self, Inputs},
+    build::Segment,
+    uniforms::Number,
 };
 use crate::{
     effect::{self, Chain, Format, Holds, PRELUDE, Role, Storage, Work},
@@ -74,7 +74,7 @@ impl<'a> Module<'a> {
         self.segment("loop_chain", looped, 0);
         self.segment("source_chain", source, 1);
         let (prefix, portion) =
-            (self.include(inject, &access::fused_reach(&self.scene.stages[inject])), self.portion(inject, "at"));
+            (self.include(inject, &accessors::fused_reach(&self.scene.stages[inject])), self.portion(inject, "at"));
         // Our own effects are finite, and so is what has been stored.
         let scrub = if source.stages.iter().any(|stage| self.scene.stages[*stage].from_file) { "scrub" } else { "" };
         self.canvas_entry(&format!(
@@ -141,7 +141,7 @@ impl<'a> Module<'a> {
     fn include(&mut self, index: usize, reach: &HashSet<&str>) -> String {
         let (stage, prefix) = (&self.scene.stages[index], prefix(self.scene, index));
         let effect = &stage.effect;
-        let accessors = access::accessors(stage, index, self.inputs[index]);
+        let accessors = accessors::accessors(stage, index, self.inputs[index]);
         for accessor in &accessors {
             let slot = self.slot(accessor.is_in(reach).then_some(accessor.resource));
             self.glue += &accessor.wgsl(&prefix, slot);
@@ -159,7 +159,7 @@ impl<'a> Module<'a> {
                 }
                 Holds::Palette(_) => {
                     palettes.push(field.name.as_str());
-                    self.glue += &access::palette(&format!("{prefix}{}", field.name), &path);
+                    self.glue += &accessors::palette(&format!("{prefix}{}", field.name), &path);
                 }
                 Holds::Parts(_) | Holds::List { .. } | Holds::Firings { .. } => {}
             }
@@ -188,7 +188,7 @@ impl<'a> Module<'a> {
     /// How much of a stage's result replaces the picture at `at`.
     fn portion(&self, stage: usize, at: &str) -> String {
         let portion = format!("stages.s{stage}.portion");
-        let masked = access::is_masked(&self.scene.stages[stage]);
+        let masked = accessors::is_masked(&self.scene.stages[stage]);
         if masked { format!("{portion} * brightness({}mask({at}))", prefix(self.scene, stage)) } else { portion }
     }
 
@@ -198,10 +198,10 @@ impl<'a> Module<'a> {
         let (mut backward, mut forward, mut at) = (String::new(), Vec::new(), "at".to_owned());
         for &index in segment.stages.iter().rev() {
             let stage = &self.scene.stages[index];
-            let (prefix, params) = (self.include(index, &access::fused_reach(stage)), format!("stages.s{index}"));
+            let (prefix, params) = (self.include(index, &accessors::fused_reach(stage)), format!("stages.s{index}"));
             let portion = self.portion(index, &at);
             let effect = &stage.effect;
-            let in_step = effect.step_carries_mix(stage.looped) && !access::is_masked(stage);
+            let in_step = effect.step_carries_mix(stage.looped) && !accessors::is_masked(stage);
             let mixed = |mix: &str, before: &str, after: String| {
                 if in_step { after } else { format!("{mix}({before}, {after}, {portion})") }
             };

@@ -12,12 +12,11 @@ use parking_lot::Mutex;
 use rayon::prelude::*;
 
 use super::{
-    Gpu, OUTPUT_FORMAT, Pace,
     cache::Cache,
-    compile::{Compiled, Compiler},
+    compiler::{Compiled, Compiler},
     focus::Focus,
-    scene_renderer::SceneRenderer,
 };
+use crate::{Gpu, OUTPUT_FORMAT, Pace, scene::renderer::SceneRenderer};
 use afterimage_core::{
     engine::warm_up_plan,
     files::digest,
@@ -70,7 +69,7 @@ fn unless_it_panics<T>(work: impl FnOnce() -> Result<T>) -> Result<T> {
 }
 
 impl Scenes {
-    pub(super) fn new(
+    pub(crate) fn new(
         gpu: &Gpu,
         library: Arc<SetlistLibrary>,
         canvas: Size,
@@ -191,7 +190,7 @@ impl Scenes {
     }
 
     /// A scene that a show has compiled, and drawn once.
-    pub(super) fn rehearsed(&self, scene: SceneId) -> Option<Arc<Compiled>> {
+    pub(crate) fn rehearsed(&self, scene: SceneId) -> Option<Arc<Compiled>> {
         self.0.cache.peek(scene).filter(|_| self.0.compiler.pace == Pace::Live)?.ok()
     }
 

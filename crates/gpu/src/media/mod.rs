@@ -1,0 +1,5 @@
+//! Uploads images, text and video frames as textures.
+
+pub mod image;
+pub mod text;
+pub mod video;
