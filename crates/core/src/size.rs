@@ -2,6 +2,8 @@
 
 use std::{fmt, str::FromStr};
 
+use crate::diagnostic::Diagnostic;
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Size {
     pub width: u32,
@@ -56,15 +58,15 @@ impl Size {
 }
 
 impl FromStr for Size {
-    type Err = String;
+    type Err = Diagnostic;
 
-    fn from_str(text: &str) -> Result<Self, String> {
+    fn from_str(text: &str) -> Result<Self, Diagnostic> {
         let side = |side: &str| side.trim().parse().ok().filter(|n| (1..=Self::LONGEST_SIDE).contains(n));
         text.split_once(['x', 'X', '×'])
             .and_then(|(width, height)| Some(Self::new(side(width)?, side(height)?)))
             .ok_or_else(|| {
-                let most = Self::LONGEST_SIDE;
-                format!("`{text}` is not a size; write it like 1920x1080, each side from 1 to {most}")
+                Diagnostic::new(format!("`{text}` is not a size"))
+                    .with_remedy(format!("write it like 1920x1080, each side from 1 to {}", Self::LONGEST_SIDE))
             })
     }
 }

@@ -19,6 +19,7 @@ pub use video::{CONTAINERS, Camera, Encoding, Record, Stream, container_of};
 
 use crate::{
     asset::Video,
+    diagnostic::Diagnostic,
     files::{Files, read_text, resolve},
     projection::Region,
     setlist::{GAIN, GATE, LATENCY, Mapping, OscMapping, Profile, Setlist, embedded_names},
@@ -277,7 +278,7 @@ impl Config {
 }
 
 /// Nothing if any of them passes.
-fn first_fault(setlists: &[&Setlist], check: impl Fn(&Setlist) -> Result<(), String>) -> Option<String> {
+fn first_fault(setlists: &[&Setlist], check: impl Fn(&Setlist) -> Result<(), Diagnostic>) -> Option<Diagnostic> {
     setlists.iter().map(|setlist| check(setlist).err()).collect::<Option<Vec<_>>>()?.into_iter().next()
 }
 
@@ -285,7 +286,7 @@ fn section<'a>(top: &Fields<'a>, key: &str, keys: &[Key]) -> Result<Option<Field
     top.optional(key, |node| node.fields(&format!("`{key}`"), keys))
 }
 
-fn parsed<T: FromStr<Err = String>>(node: &Node) -> Result<T> {
+fn parsed<T: FromStr<Err = Diagnostic>>(node: &Node) -> Result<T> {
     node.text()?.parse().map_err(|reason| node.error(reason))
 }
 
@@ -295,15 +296,16 @@ fn place(text: &str) -> Option<SocketAddr> {
 }
 
 impl FromStr for Listen {
-    type Err = String;
+    type Err = Diagnostic;
 
-    fn from_str(text: &str) -> Result<Self, String> {
+    fn from_str(text: &str) -> Result<Self, Diagnostic> {
         if text == "off" {
             return Ok(Self(None));
         }
-        place(text)
-            .map(|address| Self(Some(address)))
-            .ok_or_else(|| format!("`{text}` is not a place to listen; write it like 127.0.0.1:9000, or `off`"))
+        place(text).map(|address| Self(Some(address))).ok_or_else(|| {
+            Diagnostic::new(format!("`{text}` is not a place to listen"))
+                .with_remedy("write it like 127.0.0.1:9000, or `off`")
+        })
     }
 }
 

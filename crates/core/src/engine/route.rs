@@ -5,6 +5,7 @@ use std::fmt::{self, Display};
 use super::{Engine, args, control::Firing};
 use crate::{
     command::{Arg, Command, ENVELOPES, Global, split_knob},
+    diagnostic::Diagnostic,
     param::{Kind, Param, Value},
     setlist::{SceneId, Target},
     suggest::remedy,
@@ -21,6 +22,12 @@ pub enum Refusal {
     /// The choices, and the name that is none of them.
     NoChoice(Vec<String>, String),
     Because(String),
+}
+
+impl From<Diagnostic> for Refusal {
+    fn from(reason: Diagnostic) -> Self {
+        Self::Because(reason.to_string())
+    }
 }
 
 pub type Outcome = Result<(), Refusal>;
@@ -73,8 +80,8 @@ impl Engine {
 
     fn explain(&self, written: &str, refusal: &Refusal) -> String {
         match refusal {
-            Refusal::Unknown => self.setlist().why_unknown(Some(self.focus()), split_knob(written).1),
-            Refusal::NoScene(name) => self.setlist().scene(name).err().unwrap_or_default(),
+            Refusal::Unknown => self.setlist().why_unknown(Some(self.focus()), split_knob(written).1).to_string(),
+            Refusal::NoScene(name) => self.setlist().scene(name).err().unwrap_or_default().to_string(),
             Refusal::Takes(what) => format!("`{written}` takes {what}"),
             Refusal::Surplus(1) => format!("`{written}` takes one argument, so the others are ignored"),
             Refusal::Surplus(most) => format!("`{written}` takes {most} arguments at most, so the others are ignored"),
@@ -107,7 +114,7 @@ impl Engine {
             }
             (_, Some(Global::GoToSetlist)) => {
                 let Some(name) = args::name(args)? else { return Ok(()) };
-                self.go_to_setlist(self.library.find(&name).map_err(Refusal::Because)?);
+                self.go_to_setlist(self.library.find(&name)?);
             }
             (_, Some(Global::Learn)) => self.learn(args)?,
             (_, Some(Global::Forget)) => self.forget(args)?,

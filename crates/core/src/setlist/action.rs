@@ -5,6 +5,7 @@ use anyhow::Result;
 use super::Setlist;
 use crate::{
     command::{Arg, Global, split_knob, writes_a_file},
+    diagnostic::Diagnostic,
     yaml::{
         Fields, Node,
         schema::{Key, defined, key, names_of, pair, switch, text},
@@ -104,7 +105,7 @@ impl Action {
     }
 
     /// Says why this could never do anything in `setlist`. A control that `passes_on` what it gets needs no `value`.
-    pub fn check(&self, setlist: &Setlist, passes_on: bool) -> Result<(), String> {
+    pub fn check(&self, setlist: &Setlist, passes_on: bool) -> Result<(), Diagnostic> {
         let (_, address) = split_knob(&self.to);
         if setlist.is_in_broken_stage(address) {
             return Ok(());
@@ -113,9 +114,10 @@ impl Action {
         match (&self.value, target.global()) {
             (Some(Arg::Text(name)), Some(Global::Go | Global::Cue)) => setlist.scene(name).map(drop),
             (Some(Arg::Number(number)), Some(Global::Go | Global::Cue)) => setlist.scene(&number.to_string()).map(drop),
-            (None, _) if setlist.range(target).is_none() && !passes_on => Err(format!(
-                "`{address}` is not one number; give the mapping a `value`, or name a part of a colour or a point"
-            )),
+            (None, _) if setlist.range(target).is_none() && !passes_on => {
+                Err(Diagnostic::new(format!("`{address}` is not one number"))
+                    .with_remedy("give the mapping a `value`, or name a part of a colour or a point"))
+            }
             _ => Ok(()),
         }
     }

@@ -5,6 +5,7 @@ use std::{collections::HashMap, sync::Arc};
 use super::{Home, Setlist, Stage, modulation::MacroTarget};
 use crate::{
     command::{BEAT, Global, MASTER_FX, SCENES, SIGNALS, fits_address},
+    diagnostic::Diagnostic,
     param::{Param, Range},
     suggest::remedy,
 };
@@ -150,14 +151,14 @@ impl Setlist {
     }
 
     /// Why `address` reaches nothing in `scene`, or with none in any scene.
-    pub fn why_unknown(&self, scene: Option<usize>, address: &str) -> String {
+    pub fn why_unknown(&self, scene: Option<usize>, address: &str) -> Diagnostic {
         if address == BEAT || address.starts_with(SIGNALS) {
-            return format!("`{address}` can only be read");
+            return Diagnostic::new(format!("`{address}` can only be read"));
         }
         if address.starts_with(SCENES) {
             let mut known: Vec<_> = self.scene_addresses().collect();
             known.sort_unstable();
-            return format!("there is no `{address}`; {}", remedy(address, known));
+            return Diagnostic::new(format!("there is no `{address}`")).with_remedy(remedy(address, known));
         }
         let scenes = scene.map_or(&self.scenes[..], |scene| &self.scenes[scene..=scene]);
         let mut known: Vec<_> =
@@ -166,7 +167,7 @@ impl Setlist {
         known.dedup();
         let place =
             scene.map_or("no scene has".into(), |scene| format!("the scene `{}` has no", self.scenes[scene].name));
-        format!("{place} `{address}`; {}", remedy(address, known))
+        Diagnostic::new(format!("{place} `{address}`")).with_remedy(remedy(address, known))
     }
 }
 

@@ -3,7 +3,7 @@
 use std::{path::Path, sync::Arc};
 
 use super::{Home, Scene, Setlist};
-use crate::suggest::remedy;
+use crate::{diagnostic::Diagnostic, suggest::remedy};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub struct SceneId {
@@ -56,7 +56,7 @@ impl SetlistLibrary {
     }
 
     /// The setlist with that `name`, that file name, or that number from 1.
-    pub fn find(&self, name: &str) -> Result<usize, String> {
+    pub fn find(&self, name: &str) -> Result<usize, Diagnostic> {
         let is_it = |setlist: &Arc<Setlist>| {
             let path = Path::new(&setlist.file);
             setlist.name.eq_ignore_ascii_case(name)
@@ -66,11 +66,12 @@ impl SetlistLibrary {
         let numbered = name.parse::<usize>().ok().and_then(|number| self.numbered.get(number.checked_sub(1)?));
         match (self.setlists.iter().position(is_it), numbered) {
             (Some(setlist), _) | (None, Some(&Some(setlist))) => Ok(setlist),
-            (None, Some(None)) => Err(format!("setlist {name} did not load; the start of the log says why")),
-            (None, None) => Err(format!(
-                "config.yaml lists no setlist `{name}`; {}",
-                remedy(name, self.setlists.iter().map(|setlist| &setlist.name))
-            )),
+            (None, Some(None)) => {
+                Err(Diagnostic::new(format!("setlist {name} did not load"))
+                    .with_remedy("the start of the log says why"))
+            }
+            (None, None) => Err(Diagnostic::new(format!("config.yaml lists no setlist `{name}`"))
+                .with_remedy(remedy(name, self.setlists.iter().map(|setlist| &setlist.name)))),
         }
     }
 

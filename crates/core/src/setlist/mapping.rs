@@ -11,6 +11,7 @@ use super::{
 };
 use crate::{
     command::{Arg, Global},
+    diagnostic::Diagnostic,
     suggest::has_part,
     yaml::{
         Fields, Node,
@@ -112,7 +113,7 @@ impl Mapping {
     }
 
     /// Says why the mapping could never do anything in `setlist`.
-    pub fn check(&self, setlist: &Setlist) -> Result<(), String> {
+    pub fn check(&self, setlist: &Setlist) -> Result<(), Diagnostic> {
         let counts =
             matches!(self.control, MidiControl::Programs(_)) && self.action.to == Global::GoToSetlist.address();
         self.action.check(setlist, counts)
@@ -213,12 +214,12 @@ impl OscMapping {
     }
 
     /// Says why the mapping could never do anything in `setlist`.
-    pub fn check(&self, setlist: &Setlist) -> Result<(), String> {
+    pub fn check(&self, setlist: &Setlist) -> Result<(), Diagnostic> {
         self.action.check(setlist, true)
     }
 }
 
-fn refuse_idle(fields: &Fields, checked: Option<Result<(), String>>) -> Result<()> {
+fn refuse_idle(fields: &Fields, checked: Option<Result<(), Diagnostic>>) -> Result<()> {
     if let Some(Err(reason)) = checked { Err(fields.required("to")?.error(reason)) } else { Ok(()) }
 }
 

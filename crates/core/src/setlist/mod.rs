@@ -26,7 +26,7 @@ use std::{
 
 pub use action::{Action, Mode};
 pub use address::{Addresses, Target};
-use anyhow::{Error, Result, bail};
+use anyhow::{Result, bail};
 pub use edit::Edit;
 pub use embedded::{DEMO, SETLISTS, embedded_names, embedded_text};
 pub use globals::{BPM, GAIN, GATE, LATENCY};
@@ -45,6 +45,7 @@ pub use timing::{Fade, Leader, Timing};
 use crate::{
     asset::Assets,
     command::ENVELOPES,
+    diagnostic::{Diagnostic, ErrorList},
     effect::EffectLibrary,
     files::{Files, read_text},
     param::{Kind, Param},
@@ -250,10 +251,10 @@ impl Setlist {
     }
 
     /// As `find_scene`, or why there is none.
-    pub fn scene(&self, name: &str) -> Result<usize, String> {
+    pub fn scene(&self, name: &str) -> Result<usize, Diagnostic> {
         self.find_scene(name).ok_or_else(|| {
             let remedy = crate::suggest::remedy(name, self.scenes.iter().map(|scene| &scene.name));
-            format!("there is no scene `{name}`; {remedy}")
+            Diagnostic::new(format!("there is no scene `{name}`")).with_remedy(remedy)
         })
     }
 }
@@ -264,13 +265,13 @@ fn read_all<T>(nodes: &[Node], mut read: impl FnMut(&Node) -> Result<T>) -> Resu
     for node in nodes {
         match read(node) {
             Ok(one) => all.push(one),
-            Err(error) => errors.push(format!("{error:#}")),
+            Err(error) => errors.push(error),
         }
         if errors.len() == MAX_ERRORS {
             break;
         }
     }
-    if errors.is_empty() { Ok(all) } else { Err(Error::msg(errors.join("\n"))) }
+    if errors.is_empty() { Ok(all) } else { Err(ErrorList(errors).into()) }
 }
 
 /// Reads a name that becomes one part of an address.

@@ -47,7 +47,7 @@ impl Engine {
                 None => action.value = Some(option.clone()),
             }
         }
-        action.check(self.setlist(), false).map_err(Refusal::Because)?;
+        action.check(self.setlist(), false)?;
         self.requests.push(Request::Say(format!("Learning `{to}`: move a control")));
         self.midi.lesson = Some(Lesson::Waiting(action, mode));
         Ok(())
