@@ -8,7 +8,7 @@ params:
   threshold: { default: 0.1, range: [0, 4], help: Light well under this does not glow. }
   spread: { default: 0.6, range: [0, 1], help: "0 is a tight halo, 1 a wide haze." }
 buffers:
-  # The levels have the same sizes on any canvas, so the glow does too.
+  # The pyramid's levels have the same sizes on any canvas, so the glow does too.
   bright: { height: rows }
   down1: { height: 90 }
   down2: { height: 44 }
@@ -31,25 +31,30 @@ passes:
 values:
   rows: max(canvas_height / 4, min(canvas_height, 180), 90)
   quarter_texel: 0.25 / rows
+  # The weight of the next coarser level when upsampling.
   wider: 0.25 + 0.6 * spread
 */
 
+// The bright pass: keeps the colours that are above the threshold, with a soft knee.
 fn pick(at: vec2f, texel: vec2i) -> vec4f {
-    let light = max(soften(picture_texture, at, params.quarter_texel), vec4f());
-    let peak = brightest(light.rgb);
-    return light * (peak * peak / (peak * peak + params.threshold * params.threshold + 1e-9));
+    let input = max(soften(picture_texture, at, params.quarter_texel), vec4f());
+    let peak = brightest(input.rgb);
+    return input * (peak * peak / (peak * peak + params.threshold * params.threshold + 1e-9));
 }
 
+// Downsamples through the pyramid.
 fn shrink1(at: vec2f, texel: vec2i) -> vec4f { return 0.5 * (soften(bright_texture, at, 0.5 / 90.0) + soften(bright_texture, at, 0.17 / 90.0)); }
 fn shrink2(at: vec2f, texel: vec2i) -> vec4f { return soften(down1_texture, at, 0.4 / 44.0); }
 fn shrink3(at: vec2f, texel: vec2i) -> vec4f { return soften(down2_texture, at, 0.4 / 22.0); }
 fn shrink4(at: vec2f, texel: vec2i) -> vec4f { return soften(down3_texture, at, 0.4 / 11.0); }
+
+// Upsamples, mixing each level with the blurred coarser one.
 fn grow3(at: vec2f, texel: vec2i) -> vec4f { return mix(down3(at), soften(down4_texture, at, 0.6 / 11.0), params.wider); }
 fn grow2(at: vec2f, texel: vec2i) -> vec4f { return mix(down2(at), soften(up3_texture, at, 0.6 / 22.0), params.wider); }
 fn grow1(at: vec2f, texel: vec2i) -> vec4f { return mix(down1(at), soften(up2_texture, at, 0.6 / 44.0), params.wider); }
 fn gather(at: vec2f, texel: vec2i) -> vec4f { return soften(up1_texture, at, 0.6 / 90.0); }
 
 fn color(light: vec4f, at: vec2f) -> vec4f {
-    let lit = light + glow(at) * (params.amount * params.step);
-    return vec4f(lit.rgb, min(lit.a, 1.0));
+    let sum = light + glow(at) * (params.amount * params.step);
+    return vec4f(sum.rgb, min(sum.a, 1.0));
 }

@@ -6,8 +6,10 @@ per_second: true
 params:
   radius: { default: 0.01, range: [0, 0.1], unit: heights, help: The standard deviation of the spread. }
 values:
-  # Down to level n and back spreads light with a variance of 4^n - 1 pixels, and variances add.
+  # The variance to add, in pixels squared. Downsampling to level n and back blurs with a variance of 4^n - 1, and
+  # variances add.
   wanted: step * (radius * canvas_height) ^ 2
+  # The weight of each level, mixed into the finer one, that gives this variance.
   share1: max(0, min(1, wanted / 3))
   share2: max(0, min(1, (wanted - 3) / 12))
   share3: max(0, min(1, (wanted - 15) / 48))
@@ -43,6 +45,7 @@ passes:
   - { run: grow1, into: down1, repeat: share2 > 0 }
 */
 
+// Downsamples through the pyramid.
 fn shrink1(at: vec2f, texel: vec2i) -> vec4f { return soften(picture_texture, at, canvas.pixel); }
 fn shrink2(at: vec2f, texel: vec2i) -> vec4f { return soften(down1_texture, at, canvas.pixel * 2.0); }
 fn shrink3(at: vec2f, texel: vec2i) -> vec4f { return soften(down2_texture, at, canvas.pixel * 4.0); }
@@ -52,6 +55,7 @@ fn shrink6(at: vec2f, texel: vec2i) -> vec4f { return soften(down5_texture, at, 
 fn shrink7(at: vec2f, texel: vec2i) -> vec4f { return soften(down6_texture, at, canvas.pixel * 64.0); }
 fn shrink8(at: vec2f, texel: vec2i) -> vec4f { return soften(down7_texture, at, canvas.pixel * 128.0); }
 
+// Upsamples, mixing each level with the blurred coarser one.
 fn grow7(at: vec2f, texel: vec2i) -> vec4f { return mix(down7_texel(texel), soften(down8_texture, at, canvas.pixel * 128.0), params.share8); }
 fn grow6(at: vec2f, texel: vec2i) -> vec4f { return mix(down6_texel(texel), soften(down7_texture, at, canvas.pixel * 64.0), params.share7); }
 fn grow5(at: vec2f, texel: vec2i) -> vec4f { return mix(down5_texel(texel), soften(down6_texture, at, canvas.pixel * 32.0), params.share6); }

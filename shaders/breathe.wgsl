@@ -14,7 +14,9 @@ params:
 phases:
   timed: { speed: 1 / period }
 values:
+  # The position in the cycle, from 0 to 1.
   breath: (beats == 0) * timed + (beats > 0) * ((beat / max(beats, 0.001)) % 1)
+  # How far the half-life is from `min` toward `max`, on a log scale.
   depth: (shape == 0) * (0.5 - 0.5 * cos(2 * pi() * breath)) + (shape == 1) * (1 - abs(2 * breath - 1))
   keep: 0.5 ^ (step / (min * (max / min) ^ depth * trails))
 keeps: keep

@@ -15,6 +15,7 @@ previous: [x, y, down]
 
 fn draw(at: vec2f) -> vec4f {
     let end = vec2f(params.x, params.y);
+    // While the brush stays down, the stroke continues from its previous position.
     let start = mix(end, vec2f(params.previous_x, params.previous_y) + drift, params.previous_down);
     return params.color * params.down * disc(distance_to_line(at, start, end), params.radius, params.softness);
 }

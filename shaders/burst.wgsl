@@ -16,36 +16,40 @@ params:
   palette: { type: palette, default: ice, help: "Its brighter part colours them, from low to high." }
 values:
   star: 0.6 * (shape == 3)
+  # The fraction of a shape's life that passes per second.
   ageing: 1 / life
+  # The width that pitch spans, in picture heights.
   across: aspect * width
 */
 
-// A burst's centre and radius, and the share of its life that is left, from its age, pitch, velocity and random number.
-fn opened(spawned: vec4f) -> vec4f {
-    let left = 1.0 - spawned.x * params.ageing;
-    let place = vec2f(params.x + params.across * (spawned.y - 0.5), params.y + params.scatter * (spawned.w - 0.5));
-    return vec4f(place, params.size * spawned.z * (1.0 - 0.9 * left * left), left);
+// Returns a shape's (x, y, radius, fraction of life left), given its firing's (age, pitch, velocity, random number).
+fn burst_state(firing: vec4f) -> vec4f {
+    let life_left = 1.0 - firing.x * params.ageing;
+    let centre = vec2f(params.x + params.across * (firing.y - 0.5), params.y + params.scatter * (firing.w - 0.5));
+    return vec4f(centre, params.size * firing.z * (1.0 - 0.9 * life_left * life_left), life_left);
 }
 
 fn draw(at: vec2f) -> vec4f {
-    // Few are near any one pixel, so they are picked out first.
-    var near = 0u;
+    // Few shapes are near any one pixel, so first collect those in a bit mask.
+    var nearby = 0u;
     for (var n = 0u; n < 16u; n++) {
-        let burst = opened(params.spawn[n]);
-        let reach = burst.z + params.thickness + canvas.pixel;
-        near |= u32((burst.w > 0.0) & (dot(at - burst.xy, at - burst.xy) < reach * reach)) << n;
+        let burst = burst_state(params.spawn[n]);
+        let max_distance = burst.z + params.thickness + canvas.pixel;
+        nearby |= u32((burst.w > 0.0) & (dot(at - burst.xy, at - burst.xy) < max_distance * max_distance)) << n;
     }
-    var ink = 0.0;
+    var max_alpha = 0.0;
     var pitch = 0.0;
-    for (; near != 0u; near &= near - 1u) {
-        let spawned = params.spawn[firstTrailingBit(near) & 15u];
-        let burst = opened(spawned);
+    for (; nearby != 0u; nearby &= nearby - 1u) {
+        let firing = params.spawn[firstTrailingBit(nearby) & 15u];
+        let burst = burst_state(firing);
         let offset = at - burst.xy;
-        let cornered = distance_to_polygon(turn(offset, heading(spawned.w * 100.0)), burst.z, params.sides, params.star);
-        let outside = select(length(offset) - burst.z, cornered, params.shape >= SHAPE_POLYGON);
-        let here = select(stroke(outside, params.thickness), coverage(outside), params.shape == SHAPE_DISC) * burst.w;
-        pitch = select(pitch, spawned.y, here > ink);
-        ink = max(ink, here);
+        let polygon_distance =
+            distance_to_polygon(turn(offset, heading(firing.w * 100.0)), burst.z, params.sides, params.star);
+        let signed_distance = select(length(offset) - burst.z, polygon_distance, params.shape >= SHAPE_POLYGON);
+        let alpha = select(stroke(signed_distance, params.thickness), coverage(signed_distance),
+            params.shape == SHAPE_DISC) * burst.w;
+        pitch = select(pitch, firing.y, alpha > max_alpha);
+        max_alpha = max(max_alpha, alpha);
     }
-    return palette(0.45 + 0.5 * pitch) * ink;
+    return palette(0.45 + 0.5 * pitch) * max_alpha;
 }

@@ -10,8 +10,8 @@ params:
 */
 
 fn color(light: vec4f, at: vec2f) -> vec4f {
-    let split = (at - vec2f(params.x, params.y)) * (params.amount * params.step);
-    let red = picture(at - split);
-    let blue = picture(at + split);
+    let offset = (at - vec2f(params.x, params.y)) * (params.amount * params.step);
+    let red = picture(at - offset);
+    let blue = picture(at + offset);
     return vec4f(red.r, light.g, blue.b, (red.a + light.a + blue.a) / 3.0);
 }

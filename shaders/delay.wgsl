@@ -15,17 +15,22 @@ params:
   tint: { type: color, default: "#ffffff", help: Multiplies each repeat. }
   longest: { default: 2, range: [0.05, 2], unit: seconds, smooth: false, help: The length of the line. A shorter one holds sharper pictures. }
 phases:
+  # The write position in the ring buffer, from 0 to 1.
   head: { speed: pictures / slots }
 values:
+  # The frames stored per second, and the ring buffer's length in frames.
   pictures: min(1 / dt, 60)
   slots: ceil(longest * pictures - 0.001) + 1
+  # The greatest frame height that fits in 256 MiB.
   rows: min(canvas_height, floor((2 ^ 28 / (4 * slots + 8) / aspect) ^ 0.5) - 1)
+  # The delay in frames, and the slots to write and read.
   behind: max(1, min(slots - 1, round(pictures * ((beats == 0) * time + beats * 60 / bpm))))
   writing: floor(head * slots + 0.000001) % slots
   reading: (writing + slots - behind) % slots
   cosine: cos(rotate * pi() / 180) * 0.5 ^ zoom
   sine: sin(rotate * pi() / 180) * 0.5 ^ zoom
 buffers:
+  # The ring buffer, and the delayed frame after its rotation, zoom and tint.
   line: { format: srgb8, height: rows, layers: slots }
   late: { height: rows }
 passes:
@@ -34,19 +39,19 @@ passes:
 */
 
 fn play(at: vec2f, texel: vec2i) -> vec4f {
-    let place = turn(at, vec2f(params.cosine, -params.sine));
-    let inside = coverage(abs(place.x) - canvas.extent.x) * coverage(abs(place.y) - canvas.extent.y);
-    return line(place, i32(params.reading)) * params.tint * inside;
+    let read_at = turn(at, vec2f(params.cosine, -params.sine));
+    let inside = coverage(abs(read_at.x) - canvas.extent.x) * coverage(abs(read_at.y) - canvas.extent.y);
+    return line(read_at, i32(params.reading)) * params.tint * inside;
 }
 
 fn record(at: vec2f, texel: vec2i) -> vec4f {
-    let fresh = soften(picture_texture, at, 0.5 * (1.0 / params.rows - canvas.pixel));
-    // Eight bits would round a faint repeat back up for ever, so each loses a level more.
-    let repeat = late_texel(texel) * params.feedback;
-    return max(fresh, repeat - vec4f(0.004 * sqrt(repeat.rgb) + 0.0002, 0.002));
+    let input = soften(picture_texture, at, 0.5 * (1.0 / params.rows - canvas.pixel));
+    // 8-bit rounding would keep a faint repeat alive for ever, so subtract about one level each time.
+    let delayed = late_texel(texel) * params.feedback;
+    return max(input, delayed - vec4f(0.004 * sqrt(delayed.rgb) + 0.0002, 0.002));
 }
 
 fn color(light: vec4f, at: vec2f) -> vec4f {
-    let repeat = late(at) * params.amount;
-    return select(light, max(light, repeat), repeat > vec4f());
+    let delayed = late(at) * params.amount;
+    return select(light, max(light, delayed), delayed > vec4f());
 }

@@ -12,6 +12,6 @@ previous: [x, y]
 */
 
 fn draw(at: vec2f) -> vec4f {
-    let away = distance_to_line(at, vec2f(params.previous_x, params.previous_y), vec2f(params.x, params.y));
-    return params.color * disc(away, params.radius, params.softness);
+    let path_distance = distance_to_line(at, vec2f(params.previous_x, params.previous_y), vec2f(params.x, params.y));
+    return params.color * disc(path_distance, params.radius, params.softness);
 }

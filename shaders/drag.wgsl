@@ -24,11 +24,14 @@ passes:
   - { run: spread_across, into: across }
   - { run: spread_up, into: field }
 values:
+  # The coefficient of the low-pass filter that gives the field its inertia.
   follow: 1 - e() ^ (-dt / inertia)
 */
 
+// The size of a grid cell, in picture heights.
 const CELL = 1.0 / 48.0;
 
+// Downsamples the source's brightness, in two passes.
 fn shrink(at: vec2f, texel: vec2i) -> vec4f {
     return vec4f(saturate(brightest(soften(source_texture, at, 0.25 / 144.0).rgb)));
 }
@@ -37,50 +40,58 @@ fn shrink_again(at: vec2f, texel: vec2i) -> vec4f {
     return 0.5 * (soften(fine_texture, at, 0.17 * CELL) + soften(fine_texture, at, 0.5 * CELL));
 }
 
-// The blurred source, now and a tick ago. The root lets a thin line count nearly as a solid shape does.
+// Stores the blurred source of this tick and of the previous one. The square root makes a thin line count almost as
+// much as a solid shape.
 fn remember(at: vec2f, texel: vec2i) -> vec4f {
-    let now = sqrt(0.5 * (soften(coarse_texture, at, 0.5 * CELL).r + soften(coarse_texture, at, 1.2 * CELL).r));
-    return vec4f(now, mix(density_texel(texel).r, now, params.first), 0.0, 0.0);
+    let current = sqrt(0.5 * (soften(coarse_texture, at, 0.5 * CELL).r + soften(coarse_texture, at, 1.2 * CELL).r));
+    return vec4f(current, mix(density_texel(texel).r, current, params.first), 0.0, 0.0);
 }
 
-fn level(texel: vec2i) -> f32 {
+// The density, averaged over the two ticks.
+fn mean_density(texel: vec2i) -> f32 {
     return dot(density_texel(texel).rg, vec2f(0.5));
 }
 
-// Optical flow: the velocity that explains the change is the sum of the first two over the sum of the third.
+// Computes the optical flow terms. Summed over a neighbourhood, xy divided by z is the velocity that explains the
+// change between ticks. w is the density.
 fn measure(at: vec2f, texel: vec2i) -> vec4f {
-    let slope = vec2f(level(texel + vec2i(1, 0)) - level(texel - vec2i(1, 0)), level(texel - vec2i(0, 1)) - level(texel + vec2i(0, 1))) / (2.0 * CELL);
-    let here = density_texel(texel).rg;
-    return vec4f(slope * (here.g - here.r) / canvas.dt, 0.5 * dot(slope, slope), here.r);
+    let gradient = vec2f(mean_density(texel + vec2i(1, 0)) - mean_density(texel - vec2i(1, 0)),
+        mean_density(texel - vec2i(0, 1)) - mean_density(texel + vec2i(0, 1))) / (2.0 * CELL);
+    let densities = density_texel(texel).rg;
+    return vec4f(gradient * (densities.g - densities.r) / canvas.dt, 0.5 * dot(gradient, gradient), densities.r);
 }
 
-fn bell(tap: i32) -> f32 {
+// The weights of a 19-tap Gaussian blur.
+fn gaussian_weight(tap: i32) -> f32 {
     return exp(-f32(tap * tap) / 24.0) / 8.6;
 }
 
+// Blurs the optical flow terms horizontally.
 fn spread_across(at: vec2f, texel: vec2i) -> vec4f {
     var sum = vec4f();
     for (var tap = -9; tap <= 9; tap++) {
-        sum += bell(tap) * moments(at + vec2f(f32(tap) * params.radius / 6.0, 0.0));
+        sum += gaussian_weight(tap) * moments(at + vec2f(f32(tap) * params.radius / 6.0, 0.0));
     }
     return sum;
 }
 
+// Blurs them vertically, and updates the field: xy is the source's velocity, and zw the direction toward the source.
 fn spread_up(at: vec2f, texel: vec2i) -> vec4f {
     var sum = vec4f();
-    var uphill = vec2f();
+    var gradient = vec2f();
     for (var tap = -9; tap <= 9; tap++) {
-        let place = at + vec2f(0.0, f32(tap) * params.radius / 6.0);
-        let aside = vec2f(params.radius / 6.0, 0.0);
-        let here = across(place);
-        sum += bell(tap) * here;
-        uphill += bell(tap) * vec2f(0.5 * (across(place + aside).a - across(place - aside).a), here.a * f32(tap) / 12.0);
+        let tap_at = at + vec2f(0.0, f32(tap) * params.radius / 6.0);
+        let x_step = vec2f(params.radius / 6.0, 0.0);
+        let terms = across(tap_at);
+        sum += gaussian_weight(tap) * terms;
+        gradient += gaussian_weight(tap) * vec2f(0.5 * (across(tap_at + x_step).a - across(tap_at - x_step).a),
+            terms.a * f32(tap) / 12.0);
     }
     let velocity = clamp(sum.xy / (sum.z + 0.5), vec2f(-4.0), vec2f(4.0));
-    return mix(field_texel(texel), vec4f(velocity, uphill / (length(uphill) + 0.002)), params.follow);
+    return mix(field_texel(texel), vec4f(velocity, gradient / (length(gradient) + 0.002)), params.follow);
 }
 
 fn warp(at: vec2f) -> vec2f {
-    let here = field(at);
-    return at - (params.amount * here.xy + params.pull * here.zw) * params.step;
+    let motion = field(at);
+    return at - (params.amount * motion.xy + params.pull * motion.zw) * params.step;
 }

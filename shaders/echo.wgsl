@@ -11,7 +11,8 @@ buffers:
 passes:
   - { run: remember, into: memory }
 values:
-  # mix(memory * decay, picture, amount), solved exactly over a tick.
+  # The exact solution over one tick of mix(memory * decay, picture, amount). `stays` weights the memory, and `takes`
+  # the picture.
   loss: amount + log(e(), 2) / (half_life * trails)
   stays: e() ^ (-loss * dt)
   takes: (1 - stays) * amount / loss

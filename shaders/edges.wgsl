@@ -7,13 +7,15 @@ params:
   radius: { default: 0.002, range: [0.0005, 0.05], curve: log, unit: heights, help: Half their width. }
 */
 
-fn root(at: vec2f) -> vec3f {
+// The square root approximates perceived brightness, so that edges in dark areas show too.
+fn sqrt_picture(at: vec2f) -> vec3f {
     return sqrt(max(picture(at).rgb, vec3f()));
 }
 
+// The Roberts cross operator: the differences along the two diagonals.
 fn color(light: vec4f, at: vec2f) -> vec4f {
-    let reach = max(params.radius, 0.5 * canvas.pixel);
-    let rising = root(at + reach) - root(at - reach);
-    let falling = root(at + vec2f(reach, -reach)) - root(at - vec2f(reach, -reach));
-    return glowing(0.5 * params.gain * (rising * rising + falling * falling));
+    let radius = max(params.radius, 0.5 * canvas.pixel);
+    let rising_diagonal = sqrt_picture(at + radius) - sqrt_picture(at - radius);
+    let falling_diagonal = sqrt_picture(at + vec2f(radius, -radius)) - sqrt_picture(at - vec2f(radius, -radius));
+    return glowing(0.5 * params.gain * (rising_diagonal * rising_diagonal + falling_diagonal * falling_diagonal));
 }

@@ -41,10 +41,12 @@ phases:
   morphed: { speed: "(morph > 0) / max(morph, 0.01)", wrap: 1024 }
 values:
   rows: min(canvas_height, grid + (grid == 0) * canvas_height)
+  # Whether the kernel is `random`.
   by_chance: kernel == 5
+  # The largest code value at the bit depth, or 0 for no quantisation.
   stairs: (bit_depth == 0) * 255 + (bit_depth == 1) * 65535
 buffers:
-  # Each row's first four weights, and then its fifth.
+  # Two texels per kernel row: its first four weights, then its fifth.
   weights: { width: 2, height: 5, format: rgba32f }
   image: { height: rows, format: rgba32f, edge: wrap }
   shown: { height: rows }
@@ -55,75 +57,91 @@ passes:
   - { run: show, into: shown }
 */
 
-// A bell with noise on it: the bell keeps the finest detail from strobing, and the noise picks what grows.
-fn drawn(n: i32, draw: u32) -> f32 {
+// Weight `n` of a random kernel: a Gaussian plus noise. The Gaussian keeps the finest detail from strobing, and the
+// noise decides which frequencies grow.
+fn random_weight(n: i32, kernel_index: u32) -> f32 {
     let tap = vec2f(f32(n % 5 - 2), f32(n / 5 - 2));
-    let bell = exp(-0.45 * dot(tap, tap));
-    return 0.33 * bell - 0.05 + 0.1 * (random(hash(u32(params.seed) * 1024u + draw % 1024u) + u32(n)) - 0.5);
+    let gaussian = exp(-0.45 * dot(tap, tap));
+    return 0.33 * gaussian - 0.05 + 0.1 * (random(hash(u32(params.seed) * 1024u + kernel_index % 1024u) + u32(n))
+        - 0.5);
 }
 
-fn written(n: i32) -> f32 {
-    let draw = u32(params.morphed);
-    let random_weight = mix(drawn(n, draw), drawn(n, draw + 1u), smoothstep(0.0, 1.0, fract(params.morphed)));
-    return mix(params.kernel[n / 4][n % 4], random_weight, params.by_chance);
+// Weight `n` before contrast and drift: from the `kernel` parameter, or morphing between two random kernels.
+fn base_weight(n: i32) -> f32 {
+    let kernel_index = u32(params.morphed);
+    let morphed_weight = mix(random_weight(n, kernel_index), random_weight(n, kernel_index + 1u),
+        smoothstep(0.0, 1.0, fract(params.morphed)));
+    return mix(params.kernel[n / 4][n % 4], morphed_weight, params.by_chance);
 }
 
-fn shaped(n: i32) -> f32 {
-    let even = 0.5 * (written(n) + written(24 - n));
-    return 0.04 + params.contrast * (even - 0.04 + params.drift * (written(n) - even));
+// Weight `n` after `contrast`, and after `drift` has scaled the kernel's antisymmetric part.
+fn final_weight(n: i32) -> f32 {
+    let symmetric = 0.5 * (base_weight(n) + base_weight(24 - n));
+    return 0.04 + params.contrast * (symmetric - 0.04 + params.drift * (base_weight(n) - symmetric));
 }
 
+// Fills `weights`. The centre weight is chosen so that the kernel sums to 1.
 fn weigh(at: vec2f, texel: vec2i) -> vec4f {
     var centre = 1.0;
     for (var n = 0; n < 12; n++) {
-        centre -= shaped(n) + shaped(24 - n);
+        centre -= final_weight(n) + final_weight(24 - n);
     }
     let n = texel.y * 5 + texel.x * 4;
-    return vec4f(shaped(n), shaped(min(n + 1, 24)), select(shaped(min(n + 2, 24)), centre, n == 10), shaped(min(n + 3, 24)));
+    return vec4f(final_weight(n), final_weight(min(n + 1, 24)), select(final_weight(min(n + 2, 24)), centre, n == 10),
+        final_weight(min(n + 3, 24)));
 }
 
+// Composites the picture over `under`, in sRGB, and then the three dots if `start` is `dots`.
 fn stamp(under: vec3f, at: vec2f) -> vec3f {
     let over = picture(at);
     let stamped = mix(under, saturate(to_srgb(over.rgb / max(over.a, 1e-6))), saturate(over.a));
-    // Red, green and blue lie at 1/6, 1/2 and 5/6 of the long axis.
-    let wide = canvas.extent.x >= 0.5;
-    let long = select(-at.yx, at, wide);
-    let apart = long.x - max(canvas.extent.x, 0.5) * vec3f(-2.0, 0.0, 2.0) / 3.0;
-    let dots = step(apart * apart + long.y * long.y, vec3f(pow(0.12 * min(canvas.extent.x, 0.5), 2.0)));
+    // The red, green and blue dots lie at 1/6, 1/2 and 5/6 of the long axis.
+    let is_landscape = canvas.extent.x >= 0.5;
+    let local = select(-at.yx, at, is_landscape);
+    let dot_offsets = local.x - max(canvas.extent.x, 0.5) * vec3f(-2.0, 0.0, 2.0) / 3.0;
+    let dots = step(dot_offsets * dot_offsets + local.y * local.y, vec3f(pow(0.12 * min(canvas.extent.x, 0.5), 2.0)));
     return select(stamped, dots, params.start == START_DOTS && any(dots > vec3f()));
 }
 
-fn stored(value: vec3f) -> vec4f {
+// Clamps a value and rounds it to the bit depth.
+fn quantise(value: vec3f) -> vec4f {
     let clamped = saturate(value);
     return vec4f(select(clamped, round(clamped * params.stairs) / params.stairs, params.stairs > 0.0), 1.0);
 }
 
+// Draws the starting image.
 fn begin(at: vec2f, texel: vec2i) -> vec4f {
     let seed = seed_of(texel) + u32(params.seed);
-    var ground = to_srgb(params.ground.rgb);
-    ground = select(ground, vec3f(random(seed + 1u), random(seed + 2u), random(seed + 3u)), params.start == START_NOISE);
-    ground = select(ground, vec3f(0.5 + 0.1 * heading(TAU * fract(dot(vec2f(texel), vec2f(params.stripes_x, params.stripes_y)))).x), params.start == START_STRIPES);
-    ground = select(ground, vec3f(0.05), params.start == START_DOTS);
-    let own_pattern = params.start == START_NOISE || params.start == START_STRIPES;
-    return stored(select(stamp(ground, at), ground, own_pattern));
+    var background = to_srgb(params.ground.rgb);
+    background = select(background, vec3f(random(seed + 1u), random(seed + 2u), random(seed + 3u)),
+        params.start == START_NOISE);
+    background = select(background, vec3f(0.5
+        + 0.1 * heading(TAU * fract(dot(vec2f(texel), vec2f(params.stripes_x, params.stripes_y)))).x),
+        params.start == START_STRIPES);
+    background = select(background, vec3f(0.05), params.start == START_DOTS);
+    let is_pattern = params.start == START_NOISE || params.start == START_STRIPES;
+    return quantise(select(stamp(background, at), background, is_pattern));
 }
 
-fn beside(texel: vec2i, across: i32) -> vec3f {
-    return image_texel(texel + vec2i(across, 0)).rgb;
+fn row_tap(texel: vec2i, x_offset: i32) -> vec3f {
+    return image_texel(texel + vec2i(x_offset, 0)).rgb;
 }
 
+// One step: convolves the image with the kernel.
 fn advance(at: vec2f, texel: vec2i) -> vec4f {
     let spacing = params.spacing * (1.0 + params.jitter * (2.0 * random(seed_of(texel)) - 1.0));
     var sum = vec3f();
-    let apart = vec2i(round(spacing * vec2f(1.0, 2.0)));
+    let tap_offsets = vec2i(round(spacing * vec2f(1.0, 2.0)));
     for (var row = 0; row < 5; row++) {
-        let middle = texel + vec2i(0, i32(round(spacing * f32(row - 2))));
+        let row_centre = texel + vec2i(0, i32(round(spacing * f32(row - 2))));
         let weight = weights_texel(vec2i(0, row));
-        sum += weight.x * beside(middle, -apart.y) + weight.y * beside(middle, -apart.x) + weight.z * beside(middle, 0)
-            + weight.w * beside(middle, apart.x) + weights_texel(vec2i(1, row)).x * beside(middle, apart.y);
+        sum += weight.x * row_tap(row_centre, -tap_offsets.y) + weight.y * row_tap(row_centre, -tap_offsets.x)
+            + weight.z * row_tap(row_centre, 0)
+            + weight.w * row_tap(row_centre, tap_offsets.x)
+                + weights_texel(vec2i(1, row)).x * row_tap(row_centre, tap_offsets.y);
     }
     let next = saturate(mix(sum, image_texel(texel).rgb, params.persistence));
-    return stored(select(next, stamp(next, at), params.feed == FEED_ALWAYS));
+    return quantise(select(next, stamp(next, at), params.feed == FEED_ALWAYS));
 }
 
 fn show(at: vec2f, texel: vec2i) -> vec4f {

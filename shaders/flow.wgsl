@@ -19,12 +19,14 @@ values:
   travel: amount * step
 */
 
+// Fills the velocity field with two octaves of curl noise.
 fn stir(at: vec2f, texel: vec2i) -> vec4f {
-    let place = at * params.scale + 0.37;
-    let small = curl(vec3f(place * 2.3 + 7.1, 2.0 * params.time + 0.5));
-    return vec4f(curl(vec3f(place, params.time)) + params.detail * 0.7 * small, 0.0, 0.0);
+    let noise_at = at * params.scale + 0.37;
+    let fine_octave = curl(vec3f(noise_at * 2.3 + 7.1, 2.0 * params.time + 0.5));
+    return vec4f(curl(vec3f(noise_at, params.time)) + params.detail * 0.7 * fine_octave, 0.0, 0.0);
 }
 
+// Traces the field backward with the midpoint method.
 fn warp(at: vec2f) -> vec2f {
     return at - params.travel * field(at - 0.5 * params.travel * field(at).xy).xy;
 }

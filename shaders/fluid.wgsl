@@ -23,13 +23,16 @@ phases:
   time: { speed: 0.3, wrap: 256 }
 values:
   rows: min(grid, max(16, round(canvas_height / 2)))
+  # The length of a step in seconds, and the factors per step for dye decay, friction and viscosity.
   lapse: 1 / rate
   keep: 0.5 ^ (lapse / (half_life * trails))
   slowed: e() ^ (-friction * lapse)
   spread: 1 - e() ^ (-60 * viscosity * lapse)
 buffers:
-  # In heights a second, y down, on each cell's right and lower faces. There a projection is exact.
+  # In picture heights per second, with y down. The grid is staggered (a MAC grid): the components lie on each cell's
+  # right and lower faces, where the pressure projection is exact.
   velocity: { height: rows }
+  # The picture's brightness, the vorticity and the divergence.
   seen: { height: rows }
   spin: { height: rows, format: r32f }
   outflow: { height: rows, format: r32f }
@@ -54,26 +57,31 @@ passes:
 const X = vec2i(1, 0);
 const Y = vec2i(0, 1);
 
-// The picture's brightness, now and a tick ago.
+// Stores the picture's brightness in this tick and in the previous one.
 fn watch(at: vec2f, texel: vec2i) -> vec4f {
-    let now = 0.5 * (brightness(soften(picture_texture, at, 0.3 / params.rows)) + brightness(soften(picture_texture, at, 0.9 / params.rows)));
-    return vec4f(now, mix(seen_texel(texel).r, now, params.first), 0.0, 0.0);
+    let current = 0.5 * (brightness(soften(picture_texture, at, 0.3 / params.rows))
+        + brightness(soften(picture_texture, at, 0.9 / params.rows)));
+    return vec4f(current, mix(seen_texel(texel).r, current, params.first), 0.0, 0.0);
 }
 
+// Adds forces: `stir` along the picture's optical flow, and `jet` in a direction that comes from noise.
 fn push(at: vec2f, texel: vec2i) -> vec4f {
-    let here = seen_texel(texel);
-    let slope = vec2f(dot((seen_texel(texel + X) - seen_texel(texel - X)).rg, vec2f(0.5)), dot((seen_texel(texel + Y) - seen_texel(texel - Y)).rg, vec2f(0.5)));
-    let way = heading(2.0 * TAU * noise(vec3f(at * 1.5 + 0.37, params.time)));
-    return velocity_texel(texel) + vec4f(params.stir * (here.g - here.r) * slope + params.jet * here.r * canvas.dt * way, 0.0, 0.0);
+    let levels = seen_texel(texel);
+    let gradient = vec2f(dot((seen_texel(texel + X) - seen_texel(texel - X)).rg, vec2f(0.5)),
+        dot((seen_texel(texel + Y) - seen_texel(texel - Y)).rg, vec2f(0.5)));
+    let jet_direction = heading(2.0 * TAU * noise(vec3f(at * 1.5 + 0.37, params.time)));
+    return velocity_texel(texel) + vec4f(params.stir * (levels.g - levels.r) * gradient
+        + params.jet * levels.r * canvas.dt * jet_direction, 0.0, 0.0);
 }
 
+// Composites the picture over the dye.
 fn pour(at: vec2f, texel: vec2i) -> vec4f {
-    let poured = picture(at);
-    return dye_texel(texel) * (1.0 - saturate(poured.a)) + poured;
+    let input = picture(at);
+    return dye_texel(texel) * (1.0 - saturate(input.a)) + input;
 }
 
-// Nothing crosses a wall.
-fn face(texel: vec2i) -> vec2f {
+// The velocities on a cell's right and lower faces. They are zero at the walls.
+fn face_velocity(texel: vec2i) -> vec2f {
     return select(vec2f(), velocity_texel(texel).xy, (texel >= vec2i()) & (texel < vec2i(velocity_size()) - 1));
 }
 
@@ -82,51 +90,62 @@ fn velocity_at(uv: vec2f) -> vec2f {
     return vec2f(velocity_uv(uv - vec2f(half_cell.x, 0.0), 0.0).x, velocity_uv(uv - vec2f(0.0, half_cell.y), 0.0).y);
 }
 
-// Where what is now at `uv` was a step ago.
+// The position, one step ago, of the fluid that is at `uv`.
 fn upstream(uv: vec2f) -> vec2f {
     return uv - velocity_at(uv) * abs(canvas.uv_scale) * params.lapse;
 }
 
+// Computes the vorticity.
 fn find_spin(at: vec2f, texel: vec2i) -> vec4f {
-    let here = velocity_texel(texel);
-    return vec4f(velocity_texel(texel + X).y - here.y - velocity_texel(texel + Y).x + here.x);
+    let centre = velocity_texel(texel);
+    return vec4f(velocity_texel(texel + X).y - centre.y - velocity_texel(texel + Y).x + centre.x);
 }
 
+// Advects the velocity, then applies viscosity, vorticity confinement, buoyancy and friction.
 fn advect(at: vec2f, texel: vec2i) -> vec4f {
     let cell = 1.0 / velocity_size();
     let uv = to_uv(at);
-    var moved = vec2f(velocity_at(upstream(uv + vec2f(0.5 * cell.x, 0.0))).x, velocity_at(upstream(uv + vec2f(0.0, 0.5 * cell.y))).y);
-    moved += params.spread * 0.5 * (soften(velocity_texture, at, 1.0 / params.rows) - velocity_texel(texel)).xy;
-    let uphill = vec2f(abs(spin_texel(texel + X).r) - abs(spin_texel(texel - X).r), abs(spin_texel(texel + Y).r) - abs(spin_texel(texel - Y).r));
-    let confinement = params.vorticity * spin_texel(texel).r * vec2f(uphill.y, -uphill.x) / (length(uphill) + 1e-4);
-    let rising = vec2f(0.0, -params.lift * saturate(brightest(dye(at).rgb)));
-    return vec4f(clamp((moved + (confinement + rising) * params.lapse) * params.slowed, vec2f(-4.0), vec2f(4.0)), 0.0, 0.0);
+    var advected = vec2f(velocity_at(upstream(uv + vec2f(0.5 * cell.x, 0.0))).x,
+        velocity_at(upstream(uv + vec2f(0.0, 0.5 * cell.y))).y);
+    advected += params.spread * 0.5 * (soften(velocity_texture, at, 1.0 / params.rows) - velocity_texel(texel)).xy;
+    let vorticity_gradient = vec2f(abs(spin_texel(texel + X).r) - abs(spin_texel(texel - X).r),
+        abs(spin_texel(texel + Y).r) - abs(spin_texel(texel - Y).r));
+    let confinement = params.vorticity * spin_texel(texel).r * vec2f(vorticity_gradient.y, -vorticity_gradient.x)
+        / (length(vorticity_gradient) + 1e-4);
+    let buoyancy = vec2f(0.0, -params.lift * saturate(brightest(dye(at).rgb)));
+    return vec4f(clamp((advected + (confinement + buoyancy) * params.lapse) * params.slowed, vec2f(-4.0), vec2f(4.0)),
+        0.0, 0.0);
 }
 
+// Computes the divergence.
 fn find_outflow(at: vec2f, texel: vec2i) -> vec4f {
-    let here = face(texel);
-    return vec4f(here.x - face(texel - X).x + here.y - face(texel - Y).y);
+    let centre = face_velocity(texel);
+    return vec4f(centre.x - face_velocity(texel - X).x + centre.y - face_velocity(texel - Y).y);
 }
 
-// One damped Jacobi round. It starts from the last step's pressure, which is nearly right.
+// One damped Jacobi iteration. It starts from the previous step's pressure, which is nearly right.
 fn relax(at: vec2f, texel: vec2i) -> vec4f {
-    let around = pressure_texel(texel + X).r + pressure_texel(texel - X).r + pressure_texel(texel + Y).r + pressure_texel(texel - Y).r;
-    return vec4f(0.9999 * mix(pressure_texel(texel).r, 0.25 * (around - outflow_texel(texel).r), 0.9));
+    let neighbour_sum = pressure_texel(texel + X).r + pressure_texel(texel - X).r + pressure_texel(texel + Y).r
+        + pressure_texel(texel - Y).r;
+    return vec4f(0.9999 * mix(pressure_texel(texel).r, 0.25 * (neighbour_sum - outflow_texel(texel).r), 0.9));
 }
 
+// Subtracts the pressure gradient, which makes the velocity divergence-free.
 fn project(at: vec2f, texel: vec2i) -> vec4f {
-    let slope = vec2f(pressure_texel(texel + X).r, pressure_texel(texel + Y).r) - pressure_texel(texel).r;
-    return vec4f(face(texel) - slope, 0.0, 0.0);
+    let gradient = vec2f(pressure_texel(texel + X).r, pressure_texel(texel + Y).r) - pressure_texel(texel).r;
+    return vec4f(face_velocity(texel) - gradient, 0.0, 0.0);
 }
 
+// Advects the dye.
 fn carry(at: vec2f, texel: vec2i) -> vec4f {
     let uv = upstream(to_uv(at));
-    // Sharp sampling keeps filaments, and holding it near the plain sample keeps it from ringing.
-    let plain = dye_uv(uv, 0.0);
-    return params.keep * clamp(catmull_rom(dye_texture, clamping, uv), 0.8 * plain, min(1.2 * plain, max(plain, vec4f(1.0))));
+    // Catmull-Rom sampling preserves filaments. Clamping it near the bilinear sample prevents ringing.
+    let bilinear = dye_uv(uv, 0.0);
+    return params.keep * clamp(catmull_rom(dye_texture, clamping, uv), 0.8 * bilinear,
+        min(1.2 * bilinear, max(bilinear, vec4f(1.0))));
 }
 
 fn color(light: vec4f, at: vec2f) -> vec4f {
-    let dyed = dye(at);
-    return mix(dyed, glowing(palette(brightness(dyed)).rgb), params.colorize);
+    let dye_color = dye(at);
+    return mix(dye_color, glowing(palette(brightness(dye_color)).rgb), params.colorize);
 }

@@ -7,7 +7,7 @@ params:
 */
 
 fn color(light: vec4f, at: vec2f) -> vec4f {
-    let shown = to_screen(light.rgb);
-    let same_hue = shown + 1.0 - brightest(shown) - min(shown.r, min(shown.g, shown.b));
-    return vec4f(from_srgb(saturate(mix(1.0 - shown, same_hue, params.keep_hue))), 1.0);
+    let encoded = to_screen(light.rgb);
+    let same_hue = encoded + 1.0 - brightest(encoded) - min(encoded.r, min(encoded.g, encoded.b));
+    return vec4f(from_srgb(saturate(mix(1.0 - encoded, same_hue, params.keep_hue))), 1.0);
 }

@@ -11,7 +11,8 @@ params:
 phases:
   spun: { speed: spin, wrap: 360 }
 values:
-  # Each mirror halves the wedges that are left. One that is not needed has no direction.
+  # Each mirror halves the number of wedges that remain. (across, along) is its normal, or zero if the mirror is not
+  # needed.
   fold0: ceil(segments / 2) * pi() / segments
   across0: -sin(fold0) * (segments > 1)
   along0: cos(fold0) * (segments > 1)
@@ -31,18 +32,19 @@ values:
   sine: sin((angle + spun) * pi() / 180)
 */
 
-fn reflected(at: vec2f, across: f32, along: f32) -> vec2f {
-    let beyond = at.x * across + at.y * along;
-    return at - vec2f(across, along) * (beyond + abs(beyond));
+// Reflects `at` across the mirror with this normal, if it lies on the normal's side.
+fn fold_across(at: vec2f, normal_x: f32, normal_y: f32) -> vec2f {
+    let signed_distance = at.x * normal_x + at.y * normal_y;
+    return at - vec2f(normal_x, normal_y) * (signed_distance + abs(signed_distance));
 }
 
 fn warp(at: vec2f) -> vec2f {
     let centre = vec2f(params.x, params.y);
     let offset = turn(at - centre, vec2f(params.cosine, -params.sine));
-    var wedge = reflected(vec2f(offset.x, abs(offset.y)), params.across0, params.along0);
-    wedge = reflected(wedge, params.across1, params.along1);
-    wedge = reflected(wedge, params.across2, params.along2);
-    wedge = reflected(wedge, params.across3, params.along3);
-    wedge = reflected(wedge, params.across4, params.along4);
+    var wedge = fold_across(vec2f(offset.x, abs(offset.y)), params.across0, params.along0);
+    wedge = fold_across(wedge, params.across1, params.along1);
+    wedge = fold_across(wedge, params.across2, params.along2);
+    wedge = fold_across(wedge, params.across3, params.along3);
+    wedge = fold_across(wedge, params.across4, params.along4);
     return centre + turn(wedge, vec2f(params.cosine, params.sine));
 }

@@ -12,16 +12,17 @@ params:
   spill: { default: 0.5, range: [0, 1], help: How much of the colour's cast `chroma` drains from what stays. }
 */
 
-// The colour without its brightness, so that a screen in shadow is keyed too.
-fn tone(shown: vec3f) -> vec3f {
-    return (shown - luma(shown)) / max(brightest(shown), 0.25);
+// A colour's chromaticity. Ignoring brightness lets the key remove the parts of a green screen that are in shadow.
+fn chromaticity(encoded: vec3f) -> vec3f {
+    return (encoded - luma(encoded)) / max(brightest(encoded), 0.25);
 }
 
 fn color(light: vec4f, at: vec2f) -> vec4f {
-    let shown = to_screen(light.rgb / max(light.a, 1e-4));
-    let by_color = params.mode == MODE_CHROMA;
-    let apart = distance(tone(shown), tone(to_screen(params.color.rgb)));
-    let kept = saturate((select(luma(shown), apart, by_color) - params.threshold) / max(params.softness, 1e-4));
-    let tinge = select(0.0, params.spill * (1.0 - params.invert) * saturate(1.0 - apart), by_color);
-    return vec4f(mix(light.rgb, vec3f(luma(light.rgb)), tinge), light.a) * mix(kept, 1.0 - kept, params.invert);
+    let encoded = to_screen(light.rgb / max(light.a, 1e-4));
+    let is_chroma = params.mode == MODE_CHROMA;
+    let key_distance = distance(chromaticity(encoded), chromaticity(to_screen(params.color.rgb)));
+    let matte =
+        saturate((select(luma(encoded), key_distance, is_chroma) - params.threshold) / max(params.softness, 1e-4));
+    let despill = select(0.0, params.spill * (1.0 - params.invert) * saturate(1.0 - key_distance), is_chroma);
+    return vec4f(mix(light.rgb, vec3f(luma(light.rgb)), despill), light.a) * mix(matte, 1.0 - matte, params.invert);
 }

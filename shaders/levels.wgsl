@@ -16,7 +16,8 @@ values:
 */
 
 fn color(light: vec4f, at: vec2f) -> vec4f {
-    let spread = clamp((light.rgb - params.lowered) * params.stretch, vec3f(), vec3f(4096.0));
-    let curved = select(pow(spread, vec3f(params.power)), spread, vec3<bool>(params.power == 1.0) | (spread == vec3f()));
+    let normalised = clamp((light.rgb - params.lowered) * params.stretch, vec3f(), vec3f(4096.0));
+    let curved = select(pow(normalised, vec3f(params.power)), normalised,
+        vec3<bool>(params.power == 1.0) | (normalised == vec3f()));
     return vec4f(min(curved * params.boost, vec3f(4096.0)), light.a);
 }

@@ -27,10 +27,12 @@ params:
   palette: { type: palette, default: mono, help: From dead to newborn. }
 steps: rate
 values:
+  # The size of a cell, in pixels.
   pixels: (rows == 0) * cell_size + (rows > 0) * max(1, canvas_height / max(rows, 1))
 buffers:
+  # The rule, as bit masks of neighbour counts: for birth, and for survival.
   counts: { width: 1, height: 1, format: rg32f }
-  # Whether a cell lives, and one more than the generations since that changed. 0 means never.
+  # For each cell: whether it is alive, and 1 plus the generations since that changed (0 if it never has).
   cells: { width: ceil(canvas_width / pixels - 0.001), height: ceil(canvas_height / pixels - 0.001), format: rg32f, edge: wrap }
 passes:
   - { run: read_rule, into: counts }
@@ -38,11 +40,12 @@ passes:
   - { run: generation, into: cells, repeat: steps }
 */
 
-// The rule as two sets of bits. Digits count for birth until an S or a slash.
+// Parses the rule into its two bit masks. Digits are birth counts until an S or a slash, and again after a B.
 fn read_rule(at: vec2f, texel: vec2i) -> vec4f {
     var bits = vec2u();
     var survival = false;
     for (var n = 0; n < 24; n++) {
+        // ASCII, in lower case: 115 is s, 47 is /, 98 is b, and 48 to 56 are the digits 0 to 8.
         let letter = u32(params.rule[n / 4][n % 4]) | 32u;
         survival = (survival | (letter == 115u) | (letter == 47u)) & (letter != 98u);
         let bit = select(0u, 1u << (letter & 15u), (letter >= 48u) & (letter <= 56u));
@@ -51,28 +54,29 @@ fn read_rule(at: vec2f, texel: vec2i) -> vec4f {
     return vec4f(vec2f(bits), 0.0, 0.0);
 }
 
+// Adds live cells where the picture is bright, and at random in the first tick.
 fn sow(at: vec2f, texel: vec2i) -> vec4f {
-    let fed = brightness(picture_uv((vec2f(texel) + 0.5) * params.pixels / canvas.size, 0.0)) > params.threshold;
-    let by_chance = random(seed_of(texel) + canvas.seed) < params.soup * params.first;
-    return select(cells_texel(texel), vec4f(1.0), fed | by_chance);
+    let is_bright = brightness(picture_uv((vec2f(texel) + 0.5) * params.pixels / canvas.size, 0.0)) > params.threshold;
+    let is_soup = random(seed_of(texel) + canvas.seed) < params.soup * params.first;
+    return select(cells_texel(texel), vec4f(1.0), is_bright | is_soup);
 }
 
 fn generation(at: vec2f, texel: vec2i) -> vec4f {
     let cell = cells_texel(texel);
-    var around = -cell.r;
+    var neighbours = -cell.r;
     for (var n = 0; n < 9; n++) {
-        around += cells_texel(texel + vec2i(n % 3 - 1, n / 3 - 1)).r;
+        neighbours += cells_texel(texel + vec2i(n % 3 - 1, n / 3 - 1)).r;
     }
     let rule = counts_texel(vec2i());
-    let alive = f32((u32(mix(rule.r, rule.g, cell.r)) >> u32(around)) & 1u);
+    let alive = f32((u32(mix(rule.r, rule.g, cell.r)) >> u32(neighbours)) & 1u);
     return vec4f(alive, select(1.0, cell.g + sign(cell.g), alive == cell.r), 0.0, 0.0);
 }
 
 fn color(light: vec4f, at: vec2f) -> vec4f {
-    let place = to_uv(at) * canvas.size / params.pixels;
-    let cell = cells_texel(vec2i(floor(place)));
-    let living = 1.0 - params.ageing * (1.0 - 1.0 / (0.9 + 0.1 * max(cell.g, 1.0)));
-    let dead = 0.55 * sign(cell.g) * saturate(1.0 - cell.g / max(params.afterglow, 1e-3));
-    let rounded = saturate((0.5 * (1.0 - params.gap) - length(fract(place) - 0.5)) * params.pixels + 0.5);
-    return glowing(palette(mix(dead, living, cell.r)).rgb * select(1.0, rounded, params.gap > 0.0));
+    let grid_position = to_uv(at) * canvas.size / params.pixels;
+    let cell = cells_texel(vec2i(floor(grid_position)));
+    let alive_shade = 1.0 - params.ageing * (1.0 - 1.0 / (0.9 + 0.1 * max(cell.g, 1.0)));
+    let dead_shade = 0.55 * sign(cell.g) * saturate(1.0 - cell.g / max(params.afterglow, 1e-3));
+    let dot_coverage = saturate((0.5 * (1.0 - params.gap) - length(fract(grid_position) - 0.5)) * params.pixels + 0.5);
+    return glowing(palette(mix(dead_shade, alive_shade, cell.r)).rgb * select(1.0, dot_coverage, params.gap > 0.0));
 }

@@ -10,7 +10,7 @@ params:
   rate: { default: 8, range: [0.1, 100], curve: log, unit: per second, help: How fast `soft` drains an excess of 1. }
 values:
   drain: rate * step
-  # In the loop `step` carries the mix, which a hard cut must take from elsewhere.
+  # The strength of the hard clamp. In the loop, `mix` acts through `step`, which the hard clamp does not use.
   cut: 1 + looped * (mix - 1)
 */
 

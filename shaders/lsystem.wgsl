@@ -36,17 +36,19 @@ phases:
 values:
   rows: min(grid, canvas_height)
   columns: max(1, round(rows * aspect))
+  # Whether to measure the picture's centroid in this tick.
   looks: (feed == 1) + (feed == 0) * first
 buffers:
   strips: { width: 1, height: 48, format: rgba32f }
-  # Up to ROOT, the start and end of each letter's rule. See the constants for the rest.
+  # Below index ROOT: the start and end of each letter's rule. The constants ROOT and STATE describe the rest.
   plan: { holds: vec4f, count: 32 }
-  # For each depth and letter, where its expansion leaves the turtle: a place, a turn and the way travelled.
+  # For each depth and letter, how its expansion moves the turtle: offset (xy), rotation (z) and path length (w).
   moves: { holds: vec4f, count: 14 * 27 }
-  # And how many lines it draws.
+  # For each depth and letter, the number of lines that its expansion draws.
   counts: { holds: f32, count: 14 * 27 }
+  # Two elements per line segment: its two ends, then the path length from the root to each.
   pieces: { holds: vec4f, count: 2 * 16384 }
-  # The furthest reach and the longest way, as the bits of floats.
+  # The greatest distance from the root and the greatest path length, as the bits of floats.
   longest: { holds: atomic, count: 2 }
   ink: { holds: atomic, count: rows * columns }
   plant: { width: columns, height: rows }
@@ -58,66 +60,74 @@ passes:
   - { run: develop, into: plant }
 */
 
-// The string is never written out. A table says what each letter does at each depth, and with
-// that each thread finds its own line by walking down the rules.
+// The expanded string is never built. Tables hold the effect of each letter at each depth, and each thread uses them to
+// find its own line by descending through the rules.
 
-const PIECES = 16384u;
+const MAX_SEGMENTS = 16384u;
+// The letters A to Z are 0 to 25, and the axiom is treated as one more letter.
 const AXIOM = 26u;
-// The root, and whether the picture placed it.
+// `plan[ROOT]` holds the root's position, and whether it came from the picture.
 const ROOT = 27u;
-// The age in steps, the depth in use, a hash of what gives the plant its shape, and whether that has just changed.
+// `plan[STATE]` holds the age in steps, the depth in use, a hash of the parameters that determine the shape, and
+// whether that hash changed in this tick.
 const STATE = 28u;
-const DEEPEST_BRANCH = 8;
+const MAX_BRANCH_DEPTH = 8;
 
+// An ASCII code from `rules` (indices 0 to 95) or from `axiom` (96 to 127).
 fn letter_at(index: u32) -> u32 {
     let in_axiom = index >= 96u;
-    return u32(select(params.rules[min(index / 4u, 23u)][index % 4u], params.axiom[(index / 4u) % 8u][index % 4u], in_axiom));
+    return u32(select(params.rules[min(index / 4u, 23u)][index % 4u], params.axiom[(index / 4u) % 8u][index % 4u],
+        in_axiom));
 }
 
+// Sums brightness-weighted positions over one horizontal strip of the picture, for its centroid.
 fn weigh(at: vec2f, texel: vec2i) -> vec4f {
     var sum = vec3f();
     for (var column = 0; column < 96; column++) {
-        let place = vec2f(from_uv(vec2f((f32(column) + 0.5) / 96.0)).x, at.y);
-        sum += vec3f(place, 1.0) * max(brightest(soften(picture_texture, place, 0.005).rgb), 0.0);
+        let position = vec2f(from_uv(vec2f((f32(column) + 0.5) / 96.0)).x, at.y);
+        sum += vec3f(position, 1.0) * max(brightest(soften(picture_texture, position, 0.005).rgb), 0.0);
     }
     return vec4f(sum, 0.0);
 }
 
-struct Found {
+// Where `trace_rule` stopped: the turtle's state, the number of lines passed, and the letter reached.
+struct Trace {
     turtle: vec4f,
     lines: f32,
     letter: u32,
 }
 
-// Follows the rule of `letter`, whose own letters are expanded `depth` times, and stops at the one that draws line `wanted`.
-fn follow(letter: u32, depth: u32, start: vec4f, wanted: f32) -> Found {
-    var found = Found(start, 0.0, letter);
-    var stack: array<vec4f, DEEPEST_BRANCH>;
-    var open = 0;
+// Runs the turtle through the rule for `letter`, with each letter in it expanded `depth` times. Stops at the letter
+// that draws line number `line_index`.
+fn trace_rule(letter: u32, depth: u32, start: vec4f, line_index: f32) -> Trace {
+    var trace = Trace(start, 0.0, letter);
+    var stack: array<vec4f, MAX_BRANCH_DEPTH>;
+    var stack_size = 0;
     for (var index = u32(plan[letter].x); index < u32(plan[letter].y); index++) {
         let code = letter_at(index);
-        found.turtle.z += radians(params.angle) * (f32(code == 43u) - f32(code == 45u));
+        // ASCII: 43 is +, 45 is -, 91 is [, 93 is ], and 65 is A.
+        trace.turtle.z += radians(params.angle) * (f32(code == 43u) - f32(code == 45u));
         if code == 91u {
-            stack[min(open, DEEPEST_BRANCH - 1)] = found.turtle;
-            open++;
-        } else if code == 93u && open > 0 {
-            open--;
-            found.turtle = stack[min(open, DEEPEST_BRANCH - 1)];
+            stack[min(stack_size, MAX_BRANCH_DEPTH - 1)] = trace.turtle;
+            stack_size++;
+        } else if code == 93u && stack_size > 0 {
+            stack_size--;
+            trace.turtle = stack[min(stack_size, MAX_BRANCH_DEPTH - 1)];
         } else if code - 65u < AXIOM {
-            found.letter = code - 65u;
-            let entry = depth * 27u + found.letter;
-            if found.lines + counts[entry] > wanted {
+            trace.letter = code - 65u;
+            let entry = depth * 27u + trace.letter;
+            if trace.lines + counts[entry] > line_index {
                 break;
             }
-            found.lines += counts[entry];
-            found.turtle += vec4f(turn(moves[entry].xy, heading(found.turtle.z)), moves[entry].zw);
+            trace.lines += counts[entry];
+            trace.turtle += vec4f(turn(moves[entry].xy, heading(trace.turtle.z)), moves[entry].zw);
         }
     }
-    return found;
+    return trace;
 }
 
-// Fills the tables, and gives the depth in use.
-fn tabulate(index: u32) -> f32 {
+// Parses the rules, fills `moves` and `counts`, and returns the greatest depth whose lines fit in MAX_SEGMENTS.
+fn build_tables(index: u32) -> f32 {
     for (var letter = 0u; letter < AXIOM; letter++) {
         plan[letter] = vec4f();
     }
@@ -125,6 +135,7 @@ fn tabulate(index: u32) -> f32 {
     var current = AXIOM;
     for (var n = 1u; n < 96u; n++) {
         let code = letter_at(n);
+        // 61 is =. A space or the end of the text ends a rule.
         if code == 61u && letter_at(n - 1u) - 65u < AXIOM {
             current = letter_at(n - 1u) - 65u;
             plan[current] = vec4f(f32(n + 1u));
@@ -135,108 +146,120 @@ fn tabulate(index: u32) -> f32 {
         }
     }
 
-    var used = 0u;
+    var used_depth = 0u;
     for (var depth = 0u; depth <= u32(params.depth) + index; depth++) {
         for (var letter = 0u; letter < AXIOM; letter++) {
+            // Only F and G draw.
             let draws = f32(letter == 5u || letter == 6u);
-            var found = Found(vec4f(0.0, draws, 0.0, draws), draws, letter);
+            var trace = Trace(vec4f(0.0, draws, 0.0, draws), draws, letter);
             if depth > 0u && plan[letter].x > 0.0 {
-                found = follow(letter, depth - 1u, vec4f(), 1e30);
+                trace = trace_rule(letter, depth - 1u, vec4f(), 1e30);
             }
-            moves[depth * 27u + letter] = found.turtle;
-            counts[depth * 27u + letter] = found.lines;
+            moves[depth * 27u + letter] = trace.turtle;
+            counts[depth * 27u + letter] = trace.lines;
         }
-        let lines = follow(AXIOM, depth, vec4f(), 1e30).lines;
-        if lines > f32(PIECES) {
+        let lines = trace_rule(AXIOM, depth, vec4f(), 1e30).lines;
+        if lines > f32(MAX_SEGMENTS) {
             break;
         }
-        used = depth;
+        used_depth = depth;
         counts[AXIOM] = lines;
     }
     atomicStore(&longest[0], 0u);
     atomicStore(&longest[1], 0u);
-    return f32(used);
+    return f32(used_depth);
 }
 
+// Runs on one thread. Advances the age, rebuilds the tables if the shape changed, and positions the root.
 fn prepare(index: u32) {
     if index > 0u {
         return;
     }
-    var shape = hash(bitcast<u32>(params.angle) + hash(u32(params.depth)));
+    var shape_hash = hash(bitcast<u32>(params.angle) + hash(u32(params.depth)));
     for (var n = 0u; n < 128u; n++) {
-        shape = hash(shape + letter_at(n));
+        shape_hash = hash(shape_hash + letter_at(n));
     }
-    var state = vec4f(min(plan[STATE].x + params.steps, 1e6), plan[STATE].y, f32(shape >> 8u), 0.0);
+    var state = vec4f(min(plan[STATE].x + params.steps, 1e6), plan[STATE].y, f32(shape_hash >> 8u), 0.0);
     if state.z != plan[STATE].z || params.first > 0.0 {
-        state = vec4f(state.x, tabulate(index), state.z, 1.0);
+        state = vec4f(state.x, build_tables(index), state.z, 1.0);
     }
     plan[STATE] = state;
 
-    var light = vec4f();
+    var moments = vec4f();
     for (var strip = 0; strip < 48; strip++) {
-        light += strips_texel(vec2i(0, strip));
+        moments += strips_texel(vec2i(0, strip));
     }
-    plan[ROOT] = select(vec4f(params.x, params.y, 0.0, 0.0), vec4f(light.xy / light.z, 1.0, 0.0), light.z > 0.01 && params.feed != FEED_NEVER);
+    plan[ROOT] = select(vec4f(params.x, params.y, 0.0, 0.0), vec4f(moments.xy / moments.z, 1.0, 0.0),
+        moments.z > 0.01 && params.feed != FEED_NEVER);
 }
 
-// Lines are cut into as many pieces as there are threads, so that no thread has much to draw.
+// Finds this thread's segment, after the shape has changed. Lines are split evenly among all the threads, so that no
+// thread has much to draw.
 fn place(index: u32) {
     if plan[STATE].w == 0.0 {
         return;
     }
-    let cuts = PIECES / max(u32(counts[AXIOM]), 1u);
-    var wanted = f32(index / cuts);
+    let segments_per_line = MAX_SEGMENTS / max(u32(counts[AXIOM]), 1u);
+    var line_index = f32(index / segments_per_line);
     pieces[2u * index + 1u] = vec4f();
-    if wanted >= counts[AXIOM] {
+    if line_index >= counts[AXIOM] {
         return;
     }
-    var found = Found(vec4f(), 0.0, AXIOM);
-    for (var depth = i32(plan[STATE].y); depth >= 0 && plan[found.letter].x > 0.0; depth--) {
-        found = follow(found.letter, u32(depth), found.turtle, wanted);
-        wanted -= found.lines;
+    var trace = Trace(vec4f(), 0.0, AXIOM);
+    for (var depth = i32(plan[STATE].y); depth >= 0 && plan[trace.letter].x > 0.0; depth--) {
+        trace = trace_rule(trace.letter, u32(depth), trace.turtle, line_index);
+        line_index -= trace.lines;
     }
-    let ends = (f32(index % cuts) + vec2f(0.0, 1.0)) / f32(cuts);
-    let way = turn(vec2f(0.0, 1.0), heading(found.turtle.z));
-    let piece = found.turtle.xyxy + way.xyxy * ends.xxyy;
-    pieces[2u * index] = piece;
-    pieces[2u * index + 1u] = vec4f(found.turtle.w + ends, 0.0, 0.0);
-    atomicMax(&longest[0], bitcast<u32>(length(piece.zw)));
-    atomicMax(&longest[1], bitcast<u32>(found.turtle.w + ends.y));
+    let ends = (f32(index % segments_per_line) + vec2f(0.0, 1.0)) / f32(segments_per_line);
+    let direction = turn(vec2f(0.0, 1.0), heading(trace.turtle.z));
+    let segment = trace.turtle.xyxy + direction.xyxy * ends.xxyy;
+    pieces[2u * index] = segment;
+    pieces[2u * index + 1u] = vec4f(trace.turtle.w + ends, 0.0, 0.0);
+    atomicMax(&longest[0], bitcast<u32>(length(segment.zw)));
+    atomicMax(&longest[1], bitcast<u32>(trace.turtle.w + ends.y));
 }
 
-// From the turtle's units to cells, bent by the wind.
-fn planted(point: vec2f, travelled: f32) -> vec2f {
+// Converts a point from turtle units to grid cells, and bends it with the wind.
+fn to_grid(point: vec2f, travelled: f32) -> vec2f {
     let scaled = point / max(bitcast<f32>(atomicLoad(&longest[0])), 1e-6);
-    let wind = heading(TAU * params.gust - travelled).y + 0.4 * heading(TAU * params.breeze - 5.0 * travelled + 3.0 * scaled.x).y;
+    let wind = heading(TAU * params.gust - travelled).y
+        + 0.4 * heading(TAU * params.breeze - 5.0 * travelled + 3.0 * scaled.x).y;
     let bent = turn(scaled, heading(radians(params.lean + params.sway * wind * travelled)));
     return to_uv(plan[ROOT].xy + bent * params.size) * vec2f(params.columns, params.rows);
 }
 
+// Rasterises one segment into `ink`, with coverage in the high byte and the position along the plant in the low byte.
 fn engrave(index: u32) {
     let travelled = pieces[2u * index + 1u].xy / max(bitcast<f32>(atomicLoad(&longest[1])), 1e-6);
-    let grown = saturate(plan[STATE].x / params.maturity);
-    let front = grown * (2.0 - grown);
-    if travelled.y <= 0.0 || travelled.x >= front {
+    let growth = saturate(plan[STATE].x / params.maturity);
+    let growth_front = growth * (2.0 - growth);
+    if travelled.y <= 0.0 || travelled.x >= growth_front {
         return;
     }
-    let start = planted(pieces[2u * index].xy, travelled.x);
-    let end = mix(start, planted(pieces[2u * index].zw, travelled.y), saturate((front - travelled.x) / max(travelled.y - travelled.x, 1e-9)));
-    let width = params.thickness * params.rows * mix(0.25, 1.0, (front - travelled.x) * (front - travelled.x));
-    let reach = 0.5 * max(width, 1.0) + 0.5;
-    let low = max(vec2i(floor(min(start, end) - reach)), vec2i());
-    let high = min(min(vec2i(floor(max(start, end) + reach)), low + 63), vec2i(vec2f(params.columns, params.rows)) - 1);
+    let start = to_grid(pieces[2u * index].xy, travelled.x);
+    let end = mix(start, to_grid(pieces[2u * index].zw, travelled.y),
+        saturate((growth_front - travelled.x) / max(travelled.y - travelled.x, 1e-9)));
+    let width =
+        params.thickness * params.rows * mix(0.25, 1.0, (growth_front - travelled.x) * (growth_front - travelled.x));
+    let half_width = 0.5 * max(width, 1.0) + 0.5;
+    let low = max(vec2i(floor(min(start, end) - half_width)), vec2i());
+    let high =
+        min(min(vec2i(floor(max(start, end) + half_width)), low + 63), vec2i(vec2f(params.columns, params.rows)) - 1);
     for (var y = low.y; y <= high.y; y++) {
         for (var x = low.x; x <= high.x; x++) {
-            let covered = saturate(reach - distance_to_line(vec2f(f32(x), f32(y)) + 0.5, start, end)) * min(width, 1.0);
-            atomicMax(&ink[y * i32(params.columns) + x], (u32(255.0 * covered) << 8u) | u32(255.0 * travelled.x / front));
+            let alpha =
+                saturate(half_width - distance_to_line(vec2f(f32(x), f32(y)) + 0.5, start, end)) * min(width, 1.0);
+            atomicMax(&ink[y * i32(params.columns) + x],
+                (u32(255.0 * alpha) << 8u) | u32(255.0 * travelled.x / growth_front));
         }
     }
 }
 
+// Converts `ink` to colours, and clears it for the next tick.
 fn develop(at: vec2f, texel: vec2i) -> vec4f {
-    let mark = atomicExchange(&ink[texel.y * i32(params.columns) + texel.x], 0u);
-    let along = f32(mark & 255u) / 255.0;
-    return palette(0.4 + 0.6 * along * along) * f32(mark >> 8u) / 255.0;
+    let bits = atomicExchange(&ink[texel.y * i32(params.columns) + texel.x], 0u);
+    let along = f32(bits & 255u) / 255.0;
+    return palette(0.4 + 0.6 * along * along) * f32(bits >> 8u) / 255.0;
 }
 
 fn color(light: vec4f, at: vec2f) -> vec4f {

@@ -13,26 +13,30 @@ params:
 values:
   pull: strength * step
   sideways: pull * twist
+  # Constants of the prelude's `magnet_field`, for the fast path.
   reach: radius * radius
   core: 0.04 * reach
   inward: -pull * reach
   around: -sideways * reach
+  # Whether the displacement is small enough for the fast path.
   gentle: sqrt(pull * pull + sideways * sideways) < 0.04 * radius
 */
 
+// Traces the field backward with the midpoint method.
 fn warp(at: vec2f) -> vec2f {
     let offset = at - vec2f(params.x, params.y);
     if params.gentle > 0.0 {
-        // For a short step, the field's own slope says what it is halfway, without a second root.
-        let far = dot(offset, offset);
-        let inner = far + params.core;
-        let outer = far + params.reach;
-        let size = inverseSqrt(inner * outer * outer);
-        let step = vec2f(params.inward, params.around) * size;
-        let falling = far * (0.5 * outer + inner) * (size * size * outer);
-        return at - turn(turn(offset, step), vec2f(1.0 + step.x * (falling - 0.5), -0.5 * step.y));
+        // For a short step, estimate the field at the midpoint from its derivative, which saves a square root.
+        let distance_squared = dot(offset, offset);
+        let inner = distance_squared + params.core;
+        let outer = distance_squared + params.reach;
+        let falloff = inverseSqrt(inner * outer * outer);
+        let displacement = vec2f(params.inward, params.around) * falloff;
+        let falloff_slope = distance_squared * (0.5 * outer + inner) * (falloff * falloff * outer);
+        return at - turn(turn(offset, displacement),
+            vec2f(1.0 + displacement.x * (falloff_slope - 0.5), -0.5 * displacement.y));
     }
     let force = vec2f(params.pull, params.sideways);
-    let halfway = offset - magnet_field(offset, 0.5 * force, params.radius);
-    return at - magnet_field(halfway, force, params.radius);
+    let midpoint = offset - magnet_field(offset, 0.5 * force, params.radius);
+    return at - magnet_field(midpoint, force, params.radius);
 }

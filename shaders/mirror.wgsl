@@ -7,12 +7,13 @@ params:
   x: { default: 0, range: [-2, 2], unit: heights, help: "Where the mirrors stand, right of the middle." }
   y: { default: 0, range: [-2, 2], unit: heights, help: "Where the mirrors stand, above the middle." }
 values:
+  # The signs of x and y in the part that stays, or 0 for an axis that is not mirrored.
   side: (keep == 1) + (keep == 5) + (keep == 7) - (keep == 0) - (keep == 4) - (keep == 6)
   level: (keep == 2) + (keep == 4) + (keep == 5) - (keep == 3) - (keep > 5)
 */
 
 fn warp(at: vec2f) -> vec2f {
     let centre = vec2f(params.x, params.y);
-    let kept = vec2f(params.side, params.level);
-    return select(centre + kept * abs(at - centre), at, kept == vec2f());
+    let signs = vec2f(params.side, params.level);
+    return select(centre + signs * abs(at - centre), at, signs == vec2f());
 }

@@ -19,37 +19,42 @@ passes:
   - { run: weave, into: field, repeat: style != 2 }
 */
 
-// The noise, its distance to the nearest vein, and a second noise that shades the veins.
+// Fills `field` with the noise, the length of its gradient, and a second noise that shades the veins. The first divided
+// by the second is the distance to the nearest vein.
 fn weave(at: vec2f, texel: vec2i) -> vec4f {
-    let place = vec3f(at * params.scale + 17.3 * params.seed + 0.37, params.time);
-    let fine = noise(vec3f(place.xy * 2.1 + 5.2, place.z * 2.0 + 0.4));
-    let value = noise(place) + params.detail * (0.6 * fine + 0.3 * params.detail * noise(vec3f(place.xy * 4.3, place.z * 3.0 + 0.7)));
+    let noise_at = vec3f(at * params.scale + 17.3 * params.seed + 0.37, params.time);
+    let fine_octave = noise(vec3f(noise_at.xy * 2.1 + 5.2, noise_at.z * 2.0 + 0.4));
+    let value = noise(noise_at) + params.detail
+        * (0.6 * fine_octave + 0.3 * params.detail * noise(vec3f(noise_at.xy * 4.3, noise_at.z * 3.0 + 0.7)));
     let slope = length(vec2f(dpdx(value), dpdy(value))) / abs(dpdy(at.y));
-    return vec4f(value, slope, noise(vec3f(place.xy * 0.7 + 40.5, place.z + 9.5)), 0.0);
+    return vec4f(value, slope, noise(vec3f(noise_at.xy * 0.7 + 40.5, noise_at.z + 9.5)), 0.0);
 }
 
-// The light and the colour of the one star that each cell of a grid holds.
+// Each cell of a grid holds one star. Returns its (intensity, palette position) at this pixel.
 fn star(at: vec2f) -> vec2f {
     let cells = 4.0 * params.scale;
     let cell = floor(at * cells);
-    let own = seed_of(vec2i(cell)) + u32(params.seed);
-    let time = params.time + random(own);
-    let life = own + (u32(time) & 255u) * 0x9e3779b1u;
-    let traits = random_pair(life + 1u);
+    let cell_seed = seed_of(vec2i(cell)) + u32(params.seed);
+    let time = params.time + random(cell_seed);
+    let star_seed = cell_seed + (u32(time) & 255u) * 0x9e3779b1u;
+    let randoms = random_pair(star_seed + 1u);
     let margin = min(params.thickness * cells + canvas.pixel * cells, 0.5);
-    let centre = (cell + margin + (1.0 - 2.0 * margin) * random_pair(life)) / cells;
-    let glow = 4.0 * fract(time) * (1.0 - fract(time));
-    let radius = params.thickness * (0.25 + 0.5 * traits.y * traits.y);
-    return vec2f(disc(distance_to_line(at, centre, centre + drift), radius, 0.0) * glow * glow * f32(traits.x < params.cover), 0.4 + 0.6 * traits.y);
+    let centre = (cell + margin + (1.0 - 2.0 * margin) * random_pair(star_seed)) / cells;
+    let twinkle = 4.0 * fract(time) * (1.0 - fract(time));
+    let radius = params.thickness * (0.25 + 0.5 * randoms.y * randoms.y);
+    return vec2f(disc(distance_to_line(at, centre, centre + drift), radius, 0.0) * twinkle * twinkle
+        * f32(randoms.x < params.cover), 0.4 + 0.6 * randoms.y);
 }
 
 fn draw(at: vec2f) -> vec4f {
-    let here = field(at);
-    // Bright clouds round off toward 1, so that they never have flat tops.
-    let height = max(1.1 * here.x + 2.0 * params.cover - 0.8, 0.0);
+    let values = field(at);
+    // A soft clip toward 1 keeps bright clouds from having flat tops.
+    let height = max(1.1 * values.x + 2.0 * params.cover - 0.8, 0.0);
     let cloud = height * inverseSqrt(sqrt(0.5 + height * height * height * height));
-    let reached = saturate(2.0 * here.z + 3.0 * params.cover - 1.0);
-    let vein = vec2f(stroke(here.x / max(here.y, 0.05), params.thickness) * reached * reached, saturate(0.6 + 0.9 * here.z));
-    let drawn = select(select(vec2f(1.0, cloud), vein, params.style == STYLE_VEINS), star(at), params.style == STYLE_STARS);
-    return palette(drawn.y) * drawn.x;
+    let vein_mask = saturate(2.0 * values.z + 3.0 * params.cover - 1.0);
+    let vein = vec2f(stroke(values.x / max(values.y, 0.05), params.thickness) * vein_mask * vein_mask,
+        saturate(0.6 + 0.9 * values.z));
+    let alpha_and_shade =
+        select(select(vec2f(1.0, cloud), vein, params.style == STYLE_VEINS), star(at), params.style == STYLE_STARS);
+    return palette(alpha_and_shade.y) * alpha_and_shade.x;
 }

@@ -27,8 +27,8 @@ previous: [disc_x, disc_y]
 
 fn draw(at: vec2f) -> vec4f {
     let start = vec2f(params.previous_disc_x, params.previous_disc_y) + drift;
-    let away = distance_to_line(at, start, vec2f(params.disc_x, params.disc_y));
-    // As `disc`, with what no pixel changes worked out beforehand.
-    let inside = saturate(params.rim - away * params.sharpness);
+    let path_distance = distance_to_line(at, start, vec2f(params.disc_x, params.disc_y));
+    // The prelude's `disc`, with the terms that are the same for every pixel moved into the header's `values`.
+    let inside = saturate(params.rim - path_distance * params.sharpness);
     return params.color * (mix(inside, inside * inside * inside, params.softness) * params.whole);
 }

@@ -13,8 +13,8 @@ phases:
 */
 
 fn color(light: vec4f, at: vec2f) -> vec4f {
-    let bright = brightness(light);
-    let place = 1.0 - abs(1.0 - 2.0 * fract(0.5 * (bright * params.repeats + params.offset + params.cycled)));
-    let mapped = palette(place).rgb * mix(1.0, smoothstep(0.0, 0.3, bright), params.keep_black);
+    let level = brightness(light);
+    let position = 1.0 - abs(1.0 - 2.0 * fract(0.5 * (level * params.repeats + params.offset + params.cycled)));
+    let mapped = palette(position).rgb * mix(1.0, smoothstep(0.0, 0.3, level), params.keep_black);
     return vec4f(mapped, max(light.a, brightest(mapped)));
 }

@@ -30,16 +30,18 @@ phases:
 values:
   rows: min(grid, canvas_height)
   columns: max(1, round(rows * aspect))
+  # The length of a step in seconds, and how far a particle's velocity approaches the field's in one step.
   lapse: 1 / rate
   follow: 1 - e() ^ (-lapse / inertia)
-  # The arrays double as needed, so that a modulated count seldom resizes them.
+  # The arrays' capacity is a power of two, so that modulating `count` seldom resizes them.
   room: 2 ^ ceil(log(2, count))
   exposure: gain * rows * columns / (count * 256)
 buffers:
-  # A place and a velocity.
+  # Each particle's position (xy) and velocity (zw).
   bodies: { holds: vec4f, count: room }
-  # The share of its life that each has left.
+  # The fraction of each particle's life that is left.
   lives: { holds: f32, count: room }
+  # The particle density in each cell, the spawn probability, and the velocity field.
   tally: { holds: atomic, count: rows * columns }
   nursery: { height: "min(canvas_height, 270)" }
   wind: { height: 72 }
@@ -52,58 +54,64 @@ passes:
   - { run: gather, into: swarm }
 */
 
+// Stores the picture's brightness as the spawn probability.
 fn look(at: vec2f, texel: vec2i) -> vec4f {
     return vec4f(saturate(brightest(soften(picture_texture, at, 0.25 / 270.0).rgb)));
 }
 
+// Computes the velocity field: curl noise, the two magnets and lift.
 fn blow(at: vec2f, texel: vec2i) -> vec4f {
     let force = vec2f(1.0, params.twist);
     let magnets = magnet_field(at - vec2f(params.x, params.y), params.pull * force, params.radius)
         + magnet_field(at - vec2f(params.x2, params.y2), params.pull2 * force, params.radius);
-    return vec4f(params.flow * curl(vec3f(at * params.scale + 0.37, params.time)) + magnets + vec2f(0.0, params.lift), 0.0, 0.0);
+    return vec4f(params.flow * curl(vec3f(at * params.scale + 0.37, params.time)) + magnets + vec2f(0.0, params.lift),
+        0.0, 0.0);
 }
 
+// Moves and ages one particle.
 fn fly(index: u32) {
     if index >= u32(params.count) {
         return;
     }
-    var body = bodies[index];
-    var left = lives[index] - params.lapse / (params.life * (0.5 + random(index)));
-    let velocity = mix(body.zw, wind(body.xy).xy, params.follow);
-    body = vec4f(body.xy + velocity * params.lapse, velocity);
-    left = select(0.0, left, all(abs(body.xy) < canvas.extent + 0.1));
-    // One that has died tries places by chance until it finds a bright one.
+    var particle = bodies[index];
+    var life_left = lives[index] - params.lapse / (params.life * (0.5 + random(index)));
+    let velocity = mix(particle.zw, wind(particle.xy).xy, params.follow);
+    particle = vec4f(particle.xy + velocity * params.lapse, velocity);
+    life_left = select(0.0, life_left, all(abs(particle.xy) < canvas.extent + 0.1));
+    // Respawn a dead particle by rejection sampling: try random positions until one is bright enough.
     var seed = hash(index) + canvas.seed;
-    for (var tries = 0; tries < 4 && left <= 0.0; tries++) {
+    for (var tries = 0; tries < 4 && life_left <= 0.0; tries++) {
         seed = hash(seed);
-        let place = from_uv(random_pair(seed));
-        if nursery(place).r > random(seed) {
+        let position = from_uv(random_pair(seed));
+        if nursery(position).r > random(seed) {
             let launch = random_pair(seed + 1u);
-            body = vec4f(place, heading(TAU * launch.x) * params.speed * sqrt(launch.y));
-            left = 1.0;
+            particle = vec4f(position, heading(TAU * launch.x) * params.speed * sqrt(launch.y));
+            life_left = 1.0;
         }
     }
-    bodies[index] = body;
-    lives[index] = max(left, 0.0);
+    bodies[index] = particle;
+    lives[index] = max(life_left, 0.0);
 }
 
+// Adds one particle to the four nearest cells, with bilinear weights. It fades in and out over its life.
 fn splat(index: u32) {
-    let left = lives[index];
-    if index >= u32(params.count) || left <= 0.0 {
+    let life_left = lives[index];
+    if index >= u32(params.count) || life_left <= 0.0 {
         return;
     }
     let size = vec2f(params.columns, params.rows);
-    let place = to_uv(bodies[index].xy) * size - 0.5;
-    let weight = 256.0 * saturate(2.0 * left) * saturate(8.0 * (1.0 - left));
+    let position = to_uv(bodies[index].xy) * size - 0.5;
+    let weight = 256.0 * saturate(2.0 * life_left) * saturate(8.0 * (1.0 - life_left));
     for (var corner = 0; corner < 4; corner++) {
-        let cell = floor(place) + vec2f(f32(corner & 1), f32(corner >> 1u));
-        let share = 1.0 - abs(place - cell);
+        let cell = floor(position) + vec2f(f32(corner & 1), f32(corner >> 1u));
+        let overlap = 1.0 - abs(position - cell);
         if all(cell >= vec2f()) && all(cell < size) {
-            atomicAdd(&tally[u32(cell.y) * u32(size.x) + u32(cell.x)], u32(weight * share.x * share.y + 0.5));
+            atomicAdd(&tally[u32(cell.y) * u32(size.x) + u32(cell.x)], u32(weight * overlap.x * overlap.y + 0.5));
         }
     }
 }
 
+// Converts the density to colours, and clears it for the next tick.
 fn gather(at: vec2f, texel: vec2i) -> vec4f {
     let density = f32(atomicExchange(&tally[texel.y * i32(params.columns) + texel.x], 0u)) * params.exposure;
     return glowing(palette(sqrt(density / (density + 12.0))).rgb);

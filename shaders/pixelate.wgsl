@@ -9,11 +9,11 @@ params:
 */
 
 fn color(light: vec4f, at: vec2f) -> vec4f {
-    // Hexagons are the nearer centre of two rectangular grids.
+    // A hexagon's centre is the nearer of the centres in two offset rectangular grids.
     let pitch = params.size * vec2f(1.0, select(1.0, sqrt(3.0), params.shape == SHAPE_HEXAGON));
     let middle = (floor(at / pitch) + 0.5) * pitch;
     let corner = floor(at / pitch + 0.5) * pitch;
     let centre = select(middle, corner, params.shape == SHAPE_HEXAGON && distance(at, corner) < distance(at, middle));
-    let lamp = disc(distance(at, centre), 0.5 * params.size * (1.0 - params.gap), 0.0);
-    return soften(picture_texture, centre, 0.25 * params.size) * select(1.0, lamp, params.gap > 0.0);
+    let dot_coverage = disc(distance(at, centre), 0.5 * params.size * (1.0 - params.gap), 0.0);
+    return soften(picture_texture, centre, 0.25 * params.size) * select(1.0, dot_coverage, params.gap > 0.0);
 }

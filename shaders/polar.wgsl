@@ -16,9 +16,10 @@ phases:
 */
 
 fn warp(at: vec2f) -> vec2f {
-    let around = (2.0 * fract(angle_of(vec2f(-at.y, -at.x)) / TAU + params.spun) * params.repeats - 1.0) * canvas.extent.x;
-    let far = max(length(at) / params.radius, 1e-3);
-    let bent = vec2f(around, select(far - 0.5, 0.5 / far + params.flown, params.mode == MODE_TUNNEL));
-    let turned = heading(TAU * ((0.5 * at.x / canvas.extent.x + 0.5) / params.repeats - params.spun));
-    return select(bent, -turned.yx * (at.y + 0.5) * params.radius, params.mode == MODE_UNROLL);
+    let angular =
+        (2.0 * fract(angle_of(vec2f(-at.y, -at.x)) / TAU + params.spun) * params.repeats - 1.0) * canvas.extent.x;
+    let radial = max(length(at) / params.radius, 1e-3);
+    let wrapped = vec2f(angular, select(radial - 0.5, 0.5 / radial + params.flown, params.mode == MODE_TUNNEL));
+    let direction = heading(TAU * ((0.5 * at.x / canvas.extent.x + 0.5) / params.repeats - params.spun));
+    return select(wrapped, -direction.yx * (at.y + 0.5) * params.radius, params.mode == MODE_UNROLL);
 }

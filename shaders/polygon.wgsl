@@ -22,9 +22,11 @@ previous: [x, y, radius, cosine, sine]
 */
 
 fn draw(at: vec2f) -> vec4f {
-    let was = turn(at - drift - vec2f(params.previous_x, params.previous_y), vec2f(params.previous_cosine, -params.previous_sine));
-    let now = turn(at - vec2f(params.x, params.y), vec2f(params.cosine, -params.sine));
-    let outside = distance_to_polygon(now, params.radius, params.sides, params.star);
-    let away = swept(distance_to_polygon(was, params.previous_radius, params.sides, params.star), outside);
-    return params.color * max(stroke(away, params.thickness), params.fill * coverage(outside));
+    let previous_local = turn(at - drift - vec2f(params.previous_x, params.previous_y),
+        vec2f(params.previous_cosine, -params.previous_sine));
+    let local = turn(at - vec2f(params.x, params.y), vec2f(params.cosine, -params.sine));
+    let signed_distance = distance_to_polygon(local, params.radius, params.sides, params.star);
+    let swept_distance =
+        swept(distance_to_polygon(previous_local, params.previous_radius, params.sides, params.star), signed_distance);
+    return params.color * max(stroke(swept_distance, params.thickness), params.fill * coverage(signed_distance));
 }

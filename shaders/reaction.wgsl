@@ -28,6 +28,7 @@ phases:
 values:
   rows: min(grid, canvas_height)
 buffers:
+  # The concentrations of A and B.
   dish: { height: rows, format: rg32f, edge: wrap }
   weather: { height: 24 }
   surface: { height: rows }
@@ -38,37 +39,44 @@ passes:
   - { run: measure, into: surface }
 */
 
+// Fills `weather` with the drifting patches in which `wander` raises the kill rate.
 fn forecast(at: vec2f, texel: vec2i) -> vec4f {
     return vec4f(smoothstep(-0.1, 0.45, noise(vec3f(at * 1.6 + 0.37, params.time))));
 }
 
+// Adds B where the picture is bright. In the first tick, also fills the grid with A and adds random seeds.
 fn sow(at: vec2f, texel: vec2i) -> vec4f {
     let before = mix(dish_texel(texel).rg, vec2f(1.0, 0.0), params.first);
-    let by_chance = random(seed_of(texel / 5) + canvas.seed) < 0.1 * params.seeds * params.first;
-    let sown = by_chance | (brightness(soften(picture_texture, at, 0.25 / params.rows)) > 0.5);
-    return vec4f(before.x, select(before.y, max(before.y, 0.5), sown), 0.0, 0.0);
+    let is_random_seed = random(seed_of(texel / 5) + canvas.seed) < 0.1 * params.seeds * params.first;
+    let is_seeded = is_random_seed | (brightness(soften(picture_texture, at, 0.25 / params.rows)) > 0.5);
+    return vec4f(before.x, select(before.y, max(before.y, 0.5), is_seeded), 0.0, 0.0);
 }
 
-fn pair(texel: vec2i, apart: vec2i) -> vec2f {
-    return dish_texel(texel + apart).rg + dish_texel(texel - apart).rg;
+// The sum of two opposite neighbours.
+fn neighbour_pair(texel: vec2i, offset: vec2i) -> vec2f {
+    return dish_texel(texel + offset).rg + dish_texel(texel - offset).rg;
 }
 
+// One step of the Gray-Scott model.
 fn react(at: vec2f, texel: vec2i) -> vec4f {
-    let here = dish_texel(texel).rg;
-    let laplacian = 0.2 * (pair(texel, vec2i(1, 0)) + pair(texel, vec2i(0, 1))) + 0.05 * (pair(texel, vec2i(1, 1)) + pair(texel, vec2i(1, -1))) - here;
-    let turned = here.x * here.y * here.y;
+    let centre = dish_texel(texel).rg;
+    let laplacian = 0.2 * (neighbour_pair(texel, vec2i(1, 0)) + neighbour_pair(texel, vec2i(0, 1)))
+        + 0.05 * (neighbour_pair(texel, vec2i(1, 1)) + neighbour_pair(texel, vec2i(1, -1))) - centre;
+    let converted = centre.x * centre.y * centre.y;
     let kill = params.kill_rate + params.wander * weather(at).r;
-    let change = vec2f(params.feed_rate * (1.0 - here.x) - turned, turned - (params.feed_rate + kill) * here.y);
-    return vec4f(saturate(here + params.diffusion * vec2f(1.0, 0.5) * laplacian + change), 0.0, 0.0);
+    let change =
+        vec2f(params.feed_rate * (1.0 - centre.x) - converted, converted - (params.feed_rate + kill) * centre.y);
+    return vec4f(saturate(centre + params.diffusion * vec2f(1.0, 0.5) * laplacian + change), 0.0, 0.0);
 }
 
+// Stores B and its diagonal slope, for the relief lighting.
 fn measure(at: vec2f, texel: vec2i) -> vec4f {
     return vec4f(dish_texel(texel).g, dish_texel(texel + 1).g - dish_texel(texel - 1).g, 0.0, 0.0);
 }
 
 fn color(light: vec4f, at: vec2f) -> vec4f {
-    // Four reads half a cell apart hide the grid when it is enlarged.
-    let here = soften(surface_texture, at, 0.3 / params.rows);
-    let body = smoothstep(0.08, 0.36, here.x);
-    return glowing(palette(body * (0.7 + 2.5 * params.relief * here.y)).rgb);
+    // Four taps about half a cell apart hide the grid when it is enlarged.
+    let value_and_slope = soften(surface_texture, at, 0.3 / params.rows);
+    let level = smoothstep(0.08, 0.36, value_and_slope.x);
+    return glowing(palette(level * (0.7 + 2.5 * params.relief * value_and_slope.y)).rgb);
 }

@@ -16,15 +16,17 @@ phases:
   spun: { speed: spin, wrap: 360 }
 values:
   turns: (angle + spun) / 360
+  # The rotation during one tick, in turns. Arcs are lengthened by this, so that their trails have no gaps.
   smear: abs(spin) * dt / 360
 previous: [x, y, radius]
 */
 
 fn draw(at: vec2f) -> vec4f {
     let offset = at - vec2f(params.x, params.y);
-    let before = distance(at - drift, vec2f(params.previous_x, params.previous_y)) - params.previous_radius;
-    let across = swept(before, length(offset) - params.radius);
-    let from_middle = abs(fract((angle_of(offset) / TAU - params.turns) * params.arcs + 0.5) - 0.5);
-    let along = max((from_middle - 0.5 * (1.0 - params.gap)) / params.arcs - 0.5 * params.smear, 0.0) * TAU * length(offset);
-    return params.color * stroke(length(vec2f(across, along)), params.thickness);
+    let previous_distance = distance(at - drift, vec2f(params.previous_x, params.previous_y)) - params.previous_radius;
+    let radial_distance = swept(previous_distance, length(offset) - params.radius);
+    let from_arc_centre = abs(fract((angle_of(offset) / TAU - params.turns) * params.arcs + 0.5) - 0.5);
+    let arc_distance = max((from_arc_centre - 0.5 * (1.0 - params.gap)) / params.arcs - 0.5 * params.smear, 0.0) * TAU
+        * length(offset);
+    return params.color * stroke(length(vec2f(radial_distance, arc_distance)), params.thickness);
 }

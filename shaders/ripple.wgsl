@@ -23,7 +23,7 @@ values:
   damping: 0.25 ^ (1 / (half_life * max(rate, 1)))
   stirred: stir * ((feed == 1) + (feed == 0) * first)
 buffers:
-  # The height, the height a step ago, and the picture's brightness a tick ago.
+  # The water's height, its height one step ago, and the picture's brightness one tick ago.
   water: { height: rows, format: rgba32f }
   surface: { height: rows }
 passes:
@@ -32,41 +32,49 @@ passes:
   - { run: measure, into: surface }
 */
 
+// The change in height that a drop causes.
 fn splash(at: vec2f, centre: vec2f) -> f32 {
-    let near = distance(at, centre) / max(params.size, 2.0 / params.rows);
-    // A dent with a raised rim moves no water on the whole, so it rings.
-    return (2.0 * near * near - 1.0) * exp(-2.0 * near * near);
+    let radius = distance(at, centre) / max(params.size, 2.0 / params.rows);
+    // A dent with a raised rim (a Ricker wavelet) displaces no water in total, so it oscillates.
+    return (2.0 * radius * radius - 1.0) * exp(-2.0 * radius * radius);
 }
 
+// Adds drops, and the change in the picture's brightness.
 fn disturb(at: vec2f, texel: vec2i) -> vec4f {
-    let here = water_texel(texel);
-    let bright = brightness(soften(picture_texture, at, 0.5 / params.rows));
+    let cell = water_texel(texel);
+    let level = brightness(soften(picture_texture, at, 0.5 / params.rows));
     let raining = f32(random(canvas.seed) < params.rain * canvas.dt);
-    let drops = params.drop * splash(at, vec2f(params.x, params.y)) + raining * splash(at, from_uv(random_pair(canvas.seed)));
-    return vec4f(here.rg + 2.0 * drops - params.stirred * (bright - here.b), bright, 0.0);
+    let drops =
+        params.drop * splash(at, vec2f(params.x, params.y)) + raining * splash(at, from_uv(random_pair(canvas.seed)));
+    return vec4f(cell.rg + 2.0 * drops - params.stirred * (level - cell.b), level, 0.0);
 }
 
-// Right, left, above and below. A read beyond a wall gives the cell at the wall, which reflects waves.
+// The heights to the right, left, above and below. A read beyond a wall returns the cell at the wall, which makes waves
+// reflect.
 fn neighbours(texel: vec2i) -> vec4f {
-    return vec4f(water_texel(texel + vec2i(1, 0)).r, water_texel(texel - vec2i(1, 0)).r, water_texel(texel - vec2i(0, 1)).r, water_texel(texel + vec2i(0, 1)).r);
+    return vec4f(water_texel(texel + vec2i(1, 0)).r, water_texel(texel - vec2i(1, 0)).r,
+        water_texel(texel - vec2i(0, 1)).r, water_texel(texel + vec2i(0, 1)).r);
 }
 
+// One step of the damped wave equation.
 fn advance(at: vec2f, texel: vec2i) -> vec4f {
-    let here = water_texel(texel);
-    let curvature = dot(neighbours(texel), vec4f(1.0)) - 4.0 * here.r;
-    return vec4f(clamp((2.0 * here.r - here.g + params.tension * curvature) * params.damping, -8.0, 8.0), here.rb, 0.0);
+    let cell = water_texel(texel);
+    let laplacian = dot(neighbours(texel), vec4f(1.0)) - 4.0 * cell.r;
+    return vec4f(clamp((2.0 * cell.r - cell.g + params.tension * laplacian) * params.damping, -8.0, 8.0), cell.rb, 0.0);
 }
 
+// Stores the surface's slope, scaled so that it is the same on any grid.
 fn measure(at: vec2f, texel: vec2i) -> vec4f {
-    let around = neighbours(texel);
-    return vec4f((around.xz - around.yw) * params.rows / 270.0, 0.0, 0.0);
+    let heights = neighbours(texel);
+    return vec4f((heights.xz - heights.yw) * params.rows / 270.0, 0.0, 0.0);
 }
 
 fn color(light: vec4f, at: vec2f) -> vec4f {
     let slope = surface(at).xy;
     let facing = dot(slope, vec2f(0.5, -0.85));
     let glint = params.shine * max(9.0 * facing + 1.5 * length(slope), 0.0);
-    let seen = picture(at + 0.25 * params.refraction * slope);
-    let lit = palette(glint / (1.0 + 0.7 * glint)).rgb;
-    return vec4f(seen.rgb * clamp(1.0 + 4.0 * params.shine * facing, 0.3, 2.0) + lit, max(seen.a, brightest(lit)));
+    let refracted = picture(at + 0.25 * params.refraction * slope);
+    let highlight = palette(glint / (1.0 + 0.7 * glint)).rgb;
+    return vec4f(refracted.rgb * clamp(1.0 + 4.0 * params.shine * facing, 0.3, 2.0) + highlight,
+        max(refracted.a, brightest(highlight)));
 }

@@ -15,16 +15,17 @@ phases:
   fast: { speed: speed }
   slow: { speed: 0.73 * speed }
 values:
+  # The amplitude, which decays from a pulse toward `rest`.
   reach: amount * step * (rest + (1 - rest) * 0.5 ^ (pulse_age / fall))
   across: reach * cos(2 * pi() * fast)
   upward: reach * sin(2 * pi() * slow)
 */
 
 fn color(light: vec4f, at: vec2f) -> vec4f {
-    let split = vec2f(params.across, params.upward);
-    let place = at + params.shake * split.yx;
-    let red = picture(place - split);
-    let green = picture(place);
-    let blue = picture(place + split);
+    let offset = vec2f(params.across, params.upward);
+    let shaken = at + params.shake * offset.yx;
+    let red = picture(shaken - offset);
+    let green = picture(shaken);
+    let blue = picture(shaken + offset);
     return vec4f(red.r, green.g, blue.b, (red.a + green.a + blue.a) / 3.0);
 }

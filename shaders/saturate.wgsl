@@ -11,7 +11,7 @@ values:
 
 fn color(light: vec4f, at: vec2f) -> vec4f {
     let grey = luma(light.rgb);
-    // It stops at the purest colour there is, or a loop would push it on for ever.
-    let purest = grey / max(grey - min(light.r, min(light.g, light.b)), 1e-9);
-    return vec4f(grey + (light.rgb - grey) * min(params.factor, max(purest, 1.0)), light.a);
+    // Stop where the smallest channel reaches 0. Otherwise a loop would increase the saturation without limit.
+    let max_factor = grey / max(grey - min(light.r, min(light.g, light.b)), 1e-9);
+    return vec4f(grey + (light.rgb - grey) * min(params.factor, max(max_factor, 1.0)), light.a);
 }

@@ -8,11 +8,13 @@ params:
   radius: { default: 0.003, range: [0.0005, 0.05], curve: log, unit: heights, help: The size of the detail. }
 */
 
+// An unsharp mask.
 fn color(light: vec4f, at: vec2f) -> vec4f {
-    let reach = max(params.radius, canvas.pixel);
-    let straight = picture(at + vec2f(reach, 0.0)) + picture(at - vec2f(reach, 0.0)) + picture(at + vec2f(0.0, reach)) + picture(at - vec2f(0.0, reach));
-    let around = 0.125 * straight + 0.5 * soften(picture_texture, at, reach * sqrt(0.5));
-    let sharp = light + (light - around) * (params.amount * params.step);
-    // It never lifts light past 1, so a loop stays bounded.
-    return clamp(sharp, min(light, vec4f()), max(light, vec4f(1.0)));
+    let radius = max(params.radius, canvas.pixel);
+    let axis_taps = picture(at + vec2f(radius, 0.0)) + picture(at - vec2f(radius, 0.0))
+        + picture(at + vec2f(0.0, radius)) + picture(at - vec2f(0.0, radius));
+    let blurred = 0.125 * axis_taps + 0.5 * soften(picture_texture, at, radius * sqrt(0.5));
+    let sharpened = light + (light - blurred) * (params.amount * params.step);
+    // Never raise a value past 1, so that a loop stays bounded.
+    return clamp(sharpened, min(light, vec4f()), max(light, vec4f(1.0)));
 }

@@ -20,15 +20,15 @@ phases:
 
 fn draw(at: vec2f) -> vec4f {
     let offset = at - vec2f(params.x, params.y);
-    let radial = params.form == FORM_RADIAL;
-    let around = abs(2.0 * fract(angle_of(vec2f(offset.y, -offset.x)) / TAU - params.spun) - 1.0);
-    let along = select(offset.x / max(params.width, 1e-6) + 0.5, around, radial);
-    let span = select(params.width, PI * length(offset), radial);
-    let out = select(abs(offset.y), length(offset) - params.radius, radial);
+    let is_radial = params.form == FORM_RADIAL;
+    let around_circle = abs(2.0 * fract(angle_of(vec2f(offset.y, -offset.x)) / TAU - params.spun) - 1.0);
+    let along = select(offset.x / max(params.width, 1e-6) + 0.5, around_circle, is_radial);
+    let span = select(params.width, PI * length(offset), is_radial);
+    let from_base = select(abs(offset.y), length(offset) - params.radius, is_radial);
     let bar = clamp(floor(along * params.bars), 0.0, params.bars - 1.0) + 0.5;
     let pitch = bar / params.bars;
-    let reach = params.rest + params.height * spectrum(pitch);
+    let bar_height = params.rest + params.height * spectrum(pitch);
     let inside = stroke((along - pitch) * span, (1.0 - params.gap) * span / params.bars)
-        * select(stroke(out, 2.0 * reach), stroke(out - 0.5 * reach, reach), radial);
+        * select(stroke(from_base, 2.0 * bar_height), stroke(from_base - 0.5 * bar_height, bar_height), is_radial);
     return palette(0.4 + 0.6 * pitch) * inside;
 }

@@ -17,8 +17,8 @@ values:
 
 fn draw(at: vec2f) -> vec4f {
     let pixels = text_size();
-    let texel = max(min(params.size / pixels.y, 1.9 * canvas.extent.x / pixels.x), 1e-9);
-    let local = turn(at - vec2f(params.x, params.y), vec2f(params.cosine, -params.sine)) / (pixels * texel);
-    let ink = text_uv(local * vec2f(1.0, -1.0) + 0.5, max(log2(canvas.pixel / texel) - 0.3, 0.0)).a;
-    return params.color * select(0.0, ink, all(abs(local) < vec2f(0.5)));
+    let texel_size = max(min(params.size / pixels.y, 1.9 * canvas.extent.x / pixels.x), 1e-9);
+    let local = turn(at - vec2f(params.x, params.y), vec2f(params.cosine, -params.sine)) / (pixels * texel_size);
+    let alpha = text_uv(local * vec2f(1.0, -1.0) + 0.5, max(log2(canvas.pixel / texel_size) - 0.3, 0.0)).a;
+    return params.color * select(0.0, alpha, all(abs(local) < vec2f(0.5)));
 }

@@ -12,6 +12,6 @@ phases:
 
 fn warp(at: vec2f) -> vec2f {
     let width = mix(2.0 * canvas.extent.x, 1.0, params.square);
-    let place = at * params.count - vec2f(width * params.scrolled, 0.0);
-    return vec2f(mix(place.x, 0.5 - abs(2.0 * fract(0.5 * place.x + 0.25) - 1.0), params.square), place.y);
+    let tiled = at * params.count - vec2f(width * params.scrolled, 0.0);
+    return vec2f(mix(tiled.x, 0.5 - abs(2.0 * fract(0.5 * tiled.x + 0.25) - 1.0), params.square), tiled.y);
 }

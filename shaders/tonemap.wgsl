@@ -10,12 +10,12 @@ values:
 */
 
 fn color(light: vec4f, at: vec2f) -> vec4f {
-    let lit = max(light.rgb * params.gain, vec3f());
-    let peak = max(brightest(lit), 1e-6);
-    // A toe that deepens the blacks, a straight middle, and a shoulder that nears 1.
+    let exposed = max(light.rgb * params.gain, vec3f());
+    let peak = max(brightest(exposed), 1e-6);
+    // The curve has a toe that deepens the blacks, a straight middle, and a shoulder that approaches 1.
     let toe = peak * peak / (peak + 0.02);
-    let shown = toe * inverseSqrt(0.6 + toe * toe);
-    let burn = peak * peak / (peak * peak + 16.0);
-    let filmic = mix(lit / peak, vec3f(1.0), burn) * shown;
-    return vec4f(select(filmic, lit / (1.0 + lit), params.curve == CURVE_REINHARD), light.a);
+    let mapped_peak = toe * inverseSqrt(0.6 + toe * toe);
+    let desaturation = peak * peak / (peak * peak + 16.0);
+    let filmic = mix(exposed / peak, vec3f(1.0), desaturation) * mapped_peak;
+    return vec4f(select(filmic, exposed / (1.0 + exposed), params.curve == CURVE_REINHARD), light.a);
 }

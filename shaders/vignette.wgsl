@@ -12,7 +12,7 @@ params:
 */
 
 fn color(light: vec4f, at: vec2f) -> vec4f {
-    let out = saturate((distance(at, vec2f(params.x, params.y)) - params.radius) / (params.softness + canvas.pixel));
-    let left = 1.0 - params.amount * out * out * (3.0 - 2.0 * out);
-    return light * pow(max(left, 1e-6), params.step);
+    let ramp = saturate((distance(at, vec2f(params.x, params.y)) - params.radius) / (params.softness + canvas.pixel));
+    let gain = 1.0 - params.amount * ramp * ramp * (3.0 - 2.0 * ramp);
+    return light * pow(max(gain, 1e-6), params.step);
 }

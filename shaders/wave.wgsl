@@ -17,7 +17,8 @@ values:
 */
 
 fn warp(at: vec2f) -> vec2f {
-    let way = select(vec2f(params.cosine, params.sine), at * inverseSqrt(dot(at, at) + 1e-4), params.form == FORM_RINGS);
-    let swing = heading(TAU * (dot(at, way) / params.length - params.travelled)).y;
-    return at - vec2f(-way.y, way.x) * (swing * params.amount * params.step);
+    let direction =
+        select(vec2f(params.cosine, params.sine), at * inverseSqrt(dot(at, at) + 1e-4), params.form == FORM_RINGS);
+    let displacement = heading(TAU * (dot(at, direction) / params.length - params.travelled)).y;
+    return at - vec2f(-direction.y, direction.x) * (displacement * params.amount * params.step);
 }

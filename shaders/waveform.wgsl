@@ -13,20 +13,23 @@ params:
   color: { type: color, default: "#ffffff", help: Its colour. }
 */
 
-// The point of the curve that lies `beside` the pixel. The ends are pinned, so that the ring closes smoothly.
-fn point(along: f32, span: f32, beside: f32) -> vec2f {
-    let place = saturate(along + beside / span);
-    return vec2f((place - along) * span, params.height * waveform(place) * saturate(24.0 * place * (1.0 - place)));
+// The point of the curve that lies `offset` picture heights along from the pixel. Both ends taper to zero, so that the
+// ring closes smoothly.
+fn curve_point(along: f32, span: f32, offset: f32) -> vec2f {
+    let position = saturate(along + offset / span);
+    return vec2f((position - along) * span,
+        params.height * waveform(position) * saturate(24.0 * position * (1.0 - position)));
 }
 
 fn draw(at: vec2f) -> vec4f {
     let offset = at - vec2f(params.x, params.y);
-    let closed = params.form == FORM_RING;
-    let span = max(select(params.width, PI * length(offset), closed), 1e-6);
-    let along = select(offset.x / span + 0.5, abs(angle_of(vec2f(-offset.y, offset.x))) / PI, closed);
-    let pixel = vec2f(0.0, select(offset.y, length(offset) - params.radius, closed));
-    let reach = 0.5 * params.thickness + canvas.pixel;
-    let middle = point(along, span, 0.0);
-    let away = min(distance_to_line(pixel, point(along, span, -reach), middle), distance_to_line(pixel, middle, point(along, span, reach)));
-    return params.color * stroke(away, params.thickness);
+    let is_ring = params.form == FORM_RING;
+    let span = max(select(params.width, PI * length(offset), is_ring), 1e-6);
+    let along = select(offset.x / span + 0.5, abs(angle_of(vec2f(-offset.y, offset.x))) / PI, is_ring);
+    let pixel = vec2f(0.0, select(offset.y, length(offset) - params.radius, is_ring));
+    let half_width = 0.5 * params.thickness + canvas.pixel;
+    let middle = curve_point(along, span, 0.0);
+    let curve_distance = min(distance_to_line(pixel, curve_point(along, span, -half_width), middle),
+        distance_to_line(pixel, middle, curve_point(along, span, half_width)));
+    return params.color * stroke(curve_distance, params.thickness);
 }

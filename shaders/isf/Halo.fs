@@ -19,13 +19,13 @@ void main() {
     float pixel = 1.0 / RENDERSIZE.y;
     gl_FragColor = vec4(0.0);
     for (int ring = 0; ring < rings; ring++) {
-        float place = float(ring) / float(rings - 1);
-        float loudness = IMG_NORM_PIXEL(sound, vec2(0.12 * place * place, 0.5)).r;
+        float position = float(ring) / float(rings - 1);
+        float loudness = IMG_NORM_PIXEL(sound, vec2(0.12 * position * position, 0.5)).r;
         float sway = (0.025 + 0.08 * loudness) * sin(angle * float(3 + ring) + TIME * (1.0 - 2.0 * mod(float(ring), 2.0)));
-        float away = abs(length(at) - size * (0.3 + 0.7 * place) * (1.0 + sway));
-        float cover = 1.0 - smoothstep(-pixel, pixel, away - 0.0015 - 0.005 * loudness);
-        if (cover > gl_FragColor.a) {
-            gl_FragColor = vec4(mix(inner.rgb, outer.rgb, place), cover);
+        float ring_distance = abs(length(at) - size * (0.3 + 0.7 * position) * (1.0 + sway));
+        float alpha = 1.0 - smoothstep(-pixel, pixel, ring_distance - 0.0015 - 0.005 * loudness);
+        if (alpha > gl_FragColor.a) {
+            gl_FragColor = vec4(mix(inner.rgb, outer.rgb, position), alpha);
         }
     }
 }

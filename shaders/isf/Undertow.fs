@@ -14,23 +14,23 @@
   "PASSES": [{ "TARGET": "trails", "PERSISTENT": true, "FLOAT": true }]
 }*/
 
-// The curl of three travelling waves, which stirs light without gathering it.
+// The curl of three travelling waves: a divergence-free velocity field, so light does not pile up.
 vec2 flow(vec2 at) {
     vec2 velocity = vec2(0.0);
     for (int wave = 0; wave < 3; wave++) {
         float angle = 2.4 * float(wave) + 0.3;
-        vec2 toward = vec2(cos(angle), sin(angle));
-        float phase = dot(at, toward) * eddies * (1.0 + 0.5 * float(wave)) + TIME * (0.3 + 0.2 * float(wave));
-        velocity += vec2(-toward.y, toward.x) * cos(phase);
+        vec2 direction = vec2(cos(angle), sin(angle));
+        float phase = dot(at, direction) * eddies * (1.0 + 0.5 * float(wave)) + TIME * (0.3 + 0.2 * float(wave));
+        velocity += vec2(-direction.y, direction.x) * cos(phase);
     }
     return velocity;
 }
 
 void main() {
-    vec2 shape = vec2(RENDERSIZE.x / RENDERSIZE.y, 1.0);
-    vec2 moved = flow((isf_FragNormCoord - 0.5) * shape) * current * TIMEDELTA / shape;
-    vec3 kept = exp2(-abs(TIMEDELTA) / linger * (3.0 - 2.0 * cool.rgb));
-    vec3 old = wipe ? vec3(0.0) : IMG_NORM_PIXEL(trails, isf_FragNormCoord - moved).rgb * kept;
-    vec4 fresh = IMG_THIS_PIXEL(inputImage);
-    gl_FragColor = vec4(max(old, fresh.rgb * fresh.a), 1.0);
+    vec2 aspect = vec2(RENDERSIZE.x / RENDERSIZE.y, 1.0);
+    vec2 displacement = flow((isf_FragNormCoord - 0.5) * aspect) * current * TIMEDELTA / aspect;
+    vec3 decay = exp2(-abs(TIMEDELTA) / linger * (3.0 - 2.0 * cool.rgb));
+    vec3 history = wipe ? vec3(0.0) : IMG_NORM_PIXEL(trails, isf_FragNormCoord - displacement).rgb * decay;
+    vec4 incoming = IMG_THIS_PIXEL(inputImage);
+    gl_FragColor = vec4(max(history, incoming.rgb * incoming.a), 1.0);
 }
