@@ -11,7 +11,7 @@ use anyhow::Result;
 use afterimage_core::{
     asset::Video,
     config::{Camera, Config},
-    engine::Plan,
+    plan::Plan,
     setlist::{SceneId, SetlistLibrary},
     status::{Status, Topic},
     video_frame::Frame,

@@ -10,7 +10,8 @@ use anyhow::Result;
 use image::ImageFormat;
 
 use afterimage_core::{
-    engine::{Engine, Plan, ScenePreview},
+    engine::{Engine, ScenePreview},
+    plan::Plan,
     setlist::SceneId,
     size::Size,
 };

@@ -11,12 +11,16 @@ pub mod files;
 pub mod graph;
 pub mod import;
 pub mod param;
+pub mod plan;
+pub mod playhead;
 pub mod projection;
 #[cfg(test)]
 mod properties;
+pub mod random;
 pub mod rate_limited_log;
 pub mod setlist;
 pub mod size;
+pub mod stage_state;
 pub mod status;
 pub mod suggest;
 #[cfg(any(test, feature = "testing"))]

@@ -5,11 +5,12 @@ use std::path::Path;
 use crate::{
     config::Config,
     effect::Effect,
-    engine::{Engine, warm_up_plan},
+    engine::Engine,
     graph,
     import::isf::{self, glsl},
     setlist::{Edit, Profile, Setlist, SetlistLibrary},
     size::Size,
+    stage_state::warm_up_plan,
     testing::check_text,
 };
 

@@ -35,8 +35,8 @@ pub use pass_timer::time_passes;
 use scene::{compositor::Compositor, prefetch::BufferPrefetch};
 
 use afterimage_core::{
-    engine::{Plan, ScenePlan},
     graph::Resource,
+    plan::{Plan, ScenePlan},
     projection::{Projection, Region},
     setlist::SetlistLibrary,
     size::Size,

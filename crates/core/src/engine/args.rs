@@ -1,10 +1,11 @@
 //! Reads a message's arguments as what their parameter takes.
 
-use super::{control::Firing, route::Refusal};
+use super::route::Refusal;
 use crate::{
     command::{Arg, Global},
     param::{Color, Kind, PALETTE_STOPS, Param, Value, parse_color},
     setlist::Target,
+    stage_state::control::Firing,
 };
 
 const LONGEST_TEXT: usize = 512;

@@ -1,9 +1,10 @@
 //! The beat in play, and who leads it.
 
-use super::{Engine, playhead::Elapsed};
+use super::Engine;
 use crate::{
     analysis::Sound,
     command::Global,
+    playhead::Elapsed,
     setlist::{BPM, Leader},
     time::{Clock, Grid, Taps, Tempo},
 };

@@ -6,12 +6,12 @@ use super::{
     Engine,
     beats::ROUNDING,
     mixer::{Hand, SETTLING_SECONDS},
-    stage::StageState,
 };
 use crate::{
     command::Global,
     param::Value,
     setlist::{Fade, SceneId, Timing},
+    stage_state::state::StageState,
     time::{BEATS_PER_BAR, Span},
 };
 

@@ -1,7 +1,6 @@
 //! An envelope in play.
 
-use super::control::Firing;
-use crate::setlist::Envelope;
+use crate::{setlist::Envelope, stage_state::control::Firing};
 
 #[derive(Clone, Copy, Default)]
 pub struct Playing {

@@ -4,38 +4,15 @@
 //! so nothing but a cut can make the picture jump.
 
 use crate::{
+    plan::{ActiveScene, MAX_ACTIVE_SCENES, Start},
     setlist::{Fade, SceneId},
     time::Span,
 };
 
-pub const MAX_ACTIVE_SCENES: usize = 4;
 /// How long the shares take to catch up with a hand.
 pub const SETTLING_SECONDS: f64 = 0.25;
 /// How fast the root of its share falls when a voice has to make room, per second.
 const HURRY: f64 = 2.0;
-
-#[derive(Clone, Copy, Debug, Default)]
-pub struct ActiveScene {
-    pub scene: SceneId,
-    /// Names the history that it draws into. A cut hands that on.
-    pub deck: u64,
-    /// Its share of the picture's light. The shares add up to 1.
-    pub weight: f64,
-    /// In its first tick only.
-    pub start: Option<Start>,
-    /// Its share when the aim last changed.
-    pub(super) from: f64,
-}
-
-/// The history with which a voice starts.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Start {
-    Empty,
-    /// That of another deck.
-    Copy(u64),
-    /// What the deck holds already.
-    Kept,
-}
 
 /// The scene that the performer fades to by hand.
 #[derive(Clone, Copy)]

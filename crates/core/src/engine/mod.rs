@@ -3,8 +3,6 @@
 mod args;
 mod beats;
 mod changes;
-mod constants;
-mod control;
 mod control_tracker;
 mod envelope;
 mod globals;
@@ -14,49 +12,40 @@ mod midi;
 mod mixer;
 mod modulate;
 mod osc;
-mod plan;
-mod playhead;
 mod preview;
-mod random;
 mod reading;
 mod revise;
 mod route;
 mod set_values;
 mod setlist_state;
 mod signals;
-mod stage;
 #[cfg(test)]
 mod tests;
-mod uniforms;
 mod view;
 
 use std::{collections::BTreeMap, sync::Arc};
 
+use crate::{
+    analysis::{Band, Sound, Trim},
+    command::Global,
+    plan::{ActiveScene, Plan, ScenePlan, StagePlan},
+    setlist::{Leader, Mapping, SceneId, Setlist, SetlistLibrary, Target},
+    size::Size,
+    stage_state::{
+        control::Control,
+        state::{Moment, StageState},
+    },
+};
 use beats::Beats;
 use changes::Changes;
-pub use constants::constant_numbers;
-use control::Control;
 use hold::Holds;
 pub use memory::{MasterState, Memory, MemoryV1};
 pub use midi::Mappings;
 use mixer::Mixer;
-pub use mixer::{ActiveScene, MAX_ACTIVE_SCENES, Start};
-pub use plan::{Plan, ScenePlan, StagePlan, warm_up_plan};
-pub use playhead::Playhead;
 pub use preview::ScenePreview;
-#[cfg(any(test, feature = "testing"))]
-pub use random::random_unit;
 pub use set_values::{SetValue, SetValues};
 use setlist_state::SetlistState;
-use stage::{Moment, StageState};
 pub use view::View;
-
-use crate::{
-    analysis::{Band, Sound, Trim},
-    command::Global,
-    setlist::{Leader, Mapping, SceneId, Setlist, SetlistLibrary, Target},
-    size::Size,
-};
 
 /// What the engine asks of the program around it.
 pub enum Request {

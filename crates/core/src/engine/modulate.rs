@@ -1,9 +1,10 @@
 //! Lays the signals over the values that were set.
 
-use super::{Engine, control::Firing};
+use super::Engine;
 use crate::{
     command::Global,
     setlist::{Modulation, SceneId, Target},
+    stage_state::control::Firing,
 };
 
 impl Engine {

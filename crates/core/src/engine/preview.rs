@@ -1,11 +1,16 @@
 //! Plays a scene that the audience does not see, for a preview or a thumbnail.
 
-use super::{
-    ActiveScene, Engine, Plan, StagePlan, Start,
-    stage::{Moment, StageState},
-    warm_up_plan,
+use super::Engine;
+use crate::{
+    analysis::Sound,
+    plan::{ActiveScene, Plan, StagePlan, Start},
+    setlist::SceneId,
+    size::Size,
+    stage_state::{
+        state::{Moment, StageState},
+        warm_up_plan,
+    },
 };
-use crate::{analysis::Sound, setlist::SceneId, size::Size};
 
 #[derive(Clone, Copy, PartialEq)]
 pub struct ScenePreview {

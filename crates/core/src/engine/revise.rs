@@ -2,10 +2,12 @@
 
 use std::sync::Arc;
 
-use super::{Engine, Mappings, Start, stage::StageState};
+use super::{Engine, Mappings};
 use crate::{
     command::Global,
+    plan::Start,
     setlist::{SceneId, SetlistLibrary},
+    stage_state::state::StageState,
 };
 
 impl Engine {

@@ -2,12 +2,13 @@
 
 use std::fmt::{self, Display};
 
-use super::{Engine, args, control::Firing};
+use super::{Engine, args};
 use crate::{
     command::{Arg, Command, ENVELOPES, Global, split_knob},
     diagnostic::Diagnostic,
     param::{Kind, Param, Value},
     setlist::{SceneId, Target},
+    stage_state::control::Firing,
     suggest::remedy,
 };
 

@@ -5,11 +5,12 @@ use std::fmt;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value as Json, json};
 
-use super::{args, control::Control, reading::as_args, setlist_state::SetlistState};
+use super::{args, reading::as_args, setlist_state::SetlistState};
 use crate::{
     command::{Arg, MACROS},
     param::Value,
     setlist::{Addresses, Setlist, Target},
+    stage_state::control::Control,
 };
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]

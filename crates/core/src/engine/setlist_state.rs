@@ -2,12 +2,13 @@
 
 use std::{collections::BTreeMap, sync::Arc};
 
-use super::{control::Control, signals::Signals, stage::StageState};
+use super::signals::Signals;
 use crate::{
     analysis::Band,
     command::{Global, MACROS},
     param::Value,
     setlist::{Addresses, Follows, Setlist, Stage, Target},
+    stage_state::{control::Control, state::StageState},
 };
 
 pub struct SetlistState {

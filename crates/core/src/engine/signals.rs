@@ -2,11 +2,13 @@
 
 use super::{
     beats::{Beats, ROUNDING},
-    control::Firing,
     envelope::Playing,
-    random::random_unit,
 };
-use crate::setlist::{Cycle, Follows, Signal, StepShape, Wave};
+use crate::{
+    random::random_unit,
+    setlist::{Cycle, Follows, Signal, StepShape, Wave},
+    stage_state::control::Firing,
+};
 
 /// The time constant with which `onset` and `beat` fall.
 const PULSE_SECONDS: f64 = 0.12;

@@ -18,10 +18,11 @@ use crate::{
 use afterimage_core::{
     asset::Asset,
     effect::Storage,
-    engine::{StagePlan, constant_numbers, warm_up_plan},
     graph::{Constant, Pass, Program, Resource, Target, fuse},
+    plan::StagePlan,
     setlist::{Scene, SceneId, SetlistLibrary},
     size::Size,
+    stage_state::{constant_numbers, warm_up_plan},
 };
 
 /// An image keeps this many pixels a side even on a smaller canvas, for stages that enlarge it.

@@ -18,10 +18,10 @@ use super::{
 };
 use crate::{Gpu, OUTPUT_FORMAT, Pace, scene::renderer::SceneRenderer};
 use afterimage_core::{
-    engine::warm_up_plan,
     files::digest,
     setlist::{Scene, SceneId, SetlistLibrary, Stage},
     size::Size,
+    stage_state::warm_up_plan,
     status::{Status, Topic},
 };
 

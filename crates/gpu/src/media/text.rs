@@ -7,7 +7,7 @@ use image::{GrayAlphaImage, LumaA};
 
 use super::image::upload;
 use crate::{Gpu, Pace, Texture, compile::compiler::Compiled};
-use afterimage_core::{asset::Asset, engine::StagePlan, graph::Resource, setlist::Stage};
+use afterimage_core::{asset::Asset, graph::Resource, plan::StagePlan, setlist::Stage};
 
 const LINE_PIXELS: f32 = 320.0;
 const LONGEST_SIDE: f32 = 4000.0;

@@ -1,7 +1,7 @@
 //! Mixes finished pictures: those of two setlists, or of scenes that no master chain follows.
 
 use crate::{DrawCall, Gpu, Texture, draw_call::Tile, pipeline, shaders};
-use afterimage_core::{engine::MAX_ACTIVE_SCENES, size::Size};
+use afterimage_core::{plan::MAX_ACTIVE_SCENES, size::Size};
 
 /// Most fades are between two scenes, and need not pay for reading more.
 const COUNTS: [usize; 2] = [2, MAX_ACTIVE_SCENES];

@@ -3,7 +3,7 @@
 use super::{fader::Fader, flash_guard::Guard, probe::Probe};
 use crate::{DrawCall, Gpu, draw_call::paint, pipeline, shaders};
 use afterimage_core::{
-    engine::{MAX_ACTIVE_SCENES, Plan},
+    plan::{MAX_ACTIVE_SCENES, Plan},
     projection::Region,
     size::Size,
 };

@@ -16,7 +16,7 @@ use super::{
     probe::{GRID, MAX_REGIONS, Probe},
 };
 use crate::{Gpu, device::upload, draw_call::dispatch, pipeline, shaders};
-use afterimage_core::{engine::Plan, projection::Region, size::Size};
+use afterimage_core::{plan::Plan, projection::Region, size::Size};
 
 /// These go with the structs in guard.wgsl and limiter.wgsl.
 const REGION_BYTES: u64 = 64 * (GRID.width * GRID.height) as u64;

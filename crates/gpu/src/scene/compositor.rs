@@ -11,8 +11,8 @@ use super::{
 };
 use crate::{DrawCall, Gpu, Texture, compile::compiler::Compiled};
 use afterimage_core::{
-    engine::{ActiveScene, Plan, ScenePlan, StagePlan, Start},
     graph::{Resource, Route, Target},
+    plan::{ActiveScene, Plan, ScenePlan, StagePlan, Start},
     size::Size,
 };
 

@@ -9,8 +9,8 @@ use crate::{
     resource::{GpuResource, Layout},
 };
 use afterimage_core::{
-    engine::StagePlan,
     graph::{Mixing, Resource},
+    plan::StagePlan,
     size::Size,
 };
 

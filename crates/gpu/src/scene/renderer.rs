@@ -5,8 +5,8 @@ use std::sync::Arc;
 use super::{master_chain::Master, prefetch::BufferPrefetch, resources::SceneResources, uniforms::Uniforms};
 use crate::{DrawCall, Gpu, Texture, compile::compiler::Compiled, draw_call::paint, output::probe::GRID};
 use afterimage_core::{
-    engine::{Plan, StagePlan},
     graph::{Ending, Resource, Step, Target},
+    plan::{Plan, StagePlan},
     size::Size,
 };
 

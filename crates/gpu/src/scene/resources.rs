@@ -12,8 +12,8 @@ use crate::{
     resource::{GpuResource, Layout},
 };
 use afterimage_core::{
-    engine::StagePlan,
     graph::{Pass, Resource, Target},
+    plan::StagePlan,
     size::Size,
 };
 

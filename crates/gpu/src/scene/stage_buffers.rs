@@ -2,7 +2,7 @@
 
 use super::prefetch::BufferPrefetch;
 use crate::{Gpu, compile::compiler::Compiled, resource::GpuResource};
-use afterimage_core::{engine::StagePlan, graph::Resource, setlist::Stage};
+use afterimage_core::{graph::Resource, plan::StagePlan, setlist::Stage};
 
 /// Stages are numbered as in the scene that was last given to `follow`.
 #[derive(Default)]

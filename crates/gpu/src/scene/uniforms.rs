@@ -8,8 +8,8 @@ use wgpu::util::StagingBelt;
 use crate::{Gpu, device::upload};
 use afterimage_core::{
     analysis::Shape,
-    engine::{Plan, StagePlan},
     graph::Program,
+    plan::{Plan, StagePlan},
     size::Size,
 };
 

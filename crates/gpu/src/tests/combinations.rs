@@ -11,8 +11,8 @@ use super::{
 use crate::Gpu;
 use afterimage_core::{
     effect::EffectLibrary,
-    engine::random_unit,
     graph::Resource,
+    random::random_unit,
     setlist::{Home, Setlist},
     size::Size,
 };

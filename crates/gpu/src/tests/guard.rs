@@ -4,7 +4,7 @@ use super::{
     library::flashing,
     rig::{GPU, Pixels, Rig, Scratch},
 };
-use afterimage_core::{engine::random_unit, size::Size};
+use afterimage_core::{random::random_unit, size::Size};
 
 const HALVES: &str = "source: [dot: { id: a, x: -0.5, radius: 0.5 }, dot: { id: b, x: 0.5, radius: 0.5 }]";
 

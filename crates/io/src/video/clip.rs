@@ -13,7 +13,7 @@ use parking_lot::{Condvar, Mutex, MutexGuard};
 
 use super::{RETRY, decoder::Decoder, ffmpeg, probe};
 use afterimage_core::{
-    engine::Playhead,
+    playhead::Playhead,
     status::{Status, Topic},
     video_frame::Frame,
 };

@@ -9,10 +9,14 @@ mod signals;
 mod tempo;
 mod values;
 
+use crate::{
+    command::{Arg, Command},
+    plan::{MAX_ACTIVE_SCENES, Start},
+    random,
+};
 use std::{collections::HashMap, path::Path};
 
 use super::{reading::Reading, *};
-use crate::command::{Arg, Command};
 
 const HALF_LIFE: &str = "/fx/decay/half_life";
 const SCENES: &str = "

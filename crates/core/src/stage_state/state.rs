@@ -4,14 +4,14 @@ use std::sync::Arc;
 
 use super::{
     control::{Control, Firing},
-    plan::{PassRun, StagePlan},
-    playhead::{Elapsed, Playhead},
-    random::random_unit,
     uniforms,
 };
 use crate::{
     effect::{Effect, Formula, Holds, Role, Run, Storage, Variable, Work},
     param::Kind,
+    plan::{PassRun, StagePlan},
+    playhead::{Elapsed, Playhead},
+    random::random_unit,
     setlist::Stage,
     size::Size,
 };

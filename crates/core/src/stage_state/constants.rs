@@ -1,13 +1,12 @@
 //! Which of a scene's numbers are likely to stay as its file has them.
 
-use super::{
-    plan::{StagePlan, rehearse},
-    stage::StageState,
-};
+use super::state::StageState;
 use crate::{
     param::{Kind, Param},
+    plan::StagePlan,
     setlist::{SceneId, SetlistLibrary, Target},
     size::Size,
+    stage_state::warm_up::rehearse,
 };
 
 /// Each by its stage and its place among that one's floats: those that depend only on choices and switches, and the zeros

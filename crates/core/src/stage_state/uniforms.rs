@@ -1,6 +1,6 @@
 //! Writes a stage's values as its shader's `params` lays them out.
 
-use super::stage::StageState;
+use super::state::StageState;
 use crate::{
     effect::Holds,
     param::{PALETTE_STOPS, to_linear},

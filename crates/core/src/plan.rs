@@ -1,14 +1,8 @@
 //! What one tick asks of the renderer, as plain data.
 
-use super::{
-    ActiveScene, Playhead,
-    stage::{Moment, StageState},
-};
-use crate::{
-    analysis::Shape,
-    setlist::{SceneId, SetlistLibrary},
-    size::Size,
-};
+use crate::{analysis::Shape, playhead::Playhead, setlist::SceneId};
+
+pub const MAX_ACTIVE_SCENES: usize = 4;
 
 pub struct Plan {
     /// Master brightness, with blackout.
@@ -56,24 +50,27 @@ pub struct ScenePlan {
     pub stages: Vec<StagePlan>,
 }
 
-/// The first tick of a scene as its file has it.
-pub fn warm_up_plan(library: &SetlistLibrary, id: SceneId, canvas: Size) -> Vec<StagePlan> {
-    rehearse(
-        &mut library.scene(id).stages.iter().map(StageState::new).collect::<Vec<_>>(),
-        library.tick_rate,
-        canvas,
-        0,
-    )
+#[derive(Clone, Copy, Debug, Default)]
+pub struct ActiveScene {
+    pub scene: SceneId,
+    /// Names the history that it draws into. A cut hands that on.
+    pub deck: u64,
+    /// Its share of the picture's light. The shares add up to 1.
+    pub weight: f64,
+    /// In its first tick only.
+    pub start: Option<Start>,
+    /// Its share when the aim last changed.
+    pub(crate) from: f64,
 }
 
-/// A tick outside any show. After the first, all that a show gives its stages differs from tick to tick.
-pub(super) fn rehearse(states: &mut [StageState], tick_rate: f64, canvas: Size, tick: u64) -> Vec<StagePlan> {
-    let (other, mut plans) = (0.37 * tick as f64, vec![StagePlan::default(); states.len()]);
-    let (trails, bpm, beat, date, onset) = (1.0 + other, 120.0 + other, other, [other; 4], tick > 1);
-    let moment =
-        Moment { tick, tick_rate, canvas, trails, bpm, beat, date, onset, elapsed: Default::default(), clear: false };
-    StageState::tick_all(states, &moment, &mut plans);
-    plans
+/// The history with which a voice starts.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Start {
+    Empty,
+    /// That of another deck.
+    Copy(u64),
+    /// What the deck holds already.
+    Kept,
 }
 
 #[derive(Clone, Default)]
@@ -102,7 +99,7 @@ pub struct PassRun {
 }
 
 impl StagePlan {
-    pub(super) fn switch_off(&mut self) {
+    pub(crate) fn switch_off(&mut self) {
         self.uniforms.fill(0.0);
         self.runs.clear();
         (self.is_active, self.restart, self.playhead) = (false, false, None);

@@ -23,7 +23,7 @@ impl Playhead {
     }
 
     /// With `beats` above 0, one turn takes that many.
-    pub(super) fn advance(&mut self, elapsed: Elapsed, speed: f64, beats: f64) {
+    pub(crate) fn advance(&mut self, elapsed: Elapsed, speed: f64, beats: f64) {
         if beats > 0.0 {
             self.turns += speed.max(0.0) * elapsed.beats / beats.max(1.0 / 16.0);
         } else {
