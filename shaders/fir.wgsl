@@ -5,6 +5,7 @@ description: >
   Stripes grow at the frequencies that the kernel amplifies.
 group: Simulations
 chain: source
+editor: fir
 params:
   kernel:
     type: numbers

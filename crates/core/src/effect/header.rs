@@ -5,7 +5,8 @@ use std::sync::Arc;
 use anyhow::{Result, anyhow, bail};
 
 use super::{
-    Chain, Code, Effect, Formula, Phase, Preset, Role, Rules, Trigger, Variable, declare, layout, library, passes,
+    Chain, Code, Effect, Formula, Phase, Preset, Role, Roles, Rules, Trigger, Variable, declare, layout, library,
+    passes,
 };
 use crate::{
     param::{Kind, Param},
@@ -14,7 +15,7 @@ use crate::{
 };
 
 const VERSION: u32 = 1;
-const KEYS: [&str; 15] = [
+const KEYS: [&str; 17] = [
     "version",
     "description",
     "group",
@@ -30,6 +31,8 @@ const KEYS: [&str; 15] = [
     "buffers",
     "passes",
     "placed",
+    "clip",
+    "editor",
 ];
 /// Keys that a setlist writes beside the parameters.
 const STAGE_KEYS: [&str; 2] = ["id", "inputs"];
@@ -83,6 +86,7 @@ impl Effect {
             chain: header.optional("chain", |node| node.one_of(&Chain::NAMED))?.unwrap_or(usual_chain),
             per_second: header.optional("per_second", Node::switch)?.unwrap_or(false),
             fields: layout::fields(&params, &names.0, first_input),
+            roles: Roles::read(name, &header, &params[..first_input], role == Role::Warp)?,
             isf: None,
             fault: None,
             role,

@@ -111,7 +111,7 @@ impl EffectLibrary {
     /// The names that make a stage with no more said, each with its effect if that is embedded.
     pub fn catalogue(&mut self) -> Vec<(String, Option<Arc<Effect>>)> {
         let embedded: Vec<_> = Self::names().into_iter().filter_map(|name| self.embedded(name)?.ok()).collect();
-        let embedded = embedded.into_iter().filter(|effect| effect.param("file").is_none());
+        let embedded = embedded.into_iter().filter(|effect| effect.roles.file.is_none());
         let files = self.further().map(|path| (Self::name_of(path), None));
         embedded.map(|effect| (effect.name.clone(), Some(effect))).chain(files).collect()
     }

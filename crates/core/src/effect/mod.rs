@@ -8,6 +8,9 @@ pub(crate) mod header;
 mod layout;
 mod library;
 mod passes;
+mod roles;
+#[cfg(test)]
+mod tests;
 
 use std::sync::Arc;
 
@@ -17,6 +20,7 @@ pub use formula::{Formula, Variable};
 pub use layout::{Field, Holds};
 pub use library::{EffectLibrary, PRELUDE, SHADERS};
 pub use passes::{Buffer, Format, Pass, Run, Storage, Work};
+pub use roles::{ClipRoles, Roles, StageEditor};
 
 use crate::param::{Param, Value};
 
@@ -33,6 +37,8 @@ pub struct Effect {
     /// Whether it acts per second in `loop` and once elsewhere, rather than once per tick.
     pub per_second: bool,
     pub params: Vec<Arc<Param>>,
+    /// Which of `params` mean something to the program itself.
+    pub roles: Roles,
     pub rules: Rules,
     pub buffers: Vec<Buffer>,
     pub passes: Vec<Pass>,

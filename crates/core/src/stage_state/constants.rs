@@ -2,7 +2,7 @@
 
 use super::state::StageState;
 use crate::{
-    param::{Kind, Param},
+    param::Kind,
     plan::StagePlan,
     setlist::{SceneId, SetlistLibrary, Target},
     size::Size,
@@ -20,11 +20,12 @@ pub fn constant_numbers(library: &SetlistLibrary, id: SceneId, canvas: Size) -> 
         .chain(scene.modulations.iter().map(|by| by.target))
         .chain(scene.macros.iter().map(|by| by.target))
         .collect();
-    let ticks = |also: fn(&Param) -> bool| -> Vec<Vec<StagePlan>> {
+    let ticks = |continuous_too: bool| -> Vec<Vec<StagePlan>> {
         let mut states: Vec<_> = scene.stages.iter().map(StageState::new).collect();
         for (stage, state) in states.iter_mut().enumerate() {
             for (param, control) in state.controls.iter_mut().enumerate() {
-                if also(&control.param)
+                let is_continuous = matches!(control.param.kind, Kind::Number(_) | Kind::Color | Kind::Palette(_));
+                if continuous_too && is_continuous && param != state.effect.roles.mix
                     || moved.iter().any(|target| (target.stage, target.param) == (Some(stage), param))
                 {
                     control.disturb();
@@ -33,9 +34,7 @@ pub fn constant_numbers(library: &SetlistLibrary, id: SceneId, canvas: Size) -> 
         }
         (1..5).map(|tick| rehearse(&mut states, library.tick_rate, canvas, tick)).collect()
     };
-    let is_continuous =
-        |param: &Param| matches!(param.kind, Kind::Number(_) | Kind::Color | Kind::Palette(_)) && param.name != "mix";
-    let (written, played, shaken) = (super::warm_up_plan(library, id, canvas), ticks(|_| false), ticks(is_continuous));
+    let (written, played, shaken) = (super::warm_up_plan(library, id, canvas), ticks(false), ticks(true));
     let mut constant_numbers = Vec::new();
     for (stage, plan) in written.iter().enumerate() {
         for (float, value) in plan.uniforms.iter().copied().enumerate() {

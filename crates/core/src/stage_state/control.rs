@@ -271,7 +271,12 @@ impl Control {
 
     /// The name of the choice or preset in use.
     pub fn choice(&self) -> Option<&str> {
-        self.param.choices()?.get(self.value() as usize).filter(|_| self.data.is_none()).map(String::as_str)
+        self.param.choices()?.get(self.choice_index()?).map(String::as_str)
+    }
+
+    /// The index of the choice or preset in use. `None` while a list replaces the preset.
+    pub fn choice_index(&self) -> Option<usize> {
+        self.data.is_none().then(|| self.value() as usize)
     }
 
     pub fn list(&self) -> &[f64] {

@@ -93,8 +93,9 @@ impl StageState {
         (self.starting, self.was_active, self.firings, self.playhead) = (true, false, 0, None);
     }
 
-    fn named(&self, name: &str) -> Option<&Control> {
-        self.effect.param(name).map(|param| &self.controls[param])
+    /// The value of the parameter that has a role, or `default` if the effect has none for it.
+    fn role_value(&self, param: Option<usize>, default: f64) -> f64 {
+        param.map_or(default, |param| self.controls[param].value())
     }
 
     /// Goes on from `old`, the state of the stage `was`, which has become this `stage`.
@@ -132,9 +133,9 @@ impl StageState {
         let effect = self.effect.clone();
         let rules = &effect.rules;
         let dt = moment.tick_rate.recip();
-        let mix: f64 = ["enabled", "mix"].iter().filter_map(|name| self.named(name)).map(Control::value).product();
+        let mix = self.controls[effect.roles.enabled].value() * self.controls[effect.roles.mix].value();
         let active = mix > 0.0;
-        let reset = rules.steps.is_some() && self.named("reset").is_some_and(|reset| reset.value() > 0.0);
+        let reset = self.role_value(effect.roles.reset, 0.0) > 0.0;
         self.starting |= moment.clear || reset;
         plan.restart = active && std::mem::take(&mut self.starting);
 
@@ -171,9 +172,10 @@ impl StageState {
     }
 
     fn play(&mut self, moment: &Moment) {
-        if self.controls.iter().any(|control| matches!(control.param.kind, Kind::Video)) {
-            let [speed, beats, restart] = [("speed", 1.0), ("beats", 0.0), ("restart", 0.0)]
-                .map(|(name, usual)| self.named(name).map_or(usual, Control::value));
+        if let Some(clip) = self.effect.roles.clip {
+            let speed = self.role_value(clip.speed, 1.0);
+            let beats = self.role_value(clip.beats, 0.0);
+            let restart = self.role_value(clip.restart, 0.0);
             match &mut self.playhead {
                 Some(playhead) if restart == 0.0 => playhead.advance(moment.elapsed, speed, beats),
                 playhead => *playhead = Some(Playhead { take: moment.tick, ..Playhead::default() }),
@@ -238,8 +240,8 @@ impl StageState {
 
     fn write(&self, plan: &mut StagePlan, active: bool, canvas: Size) {
         uniforms::write(self, &mut plan.uniforms);
-        plan.wraps =
-            active && self.effect.role == Role::Warp && self.named("edge").and_then(Control::choice) == Some("wrap");
+        plan.wraps = active
+            && self.effect.roles.edge_wrap.is_some_and(|(edge, wrap)| self.controls[edge].choice_index() == Some(wrap));
         plan.sizes.clear();
         plan.sizes.extend(self.effect.buffers.iter().map(|buffer| self.size(&buffer.storage, canvas)));
         plan.is_active = active;
