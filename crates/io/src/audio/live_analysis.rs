@@ -9,7 +9,7 @@ use anyhow::Result;
 use crossbeam_channel::Receiver;
 use parking_lot::Mutex;
 
-use super::{Ring, SoundFile, capture, playback};
+use super::{Ring, SoundFile, device_capture, playback};
 use crate::video::sink::Samples;
 use afterimage_core::{
     analysis::{Analyser, Band, Sound, Trim},
@@ -49,9 +49,9 @@ impl AudioCapture {
         status.note_input(InputKind::Sound, "off");
         match input {
             AudioInput::Off => log::info!("Audio: off"),
-            AudioInput::Default => capture::start(None, channels.into(), sender, audio, status.clone()),
+            AudioInput::Default => device_capture::start(None, channels.into(), sender, audio, status.clone()),
             AudioInput::Device(name) => {
-                capture::start(Some(name.clone()), channels.into(), sender, audio, status.clone())
+                device_capture::start(Some(name.clone()), channels.into(), sender, audio, status.clone())
             }
             AudioInput::File(path) => playback::start(SoundFile::open(path, channels)?, sender, audio, status),
         }

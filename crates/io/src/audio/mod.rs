@@ -1,14 +1,14 @@
 //! Live sound, from an input or a playing file.
 
-mod capture;
 mod card;
+mod device_capture;
 mod file;
 mod inputs;
 mod live_analysis;
 mod playback;
 
-pub use capture::find_input;
 use crossbeam_channel::Sender;
+pub use device_capture::find_input;
 pub use file::SoundFile;
 pub use inputs::input_names;
 pub use live_analysis::AudioCapture;

@@ -1,26 +1,15 @@
-//! Video in and out, through FFmpeg as a child process.
+//! Video in and out: sources, sinks, and the FFmpeg child process that both use.
 
-mod avfoundation;
-mod cameras;
-mod clip;
-mod codecs;
-mod decoder;
-mod encoder;
-mod feed;
 mod ffmpeg;
-mod matroska;
-mod probe;
 pub mod sink;
+pub mod source;
 
-use std::time::Duration;
-
-pub use cameras::camera_names;
-pub use clip::{Clip, Due, Numbered};
+pub use sink::encoder::{Encoder, Recipe, check_stream, is_rendered};
 #[cfg(test)]
-pub use decoder::note;
-pub use encoder::{Encoder, Recipe, check_stream, is_rendered};
-pub use feed::Feed;
-pub use probe::{check_clip, probe};
-
-/// How long a source that has failed rests before it is opened again.
-const RETRY: Duration = Duration::from_secs(1);
+pub use source::decoder::note;
+pub use source::{
+    cameras::camera_names,
+    clip::{Clip, Due, Numbered},
+    feed::Feed,
+    probe::{check_clip, probe},
+};

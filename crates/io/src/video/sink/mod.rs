@@ -1,5 +1,8 @@
 //! Hands the finished picture and the sound on, to whatever takes them, without ever making the show wait.
 
+mod codecs;
+pub(super) mod encoder;
+mod matroska;
 mod soundtrack;
 
 use std::{

@@ -8,7 +8,7 @@ use std::{
 use anyhow::{Context, Result, bail};
 use serde_json::Value;
 
-use super::ffmpeg::{self, Ffmpeg};
+use crate::video::ffmpeg::{self, Ffmpeg};
 
 /// What FFmpeg's readers say of a file whose end is missing.
 const SIGNS_OF_A_CUT: [&str; 4] = ["partial file", "ended prematurely", "Packet corrupt", "Truncating packet"];

@@ -9,11 +9,11 @@ use std::{
 use anyhow::{Context, Result, bail};
 use parking_lot::Mutex;
 
-use super::{
-    avfoundation::{self, Mode},
-    ffmpeg::{self, Ffmpeg},
+use super::avfoundation::{self, Mode};
+use crate::{
+    platform,
+    video::ffmpeg::{self, Ffmpeg},
 };
-use crate::platform;
 use afterimage_core::{
     config::Camera,
     suggest::{has_part, remedy},

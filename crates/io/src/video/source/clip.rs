@@ -11,7 +11,12 @@ use std::{
 use anyhow::{Context, Error, Result, ensure};
 use parking_lot::{Condvar, Mutex, MutexGuard};
 
-use super::{RETRY, decoder::Decoder, ffmpeg, probe};
+use super::{
+    RETRY,
+    decoder::Decoder,
+    probe::{self, probe},
+};
+use crate::video::ffmpeg;
 use afterimage_core::{
     playhead::Playhead,
     status::{Status, Topic},

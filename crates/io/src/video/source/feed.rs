@@ -10,7 +10,8 @@ use std::{
 use anyhow::{Context, Result, bail};
 use parking_lot::Mutex;
 
-use super::{RETRY, cameras, decoder::Decoder, ffmpeg};
+use super::{RETRY, cameras, decoder::Decoder};
+use crate::video::ffmpeg;
 use afterimage_core::{
     asset::Video,
     config::Camera,

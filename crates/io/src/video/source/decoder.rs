@@ -13,7 +13,7 @@ use std::{
 use anyhow::{Context, Result, bail, ensure};
 use crossbeam_channel::{Receiver, RecvTimeoutError};
 
-use super::ffmpeg::{self, Ffmpeg};
+use crate::video::ffmpeg::{self, Ffmpeg};
 use afterimage_core::video_frame::{Frame, Layout, Matrix, Pixels, Planes};
 
 /// FFmpeg turns any other into the nearest of these.

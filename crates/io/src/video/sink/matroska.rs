@@ -11,7 +11,7 @@ use webm_iterable::{
     },
 };
 
-use crate::video::sink::SAMPLE_RATE;
+use super::SAMPLE_RATE;
 use afterimage_core::size::Size;
 
 #[derive(Clone, Copy)]

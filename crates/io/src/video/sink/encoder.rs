@@ -9,11 +9,10 @@ use std::{
 use anyhow::{Context, Result, anyhow, ensure};
 
 use super::{
-    codecs,
-    ffmpeg::{self, Ffmpeg},
+    Sink, codecs,
     matroska::{Matroska, Track},
 };
-use crate::video::sink::Sink;
+use crate::video::ffmpeg::{self, Ffmpeg};
 use afterimage_core::{
     config::{Encoding, Stream, container_of},
     files::scheme,
