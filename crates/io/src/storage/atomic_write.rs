@@ -60,6 +60,15 @@ pub fn back_up(path: &Path, contents: &[u8]) -> Result<PathBuf> {
 /// Renames a staged file to `<name>.N.bak`, with a number above all others. The first backup stays, as it holds what
 /// was written by hand, and of the rest the newest do.
 pub fn keep_as_backup(path: &Path, staged: TempPath) -> Result<PathBuf> {
+    add_backup(path, |backup| Ok(staged.persist(backup)?))
+}
+
+/// Renames the file at `path` to its next backup, and returns that path. It works on a file that cannot be read.
+pub(crate) fn rename_to_backup(path: &Path) -> Result<PathBuf> {
+    add_backup(path, |backup| fs::rename(real_path(path), backup))
+}
+
+fn add_backup(path: &Path, create: impl FnOnce(&Path) -> std::io::Result<()>) -> Result<PathBuf> {
     let path = real_path(path);
     let (name, numbered) = (path.file_name().unwrap_or_default().to_string_lossy(), |number: u64| {
         path.with_added_extension(format!("{number}.bak"))
@@ -78,9 +87,7 @@ pub fn keep_as_backup(path: &Path, staged: TempPath) -> Result<PathBuf> {
     let mut numbers: Vec<u64> = entries.filter_map(number).map(u64::from).collect();
     numbers.sort_unstable();
     let backup = numbered(numbers.last().map_or(1, |last| last + 1));
-    staged
-        .persist(&backup)
-        .map_err(|error| anyhow!("{}: cannot write the backup ({})", backup.display(), error.error))?;
+    create(&backup).map_err(|error| anyhow!("{}: cannot write the backup ({error})", backup.display()))?;
     numbers.iter().skip(1).rev().skip(MAX_BACKUPS - 2).for_each(|old| drop(fs::remove_file(numbered(*old))));
     Ok(backup)
 }

@@ -31,7 +31,8 @@ pub struct StateFile {
 #[derive(Clone)]
 struct Stored {
     path: PathBuf,
-    bytes: Vec<u8>,
+    /// `None` if the file cannot be read.
+    bytes: Option<Vec<u8>>,
     state: Result<State, String>,
     modified: Option<SystemTime>,
 }
@@ -43,13 +44,17 @@ impl Stored {
         let parse = |bytes: &Vec<u8>| State::parse(str::from_utf8(bytes)?.trim_start_matches('\u{feff}'));
         let state = bytes.as_ref().map_err(|error| anyhow!("{error}")).and_then(parse);
         let state = state.map_err(|error| format!("{error:#}"));
-        Some(Self { path: path.into(), bytes: bytes.unwrap_or_default(), state, modified })
+        Some(Self { path: path.into(), bytes: bytes.ok(), state, modified })
     }
 
     /// A state that cannot be read is backed up, and the error says where.
     fn into_state(self) -> Result<State> {
         self.state.map_err(|error| {
-            let aside = atomic_write::back_up(&self.path, &self.bytes)
+            let backup = match &self.bytes {
+                Some(bytes) => atomic_write::back_up(&self.path, bytes),
+                None => atomic_write::rename_to_backup(&self.path),
+            };
+            let aside = backup
                 .map_or_else(|error| format!("{error:#}"), |copy| format!("It is set aside as {}", copy.display()));
             anyhow!("the state file {} is damaged or unknown ({error}). {aside}", self.path.display())
         })
@@ -142,9 +147,44 @@ impl StateFile {
     /// Another run's state becomes the previous one first.
     pub fn write(&mut self, state: &State) -> Result<()> {
         if let Some(displaced) = self.displaced.as_ref().filter(|_| self.holds_other_than(state.run)) {
-            atomic_write::replace(&previous_path(&self.path), &displaced.bytes)?;
+            match &displaced.bytes {
+                Some(bytes) => atomic_write::replace(&previous_path(&self.path), bytes)?,
+                // `last` may have renamed it already.
+                None if self.path.exists() => {
+                    let backup = atomic_write::rename_to_backup(&self.path)?;
+                    log::warn!("{} could not be read, and is kept as {}", self.path.display(), backup.display());
+                }
+                None => {}
+            }
         }
         self.displaced = None;
         atomic_write::replace(&self.path, state.text() + "\n")
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_state_file_that_cannot_be_read_is_kept_whole_with_or_without_a_resume() {
+        for resumes in [true, false] {
+            let folder = tempfile::tempdir().unwrap();
+            let path = |name: &str| folder.path().join(name);
+            File::create(path("set.state.json")).unwrap().set_len(MAX_BYTES + 1).unwrap();
+            fs::write(path("set.previous.json"), "older").unwrap();
+
+            let setlist = SetlistState { id: "set.yaml".into(), ..SetlistState::default() };
+            let mut file = StateFile::open(folder.path(), &setlist, None);
+            if resumes {
+                assert!(file.last().is_err_and(|error| error.to_string().ends_with("set.state.json.1.bak")));
+            }
+            let state = State { run: 1, ..State::default() };
+            file.write(&state).unwrap();
+
+            assert_eq!(path("set.state.json.1.bak").metadata().unwrap().len(), MAX_BYTES + 1);
+            assert_eq!(fs::read_to_string(path("set.previous.json")).unwrap(), "older");
+            assert_eq!(fs::read_to_string(path("set.state.json")).unwrap().trim_end(), state.text());
+        }
     }
 }
