@@ -1,4 +1,6 @@
-//! Keeps open the clips, cameras and streams that a show needs, and finds the frame of each that a tick shows.
+//! Keeps open the video sources that a show needs, and collects each tick's frames from them.
+//!
+//! A clip follows a playhead, so each stage has its own source. A live source is shared by all stages that name it.
 
 use std::{
     collections::{BTreeMap, HashMap, HashSet},
@@ -11,147 +13,169 @@ use anyhow::Result;
 use afterimage_core::{
     asset::Video,
     config::{Camera, Config},
-    plan::Plan,
+    plan::{Plan, StagePlan},
     setlist::{SceneId, SetlistLibrary},
     status::{Status, Topic},
-    video_frame::Frame,
 };
 use afterimage_gpu::{Frames, Pace};
-use afterimage_io::video::{Clip, Due, Feed, Numbered, probe};
+use afterimage_io::video::source::{
+    Feed, FrameRequest, NumberedFrame, VideoSource, clip_path, is_live, open_source, probe_clip,
+};
 
 pub struct VideoSources {
     pace: Pace,
     status: Status,
-    /// Whether cameras and streams are opened, which only a show does.
+    /// Whether cameras and streams are opened. Only `run` does that.
+    // RENAME: opens_live_sources
     pub has_feeds: bool,
-    /// By `SetlistLibrary::key`, each with the frame that it shows.
-    clips: HashMap<String, (Clip, Option<Numbered>)>,
-    feeds: HashMap<(Video, Option<Camera>), Feed>,
-    /// The setlists whose cameras and streams are open.
-    opened: Vec<usize>,
-    /// The number of the frame that each clip of the tick shows. A show writes these, and a replay reads them.
+    /// By `SetlistLibrary::key`.
+    clips: HashMap<String, StageClip>,
+    live_sources: HashMap<LiveKey, Box<dyn VideoSource>>,
+    /// The setlists whose live sources are open.
+    open_setlists: Vec<usize>,
+    /// The number of the frame that each clip shows in this tick. A live show journals these, and a replay sets them.
+    // RENAME: frame_numbers
     pub numbers: BTreeMap<String, u64>,
-    /// Frames of clips that were decoded after their time.
+    /// How many frames of clips have been decoded too late.
+    // RENAME: late_frames
     pub late: u64,
+    /// The live sources that were reported as not opened.
     warned: HashSet<Video>,
 }
 
-/// Each video parameter of a scene, by stage and parameter.
+/// The clip that one video parameter of one stage plays.
+struct StageClip {
+    video: Video,
+    source: Box<dyn VideoSource>,
+    shown: Option<NumberedFrame>,
+}
+
+/// Includes the source's entry in the config, so that a change to that entry reopens it.
+type LiveKey = (Video, Option<Camera>);
+
+fn live_key(config: &Config, video: &Video) -> LiveKey {
+    (video.clone(), config.camera(video).cloned())
+}
+
+/// Each video parameter of a scene, with the indices of its stage and of the parameter.
 fn videos(library: &SetlistLibrary, scene: SceneId) -> impl Iterator<Item = (usize, usize, &Video)> {
     let stages = library.scene(scene).stages.iter().enumerate();
     stages.flat_map(|(index, stage)| stage.videos().map(move |(param, video)| (index, param, video)))
 }
 
-/// Each file once.
+/// The files of all clips in the library.
+// RENAME: clip_paths
 pub fn clips(library: &SetlistLibrary) -> HashSet<&Path> {
-    let all = library.scenes().flat_map(|scene| videos(library, scene));
-    all.filter_map(|(.., video)| if let Video::Clip(path) = video { Some(path.as_path()) } else { None }).collect()
+    library.scenes().flat_map(|scene| videos(library, scene)).filter_map(|(.., video)| clip_path(video)).collect()
 }
 
-/// Puts each clip that cannot be played on the board, long before its scene comes.
+/// Probes every clip on a new thread, so that `status` lists the unplayable ones long before their scenes come.
+// RENAME: probe_clips_in_background
 pub fn look_ahead(library: Arc<SetlistLibrary>, status: Status) {
     std::thread::spawn(move || {
-        let faults = clips(&library).into_iter().filter_map(|path| Some((path, probe(path).err()?)));
+        let errors = clips(&library).into_iter().filter_map(|path| Some((path, probe_clip(path).err()?)));
         status.replace_all(Topic::TruncatedClip, []);
-        status.replace_all(Topic::Clip, faults.map(|(path, error)| (path.display().to_string(), format!("{error:#}"))));
+        status.replace_all(Topic::Clip, errors.map(|(path, error)| (path.display().to_string(), format!("{error:#}"))));
     });
-}
-
-fn feed_key(config: &Config, video: &Video) -> (Video, Option<Camera>) {
-    (video.clone(), config.camera(video).cloned())
 }
 
 impl VideoSources {
     pub fn new(pace: Pace, status: Status) -> Self {
-        let (clips, feeds, opened, numbers, late, warned) = Default::default();
-        Self { pace, status, has_feeds: pace == Pace::Live, clips, feeds, opened, numbers, late, warned }
+        let (clips, live_sources, open_setlists, numbers, late, warned) = Default::default();
+        Self { pace, status, has_feeds: pace == Pace::Live, clips, live_sources, open_setlists, numbers, late, warned }
     }
 
-    /// Says that the setlists or the config have changed.
+    /// Call when the setlists or the config have changed, so that the next tick checks which live sources it needs.
+    // RENAME: invalidate
     pub fn revise(&mut self) {
-        self.opened.clear();
+        self.open_setlists.clear();
     }
 
-    /// The frames of a tick, and those of its audition.
+    /// Returns the frames for a tick, and those for its scene preview. Closes the sources that are not needed any more.
+    /// At `Pace::Live` it neither blocks nor fails. Otherwise it waits for each clip's frame.
     pub fn frames(&mut self, plan: &Plan, library: &SetlistLibrary, config: &Config) -> Result<[Frames; 2]> {
         if self.has_feeds {
-            self.open_feeds(plan, library, config);
+            self.open_live_sources(plan, library, config);
         }
-        let (mut before, mut all) = (std::mem::take(&mut self.clips), [Frames::new(), Frames::new()]);
-        let journalled =
-            if self.pace == Pace::Replay { self.numbers.clone() } else { std::mem::take(&mut self.numbers) };
-        for (is_unseen, plan) in [(false, Some(plan)), (true, plan.preview.as_deref())] {
-            for active in plan.iter().flat_map(|plan| &plan.active_scenes) {
-                for (stage, param, video) in videos(library, active.active.scene) {
-                    let (key, stage) = (library.key(active.active.scene, stage, param), &active.stages[stage]);
-                    let frame = match (video, stage.playhead) {
-                        (Video::Clip(_), _) if self.clips.contains_key(&key) => continue,
-                        (Video::Clip(_), _) if self.pace == Pace::Replay && !journalled.contains_key(&key) => continue,
-                        (Video::Clip(path), Some(playhead)) => {
-                            let (mut clip, held) = before
-                                .remove(&key)
-                                .filter(|(clip, _)| clip.path == *path)
-                                .unwrap_or_else(|| (Clip::open(path, &self.status), None));
-                            let due = match self.pace {
-                                Pace::Live => clip.newest(playhead, &mut self.late),
-                                Pace::Offline => clip.exactly(Due::At(playhead))?,
-                                Pace::Replay => clip.exactly(Due::Number(journalled[&key]))?,
-                            };
-                            // A stage that is off keeps time, but its frames need not go to the GPU.
-                            let shown = held.filter(|_| !stage.is_active).or(due);
-                            self.numbers.extend(
-                                shown
-                                    .as_ref()
-                                    .filter(|_| self.pace == Pace::Live && !is_unseen)
-                                    .map(|(number, _)| (key.clone(), *number)),
-                            );
-                            self.clips.insert(key.clone(), (clip, shown.clone()));
-                            shown.map(|(_, frame)| frame)
+        if self.pace != Pace::Replay {
+            self.numbers.clear();
+        }
+        // Each clip that is still needed moves back to `self.clips`. The rest close when this is dropped.
+        let mut unused = std::mem::take(&mut self.clips);
+        let mut frames = [Frames::new(), Frames::new()];
+        for (is_preview, plan) in [(false, Some(plan)), (true, plan.preview.as_deref())] {
+            for scene in plan.iter().flat_map(|plan| &plan.active_scenes) {
+                for (stage, param, video) in videos(library, scene.active.scene) {
+                    let (key, stage) = (library.key(scene.active.scene, stage, param), &scene.stages[stage]);
+                    let shown = if is_live(video) {
+                        self.live_frame(video, config)?
+                    } else {
+                        let Some(request) = self.clip_request(&key, stage) else { continue };
+                        let mut clip = self.reuse_or_open(unused.remove(&key), video, config);
+                        let due = clip.source.frame(request)?;
+                        self.late += clip.source.take_late_frames();
+                        // A stage that is off keeps time, but holds its frame so that nothing is uploaded to the GPU.
+                        let shown = clip.shown.filter(|_| !stage.is_active).or(due);
+                        if let Some(shown) = shown.as_ref().filter(|_| self.pace == Pace::Live && !is_preview) {
+                            self.numbers.insert(key.clone(), shown.number);
                         }
-                        (Video::Clip(_), None) => None,
-                        _ => self.newest(config, video),
+                        self.clips.insert(key.clone(), StageClip { shown: shown.clone(), ..clip });
+                        shown
                     };
-                    all[usize::from(is_unseen)].extend(frame.map(|frame| (key, frame)));
+                    frames[usize::from(is_preview)].extend(shown.map(|shown| (key, shown.frame)));
                 }
             }
         }
-        // The clips of the scene that is likeliest to come wait at their first frames.
-        for scene in plan.coming.iter().filter(|_| self.pace == Pace::Live) {
-            for (stage, param, video) in videos(library, *scene) {
-                let (Video::Clip(path), key) = (video, library.key(*scene, stage, param)) else { continue };
-                let waiting = before.remove(&key).filter(|(clip, _)| clip.path == *path);
-                self.clips.entry(key).or_insert_with(|| {
-                    waiting.map_or_else(|| (Clip::open(path, &self.status), None), |(clip, _)| (clip.rewound(), None))
-                });
+        // Preload: the clips of the scene that is likeliest to come next wait at their first frames.
+        if let Some(scene) = plan.coming.filter(|_| self.pace == Pace::Live) {
+            for (stage, param, video) in videos(library, scene) {
+                let key = library.key(scene, stage, param);
+                if !is_live(video) && !self.clips.contains_key(&key) {
+                    let mut clip = self.reuse_or_open(unused.remove(&key), video, config);
+                    clip.source.rewind();
+                    self.clips.insert(key, StageClip { shown: None, ..clip });
+                }
             }
         }
-        Ok(all)
+        Ok(frames)
     }
 
-    fn newest(&mut self, config: &Config, video: &Video) -> Option<Arc<Frame>> {
+    /// `None` if the stage has no playhead, if its clip was already read in this tick, or if a replayed show had no frame.
+    fn clip_request(&self, key: &str, stage: &StagePlan) -> Option<FrameRequest> {
+        let playhead = stage.playhead.filter(|_| !self.clips.contains_key(key))?;
+        match self.pace {
+            Pace::Live => Some(FrameRequest::Nearest(playhead)),
+            Pace::Offline => Some(FrameRequest::Exact(playhead)),
+            Pace::Replay => self.numbers.get(key).copied().map(FrameRequest::Number),
+        }
+    }
+
+    fn reuse_or_open(&self, previous: Option<StageClip>, video: &Video, config: &Config) -> StageClip {
+        let open = || StageClip { video: video.clone(), source: open_source(video, config, &self.status), shown: None };
+        previous.filter(|clip| clip.video == *video).unwrap_or_else(open)
+    }
+
+    fn live_frame(&mut self, video: &Video, config: &Config) -> Result<Option<NumberedFrame>> {
         if !self.has_feeds && self.warned.insert(video.clone()) {
             log::warn!("only `run` opens cameras and streams, so {} is transparent", Feed::name(video));
         }
-        self.feeds.get(&feed_key(config, video))?.newest()
+        let source = self.live_sources.get_mut(&live_key(config, video));
+        source.map_or(Ok(None), |source| source.frame(FrameRequest::Nearest(Default::default())))
     }
 
     /// A camera takes seconds to open, so it stays open for as long as its setlist plays.
-    fn open_feeds(&mut self, plan: &Plan, library: &SetlistLibrary, config: &Config) {
-        let mut setlists: Vec<_> = plan.active_scenes.iter().map(|active| active.active.scene.setlist).collect();
+    fn open_live_sources(&mut self, plan: &Plan, library: &SetlistLibrary, config: &Config) {
+        let mut setlists: Vec<_> = plan.active_scenes.iter().map(|scene| scene.active.scene.setlist).collect();
         setlists.dedup();
-        if setlists == self.opened {
+        if setlists == self.open_setlists {
             return;
         }
-        let (mut before, scenes) =
-            (std::mem::take(&mut self.feeds), library.scenes().filter(|scene| setlists.contains(&scene.setlist)));
-        for (.., video) in
-            scenes.flat_map(|scene| videos(library, scene)).filter(|(.., video)| !matches!(video, Video::Clip(_)))
-        {
-            let open = |key: &(Video, Option<Camera>)| {
-                before.remove(key).unwrap_or_else(|| Feed::open(video, key.1.clone(), self.status.clone()))
-            };
-            self.feeds.entry(feed_key(config, video)).or_insert_with_key(open);
+        let mut unused = std::mem::take(&mut self.live_sources);
+        let scenes = library.scenes().filter(|scene| setlists.contains(&scene.setlist));
+        for (.., video) in scenes.flat_map(|scene| videos(library, scene)).filter(|(.., video)| is_live(video)) {
+            let open = |key: &LiveKey| unused.remove(key).unwrap_or_else(|| open_source(video, config, &self.status));
+            self.live_sources.entry(live_key(config, video)).or_insert_with_key(open);
         }
-        self.opened = setlists;
+        self.open_setlists = setlists;
     }
 }

@@ -1,13 +1,12 @@
-//! What a clip and a recording cost, and how late a stream is.
+//! Measures what playing a clip and recording cost, and a stream's latency.
 
 use std::{
     net::UdpSocket,
-    path::Path,
-    sync::Arc,
+    path::{Path, PathBuf},
     time::{Duration, Instant},
 };
 
-use anyhow::{Result, bail, ensure};
+use anyhow::{Context, Result, bail};
 use serde::Serialize;
 
 use super::{Bench, WARM_UP, median};
@@ -15,94 +14,90 @@ use crate::{live::Outputs, show::Show};
 use afterimage_core::{
     asset::Video,
     command::{Arg, Command, Global},
-    config::Config,
+    config::{Config, Encoding},
     setlist::{Setlist, SetlistLibrary},
     size::Size,
     status::Status,
-    video_frame::Frame,
 };
 use afterimage_gpu::{Gpu, Pace};
-use afterimage_io::video::{
-    Encoder, Feed, Recipe,
-    sink::{Samples, Sink},
+use afterimage_io::{
+    audio::StereoSamples,
+    video::{
+        sink::{Encoder, Recipe, Sink},
+        source::{FrameRequest, VideoSource, open_source},
+    },
 };
 
 const CLIP_FPS: u32 = 30;
-const FLIPS: usize = 15;
-const PATIENCE: Duration = Duration::from_secs(20);
+const MEASURED_TOGGLES: usize = 15;
+/// These wait for the encoder and the decoder to start, and are not counted.
+const WARM_UP_TOGGLES: usize = 4;
+const STREAM_TIMEOUT: Duration = Duration::from_secs(20);
 
-/// Each time is a mean, in milliseconds: for which the performance's thread runs, and until the GPU has finished the frame.
+/// Each pair is two means in milliseconds: the frame thread's CPU time, and the time until the GPU has finished the frame.
 #[derive(Serialize)]
 pub struct VideoCost {
     pub plain_ms: [f64; 2],
     pub clip_ms: [f64; 2],
     pub recording_ms: [f64; 2],
-    /// The frames that the encoder had no room for.
+    /// Frames that were dropped because the encoder was behind.
     pub recording_dropped: u64,
-    /// The median, from a command to the decoded frame that shows it.
+    /// The median time from a command to the decoded frame that shows its effect.
     pub stream_delay_ms: f64,
 }
 
-fn show(source: &str, folder: &Path, config: &str, status: &Status) -> Result<Show> {
+fn one_scene_show(source: &str, folder: &Path, config: &str, status: &Status) -> Result<Show> {
     let setlist = Setlist::parse("bench", &format!("scenes: [{{ name: bench, source: [{source}] }}]"), folder, &[])?;
     Show::new(SetlistLibrary::of_one(setlist), Config::parse("bench".as_ref(), config)?, 0, status.clone())
 }
 
+/// Averages each cost over `frames` frames, played in real time. Needs FFmpeg.
 pub fn measure_video(gpu: &Gpu, canvas: Size, frames: u32) -> Result<VideoCost> {
     let (folder, status) = (tempfile::tempdir()?, Status::default());
     write_clip(&folder.path().join("clip.mkv"))?;
-    let mean = |source: &str, recording: Option<&str>| -> Result<([f64; 2], u64)> {
-        let mut stage = Paced::new(
-            gpu,
-            &show(source, folder.path(), "", &status)?,
-            canvas,
-            recording.map(|name| folder.path().join(name)),
-        )?;
-        let times = (0..3 * WARM_UP + frames).map(|_| stage.frame()).collect::<Result<Vec<_>>>()?;
-        let dropped = stage.outputs.dropped();
-        stage.outputs.finish().into_iter().for_each(|thread| drop(thread.join()));
-        let mean = |part: usize| {
-            times.iter().rev().take(frames as usize).map(|time| time[part]).sum::<f64>() / f64::from(frames)
-        };
-        Ok(([mean(0), mean(1)], dropped))
+    let measure = |source: &str, recording: Option<&str>| -> Result<([f64; 2], u64)> {
+        let show = one_scene_show(source, folder.path(), "", &status)?;
+        let mut bench = RealTimeBench::new(gpu, &show, canvas, recording.map(|name| folder.path().join(name)))?;
+        let times = (0..3 * WARM_UP + frames).map(|_| bench.frame()).collect::<Result<Vec<_>>>()?;
+        let dropped = bench.outputs.dropped();
+        bench.outputs.finish().into_iter().for_each(|thread| drop(thread.join()));
+        let measured = || times.iter().rev().take(frames as usize);
+        Ok(([0, 1].map(|part| measured().map(|time| time[part]).sum::<f64>() / f64::from(frames)), dropped))
     };
-    let (recording_ms, recording_dropped) = mean("orbit", Some("recording.mkv"))?;
-    let (plain_ms, clip_ms) = (mean("orbit", None)?.0, mean("video: { file: clip.mkv }", None)?.0);
+    let (recording_ms, recording_dropped) = measure("orbit", Some("recording.mkv"))?;
+    let (plain_ms, clip_ms) = (measure("orbit", None)?.0, measure("video: { file: clip.mkv }", None)?.0);
     if let Some(fault) = status.report().faults.into_values().next() {
         bail!(fault);
     }
     Ok(VideoCost { plain_ms, clip_ms, recording_ms, recording_dropped, stream_delay_ms: stream_delay(gpu, canvas)? })
 }
 
-/// A second of 1080p H.264, with stripes that move.
+/// Writes one second of 1080p H.264 with moving stripes.
 fn write_clip(path: &Path) -> Result<()> {
-    let (size, encoding) = (Size::FULL_HD, afterimage_core::config::Encoding { is_silent: true, ..Default::default() });
+    let (size, encoding) = (Size::FULL_HD, Encoding { is_silent: true, ..Default::default() });
     let mut encoder = Encoder::start(&Recipe::recording(path, size, CLIP_FPS.into(), &encoding))?;
     for frame in 0..CLIP_FPS {
-        let rows =
+        let nv12 =
             (0..size.height * 3 / 2).flat_map(|y| (0..size.width).map(move |x| (32 + (x + y + 8 * frame) % 192) as u8));
-        encoder.picture(f64::from(frame) / f64::from(CLIP_FPS), &rows.collect::<Vec<_>>())?;
+        encoder.picture(f64::from(frame) / f64::from(CLIP_FPS), &nv12.collect::<Vec<_>>())?;
     }
     encoder.finish()
 }
 
-/// A bench that ticks no faster than a show does, so that decoders and encoders have a show's work.
-struct Paced {
+/// A bench that ticks no faster than a live show, so that decoders and encoders get a show's load.
+struct RealTimeBench {
     bench: Bench,
     outputs: Outputs,
-    records: bool,
+    is_recording: bool,
     start: Instant,
 }
 
-impl Paced {
-    fn new(gpu: &Gpu, show: &Show, canvas: Size, file: Option<std::path::PathBuf>) -> Result<Self> {
-        let (bench, records) = (Bench::new(gpu, show, 0, canvas, Pace::Live)?, file.is_some());
-        Ok(Self {
-            bench,
-            outputs: Outputs::open(&show.config, &show.status, canvas, show.library.tick_rate, file),
-            records,
-            start: Instant::now(),
-        })
+impl RealTimeBench {
+    fn new(gpu: &Gpu, show: &Show, canvas: Size, record_file: Option<PathBuf>) -> Result<Self> {
+        let is_recording = record_file.is_some();
+        let bench = Bench::new(gpu, show, 0, canvas, Pace::Live)?;
+        let outputs = Outputs::open(&show.config, &show.status, canvas, show.library.tick_rate, record_file);
+        Ok(Self { bench, outputs, is_recording, start: Instant::now() })
     }
 
     fn frame(&mut self) -> Result<[f64; 2]> {
@@ -110,48 +105,44 @@ impl Paced {
         let behind = self.start.elapsed().as_secs_f64() - player.engine.seconds();
         player.engine.skip((behind * player.show.library.tick_rate) as u64);
         std::thread::sleep(Duration::from_secs_f64((-behind).max(0.0)));
-        self.outputs.record(self.records, &player.show.config.record);
-        self.outputs.sound(player.engine.seconds(), &Samples::default());
+        self.outputs.record(self.is_recording, &player.show.config.record);
+        self.outputs.sound(player.engine.seconds(), &StereoSamples::default());
         player.renderer.orders.extend(self.outputs.order(player.engine.seconds()));
         self.bench.frame()
     }
 }
 
-/// Sends the picture over loopback to a decoder of our own, and flips the blackout.
+/// Streams over loopback to a decoder in this process, toggles the blackout, and returns the median delay in milliseconds.
 fn stream_delay(gpu: &Gpu, canvas: Size) -> Result<f64> {
     let url = format!("udp://{}", UdpSocket::bind("127.0.0.1:0")?.local_addr()?);
     let config = format!("streams: [{{ to: '{url}?pkt_size=1316', sound: false }}]");
-    let feed = Arc::new(Feed::open(&Video::Stream(url), None, Status::default()));
-    let mut stage = Paced::new(
-        gpu,
-        &show("solid: { color: '#404040' }", Path::new(""), &config, &Status::default())?,
-        canvas,
-        None,
-    )?;
+    let show = one_scene_show("solid: { color: '#404040' }", Path::new(""), &config, &Status::default())?;
+    let mut receiver = open_source(&Video::Stream(url), &show.config, &show.status);
+    let mut bench = RealTimeBench::new(gpu, &show, canvas, None)?;
     let mut delays = Vec::new();
-    for flip in 0..FLIPS + 4 {
-        let (is_black, feed, asked) = (flip % 2 == 1, feed.clone(), Instant::now());
-        let engine = &mut stage.bench.player.engine;
-        engine.apply(
-            &Command::set(Global::Blackout.address(), [Arg::Number(is_black.into())]),
-            engine.seconds(),
-            &mut |_| {},
-        );
+    for toggle in 0..WARM_UP_TOGGLES + MEASURED_TOGGLES {
+        let (is_black, toggled) = (toggle % 2 == 1, Instant::now());
+        let command = Command::set(Global::Blackout.address(), [Arg::Number(is_black.into())]);
+        let engine = &mut bench.bench.player.engine;
+        engine.apply(&command, engine.seconds(), &mut |_| {});
         let watcher = std::thread::spawn(move || {
-            while feed.newest().is_none_or(|frame: Arc<Frame>| (frame.bytes[0] < 40) != is_black)
-                && asked.elapsed() < PATIENCE
-            {
+            while shows_black(&mut *receiver) != Some(is_black) && toggled.elapsed() < STREAM_TIMEOUT {
                 std::thread::sleep(Duration::from_millis(1));
             }
-            asked.elapsed()
+            (toggled.elapsed(), receiver)
         });
-        while !watcher.is_finished() || asked.elapsed() < Duration::from_millis(250) {
-            stage.frame()?;
+        while !watcher.is_finished() || toggled.elapsed() < Duration::from_millis(250) {
+            bench.frame()?;
         }
-        let delay = watcher.join().unwrap_or(PATIENCE);
-        ensure!(delay < PATIENCE, "the stream never arrived");
+        let arrived = watcher.join().ok().filter(|(delay, _)| *delay < STREAM_TIMEOUT);
+        let (delay, returned) = arrived.context("the stream never arrived")?;
+        receiver = returned;
         delays.push(1000.0 * delay.as_secs_f64());
     }
-    // The first flips wait for both ends to start.
-    Ok(median(&mut delays[4..]))
+    Ok(median(&mut delays[WARM_UP_TOGGLES..]))
+}
+
+/// Judges by the first luma sample of the newest frame. `None` before the first frame.
+fn shows_black(receiver: &mut dyn VideoSource) -> Option<bool> {
+    Some(*receiver.frame(FrameRequest::Nearest(Default::default())).ok()??.frame.bytes.first()? < 40)
 }

@@ -4,7 +4,6 @@ mod checkpoint;
 mod controllers;
 mod draft;
 mod editor;
-mod encoding;
 mod fault_injection;
 mod file_worker;
 mod governor;

@@ -1,54 +1,48 @@
-//! The recording and the streams of a show.
+//! Runs a show's recording and outgoing streams, and hands them each frame and each tick's sound.
 
-use std::{
-    path::{Path, PathBuf},
-    sync::{Arc, atomic::Ordering},
-    thread::JoinHandle,
-};
+use std::{path::PathBuf, sync::Arc, thread::JoinHandle};
 
-use super::encoding::{record, send, usual_file};
 use afterimage_core::{
     config::{Config, Encoding, Record},
     size::Size,
-    status::{Status, Topic},
+    status::Status,
 };
 use afterimage_gpu::{CaptureRequest, Form};
-use afterimage_io::video::{
-    Recipe,
-    sink::{Output, Picture, Samples},
+use afterimage_io::{
+    audio::StereoSamples,
+    video::sink::{FrameReader, SinkSender, start_recording, stream_destination},
 };
 
-const MAX_FPS: f64 = 60.0;
-/// How many pictures may wait. A recording rides out its encoder's start, and a stream would only be later for more.
-const RECORDING_QUEUE: usize = 24;
-const STREAM_QUEUE: usize = 4;
-static SILENCE: Samples = Samples { rate: 0, pairs: Vec::new(), is_named: false };
+/// A sink without an `fps` runs at the tick rate, up to this.
+const MAX_DEFAULT_FPS: f64 = 60.0;
 
+/// The show's video sinks. No method blocks.
+// RENAME: VideoSinks
 pub struct Outputs {
     status: Status,
+    /// The canvas size, rounded up to even sides for NV12.
     size: Size,
     tick_rate: f64,
-    /// What `--record` names.
-    file: Option<PathBuf>,
-    recording: Option<(Output, JoinHandle<()>)>,
-    /// Recordings that are closing their files.
+    /// The file given with `--record`.
+    record_file: Option<PathBuf>,
+    recording: Option<(SinkSender, JoinHandle<()>)>,
+    /// The threads of stopped recordings that are still closing their files.
     closing: Vec<JoinHandle<()>>,
-    streams: Vec<Stream>,
-    /// The frames that earlier recordings dropped.
-    dropped: u64,
+    streams: Vec<OutgoingStream>,
+    dropped_by_past_recordings: u64,
 }
 
-struct Stream {
-    output: Output,
+struct OutgoingStream {
+    sender: SinkSender,
     name: String,
-    /// Whether it has an audio track, which must stay silent while the input is one that the user did not name.
+    /// Whether it has an audio track that must stay silent unless the user chose the input.
     needs_named_input: bool,
     is_muted: bool,
 }
 
-impl Stream {
+impl OutgoingStream {
     /// A muted stream keeps its audio track, because some services refuse a stream without one.
-    fn sound(&mut self, seconds: f64, samples: &Samples) {
+    fn send_sound(&mut self, seconds: f64, samples: &StereoSamples) {
         let is_muted = self.needs_named_input && !samples.is_named;
         if is_muted && !self.is_muted {
             log::info!(
@@ -57,95 +51,87 @@ impl Stream {
             );
         }
         self.is_muted = is_muted;
-        self.output.sound(seconds, if is_muted { &SILENCE } else { samples });
+        let silence = StereoSamples::default();
+        self.sender.send_sound(seconds, if is_muted { &silence } else { samples });
     }
 }
 
+fn frame_rate(encoding: &Encoding, tick_rate: f64) -> f64 {
+    encoding.fps.unwrap_or(tick_rate.min(MAX_DEFAULT_FPS))
+}
+
 impl Outputs {
-    pub fn open(config: &Config, status: &Status, canvas: Size, tick_rate: f64, file: Option<PathBuf>) -> Self {
-        let mut outputs = Self {
+    /// Starts the config's streams. A recording, once started, goes to `record_file` if that is given.
+    pub fn open(config: &Config, status: &Status, canvas: Size, tick_rate: f64, record_file: Option<PathBuf>) -> Self {
+        let size = canvas.even();
+        let streams = config.streams.iter().map(|stream| {
+            let fps = frame_rate(&stream.encoding, tick_rate);
+            let destination = stream_destination(stream, size, fps);
+            let name = destination.name.clone();
+            let needs_named_input = destination.has_sound && !stream.carries_any_input;
+            OutgoingStream { sender: destination.start(fps, status.clone()), name, needs_named_input, is_muted: false }
+        });
+        Self {
             status: status.clone(),
-            size: canvas.even(),
+            size,
             tick_rate,
-            file,
+            record_file,
             recording: None,
             closing: Vec::new(),
-            streams: Vec::new(),
-            dropped: 0,
-        };
-        for stream in &config.streams {
-            let fps = outputs.fps(&stream.encoding);
-            let recipe = Recipe::stream(stream, outputs.size, fps);
-            let (name, needs_named_input) = (recipe.name.clone(), recipe.has_sound && !stream.carries_any_input);
-            let status = status.clone();
-            let (output, _) = Output::start(fps, STREAM_QUEUE, move |supply| send(&recipe, &supply, &status));
-            outputs.streams.push(Stream { output, name, needs_named_input, is_muted: false });
+            streams: streams.collect(),
+            dropped_by_past_recordings: 0,
         }
-        outputs
     }
 
-    fn fps(&self, encoding: &Encoding) -> f64 {
-        encoding.fps.unwrap_or(self.tick_rate.min(MAX_FPS))
-    }
-
-    /// Starts or ends the recording. False if one is wanted, and has failed.
+    /// Starts or stops the recording. Returns false if a wanted recording has failed. The next such call starts a new one.
+    // RENAME: set_recording
     pub fn record(&mut self, is_wanted: bool, settings: &Record) -> bool {
         let has_failed = self.recording.as_ref().is_some_and(|(_, thread)| thread.is_finished());
-        if let Some((output, thread)) = self.recording.take_if(|_| has_failed || !is_wanted) {
-            self.dropped += output.dropped.load(Ordering::Relaxed);
+        if let Some((sender, thread)) = self.recording.take_if(|_| has_failed || !is_wanted) {
+            self.dropped_by_past_recordings += sender.dropped_frames();
             self.closing.retain(|thread| !thread.is_finished());
             self.closing.push(thread);
         } else if is_wanted && self.recording.is_none() {
-            let (size, fps, file, settings) =
-                (self.size, self.fps(&settings.encoding), self.file.clone(), settings.clone());
-            let status = self.status.clone();
-            self.recording = Some(Output::start(fps, RECORDING_QUEUE, move |supply| {
-                status.clear(Topic::Recording);
-                let recipe = |path: &Path| Recipe::recording(path, size, fps, &settings.encoding);
-                if let Err(error) = record(&file.unwrap_or_else(|| usual_file(&settings)), recipe, &supply) {
-                    status.error(
-                        Topic::Recording,
-                        format!("{error:#}. The recording has stopped, and the show goes on."),
-                    );
-                }
-            }));
+            let (file, fps) = (self.record_file.clone(), frame_rate(&settings.encoding, self.tick_rate));
+            self.recording = Some(start_recording(file, settings.clone(), self.size, fps, self.status.clone()));
         }
         !(has_failed && is_wanted)
     }
 
-    fn all(&mut self) -> impl Iterator<Item = &mut Output> {
-        self.recording
-            .iter_mut()
-            .map(|(output, _)| output)
-            .chain(self.streams.iter_mut().map(|stream| &mut stream.output))
+    fn senders(&mut self) -> impl Iterator<Item = &mut SinkSender> {
+        let recording = self.recording.iter_mut().map(|(sender, _)| sender);
+        recording.chain(self.streams.iter_mut().map(|stream| &mut stream.sender))
     }
 
-    /// `samples` end at these `seconds` of the show.
-    pub fn sound(&mut self, seconds: f64, samples: &Samples) {
+    /// Sends `samples`, which end at the show's `seconds`, to every sink.
+    // RENAME: send_sound
+    pub fn sound(&mut self, seconds: f64, samples: &StereoSamples) {
         if let Some((recording, _)) = &self.recording {
-            recording.sound(seconds, samples);
+            recording.send_sound(seconds, samples);
         }
-        self.streams.iter_mut().for_each(|stream| stream.sound(seconds, samples));
+        self.streams.iter_mut().for_each(|stream| stream.send_sound(seconds, samples));
     }
 
-    /// The order for the picture of the tick that starts at these `seconds`, if any output wants it.
+    /// A request to read back the frame of the tick that starts at `seconds`, or `None` if no sink wants it.
+    // RENAME: capture_request
     pub fn order(&mut self, seconds: f64) -> Option<CaptureRequest> {
-        let couriers: Vec<_> = self.all().filter_map(|output| output.courier(seconds)).collect();
-        (!couriers.is_empty()).then(|| CaptureRequest {
+        let slots: Vec<_> = self.senders().filter_map(|sender| sender.reserve_frame(seconds)).collect();
+        (!slots.is_empty()).then(|| CaptureRequest {
             form: Form::Nv12(self.size),
-            done: Box::new(move |shot| {
-                let picture: Picture = Arc::new(move || shot.bytes());
-                couriers.into_iter().for_each(|courier| courier.deliver(picture.clone()));
+            done: Box::new(move |capture| {
+                let reader: FrameReader = Arc::new(move || capture.bytes());
+                slots.into_iter().for_each(|slot| slot.send(reader.clone()));
             }),
         })
     }
 
-    /// Frames that an encoder had no room for.
+    /// How many frames have been dropped, since the show started, because a sink was behind.
+    // RENAME: dropped_frames
     pub fn dropped(&mut self) -> u64 {
-        self.dropped + self.all().map(|output| output.dropped.load(Ordering::Relaxed)).sum::<u64>()
+        self.dropped_by_past_recordings + self.senders().map(|sender| sender.dropped_frames()).sum::<u64>()
     }
 
-    /// Gives the threads that are still closing files.
+    /// Stops every sink, and returns the threads that are still closing files.
     pub fn finish(mut self) -> Vec<JoinHandle<()>> {
         self.record(false, &Record::default());
         self.closing

@@ -44,6 +44,9 @@ fn osc_packets_and_ffmpegs_log() {
     check(3000, mutants(packet), |packet| drop(osc::decode(&packet, &mut drop)));
     let line = "n:   1 pts:  40000 pts_time:0.04 fmt:yuva444p10le sar:4/3 s:33x17 i:P color_range:tv color_space:bt709";
     check_text(1000, line, |text| {
-        video::note(text).1.map(|layout| (layout.bytes(), layout.shown(), layout.conversion())).is_some()
+        video::source::parse_showinfo(text)
+            .1
+            .map(|layout| (layout.bytes(), layout.shown(), layout.conversion()))
+            .is_some()
     });
 }

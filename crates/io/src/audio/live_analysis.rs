@@ -10,7 +10,6 @@ use crossbeam_channel::Receiver;
 use parking_lot::Mutex;
 
 use super::{Ring, SoundFile, device_capture, playback};
-use crate::video::sink::Samples;
 use afterimage_core::{
     analysis::{Analyser, Band, Sound, Trim},
     config::AudioInput,
@@ -24,6 +23,17 @@ const NAP: Duration = Duration::from_millis(2);
 /// Of sound for the outputs that no tick has fetched.
 const MAX_SECONDS: usize = 2;
 
+/// The samples that the input has delivered since the last tick, for recordings and streams.
+#[derive(Clone, Default)]
+pub struct StereoSamples {
+    /// In Hz. 0 until an input has been opened.
+    pub rate: u32,
+    /// Left and right, with full scale at ±1.
+    pub pairs: Vec<[f32; 2]>,
+    /// Whether the user chose this input. The system's default input is usually the computer's microphone.
+    pub is_named: bool,
+}
+
 pub struct AudioCapture {
     heard: Arc<Mutex<Heard>>,
     /// The input's thread ends when this goes.
@@ -36,7 +46,7 @@ struct Heard {
     /// Until the analyser has taken them.
     bands: Option<Vec<Band>>,
     sound: Sound,
-    samples: Samples,
+    samples: StereoSamples,
     is_fed: bool,
 }
 
@@ -56,7 +66,7 @@ impl AudioCapture {
             AudioInput::File(path) => playback::start(SoundFile::open(path, channels)?, sender, audio, status),
         }
         let (sound, is_fed) = Default::default();
-        let samples = Samples { is_named: *input != AudioInput::Default, ..Default::default() };
+        let samples = StereoSamples { is_named: *input != AudioInput::Default, ..Default::default() };
         let heard = Arc::new(Mutex::new(Heard { trim, bands: Some(bands), sound, samples, is_fed }));
         let shared = Arc::downgrade(&heard);
         std::thread::spawn(move || analyse(&rings, &shared));
@@ -73,10 +83,10 @@ impl AudioCapture {
     }
 
     /// The sound as it stands, and the samples since the last call. `trim` holds from now on.
-    pub fn hear(&self, trim: Trim) -> (Sound, Samples) {
+    pub fn hear(&self, trim: Trim) -> (Sound, StereoSamples) {
         let heard = &mut *self.heard.lock();
         heard.trim = trim;
-        let samples = Samples { pairs: std::mem::take(&mut heard.samples.pairs), ..heard.samples };
+        let samples = StereoSamples { pairs: std::mem::take(&mut heard.samples.pairs), ..heard.samples };
         (Sound { onset: std::mem::take(&mut heard.sound.onset), ..heard.sound.clone() }, samples)
     }
 }
@@ -112,7 +122,7 @@ fn analyse(rings: &Receiver<Ring>, heard: &Weak<Mutex<Heard>>) -> Option<()> {
         let heard = &mut *heard.lock();
         (heard.sound, heard.is_fed) = (Sound { onset: sound.onset || heard.sound.onset, ..sound.clone() }, is_fed);
         if heard.samples.rate != ring.rate || heard.samples.pairs.len() > MAX_SECONDS * ring.rate as usize {
-            heard.samples = Samples { rate: ring.rate, pairs: Vec::new(), ..heard.samples };
+            heard.samples = StereoSamples { rate: ring.rate, pairs: Vec::new(), ..heard.samples };
         }
         heard.samples.pairs.append(&mut pairs);
     }

@@ -11,7 +11,7 @@ use crossbeam_channel::Sender;
 pub use device_capture::find_input;
 pub use file::SoundFile;
 pub use inputs::input_names;
-pub use live_analysis::AudioCapture;
+pub use live_analysis::{AudioCapture, StereoSamples};
 use rtrb::{Consumer, Producer, RingBuffer};
 
 /// The usual buffer of 30 ms would put the picture two frames behind the kick.

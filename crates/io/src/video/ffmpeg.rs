@@ -1,4 +1,4 @@
-//! One of FFmpeg's programs at work, and what it says.
+//! Runs `ffmpeg` or `ffprobe` as a child process, and turns its log into errors.
 
 use std::{
     ffi::OsString,
@@ -14,38 +14,38 @@ use anyhow::{Context, Result, anyhow, bail};
 use crate::platform;
 use afterimage_core::files::scheme;
 
-/// Dropping it ends the process.
+/// A running `ffmpeg` or `ffprobe`. Dropping it kills the process.
 pub struct Ffmpeg {
     pub child: Child,
-    /// The first is the cause, and the rest follow from it.
+    /// The first error in the log is the cause. Later ones are its consequences.
     first_error: Arc<OnceLock<String>>,
-    listener: Option<JoinHandle<()>>,
+    log_reader: Option<JoinHandle<()>>,
 }
 
-/// `level` is the least that it is to say.
-pub fn command(program: &str, level: &str) -> Command {
+/// A command for `program` with stdout and stderr piped. It logs at `log_level` and above, and tags each line with its level.
+pub fn command(program: &str, log_level: &str) -> Command {
     let mut command = Command::new(program);
-    command.args(["-hide_banner", "-loglevel", &format!("repeat+level+{level}")]).env("AV_LOG_FORCE_NOCOLOR", "1");
+    command.args(["-hide_banner", "-loglevel", &format!("repeat+level+{log_level}")]).env("AV_LOG_FORCE_NOCOLOR", "1");
     command.args((program == "ffmpeg").then_some(["-nostdin", "-nostats"]).into_iter().flatten());
     command.stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::piped());
     command
 }
 
-/// A path that FFmpeg can take for neither an option nor a URL.
-pub fn file(path: &Path) -> OsString {
+/// Prefixes `file:`, so that FFmpeg cannot mistake the path for an option or a network URL.
+pub fn file_url(path: &Path) -> OsString {
     OsString::from_iter(["file:".as_ref(), path.as_os_str()])
 }
 
-/// A URL without its password, path and query, which may hold a key.
-pub fn public(url: &str) -> String {
+/// Removes a URL's credentials, path and query, which may hold a stream key. Text that is not a URL is unchanged.
+pub fn redact_url(url: &str) -> String {
     let Some(scheme) = scheme(url) else { return url.into() };
     let authority = url[scheme.len() + 3..].split(['/', '?']).next().unwrap_or_default();
     format!("{scheme}://{}", authority.rsplit('@').next().unwrap_or_default())
 }
 
 impl Ffmpeg {
-    /// `hear` gets each line of its log.
-    pub fn start(command: &mut Command, mut hear: impl FnMut(&str) + Send + 'static) -> Result<Self> {
+    /// Spawns the process, and a thread that calls `on_log_line` with each line of its log.
+    pub fn start(command: &mut Command, mut on_log_line: impl FnMut(&str) + Send + 'static) -> Result<Self> {
         let mut child = platform::spawn(command).map_err(|error| match error.kind() {
             ErrorKind::NotFound => anyhow!(
                 "it needs FFmpeg 5.1 or newer, and `{}` is not on the PATH; install it with `sudo apt install ffmpeg`, \
@@ -54,24 +54,27 @@ impl Ffmpeg {
             ),
             _ => anyhow!("FFmpeg cannot be started: {error}"),
         })?;
-        let (log, first_error) = (child.stderr.take().context("FFmpeg has no log")?, Arc::<OnceLock<_>>::default());
-        let noted = first_error.clone();
-        let listener = std::thread::spawn(move || {
+        let log = child.stderr.take().context("FFmpeg has no log")?;
+        let first_error = Arc::<OnceLock<_>>::default();
+        let slot = first_error.clone();
+        let log_reader = std::thread::spawn(move || {
             for line in BufReader::new(log).split(b'\n').map_while(Result::ok) {
                 let line = String::from_utf8_lossy(&line);
                 if let Some((_, error)) = line.split_once("[error] ").or(line.split_once("[fatal] ")) {
-                    noted.get_or_init(|| error.trim().split(' ').map(public).collect::<Vec<_>>().join(" "));
+                    slot.get_or_init(|| error.trim().split(' ').map(redact_url).collect::<Vec<_>>().join(" "));
                 }
-                hear(line.trim_end());
+                on_log_line(line.trim_end());
             }
         });
-        Ok(Self { child, first_error, listener: Some(listener) })
+        Ok(Self { child, first_error, log_reader: Some(log_reader) })
     }
 
-    /// Waits for its end, and says why if that was no success.
+    /// Blocks until the process exits. If it failed, the error is the first one that it logged.
     pub fn wait(&mut self) -> Result<()> {
         let status = self.child.wait()?;
-        drop(self.listener.take().map(JoinHandle::join));
+        if let Some(log_reader) = self.log_reader.take() {
+            drop(log_reader.join());
+        }
         match self.first_error.get() {
             _ if status.success() => Ok(()),
             Some(error) if status.code().is_some() => bail!("FFmpeg says: {error}"),
@@ -79,14 +82,14 @@ impl Ffmpeg {
         }
     }
 
-    /// As `wait`, but any error that it has logged counts. Some versions end with success after failing to write.
+    /// Like `wait`, but also fails on any logged error, because some versions exit with success after a failed write.
     pub fn wait_strictly(&mut self) -> Result<()> {
         self.wait()?;
         self.first_error.get().map_or(Ok(()), |error| bail!("FFmpeg says: {error}"))
     }
 
-    /// All that it prints.
-    pub fn output(&mut self) -> Result<Vec<u8>> {
+    /// Reads stdout to its end.
+    pub fn read_stdout(&mut self) -> Result<Vec<u8>> {
         let mut bytes = Vec::new();
         self.child.stdout.take().context("FFmpeg has no output")?.read_to_end(&mut bytes)?;
         Ok(bytes)
@@ -103,8 +106,8 @@ impl Drop for Ffmpeg {
 mod tests {
     #[test]
     fn a_url_is_shown_without_its_secrets() {
-        assert_eq!(super::public("rtmp://vj:hush@127.0.0.1:1935/live/key"), "rtmp://127.0.0.1:1935");
-        assert_eq!(super::public("srt://127.0.0.1:9100?passphrase=hush"), "srt://127.0.0.1:9100");
-        assert_eq!(super::public("/dev/video10"), "/dev/video10");
+        assert_eq!(super::redact_url("rtmp://vj:hush@127.0.0.1:1935/live/key"), "rtmp://127.0.0.1:1935");
+        assert_eq!(super::redact_url("srt://127.0.0.1:9100?passphrase=hush"), "srt://127.0.0.1:9100");
+        assert_eq!(super::redact_url("/dev/video10"), "/dev/video10");
     }
 }

@@ -1,33 +1,33 @@
-//! Which of our encoder options suit the encoder that a user's `options` choose.
+//! Decides which default FFmpeg options suit the encoder that the user's `options` select.
 
-/// Each also with a stream's specifier, as in `-c:v:0`.
-const CHOOSERS: [&str; 3] = ["-c:v", "-codec:v", "-vcodec"];
-const HARDWARE: [&str; 9] =
+/// Matched as prefixes, because a stream specifier may follow, as in `-c:v:0`.
+const CODEC_OPTIONS: [&str; 3] = ["-c:v", "-codec:v", "-vcodec"];
+const HARDWARE_SUFFIXES: [&str; 9] =
     ["_nvenc", "_qsv", "_amf", "_vaapi", "_videotoolbox", "_mf", "_v4l2m2m", "_vulkan", "_d3d12va"];
-const RATE_CONTROLS: [&str; 10] =
+const RATE_OPTIONS: [&str; 10] =
     ["-b", "-vb", "-cq", "-qp", "-qp_i", "-q", "-qscale", "-global_quality", "-rc", "-rc_mode"];
 
-/// The video encoder that `options` name last.
-fn encoder(options: &[String]) -> Option<&str> {
-    let chooses = |option: &str| {
+/// If `options` name several video encoders, FFmpeg uses the last.
+fn selected_encoder(options: &[String]) -> Option<&str> {
+    let selects_codec = |option: &str| {
         matches!(option, "-c" | "-codec" | "-c:0" | "-codec:0")
-            || CHOOSERS.iter().any(|start| option.starts_with(start))
+            || CODEC_OPTIONS.iter().any(|prefix| option.starts_with(prefix))
     };
-    options.windows(2).rfind(|pair| chooses(&pair[0])).map(|pair| pair[1].as_str())
+    options.windows(2).rfind(|pair| selects_codec(&pair[0])).map(|pair| pair[1].as_str())
 }
 
 /// Other encoders have a `-preset` and a `-tune` too, and refuse x264's values.
 pub fn takes_x264_presets(options: &[String]) -> bool {
-    encoder(options).is_none_or(|name| matches!(name, "h264" | "hevc" | "libx264" | "libx264rgb" | "libx265"))
+    selected_encoder(options).is_none_or(|name| matches!(name, "h264" | "hevc" | "libx264" | "libx264rgb" | "libx265"))
 }
 
-/// A hardware encoder ignores `-crf`, and unless it is told a rate or a quality takes one that is far too low.
+/// A hardware encoder ignores `-crf`. Without a bitrate or a quality, it defaults to a bitrate that is far too low.
 pub fn needs_bitrate(options: &[String]) -> bool {
     let sets_rate = |option: &String| {
         let (name, streams) = option.split_once(':').unwrap_or((option, "v"));
-        RATE_CONTROLS.contains(&name) && !streams.starts_with('a')
+        RATE_OPTIONS.contains(&name) && !streams.starts_with('a')
     };
-    encoder(options).is_some_and(|name| HARDWARE.iter().any(|end| name.ends_with(end)))
+    selected_encoder(options).is_some_and(|name| HARDWARE_SUFFIXES.iter().any(|suffix| name.ends_with(suffix)))
         && !options.iter().any(sets_rate)
 }
 
@@ -36,7 +36,7 @@ mod tests {
     use super::*;
 
     #[test]
-    fn presets_go_only_to_x264_and_x265_and_a_bitrate_only_to_hardware_that_was_told_none() {
+    fn presets_go_to_x264_and_x265_and_a_bitrate_to_hardware_without_rate_options() {
         for (options, expected) in [
             ("", (true, false)),
             ("-c:a libopus -crf 12", (true, false)),

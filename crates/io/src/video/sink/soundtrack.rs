@@ -1,4 +1,4 @@
-//! Makes an unbroken track on the show's clock out of sound that comes in pieces, on a card's own clock.
+//! Resamples captured sound, which arrives in pieces on the sound card's clock, into a gapless track on the show's clock.
 
 use anyhow::Result;
 use rubato::{
@@ -6,75 +6,80 @@ use rubato::{
     audioadapter_buffers::direct::InterleavedSlice,
 };
 
-use super::{SAMPLE_RATE, Samples, Sink};
+use super::{SAMPLE_RATE, Sink};
+use crate::audio::StereoSamples;
 
 const RATE: f64 = SAMPLE_RATE as f64;
-const CHUNK: usize = 256;
-/// Sound that is further from its place than this many seconds was interrupted. Any less is made up by stretching.
-const LONGEST_SLIP: f64 = 0.12;
-/// No ear hears this, and no card's clock is as wrong.
+const CHUNK_SAMPLES: usize = 256;
+/// In seconds. A larger drift counts as a dropout. A smaller one is corrected by stretching.
+const MAX_DRIFT: f64 = 0.12;
+/// 0.1% is inaudible, and more than any sound card's clock error.
 const MAX_STRETCH: f64 = 0.001;
-/// The seconds over which the jitter of arrival is averaged, and over which a slip is made up.
-const SMOOTHING: f64 = 2.0;
-const MENDING: f64 = 10.0;
+/// The time over which jitter in the arrival of samples is averaged.
+const SMOOTHING_SECONDS: f64 = 2.0;
+/// The time over which a drift is corrected.
+const CORRECTION_SECONDS: f64 = 10.0;
 
 #[derive(Default)]
 pub struct Soundtrack {
     /// In samples.
     written: u64,
-    /// None while nothing is heard.
-    hearing: Option<Hearing>,
+    /// `None` while no sound arrives.
+    input: Option<ResampledInput>,
 }
 
-struct Hearing {
+struct ResampledInput {
     rate: u32,
     resampler: Async<f32>,
-    waiting: Vec<[f32; 2]>,
-    /// How far the track has fallen behind of late, in seconds.
-    slip: f64,
+    /// Input that does not yet fill a chunk.
+    pending: Vec<[f32; 2]>,
+    /// How far the track is behind the show's clock, in seconds, smoothed.
+    drift: f64,
 }
 
 impl Soundtrack {
-    /// `samples` end at that second.
-    pub fn add(&mut self, end: f64, samples: &Samples, sink: &mut dyn Sink) -> Result<()> {
+    /// Resamples `samples`, which end at `end` seconds on the sink's clock, and writes them to `sink`.
+    pub fn add(&mut self, end: f64, samples: &StereoSamples, sink: &mut dyn Sink) -> Result<()> {
         let length = samples.pairs.len() as f64 / f64::from(samples.rate.max(1));
-        let waiting =
-            self.hearing.as_ref().map_or(0.0, |hearing| hearing.waiting.len() as f64 / f64::from(hearing.rate));
-        let slip = end - length - waiting - self.written as f64 / RATE;
-        self.hearing.take_if(|hearing| hearing.rate != samples.rate || slip.abs() > LONGEST_SLIP);
+        let pending = self.input.as_ref().map_or(0.0, |input| input.pending.len() as f64 / f64::from(input.rate));
+        let drift = end - length - pending - self.written as f64 / RATE;
+        self.input.take_if(|input| input.rate != samples.rate || drift.abs() > MAX_DRIFT);
         let pairs = &samples.pairs[..];
-        let hearing = match &mut self.hearing {
-            Some(hearing) => hearing,
-            // Sound that starts again may be a little late, so the silence stops short of now.
-            None if pairs.is_empty() => return self.pad(end - LONGEST_SLIP, sink),
+        let input = match &mut self.input {
+            Some(input) => input,
+            // Sound that resumes may arrive a little late, so the silence stops short of the present.
+            None if pairs.is_empty() => return self.pad_with_silence(end - MAX_DRIFT, sink),
             None => {
-                self.pad(end - length, sink)?;
-                let pairs = pairs.get((-slip * f64::from(samples.rate)) as usize..).unwrap_or_default();
+                self.pad_with_silence(end - length, sink)?;
+                let pairs = pairs.get((-drift * f64::from(samples.rate)) as usize..).unwrap_or_default();
                 let quality = SincInterpolationParameters::new(128, rubato::WindowFunction::BlackmanHarris2);
-                let resampler =
-                    Async::new_sinc(RATE / f64::from(samples.rate), 1.01, &quality, CHUNK, 2, FixedAsync::Input)?;
-                self.hearing = Some(Hearing { rate: samples.rate, resampler, waiting: pairs.into(), slip: 0.0 });
+                let resampler = Async::new_sinc(
+                    RATE / f64::from(samples.rate),
+                    1.01,
+                    &quality,
+                    CHUNK_SAMPLES,
+                    2,
+                    FixedAsync::Input,
+                )?;
+                self.input = Some(ResampledInput { rate: samples.rate, resampler, pending: pairs.into(), drift: 0.0 });
                 return Ok(());
             }
         };
-        hearing.slip += (slip - hearing.slip) * (length / SMOOTHING).min(1.0);
-        hearing
-            .resampler
-            .set_resample_ratio_relative(1.0 + (hearing.slip / MENDING).clamp(-MAX_STRETCH, MAX_STRETCH), true)?;
-        hearing
-            .waiting
-            .extend(pairs.iter().map(|pair| pair.map(|sample| if sample.is_finite() { sample } else { 0.0 })));
-        let (whole, mut made) = (hearing.waiting.len() / CHUNK * CHUNK, Vec::new());
-        for chunk in hearing.waiting[..whole].chunks(CHUNK) {
-            made.extend(
-                hearing.resampler.process(&InterleavedSlice::new(chunk.as_flattened(), 2, CHUNK)?, None)?.take_data(),
-            );
+        input.drift += (drift - input.drift) * (length / SMOOTHING_SECONDS).min(1.0);
+        let stretch = (input.drift / CORRECTION_SECONDS).clamp(-MAX_STRETCH, MAX_STRETCH);
+        input.resampler.set_resample_ratio_relative(1.0 + stretch, true)?;
+        input.pending.extend(pairs.iter().map(|pair| pair.map(|sample| if sample.is_finite() { sample } else { 0.0 })));
+        let whole = input.pending.len() / CHUNK_SAMPLES * CHUNK_SAMPLES;
+        let mut resampled = Vec::new();
+        for chunk in input.pending[..whole].chunks(CHUNK_SAMPLES) {
+            let chunk = InterleavedSlice::new(chunk.as_flattened(), 2, CHUNK_SAMPLES)?;
+            resampled.extend(input.resampler.process(&chunk, None)?.take_data());
         }
-        hearing.waiting.drain(..whole);
-        self.write(made.as_chunks().0, sink)
+        input.pending.drain(..whole);
+        self.write(resampled.as_chunks().0, sink)
     }
 
-    fn pad(&mut self, until: f64, sink: &mut dyn Sink) -> Result<()> {
+    fn pad_with_silence(&mut self, until: f64, sink: &mut dyn Sink) -> Result<()> {
         while let missing @ 1.. = ((until * RATE) as u64).saturating_sub(self.written) {
             self.write(&vec![[0.0; 2]; missing.min(SAMPLE_RATE.into()) as usize], sink)?;
         }
@@ -83,7 +88,7 @@ impl Soundtrack {
 
     fn write(&mut self, samples: &[[f32; 2]], sink: &mut dyn Sink) -> Result<()> {
         if !samples.is_empty() {
-            sink.sound(self.written as f64 / RATE, samples)?;
+            sink.write_sound(self.written as f64 / RATE, samples)?;
         }
         self.written += samples.len() as u64;
         Ok(())
@@ -99,7 +104,7 @@ mod tests {
             unreachable!()
         }
 
-        fn sound(&mut self, seconds: f64, samples: &[[f32; 2]]) -> Result<()> {
+        fn write_sound(&mut self, seconds: f64, samples: &[[f32; 2]]) -> Result<()> {
             assert_eq!((seconds * RATE).round() as usize, self.len());
             self.extend(samples.iter().map(|pair| pair[0]));
             Ok(())
@@ -110,10 +115,10 @@ mod tests {
         }
     }
 
-    /// Left alone, this card would be 90 ms out after the three minutes.
+    /// Without correction, this sound card would be 90 ms out after the three minutes.
     #[test]
-    fn a_click_keeps_its_time_through_a_wrong_clock_and_an_outage() {
-        let (mut track, mut heard, true_rate) = (Soundtrack::default(), Vec::new(), 8000.0 * 1.0005);
+    fn clicks_stay_in_sync_despite_clock_drift_and_a_dropout() {
+        let (mut track, mut written, true_rate) = (Soundtrack::default(), Vec::<f32>::new(), 8000.0 * 1.0005);
         for tick in 0..60 * 181 {
             let [from, to] = [tick, tick + 1].map(|ticks| (f64::from(ticks) / 60.0 * true_rate) as u64);
             let is_click =
@@ -122,11 +127,12 @@ mod tests {
                 .filter(|_| !(200..400).contains(&tick))
                 .map(|sample| [f32::from(is_click(sample)); 2])
                 .collect();
-            track.add(f64::from(tick + 1) / 60.0, &Samples { rate: 8000, pairs, is_named: true }, &mut heard).unwrap();
+            let samples = StereoSamples { rate: 8000, pairs, is_named: true };
+            track.add(f64::from(tick + 1) / 60.0, &samples, &mut written).unwrap();
         }
         for seconds in [2.0, 10.0, 180.0] {
             let around = ((seconds - 0.5) * RATE) as usize..((seconds + 0.5) * RATE) as usize;
-            let found = around.max_by(|a, b| heard[*a].total_cmp(&heard[*b])).unwrap() as f64 / RATE;
+            let found = around.max_by(|a, b| written[*a].total_cmp(&written[*b])).unwrap() as f64 / RATE;
             assert!((found - seconds).abs() < 0.02, "{found} for {seconds}");
         }
     }

@@ -1,4 +1,4 @@
-//! What FFmpeg says of macOS's cameras, and which mode to ask one for.
+//! Parses FFmpeg's lists of macOS cameras and their modes, and chooses a mode.
 //!
 //! Without a size, FFmpeg takes a camera's last format, which is often portrait. It also refuses any rate that is not
 //! within 0.01 of a mode's highest.
@@ -7,21 +7,21 @@ use std::cmp::Reverse;
 
 use afterimage_core::size::Size;
 
-/// A rate that no camera has, so that FFmpeg lists the modes.
-pub const NO_RATE: &str = "99999";
-const USUAL_FPS: f64 = 30.0;
-const SMOOTH_FPS: f64 = 23.0;
-/// 60 may stand for 59.94.
-const FPS_SLACK: f64 = 0.005;
+/// Asking for a rate that no camera has makes FFmpeg list the supported modes.
+pub const IMPOSSIBLE_FPS: &str = "99999";
+const DEFAULT_FPS: f64 = 30.0;
+const MIN_SMOOTH_FPS: f64 = 23.0;
+/// Relative. It lets `fps: 60` match 59.94.
+const FPS_TOLERANCE: f64 = 0.005;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Mode {
+pub struct CameraMode {
     pub size: Size,
     pub fps: f64,
 }
 
-/// Each camera's name and index, from lines like `[AVFoundation indev @ 0x1] [info] [0] Name`.
-pub fn devices(log: &str) -> Vec<[String; 2]> {
+/// Parses each camera's name and index from lines like `[AVFoundation indev @ 0x1] [info] [0] Name`.
+pub fn parse_devices(log: &str) -> Vec<[String; 2]> {
     let lines = log
         .lines()
         .skip_while(|line| !line.contains("video devices:"))
@@ -31,41 +31,42 @@ pub fn devices(log: &str) -> Vec<[String; 2]> {
         .collect()
 }
 
-/// The screens are listed among the cameras.
+/// macOS lists screens among the cameras.
 pub fn is_screen(name: &str) -> bool {
     name.starts_with("Capture screen ")
 }
 
-/// What to open one of `all` by. An index can pass to another camera before FFmpeg has started, so the name is better
-/// wherever FFmpeg reads it rightly: it takes digits for an index, a colon for the start of a microphone's name, and
-/// the first name that starts alike.
-pub fn address<'a>([name, index]: &'a [String; 2], all: &[[String; 2]]) -> &'a str {
-    let is_plain = name.starts_with(char::is_alphabetic) && !name.contains(':');
-    if is_plain && all.iter().filter(|[other, _]| other.starts_with(name)).count() == 1 { name } else { index }
+/// The name or index to pass to FFmpeg for one of `all` cameras.
+///
+/// An index can move to another camera before FFmpeg starts, so the name is used unless FFmpeg would misread it. FFmpeg
+/// reads digits as an index and a colon as the start of a microphone's name, and matches names by prefix.
+pub fn input_name<'a>([name, index]: &'a [String; 2], all: &[[String; 2]]) -> &'a str {
+    let is_unambiguous = name.starts_with(char::is_alphabetic) && !name.contains(':');
+    if is_unambiguous && all.iter().filter(|[other, _]| other.starts_with(name)).count() == 1 { name } else { index }
 }
 
-/// From lines like `[avfoundation @ 0x1] [error]   1280x720@[15.000000 30.000000]fps`.
-pub fn modes(log: &str) -> Vec<Mode> {
+/// Parses lines like `[avfoundation @ 0x1] [error]   1280x720@[15.000000 30.000000]fps`.
+pub fn parse_modes(log: &str) -> Vec<CameraMode> {
     let mode = |line: &str| {
         let (before, rates) = line.trim_end().strip_suffix("]fps")?.rsplit_once("@[")?;
         let (size, fps) = (before.rsplit(' ').next()?.parse().ok()?, rates.rsplit(' ').next()?.parse().ok()?);
-        (0.1..=1000.0).contains(&fps).then_some(Mode { size, fps })
+        (0.1..=1000.0).contains(&fps).then_some(CameraMode { size, fps })
     };
     log.lines().filter_map(mode).collect()
 }
 
-/// Of the modes that have the `size` and `fps` that the user gave: landscape, smooth, the largest up to 1080p, and
-/// nearest to 30 frames a second.
-pub fn best(modes: &[Mode], size: Option<Size>, fps: Option<f64>) -> Option<Mode> {
-    let fits = |mode: &&Mode| {
-        size.is_none_or(|size| size == mode.size) && fps.is_none_or(|fps| (mode.fps / fps - 1.0).abs() < FPS_SLACK)
+/// Chooses among the modes that match the configured `size` and `fps`. In order, it prefers landscape, a smooth frame
+/// rate, the largest size up to 1080p, and the rate nearest to 30.
+pub fn best_mode(modes: &[CameraMode], size: Option<Size>, fps: Option<f64>) -> Option<CameraMode> {
+    let fits = |mode: &&CameraMode| {
+        size.is_none_or(|size| size == mode.size) && fps.is_none_or(|fps| (mode.fps / fps - 1.0).abs() < FPS_TOLERANCE)
     };
-    let rank = |mode: &&Mode| {
+    let rank = |mode: &&CameraMode| {
         let Size { width, height } = mode.size;
         let is_large = width > Size::FULL_HD.width || height > Size::FULL_HD.height;
         let pixels = i64::from(width) * i64::from(height) * if is_large { -1 } else { 1 };
-        let distance = ((mode.fps - fps.unwrap_or(USUAL_FPS)).abs() * 1000.0) as u64;
-        (width > height, mode.fps >= SMOOTH_FPS, pixels, Reverse(distance))
+        let distance = ((mode.fps - fps.unwrap_or(DEFAULT_FPS)).abs() * 1000.0) as u64;
+        (width > height, mode.fps >= MIN_SMOOTH_FPS, pixels, Reverse(distance))
     };
     modes.iter().filter(fits).max_by_key(rank).copied()
 }
@@ -81,18 +82,18 @@ mod tests {
     }
 
     fn choose(listed: &[&str], size: Option<Size>, fps: Option<f64>) -> Option<String> {
-        best(&modes(&log("error", listed)), size, fps).map(|mode| format!("{} {}", mode.size, mode.fps))
+        best_mode(&parse_modes(&log("error", listed)), size, fps).map(|mode| format!("{} {}", mode.size, mode.fps))
     }
 
     #[test]
-    fn cameras_are_listed_without_microphones_and_opened_by_name_where_that_is_safe() {
+    fn cameras_are_listed_without_microphones_and_opened_by_name_if_unambiguous() {
         let lines = ["video devices:", "[0] Cam Link 4K", "[1] Cam Link", "[2] 4K Card", "audio devices:", "[0] Mic"];
-        let all = devices(&log("info", &lines));
-        assert_eq!(all.iter().map(|camera| address(camera, &all)).collect::<Vec<_>>(), ["Cam Link 4K", "1", "2"]);
+        let all = parse_devices(&log("info", &lines));
+        assert_eq!(all.iter().map(|camera| input_name(camera, &all)).collect::<Vec<_>>(), ["Cam Link 4K", "1", "2"]);
     }
 
     #[test]
-    fn a_webcam_is_opened_in_landscape_and_a_capture_card_at_the_only_rate_that_it_has() {
+    fn best_mode_prefers_landscape_and_matches_a_capture_cards_fractional_rate() {
         let webcam = [
             "Supported modes:",
             "  640x480@[15.000000 30.000000]fps",
@@ -110,12 +111,12 @@ mod tests {
     }
 
     #[test]
-    fn no_log_makes_the_readers_panic() {
+    fn no_log_makes_the_parsers_panic() {
         let line = "(\\[info\\] \\[|video devices:|@\\[|\\]fps|\\] |[0-9]{1,11}|x|\\.|NaN|-| |é|\n){0,24}|[0-9]{1,11}x[0-9]{1,11}@\\[1 [0-9e.]{1,5}\\]fps";
         afterimage_core::testing::check(2000, (line, any::<Option<f64>>()), |(log, fps)| {
-            let (all, modes) = (devices(&log), modes(&log));
-            assert!(all.iter().all(|camera| camera.iter().any(|part| part == address(camera, &all))));
-            assert!(best(&modes, None, fps).is_none_or(|mode| modes.contains(&mode)));
+            let (all, modes) = (parse_devices(&log), parse_modes(&log));
+            assert!(all.iter().all(|camera| camera.iter().any(|part| part == input_name(camera, &all))));
+            assert!(best_mode(&modes, None, fps).is_none_or(|mode| modes.contains(&mode)));
         });
     }
 }

@@ -1,4 +1,4 @@
-//! The system's cameras, and which of them a name means.
+//! Lists the system's cameras, and resolves a configured `device` to one of them.
 
 use std::{
     collections::HashMap,
@@ -9,7 +9,7 @@ use std::{
 use anyhow::{Context, Result, bail};
 use parking_lot::Mutex;
 
-use super::avfoundation::{self, Mode};
+use super::avfoundation::{self, CameraMode};
 use crate::{
     platform,
     video::ffmpeg::{self, Ffmpeg},
@@ -21,73 +21,81 @@ use afterimage_core::{
 
 const AVFOUNDATION: &str = "avfoundation";
 
-/// The camera that each `device` meant when it was first found. Once that camera is unplugged, the same words could mean
-/// the computer's webcam.
-static CHOSEN: LazyLock<Mutex<HashMap<String, Chosen>>> = LazyLock::new(Mutex::default);
+/// The camera that each `device` first matched. Without this, the same name could match the computer's webcam once
+/// that camera is unplugged.
+static BINDINGS: LazyLock<Mutex<HashMap<String, CameraBinding>>> = LazyLock::new(Mutex::default);
 
-/// A camera's name and id.
-type Listed = [String; 2];
+type NameAndId = [String; 2];
 
-struct Chosen {
-    camera: Listed,
-    /// The ids of all cameras of its name, as they were when it was last found. Its own is among them.
-    alike: Vec<String>,
+struct CameraBinding {
+    camera: NameAndId,
+    /// The ids of all cameras with this name when it was last found, its own included.
+    same_name_ids: Vec<String>,
 }
 
-impl Chosen {
-    fn new(camera: &Listed, all: &[Listed]) -> Self {
-        let alike = all.iter().filter(|[name, _]| *name == camera[0]).map(|[_, id]| id.clone()).collect();
-        Self { camera: camera.clone(), alike }
+impl CameraBinding {
+    fn new(camera: &NameAndId, all: &[NameAndId]) -> Self {
+        let same_name_ids = all.iter().filter(|[name, _]| *name == camera[0]).map(|[_, id]| id.clone()).collect();
+        Self { camera: camera.clone(), same_name_ids }
     }
 
-    /// An id lasts while its camera is plugged in, unless ids are indices, which shift when any camera goes.
-    fn find_again<'a>(&self, all: &'a [Listed], ids_are_indices: bool) -> Option<&'a Listed> {
+    /// Finds this camera among `all`, and never another of the same model. An id is stable while its camera is plugged
+    /// in, except that indices shift when any camera is unplugged.
+    ///
+    /// Unlike an audio input, a replugged camera may take the id that a different model had.
+    fn find_again<'a>(&self, all: &'a [NameAndId], ids_are_indices: bool) -> Option<&'a NameAndId> {
         let [name, id] = &self.camera;
-        let alike: Vec<_> = all.iter().filter(|[other, _]| other == name).collect();
+        let same_name: Vec<_> = all.iter().filter(|[other, _]| other == name).collect();
         if ids_are_indices {
-            // While one of two twins is missing, nothing tells which.
-            let place = self.alike.iter().position(|other| other == id).filter(|_| alike.len() >= self.alike.len())?;
-            return alike.get(place).copied();
+            // While one of two identical cameras is missing, there is no telling which one remains.
+            let position = self
+                .same_name_ids
+                .iter()
+                .position(|other| other == id)
+                .filter(|_| same_name.len() >= self.same_name_ids.len())?;
+            return same_name.get(position).copied();
         }
-        let replugged = || alike.iter().find(|[_, other]| !self.alike.contains(other));
-        alike.iter().find(|[_, other]| other == id).or_else(replugged).copied()
+        let replugged = || same_name.iter().find(|[_, other]| !self.same_name_ids.contains(other));
+        same_name.iter().find(|[_, other]| other == id).or_else(replugged).copied()
     }
 }
 
-/// What FFmpeg prints, and what it logs. It ends as a failure whenever it has only listed.
-fn ask(arguments: &[&str]) -> Result<(String, String)> {
+/// Runs FFmpeg, and returns its stdout and its log. The exit status is ignored, because listing counts as a failure.
+fn query_ffmpeg(arguments: &[&str]) -> Result<(String, String)> {
     let log = Arc::<Mutex<String>>::default();
-    let noted = log.clone();
+    let log_writer = log.clone();
     let mut process = Ffmpeg::start(ffmpeg::command("ffmpeg", "info").args(arguments), move |line| {
-        noted.lock().extend([line, "\n"])
+        log_writer.lock().extend([line, "\n"])
     })?;
-    let printed = process.output()?;
+    let stdout = process.read_stdout()?;
     drop(process.wait());
-    Ok((String::from_utf8_lossy(&printed).into(), log.lock().clone()))
+    Ok((String::from_utf8_lossy(&stdout).into(), log.lock().clone()))
 }
 
-/// Each camera's name and id.
-pub fn camera_names() -> Result<Vec<Listed>> {
+/// Each camera's name and id. Blocks while FFmpeg lists them, and fails if FFmpeg cannot be started.
+pub fn camera_names() -> Result<Vec<NameAndId>> {
     Ok(match platform::CAMERAS.0 {
-        AVFOUNDATION => avfoundation::devices(&ask(&["-f", AVFOUNDATION, "-list_devices", "true", "-i", ""])?.1),
-        format => sources(&ask(&["-sources", format])?.0),
+        AVFOUNDATION => {
+            avfoundation::parse_devices(&query_ffmpeg(&["-f", AVFOUNDATION, "-list_devices", "true", "-i", ""])?.1)
+        }
+        format => parse_sources(&query_ffmpeg(&["-sources", format])?.0),
     })
 }
 
-/// From lines like `* /dev/video0 [Name] (video)`.
-fn sources(printed: &str) -> Vec<[String; 2]> {
+/// Parses lines like `* /dev/video0 [Name] (video)`.
+fn parse_sources(stdout: &str) -> Vec<NameAndId> {
     let source = |line: &str| {
         let (id, rest) = line.trim_start_matches(['*', ' ']).split_once(" [")?;
         let (name, kinds) = rest.rsplit_once(']')?;
         (kinds.trim() != "(audio)").then(|| [name.into(), id.into()])
     };
-    let mut sources: Vec<_> = printed.lines().filter_map(source).collect();
-    sources.sort_by_key(|[_, id]: &[String; 2]| (id.len(), id.clone()));
+    let mut sources: Vec<_> = stdout.lines().filter_map(source).collect();
+    sources.sort_by_key(|[_, id]: &NameAndId| (id.len(), id.clone()));
     sources
 }
 
-/// The one of `all` that `wanted` names: by its name, its id or a link to that, or else by a part of its name.
-fn first_match<'a>(wanted: &str, all: &'a [Listed]) -> Option<&'a Listed> {
+/// Matches `wanted` against a camera's name, its id or a symlink to its id, and failing that against part of its name.
+fn first_match<'a>(wanted: &str, all: &'a [NameAndId]) -> Option<&'a NameAndId> {
     if wanted.starts_with('/') {
         let device = Path::new(wanted).canonicalize().unwrap_or_else(|_| wanted.into());
         return all.iter().find(|[_, id]| id == wanted || device == Path::new(id));
@@ -97,56 +105,60 @@ fn first_match<'a>(wanted: &str, all: &'a [Listed]) -> Option<&'a Listed> {
     exact.or_else(|| cameras().find(|[name, _]| wanted == "default" || has_part(name, wanted)))
 }
 
-/// The device that `wanted` means, as FFmpeg takes it.
-fn choose(wanted: &str) -> Result<String> {
-    let ((format, prefix), all) = (platform::CAMERAS, camera_names()?);
-    let mut chosen = CHOSEN.lock();
-    let found = match (chosen.get(wanted), first_match(wanted, &all)) {
-        // A link such as those in /dev/v4l/by-id names one camera better than its listed name does.
+/// Binds `wanted` to a camera, or finds the one that it is bound to. Returns FFmpeg's input name for it.
+fn bind_device(wanted: &str) -> Result<String> {
+    let (format, prefix) = platform::CAMERAS;
+    let all = camera_names()?;
+    let mut bindings = BINDINGS.lock();
+    let found = match (bindings.get(wanted), first_match(wanted, &all)) {
+        // A symlink, as in /dev/v4l/by-id, identifies a camera better than the binding does.
         (_, Some(found)) if wanted.starts_with('/') && Path::new(wanted).is_symlink() => found,
-        (Some(before), _) => before
+        (Some(binding), _) => binding
             .find_again(&all, format == AVFOUNDATION)
-            .with_context(|| format!("`{}` is unplugged", before.camera[0]))?,
+            .with_context(|| format!("`{}` is unplugged", binding.camera[0]))?,
         (None, Some(found)) => found,
         (None, None) if wanted.starts_with('/') => return Ok(wanted.into()),
         (None, None) => {
             bail!("nothing like `{wanted}` is plugged in; {}", remedy(wanted, all.iter().map(|[name, _]| name)))
         }
     };
-    chosen.insert(wanted.into(), Chosen::new(found, &all));
-    Ok(format!("{prefix}{}", if format == AVFOUNDATION { avfoundation::address(found, &all) } else { &found[1] }))
+    bindings.insert(wanted.into(), CameraBinding::new(found, &all));
+    Ok(format!("{prefix}{}", if format == AVFOUNDATION { avfoundation::input_name(found, &all) } else { &found[1] }))
 }
 
-/// The camera with its format, and its device as FFmpeg takes it.
-pub fn find(camera: &Camera) -> Result<Camera> {
+/// Fills in FFmpeg's input format and input name. A camera that has a `format` is returned unchanged.
+pub fn resolve(camera: &Camera) -> Result<Camera> {
     let (format, device) = match camera.device.as_str() {
         _ if camera.format.is_some() => return Ok(camera.clone()),
         "screen" => platform::screen(),
-        wanted => (platform::CAMERAS.0, choose(wanted)?),
+        wanted => (platform::CAMERAS.0, bind_device(wanted)?),
     };
-    // Left to itself, FFmpeg asks for 29.97 frames a second. Of two options the later wins.
-    let usual = ["-framerate", "30"].into_iter().filter(|_| format == AVFOUNDATION || camera.device == "screen");
-    let options = usual.map(String::from).chain(camera.options.clone()).collect();
+    // FFmpeg's default is 29.97 frames a second. A configured rate comes later, and so overrides this one.
+    let default_rate = ["-framerate", "30"].into_iter().filter(|_| format == AVFOUNDATION || camera.device == "screen");
+    let options = default_rate.map(String::from).chain(camera.options.clone()).collect();
     Ok(Camera { device, format: Some(format.into()), options })
 }
 
-/// Further options for a camera that `find` gave for `wanted`, which only the camera itself can tell. It is opened to ask.
-pub fn mode_options(wanted: &Camera, found: &Camera) -> Vec<String> {
-    if wanted.format.is_some()
-        || found.format.as_deref() != Some(AVFOUNDATION)
-        || avfoundation::is_screen(&found.device)
+/// The options that select a macOS camera's best mode. Opens the camera to list its modes. Empty for other cameras.
+pub fn mode_options(configured: &Camera, resolved: &Camera) -> Vec<String> {
+    if configured.format.is_some()
+        || resolved.format.as_deref() != Some(AVFOUNDATION)
+        || avfoundation::is_screen(&resolved.device)
     {
         return Vec::new();
     }
-    let given = |option: &str| wanted.options.windows(2).rfind(|pair| pair[0] == option).map(|pair| pair[1].as_str());
+    let option_value =
+        |option: &str| configured.options.windows(2).rfind(|pair| pair[0] == option).map(|pair| pair[1].as_str());
     let best = || {
-        // A value in a form of FFmpeg's own, like `hd720`, is left to FFmpeg.
-        let size = given("-video_size").map(str::parse).transpose().ok()?;
-        let fps = given("-framerate").map(str::parse).transpose().ok()?;
-        let (_, log) = ask(&["-f", AVFOUNDATION, "-framerate", avfoundation::NO_RATE, "-i", &found.device]).ok()?;
-        avfoundation::best(&avfoundation::modes(&log), size, fps)
+        // A value in FFmpeg's own notation, like `hd720`, is left to FFmpeg.
+        let size = option_value("-video_size").map(str::parse).transpose().ok()?;
+        let fps = option_value("-framerate").map(str::parse).transpose().ok()?;
+        let (_, log) =
+            query_ffmpeg(&["-f", AVFOUNDATION, "-framerate", avfoundation::IMPOSSIBLE_FPS, "-i", &resolved.device])
+                .ok()?;
+        avfoundation::best_mode(&avfoundation::parse_modes(&log), size, fps)
     };
-    best().map_or(Vec::new(), |Mode { size, fps }| {
+    best().map_or(Vec::new(), |CameraMode { size, fps }| {
         vec!["-video_size".into(), size.to_string(), "-framerate".into(), fps.to_string()]
     })
 }
@@ -156,31 +168,31 @@ mod tests {
     use super::*;
 
     #[test]
-    fn each_system_lists_its_cameras_and_not_its_microphones() {
+    fn v4l2_and_dshow_lists_are_parsed_without_microphones() {
         let v4l2 = "Auto-detected sources for video4linux2,v4l2:\n  /dev/video10 [Loop [2]]\n* /dev/video2 [Cam Link] (none)\n";
-        assert_eq!(sources(v4l2), [["Cam Link", "/dev/video2"], ["Loop [2]", "/dev/video10"]]);
+        assert_eq!(parse_sources(v4l2), [["Cam Link", "/dev/video2"], ["Loop [2]", "/dev/video10"]]);
         assert_eq!(
-            sources("  @device_pnp_a [Webcam] (video)\n  @device_cm_b [Mic] (audio)\n"),
+            parse_sources("  @device_pnp_a [Webcam] (video)\n  @device_cm_b [Mic] (audio)\n"),
             [["Webcam", "@device_pnp_a"]]
         );
     }
 
-    fn listed(cameras: &[(&str, &str)]) -> Vec<Listed> {
+    fn listed(cameras: &[(&str, &str)]) -> Vec<NameAndId> {
         cameras.iter().map(|(name, id)| [name.to_string(), id.to_string()]).collect()
     }
 
     #[test]
-    fn a_screen_is_no_camera_unless_it_is_asked_for() {
+    fn a_screen_matches_only_if_asked_for() {
         let all = listed(&[("Capture screen 0", "0")]);
         assert_eq!(["default", "Capture", "0"].map(|wanted| first_match(wanted, &all)), [None; 3]);
         assert_eq!(first_match("screen 0", &all), all.first());
     }
 
     #[test]
-    fn a_camera_is_known_again_under_another_id_and_no_other_is_taken_for_it() {
+    fn a_replugged_camera_is_found_under_a_new_id_and_not_confused_with_the_same_model() {
         let all = listed(&[("Card", "0"), ("Card", "1"), ("Webcam", "2")]);
         let again = |now: &[(&str, &str)], are_indices| {
-            Chosen::new(&all[0], &all).find_again(&listed(now), are_indices).map(|[_, id]| id.clone())
+            CameraBinding::new(&all[0], &all).find_again(&listed(now), are_indices).map(|[_, id]| id.clone())
         };
         assert_eq!(again(&[("Webcam", "0"), ("Card", "1")], false), None);
         assert_eq!(again(&[("Webcam", "0"), ("Card", "1"), ("Card", "3")], false).unwrap(), "3");

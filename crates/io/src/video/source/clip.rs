@@ -1,4 +1,4 @@
-//! A clip that loops, decoded a few frames ahead on a thread of its own.
+//! A looping clip, decoded a few frames ahead on its own thread.
 
 use std::{
     collections::VecDeque,
@@ -12,72 +12,54 @@ use anyhow::{Context, Error, Result, ensure};
 use parking_lot::{Condvar, Mutex, MutexGuard};
 
 use super::{
-    RETRY,
+    FrameRequest, NumberedFrame, RETRY_INTERVAL, VideoSource,
     decoder::Decoder,
-    probe::{self, probe},
+    probe::{cannot_play, probe_clip, reports_truncation, truncation_message},
 };
 use crate::video::ffmpeg;
-use afterimage_core::{
-    playhead::Playhead,
-    status::{Status, Topic},
-    video_frame::Frame,
-};
+use afterimage_core::status::{Status, Topic};
 
-/// The frame that shows, and those after it.
+/// Includes the frame on screen.
 const QUEUED_FRAMES: usize = 4;
-const PATIENCE: Duration = Duration::from_secs(30);
-/// A decoder that is this many seconds behind goes on from where it is, rather than racing.
-const LONGEST_LAG: f64 = 2.0;
-/// Containers round their times to a millisecond.
-const ROUNDING: f64 = 0.0006;
-
-/// Which frame is to show.
-#[derive(Clone, Copy)]
-pub enum Due {
-    At(Playhead),
-    /// Counted from the first, on through the loops.
-    Number(u64),
-}
-
-pub type Numbered = (u64, Arc<Frame>);
+const FRAME_TIMEOUT: Duration = Duration::from_secs(30);
+/// In a live show, a decoder that is further behind than this stops catching up and continues from where it is.
+const MAX_LAG_SECONDS: f64 = 2.0;
+/// In seconds. Containers round their timestamps to a millisecond.
+const TIMESTAMP_TOLERANCE: f64 = 0.0006;
 
 pub struct Clip {
-    pub path: PathBuf,
+    path: PathBuf,
     status: Status,
-    playing: Reel,
-    /// Waits at the first frame, so that a restart needs no time.
-    standby: Option<Reel>,
-    take: Option<u64>,
-    shown: Option<Numbered>,
+    playing: DecodeThread,
+    /// A second decoder that waits at the first frame, so that a restart is instant.
+    standby: Option<DecodeThread>,
+    /// The last playhead's restart counter. `None` while the clip waits at its first frame.
+    restarts: Option<u64>,
+    /// The last frame returned, which stays on screen while the queue is empty.
+    shown: Option<NumberedFrame>,
+    late_frames: u64,
 }
 
-/// One run of the decoder, which ends when this is dropped.
-struct Reel(Arc<Shared>);
+/// Decodes the clip from its first frame, and stops when this handle is dropped.
+struct DecodeThread(Arc<SharedQueue>);
 
 #[derive(Default)]
-struct Shared {
-    state: Mutex<State>,
+struct SharedQueue {
+    queue: Mutex<FrameQueue>,
     changed: Condvar,
 }
 
 #[derive(Default)]
-struct State {
-    queue: VecDeque<Decoded>,
-    due: Option<Due>,
-    length: f64,
-    /// The seconds that it has given up catching up on.
-    slipped: f64,
-    may_slip: bool,
-    /// Frames that were decoded only after their time.
-    late: u64,
-    fault: Option<String>,
-    is_dropped: bool,
-}
-
-struct Decoded {
-    number: u64,
-    seconds: f64,
-    frame: Arc<Frame>,
+struct FrameQueue {
+    /// Each frame with its start time in seconds, which keeps rising when the clip loops.
+    frames: VecDeque<(f64, NumberedFrame)>,
+    request: Option<FrameRequest>,
+    clip_seconds: f64,
+    /// The lag that the decoder has given up catching up on.
+    skipped_seconds: f64,
+    late_frames: u64,
+    error: Option<String>,
+    is_closed: bool,
 }
 
 impl Clip {
@@ -85,166 +67,174 @@ impl Clip {
         Self {
             path: path.into(),
             status: status.clone(),
-            playing: Reel::start(path, status),
+            playing: DecodeThread::start(path, status),
             standby: None,
-            take: None,
+            restarts: None,
             shown: None,
+            late_frames: 0,
         }
     }
 
-    /// Waiting at its first frame.
-    pub fn rewound(mut self) -> Self {
-        if self.take.take().is_some() {
-            (self.playing, self.shown) =
-                (self.standby.take().unwrap_or_else(|| Reel::start(&self.path, &self.status)), None);
-        }
-        self
+    fn restart(&mut self) {
+        self.playing = self.standby.take().unwrap_or_else(|| DecodeThread::start(&self.path, &self.status));
     }
 
-    /// The nearest to what is due that has been decoded, with its number. Those that came too late are added to `late`.
-    pub fn newest(&mut self, playhead: Playhead, late: &mut u64) -> Option<Numbered> {
-        let mut state = self.turn_to(Due::At(playhead));
-        *late += std::mem::take(&mut state.late);
-        state.may_slip = true;
-        let front = state.front();
-        drop(state);
-        self.shown = front.or(self.shown.take());
-        if self.shown.is_some() && self.standby.is_none() {
-            self.standby = Some(Reel::start(&self.path, &self.status));
+    /// Whether `request` goes back in the clip. A decoder can only go forward.
+    fn needs_restart(&mut self, request: FrameRequest) -> bool {
+        match request {
+            FrameRequest::Nearest(playhead) | FrameRequest::Exact(playhead) => {
+                self.restarts.replace(playhead.take).is_some_and(|previous| previous != playhead.take)
+            }
+            FrameRequest::Number(number) => self.playing.0.lock().current().is_some_and(|first| first.number > number),
         }
-        self.shown.clone()
-    }
-
-    /// Waits for the very frame that is due.
-    pub fn exactly(&mut self, due: Due) -> Result<Option<Numbered>> {
-        drop(self.turn_to(due));
-        let shared = &self.playing.0;
-        let state = shared.wait_while(|state| state.queue.len() < 2 && state.fault.is_none());
-        state.fault.clone().map_or(Ok(state.front()), |fault| Err(Error::msg(fault)))
-    }
-
-    fn turn_to(&mut self, due: Due) -> MutexGuard<'_, State> {
-        let starts_again = match due {
-            Due::At(playhead) => self.take.replace(playhead.take).is_some_and(|before| before != playhead.take),
-            Due::Number(number) => self.playing.0.state().queue.front().is_some_and(|first| first.number > number),
-        };
-        if starts_again {
-            self.playing = self.standby.take().unwrap_or_else(|| Reel::start(&self.path, &self.status));
-        }
-        let mut state = self.playing.0.state();
-        state.due = Some(due);
-        state.pass_by();
-        self.playing.0.changed.notify_all();
-        state
     }
 }
 
-impl State {
-    fn position(&self) -> f64 {
-        if let Some(Due::At(playhead)) = self.due { playhead.position(self.length) - self.slipped } else { 0.0 }
+impl VideoSource for Clip {
+    fn frame(&mut self, request: FrameRequest) -> Result<Option<NumberedFrame>> {
+        if self.needs_restart(request) {
+            self.restart();
+        }
+        let shared = &self.playing.0;
+        let mut queue = shared.lock();
+        queue.request = Some(request);
+        queue.drop_past_frames();
+        shared.changed.notify_all();
+        if !matches!(request, FrameRequest::Nearest(_)) {
+            // The first frame is known to be the right one only when a second is queued that is not yet due.
+            shared.changed.wait_while(&mut queue, |queue| queue.frames.len() < 2 && queue.error.is_none());
+            return queue.error.clone().map_or(Ok(queue.current()), |error| Err(Error::msg(error)));
+        }
+        self.late_frames += std::mem::take(&mut queue.late_frames);
+        let current = queue.current();
+        drop(queue);
+        self.shown = current.or(self.shown.take());
+        if self.shown.is_some() && self.standby.is_none() {
+            self.standby = Some(DecodeThread::start(&self.path, &self.status));
+        }
+        Ok(self.shown.clone())
     }
 
-    fn is_due(&self, decoded: &Decoded) -> bool {
-        match self.due {
-            Some(Due::At(_)) => decoded.seconds <= self.position() + ROUNDING,
-            Some(Due::Number(number)) => decoded.number <= number,
+    fn rewind(&mut self) {
+        if self.restarts.take().is_some() {
+            self.restart();
+            self.shown = None;
+        }
+    }
+
+    fn take_late_frames(&mut self) -> u64 {
+        std::mem::take(&mut self.late_frames)
+    }
+}
+
+impl FrameQueue {
+    /// The requested time, on the clock of `frames`.
+    fn position(&self) -> f64 {
+        let Some(FrameRequest::Nearest(playhead) | FrameRequest::Exact(playhead)) = self.request else { return 0.0 };
+        playhead.position(self.clip_seconds) - self.skipped_seconds
+    }
+
+    fn is_due(&self, seconds: f64, number: u64) -> bool {
+        match self.request {
+            Some(FrameRequest::Number(requested)) => number <= requested,
+            Some(_) => seconds <= self.position() + TIMESTAMP_TOLERANCE,
             None => false,
         }
     }
 
     /// Drops each frame whose successor is due.
-    fn pass_by(&mut self) {
-        while self.queue.get(1).is_some_and(|next| self.is_due(next)) {
-            self.queue.pop_front();
+    fn drop_past_frames(&mut self) {
+        while self.frames.get(1).is_some_and(|(seconds, next)| self.is_due(*seconds, next.number)) {
+            self.frames.pop_front();
         }
     }
 
-    fn front(&self) -> Option<Numbered> {
-        self.queue.front().map(|first| (first.number, first.frame.clone()))
+    fn current(&self) -> Option<NumberedFrame> {
+        self.frames.front().map(|(_, frame)| frame.clone())
     }
 }
 
-impl Reel {
+impl DecodeThread {
     fn start(path: &Path, status: &Status) -> Self {
-        let (shared, path, status) = (Arc::<Shared>::default(), path.to_owned(), status.clone());
-        let reel = Self(shared.clone());
+        let (shared, path, status) = (Arc::<SharedQueue>::default(), path.to_owned(), status.clone());
+        let handle = Self(shared.clone());
         std::thread::spawn(move || {
             while let Err(error) = shared.decode(&path, &status) {
-                shared.state().fault = Some(format!("{error:#}"));
+                shared.lock().error = Some(format!("{error:#}"));
                 shared.changed.notify_all();
-                std::thread::sleep(RETRY);
-                if shared.state().is_dropped {
+                std::thread::sleep(RETRY_INTERVAL);
+                if shared.lock().is_closed {
                     return;
                 }
                 status.error(Topic::Clip(path.display().to_string()), format!("{error:#}"));
             }
         });
-        reel
+        handle
     }
 }
 
-impl Drop for Reel {
+impl Drop for DecodeThread {
     fn drop(&mut self) {
-        self.0.state().is_dropped = true;
+        self.0.lock().is_closed = true;
         self.0.changed.notify_all();
     }
 }
 
-impl Shared {
-    fn state(&self) -> MutexGuard<'_, State> {
-        self.state.lock()
+impl SharedQueue {
+    fn lock(&self) -> MutexGuard<'_, FrameQueue> {
+        self.queue.lock()
     }
 
-    fn wait_while(&self, holds: impl FnMut(&mut State) -> bool) -> MutexGuard<'_, State> {
-        let mut state = self.state();
-        self.changed.wait_while(&mut state, holds);
-        state
-    }
-
-    /// Returns when the reel has been dropped.
+    /// Fills the queue until it is closed.
     fn decode(&self, path: &Path, status: &Status) -> Result<()> {
-        let (probed, name) = (probe(path)?, path.display().to_string());
-        self.state().length = probed.length;
-        let options =
-            ["-stream_loop", "-1"].into_iter().chain(probed.decoder.into_iter().flat_map(|name| ["-c:v", name]));
-        let input: Vec<_> = options.chain(["-i"]).map(OsString::from).chain([ffmpeg::file(path)]).collect();
-        let (mut number, mut seconds, mut step) = (0, self.state().position(), 0.0);
-        // FFmpeg cannot go back in every kind of file, and then it ends after one turn.
+        let (info, name) = (probe_clip(path)?, path.display().to_string());
+        self.lock().clip_seconds = info.seconds;
+        let codec = info.decoder.into_iter().flat_map(|decoder| ["-c:v", decoder]);
+        let options = ["-stream_loop", "-1"].into_iter().chain(codec).chain(["-i"]);
+        let input: Vec<_> = options.map(OsString::from).chain([ffmpeg::file_url(path)]).collect();
+        let (mut number, mut seconds, mut interval) = (0, self.lock().position(), 0.0);
+        // FFmpeg cannot seek in every kind of file. It then exits after one loop, and is started again.
         loop {
-            let (cut, topic, reporter) =
-                (probe::is_cut_short(path), Topic::TruncatedClip(name.clone()), status.clone());
-            let hear =
-                move |line: &str| _ = probe::tells_of_a_cut(line).then(|| reporter.error(topic.clone(), cut.clone()));
-            let (mut decoder, mut before) =
-                (Decoder::open(&input, hear).with_context(|| probe::cannot_play(path))?, None);
-            while let Some((time, frame)) =
-                decoder.next(PATIENCE, || !self.state().is_dropped).with_context(|| probe::cannot_play(path))?
+            let (message, topic, reporter) =
+                (truncation_message(path), Topic::TruncatedClip(name.clone()), status.clone());
+            let on_log_line = move |line: &str| {
+                if reports_truncation(line) {
+                    reporter.error(topic.clone(), message.clone());
+                }
+            };
+            let mut decoder = Decoder::open(&input, on_log_line).with_context(|| cannot_play(path))?;
+            let mut last_timestamp = None;
+            while let Some((timestamp, frame)) =
+                decoder.next_frame(FRAME_TIMEOUT, || !self.lock().is_closed).with_context(|| cannot_play(path))?
             {
-                let gap = before.replace(time).map(|before| time - before).filter(|gap| *gap > 0.0);
-                step = gap.unwrap_or(if number == 1 { probed.length } else { step });
-                seconds += step;
+                // Where timestamps do not rise, the last interval is repeated. A one-frame clip has only its length.
+                let gap = last_timestamp.replace(timestamp).map(|last| timestamp - last).filter(|gap| *gap > 0.0);
+                interval = gap.unwrap_or(if number == 1 { info.seconds } else { interval });
+                seconds += interval;
                 if number == 0 {
                     status.clear(Topic::Clip(name.clone()));
                 }
-                self.add(Decoded { number, seconds, frame: Arc::new(frame) });
+                self.push(seconds, NumberedFrame { number, frame: Arc::new(frame) });
                 number += 1;
             }
-            if self.state().is_dropped {
+            if self.lock().is_closed {
                 return Ok(());
             }
-            ensure!(before.is_some(), "{}: it has no frames", probe::cannot_play(path));
+            ensure!(last_timestamp.is_some(), "{}: it has no frames", cannot_play(path));
         }
     }
 
-    fn add(&self, decoded: Decoded) {
-        let mut state = self.wait_while(|state| state.queue.len() >= QUEUED_FRAMES && !state.is_dropped);
-        state.late += u64::from(decoded.number > 0 && state.is_due(&decoded));
-        let lag = state.position() - decoded.seconds;
-        if lag > LONGEST_LAG && state.may_slip {
-            state.slipped += lag;
+    /// Blocks while the queue is full.
+    fn push(&self, seconds: f64, frame: NumberedFrame) {
+        let mut queue = self.lock();
+        self.changed.wait_while(&mut queue, |queue| queue.frames.len() >= QUEUED_FRAMES && !queue.is_closed);
+        queue.late_frames += u64::from(frame.number > 0 && queue.is_due(seconds, frame.number));
+        let lag = queue.position() - seconds;
+        if lag > MAX_LAG_SECONDS && matches!(queue.request, Some(FrameRequest::Nearest(_))) {
+            queue.skipped_seconds += lag;
         }
-        state.queue.push_back(decoded);
-        state.pass_by();
+        queue.frames.push_back((seconds, frame));
+        queue.drop_past_frames();
         self.changed.notify_all();
     }
 }

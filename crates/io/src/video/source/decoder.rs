@@ -1,7 +1,7 @@
-//! Frames from FFmpeg, in the planes that their codec has.
+//! Decodes video with FFmpeg, and keeps each frame in its codec's own planes.
 //!
-//! The pixels come through its output, and their time and meaning through the log of its `showinfo` filter. That
-//! needs no second look at the source, which a camera or a stream would not allow.
+//! Pixels arrive on FFmpeg's stdout. Each frame's timestamp and layout arrive in the log of the `showinfo` filter. This
+//! avoids opening the source a second time to probe it, which a camera or a stream would not allow.
 
 use std::{
     ffi::OsString,
@@ -14,58 +14,60 @@ use anyhow::{Context, Result, bail, ensure};
 use crossbeam_channel::{Receiver, RecvTimeoutError};
 
 use crate::video::ffmpeg::{self, Ffmpeg};
-use afterimage_core::video_frame::{Frame, Layout, Matrix, Pixels, Planes};
+use afterimage_core::{
+    size::Size,
+    video_frame::{Frame, Layout, Matrix, Pixels, Planes},
+};
 
-/// FFmpeg turns any other into the nearest of these.
-const FORMATS: &str = "yuv420p|yuvj420p|yuv422p|yuvj422p|yuv444p|yuvj444p|yuva420p|yuva444p|yuv420p10le|yuv422p10le|\
+/// The formats that the GPU can unpack. FFmpeg converts any other to the nearest of these.
+const PIXEL_FORMATS: &str = "yuv420p|yuvj420p|yuv422p|yuvj422p|yuv444p|yuvj444p|yuva420p|yuva444p|yuv420p10le|yuv422p10le|\
     yuv444p10le|yuva444p10le|yuv444p12le|yuva444p12le|yuva444p16le|rgba|bgra|rgb0|bgr0|gbrp|gbrap|gbrp16le|gbrap16le";
-const NAP: Duration = Duration::from_millis(100);
+const POLL_INTERVAL: Duration = Duration::from_millis(100);
 
 pub struct Decoder {
     process: Ffmpeg,
     pixels: ChildStdout,
-    /// For each frame, its seconds and its layout.
-    notes: Receiver<(f64, Option<Layout>)>,
-    /// That of the first frame, to which FFmpeg scales any other.
+    /// Each frame's timestamp in seconds, and its layout.
+    frame_info: Receiver<(f64, Option<Layout>)>,
+    /// The first frame's layout. FFmpeg converts later frames to it.
     layout: Option<Layout>,
 }
 
 impl Decoder {
-    /// `input` ends in `-i` and the source. `hear` gets each line of the log.
-    pub fn open(input: &[OsString], mut hear: impl FnMut(&str) + Send + 'static) -> Result<Self> {
+    /// `input` ends with `-i` and the source. `on_log_line` gets each line of the log that is not from `showinfo`.
+    pub fn open(input: &[OsString], mut on_log_line: impl FnMut(&str) + Send + 'static) -> Result<Self> {
         let mut command = ffmpeg::command("ffmpeg", "info");
-        command.args(input).args([
-            "-map",
-            "0:V:0",
-            "-vf",
-            &format!("format={FORMATS},settb=1/1000000,showinfo=checksum=0"),
-        ]);
+        let filters = format!("format={PIXEL_FORMATS},settb=1/1000000,showinfo=checksum=0");
+        command.args(input).args(["-map", "0:V:0", "-vf", &filters]);
         command.args(["-fps_mode", "passthrough", "-threads", "1", "-flush_packets", "1", "-f", "rawvideo", "-"]);
-        // The pipe of pixels holds FFmpeg back, so few notes ever wait.
-        let ((noted, notes), mut described) = (crossbeam_channel::unbounded(), String::new());
+        // FFmpeg blocks when its stdout is full, so this channel stays short.
+        let (info_sender, frame_info) = crossbeam_channel::unbounded();
+        let mut frame_line = String::new();
         let mut process = Ffmpeg::start(&mut command, move |line| {
             match line.strip_prefix("[Parsed_showinfo").and_then(|line| line.split_once("[info] ")) {
-                Some((_, frame)) if frame.starts_with("n:") => frame.clone_into(&mut described),
+                Some((_, frame)) if frame.starts_with("n:") => frame.clone_into(&mut frame_line),
                 Some((_, colors)) if colors.starts_with("color_range:") => {
-                    _ = noted.send(note(&format!("{described} {colors}")))
+                    _ = info_sender.send(parse_showinfo(&format!("{frame_line} {colors}")))
                 }
                 Some(_) => {}
-                None => hear(line),
+                None => on_log_line(line),
             }
         })?;
-        Ok(Self { pixels: process.child.stdout.take().context("FFmpeg has no output")?, process, notes, layout: None })
+        let pixels = process.child.stdout.take().context("FFmpeg has no output")?;
+        Ok(Self { pixels, process, frame_info, layout: None })
     }
 
-    /// The next frame and its seconds. Nothing when the source has ended, or is no longer wanted.
-    pub fn next(&mut self, patience: Duration, is_wanted: impl Fn() -> bool) -> Result<Option<(f64, Frame)>> {
-        let asked = Instant::now();
+    /// Blocks for the next frame, and returns it with its timestamp in seconds. `None` if the source has ended or
+    /// `is_wanted` returns false.
+    pub fn next_frame(&mut self, timeout: Duration, is_wanted: impl Fn() -> bool) -> Result<Option<(f64, Frame)>> {
+        let start = Instant::now();
         let (seconds, layout) = loop {
-            match self.notes.recv_timeout(NAP) {
+            match self.frame_info.recv_timeout(POLL_INTERVAL) {
                 _ if !is_wanted() => return Ok(None),
-                Ok(note) => break note,
+                Ok(info) => break info,
                 Err(RecvTimeoutError::Disconnected) => return self.process.wait().map(|()| None),
                 Err(RecvTimeoutError::Timeout) => {
-                    ensure!(asked.elapsed() < patience, "no frame has come for {} s", patience.as_secs())
+                    ensure!(start.elapsed() < timeout, "no frame has come for {} s", timeout.as_secs())
                 }
             }
         };
@@ -79,25 +81,25 @@ impl Decoder {
     }
 }
 
-/// A frame without a time has 0.
-pub fn note(line: &str) -> (f64, Option<Layout>) {
+/// Parses one frame's timestamp in seconds, which is 0 if it is missing, and its layout.
+pub fn parse_showinfo(line: &str) -> (f64, Option<Layout>) {
     let field = |name: &str| line.split_once(&format!(" {name}:"))?.1.split_whitespace().next();
     let layout = || {
-        let (format, size) = (field("fmt")?, field("s")?.parse::<afterimage_core::size::Size>().ok()?);
-        let (wide, high) = field("sar")?.split_once('/')?;
-        let pixel_aspect = wide.parse::<f64>().ok()? / high.parse::<f64>().ok()?;
+        let (format, size) = (field("fmt")?, field("s")?.parse::<Size>().ok()?);
+        let (sar_width, sar_height) = field("sar")?.split_once('/')?;
+        let pixel_aspect = sar_width.parse::<f64>().ok()? / sar_height.parse::<f64>().ok()?;
         let matrix = match field("color_space")? {
             "bt709" => Matrix::BT709,
             "bt470bg" | "smpte170m" | "fcc" => Matrix::BT601,
             "bt2020nc" | "bt2020c" => Matrix::BT2020,
             "smpte240m" => Matrix::SMPTE240,
-            // Players go by the size, whichever way up it is.
+            // For untagged video, players assume BT.709 above standard definition, in landscape or portrait.
             _ if size.width.max(size.height) >= 1280 || size.width.min(size.height) > 576 => Matrix::BT709,
             _ => Matrix::BT601,
         };
         Some(Layout {
             pixel_aspect: Some(pixel_aspect).filter(|aspect| (0.1..=10.0).contains(aspect)).unwrap_or(1.0),
-            pixels: pixels(format)?,
+            pixels: parse_pixel_format(format)?,
             full_range: field("color_range")? == "pc" || format.starts_with("yuvj"),
             size,
             matrix,
@@ -106,8 +108,8 @@ pub fn note(line: &str) -> (f64, Option<Layout>) {
     (field("pts").and_then(|micros| micros.parse::<i64>().ok()).map_or(0.0, |micros| micros as f64 / 1e6), layout())
 }
 
-fn pixels(format: &str) -> Option<Pixels> {
-    FORMATS.split('|').find(|known| *known == format)?;
+fn parse_pixel_format(format: &str) -> Option<Pixels> {
+    PIXEL_FORMATS.split('|').find(|known| *known == format)?;
     let (name, bits) = format.split_once('p').unwrap_or((format, ""));
     let planes = match name {
         "rgba" | "rgb0" => Planes::Rgba,

@@ -1,4 +1,4 @@
-//! A camera or a stream, of which only the newest frame counts.
+//! A camera or an incoming stream, read through FFmpeg. Only the newest frame is kept.
 
 use std::{
     collections::HashMap,
@@ -7,10 +7,10 @@ use std::{
     time::Duration,
 };
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result, bail, ensure};
 use parking_lot::Mutex;
 
-use super::{RETRY, cameras, decoder::Decoder};
+use super::{FrameRequest, NumberedFrame, RETRY_INTERVAL, VideoSource, cameras, decoder::Decoder};
 use crate::video::ffmpeg;
 use afterimage_core::{
     asset::Video,
@@ -21,135 +21,135 @@ use afterimage_core::{
     video_frame::Frame,
 };
 
-/// For the first frame, and for each after it.
-const PATIENCE: [Duration; 2] = [Duration::from_secs(10), Duration::from_secs(3)];
+const FIRST_FRAME_TIMEOUT: Duration = Duration::from_secs(10);
+const FRAME_TIMEOUT: Duration = Duration::from_secs(3);
 
-/// The devices that are open, by FFmpeg's arguments. Two names may mean one device, which opens only once.
-static OPEN: LazyLock<Mutex<HashMap<Vec<OsString>, Watchers>>> = LazyLock::new(Mutex::default);
+/// The feeds of each open device, by FFmpeg's arguments. Two names may mean one device, which can be opened only once.
+static SUBSCRIBERS: LazyLock<Mutex<HashMap<Vec<OsString>, Vec<Subscriber>>>> = LazyLock::new(Mutex::default);
 
-type Watchers = Vec<Weak<Newest>>;
+type NewestFrame = Mutex<Option<Arc<Frame>>>;
+type Subscriber = Weak<NewestFrame>;
 
-#[derive(Default)]
-struct Newest(Mutex<Option<Arc<Frame>>>);
-
-/// It is closed when it is dropped.
-pub struct Feed(Arc<Newest>);
+/// A live [`VideoSource`]: a camera or an incoming stream. The device closes when its last feed is dropped.
+pub struct Feed(Arc<NewestFrame>);
 
 impl Feed {
-    /// What messages call a camera or a stream.
+    /// How messages name `video`. A URL's secrets are left out.
     pub fn name(video: &Video) -> String {
         match video {
             Video::Camera(name) => format!("the camera `{name}`"),
-            Video::Stream(url) => format!("the stream {}", ffmpeg::public(url)),
+            Video::Stream(url) => format!("the stream {}", ffmpeg::redact_url(url)),
             Video::Clip(path) => path.display().to_string(),
         }
     }
 
-    /// `camera` is what the config says of it.
-    pub fn open(video: &Video, camera: Option<Camera>, status: Status) -> Self {
+    /// Starts a thread that opens `video`, and reopens it after each failure. `camera` is its entry in the config.
+    pub(super) fn open(video: &Video, camera: Option<Camera>, status: Status) -> Self {
         let (name, video) = (Self::name(video), video.clone());
         let feed = Self(Arc::default());
-        let own = Arc::downgrade(&feed.0);
+        let subscriber = Arc::downgrade(&feed.0);
         std::thread::spawn(move || {
-            while own.strong_count() > 0 {
-                if let Err(error) = input(&video, camera.as_ref()).and_then(|input| share(&name, &input, &own, &status))
-                {
-                    status.error(
-                        Topic::VideoSource(name.clone()),
-                        format!("{name}: {error:#}. Its picture stands still, and it is tried again."),
-                    );
+            while subscriber.strong_count() > 0 {
+                let input = FeedInput::resolve(&video, camera.as_ref());
+                if let Err(error) = input.and_then(|input| subscribe(&name, &input, &subscriber, &status)) {
+                    let fault = format!("{name}: {error:#}. Its picture stands still, and it is tried again.");
+                    status.error(Topic::VideoSource(name.clone()), fault);
                 }
-                std::thread::sleep(RETRY);
+                std::thread::sleep(RETRY_INTERVAL);
             }
-            status.clear(Topic::VideoSource(name.clone()));
+            status.clear(Topic::VideoSource(name));
         });
         feed
     }
 
-    /// Opens it for one frame, and gives the size of that.
+    /// Opens `video`, and returns the size of its first frame. Waits up to 10 s for it. Fails for a clip.
+    // RENAME: probe_size
     pub fn try_out(video: &Video, camera: Option<&Camera>) -> Result<Size> {
-        let first = input(video, camera)?.open()?.next(PATIENCE[0], || true)?;
+        let first = FeedInput::resolve(video, camera)?.open()?.next_frame(FIRST_FRAME_TIMEOUT, || true)?;
         Ok(first.context("it gives no picture")?.1.layout.size)
-    }
-
-    pub fn newest(&self) -> Option<Arc<Frame>> {
-        self.0.0.lock().clone()
     }
 }
 
-/// What FFmpeg is to open.
-struct Input {
-    /// They end in `-i` and the source.
+impl VideoSource for Feed {
+    fn frame(&mut self, _: FrameRequest) -> Result<Option<NumberedFrame>> {
+        Ok(self.0.lock().clone().map(|frame| NumberedFrame { number: 0, frame }))
+    }
+}
+
+/// What FFmpeg opens for a feed.
+struct FeedInput {
+    /// Ends with `-i` and the source.
     arguments: Vec<OsString>,
-    /// A camera as the config has it, and as it was found.
+    /// For a camera: as configured, and as resolved to a device.
     camera: Option<(Camera, Camera)>,
 }
 
-impl Input {
+impl FeedInput {
+    fn resolve(video: &Video, camera: Option<&Camera>) -> Result<Self> {
+        // Generators and files on a server have no clock of their own, so without `-re` they would play too fast.
+        let (needs_pacing, options, source, camera) = match video {
+            Video::Camera(name) => {
+                let configured =
+                    camera.cloned().unwrap_or_else(|| Camera { device: name.clone(), ..Camera::default() });
+                let resolved = cameras::resolve(&configured)?;
+                let Camera { device, format, options } = resolved.clone();
+                let is_generator = format.as_deref() == Some("lavfi");
+                let options = [vec!["-f".into(), format.unwrap_or_default()], options].concat();
+                (is_generator, options, device, Some((configured, resolved)))
+            }
+            Video::Stream(url) => {
+                let is_file = matches!(scheme(url), Some("http" | "https" | "file"));
+                (is_file, vec!["-analyzeduration".into(), "200000".into()], url.clone(), None)
+            }
+            Video::Clip(_) => bail!("it is a clip"),
+        };
+        let low_latency =
+            ["-thread_type", "slice", "-fpsprobesize", "0"].into_iter().chain(needs_pacing.then_some("-re"));
+        let arguments = low_latency.map(String::from).chain(options).chain(["-i".into(), source]);
+        Ok(Self { arguments: arguments.map(OsString::from).collect(), camera })
+    }
+
     fn open(&self) -> Result<Decoder> {
-        let mode = self.camera.iter().flat_map(|(wanted, found)| cameras::mode_options(wanted, found));
-        let (mut arguments, source) = (self.arguments.clone(), self.arguments.len() - 2);
-        arguments.splice(source..source, mode.map(OsString::from));
+        let mode = self.camera.iter().flat_map(|(configured, resolved)| cameras::mode_options(configured, resolved));
+        let (mut arguments, before_input) = (self.arguments.clone(), self.arguments.len() - 2);
+        arguments.splice(before_input..before_input, mode.map(OsString::from));
         Decoder::open(&arguments, |_| {})
     }
 }
 
-/// Generators, and what a server has ready, have no clock of their own, and would race by.
-fn input(video: &Video, camera: Option<&Camera>) -> Result<Input> {
-    let (is_paced, options, source, camera) = match video {
-        Video::Camera(name) => {
-            let wanted = camera.cloned().unwrap_or_else(|| Camera { device: name.clone(), ..Camera::default() });
-            let found = cameras::find(&wanted)?;
-            let Camera { device, format, options } = found.clone();
-            let is_paced = format.as_deref() == Some("lavfi");
-            (is_paced, [vec!["-f".into(), format.unwrap_or_default()], options].concat(), device, Some((wanted, found)))
-        }
-        Video::Stream(url) => (
-            matches!(scheme(url), Some("http" | "https" | "file")),
-            vec!["-analyzeduration".into(), "200000".into()],
-            url.clone(),
-            None,
-        ),
-        Video::Clip(_) => bail!("it is a clip"),
-    };
-    let hurried = ["-thread_type", "slice", "-fpsprobesize", "0"].into_iter().chain(is_paced.then_some("-re"));
-    let arguments = hurried.map(String::from).chain(options).chain(["-i".into(), source]).map(OsString::from).collect();
-    Ok(Input { arguments, camera })
-}
-
-/// Opens the source for all who want it, or joins the one who has it open.
-fn share(name: &str, input: &Input, own: &Weak<Newest>, status: &Status) -> Result<()> {
-    let mut open = OPEN.lock();
-    if let Some(watchers) = open.get_mut(&input.arguments) {
-        watchers.retain(|other| !other.ptr_eq(own));
-        watchers.push(own.clone());
+/// If another thread has `input` open, joins its subscribers and returns. Otherwise decodes it on this thread.
+fn subscribe(name: &str, input: &FeedInput, subscriber: &Subscriber, status: &Status) -> Result<()> {
+    let mut devices = SUBSCRIBERS.lock();
+    if let Some(subscribers) = devices.get_mut(&input.arguments) {
+        subscribers.retain(|other| !other.ptr_eq(subscriber));
+        subscribers.push(subscriber.clone());
         status.clear(Topic::VideoSource(name.into()));
         return Ok(());
     }
-    open.insert(input.arguments.clone(), vec![own.clone()]);
-    drop(open);
-    let outcome = watch(name, input, status);
-    OPEN.lock().remove(&input.arguments);
+    devices.insert(input.arguments.clone(), vec![subscriber.clone()]);
+    drop(devices);
+    let outcome = publish_frames(name, input, status);
+    SUBSCRIBERS.lock().remove(&input.arguments);
     outcome
 }
 
-fn watch(name: &str, input: &Input, status: &Status) -> Result<()> {
-    let watchers = || OPEN.lock()[&input.arguments].iter().filter_map(Weak::upgrade).collect::<Vec<_>>();
-    let (mut decoder, mut has_begun) = (input.open()?, false);
-    while let Some((_, frame)) = decoder.next(PATIENCE[usize::from(has_begun)], || !watchers().is_empty())? {
-        if !std::mem::replace(&mut has_begun, true) {
+/// Hands each frame to all subscribers, until none is left or the input fails.
+fn publish_frames(name: &str, input: &FeedInput, status: &Status) -> Result<()> {
+    let subscribers = || SUBSCRIBERS.lock()[&input.arguments].iter().filter_map(Weak::upgrade).collect::<Vec<_>>();
+    let (mut decoder, mut timeout) = (input.open()?, FIRST_FRAME_TIMEOUT);
+    while let Some((_, frame)) = decoder.next_frame(timeout, || !subscribers().is_empty())? {
+        if timeout == FIRST_FRAME_TIMEOUT {
             log::info!("Video: {name} gives {}", frame.layout.size);
             status.clear(Topic::VideoSource(name.into()));
+            timeout = FRAME_TIMEOUT;
         }
         let frame = Arc::new(frame);
-        for watcher in watchers() {
-            // The frame before is freed after the lock.
-            let before = watcher.0.lock().replace(frame.clone());
-            drop(before);
+        for subscriber in subscribers() {
+            // Free the previous frame outside the lock, which the frame thread also takes.
+            let previous = subscriber.lock().replace(frame.clone());
+            drop(previous);
         }
     }
-    if !watchers().is_empty() {
-        bail!("it has ended");
-    }
+    ensure!(subscribers().is_empty(), "it has ended");
     Ok(())
 }
