@@ -140,7 +140,8 @@ impl VideoSources {
         Ok(frames)
     }
 
-    /// `None` if the stage has no playhead, if its clip was already read in this tick, or if a replayed show had no frame.
+    /// `None` if the stage has no playhead, if its clip was already read in this tick, or if a replayed show had no
+    /// frame.
     fn clip_request(&self, key: &str, stage: &StagePlan) -> Option<FrameRequest> {
         let playhead = stage.playhead.filter(|_| !self.clips.contains_key(key))?;
         match self.pace {

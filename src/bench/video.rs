@@ -34,7 +34,8 @@ const MEASURED_TOGGLES: usize = 15;
 const WARM_UP_TOGGLES: usize = 4;
 const STREAM_TIMEOUT: Duration = Duration::from_secs(20);
 
-/// Each pair is two means in milliseconds: the frame thread's CPU time, and the time until the GPU has finished the frame.
+/// Each pair is two means in milliseconds: the frame thread's CPU time, and the time until the GPU has finished the
+/// frame.
 #[derive(Serialize)]
 pub struct VideoCost {
     pub plain_ms: [f64; 2],
@@ -112,7 +113,8 @@ impl RealTimeBench {
     }
 }
 
-/// Streams over loopback to a decoder in this process, toggles the blackout, and returns the median delay in milliseconds.
+/// Streams over loopback to a decoder in this process, toggles the blackout, and returns the median delay in
+/// milliseconds.
 fn stream_delay(gpu: &Gpu, canvas: Size) -> Result<f64> {
     let url = format!("udp://{}", UdpSocket::bind("127.0.0.1:0")?.local_addr()?);
     let config = format!("streams: [{{ to: '{url}?pkt_size=1316', sound: false }}]");

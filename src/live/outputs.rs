@@ -83,7 +83,8 @@ impl Outputs {
         }
     }
 
-    /// Starts or stops the recording. Returns false if a wanted recording has failed. The next such call starts a new one.
+    /// Starts or stops the recording. Returns false if a wanted recording has failed. The next such call starts a new
+    /// one.
     // RENAME: set_recording
     pub fn record(&mut self, is_wanted: bool, settings: &Record) -> bool {
         let has_failed = self.recording.as_ref().is_some_and(|(_, thread)| thread.is_finished());

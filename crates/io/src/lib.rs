@@ -1,9 +1,11 @@
-//! The outside world: one protocol or file format in each module.
+//! Afterimage's input and output: audio, video, controllers, the HTTP server and stored files. Nothing here uses the
+//! GPU.
 
 pub mod audio;
 pub mod control;
 pub mod http;
 pub mod journal;
+// RENAME: render_output
 pub mod pictures;
 pub mod platform;
 #[cfg(test)]

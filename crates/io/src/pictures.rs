@@ -1,41 +1,56 @@
-//! Where rendered pictures go: one PNG file, a numbered sequence or a video.
+//! Parses `render --out`: one PNG file, a numbered sequence or a video.
 
 use std::{path::Path, str::FromStr};
 
+use anyhow::{Error, Result, ensure};
+
 use afterimage_core::config::container_of;
 
+/// Where `render` writes its frames. It is parsed from a file name, whose extension decides the kind.
+// RENAME: RenderOutput
 #[derive(Clone, Debug, PartialEq)]
 pub enum Pictures {
+    /// A PNG file at this path, with only the last frame.
+    // RENAME: LastFrame
     Last(String),
+    /// A video file at this path.
     Video(String),
-    Sequence { before: String, digits: usize, after: String },
+    /// A PNG file for each frame, from a pattern like `frames/%05d.png`.
+    Sequence {
+        /// The path up to the frame number.
+        prefix: String,
+        /// The frame number is padded with zeros to this width.
+        digits: usize,
+        /// The path after the frame number.
+        suffix: String,
+    },
 }
 
 impl FromStr for Pictures {
-    type Err = String;
+    type Err = Error;
 
-    fn from_str(name: &str) -> Result<Self, String> {
+    fn from_str(name: &str) -> Result<Self> {
         if container_of(Path::new(name)).is_some() {
             return Ok(Self::Video(name.into()));
-        } else if !name.to_lowercase().ends_with(".png") {
-            return Err(
-                "name `last.png`, a sequence like `frames/%05d.png`, or an .mp4, .mkv, .mov or .webm file".into()
-            );
         }
-        let sequence = name.rsplit_once('%').and_then(|(before, rest)| {
-            let (digits, after) = rest.split_once('d')?;
+        let is_png = name.to_lowercase().ends_with(".png");
+        ensure!(is_png, "name `last.png`, a sequence like `frames/%05d.png`, or an .mp4, .mkv, .mov or .webm file");
+        let sequence = name.rsplit_once('%').and_then(|(prefix, rest)| {
+            let (digits, suffix) = rest.split_once('d')?;
             let digits = if digits.is_empty() { 0 } else { digits.parse::<u8>().ok()?.into() };
-            Some(Self::Sequence { before: before.into(), digits, after: after.into() })
+            Some(Self::Sequence { prefix: prefix.into(), digits, suffix: suffix.into() })
         });
         Ok(sequence.unwrap_or_else(|| Self::Last(name.into())))
     }
 }
 
 impl Pictures {
+    /// The path that `frame`, counted from 0, is written to.
+    // RENAME: path_of
     pub fn name(&self, frame: u64) -> String {
         match self {
             Self::Last(name) | Self::Video(name) => name.clone(),
-            Self::Sequence { before, digits, after } => format!("{before}{frame:0digits$}{after}"),
+            Self::Sequence { prefix, digits, suffix } => format!("{prefix}{frame:0digits$}{suffix}"),
         }
     }
 }

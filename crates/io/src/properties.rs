@@ -1,4 +1,4 @@
-//! No input makes a parser panic. Each parser gets mutants of a valid sample.
+//! Seeded property tests: no input makes a parser panic. Each parser gets random mutations of a valid sample.
 
 use std::path::Path;
 
@@ -12,7 +12,7 @@ use afterimage_core::{
 use crate::{control::osc, journal, storage::state::State, video};
 
 #[test]
-fn journals_and_state_files() {
+fn mutated_journals_and_state_files_do_not_panic() {
     for line in include_str!("../../../tests/formats/journal-1.jsonl").lines() {
         check_text(40, line, |text| match serde_json::from_str(text).map(journal::parse_line) {
             Ok(Ok(Some(journal::Event { what: journal::What::Note(journal::Note::Sound(heard)), .. }))) => {
@@ -38,7 +38,7 @@ fn journals_and_state_files() {
 }
 
 #[test]
-fn osc_packets_and_ffmpegs_log() {
+fn mutated_osc_packets_and_ffmpeg_logs_do_not_panic() {
     let packet = b"#bundle\0\0\0\0\0\0\0\0\x01\0\0\0\x1c/a/b\0\0\0\0,s[fi]T\0hi\0\0\x3f\0\0\0\0\0\0\x07";
     assert_eq!(osc::decode(packet, &mut |why| panic!("{why}")).len(), 1);
     check(3000, mutants(packet), |packet| drop(osc::decode(&packet, &mut drop)));

@@ -9,39 +9,40 @@ use cpal::{
 };
 use crossbeam_channel::{Receiver, Sender};
 
-use super::{BUFFERS_PER_SECOND, Ring, fill_ring, start_ring, too_few_channels};
+use super::{BUFFERS_PER_SECOND, SampleRing, check_channels, fill_ring, start_ring};
 
-const PATIENCE: Duration = Duration::from_secs(2);
+const OPEN_TIMEOUT: Duration = Duration::from_secs(2);
 
 /// Dropping it closes the card.
-pub struct Capture {
+pub struct CardStream {
     _stream: cpal::Stream,
-    /// Gets the error that ends it.
-    pub fault: Receiver<cpal::Error>,
+    /// Receives the error that ends the stream.
+    pub errors: Receiver<cpal::Error>,
 }
 
-/// The card's usual configuration, with more channels if the chosen ones need that.
+/// The card's default configuration, with more channels if the selected `channels` need them.
 pub fn configuration(device: &cpal::Device, name: &str, channels: &[usize]) -> Result<SupportedStreamConfig> {
-    let usual =
+    let default =
         device.default_input_config().with_context(|| format!("there is no audio input that opens as `{name}`"))?;
-    let Some(too_few) = too_few_channels(name, usual.channels().into(), channels) else { return Ok(usual) };
+    let Err(too_few) = check_channels(name, default.channels().into(), channels) else { return Ok(default) };
     let has_all = |count: u16| channels.iter().all(|channel| *channel < count.into());
-    let wide = device.supported_input_configs()?.filter(|range| has_all(range.channels()));
-    let range = wide.min_by_key(|range| (range.channels(), range.sample_format() != usual.sample_format()));
+    let wide_enough = device.supported_input_configs()?.filter(|range| has_all(range.channels()));
+    let range = wide_enough.min_by_key(|range| (range.channels(), range.sample_format() != default.sample_format()));
     let range = range.ok_or(too_few)?;
-    Ok(range.with_sample_rate(usual.sample_rate().clamp(range.min_sample_rate(), range.max_sample_rate())))
+    Ok(range.with_sample_rate(default.sample_rate().clamp(range.min_sample_rate(), range.max_sample_rate())))
 }
 
+/// Starts capturing into a new ring, which is sent through `rings`.
 pub fn start(
     device: &cpal::Device,
     supported: &SupportedStreamConfig,
     channels: &[usize],
-    rings: &Sender<Ring>,
-) -> Result<Capture> {
-    let (faults, fault) = crossbeam_channel::bounded(1);
+    rings: &Sender<SampleRing>,
+) -> Result<CardStream> {
+    let (error_sender, errors) = crossbeam_channel::bounded(1);
     let open = |buffer_size| {
         let config = StreamConfig { buffer_size, ..supported.config() };
-        let builder = Builder { device, config, channels, rings, faults: faults.clone() };
+        let builder = StreamBuilder { device, config, channels, rings, error_sender: error_sender.clone() };
         match supported.sample_format() {
             SampleFormat::I8 => builder.build(i8::to_sample),
             SampleFormat::I16 => builder.build(i16::to_sample),
@@ -58,44 +59,45 @@ pub fn start(
             other => bail!("its samples are {other}, which is not PCM"),
         }
     };
-    let short = supported.sample_rate() / BUFFERS_PER_SECOND;
-    let short = match *supported.buffer_size() {
-        SupportedBufferSize::Range { min, max } => short.max(min).min(max),
-        SupportedBufferSize::Unknown => short,
+    let frames = supported.sample_rate() / BUFFERS_PER_SECOND;
+    let frames = match *supported.buffer_size() {
+        SupportedBufferSize::Range { min, max } => frames.max(min).min(max),
+        SupportedBufferSize::Unknown => frames,
     };
     // Some drivers refuse sizes that they list.
-    let stream = open(BufferSize::Fixed(short)).or_else(|_| open(BufferSize::Default))?;
+    let stream = open(BufferSize::Fixed(frames)).or_else(|_| open(BufferSize::Default))?;
     stream.play()?;
-    Ok(Capture { _stream: stream, fault })
+    Ok(CardStream { _stream: stream, errors })
 }
 
-/// A driver need not extend the sign into the top byte.
+/// Some drivers do not sign-extend into the top byte.
 fn from_24_bits(sample: cpal::I24) -> f32 {
     (sample.inner() << 8).to_sample()
 }
 
-struct Builder<'a> {
+/// The arguments that all sample formats share. It is a struct because a closure cannot be generic.
+struct StreamBuilder<'a> {
     device: &'a cpal::Device,
     config: StreamConfig,
     channels: &'a [usize],
-    rings: &'a Sender<Ring>,
-    faults: Sender<cpal::Error>,
+    rings: &'a Sender<SampleRing>,
+    error_sender: Sender<cpal::Error>,
 }
 
-impl Builder<'_> {
+impl StreamBuilder<'_> {
     fn build<T: SizedSample>(self, to_float: impl Fn(T) -> f32 + Send + 'static) -> Result<cpal::Stream> {
-        let Self { device, config, channels, rings, faults } = self;
+        let Self { device, config, channels, rings, error_sender } = self;
         let (mut ring, channels) = (start_ring(rings, config.sample_rate), channels.to_vec());
-        let copy = move |samples: &[T], _: &cpal::InputCallbackInfo| {
+        let on_samples = move |samples: &[T], _: &cpal::InputCallbackInfo| {
             fill_ring(&mut ring, samples, config.channels.into(), &channels, &to_float)
         };
-        // `DeviceChanged` says that the stream now comes from another card, so it ends the capture too.
-        let report = move |error: cpal::Error| {
+        // `DeviceChanged` means that the stream has moved to another card, so it also ends the capture.
+        let on_error = move |error: cpal::Error| {
             if !matches!(error.kind(), ErrorKind::Xrun | ErrorKind::RealtimeDenied) {
-                drop(faults.try_send(error));
+                drop(error_sender.try_send(error));
             }
         };
-        Ok(device.build_input_stream(config, copy, report, Some(PATIENCE))?)
+        Ok(device.build_input_stream(config, on_samples, on_error, Some(OPEN_TIMEOUT))?)
     }
 }
 

@@ -1,4 +1,4 @@
-//! Captures from one input, and opens that same input again when it has been away.
+//! The thread that captures from one audio input, and reopens that same input after it is lost.
 
 use std::{sync::Weak, time::Duration};
 
@@ -6,37 +6,38 @@ use anyhow::{Context, Result};
 use crossbeam_channel::{RecvTimeoutError, Sender};
 
 use super::{
-    BUFFERS_PER_SECOND, Ring, card, fill_ring,
-    inputs::{self, Device, Input, Opened},
-    start_ring, too_few_channels,
+    BUFFERS_PER_SECOND, SampleRing, card, check_channels, fill_ring,
+    inputs::{self, Device, InputBinding, InputDevice},
+    start_ring,
 };
-use crate::platform::pulse::Recording;
+use crate::platform::pulse::RecordStream;
 use afterimage_core::status::{InputKind, Status, Topic};
 
-const RETRY: Duration = Duration::from_secs(2);
+const RETRY_INTERVAL: Duration = Duration::from_secs(2);
 
-/// Describes the input that `start` would open.
+/// Returns the name, channel count and rate of the input that `name` selects, or of the default input. Blocks while
+/// drivers list their devices. Fails if there is no such input, or if it lacks one of the `channels`, counted from 0.
 pub fn find_input(name: Option<&str>, channels: &[usize]) -> Result<String> {
-    summary(&inputs::find(&inputs::all(), name)?, channels)
+    describe(&inputs::find(&inputs::all(), name)?, channels)
 }
 
 /// Fails if the input lacks one of the `channels`.
-fn summary(Input { name, device, .. }: &Input, channels: &[usize]) -> Result<String> {
+fn describe(InputDevice { name, device, .. }: &InputDevice, channels: &[usize]) -> Result<String> {
     let (count, rate) = match device {
         Device::Card(device) => card::configuration(device, name, channels)
             .map(|config| (config.channels().into(), config.sample_rate()))?,
-        Device::Server(source) => {
-            too_few_channels(name, source.channels, channels).map_or(Ok((source.channels, source.rate)), Err)?
-        }
+        Device::Server(source) => (source.channels, source.rate),
     };
+    check_channels(name, count, channels)?;
     Ok(format!("`{name}`, {count} channels at {rate} Hz"))
 }
 
-/// Captures from the input called `name`, or the default one, for as long as there is an `audio`.
-pub fn start(name: Option<String>, channels: Vec<usize>, rings: Sender<Ring>, audio: Weak<()>, status: Status) {
-    // The thread is never joined: closing a card that has gone can hang.
+/// Captures from the input called `name`, or the default one, on a new thread that runs until `owner` is dropped.
+pub fn start(name: Option<String>, channels: Vec<usize>, rings: Sender<SampleRing>, owner: Weak<()>, status: Status) {
+    // The thread is never joined: closing an unplugged card can hang.
     std::thread::spawn(move || {
-        let mut capture = Capture { name, channels, rings, audio, status, opened: None, loss: String::new() };
+        let mut capture =
+            DeviceCapture { name, channels, rings, owner, status, binding: None, loss_message: String::new() };
         while capture.is_wanted() {
             let Err(error) = capture.run() else { return };
             if capture.is_wanted() {
@@ -44,42 +45,43 @@ pub fn start(name: Option<String>, channels: Vec<usize>, rings: Sender<Ring>, au
                 let fault =
                     format!("Audio: {}. The show plays on in silence, and keeps trying.", fault.trim_end_matches('.'));
                 capture.status.warn(Topic::Audio, fault);
-                std::thread::sleep(RETRY);
+                std::thread::sleep(RETRY_INTERVAL);
             }
         }
     });
 }
 
-struct Capture {
+struct DeviceCapture {
     name: Option<String>,
     channels: Vec<usize>,
-    rings: Sender<Ring>,
-    audio: Weak<()>,
+    rings: Sender<SampleRing>,
+    owner: Weak<()>,
     status: Status,
-    /// Once an input has been opened, no other is: the name, or the default, could by then mean a microphone.
-    opened: Option<Opened>,
-    /// What was said when that input was last lost.
-    loss: String,
+    /// The first input that was opened. No other is used, because the name or the default could later mean a
+    /// microphone.
+    binding: Option<InputBinding>,
+    /// The error from when that input was last lost, which is repeated while it is missing.
+    loss_message: String,
 }
 
-impl Capture {
+impl DeviceCapture {
     fn is_wanted(&self) -> bool {
-        self.audio.strong_count() > 0
+        self.owner.strong_count() > 0
     }
 
     /// Opens the input, and captures until it fails or is no longer wanted.
     fn run(&mut self) -> Result<()> {
         let inputs = inputs::all();
-        let input = match &self.opened {
-            Some(opened) => opened.find_again(&inputs).with_context(|| self.loss.clone())?,
+        let input = match &self.binding {
+            Some(binding) => binding.find_again(&inputs).with_context(|| self.loss_message.clone())?,
             None => inputs::find(&inputs, self.name.as_deref())?,
         };
-        let (summary, name) = (summary(&input, &self.channels)?, &input.name);
+        let (description, name) = (describe(&input, &self.channels)?, &input.name);
         let cannot_open = || format!("cannot open the audio input `{name}`");
-        let begin = |capture: &mut Self| {
-            capture.opened = Opened::new(&input, &inputs);
+        let report_opened = |capture: &mut Self| {
+            capture.binding = InputBinding::new(&input, &inputs);
             if capture.is_wanted() {
-                log::info!("Audio: listening to {summary}");
+                log::info!("Audio: listening to {description}");
                 capture.status.clear(Topic::Audio);
                 capture.status.note_input(InputKind::Sound, name);
             }
@@ -88,24 +90,24 @@ impl Capture {
             Device::Card(device) => {
                 let config = card::configuration(device, name, &self.channels)?;
                 let card = card::start(device, &config, &self.channels, &self.rings).with_context(cannot_open)?;
-                begin(self);
-                self.watch(&card)
+                report_opened(self);
+                self.watch_card(&card)
             }
             Device::Server(source) => {
-                let recording = Recording::start(source, BUFFERS_PER_SECOND).with_context(cannot_open)?;
-                begin(self);
-                self.copy(recording)
+                let stream = RecordStream::start(source, BUFFERS_PER_SECOND).with_context(cannot_open)?;
+                report_opened(self);
+                self.read_server(stream)
             }
         };
-        outcome.map_err(|why| {
-            self.loss = format!("the input was lost: `{name}` ({why:#})");
-            anyhow::Error::msg(self.loss.clone())
+        outcome.map_err(|cause| {
+            self.loss_message = format!("the input was lost: `{name}` ({cause:#})");
+            anyhow::Error::msg(self.loss_message.clone())
         })
     }
 
-    fn watch(&self, card: &card::Capture) -> Result<()> {
+    fn watch_card(&self, card: &card::CardStream) -> Result<()> {
         while self.is_wanted() {
-            match card.fault.recv_timeout(RETRY / 10) {
+            match card.errors.recv_timeout(RETRY_INTERVAL / 10) {
                 Ok(error) => return Err(error.into()),
                 Err(RecvTimeoutError::Timeout) => {}
                 Err(RecvTimeoutError::Disconnected) => anyhow::bail!("its stream has ended"),
@@ -114,11 +116,11 @@ impl Capture {
         Ok(())
     }
 
-    fn copy(&self, mut recording: Recording) -> Result<()> {
-        let (mut ring, mut samples) = (start_ring(&self.rings, recording.rate), Vec::new());
+    fn read_server(&self, mut stream: RecordStream) -> Result<()> {
+        let (mut ring, mut samples) = (start_ring(&self.rings, stream.rate), Vec::new());
         while self.is_wanted() {
-            recording.read(&mut samples)?;
-            fill_ring(&mut ring, &samples, recording.channels, &self.channels, f32::from);
+            stream.read(&mut samples)?;
+            fill_ring(&mut ring, &samples, stream.channels, &self.channels, f32::from);
         }
         Ok(())
     }

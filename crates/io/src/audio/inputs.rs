@@ -1,4 +1,4 @@
-//! The sound inputs that there are, and which one a name means.
+//! Lists the system's audio inputs, and resolves a configured name to one of them.
 
 use anyhow::{Context, Result, anyhow};
 use cpal::traits::{DeviceTrait, HostTrait};
@@ -6,32 +6,34 @@ use cpal::traits::{DeviceTrait, HostTrait};
 use crate::platform::{pulse, quiet_drivers};
 use afterimage_core::suggest::{has_part, remedy};
 
-/// What a sound server offers while it has no card.
-const DUMMY: &str = "pulseaudio:auto_null.monitor";
+/// The placeholder that a sound server offers while it has no card.
+const DUMMY_SOURCE_ID: &str = "pulseaudio:auto_null.monitor";
 
 #[derive(Clone)]
-pub struct Input {
+pub struct InputDevice {
     pub name: String,
-    /// Its host, a colon, and the host's name for it.
+    /// `host:device`, where the host is an audio API such as `alsa` or `pulseaudio`.
     pub id: String,
     pub device: Device,
 }
 
 #[derive(Clone)]
 pub enum Device {
+    /// Opened through cpal.
     Card(Box<cpal::Device>),
+    /// A source of PulseAudio or PipeWire.
     Server(pulse::Source),
 }
 
-/// The input that was opened, to know it again after it has been away.
-pub struct Opened {
+/// Identifies the input that was opened, so that it can be found again after it is unplugged.
+pub struct InputBinding {
     name: String,
     id: String,
-    /// The ids of the inputs that were there with it. One of them may be a card of the same model.
-    others: Vec<String>,
+    /// The other inputs at that time. One of them may be a card of the same model.
+    other_ids: Vec<String>,
 }
 
-impl Input {
+impl InputDevice {
     fn card(device: cpal::Device) -> Option<Self> {
         let name = device.description().map_or_else(|_| "unnamed".into(), |description| description.name().into());
         Some(Self { name, id: device.id().ok()?.to_string(), device: Device::Card(device.into()) })
@@ -55,52 +57,56 @@ fn hosts() -> impl Iterator<Item = cpal::Host> {
     ids.filter_map(|id| cpal::host_from_id(id).ok())
 }
 
-/// The sound server's come first.
-pub fn all() -> Vec<Input> {
+/// The sound server's inputs come first.
+pub fn all() -> Vec<InputDevice> {
     quiet_drivers();
-    let cards = hosts().filter_map(|host| host.input_devices().ok()).flatten().filter_map(Input::card);
-    pulse::sources().into_iter().map(Input::source).chain(cards).collect()
+    let cards = hosts().filter_map(|host| host.input_devices().ok()).flatten().filter_map(InputDevice::card);
+    pulse::sources().into_iter().map(InputDevice::source).chain(cards).collect()
 }
 
-/// Each input's description and id.
+/// Each audio input's name and id. Blocks while drivers and the sound server list their devices.
 pub fn input_names() -> Vec<[String; 2]> {
     all().into_iter().map(|input| [input.name, input.id]).collect()
 }
 
-/// The one of the `inputs` that is called `name`, or without a name the system's default.
-pub fn find(inputs: &[Input], name: Option<&str>) -> Result<Input> {
+/// Matches `name` against each input's name and id, exactly or else in part. `None` selects the system's default.
+pub fn find(inputs: &[InputDevice], name: Option<&str>) -> Result<InputDevice> {
     let Some(name) = name else { return default(inputs).context("there is no audio input") };
     let exact = inputs.iter().find(|input| name == input.name || name == input.id);
-    // A card's output has a monitor with the card's name in its own.
-    let alike = inputs.iter().filter(|input| has_part(&input.name, name) || has_part(&input.id, name));
-    let found = exact.or_else(|| alike.min_by_key(|input| input.is_monitor() != has_part(name, "monitor")));
+    // The monitor source of a card's output also contains the card's name.
+    let partial = inputs.iter().filter(|input| has_part(&input.name, name) || has_part(&input.id, name));
+    let found = exact.or_else(|| partial.min_by_key(|input| input.is_monitor() != has_part(name, "monitor")));
     let known = inputs.iter().map(|input| &input.name);
     found.cloned().ok_or_else(|| anyhow!("there is no audio input `{name}`; {}", remedy(name, known)))
 }
 
-fn default(inputs: &[Input]) -> Option<Input> {
-    let served = inputs.iter().find(|input| matches!(&input.device, Device::Server(source) if source.is_default));
-    served.cloned().or_else(|| {
-        // cpal's handle for the default may follow it from card to card, and a listed one does not.
-        let default = Input::card(hosts().find_map(|host| host.default_input_device())?)?;
+fn default(inputs: &[InputDevice]) -> Option<InputDevice> {
+    let server_default =
+        inputs.iter().find(|input| matches!(&input.device, Device::Server(source) if source.is_default));
+    server_default.cloned().or_else(|| {
+        // Prefer the listed device: cpal's default handle may follow the default from one card to another.
+        let default = InputDevice::card(hosts().find_map(|host| host.default_input_device())?)?;
         Some(inputs.iter().find(|input| input.id == default.id).cloned().unwrap_or(default))
     })
 }
 
-impl Opened {
-    /// `None` for a sound server's dummy, which is not worth keeping to.
-    pub fn new(input: &Input, inputs: &[Input]) -> Option<Self> {
-        let others = inputs.iter().map(|other| other.id.clone()).filter(|id| *id != input.id).collect();
-        (input.id != DUMMY).then(|| Self { name: input.name.clone(), id: input.id.clone(), others })
+impl InputBinding {
+    /// `None` for a sound server's placeholder, so that a real input can replace it.
+    pub fn new(input: &InputDevice, inputs: &[InputDevice]) -> Option<Self> {
+        let other_ids = inputs.iter().map(|other| other.id.clone()).filter(|id| *id != input.id).collect();
+        (input.id != DUMMY_SOURCE_ID).then(|| Self { name: input.name.clone(), id: input.id.clone(), other_ids })
     }
 
-    /// ALSA's ids may hold a number that passes to another card, and on Windows the id changes with the socket.
-    pub fn find_again(&self, inputs: &[Input]) -> Option<Input> {
+    /// Finds this input among `inputs`, ignoring cards of the same model that were plugged in beside it.
+    ///
+    /// An id alone is not enough: ALSA's may contain a number that passes to another card, and on Windows it changes
+    /// with the USB port. Unlike a camera, an input that keeps its id may change its name, except under ALSA.
+    pub fn find_again(&self, inputs: &[InputDevice]) -> Option<InputDevice> {
         let host = |id: &str| id.split(':').next().map(String::from);
         let is_same =
-            |input: &&Input| input.id == self.id && (input.name == self.name || !self.id.starts_with("alsa:"));
-        let is_replugged = |input: &&Input| {
-            input.name == self.name && host(&input.id) == host(&self.id) && !self.others.contains(&input.id)
+            |input: &&InputDevice| input.id == self.id && (input.name == self.name || !self.id.starts_with("alsa:"));
+        let is_replugged = |input: &&InputDevice| {
+            input.name == self.name && host(&input.id) == host(&self.id) && !self.other_ids.contains(&input.id)
         };
         let listed = inputs.iter().find(is_same).or_else(|| inputs.iter().find(is_replugged));
         listed.cloned().or_else(|| default(inputs).filter(|default| is_same(&default)))
@@ -111,14 +117,14 @@ impl Opened {
 mod tests {
     use super::*;
 
-    fn source(name: &str, description: &str) -> Input {
+    fn source(name: &str, description: &str) -> InputDevice {
         let (is_monitor, is_default) = (name.ends_with(".monitor"), name == "mic");
         let (name, description) = (name.into(), description.into());
-        Input::source(pulse::Source { name, description, channels: 2, rate: 48000, is_monitor, is_default })
+        InputDevice::source(pulse::Source { name, description, channels: 2, rate: 48000, is_monitor, is_default })
     }
 
     #[test]
-    fn a_card_comes_before_the_monitor_of_its_output_unless_a_monitor_is_asked_for() {
+    fn a_card_is_preferred_to_its_monitor_source_unless_a_monitor_is_asked_for() {
         let inputs = [
             source("desk", "Monitor Desk"),
             source("out.monitor", "Monitor of Scarlett"),
@@ -132,15 +138,16 @@ mod tests {
     }
 
     #[test]
-    fn an_input_is_known_again_in_another_socket_and_its_twin_is_not_taken_for_it() {
+    fn a_replugged_input_is_found_under_a_new_id_and_not_confused_with_the_same_model() {
         let [mic, own, twin, moved] =
             [("mic", "Microphone"), ("usb-1", "Card"), ("usb-2", "Card"), ("usb-3", "Card")].map(|(a, b)| source(a, b));
-        let opened = Opened::new(&own, &[mic.clone(), own.clone(), twin.clone()]).unwrap();
-        let again =
-            |more: &[Input]| opened.find_again(&[&[mic.clone(), twin.clone()], more].concat()).map(|input| input.id);
+        let binding = InputBinding::new(&own, &[mic.clone(), own.clone(), twin.clone()]).unwrap();
+        let again = |more: &[InputDevice]| {
+            binding.find_again(&[&[mic.clone(), twin.clone()], more].concat()).map(|input| input.id)
+        };
         assert_eq!(again(&[]), None);
         assert_eq!(again(std::slice::from_ref(&moved)), Some(moved.id.clone()));
         assert_eq!(again(&[moved, own.clone()]), Some(own.id));
-        assert!(Opened::new(&source("auto_null.monitor", "Monitor of Dummy Output"), &[]).is_none());
+        assert!(InputBinding::new(&source("auto_null.monitor", "Monitor of Dummy Output"), &[]).is_none());
     }
 }

@@ -1,4 +1,4 @@
-//! Analyses the sound as it arrives, on a thread of its own, and hands each tick the newest.
+//! Opens the audio input, and analyses its sound on a thread. Each tick takes the newest result.
 
 use std::{
     sync::{Arc, Weak},
@@ -9,19 +9,19 @@ use anyhow::Result;
 use crossbeam_channel::Receiver;
 use parking_lot::Mutex;
 
-use super::{Ring, SoundFile, device_capture, playback};
+use super::{SampleRing, SoundFile, device_capture, playback};
 use afterimage_core::{
     analysis::{Analyser, Band, Sound, Trim},
     config::AudioInput,
     status::{InputKind, Status, Topic},
 };
 
-/// An input that has said nothing for this long is heard as silence.
-const STALL: Duration = Duration::from_millis(200);
-/// An audio callback must not wake a thread, so this one looks.
-const NAP: Duration = Duration::from_millis(2);
-/// Of sound for the outputs that no tick has fetched.
-const MAX_SECONDS: usize = 2;
+/// An input that delivers no samples for this long is treated as silent.
+const STALL_TIMEOUT: Duration = Duration::from_millis(200);
+/// An audio callback must not wake a thread, so the analysis thread polls.
+const POLL_INTERVAL: Duration = Duration::from_millis(2);
+/// Stereo samples that no tick has fetched are discarded beyond this.
+const MAX_BUFFERED_SECONDS: usize = 2;
 
 /// The samples that the input has delivered since the last tick, for recordings and streams.
 #[derive(Clone, Default)]
@@ -34,96 +34,110 @@ pub struct StereoSamples {
     pub is_named: bool,
 }
 
+/// The live sound of a show, with its analysis. No method waits for a device. Dropping it stops its threads.
 pub struct AudioCapture {
-    heard: Arc<Mutex<Heard>>,
-    /// The input's thread ends when this goes.
+    shared: Arc<Mutex<SharedAnalysis>>,
+    /// The capture or playback thread ends when this is dropped.
     _alive: Arc<()>,
 }
 
-/// It is locked only for copying.
-struct Heard {
+/// The frame thread also takes this lock, so it is held only for copying.
+struct SharedAnalysis {
     trim: Trim,
-    /// Until the analyser has taken them.
+    /// New bands, until the analysis thread takes them.
     bands: Option<Vec<Band>>,
     sound: Sound,
     samples: StereoSamples,
-    is_fed: bool,
+    is_receiving: bool,
 }
 
 impl AudioCapture {
-    /// Only a file that cannot be read is an error. An input that is missing is waited for.
+    /// Starts capturing from `input`, or playing it if it is a file. `channels` count from 0, and empty means all.
+    ///
+    /// Fails only if a file cannot be read. A missing device is reported to `status`, and tried again every 2 s.
     pub fn open(input: &AudioInput, channels: &[usize], bands: Vec<Band>, trim: Trim, status: &Status) -> Result<Self> {
-        let ((sender, rings), alive) = (crossbeam_channel::bounded(1), Arc::new(()));
-        let audio = Arc::downgrade(&alive);
+        let (sender, rings) = crossbeam_channel::bounded(1);
+        let alive = Arc::new(());
+        let owner = Arc::downgrade(&alive);
         status.clear(Topic::Audio);
         status.note_input(InputKind::Sound, "off");
         match input {
             AudioInput::Off => log::info!("Audio: off"),
-            AudioInput::Default => device_capture::start(None, channels.into(), sender, audio, status.clone()),
+            AudioInput::Default => device_capture::start(None, channels.into(), sender, owner, status.clone()),
             AudioInput::Device(name) => {
-                device_capture::start(Some(name.clone()), channels.into(), sender, audio, status.clone())
+                device_capture::start(Some(name.clone()), channels.into(), sender, owner, status.clone())
             }
-            AudioInput::File(path) => playback::start(SoundFile::open(path, channels)?, sender, audio, status),
+            AudioInput::File(path) => playback::start(SoundFile::open(path, channels)?, sender, owner, status),
         }
-        let (sound, is_fed) = Default::default();
+        let (sound, is_receiving) = Default::default();
         let samples = StereoSamples { is_named: *input != AudioInput::Default, ..Default::default() };
-        let heard = Arc::new(Mutex::new(Heard { trim, bands: Some(bands), sound, samples, is_fed }));
-        let shared = Arc::downgrade(&heard);
-        std::thread::spawn(move || analyse(&rings, &shared));
-        Ok(Self { heard, _alive: alive })
+        let shared = Arc::new(Mutex::new(SharedAnalysis { trim, bands: Some(bands), sound, samples, is_receiving }));
+        let weak = Arc::downgrade(&shared);
+        std::thread::spawn(move || analyse(&rings, &weak));
+        Ok(Self { shared, _alive: alive })
     }
 
+    /// Replaces the frequency bands that are measured. It takes effect within a few milliseconds.
+    // RENAME: set_bands
     pub fn retune(&self, bands: Vec<Band>) {
-        self.heard.lock().bands = Some(bands);
+        self.shared.lock().bands = Some(bands);
     }
 
-    /// Whether samples are coming in, however quiet.
+    /// Whether any samples, even silent ones, have arrived in the last 0.2 s.
+    // RENAME: is_receiving
     pub fn is_fed(&self) -> bool {
-        self.heard.lock().is_fed
+        self.shared.lock().is_receiving
     }
 
-    /// The sound as it stands, and the samples since the last call. `trim` holds from now on.
+    /// Returns the newest analysis, and the samples since the last call. An onset is reported once, and is never missed
+    /// between calls. `trim` applies to the sound that follows.
+    // RENAME: take_sound
     pub fn hear(&self, trim: Trim) -> (Sound, StereoSamples) {
-        let heard = &mut *self.heard.lock();
-        heard.trim = trim;
-        let samples = StereoSamples { pairs: std::mem::take(&mut heard.samples.pairs), ..heard.samples };
-        (Sound { onset: std::mem::take(&mut heard.sound.onset), ..heard.sound.clone() }, samples)
+        let shared = &mut *self.shared.lock();
+        shared.trim = trim;
+        let samples = StereoSamples { pairs: std::mem::take(&mut shared.samples.pairs), ..shared.samples };
+        (Sound { onset: std::mem::take(&mut shared.sound.onset), ..shared.sound.clone() }, samples)
     }
 }
 
-/// Returns when the ear has gone, or if there is no input.
-fn analyse(rings: &Receiver<Ring>, heard: &Weak<Mutex<Heard>>) -> Option<()> {
+/// The analysis thread. Returns when the `AudioCapture` is dropped, or at once if the input is off.
+fn analyse(rings: &Receiver<SampleRing>, shared: &Weak<Mutex<SharedAnalysis>>) -> Option<()> {
     let mut ring = rings.recv().ok()?;
     let (mut bands, mut analyser) = (Vec::new(), Analyser::new(ring.rate, &[]));
-    let (mut fed, mut looked, mut pairs) = (Instant::now(), Instant::now(), Vec::new());
+    let (mut last_arrival, mut last_poll, mut pairs) = (Instant::now(), Instant::now(), Vec::new());
     loop {
-        std::thread::sleep(NAP);
-        let heard = heard.upgrade()?;
-        let (trim, retuned) = Some(heard.lock()).map(|mut heard| (heard.trim, heard.bands.take()))?;
-        if let Some(retuned) = retuned {
-            analyser.retune(&retuned);
-            bands = retuned;
+        std::thread::sleep(POLL_INTERVAL);
+        let shared = shared.upgrade()?;
+        let mut locked = shared.lock();
+        let (trim, new_bands) = (locked.trim, locked.bands.take());
+        drop(locked);
+        if let Some(new_bands) = new_bands {
+            analyser.retune(&new_bands);
+            bands = new_bands;
         }
         if let Ok(next) = rings.try_recv() {
             (analyser, ring) = (Analyser::new(next.rate, &bands), next);
         }
-        let (arrived, passed) = (ring.samples.slots(), std::mem::replace(&mut looked, Instant::now()).elapsed());
+        let arrived = ring.samples.slots();
+        let elapsed = std::mem::replace(&mut last_poll, Instant::now()).elapsed();
         if arrived > 0 {
-            fed = looked;
+            last_arrival = last_poll;
         }
-        let is_fed = fed.elapsed() < STALL;
-        let zeros = if is_fed { 0 } else { (passed.min(STALL).as_secs_f64() * f64::from(ring.rate)) as usize };
+        let is_receiving = last_arrival.elapsed() < STALL_TIMEOUT;
+        let zeros =
+            if is_receiving { 0 } else { (elapsed.min(STALL_TIMEOUT).as_secs_f64() * f64::from(ring.rate)) as usize };
         let mixed = ring.samples.read_chunk(arrived).into_iter().flatten().map(|[mixed, left, right]| {
             pairs.push([left, right]);
             mixed
         });
         let sound = analyser.hear(mixed.chain(std::iter::repeat_n(0.0, zeros)), trim);
 
-        let heard = &mut *heard.lock();
-        (heard.sound, heard.is_fed) = (Sound { onset: sound.onset || heard.sound.onset, ..sound.clone() }, is_fed);
-        if heard.samples.rate != ring.rate || heard.samples.pairs.len() > MAX_SECONDS * ring.rate as usize {
-            heard.samples = StereoSamples { rate: ring.rate, pairs: Vec::new(), ..heard.samples };
+        let shared = &mut *shared.lock();
+        shared.sound = Sound { onset: sound.onset || shared.sound.onset, ..sound.clone() };
+        shared.is_receiving = is_receiving;
+        if shared.samples.rate != ring.rate || shared.samples.pairs.len() > MAX_BUFFERED_SECONDS * ring.rate as usize {
+            shared.samples = StereoSamples { rate: ring.rate, pairs: Vec::new(), ..shared.samples };
         }
-        heard.samples.pairs.append(&mut pairs);
+        shared.samples.pairs.append(&mut pairs);
     }
 }

@@ -1,4 +1,4 @@
-//! Live sound, from an input or a playing file.
+//! Sound from an audio input or a file. This file holds the ring buffer that carries it to the analysis thread.
 
 mod card;
 mod device_capture;
@@ -7,6 +7,7 @@ mod inputs;
 mod live_analysis;
 mod playback;
 
+use anyhow::{Result, ensure};
 use crossbeam_channel::Sender;
 pub use device_capture::find_input;
 pub use file::SoundFile;
@@ -14,61 +15,61 @@ pub use inputs::input_names;
 pub use live_analysis::{AudioCapture, StereoSamples};
 use rtrb::{Consumer, Producer, RingBuffer};
 
-/// The usual buffer of 30 ms would put the picture two frames behind the kick.
+/// Buffers of 5 ms. The default of 30 ms would put the picture two frames behind the kick drum.
 const BUFFERS_PER_SECOND: u32 = 200;
 
-/// A moment of sound: all chosen channels mixed, for the analyser, and then left and right, for recordings.
-type Moment = [f32; 3];
+/// The mono mix of the selected channels for the analyser, then left and right for recordings and streams.
+type RingSample = [f32; 3];
 
-/// What an audio callback has heard.
-struct Ring {
+/// The reading end of the ring that an audio callback fills.
+struct SampleRing {
     rate: u32,
-    samples: Consumer<Moment>,
+    samples: Consumer<RingSample>,
 }
 
-/// Hands the ear a new ring of half a second, and gives the end to write to.
-fn start_ring(rings: &Sender<Ring>, rate: u32) -> Producer<Moment> {
+/// Sends the analysis thread a new ring of half a second, and returns its writing end.
+fn start_ring(rings: &Sender<SampleRing>, rate: u32) -> Producer<RingSample> {
     let (producer, samples) = RingBuffer::new(rate as usize / 2 + 1);
-    // The ear may have been replaced.
-    drop(rings.send(Ring { rate, samples }));
+    // This fails if the `AudioCapture` has been dropped.
+    drop(rings.send(SampleRing { rate, samples }));
     producer
 }
 
-/// Adds interleaved `samples` of `count` channels.
+/// Appends interleaved `samples`. Safe in an audio callback: it neither blocks nor allocates.
 fn fill_ring<T: Copy>(
-    ring: &mut Producer<Moment>,
+    ring: &mut Producer<RingSample>,
     samples: &[T],
-    count: usize,
+    channel_count: usize,
     channels: &[usize],
     to_float: impl Fn(T) -> f32,
 ) {
-    let mut moments = samples.chunks_exact(count.max(1)).map(|frame| moment(frame, channels, &to_float));
+    let mut ring_samples =
+        samples.chunks_exact(channel_count.max(1)).map(|frame| ring_sample(frame, channels, &to_float));
     // The ring is full only while the show is stalled, and then its sound is stale anyway.
-    let _ = moments.try_for_each(|moment| ring.push(moment));
+    let _ = ring_samples.try_for_each(|ring_sample| ring.push(ring_sample));
 }
 
-/// The error for an input of `count` channels that lacks one of the chosen `channels`.
-fn too_few_channels(name: &str, count: usize, channels: &[usize]) -> Option<anyhow::Error> {
-    let needed = channels.iter().max().map(|last| last + 1).filter(|needed| *needed > count)?;
-    Some(anyhow::anyhow!("`{name}` has {count} channels, and `audio.channels` asks for number {needed}"))
+/// Fails if an input with `count` channels lacks one of the selected `channels`.
+fn check_channels(name: &str, count: usize, channels: &[usize]) -> Result<()> {
+    let needed = channels.iter().max().map_or(0, |last| last + 1);
+    ensure!(needed <= count, "`{name}` has {count} channels, and `audio.channels` asks for number {needed}");
+    Ok(())
 }
 
-/// The mean of a frame's chosen `channels`, or of all if none is chosen.
-fn mono<T: Copy>(frame: &[T], channels: &[usize], to_float: impl Fn(T) -> f32) -> f32 {
-    match channels {
-        [] => frame.iter().copied().map(to_float).sum::<f32>() / frame.len() as f32,
-        _ => {
-            channels.iter().filter_map(|channel| frame.get(*channel)).copied().map(to_float).sum::<f32>()
-                / channels.len() as f32
-        }
+/// The mean of a frame's selected `channels`, or of all channels if none is selected.
+fn mix_to_mono<T: Copy>(frame: &[T], channels: &[usize], to_float: impl Fn(T) -> f32) -> f32 {
+    if channels.is_empty() {
+        return frame.iter().copied().map(to_float).sum::<f32>() / frame.len() as f32;
     }
+    channels.iter().filter_map(|channel| frame.get(*channel)).copied().map(to_float).sum::<f32>()
+        / channels.len() as f32
 }
 
-/// Left and right are the first two of the chosen `channels`, or the only one twice.
-fn moment<T: Copy>(frame: &[T], channels: &[usize], to_float: impl Fn(T) -> f32) -> Moment {
+/// Left and right are the first two of the selected `channels`, or the only one twice.
+fn ring_sample<T: Copy>(frame: &[T], channels: &[usize], to_float: impl Fn(T) -> f32) -> RingSample {
     let side = |side: usize| {
         let channel = channels.get(side).or(channels.first()).copied().unwrap_or(side);
         frame.get(channel).or(frame.first()).copied().map_or(0.0, &to_float)
     };
-    [mono(frame, channels, &to_float), side(0), side(1)]
+    [mix_to_mono(frame, channels, &to_float), side(0), side(1)]
 }

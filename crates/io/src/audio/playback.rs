@@ -1,4 +1,4 @@
-//! Plays a sound file aloud, and lets the ear hear each sample as the speakers get it.
+//! Plays a sound file through the default output, and passes each sample to the analysis as it is played.
 
 use std::{
     path::Path,
@@ -10,30 +10,32 @@ use crossbeam_channel::Sender;
 use rodio::{ChannelCount, DeviceSinkBuilder, SampleRate, Source};
 use rtrb::{Consumer, Producer, RingBuffer};
 
-use super::{Moment, Ring, SoundFile, moment, start_ring};
+use super::{RingSample, SampleRing, SoundFile, ring_sample, start_ring};
 use crate::platform::quiet_drivers;
 use afterimage_core::status::{InputKind, Status};
 
-const NAP: Duration = Duration::from_millis(5);
-/// In frames. What waits in the output's buffer has been heard by the ear already, so it is kept short.
-const BUFFER: u32 = 1024;
+const POLL_INTERVAL: Duration = Duration::from_millis(5);
+/// The analysis runs ahead of the speakers by this buffer, so it is kept short.
+const OUTPUT_BUFFER_FRAMES: u32 = 1024;
 
-pub fn start(file: SoundFile, rings: Sender<Ring>, audio: Weak<()>, status: &Status) {
+/// Plays `file` once, on a new thread that stops early if `owner` is dropped.
+pub fn start(file: SoundFile, rings: Sender<SampleRing>, owner: Weak<()>, status: &Status) {
     status.note_input(InputKind::Sound, Path::new(&file.name).file_name().unwrap_or_default().display());
     std::thread::spawn(move || {
         let SoundFile { name, decoder, channels, .. } = file;
         let (count, rate) = (decoder.channels(), decoder.sample_rate());
         let per_second = rate.get() as usize * usize::from(count.get());
-        let (mut decoded, waiting) = RingBuffer::new(per_second);
+        let (mut buffer, decoded) = RingBuffer::new(per_second);
         let frame = Vec::with_capacity(count.get().into());
-        let tap = Tap { waiting, heard: start_ring(&rings, rate.get()), channels, count, rate, frame, played: 0 };
+        let tap =
+            PlaybackTap { decoded, ring: start_ring(&rings, rate.get()), channels, count, rate, frame, played: 0 };
 
         quiet_drivers();
         let builder = DeviceSinkBuilder::from_default_device()
-            .map(|builder| builder.with_buffer_size(cpal::BufferSize::Fixed(BUFFER)));
-        let report = |error| log::warn!("Audio: the output failed ({error})");
-        let mut output = builder.and_then(|builder| builder.with_error_callback(report).open_sink_or_fallback());
-        let mut unplayed = match &mut output {
+            .map(|builder| builder.with_buffer_size(cpal::BufferSize::Fixed(OUTPUT_BUFFER_FRAMES)));
+        let on_error = |error| log::warn!("Audio: the output failed ({error})");
+        let mut output = builder.and_then(|builder| builder.with_error_callback(on_error).open_sink_or_fallback());
+        let mut silent_tap = match &mut output {
             Ok(output) => {
                 log::info!("Audio: playing {name}");
                 output.log_on_drop(false);
@@ -47,52 +49,57 @@ pub fn start(file: SoundFile, rings: Sender<Ring>, audio: Weak<()>, status: &Sta
         };
 
         let (start, mut taken, mut samples) = (Instant::now(), 0, decoder.fuse().peekable());
-        while samples.peek().is_some() || decoded.slots() + usize::from(count.get()) <= per_second {
-            if audio.strong_count() == 0 {
+        while samples.peek().is_some() || buffer.slots() + usize::from(count.get()) <= per_second {
+            if owner.strong_count() == 0 {
                 return;
             }
-            if let Ok(room) = decoded.write_chunk_uninit(decoded.slots()) {
-                room.fill_from_iter(&mut samples);
+            if let Ok(free) = buffer.write_chunk_uninit(buffer.slots()) {
+                free.fill_from_iter(&mut samples);
             }
+            // Without an output, nothing pulls samples, so this thread does so in real time.
             let due = (start.elapsed().as_secs_f64() * per_second as f64) as usize;
-            unplayed.iter_mut().flatten().take(due - std::mem::replace(&mut taken, due)).for_each(drop);
-            std::thread::sleep(NAP);
+            if let Some(tap) = &mut silent_tap {
+                tap.take(due - std::mem::replace(&mut taken, due)).for_each(drop);
+            }
+            std::thread::sleep(POLL_INTERVAL);
         }
         log::info!("Audio: {name} has ended");
-        // Lets the output play what it holds.
+        // Let the output drain its buffer.
         std::thread::sleep(Duration::from_secs(1));
     });
 }
 
-/// Copies from one ring to the speakers and to another ring, which is all that an audio callback may do.
-struct Tap {
-    waiting: Consumer<f32>,
-    heard: Producer<Moment>,
+/// Runs in the audio callback, so it only copies: from the decoded samples to the output and to the analysis ring.
+struct PlaybackTap {
+    decoded: Consumer<f32>,
+    ring: Producer<RingSample>,
     channels: Vec<usize>,
+    /// The file's channels, of which `channels` are selected for analysis.
     count: ChannelCount,
     rate: SampleRate,
+    /// One sample of each channel, of which `played` have been output.
     frame: Vec<f32>,
     played: usize,
 }
 
-impl Iterator for Tap {
+impl Iterator for PlaybackTap {
     type Item = f32;
 
     fn next(&mut self) -> Option<f32> {
         if self.played == self.frame.len() {
             let count = self.count.get().into();
             self.frame.clear();
-            self.frame.extend(self.waiting.read_chunk(count).into_iter().flatten());
+            self.frame.extend(self.decoded.read_chunk(count).into_iter().flatten());
             self.frame.resize(count, 0.0);
             self.played = 0;
-            let _ = self.heard.push(moment(&self.frame, &self.channels, f32::from));
+            let _ = self.ring.push(ring_sample(&self.frame, &self.channels, f32::from));
         }
         self.played += 1;
         Some(self.frame[self.played - 1])
     }
 }
 
-impl Source for Tap {
+impl Source for PlaybackTap {
     fn current_span_len(&self) -> Option<usize> {
         None
     }

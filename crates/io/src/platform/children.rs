@@ -1,9 +1,9 @@
-//! Sees to it that no child process outlives the program, however that ends.
+//! Ensures that no child process outlives the program, even after a crash.
 
 pub use system::{end_children, spawn};
 
-/// Children join the process group of a shell that waits for our end of its pipe to close. That also keeps the
-/// terminal's Ctrl+C from them, so that an encoder is not ended before it has the last frames.
+/// Children join the process group of a watchdog shell, which kills the group when the program's pipe to it closes. The
+/// separate group also shields them from the terminal's Ctrl+C, so that an encoder still gets the last frames.
 #[cfg(unix)]
 mod system {
     use std::{
@@ -14,38 +14,43 @@ mod system {
 
     use parking_lot::Mutex;
 
-    /// After a crash, encoders get a moment to close their files.
-    const SCRIPT: &str = "trap '' TERM; read -r _ || { kill -TERM 0; sleep 0.7; }; kill -KILL 0";
+    /// A line on stdin means a clean exit. End of file means a crash, after which encoders get 0.7 s to close their
+    /// files.
+    const WATCHDOG_SCRIPT: &str = "trap '' TERM; read -r _ || { kill -TERM 0; sleep 0.7; }; kill -KILL 0";
 
-    enum Keeper {
-        Unneeded,
-        Waiting(Child),
+    enum Watchdog {
+        NotStarted,
+        Running(Child),
         Ended,
     }
 
-    static KEEPER: Mutex<Keeper> = Mutex::new(Keeper::Unneeded);
+    static WATCHDOG: Mutex<Watchdog> = Mutex::new(Watchdog::NotStarted);
 
+    /// Spawns a child that ends with the program. Fails after [`end_children`].
     pub fn spawn(command: &mut Command) -> io::Result<Child> {
-        let mut keeper = KEEPER.lock();
-        if let Keeper::Unneeded = *keeper {
+        let mut watchdog = WATCHDOG.lock();
+        if let Watchdog::NotStarted = *watchdog {
             let mut shell = Command::new("/bin/sh");
-            shell.args(["-c", SCRIPT]).stdin(Stdio::piped()).stdout(Stdio::null()).stderr(Stdio::null());
-            *keeper = Keeper::Waiting(shell.process_group(0).spawn()?);
+            shell.args(["-c", WATCHDOG_SCRIPT]).stdin(Stdio::piped()).stdout(Stdio::null()).stderr(Stdio::null());
+            *watchdog = Watchdog::Running(shell.process_group(0).spawn()?);
         }
-        let Keeper::Waiting(shell) = &*keeper else { return Err(io::Error::other("the program is ending")) };
+        let Watchdog::Running(shell) = &*watchdog else { return Err(io::Error::other("the program is ending")) };
         command.process_group(shell.id().cast_signed()).spawn()
     }
 
+    /// Kills the remaining children, and blocks until the signal is sent. Call it just before the program exits.
     pub fn end_children() {
-        let keeper = std::mem::replace(&mut *KEEPER.lock(), Keeper::Ended);
-        if let Keeper::Waiting(mut shell) = keeper {
-            drop(shell.stdin.as_ref().map(|mut pipe| writeln!(pipe)));
+        let watchdog = std::mem::replace(&mut *WATCHDOG.lock(), Watchdog::Ended);
+        if let Watchdog::Running(mut shell) = watchdog {
+            if let Some(pipe) = &mut shell.stdin {
+                drop(writeln!(pipe));
+            }
             drop(shell.wait());
         }
     }
 }
 
-/// The program joins a job, which the system ends when the program's handle to it closes.
+/// The program joins a job object, whose processes Windows kills when the program's handle to it closes.
 #[cfg(windows)]
 mod system {
     use std::{
@@ -57,18 +62,20 @@ mod system {
 
     use win32job::{ExtendedLimitInfo, Job, JobError};
 
-    /// Keeps the terminal's Ctrl+C from a child.
+    /// Shields a child from the terminal's Ctrl+C.
     const NEW_PROCESS_GROUP: u32 = 0x200;
 
-    static JOINED: LazyLock<Result<isize, JobError>> = LazyLock::new(|| {
+    static JOB_HANDLE: LazyLock<Result<isize, JobError>> = LazyLock::new(|| {
         let job = Job::create_with_limit_info(ExtendedLimitInfo::new().limit_kill_on_job_close())?;
         job.assign_current_process().map(|()| job.into_handle())
     });
 
+    /// Spawns a child that ends with the program.
     pub fn spawn(command: &mut Command) -> io::Result<Child> {
-        JOINED.as_ref().map_err(|error| io::Error::other(error.to_string()))?;
+        JOB_HANDLE.as_ref().map_err(|error| io::Error::other(error.to_string()))?;
         command.creation_flags(NEW_PROCESS_GROUP).spawn()
     }
 
+    /// Does nothing: the job object ends the children.
     pub fn end_children() {}
 }

@@ -1,8 +1,8 @@
-//! Swaps two files in one step.
+//! Swaps two files atomically.
 
 use std::{io, path::Path};
 
-/// Afterwards each path leads to the other's file. It fails where the system or the file system cannot do that.
+/// Fails on Windows, and on file systems that have no atomic exchange.
 #[cfg(any(target_os = "linux", target_os = "macos"))]
 pub fn exchange_files(one: &Path, other: &Path) -> io::Result<()> {
     use rustix::fs::{CWD, RenameFlags, renameat_with};

@@ -1,24 +1,26 @@
-//! What differs between operating systems.
+//! All code that differs between operating systems.
 
 mod awake;
 mod children;
 mod files;
-pub mod pulse;
+pub(crate) mod pulse;
 
 pub use awake::keep_awake;
-pub use children::{end_children, spawn};
-pub use files::exchange_files;
+pub use children::end_children;
+pub(crate) use children::spawn;
+pub(crate) use files::exchange_files;
 use winit::raw_window_handle::{HasDisplayHandle, RawDisplayHandle};
 
-/// Keeps the ALSA library from printing a screenful for each device that it cannot open. Its
-/// errors still reach the caller. It lasts on the calling thread, and each call drops what was held back.
-pub fn quiet_drivers() {
+/// Stops the ALSA library from printing a screenful for each device that it cannot open. Errors still reach the caller.
+/// It applies to the calling thread, and each call discards the output captured so far.
+// RENAME: silence_alsa
+pub(crate) fn quiet_drivers() {
     #[cfg(target_os = "linux")]
     drop(alsa::Output::local_error_handler());
 }
 
-/// Makes a write past the file-size limit fail like one to a full disk. Left alone, SIGXFSZ ends the process.
-/// Children inherit this, so FFmpeg reports the error too.
+/// Ignores SIGXFSZ, so that a write past the file-size limit fails like one to a full disk and does not kill the
+/// process. Children inherit this, so FFmpeg reports the error too.
 pub fn survive_file_size_limit() {
     #[cfg(unix)]
     // SAFETY: ignoring a signal installs no handler.
@@ -27,33 +29,33 @@ pub fn survive_file_size_limit() {
     }
 }
 
-/// Must come before the process's first MIDI client. CoreMIDI tells of ports that come and go only through the run loop
-/// of the thread that made that client, and lists the old ones for ever if that loop does not run.
-pub fn prepare_midi() {
+/// Call before creating any MIDI client. CoreMIDI reports hot-plugged ports only through the run loop of the thread
+/// that created the process's first client, and its list of ports goes stale if that loop does not run.
+pub(crate) fn prepare_midi() {
     #[cfg(target_os = "macos")]
     {
         use std::{sync::Once, thread, time::Duration};
 
         static FIRST_CLIENT: Once = Once::new();
         FIRST_CLIENT.call_once(|| {
-            let (made, is_made) = crossbeam_channel::bounded::<()>(0);
+            let (created, is_created) = crossbeam_channel::bounded::<()>(0);
             thread::spawn(move || {
                 let _client = midir::MidiInput::new("Afterimage");
-                drop(made);
+                drop(created);
                 loop {
-                    // It returns at once while it has nothing to wait for.
+                    // The run loop returns at once while it has no sources.
                     core_foundation::runloop::CFRunLoop::run_current();
                     thread::sleep(Duration::from_millis(100));
                 }
             });
-            let _ = is_made.recv();
+            let _ = is_created.recv();
         });
     }
 }
 
-/// Opens a MIDI input that other programs can connect to. Windows has no such thing.
+/// Opens a MIDI input that other programs can connect to. Returns `None` on Windows, which has no virtual ports.
 #[cfg(unix)]
-pub fn virtual_input(
+pub(crate) fn virtual_input(
     system: midir::MidiInput,
     callback: impl FnMut(u64, &[u8], &mut ()) + Send + 'static,
 ) -> Option<midir::MidiInputConnection<()>> {
@@ -63,15 +65,15 @@ pub fn virtual_input(
 }
 
 #[cfg(not(unix))]
-pub fn virtual_input(
+pub(crate) fn virtual_input(
     _: midir::MidiInput,
     _: impl FnMut(u64, &[u8], &mut ()),
 ) -> Option<midir::MidiInputConnection<()>> {
     None
 }
 
-/// FFmpeg's name for the system's cameras, and what it wants before one's name.
-pub const CAMERAS: (&str, &str) = if cfg!(target_os = "macos") {
+/// FFmpeg's input format for the system's cameras, and the prefix that it needs before a camera's name.
+pub(crate) const CAMERA_INPUT: (&str, &str) = if cfg!(target_os = "macos") {
     ("avfoundation", "")
 } else if cfg!(windows) {
     ("dshow", "video=")
@@ -79,8 +81,8 @@ pub const CAMERAS: (&str, &str) = if cfg!(target_os = "macos") {
     ("v4l2", "")
 };
 
-/// The same for the screen: the format and the input.
-pub fn screen() -> (&'static str, String) {
+/// FFmpeg's input format and input name for screen capture.
+pub(crate) fn screen_input() -> (&'static str, String) {
     if cfg!(target_os = "macos") {
         ("avfoundation", "Capture screen 0".into())
     } else if cfg!(windows) {
@@ -90,13 +92,16 @@ pub fn screen() -> (&'static str, String) {
     }
 }
 
-/// There, waiting for the display never ends while the window is hidden, and nothing says that it is.
+/// Whether `display` is Wayland's. There, waiting for vsync blocks for as long as the window is hidden, and no event
+/// says that it is.
 pub fn is_wayland(display: &impl HasDisplayHandle) -> bool {
     display.display_handle().is_ok_and(|handle| matches!(handle.as_raw(), RawDisplayHandle::Wayland(_)))
 }
 
-/// Lets winit hear that monitors have changed. On X11 it keeps its list of them until RandR says so, but it reads events
-/// through Xlib, which drops RandR's unless libXrandr has been introduced to the connection.
+/// Makes winit notice when monitors are plugged in or unplugged. Logs a warning if libXrandr is missing.
+///
+/// On X11, winit caches its monitors until a RandR event arrives. It reads events through Xlib, which drops RandR's
+/// unless libXrandr has been initialised on the connection.
 #[cfg(target_os = "linux")]
 pub fn watch_monitors(display: &impl HasDisplayHandle) {
     let Ok(RawDisplayHandle::Xlib(handle)) = display.display_handle().map(|handle| handle.as_raw()) else { return };
@@ -110,5 +115,6 @@ pub fn watch_monitors(display: &impl HasDisplayHandle) {
     }
 }
 
+/// Does nothing: only X11 needs help to notice changes of monitors.
 #[cfg(not(target_os = "linux"))]
 pub fn watch_monitors(_: &impl HasDisplayHandle) {}

@@ -5,21 +5,21 @@
 
 #[derive(Clone)]
 pub struct Source {
-    /// The server's own, which lasts from one plugging to the next.
+    /// The server's id for the source, which stays the same when the device is replugged.
     pub name: String,
     pub description: String,
     pub channels: usize,
     pub rate: u32,
-    /// Whether it hears what an output plays.
+    /// Whether it is a monitor source, which captures what an output plays.
     pub is_monitor: bool,
     pub is_default: bool,
 }
 
 #[cfg(target_os = "linux")]
-pub use client::{Recording, sources};
+pub use client::{RecordStream, sources};
 
 #[cfg(not(target_os = "linux"))]
-pub use absent::{Recording, sources};
+pub use unsupported::{RecordStream, sources};
 
 #[cfg(target_os = "linux")]
 mod client {
@@ -39,9 +39,9 @@ mod client {
 
     use super::Source;
 
-    const PATIENCE: Duration = Duration::from_secs(2);
-    /// The channel of messages that are not samples.
-    const CONTROL: u32 = u32::MAX;
+    const SOCKET_TIMEOUT: Duration = Duration::from_secs(2);
+    /// The protocol's channel for commands. Any other channel carries samples.
+    const CONTROL_CHANNEL: u32 = u32::MAX;
 
     struct Connection {
         socket: BufReader<UnixStream>,
@@ -51,24 +51,24 @@ mod client {
     impl Connection {
         fn open() -> Result<Self> {
             let socket = UnixStream::connect(pulseaudio::socket_path_from_env().context("there is no sound server")?)?;
-            socket.set_read_timeout(Some(PATIENCE))?;
-            socket.set_write_timeout(Some(PATIENCE))?;
+            socket.set_read_timeout(Some(SOCKET_TIMEOUT))?;
+            socket.set_write_timeout(Some(SOCKET_TIMEOUT))?;
             let mut connection = Self { socket: BufReader::new(socket), version: protocol::MAX_VERSION };
             let cookie = pulseaudio::cookie_path_from_env().and_then(|path| std::fs::read(path).ok());
             // PipeWire needs no cookie, but refuses one of another length.
             let cookie = cookie.unwrap_or_else(|| vec![0; 256]);
             let auth = AuthParams { version: connection.version, supports_shm: false, supports_memfd: false, cookie };
-            connection.version = connection.ask::<AuthReply>(Command::Auth(auth))?.version.min(connection.version);
+            connection.version = connection.request::<AuthReply>(Command::Auth(auth))?.version.min(connection.version);
             let mut properties = Props::new();
             properties.set(Prop::ApplicationName, c"Afterimage");
-            connection.ask::<SetClientNameReply>(Command::SetClientName(properties))?;
+            connection.request::<SetClientNameReply>(Command::SetClientName(properties))?;
             Ok(connection)
         }
 
-        /// One question is open at a time, so all can have the same sequence number.
-        fn ask<Reply: CommandReply>(&mut self, command: Command) -> Result<Reply> {
+        /// Only one request is pending at a time, so all can use sequence number 0.
+        fn request<Reply: CommandReply>(&mut self, command: Command) -> Result<Reply> {
             protocol::write_command_message(self.socket.get_mut(), 0, &command, self.version)?;
-            let (_, payload) = self.message()?;
+            let (_, payload) = self.read_message()?;
             let mut rest = payload.as_slice();
             match Command::read_tag_prefixed(&mut rest, self.version)? {
                 (_, Command::Reply) => Ok(protocol::TagStructReader::new(&mut rest, self.version).read()?),
@@ -78,7 +78,7 @@ mod client {
         }
 
         /// The next message's channel and payload.
-        fn message(&mut self) -> Result<(u32, Vec<u8>)> {
+        fn read_message(&mut self) -> Result<(u32, Vec<u8>)> {
             let descriptor = protocol::read_descriptor(&mut self.socket)?;
             ensure!(descriptor.length as usize <= protocol::MAX_MEMBLOCKQ_LENGTH, "the sound server talks nonsense");
             let mut payload = vec![0; descriptor.length as usize];
@@ -87,11 +87,11 @@ mod client {
         }
     }
 
-    /// There are none without a server.
+    /// Empty if no sound server answers.
     pub fn sources() -> Vec<Source> {
         let list = || {
             let mut connection = Connection::open()?;
-            let default = connection.ask::<ServerInfo>(Command::GetServerInfo)?.default_source_name;
+            let default = connection.request::<ServerInfo>(Command::GetServerInfo)?.default_source_name;
             let source = |info: SourceInfo| Source {
                 name: info.name.to_string_lossy().into(),
                 description: info.description.as_ref().unwrap_or(&info.name).to_string_lossy().into(),
@@ -100,29 +100,31 @@ mod client {
                 is_monitor: info.monitor_of_sink_index.is_some(),
                 is_default: default.as_ref() == Some(&info.name),
             };
-            anyhow::Ok(connection.ask::<SourceInfoList>(Command::GetSourceInfoList)?.into_iter().map(source).collect())
+            anyhow::Ok(
+                connection.request::<SourceInfoList>(Command::GetSourceInfoList)?.into_iter().map(source).collect(),
+            )
         };
         list().inspect_err(|error| log::debug!("PulseAudio: {error:#}")).unwrap_or_default()
     }
 
     /// A stream from one source, which ends when that source does.
-    pub struct Recording {
+    pub struct RecordStream {
         connection: Connection,
         pub channels: usize,
         pub rate: u32,
-        /// What has come of a frame that is not yet whole.
+        /// The start of a frame that has not fully arrived.
         bytes: Vec<u8>,
     }
 
-    impl Recording {
+    impl RecordStream {
         /// The channels come in the source's own order.
         pub fn start(source: &Source, buffers_per_second: u32) -> Result<Self> {
             let mut connection = Connection::open()?;
-            let which = GetSourceInfo { index: None, name: Some(CString::new(source.name.as_str())?) };
-            let info: SourceInfo = connection.ask(Command::GetSourceInfo(which))?;
+            let query = GetSourceInfo { index: None, name: Some(CString::new(source.name.as_str())?) };
+            let info: SourceInfo = connection.request(Command::GetSourceInfo(query))?;
             let (channels, rate) = (info.channel_map.num_channels(), info.sample_spec.sample_rate);
             ensure!(channels > 0 && (1..=768_000).contains(&rate), "it has {channels} channels at {rate} Hz");
-            let frame = u32::from(channels) * size_of::<f32>() as u32;
+            let frame_bytes = u32::from(channels) * size_of::<f32>() as u32;
             let mut props = Props::new();
             props.set(Prop::MediaName, c"Sound for the picture");
             let parameters = RecordStreamParams {
@@ -130,20 +132,21 @@ mod client {
                 channel_map: info.channel_map,
                 source_index: Some(info.index),
                 buffer_attr: BufferAttr {
-                    fragment_size: frame * rate.div_ceil(buffers_per_second),
-                    max_length: frame * rate.div_ceil(2),
+                    fragment_size: frame_bytes * rate.div_ceil(buffers_per_second),
+                    max_length: frame_bytes * rate.div_ceil(2),
                     ..Default::default()
                 },
                 flags: StreamFlags { no_move: true, adjust_latency: true, ..Default::default() },
                 props,
                 ..Default::default()
             };
-            let opened: CreateRecordStreamReply = connection.ask(Command::CreateRecordStream(parameters))?;
+            let opened: CreateRecordStreamReply = connection.request(Command::CreateRecordStream(parameters))?;
             ensure!(opened.sink_index == info.index, "the sound server gave another source");
             Ok(Self { connection, channels: channels.into(), rate, bytes: Vec::new() })
         }
 
-        /// Waits a while for the next frames, and puts them in the place of `samples`. A suspended source has none.
+        /// Replaces `samples` with the next interleaved frames. Waits up to 2 s, and leaves it empty if none arrive, as
+        /// happens while the source is suspended.
         pub fn read(&mut self, samples: &mut Vec<f32>) -> Result<()> {
             samples.clear();
             match self.connection.socket.fill_buf() {
@@ -152,11 +155,11 @@ mod client {
                 Err(error) if matches!(error.kind(), ErrorKind::WouldBlock | ErrorKind::Interrupted) => return Ok(()),
                 Err(error) => return Err(error.into()),
             }
-            let (channel, payload) = self.connection.message()?;
-            if channel == CONTROL {
+            let (channel, payload) = self.connection.read_message()?;
+            if channel == CONTROL_CHANNEL {
                 return match Command::read_tag_prefixed(&mut payload.as_slice(), self.connection.version) {
                     Ok((_, Command::RecordStreamKilled(_))) => bail!("the sound server has closed it"),
-                    // The notice comes before the other source's samples.
+                    // This arrives before any samples from the other source.
                     Ok((_, Command::RecordStreamMoved(_))) => bail!("the sound server has moved it to another source"),
                     _ => Ok(()),
                 };
@@ -171,7 +174,7 @@ mod client {
 }
 
 #[cfg(not(target_os = "linux"))]
-mod absent {
+mod unsupported {
     use anyhow::{Result, bail};
 
     use super::Source;
@@ -180,12 +183,12 @@ mod absent {
         Vec::new()
     }
 
-    pub struct Recording {
+    pub struct RecordStream {
         pub channels: usize,
         pub rate: u32,
     }
 
-    impl Recording {
+    impl RecordStream {
         pub fn start(_: &Source, _: u32) -> Result<Self> {
             bail!("there is no sound server")
         }

@@ -22,7 +22,8 @@ pub struct Ffmpeg {
     log_reader: Option<JoinHandle<()>>,
 }
 
-/// A command for `program` with stdout and stderr piped. It logs at `log_level` and above, and tags each line with its level.
+/// A command for `program` with stdout and stderr piped. It logs at `log_level` and above, and tags each line with its
+/// level.
 pub fn command(program: &str, log_level: &str) -> Command {
     let mut command = Command::new(program);
     command.args(["-hide_banner", "-loglevel", &format!("repeat+level+{log_level}")]).env("AV_LOG_FORCE_NOCOLOR", "1");

@@ -183,8 +183,8 @@ impl Sink for Encoder {
     }
 }
 
-/// Whether `render` wrote the video at `path`, going by its comment tag. A re-encoded copy keeps the tag, and counts too.
-/// Blocks while `ffprobe` runs.
+/// Whether `render` wrote the video at `path`, going by its comment tag. A re-encoded copy keeps the tag, and counts
+/// too. Blocks while `ffprobe` runs.
 pub fn is_rendered(path: &Path) -> bool {
     let mut command = ffmpeg::command("ffprobe", "error");
     command

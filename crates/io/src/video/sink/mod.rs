@@ -24,7 +24,8 @@ const SAMPLE_RATE: u32 = 48000;
 /// Consumes finished frames and sound: a file, or a connection to a receiver.
 ///
 /// The methods run on the sink's own thread, and may block. Frames are dropped while the sink is behind. Times are in
-/// seconds from the sink's start. After an error the sink is dropped: a stream then opens a new one, and a recording ends.
+/// seconds from the sink's start. After an error the sink is dropped: a stream then opens a new one, and a recording
+/// ends.
 // RENAME: VideoSink
 pub trait Sink {
     /// Writes the frame that starts at `seconds`. It is NV12 in limited-range BT.709, at the size that the sink was

@@ -1,4 +1,5 @@
-//! Resamples captured sound, which arrives in pieces on the sound card's clock, into a gapless track on the show's clock.
+//! Resamples captured sound, which arrives in pieces on the sound card's clock, into a gapless track on the show's
+//! clock.
 
 use anyhow::Result;
 use rubato::{

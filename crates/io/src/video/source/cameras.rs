@@ -39,8 +39,8 @@ impl CameraBinding {
         Self { camera: camera.clone(), same_name_ids }
     }
 
-    /// Finds this camera among `all`, and never another of the same model. An id is stable while its camera is plugged
-    /// in, except that indices shift when any camera is unplugged.
+    /// Finds this camera among `all`, ignoring cameras of the same model that were plugged in beside it. An id is
+    /// stable while its camera is plugged in, except that indices shift when any camera is unplugged.
     ///
     /// Unlike an audio input, a replugged camera may take the id that a different model had.
     fn find_again<'a>(&self, all: &'a [NameAndId], ids_are_indices: bool) -> Option<&'a NameAndId> {
@@ -74,7 +74,7 @@ fn query_ffmpeg(arguments: &[&str]) -> Result<(String, String)> {
 
 /// Each camera's name and id. Blocks while FFmpeg lists them, and fails if FFmpeg cannot be started.
 pub fn camera_names() -> Result<Vec<NameAndId>> {
-    Ok(match platform::CAMERAS.0 {
+    Ok(match platform::CAMERA_INPUT.0 {
         AVFOUNDATION => {
             avfoundation::parse_devices(&query_ffmpeg(&["-f", AVFOUNDATION, "-list_devices", "true", "-i", ""])?.1)
         }
@@ -107,7 +107,7 @@ fn first_match<'a>(wanted: &str, all: &'a [NameAndId]) -> Option<&'a NameAndId> 
 
 /// Binds `wanted` to a camera, or finds the one that it is bound to. Returns FFmpeg's input name for it.
 fn bind_device(wanted: &str) -> Result<String> {
-    let (format, prefix) = platform::CAMERAS;
+    let (format, prefix) = platform::CAMERA_INPUT;
     let all = camera_names()?;
     let mut bindings = BINDINGS.lock();
     let found = match (bindings.get(wanted), first_match(wanted, &all)) {
@@ -130,8 +130,8 @@ fn bind_device(wanted: &str) -> Result<String> {
 pub fn resolve(camera: &Camera) -> Result<Camera> {
     let (format, device) = match camera.device.as_str() {
         _ if camera.format.is_some() => return Ok(camera.clone()),
-        "screen" => platform::screen(),
-        wanted => (platform::CAMERAS.0, bind_device(wanted)?),
+        "screen" => platform::screen_input(),
+        wanted => (platform::CAMERA_INPUT.0, bind_device(wanted)?),
     };
     // FFmpeg's default is 29.97 frames a second. A configured rate comes later, and so overrides this one.
     let default_rate = ["-framerate", "30"].into_iter().filter(|_| format == AVFOUNDATION || camera.device == "screen");
