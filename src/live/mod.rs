@@ -2,27 +2,15 @@
 
 mod checkpoint;
 mod controllers;
-mod draft;
-mod editor;
-mod fault_injection;
+mod display;
 mod file_worker;
-mod governor;
-mod handover;
 mod inbox;
 mod keys;
-mod meter;
-mod monitor_tracker;
-mod monitors;
 mod outputs;
-mod panics;
+mod pacing;
 mod performance;
-mod placement;
-mod preview_publisher;
 mod recovery;
-mod reload;
 mod resume;
-mod save;
-mod screen;
 mod supervisor;
 #[cfg(test)]
 mod tests;
@@ -41,14 +29,13 @@ use std::{
 use anyhow::{Context, Result, ensure};
 use controllers::Controllers;
 use crossbeam_channel::Receiver;
-use file_worker::{Clerk, FileWorker};
-pub use monitors::{find_monitors, monitor_names};
+pub use display::preview_publisher::{PREVIEWS_EVERY, SNAPSHOTS_EVERY};
+pub use file_worker::reload::ConfigSource;
+use file_worker::{Clerk, FileWorker, reload::Reloader};
 pub use outputs::Outputs;
 use performance::Performance;
-pub use preview_publisher::{PREVIEWS_EVERY, SNAPSHOTS_EVERY};
-pub use reload::ConfigSource;
-use reload::Reloader;
 pub use resume::{Opening, Resume};
+pub use window::monitors::{find_monitors, monitor_names};
 
 use afterimage_core::{size::Size, status::Topic};
 use afterimage_io::{platform, storage::learned_mappings};

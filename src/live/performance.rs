@@ -13,16 +13,14 @@ use crossbeam_channel::Sender;
 use super::{
     RunOptions, Stop,
     controllers::Controllers,
-    editor::{Cause, Revision},
-    fault_injection::FaultInjector,
-    file_worker::Job,
-    governor::Governor,
-    meter::Meter,
+    display::{preview_publisher::PreviewPublisher, surfaces::Screens},
+    file_worker::{
+        Job,
+        editor::{Cause, Revision},
+    },
     outputs::Outputs,
-    panics,
-    preview_publisher::PreviewPublisher,
-    recovery::{Recovery, open_gpu},
-    screen::Screens,
+    pacing::{governor::Governor, meter::Meter},
+    recovery::{Recovery, fault_injection::FaultInjector, open_gpu, panics},
 };
 use crate::{player::Player, show::Show, video_sources};
 use afterimage_core::{

@@ -8,10 +8,11 @@ use std::{
 use anyhow::{Result, ensure};
 
 use super::{
-    checkpoint::StateWriter,
-    editor::Editor,
-    handover::{Handover, HandoverWriter},
-    reload::ConfigSource,
+    checkpoint::{
+        StateWriter,
+        handover::{Handover, HandoverWriter},
+    },
+    file_worker::{editor::Editor, reload::ConfigSource},
 };
 use crate::show::{self, Show};
 use afterimage_core::{

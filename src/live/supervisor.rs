@@ -16,7 +16,7 @@ use parking_lot::Mutex;
 
 use super::{
     CLOSING, Stop,
-    handover::{END_OF_BATCH, Handover},
+    checkpoint::handover::{END_OF_BATCH, Handover},
 };
 
 /// Tells the child that it is one.

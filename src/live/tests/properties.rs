@@ -11,9 +11,11 @@ use serde_yaml::Value as Yaml;
 use crate::{
     live::{
         checkpoint::{Checkpoint, StateWriter},
-        draft::Draft,
-        file_worker::{FileWorker, Job},
-        reload::{ConfigSource, Reloader},
+        file_worker::{
+            FileWorker, Job,
+            draft::Draft,
+            reload::{ConfigSource, Reloader},
+        },
         resume::{Opening, Resume},
     },
     show::Show,

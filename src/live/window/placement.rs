@@ -2,10 +2,8 @@
 
 use winit::{monitor::MonitorHandle, window::Fullscreen};
 
-use super::{
-    monitor_tracker::{Monitor, Seat},
-    screen::{Pane, USUAL_REFRESH_RATE},
-};
+use super::monitor_tracker::{Monitor, Seat};
+use crate::live::display::surfaces::{Pane, USUAL_REFRESH_RATE};
 
 type Monitors = [Monitor<MonitorHandle>];
 

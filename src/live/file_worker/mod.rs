@@ -9,7 +9,7 @@ use std::{
 use anyhow::Result;
 use crossbeam_channel::{Receiver, RecvTimeoutError, Sender};
 
-use super::{
+use super::file_worker::{
     editor::{Editor, Revision},
     reload::Reloader,
     save::Saver,
@@ -150,3 +150,7 @@ impl Drop for Clerk {
         self.finish();
     }
 }
+pub mod draft;
+pub mod editor;
+pub mod reload;
+pub mod save;

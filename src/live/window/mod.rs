@@ -17,11 +17,13 @@ use winit::{
 use super::{
     LAST_FRAME, RunOptions, Running, STOP_POLL, Stop,
     controllers::Controllers,
+    display::surfaces::{Pane, PaneState, Screens},
     keys::{self, Action},
-    monitors::{self, event_loop, size_of},
     performance::Performance,
-    placement::Placement,
-    screen::{Pane, PaneState, Screens},
+    window::{
+        monitors::{event_loop, size_of},
+        placement::Placement,
+    },
 };
 use crate::show::Show;
 use afterimage_core::{
@@ -224,3 +226,6 @@ impl ApplicationHandler for App {
         self.finish();
     }
 }
+pub mod monitor_tracker;
+pub mod monitors;
+pub mod placement;

@@ -8,7 +8,7 @@ use std::{
 
 use crossbeam_channel::Sender;
 
-use super::{draft::Draft, handover::HandoverWriter};
+use super::{checkpoint::handover::HandoverWriter, file_worker::draft::Draft};
 use crate::show::Show;
 use afterimage_core::{
     engine::{Engine, Memory},
@@ -135,3 +135,4 @@ impl Checkpoints {
         (self.drafts, self.due) = (drafts, Instant::now());
     }
 }
+pub mod handover;

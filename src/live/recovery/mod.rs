@@ -8,7 +8,11 @@ use std::{
 use anyhow::Result;
 use wgpu::{AdapterInfo, TextureFormat};
 
-use super::{file_worker::Job, panics, performance::Performance, preview_publisher::PreviewPublisher, screen::Screens};
+use super::{
+    display::{preview_publisher::PreviewPublisher, surfaces::Screens},
+    file_worker::Job,
+    performance::Performance,
+};
 use crate::player;
 use afterimage_core::{
     command::{Arg, Command, Global, SCENES},
@@ -254,3 +258,5 @@ impl Performance {
         drop(scenes.compile(current));
     }
 }
+pub mod fault_injection;
+pub mod panics;

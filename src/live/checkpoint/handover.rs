@@ -14,8 +14,7 @@ use anyhow::{Context, Result};
 use base64::prelude::{BASE64_STANDARD, Engine as _};
 use serde::{Deserialize, Serialize};
 
-use super::draft::Draft;
-use crate::show::Show;
+use crate::{live::file_worker::draft::Draft, show::Show};
 use afterimage_core::{
     config::Config,
     files::Files,
@@ -154,12 +153,12 @@ impl HandoverWriter {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::live::editor::Editor;
+    use crate::live::file_worker::editor::Editor;
 
     #[test]
     fn a_batch_gives_the_show_back_without_the_disk_and_has_the_properties_of_any_parser() {
         let mut files = Files::default();
-        files.put("gone.wgsl".into(), include_bytes!("../../tests/formats/effect-1.wgsl")[..].into());
+        files.put("gone.wgsl".into(), include_bytes!("../../../tests/formats/effect-1.wgsl")[..].into());
         let text = "scenes: [{ name: a, source: [wgsl: { file: gone.wgsl }] }]";
         let setlist = Setlist::parse_at("gone.yaml", text, &[], &mut files).unwrap();
         let editor = Editor::new(

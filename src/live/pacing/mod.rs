@@ -1,0 +1,4 @@
+//! Keeps the frames on time.
+
+pub mod governor;
+pub mod meter;
