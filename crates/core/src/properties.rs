@@ -20,7 +20,7 @@ fn setlists_load_play_and_take_edits_or_are_refused() {
         serde_json::from_str(r#"{"scene": "duet", "do": "move", "stage": "zoom", "chain": "post"}"#).unwrap();
     check_text(150, include_str!("../../../tests/formats/setlist-1.yaml"), |text| {
         let Ok(setlist) = Setlist::parse("test.yaml", text, Path::new(""), &[]) else { return false };
-        setlist.scenes.iter().for_each(|scene| drop(graph::fuse(scene, &[], |_| true)));
+        setlist.scenes.iter().for_each(|scene| drop(graph::Program::new(scene, &Default::default())));
         let is_edited = edit.clone().apply(&setlist, &[]).is_ok();
         Engine::new(SetlistLibrary::of_one(setlist).into(), 0, Default::default(), Size::HD)
             .tick(&Default::default(), |_| true);

@@ -14,7 +14,6 @@ use parking_lot::Mutex;
 use pollster::block_on;
 use wgpu::{BufferSize, TextureFormat, TextureUsages, util::StagingBelt};
 
-use super::draw_call::Drawing;
 use afterimage_core::{rate_limited_log::RateLimitedLog, size::Size};
 
 /// Eight 4K projectors.
@@ -34,13 +33,20 @@ pub struct Gpu {
     /// The floats with the most bits that it can both draw into and filter.
     pub(super) precise_format: TextureFormat,
     /// How many varyings may carry numbers in place of uniforms; see `Pass::carrying`.
-    pub(super) carried_vectors: usize,
-    /// Those of our own shaders, by `pipeline::covering`.
-    pub(super) pipelines: Arc<Mutex<HashMap<String, Drawing>>>,
+    pub(super) varyings: usize,
+    /// Those of our own shaders, by `pipeline::fullscreen_with`.
+    pub(super) pipelines: Arc<Mutex<HashMap<String, LabelledPipeline>>>,
     /// Why the device was lost, once it has been.
     loss: Arc<OnceLock<String>>,
     created: Arc<AtomicU64>,
     faults: Arc<AtomicU64>,
+}
+
+/// A pipeline, and what the benchmark calls it.
+#[derive(Clone)]
+pub struct LabelledPipeline {
+    pub label: Arc<str>,
+    pub pipeline: wgpu::RenderPipeline,
 }
 
 #[derive(Clone)]
@@ -145,7 +151,7 @@ impl Gpu {
         } else {
             CANVAS_FORMAT
         };
-        let carried_vectors =
+        let varyings =
             if software { device.limits().max_inter_stage_shader_variables.saturating_sub(2) as usize } else { 0 };
         Ok(Self {
             adapter,
@@ -153,7 +159,7 @@ impl Gpu {
             queue,
             software,
             precise_format,
-            carried_vectors,
+            varyings,
             pipelines: Arc::default(),
             loss,
             created: Arc::default(),
@@ -235,11 +241,11 @@ impl Gpu {
         }
     }
 
-    /// The same for no longer than `patience`. False if the work is still under way.
-    pub(super) fn waits_out(&self, submission_index: Option<wgpu::SubmissionIndex>, patience: Duration) -> bool {
+    /// The same for no longer than `timeout`. False if the work is still under way.
+    pub(super) fn wait_at_most(&self, submission_index: Option<wgpu::SubmissionIndex>, timeout: Duration) -> bool {
         self.loss().is_some()
             || !matches!(
-                self.device.poll(wgpu::PollType::Wait { submission_index, timeout: Some(patience) }),
+                self.device.poll(wgpu::PollType::Wait { submission_index, timeout: Some(timeout) }),
                 Err(wgpu::PollError::Timeout)
             )
     }

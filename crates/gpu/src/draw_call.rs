@@ -1,20 +1,11 @@
 //! Records draws that cover their target, and dispatches.
 
-use std::sync::Arc;
-
-use super::{Gpu, pass_timer, pipeline, shaders};
-
-/// A pipeline, and what the benchmark calls it.
-#[derive(Clone)]
-pub struct Drawing {
-    pub label: Arc<str>,
-    pub pipeline: wgpu::RenderPipeline,
-}
+use super::{Gpu, device::LabelledPipeline, pass_timer, pipeline, shaders};
 
 /// One draw over a whole target.
 #[derive(Clone)]
 pub struct DrawCall {
-    pipeline: Drawing,
+    pipeline: LabelledPipeline,
     group: Option<wgpu::BindGroup>,
     corners: u32,
     /// Where the GPU has written the draw's arguments, which may say to draw nothing.
@@ -30,19 +21,19 @@ pub struct Tile {
 impl DrawCall {
     pub(super) fn new<'a>(
         gpu: &Gpu,
-        pipeline: Drawing,
+        pipeline: LabelledPipeline,
         resources: impl IntoIterator<Item = (u32, wgpu::BindingResource<'a>)>,
     ) -> Self {
         let group = pipeline::bind_group(gpu, &pipeline.pipeline.get_bind_group_layout(0), resources.into_iter());
         Self::bound(pipeline, Some(group), 3)
     }
 
-    pub(super) fn bound(pipeline: Drawing, group: Option<wgpu::BindGroup>, corners: u32) -> Self {
+    pub(super) fn bound(pipeline: LabelledPipeline, group: Option<wgpu::BindGroup>, corners: u32) -> Self {
         Self { pipeline, group, corners, gate: None }
     }
 
     /// For a pipeline that `pipeline::reading` made, whose shader reads one texture through a sampler.
-    pub(super) fn reading(gpu: &Gpu, pipeline: Drawing, from: &wgpu::TextureView) -> Self {
+    pub(super) fn reading(gpu: &Gpu, pipeline: LabelledPipeline, from: &wgpu::TextureView) -> Self {
         let sampler = gpu.sampler(wgpu::AddressMode::ClampToEdge);
         Self::new(
             gpu,
@@ -53,7 +44,7 @@ impl DrawCall {
 
     /// One bilinear read for each pixel of a target in that `format`.
     pub fn scaling(gpu: &Gpu, from: &wgpu::TextureView, format: wgpu::TextureFormat) -> Self {
-        Self::reading(gpu, pipeline::plain(gpu, "scale", shaders::SCALE, format), from)
+        Self::reading(gpu, pipeline::fullscreen(gpu, "scale", shaders::SCALE, format), from)
     }
 
     pub(super) fn when(self, arguments: &wgpu::Buffer, at: u64) -> Self {
@@ -61,7 +52,7 @@ impl DrawCall {
     }
 
     pub fn fill(&self, encoder: &mut wgpu::CommandEncoder, target: &wgpu::TextureView) {
-        paint(encoder, target, [self]);
+        render_pass(encoder, target, [self]);
     }
 
     /// Draws once for each tile, or without any over the whole target.
@@ -88,14 +79,14 @@ impl DrawCall {
 }
 
 /// Records one pass. Without strokes it empties the target, and if the first has a gate, what the target held stays.
-pub fn paint<'a>(
+pub fn render_pass<'a>(
     encoder: &mut wgpu::CommandEncoder,
     target: &wgpu::TextureView,
-    strokes: impl IntoIterator<Item = &'a DrawCall>,
+    draw_calls: impl IntoIterator<Item = &'a DrawCall>,
 ) {
-    let mut strokes = strokes.into_iter().peekable();
-    let mut pass = begin(encoder, target, strokes.peek().copied());
-    strokes.for_each(|stroke| stroke.draw(&mut pass));
+    let mut draw_calls = draw_calls.into_iter().peekable();
+    let mut pass = begin(encoder, target, draw_calls.peek().copied());
+    draw_calls.for_each(|draw_call| draw_call.draw(&mut pass));
 }
 
 fn begin<'a>(

@@ -1,6 +1,6 @@
 //! One place on the GPU that passes read and write: a texture, a pair that take turns, or an array.
 
-use super::{CANVAS_FORMAT, DrawCall, Gpu, Texture, draw_call::paint};
+use super::{CANVAS_FORMAT, DrawCall, Gpu, Texture, draw_call::render_pass};
 use afterimage_core::size::Size;
 
 #[derive(Clone)]
@@ -115,19 +115,25 @@ impl GpuResource {
         }
     }
 
-    /// Turns to the side that the next pass fills, and gives a layer of it.
-    pub fn turn(&mut self, layer: u32) -> Option<wgpu::TextureView> {
+    /// Makes the other side the front, if there are two.
+    pub fn swap(&mut self) {
+        if let Self::Texture { sides, front } = self {
+            *front = (*front + 1) % sides.len();
+        }
+    }
+
+    /// One layer of the front side, to draw into. A layer past the end means the last one.
+    pub fn layer(&self, layer: u32) -> Option<&wgpu::TextureView> {
         let Self::Texture { sides, front } = self else { return None };
-        *front = (*front + 1) % sides.len();
         let layers = &sides[*front].layers;
-        layers.get(layer as usize).or(layers.last()).cloned()
+        layers.get(layer as usize).or(layers.last())
     }
 
     /// Empties what the next pass reads.
     pub fn clear(&self, encoder: &mut wgpu::CommandEncoder) {
         match self {
             Self::Texture { sides, front } => {
-                sides[*front].layers.iter().for_each(|layer| paint(encoder, layer, []));
+                sides[*front].layers.iter().for_each(|layer| render_pass(encoder, layer, []));
             }
             Self::Array(buffer) => encoder.clear_buffer(buffer, 0, None),
         }
@@ -138,7 +144,7 @@ impl GpuResource {
         match self {
             Self::Texture { sides, .. } => {
                 let layer = sides.iter().flat_map(|side| &side.layers).nth(piece);
-                layer.map(|layer| paint(encoder, layer, [])).is_some()
+                layer.map(|layer| render_pass(encoder, layer, [])).is_some()
             }
             Self::Array(_) => (piece == 0).then(|| self.clear(encoder)).is_some(),
         }
@@ -170,8 +176,8 @@ impl GpuResource {
 
     /// Takes over pictures of another size, stretched, layer by layer. False unless both hold colours that can be filtered.
     pub fn stretch(&self, gpu: &Gpu, encoder: &mut wgpu::CommandEncoder, old: &Self) -> bool {
-        let pictures = |store: &Self| {
-            let Self::Texture { sides, front } = store else { return None };
+        let pictures = |allocated: &Self| {
+            let Self::Texture { sides, front } = allocated else { return None };
             let side = &sides[*front];
             side.texture
                 .texture

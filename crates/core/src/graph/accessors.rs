@@ -1,13 +1,13 @@
-//! The names through which an effect's code reaches textures and arrays, and the WGSL behind them.
+//! Accessors: the names through which an effect's code reads textures and arrays, and the WGSL behind those names.
 
 use std::collections::HashSet;
 
-use super::Resource;
+use super::{node::Call, resource::Resource};
 use crate::{
     asset::Asset,
-    effect::{Buffer, Effect, Storage},
-    param::{Kind, PALETTE_STOPS},
-    setlist::Stage,
+    effect::{Buffer, Storage},
+    param::Kind,
+    setlist::{Scene, Stage},
 };
 
 /// The textures that a stage's `picture` and `source` stand for.
@@ -17,88 +17,104 @@ pub struct Inputs {
     pub source: Resource,
 }
 
+impl Inputs {
+    pub const EMPTY: Self = Self { picture: Resource::Transparent, source: Resource::Transparent };
+}
+
 pub struct Accessor<'a> {
-    pub name: &'a str,
-    pub resource: Resource,
+    name: &'a str,
+    origin: Origin,
+    /// `None` for an image, which is always a filterable 2D texture.
     storage: Option<&'a Storage>,
 }
 
-/// All that the stage at `index` could reach.
-pub fn accessors(stage: &Stage, index: usize, inputs: Inputs) -> Vec<Accessor<'_>> {
-    let image = |name, resource| Accessor { name, resource, storage: None };
-    let mut all = vec![image("picture", inputs.picture), image("source", inputs.source)];
-    for (param, (declared, asset)) in stage.effect.own_params().iter().zip(&stage.assets).enumerate() {
-        let resource = match (&declared.kind, asset) {
-            (Kind::Image, None) => Resource::Transparent,
-            (Kind::Image, Some(Asset::Source)) => inputs.source,
-            (Kind::Image, Some(Asset::Picture)) => inputs.picture,
-            (kind, _) if kind.is_picture() => Resource::Image { stage: index, param },
+/// What an accessor reads, wherever its stage stands in the graph.
+#[derive(Clone, Copy, PartialEq)]
+enum Origin {
+    Picture,
+    Source,
+    Nothing,
+    Param(usize),
+    Buffer(usize),
+}
+
+/// Every accessor that the stage's code may use, in the order of `Call::reads`.
+pub fn accessors(stage: &Stage) -> Vec<Accessor<'_>> {
+    let image = |name, origin| Accessor { name, origin, storage: None };
+    let mut all = vec![image("picture", Origin::Picture), image("source", Origin::Source)];
+    for (index, (param, asset)) in stage.effect.own_params().iter().zip(&stage.assets).enumerate() {
+        let origin = match (&param.kind, asset) {
+            (Kind::Image, None) => Origin::Nothing,
+            (Kind::Image, Some(Asset::Source)) => Origin::Source,
+            (Kind::Image, Some(Asset::Picture)) => Origin::Picture,
+            (kind, _) if kind.is_picture() => Origin::Param(index),
             _ => continue,
         };
-        all.push(image(&declared.name, resource));
+        all.push(image(&param.name, origin));
     }
-    for (buffer, declared) in stage.effect.buffers.iter().enumerate() {
-        let resource = Resource::Buffer { stage: index, buffer };
-        all.push(Accessor { name: &declared.name, resource, storage: Some(&declared.storage) });
+    for (index, buffer) in stage.effect.buffers.iter().enumerate() {
+        all.push(Accessor { name: &buffer.name, origin: Origin::Buffer(index), storage: Some(&buffer.storage) });
     }
     all
+}
+
+/// The call of the stage's `draw`, `warp`, `color` or `inject` function, with its mask.
+pub fn fused_call(scene: &Scene, stage: usize, inputs: Inputs) -> Call {
+    call(scene, stage, &fused_names(&scene.stages[stage]), inputs)
+}
+
+/// The call of the function of one of the passes that the stage declares.
+pub fn pass_call(scene: &Scene, stage: usize, pass: usize, inputs: Inputs) -> Call {
+    let effect = &scene.stages[stage].effect;
+    call(scene, stage, &effect.code.reach(&effect.passes[pass].function), inputs)
+}
+
+fn call(scene: &Scene, stage: usize, used: &HashSet<&str>, inputs: Inputs) -> Call {
+    let read = |accessor: &Accessor| {
+        accessor.is_among(used).then_some(match accessor.origin {
+            Origin::Picture => inputs.picture,
+            Origin::Source => inputs.source,
+            Origin::Nothing => Resource::Transparent,
+            Origin::Param(param) => Resource::Image { stage, param },
+            Origin::Buffer(buffer) => Resource::Buffer { stage, buffer },
+        })
+    };
+    Call { stage, reads: accessors(&scene.stages[stage]).iter().map(read).collect() }
 }
 
 pub fn is_masked(stage: &Stage) -> bool {
     stage.effect.param("mask").is_some_and(|mask| stage.assets[mask].is_some())
 }
 
-/// What the part of a stage that acts on the picture uses.
-pub fn fused_reach(stage: &Stage) -> HashSet<&str> {
-    let mut reach = stage.effect.code.reach(stage.effect.role.function());
-    reach.extend(is_masked(stage).then_some("mask"));
-    reach
+fn fused_names(stage: &Stage) -> HashSet<&str> {
+    let mut used = stage.effect.code.reach(stage.effect.role.function());
+    used.extend(is_masked(stage).then_some("mask"));
+    used
 }
 
-pub fn fused_bindings(stage: &Stage) -> usize {
-    let (reach, nothing) = (fused_reach(stage), Resource::Transparent);
-    let accessors = accessors(stage, 0, Inputs { picture: nothing, source: nothing });
-    accessors.iter().filter(|accessor| accessor.is_in(&reach)).count()
-}
-
+/// Whether any function of the stage samples the picture that it is given.
 pub fn reads_picture(stage: &Stage) -> bool {
-    reads(stage, Inputs { picture: Resource::History(0), source: Resource::Transparent })
+    reads(stage, Origin::Picture)
 }
 
 pub fn reads_source(stage: &Stage) -> bool {
-    reads(stage, Inputs { picture: Resource::Transparent, source: Resource::History(0) })
+    reads(stage, Origin::Source)
 }
 
-/// Whether any part of the stage reads the input that is marked as the history.
-fn reads(stage: &Stage, marked: Inputs) -> bool {
-    let Effect { code, passes, .. } = &*stage.effect;
-    let mut reach = fused_reach(stage);
-    reach.extend(passes.iter().flat_map(|pass| code.reach(&pass.function)));
-    accessors(stage, 0, marked)
-        .iter()
-        .any(|accessor| accessor.resource == Resource::History(0) && accessor.is_in(&reach))
-}
-
-/// The function `name`, which gives the colour at a place from 0 to 1 of the palette at `path`.
-pub fn palette(name: &str, path: &str) -> String {
-    format!(
-        "fn {name}(place: f32) -> vec4f {{
-    let along = saturate(place) * {path}_spans;
-    let stop = min(i32(along), {});
-    let root = mix({path}[stop], {path}[stop + 1], along - f32(stop));
-    return root * root;
-}}\n",
-        PALETTE_STOPS - 2
-    )
+fn reads(stage: &Stage, origin: Origin) -> bool {
+    let mut used = fused_names(stage);
+    used.extend(stage.effect.passes.iter().flat_map(|pass| stage.effect.code.reach(&pass.function)));
+    accessors(stage).iter().any(|accessor| accessor.origin == origin && accessor.is_among(&used))
 }
 
 impl Accessor<'_> {
+    /// Whether `name` is the accessor's own, or one such as `<name>_texel`.
     pub fn provides(&self, name: &str) -> bool {
         Buffer::provides(self.name, name)
     }
 
-    pub fn is_in(&self, reach: &HashSet<&str>) -> bool {
-        reach.iter().any(|name| self.provides(name))
+    fn is_among(&self, names: &HashSet<&str>) -> bool {
+        names.iter().any(|name| self.provides(name))
     }
 
     /// Declares the accessor's binding and functions, with `prefix` before each name.

@@ -1,65 +1,69 @@
-//! Validates users' effects, and reports mistakes at the lines of their own files.
+//! Validates users' WGSL effects with naga, and reports each error at its line in the user's file.
 
 use std::error::Error;
 
-use anyhow::{Result, anyhow};
+use anyhow::Result;
 use naga::valid::{Capabilities, ValidationFlags, Validator};
 
 use super::{
-    Pass, Resource,
-    accessors::Inputs,
-    build::Segment,
-    codegen::{Module, prefix},
+    accessors::{self, Inputs},
+    codegen::{Generator, prefix},
+    node::{Node, Segment},
+    resource::{PassTarget, Resource},
 };
-use crate::setlist::Scene;
+use crate::{diagnostic::Diagnostic, setlist::Scene};
 
-/// Checks each of the scene's stages that comes from a user's file, alone, so that no other can take the blame.
+/// Checks each of the scene's stages that comes from a user's WGSL file. Needs no GPU.
+///
+/// Each is generated alone, so that no other stage can take the blame. The error holds a [`Diagnostic`].
 pub fn check(scene: &Scene) -> Result<()> {
-    let inputs = vec![Inputs { picture: Resource::History(0), source: Resource::History(0) }; scene.stages.len()];
-    let offsets = vec![0; scene.stages.len() + 1];
-    for (index, stage) in
-        scene.stages.iter().enumerate().filter(|(_, stage)| stage.from_file && stage.effect.isf.is_none())
-    {
-        let (effect, module) = (&stage.effect, || Module::new(scene, &inputs, &offsets));
-        let alone = module().output(&Segment { base: Resource::History(0), stages: vec![index] });
-        let own =
-            effect.passes.iter().map(|pass| (module().own(index, pass), pass.function.as_str(), pass.signature()));
-        for (pass, function, signature) in
-            [(alone, effect.role.function(), effect.role.signature().into())].into_iter().chain(own)
+    let inputs = Inputs { picture: Resource::Mix, source: Resource::MixedSource };
+    let generator = Generator { scene, offsets: &vec![0; scene.stages.len()], varyings: 0 };
+    let stages = scene.stages.iter().enumerate();
+    for (index, stage) in stages.filter(|(_, stage)| stage.from_file && stage.effect.isf.is_none()) {
+        let effect = &stage.effect;
+        let segment = Segment { base: inputs.picture, calls: vec![accessors::fused_call(scene, index, inputs)] };
+        let draw = Node::Draw { segment, target: PassTarget::Output };
+        let passes = (0..effect.passes.len()).map(|pass| accessors::pass_call(scene, index, pass, inputs)).collect();
+        let own = Node::StagePasses { stage: index, passes };
+        let own = effect.passes.iter().enumerate().map(|(n, pass)| (&own, n, pass.function.as_str(), pass.signature()));
+        for (node, pass, function, signature) in
+            [(&draw, 0, effect.role.function(), effect.role.signature().into())].into_iter().chain(own)
         {
-            let Err((line, reason)) = validate(&pass) else { continue };
-            let reason = reason.replace(&prefix(scene, index), "").replace(&format!("stages.s{index}"), "params");
-            // A fault in the code around the user's means that it called the function wrongly.
-            let (line, reason) = match line {
-                Some(line) => (line, reason),
-                None => (effect.code.function(function).unwrap_or(1), format!("this must be `{signature}` ({reason})")),
+            let module = generator.module(node, pass, &[]);
+            let Err((line, cause)) = validate(&module.wgsl, module.lines_before_code) else { continue };
+            let cause = cause.replace(&prefix(scene, index), "").replace(&format!("stages.s{index}"), "params");
+            // An error in the generated code means that the user's function has the wrong signature.
+            let diagnostic = match line {
+                Some(line) => Diagnostic::new(cause).at_line(line),
+                None => Diagnostic::new(format!("this must be `{signature}` ({cause})"))
+                    .at_line(effect.code.function(function).unwrap_or(1)),
             };
-            let place = format!("the stage `{}` of the scene `{}`", stage.id, scene.name);
-            return Err(anyhow!("{}:{line}: {reason}", effect.file).context(place));
+            let error = anyhow::Error::new(diagnostic.in_file(&effect.file));
+            return Err(error.context(format!("the stage `{}` of the scene `{}`", stage.id, scene.name)));
         }
     }
     Ok(())
 }
 
-/// On failure, the reason and, if it lies in the last stage's code, the line there.
-pub fn validate(pass: &Pass) -> Result<(), (Option<usize>, String)> {
-    let before = pass.code_lines.last().map_or(usize::MAX, |(_, before)| *before);
-    let last = pass.wgsl.trim_end().lines().count();
+/// On failure returns the line, counted after the first `skipped_lines` if it lies beyond them, and the cause.
+pub fn validate(wgsl: &str, skipped_lines: usize) -> Result<(), (Option<usize>, String)> {
+    let last = wgsl.trim_end().lines().count();
     let line = |span: naga::Span| {
-        let line = (span.location(&pass.wgsl).line_number as usize).min(last);
-        line.checked_sub(before).filter(|line| *line > 0 && span.is_defined())
+        let line = (span.location(wgsl).line_number as usize).min(last);
+        line.checked_sub(skipped_lines).filter(|line| *line > 0 && span.is_defined())
     };
-    let module = naga::front::wgsl::parse_str(&pass.wgsl).map_err(|error| {
+    let module = naga::front::wgsl::parse_str(wgsl).map_err(|error| {
         let first = error.labels().next();
         let detail =
             first.map(|(_, label)| label).filter(|label| !label.is_empty() && !error.message().contains(label));
-        let reason = [error.message()].into_iter().chain(detail).chain(error.notes()).collect::<Vec<_>>().join("; ");
-        (first.and_then(|(span, _)| line(span)), reason)
+        let cause = [error.message()].into_iter().chain(detail).chain(error.notes()).collect::<Vec<_>>().join("; ");
+        (first.and_then(|(span, _)| line(span)), cause)
     })?;
     let validated = Validator::new(ValidationFlags::all(), Capabilities::default()).validate(&module);
     validated.map(drop).map_err(|error| {
         let causes = std::iter::successors(Some(error.as_inner() as &dyn Error), |&cause| cause.source());
-        let reason = causes.last().map(ToString::to_string).unwrap_or_default();
-        (error.spans().filter_map(|(span, _)| line(*span)).last(), reason)
+        let cause = causes.last().map(ToString::to_string).unwrap_or_default();
+        (error.spans().filter_map(|(span, _)| line(*span)).last(), cause)
     })
 }

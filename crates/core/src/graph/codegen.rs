@@ -1,135 +1,186 @@
-//! Writes the WGSL of one pass.
+//! Generates the WGSL of a node's passes.
 
-use std::collections::HashSet;
+use std::sync::LazyLock;
 
 use super::{
-    Binding, Pass, Resource, Target,
-    accessors::{self, Inputs},
-    build::Segment,
-    uniforms::Number,
+    accessors::{self, Accessor},
+    foreign,
+    node::{Call, Node, Segment},
+    numbers::Numbers,
+    pass::{Binding, Constant, Pass, Shader, Specialised},
+    resource::{PassTarget, Resource},
 };
 use crate::{
-    effect::{self, Chain, Format, Holds, PRELUDE, Role, Storage, Work},
+    effect::{self, Chain, Code, Format, Holds, Role, Storage, Work},
+    param::PALETTE_STOPS,
     setlist::{Sampling, Scene},
 };
 
-/// The prelude declares the slots before this one.
+/// The library that effects call, and the functions that the generated code calls.
+static PRELUDE: LazyLock<Code> = LazyLock::new(|| {
+    let files =
+        [include_str!("../../../../shaders/lib/prelude.wgsl"), include_str!("../../../../shaders/lib/pipeline.wgsl")];
+    Code::parse(files.concat())
+});
+/// The prelude declares the binding slots before this one.
 const FIRST_SLOT: u32 = 7;
-/// The first statement of every fragment shader.
-pub const TEXEL: &str = "let texel = vec2i(corner.position.xy);";
 /// A pass holds up to two segments, and each reads its texture through a sampler of its own.
 const CHAIN_SAMPLERS: [&str; 2] = ["first_sampler", "second_sampler"];
 
-pub struct Module<'a> {
-    scene: &'a Scene,
-    inputs: &'a [Inputs],
-    offsets: &'a [usize],
-    glue: String,
-    /// The stages in use, each with its code.
-    codes: Vec<(usize, String)>,
-    bindings: Vec<Binding>,
-    numbers: Vec<Number>,
-    next_slot: u32,
-    warps: [Vec<usize>; 2],
+#[derive(Clone, Copy)]
+pub struct Generator<'a> {
+    pub scene: &'a Scene,
+    /// As `Program::offsets`.
+    pub offsets: &'a [usize],
+    /// As `ProgramOptions::varyings`.
+    pub varyings: usize,
 }
 
-/// What stands before each name of a stage, to keep it apart from other stages'.
+/// A finished module.
+pub struct Generated {
+    pub pass: Pass,
+    pub wgsl: String,
+    /// How many lines come before the code of the last stage.
+    pub lines_before_code: usize,
+    constants: Vec<Constant>,
+}
+
+/// What stands before each name that a stage declares, to keep it apart from other stages' names.
 pub fn prefix(scene: &Scene, stage: usize) -> String {
     format!("s{stage}_{}_", scene.stages[stage].effect.name.replace('-', "_").trim_matches('_'))
 }
 
-impl<'a> Module<'a> {
-    pub fn new(scene: &'a Scene, inputs: &'a [Inputs], offsets: &'a [usize]) -> Self {
-        let (glue, codes, bindings, warps) = Default::default();
-        Self {
-            scene,
-            inputs,
-            offsets,
-            glue,
-            codes,
-            bindings,
-            numbers: Number::of_canvas(),
-
-            next_slot: FIRST_SLOT,
-            warps,
+impl Generator<'_> {
+    /// A node's passes. A canvas pass that reads any of the `constants` also gets a specialised form.
+    pub fn passes(self, node: &Node, constants: &[Constant]) -> Vec<Pass> {
+        if let Node::StagePasses { stage, passes } = node {
+            let pass =
+                |index| foreign::pass(self.scene, *stage, index).unwrap_or_else(|| self.module(node, index, &[]).pass);
+            return (0..passes.len()).map(pass).collect();
         }
+        let Generated { pass, wgsl: full, .. } = self.module(node, 0, &[]);
+        let specialised = (!constants.is_empty()).then(|| self.module(node, 0, constants));
+        let specialised = specialised
+            .filter(|module| !module.constants.is_empty())
+            .map(|Generated { wgsl, constants, .. }| Specialised { wgsl, constants });
+        vec![Pass { shader: Shader::Wgsl { full, specialised }, ..pass }]
     }
 
-    /// A pass that draws a segment into a texture.
-    pub fn stored(mut self, segment: &Segment, target: Target) -> Pass {
+    /// The module of a node, with `constants` written in. `index` chooses among a stage's own passes.
+    pub fn module(self, node: &Node, index: usize, constants: &[Constant]) -> Generated {
+        let declared = |stage: usize| &self.scene.stages[stage].effect.passes[index];
+        let is_compute =
+            matches!(node, Node::StagePasses { stage, .. } if matches!(declared(*stage).work, Work::Compute { .. }));
+        let mut numbers = Numbers::new(constants, if is_compute { 0 } else { self.varyings });
+        let prelude =
+            PRELUDE.rewritten(|name, member| Some(numbers.canvas(member.filter(|_| name == "canvas")?)), |_| None);
+        let mut module = Module {
+            generator: self,
+            numbers,
+            glue: String::new(),
+            codes: Vec::new(),
+            bindings: Vec::new(),
+            next_slot: FIRST_SLOT,
+            warps: Default::default(),
+        };
+        let target = match node {
+            Node::Draw { segment, target } => module.draw(segment, *target),
+            Node::Inject { layer, looped, source, inject } => module.inject(*layer, looped, source, inject),
+            Node::StagePasses { stage, passes } => module.stage_pass(&passes[index], declared(*stage)),
+        };
+        module.finish(prelude, target)
+    }
+}
+
+/// A module that is being written.
+struct Module<'a> {
+    generator: Generator<'a>,
+    numbers: Numbers<'a>,
+    /// The generated code that joins the stages.
+    glue: String,
+    /// The stages in use, each with its code.
+    codes: Vec<(usize, String)>,
+    bindings: Vec<Binding>,
+    next_slot: u32,
+    warps: [Vec<usize>; 2],
+}
+
+impl Module<'_> {
+    fn draw(&mut self, segment: &Segment, target: PassTarget) -> PassTarget {
         self.segment("chain", segment, 0);
-        self.canvas_entry("return scrub(chain(at, texel));");
-        self.finish(target)
+        match target {
+            // The pixel comes from the position in the target, so that a small target gets a sample of the canvas.
+            PassTarget::Output => {
+                let [size, brightness] = ["size", "brightness"].map(|member| self.numbers.canvas(member));
+                self.canvas_entry(
+                    &format!("floor(corner.uv * {size}) + 0.5"),
+                    &format!("return for_screen(chain(at, vec2i(pixel)).rgb, pixel, {brightness});"),
+                );
+            }
+            PassTarget::Sum(_) => {
+                let share = self.numbers.canvas("share");
+                self.canvas_entry("corner.position.xy", &format!("return share_of(scrub(chain(at, texel)), {share});"));
+            }
+            _ => self.canvas_entry("corner.position.xy", "return scrub(chain(at, texel));"),
+        }
+        target
     }
 
-    /// A pass that adds a scene's share of a segment to the `sum` of a fade.
-    pub fn share(mut self, segment: &Segment, sum: Resource) -> Pass {
-        self.segment("chain", segment, 0);
-        self.canvas_entry("return share_of(scrub(chain(at, texel)), canvas.share);");
-        self.finish(Target::Sum(sum))
-    }
-
-    /// The pass that ends the loop, ends the source chain and lays one into the other.
-    pub fn history(mut self, looped: &Segment, source: &Segment, inject: usize, layer: usize) -> Pass {
+    fn inject(&mut self, layer: usize, looped: &Segment, source: &Segment, inject: &Call) -> PassTarget {
         self.segment("loop_chain", looped, 0);
         self.segment("source_chain", source, 1);
-        let (prefix, portion) =
-            (self.include(inject, &accessors::fused_reach(&self.scene.stages[inject])), self.portion(inject, "at"));
-        // Our own effects are finite, and so is what has been stored.
-        let scrub = if source.stages.iter().any(|stage| self.scene.stages[*stage].from_file) { "scrub" } else { "" };
-        self.canvas_entry(&format!(
+        let prefix = self.include(inject);
+        let portion = self.portion(inject.stage, "at");
+        // Only a user's effect can return NaN or infinity: ours are finite, and so is what has been stored.
+        let stages = &self.generator.scene.stages;
+        let scrub = if source.calls.iter().any(|call| stages[call.stage].from_file) { "scrub" } else { "" };
+        let body = format!(
             "let history = loop_chain(at, texel);
     return settle(lay(history, {prefix}inject(history, {scrub}(source_chain(at, texel))), {portion}), texel);"
-        ));
-        self.finish(Target::Texture(Resource::History(layer)))
-    }
-
-    /// The pass that ends `post` and encodes the picture for the screen.
-    pub fn output(mut self, post: &Segment) -> Pass {
-        self.segment("post_chain", post, 0);
-        // Its pixel goes by the place in the target, so that a small target gets a sample of the canvas's.
-        let at = "let pixel = floor(corner.uv * canvas.size) + 0.5;\n    let at = (pixel - 0.5 * canvas.size) * vec2f(canvas.pixel, -canvas.pixel);";
-        self.fragment(
-            "vec4f",
-            &format!("{at}\n    return for_screen(post_chain(at, vec2i(pixel)).rgb, pixel, canvas.brightness);"),
         );
-        self.finish(Target::Output)
+        self.canvas_entry("corner.position.xy", &body);
+        PassTarget::Texture(Resource::history(layer))
     }
 
-    /// One of a stage's own passes.
-    pub fn own(mut self, stage: usize, pass: &effect::Pass) -> Pass {
-        let effect = &self.scene.stages[stage].effect;
-        let function = self.include(stage, &effect.code.reach(&pass.function)) + &pass.function;
+    fn stage_pass(&mut self, call: &Call, pass: &effect::Pass) -> PassTarget {
+        let function = self.include(call) + &pass.function;
         let Work::Fill { buffer, .. } = pass.work else {
             self.glue += &format!(
                 "@compute @workgroup_size(64) fn main(@builtin(global_invocation_id) id: vec3u) {{ {function}(id.x); }}\n"
             );
-            return self.finish(Target::Threads);
+            return PassTarget::Compute;
         };
-        let resource = Resource::Buffer { stage, buffer };
-        let feeds_back = self.bindings.iter().any(|binding| binding.resource == resource);
-        let (result, stored) = match effect.buffers[buffer].storage {
+        let resource = Resource::Buffer { stage: call.stage, buffer };
+        let feeds_back = call.reads.contains(&Some(resource));
+        let (result, stored) = match self.generator.scene.stages[call.stage].effect.buffers[buffer].storage {
             Storage::Texture { format: Format::Rgba16Float, .. } if feeds_back => ("vec4f", "settle(value, texel)"),
             Storage::Texture { format, .. } if format.filters() => ("vec4f", "scrub(value)"),
             _ => ("vec4u", "bitcast<vec4u>(finite(value))"),
         };
-        self.fragment(
+        self.fragment_entry(
             result,
             &format!("let value: vec4f = {function}(from_uv(corner.uv), texel);\n    return {stored};"),
         );
-        self.finish(Target::Texture(resource))
+        PassTarget::Texture(resource)
     }
 
-    fn canvas_entry(&mut self, body: &str) {
-        let at = "let at = (corner.position.xy - 0.5 * canvas.size) * vec2f(canvas.pixel, -canvas.pixel);";
-        self.fragment("vec4f", &format!("{at}\n    {body}"));
+    /// Writes a fragment shader whose `body` has `pixel`, in pixels, and `at`, in picture coordinates.
+    fn canvas_entry(&mut self, pixel: &str, body: &str) {
+        let [size, step] = ["size", "pixel"].map(|member| self.numbers.canvas(member));
+        let at = format!("(pixel - 0.5 * {size}) * vec2f({step}, -{step})");
+        self.fragment_entry("vec4f", &format!("let pixel = {pixel};\n    let at = {at};\n    {body}"));
     }
 
-    fn fragment(&mut self, result: &str, body: &str) {
-        self.glue +=
-            &format!("@fragment fn main(corner: Corner) -> @location(0) {result} {{\n    {TEXEL}\n    {body}\n}}\n");
+    fn fragment_entry(&mut self, result: &str, body: &str) {
+        self.glue += &format!(
+            "@fragment fn main(corner: Corner) -> @location(0) {result} {{
+    carried = corner;
+    let texel = vec2i(corner.position.xy);
+    {body}\n}}\n"
+        );
     }
 
+    /// Takes the next binding slot. One that the code never uses is declared, but has nothing `bound`.
     fn slot(&mut self, bound: Option<Resource>) -> u32 {
         let slot = self.next_slot;
         self.next_slot += 1;
@@ -137,106 +188,125 @@ impl<'a> Module<'a> {
         slot
     }
 
-    /// Brings in a stage's code, binds what is in `reach`, and gives the prefix of its names.
-    fn include(&mut self, index: usize, reach: &HashSet<&str>) -> String {
-        let (stage, prefix) = (&self.scene.stages[index], prefix(self.scene, index));
-        let effect = &stage.effect;
-        let accessors = accessors::accessors(stage, index, self.inputs[index]);
-        for accessor in &accessors {
-            let slot = self.slot(accessor.is_in(reach).then_some(accessor.resource));
+    fn param(&mut self, stage: usize, member: &str) -> String {
+        self.numbers.param(stage, &self.generator.scene.stages[stage].effect, member)
+    }
+
+    /// Adds a stage's code and binds what the call reads. Returns the prefix of the stage's names.
+    fn include(&mut self, call: &Call) -> String {
+        let (scene, index) = (self.generator.scene, call.stage);
+        let (effect, prefix) = (&scene.stages[index].effect, prefix(scene, index));
+        let accessors = accessors::accessors(&scene.stages[index]);
+        for (accessor, read) in accessors.iter().zip(&call.reads) {
+            let slot = self.slot(*read);
             self.glue += &accessor.wgsl(&prefix, slot);
         }
         let members: String =
             effect.fields.iter().map(|field| format!("{}: {}, ", field.name, field.holds.wgsl_type())).collect();
         self.glue += &format!("struct {prefix}params {{ {members}}}\n");
-
-        let mut palettes = Vec::new();
-        for field in &effect.fields {
-            let path = format!("stages.s{index}.{}", field.name);
-            match field.holds {
-                Holds::Variable(_) | Holds::Spans(_) | Holds::Color(_) => {
-                    self.numbers.push(Number::float(path, field.holds.floats()))
-                }
-                Holds::Palette(_) => {
-                    palettes.push(field.name.as_str());
-                    self.glue += &accessors::palette(&format!("{prefix}{}", field.name), &path);
-                }
-                Holds::Parts(_) | Holds::List { .. } | Holds::Firings { .. } => {}
-            }
+        let palettes = effect.fields.iter().filter(|field| matches!(field.holds, Holds::Palette(_)));
+        for palette in palettes.clone() {
+            self.palette(&prefix, index, &palette.name);
         }
 
+        let is_own = |name: &str| {
+            effect.code.declares(name)
+                || palettes.clone().any(|palette| palette.name == name)
+                || accessors.iter().any(|accessor: &Accessor| accessor.provides(name))
+        };
+        // `EDGE_WRAP` stands for the index of the choice `wrap` of the parameter `edge`.
         let choice = |name: &str| {
             effect.own_params().iter().find_map(|param| {
                 let wanted = name.strip_prefix(&param.name.to_uppercase())?.strip_prefix('_')?;
                 param.choices()?.iter().position(|choice| choice.to_uppercase() == wanted)
             })
         };
-        let code = effect.code.renamed(|name| match name {
-            "params" => Some(format!("stages.s{index}")),
-            _ if effect.code.declares(name)
-                || palettes.contains(&name)
-                || accessors.iter().any(|accessor| accessor.provides(name)) =>
-            {
-                Some(format!("{prefix}{name}"))
-            }
-            _ => choice(name).map(|choice| format!("{choice}.0")),
-        });
+        let code = effect.code.rewritten(
+            |name, member| match name {
+                "params" => Some(self.param(index, member?)),
+                "canvas" if !is_own(name) => Some(self.numbers.canvas(member?)),
+                _ => None,
+            },
+            |name| match name {
+                "params" => Some(format!("stages.s{index}")),
+                _ if is_own(name) => Some(format!("{prefix}{name}")),
+                _ => choice(name).map(|choice| format!("{choice}.0")),
+            },
+        );
         self.codes.push((index, code));
         prefix
     }
 
-    /// How much of a stage's result replaces the picture at `at`.
-    fn portion(&self, stage: usize, at: &str) -> String {
-        let portion = format!("stages.s{stage}.portion");
-        let masked = accessors::is_masked(&self.scene.stages[stage]);
-        if masked { format!("{portion} * brightness({}mask({at}))", prefix(self.scene, stage)) } else { portion }
+    /// Writes the function that returns a palette parameter's colour at a position from 0 to 1.
+    fn palette(&mut self, prefix: &str, stage: usize, name: &str) {
+        let (stops, spans) = (self.param(stage, name), self.param(stage, &format!("{name}_spans")));
+        self.glue += &format!(
+            "fn {prefix}{name}(place: f32) -> vec4f {{
+    let along = saturate(place) * {spans};
+    let stop = min(i32(along), {});
+    let root = mix({stops}[stop], {stops}[stop + 1], along - f32(stop));
+    return root * root;
+}}\n",
+            PALETTE_STOPS - 2
+        );
     }
 
-    /// Writes `fn name(at, texel) -> vec4f`. It follows the warps backward from the pixel to find
-    /// where to read, and then carries that light forward through every stage.
+    /// The expression for how much of a stage's result replaces the picture at `at`: its mix, times its mask.
+    fn portion(&mut self, stage: usize, at: &str) -> String {
+        let (scene, portion) = (self.generator.scene, self.param(stage, "portion"));
+        let masked = accessors::is_masked(&scene.stages[stage]);
+        if masked { format!("{portion} * brightness({}mask({at}))", prefix(scene, stage)) } else { portion }
+    }
+
+    /// Writes `fn name(at, texel) -> vec4f`. It follows the warps backward from the pixel to find where to read the
+    /// base texture, and then takes that colour forward through every stage.
     fn segment(&mut self, name: &str, segment: &Segment, sampler: usize) {
+        let scene = self.generator.scene;
         let (mut backward, mut forward, mut at) = (String::new(), Vec::new(), "at".to_owned());
-        for &index in segment.stages.iter().rev() {
-            let stage = &self.scene.stages[index];
-            let (prefix, params) = (self.include(index, &accessors::fused_reach(stage)), format!("stages.s{index}"));
-            let portion = self.portion(index, &at);
-            let effect = &stage.effect;
-            let in_step = effect.step_carries_mix(stage.looped) && !accessors::is_masked(stage);
+        for call in segment.calls.iter().rev() {
+            let (index, stage) = (call.stage, &scene.stages[call.stage]);
+            let prefix = self.include(call);
+            let (unmasked, portion) = (self.param(index, "portion"), self.portion(index, &at));
+            let mix_is_in_step = stage.effect.step_carries_mix(stage.looped) && !accessors::is_masked(stage);
             let mixed = |mix: &str, before: &str, after: String| {
-                if in_step { after } else { format!("{mix}({before}, {after}, {portion})") }
+                if mix_is_in_step { after } else { format!("{mix}({before}, {after}, {portion})") }
             };
-            let when_on = |statement: String| format!("    if {params}.portion > 0.0 {{ {statement} }}\n");
-            forward.push(match effect.role {
+            let when_on = |statement: String| format!("    if {unmasked} > 0.0 {{ {statement} }}\n");
+            forward.push(match stage.effect.role {
                 Role::Draw => {
-                    when_on(format!("light = blend(light, {prefix}draw({at}) * ({portion}), {params}.blend);"))
+                    let mode = self.param(index, "blend");
+                    when_on(format!("color = blend(color, {prefix}draw({at}) * ({portion}), {mode});"))
                 }
                 Role::Color | Role::Inject => {
-                    when_on(format!("light = {};", mixed("lay", "light", format!("{prefix}color(light, {at})"))))
+                    when_on(format!("color = {};", mixed("lay", "color", format!("{prefix}color(color, {at})"))))
                 }
                 Role::Warp => {
                     let moved = mixed("mix", &at, format!("{prefix}warp({at})"));
-                    let (repeats, mirror) = (format!("{params}.edge_repeats"), format!("{params}.edge_mirror"));
-                    let folded = match stage.looped && effect.per_second && !stage.from_file {
-                        true => format!("fold_near(moved, {repeats}, {mirror})"),
-                        false => format!("fold(moved, {params}.edge_period, {repeats}, {mirror})"),
+                    let [repeats, mirror, open] =
+                        ["edge_repeats", "edge_mirror", "edge_open"].map(|member| self.param(index, member));
+                    // Our own per-second warps move less than one picture in a tick, which allows a cheaper fold.
+                    let folded = if stage.looped && stage.effect.per_second && !stage.from_file {
+                        format!("fold_near(moved, {repeats}, {mirror})")
+                    } else {
+                        format!("fold(moved, {}, {repeats}, {mirror})", self.param(index, "edge_period"))
                     };
                     backward += &format!("    var place{index} = vec3f({at}, 1.0);\n");
                     backward += &when_on(format!(
-                        "let moved = {moved}; place{index} = vec3f({folded}, within(moved, {params}.edge_open));"
+                        "let moved = {moved}; place{index} = vec3f({folded}, within(moved, {open}));"
                     ));
                     at = format!("place{index}.xy");
                     self.warps[sampler].push(index);
-                    format!("    light *= place{index}.z;\n")
+                    format!("    color *= place{index}.z;\n")
                 }
             });
         }
 
         let (texture, sampler) = (format!("{name}_texture"), CHAIN_SAMPLERS[sampler]);
-        let in_loop = segment.stages.first().is_some_and(|stage| self.scene.stages[*stage].chain == Chain::Loop);
+        let in_loop = segment.calls.first().is_some_and(|call| scene.stages[call.stage].chain == Chain::Loop);
         let read = match segment.base {
             Resource::Transparent => "vec4f()".into(),
             _ if at == "at" => format!("textureLoad({texture}, texel, 0)"),
-            _ if in_loop && self.scene.sampling == Sampling::CatmullRom => {
+            _ if in_loop && scene.sampling == Sampling::CatmullRom => {
                 format!("catmull_rom({texture}, {sampler}, to_uv({at}))")
             }
             _ => format!("textureSampleLevel({texture}, {sampler}, to_uv({at}), 0.0)"),
@@ -248,43 +318,70 @@ impl<'a> Module<'a> {
         let forward: String = forward.into_iter().rev().collect();
         self.glue += &format!(
             "@group(0) @binding({slot}) var {texture}: texture_2d<f32>;
-fn {name}(at: vec2f, texel: vec2i) -> vec4f {{\n{backward}    var light = {read};\n{forward}    return light;\n}}\n"
+fn {name}(at: vec2f, texel: vec2i) -> vec4f {{\n{backward}    var color = {read};\n{forward}    return color;\n}}\n"
         );
     }
 
-    fn finish(mut self, target: Target) -> Pass {
+    fn finish(mut self, mut wgsl: String, target: PassTarget) -> Generated {
+        let Generator { scene, offsets, .. } = self.generator;
         self.codes.sort_by_key(|(stage, _)| *stage);
-        let (mut members, mut reached) = (String::new(), 0);
+        // All passes bind one uniform buffer, so the stages that this pass lacks become padding.
+        let (mut members, mut end) = (String::new(), 0);
         for &(stage, _) in &self.codes {
-            if self.offsets[stage] > reached {
-                members +=
-                    &format!("@align(16) before{stage}: array<vec4f, {}>, ", (self.offsets[stage] - reached) / 4);
+            if offsets[stage] > end {
+                members += &format!("@align(16) before{stage}: array<vec4f, {}>, ", (offsets[stage] - end) / 4);
             }
-            members += &format!("@align(16) s{stage}: {}params, ", prefix(self.scene, stage));
-            reached = self.offsets[stage] + self.scene.stages[stage].effect.floats();
+            members += &format!("@align(16) s{stage}: {}params, ", prefix(scene, stage));
+            end = offsets[stage] + scene.stages[stage].effect.floats();
         }
-        let mut wgsl =
-            format!("{PRELUDE}\nstruct Stages {{ {} }}\n", if members.is_empty() { "none: vec4f" } else { &members });
-        wgsl += &format!("@group(0) @binding(2) var<uniform> stages: Stages;\n{}", self.glue);
-        let mut code_lines = Vec::new();
-        for (stage, code) in &self.codes {
-            code_lines.push((*stage, wgsl.matches('\n').count()));
-            wgsl += code;
-            wgsl.push('\n');
+        wgsl += &format!("\nstruct Stages {{ {} }}\n", if members.is_empty() { "none: vec4f" } else { &members });
+        wgsl += &format!("@group(0) @binding(2) var<uniform> stages: Stages;\n{}{}", self.numbers.wgsl(), self.glue);
+        let mut lines_before_code = usize::MAX;
+        for (_, code) in &self.codes {
+            lines_before_code = wgsl.matches('\n').count();
+            wgsl.extend([code, "\n"]);
         }
-        let ids: Vec<_> = self.codes.iter().map(|(stage, _)| self.scene.stages[*stage].id.as_str()).collect();
-        let label = format!("{}: {}", self.scene.name, ids.join(", "));
-        Pass {
-            label,
-            wgsl,
-            isf: None,
+        let ids: Vec<_> = self.codes.iter().map(|(stage, _)| scene.stages[*stage].id.as_str()).collect();
+        let pass = Pass {
+            label: format!("{}: {}", scene.name, ids.join(", ")),
+            shader: Shader::Wgsl { full: wgsl.clone(), specialised: None },
             bindings: self.bindings,
             target,
             warps: self.warps,
-            code_lines,
-            numbers: self.numbers,
+        };
+        Generated { pass, wgsl, lines_before_code, constants: self.numbers.used_constants }
+    }
+}
 
-            lean: None,
+/// Rewrites member accesses as well as names.
+trait Rewritten {
+    fn rewritten(
+        &self,
+        member: impl FnMut(&str, Option<&str>) -> Option<String>,
+        name: impl Fn(&str) -> Option<String>,
+    ) -> String;
+}
+
+impl Rewritten for Code {
+    fn rewritten(
+        &self,
+        mut member: impl FnMut(&str, Option<&str>) -> Option<String>,
+        name: impl Fn(&str) -> Option<String>,
+    ) -> String {
+        let marked = self
+            .renamed(|word| matches!(word, "params" | "canvas").then(|| format!("\0{word}")).or_else(|| name(word)));
+        let mut parts = marked.split('\0');
+        let mut text = parts.next().unwrap_or_default().to_owned();
+        for part in parts {
+            let (word, rest) = part.split_at(6);
+            let after = rest
+                .strip_prefix('.')
+                .map(|rest| rest.split_at(rest.find(|c: char| !c.is_alphanumeric() && c != '_').unwrap_or(rest.len())));
+            match member(word, after.map(|(member, _)| member)).zip(after) {
+                Some((read, (_, rest))) => text.extend([read.as_str(), rest]),
+                None => text.extend([name(word).as_deref().unwrap_or(word), rest]),
+            }
         }
+        text
     }
 }

@@ -1,6 +1,10 @@
-//! The passes that run an ISF file's own code.
+//! The passes that run a foreign shader: code that an importer supplies in place of WGSL.
 
-use super::{Binding, Pass, Resource, Target};
+use super::{
+    node::Call,
+    pass::{Binding, Pass, Shader},
+    resource::{PassTarget, Resource},
+};
 use crate::{
     asset::Asset,
     effect::Work,
@@ -11,19 +15,12 @@ use crate::{
     setlist::Scene,
 };
 
-/// Which stage's shader a pass runs, and its `PASSINDEX`.
-#[derive(Clone, Copy, PartialEq)]
-pub struct IsfPass {
-    pub stage: usize,
-    pub index: usize,
-}
-
-/// Nothing unless the stage's pass `own` is one of them.
-pub fn isf_pass(scene: &Scene, stage: usize, own: usize) -> Option<Pass> {
+/// What one of a stage's passes reads. `None` unless that pass runs a foreign shader.
+pub fn call(scene: &Scene, stage: usize, pass: usize) -> Option<Call> {
     let (effect, assets) = (&scene.stages[stage].effect, &scene.stages[stage].assets);
-    let Work::Isf { buffer, pass: index } = effect.passes[own].work else { return None };
+    let foreign = effect.isf.as_ref().filter(|_| matches!(effect.passes[pass].work, Work::Isf { .. }))?;
     let is_filled = |wanted| {
-        effect.passes[..own].iter().any(|pass| matches!(pass.work, Work::Isf { buffer, .. } if buffer == wanted))
+        effect.passes[..pass].iter().any(|pass| matches!(pass.work, Work::Isf { buffer, .. } if buffer == wanted))
     };
     let named = |name| effect.buffer(name).map_or(Resource::Transparent, |buffer| Resource::Buffer { stage, buffer });
     let resource = |(image, kind): (usize, &Image)| match *kind {
@@ -37,20 +34,26 @@ pub fn isf_pass(scene: &Scene, stage: usize, own: usize) -> Option<Pass> {
             None => Resource::Transparent,
         },
     };
-    let images = (FIRST_IMAGE_SLOT..).zip(effect.isf.as_ref()?.images.iter().enumerate().map(resource));
+    Some(Call { stage, reads: foreign.images.iter().enumerate().map(resource).map(Some).collect() })
+}
+
+/// One of a stage's passes. `None` unless it runs a foreign shader.
+pub fn pass(scene: &Scene, stage: usize, pass: usize) -> Option<Pass> {
+    let effect = &scene.stages[stage].effect;
+    let Work::Isf { buffer, pass: index } = effect.passes[pass].work else { return None };
+    let images = (FIRST_IMAGE_SLOT..).zip(call(scene, stage, pass)?.reads.into_iter().flatten());
+    let bindings = images.chain([(NOTHING_SLOT, Resource::Transparent)]);
     Some(Pass {
         label: effect.file.clone(),
-        isf: Some(IsfPass { stage, index }),
-        bindings: images
-            .chain([(NOTHING_SLOT, Resource::Transparent)])
-            .map(|(slot, resource)| Binding { slot, resource })
-            .collect(),
-        target: Target::Texture(Resource::Buffer { stage, buffer }),
-        wgsl: String::new(),
+        shader: Shader::Foreign { stage, index },
+        bindings: bindings.map(|(slot, resource)| Binding { slot, resource }).collect(),
+        target: PassTarget::Texture(Resource::Buffer { stage, buffer }),
         warps: Default::default(),
-        code_lines: Vec::new(),
-        numbers: Vec::new(),
-
-        lean: None,
     })
+}
+
+/// A stage's foreign passes, exactly as a `Program` will hold them. The renderer compiles these first, so that the
+/// program can leave out a stage that fails.
+pub fn foreign_passes(scene: &Scene, stage: usize) -> impl Iterator<Item = Pass> {
+    (0..scene.stages[stage].effect.passes.len()).filter_map(move |index| pass(scene, stage, index))
 }

@@ -7,14 +7,14 @@ use std::{
 
 use parking_lot::Mutex;
 
-use super::compiler::Compiled;
+use super::compiled::CompiledScene;
 use afterimage_core::setlist::SceneId;
 
 /// A show with no more scenes than this keeps them all compiled.
 pub const MAX_COMPILED: usize = 64;
 
 /// A compiled scene, or why it cannot be drawn.
-pub type Outcome = Result<Arc<Compiled>, String>;
+pub type Outcome = Result<Arc<CompiledScene>, String>;
 
 #[derive(Default)]
 pub struct Cache(Mutex<Entries>);
@@ -48,7 +48,7 @@ impl Cache {
         self.get(scene).unwrap_or(outcome)
     }
 
-    pub fn compiled(&self) -> Vec<Arc<Compiled>> {
+    pub fn compiled(&self) -> Vec<Arc<CompiledScene>> {
         self.0.lock().scenes.values().filter_map(|(cell, _)| cell.get()?.clone().ok()).collect()
     }
 

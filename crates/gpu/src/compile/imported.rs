@@ -7,11 +7,11 @@ use image::{DynamicImage, imageops};
 use rayon::prelude::*;
 
 use super::translator;
-use crate::{Gpu, Texture, media::image::upload_as_it_is, pipeline::Pipeline};
+use crate::{Gpu, Texture, compile::pass_pipeline::PassPipeline, media::image::upload_encoded};
 use afterimage_core::{
     asset,
     files::Files,
-    graph::{Resource, isf_pass},
+    graph::{Resource, Shader, foreign_passes},
     import::isf::{Image, Isf},
     setlist::Scene,
 };
@@ -21,7 +21,7 @@ const LARGEST_FACE: u32 = 1024;
 #[derive(Default)]
 pub struct IsfStages {
     /// By stage and `PASSINDEX`.
-    pub pipelines: HashMap<(usize, usize), Pipeline>,
+    pub pipelines: HashMap<(usize, usize), PassPipeline>,
     pub imported: HashMap<Resource, Texture>,
     /// The stages that cannot run, and why each cannot.
     pub broken: Vec<usize>,
@@ -72,10 +72,11 @@ impl IsfStages {
         }
         let make = || {
             let shaders = modules.map(|module| shader(gpu, file, module));
-            let passes = (0..effect.passes.len()).filter_map(|own| isf_pass(scene, stage, own));
-            let pipelines = passes
-                .filter_map(|pass| Some(((stage, pass.isf?.index), Pipeline::of_isf(gpu, scene, &pass, &shaders))));
-            let imported = pictures.iter().map(|(resource, picture)| (*resource, upload_as_it_is(gpu, picture)));
+            let pipelines = foreign_passes(scene, stage).filter_map(|pass| {
+                let Shader::Foreign { index, .. } = pass.shader else { return None };
+                Some(((stage, index), PassPipeline::foreign(gpu, scene, &pass, index, &shaders)))
+            });
+            let imported = pictures.iter().map(|(resource, picture)| (*resource, upload_encoded(gpu, picture)));
             Self { pipelines: pipelines.collect(), imported: imported.collect(), ..Self::default() }
         };
         gpu.checked(make).with_context(|| format!("{file}:1"))

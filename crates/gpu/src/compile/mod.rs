@@ -1,8 +1,10 @@
 //! Compiles scenes to pipelines, ahead of time and on a worker thread.
 
 pub mod cache;
+pub mod compiled;
 pub mod compiler;
 pub mod focus;
 pub mod imported;
+pub mod pass_pipeline;
 pub mod scenes;
 pub mod translator;

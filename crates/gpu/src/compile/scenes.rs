@@ -11,11 +11,7 @@ use crossbeam_channel::{Receiver, Sender};
 use parking_lot::Mutex;
 use rayon::prelude::*;
 
-use super::{
-    cache::Cache,
-    compiler::{Compiled, Compiler},
-    focus::Focus,
-};
+use super::{cache::Cache, compiled::CompiledScene, compiler::Compiler, focus::Focus};
 use crate::{Gpu, OUTPUT_FORMAT, Pace, scene::renderer::SceneRenderer};
 use afterimage_core::{
     files::digest,
@@ -44,12 +40,12 @@ struct Version {
     asked: Mutex<Option<SceneId>>,
     /// Wakes the worker, and ends it by being dropped.
     wake: (Sender<()>, Receiver<()>),
-    lasting: Arc<Lasting>,
+    shared: Arc<Shared>,
 }
 
 /// What outlasts revisions.
 #[derive(Default)]
-struct Lasting {
+struct Shared {
     /// The digests of stages that lose the device.
     banned: Mutex<Vec<u64>>,
     on_trial: Mutex<Vec<Stage>>,
@@ -82,10 +78,10 @@ impl Scenes {
         )
     }
 
-    fn of(compiler: Compiler, lasting: Arc<Lasting>) -> Self {
+    fn of(compiler: Compiler, shared: Arc<Shared>) -> Self {
         let keys = compiler.library.scenes().map(|scene| (scene, OnceLock::new())).collect();
         let ((cache, asked), wake) = (Default::default(), crossbeam_channel::bounded(1));
-        Self(Arc::new(Version { compiler, cache, keys, asked, wake, lasting }))
+        Self(Arc::new(Version { compiler, cache, keys, asked, wake, shared }))
     }
 
     /// Makes every pipeline of every scene, and says why each scene fails that does. Of one shape, only the first is tried.
@@ -94,7 +90,7 @@ impl Scenes {
         let distinct: Vec<_> = library.scenes().filter(|id| shapes.insert(library.scene(*id).shape())).collect();
         let scenes = Self::new(gpu, library.clone(), Size::HD, OUTPUT_FORMAT, Pace::Offline);
         let fault = |id: &SceneId| {
-            let prepare = |compiled: Compiled| {
+            let prepare = |compiled: CompiledScene| {
                 gpu.checked(|| compiled.pipelines.iter().for_each(|pipeline| pipeline.prepare(false)))
             };
             Some(cannot_be_drawn(library.scene(*id), &scenes.0.compile(*id).and_then(prepare).err()?))
@@ -111,7 +107,7 @@ impl Scenes {
         let Compiler { gpu, canvas, format, pace, .. } = &self.0.compiler;
         let (gpu, uploaded) = (gpu.clone(), Mutex::default());
         let compiler = Compiler { gpu, library, canvas: *canvas, format: *format, pace: *pace, uploaded };
-        let revised = Self::of(compiler, self.0.lasting.clone());
+        let revised = Self::of(compiler, self.0.shared.clone());
         revised.adopt(self);
         revised
     }
@@ -126,14 +122,14 @@ impl Scenes {
             let (program, pipelines, images, faults) =
                 (old.program.clone(), old.pipelines.clone(), old.images.clone(), old.faults.clone());
             let (library, warm_up_plan) = (library.clone(), warm_up_plan(library, id, *canvas));
-            let adopted = Compiled { library, id, program, warm_up_plan, pipelines, images, faults };
+            let adopted = CompiledScene { library, id, program, warm_up_plan, pipelines, images, faults };
             drop(cache.get_or_insert(id, || Ok(Arc::new(adopted))));
         }
     }
 
     /// Says where the show stands: at the first of these `scenes`, with the others cued, waiting or fading.
     pub fn focus(&self, scenes: Vec<SceneId>) {
-        let (mut focus, library) = (self.0.lasting.focus.lock(), self.library());
+        let (mut focus, library) = (self.0.shared.focus.lock(), self.library());
         if focus.as_ref().is_none_or(|focus| focus.scenes != scenes || !Arc::ptr_eq(&focus.library, library)) {
             *focus = Some(Focus { library: library.clone(), scenes });
             _ = self.0.wake.0.try_send(());
@@ -152,10 +148,10 @@ impl Scenes {
     }
 
     /// Compiles a scene now, unless it is at hand.
-    pub fn load(&self, scene: SceneId) -> Result<Arc<Compiled>> {
+    pub fn load(&self, scene: SceneId) -> Result<Arc<CompiledScene>> {
         let outcome = self.0.cache.get(scene).unwrap_or_else(|| {
             let outcome = self.0.cache.get_or_insert(scene, || {
-                let compiled = unless_it_panics(|| self.0.rehearse(Arc::new(self.0.compile(scene)?)));
+                let compiled = unless_it_panics(|| self.0.warm_up(Arc::new(self.0.compile(scene)?)));
                 compiled.map_err(|error| cannot_be_drawn(self.library().scene(scene), &error))
             });
             self.0.cache.trim(&self.0.wanted());
@@ -181,16 +177,16 @@ impl Scenes {
 
     /// Leaves out every stage that is made from the same files as this one.
     pub fn ban(&self, stage: &Stage) {
-        self.0.lasting.banned.lock().push(stage.digest);
+        self.0.shared.banned.lock().push(stage.digest);
     }
 
     /// The users' stages whose first draw has begun, and not ended.
     pub fn on_trial(&self) -> Vec<Stage> {
-        self.0.lasting.on_trial.lock().clone()
+        self.0.shared.on_trial.lock().clone()
     }
 
     /// A scene that a show has compiled, and drawn once.
-    pub(crate) fn rehearsed(&self, scene: SceneId) -> Option<Arc<Compiled>> {
+    pub(crate) fn warmed_up(&self, scene: SceneId) -> Option<Arc<CompiledScene>> {
         self.0.cache.peek(scene).filter(|_| self.0.compiler.pace == Pace::Live)?.ok()
     }
 
@@ -235,7 +231,7 @@ fn work(version: &Weak<Version>, woken: &Receiver<()>, status: &Status) {
 
 impl Version {
     fn focus(&self) -> Option<Focus> {
-        let focus = self.lasting.focus.lock().clone();
+        let focus = self.shared.focus.lock().clone();
         focus.map(|focus| focus.within(&self.compiler.library))
     }
 
@@ -257,7 +253,7 @@ impl Version {
             Some(outcome) => Some(outcome.map(|compiled| Checked { faults: compiled.faults.clone() })),
             None => {
                 let key = self.key(id);
-                self.lasting.checked.lock().get(&key).cloned().map(Ok)
+                self.shared.checked.lock().get(&key).cloned().map(Ok)
             }
         }
     }
@@ -287,27 +283,27 @@ impl Version {
         all
     }
 
-    fn compile(&self, id: SceneId) -> Result<Compiled> {
+    fn compile(&self, id: SceneId) -> Result<CompiledScene> {
         let Compiler { gpu, canvas, pace, .. } = &self.compiler;
-        let banned = self.lasting.banned.lock().clone();
+        let banned = self.shared.banned.lock().clone();
         let compiled = self.compiler.compile(id, &banned)?;
         if *pace == Pace::Live {
             compiled.check_sizes(gpu, *canvas, &compiled.warm_up_plan)?;
         }
         let key = self.key(id);
-        self.lasting.checked.lock().insert(key, Checked { faults: compiled.faults.clone() });
+        self.shared.checked.lock().insert(key, Checked { faults: compiled.faults.clone() });
         Ok(compiled)
     }
 
-    fn rehearse(&self, scene: Arc<Compiled>) -> Result<Arc<Compiled>> {
+    fn warm_up(&self, scene: Arc<CompiledScene>) -> Result<Arc<CompiledScene>> {
         let Compiler { gpu, canvas, format, pace, .. } = &self.compiler;
         if *pace == Pace::Live {
-            *self.lasting.on_trial.lock() =
+            *self.shared.on_trial.lock() =
                 scene.scene().stages.iter().filter(|stage| stage.from_file).cloned().collect();
-            let rehearsed =
-                gpu.checked(|| SceneRenderer::rehearse(gpu, &scene, &gpu.texture("rehearsal", *canvas, *format)));
-            self.lasting.on_trial.lock().retain(|_| gpu.loss().is_some());
-            rehearsed?;
+            let warmed_up =
+                gpu.checked(|| SceneRenderer::warm_up(gpu, &scene, &gpu.texture("rehearsal", *canvas, *format)));
+            self.shared.on_trial.lock().retain(|_| gpu.loss().is_some());
+            warmed_up?;
         }
         Ok(scene)
     }

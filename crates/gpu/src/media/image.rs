@@ -31,7 +31,7 @@ pub fn upload(gpu: &Gpu, image: &DynamicImage, longest: u32) -> Texture {
 }
 
 /// As ISF wants it: sRGB values with straight alpha, the bottom row first.
-pub fn upload_as_it_is(gpu: &Gpu, image: &DynamicImage) -> Texture {
+pub fn upload_encoded(gpu: &Gpu, image: &DynamicImage) -> Texture {
     let side = |pixels: u32| pixels.clamp(1, gpu.longest_side());
     let (width, height) = (side(image.width()), side(image.height()));
     let texels = image.resize_exact(width, height, imageops::FilterType::Triangle).flipv().into_rgba8();

@@ -2,4 +2,5 @@
 
 pub mod image;
 pub mod text;
+pub mod typeset;
 pub mod video;

@@ -2,17 +2,9 @@
 
 use std::{collections::HashMap, thread::JoinHandle};
 
-use ab_glyph::{Font, FontArc, Glyph, ScaleFont, point};
-use image::{GrayAlphaImage, LumaA};
-
-use super::image::upload;
-use crate::{Gpu, Pace, Texture, compile::compiler::Compiled};
-use afterimage_core::{asset::Asset, graph::Resource, plan::StagePlan, setlist::Stage};
-
-const LINE_PIXELS: f32 = 320.0;
-const LONGEST_SIDE: f32 = 4000.0;
-/// Clear pixels around the letters, so that the smaller levels fade out at their edges.
-const MARGIN: f32 = 16.0;
+use super::typeset::{font, picture};
+use crate::{Gpu, Pace, Texture, compile::compiled::CompiledScene};
+use afterimage_core::{graph::Resource, plan::StagePlan};
 
 pub struct TextTextures {
     pace: Pace,
@@ -38,7 +30,7 @@ impl TextTextures {
     pub fn update(
         &mut self,
         gpu: &Gpu,
-        scene: &Compiled,
+        scene: &CompiledScene,
         stages: &[StagePlan],
         late: &mut Vec<String>,
     ) -> Vec<(Resource, Option<Texture>)> {
@@ -46,70 +38,26 @@ impl TextTextures {
         for (stage, stage_plan) in stages.iter().enumerate() {
             for (param, text) in &stage_plan.texts {
                 let (key, resource) = (scene.key(stage, *param), Resource::Image { stage, param: *param });
-                let lettering = self.all.entry(key.clone()).or_default();
+                let entry = self.all.entry(key.clone()).or_default();
                 if scene.warm_up_plan[stage].texts.contains(&(*param, text.clone())) {
-                    *lettering = TextTexture {
+                    *entry = TextTexture {
                         texture: scene.images.get(&resource).map(|image| Texture::clone(image)),
                         ..TextTexture::default()
                     };
-                } else if lettering.job.is_none() && lettering.text.as_ref() != Some(text) {
-                    let (gpu, text) = (gpu.clone(), lettering.text.insert(text.clone()).clone());
+                } else if entry.job.is_none() && entry.text.as_ref() != Some(text) {
+                    let (gpu, text) = (gpu.clone(), entry.text.insert(text.clone()).clone());
                     let font = font(&scene.scene().stages[stage]);
-                    lettering.job = font.map(|font| std::thread::spawn(move || picture(&gpu, &font, &text)));
+                    entry.job = font.map(|font| std::thread::spawn(move || picture(&gpu, &font, &text)));
                 }
-                if self.pace == Pace::Live && lettering.job.as_ref().is_some_and(|job| !job.is_finished()) {
+                if self.pace == Pace::Live && entry.job.as_ref().is_some_and(|job| !job.is_finished()) {
                     late.push(key.clone());
                 }
-                if let Some(job) = lettering.job.take_if(|_| !late.contains(&key)) {
-                    lettering.texture = job.join().ok();
+                if let Some(job) = entry.job.take_if(|_| !late.contains(&key)) {
+                    entry.texture = job.join().ok();
                 }
-                newest.extend(lettering.texture.clone().map(|texture| (resource, Some(texture))));
+                newest.extend(entry.texture.clone().map(|texture| (resource, Some(texture))));
             }
         }
         newest
     }
-}
-
-pub fn font(stage: &Stage) -> Option<FontArc> {
-    stage.assets.iter().find_map(|asset| if let Some(Asset::Font(font)) = asset { Some(font.clone()) } else { None })
-}
-
-pub fn picture(gpu: &Gpu, font: &FontArc, text: &str) -> Texture {
-    upload(gpu, &set(font, text).into(), u32::MAX)
-}
-
-/// White letters on a clear ground, each line centred.
-fn set(font: &FontArc, text: &str) -> GrayAlphaImage {
-    let (_, width, height) = lay_out(font, text, LINE_PIXELS);
-    let (glyphs, width, height) = lay_out(font, text, LINE_PIXELS * (LONGEST_SIDE / width.max(height)).min(1.0));
-    let mut image =
-        GrayAlphaImage::from_pixel((width + 2.0 * MARGIN) as u32, (height + 2.0 * MARGIN) as u32, LumaA([255, 0]));
-    for outline in glyphs.into_iter().filter_map(|glyph| font.outline_glyph(glyph)) {
-        let corner = outline.px_bounds().min + point(MARGIN + width / 2.0, MARGIN);
-        outline.draw(|x, y, coverage| {
-            let (x, y) = (x.wrapping_add_signed(corner.x as i32), y.wrapping_add_signed(corner.y as i32));
-            if let Some(LumaA([_, alpha])) = image.get_pixel_mut_checked(x, y) {
-                *alpha = alpha.saturating_add((coverage * 255.0).round() as u8);
-            }
-        });
-    }
-    image
-}
-
-/// The glyphs, placed around x = 0, and the width and height of the block.
-fn lay_out(font: &FontArc, text: &str, line_pixels: f32) -> (Vec<Glyph>, f32, f32) {
-    let font = font.as_scaled(line_pixels);
-    let (mut glyphs, mut width, mut height) = (Vec::<Glyph>::new(), 1f32, 0.0);
-    for line in text.lines() {
-        let (start, mut x) = (glyphs.len(), 0.0);
-        for letter in line.chars().filter(|letter| !letter.is_control()) {
-            let id = font.glyph_id(letter);
-            x += glyphs[start..].last().map_or(0.0, |before| font.kern(before.id, id));
-            glyphs.push(id.with_scale_and_position(line_pixels, point(x, height + font.ascent())));
-            x += font.h_advance(id);
-        }
-        glyphs[start..].iter_mut().for_each(|glyph| glyph.position.x -= x / 2.0);
-        (width, height) = (width.max(x), height + font.height());
-    }
-    (glyphs, width, height)
 }

@@ -5,7 +5,7 @@ use std::{collections::HashMap, num::NonZeroU64, sync::Arc};
 use anyhow::{Result, ensure};
 use wgpu::{TextureFormat, util::StagingBelt};
 
-use crate::{CANVAS_FORMAT, DrawCall, Gpu, Texture, draw_call::Drawing, pipeline, shaders};
+use crate::{CANVAS_FORMAT, DrawCall, Gpu, Texture, device::LabelledPipeline, pipeline, shaders};
 use afterimage_core::{
     size::Size,
     video_frame::{Frame, Layout, Planes},
@@ -19,13 +19,14 @@ const ROW_ALIGNMENT: u32 = wgpu::COPY_BYTES_PER_ROW_ALIGNMENT;
 pub type Frames = HashMap<String, Arc<Frame>>;
 
 /// For each `kind` of the shader. The compiling of a scene asks for them first, so that no tick has to make them.
-pub fn converters(gpu: &Gpu) -> [Drawing; 3] {
+pub fn converters(gpu: &Gpu) -> [LabelledPipeline; 3] {
     DrawCall::scaling(gpu, &gpu.texture("plane", Size::new(1, 1), CANVAS_FORMAT).view, CANVAS_FORMAT);
-    [1.0, 2.0, 3.0].map(|kind| pipeline::covering(gpu, "frame", shaders::FRAME, &[("kind", kind)], CANVAS_FORMAT))
+    [1.0, 2.0, 3.0]
+        .map(|kind| pipeline::fullscreen_with(gpu, "frame", shaders::FRAME, &[("kind", kind)], CANVAS_FORMAT))
 }
 
 #[derive(Default)]
-pub struct Videos {
+pub struct VideoTextures {
     /// Stages that show one camera share its picture.
     pictures: Vec<(Vec<String>, Picture)>,
 }
@@ -42,7 +43,7 @@ struct Picture {
     halvings: Vec<DrawCall>,
 }
 
-impl Videos {
+impl VideoTextures {
     /// Records the conversion of each frame that is new, and lets go of what is no longer among the `frames`.
     pub fn show(&mut self, gpu: &Gpu, encoder: &mut wgpu::CommandEncoder, frames: &Frames) -> Result<()> {
         let mut wanted: Vec<(Vec<String>, &Arc<Frame>)> = Vec::new();

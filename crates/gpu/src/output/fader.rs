@@ -21,7 +21,7 @@ impl Fader {
         let usage = wgpu::BufferUsages::UNIFORM | wgpu::BufferUsages::COPY_DST;
         let weights = gpu.buffer("weights", size_of::<[f32; MAX_ACTIVE_SCENES]>() as u64, usage);
         let mixes = COUNTS.map(|count| {
-            let pipeline = pipeline::covering(gpu, "fade", shaders::FADE, &[("count", count as f64)], format);
+            let pipeline = pipeline::fullscreen_with(gpu, "fade", shaders::FADE, &[("count", count as f64)], format);
             let views = pictures.iter().map(|picture| wgpu::BindingResource::TextureView(&picture.view));
             DrawCall::new(gpu, pipeline, (0..).zip([weights.as_entire_binding()].into_iter().chain(views)))
         });
@@ -42,7 +42,7 @@ impl Fader {
         active_scenes
             .iter()
             .zip(&self.pictures)
-            .for_each(|((stroke, _), picture)| stroke.fill_tiles(encoder, &picture.view, tiles));
+            .for_each(|((draw_call, _), picture)| draw_call.fill_tiles(encoder, &picture.view, tiles));
         self.mixes[usize::from(active_scenes.len() > COUNTS[0])].clone()
     }
 }

@@ -1,7 +1,7 @@
 //! From the voices' last passes to the finished picture: the fade, the test pattern and the flash guard.
 
-use super::{fader::Fader, flash_guard::Guard, probe::Probe};
-use crate::{DrawCall, Gpu, draw_call::paint, pipeline, shaders};
+use super::{fader::Fader, flash_guard::FlashGuard, probe::Probe};
+use crate::{DrawCall, Gpu, draw_call::render_pass, pipeline, shaders};
 use afterimage_core::{
     plan::{MAX_ACTIVE_SCENES, Plan},
     projection::Region,
@@ -9,9 +9,9 @@ use afterimage_core::{
 };
 
 /// Each voice's last pass, and its weight.
-pub type Voices = [(DrawCall, f32)];
+pub type SceneOutputs = [(DrawCall, f32)];
 
-pub struct Finish {
+pub struct FinalPass {
     gpu: Gpu,
     canvas: Size,
     format: wgpu::TextureFormat,
@@ -21,12 +21,12 @@ pub struct Finish {
     black: DrawCall,
     /// What the last tick shows in place of the voices.
     instead: Option<DrawCall>,
-    pub guard: Option<Guard>,
+    pub guard: Option<FlashGuard>,
 }
 
-impl Finish {
+impl FinalPass {
     pub fn new(gpu: &Gpu, canvas: Size, format: wgpu::TextureFormat) -> Self {
-        let plain = |label, wgsl| DrawCall::bound(pipeline::plain(gpu, label, wgsl, format), None, 3);
+        let plain = |label, wgsl| DrawCall::bound(pipeline::fullscreen(gpu, label, wgsl, format), None, 3);
         let pattern = plain("pattern", shaders::PATTERN);
         let black = plain("black", shaders::BLACK);
         Self { gpu: gpu.clone(), canvas, format, faders: [None, None], pattern, black, instead: None, guard: None }
@@ -35,18 +35,18 @@ impl Finish {
     /// The guard judges the canvas and these `regions` of it. Without any list, it is off.
     pub fn set_guard(&mut self, encoder: &mut wgpu::CommandEncoder, regions: Option<&[Region]>) {
         self.guard = regions.map(|regions| {
-            let mut guard = self.guard.take().unwrap_or_else(|| Guard::new(&self.gpu, self.canvas, self.format));
+            let mut guard = self.guard.take().unwrap_or_else(|| FlashGuard::new(&self.gpu, self.canvas, self.format));
             guard.watch(&self.gpu, encoder, regions);
             guard
         });
     }
 
     /// Draws all that it ever will, so that the first fade costs no more than any other.
-    pub fn rehearse(&mut self, encoder: &mut wgpu::CommandEncoder) {
+    pub fn warm_up(&mut self, encoder: &mut wgpu::CommandEncoder) {
         let target = self.gpu.texture("rehearsal", self.canvas, self.format);
         let probe = Probe::new(&self.gpu, Probe::regions(&[]), self.format);
         for (count, probe) in (2..=MAX_ACTIVE_SCENES).flat_map(|count| [(count, None), (count, Some(&probe))]) {
-            self.stroke(encoder, &vec![(self.black.clone(), 0.0); count], probe).fill(encoder, &target.view);
+            self.draw_call(encoder, &vec![(self.black.clone(), 0.0); count], probe).fill(encoder, &target.view);
         }
     }
 
@@ -56,31 +56,46 @@ impl Finish {
     }
 
     /// The guard sees every tick, whether or not a frame shows it, so that the frame rate never changes the picture.
-    pub fn tick(&mut self, encoder: &mut wgpu::CommandEncoder, plan: &Plan, tick_rate: f64, active_scenes: &Voices) {
+    pub fn tick(
+        &mut self,
+        encoder: &mut wgpu::CommandEncoder,
+        plan: &Plan,
+        tick_rate: f64,
+        active_scenes: &SceneOutputs,
+    ) {
         self.instead =
             plan.test_pattern.then(|| if plan.brightness > 0.0 { &self.pattern } else { &self.black }.clone());
         let Some(mut guard) = self.guard.take() else { return };
         let probe = &guard.probe;
-        self.stroke(encoder, active_scenes, Some(probe)).fill_tiles(encoder, &probe.texture.view, &probe.tiles);
+        self.draw_call(encoder, active_scenes, Some(probe)).fill_tiles(encoder, &probe.texture.view, &probe.tiles);
         let limiter = &guard.limiter;
         let gated: Vec<_> =
-            active_scenes.iter().map(|(stroke, weight)| (limiter.gated(stroke.clone()), *weight)).collect();
-        limiter.gated(self.stroke(encoder, &gated, None)).fill(encoder, &limiter.picture.view);
+            active_scenes.iter().map(|(draw_call, weight)| (limiter.gated(draw_call.clone()), *weight)).collect();
+        limiter.gated(self.draw_call(encoder, &gated, None)).fill(encoder, &limiter.picture.view);
         guard.judge(encoder, plan, tick_rate);
         self.guard = Some(guard);
     }
 
     /// Records the finished picture into a target of the canvas's size.
-    pub fn draw(&mut self, encoder: &mut wgpu::CommandEncoder, active_scenes: &Voices, target: &wgpu::TextureView) {
-        let picture = self.stroke(encoder, active_scenes, None);
-        paint(encoder, target, [&picture].into_iter().chain(self.guard.as_ref().map(|guard| guard.limiter.stroke())));
+    pub fn draw(
+        &mut self,
+        encoder: &mut wgpu::CommandEncoder,
+        active_scenes: &SceneOutputs,
+        target: &wgpu::TextureView,
+    ) {
+        let picture = self.draw_call(encoder, active_scenes, None);
+        render_pass(
+            encoder,
+            target,
+            [&picture].into_iter().chain(self.guard.as_ref().map(|guard| guard.limiter.draw_call())),
+        );
     }
 
     /// What draws the unguarded picture: over the canvas, or in the tiles of a `probe`.
-    fn stroke(
+    fn draw_call(
         &mut self,
         encoder: &mut wgpu::CommandEncoder,
-        active_scenes: &Voices,
+        active_scenes: &SceneOutputs,
         probe: Option<&Probe>,
     ) -> DrawCall {
         match (&self.instead, active_scenes) {

@@ -27,7 +27,7 @@ const REPORT_BYTES: u64 = 12;
 /// The seconds after a blackout in which another is expected.
 const WARY: f32 = 2.0;
 
-pub struct Guard {
+pub struct FlashGuard {
     pub probe: Probe,
     pub limiter: Limiter,
     judge: wgpu::ComputePipeline,
@@ -55,7 +55,7 @@ struct Readback {
     report: Mutex<GuardReport>,
 }
 
-impl Guard {
+impl FlashGuard {
     pub fn new(gpu: &Gpu, canvas: Size, format: wgpu::TextureFormat) -> Self {
         let usages = BufferUsages::STORAGE | BufferUsages::UNIFORM | BufferUsages::INDIRECT | BufferUsages::COPY_SRC;
         let (probe, verdict) =
@@ -63,7 +63,7 @@ impl Guard {
         let tick = gpu.buffer("guard", TICK_BYTES, BufferUsages::UNIFORM | BufferUsages::COPY_DST);
         let samples =
             gpu.buffer("samples", REGION_BYTES * MAX_REGIONS as u64, BufferUsages::STORAGE | BufferUsages::COPY_DST);
-        let judge = pipeline::computing(gpu, "guard", shaders::GUARD, None);
+        let judge = pipeline::compute(gpu, "guard", shaders::GUARD, None);
         let buffer = gpu.buffer("report", REPORT_BYTES, BufferUsages::COPY_DST | BufferUsages::MAP_READ);
         Self {
             limiter: Limiter::new(gpu, canvas, format, &tick, &verdict),

@@ -38,8 +38,8 @@ fn resources<'a>([tick, verdict]: [&'a wgpu::Buffer; 2], textures: [&'a Texture;
 
 impl Side {
     fn new(gpu: &Gpu, [tick, verdict]: [&wgpu::Buffer; 2], picture: &Texture, pixels: Texture) -> Self {
-        let limit = pipeline::plain(gpu, "limit", shaders::LIMIT, PIXEL_FORMAT);
-        let show = pipeline::plain(gpu, "limited", shaders::LIMITED, picture.texture.format());
+        let limit = pipeline::fullscreen(gpu, "limit", shaders::LIMIT, PIXEL_FORMAT);
+        let show = pipeline::fullscreen(gpu, "limited", shaders::LIMITED, picture.texture.format());
         Self {
             limit: DrawCall::new(gpu, limit, (7..).zip(resources([tick, verdict], [picture, &pixels])))
                 .when(verdict, LIMITS_AT),
@@ -75,8 +75,8 @@ impl Limiter {
     }
 
     /// The stroke, for only while the pixels are followed.
-    pub fn gated(&self, stroke: DrawCall) -> DrawCall {
-        stroke.when(&self.verdict, FOLLOWS_AT)
+    pub fn gated(&self, draw_call: DrawCall) -> DrawCall {
+        draw_call.when(&self.verdict, FOLLOWS_AT)
     }
 
     /// The `judge`'s bind group for this tick. Its `own` bindings must be the same until `unbind_judge`.
@@ -103,7 +103,7 @@ impl Limiter {
     }
 
     /// Covers the picture while the guard acts.
-    pub fn stroke(&self) -> &DrawCall {
+    pub fn draw_call(&self) -> &DrawCall {
         &self.sides[0].show
     }
 }

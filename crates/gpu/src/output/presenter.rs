@@ -1,7 +1,7 @@
 //! The finished picture at the canvas's size, and its ways to windows, to the page and to encoders.
 
-use super::readback::Shelf;
-use crate::{Capture, DrawCall, Gpu, Texture, draw_call::Drawing, pipeline, shaders};
+use super::readback::BufferPool;
+use crate::{Capture, DrawCall, Gpu, Texture, device::LabelledPipeline, pipeline, shaders};
 use afterimage_core::{projection::Projection, size::Size};
 
 const PREVIEW: Size = Size::new(480, 480);
@@ -12,12 +12,12 @@ pub struct OutputTexture {
     /// The size of a whole picture, which is the canvas's unless the governor has lowered that.
     whole: Size,
     enlarged: Option<(Texture, DrawCall)>,
-    project: Drawing,
+    project: LabelledPipeline,
     /// For each window, what its stroke was made for.
     windows: Vec<((Size, Projection), DrawCall)>,
     preview: (Texture, DrawCall),
     nv12: (Option<(Size, Texture)>, DrawCall),
-    shelf: Shelf,
+    pool: BufferPool,
 }
 
 /// A target that shows the picture.
@@ -47,16 +47,16 @@ impl OutputTexture {
         let picture = gpu.texture("picture", canvas, format);
         let small = canvas.within(Size::new(PREVIEW.width.min(canvas.width.div_ceil(3)), PREVIEW.height));
         let reading = |label, wgsl, format: wgpu::TextureFormat| {
-            DrawCall::reading(gpu, pipeline::plain(gpu, label, wgsl, format), &picture.view)
+            DrawCall::reading(gpu, pipeline::fullscreen(gpu, label, wgsl, format), &picture.view)
         };
         Self {
-            project: pipeline::plain(gpu, "project", shaders::PROJECT, format),
+            project: pipeline::fullscreen(gpu, "project", shaders::PROJECT, format),
             windows: Vec::new(),
             whole,
             enlarged: None,
             preview: (gpu.texture("preview", small, format), reading("shrink", shaders::SHRINK, format)),
             nv12: (None, reading("nv12", shaders::NV12, wgpu::TextureFormat::R8Unorm)),
-            shelf: Shelf::default(),
+            pool: BufferPool::default(),
             picture,
             canvas,
         }
@@ -66,14 +66,14 @@ impl OutputTexture {
         let before = std::mem::take(&mut self.windows);
         for Window { view, size, projection } in windows {
             let known = before.iter().find(|(made_for, _)| *made_for == (*size, *projection)).cloned();
-            let (made_for, stroke) =
-                known.unwrap_or_else(|| ((*size, *projection), self.stroke(gpu, *size, *projection)));
-            stroke.fill(encoder, view);
-            self.windows.push((made_for, stroke));
+            let (made_for, draw_call) =
+                known.unwrap_or_else(|| ((*size, *projection), self.draw_call(gpu, *size, *projection)));
+            draw_call.fill(encoder, view);
+            self.windows.push((made_for, draw_call));
         }
     }
 
-    fn stroke(&self, gpu: &Gpu, window: Size, projection: Projection) -> DrawCall {
+    fn draw_call(&self, gpu: &Gpu, window: Size, projection: Projection) -> DrawCall {
         let rows = projection.to_region(window, self.whole).map(|[x, y, w]| [x, y, w, 0.0]);
         let numbers: Vec<_> =
             rows.as_flattened().iter().chain(&projection.region).map(|number| *number as f32).collect();
@@ -94,8 +94,8 @@ impl OutputTexture {
                 let make = || {
                     (gpu.texture("enlarged", self.whole, format), DrawCall::scaling(gpu, &self.picture.view, format))
                 };
-                let (texture, stroke) = self.enlarged.get_or_insert_with(make);
-                (&*texture, Some(&*stroke))
+                let (texture, draw_call) = self.enlarged.get_or_insert_with(make);
+                (&*texture, Some(&*draw_call))
             }
             Form::Preview => (&self.preview.0, Some(&self.preview.1)),
             Form::Nv12(size) => {
@@ -107,6 +107,6 @@ impl OutputTexture {
             }
         };
         scaler.into_iter().for_each(|scaler| scaler.fill(encoder, &texture.view));
-        Capture::take(gpu, encoder, texture, &self.shelf, order.done);
+        Capture::take(gpu, encoder, texture, &self.pool, order.done);
     }
 }

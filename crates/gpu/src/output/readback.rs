@@ -14,14 +14,14 @@ pub struct Capture {
     size: Size,
     format: wgpu::TextureFormat,
     /// Where the buffer goes back to, once it has been mapped.
-    shelf: Option<Shelf>,
+    pool: Option<BufferPool>,
 }
 
 /// Buffers that have been read, so that a steady stream of pictures makes none.
 #[derive(Clone, Default)]
-pub(crate) struct Shelf(Arc<Mutex<Vec<wgpu::Buffer>>>);
+pub(crate) struct BufferPool(Arc<Mutex<Vec<wgpu::Buffer>>>);
 
-impl Shelf {
+impl BufferPool {
     const MOST: usize = 8;
 
     fn take(&self, bytes: u64) -> Option<wgpu::Buffer> {
@@ -31,21 +31,26 @@ impl Shelf {
 
 impl Drop for Capture {
     fn drop(&mut self) {
-        let Some(shelf) = &self.shelf else { return };
+        let Some(pool) = &self.pool else { return };
         self.buffer.unmap();
-        let mut buffers = shelf.0.lock();
+        let mut buffers = pool.0.lock();
         buffers.insert(0, self.buffer.clone());
-        buffers.truncate(Shelf::MOST);
+        buffers.truncate(BufferPool::MOST);
     }
 }
 
 impl Capture {
-    fn record(gpu: &Gpu, encoder: &mut wgpu::CommandEncoder, Texture { texture, .. }: &Texture, shelf: &Shelf) -> Self {
+    fn record(
+        gpu: &Gpu,
+        encoder: &mut wgpu::CommandEncoder,
+        Texture { texture, .. }: &Texture,
+        pool: &BufferPool,
+    ) -> Self {
         let (size, format) = (Size::new(texture.width(), texture.height()), texture.format());
         let (_, padded) = row_bytes(size, format);
         let usage = wgpu::BufferUsages::COPY_DST | wgpu::BufferUsages::MAP_READ;
         let bytes = u64::from(padded) * u64::from(size.height);
-        let buffer = shelf.take(bytes).unwrap_or_else(|| gpu.buffer("readback", bytes, usage));
+        let buffer = pool.take(bytes).unwrap_or_else(|| gpu.buffer("readback", bytes, usage));
         let layout = wgpu::TexelCopyBufferLayout { offset: 0, bytes_per_row: Some(padded), rows_per_image: None };
         let extent = wgpu::Extent3d { depth_or_array_layers: 1, ..texture.size() };
         encoder.copy_texture_to_buffer(
@@ -53,7 +58,7 @@ impl Capture {
             wgpu::TexelCopyBufferInfo { buffer: &buffer, layout },
             extent,
         );
-        Self { buffer, size, format, shelf: None }
+        Self { buffer, size, format, pool: None }
     }
 
     /// Records a copy of `texture`. `done` gets it during a later submission, and must not wait for anything.
@@ -61,14 +66,14 @@ impl Capture {
         gpu: &Gpu,
         encoder: &mut wgpu::CommandEncoder,
         texture: &Texture,
-        shelf: &Shelf,
+        pool: &BufferPool,
         done: impl FnOnce(Self) + Send + 'static,
     ) {
-        let (mut shot, shelf) = (Self::record(gpu, encoder, texture, shelf), shelf.clone());
-        encoder.map_buffer_on_submit(&shot.buffer.clone(), wgpu::MapMode::Read, .., |mapped| {
+        let (mut capture, pool) = (Self::record(gpu, encoder, texture, pool), pool.clone());
+        encoder.map_buffer_on_submit(&capture.buffer.clone(), wgpu::MapMode::Read, .., |mapped| {
             if mapped.is_ok() {
-                shot.shelf = Some(shelf);
-                done(shot);
+                capture.pool = Some(pool);
+                done(capture);
             }
         });
     }
@@ -107,11 +112,11 @@ fn row_bytes(size: Size, format: wgpu::TextureFormat) -> (u32, u32) {
 impl Gpu {
     /// Waits for the texels of the first layer: top row first, without padding.
     pub fn read(&self, texture: &Texture) -> Result<Vec<u8>> {
-        let (mut encoder, (done, shots)) = (self.encoder(), crossbeam_channel::bounded(1));
-        Capture::take(self, &mut encoder, texture, &Shelf::default(), move |shot| drop(done.send(shot)));
+        let (mut encoder, (done, captures)) = (self.encoder(), crossbeam_channel::bounded(1));
+        Capture::take(self, &mut encoder, texture, &BufferPool::default(), move |capture| drop(done.send(capture)));
         self.queue.submit([encoder.finish()]);
         self.wait(None);
         self.check()?;
-        shots.recv()?.bytes()
+        captures.recv()?.bytes()
     }
 }

@@ -5,19 +5,19 @@ use std::sync::Arc;
 use anyhow::Result;
 
 use super::{
-    master_chain::{self, Master},
+    master_chain::{self, MasterChain},
     prefetch::BufferPrefetch,
     renderer::SceneRenderer,
 };
-use crate::{DrawCall, Gpu, Texture, compile::compiler::Compiled};
+use crate::{DrawCall, Gpu, Texture, compile::compiled::CompiledScene};
 use afterimage_core::{
-    graph::{Resource, Route, Target},
-    plan::{ActiveScene, Plan, ScenePlan, StagePlan, Start},
+    graph::{PassTarget, Resource},
+    plan::{ActiveScene, Plan, ScenePlan, Start},
     size::Size,
 };
 
 /// A voice's scene, and the pictures of its text and video parameters.
-pub type Inputs = (Arc<Compiled>, Vec<(Resource, Option<Texture>)>);
+pub type Inputs = (Arc<CompiledScene>, Vec<(Resource, Option<Texture>)>);
 
 pub struct Compositor {
     gpu: Gpu,
@@ -32,13 +32,9 @@ pub struct Compositor {
 struct Drawn<'a> {
     /// Its place among the decks.
     deck: usize,
-    scene: Arc<Compiled>,
+    scene: Arc<CompiledScene>,
     pictures: Vec<(Resource, Option<Texture>)>,
     plan: &'a ScenePlan,
-}
-
-fn route<'a>(scene: &'a Compiled, stages: &[StagePlan]) -> &'a Route {
-    scene.program.route(|stage| stages[stage].is_active)
 }
 
 impl Compositor {
@@ -50,13 +46,13 @@ impl Compositor {
     pub fn prepare_for_fades(&mut self, encoder: &mut wgpu::CommandEncoder) {
         self.playing.push((ActiveScene::default(), SceneRenderer::new(&self.gpu, self.canvas)));
         for (spare, side) in self.spare.iter().cycle().zip(0..2) {
-            spare.stores.get(Resource::History(0)).wipe(encoder, side);
+            spare.resources.get(Resource::history(0)).wipe(encoder, side);
         }
     }
 
     pub fn rescale(&mut self, encoder: &mut wgpu::CommandEncoder, canvas: Size) {
         for deck in self.playing.iter_mut().map(|(_, deck)| deck).chain(&mut self.spare) {
-            deck.stores.rescale(encoder, canvas);
+            deck.resources.rescale(encoder, canvas);
             deck.uniforms.rescale(canvas);
         }
         self.canvas = canvas;
@@ -78,13 +74,13 @@ impl Compositor {
         encoder: &mut wgpu::CommandEncoder,
         plan: &Plan,
         inputs: impl Iterator<Item = Result<Inputs>>,
-        stock: &mut BufferPrefetch,
+        prefetch: &mut BufferPrefetch,
     ) -> Result<()> {
-        let mut masters = self.deal(encoder, plan);
+        let mut masters = self.assign_renderers(encoder, plan);
         let (mut drawn, mut outcome) = (Vec::new(), Ok(()));
         for (deck, (plan, inputs)) in plan.active_scenes.iter().zip(inputs).enumerate() {
-            let stores = &self.playing[deck].1.stores;
-            match inputs.and_then(|inputs| stores.check(&inputs.0, &plan.stages).map(|()| inputs)) {
+            let resources = &self.playing[deck].1.resources;
+            match inputs.and_then(|inputs| resources.check(&inputs.0, &plan.stages).map(|()| inputs)) {
                 Ok((scene, pictures)) => drawn.push(Drawn { deck, scene, pictures, plan }),
                 Err(error) => outcome = outcome.and(Err(error)),
             }
@@ -93,19 +89,19 @@ impl Compositor {
         let host = |setlist| drawn.iter().find(|active| active.scene.id.setlist == setlist).map(|active| active.deck);
         for (place, (_, deck)) in self.playing.iter_mut().enumerate() {
             let is_drawn = drawn.iter().any(|active| active.deck == place);
-            if deck.stores.master_of().is_some_and(|setlist| host(setlist).map_or(is_drawn, |host| host != place)) {
-                masters.extend(deck.stores.take_master());
+            if deck.resources.master_of().is_some_and(|setlist| host(setlist).map_or(is_drawn, |host| host != place)) {
+                masters.extend(deck.resources.take_master());
             }
         }
         while let Some(setlist) = drawn.first().map(|active| active.scene.id.setlist) {
             let active_scenes: Vec<_> = drawn.extract_if(.., |active| active.scene.id.setlist == setlist).collect();
-            let master = self.playing[active_scenes[0].deck].1.stores.master_of().is_none().then(|| {
+            let master = self.playing[active_scenes[0].deck].1.resources.master_of().is_none().then(|| {
                 masters
                     .extract_if(.., |master| master.setlist == setlist)
                     .next()
-                    .unwrap_or_else(|| Master::new(setlist))
+                    .unwrap_or_else(|| MasterChain::new(setlist))
             });
-            self.tick_setlist(encoder, plan, &active_scenes, master, stock);
+            self.tick_setlist(encoder, plan, &active_scenes, master, prefetch);
         }
         outcome
     }
@@ -116,48 +112,53 @@ impl Compositor {
         encoder: &mut wgpu::CommandEncoder,
         plan: &Plan,
         active_scenes: &[Drawn],
-        mut master: Option<Master>,
-        stock: &mut BufferPrefetch,
+        mut master: Option<MasterChain>,
+        prefetch: &mut BufferPrefetch,
     ) {
         let total: f64 = active_scenes.iter().map(|active| active.plan.active.weight).sum();
         let mut shares = Vec::new();
         for Drawn { deck, scene, pictures, plan: ScenePlan { active, stages } } in active_scenes {
-            let (deck, route) = (&mut self.playing[*deck].1, route(scene, stages));
-            let mixing = route.mixing.as_ref().filter(|_| active_scenes.len() > 1);
+            let (deck, route) = (&mut self.playing[*deck].1, scene.route(stages));
+            let fade = route.fade.as_ref().filter(|_| active_scenes.len() > 1);
             let weight = if total > 0.0 { active.weight / total } else { 0.0 };
-            let share = mixing.map_or([1.0; 2], |mixing| master_chain::share(mixing, stages, weight as f32));
-            deck.stores.prepare(encoder, scene, (stages, active.start.is_some()), master.take(), stock);
+            let share = fade.map_or([1.0; 2], |fade| master_chain::share(fade, stages, weight as f32));
+            deck.resources.prepare(encoder, scene, (stages, active.start.is_some()), master.take(), prefetch);
             if plan.clear {
-                deck.stores.clear_histories(encoder);
+                deck.resources.clear_histories(encoder);
             }
             deck.uniforms.write(encoder, &scene.program, plan, stages, share);
-            pictures.iter().for_each(|(resource, picture)| deck.stores.show(*resource, picture.clone()));
-            deck.run(encoder, scene, &route.steps, stages);
-            let Some(mixing) = mixing else {
-                deck.end(encoder, scene, &route.ending, stages);
+            pictures.iter().for_each(|(resource, picture)| deck.resources.show(*resource, picture.clone()));
+            deck.resources.swap_histories();
+            let Some(fade) = fade else {
+                deck.run_to_output(encoder, scene, &route.alone, stages);
                 continue;
             };
+            deck.run(encoder, scene, &fade.steps, stages);
             deck.drop_output();
-            for &pass in &mixing.sums {
-                let stroke = deck.stores.stroke(pass, scene.is_lean(pass, stages));
-                shares.extend(stroke.map(|stroke| (scene.program.passes[pass].target, stroke)));
+            for &pass in &fade.sums {
+                let draw_call = deck.resources.draw_call(pass, scene.is_specialised(pass, stages));
+                shares.extend(draw_call.map(|draw_call| (scene.program.passes[pass].target, draw_call)));
             }
         }
 
         let Drawn { deck, scene, plan: ScenePlan { stages, .. }, .. } = &active_scenes[0];
-        let Some(mixing) = route(scene, stages).mixing.as_ref().filter(|_| active_scenes.len() > 1) else { return };
+        let Some(fade) = scene.route(stages).fade.as_ref().filter(|_| active_scenes.len() > 1) else { return };
         let (active, deck) = &mut self.playing[*deck];
-        for &pass in &mixing.sums {
-            let target @ Target::Sum(sum) = scene.program.passes[pass].target else { continue };
-            deck.add_up(encoder, sum, shares.iter().filter(|(into, _)| *into == target).map(|(_, stroke)| stroke));
+        for &pass in &fade.sums {
+            let target @ PassTarget::Sum(sum) = scene.program.passes[pass].target else { continue };
+            deck.add_up(
+                encoder,
+                sum,
+                shares.iter().filter(|(into, _)| *into == target).map(|(_, draw_call)| draw_call),
+            );
         }
-        deck.end(encoder, scene, &mixing.ending, stages);
+        deck.run_to_output(encoder, scene, &fade.master, stages);
         active.weight = total;
     }
 
     /// Gives each of the plan's voices its deck, with the history that it is to go on from. Returns the masters of the
     /// decks that are no longer needed.
-    fn deal(&mut self, encoder: &mut wgpu::CommandEncoder, plan: &Plan) -> Vec<Master> {
+    fn assign_renderers(&mut self, encoder: &mut wgpu::CommandEncoder, plan: &Plan) -> Vec<MasterChain> {
         let (mut before, mut masters) = (std::mem::take(&mut self.playing), Vec::new());
         for ScenePlan { active, .. } in &plan.active_scenes {
             let held =
@@ -166,15 +167,15 @@ impl Compositor {
                 held.or_else(|| self.spare.take()).unwrap_or_else(|| SceneRenderer::new(&self.gpu, self.canvas));
             let mut others = self.playing.iter().chain(&before);
             let parent = others.find(|(other, _)| active.start == Some(Start::Copy(other.deck)));
-            deck.stores.melts_from = parent.and_then(|(_, parent)| parent.stores.histories());
+            deck.resources.melts_from = parent.and_then(|(_, parent)| parent.resources.histories());
             self.playing.push((*active, deck));
         }
         for (_, mut deck) in before {
-            masters.extend(deck.stores.take_master());
+            masters.extend(deck.resources.take_master());
             deck.uniforms.finish(encoder);
             deck.drop_output();
-            deck.stores.leave();
-            deck.stores.clear_histories(encoder);
+            deck.resources.leave();
+            deck.resources.clear_histories(encoder);
             self.spare = Some(deck);
         }
         masters
@@ -187,6 +188,6 @@ impl Compositor {
 
     /// The bytes of GPU memory that the playing scenes use, their histories included.
     pub fn bytes(&self) -> u64 {
-        self.playing.iter().map(|(_, deck)| deck.stores.bytes()).sum()
+        self.playing.iter().map(|(_, deck)| deck.resources.bytes()).sum()
     }
 }

@@ -2,14 +2,14 @@
 
 use std::collections::HashMap;
 
-use super::stage_buffers::Buffers;
+use super::stage_buffers::StageBuffers;
 use crate::{
     Gpu,
-    compile::compiler::Compiled,
+    compile::compiled::CompiledScene,
     resource::{GpuResource, Layout},
 };
 use afterimage_core::{
-    graph::{Mixing, Resource},
+    graph::{FadeSchedule, Resource},
     plan::StagePlan,
     size::Size,
 };
@@ -19,20 +19,20 @@ use afterimage_core::{
 const EXCESS_POWER: i32 = 16;
 
 /// A setlist in play has one. It stays with the deck that runs the master chain, and moves to another without a copy.
-pub struct Master {
+pub struct MasterChain {
     pub setlist: usize,
-    pub buffers: Buffers,
+    pub buffers: StageBuffers,
     /// `Resource::Mix` and `Resource::MixedSource`. They are made ahead of the first fade.
     pub sums: HashMap<Resource, GpuResource>,
 }
 
-impl Master {
+impl MasterChain {
     pub fn new(setlist: usize) -> Self {
-        Self { setlist, buffers: Buffers::default(), sums: HashMap::new() }
+        Self { setlist, buffers: StageBuffers::default(), sums: HashMap::new() }
     }
 
     /// Takes the numbers that the master chain's stages have in `scene`, and makes the sums that its passes need.
-    pub fn follow(&mut self, gpu: &Gpu, scene: &Compiled, canvas: Size) {
+    pub fn follow(&mut self, gpu: &Gpu, scene: &CompiledScene, canvas: Size) {
         let first = scene.scene().own_stages();
         self.buffers.follow(first, &scene.scene().stages[first..]);
         let mut before = std::mem::take(&mut self.sums);
@@ -48,7 +48,7 @@ impl Master {
 /// A master chain that works on the light, as a tone map or a bloom does, is given all of it. One that only draws or warps
 /// leaves it to be clipped, and there the light beyond 1 would keep a scene white for most of its fade. Dropping that light
 /// at once would make the picture jump wherever something translucent is drawn over it.
-pub fn share(mixing: &Mixing, plans: &[StagePlan], weight: f32) -> [f32; 2] {
-    let takes_all = mixing.filters.iter().any(|stage| plans[*stage].is_active);
+pub fn share(fade: &FadeSchedule, plans: &[StagePlan], weight: f32) -> [f32; 2] {
+    let takes_all = fade.filters.iter().any(|stage| plans[*stage].is_active);
     [weight, if takes_all { weight } else { weight.powi(EXCESS_POWER) }]
 }

@@ -4,14 +4,14 @@ use std::{collections::HashMap, sync::Arc};
 
 use crate::{
     Gpu,
-    compile::compiler::Compiled,
+    compile::compiled::CompiledScene,
     resource::{GpuResource, Layout},
 };
 use afterimage_core::{graph::Resource, size::Size};
 
 #[derive(Default)]
 pub struct BufferPrefetch {
-    scene: Option<Arc<Compiled>>,
+    scene: Option<Arc<CompiledScene>>,
     /// Each with how many of its pieces have been emptied.
     made: HashMap<Resource, (GpuResource, usize)>,
     pub is_whole: bool,
@@ -24,7 +24,7 @@ impl BufferPrefetch {
         &mut self,
         gpu: &Gpu,
         encoder: &mut wgpu::CommandEncoder,
-        scene: &Arc<Compiled>,
+        scene: &Arc<CompiledScene>,
         playing: usize,
         canvas: Size,
     ) {
@@ -34,7 +34,7 @@ impl BufferPrefetch {
             return;
         }
         let histories =
-            (1..scene.scene().layers.len()).map(|layer| (Resource::History(layer), Layout::picture(canvas, true)));
+            (1..scene.scene().layers.len()).map(|layer| (Resource::history(layer), Layout::picture(canvas, true)));
         let stages = if scene.id.setlist == playing { scene.scene().own_stages() } else { scene.warm_up_plan.len() };
         let buffers = scene.warm_up_plan[..stages].iter().enumerate().flat_map(|(stage, plan)| {
             let laid_out = move |(buffer, size): (_, &_)| {
@@ -43,9 +43,9 @@ impl BufferPrefetch {
             plan.sizes.iter().enumerate().map(laid_out)
         });
         for (resource, layout) in histories.chain(buffers) {
-            let (store, emptied) =
+            let (allocated, emptied) =
                 self.made.entry(resource).or_insert_with(|| (GpuResource::new(gpu, "stock", layout), 0));
-            if store.wipe(encoder, *emptied) {
+            if allocated.wipe(encoder, *emptied) {
                 *emptied += 1;
                 return;
             }
@@ -53,14 +53,14 @@ impl BufferPrefetch {
         self.is_whole = true;
     }
 
-    fn is_for(&self, scene: &Compiled) -> bool {
+    fn is_for(&self, scene: &CompiledScene) -> bool {
         self.scene.as_deref().is_some_and(|stocked| std::ptr::eq(stocked, scene))
     }
 
     /// An empty buffer, if one of that layout is in stock.
-    pub fn take(&mut self, scene: &Compiled, resource: Resource, layout: Layout) -> Option<GpuResource> {
+    pub fn take(&mut self, scene: &CompiledScene, resource: Resource, layout: Layout) -> Option<GpuResource> {
         self.is_for(scene).then_some(())?;
         self.is_whole = false;
-        self.made.remove(&resource).map(|(store, _)| store).filter(|store| store.layout() == layout)
+        self.made.remove(&resource).map(|(allocated, _)| allocated).filter(|allocated| allocated.layout() == layout)
     }
 }

@@ -4,15 +4,15 @@ use std::{collections::HashMap, sync::Arc};
 
 use anyhow::Result;
 
-use super::{master_chain::Master, prefetch::BufferPrefetch, stage_buffers::Buffers, uniforms};
+use super::{master_chain::MasterChain, prefetch::BufferPrefetch, stage_buffers::StageBuffers, uniforms};
 use crate::{
     DrawCall, Gpu, Texture,
-    compile::compiler::Compiled,
+    compile::compiled::CompiledScene,
     pipeline,
     resource::{GpuResource, Layout},
 };
 use afterimage_core::{
-    graph::{Pass, Resource, Target},
+    graph::{Binding, Pass, PassTarget, Resource},
     plan::StagePlan,
     size::Size,
 };
@@ -26,7 +26,7 @@ type Variant = u64;
 
 /// What another deck held when a melt began, for the arriving scene to copy.
 pub struct Histories {
-    scene: Arc<Compiled>,
+    scene: Arc<CompiledScene>,
     layers: Vec<GpuResource>,
 }
 
@@ -36,12 +36,12 @@ pub struct SceneResources {
     uniforms: wgpu::Buffer,
     /// Clamping and wrapping.
     samplers: [wgpu::Sampler; 2],
-    scene: Option<Arc<Compiled>>,
+    scene: Option<Arc<CompiledScene>>,
     /// The histories, the scratch textures and the images.
     pictures: HashMap<Resource, GpuResource>,
-    buffers: Buffers,
+    buffers: StageBuffers,
     /// Only in the deck that runs the master chain.
-    master: Option<Master>,
+    master: Option<MasterChain>,
     /// The buffers' sizes that were last found to fit.
     sizes: Vec<Vec<[u32; 3]>>,
     /// For each stage, whether it wraps in this tick.
@@ -60,8 +60,8 @@ impl SceneResources {
             uniforms,
             samplers: [wgpu::AddressMode::ClampToEdge, wgpu::AddressMode::Repeat].map(|edge| gpu.sampler(edge)),
             scene: None,
-            pictures: [(Resource::History(0), new_history(gpu, canvas)), (Resource::Transparent, transparent)].into(),
-            buffers: Buffers::default(),
+            pictures: [(Resource::history(0), new_history(gpu, canvas)), (Resource::Transparent, transparent)].into(),
+            buffers: StageBuffers::default(),
             master: None,
             sizes: Vec::new(),
             wraps: Vec::new(),
@@ -70,7 +70,7 @@ impl SceneResources {
         }
     }
 
-    fn plays(&self, scene: &Arc<Compiled>) -> bool {
+    fn plays(&self, scene: &Arc<CompiledScene>) -> bool {
         self.scene.as_ref().is_some_and(|current| Arc::ptr_eq(current, scene))
     }
 
@@ -79,7 +79,7 @@ impl SceneResources {
     }
 
     /// Fails if the GPU cannot hold what the plan asks for.
-    pub fn check(&self, scene: &Arc<Compiled>, stages: &[StagePlan]) -> Result<()> {
+    pub fn check(&self, scene: &Arc<CompiledScene>, stages: &[StagePlan]) -> Result<()> {
         if self.plays(scene) && self.has_sizes(stages) {
             Ok(())
         } else {
@@ -92,22 +92,22 @@ impl SceneResources {
     pub fn prepare(
         &mut self,
         encoder: &mut wgpu::CommandEncoder,
-        scene: &Arc<Compiled>,
+        scene: &Arc<CompiledScene>,
         (stages, starts): (&[StagePlan], bool),
-        master: Option<Master>,
-        stock: &mut BufferPrefetch,
+        master: Option<MasterChain>,
+        prefetch: &mut BufferPrefetch,
     ) {
         let enters = starts || !self.plays(scene);
         let mut rebinds = enters || master.is_some();
         self.master = master.or(self.master.take());
         if enters {
-            self.enter(encoder, scene, starts, stock);
+            self.enter(encoder, scene, starts, prefetch);
         }
         if let Some(master) = self.master.as_mut().filter(|_| rebinds) {
             master.follow(&self.gpu, scene, self.canvas);
         }
         for buffers in [&mut self.buffers].into_iter().chain(self.master.as_mut().map(|master| &mut master.buffers)) {
-            rebinds |= buffers.fit(&self.gpu, encoder, scene, stages, stock);
+            rebinds |= buffers.fit(&self.gpu, encoder, scene, stages, prefetch);
         }
         if rebinds {
             self.bind_all(scene);
@@ -124,38 +124,38 @@ impl SceneResources {
         self.master.as_ref().map(|master| master.setlist)
     }
 
-    pub fn take_master(&mut self) -> Option<Master> {
+    pub fn take_master(&mut self) -> Option<MasterChain> {
         self.master.take().inspect(|_| self.groups.clear())
     }
 
     /// Lets go of the scene, and keeps the textures that any other could use.
     pub fn leave(&mut self) {
         self.pictures.retain(|resource, _| {
-            matches!(resource, Resource::Transparent | Resource::History(0) | Resource::Scratch(_))
+            matches!(resource, Resource::Transparent | Resource::History { layer: 0, .. } | Resource::Scratch(_))
         });
         self.groups.clear();
-        (self.scene, self.buffers) = (None, Buffers::default());
+        (self.scene, self.buffers) = (None, StageBuffers::default());
     }
 
     /// Each layer takes over a history. After an edit, each stage that stays takes its buffers to its new place.
     fn enter(
         &mut self,
         encoder: &mut wgpu::CommandEncoder,
-        scene: &Arc<Compiled>,
+        scene: &Arc<CompiledScene>,
         starts: bool,
-        stock: &mut BufferPrefetch,
+        prefetch: &mut BufferPrefetch,
     ) {
         let (before, buffers) = (self.histories(), std::mem::take(&mut self.buffers));
         self.leave();
         if let Some(before) = before {
-            self.pictures.remove(&Resource::History(0));
-            self.pictures.extend(before.heirs(scene).map(|(history, store)| (history, store.clone())));
-            self.buffers = if starts { Buffers::default() } else { buffers };
+            self.pictures.remove(&Resource::history(0));
+            self.pictures.extend(before.heirs(scene).map(|(history, allocated)| (history, allocated.clone())));
+            self.buffers = if starts { StageBuffers::default() } else { buffers };
         }
         self.buffers.follow(0, &scene.scene().stages[..scene.scene().own_stages()]);
-        for history in (0..scene.scene().layers.len()).map(Resource::History) {
+        for history in (0..scene.scene().layers.len()).map(Resource::history) {
             let layout = Layout::picture(self.canvas, true);
-            let make = || stock.take(scene, history, layout).unwrap_or_else(|| new_history(&self.gpu, self.canvas));
+            let make = || prefetch.take(scene, history, layout).unwrap_or_else(|| new_history(&self.gpu, self.canvas));
             self.pictures.entry(history).or_insert_with(make);
         }
         for (history, old) in self.melts_from.take().iter().flat_map(|histories| histories.heirs(scene)) {
@@ -175,13 +175,19 @@ impl SceneResources {
 
     pub fn histories(&self) -> Option<Histories> {
         let scene = self.scene.clone()?;
-        let layers = (0..scene.scene().layers.len()).map(|layer| self.get(Resource::History(layer)).clone()).collect();
+        let layers = (0..scene.scene().layers.len()).map(|layer| self.get(Resource::history(layer)).clone()).collect();
         Some(Histories { scene, layers })
     }
 
     pub fn clear_histories(&self, encoder: &mut wgpu::CommandEncoder) {
-        let histories = self.pictures.iter().filter(|(resource, _)| matches!(resource, Resource::History(_)));
+        let histories = self.pictures.iter().filter(|(resource, _)| matches!(resource, Resource::History { .. }));
         histories.for_each(|(_, history)| history.clear(encoder));
+    }
+
+    /// Starts a tick: what each history holds becomes its `Tick::Previous`, and its other side `Tick::Current`.
+    pub fn swap_histories(&mut self) {
+        let histories = self.pictures.iter_mut().filter(|(resource, _)| matches!(resource, Resource::History { .. }));
+        histories.for_each(|(_, history)| history.swap());
     }
 
     /// Gives a text or video parameter its picture, or none.
@@ -201,7 +207,7 @@ impl SceneResources {
             }
             Resource::Mix | Resource::MixedSource => self.master.as_ref()?.sums.get(&resource),
             // What has no picture yet reads as transparent.
-            _ => self.pictures.get(&resource).or_else(|| self.pictures.get(&Resource::Transparent)),
+            _ => self.pictures.get(&resource.current()).or_else(|| self.pictures.get(&Resource::Transparent)),
         }
     }
 
@@ -209,13 +215,8 @@ impl SceneResources {
         self.find(resource).unwrap_or_else(|| &self.pictures[&Resource::Transparent])
     }
 
-    fn target(&mut self, resource: Resource) -> Option<&mut GpuResource> {
-        match resource {
-            Resource::Buffer { stage, buffer } => {
-                self.buffers.get_mut(stage, buffer).or_else(|| self.master.as_mut()?.buffers.get_mut(stage, buffer))
-            }
-            _ => self.pictures.get_mut(&resource),
-        }
+    fn buffer_mut(&mut self, stage: usize, buffer: usize) -> Option<&mut GpuResource> {
+        self.buffers.get_mut(stage, buffer).or_else(|| self.master.as_mut()?.buffers.get_mut(stage, buffer))
     }
 
     /// False for the master chain's passes, in a deck that does not run it.
@@ -235,7 +236,7 @@ impl SceneResources {
     }
 
     /// Makes every bind group that the scene can come to need, so that a steady tick makes none.
-    fn bind_all(&mut self, scene: &Compiled) {
+    fn bind_all(&mut self, scene: &CompiledScene) {
         self.groups.clear();
         for (index, pass) in scene.program.passes.iter().enumerate() {
             if !self.can_bind(pass) {
@@ -247,7 +248,7 @@ impl SceneResources {
         }
     }
 
-    fn group(&mut self, scene: &Compiled, pass: usize, variant: Variant) -> wgpu::BindGroup {
+    fn group(&mut self, scene: &CompiledScene, pass: usize, variant: Variant) -> wgpu::BindGroup {
         if let Some(group) = self.groups.get(&(pass, variant)) {
             return group.clone();
         }
@@ -255,33 +256,44 @@ impl SceneResources {
         let samplers = [0, 1, bit(0), bit(1)].map(|wraps| wgpu::BindingResource::Sampler(&self.samplers[wraps]));
         let shared = (0..).zip(uniforms::bindings(&self.uniforms, &scene.program, pass).into_iter().chain(samplers));
         let bindings = scene.program.passes[pass].bindings.iter().zip(2..);
-        let own = bindings.map(|(binding, side)| (binding.slot, self.get(binding.resource).binding(bit(side))));
+        let own = bindings.map(|(&Binding { slot, resource }, front)| {
+            let is_previous = resource != resource.current();
+            (slot, self.get(resource).binding(bit(front) ^ usize::from(is_previous)))
+        });
         let group = pipeline::bind_group(&self.gpu, &scene.pipelines[pass].layout, shared.chain(own));
         self.groups.insert((pass, variant), group.clone());
         group
     }
 
-    fn current_group(&mut self, scene: &Compiled, pass: usize) -> wgpu::BindGroup {
-        let variant =
-            self.variant(&scene.program.passes[pass], |stage| self.wraps[stage], |store| store.front_side() == 1);
+    fn current_group(&mut self, scene: &CompiledScene, pass: usize) -> wgpu::BindGroup {
+        let variant = self.variant(
+            &scene.program.passes[pass],
+            |stage| self.wraps[stage],
+            |allocated| allocated.front_side() == 1,
+        );
         self.group(scene, pass, variant)
     }
 
     /// Records a pass. `amount` is the layer that it fills, or the threads that it runs.
-    pub fn run(&mut self, encoder: &mut wgpu::CommandEncoder, pass: usize, is_lean: bool, amount: u32) {
+    pub fn run(&mut self, encoder: &mut wgpu::CommandEncoder, pass: usize, is_specialised: bool, amount: u32) {
         let Some(scene) = self.scene.clone() else { return };
         let group = self.current_group(&scene, pass);
-        let target = match scene.program.passes[pass].target {
-            Target::Texture(resource) => self.target(resource).and_then(|store| store.turn(amount)),
-            Target::Sum(_) | Target::Threads | Target::Output => None,
-        };
-        scene.pipelines[pass].run(encoder, group, is_lean, target.as_ref(), amount);
+        let target =
+            if let PassTarget::Texture(resource) = scene.program.passes[pass].target { Some(resource) } else { None };
+        // The bind group reads a buffer's front, so the pass draws into its other side.
+        if let Some(Resource::Buffer { stage, buffer }) = target
+            && let Some(buffer) = self.buffer_mut(stage, buffer)
+        {
+            buffer.swap();
+        }
+        let target = target.and_then(|resource| self.find(resource)?.layer(amount));
+        scene.pipelines[pass].run(encoder, group, is_specialised, target, amount);
     }
 
     /// A pass that draws the finished picture, or adds to a sum. There is none before the first tick.
-    pub fn stroke(&mut self, pass: usize, is_lean: bool) -> Option<DrawCall> {
+    pub fn draw_call(&mut self, pass: usize, is_specialised: bool) -> Option<DrawCall> {
         let scene = self.scene.clone().filter(|scene| self.can_bind(&scene.program.passes[pass]))?;
-        scene.pipelines[pass].stroke(self.current_group(&scene, pass), is_lean)
+        scene.pipelines[pass].draw_call(self.current_group(&scene, pass), is_specialised)
     }
 
     /// Goes on with a canvas of another size. The next tick resizes the stages' buffers.
@@ -291,11 +303,14 @@ impl SceneResources {
             master.buffers.is_rescaled = true;
             &mut master.sums
         });
-        for (resource, store) in self.pictures.iter_mut().chain(sums) {
-            if matches!(resource, Resource::History(_) | Resource::Scratch(_) | Resource::Mix | Resource::MixedSource) {
-                let resized = GpuResource::new(&self.gpu, "rescaled", Layout::picture(canvas, store.is_doubled()));
-                resized.stretch(&self.gpu, encoder, store);
-                *store = resized;
+        for (resource, allocated) in self.pictures.iter_mut().chain(sums) {
+            if matches!(
+                resource,
+                Resource::History { .. } | Resource::Scratch(_) | Resource::Mix | Resource::MixedSource
+            ) {
+                let resized = GpuResource::new(&self.gpu, "rescaled", Layout::picture(canvas, allocated.is_doubled()));
+                resized.stretch(&self.gpu, encoder, allocated);
+                *allocated = resized;
             }
         }
         self.groups.clear();
@@ -305,15 +320,15 @@ impl SceneResources {
     pub fn bytes(&self) -> u64 {
         let sums = self.master.iter().flat_map(|master| master.sums.values());
         let buffers = self.master.iter().map(|master| &master.buffers).chain([&self.buffers]);
-        self.pictures.values().chain(sums).map(GpuResource::bytes).chain(buffers.map(Buffers::bytes)).sum()
+        self.pictures.values().chain(sums).map(GpuResource::bytes).chain(buffers.map(StageBuffers::bytes)).sum()
     }
 }
 
 impl Histories {
     /// Each history of `scene` that goes on from one of these.
-    fn heirs(&self, scene: &Compiled) -> impl Iterator<Item = (Resource, &GpuResource)> + use<'_> {
+    fn heirs(&self, scene: &CompiledScene) -> impl Iterator<Item = (Resource, &GpuResource)> + use<'_> {
         let layers = scene.scene().heirs(self.scene.scene()).into_iter().enumerate();
-        layers.filter_map(|(layer, was)| Some((Resource::History(layer), &self.layers[was?])))
+        layers.filter_map(|(layer, was)| Some((Resource::history(layer), &self.layers[was?])))
     }
 }
 

@@ -1,12 +1,12 @@
 //! The buffers of a run of stages: a scene's own, or the master chain's.
 
 use super::prefetch::BufferPrefetch;
-use crate::{Gpu, compile::compiler::Compiled, resource::GpuResource};
+use crate::{Gpu, compile::compiled::CompiledScene, resource::GpuResource};
 use afterimage_core::{graph::Resource, plan::StagePlan, setlist::Stage};
 
 /// Stages are numbered as in the scene that was last given to `follow`.
 #[derive(Default)]
-pub struct Buffers {
+pub struct StageBuffers {
     /// The number of the first stage.
     first: usize,
     stages: Vec<(Stage, Vec<GpuResource>)>,
@@ -14,7 +14,7 @@ pub struct Buffers {
     pub is_rescaled: bool,
 }
 
-impl Buffers {
+impl StageBuffers {
     /// Takes a later version of the stages, which start at the number `first`. Each that stays keeps its buffers.
     pub fn follow(&mut self, first: usize, stages: &[Stage]) {
         let mut before = std::mem::take(&mut self.stages);
@@ -22,7 +22,7 @@ impl Buffers {
             let was = before
                 .iter_mut()
                 .find(|(was, _)| stage.goes_on_from(was) && stage.effect.has_the_buffers_of(&was.effect));
-            self.stages.push((stage.clone(), was.map(|(_, stores)| std::mem::take(stores)).unwrap_or_default()));
+            self.stages.push((stage.clone(), was.map(|(_, resources)| std::mem::take(resources)).unwrap_or_default()));
         }
         self.first = first;
     }
@@ -32,35 +32,35 @@ impl Buffers {
         &mut self,
         gpu: &Gpu,
         encoder: &mut wgpu::CommandEncoder,
-        scene: &Compiled,
+        scene: &CompiledScene,
         plans: &[StagePlan],
-        stock: &mut BufferPrefetch,
+        prefetch: &mut BufferPrefetch,
     ) -> bool {
         let (is_rescaled, mut has_made) = (std::mem::take(&mut self.is_rescaled), false);
-        for (stage, (declared, stores)) in (self.first..).zip(&mut self.stages) {
+        for (stage, (declared, resources)) in (self.first..).zip(&mut self.stages) {
             let plan = &plans[stage];
             for (buffer, size) in plan.sizes.iter().enumerate() {
                 let layout = scene.layout(gpu, stage, buffer, *size);
-                if let Some(store) = stores.get(buffer).filter(|store| store.layout() == layout) {
+                if let Some(allocated) = resources.get(buffer).filter(|allocated| allocated.layout() == layout) {
                     if plan.restart {
-                        store.clear(encoder);
+                        allocated.clear(encoder);
                     }
                     continue;
                 }
-                let store = stock
+                let allocated = prefetch
                     .take(scene, Resource::Buffer { stage, buffer }, layout)
                     .unwrap_or_else(|| GpuResource::new(gpu, &declared.effect.buffers[buffer].name, layout));
                 has_made = true;
-                let Some(old) = stores.get_mut(buffer) else {
-                    stores.push(store);
+                let Some(old) = resources.get_mut(buffer) else {
+                    resources.push(allocated);
                     continue;
                 };
                 // A simulation's cells would not survive being stretched.
                 let stretches = is_rescaled && declared.effect.rules.steps.is_none();
-                if !(plan.restart || stretches && store.stretch(gpu, encoder, old)) {
-                    store.inherit(encoder, old);
+                if !(plan.restart || stretches && allocated.stretch(gpu, encoder, old)) {
+                    allocated.inherit(encoder, old);
                 }
-                *old = store;
+                *old = allocated;
             }
         }
         has_made
@@ -75,6 +75,6 @@ impl Buffers {
     }
 
     pub fn bytes(&self) -> u64 {
-        self.stages.iter().flat_map(|(_, stores)| stores).map(GpuResource::bytes).sum()
+        self.stages.iter().flat_map(|(_, resources)| resources).map(GpuResource::bytes).sum()
     }
 }

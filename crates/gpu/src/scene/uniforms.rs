@@ -8,7 +8,7 @@ use wgpu::util::StagingBelt;
 use crate::{Gpu, device::upload};
 use afterimage_core::{
     analysis::Shape,
-    graph::Program,
+    graph::{Program, Shader},
     plan::{Plan, StagePlan},
     size::Size,
 };
@@ -49,7 +49,10 @@ pub fn fits(gpu: &Gpu, program: &Program) -> bool {
 
 /// The prelude's first three bindings. The third holds every stage's numbers, or for an ISF file's code its own.
 pub fn bindings<'a>(buffer: &'a wgpu::Buffer, program: &Program, pass: usize) -> [wgpu::BindingResource<'a>; 3] {
-    let skipped = program.passes[pass].isf.map_or(0, |isf| 4 * program.offsets[isf.stage] as u64);
+    let skipped = match program.passes[pass].shader {
+        Shader::Foreign { stage, .. } => 4 * program.offsets[stage] as u64,
+        Shader::Wgsl { .. } => 0,
+    };
     let parts = [
         (0, size_of::<Canvas>() as u64),
         (SOUND_AT, size_of::<Shape>() as u64),

@@ -32,7 +32,7 @@ fn id(scene: usize) -> SceneId {
 }
 
 fn kept(scenes: &Scenes) -> Vec<usize> {
-    scenes.library().scenes().filter(|id| scenes.rehearsed(*id).is_some()).map(|id| id.scene).collect()
+    scenes.library().scenes().filter(|id| scenes.warmed_up(*id).is_some()).map(|id| id.scene).collect()
 }
 
 #[track_caller]

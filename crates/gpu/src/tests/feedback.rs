@@ -207,8 +207,9 @@ fn lean_passes_serve_the_reference_scene_and_draw_what_the_full_ones_do() {
         let scene = rig.run(300).engine.scene();
         let compiled = rig.renderer.scenes.load(scene).unwrap();
         compiled.program.routes[0]
+            .alone
             .canvas_passes()
-            .map(|pass| compiled.is_lean(pass, &rig.engine.plan().active_scenes[0].stages))
+            .map(|pass| compiled.is_specialised(pass, &rig.engine.plan().active_scenes[0].stages))
             .collect::<Vec<_>>()
     });
     assert_eq!(forms, [[true; 2], [false; 2]]);

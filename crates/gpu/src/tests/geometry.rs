@@ -110,9 +110,9 @@ fn kaleido_repeats_and_mirrors_its_wedge() {
 fn uniforms_and_varyings_carry_the_same_numbers() {
     let setlist =
         "scenes: [{ name: a, source: [orbit], loop: [swirl, magnet, hue, decay], post: [kaleido, bloom, tonemap] }]";
-    let [none, some, all] = [0, 3, 14].map(|carried_vectors| {
+    let [none, some, all] = [0, 3, 14].map(|varyings| {
         let mut gpu = GPU.clone();
-        gpu.carried_vectors = carried_vectors;
+        gpu.varyings = varyings;
         Rig::on(&gpu, setlist, Size::new(64, 36)).run(8).levels()
     });
     assert!(all.peak() > 100.0 && none.distance(&all) < 0.05 && some.distance(&all) < 0.05);

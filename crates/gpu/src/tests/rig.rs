@@ -147,7 +147,7 @@ impl Rig {
     }
 
     pub fn history(&self) -> Pixels {
-        self.read(Resource::History(0)).unwrap()
+        self.read(Resource::history(0)).unwrap()
     }
 
     /// One of a stage's own textures.
@@ -160,7 +160,7 @@ impl Rig {
 
     /// Nothing for what is not a texture of floats.
     pub fn read(&self, resource: Resource) -> Option<Pixels> {
-        let texture = self.renderer.decks.playing.last()?.1.stores.get(resource).front()?;
+        let texture = self.renderer.compositor.playing.last()?.1.resources.get(resource).front()?;
         let (bytes, format) = (self.renderer.gpu.read(texture).unwrap(), texture.texture.format());
         let floats: Vec<f32> = match format {
             wgpu::TextureFormat::Rgba16Float => {

@@ -11,6 +11,7 @@ use super::{library::effects, rig::GPU};
 use crate::{OUTPUT_FORMAT, Pace, Scenes, compile::translator, shaders};
 use afterimage_core::{
     effect::{Chain, EffectLibrary, SHADERS},
+    graph::Shader,
     setlist::{Setlist, SetlistLibrary, embedded_names},
     size::Size,
 };
@@ -66,15 +67,19 @@ fn every_effect_scene_and_isf_example_translates() {
         scenes.push(format!("{{ name: isf{number}, layers: [{{ source: [isf: {{ file: {path:?} }}] }}] }}"));
     }
     let own = Setlist::parse("effects", &format!("scenes: [{}]", scenes.join(", ")), Path::new(""), &[]);
+    // Hardware adapters read uniforms directly.
+    let mut gpu = GPU.clone();
+    gpu.varyings = 0;
     let mut seen = HashSet::new();
     for setlist in embedded_names().into_iter().map(|name| Setlist::open(name.as_ref(), &[])).chain([own]) {
         let library = Arc::new(SetlistLibrary::of_one(setlist.unwrap()));
-        let scenes = Scenes::new(&GPU, library.clone(), Size::HD, OUTPUT_FORMAT, Pace::Offline);
+        let scenes = Scenes::new(&gpu, library.clone(), Size::HD, OUTPUT_FORMAT, Pace::Offline);
         for compiled in library.scenes().map(|scene| scenes.load(scene).unwrap()) {
-            for pass in compiled.program.passes.iter().filter(|pass| pass.isf.is_none()) {
-                for wgsl in [&pass.wgsl].into_iter().chain(pass.lean.as_ref().map(|lean| &lean.wgsl)) {
+            for pass in &compiled.program.passes {
+                let Shader::Wgsl { full, specialised } = &pass.shader else { continue };
+                for wgsl in [full].into_iter().chain(specialised.as_ref().map(|form| &form.wgsl)) {
                     if seen.insert(afterimage_core::files::digest(wgsl)) {
-                        translate_wgsl(&format!("{}: {}", compiled.scene().name, pass.label), &pass.carrying(wgsl, 0));
+                        translate_wgsl(&format!("{}: {}", compiled.scene().name, pass.label), wgsl);
                     }
                 }
             }

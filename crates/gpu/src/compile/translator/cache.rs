@@ -2,7 +2,7 @@
 
 use std::{io::Write, path::PathBuf};
 
-use super::{Job, Outcome};
+use super::{Job, translate::Outcome};
 use afterimage_core::files::digest;
 
 /// One entry for each file, so that editing a shader does not grow the cache.

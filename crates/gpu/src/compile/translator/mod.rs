@@ -8,9 +8,6 @@ use afterimage_core::import::isf::glsl::{Job, Source, interface, rewrite, tokens
 use anyhow::{Error, Result};
 pub use worker::{VERB, serve};
 
-/// The SPIR-V of the vertex and the fragment shader, or why there is none.
-type Outcome = Result<[Vec<u32>; 2], String>;
-
 /// The vertex and the fragment shader. Both draw upside down, so that the first row of a target is its bottom, as in OpenGL.
 pub fn compile(job: &Job) -> Result<[naga::Module; 2]> {
     let outcome = match cache::read(job) {

@@ -9,7 +9,7 @@ use glslang::{
 use naga::valid::{Capabilities, ValidationFlags, Validator};
 
 use super::{
-    Job, Outcome, Source, interface,
+    Job, Source, interface,
     rewrite::{RENAMED, mend, set_apart},
     tokens::Tokens,
 };
@@ -17,6 +17,9 @@ use super::{
 const USUAL_VERTEX: &str = "void main() { isf_vertShaderInit(); }";
 /// How glslang refuses a function with the name and the arguments of a built-in one.
 const REDEFINED: &str = "must have the same";
+
+/// The SPIR-V of the vertex and the fragment shader, or why there is none.
+pub type Outcome = Result<[Vec<u32>; 2], String>;
 
 struct Fault {
     line: usize,

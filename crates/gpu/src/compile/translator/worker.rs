@@ -12,11 +12,14 @@ use anyhow::{Context, Result, anyhow, bail};
 use crossbeam_channel::{Receiver, RecvTimeoutError};
 use parking_lot::Mutex;
 
-use super::{Job, Outcome, translate::translate};
+use super::{
+    Job,
+    translate::{Outcome, translate},
+};
 
 /// The hidden command that makes the program a worker.
 pub const VERB: &str = "compile-isf";
-const PATIENCE: Duration = Duration::from_secs(20);
+const TIMEOUT: Duration = Duration::from_secs(20);
 /// A few lines of macros can expand without end.
 const MAX_BYTES: usize = 1 << 30;
 /// No more than any thread of the show has, so that what naga survives here it survives there.
@@ -60,10 +63,10 @@ impl Worker {
     fn ask(&mut self, job: &Job) -> Result<Outcome> {
         writeln!(self.jobs, "{}", serde_json::to_string(job)?)
             .map_err(|error| anyhow!("the compiler is gone ({error})"))?;
-        match self.outcomes.recv_timeout(PATIENCE) {
+        match self.outcomes.recv_timeout(TIMEOUT) {
             Ok(line) => Ok(serde_json::from_str(&line)?),
             Err(RecvTimeoutError::Timeout) => {
-                bail!("the compiler needs over {} s for this file; simplify it", PATIENCE.as_secs())
+                bail!("the compiler needs over {} s for this file; simplify it", TIMEOUT.as_secs())
             }
             Err(RecvTimeoutError::Disconnected) => {
                 bail!("the compiler crashed or ran out of memory on this file ({}); simplify it", self.child.wait()?)

@@ -1,0 +1,103 @@
+//! Chooses the expression through which a pass reads each number: a literal, a varying or the uniform itself.
+//!
+//! Varyings are for software adapters. Lavapipe reads each uniform of a fragment shader lane by lane, which costs more
+//! than most effects' arithmetic. It also recompiles a shader in every draw, and leaks the result, if a branch depends
+//! on uniforms alone. Flat varyings have neither fault. On a hardware GPU uniforms are cheaper.
+
+use super::pass::Constant;
+use crate::effect::{Effect, Holds};
+
+const FLOAT_TYPES: [&str; 4] = ["f32", "vec2f", "vec3f", "vec4f"];
+
+/// The numbers that one module has read so far.
+#[derive(Default)]
+pub struct Numbers<'a> {
+    constants: &'a [Constant],
+    max_varyings: usize,
+    /// The constants that were written in as literals.
+    pub used_constants: Vec<Constant>,
+    /// Each uniform that a varying carries, and the expression that reads it there.
+    carried: Vec<(String, String)>,
+    /// For each varying, the expressions that the vertex shader puts in its lanes.
+    varyings: Vec<Vec<String>>,
+}
+
+impl<'a> Numbers<'a> {
+    pub fn new(constants: &'a [Constant], max_varyings: usize) -> Self {
+        Self { constants, max_varyings, ..Self::default() }
+    }
+
+    /// The expression for a member of the prelude's `canvas`.
+    pub fn canvas(&mut self, member: &str) -> String {
+        let uniform = format!("canvas.{member}");
+        match member {
+            "size" | "extent" | "uv_scale" | "share" => self.carry(uniform, "vec2f", 2),
+            "pixel" | "dt" | "brightness" => self.carry(uniform, "f32", 1),
+            "seed" => self.carry(uniform, "u32", 1),
+            _ => uniform,
+        }
+    }
+
+    /// The expression for a member of a stage's `params`.
+    pub fn param(&mut self, stage: usize, effect: &Effect, member: &str) -> String {
+        let uniform = format!("stages.s{stage}.{member}");
+        let Some(index) = effect.fields.iter().position(|field| field.name == member) else { return uniform };
+        let holds = effect.fields[index].holds;
+        if !matches!(holds, Holds::Variable(_) | Holds::Color(_) | Holds::Spans(_)) {
+            return uniform;
+        }
+        let start: usize = effect.fields[..index].iter().map(|field| field.holds.floats()).sum();
+        let floats = start..start + holds.floats();
+        let wgsl_type = FLOAT_TYPES[floats.len() - 1];
+        let known = self.constants.iter().filter(|known| known.stage == stage && floats.contains(&known.float));
+        if matches!(holds, Holds::Spans(_)) || known.clone().count() < floats.len() {
+            return self.carry(uniform, wgsl_type, floats.len());
+        }
+        let new: Vec<_> = known.clone().filter(|known| !self.used_constants.contains(known)).collect();
+        self.used_constants.extend(new);
+        // The call keeps the literal from being a const-expression, in which WGSL makes dividing by 0 an error.
+        let lanes: Vec<_> = known.map(|known| format!("given({:?})", known.value)).collect();
+        format!("{wgsl_type}({})", lanes.join(", "))
+    }
+
+    /// Reads `uniform` from a varying, if one has room for its `lanes`.
+    fn carry(&mut self, uniform: String, wgsl_type: &str, lanes: usize) -> String {
+        if let Some((_, read)) = self.carried.iter().find(|(carried, _)| *carried == uniform) {
+            return read.clone();
+        }
+        let index = self.varyings.iter().position(|filled| filled.len() + lanes <= 4).unwrap_or(self.varyings.len());
+        if index == self.max_varyings {
+            return uniform;
+        } else if index == self.varyings.len() {
+            self.varyings.push(Vec::new());
+        }
+        let filled = &mut self.varyings[index];
+        let read = format!("bitcast<{wgsl_type}>(carried.v{index}.{})", &"xyzw"[filled.len()..][..lanes]);
+        filled.extend((0..lanes).map(|lane| if lanes == 1 { uniform.clone() } else { format!("{uniform}[{lane}]") }));
+        self.carried.push((uniform, read.clone()));
+        read
+    }
+
+    /// The declarations that the expressions need, and the vertex shader of a fullscreen triangle, which fills the
+    /// varyings. The fragment shader must copy its input to `carried` first.
+    pub fn wgsl(&self) -> String {
+        let (mut members, mut stores) = (String::new(), String::new());
+        for (index, lanes) in self.varyings.iter().enumerate() {
+            members += &format!("@location({}) @interpolate(flat, either) v{index}: vec4u, ", index + 1);
+            for (lane, value) in lanes.iter().enumerate() {
+                stores += &format!("corner.v{index}[{lane}] = bitcast<u32>({value}); ");
+            }
+        }
+        format!(
+            "struct Corner {{ {members}@builtin(position) position: vec4f, @location(0) uv: vec2f }}
+var<private> carried: Corner;
+fn given(number: f32) -> f32 {{ return number; }}
+@vertex fn cover(@builtin(vertex_index) index: u32) -> Corner {{
+    var corner: Corner;
+    corner.uv = vec2f(f32(index & 1u), f32(index >> 1u)) * 2.0;
+    corner.position = vec4f(corner.uv.x * 2.0 - 1.0, 1.0 - corner.uv.y * 2.0, 0.0, 1.0);
+    {stores}return corner;
+}}\n"
+        )
+    }
+}

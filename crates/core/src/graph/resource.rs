@@ -1,0 +1,76 @@
+//! The names of what passes read and write.
+
+/// A texture or an array. `stage` is an index into the scene's stages.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Resource {
+    /// A texture that is always empty.
+    Transparent,
+    /// A layer's feedback texture.
+    History {
+        /// The layer, counted from the bottom.
+        layer: usize,
+        /// Which of its two textures.
+        tick: Tick,
+    },
+    /// A canvas-sized texture whose content lasts for part of one tick.
+    Scratch(usize),
+    /// The weighted sum of the scenes in a fade, which the master chain reads.
+    Mix,
+    /// The weighted sum of those scenes' sources.
+    MixedSource,
+    /// A buffer that an effect declares. It keeps its content from tick to tick.
+    Buffer {
+        /// The stage that owns it.
+        stage: usize,
+        /// An index into the effect's buffers.
+        buffer: usize,
+    },
+    /// The picture of an image, text or video parameter.
+    Image {
+        /// The stage that has the parameter.
+        stage: usize,
+        /// An index into the effect's parameters.
+        param: usize,
+    },
+    /// An image file that a foreign shader names itself.
+    Imported {
+        /// The stage that runs the shader.
+        stage: usize,
+        /// An index into the shader's images.
+        image: usize,
+    },
+}
+
+/// Which tick's content of a history is meant.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Tick {
+    /// As the last tick left it. Any pass may read this, at any point in the tick.
+    Previous,
+    /// As this tick writes it. Its readers run after its writer.
+    Current,
+}
+
+impl Resource {
+    /// A layer's history as this tick writes it.
+    pub fn history(layer: usize) -> Self {
+        Self::History { layer, tick: Tick::Current }
+    }
+
+    /// For the previous tick's history, the current tick's. Every other resource is returned unchanged.
+    pub fn current(self) -> Self {
+        if let Self::History { layer, .. } = self { Self::history(layer) } else { self }
+    }
+}
+
+/// What a pass writes.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum PassTarget {
+    /// It replaces the texture's content.
+    Texture(Resource),
+    /// It adds to the texture's content.
+    Sum(Resource),
+    /// It is a compute pass, and writes the arrays that it binds.
+    Compute,
+    /// It draws the finished picture, encoded for the screen.
+    Output,
+}

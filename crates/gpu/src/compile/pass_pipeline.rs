@@ -1,0 +1,206 @@
+//! The pipeline of one pass of the render graph, in its full and its specialised form.
+
+use std::sync::{Arc, LazyLock};
+
+use wgpu::{BindingType, BufferBindingType, ShaderStages, TextureFormat};
+
+use crate::{
+    CANVAS_FORMAT, Gpu,
+    device::LabelledPipeline,
+    draw_call::{DrawCall, dispatch, render_pass},
+    pipeline::{Shaders, compute, module, render_pipeline},
+};
+use afterimage_core::{
+    effect::{Format, Storage},
+    graph::{Pass, PassTarget, Resource, Shader},
+    import::isf::glsl::{NUMBERS_SLOT, PASS_CONSTANT},
+    setlist::{Scene, Stage},
+};
+
+/// The workgroup size that compute passes declare.
+const WORKGROUP: u32 = 64;
+const ADD: wgpu::BlendComponent = wgpu::BlendComponent {
+    src_factor: wgpu::BlendFactor::One,
+    dst_factor: wgpu::BlendFactor::One,
+    operation: wgpu::BlendOperation::Add,
+};
+const ADDING: wgpu::BlendState = wgpu::BlendState { color: ADD, alpha: ADD };
+
+#[derive(Clone)]
+pub struct PassPipeline {
+    pub layout: wgpu::BindGroupLayout,
+    label: Arc<str>,
+    full: Arc<LazyPipeline>,
+    specialised: Option<Arc<LazyPipeline>>,
+}
+
+/// A show makes each before it is needed, and a render only if it is.
+type LazyPipeline = LazyLock<Kind, Box<dyn FnOnce() -> Kind + Send>>;
+
+#[derive(Clone)]
+enum Kind {
+    /// With the number of its corners.
+    Render(wgpu::RenderPipeline, u32),
+    Compute(wgpu::ComputePipeline),
+}
+
+fn texture_format(gpu: &Gpu, stage: &Stage, format: Format) -> TextureFormat {
+    match format {
+        Format::Rgba16Float => TextureFormat::Rgba16Float,
+        Format::Rgba32Float => TextureFormat::Rgba32Uint,
+        Format::Rg32Float => TextureFormat::Rg32Uint,
+        Format::R32Float => TextureFormat::R32Uint,
+        Format::Srgb8 => TextureFormat::Rgba8UnormSrgb,
+        // In a loop, eight bits would round a fading trail back up in every tick.
+        Format::Plain8 if stage.looped => gpu.precise_format,
+        Format::Plain8 => TextureFormat::Rgba8Unorm,
+        Format::Precise => gpu.precise_format,
+    }
+}
+
+fn storage(scene: &Scene, resource: Resource) -> Option<&Storage> {
+    let Resource::Buffer { stage, buffer } = resource else { return None };
+    Some(&scene.stages[stage].effect.buffers[buffer].storage)
+}
+
+/// The format of a texture that passes draw into.
+pub fn format_of(gpu: &Gpu, scene: &Scene, resource: Resource) -> TextureFormat {
+    match (resource, storage(scene, resource)) {
+        (Resource::Buffer { stage, .. }, Some(Storage::Texture { format, .. })) => {
+            texture_format(gpu, &scene.stages[stage], *format)
+        }
+        _ => CANVAS_FORMAT,
+    }
+}
+
+pub fn target_format(gpu: &Gpu, scene: &Scene, target: PassTarget) -> TextureFormat {
+    if let PassTarget::Texture(resource) = target { format_of(gpu, scene, resource) } else { CANVAS_FORMAT }
+}
+
+fn layouts(gpu: &Gpu, scene: &Scene, pass: &Pass) -> (wgpu::BindGroupLayout, wgpu::PipelineLayout) {
+    let label = Some(pass.label.as_str());
+    let is_foreign = matches!(pass.shader, Shader::Foreign { .. });
+    let visibility = match pass.target {
+        PassTarget::Compute => ShaderStages::COMPUTE,
+        _ if is_foreign => ShaderStages::VERTEX_FRAGMENT,
+        _ => ShaderStages::FRAGMENT,
+    };
+    let buffer = |ty| BindingType::Buffer { ty, has_dynamic_offset: false, min_binding_size: None };
+    let texture = |filterable, layered| BindingType::Texture {
+        sample_type: if filterable {
+            wgpu::TextureSampleType::Float { filterable }
+        } else {
+            wgpu::TextureSampleType::Uint
+        },
+        view_dimension: if layered { wgpu::TextureViewDimension::D2Array } else { wgpu::TextureViewDimension::D2 },
+        multisampled: false,
+    };
+    let mut numbers = [buffer(BufferBindingType::Uniform); 3];
+    if is_foreign && gpu.software {
+        numbers[NUMBERS_SLOT as usize] = buffer(BufferBindingType::Storage { read_only: true });
+    }
+    let shared = numbers.into_iter().chain([BindingType::Sampler(wgpu::SamplerBindingType::Filtering); 4]);
+    let own = pass.bindings.iter().map(|binding| {
+        let ty = match storage(scene, binding.resource) {
+            Some(Storage::Array { .. }) => buffer(BufferBindingType::Storage { read_only: false }),
+            Some(Storage::Texture { format, layers, .. }) => texture(format.filters(), layers.is_some()),
+            None => texture(true, false),
+        };
+        (binding.slot, ty)
+    });
+    let entries = (0..).zip(shared).chain(own).map(|(binding, ty)| wgpu::BindGroupLayoutEntry {
+        binding,
+        visibility: if ty == buffer(BufferBindingType::Uniform) {
+            visibility | ShaderStages::VERTEX
+        } else {
+            visibility
+        },
+        ty,
+        count: None,
+    });
+    let entries: Vec<_> = entries.collect();
+    let layout = gpu.create().create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor { label, entries: &entries });
+    let pipeline_layout = gpu.create().create_pipeline_layout(&wgpu::PipelineLayoutDescriptor {
+        label,
+        bind_group_layouts: &[Some(&layout)],
+        immediate_size: 0,
+    });
+    (layout, pipeline_layout)
+}
+
+impl PassPipeline {
+    /// The pipeline of a foreign shader's pass `index`, made at once.
+    pub fn foreign(
+        gpu: &Gpu,
+        scene: &Scene,
+        pass: &Pass,
+        index: usize,
+        [vertex, fragment]: &[wgpu::ShaderModule; 2],
+    ) -> Self {
+        let (layout, pipeline_layout) = layouts(gpu, scene, pass);
+        let shaders = Shaders { vertex: (vertex, "main"), fragment, constants: &[(PASS_CONSTANT, index as f64)] };
+        let pipeline =
+            render_pipeline(gpu, &pass.label, Some(&pipeline_layout), shaders, target_format(gpu, scene, pass.target));
+        let full = Arc::new(LazyPipeline::new(Box::new(|| Kind::Render(pipeline, 4))));
+        Self { layout, label: pass.label.as_str().into(), full, specialised: None }
+    }
+
+    /// The pipelines of a generated pass, whose full form is `wgsl`. Each is made by `prepare`, or when first used.
+    pub fn wgsl(gpu: &Gpu, scene: &Scene, pass: &Pass, wgsl: &str, output: TextureFormat) -> Self {
+        let (layout, pipeline_layout) = layouts(gpu, scene, pass);
+        let label = Arc::<str>::from(pass.label.as_str());
+        let target = match pass.target {
+            PassTarget::Output => Some(output.into()),
+            PassTarget::Texture(_) => Some(target_format(gpu, scene, pass.target).into()),
+            PassTarget::Sum(_) => Some(wgpu::ColorTargetState { blend: Some(ADDING), ..CANVAS_FORMAT.into() }),
+            PassTarget::Compute => None,
+        };
+        let lazy = |wgsl: &str| {
+            let (gpu, label, layout, target, wgsl) =
+                (gpu.clone(), label.clone(), pipeline_layout.clone(), target.clone(), wgsl.to_owned());
+            Arc::new(LazyPipeline::new(Box::new(move || {
+                let Some(target) = target else { return Kind::Compute(compute(&gpu, &label, &wgsl, Some(&layout))) };
+                let module = module(&gpu, &label, &wgsl);
+                Kind::Render(render_pipeline(&gpu, &label, Some(&layout), Shaders::fullscreen(&module), target), 3)
+            })))
+        };
+        Self { full: lazy(wgsl), specialised: pass.specialised().map(|form| lazy(&form.wgsl)), layout, label }
+    }
+
+    /// Makes one of its forms now.
+    pub fn prepare(&self, is_specialised: bool) {
+        self.kind(is_specialised);
+    }
+
+    fn kind(&self, is_specialised: bool) -> &Kind {
+        self.specialised.as_ref().filter(|_| is_specialised).unwrap_or(&self.full)
+    }
+
+    /// Nothing for a compute pass.
+    pub fn draw_call(&self, group: wgpu::BindGroup, is_specialised: bool) -> Option<DrawCall> {
+        let Kind::Render(pipeline, corners) = self.kind(is_specialised) else { return None };
+        Some(DrawCall::bound(
+            LabelledPipeline { label: self.label.clone(), pipeline: pipeline.clone() },
+            Some(group),
+            *corners,
+        ))
+    }
+
+    /// Fills `target`, or runs `threads` if this is a compute pass.
+    pub fn run(
+        &self,
+        encoder: &mut wgpu::CommandEncoder,
+        group: wgpu::BindGroup,
+        is_specialised: bool,
+        target: Option<&wgpu::TextureView>,
+        threads: u32,
+    ) {
+        match (self.kind(is_specialised), target) {
+            (Kind::Compute(pipeline), _) => {
+                dispatch(encoder, &self.label, pipeline, &group, threads.div_ceil(WORKGROUP))
+            }
+            (Kind::Render(..), Some(target)) => render_pass(encoder, target, &self.draw_call(group, is_specialised)),
+            (Kind::Render(..), None) => {}
+        }
+    }
+}
