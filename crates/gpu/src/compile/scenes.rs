@@ -2,7 +2,7 @@
 
 use std::{
     collections::{HashMap, HashSet},
-    panic::{AssertUnwindSafe, catch_unwind},
+    panic::{AssertUnwindSafe, catch_unwind, resume_unwind},
     sync::{Arc, OnceLock, Weak},
 };
 
@@ -58,10 +58,11 @@ fn cannot_be_drawn(scene: &Scene, error: &Error) -> String {
     format!("the scene `{}` cannot be drawn: {error:#}", scene.name)
 }
 
-/// A panic over one scene must not end the worker, which all the others need.
-fn unless_it_panics<T>(work: impl FnOnce() -> Result<T>) -> Result<T> {
-    catch_unwind(AssertUnwindSafe(work))
-        .unwrap_or_else(|_| Err(anyhow!("an internal fault, which is a bug in Afterimage")))
+/// Runs `work`, and once more if it panics. A panic over one scene must not end the worker, which all scenes need, and a
+/// single one must not keep that scene off the screen until the next reload.
+fn retry_on_panic<T>(work: impl Fn() -> Result<T>) -> Result<T> {
+    let attempt = || catch_unwind(AssertUnwindSafe(&work));
+    attempt().or_else(|_| attempt()).unwrap_or_else(|_| Err(anyhow!("an internal fault, which is a bug in Afterimage")))
 }
 
 impl Scenes {
@@ -151,7 +152,7 @@ impl Scenes {
     pub fn load(&self, scene: SceneId) -> Result<Arc<CompiledScene>> {
         let outcome = self.0.cache.get(scene).unwrap_or_else(|| {
             let outcome = self.0.cache.get_or_insert(scene, || {
-                let compiled = unless_it_panics(|| self.0.warm_up(Arc::new(self.0.compile(scene)?)));
+                let compiled = retry_on_panic(|| self.0.warm_up(Arc::new(self.0.compile(scene)?)));
                 compiled.map_err(|error| cannot_be_drawn(self.library().scene(scene), &error))
             });
             self.0.cache.trim(&self.0.wanted());
@@ -261,7 +262,7 @@ impl Version {
     /// Compiles a scene without drawing it, and keeps only its faults.
     fn check(&self, id: SceneId) -> Result<Checked> {
         let outcome = self.known(id).unwrap_or_else(|| {
-            let checked = unless_it_panics(|| self.compile(id)).map(|compiled| Checked { faults: compiled.faults });
+            let checked = retry_on_panic(|| self.compile(id)).map(|compiled| Checked { faults: compiled.faults });
             let checked = checked.map_err(|error| cannot_be_drawn(self.compiler.library.scene(id), &error));
             checked.inspect_err(|error| drop(self.cache.get_or_insert(id, || Err(error.clone()))))
         });
@@ -300,11 +301,28 @@ impl Version {
         if *pace == Pace::Live {
             *self.shared.on_trial.lock() =
                 scene.scene().stages.iter().filter(|stage| stage.from_file).cloned().collect();
-            let warmed_up =
-                gpu.checked(|| SceneRenderer::warm_up(gpu, &scene, &gpu.texture("rehearsal", *canvas, *format)));
+            let draw =
+                || gpu.checked(|| SceneRenderer::warm_up(gpu, &scene, &gpu.texture("warm-up", *canvas, *format)));
+            let drawn = catch_unwind(AssertUnwindSafe(draw));
             self.shared.on_trial.lock().retain(|_| gpu.loss().is_some());
-            warmed_up?;
+            drawn.unwrap_or_else(|panic| resume_unwind(panic))?;
         }
         Ok(scene)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::cell::Cell;
+
+    use super::*;
+
+    #[test]
+    fn one_panic_is_retried_and_a_second_becomes_an_error() {
+        for (panics, succeeds) in [(0, true), (1, true), (2, false)] {
+            let attempts = Cell::new(0);
+            let work = || if attempts.replace(attempts.get() + 1) < panics { panic!("on purpose") } else { Ok(()) };
+            assert_eq!(retry_on_panic(work).is_ok(), succeeds);
+        }
     }
 }

@@ -161,7 +161,7 @@ impl Show {
         let stage = stages[dice.below(stages.len())];
         let numbers = stage.effect.params.iter().filter(|param| param.range(0).is_some() && param.range(1).is_none());
         let names: Vec<_> = numbers.map(|param| param.name.as_str()).chain(["enabled"; 2]).collect();
-        let owner = if stage.home == Home::MasterChain { String::new() } else { format!("/scenes/{}", scene.name) };
+        let owner = if stage.home == Home::Master { String::new() } else { format!("/scenes/{}", scene.name) };
         let address = format!("/knob{owner}{}/{}", stage.address(), names[dice.below(names.len())]);
         println!("  {address}");
         self.send(&address, dice.roll());
