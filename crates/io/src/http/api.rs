@@ -13,7 +13,7 @@ use include_dir::{Dir, include_dir};
 use serde_json::{Value, json};
 use tokio::task::spawn_blocking;
 
-use super::{Picture, Server, Shared, Snapshot, channels::Latest, page};
+use super::{Picture, Server, Shared, Snapshot, channels::Latest, page_socket};
 use afterimage_core::{effect::EffectLibrary, setlist::SceneId};
 
 static PAGE: Dir = include_dir!("$CARGO_MANIFEST_DIR/../../web/src");
@@ -49,7 +49,7 @@ pub fn routes() -> Router<Arc<Server>> {
         )
         .route(
             "/socket",
-            get(async |State(server): Shared, upgrade: WebSocketUpgrade| server.upgrade(upgrade, page::talk)),
+            get(async |State(server): Shared, upgrade: WebSocketUpgrade| server.upgrade(upgrade, page_socket::talk)),
         )
         .route("/page/{file}", get(async |Path(name): Path<String>| file(&name)))
 }

@@ -5,9 +5,8 @@ mod api;
 mod auth;
 mod channels;
 mod layout;
-mod page;
-mod query;
-mod tree;
+mod oscquery;
+mod page_socket;
 
 use std::{
     net::{SocketAddr, TcpListener},
@@ -90,7 +89,7 @@ pub fn serve(
     let server = Arc::new(Server { server_channels, status, door, senders, osc, shaders, inputs, sockets });
     let router = Router::new()
         .nest("/api", api::routes())
-        .fallback(get(query::answer))
+        .fallback(get(oscquery::answer))
         .layer(axum::middleware::from_fn_with_state(server.clone(), auth::guard))
         .with_state(server);
 

@@ -1,5 +1,7 @@
 //! OSCQuery: the tree over HTTP, and values and notices over a WebSocket.
 
+mod tree;
+
 use std::{collections::HashMap, net::SocketAddr, sync::Arc};
 
 use axum::{
@@ -18,7 +20,6 @@ use super::{
     Server, Shared, Snapshot, announce, api,
     auth::{Visitor, attribute, wants_the_page},
     send,
-    tree::{self, Method},
 };
 use crate::control::osc;
 use afterimage_core::{
@@ -136,8 +137,9 @@ async fn talk(server: Arc<Server>, mut socket: WebSocket, visitor: Visitor, has_
             send(&mut socket, Message::text(json!({ "COMMAND": "PATH_CHANGED", "DATA": path }).to_string())).await?;
         }
         for (address, told) in &mut listened {
-            let value =
-                Method::at(view, address).map(|method| method.value(view)).filter(|value| *value != [OscType::Nil]);
+            let value = tree::Method::at(view, address)
+                .map(|method| method.value(view))
+                .filter(|value| *value != [OscType::Nil]);
             if let Some(args) = value.clone().filter(|_| *told != value) {
                 let packet =
                     rosc::encoder::encode(&OscPacket::Message(OscMessage { addr: address.clone(), args })).ok()?;
