@@ -4,7 +4,7 @@ import { control, toggle, trigger } from "./controls.js";
 import { box, button, make, part } from "./dom.js";
 import { firEditor } from "./fir.js";
 import { openEffects, openParam } from "./sheet.js";
-import { edit, global, state } from "./show.js";
+import { edit, global, state } from "./connection.js";
 
 /** @import { Param, Stage } from "./types.js" */
 

@@ -2,8 +2,8 @@
 
 import { box, button, make } from "./dom.js";
 import { fader } from "./fader.js";
-import { learnable } from "./learn.js";
-import { number, set, value, watch } from "./show.js";
+import { learnable } from "./midi-learn.js";
+import { number, set, value, watch } from "./connection.js";
 
 /** @import { Arg, Param } from "./types.js" */
 

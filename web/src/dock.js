@@ -3,7 +3,7 @@
 import { toggle, trigger } from "./controls.js";
 import { box, make, pad, part } from "./dom.js";
 import { fader } from "./fader.js";
-import { global, number, state, watch } from "./show.js";
+import { global, number, state, watch } from "./connection.js";
 
 function beats() {
   const lamps = [0, 1, 2, 3].map(() => make("i"));

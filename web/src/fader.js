@@ -1,8 +1,8 @@
 // A fader: the value that was set, the modulated one beside it, and where a knob that waits for pickup stands.
 
 import { box, clamp, drag, make } from "./dom.js";
-import { learnable } from "./learn.js";
-import { number, send, set, state, value, watch } from "./show.js";
+import { learnable } from "./midi-learn.js";
+import { number, send, set, state, value, watch } from "./connection.js";
 
 /** @import { Param } from "./types.js" */
 

@@ -4,8 +4,8 @@ import { menu, toggle, trigger } from "./controls.js";
 import { box, button, clamp, drag, make, surface } from "./dom.js";
 import { ECHO_MS } from "./fader.js";
 import { balanced, CENTRE, shaped } from "./kernel.js";
-import { drawResponse } from "./response.js";
-import { edit, number, set, setAll, state, value, watch } from "./show.js";
+import { drawResponse } from "./frequency-response.js";
+import { edit, number, set, setAll, state, value, watch } from "./connection.js";
 
 /** @import { Arg, Param, Stage } from "./types.js" */
 

@@ -6,8 +6,8 @@ import { button, part } from "./dom.js";
 import { preview } from "./preview.js";
 import { crossfader, sceneGrid } from "./scenes.js";
 import { buildSetup } from "./setup.js";
-import { connect } from "./show.js";
-import { buildStatus } from "./status.js";
+import { connect } from "./connection.js";
+import { buildStatus } from "./status-bar.js";
 
 function buildOnce() {
   buildStatus();

@@ -1,7 +1,7 @@
 // The live pictures. Touching the main one paints with a brush, or drags a magnet.
 
 import { box, drag, make } from "./dom.js";
-import { number, setAll, state, watch } from "./show.js";
+import { number, setAll, state, watch } from "./connection.js";
 
 /** @import { Stage } from "./types.js" */
 

@@ -2,9 +2,9 @@
 
 import { box, button, make } from "./dom.js";
 import { fader } from "./fader.js";
-import { learnable } from "./learn.js";
+import { learnable } from "./midi-learn.js";
 import { livePicture } from "./preview.js";
-import { global, set, state, value, watch } from "./show.js";
+import { global, set, state, value, watch } from "./connection.js";
 
 /** @param {string} name @param {number} index */
 function tile(name, index) {

@@ -2,8 +2,8 @@
 
 import { control, field, trigger } from "./controls.js";
 import { box, make, part, surface } from "./dom.js";
-import { global, number, send, state, watch } from "./show.js";
-import { INPUTS, lamp } from "./status.js";
+import { global, number, send, state, watch } from "./connection.js";
+import { INPUTS, lamp } from "./status-bar.js";
 
 function inputs() {
   const current = make("option", { hidden: true });

@@ -3,7 +3,7 @@
 import { field, numbersOf } from "./controls.js";
 import { box, button, make, part } from "./dom.js";
 import { fader } from "./fader.js";
-import { edit, number, send, set, state, watch } from "./show.js";
+import { edit, number, send, set, state, watch } from "./connection.js";
 
 /** @import { Modulation, Param } from "./types.js" */
 

@@ -3,7 +3,7 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { balanced, response, shaped } from "../src/kernel.js";
-import { eventually, HOME, Studio } from "./studio.js";
+import { eventually, HOME, Studio } from "./harness.js";
 
 const COLOURS = `# Mine
 scenes:

@@ -1,7 +1,7 @@
 // MIDI learn: while it is on, touching a control names it, and the next knob that moves is mapped to it.
 
 import { box, button } from "./dom.js";
-import { set, state, watch } from "./show.js";
+import { set, state, watch } from "./connection.js";
 
 /** @import { Arg } from "./types.js" */
 

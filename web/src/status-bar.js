@@ -2,8 +2,8 @@
 
 import { toggle } from "./controls.js";
 import { box, button, make, pad, part } from "./dom.js";
-import { learnButton } from "./learn.js";
-import { global, number, set, state, value, watch } from "./show.js";
+import { learnButton } from "./midi-learn.js";
+import { global, number, set, state, value, watch } from "./connection.js";
 
 export const INPUTS = ["Sound", "MIDI", "OSC"];
 

@@ -9,7 +9,7 @@ import { test } from "node:test";
 import { setTimeout as sleep } from "node:timers/promises";
 import { OSCQueryDiscovery } from "oscquery";
 import WebSocket from "ws";
-import { eventually, HOME, Studio } from "./studio.js";
+import { eventually, HOME, Studio } from "./harness.js";
 
 const SETLIST = `scenes:
   - { name: one, source: [solid: { color: "#ff8000" }], loop: [decay], post: [kaleido] }
