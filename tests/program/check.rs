@@ -1,8 +1,8 @@
 //! `check`, before the doors open.
 
 use crate::{
-    sound::start_server,
-    studio::{PROGRAM, Studio},
+    audio::start_server,
+    harness::{PROGRAM, Studio},
 };
 
 const SHOW: &str = "scenes: [{ name: a, source: [dot], loop: [decay] }]";

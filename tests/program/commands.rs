@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use crate::studio::{PROGRAM, Studio, mean};
+use crate::harness::{PROGRAM, Studio, mean};
 
 const FADING: &str = "scenes: [{ name: a, source: [solid], loop: [decay] }, { name: 'b, c', source: [dot] }]";
 

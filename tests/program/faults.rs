@@ -6,9 +6,9 @@ use std::{
 };
 
 use crate::{
+    harness::{PROGRAM, Show, Studio, eventually, message},
     live::{BLUE, COLORS, RED},
     replay::ends_as_its_replay_does,
-    studio::{PROGRAM, Show, Studio, eventually, message},
 };
 
 const HALF_LIFE: &str = "/fx/decay/half_life";
@@ -96,7 +96,7 @@ fn a_killed_show_resumes_and_a_damaged_state_is_set_aside() {
 #[test]
 fn a_supervisor_restarts_a_crashed_and_a_hung_show_and_takes_it_along_at_its_end() {
     let mut studio = Studio::new();
-    let (osc, http) = (crate::studio::free_port(), crate::studio::free_port());
+    let (osc, http) = (crate::harness::free_port(), crate::harness::free_port());
     let flags = format!(
         "--headless --size 16x9 {QUIET} --osc 127.0.0.1:{osc} --http 127.0.0.1:{http} --state-dir state --supervise"
     );

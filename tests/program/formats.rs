@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use crate::studio::{PROGRAM, Studio, assert_near, eventually, mean};
+use crate::harness::{PROGRAM, Studio, assert_near, eventually, mean};
 
 fn with_samples() -> Studio {
     let studio = Studio::new();

@@ -1,6 +1,6 @@
 //! What an installed program brings: `init`, the schemas, completions, man pages, and the crate's files.
 
-use crate::studio::{PROGRAM, Studio, mean};
+use crate::harness::{PROGRAM, Studio, mean};
 
 /// What a validator that is not ours says of some YAML. Nothing if it fits the schema.
 pub fn objections(studio: &Studio, schema: &str, yaml: &str) -> String {
@@ -9,7 +9,7 @@ pub fn objections(studio: &Studio, schema: &str, yaml: &str) -> String {
     (0..3).for_each(|_| value.apply_merge().unwrap());
     studio.write("instance.json", serde_json::to_string(&value).unwrap());
     let output = studio.call("/usr/bin/python3", &format!("-W ignore -m jsonschema -i instance.json {schema}"));
-    let said = crate::studio::words(&output);
+    let said = crate::harness::words(&output);
     assert_eq!(output.status.success(), said.is_empty(), "{said}");
     said
 }

@@ -1,6 +1,6 @@
 //! ISF files on disk, and the compiler's own process.
 
-use crate::studio::{PROGRAM, Studio, mean};
+use crate::harness::{PROGRAM, Studio, mean};
 
 const GREEN: &str = "/*{}*/ void main() { gl_FragColor = vec4(0.0, 1.0, 0.0, 1.0); }";
 const WRONG: &str = "/*{\n}*/\n#define A 1\nvoid main() {\n  gl_FragColor = glow;\n}";
@@ -17,7 +17,7 @@ fn the_shipped_examples_check_and_the_manuals_setlist_plays_them() {
     studio.write("shaders/isf/Halo.fs", include_str!("../../shaders/isf/Halo.fs"));
     studio.write("shaders/isf/Undertow.fs", include_str!("../../shaders/isf/Undertow.fs"));
     assert_eq!(studio.succeed(PROGRAM, "check shaders"), "ok shaders/isf/Halo.fs\nok shaders/isf/Undertow.fs\n");
-    studio.write("show.yaml", crate::files::blocks(include_str!("../../docs/isf.md"), "yaml")[0]);
+    studio.write("show.yaml", crate::user_files::blocks(include_str!("../../docs/isf.md"), "yaml")[0]);
     studio.succeed(PROGRAM, "render show.yaml --out out.png --seconds 1 --size 160x90");
     assert!(mean(&studio.picture("out.png"))[2] > 0.02);
 }

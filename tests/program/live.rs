@@ -2,7 +2,7 @@
 
 use rosc::{OscBundle, OscPacket};
 
-use crate::studio::{PROGRAM, Studio, eventually, mean, message};
+use crate::harness::{PROGRAM, Studio, eventually, mean, message};
 
 const QUIET: &str = "--audio off --midi off";
 pub const COLORS: &str = "scenes:

@@ -2,25 +2,30 @@
 //! Those servers are Linux's.
 #![cfg(target_os = "linux")]
 
+mod audio;
 mod check;
 mod commands;
-mod controllers;
 mod faults;
-mod files;
 mod formats;
+mod harness;
 mod install;
 mod isf;
 mod live;
 mod manual;
+mod midi;
 mod monitors;
 mod osc;
-mod outputs;
 mod recovery;
 mod reload;
 mod replay;
-mod sound;
+mod saving;
 mod structure;
-mod studio;
 mod unplugging;
-mod video;
-mod work;
+mod user_files;
+mod video_input;
+mod video_output;
+
+// structure.rs still uses this path.
+mod studio {
+    pub use crate::harness::words;
+}

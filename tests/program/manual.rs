@@ -3,9 +3,9 @@
 use std::path::{Path, PathBuf};
 
 use crate::{
-    files::blocks,
+    harness::{PROGRAM, Studio},
     install::objections,
-    studio::{PROGRAM, Studio},
+    user_files::blocks,
 };
 
 fn pages() -> Vec<(PathBuf, String)> {

@@ -1,8 +1,8 @@
 //! Windows on two monitors that come and go, through Xorg's dummy driver.
 
 use crate::{
+    harness::{Studio, eventually},
     live::{COLORS, RED},
-    studio::{Studio, eventually},
 };
 
 const SERVER: &str = r#"

@@ -8,8 +8,8 @@ use std::{
 use rosc::{OscBundle, OscPacket};
 
 use crate::{
+    harness::{PROGRAM, Show, Studio, eventually, message},
     live::{BLACK, BLUE, COLORS, RED},
-    studio::{PROGRAM, Show, Studio, eventually, message},
 };
 
 const QUIET: &str = "--audio off --midi off";

@@ -1,8 +1,8 @@
 //! The show goes on through a panic of its own, an adapter that is slow to come back, and a file-size limit.
 
 use crate::{
+    harness::{PROGRAM, Studio, eventually},
     live::{BLUE, COLORS, RED},
-    studio::{PROGRAM, Studio, eventually},
 };
 
 const OWN_SHADER: &str = "scenes: [{ name: a, source: [solid: { color: red }, wgsl: { file: mine.wgsl }] }]";
@@ -75,5 +75,5 @@ fn a_file_size_limit_ends_the_journal_and_the_recording_and_not_the_show() {
 
     let render =
         studio.call("prlimit", &format!("--fsize=300 {PROGRAM} render show.yaml --size 64x36 --seconds 1 --out x.png"));
-    assert!(render.status.code() == Some(1) && crate::studio::words(&render).contains("File too large"));
+    assert!(render.status.code() == Some(1) && crate::harness::words(&render).contains("File too large"));
 }

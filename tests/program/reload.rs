@@ -5,9 +5,9 @@ use std::fs;
 use image::RgbImage;
 
 use crate::{
+    harness::{Studio, eventually},
     live::{BLUE, RED},
     replay::ends_as_its_replay_does,
-    studio::{Studio, eventually},
 };
 
 const GREEN: [f32; 3] = [0.0, 1.0, 0.0];
@@ -83,7 +83,7 @@ fn shaders_and_images_reload_keep_the_history_and_replay_and_a_broken_one_change
         studio.write(file, broken);
         show.reports(file);
         show.runs(5);
-        crate::studio::assert_near(crate::studio::mean(&show.frame()), [1.0, 0.0, 1.0], 0.0);
+        crate::harness::assert_near(crate::harness::mean(&show.frame()), [1.0, 0.0, 1.0], 0.0);
         studio.write(file, bytes);
         show.is_well();
     }

@@ -1,8 +1,8 @@
 //! A journal plays the night again.
 
 use crate::{
-    studio::{PROGRAM, Show, Studio, mean, message, words},
-    video::COUNTER,
+    harness::{PROGRAM, Show, Studio, mean, message, words},
+    video_input::COUNTER,
 };
 
 const SETLIST: &str = "
@@ -61,7 +61,7 @@ fn a_replay_has_the_same_bytes_with_sound_a_clip_and_a_fade_under_way() {
     assert!(studio.picture("alone.png") == studio.picture("again.png"));
     studio.succeed(PROGRAM, "render --events night.jsonl --size 128x72 --out large.png");
     let [small, large] = ["alone.png", "large.png"].map(|file| mean(&studio.picture(file)));
-    crate::studio::assert_near(large, small, 0.1);
+    crate::harness::assert_near(large, small, 0.1);
 }
 
 #[test]

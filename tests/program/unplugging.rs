@@ -3,9 +3,9 @@
 use std::os::unix::fs::PermissionsExt;
 
 use crate::{
+    audio::{LAMP, start_server},
+    harness::{Show, Studio, eventually, mean},
     live::{BLUE, RED},
-    sound::{LAMP, start_server},
-    studio::{Show, Studio, eventually, mean},
 };
 
 /// A server whose default input, the microphone, hears loud bass.

@@ -3,9 +3,9 @@
 use std::{fs, os::unix::fs::PermissionsExt};
 
 use crate::{
+    harness::{PROGRAM, Show, Studio, eventually, free_port, message},
     live::{BLUE, RED},
     replay::ends_as_its_replay_does,
-    studio::{PROGRAM, Show, Studio, eventually, free_port, message},
 };
 
 const SWIRL: &str =

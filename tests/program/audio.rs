@@ -2,7 +2,7 @@
 
 use crate::{
     commands::column,
-    studio::{PROGRAM, Studio, eventually},
+    harness::{PROGRAM, Studio, eventually},
 };
 
 /// Blue in silence and red with bass.

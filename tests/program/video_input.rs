@@ -1,8 +1,8 @@
 //! Clips, cameras and streams on their way in, through a real FFmpeg.
 
 use crate::{
+    harness::{PROGRAM, Studio, assert_near, eventually, free_port, mean, words},
     live::{BLACK, BLUE, RED},
-    studio::{PROGRAM, Studio, assert_near, eventually, free_port, mean, words},
 };
 
 const TEAL: [f32; 3] = [32.0 / 255.0, 192.0 / 255.0, 96.0 / 255.0];
@@ -84,7 +84,7 @@ fn colours_hold_in_every_matrix_range_depth_and_layout() {
     for way in ways {
         studio.ffmpeg(&format!("-f lavfi -i color=0x20c060:s=33x17:d=0.2,format=rgb24 {way} clip.mkv"));
         let found = mean(&studio.render(&playing("video: { file: clip.mkv, fit: cover }"), "--size 16x8"));
-        assert!(crate::studio::is_near(found, TEAL, 0.013), "{way}: {found:?}");
+        assert!(crate::harness::is_near(found, TEAL, 0.013), "{way}: {found:?}");
     }
 }
 

@@ -2,7 +2,7 @@
 
 use image::{DynamicImage, ImageEncoder, Rgb, RgbImage, Rgba, codecs::jpeg::JpegEncoder};
 
-use crate::studio::{PROGRAM, Studio, mean};
+use crate::harness::{PROGRAM, Studio, mean};
 
 /// The code blocks in one language on a page of the docs.
 pub fn blocks<'a>(page: &'a str, language: &str) -> Vec<&'a str> {

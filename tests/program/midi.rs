@@ -8,8 +8,8 @@ use midir::{
 };
 
 use crate::{
+    harness::{PROGRAM, Show, Studio, eventually, mean, message},
     live::{BLACK, BLUE, COLORS, RED},
-    studio::{PROGRAM, Show, Studio, eventually, mean, message},
 };
 
 /// An unplugged controller. Its clients stay open to the end, since JACK 2 can stall for good when one client closes

@@ -1,8 +1,8 @@
 //! Rendered videos, recordings, streams, and the flash guard on their way.
 
 use crate::{
+    harness::{PROGRAM, Studio, assert_near, eventually, free_port, mean},
     live::{BLUE, COLORS, RED},
-    studio::{PROGRAM, Studio, assert_near, eventually, free_port, mean},
 };
 
 fn frames(studio: &Studio, file: &str) -> u32 {
