@@ -1,80 +1,86 @@
-//! `render`, `check`, `effects`, `devices` and `bench`.
+//! The commands `render`, `check`, `effects`, `devices` and `bench`.
 
 use serde_json::Value;
 
-use crate::harness::{PROGRAM, Studio, mean};
+use crate::harness::{PROGRAM, Sandbox, mean_color};
 
 const FADING: &str = "scenes: [{ name: a, source: [solid], loop: [decay] }, { name: 'b, c', source: [dot] }]";
 
-/// A column of a trace.
-pub fn column(studio: &Studio, trace: &str, address: &str) -> Vec<String> {
-    let mut reader = csv::Reader::from_path(studio.path(trace)).unwrap();
+/// An address's value in each row of a `--trace` file.
+pub fn trace_column(sandbox: &Sandbox, trace: &str, address: &str) -> Vec<String> {
+    let mut reader = csv::Reader::from_path(sandbox.path(trace)).unwrap();
     let index = reader.headers().unwrap().iter().position(|name| name == address).unwrap();
     reader.records().map(|row| row.unwrap()[index].into()).collect()
 }
 
 #[test]
-fn the_demo_renders_in_an_empty_folder_and_renders_alike_twice() {
-    let studio = Studio::new();
+fn the_demo_renders_in_an_empty_folder_and_is_deterministic() {
+    let sandbox = Sandbox::new();
     for name in ["a", "b"] {
-        studio.succeed(PROGRAM, &format!("render --out {name}.png --size 160x90 --seconds 2"));
+        sandbox.run_ok(PROGRAM, &format!("render --out {name}.png --size 160x90 --seconds 2"));
     }
-    assert!(mean(&studio.picture("a.png")).iter().sum::<f32>() > 0.05);
-    assert!(studio.picture("a.png") == studio.picture("b.png"));
+    assert!(mean_color(&sandbox.read_image("a.png")).iter().sum::<f32>() > 0.05);
+    assert!(sandbox.read_image("a.png") == sandbox.read_image("b.png"));
 }
 
 #[test]
 fn each_frame_of_a_sequence_shows_its_own_tick() {
-    let studio = Studio::new();
-    studio.write("show.yaml", FADING);
-    studio.write("off.jsonl", "\u{feff}{\"t\": 0.016667, \"osc\": \"/fx/solid/enabled\", \"args\": [false]}\r\n\r\n");
-    studio
-        .succeed(PROGRAM, "render show.yaml --out new/%03d.png --size 16x16 --seconds 0.5 --fps 24 --events off.jsonl");
-    assert_eq!(std::fs::read_dir(studio.path("new")).unwrap().count(), 12);
+    let sandbox = Sandbox::new();
+    sandbox.write("show.yaml", FADING);
+    sandbox.write("off.jsonl", "\u{feff}{\"t\": 0.016667, \"osc\": \"/fx/solid/enabled\", \"args\": [false]}\r\n\r\n");
+    sandbox
+        .run_ok(PROGRAM, "render show.yaml --out new/%03d.png --size 16x16 --seconds 0.5 --fps 24 --events off.jsonl");
+    assert_eq!(std::fs::read_dir(sandbox.path("new")).unwrap().count(), 12);
     for frame in 0..12 {
         let ticks = (frame + 1) * 60 / 24;
         let expected = 1.055 * (-(ticks - 1) as f32 / 30.0).exp2().powf(1.0 / 2.4) - 0.055;
-        assert!((mean(&studio.picture(&format!("new/{frame:03}.png")))[0] - expected).abs() < 0.001, "frame {frame}");
+        assert!(
+            (mean_color(&sandbox.read_image(&format!("new/{frame:03}.png")))[0] - expected).abs() < 0.001,
+            "frame {frame}"
+        );
     }
 }
 
 #[test]
 fn a_trace_follows_events_and_is_empty_outside_a_scene() {
-    let studio = Studio::new();
-    studio.write("show.yaml", format!("tick_rate: 10\n{FADING}"));
-    studio.write("config.yaml", "midi: { mappings: [{ cc: 7, to: /fx/decay/half_life }] }");
+    let sandbox = Sandbox::new();
+    sandbox.write("show.yaml", format!("tick_rate: 10\n{FADING}"));
+    sandbox.write("config.yaml", "midi: { mappings: [{ cc: 7, to: /fx/decay/half_life }] }");
     let events = [
         r#"{"t": 0.3, "osc": "/scene/go", "args": ["b, c"]}"#,
         r#"{"t": 0.05, "midi": [176, 7, 127]}"#,
         r#"{"t": 0, "osc": "/nope"}"#,
     ];
-    studio.write("events.jsonl", events.join("\n"));
-    let said =
-        studio.fail(0, "render show.yaml --out a.png --size 8x8 --seconds 0.4 --events events.jsonl --trace trace.csv");
-    assert!(said.contains("events.jsonl:3: the scene `a` has no `/nope`"), "{said}");
-    assert_eq!(column(&studio, "trace.csv", "t"), ["0.1", "0.2", "0.3", "0.4"]);
-    assert_eq!(column(&studio, "trace.csv", "/fx/decay/half_life"), ["0.5", "60", "60", ""]);
-    assert_eq!(column(&studio, "trace.csv", "/scene/go"), ["a", "a", "a", "b, c"]);
-}
-
-#[test]
-fn check_gives_a_line_for_each_file() {
-    let studio = Studio::new();
-    studio.write("good.yaml", FADING);
-    studio.write("venue.yaml", "output: { size: 1280x720 }");
-    studio.write("bad.yaml", "scenes:\n  - name: a\n    lop: []");
-    assert_eq!(studio.succeed(PROGRAM, "check good.yaml venue.yaml"), "ok good.yaml\nok venue.yaml\n");
-    let said = studio.fail(1, "check bad.yaml missing.yaml good.yaml");
-    assert!(
-        said.starts_with("bad.yaml:3: a scene has no `lop`; did you mean `loop`?\nmissing.yaml: there is no such file"),
-        "{said}"
+    sandbox.write("events.jsonl", events.join("\n"));
+    let printed = sandbox.expect_exit(
+        0,
+        "render show.yaml --out a.png --size 8x8 --seconds 0.4 --events events.jsonl --trace trace.csv",
     );
-    assert!(said.contains("ok good.yaml"));
+    assert!(printed.contains("events.jsonl:3: the scene `a` has no `/nope`"), "{printed}");
+    assert_eq!(trace_column(&sandbox, "trace.csv", "t"), ["0.1", "0.2", "0.3", "0.4"]);
+    assert_eq!(trace_column(&sandbox, "trace.csv", "/fx/decay/half_life"), ["0.5", "60", "60", ""]);
+    assert_eq!(trace_column(&sandbox, "trace.csv", "/scene/go"), ["a", "a", "a", "b, c"]);
 }
 
 #[test]
-fn a_wrong_call_is_status_2_and_a_wrong_file_status_1() {
-    let studio = Studio::new();
+fn check_prints_a_line_for_each_file() {
+    let sandbox = Sandbox::new();
+    sandbox.write("good.yaml", FADING);
+    sandbox.write("venue.yaml", "output: { size: 1280x720 }");
+    sandbox.write("bad.yaml", "scenes:\n  - name: a\n    lop: []");
+    assert_eq!(sandbox.run_ok(PROGRAM, "check good.yaml venue.yaml"), "ok good.yaml\nok venue.yaml\n");
+    let printed = sandbox.expect_exit(1, "check bad.yaml missing.yaml good.yaml");
+    assert!(
+        printed
+            .starts_with("bad.yaml:3: a scene has no `lop`; did you mean `loop`?\nmissing.yaml: there is no such file"),
+        "{printed}"
+    );
+    assert!(printed.contains("ok good.yaml"));
+}
+
+#[test]
+fn a_usage_error_exits_with_2_and_a_bad_file_with_1() {
+    let sandbox = Sandbox::new();
     for call in [
         "render",
         "render --out a.png --size 0x0",
@@ -83,43 +89,43 @@ fn a_wrong_call_is_status_2_and_a_wrong_file_status_1() {
         "--osc nowhere",
         "check",
     ] {
-        studio.fail(2, call);
+        sandbox.expect_exit(2, call);
     }
-    studio.write("bad.jsonl", "\n{\"t\": 1, \"osc\": 3}");
-    studio.write("noise.wav", "not sound");
-    studio.write("config.yml", "audio: { gain: loud }");
-    let faults = [
+    sandbox.write("bad.jsonl", "\n{\"t\": 1, \"osc\": 3}");
+    sandbox.write("noise.wav", "not sound");
+    sandbox.write("config.yml", "audio: { gain: loud }");
+    let cases = [
         ("--events bad.jsonl", "bad.jsonl:2: "),
         ("--audio noise.wav", "noise.wav: cannot decode"),
         ("--config config.yml", "config.yml:1: `gain` takes a number"),
         ("--scene undertoe", "did you mean `undertow`?"),
         ("--trace no/folder.csv --size 8x8", "no/folder.csv: cannot write"),
     ];
-    for (flags, expected) in faults {
-        let said = studio.fail(1, &format!("render --out a.png {flags}"));
-        assert!(said.contains(expected), "{said}");
+    for (flags, expected) in cases {
+        let printed = sandbox.expect_exit(1, &format!("render --out a.png {flags}"));
+        assert!(printed.contains(expected), "{printed}");
     }
 }
 
 #[test]
 fn without_a_gpu_or_a_display_the_remedy_is_named() {
-    let mut studio = Studio::new();
-    assert!(studio.fail(1, "--osc off --midi off").contains("afterimage render"));
-    studio.env.extend([("WGPU_BACKEND", "vulkan".into()), ("VK_ICD_FILENAMES", "none.json".into())]);
-    assert!(studio.fail(1, "render --out a.png").contains("mesa-vulkan-drivers"));
+    let mut sandbox = Sandbox::new();
+    assert!(sandbox.expect_exit(1, "--osc off --midi off").contains("afterimage render"));
+    sandbox.env.extend([("WGPU_BACKEND", "vulkan".into()), ("VK_ICD_FILENAMES", "none.json".into())]);
+    assert!(sandbox.expect_exit(1, "render --out a.png").contains("mesa-vulkan-drivers"));
 }
 
 #[test]
 fn effects_and_devices_are_listed() {
-    let studio = Studio::new();
-    let effects: Vec<Value> = serde_json::from_str(&studio.succeed(PROGRAM, "effects --json")).unwrap();
+    let sandbox = Sandbox::new();
+    let effects: Vec<Value> = serde_json::from_str(&sandbox.run_ok(PROGRAM, "effects --json")).unwrap();
     let half_life = &effects.iter().find(|effect| effect["name"] == "decay").unwrap()["params"][0];
     assert_eq!(
         (&half_life["name"], &half_life["default"], &half_life["max"]),
         (&"half_life".into(), &0.5.into(), &60.into())
     );
-    assert!(studio.succeed(PROGRAM, "effects").contains("half_life"));
-    let devices = studio.succeed(PROGRAM, "devices");
+    assert!(sandbox.run_ok(PROGRAM, "effects").contains("half_life"));
+    let devices = sandbox.run_ok(PROGRAM, "devices");
     assert!(
         devices.starts_with("GPU adapters\n")
             && !devices.starts_with("GPU adapters\n  none")
@@ -129,8 +135,8 @@ fn effects_and_devices_are_listed() {
 
 #[test]
 fn the_listed_defaults_are_what_a_setlist_takes() {
-    let studio = Studio::new();
-    let effects: Vec<Value> = serde_json::from_str(&studio.succeed(PROGRAM, "effects --json")).unwrap();
+    let sandbox = Sandbox::new();
+    let effects: Vec<Value> = serde_json::from_str(&sandbox.run_ok(PROGRAM, "effects --json")).unwrap();
     let stage = |effect: &Value| {
         let setting = |param: &Value| {
             let name = param["name"].as_str().unwrap();
@@ -139,18 +145,18 @@ fn the_listed_defaults_are_what_a_setlist_takes() {
         let settings: Value = effect["params"].as_array().unwrap().iter().map(setting).collect();
         serde_json::json!({ effect["name"].as_str().unwrap(): settings })
     };
-    studio.ffmpeg("-f lavfi -i color=s=16x16:d=0.1 -f mp4 source");
+    sandbox.ffmpeg("-f lavfi -i color=s=16x16:d=0.1 -f mp4 source");
     let stages: Value = effects.iter().map(stage).collect();
-    studio.write("all.yaml", format!("scenes: [{{ name: all, post: {stages} }}]"));
-    studio.succeed(PROGRAM, "render all.yaml --out a.png --size 16x9 --seconds 0.05");
+    sandbox.write("all.yaml", format!("scenes: [{{ name: all, post: {stages} }}]"));
+    sandbox.run_ok(PROGRAM, "render all.yaml --out a.png --size 16x9 --seconds 0.05");
 }
 
 #[test]
 fn bench_times_each_change_of_scene_and_an_open_page() {
-    let studio = Studio::new();
-    studio.write("show.yaml", "{ fade: 5, scenes: [{ name: a, source: [dot] }, { name: b, source: [ring] }] }");
+    let sandbox = Sandbox::new();
+    sandbox.write("show.yaml", "{ fade: 5, scenes: [{ name: a, source: [dot] }, { name: b, source: [ring] }] }");
     let report: Value =
-        serde_json::from_str(&studio.succeed(PROGRAM, "bench show.yaml --size 64x36 --frames 4 --page --json"))
+        serde_json::from_str(&sandbox.run_ok(PROGRAM, "bench show.yaml --size 64x36 --frames 4 --page --json"))
             .unwrap();
     assert!(report["page_ratio"].as_f64() > Some(0.0), "{report}");
     let [change] = &report["changes"].as_array().unwrap()[..] else { panic!("{report}") };
@@ -159,10 +165,10 @@ fn bench_times_each_change_of_scene_and_an_open_page() {
 
 #[test]
 fn bench_finds_two_passes_and_no_new_objects_in_the_reference_scene() {
-    let studio = Studio::new();
-    studio.write("reference.yaml", include_str!("../reference.yaml"));
+    let sandbox = Sandbox::new();
+    sandbox.write("reference.yaml", include_str!("../reference.yaml"));
     let report: Value =
-        serde_json::from_str(&studio.succeed(PROGRAM, "bench reference.yaml --size 64x36 --frames 20 --json")).unwrap();
+        serde_json::from_str(&sandbox.run_ok(PROGRAM, "bench reference.yaml --size 64x36 --frames 20 --json")).unwrap();
     assert_eq!((&report["canvas_passes"], &report["gpu_objects_created"]), (&2.into(), &0.into()));
     assert!(
         report["passes"].as_array().unwrap().iter().any(|pass| pass["label"] == "guard")

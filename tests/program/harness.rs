@@ -1,4 +1,4 @@
-//! A scratch folder in which to run the program and the servers that it needs.
+//! Runs the program and the servers that it needs in a temporary folder, and waits for what they do.
 
 use std::{
     fs::{self, File},
@@ -15,49 +15,56 @@ use serde_json::Value;
 
 pub const PROGRAM: &str = env!("CARGO_BIN_EXE_afterimage");
 
-/// Ends what it started when it is dropped.
-pub struct Studio {
+/// A temporary folder and environment for child processes. Dropping it stops every process that it spawned.
+pub struct Sandbox {
     folder: tempfile::TempDir,
     pub env: Vec<(&'static str, String)>,
-    started: Vec<Child>,
+    processes: Vec<Child>,
 }
 
+/// A running show.
 pub struct Show {
+    /// As [`Sandbox::spawn`] returns it.
     pub process: usize,
-    pub page: String,
+    /// The host and port of the HTTP server.
+    pub http: String,
+    /// The host and port at which OSC listens.
     pub osc: String,
 }
 
+/// Polls `condition` until it is true, and fails the test after 40 seconds.
 #[track_caller]
-pub fn eventually(what: &str, mut holds: impl FnMut() -> bool) {
+pub fn eventually(what: &str, mut condition: impl FnMut() -> bool) {
     let start = Instant::now();
-    while !holds() {
+    while !condition() {
         assert!(start.elapsed() < Duration::from_secs(40), "it never happened that {what}");
         std::thread::sleep(Duration::from_millis(50));
     }
 }
 
-pub fn words(output: &Output) -> String {
+/// Standard output followed by standard error.
+pub fn output_text(output: &Output) -> String {
     String::from_utf8_lossy(&[output.stdout.as_slice(), &output.stderr].concat()).into()
 }
 
-pub fn mean(picture: &RgbImage) -> [f32; 3] {
+/// The mean red, green and blue, each from 0 to 1.
+pub fn mean_color(picture: &RgbImage) -> [f32; 3] {
     [0, 1, 2].map(|part| {
         picture.pixels().map(|pixel| f32::from(pixel[part]) / 255.0).sum::<f32>() / picture.pixels().len() as f32
     })
 }
 
-pub fn message(address: &str, args: Vec<OscType>) -> OscPacket {
+pub fn osc_message(address: &str, args: Vec<OscType>) -> OscPacket {
     OscPacket::Message(OscMessage { addr: address.into(), args })
 }
 
 #[track_caller]
-pub fn assert_near(found: [f32; 3], expected: [f32; 3], within: f32) {
-    assert!(is_near(found, expected, within), "{found:?} is not within {within} of {expected:?}");
+pub fn assert_near(found: [f32; 3], expected: [f32; 3], tolerance: f32) {
+    assert!(is_near(found, expected, tolerance), "{found:?} is not within {tolerance} of {expected:?}");
 }
 
-pub fn is_near(found: [f32; 3], expected: [f32; 3], within: f32) -> bool {
-    found.iter().zip(expected).all(|(found, part)| (found - part).abs() <= within)
+pub fn is_near(found: [f32; 3], expected: [f32; 3], tolerance: f32) -> bool {
+    found.iter().zip(expected).all(|(found, part)| (found - part).abs() <= tolerance)
 }
 
 pub fn free_port() -> u16 {
@@ -66,12 +73,12 @@ pub fn free_port() -> u16 {
 
 impl Show {
     pub fn set(&self, address: &str, value: impl Into<OscType>) {
-        self.send(&message(address, vec![value.into()]));
+        self.send(&osc_message(address, vec![value.into()]));
     }
 
     fn get(&self, path: &str) -> Vec<u8> {
         Command::new("curl")
-            .args(["-s", "--noproxy", "*", &format!("http://{}{path}", self.page)])
+            .args(["-s", "--noproxy", "*", &format!("http://{}{path}", self.http)])
             .output()
             .unwrap()
             .stdout
@@ -91,23 +98,23 @@ impl Show {
 
     /// Waits until the mean colour of the picture is `color`.
     #[track_caller]
-    pub fn shows(&self, color: [f32; 3]) {
-        eventually(&format!("the picture is {color:?}"), || is_near(mean(&self.frame()), color, 0.05));
+    pub fn wait_for_color(&self, color: [f32; 3]) {
+        eventually(&format!("the picture is {color:?}"), || is_near(mean_color(&self.frame()), color, 0.05));
     }
 
     #[track_caller]
-    pub fn reports(&self, words: &str) {
-        eventually(&format!("`{words}` is among the errors"), || self.status()["errors"].to_string().contains(words));
+    pub fn wait_for_error(&self, text: &str) {
+        eventually(&format!("`{text}` is among the errors"), || self.status()["errors"].to_string().contains(text));
     }
 
     #[track_caller]
-    pub fn is_well(&self) {
+    pub fn wait_for_no_errors(&self) {
         eventually("nothing is wrong", || self.status()["errors"] == Value::Array(Vec::new()));
     }
 
     /// Waits for that many more ticks.
     #[track_caller]
-    pub fn runs(&self, ticks: u64) {
+    pub fn wait_ticks(&self, ticks: u64) {
         let tick = || self.status()["tick"].as_u64().unwrap_or(0);
         let before = tick();
         eventually("the show goes on", || tick() > before + ticks);
@@ -122,7 +129,7 @@ impl Show {
     }
 }
 
-impl Studio {
+impl Sandbox {
     pub fn new() -> Self {
         let folder = tempfile::tempdir().unwrap();
         let home = folder.path().display().to_string();
@@ -133,7 +140,7 @@ impl Studio {
             ("JACK_DEFAULT_SERVER", "none".into()),
             ("DBUS_SYSTEM_BUS_ADDRESS", "unix:path=/nowhere".into()),
         ];
-        Self { folder, env, started: Vec::new() }
+        Self { folder, env, processes: Vec::new() }
     }
 
     pub fn path(&self, name: &str) -> PathBuf {
@@ -145,11 +152,11 @@ impl Studio {
         fs::write(self.path(name), contents).unwrap();
     }
 
-    pub fn text(&self, name: &str) -> String {
+    pub fn read(&self, name: &str) -> String {
         fs::read_to_string(self.path(name)).unwrap()
     }
 
-    pub fn picture(&self, name: &str) -> RgbImage {
+    pub fn read_image(&self, name: &str) -> RgbImage {
         image::open(self.path(name)).unwrap().into_rgb8()
     }
 
@@ -174,141 +181,146 @@ impl Studio {
         command
     }
 
-    pub fn call(&self, program: &str, args: &str) -> Output {
+    pub fn run(&self, program: &str, args: &str) -> Output {
         self.command(program, args).output().unwrap_or_else(|error| panic!("cannot run {program}: {error}"))
     }
 
+    /// Runs a program, asserts that it succeeds, and returns its standard output.
     #[track_caller]
-    pub fn succeed(&self, program: &str, args: &str) -> String {
-        let output = self.call(program, args);
-        assert!(output.status.success(), "{program} {args}: {}", words(&output));
+    pub fn run_ok(&self, program: &str, args: &str) -> String {
+        let output = self.run(program, args);
+        assert!(output.status.success(), "{program} {args}: {}", output_text(&output));
         String::from_utf8(output.stdout).unwrap()
     }
 
-    /// Runs the program, expects that exit status, and gives all that it said.
+    /// Runs Afterimage, asserts its exit status, and returns all that it printed.
     #[track_caller]
-    pub fn fail(&self, status: i32, args: &str) -> String {
-        let output = self.call(PROGRAM, args);
-        assert_eq!(output.status.code(), Some(status), "{args}: {}", words(&output));
-        words(&output)
+    pub fn expect_exit(&self, status: i32, args: &str) -> String {
+        let output = self.run(PROGRAM, args);
+        assert_eq!(output.status.code(), Some(status), "{args}: {}", output_text(&output));
+        output_text(&output)
     }
 
-    pub fn start(&mut self, program: &str, args: &str) -> usize {
-        let log = File::create(self.path(&format!("{}.log", self.started.len()))).unwrap();
+    /// Starts a program in the background, and returns its index. Its standard error goes to `<index>.log`.
+    pub fn spawn(&mut self, program: &str, args: &str) -> usize {
+        let log = File::create(self.path(&format!("{}.log", self.processes.len()))).unwrap();
         let child = self.command(program, args).stdout(Stdio::piped()).stderr(log).spawn();
-        self.started.push(child.unwrap_or_else(|error| panic!("cannot start {program}: {error}")));
-        self.started.len() - 1
+        self.processes.push(child.unwrap_or_else(|error| panic!("cannot start {program}: {error}")));
+        self.processes.len() - 1
     }
 
     pub fn ffmpeg(&self, args: &str) {
-        self.succeed("ffmpeg", &format!("-v error -y {args}"));
+        self.run_ok("ffmpeg", &format!("-v error -y {args}"));
     }
 
-    /// What FFprobe says of each stream in a file, with its frames counted.
-    pub fn streams(&self, file: &str) -> Value {
-        self.succeed("ffprobe", &format!("-v error -count_frames -show_streams -of json {file}"))
+    /// FFprobe's description of each stream in a file, with its frames counted.
+    pub fn probe_streams(&self, file: &str) -> Value {
+        self.run_ok("ffprobe", &format!("-v error -count_frames -show_streams -of json {file}"))
             .parse::<Value>()
             .unwrap()["streams"]
             .take()
     }
 
-    pub fn id(&self, process: usize) -> u32 {
-        self.started[process].id()
+    pub fn pid(&self, process: usize) -> u32 {
+        self.processes[process].id()
     }
 
-    /// The ids of a show's child processes whose command line holds `words`.
-    pub fn children(&self, show: &Show, words: &str) -> Vec<u32> {
-        let found = self.call("pgrep", &format!("-P {} -f {words}", self.id(show.process)));
+    /// The ids of a show's child processes whose command line matches `text`.
+    pub fn children(&self, show: &Show, text: &str) -> Vec<u32> {
+        let found = self.run("pgrep", &format!("-P {} -f {text}", self.pid(show.process)));
         String::from_utf8_lossy(&found.stdout).lines().map(|id| id.parse().unwrap()).collect()
     }
 
     pub fn signal(&self, process: usize, signal: &str) {
-        self.call("kill", &format!("-s {signal} {}", self.started[process].id()));
+        self.run("kill", &format!("-s {signal} {}", self.processes[process].id()));
     }
 
-    /// A studio with an X server of 320×180 and a window manager.
+    /// A sandbox with an X server of 320×180 and a window manager.
     pub fn with_display() -> Self {
-        let mut studio = Self::new();
-        studio.open_display("Xvfb", "-screen 0 320x180x24");
-        studio
+        let mut sandbox = Self::new();
+        sandbox.open_display("Xvfb", "-screen 0 320x180x24");
+        sandbox
     }
 
-    /// Starts that X server, and a window manager.
+    /// Starts the given X server and a window manager.
     pub fn open_display(&mut self, server: &str, flags: &str) {
-        let server = self.start(server, &format!("-displayfd 1 -nolisten tcp -noreset {flags}"));
-        let number = BufReader::new(self.started[server].stdout.as_mut().unwrap()).lines().next().unwrap().unwrap();
+        let server = self.spawn(server, &format!("-displayfd 1 -nolisten tcp -noreset {flags}"));
+        let number = BufReader::new(self.processes[server].stdout.as_mut().unwrap()).lines().next().unwrap().unwrap();
         self.env.push(("DISPLAY", format!(":{number}")));
-        self.start("openbox", "--sm-disable");
-        eventually("the window manager starts", || self.call("xdotool", "get_num_desktops").status.success());
+        self.spawn("openbox", "--sm-disable");
+        eventually("the window manager starts", || self.run("xdotool", "get_num_desktops").status.success());
     }
 
-    pub fn screen(&self) -> RgbImage {
-        self.succeed("import", "-silent -window root screen.png");
-        self.picture("screen.png")
+    pub fn screenshot(&self) -> RgbImage {
+        self.run_ok("import", "-silent -window root screen.png");
+        self.read_image("screen.png")
     }
 
     /// Waits until the mean colour of the screen is `color`.
     #[track_caller]
-    pub fn see(&self, color: [f32; 3]) {
-        eventually(&format!("the screen shows {color:?}"), || is_near(mean(&self.screen()), color, 0.1));
+    pub fn wait_for_screen(&self, color: [f32; 3]) {
+        eventually(&format!("the screen shows {color:?}"), || is_near(mean_color(&self.screenshot()), color, 0.1));
     }
 
-    /// Starts a show, and waits until it plays.
+    /// Writes `setlist` to show.yaml and plays it, with OSC and HTTP on free ports.
     pub fn play(&mut self, setlist: &str, flags: &str) -> Show {
         self.write("show.yaml", setlist);
         self.launch(PROGRAM, &format!("show.yaml --osc 127.0.0.1:0 --http 127.0.0.1:0 {flags}"))
     }
 
-    /// The same without a window, sound or MIDI, on a small canvas.
-    pub fn play_unseen(&mut self, setlist: &str, flags: &str) -> Show {
-        let usual = [("--size", "64x36"), ("--audio", "off"), ("--midi", "off")]
+    /// Like [`Sandbox::play`] without a window. Unless `flags` say otherwise, the canvas is small and audio and MIDI are off.
+    pub fn play_headless(&mut self, setlist: &str, flags: &str) -> Show {
+        let defaults = [("--size", "64x36"), ("--audio", "off"), ("--midi", "off")]
             .into_iter()
             .filter(|(flag, _)| !flags.contains(flag));
         self.play(
             setlist,
-            &usual.fold(format!("--headless {flags}"), |flags, (flag, value)| format!("{flags} {flag} {value}")),
+            &defaults.fold(format!("--headless {flags}"), |flags, (flag, value)| format!("{flags} {flag} {value}")),
         )
     }
 
+    /// Starts a show, waits until it plays, and reads its ports from its log.
     pub fn launch(&mut self, program: &str, args: &str) -> Show {
-        let mut show = Show { process: self.start(program, args), osc: String::new(), page: String::new() };
-        self.hear(&show, "Scene ");
+        let mut show = Show { process: self.spawn(program, args), osc: String::new(), http: String::new() };
+        self.wait_for_log(&show, "Scene ");
         show.osc = self.log(&show).split_once("UDP ").unwrap().1.split_once(". ").unwrap().0.into();
-        show.page = self.log(&show).split_once("Page: http://").unwrap().1.split_once('/').unwrap().0.into();
+        show.http = self.log(&show).split_once("Page: http://").unwrap().1.split_once('/').unwrap().0.into();
         show
     }
 
     pub fn log(&self, show: &Show) -> String {
-        self.text(&format!("{}.log", show.process))
+        self.read(&format!("{}.log", show.process))
     }
 
-    /// Waits until the show has logged `words`.
+    /// Waits until the show has logged `text`.
     #[track_caller]
-    pub fn hear(&self, show: &Show, words: &str) {
-        eventually(&format!("the show logs `{words}`"), || self.log(show).contains(words));
+    pub fn wait_for_log(&self, show: &Show, text: &str) {
+        eventually(&format!("the show logs `{text}`"), || self.log(show).contains(text));
     }
 
-    /// Sends a signal, if any, and gives the show's exit status.
-    pub fn end(&mut self, show: &Show, signal: Option<&str>) -> Option<i32> {
-        signal.into_iter().for_each(|signal| self.signal(show.process, signal));
-        let child = &mut self.started[show.process];
+    /// Sends the signal, if there is one, waits for the show to exit, and returns its exit status.
+    pub fn stop(&mut self, show: &Show, signal: Option<&str>) -> Option<i32> {
+        if let Some(signal) = signal {
+            self.signal(show.process, signal);
+        }
+        let child = &mut self.processes[show.process];
         eventually("the show ends", || child.try_wait().unwrap().is_some());
         child.wait().unwrap().code()
     }
 }
 
-impl Drop for Studio {
+impl Drop for Sandbox {
     fn drop(&mut self) {
-        for process in (0..self.started.len()).rev() {
+        for process in (0..self.processes.len()).rev() {
             if std::thread::panicking() {
-                eprintln!("{}", self.text(&format!("{process}.log")));
+                eprintln!("{}", self.read(&format!("{process}.log")));
             }
-            // Asked politely, servers remove their sockets and shared memory.
-            if self.started[process].try_wait().unwrap().is_none() {
+            // SIGTERM comes first, so that servers remove their sockets and shared memory.
+            if self.processes[process].try_wait().unwrap().is_none() {
                 self.signal(process, "TERM");
             }
-            let (child, asked) = (&mut self.started[process], Instant::now());
-            while child.try_wait().unwrap().is_none() && asked.elapsed() < Duration::from_secs(5) {
+            let (child, since) = (&mut self.processes[process], Instant::now());
+            while child.try_wait().unwrap().is_none() && since.elapsed() < Duration::from_secs(5) {
                 std::thread::sleep(Duration::from_millis(10));
             }
             drop(child.kill().and_then(|()| child.wait()));

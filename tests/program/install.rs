@@ -1,95 +1,95 @@
-//! What an installed program brings: `init`, the schemas, completions, man pages, and the crate's files.
+//! The files that the program can write for its user: `init`, the JSON Schemas, completions and man pages.
 
-use crate::harness::{PROGRAM, Studio, mean};
+use crate::harness::{PROGRAM, Sandbox, mean_color};
 
-/// What a validator that is not ours says of some YAML. Nothing if it fits the schema.
-pub fn objections(studio: &Studio, schema: &str, yaml: &str) -> String {
+/// The errors that Python's `jsonschema` finds in some YAML. Empty if it is valid.
+pub fn schema_errors(sandbox: &Sandbox, schema: &str, yaml: &str) -> String {
     let mut value: serde_yaml::Value = serde_yaml::from_str(yaml).unwrap();
-    // Merges may nest.
+    // YAML merge keys may be nested, and each pass resolves one level.
     (0..3).for_each(|_| value.apply_merge().unwrap());
-    studio.write("instance.json", serde_json::to_string(&value).unwrap());
-    let output = studio.call("/usr/bin/python3", &format!("-W ignore -m jsonschema -i instance.json {schema}"));
-    let said = crate::harness::words(&output);
-    assert_eq!(output.status.success(), said.is_empty(), "{said}");
-    said
+    sandbox.write("instance.json", serde_json::to_string(&value).unwrap());
+    let output = sandbox.run("/usr/bin/python3", &format!("-W ignore -m jsonschema -i instance.json {schema}"));
+    let printed = crate::harness::output_text(&output);
+    assert_eq!(output.status.success(), printed.is_empty(), "{printed}");
+    printed
 }
 
 #[test]
 fn init_writes_a_show_that_checks_and_overwrites_nothing() {
-    let studio = Studio::new();
-    studio.write("gig/setlists/club.yaml", "scenes: [{ name: mine }]");
-    assert!(studio.fail(0, "init gig").contains("the others were there"));
-    let lines = studio.succeed(PROGRAM, "check gig gig/setlists gig/shaders gig/profiles");
+    let sandbox = Sandbox::new();
+    sandbox.write("gig/setlists/club.yaml", "scenes: [{ name: mine }]");
+    assert!(sandbox.expect_exit(0, "init gig").contains("the others were there"));
+    let lines = sandbox.run_ok(PROGRAM, "check gig gig/setlists gig/shaders gig/profiles");
     assert!(lines.starts_with("ok gig/config.yaml\n") && lines.contains("ok gig/shaders/video.wgsl"), "{lines}");
     assert!(lines.contains("ok gig/shaders/isf/Halo.fs"), "{lines}");
 
-    studio.write("gig/config.yaml", "# mine");
-    std::fs::remove_file(studio.path("gig/shaders/dot.wgsl")).unwrap();
-    assert!(studio.fail(0, "init gig").contains("Wrote 1 of"));
+    sandbox.write("gig/config.yaml", "# mine");
+    std::fs::remove_file(sandbox.path("gig/shaders/dot.wgsl")).unwrap();
+    assert!(sandbox.expect_exit(0, "init gig").contains("Wrote 1 of"));
     assert_eq!(
-        [studio.text("gig/config.yaml"), studio.text("gig/setlists/club.yaml")],
+        [sandbox.read("gig/config.yaml"), sandbox.read("gig/setlists/club.yaml")],
         ["# mine", "scenes: [{ name: mine }]"]
     );
-    assert!(studio.fail(1, "init gig/config.yaml").contains("gig/config.yaml: cannot make the folder"));
+    assert!(sandbox.expect_exit(1, "init gig/config.yaml").contains("gig/config.yaml: cannot make the folder"));
 }
 
 #[test]
 fn an_edited_copy_takes_the_place_of_its_effect_while_the_show_plays() {
-    let mut studio = Studio::new();
-    studio.succeed(PROGRAM, "init .");
-    let show = studio.play_unseen("scenes: [{ name: a, source: [solid] }]", "");
+    let mut sandbox = Sandbox::new();
+    sandbox.run_ok(PROGRAM, "init .");
+    let show = sandbox.play_headless("scenes: [{ name: a, source: [solid] }]", "");
     show.set("/fx/solid/color", "red");
-    show.shows([1.0, 0.0, 0.0]);
+    show.wait_for_color([1.0, 0.0, 0.0]);
     let swapped = "/* { version: 1, description: Swapped., params: { color: { type: color } } } */
         fn draw(at: vec2f) -> vec4f { return params.color.bgra; }";
-    studio.write("shaders/solid.wgsl", swapped);
-    show.shows([0.0, 0.0, 1.0]);
-    assert_eq!(studio.succeed(PROGRAM, "effects").matches("solid: ").collect::<Vec<_>>(), ["solid: "]);
-    assert!(studio.succeed(PROGRAM, "effects").contains("solid: Swapped."));
+    sandbox.write("shaders/solid.wgsl", swapped);
+    show.wait_for_color([0.0, 0.0, 1.0]);
+    assert_eq!(sandbox.run_ok(PROGRAM, "effects").matches("solid: ").collect::<Vec<_>>(), ["solid: "]);
+    assert!(sandbox.run_ok(PROGRAM, "effects").contains("solid: Swapped."));
 
-    // Its `file` is still the picture's.
-    studio.write("shaders/image.wgsl", studio.text("shaders/image.wgsl") + "// changed\n");
-    image::RgbImage::from_pixel(2, 2, [0, 255, 0].into()).save(studio.path("logo.png")).unwrap();
-    studio.write("logo.yaml", "scenes: [{ name: a, source: [image: { file: logo.png }] }]");
-    studio.succeed(PROGRAM, "render logo.yaml --size 8x8 --seconds 0.1 --out out.png");
-    assert_eq!(mean(&studio.picture("out.png")), [0.0, 1.0, 0.0]);
-    studio.write("shaders/image.wgsl", "/* version: 1 */\nfn draw(at: vec2f) -> vec4f { return oops; }");
-    assert!(studio.fail(1, "check shaders/image.wgsl").contains("shaders/image.wgsl:2: "));
+    // In an edited copy of `image`, `file` still names the image and not a shader.
+    sandbox.write("shaders/image.wgsl", sandbox.read("shaders/image.wgsl") + "// changed\n");
+    image::RgbImage::from_pixel(2, 2, [0, 255, 0].into()).save(sandbox.path("logo.png")).unwrap();
+    sandbox.write("logo.yaml", "scenes: [{ name: a, source: [image: { file: logo.png }] }]");
+    sandbox.run_ok(PROGRAM, "render logo.yaml --size 8x8 --seconds 0.1 --out out.png");
+    assert_eq!(mean_color(&sandbox.read_image("out.png")), [0.0, 1.0, 0.0]);
+    sandbox.write("shaders/image.wgsl", "/* version: 1 */\nfn draw(at: vec2f) -> vec4f { return oops; }");
+    assert!(sandbox.expect_exit(1, "check shaders/image.wgsl").contains("shaders/image.wgsl:2: "));
 }
 
 #[test]
-fn the_schemas_take_every_shipped_file_and_refuse_mistakes() {
-    let studio = Studio::new();
-    studio.succeed(PROGRAM, "init .");
-    for setlist in std::fs::read_dir(studio.path("setlists")).unwrap().flatten() {
+fn the_schemas_accept_every_shipped_file_and_reject_mistakes() {
+    let sandbox = Sandbox::new();
+    sandbox.run_ok(PROGRAM, "init .");
+    for setlist in std::fs::read_dir(sandbox.path("setlists")).unwrap().flatten() {
         let text = std::fs::read_to_string(setlist.path()).unwrap();
         let (_, schema) = text.lines().next().unwrap().split_once("$schema=").unwrap();
-        assert_eq!(objections(&studio, &format!("setlists/{schema}"), &text), "");
+        assert_eq!(schema_errors(&sandbox, &format!("setlists/{schema}"), &text), "");
     }
-    assert_eq!(objections(&studio, "schemas/setlist.json", include_str!("../formats/setlist-1.yaml")), "");
-    for config in [&studio.text("config.yaml"), include_str!("../formats/config-1.yaml")] {
-        assert_eq!(objections(&studio, "schemas/config.json", config), "");
+    assert_eq!(schema_errors(&sandbox, "schemas/setlist.json", include_str!("../formats/setlist-1.yaml")), "");
+    for config in [&sandbox.read("config.yaml"), include_str!("../formats/config-1.yaml")] {
+        assert_eq!(schema_errors(&sandbox, "schemas/config.json", config), "");
     }
     for stage in ["swril", "decay: { halflife: 1 }", "decay: { half_life: 61 }", "swirl: { edge: round }", "rings"] {
         assert_ne!(
-            objections(&studio, "schemas/setlist.json", &format!("scenes: [{{ name: a, loop: [{stage}] }}]")),
+            schema_errors(&sandbox, "schemas/setlist.json", &format!("scenes: [{{ name: a, loop: [{stage}] }}]")),
             ""
         );
     }
-    assert!(objections(&studio, "schemas/config.json", "output: { fulscreen: true }").contains("fulscreen"));
+    assert!(schema_errors(&sandbox, "schemas/config.json", "output: { fulscreen: true }").contains("fulscreen"));
 
-    studio.write("shaders/rings.wgsl", include_str!("../formats/effect-1.wgsl"));
-    studio.write("own.json", studio.succeed(PROGRAM, "schema setlist"));
-    assert_eq!(objections(&studio, "own.json", "scenes: [{ name: a, loop: [rings] }]"), "");
+    sandbox.write("shaders/rings.wgsl", include_str!("../formats/effect-1.wgsl"));
+    sandbox.write("own.json", sandbox.run_ok(PROGRAM, "schema setlist"));
+    assert_eq!(schema_errors(&sandbox, "own.json", "scenes: [{ name: a, loop: [rings] }]"), "");
 }
 
 #[test]
 fn bash_completes_a_flag_and_man_shows_it() {
-    let studio = Studio::new();
+    let sandbox = Sandbox::new();
     let ask = "COMP_WORDS=(afterimage check --dev) COMP_CWORD=2; _afterimage afterimage --dev check; echo \"${COMPREPLY[@]}\"";
-    studio.write("ask", studio.succeed(PROGRAM, "completions bash") + ask);
-    assert_eq!(studio.succeed("bash", "ask"), "--devices\n");
-    studio.succeed(PROGRAM, "man pages");
-    assert!(studio.succeed("man", "-l pages/afterimage-check.1").contains("--devices"));
-    assert!(!studio.path("pages/afterimage-compile-isf.1").exists());
+    sandbox.write("ask", sandbox.run_ok(PROGRAM, "completions bash") + ask);
+    assert_eq!(sandbox.run_ok("bash", "ask"), "--devices\n");
+    sandbox.run_ok(PROGRAM, "man pages");
+    assert!(sandbox.run_ok("man", "-l pages/afterimage-check.1").contains("--devices"));
+    assert!(!sandbox.path("pages/afterimage-compile-isf.1").exists());
 }

@@ -1,5 +1,5 @@
-//! The built program, used from outside: with real files, a real X server, sockets, sound and MIDI.
-//! Those servers are Linux's.
+//! End-to-end tests of the built program, with real files, sockets, and X, audio and MIDI servers.
+//! They run only on Linux, which has those servers.
 #![cfg(target_os = "linux")]
 
 mod audio;
@@ -27,5 +27,5 @@ mod video_output;
 
 // structure.rs still uses this path.
 mod studio {
-    pub use crate::harness::words;
+    pub use crate::harness::output_text as words;
 }

@@ -1,7 +1,7 @@
-//! A journal plays the night again.
+//! Replaying a journal reproduces the show's picture.
 
 use crate::{
-    harness::{PROGRAM, Show, Studio, mean, message, words},
+    harness::{PROGRAM, Sandbox, Show, mean_color, osc_message, output_text},
     video_input::COUNTER,
 };
 
@@ -19,70 +19,70 @@ scenes:
     modulate: [{ from: onset, to: /fx/burst/spawn }]";
 const TINT: &str = "/* version: 1 */ fn draw(at: vec2f) -> vec4f { return vec4f(0.0, 0.0, 0.05, 0.0); }";
 
-/// Holds the picture, ends the show, and checks that its journal ends in that very picture.
-pub fn ends_as_its_replay_does(studio: &mut Studio, show: &Show) {
+/// Freezes and stops the show, then asserts that replaying its journal, night.jsonl, ends on exactly the same frame.
+pub fn stop_and_compare_with_replay(sandbox: &mut Sandbox, show: &Show) {
     show.set("/master/freeze", 1);
-    show.runs(120);
+    show.wait_ticks(120);
     let live = show.frame();
-    assert_eq!(studio.end(show, Some("TERM")), Some(0));
-    studio.succeed(PROGRAM, "render show.yaml --events night.jsonl --out again.png");
-    assert!(live == studio.picture("again.png") && mean(&live).iter().sum::<f32>() > 0.01);
+    assert_eq!(sandbox.stop(show, Some("TERM")), Some(0));
+    sandbox.run_ok(PROGRAM, "render show.yaml --events night.jsonl --out again.png");
+    assert!(live == sandbox.read_image("again.png") && mean_color(&live).iter().sum::<f32>() > 0.01);
 }
 
 #[test]
 fn a_replay_has_the_same_bytes_with_sound_a_clip_and_a_fade_under_way() {
-    let mut studio = Studio::new();
-    studio.ffmpeg(&format!("{COUNTER} -c:v ffv1 count.mkv"));
-    studio.ffmpeg("-f lavfi -i aevalsrc='sin(380*t)*exp(-9*mod(t,0.45))+0.05*random(0)':d=30 beat.wav");
-    studio.write("tint.wgsl", TINT);
-    studio.write("config.yaml", "osc: { mappings: [{ address: /fader, to: /master/trails }] }\naudio: { gain: 3 }");
-    let show = studio.play_unseen(SETLIST, "--audio beat.wav --journal night.jsonl");
+    let mut sandbox = Sandbox::new();
+    sandbox.ffmpeg(&format!("{COUNTER} -c:v ffv1 count.mkv"));
+    sandbox.ffmpeg("-f lavfi -i aevalsrc='sin(380*t)*exp(-9*mod(t,0.45))+0.05*random(0)':d=30 beat.wav");
+    sandbox.write("tint.wgsl", TINT);
+    sandbox.write("config.yaml", "osc: { mappings: [{ address: /fader, to: /master/trails }] }\naudio: { gain: 3 }");
+    let show = sandbox.play_headless(SETLIST, "--audio beat.wav --journal night.jsonl");
     for step in 0..4 {
         show.set("/fader", 0.7 + 0.05 * step as f32);
         show.set("/master/fx/text/text", format!("take {step}"));
-        show.send(&message("/tempo/tap", vec![]));
+        show.send(&osc_message("/tempo/tap", vec![]));
         show.set("/fx/video/restart", 1);
-        show.runs(20);
+        show.wait_ticks(20);
     }
-    // Ticks are dropped here.
-    studio.signal(show.process, "STOP");
+    // Suspending the process makes it drop ticks.
+    sandbox.signal(show.process, "STOP");
     std::thread::sleep(std::time::Duration::from_millis(300));
-    studio.signal(show.process, "CONT");
+    sandbox.signal(show.process, "CONT");
     show.set("/scene/next", 1);
-    show.runs(20);
-    ends_as_its_replay_does(&mut studio, &show);
-    assert!(studio.text("night.jsonl").contains("skip"));
+    show.wait_ticks(20);
+    stop_and_compare_with_replay(&mut sandbox, &show);
+    assert!(sandbox.read("night.jsonl").contains("skip"));
 
-    // The journal holds all but the clip, wherever it goes.
+    // The journal holds a copy of every file except the clip.
     ["show.yaml", "config.yaml", "tint.wgsl"]
         .into_iter()
-        .for_each(|file| std::fs::remove_file(studio.path(file)).unwrap());
-    studio.succeed(PROGRAM, "render --events night.jsonl --out alone.png");
-    assert!(studio.picture("alone.png") == studio.picture("again.png"));
-    studio.succeed(PROGRAM, "render --events night.jsonl --size 128x72 --out large.png");
-    let [small, large] = ["alone.png", "large.png"].map(|file| mean(&studio.picture(file)));
+        .for_each(|file| std::fs::remove_file(sandbox.path(file)).unwrap());
+    sandbox.run_ok(PROGRAM, "render --events night.jsonl --out alone.png");
+    assert!(sandbox.read_image("alone.png") == sandbox.read_image("again.png"));
+    sandbox.run_ok(PROGRAM, "render --events night.jsonl --size 128x72 --out large.png");
+    let [small, large] = ["alone.png", "large.png"].map(|file| mean_color(&sandbox.read_image(file)));
     crate::harness::assert_near(large, small, 0.1);
 }
 
 #[test]
 fn a_journal_that_is_cut_off_plays_up_to_there_and_can_play_another_setlist() {
-    let mut studio = Studio::new();
-    studio.write("night.jsonl", "an earlier night");
-    let show = studio.play_unseen("scenes: [{ name: a, source: [solid] }]", "--journal night.jsonl");
+    let mut sandbox = Sandbox::new();
+    sandbox.write("night.jsonl", "an earlier night");
+    let show = sandbox.play_headless("scenes: [{ name: a, source: [solid] }]", "--journal night.jsonl");
     for color in ["#ff0000", "#0000ff"] {
         show.set("/fx/solid/color", color);
-        show.runs(30);
+        show.wait_ticks(30);
     }
-    studio.end(&show, Some("KILL"));
-    let journal = studio.text("night-2.jsonl");
-    studio.write("cut.jsonl", &journal[..journal.find("0000ff").unwrap()]);
-    let said = words(&studio.call(PROGRAM, "render show.yaml --events cut.jsonl --seconds 8 --out cut.png"));
-    assert!(said.contains("cut off") && mean(&studio.picture("cut.png")) == [1.0, 0.0, 0.0], "{said}");
+    sandbox.stop(&show, Some("KILL"));
+    let journal = sandbox.read("night-2.jsonl");
+    sandbox.write("cut.jsonl", &journal[..journal.find("0000ff").unwrap()]);
+    let printed = output_text(&sandbox.run(PROGRAM, "render show.yaml --events cut.jsonl --seconds 8 --out cut.png"));
+    assert!(printed.contains("cut off") && mean_color(&sandbox.read_image("cut.png")) == [1.0, 0.0, 0.0], "{printed}");
 
-    studio.write("other.yaml", "scenes: [{ name: z, source: [solid], post: [invert] }]");
-    studio.succeed(PROGRAM, "render other.yaml --events night-2.jsonl --seconds 8 --out other.png");
+    sandbox.write("other.yaml", "scenes: [{ name: z, source: [solid], post: [invert] }]");
+    sandbox.run_ok(PROGRAM, "render other.yaml --events night-2.jsonl --seconds 8 --out other.png");
     assert_eq!(
-        (mean(&studio.picture("other.png")), studio.text("night.jsonl").as_str()),
+        (mean_color(&sandbox.read_image("other.png")), sandbox.read("night.jsonl").as_str()),
         ([1.0, 1.0, 0.0], "an earlier night")
     );
 }

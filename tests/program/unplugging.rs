@@ -1,36 +1,36 @@
-//! The show keeps to the sound card and the camera that it opened, and streams only the sound that was asked for.
+//! An unplugged sound card or camera is never replaced by another device, and a stream carries only the chosen audio.
 
 use std::os::unix::fs::PermissionsExt;
 
 use crate::{
-    audio::{LAMP, start_server},
-    harness::{Show, Studio, eventually, mean},
+    audio::{BASS_METER, start_pulseaudio},
+    harness::{Sandbox, Show, eventually, mean_color},
     live::{BLUE, RED},
 };
 
-/// A server whose default input, the microphone, hears loud bass.
-fn room() -> Studio {
-    let mut studio = Studio::new();
-    studio.succeed("sox", "-n -r 48000 bass.wav synth 240 sine 60 vol 0.3");
-    start_server(&mut studio, "");
-    studio.start("paplay", "bass.wav");
-    studio
+/// Starts a sound server whose default input stands for a microphone and carries loud bass.
+fn with_loud_microphone() -> Sandbox {
+    let mut sandbox = Sandbox::new();
+    sandbox.run_ok("sox", "-n -r 48000 bass.wav synth 240 sine 60 vol 0.3");
+    start_pulseaudio(&mut sandbox, "");
+    sandbox.spawn("paplay", "bass.wav");
+    sandbox
 }
 
-impl Studio {
-    /// Plugs in a silent card with an output and an input. The result unplugs the input.
+impl Sandbox {
+    /// Plugs in a silent card with an output and an input. Returns the `pactl` arguments that unplug the input.
     fn plug_in_card(&self) -> String {
-        self.succeed("pactl", "load-module module-null-sink sink_name=out sink_properties=device.description=Scarlett");
+        self.run_ok("pactl", "load-module module-null-sink sink_name=out sink_properties=device.description=Scarlett");
         self.plug_in_input()
     }
 
     fn plug_in_input(&self) -> String {
         let source = "module-null-source source_name=card description=Scarlett_2i2";
-        format!("unload-module {}", self.succeed("pactl", &format!("load-module {source}")))
+        format!("unload-module {}", self.run_ok("pactl", &format!("load-module {source}")))
     }
 
-    /// The highest sample in a file's sound.
-    pub fn peak(&self, file: &str) -> f32 {
+    /// The largest absolute sample in a file's audio track.
+    pub fn peak_sample(&self, file: &str) -> f32 {
         self.ffmpeg(&format!("-i {file} -map 0:a -f f32le peak.raw"));
         let bytes = std::fs::read(self.path("peak.raw")).unwrap();
         assert!(bytes.len() > 48000, "{file} has hardly any sound track");
@@ -38,62 +38,62 @@ impl Studio {
     }
 }
 
-fn hears_sound(show: &Show, does: bool) {
-    eventually("sound comes or goes", || show.status()["hears_sound"] == does);
+fn wait_for_audio(show: &Show, expected: bool) {
+    eventually("sound comes or goes", || show.status()["hears_sound"] == expected);
 }
 
 #[test]
 fn an_unplugged_card_is_never_replaced_by_the_microphone_and_is_opened_again() {
     for input in ["Scarlett", "default"] {
-        let mut studio = room();
-        let unplug = studio.plug_in_card();
-        studio.succeed("pactl", "set-default-source card");
-        let show = studio.play_unseen(LAMP, &format!("--audio {input} --record x.mkv"));
-        studio.hear(&show, "listening to `Scarlett_2i2`");
-        hears_sound(&show, true);
-        studio.succeed("pactl", "set-default-source null.monitor");
-        studio.succeed("pactl", &unplug);
-        show.reports("the input was lost: `Scarlett_2i2`");
-        hears_sound(&show, false);
-        // Several tries pass, and none may leave a connection open: the server takes only 64.
-        show.runs(300);
-        assert!(studio.succeed("pactl", "list short clients").lines().count() <= 4);
-        assert_eq!(mean(&show.frame()), BLUE);
-        studio.plug_in_input();
-        hears_sound(&show, true);
-        show.is_well();
-        assert_eq!(studio.end(&show, Some("TERM")), Some(0));
-        assert_eq!(studio.log(&show).matches("listening to `Scarlett_2i2`").count(), 2);
-        assert_eq!(studio.peak("x.mkv"), 0.0);
+        let mut sandbox = with_loud_microphone();
+        let unplug = sandbox.plug_in_card();
+        sandbox.run_ok("pactl", "set-default-source card");
+        let show = sandbox.play_headless(BASS_METER, &format!("--audio {input} --record x.mkv"));
+        sandbox.wait_for_log(&show, "listening to `Scarlett_2i2`");
+        wait_for_audio(&show, true);
+        sandbox.run_ok("pactl", "set-default-source null.monitor");
+        sandbox.run_ok("pactl", &unplug);
+        show.wait_for_error("the input was lost: `Scarlett_2i2`");
+        wait_for_audio(&show, false);
+        // The show retries several times here. No retry may leak a connection, since the server accepts only 64.
+        show.wait_ticks(300);
+        assert!(sandbox.run_ok("pactl", "list short clients").lines().count() <= 4);
+        assert_eq!(mean_color(&show.frame()), BLUE);
+        sandbox.plug_in_input();
+        wait_for_audio(&show, true);
+        show.wait_for_no_errors();
+        assert_eq!(sandbox.stop(&show, Some("TERM")), Some(0));
+        assert_eq!(sandbox.log(&show).matches("listening to `Scarlett_2i2`").count(), 2);
+        assert_eq!(sandbox.peak_sample("x.mkv"), 0.0);
     }
 }
 
 #[test]
 fn a_stream_carries_the_default_input_only_when_it_is_told_to() {
-    let mut studio = room();
+    let mut sandbox = with_loud_microphone();
     let streams = "streams: [{ to: plain.ts, format: mpegts }, { to: told.ts, format: mpegts, sound: true }]";
-    studio.write("config.yaml", format!("audio: {{ input: default }}\n{streams}"));
-    let show = studio.play(LAMP, "--headless --size 64x36 --midi off --record x.mkv");
+    sandbox.write("config.yaml", format!("audio: {{ input: default }}\n{streams}"));
+    let show = sandbox.play(BASS_METER, "--headless --size 64x36 --midi off --record x.mkv");
     let copy = |from: &str| {
         eventually("the stream has begun", || {
-            std::fs::copy(studio.path(from), studio.path("copy.ts")).unwrap_or(0) > 20_000
+            std::fs::copy(sandbox.path(from), sandbox.path("copy.ts")).unwrap_or(0) > 20_000
         })
     };
-    show.shows(RED);
-    studio.hear(&show, "the stream to plain.ts is silent");
-    show.runs(180);
+    show.wait_for_color(RED);
+    sandbox.wait_for_log(&show, "the stream to plain.ts is silent");
+    show.wait_ticks(180);
     copy("plain.ts");
-    assert_eq!(studio.peak("copy.ts"), 0.0);
+    assert_eq!(sandbox.peak_sample("copy.ts"), 0.0);
     copy("told.ts");
-    assert!(studio.peak("copy.ts") > 0.1);
+    assert!(sandbox.peak_sample("copy.ts") > 0.1);
 
-    studio.write("config.yaml", format!("audio: {{ input: monitor }}\n{streams}"));
+    sandbox.write("config.yaml", format!("audio: {{ input: monitor }}\n{streams}"));
     eventually("the named input is streamed", || {
         copy("plain.ts");
-        studio.peak("copy.ts") > 0.1
+        sandbox.peak_sample("copy.ts") > 0.1
     });
-    assert_eq!(studio.end(&show, Some("TERM")), Some(0));
-    assert!(studio.peak("x.mkv") > 0.1);
+    assert_eq!(sandbox.stop(&show, Some("TERM")), Some(0));
+    assert!(sandbox.peak_sample("x.mkv") > 0.1);
 }
 
 /// Stands in for FFmpeg on a computer with cameras. Each line of `cameras.txt` is a device, a name and its colour.
@@ -115,20 +115,20 @@ esac
 #[test]
 fn an_unplugged_camera_is_never_replaced_by_the_webcam_and_is_found_under_its_new_number() {
     for device in ["default", "Cam", "/dev/video90"] {
-        let mut studio = Studio::new();
-        studio.write("bin/ffmpeg", FFMPEG);
-        std::fs::set_permissions(studio.path("bin/ffmpeg"), PermissionsExt::from_mode(0o755)).unwrap();
-        studio.env.push(("PATH", format!("{}:{}", studio.path("bin").display(), std::env::var("PATH").unwrap())));
-        studio.write("cameras.txt", "/dev/video90 CamLink blue\n/dev/video92 Webcam red\n");
+        let mut sandbox = Sandbox::new();
+        sandbox.write("bin/ffmpeg", FFMPEG);
+        std::fs::set_permissions(sandbox.path("bin/ffmpeg"), PermissionsExt::from_mode(0o755)).unwrap();
+        sandbox.env.push(("PATH", format!("{}:{}", sandbox.path("bin").display(), std::env::var("PATH").unwrap())));
+        sandbox.write("cameras.txt", "/dev/video90 CamLink blue\n/dev/video92 Webcam red\n");
         let show =
-            studio.play_unseen(&format!("scenes: [{{ name: a, source: [camera: {{ device: {device} }}] }}]"), "");
-        show.shows(BLUE);
-        studio.write("cameras.txt", "/dev/video90 Webcam red\n");
-        studio.succeed("kill", &format!("-KILL {}", studio.children(&show, "lavfi")[0]));
-        show.reports("`CamLink` is unplugged");
-        show.shows(BLUE);
-        studio.write("cameras.txt", "/dev/video90 Webcam red\n/dev/video94 CamLink lime\n");
-        show.shows([0.0, 1.0, 0.0]);
-        show.is_well();
+            sandbox.play_headless(&format!("scenes: [{{ name: a, source: [camera: {{ device: {device} }}] }}]"), "");
+        show.wait_for_color(BLUE);
+        sandbox.write("cameras.txt", "/dev/video90 Webcam red\n");
+        sandbox.run_ok("kill", &format!("-KILL {}", sandbox.children(&show, "lavfi")[0]));
+        show.wait_for_error("`CamLink` is unplugged");
+        show.wait_for_color(BLUE);
+        sandbox.write("cameras.txt", "/dev/video90 Webcam red\n/dev/video94 CamLink lime\n");
+        show.wait_for_color([0.0, 1.0, 0.0]);
+        show.wait_for_no_errors();
     }
 }

@@ -2,41 +2,41 @@
 
 use image::{DynamicImage, ImageEncoder, Rgb, RgbImage, Rgba, codecs::jpeg::JpegEncoder};
 
-use crate::harness::{PROGRAM, Studio, mean};
+use crate::harness::{PROGRAM, Sandbox, mean_color};
 
-/// The code blocks in one language on a page of the docs.
-pub fn blocks<'a>(page: &'a str, language: &str) -> Vec<&'a str> {
+/// The code blocks in one language in a Markdown page.
+pub fn code_blocks<'a>(page: &'a str, language: &str) -> Vec<&'a str> {
     page.split("```").skip(1).step_by(2).filter_map(|block| block.strip_prefix(language)?.strip_prefix('\n')).collect()
 }
 
-fn rendered(studio: &Studio, stages: &str, size: &str) -> RgbImage {
-    studio.write("show.yaml", format!("scenes: [{{ name: a, source: [{stages}] }}]"));
-    studio.succeed(PROGRAM, &format!("render show.yaml --out out.png --seconds 0.02 --size {size}"));
-    studio.picture("out.png")
+fn rendered(sandbox: &Sandbox, stages: &str, size: &str) -> RgbImage {
+    sandbox.write("show.yaml", format!("scenes: [{{ name: a, source: [{stages}] }}]"));
+    sandbox.run_ok(PROGRAM, &format!("render show.yaml --out out.png --seconds 0.02 --size {size}"));
+    sandbox.read_image("out.png")
 }
 
 #[test]
 fn the_effects_of_the_guide_are_valid_and_its_knob_works() {
-    let (studio, guide) = (Studio::new(), include_str!("../../docs/writing-effects.md"));
-    let effects = blocks(guide, "wgsl");
+    let (sandbox, guide) = (Sandbox::new(), include_str!("../../docs/writing-effects.md"));
+    let effects = code_blocks(guide, "wgsl");
     for effect in &effects {
-        studio.write("rings.wgsl", effect);
-        studio.succeed(PROGRAM, "check rings.wgsl");
+        sandbox.write("rings.wgsl", effect);
+        sandbox.run_ok(PROGRAM, "check rings.wgsl");
     }
-    studio.write("rings.wgsl", format!("\u{feff}{}", effects[1].replace('\n', "\r\n")));
-    studio.write("rings.yaml", blocks(guide, "yaml")[0]);
+    sandbox.write("rings.wgsl", format!("\u{feff}{}", effects[1].replace('\n', "\r\n")));
+    sandbox.write("rings.yaml", code_blocks(guide, "yaml")[0]);
     let brightness = [10, 120].map(|value| {
-        studio.write("knob.jsonl", format!(r#"{{"t": 0, "midi": [176, 16, {value}]}}"#));
-        studio.succeed(PROGRAM, "render rings.yaml --out out.png --seconds 0.2 --size 96x54 --events knob.jsonl");
-        mean(&studio.picture("out.png"))[2]
+        sandbox.write("knob.jsonl", format!(r#"{{"t": 0, "midi": [176, 16, {value}]}}"#));
+        sandbox.run_ok(PROGRAM, "render rings.yaml --out out.png --seconds 0.2 --size 96x54 --events knob.jsonl");
+        mean_color(&sandbox.read_image("out.png"))[2]
     });
     assert!(brightness[0] > 0.0 && brightness[1] > brightness[0] + 0.1, "{brightness:?}");
 }
 
 #[test]
-fn a_mistake_in_an_effect_is_named_at_its_own_line_with_its_stage() {
-    let studio = Studio::new();
-    studio.write("show.yaml", "scenes:\n- name: a\n  post:\n  - swirl\n  - wgsl: { file: my fx.wgsl }\n  - bloom");
+fn an_error_in_an_effect_is_reported_with_its_line_and_stage() {
+    let sandbox = Sandbox::new();
+    sandbox.write("show.yaml", "scenes:\n- name: a\n  post:\n  - swirl\n  - wgsl: { file: my fx.wgsl }\n  - bloom");
     let header = "/*\nparams:\n  gain: { range: [0, 1] }\n*/\n";
     let color =
         |body: &str| format!("{header}fn color(light: vec4f, at: vec2f) -> vec4f {{\n  let a = 1.0;\n  {body}\n}}\n");
@@ -61,52 +61,52 @@ fn a_mistake_in_an_effect_is_named_at_its_own_line_with_its_stage() {
         ("<html>".into(), ":1: an effect opens with its header"),
     ];
     for (text, expected) in mistakes {
-        studio.write("my fx.wgsl", &text);
-        let said = studio.fail(1, "check show.yaml");
+        sandbox.write("my fx.wgsl", &text);
+        let printed = sandbox.expect_exit(1, "check show.yaml");
         assert!(
-            said.contains(&format!("my fx.wgsl{expected}")) && said.contains("the stage `my_fx`"),
-            "{text}\ngave: {said}"
+            printed.contains(&format!("my fx.wgsl{expected}")) && printed.contains("the stage `my_fx`"),
+            "{text}\ngave: {printed}"
         );
     }
 }
 
 #[test]
 fn an_effect_that_asks_for_too_much_memory_is_refused() {
-    let studio = Studio::new();
-    studio.write("huge.wgsl", "/*\nbuffers: { all: { width: 4096, height: 4096, layers: 256 } }\n*/ fn draw(at: vec2f) -> vec4f { return all(at, 0); }".replace("all", "big"));
-    studio.write("show.yaml", "scenes: [{ name: a, source: [wgsl: { file: huge.wgsl }] }]");
-    assert!(studio.fail(1, "render show.yaml --out out.png --size 8x8").contains("need 32768 MiB"));
+    let sandbox = Sandbox::new();
+    sandbox.write("huge.wgsl", "/*\nbuffers: { all: { width: 4096, height: 4096, layers: 256 } }\n*/ fn draw(at: vec2f) -> vec4f { return all(at, 0); }".replace("all", "big"));
+    sandbox.write("show.yaml", "scenes: [{ name: a, source: [wgsl: { file: huge.wgsl }] }]");
+    assert!(sandbox.expect_exit(1, "render show.yaml --out out.png --size 8x8").contains("need 32768 MiB"));
 }
 
 #[test]
-fn images_as_people_have_them_are_drawn() {
-    let studio = Studio::new();
+fn images_of_every_format_size_orientation_and_opacity_are_drawn() {
+    let sandbox = Sandbox::new();
     let halves = RgbImage::from_fn(64, 32, |x, _| Rgb(if x < 32 { [255, 0, 0] } else { [0, 0, 255] }));
-    halves.save(studio.path("a.webp")).unwrap();
-    DynamicImage::from(halves.clone()).into_rgb16().save(studio.path("deep.png")).unwrap();
-    std::fs::copy(studio.path("deep.png"), studio.path("misnamed.jpg")).unwrap();
-    RgbImage::from_fn(40000, 20, |x, _| *halves.get_pixel(x / 625, 0)).save(studio.path("wide.png")).unwrap();
+    halves.save(sandbox.path("a.webp")).unwrap();
+    DynamicImage::from(halves.clone()).into_rgb16().save(sandbox.path("deep.png")).unwrap();
+    std::fs::copy(sandbox.path("deep.png"), sandbox.path("misnamed.jpg")).unwrap();
+    RgbImage::from_fn(40000, 20, |x, _| *halves.get_pixel(x / 625, 0)).save(sandbox.path("wide.png")).unwrap();
     for name in ["a.webp", "deep.png", "misnamed.jpg", "wide.png"] {
-        let picture = rendered(&studio, &format!("image: {{ file: {name}, fit: stretch }}"), "16x8");
+        let picture = rendered(&sandbox, &format!("image: {{ file: {name}, fit: stretch }}"), "16x8");
         assert_eq!([picture.get_pixel(2, 4).0, picture.get_pixel(13, 4).0], [[255, 0, 0], [0, 0, 255]], "{name}");
     }
 
-    // Orientation 6 turns it a quarter clockwise, which brings the left half to the top.
-    let mut encoder = JpegEncoder::new(std::fs::File::create(studio.path("phone.jpg")).unwrap());
+    // EXIF orientation 6 rotates the image 90° clockwise, which brings the left half to the top.
+    let mut encoder = JpegEncoder::new(std::fs::File::create(sandbox.path("phone.jpg")).unwrap());
     encoder.set_exif_metadata(b"MM\0*\0\0\0\x08\0\x01\x01\x12\0\x03\0\0\0\x01\0\x06\0\0\0\0\0\0".into()).unwrap();
     encoder.write_image(&halves, 64, 32, image::ExtendedColorType::Rgb8).unwrap();
-    let picture = rendered(&studio, "image: { file: phone.jpg }", "8x16");
+    let picture = rendered(&sandbox, "image: { file: phone.jpg }", "8x16");
     assert!(picture.get_pixel(4, 2)[0] > 240 && picture.get_pixel(4, 13)[2] > 240);
 
-    image::RgbaImage::from_pixel(4, 4, Rgba([255, 0, 0, 128])).save(studio.path("veil.png")).unwrap();
-    let [red, _, blue] = mean(&rendered(&studio, "solid: { color: blue }, image: { file: veil.png }", "8x8"));
+    image::RgbaImage::from_pixel(4, 4, Rgba([255, 0, 0, 128])).save(sandbox.path("veil.png")).unwrap();
+    let [red, _, blue] = mean_color(&rendered(&sandbox, "solid: { color: blue }, image: { file: veil.png }", "8x8"));
     assert!((red - 0.737).abs() < 0.004 && (blue - 0.734).abs() < 0.004, "{red} {blue}");
 }
 
 #[test]
 fn a_missing_or_broken_file_is_named_with_its_stage() {
-    let studio = Studio::new();
-    studio.write("cut.png", b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR");
+    let sandbox = Sandbox::new();
+    sandbox.write("cut.png", b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR");
     let stages = [
         ("image: { id: logo, file: gone.png }", "gone.png"),
         ("image: { id: logo, file: cut.png }", "cut.png"),
@@ -117,8 +117,8 @@ fn a_missing_or_broken_file_is_named_with_its_stage() {
         ("image: { id: logo }", "needs a `file`"),
     ];
     for (stage, expected) in stages {
-        studio.write("show.yaml", format!("scenes:\n- name: a\n  post:\n  - {stage}"));
-        let said = studio.fail(1, "check show.yaml");
-        assert!(said.starts_with("show.yaml:4: the stage `logo`") && said.contains(expected), "{said}");
+        sandbox.write("show.yaml", format!("scenes:\n- name: a\n  post:\n  - {stage}"));
+        let printed = sandbox.expect_exit(1, "check show.yaml");
+        assert!(printed.starts_with("show.yaml:4: the stage `logo`") && printed.contains(expected), "{printed}");
     }
 }

@@ -1,46 +1,46 @@
-//! Clips, cameras and streams on their way in, through a real FFmpeg.
+//! Video input from clips, cameras and streams, through a real FFmpeg.
 
 use crate::{
-    harness::{PROGRAM, Studio, assert_near, eventually, free_port, mean, words},
+    harness::{PROGRAM, Sandbox, assert_near, eventually, free_port, mean_color, output_text},
     live::{BLACK, BLUE, RED},
 };
 
 const TEAL: [f32; 3] = [32.0 / 255.0, 192.0 / 255.0, 96.0 / 255.0];
-/// Ten frames in a second, whose reds are 0, 25, 50 and so on.
+/// FFmpeg arguments for a one-second clip of ten frames, whose red levels are 0, 25, 50 and so on.
 pub const COUNTER: &str = "-f lavfi -i color=s=16x16:r=10:d=1,format=gbrp,geq=r=N*25:g=0:b=0";
 
-fn playing(stage: &str) -> String {
+fn setlist_with(stage: &str) -> String {
     format!("scenes: [{{ name: a, source: [{stage}] }}]")
 }
 
-impl Studio {
+impl Sandbox {
     fn render(&self, setlist: &str, flags: &str) -> image::RgbImage {
         self.write("show.yaml", setlist);
-        self.succeed(PROGRAM, &format!("render show.yaml --seconds 0.1 --out out.png {flags}"));
-        self.picture("out.png")
+        self.run_ok(PROGRAM, &format!("render show.yaml --seconds 0.1 --out out.png {flags}"));
+        self.read_image("out.png")
     }
 
-    /// Which frame of the counter each picture shows.
-    fn count(&self, setlist: &str, flags: &str, pictures: usize) -> Vec<u8> {
+    /// Renders that many pictures, and returns which frame of `COUNTER` each shows.
+    fn counter_frames(&self, setlist: &str, flags: &str, pictures: usize) -> Vec<u8> {
         self.write("show.yaml", setlist);
-        self.succeed(
+        self.run_ok(
             PROGRAM,
             &format!("render show.yaml --size 8x8 --out %d.png --fps 10 --seconds {} {flags}", pictures as f64 / 10.0),
         );
-        (0..pictures).map(|n| (mean(&self.picture(&format!("{n}.png")))[0] * 10.2).round() as u8).collect()
+        (0..pictures).map(|n| (mean_color(&self.read_image(&format!("{n}.png")))[0] * 10.2).round() as u8).collect()
     }
 }
 
 #[test]
 fn a_clip_keeps_its_speed_at_any_tick_rate_and_loops_without_a_gap() {
-    let studio = Studio::new();
-    // The sound of the first is longer than its pictures.
-    studio.ffmpeg(&format!("{COUNTER} -f lavfi -i sine=d=1.4 -pix_fmt yuv420p count.mp4"));
-    studio.ffmpeg(&format!("{COUNTER} -c:v ffv1 count.mkv"));
-    studio.ffmpeg(&format!("{COUNTER} -vf split[a][b];[a]palettegen[p];[b][p]paletteuse count.gif"));
+    let sandbox = Sandbox::new();
+    // The first clip's audio is longer than its video.
+    sandbox.ffmpeg(&format!("{COUNTER} -f lavfi -i sine=d=1.4 -pix_fmt yuv420p count.mp4"));
+    sandbox.ffmpeg(&format!("{COUNTER} -c:v ffv1 count.mkv"));
+    sandbox.ffmpeg(&format!("{COUNTER} -vf split[a][b];[a]palettegen[p];[b][p]paletteuse count.gif"));
     for (file, tick_rate) in [("count.mp4", 60), ("count.mkv", 10), ("count.gif", 140)] {
-        let found = studio.count(
-            &format!("tick_rate: {tick_rate}\n{}", playing(&format!("video: {{ file: {file} }}"))),
+        let found = sandbox.counter_frames(
+            &format!("tick_rate: {tick_rate}\n{}", setlist_with(&format!("video: {{ file: {file} }}"))),
             "",
             32,
         );
@@ -50,20 +50,20 @@ fn a_clip_keeps_its_speed_at_any_tick_rate_and_loops_without_a_gap() {
 
 #[test]
 fn a_clip_has_a_speed_a_length_in_beats_and_a_restart() {
-    let studio = Studio::new();
-    studio.ffmpeg(&format!("{COUNTER} -c:v ffv1 count.mkv"));
+    let sandbox = Sandbox::new();
+    sandbox.ffmpeg(&format!("{COUNTER} -c:v ffv1 count.mkv"));
     let with = |settings: &str| {
-        format!("tick_rate: 10\nbpm: 120\n{}", playing(&format!("video: {{ file: count.mkv, {settings} }}")))
+        format!("tick_rate: 10\nbpm: 120\n{}", setlist_with(&format!("video: {{ file: count.mkv, {settings} }}")))
     };
-    assert_eq!(studio.count(&with("speed: 3"), "", 6), [0, 3, 6, 9, 2, 5]);
-    assert_eq!(studio.count(&with("beats: 4"), "", 6), [0, 0, 1, 1, 2, 2]);
-    studio.write("events.jsonl", r#"{"t": 0.3, "osc": "/fx/video/restart"}"#);
-    assert_eq!(studio.count(&with(""), "--events events.jsonl", 6), [0, 1, 2, 0, 1, 2]);
+    assert_eq!(sandbox.counter_frames(&with("speed: 3"), "", 6), [0, 3, 6, 9, 2, 5]);
+    assert_eq!(sandbox.counter_frames(&with("beats: 4"), "", 6), [0, 0, 1, 1, 2, 2]);
+    sandbox.write("events.jsonl", r#"{"t": 0.3, "osc": "/fx/video/restart"}"#);
+    assert_eq!(sandbox.counter_frames(&with(""), "--events events.jsonl", 6), [0, 1, 2, 0, 1, 2]);
 }
 
 #[test]
-fn colours_hold_in_every_matrix_range_depth_and_layout() {
-    let studio = Studio::new();
+fn colours_are_correct_in_every_matrix_range_depth_and_layout() {
+    let sandbox = Sandbox::new();
     // Without these flags, FFmpeg 7 writes a wrong colour into the last column of an odd width.
     let scale = "scale=flags=neighbor+full_chroma_inp";
     let yuv = |matrix: &str, range: &str, format: &str, tag: &str| {
@@ -71,7 +71,7 @@ fn colours_hold_in_every_matrix_range_depth_and_layout() {
             "-vf {scale}:out_color_matrix={matrix}:out_range={range},format={format} -colorspace {tag} -color_range {range} -c:v ffv1"
         )
     };
-    let ways = [
+    let encodings = [
         yuv("bt709", "tv", "yuv420p", "bt709"),
         yuv("bt601", "pc", "yuv422p", "smpte170m"),
         yuv("bt2020", "tv", "yuv420p10le", "bt2020nc"),
@@ -81,183 +81,186 @@ fn colours_hold_in_every_matrix_range_depth_and_layout() {
         "-c:v ffv1 -pix_fmt bgr0".into(),
         "-c:v png -pix_fmt rgb48be".into(),
     ];
-    for way in ways {
-        studio.ffmpeg(&format!("-f lavfi -i color=0x20c060:s=33x17:d=0.2,format=rgb24 {way} clip.mkv"));
-        let found = mean(&studio.render(&playing("video: { file: clip.mkv, fit: cover }"), "--size 16x8"));
-        assert!(crate::harness::is_near(found, TEAL, 0.013), "{way}: {found:?}");
+    for encoding in encodings {
+        sandbox.ffmpeg(&format!("-f lavfi -i color=0x20c060:s=33x17:d=0.2,format=rgb24 {encoding} clip.mkv"));
+        let found = mean_color(&sandbox.render(&setlist_with("video: { file: clip.mkv, fit: cover }"), "--size 16x8"));
+        assert!(crate::harness::is_near(found, TEAL, 0.013), "{encoding}: {found:?}");
     }
 }
 
 #[test]
 fn alpha_shows_what_lies_beneath() {
-    let studio = Studio::new();
-    for way in [
+    let sandbox = Sandbox::new();
+    for encoding in [
         "-c:v hap -format hap_alpha clip.mov",
         "-c:v prores_ks -profile:v 4444 clip.mov",
         "-c:v libvpx-vp9 clip.webm",
         "-c:v qtrle clip.mov",
     ] {
-        studio.ffmpeg(&format!("-f lavfi -i color=red@0.5:s=32x32:d=0.2,format=rgba {way}"));
-        let stages = format!("solid: {{ color: blue }}, video: {{ file: {} }}", way.rsplit(' ').next().unwrap());
-        assert_near(mean(&studio.render(&playing(&stages), "--size 8x8")), [0.735, 0.0, 0.735], 0.02);
+        sandbox.ffmpeg(&format!("-f lavfi -i color=red@0.5:s=32x32:d=0.2,format=rgba {encoding}"));
+        let stages = format!("solid: {{ color: blue }}, video: {{ file: {} }}", encoding.rsplit(' ').next().unwrap());
+        assert_near(mean_color(&sandbox.render(&setlist_with(&stages), "--size 8x8")), [0.735, 0.0, 0.735], 0.02);
     }
 }
 
 #[test]
 fn rotation_and_pixel_aspect_give_the_shape_that_a_player_shows() {
-    let studio = Studio::new();
-    studio.ffmpeg("-f lavfi -i color=red:s=32x32:d=0.2,drawbox=w=16:c=blue:t=fill,setsar=2 wide.mp4");
+    let sandbox = Sandbox::new();
+    sandbox.ffmpeg("-f lavfi -i color=red:s=32x32:d=0.2,drawbox=w=16:c=blue:t=fill,setsar=2 wide.mp4");
     let corners = |file: &str| {
-        let picture = studio.render(&playing(&format!("video: {{ file: {file} }}")), "--size 40x40");
+        let picture = sandbox.render(&setlist_with(&format!("video: {{ file: {file} }}")), "--size 40x40");
         [(4, 20), (35, 20), (20, 4), (20, 35)]
             .map(|(x, y)| picture.get_pixel(x, y).0.map(|level| f32::from(level / 128)))
     };
     assert_eq!(corners("wide.mp4"), [BLUE, RED, BLACK, BLACK]);
     // FFmpeg 6 changed how a rotation is written.
-    if !studio.call("ffmpeg", "-display_rotation 90 -i wide.mp4 -c copy turned.mp4").status.success() {
-        studio.ffmpeg("-i wide.mp4 -c copy -metadata:s:v rotate=90 turned.mp4");
+    if !sandbox.run("ffmpeg", "-display_rotation 90 -i wide.mp4 -c copy turned.mp4").status.success() {
+        sandbox.ffmpeg("-i wide.mp4 -c copy -metadata:s:v rotate=90 turned.mp4");
     }
     assert_eq!(corners("turned.mp4"), [BLACK, BLACK, RED, BLUE]);
 }
 
 #[test]
-fn any_file_name_stays_a_file_name() {
-    let studio = Studio::new();
-    studio.ffmpeg("-f lavfi -i color=red:s=16x16:d=0.2 plain.mp4");
+fn ffmpeg_never_takes_a_file_name_for_an_option_protocol_or_pattern() {
+    let sandbox = Sandbox::new();
+    sandbox.ffmpeg("-f lavfi -i color=red:s=16x16:d=0.2 plain.mp4");
     for name in ["-y.mp4", "it's \"a\" clip: é.mp4", "concat:a|b.mp4", "100%d.mp4"] {
-        std::fs::copy(studio.path("plain.mp4"), studio.path(name)).unwrap();
-        studio.write("show.yaml", playing(&format!("video: {{ file: {} }}", serde_json::json!(name))));
-        let done = studio
+        std::fs::copy(sandbox.path("plain.mp4"), sandbox.path(name)).unwrap();
+        sandbox.write("show.yaml", setlist_with(&format!("video: {{ file: {} }}", serde_json::json!(name))));
+        let done = sandbox
             .command(PROGRAM, "render show.yaml --size 16x16 --seconds 0.1")
             .arg(format!("--out={name}.mkv"))
             .output()
             .unwrap();
-        assert!(done.status.success(), "{}", words(&done));
-        std::fs::rename(studio.path(&format!("{name}.mkv")), studio.path("out.mkv")).unwrap();
-        studio.ffmpeg("-i out.mkv -frames:v 1 out.png");
-        assert_near(mean(&studio.picture("out.png")), RED, 0.03);
+        assert!(done.status.success(), "{}", output_text(&done));
+        std::fs::rename(sandbox.path(&format!("{name}.mkv")), sandbox.path("out.mkv")).unwrap();
+        sandbox.ffmpeg("-i out.mkv -frames:v 1 out.png");
+        assert_near(mean_color(&sandbox.read_image("out.png")), RED, 0.03);
     }
 }
 
 #[test]
-fn a_bad_clip_is_named_and_the_show_goes_on_until_it_is_mended() {
-    let mut studio = Studio::new();
-    studio.ffmpeg("-f lavfi -i color=blue:s=64x36:d=2,noise=c0s=8:c0f=t -g 5 whole.mkv -g 5 whole.mp4");
-    studio.ffmpeg("-f lavfi -i sine=d=0.2 song.mp3");
+fn a_bad_clip_is_named_and_the_show_goes_on_until_it_is_fixed() {
+    let mut sandbox = Sandbox::new();
+    sandbox.ffmpeg("-f lavfi -i color=blue:s=64x36:d=2,noise=c0s=8:c0f=t -g 5 whole.mkv -g 5 whole.mp4");
+    sandbox.ffmpeg("-f lavfi -i sine=d=0.2 song.mp3");
     for file in ["mkv", "mp4"] {
-        let whole = std::fs::read(studio.path(&format!("whole.{file}"))).unwrap();
-        studio.write(&format!("cut.{file}"), &whole[..whole.len() * 2 / 3]);
+        let whole = std::fs::read(sandbox.path(&format!("whole.{file}"))).unwrap();
+        sandbox.write(&format!("cut.{file}"), &whole[..whole.len() * 2 / 3]);
     }
-    let faults =
-        [("gone.mp4", "No such file"), ("song.mp3", "no video"), ("cut.mp4", "moov"), ("cut.mkv", "cut short")];
-    for (file, cause) in faults {
-        studio.write("show.yaml", playing(&format!("video: {{ file: {file} }}")));
+    let cases = [("gone.mp4", "No such file"), ("song.mp3", "no video"), ("cut.mp4", "moov"), ("cut.mkv", "cut short")];
+    for (file, cause) in cases {
+        sandbox.write("show.yaml", setlist_with(&format!("video: {{ file: {file} }}")));
         let commands = ["check show.yaml", "render show.yaml --size 8x8 --out x.png"];
-        for said in commands.iter().take(if file == "cut.mkv" { 1 } else { 2 }).map(|command| studio.fail(1, command)) {
-            assert!(said.contains(file) && said.contains(cause), "{said}");
+        for printed in
+            commands.iter().take(if file == "cut.mkv" { 1 } else { 2 }).map(|command| sandbox.expect_exit(1, command))
+        {
+            assert!(printed.contains(file) && printed.contains(cause), "{printed}");
         }
     }
     let setlist = "scenes:
       - { name: a, source: [solid: { color: red }, video: { file: gone.mp4 }] }
       - { name: b, source: [video: { file: cut.mkv }] }
       - { name: c, source: [video: { file: song.mp3 }] }";
-    let show = studio.play_unseen(setlist, "");
-    ["gone.mp4", "song.mp3"].into_iter().for_each(|file| show.reports(file));
-    show.shows(RED);
-    std::fs::rename(studio.path("whole.mp4"), studio.path("gone.mp4")).unwrap();
-    show.shows(BLUE);
+    let show = sandbox.play_headless(setlist, "");
+    ["gone.mp4", "song.mp3"].into_iter().for_each(|file| show.wait_for_error(file));
+    show.wait_for_color(RED);
+    std::fs::rename(sandbox.path("whole.mp4"), sandbox.path("gone.mp4")).unwrap();
+    show.wait_for_color(BLUE);
     assert!(!show.status()["errors"].to_string().contains("gone.mp4"));
     show.set("/scene/go", "b");
-    show.reports("cut.mkv is cut short");
-    show.shows(BLUE);
+    show.wait_for_error("cut.mkv is cut short");
+    show.wait_for_color(BLUE);
 }
 
 #[test]
 fn without_ffmpeg_the_rest_works_and_video_says_how_to_get_it() {
-    let mut studio = Studio::new();
-    studio.write("clip.mp4", "");
-    studio.env.push(("PATH", "/nowhere".into()));
-    assert_eq!(mean(&studio.render(&playing("solid, camera"), "--size 8x8")), [1.0; 3]);
-    assert!(studio.succeed(PROGRAM, "devices").contains("apt install ffmpeg"));
-    assert!(studio.fail(1, "render show.yaml --size 8x8 --out x.mp4").contains("apt install ffmpeg"));
-    let show = studio.play_unseen(&playing("solid, video: { file: clip.mp4 }"), "--record x.mkv");
-    studio.env.pop();
-    show.reports("clip.mp4: it needs FFmpeg");
-    show.reports("x.mkv: it needs FFmpeg");
-    show.shows([1.0; 3]);
-    assert!(!studio.path("x.mkv").exists() && show.value("/master/record") == false);
+    let mut sandbox = Sandbox::new();
+    sandbox.write("clip.mp4", "");
+    sandbox.env.push(("PATH", "/nowhere".into()));
+    assert_eq!(mean_color(&sandbox.render(&setlist_with("solid, camera"), "--size 8x8")), [1.0; 3]);
+    assert!(sandbox.run_ok(PROGRAM, "devices").contains("apt install ffmpeg"));
+    assert!(sandbox.expect_exit(1, "render show.yaml --size 8x8 --out x.mp4").contains("apt install ffmpeg"));
+    let show = sandbox.play_headless(&setlist_with("solid, video: { file: clip.mp4 }"), "--record x.mkv");
+    sandbox.env.pop();
+    show.wait_for_error("clip.mp4: it needs FFmpeg");
+    show.wait_for_error("x.mkv: it needs FFmpeg");
+    show.wait_for_color([1.0; 3]);
+    assert!(!sandbox.path("x.mkv").exists() && show.value("/master/record") == false);
 }
 
 #[test]
 fn stages_share_a_camera_which_is_held_and_reopened_when_it_dies() {
-    let mut studio = Studio::new();
+    let mut sandbox = Sandbox::new();
     let camera = "{ format: lavfi, device: 'color=0x20c060:s=64x36:r=15' }";
-    studio.write("config.yaml", format!("cameras: {{ stage: {camera}, twin: {camera} }}"));
-    let setlist = playing("camera: { id: a, device: stage }, camera: { id: b, device: twin }, camera");
-    let show = studio.play_unseen(&setlist, "");
-    show.shows(TEAL);
-    show.runs(90);
-    let [decoder] = studio.children(&show, "lavfi")[..] else { panic!("the camera is not open once") };
-    studio.succeed("kill", &format!("-KILL {decoder}"));
-    studio.hear(&show, "FFmpeg has died");
-    assert_near(mean(&show.frame()), TEAL, 0.02);
-    show.is_well();
-    assert_eq!(studio.children(&show, "lavfi").len(), 1);
+    sandbox.write("config.yaml", format!("cameras: {{ stage: {camera}, twin: {camera} }}"));
+    let setlist = setlist_with("camera: { id: a, device: stage }, camera: { id: b, device: twin }, camera");
+    let show = sandbox.play_headless(&setlist, "");
+    show.wait_for_color(TEAL);
+    show.wait_ticks(90);
+    let [decoder] = sandbox.children(&show, "lavfi")[..] else { panic!("the camera is not open once") };
+    sandbox.run_ok("kill", &format!("-KILL {decoder}"));
+    sandbox.wait_for_log(&show, "FFmpeg has died");
+    assert_near(mean_color(&show.frame()), TEAL, 0.02);
+    show.wait_for_no_errors();
+    assert_eq!(sandbox.children(&show, "lavfi").len(), 1);
 
-    let rendered = studio.call(PROGRAM, "render show.yaml --size 8x8 --seconds 0.1 --out out.png");
+    let rendered = sandbox.run(PROGRAM, "render show.yaml --size 8x8 --seconds 0.1 --out out.png");
     assert!(
-        words(&rendered).contains("the camera `stage` is transparent") && mean(&studio.picture("out.png")) == BLACK
+        output_text(&rendered).contains("the camera `stage` is transparent")
+            && mean_color(&sandbox.read_image("out.png")) == BLACK
     );
 }
 
 #[test]
 fn bench_opens_no_camera() {
-    let studio = Studio::new();
-    studio.write("show.yaml", "scenes: [{ name: a, source: [dot] }, { name: b, source: [camera: { device: none }] }]");
-    let said = words(&studio.call(PROGRAM, "bench show.yaml --size 16x9 --frames 2 --page"));
-    let mut mentions = said.lines().filter(|line| line.contains("`none`"));
-    assert!(mentions.clone().count() > 0 && mentions.all(|line| line.ends_with("is transparent")), "{said}");
-    assert!(said.contains("a > b"), "{said}");
+    let sandbox = Sandbox::new();
+    sandbox.write("show.yaml", "scenes: [{ name: a, source: [dot] }, { name: b, source: [camera: { device: none }] }]");
+    let printed = output_text(&sandbox.run(PROGRAM, "bench show.yaml --size 16x9 --frames 2 --page"));
+    let mut mentions = printed.lines().filter(|line| line.contains("`none`"));
+    assert!(mentions.clone().count() > 0 && mentions.all(|line| line.ends_with("is transparent")), "{printed}");
+    assert!(printed.contains("a > b"), "{printed}");
 }
 
 #[test]
-fn the_screen_is_a_camera() {
-    let mut studio = Studio::with_display();
-    studio.play(crate::live::COLORS, "--audio off --midi off --scene blue");
-    let mut watcher = Studio::new();
-    watcher.env.extend(studio.env.last().cloned());
-    watcher.play_unseen(&playing("camera: { device: screen }"), "").shows(BLUE);
+fn a_camera_stage_can_capture_the_screen() {
+    let mut sandbox = Sandbox::with_display();
+    sandbox.play(crate::live::COLORS, "--audio off --midi off --scene blue");
+    let mut watcher = Sandbox::new();
+    watcher.env.extend(sandbox.env.last().cloned());
+    watcher.play_headless(&setlist_with("camera: { device: screen }"), "").wait_for_color(BLUE);
 }
 
-/// SVT-AV1 refuses x264's presets as hardware encoders do.
+/// SVT-AV1 stands in for a hardware encoder: both reject x264's presets.
 #[test]
 fn options_can_choose_another_encoder_for_a_recording_and_a_stream() {
-    let mut studio = Studio::new();
-    studio.write(
+    let mut sandbox = Sandbox::new();
+    sandbox.write(
         "config.yaml",
         "record: { options: -c:v libsvtav1 }\nstreams: [{ to: sent.mkv, format: matroska, options: -c:v libaom-av1 -cpu-used 8 -usage realtime }]",
     );
-    let show = studio.play_unseen(crate::live::COLORS, "--size 64x64 --record x.mkv");
-    show.runs(120);
-    eventually("the stream is written", || studio.path("sent.mkv").metadata().is_ok_and(|file| file.len() > 2000));
-    assert_eq!(studio.end(&show, Some("TERM")), Some(0));
-    assert!(!studio.log(&show).contains("error: "), "{}", studio.log(&show));
-    assert_eq!(studio.streams("x.mkv")[0]["codec_name"], "av1");
+    let show = sandbox.play_headless(crate::live::COLORS, "--size 64x64 --record x.mkv");
+    show.wait_ticks(120);
+    eventually("the stream is written", || sandbox.path("sent.mkv").metadata().is_ok_and(|file| file.len() > 2000));
+    assert_eq!(sandbox.stop(&show, Some("TERM")), Some(0));
+    assert!(!sandbox.log(&show).contains("error: "), "{}", sandbox.log(&show));
+    assert_eq!(sandbox.probe_streams("x.mkv")[0]["codec_name"], "av1");
 }
 
 #[test]
 fn no_child_outlives_the_show_however_it_ends() {
     for signal in ["KILL", "TERM"] {
-        let mut studio = Studio::new();
-        studio.ffmpeg(&format!("{COUNTER} -c:v ffv1 count.mkv"));
-        studio.write("config.yaml", format!("streams: ['tcp://127.0.0.1:{}?listen=1']", free_port()));
+        let mut sandbox = Sandbox::new();
+        sandbox.ffmpeg(&format!("{COUNTER} -c:v ffv1 count.mkv"));
+        sandbox.write("config.yaml", format!("streams: ['tcp://127.0.0.1:{}?listen=1']", free_port()));
         let silent = format!("video: {{ id: silent, file: 'udp://127.0.0.1:{}' }}", free_port());
-        let show = studio.play_unseen(&playing(&format!("video: {{ file: count.mkv }}, {silent}")), "--record x.mkv");
-        eventually("every child has started", || studio.children(&show, "^ffmpeg").len() == 5);
-        let children: Vec<_> = studio.children(&show, ".").iter().map(u32::to_string).collect();
-        studio.end(&show, Some(signal));
+        let show =
+            sandbox.play_headless(&setlist_with(&format!("video: {{ file: count.mkv }}, {silent}")), "--record x.mkv");
+        eventually("every child has started", || sandbox.children(&show, "^ffmpeg").len() == 5);
+        let children: Vec<_> = sandbox.children(&show, ".").iter().map(u32::to_string).collect();
+        sandbox.stop(&show, Some(signal));
         let states =
-            || String::from_utf8(studio.call("ps", &format!("-o stat= -p {}", children.join(","))).stdout).unwrap();
+            || String::from_utf8(sandbox.run("ps", &format!("-o stat= -p {}", children.join(","))).stdout).unwrap();
         eventually("they have ended", || states().lines().all(|state| state.starts_with('Z')));
     }
 }
