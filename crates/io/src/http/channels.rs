@@ -1,99 +1,143 @@
-//! What passes between the show and the server. The show makes a thing only while somebody waits for it.
+//! The channels between the show and the server. The show makes a snapshot or an image only while a request waits for one.
 
 use std::{
     collections::HashMap,
     sync::{Arc, OnceLock},
-    time::Duration,
+    time::{Duration, Instant},
 };
 
 use axum::body::Bytes;
-use crossbeam_channel::Sender;
+use crossbeam_channel::{Sender, TrySendError};
 use image::ImageFormat;
 use tokio::sync::watch;
 
 use afterimage_core::{
-    command::Timed,
+    command::{Command, Timed},
     config::AudioInput,
     engine::View,
     setlist::{Edit, SceneId},
     size::Size,
 };
 
-/// The newest of something. A slow reader misses some, and holds nobody up.
+/// How long a request waits for the show to publish a snapshot or a preview.
+pub const SHOW_TIMEOUT: Duration = Duration::from_secs(2);
+
+/// A channel that holds only its newest value. A slow reader skips values and never holds up the writer.
 pub struct Latest<T>(watch::Sender<Option<Arc<T>>>);
 
+/// Everything that the show and the server share. The show's thread never waits for the server.
 pub struct ServerChannels {
-    pub commands: Sender<Timed>,
-    pub asks: Sender<Ask>,
+    commands: Sender<Timed>,
+    requests: Sender<Ask>,
+    /// Snapshots with the values of the current scene and those outside scenes.
     pub snapshots: Latest<Snapshot>,
-    /// Those whose view is whole.
+    /// Snapshots with the values of every scene in the setlist, which cost more to make.
+    // RENAME: full_snapshots
     pub wholes: Latest<Snapshot>,
+    /// The output at the canvas's size, for `/api/frame.png`.
     pub frames: Latest<Picture>,
+    /// The output scaled down, for the page's live preview.
     pub previews: Latest<Picture>,
+    /// The live preview of the cued scene.
+    // RENAME: cue_previews
     pub cues: Latest<Picture>,
-    /// Each with a number that changes when it does. Every open page subscribes.
+    /// Each scene's thumbnail, with a version from 1 that must change when the image does. Every open page
+    /// subscribes, so the number of receivers is the number of open pages.
     pub thumbnails: watch::Sender<HashMap<SceneId, (u64, Arc<Picture>)>>,
 }
 
-/// What only the page can ask for.
+/// A request that has no address, so that only the page can make it.
+// RENAME: PageRequest
 pub enum Ask {
+    /// Change the stages or modulations of a scene in the current setlist.
     Edit(Edit),
+    /// Capture from another audio input until the show ends.
+    // RENAME: SelectAudioInput
     Listen(AudioInput),
 }
 
+/// A copy of the show's state at one tick.
 pub struct Snapshot {
+    /// The engine's state.
     pub view: View,
+    /// How well the show is keeping up.
     pub health: Health,
 }
 
+/// Frame timing and other measures of a running show. The field names are keys of `/api/status`.
 #[derive(Clone, Copy, serde::Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
 pub struct Health {
+    /// The canvas's size in pixels, from which the page takes its aspect ratio.
     #[serde(skip)]
     pub canvas: Size,
+    /// Frames per second over the last half second.
     pub fps: f64,
-    /// The mean and the longest time that a frame took, waiting for the GPU included, in the last half second.
+    /// The mean time of a frame over the last half second, including waits for the GPU.
     pub frame_ms: f64,
+    /// The longest such time in the last half second.
     pub worst_ms: f64,
-    /// Ticks, since the start.
+    /// Ticks dropped since the start.
     pub dropped: u64,
-    /// Frames of video that a decoder or an encoder was too late for, since the start.
+    /// Video frames that a decoder or an encoder was too late for, since the start.
     pub late_frames: u64,
+    /// Whether the audio input is delivering samples.
     pub hears_sound: bool,
     /// Whether the flash guard has changed the picture in the last half second.
     pub guard_acts: bool,
-    /// The share of its width and height that the governor leaves the canvas.
+    /// The factor, up to 1, by which the governor has scaled the canvas's width and height.
     pub scale: f64,
 }
 
-/// A picture that is encoded once, by the first who needs it.
+/// An image that the server encodes at the first request for it, which keeps encoding off the show's thread.
+// RENAME: LazyImage
 pub struct Picture {
+    pub(super) format: ImageFormat,
     encode: Box<dyn Fn() -> Option<Vec<u8>> + Send + Sync>,
-    pub format: ImageFormat,
-    file: OnceLock<Option<Bytes>>,
+    encoded: OnceLock<Option<Bytes>>,
 }
 
 impl ServerChannels {
-    pub fn new(commands: Sender<Timed>, asks: Sender<Ask>) -> Self {
+    /// Creates empty channels. When `commands` is full the client is made to wait, and when `requests` is full the
+    /// request is dropped with a warning.
+    pub fn new(commands: Sender<Timed>, requests: Sender<Ask>) -> Self {
         let (snapshots, wholes, frames, previews, cues, thumbnails) = Default::default();
-        Self { commands, asks, snapshots, wholes, frames, previews, cues, thumbnails }
+        Self { commands, requests, snapshots, wholes, frames, previews, cues, thumbnails }
     }
 
-    /// Each picture refers to the GPU device that drew it.
+    /// Drops every image. Call it when the GPU is lost, since each image keeps the device that drew it alive.
     pub fn drop_pictures(&self) {
         for latest in [&self.frames, &self.previews, &self.cues] {
             latest.0.send_replace(None);
         }
         self.thumbnails.send_modify(HashMap::clear);
     }
+
+    /// Waits while the queue is full. The caller reads no more of its socket meanwhile, which slows the client down.
+    pub(super) async fn send_command(&self, command: Command) {
+        let mut timed = (Instant::now(), command);
+        while let Err(TrySendError::Full(unsent)) = self.commands.try_send(timed) {
+            timed = unsent;
+            tokio::time::sleep(Duration::from_millis(2)).await;
+        }
+    }
+
+    pub(super) fn send_request(&self, request: Ask) {
+        if self.requests.try_send(request).is_err() {
+            log::warn!("the page asks too fast; try that again");
+        }
+    }
 }
 
 impl Picture {
+    /// `encode` returns a file in `format`, or `None` if it fails. It runs at most once, on a worker thread.
     pub fn new(format: ImageFormat, encode: impl Fn() -> Option<Vec<u8>> + Send + Sync + 'static) -> Self {
-        Self { encode: Box::new(encode), format, file: OnceLock::new() }
+        Self { format, encode: Box::new(encode), encoded: OnceLock::new() }
     }
 
-    pub fn file(&self) -> Option<Bytes> {
-        self.file.get_or_init(|| (self.encode)().map(Bytes::from)).clone()
+    /// The image file, or `None` if encoding failed. The first call blocks while it encodes.
+    pub(super) fn encoded(&self) -> Option<Bytes> {
+        self.encoded.get_or_init(|| (self.encode)().map(Bytes::from)).clone()
     }
 }
 
@@ -104,25 +148,28 @@ impl<T> Default for Latest<T> {
 }
 
 impl<T> Latest<T> {
+    /// Whether a reader is waiting for the next value.
     pub fn is_wanted(&self) -> bool {
         self.0.receiver_count() > 0
     }
 
+    /// Replaces the value and wakes every waiting reader.
     pub fn put(&self, value: T) {
         self.0.send_replace(Some(Arc::new(value)));
     }
 
-    pub fn last(&self) -> Option<Arc<T>> {
+    /// Waits for the next value. `None` if the channel is emptied instead.
+    pub(super) async fn next(&self) -> Option<Arc<T>> {
+        self.0.subscribe().changed().await.ok()?;
         self.0.borrow().clone()
     }
 
-    /// Waits for a new one.
-    pub async fn next(&self) -> Option<Arc<T>> {
-        self.0.subscribe().changed().await.ok()?;
-        self.last()
+    pub(super) async fn next_within(&self, timeout: Duration) -> Option<Arc<T>> {
+        tokio::time::timeout(timeout, self.next()).await.ok()?
     }
 
-    pub async fn next_within(&self, patience: Duration) -> Option<Arc<T>> {
-        tokio::time::timeout(patience, self.next()).await.ok()?
+    /// The next value, or the last one if the show has stalled.
+    pub(super) async fn next_or_last(&self) -> Option<Arc<T>> {
+        self.next_within(SHOW_TIMEOUT).await.or_else(|| self.0.borrow().clone())
     }
 }

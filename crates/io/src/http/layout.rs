@@ -1,75 +1,88 @@
-//! What the page builds its controls from: the declarations of the setlist and of the scene in focus.
+//! Builds the [`Layout`] message from the current setlist and its scene in focus.
 
-use serde_json::{Value, json};
-
-use super::Snapshot;
+use super::{
+    channels::Snapshot,
+    messages::{Layout, ModulationInfo, ParamInfo, StageInfo},
+};
 use afterimage_core::{
     param::{Kind, Param},
     setlist::Origin,
 };
 
-fn declaration(param: &Param, address: String) -> Value {
-    let mut described = param.described();
-    described["address"] = json!(address);
-    if let Kind::Palette(presets) | Kind::Numbers { presets, .. } = &param.kind {
-        described["lists"] = json!(presets.lists);
-    }
-    described
+fn param_info(param: &Param, address: String, is_written: Option<bool>) -> ParamInfo {
+    let lists = match &param.kind {
+        Kind::Palette(presets) | Kind::Numbers { presets, .. } => Some(presets.lists.clone()),
+        _ => None,
+    };
+    ParamInfo { address, lists, is_written, ..serde_json::from_value(param.described()).unwrap_or_default() }
 }
 
-pub fn layout(Snapshot { view, health }: &Snapshot) -> Value {
+pub fn layout(Snapshot { view, health }: &Snapshot) -> Layout<'_> {
     let setlist = view.setlist();
     let scene = &setlist.scenes[view.focus];
     let chains = scene.chains();
     let stages = scene.stages.iter().map(|stage| {
-        let (effect, at) = (&stage.effect, |param: &Param| format!("{}/{}", stage.address(), param.name));
-        let params =
-            effect.params.iter().zip(&stage.values).filter(|(param, _)| scene.addresses.contains_key(&at(param)));
-        let params = params.map(|(param, value)| {
-            let mut declared = declaration(param, at(param));
-            declared["is_written"] = json!(*value != param.default);
-            declared
-        });
-        json!({
-            "id": stage.id,
-            "effect": effect.name,
-            "description": effect.description,
-            "address": stage.address(),
- "is_listed": stage.is_listed(),
- "chain": chains.iter().find(|(_, home, chain)| (*home, *chain) == (stage.home, stage.chain)).map(|(name, ..)| name),
-            "pointer": effect.rules.pointer.map(|params| params.map(|param| at(&effect.params[param]))),
-            "params": params.collect::<Value>(),
-        })
+        let effect = &stage.effect;
+        let address = |param: &Param| format!("{}/{}", stage.address(), param.name);
+        let params = effect.params.iter().zip(&stage.values);
+        let params = params.map(|(param, value)| param_info(param, address(param), Some(*value != param.default)));
+        let chain = chains.iter().find(|(_, home, chain)| (*home, *chain) == (stage.home, stage.chain));
+        StageInfo {
+            id: &stage.id,
+            effect: &effect.name,
+            description: &effect.description,
+            address: stage.address(),
+            is_listed: stage.is_listed(),
+            chain: chain.map(|(name, ..)| name.clone()),
+            pointer: effect.rules.pointer.map(|params| params.map(|param| address(&effect.params[param]))),
+            editor: effect.roles.editor,
+            params: params.filter(|param| scene.addresses.contains_key(&param.address)).collect(),
+        }
     });
-    let modulations =
-        scene.modulations.iter().filter(|modulation| modulation.origin != Origin::Macro).map(|modulation| {
-            json!({
-                "from": setlist.signals[modulation.signal].name,
-                "to": setlist.address(modulation.target),
-                "depth": modulation.depth,
-                "knob": modulation.knob.map(|knob| &setlist.globals[knob].name),
-                "is_own": modulation.origin == Origin::Scene,
-            })
+    let modulations = scene.modulations.iter().filter(|modulation| modulation.origin != Origin::Macro);
+    let modulations = modulations.map(|modulation| ModulationInfo {
+        from: &setlist.signals[modulation.signal].name,
+        to: setlist.address(modulation.target),
+        depth: modulation.depth,
+        knob: modulation.knob.map(|knob| &*setlist.globals[knob].name),
+        is_own: modulation.origin == Origin::Scene,
+    });
+    // The globals include those of other scenes, which no address reaches from this one.
+    let globals =
+        setlist.globals.iter().enumerate().filter(|(index, param)| {
+            setlist.target(view.focus, &param.name).is_some_and(|target| target.param == *index)
         });
-    let reachable = |(index, param): &(usize, &std::sync::Arc<Param>)| {
-        setlist.target(view.focus, &param.name).is_some_and(|target| target.param == *index)
-    };
-    let numbered = view
-        .library
-        .numbered
-        .iter()
-        .zip(1..)
-        .filter_map(|(setlist, number)| Some((number, &view.library.setlists[(*setlist)?].name)));
-    json!({
-           "setlist": view.current.setlist,
-           "setlists": numbered.collect::<Vec<_>>(),
-           "aspect": health.canvas.aspect(),
-           "scenes": setlist.scenes.iter().map(|scene| &scene.name).collect::<Vec<_>>(),
-           "scene": scene.name,
-    "chains": chains.iter().map(|(name, ..)| name).collect::<Vec<_>>(),
-           "signals": setlist.signals.iter().map(|signal| &signal.name).collect::<Vec<_>>(),
-           "globals": setlist.globals.iter().enumerate().filter(reachable).map(|(_, param)| declaration(param, param.name.clone())).collect::<Value>(),
-           "stages": stages.collect::<Value>(),
-           "modulations": modulations.collect::<Value>(),
-       })
+    let setlists = (1..).zip(&view.library.numbered);
+    let setlists = setlists.filter_map(|(number, index)| Some((number, &*view.library.setlists[(*index)?].name)));
+    Layout {
+        setlist: view.current.setlist,
+        setlists: setlists.collect(),
+        aspect: health.canvas.aspect(),
+        scenes: setlist.scenes.iter().map(|scene| &*scene.name).collect(),
+        scene: &scene.name,
+        chains: chains.iter().map(|(name, ..)| name.clone()).collect(),
+        signals: setlist.signals.iter().map(|signal| &*signal.name).collect(),
+        globals: globals.map(|(_, param)| param_info(param, param.name.clone(), None)).collect(),
+        stages: stages.collect(),
+        modulations: modulations.collect(),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use afterimage_core::effect::EffectLibrary;
+
+    use super::*;
+
+    #[test]
+    fn the_page_gets_every_key_of_a_parameters_description() {
+        for param in
+            EffectLibrary::with_folders(&[]).all().into_iter().flat_map(|effect| effect.unwrap().params.clone())
+        {
+            let sent = serde_json::to_value(param_info(&param, String::new(), None)).unwrap();
+            for (key, value) in param.described().as_object().unwrap() {
+                assert_eq!(sent.get(key), Some(value), "`{key}` of `{}`", param.name);
+            }
+        }
+    }
 }

@@ -1,123 +1,147 @@
-//! The page's WebSocket: what has changed goes out, and the performer's gestures come in.
+//! The page's WebSocket: sends the changes to the show's state, and forwards the page's messages to the show.
 
 use std::{sync::Arc, time::Duration};
 
 use axum::extract::ws::{Message, WebSocket};
-use serde::Deserialize;
-use serde_json::{Map, Value, json};
+use serde_json::{Map, Value};
 
-use super::{Ask, Server, Snapshot, layout::layout, send};
+use super::{
+    channels::{Ask, ServerChannels, Snapshot},
+    layout::layout,
+    messages::{self, InputActivity, LogLine, MappingInfo, PageMessage, ShowState},
+    server::{Server, send},
+};
 use afterimage_core::{
     command::{Arg, Command},
     config::AudioInput,
-    setlist::{Edit, SceneId},
-    status::{InputKind, Status},
+    setlist::SceneId,
+    status::{InputKind, StatusReport},
 };
 
-/// How long a message counts as just arrived, and a line of the log as news.
-const FRESH: Duration = Duration::from_millis(600);
-const NEWS: Duration = Duration::from_secs(4);
+/// How long an input's indicator stays lit after a message.
+const INPUT_FRESH_FOR: Duration = Duration::from_millis(600);
+const LOG_LINE_SHOWN_FOR: Duration = Duration::from_secs(4);
 
-#[derive(Deserialize)]
-#[serde(rename_all = "lowercase")]
-enum FromPage {
-    /// Addresses and their arguments, for one tick.
-    Set(Vec<(String, Value)>),
-    Reset(String),
-    Edit(Edit),
-    /// `off`, `default`, or an input's id.
-    Listen(String),
-}
-
-pub async fn talk(server: Arc<Server>, mut socket: WebSocket) -> Option<()> {
-    let thumbnails = server.server_channels.thumbnails.subscribe();
-    let (mut last, mut told) = (None::<Arc<Snapshot>>, Map::new());
+/// Serves one page until it disconnects or sends an invalid message.
+pub async fn session(server: Arc<Server>, mut socket: WebSocket) -> Option<()> {
+    let thumbnails = server.channels.thumbnails.subscribe();
+    let mut previous = None::<Arc<Snapshot>>;
+    let mut sent = Map::new();
     loop {
         let snapshot = tokio::select! {
-            snapshot = server.server_channels.snapshots.next() => snapshot?,
+            snapshot = server.channels.snapshots.next() => snapshot?,
             message = socket.recv() => {
                 if let Message::Text(text) = message?.ok()? {
-                    obey(&server, serde_json::from_str(&text).ok()?).await?;
+                    forward(&server.channels, serde_json::from_str(&text).ok()?).await?;
                 }
                 continue;
             }
         };
-        let view = &snapshot.view;
-        let mut state = state(&snapshot, &server.status);
-        let version = |scene| Some(thumbnails.borrow().get(&SceneId { scene, ..view.current })?.0);
-        state.insert("thumbnails".into(), json!((0..view.setlist().scenes.len()).map(version).collect::<Vec<_>>()));
-        let gone = told.keys().filter(|key| !state.contains_key(*key)).map(|key| (key.clone(), Value::Null));
-        let changed = state.iter().filter(|(key, value)| told.get(*key) != Some(value));
-        let mut news: Map<_, _> = changed.map(|(key, value)| (key.clone(), value.clone())).chain(gone).collect();
-        if last.as_ref().is_none_or(|last| !last.view.is_laid_out_as(view)) {
-            news.insert("layout".into(), layout(&snapshot));
+        let report = server.status.report();
+        let mut state = show_state(&snapshot, &report, |scene| Some(thumbnails.borrow().get(&scene)?.0));
+        if previous.is_none_or(|previous| !previous.view.is_laid_out_as(&snapshot.view)) {
+            state.layout = Some(layout(&snapshot));
         }
-        send(&mut socket, Message::text(Value::Object(news).to_string())).await?;
-        (last, told) = (Some(snapshot), state);
+        let Ok(Value::Object(state)) = serde_json::to_value(state) else { return None };
+        send(&mut socket, Message::text(changes(&mut sent, state).to_string())).await?;
+        previous = Some(snapshot);
     }
 }
 
-async fn obey(server: &Server, gesture: FromPage) -> Option<()> {
-    let ask = |ask| {
-        server
-            .server_channels
-            .asks
-            .try_send(ask)
-            .unwrap_or_else(|_| log::warn!("the page asks too fast; try that again"))
-    };
-    let set = |(address, values)| Some(Command::Set { address, args: Arg::all_in(values)? });
-    match gesture {
-        FromPage::Set(sets) => server.command(Command::Bundle(sets.into_iter().map(set).collect::<Option<_>>()?)).await,
-        FromPage::Reset(address) => server.command(Command::Reset(address)).await,
-        FromPage::Edit(edit) => ask(Ask::Edit(edit)),
-        FromPage::Listen(name) => ask(Ask::Listen(AudioInput::device(&name))),
+/// `None` if a value is not a valid list of arguments.
+async fn forward(channels: &ServerChannels, message: PageMessage) -> Option<()> {
+    match message {
+        PageMessage::Set(sets) => {
+            let set = |(address, values)| Some(Command::Set { address, args: Arg::all_in(values)? });
+            channels.send_command(Command::Bundle(sets.into_iter().map(set).collect::<Option<_>>()?)).await;
+        }
+        PageMessage::Reset(address) => channels.send_command(Command::Reset(address)).await,
+        PageMessage::Edit(edit) => channels.send_request(Ask::Edit(edit)),
+        PageMessage::Listen(name) => channels.send_request(Ask::Listen(AudioInput::device(&name))),
     }
     Some(())
 }
 
-/// Values go by their address, and modulated ones by `~` and their address.
-fn state(Snapshot { view, health }: &Snapshot, status: &Status) -> Map<String, Value> {
-    let short = |number: f64| json!(format!("{number:.6e}").parse().unwrap_or(number));
-    let arg = |arg: &Arg| match arg {
-        Arg::Number(number) => short(*number),
-        Arg::Text(text) => json!(text),
-        Arg::Color(color) => json!(color),
-    };
-    let values = view.values().filter(|(address, _)| !address.starts_with("/knob/"));
-    let values = values.map(|(address, args)| (address.clone(), args.iter().map(arg).collect()));
-    let moving = view
-        .moving
-        .iter()
-        .map(|(target, value)| (format!("~{}", view.setlist().address(*target)), json!([short(*value)])));
+/// Returns the keys in which `state` differs from what was `sent`, and updates that.
+fn changes(sent: &mut Map<String, Value>, state: Map<String, Value>) -> Value {
+    // The layout is absent when it is unchanged, which must not count as its removal.
+    sent.remove("layout");
+    let removed = sent.keys().filter(|key| !state.contains_key(*key)).map(|key| (key, &Value::Null));
+    let changed = state.iter().filter(|(key, value)| sent.get(*key) != Some(value));
+    let changes = changed.chain(removed).map(|(key, value)| (key, value.clone())).collect();
+    *sent = state;
+    changes
+}
 
-    let (board, here) =
-        (status.report(), |scene: SceneId| (scene.setlist == view.current.setlist).then_some(scene.scene));
-    let heard = [InputKind::Sound, InputKind::Midi, InputKind::Osc].map(|kind| {
-        board.last_input.get(&kind).map(|(at, text)| json!({ "text": text, "is_fresh": at.elapsed() < FRESH }))
+/// Rounds to seven significant digits, which keeps messages short.
+fn rounded(number: f64) -> f64 {
+    format!("{number:.6e}").parse().unwrap_or(number)
+}
+
+fn page_arg(arg: &Arg) -> messages::Arg<'_> {
+    match arg {
+        Arg::Number(number) => messages::Arg::Number(rounded(*number)),
+        Arg::Text(text) => messages::Arg::Text(text),
+        Arg::Color(color) => messages::Arg::Color(*color),
+    }
+}
+
+/// The state without its layout.
+fn show_state<'a>(
+    Snapshot { view, health }: &'a Snapshot,
+    report: &'a StatusReport,
+    thumbnail_version: impl Fn(SceneId) -> Option<u64>,
+) -> ShowState<'a> {
+    let values = view.values().filter(|(address, _)| !address.starts_with("/knob/"));
+    let values = values.map(|(address, args)| (address.clone(), args.iter().map(page_arg).collect()));
+    let modulated = view.moving.iter().map(|(target, value)| {
+        (format!("~{}", view.setlist().address(*target)), vec![messages::Arg::Number(rounded(*value))])
     });
-    let mapped = view.mapped.iter().map(|mapped| {
-        json!({ "to": mapped.to, "control": mapped.control.to_string(), "is_learned": mapped.is_learned, "waits_at": mapped.waits_at })
+    let index = |scene: SceneId| (scene.setlist == view.current.setlist).then_some(scene.scene);
+    let scenes = (0..view.setlist().scenes.len()).map(|scene| SceneId { scene, ..view.current });
+    let mappings = view.mapped.iter().map(|mapping| MappingInfo {
+        to: &mapping.to,
+        control: mapping.control.to_string(),
+        is_learned: mapping.is_learned,
+        waits_at: mapping.waits_at,
     });
-    let note = board.last_log_line.filter(|(at, ..)| at.elapsed() < NEWS);
-    let others = [
-        (
-            "shares",
-            json!(
-                view.shares
-                    .iter()
-                    .filter_map(|(scene, share)| Some((here(*scene)?, short(*share))))
-                    .collect::<Vec<_>>()
-            ),
-        ),
-        ("waiting", json!(view.waiting.and_then(here))),
-        ("learning", json!(view.learning)),
-        ("mapped", mapped.collect()),
-        ("spectrum", view.spectrum.iter().map(|bar| (bar * 100.0) as u8).collect()),
-        ("health", json!(health)),
-        ("errors", board.faults.into_values().collect()),
-        ("notices", json!(board.notices)),
-        ("heard", json!(heard)),
-        ("note", json!(note.map(|(_, level, text)| json!({ "text": text, "is_bad": level <= log::Level::Warn })))),
-    ];
-    values.chain(moving).chain(others.map(|(key, value)| (key.to_owned(), value))).collect()
+    let activity = |kind| {
+        let (at, text) = report.last_input.get(&kind)?;
+        Some(InputActivity { text, is_fresh: at.elapsed() < INPUT_FRESH_FOR })
+    };
+    let log_line = report.last_log_line.as_ref().filter(|(at, ..)| at.elapsed() < LOG_LINE_SHOWN_FOR);
+    ShowState {
+        values: values.chain(modulated).collect(),
+        layout: None,
+        shares: view.shares.iter().filter_map(|(scene, share)| Some((index(*scene)?, rounded(*share)))).collect(),
+        waiting: view.waiting.and_then(index),
+        thumbnails: scenes.map(thumbnail_version).collect(),
+        learning: view.learning.as_deref(),
+        mapped: mappings.collect(),
+        spectrum: view.spectrum.iter().map(|bar| (bar * 100.0) as u8).collect(),
+        health: *health,
+        errors: report.faults.values().map(String::as_str).collect(),
+        notices: &report.notices,
+        heard: [InputKind::Sound, InputKind::Midi, InputKind::Osc].map(activity),
+        note: log_line.map(|(_, level, text)| LogLine { text, is_bad: *level <= log::Level::Warn }),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+
+    #[test]
+    fn only_changes_are_sent_and_a_removed_key_is_null_once() {
+        let mut sent = Map::new();
+        let mut send = |state: Value| changes(&mut sent, serde_json::from_value(state).unwrap());
+        let first = json!({ "/a": [1], "/b": [2], "/c": [3], "layout": {} });
+        assert_eq!(send(first.clone()), first);
+        assert_eq!(send(json!({ "/a": [1], "/b": [5] })), json!({ "/b": [5], "/c": null }));
+        for _ in 0..2 {
+            assert_eq!(send(json!({ "/a": [1], "/b": [5], "layout": {} })), json!({ "layout": {} }));
+        }
+    }
 }

@@ -1,4 +1,4 @@
-//! The addresses as OSCQuery describes them.
+//! Describes the show's addresses as a tree of OSCQuery nodes.
 
 use std::sync::LazyLock;
 
@@ -6,13 +6,15 @@ use rosc::{OscColor, OscType};
 use serde_json::{Value, json};
 
 use afterimage_core::{
-    command::{Arg, BEAT, Global, SIGNALS, split_knob},
+    command::{Arg, BEAT, Global, SCENES, SIGNALS, split_knob},
     engine::View,
     param::{Kind, Param, Range},
 };
 
-const READ: u8 = 1;
-const WRITE: u8 = 2;
+// The bits of the `ACCESS` attribute.
+pub const READ: u64 = 1;
+const WRITE: u64 = 2;
+/// Each unit in an effect's header for which OSCQuery has a standard name.
 const UNITS: [(&str, &str); 6] = [
     ("seconds", "time.second"),
     ("degrees", "angle.degree"),
@@ -22,41 +24,43 @@ const UNITS: [(&str, &str); 6] = [
     ("per second", "time.hz"),
 ];
 
-static SIGNAL: LazyLock<Param> =
+static SIGNAL_PARAM: LazyLock<Param> =
     LazyLock::new(|| Param::new("", Kind::Number(Range::UNIT), 0.0).with_help("A signal."));
-static BEATS: LazyLock<Param> =
+static BEAT_PARAM: LazyLock<Param> =
     LazyLock::new(|| Param::new("", Kind::Number(Range::linear(0.0, 1e9)), 0.0).with_help("The beats so far."));
 
-/// One address that takes or gives a value.
+/// An address that can be read or written, which OSC calls a method.
 pub struct Method<'a> {
     address: &'a str,
     param: &'a Param,
-    /// Of a knob, or of one part of a colour or a point, where the parameter's own kind does not apply.
-    number: Option<Range>,
-    access: u8,
+    /// Set for a `/knob` address and for one component of a colour or a point, each of which is a plain number
+    /// whatever the parameter's kind.
+    range_override: Option<Range>,
+    access: u64,
 }
 
 impl<'a> Method<'a> {
+    /// `None` if the show has no such address.
     pub fn at(view: &'a View, address: &'a str) -> Option<Self> {
-        let (setlist, (is_knob, plain)) = (view.setlist(), split_knob(address));
-        let signal = address.strip_prefix(SIGNALS).and_then(|name| setlist.signal(name)).map(|_| &*SIGNAL);
-        if let Some(param) = signal.or((address == BEAT).then(|| &*BEATS)) {
-            return Some(Self { address, param, number: None, access: READ });
+        let setlist = view.setlist();
+        let (is_knob, plain) = split_knob(address);
+        let signal = address.strip_prefix(SIGNALS).and_then(|name| setlist.signal(name)).map(|_| &*SIGNAL_PARAM);
+        if let Some(param) = signal.or((address == BEAT).then(|| &*BEAT_PARAM)) {
+            return Some(Self { address, param, range_override: None, access: READ });
         }
         let target = setlist.target(view.focus, plain)?;
         let param = setlist.param(target);
-        let number = if is_knob { Some(Range::UNIT) } else { target.part.and_then(|part| param.range(part)) };
-        let is_blind = param.is_trigger() || matches!(target.global(), Some(Global::Learn | Global::Forget));
-        let method = Self { address, param, number, access: if is_blind { WRITE } else { READ | WRITE } };
-        (!is_knob || matches!(param.kind, Kind::Number(_)) && !plain.starts_with(afterimage_core::command::SCENES))
-            .then_some(method)
+        let range_override = if is_knob { Some(Range::UNIT) } else { target.part.and_then(|part| param.range(part)) };
+        let is_write_only = param.is_trigger() || matches!(target.global(), Some(Global::Learn | Global::Forget));
+        let method = Self { address, param, range_override, access: if is_write_only { WRITE } else { READ | WRITE } };
+        (!is_knob || matches!(param.kind, Kind::Number(_)) && !plain.starts_with(SCENES)).then_some(method)
     }
 
     fn kind(&self) -> Kind {
-        self.number.map_or_else(|| self.param.kind.clone(), Kind::Number)
+        self.range_override.map_or_else(|| self.param.kind.clone(), Kind::Number)
     }
 
-    /// Its value, in the types that it declares.
+    /// The set value, in the OSC types that `TYPE` declares. A trigger has `Nil`.
     pub fn value(&self, view: &View) -> Vec<OscType> {
         let args = view.value(self.address).unwrap_or_default();
         let numbers: Vec<_> = args.iter().filter_map(Arg::number).collect();
@@ -72,15 +76,17 @@ impl<'a> Method<'a> {
                 vec![OscColor { red, green, blue, alpha }.into()]
             }
             (_, [Arg::Text(text)], _) => vec![text.as_str().into()],
-            // A list of one's own has no name among the presets.
+            // A custom list has no preset name.
             (Kind::Text | Kind::Palette(_), ..) => vec!["".into()],
             (Kind::Numbers { presets, .. }, ..) if !presets.names.is_empty() => vec!["".into()],
             _ => numbers.iter().map(|number| (*number as f32).into()).collect(),
         }
     }
 
+    /// Writes the method's attributes into `node`.
     fn describe(&self, view: &View, node: &mut Value) {
-        let typed = |value: OscType| match value {
+        let tag_and_value = |value: OscType| match value {
+            // Going through text keeps 0.1_f32 from becoming 0.10000000149.
             OscType::Float(number) => ('f', json!(number.to_string().parse::<f64>().ok())),
             OscType::Int(number) => ('i', json!(number)),
             OscType::Bool(on) => ('T', json!(on)),
@@ -90,9 +96,11 @@ impl<'a> Method<'a> {
             }
             _ => ('N', Value::Null),
         };
-        let (tags, values): (String, Vec<_>) = self.value(view).into_iter().map(typed).unzip();
-        (node["TYPE"], node["VALUE"]) = (json!(tags), json!(values));
-        (node["ACCESS"], node["DESCRIPTION"]) = (json!(self.access), json!(self.param.help));
+        let (tags, values): (String, Vec<_>) = self.value(view).into_iter().map(tag_and_value).unzip();
+        node["TYPE"] = json!(tags);
+        node["VALUE"] = json!(values);
+        node["ACCESS"] = json!(self.access);
+        node["DESCRIPTION"] = json!(self.param.help);
         let ranges = match self.kind() {
             Kind::Number(range) => vec![range],
             Kind::Point(ranges) => ranges.into(),
@@ -107,27 +115,21 @@ impl<'a> Method<'a> {
         } else if self.address == Global::GoToSetlist.address() {
             node["RANGE"] = json!([{ "VALS": setlists().collect::<Vec<_>>() }]);
         }
-        if !self.param.unit.is_empty() && self.number.is_none() {
-            node["UNIT"] = json!([UNITS
-                .iter()
-                .find(|(ours, _)| *ours == self.param.unit)
-                .map_or(&*self.param.unit, |(_, known)| known)]);
+        if !self.param.unit.is_empty() && self.range_override.is_none() {
+            let standard = UNITS.iter().find(|(unit, _)| *unit == self.param.unit);
+            node["UNIT"] = json!([standard.map_or(&*self.param.unit, |(_, standard)| standard)]);
         }
     }
 }
 
-/// The node at `path`, with all that is under it.
+/// The node at `path` with its descendants, or `None` if no address lies there.
 pub fn node(view: &View, path: &str) -> Option<Value> {
     let (setlist, path) = (view.setlist(), path.trim_end_matches('/'));
-    let here = || setlist.addresses.keys().chain(setlist.scenes[view.focus].addresses.keys());
+    let current = || setlist.addresses.keys().chain(setlist.scenes[view.focus].addresses.keys());
     let signals = setlist.signals.iter().map(|signal| format!("{SIGNALS}{}", signal.name));
     let scenes = needs_every_scene(path).then(|| setlist.scene_addresses()).into_iter().flatten();
-    let all = here()
-        .cloned()
-        .chain(here().map(|address| format!("/knob{address}")))
-        .chain(signals)
-        .chain([BEAT.into()])
-        .chain(scenes);
+    let knobs = current().map(|address| format!("/knob{address}"));
+    let all = current().cloned().chain(knobs).chain(signals).chain([BEAT.into()]).chain(scenes);
 
     let container = |path: &str| json!({ "FULL_PATH": if path.is_empty() { "/" } else { path }, "ACCESS": 0 });
     let mut root = None;
@@ -149,6 +151,21 @@ pub fn node(view: &View, path: &str) -> Option<Value> {
     root
 }
 
+/// The paths for which a client must be sent `PATH_CHANGED`.
+pub fn changed_paths(before: &View, after: &View) -> Vec<&'static str> {
+    if !std::ptr::eq(before.setlist(), after.setlist()) {
+        return vec!["/"];
+    }
+    let changed = |path| match [before, after].map(|view| node(view, path).is_some()) {
+        [false, false] => None,
+        [true, true] => Some(path),
+        // A node that has come or gone is a change of its parent.
+        _ => Some("/"),
+    };
+    ["/fx", "/knob", "/mod"].into_iter().filter(|_| before.focus != after.focus).filter_map(changed).collect()
+}
+
+/// Whether the tree at `path` includes `/scenes`, whose values only a full snapshot has.
 pub fn needs_every_scene(path: &str) -> bool {
     path.trim_matches('/').is_empty() || path.starts_with("/scenes")
 }

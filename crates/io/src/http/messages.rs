@@ -1,0 +1,262 @@
+//! The JSON messages between the page and the server. A test here generates web/messages.d.ts from these types.
+
+use std::collections::HashMap;
+
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+#[cfg(test)]
+use ts_rs::TS;
+
+use super::channels::Health;
+use afterimage_core::{effect::StageEditor, param::Color, setlist::Edit};
+
+/// What the page sends on its socket.
+#[derive(Deserialize)]
+#[serde(rename_all = "lowercase")]
+#[cfg_attr(test, derive(TS))]
+pub enum PageMessage {
+    /// Sets each address to its arguments, all in one tick.
+    Set(#[cfg_attr(test, ts(type = "Array<[string, Arg | Array<Arg>]>"))] Vec<(String, Value)>),
+    /// Returns an address to the value in the setlist.
+    Reset(String),
+    /// Changes a scene's stages or modulations.
+    Edit(#[cfg_attr(test, ts(type = "{ scene: string } & Record<string, Arg | null>"))] Edit),
+    /// Selects the audio input: `off`, `default`, or an input's id.
+    Listen(String),
+}
+
+/// What the server sends on the page's socket. The first message has every key, and each later one has only the keys
+/// that changed. A key that has gone is sent as `null`.
+#[derive(Serialize)]
+#[cfg_attr(test, derive(TS))]
+pub struct ShowState<'a> {
+    /// Each set value under its address, and each modulated value under `~` and its address.
+    #[cfg_attr(test, ts(skip))]
+    #[serde(flatten)]
+    pub values: HashMap<String, Vec<Arg<'a>>>,
+    /// Sent at first, and whenever the setlist or the scene in focus changes.
+    #[cfg_attr(test, ts(type = "Layout"))]
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub layout: Option<Layout<'a>>,
+    /// The index of each active scene, and its share of the picture from 0 to 1.
+    pub shares: Vec<(usize, f64)>,
+    /// The index of the scene that will start on a coming beat.
+    pub waiting: Option<usize>,
+    /// The version of each scene's thumbnail, if it has one.
+    pub thumbnails: Vec<Option<u64>>,
+    /// The address that MIDI learn will map to the next control that moves.
+    pub learning: Option<&'a str>,
+    pub mapped: Vec<MappingInfo<'a>>,
+    /// The height of each bar of the audio spectrum, from 0 to 100.
+    pub spectrum: Vec<u8>,
+    pub health: Health,
+    /// What is wrong now.
+    pub errors: Vec<&'a str>,
+    /// One-off events, which stay until they are dismissed.
+    pub notices: &'a [String],
+    /// The last input of audio, MIDI and OSC, in that order.
+    pub heard: [Option<InputActivity<'a>>; 3],
+    /// The newest line of the log, for a few seconds.
+    pub note: Option<LogLine<'a>>,
+}
+
+/// One argument of an address's value.
+#[derive(Serialize)]
+#[serde(untagged)]
+#[cfg_attr(test, derive(TS))]
+pub enum Arg<'a> {
+    Number(f64),
+    Text(&'a str),
+    /// The engine reports a colour as four numbers, so the page never gets this.
+    #[cfg_attr(test, ts(skip))]
+    Color(Color),
+}
+
+/// A MIDI mapping.
+#[derive(Serialize)]
+#[cfg_attr(test, derive(TS))]
+pub struct MappingInfo<'a> {
+    /// The address that it sets.
+    pub to: &'a str,
+    /// The MIDI control as a setlist spells it, such as `cc: 20`.
+    pub control: String,
+    pub is_learned: bool,
+    /// The value at the knob's position, while the knob waits for soft takeover.
+    pub waits_at: Option<f64>,
+}
+
+#[derive(Serialize)]
+#[cfg_attr(test, derive(TS))]
+pub struct InputActivity<'a> {
+    /// The audio input's name, or the last MIDI or OSC message.
+    pub text: &'a str,
+    /// Whether it arrived just now.
+    pub is_fresh: bool,
+}
+
+#[derive(Serialize)]
+#[cfg_attr(test, derive(TS))]
+pub struct LogLine<'a> {
+    pub text: &'a str,
+    /// Whether it is a warning or an error.
+    pub is_bad: bool,
+}
+
+/// What the page builds its controls from: the structure of the current setlist and of its scene in focus.
+#[derive(Serialize)]
+#[cfg_attr(test, derive(TS))]
+pub struct Layout<'a> {
+    /// The current setlist's index, as in a thumbnail's URL.
+    pub setlist: usize,
+    /// The number for `/setlist/go` and the name of each setlist.
+    pub setlists: Vec<(usize, &'a str)>,
+    /// The canvas's width over its height.
+    pub aspect: f64,
+    pub scenes: Vec<&'a str>,
+    /// The scene in focus, which the chains, stages and modulations belong to.
+    pub scene: &'a str,
+    pub chains: Vec<String>,
+    pub signals: Vec<&'a str>,
+    /// The parameters outside stages, such as `/master/trails` and the macros.
+    pub globals: Vec<ParamInfo>,
+    pub stages: Vec<StageInfo<'a>>,
+    pub modulations: Vec<ModulationInfo<'a>>,
+}
+
+#[derive(Serialize)]
+#[cfg_attr(test, derive(TS))]
+pub struct StageInfo<'a> {
+    pub id: &'a str,
+    pub effect: &'a str,
+    pub description: &'a str,
+    pub address: String,
+    /// Whether a chain lists it, so that it can be moved or removed. False for `inject` and for a layer.
+    pub is_listed: bool,
+    /// One of the layout's `chains`.
+    pub chain: Option<String>,
+    /// The addresses that follow the pointer: x, y and the button.
+    pub pointer: Option<[String; 3]>,
+    /// The special editor that the effect's header asks for.
+    #[cfg_attr(test, ts(optional, type = "\"fir\""))]
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub editor: Option<StageEditor>,
+    pub params: Vec<ParamInfo>,
+}
+
+/// A parameter's address, with the description that `afterimage effects --json` prints for it.
+#[derive(Default, Serialize, Deserialize)]
+#[serde(default)]
+#[cfg_attr(test, derive(TS), ts(optional_fields))]
+pub struct ParamInfo {
+    pub address: String,
+    pub name: String,
+    pub r#type: String,
+    pub help: String,
+    #[cfg_attr(test, ts(skip))]
+    pub default: Value,
+    /// The lowest value of a number, or of each axis of a point.
+    #[cfg_attr(test, ts(optional, type = "number | [number, number]"))]
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub min: Option<Value>,
+    #[cfg_attr(test, ts(optional, type = "number | [number, number]"))]
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub max: Option<Value>,
+    /// `linear` or `log`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub curve: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub unit: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub choices: Option<Vec<String>>,
+    /// The number that each of a menu's `choices` stands for.
+    #[cfg_attr(test, ts(optional, type = "Array<number>"))]
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub values: Option<Value>,
+    /// The numbers of each preset among the `choices`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub lists: Option<Vec<Vec<f64>>>,
+    /// For a stage's parameter, whether the setlist gives it a value other than its default.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub is_written: Option<bool>,
+}
+
+#[derive(Serialize)]
+#[cfg_attr(test, derive(TS))]
+pub struct ModulationInfo<'a> {
+    /// The signal's name.
+    pub from: &'a str,
+    /// The modulated address.
+    pub to: String,
+    pub depth: f64,
+    /// The address of the depth, if the modulation has an `id`.
+    pub knob: Option<&'a str>,
+    /// Whether it belongs to the scene rather than to the whole setlist.
+    pub is_own: bool,
+}
+
+/// The reply to `/api/status`, which docs/page.md documents.
+#[derive(Serialize)]
+pub struct StatusReply<'a> {
+    pub tick: u64,
+    pub setlist: &'a str,
+    pub scene: &'a str,
+    #[serde(flatten)]
+    pub health: Health,
+    /// The current faults, then the notices.
+    pub errors: Vec<String>,
+}
+
+/// One item in the reply to `/api/effects`.
+#[derive(Serialize)]
+#[cfg_attr(test, derive(TS))]
+pub struct EffectInfo {
+    pub name: String,
+    /// The heading to list it under.
+    pub group: String,
+    pub description: String,
+}
+
+/// The reply to `/api/inputs`: each audio input's description and id.
+#[derive(Serialize)]
+#[cfg_attr(test, derive(TS))]
+pub struct AudioInputs(pub Vec<[String; 2]>);
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn declaration<T: TS>() -> String {
+        let config = ts_rs::Config::new().with_large_int("number");
+        let text = format!("\n{}export {}", T::docs().unwrap_or_default(), T::decl(&config));
+        text.lines().flat_map(|line| [line.trim_end(), "\n"]).collect()
+    }
+
+    #[test]
+    fn the_pages_type_declarations_are_current() {
+        const REFRESH: &str = "UPDATE_PAGE_TYPES=1 cargo test -p afterimage-io type_declarations";
+        let header = format!("// Generated from crates/io/src/http/messages.rs. To refresh, run:\n// {REFRESH}\n");
+        let generated = [
+            header,
+            declaration::<PageMessage>(),
+            declaration::<ShowState>(),
+            declaration::<Arg>(),
+            declaration::<MappingInfo>(),
+            declaration::<Health>(),
+            declaration::<InputActivity>(),
+            declaration::<LogLine>(),
+            declaration::<Layout>(),
+            declaration::<StageInfo>(),
+            declaration::<ParamInfo>(),
+            declaration::<ModulationInfo>(),
+            declaration::<EffectInfo>(),
+            declaration::<AudioInputs>(),
+        ]
+        .concat();
+        let path = concat!(env!("CARGO_MANIFEST_DIR"), "/../../web/messages.d.ts");
+        if std::env::var_os("UPDATE_PAGE_TYPES").is_some() {
+            std::fs::write(path, &generated).unwrap();
+        }
+        let committed = std::fs::read_to_string(path).unwrap_or_default();
+        assert!(committed == generated, "web/messages.d.ts is stale; refresh it with `{REFRESH}`");
+    }
+}
