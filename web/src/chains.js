@@ -1,75 +1,76 @@
-// The scene's chains: each stage with its parameters, and the ways to add, move and remove stages.
+// The scene's chains: each stage with its parameters, and buttons to add, move and remove stages.
 
+import { edit, globalParam, state } from "./connection.js";
 import { control, toggle, trigger } from "./controls.js";
-import { box, button, make, part } from "./dom.js";
+import { button, byId, create, div } from "./dom.js";
 import { firEditor } from "./fir.js";
-import { openEffects, openParam } from "./sheet.js";
-import { edit, global, state } from "./connection.js";
+import { openEffectSheet, openParamSheet } from "./sheet.js";
 
-/** @import { Param, Stage } from "./types.js" */
+/** @import { ParamInfo, StageInfo } from "../messages.js" */
 
-/** The stages that show every parameter, by scene and id. */
-const unfolded = new Set();
+/** The stages that show every parameter, keyed by scene name and address. */
+const expandedStages = new Set();
 
-/** @param {string} chain */
-function movable(chain) {
+/** @param {string | null} chain */
+function listedStages(chain) {
   return state.layout.stages.filter((stage) => stage.chain === chain && stage.is_listed);
 }
 
-/** One place up or down, which at the end of a chain is the next chain. @param {Stage} stage @param {number} step */
+/** Moves a stage up (-1) or down (1). Past the end of its chain, it enters the next. @param {StageInfo} stage @param {number} step */
 function moveButton(stage, step) {
-  const siblings = movable(stage.chain);
-  const place = siblings.indexOf(stage) + step;
-  const stays = place >= 0 && place < siblings.length;
-  // What all scenes share stays apart from this scene's own.
+  const siblings = listedStages(stage.chain);
+  const index = siblings.indexOf(stage) + step;
+  const staysInChain = index >= 0 && index < siblings.length;
+  // No stage moves into or out of the master chain, which all scenes share.
   const reachable = state.layout.chains.filter((chain) => (chain === "master") === (stage.chain === "master"));
-  const chain = stays ? stage.chain : reachable[reachable.indexOf(stage.chain) + step];
-  const before = stays ? siblings[place + Number(step > 0)] : step > 0 ? movable(chain)[0] : undefined;
+  const chain = staysInChain ? stage.chain : reachable[reachable.findIndex((chain) => chain === stage.chain) + step];
+  const before = staysInChain ? siblings[index + Number(step > 0)] : step > 0 ? listedStages(chain)[0] : undefined;
   const move = () => edit({ do: "move", stage: stage.address, chain, before: before?.address ?? null });
   return Object.assign(button(step < 0 ? "↑" : "↓", move, `Move ${stage.id} ${step < 0 ? "up" : "down"}`), {
     disabled: !chain,
   });
 }
 
-/** @param {Stage} stage */
-function card(stage) {
+/** @param {StageInfo} stage */
+function stageCard(stage) {
   const key = `${state.layout.scene}${stage.address}`;
   const enabled = stage.params.find(({ name }) => name === "enabled");
   const params = stage.params.filter((param) => param !== enabled);
-  const isMoved = (/** @type {Param} */ { address }) =>
+  const isModulated = (/** @type {ParamInfo} */ { address }) =>
     state.layout.modulations.some(({ to }) => `${to}/`.startsWith(`${address}/`));
-  const inUse = params.filter((param) => param.is_written || isMoved(param));
+  const inUse = params.filter((param) => param.is_written || isModulated(param));
   const main = params.find(({ name }) => name === "amount");
-  const first =
+  const collapsedParams =
     inUse.length > 0 ? params.filter((param) => param === main || inUse.includes(param)) : params.slice(0, 2);
-  const row = (/** @type {Param} */ param) =>
-    box(
+  const row = (/** @type {ParamInfo} */ param) =>
+    div(
       "row",
       control(param),
-      button("⋯", () => openParam(param), `More of ${stage.id} ${param.name}`),
+      button("⋯", () => openParamSheet(param), `More of ${stage.id} ${param.name}`),
     );
 
-  const rows = box("params");
-  const fold = button("", () => {
-    if (!unfolded.delete(key)) unfolded.add(key);
+  const rows = div("params");
+  const expandButton = button("", () => {
+    if (!expandedStages.delete(key)) expandedStages.add(key);
     draw();
   });
   const draw = () => {
-    rows.replaceChildren(...(unfolded.has(key) ? params : first).map(row));
-    fold.textContent = unfolded.has(key) ? "Less" : `All ${params.length}`;
+    rows.replaceChildren(...(expandedStages.has(key) ? params : collapsedParams).map(row));
+    expandButton.textContent = expandedStages.has(key) ? "Less" : `All ${params.length}`;
   };
   draw();
   const title = stage.id.split("/").at(-1) === stage.effect ? stage.id : `${stage.id} · ${stage.effect}`;
-  const name = Object.assign(enabled ? toggle(enabled, title) : make("span", {}, title), { title: stage.description });
+  const name = Object.assign(enabled ? toggle(enabled, title) : create("span", {}, title), {
+    title: stage.description,
+  });
   name.classList.add("title");
   const remove = button("✕", () => edit({ do: "remove", stage: stage.address }), `Remove ${stage.id}`);
   const tools = stage.is_listed ? [moveButton(stage, -1), moveButton(stage, 1), remove] : [];
-  const isFir = stage.effect === "fir" && stage.params.some(({ name }) => name === "single_step");
-  return make(
+  return create(
     "article",
     { ariaLabel: stage.id },
-    box("row head", name, fold, ...tools),
-    isFir ? firEditor(stage) : null,
+    div("row head", name, expandButton, ...tools),
+    stage.editor === "fir" ? firEditor(stage) : null,
     rows,
   );
 }
@@ -77,21 +78,21 @@ function card(stage) {
 export function buildChains() {
   const { scene, stages, globals } = state.layout;
   const chains = state.layout.chains.flatMap((chain) => [
-    box(
+    div(
       "row",
-      make("h3", {}, chain === "master" ? "after every scene" : chain.replace("/", " · ")),
-      button("+ Add", () => openEffects(chain), `Add to ${chain}`),
+      create("h3", {}, chain === "master" ? "after every scene" : chain.replace("/", " · ")),
+      button("+ Add", () => openEffectSheet(chain), `Add to ${chain}`),
     ),
-    ...stages.filter((stage) => stage.chain === chain).map(card),
+    ...stages.filter((stage) => stage.chain === chain).map(stageCard),
   ]);
   const envelopes = globals
     .filter(({ address }) => address.startsWith("/envelope/"))
     .map((param) => trigger(param, param.name.slice(1)));
-  const head = box(
+  const head = div(
     "row",
-    make("h2", {}, scene),
-    trigger(global("/scene/reset"), "Reset"),
-    trigger(global("/scene/save"), "Save"),
+    create("h2", {}, scene),
+    trigger(globalParam("/scene/reset"), "Reset"),
+    trigger(globalParam("/scene/save"), "Save"),
   );
-  part("chains").replaceChildren(head, box("tiles", ...envelopes), ...chains);
+  byId("chains").replaceChildren(head, div("tiles", ...envelopes), ...chains);
 }

@@ -1,12 +1,13 @@
-// The link to the show: its state as it last told it, and the ways to play it.
+// The WebSocket to the show: holds the newest state, notifies watchers of changes, and sends messages.
 
-/** @import { Arg, Param, State } from "./types.js" */
+/** @import { Arg, PageMessage, ParamInfo, ShowState } from "../messages.js" */
 
 const RETRY_MS = 500;
-/** The show speaks many times a second, so a socket that is silent this long is dead. */
-const SILENCE_MS = 4000;
+/** The show sends many messages a second, so a socket that is silent for this long is dead. */
+const SILENCE_TIMEOUT_MS = 4000;
 
-export const state = /** @type {State} */ ({});
+/** Everything but the values of addresses, which `valueAt` returns. */
+export const state = /** @type {ShowState} */ ({});
 /** @type {Map<string, Arg[]>} */
 const values = new Map();
 /** @type {Set<{ element: Element, keys: string[], update: () => void }>} */
@@ -14,37 +15,37 @@ const watchers = new Set();
 /** @type {WebSocket | undefined} */
 let socket;
 
-/** Connects, and again whenever the show has gone. `build` gets each new layout. @param {() => void} build */
-export function connect(build) {
-  const own = (socket = new WebSocket(`ws://${location.host}/api/socket`));
-  const again = () => {
-    clearTimeout(silence);
-    own.onclose = own.onmessage = null;
-    own.close();
+/** Connects, and reconnects whenever the socket dies. Calls `onLayout` for each new layout. @param {() => void} onLayout */
+export function connect(onLayout) {
+  const current = (socket = new WebSocket(`ws://${location.host}/api/socket`));
+  const reconnect = () => {
+    clearTimeout(watchdog);
+    current.onclose = current.onmessage = null;
+    current.close();
     document.body.classList.add("offline");
-    setTimeout(() => connect(build), RETRY_MS);
+    setTimeout(() => connect(onLayout), RETRY_MS);
   };
-  let silence = setTimeout(again, SILENCE_MS);
-  own.onclose = again;
-  own.onopen = () => values.clear();
-  own.onmessage = ({ data }) => {
-    clearTimeout(silence);
-    silence = setTimeout(again, SILENCE_MS);
+  let watchdog = setTimeout(reconnect, SILENCE_TIMEOUT_MS);
+  current.onclose = reconnect;
+  current.onopen = () => values.clear();
+  current.onmessage = ({ data }) => {
+    clearTimeout(watchdog);
+    watchdog = setTimeout(reconnect, SILENCE_TIMEOUT_MS);
     document.body.classList.remove("offline");
-    take(JSON.parse(data), build);
+    applyUpdate(JSON.parse(data), onLayout);
   };
 }
 
-/** @param {Record<string, Arg[]>} news @param {() => void} build */
-function take(news, build) {
-  for (const [key, value] of Object.entries(news)) {
+/** @param {Record<string, Arg[]>} changes @param {() => void} onLayout */
+function applyUpdate(changes, onLayout) {
+  for (const [key, value] of Object.entries(changes)) {
     if (/^[/~]/.test(key)) values.set(key, value);
     else Object.assign(state, { [key]: value });
   }
-  if ("layout" in news) build();
+  if ("layout" in changes) onLayout();
   for (const watcher of watchers) {
     if (!watcher.element.isConnected) watchers.delete(watcher);
-    else if (watcher.keys.some((key) => key in news)) watcher.update();
+    else if (watcher.keys.some((key) => key in changes)) watcher.update();
   }
 }
 
@@ -59,24 +60,24 @@ export function watch(element, keys, update) {
   return element;
 }
 
-/** @param {string} address */
-export function value(address) {
+/** The set value of an address, or its modulated value after `~`. Empty if it has none. @param {string} address */
+export function valueAt(address) {
   return values.get(address) ?? [];
 }
 
 /** @param {string} address */
-export function number(address) {
-  return Number(value(address)[0] ?? 0);
+export function numberAt(address) {
+  return Number(valueAt(address)[0] ?? 0);
 }
 
-/** @param {string} address */
-export function global(address) {
-  return /** @type {Param} */ (state.layout.globals.find((param) => param.address === address));
+/** The parameter at an address outside stages. @param {string} address */
+export function globalParam(address) {
+  return /** @type {ParamInfo} */ (state.layout.globals.find((param) => param.address === address));
 }
 
-/** @param {object} gesture */
-export function send(gesture) {
-  if (socket?.readyState === WebSocket.OPEN) socket.send(JSON.stringify(gesture));
+/** Drops the message if the page is offline. @param {PageMessage} message */
+export function send(message) {
+  if (socket?.readyState === WebSocket.OPEN) socket.send(JSON.stringify(message));
 }
 
 /** @param {string} address @param {Arg[]} args */
@@ -89,7 +90,7 @@ export function setAll(sets) {
   send({ set: Object.entries(sets) });
 }
 
-/** Changes what the scene is made of. @param {Record<string, Arg | null>} step */
+/** Edits the stages or modulations of the scene in focus. @param {Record<string, Arg | null>} step */
 export function edit(step) {
   send({ edit: { scene: state.layout.scene, ...step } });
 }

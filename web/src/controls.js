@@ -1,27 +1,27 @@
-// Makes the control that suits a parameter's declaration.
+// Creates the control for each type of parameter.
 
-import { box, button, make } from "./dom.js";
+import { numberAt, set, valueAt, watch } from "./connection.js";
+import { button, create, div } from "./dom.js";
 import { fader } from "./fader.js";
 import { learnable } from "./midi-learn.js";
-import { number, set, value, watch } from "./connection.js";
 
-/** @import { Arg, Param } from "./types.js" */
+/** @import { Arg, ParamInfo } from "../messages.js" */
 
-/** @param {Param} param @param {string} label @param {(text: string, act: () => void) => HTMLElement} kind */
-export function toggle({ address, help }, label, kind = button) {
-  const element = kind(label, () => set(address, number(address) ? 0 : 1));
+/** @param {ParamInfo} param @param {string} label @param {(text: string, onPress: () => void) => HTMLElement} makeButton */
+export function toggle({ address, help }, label, makeButton = button) {
+  const element = makeButton(label, () => set(address, numberAt(address) ? 0 : 1));
   element.title = help;
   return learnable(
-    watch(element, [address], () => (element.ariaPressed = String(number(address) !== 0))),
+    watch(element, [address], () => (element.ariaPressed = String(numberAt(address) !== 0))),
     address,
   );
 }
 
-/** @param {Param} param @param {string} label @param {(text: string, act: () => void) => HTMLElement} kind */
-export function trigger({ address, help }, label, kind = button) {
+/** @param {ParamInfo} param @param {string} label @param {(text: string, onPress: () => void) => HTMLElement} makeButton */
+export function trigger({ address, help }, label, makeButton = button) {
   return learnable(
     Object.assign(
-      kind(label, () => set(address)),
+      makeButton(label, () => set(address)),
       { title: help },
     ),
     address,
@@ -30,43 +30,43 @@ export function trigger({ address, help }, label, kind = button) {
 
 /** @param {string} label @param {HTMLElement} input @param {string} help */
 export function field(label, input, help = "") {
-  return make("label", { className: "field", title: help }, make("span", { className: "name" }, label), input);
+  return create("label", { className: "field", title: help }, create("span", { className: "name" }, label), input);
 }
 
-/** @param {Param} param @param {string} label @param {(choice: Arg) => void} choose */
+/** @param {ParamInfo} param @param {string} label @param {(choice: Arg) => void} choose */
 export function menu({ address, choices = [], values, help }, label, choose = (choice) => set(address, choice)) {
   /** @type {Arg[]} */
-  const meanings = values ?? choices;
-  const select = make(
+  const choiceValues = values ?? choices;
+  const select = create(
     "select",
     {},
-    ...choices.map((choice) => make("option", {}, choice)),
-    make("option", { hidden: true }, "own"),
+    ...choices.map((choice) => create("option", {}, choice)),
+    create("option", { hidden: true }, "own"),
   );
-  select.onchange = () => choose(meanings[select.selectedIndex]);
+  select.onchange = () => choose(choiceValues[select.selectedIndex]);
   watch(select, [address], () => {
-    const chosen = value(address).length === 1 ? meanings.indexOf(value(address)[0]) : -1;
+    const chosen = valueAt(address).length === 1 ? choiceValues.indexOf(valueAt(address)[0]) : -1;
     select.selectedIndex = chosen < 0 ? choices.length : chosen;
   });
   return learnable(field(label, select, help), address);
 }
 
-/** @param {Param} param @param {string} label */
-function colour({ address, help }, label) {
-  const input = make("input", { type: "color" });
-  const parts = () => [1, 3, 5].map((digit) => parseInt(input.value.slice(digit, digit + 2), 16) / 255);
-  input.oninput = () => set(address, ...parts(), value(address)[3]);
-  const digits = (/** @type {Arg} */ part) =>
-    Math.round(Number(part) * 255)
+/** @param {ParamInfo} param @param {string} label */
+function colourPicker({ address, help }, label) {
+  const input = create("input", { type: "color" });
+  const rgb = () => [1, 3, 5].map((digit) => parseInt(input.value.slice(digit, digit + 2), 16) / 255);
+  input.oninput = () => set(address, ...rgb(), valueAt(address)[3]);
+  const toHex = (/** @type {Arg} */ component) =>
+    Math.round(Number(component) * 255)
       .toString(16)
       .padStart(2, "0");
-  watch(input, [address], () => (input.value = `#${value(address).slice(0, 3).map(digits).join("")}`));
+  watch(input, [address], () => (input.value = `#${valueAt(address).slice(0, 3).map(toHex).join("")}`));
   return field(label, input, help);
 }
 
-/** @param {Param} param @param {string} label */
+/** @param {ParamInfo} param @param {string} label */
 function text({ address, type, help }, label) {
-  const input = make("input", { type: "text" });
+  const input = create("input", { type: "text" });
   input.onchange = () =>
     set(
       address,
@@ -77,28 +77,28 @@ function text({ address, type, help }, label) {
             .map(Number)
         : [input.value]),
     );
-  watch(input, [address], () => document.activeElement === input || (input.value = value(address).join(" ")));
+  watch(input, [address], () => document.activeElement === input || (input.value = valueAt(address).join(" ")));
   return field(label, input, help);
 }
 
-/** The numbers that a parameter is made of, each as a parameter. @param {Param} param @returns {Param[]} */
-export function numbersOf(param) {
-  const parts = { color: ["r", "g", "b", "a"], point: ["x", "y"] }[param.type];
-  const end = (/** @type {Param["min"]} */ ends, /** @type {number} */ part) =>
-    Array.isArray(ends) ? ends[part] : undefined;
-  const one = (/** @type {string} */ name, /** @type {number} */ part) => {
-    const [min = 0, max = 1] = [end(param.min, part), end(param.max, part)];
+/** Splits a colour or a point into one number parameter for each component. @param {ParamInfo} param @returns {ParamInfo[]} */
+export function components(param) {
+  const suffixes = { color: ["r", "g", "b", "a"], point: ["x", "y"] }[param.type];
+  const boundOf = (/** @type {ParamInfo["min"]} */ bounds, /** @type {number} */ component) =>
+    Array.isArray(bounds) ? bounds[component] : undefined;
+  const describe = (/** @type {string} */ name, /** @type {number} */ component) => {
+    const [min = 0, max = 1] = [boundOf(param.min, component), boundOf(param.max, component)];
     return { ...param, type: "number", name: `${param.name} ${name}`, address: `${param.address}/${name}`, min, max };
   };
-  return parts?.map(one) ?? [param];
+  return suffixes?.map(describe) ?? [param];
 }
 
-/** @param {Param} param */
+/** @param {ParamInfo} param */
 export function control(param, label = param.name.replaceAll("_", " ")) {
   if (param.type === "number" || param.type === "whole") return fader(param, label);
   if (param.type === "switch") return toggle(param, label);
   if (param.type === "trigger") return trigger(param, label);
-  if (param.type === "color") return colour(param, label);
-  if (param.type === "point") return box("stack", ...numbersOf(param).map((part) => fader(part)));
+  if (param.type === "color") return colourPicker(param, label);
+  if (param.type === "point") return div("stack", ...components(param).map((component) => fader(component)));
   return param.choices?.length ? menu(param, label) : text(param, label);
 }

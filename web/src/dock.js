@@ -1,32 +1,34 @@
-// What is always in reach: the master section, the macros and the tempo.
+// The dock, which is always visible: the master controls, the macros and the tempo.
 
+import { globalParam, numberAt, state, watch } from "./connection.js";
 import { toggle, trigger } from "./controls.js";
-import { box, make, pad, part } from "./dom.js";
+import { byId, create, div, padButton } from "./dom.js";
 import { fader } from "./fader.js";
-import { global, number, state, watch } from "./connection.js";
 
-function beats() {
-  const lamps = [0, 1, 2, 3].map(() => make("i"));
-  const [bpm, row] = [make("b"), box("beats", ...lamps)];
-  return watch(box("tempo", bpm, row), ["/tempo/beat", "/tempo/bpm"], () => {
-    bpm.textContent = `${number("/tempo/bpm").toFixed(1)} bpm`;
-    lamps.forEach((lamp, beat) => lamp.classList.toggle("lit", Math.floor(number("/tempo/beat")) % 4 === beat));
+function tempoDisplay() {
+  const beatLights = [0, 1, 2, 3].map(() => create("i"));
+  const [bpm, row] = [create("b"), div("beats", ...beatLights)];
+  return watch(div("tempo", bpm, row), ["/tempo/beat", "/tempo/bpm"], () => {
+    bpm.textContent = `${numberAt("/tempo/bpm").toFixed(1)} bpm`;
+    beatLights.forEach((light, beat) =>
+      light.classList.toggle("lit", Math.floor(numberAt("/tempo/beat")) % 4 === beat),
+    );
   });
 }
 
-/** It is built again only when the macros are others, so that no finger loses its fader at a change of scene. */
+/** Rebuilds only if the macros have changed, so that a scene change does not interrupt a drag. */
 export function buildDock() {
   const macros = state.layout.globals.filter(({ address }) => address.startsWith("/macro/"));
-  const [dock, names] = [part("dock"), macros.map(({ name }) => name).join()];
+  const [dock, names] = [byId("dock"), macros.map(({ name }) => name).join()];
   if (dock.dataset.macros === names) return;
   dock.dataset.macros = names;
-  const masters = ["brightness", "trails", "reactivity"].map((name) => global(`/master/${name}`));
+  const masters = ["brightness", "trails", "reactivity"].map((name) => globalParam(`/master/${name}`));
   const faders = [...masters, ...macros].map((param) => fader(param, param.name.split("/").at(-1)));
   const pads = [
-    trigger(global("/tempo/tap"), "Tap", pad),
-    trigger(global("/tempo/downbeat"), "One", pad),
-    toggle(global("/master/freeze"), "Freeze", pad),
-    trigger(global("/master/clear"), "Clear", pad),
+    trigger(globalParam("/tempo/tap"), "Tap", padButton),
+    trigger(globalParam("/tempo/downbeat"), "One", padButton),
+    toggle(globalParam("/master/freeze"), "Freeze", padButton),
+    trigger(globalParam("/master/clear"), "Clear", padButton),
   ];
-  dock.replaceChildren(box("faders", ...faders), box("pads", beats(), ...pads));
+  dock.replaceChildren(div("faders", ...faders), div("pads", tempoDisplay(), ...pads));
 }

@@ -1,4 +1,4 @@
-// Builds elements. Text only ever becomes a text node, so no name can be taken for markup.
+// Creates elements and tracks pointers. Strings always become text nodes, so a name cannot inject markup.
 
 /**
  * @template {keyof HTMLElementTagNameMap} Tag
@@ -7,81 +7,81 @@
  * @param {(Node | string | null)[]} children
  * @returns {HTMLElementTagNameMap[Tag]}
  */
-export function make(tag, properties = {}, ...children) {
+export function create(tag, properties = {}, ...children) {
   const element = Object.assign(document.createElement(tag), properties);
   element.append(...children.filter((child) => child !== null));
   return element;
 }
 
 /** @param {string} className @param {(Node | string | null)[]} children */
-export function box(className, ...children) {
-  return make("div", { className }, ...children);
+export function div(className, ...children) {
+  return create("div", { className }, ...children);
 }
 
 /** @param {string} id */
-export function part(id) {
+export function byId(id) {
   return /** @type {HTMLElement} */ (document.getElementById(id));
 }
 
 /**
- * A button that acts when it is let go, so that scrolling over it does nothing.
+ * A button that acts on release, so that scrolling over it does nothing.
  * @param {string} text @param {() => void} onclick @param {string} [label]
  */
 export function button(text, onclick, label) {
-  return make("button", { type: "button", onclick, ariaLabel: label ?? null, title: label ?? "" }, text);
+  return create("button", { type: "button", onclick, ariaLabel: label ?? null, title: label ?? "" }, text);
 }
 
 /**
- * A button that acts at the touch, even while other fingers are down.
- * @param {string} text @param {() => void} act
+ * A button that acts on press, even while other fingers are down.
+ * @param {string} text @param {() => void} onPress
  */
-export function pad(text, act) {
-  const element = make("button", { type: "button", className: "pad" }, text);
-  element.onpointerdown = (event) => void (event.button === 0 && act());
+export function padButton(text, onPress) {
+  const element = create("button", { type: "button", className: "pad" }, text);
+  element.onpointerdown = (event) => void (event.button === 0 && onPress());
   // A click without a pointer comes from the keyboard.
-  element.onclick = (event) => void (event.detail === 0 && act());
+  element.onclick = (event) => void (event.detail === 0 && onPress());
   return element;
 }
 
 /**
- * Follows each finger on `element` apart. `start` gives what to do as that finger moves, and as it lifts.
- * Places run from 0 to 1 over the element, from its top left.
+ * Tracks each pointer on `element` separately. `start` is called on press, and returns that pointer's handlers for
+ * moving and lifting. Coordinates run from 0 to 1 across the element, from its top left.
  * @param {HTMLElement} element
  * @param {(x: number, y: number, event: PointerEvent) => { move?: (x: number, y: number, event: PointerEvent) => void, end?: (isCancelled: boolean) => void } | void} start
  */
-export function drag(element, start) {
+export function onDrag(element, start) {
   element.addEventListener("pointerdown", (down) => {
-    const frame = element.getBoundingClientRect();
+    const bounds = element.getBoundingClientRect();
     /** @param {PointerEvent} event @returns {[number, number, PointerEvent]} */
-    const place = (event) => [
-      (event.clientX - frame.left) / frame.width,
-      (event.clientY - frame.top) / frame.height,
+    const position = (event) => [
+      (event.clientX - bounds.left) / bounds.width,
+      (event.clientY - bounds.top) / bounds.height,
       event,
     ];
-    const finger = down.button === 0 && start(...place(down));
-    if (!finger) return;
+    const handlers = down.button === 0 && start(...position(down));
+    if (!handlers) return;
     element.setPointerCapture(down.pointerId);
-    const over = new AbortController();
+    const listeners = new AbortController();
     for (const type of /** @type {const} */ (["pointermove", "pointerup", "pointercancel"])) {
       const follow = (/** @type {PointerEvent} */ event) => {
         if (event.pointerId !== down.pointerId) return;
-        if (type === "pointermove") return finger.move?.(...place(event));
-        over.abort();
-        finger.end?.(type === "pointercancel");
+        if (type === "pointermove") return handlers.move?.(...position(event));
+        listeners.abort();
+        handlers.end?.(type === "pointercancel");
       };
-      // On the window, because a change of scene may take the element away in mid-stroke.
-      window.addEventListener(type, follow, { signal: over.signal });
+      // Listen on the window, because a scene change may remove the element during the drag.
+      window.addEventListener(type, follow, { signal: listeners.signal });
     }
   });
 }
 
 /** @param {number} value */
-export function clamp(value, least = 0, most = 1) {
-  return Math.min(most, Math.max(least, value));
+export function clamp(value, min = 0, max = 1) {
+  return Math.min(max, Math.max(min, value));
 }
 
 /** @param {number} width @param {number} height @param {string} className */
-export function surface(width, height, className) {
-  const canvas = make("canvas", { width, height, className });
-  return { canvas, pen: /** @type {CanvasRenderingContext2D} */ (canvas.getContext("2d")) };
+export function createCanvas(width, height, className) {
+  const canvas = create("canvas", { width, height, className });
+  return { canvas, context: /** @type {CanvasRenderingContext2D} */ (canvas.getContext("2d")) };
 }

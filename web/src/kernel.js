@@ -2,14 +2,17 @@
 
 export const CENTRE = 12;
 
-/** With the centre weight that makes the sum 1. @param {number[]} weights */
-export function balanced(weights) {
+/** Sets the centre weight so that the sum is 1. @param {number[]} weights */
+export function normalised(weights) {
   return weights.with(CENTRE, 1 - weights.reduce((sum, weight, n) => (n === CENTRE ? sum : sum + weight), 0));
 }
 
-/** The weights that act. @param {number[]} weights @param {number} contrast @param {number} drift */
-export function shaped(weights, contrast, drift) {
-  return balanced(
+/**
+ * The effective weights. `drift` scales the odd part, and `contrast` the distance from a box blur.
+ * @param {number[]} weights @param {number} contrast @param {number} drift
+ */
+export function withContrastAndDrift(weights, contrast, drift) {
+  return normalised(
     weights.map((weight, n) => {
       const even = (weight + weights[24 - n]) / 2;
       return 0.04 + contrast * (even - 0.04 + drift * (weight - even));
@@ -18,11 +21,11 @@ export function shaped(weights, contrast, drift) {
 }
 
 /**
- * What one step does to stripes of `across` and `down` cycles for each tap. They grow if `gain` is over 1,
- * and strobe if a step also turns light into dark.
+ * The response of one step to stripes whose frequency is `across` and `down` cycles per tap. They grow if `gain` is
+ * over 1, and strobe if each step also inverts them.
  * @param {number[]} weights @param {number} persistence @param {number} across @param {number} down
  */
-export function response(weights, persistence, across, down) {
+export function frequencyResponse(weights, persistence, across, down) {
   let [real, imaginary] = [persistence, 0];
   weights.forEach((weight, n) => {
     const angle = 2 * Math.PI * (across * ((n % 5) - 2) + down * (Math.floor(n / 5) - 2));

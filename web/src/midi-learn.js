@@ -1,12 +1,12 @@
-// MIDI learn: while it is on, touching a control names it, and the next knob that moves is mapped to it.
+// MIDI learn: while it is on, tapping a control selects it, and the next knob that moves is mapped to it.
 
-import { box, button } from "./dom.js";
 import { set, state, watch } from "./connection.js";
+import { button, div } from "./dom.js";
 
-/** @import { Arg } from "./types.js" */
+/** @import { Arg } from "../messages.js" */
 
 /** @type {Element | null} */
-let chosen = null;
+let target = null;
 
 export function learnButton() {
   const element = button("Learn", () => {
@@ -17,21 +17,21 @@ export function learnButton() {
   element.title = "Tap a control, then turn a knob";
   return watch(element, ["learning"], () => {
     if (state.learning) return;
-    chosen?.classList.remove("chosen");
+    target?.classList.remove("learn-target");
   });
 }
 
 /**
- * Lets `element` be learned, and shows what is mapped to it.
+ * Lets `element` be a target of MIDI learn, and labels it with its mapping unless it has `args`.
  * @template {HTMLElement} E
- * @param {E} element @param {string} address @param {Arg[]} sent What a button is to send.
+ * @param {E} element @param {string} address @param {Arg[]} args The arguments that a mapped button sends.
  */
-export function learnable(element, address, ...sent) {
+export function learnable(element, address, ...args) {
   element.classList.add("learnable");
   element.dataset.address = address;
   const intercept = (/** @type {Event} */ event) => {
     if (!document.body.classList.contains("learning")) return;
-    // Blackout is always one tap, and is learned as well.
+    // Blackout must work even while learning, so its tap both acts and selects it.
     if (address !== "/master/blackout") {
       event.stopImmediatePropagation();
       event.preventDefault();
@@ -39,14 +39,14 @@ export function learnable(element, address, ...sent) {
     if (event.type === "click") choose();
   };
   const choose = () => {
-    chosen?.classList.remove("chosen");
-    (chosen = element).classList.add("chosen");
-    set("/midi/learn", address, ...sent);
+    target?.classList.remove("learn-target");
+    (target = element).classList.add("learn-target");
+    set("/midi/learn", address, ...args);
   };
   for (const type of ["pointerdown", "mousedown", "click"])
     element.addEventListener(type, intercept, { capture: true });
-  if (sent.length > 0) return element;
-  const tag = box("mapped");
+  if (args.length > 0) return element;
+  const tag = div("mapped");
   element.append(tag);
   return watch(element, ["mapped"], () => {
     const mapped = state.mapped.find(({ to }) => to === address);

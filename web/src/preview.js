@@ -1,20 +1,20 @@
-// The live pictures. Touching the main one paints with a brush, or drags a magnet.
+// The live previews. Touching the main one paints with a brush, or drags a magnet.
 
-import { box, drag, make } from "./dom.js";
-import { number, setAll, state, watch } from "./connection.js";
+import { numberAt, setAll, state, watch } from "./connection.js";
+import { create, div, onDrag } from "./dom.js";
 
-/** @import { Stage } from "./types.js" */
+/** @import { StageInfo } from "../messages.js" */
 
-const REST_MS = 200;
-/** In picture heights. With a brush in the scene, only a touch this near takes a magnet. */
-const GRIP = 0.08;
+const RETRY_MS = 200;
+/** In picture heights. With a brush in the scene, only a touch this close grabs a magnet. */
+const GRAB_RADIUS = 0.08;
 
 /**
- * An image that asks for each picture when the one before has come, and only while it can be seen.
+ * An image that fetches the next frame as soon as the last has arrived, while it is visible.
  * @param {string} path @param {string} alt @param {() => boolean} isWanted
  */
-export function livePicture(path, alt, isWanted = () => true) {
-  const image = make("img", { alt, draggable: false });
+export function liveImage(path, alt, isWanted = () => true) {
+  const image = create("img", { alt, draggable: false });
   const next = async () => {
     const reply = image.offsetParent && !document.hidden && isWanted() ? await fetch(path) : null;
     if (!reply?.ok) throw new Error("no picture");
@@ -22,45 +22,49 @@ export function livePicture(path, alt, isWanted = () => true) {
     image.src = URL.createObjectURL(await reply.blob());
     await image.decode().finally(() => URL.revokeObjectURL(before));
   };
-  const loop = () => void next().then(loop, () => setTimeout(loop, REST_MS));
+  const loop = () => void next().then(loop, () => setTimeout(loop, RETRY_MS));
   loop();
   return image;
 }
 
-/** @param {Stage} magnet */
-function placeOf({ address }) {
-  return [number(`${address}/x`), number(`${address}/y`)];
+/** @param {StageInfo} magnet */
+function positionOf({ address }) {
+  return [numberAt(`${address}/x`), numberAt(`${address}/y`)];
 }
 
-/** @param {Stage} magnet */
-function handle(magnet) {
-  const element = box("dot");
+/** @param {StageInfo} magnet */
+function magnetHandle(magnet) {
+  const element = div("dot");
   return watch(element, [`${magnet.address}/x`, `${magnet.address}/y`], () => {
-    const [x, y] = placeOf(magnet);
+    const [x, y] = positionOf(magnet);
     element.style.setProperty("--x", `${50 + (100 * x) / state.layout.aspect}%`);
     element.style.setProperty("--y", `${50 - 100 * y}%`);
   });
 }
 
 export function preview() {
-  const [element, handles] = [box("preview", livePicture("/api/preview.jpg", "The picture")), box("handles")];
+  const [element, handles] = [div("preview", liveImage("/api/preview.jpg", "The picture")), div("handles")];
   const magnets = () => state.layout.stages.filter(({ effect }) => effect === "magnet");
-  /** The stages that a finger has. @type {Set<string>} */
+  /** The ids of the stages that are being dragged. @type {Set<string>} */
   const held = new Set();
-  const heights = (/** @type {number} */ x, /** @type {number} */ y) => [(x - 0.5) * state.layout.aspect, 0.5 - y];
+  const toPictureCoordinates = (/** @type {number} */ x, /** @type {number} */ y) => [
+    (x - 0.5) * state.layout.aspect,
+    0.5 - y,
+  ];
 
-  drag(element, (across, down) => {
-    const [x, y] = heights(across, down);
-    const away = (/** @type {Stage} */ magnet) => Math.hypot(placeOf(magnet)[0] - x, placeOf(magnet)[1] - y);
+  onDrag(element, (across, down) => {
+    const [x, y] = toPictureCoordinates(across, down);
+    const distanceTo = (/** @type {StageInfo} */ magnet) =>
+      Math.hypot(positionOf(magnet)[0] - x, positionOf(magnet)[1] - y);
     const [nearest] = magnets()
       .filter(({ id }) => !held.has(id))
-      .sort((a, b) => away(a) - away(b));
+      .sort((a, b) => distanceTo(a) - distanceTo(b));
     const brush = state.layout.stages.find(({ id, pointer }) => pointer && !held.has(id));
-    const stage = nearest && (!brush || away(nearest) < GRIP) ? nearest : brush;
+    const stage = nearest && (!brush || distanceTo(nearest) < GRAB_RADIUS) ? nearest : brush;
     if (!stage) return;
     const [toX, toY, button] = stage.pointer ?? [`${stage.address}/x`, `${stage.address}/y`];
     const move = (/** @type {number} */ across, /** @type {number} */ down) => {
-      const [x, y] = heights(across, down);
+      const [x, y] = toPictureCoordinates(across, down);
       setAll({ [toX]: x, [toY]: y, ...(button && { [button]: 1 }) });
     };
     held.add(stage.id);
@@ -69,7 +73,7 @@ export function preview() {
       move,
       end() {
         held.delete(stage.id);
-        // A tap must last a tick to leave its mark.
+        // Delay the release, since a tap paints only if it lasts a tick.
         if (button) setTimeout(() => held.has(stage.id) || setAll({ [button]: 0 }), 40);
       },
     };
@@ -78,6 +82,6 @@ export function preview() {
   return watch(element, ["layout"], () => {
     document.body.style.setProperty("--aspect", String(state.layout.aspect));
     element.classList.toggle("playable", magnets().length > 0 || state.layout.stages.some(({ pointer }) => pointer));
-    handles.replaceChildren(...magnets().map(handle));
+    handles.replaceChildren(...magnets().map(magnetHandle));
   });
 }

@@ -1,85 +1,89 @@
-// The sound and its meters, the rest of the tempo, how scenes change, and what has been arriving.
+// The "Sound and tempo" panel: input activity, audio input and meters, tempo, scene changes and the test pattern.
 
+import { globalParam, numberAt, send, state, watch } from "./connection.js";
 import { control, field, trigger } from "./controls.js";
-import { box, make, part, surface } from "./dom.js";
-import { global, number, send, state, watch } from "./connection.js";
-import { INPUTS, lamp } from "./status-bar.js";
+import { byId, create, createCanvas, div } from "./dom.js";
+import { indicator, INPUT_LABELS } from "./status-bar.js";
 
-function inputs() {
-  const current = make("option", { hidden: true });
-  const select = make(
+/** @import { AudioInputs } from "../messages.js" */
+
+function audioInputMenu() {
+  const current = create("option", { hidden: true });
+  const select = create(
     "select",
     {},
     current,
-    make("option", { value: "default" }, "The system's input"),
-    make("option", { value: "off" }, "Off"),
+    create("option", { value: "default" }, "The system's input"),
+    create("option", { value: "off" }, "Off"),
   );
-  const found = make("optgroup", { label: "Inputs" });
-  const list = async () => {
-    /** @type {[string, string][]} */
+  const found = create("optgroup", { label: "Inputs" });
+  const refreshList = async () => {
+    /** @type {AudioInputs} */
     const names = await (await fetch("/api/inputs")).json();
     if (names.map(([, id]) => id).join() === found.dataset.ids) return;
     found.dataset.ids = names.map(([, id]) => id).join();
-    found.replaceChildren(...names.map(([name, id]) => make("option", { value: id }, `${name} (${id.split(":")[0]})`)));
+    found.replaceChildren(
+      ...names.map(([name, id]) => create("option", { value: id }, `${name} (${id.split(":")[0]})`)),
+    );
   };
   select.append(found);
-  select.onfocus = list;
+  select.onfocus = refreshList;
   select.onchange = () => {
     send({ listen: select.value });
     select.selectedIndex = 0;
   };
-  void list();
+  void refreshList();
   return watch(field("input", select), ["heard"], () => (current.textContent = state.heard[0]?.text ?? ""));
 }
 
 function spectrum() {
-  const { canvas, pen } = surface(640, 120, "spectrum");
+  const { canvas, context } = createCanvas(640, 120, "spectrum");
   return watch(canvas, ["spectrum"], () => {
-    pen.clearRect(0, 0, 640, 120);
-    pen.fillStyle = "#5ad1c0";
-    state.spectrum.forEach((bar, n) => pen.fillRect(10 * n + 1, 118 - 1.18 * bar, 8, 120));
+    context.clearRect(0, 0, 640, 120);
+    context.fillStyle = "#5ad1c0";
+    state.spectrum.forEach((bar, n) => context.fillRect(10 * n + 1, 118 - 1.18 * bar, 8, 120));
   });
 }
 
 /** @param {string} name */
 function meter(name) {
-  const element = box("meter", box("fill"), make("span", {}, name));
+  const element = div("meter", div("fill"), create("span", {}, name));
   Object.assign(element, { role: "meter", ariaLabel: name, ariaValueMin: "0", ariaValueMax: "1" });
   return watch(element, [`/signal/${name}`], () => {
-    element.ariaValueNow = String(number(`/signal/${name}`));
-    element.style.setProperty("--to", `${100 * number(`/signal/${name}`)}%`);
+    element.ariaValueNow = String(numberAt(`/signal/${name}`));
+    element.style.setProperty("--to", `${100 * numberAt(`/signal/${name}`)}%`);
   });
 }
 
-function arrivals() {
+function inputActivity() {
   const row = (/** @type {number} */ input) => {
-    const last = make("span", { className: "last" });
+    const last = create("span", { className: "last-message" });
     return watch(
-      box("row", lamp(input), last),
+      div("row", indicator(input), last),
       ["heard"],
       () => (last.textContent = state.heard[input]?.text ?? "nothing yet"),
     );
   };
-  const frames = make("p");
+  const frames = create("p");
   watch(frames, ["health"], () => {
     const { fps, frame_ms, worst_ms, dropped, late_frames } = state.health;
     frames.textContent = `${fps.toFixed(0)} frames a second, of ${frame_ms.toFixed(1)} ms and at worst ${worst_ms.toFixed(1)}. ${dropped} ticks and ${late_frames} frames of video dropped.`;
   });
-  return box("stack arrivals", ...INPUTS.map((_, input) => row(input)), frames);
+  return div("stack activity", ...INPUT_LABELS.map((_, input) => row(input)), frames);
 }
 
 export function buildSetup() {
-  const heading = (/** @type {string} */ text) => make("h3", {}, text);
-  const one = (/** @type {string} */ address) => control(global(address), address.split("/").at(-1));
-  const meters = box("meters");
+  const heading = (/** @type {string} */ text) => create("h3", {}, text);
+  const controlAt = (/** @type {string} */ address) => control(globalParam(address), address.split("/").at(-1));
+  const meters = div("meters");
   watch(meters, ["layout"], () => meters.replaceChildren(...state.layout.signals.map(meter)));
   const steps = Object.entries({ "÷2": "half", "×2": "double", Later: "nudge/later", Earlier: "nudge/earlier" });
-  part("setup").append(
-    ...[heading("Arriving"), arrivals()],
-    ...[heading("Sound"), inputs(), spectrum(), meters, ...["/audio/gain", "/audio/gate"].map(one)],
-    ...[heading("Tempo"), ...["/tempo/follow", "/tempo/bpm", "/audio/latency"].map(one)],
-    box("row even", ...steps.map(([label, name]) => trigger(global(`/tempo/${name}`), label))),
-    ...[heading("Scene changes"), ...["/scene/quantise", "/scene/autopilot"].map(one)],
-    ...[heading("Projector"), control(global("/master/test_pattern"), "test pattern")],
+  byId("setup").append(
+    ...[heading("Arriving"), inputActivity()],
+    ...[heading("Sound"), audioInputMenu(), spectrum(), meters, ...["/audio/gain", "/audio/gate"].map(controlAt)],
+    ...[heading("Tempo"), ...["/tempo/follow", "/tempo/bpm", "/audio/latency"].map(controlAt)],
+    div("row even", ...steps.map(([label, name]) => trigger(globalParam(`/tempo/${name}`), label))),
+    ...[heading("Scene changes"), ...["/scene/quantise", "/scene/autopilot"].map(controlAt)],
+    ...[heading("Projector"), control(globalParam("/master/test_pattern"), "test pattern")],
   );
 }

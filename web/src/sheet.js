@@ -1,61 +1,69 @@
-// The sheet that opens over the page: more of one parameter, or the effects that can be added.
+// The sheet, a dialog over the chains: one parameter's details and modulations, or the list of effects to add.
 
-import { field, numbersOf } from "./controls.js";
-import { box, button, make, part } from "./dom.js";
+import { edit, numberAt, send, set, state, watch } from "./connection.js";
+import { components, field } from "./controls.js";
+import { button, byId, create, div } from "./dom.js";
 import { fader } from "./fader.js";
-import { edit, number, send, set, state, watch } from "./connection.js";
 
-/** @import { Modulation, Param } from "./types.js" */
+/** @import { EffectInfo, ModulationInfo, ParamInfo } from "../messages.js" */
 
-const FIRST_DEPTH = 0.1;
-const dialog = /** @type {HTMLDialogElement} */ (part("sheet"));
+const DEFAULT_DEPTH = 0.1;
+const dialog = /** @type {HTMLDialogElement} */ (byId("sheet"));
 dialog.addEventListener("keydown", (event) => event.key === "Escape" && dialog.close());
 dialog.onclose = () => void (dialog.open || dialog.replaceChildren());
 
-/** It closes when the scene changes, since it would then edit another. @param {string} title @param {HTMLElement} body */
-function open(title, body) {
+/** The sheet closes when the scene changes, since it would then edit the wrong scene. @param {string} title @param {HTMLElement} body */
+function openSheet(title, body) {
   const { scene } = state.layout;
-  const sheet = box(
+  const sheet = div(
     "sheet",
-    box(
+    div(
       "row",
-      make("h2", {}, title),
+      create("h2", {}, title),
       button("Done", () => dialog.close()),
     ),
     body,
   );
   dialog.replaceChildren(sheet);
   watch(sheet, ["layout"], () => state.layout.scene === scene || dialog.close());
-  // It is not modal, so that blackout and the dock stay in reach.
+  // Not modal, so that blackout and the dock stay usable.
   dialog.show();
 }
 
-/** @param {Modulation} modulation */
+/** @param {ModulationInfo} modulation */
 function modulationRow({ from, to, depth, knob, is_own }) {
   const label = `${from} depth`;
-  const declared = state.layout.globals.find(({ address }) => address === knob);
-  if (!is_own && !declared) return make("p", {}, `${from} moves it by ${depth} in every scene.`);
-  const reach = Math.max(1, Math.abs(depth));
-  const unnamed = { name: label, address: "", type: "number", help: "", min: -reach, max: reach };
+  const depthParam = state.layout.globals.find(({ address }) => address === knob);
+  if (!is_own && !depthParam) return create("p", {}, `${from} moves it by ${depth} in every scene.`);
+  const limit = Math.max(1, Math.abs(depth));
+  const localParam = { name: label, address: "", type: "number", help: "", min: -limit, max: limit };
   const commit = (/** @type {number} */ amount) => edit({ do: "attach", from, to, depth: amount });
   const remove = is_own ? button("✕", () => edit({ do: "detach", from, to }), `Detach ${from}`) : null;
-  return box("row", declared ? fader(declared, label) : fader(unnamed, label, { amount: depth, commit }), remove);
+  return div(
+    "row",
+    depthParam ? fader(depthParam, label) : fader(localParam, label, { amount: depth, commit }),
+    remove,
+  );
 }
 
-/** @param {Param} param */
+/** @param {ParamInfo} param */
 function numberSection(param) {
   const { address } = param;
   const isNumber = param.type === "number" || param.type === "whole";
-  const typed = make("input", { type: "number", step: "any", ariaLabel: `${param.name}, typed` });
-  typed.onchange = () => void (typed.value !== "" && set(address, typed.valueAsNumber));
-  watch(typed, [address], () => document.activeElement === typed || (typed.value = String(number(address))));
+  const input = create("input", { type: "number", step: "any", ariaLabel: `${param.name}, typed` });
+  input.onchange = () => void (input.value !== "" && set(address, input.valueAsNumber));
+  watch(input, [address], () => document.activeElement === input || (input.value = String(numberAt(address))));
 
-  const signals = make("select", {}, ...["Choose…", ...state.layout.signals].map((name) => make("option", {}, name)));
+  const signals = create(
+    "select",
+    {},
+    ...["Choose…", ...state.layout.signals].map((name) => create("option", {}, name)),
+  );
   signals.onchange = () => {
-    edit({ do: "attach", from: signals.value, to: address, depth: param.type === "trigger" ? 1 : FIRST_DEPTH });
+    edit({ do: "attach", from: signals.value, to: address, depth: param.type === "trigger" ? 1 : DEFAULT_DEPTH });
     signals.selectedIndex = 0;
   };
-  const modulations = box("stack");
+  const modulations = div("stack");
   watch(modulations, ["layout"], () =>
     modulations.replaceChildren(...state.layout.modulations.filter(({ to }) => to === address).map(modulationRow)),
   );
@@ -65,27 +73,30 @@ function numberSection(param) {
     ["mapped"],
     () => (forget.hidden = !state.mapped.some(({ to, is_learned }) => to === address && is_learned)),
   );
-  return box(
+  return div(
     "stack",
-    isNumber ? box("row", fader(param), typed) : null,
+    isNumber ? div("row", fader(param), input) : null,
     modulations,
     field("Attach a signal", signals),
     forget,
   );
 }
 
-/** @param {Param} param */
-export function openParam(param) {
-  const sections = param.type === "text" ? [] : numbersOf(param).map(numberSection);
+/** @param {ParamInfo} param */
+export function openParamSheet(param) {
+  const sections = param.type === "text" ? [] : components(param).map(numberSection);
   const reset = button("Reset to the file", () => send({ reset: param.address }));
-  open(param.address, box("stack", make("p", {}, param.help), ...sections, reset));
+  openSheet(param.address, div("stack", create("p", {}, param.help), ...sections, reset));
 }
 
 /** @param {string} chain */
-export async function openEffects(chain) {
-  /** @type {{ name: string, group: string, description: string }[]} */
+export async function openEffectSheet(chain) {
+  /** @type {EffectInfo[]} */
   const effects = await (await fetch("/api/effects")).json();
-  const [list, search] = [box("stack"), make("input", { type: "search", placeholder: "Search", ariaLabel: "Search" })];
+  const [list, search] = [
+    div("stack"),
+    create("input", { type: "search", placeholder: "Search", ariaLabel: "Search" }),
+  ];
   const add = (/** @type {string} */ effect) => {
     edit({ do: "add", effect, chain, before: null });
     dialog.close();
@@ -103,10 +114,10 @@ export async function openEffects(chain) {
             { title: description },
           ),
         );
-      return [make("h3", {}, heading), box("tiles", ...buttons)];
+      return [create("h3", {}, heading), div("tiles", ...buttons)];
     };
     list.replaceChildren(...[...new Set(found.map(({ group }) => group))].flatMap(section));
   };
   search.dispatchEvent(new Event("input"));
-  open(`Add to ${chain}`, box("stack", search, list));
+  openSheet(`Add to ${chain}`, div("stack", search, list));
 }

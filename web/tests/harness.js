@@ -1,4 +1,4 @@
-// A scratch folder in which to run the program, and a browser to look at its page.
+// Runs the program in a temporary folder, and opens its page in a browser.
 
 import assert from "node:assert/strict";
 import { execFileSync, spawn } from "node:child_process";
@@ -10,13 +10,14 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { chromium } from "playwright-core";
 
 const PROGRAM = resolve(process.env.AFTERIMAGE ?? "../target/debug/afterimage");
-export const HOME = "http://127.0.0.1:9001";
+export const BASE_URL = "http://127.0.0.1:9001";
 
-export async function eventually(what, holds) {
+/** Polls `condition` until it is true, and fails the test after 40 seconds. */
+export async function eventually(what, condition) {
   for (const start = Date.now(); Date.now() - start < 40_000; await sleep(50)) {
     if (
       await Promise.resolve()
-        .then(holds)
+        .then(condition)
         .catch(() => false)
     )
       return;
@@ -24,8 +25,8 @@ export async function eventually(what, holds) {
   assert.fail(`it never happened that ${what}`);
 }
 
-/** Ends what it started when the test does. */
-export class Studio {
+/** Stops its processes and its browser when the test ends, and fails the test if a page threw an error. */
+export class Sandbox {
   folder = mkdtempSync(join(tmpdir(), "afterimage-"));
   env = {
     PATH: process.env.PATH,
@@ -34,15 +35,15 @@ export class Studio {
     JACK_DEFAULT_SERVER: `page-${process.pid}`,
     JACK_NO_AUDIO_RESERVATION: "1",
   };
-  started = [];
-  faults = [];
+  processes = [];
+  pageErrors = [];
 
   constructor(test) {
     test.after(async () => {
       await this.browser?.close();
-      for (const child of this.started.toReversed()) await this.stop(child);
+      for (const child of this.processes.toReversed()) await this.stop(child);
       rmSync(this.folder, { recursive: true });
-      assert.deepEqual(this.faults, []);
+      assert.deepEqual(this.pageErrors, []);
     });
   }
 
@@ -54,10 +55,10 @@ export class Studio {
     return readFileSync(join(this.folder, name), "utf8");
   }
 
-  start(program, ...args) {
+  spawnProcess(program, ...args) {
     const child = Object.assign(spawn(program, args, { cwd: this.folder, env: this.env }), { log: "" });
     for (const stream of [child.stdout, child.stderr]) stream.on("data", (text) => (child.log += text));
-    this.started.push(child);
+    this.processes.push(child);
     return child;
   }
 
@@ -67,37 +68,37 @@ export class Studio {
 
   async play(setlist, flags = "--audio off --midi off") {
     this.write("show.yaml", setlist);
-    const show = this.start(PROGRAM, ...`show.yaml --headless --size 160x90 ${flags}`.split(" "));
+    const show = this.spawnProcess(PROGRAM, ...`show.yaml --headless --size 160x90 ${flags}`.split(" "));
     await eventually("the show starts", () => show.log.includes("Scene ") || show.exitCode !== null);
     assert.equal(show.exitCode, null, show.log);
     return show;
   }
 
-  osc(...words) {
-    execFileSync("oscsend", ["127.0.0.1", "9000", ...words]);
+  sendOsc(...args) {
+    execFileSync("oscsend", ["127.0.0.1", "9000", ...args]);
   }
 
   async value(address) {
-    return (await (await fetch(`${HOME}${address}?VALUE`)).json()).VALUE[0];
+    return (await (await fetch(`${BASE_URL}${address}?VALUE`)).json()).VALUE[0];
   }
 
   /** The mean red, green and blue of the picture, or of a part of it like `10x10+0+0`. */
   async colour(crop = "160x90+0+0") {
-    const input = Buffer.from(await (await fetch(`${HOME}/api/frame.png`)).arrayBuffer());
+    const input = Buffer.from(await (await fetch(`${BASE_URL}/api/frame.png`)).arrayBuffer());
     return [...execFileSync("convert", ["png:-", "-crop", crop, "-scale", "1x1!", "-depth", "8", "rgb:-"], { input })];
   }
 
-  async sees(expected, crop) {
+  async waitForColour(expected, crop) {
     await eventually(`the picture is ${expected}`, async () =>
       (await this.colour(crop)).every((part, n) => Math.abs(part - expected[n]) < 14),
     );
   }
 
-  async page(url = HOME, options = {}) {
+  async openPage(url = BASE_URL, options = {}) {
     const executablePath = process.env.CHROMIUM ?? execFileSync("which", ["chromium"], { encoding: "utf8" }).trim();
     this.browser ??= await chromium.launch({ executablePath, args: ["--disable-gpu", "--no-proxy-server"] });
     const page = await this.browser.newPage({ viewport: { width: 1440, height: 900 }, ...options });
-    page.on("pageerror", (error) => this.faults.push(error.stack));
+    page.on("pageerror", (error) => this.pageErrors.push(error.stack));
     await page.goto(url);
     await page.locator("body:not(.offline)").waitFor();
     return page;

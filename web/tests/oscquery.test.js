@@ -1,4 +1,4 @@
-// OSCQuery with the `oscquery` package as the client, and who gets in.
+// OSCQuery with the `oscquery` package as the client, and access control.
 
 import assert from "node:assert/strict";
 import { once } from "node:events";
@@ -9,7 +9,7 @@ import { test } from "node:test";
 import { setTimeout as sleep } from "node:timers/promises";
 import { OSCQueryDiscovery } from "oscquery";
 import WebSocket from "ws";
-import { eventually, HOME, Studio } from "./harness.js";
+import { eventually, BASE_URL, Sandbox } from "./harness.js";
 
 const SETLIST = `scenes:
   - { name: one, source: [solid: { color: "#ff8000" }], loop: [decay], post: [kaleido] }
@@ -22,8 +22,8 @@ const UPGRADE = {
   "Sec-WebSocket-Key": "AAAAAAAAAAAAAAAAAAAAAA==",
 };
 
-/** The status of a request, which comes from another computer if `from` names one. */
-function status(path, headers = {}, from = undefined) {
+/** The HTTP status of a request. `from` is a source address that stands for another computer. */
+function statusOf(path, headers = {}, from = undefined) {
   return new Promise((resolve, reject) => {
     const request = get({
       host: from ? "192.0.2.1" : "127.0.0.1",
@@ -38,7 +38,7 @@ function status(path, headers = {}, from = undefined) {
   });
 }
 
-function message(address, number) {
+function oscMessage(address, number) {
   const packet = Buffer.alloc(4 * Math.floor(address.length / 4) + 12);
   packet.write(address);
   packet.write(",f", packet.length - 8);
@@ -47,8 +47,8 @@ function message(address, number) {
 }
 
 test("a client finds the show by mDNS and reads its whole tree", async (t) => {
-  const studio = new Studio(t);
-  await studio.play(SETLIST, OPEN);
+  const sandbox = new Sandbox(t);
+  await sandbox.play(SETLIST, OPEN);
   const discovery = new OSCQueryDiscovery();
   t.after(() => discovery.stop());
   // This client asks once, and mDNS gives no answer within a second of an announcement.
@@ -82,81 +82,82 @@ test("a client finds the show by mDNS and reads its whole tree", async (t) => {
   );
   assert.deepEqual([node("/scene/go").RANGE[0].VALS, node("/fx/solid/color").VALUE], [["one", "two"], ["#FF8000FF"]]);
   assert.deepEqual(node("/scenes/two/fx/swirl/amount").VALUE, [90]);
-  assert.deepEqual(await (await fetch(`${HOME}/fx/decay/half_life?UNIT`)).json(), { UNIT: ["time.second"] });
+  assert.deepEqual(await (await fetch(`${BASE_URL}/fx/decay/half_life?UNIT`)).json(), { UNIT: ["time.second"] });
   assert.deepEqual(
-    await Promise.all(["/fx/none", "/fx?COLOUR", "/scene/next?VALUE"].map((path) => status(path))),
+    await Promise.all(["/fx/none", "/fx?COLOUR", "/scene/next?VALUE"].map((path) => statusOf(path))),
     [404, 400, 204],
   );
 });
 
-test("a socket listens, plays and hears of changed paths, while one that never reads holds nothing up", async (t) => {
-  const studio = new Studio(t);
-  await studio.play(SETLIST);
-  const [socket, deaf, heard] = [new WebSocket(HOME), new WebSocket(`${HOME}/api/socket`), []];
-  t.after(() => [socket, deaf].forEach((open) => open.terminate()));
-  socket.on("message", (data) => heard.push(data));
-  await Promise.all([once(socket, "open"), once(deaf, "open")]);
-  deaf.pause();
-  const hears = (what) => eventually(`the socket hears ${what}`, () => heard.some((data) => data.includes(what)));
+test("a socket subscribes, sets values and is sent changed paths, while one that never reads stalls nothing", async (t) => {
+  const sandbox = new Sandbox(t);
+  await sandbox.play(SETLIST);
+  const [socket, stalled, received] = [new WebSocket(BASE_URL), new WebSocket(`${BASE_URL}/api/socket`), []];
+  t.after(() => [socket, stalled].forEach((open) => open.terminate()));
+  socket.on("message", (data) => received.push(data));
+  await Promise.all([once(socket, "open"), once(stalled, "open")]);
+  stalled.pause();
+  const waitToReceive = (what) =>
+    eventually(`the socket hears ${what}`, () => received.some((data) => data.includes(what)));
   for (const DATA of ["/master/trails", "/scenes/two/fx/swirl/amount"])
     socket.send(JSON.stringify({ COMMAND: "LISTEN", DATA }));
-  await hears(message("/master/trails", 1));
-  socket.send(message("/master/trails", 2));
-  await hears(message("/master/trails", 2));
+  await waitToReceive(oscMessage("/master/trails", 1));
+  socket.send(oscMessage("/master/trails", 2));
+  await waitToReceive(oscMessage("/master/trails", 2));
   socket.send(JSON.stringify({ COMMAND: "IGNORE", DATA: "/master/trails" }));
   for (const junk of [
     "{",
     Buffer.from("junk"),
-    message("/master/trails", 3),
-    message("/scenes/two/fx/swirl/amount", 7),
+    oscMessage("/master/trails", 3),
+    oscMessage("/scenes/two/fx/swirl/amount", 7),
   ])
     socket.send(junk);
-  await hears(message("/scenes/two/fx/swirl/amount", 7));
-  socket.send(message("/scene/go", 2));
-  await hears('"PATH_CHANGED","DATA":"/fx"');
-  assert.ok(!heard.some((data) => data.equals(message("/master/trails", 3))));
+  await waitToReceive(oscMessage("/scenes/two/fx/swirl/amount", 7));
+  socket.send(oscMessage("/scene/go", 2));
+  await waitToReceive('"PATH_CHANGED","DATA":"/fx"');
+  assert.ok(!received.some((data) => data.equals(oscMessage("/master/trails", 3))));
   socket.send(Buffer.alloc(70_000));
   await once(socket, "close");
-  assert.equal((await (await fetch(`${HOME}/api/status`)).json()).scene, "two");
+  assert.equal((await (await fetch(`${BASE_URL}/api/status`)).json()).scene, "two");
 });
 
 test("other sites, long requests and paths to files are refused", async (t) => {
-  const studio = new Studio(t);
-  await studio.play(SETLIST);
+  const sandbox = new Sandbox(t);
+  await sandbox.play(SETLIST);
   const foreign = [
     { Host: "elsewhere.invalid" },
     { Host: "192.0.2.9" },
     { Origin: "null" },
     { Origin: "http://127.0.0.1:8000" },
   ];
-  for (const headers of foreign) assert.equal(await status("/api/socket", { ...UPGRADE, ...headers }), 403);
+  for (const headers of foreign) assert.equal(await statusOf("/api/socket", { ...UPGRADE, ...headers }), 403);
   assert.equal(
-    await status("/api/socket", { ...UPGRADE, Host: "localhost:9001", Origin: "http://localhost:9001" }),
+    await statusOf("/api/socket", { ...UPGRADE, Host: "localhost:9001", Origin: "http://localhost:9001" }),
     101,
   );
   for (const path of ["/api/page/..%2F..%2FCargo.toml", "/api/page/../show.yaml", "/show.yaml"])
-    assert.equal(await status(path), 404);
+    assert.equal(await statusOf(path), 404);
   const long = connect(9001, "127.0.0.1").on("error", () => {});
   long.write(`GET / HTTP/1.1\r\nHost: ${"a".repeat(17_000)}`);
   assert.match(String(await once(long, "data")), /^HTTP\/1.1 431/);
   long.destroy();
 
-  const page = new WebSocket(`${HOME}/api/socket`);
+  const page = new WebSocket(`${BASE_URL}/api/socket`);
   t.after(() => page.terminate());
-  let said = "";
-  page.on("message", (data) => (said += data));
+  let received = "";
+  page.on("message", (data) => (received += data));
   await once(page, "open");
   page.send(JSON.stringify({ edit: { scene: "one", do: "add", chain: "post", effect: "./show.yaml" } }));
-  await eventually("the edit is refused", () => said.includes("there is no effect `./show.yaml` to add"));
+  await eventually("the edit is refused", () => received.includes("there is no effect `./show.yaml` to add"));
 });
 
-/** Sends a value through a socket from another computer, and gives what that computer is told of OSC. */
-async function playFromAfar(value, query = "") {
+/** Sends a value through a socket from another computer, and returns the `OSC_PORT` that the computer is told. */
+async function setFromOtherComputer(value, query = "") {
   const options = { localAddress: "192.0.2.2" };
   const socket = new WebSocket(`ws://192.0.2.1:9001/${query && `?${query}`}`, options);
   await once(socket, "open");
-  socket.send(message("/master/trails", value));
-  // A socket's messages are taken in order, so this one's answer comes after the value has been judged.
+  socket.send(oscMessage("/master/trails", value));
+  // A socket's messages are handled in order, so the reply to this one comes after the value was accepted or refused.
   socket.send(JSON.stringify({ COMMAND: "LISTEN", DATA: "/master/brightness" }));
   await once(socket, "message");
   socket.terminate();
@@ -172,22 +173,22 @@ for (const [osc, port] of [
   ["0.0.0.0:9000", 9000],
 ]) {
   test(`with --osc ${osc}, another computer plays through OSCQuery ${port ? "freely" : "only with the token"}`, async (t) => {
-    const studio = new Studio(t);
-    const show = await studio.play(SETLIST, `--audio off --midi off --osc ${osc} --http 0.0.0.0:9001`);
-    const told = await playFromAfar(2);
+    const sandbox = new Sandbox(t);
+    const show = await sandbox.play(SETLIST, `--audio off --midi off --osc ${osc} --http 0.0.0.0:9001`);
+    const oscPort = await setFromOtherComputer(2);
     await sleep(300);
-    if (port) await eventually("the value is taken", async () => (await studio.value("/master/trails")) === 2);
-    else assert.equal(await studio.value("/master/trails"), 1);
-    assert.deepEqual([told, show.log.includes("192.0.2.2 may not play")], [port, !port]);
-    assert.equal(await playFromAfar(3, show.log.match(/token=\w+/)[0]), port);
-    await eventually("the token is obeyed", async () => (await studio.value("/master/trails")) === 3);
+    if (port) await eventually("the value is taken", async () => (await sandbox.value("/master/trails")) === 2);
+    else assert.equal(await sandbox.value("/master/trails"), 1);
+    assert.deepEqual([oscPort, show.log.includes("192.0.2.2 may not play")], [port, !port]);
+    assert.equal(await setFromOtherComputer(3, show.log.match(/token=\w+/)[0]), port);
+    await eventually("the token is obeyed", async () => (await sandbox.value("/master/trails")) === 3);
   });
 }
 
 test("opened to the network, the page needs the token and OSCQuery obeys the list of senders", async (t) => {
-  const studio = new Studio(t);
-  studio.write("config.yaml", "osc: { senders: [192.0.2.3] }");
-  const show = await studio.play(SETLIST, OPEN);
+  const sandbox = new Sandbox(t);
+  sandbox.write("config.yaml", "osc: { senders: [192.0.2.3] }");
+  const show = await sandbox.play(SETLIST, OPEN);
   const [link, token] = show.log.match(/http:\/\/192.0.2.1:9001\/\?token=(\w+)/);
   const html = { Accept: "text/html" };
   for (const [path, headers] of [
@@ -198,22 +199,22 @@ test("opened to the network, the page needs the token and OSCQuery obeys the lis
     ["/"],
     ["/", UPGRADE],
   ]) {
-    assert.equal(await status(path, headers, "192.0.2.2"), 403, path);
+    assert.equal(await statusOf(path, headers, "192.0.2.2"), 403, path);
   }
   assert.deepEqual(
-    [await status("/", {}, "192.0.2.3"), await status("/", html, "192.0.2.3"), await status("/", html)],
+    [await statusOf("/", {}, "192.0.2.3"), await statusOf("/", html, "192.0.2.3"), await statusOf("/", html)],
     [200, 403, 403],
   );
-  assert.equal(await status(`/api/frame.png?token=${token}`, {}, "192.0.2.2"), 200);
-  assert.equal(await playFromAfar(3, `token=${token}`), undefined);
-  await eventually("the token is obeyed", async () => (await studio.value("/master/trails")) === 3);
+  assert.equal(await statusOf(`/api/frame.png?token=${token}`, {}, "192.0.2.2"), 200);
+  assert.equal(await setFromOtherComputer(3, `token=${token}`), undefined);
+  await eventually("the token is obeyed", async () => (await sandbox.value("/master/trails")) === 3);
   assert.match(show.log, /█▀|▀█/);
 
-  const page = await studio.page(link);
-  await studio.stop(show);
+  const page = await sandbox.openPage(link);
+  await sandbox.stop(show);
   await page.getByText("Waiting for the show").waitFor();
-  await studio.play(SETLIST, OPEN);
+  await sandbox.play(SETLIST, OPEN);
   await page.reload();
   await page.getByRole("button", { name: "Blackout" }).click();
-  await studio.sees([0, 0, 0]);
+  await sandbox.waitForColour([0, 0, 0]);
 });

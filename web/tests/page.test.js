@@ -2,8 +2,8 @@
 
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { balanced, response, shaped } from "../src/kernel.js";
-import { eventually, HOME, Studio } from "./harness.js";
+import { normalised, frequencyResponse, withContrastAndDrift } from "../src/kernel.js";
+import { eventually, BASE_URL, Sandbox } from "./harness.js";
 
 const COLOURS = `# Mine
 scenes:
@@ -19,9 +19,9 @@ const BLUE = "<img src=x onerror=boom()>";
 
 const slider = (page, name) => page.getByRole("slider", { name, exact: true });
 const press = (page, name) => page.getByRole("button", { name, exact: true }).click();
-const shows = (locator, text) => locator.getByText(text).first().waitFor();
+const waitForText = (locator, text) => locator.getByText(text).first().waitFor();
 
-/** Drags between two places, each a share of the element's width and height. */
+/** Drags between two places, each given as fractions of the element's width and height. */
 async function drag(page, locator, from, to) {
   await locator.scrollIntoViewIfNeeded();
   const { x, y, width, height } = await locator.boundingBox();
@@ -31,12 +31,12 @@ async function drag(page, locator, from, to) {
   await page.mouse.up();
 }
 
-/** The colour of the middle of an image as the page shows it. */
-function shown(locator) {
+/** The colour at an image's centre, as `r,g,b` with each rounded to 0, 1 or 2. */
+function centreColour(locator) {
   return locator.evaluate((image) => {
-    const pen = new globalThis.OffscreenCanvas(3, 3).getContext("2d");
-    pen.drawImage(image, 0, 0, 3, 3);
-    return [...pen.getImageData(1, 1, 1, 1).data]
+    const context = new globalThis.OffscreenCanvas(3, 3).getContext("2d");
+    context.drawImage(image, 0, 0, 3, 3);
+    return [...context.getImageData(1, 1, 1, 1).data]
       .slice(0, 3)
       .map((part) => Math.round(part / 128))
       .join();
@@ -44,31 +44,35 @@ function shown(locator) {
 }
 
 test("a fader changes the picture and every page, a double tap resets it, and pages come back after a restart", async (t) => {
-  const studio = new Studio(t);
-  const show = await studio.play(COLOURS);
-  const [page, other] = [await studio.page(), await studio.page()];
+  const sandbox = new Sandbox(t);
+  const show = await sandbox.play(COLOURS);
+  const [page, other] = [await sandbox.openPage(), await sandbox.openPage()];
   await drag(page, slider(page, "brightness"), [0.75, 0.5], [0.25, 0.5]);
-  await studio.sees([128, 0, 0]);
-  await eventually("the preview dims", async () => (await shown(page.getByAltText("The picture"))) === "1,0,0");
-  await shows(slider(other, "brightness"), "0.5");
+  await sandbox.waitForColour([128, 0, 0]);
+  await eventually("the preview dims", async () => (await centreColour(page.getByAltText("The picture"))) === "1,0,0");
+  await waitForText(slider(other, "brightness"), "0.5");
   await slider(other, "brightness").dblclick();
-  await studio.sees([255, 0, 0]);
+  await sandbox.waitForColour([255, 0, 0]);
   await press(page, "Blackout");
-  await studio.sees([0, 0, 0]);
+  await sandbox.waitForColour([0, 0, 0]);
 
-  await studio.stop(show);
+  await sandbox.stop(show);
   await page.getByText("Waiting for the show").waitFor();
-  await studio.play(COLOURS);
+  await sandbox.play(COLOURS);
   await page.locator("#blackout[aria-pressed=false]").waitFor();
   await press(page, `Play ${BLUE}`);
-  await studio.sees([0, 0, 255]);
+  await sandbox.waitForColour([0, 0, 255]);
   await other.getByRole("heading", { name: BLUE }).waitFor();
 });
 
 test("two fingers move two faders at once on a phone", async (t) => {
-  const studio = new Studio(t);
-  await studio.play(COLOURS);
-  const page = await studio.page(HOME, { viewport: { width: 390, height: 780 }, hasTouch: true, isMobile: true });
+  const sandbox = new Sandbox(t);
+  await sandbox.play(COLOURS);
+  const page = await sandbox.openPage(BASE_URL, {
+    viewport: { width: 390, height: 780 },
+    hasTouch: true,
+    isMobile: true,
+  });
   const boxes = [await slider(page, "brightness").boundingBox(), await slider(page, "trails").boundingBox()];
   const screen = await page.context().newCDPSession(page);
   for (const [type, share] of [["touchStart", 0.75], ["touchMove", 0.5], ["touchMove", 0.25], ["touchEnd"]]) {
@@ -77,36 +81,36 @@ test("two fingers move two faders at once on a phone", async (t) => {
   }
   await eventually(
     "both have moved",
-    async () => (await studio.value("/master/brightness")) < 0.6 && (await studio.value("/master/trails")) < 0.1,
+    async () => (await sandbox.value("/master/brightness")) < 0.6 && (await sandbox.value("/master/trails")) < 0.1,
   );
 });
 
 test("a cued scene is previewed and faded to, and scenes get thumbnails", async (t) => {
-  const studio = new Studio(t);
-  await studio.play(COLOURS);
-  const page = await studio.page();
+  const sandbox = new Sandbox(t);
+  await sandbox.play(COLOURS);
+  const page = await sandbox.openPage();
   await eventually(
     "the thumbnails come",
     async () =>
-      (await shown(page.locator(".scene img").nth(0))) === "2,0,0" &&
-      (await shown(page.locator(".scene img").nth(1))) === "0,0,2",
+      (await centreColour(page.locator(".scene img").nth(0))) === "2,0,0" &&
+      (await centreColour(page.locator(".scene img").nth(1))) === "0,0,2",
   );
   await press(page, `Cue ${BLUE}`);
-  studio.osc("/scenes/2/fx/solid/color", "s", "lime");
+  sandbox.sendOsc("/scenes/2/fx/solid/color", "s", "lime");
   await eventually(
     "the cue shows what was prepared",
-    async () => (await shown(page.getByAltText("The cued scene"))) === "0,2,0",
+    async () => (await centreColour(page.getByAltText("The cued scene"))) === "0,2,0",
   );
-  await studio.sees([255, 0, 0]);
+  await sandbox.waitForColour([255, 0, 0]);
   await drag(page, slider(page, "Crossfade"), [0.2, 0.5], [0.7, 0.5]);
-  await studio.sees([180, 180, 0]);
+  await sandbox.waitForColour([180, 180, 0]);
   await drag(page, slider(page, "Crossfade"), [0.1, 0.5], [0.9, 0.5]);
-  await studio.sees([0, 255, 0]);
+  await sandbox.waitForColour([0, 255, 0]);
 });
 
 test("a knob is learned in two gestures, and one that waits for pickup is shown", async (t) => {
-  const studio = new Studio(t);
-  studio.start("jackd", ...`-n ${studio.env.JACK_DEFAULT_SERVER} -r -S -t 2000 -d dummy -p 512`.split(" "));
+  const sandbox = new Sandbox(t);
+  sandbox.spawnProcess("jackd", ...`-n ${sandbox.env.JACK_DEFAULT_SERVER} -r -S -t 2000 -d dummy -p 512`.split(" "));
   const knob = `
 import rtmidi, signal, sys, time
 while True:
@@ -115,49 +119,49 @@ while True:
 signal.signal(signal.SIGTERM, lambda *_: (port.delete(), sys.exit()))
 print("plugged in", flush=True)
 for line in sys.stdin: port.send_message([int(byte) for byte in line.split()])`;
-  const desk = studio.start("/usr/bin/python3", "-c", knob);
+  const desk = sandbox.spawnProcess("/usr/bin/python3", "-c", knob);
   await eventually("the desk is plugged in", () => desk.log.includes("plugged in"));
-  const show = await studio.play(`${COLOURS}midi: [{ cc: 9, to: /master/trails, pickup: true }]`, "--audio off");
+  const show = await sandbox.play(`${COLOURS}midi: [{ cc: 9, to: /master/trails, pickup: true }]`, "--audio off");
   await eventually("the show hears it", () => show.log.includes("listening to `desk"));
-  const page = await studio.page();
+  const page = await sandbox.openPage();
   await press(page, "Learn");
   await slider(page, "brightness").click();
   await eventually("the show waits", () => show.log.includes("Learning"));
   desk.stdin.write("176 20 32\n");
-  await studio.sees([64, 0, 0]);
-  await shows(slider(page, "brightness"), "cc 20");
-  await shows(page.locator(".arrivals"), "CC 20 32, channel 1 of desk");
+  await sandbox.waitForColour([64, 0, 0]);
+  await waitForText(slider(page, "brightness"), "cc 20");
+  await waitForText(page.locator(".activity"), "CC 20 32, channel 1 of desk");
   desk.stdin.write("176 9 127\n");
-  await page.locator('.waits[aria-label=trails][style*="--ghost: 100%"]').waitFor();
+  await page.locator('.awaits-takeover[aria-label=trails][style*="--takeover: 100%"]').waitFor();
 });
 
 test("stages are added, moved, modulated and removed while playing, and saved among the comments", async (t) => {
-  const studio = new Studio(t);
-  await studio.play(`${COLOURS}signals: { one: { steps: [1], beats: 1 } }\n`);
-  const page = await studio.page();
+  const sandbox = new Sandbox(t);
+  await sandbox.play(`${COLOURS}signals: { one: { steps: [1], beats: 1 } }\n`);
+  const page = await sandbox.openPage();
   const add = async (chain, effect) => {
     await press(page, `Add to ${chain}`);
     await page.getByRole("dialog").getByRole("button", { name: effect, exact: true }).click();
   };
-  studio.osc("/fx/solid/color", "s", "blue");
+  sandbox.sendOsc("/fx/solid/color", "s", "blue");
   await add("source", "solid");
-  await studio.sees([255, 255, 255]);
+  await sandbox.waitForColour([255, 255, 255]);
   await press(page, "Move solid2 up");
-  await studio.sees([0, 0, 255]);
+  await sandbox.waitForColour([0, 0, 255]);
   await add("post", "invert");
-  await studio.sees([255, 255, 0]);
+  await sandbox.waitForColour([255, 255, 0]);
   await press(page, "Remove invert");
-  await studio.sees([0, 0, 255]);
+  await sandbox.waitForColour([0, 0, 255]);
 
   await press(page, "More of solid color");
   await page.getByLabel("Attach a signal").first().selectOption("one");
   await drag(page, slider(page, "one depth"), [0.1, 0.5], [0.9, 0.5]);
-  await studio.sees([255, 0, 255]);
-  await shows(slider(page, "color r").locator(".moving"), "1");
+  await sandbox.waitForColour([255, 0, 255]);
+  await waitForText(slider(page, "color r").locator(".modulated-value"), "1");
   await press(page, "Done");
   await press(page, "Save");
-  await shows(page.getByRole("status"), "Saved show.yaml");
-  const saved = studio.read("show.yaml");
+  await waitForText(page.getByRole("status"), "Saved show.yaml");
+  const saved = sandbox.read("show.yaml");
   assert.match(
     saved,
     /# The ground\n {6}- solid: \{ id: solid2 \}\n {6}- solid: \{ color: "#0000ff", mix: 1 \} {2}# all over\n/,
@@ -165,50 +169,50 @@ test("stages are added, moved, modulated and removed while playing, and saved am
   assert.match(saved, /from: one, to: \/fx\/solid\/color\/r, depth: 1/);
 
   await press(page, "Remove solid");
-  await studio.sees([255, 255, 255]);
+  await sandbox.waitForColour([255, 255, 255]);
   await press(page, "Reset");
-  await studio.sees([255, 0, 255]);
+  await sandbox.waitForColour([255, 0, 255]);
 });
 
 test("touching the preview paints, and drags a magnet", async (t) => {
-  const studio = new Studio(t);
-  await studio.play(
+  const sandbox = new Sandbox(t);
+  await sandbox.play(
     "scenes: [{ name: a, source: [brush: { down: false, radius: 0.2 }], loop: [magnet: { strength: 0 }] }]",
   );
-  const page = await studio.page();
+  const page = await sandbox.openPage();
   await drag(page, page.locator(".preview"), [0.1, 0.2], [0.2, 0.2]);
-  await studio.sees([255, 255, 255], "4x4+30+16");
+  await sandbox.waitForColour([255, 255, 255], "4x4+30+16");
   await drag(page, page.locator(".preview"), [0.5, 0.5], [0.5, 0.75]);
-  await eventually("the magnet moves", async () => Math.abs((await studio.value("/fx/magnet/y")) + 0.25) < 0.01);
-  assert.equal(await studio.value("/fx/brush/down"), false);
+  await eventually("the magnet moves", async () => Math.abs((await sandbox.value("/fx/magnet/y")) + 0.25) < 0.01);
+  assert.equal(await sandbox.value("/fx/brush/down"), false);
 });
 
 test("a kernel is edited, undone, restarted from its map and stepped", async (t) => {
-  const studio = new Studio(t);
+  const sandbox = new Sandbox(t);
   const still = JSON.stringify(Array(25).fill(0).with(12, 1));
-  await studio.play(
+  await sandbox.play(
     `scenes: [{ name: a, source: [dot: { x: -0.6, radius: 0.15 }, fir: { kernel: ${still}, spacing: 40, jitter: 0, feed: once, paused: true }] }]`,
   );
-  const page = await studio.page();
+  const page = await sandbox.openPage();
   const [kernel, weight, moved] = [page.getByLabel("Kernel", { exact: true }), page.getByLabel("Weight"), "4x4+64+43"];
-  await shows(page, "Nothing grows");
+  await waitForText(page, "Nothing grows");
   await drag(page, page.getByLabel("Drift and contrast"), [0.5, 0.5], [0.75, 0.25]);
-  await eventually("the pad plays", async () => Math.abs((await studio.value("/fx/fir/contrast")) - 1.5) < 0.02);
+  await eventually("the pad plays", async () => Math.abs((await sandbox.value("/fx/fir/contrast")) - 1.5) < 0.02);
   await page.getByLabel("preset").selectOption("dunes");
-  await shows(page, /Grows fastest at \d+ px/);
-  assert.deepEqual([await studio.value("/fx/fir/contrast"), await studio.value("/fx/fir/drift")], [1, 1]);
+  await waitForText(page, /Grows fastest at \d+ px/);
+  assert.deepEqual([await sandbox.value("/fx/fir/contrast"), await sandbox.value("/fx/fir/drift")], [1, 1]);
 
   // All the weight on the tap to the left moves the dot one spacing to the right in a step.
-  studio.osc("/fx/fir/kernel", "f".repeat(25), ...JSON.parse(still).map(String));
-  await shows(page, "Nothing grows");
+  sandbox.sendOsc("/fx/fir/kernel", "f".repeat(25), ...JSON.parse(still).map(String));
+  await waitForText(page, "Nothing grows");
   await kernel.press("ArrowDown");
   await kernel.press("ArrowLeft");
   await page.keyboard.type("1");
   await page.keyboard.press("Enter");
   await eventually("the kernel is the page's", async () => (await weight.inputValue()) === "1");
-  await studio.sees([0, 0, 0], moved);
+  await sandbox.waitForColour([0, 0, 0], moved);
   await press(page, "Step");
-  await studio.sees([255, 255, 255], moved);
+  await sandbox.waitForColour([255, 255, 255], moved);
   await press(page, "Undo");
   await eventually("the weight is back", async () => (await weight.inputValue()) === "0");
   await press(page, "Redo");
@@ -217,25 +221,25 @@ test("a kernel is edited, undone, restarted from its map and stepped", async (t)
   await eventually("a drag lowers it", async () => Math.abs(Number(await weight.inputValue()) - 0.8) < 0.01);
 
   await drag(page, page.getByLabel("Frequency response"), [0.9, 0.5], [0.9, 0.5]);
-  await eventually("stripes start", async () => Math.abs((await studio.value("/fx/fir/stripes_x")) - 0.01) < 0.0005);
-  await studio.sees([153, 153, 153], "2x90+100+0");
+  await eventually("stripes start", async () => Math.abs((await sandbox.value("/fx/fir/stripes_x")) - 0.01) < 0.0005);
+  await sandbox.waitForColour([153, 153, 153], "2x90+100+0");
   await press(page, "Paint");
   await page.locator(".preview.playable").waitFor();
 });
 
-test("the response is that of the formula", () => {
-  const blur = balanced(Array(25).fill(0).with(11, 0.25).with(13, 0.25));
-  assert.ok(Math.abs(response(blur, 0, 0.25, 0.3).gain - 0.5) < 1e-12);
-  const { gain, strobes } = response(balanced(blur.with(11, 0.75).with(13, 0.75)), 0, 0.5, 0);
+test("the frequency response matches its formula", () => {
+  const blur = normalised(Array(25).fill(0).with(11, 0.25).with(13, 0.25));
+  assert.ok(Math.abs(frequencyResponse(blur, 0, 0.25, 0.3).gain - 0.5) < 1e-12);
+  const { gain, strobes } = frequencyResponse(normalised(blur.with(11, 0.75).with(13, 0.75)), 0, 0.5, 0);
   assert.ok(Math.abs(gain - 2) < 1e-12 && strobes);
-  const even = shaped(blur.with(11, 0.5).with(13, 0), 1, 0);
+  const even = withContrastAndDrift(blur.with(11, 0.5).with(13, 0), 1, 0);
   assert.ok(even.every((weight, n) => Math.abs(weight - blur[n]) < 1e-12));
 });
 
 test("the page chooses the sound input, and shows sound, OSC and errors", async (t) => {
-  const studio = new Studio(t);
+  const sandbox = new Sandbox(t);
   const sink = "module-null-sink sink_name=deck sink_properties=device.description=Deck norewinds=1";
-  studio.start(
+  sandbox.spawnProcess(
     "pulseaudio",
     "-n",
     "--exit-idle-time=-1",
@@ -246,68 +250,68 @@ test("the page chooses the sound input, and shows sound, OSC and errors", async 
     "-L",
     "module-sine",
   );
-  studio.write("wrong.fs", "/*{}*/\nvoid main() { gl_FragColor = glow; }");
-  await studio.play("scenes: [{ name: a, source: [isf: { file: wrong.fs }] }]");
-  const page = await studio.page();
-  await shows(page.locator("#errors"), "wrong.fs:2: 'glow'");
-  assert.match((await (await fetch(`${HOME}/api/status`)).json()).errors[0], /wrong.fs:2/);
-  studio.osc("/master/trails", "f", "2");
-  await shows(page.locator(".arrivals"), "/master/trails 2");
+  sandbox.write("wrong.fs", "/*{}*/\nvoid main() { gl_FragColor = glow; }");
+  await sandbox.play("scenes: [{ name: a, source: [isf: { file: wrong.fs }] }]");
+  const page = await sandbox.openPage();
+  await waitForText(page.locator("#errors"), "wrong.fs:2: 'glow'");
+  assert.match((await (await fetch(`${BASE_URL}/api/status`)).json()).errors[0], /wrong.fs:2/);
+  sandbox.sendOsc("/master/trails", "f", "2");
+  await waitForText(page.locator(".activity"), "/master/trails 2");
   const input = page.getByRole("combobox", { name: /^input/ });
   await eventually("the input is listed", async () => {
     await input.blur();
     await input.focus();
     return input.selectOption({ label: "Monitor of Deck (pulseaudio)" }, { timeout: 1000 });
   });
-  await page.locator("#top .lamp.lit", { hasText: "Sound" }).waitFor();
+  await page.locator("#top .indicator.lit", { hasText: "Sound" }).waitFor();
   await input.selectOption("off");
-  await page.locator("#top .lamp:not(.present)", { hasText: "Sound" }).waitFor();
+  await page.locator("#top .indicator:not(.present)", { hasText: "Sound" }).waitFor();
 });
 
 test("layers can be edited, and the page shows the flash guard, a broken save and the recording", async (t) => {
-  const studio = new Studio(t);
-  await studio.play(`signals: { fast: { lfo: square, seconds: 0.2 } }
+  const sandbox = new Sandbox(t);
+  await sandbox.play(`signals: { fast: { lfo: square, seconds: 0.2 } }
 post: [vignette: { amount: 0 }]
 scenes:
   - name: strobe
     layers: [{ name: back, source: [solid: { enabled: false }], loop: [decay: { half_life: 0.02 }] }]
     modulate: [{ from: fast, to: /fx/solid/enabled }]
 `);
-  const page = await studio.page();
+  const page = await sandbox.openPage();
   await page.getByText("Flash guard", { exact: true }).waitFor();
   await press(page, "Remove vignette");
   await press(page, "Remove solid");
   await page.getByText("Flash guard", { exact: true }).waitFor({ state: "hidden" });
   await press(page, "Rec");
-  await shows(page, "Recording to");
-  studio.write("show.yaml", "scenes: [");
-  await shows(page.locator("#errors"), "The last good version plays on");
+  await waitForText(page, "Recording to");
+  sandbox.write("show.yaml", "scenes: [");
+  await waitForText(page.locator("#errors"), "The last good version plays on");
 });
 
-test("an edit that no longer fits goes alone and says so until it is dismissed, and Save takes the master chain", async (t) => {
-  const studio = new Studio(t);
+test("a reload drops only the edit that no longer fits, with a notice, and Save includes the master chain", async (t) => {
+  const sandbox = new Sandbox(t);
   const file = (scenes) => `post: [solid: { color: blue, mix: 0 }]\nscenes: [${scenes}]\n`;
-  await studio.play(file("{ name: a, source: [solid: { color: red }] }, { name: b }, { name: c }"));
-  const page = await studio.page();
+  await sandbox.play(file("{ name: a, source: [solid: { color: red }] }, { name: b }, { name: c }"));
+  const page = await sandbox.openPage();
   for (const scene of ["c", "a"]) {
-    studio.osc("/scene/go", "s", scene);
-    await shows(page.locator("#chains h2"), scene);
+    sandbox.sendOsc("/scene/go", "s", scene);
+    await waitForText(page.locator("#chains h2"), scene);
     await press(page, "Add to post");
     await page.getByRole("dialog").getByRole("button", { name: "invert", exact: true }).click();
     await page.getByRole("button", { name: "Remove invert" }).waitFor();
   }
-  await studio.sees([0, 255, 255]);
+  await sandbox.waitForColour([0, 255, 255]);
 
-  studio.write("show.yaml", file("{ name: renamed, source: [solid: { color: lime }] }, { name: b }"));
-  await studio.sees([255, 0, 255]);
-  studio.osc("/master/fx/solid/mix", "f", "1");
-  await studio.sees([0, 0, 255]);
+  sandbox.write("show.yaml", file("{ name: renamed, source: [solid: { color: lime }] }, { name: b }"));
+  await sandbox.waitForColour([255, 0, 255]);
+  sandbox.sendOsc("/master/fx/solid/mix", "f", "1");
+  await sandbox.waitForColour([0, 0, 255]);
   await press(page, "Save");
-  await shows(page.getByRole("status"), "Saved show.yaml");
-  assert.match(studio.read("show.yaml"), /color: blue, mix: 1 .*\n.*name: renamed.*post: \[invert\]/);
+  await waitForText(page.getByRole("status"), "Saved show.yaml");
+  assert.match(sandbox.read("show.yaml"), /color: blue, mix: 1 .*\n.*name: renamed.*post: \[invert\]/);
 
   await page.reload();
-  await shows(page.locator("#errors"), "adding `invert` in the scene `c`");
+  await waitForText(page.locator("#errors"), "adding `invert` in the scene `c`");
   await press(page, "Dismiss");
   await page.locator("#errors p").waitFor({ state: "detached" });
 });
