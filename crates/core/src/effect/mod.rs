@@ -11,16 +11,18 @@ mod passes;
 mod roles;
 #[cfg(test)]
 mod tests;
+mod variable;
 
 use std::sync::Arc;
 
 use anyhow::{Error, Result};
 pub use code::Code;
-pub use formula::{Formula, Variable};
+pub use formula::Formula;
 pub use layout::{Field, Holds};
 pub use library::{EffectLibrary, PRELUDE, SHADERS};
 pub use passes::{Buffer, Format, Pass, Run, Storage, Work};
 pub use roles::{ClipRoles, Roles, StageEditor};
+pub(crate) use variable::Variable;
 
 use crate::param::{Param, Value};
 

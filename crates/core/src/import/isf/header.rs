@@ -163,7 +163,7 @@ impl Shader {
         Ok(formula.replace("**", "^"))
     }
 
-    fn usual_size(&self, formula: &str) -> Result<f64, String> {
+    fn usual_size(&self, formula: &str) -> Result<f64> {
         let Size { width, height } = Size::FULL_HD;
         let canvas = [(Variable::CanvasWidth, width), (Variable::CanvasHeight, height)];
         let canvas =
