@@ -5,19 +5,19 @@ mod layout;
 mod limits;
 mod lists;
 mod locate;
-mod merge;
 mod node;
 mod rewrite;
 pub mod schema;
+mod value;
 
 use std::{cell::RefCell, collections::BTreeMap, sync::Arc};
 
 use anyhow::{Result, anyhow};
 use serde_yaml::Value;
 
-pub use merge::apply_merges;
 pub use node::{Fields, Node, scalar_text};
 pub use rewrite::{flow, rewrite};
+pub use value::apply_merges;
 
 const NO_BREAK_SPACE: &str = "there is a no-break space, as in text that is copied from a web page; type a plain one";
 
