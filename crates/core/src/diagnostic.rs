@@ -35,6 +35,13 @@ pub struct Position {
     pub column: Option<usize>,
 }
 
+impl Position {
+    /// A line, counted from 1, where the column is not known.
+    pub fn line(line: usize) -> Self {
+        Self { line, column: None }
+    }
+}
+
 impl Diagnostic {
     /// A diagnostic with only a cause.
     pub fn new(cause: impl Display) -> Self {
@@ -73,7 +80,7 @@ impl Diagnostic {
 
     /// Sets the line, counted from 1, where the column is not known.
     pub fn at_line(self, line: usize) -> Self {
-        self.at(Position { line, column: None })
+        self.at(Position::line(line))
     }
 
     /// Sets the underlying error. A diagnostic keeps its file and position; any other error becomes text.
@@ -111,7 +118,7 @@ impl Display for Diagnostic {
 
 impl std::error::Error for Diagnostic {}
 
-/// Several errors that are reported together, one on each line.
+/// Several errors that are reported together, one on each line. [`Diagnostic::all_in`] takes them apart again.
 #[derive(Debug)]
 pub struct ErrorList(pub Vec<Error>);
 

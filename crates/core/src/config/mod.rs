@@ -73,7 +73,7 @@ pub struct Config {
     pub setlists: Vec<PathBuf>,
     /// Folders of effects.
     pub shaders: Vec<PathBuf>,
-    pub warnings: Vec<String>,
+    pub warnings: Vec<Diagnostic>,
 }
 
 /// Where to listen, if at all.
@@ -191,10 +191,10 @@ impl Config {
             for_replay.insert("output".into(), Window::regions(&config.windows)?);
             config.flash_guard = output.optional("flash_guard", Node::switch)?.unwrap_or(true);
             config.governor = output.optional("governor", Node::switch)?.unwrap_or(false);
-            config.size = output.optional("size", parsed)?;
+            config.size = output.optional("size", Node::parse)?;
         }
         if let Some(osc) = section(&top, "osc", &keys::OSC)? {
-            config.osc = osc.optional("listen", parsed)?.unwrap_or(config.osc);
+            config.osc = osc.optional("listen", Node::parse)?.unwrap_or(config.osc);
             for node in osc.one_or_more("send") {
                 config.osc_send.push(
                     place(&node.text()?).ok_or_else(|| node.expected("places to send to, like \"127.0.0.1:9002\""))?,
@@ -212,7 +212,7 @@ impl Config {
                 osc.items("mappings")?.iter().map(|node| OscMapping::read(node, None)).collect::<Result<_>>()?;
         }
         if let Some(http) = section(&top, "http", &keys::HTTP)? {
-            config.http = http.optional("listen", parsed)?;
+            config.http = http.optional("listen", Node::parse)?;
         }
         if let Some(audio) = section(&top, "audio", &keys::AUDIO)? {
             if let Some(input) = audio.optional("input", Node::text)? {
@@ -284,10 +284,6 @@ fn first_fault(setlists: &[&Setlist], check: impl Fn(&Setlist) -> Result<(), Dia
 
 fn section<'a>(top: &Fields<'a>, key: &str, keys: &[Key]) -> Result<Option<Fields<'a>>> {
     top.optional(key, |node| node.fields(&format!("`{key}`"), keys))
-}
-
-fn parsed<T: FromStr<Err = Diagnostic>>(node: &Node) -> Result<T> {
-    node.text()?.parse().map_err(|reason| node.error(reason))
 }
 
 fn place(text: &str) -> Option<SocketAddr> {

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 
-use super::{keys, parsed};
+use super::keys;
 use crate::{
     files::{resolve, scheme},
     size::Size,
@@ -74,7 +74,7 @@ impl Camera {
             return Ok(Self { device: node.text()?, ..Self::default() });
         }
         let fields = node.fields("a camera", &keys::CAMERA)?;
-        let size = fields.optional("size", parsed::<Size>)?.map(|size| ["-video_size".into(), size.to_string()]);
+        let size = fields.optional("size", Node::parse::<Size>)?.map(|size| ["-video_size".into(), size.to_string()]);
         let fps = fields.optional("fps", fps)?.map(|fps| ["-framerate".into(), fps.to_string()]);
         Ok(Self {
             device: fields.required("device")?.text()?,
@@ -87,7 +87,7 @@ impl Camera {
 impl Encoding {
     fn read(fields: &Fields) -> Result<Self> {
         Ok(Self {
-            size: fields.optional("size", parsed)?,
+            size: fields.optional("size", Node::parse)?,
             fps: fields.optional("fps", fps)?,
             is_silent: !fields.optional("sound", Node::switch)?.unwrap_or(true),
             options: options(fields)?,

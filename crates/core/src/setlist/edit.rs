@@ -15,7 +15,7 @@ use super::{
 use crate::{
     command::{MASTER_FX, depth_address, fit_to_address, split_knob},
     effect::{Chain, EffectLibrary},
-    yaml::rewrite,
+    yaml::{parse_value, rewrite},
 };
 
 /// Everything goes by name, so that an edit can be done again to a file that has changed since.
@@ -135,7 +135,7 @@ impl Edit {
     /// The text of `setlist` with this edit. The edit then names its stage exactly, so that it means the same when it
     /// is done again.
     pub fn apply(&mut self, setlist: &Setlist, shaders: &[PathBuf]) -> Result<String> {
-        let (index, mut tree) = (self.scene_in(setlist)?, tree::parse(&setlist.text)?);
+        let (index, mut tree) = (self.scene_in(setlist)?, parse_value(&setlist.text)?);
         let (scene, prefix) = (&setlist.scenes[index], if self.is_shared() { MASTER_FX } else { "/fx/" });
         let is_taken = |id: &str| scene.stages.iter().any(|stage| stage.address().strip_prefix(prefix) == Some(id));
         match &mut self.step {
@@ -168,7 +168,7 @@ impl Edit {
             before.insert_str(0, prefix);
         }
         self.step.apply(setlist, index, &mut tree, shaders)?;
-        rewrite(&setlist.text, &tree).with_context(|| setlist.file.clone())
+        Ok(rewrite(&setlist.text, &tree).map_err(|error| error.in_file(&setlist.file))?)
     }
 }
 

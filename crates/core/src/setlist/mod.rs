@@ -45,12 +45,12 @@ pub use timing::{Fade, Leader, Timing};
 use crate::{
     asset::Assets,
     command::ENVELOPES,
-    diagnostic::{Diagnostic, ErrorList},
+    diagnostic::Diagnostic,
     effect::EffectLibrary,
     files::{Files, read_text},
     param::{Kind, Param},
     yaml::{
-        Document, Node,
+        Document, Node, read_all,
         schema::{self as takes, Key, key},
     },
 };
@@ -74,7 +74,6 @@ const KEYS: [Key; 15] = [
     key("profile", "A controller's profile, embedded or a file.", || takes::text_like(Profile::embedded_names())),
 ];
 const MAX_SCENES: usize = 2000;
-const MAX_ERRORS: usize = 20;
 
 pub struct Setlist {
     pub name: String,
@@ -96,7 +95,7 @@ pub struct Setlist {
     pub osc: Vec<OscMapping>,
     /// For the controls that nothing else maps.
     pub profile: Profile,
-    pub warnings: Vec<String>,
+    pub warnings: Vec<Diagnostic>,
 }
 
 /// What stages are looked up in.
@@ -257,21 +256,6 @@ impl Setlist {
             Diagnostic::new(format!("there is no scene `{name}`")).with_remedy(remedy)
         })
     }
-}
-
-/// Reads every node, so that one run names many mistakes.
-fn read_all<T>(nodes: &[Node], mut read: impl FnMut(&Node) -> Result<T>) -> Result<Vec<T>> {
-    let (mut all, mut errors) = (Vec::new(), Vec::new());
-    for node in nodes {
-        match read(node) {
-            Ok(one) => all.push(one),
-            Err(error) => errors.push(error),
-        }
-        if errors.len() == MAX_ERRORS {
-            break;
-        }
-    }
-    if errors.is_empty() { Ok(all) } else { Err(ErrorList(errors).into()) }
 }
 
 /// Reads a name that becomes one part of an address.

@@ -9,13 +9,17 @@ use super::{
     Setlist, Target,
     tree::{self, entry, key, settings},
 };
-use crate::{command::depth_address, param::Value, yaml::rewrite};
+use crate::{
+    command::depth_address,
+    param::Value,
+    yaml::{parse_value, rewrite},
+};
 
 /// The text of `setlist`, with these values for its stages' parameters and its modulations' depths.
 pub fn with_values(setlist: &Setlist, values: &[(Target, Value)], shaders: &[PathBuf]) -> Result<String> {
     let (file, mut text, mut files) = (&setlist.file, setlist.text.clone(), setlist.files.clone());
     let mut parse = |text: &str| setlist.with_text(text, shaders, &mut files);
-    let (mut tree, mut wanted) = (tree::parse(&text)?, parse(&text)?);
+    let (mut tree, mut wanted) = (parse_value(&text)?, parse(&text)?);
     for (target, value) in values {
         match target.stage {
             // The setlist's `post` goes with the first scene.
@@ -31,7 +35,7 @@ pub fn with_values(setlist: &Setlist, values: &[(Target, Value)], shaders: &[Pat
     // Naming a preset changes other parameters, which a second round puts back.
     for _ in 0..3 {
         let differed = write_differences(&mut tree, &parse(&text)?, &wanted)?;
-        text = rewrite(&text, &tree).with_context(|| file.to_owned())?;
+        text = rewrite(&text, &tree).map_err(|error| error.in_file(file))?;
         if !differed {
             return Ok(text);
         }

@@ -8,7 +8,7 @@ fn parse(text: &str) -> Result<Setlist> {
 #[test]
 fn every_embedded_setlist_loads_without_a_warning() {
     for name in embedded_names() {
-        assert_eq!(Setlist::open(Path::new(name), &[]).unwrap().warnings, Vec::<String>::new());
+        assert_eq!(Setlist::open(Path::new(name), &[]).unwrap().warnings, []);
     }
 }
 

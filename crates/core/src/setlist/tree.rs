@@ -1,16 +1,9 @@
 //! Finds places in a setlist's YAML, in order to change them.
 
-use anyhow::Result;
 use serde_yaml::Value as Yaml;
 
 use super::{Home, Scene, Stage};
-use crate::yaml::{apply_merges, scalar_text};
-
-pub fn parse(text: &str) -> Result<Yaml> {
-    let mut tree: Yaml = serde_yaml::from_str(text)?;
-    apply_merges(&mut tree)?;
-    Ok(tree)
-}
+use crate::yaml::scalar_text;
 
 /// Where one of a scene's stages stands in its chain.
 pub fn place(scene: &Scene, stage: usize) -> usize {

@@ -1,149 +1,104 @@
-//! Where each node of a YAML text is written.
+//! The exact extent of a spanned node in its text, which an edit needs and the parser does not give.
 
 use std::ops::Range;
 
-use anyhow::Result;
-use saphyr_parser::{Event, Parser, ScalarStyle};
+use saphyr_parser::ScalarStyle;
 
-/// A node as it is written. Places count characters.
-pub struct Written {
-    /// Where it starts with its anchor, and that anchor's number or 0.
-    pub opening: usize,
-    pub anchor: usize,
-    pub place: Range<usize>,
-    /// Where its anchor or tag ends, which comes before `place`. Without one, 0.
-    pub marked: usize,
-    pub column: usize,
-    pub form: Form,
-}
+use super::spanned::{NodeKind, SpannedNode};
 
-pub enum Form {
-    Scalar(String),
-    Alias(usize),
-    List(Vec<Written>),
-    /// Keys and values take turns.
-    Map(Vec<Written>),
-}
-
+/// A YAML text. All offsets count characters, as the parser's do.
 pub struct Layout {
     pub text: Vec<char>,
 }
 
-impl Written {
-    /// Itself and all that it holds.
-    pub fn all(&self) -> Vec<&Self> {
-        let inside = if let Form::List(inside) | Form::Map(inside) = &self.form { &inside[..] } else { &[] };
-        [self].into_iter().chain(inside.iter().flat_map(Self::all)).collect()
-    }
-}
-
 impl Layout {
-    pub fn read(&self, text: &str) -> Result<Option<Written>> {
-        let mut open: Vec<Written> = Vec::new();
-        for event in Parser::new_from_str(text) {
-            let (event, span) = event?;
-            let (marked, start) = self.after_marks(span.start.index());
-            let anchor = match event {
-                Event::Scalar(_, _, anchor, _) | Event::SequenceStart(anchor, _) | Event::MappingStart(anchor, _) => {
-                    anchor
-                }
-                _ => 0,
-            };
-            let node = |form| Written {
-                opening: span.start.index(),
-                anchor,
-                place: start..span.end.index().max(start),
-                marked,
-                column: span.start.col(),
-                form,
-            };
-            let done = match event {
-                Event::Scalar(text, ScalarStyle::SingleQuoted | ScalarStyle::DoubleQuoted, ..) => {
-                    Some(Written { place: start..self.after_quotes(start), ..node(Form::Scalar(text.into())) })
-                }
-                Event::Scalar(text, ..) => Some(node(Form::Scalar(text.into()))),
-                Event::Alias(anchor) => Some(node(Form::Alias(anchor))),
-                Event::SequenceStart(..) | Event::MappingStart(..) => {
-                    open.push(node(if matches!(event, Event::MappingStart(..)) {
-                        Form::Map(vec![])
-                    } else {
-                        Form::List(vec![])
-                    }));
-                    None
-                }
-                Event::SequenceEnd | Event::MappingEnd => open.pop().map(|mut node| {
-                    let (Form::List(inside) | Form::Map(inside)) = &node.form else { return node };
-                    node.place.end = if self.has_brackets(&node) { start + 1 } else { self.end_of(inside) };
-                    node
-                }),
-                _ => None,
-            };
-            match (done, open.last_mut()) {
-                (Some(node), Some(Written { form: Form::List(inside) | Form::Map(inside), .. })) => inside.push(node),
-                (Some(root), _) => return Ok(Some(root)),
-                (None, _) => {}
-            }
+    /// The node's content, without its anchor and tag.
+    pub fn span(&self, node: &SpannedNode) -> Range<usize> {
+        let start = self.content_start(node);
+        start..match node.kind {
+            NodeKind::Scalar(_, ScalarStyle::SingleQuoted | ScalarStyle::DoubleQuoted) => self.after_quotes(start),
+            NodeKind::List | NodeKind::Map if !self.has_brackets(node) => self.last_child_end(node),
+            _ => node.end.max(start),
         }
-        Ok(None)
     }
 
-    /// Where any anchor and tag at `start` end, and where what follows them begins.
-    fn after_marks(&self, mut start: usize) -> (usize, usize) {
-        let (mut marked, run) = (0, |from: usize, blank| {
-            self.text[from..].iter().take_while(|letter| letter.is_whitespace() == blank).count()
-        });
-        while matches!(self.text.get(start), Some('&' | '!')) {
-            marked = start + run(start, false);
-            start = marked + run(marked, true);
-        }
-        (marked, start)
+    /// Where the node ends, without the blank lines that a block scalar takes with it.
+    pub fn end(&self, node: &SpannedNode) -> usize {
+        let text = &self.text[..self.span(node).end];
+        text.iter().rposition(|character| !character.is_whitespace()).map_or(0, |last| last + 1)
     }
 
-    /// Where the quoted scalar at `start` ends. The parser's span takes in the comment after it.
+    /// Where the last child of a list or a map ends.
+    pub fn last_child_end(&self, node: &SpannedNode) -> usize {
+        match &node.children[..] {
+            [.., key, value] if self.is_empty(value) => self.value_start(key, value),
+            [.., last] => self.end(last),
+            [] => 0,
+        }
+    }
+
+    /// Where text can be put that replaces `value`: after the colon that follows `key`, and after any anchor or tag.
+    pub fn value_start(&self, key: &SpannedNode, value: &SpannedNode) -> usize {
+        let key_end = self.span(key).end;
+        let colon = self.text[key_end..].iter().position(|character| *character == ':');
+        (key_end + colon.map_or(0, |colon| colon + 1)).max(self.properties_end(value))
+    }
+
+    /// Where the node's anchor and tag end, or 0 if it has neither.
+    pub fn properties_end(&self, node: &SpannedNode) -> usize {
+        self.skip_properties(node).0
+    }
+
+    fn content_start(&self, node: &SpannedNode) -> usize {
+        self.skip_properties(node).1
+    }
+
+    fn skip_properties(&self, node: &SpannedNode) -> (usize, usize) {
+        let skip = |from: usize, blank| {
+            from + self.text[from..].iter().take_while(|character| character.is_whitespace() == blank).count()
+        };
+        let (mut properties_end, mut content_start) = (0, node.start);
+        while matches!(self.text.get(content_start), Some('&' | '!')) {
+            properties_end = skip(content_start, false);
+            content_start = skip(properties_end, true);
+        }
+        (properties_end, content_start)
+    }
+
+    /// Where the quoted scalar at `start` ends. The parser's span includes the comment after it.
     fn after_quotes(&self, start: usize) -> usize {
         let mut at = start + 1;
         loop {
             match (self.text.get(start), &self.text[at.min(self.text.len())..]) {
                 (Some('"'), ['\\', _, ..]) | (Some('\''), ['\'', '\'', ..]) => at += 2,
-                (quote, [letter, ..]) if Some(letter) != quote => at += 1,
+                (quote, [character, ..]) if Some(character) != quote => at += 1,
                 _ => return self.text.len().min(at + 1),
             }
         }
     }
 
-    pub fn has_brackets(&self, node: &Written) -> bool {
-        matches!((&node.form, self.text.get(node.place.start)), (Form::List(_), Some('[')) | (Form::Map(_), Some('{')))
+    /// Whether the node is a list in `[ ]` or a map in `{ }`.
+    pub fn has_brackets(&self, node: &SpannedNode) -> bool {
+        let first = self.text.get(self.content_start(node));
+        matches!((&node.kind, first), (NodeKind::List, Some('[')) | (NodeKind::Map, Some('{')))
     }
 
-    pub fn is_empty(&self, node: &Written) -> bool {
-        matches!(&node.form, Form::Scalar(text) if text.is_empty() || text == "~")
-            && !matches!(self.text.get(node.place.start), Some('"' | '\'' | '~'))
+    /// Whether the node is a null for which nothing is written, like the value in `key:`.
+    pub fn is_empty(&self, node: &SpannedNode) -> bool {
+        matches!(node.text(), Some("" | "~"))
+            && !matches!(self.text.get(self.content_start(node)), Some('"' | '\'' | '~'))
     }
 
-    pub fn after_colon(&self, key: &Written) -> usize {
-        key.place.end + self.text[key.place.end..].iter().position(|letter| *letter == ':').map_or(0, |colon| colon + 1)
+    pub fn line_start(&self, at: usize) -> usize {
+        self.text[..at].iter().rposition(|character| *character == '\n').map_or(0, |newline| newline + 1)
     }
 
-    /// Where the last of a collection's nodes ends, before any blank that a block of text takes with it.
-    pub fn end_of(&self, inside: &[Written]) -> usize {
-        match inside {
-            [.., key, value] if self.is_empty(value) => self.after_colon(key).max(value.marked),
-            [.., last] => {
-                self.text[..last.place.end].iter().rposition(|letter| !letter.is_whitespace()).map_or(0, |end| end + 1)
-            }
-            [] => 0,
-        }
+    /// The end of the line, before its line break.
+    pub fn line_end(&self, at: usize) -> usize {
+        at + self.text[at..].iter().take_while(|character| !matches!(character, '\r' | '\n')).count()
     }
 
-    pub fn line_start(&self, place: usize) -> usize {
-        self.text[..place].iter().rposition(|letter| *letter == '\n').map_or(0, |newline| newline + 1)
-    }
-
-    pub fn line_end(&self, place: usize) -> usize {
-        place + self.text[place..].iter().take_while(|letter| !matches!(letter, '\r' | '\n')).count()
-    }
-
-    pub fn slice(&self, place: Range<usize>) -> String {
-        self.text[place].iter().collect()
+    pub fn slice(&self, span: Range<usize>) -> String {
+        self.text[span].iter().collect()
     }
 }

@@ -1,57 +1,77 @@
-//! Refuses a document that would take the parser far too long, or too much memory.
+//! Limits on a document's depth and size, so that no file takes serde_yaml too much time or memory.
 
 use std::collections::HashMap;
 
-use saphyr_parser::{Event, Parser};
+use saphyr_parser::Event;
 
-const DEEPEST: usize = 64;
-/// With each alias counted as all that it stands for.
+use crate::diagnostic::Diagnostic;
+
+const MAX_DEPTH: usize = 64;
+/// This and `MAX_TEXT_BYTES` count each alias as all that it expands to.
 const MAX_NODES: u64 = 1_000_000;
 const MAX_TEXT_BYTES: u64 = 64 << 20;
 const MAX_ENTRIES: u64 = 4096;
 
-/// The line at which a limit is passed, and which. Mistakes of syntax are left to the real parser.
-pub fn passed(text: &str) -> Option<(usize, String)> {
-    let too_deep = || format!("lists and maps nest at most {DEEPEST} deep");
-    // The nodes and the bytes so far. Each open list or map has its anchor, those at its start, and its room.
-    let (mut sums, mut open, mut anchors) = ([0; 2], Vec::<(usize, [u64; 2], u64)>::new(), HashMap::new());
-    for event in Parser::new_from_str(text) {
-        let (event, line) = match event {
-            Ok((event, span)) => (event, span.start.line()),
-            Err(error) => return error.info().contains("recursion").then(|| (error.marker().line(), too_deep())),
-        };
-        let (size, begins) = match event {
-            Event::Scalar(text, _, anchor, _) => {
-                (*anchors.entry(anchor).insert_entry([1, text.len() as u64]).get(), None)
+/// Adds up the size of a document, one parser event at a time.
+#[derive(Default)]
+pub struct SizeCounter {
+    total: Amount,
+    open: Vec<OpenCollection>,
+    /// What an alias of each anchor expands to.
+    anchors: HashMap<usize, Amount>,
+}
+
+#[derive(Clone, Copy, Default)]
+struct Amount {
+    nodes: u64,
+    bytes: u64,
+}
+
+struct OpenCollection {
+    anchor: usize,
+    total_before: Amount,
+    /// How many more nodes it may hold. An entry of a map is two.
+    room: u64,
+}
+
+pub fn too_deep() -> Diagnostic {
+    Diagnostic::new(format!("lists and maps nest at most {MAX_DEPTH} deep"))
+}
+
+impl SizeCounter {
+    /// Counts `event`, and fails if it exceeds a limit. The diagnostic has no position.
+    pub fn count(&mut self, event: &Event) -> Result<(), Diagnostic> {
+        let Amount { nodes, bytes } = self.total;
+        let node = |bytes| Amount { nodes: 1, bytes };
+        let open = |anchor, room| Some(OpenCollection { anchor, total_before: self.total, room });
+        let (amount, opened) = match *event {
+            Event::Scalar(ref text, _, anchor, _) => {
+                (*self.anchors.entry(anchor).insert_entry(node(text.len() as u64)).get(), None)
             }
-            Event::Alias(anchor) => (anchors.get(&anchor).copied().unwrap_or_default(), None),
-            Event::SequenceStart(anchor, ..) => ([1, 0], Some((anchor, sums, MAX_ENTRIES))),
-            Event::MappingStart(anchor, ..) => ([1, 0], Some((anchor, sums, 2 * MAX_ENTRIES))),
+            Event::Alias(anchor) => (self.anchors.get(&anchor).copied().unwrap_or_default(), None),
+            Event::SequenceStart(anchor, _) => (node(0), open(anchor, MAX_ENTRIES)),
+            Event::MappingStart(anchor, _) => (node(0), open(anchor, 2 * MAX_ENTRIES)),
             Event::SequenceEnd | Event::MappingEnd => {
-                anchors.extend(open.pop().map(|(anchor, start, _)| (anchor, [sums[0] - start[0], sums[1] - start[1]])));
-                continue;
+                if let Some(OpenCollection { anchor, total_before: before, .. }) = self.open.pop() {
+                    self.anchors.insert(anchor, Amount { nodes: nodes - before.nodes, bytes: bytes - before.bytes });
+                }
+                return Ok(());
             }
-            _ => continue,
+            _ => return Ok(()),
         };
-        if let Some((.., room)) = open.last_mut() {
-            let Some(left) = room.checked_sub(1) else {
-                return Some((line, format!("a list or a map has at most {MAX_ENTRIES} entries")));
-            };
-            *room = left;
+        if let Some(parent) = self.open.last_mut() {
+            let too_long = || Diagnostic::new(format!("a list or a map has at most {MAX_ENTRIES} entries"));
+            parent.room = parent.room.checked_sub(1).ok_or_else(too_long)?;
         }
-        open.extend(begins);
-        sums = [sums[0] + size[0], sums[1] + size[1]];
-        if open.len() > DEEPEST {
-            return Some((line, too_deep()));
-        } else if sums[0] > MAX_NODES || sums[1] > MAX_TEXT_BYTES {
-            return Some((
-                line,
-                format!(
-                    "a file holds at most {MAX_NODES} values and {} MiB, with its aliases written out",
-                    MAX_TEXT_BYTES >> 20
-                ),
-            ));
+        self.open.extend(opened);
+        self.total = Amount { nodes: nodes + amount.nodes, bytes: bytes + amount.bytes };
+        if self.open.len() > MAX_DEPTH {
+            Err(too_deep())
+        } else if self.total.nodes > MAX_NODES || self.total.bytes > MAX_TEXT_BYTES {
+            let most = format!("{MAX_NODES} values and {} MiB", MAX_TEXT_BYTES >> 20);
+            Err(Diagnostic::new(format!("a file holds at most {most}, with its aliases written out")))
+        } else {
+            Ok(())
         }
     }
-    None
 }

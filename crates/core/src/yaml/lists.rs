@@ -1,15 +1,13 @@
-//! Writes a list again with other items. Those that stay keep their text and their comments.
+//! Rewrites a list whose items are added, removed or reordered. Items that stay keep their text and their comments.
 
 use std::ops::Range;
 
-use super::{
-    comments::Comments,
-    layout::{Layout, Written},
-};
+use super::{comments::Comments, layout::Layout, spanned::SpannedNode};
 
-pub enum Item {
-    /// By its place in the list as it is written.
+pub enum ListItem {
+    /// The item that has this index in the list as it is written.
     Kept(usize),
+    /// A new item with this text.
     New(String),
 }
 
@@ -17,99 +15,97 @@ pub struct ListWriter<'a> {
     pub layout: &'a Layout,
     pub comments: &'a Comments,
     pub newline: &'a str,
-    pub list: &'a Written,
-    /// There is at least one.
-    pub items: &'a [Written],
+    /// It has at least one item.
+    pub list: &'a SpannedNode,
 }
 
 impl ListWriter<'_> {
-    /// The place to replace, and its new text. The comments of an item that goes stay above the next one.
-    pub fn write(&self, wanted: &[Item]) -> (Range<usize>, String) {
-        if self.layout.has_brackets(self.list) { self.in_brackets(wanted) } else { self.with_dashes(wanted) }
+    /// Returns the span to replace, and its new text. The comments of a removed item move above the next item.
+    pub fn write(&self, wanted: &[ListItem]) -> (Range<usize>, String) {
+        if self.layout.has_brackets(self.list) { self.write_flow(wanted) } else { self.write_block(wanted) }
     }
 
-    fn end(&self, item: usize) -> usize {
-        self.layout.end_of(&self.items[item..=item])
-    }
-
-    /// Each of the comments within `place` as a line.
-    fn comment_lines(&self, place: Range<usize>, indent: &str) -> Vec<String> {
-        let comments = self.comments.within(place).iter();
+    /// Each comment within `span` as a line of its own.
+    fn comment_lines(&self, span: Range<usize>, indent: &str) -> Vec<String> {
+        let comments = self.comments.within(span).iter();
         comments.map(|comment| format!("{indent}{}", self.layout.slice(comment.clone()))).collect()
     }
 
-    /// `places` are those of the items with their comments, and `write` gives the lines of one.
+    /// The lines of the new list. `spans` cover each old item with its comments, and `write` returns one item's lines.
     fn lines(
         &self,
-        wanted: &[Item],
-        places: &[Range<usize>],
+        wanted: &[ListItem],
+        spans: &[Range<usize>],
         indent: &str,
-        write: impl Fn(&Item) -> Vec<String>,
+        write: impl Fn(&ListItem) -> Vec<String>,
     ) -> Vec<String> {
-        let stays = |item: usize| wanted.iter().any(|other| matches!(other, Item::Kept(kept) if *kept == item));
-        let left_before = |item: usize| {
+        let stays = |item: usize| wanted.iter().any(|other| matches!(other, ListItem::Kept(kept) if *kept == item));
+        let orphaned_comments = |item: usize| {
             let first = (0..item).rfind(|earlier| stays(*earlier)).map_or(0, |kept| kept + 1);
-            places[first..item].iter().flat_map(|place| self.comment_lines(place.clone(), indent))
+            spans[first..item].iter().flat_map(|span| self.comment_lines(span.clone(), indent))
         };
         let mut lines = Vec::new();
         for item in wanted {
-            if let Item::Kept(kept) = item {
-                lines.extend(left_before(*kept));
+            if let ListItem::Kept(kept) = item {
+                lines.extend(orphaned_comments(*kept));
             }
             lines.extend(write(item));
         }
-        lines.into_iter().chain(left_before(places.len())).collect()
+        lines.into_iter().chain(orphaned_comments(spans.len())).collect()
     }
 
-    fn with_dashes(&self, wanted: &[Item]) -> (Range<usize>, String) {
-        let layout = self.layout;
+    fn write_block(&self, wanted: &[ListItem]) -> (Range<usize>, String) {
+        let (layout, items) = (self.layout, &self.list.children);
         let is_dash =
             |at: &usize| layout.text[*at] == '-' && self.comments.within(layout.line_start(*at)..*at).is_empty();
-        let dash = (0..self.items[0].opening).rfind(is_dash).unwrap_or(0);
-        let ends: Vec<_> = (0..self.items.len()).map(|item| layout.line_end(self.end(item))).collect();
+        let dash = (0..items[0].start).rfind(is_dash).unwrap_or(0);
+        let ends: Vec<_> = items.iter().map(|item| layout.line_end(layout.end(item))).collect();
         let starts = [layout.line_start(dash)].into_iter().chain(ends.iter().map(|end| end + self.newline.len()));
-        let places: Vec<_> = starts.zip(&ends).map(|(start, end)| start..*end).collect();
+        let spans: Vec<_> = starts.zip(&ends).map(|(start, end)| start..*end).collect();
 
         let indent = layout.slice(layout.line_start(dash)..dash);
-        let lines = self.lines(wanted, &places, &indent, |item| match item {
-            Item::Kept(kept) => vec![layout.slice(places[*kept].clone())],
-            Item::New(text) => vec![format!("{indent}- {text}")],
+        let lines = self.lines(wanted, &spans, &indent, |item| match item {
+            ListItem::Kept(kept) => vec![layout.slice(spans[*kept].clone())],
+            ListItem::New(text) => vec![format!("{indent}- {text}")],
         });
-        (places[0].start..ends[ends.len() - 1], lines.join(self.newline))
+        (spans[0].start..ends[ends.len() - 1], lines.join(self.newline))
     }
 
-    fn in_brackets(&self, wanted: &[Item]) -> (Range<usize>, String) {
-        let (layout, inside) = (self.layout, self.list.place.start + 1..self.list.place.end - 1);
-        let text = |item: &Item| match item {
-            Item::Kept(kept) => layout.slice(self.items[*kept].opening..self.end(*kept)),
-            Item::New(text) => text.clone(),
+    fn write_flow(&self, wanted: &[ListItem]) -> (Range<usize>, String) {
+        let (layout, items) = (self.layout, &self.list.children);
+        let brackets = layout.span(self.list);
+        let inside = brackets.start + 1..brackets.end - 1;
+        let end = |item: usize| layout.end(&items[item]);
+        let text = |item: &ListItem| match item {
+            ListItem::Kept(kept) => layout.slice(items[*kept].start..end(*kept)),
+            ListItem::New(text) => text.clone(),
         };
         let first_line_end = layout.line_end(inside.start);
         if first_line_end >= inside.end {
             let written = wanted.iter().map(text).collect::<Vec<_>>().join(", ");
-            return (self.items[0].opening..self.end(self.items.len() - 1), written);
+            return (items[0].start..end(items.len() - 1), written);
         }
 
-        // Each item gets a line. It has the comments above it, and the one after it unless another item is between.
-        let own_end = |end: usize, next: usize| {
-            layout.line_end(end).min(self.items.get(next).map_or(inside.end, |next| next.opening))
-        };
-        let head = inside.start..own_end(inside.start, 0);
-        let ends: Vec<_> = (0..self.items.len()).map(|item| own_end(self.end(item), item + 1)).collect();
-        let places: Vec<_> = [head.end].iter().chain(&ends).zip(&ends).map(|(start, end)| *start..*end).collect();
-        let beside = |place: Range<usize>| self.comment_lines(place, "  ").concat();
+        // Each item gets a line. It keeps the comments above it, and the one after it unless another item is between.
+        let end_with_comment =
+            |end: usize, next: usize| layout.line_end(end).min(items.get(next).map_or(inside.end, |next| next.start));
+        let head = inside.start..end_with_comment(inside.start, 0);
+        let ends: Vec<_> = (0..items.len()).map(|item| end_with_comment(end(item), item + 1)).collect();
+        let spans: Vec<_> = [head.end].iter().chain(&ends).zip(&ends).map(|(start, end)| *start..*end).collect();
+        let trailing_comment = |span: Range<usize>| self.comment_lines(span, "  ").concat();
         let indent_of = |at: usize| " ".repeat(at - layout.line_start(at));
-        let starts_a_line = |at: usize| layout.text[layout.line_start(at)..at].iter().all(|letter| *letter == ' ');
-        let leading = self.items.iter().map(|item| item.opening).find(|at| starts_a_line(*at));
-        let indent = indent_of(leading.unwrap_or(self.items[0].opening));
+        let starts_a_line =
+            |at: usize| layout.text[layout.line_start(at)..at].iter().all(|character| *character == ' ');
+        let first_on_a_line = items.iter().map(|item| item.start).find(|at| starts_a_line(*at));
+        let indent = indent_of(first_on_a_line.unwrap_or(items[0].start));
 
-        let mut lines = vec![beside(head)];
-        lines.extend(self.lines(wanted, &places, &indent, |item| match *item {
-            Item::Kept(kept) => {
-                let above = self.comment_lines(places[kept].start..self.items[kept].opening, &indent);
-                [above, vec![format!("{indent}{},{}", text(item), beside(self.end(kept)..ends[kept]))]].concat()
+        let mut lines = vec![trailing_comment(head)];
+        lines.extend(self.lines(wanted, &spans, &indent, |item| match *item {
+            ListItem::Kept(kept) => {
+                let above = self.comment_lines(spans[kept].start..items[kept].start, &indent);
+                [above, vec![format!("{indent}{},{}", text(item), trailing_comment(end(kept)..ends[kept]))]].concat()
             }
-            Item::New(_) => vec![format!("{indent}{},", text(item))],
+            ListItem::New(_) => vec![format!("{indent}{},", text(item))],
         }));
         lines.extend(self.comment_lines(ends[ends.len() - 1]..inside.end, &indent));
         lines.push(if starts_a_line(inside.end) { indent_of(inside.end) } else { indent });

@@ -1,18 +1,20 @@
-//! The keys of a format, declared once for its reader and for its JSON Schema.
+//! Declares the keys of a format once, for both its reader and its JSON Schema. Each function here builds the schema of
+//! what the [`super::Node`] method of that name accepts, or combines schemas.
 
 use serde_json::{Map, Value as Json, json};
 
+/// A key of a map, with a line of help and the schema of its value.
 #[derive(Clone, Copy)]
 pub struct Key {
     pub name: &'static str,
     help: &'static str,
-    takes: fn() -> Json,
+    schema: fn() -> Json,
 }
 
 pub const VERSION: Key = key("version", "The version of the file's format.", || json!({ "type": "integer" }));
 
-pub const fn key(name: &'static str, help: &'static str, takes: fn() -> Json) -> Key {
-    Key { name, help, takes }
+pub const fn key(name: &'static str, help: &'static str, schema: fn() -> Json) -> Key {
+    Key { name, help, schema }
 }
 
 impl AsRef<str> for Key {
@@ -21,15 +23,17 @@ impl AsRef<str> for Key {
     }
 }
 
-/// A whole schema. `definitions` are what `defined` refers to.
+/// A whole schema file. `definitions` holds the schemas that `defined` refers to.
 pub fn document(title: &str, mut root: Json, definitions: Json) -> Json {
     root["$schema"] = json!("http://json-schema.org/draft-07/schema#");
-    (root["title"], root["definitions"]) = (json!(title), definitions);
+    root["title"] = json!(title);
+    root["definitions"] = definitions;
     root
 }
 
+/// A reference to one of the document's definitions.
 pub fn defined(name: &str) -> Json {
-    // This draft ignores whatever stands beside a reference.
+    // Draft 7 ignores the siblings of a `$ref`, such as a description, so wrap it.
     json!({ "allOf": [{ "$ref": format!("#/definitions/{name}") }] })
 }
 
@@ -42,7 +46,7 @@ pub fn text() -> Json {
     json!({ "type": ["string", "number", "boolean"] })
 }
 
-/// Any text, of which an editor offers these.
+/// Any text. An editor suggests the `examples`.
 pub fn text_like<S: AsRef<str>>(examples: impl IntoIterator<Item = S>) -> Json {
     let mut schema = text();
     schema["examples"] = examples.into_iter().map(|example| json!(example.as_ref())).collect();
@@ -57,7 +61,7 @@ pub fn switch() -> Json {
     json!({ "enum": [true, false, "on", "off", "yes", "no", 1, 0] })
 }
 
-/// A reader of YAML 1.1 takes `off` for false.
+/// One of `names`. With `off` it also allows false, which is how a YAML 1.1 validator reads that word.
 pub fn names<S: AsRef<str>>(names: impl IntoIterator<Item = S>) -> Json {
     let mut names: Vec<_> = names.into_iter().map(|name| json!(name.as_ref())).collect();
     names.extend(names.contains(&json!("off")).then_some(json!(false)));
@@ -68,6 +72,7 @@ pub fn names_of<T>(named: &[(&str, T)]) -> Json {
     names(named.iter().map(|(name, _)| name))
 }
 
+/// Any one of these schemas.
 pub fn any(forms: impl Into<Vec<Json>>) -> Json {
     json!({ "anyOf": forms.into() })
 }
@@ -76,6 +81,7 @@ pub fn list(item: Json) -> Json {
     json!({ "type": ["array", "null"], "items": item })
 }
 
+/// A list of `count` items.
 pub fn exactly(count: usize, item: Json) -> Json {
     json!({ "type": "array", "items": item, "minItems": count, "maxItems": count })
 }
@@ -93,14 +99,18 @@ pub fn entries(value: Json) -> Json {
     json!({ "type": ["object", "null"], "additionalProperties": value })
 }
 
+/// A map that has only these properties, or null.
 pub fn object(properties: impl IntoIterator<Item = (String, Json)>) -> Json {
     json!({ "type": ["object", "null"], "properties": Map::from_iter(properties), "additionalProperties": false })
 }
 
+/// A map that has only these keys, or null.
 pub fn map(keys: &[Key]) -> Json {
-    object(keys.iter().map(|key| (key.name.into(), described((key.takes)(), key.help))))
+    object(keys.iter().map(|key| (key.name.into(), described((key.schema)(), key.help))))
 }
 
+/// Makes `key` required in the schema of a map.
+// RENAME: requiring
 pub fn needing(key: &str, mut map: Json) -> Json {
     (map["type"], map["required"]) = (json!("object"), json!([key]));
     map

@@ -1,9 +1,17 @@
-//! Merge keys.
+//! Plain YAML values, as serde_yaml parses them.
 
 use serde_yaml::{Error, Value};
 
-/// Applies every `<<`. serde_yaml goes from the outside in, and so would leave that of a map which is itself merged.
-pub fn apply_merges(value: &mut Value) -> Result<(), Error> {
+/// Parses one document and applies its merge keys (`<<`). It checks no limits, so a user's text goes through
+/// [`super::Document`] first.
+pub fn parse_value(text: &str) -> Result<Value, Error> {
+    let mut value = serde_yaml::from_str(text)?;
+    apply_merges(&mut value)?;
+    Ok(value)
+}
+
+/// Merges from the inside out. serde_yaml goes from the outside in, which leaves the `<<` of a map that is itself merged.
+fn apply_merges(value: &mut Value) -> Result<(), Error> {
     match value {
         Value::Sequence(items) => items.iter_mut().try_for_each(apply_merges),
         Value::Tagged(tagged) => apply_merges(&mut tagged.value),
@@ -12,5 +20,15 @@ pub fn apply_merges(value: &mut Value) -> Result<(), Error> {
             if map.contains_key("<<") { value.apply_merge() } else { Ok(()) }
         }
         _ => Ok(()),
+    }
+}
+
+/// A string, a number or a boolean as text. `None` for any other value.
+pub fn scalar_text(value: &Value) -> Option<String> {
+    match value {
+        Value::String(text) => Some(text.clone()),
+        Value::Number(number) => Some(number.to_string()),
+        Value::Bool(switch) => Some(switch.to_string()),
+        _ => None,
     }
 }
