@@ -4,6 +4,7 @@ pub mod analysis;
 pub mod asset;
 pub mod command;
 pub mod config;
+pub mod control;
 pub mod diagnostic;
 pub mod effect;
 pub mod engine;

@@ -1,6 +1,6 @@
 //! Reads a message's arguments as what their parameter takes.
 
-use super::route::Refusal;
+use super::show_state::Refusal;
 use crate::{
     command::{Arg, Global},
     param::{Color, Kind, PALETTE_STOPS, Param, Value, parse_color},

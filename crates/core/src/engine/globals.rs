@@ -4,7 +4,7 @@ use super::{Engine, Request};
 use crate::{command::Global, setlist::Leader};
 
 impl Engine {
-    pub(super) fn set_global(&mut self, global: Global, number: f64) {
+    pub(crate) fn set_global(&mut self, global: Global, number: f64) {
         match global {
             Global::Go => self.go(number as usize),
             Global::Cue => self.cue(number as usize),
@@ -17,7 +17,7 @@ impl Engine {
         }
     }
 
-    pub(super) fn fire_global(&mut self, global: Global) {
+    pub(crate) fn fire_global(&mut self, global: Global) {
         let (setlist, focus) = (self.current.setlist, self.focus());
         match global {
             Global::Clear => self.clear = true,

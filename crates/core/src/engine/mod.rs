@@ -1,24 +1,21 @@
 //! The instrument without its devices: commands and sound go in, and each tick a `Plan` comes out.
 
 mod args;
-mod beats;
-mod changes;
-mod control_tracker;
 mod envelope;
 mod globals;
-mod hold;
-mod memory;
-mod midi;
 mod mixer;
-mod modulate;
-mod osc;
-mod preview;
-mod reading;
+mod modulation;
+mod planner;
+mod readback;
+mod resume;
 mod revise;
-mod route;
+pub(crate) mod router;
+mod scene_switcher;
 mod set_values;
 mod setlist_state;
+mod show_state;
 mod signals;
+mod tempo;
 #[cfg(test)]
 mod tests;
 mod view;
@@ -36,15 +33,15 @@ use crate::{
         state::{Moment, StageState},
     },
 };
-use beats::Beats;
-use changes::Changes;
-use hold::Holds;
-pub use memory::{MasterState, Memory, MemoryV1};
-pub use midi::Mappings;
 use mixer::Mixer;
-pub use preview::ScenePreview;
+pub use planner::ScenePreview;
+pub use resume::{MasterState, Memory, MemoryV1};
+pub use router::Mappings;
+use router::holds::Holds;
+use scene_switcher::Changes;
 pub use set_values::{SetValue, SetValues};
 use setlist_state::SetlistState;
+use tempo::Beats;
 pub use view::View;
 
 /// What the engine asks of the program around it.
@@ -96,8 +93,8 @@ pub struct Engine {
     now: f64,
     beats: Beats,
     mappings: Mappings,
-    midi: midi::State,
-    osc: osc::State,
+    midi: router::State,
+    osc: router::patterns::State,
     /// A clear waits while the picture is held.
     clear: bool,
     plan: Plan,
@@ -129,8 +126,8 @@ impl Engine {
             now: 0.0,
             beats: Beats::new(globals[Global::Bpm as usize].value()),
             mappings,
-            midi: midi::State::default(),
-            osc: osc::State::default(),
+            midi: router::State::default(),
+            osc: router::patterns::State::default(),
             clear: false,
             plan: Plan::default(),
             preview: None,

@@ -5,7 +5,7 @@ use std::fmt;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value as Json, json};
 
-use super::{args, reading::as_args, setlist_state::SetlistState};
+use super::{args, readback::as_args, setlist_state::SetlistState};
 use crate::{
     command::{Arg, MACROS},
     param::Value,

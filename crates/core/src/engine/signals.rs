@@ -1,8 +1,8 @@
 //! The value of each signal, tick by tick.
 
 use super::{
-    beats::{Beats, ROUNDING},
     envelope::Playing,
+    tempo::{Beats, ROUNDING},
 };
 use crate::{
     random::random_unit,

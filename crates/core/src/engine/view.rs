@@ -2,7 +2,7 @@
 
 use std::{collections::HashMap, sync::Arc};
 
-use super::{Control, Engine, midi::Mapped, reading::as_args};
+use super::{Control, Engine, readback::as_args, router::Mapped};
 use crate::{
     analysis::SPECTRUM_BARS,
     command::{Arg, Global},

@@ -16,7 +16,7 @@ use crate::{
 };
 use std::{collections::HashMap, path::Path};
 
-use super::{reading::Reading, *};
+use super::{readback::Reading, *};
 
 const HALF_LIFE: &str = "/fx/decay/half_life";
 const SCENES: &str = "

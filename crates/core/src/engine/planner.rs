@@ -22,7 +22,7 @@ pub struct ScenePreview {
 
 impl Engine {
     /// A scene that is alive has no audition. Entering it starts it afresh, so an audition leaves no trace in the show.
-    pub(super) fn previewed(&self) -> Option<ScenePreview> {
+    pub(crate) fn previewed(&self) -> Option<ScenePreview> {
         self.preview.filter(|preview| !self.plays(preview.scene))
     }
 
@@ -30,7 +30,7 @@ impl Engine {
         self.mixer.plays(scene) || scene == self.current
     }
 
-    pub(super) fn plan_preview(&mut self, moment: &Moment, sound: &Sound) {
+    pub(crate) fn plan_preview(&mut self, moment: &Moment, sound: &Sound) {
         let before = self.plan.preview.take();
         let Some(ScenePreview { scene, canvas, speed }) = self.previewed() else { return };
         let stages = &mut self.acts[scene.setlist].scenes[scene.scene];

@@ -5,13 +5,15 @@ use std::{collections::HashMap, sync::Arc};
 use globset::{GlobBuilder, GlobSet, GlobSetBuilder};
 
 use super::{
-    Engine,
-    control_tracker::{Gesture, Knob},
-    hold::Pad,
-    route::{Outcome, Refusal},
+    holds::Pad,
+    tracker::{Gesture, Knob},
 };
 use crate::{
     command::{Arg, SCENES, is_pattern, split_knob, writes_a_file},
+    engine::{
+        Engine,
+        show_state::{Outcome, Refusal},
+    },
     setlist::{OscMapping, SceneId},
 };
 
@@ -50,14 +52,14 @@ fn glob(pattern: &str) -> Result<GlobSet, Refusal> {
 
 impl Engine {
     /// The setlist's mappings, and the config's for other addresses.
-    pub(super) fn osc_mappings(&self) -> impl Iterator<Item = &OscMapping> {
+    pub(crate) fn osc_mappings(&self) -> impl Iterator<Item = &OscMapping> {
         let own = &self.setlist().osc;
         own.iter()
             .chain(self.mappings.osc.iter().filter(|mapping| own.iter().all(|own| own.address != mapping.address)))
     }
 
     /// Gives what was refused, by address. A pattern is refused only if nothing takes it.
-    pub(super) fn osc(&mut self, written: &str, args: &[Arg]) -> Option<(String, Refusal)> {
+    pub(crate) fn osc(&mut self, written: &str, args: &[Arg]) -> Option<(String, Refusal)> {
         if !is_pattern(written) || self.target(written).is_some() {
             return self.deliver(written, args).err().map(|refusal| (written.into(), refusal));
         }

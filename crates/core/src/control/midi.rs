@@ -1,7 +1,7 @@
 //! Reads one channel's messages, and joins those that carry 14 bits between them.
 
 use crate::{
-    engine::control_tracker::Gesture,
+    engine::router::tracker::Gesture,
     setlist::{Mapping, MidiControl, Mode},
 };
 

@@ -2,13 +2,13 @@
 
 use std::{collections::BTreeMap, sync::Arc};
 
-use super::{
-    Port,
-    decode::{CONTROL_CHANGE, DATA_ENTRY, LOW_BITS, MAX_WIDE, NOTE_ON, NRPN_HIGH, NRPN_LOW, PITCH_BEND, is_wide},
-};
+use super::Port;
 use crate::{
     command::{Arg, Global, split_knob},
-    engine::{Engine, args, control_tracker::Gesture},
+    control::midi::{
+        CONTROL_CHANGE, DATA_ENTRY, LOW_BITS, MAX_WIDE, NOTE_ON, NRPN_HIGH, NRPN_LOW, PITCH_BEND, is_wide,
+    },
+    engine::{Engine, args, router::tracker::Gesture},
     param::{Kind, Value},
     setlist::{Action, Mapping, MidiControl},
 };
@@ -106,7 +106,7 @@ impl Engine {
     }
 
     /// Whether the address of a button's `action` holds the `value` that it sends. Nothing if it cannot.
-    pub(in crate::engine) fn holds(&self, action: &Action, value: &Arg) -> Option<bool> {
+    pub(crate) fn holds(&self, action: &Action, value: &Arg) -> Option<bool> {
         let (by_position, address) = split_knob(&action.to);
         let (target, args) = (self.target(address)?, std::slice::from_ref(value));
         let (control, name) = (self.control(target), || args::name(args).ok().flatten());

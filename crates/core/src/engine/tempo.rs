@@ -46,13 +46,13 @@ impl Engine {
     }
 
     /// A beat that has jumped, as to a new bar line, counts as having moved at its tempo.
-    pub(super) fn elapsed(&self) -> Elapsed {
+    pub(crate) fn elapsed(&self) -> Elapsed {
         let seconds = (self.skipped + 1) as f64 / self.library.tick_rate;
         let (counted, steady) = (self.beats.beat - self.beats.before, seconds * self.bpm() / 60.0);
         Elapsed { seconds, beats: if (0.0..steady + 0.5).contains(&counted) { counted } else { steady } }
     }
 
-    pub(super) fn count_beats(&mut self, sound: &Sound, dt: f64) {
+    pub(crate) fn count_beats(&mut self, sound: &Sound, dt: f64) {
         if let Some(pulse) = sound.pulse.filter(|_| self.leader() == Leader::Auto) {
             // The sound runs to this tick's end, and the tick whose picture is nearest to a beat should show it.
             let seconds = self.now - dt / 2.0 - self.global(Global::Latency);
@@ -68,18 +68,18 @@ impl Engine {
         self.beats.before = std::mem::replace(&mut self.beats.beat, self.beats.tempo.count(self.now));
     }
 
-    pub(super) fn hear_clock(&mut self, port: &str, message: [u8; 3]) {
+    pub(crate) fn hear_clock(&mut self, port: &str, message: [u8; 3]) {
         if self.leader() == Leader::Midi {
             self.beats.clock.hear(port, message, self.now, &mut self.beats.tempo);
         }
     }
 
-    pub(super) fn set_bpm(&mut self, bpm: f64) {
+    pub(crate) fn set_bpm(&mut self, bpm: f64) {
         self.beats.tempo.set_bpm(BPM.fit(bpm), self.now.max(self.seconds()));
         self.take_the_lead();
     }
 
-    pub(super) fn tap(&mut self) {
+    pub(crate) fn tap(&mut self) {
         if let Some(tapped) = self.beats.taps.tap(self.now) {
             self.beats.tempo.tap(Grid { bpm: BPM.fit(tapped.bpm), ..tapped });
             self.take_the_lead();
@@ -97,7 +97,7 @@ impl Engine {
         }
     }
 
-    pub(super) fn downbeat(&mut self) {
+    pub(crate) fn downbeat(&mut self) {
         let exact = match self.leader() {
             Leader::Manual => true,
             Leader::Midi => !self.beats.clock.runs_at(self.now),
@@ -106,11 +106,11 @@ impl Engine {
         self.beats.tempo.downbeat(self.now, exact);
     }
 
-    pub(super) fn nudge(&mut self, direction: f64) {
+    pub(crate) fn nudge(&mut self, direction: f64) {
         self.beats.tempo.nudge(direction * NUDGE_SECONDS);
     }
 
-    pub(super) fn multiply_tempo(&mut self, factor: f64) {
+    pub(crate) fn multiply_tempo(&mut self, factor: f64) {
         let bpm = self.setting(Global::Bpm) * factor;
         if BPM.fit(bpm) == bpm {
             self.beats.tempo.multiply(factor, self.now);

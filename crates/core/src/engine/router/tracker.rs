@@ -1,12 +1,12 @@
 //! Follows a mapped knob, button or encoder, whether it speaks MIDI or OSC.
 
-use super::{
-    Engine,
-    hold::Pad,
-    route::{Outcome, Refusal},
-};
+use super::holds::Pad;
 use crate::{
     command::{Arg, Global, split_knob},
+    engine::{
+        Engine,
+        show_state::{Outcome, Refusal},
+    },
     param::{Kind, Range},
     setlist::{Action, Mode, Target},
 };
@@ -107,7 +107,7 @@ impl Knob {
 
 impl Engine {
     /// Nothing while the address is outside the current scene, or is not one number.
-    pub(super) fn reach(&self, action: &Action) -> Option<Reach> {
+    pub(crate) fn reach(&self, action: &Action) -> Option<Reach> {
         let (by_position, address) = split_knob(&action.to);
         let (target, setlist) = (self.target(address)?, self.setlist());
         let range = setlist.range(target)?;
@@ -122,7 +122,7 @@ impl Engine {
 
     /// An address outside the current scene is idle. A control that will be released is a `pad`, and the caller has
     /// released what it held before.
-    pub(super) fn follow(&mut self, action: &Action, gesture: Gesture, knob: &mut Knob, pad: Option<&Pad>) -> Outcome {
+    pub(crate) fn follow(&mut self, action: &Action, gesture: Gesture, knob: &mut Knob, pad: Option<&Pad>) -> Outcome {
         let (pitch, velocity) = match gesture {
             Gesture::Level { value, most } => (None, value / most),
             Gesture::Press(velocity) => (None, velocity),

@@ -4,8 +4,8 @@ use std::collections::BTreeMap;
 
 use super::{
     Engine,
-    beats::ROUNDING,
     mixer::{Hand, SETTLING_SECONDS},
+    tempo::ROUNDING,
 };
 use crate::{
     command::Global,
@@ -34,12 +34,12 @@ pub struct Changes {
 
 impl Engine {
     /// The scene that `/fx` reaches: the one that plays, or that is arriving by any kind of fade.
-    pub(super) fn focus(&self) -> usize {
+    pub(crate) fn focus(&self) -> usize {
         self.changes.cue.filter(|_| self.setting(Global::Crossfade) > 0.0).unwrap_or(self.current.scene)
     }
 
     /// The scene that waits for its beat, or else the cued one, or else the next.
-    pub(super) fn coming(&self) -> Option<SceneId> {
+    pub(crate) fn coming(&self) -> Option<SceneId> {
         let next = self.changes.cue.unwrap_or((self.current.scene + 1) % self.setlist().scenes.len());
         Some(self.changes.waiting.unwrap_or(self.sibling(next))).filter(|scene| !self.mixer.plays(*scene))
     }
@@ -57,18 +57,18 @@ impl Engine {
         [None, Some(1.0), Some(BEATS_PER_BAR)][self.setting(Global::Quantise) as usize]
     }
 
-    pub(super) fn go(&mut self, scene: usize) {
+    pub(crate) fn go(&mut self, scene: usize) {
         self.ask_for(self.sibling(scene));
     }
 
     /// Steps through the scenes, wrapping at the ends.
-    pub(super) fn step_scene(&mut self, step: isize) {
+    pub(crate) fn step_scene(&mut self, step: isize) {
         let from = self.changes.waiting.unwrap_or(self.current);
         let count = self.library.setlists[from.setlist].scenes.len() as isize;
         self.ask_for(SceneId { scene: (from.scene as isize + step).rem_euclid(count) as usize, ..from });
     }
 
-    pub(super) fn go_to_setlist(&mut self, setlist: usize) {
+    pub(crate) fn go_to_setlist(&mut self, setlist: usize) {
         if setlist != self.current.setlist {
             self.ask_for(SceneId { setlist, scene: 0 });
         }
@@ -109,7 +109,7 @@ impl Engine {
     }
 
     /// Those of all the macros that are touched, while `setlist` plays.
-    pub(super) fn macro_positions(&self, setlist: usize) -> BTreeMap<String, f64> {
+    pub(crate) fn macro_positions(&self, setlist: usize) -> BTreeMap<String, f64> {
         let mut positions = self.macros.clone();
         for control in self.acts[setlist].macros() {
             match control.lasting_value() {
@@ -121,7 +121,7 @@ impl Engine {
     }
 
     /// Takes what the setlist says of time, where that differs from `before`.
-    pub(super) fn take_timing(&mut self, before: Option<&Timing>) {
+    pub(crate) fn take_timing(&mut self, before: Option<&Timing>) {
         for setting @ (global, value) in self.setlist().timing.globals() {
             if let Some(value) = value.filter(|_| before.is_none_or(|before| !before.globals().contains(&setting))) {
                 self.set_at_once(global, value);
@@ -134,13 +134,13 @@ impl Engine {
         Fade { length: Span::Seconds(self.mixer.left(self.bpm()).max(SETTLING_SECONDS)), melt: false }
     }
 
-    pub(super) fn cue(&mut self, scene: usize) {
+    pub(crate) fn cue(&mut self, scene: usize) {
         if self.changes.cue.replace(scene) != Some(scene) && self.global(Global::Crossfade) > 0.0 {
             self.mixer.turn(self.settling());
         }
     }
 
-    pub(super) fn drop_cue(&mut self) {
+    pub(crate) fn drop_cue(&mut self) {
         if self.changes.cue.take().is_some() && self.global(Global::Crossfade) > 0.0 {
             self.mixer.turn(self.settling());
         }
@@ -148,7 +148,7 @@ impl Engine {
     }
 
     /// At the end of its travel the cued scene takes over, and the fader is back at the start with nothing cued.
-    pub(super) fn crossfade(&mut self, travel: f64) {
+    pub(crate) fn crossfade(&mut self, travel: f64) {
         match self.cued().filter(|cue| *cue != self.current) {
             Some(cue) if travel >= 1.0 => {
                 self.enter(
@@ -164,7 +164,7 @@ impl Engine {
         }
     }
 
-    pub(super) fn change_scenes(&mut self, dt: f64, drawable: impl Fn(SceneId) -> bool) {
+    pub(crate) fn change_scenes(&mut self, dt: f64, drawable: impl Fn(SceneId) -> bool) {
         if let Some(scene) =
             self.changes.waiting.filter(|_| self.quantum().is_none_or(|quantum| self.beats.began(quantum)))
         {

@@ -93,11 +93,11 @@ impl Engine {
         }
     }
 
-    pub(super) fn target(&self, address: &str) -> Option<Target> {
+    pub(crate) fn target(&self, address: &str) -> Option<Target> {
         self.setlist().target(self.focus(), address)
     }
 
-    pub(super) fn set(&mut self, written: &str, args: &[Arg]) -> Outcome {
+    pub(crate) fn set(&mut self, written: &str, args: &[Arg]) -> Outcome {
         let (knob, address) = split_knob(written);
         let target = self.target(address).ok_or(Refusal::Unknown)?;
         let param = self.control(target).param.clone();
@@ -140,7 +140,7 @@ impl Engine {
     }
 
     /// The number that was set, which is what controllers are told.
-    pub(super) fn as_set(&self, target: Target) -> f64 {
+    pub(crate) fn as_set(&self, target: Target) -> f64 {
         let set = || self.control(target).as_set(target.part.unwrap_or(0));
         match target.global() {
             Some(Global::Go) => self.current.scene as f64,
@@ -150,7 +150,7 @@ impl Engine {
         }
     }
 
-    pub(super) fn set_number(&mut self, target: Target, number: f64) {
+    pub(crate) fn set_number(&mut self, target: Target, number: f64) {
         self.is_touched = true;
         match target.global() {
             Some(global) => self.set_global(global, number),
@@ -159,7 +159,7 @@ impl Engine {
     }
 
     /// A firing without velocity is a button's release, which only an envelope heeds.
-    pub(super) fn fire(&mut self, target: Target, firing: Firing) {
+    pub(crate) fn fire(&mut self, target: Target, firing: Firing) {
         let scene = SceneId { scene: target.scene, ..self.current };
         let envelope = self.control(target).param.name.strip_prefix(ENVELOPES);
         if let Some(signal) = envelope.and_then(|name| self.setlist().signal(name)) {

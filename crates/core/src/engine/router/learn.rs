@@ -2,12 +2,12 @@
 
 use std::sync::Arc;
 
-use super::decode::Heard;
 use crate::{
     command::{Arg, Global, split_knob},
+    control::midi::Heard,
     engine::{
         Engine, Request,
-        route::{Outcome, Refusal},
+        show_state::{Outcome, Refusal},
     },
     param::Kind,
     setlist::{Action, Led, Mapping, MidiControl, Mode},
@@ -27,7 +27,7 @@ pub enum Lesson {
 
 impl Engine {
     /// Takes an address, and then a mode, `pickup`, or a value for a button to send. Without arguments it stops waiting.
-    pub(in crate::engine) fn learn(&mut self, args: &[Arg]) -> Outcome {
+    pub(crate) fn learn(&mut self, args: &[Arg]) -> Outcome {
         let (to, options) = match args {
             [Arg::Text(to), options @ ..] if !to.is_empty() => (to, options),
             [Arg::Number(0.0)] => return Ok(()),
@@ -53,7 +53,7 @@ impl Engine {
         Ok(())
     }
 
-    pub(in crate::engine) fn forget(&mut self, args: &[Arg]) -> Outcome {
+    pub(crate) fn forget(&mut self, args: &[Arg]) -> Outcome {
         match args {
             [Arg::Text(address), ..] => {
                 let count = self.mappings.forget(address).map_err(Refusal::Because)?;
@@ -67,7 +67,7 @@ impl Engine {
     }
 
     /// Whether the message is used up. The press that teaches a button does not also fire it.
-    pub(super) fn take_lesson(&mut self, port: &Arc<str>, channel: u8, heard: &Heard) -> bool {
+    pub(crate) fn take_lesson(&mut self, port: &Arc<str>, channel: u8, heard: &Heard) -> bool {
         match self.midi.lesson.take() {
             Some(Lesson::Waiting(action, mode)) => match teacher(heard, &action, mode) {
                 Some(control) => {

@@ -1,8 +1,8 @@
 //! Where mappings come from, and whose win.
 
-use super::decode::Heard;
 use crate::{
-    engine::control_tracker::Gesture,
+    control::midi::Heard,
+    engine::router::tracker::Gesture,
     setlist::{Mapping, MidiControl, OscMapping, Profile, Setlist},
     suggest::remedy,
 };
@@ -19,7 +19,7 @@ pub struct Mappings {
 
 impl Mappings {
     /// Each source's name and mappings. For one control, the first that has any wins.
-    pub(super) fn layers<'a>(&'a self, setlist: &'a Setlist) -> impl Iterator<Item = (&'a str, &'a [Mapping])> {
+    pub(crate) fn layers<'a>(&'a self, setlist: &'a Setlist) -> impl Iterator<Item = (&'a str, &'a [Mapping])> {
         let own = [("learned", &self.learned), ("setlist", &setlist.midi), ("config", &self.config)];
         let profiles =
             self.profiles.iter().chain([&setlist.profile]).map(|profile| (profile.name.as_str(), &profile.mappings));
@@ -27,7 +27,7 @@ impl Mappings {
     }
 
     /// The mappings that a message moves.
-    pub(super) fn taking(&self, setlist: &Setlist, port: &str, channel: u8, heard: &Heard) -> Vec<(Mapping, Gesture)> {
+    pub(crate) fn taking(&self, setlist: &Setlist, port: &str, channel: u8, heard: &Heard) -> Vec<(Mapping, Gesture)> {
         let take = |mapping: &Mapping| {
             let gesture = heard.gesture(mapping)?;
             (mapping.channel.is_none_or(|only| only == channel) && mapping.is_for(port))

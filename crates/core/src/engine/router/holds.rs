@@ -2,9 +2,9 @@
 
 use std::sync::Arc;
 
-use super::{Engine, route::Outcome, setlist_state::SetlistState};
 use crate::{
     command::{ENVELOPES, Global},
+    engine::{Engine, setlist_state::SetlistState, show_state::Outcome},
     setlist::{MidiControl, Target},
 };
 
@@ -41,7 +41,7 @@ enum Held {
 
 impl Engine {
     /// Does `press`, which sets `target`, and undoes it when `pad` is released. Without a pad it lasts.
-    pub(super) fn while_held(
+    pub(crate) fn while_held(
         &mut self,
         pad: Option<&Pad>,
         target: Target,
@@ -71,7 +71,7 @@ impl Engine {
     }
 
     /// Notes that `pad` has fired the trigger `target`, if that is an envelope's.
-    pub(super) fn hold_envelope(&mut self, pad: &Pad, target: Target, pitch: Option<f64>) {
+    pub(crate) fn hold_envelope(&mut self, pad: &Pad, target: Target, pitch: Option<f64>) {
         if let Some(name) = self.control(target).param.name.strip_prefix(ENVELOPES) {
             let held = Held::Envelope { setlist: self.current.setlist, name: name.into(), pitch };
             self.holds.held.push((pad.clone(), held));
@@ -79,7 +79,7 @@ impl Engine {
     }
 
     /// Lets go of all that the chosen pads hold.
-    pub(super) fn release(&mut self, is_released: impl Fn(&Pad) -> bool) {
+    pub(crate) fn release(&mut self, is_released: impl Fn(&Pad) -> bool) {
         let released: Vec<_> = self.holds.held.extract_if(.., |(pad, _)| is_released(pad)).collect();
         for (_, held) in released.into_iter().rev() {
             match held {

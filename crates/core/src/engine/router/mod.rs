@@ -1,22 +1,30 @@
 //! Does what a MIDI message's mappings ask for.
 
-mod decode;
-mod lamps;
-mod layers;
+mod feedback;
+pub(crate) mod holds;
 mod learn;
+mod mappings;
+pub(crate) mod patterns;
+pub(crate) mod tracker;
 
 use std::{
     collections::{BTreeMap, HashMap},
     sync::Arc,
 };
 
-use decode::Decoder;
-use lamps::Lamp;
-pub use layers::Mappings;
+use crate::{
+    control::midi::Decoder,
+    setlist::{Mapping, MidiControl},
+};
+use feedback::Lamp;
 use learn::Lesson;
+pub use mappings::Mappings;
 
-use super::{Engine, control_tracker::Knob, hold::Pad, route::Refusal};
-use crate::setlist::{Mapping, MidiControl};
+use super::{
+    Engine,
+    router::{holds::Pad, tracker::Knob},
+    show_state::Refusal,
+};
 
 #[derive(Default)]
 pub struct State {
@@ -56,7 +64,7 @@ impl State {
 
 impl Engine {
     /// A controller that is unplugged releases its pads.
-    pub(super) fn plug(&mut self, name: &Arc<str>, present: bool) {
+    pub(crate) fn plug(&mut self, name: &Arc<str>, present: bool) {
         self.midi.ports.remove(name);
         if present {
             self.midi.port(name);
@@ -69,7 +77,7 @@ impl Engine {
         self.midi.ports.keys().cloned().collect()
     }
 
-    pub(super) fn mapped(&self) -> Vec<Mapped> {
+    pub(crate) fn mapped(&self) -> Vec<Mapped> {
         let mut mapped = Vec::new();
         for (layer, (_, mappings)) in self.mappings.layers(self.setlist()).enumerate() {
             for mapping in
@@ -92,7 +100,7 @@ impl Engine {
     }
 
     /// Gives what was refused, by address.
-    pub(super) fn midi(&mut self, port: &Arc<str>, message: [u8; 3]) -> Vec<(String, Refusal)> {
+    pub(crate) fn midi(&mut self, port: &Arc<str>, message: [u8; 3]) -> Vec<(String, Refusal)> {
         let (channel, now) = (message[0] & 0x0F, self.now);
         let heard = self.midi.port(port).decoders[usize::from(channel)].decode(message);
         let pad = Pad::Midi { port: port.clone(), channel, control: heard.control };

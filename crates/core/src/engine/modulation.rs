@@ -9,7 +9,7 @@ use crate::{
 
 impl Engine {
     /// The scenes whose values are in use, each with its share of the picture.
-    pub(super) fn alive(&self) -> Vec<(SceneId, f64)> {
+    pub(crate) fn alive(&self) -> Vec<(SceneId, f64)> {
         let mut alive: Vec<_> = self.mixer.active_scenes.iter().map(|active| (active.scene, active.weight)).collect();
         let previewed = self.previewed().map(|preview| preview.scene);
         for scene in [self.current, SceneId { scene: self.focus(), ..self.current }].into_iter().chain(previewed) {
@@ -29,7 +29,7 @@ impl Engine {
     }
 
     /// Outside its own stages, only the current scene fires anything.
-    pub(super) fn fire_by_signals(&mut self, dt: f64) {
+    pub(crate) fn fire_by_signals(&mut self, dt: f64) {
         let (library, current) = (self.library.clone(), self.current);
         for (scene, _) in self.alive() {
             for modulation in &library.scene(scene).modulations {
@@ -52,7 +52,7 @@ impl Engine {
     }
 
     /// What lies outside the scenes' own stages goes first, since it holds depths. Each scene moves that by its share of the picture.
-    pub(super) fn modulate(&mut self, dt: f64) {
+    pub(crate) fn modulate(&mut self, dt: f64) {
         let (library, alive) = (self.library.clone(), self.alive());
         for in_stages in [false, true] {
             for (scene, weight) in &alive {

@@ -1,0 +1,3 @@
+//! Controls and their mappings.
+
+pub(crate) mod midi;
