@@ -1,17 +1,19 @@
 //! config.yaml: the venue and the rig.
 
+mod inputs;
 mod keys;
 mod output;
 mod senders;
 mod video;
 
 use std::{
-    net::{SocketAddr, ToSocketAddrs},
+    net::SocketAddr,
     path::{Path, PathBuf},
-    str::FromStr,
 };
 
 use anyhow::Result;
+use inputs::place;
+pub use inputs::{AudioInput, Listen, MidiPorts};
 pub use keys::schema;
 pub use output::Window;
 pub use senders::Senders;
@@ -31,7 +33,6 @@ const VERSION: u32 = 1;
 /// The shipped file, which shows every key.
 pub const EXAMPLE: &str = include_str!("../../../../config.yaml");
 pub const FILE_NAME: &str = "config.yaml";
-const SOUND_FILES: [&str; 5] = ["wav", "flac", "mp3", "ogg", "oga"];
 
 #[derive(Clone)]
 pub struct Config {
@@ -74,26 +75,6 @@ pub struct Config {
     /// Folders of effects.
     pub shaders: Vec<PathBuf>,
     pub warnings: Vec<Diagnostic>,
-}
-
-/// Where to listen, if at all.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Listen(pub Option<SocketAddr>);
-
-#[derive(Clone, Debug, PartialEq)]
-pub enum AudioInput {
-    Off,
-    Default,
-    Device(String),
-    File(PathBuf),
-}
-
-#[derive(Clone, Debug, PartialEq)]
-pub enum MidiPorts {
-    Off,
-    All,
-    /// Those whose names contain one of these.
-    Named(Vec<String>),
 }
 
 impl Default for Config {
@@ -186,7 +167,7 @@ impl Config {
             config.setlists.push(if is_embedded { name.into() } else { path });
         }
 
-        if let Some(output) = section(&top, "output", &keys::output())? {
+        if let Some(output) = section(&top, "output", &output::keys())? {
             config.windows = Window::read_all(&output)?;
             for_replay.insert("output".into(), Window::regions(&config.windows)?);
             config.flash_guard = output.optional("flash_guard", Node::switch)?.unwrap_or(true);
@@ -284,57 +265,6 @@ fn first_fault(setlists: &[&Setlist], check: impl Fn(&Setlist) -> Result<(), Dia
 
 fn section<'a>(top: &Fields<'a>, key: &str, keys: &[Key]) -> Result<Option<Fields<'a>>> {
     top.optional(key, |node| node.fields(&format!("`{key}`"), keys))
-}
-
-fn place(text: &str) -> Option<SocketAddr> {
-    // Controllers take `localhost` for IPv4, whichever address the system lists first.
-    text.to_socket_addrs().ok()?.min_by_key(SocketAddr::is_ipv6)
-}
-
-impl FromStr for Listen {
-    type Err = Diagnostic;
-
-    fn from_str(text: &str) -> Result<Self, Diagnostic> {
-        if text == "off" {
-            return Ok(Self(None));
-        }
-        place(text).map(|address| Self(Some(address))).ok_or_else(|| {
-            Diagnostic::new(format!("`{text}` is not a place to listen"))
-                .with_remedy("write it like 127.0.0.1:9000, or `off`")
-        })
-    }
-}
-
-impl AudioInput {
-    /// `off`, `default`, a file in `folder`, or else a device.
-    pub fn named(name: &str, folder: &Path) -> Self {
-        let path = resolve(folder, name);
-        let is_sound =
-            path.extension().is_some_and(|end| SOUND_FILES.iter().any(|known| end.eq_ignore_ascii_case(known)));
-        match Self::device(name) {
-            Self::Device(_) if is_sound || path.is_file() => Self::File(path),
-            other => other,
-        }
-    }
-
-    /// The same, where a name can never be a file's.
-    pub fn device(name: &str) -> Self {
-        match name {
-            "off" => Self::Off,
-            "default" => Self::Default,
-            _ => Self::Device(name.into()),
-        }
-    }
-}
-
-impl MidiPorts {
-    pub fn named(names: Vec<String>) -> Self {
-        match names.iter().map(String::as_str).collect::<Vec<_>>()[..] {
-            [] | ["off"] => Self::Off,
-            ["all"] => Self::All,
-            _ => Self::Named(names),
-        }
-    }
 }
 
 #[cfg(test)]

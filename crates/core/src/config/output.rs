@@ -3,15 +3,37 @@
 use anyhow::Result;
 use serde_json::json;
 
-use super::keys;
 use crate::{
     projection::{Projection, Region, is_convex},
-    yaml::{Fields, Node},
+    yaml::{
+        Fields, Node,
+        schema::{Key, exactly, key, list, map, names_of, number, pair, switch, text, text_like},
+    },
 };
 
 const MAX_WINDOWS: usize = 8;
-pub const FLIPS: [(&str, [bool; 2]); 4] =
+const FLIPS: [(&str, [bool; 2]); 4] =
     [("none", [false; 2]), ("horizontal", [true, false]), ("vertical", [false, true]), ("both", [true; 2])];
+
+pub const SIZE: Key = key("size", "Width and height in pixels.", || text_like(["1280x720", "1920x1080", "3840x2160"]));
+const WINDOW_KEYS: [Key; 6] = [
+    key("monitor", "A number from `afterimage devices`, or part of a name.", text),
+    key("fullscreen", "Whether the window fills its monitor.", switch),
+    key("region", "The part of the canvas that it shows: left, top, width and height.", || exactly(4, number())),
+    key("flip", "For a projector behind the screen or on a mirror.", || names_of(&FLIPS)),
+    key("rotate", "0, 90, 180 or 270 degrees.", number),
+    key("corners", "Where the picture's corners lie, clockwise from the top left.", || exactly(4, pair())),
+];
+
+pub fn keys() -> Vec<Key> {
+    let own = [
+        SIZE,
+        key("windows", "Further windows.", || list(map(&WINDOW_KEYS))),
+        key("flash_guard", "Calms flashing that can cause seizures.", switch),
+        key("governor", "Lowers the canvas while the GPU cannot keep up.", switch),
+    ];
+    [&WINDOW_KEYS[..], &own].concat()
+}
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Window {
@@ -35,7 +57,7 @@ impl Window {
             return Err(node.error(format!("a show has at most {MAX_WINDOWS} windows; remove some")));
         }
         for node in further {
-            all.push(Self::read(&node.fields("a window", &keys::WINDOW)?)?);
+            all.push(Self::read(&node.fields("a window", &WINDOW_KEYS)?)?);
         }
         Ok(all)
     }

@@ -4,14 +4,46 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 
-use super::keys;
+use super::output::SIZE;
 use crate::{
     files::{resolve, scheme},
     size::Size,
-    yaml::{Fields, Node},
+    yaml::{
+        Fields, Node,
+        schema::{Key, key, names, number, one_or_more, switch, text},
+    },
 };
 
 pub const CONTAINERS: [&str; 4] = ["mkv", "mp4", "mov", "webm"];
+const FPS: Key = key("fps", "Frames a second.", number);
+const OPTIONS: Key = key("options", "Further options for FFmpeg.", || one_or_more(text()));
+pub const CAMERA_KEYS: [Key; 5] = [
+    key("device", "Part of a name from `afterimage devices`, a path, or `screen`.", text),
+    key("format", "FFmpeg's name for the kind of input.", text),
+    SIZE,
+    FPS,
+    OPTIONS,
+];
+const ENCODING_KEYS: [Key; 3] = [SIZE, FPS, OPTIONS];
+
+pub fn record_keys() -> Vec<Key> {
+    let own = [
+        key("folder", "Where recordings go.", text),
+        key("format", "The kind of file.", || names(CONTAINERS)),
+        key("sound", "Whether the sound goes with the picture.", switch),
+    ];
+    [&own[..], &ENCODING_KEYS].concat()
+}
+
+pub fn stream_keys() -> Vec<Key> {
+    let own = [
+        key("to", "A URL or a device.", text),
+        key("format", "FFmpeg's name for the kind of output.", text),
+        key("bitrate", "Kilobits a second.", number),
+        key("sound", "`true` sends any input's sound, `false` none. Left out, only a named input's is sent.", switch),
+    ];
+    [&own[..], &ENCODING_KEYS].concat()
+}
 
 /// The one of `CONTAINERS` that a file's name asks for.
 pub fn container_of(path: &Path) -> Option<&'static str> {
@@ -73,7 +105,7 @@ impl Camera {
         if !node.is_map() {
             return Ok(Self { device: node.text()?, ..Self::default() });
         }
-        let fields = node.fields("a camera", &keys::CAMERA)?;
+        let fields = node.fields("a camera", &CAMERA_KEYS)?;
         let size = fields.optional("size", Node::parse::<Size>)?.map(|size| ["-video_size".into(), size.to_string()]);
         let fps = fields.optional("fps", fps)?.map(|fps| ["-framerate".into(), fps.to_string()]);
         Ok(Self {
@@ -97,7 +129,7 @@ impl Encoding {
 
 impl Record {
     pub fn read(node: &Node, folder: &Path) -> Result<Self> {
-        let fields = node.fields("`record`", &keys::record())?;
+        let fields = node.fields("`record`", &record_keys())?;
         Ok(Self {
             folder: fields.optional("folder", Node::text)?.map(|written| resolve(folder, &written)),
             container: fields.optional("format", |node| node.choice(&CONTAINERS))?.unwrap_or(0),
@@ -109,7 +141,7 @@ impl Record {
 impl Stream {
     pub fn read(node: &Node) -> Result<Self> {
         let mut stream = if node.is_map() {
-            let fields = node.fields("a stream", &keys::stream())?;
+            let fields = node.fields("a stream", &stream_keys())?;
             Self {
                 to: fields.required("to")?.text()?,
                 format: fields.optional("format", Node::text)?.unwrap_or_default(),

@@ -4,14 +4,13 @@ use std::sync::Arc;
 
 use super::{
     Leader, Scene,
-    timing::{QUANTA, Timing},
+    timing::{BPM, QUANTA, Timing},
 };
 use crate::{
     command::Global,
     param::{Kind, Param, Range},
 };
 
-pub const BPM: Range = Range::linear(20.0, 400.0);
 pub const GAIN: Range = Range::linear(-40.0, 40.0);
 pub const GATE: Range = Range::linear(-100.0, 0.0);
 pub const LATENCY: Range = Range::linear(-0.5, 0.5);

@@ -3,9 +3,10 @@
 use anyhow::Result;
 
 use super::{
-    Addresses, Home, Modulation, Sources, Stage, address, address_part,
+    Addresses, Home, Modulation, Stage, Target,
+    address::address_part,
     modulation::{self, MacroTarget},
-    read_all,
+    stage::Sources,
     timing::{self, Fade},
 };
 use crate::{
@@ -15,7 +16,7 @@ use crate::{
     param::Value,
     time::Span,
     yaml::{
-        Fields, Node,
+        Fields, Node, read_all,
         schema::{Key, defined, key, list, names_of, text},
     },
 };
@@ -103,7 +104,7 @@ impl Scene {
             fade: fields.get("fade").or(top.get("fade")).map_or(Ok(Fade::CUT), Fade::read)?,
             hold: fields.get("hold").or(top.get("hold")).map(|hold| timing::span(hold, 0.01)).transpose()?,
             hears: stages.iter().map(|stage| stage.effect.hears()).fold([false; 3], either),
-            addresses: address::of_stages(&stages),
+            addresses: of_stages(&stages),
             stages,
             modulations: Vec::new(),
             macros: Vec::new(),
@@ -150,6 +151,23 @@ impl Scene {
     pub fn address_part(&self) -> String {
         fit_to_address(&self.name)
     }
+}
+
+fn of_stages(stages: &[Stage]) -> Addresses {
+    let mut addresses = Addresses::new();
+    for (index, stage) in stages.iter().enumerate() {
+        for (param, declared) in stage.effect.params.iter().enumerate() {
+            let address = format!("{}/{}", stage.address(), declared.name);
+            let target = Target { stage: Some(index), ..Target::outside(param) };
+            // Nothing from outside may name a file.
+            if !declared.kind.is_asset() {
+                let part = |(part, name)| (format!("{address}/{name}"), Target { part: Some(part), ..target });
+                addresses.extend(declared.parts().iter().enumerate().map(part));
+                addresses.insert(address, target);
+            }
+        }
+    }
+    addresses
 }
 
 /// The setlist's own `post`.

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use anyhow::Result;
 use serde_json::{Value as Json, json};
 
-use super::{KEYS, Mapping, OscMapping, modulation, scene};
+use super::{Mapping, OscMapping, load::KEYS, modulation, scene};
 use crate::{
     command::Global,
     effect::{Effect, EffectLibrary},

@@ -4,7 +4,7 @@ use anyhow::Result;
 use serde_json::Value as Json;
 
 use super::{
-    address_part,
+    address::address_part,
     timing::{BEATS, SECONDS, span, span_among, span_schema},
 };
 use crate::{
@@ -133,7 +133,7 @@ pub fn read_all(entries: &[Node]) -> Result<Vec<Signal>> {
     let (mut names, mut follows): (Vec<&str>, Vec<_>) = built_in().into_iter().unzip();
     let built_in = names.clone();
     names.extend(entries.iter().map(Node::key).filter(|name| !built_in.contains(name)));
-    for (entry, own) in entries.iter().zip(super::read_all(entries, |node| read(node, &names))?) {
+    for (entry, own) in entries.iter().zip(crate::yaml::read_all(entries, |node| read(node, &names))?) {
         match built_in.iter().position(|name| *name == entry.key()) {
             Some(shadowed) => follows[shadowed] = own,
             None => follows.push(own),

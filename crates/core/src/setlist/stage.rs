@@ -1,19 +1,35 @@
 //! A stage: one use of an effect, with the values that the setlist gives it.
 
-use std::{path::PathBuf, sync::Arc};
+use std::{
+    path::{Path, PathBuf},
+    sync::Arc,
+};
 
 use anyhow::{Error, Result, anyhow};
 
-use super::{Sources, address_part};
+use super::address::address_part;
 use crate::{
-    asset::{Asset, Video, read_image},
+    asset::{Asset, Assets, Video, read_image},
     command::MASTER_FX,
     effect::{Chain, Effect, EffectLibrary, Role},
+    files::Files,
     import::isf::{self, Reads},
     param::{Kind, Value},
     suggest::remedy,
     yaml::{Fields, Node},
 };
+
+/// What stages are looked up in.
+pub struct Sources {
+    pub effects: EffectLibrary,
+    pub assets: Assets,
+}
+
+impl Sources {
+    pub fn new(folder: &Path, shaders: &[PathBuf], files: Files) -> Self {
+        Self { effects: EffectLibrary::with_folders(shaders), assets: Assets::in_folder(folder, files) }
+    }
+}
 
 /// Whose chains a stage stands in.
 #[derive(Clone, Copy, Debug, PartialEq, Hash)]

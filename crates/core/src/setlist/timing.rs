@@ -3,9 +3,9 @@
 use anyhow::Result;
 use serde_json::Value as Json;
 
-use super::{BPM, Scene};
 use crate::{
     command::Global,
+    param::Range,
     time::Span,
     yaml::{
         Fields, Node,
@@ -13,6 +13,7 @@ use crate::{
     },
 };
 
+pub const BPM: Range = Range::linear(20.0, 400.0);
 /// What a change of scene may wait for.
 pub const QUANTA: [&str; 3] = ["off", "beat", "bar"];
 const LONGEST_SPAN: f64 = 1e6;
@@ -84,8 +85,7 @@ impl Timing {
         ]
     }
 
-    pub fn read(top: &Fields, scenes: &[Scene]) -> Result<Self> {
-        let held = scenes.iter().any(|scene| scene.hold.is_some());
+    pub fn read(top: &Fields, held: bool) -> Result<Self> {
         let mut timing = Self {
             bpm: None,
             leader: None,
