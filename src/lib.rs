@@ -4,6 +4,7 @@
 
 mod bench;
 mod cli;
+mod frame_loop;
 mod live;
 mod offline;
 mod player;

@@ -1,78 +1,235 @@
-//! One tick, from the engine to the GPU. A show, a render and the benchmark all go this way.
+//! Joins the engine to the renderer. Nothing else in the program touches a renderer.
 
-use std::cell::RefCell;
+use std::{cell::RefCell, time::Duration};
 
 use anyhow::Result;
+use wgpu::TextureFormat;
 
 use crate::{show::Show, video_sources::VideoSources};
-use afterimage_core::{analysis::Sound, engine::Engine, setlist::SceneId, size::Size};
-use afterimage_gpu::{Frames, Gpu, Pace, Renderer, Scenes};
+use afterimage_core::{
+    analysis::Sound,
+    engine::Engine,
+    setlist::{SceneId, Stage},
+    size::Size,
+};
+use afterimage_gpu::{CaptureRequest, Gpu, GuardReport, Pace, Renderer, Scenes, Window};
 
+/// A scene preview has the canvas's shape, and fits in this.
+const MAX_PREVIEW_SIZE: Size = Size::new(256, 256);
+
+/// Plays one version of a show. The engine owns the performer's settings and the renderers own all GPU state, so the
+/// renderers can be replaced at any time.
 pub struct Player {
     pub show: Show,
     pub engine: Engine,
-    pub renderer: Renderer,
     pub video_sources: VideoSources,
-    /// The frames of video in the last tick's audition.
-    pub preview_frames: Frames,
+    pub renderer: Renderer,
+    /// Draws the scene that `Engine::preview` names, for the control page.
+    preview_renderer: Option<Renderer>,
+    format: TextureFormat,
     pace: Pace,
 }
 
-pub fn renderer(gpu: &Gpu, show: &Show, canvas: Size, format: wgpu::TextureFormat, pace: Pace) -> Result<Renderer> {
+/// Opens the best adapter, for work without a window.
+pub fn open_headless_gpu() -> Result<Gpu> {
+    Gpu::open(&Gpu::instance(), None)
+}
+
+fn new_renderer(gpu: &Gpu, show: &Show, canvas: Size, format: TextureFormat, pace: Pace) -> Result<Renderer> {
     let mut renderer = Renderer::new(gpu, show.library.clone(), canvas, format, pace)?;
     gpu.checked(|| renderer.set_guard(show.config.guarded_regions().as_deref()))?;
     Ok(renderer)
 }
 
 impl Player {
-    /// Sets the canvas to a share of its width and height, and keeps the histories.
+    /// `format` is that of the windows that it will draw in. No scene is compiled yet.
+    pub fn new(gpu: &Gpu, show: Show, canvas: Size, format: TextureFormat, pace: Pace) -> Result<Self> {
+        Ok(Self {
+            engine: show.engine(show.first_scene, canvas),
+            video_sources: VideoSources::new(pace, show.status.clone()),
+            renderer: new_renderer(gpu, &show, canvas, format, pace)?,
+            preview_renderer: None,
+            show,
+            format,
+            pace,
+        })
+    }
+
+    pub fn enable_previews(&mut self) -> Result<()> {
+        self.preview_renderer = Some(self.renderer.sibling(self.preview_canvas())?);
+        Ok(())
+    }
+
+    pub fn gpu(&self) -> &Gpu {
+        &self.renderer.gpu
+    }
+
+    /// False from the loss of the device until the renderers are replaced. The engine ticks on meanwhile.
+    pub fn has_gpu(&self) -> bool {
+        self.gpu().loss().is_none()
+    }
+
+    /// The compiled scenes of the version that plays.
+    pub fn scenes(&self) -> &Scenes {
+        &self.renderer.scenes
+    }
+
+    /// The size of the canvas before any [`Player::rescale`].
+    pub fn full_canvas(&self) -> Size {
+        self.renderer.whole
+    }
+
+    pub fn preview_canvas(&self) -> Size {
+        self.full_canvas().within(MAX_PREVIEW_SIZE)
+    }
+
+    /// Sets the canvas to a fraction of its full width and height, and keeps the feedback histories.
     pub fn rescale(&mut self, scale: f64) {
         let side = |pixels: u32| (f64::from(pixels) * scale.clamp(0.1, 1.0)).round().max(1.0) as u32;
-        self.engine.canvas = Size::new(side(self.renderer.whole.width), side(self.renderer.whole.height));
+        self.engine.canvas = Size::new(side(self.full_canvas().width), side(self.full_canvas().height));
         self.renderer.rescale(self.engine.canvas);
     }
 
-    pub fn new(gpu: &Gpu, show: Show, canvas: Size, format: wgpu::TextureFormat, pace: Pace) -> Result<Self> {
-        let (engine, renderer) = (show.engine(show.first_scene, canvas), renderer(gpu, &show, canvas, format, pace)?);
-        let video_sources = VideoSources::new(pace, show.status.clone());
-        Ok(Self { show, engine, renderer, video_sources, preview_frames: Frames::new(), pace })
+    /// Starts the worker that compiles the scenes around the current one. Each new [`Player::scenes`] needs one call.
+    pub fn compile_ahead(&self) {
+        self.scenes().compile_ahead(self.engine.scene(), self.show.status.clone());
     }
 
-    /// Goes on with a later version of the show, whose `scenes` these are.
-    pub fn revise(&mut self, show: Show, scenes: Scenes) {
+    /// Switches to a later version of the show. `compiled` holds the scenes that were compiled for that version, and is
+    /// ignored if their device has been replaced since. Unchanged scenes keep their pipelines either way.
+    pub fn revise(&mut self, show: Show, compiled: Option<Scenes>) {
+        let scenes = match compiled.filter(|compiled| compiled.is_beside(self.scenes())) {
+            Some(compiled) => {
+                compiled.adopt(self.scenes());
+                compiled
+            }
+            None => self.scenes().revised(show.library.clone()),
+        };
         show.succeed(&mut self.engine);
+        if let Some(preview_renderer) = &mut self.preview_renderer {
+            preview_renderer.revise(scenes.clone());
+        }
         self.renderer.revise(scenes);
         self.renderer.set_guard(show.config.guarded_regions().as_deref());
         self.video_sources.revise();
         self.show = show;
     }
 
-    /// Records a tick. Live, the renderer's `late` comes to hold what was not ready; in a replay it says so.
+    /// Replaces the renderers with ones that start from black, have compiled nothing and leave out the `banned` stages.
+    /// On an error the old ones stay.
+    pub fn replace_renderers(&mut self, gpu: &Gpu, format: TextureFormat, banned: &[Stage]) -> Result<()> {
+        let mut renderer = new_renderer(gpu, &self.show, self.full_canvas(), format, self.pace)?;
+        banned.iter().for_each(|stage| renderer.scenes.ban(stage));
+        if self.engine.canvas != self.full_canvas() {
+            renderer.rescale(self.engine.canvas);
+        }
+        if self.preview_renderer.is_some() {
+            self.preview_renderer = Some(renderer.sibling(self.preview_canvas())?);
+        }
+        self.renderer = renderer;
+        self.format = format;
+        Ok(())
+    }
+
+    /// Like [`Player::replace_renderers`], but keeps the device and the compiled scenes.
+    pub fn reset_renderers(&mut self, banned: &[Stage]) -> Result<()> {
+        let compiled = self.scenes().clone();
+        self.replace_renderers(&self.gpu().clone(), self.format, banned)?;
+        self.scenes().adopt(&compiled);
+        Ok(())
+    }
+
+    /// Sleeps, and meanwhile delivers each requested capture as soon as the GPU has finished it.
+    pub fn sleep(&mut self, duration: Duration) {
+        self.renderer.rest(duration);
+    }
+
+    /// Waits until the GPU has room for another frame. Returns false on a timeout.
+    pub fn wait_for_room(&mut self, timeout: Duration) -> bool {
+        self.renderer.has_room(timeout)
+    }
+
+    /// Ticks the engine, and records the GPU's work for the resulting plan.
     pub fn tick(&mut self, sound: &Sound) -> Result<()> {
-        let Self { show, engine, renderer, video_sources, pace, .. } = self;
-        let late = RefCell::new(
-            Some(std::mem::take(&mut renderer.late)).filter(|_| *pace == Pace::Replay).unwrap_or_default(),
-        );
-        engine.tick(sound, |scene: SceneId| {
-            let key = format!("{} {}", scene.setlist, show.library.scene(scene).name);
-            if *pace == Pace::Live && !renderer.scenes.is_ready(scene) {
+        self.tick_engine(sound);
+        let plan = self.engine.plan();
+        let active = plan.active_scenes.iter().map(|plan| plan.active.scene).filter(|_| plan.advances);
+        let coming = plan.coming.filter(|_| plan.advances);
+        let by_urgency = [self.engine.scene()].into_iter().chain(coming).chain(self.engine.cued()).chain(active);
+        self.scenes().focus(by_urgency.collect());
+        if !self.has_gpu() {
+            return Ok(());
+        }
+        if !plan.advances {
+            return self.renderer.tick(plan);
+        }
+        let [frames, preview_frames] = self.video_sources.frames(plan, &self.show.library, &self.show.config)?;
+        let uploaded = self.renderer.show(&frames);
+        let ticked = self.renderer.tick(plan).and(uploaded);
+        match (self.has_gpu(), &mut self.preview_renderer, &plan.preview) {
+            (true, Some(renderer), Some(plan)) => ticked.and(renderer.show(&preview_frames)).and(renderer.tick(plan)),
+            _ => ticked,
+        }
+    }
+
+    /// The engine holds back a scene that is late: live, one that is not compiled yet; in a replay, one that was late
+    /// in the show.
+    fn tick_engine(&mut self, sound: &Sound) {
+        if self.pace != Pace::Replay {
+            self.renderer.late.clear();
+        }
+        let late = RefCell::new(&mut self.renderer.late);
+        self.engine.tick(sound, |scene: SceneId| {
+            let key = format!("{} {}", scene.setlist, self.show.library.scene(scene).name);
+            if self.pace == Pace::Live && !self.renderer.scenes.is_ready(scene) {
                 late.borrow_mut().push(key.clone());
             }
             !late.borrow().contains(&key)
         });
-        renderer.late = late.into_inner();
-        let (current, cued, plan) = (engine.scene(), engine.cued(), engine.plan());
-        let alive = plan.active_scenes.iter().filter(|_| plan.advances).map(|plan| plan.active.scene);
-        let coming = plan.coming.filter(|_| plan.advances);
-        renderer.scenes.focus([current].into_iter().chain(coming).chain(cued).chain(alive).collect());
-        if renderer.gpu.loss().is_some() {
-            return Ok(());
+    }
+
+    /// The keys of the scenes and texts that other threads did not have ready for the last tick.
+    pub fn late_keys(&self) -> &[String] {
+        &self.renderer.late
+    }
+
+    /// In a replay, treats these as late in every tick until the next call.
+    pub fn set_late_keys(&mut self, keys: Vec<String>) {
+        self.renderer.late = keys;
+    }
+
+    /// Reads back the next frame that is drawn.
+    pub fn request_capture(&mut self, request: CaptureRequest) {
+        self.renderer.orders.push(request);
+    }
+
+    /// Reads back the next scene preview that is drawn. Does nothing unless previews are enabled.
+    pub fn request_preview_capture(&mut self, request: CaptureRequest) {
+        if let Some(renderer) = &mut self.preview_renderer {
+            renderer.orders.push(request);
         }
-        let mut shown = Ok(());
-        if plan.advances {
-            let [frames, preview_frames] = video_sources.frames(plan, &show.library, &show.config)?;
-            (shown, self.preview_frames) = (renderer.show(&frames), preview_frames);
+    }
+
+    /// Draws the last tick into the `windows` and the requested captures, and submits all recorded work. Returns what
+    /// the flash guard had done a few ticks ago.
+    pub fn draw_and_submit(&mut self, windows: &[Window]) -> GuardReport {
+        if let Some(renderer) = &mut self.preview_renderer {
+            renderer.present(&[]);
+            renderer.submit();
         }
-        renderer.tick(plan).and(shown)
+        self.renderer.present(windows);
+        let report = self.renderer.guard_report();
+        self.renderer.submit();
+        report
+    }
+
+    /// Whether the buffers of the scene that is likeliest to come next have all been made.
+    pub fn has_prefetched(&self) -> bool {
+        self.renderer.is_stocked()
+    }
+
+    /// The GPU memory of the active scenes, their histories included.
+    pub fn gpu_bytes(&self) -> u64 {
+        self.renderer.memory()
     }
 }

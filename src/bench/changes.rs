@@ -54,7 +54,7 @@ fn play_through(gpu: &Gpu, show: &Show, canvas: Size) -> Result<Vec<[Vec<f64>; 2
     let play = |(index, scene): (usize, &Scene)| {
         // As a show's worker would have done by now.
         for scene in index..setlist.scenes.len().min(index + 2) {
-            bench.player.renderer.scenes.load(SceneId { setlist: 0, scene })?;
+            bench.player.scenes().load(SceneId { setlist: 0, scene })?;
         }
         let ticks = (scene.fade.length.seconds(bench.player.engine.bpm()) * setlist.tick_rate).ceil() as u32;
         let mut arrival = Vec::new();
@@ -68,7 +68,7 @@ fn play_through(gpu: &Gpu, show: &Show, canvas: Size) -> Result<Vec<[Vec<f64>; 2
         }
         // A scene that changes itself may never settle.
         for _ in 0..LONGEST_WAIT {
-            if bench.player.renderer.is_stocked() {
+            if bench.player.has_prefetched() {
                 break;
             }
             bench.frame()?;

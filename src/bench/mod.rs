@@ -14,13 +14,14 @@ pub use targets::measure_targets;
 pub use video::measure_video;
 
 use crate::{
-    live::{PREVIEWS_EVERY, SNAPSHOTS_EVERY},
+    frame_loop::{self, Driver},
+    live::{PREVIEW_INTERVAL, SNAPSHOT_INTERVAL},
     player::Player,
     show::Show,
 };
 use afterimage_core::{analysis::Sound, command::Global, size::Size};
 use afterimage_gpu::{
-    CANVAS_FORMAT, Capture, CaptureRequest, DrawCall, Form, Gpu, OUTPUT_FORMAT, Pace, Texture, time_passes,
+    CANVAS_FORMAT, Capture, CaptureRequest, DrawCall, Form, Gpu, OUTPUT_FORMAT, Pace, Texture, Window, time_passes,
 };
 
 /// Frames that run first and are not counted, while drivers compile and buffers fill.
@@ -61,10 +62,29 @@ pub struct PassTime {
     pub ms: f64,
 }
 
-/// The show's loop without its clock and devices.
+/// The frame loop without a clock or devices.
 struct Bench {
     player: Player,
+    driver: BenchDriver,
+}
+
+/// Runs one silent tick in each frame, and draws into a texture in place of a window.
+struct BenchDriver {
     target: Texture,
+}
+
+impl Driver for BenchDriver {
+    fn begin_frame(&mut self, _: &mut Player) -> u64 {
+        1
+    }
+
+    fn tick(&mut self, player: &mut Player) -> Result<()> {
+        player.tick(&Sound::default())
+    }
+
+    fn targets(&mut self, player: &mut Player) -> Result<Vec<Window<'_>>> {
+        Ok(vec![Window { view: &self.target.view, size: player.full_canvas(), projection: Default::default() }])
+    }
 }
 
 impl Bench {
@@ -72,21 +92,17 @@ impl Bench {
         let mut player = Player::new(gpu, Show { first_scene: scene, ..show.clone() }, canvas, OUTPUT_FORMAT, pace)?;
         [Global::Autopilot, Global::Quantise].into_iter().for_each(|global| player.engine.set_at_once(global, 0.0));
         player.video_sources.has_feeds = false;
-        player.renderer.scenes.compile(player.engine.scene())?;
-        Ok(Self { target: gpu.texture("frame", canvas, OUTPUT_FORMAT), player })
+        player.scenes().compile(player.engine.scene())?;
+        Ok(Self { player, driver: BenchDriver { target: gpu.texture("frame", canvas, OUTPUT_FORMAT) } })
     }
 
     /// The milliseconds for which this thread ran to hand the work to the GPU, and those until it was done.
     fn frame(&mut self) -> Result<[f64; 2]> {
-        let (start, running, player) = (Instant::now(), ThreadTime::now(), &mut self.player);
-        player.renderer.wait_for_room();
-        player.tick(&Sound::default())?;
-        player.renderer.draw(&self.target.view, player.renderer.canvas);
-        player.renderer.guard_acts();
-        player.renderer.submit();
-        let cpu = running.elapsed();
-        player.renderer.gpu.wait(None);
-        player.engine.requests.clear();
+        let (start, cpu_start) = (Instant::now(), ThreadTime::now());
+        frame_loop::frame(&mut self.player, &mut self.driver)?;
+        let cpu = cpu_start.elapsed();
+        self.player.gpu().wait(None);
+        self.player.engine.requests.clear();
         Ok([cpu, start.elapsed()].map(|time| 1000.0 * time.as_secs_f64()))
     }
 }
@@ -95,13 +111,13 @@ impl Bench {
 pub fn measure(gpu: &Gpu, show: &Show, scene: usize, canvas: Size, frames: u32) -> Result<Measure> {
     let mut bench = Bench::new(gpu, show, scene, canvas, Pace::Offline)?;
     let floor = DrawCall::scaling(gpu, &gpu.texture("floor", canvas, CANVAS_FORMAT).view, OUTPUT_FORMAT);
-    let compiled = bench.player.renderer.scenes.load(bench.player.engine.scene())?;
+    let compiled = bench.player.scenes().load(bench.player.engine.scene())?;
     let mut run = |frames: u32| -> Result<[Vec<f64>; 3]> {
         let mut times = [0; 3].map(|_| Vec::with_capacity(frames as usize));
         for _ in 0..frames {
             let [cpu, whole] = bench.frame()?;
             let (start, mut encoder) = (Instant::now(), gpu.encoder());
-            floor.fill(&mut encoder, &bench.target.view);
+            floor.fill(&mut encoder, &bench.driver.target.view);
             gpu.queue.submit([encoder.finish()]);
             gpu.wait(None);
             times
@@ -129,7 +145,7 @@ pub fn measure(gpu: &Gpu, show: &Show, scene: usize, canvas: Size, frames: u32) 
         cpu_ms: median(&mut cpu),
         passes: pass_times(gpu, &mut bench)?,
         canvas_passes: compiled.canvas_passes(&compiled.warm_up_plan),
-        gpu_memory_mib: bench.player.renderer.memory() as f64 / MIB,
+        gpu_memory_mib: bench.player.gpu_bytes() as f64 / MIB,
         page_ratio: None,
         gpu_objects_created,
         memory_growth_mib,
@@ -180,18 +196,15 @@ pub fn measure_page(gpu: &Gpu, show: &Show, scene: usize, canvas: Size, frames: 
     let (shots, taken) = crossbeam_channel::unbounded::<Capture>();
     std::thread::spawn(move || taken.iter().for_each(|shot| drop(shot.encoded(image::ImageFormat::Jpeg))));
     let [snapshot, preview] =
-        [SNAPSHOTS_EVERY, PREVIEWS_EVERY].map(|every| (every.as_secs_f64() * show.library.tick_rate).ceil() as u32);
+        [SNAPSHOT_INTERVAL, PREVIEW_INTERVAL].map(|every| (every.as_secs_f64() * show.library.tick_rate).ceil() as u32);
     (0..WARM_UP).try_for_each(|_| bench.frame().map(drop))?;
     let mut round = |watched: bool| -> Result<f64> {
         let start = Instant::now();
         for frame in 0..preview {
             if watched && frame == 0 {
                 let shots = shots.clone();
-                bench
-                    .player
-                    .renderer
-                    .orders
-                    .push(CaptureRequest { form: Form::Preview, done: Box::new(move |shot| drop(shots.send(shot))) });
+                let done = Box::new(move |shot| drop(shots.send(shot)));
+                bench.player.request_capture(CaptureRequest { form: Form::Preview, done });
             }
             bench.frame()?;
             std::hint::black_box((watched && frame % snapshot == 0).then(|| bench.player.engine.view(false)));

@@ -125,5 +125,5 @@ fn render(args: RenderArgs) -> Result<()> {
         let inputs = [&named.setlist, &named.venue.config, &audio, &events_file].map(Option::as_deref);
         overwrite::refuse(&out, trace.as_deref(), &show, inputs.into_iter().flatten())?;
     }
-    offline::render(show, Script::new(events, replay), &offline::Job { out, seconds, fps, audio, trace })
+    offline::render(show, Script::new(events, replay), &offline::RenderOptions { out, seconds, fps, audio, trace })
 }

@@ -6,9 +6,11 @@ use anyhow::Result;
 use serde_json::json;
 
 use super::args::{BenchArgs, ShowArgs};
-use crate::bench::{measure, measure_changes, measure_page, measure_targets, measure_video};
+use crate::{
+    bench::{measure, measure_changes, measure_page, measure_targets, measure_video},
+    player::open_headless_gpu,
+};
 use afterimage_core::{setlist::embedded_names, size::Size};
-use afterimage_gpu::Gpu;
 
 pub fn bench(args: &BenchArgs) -> Result<()> {
     let shows = match args.show {
@@ -18,7 +20,7 @@ pub fn bench(args: &BenchArgs) -> Result<()> {
         }
         _ => vec![args.show.open()?],
     };
-    let (gpu, canvas) = (Gpu::open(&Gpu::instance(), None)?, shows[0].config.size.unwrap_or(Size::FULL_HD));
+    let (gpu, canvas) = (open_headless_gpu()?, shows[0].config.size.unwrap_or(Size::FULL_HD));
     let mut out: Box<dyn Write> = if args.json { Box::new(std::io::stderr()) } else { Box::new(std::io::stdout()) };
     writeln!(out, "{} at {canvas}, {} frames a scene", gpu.name(), args.frames)?;
     writeln!(

@@ -1,7 +1,7 @@
-//! `--supervise`: runs the show as a child process, and starts it again when it crashes or hangs.
+//! `--supervise`: runs the show as a child process, and restarts it when it crashes or hangs.
 //!
-//! The child writes an empty line to its standard output for as long as frames are made, and between those its
-//! `Handover`. It reads the last one from its input, and ends when that closes.
+//! The child writes empty lines to its standard output as heartbeats while it makes frames, and between them the
+//! changes to its [`Handover`]. It reads the previous child's handover from its standard input, and stops when that closes.
 
 use std::{
     io::{BufRead, BufReader, Write},
@@ -15,98 +15,106 @@ use crossbeam_channel::{Receiver, RecvTimeoutError};
 use parking_lot::Mutex;
 
 use super::{
-    CLOSING, Stop,
     checkpoint::handover::{END_OF_BATCH, Handover},
+    run_state::{CLOSE_TIMEOUT, RunState},
 };
 
-/// Tells the child that it is one.
-const VARIABLE: &str = "AFTERIMAGE_SUPERVISED";
-const BEAT: Duration = Duration::from_millis(200);
-/// The silence that counts as a hang, before the first frame and after it.
-const PATIENCE: [Duration; 2] = [Duration::from_secs(120), Duration::from_secs(5)];
-/// The least time from one start to the next.
-const REST: Duration = Duration::from_secs(2);
+/// Set in the child's environment.
+const CHILD_VARIABLE: &str = "AFTERIMAGE_SUPERVISED";
+const HEARTBEAT_INTERVAL: Duration = Duration::from_millis(200);
+/// The silence that counts as a hang, before the first heartbeat and after it.
+const START_TIMEOUT: Duration = Duration::from_secs(120);
+const HEARTBEAT_TIMEOUT: Duration = Duration::from_secs(5);
+const MIN_RESTART_INTERVAL: Duration = Duration::from_secs(2);
 
-/// Starts reporting to the supervisor, and gives what the process before left. `None` if there is no supervisor.
-pub fn report(stop: &Stop) -> Option<Handover> {
-    std::env::var_os(VARIABLE)?;
+/// Whether a supervisor started this process.
+pub fn is_child() -> bool {
+    std::env::var_os(CHILD_VARIABLE).is_some()
+}
+
+/// In the child: starts the heartbeat, and returns what the previous child left, which is empty at the first start.
+pub fn connect(run: &Arc<RunState>) -> Handover {
     let mut handover = Handover::default();
     handover.update(std::io::stdin().lines().map_while(Result::ok).take_while(|line| line != END_OF_BATCH));
 
-    let (orphaned, watched) = (stop.clone(), stop.clone());
+    let (orphaned, run) = (run.clone(), run.clone());
     std::thread::spawn(move || {
         drop(std::io::copy(&mut std::io::stdin(), &mut std::io::sink()));
-        orphaned.ask();
+        orphaned.request_stop();
     });
     std::thread::spawn(move || {
-        let mut seen = 0;
+        let mut frames = 0;
         loop {
-            std::thread::sleep(BEAT);
-            // Closing the files makes no frames, and has a limit of its own.
-            if std::mem::replace(&mut seen, watched.frames()) != seen || watched.is_asked() && seen > 0 {
+            std::thread::sleep(HEARTBEAT_INTERVAL);
+            // Closing the files makes no frames, and has its own timeout.
+            if std::mem::replace(&mut frames, run.frames()) != frames || run.is_stopping() && frames > 0 {
                 drop(std::io::stdout().write_all(b"\n"));
             }
         }
     });
-    Some(handover)
+    handover
 }
 
-/// Keeps each whole batch of the child's in `kept`, and gives its heartbeats.
-fn listen(output: ChildStdout, kept: Arc<Mutex<Handover>>) -> Receiver<()> {
-    let (beating, beats) = crossbeam_channel::bounded(1);
+/// Applies each complete batch from the child to `handover`, and returns the child's heartbeats.
+fn read_child(output: ChildStdout, handover: Arc<Mutex<Handover>>) -> Receiver<()> {
+    let (sender, heartbeats) = crossbeam_channel::bounded(1);
     std::thread::spawn(move || {
         let mut batch = Vec::new();
         for line in BufReader::new(output).lines().map_while(Result::ok) {
             match line.as_str() {
-                "" => _ = beating.try_send(()),
-                END_OF_BATCH => kept.lock().update(batch.drain(..)),
+                "" => _ = sender.try_send(()),
+                END_OF_BATCH => handover.lock().update(batch.drain(..)),
                 _ => batch.push(line),
             }
         }
     });
-    beats
+    heartbeats
 }
 
-pub fn supervise(stop: &Stop) -> Result<()> {
-    let (program, kept) = (std::env::current_exe()?, Arc::<Mutex<Handover>>::default());
-    let (mut has_played, mut blames_files) = (false, false);
-    while !stop.is_asked() {
+/// In the parent: runs this program again with the same arguments, until it exits cleanly or a stop is requested.
+pub fn supervise(run: &RunState) -> Result<()> {
+    let program = std::env::current_exe()?;
+    let handover = Arc::<Mutex<Handover>>::default();
+    let (mut has_ever_played, mut uses_disk_files) = (false, false);
+    while !run.is_stopping() {
         let mut command = Command::new(&program);
-        command.args(std::env::args_os().skip(1)).env(VARIABLE, "1");
+        command.args(std::env::args_os().skip(1)).env(CHILD_VARIABLE, "1");
         let mut child =
             command.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().context("the show cannot be started")?;
         let (mut input, output) = child.stdin.take().zip(child.stdout.take()).context("the show has no pipes")?;
-        let handover = if blames_files { kept.lock().without_files().batch() } else { kept.lock().batch() };
-        let (open, closed) = crossbeam_channel::bounded::<()>(0);
-        std::thread::spawn(move || input.write_all(handover.as_bytes()).map(|()| closed.recv()));
-        let (mut open, beats) = (Some(open), listen(output, kept.clone()));
+        let batch = if uses_disk_files { handover.lock().without_files().batch() } else { handover.lock().batch() };
+        // Dropping `keep_open` closes the child's input, which asks it to stop.
+        let (keep_open, closed) = crossbeam_channel::bounded::<()>(0);
+        std::thread::spawn(move || input.write_all(batch.as_bytes()).map(|()| closed.recv()));
+        let mut keep_open = Some(keep_open);
+        let heartbeats = read_child(output, handover.clone());
 
-        let (started, mut deadline, mut plays) = (Instant::now(), Instant::now() + PATIENCE[0], false);
-        let hangs = loop {
-            if stop.is_asked() && open.take().is_some() {
-                deadline = deadline.min(Instant::now() + CLOSING);
+        let started = Instant::now();
+        let (mut deadline, mut has_played) = (started + START_TIMEOUT, false);
+        let has_hung = loop {
+            if run.is_stopping() && keep_open.take().is_some() {
+                deadline = deadline.min(Instant::now() + CLOSE_TIMEOUT);
             }
-            match beats.recv_timeout(BEAT) {
-                Ok(()) => (plays, deadline) = (true, Instant::now() + PATIENCE[1]),
+            match heartbeats.recv_timeout(HEARTBEAT_INTERVAL) {
+                Ok(()) => (has_played, deadline) = (true, Instant::now() + HEARTBEAT_TIMEOUT),
                 Err(RecvTimeoutError::Timeout) if Instant::now() < deadline => {}
                 Err(error) => break error.is_timeout(),
             }
         };
-        if hangs {
+        if has_hung {
             drop(child.kill());
         }
         let status = child.wait()?;
-        if status.success() || stop.is_asked() {
+        if status.success() || run.is_stopping() {
             break;
         }
-        // The files that played may be what crashes it, so after a start that fails those on the disk get their turn.
-        (has_played, blames_files) = (has_played || plays, !plays && !blames_files);
-        ensure!(has_played || status.code() != Some(1), "the show has never played, so it is not started again");
-        log::error!(
-            "the show {}, and is started again",
-            if hangs { "hung".into() } else { format!("crashed ({status})") }
-        );
-        std::thread::sleep(REST.saturating_sub(started.elapsed()));
+        has_ever_played |= has_played;
+        ensure!(has_ever_played || status.code() != Some(1), "the show has never played, so it is not started again");
+        // The handed-over files may cause the crash, so failed starts alternate between them and those on the disk.
+        uses_disk_files = !has_played && !uses_disk_files;
+        let outcome = if has_hung { "hung".into() } else { format!("crashed ({status})") };
+        log::error!("the show {outcome}, and is started again");
+        std::thread::sleep(MIN_RESTART_INTERVAL.saturating_sub(started.elapsed()));
     }
     Ok(())
 }

@@ -1,66 +1,60 @@
-//! Writes rendered pictures on a thread, while the next are drawn.
+//! Encodes and writes rendered frames on a thread, while the next ones are drawn.
 
-use std::path::PathBuf;
+use std::{path::Path, thread::JoinHandle};
 
 use anyhow::{Context, Result};
 use crossbeam_channel::{Receiver, Sender};
 
-use super::Job;
 use afterimage_core::size::Size;
-use afterimage_gpu::{Capture, CaptureRequest, Form, Renderer};
+use afterimage_gpu::{Capture, Form};
 use afterimage_io::{
     pictures::Pictures,
     storage::atomic_write,
-    video::{Encoder, Recipe, sink::Sink},
+    video::sink::{Encoder, Recipe, Sink},
 };
 
 pub struct FrameWriter {
-    form: Form,
-    shots: Option<Sender<Capture>>,
-    thread: Option<std::thread::JoinHandle<Result<()>>>,
+    /// The form in which frames must be captured.
+    pub form: Form,
+    frames: Option<Sender<Capture>>,
+    thread: Option<JoinHandle<Result<()>>>,
 }
 
 impl FrameWriter {
-    pub fn open(job: &Job, canvas: Size, fps: f64, seconds: f64) -> Result<Self> {
-        let (out, (shots, taken)) = (job.out.clone(), crossbeam_channel::bounded(2));
-        let path = PathBuf::from(out.name(0));
-        atomic_write::make_folder_of(&path)?;
-        let is_video = matches!(out, Pictures::Video(_));
-        let encoder = is_video
-            .then(|| Encoder::start(&Recipe::render(&path, canvas.even(), fps, job.audio.as_deref(), seconds)))
-            .transpose()?;
-        let thread = std::thread::spawn(move || Self::develop(&out, encoder, fps, &taken));
-        Ok(Self {
-            form: if is_video { Form::Nv12(canvas.even()) } else { Form::Whole },
-            shots: Some(shots),
-            thread: Some(thread),
-        })
+    /// A video gets the first `seconds` of the `audio` file as its soundtrack.
+    pub fn open(out: Pictures, canvas: Size, fps: f64, audio: Option<&Path>, seconds: f64) -> Result<Self> {
+        let name = out.name(0);
+        atomic_write::make_folder_of(name.as_ref())?;
+        let (form, encoder) = if let Pictures::Video(_) = out {
+            let recipe = Recipe::render(name.as_ref(), canvas.even(), fps, audio, seconds);
+            (Form::Nv12(canvas.even()), Some(Encoder::start(&recipe)?))
+        } else {
+            (Form::Whole, None)
+        };
+        let (frames, queued) = crossbeam_channel::bounded(2);
+        let thread = std::thread::spawn(move || write_frames(&out, encoder, fps, &queued));
+        Ok(Self { form, frames: Some(frames), thread: Some(thread) })
     }
 
-    fn develop(out: &Pictures, mut encoder: Option<Encoder>, fps: f64, shots: &Receiver<Capture>) -> Result<()> {
-        for (shot, frame) in shots.iter().zip(0..) {
-            match (&mut encoder, out.name(frame)) {
-                (Some(encoder), _) => encoder.picture(frame as f64 / fps, &shot.bytes()?)?,
-                (None, name) => std::fs::write(&name, shot.encoded(image::ImageFormat::Png)?)
-                    .with_context(|| format!("{name}: cannot write the picture"))?,
-            }
-        }
-        encoder.as_mut().map_or(Ok(()), Encoder::finish)
+    /// Blocks while the queue is full. Returns the thread's error if that has stopped.
+    pub fn write(&mut self, frame: Capture) -> Result<()> {
+        if self.frames.as_ref().is_some_and(|frames| frames.send(frame).is_ok()) { Ok(()) } else { self.finish() }
     }
 
-    pub fn take(&mut self, renderer: &mut Renderer) -> Result<()> {
-        let (done, shot) = crossbeam_channel::bounded(1);
-        renderer.orders.push(CaptureRequest { form: self.form, done: Box::new(move |shot| drop(done.send(shot))) });
-        renderer.present(&[]);
-        renderer.submit();
-        renderer.gpu.wait(None);
-        renderer.gpu.check()?;
-        let shot = shot.recv().context("the picture cannot be read back from the GPU")?;
-        if self.shots.as_ref().is_some_and(|shots| shots.send(shot).is_ok()) { Ok(()) } else { self.finish() }
-    }
-
+    /// Waits until every frame is written.
     pub fn finish(&mut self) -> Result<()> {
-        self.shots = None;
+        self.frames = None;
         self.thread.take().and_then(|thread| thread.join().ok()).context("the pictures were not written")?
     }
+}
+
+fn write_frames(out: &Pictures, mut encoder: Option<Encoder>, fps: f64, frames: &Receiver<Capture>) -> Result<()> {
+    for (frame, number) in frames.iter().zip(0..) {
+        match (&mut encoder, out.name(number)) {
+            (Some(encoder), _) => encoder.picture(number as f64 / fps, &frame.bytes()?)?,
+            (None, name) => std::fs::write(&name, frame.encoded(image::ImageFormat::Png)?)
+                .with_context(|| format!("{name}: cannot write the picture"))?,
+        }
+    }
+    encoder.as_mut().map_or(Ok(()), Encoder::finish)
 }

@@ -1,28 +1,34 @@
-//! `render`: the show's loop, fed from files and run as fast as the GPU goes.
+//! `render`: the frame loop, fed from files and run as fast as the GPU goes.
 
 mod frame_writer;
 mod replay;
 mod script;
 
-use std::{collections::BTreeMap, path::PathBuf};
+use std::{collections::BTreeMap, iter::Fuse, path::PathBuf};
 
-use anyhow::{Result, ensure};
+use anyhow::{Context, Result, ensure};
+use crossbeam_channel::Receiver;
 use frame_writer::FrameWriter;
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 pub use replay::Replay;
 pub use script::Script;
 
-use crate::{player::Player, show::Show};
+use crate::{
+    frame_loop::{self, Driver},
+    player::{Player, open_headless_gpu},
+    show::Show,
+};
 use afterimage_core::{
     analysis::{Analyser, Sound},
     size::Size,
 };
-use afterimage_gpu::{Gpu, OUTPUT_FORMAT, Pace, Renderer};
+use afterimage_gpu::{Capture, CaptureRequest, GuardReport, OUTPUT_FORMAT, Pace, Window};
 use afterimage_io::{audio::SoundFile, pictures::Pictures, trace::Trace};
 
-const USUAL_SECONDS: f64 = 10.0;
+const DEFAULT_SECONDS: f64 = 10.0;
 
-pub struct Job {
+/// The flags of `render` that do not describe the show.
+pub struct RenderOptions {
     pub out: Pictures,
     pub seconds: Option<f64>,
     pub fps: Option<f64>,
@@ -30,97 +36,175 @@ pub struct Job {
     pub trace: Option<PathBuf>,
 }
 
-/// The stretches in which the flash guard has changed the picture: each one's first tick, and the one after its last.
-#[derive(Default)]
-struct Guarded(BTreeMap<u32, u32>);
+/// Renders the show to `options.out`.
+pub fn render(show: Show, script: Script, options: &RenderOptions) -> Result<()> {
+    let (out, tick_rate) = (&options.out, show.library.tick_rate);
+    let canvas = show.config.size.unwrap_or(Size::FULL_HD);
+    let audio = options.audio.as_deref().map(|path| SoundFile::open(path, &show.config.channels)).transpose()?;
+    let seconds = options.seconds.or(script.journal_seconds());
+    let seconds = seconds.or(audio.as_ref().and_then(SoundFile::seconds)).unwrap_or(DEFAULT_SECONDS);
+    let fps = options.fps.unwrap_or(tick_rate);
+    let ticks = (seconds * tick_rate).round() as u64;
+    let (frames, ticks_per_frame) = match out {
+        Pictures::Last(_) => (1, ticks as f64),
+        Pictures::Sequence { .. } | Pictures::Video(_) => ((seconds * fps).round() as u64, tick_rate / fps),
+    };
+    let too_short = format!("{seconds} s at {fps} frames a second is less than one; render for longer");
+    ensure!(frames > 0 || !matches!(out, Pictures::Video(_)), "a video needs a frame, and {too_short}");
 
-impl Guarded {
-    /// Stretches lie half a second apart, and a report is a few ticks old, so one call in each tick misses none.
-    fn ask(&mut self, renderer: &mut Renderer) {
-        let ticks = renderer.guard_report().ticks;
-        self.0.extend((!ticks.is_empty()).then_some((ticks.start, ticks.end)));
+    let pace = if script.is_exact_replay() { Pace::Replay } else { Pace::Offline };
+    let mut player = Player::new(&open_headless_gpu()?, show, canvas, OUTPUT_FORMAT, pace)?;
+    let style = ProgressStyle::with_template("{wide_bar} {pos}/{len} ticks, {eta} left")?;
+    let mut driver = OfflineDriver {
+        options,
+        schedule: Schedule { ticks, frames, ticks_per_frame, fps, next_tick: 0, next_frame: 0 },
+        script,
+        audio: audio.map(|file| (file.rate(), Analyser::new(file.rate(), &player.engine.bands()), file.fuse())),
+        trace: options.trace.as_deref().map(|path| Trace::create(path, player.engine.readable())).transpose()?,
+        progress: ProgressBar::new(ticks).with_style(style).with_finish(ProgressFinish::AndClear),
+        writer: None,
+        capture: None,
+    };
+    let mut dimmed = DimmedSpans::default();
+    while !driver.schedule.is_done() {
+        dimmed.add(frame_loop::frame(&mut player, &mut driver)?);
+        driver.write_capture(&player)?;
+    }
+    driver.finish()?;
+    dimmed.log(&mut player);
+    player.gpu().check()?;
+    match (frames, out) {
+        (0, _) => log::warn!("wrote no picture, because {too_short}"),
+        (2.., Pictures::Sequence { .. }) => log::info!("wrote {} to {}", out.name(0), out.name(frames - 1)),
+        _ => log::info!("wrote {}", out.name(0)),
+    }
+    Ok(())
+}
+
+/// How many ticks and output frames a render has, and how far it has come.
+struct Schedule {
+    ticks: u64,
+    frames: u64,
+    ticks_per_frame: f64,
+    fps: f64,
+    next_tick: u64,
+    next_frame: u64,
+}
+
+impl Schedule {
+    /// Whether all the ticks that the next output frame shows have run.
+    fn is_frame_due(&self) -> bool {
+        let ticks_needed = ((self.next_frame + 1) as f64 * self.ticks_per_frame + 1e-7) as u64;
+        self.next_frame < self.frames && self.next_tick == ticks_needed.min(self.ticks)
     }
 
-    fn log(mut self, renderer: &mut Renderer, tick_rate: f64) {
-        // The first round ends a readback that is under way, the second starts one after the last tick, and the third has it.
-        for _ in 0..3 {
-            self.ask(renderer);
-            renderer.submit();
-            renderer.gpu.wait(None);
+    fn is_done(&self) -> bool {
+        self.next_tick == self.ticks && self.next_frame == self.frames
+    }
+}
+
+/// Each pass through the frame loop runs at most one tick, so that the GPU's queue stays short and the flash guard's
+/// report is read after every tick. It captures at most one output frame.
+struct OfflineDriver<'a> {
+    options: &'a RenderOptions,
+    schedule: Schedule,
+    script: Script,
+    /// The sample rate, the analyser and the remaining samples of `--audio`.
+    audio: Option<(u32, Analyser, Fuse<SoundFile>)>,
+    trace: Option<Trace>,
+    progress: ProgressBar,
+    /// Opened at the first frame, so that an error in the first scene does not destroy an earlier video.
+    writer: Option<FrameWriter>,
+    /// Receives the frame that this pass has requested.
+    capture: Option<Receiver<Capture>>,
+}
+
+impl Driver for OfflineDriver<'_> {
+    fn begin_frame(&mut self, _: &mut Player) -> u64 {
+        u64::from(!self.schedule.is_frame_due())
+    }
+
+    fn tick(&mut self, player: &mut Player) -> Result<()> {
+        let [start, end] = [0, 1].map(|step| (self.schedule.next_tick + step) as f64 / player.show.library.tick_rate);
+        self.script.apply_until(start, player)?;
+        let was_dropped_in_the_show = player.engine.seconds() > start;
+        if !was_dropped_in_the_show {
+            let sound = match (self.script.sound(), &mut self.audio) {
+                (Some(journalled), _) => journalled,
+                (None, Some((rate, analyser, samples))) => {
+                    let count = ((end * f64::from(*rate)).round() - (start * f64::from(*rate)).round()) as usize;
+                    analyser.hear(samples.chain(std::iter::repeat(0.0)).take(count), player.engine.trim())
+                }
+                (None, None) => &Sound::default(),
+            };
+            player.tick(sound)?;
+            player.gpu().check()?;
         }
-        let seconds = |ticks: u32| f64::from(ticks) / tick_rate;
+        if let Some(trace) = &mut self.trace {
+            trace.row(end, |address| player.engine.read(address))?;
+        }
+        self.schedule.next_tick += 1;
+        self.progress.inc(1);
+        Ok(())
+    }
+
+    fn targets(&mut self, player: &mut Player) -> Result<Vec<Window<'_>>> {
+        if self.schedule.is_frame_due() {
+            let (RenderOptions { out, audio, .. }, Schedule { frames, fps, .. }) = (self.options, &self.schedule);
+            let open =
+                || FrameWriter::open(out.clone(), player.full_canvas(), *fps, audio.as_deref(), *frames as f64 / fps);
+            let writer = self.writer.take().map_or_else(open, Ok)?;
+            let (sender, capture) = crossbeam_channel::bounded(1);
+            let done = Box::new(move |frame| drop(sender.send(frame)));
+            player.request_capture(CaptureRequest { form: writer.form, done });
+            self.writer = Some(writer);
+            self.capture = Some(capture);
+            self.schedule.next_frame += 1;
+        }
+        Ok(Vec::new())
+    }
+}
+
+impl OfflineDriver<'_> {
+    /// Waits for the frame that the last pass requested, if any, and queues it for writing.
+    fn write_capture(&mut self, player: &Player) -> Result<()> {
+        let (Some(capture), Some(writer)) = (self.capture.take(), &mut self.writer) else {
+            return player.gpu().check();
+        };
+        player.gpu().wait(None);
+        player.gpu().check()?;
+        writer.write(capture.recv().context("the picture cannot be read back from the GPU")?)
+    }
+
+    fn finish(self) -> Result<()> {
+        drop(self.progress);
+        self.trace.map(Trace::finish).transpose()?;
+        self.writer.map_or(Ok(()), |mut writer| writer.finish())
+    }
+}
+
+/// The spans in which the flash guard dimmed the picture: each one's first tick, and the tick after its last.
+#[derive(Default)]
+struct DimmedSpans(BTreeMap<u32, u32>);
+
+impl DimmedSpans {
+    /// Spans lie half a second apart and a report is only a few ticks old, so one report for each tick misses none.
+    fn add(&mut self, GuardReport { ticks, .. }: GuardReport) {
+        if !ticks.is_empty() {
+            self.0.insert(ticks.start, ticks.end);
+        }
+    }
+
+    fn log(mut self, player: &mut Player) {
+        // The first round ends a readback in progress, the second starts one after the last tick, and the third reads it.
+        for _ in 0..3 {
+            self.add(player.draw_and_submit(&[]));
+            player.gpu().wait(None);
+        }
+        let seconds = |ticks: u32| f64::from(ticks) / player.show.library.tick_rate;
         for (first, end) in self.0 {
             let (from, to, length) = (seconds(first), seconds(end), seconds(end - first));
             log::warn!("the flash guard dimmed the picture for {length:.2} s, from {from:.2} s to {to:.2} s");
         }
     }
-}
-
-pub fn render(show: Show, mut script: Script, job: &Job) -> Result<()> {
-    let (canvas, tick_rate) = (show.config.size.unwrap_or(Size::FULL_HD), show.library.tick_rate);
-    let file = job.audio.as_deref().map(|path| SoundFile::open(path, &show.config.channels)).transpose()?;
-    let seconds =
-        job.seconds.or(script.events.length).or(file.as_ref().and_then(SoundFile::seconds)).unwrap_or(USUAL_SECONDS);
-    let (ticks, fps) = ((seconds * tick_rate).round() as u64, job.fps.unwrap_or(tick_rate));
-    let (frames, ticks_per_frame) = match job.out {
-        Pictures::Last(_) => (1, ticks as f64),
-        Pictures::Sequence { .. } | Pictures::Video(_) => ((seconds * fps).round() as u64, tick_rate / fps),
-    };
-    let ticks_before = |frame: u64| ticks.min(((frame + 1) as f64 * ticks_per_frame + 1e-7) as u64);
-    let too_short = format!("{seconds} s at {fps} frames a second is less than one; render for longer");
-    ensure!(frames > 0 || !matches!(job.out, Pictures::Video(_)), "a video needs a frame, and {too_short}");
-
-    let gpu = Gpu::open(&Gpu::instance(), None)?;
-    let pace = if script.replay.as_ref().is_some_and(Replay::is_exact) { Pace::Replay } else { Pace::Offline };
-    let mut player = Player::new(&gpu, show, canvas, OUTPUT_FORMAT, pace)?;
-    let mut audio =
-        file.map(|file| (f64::from(file.rate()), Analyser::new(file.rate(), &player.engine.bands()), file.fuse()));
-    let mut trace = job.trace.as_deref().map(|path| Trace::create(path, player.engine.readable())).transpose()?;
-    // It opens with the first picture, so that a mistake in the first scene costs no earlier video.
-    let mut darkroom = None;
-    let style = ProgressStyle::with_template("{wide_bar} {pos}/{len} ticks, {eta} left")?;
-    let progress = ProgressBar::new(ticks).with_style(style).with_finish(ProgressFinish::AndClear);
-    let (mut frame, silence, mut guarded) = (0, Sound::default(), Guarded::default());
-    for tick in 0.. {
-        while frame < frames && ticks_before(frame) == tick {
-            let darkroom = match &mut darkroom {
-                Some(open) => open,
-                None => darkroom.insert(FrameWriter::open(job, canvas, fps, frames as f64 / fps)?),
-            };
-            darkroom.take(&mut player.renderer)?;
-            frame += 1;
-        }
-        if tick == ticks {
-            break;
-        }
-        let [start, end] = [tick, tick + 1].map(|ticks| ticks as f64 / tick_rate);
-        if script.prompt(&mut player, start)? {
-            let sound = match (&script.sound, &mut audio) {
-                (Some(journalled), _) => journalled,
-                (None, Some((rate, analyser, samples))) => {
-                    let count = ((end * *rate).round() - (start * *rate).round()) as usize;
-                    analyser.hear(samples.chain(std::iter::repeat(0.0)).take(count), player.engine.trim())
-                }
-                (None, None) => &silence,
-            };
-            player.renderer.wait_for_room();
-            player.tick(sound)?;
-            guarded.ask(&mut player.renderer);
-            gpu.check()?;
-            player.renderer.submit();
-        }
-        trace.iter_mut().try_for_each(|trace| trace.row(end, |address| player.engine.read(address)))?;
-        progress.inc(1);
-    }
-    drop(progress);
-    trace.map(Trace::finish).transpose()?;
-    darkroom.as_mut().map(FrameWriter::finish).transpose()?;
-    guarded.log(&mut player.renderer, tick_rate);
-    gpu.check()?;
-    match (frames, &job.out) {
-        (0, _) => log::warn!("wrote no picture, because {too_short}"),
-        (2.., Pictures::Sequence { .. }) => log::info!("wrote {} to {}", job.out.name(0), job.out.name(frames - 1)),
-        _ => log::info!("wrote {}", job.out.name(0)),
-    }
-    Ok(())
 }

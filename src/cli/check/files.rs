@@ -7,7 +7,7 @@ use std::{
 
 use anyhow::{Error, Result, anyhow, bail, ensure};
 
-use crate::{show::checked, video_sources::clips};
+use crate::{player::open_headless_gpu, show::checked, video_sources::clips};
 use afterimage_core::{
     config::{AudioInput, Config},
     effect::EffectLibrary,
@@ -71,7 +71,7 @@ impl<'a> Checker<'a> {
     }
 
     pub fn gpu(&self) -> Result<&Gpu> {
-        let gpu = self.gpu.get_or_init(|| Gpu::open(&Gpu::instance(), None).map_err(|error| format!("{error:#}")));
+        let gpu = self.gpu.get_or_init(|| open_headless_gpu().map_err(|error| format!("{error:#}")));
         gpu.as_ref().map_err(|error| anyhow!("{error}"))
     }
 

@@ -1,4 +1,68 @@
-//! Where the picture is shown: the windows and the control page.
+//! Where the performance thread shows the picture: the windows' surfaces and the control page. Either may be absent.
 
-pub mod preview_publisher;
-pub mod surfaces;
+mod preview_publisher;
+mod shared_window;
+mod surfaces;
+
+use std::sync::Arc;
+
+use anyhow::Result;
+use preview_publisher::PreviewPublisher;
+pub use preview_publisher::{PREVIEW_INTERVAL, SNAPSHOT_INTERVAL};
+pub use shared_window::{DEFAULT_REFRESH_RATE, SharedWindow, WindowState};
+pub use surfaces::{WindowFrame, WindowSurfaces};
+use wgpu::{AdapterInfo, TextureFormat};
+
+use crate::player::open_headless_gpu;
+use afterimage_core::{config::Config, setlist::SceneId};
+use afterimage_gpu::{Gpu, OUTPUT_FORMAT};
+use afterimage_io::http::ServerChannels;
+
+pub struct Displays {
+    /// `None` with `--headless`.
+    windows: Option<WindowSurfaces>,
+    /// `None` without an HTTP server.
+    pub page: Option<PreviewPublisher>,
+}
+
+impl Displays {
+    pub fn new(windows: Option<WindowSurfaces>, server: Option<Arc<ServerChannels>>) -> Self {
+        Self { windows, page: server.map(PreviewPublisher::new) }
+    }
+
+    /// Opens the `wanted` adapter, or else the best one, with a surface for each window. Also returns the format to draw in.
+    pub fn open_gpu(&mut self, wanted: Option<&AdapterInfo>) -> Result<(Gpu, TextureFormat)> {
+        match (&mut self.windows, wanted) {
+            (Some(windows), _) => windows.open(wanted),
+            (None, Some(wanted)) => Ok((Gpu::reopen(&Gpu::instance(), None, wanted)?, OUTPUT_FORMAT)),
+            (None, None) => Ok((open_headless_gpu()?, OUTPUT_FORMAT)),
+        }
+    }
+
+    /// Drops the surfaces, which refer to the GPU.
+    pub fn close_surfaces(&mut self) {
+        if let Some(windows) = &mut self.windows {
+            windows.close();
+        }
+    }
+
+    /// In hertz, of the first window, which paces the show.
+    pub fn refresh_rate(&self) -> Option<f64> {
+        Some(self.windows.as_ref()?.windows.first()?.state().refresh_rate)
+    }
+
+    /// Waits for vsync. A window has no frame while it is hidden, or while its surface is being replaced.
+    pub fn wait_for_frames(&mut self) -> Vec<WindowFrame> {
+        self.windows.as_mut().map_or(Vec::new(), WindowSurfaces::wait_for_frames)
+    }
+
+    /// Follows a new version of the show, in which the `changed` scenes look different.
+    pub fn revise(&mut self, config: &Config, changed: &[SceneId]) {
+        for (window, configured) in self.windows.iter().flat_map(|surfaces| &surfaces.windows).zip(&config.windows) {
+            window.state().projection = configured.projection;
+        }
+        if let Some(page) = &mut self.page {
+            page.redo_thumbnails(|scene| changed.contains(scene));
+        }
+    }
+}

@@ -1,4 +1,4 @@
-//! Gives the page and OSCQuery what they are waiting for: snapshots, previews and thumbnails.
+//! Makes what the control page and OSCQuery are waiting for: snapshots of the engine, previews and thumbnails.
 
 use std::{
     collections::HashSet,
@@ -6,177 +6,172 @@ use std::{
     time::{Duration, Instant},
 };
 
-use anyhow::Result;
 use image::ImageFormat;
 
+use crate::player::Player;
 use afterimage_core::{
     engine::{Engine, ScenePreview},
     plan::Plan,
     setlist::SceneId,
-    size::Size,
 };
-use afterimage_gpu::{CaptureRequest, Form, Frames, Renderer, Scenes};
+use afterimage_gpu::{Capture, CaptureRequest, Form};
 use afterimage_io::http::{Health, Latest, Picture, ServerChannels, Snapshot};
 
-pub const SNAPSHOTS_EVERY: Duration = Duration::from_millis(45);
-pub const PREVIEWS_EVERY: Duration = Duration::from_millis(95);
-/// A page asks for one picture after another, with a gap between.
-const STILL_WANTED: Duration = Duration::from_secs(1);
-const AUDITION: Size = Size::new(256, 256);
-/// A thumbnail shows its scene after this many seconds, which pass this many times faster than the show's.
+pub const SNAPSHOT_INTERVAL: Duration = Duration::from_millis(45);
+pub const PREVIEW_INTERVAL: Duration = Duration::from_millis(95);
+/// A page asks for one picture after another, with gaps between. The cued scene's preview keeps playing through them.
+const CUE_PREVIEW_TIMEOUT: Duration = Duration::from_secs(1);
+/// A thumbnail shows its scene at this age, in seconds.
 const THUMBNAIL_AGE: f64 = 3.0;
+/// How many times faster than the show a scene plays for its thumbnail.
 const THUMBNAIL_SPEED: f64 = 3.0;
 
+/// A scene that is drawn alone, and for how many seconds it has been.
+type AgedScene = Option<(SceneId, f64)>;
+
 pub struct PreviewPublisher {
-    server_channels: Arc<ServerChannels>,
-    /// Draws auditions.
-    renderer: Renderer,
-    canvas: Size,
-    /// The scenes whose thumbnails have been ordered, and how many have been in all.
-    pictured: HashSet<SceneId>,
-    versions: u64,
-    /// The scene that is auditioned and the one that plays alone, each with its age.
-    preview_frames: Option<(SceneId, f64)>,
-    playing: Option<(SceneId, f64)>,
-    cue_wanted: Option<Instant>,
-    rests: Rests,
+    server: Arc<ServerChannels>,
+    /// The scenes whose thumbnails have been requested.
+    has_thumbnail: HashSet<SceneId>,
+    /// Rises with each thumbnail, so that the page notices a new one.
+    thumbnail_version: u64,
+    on_main_canvas: AgedScene,
+    on_preview_canvas: AgedScene,
+    cue_last_wanted: Option<Instant>,
+    throttles: Throttles,
 }
 
-/// When each kind of thing was last made.
+/// One for each `Latest` channel of the server.
 #[derive(Default)]
-struct Rests {
-    snapshot: Rest,
-    whole: Rest,
-    frame: Rest,
-    preview: Rest,
-    cue: Rest,
+struct Throttles {
+    snapshot: Throttle,
+    full_snapshot: Throttle,
+    frame: Throttle,
+    preview: Throttle,
+    cue: Throttle,
 }
 
+/// When a channel was last served.
 #[derive(Default)]
-struct Rest(Option<Instant>);
+struct Throttle(Option<Instant>);
 
-impl Rest {
-    /// Whether another is wanted, and it is time for one. If so, the next rest starts.
-    fn ends<T>(&mut self, latest: &Latest<T>, length: Duration) -> bool {
-        let ends = latest.is_wanted() && self.0.is_none_or(|made| made.elapsed() >= length);
-        self.0 = ends.then(Instant::now).or(self.0);
-        ends
+impl Throttle {
+    /// Returns true, and starts the next interval, if a reader is waiting and the last interval is over.
+    fn take_turn<T>(&mut self, channel: &Latest<T>, interval: Duration) -> bool {
+        let is_due = channel.is_wanted() && self.0.is_none_or(|last| last.elapsed() >= interval);
+        if is_due {
+            self.0 = Some(Instant::now());
+        }
+        is_due
     }
+}
+
+/// The server encodes the picture, off the performance thread.
+fn to_picture(capture: Capture, format: ImageFormat) -> Picture {
+    Picture::new(format, move || capture.encoded(format).ok())
 }
 
 impl PreviewPublisher {
-    pub fn new(server_channels: Arc<ServerChannels>, main: &Renderer) -> Result<Self> {
-        let canvas = main.whole.within(AUDITION);
-        let (pictured, versions, preview_frames, playing, cue_wanted, rests) = Default::default();
-        Ok(Self {
-            server_channels,
-            renderer: main.sibling(canvas)?,
-            canvas,
-            pictured,
-            versions,
-            preview_frames,
-            playing,
-            cue_wanted,
-            rests,
-        })
-    }
-
-    /// The cued scene while a page watches it, or else one that lacks its thumbnail.
-    pub fn preview(&mut self, engine: &Engine) -> Option<ScenePreview> {
-        if self.server_channels.cues.is_wanted() {
-            self.cue_wanted = Some(Instant::now());
+    pub fn new(server: Arc<ServerChannels>) -> Self {
+        Self {
+            server,
+            has_thumbnail: HashSet::new(),
+            thumbnail_version: 0,
+            on_main_canvas: None,
+            on_preview_canvas: None,
+            cue_last_wanted: None,
+            throttles: Throttles::default(),
         }
-        let (current, can_play) =
-            (engine.scene(), |scene: &SceneId| !engine.plays(*scene) && self.renderer.scenes.is_ready(*scene));
-        let cue =
-            engine.cued().filter(|_| self.cue_wanted.is_some_and(|at| at.elapsed() < STILL_WANTED)).filter(can_play);
-        let unpictured = || {
-            let count = if self.has_a_page() { engine.library().setlists[current.setlist].scenes.len() } else { 0 };
-            (0..count)
-                .map(|scene| SceneId { scene, ..current })
-                .filter(|scene| !self.pictured.contains(scene))
-                .find(can_play)
-        };
-        let (scene, speed) = cue.map(|cue| (cue, 1.0)).or_else(|| Some((unpictured()?, THUMBNAIL_SPEED)))?;
-        Some(ScenePreview { scene, canvas: self.canvas, speed })
     }
 
-    fn has_a_page(&self) -> bool {
-        self.server_channels.thumbnails.receiver_count() > 0
+    fn is_page_open(&self) -> bool {
+        self.server.thumbnails.receiver_count() > 0
     }
 
-    pub fn tick(&mut self, plan: &Plan, frames: &Frames) -> Result<()> {
-        let aged = |before: Option<(SceneId, f64)>, plan: &Plan| {
+    /// The cued scene while a page watches it, or else a scene that lacks its thumbnail.
+    pub fn scene_to_preview(&mut self, player: &Player) -> Option<ScenePreview> {
+        if self.server.cues.is_wanted() {
+            self.cue_last_wanted = Some(Instant::now());
+        }
+        let (engine, canvas) = (&player.engine, player.preview_canvas());
+        let can_preview = |scene: &SceneId| !engine.plays(*scene) && player.scenes().is_ready(*scene);
+        let is_cue_watched = self.cue_last_wanted.is_some_and(|at| at.elapsed() < CUE_PREVIEW_TIMEOUT);
+        if let Some(scene) = engine.cued().filter(|cue| is_cue_watched && can_preview(cue)) {
+            return Some(ScenePreview { scene, canvas, speed: 1.0 });
+        }
+        let setlist = engine.scene().setlist;
+        let count = if self.is_page_open() { engine.library().setlists[setlist].scenes.len() } else { 0 };
+        let scenes = (0..count).map(|scene| SceneId { setlist, scene });
+        let scene = scenes.filter(|scene| !self.has_thumbnail.contains(scene)).find(can_preview)?;
+        Some(ScenePreview { scene, canvas, speed: THUMBNAIL_SPEED })
+    }
+
+    /// Ages the scenes on both canvases. A fade, a clear, a dim picture or the test pattern starts an age over.
+    pub fn note_tick(&mut self, plan: &Plan) {
+        let aged = |before: AgedScene, plan: &Plan| {
             let [only] = &plan.active_scenes[..] else { return None };
             let age =
                 before.filter(|(scene, _)| *scene == only.active.scene && !plan.clear).map_or(0.0, |(_, age)| age);
             (plan.brightness > 0.5 && !plan.test_pattern).then_some((only.active.scene, age + f64::from(plan.dt)))
         };
-        self.playing = aged(self.playing, plan);
-        self.preview_frames = plan.preview.as_ref().and_then(|preview| aged(self.preview_frames, preview));
-        plan.preview
-            .iter()
-            .filter(|_| plan.advances)
-            .try_for_each(|preview| self.renderer.show(frames).and(self.renderer.tick(preview)))
+        self.on_main_canvas = aged(self.on_main_canvas, plan);
+        self.on_preview_canvas = plan.preview.as_ref().and_then(|preview| aged(self.on_preview_canvas, preview));
     }
 
-    /// The scenes that have `changed` need new thumbnails.
-    pub fn revise(&mut self, scenes: Scenes, changed: &[SceneId]) {
-        self.renderer.revise(scenes);
-        self.pictured.retain(|scene| !changed.contains(scene));
-        (self.preview_frames, self.playing) = (None, None);
+    /// Makes new thumbnails of the outdated scenes, and starts every age over.
+    pub fn redo_thumbnails(&mut self, is_outdated: impl Fn(&SceneId) -> bool) {
+        self.has_thumbnail.retain(|scene| !is_outdated(scene));
+        (self.on_main_canvas, self.on_preview_canvas) = (None, None);
     }
 
-    /// Orders the pictures that are due, before `main` draws.
-    pub fn order(&mut self, main: &mut Renderer, engine: &Engine) {
-        let server_channels = self.server_channels.clone();
-        let order = |form, format, latest: fn(&ServerChannels) -> &Latest<Picture>| {
-            let server_channels = server_channels.clone();
-            CaptureRequest {
-                form,
-                done: Box::new(move |shot| {
-                    latest(&server_channels).put(Picture::new(format, move || shot.encoded(format).ok()))
-                }),
-            }
+    /// Requests the pictures that are due. Call it before the frame is drawn.
+    pub fn request_captures(&mut self, player: &mut Player) {
+        let Self { server, throttles, .. } = self;
+        let request = |form, format, channel: fn(&ServerChannels) -> &Latest<Picture>| {
+            let server = server.clone();
+            CaptureRequest { form, done: Box::new(move |capture| channel(&server).put(to_picture(capture, format))) }
         };
-        if self.rests.frame.ends(&server_channels.frames, PREVIEWS_EVERY) {
-            main.orders.push(order(Form::Whole, ImageFormat::Png, |server_channels| &server_channels.frames));
+        if throttles.frame.take_turn(&server.frames, PREVIEW_INTERVAL) {
+            player.request_capture(request(Form::Whole, ImageFormat::Png, |server| &server.frames));
         }
-        if self.rests.preview.ends(&server_channels.previews, PREVIEWS_EVERY) {
-            main.orders.push(order(Form::Preview, ImageFormat::Jpeg, |server_channels| &server_channels.previews));
+        if throttles.preview.take_turn(&server.previews, PREVIEW_INTERVAL) {
+            player.request_capture(request(Form::Preview, ImageFormat::Jpeg, |server| &server.previews));
         }
-        if self.preview_frames.is_some_and(|(scene, _)| engine.cued() == Some(scene))
-            && self.rests.cue.ends(&server_channels.cues, PREVIEWS_EVERY)
+        if self.on_preview_canvas.is_some_and(|(scene, _)| player.engine.cued() == Some(scene))
+            && throttles.cue.take_turn(&server.cues, PREVIEW_INTERVAL)
         {
-            self.renderer.orders.push(order(Form::Whole, ImageFormat::Jpeg, |server_channels| &server_channels.cues));
+            player.request_preview_capture(request(Form::Whole, ImageFormat::Jpeg, |server| &server.cues));
         }
-        main.orders.extend(self.thumbnail(self.playing, Form::Preview));
-        let thumbnail = self.thumbnail(self.preview_frames, Form::Whole);
-        self.renderer.orders.extend(thumbnail);
-        self.renderer.present(&[]);
-        self.renderer.submit();
+        if let Some(request) = self.thumbnail_request(self.on_main_canvas, Form::Preview) {
+            player.request_capture(request);
+        }
+        if let Some(request) = self.thumbnail_request(self.on_preview_canvas, Form::Whole) {
+            player.request_preview_capture(request);
+        }
     }
 
-    fn thumbnail(&mut self, aged: Option<(SceneId, f64)>, form: Form) -> Option<CaptureRequest> {
-        let (scene, _) =
-            aged.filter(|(scene, age)| *age >= THUMBNAIL_AGE && self.has_a_page() && self.pictured.insert(*scene))?;
-        self.versions += 1;
-        let (server_channels, version) = (self.server_channels.clone(), self.versions);
-        let store = move |shot: afterimage_gpu::Capture| {
-            let picture = Arc::new(Picture::new(ImageFormat::Jpeg, move || shot.encoded(ImageFormat::Jpeg).ok()));
-            server_channels.thumbnails.send_modify(|all| drop(all.insert(scene, (version, picture))));
+    fn thumbnail_request(&mut self, drawn: AgedScene, form: Form) -> Option<CaptureRequest> {
+        let (scene, age) = drawn?;
+        if age < THUMBNAIL_AGE || !self.is_page_open() || !self.has_thumbnail.insert(scene) {
+            return None;
+        }
+        self.thumbnail_version += 1;
+        let (server, version) = (self.server.clone(), self.thumbnail_version);
+        let store = move |capture| {
+            let picture = Arc::new(to_picture(capture, ImageFormat::Jpeg));
+            server.thumbnails.send_modify(|all| drop(all.insert(scene, (version, picture))));
         };
         Some(CaptureRequest { form, done: Box::new(store) })
     }
 
-    pub fn publish(&mut self, engine: &Engine, health: Health) {
-        let (server_channels, rests) = (&self.server_channels, &mut self.rests);
-        for (latest, rest, whole) in [
-            (&server_channels.snapshots, &mut rests.snapshot, false),
-            (&server_channels.wholes, &mut rests.whole, true),
-        ] {
-            if rest.ends(latest, SNAPSHOTS_EVERY) {
-                latest.put(Snapshot { view: engine.view(whole), health });
+    /// Publishes the snapshots that are due.
+    pub fn publish_snapshots(&mut self, engine: &Engine, health: Health) {
+        let Self { server, throttles, .. } = self;
+        for (channel, throttle, is_full) in
+            [(&server.snapshots, &mut throttles.snapshot, false), (&server.wholes, &mut throttles.full_snapshot, true)]
+        {
+            if throttle.take_turn(channel, SNAPSHOT_INTERVAL) {
+                channel.put(Snapshot { view: engine.view(is_full), health });
             }
         }
     }

@@ -1,134 +1,71 @@
-//! The windows' surfaces, each kept at its window's size.
+//! The windows' surfaces: keeps each at its window's size, replaces one that fails, and acquires their textures.
 
 use std::{
     panic::{AssertUnwindSafe, catch_unwind},
     sync::Arc,
-    thread::{self, ThreadId},
+    thread,
     time::{Duration, Instant},
 };
 
 use anyhow::{Context, Result, anyhow, ensure};
 use crossbeam_channel::{Receiver, Sender};
-use parking_lot::{Mutex, MutexGuard};
-use wgpu::{AdapterInfo, CurrentSurfaceTexture, PresentMode, Surface, TextureFormat};
-use winit::{event_loop::OwnedDisplayHandle, window::Window};
+use wgpu::{AdapterInfo, CurrentSurfaceTexture, PresentMode, Surface, SurfaceConfiguration, TextureFormat};
+use winit::event_loop::OwnedDisplayHandle;
 
+use super::shared_window::{SharedWindow, WindowState};
 use afterimage_core::{
     projection::Projection,
     size::Size,
     status::{Status, Topic},
 };
-use afterimage_gpu::{self, Gpu};
+use afterimage_gpu::{Gpu, Window};
 
-/// How long a frame waits for the first window, which gives the show its beat, and for each other.
-const PATIENCE: [Duration; 2] = [Duration::from_millis(45), Duration::from_millis(2)];
+/// How long a frame waits for the texture of the first window, which paces the show, and for each other window's.
+const FIRST_WINDOW_TIMEOUT: Duration = Duration::from_millis(45);
+const OTHER_WINDOW_TIMEOUT: Duration = Duration::from_millis(2);
+/// The pause before a window gets another surface, once two in a row have failed.
+const RETRY_INTERVAL: Duration = Duration::from_millis(500);
 
-/// A window that is being dragged may not answer.
-const LONGEST_ORDER: Duration = Duration::from_millis(250);
-/// How long a window rests before it gets another surface, after two have failed.
-const RETRY: Duration = Duration::from_millis(500);
-/// For a monitor that does not say.
-pub const USUAL_REFRESH_RATE: f64 = 60.0;
-
-/// A window, and what its own thread last heard of it. Asking the window could wait for that thread.
-#[derive(Clone)]
-pub struct Pane {
-    pub window: Arc<Window>,
-    state: Arc<Mutex<PaneState>>,
-    status: Status,
-    /// macOS and Windows let only the window's own thread make a surface, so others order it there.
-    thread: ThreadId,
-    orders: (Sender<Order>, Receiver<Order>),
-}
-
-type Order = (wgpu::Instance, Sender<Result<Surface<'static>>>);
-
-#[derive(Clone, Copy)]
-pub struct PaneState {
-    pub size: Size,
-    pub is_hidden: bool,
-    /// In hertz, of the monitor that it is on.
-    pub refresh_rate: f64,
-    pub projection: Projection,
-}
-
-impl Pane {
-    pub fn new(window: Window, projection: Projection, status: Status) -> Self {
-        let size = Size::new(window.inner_size().width, window.inner_size().height);
-        Self {
-            window: Arc::new(window),
-            status,
-            state: Arc::new(Mutex::new(PaneState {
-                size,
-                is_hidden: false,
-                refresh_rate: USUAL_REFRESH_RATE,
-                projection,
-            })),
-            thread: thread::current().id(),
-            orders: crossbeam_channel::bounded(1),
-        }
-    }
-
-    fn surface(&self, instance: &wgpu::Instance) -> Result<Surface<'static>> {
-        if thread::current().id() == self.thread {
-            return Ok(instance.create_surface(self.window.clone())?);
-        }
-        let (made, surface) = crossbeam_channel::bounded(1);
-        drop(self.orders.0.try_send((instance.clone(), made)));
-        surface.recv_timeout(LONGEST_ORDER).context("the window does not answer")?
-    }
-
-    /// For the window's own thread.
-    pub fn fill_orders(&self) {
-        self.orders.1.try_iter().for_each(|(instance, made)| drop(made.send(self.surface(&instance))));
-    }
-
-    pub fn state(&self) -> MutexGuard<'_, PaneState> {
-        self.state.lock()
-    }
-}
-
-pub struct Screens {
-    pub panes: Vec<Pane>,
+pub struct WindowSurfaces {
+    /// At least one.
+    pub windows: Vec<SharedWindow>,
     display: OwnedDisplayHandle,
-    waits_for_display: bool,
-    /// Empty while there is no GPU.
-    screens: Vec<Screen>,
+    uses_vsync: bool,
+    status: Status,
+    /// One for each window, or none while there is no GPU.
+    surfaces: Vec<WindowSurface>,
 }
 
-struct Screen {
-    pane: Pane,
-    /// From 1, for messages.
+struct WindowSurface {
+    window: SharedWindow,
+    /// Counted from 1, for messages.
     number: usize,
+    status: Status,
     instance: wgpu::Instance,
     gpu: Gpu,
-    /// None after it was lost or has failed, until it has been made again.
+    /// `None` from a failure until it has been created again.
     surface: Option<Arc<Surface<'static>>>,
-    /// How many surfaces have failed since its last frame, and when another may be tried.
-    failures: u32,
+    failures_in_a_row: u32,
     retry_at: Instant,
-    config: wgpu::SurfaceConfiguration,
-    is_stale: bool,
-    /// A thread waits for the next texture, since for a hidden window that may take for ever.
-    asks: Sender<Arc<Surface<'static>>>,
-    textures: Receiver<CurrentSurfaceTexture>,
-    is_awaited: bool,
+    config: SurfaceConfiguration,
+    needs_configuring: bool,
+    /// To and from the thread that acquires textures. For a hidden window, acquiring may never return.
+    acquire: Sender<Arc<Surface<'static>>>,
+    acquired: Receiver<CurrentSurfaceTexture>,
+    is_acquiring: bool,
 }
 
-pub struct Frame {
+/// The texture that one window will show next.
+pub struct WindowFrame {
     texture: wgpu::SurfaceTexture,
     view: wgpu::TextureView,
     projection: Projection,
 }
 
-impl Frame {
-    pub fn window(&self) -> afterimage_gpu::Window<'_> {
+impl WindowFrame {
+    pub fn target(&self) -> Window<'_> {
         let texture = &self.texture.texture;
-        afterimage_gpu::Window {
-            view: &self.view,
-            size: Size::new(texture.width(), texture.height()),
-            projection: self.projection,
-        }
+        Window { view: &self.view, size: Size::new(texture.width(), texture.height()), projection: self.projection }
     }
 
     pub fn present(self, gpu: &Gpu) {
@@ -136,20 +73,21 @@ impl Frame {
     }
 }
 
-impl Screens {
-    /// `waits_for_display` is false where presenting to a hidden window would then never return.
-    pub fn new(display: OwnedDisplayHandle, panes: &[Pane], waits_for_display: bool) -> Self {
-        Self { panes: panes.into(), display, waits_for_display, screens: Vec::new() }
+impl WindowSurfaces {
+    /// `uses_vsync` must be false on systems where presenting to a hidden window with vsync never returns.
+    pub fn new(display: OwnedDisplayHandle, windows: Vec<SharedWindow>, uses_vsync: bool, status: Status) -> Self {
+        Self { windows, display, uses_vsync, status, surfaces: Vec::new() }
     }
 
-    /// Opens the `wanted` adapter, or without one the best for the first window. Also gives the format to draw in.
+    /// Opens the `wanted` adapter, or else the best one for the first window. Also returns the format to draw in.
     pub fn open(&mut self, wanted: Option<&AdapterInfo>) -> Result<(Gpu, TextureFormat)> {
-        // A window takes one surface at a time.
+        // A window can have only one surface at a time.
         self.close();
-        // An instance may go on listing the adapters that there were when it was made.
+        // An old instance may go on listing the adapters that existed when it was made.
         let descriptor = wgpu::InstanceDescriptor::new_with_display_handle_from_env(Box::new(self.display.clone()));
-        let (instance, panes) = (Gpu::instance_for(descriptor), &self.panes);
-        let surfaces = panes.iter().map(|pane| pane.surface(&instance)).collect::<Result<Vec<_>>>().context(
+        let instance = Gpu::instance_for(descriptor);
+        let surfaces = self.windows.iter().map(|window| window.create_surface(&instance));
+        let surfaces = surfaces.collect::<Result<Vec<_>>>().context(
             "no GPU adapter can draw in a window. Install your graphics card's driver; on Debian or Ubuntu, \
              `apt install mesa-vulkan-drivers libvulkan1` also brings one that needs no GPU",
         )?;
@@ -157,112 +95,94 @@ impl Screens {
             Some(wanted) => Gpu::reopen(&instance, surfaces.first(), wanted)?,
             None => Gpu::open(&instance, surfaces.first())?,
         };
-        let mut config =
-            surfaces[0].get_default_config(&gpu.adapter, 1, 1).context("the GPU cannot draw in this window")?;
-        // The output pass encodes and dithers for 8 bits itself.
-        let plain = |format: &TextureFormat| matches!(format, TextureFormat::Bgra8Unorm | TextureFormat::Rgba8Unorm);
-        config.format =
-            surfaces[0].get_capabilities(&gpu.adapter).formats.into_iter().find(plain).unwrap_or(config.format);
-        config.view_formats =
-            Vec::from_iter(Some(config.format.remove_srgb_suffix()).filter(|plain| *plain != config.format));
-        let mut screens = Vec::new();
-        for (pane, surface) in panes.iter().zip(surfaces) {
-            let able = surface.get_capabilities(&gpu.adapter);
-            ensure!(
-                able.formats.contains(&config.format),
-                "the GPU cannot draw in window {} as it does in the first",
-                screens.len() + 1
-            );
-            let waits =
-                self.waits_for_display && screens.is_empty() || !able.present_modes.contains(&PresentMode::Mailbox);
-            let config = wgpu::SurfaceConfiguration {
-                present_mode: if waits { PresentMode::Fifo } else { PresentMode::Mailbox },
-                ..config.clone()
-            };
-            screens.push(Screen::new(pane.clone(), screens.len() + 1, &instance, &gpu, surface, config));
-        }
-        self.screens = screens;
+        let config = base_config(&surfaces[0], &gpu)?;
+        let set_up = |(surface, number): (Surface<'static>, usize)| {
+            let wgpu::SurfaceCapabilities { formats, present_modes, .. } = surface.get_capabilities(&gpu.adapter);
+            ensure!(formats.contains(&config.format), "the GPU cannot draw in window {number} as it does in the first");
+            let uses_vsync = self.uses_vsync && number == 1 || !present_modes.contains(&PresentMode::Mailbox);
+            let present_mode = if uses_vsync { PresentMode::Fifo } else { PresentMode::Mailbox };
+            let (acquire, acquired) = spawn_acquirer();
+            self.status.clear(Topic::Window(number));
+            Ok(WindowSurface {
+                window: self.windows[number - 1].clone(),
+                number,
+                status: self.status.clone(),
+                instance: instance.clone(),
+                gpu: gpu.clone(),
+                surface: Some(Arc::new(surface)),
+                failures_in_a_row: 0,
+                retry_at: Instant::now(),
+                config: SurfaceConfiguration { present_mode, ..config.clone() },
+                needs_configuring: true,
+                acquire,
+                acquired,
+                is_acquiring: false,
+            })
+        };
+        self.surfaces = surfaces.into_iter().zip(1..).map(set_up).collect::<Result<_>>()?;
         Ok((gpu, config.format.remove_srgb_suffix()))
     }
 
-    /// Lets go of the surfaces and the GPU.
+    /// Drops the surfaces, and with them their references to the GPU.
     pub fn close(&mut self) {
-        self.screens.clear();
+        self.surfaces.clear();
     }
 
-    /// The format to draw in, while there is a GPU.
-    pub fn format(&self) -> Option<TextureFormat> {
-        self.screens.first().map(|screen| screen.config.format.remove_srgb_suffix())
-    }
-
-    /// That of the first window, which paces the show.
-    pub fn refresh_rate(&self) -> f64 {
-        self.panes[0].state().refresh_rate
-    }
-
-    /// Waits for the display. A window has no frame while it is hidden, or its surface is being made again.
-    pub fn next_frames(&mut self) -> Vec<Frame> {
-        let asked: Vec<_> = self.screens.iter_mut().map(Screen::ask).collect();
-        let patience = |place: usize| if asked[place] { PATIENCE[place.min(1)] } else { Duration::ZERO };
-        self.screens.iter_mut().enumerate().filter_map(|(place, screen)| screen.take(patience(place))).collect()
+    /// Asks every window for a texture before it waits for any.
+    pub fn wait_for_frames(&mut self) -> Vec<WindowFrame> {
+        let timeout = |surface: &mut WindowSurface| match (surface.start_acquiring(), surface.number) {
+            (false, _) => Duration::ZERO,
+            (true, 1) => FIRST_WINDOW_TIMEOUT,
+            (true, _) => OTHER_WINDOW_TIMEOUT,
+        };
+        let timeouts: Vec<_> = self.surfaces.iter_mut().map(timeout).collect();
+        self.surfaces.iter_mut().zip(timeouts).filter_map(|(surface, timeout)| surface.take_frame(timeout)).collect()
     }
 }
 
-impl Screen {
-    fn new(
-        pane: Pane,
-        number: usize,
-        instance: &wgpu::Instance,
-        gpu: &Gpu,
-        surface: Surface<'static>,
-        config: wgpu::SurfaceConfiguration,
-    ) -> Self {
-        let ((asks, asked), (given, textures)) =
-            (crossbeam_channel::bounded::<Arc<Surface>>(1), crossbeam_channel::bounded(1));
-        // The surface is let go before the answer, which may lead to another being made for the same window.
-        let acquire = |surface: Arc<Surface>| {
-            catch_unwind(AssertUnwindSafe(|| surface.get_current_texture())).unwrap_or(CurrentSurfaceTexture::Lost)
-        };
-        thread::spawn(move || asked.iter().map(acquire).try_for_each(|texture| given.send(texture).ok()));
-        pane.status.clear(Topic::Window(number));
-        Self {
-            pane,
-            number,
-            instance: instance.clone(),
-            gpu: gpu.clone(),
-            surface: Some(Arc::new(surface)),
-            failures: 0,
-            retry_at: Instant::now(),
-            config,
-            is_stale: true,
-            asks,
-            textures,
-            is_awaited: false,
-        }
-    }
+/// Prefers a plain 8-bit format, because the output pass does its own sRGB encoding and dithering.
+fn base_config(surface: &Surface, gpu: &Gpu) -> Result<SurfaceConfiguration> {
+    let mut config = surface.get_default_config(&gpu.adapter, 1, 1).context("the GPU cannot draw in this window")?;
+    let is_plain = |format: &TextureFormat| matches!(format, TextureFormat::Bgra8Unorm | TextureFormat::Rgba8Unorm);
+    config.format = surface.get_capabilities(&gpu.adapter).formats.into_iter().find(is_plain).unwrap_or(config.format);
+    config.view_formats =
+        Vec::from_iter(Some(config.format.remove_srgb_suffix()).filter(|plain| *plain != config.format));
+    Ok(config)
+}
 
-    /// Asks for a texture, unless the window cannot be seen or has not yet answered.
-    fn ask(&mut self) -> bool {
-        let PaneState { size, is_hidden, .. } = *self.pane.state();
-        let rests = Instant::now() < self.retry_at;
-        if self.is_awaited || is_hidden || size.width == 0 || size.height == 0 || rests {
+fn spawn_acquirer() -> (Sender<Arc<Surface<'static>>>, Receiver<CurrentSurfaceTexture>) {
+    let (requests, surfaces) = crossbeam_channel::bounded(1);
+    let (reply, textures) = crossbeam_channel::bounded(1);
+    // This drops the surface before the reply, which may lead to a new surface for the same window.
+    let acquire = |surface: Arc<Surface>| {
+        catch_unwind(AssertUnwindSafe(|| surface.get_current_texture())).unwrap_or(CurrentSurfaceTexture::Lost)
+    };
+    thread::spawn(move || surfaces.iter().map(acquire).try_for_each(|texture| reply.send(texture).ok()));
+    (requests, textures)
+}
+
+impl WindowSurface {
+    /// Returns false if the window is invisible or failing, or if the last request is still unanswered.
+    fn start_acquiring(&mut self) -> bool {
+        let WindowState { size, is_hidden, .. } = *self.window.state();
+        if self.is_acquiring || is_hidden || size.width == 0 || size.height == 0 || Instant::now() < self.retry_at {
             return false;
         }
-        match self.configured(size) {
-            Ok(surface) => self.is_awaited = self.asks.send(surface).is_ok(),
+        match self.configured_surface(size) {
+            Ok(surface) => self.is_acquiring = self.acquire.send(surface).is_ok(),
             Err(error) => self.fail(&error),
         }
-        self.is_awaited
+        self.is_acquiring
     }
 
-    /// wgpu panics if a surface is asked for a texture after its `configure` has failed.
-    fn configured(&mut self, size: Size) -> Result<Arc<Surface<'static>>> {
+    /// On an error the surface is dropped, because wgpu panics if one is asked for a texture after a failed `configure`.
+    fn configured_surface(&mut self, size: Size) -> Result<Arc<Surface<'static>>> {
         let (surface, is_new) = match self.surface.take() {
             Some(surface) => (surface, false),
-            None => (Arc::new(self.pane.surface(&self.instance)?), true),
+            None => (Arc::new(self.window.create_surface(&self.instance)?), true),
         };
         let size = (size.width.min(self.gpu.longest_side()), size.height.min(self.gpu.longest_side()));
-        if std::mem::take(&mut self.is_stale) || is_new || size != (self.config.width, self.config.height) {
+        if std::mem::take(&mut self.needs_configuring) || is_new || size != (self.config.width, self.config.height) {
             (self.config.width, self.config.height) = size;
             self.gpu.checked(|| surface.configure(&self.gpu.device, &self.config))?;
             // An error scope does not see the errors of a lost device.
@@ -271,37 +191,36 @@ impl Screen {
         Ok(self.surface.insert(surface).clone())
     }
 
-    /// One failure is usual while a window changes its size or its monitor, so only the second is reported.
+    /// One failure is normal while a window changes its size or its monitor, so only the second is reported.
     fn fail(&mut self, error: &anyhow::Error) {
         self.surface = None;
-        self.failures = self.failures.saturating_add(1);
-        if self.failures > 1 {
-            self.retry_at = Instant::now() + RETRY;
-            let why = format!("{error:#}").split_whitespace().collect::<Vec<_>>().join(" ");
-            let fault = format!("window {} cannot be drawn in, and is tried again: {why}", self.number);
-            self.pane.status.error(Topic::Window(self.number), fault);
+        self.failures_in_a_row = self.failures_in_a_row.saturating_add(1);
+        if self.failures_in_a_row > 1 {
+            self.retry_at = Instant::now() + RETRY_INTERVAL;
+            let cause = format!("{error:#}").split_whitespace().collect::<Vec<_>>().join(" ");
+            let fault = format!("window {} cannot be drawn in, and is tried again: {cause}", self.number);
+            self.status.error(Topic::Window(self.number), fault);
         }
     }
 
-    fn take(&mut self, patience: Duration) -> Option<Frame> {
-        let answer = self.textures.recv_timeout(patience).ok()?;
-        self.is_awaited = false;
-        self.is_stale = matches!(answer, CurrentSurfaceTexture::Suboptimal(_) | CurrentSurfaceTexture::Outdated);
-        let texture = match answer {
-            CurrentSurfaceTexture::Success(texture) | CurrentSurfaceTexture::Suboptimal(texture) => texture,
-            CurrentSurfaceTexture::Outdated | CurrentSurfaceTexture::Timeout | CurrentSurfaceTexture::Occluded => {
-                return None;
-            }
-            CurrentSurfaceTexture::Lost | CurrentSurfaceTexture::Validation => {
+    fn take_frame(&mut self, timeout: Duration) -> Option<WindowFrame> {
+        use CurrentSurfaceTexture::{Lost, Occluded, Outdated, Suboptimal, Success, Timeout, Validation};
+        let acquired = self.acquired.recv_timeout(timeout).ok()?;
+        self.is_acquiring = false;
+        self.needs_configuring = matches!(acquired, Suboptimal(_) | Outdated);
+        let texture = match acquired {
+            Success(texture) | Suboptimal(texture) => texture,
+            Outdated | Timeout | Occluded => return None,
+            Lost | Validation => {
                 self.fail(&anyhow!("its surface was lost"));
                 return None;
             }
         };
-        if std::mem::take(&mut self.failures) > 1 {
-            self.pane.status.clear(Topic::Window(self.number));
+        if std::mem::take(&mut self.failures_in_a_row) > 1 {
+            self.status.clear(Topic::Window(self.number));
         }
         let format = Some(self.config.format.remove_srgb_suffix());
         let view = texture.texture.create_view(&wgpu::TextureViewDescriptor { format, ..Default::default() });
-        Some(Frame { texture, view, projection: self.pane.state().projection })
+        Some(WindowFrame { texture, view, projection: self.window.state().projection })
     }
 }

@@ -1,53 +1,59 @@
-//! Chooses the canvas's scale from the frame rate.
+//! `--governor`: chooses the canvas's scale from the frame rate.
 //!
-//! A show that waits for its display cannot tell how much room the GPU has left. So a larger canvas is simply tried, and
-//! less often each time that it fails.
+//! A show that waits for vsync cannot tell how much headroom the GPU has. So the governor tries a larger canvas now and
+//! then, and backs off exponentially while that fails.
 
+/// Fractions of the full width and height.
 const SCALES: [f64; 6] = [1.0, 0.85, 0.7, 0.55, 0.42, 0.3];
-/// The share of the due frame rate that counts as keeping up.
-const ENOUGH: f64 = 0.9;
-/// In measurements, of which there are two a second. One slow one may be a hiccup.
-const SLOW_RUN: u32 = 2;
-const SHORTEST_WAIT: u32 = 6;
-const LONGEST_WAIT: u32 = 240;
+/// The fraction of the due frames that counts as keeping up.
+const SMOOTH_FRACTION: f64 = 0.9;
+/// These three count measurements, of which there are two a second. A single slow one may be a hiccup.
+const SLOW_STREAK_TO_SHRINK: u32 = 2;
+const MIN_BACKOFF: u32 = 6;
+const MAX_BACKOFF: u32 = 240;
 
 pub struct Governor {
+    /// An index into `SCALES`.
     step: usize,
-    slow: u32,
-    smooth: u32,
-    /// How many smooth measurements come before a try, and whether the last change was one.
-    wait: u32,
+    slow_streak: u32,
+    smooth_streak: u32,
+    /// The smooth streak after which a larger canvas is tried.
+    backoff: u32,
+    /// Whether the last change was such a try, and has not yet proved itself.
     is_trying: bool,
 }
 
 impl Default for Governor {
     fn default() -> Self {
-        Self { step: 0, slow: 0, smooth: 0, wait: SHORTEST_WAIT, is_trying: false }
+        Self { step: 0, slow_streak: 0, smooth_streak: 0, backoff: MIN_BACKOFF, is_trying: false }
     }
 }
 
 impl Governor {
-    /// Takes the share of the due frames that were drawn.
+    /// Takes one measurement, the fraction of the due frames that were `drawn`, and returns the scale to use.
     pub fn scale(&mut self, drawn: f64) -> f64 {
-        (self.slow, self.smooth) = if drawn < ENOUGH { (self.slow + 1, 0) } else { (0, self.smooth + 1) };
-        if self.slow >= SLOW_RUN {
-            // The work goes with the pixels.
-            let enough =
-                SCALES.iter().position(|scale| *scale <= SCALES[self.step] * drawn.sqrt()).unwrap_or(SCALES.len());
-            self.step = if self.is_trying { self.step + 1 } else { enough.max(self.step + 1) }.min(SCALES.len() - 1);
-            self.wait = if std::mem::take(&mut self.is_trying) { LONGEST_WAIT.min(2 * self.wait) } else { self.wait };
-            self.slow = 0;
-        } else if self.is_trying && self.smooth >= SHORTEST_WAIT {
-            (self.wait, self.is_trying) = (SHORTEST_WAIT, false);
-        } else if self.smooth >= self.wait && self.step > 0 {
-            (self.step, self.smooth, self.is_trying) = (self.step - 1, 0, true);
+        (self.slow_streak, self.smooth_streak) =
+            if drawn < SMOOTH_FRACTION { (self.slow_streak + 1, 0) } else { (0, self.smooth_streak + 1) };
+        if self.slow_streak >= SLOW_STREAK_TO_SHRINK {
+            self.slow_streak = 0;
+            let mut step = self.step + 1;
+            if std::mem::take(&mut self.is_trying) {
+                self.backoff = MAX_BACKOFF.min(2 * self.backoff);
+            } else {
+                // The work is proportional to the pixels, and so to the square of the scale.
+                step = step.max(SCALES.partition_point(|scale| *scale > SCALES[self.step] * drawn.sqrt()));
+            }
+            self.step = step.min(SCALES.len() - 1);
+        } else if self.is_trying && self.smooth_streak >= MIN_BACKOFF {
+            (self.backoff, self.is_trying) = (MIN_BACKOFF, false);
+        } else if self.smooth_streak >= self.backoff && self.step > 0 {
+            (self.step, self.smooth_streak, self.is_trying) = (self.step - 1, 0, true);
         }
         SCALES[self.step]
     }
 
-    /// Another scene may have room where this one had none.
-    pub fn hope(&mut self) {
-        self.wait = SHORTEST_WAIT;
+    pub fn reset_backoff(&mut self) {
+        self.backoff = MIN_BACKOFF;
     }
 }
 
@@ -56,7 +62,7 @@ mod tests {
     use super::*;
 
     #[test]
-    fn it_settles_under_a_load_tries_ever_less_often_and_goes_back_up_after_it() {
+    fn the_scale_drops_under_load_retries_with_backoff_and_recovers_afterwards() {
         let (mut governor, mut scale) = (Governor::default(), 1.0);
         let mut run = |load: f64, count: usize| -> Vec<f64> {
             (0..count)

@@ -1,54 +1,57 @@
-//! Measures the frames, and says when the GPU falls behind.
+//! Measures the frame rate and frame times, and logs dropped ticks and the flash guard's activity.
 
 use std::time::{Duration, Instant};
 
 use afterimage_core::size::Size;
 use afterimage_io::http::Health;
 
-const WINDOW: Duration = Duration::from_millis(500);
-const LATE_REPORTS_EVERY: Duration = Duration::from_secs(10);
+const MEASUREMENT_PERIOD: Duration = Duration::from_millis(500);
+const LOG_INTERVAL: Duration = Duration::from_secs(10);
 
-pub struct Meter {
+pub struct FrameMeter {
     pub health: Health,
-    since: Instant,
-    /// The milliseconds of each frame since then.
-    frames: Vec<f64>,
-    /// When dropped ticks were last reported, and their number then.
-    reported: (Instant, u64),
-    guarded: Option<Instant>,
+    period_began: Instant,
+    /// Of each frame in the current period.
+    frame_ms: Vec<f64>,
+    /// When dropped ticks were last checked for the log, and their total then.
+    last_check: (Instant, u64),
+    guard_last_acted: Option<Instant>,
 }
 
-impl Meter {
+impl FrameMeter {
     pub fn new(canvas: Size) -> Self {
         let (fps, frame_ms, worst_ms, dropped, late_frames, hears_sound, guard_acts) = Default::default();
         let health =
             Health { canvas, scale: 1.0, fps, frame_ms, worst_ms, dropped, late_frames, hears_sound, guard_acts };
-        Self { health, since: Instant::now(), frames: Vec::new(), reported: (Instant::now(), 0), guarded: None }
+        let now = Instant::now();
+        Self { health, period_began: now, frame_ms: Vec::new(), last_check: (now, 0), guard_last_acted: None }
     }
 
-    /// True if that has ended a `WINDOW`, so that the rates are new.
-    pub fn frame(&mut self, busy: Duration, dropped: u64, guard_acts: bool) -> bool {
-        self.frames.push(1000.0 * busy.as_secs_f64());
-        self.health.dropped += dropped;
-        if guard_acts && self.guarded.replace(Instant::now()).is_none_or(|last| last.elapsed() > LATE_REPORTS_EVERY) {
+    /// Returns true if this frame ends a measurement period, and so updates the rates in `health`.
+    pub fn add_frame(&mut self, duration: Duration, guard_acts: bool) -> bool {
+        let now = Instant::now();
+        self.frame_ms.push(1000.0 * duration.as_secs_f64());
+        if guard_acts && self.guard_last_acted.replace(now).is_none_or(|last| now - last > LOG_INTERVAL) {
             log::info!("The flash guard is dimming the picture");
         }
-        self.health.guard_acts = self.guarded.is_some_and(|last| last.elapsed() < WINDOW);
-        if self.reported.0.elapsed() > LATE_REPORTS_EVERY {
-            let (_, before) = std::mem::replace(&mut self.reported, (Instant::now(), self.health.dropped));
+        self.health.guard_acts = self.guard_last_acted.is_some_and(|last| now - last < MEASUREMENT_PERIOD);
+        if now - self.last_check.0 > LOG_INTERVAL {
+            let (_, before) = std::mem::replace(&mut self.last_check, (now, self.health.dropped));
             if let dropped @ 1.. = self.health.dropped - before {
                 log::warn!(
                     "the GPU fell behind (ticks dropped: {dropped}); if that goes on, choose a smaller `--size`, or `--governor`"
                 );
             }
         }
-        let ends = self.since.elapsed() >= WINDOW;
-        if ends {
-            let count = self.frames.len() as f64;
-            self.health.fps = count / std::mem::replace(&mut self.since, Instant::now()).elapsed().as_secs_f64();
-            self.health.frame_ms = self.frames.iter().sum::<f64>() / count;
-            self.health.worst_ms = self.frames.drain(..).fold(0.0, f64::max);
+        let period = now - self.period_began;
+        if period < MEASUREMENT_PERIOD {
+            return false;
         }
-        ends
+        let count = self.frame_ms.len() as f64;
+        self.period_began = now;
+        self.health.fps = count / period.as_secs_f64();
+        self.health.frame_ms = self.frame_ms.iter().sum::<f64>() / count;
+        self.health.worst_ms = self.frame_ms.drain(..).fold(0.0, f64::max);
+        true
     }
 }

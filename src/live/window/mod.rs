@@ -1,9 +1,18 @@
-//! The windows and their events. The performance has a thread of its own, so that no event can stall it.
+//! The main thread's work: opening the windows and handling their events. The performance has its own thread, so that
+//! no event can stall it.
 
-use std::time::{Duration, Instant};
+mod monitor_tracker;
+pub mod monitors;
+mod placement;
+
+use std::{
+    sync::Arc,
+    time::{Duration, Instant},
+};
 
 use anyhow::{Context, Result};
 use crossbeam_channel::Sender;
+use placement::PlacedWindow;
 use winit::{
     application::ApplicationHandler,
     dpi::{PhysicalPosition, PhysicalSize},
@@ -15,38 +24,34 @@ use winit::{
 };
 
 use super::{
-    LAST_FRAME, RunOptions, Running, STOP_POLL, Stop,
     controllers::Controllers,
-    display::surfaces::{Pane, PaneState, Screens},
+    display::{SharedWindow, WindowState, WindowSurfaces},
     keys::{self, Action},
-    performance::Performance,
-    window::{
-        monitors::{event_loop, size_of},
-        placement::Placement,
-    },
+    performance::{Performance, RunOptions},
+    performance_thread::PerformanceThread,
+    run_state::{LAST_FRAME_TIMEOUT, RunState, STOP_POLL_INTERVAL},
 };
 use crate::show::Show;
 use afterimage_core::{
     command::{Command, Timed},
-    config,
     size::Size,
     status::{Status, Topic},
 };
 use afterimage_io::platform;
 
-/// winit gives no notice when a monitor comes or goes.
-const MONITOR_POLL: Duration = Duration::from_millis(500);
+/// winit sends no event when a monitor is plugged in or unplugged.
+const MONITOR_POLL_INTERVAL: Duration = Duration::from_millis(500);
 
-/// Plays the show until it is stopped.
-pub(super) fn open(
+/// Opens the windows, and plays the show in them until it stops. Keys and the mouse send to `commands`.
+pub fn run_event_loop(
     show: Show,
     options: RunOptions,
-    sender: Sender<Timed>,
+    commands: Sender<Timed>,
     controllers: Controllers,
-    stop: Stop,
+    run: Arc<RunState>,
 ) -> Result<()> {
-    let mut app = App { show, options, sender, controllers: Some(controllers), stop, playing: None, outcome: Ok(()) };
-    let ran = event_loop()?.run_app(&mut app).context("the display was lost");
+    let mut app = App { show, options, commands, controllers: Some(controllers), run, open: None, outcome: Ok(()) };
+    let ran = monitors::event_loop()?.run_app(&mut app).context("the display was lost");
     app.finish();
     app.outcome.and(ran)
 }
@@ -54,113 +59,117 @@ pub(super) fn open(
 struct App {
     show: Show,
     options: RunOptions,
-    sender: Sender<Timed>,
-    /// Until the performance takes it.
+    commands: Sender<Timed>,
+    /// Held until the performance takes it.
     controllers: Option<Controllers>,
-    stop: Stop,
-    playing: Option<Playing>,
+    run: Arc<RunState>,
+    open: Option<OpenWindows>,
     outcome: Result<()>,
 }
 
-struct Playing {
-    windows: Vec<Placement>,
+/// What exists while the windows are open.
+struct OpenWindows {
+    windows: Vec<PlacedWindow>,
     canvas: Size,
-    running: Running,
-    looked: Instant,
+    performance: PerformanceThread,
+    monitors_polled: Instant,
     modifiers: ModifiersState,
     cursor: PhysicalPosition<f64>,
-    button_down: bool,
+    is_button_down: bool,
 }
 
 impl App {
-    fn start(&self, events: &ActiveEventLoop, controllers: Controllers) -> Result<Playing> {
+    fn start(&self, events: &ActiveEventLoop, controllers: Controllers) -> Result<OpenWindows> {
         platform::watch_monitors(events);
-        let windows = &self.show.config.windows;
-        let monitors = windows
-            .iter()
-            .map(|window| monitors::find(events, window.monitor.as_deref()))
-            .collect::<Result<Vec<_>>>()?;
-        let usual = if windows[0].fullscreen {
-            windows[0].projection.canvas_for(size_of(monitors[0].as_ref()))
+        let Show { config, status, .. } = &self.show;
+        let monitors = config.windows.iter().map(|window| monitors::find(events, window.monitor.as_deref()));
+        let monitors = monitors.collect::<Result<Vec<_>>>()?;
+        let default_canvas = if config.windows[0].fullscreen {
+            config.windows[0].projection.canvas_for(monitors::size_of(monitors[0].as_ref()))
         } else {
             Size::HD
         };
-        let canvas = self.show.config.size.unwrap_or(usual);
-        let panes = windows
-            .iter()
-            .zip(&monitors)
-            .zip(1..)
-            .map(|((window, monitor), number)| self.pane(events, window, monitor.as_ref(), canvas, number));
-        let panes = panes.collect::<Result<Vec<_>>>()?;
+        let canvas = config.size.unwrap_or(default_canvas);
+        let open = |(index, monitor): (_, &Option<_>)| self.open_window(events, index, monitor.as_ref(), canvas);
+        let windows = monitors.iter().enumerate().map(open).collect::<Result<Vec<_>>>()?;
 
-        let screens = Screens::new(events.owned_display_handle(), &panes, !platform::is_wayland(events));
+        let uses_vsync = !platform::is_wayland(events);
+        let surfaces = WindowSurfaces::new(events.owned_display_handle(), windows.clone(), uses_vsync, status.clone());
         let listed = monitors::list(events).unwrap_or_default();
-        let windows = (panes.into_iter().zip(&monitors).zip(&self.show.config.windows))
-            .map(|((pane, monitor), wanted)| Placement::new(pane, monitor.as_ref(), wanted.fullscreen, &listed))
+        let windows = (windows.into_iter().zip(&monitors).zip(&config.windows))
+            .map(|((window, monitor), wanted)| PlacedWindow::new(window, monitor.as_ref(), wanted.fullscreen, &listed))
             .collect();
-        let performance = Performance::new(self.show.clone(), &self.options, Some(screens), controllers, canvas)?;
+        let (performance, player) =
+            Performance::open(self.show.clone(), &self.options, Some(surfaces), controllers, canvas)?;
         log::info!("{}", keys::HELP);
-        let running = Running::start(performance, &self.stop);
-        let (modifiers, cursor, button_down) = Default::default();
-        Ok(Playing { windows, canvas, running, looked: Instant::now(), modifiers, cursor, button_down })
+        let performance = PerformanceThread::spawn(performance, player, self.run.clone());
+        let (modifiers, cursor, is_button_down) = Default::default();
+        Ok(OpenWindows {
+            windows,
+            canvas,
+            performance,
+            monitors_polled: Instant::now(),
+            modifiers,
+            cursor,
+            is_button_down,
+        })
     }
 
-    /// Ends the show, and waits for its files to be closed.
+    /// Stops the show, and waits for its files to be closed.
     fn finish(&mut self) {
-        self.stop.ask();
+        self.run.request_stop();
         // The windows outlive the performance: on macOS, another thread that closed one would wait for this thread.
-        if let Some(Playing { running, windows: _windows, .. }) = self.playing.take() {
-            self.outcome = running.finish();
+        if let Some(OpenWindows { performance, windows: _windows, .. }) = self.open.take() {
+            self.outcome = performance.join();
         }
     }
 
-    fn pane(
+    /// `index` is among the config's windows.
+    fn open_window(
         &self,
         events: &ActiveEventLoop,
-        wanted: &config::Window,
+        index: usize,
         monitor: Option<&MonitorHandle>,
         canvas: Size,
-        number: usize,
-    ) -> Result<Pane> {
-        let fitted = wanted.projection.shown(canvas).within(size_of(monitor));
-        let number = if number > 1 { format!(" ({number})") } else { String::new() };
+    ) -> Result<SharedWindow> {
+        let wanted = &self.show.config.windows[index];
+        let size = wanted.projection.shown(canvas).within(monitors::size_of(monitor));
+        let suffix = if index > 0 { format!(" ({})", index + 1) } else { String::new() };
         let mut attributes = Window::default_attributes()
-            .with_title(format!("Afterimage: {}{number}", self.show.setlist().name))
-            .with_inner_size(PhysicalSize::new(fitted.width, fitted.height))
+            .with_title(format!("Afterimage: {}{suffix}", self.show.setlist().name))
+            .with_inner_size(PhysicalSize::new(size.width, size.height))
             .with_fullscreen(wanted.fullscreen.then(|| Fullscreen::Borderless(monitor.cloned())));
         if let Some(monitor) = monitor.filter(|_| wanted.monitor.is_some()) {
             attributes = attributes.with_position(monitor.position());
         }
         let window = events.create_window(attributes).context("cannot open a window")?;
         window.set_cursor_visible(!wanted.fullscreen);
-        Ok(Pane::new(window, wanted.projection, self.show.status.clone()))
+        Ok(SharedWindow::new(window, wanted.projection))
     }
 }
 
-impl Playing {
-    fn follow_monitors(&mut self, events: &ActiveEventLoop, status: &Status) {
-        if self.looked.elapsed() < MONITOR_POLL {
+impl OpenWindows {
+    fn poll_monitors(&mut self, events: &ActiveEventLoop, status: &Status) {
+        if self.monitors_polled.elapsed() < MONITOR_POLL_INTERVAL {
             return;
         }
-        self.looked = Instant::now();
+        self.monitors_polled = Instant::now();
         let Some(monitors) = monitors::list(events) else { return };
         self.windows.iter_mut().for_each(|window| window.update(&monitors));
-        let gone = self.windows.iter().filter_map(Placement::missing_monitor);
-        status.replace_all(
-            Topic::Monitor,
-            gone.map(|name| {
-                (name.into(), format!("the monitor `{name}` is gone; the picture returns to it when it is back"))
-            }),
-        );
+        let fault = |name: &str| {
+            (name.into(), format!("the monitor `{name}` is gone; the picture returns to it when it is back"))
+        };
+        status.replace_all(Topic::Monitor, self.windows.iter().filter_map(PlacedWindow::missing_monitor).map(fault));
     }
 
-    fn handle(&mut self, pane: &Pane, event: WindowEvent) -> Option<Action> {
+    fn handle(&mut self, index: usize, event: WindowEvent) -> Option<Action> {
+        let window = &self.windows[index].window;
         match event {
             WindowEvent::CloseRequested => return Some(Action::Quit),
-            WindowEvent::Resized(size) => pane.state().size = Size::new(size.width, size.height),
-            WindowEvent::Occluded(is_hidden) => pane.state().is_hidden = is_hidden,
+            WindowEvent::Resized(size) => window.state().size = Size::new(size.width, size.height),
+            WindowEvent::Occluded(is_hidden) => window.state().is_hidden = is_hidden,
             WindowEvent::ModifiersChanged(modifiers) => self.modifiers = modifiers.state(),
-            // Keys that are down when the window gains focus were meant for another.
+            // Synthetic presses are keys that were down when the window gained focus, and were meant for another.
             WindowEvent::KeyboardInput { event, is_synthetic: false, .. }
                 if event.state.is_pressed() && !event.repeat =>
             {
@@ -168,57 +177,60 @@ impl Playing {
             }
             WindowEvent::CursorMoved { position, .. } => {
                 self.cursor = position;
-                return self.pointer(pane).filter(|_| self.button_down);
+                return self.pointer_action(window).filter(|_| self.is_button_down);
             }
             WindowEvent::MouseInput { button: MouseButton::Left, state, .. } => {
-                self.button_down = state.is_pressed();
-                return self.pointer(pane);
+                self.is_button_down = state.is_pressed();
+                return self.pointer_action(window);
             }
             _ => {}
         }
         None
     }
 
-    fn pointer(&self, pane: &Pane) -> Option<Action> {
-        let PaneState { size, projection, .. } = *pane.state();
-        let place = [self.cursor.x / f64::from(size.width), self.cursor.y / f64::from(size.height)];
-        let [across, down] = projection.to_canvas(size, self.canvas, place);
+    /// The pointer's position is in canvas heights from the centre, with y up.
+    fn pointer_action(&self, window: &SharedWindow) -> Option<Action> {
+        let WindowState { size, projection, .. } = *window.state();
+        let in_window = [self.cursor.x / f64::from(size.width), self.cursor.y / f64::from(size.height)];
+        let [across, down] = projection.to_canvas(size, self.canvas, in_window);
         let (x, y) = ((across - 0.5) * self.canvas.aspect(), 0.5 - down);
-        (x + y).is_finite().then_some(Action::Send(Command::Pointer { x, y, down: self.button_down }))
+        (x + y).is_finite().then_some(Action::Send(Command::Pointer { x, y, down: self.is_button_down }))
     }
 }
 
 impl ApplicationHandler for App {
     fn resumed(&mut self, events: &ActiveEventLoop) {
         if let Some(controllers) = self.controllers.take() {
-            self.outcome = self.start(events, controllers).map(|playing| self.playing = Some(playing));
+            self.outcome = self.start(events, controllers).map(|open| self.open = Some(open));
         }
     }
 
     fn window_event(&mut self, events: &ActiveEventLoop, id: WindowId, event: WindowEvent) {
-        let Some(playing) = &mut self.playing else { return };
-        let Some(place) = playing.windows.iter().position(|window| window.pane.window.id() == id) else { return };
-        match playing.handle(&playing.windows[place].pane.clone(), event) {
+        let Some(open) = &mut self.open else { return };
+        let Some(index) = open.windows.iter().position(|placed| placed.window.handle.id() == id) else { return };
+        match open.handle(index, event) {
             // Waiting for ever on a full queue would leave no way to quit.
-            Some(Action::Send(command)) => drop(self.sender.send_timeout((Instant::now(), command), LAST_FRAME)),
-            Some(Action::ToggleFullscreen) => {
-                playing.windows[place].toggle_fullscreen(&monitors::list(events).unwrap_or_default())
+            Some(Action::Send(command)) => {
+                drop(self.commands.send_timeout((Instant::now(), command), LAST_FRAME_TIMEOUT))
             }
-            Some(Action::Quit) => self.stop.ask(),
+            Some(Action::ToggleFullscreen) => {
+                open.windows[index].toggle_fullscreen(&monitors::list(events).unwrap_or_default())
+            }
+            Some(Action::Quit) => self.run.request_stop(),
             None => {}
         }
     }
 
     fn about_to_wait(&mut self, events: &ActiveEventLoop) {
-        let has_ended = self.playing.as_ref().is_some_and(|playing| playing.running.thread.is_finished());
-        if self.stop.is_asked() || self.outcome.is_err() || has_ended {
+        let has_ended = self.open.as_ref().is_some_and(|open| open.performance.is_finished());
+        if self.run.is_stopping() || self.outcome.is_err() || has_ended {
             events.exit();
         }
-        if let Some(playing) = &mut self.playing {
-            playing.windows.iter().for_each(|window| window.pane.fill_orders());
-            playing.follow_monitors(events, &self.show.status);
+        if let Some(open) = &mut self.open {
+            open.windows.iter().for_each(|placed| placed.window.serve_surface_requests());
+            open.poll_monitors(events, &self.show.status);
         }
-        events.set_control_flow(ControlFlow::wait_duration(STOP_POLL));
+        events.set_control_flow(ControlFlow::wait_duration(STOP_POLL_INTERVAL));
     }
 
     /// After Cmd+Q, the Dock's Quit or a logout, macOS ends the process from here, and `run_app` never returns.
@@ -226,6 +238,3 @@ impl ApplicationHandler for App {
         self.finish();
     }
 }
-pub mod monitor_tracker;
-pub mod monitors;
-pub mod placement;

@@ -1,74 +1,83 @@
-//! Keeps a window on its monitor, and tells the performance that monitor's refresh rate.
+//! Keeps a window on its monitor, and its refresh rate up to date.
 
 use winit::{monitor::MonitorHandle, window::Fullscreen};
 
-use super::monitor_tracker::{Monitor, Seat};
-use crate::live::display::surfaces::{Pane, USUAL_REFRESH_RATE};
+use super::monitor_tracker::{Monitor, MonitorTracker};
+use crate::live::display::{DEFAULT_REFRESH_RATE, SharedWindow};
 
 type Monitors = [Monitor<MonitorHandle>];
 
-pub struct Placement {
-    pub pane: Pane,
+pub struct PlacedWindow {
+    pub window: SharedWindow,
     /// `None` if the system lists no monitor.
-    seat: Option<Seat<MonitorHandle>>,
+    tracker: Option<MonitorTracker<MonitorHandle>>,
     was_fullscreen: bool,
 }
 
-/// A handle that was kept may describe its monitor as it once was.
+/// Looks a handle up in a fresh list, because a stored handle may hold an outdated description.
 fn listed<'a>(handle: Option<&MonitorHandle>, monitors: &'a Monitors) -> Option<&'a Monitor<MonitorHandle>> {
     monitors.iter().find(|monitor| Some(&monitor.handle) == handle)
 }
 
 fn refresh_rate(monitor: &Monitor<MonitorHandle>) -> f64 {
     let millihertz = monitor.handle.refresh_rate_millihertz().filter(|rate| *rate >= 10_000);
-    millihertz.map_or(USUAL_REFRESH_RATE, |millihertz| f64::from(millihertz) / 1000.0)
+    millihertz.map_or(DEFAULT_REFRESH_RATE, |millihertz| f64::from(millihertz) / 1000.0)
 }
 
-impl Placement {
-    /// For a window that has just been opened on `monitor`.
-    pub fn new(pane: Pane, monitor: Option<&MonitorHandle>, is_fullscreen: bool, monitors: &Monitors) -> Self {
+impl PlacedWindow {
+    /// The window has just been opened on `monitor`.
+    pub fn new(
+        window: SharedWindow,
+        monitor: Option<&MonitorHandle>,
+        is_fullscreen: bool,
+        monitors: &Monitors,
+    ) -> Self {
         let monitor = listed(monitor, monitors);
-        pane.state().refresh_rate = monitor.map_or(USUAL_REFRESH_RATE, refresh_rate);
-        Self { pane, seat: monitor.map(|monitor| Seat::on(monitor, monitors)), was_fullscreen: is_fullscreen }
+        window.state().refresh_rate = monitor.map_or(DEFAULT_REFRESH_RATE, refresh_rate);
+        Self {
+            window,
+            tracker: monitor.map(|monitor| MonitorTracker::new(monitor, monitors)),
+            was_fullscreen: is_fullscreen,
+        }
     }
 
-    /// The name of its monitor, while that is unplugged.
+    /// The name of the window's monitor, while that is unplugged.
     pub fn missing_monitor(&self) -> Option<&str> {
-        self.seat.as_ref().filter(|seat| seat.is_away()).map(Seat::name)
+        self.tracker.as_ref().filter(|tracker| tracker.is_unplugged()).map(MonitorTracker::name)
     }
 
     pub fn toggle_fullscreen(&mut self, monitors: &Monitors) {
-        let window = &self.pane.window;
-        let (enters, current) = (window.fullscreen().is_none(), window.current_monitor());
-        if let Some(monitor) = listed(current.as_ref(), monitors).filter(|_| enters) {
-            self.seat = Some(Seat::on(monitor, monitors));
+        let window = &self.window.handle;
+        let (is_entering, current) = (window.fullscreen().is_none(), window.current_monitor());
+        if let Some(monitor) = listed(current.as_ref(), monitors).filter(|_| is_entering) {
+            self.tracker = Some(MonitorTracker::new(monitor, monitors));
         }
-        self.was_fullscreen = enters;
-        window.set_fullscreen(enters.then_some(Fullscreen::Borderless(current)));
-        window.set_cursor_visible(!enters);
+        self.was_fullscreen = is_entering;
+        window.set_fullscreen(is_entering.then_some(Fullscreen::Borderless(current)));
+        window.set_cursor_visible(!is_entering);
     }
 
-    /// Follows what has happened to the window and the monitors since the last call.
+    /// Moves a fullscreen window back to its monitor, or adopts the monitor that the performer has moved it to.
     pub fn update(&mut self, monitors: &Monitors) {
-        let window = &self.pane.window;
-        let (is_fullscreen, current) =
-            (window.fullscreen().is_some(), listed(window.current_monitor().as_ref(), monitors));
+        let window = &self.window.handle;
+        let is_fullscreen = window.fullscreen().is_some();
+        let current = listed(window.current_monitor().as_ref(), monitors);
         let was_fullscreen = std::mem::replace(&mut self.was_fullscreen, is_fullscreen);
-        let moved = self.seat.as_mut().and_then(|seat| seat.follow(monitors));
+        let moved = self.tracker.as_mut().and_then(|tracker| tracker.follow(monitors));
         if is_fullscreen && was_fullscreen {
             if let Some(Monitor { handle, name, .. }) = moved {
                 log::info!("The picture returns to the monitor `{name}`");
-                // Asking again for the fullscreen that a window believes it has does nothing.
+                // winit ignores a request for the fullscreen mode that it believes the window has.
                 window.set_fullscreen(None);
                 window.set_outer_position(handle.position());
                 window.set_fullscreen(Some(Fullscreen::Borderless(Some(handle.clone()))));
             }
         } else if let Some(current) = current.filter(|_| is_fullscreen || self.missing_monitor().is_none()) {
-            // The performer has dragged it there, or has filled that monitor through the desktop's own button.
-            self.seat = Some(Seat::on(current, monitors));
+            // The performer has dragged the window there, or made it fullscreen with the desktop's own button.
+            self.tracker = Some(MonitorTracker::new(current, monitors));
         }
         if let Some((monitor, rate)) = current.map(|monitor| (monitor, refresh_rate(monitor)))
-            && (std::mem::replace(&mut self.pane.state().refresh_rate, rate) - rate).abs() > 0.5
+            && (std::mem::replace(&mut self.window.state().refresh_rate, rate) - rate).abs() > 0.5
         {
             log::info!("The monitor `{}` runs at {rate:.0} Hz", monitor.name);
         }
