@@ -1,11 +1,14 @@
 //! Joins the engine to the renderer. Nothing else in the program touches a renderer.
 
-use std::{cell::RefCell, time::Duration};
+use std::{cell::RefCell, sync::Arc, time::Duration};
 
 use anyhow::Result;
 use wgpu::TextureFormat;
 
-use crate::{show::Show, video_sources::VideoSources};
+use crate::{
+    show::{RevisionCause, Show},
+    video_sources::VideoSources,
+};
 use afterimage_core::{
     analysis::Sound,
     engine::Engine,
@@ -20,7 +23,7 @@ const MAX_PREVIEW_SIZE: Size = Size::new(256, 256);
 /// Plays one version of a show. The engine owns the performer's settings and the renderers own all GPU state, so the
 /// renderers can be replaced at any time.
 pub struct Player {
-    pub show: Show,
+    pub show: Arc<Show>,
     pub engine: Engine,
     pub video_sources: VideoSources,
     pub renderer: Renderer,
@@ -45,11 +48,11 @@ impl Player {
     /// `format` is that of the windows that it will draw in. No scene is compiled yet.
     pub fn new(gpu: &Gpu, show: Show, canvas: Size, format: TextureFormat, pace: Pace) -> Result<Self> {
         Ok(Self {
-            engine: show.engine(show.first_scene, canvas),
+            engine: show.new_engine(canvas),
             video_sources: VideoSources::new(pace, show.status.clone()),
             renderer: new_renderer(gpu, &show, canvas, format, pace)?,
             preview_renderer: None,
-            show,
+            show: Arc::new(show),
             format,
             pace,
         })
@@ -97,7 +100,7 @@ impl Player {
 
     /// Switches to a later version of the show. `compiled` holds the scenes that were compiled for that version, and is
     /// ignored if their device has been replaced since. Unchanged scenes keep their pipelines either way.
-    pub fn revise(&mut self, show: Show, compiled: Option<Scenes>) {
+    pub fn revise(&mut self, show: Arc<Show>, cause: RevisionCause, compiled: Option<Scenes>) {
         let scenes = match compiled.filter(|compiled| compiled.is_beside(self.scenes())) {
             Some(compiled) => {
                 compiled.adopt(self.scenes());
@@ -105,7 +108,7 @@ impl Player {
             }
             None => self.scenes().revised(show.library.clone()),
         };
-        show.succeed(&mut self.engine);
+        show.revise_engine(&mut self.engine, cause);
         if let Some(preview_renderer) = &mut self.preview_renderer {
             preview_renderer.revise(scenes.clone());
         }

@@ -1,4 +1,4 @@
-//! A setlist and a config, loaded and checked, ready for `run`, `render` or `bench`.
+//! A show: a config and its setlists, loaded and checked, ready for `run`, `render` or `bench`.
 
 use std::{path::Path, sync::Arc};
 
@@ -14,26 +14,39 @@ use afterimage_core::{
     status::{Status, Topic},
 };
 
+/// One version of a show.
 #[derive(Clone)]
 pub struct Show {
+    /// 0 when it is opened. The editor counts up with each revision.
+    pub version: u64,
     pub config: Arc<Config>,
     pub library: Arc<SetlistLibrary>,
     pub mappings: Mappings,
     pub status: Status,
     pub first_scene: usize,
-    /// What an earlier run left, to go on from.
+    /// The settings of an earlier run, which a new engine resumes from.
     pub memory: Option<Memory>,
-    /// Whether this version comes from the show's own save.
-    pub is_saved: bool,
+}
+
+/// Why a show has a new version.
+#[derive(Clone, Copy, PartialEq)]
+pub enum RevisionCause {
+    /// An edit on the page, or the discarding of such edits.
+    Edit,
+    /// A file changed on the disk. A value that it changes overrides the one that is set.
+    Reload,
+    /// The show's own save. It overrides no value, since a knob may have moved on while the file was written.
+    Save,
 }
 
 impl Show {
+    /// Opens `setlist`, or else the demo, and the config's setlists. Logs their warnings.
     pub fn open(setlist: Option<&Path>, config: Config, scene: Option<&str>) -> Result<Self> {
         let shaders = config.shaders.clone();
         Self::open_with(setlist, config, scene, Status::default(), |path| Setlist::open(path, &shaders))
     }
 
-    /// The same, where `open` reads each setlist.
+    /// Like [`Show::open`], but `open` reads each setlist.
     pub fn open_with(
         setlist: Option<&Path>,
         config: Config,
@@ -44,7 +57,7 @@ impl Show {
         config.warnings.iter().for_each(|warning| log::warn!("{warning}"));
         let setlist = checked(open(setlist.unwrap_or(Path::new(DEMO)))?)?;
         let first_scene = scene.map_or(Ok(0), |name| setlist.scene(name)).map_err(Error::msg)?;
-        let library = numbered(SetlistLibrary::of_one(setlist), &config, &status, open);
+        let library = with_configured_setlists(SetlistLibrary::of_one(setlist), &config, &status, open);
         let setlists: Vec<_> = library.setlists.iter().map(Arc::as_ref).collect();
         config.idle_mappings(&setlists)?.iter().for_each(|idle| log::warn!("{idle}"));
         Self::new(library, config, first_scene, status)
@@ -57,12 +70,12 @@ impl Show {
             status,
             first_scene,
             memory: None,
-            is_saved: false,
+            version: 0,
             config: Arc::new(config),
         })
     }
 
-    /// The one that the show starts with.
+    /// The setlist that the show starts with.
     pub fn setlist(&self) -> &Setlist {
         &self.library.setlists[0]
     }
@@ -73,59 +86,62 @@ impl Show {
         mappings.filter(|mapping| mapping.action.writes_a_file()).map(|mapping| mapping.address.clone()).collect()
     }
 
-    pub fn engine(&self, scene: usize, canvas: Size) -> Engine {
-        let mut engine = Engine::new(self.library.clone(), scene, self.mappings.clone(), canvas);
+    pub fn new_engine(&self, canvas: Size) -> Engine {
+        let mut engine = Engine::new(self.library.clone(), self.first_scene, self.mappings.clone(), canvas);
         engine.take_trims(self.trims());
-        self.memory.iter().for_each(|memory| engine.resume(memory));
+        if let Some(memory) = &self.memory {
+            engine.resume(memory);
+        }
         engine
     }
 
-    /// Hands this show to an engine that has played an earlier version of it.
-    pub fn succeed(&self, engine: &mut Engine) {
-        match self.is_saved {
-            true => engine.revise_after_save(self.library.clone()),
-            false => engine.revise(self.library.clone()),
+    /// Switches an engine that plays an earlier version to this one.
+    pub fn revise_engine(&self, engine: &mut Engine, cause: RevisionCause) {
+        match cause {
+            RevisionCause::Save => engine.revise_after_save(self.library.clone()),
+            RevisionCause::Edit | RevisionCause::Reload => engine.revise(self.library.clone()),
         }
         engine.remap(self.mappings.clone());
         engine.take_trims(self.trims());
     }
 
-    /// What the config says of the sound.
+    /// The config's audio settings that are also global parameters.
     fn trims(&self) -> Vec<(Global, Option<f64>)> {
         let Config { gain, gate, latency, .. } = *self.config;
         vec![(Global::Gain, gain), (Global::Gate, gate), (Global::Latency, latency)]
     }
 }
 
-/// The `known` setlists, and the config's. One of those that has a mistake is reported and left out.
-pub fn numbered(
+/// Adds the config's setlists to the `known` ones, which keep their indices, and numbers them all in the config's order.
+/// A setlist that does not load is reported in the status and left out.
+pub fn with_configured_setlists(
     known: SetlistLibrary,
     config: &Config,
     status: &Status,
     open: impl Fn(&Path) -> Result<Setlist>,
 ) -> SetlistLibrary {
-    let (mut library, mut faults) = (SetlistLibrary { numbered: Vec::new(), ..known }, Vec::new());
+    let (mut library, mut errors) = (SetlistLibrary { numbered: Vec::new(), ..known }, Vec::new());
     for path in &config.setlists {
         let known = library.setlists.iter().position(|setlist| setlist.is_at(path));
         let loaded = known.or_else(|| {
             let setlist = open(path).and_then(checked);
-            let fault = |error: &Error| {
+            let describe = |error: &Error| {
                 (path.display().to_string(), format!("{error:#}\nThe show plays without that setlist."))
             };
-            let setlist = setlist.inspect_err(|error| faults.push(fault(error))).ok()?;
+            let setlist = setlist.inspect_err(|error| errors.push(describe(error))).ok()?;
             library.setlists.push(Arc::new(setlist));
             Some(library.setlists.len() - 1)
         });
         library.numbered.push(loaded);
     }
-    status.replace_all(Topic::Setlist, faults);
+    status.replace_all(Topic::Setlist, errors);
     if !library.numbered.contains(&Some(0)) {
         library.numbered.push(Some(0));
     }
     library
 }
 
-/// A profile at its own controller's port comes before one that was named for any port.
+/// A profile bound to its own controller's port takes precedence over one that the config names for any port.
 fn mappings(config: &Config) -> Result<Mappings> {
     let found = if config.finds_profiles { Profile::embedded()? } else { Vec::new() };
     let is_named = |profile: &Profile| config.profiles.iter().any(|named| named.port == profile.port);
@@ -142,7 +158,7 @@ fn mappings(config: &Config) -> Result<Mappings> {
     })
 }
 
-/// Validates the users' effects in a setlist, and logs its warnings.
+/// Validates the user's effects in a setlist, and logs its warnings.
 pub fn checked(setlist: Setlist) -> Result<Setlist> {
     setlist.scenes.iter().try_for_each(graph::check)?;
     setlist.warnings.iter().for_each(|warning| log::warn!("{warning}"));

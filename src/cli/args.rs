@@ -154,7 +154,7 @@ pub struct StateArgs {
 
 impl StateArgs {
     pub fn folder(&self) -> PathBuf {
-        self.state_dir.clone().unwrap_or_else(afterimage_io::storage::atomic_write::state_folder)
+        self.state_dir.clone().unwrap_or_else(afterimage_io::storage::atomic_write::default_state_folder)
     }
 }
 

@@ -25,7 +25,7 @@ use afterimage_core::{
     status::Status,
 };
 use afterimage_gpu::translator;
-use afterimage_io::{journal::Events, platform};
+use afterimage_io::{journal::EventReader, platform};
 
 /// Runs the `afterimage` program with the process's arguments, and gives its exit status:
 /// 0 for success, 1 for a fault in the user's files or devices, 2 for a wrong call.
@@ -98,18 +98,23 @@ impl RunArgs {
 fn run(args: RunArgs, status: Status) -> Result<()> {
     let RunArgs { headless, record, journal, resume, supervise, lose_gpu_every, panic_every, show, .. } = args.clone();
     let options = live::RunOptions { headless, record, journal, supervise, lose_gpu_every, panic_every };
-    let opening =
-        live::Opening { setlist: show.setlist, scene: show.scene, state_folder: args.state.folder(), resume, status };
+    let start = live::StartOptions {
+        setlist: show.setlist,
+        scene: show.scene,
+        state_folder: args.state.folder(),
+        resume,
+        status,
+    };
     let config =
         live::ConfigSource { path: show.venue.config, with_flags: Box::new(move |config| args.with_flags(config)) };
-    live::run(options, config, &opening)
+    live::run(options, config, &start)
 }
 
 fn render(args: RenderArgs) -> Result<()> {
     let RenderArgs { show: named, out, seconds, fps, audio, events: events_file, trace, force } = args;
     let audio = audio.filter(|path| path.as_os_str() != "off");
-    let mut events = events_file.as_deref().map(Events::open).transpose()?.unwrap_or_default();
-    let (replay, show) = if events.length.is_some() {
+    let mut events = events_file.as_deref().map(EventReader::open).transpose()?.unwrap_or_default();
+    let (replay, show) = if events.journal_seconds.is_some() {
         let (replay, mut show) = Replay::begin(&mut events, named.setlist.as_deref(), named.no_flash_guard)?;
         std::sync::Arc::make_mut(&mut show.config).size = named.size.or(show.config.size);
         show.first_scene = named

@@ -9,21 +9,24 @@ use afterimage_core::{
     analysis::Sound,
     setlist::{Profile, either},
 };
-use afterimage_io::journal::{Heard, Journal, Note, Start, What, lossy};
+use afterimage_io::{
+    journal::{Journal, Note, Start, StoredSound, What},
+    storage::snapshot::json_path,
+};
 
 /// Creates a journal that begins with the player's show. Call this before the first tick.
 pub fn start(path: &Path, player: &Player) -> Result<Journal> {
     let show = &player.show;
     let mut journal = Journal::create(path, &show.status)?;
     journal.add(What::Note(Note::Start(Box::new(Start {
-        folder: lossy(&std::env::current_dir().unwrap_or_default()),
+        folder: json_path(&std::env::current_dir().unwrap_or_default()),
         scene: show.first_scene,
         size: player.full_canvas().to_string(),
         learned: Profile::text(&show.mappings.learned),
         resumed: show.memory.clone(),
-        memory: None,
+        resumed_v1: None,
     }))));
-    journal.load((show.config.clone(), show.library.clone(), show.is_saved));
+    journal.add_version(show.config.clone(), show.library.clone(), false);
     Ok(journal)
 }
 
@@ -32,8 +35,8 @@ pub fn commit_tick(journal: &mut Journal, player: &Player, sound: &Sound, second
     let plan = player.engine.plan();
     let active_scenes = plan.active_scenes.iter().filter(|_| plan.advances);
     let drawn = active_scenes.map(|plan| player.show.library.scene(plan.active.scene).hears).fold([false; 3], either);
-    journal.keep(Note::Sound(Heard::of(sound, drawn)));
-    journal.keep(Note::Late(player.late_keys().into()));
-    journal.keep(Note::Frames(player.video_sources.numbers.clone()));
+    journal.add_if_changed(Note::Sound(StoredSound::encode(sound, drawn)));
+    journal.add_if_changed(Note::Late(player.late_keys().into()));
+    journal.add_if_changed(Note::Frames(player.video_sources.numbers.clone()));
     journal.commit(seconds);
 }

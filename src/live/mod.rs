@@ -28,12 +28,12 @@ use anyhow::{Context, Result};
 use controllers::Controllers;
 pub use display::{PREVIEW_INTERVAL, SNAPSHOT_INTERVAL};
 pub use file_worker::reload::ConfigSource;
-use file_worker::{Clerk, FileWorker, reload::Reloader};
+use file_worker::{FileWorker, reload::Reloader};
 pub use outputs::Outputs;
 use performance::Performance;
 pub use performance::RunOptions;
 use performance_thread::PerformanceThread;
-pub use resume::{Opening, Resume};
+pub use resume::{Resume, StartOptions};
 use run_state::{RunState, STOP_POLL_INTERVAL};
 pub use window::monitors::{find_monitors, monitor_names};
 
@@ -44,7 +44,7 @@ use afterimage_io::{platform, storage::learned_mappings};
 const MAX_QUEUED_COMMANDS: usize = 2048;
 
 /// Plays a show until it is quit or a signal stops it, even one that arrives while the show loads.
-pub fn run(options: RunOptions, config: ConfigSource, opening: &Opening) -> Result<()> {
+pub fn run(options: RunOptions, config: ConfigSource, start: &StartOptions) -> Result<()> {
     let run = Arc::new(RunState::default());
     let signalled = run.clone();
     ctrlc::set_handler(move || signalled.request_stop()).context("cannot catch signals")?;
@@ -52,11 +52,11 @@ pub fn run(options: RunOptions, config: ConfigSource, opening: &Opening) -> Resu
         return supervisor::supervise(&run);
     }
     let handover = options.supervise.then(|| supervisor::connect(&run));
-    let (mut editor, state_writer) = opening.open(&config, handover.as_ref())?;
+    let (mut editor, state_writer) = start.open(&config, handover.as_ref())?;
     drop(handover);
-    match learned_mappings::read(&opening.state_folder) {
+    match learned_mappings::read(&start.state_folder) {
         Ok(mappings) => editor.show.mappings.learned = mappings,
-        Err(error) => opening
+        Err(error) => start
             .status
             .error(Topic::LearnedMappings, format!("{error:#}\nThe show plays without its learned mappings.")),
     }
@@ -66,9 +66,9 @@ pub fn run(options: RunOptions, config: ConfigSource, opening: &Opening) -> Resu
     }
 
     let (sender, commands) = crossbeam_channel::bounded(MAX_QUEUED_COMMANDS);
-    let checkpoints = state_writer.start(&editor.drafts);
-    let file_worker = Clerk::start(FileWorker::new(editor, Reloader::new(config, &show.config)));
-    let controllers = Controllers::open(&show, &sender, commands, &opening.state_folder, file_worker, checkpoints)?;
+    let checkpoints = state_writer.spawn(&show, &editor.drafts);
+    let file_worker = FileWorker::new(editor, Reloader::new(config, &show.config)).spawn();
+    let controllers = Controllers::open(&show, &sender, commands, &start.state_folder, file_worker, checkpoints)?;
     platform::keep_awake(!options.headless);
     if !options.headless {
         return window::run_event_loop(show, options, sender, controllers, run);

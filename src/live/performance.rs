@@ -4,7 +4,6 @@ use std::{
     ops::ControlFlow,
     panic::{AssertUnwindSafe, catch_unwind},
     path::PathBuf,
-    sync::Arc,
     thread::JoinHandle,
     time::{Duration, Instant},
 };
@@ -15,10 +14,7 @@ use crossbeam_channel::Sender;
 use super::{
     controllers::Controllers,
     display::{Displays, WindowFrame, WindowSurfaces},
-    file_worker::{
-        Job,
-        editor::{Cause, Revision},
-    },
+    file_worker::{Job, draft::lost_values_message, editor::Revision},
     journaling,
     outputs::Outputs,
     pacing::Pacing,
@@ -28,13 +24,13 @@ use super::{
 use crate::{
     frame_loop::{self, Driver, GPU_POLL_INTERVAL},
     player::Player,
-    show::Show,
+    show::{RevisionCause, Show},
     video_sources,
 };
 use afterimage_core::{
     command::{Arg, Command, Global},
     config::AudioInput,
-    engine::{Engine, SetValue},
+    engine::Engine,
     setlist::{SceneId, Setlist},
     size::Size,
     status::Topic,
@@ -43,7 +39,7 @@ use afterimage_gpu::{Pace, Window};
 use afterimage_io::{
     audio::AudioCapture,
     http::{Ask, Health},
-    journal::{Heard, Note, What},
+    journal::{Note, StoredSound, What},
 };
 
 /// How many seconds the engine's date may drift from the system's before it is set again.
@@ -91,7 +87,7 @@ impl Performance {
             player.enable_previews()?;
         }
         prepare_in_background(&player);
-        controllers.file(Job::Adopt(player.scenes().clone()));
+        controllers.file(Job::use_scenes_of(&player));
         let audio = open_audio(&player.show.config.audio, &player)?;
 
         controllers.journal = options.journal.as_deref().map(|path| journaling::start(path, &player)).transpose()?;
@@ -100,7 +96,7 @@ impl Performance {
             controllers.apply(engine, 0.0, set_recording(true));
         }
         engine.is_touched = false;
-        controllers.checkpoints.send(engine, show);
+        controllers.checkpoints.send(engine);
         let tick_rate = show.library.tick_rate;
         let performance = Self {
             outputs: Outputs::open(&show.config, &show.status, canvas, tick_rate, options.record.clone()),
@@ -142,16 +138,16 @@ impl Performance {
         let journal_thread = journal.take().map(|journal| journal.finish(player.engine.seconds()));
         let threads = self.outputs.finish().into_iter().chain(journal_thread).chain(checkpoints.thread.take());
         drop(closing.send(threads.collect()));
-        checkpoints.send(&player.engine, &player.show);
+        checkpoints.send(&player.engine);
         // The recording waits for the last frames.
         player.gpu().wait(None);
 
         // An edit or a save that was in progress belongs in the state file too.
         clerk.finish();
         for revision in clerk.revisions.try_iter() {
-            revision.show.succeed(&mut player.engine);
-            checkpoints.revise(revision.drafts);
-            checkpoints.send(&player.engine, &revision.show);
+            revision.show.revise_engine(&mut player.engine, revision.cause);
+            checkpoints.revise(revision.show, revision.drafts);
+            checkpoints.send(&player.engine);
         }
     }
 
@@ -200,7 +196,7 @@ impl Performance {
             let health = Health { late_frames, hears_sound: self.audio.is_fed(), ..self.pacing.health() };
             page.publish_snapshots(&player.engine, health);
         }
-        self.controllers.checkpoints.offer(&player.engine, &player.show);
+        self.controllers.checkpoints.send_if_due(&player.engine);
     }
 
     fn skip_ticks(&mut self, engine: &mut Engine, ticks: u64) {
@@ -233,7 +229,7 @@ impl Performance {
         player.engine.preview = self.displays.page.as_mut().and_then(|page| page.scene_to_preview(player));
 
         let (mut sound, samples) = self.audio.hear(player.engine.trim());
-        Heard::round(&mut sound);
+        StoredSound::round(&mut sound);
         self.outputs.sound(self.pacing.started().elapsed().as_secs_f64(), &samples);
         match player.tick(&sound) {
             Ok(()) => player.show.status.clear(Topic::Drawing),
@@ -256,22 +252,18 @@ impl Performance {
     }
 
     /// Switches every part to the version of the show that an edit, a reload or a save has made.
-    fn apply_revision(&mut self, Revision { show, cause, scenes, changed, drafts }: Revision, player: &mut Player) {
-        self.controllers.checkpoints.revise(drafts);
+    fn apply_revision(&mut self, revision: Revision, player: &mut Player) {
+        let Revision { show, cause, setlist, scenes, changed_scenes, drafts } = revision;
         let (before, scenes_before) = (player.show.clone(), player.scenes().clone());
-        if cause == Cause::Reload {
-            let versions = before.library.setlists.iter().zip(&show.library.setlists).enumerate();
-            for (index, (_, setlist)) in versions.filter(|(_, (playing, next))| !Arc::ptr_eq(playing, next)) {
-                if let lost @ [_, ..] = &player.engine.set_values(index).fit(setlist).misfits[..] {
-                    log::warn!("{} no longer has a place for what was set at {}", setlist.file, SetValue::list(lost));
-                }
-            }
-        }
+        let reloaded = setlist.filter(|_| cause == RevisionCause::Reload);
+        let reloaded = reloaded.map(|index| (show.library.setlists[index].clone(), player.engine.set_values(index)));
+
+        self.controllers.checkpoints.revise(show.clone(), drafts);
         if let Some(journal) = &mut self.controllers.journal {
-            journal.load((show.config.clone(), show.library.clone(), show.is_saved));
+            journal.add_version(show.config.clone(), show.library.clone(), cause == RevisionCause::Save);
         }
-        self.displays.revise(&show.config, &changed);
-        player.revise(show, scenes);
+        self.displays.revise(&show.config, &changed_scenes);
+        player.revise(show, cause, scenes);
         prepare_in_background(player);
         self.audio.retune(player.engine.bands());
         self.controllers.revise(&mut player.engine, &player.show, &before.config);
@@ -279,8 +271,15 @@ impl Performance {
         if (&config.audio, &config.channels) != (&before.config.audio, &before.config.channels) {
             self.switch_audio(&config.audio, player);
         }
-        // Freeing a long setlist's pipelines and images takes longer than a frame.
-        std::thread::spawn(move || drop((before, scenes_before)));
+        // For a long setlist, matching the values and freeing the pipelines and images take longer than a frame.
+        std::thread::spawn(move || {
+            let lost =
+                reloaded.and_then(|(setlist, values)| lost_values_message(&setlist, &values.fit(&setlist).misfits));
+            if let Some(message) = lost {
+                log::warn!("{message}");
+            }
+            drop((before, scenes_before));
+        });
     }
 }
 

@@ -1,4 +1,4 @@
-//! Opens a live show: afresh, from the state of an earlier run, or from what the process before a crash handed over.
+//! Opens a live show: afresh, from the state file of an earlier run, or from the handover of a crashed process.
 
 use std::{
     path::{Path, PathBuf},
@@ -12,7 +12,7 @@ use super::{
         StateWriter,
         handover::{Handover, HandoverWriter},
     },
-    file_worker::{editor::Editor, reload::ConfigSource},
+    file_worker::{draft::lost_values_message, editor::Editor, reload::ConfigSource},
 };
 use crate::show::{self, Show};
 use afterimage_core::{
@@ -22,7 +22,7 @@ use afterimage_core::{
 };
 use afterimage_io::storage::{
     setlist_file::SetlistFile,
-    state::{SetlistState, State, StateFile},
+    state::{State, StateFile, UnsavedWork, match_setlists},
 };
 
 /// Which state `--resume` goes on from.
@@ -34,9 +34,8 @@ pub enum Resume {
     Previous,
 }
 
-/// What the command line says of the show's start.
-#[derive(Clone)]
-pub struct Opening {
+/// Which show `run` opens, and from which state.
+pub struct StartOptions {
     pub setlist: Option<PathBuf>,
     pub scene: Option<String>,
     pub state_folder: PathBuf,
@@ -44,51 +43,56 @@ pub struct Opening {
     pub status: Status,
 }
 
-impl Opening {
-    /// The editor's show has what was resumed. A supervised show has a `handover`, which is empty at its first start.
+impl StartOptions {
+    /// Returns an editor whose show has the resumed work. A supervised show has a `handover`, which is empty at the
+    /// first start and otherwise takes precedence over the disk.
     pub fn open(&self, config: &ConfigSource, handover: Option<&Handover>) -> Result<(Editor, StateWriter)> {
-        let handed = handover.and_then(Handover::state);
-        // A broken save is then found, and reported, as it is during any show.
-        let show = match handover.map(|handover| self.as_handed_over(handover, config)) {
+        let handed_over = handover.and_then(Handover::state);
+        let is_restart = handed_over.is_some();
+        // If a file on the disk is broken, the first reload reports that, as in any show.
+        let show = match handover.map(|handover| self.open_from_handover(handover, config)) {
             Some(Ok(show)) => show,
-            _ => self.as_on_disk(config, self.scene.as_deref().filter(|_| handed.is_none()))?,
+            _ => self.open_from_disk(config, self.scene.as_deref().filter(|_| !is_restart))?,
         };
-        let (osc, mut editor) = (show.config.osc.0, Editor::new(show, &self.state_folder));
+        let osc = show.config.osc.0;
+        let mut editor = Editor::new(show, &self.state_folder);
         let file = StateFile::open(&self.state_folder, &identities(&editor)[0], osc);
 
-        let is_restart = handed.is_some();
-        let stored = handed.or_else(|| self.stored(&file));
-        let is_chosen = !is_restart && stored.is_some() && self.resume == Some(Resume::Previous);
-        // Version 1 has the number 0.
+        let stored = handed_over.or_else(|| self.read_state(&file));
+        // Run 0 marks a state of version 1.
         let run = getrandom::u64()?.max(1);
-        let mut constant = State { run, folder: StateFile::folder_id(&self.state_folder), osc, ..State::default() };
-        if let Some(stored) = stored {
-            // A state that could not be taken whole is not written over, but kept as the previous one.
-            let is_whole = take_up(&stored, &mut editor, &mut constant)?;
-            constant.run = if is_restart || is_whole && stored.run > 0 { stored.run } else { run };
+        let mut template = State { run, folder: StateFile::folder_id(&self.state_folder), osc, ..State::default() };
+        if let Some(stored) = &stored {
+            // A state that was restored only in part counts as another run's, and so is kept as the previous state.
+            let is_complete = restore(stored, &mut editor, &mut template)?;
+            if is_restart || is_complete && stored.run > 0 {
+                template.run = stored.run;
+            }
         }
-        let mut writer = StateWriter::new(file, constant, handover.map(|_| HandoverWriter::default()));
-        writer.is_chosen = is_chosen;
-        Ok((editor, writer))
+        let resumes_previous = !is_restart && stored.is_some() && self.resume == Some(Resume::Previous);
+        Ok((editor, StateWriter::new(file, template, resumes_previous, handover.map(|_| HandoverWriter::default()))))
     }
 
-    fn as_on_disk(&self, config: &ConfigSource, scene: Option<&str>) -> Result<Show> {
+    fn open_from_disk(&self, config: &ConfigSource, scene: Option<&str>) -> Result<Show> {
         let config = config.read()?;
         let shaders = config.shaders.clone();
         let open = |path: &Path| SetlistFile::open(path, &shaders, &self.state_folder);
         Show::open_with(self.setlist.as_deref(), config, scene, self.status.clone(), open)
     }
 
-    fn as_handed_over(&self, handover: &Handover, source: &ConfigSource) -> Result<Show> {
+    fn open_from_handover(&self, handover: &Handover, source: &ConfigSource) -> Result<Show> {
         let (config, setlists) = handover.files()?;
         ensure!(!setlists.is_empty(), "no setlist was kept");
-        let (config, setlists) = ((source.with_flags)(config), setlists.into_iter().map(Arc::new).collect::<Vec<_>>());
-        let known = SetlistLibrary { tick_rate: setlists[0].tick_rate, setlists, numbered: Vec::new() };
+        let config = (source.with_flags)(config);
+        let tick_rate = setlists[0].tick_rate;
+        let setlists = setlists.into_iter().map(Arc::new).collect();
+        let loaded = SetlistLibrary { tick_rate, setlists, numbered: Vec::new() };
         let open = |path: &Path| SetlistFile::open(path, &config.shaders, &self.state_folder);
-        Show::new(show::numbered(known, &config, &self.status, open), config, 0, self.status.clone())
+        Show::new(show::with_configured_setlists(loaded, &config, &self.status, open), config, 0, self.status.clone())
     }
 
-    fn stored(&self, file: &StateFile) -> Option<State> {
+    /// `None` without `--resume`, or if there is no usable state.
+    fn read_state(&self, file: &StateFile) -> Option<State> {
         let stored = match self.resume? {
             Resume::Last => file.last(),
             Resume::Previous => file.previous(),
@@ -102,53 +106,51 @@ impl Opening {
     }
 }
 
-/// The setlists as a state knows them, without any work.
-fn identities(editor: &Editor) -> Vec<SetlistState> {
+/// For each setlist, what a state recognises it by: its id, digest and scene names.
+fn identities(editor: &Editor) -> Vec<UnsavedWork> {
     let names = editor.show.library.setlists.iter().map(|setlist| setlist.scene_names());
-    editor
-        .drafts
-        .iter()
-        .zip(names)
-        .map(|(draft, scenes)| draft.state(SetValues { scenes, values: Vec::new() }))
-        .collect()
+    let no_values = names.map(|scenes| SetValues { scenes, values: Vec::new() });
+    editor.drafts.iter().zip(no_values).map(|(draft, set)| draft.unsaved_work(set)).collect()
 }
 
-/// Gives the editor the stored work, and `constant` what has to be passed on. False if any had to be left.
-fn take_up(stored: &State, editor: &mut Editor, constant: &mut State) -> Result<bool> {
+/// Puts the `stored` work into the editor's show, and into `template` what later states must carry on. Returns false if
+/// an edit or a value had to be dropped.
+fn restore(stored: &State, editor: &mut Editor, template: &mut State) -> Result<bool> {
     let status = editor.show.status.clone();
     stored.notices.iter().cloned().for_each(|notice| status.notify(notice));
-    let now = identities(editor);
-    let (places, mut is_whole) = (stored.places(&now, &constant.folder), true);
+    let current = identities(editor);
+    let entries = match_setlists(stored, &current, &template.folder);
     let mut memory = Memory { master: stored.master.clone(), setlists: Vec::new() };
-    memory.master.setlist = stored.master.setlist.and_then(|was| places.iter().position(|place| *place == Some(was)));
+    memory.master.setlist = stored.master.setlist.and_then(|old| entries.iter().position(|entry| *entry == Some(old)));
 
-    for (index, place) in places.iter().enumerate() {
-        let SetlistState { edits, set, .. } = place.map_or(&now[index], |place| &stored.setlists[place]);
-        is_whole &= editor.resume(index, &set.scenes, edits)?;
+    let mut is_complete = true;
+    for (index, entry) in entries.iter().enumerate() {
+        let UnsavedWork { edits, set, .. } = entry.map_or(&current[index], |entry| &stored.setlists[entry]);
+        is_complete &= editor.resume_edits(index, &set.scenes, edits)?;
         let setlist = editor.setlist(index);
-        let (fit, file) = (set.fit(&setlist), &setlist.file);
+        let fit = set.fit(&setlist);
         if !fit.overruled.is_empty() {
-            log::info!("{file} has been edited since, and wins for {}", SetValue::list(&fit.overruled));
+            log::info!("{} has been edited since, and wins for {}", setlist.file, SetValue::list(&fit.overruled));
         }
-        if !fit.misfits.is_empty() {
-            status.notify(format!("{file} no longer has a place for what was set at {}", SetValue::list(&fit.misfits)));
+        if let Some(message) = lost_values_message(&setlist, &fit.misfits) {
+            status.notify(message);
+            is_complete = false;
         }
-        is_whole &= fit.misfits.is_empty();
         memory.setlists.push(set.clone());
     }
     editor.show.memory = Some(memory);
 
-    let left =
-        stored.setlists.iter().enumerate().filter(|(place, left)| !places.contains(&Some(*place)) && left.has_work());
-    for (_, left) in left {
-        status.notify(format!(
-            "{} is not in this show. What was set in it is kept for a `--resume` that finds it at the start.",
-            left.id
-        ));
-        constant.setlists.push(left.clone());
+    for (entry, work) in stored.setlists.iter().enumerate() {
+        if !entries.contains(&Some(entry)) && !work.is_empty() {
+            status.notify(format!(
+                "{} is not in this show. What was set in it is kept for a `--resume` that finds it at the start.",
+                work.id
+            ));
+            template.setlists.push(work.clone());
+        }
     }
-    let first = places[0].map(|place| &stored.setlists[place]).filter(|first| first.digest.is_some());
-    let earlier = stored.earlier_ids.iter().chain(first.map(|first| &first.id));
-    constant.earlier_ids = earlier.filter(|id| **id != now[0].id).cloned().collect();
-    Ok(is_whole)
+    let first = entries[0].map(|entry| &stored.setlists[entry]).filter(|first| first.digest.is_some());
+    let earlier_ids = stored.earlier_ids.iter().chain(first.map(|first| &first.id));
+    template.earlier_ids = earlier_ids.filter(|id| **id != current[0].id).cloned().collect();
+    Ok(is_complete)
 }

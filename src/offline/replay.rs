@@ -1,4 +1,4 @@
-//! Makes the show of a journal again, from the files that it holds.
+//! Rebuilds each version of a journal's show from the files that the journal holds.
 
 use std::{
     path::{Path, PathBuf},
@@ -15,34 +15,42 @@ use afterimage_core::{
     size::Size,
     status::Status,
 };
-use afterimage_io::journal::{Events, Holds, Load, Note, Start, What};
+use afterimage_io::journal::{EventReader, FileContents, Load, Note, Start, What};
 
 pub struct Replay {
     start: Box<Start>,
-    /// Whether the command switches the flash guard off.
+    /// Whether `--no-flash-guard` was given.
     is_unguarded: bool,
-    /// Each under the path that the show knew it by.
+    /// The journal's files so far, each under the path that the show knew it by.
     files: Vec<(PathBuf, Arc<[u8]>)>,
-    /// The setlist that the command names.
-    named: Option<PathBuf>,
-    /// That one, if it is not the journal's.
-    other: Option<Arc<Setlist>>,
+    /// The setlist on the command line.
+    named_setlist: Option<PathBuf>,
+    /// That setlist, if it has another file name than the journal's and so plays in its place.
+    substitute: Option<Arc<Setlist>>,
 }
 
 impl Replay {
-    /// Reads a journal as far as its first show.
-    pub fn begin(events: &mut Events, named: Option<&Path>, is_unguarded: bool) -> Result<(Self, Show)> {
-        let mut notes = std::iter::from_fn(|| events.due(0.0).transpose())
-            .map(|event| event.map(|(place, event)| (place, event.what)));
+    /// Reads a journal up to its first `load`, and returns the show that starts there.
+    pub fn begin(events: &mut EventReader, named_setlist: Option<&Path>, is_unguarded: bool) -> Result<(Self, Show)> {
+        let mut notes = std::iter::from_fn(|| events.next_due(0.0).transpose())
+            .map(|event| event.map(|(location, event)| (location, event.what)));
         let Some((_, What::Note(Note::Start(start)))) = notes.next().transpose()? else {
             bail!("a journal begins with its `start`")
         };
-        let mut replay = Self { start, is_unguarded, files: Vec::new(), named: named.map(Into::into), other: None };
+        let mut replay = Self {
+            start,
+            is_unguarded,
+            files: Vec::new(),
+            named_setlist: named_setlist.map(Into::into),
+            substitute: None,
+        };
         for note in notes {
             match note? {
-                (place, What::Note(Note::File { path, holds })) => replay.keep(path, holds).context(place)?,
-                (place, What::Note(Note::Load(load))) => {
-                    return replay.load(&load, None).map(|show| (replay, show)).context(place);
+                (location, What::Note(Note::File { path, contents })) => {
+                    replay.add_file(path, contents).context(location)?
+                }
+                (location, What::Note(Note::Load(load))) => {
+                    return replay.load(&load, None).map(|show| (replay, show)).context(location);
                 }
                 _ => break,
             }
@@ -52,73 +60,77 @@ impl Replay {
 
     /// Whether the journal's own setlist plays.
     pub fn is_exact(&self) -> bool {
-        self.other.is_none()
+        self.substitute.is_none()
     }
 
+    /// The canvas of the journal's show.
     pub fn size(&self) -> Option<Size> {
         self.start.size.parse().ok()
     }
 
-    pub fn keep(&mut self, path: PathBuf, holds: Holds) -> Result<()> {
+    pub fn add_file(&mut self, path: PathBuf, contents: FileContents) -> Result<()> {
         self.files.retain(|(known, _)| *known != path);
-        self.files.push((path, holds.bytes()?.into()));
+        self.files.push((path, contents.decode()?.into()));
         Ok(())
     }
 
-    /// `before` is the show so far.
+    /// `before` is the version that plays, and `None` at the start.
     pub fn load(&mut self, load: &Load, before: Option<&Show>) -> Result<Show> {
         let (first, _) = load.setlists.first().context("it names no setlist")?;
-        // A setlist that has moved takes its folder with it.
-        let moved = self.named.as_deref().filter(|named| named.file_name() == Path::new(first).file_name());
-        let place =
-            |path: &Path| {
-                let beside =
-                    || {
-                        Some(moved.filter(|named| named.is_file())?.parent()?.join(
-                            path.strip_prefix(Path::new(first).parent()?).ok().filter(|rest| rest.is_relative())?,
-                        ))
-                    };
-                beside().unwrap_or_else(|| self.start.folder.join(path))
-            };
+        // If the command line names the journal's setlist in another folder, the files beside it have moved there too.
+        let moved = self
+            .named_setlist
+            .as_deref()
+            .filter(|named_setlist| named_setlist.file_name() == Path::new(first).file_name());
+        let new_folder = moved.filter(|named_setlist| named_setlist.is_file()).and_then(Path::parent);
+        let in_new_folder = |path: &Path| {
+            let relative = path.strip_prefix(Path::new(first).parent()?).ok().filter(|rest| rest.is_relative())?;
+            Some(new_folder?.join(relative))
+        };
+        let resolve = |path: &Path| in_new_folder(path).unwrap_or_else(|| self.start.folder.join(path));
         let mut files = Files::default();
-        self.files.iter().for_each(|(path, bytes)| files.put(place(path), bytes.clone()));
+        self.files.iter().for_each(|(path, bytes)| files.put(resolve(path), bytes.clone()));
 
-        let config =
-            load.config.as_deref().map(place).map(|path| Config::parse_with(&path, &files.text(&path)?, files.clone()));
+        let config = load
+            .config
+            .as_deref()
+            .map(resolve)
+            .map(|path| Config::parse_with(&path, &files.text(&path)?, files.clone()));
         let mut config = config.transpose()?.unwrap_or_default();
         config.size = Some(self.start.size.parse().map_err(Error::msg)?);
         config.flash_guard = load.flash_guard && !self.is_unguarded;
         let mut setlists = Vec::new();
         for (file, is_embedded) in &load.setlists {
-            let (path, mut files) = (place(Path::new(file)), files.clone());
+            let (path, mut files) = (resolve(Path::new(file)), files.clone());
             let text = files.text(&path)?;
             if before.is_none() && !is_embedded && read_text(&path).is_ok_and(|now| now != text) {
                 log::info!("{} has changed since; it plays as the journal has it", path.display());
             }
             let setlist = Setlist::parse_at(&path.display().to_string(), &text, &config.shaders, &mut files)?;
-            // `/setlist/go` may call it by its file, which is also its name if it has none.
+            // A setlist without a name is named after its file, and `/setlist/go` may use that, so keep the show's spelling.
             let name = if setlist.name == setlist.file { file.clone() } else { setlist.name };
             setlists.push(Arc::new(Setlist { name, ..setlist }));
         }
-        if let Some(named) = self.named.as_deref().filter(|_| moved.is_none() && self.other.is_none()) {
-            log::info!("The journal is of {first}; its commands and sound now play {}", named.display());
-            self.other = Some(Arc::new(checked(Setlist::open(named, &config.shaders)?)?));
+        if let Some(named_setlist) =
+            self.named_setlist.as_deref().filter(|_| moved.is_none() && self.substitute.is_none())
+        {
+            log::info!("The journal is of {first}; its commands and sound now play {}", named_setlist.display());
+            self.substitute = Some(Arc::new(checked(Setlist::open(named_setlist, &config.shaders)?)?));
         }
         let tick_rate = before.map_or(setlists[0].tick_rate, |before| before.library.tick_rate);
-        setlists[0] = self.other.clone().unwrap_or(setlists[0].clone());
+        setlists[0] = self.substitute.clone().unwrap_or(setlists[0].clone());
 
         let (count, numbered) = (before.map_or(0, |before| before.library.setlists.len()), load.numbered.clone());
-        let is_whole =
+        let is_valid =
             numbered.iter().flatten().max().is_some_and(|last| *last < setlists.len()) && setlists.len() >= count;
-        ensure!(is_whole, "its list of setlists is damaged");
+        ensure!(is_valid, "its list of setlists is damaged");
         let scene = self.start.scene.min(setlists[0].scenes.len() - 1);
         let mut show = Show::new(SetlistLibrary { setlists, numbered, tick_rate }, config, scene, Status::default())?;
         show.mappings.learned = Profile::parse("the learned mappings", &self.start.learned)?.mappings;
         let name = |(file, _): &(String, bool)| Path::new(file).file_name().unwrap_or_default().display().to_string();
         let migrated =
-            self.start.memory.as_ref().map(|old| old.migrated(&load.setlists.iter().map(name).collect::<Vec<_>>()));
+            self.start.resumed_v1.as_ref().map(|old| old.migrated(&load.setlists.iter().map(name).collect::<Vec<_>>()));
         show.memory = self.start.resumed.clone().or(migrated);
-        show.is_saved = load.saved;
         Ok(show)
     }
 }

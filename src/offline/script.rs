@@ -3,12 +3,12 @@
 use anyhow::{Context, Result};
 
 use super::replay::Replay;
-use crate::player::Player;
+use crate::{player::Player, show::RevisionCause};
 use afterimage_core::{analysis::Sound, engine::Request, rate_limited_log::RateLimitedLog};
-use afterimage_io::journal::{Events, Note, What};
+use afterimage_io::journal::{EventReader, Note, What};
 
 pub struct Script {
-    events: Events,
+    events: EventReader,
     /// `None` unless the events are a journal.
     replay: Option<Replay>,
     sound: Option<Sound>,
@@ -16,13 +16,13 @@ pub struct Script {
 }
 
 impl Script {
-    pub fn new(events: Events, replay: Option<Replay>) -> Self {
+    pub fn new(events: EventReader, replay: Option<Replay>) -> Self {
         Self { events, replay, sound: None, ignored: RateLimitedLog::about("events ignored") }
     }
 
     /// How long the journal's show ran. `None` for a plain event file.
     pub fn journal_seconds(&self) -> Option<f64> {
-        self.events.length
+        self.events.journal_seconds
     }
 
     /// Whether a journal is replayed with its own setlist.
@@ -37,7 +37,7 @@ impl Script {
 
     /// Applies every event that is due before the tick that starts at `seconds`.
     pub fn apply_until(&mut self, seconds: f64, player: &mut Player) -> Result<()> {
-        while let Some((location, event)) = self.events.due(seconds)? {
+        while let Some((location, event)) = self.events.next_due(seconds)? {
             match event.what {
                 What::Command(arrived, command) => player
                     .engine
@@ -59,8 +59,11 @@ impl Script {
     fn apply_note(&mut self, note: Note, player: &mut Player) -> Result<()> {
         let replay = self.replay.as_mut().context("this line belongs in a journal, after its `start`")?;
         match note {
-            Note::File { path, holds } => replay.keep(path, holds)?,
-            Note::Load(load) => player.revise(replay.load(&load, Some(&player.show))?, None),
+            Note::File { path, contents } => replay.add_file(path, contents)?,
+            Note::Load(load) => {
+                let cause = if load.saved { RevisionCause::Save } else { RevisionCause::Reload };
+                player.revise(replay.load(&load, Some(&player.show))?.into(), cause, None);
+            }
             Note::Skip(ticks) => player.engine.skip(ticks.min(u32::MAX.into())),
             Note::Sound(sound) => self.sound = Some(sound.sound()?),
             Note::Late(keys) => player.set_late_keys(keys),

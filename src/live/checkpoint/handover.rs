@@ -1,5 +1,5 @@
-//! What a supervised show leaves with its supervisor, for the process that takes over after a crash: its state, and its
-//! files as they last played. The supervisor keeps them in memory, so a full disk or a broken save takes nothing away.
+//! What a supervised show leaves with its supervisor for the process that takes over after a crash: its state, and its
+//! files as they last played. The supervisor keeps them in memory, so a full disk or a broken file loses nothing.
 //!
 //! They travel as lines of a key, a tab and a value. An empty value removes its key, and a line of `.` ends a batch.
 
@@ -7,7 +7,6 @@ use std::{
     collections::{BTreeMap, BTreeSet},
     io::Write,
     path::{Path, PathBuf},
-    sync::Arc,
 };
 
 use anyhow::{Context, Result};
@@ -15,32 +14,30 @@ use base64::prelude::{BASE64_STANDARD, Engine as _};
 use serde::{Deserialize, Serialize};
 
 use crate::{live::file_worker::draft::Draft, show::Show};
-use afterimage_core::{
-    config::Config,
-    files::Files,
-    setlist::{Setlist, SetlistLibrary},
+use afterimage_core::{config::Config, files::Files, setlist::Setlist};
+use afterimage_io::storage::{
+    snapshot::{included_files, json_path},
+    state::State,
 };
-use afterimage_io::{journal::lossy, storage::state::State};
 
 pub const END_OF_BATCH: &str = ".";
-const STATE: &str = "state";
-const VERSION: &str = "version";
-/// A larger file is read from the disk again.
-const LARGEST_FILE: usize = 16 << 20;
+const STATE_KEY: &str = "state";
+const FILES_KEY: &str = "version";
 
-#[derive(Clone, Default)]
+/// Holds the state, the list of files, and each named file in base64 under its digest.
+#[derive(Default)]
 pub struct Handover(BTreeMap<String, String>);
 
 /// The config and the setlists that played.
 #[derive(Serialize, Deserialize)]
-struct Version {
-    config: Option<Source>,
+struct ShowFiles {
+    config: Option<YamlFile>,
     /// Each with whether it is embedded.
-    setlists: Vec<(Source, bool)>,
+    setlists: Vec<(YamlFile, bool)>,
 }
 
 #[derive(Serialize, Deserialize)]
-struct Source {
+struct YamlFile {
     path: PathBuf,
     text: String,
     /// The files that it names, each with the key of its contents.
@@ -48,7 +45,7 @@ struct Source {
 }
 
 impl Handover {
-    /// Takes the lines of a batch.
+    /// Applies the lines of a batch.
     pub fn update(&mut self, lines: impl IntoIterator<Item = String>) {
         for line in lines {
             match line.split_once('\t') {
@@ -59,6 +56,7 @@ impl Handover {
         }
     }
 
+    /// Everything, as the text of one batch.
     pub fn batch(&self) -> String {
         let lines = self.0.iter().flat_map(|(key, value)| [key, "\t", value, "\n"]);
         lines.chain([END_OF_BATCH, "\n"]).collect()
@@ -66,20 +64,21 @@ impl Handover {
 
     /// The state alone, so that the files are read from the disk.
     pub fn without_files(&self) -> Self {
-        Self(self.0.get_key_value(STATE).map(|(key, state)| (key.clone(), state.clone())).into_iter().collect())
+        Self(self.0.get_key_value(STATE_KEY).map(|(key, state)| (key.clone(), state.clone())).into_iter().collect())
     }
 
     pub fn state(&self) -> Option<State> {
-        State::parse(self.0.get(STATE)?).ok()
+        State::parse(self.0.get(STATE_KEY)?).ok()
     }
 
     /// The config and the setlists that last played, without their unsaved edits.
     pub fn files(&self) -> Result<(Config, Vec<Setlist>)> {
-        let Version { config, setlists } = serde_json::from_str(self.0.get(VERSION).context("no files were kept")?)?;
-        let config = config.map(|source| Config::parse_with(&source.path, &source.text, self.named_by(&source)?));
+        let ShowFiles { config, setlists } =
+            serde_json::from_str(self.0.get(FILES_KEY).context("no files were kept")?)?;
+        let config = config.map(|source| Config::parse_with(&source.path, &source.text, self.files_named_by(&source)?));
         let config = config.transpose()?.unwrap_or_default();
-        let setlist = |(source, is_embedded): &(Source, bool)| {
-            let (file, mut files) = (source.path.display().to_string(), self.named_by(source)?);
+        let setlist = |(source, is_embedded): &(YamlFile, bool)| {
+            let (file, mut files) = (source.path.display().to_string(), self.files_named_by(source)?);
             let setlist = Setlist::parse_at(&file, &source.text, &config.shaders, &mut files)?;
             Ok(Setlist { is_embedded: *is_embedded, ..setlist })
         };
@@ -87,7 +86,7 @@ impl Handover {
         Ok((config, setlists))
     }
 
-    fn named_by(&self, source: &Source) -> Result<Files> {
+    fn files_named_by(&self, source: &YamlFile) -> Result<Files> {
         let mut files = Files::default();
         for (path, key) in &source.named {
             files.put(path.clone(), BASE64_STANDARD.decode(self.0.get(key).map_or("", String::as_str))?.into());
@@ -96,56 +95,54 @@ impl Handover {
     }
 }
 
-/// The show's end, which sends only what has changed.
+/// The child's end, which sends only what has changed.
 #[derive(Default)]
 pub struct HandoverWriter {
     state: String,
-    version: Option<(Arc<Config>, Arc<SetlistLibrary>)>,
+    /// The `Show::version` whose files the supervisor has.
+    version: Option<u64>,
     /// The keys of the contents that the supervisor has.
-    contents: BTreeSet<String>,
+    content_keys: BTreeSet<String>,
 }
 
 impl HandoverWriter {
     pub fn write(&mut self, state: &State, show: &Show, drafts: &[Draft]) {
-        let batch = self.batch(state, show, drafts);
+        let batch = self.changes(state, show, drafts);
         if !batch.0.is_empty() {
             // The supervisor may have gone, and then the show is ending.
             drop(std::io::stdout().lock().write_all(batch.batch().as_bytes()));
         }
     }
 
-    fn batch(&mut self, state: &State, show: &Show, drafts: &[Draft]) -> Handover {
+    fn changes(&mut self, state: &State, show: &Show, drafts: &[Draft]) -> Handover {
         let mut batch = BTreeMap::new();
         if std::mem::replace(&mut self.state, state.text()) != self.state {
-            batch.insert(STATE.into(), self.state.clone());
+            batch.insert(STATE_KEY.into(), self.state.clone());
         }
-        let before = self.version.replace((show.config.clone(), show.library.clone()));
-        if before
-            .is_some_and(|(config, library)| Arc::ptr_eq(&config, &show.config) && Arc::ptr_eq(&library, &show.library))
-        {
+        if self.version.replace(show.version) == Some(show.version) {
             return Handover(batch);
         }
 
-        let sent = std::mem::take(&mut self.contents);
+        let sent = std::mem::take(&mut self.content_keys);
         let mut source = |path: &Path, text: &str, files: &Files| {
             let mut named = Vec::new();
-            for (path, contents) in files.contents().filter(|(_, contents)| contents.bytes.len() <= LARGEST_FILE) {
+            for (path, contents) in included_files(files) {
                 let key = format!("{:x}", contents.digest);
-                if self.contents.insert(key.clone()) && !sent.contains(&key) {
+                if self.content_keys.insert(key.clone()) && !sent.contains(&key) {
                     batch.insert(key.clone(), BASE64_STANDARD.encode(&contents.bytes));
                 }
-                named.push((lossy(path), key));
+                named.push((path, key));
             }
-            Source { path: lossy(path), text: text.into(), named }
+            YamlFile { path: json_path(path), text: text.into(), named }
         };
         let Config { path, text, files, .. } = &*show.config;
         let config = path.as_ref().zip(text.as_ref()).map(|(path, text)| source(path, text, files));
         let setlists = show.library.setlists.iter().zip(drafts);
         let setlists = setlists
             .map(|(setlist, draft)| (source(setlist.file.as_ref(), &draft.base, &setlist.files), setlist.is_embedded));
-        let version = serde_json::json!(Version { config, setlists: setlists.collect() });
-        batch.insert(VERSION.into(), version.to_string());
-        batch.extend(sent.difference(&self.contents).map(|key| (key.clone(), String::new())));
+        let files = serde_json::json!(ShowFiles { config, setlists: setlists.collect() });
+        batch.insert(FILES_KEY.into(), files.to_string());
+        batch.extend(sent.difference(&self.content_keys).map(|key| (key.clone(), String::new())));
         Handover(batch)
     }
 }
@@ -154,20 +151,19 @@ impl HandoverWriter {
 mod tests {
     use super::*;
     use crate::live::file_worker::editor::Editor;
+    use afterimage_core::setlist::SetlistLibrary;
 
     #[test]
-    fn a_batch_gives_the_show_back_without_the_disk_and_has_the_properties_of_any_parser() {
+    fn a_batch_restores_the_show_without_the_disk_and_no_mutant_of_it_panics() {
         let mut files = Files::default();
         files.put("gone.wgsl".into(), include_bytes!("../../../tests/formats/effect-1.wgsl")[..].into());
         let text = "scenes: [{ name: a, source: [wgsl: { file: gone.wgsl }] }]";
         let setlist = Setlist::parse_at("gone.yaml", text, &[], &mut files).unwrap();
-        let editor = Editor::new(
-            Show::new(SetlistLibrary::of_one(setlist), Config::default(), 0, Default::default()).unwrap(),
-            Path::new(""),
-        );
+        let show = Show::new(SetlistLibrary::of_one(setlist), Config::default(), 0, Default::default()).unwrap();
+        let editor = Editor::new(show, Path::new(""));
         let (mut writer, state) = (HandoverWriter::default(), State { run: 7, ..State::default() });
-        let batch = writer.batch(&state, &editor.show, &editor.drafts).batch();
-        assert!(writer.batch(&state, &editor.show, &editor.drafts).0.is_empty());
+        let batch = writer.changes(&state, &editor.show, &editor.drafts).batch();
+        assert!(writer.changes(&state, &editor.show, &editor.drafts).0.is_empty());
         afterimage_core::testing::check_text(200, &batch, |batch| {
             let mut handover = Handover::default();
             handover.update(batch.lines().map(String::from));

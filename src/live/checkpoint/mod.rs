@@ -1,4 +1,6 @@
-//! Writes the show's state as it changes: to its state file, and to the supervisor.
+//! The thread that writes the performer's unsaved work as it changes: to the state file, and to the supervisor.
+
+pub mod handover;
 
 use std::{
     sync::Arc,
@@ -7,86 +9,87 @@ use std::{
 };
 
 use crossbeam_channel::Sender;
+use handover::HandoverWriter;
 
-use super::{checkpoint::handover::HandoverWriter, file_worker::draft::Draft};
+use super::file_worker::draft::Draft;
 use crate::show::Show;
 use afterimage_core::{
     engine::{Engine, Memory},
+    setlist::Edit,
     status::Topic,
 };
-use afterimage_io::storage::state::{SetlistState, State, StateFile};
+use afterimage_io::storage::state::{State, StateFile};
 
-const EVERY: Duration = Duration::from_millis(400);
+const CHECKPOINT_INTERVAL: Duration = Duration::from_millis(400);
+const MAX_QUEUED_CHECKPOINTS: usize = 4;
 
-/// The performer's work at one moment.
+/// The performer's work at one moment. Making one copies only what is set in the engine.
 pub struct Checkpoint {
-    pub show: Show,
-    pub drafts: Arc<[Draft]>,
+    show: Arc<Show>,
+    drafts: Arc<[Draft]>,
     memory: Memory,
     is_touched: bool,
 }
 
 impl Checkpoint {
-    pub fn new(engine: &Engine, show: &Show, drafts: &Arc<[Draft]>) -> Self {
+    /// `show` and `drafts` are of the version that the engine plays.
+    pub fn new(engine: &Engine, show: &Arc<Show>, drafts: &Arc<[Draft]>) -> Self {
         Self { show: show.clone(), drafts: drafts.clone(), memory: engine.memory(), is_touched: engine.is_touched }
     }
 }
 
+/// Writes checkpoints. It does not replace another run's state until the performer has changed something.
 pub struct StateWriter {
     file: StateFile,
-    /// What stays the same throughout, and as its `setlists` the resumed work on those that did not load.
-    constant: State,
-    /// The state at the start. It does not replace another run's until the performer has changed something.
-    unchanged: Option<State>,
-    /// Whether the performer has asked for this state in place of the last.
-    pub is_chosen: bool,
-    written: Option<State>,
+    /// The fields that stay the same throughout the run. Its `setlists` hold the resumed work on those that did not load.
+    template: State,
+    /// Whether to replace another run's state at once, as `--resume=previous` does.
+    replaces_at_once: bool,
+    first: Option<State>,
+    last_written: Option<State>,
+    /// `None` unless the show is supervised.
     handover: Option<HandoverWriter>,
 }
 
+fn all_edits(state: &State) -> impl Iterator<Item = &Edit> {
+    state.setlists.iter().flat_map(|setlist| &setlist.edits)
+}
+
 impl StateWriter {
-    pub fn new(file: StateFile, constant: State, handover: Option<HandoverWriter>) -> Self {
-        Self { file, constant, unchanged: None, is_chosen: false, written: None, handover }
+    pub fn new(file: StateFile, template: State, replaces_at_once: bool, handover: Option<HandoverWriter>) -> Self {
+        Self { file, template, replaces_at_once, first: None, last_written: None, handover }
     }
 
-    fn state(&self, Checkpoint { show, drafts, memory, .. }: &Checkpoint) -> State {
+    fn state_at(&self, Checkpoint { show, drafts, memory, .. }: &Checkpoint) -> State {
         let mut setlists: Vec<_> =
-            drafts.iter().zip(&memory.setlists).map(|(draft, set)| draft.state(set.clone())).collect();
-        for waiting in &self.constant.setlists {
-            match setlists.iter_mut().find(|loaded| loaded.id == waiting.id) {
-                None => setlists.push(waiting.clone()),
-                Some(loaded) if !loaded.has_work() => loaded.clone_from(waiting),
+            drafts.iter().zip(&memory.setlists).map(|(draft, set)| draft.unsaved_work(set.clone())).collect();
+        for kept in &self.template.setlists {
+            match setlists.iter_mut().find(|loaded| loaded.id == kept.id) {
+                None => setlists.push(kept.clone()),
+                Some(loaded) if loaded.is_empty() => loaded.clone_from(kept),
                 Some(_) => {}
             }
         }
-        State {
-            master: memory.master.clone(),
-            setlists,
-            notices: show.status.report().notices,
-            ..self.constant.clone()
-        }
+        let notices = show.status.report().notices;
+        State { master: memory.master.clone(), setlists, notices, ..self.template.clone() }
     }
 
-    /// The first checkpoint is that of the start.
+    /// The first checkpoint must be that of the show's start, against which changes are told.
     pub fn write(&mut self, checkpoint: &Checkpoint) {
-        let state = self.state(checkpoint);
-        let start = self.unchanged.get_or_insert_with(|| state.clone());
-        let edits = |state: &State| {
-            state.setlists.iter().flat_map(|setlist: &SetlistState| setlist.edits.clone()).collect::<Vec<_>>()
-        };
-        let is_changed = checkpoint.is_touched && state != *start || edits(&state) != edits(start);
-        if self.written.as_ref() != Some(&state)
-            && (is_changed || self.is_chosen || !self.file.holds_other_than(state.run))
-        {
+        let state = self.state_at(checkpoint);
+        let first = self.first.get_or_insert_with(|| state.clone());
+        let has_changed = checkpoint.is_touched && state != *first || all_edits(&state).ne(all_edits(first));
+        let may_write = has_changed || self.replaces_at_once || !self.file.holds_another_run(state.run);
+        if may_write && self.last_written.as_ref() != Some(&state) {
+            let status = &checkpoint.show.status;
             match self.file.write(&state) {
                 Ok(()) => {
-                    self.written = Some(state.clone());
-                    checkpoint.show.status.clear(Topic::StateFile);
+                    self.last_written = Some(state.clone());
+                    status.clear(Topic::StateFile);
                 }
-                Err(error) => checkpoint
-                    .show
-                    .status
-                    .error(Topic::StateFile, format!("{error:#}; `--resume` will not find what is set now")),
+                Err(error) => {
+                    status.error(Topic::StateFile, format!("{error:#}; `--resume` will not find what is set now"))
+                }
             }
         }
         if let Some(handover) = &mut self.handover {
@@ -94,45 +97,49 @@ impl StateWriter {
         }
     }
 
-    /// `drafts` are those that the show starts with.
-    pub fn start(mut self, drafts: &[Draft]) -> Checkpoints {
-        let (sender, checkpoints) = crossbeam_channel::bounded(4);
+    /// `show` and `drafts` are of the first version.
+    pub fn spawn(mut self, show: &Show, drafts: &[Draft]) -> Checkpoints {
+        let (sender, queued) = crossbeam_channel::bounded(MAX_QUEUED_CHECKPOINTS);
         let thread = std::thread::spawn(move || {
-            checkpoints.iter().take(1).for_each(|first| self.write(&first));
-            while let Ok(checkpoint) = checkpoints.recv() {
-                self.write(&checkpoints.try_iter().last().unwrap_or(checkpoint));
+            while let Ok(oldest) = queued.recv() {
+                // After the first checkpoint, only the newest matters.
+                let newer = if self.first.is_some() { queued.try_iter().last() } else { None };
+                self.write(&newer.unwrap_or(oldest));
             }
         });
-        Checkpoints { sender, thread: Some(thread), drafts: drafts.into(), due: Instant::now() }
+        let (show, drafts) = (Arc::new(show.clone()), drafts.into());
+        Checkpoints { sender, thread: Some(thread), show, drafts, next_due: Instant::now() }
     }
 }
 
-/// The show's end of the thread that writes its state.
+/// The performance's end of the checkpoint thread.
+// RENAME: CheckpointSender
 pub struct Checkpoints {
     sender: Sender<Checkpoint>,
-    /// It ends when this is dropped.
+    /// It ends once this sender is dropped and the queue is written.
     pub thread: Option<JoinHandle<()>>,
-    /// Those of the version that plays.
+    /// These two are of the version that plays.
+    show: Arc<Show>,
     drafts: Arc<[Draft]>,
-    due: Instant,
+    next_due: Instant,
 }
 
 impl Checkpoints {
-    /// Sends a checkpoint, if it is time for one and there is room.
-    pub fn offer(&mut self, engine: &Engine, show: &Show) {
-        if Instant::now() >= self.due && !self.sender.is_full() {
-            self.send(engine, show);
+    /// Never blocks.
+    pub fn send_if_due(&mut self, engine: &Engine) {
+        if Instant::now() >= self.next_due && !self.sender.is_full() {
+            self.send(engine);
         }
     }
 
-    pub fn send(&mut self, engine: &Engine, show: &Show) {
-        self.due = Instant::now() + EVERY;
-        drop(self.sender.send(Checkpoint::new(engine, show, &self.drafts)));
+    /// Blocks while the queue is full.
+    pub fn send(&mut self, engine: &Engine) {
+        self.next_due = Instant::now() + CHECKPOINT_INTERVAL;
+        drop(self.sender.send(Checkpoint::new(engine, &self.show, &self.drafts)));
     }
 
-    /// Another version plays, which the next checkpoint will not wait to say.
-    pub fn revise(&mut self, drafts: Arc<[Draft]>) {
-        (self.drafts, self.due) = (drafts, Instant::now());
+    /// Switches to another version, and makes a checkpoint due at once.
+    pub fn revise(&mut self, show: Arc<Show>, drafts: Arc<[Draft]>) {
+        (self.show, self.drafts, self.next_due) = (show, drafts, Instant::now());
     }
 }
-pub mod handover;

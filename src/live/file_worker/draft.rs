@@ -1,98 +1,118 @@
-//! A setlist's file and the edits that are not in it yet, and how those are done again to another text.
+//! A setlist's unsaved edits, and how they are reapplied to another version of its text.
 
-use std::{path::PathBuf, sync::Arc};
+use std::{
+    path::{Path, PathBuf},
+    sync::Arc,
+};
 
 use anyhow::{Error, Result, anyhow};
 
 use afterimage_core::{
-    engine::SetValues,
+    engine::{SetValue, SetValues},
     files::{Files, digest},
     setlist::{Edit, Scene, Setlist},
 };
-use afterimage_io::storage::{setlist_file::SetlistFile, state::SetlistState};
+use afterimage_io::storage::{setlist_file::SetlistFile, state::UnsavedWork};
 
-/// The setlist that plays is `base` with the `edits`.
+/// The setlist that plays is `base` with the `edits` applied.
 #[derive(Clone)]
 pub struct Draft {
     pub file: SetlistFile,
-    /// What the file held when it last loaded or was saved.
+    /// What the file held when it was last loaded or saved.
     pub base: Arc<str>,
     pub edits: Vec<Edit>,
 }
 
 impl Draft {
-    /// With the values that are `set`, it is all the unsaved work on the setlist.
-    pub fn state(&self, set: SetValues) -> SetlistState {
-        SetlistState { id: self.file.id.clone(), digest: Some(digest(&self.base)), edits: self.edits.clone(), set }
+    pub fn unedited(setlist: &Setlist, state_folder: &Path) -> Self {
+        Self { file: SetlistFile::of(setlist, state_folder), base: setlist.text.as_str().into(), edits: Vec::new() }
+    }
+
+    /// The edits, together with the values that are `set` in the engine.
+    pub fn unsaved_work(&self, set: SetValues) -> UnsavedWork {
+        UnsavedWork { id: self.file.id.clone(), digest: Some(digest(&self.base)), edits: self.edits.clone(), set }
     }
 }
 
-/// A setlist with as many of some edits as fit.
-pub struct Edited {
+/// A setlist with the edits that fit it, and the others with their errors.
+pub struct EditedSetlist {
     pub setlist: Setlist,
     pub edits: Vec<Edit>,
-    pub misfits: Vec<(Edit, Error)>,
+    pub dropped: Vec<(Edit, Error)>,
 }
 
-/// What edits are done again with.
-pub struct Redo<'a> {
-    /// The names of the scenes when the edits were made.
-    pub scenes: Vec<String>,
+impl EditedSetlist {
+    /// A notice to the performer for each dropped edit.
+    pub fn notices(&self) -> Vec<String> {
+        let file = &self.setlist.file;
+        let notice = |(edit, error): &(Edit, Error)| {
+            format!("An unsaved edit to {file} no longer fits, and is dropped: {edit} ({error:#})")
+        };
+        self.dropped.iter().map(notice).collect()
+    }
+}
+
+/// Tells the performer of set values whose scene, stage or choice the `setlist` lacks. `None` if there are none.
+pub fn lost_values_message(setlist: &Setlist, lost: &[&SetValue]) -> Option<String> {
+    (!lost.is_empty())
+        .then(|| format!("{} no longer has a place for what was set at {}", setlist.file, SetValue::list(lost)))
+}
+
+/// Applies edits to a setlist's text, and parses the result.
+pub struct EditApplier<'a> {
+    /// The names of the scenes when the edits were made, by which a renamed scene is followed.
+    pub scene_names: Vec<String>,
     pub shaders: &'a [PathBuf],
     pub files: &'a mut Files,
     /// An edit fits only if its scene passes this afterwards.
     pub check: fn(&Scene) -> Result<()>,
 }
 
-impl<'a> Redo<'a> {
-    /// For the edits of the version that is `playing`.
-    pub fn of(playing: &Setlist, shaders: &'a [PathBuf], files: &'a mut Files) -> Self {
-        Self { scenes: playing.scene_names(), shaders, files, check: |_| Ok(()) }
+impl<'a> EditApplier<'a> {
+    /// For edits that were made to the version that is `playing`.
+    pub fn new(playing: &Setlist, shaders: &'a [PathBuf], files: &'a mut Files) -> Self {
+        Self { scene_names: playing.scene_names(), shaders, files, check: |_| Ok(()) }
     }
 
-    /// Does the `edits` to the `text` of another version of `setlist`. Only a mistake in that text is an error.
-    pub fn run(&mut self, setlist: &Setlist, text: &str, edits: &[Edit]) -> Result<Edited> {
-        let mut setlist = setlist.with_text(text, self.shaders, self.files)?;
-        let (mut left, mut done, mut misfits) = (edits.to_vec(), Vec::new(), Vec::new());
-        for edit in &mut left {
-            if let Some(scene) = setlist.scene_after(&self.scenes, &edit.scene) {
-                edit.scene.clone_from(&setlist.scenes[scene].name);
-            }
-        }
-        while !left.is_empty() {
-            let before = left.remove(0);
-            // The file may have been given the same change, by hand or by a save just before a crash.
-            let lasts = !left.iter().any(|later| later.undoes(&before));
-            if lasts && before.is_done_in(&setlist) {
-                continue;
-            }
-            let mut edit = before.clone();
-            match self.apply(&setlist, &mut edit) {
-                // Values go by id, so under another the stage would lose its own to the file's.
-                Ok(_) if lasts && before.added().is_some_and(|added| Some(added) != edit.added()) => {
-                    misfits.push((before, anyhow!("the file now has a stage with that id")));
-                }
-                Ok(edited) => {
-                    left.iter_mut().for_each(|later| later.follow_renaming(&before, &edit));
-                    setlist = edited;
-                    done.push(edit);
-                }
-                Err(error) => misfits.push((edit, error)),
-            }
-        }
-        Ok(Edited { setlist, edits: done, misfits })
-    }
-
+    /// Applies one edit. That may change it, as when a new stage needs another id.
     pub fn apply(&mut self, setlist: &Setlist, edit: &mut Edit) -> Result<Setlist> {
         let edited = setlist.with_text(&edit.apply(setlist, self.shaders)?, self.shaders, self.files)?;
         (self.check)(&edited.scenes[edited.find_scene(&edit.scene).unwrap_or(0)])?;
         Ok(edited)
     }
-}
 
-/// What the performer is told of an edit that has been dropped.
-pub fn dropped(setlist: &Setlist, (edit, why): &(Edit, Error)) -> String {
-    format!("An unsaved edit to {} no longer fits, and is dropped: {edit} ({why:#})", setlist.file)
+    /// Applies the `edits` to `text`, another version of `setlist`. Fails only if `text` itself has an error.
+    pub fn reapply(&mut self, setlist: &Setlist, text: &str, edits: &[Edit]) -> Result<EditedSetlist> {
+        let mut setlist = setlist.with_text(text, self.shaders, self.files)?;
+        let (mut pending, mut applied, mut dropped) = (edits.to_vec(), Vec::new(), Vec::new());
+        for edit in &mut pending {
+            if let Some(scene) = setlist.scene_after(&self.scene_names, &edit.scene) {
+                edit.scene.clone_from(&setlist.scenes[scene].name);
+            }
+        }
+        while !pending.is_empty() {
+            let original = pending.remove(0);
+            let is_lasting = !pending.iter().any(|later| later.undoes(&original));
+            // The file may have got the same change, by hand or from a save just before a crash.
+            if is_lasting && original.is_done_in(&setlist) {
+                continue;
+            }
+            let mut edit = original.clone();
+            match self.apply(&setlist, &mut edit) {
+                // Set values go by stage id, so under another id the added stage would lose its values to the file's stage.
+                Ok(_) if is_lasting && original.added().is_some_and(|added| Some(added) != edit.added()) => {
+                    dropped.push((original, anyhow!("the file now has a stage with that id")));
+                }
+                Ok(edited) => {
+                    pending.iter_mut().for_each(|later| later.follow_renaming(&original, &edit));
+                    setlist = edited;
+                    applied.push(edit);
+                }
+                Err(error) => dropped.push((edit, error)),
+            }
+        }
+        Ok(EditedSetlist { setlist, edits: applied, dropped })
+    }
 }
 
 #[cfg(test)]
@@ -102,34 +122,35 @@ mod tests {
     const BEFORE: &str =
         "scenes: [{ name: a, loop: [swirl, decay], modulate: [{ from: bass, to: /fx/swirl/amount, depth: 0.2 }] }]";
 
-    /// Makes edits to `BEFORE`, and does them again to `after`. Gives the text, and the number of misfits.
-    fn redone(steps: &[&str], after: &str) -> (String, usize) {
+    /// Makes edits to `BEFORE`, and reapplies them to `after`. Returns the text, and the number of dropped edits.
+    fn reapplied(steps: &[&str], after: &str) -> (String, usize) {
         let (mut files, mut edits) = (Files::default(), Vec::new());
         let mut setlist = Setlist::parse("test.yaml", BEFORE, "".as_ref(), &[]).unwrap();
-        let mut redo = Redo::of(&setlist, &[], &mut files);
+        let mut applier = EditApplier::new(&setlist, &[], &mut files);
         for step in steps {
             let edit = edits.push_mut(serde_yaml::from_str(&format!("{{ scene: a, {step} }}")).unwrap());
-            setlist = redo.apply(&setlist, edit).unwrap();
+            setlist = applier.apply(&setlist, edit).unwrap();
         }
-        let edited = redo.run(&setlist, after, &edits).unwrap();
-        (edited.setlist.text, edited.misfits.len())
+        let edited = applier.reapply(&setlist, after, &edits).unwrap();
+        (edited.setlist.text, edited.dropped.len())
     }
 
     #[test]
     fn a_depth_from_the_page_stays_unless_the_file_has_changed_or_removed_that_modulation() {
         let steps = ["0.5", "0.6"].map(|depth| format!("do: attach, from: bass, to: /fx/swirl/amount, depth: {depth}"));
-        let redone = |after: &str| redone(&steps.each_ref().map(String::as_str), after);
+        let reapplied = |after: &str| reapplied(&steps.each_ref().map(String::as_str), after);
         assert!(
-            redone(BEFORE).0.contains("depth: 0.6,") && redone(&BEFORE.replace("0.2", "0.9")).0.contains("depth: 0.9,")
+            reapplied(BEFORE).0.contains("depth: 0.6,")
+                && reapplied(&BEFORE.replace("0.2", "0.9")).0.contains("depth: 0.9,")
         );
         let without = "scenes: [{ name: a, loop: [swirl] }]";
-        assert_eq!(redone(without), (without.into(), 2));
+        assert_eq!(reapplied(without), (without.into(), 2));
     }
 
     #[test]
-    fn an_edit_that_the_file_has_is_done_and_one_whose_id_has_another_meaning_now_is_a_misfit() {
+    fn an_edit_that_the_file_has_is_skipped_and_one_whose_id_has_changed_its_meaning_is_dropped() {
         let (add, remove) = ("do: add, effect: blur, chain: loop", "do: remove, stage: decay");
-        for (steps, stages, misfits) in [
+        for (steps, stages, dropped) in [
             (&[add][..], "[swirl, blur]", 0),
             (&[add], "[swirl], post: [blur]", 1),
             (&[add, "do: remove, stage: blur"], "[swirl, blur]", 0),
@@ -137,7 +158,7 @@ mod tests {
             (&[remove], "[swirl, decay: { id: tail }]", 1),
         ] {
             let after = BEFORE.replace("[swirl, decay]", stages);
-            assert_eq!(redone(steps, &after), (after, misfits));
+            assert_eq!(reapplied(steps, &after), (after, dropped));
         }
     }
 }

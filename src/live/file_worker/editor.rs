@@ -1,4 +1,6 @@
-//! Makes each later version of the show: after an edit, an undo, a reload or a save.
+//! Makes each later version of the show, after an edit, a reload or a save.
+//!
+//! Only the editor changes a running show. The player holds a read-only version, and gets each next one in a [`Revision`].
 
 use std::{
     collections::HashMap,
@@ -8,52 +10,44 @@ use std::{
 
 use anyhow::{Error, Result};
 
-use super::draft::{Draft, Edited, Redo, dropped};
-use crate::show::Show;
+use super::draft::{Draft, EditApplier, EditedSetlist};
+use crate::show::{RevisionCause, Show};
 use afterimage_core::{
     files::Files,
     graph,
-    setlist::{Edit, Scene, SceneId, Setlist, SetlistLibrary},
+    setlist::{Edit, Scene, SceneId, Setlist},
 };
 use afterimage_gpu::Scenes;
-use afterimage_io::storage::setlist_file::SetlistFile;
 
-/// A later version of the show, ready to be played.
+/// The next version of the show, on its way from the editor to the performance.
 pub struct Revision {
-    pub show: Show,
-    pub cause: Cause,
-    /// None before the editor has been given any.
+    pub show: Arc<Show>,
+    pub cause: RevisionCause,
+    /// The index of the setlist that was replaced. `None` if it was the config.
+    pub setlist: Option<usize>,
+    /// With every scene compiled whose shape has changed. `None` before [`Editor::use_scenes`].
     pub scenes: Option<Scenes>,
-    /// Those that look different now, or have another place.
-    pub changed: Vec<SceneId>,
+    /// The scenes that look different, or have another index.
+    pub changed_scenes: Vec<SceneId>,
     pub drafts: Arc<[Draft]>,
 }
 
-#[derive(Clone, Copy, PartialEq)]
-pub enum Cause {
-    Edit,
-    Reload,
-    Save,
-}
-
+/// Setlists go by their index in the show. A method that returns an error has changed nothing.
 pub struct Editor {
-    /// With every edit so far, which the performance may not have taken yet.
+    /// The newest version, which the player may not have yet.
     pub show: Show,
     /// One for each setlist.
     pub drafts: Vec<Draft>,
     pub state_folder: PathBuf,
+    /// Those of `show`.
     scenes: Option<Scenes>,
     revisions: Vec<Revision>,
 }
 
-fn unedited(setlist: &Setlist, state_folder: &Path) -> Draft {
-    Draft { file: SetlistFile::of(setlist, state_folder), base: setlist.text.as_str().into(), edits: Vec::new() }
-}
-
 impl Editor {
-    /// `show` is as its files have it.
+    /// `show` has no unsaved edits.
     pub fn new(show: Show, state_folder: &Path) -> Self {
-        let drafts = show.library.setlists.iter().map(|setlist| unedited(setlist, state_folder)).collect();
+        let drafts = show.library.setlists.iter().map(|setlist| Draft::unedited(setlist, state_folder)).collect();
         Self { show, drafts, state_folder: state_folder.into(), scenes: None, revisions: Vec::new() }
     }
 
@@ -61,118 +55,140 @@ impl Editor {
         self.show.library.setlists[index].clone()
     }
 
-    /// Those that have been made since the last call, oldest first.
+    /// The revisions made since the last call, oldest first.
     pub fn take_revisions(&mut self) -> Vec<Revision> {
         std::mem::take(&mut self.revisions)
     }
 
-    pub fn adopt(&mut self, scenes: &Scenes) {
-        let is_current = Arc::ptr_eq(scenes.library(), &self.show.library);
-        self.scenes = Some(if is_current { scenes.clone() } else { scenes.revised(self.show.library.clone()) });
+    /// Compiles from now on with the player's `scenes`, which are those of that `version` of the show.
+    pub fn use_scenes(&mut self, scenes: Scenes, version: u64) {
+        let is_newest = version == self.show.version;
+        self.scenes = Some(if is_newest { scenes } else { scenes.revised(self.show.library.clone()) });
     }
 
-    /// Before the show begins, does the `edits` of an earlier run, whose scenes had these names. False if any is dropped.
-    pub fn resume(&mut self, index: usize, scenes: &[String], edits: &[Edit]) -> Result<bool> {
+    /// False before [`Editor::use_scenes`], when a shader's errors would go unnoticed.
+    pub fn can_compile(&self) -> bool {
+        self.scenes.is_some()
+    }
+
+    /// Applies the `edits` of an earlier run, whose scenes had these names, to the first version. Makes no revision, so
+    /// call it before the show starts. Returns false if any edit was dropped.
+    pub fn resume_edits(&mut self, index: usize, scene_names: &[String], edits: &[Edit]) -> Result<bool> {
         if edits.is_empty() {
             return Ok(true);
         }
-        let (setlist, shaders) = (self.setlist(index), &self.show.config.shaders);
-        let mut redo = Redo { scenes: scenes.into(), shaders, files: &mut setlist.files.clone(), check: graph::check };
-        let Edited { setlist, edits, misfits } = redo.run(&setlist, &setlist.text, edits)?;
-        misfits.iter().for_each(|misfit| self.show.status.notify(dropped(&setlist, misfit)));
-        Arc::make_mut(&mut self.show.library).setlists[index] = Arc::new(setlist);
-        self.drafts[index].edits = edits;
-        Ok(misfits.is_empty())
+        let setlist = self.setlist(index);
+        let (shaders, files) = (&self.show.config.shaders, &mut setlist.files.clone());
+        let mut applier = EditApplier { scene_names: scene_names.into(), shaders, files, check: graph::check };
+        let edited = applier.reapply(&setlist, &setlist.text, edits)?;
+        edited.notices().into_iter().for_each(|notice| self.show.status.notify(notice));
+        Arc::make_mut(&mut self.show.library).setlists[index] = Arc::new(edited.setlist);
+        self.drafts[index].edits = edited.edits;
+        Ok(edited.dropped.is_empty())
     }
 
-    /// On an error, here and below, nothing has changed.
     pub fn edit(&mut self, index: usize, mut edit: Edit) -> Result<()> {
-        let (playing, Draft { base, edits, .. }) = (self.setlist(index), self.drafts[index].clone());
-        let setlist =
-            Redo::of(&playing, &self.show.config.shaders, &mut playing.files.clone()).apply(&playing, &mut edit)?;
-        self.take(
-            index,
-            base,
-            Edited { setlist, edits: [edits, vec![edit]].concat(), misfits: Vec::new() },
-            Cause::Edit,
-        )
+        let (playing, Draft { base, mut edits, .. }) = (self.setlist(index), self.drafts[index].clone());
+        let mut files = playing.files.clone();
+        let setlist = EditApplier::new(&playing, &self.show.config.shaders, &mut files).apply(&playing, &mut edit)?;
+        edits.push(edit);
+        self.replace_setlist(index, base, EditedSetlist { setlist, edits, dropped: Vec::new() }, RevisionCause::Edit)
     }
 
-    /// Undoes the edits to a scene and to the master chain.
-    pub fn undo(&mut self, index: usize, scene: &str) -> Result<()> {
+    /// Discards the unsaved edits to a scene and to the master chain.
+    pub fn discard_edits(&mut self, index: usize, scene: &str) -> Result<()> {
         let (playing, Draft { base, mut edits, .. }) = (self.setlist(index), self.drafts[index].clone());
         if edits.extract_if(.., |edit| edit.scene == scene || edit.is_shared()).count() == 0 {
             return Ok(());
         }
+        let mut files = playing.files.clone();
         let edited =
-            Redo::of(&playing, &self.show.config.shaders, &mut playing.files.clone()).run(&playing, &base, &edits)?;
-        self.take(index, base, edited, Cause::Edit)
+            EditApplier::new(&playing, &self.show.config.shaders, &mut files).reapply(&playing, &base, &edits)?;
+        self.replace_setlist(index, base, edited, RevisionCause::Edit)
     }
 
-    /// Takes the `text` that a setlist's file now holds, with each unsaved edit that still fits. `files` come to hold
-    /// all that it names.
+    /// Moves the unsaved edits onto the new `text` of a setlist's file, and drops those that do not fit it. `files`
+    /// collects the files that the text names, even on an error.
     pub fn rebase(&mut self, index: usize, text: &str, files: &mut Files) -> Result<()> {
         let (playing, Draft { base, edits, .. }) = (self.setlist(index), &self.drafts[index]);
-        let mut redo = Redo::of(&playing, &self.show.config.shaders, files);
-        let edited = redo.run(&playing, text, edits)?;
-        // An edit that fails on the text that it was made for names a broken file, and will fit again once that is mended.
-        if !edited.misfits.is_empty()
-            && let Some((_, error)) = redo.run(&playing, base, edits).ok().and_then(|mut before| before.misfits.pop())
+        let mut applier = EditApplier::new(&playing, &self.show.config.shaders, files);
+        let edited = applier.reapply(&playing, text, edits)?;
+        // An edit that also fails on the old text names a broken file, and will fit again once that is fixed.
+        if !edited.dropped.is_empty()
+            && let Some((_, error)) = applier.reapply(&playing, base, edits).ok().and_then(|mut old| old.dropped.pop())
         {
             return Err(error);
         }
-        self.take(index, text.into(), edited, Cause::Reload)
+        self.replace_setlist(index, text.into(), edited, RevisionCause::Reload)
     }
 
-    /// Goes on with a setlist whose file holds `base`.
-    pub fn take(&mut self, index: usize, base: Arc<str>, edited: Edited, cause: Cause) -> Result<()> {
-        let (mut library, mut drafts) = (SetlistLibrary::clone(&self.show.library), self.drafts.clone());
-        let notices: Vec<_> = edited.misfits.iter().map(|misfit| dropped(&edited.setlist, misfit)).collect();
-        library.setlists[index] = Arc::new(edited.setlist);
+    /// Makes a revision with the `edited` setlist, whose file holds `base`.
+    pub fn replace_setlist(
+        &mut self,
+        index: usize,
+        base: Arc<str>,
+        edited: EditedSetlist,
+        cause: RevisionCause,
+    ) -> Result<()> {
+        let notices = edited.notices();
+        let (mut show, mut drafts) = (self.show.clone(), self.drafts.clone());
+        Arc::make_mut(&mut show.library).setlists[index] = Arc::new(edited.setlist);
         (drafts[index].base, drafts[index].edits) = (base, edited.edits);
-        self.publish(Show { library: Arc::new(library), ..self.show.clone() }, drafts, cause)?;
+        self.add_revision(show, drafts, cause, Some(index))?;
         notices.into_iter().for_each(|notice| self.show.status.notify(notice));
         Ok(())
     }
 
-    /// Goes on with another config, which may have brought further setlists.
-    pub fn reconfigure(&mut self, show: Show) -> Result<()> {
-        let further = show.library.setlists[self.drafts.len()..].iter();
-        let further = further.map(|setlist| unedited(setlist, &self.state_folder));
-        self.publish(show.clone(), self.drafts.iter().cloned().chain(further).collect(), Cause::Reload)
+    /// Makes a revision of a `show` that has another config, or further setlists after the current ones.
+    pub fn replace_config(&mut self, show: Show) -> Result<()> {
+        let mut drafts = self.drafts.clone();
+        let added = &show.library.setlists[drafts.len()..];
+        drafts.extend(added.iter().map(|setlist| Draft::unedited(setlist, &self.state_folder)));
+        self.add_revision(show, drafts, RevisionCause::Reload, None)
     }
 
-    /// Compiles each scene that needs it. A fault that the scene did not have before is an error.
-    fn publish(&mut self, show: Show, drafts: Vec<Draft>, cause: Cause) -> Result<()> {
-        let (show, before) = (Show { is_saved: cause == Cause::Save, ..show }, &self.show.library);
-        let were: HashMap<_, _> =
-            before.scenes().filter_map(|was| Some((show.library.successor(before, was)?, was))).collect();
-        let (scenes, mut changed) = (self.scenes.as_ref().map(|old| old.revised(show.library.clone())), Vec::new());
-        for id in show.library.scenes() {
-            let (scene, was) = (show.library.scene(id), were.get(&id).copied());
-            let same_shape = was.filter(|was| before.scene(*was).shape() == scene.shape());
-            if same_shape.is_none() {
+    /// Checks and compiles each scene whose shape has changed, and then makes `show` the newest version.
+    fn add_revision(
+        &mut self,
+        show: Show,
+        drafts: Vec<Draft>,
+        cause: RevisionCause,
+        setlist: Option<usize>,
+    ) -> Result<()> {
+        let (old, new) = (&self.show.library, &show.library);
+        let old_ids: HashMap<_, _> = old.scenes().filter_map(|id| Some((new.successor(old, id)?, id))).collect();
+        let scenes = self.scenes.as_ref().map(|scenes| scenes.revised(new.clone()));
+        let mut changed_scenes = Vec::new();
+        for id in new.scenes() {
+            let (scene, old_id) = (new.scene(id), old_ids.get(&id).copied());
+            let has_same_shape = old_id.is_some_and(|old_id| old.scene(old_id).shape() == scene.shape());
+            if !has_same_shape {
                 graph::check(scene)?;
-                self.scenes.iter().zip(&scenes).try_for_each(|(old, new)| compile(old, was, new, id))?;
+                if let (Some(old_scenes), Some(new_scenes)) = (&self.scenes, &scenes) {
+                    compile_without_new_errors(old_scenes, old_id, new_scenes, id)?;
+                }
             }
-            let values = |scene: &Scene| scene.stages.iter().map(|stage| stage.values.clone()).collect::<Vec<_>>();
-            changed.extend((same_shape != Some(id) || values(before.scene(id)) != values(scene)).then_some(id));
+            if !has_same_shape || old_id != Some(id) || !has_same_values(old.scene(id), scene) {
+                changed_scenes.push(id);
+            }
         }
-        self.revisions.push(Revision {
-            show: show.clone(),
-            cause,
-            scenes: scenes.clone(),
-            changed,
-            drafts: drafts.as_slice().into(),
-        });
-        (self.show, self.scenes, self.drafts) = (show, scenes, drafts);
+        self.show = Show { version: self.show.version + 1, ..show };
+        self.scenes = scenes.clone();
+        self.drafts = drafts.clone();
+        let show = Arc::new(self.show.clone());
+        self.revisions.push(Revision { show, cause, setlist, scenes, changed_scenes, drafts: drafts.into() });
         Ok(())
     }
 }
 
-fn compile(old: &Scenes, was: Option<SceneId>, new: &Scenes, id: SceneId) -> Result<()> {
+fn has_same_values(old: &Scene, new: &Scene) -> bool {
+    old.stages.iter().map(|stage| &stage.values).eq(new.stages.iter().map(|stage| &stage.values))
+}
+
+/// A stage that did not compile before may stay broken, so that it does not block every other change to its scene.
+fn compile_without_new_errors(old: &Scenes, old_id: Option<SceneId>, new: &Scenes, id: SceneId) -> Result<()> {
     let is_new = |fault: &&(String, String)| {
-        !was.and_then(|was| old.compile(was).ok()).is_some_and(|before| before.faults.contains(fault))
+        !old_id.and_then(|old_id| old.compile(old_id).ok()).is_some_and(|before| before.faults.contains(fault))
     };
-    new.compile(id)?.faults.iter().find(is_new).map_or(Ok(()), |(_, fault)| Err(Error::msg(fault.clone())))
+    new.compile(id)?.faults.iter().find(is_new).map_or(Ok(()), |(_, error)| Err(Error::msg(error.clone())))
 }

@@ -1,4 +1,18 @@
-//! Does what a performer edits, saves or teaches, and reloads what has been saved, on a thread of its own.
+//! The thread that edits, saves and reloads setlists, so that the performance thread never parses, compiles or waits for
+//! the disk.
+//!
+//! A save goes this way:
+//! 1. The engine asks for it with the values that are set, and `Controllers` queues a [`Job::Save`].
+//! 2. [`Saver::save`] writes those values and the draft's edits into the setlist's file.
+//! 3. [`Editor::replace_setlist`] makes and compiles the next version of the show, and queues it as a [`Revision`].
+//! 4. `Performance::apply_revision` takes that before a tick, and `Player::revise` hands it to the engine and the renderer.
+//!
+//! An edit on the page joins at step 3. So does a save in a text editor, which the [`Reloader`] notices by polling.
+
+pub mod draft;
+pub mod editor;
+pub mod reload;
+mod save;
 
 use std::{
     panic::{AssertUnwindSafe, catch_unwind},
@@ -8,140 +22,63 @@ use std::{
 
 use anyhow::Result;
 use crossbeam_channel::{Receiver, RecvTimeoutError, Sender};
+use editor::{Editor, Revision};
+use reload::Reloader;
+use save::Saver;
 
-use super::file_worker::{
-    editor::{Editor, Revision},
-    reload::Reloader,
-    save::Saver,
-};
+use crate::player::Player;
 use afterimage_core::{
     engine::SetValues,
     setlist::{Edit, Mapping},
     status::Topic,
 };
 use afterimage_gpu::Scenes;
-use afterimage_io::storage::{learned_mappings, watcher::LOOK_EVERY};
+use afterimage_io::storage::{learned_mappings, watcher::POLL_INTERVAL};
 
-const QUEUED_JOBS: usize = 256;
+const MAX_QUEUED_JOBS: usize = 256;
 
-/// Setlists go by their place in the show.
+/// Work for the file worker. A `usize` is a setlist's index in the show, and a `String` is a scene's name.
+// RENAME: FileJob
 pub enum Job {
-    /// One scene, or without one all of them.
+    /// Saves one scene, or with `None` the whole setlist.
     Save(usize, Option<String>, SetValues),
-    StoreLearned(Vec<Mapping>),
-    /// The show's scenes, from which it compiles their later versions.
-    Adopt(Scenes),
     Edit(usize, Edit),
-    /// Those of the scene of that name.
+    /// Discards the unsaved edits to a scene and to the master chain.
+    // RENAME: DiscardEdits
     Undo(usize, String),
-    /// Read whatever has changed on the disk.
+    /// Reads every file that has changed on the disk.
     Reload,
+    StoreLearned(Vec<Mapping>),
+    /// Compiles later versions from these scenes, which are those of `Show::version` `version`.
+    UseScenes {
+        scenes: Scenes,
+        version: u64,
+    },
 }
 
-/// Dropping it waits for what it was given.
+impl Job {
+    /// The job that must follow the making of each renderer, so that the worker compiles for the right device.
+    pub fn use_scenes_of(player: &Player) -> Self {
+        Self::UseScenes { scenes: player.scenes().clone(), version: player.show.version }
+    }
+}
+
+/// The performance's end of the file worker's thread. Dropping it waits for the queued jobs.
+// RENAME: FileWorkerHandle
 pub struct Clerk {
+    /// `None` ends the thread.
     pub jobs: Sender<Option<Job>>,
+    /// Each must be applied, in order.
     pub revisions: Receiver<Revision>,
     thread: Option<JoinHandle<()>>,
 }
 
-/// What the thread works with.
-pub struct FileWorker {
-    pub editor: Editor,
-    reloader: Reloader,
-    saver: Saver,
-    /// This show's learned mappings, as it last read or stored them.
-    learned: Vec<Mapping>,
-    /// Nothing is reloaded before there are scenes to compile it with.
-    has_begun: bool,
-}
-
 impl Clerk {
-    pub fn start(mut worker: FileWorker) -> Self {
-        let ((jobs, queued), (revised, revisions)) =
-            (crossbeam_channel::bounded(QUEUED_JOBS), crossbeam_channel::unbounded());
-        let thread = std::thread::spawn(move || {
-            let mut looked = Instant::now();
-            loop {
-                let job = match queued.recv_deadline(looked + LOOK_EVERY) {
-                    Err(RecvTimeoutError::Timeout) => None,
-                    Ok(Some(job)) => Some(job),
-                    Ok(None) | Err(RecvTimeoutError::Disconnected) => return,
-                };
-                let is_look = job.is_none();
-                // wgpu may panic once its device is lost.
-                drop(catch_unwind(AssertUnwindSafe(|| match job {
-                    Some(job) => worker.work(job),
-                    None => worker.look(),
-                })));
-                looked = if is_look { Instant::now() } else { looked };
-                worker.editor.take_revisions().into_iter().for_each(|revision| drop(revised.send(revision)));
-            }
-        });
-        Self { jobs, revisions, thread: Some(thread) }
-    }
-
-    /// Waits for the jobs that it was given. Their revisions can be taken afterwards.
+    /// Waits for the queued jobs, and ends the thread. Their revisions can still be received afterwards.
     pub fn finish(&mut self) {
         if let Some(thread) = self.thread.take().filter(|_| self.jobs.send(None).is_ok()) {
             drop(thread.join());
         }
-    }
-}
-
-impl FileWorker {
-    pub fn new(editor: Editor, reloader: Reloader) -> Self {
-        Self {
-            learned: editor.show.mappings.learned.clone(),
-            editor,
-            reloader,
-            saver: Saver::default(),
-            has_begun: false,
-        }
-    }
-
-    fn look(&mut self) {
-        if self.has_begun && self.reloader.sees_a_change(&self.editor) {
-            self.work(Job::Reload);
-        } else {
-            self.saver.review(&self.editor, &self.reloader);
-        }
-    }
-
-    pub fn work(&mut self, job: Job) {
-        let Self { editor, reloader, saver, learned, has_begun } = self;
-        let edited = |outcome: Result<()>| {
-            outcome.unwrap_or_else(|error| log::error!("the scene stays as it was: {error:#}"));
-        };
-        match job {
-            Job::Save(setlist, scene, values) => saver.save(editor, reloader, setlist, scene.as_deref(), values),
-            Job::StoreLearned(mappings) => match learned_mappings::update(&editor.state_folder, learned, &mappings) {
-                Ok(()) => {
-                    *learned = mappings;
-                    editor.show.status.clear(Topic::LearnedMappings);
-                }
-                Err(error) => editor
-                    .show
-                    .status
-                    .error(Topic::LearnedMappings, format!("what was learned lasts only for this show: {error:#}")),
-            },
-            Job::Adopt(scenes) => {
-                editor.adopt(&scenes);
-                reloader.retry();
-                *has_begun = true;
-            }
-            // A reload may have failed only because of a stage that is now gone.
-            Job::Edit(setlist, edit) => {
-                edited(editor.edit(setlist, edit));
-                reloader.retry();
-            }
-            Job::Undo(setlist, scene) => {
-                edited(editor.undo(setlist, &scene));
-                reloader.retry();
-            }
-            Job::Reload => reloader.reload(editor),
-        }
-        saver.review(editor, reloader);
     }
 }
 
@@ -150,7 +87,79 @@ impl Drop for Clerk {
         self.finish();
     }
 }
-pub mod draft;
-pub mod editor;
-pub mod reload;
-pub mod save;
+
+pub struct FileWorker {
+    pub editor: Editor,
+    reloader: Reloader,
+    saver: Saver,
+    /// This show's learned mappings, as it last read or stored them.
+    learned: Vec<Mapping>,
+}
+
+impl FileWorker {
+    pub fn new(editor: Editor, reloader: Reloader) -> Self {
+        Self { learned: editor.show.mappings.learned.clone(), editor, reloader, saver: Saver::default() }
+    }
+
+    pub fn spawn(mut self) -> Clerk {
+        let (jobs, queued) = crossbeam_channel::bounded(MAX_QUEUED_JOBS);
+        let (sender, revisions) = crossbeam_channel::unbounded();
+        let thread = std::thread::spawn(move || {
+            let mut last_poll = Instant::now();
+            loop {
+                // Panics are caught because wgpu may panic once its device is lost.
+                match queued.recv_deadline(last_poll + POLL_INTERVAL) {
+                    Ok(Some(job)) => drop(catch_unwind(AssertUnwindSafe(|| self.run(job)))),
+                    Err(RecvTimeoutError::Timeout) => {
+                        drop(catch_unwind(AssertUnwindSafe(|| self.poll_files())));
+                        last_poll = Instant::now();
+                    }
+                    Ok(None) | Err(RecvTimeoutError::Disconnected) => return,
+                }
+                self.editor.take_revisions().into_iter().for_each(|revision| drop(sender.send(revision)));
+            }
+        });
+        Clerk { jobs, revisions, thread: Some(thread) }
+    }
+
+    fn poll_files(&mut self) {
+        if self.editor.can_compile() && self.reloader.have_files_changed(&self.editor) {
+            self.run(Job::Reload);
+        } else {
+            self.saver.check_past_saves(&self.editor, &self.reloader);
+        }
+    }
+
+    /// Does one job on this thread. Its revisions wait in the editor.
+    pub fn run(&mut self, job: Job) {
+        let Self { editor, reloader, saver, learned } = self;
+        let mut after_edit = |outcome: Result<()>| {
+            if let Err(error) = outcome {
+                log::error!("the scene stays as it was: {error:#}");
+            }
+            // A reload may have failed only because of a stage that the edit has removed.
+            reloader.retry();
+        };
+        match job {
+            Job::Save(setlist, scene, values) => saver.save(editor, reloader, setlist, scene.as_deref(), values),
+            Job::Edit(setlist, edit) => after_edit(editor.edit(setlist, edit)),
+            Job::Undo(setlist, scene) => after_edit(editor.discard_edits(setlist, &scene)),
+            Job::Reload => reloader.reload_changed(editor),
+            Job::StoreLearned(mappings) => match learned_mappings::update(&editor.state_folder, learned, &mappings) {
+                Ok(()) => {
+                    *learned = mappings;
+                    editor.show.status.clear(Topic::LearnedMappings);
+                }
+                Err(error) => {
+                    let fault = format!("what was learned lasts only for this show: {error:#}");
+                    editor.show.status.error(Topic::LearnedMappings, fault);
+                }
+            },
+            Job::UseScenes { scenes, version } => {
+                editor.use_scenes(scenes, version);
+                reloader.retry();
+            }
+        }
+        saver.check_past_saves(editor, reloader);
+    }
+}

@@ -1,4 +1,4 @@
-//! Reads the show's files again when they have been saved.
+//! Notices that the show's files have changed on the disk, and hands their new contents to the editor.
 
 use std::{
     collections::HashMap,
@@ -16,13 +16,13 @@ use afterimage_core::{
     setlist::SetlistLibrary,
     status::{Status, Topic},
 };
-use afterimage_io::storage::{setlist_file::SetlistFile, watcher::Watch};
+use afterimage_io::storage::{setlist_file::SetlistFile, watcher::FileWatcher};
 
 /// Where the config comes from.
 pub struct ConfigSource {
-    /// What `--config` names.
+    /// The file given with `--config`.
     pub path: Option<PathBuf>,
-    /// Lays the command line's flags over a config.
+    /// Overrides a config with the command line's flags.
     pub with_flags: Box<dyn Fn(Config) -> Config + Send>,
 }
 
@@ -32,15 +32,100 @@ impl ConfigSource {
     }
 }
 
+/// A file that fails to reload is a fault in the status, and its last good version plays on.
 pub struct Reloader {
-    config: ConfigSource,
-    watch: Watch,
-    /// What the config held when it was last read, rightly or wrongly, and the files that it named.
-    config_seen: (Option<String>, Files),
-    /// The setlists that did not load when they were last read, each with the files that it then named.
+    config_source: ConfigSource,
+    watcher: FileWatcher,
+    /// The config's text when it was last read, even if that had an error.
+    config_text: Option<String>,
+    /// The files that the config named when it last parsed.
+    config_files: Files,
+    /// The setlists whose last reload failed, by index, each with the files that it then named.
     failed: HashMap<usize, Files>,
 }
 
+impl Reloader {
+    /// `config` is the one that the show starts with.
+    pub fn new(config_source: ConfigSource, config: &Config) -> Self {
+        let (config_text, config_files) = (config.text.clone(), config.files.clone());
+        Self { config_source, watcher: FileWatcher::default(), config_text, config_files, failed: HashMap::new() }
+    }
+
+    /// Polls the show's files. True once when any has been written, and the writing has stopped.
+    pub fn have_files_changed(&mut self, editor: &Editor) -> bool {
+        let Show { config, library, .. } = &editor.show;
+        let named = library.setlists.iter().map(|setlist| &setlist.files);
+        let named = named.chain(self.failed.values()).chain([&self.config_files]).flat_map(Files::paths);
+        let setlists = editor.drafts.iter().map(|draft| &draft.file.path).chain(&config.setlists);
+        self.watcher.poll(named.chain(setlists).chain(&config.shaders).cloned().chain([config_path(config)]))
+    }
+
+    /// Reloads the config and each setlist whose contents differ from what plays, or whose last reload failed.
+    pub fn reload_changed(&mut self, editor: &mut Editor) {
+        let Show { config, status, .. } = editor.show.clone();
+        let path = config_path(&config);
+        if read_text(&path).ok() != self.config_text || self.config_files.are_stale() {
+            report(&status, &path, &self.reload_config(&path, editor));
+        } else if editor.show.library.numbered.contains(&None) {
+            // One of the config's setlists has never loaded, and may have been fixed.
+            let library = Arc::new(with_configured_setlists(editor, &config));
+            if library.numbered != editor.show.library.numbered {
+                report(&status, &path, &editor.replace_config(Show { library, ..editor.show.clone() }));
+            }
+        }
+        for index in 0..editor.drafts.len() {
+            let draft = &editor.drafts[index];
+            let is_stale =
+                || draft.file.read().ok().as_deref() != Some(&draft.base) || editor.setlist(index).files.are_stale();
+            // A shader that was missing may have appeared in one of the config's folders.
+            if self.has_failed(index) || config.shaders != editor.show.config.shaders || is_stale() {
+                drop(self.reload_setlist(index, editor));
+            }
+        }
+    }
+
+    /// Makes every file count as changed, so that failed reloads are tried again.
+    pub fn retry(&mut self) {
+        self.watcher = FileWatcher::default();
+    }
+
+    pub fn has_failed(&self, setlist: usize) -> bool {
+        self.failed.contains_key(&setlist)
+    }
+
+    fn reload_config(&mut self, path: &Path, editor: &mut Editor) -> Result<()> {
+        self.config_text = read_text(path).ok();
+        let config = self.config_source.read()?;
+        self.config_files = config.files.clone();
+        config.warnings.iter().for_each(|warning| log::warn!("{warning}"));
+        warn_of_changes_that_need_a_restart(&editor.show.config, &config);
+        let library = with_configured_setlists(editor, &config);
+        editor.replace_config(Show::new(library, config, 0, editor.show.status.clone())?)
+    }
+
+    /// Reads a setlist and every file that it names. An error is both returned and put in the status.
+    pub fn reload_setlist(&mut self, index: usize, editor: &mut Editor) -> Result<()> {
+        let (before, file) = (editor.setlist(index), editor.drafts[index].file.clone());
+        let mut files = Files::default();
+        let outcome = file.name_in_errors(file.read().and_then(|text| editor.rebase(index, &text, &mut files)));
+        match outcome {
+            Ok(()) => self.failed.remove(&index),
+            Err(_) => self.failed.insert(index, files),
+        };
+
+        let setlist = editor.setlist(index);
+        for warning in setlist.warnings.iter().filter(|warning| !before.warnings.contains(warning)) {
+            log::warn!("{warning}");
+        }
+        if index == 0 && setlist.tick_rate != before.tick_rate {
+            log::warn!("a change to `tick_rate` takes effect at the next start");
+        }
+        report(&editor.show.status, &file.path, &outcome);
+        outcome
+    }
+}
+
+/// Without a config file, the one that would be found if it appeared.
 fn config_path(config: &Config) -> PathBuf {
     config.path.clone().unwrap_or(config::FILE_NAME.into())
 }
@@ -56,99 +141,23 @@ fn report(status: &Status, path: &Path, outcome: &Result<()>) {
     }
 }
 
-impl Reloader {
-    /// `playing` is the config that the show starts with.
-    pub fn new(config: ConfigSource, playing: &Config) -> Self {
-        let config_seen = (playing.text.clone(), playing.files.clone());
-        Self { config, watch: Watch::default(), config_seen, failed: HashMap::new() }
-    }
-
-    /// Whether any of the show's files has been written, and has come to rest.
-    pub fn sees_a_change(&mut self, editor: &Editor) -> bool {
-        let Show { config, library, .. } = &editor.show;
-        let named = library.setlists.iter().map(|setlist| &setlist.files);
-        let named = named.chain(self.failed.values()).chain([&self.config_seen.1]).flat_map(Files::paths);
-        let setlists = editor.drafts.iter().map(|draft| &draft.file.path).chain(&config.setlists);
-        self.watch.look(named.chain(setlists).chain(&config.shaders).cloned().chain([config_path(config)]))
-    }
-
-    /// Gives the editor each file that has changed and loads. One that does not is put on the board.
-    pub fn reload(&mut self, editor: &mut Editor) {
-        let Show { config, status, .. } = editor.show.clone();
-        let (path, (text, files)) = (config_path(&config), &self.config_seen);
-        if read_text(&path).ok() != *text || files.are_stale() {
-            report(&status, &path, &self.load_config(&path, editor));
-        } else if editor.show.library.numbered.contains(&None) {
-            let library = Arc::new(numbered(editor, &config));
-            if library.numbered != editor.show.library.numbered {
-                report(&status, &path, &editor.reconfigure(Show { library, ..editor.show.clone() }));
-            }
-        }
-        for index in 0..editor.drafts.len() {
-            let draft = &editor.drafts[index];
-            let is_stale =
-                || draft.file.read().ok().as_deref() != Some(&draft.base) || editor.setlist(index).files.are_stale();
-            // A shader that was missing may have come to one of the config's folders.
-            if self.has_failed(index) || config.shaders != editor.show.config.shaders || is_stale() {
-                drop(self.load_setlist(index, editor));
-            }
-        }
-    }
-
-    /// Has the next look read again whatever failed.
-    pub fn retry(&mut self) {
-        self.watch = Watch::default();
-    }
-
-    pub fn has_failed(&self, setlist: usize) -> bool {
-        self.failed.contains_key(&setlist)
-    }
-
-    fn load_config(&mut self, path: &Path, editor: &mut Editor) -> Result<()> {
-        self.config_seen.0 = read_text(path).ok();
-        let (config, before) = (self.config.read()?, &editor.show.config);
-        self.config_seen.1 = config.files.clone();
-        config.warnings.iter().for_each(|warning| log::warn!("{warning}"));
-
-        let places = |config: &Config| {
-            config.windows.iter().map(|window| (window.monitor.clone(), window.fullscreen)).collect::<Vec<_>>()
-        };
-        let fixed = [
-            ("the canvas's size", config.size != before.size),
-            ("the windows and their monitors", places(&config) != places(before)),
-            (
-                "where and to whom the show listens",
-                (config.osc, config.http, &config.osc_senders.listed)
-                    != (before.osc, before.http, &before.osc_senders.listed),
-            ),
-            ("the streams", config.streams != before.streams),
-        ];
-        fixed
-            .iter()
-            .filter(|(_, differs)| *differs)
-            .for_each(|(what, _)| log::warn!("a change to {what} takes effect at the next start"));
-        editor.reconfigure(Show::new(numbered(editor, &config), config, 0, editor.show.status.clone())?)
-    }
-
-    /// Reads a setlist and all that it names. An error is on the board too.
-    pub fn load_setlist(&mut self, index: usize, editor: &mut Editor) -> Result<()> {
-        let (before, file, mut files) = (editor.setlist(index), editor.drafts[index].file.clone(), Files::default());
-        let outcome = file.name_in_errors(file.read().and_then(|text| editor.rebase(index, &text, &mut files)));
-        self.failed.remove(&index);
-        self.failed.extend(outcome.is_err().then_some((index, files)));
-
-        let setlist = editor.setlist(index);
-        let warnings = setlist.warnings.iter().filter(|warning| !before.warnings.contains(warning));
-        warnings.for_each(|warning| log::warn!("{warning}"));
-        if index == 0 && setlist.tick_rate != before.tick_rate {
-            log::warn!("a change to `tick_rate` takes effect at the next start");
-        }
-        report(&editor.show.status, &file.path, &outcome);
-        outcome
+fn warn_of_changes_that_need_a_restart(old: &Config, new: &Config) {
+    let placements = |config: &Config| {
+        config.windows.iter().map(|window| (window.monitor.clone(), window.fullscreen)).collect::<Vec<_>>()
+    };
+    let listeners = |config: &Config| (config.osc, config.http, config.osc_senders.listed.clone());
+    let settings = [
+        ("the canvas's size", new.size != old.size),
+        ("the windows and their monitors", placements(new) != placements(old)),
+        ("where and to whom the show listens", listeners(new) != listeners(old)),
+        ("the streams", new.streams != old.streams),
+    ];
+    for (setting, _) in settings.iter().filter(|(_, has_changed)| *has_changed) {
+        log::warn!("a change to {setting} takes effect at the next start");
     }
 }
 
-fn numbered(editor: &Editor, config: &Config) -> SetlistLibrary {
+fn with_configured_setlists(editor: &Editor, config: &Config) -> SetlistLibrary {
     let open = |path: &Path| SetlistFile::open(path, &config.shaders, &editor.state_folder);
-    show::numbered(SetlistLibrary::clone(&editor.show.library), config, &editor.show.status, open)
+    show::with_configured_setlists(SetlistLibrary::clone(&editor.show.library), config, &editor.show.status, open)
 }

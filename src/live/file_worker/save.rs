@@ -1,4 +1,4 @@
-//! Saves a scene or a setlist into its file, without losing what an editor writes there meanwhile.
+//! Saves a scene or a setlist into its file, without losing what a text editor writes there at the same time.
 
 use std::{
     collections::{HashMap, HashSet},
@@ -9,67 +9,73 @@ use std::{
 use anyhow::{Context, Result, bail};
 
 use super::{
-    draft::{Draft, Edited, Redo},
-    editor::{Cause, Editor},
+    draft::{Draft, EditApplier, EditedSetlist},
+    editor::Editor,
     reload::Reloader,
 };
+use crate::show::RevisionCause;
 use afterimage_core::{
     engine::{SetValue, SetValues},
     setlist::{Edit, Setlist, with_values},
     status::Topic,
 };
-use afterimage_io::storage::{atomic_write, setlist_file::Replacement};
+use afterimage_io::storage::{atomic_write, setlist_file::ReplaceOutcome};
 
-/// How often a save starts over because the file has changed, and how long the file must then rest before it is read.
-const TRIES: u32 = 20;
-const REST: Duration = Duration::from_millis(40);
-/// How often a file that could not be written is tried, to see whether that is over.
-const PROBE_EVERY: Duration = Duration::from_millis(500);
+/// How many times a save starts over because the file has changed.
+const MAX_TRIES: u32 = 20;
+/// How long a changed file must stay the same before it is reloaded.
+const DEBOUNCE: Duration = Duration::from_millis(40);
+/// How often a file that could not be written is tested for being writable again.
+const WRITE_TEST_INTERVAL: Duration = Duration::from_millis(500);
 
-/// Both go by the setlist's place in the show.
+/// Both maps go by the setlist's index in the show.
 #[derive(Default)]
 pub struct Saver {
-    last: HashMap<usize, LastSave>,
-    failures: HashMap<usize, Failure>,
+    recent: HashMap<usize, RecentSaves>,
+    failures: HashMap<usize, SaveFailure>,
 }
 
-/// What the saves in a row have done. It is kept until something else writes the file.
+/// What the saves of one setlist have written since anything else wrote its file.
 #[derive(Default)]
-struct LastSave {
+struct RecentSaves {
+    /// The file after the last of them.
     text: Arc<str>,
-    /// The scenes and addresses that they wrote.
-    places: HashSet<(Option<String>, String)>,
-    /// Each value that they replaced, as its `in_file`.
-    replaced: SetValues,
+    /// The [`key`] of each value that they wrote.
+    keys: HashSet<(Option<String>, String)>,
+    /// The values that changed the file. Each one's `in_file` is what the file held before.
+    changed_values: SetValues,
     edits: Vec<Edit>,
 }
 
-enum Failure {
-    /// This text could not be written, at that time.
-    Writing(String, Instant),
-    /// This version of the setlist could not take the values, or its file did not load.
-    Composing(Arc<Setlist>),
+enum SaveFailure {
+    /// The file could not be replaced with this text.
+    Unwritable { text: String, last_try: Instant },
+    /// This version of the setlist could not take the values, or its file did not reload.
+    Invalid(Arc<Setlist>),
 }
 
-/// A file's text with the work in it, and the setlist that plays afterwards.
-struct Composed<'a> {
+struct PreparedSave<'a> {
+    /// What the file is to hold.
     text: String,
-    playing: Edited,
+    /// The setlist that plays afterwards: `text` with the edits that stay unsaved.
+    playing: EditedSetlist,
     saved_edits: Vec<Edit>,
+    /// The values that the file has overridden since they were set, or has no parameter for.
     left_out: Vec<&'a SetValue>,
 }
 
-fn place(value: &SetValue) -> (Option<String>, String) {
+/// The scene and the address.
+fn key(value: &SetValue) -> (Option<String>, String) {
     (value.scene.clone(), value.address.clone())
 }
 
-fn fault(editor: &Editor, index: usize) -> Topic {
+fn topic(editor: &Editor, index: usize) -> Topic {
     Topic::Save(editor.drafts[index].file.id.clone())
 }
 
 impl Saver {
-    /// Writes the `values`, and the edits to one scene and the master chain or without a `scene` all. A failure stays on
-    /// the board until its cause is gone.
+    /// Writes the `values` into the setlist's file, with the edits to `scene` and the master chain, or with every edit
+    /// if `scene` is `None`. A failure stays in the status until its cause is gone.
     pub fn save(
         &mut self,
         editor: &mut Editor,
@@ -78,23 +84,21 @@ impl Saver {
         scene: Option<&str>,
         mut values: SetValues,
     ) {
-        editor.show.status.clear(fault(editor, index));
+        editor.show.status.clear(topic(editor, index));
         self.failures.remove(&index);
-        self.catch_up(editor, index, &mut values);
-        if let Err(error) = self.write(editor, reloader, index, scene, &values) {
-            self.failures.entry(index).or_insert(Failure::Composing(editor.setlist(index)));
-            editor.show.status.error(fault(editor, index), format!("nothing was saved: {error:#}"));
+        // The engine may not have got the last save's revision yet. What that save wrote must not count as an edit from
+        // outside, which would override these values.
+        if let Some(recent) = self.recent.get(&index) {
+            values.rebase(&editor.setlist(index), |value| recent.keys.contains(&key(value)));
+        }
+        if let Err(error) = self.write_file(editor, reloader, index, scene, &values) {
+            self.failures.entry(index).or_insert(SaveFailure::Invalid(editor.setlist(index)));
+            editor.show.status.error(topic(editor, index), format!("nothing was saved: {error:#}"));
         }
     }
 
-    /// The engine may not have had the last save's version yet. What that save wrote is no edit from outside.
-    fn catch_up(&mut self, editor: &Editor, index: usize, values: &mut SetValues) {
-        if let Some(last) = self.last.get(&index) {
-            values.rebase(&editor.setlist(index), |value| last.places.contains(&place(value)));
-        }
-    }
-
-    fn write(
+    /// If the file has changed since it was loaded, this reloads it and saves on top of that.
+    fn write_file(
         &mut self,
         editor: &mut Editor,
         reloader: &mut Reloader,
@@ -102,85 +106,92 @@ impl Saver {
         scene: Option<&str>,
         values: &SetValues,
     ) -> Result<()> {
-        for _ in 0..TRIES {
-            let Draft { file, base, .. } = editor.drafts[index].clone();
-            let (path, on_disk) = (file.path.display(), file.read().ok());
+        let file = editor.drafts[index].file.clone();
+        let path = file.path.display();
+        for _ in 0..MAX_TRIES {
+            let (base, on_disk) = (editor.drafts[index].base.clone(), file.read().ok());
             if on_disk.as_deref() != Some(&base) {
-                std::thread::sleep(REST);
+                std::thread::sleep(DEBOUNCE);
                 if file.read().ok() == on_disk {
-                    reloader.load_setlist(index, editor)?;
-                    self.review(editor, reloader);
+                    reloader.reload_setlist(index, editor)?;
+                    self.check_past_saves(editor, reloader);
                 }
                 continue;
             }
 
-            let Composed { text, playing, saved_edits, left_out } = compose(editor, index, scene, values)?;
-            let unwritten = |_: &_| drop(self.failures.insert(index, Failure::Writing(text.clone(), Instant::now())));
-            let said = match (text != *base).then(|| file.replace(&base, &text)).transpose().inspect_err(unwritten)? {
-                Some(Replacement::Overtaken) => continue,
-                Some(Replacement::Done(None)) => format!("Saved {path}"),
-                Some(Replacement::Done(Some(backup))) => {
+            let PreparedSave { text, playing, saved_edits, left_out } = prepare_save(editor, index, scene, values)?;
+            let message = match (text != *base).then(|| file.replace(&base, &text)) {
+                None => format!("Nothing to save: {path} has these values"),
+                Some(Ok(ReplaceOutcome::Conflict)) => continue,
+                Some(Ok(ReplaceOutcome::Replaced(None))) => format!("Saved {path}"),
+                Some(Ok(ReplaceOutcome::Replaced(Some(backup)))) => {
                     format!("Saved {path}, and kept it as it was in {}", backup.display())
                 }
-                None => format!("Nothing to save: {path} has these values"),
+                Some(Err(error)) => {
+                    self.failures.insert(index, SaveFailure::Unwritable { text, last_try: Instant::now() });
+                    return Err(error);
+                }
             };
-            let after = Arc::<str>::from(text);
-            if after != base {
+            let text = Arc::<str>::from(text);
+            if text != base {
                 let written = values.values.iter().filter(|value| !left_out.contains(value));
-                self.last.entry(index).or_default().add(after.clone(), &playing.setlist, written, saved_edits);
+                self.recent.entry(index).or_default().add(text.clone(), &playing.setlist, written, saved_edits);
             }
-            // The file is written. Should this fail, the next reload takes it.
-            drop(editor.take(index, after, playing, Cause::Save));
+            // The file is written. If this fails, the next reload picks the file up.
+            drop(editor.replace_setlist(index, text, playing, RevisionCause::Save));
             match left_out.is_empty() {
-                true => log::info!("{said}"),
-                false => log::warn!("{said}. It was edited meanwhile, and so lacks {}", SetValue::list(&left_out)),
+                true => log::info!("{message}"),
+                false => log::warn!("{message}. It was edited meanwhile, and so lacks {}", SetValue::list(&left_out)),
             }
             return Ok(());
         }
-        bail!(
-            "{} keeps being written by another program; save again when it has stopped",
-            editor.drafts[index].file.path.display()
-        )
+        bail!("{path} keeps being written by another program; save again when it has stopped")
     }
 
-    /// Follows the files: ends the errors whose cause is gone, and keeps a save that an editor has written over.
-    pub fn review(&mut self, editor: &Editor, reloader: &Reloader) {
-        let is_over = |index: &usize, failure: &mut Failure| match failure {
-            Failure::Composing(setlist) => {
+    /// Follows up on earlier saves. Call it whenever the files may have changed.
+    pub fn check_past_saves(&mut self, editor: &Editor, reloader: &Reloader) {
+        self.clear_resolved_failures(editor, reloader);
+        self.back_up_overwritten_saves(editor);
+    }
+
+    fn clear_resolved_failures(&mut self, editor: &Editor, reloader: &Reloader) {
+        let path = |index: usize| &editor.drafts[index].file.path;
+        let is_resolved = |index: &usize, failure: &mut SaveFailure| match failure {
+            SaveFailure::Invalid(setlist) => {
                 !Arc::ptr_eq(setlist, &editor.setlist(*index)) && !reloader.has_failed(*index)
             }
-            Failure::Writing(_, tried) if tried.elapsed() < PROBE_EVERY => false,
-            Failure::Writing(text, tried) => {
-                *tried = Instant::now();
-                atomic_write::stage(&atomic_write::real_path(&editor.drafts[*index].file.path), text).is_ok()
+            SaveFailure::Unwritable { last_try, .. } if last_try.elapsed() < WRITE_TEST_INTERVAL => false,
+            SaveFailure::Unwritable { text, last_try } => {
+                *last_try = Instant::now();
+                atomic_write::write_temporary(&atomic_write::real_path(path(*index)), text).is_ok()
             }
         };
-        for (index, _) in self.failures.extract_if(is_over) {
-            editor.show.status.clear(fault(editor, index));
-            log::warn!(
-                "{} can be saved again. The save that failed is not in it.",
-                editor.drafts[index].file.path.display()
-            );
+        for (index, _) in self.failures.extract_if(is_resolved) {
+            editor.show.status.clear(topic(editor, index));
+            log::warn!("{} can be saved again. The save that failed is not in it.", path(index).display());
         }
+    }
 
-        for (index, last) in self.last.extract_if(|index, last| last.text != editor.drafts[*index].base) {
-            // Deleting the copy of an embedded setlist is how its saves are thrown away.
+    /// A text editor that still has the file from before a save may write that back. The performer is told if so.
+    fn back_up_overwritten_saves(&mut self, editor: &Editor) {
+        for (index, recent) in self.recent.extract_if(|index, recent| recent.text != editor.drafts[*index].base) {
+            // Deleting the saved copy of an embedded setlist is how the user discards its saves.
             let Some(path) = Some(&editor.drafts[index].file.path).filter(|path| path.exists()) else { continue };
-            let kept = atomic_write::back_up(path, last.text.as_bytes());
-            if last.is_undone_in(&editor.setlist(index)) {
-                let kept = kept
-                    .map_or_else(|error| format!("{error:#}"), |copy| format!("That is kept as {}", copy.display()));
-                editor
-                    .show
-                    .status
-                    .notify(format!("{} has been replaced by a version without the last save. {kept}", path.display()));
+            let outcome = match atomic_write::back_up(path, recent.text.as_bytes()) {
+                Ok(backup) => format!("That is kept as {}", backup.display()),
+                Err(error) => format!("{error:#}"),
+            };
+            if recent.are_undone_in(&editor.setlist(index)) {
+                let notice =
+                    format!("{} has been replaced by a version without the last save. {outcome}", path.display());
+                editor.show.status.notify(notice);
             }
         }
     }
 }
 
-impl LastSave {
-    /// `saved` is the setlist after one more save.
+impl RecentSaves {
+    /// `saved` is the setlist after this save.
     fn add<'a>(
         &mut self,
         text: Arc<str>,
@@ -188,47 +199,50 @@ impl LastSave {
         values: impl Iterator<Item = &'a SetValue>,
         edits: Vec<Edit>,
     ) {
+        self.text = text;
         for value in values {
-            self.places.insert(place(value));
-            self.replaced.values.push(value.clone());
+            self.keys.insert(key(value));
+            self.changed_values.values.push(value.clone());
         }
-        (self.text, self.replaced.scenes) = (text, saved.scene_names());
-        self.replaced.values = self.replaced.fit(saved).overruled.into_iter().cloned().collect();
+        self.changed_values.scenes = saved.scene_names();
+        // A value counts as overruled exactly if the file differs from its `in_file`.
+        self.changed_values.values = self.changed_values.fit(saved).overruled.into_iter().cloned().collect();
         self.edits.extend(edits);
         self.edits.retain(|edit| edit.is_done_in(saved));
     }
 
-    /// Whether a later version has gone back to a value or a stage from before, as an editor's old buffer would.
-    fn is_undone_in(&self, later: &Setlist) -> bool {
+    /// Whether a `later` version has gone back to a value or a stage from before these saves.
+    fn are_undone_in(&self, later: &Setlist) -> bool {
         let is_undone = |edit: &Edit| later.find_scene(&edit.scene).is_some() && !edit.is_done_in(later);
-        !self.replaced.fit(later).fitting.is_empty() || self.edits.iter().any(is_undone)
+        !self.changed_values.fit(later).fitting.is_empty() || self.edits.iter().any(is_undone)
     }
 }
 
-fn compose<'a>(editor: &Editor, index: usize, scene: Option<&str>, values: &'a SetValues) -> Result<Composed<'a>> {
+fn prepare_save<'a>(
+    editor: &Editor,
+    index: usize,
+    scene: Option<&str>,
+    values: &'a SetValues,
+) -> Result<PreparedSave<'a>> {
     let (playing, Draft { base, edits, .. }) = (editor.setlist(index), &editor.drafts[index]);
-    let follow = |name| {
-        playing
-            .scene_after(&values.scenes, name)
-            .with_context(|| format!("{} no longer has the scene `{name}`", playing.file))
+    // A reload may have renamed the scene since the save was requested.
+    let find_scene = |name| {
+        let found = playing.scene_after(&values.scenes, name);
+        found.with_context(|| format!("{} no longer has the scene `{name}`", playing.file))
     };
-    let scene = scene.map(follow).transpose()?.map(|scene| &playing.scenes[scene].name);
-    let (saved, others): (Vec<_>, Vec<_>) =
+    let scene = scene.map(find_scene).transpose()?.map(|scene| &playing.scenes[scene].name);
+    let (to_save, unsaved): (Vec<_>, Vec<_>) =
         edits.iter().cloned().partition(|edit| edit.is_shared() || scene.is_none_or(|scene| *scene == edit.scene));
 
     let (shaders, mut files) = (&editor.show.config.shaders, playing.files.clone());
-    let mut redo = Redo::of(&playing, shaders, &mut files);
-    let Edited { setlist, mut misfits, edits: saved_edits } = redo.run(&playing, base, &saved)?;
-    if let Some((edit, error)) = misfits.pop() {
+    let mut applier = EditApplier::new(&playing, shaders, &mut files);
+    let EditedSetlist { setlist, mut dropped, edits: saved_edits } = applier.reapply(&playing, base, &to_save)?;
+    if let Some((edit, error)) = dropped.pop() {
         return Err(error
             .context(format!("{edit} needs the edits to another scene; save the whole setlist with `/setlist/save`")));
     }
     let fit = values.fit(&setlist);
     let text = with_values(&setlist, &fit.fitting, shaders)?;
-    Ok(Composed {
-        playing: redo.run(&playing, &text, &others)?,
-        text,
-        saved_edits,
-        left_out: [fit.overruled, fit.misfits].concat(),
-    })
+    let left_out = [fit.overruled, fit.misfits].concat();
+    Ok(PreparedSave { playing: applier.reapply(&playing, &text, &unsaved)?, text, saved_edits, left_out })
 }

@@ -178,7 +178,7 @@ impl Recovery {
         if let Some(page) = &mut displays.page {
             page.redo_thumbnails(|_| true);
         }
-        controllers.file(Job::Adopt(player.scenes().clone()));
+        controllers.file(Job::use_scenes_of(player));
     }
 
     fn restart_picture(&mut self, player: &mut Player, displays: &mut Displays, controllers: &mut Controllers) {

@@ -1,7 +1,6 @@
-//! Whatever a performer does, in whatever order and with whatever going wrong, it is there afterwards or they were told.
+//! A model-based test that no sequence of sets, edits, saves, outside edits and restarts silently loses work.
 //!
-//! A real engine, file worker and state file are held against a model that is only two tables: what plays, and what
-//! the file holds.
+//! A real engine, file worker and state file are compared with a model of two tables: what plays, and what the file holds.
 
 use std::{collections::BTreeMap, fs, path::PathBuf, sync::Arc};
 
@@ -16,7 +15,7 @@ use crate::{
             draft::Draft,
             reload::{ConfigSource, Reloader},
         },
-        resume::{Opening, Resume},
+        resume::{Resume, StartOptions},
     },
     show::Show,
 };
@@ -43,19 +42,18 @@ const MASTER: &str = "";
 /// The `mix` of each stage, by its scene and its id.
 type Table = BTreeMap<String, BTreeMap<String, f64>>;
 
-/// Each chooses a scene, and a stage there or in the master chain.
 #[derive(Clone, Debug)]
 enum Step {
-    Set(Spot),
-    Add(Spot),
-    Remove(Spot),
+    Set(StageChoice),
+    Add(StageChoice),
+    Remove(StageChoice),
     Reset(Index),
-    Outside(Outside),
-    /// Of one scene or of all. An editor writes in the same moment, and the knob moves on before the save is done.
+    OutsideEdit(OutsideEdit),
+    /// Saves one scene or all. A text editor may write at the same moment, and a knob may move before the save is done.
     Save {
         scene: Option<Index>,
-        outside: Option<Outside>,
-        then_set: Option<Spot>,
+        outside: Option<OutsideEdit>,
+        then_set: Option<StageChoice>,
     },
     FailedSave {
         scene: Index,
@@ -63,23 +61,25 @@ enum Step {
     },
     /// A kill and a resume, and what happens between the two.
     Restart {
-        outside: Option<Outside>,
+        outside: Option<OutsideEdit>,
         is_moved: bool,
-        forgets_the_flag: bool,
+        forgets_resume: bool,
     },
 }
 
+/// Chooses a scene, and a stage there or in the master chain.
 #[derive(Clone, Copy, Debug)]
-struct Spot {
+struct StageChoice {
     scene: Index,
     is_master: bool,
     stage: Index,
 }
 
+/// A change to the file in a text editor.
 #[derive(Clone, Copy, Debug)]
-enum Outside {
-    Value(Spot),
-    RemoveStage(Spot),
+enum OutsideEdit {
+    Value(StageChoice),
+    RemoveStage(StageChoice),
     Rename(Index),
     Insert(Index),
     RemoveScene(Index),
@@ -87,7 +87,7 @@ enum Outside {
 
 /// A show without its GPU, threads and clock.
 struct Process {
-    show: Show,
+    show: Arc<Show>,
     drafts: Arc<[Draft]>,
     engine: Engine,
     worker: FileWorker,
@@ -97,18 +97,18 @@ struct Process {
 impl Process {
     fn start(root: &std::path::Path, setlist: PathBuf, resume: Option<Resume>) -> Self {
         let config = ConfigSource { path: Some(root.join("config.yaml")), with_flags: Box::new(|config| config) };
-        let opening = Opening {
+        let options = StartOptions {
             setlist: Some(setlist),
             scene: None,
             state_folder: root.join("state"),
             resume,
             status: Status::default(),
         };
-        let (editor, state) = opening.open(&config, None).unwrap();
+        let (editor, state) = options.open(&config, None).unwrap();
         let (show, drafts, reloader) =
-            (editor.show.clone(), editor.drafts.clone().into(), Reloader::new(config, &editor.show.config));
+            (Arc::new(editor.show.clone()), editor.drafts.clone().into(), Reloader::new(config, &editor.show.config));
         let mut process =
-            Self { engine: show.engine(0, Size::HD), show, drafts, worker: FileWorker::new(editor, reloader), state };
+            Self { engine: show.new_engine(Size::HD), show, drafts, worker: FileWorker::new(editor, reloader), state };
         process.settle();
         process
     }
@@ -117,22 +117,23 @@ impl Process {
         self.engine.apply(&Command::set(address, args), 0.0, &mut |why| panic!("{why}"));
     }
 
-    /// Has the worker do what the engine asks. The engine does not get its revisions yet.
-    fn work(&mut self) {
+    /// Runs the engine's requests on the worker. The engine does not get the revisions yet.
+    fn run_requests(&mut self) {
         for request in std::mem::take(&mut self.engine.requests) {
             match request {
-                Request::Save { setlist, scene, values } => self.worker.work(Job::Save(setlist, scene, values)),
-                Request::Reset { setlist, scene } => self.worker.work(Job::Undo(setlist, scene)),
+                Request::Save { setlist, scene, values } => self.worker.run(Job::Save(setlist, scene, values)),
+                Request::Reset { setlist, scene } => self.worker.run(Job::Undo(setlist, scene)),
                 _ => {}
             }
         }
     }
 
+    /// Runs the requests, reloads, applies the revisions, ticks and writes a checkpoint.
     fn settle(&mut self) {
-        self.work();
-        self.worker.work(Job::Reload);
+        self.run_requests();
+        self.worker.run(Job::Reload);
         for revision in self.worker.editor.take_revisions() {
-            revision.show.succeed(&mut self.engine);
+            revision.show.revise_engine(&mut self.engine, revision.cause);
             (self.show, self.drafts) = (revision.show, revision.drafts);
         }
         self.engine.tick(&Default::default(), |_| true);
@@ -144,25 +145,26 @@ fn table(setlist: &Setlist, mix: impl Fn(usize, usize) -> f64) -> Table {
     let mut table = Table::from([(MASTER.into(), BTreeMap::new())]);
     for (index, scene) in setlist.scenes.iter().enumerate() {
         table.entry(scene.name.clone()).or_default();
-        for (place, stage) in scene.stages.iter().enumerate().filter(|(_, stage)| stage.is_listed()) {
-            let holder = if stage.home == Home::Master { MASTER } else { &scene.name };
-            table.get_mut(holder).unwrap().insert(stage.id.clone(), mix(index, place));
+        for (position, stage) in scene.stages.iter().enumerate().filter(|(_, stage)| stage.is_listed()) {
+            let owner = if stage.home == Home::Master { MASTER } else { &scene.name };
+            table.get_mut(owner).unwrap().insert(stage.id.clone(), mix(index, position));
         }
     }
     table
 }
 
-struct Night {
+/// A process, its files, and the model's two tables.
+struct Harness {
     root: tempfile::TempDir,
     path: PathBuf,
     process: Option<Process>,
     playing: Table,
     in_file: Table,
-    /// Makes each value and each name a new one.
+    /// Makes each value and each name unique.
     count: u32,
 }
 
-impl Night {
+impl Harness {
     fn new() -> Self {
         let root = tempfile::tempdir().unwrap();
         let path = root.path().join("show/set.yaml");
@@ -170,9 +172,9 @@ impl Night {
         fs::write(&path, START).unwrap();
         fs::write(root.path().join("config.yaml"), "").unwrap();
         let process = Some(Process::start(root.path(), path.clone(), None));
-        let mut night = Self { root, path, process, playing: Table::new(), in_file: Table::new(), count: 0 };
-        (night.playing, night.in_file) = (night.read_file(), night.read_file());
-        night
+        let mut harness = Self { root, path, process, playing: Table::new(), in_file: Table::new(), count: 0 };
+        (harness.playing, harness.in_file) = (harness.read_file(), harness.read_file());
+        harness
     }
 
     fn process(&mut self) -> &mut Process {
@@ -195,7 +197,7 @@ impl Night {
         })
     }
 
-    fn fresh(&mut self) -> f64 {
+    fn unique_value(&mut self) -> f64 {
         self.count += 1;
         f64::from(self.count) / 1000.0
     }
@@ -204,12 +206,12 @@ impl Night {
         self.playing.keys().nth(1 + scene.index(self.playing.len() - 1)).unwrap().clone()
     }
 
-    fn holder(&self, spot: Spot) -> String {
-        if spot.is_master { MASTER.into() } else { self.scene(spot.scene) }
+    fn owner(&self, choice: StageChoice) -> String {
+        if choice.is_master { MASTER.into() } else { self.scene(choice.scene) }
     }
 
-    fn stage(table: &Table, holder: &str, spot: Spot) -> Option<String> {
-        table[holder].keys().nth(spot.stage.index(table[holder].len().max(1))).cloned()
+    fn stage(table: &Table, owner: &str, choice: StageChoice) -> Option<String> {
+        table[owner].keys().nth(choice.stage.index(table[owner].len().max(1))).cloned()
     }
 
     fn go(&mut self, scene: Index) -> String {
@@ -218,38 +220,38 @@ impl Night {
         name
     }
 
-    fn set(&mut self, spot: Spot) -> Option<()> {
-        let (holder, value) = (self.holder(spot), self.fresh());
-        let stage = Self::stage(&self.playing, &holder, spot)?;
-        let prefix = if spot.is_master { "/master".into() } else { format!("/scenes/{holder}") };
+    fn set(&mut self, choice: StageChoice) -> Option<()> {
+        let (owner, value) = (self.owner(choice), self.unique_value());
+        let stage = Self::stage(&self.playing, &owner, choice)?;
+        let prefix = if choice.is_master { "/master".into() } else { format!("/scenes/{owner}") };
         self.process().send(&format!("{prefix}/fx/{stage}/mix"), [Arg::Number(value)]);
-        self.playing.get_mut(&holder)?.insert(stage, value).map(drop)
+        self.playing.get_mut(&owner)?.insert(stage, value).map(drop)
     }
 
-    fn edit(&mut self, spot: Spot, step: String) {
-        let edit = serde_yaml::from_str(&format!("{{ scene: {}, {step} }}", self.scene(spot.scene))).unwrap();
-        self.process().worker.work(Job::Edit(0, edit));
+    fn edit(&mut self, choice: StageChoice, step: String) {
+        let edit = serde_yaml::from_str(&format!("{{ scene: {}, {step} }}", self.scene(choice.scene))).unwrap();
+        self.process().worker.run(Job::Edit(0, edit));
     }
 
-    /// Writes the file as a text editor would, and says whether that takes unsaved stages with it.
-    fn write_outside(&mut self, outside: Outside) -> Option<bool> {
+    /// Writes the file as a text editor would, and returns whether that drops unsaved edits.
+    fn write_outside(&mut self, outside: OutsideEdit) -> Option<bool> {
         let mut tree: Yaml = serde_yaml::from_str(&fs::read_to_string(&self.path).unwrap()).unwrap();
-        let place =
+        let position =
             |tree: &Yaml, name: &str| tree["scenes"].as_sequence()?.iter().position(|scene| scene["name"] == name);
-        let (value, mut drops_edits) = (self.fresh(), false);
+        let (value, mut drops_edits) = (self.unique_value(), false);
         let new_name = format!("s{}", self.count);
         match outside {
-            Outside::Value(spot) | Outside::RemoveStage(spot) => {
-                let holder = self.holder(spot);
-                let (stage, scene) = (Self::stage(&self.in_file, &holder, spot)?, place(&tree, &holder));
+            OutsideEdit::Value(choice) | OutsideEdit::RemoveStage(choice) => {
+                let owner = self.owner(choice);
+                let (stage, scene) = (Self::stage(&self.in_file, &owner, choice)?, position(&tree, &owner));
                 let post = match scene {
                     Some(scene) => &mut tree["scenes"][scene]["post"],
                     None => &mut tree["post"],
                 };
                 let post = post.as_sequence_mut()?;
                 let at = post.iter().position(|written| *written == *stage || written.get(&stage).is_some())?;
-                let tables = [&mut self.playing, &mut self.in_file].map(|table| table.get_mut(&holder).unwrap());
-                if let Outside::Value(_) = outside {
+                let tables = [&mut self.playing, &mut self.in_file].map(|table| table.get_mut(&owner).unwrap());
+                if let OutsideEdit::Value(_) = outside {
                     post[at] = serde_yaml::from_str(&format!("{stage}: {{ mix: {value} }}")).unwrap();
                     tables
                         .into_iter()
@@ -259,15 +261,15 @@ impl Night {
                     tables.into_iter().for_each(|stages| _ = stages.remove(&stage));
                 }
             }
-            Outside::Rename(scene) => {
-                let (name, scene) = (self.scene(scene), place(&tree, &self.scene(scene))?);
+            OutsideEdit::Rename(scene) => {
+                let (name, scene) = (self.scene(scene), position(&tree, &self.scene(scene))?);
                 tree["scenes"][scene]["name"] = new_name.clone().into();
                 for table in [&mut self.playing, &mut self.in_file] {
                     let stages = table.remove(&name)?;
                     table.insert(new_name.clone(), stages);
                 }
             }
-            Outside::Insert(before) => {
+            OutsideEdit::Insert(before) => {
                 let scenes = tree["scenes"].as_sequence_mut()?;
                 scenes.insert(
                     before.index(scenes.len() + 1),
@@ -277,9 +279,9 @@ impl Night {
                     .into_iter()
                     .for_each(|table| _ = table.insert(new_name.clone(), BTreeMap::new()));
             }
-            Outside::RemoveScene(scene) => {
+            OutsideEdit::RemoveScene(scene) => {
                 let name = Some(self.scene(scene)).filter(|_| self.playing.len() > 2)?;
-                let scene = place(&tree, &name)?;
+                let scene = position(&tree, &name)?;
                 tree["scenes"].as_sequence_mut()?.remove(scene);
                 drops_edits = !self.playing.remove(&name)?.keys().eq(self.in_file.remove(&name)?.keys());
             }
@@ -293,23 +295,28 @@ impl Night {
         show.status.report().faults.contains_key(&Topic::Save(drafts[0].file.id.clone()))
     }
 
-    fn save(&mut self, scene: Option<Index>, outside: Option<Outside>, then_set: Option<Spot>) -> Option<bool> {
+    fn save(
+        &mut self,
+        scene: Option<Index>,
+        outside: Option<OutsideEdit>,
+        then_set: Option<StageChoice>,
+    ) -> Option<bool> {
         let name = scene.map(|scene| self.go(scene));
         self.process().send(if name.is_some() { "/scene/save" } else { "/setlist/save" }, []);
-        let is_told = outside.and_then(|outside| self.write_outside(outside));
+        let needs_notice = outside.and_then(|outside| self.write_outside(outside));
         let is_renamed =
-            |name: &String| matches!(outside, Some(Outside::Rename(_))) && !self.playing.contains_key(name);
+            |name: &String| matches!(outside, Some(OutsideEdit::Rename(_))) && !self.playing.contains_key(name);
         let name = name.map(|name| if is_renamed(&name) { format!("s{}", self.count) } else { name });
-        self.process().work();
+        self.process().run_requests();
         if name.as_ref().is_some_and(|name| !self.playing.contains_key(name)) {
             assert!(self.save_error());
-            return is_told;
+            return needs_notice;
         }
         assert!(!self.save_error());
-        let is_saved = |holder: &String| holder == MASTER || name.as_ref().is_none_or(|name| name == holder);
-        self.in_file.extend(self.playing.clone().into_iter().filter(|(holder, _)| is_saved(holder)));
-        then_set.filter(|_| outside.is_none()).and_then(|spot| self.set(spot));
-        is_told
+        let is_saved = |owner: &String| owner == MASTER || name.as_ref().is_none_or(|name| name == owner);
+        self.in_file.extend(self.playing.clone().into_iter().filter(|(owner, _)| is_saved(owner)));
+        then_set.filter(|_| outside.is_none()).and_then(|choice| self.set(choice));
+        needs_notice
     }
 
     fn fail_to_save(&mut self, scene: Index, is_read_only: bool) {
@@ -320,25 +327,23 @@ impl Night {
             .unwrap();
         self.process().send("/scene/save", []);
         self.process().settle();
-        assert!(
-            self.save_error() || [MASTER, &name].iter().all(|holder| self.playing[*holder] == self.in_file[*holder])
-        );
+        assert!(self.save_error() || [MASTER, &name].iter().all(|owner| self.playing[*owner] == self.in_file[*owner]));
 
         fs::set_permissions(&self.path, writable).and_then(|()| fs::write(&self.path, text)).unwrap();
         self.process().settle();
         assert!(is_read_only || !self.save_error());
     }
 
-    fn restart(&mut self, outside: Option<Outside>, is_moved: bool, forgets_the_flag: bool) -> Option<bool> {
+    fn restart(&mut self, outside: Option<OutsideEdit>, is_moved: bool, forgets_resume: bool) -> Option<bool> {
         self.process = None;
-        let is_told = outside.and_then(|outside| self.write_outside(outside));
+        let needs_notice = outside.and_then(|outside| self.write_outside(outside));
         let (root, before) = (self.root.path().to_owned(), self.path.parent()?.to_owned());
-        // It comes back to its first folder every other time.
+        // Every second move takes the show back to its first folder.
         let folder =
             if is_moved { root.join(if before.ends_with("show") { "stick" } else { "show" }) } else { before.clone() };
         fs::rename(before, &folder).unwrap();
         self.path = folder.join("set.yaml");
-        if forgets_the_flag {
+        if forgets_resume {
             Process::start(&root, self.path.clone(), None).settle();
         }
         let spelling = if self.count.is_multiple_of(2) {
@@ -347,42 +352,42 @@ impl Night {
             root.join("state/..").join(folder.file_name()?).join("./set.yaml")
         };
         self.process = Some(Process::start(&root, spelling, Some(Resume::Last)));
-        is_told
+        needs_notice
     }
 
-    /// Says whether the performer has to be told of something.
-    fn take(&mut self, step: Step) -> Option<bool> {
+    /// Returns whether the performer must get a notice.
+    fn run_step(&mut self, step: Step) -> Option<bool> {
         match step {
-            Step::Set(spot) => self.set(spot)?,
-            Step::Add(spot) => {
-                let (holder, effect) = (self.holder(spot), *spot.stage.get(&EFFECTS));
-                (!self.playing[&holder].contains_key(effect) && !self.in_file[&holder].contains_key(effect))
+            Step::Set(choice) => self.set(choice)?,
+            Step::Add(choice) => {
+                let (owner, effect) = (self.owner(choice), *choice.stage.get(&EFFECTS));
+                (!self.playing[&owner].contains_key(effect) && !self.in_file[&owner].contains_key(effect))
                     .then_some(())?;
                 self.edit(
-                    spot,
-                    format!("do: add, effect: {effect}, chain: {}", if spot.is_master { "master" } else { "post" }),
+                    choice,
+                    format!("do: add, effect: {effect}, chain: {}", if choice.is_master { "master" } else { "post" }),
                 );
-                self.playing.get_mut(&holder)?.insert(effect.into(), 1.0);
+                self.playing.get_mut(&owner)?.insert(effect.into(), 1.0);
             }
-            Step::Remove(spot) => {
-                let holder = self.holder(spot);
-                let stage = Self::stage(&self.playing, &holder, spot)?;
+            Step::Remove(choice) => {
+                let owner = self.owner(choice);
+                let stage = Self::stage(&self.playing, &owner, choice)?;
                 self.edit(
-                    spot,
-                    format!("do: remove, stage: {}/fx/{stage}", if spot.is_master { "/master" } else { "" }),
+                    choice,
+                    format!("do: remove, stage: {}/fx/{stage}", if choice.is_master { "/master" } else { "" }),
                 );
-                self.playing.get_mut(&holder)?.remove(&stage);
+                self.playing.get_mut(&owner)?.remove(&stage);
             }
             Step::Reset(scene) => {
                 let name = self.go(scene);
                 self.process().send("/scene/reset", []);
-                self.playing.extend([MASTER, &name].map(|holder| (holder.to_owned(), self.in_file[holder].clone())));
+                self.playing.extend([MASTER, &name].map(|owner| (owner.to_owned(), self.in_file[owner].clone())));
             }
-            Step::Outside(outside) => return self.write_outside(outside),
+            Step::OutsideEdit(outside) => return self.write_outside(outside),
             Step::Save { scene, outside, then_set } => return self.save(scene, outside, then_set),
             Step::FailedSave { scene, is_read_only } => self.fail_to_save(scene, is_read_only),
-            Step::Restart { outside, is_moved, forgets_the_flag } => {
-                return self.restart(outside, is_moved, forgets_the_flag);
+            Step::Restart { outside, is_moved, forgets_resume } => {
+                return self.restart(outside, is_moved, forgets_resume);
             }
         }
         None
@@ -390,43 +395,41 @@ impl Night {
 }
 
 #[test]
-fn what_the_performer_did_is_there_afterwards_or_they_were_told() {
-    let spot = || {
-        (any::<Index>(), prop::bool::weighted(0.3), any::<Index>()).prop_map(|(scene, is_master, stage)| Spot {
-            scene,
-            is_master,
-            stage,
-        })
-    };
+fn unsaved_work_is_kept_or_its_loss_is_reported() {
+    let choice =
+        || {
+            (any::<Index>(), prop::bool::weighted(0.3), any::<Index>())
+                .prop_map(|(scene, is_master, stage)| StageChoice { scene, is_master, stage })
+        };
     let outside = || {
         prop_oneof![
-            3 => spot().prop_map(Outside::Value),
-            1 => spot().prop_map(Outside::RemoveStage),
-            2 => any::<Index>().prop_map(Outside::Rename),
-            1 => any::<Index>().prop_map(Outside::Insert),
-            1 => any::<Index>().prop_map(Outside::RemoveScene),
+            3 => choice().prop_map(OutsideEdit::Value),
+            1 => choice().prop_map(OutsideEdit::RemoveStage),
+            2 => any::<Index>().prop_map(OutsideEdit::Rename),
+            1 => any::<Index>().prop_map(OutsideEdit::Insert),
+            1 => any::<Index>().prop_map(OutsideEdit::RemoveScene),
         ]
     };
     let step = prop_oneof![
-        6 => spot().prop_map(Step::Set),
-        4 => spot().prop_map(Step::Add),
-        2 => spot().prop_map(Step::Remove),
+        6 => choice().prop_map(Step::Set),
+        4 => choice().prop_map(Step::Add),
+        2 => choice().prop_map(Step::Remove),
         1 => any::<Index>().prop_map(Step::Reset),
-        3 => outside().prop_map(Step::Outside),
-        3 => (any::<Option<Index>>(), prop::option::of(outside()), prop::option::of(spot()))
+        3 => outside().prop_map(Step::OutsideEdit),
+        3 => (any::<Option<Index>>(), prop::option::of(outside()), prop::option::of(choice()))
             .prop_map(|(scene, outside, then_set)| Step::Save { scene, outside, then_set }),
         1 => any::<(Index, bool)>().prop_map(|(scene, is_read_only)| Step::FailedSave { scene, is_read_only }),
         3 => (prop::option::of(outside()), any::<[bool; 2]>())
-            .prop_map(|(outside, [is_moved, forgets_the_flag])| Step::Restart { outside, is_moved, forgets_the_flag }),
+            .prop_map(|(outside, [is_moved, forgets_resume])| Step::Restart { outside, is_moved, forgets_resume }),
     ];
     afterimage_core::testing::check_slow(25, prop::collection::vec(step, 1..30), |steps| {
-        let mut night = Night::new();
+        let mut harness = Harness::new();
         for step in steps {
-            let is_told = night.take(step).unwrap_or(false);
-            night.process().settle();
-            assert_eq!((night.read_show(), night.read_file()), (night.playing.clone(), night.in_file.clone()));
-            let status = &night.process().show.status;
-            assert!(!is_told || status.report().notices.iter().any(|notice| notice.contains("no longer fits")));
+            let needs_notice = harness.run_step(step).unwrap_or(false);
+            harness.process().settle();
+            assert_eq!((harness.read_show(), harness.read_file()), (harness.playing.clone(), harness.in_file.clone()));
+            let status = &harness.process().show.status;
+            assert!(!needs_notice || status.report().notices.iter().any(|notice| notice.contains("no longer fits")));
             status.dismiss_notices();
         }
     });

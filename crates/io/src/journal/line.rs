@@ -1,4 +1,4 @@
-//! An event as one line of JSON.
+//! Converts between an event and its line of JSON.
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
 use serde::{Deserialize, Deserializer, Serialize, de};
@@ -14,15 +14,15 @@ use afterimage_core::{
 
 pub const VERSION: u32 = 1;
 pub const EXAMPLE: &str = r#"write each line like {"t": 1.5, "osc": "/fx/decay/half_life", "args": [0.3]} or {"t": 2, "midi": [176, 16, 64]}"#;
-const GESTURES: [&str; 6] = ["toggle", "reset", "plug", "link", "pointer", "date"];
-const NOTES: [&str; 9] = ["start", "file", "load", "skip", "sound", "late", "frames", "scale", "end"];
-/// In seconds, and in beats.
-const LONGEST: f64 = 1e9;
+const OTHER_COMMAND_KEYS: [&str; 6] = ["toggle", "reset", "plug", "link", "pointer", "date"];
+const NOTE_KEYS: [&str; 9] = ["start", "file", "load", "skip", "sound", "late", "frames", "scale", "end"];
+/// The largest time in seconds, and the largest beat.
+const MAX_TIME: f64 = 1e9;
 
-/// The commands that are neither OSC nor MIDI.
+/// The JSON form of the commands that are neither OSC nor MIDI.
 #[derive(Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
-enum Gesture {
+enum OtherCommand {
     Toggle(String),
     Reset(String),
     Plug(String, bool),
@@ -32,17 +32,17 @@ enum Gesture {
     Date([f64; 4]),
 }
 
-/// Its keys are in lower case.
-pub struct Line(Map<String, Value>);
+/// A line's JSON object, with its keys in lower case.
+pub struct JsonLine(Map<String, Value>);
 
-/// A plain map would keep the last of two equal keys, without a word.
-impl<'de> Deserialize<'de> for Line {
+/// Rejects a duplicate key, where a plain map would silently keep the last value.
+impl<'de> Deserialize<'de> for JsonLine {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
         deserializer.deserialize_map(Self(Map::new()))
     }
 }
 
-impl<'de> de::Visitor<'de> for Line {
+impl<'de> de::Visitor<'de> for JsonLine {
     type Value = Self;
 
     fn expecting(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
@@ -59,8 +59,8 @@ impl<'de> de::Visitor<'de> for Line {
     }
 }
 
-/// Nothing for a line that holds no event.
-pub fn parse(Line(mut line): Line) -> Result<Option<Event>> {
+/// `None` for the version line, and for a MIDI message that the engine has no use for.
+pub fn parse(JsonLine(mut line): JsonLine) -> Result<Option<Event>> {
     if let Some(version) = line.remove("version") {
         let version = version.as_u64().context("`version` takes a whole number")?;
         afterimage_core::files::check_version(version, VERSION.into())?;
@@ -68,10 +68,10 @@ pub fn parse(Line(mut line): Line) -> Result<Option<Event>> {
             return Ok(None);
         }
     }
-    let mut time = |key| line.remove(key).map(|time| seconds(key, &time)).transpose();
-    let (seconds, came) = (time("t")?, time("came")?);
+    let mut time = |key| line.remove(key).map(|time| parse_seconds(key, &time)).transpose();
+    let (seconds, arrived) = (time("t")?, time("came")?);
     let [osc, args, midi, port] = ["osc", "args", "midi", "port"].map(|key| line.remove(key));
-    let known = || ["t", "osc", "args", "midi"].into_iter().chain(GESTURES).chain(NOTES);
+    let known = || ["t", "osc", "args", "midi"].into_iter().chain(OTHER_COMMAND_KEYS).chain(NOTE_KEYS);
     if let Some(key) = line.keys().find(|key| known().all(|known| known != *key)) {
         bail!("an event has no `{key}`; {}", remedy(key, known()));
     }
@@ -97,24 +97,24 @@ pub fn parse(Line(mut line): Line) -> Result<Option<Event>> {
             };
             command
         }
-        _ if GESTURES.iter().any(|key| line.contains_key(*key)) => {
-            Gesture::deserialize(Value::Object(line))?.command()?
+        _ if OTHER_COMMAND_KEYS.iter().any(|key| line.contains_key(*key)) => {
+            OtherCommand::deserialize(Value::Object(line))?.command()?
         }
         _ => return Ok(Some(Event { seconds, what: What::Note(Note::deserialize(Value::Object(line))?) })),
     };
-    Ok(Some(Event { seconds, what: What::Command(came.unwrap_or(seconds), command) }))
+    Ok(Some(Event { seconds, what: What::Command(arrived.unwrap_or(seconds), command) }))
 }
 
-fn seconds(key: &str, time: &Value) -> Result<f64> {
+fn parse_seconds(key: &str, time: &Value) -> Result<f64> {
     if time.as_str().is_some_and(|text| text.contains(',')) {
         bail!("`{key}` has a decimal comma; write it with a point and without quotes: 0.5");
     }
     time.as_f64()
-        .filter(|seconds| seconds.abs() <= LONGEST)
+        .filter(|seconds| seconds.abs() <= MAX_TIME)
         .with_context(|| format!("`{key}` takes a number of seconds; {EXAMPLE}"))
 }
 
-impl Gesture {
+impl OtherCommand {
     fn command(self) -> Result<Command> {
         Ok(match self {
             Self::Toggle(address) => {
@@ -124,7 +124,7 @@ impl Gesture {
             Self::Plug(name, present) => Command::Port { name: name.into(), present },
             Self::Link([seconds, beat, bpm]) => {
                 ensure!(
-                    seconds.abs().max(beat.abs()) <= LONGEST && (BPM.min..1e3).contains(&bpm),
+                    seconds.abs().max(beat.abs()) <= MAX_TIME && (BPM.min..1e3).contains(&bpm),
                     "`link` is out of range"
                 );
                 Command::Link(Grid { seconds, beat, bpm })
@@ -135,28 +135,29 @@ impl Gesture {
     }
 }
 
-/// One for each command of a bundle, and none for a command that could have done nothing.
-pub fn lines(seconds: f64, what: &What) -> Vec<Value> {
+/// A bundle becomes a line for each command. A command with a number that is not finite becomes none, since JSON cannot
+/// hold it and the engine ignores it.
+pub fn to_lines(seconds: f64, what: &What) -> Vec<Value> {
     let mut lines = Vec::new();
     match what {
         What::Note(note) => lines.push(json!(note)),
-        What::Command(came, command) => {
-            add(command, &mut lines);
-            lines.iter_mut().for_each(|line| line["came"] = json!(came));
+        What::Command(arrived, command) => {
+            push_command_lines(command, &mut lines);
+            lines.iter_mut().for_each(|line| line["came"] = json!(arrived));
         }
     }
     lines.iter_mut().for_each(|line| line["t"] = json!(seconds));
     lines
 }
 
-fn add(command: &Command, lines: &mut Vec<Value>) {
+fn push_command_lines(command: &Command, lines: &mut Vec<Value>) {
     let arg = |arg: &Arg| match arg {
         Arg::Number(number) => number.is_finite().then(|| json!(number)),
         Arg::Text(text) => Some(json!(text)),
         Arg::Color(color) => Some(json!({ "color": color })),
     };
     let line = match command {
-        Command::Bundle(commands) => return commands.iter().for_each(|command| add(command, lines)),
+        Command::Bundle(commands) => return commands.iter().for_each(|command| push_command_lines(command, lines)),
         Command::Set { address, args } => {
             let Some(args) = args.iter().map(arg).collect::<Option<Vec<_>>>() else { return };
             json!({ "osc": address, "args": args })
@@ -165,12 +166,12 @@ fn add(command: &Command, lines: &mut Vec<Value>) {
             let length = (1..=3).find(|length| Command::midi(port, &message[..*length]).is_some()).unwrap_or(3);
             json!({ "midi": message[..length], "port": **port })
         }
-        Command::Toggle(address) => json!(Gesture::Toggle(address.to_string())),
-        Command::Reset(address) => json!(Gesture::Reset(address.clone())),
-        Command::Port { name, present } => json!(Gesture::Plug(name.to_string(), *present)),
-        Command::Link(grid) => json!(Gesture::Link([grid.seconds, grid.beat, grid.bpm])),
-        Command::Pointer { x, y, down } => json!(Gesture::Pointer(*x, *y, *down)),
-        Command::Date(date) => json!(Gesture::Date(*date)),
+        Command::Toggle(address) => json!(OtherCommand::Toggle(address.to_string())),
+        Command::Reset(address) => json!(OtherCommand::Reset(address.clone())),
+        Command::Port { name, present } => json!(OtherCommand::Plug(name.to_string(), *present)),
+        Command::Link(grid) => json!(OtherCommand::Link([grid.seconds, grid.beat, grid.bpm])),
+        Command::Pointer { x, y, down } => json!(OtherCommand::Pointer(*x, *y, *down)),
+        Command::Date(date) => json!(OtherCommand::Date(*date)),
     };
     lines.push(line);
 }
@@ -195,9 +196,9 @@ mod tests {
             Command::Date([2026.0, 1.0, 2.0, third]),
         ];
         let ignored = Command::set("/a", [Arg::Number(f64::NAN)]);
-        let written = lines(2.0, &What::Command(third, Command::Bundle([commands.clone(), vec![ignored]].concat())));
+        let written = to_lines(2.0, &What::Command(third, Command::Bundle([commands.clone(), vec![ignored]].concat())));
         let read = |line: &Value| match parse(serde_json::from_str(&line.to_string()).unwrap()).unwrap().unwrap() {
-            Event { seconds: 2.0, what: What::Command(came, command) } if came == third => command,
+            Event { seconds: 2.0, what: What::Command(arrived, command) } if arrived == third => command,
             _ => panic!("{line}"),
         };
         assert_eq!(written.iter().map(read).collect::<Vec<_>>(), commands);

@@ -1,4 +1,5 @@
-//! Event files and journals: JSON Lines of what reached the show, and when. docs/replay.md describes them.
+//! Event files and journals: JSON Lines of what reached the show, and when. docs/replay.md describes the format, whose
+//! keys are the names of the serialised fields and variants here.
 
 mod line;
 mod read;
@@ -6,115 +7,138 @@ mod write;
 
 use std::{collections::BTreeMap, path::PathBuf};
 
+use anyhow::Result;
 use base64::prelude::{BASE64_STANDARD, Engine as _};
 use half::f16;
 #[cfg(test)]
 pub use line::parse as parse_line;
-pub use read::Events;
+pub use read::EventReader;
 use serde::{Deserialize, Serialize};
-pub use write::{Journal, lossy};
+pub use write::Journal;
 
 use afterimage_core::{
     analysis::{Pulse, Sound},
     command::Command,
     engine::{Memory, MemoryV1},
+    setlist::BPM,
 };
 
+/// One line of an event file or a journal.
 pub struct Event {
-    /// It acts before the first tick that starts at or after this.
+    /// The event is applied before the first tick that starts at or after this time.
     pub seconds: f64,
+    /// What happened.
+    // RENAME: kind
     pub what: What,
 }
 
+/// What an [`Event`] holds.
+// RENAME: EventKind
 pub enum What {
-    /// With the seconds at which it came.
+    /// A command, with the show's time in seconds at which it arrived. Taps, encoders and MIDI clock depend on that time.
     Command(f64, Command),
+    /// Only in a journal.
     Note(Note),
 }
 
-/// What a journal holds beside commands. `sound`, `late` and `frames` last until the next of their kind.
+/// The inputs of a show other than commands. `Sound`, `Late` and `Frames` hold until the next note of their kind.
 #[derive(Clone, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Note {
+    /// The first event of a journal.
     Start(Box<Start>),
-    /// What a file held, for the next `Load`.
+    /// A copy of a file, for the `Load`s that follow.
     File {
+        /// As the show knew it, possibly relative to [`Start::folder`].
         path: PathBuf,
+        /// What the file held.
         #[serde(flatten)]
-        holds: Holds,
+        contents: FileContents,
     },
+    /// The show starts, or switches to another version.
     Load(Load),
-    /// That many ticks were dropped.
+    /// This many ticks were dropped.
     Skip(u64),
-    Sound(Heard),
-    /// Scenes and texts that were not ready.
+    /// The audio analysis that the tick used.
+    Sound(StoredSound),
+    /// The keys of the scenes and texts that other threads did not have ready.
     Late(Vec<String>),
-    /// The number of the frame that each clip showed.
+    /// The number of the frame that each clip showed, by `SetlistLibrary::key`.
     Frames(BTreeMap<String, u64>),
-    /// The governor has set the canvas to this share of its width and height.
+    /// The governor set the canvas to this fraction of its width and height.
     Scale(f64),
-    /// The show has come this far. True if it ended here.
+    /// The show has run this far. True if it ended here.
     End(bool),
 }
 
+/// How a show started.
 #[derive(Clone, PartialEq, Serialize, Deserialize)]
 pub struct Start {
-    /// The working folder, from which the other paths go.
+    /// The working folder, to which the other paths are relative.
     pub folder: PathBuf,
-    /// From 0.
+    /// The first scene, counted from 0.
     pub scene: usize,
+    /// The canvas, as `WIDTHxHEIGHT`.
     pub size: String,
-    /// The text of a profile.
+    /// The learned mappings, as the text of a profile.
     pub learned: String,
-    /// What `--resume` went on from.
+    /// What `--resume` restored.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub resumed: Option<Memory>,
-    /// The same in the form of the first release, which is only read.
-    #[serde(default, skip_serializing)]
-    pub memory: Option<MemoryV1>,
+    /// `resumed` in the format of release 0.1.0. It is read, and never written.
+    #[serde(default, skip_serializing, rename = "memory")]
+    pub resumed_v1: Option<MemoryV1>,
 }
 
+/// The bytes of a file, in a form that JSON can hold.
 #[derive(Clone, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
-pub enum Holds {
+pub enum FileContents {
+    /// A file that is valid UTF-8.
     Text(String),
+    /// Any other file.
     Base64(String),
 }
 
-/// From here on, the show plays these files.
+/// The version of the show that plays from this event on. Earlier `File` notes hold its files.
 #[derive(Clone, PartialEq, Serialize, Deserialize)]
 pub struct Load {
+    /// `None` if the show has no config file.
     pub config: Option<PathBuf>,
-    /// Each one's file, and whether that is the name of an embedded setlist.
+    /// Each setlist's file, and whether that is the name of an embedded setlist.
     pub setlists: Vec<(String, bool)>,
+    /// As `SetlistLibrary::numbered`.
     pub numbered: Vec<Option<usize>>,
+    /// Whether the flash guard is on, given both the config and the command line.
     pub flash_guard: bool,
-    /// Whether the show's own save wrote them, so that they overrule no value.
+    /// Whether the show's own save made this version, so that it overrides no value that has been set.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub saved: bool,
 }
 
+/// One tick's [`Sound`], as a journal stores it.
 #[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
-pub struct Heard {
+pub struct StoredSound {
     bands: Vec<f32>,
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     onset: bool,
     /// The tempo and the phase.
     #[serde(skip_serializing_if = "Option::is_none")]
     pulse: Option<[f64; 2]>,
-    /// Of the spectrum, the waveform and the bins those that were drawn, as half floats in base64.
+    /// The spectrum (0), the waveform (1) and the bins (2), as half floats in base64. Only those that were drawn.
     #[serde(skip_serializing_if = "BTreeMap::is_empty")]
     shape: BTreeMap<usize, String>,
 }
 
-impl Holds {
-    fn of(bytes: &[u8]) -> Self {
+impl FileContents {
+    fn encode(bytes: &[u8]) -> Self {
         str::from_utf8(bytes)
             .map_or_else(|_| Self::Base64(BASE64_STANDARD.encode(bytes)), |text| Self::Text(text.into()))
     }
 
-    pub fn bytes(self) -> anyhow::Result<Vec<u8>> {
+    /// Fails on invalid base64.
+    pub fn decode(self) -> Result<Vec<u8>> {
         Ok(match self {
             Self::Text(text) => text.into(),
             Self::Base64(encoded) => BASE64_STANDARD.decode(encoded)?,
@@ -122,37 +146,39 @@ impl Holds {
     }
 }
 
-impl Heard {
-    /// Rounds a sound to what a journal can hold of it.
+impl StoredSound {
+    /// Rounds `sound` to the precision of a journal. A show does this before each tick, so that its replay is exact.
     pub fn round(sound: &mut Sound) {
         sound.shape.parts().into_iter().flatten().for_each(|value| *value = f16::from_f32(*value).into());
     }
 
-    pub fn of(sound: &Sound, drawn: [bool; 3]) -> Self {
-        let mut shape = sound.shape;
-        let encoded = |part: &[f32]| {
-            BASE64_STANDARD
-                .encode(part.iter().flat_map(|value| f16::from_f32(*value).to_le_bytes()).collect::<Vec<_>>())
+    /// `drawn` says which of the spectrum, the waveform and the bins the tick used. The others are left out.
+    pub fn encode(sound: &Sound, drawn: [bool; 3]) -> Self {
+        let encode = |values: &[f32]| {
+            let bytes: Vec<_> = values.iter().flat_map(|value| f16::from_f32(*value).to_le_bytes()).collect();
+            BASE64_STANDARD.encode(bytes)
         };
+        let mut shape = sound.shape;
         let parts = shape.parts().into_iter().enumerate().filter(|(part, _)| drawn[*part]);
-        let (shape, pulse) = (
-            parts.map(|(part, values)| (part, encoded(values))).collect(),
-            sound.pulse.map(|pulse| [pulse.bpm, pulse.phase]),
-        );
-        Self { bands: sound.bands.clone(), onset: sound.onset, pulse, shape }
+        Self {
+            bands: sound.bands.clone(),
+            onset: sound.onset,
+            pulse: sound.pulse.map(|pulse| [pulse.bpm, pulse.phase]),
+            shape: parts.map(|(part, values)| (part, encode(values))).collect(),
+        }
     }
 
-    pub fn sound(self) -> anyhow::Result<Sound> {
-        let bpm = afterimage_core::setlist::BPM;
-        let pulse = self.pulse.map(|[tempo, phase]| Pulse { bpm: bpm.fit(tempo), phase: phase.clamp(-1e3, 1e3) });
+    /// Clamps the bands and the pulse to their ranges, and leaves a missing part at zero. Fails on invalid base64.
+    // RENAME: decode
+    pub fn sound(self) -> Result<Sound> {
+        let pulse = self.pulse.map(|[bpm, phase]| Pulse { bpm: BPM.fit(bpm), phase: phase.clamp(-1e3, 1e3) });
         let bands = self.bands.iter().map(|band| band.clamp(0.0, 1.0)).collect();
         let mut sound = Sound { bands, onset: self.onset, pulse, ..Sound::default() };
         for (part, values) in sound.shape.parts().into_iter().enumerate() {
             let bytes = BASE64_STANDARD.decode(self.shape.get(&part).map_or("", String::as_str))?;
-            values
-                .iter_mut()
-                .zip(bytes.as_chunks().0)
-                .for_each(|(value, half)| *value = f16::from_le_bytes(*half).into());
+            for (value, half) in values.iter_mut().zip(bytes.as_chunks().0) {
+                *value = f16::from_le_bytes(*half).into();
+            }
         }
         Ok(sound)
     }

@@ -9,86 +9,94 @@ use std::{
 use anyhow::{Context, Result, anyhow, ensure};
 
 use super::{Event, Note, What, line};
+use afterimage_core::files::open_plain;
 
-/// An event this much after a tick's start still counts as at it.
-const SLACK: f64 = 1e-6;
+/// An event this many seconds after a tick's start still counts as at the start.
+const TIME_TOLERANCE: f64 = 1e-6;
 /// A journal's lines hold whole files.
-const LONGEST_LINE: u64 = 32 << 20;
+const MAX_LINE_BYTES: u64 = 32 << 20;
 
-/// Each with its file and line.
-type Placed = (String, Event);
+/// An event with its `file:line`, for errors.
+type LocatedEvent = (String, Event);
 
-pub struct Events {
-    rest: Peekable<Box<dyn Iterator<Item = Result<Placed>>>>,
-    /// How far the show came, if this is a journal.
-    pub length: Option<f64>,
+/// The events of a file, in the order of their times. The default has none.
+pub struct EventReader {
+    rest: Peekable<Box<dyn Iterator<Item = Result<LocatedEvent>>>>,
+    /// The time of a journal's last event. `None` if the file is not a journal.
+    pub journal_seconds: Option<f64>,
 }
 
-impl Default for Events {
+impl Default for EventReader {
     fn default() -> Self {
         Self::of(std::iter::empty(), None)
     }
 }
 
-impl Events {
-    /// Checks the whole file first. One that is in the order of its times is then read as it is needed.
+impl EventReader {
+    /// Parses the whole file first, and fails at its first bad line. A sorted file is then streamed, and any other is
+    /// sorted in memory. A last line that is cut off is only a warning.
     pub fn open(path: &Path) -> Result<Self> {
         let (mut last, mut is_sorted, mut is_journal) = (f64::MIN, true, false);
-        for event in lines(path, true)? {
+        for event in read_events(path, true)? {
             let (_, Event { seconds, what }) = event?;
             is_journal |= matches!(what, What::Note(Note::Start(_)));
             (is_sorted, last) = (is_sorted && seconds >= last, last.max(seconds));
         }
-        let (events, length) = (lines(path, false)?, is_journal.then_some(last));
+        let (events, journal_seconds) = (read_events(path, false)?, is_journal.then_some(last));
         if is_sorted {
-            return Ok(Self::of(events, length));
+            return Ok(Self::of(events, journal_seconds));
         }
         let mut events = events.collect::<Result<Vec<_>>>()?;
         events.sort_by(|(_, a), (_, b)| a.seconds.total_cmp(&b.seconds));
-        Ok(Self::of(events.into_iter().map(Ok), length))
+        Ok(Self::of(events.into_iter().map(Ok), journal_seconds))
     }
 
-    fn of(events: impl Iterator<Item = Result<Placed>> + 'static, length: Option<f64>) -> Self {
-        Self { rest: (Box::new(events) as Box<dyn Iterator<Item = _>>).peekable(), length }
+    fn of(events: impl Iterator<Item = Result<LocatedEvent>> + 'static, journal_seconds: Option<f64>) -> Self {
+        Self { rest: (Box::new(events) as Box<dyn Iterator<Item = _>>).peekable(), journal_seconds }
     }
 
-    /// The next, if it is to act before a tick that starts at these `seconds`.
-    pub fn due(&mut self, seconds: f64) -> Result<Option<Placed>> {
-        self.rest.next_if(|next| !next.as_ref().is_ok_and(|(_, event)| event.seconds > seconds + SLACK)).transpose()
+    /// Takes the next event, with its `file:line`, if it is due before the tick that starts at `seconds`.
+    pub fn next_due(&mut self, seconds: f64) -> Result<Option<LocatedEvent>> {
+        self.rest
+            .next_if(|next| !next.as_ref().is_ok_and(|(_, event)| event.seconds > seconds + TIME_TOLERANCE))
+            .transpose()
     }
 }
 
-fn lines(path: &Path, warns: bool) -> Result<impl Iterator<Item = Result<Placed>> + use<>> {
+fn read_events(path: &Path, warns_if_cut_off: bool) -> Result<impl Iterator<Item = Result<LocatedEvent>> + use<>> {
     let name = path.display().to_string();
-    let (mut file, mut number) = (
-        afterimage_core::files::open_plain(path)
-            .map(BufReader::new)
-            .with_context(|| format!("{name}: cannot read it"))?,
-        0,
-    );
+    let mut file = BufReader::new(open_plain(path).with_context(|| format!("{name}: cannot read it"))?);
+    let mut number = 0;
     let mut next = move || loop {
         number += 1;
-        let (place, mut bytes) = (format!("{name}:{number}"), Vec::new());
-        match file.by_ref().take(LONGEST_LINE).read_until(b'\n', &mut bytes).with_context(|| place.clone())? as u64 {
+        let (location, mut bytes) = (format!("{name}:{number}"), Vec::new());
+        match file.by_ref().take(MAX_LINE_BYTES).read_until(b'\n', &mut bytes).with_context(|| location.clone())? as u64
+        {
             0 => return Ok(None),
-            length => ensure!(length < LONGEST_LINE, "{place}: a line has at most {} MiB", LONGEST_LINE >> 20),
+            length => ensure!(length < MAX_LINE_BYTES, "{location}: a line has at most {} MiB", MAX_LINE_BYTES >> 20),
         }
         // A power cut can leave zeros where the last lines were.
         let text = bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&bytes);
         let text = text[..text.iter().rposition(|byte| *byte != 0).map_or(0, |last| last + 1)].trim_ascii();
         let event = match serde_json::from_slice(text) {
             _ if text.is_empty() => None,
-            Ok(json) => line::parse(json).map_err(|error| anyhow!("{place}: {error:#}"))?,
+            Ok(json) => line::parse(json).map_err(|error| anyhow!("{location}: {error:#}"))?,
             Err(error) if error.is_eof() && !bytes.ends_with(b"\n") => {
-                warns.then(|| log::warn!("{place}: the file is cut off in this line, and plays up to there"));
+                if warns_if_cut_off {
+                    log::warn!("{location}: the file is cut off in this line, and plays up to there");
+                }
                 None
             }
             Err(error) => {
-                return Err(anyhow!("{place}: {}; {}", error.to_string().replace("line 1 ", ""), remedy(text, &error)));
+                return Err(anyhow!(
+                    "{location}: {}; {}",
+                    error.to_string().replace("line 1 ", ""),
+                    remedy(text, &error)
+                ));
             }
         };
         if let Some(event) = event {
-            return Ok(Some((place, event)));
+            return Ok(Some((location, event)));
         }
     };
     Ok(std::iter::from_fn(move || next().transpose()))

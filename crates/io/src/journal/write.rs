@@ -1,4 +1,4 @@
-//! Writes a journal, on a thread of its own.
+//! Writes a journal, on its own thread.
 
 use std::{
     collections::HashMap,
@@ -13,8 +13,11 @@ use std::{
 use anyhow::{Context, Result};
 use crossbeam_channel::{Receiver, Sender, TrySendError};
 
-use super::{Holds, Load, Note, What, line};
-use crate::storage::atomic_write;
+use super::{FileContents, Load, Note, What, line};
+use crate::storage::{
+    atomic_write,
+    snapshot::{included_files, json_path},
+};
 use afterimage_core::{
     config::Config,
     files::digest,
@@ -22,77 +25,77 @@ use afterimage_core::{
     status::{Status, Topic},
 };
 
-/// A minute of a stalled disk, at the usual rate.
-const QUEUED_TICKS: usize = 4096;
-/// A replay reads a larger file from the disk.
-const LARGEST_FILE: usize = 16 << 20;
-
-/// The files that a show plays, and whether its own save wrote them.
-pub type Edition = (Arc<Config>, Arc<SetlistLibrary>, bool);
+/// About a minute of a stalled disk, at 60 ticks a second.
+const MAX_QUEUED_TICKS: usize = 4096;
 
 enum Entry {
     Event(What),
-    Edition(Edition),
+    /// The writer thread turns this into `File` notes and a `Load`.
+    Version {
+        config: Arc<Config>,
+        library: Arc<SetlistLibrary>,
+        is_own_save: bool,
+    },
 }
 
+/// Collects each tick's events and hands them to a writer thread. Only [`Journal::create`] blocks. After a write error,
+/// or if the disk falls a minute behind, the journal ends and reports a fault in the status.
 pub struct Journal {
     path: PathBuf,
     status: Status,
-    /// The seconds at which a tick starts, and what it used. None after a fault.
+    /// Sends the start of a tick, in seconds, with its entries. `None` after an error.
     ticks: Option<Sender<(f64, Vec<Entry>)>>,
     writer: JoinHandle<()>,
-    entries: Vec<Entry>,
-    /// The last of each kind of note that lasts.
-    standing: HashMap<Discriminant<Note>, Note>,
+    uncommitted: Vec<Entry>,
+    /// For [`Journal::add_if_changed`].
+    last_of_kind: HashMap<Discriminant<Note>, Note>,
 }
 
 impl Journal {
-    /// It takes another name rather than overwrite a file.
+    /// Creates the file, under a numbered name if `path` is taken.
     pub fn create(path: &Path, status: &Status) -> Result<Self> {
-        let ((path, file), (ticks, queued)) =
-            (atomic_write::create_new(path)?, crossbeam_channel::bounded(QUEUED_TICKS));
+        let (path, file) = atomic_write::create_new(path)?;
         log::info!("Journal: writing {}", path.display());
-        let (name, writer_status) = (path.clone(), status.clone());
+        let (ticks, queued) = crossbeam_channel::bounded(MAX_QUEUED_TICKS);
+        let (writer_path, writer_status) = (path.clone(), status.clone());
         let writer = std::thread::spawn(move || {
-            write(file, &queued).unwrap_or_else(|error| give_up(&writer_status, &name, &format!("{error:#}")))
+            if let Err(error) = write_ticks(file, &queued) {
+                report_failure(&writer_status, &writer_path, &format!("{error:#}"));
+            }
         });
-        Ok(Self {
-            path,
-            status: status.clone(),
-            ticks: Some(ticks),
-            writer,
-            entries: Vec::new(),
-            standing: HashMap::new(),
-        })
+        let (uncommitted, last_of_kind) = Default::default();
+        Ok(Self { path, status: status.clone(), ticks: Some(ticks), writer, uncommitted, last_of_kind })
     }
 
-    pub fn add(&mut self, what: What) {
-        self.entries.push(Entry::Event(what));
+    /// Adds an event to the tick that the next [`Journal::commit`] ends.
+    pub fn add(&mut self, event: What) {
+        self.uncommitted.push(Entry::Event(event));
     }
 
-    pub fn load(&mut self, edition: Edition) {
-        self.entries.push(Entry::Edition(edition));
-    }
-
-    /// Adds a note, unless the last of its kind said the same.
-    pub fn keep(&mut self, note: Note) {
-        if self.standing.insert(discriminant(&note), note.clone()).as_ref() != Some(&note) {
+    /// Adds a note, unless the last one of its kind that was passed here is the same.
+    pub fn add_if_changed(&mut self, note: Note) {
+        if self.last_of_kind.insert(discriminant(&note), note.clone()).as_ref() != Some(&note) {
             self.add(What::Note(note));
         }
     }
 
-    /// All that was added since the last call belongs to the tick that starts at these `seconds`.
+    /// Adds a version of the show: those of its files that have changed since the last one, and a [`Load`].
+    pub fn add_version(&mut self, config: Arc<Config>, library: Arc<SetlistLibrary>, is_own_save: bool) {
+        self.uncommitted.push(Entry::Version { config, library, is_own_save });
+    }
+
+    /// Queues everything added since the last call, as belonging to the tick that starts at `seconds`.
     pub fn commit(&mut self, seconds: f64) {
-        let entries = std::mem::take(&mut self.entries);
+        let entries = std::mem::take(&mut self.uncommitted);
         if let Some(Err(error)) = self.ticks.as_ref().map(|ticks| ticks.try_send((seconds, entries))) {
             self.ticks = None;
             if let TrySendError::Full(_) = error {
-                give_up(&self.status, &self.path, "the disk is too slow");
+                report_failure(&self.status, &self.path, "the disk is too slow");
             }
         }
     }
 
-    /// Gives the thread that writes the rest.
+    /// Marks the end of the show at `seconds`, and returns the thread, which ends once it has written the rest.
     pub fn finish(mut self, seconds: f64) -> JoinHandle<()> {
         self.add(What::Note(Note::End(true)));
         self.commit(seconds);
@@ -100,26 +103,38 @@ impl Journal {
     }
 }
 
-fn give_up(status: &Status, path: &Path, why: &str) {
-    status.error(
-        Topic::Journal,
-        format!("cannot write the journal {}: {why}. It ends here, and the show goes on.", path.display()),
-    );
+fn report_failure(status: &Status, path: &Path, cause: &str) {
+    let fault = format!("cannot write the journal {}: {cause}. It ends here, and the show goes on.", path.display());
+    status.error(Topic::Journal, fault);
 }
 
-fn write(file: File, ticks: &Receiver<(f64, Vec<Entry>)>) -> Result<()> {
-    let (mut file, mut written, mut marked) = (BufWriter::new(file), HashMap::new(), 0.0);
+fn write_ticks(file: File, ticks: &Receiver<(f64, Vec<Entry>)>) -> Result<()> {
+    let mut file = BufWriter::new(file);
+    let mut written_digests = HashMap::new();
+    let mut last_entry_seconds = 0.0;
     writeln!(file, r#"{{"version":{}}}"#, line::VERSION)?;
     for (seconds, entries) in ticks {
-        // Without these marks, a killed show's journal would end at its last input.
-        let mark = (seconds - marked >= 1.0).then_some(Entry::Event(What::Note(Note::End(false))));
+        // Without these marks, the journal of a killed show would end at its last input.
+        let mark = (seconds - last_entry_seconds >= 1.0).then_some(Entry::Event(What::Note(Note::End(false))));
         for entry in mark.into_iter().chain(entries) {
-            marked = seconds;
+            last_entry_seconds = seconds;
             let events = match entry {
-                Entry::Event(what) => vec![what],
-                Entry::Edition(edition) => notes(&edition, &mut written).into_iter().map(What::Note).collect(),
+                Entry::Event(event) => vec![event],
+                Entry::Version { config, library, is_own_save } => {
+                    let load = Note::Load(Load {
+                        config: config.path.as_deref().map(json_path),
+                        setlists: library.setlists.iter().map(|one| (one.file.clone(), one.is_embedded)).collect(),
+                        numbered: library.numbered.clone(),
+                        flash_guard: config.flash_guard,
+                        saved: is_own_save,
+                    });
+                    let files = changed_files(&config, &library, &mut written_digests);
+                    files.into_iter().chain([load]).map(What::Note).collect()
+                }
             };
-            events.iter().flat_map(|what| line::lines(seconds, what)).try_for_each(|line| writeln!(file, "{line}"))?;
+            for line in events.iter().flat_map(|event| line::to_lines(seconds, event)) {
+                writeln!(file, "{line}")?;
+            }
         }
         if ticks.is_empty() {
             file.flush()?;
@@ -128,32 +143,14 @@ fn write(file: File, ticks: &Receiver<(f64, Vec<Entry>)>) -> Result<()> {
     file.flush().context("at its end")
 }
 
-/// Each file that is not as it was last `written`, and then the word to load them.
-fn notes((config, library, saved): &Edition, written: &mut HashMap<PathBuf, u64>) -> Vec<Note> {
-    let setlists = || library.setlists.iter();
-    let texts = setlists()
-        .map(|setlist| (Path::new(&setlist.file), &setlist.text))
-        .chain(config.path.as_deref().map(|path| (path, &config.for_replay)));
-    let named = setlists().map(|setlist| &setlist.files).chain([&config.files]).flat_map(|files| files.contents());
-    let named = named.map(|(path, contents)| (path.as_path(), &*contents.bytes, contents.digest));
-    let mut notes = Vec::new();
-    for (path, bytes, digest) in texts.map(|(path, text)| (path, text.as_bytes(), digest(text))).chain(named) {
-        if bytes.len() <= LARGEST_FILE && written.insert(path.into(), digest) != Some(digest) {
-            notes.push(Note::File { path: lossy(path), holds: Holds::of(bytes) });
-        }
-    }
-    let setlists = setlists().map(|setlist| (setlist.file.clone(), setlist.is_embedded)).collect();
-    notes.push(Note::Load(Load {
-        config: config.path.as_deref().map(lossy),
-        setlists,
-        numbered: library.numbered.clone(),
-        flash_guard: config.flash_guard,
-        saved: *saved,
-    }));
-    notes
-}
-
-/// JSON holds only paths that are text.
-pub fn lossy(path: &Path) -> PathBuf {
-    path.display().to_string().into()
+/// A `File` note for each of the show's files whose digest differs from the one in `written`, which is updated.
+fn changed_files(config: &Config, library: &SetlistLibrary, written: &mut HashMap<PathBuf, u64>) -> Vec<Note> {
+    let texts = library.setlists.iter().map(|setlist| (Path::new(&setlist.file), &setlist.text));
+    let texts = texts.chain(config.path.as_deref().map(|path| (path, &config.for_replay)));
+    let texts = texts.map(|(path, text)| (json_path(path), text.as_bytes(), digest(text)));
+    let named = library.setlists.iter().map(|setlist| &setlist.files).chain([&config.files]).flat_map(included_files);
+    let all = texts.chain(named.map(|(path, contents)| (path, &*contents.bytes, contents.digest)));
+    all.filter(|(path, _, digest)| written.insert(path.clone(), *digest) != Some(*digest))
+        .map(|(path, bytes, _)| Note::File { path, contents: FileContents::encode(bytes) })
+        .collect()
 }

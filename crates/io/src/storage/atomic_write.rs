@@ -1,4 +1,5 @@
-//! Writes users' files so that neither a crash nor a mistake loses what they held.
+//! Atomic writes and numbered backups, so that neither a crash nor a mistake loses what a user's file held. Every error
+//! names the file.
 
 use std::{
     fs,
@@ -11,22 +12,23 @@ use tempfile::{NamedTempFile, TempPath};
 
 const MAX_BACKUPS: usize = 10;
 
-/// The state folder, unless one is named.
-pub fn state_folder() -> PathBuf {
+/// The state folder that is used without `--state-dir`.
+pub fn default_state_folder() -> PathBuf {
     dirs::state_dir().or_else(dirs::data_local_dir).unwrap_or_default().join("afterimage")
 }
 
-/// The whole path without links, also of a file that is not there.
+/// The absolute path with links resolved. Unlike `canonicalize`, it also works for a file that does not exist.
 pub fn real_path(path: &Path) -> PathBuf {
-    let whole = std::path::absolute(path).unwrap_or_else(|_| path.into());
-    let beside = || Some(real_path(whole.parent()?).join(whole.file_name()?));
-    whole.canonicalize().ok().or_else(beside).unwrap_or(whole)
+    let absolute = std::path::absolute(path).unwrap_or_else(|_| path.into());
+    let in_real_parent = || Some(real_path(absolute.parent()?).join(absolute.file_name()?));
+    absolute.canonicalize().ok().or_else(in_real_parent).unwrap_or(absolute)
 }
 
-/// Writes a temporary file beside `path`, with its permissions, that is ready to take its place.
-pub fn stage(path: &Path, contents: impl AsRef<[u8]>) -> Result<TempPath> {
+/// Writes and syncs a temporary file beside `path`, with the same permissions, ready to be renamed over it. Creates the
+/// folder if needed, and fails if `path` is read-only. Dropping the result deletes the temporary file.
+pub fn write_temporary(path: &Path, contents: impl AsRef<[u8]>) -> Result<TempPath> {
     let permissions = path.metadata().ok().map(|file| file.permissions());
-    // Renaming over a file asks only its folder.
+    // A rename checks only the folder's permissions, so check the file's here.
     let is_read_only = permissions.as_ref().is_some_and(|permissions| {
         let opened = fs::OpenOptions::new().append(true).open(path);
         permissions.readonly() || opened.is_err_and(|error| error.kind() == ErrorKind::PermissionDenied)
@@ -35,32 +37,32 @@ pub fn stage(path: &Path, contents: impl AsRef<[u8]>) -> Result<TempPath> {
     let write = || {
         let folder = path.parent().unwrap_or(path);
         fs::create_dir_all(folder)?;
-        let (mut file, staged) = NamedTempFile::new_in(folder)?.into_parts();
+        let (mut file, temporary) = NamedTempFile::new_in(folder)?.into_parts();
         file.write_all(contents.as_ref())?;
         permissions.map_or(Ok(()), |permissions| file.set_permissions(permissions))?;
-        file.sync_all().map(|()| staged)
+        file.sync_all().map(|()| temporary)
     };
-    // The whole error would name another temporary file each time.
+    // The full error names the temporary file, and so would look like a new fault each time.
     write().map_err(|error| anyhow!("{}: cannot write it ({})", path.display(), error.kind()))
 }
 
-/// Puts `contents` in the file's place in one step. A link stays a link, and the permissions stay too.
+/// Replaces or creates the file atomically. A link stays a link, and the permissions are kept. Fails if it is read-only.
 pub fn replace(path: &Path, contents: impl AsRef<[u8]>) -> Result<()> {
     let real = real_path(path);
-    stage(&real, contents)?
+    write_temporary(&real, contents)?
         .persist(&real)
         .map_err(|error| anyhow!("{}: cannot write it ({})", path.display(), error.error))
 }
 
-/// Keeps `contents` as the newest backup of the file at `path`, and says where.
+/// Writes `contents` as the next backup of `path`, `<name>.N.bak`, and returns that path. Ten backups are kept: the
+/// first, which holds what was written by hand, and the newest nine.
 pub fn back_up(path: &Path, contents: &[u8]) -> Result<PathBuf> {
-    keep_as_backup(path, stage(&real_path(path).with_added_extension("bak"), contents)?)
+    keep_as_backup(path, write_temporary(&real_path(path).with_added_extension("bak"), contents)?)
 }
 
-/// Renames a staged file to `<name>.N.bak`, with a number above all others. The first backup stays, as it holds what
-/// was written by hand, and of the rest the newest do.
-pub fn keep_as_backup(path: &Path, staged: TempPath) -> Result<PathBuf> {
-    add_backup(path, |backup| Ok(staged.persist(backup)?))
+/// Like [`back_up`], for contents that are in a temporary file already.
+pub(crate) fn keep_as_backup(path: &Path, temporary: TempPath) -> Result<PathBuf> {
+    add_backup(path, |backup| Ok(temporary.persist(backup)?))
 }
 
 /// Renames the file at `path` to its next backup, and returns that path. It works on a file that cannot be read.
@@ -70,18 +72,10 @@ pub(crate) fn rename_to_backup(path: &Path) -> Result<PathBuf> {
 
 fn add_backup(path: &Path, create: impl FnOnce(&Path) -> std::io::Result<()>) -> Result<PathBuf> {
     let path = real_path(path);
-    let (name, numbered) = (path.file_name().unwrap_or_default().to_string_lossy(), |number: u64| {
-        path.with_added_extension(format!("{number}.bak"))
-    });
+    let prefix = format!("{}.", path.file_name().unwrap_or_default().display());
+    let numbered = |number: u64| path.with_added_extension(format!("{number}.bak"));
     let number = |entry: fs::DirEntry| {
-        entry
-            .file_name()
-            .to_string_lossy()
-            .strip_prefix(&*name)?
-            .strip_prefix('.')?
-            .strip_suffix(".bak")?
-            .parse::<u32>()
-            .ok()
+        entry.file_name().to_string_lossy().strip_prefix(&prefix)?.strip_suffix(".bak")?.parse::<u32>().ok()
     };
     let entries = fs::read_dir(path.parent().unwrap_or(&path)).into_iter().flatten().flatten();
     let mut numbers: Vec<u64> = entries.filter_map(number).map(u64::from).collect();
@@ -93,7 +87,7 @@ fn add_backup(path: &Path, create: impl FnOnce(&Path) -> std::io::Result<()>) ->
 }
 
 /// Makes an empty file at `path` or, if that is taken, at the first of `<stem>-2`, `<stem>-3` and so on that is free.
-pub fn create_new(path: &Path) -> Result<(PathBuf, fs::File)> {
+pub(crate) fn create_new(path: &Path) -> Result<(PathBuf, fs::File)> {
     let numbered = |number: u32| {
         let mut name = path.file_stem().unwrap_or_default().to_owned();
         name.push(format!("-{number}"));
@@ -107,17 +101,18 @@ pub fn create_new(path: &Path) -> Result<(PathBuf, fs::File)> {
         .with_context(|| format!("{}: cannot make the file", path.display()))
 }
 
-/// Writes a file, unless there is one. False if there is.
+/// Writes a new file, and creates its folder. Returns false, and changes nothing, if the file exists.
 pub fn write_new(path: &Path, text: &str) -> Result<bool> {
     make_folder_of(path)?;
     let written = match fs::File::create_new(path) {
         Err(error) if error.kind() == ErrorKind::AlreadyExists => return Ok(false),
-        // Half a file would be taken for the user's own the next time.
+        // A partial file would be taken for the user's own the next time.
         made => made.and_then(|mut file| file.write_all(text.as_bytes()).inspect_err(|_| drop(fs::remove_file(path)))),
     };
     written.map(|()| true).with_context(|| format!("{}: cannot write it", path.display()))
 }
 
+/// Creates the folder that `path` is in, and any above it.
 pub fn make_folder_of(path: &Path) -> Result<()> {
     let folder = path.parent().unwrap_or(Path::new(""));
     fs::create_dir_all(folder).with_context(|| format!("{}: cannot make the folder", folder.display()))

@@ -10,22 +10,22 @@ use afterimage_core::{
     setlist::{Mapping, Profile},
 };
 
-/// What the board knows trouble with this file by.
 const FILE_NAME: &str = "learned.yaml";
 
-pub fn read(state: &Path) -> Result<Vec<Mapping>> {
-    let path = state.join(FILE_NAME);
+/// Empty if there is no such file yet.
+pub fn read(state_folder: &Path) -> Result<Vec<Mapping>> {
+    let path = state_folder.join(FILE_NAME);
     if !path.exists() {
         return Ok(Vec::new());
     }
     Ok(Profile::parse(&path.display().to_string(), &read_text(&path)?)?.mappings)
 }
 
-/// Stores how a show's mappings have changed from `before` to `now`. What another show has learned meanwhile stays.
-/// A file that cannot be read is backed up first.
-pub fn update(state: &Path, before: &[Mapping], now: &[Mapping]) -> Result<()> {
-    let path = state.join(FILE_NAME);
-    let mut stored = match read(state) {
+/// Applies the difference between `before` and `now` to the file, and so keeps what another show has learned meanwhile.
+/// A file that does not parse is backed up first.
+pub fn update(state_folder: &Path, before: &[Mapping], now: &[Mapping]) -> Result<()> {
+    let path = state_folder.join(FILE_NAME);
+    let mut stored = match read(state_folder) {
         Ok(stored) if path.exists() => stored,
         Ok(_) => before.into(),
         Err(_) => {
@@ -47,14 +47,14 @@ mod tests {
 
     #[test]
     fn two_shows_at_once_keep_what_the_other_has_learned_and_forgotten() {
-        let state = tempfile::tempdir().unwrap();
+        let state_folder = tempfile::tempdir().unwrap();
         let mappings = |ccs: &[u8]| {
             let list: String = ccs.iter().map(|cc| format!("{{ cc: {cc}, to: /master/trails }},")).collect();
             Profile::parse("test.yaml", &format!("mappings: [{list}]")).unwrap().mappings
         };
         for (before, now) in [(&[][..], &[1, 2][..]), (&[1, 2], &[2, 3]), (&[1, 2], &[1, 2, 4])] {
-            update(state.path(), &mappings(before), &mappings(now)).unwrap();
+            update(state_folder.path(), &mappings(before), &mappings(now)).unwrap();
         }
-        assert_eq!(read(state.path()).unwrap(), mappings(&[2, 3, 4]));
+        assert_eq!(read(state_folder.path()).unwrap(), mappings(&[2, 3, 4]));
     }
 }

@@ -16,23 +16,27 @@ use afterimage_core::{
 
 const BYTE_ORDER_MARK: &str = "\u{feff}";
 
+/// Where one setlist is stored.
 #[derive(Clone)]
 pub struct SetlistFile {
-    /// The same however the setlist is named: its whole path without links, or the name of an embedded one.
+    /// Identifies the setlist however its path was spelled: its real path, or the name of an embedded one.
     pub id: String,
+    /// As the user wrote it. For an embedded setlist, the saved copy, which need not exist.
     pub path: PathBuf,
     /// What an embedded setlist holds until it is saved.
     original: Option<&'static str>,
 }
 
-pub enum Replacement {
-    /// With the backup of what the file held.
-    Done(Option<PathBuf>),
-    /// Something else has written the file, and that stays.
-    Overtaken,
+/// The result of [`SetlistFile::replace`].
+pub enum ReplaceOutcome {
+    /// With the path of the backup, unless there was no file before or the backup failed.
+    Replaced(Option<PathBuf>),
+    /// Another program has written the file, and its version is untouched.
+    Conflict,
 }
 
 impl SetlistFile {
+    /// The file of a setlist that is open.
     pub fn of(setlist: &Setlist, state_folder: &Path) -> Self {
         match embedded_text(&setlist.file).filter(|_| setlist.is_embedded) {
             None => {
@@ -45,7 +49,7 @@ impl SetlistFile {
         }
     }
 
-    /// As `Setlist::open`, but an embedded setlist opens as it was last saved.
+    /// Like `Setlist::open`, but an embedded setlist opens as it was last saved.
     pub fn open(path: &Path, shaders: &[PathBuf], state_folder: &Path) -> Result<Setlist> {
         let setlist = Setlist::open(path, shaders)?;
         let file = Self::of(&setlist, state_folder);
@@ -57,7 +61,7 @@ impl SetlistFile {
         file.name_in_errors(file.read().and_then(|text| setlist.with_text(&text, shaders, &mut Files::default())))
     }
 
-    /// Errors call an embedded setlist by its name, which does not say what to mend.
+    /// Adds the path of the saved copy to an error about an embedded setlist, whose name does not say which file to fix.
     pub fn name_in_errors<T>(&self, outcome: Result<T>) -> Result<T> {
         match self.original {
             Some(_) => outcome.with_context(|| format!("{}, the saved copy of `{}`", self.path.display(), self.id)),
@@ -65,6 +69,7 @@ impl SetlistFile {
         }
     }
 
+    /// The file's text, or the original of an embedded setlist that has no saved copy.
     pub fn read(&self) -> Result<String> {
         match self.original {
             Some(original) if !self.path.exists() => Ok(original.into()),
@@ -72,44 +77,46 @@ impl SetlistFile {
         }
     }
 
-    /// Puts `text` in the file's place, if the file holds `expected` at that very moment.
-    pub fn replace(&self, expected: &str, text: &str) -> Result<Replacement> {
+    /// Compare-and-swap: replaces the file with `text` if it still holds `expected`, and backs the old text up. A byte
+    /// order mark is kept. On an error the file is unchanged, unless it was being swapped back after a conflict.
+    pub fn replace(&self, expected: &str, text: &str) -> Result<ReplaceOutcome> {
         let path = atomic_write::real_path(&self.path);
-        let cannot = || format!("{}: cannot write it", self.path.display());
+        let cannot_write = || format!("{}: cannot write it", self.path.display());
         let before = match fs::read(&path) {
             Err(error) if error.kind() == ErrorKind::NotFound && self.original == Some(expected) => {
-                return match atomic_write::stage(&path, text)?.persist_noclobber(&path) {
-                    Err(error) if error.error.kind() == ErrorKind::AlreadyExists => Ok(Replacement::Overtaken),
-                    made => made.map(|()| Replacement::Done(None)).with_context(cannot),
+                return match atomic_write::write_temporary(&path, text)?.persist_noclobber(&path) {
+                    Err(error) if error.error.kind() == ErrorKind::AlreadyExists => Ok(ReplaceOutcome::Conflict),
+                    made => made.map(|()| ReplaceOutcome::Replaced(None)).with_context(cannot_write),
                 };
             }
-            Err(error) if error.kind() == ErrorKind::NotFound => return Ok(Replacement::Overtaken),
-            read => read.with_context(cannot)?,
+            Err(error) if error.kind() == ErrorKind::NotFound => return Ok(ReplaceOutcome::Conflict),
+            read => read.with_context(cannot_write)?,
         };
         let Some(mark) = before
             .strip_suffix(expected.as_bytes())
             .filter(|mark| mark.chunks(3).all(|mark| mark == BYTE_ORDER_MARK.as_bytes()))
         else {
-            return Ok(Replacement::Overtaken);
+            return Ok(ReplaceOutcome::Conflict);
         };
         let ours = [mark, text.as_bytes()].concat();
-        let (staged, backup) = (atomic_write::stage(&path, &ours)?, atomic_write::stage(&path, &before)?);
+        let (temporary, backup) =
+            (atomic_write::write_temporary(&path, &ours)?, atomic_write::write_temporary(&path, &before)?);
         let holds = |path: &Path, bytes: &[u8]| fs::read(path).is_ok_and(|found| found == bytes);
 
-        // Waiting for the disk took time. Where files can be exchanged, what was replaced is looked at afterwards too.
+        // Syncing took time, so compare again. Where the system can exchange two files atomically, also compare what
+        // was swapped out. On a conflict swap that back, unless an even newer write has landed on ours.
         if !holds(&path, &before) {
-            return Ok(Replacement::Overtaken);
-        } else if exchange_files(&staged, &path).is_err() {
-            staged.persist(&path).with_context(cannot)?;
-        } else if !holds(&staged, &before) {
-            exchange_files(&staged, &path).with_context(cannot)?;
-            if !holds(&staged, &ours) {
-                exchange_files(&staged, &path).with_context(cannot)?;
+            return Ok(ReplaceOutcome::Conflict);
+        } else if exchange_files(&temporary, &path).is_err() {
+            temporary.persist(&path).with_context(cannot_write)?;
+        } else if !holds(&temporary, &before) {
+            exchange_files(&temporary, &path).with_context(cannot_write)?;
+            if !holds(&temporary, &ours) {
+                exchange_files(&temporary, &path).with_context(cannot_write)?;
             }
-            return Ok(Replacement::Overtaken);
+            return Ok(ReplaceOutcome::Conflict);
         }
-        Ok(Replacement::Done(
-            atomic_write::keep_as_backup(&self.path, backup).inspect_err(|error| log::warn!("{error:#}")).ok(),
-        ))
+        let backup = atomic_write::keep_as_backup(&self.path, backup).inspect_err(|error| log::warn!("{error:#}"));
+        Ok(ReplaceOutcome::Replaced(backup.ok()))
     }
 }

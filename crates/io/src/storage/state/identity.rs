@@ -1,72 +1,80 @@
-//! Recognises a setlist in a stored state, also after the show has been moved.
+//! Recognises a setlist in a stored state, even after the show has been moved or renamed.
 
-use std::path::Path;
+use std::{cmp::Reverse, path::Path};
 
-use super::{SetlistState, State};
+use super::{State, UnsavedWork};
 use afterimage_core::files::{digest, read_text};
 
-const MAX_SIBLINGS: usize = 1000;
+const MAX_SIBLING_FOLDERS: usize = 1000;
 
-/// Why a stored setlist is taken for one that plays now. A later one is surer.
+/// Why a stored setlist is taken for a current one. A greater match is more certain.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Match {
-    /// With the number of parts in which the two paths end alike, and whether the text is the same.
-    Moved(usize, bool),
-    /// Version 1 stored no more than that.
+    /// `common_parts` counts the trailing components that the two paths share.
+    Moved {
+        common_parts: usize,
+        has_same_text: bool,
+    },
+    /// Version 1 stored only the file name.
     FileName,
     Id,
 }
 
-impl State {
-    /// For each of the setlists that play `now`, its place among the stored ones. `folder` is the state folder now.
-    pub fn places(&self, now: &[SetlistState], folder: &str) -> Vec<Option<usize>> {
-        let mut pairs = Vec::new();
-        for (place, stored) in self.setlists.iter().enumerate() {
-            let matches = now.iter().map(|now| self.matches(stored, now, folder)).enumerate();
-            pairs.extend(matches.filter_map(|(index, found)| Some((std::cmp::Reverse(found?), index, place))));
-        }
-        pairs.sort_unstable();
-        let mut places = vec![None; now.len()];
-        for (_, index, place) in pairs {
-            if places[index].is_none() && !places.contains(&Some(place)) {
-                places[index] = Some(place);
-            }
-        }
-        places
+/// For each of the `current` setlists, the index of its entry in `stored.setlists`. The most certain pairs are made
+/// first, and no entry is used twice. `folder_id` is the current [`super::StateFile::folder_id`]. Reads the disk.
+pub fn match_setlists(stored: &State, current: &[UnsavedWork], folder_id: &str) -> Vec<Option<usize>> {
+    let mut pairs = Vec::new();
+    for (entry, old) in stored.setlists.iter().enumerate() {
+        let matches = current.iter().map(|new| match_setlist(old, new, stored.folder != folder_id)).enumerate();
+        pairs.extend(matches.filter_map(|(index, found)| Some((Reverse(found?), index, entry))));
     }
-
-    pub(super) fn matches(&self, stored: &SetlistState, now: &SetlistState, folder: &str) -> Option<Match> {
-        let (old, new) = (Path::new(&stored.id), Path::new(&now.id));
-        let has_its_name = old.file_name() == new.file_name();
-        if stored.id == now.id {
-            return Some(Match::Id);
-        } else if stored.digest.is_none() {
-            return has_its_name.then_some(Match::FileName);
+    pairs.sort_unstable();
+    let mut entries = vec![None; current.len()];
+    for (_, index, entry) in pairs {
+        if entries[index].is_none() && !entries.contains(&Some(entry)) {
+            entries[index] = Some(entry);
         }
-        // A copy is a setlist of its own, unless the state folder was copied with it.
-        let has_left = old.is_absolute() && new.is_absolute() && (!old.exists() || self.folder != folder);
-        let kept_scenes = stored.set.scenes.iter().filter(|name| now.set.scenes.contains(name)).count();
-        let has_its_text = stored.digest == now.digest;
-        let is_alike = has_its_text || has_its_name && 2 * kept_scenes >= stored.set.scenes.len();
-        // When `fri` and `sat` move together, `fri/set.yaml` has not become `sat/set.yaml`.
-        let beside = || Some(new.parent()?.with_file_name(old.parent()?.file_name()?).join(old.file_name()?));
-        let is_beside = beside().is_some_and(|beside| beside != new && beside != old && beside.exists());
-        let alike_parts = old.iter().rev().zip(new.iter().rev()).take_while(|(old, new)| old == new).count();
-        let is_it = has_left
-            && is_alike
-            && !is_beside
-            && (has_its_text || alike_parts > 1 || !is_in_a_sibling_folder(stored, new));
-        is_it.then_some(Match::Moved(alike_parts, has_its_text))
     }
+    entries
 }
 
-/// Whether the stored setlist lies unchanged in another folder beside that of `path`, under the same file name.
-fn is_in_a_sibling_folder(stored: &SetlistState, path: &Path) -> bool {
+pub(super) fn match_setlist(old: &UnsavedWork, new: &UnsavedWork, has_state_folder_moved: bool) -> Option<Match> {
+    if old.id == new.id {
+        return Some(Match::Id);
+    }
+    let (old_path, new_path) = (Path::new(&old.id), Path::new(&new.id));
+    let has_same_name = old_path.file_name() == new_path.file_name();
+    if old.digest.is_none() {
+        return has_same_name.then_some(Match::FileName);
+    }
+    // An embedded setlist cannot move. A copy is a setlist of its own, unless the state folder was copied with it.
+    if old_path.is_relative() || new_path.is_relative() || old_path.exists() && !has_state_folder_moved {
+        return None;
+    }
+    let has_same_text = old.digest == new.digest;
+    let kept_scenes = old.set.scenes.iter().filter(|name| new.set.scenes.contains(name)).count();
+    let is_similar = has_same_text || has_same_name && 2 * kept_scenes >= old.set.scenes.len();
+    if !is_similar || has_folder_moved_beside(old_path, new_path) {
+        return None;
+    }
+    let common_parts = old_path.iter().rev().zip(new_path.iter().rev()).take_while(|(old, new)| old == new).count();
+    let has_better_match = !has_same_text && common_parts <= 1 && is_in_a_sibling_folder(old, new_path);
+    (!has_better_match).then_some(Match::Moved { common_parts, has_same_text })
+}
+
+/// When the folders `fri` and `sat` move together, `fri/set.yaml` has not become `sat/set.yaml`.
+fn has_folder_moved_beside(old: &Path, new: &Path) -> bool {
+    let beside = || Some(new.parent()?.with_file_name(old.parent()?.file_name()?).join(old.file_name()?));
+    beside().is_some_and(|beside| beside != new && beside != old && beside.exists())
+}
+
+/// Whether the `old` setlist lies unchanged, under the file name of `path`, in a folder beside that of `path`.
+fn is_in_a_sibling_folder(old: &UnsavedWork, path: &Path) -> bool {
     let Some((folders, name)) = path.ancestors().nth(2).and_then(|above| above.read_dir().ok()).zip(path.file_name())
     else {
         return false;
     };
-    let siblings = folders.flatten().take(MAX_SIBLINGS).map(|folder| folder.path().join(name));
-    let mut others = siblings.filter(|sibling| sibling != Path::new(&stored.id));
-    others.any(|sibling| read_text(&sibling).is_ok_and(|text| Some(digest(text)) == stored.digest))
+    let siblings = folders.flatten().take(MAX_SIBLING_FOLDERS).map(|folder| folder.path().join(name));
+    let mut others = siblings.filter(|sibling| sibling != Path::new(&old.id));
+    others.any(|sibling| read_text(&sibling).is_ok_and(|text| Some(digest(text)) == old.digest))
 }

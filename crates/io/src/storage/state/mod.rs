@@ -1,4 +1,5 @@
-//! The state from which `--resume` goes on: all that the performer has done and not saved.
+//! The state file that `--resume` restores: everything that the performer has done and not saved. The names of the
+//! serialised fields are its format.
 
 mod file;
 mod identity;
@@ -7,6 +8,7 @@ use std::{collections::BTreeMap, net::SocketAddr, path::Path};
 
 use anyhow::{Context, Result};
 pub use file::StateFile;
+pub use identity::match_setlists;
 use serde::{Deserialize, Serialize};
 
 use afterimage_core::{
@@ -17,31 +19,36 @@ use afterimage_core::{
 
 const VERSION: u64 = 2;
 
+/// The contents of a state file.
+// RENAME: ShowState
 #[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
 pub struct State {
-    /// The same for a start and all that resume from it. Version 1 has 0.
+    /// A random id, shared by a fresh start and every start that resumes from it. 0 in a state of version 1.
     pub run: u64,
-    /// The state folder. If that has been copied or moved, so has the show.
+    /// The [`StateFile::folder_id`] of the state folder. If that has been copied or moved, so has the show.
     pub folder: String,
-    /// Where the show listened, which tells two that play one setlist at once apart.
+    /// Where the show listened for OSC. This tells apart two shows that play one setlist at once.
     pub osc: Option<SocketAddr>,
     /// The ids that the first setlist had before it was moved.
     pub earlier_ids: Vec<String>,
+    /// What belongs to no single setlist.
     pub master: MasterState,
     /// The show starts with the first.
-    pub setlists: Vec<SetlistState>,
-    /// Those that have not been dismissed.
+    pub setlists: Vec<UnsavedWork>,
+    /// The notices that have not been dismissed.
     pub notices: Vec<String>,
 }
 
 /// The unsaved work on one setlist.
 #[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
-pub struct SetlistState {
+pub struct UnsavedWork {
     /// As `SetlistFile::id`. Version 1 knew only the file's name.
     pub id: String,
-    /// Of the file's text.
+    /// The digest of the file's text. `None` in a state of version 1.
     pub digest: Option<u64>,
+    /// The edits made on the control page, oldest first.
     pub edits: Vec<Edit>,
+    /// The values that were set, and the names of the scenes at the time.
     pub set: SetValues,
 }
 
@@ -52,13 +59,15 @@ struct StateV1 {
     edits: BTreeMap<String, Vec<Edit>>,
 }
 
-impl SetlistState {
-    pub fn has_work(&self) -> bool {
-        !self.edits.is_empty() || !self.set.values.is_empty()
+impl UnsavedWork {
+    /// Whether there are neither edits nor values.
+    pub fn is_empty(&self) -> bool {
+        self.edits.is_empty() && self.set.values.is_empty()
     }
 }
 
 impl State {
+    /// Reads any version up to the current one, and migrates an older one. A newer version is an error.
     pub fn parse(text: &str) -> Result<Self> {
         let json: serde_json::Value = serde_json::from_str(text)?;
         let version = json["version"].as_u64().context("it has no `version`")?;
@@ -66,7 +75,7 @@ impl State {
         Ok(if version == 1 { StateV1::deserialize(json)?.migrated() } else { Self::deserialize(json)? })
     }
 
-    /// One line, without its end.
+    /// One line of JSON in the current version, without a newline.
     pub fn text(&self) -> String {
         let mut json = serde_json::json!(self);
         json["version"] = VERSION.into();
@@ -80,7 +89,7 @@ impl StateV1 {
         let memory = self.memory.migrated(&names);
         let setlist = |(id, set): (String, _)| {
             let edits = self.edits.iter().find(|(path, _)| Path::new(path).file_name() == Some(id.as_ref()));
-            SetlistState { edits: edits.map(|(_, edits)| edits.clone()).unwrap_or_default(), id, digest: None, set }
+            UnsavedWork { edits: edits.map(|(_, edits)| edits.clone()).unwrap_or_default(), id, digest: None, set }
         };
         let setlists = names.into_iter().zip(memory.setlists).map(setlist).collect();
         State { master: memory.master, setlists, ..State::default() }
