@@ -1,13 +1,13 @@
 //! The command line.
 
 mod args;
+mod bench;
 mod check;
 mod init;
 mod list;
 mod logging;
 mod overwrite;
 mod reference;
-mod report;
 
 use std::process::ExitCode;
 
@@ -43,7 +43,7 @@ pub fn main() -> ExitCode {
         Verb::Effects { json, venue } => list::effects(json, venue.config.as_deref()),
         Verb::Devices => list::devices(),
         Verb::Mappings(args) => list::mappings(&args),
-        Verb::Bench(args) => report::bench(&args),
+        Verb::Bench(args) => bench::bench(&args),
         Verb::Schema { of, venue } => reference::print_schema(of, venue.config.as_deref()),
         Verb::Completions { shell } => reference::completions(shell),
         Verb::Man { folder } => reference::man(&folder),
