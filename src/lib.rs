@@ -1,6 +1,9 @@
 //! Afterimage, a live video-feedback instrument.
 //!
 //! The program's commands, files and addresses are its interface; the README describes them.
+//!
+//! `cli` opens a `show`, and hands it to `live`, `offline` or `bench`. Each of those drives a `player` through the
+//! `frame_loop`.
 
 mod bench;
 mod cli;

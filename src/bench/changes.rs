@@ -1,9 +1,9 @@
-//! What a change of scene costs.
+//! Measures what a change of scene costs.
 
 use anyhow::Result;
 use serde::Serialize;
 
-use super::{Bench, TIMED, median};
+use super::{Bench, TIMED_FRAMES, median};
 use crate::show::Show;
 use afterimage_core::{
     command::{Command, Global},
@@ -12,22 +12,25 @@ use afterimage_core::{
 };
 use afterimage_gpu::{Gpu, Pace};
 
-const LONGEST_WAIT: u32 = 600;
+const MAX_PREFETCH_FRAMES: u32 = 600;
 const RUNS: usize = 3;
 
+/// The field names are keys of `bench --json`.
 #[derive(Serialize)]
-pub struct Change {
+pub struct ChangeCost {
     pub from: String,
     pub to: String,
+    /// The slowest tick during and just after the fade.
     pub worst_ms: f64,
     /// The two scenes' steady ticks added together.
     pub steady_ms: f64,
+    /// `worst_ms` over `steady_ms`.
     pub ratio: f64,
 }
 
 /// Goes from each scene to the next, as a show does. The show is played several times from a fresh compile, and each
 /// tick counts with its median time, since one run's worst tick is whichever the system interrupted.
-pub fn measure_changes(gpu: &Gpu, show: &Show, canvas: Size) -> Result<Vec<Change>> {
+pub fn measure_changes(gpu: &Gpu, show: &Show, canvas: Size) -> Result<Vec<ChangeCost>> {
     let runs = (0..RUNS).map(|_| play_through(gpu, show, canvas)).collect::<Result<Vec<_>>>()?;
     let medians = |scene: usize, part: usize| {
         let runs = &runs;
@@ -36,8 +39,8 @@ pub fn measure_changes(gpu: &Gpu, show: &Show, canvas: Size) -> Result<Vec<Chang
     };
     let change = |(from, pair): (usize, &[Scene])| {
         let worst_ms = medians(from + 1, 0).fold(0.0, f64::max);
-        let steady_ms = medians(from, 1).chain(medians(from + 1, 1)).sum::<f64>() / f64::from(TIMED);
-        Change {
+        let steady_ms = medians(from, 1).chain(medians(from + 1, 1)).sum::<f64>() / f64::from(TIMED_FRAMES);
+        ChangeCost {
             from: pair[0].name.clone(),
             to: pair[1].name.clone(),
             worst_ms,
@@ -52,33 +55,30 @@ pub fn measure_changes(gpu: &Gpu, show: &Show, canvas: Size) -> Result<Vec<Chang
 fn play_through(gpu: &Gpu, show: &Show, canvas: Size) -> Result<Vec<[Vec<f64>; 2]>> {
     let (mut bench, setlist) = (Bench::new(gpu, show, 0, canvas, Pace::Live)?, show.setlist());
     let play = |(index, scene): (usize, &Scene)| {
-        // As a show's worker would have done by now.
+        // In a live show, the compile worker would have done this by now.
         for scene in index..setlist.scenes.len().min(index + 2) {
             bench.player.scenes().load(SceneId { setlist: 0, scene })?;
         }
         let ticks = (scene.fade.length.seconds(bench.player.engine.bpm()) * setlist.tick_rate).ceil() as u32;
         let mut arrival = Vec::new();
-        for tick in 0..ticks + TIMED {
-            // The middle of a long fade is like its ends.
-            if tick < TIMED || tick + TIMED >= ticks {
+        for tick in 0..ticks + TIMED_FRAMES {
+            // The middle of a long fade costs the same as its ends, so it is not drawn.
+            if tick < TIMED_FRAMES || tick + TIMED_FRAMES >= ticks {
                 arrival.push(bench.frame()?[1]);
             } else {
                 bench.player.engine.tick(&Default::default(), |_| true);
             }
         }
-        // A scene that changes itself may never settle.
-        for _ in 0..LONGEST_WAIT {
+        // Prefetching is no part of a steady tick. It may never finish if the scene changes by itself.
+        for _ in 0..MAX_PREFETCH_FRAMES {
             if bench.player.has_prefetched() {
                 break;
             }
             bench.frame()?;
         }
-        let steady = (0..TIMED).map(|_| Ok(bench.frame()?[1])).collect::<Result<_>>()?;
-        bench.player.engine.apply(
-            &Command::set(Global::Next.address(), []),
-            bench.player.engine.seconds(),
-            &mut |_| {},
-        );
+        let steady = (0..TIMED_FRAMES).map(|_| Ok(bench.frame()?[1])).collect::<Result<_>>()?;
+        let engine = &mut bench.player.engine;
+        engine.apply(&Command::set(Global::Next.address(), []), engine.seconds(), &mut |_| {});
         Ok([arrival, steady])
     };
     setlist.scenes.iter().enumerate().map(play).collect()

@@ -1,4 +1,4 @@
-//! `bench`: what a tick costs, beside the least that any pass over the canvas can.
+//! `bench`: measures what a frame costs, and compares that with the floor: one pass that only copies the canvas.
 
 mod changes;
 mod targets;
@@ -7,7 +7,7 @@ mod video;
 use std::time::Instant;
 
 use anyhow::Result;
-pub use changes::measure_changes;
+pub use changes::{ChangeCost, measure_changes};
 use cpu_time::ThreadTime;
 use serde::Serialize;
 pub use targets::measure_targets;
@@ -25,13 +25,15 @@ use afterimage_gpu::{
 };
 
 /// Frames that run first and are not counted, while drivers compile and buffers fill.
+// RENAME: WARM_UP_FRAMES
 const WARM_UP: u32 = 20;
-/// The ticks that are timed at each end of a fade, after it, and in a steady scene.
-const TIMED: u32 = 8;
+/// How many frames a short measurement times: each end of a fade, a steady scene, or the passes.
+const TIMED_FRAMES: u32 = 8;
 const MIB: f64 = (1 << 20) as f64;
 
-#[derive(Clone, Serialize)]
-pub struct Measure {
+/// The field names are the keys of `bench --json`. A frame's time runs until the GPU has finished it.
+#[derive(Serialize)]
+pub struct SceneCost {
     pub setlist: String,
     pub scene: String,
     /// These two are means.
@@ -40,15 +42,15 @@ pub struct Measure {
     pub median_ms: f64,
     pub p99_ms: f64,
     pub worst_ms: f64,
-    /// Of the two medians.
+    /// The median frame over the median floor.
     pub ratio: f64,
-    /// The median time for which the performance's thread runs in a tick, submitting included.
+    /// The median CPU time of the frame's thread, submitting included.
     pub cpu_ms: f64,
-    /// The medians of the GPU's own times, where it has them. Passes in a row with one label count together.
+    /// Medians of GPU timestamps, or empty if the adapter has none. Consecutive passes with one label are added up.
     pub passes: Vec<PassTime>,
     pub canvas_passes: usize,
     pub gpu_memory_mib: f64,
-    /// Over all the counted frames.
+    /// These two are totals over the counted frames.
     pub gpu_objects_created: i64,
     pub memory_growth_mib: f64,
     /// How many times longer frames take with one control page open, if that was measured.
@@ -96,7 +98,7 @@ impl Bench {
         Ok(Self { player, driver: BenchDriver { target: gpu.texture("frame", canvas, OUTPUT_FORMAT) } })
     }
 
-    /// The milliseconds for which this thread ran to hand the work to the GPU, and those until it was done.
+    /// Runs a frame and waits for it. Returns this thread's CPU time and the whole time, in milliseconds.
     fn frame(&mut self) -> Result<[f64; 2]> {
         let (start, cpu_start) = (Instant::now(), ThreadTime::now());
         frame_loop::frame(&mut self.player, &mut self.driver)?;
@@ -107,41 +109,40 @@ impl Bench {
     }
 }
 
-/// Times a scene's frames and the floor's in turn, so that both meet the same machine.
-pub fn measure(gpu: &Gpu, show: &Show, scene: usize, canvas: Size, frames: u32) -> Result<Measure> {
+/// Times a scene's frames and the floor's alternately, so that both meet the same load on the machine.
+pub fn measure_scene(gpu: &Gpu, show: &Show, scene: usize, canvas: Size, frames: u32) -> Result<SceneCost> {
     let mut bench = Bench::new(gpu, show, scene, canvas, Pace::Offline)?;
     let floor = DrawCall::scaling(gpu, &gpu.texture("floor", canvas, CANVAS_FORMAT).view, OUTPUT_FORMAT);
     let compiled = bench.player.scenes().load(bench.player.engine.scene())?;
     let mut run = |frames: u32| -> Result<[Vec<f64>; 3]> {
         let mut times = [0; 3].map(|_| Vec::with_capacity(frames as usize));
         for _ in 0..frames {
-            let [cpu, whole] = bench.frame()?;
+            let [cpu, total] = bench.frame()?;
             let (start, mut encoder) = (Instant::now(), gpu.encoder());
             floor.fill(&mut encoder, &bench.driver.target.view);
             gpu.queue.submit([encoder.finish()]);
             gpu.wait(None);
-            times
-                .iter_mut()
-                .zip([cpu, whole, 1000.0 * start.elapsed().as_secs_f64()])
-                .for_each(|(times, time)| times.push(time));
+            for (times, time) in times.iter_mut().zip([cpu, total, 1000.0 * start.elapsed().as_secs_f64()]) {
+                times.push(time);
+            }
         }
         Ok(times)
     };
-    let resident = || memory_stats::memory_stats().map_or(0.0, |memory| memory.physical_mem as f64 / MIB);
+    let resident_mib = || memory_stats::memory_stats().map_or(0.0, |memory| memory.physical_mem as f64 / MIB);
     run(WARM_UP)?;
-    let (objects, memory) = (gpu.objects_created(), resident());
-    let [mut cpu, mut whole, mut floor] = run(frames)?;
-    let (gpu_objects_created, memory_growth_mib) = (gpu.objects_created() - objects, resident() - memory);
+    let (objects, memory) = (gpu.objects_created(), resident_mib());
+    let [mut cpu, mut total, mut floor] = run(frames)?;
+    let (gpu_objects_created, memory_growth_mib) = (gpu.objects_created() - objects, resident_mib() - memory);
     let mean = |times: &[f64]| times.iter().sum::<f64>() / times.len() as f64;
-    let measure = Measure {
+    let cost = SceneCost {
         setlist: show.setlist().name.clone(),
         scene: show.setlist().scenes[scene].name.clone(),
-        frame_ms: mean(&whole),
+        frame_ms: mean(&total),
         floor_ms: mean(&floor),
-        median_ms: median(&mut whole),
-        p99_ms: quantile(&mut whole, 0.99),
-        worst_ms: quantile(&mut whole, 1.0),
-        ratio: median(&mut whole) / median(&mut floor),
+        median_ms: median(&mut total),
+        p99_ms: quantile(&mut total, 0.99),
+        worst_ms: quantile(&mut total, 1.0),
+        ratio: median(&mut total) / median(&mut floor),
         cpu_ms: median(&mut cpu),
         passes: pass_times(gpu, &mut bench)?,
         canvas_passes: compiled.canvas_passes(&compiled.warm_up_plan),
@@ -150,69 +151,69 @@ pub fn measure(gpu: &Gpu, show: &Show, scene: usize, canvas: Size, frames: u32) 
         gpu_objects_created,
         memory_growth_mib,
     };
-    gpu.check().map(|()| measure)
+    gpu.check().map(|()| cost)
 }
 
-/// The median milliseconds of a scene's tick, from as many frames as half a second holds.
+/// A quick median of a scene's frame time, from 8 to 60 frames: as many as fit in half a second.
 pub fn estimate_ms(gpu: &Gpu, show: &Show, scene: usize, canvas: Size) -> Result<f64> {
     let (mut bench, mut times) = (Bench::new(gpu, show, scene, canvas, Pace::Offline)?, Vec::new());
     bench.frame()?;
-    while times.len() < TIMED as usize || times.len() < 60 && times.iter().sum::<f64>() < 500.0 {
+    while times.len() < TIMED_FRAMES as usize || times.len() < 60 && times.iter().sum::<f64>() < 500.0 {
         times.push(bench.frame()?[1]);
     }
     gpu.check().map(|()| median(&mut times))
 }
 
-/// Frames of their own, since timestamps may slow them.
+/// Runs separate frames, since timestamps may slow a frame down.
 fn pass_times(gpu: &Gpu, bench: &mut Bench) -> Result<Vec<PassTime>> {
     let mut frames = Vec::new();
-    for _ in 0..TIMED {
-        let laps = time_passes(gpu, || bench.frame().map(drop))?;
+    for _ in 0..TIMED_FRAMES {
+        let times = time_passes(gpu, || bench.frame().map(drop))?;
         let joined = |row: &[(String, f64)]| PassTime {
             label: row[0].0.clone(),
             count: row.len(),
             ms: row.iter().map(|(_, ms)| ms).sum(),
         };
-        frames.push(laps.chunk_by(|a, b| a.0 == b.0).map(joined).collect::<Vec<_>>());
+        frames.push(times.chunk_by(|a, b| a.0 == b.0).map(joined).collect::<Vec<_>>());
     }
     // A simulation may not step in every tick.
-    let most = frames
+    let fullest = frames
         .iter()
         .max_by_key(|passes| passes.iter().map(|pass| pass.count).sum::<usize>())
         .cloned()
         .unwrap_or_default();
-    frames.retain(|passes| passes.len() == most.len());
+    frames.retain(|passes| passes.len() == fullest.len());
     let typical = |(place, pass): (usize, PassTime)| PassTime {
         ms: median(&mut frames.iter().map(|passes| passes[place].ms).collect::<Vec<_>>()),
         ..pass
     };
-    Ok(most.into_iter().enumerate().map(typical).collect())
+    Ok(fullest.into_iter().enumerate().map(typical).collect())
 }
 
-/// Times frames that serve one control page, and frames that do not, in turn. The page is served as often, for each
-/// tick, as in a show that keeps up. Its pictures are encoded on another thread meanwhile, as they are there.
+/// How many times longer frames take while they serve one control page. As in a live show, snapshots and previews are
+/// made at their usual intervals, counted in ticks, and the previews are encoded on another thread.
 pub fn measure_page(gpu: &Gpu, show: &Show, scene: usize, canvas: Size, frames: u32) -> Result<f64> {
     let mut bench = Bench::new(gpu, show, scene, canvas, Pace::Live)?;
-    let (shots, taken) = crossbeam_channel::unbounded::<Capture>();
-    std::thread::spawn(move || taken.iter().for_each(|shot| drop(shot.encoded(image::ImageFormat::Jpeg))));
-    let [snapshot, preview] =
+    let (captures, queued) = crossbeam_channel::unbounded::<Capture>();
+    std::thread::spawn(move || queued.iter().for_each(|capture| drop(capture.encoded(image::ImageFormat::Jpeg))));
+    let [snapshot_ticks, preview_ticks] =
         [SNAPSHOT_INTERVAL, PREVIEW_INTERVAL].map(|every| (every.as_secs_f64() * show.library.tick_rate).ceil() as u32);
     (0..WARM_UP).try_for_each(|_| bench.frame().map(drop))?;
-    let mut round = |watched: bool| -> Result<f64> {
+    let mut round = |serves_page: bool| -> Result<f64> {
         let start = Instant::now();
-        for frame in 0..preview {
-            if watched && frame == 0 {
-                let shots = shots.clone();
-                let done = Box::new(move |shot| drop(shots.send(shot)));
+        for frame in 0..preview_ticks {
+            if serves_page && frame == 0 {
+                let captures = captures.clone();
+                let done = Box::new(move |capture| drop(captures.send(capture)));
                 bench.player.request_capture(CaptureRequest { form: Form::Preview, done });
             }
             bench.frame()?;
-            std::hint::black_box((watched && frame % snapshot == 0).then(|| bench.player.engine.view(false)));
+            std::hint::black_box((serves_page && frame % snapshot_ticks == 0).then(|| bench.player.engine.view(false)));
         }
         Ok(start.elapsed().as_secs_f64())
     };
     let mut ratios =
-        (0..frames.div_ceil(preview)).map(|_| Ok(round(true)? / round(false)?)).collect::<Result<Vec<_>>>()?;
+        (0..frames.div_ceil(preview_ticks)).map(|_| Ok(round(true)? / round(false)?)).collect::<Result<Vec<_>>>()?;
     Ok(median(&mut ratios))
 }
 
@@ -220,6 +221,6 @@ fn median(numbers: &mut [f64]) -> f64 {
     quantile(numbers, 0.5)
 }
 
-fn quantile(numbers: &mut [f64], share: f64) -> f64 {
-    *numbers.select_nth_unstable_by(((numbers.len() - 1) as f64 * share).round() as usize, f64::total_cmp).1
+fn quantile(numbers: &mut [f64], fraction: f64) -> f64 {
+    *numbers.select_nth_unstable_by(((numbers.len() - 1) as f64 * fraction).round() as usize, f64::total_cmp).1
 }

@@ -1,4 +1,4 @@
-//! How the reference scene's cost grows, and how soon sound is heard.
+//! `bench --targets`: how the reference scene's cost grows with stages and pixels, and the latency of the audio analysis.
 
 use std::path::Path;
 
@@ -19,9 +19,10 @@ use afterimage_gpu::{Gpu, Pace};
 
 const REFERENCE: &str = include_str!("../../tests/reference.yaml");
 const SAMPLE_RATE: u32 = 48000;
-const DECAY: &str = "      - decay";
-const FOUR_MORE: &str = "      - rotate: { amount: 20 }\n      - shift: { x: 0.02, y: 0.01 }\n      - hue: { amount: 40 }\n      - limit\n      - decay";
+const DECAY_STAGE: &str = "      - decay";
+const FOUR_MORE_STAGES_AND_DECAY: &str = "      - rotate: { amount: 20 }\n      - shift: { x: 0.02, y: 0.01 }\n      - hue: { amount: 40 }\n      - limit\n      - decay";
 
+/// The field names are keys of `bench --json`.
 #[derive(Serialize)]
 pub struct Figure {
     pub what: &'static str,
@@ -29,19 +30,15 @@ pub struct Figure {
     pub unit: &'static str,
 }
 
-/// Each ratio's two sides are timed in turn, and their medians are compared.
+/// Each ratio's two sides are timed alternately, and their medians are compared.
 pub fn measure_targets(gpu: &Gpu, canvas: Size, frames: u32) -> Result<Vec<Figure>> {
     let bench = |text: &str, canvas| {
-        let show = Show::new(
-            SetlistLibrary::of_one(Setlist::parse("reference", text, Path::new(""), &[])?),
-            Config::default(),
-            0,
-            Status::default(),
-        )?;
+        let library = SetlistLibrary::of_one(Setlist::parse("reference", text, Path::new(""), &[])?);
+        let show = Show::new(library, Config::default(), 0, Status::default())?;
         Bench::new(gpu, &show, 0, canvas, Pace::Live)
     };
     let mut reference = bench(REFERENCE, canvas)?;
-    let mut against = |what, mut other: Bench| -> Result<Figure> {
+    let mut compare = |what, mut other: Bench| -> Result<Figure> {
         let times = (0..WARM_UP + frames).map(|_| Ok((other.frame()?[1], reference.frame()?[1])));
         let (mut others, mut references): (Vec<_>, Vec<_>) =
             times.collect::<Result<Vec<_>>>()?.into_iter().skip(WARM_UP as usize).unzip();
@@ -53,10 +50,13 @@ pub fn measure_targets(gpu: &Gpu, canvas: Size, frames: u32) -> Result<Vec<Figur
     };
     let with_bloom = REFERENCE.replace("segments: 6 }", "segments: 6 }, bloom: { enabled: false }");
     let mut figures = vec![
-        against("rotate, shift, hue and limit added", bench(&REFERENCE.replace(DECAY, FOUR_MORE), canvas)?)?,
-        against("four times the pixels", bench(REFERENCE, Size::new(2 * canvas.width, 2 * canvas.height))?)?,
-        against("a disabled bloom added", bench(&with_bloom, canvas)?)?,
-        against("the full passes, in place of the lean", set(bench(REFERENCE, canvas)?, "/fx/*/mix", 0.99))?,
+        compare(
+            "rotate, shift, hue and limit added",
+            bench(&REFERENCE.replace(DECAY_STAGE, FOUR_MORE_STAGES_AND_DECAY), canvas)?,
+        )?,
+        compare("four times the pixels", bench(REFERENCE, Size::new(2 * canvas.width, 2 * canvas.height))?)?,
+        compare("a disabled bloom added", bench(&with_bloom, canvas)?)?,
+        compare("the full passes, in place of the lean", set(bench(REFERENCE, canvas)?, "/fx/*/mix", 0.99))?,
     ];
 
     let mut switched = bench(&with_bloom, canvas)?;
@@ -70,26 +70,26 @@ pub fn measure_targets(gpu: &Gpu, canvas: Size, frames: u32) -> Result<Vec<Figur
     });
 
     let engine = &reference.player.engine;
-    let heard = |signal: &str, sound: &dyn Fn(f64) -> f64| {
+    let latency_ms = |signal: &str, sound: &dyn Fn(f64) -> f64| {
         let band = reference.player.show.setlist().signals.iter().take_while(|known| known.name != signal);
         let band = band.filter(|known| matches!(known.follows, afterimage_core::setlist::Follows::Band(_))).count();
-        let waited = |lead: u32| {
+        let latency = |offset: u32| {
             let mut analyser = Analyser::new(SAMPLE_RATE, &engine.bands());
-            analyser.hear(std::iter::repeat_n(0.0, (SAMPLE_RATE + lead) as usize), engine.trim());
+            analyser.hear(std::iter::repeat_n(0.0, (SAMPLE_RATE + offset) as usize), engine.trim());
             let mut seconds = (0..SAMPLE_RATE).map(|sample| f64::from(sample) / f64::from(SAMPLE_RATE));
             seconds
                 .find(|seconds| analyser.hear([sound(*seconds) as f32], engine.trim()).bands[band] > 0.5)
                 .unwrap_or(1.0)
         };
-        // The worst, wherever in the analyser's stride the sound begins.
-        1000.0 * (0..20).map(|step| waited(20 * step)).fold(0.0, f64::max)
+        // The worst case over where in the analyser's hop the sound begins.
+        1000.0 * (0..20).map(|step| latency(20 * step)).fold(0.0, f64::max)
     };
     figures.push(Figure {
         what: "a click, until `level` passes 0.5",
-        value: heard("level", &|seconds| f64::from(seconds < 0.001)),
+        value: latency_ms("level", &|seconds| f64::from(seconds < 0.001)),
         unit: "ms",
     });
     let burst = |seconds: f64| 0.5 * (std::f64::consts::TAU * 60.0 * seconds).sin();
-    figures.push(Figure { what: "a 60 Hz burst, until `bass` does", value: heard("bass", &burst), unit: "ms" });
+    figures.push(Figure { what: "a 60 Hz burst, until `bass` does", value: latency_ms("bass", &burst), unit: "ms" });
     Ok(figures)
 }

@@ -1,7 +1,8 @@
-//! The commands and their flags.
+//! The subcommands and their flags. The doc comments are the text of `--help` and of the man pages.
 
 use std::path::PathBuf;
 
+use anyhow::Context;
 use clap::{Args, Parser, Subcommand, ValueEnum};
 
 use crate::live::Resume;
@@ -50,7 +51,7 @@ pub enum Verb {
     Bench(BenchArgs),
     /// Print the JSON Schema with which an editor completes a kind of file
     Schema {
-        of: Format,
+        of: SchemaKind,
         #[command(flatten)]
         venue: VenueArgs,
     },
@@ -66,7 +67,7 @@ pub enum Verb {
 }
 
 #[derive(Clone, Copy, ValueEnum)]
-pub enum Format {
+pub enum SchemaKind {
     Setlist,
     Config,
 }
@@ -243,11 +244,9 @@ fn video_file(name: &str) -> Result<PathBuf, &'static str> {
     container_of(name.as_ref()).map(|_| name.into()).ok_or("name an .mkv, .mp4, .mov or .webm file")
 }
 
-fn number_in(least: f64, most: f64) -> impl Fn(&str) -> Result<f64, String> + Clone {
+fn number_in(min: f64, max: f64) -> impl Fn(&str) -> anyhow::Result<f64> + Clone {
     move |text| {
-        text.parse()
-            .ok()
-            .filter(|number| (least..=most).contains(number))
-            .ok_or(format!("give a number from {least} to {most}"))
+        let number = text.parse().ok().filter(|number| (min..=max).contains(number));
+        number.with_context(|| format!("give a number from {min} to {max}"))
     }
 }

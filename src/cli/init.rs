@@ -1,10 +1,10 @@
-//! `init`: a folder with a show to edit.
+//! `init`: writes editable copies of the embedded config, setlists, shaders and profiles into a folder.
 
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 
-use super::{args::Format, reference::schema};
+use super::{args::SchemaKind, reference::schema};
 use afterimage_core::{
     config::{EXAMPLE, FILE_NAME},
     effect::SHADERS,
@@ -15,12 +15,12 @@ use afterimage_io::storage::atomic_write;
 /// The comment by which editors find a file's schema.
 const MODELINE: &str = "# yaml-language-server: $schema=";
 
-pub fn show(folder: &Path) -> Result<()> {
+pub fn run(folder: &Path) -> Result<()> {
     let config = EXAMPLE.replacen("shaders:", "shaders:\n  - shaders", 1);
     let mut files = vec![
         (PathBuf::from(FILE_NAME), format!("{MODELINE}schemas/config.json\n{config}")),
-        ("schemas/config.json".into(), schema(Format::Config, &[])?),
-        ("schemas/setlist.json".into(), schema(Format::Setlist, &[])?),
+        ("schemas/config.json".into(), schema(SchemaKind::Config, &[])?),
+        ("schemas/setlist.json".into(), schema(SchemaKind::Setlist, &[])?),
     ];
     let setlist_head = format!("{MODELINE}../schemas/setlist.json\n");
     for (name, embedded, head) in

@@ -1,4 +1,4 @@
-//! `effects`, `mappings` and `devices`.
+//! The subcommands that print lists: `effects`, `mappings` and `devices`.
 
 use std::{
     io::Write,
@@ -19,14 +19,15 @@ use afterimage_core::{
 use afterimage_gpu::Gpu;
 use afterimage_io::{audio, control::midi, storage::learned_mappings, video};
 
-/// Those that load. The others are reported.
+/// The embedded effects and those in `folders`. One that does not load is logged and left out.
 pub fn usable_effects(folders: &[PathBuf]) -> Vec<Arc<Effect>> {
     let all = EffectLibrary::with_folders(folders).all();
     all.into_iter().filter_map(|effect| effect.inspect_err(|error| log::warn!("{error:#}")).ok()).collect()
 }
 
 pub fn effects(as_json: bool, config: Option<&Path>) -> Result<()> {
-    let (effects, mut out) = (usable_effects(&Config::open(config)?.shaders), std::io::stdout());
+    let effects = usable_effects(&Config::open(config)?.shaders);
+    let mut out = std::io::stdout();
     if as_json {
         let described: Json = effects.iter().map(|effect| describe(effect)).collect();
         return Ok(writeln!(out, "{described:#}")?);
@@ -34,7 +35,7 @@ pub fn effects(as_json: bool, config: Option<&Path>) -> Result<()> {
     for effect in effects {
         writeln!(out, "{}: {}", effect.name, effect.description)?;
         for param in &effect.params {
-            let takes = match (&param.kind, param.choices()) {
+            let accepted = match (&param.kind, param.choices()) {
                 (Kind::Number(range), _) => format!("{} to {} {}", range.min, range.max, param.unit),
                 (_, Some(choices)) => choices.join("|"),
                 (kind, _) => kind.name().into(),
@@ -44,7 +45,7 @@ pub fn effects(as_json: bool, config: Option<&Path>) -> Result<()> {
                 Json::String(text) => text,
                 other => other.to_string(),
             };
-            writeln!(out, "    {:<12} {default:<9} {:<24} {}", param.name, takes.trim(), param.help)?;
+            writeln!(out, "    {:<12} {default:<9} {:<24} {}", param.name, accepted.trim(), param.help)?;
         }
     }
     Ok(())
@@ -64,15 +65,12 @@ fn describe(effect: &Effect) -> Json {
 }
 
 pub fn mappings(args: &MappingsArgs) -> Result<()> {
-    let (mut show, state) =
-        (Show::open(args.setlist.as_deref(), Config::open(args.venue.config.as_deref())?, None)?, args.state.folder());
+    let mut show = Show::open(args.setlist.as_deref(), Config::open(args.venue.config.as_deref())?, None)?;
+    let state = args.state.folder();
     show.mappings.learned = learned_mappings::read(&state)?;
     let Some(address) = &args.forget else {
-        return Ok(show
-            .mappings
-            .describe(show.setlist())
-            .iter()
-            .try_for_each(|line| writeln!(std::io::stdout(), "{line}"))?);
+        let lines = show.mappings.describe(show.setlist());
+        return Ok(lines.iter().try_for_each(|line| writeln!(std::io::stdout(), "{line}"))?);
     };
     let before = show.mappings.learned.clone();
     let count = show.mappings.forget(address).map_err(anyhow::Error::msg)?;

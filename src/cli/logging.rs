@@ -6,18 +6,21 @@ use afterimage_core::status::Status;
 use crossbeam_channel::{Receiver, Sender};
 use log::{Level, LevelFilter};
 
-const QUEUED_LINES: usize = 1024;
-const LAST_WORDS: Duration = Duration::from_secs(1);
+const MAX_QUEUED_LINES: usize = 1024;
+const FLUSH_TIMEOUT: Duration = Duration::from_secs(1);
 
-/// Dropping it waits for what has been logged to be written.
-pub struct Log {
+/// Dropping it waits briefly for the queued lines to be written.
+pub struct LogGuard {
+    /// `None` ends the thread.
     lines: Sender<Option<Vec<u8>>>,
+    /// Disconnects when the thread ends.
     written: Receiver<()>,
 }
 
-struct Queue(Sender<Option<Vec<u8>>>);
+/// Drops a line if the queue is full.
+struct QueueWriter(Sender<Option<Vec<u8>>>);
 
-impl Write for Queue {
+impl Write for QueueWriter {
     fn write(&mut self, line: &[u8]) -> std::io::Result<usize> {
         drop(self.0.try_send(Some(line.into())));
         Ok(line.len())
@@ -28,9 +31,9 @@ impl Write for Queue {
     }
 }
 
-/// `RUST_LOG` asks for more, from the libraries too.
-pub fn start(status: Status) -> Log {
-    let (lines, queued) = crossbeam_channel::bounded::<Option<Vec<u8>>>(QUEUED_LINES);
+/// Installs the logger, which also puts each line in the `status`. `RUST_LOG` can raise the level, for libraries too.
+pub fn start(status: Status) -> LogGuard {
+    let (lines, queued) = crossbeam_channel::bounded::<Option<Vec<u8>>>(MAX_QUEUED_LINES);
     let (done, written) = crossbeam_channel::bounded(0);
     std::thread::spawn(move || {
         queued.iter().map_while(|line| line).for_each(|line| drop(std::io::stderr().write_all(&line)));
@@ -47,15 +50,15 @@ pub fn start(status: Status) -> Log {
                 _ => writeln!(out, "{}", record.args()),
             }
         })
-        .target(env_logger::Target::Pipe(Box::new(Queue(lines.clone()))))
+        .target(env_logger::Target::Pipe(Box::new(QueueWriter(lines.clone()))))
         .init();
-    Log { lines, written }
+    LogGuard { lines, written }
 }
 
-impl Drop for Log {
+impl Drop for LogGuard {
     fn drop(&mut self) {
-        if self.lines.send_timeout(None, LAST_WORDS).is_ok() {
-            let _ = self.written.recv_timeout(LAST_WORDS);
+        if self.lines.send_timeout(None, FLUSH_TIMEOUT).is_ok() {
+            let _ = self.written.recv_timeout(FLUSH_TIMEOUT);
         }
     }
 }

@@ -1,4 +1,4 @@
-//! The command line.
+//! Parses the command line, and runs the subcommand.
 
 mod args;
 mod bench;
@@ -27,8 +27,8 @@ use afterimage_core::{
 use afterimage_gpu::translator;
 use afterimage_io::{journal::EventReader, platform};
 
-/// Runs the `afterimage` program with the process's arguments, and gives its exit status:
-/// 0 for success, 1 for a fault in the user's files or devices, 2 for a wrong call.
+/// Runs the `afterimage` program with the process's arguments, and returns its exit status:
+/// 0 for success, 1 for an error in the user's files or devices, 2 for wrong usage.
 pub fn main() -> ExitCode {
     platform::survive_file_size_limit();
     let cli = Cli::parse();
@@ -38,24 +38,24 @@ pub fn main() -> ExitCode {
     let outcome = match verb {
         Verb::Run(args) => run(args, status),
         Verb::Render(args) => render(args),
-        Verb::Check(args) => check::show(&args),
-        Verb::Init { folder } => init::show(&folder),
+        Verb::Check(args) => check::run(&args),
+        Verb::Init { folder } => init::run(&folder),
         Verb::Effects { json, venue } => list::effects(json, venue.config.as_deref()),
         Verb::Devices => list::devices(),
         Verb::Mappings(args) => list::mappings(&args),
-        Verb::Bench(args) => bench::bench(&args),
+        Verb::Bench(args) => bench::run(&args),
         Verb::Schema { of, venue } => reference::print_schema(of, venue.config.as_deref()),
-        Verb::Completions { shell } => reference::completions(shell),
-        Verb::Man { folder } => reference::man(&folder),
+        Verb::Completions { shell } => reference::print_completions(shell),
+        Verb::Man { folder } => reference::write_man_pages(&folder),
         Verb::CompileIsf => translator::serve(),
     };
     platform::end_children();
-    // A reader that has seen enough, like `head`, is no fault.
-    let reader_left = |error: &anyhow::Error| {
+    // A reader that closes the pipe early, like `head`, is not an error.
+    let is_broken_pipe = |error: &anyhow::Error| {
         error.downcast_ref().is_some_and(|error: &std::io::Error| error.kind() == std::io::ErrorKind::BrokenPipe)
     };
     match outcome {
-        Err(error) if !reader_left(&error) => {
+        Err(error) if !is_broken_pipe(&error) => {
             log::error!("{error:#}");
             ExitCode::FAILURE
         }
@@ -64,6 +64,7 @@ pub fn main() -> ExitCode {
 }
 
 impl ShowArgs {
+    /// Overrides the config with these flags.
     fn with_flags(&self, config: Config) -> Config {
         Config { size: self.size.or(config.size), flash_guard: config.flash_guard && !self.no_flash_guard, ..config }
     }
@@ -78,6 +79,7 @@ impl ShowArgs {
 }
 
 impl RunArgs {
+    /// Overrides the config with these flags.
     fn with_flags(&self, config: Config) -> Config {
         let mut config = self.show.with_flags(config);
         config.windows.iter_mut().for_each(|window| window.fullscreen &= !self.windowed);
@@ -111,24 +113,22 @@ fn run(args: RunArgs, status: Status) -> Result<()> {
 }
 
 fn render(args: RenderArgs) -> Result<()> {
-    let RenderArgs { show: named, out, seconds, fps, audio, events: events_file, trace, force } = args;
+    let RenderArgs { show: show_args, out, seconds, fps, audio, events: events_file, trace, force } = args;
     let audio = audio.filter(|path| path.as_os_str() != "off");
     let mut events = events_file.as_deref().map(EventReader::open).transpose()?.unwrap_or_default();
     let (replay, show) = if events.journal_seconds.is_some() {
-        let (replay, mut show) = Replay::begin(&mut events, named.setlist.as_deref(), named.no_flash_guard)?;
-        std::sync::Arc::make_mut(&mut show.config).size = named.size.or(show.config.size);
-        show.first_scene = named
-            .scene
-            .as_ref()
-            .map_or(Ok(show.first_scene), |name| show.setlist().scene(name))
-            .map_err(anyhow::Error::msg)?;
+        let (replay, mut show) = Replay::begin(&mut events, show_args.setlist.as_deref(), show_args.no_flash_guard)?;
+        std::sync::Arc::make_mut(&mut show.config).size = show_args.size.or(show.config.size);
+        if let Some(name) = &show_args.scene {
+            show.first_scene = show.setlist().scene(name).map_err(anyhow::Error::msg)?;
+        }
         (Some(replay), show)
     } else {
-        (None, named.open()?)
+        (None, show_args.open()?)
     };
     if !force {
-        let inputs = [&named.setlist, &named.venue.config, &audio, &events_file].map(Option::as_deref);
-        overwrite::refuse(&out, trace.as_deref(), &show, inputs.into_iter().flatten())?;
+        let inputs = [&show_args.setlist, &show_args.venue.config, &audio, &events_file].map(Option::as_deref);
+        overwrite::check(&out, trace.as_deref(), &show, inputs.into_iter().flatten())?;
     }
     offline::render(show, Script::new(events, replay), &offline::RenderOptions { out, seconds, fps, audio, trace })
 }

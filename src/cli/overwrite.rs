@@ -1,4 +1,4 @@
-//! Keeps `render` from replacing what it cannot make again.
+//! Keeps `render` from overwriting a file that it could not make again.
 
 use std::{
     io::Read,
@@ -13,8 +13,8 @@ use afterimage_io::{pictures::Pictures, storage::atomic_write::real_path, trace,
 const REMEDY: &str = "choose another name, or replace it with `--force`";
 
 /// Fails if `out` or `trace` would replace the other, one of the `named` inputs, a file of the show, a video that
-/// `render` did not write, or what is no trace.
-pub fn refuse<'a>(
+/// `render` did not write, or a file that is not a trace.
+pub fn check<'a>(
     out: &Pictures,
     trace: Option<&Path>,
     show: &'a Show,
@@ -27,35 +27,39 @@ pub fn refuse<'a>(
         .chain(files.flat_map(|files| files.paths().map(PathBuf::as_path)))
         .chain(clips(&show.library));
     for input in inputs.filter(|input| input.is_file()) {
-        let is_written = writes(out, input) || trace.is_some_and(|trace| is_same(trace, input));
+        let is_written = would_write(out, input) || trace.is_some_and(|trace| are_same_file(trace, input));
         ensure!(!is_written, "{}: this render reads it; {REMEDY}", input.display());
     }
 
     let has_contents = |path: &Path| path.metadata().is_ok_and(|file| file.is_file() && file.len() > 0);
     if let Pictures::Video(name) = out {
-        let is_other = has_contents(name.as_ref()) && !is_rendered(name.as_ref());
-        ensure!(!is_other, "{name}: it may be a recording, since `render` did not write it; {REMEDY}");
+        let is_foreign = has_contents(name.as_ref()) && !is_rendered(name.as_ref());
+        ensure!(!is_foreign, "{name}: it may be a recording, since `render` did not write it; {REMEDY}");
     }
     if let Some(trace) = trace {
-        ensure!(!writes(out, trace), "{}: `--out` and `--trace` both name it; give each its own file", trace.display());
-        ensure!(!has_contents(trace) || is_table(trace), "{}: it is no trace; {REMEDY}", trace.display());
+        ensure!(
+            !would_write(out, trace),
+            "{}: `--out` and `--trace` both name it; give each its own file",
+            trace.display()
+        );
+        ensure!(!has_contents(trace) || is_trace_or_csv(trace), "{}: it is no trace; {REMEDY}", trace.display());
     }
     Ok(())
 }
 
-fn is_same(one: &Path, other: &Path) -> bool {
+fn are_same_file(one: &Path, other: &Path) -> bool {
     real_path(one) == real_path(other) || same_file::is_same_file(one, other).unwrap_or(false)
 }
 
-/// Of a sequence, only a frame whose number stands in the path can be it.
-fn writes(out: &Pictures, path: &Path) -> bool {
-    let written = format!("{} {}", path.display(), real_path(path).display());
-    let runs = written.split(|letter: char| !letter.is_ascii_digit());
-    let numbers = runs.flat_map(|run| (0..run.len()).filter_map(|start| run[start..].parse().ok()));
-    numbers.chain([0]).any(|frame| is_same(out.name(frame).as_ref(), path))
+/// For a sequence, only the frame numbers that appear in `path` need to be tried.
+fn would_write(out: &Pictures, path: &Path) -> bool {
+    let spellings = format!("{} {}", path.display(), real_path(path).display());
+    let digit_runs = spellings.split(|letter: char| !letter.is_ascii_digit());
+    let numbers = digit_runs.flat_map(|run| (0..run.len()).filter_map(|start| run[start..].parse().ok()));
+    numbers.chain([0]).any(|frame| are_same_file(out.name(frame).as_ref(), path))
 }
 
-fn is_table(path: &Path) -> bool {
+fn is_trace_or_csv(path: &Path) -> bool {
     let mut start = [0; trace::START.len()];
     path.extension().is_some_and(|end| end.eq_ignore_ascii_case("csv"))
         || std::fs::File::open(path)

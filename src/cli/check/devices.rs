@@ -1,4 +1,4 @@
-//! Compares the devices that a show names with those that are plugged in.
+//! `check --devices`: compares the devices that a show names with those that are plugged in.
 
 use std::sync::Arc;
 
@@ -14,7 +14,7 @@ use afterimage_core::{
 use afterimage_io::{audio, control::midi, video};
 
 /// For each device, what was found or why nothing was.
-pub fn compare(config: &Config, setlists: &[Arc<Setlist>]) -> Vec<Result<String>> {
+pub fn check(config: &Config, setlists: &[Arc<Setlist>]) -> Vec<Result<String>> {
     let monitors = live::find_monitors(config.windows.iter().map(|window| window.monitor.as_deref()));
     let mut found: Vec<_> = monitors.into_iter().map(|monitor| ("monitor".into(), monitor)).collect();
     match &config.audio {
@@ -22,7 +22,7 @@ pub fn compare(config: &Config, setlists: &[Arc<Setlist>]) -> Vec<Result<String>
         AudioInput::Device(name) => found.push(("sound".into(), audio::find_input(Some(name), &config.channels))),
         AudioInput::Off | AudioInput::File(_) => {}
     }
-    found.extend(controllers(&config.midi_ports).into_iter().map(|port| ("MIDI".into(), port)));
+    found.extend(find_midi_ports(&config.midi_ports).into_iter().map(|port| ("MIDI".into(), port)));
 
     let named = config.cameras.iter().map(|(name, _)| Video::Camera(name.clone()));
     let stages = setlists.iter().flat_map(|setlist| &setlist.scenes).flat_map(|scene| &scene.stages);
@@ -39,7 +39,7 @@ pub fn compare(config: &Config, setlists: &[Arc<Setlist>]) -> Vec<Result<String>
     found.into_iter().map(line).collect()
 }
 
-fn controllers(wanted: &MidiPorts) -> Vec<Result<String>> {
+fn find_midi_ports(wanted: &MidiPorts) -> Vec<Result<String>> {
     let listed = |ports: Vec<String>| if ports.is_empty() { "no port".into() } else { ports.join(", ") };
     let matching = |part: &String| {
         let (matching, others): (Vec<_>, _) = midi::port_names()?.into_iter().partition(|port| has_part(port, part));

@@ -1,11 +1,11 @@
-//! Opens a file, and all that it names, as a show would.
+//! Checks a file by opening it, and every file that it names, as a show would.
 
 use std::{
     path::{Path, PathBuf},
     sync::{Arc, Once, OnceLock},
 };
 
-use anyhow::{Error, Result, anyhow, bail, ensure};
+use anyhow::{Error, Result, anyhow, ensure};
 
 use crate::{player::open_headless_gpu, show::checked, video_sources::clips};
 use afterimage_core::{
@@ -20,7 +20,7 @@ use afterimage_gpu::{Gpu, IsfStages, Scenes};
 use afterimage_io::{audio::SoundFile, video::check_clip};
 
 #[derive(Clone, Copy, PartialEq)]
-pub enum Kind {
+pub enum FileKind {
     Isf,
     Wgsl,
     Profile,
@@ -28,8 +28,8 @@ pub enum Kind {
     Setlist,
 }
 
-impl Kind {
-    /// What cannot be read counts as a setlist, whose reader then says why.
+impl FileKind {
+    /// A file that cannot be read counts as a setlist, so that the setlist reader reports the error.
     pub fn of(path: &Path) -> Self {
         let document = || read_text(path).and_then(|text| Document::parse("", &text));
         match path {
@@ -45,7 +45,7 @@ impl Kind {
 }
 
 /// The YAML files at the top of a folder and its effects, or else the path itself.
-pub fn within(path: &Path) -> Vec<PathBuf> {
+pub fn expand_folder(path: &Path) -> Vec<PathBuf> {
     let is_yaml = |path: &PathBuf| {
         path.extension().is_some_and(|end| ["yaml", "yml"].iter().any(|yaml| end.eq_ignore_ascii_case(yaml)))
             && !path.file_name().unwrap_or_default().as_encoded_bytes().starts_with(b".")
@@ -59,76 +59,78 @@ pub fn within(path: &Path) -> Vec<PathBuf> {
 
 pub struct Checker<'a> {
     venue: &'a Config,
-    /// All that are being checked. A config's mappings are meant for these, and for its own.
+    /// Every setlist that is being checked. A config's mappings may be meant for these, or for the setlists that it lists.
     setlists: Vec<PathBuf>,
-    gpu: OnceLock<Result<Gpu, String>>,
-    warned: Once,
+    gpu: OnceLock<Result<Gpu>>,
+    warned_of_no_gpu: Once,
 }
 
 impl<'a> Checker<'a> {
     pub fn new(venue: &'a Config, setlists: Vec<PathBuf>) -> Self {
-        Self { venue, setlists, gpu: OnceLock::new(), warned: Once::new() }
+        Self { venue, setlists, gpu: OnceLock::new(), warned_of_no_gpu: Once::new() }
     }
 
+    /// Opened at the first call.
     pub fn gpu(&self) -> Result<&Gpu> {
-        let gpu = self.gpu.get_or_init(|| open_headless_gpu().map_err(|error| format!("{error:#}")));
-        gpu.as_ref().map_err(|error| anyhow!("{error}"))
+        self.gpu.get_or_init(open_headless_gpu).as_ref().map_err(|error| anyhow!("{error:#}"))
     }
 
-    /// Gives the setlists that the file is, or lists.
-    pub fn file(&self, kind: Kind, path: &Path) -> Result<Vec<Arc<Setlist>>> {
+    /// Returns the file's setlist, or the setlists that a config lists.
+    pub fn check_file(&self, kind: FileKind, path: &Path) -> Result<Vec<Arc<Setlist>>> {
         let name = path.display().to_string();
         ensure!(!path.is_dir(), "{name}: there is no `.yaml`, `.fs` or `.wgsl` file in this folder");
-        let alone = |kind: &str, chain: &str| {
+        let setlist_with_only_it = |kind: &str, chain: &str| {
             let setlist = serde_json::json!({ "scenes": [{ "name": "check", chain: [{ kind: { "id": "effect", "file": name } }] }] });
             Setlist::parse(&name, &setlist.to_string(), Path::new(""), &[])
         };
         match kind {
-            Kind::Isf => {
+            FileKind::Isf => {
                 EffectLibrary::isf(path, Default::default(), &mut Files::default())?.check()?;
-                let setlist = alone("isf", "source")?;
-                none_of(IsfStages::load(self.gpu()?, &setlist.scenes[0], &setlist.files).faults)?;
+                let setlist = setlist_with_only_it("isf", "source")?;
+                ensure_no_errors(IsfStages::load(self.gpu()?, &setlist.scenes[0], &setlist.files).faults)?;
             }
-            Kind::Wgsl => {
+            FileKind::Wgsl => {
                 // The stage and the scene around it are not the user's, so the error leaves them out.
-                let setlist =
-                    checked(alone("wgsl", EffectLibrary::default().wgsl(path, &mut Files::default())?.chain.name())?);
+                let setlist = checked(setlist_with_only_it(
+                    "wgsl",
+                    EffectLibrary::default().wgsl(path, &mut Files::default())?.chain.name(),
+                )?);
                 self.compile(setlist.map_err(|error| anyhow!("{}", error.root_cause()))?)?;
             }
-            Kind::Profile => drop(Profile::parse(&name, &read_text(path)?)?),
-            Kind::Config => return self.config(&Config::open(Some(path))?),
-            Kind::Setlist => return Ok(vec![self.setlist(path, self.venue)?]),
+            FileKind::Profile => drop(Profile::parse(&name, &read_text(path)?)?),
+            FileKind::Config => return self.check_config(&Config::open(Some(path))?),
+            FileKind::Setlist => return Ok(vec![self.check_setlist(path, self.venue)?]),
         }
         Ok(Vec::new())
     }
 
-    fn setlist(&self, path: &Path, venue: &Config) -> Result<Arc<Setlist>> {
+    fn check_setlist(&self, path: &Path, venue: &Config) -> Result<Arc<Setlist>> {
         self.compile(checked(Setlist::open(path, &venue.shaders)?)?)
     }
 
-    /// Takes each scene as far as its pipelines, and reads each clip to its end.
+    /// Builds every scene's pipelines, and decodes every clip to its end.
     fn compile(&self, setlist: Setlist) -> Result<Arc<Setlist>> {
         let library = Arc::new(SetlistLibrary::of_one(setlist));
         let setlist = library.setlists[0].clone();
         let mut stages = setlist.scenes.iter().flat_map(|scene| &scene.stages);
-        let mut faults = match self.gpu() {
+        let mut errors = match self.gpu() {
             Ok(gpu) => Scenes::faults_of(gpu, &library),
             Err(error) if stages.any(|stage| stage.effect.isf.is_some()) => vec![error.to_string()],
             Err(error) => {
-                self.warned.call_once(|| log::warn!("no scene is compiled, because {error}"));
+                self.warned_of_no_gpu.call_once(|| log::warn!("no scene is compiled, because {error}"));
                 Vec::new()
             }
         };
-        faults.extend(clips(&library).into_iter().filter_map(|path| Some(format!("{:#}", check_clip(path).err()?))));
-        none_of(faults.iter().map(|fault| format!("{}: {fault}", setlist.file)).collect()).map(|()| setlist)
+        errors.extend(clips(&library).into_iter().filter_map(|path| Some(format!("{:#}", check_clip(path).err()?))));
+        ensure_no_errors(errors.iter().map(|fault| format!("{}: {fault}", setlist.file)).collect()).map(|()| setlist)
     }
 
-    fn config(&self, config: &Config) -> Result<Vec<Arc<Setlist>>> {
+    fn check_config(&self, config: &Config) -> Result<Vec<Arc<Setlist>>> {
         config.warnings.iter().for_each(|warning| log::warn!("{warning}"));
-        let (mut own, mut faults) = (Vec::new(), Vec::new());
-        let mut note = |error: Error| faults.push(format!("{}: {error:#}", config.name()));
+        let (mut own, mut errors) = (Vec::new(), Vec::new());
+        let mut note = |error: Error| errors.push(format!("{}: {error:#}", config.name()));
         for path in &config.setlists {
-            own.extend(self.setlist(path, config).map_err(&mut note));
+            own.extend(self.check_setlist(path, config).map_err(&mut note));
         }
         if let AudioInput::File(path) = &config.audio {
             drop(SoundFile::open(path, &config.channels).map_err(note));
@@ -141,15 +143,13 @@ impl<'a> Checker<'a> {
             let demo = Setlist::open(DEMO.as_ref(), &[])?;
             config.idle_mappings(&[&known[..], &[&demo]].concat())?.iter().for_each(|idle| log::warn!("{idle}"));
         } else {
-            faults.extend(config.idle_mappings(&known)?);
+            errors.extend(config.idle_mappings(&known)?);
         }
-        none_of(faults).map(|()| own)
+        ensure_no_errors(errors).map(|()| own)
     }
 }
 
-fn none_of(faults: Vec<String>) -> Result<()> {
-    if !faults.is_empty() {
-        bail!("{}", faults.join("\n"));
-    }
+fn ensure_no_errors(errors: Vec<String>) -> Result<()> {
+    ensure!(errors.is_empty(), "{}", errors.join("\n"));
     Ok(())
 }

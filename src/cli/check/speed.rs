@@ -1,4 +1,4 @@
-//! Names the scenes that this GPU cannot draw in a tick's time.
+//! `check --speed`: finds the scenes that this GPU cannot draw within a tick.
 
 use std::sync::Arc;
 
@@ -13,27 +13,28 @@ use afterimage_core::{
 };
 use afterimage_gpu::Gpu;
 
-/// Of a tick, the share that a suggested canvas is to take.
-const COMFORT: f64 = 0.8;
+/// The fraction of a tick that the heaviest scene should take on the suggested canvas.
+const TARGET_LOAD: f64 = 0.8;
 
-pub fn weigh(gpu: &Gpu, setlist: &Arc<Setlist>, config: &Config, canvas: Size) -> Result<String> {
+/// Returns the line to print. A scene that is too heavy is an error, and a fade that is too heavy is a warning.
+pub fn check(gpu: &Gpu, setlist: &Arc<Setlist>, config: &Config, canvas: Size) -> Result<String> {
     let show = Show::new(SetlistLibrary::of_one(setlist.clone()), config.clone(), 0, Status::default())?;
-    let (Setlist { file, scenes, .. }, tick) = (&**setlist, 1000.0 / setlist.tick_rate);
+    let (Setlist { file, scenes, .. }, tick_ms) = (&**setlist, 1000.0 / setlist.tick_rate);
     let times = (0..scenes.len()).map(|scene| estimate_ms(gpu, &show, scene, canvas)).collect::<Result<Vec<_>>>()?;
-    let most = times.iter().copied().fold(0.0, f64::max);
-    let heavy = scenes.iter().zip(&times).filter(|(_, ms)| **ms > tick);
+    let max_ms = times.iter().copied().fold(0.0, f64::max);
+    let heavy = scenes.iter().zip(&times).filter(|(_, ms)| **ms > tick_ms);
     let heavy: String =
         heavy.map(|(scene, ms)| format!("{file}: the scene `{}` takes {ms:.1} ms\n", scene.name)).collect();
-    let side = |pixels: u32| (f64::from(pixels) * (COMFORT * tick / most).sqrt()) as u32;
+    let side = |pixels: u32| (f64::from(pixels) * (TARGET_LOAD * tick_ms / max_ms).sqrt()) as u32;
     ensure!(
-        most <= tick,
-        "{heavy}{file}: too heavy for {} at {canvas}, since a tick has {tick:.1} ms; try a canvas of {}, a lower `tick_rate` or `--governor`",
+        max_ms <= tick_ms,
+        "{heavy}{file}: too heavy for {} at {canvas}, since a tick has {tick_ms:.1} ms; try a canvas of {}, a lower `tick_rate` or `--governor`",
         gpu.name(),
         Size::new(side(canvas.width).max(1), side(canvas.height).max(1)).even()
     );
     for (from, to) in (0..scenes.len()).zip((1..scenes.len()).chain([0])).filter(|(from, to)| from != to) {
         let (both, [from, to]) = (times[from] + times[to], [&scenes[from], &scenes[to]]);
-        if both > tick && to.fade.length != Fade::CUT.length {
+        if both > tick_ms && to.fade.length != Fade::CUT.length {
             log::warn!(
                 "{file}: the fade from `{}` to `{}` takes {both:.1} ms, and will drop ticks",
                 from.name,
@@ -41,5 +42,5 @@ pub fn weigh(gpu: &Gpu, setlist: &Arc<Setlist>, config: &Config, canvas: Size) -
             );
         }
     }
-    Ok(format!("{file} at {canvas}: its heaviest scene takes {most:.1} ms of a tick's {tick:.1}"))
+    Ok(format!("{file} at {canvas}: its heaviest scene takes {max_ms:.1} ms of a tick's {tick_ms:.1}"))
 }
