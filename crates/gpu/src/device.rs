@@ -1,4 +1,4 @@
-//! The adapter and device, and the making of textures and buffers on them.
+//! Opens the adapter and device, tracks their errors, and creates textures and buffers.
 
 use std::{
     collections::HashMap,
@@ -16,76 +16,98 @@ use wgpu::{BufferSize, TextureFormat, TextureUsages, util::StagingBelt};
 
 use afterimage_core::{rate_limited_log::RateLimitedLog, size::Size};
 
-/// Eight 4K projectors.
+/// The largest canvas: enough for eight 4K projectors.
 const MAX_PIXELS: u64 = 1 << 26;
-/// How long a device that is given up may take to finish its work.
-const LAST_WORK: Duration = Duration::from_secs(5);
+/// How long a destroyed device may take to finish its work.
+const DESTROY_TIMEOUT: Duration = Duration::from_secs(5);
+/// The format of histories and other intermediate textures: linear colour with premultiplied alpha.
 pub const CANVAS_FORMAT: TextureFormat = TextureFormat::Rgba16Float;
-/// What pictures are read back in.
+/// The format of a finished frame where no window dictates one. It holds sRGB-encoded values.
 pub const OUTPUT_FORMAT: TextureFormat = TextureFormat::Rgba8Unorm;
 
+/// An open device. Clones share it, and any thread may use one.
+///
+/// wgpu's errors never panic: they are logged, and [`Gpu::check`] reports them.
 #[derive(Clone)]
 pub struct Gpu {
+    /// The adapter that the device is on.
     pub adapter: wgpu::Adapter,
+    /// Has the adapter's full limits.
     pub device: wgpu::Device,
+    /// The device's queue.
     pub queue: wgpu::Queue,
-    pub(super) software: bool,
-    /// The floats with the most bits that it can both draw into and filter.
-    pub(super) precise_format: TextureFormat,
-    /// How many varyings may carry numbers in place of uniforms; see `Pass::carrying`.
-    pub(super) varyings: usize,
-    /// Those of our own shaders, by `pipeline::fullscreen_with`.
-    pub(super) pipelines: Arc<Mutex<HashMap<String, LabelledPipeline>>>,
+    /// Whether the adapter runs on the CPU, as lavapipe does.
+    // RENAME: is_software
+    pub(crate) software: bool,
+    /// The widest float format that the device can both render to and filter.
+    pub(crate) precise_format: TextureFormat,
+    /// See `ProgramOptions::varyings`. It is 0 on a hardware adapter.
+    pub(crate) varyings: usize,
+    /// The cache of `pipeline::fullscreen_with`.
+    pub(crate) pipelines: Arc<Mutex<HashMap<String, LabelledPipeline>>>,
     /// Why the device was lost, once it has been.
     loss: Arc<OnceLock<String>>,
-    created: Arc<AtomicU64>,
-    faults: Arc<AtomicU64>,
+    creations: Arc<AtomicU64>,
+    /// Errors that no `checked` caught.
+    error_count: Arc<AtomicU64>,
 }
 
-/// A pipeline, and what the benchmark calls it.
+/// A pipeline, with the name that `bench` shows for its passes.
 #[derive(Clone)]
 pub struct LabelledPipeline {
     pub label: Arc<str>,
     pub pipeline: wgpu::RenderPipeline,
 }
 
+/// A 2D texture that can be rendered to, sampled and copied. Clones share it.
 #[derive(Clone)]
 pub struct Texture {
-    pub texture: wgpu::Texture,
+    pub(crate) texture: wgpu::Texture,
+    /// Covers all of its array layers and mip levels.
     pub view: wgpu::TextureView,
 }
 
 impl Gpu {
-    /// For work without a window.
+    /// An instance for work without a window. It honours wgpu's environment variables.
     pub fn instance() -> wgpu::Instance {
         Self::instance_for(wgpu::InstanceDescriptor::new_without_display_handle_from_env())
     }
 
+    /// An instance with the flags that the renderer needs.
     pub fn instance_for(mut descriptor: wgpu::InstanceDescriptor) -> wgpu::Instance {
-        // Only the flash guard's own shader writes the arguments of a draw, and checking them would cost a pass each.
+        // Only the flash guard's own shader writes indirect arguments, and validating them would cost a pass each.
         descriptor.flags.remove(wgpu::InstanceFlags::VALIDATION_INDIRECT_CALL);
         // Debug builds name each object, which can crash Vulkan's loader while another thread opens or closes a device.
         descriptor.flags.remove(wgpu::InstanceFlags::DEBUG);
         wgpu::Instance::new(descriptor)
     }
 
+    /// Why the device was lost. `None` while it works.
     pub fn loss(&self) -> Option<&str> {
         self.loss.get().map(String::as_str)
     }
 
-    /// Gives the device up, for that reason.
+    /// Destroys the device, and makes [`Gpu::loss`] return `why` unless it was lost already.
     pub fn lose(&self, why: &str) {
         self.loss.get_or_init(|| why.into());
         self.destroy();
     }
 
-    /// wgpu tells of a destroyed device only in a poll that finds its queue empty, and a show that can no longer submit
-    /// has no reason to poll.
+    /// Destroys the device, and blocks for up to 5 s until its work ends and [`Gpu::loss`] reports that.
     pub fn destroy(&self) {
         self.device.destroy();
-        drop(self.device.poll(wgpu::PollType::Wait { submission_index: None, timeout: Some(LAST_WORK) }));
+        // wgpu reports a destroyed device only in a poll that finds its queue empty, and a show that cannot submit has no
+        // other reason to poll.
+        drop(self.device.poll(wgpu::PollType::Wait { submission_index: None, timeout: Some(DESTROY_TIMEOUT) }));
     }
 
+    /// Opens a device for work without a window, as [`Gpu::open`] does.
+    pub fn headless() -> Result<Self> {
+        Self::open(&Self::instance(), None)
+    }
+
+    /// Opens a device that can present to `surface`, on the fastest adapter unless `WGPU_POWER_PREF` says otherwise.
+    /// Blocks. Fails if there is no such adapter, or its driver refuses.
     pub fn open(instance: &wgpu::Instance, surface: Option<&wgpu::Surface>) -> Result<Self> {
         let options = wgpu::RequestAdapterOptions {
             power_preference: wgpu::PowerPreference::from_env().unwrap_or(wgpu::PowerPreference::HighPerformance),
@@ -101,20 +123,22 @@ impl Gpu {
         Self::open_adapter(adapter)
     }
 
-    /// Opens the adapter that `wanted` describes, and no other.
+    /// Like [`Gpu::open`], but fails unless the adapter that `wanted` describes is available.
     pub fn reopen(
         instance: &wgpu::Instance,
         surface: Option<&wgpu::Surface>,
         wanted: &wgpu::AdapterInfo,
     ) -> Result<Self> {
-        let fits = |adapter: &wgpu::Adapter| {
+        let is_wanted = |adapter: &wgpu::Adapter| {
             is_same_adapter(&adapter.get_info(), wanted)
                 && surface.is_none_or(|surface| adapter.is_surface_supported(surface))
         };
-        let found = block_on(instance.enumerate_adapters(wanted.backend.into())).into_iter().find(fits);
+        let found = block_on(instance.enumerate_adapters(wanted.backend.into())).into_iter().find(is_wanted);
         Self::open_adapter(found.ok_or_else(|| anyhow!("{} does not answer", Self::describe(wanted)))?)
     }
 
+    /// Whether the device is on this adapter, whatever its driver's version.
+    // RENAME: is_on_adapter
     pub fn is_on(&self, adapter: &wgpu::AdapterInfo) -> bool {
         is_same_adapter(&self.adapter.get_info(), adapter)
     }
@@ -128,68 +152,56 @@ impl Gpu {
             anyhow!("the GPU `{}` cannot be opened: {error}; update its driver", adapter.get_info().name)
         })?;
 
-        // Left alone, wgpu panics on an error.
-        let (faults, complaints) = (Arc::<AtomicU64>::default(), Mutex::new(RateLimitedLog::about("GPU errors")));
-        let (counted, loss) = (faults.clone(), Arc::<OnceLock<String>>::default());
-        let (noted, known) = (loss.clone(), loss.clone());
+        let (error_count, loss) = (Arc::<AtomicU64>::default(), Arc::<OnceLock<String>>::default());
+        let lost = loss.clone();
         device.set_device_lost_callback(move |reason, why| {
-            _ = noted.set(if why.is_empty() { format!("{reason:?}").to_lowercase() } else { why })
+            _ = lost.set(if why.is_empty() { format!("{reason:?}").to_lowercase() } else { why })
         });
+        // Without a handler, wgpu panics on an error. After a loss every call fails, which is not worth logging.
+        let (count, lost) = (error_count.clone(), loss.clone());
+        let error_log = Mutex::new(RateLimitedLog::about("GPU errors"));
         device.on_uncaptured_error(Arc::new(move |error| {
-            counted.fetch_add(1, Ordering::Relaxed);
-            if known.get().is_none() {
-                complaints.lock().add(error);
+            count.fetch_add(1, Ordering::Relaxed);
+            if lost.get().is_none() {
+                error_log.lock().add(error);
             }
         }));
         let software = adapter.get_info().device_type == wgpu::DeviceType::Cpu;
-        let draws_floats = adapter
-            .get_texture_format_features(TextureFormat::Rgba32Float)
-            .allowed_usages
-            .contains(TextureUsages::RENDER_ATTACHMENT);
-        let precise_format = if draws_floats && required_features.contains(wgpu::Features::FLOAT32_FILTERABLE) {
-            TextureFormat::Rgba32Float
-        } else {
-            CANVAS_FORMAT
-        };
+        let f32_usages = adapter.get_texture_format_features(TextureFormat::Rgba32Float).allowed_usages;
+        let has_f32 = f32_usages.contains(TextureUsages::RENDER_ATTACHMENT)
+            && required_features.contains(wgpu::Features::FLOAT32_FILTERABLE);
+        let precise_format = if has_f32 { TextureFormat::Rgba32Float } else { CANVAS_FORMAT };
         let varyings =
             if software { device.limits().max_inter_stage_shader_variables.saturating_sub(2) as usize } else { 0 };
-        Ok(Self {
-            adapter,
-            device,
-            queue,
-            software,
-            precise_format,
-            varyings,
-            pipelines: Arc::default(),
-            loss,
-            created: Arc::default(),
-            faults,
-        })
+        let (pipelines, creations) = Default::default();
+        Ok(Self { adapter, device, queue, software, precise_format, varyings, pipelines, loss, creations, error_count })
     }
 
+    /// The adapter's name, as from [`Gpu::describe`].
     pub fn name(&self) -> String {
         Self::name_of(&self.adapter)
     }
 
+    /// The same for an adapter that is not open.
     pub fn name_of(adapter: &wgpu::Adapter) -> String {
         Self::describe(&adapter.get_info())
     }
 
+    /// An adapter's name for users, with its backend in brackets.
     pub fn describe(info: &wgpu::AdapterInfo) -> String {
         format!("{} ({})", info.name, info.backend)
     }
 
+    /// The largest width or height of a texture, in pixels.
+    // RENAME: max_texture_side
     pub fn longest_side(&self) -> u32 {
         self.device.limits().max_texture_dimension_2d
     }
 
-    pub(super) fn check_canvas(&self, canvas: Size) -> Result<()> {
-        if canvas.width.max(canvas.height) > self.longest_side() {
-            bail!(
-                "a canvas of {canvas} is too large for {}; keep each side within {}",
-                self.name(),
-                self.longest_side()
-            );
+    pub(crate) fn check_canvas(&self, canvas: Size) -> Result<()> {
+        let max_side = self.longest_side();
+        if canvas.width.max(canvas.height) > max_side {
+            bail!("a canvas of {canvas} is too large for {}; keep each side within {max_side}", self.name());
         }
         ensure!(
             u64::from(canvas.width) * u64::from(canvas.height) <= MAX_PIXELS,
@@ -199,72 +211,73 @@ impl Gpu {
         Ok(())
     }
 
-    /// Fails if the GPU has reported any error that nothing else handled.
+    /// Fails if the device is lost, or has ever reported an error outside [`Gpu::checked`].
     pub fn check(&self) -> Result<()> {
         if let Some(why) = self.loss() {
             bail!("the GPU was lost ({why}); try a smaller canvas, or update its driver");
         }
-        match self.faults.load(Ordering::Relaxed) {
+        match self.error_count.load(Ordering::Relaxed) {
             0 => Ok(()),
             _ => bail!("the GPU reported errors, which are logged above; try a smaller canvas, or update its driver"),
         }
     }
 
-    /// Runs `work`, and turns any error that the GPU reports for it into a result.
+    /// Runs `work` in error scopes, and fails with the first validation, internal or out-of-memory error. The scopes
+    /// cover only the calling thread.
     pub fn checked<T>(&self, work: impl FnOnce() -> T) -> Result<T> {
         use wgpu::ErrorFilter::{Internal, OutOfMemory, Validation};
         let scopes = [Validation, Internal, OutOfMemory].map(|filter| self.device.push_error_scope(filter));
-        let made = work();
+        let value = work();
         let errors: Vec<_> = scopes.into_iter().rev().filter_map(|scope| block_on(scope.pop())).collect();
-        errors.first().map_or(Ok(made), |error| Err(anyhow!("{} refuses it: {error}", self.name())))
+        errors.first().map_or(Ok(value), |error| Err(anyhow!("{} refuses it: {error}", self.name())))
     }
 
-    /// The device, for making one more object. The benchmark counts these.
-    pub(super) fn create(&self) -> &wgpu::Device {
-        self.created.fetch_add(1, Ordering::Relaxed);
+    /// The device, for creating one object, which `objects_created` counts.
+    pub(crate) fn create(&self) -> &wgpu::Device {
+        self.creations.fetch_add(1, Ordering::Relaxed);
         &self.device
     }
 
-    /// Rises whenever a texture, buffer, bind group or pipeline is made, wgpu's own buffers included.
+    /// A counter that rises whenever a texture, buffer, bind group or pipeline is created. It includes wgpu's own live
+    /// buffers, so only the difference between two readings is meaningful.
     pub fn objects_created(&self) -> i64 {
-        self.created.load(Ordering::Relaxed) as i64 + self.device.get_internal_counters().hal.buffers.read() as i64
+        self.creations.load(Ordering::Relaxed) as i64 + self.device.get_internal_counters().hal.buffers.read() as i64
     }
 
+    /// A new command encoder.
     pub fn encoder(&self) -> wgpu::CommandEncoder {
         self.device.create_command_encoder(&Default::default())
     }
 
-    /// Waits for one submission, or for all.
+    /// Blocks until a submission has finished, or all of them for `None`. A failure is logged.
     pub fn wait(&self, submission_index: Option<wgpu::SubmissionIndex>) {
         if let Err(error) = self.device.poll(wgpu::PollType::Wait { submission_index, timeout: None }) {
             log::error!("the GPU did not finish its work: {error}");
         }
     }
 
-    /// The same for no longer than `timeout`. False if the work is still under way.
-    pub(super) fn wait_at_most(&self, submission_index: Option<wgpu::SubmissionIndex>, timeout: Duration) -> bool {
-        self.loss().is_some()
-            || !matches!(
-                self.device.poll(wgpu::PollType::Wait { submission_index, timeout: Some(timeout) }),
-                Err(wgpu::PollError::Timeout)
-            )
+    /// Like `wait`, for at most `timeout`. Returns false if the work is still under way.
+    pub(crate) fn wait_at_most(&self, submission_index: Option<wgpu::SubmissionIndex>, timeout: Duration) -> bool {
+        let wait = wgpu::PollType::Wait { submission_index, timeout: Some(timeout) };
+        self.loss().is_some() || !matches!(self.device.poll(wait), Err(wgpu::PollError::Timeout))
     }
 
+    /// Creates a texture with one array layer and one mip level.
     pub fn texture(&self, label: &str, size: Size, format: TextureFormat) -> Texture {
-        self.texture_of(label, [size.width, size.height, 1], 1, format)
+        self.texture_with(label, [size.width, size.height, 1], 1, format)
     }
 
-    pub(super) fn texture_of(
+    pub(crate) fn texture_with(
         &self,
         label: &str,
         [width, height, layers]: [u32; 3],
-        levels: u32,
+        mip_levels: u32,
         format: TextureFormat,
     ) -> Texture {
         let texture = self.create().create_texture(&wgpu::TextureDescriptor {
             label: Some(label),
             size: wgpu::Extent3d { width, height, depth_or_array_layers: layers },
-            mip_level_count: levels,
+            mip_level_count: mip_levels,
             sample_count: 1,
             dimension: wgpu::TextureDimension::D2,
             format,
@@ -278,25 +291,22 @@ impl Gpu {
         Texture { view: texture.create_view(&Default::default()), texture }
     }
 
-    pub(super) fn buffer(&self, label: &str, size: u64, usage: wgpu::BufferUsages) -> wgpu::Buffer {
-        self.create().create_buffer(&wgpu::BufferDescriptor {
-            label: Some(label),
-            size,
-            usage,
-            mapped_at_creation: false,
-        })
+    pub(crate) fn buffer(&self, label: &str, size: u64, usage: wgpu::BufferUsages) -> wgpu::Buffer {
+        let descriptor = wgpu::BufferDescriptor { label: Some(label), size, usage, mapped_at_creation: false };
+        self.create().create_buffer(&descriptor)
     }
 
-    /// Numbers that never change.
-    pub(super) fn uniforms(&self, label: &str, numbers: &[f32]) -> wgpu::Buffer {
+    /// Creates a uniform buffer whose content never changes.
+    pub(crate) fn constant_buffer(&self, label: &str, floats: &[f32]) -> wgpu::Buffer {
         // `create_buffer_init` panics once the device is lost.
         let usage = wgpu::BufferUsages::UNIFORM | wgpu::BufferUsages::COPY_DST;
-        let buffer = self.buffer(label, size_of_val(numbers) as u64, usage);
-        self.queue.write_buffer(&buffer, 0, bytemuck::cast_slice(numbers));
+        let buffer = self.buffer(label, size_of_val(floats) as u64, usage);
+        self.queue.write_buffer(&buffer, 0, bytemuck::cast_slice(floats));
         buffer
     }
 
-    pub(super) fn sampler(&self, edge: wgpu::AddressMode) -> wgpu::Sampler {
+    /// Creates a trilinear sampler.
+    pub(crate) fn sampler(&self, edge: wgpu::AddressMode) -> wgpu::Sampler {
         self.create().create_sampler(&wgpu::SamplerDescriptor {
             address_mode_u: edge,
             address_mode_v: edge,
@@ -308,14 +318,14 @@ impl Gpu {
     }
 }
 
-/// The driver is left out, because updating it is one way to lose a device.
+/// Ignores the driver, because updating it is one way to lose a device.
 fn is_same_adapter(a: &wgpu::AdapterInfo, b: &wgpu::AdapterInfo) -> bool {
     (a.backend, a.vendor, a.device, &a.device_pci_bus_id, &a.name)
         == (b.backend, b.vendor, b.device, &b.device_pci_bus_id, &b.name)
 }
 
-/// Records the copying of `bytes` to the start of `target`. The belt's own `write_buffer` panics once the device is lost.
-pub(super) fn upload(belt: &mut StagingBelt, encoder: &mut wgpu::CommandEncoder, target: &wgpu::Buffer, bytes: &[u8]) {
+/// Records a copy of `bytes` to the start of `target`. `StagingBelt::write_buffer` would panic once the device is lost.
+pub(crate) fn upload(belt: &mut StagingBelt, encoder: &mut wgpu::CommandEncoder, target: &wgpu::Buffer, bytes: &[u8]) {
     let Some(size) = BufferSize::new(bytes.len() as u64) else { return };
     let slice = belt.allocate(size, BufferSize::MIN);
     if let Ok(mut mapped) = slice.get_mapped_range_mut() {
@@ -325,11 +335,19 @@ pub(super) fn upload(belt: &mut StagingBelt, encoder: &mut wgpu::CommandEncoder,
 }
 
 impl Texture {
-    pub fn bytes(&self) -> u64 {
+    pub(crate) fn size(&self) -> Size {
+        Size::new(self.texture.width(), self.texture.height())
+    }
+
+    pub(crate) fn format(&self) -> TextureFormat {
+        self.texture.format()
+    }
+
+    /// The memory that its texels take, in all layers and mip levels.
+    pub(crate) fn bytes(&self) -> u64 {
         let size = self.texture.size();
-        let level = |level| {
-            self.texture.format().theoretical_memory_footprint(size.mip_level_size(level, wgpu::TextureDimension::D2))
-        };
-        (0..self.texture.mip_level_count()).map(level).sum()
+        let levels =
+            (0..self.texture.mip_level_count()).map(|mip| size.mip_level_size(mip, wgpu::TextureDimension::D2));
+        levels.map(|level| self.format().theoretical_memory_footprint(level)).sum()
     }
 }

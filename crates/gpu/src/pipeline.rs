@@ -1,7 +1,8 @@
-//! Makes wgpu pipelines and bind groups.
+//! Creates wgpu pipelines and bind groups.
 
 use crate::device::{Gpu, LabelledPipeline};
 
+/// The entry point is `main`. Without a `layout`, wgpu derives one from the shader.
 pub fn compute(gpu: &Gpu, label: &str, wgsl: &str, layout: Option<&wgpu::PipelineLayout>) -> wgpu::ComputePipeline {
     gpu.create().create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
         label: Some(label),
@@ -20,19 +21,24 @@ pub fn module(gpu: &Gpu, label: &str, wgsl: &str) -> wgpu::ShaderModule {
     })
 }
 
+/// The shaders of a render pipeline.
 pub struct Shaders<'a> {
-    /// With its entry point.
+    /// The module and its entry point.
     pub vertex: (&'a wgpu::ShaderModule, &'a str),
+    /// Its entry point is `main`.
     pub fragment: &'a wgpu::ShaderModule,
+    /// Values for `override` declarations.
     pub constants: &'a [(&'a str, f64)],
 }
 
 impl<'a> Shaders<'a> {
+    /// For a module with `main` and the fullscreen vertex shader `cover`.
     pub fn fullscreen(module: &'a wgpu::ShaderModule) -> Self {
         Self { vertex: (module, "cover"), fragment: module, constants: &[] }
     }
 }
 
+/// Draws a triangle strip, without vertex buffers, into one target.
 pub fn render_pipeline(
     gpu: &Gpu,
     label: &str,
@@ -64,7 +70,7 @@ pub fn render_pipeline(
     })
 }
 
-/// A pipeline that lays out its own bindings. It is made once for each device.
+/// A fullscreen pipeline whose layout is derived from the shader. The device caches it by label, constants and format.
 pub fn fullscreen_with(
     gpu: &Gpu,
     label: &str,
@@ -73,21 +79,17 @@ pub fn fullscreen_with(
     target: impl Into<wgpu::ColorTargetState>,
 ) -> LabelledPipeline {
     let target = target.into();
-    let (key, made) = (format!("{label} {constants:?} {:?}", target.format), || gpu.pipelines.lock());
-    let known = made().get(&key).cloned();
-    known.unwrap_or_else(|| {
-        let pipeline = render_pipeline(
-            gpu,
-            label,
-            None,
-            Shaders { constants, ..Shaders::fullscreen(&module(gpu, label, wgsl)) },
-            target,
-        );
-        made().entry(key).or_insert(LabelledPipeline { label: label.into(), pipeline }).clone()
+    let key = format!("{label} {constants:?} {:?}", target.format);
+    // The lock is released while the pipeline compiles.
+    let cached = gpu.pipelines.lock().get(&key).cloned();
+    cached.unwrap_or_else(|| {
+        let module = module(gpu, label, wgsl);
+        let pipeline = render_pipeline(gpu, label, None, Shaders { constants, ..Shaders::fullscreen(&module) }, target);
+        gpu.pipelines.lock().entry(key).or_insert(LabelledPipeline { label: label.into(), pipeline }).clone()
     })
 }
 
-/// The same for a shader without constants.
+/// `fullscreen_with` for a shader without constants.
 pub fn fullscreen(gpu: &Gpu, label: &str, wgsl: &str, target: impl Into<wgpu::ColorTargetState>) -> LabelledPipeline {
     fullscreen_with(gpu, label, wgsl, &[], target)
 }

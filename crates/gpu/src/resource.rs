@@ -1,11 +1,12 @@
-//! One place on the GPU that passes read and write: a texture, a pair that take turns, or an array.
+//! The GPU memory behind a render graph's `Resource`: a texture, a ping-pong pair of textures, or a storage buffer.
 
 use super::{CANVAS_FORMAT, DrawCall, Gpu, Texture, draw_call::render_pass};
 use afterimage_core::size::Size;
 
+/// A clone refers to the same GPU memory, and has its own `front`.
 #[derive(Clone)]
 pub enum GpuResource {
-    /// A pass that reads what it writes needs two sides. It reads the front, and fills the other.
+    /// It has two sides if a pass both reads and writes it, and otherwise one. `front` indexes the side written last.
     Texture {
         sides: Vec<Side>,
         front: usize,
@@ -13,37 +14,43 @@ pub enum GpuResource {
     Array(wgpu::Buffer),
 }
 
+/// One texture of a ping-pong pair.
 #[derive(Clone)]
 pub struct Side {
-    pub texture: Texture,
-    /// A view to draw into, for each layer.
+    texture: Texture,
+    /// A render target for each array layer.
     layers: Vec<wgpu::TextureView>,
 }
 
-/// What a store is made to.
+/// Describes a resource to create. A texture's `size` is its width, height and number of array layers.
 #[derive(Clone, Copy, PartialEq)]
-pub enum Layout {
-    Texture { size: [u32; 3], format: wgpu::TextureFormat, doubled: bool },
+pub enum ResourceLayout {
+    Texture { size: [u32; 3], format: wgpu::TextureFormat, double_buffered: bool },
     Array { bytes: u64 },
 }
 
-impl Layout {
-    /// Light, at the canvas's size.
-    pub fn picture(canvas: Size, doubled: bool) -> Self {
-        Self::Texture { size: [canvas.width, canvas.height, 1], format: CANVAS_FORMAT, doubled }
+impl ResourceLayout {
+    /// One texture of linear colour.
+    pub fn color(size: Size) -> Self {
+        Self::Texture { size: [size.width, size.height, 1], format: CANVAS_FORMAT, double_buffered: false }
+    }
+
+    /// A ping-pong pair of those.
+    pub fn history(size: Size) -> Self {
+        Self::Texture { size: [size.width, size.height, 1], format: CANVAS_FORMAT, double_buffered: true }
     }
 
     pub fn bytes(self) -> u64 {
         match self {
-            Self::Texture { size, format, doubled } => {
+            Self::Texture { size, format, double_buffered } => {
                 let texel = format.block_copy_size(None).unwrap_or_default();
-                (size.into_iter().map(u64::from).product::<u64>() * u64::from(texel)) << u8::from(doubled)
+                (size.into_iter().map(u64::from).product::<u64>() * u64::from(texel)) << u8::from(double_buffered)
             }
             Self::Array { bytes } => bytes,
         }
     }
 
-    /// Whether the GPU can make it at all.
+    /// Whether it is within the device's limits.
     pub fn fits(self, gpu: &Gpu) -> bool {
         match self {
             Self::Texture { size: [width, height, _], .. } => width.max(height) <= gpu.longest_side(),
@@ -53,30 +60,32 @@ impl Layout {
 }
 
 impl GpuResource {
-    pub fn new(gpu: &Gpu, label: &str, layout: Layout) -> Self {
+    pub fn new(gpu: &Gpu, label: &str, layout: ResourceLayout) -> Self {
         use wgpu::BufferUsages as Usages;
         match layout {
-            Layout::Texture { size, format, doubled } => Self::texture(gpu, label, size, format, doubled),
-            Layout::Array { bytes } => {
+            ResourceLayout::Texture { size, format, double_buffered } => {
+                Self::texture(gpu, label, size, format, double_buffered)
+            }
+            ResourceLayout::Array { bytes } => {
                 Self::Array(gpu.buffer(label, bytes, Usages::STORAGE | Usages::COPY_SRC | Usages::COPY_DST))
             }
         }
     }
 
-    pub fn layout(&self) -> Layout {
+    pub fn layout(&self) -> ResourceLayout {
         match self {
             Self::Texture { sides, .. } => {
                 let texture = &sides[0].texture.texture;
                 let size = [texture.width(), texture.height(), texture.depth_or_array_layers()];
-                Layout::Texture { size, format: texture.format(), doubled: self.is_doubled() }
+                ResourceLayout::Texture { size, format: texture.format(), double_buffered: self.is_double_buffered() }
             }
-            Self::Array(buffer) => Layout::Array { bytes: buffer.size() },
+            Self::Array(buffer) => ResourceLayout::Array { bytes: buffer.size() },
         }
     }
 
-    fn texture(gpu: &Gpu, label: &str, size: [u32; 3], format: wgpu::TextureFormat, doubled: bool) -> Self {
+    fn texture(gpu: &Gpu, label: &str, size: [u32; 3], format: wgpu::TextureFormat, double_buffered: bool) -> Self {
         let side = |_| {
-            let texture = gpu.texture_of(label, size, 1, format);
+            let texture = gpu.texture_with(label, size, 1, format);
             let layer = |base_array_layer| {
                 texture.texture.create_view(&wgpu::TextureViewDescriptor {
                     dimension: Some(wgpu::TextureViewDimension::D2),
@@ -87,7 +96,7 @@ impl GpuResource {
             };
             Side { layers: (0..size[2]).map(layer).collect(), texture }
         };
-        Self::Texture { sides: (0..=usize::from(doubled)).map(side).collect(), front: 0 }
+        Self::Texture { sides: (0..=usize::from(double_buffered)).map(side).collect(), front: 0 }
     }
 
     /// An image that passes only read.
@@ -95,7 +104,7 @@ impl GpuResource {
         Self::Texture { sides: vec![Side { texture, layers: Vec::new() }], front: 0 }
     }
 
-    pub fn is_doubled(&self) -> bool {
+    pub fn is_double_buffered(&self) -> bool {
         matches!(self, Self::Texture { sides, .. } if sides.len() == 2)
     }
 
@@ -103,7 +112,7 @@ impl GpuResource {
         if let Self::Texture { front, .. } = self { *front } else { 0 }
     }
 
-    /// The texture that was filled last.
+    /// The texture that was written last. `None` for an array.
     pub fn front(&self) -> Option<&Texture> {
         if let Self::Texture { sides, front } = self { Some(&sides[*front].texture) } else { None }
     }
@@ -129,7 +138,7 @@ impl GpuResource {
         layers.get(layer as usize).or(layers.last())
     }
 
-    /// Empties what the next pass reads.
+    /// Clears the front side, or the whole array.
     pub fn clear(&self, encoder: &mut wgpu::CommandEncoder) {
         match self {
             Self::Texture { sides, front } => {
@@ -139,19 +148,21 @@ impl GpuResource {
         }
     }
 
-    /// Empties one layer of one side, which makes the driver find memory for it. False if there is no such `piece`.
-    pub fn wipe(&self, encoder: &mut wgpu::CommandEncoder, piece: usize) -> bool {
+    /// Clears one layer of one side, which makes the driver allocate its memory. An array is a single part. Returns false
+    /// if `part` is past the last.
+    pub fn clear_part(&self, encoder: &mut wgpu::CommandEncoder, part: usize) -> bool {
         match self {
             Self::Texture { sides, .. } => {
-                let layer = sides.iter().flat_map(|side| &side.layers).nth(piece);
+                let layer = sides.iter().flat_map(|side| &side.layers).nth(part);
                 layer.map(|layer| render_pass(encoder, layer, [])).is_some()
             }
-            Self::Array(_) => (piece == 0).then(|| self.clear(encoder)).is_some(),
+            Self::Array(_) => (part == 0).then(|| self.clear(encoder)).is_some(),
         }
     }
 
-    /// Takes over the middle of a texture of another size, or the start of an array, so that resizing wipes nothing.
-    pub fn inherit(&self, encoder: &mut wgpu::CommandEncoder, old: &Self) {
+    /// Copies as much of `old` as fits, so that a resize keeps the content. Textures are aligned at their centres, and
+    /// arrays at their starts. Does nothing if the formats differ.
+    pub fn copy_from(&self, encoder: &mut wgpu::CommandEncoder, old: &Self) {
         if let (Self::Array(new), Self::Array(old)) = (self, old) {
             encoder.copy_buffer_to_buffer(old, 0, new, 0, old.size().min(new.size()));
         } else if let (Some(Texture { texture: new, .. }), Some(Texture { texture: old, .. })) =
@@ -174,23 +185,20 @@ impl GpuResource {
         }
     }
 
-    /// Takes over pictures of another size, stretched, layer by layer. False unless both hold colours that can be filtered.
-    pub fn stretch(&self, gpu: &Gpu, encoder: &mut wgpu::CommandEncoder, old: &Self) -> bool {
-        let pictures = |allocated: &Self| {
-            let Self::Texture { sides, front } = allocated else { return None };
-            let side = &sides[*front];
-            side.texture
-                .texture
-                .format()
-                .sample_type(None, None)
-                .filter(|kind| *kind != wgpu::TextureSampleType::Uint)?;
-            Some(side.clone())
-        };
-        let Some((new, old)) = pictures(self).zip(pictures(old)) else { return false };
+    /// Draws each layer of `old` into this, scaled to fit. Returns false, and does nothing, unless both are textures that
+    /// can be filtered.
+    pub fn stretch_from(&self, gpu: &Gpu, encoder: &mut wgpu::CommandEncoder, old: &Self) -> bool {
+        let Some((new, old)) = self.filterable_front().zip(old.filterable_front()) else { return false };
         for (to, from) in new.layers.iter().zip(&old.layers) {
-            DrawCall::scaling(gpu, from, new.texture.texture.format()).fill(encoder, to);
+            DrawCall::scaling(gpu, from, new.texture.format()).fill(encoder, to);
         }
         true
+    }
+
+    fn filterable_front(&self) -> Option<&Side> {
+        let Self::Texture { sides, front } = self else { return None };
+        let sample_type = sides[*front].texture.format().sample_type(None, None)?;
+        (sample_type != wgpu::TextureSampleType::Uint).then_some(&sides[*front])
     }
 
     pub fn bytes(&self) -> u64 {

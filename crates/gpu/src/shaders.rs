@@ -1,4 +1,4 @@
-//! The renderer's own shaders, each put together from files in `shaders/lib`.
+//! The renderer's own shaders, each concatenated from files in `shaders/lib`.
 
 macro_rules! shaders {
     ($($name:ident: $($file:literal)+;)*) => {

@@ -9,93 +9,95 @@ use afterimage_core::{
     setlist::{Scene, SceneId, SetlistLibrary},
     size::Size,
 };
-use anyhow::{Result, ensure};
+use anyhow::{Result, bail, ensure};
 
 use super::pass_pipeline::{PassPipeline, format_of};
-use crate::{Gpu, Texture, resource::Layout};
+use crate::{Gpu, Texture, resource::ResourceLayout};
 
+/// The limit for all of one scene's textures and buffers.
 const MAX_BUFFER_BYTES: u64 = 4 << 30;
 
+/// A scene that is ready to draw. It never changes, and holds no history, so any number of renderers can share it.
 pub struct CompiledScene {
-    pub library: Arc<SetlistLibrary>,
-    pub id: SceneId,
-    pub program: Arc<Program>,
-    /// Its first tick, as its file has it.
+    pub(crate) library: Arc<SetlistLibrary>,
+    pub(crate) id: SceneId,
+    pub(crate) program: Arc<Program>,
+    /// The plan of each stage in the scene's first tick, with the values that the setlist gives.
     pub warm_up_plan: Vec<StagePlan>,
-    pub pipelines: Vec<PassPipeline>,
-    pub images: HashMap<Resource, Arc<Texture>>,
+    /// One for each of `program.passes`.
+    pub(crate) pipelines: Vec<PassPipeline>,
+    /// The image files, and the texts that the setlist gives.
+    pub(crate) images: HashMap<Resource, Arc<Texture>>,
     /// The id of each stage that is left out, and why.
-    pub faults: Vec<(String, String)>,
+    // RENAME: broken_stages
+    pub(crate) faults: Vec<(String, String)>,
 }
 
 impl CompiledScene {
-    pub fn scene(&self) -> &Scene {
+    pub(crate) fn scene(&self) -> &Scene {
         self.library.scene(self.id)
     }
 
-    /// Whether a pass has a lean form that is right for these stages.
-    pub fn is_specialised(&self, pass: usize, stages: &[StagePlan]) -> bool {
+    /// Whether a pass has a specialised form that is valid for these stages' values.
+    pub(crate) fn is_specialised(&self, pass: usize, stages: &[StagePlan]) -> bool {
         let holds = |constant: &Constant| stages[constant.stage].uniforms[constant.float] == constant.value;
         self.program.passes[pass].specialised().is_some_and(|form| form.constants.iter().all(holds))
     }
 
-    /// How many passes over the whole canvas a tick of these stages has, the output's included.
+    /// The number of passes over the whole canvas, including the output, outside a fade. `stages` must be this scene's.
     pub fn canvas_passes(&self, stages: &[StagePlan]) -> usize {
         self.route(stages).alone.canvas_passes().count()
     }
 
     /// The shortest route for a tick of these stages.
-    pub fn route(&self, stages: &[StagePlan]) -> &Route {
+    pub(crate) fn route(&self, stages: &[StagePlan]) -> &Route {
         self.program.route(|stage| stages[stage].is_active)
     }
 
-    /// That of one of a stage's buffers, at the size which its plan gives it.
-    pub fn layout(&self, gpu: &Gpu, stage: usize, buffer: usize, size: [u32; 3]) -> Layout {
+    /// The layout of one of a stage's buffers. `size` is from `StagePlan::sizes`.
+    pub(crate) fn buffer_layout(&self, gpu: &Gpu, stage: usize, buffer: usize, size: [u32; 3]) -> ResourceLayout {
         let resource = Resource::Buffer { stage, buffer };
         match self.scene().stages[stage].effect.buffers[buffer].storage {
             Storage::Array { element_bytes, .. } => {
-                Layout::Array { bytes: u64::from(size[0]) * u64::from(element_bytes) }
+                ResourceLayout::Array { bytes: u64::from(size[0]) * u64::from(element_bytes) }
             }
             Storage::Texture { .. } => {
                 let feeds_back = |pass: &Pass| pass.target == PassTarget::Texture(resource) && pass.reads(resource);
-                let doubled = self.program.passes.iter().any(feeds_back);
-                Layout::Texture { size, format: format_of(gpu, self.scene(), resource), doubled }
+                let double_buffered = self.program.passes.iter().any(feeds_back);
+                ResourceLayout::Texture { size, format: format_of(gpu, self.scene(), resource), double_buffered }
             }
         }
     }
 
-    /// The sums of a fade that its passes add to.
-    pub fn sums(&self) -> impl Iterator<Item = Resource> {
+    /// The sums that the scene adds to in a fade.
+    pub(crate) fn sums(&self) -> impl Iterator<Item = Resource> {
         let is_added_to = |sum: &Resource| self.program.passes.iter().any(|pass| pass.target == PassTarget::Sum(*sum));
         [Resource::Mix, Resource::MixedSource].into_iter().filter(is_added_to)
     }
 
     /// Fails if the GPU cannot hold the buffers that these `stages` ask for.
-    pub fn check_sizes(&self, gpu: &Gpu, canvas: Size, stages: &[StagePlan]) -> Result<()> {
-        let pictures = 2 * self.scene().layers.len() + self.program.scratch + self.sums().count();
-        let mut bytes = pictures as u64 * Layout::picture(canvas, false).bytes();
+    pub(crate) fn check_sizes(&self, gpu: &Gpu, canvas: Size, stages: &[StagePlan]) -> Result<()> {
+        let textures = 2 * self.scene().layers.len() + self.program.scratch + self.sums().count();
+        let mut bytes = textures as u64 * ResourceLayout::color(canvas).bytes();
         for (index, (stage, plan)) in self.scene().stages.iter().zip(stages).enumerate() {
             for (buffer, (declared, size)) in stage.effect.buffers.iter().zip(&plan.sizes).enumerate() {
-                let (layout, id, name) = (self.layout(gpu, index, buffer, *size), &stage.id, &declared.name);
-                ensure!(
-                    layout.fits(gpu),
-                    "the stage `{id}`: the buffer `{name}` is too large for {}; make it smaller",
-                    gpu.name()
-                );
+                let (layout, id, name) = (self.buffer_layout(gpu, index, buffer, *size), &stage.id, &declared.name);
+                if !layout.fits(gpu) {
+                    bail!("the stage `{id}`: the buffer `{name}` is too large for {}; make it smaller", gpu.name());
+                }
                 bytes += layout.bytes();
             }
         }
-        let name = &self.scene().name;
+        let (name, mib, limit) = (&self.scene().name, bytes >> 20, MAX_BUFFER_BYTES >> 20);
         ensure!(
             bytes <= MAX_BUFFER_BYTES,
-            "the buffers of the scene `{name}` need {} MiB, and the limit is {}",
-            bytes >> 20,
-            MAX_BUFFER_BYTES >> 20
+            "the buffers of the scene `{name}` need {mib} MiB, and the limit is {limit}"
         );
         Ok(())
     }
 
-    pub fn key(&self, stage: usize, param: usize) -> String {
+    /// The parameter's `SetlistLibrary::key`.
+    pub(crate) fn key(&self, stage: usize, param: usize) -> String {
         self.library.key(self.id, stage, param)
     }
 }

@@ -1,4 +1,4 @@
-//! Puts images on the GPU.
+//! Uploads decoded images as textures.
 
 use half::f16;
 use image::{DynamicImage, Rgba, Rgba32FImage, imageops};
@@ -6,11 +6,12 @@ use image::{DynamicImage, Rgba, Rgba32FImage, imageops};
 use crate::{CANVAS_FORMAT, Gpu, Texture};
 use afterimage_core::param::to_linear;
 
-/// As linear, premultiplied light, with its smaller levels. An image with a side over `longest`, or over what the GPU takes, is scaled down to fit.
-pub fn upload(gpu: &Gpu, image: &DynamicImage, longest: u32) -> Texture {
-    let longest = longest.min(gpu.longest_side());
-    let too_large = image.width().max(image.height()) > longest;
-    let encoded = if too_large { image.thumbnail(longest, longest).into_rgba16() } else { image.to_rgba16() };
+/// Uploads an image as linear colour with premultiplied alpha, with mipmaps. It is scaled down if a side exceeds
+/// `max_side` or the GPU's limit.
+pub fn upload(gpu: &Gpu, image: &DynamicImage, max_side: u32) -> Texture {
+    let max_side = max_side.min(gpu.longest_side());
+    let too_large = image.width().max(image.height()) > max_side;
+    let encoded = if too_large { image.thumbnail(max_side, max_side).into_rgba16() } else { image.to_rgba16() };
     let linear: Vec<_> = (0..=u16::MAX).map(|value| to_linear(f64::from(value) / 65535.0) as f32).collect();
     let mut level = Rgba32FImage::from_fn(encoded.width().max(1), encoded.height().max(1), |x, y| {
         let [red, green, blue, alpha] = encoded.get_pixel_checked(x, y).map_or([0; 4], |pixel| pixel.0);
@@ -20,27 +21,27 @@ pub fn upload(gpu: &Gpu, image: &DynamicImage, longest: u32) -> Texture {
     });
 
     let levels = level.width().max(level.height()).ilog2() + 1;
-    let uploaded = gpu.texture_of("image", [level.width(), level.height(), 1], levels, CANVAS_FORMAT);
+    let uploaded = gpu.texture_with("image", [level.width(), level.height(), 1], levels, CANVAS_FORMAT);
     for mip_level in 0..levels {
         let (width, height) = level.dimensions();
         let halves: Vec<_> = level.iter().copied().map(f16::from_f32).collect();
-        write(gpu, &uploaded, mip_level, bytemuck::cast_slice(&halves));
+        write_mip_level(gpu, &uploaded, mip_level, bytemuck::cast_slice(&halves));
         level = imageops::resize(&level, (width / 2).max(1), (height / 2).max(1), imageops::FilterType::Triangle);
     }
     uploaded
 }
 
-/// As ISF wants it: sRGB values with straight alpha, the bottom row first.
+/// Uploads an image as ISF shaders expect it: sRGB-encoded, with straight alpha and the bottom row first.
 pub fn upload_encoded(gpu: &Gpu, image: &DynamicImage) -> Texture {
     let side = |pixels: u32| pixels.clamp(1, gpu.longest_side());
     let (width, height) = (side(image.width()), side(image.height()));
     let texels = image.resize_exact(width, height, imageops::FilterType::Triangle).flipv().into_rgba8();
-    let uploaded = gpu.texture_of("image", [width, height, 1], 1, wgpu::TextureFormat::Rgba8Unorm);
-    write(gpu, &uploaded, 0, &texels);
+    let uploaded = gpu.texture_with("image", [width, height, 1], 1, wgpu::TextureFormat::Rgba8Unorm);
+    write_mip_level(gpu, &uploaded, 0, &texels);
     uploaded
 }
 
-fn write(gpu: &Gpu, Texture { texture, .. }: &Texture, mip_level: u32, bytes: &[u8]) {
+fn write_mip_level(gpu: &Gpu, Texture { texture, .. }: &Texture, mip_level: u32, bytes: &[u8]) {
     let size = texture.size().mip_level_size(mip_level, wgpu::TextureDimension::D2);
     let layout = wgpu::TexelCopyBufferLayout {
         offset: 0,

@@ -1,32 +1,33 @@
-//! Sets text parameters in type, on a worker, whenever they change from what the file says.
+//! Keeps a texture for each text parameter. A text that differs from the setlist's is rasterised on a worker thread.
 
 use std::{collections::HashMap, thread::JoinHandle};
 
-use super::typeset::{font, picture};
+use super::typeset;
 use crate::{Gpu, Pace, Texture, compile::compiled::CompiledScene};
 use afterimage_core::{graph::Resource, plan::StagePlan};
 
 pub struct TextTextures {
     pace: Pace,
     /// By `SetlistLibrary::key`.
-    all: HashMap<String, TextTexture>,
+    by_key: HashMap<String, TextTexture>,
 }
 
 #[derive(Default)]
 struct TextTexture {
-    /// What the newest job was asked to set.
+    /// The text that the latest worker was given.
     text: Option<String>,
-    job: Option<JoinHandle<Texture>>,
+    worker: Option<JoinHandle<Texture>>,
     texture: Option<Texture>,
 }
 
 impl TextTextures {
     pub fn new(pace: Pace) -> Self {
-        Self { pace, all: HashMap::new() }
+        Self { pace, by_key: HashMap::new() }
     }
 
-    /// The newest finished picture of each text in the plan. A show adds the keys of those that are still being set to
-    /// `late`, and a replay holds back those that it finds there.
+    /// Returns the newest finished texture of each text in `stages`. At `Pace::Live`, the keys of unfinished texts are
+    /// added to `late`. A text whose key is in `late` keeps its previous texture, which lets a replay reproduce the delay.
+    /// Any other text is waited for.
     pub fn update(
         &mut self,
         gpu: &Gpu,
@@ -34,30 +35,30 @@ impl TextTextures {
         stages: &[StagePlan],
         late: &mut Vec<String>,
     ) -> Vec<(Resource, Option<Texture>)> {
-        let mut newest = Vec::new();
+        let mut textures = Vec::new();
         for (stage, stage_plan) in stages.iter().enumerate() {
             for (param, text) in &stage_plan.texts {
                 let (key, resource) = (scene.key(stage, *param), Resource::Image { stage, param: *param });
-                let entry = self.all.entry(key.clone()).or_default();
+                let entry = self.by_key.entry(key.clone()).or_default();
                 if scene.warm_up_plan[stage].texts.contains(&(*param, text.clone())) {
                     *entry = TextTexture {
                         texture: scene.images.get(&resource).map(|image| Texture::clone(image)),
                         ..TextTexture::default()
                     };
-                } else if entry.job.is_none() && entry.text.as_ref() != Some(text) {
+                } else if entry.worker.is_none() && entry.text.as_ref() != Some(text) {
                     let (gpu, text) = (gpu.clone(), entry.text.insert(text.clone()).clone());
-                    let font = font(&scene.scene().stages[stage]);
-                    entry.job = font.map(|font| std::thread::spawn(move || picture(&gpu, &font, &text)));
+                    let font = typeset::font(&scene.scene().stages[stage]);
+                    entry.worker = font.map(|font| std::thread::spawn(move || typeset::picture(&gpu, &font, &text)));
                 }
-                if self.pace == Pace::Live && entry.job.as_ref().is_some_and(|job| !job.is_finished()) {
+                if self.pace == Pace::Live && entry.worker.as_ref().is_some_and(|worker| !worker.is_finished()) {
                     late.push(key.clone());
                 }
-                if let Some(job) = entry.job.take_if(|_| !late.contains(&key)) {
-                    entry.texture = job.join().ok();
+                if let Some(worker) = entry.worker.take_if(|_| !late.contains(&key)) {
+                    entry.texture = worker.join().ok();
                 }
-                newest.extend(entry.texture.clone().map(|texture| (resource, Some(texture))));
+                textures.extend(entry.texture.clone().map(|texture| (resource, Some(texture))));
             }
         }
-        newest
+        textures
     }
 }

@@ -1,4 +1,4 @@
-//! Draws text into a texture.
+//! Lays out and rasterises text.
 
 use ab_glyph::{Font, FontArc, Glyph, ScaleFont, point};
 use afterimage_core::{asset::Asset, setlist::Stage};
@@ -7,23 +7,27 @@ use image::{GrayAlphaImage, LumaA};
 use super::image::upload;
 use crate::{Gpu, Texture};
 
+/// The height of a line in pixels, unless the text has to shrink to fit `MAX_SIDE`.
 const LINE_PIXELS: f32 = 320.0;
-const LONGEST_SIDE: f32 = 4000.0;
-/// Clear pixels around the letters, so that the smaller levels fade out at their edges.
+const MAX_SIDE: f32 = 4000.0;
+/// Transparent pixels around the text, so that the smaller mip levels fade out at their edges.
 const MARGIN: f32 = 16.0;
 
+/// The stage's font, if it has one.
 pub fn font(stage: &Stage) -> Option<FontArc> {
     stage.assets.iter().find_map(|asset| if let Some(Asset::Font(font)) = asset { Some(font.clone()) } else { None })
 }
 
+/// Rasterises and uploads `text`. This is too slow for the frame thread.
+// RENAME: text_texture
 pub fn picture(gpu: &Gpu, font: &FontArc, text: &str) -> Texture {
-    upload(gpu, &set(font, text).into(), u32::MAX)
+    upload(gpu, &rasterise(font, text).into(), u32::MAX)
 }
 
-/// White letters on a clear ground, each line centred.
-fn set(font: &FontArc, text: &str) -> GrayAlphaImage {
+/// White text on a transparent background, with each line centred.
+fn rasterise(font: &FontArc, text: &str) -> GrayAlphaImage {
     let (_, width, height) = lay_out(font, text, LINE_PIXELS);
-    let (glyphs, width, height) = lay_out(font, text, LINE_PIXELS * (LONGEST_SIDE / width.max(height)).min(1.0));
+    let (glyphs, width, height) = lay_out(font, text, LINE_PIXELS * (MAX_SIDE / width.max(height)).min(1.0));
     let mut image =
         GrayAlphaImage::from_pixel((width + 2.0 * MARGIN) as u32, (height + 2.0 * MARGIN) as u32, LumaA([255, 0]));
     for outline in glyphs.into_iter().filter_map(|glyph| font.outline_glyph(glyph)) {
@@ -38,15 +42,15 @@ fn set(font: &FontArc, text: &str) -> GrayAlphaImage {
     image
 }
 
-/// The glyphs, placed around x = 0, and the width and height of the block.
+/// Returns the glyphs, centred on x = 0, and the width and height of the block.
 fn lay_out(font: &FontArc, text: &str, line_pixels: f32) -> (Vec<Glyph>, f32, f32) {
     let font = font.as_scaled(line_pixels);
     let (mut glyphs, mut width, mut height) = (Vec::<Glyph>::new(), 1f32, 0.0);
     for line in text.lines() {
         let (start, mut x) = (glyphs.len(), 0.0);
-        for letter in line.chars().filter(|letter| !letter.is_control()) {
-            let id = font.glyph_id(letter);
-            x += glyphs[start..].last().map_or(0.0, |before| font.kern(before.id, id));
+        for character in line.chars().filter(|character| !character.is_control()) {
+            let id = font.glyph_id(character);
+            x += glyphs[start..].last().map_or(0.0, |previous| font.kern(previous.id, id));
             glyphs.push(id.with_scale_and_position(line_pixels, point(x, height + font.ascent())));
             x += font.h_advance(id);
         }

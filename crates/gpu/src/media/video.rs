@@ -1,4 +1,4 @@
-//! Puts frames of video on the GPU, and turns them into light there.
+//! Uploads decoded video frames, and converts their planes to linear colour on the GPU.
 
 use std::{collections::HashMap, num::NonZeroU64, sync::Arc};
 
@@ -11,14 +11,17 @@ use afterimage_core::{
     video_frame::{Frame, Layout, Planes},
 };
 
-/// A frame that is drawn smaller than a sixteenth of its size may shimmer.
-const MAX_LEVELS: u32 = 5;
+/// A frame that is drawn below its last mip level, a sixteenth of its size, may shimmer.
+const MAX_MIP_LEVELS: u32 = 5;
 const ROW_ALIGNMENT: u32 = wgpu::COPY_BYTES_PER_ROW_ALIGNMENT;
 
 /// The frame that each video parameter shows, by its `SetlistLibrary::key`.
+// RENAME: VideoFrames
 pub type Frames = HashMap<String, Arc<Frame>>;
 
-/// For each `kind` of the shader. The compiling of a scene asks for them first, so that no tick has to make them.
+/// The pipeline for each `kind` in frame.wgsl. This also caches the pipeline that draws the mip levels. Compiling a scene
+/// calls it, so that no tick has to create a pipeline.
+// RENAME: conversion_pipelines
 pub fn converters(gpu: &Gpu) -> [LabelledPipeline; 3] {
     DrawCall::scaling(gpu, &gpu.texture("plane", Size::new(1, 1), CANVAS_FORMAT).view, CANVAS_FORMAT);
     [1.0, 2.0, 3.0]
@@ -27,24 +30,28 @@ pub fn converters(gpu: &Gpu) -> [LabelledPipeline; 3] {
 
 #[derive(Default)]
 pub struct VideoTextures {
-    /// Stages that show one camera share its picture.
-    pictures: Vec<(Vec<String>, Picture)>,
+    videos: Vec<VideoTexture>,
 }
 
-struct Picture {
+struct VideoTexture {
+    /// The parameters that show it. There are several if stages share a camera.
+    keys: Vec<String>,
     layout: Layout,
-    /// What `light` holds.
-    shown: Option<Arc<Frame>>,
+    /// The frame that `linear` holds.
+    frame: Option<Arc<Frame>>,
     belt: StagingBelt,
     planes: Vec<Texture>,
     conversion: DrawCall,
-    light: Texture,
-    levels: Vec<wgpu::TextureView>,
-    halvings: Vec<DrawCall>,
+    /// The converted frame.
+    linear: Texture,
+    mip_levels: Vec<wgpu::TextureView>,
+    /// Each samples one mip level, to fill the next.
+    downsamples: Vec<DrawCall>,
 }
 
 impl VideoTextures {
-    /// Records the conversion of each frame that is new, and lets go of what is no longer among the `frames`.
+    /// Records the upload and conversion of each new frame, and drops the textures of parameters that are not in `frames`.
+    // RENAME: update
     pub fn show(&mut self, gpu: &Gpu, encoder: &mut wgpu::CommandEncoder, frames: &Frames) -> Result<()> {
         let mut wanted: Vec<(Vec<String>, &Arc<Frame>)> = Vec::new();
         for (key, frame) in frames {
@@ -53,86 +60,84 @@ impl VideoTextures {
                 None => wanted.push((vec![key.clone()], frame)),
             }
         }
-        let mut before = std::mem::take(&mut self.pictures);
+        let mut previous = std::mem::take(&mut self.videos);
         for (keys, frame) in wanted {
-            let suits = |(had, picture): &(Vec<String>, Picture)| {
-                picture.layout == frame.layout && had.iter().any(|key| keys.contains(key))
+            let is_reusable =
+                |video: &VideoTexture| video.layout == frame.layout && video.keys.iter().any(|key| keys.contains(key));
+            let mut video = match previous.iter().position(is_reusable) {
+                Some(index) => previous.swap_remove(index),
+                None => VideoTexture::new(gpu, frame.layout)?,
             };
-            let mut picture = match before.iter().position(suits) {
-                Some(place) => before.swap_remove(place).1,
-                None => Picture::new(gpu, frame.layout)?,
-            };
-            if !picture.shown.replace(frame.clone()).is_some_and(|shown| Arc::ptr_eq(&shown, frame)) {
-                picture.fill(encoder, frame)?;
+            if !video.frame.replace(frame.clone()).is_some_and(|old| Arc::ptr_eq(&old, frame)) {
+                video.upload(encoder, frame)?;
             }
-            self.pictures.push((keys, picture));
+            self.videos.push(VideoTexture { keys, ..video });
         }
-
         Ok(())
     }
 
+    /// The texture of the parameter with this key. `None` while it has no frame.
     pub fn get(&self, key: &str) -> Option<&Texture> {
-        self.pictures.iter().find(|(keys, _)| keys.iter().any(|own| own == key)).map(|(_, picture)| &picture.light)
+        self.videos.iter().find(|video| video.keys.iter().any(|own| own == key)).map(|video| &video.linear)
     }
 }
 
-impl Picture {
+impl VideoTexture {
     fn new(gpu: &Gpu, layout: Layout) -> Result<Self> {
-        let longest = gpu.longest_side();
-        ensure!(
-            layout.size.width.max(layout.size.height) <= longest,
-            "a video of {} is too large for {}; scale it down",
-            layout.size,
-            gpu.name()
-        );
-        let shown = layout.shown().within(Size::new(longest, longest));
+        let (size, max_side) = (layout.size, gpu.longest_side());
+        let fits = size.width.max(size.height) <= max_side;
+        ensure!(fits, "a video of {size} is too large for {}; scale it down", gpu.name());
+        let shown = layout.shown().within(Size::new(max_side, max_side));
         let (format, kind) = match layout.planes()[0] {
             (_, 4) => (TextureFormat::Rgba8Unorm, 0),
             (_, 1) => (TextureFormat::R8Unorm, 1),
             _ => (TextureFormat::Rg8Unorm, 2),
         };
         let planes: Vec<_> = layout.planes().into_iter().map(|(size, _)| gpu.texture("plane", size, format)).collect();
-        let count = MAX_LEVELS.min(shown.width.max(shown.height).ilog2() + 1);
-        let light = gpu.texture_of("video", [shown.width, shown.height, 1], count, CANVAS_FORMAT);
+        let count = MAX_MIP_LEVELS.min(shown.width.max(shown.height).ilog2() + 1);
+        let linear = gpu.texture_with("video", [shown.width, shown.height, 1], count, CANVAS_FORMAT);
         let level = |base_mip_level| {
-            light.texture.create_view(&wgpu::TextureViewDescriptor {
+            linear.texture.create_view(&wgpu::TextureViewDescriptor {
                 base_mip_level,
                 mip_level_count: Some(1),
                 ..Default::default()
             })
         };
-        let levels: Vec<_> = (0..count).map(level).collect();
+        let mip_levels: Vec<_> = (0..count).map(level).collect();
 
-        let numbers = [layout.conversion().as_flattened(), &chroma_place(layout)].concat();
-        let (numbers, sampler) = (gpu.uniforms("conversion", &numbers), gpu.sampler(wgpu::AddressMode::ClampToEdge));
+        // `Conversion` in frame.wgsl.
+        let uniforms = [layout.conversion().as_flattened(), &chroma_transform(layout)].concat();
+        let uniforms = gpu.constant_buffer("conversion", &uniforms);
+        let sampler = gpu.sampler(wgpu::AddressMode::ClampToEdge);
         let views = planes.iter().cycle().take(4).map(|plane| wgpu::BindingResource::TextureView(&plane.view));
         let resources =
-            [numbers.as_entire_binding(), wgpu::BindingResource::Sampler(&sampler)].into_iter().chain(views);
+            [uniforms.as_entire_binding(), wgpu::BindingResource::Sampler(&sampler)].into_iter().chain(views);
         let conversion = DrawCall::new(gpu, converters(gpu)[kind].clone(), (0..).zip(resources));
         Ok(Self {
-            halvings: levels.iter().map(|level| DrawCall::scaling(gpu, level, CANVAS_FORMAT)).collect(),
+            downsamples: mip_levels.iter().map(|level| DrawCall::scaling(gpu, level, CANVAS_FORMAT)).collect(),
             belt: StagingBelt::new(gpu.device.clone(), ROW_ALIGNMENT.into()),
             conversion,
-            shown: None,
+            keys: Vec::new(),
+            frame: None,
             layout,
             planes,
-            light,
-            levels,
+            linear,
+            mip_levels,
         })
     }
 
-    /// The copies are recorded, and not queued, so that each of two ticks in one submission sees its own frame.
-    fn fill(&mut self, encoder: &mut wgpu::CommandEncoder, frame: &Frame) -> Result<()> {
+    /// Uses the encoder and not `Queue::write_texture`, so that each of two ticks in one submission sees its own frame.
+    fn upload(&mut self, encoder: &mut wgpu::CommandEncoder, frame: &Frame) -> Result<()> {
         let mut bytes = &frame.bytes[..];
         for ((size, sample), Texture { texture, .. }) in self.layout.planes().into_iter().zip(&self.planes) {
             let (row, rows) = ((size.width * sample) as usize, size.height as usize);
             let padded = row.next_multiple_of(ROW_ALIGNMENT as usize);
-            let [room, alignment] = [(padded * rows) as u64, ROW_ALIGNMENT.into()]
+            let [length, alignment] = [(padded * rows) as u64, ROW_ALIGNMENT.into()]
                 .map(|bytes| NonZeroU64::new(bytes).unwrap_or(NonZeroU64::MIN));
-            let slice = self.belt.allocate(room, alignment);
+            let slice = self.belt.allocate(length, alignment);
             let mut mapped = slice.get_mapped_range_mut()?;
-            for (line, at) in bytes.chunks(row).take(rows).zip((0..).step_by(padded)) {
-                mapped.slice(at..at + row).copy_from_slice(line);
+            for (line, offset) in bytes.chunks(row).take(rows).zip((0..).step_by(padded)) {
+                mapped.slice(offset..offset + row).copy_from_slice(line);
             }
             bytes = &bytes[row * rows..];
             let layout = wgpu::TexelCopyBufferLayout {
@@ -140,21 +145,20 @@ impl Picture {
                 bytes_per_row: Some(padded as u32),
                 rows_per_image: None,
             };
-            encoder.copy_buffer_to_texture(
-                wgpu::TexelCopyBufferInfo { buffer: slice.buffer(), layout },
-                texture.as_image_copy(),
-                texture.size(),
-            );
+            let staged = wgpu::TexelCopyBufferInfo { buffer: slice.buffer(), layout };
+            encoder.copy_buffer_to_texture(staged, texture.as_image_copy(), texture.size());
         }
         self.belt.finish_and_recall_on_submit(encoder);
-        self.conversion.fill(encoder, &self.levels[0]);
-        self.halvings.iter().zip(&self.levels[1..]).for_each(|(halving, level)| halving.fill(encoder, level));
+        self.conversion.fill(encoder, &self.mip_levels[0]);
+        for (downsample, level) in self.downsamples.iter().zip(&self.mip_levels[1..]) {
+            downsample.fill(encoder, level);
+        }
         Ok(())
     }
 }
 
-/// A sample of chroma lies on the first pixel of its row, and midway between its rows.
-fn chroma_place(layout: Layout) -> [f32; 4] {
+/// `chroma_transform` in frame.wgsl. Chroma is sited on the leftmost of its pixels, and midway between its rows.
+fn chroma_transform(layout: Layout) -> [f32; 4] {
     let Planes::Yuv([across, down]) = layout.pixels.planes else { return [1.0, 1.0, 0.0, 0.0] };
     let (luma, (chroma, _)) = (layout.size, layout.planes()[1]);
     let [width, height] = [chroma.width * across, chroma.height * down].map(|pixels| pixels as f32);

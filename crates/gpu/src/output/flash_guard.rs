@@ -1,4 +1,5 @@
-//! The flash guard. It is judged on the GPU, whose verdict switches draws on and off, so it is never a tick late.
+//! The flash guard. A compute pass (guard.wgsl) analyses the probe, and writes a `Verdict` whose indirect draw arguments
+//! switch the limiter on and off. The decision needs no readback, so it is never a tick late.
 
 use std::{
     ops::Range,
@@ -18,117 +19,137 @@ use super::{
 use crate::{Gpu, device::upload, draw_call::dispatch, pipeline, shaders};
 use afterimage_core::{plan::Plan, projection::Region, size::Size};
 
-/// These go with the structs in guard.wgsl and limiter.wgsl.
+/// One `Sample` of guard.wgsl for each point of a region's grid.
 const REGION_BYTES: u64 = 64 * (GRID.width * GRID.height) as u64;
-const TICK_BYTES: u64 = 32 + 16 * MAX_REGIONS as u64;
+/// The size of `Verdict` in limiter.wgsl.
 const VERDICT_BYTES: u64 = 112;
-const REPORT_AT: u64 = 48;
-const REPORT_BYTES: u64 = 12;
-/// The seconds after a blackout in which another is expected.
-const WARY: f32 = 2.0;
+/// Where `Verdict` has `span_start`, `span_end` and `is_active`.
+const SPAN_OFFSET: u64 = 48;
+const SPAN_BYTES: u64 = 12;
+/// For how long after a blackout the guard expects another.
+const BLACKOUT_SECONDS: f32 = 2.0;
+
+/// Mirrors `Tick` in limiter.wgsl, which describes the fields.
+#[derive(Clone, Copy, bytemuck::Pod, bytemuck::Zeroable)]
+#[repr(C)]
+struct TickUniform {
+    elapsed: u32,
+    rate: u32,
+    dt: f32,
+    blackout: u32,
+    number: u32,
+    region_count: u32,
+    padding: [u32; 2],
+    region_rects: [[f32; 4]; MAX_REGIONS],
+}
 
 pub struct FlashGuard {
     pub probe: Probe,
     pub limiter: Limiter,
-    judge: wgpu::ComputePipeline,
+    analysis: wgpu::ComputePipeline,
     tick: wgpu::Buffer,
     belt: StagingBelt,
     verdict: wgpu::Buffer,
     samples: wgpu::Buffer,
     last_tick: u64,
-    wary: f32,
-    readback: Arc<Readback>,
+    /// The seconds that are left of `BLACKOUT_SECONDS`.
+    blackout_timer: f32,
+    readback: Arc<ReportReadback>,
 }
 
-/// What the guard has done, as of a few ticks ago.
+/// What the flash guard has done, as of a few ticks ago.
 #[derive(Clone, Default)]
 pub struct GuardReport {
-    /// The latest stretch in which it changed the picture, with no pause of half a second. Empty before the first.
+    /// The latest span of ticks in which it changed the picture. A pause of half a second ends a span. Empty before the
+    /// first.
     pub ticks: Range<u32>,
-    /// Whether that stretch may still go on.
+    /// Whether that span is still open.
+    // RENAME: is_active
     pub acts: bool,
 }
 
-struct Readback {
+struct ReportReadback {
     buffer: wgpu::Buffer,
-    is_under_way: AtomicBool,
+    is_pending: AtomicBool,
     report: Mutex<GuardReport>,
 }
 
 impl FlashGuard {
     pub fn new(gpu: &Gpu, canvas: Size, format: wgpu::TextureFormat) -> Self {
         let usages = BufferUsages::STORAGE | BufferUsages::UNIFORM | BufferUsages::INDIRECT | BufferUsages::COPY_SRC;
-        let (probe, verdict) =
-            (Probe::new(gpu, Probe::regions(&[]), format), gpu.buffer("verdict", VERDICT_BYTES, usages));
-        let tick = gpu.buffer("guard", TICK_BYTES, BufferUsages::UNIFORM | BufferUsages::COPY_DST);
+        let verdict = gpu.buffer("verdict", VERDICT_BYTES, usages);
+        let tick = gpu.buffer("guard", size_of::<TickUniform>() as u64, BufferUsages::UNIFORM | BufferUsages::COPY_DST);
         let samples =
             gpu.buffer("samples", REGION_BYTES * MAX_REGIONS as u64, BufferUsages::STORAGE | BufferUsages::COPY_DST);
-        let judge = pipeline::compute(gpu, "guard", shaders::GUARD, None);
-        let buffer = gpu.buffer("report", REPORT_BYTES, BufferUsages::COPY_DST | BufferUsages::MAP_READ);
+        let analysis = pipeline::compute(gpu, "guard", shaders::GUARD, None);
+        let buffer = gpu.buffer("report", SPAN_BYTES, BufferUsages::COPY_DST | BufferUsages::MAP_READ);
         Self {
             limiter: Limiter::new(gpu, canvas, format, &tick, &verdict),
             belt: StagingBelt::new(gpu.device.clone(), 1024),
-            readback: Arc::new(Readback { buffer, is_under_way: false.into(), report: Mutex::default() }),
-            judge,
+            readback: Arc::new(ReportReadback { buffer, is_pending: false.into(), report: Mutex::default() }),
+            analysis,
             last_tick: 0,
-            wary: 0.0,
-            probe,
+            blackout_timer: 0.0,
+            probe: Probe::new(gpu, Probe::regions(&[]), format),
             tick,
             verdict,
             samples,
         }
     }
 
-    /// Judges the regions that windows show, beside the canvas. One that stays in its place keeps its count of flashes.
-    pub fn watch(&mut self, gpu: &Gpu, encoder: &mut wgpu::CommandEncoder, shown: &[Region]) {
+    /// Sets the windows' regions, which are analysed as well as the canvas. A region that keeps its index keeps its count
+    /// of flashes.
+    pub fn set_regions(&mut self, gpu: &Gpu, encoder: &mut wgpu::CommandEncoder, shown: &[Region]) {
         let regions = Probe::regions(shown);
         if regions == self.probe.regions {
             return;
         }
-        for place in (0..regions.len()).filter(|place| self.probe.regions.get(*place) != regions.get(*place)) {
-            encoder.clear_buffer(&self.samples, REGION_BYTES * place as u64, Some(REGION_BYTES));
+        for index in (0..regions.len()).filter(|index| self.probe.regions.get(*index) != regions.get(*index)) {
+            encoder.clear_buffer(&self.samples, REGION_BYTES * index as u64, Some(REGION_BYTES));
         }
-        self.probe = Probe::new(gpu, regions, self.probe.texture.texture.format());
-        self.limiter.unbind_judge();
+        self.probe = Probe::new(gpu, regions, self.probe.texture.format());
+        self.limiter.clear_analysis_groups();
     }
 
-    /// Records the judging and the limiting of a tick, whose picture is in the `probe` and, if it is followed, in the `limiter`.
-    pub fn judge(&mut self, encoder: &mut wgpu::CommandEncoder, plan: &Plan, tick_rate: f64) {
+    /// Records the analysis pass and the limiting pass. The tick's picture must have been drawn into the probe and,
+    /// with `Limiter::while_capturing`, into the limiter.
+    pub fn analyse(&mut self, encoder: &mut wgpu::CommandEncoder, plan: &Plan, tick_rate: f64) {
         let elapsed =
             plan.tick.saturating_sub(std::mem::replace(&mut self.last_tick, plan.tick)).clamp(1, u16::MAX.into());
-        let (dt, is_black) = ((elapsed as f64 / tick_rate) as f32, plan.brightness == 0.0);
-        self.wary = if is_black { WARY } else { self.wary - dt };
-        let numbers = [
-            elapsed as u32,
-            tick_rate.ceil() as u32,
-            dt.to_bits(),
-            if is_black { 1 } else { 2 * u32::from(self.wary > 0.0) },
-            plan.tick as u32,
-            self.probe.regions.len() as u32,
-        ];
-        let places = self.probe.regions.as_flattened().iter().map(|part| (*part as f32).to_bits());
-        let numbers: Vec<_> = numbers.into_iter().chain([0; 2]).chain(places).collect();
-        upload(&mut self.belt, encoder, &self.tick, bytemuck::cast_slice(&numbers));
+        let (dt, is_blackout) = ((elapsed as f64 / tick_rate) as f32, plan.brightness == 0.0);
+        self.blackout_timer = if is_blackout { BLACKOUT_SECONDS } else { self.blackout_timer - dt };
+        let regions = &self.probe.regions;
+        let tick = TickUniform {
+            elapsed: elapsed as u32,
+            rate: tick_rate.ceil() as u32,
+            dt,
+            blackout: if is_blackout { 1 } else { 2 * u32::from(self.blackout_timer > 0.0) },
+            number: plan.tick as u32,
+            region_count: regions.len() as u32,
+            padding: [0; 2],
+            region_rects: std::array::from_fn(|n| regions.get(n).map_or([0.0; 4], |rect| rect.map(|part| part as f32))),
+        };
+        upload(&mut self.belt, encoder, &self.tick, bytemuck::bytes_of(&tick));
         self.belt.finish_and_recall_on_submit(encoder);
         let own = [BindingResource::TextureView(&self.probe.texture.view), self.samples.as_entire_binding()];
-        dispatch(encoder, "guard", &self.judge, &self.limiter.bind_judge(&self.judge, own), 1);
+        dispatch(encoder, "guard", &self.analysis, &self.limiter.analysis_group(&self.analysis, own), 1);
         self.limiter.limit(encoder);
     }
 
-    /// The newest that has come back. Each call asks again.
+    /// Returns the newest report that has been read back, and records another readback unless one is pending.
     pub fn report(&self, encoder: &mut wgpu::CommandEncoder) -> GuardReport {
-        if !self.readback.is_under_way.swap(true, Ordering::AcqRel) {
+        if !self.readback.is_pending.swap(true, Ordering::AcqRel) {
             let readback = self.readback.clone();
-            encoder.copy_buffer_to_buffer(&self.verdict, REPORT_AT, &readback.buffer, 0, REPORT_BYTES);
+            encoder.copy_buffer_to_buffer(&self.verdict, SPAN_OFFSET, &readback.buffer, 0, SPAN_BYTES);
             encoder.map_buffer_on_submit(&self.readback.buffer, wgpu::MapMode::Read, .., move |mapped| {
                 if mapped.is_ok() {
                     if let Ok(bytes) = readback.buffer.get_mapped_range(..) {
-                        let [first, end, acts]: [u32; 3] = bytemuck::pod_read_unaligned(&bytes);
-                        *readback.report.lock() = GuardReport { ticks: first..end, acts: acts > 0 };
+                        let [start, end, is_active]: [u32; 3] = bytemuck::pod_read_unaligned(&bytes);
+                        *readback.report.lock() = GuardReport { ticks: start..end, acts: is_active > 0 };
                     }
                     readback.buffer.unmap();
                 }
-                readback.is_under_way.store(false, Ordering::Release);
+                readback.is_pending.store(false, Ordering::Release);
             });
         }
         self.readback.report.lock().clone()

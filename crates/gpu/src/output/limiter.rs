@@ -1,51 +1,56 @@
-//! The flash guard's work on every pixel. The GPU's verdict switches it on, so it costs nothing while the picture is calm.
+//! The flash guard's per-pixel limiter. Its draws are indirect, and the analysis pass switches them on, so it costs
+//! nothing while the picture is calm.
 
 use wgpu::BindingResource;
 
 use crate::{DrawCall, Gpu, Texture, pipeline, shaders};
 use afterimage_core::size::Size;
 
-/// `Pixel` in limiter.wgsl, packed.
-const PIXEL_FORMAT: wgpu::TextureFormat = wgpu::TextureFormat::Rgba32Uint;
-/// Where `Verdict` has the arguments of its draws.
-const FOLLOWS_AT: u64 = 0;
-const LIMITS_AT: u64 = 16;
-const SHOWS_AT: u64 = 32;
+/// Holds a packed `PixelState` of limiter.wgsl.
+const STATE_FORMAT: wgpu::TextureFormat = wgpu::TextureFormat::Rgba32Uint;
+/// The byte offsets of the indirect draw arguments in `Verdict`.
+const CAPTURE_ARGS_OFFSET: u64 = 0;
+const LIMIT_ARGS_OFFSET: u64 = 16;
+const SHOW_ARGS_OFFSET: u64 = 32;
 
 pub struct Limiter {
     gpu: Gpu,
     tick: wgpu::Buffer,
     verdict: wgpu::Buffer,
-    /// The picture as it comes, which is drawn only while its pixels are followed.
+    /// The limiter's input. It is drawn only while flashing may be about to start, or goes on.
     pub picture: Texture,
-    /// The first holds the last tick's pixels.
-    sides: [Side; 2],
+    /// A ping-pong pair. The first holds the last tick's states.
+    sides: [StateSide; 2],
 }
 
-struct Side {
-    pixels: Texture,
-    /// These read `pixels`: to fill the other side, to show them, and to judge.
+/// The state of every pixel, and the passes that read it.
+struct StateSide {
+    states: Texture,
+    /// Writes the next states to the other side.
     limit: DrawCall,
+    /// Draws the limited colours that the states hold.
     show: DrawCall,
-    judge: Option<wgpu::BindGroup>,
+    /// The analysis pass's bind group, created when first used.
+    analysis: Option<wgpu::BindGroup>,
 }
 
-/// The bindings from 7 on, which the limiter and the judge have in common.
-fn resources<'a>([tick, verdict]: [&'a wgpu::Buffer; 2], textures: [&'a Texture; 2]) -> [BindingResource<'a>; 4] {
-    let [picture, pixels] = textures.map(|texture| BindingResource::TextureView(&texture.view));
-    [tick.as_entire_binding(), verdict.as_entire_binding(), picture, pixels]
+/// Bindings 7 to 10, which the limiting pass and the analysis pass have in common.
+fn shared_bindings<'a>([tick, verdict]: [&'a wgpu::Buffer; 2], textures: [&'a Texture; 2]) -> [BindingResource<'a>; 4] {
+    let [picture, states] = textures.map(|texture| BindingResource::TextureView(&texture.view));
+    [tick.as_entire_binding(), verdict.as_entire_binding(), picture, states]
 }
 
-impl Side {
-    fn new(gpu: &Gpu, [tick, verdict]: [&wgpu::Buffer; 2], picture: &Texture, pixels: Texture) -> Self {
-        let limit = pipeline::fullscreen(gpu, "limit", shaders::LIMIT, PIXEL_FORMAT);
-        let show = pipeline::fullscreen(gpu, "limited", shaders::LIMITED, picture.texture.format());
+impl StateSide {
+    fn new(gpu: &Gpu, [tick, verdict]: [&wgpu::Buffer; 2], picture: &Texture, states: Texture) -> Self {
+        let limit = pipeline::fullscreen(gpu, "limit", shaders::LIMIT, STATE_FORMAT);
+        let show = pipeline::fullscreen(gpu, "limited", shaders::LIMITED, picture.format());
         Self {
-            limit: DrawCall::new(gpu, limit, (7..).zip(resources([tick, verdict], [picture, &pixels])))
-                .when(verdict, LIMITS_AT),
-            show: DrawCall::new(gpu, show, [(0, BindingResource::TextureView(&pixels.view))]).when(verdict, SHOWS_AT),
-            judge: None,
-            pixels,
+            limit: DrawCall::new(gpu, limit, (7..).zip(shared_bindings([tick, verdict], [picture, &states])))
+                .indirect(verdict, LIMIT_ARGS_OFFSET),
+            show: DrawCall::new(gpu, show, [(0, BindingResource::TextureView(&states.view))])
+                .indirect(verdict, SHOW_ARGS_OFFSET),
+            analysis: None,
+            states,
         }
     }
 }
@@ -59,51 +64,51 @@ impl Limiter {
         verdict: &wgpu::Buffer,
     ) -> Self {
         let picture = gpu.texture("unguarded", canvas, format);
-        let sides =
-            [0; 2].map(|_| Side::new(gpu, [tick, verdict], &picture, gpu.texture("pixels", canvas, PIXEL_FORMAT)));
+        let states = [0; 2].map(|_| gpu.texture("pixel states", canvas, STATE_FORMAT));
+        let sides = states.map(|states| StateSide::new(gpu, [tick, verdict], &picture, states));
         Self { gpu: gpu.clone(), tick: tick.clone(), verdict: verdict.clone(), picture, sides }
     }
 
-    /// The last tick's pixels keep their size until they have been read.
+    /// The states keep their old size until `limit` has read them.
     pub fn resize(&mut self, canvas: Size) {
-        self.picture = self.gpu.texture("unguarded", canvas, self.picture.texture.format());
-        self.sides = [0, 1].map(|side| self.side(self.sides[side].pixels.clone()));
+        self.picture = self.gpu.texture("unguarded", canvas, self.picture.format());
+        self.sides = [0, 1].map(|side| self.side(self.sides[side].states.clone()));
     }
 
-    fn side(&self, pixels: Texture) -> Side {
-        Side::new(&self.gpu, [&self.tick, &self.verdict], &self.picture, pixels)
+    fn side(&self, states: Texture) -> StateSide {
+        StateSide::new(&self.gpu, [&self.tick, &self.verdict], &self.picture, states)
     }
 
-    /// The stroke, for only while the pixels are followed.
-    pub fn gated(&self, draw_call: DrawCall) -> DrawCall {
-        draw_call.when(&self.verdict, FOLLOWS_AT)
+    /// Makes a draw run only in ticks in which the limiter needs its `picture`.
+    pub fn while_capturing(&self, draw_call: DrawCall) -> DrawCall {
+        draw_call.indirect(&self.verdict, CAPTURE_ARGS_OFFSET)
     }
 
-    /// The `judge`'s bind group for this tick. Its `own` bindings must be the same until `unbind_judge`.
-    pub fn bind_judge(&mut self, judge: &wgpu::ComputePipeline, own: [BindingResource; 2]) -> wgpu::BindGroup {
-        let Side { pixels, judge: group, .. } = &mut self.sides[0];
-        let all = resources([&self.tick, &self.verdict], [&self.picture, pixels]).into_iter().chain(own);
-        group
-            .get_or_insert_with(|| pipeline::bind_group(&self.gpu, &judge.get_bind_group_layout(0), (7..).zip(all)))
-            .clone()
+    /// The analysis pass's bind group for this tick. It is cached, so `own` must not change without
+    /// `clear_analysis_groups`.
+    pub fn analysis_group(&mut self, analysis: &wgpu::ComputePipeline, own: [BindingResource; 2]) -> wgpu::BindGroup {
+        let StateSide { states, analysis: group, .. } = &mut self.sides[0];
+        let all = shared_bindings([&self.tick, &self.verdict], [&self.picture, states]).into_iter().chain(own);
+        let create = || pipeline::bind_group(&self.gpu, &analysis.get_bind_group_layout(0), (7..).zip(all));
+        group.get_or_insert_with(create).clone()
     }
 
-    pub fn unbind_judge(&mut self) {
-        self.sides.iter_mut().for_each(|side| side.judge = None);
+    pub fn clear_analysis_groups(&mut self) {
+        self.sides.iter_mut().for_each(|side| side.analysis = None);
     }
 
-    /// Records the limiting of the `picture`, by the verdict.
+    /// Records the limiting pass, which advances each pixel's state by this tick's `picture`.
     pub fn limit(&mut self, encoder: &mut wgpu::CommandEncoder) {
-        let size = self.picture.texture.size();
-        if self.sides[1].pixels.texture.size() != size {
-            self.sides[1] = self.side(self.gpu.texture("pixels", Size::new(size.width, size.height), PIXEL_FORMAT));
+        let size = self.picture.size();
+        if self.sides[1].states.size() != size {
+            self.sides[1] = self.side(self.gpu.texture("pixel states", size, STATE_FORMAT));
         }
-        self.sides[0].limit.fill(encoder, &self.sides[1].pixels.view);
+        self.sides[0].limit.fill(encoder, &self.sides[1].states.view);
         self.sides.swap(0, 1);
     }
 
-    /// Covers the picture while the guard acts.
-    pub fn draw_call(&self) -> &DrawCall {
+    /// Draws the limited picture over the original while the guard acts, and otherwise nothing.
+    pub fn show(&self) -> &DrawCall {
         &self.sides[0].show
     }
 }

@@ -1,112 +1,137 @@
-//! The finished picture at the canvas's size, and its ways to windows, to the page and to encoders.
+//! Holds the finished frame in a texture, projects it into windows, and converts it for captures.
 
 use super::readback::BufferPool;
 use crate::{Capture, DrawCall, Gpu, Texture, device::LabelledPipeline, pipeline, shaders};
 use afterimage_core::{projection::Projection, size::Size};
 
-const PREVIEW: Size = Size::new(480, 480);
+const MAX_PREVIEW: Size = Size::new(480, 480);
 
+// RENAME: Presenter
 pub struct OutputTexture {
+    /// The finished frame, at the canvas's size. The caller draws it before projecting or capturing.
     pub picture: Texture,
     canvas: Size,
-    /// The size of a whole picture, which is the canvas's unless the governor has lowered that.
-    whole: Size,
+    /// The canvas's size before it was scaled down to keep up the frame rate.
+    full_size: Size,
+    /// The frame at `full_size`, and the draw that fills it. Only needed while the canvas is scaled down.
     enlarged: Option<(Texture, DrawCall)>,
     project: LabelledPipeline,
-    /// For each window, what its stroke was made for.
+    /// The draws of the last frame's windows, by size and projection.
     windows: Vec<((Size, Projection), DrawCall)>,
-    preview: (Texture, DrawCall),
-    nv12: (Option<(Size, Texture)>, DrawCall),
+    preview: Texture,
+    to_preview: DrawCall,
+    nv12: Option<Texture>,
+    to_nv12: DrawCall,
     pool: BufferPool,
 }
 
-/// A target that shows the picture.
+/// A render target that shows the frame, usually a window's surface.
+// RENAME: WindowTarget
 pub struct Window<'a> {
+    /// Must have the format that the renderer was created with.
     pub view: &'a wgpu::TextureView,
+    /// The size of `view`, in pixels.
     pub size: Size,
+    /// Which part of the canvas it shows, and where.
     pub projection: Projection,
 }
 
-/// A wish for the next picture.
+/// A request to read back the next frame.
 pub struct CaptureRequest {
+    /// The size and pixel format to deliver.
+    // RENAME: format
     pub form: Form,
-    /// Must not wait for anything.
+    /// Receives the frame, on whichever thread next polls or submits after the GPU has finished it. Must not block. It is
+    /// dropped uncalled if the readback fails.
     pub done: Box<dyn FnOnce(Capture) + Send>,
 }
 
+/// The size and pixel format of a capture.
+// RENAME: CaptureFormat
 #[derive(Clone, Copy, PartialEq)]
 pub enum Form {
+    /// In the renderer's format, at the canvas's full size even while the canvas is scaled down.
+    // RENAME: Full
     Whole,
+    /// In the renderer's format, within 480×480 pixels and a third of the canvas's width.
     Preview,
-    /// Of that size, whose sides are even.
+    /// Limited-range BT.709 NV12, scaled to this size. Both sides must be even.
     Nv12(Size),
 }
 
 impl OutputTexture {
-    pub fn new(gpu: &Gpu, canvas: Size, whole: Size, format: wgpu::TextureFormat) -> Self {
+    pub fn new(gpu: &Gpu, canvas: Size, full_size: Size, format: wgpu::TextureFormat) -> Self {
         let picture = gpu.texture("picture", canvas, format);
-        let small = canvas.within(Size::new(PREVIEW.width.min(canvas.width.div_ceil(3)), PREVIEW.height));
-        let reading = |label, wgsl, format: wgpu::TextureFormat| {
-            DrawCall::reading(gpu, pipeline::fullscreen(gpu, label, wgsl, format), &picture.view)
+        let preview_size =
+            canvas.within(Size::new(MAX_PREVIEW.width.min(canvas.width.div_ceil(3)), MAX_PREVIEW.height));
+        let sampling = |label, wgsl, format: wgpu::TextureFormat| {
+            DrawCall::sampling(gpu, pipeline::fullscreen(gpu, label, wgsl, format), &picture.view)
         };
         Self {
             project: pipeline::fullscreen(gpu, "project", shaders::PROJECT, format),
             windows: Vec::new(),
-            whole,
+            full_size,
             enlarged: None,
-            preview: (gpu.texture("preview", small, format), reading("shrink", shaders::SHRINK, format)),
-            nv12: (None, reading("nv12", shaders::NV12, wgpu::TextureFormat::R8Unorm)),
+            preview: gpu.texture("preview", preview_size, format),
+            to_preview: sampling("shrink", shaders::SHRINK, format),
+            nv12: None,
+            to_nv12: sampling("nv12", shaders::NV12, wgpu::TextureFormat::R8Unorm),
             pool: BufferPool::default(),
             picture,
             canvas,
         }
     }
 
+    /// Records a draw of the frame into each window.
     pub fn project(&mut self, gpu: &Gpu, encoder: &mut wgpu::CommandEncoder, windows: &[Window]) {
-        let before = std::mem::take(&mut self.windows);
+        let previous = std::mem::take(&mut self.windows);
         for Window { view, size, projection } in windows {
-            let known = before.iter().find(|(made_for, _)| *made_for == (*size, *projection)).cloned();
-            let (made_for, draw_call) =
-                known.unwrap_or_else(|| ((*size, *projection), self.draw_call(gpu, *size, *projection)));
+            let key = (*size, *projection);
+            let cached = previous.iter().find(|(other, _)| *other == key).map(|(_, draw_call)| draw_call.clone());
+            let draw_call = cached.unwrap_or_else(|| self.draw_call(gpu, *size, *projection));
             draw_call.fill(encoder, view);
-            self.windows.push((made_for, draw_call));
+            self.windows.push((key, draw_call));
         }
     }
 
     fn draw_call(&self, gpu: &Gpu, window: Size, projection: Projection) -> DrawCall {
-        let rows = projection.to_region(window, self.whole).map(|[x, y, w]| [x, y, w, 0.0]);
-        let numbers: Vec<_> =
+        // `Projection` in project.wgsl.
+        let rows = projection.to_region(window, self.full_size).map(|[x, y, w]| [x, y, w, 0.0]);
+        let uniforms: Vec<_> =
             rows.as_flattened().iter().chain(&projection.region).map(|number| *number as f32).collect();
-        let (numbers, sampler) = (gpu.uniforms("projection", &numbers), gpu.sampler(wgpu::AddressMode::ClampToEdge));
+        let uniforms = gpu.constant_buffer("projection", &uniforms);
+        let sampler = gpu.sampler(wgpu::AddressMode::ClampToEdge);
         let resources = [
             wgpu::BindingResource::TextureView(&self.picture.view),
             wgpu::BindingResource::Sampler(&sampler),
-            numbers.as_entire_binding(),
+            uniforms.as_entire_binding(),
         ];
         DrawCall::new(gpu, self.project.clone(), (0..).zip(resources))
     }
 
-    pub fn fill(&mut self, gpu: &Gpu, encoder: &mut wgpu::CommandEncoder, order: CaptureRequest) {
-        let (texture, scaler) = match order.form {
-            Form::Whole if self.canvas == self.whole => (&self.picture, None),
+    /// Records the conversion and readback of the frame.
+    // RENAME: capture
+    pub fn fill(&mut self, gpu: &Gpu, encoder: &mut wgpu::CommandEncoder, request: CaptureRequest) {
+        let (texture, conversion) = match request.form {
+            Form::Whole if self.canvas == self.full_size => (&self.picture, None),
             Form::Whole => {
-                let format = self.picture.texture.format();
-                let make = || {
-                    (gpu.texture("enlarged", self.whole, format), DrawCall::scaling(gpu, &self.picture.view, format))
-                };
-                let (texture, draw_call) = self.enlarged.get_or_insert_with(make);
+                let (from, format) = (&self.picture.view, self.picture.format());
+                let create = || (gpu.texture("enlarged", self.full_size, format), DrawCall::scaling(gpu, from, format));
+                let (texture, draw_call) = self.enlarged.get_or_insert_with(create);
                 (&*texture, Some(&*draw_call))
             }
-            Form::Preview => (&self.preview.0, Some(&self.preview.1)),
+            Form::Preview => (&self.preview, Some(&self.to_preview)),
             Form::Nv12(size) => {
-                let (made, scaler) = &mut self.nv12;
-                made.take_if(|(made_for, _)| *made_for != size);
-                let make =
-                    || gpu.texture("nv12", Size::new(size.width, size.height * 3 / 2), wgpu::TextureFormat::R8Unorm);
-                (&made.get_or_insert_with(|| (size, make())).1, Some(&*scaler))
+                // The chroma rows follow the luma rows.
+                let size = Size::new(size.width, size.height * 3 / 2);
+                self.nv12.take_if(|texture| texture.size() != size);
+                let create = || gpu.texture("nv12", size, wgpu::TextureFormat::R8Unorm);
+                (&*self.nv12.get_or_insert_with(create), Some(&self.to_nv12))
             }
         };
-        scaler.into_iter().for_each(|scaler| scaler.fill(encoder, &texture.view));
-        Capture::take(gpu, encoder, texture, &self.pool, order.done);
+        if let Some(conversion) = conversion {
+            conversion.fill(encoder, &texture.view);
+        }
+        Capture::read_back(gpu, encoder, texture, &self.pool, request.done);
     }
 }

@@ -1,4 +1,5 @@
-//! The flash guard's samples of the picture: a grid over the canvas, and under it one over each window's region.
+//! The small texture that the flash guard analyses: a grid of samples from the canvas, and below it one from each
+//! window's region.
 
 use crate::{Gpu, Texture, draw_call::Tile};
 use afterimage_core::{
@@ -6,20 +7,21 @@ use afterimage_core::{
     size::Size,
 };
 
-/// Both are primes, so that no regular pattern falls between the samples.
+/// The samples in one region. Both sides are primes, so that no regular pattern falls between the samples.
 pub const GRID: Size = Size::new(61, 37);
-/// This goes with limiter.wgsl: the canvas, and eight windows.
+/// Mirrors `MAX_REGIONS` in limiter.wgsl: the canvas, and eight windows.
 pub const MAX_REGIONS: usize = 9;
 
 pub struct Probe {
-    /// Each once, the whole canvas first.
+    /// Without duplicates. The first is the whole canvas.
     pub regions: Vec<Region>,
     pub texture: Texture,
+    /// For each region, where to draw the picture so that the region fills its grid.
     pub tiles: Vec<Tile>,
 }
 
 impl Probe {
-    /// The regions to judge, for windows that show these.
+    /// The regions to analyse when the windows have these regions `shown`.
     pub fn regions(shown: &[Region]) -> Vec<Region> {
         let mut regions = vec![Projection::default().region];
         for region in shown {
@@ -32,7 +34,7 @@ impl Probe {
 
     pub fn new(gpu: &Gpu, regions: Vec<Region>, format: wgpu::TextureFormat) -> Self {
         let tile = |([left, top, width, height], row): (&Region, u32)| {
-            // The whole picture is laid out so that just the region falls on the tile.
+            // The viewport's offset and length along one axis, such that just the region falls inside the scissor.
             let span = |start: f64, share: f64, samples: u32| {
                 let whole = (f64::from(samples) / share).min(gpu.longest_side().into());
                 (-(start * whole).min(whole - f64::from(samples)) as f32, whole as f32)
@@ -44,9 +46,5 @@ impl Probe {
         let tiles: Vec<_> = regions.iter().zip(0..).map(tile).collect();
         let texture = gpu.texture("probe", Size::new(GRID.width, GRID.height * tiles.len() as u32), format);
         Self { regions, texture, tiles }
-    }
-
-    pub fn size(&self) -> Size {
-        Size::new(self.texture.texture.width(), self.texture.texture.height())
     }
 }

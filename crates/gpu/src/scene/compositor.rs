@@ -1,4 +1,4 @@
-//! The decks of the scenes that are alive, and the way from their histories to one picture for each setlist.
+//! Keeps a renderer for each active scene, and runs each setlist's master chain once on the mix of its scenes.
 
 use std::sync::Arc;
 
@@ -8,33 +8,42 @@ use super::{
     master_chain::{self, MasterChain},
     prefetch::BufferPrefetch,
     renderer::SceneRenderer,
+    resources::{Histories, SceneTick},
 };
 use crate::{DrawCall, Gpu, Texture, compile::compiled::CompiledScene};
 use afterimage_core::{
-    graph::{PassTarget, Resource},
-    plan::{ActiveScene, Plan, ScenePlan, Start},
+    graph::Resource,
+    plan::{Plan, ScenePlan, Start},
     size::Size,
 };
 
-/// A voice's scene, and the pictures of its text and video parameters.
-pub type Inputs = (Arc<CompiledScene>, Vec<(Resource, Option<Texture>)>);
+/// An active scene's compiled form, and the textures of its text and video parameters.
+pub type SceneInputs = (Arc<CompiledScene>, Vec<(Resource, Option<Texture>)>);
 
 pub struct Compositor {
     gpu: Gpu,
     canvas: Size,
-    /// The voices of the last tick that advanced the picture. A deck that shows a mix has the weight of all that is in it.
-    pub playing: Vec<(ActiveScene, SceneRenderer)>,
-    /// For the next fade. Its history is empty.
+    /// One for each of `Plan::active_scenes`, in the last tick that advanced the picture.
+    // RENAME: slots
+    pub playing: Vec<Slot>,
+    /// An unused renderer with an empty history, for the next fade.
     spare: Option<SceneRenderer>,
 }
 
-/// A voice that can be drawn in this tick.
-struct Drawn<'a> {
-    /// Its place among the decks.
-    deck: usize,
-    scene: Arc<CompiledScene>,
-    pictures: Vec<(Resource, Option<Texture>)>,
-    plan: &'a ScenePlan,
+/// The renderer of one active scene.
+pub struct Slot {
+    /// The id by which the plan asks for this renderer and its histories.
+    id: u64,
+    /// The weight of its output. If that is a mix of scenes, this is the sum of their weights.
+    weight: f64,
+    pub renderer: SceneRenderer,
+}
+
+/// An active scene that has compiled and fits on the GPU.
+struct DrawableScene<'a> {
+    slot: usize,
+    setlist: usize,
+    tick: SceneTick<'a>,
 }
 
 impl Compositor {
@@ -42,152 +51,146 @@ impl Compositor {
         Self { gpu: gpu.clone(), canvas, playing: Vec::new(), spare: Some(SceneRenderer::new(gpu, canvas)) }
     }
 
-    /// Makes and uses the second deck of a fade, so that the first one costs no more than any other.
+    /// Creates a second renderer and makes the driver allocate the spare's history, so that the first fade costs no more
+    /// than any other.
     pub fn prepare_for_fades(&mut self, encoder: &mut wgpu::CommandEncoder) {
-        self.playing.push((ActiveScene::default(), SceneRenderer::new(&self.gpu, self.canvas)));
+        self.playing.push(Slot { id: 0, weight: 0.0, renderer: SceneRenderer::new(&self.gpu, self.canvas) });
         for (spare, side) in self.spare.iter().cycle().zip(0..2) {
-            spare.resources.get(Resource::history(0)).wipe(encoder, side);
+            spare.resources().get(Resource::history(0)).clear_part(encoder, side);
         }
     }
 
+    /// Changes the canvas's size, and stretches the histories over it.
     pub fn rescale(&mut self, encoder: &mut wgpu::CommandEncoder, canvas: Size) {
-        for deck in self.playing.iter_mut().map(|(_, deck)| deck).chain(&mut self.spare) {
-            deck.resources.rescale(encoder, canvas);
-            deck.uniforms.rescale(canvas);
+        for renderer in self.playing.iter_mut().map(|slot| &mut slot.renderer).chain(&mut self.spare) {
+            renderer.rescale(encoder, canvas);
         }
         self.canvas = canvas;
     }
 
-    /// The last pass of each finished picture, and its weight. Scenes that share a master chain have one between them.
+    /// The output pass of each finished picture, and its weight. Scenes that share a master chain have one between them.
     pub fn outputs(&mut self) -> Vec<(DrawCall, f32)> {
-        self.playing.iter_mut().filter_map(|(active, deck)| Some((deck.output()?, active.weight as f32))).collect()
+        self.playing.iter_mut().filter_map(|slot| Some((slot.renderer.output()?, slot.weight as f32))).collect()
     }
 
-    /// Records a tick in which the picture holds.
+    /// Records a tick in which the picture is frozen.
     pub fn hold(&mut self, encoder: &mut wgpu::CommandEncoder, plan: &Plan) {
-        self.playing.iter_mut().for_each(|(_, deck)| deck.uniforms.write_brightness(encoder, plan));
+        self.playing.iter_mut().for_each(|slot| slot.renderer.hold(encoder, plan));
     }
 
-    /// Records a tick up to the last passes. There are `inputs` for each voice, and one voice's fault stops no other.
+    /// Records a tick, except for the `outputs`. `inputs` has an item for each of the plan's active scenes. A scene that
+    /// fails keeps its last picture and stops no other, and the first error is returned.
     pub fn tick(
         &mut self,
         encoder: &mut wgpu::CommandEncoder,
         plan: &Plan,
-        inputs: impl Iterator<Item = Result<Inputs>>,
+        inputs: impl Iterator<Item = Result<SceneInputs>>,
         prefetch: &mut BufferPrefetch,
     ) -> Result<()> {
-        let mut masters = self.assign_renderers(encoder, plan);
-        let (mut drawn, mut outcome) = (Vec::new(), Ok(()));
-        for (deck, (plan, inputs)) in plan.active_scenes.iter().zip(inputs).enumerate() {
-            let resources = &self.playing[deck].1.resources;
-            match inputs.and_then(|inputs| resources.check(&inputs.0, &plan.stages).map(|()| inputs)) {
-                Ok((scene, pictures)) => drawn.push(Drawn { deck, scene, pictures, plan }),
-                Err(error) => outcome = outcome.and(Err(error)),
+        let mut free_masters = Vec::new();
+        let mut melts = self.assign_slots(encoder, plan, &mut free_masters);
+        let (mut drawable, mut result) = (Vec::new(), Ok(()));
+        for (slot, (ScenePlan { active, stages }, inputs)) in plan.active_scenes.iter().zip(inputs).enumerate() {
+            let resources = self.playing[slot].renderer.resources();
+            match inputs.and_then(|inputs| resources.check(&inputs.0, stages).map(|()| inputs)) {
+                Ok((scene, images)) => {
+                    let (setlist, starts, melts_from) = (scene.id.setlist, active.start.is_some(), melts[slot].take());
+                    let tick = SceneTick { scene, stages, starts, melts_from, images };
+                    drawable.push(DrawableScene { slot, setlist, tick });
+                }
+                Err(error) => result = result.and(Err(error)),
             }
         }
-        // The first voice of a setlist that can be drawn runs its master chain. Without one, a deck keeps its last picture.
-        let host = |setlist| drawn.iter().find(|active| active.scene.id.setlist == setlist).map(|active| active.deck);
-        for (place, (_, deck)) in self.playing.iter_mut().enumerate() {
-            let is_drawn = drawn.iter().any(|active| active.deck == place);
-            if deck.resources.master_of().is_some_and(|setlist| host(setlist).map_or(is_drawn, |host| host != place)) {
-                masters.extend(deck.resources.take_master());
-            }
-        }
-        while let Some(setlist) = drawn.first().map(|active| active.scene.id.setlist) {
-            let active_scenes: Vec<_> = drawn.extract_if(.., |active| active.scene.id.setlist == setlist).collect();
-            let master = self.playing[active_scenes[0].deck].1.resources.master_of().is_none().then(|| {
-                masters
-                    .extract_if(.., |master| master.setlist == setlist)
-                    .next()
-                    .unwrap_or_else(|| MasterChain::new(setlist))
+        self.take_misplaced_masters(&drawable, &mut free_masters);
+        while let Some(&DrawableScene { slot, setlist, .. }) = drawable.first() {
+            let scenes: Vec<_> = drawable.extract_if(.., |scene| scene.setlist == setlist).collect();
+            let master = self.playing[slot].renderer.resources().master_setlist().is_none().then(|| {
+                let free = free_masters.extract_if(.., |master| master.setlist == setlist).next();
+                free.unwrap_or_else(|| MasterChain::new(setlist))
             });
-            self.tick_setlist(encoder, plan, &active_scenes, master, prefetch);
+            self.tick_setlist(encoder, plan, &scenes, master, prefetch);
         }
-        outcome
+        result
     }
 
-    /// Records the `active_scenes` of one setlist. The first is given the `master`, unless it has it already.
+    /// Gives each active scene a slot, and moves the master chains of the slots that end to `free_masters`. Returns, for
+    /// each slot, the histories that it melts from.
+    fn assign_slots(
+        &mut self,
+        encoder: &mut wgpu::CommandEncoder,
+        plan: &Plan,
+        free_masters: &mut Vec<MasterChain>,
+    ) -> Vec<Option<Histories>> {
+        let (mut previous, mut melts) = (std::mem::take(&mut self.playing), Vec::new());
+        for ScenePlan { active, .. } in &plan.active_scenes {
+            let id = active.deck;
+            let kept = previous.iter().position(|slot| slot.id == id).map(|index| previous.remove(index).renderer);
+            let renderer =
+                kept.or_else(|| self.spare.take()).unwrap_or_else(|| SceneRenderer::new(&self.gpu, self.canvas));
+            let origin = self.playing.iter().chain(&previous).find(|slot| active.start == Some(Start::Copy(slot.id)));
+            melts.push(origin.and_then(|slot| slot.renderer.resources().histories()));
+            self.playing.push(Slot { id, weight: active.weight, renderer });
+        }
+        for Slot { mut renderer, .. } in previous {
+            free_masters.extend(renderer.take_master());
+            renderer.reset(encoder);
+            self.spare = Some(renderer);
+        }
+        melts
+    }
+
+    /// A setlist's master chain belongs with its first drawable scene. This takes it from any other renderer, except one
+    /// that still shows its last picture because the setlist has no drawable scene.
+    fn take_misplaced_masters(&mut self, drawable: &[DrawableScene], free_masters: &mut Vec<MasterChain>) {
+        for (slot, Slot { renderer, .. }) in self.playing.iter_mut().enumerate() {
+            let Some(setlist) = renderer.resources().master_setlist() else { continue };
+            let first = drawable.iter().find(|scene| scene.setlist == setlist);
+            let is_drawable = drawable.iter().any(|scene| scene.slot == slot);
+            if first.map_or(is_drawable, |first| first.slot != slot) {
+                free_masters.extend(renderer.take_master());
+            }
+        }
+    }
+
+    /// Records the drawable `scenes` of one setlist. The first runs the master chain, and receives `master` unless it
+    /// has one.
     fn tick_setlist(
         &mut self,
         encoder: &mut wgpu::CommandEncoder,
         plan: &Plan,
-        active_scenes: &[Drawn],
+        scenes: &[DrawableScene],
         mut master: Option<MasterChain>,
         prefetch: &mut BufferPrefetch,
     ) {
-        let total: f64 = active_scenes.iter().map(|active| active.plan.active.weight).sum();
-        let mut shares = Vec::new();
-        for Drawn { deck, scene, pictures, plan: ScenePlan { active, stages } } in active_scenes {
-            let (deck, route) = (&mut self.playing[*deck].1, scene.route(stages));
-            let fade = route.fade.as_ref().filter(|_| active_scenes.len() > 1);
-            let weight = if total > 0.0 { active.weight / total } else { 0.0 };
-            let share = fade.map_or([1.0; 2], |fade| master_chain::share(fade, stages, weight as f32));
-            deck.resources.prepare(encoder, scene, (stages, active.start.is_some()), master.take(), prefetch);
-            if plan.clear {
-                deck.resources.clear_histories(encoder);
-            }
-            deck.uniforms.write(encoder, &scene.program, plan, stages, share);
-            pictures.iter().for_each(|(resource, picture)| deck.resources.show(*resource, picture.clone()));
-            deck.resources.swap_histories();
-            let Some(fade) = fade else {
-                deck.run_to_output(encoder, scene, &route.alone, stages);
-                continue;
-            };
-            deck.run(encoder, scene, &fade.steps, stages);
-            deck.drop_output();
-            for &pass in &fade.sums {
-                let draw_call = deck.resources.draw_call(pass, scene.is_specialised(pass, stages));
-                shares.extend(draw_call.map(|draw_call| (scene.program.passes[pass].target, draw_call)));
+        let total_weight: f64 = scenes.iter().map(|scene| self.playing[scene.slot].weight).sum();
+        let (is_fading, mut sum_draws) = (scenes.len() > 1, Vec::new());
+        for DrawableScene { slot, tick, .. } in scenes {
+            let Slot { renderer, weight, .. } = &mut self.playing[*slot];
+            let route = tick.scene.route(tick.stages);
+            renderer.prepare(encoder, tick, master.take(), prefetch);
+            if is_fading && let Some(fade) = &route.fade {
+                let weight = if total_weight > 0.0 { *weight / total_weight } else { 0.0 };
+                renderer.begin_tick(encoder, plan, tick, master_chain::share(fade, tick.stages, weight as f32));
+                sum_draws.extend(renderer.run_fading(encoder, tick, fade));
+            } else {
+                renderer.begin_tick(encoder, plan, tick, [1.0; 2]);
+                renderer.run_schedule(encoder, tick, &route.alone);
             }
         }
-
-        let Drawn { deck, scene, plan: ScenePlan { stages, .. }, .. } = &active_scenes[0];
-        let Some(fade) = scene.route(stages).fade.as_ref().filter(|_| active_scenes.len() > 1) else { return };
-        let (active, deck) = &mut self.playing[*deck];
-        for &pass in &fade.sums {
-            let target @ PassTarget::Sum(sum) = scene.program.passes[pass].target else { continue };
-            deck.add_up(
-                encoder,
-                sum,
-                shares.iter().filter(|(into, _)| *into == target).map(|(_, draw_call)| draw_call),
-            );
+        let DrawableScene { slot, tick, .. } = &scenes[0];
+        if is_fading && let Some(fade) = &tick.scene.route(tick.stages).fade {
+            self.playing[*slot].renderer.run_master(encoder, tick, fade, &sum_draws);
+            self.playing[*slot].weight = total_weight;
         }
-        deck.run_to_output(encoder, scene, &fade.master, stages);
-        active.weight = total;
     }
 
-    /// Gives each of the plan's voices its deck, with the history that it is to go on from. Returns the masters of the
-    /// decks that are no longer needed.
-    fn assign_renderers(&mut self, encoder: &mut wgpu::CommandEncoder, plan: &Plan) -> Vec<MasterChain> {
-        let (mut before, mut masters) = (std::mem::take(&mut self.playing), Vec::new());
-        for ScenePlan { active, .. } in &plan.active_scenes {
-            let held =
-                before.iter().position(|(other, _)| other.deck == active.deck).map(|place| before.remove(place).1);
-            let mut deck =
-                held.or_else(|| self.spare.take()).unwrap_or_else(|| SceneRenderer::new(&self.gpu, self.canvas));
-            let mut others = self.playing.iter().chain(&before);
-            let parent = others.find(|(other, _)| active.start == Some(Start::Copy(other.deck)));
-            deck.resources.melts_from = parent.and_then(|(_, parent)| parent.resources.histories());
-            self.playing.push((*active, deck));
-        }
-        for (_, mut deck) in before {
-            masters.extend(deck.resources.take_master());
-            deck.uniforms.finish(encoder);
-            deck.drop_output();
-            deck.resources.leave();
-            deck.resources.clear_histories(encoder);
-            self.spare = Some(deck);
-        }
-        masters
-    }
-
-    /// Must come before the `encoder` is submitted.
+    /// Must be called before `encoder` is submitted.
     pub fn finish(&mut self, encoder: &wgpu::CommandEncoder) {
-        self.playing.iter_mut().for_each(|(_, deck)| deck.uniforms.finish(encoder));
+        self.playing.iter_mut().for_each(|slot| slot.renderer.finish(encoder));
     }
 
-    /// The bytes of GPU memory that the playing scenes use, their histories included.
+    /// The GPU memory that the active scenes use, including their histories.
     pub fn bytes(&self) -> u64 {
-        self.playing.iter().map(|(_, deck)| deck.resources.bytes()).sum()
+        self.playing.iter().map(|slot| slot.renderer.resources().bytes()).sum()
     }
 }

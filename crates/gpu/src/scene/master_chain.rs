@@ -1,4 +1,4 @@
-//! What a setlist's master chain keeps on the GPU, and how much of each scene it is given during a fade.
+//! The GPU resources of a setlist's master chain, and the weights with which a fade mixes scenes into its input.
 
 use std::collections::HashMap;
 
@@ -6,7 +6,7 @@ use super::stage_buffers::StageBuffers;
 use crate::{
     Gpu,
     compile::compiled::CompiledScene,
-    resource::{GpuResource, Layout},
+    resource::{GpuResource, ResourceLayout},
 };
 use afterimage_core::{
     graph::{FadeSchedule, Resource},
@@ -14,15 +14,16 @@ use afterimage_core::{
     size::Size,
 };
 
-/// Light beyond 1 that nothing tames falls by this power of its scene's weight, which takes it out in the first third of
-/// a fade.
+/// Without a filter in the master chain, colour values above 1 are scaled by this power of their scene's weight. That
+/// removes them within the first third of a fade.
 const EXCESS_POWER: i32 = 16;
 
-/// A setlist in play has one. It stays with the deck that runs the master chain, and moves to another without a copy.
+/// Each setlist with an active scene has one. The renderer that runs the master chain holds it, and it moves between
+/// renderers without a copy.
 pub struct MasterChain {
     pub setlist: usize,
     pub buffers: StageBuffers,
-    /// `Resource::Mix` and `Resource::MixedSource`. They are made ahead of the first fade.
+    /// `Resource::Mix` and `Resource::MixedSource`. They are created before the first fade needs them.
     pub sums: HashMap<Resource, GpuResource>,
 }
 
@@ -31,24 +32,24 @@ impl MasterChain {
         Self { setlist, buffers: StageBuffers::default(), sums: HashMap::new() }
     }
 
-    /// Takes the numbers that the master chain's stages have in `scene`, and makes the sums that its passes need.
-    pub fn follow(&mut self, gpu: &Gpu, scene: &CompiledScene, canvas: Size) {
+    /// Adopts the indices that the master stages have in `scene`, and creates the sums that its passes need.
+    pub fn set_scene(&mut self, gpu: &Gpu, scene: &CompiledScene, canvas: Size) {
         let first = scene.scene().own_stages();
-        self.buffers.follow(first, &scene.scene().stages[first..]);
-        let mut before = std::mem::take(&mut self.sums);
+        self.buffers.set_stages(first, &scene.scene().stages[first..]);
+        let mut previous = std::mem::take(&mut self.sums);
         for sum in scene.sums() {
-            let make = || GpuResource::new(gpu, "mix", Layout::picture(canvas, false));
-            self.sums.insert(sum, before.remove(&sum).unwrap_or_else(make));
+            let create = || GpuResource::new(gpu, "mix", ResourceLayout::color(canvas));
+            self.sums.insert(sum, previous.remove(&sum).unwrap_or_else(create));
         }
     }
 }
 
-/// A scene's weights in the mix: for light from 0 to 1, and for light beyond.
+/// `Canvas::share` in prelude.wgsl: a scene's weights in the mix, for colour values from 0 to 1 and for the excess.
 ///
-/// A master chain that works on the light, as a tone map or a bloom does, is given all of it. One that only draws or warps
-/// leaves it to be clipped, and there the light beyond 1 would keep a scene white for most of its fade. Dropping that light
+/// A master chain with a filter, such as a tone map or a bloom, receives the excess at the normal weight. A chain that
+/// only draws or warps leaves it to be clipped, so it would keep the scene white for most of its fade. Dropping the excess
 /// at once would make the picture jump wherever something translucent is drawn over it.
 pub fn share(fade: &FadeSchedule, plans: &[StagePlan], weight: f32) -> [f32; 2] {
-    let takes_all = fade.filters.iter().any(|stage| plans[*stage].is_active);
-    [weight, if takes_all { weight } else { weight.powi(EXCESS_POWER) }]
+    let has_filter = fade.filters.iter().any(|stage| plans[*stage].is_active);
+    [weight, if has_filter { weight } else { weight.powi(EXCESS_POWER) }]
 }

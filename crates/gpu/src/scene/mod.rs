@@ -1,9 +1,13 @@
 //! Runs the passes of the active scenes, and owns their histories and buffers.
+//!
+//! The `compositor` keeps a `renderer` for each active scene. A renderer records the scene's passes, using its
+//! `resources`, `uniforms` and `bind_groups`.
 
+mod bind_groups;
 pub mod compositor;
-pub mod master_chain;
+mod master_chain;
 pub mod prefetch;
 pub mod renderer;
-pub mod resources;
-pub mod stage_buffers;
+mod resources;
+mod stage_buffers;
 pub mod uniforms;

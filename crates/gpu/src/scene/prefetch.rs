@@ -1,31 +1,34 @@
-//! The buffers of the scene that is likely to come next, made a piece in each tick so that its first tick need not.
+//! Allocates the buffers of the scene that is likely to come next, a part in each tick, so that its first tick is not slow.
 
 use std::{collections::HashMap, sync::Arc};
 
 use crate::{
     Gpu,
     compile::compiled::CompiledScene,
-    resource::{GpuResource, Layout},
+    resource::{GpuResource, ResourceLayout},
 };
 use afterimage_core::{graph::Resource, size::Size};
 
 #[derive(Default)]
 pub struct BufferPrefetch {
     scene: Option<Arc<CompiledScene>>,
-    /// Each with how many of its pieces have been emptied.
-    made: HashMap<Resource, (GpuResource, usize)>,
+    /// Each with the number of its parts that have been cleared; see `GpuResource::clear_part`.
+    resources: HashMap<Resource, (GpuResource, usize)>,
+    /// Whether all of the scene's buffers are ready.
+    // RENAME: is_complete
     pub is_whole: bool,
 }
 
 impl BufferPrefetch {
-    /// Takes one more step toward having `scene`'s buffers, at the sizes that its file gives them. The master chain of the
-    /// setlist that is `playing` has its own already.
+    /// Allocates one more part of `scene`'s buffers, at the sizes that the setlist gives them. The master chain is left
+    /// out if it is that of `current_setlist`, which has its buffers already.
+    // RENAME: step
     pub fn grow(
         &mut self,
         gpu: &Gpu,
         encoder: &mut wgpu::CommandEncoder,
         scene: &Arc<CompiledScene>,
-        playing: usize,
+        current_setlist: usize,
         canvas: Size,
     ) {
         if !self.is_for(scene) {
@@ -33,20 +36,21 @@ impl BufferPrefetch {
         } else if self.is_whole {
             return;
         }
+        // Every renderer has a history for the first layer.
         let histories =
-            (1..scene.scene().layers.len()).map(|layer| (Resource::history(layer), Layout::picture(canvas, true)));
-        let stages = if scene.id.setlist == playing { scene.scene().own_stages() } else { scene.warm_up_plan.len() };
-        let buffers = scene.warm_up_plan[..stages].iter().enumerate().flat_map(|(stage, plan)| {
-            let laid_out = move |(buffer, size): (_, &_)| {
-                (Resource::Buffer { stage, buffer }, scene.layout(gpu, stage, buffer, *size))
-            };
-            plan.sizes.iter().enumerate().map(laid_out)
+            (1..scene.scene().layers.len()).map(|layer| (Resource::history(layer), ResourceLayout::history(canvas)));
+        let plans = &scene.warm_up_plan;
+        let stages = if scene.id.setlist == current_setlist { scene.scene().own_stages() } else { plans.len() };
+        let buffers = plans[..stages].iter().enumerate().flat_map(|(stage, plan)| {
+            plan.sizes.iter().enumerate().map(move |(buffer, size)| {
+                (Resource::Buffer { stage, buffer }, scene.buffer_layout(gpu, stage, buffer, *size))
+            })
         });
         for (resource, layout) in histories.chain(buffers) {
-            let (allocated, emptied) =
-                self.made.entry(resource).or_insert_with(|| (GpuResource::new(gpu, "stock", layout), 0));
-            if allocated.wipe(encoder, *emptied) {
-                *emptied += 1;
+            let (prefetched, cleared) =
+                self.resources.entry(resource).or_insert_with(|| (GpuResource::new(gpu, "prefetched", layout), 0));
+            if prefetched.clear_part(encoder, *cleared) {
+                *cleared += 1;
                 return;
             }
         }
@@ -54,13 +58,13 @@ impl BufferPrefetch {
     }
 
     fn is_for(&self, scene: &CompiledScene) -> bool {
-        self.scene.as_deref().is_some_and(|stocked| std::ptr::eq(stocked, scene))
+        self.scene.as_deref().is_some_and(|own| std::ptr::eq(own, scene))
     }
 
-    /// An empty buffer, if one of that layout is in stock.
-    pub fn take(&mut self, scene: &CompiledScene, resource: Resource, layout: Layout) -> Option<GpuResource> {
+    /// Hands over an empty resource, if one with this layout has been prefetched for `scene`.
+    pub fn take(&mut self, scene: &CompiledScene, resource: Resource, layout: ResourceLayout) -> Option<GpuResource> {
         self.is_for(scene).then_some(())?;
         self.is_whole = false;
-        self.made.remove(&resource).map(|(allocated, _)| allocated).filter(|allocated| allocated.layout() == layout)
+        self.resources.remove(&resource).map(|(found, _)| found).filter(|found| found.layout() == layout)
     }
 }

@@ -1,111 +1,220 @@
-//! A history, and the scene that plays into it.
+//! Records the passes of one active scene. A renderer outlives its scene: after a cut, the next scene continues in its
+//! histories.
 
 use std::sync::Arc;
 
-use super::{master_chain::MasterChain, prefetch::BufferPrefetch, resources::SceneResources, uniforms::Uniforms};
+use super::{
+    bind_groups::BindGroups,
+    master_chain::MasterChain,
+    prefetch::BufferPrefetch,
+    resources::{SceneResources, SceneTick},
+    uniforms::Uniforms,
+};
 use crate::{DrawCall, Gpu, Texture, compile::compiled::CompiledScene, draw_call::render_pass, output::probe::GRID};
 use afterimage_core::{
-    graph::{PassTarget, Resource, Schedule, Step},
-    plan::{Plan, StagePlan},
+    graph::{FadeSchedule, PassTarget, Resource, Schedule, Step},
+    plan::Plan,
     size::Size,
 };
 
+/// The draws that add the scenes of a fade to its sums, each with the `PassTarget::Sum` that it adds to.
+pub type SumDraws = Vec<(PassTarget, DrawCall)>;
+
 pub struct SceneRenderer {
-    pub uniforms: Uniforms,
-    pub resources: SceneResources,
-    /// The last tick's output pass, and whether its lean form is right.
+    uniforms: Uniforms,
+    resources: SceneResources,
+    bind_groups: BindGroups,
+    /// The last tick's output pass, and whether to run its specialised form. `None` while another renderer's output
+    /// includes this scene.
     output: Option<(usize, bool)>,
 }
 
 impl SceneRenderer {
     pub fn new(gpu: &Gpu, canvas: Size) -> Self {
         let uniforms = Uniforms::new(gpu, canvas);
-        Self { resources: SceneResources::new(gpu, canvas, uniforms.buffer()), uniforms, output: None }
+        let bind_groups = BindGroups::new(gpu, uniforms.buffer());
+        Self { uniforms, resources: SceneResources::new(gpu, canvas), bind_groups, output: None }
     }
 
-    pub fn run(
+    /// Read-only, because the bind groups have to follow every change.
+    pub fn resources(&self) -> &SceneResources {
+        &self.resources
+    }
+
+    /// Gets the resources and bind groups ready for `tick`. With a `master`, this renderer runs the master chain until
+    /// `take_master`.
+    pub fn prepare(
         &mut self,
         encoder: &mut wgpu::CommandEncoder,
-        scene: &CompiledScene,
-        steps: &[Step],
-        stages: &[StagePlan],
+        tick: &SceneTick,
+        master: Option<MasterChain>,
+        prefetch: &mut BufferPrefetch,
     ) {
+        if self.resources.prepare(encoder, tick, master, prefetch) {
+            self.bind_groups.rebuild(&tick.scene, &self.resources);
+        }
+        self.bind_groups.set_wraps(tick.stages);
+    }
+
+    /// Writes the uniforms and swaps the histories. Follows `prepare`. `share` is as for `Uniforms::write`.
+    pub fn begin_tick(&mut self, encoder: &mut wgpu::CommandEncoder, plan: &Plan, tick: &SceneTick, share: [f32; 2]) {
+        if plan.clear {
+            self.resources.clear_histories(encoder);
+        }
+        self.uniforms.write(encoder, &tick.scene.program, plan, tick.stages, share);
+        self.resources.swap_histories();
+    }
+
+    /// Records a schedule's steps. Its output pass is left for `output`.
+    pub fn run_schedule(&mut self, encoder: &mut wgpu::CommandEncoder, tick: &SceneTick, schedule: &Schedule) {
+        self.run_steps(encoder, tick, &schedule.steps);
+        self.output = Some((schedule.output, tick.scene.is_specialised(schedule.output, tick.stages)));
+    }
+
+    /// Records the scene's own passes in a fade, and returns the draws that add it to the sums.
+    pub fn run_fading(
+        &mut self,
+        encoder: &mut wgpu::CommandEncoder,
+        tick: &SceneTick,
+        fade: &FadeSchedule,
+    ) -> SumDraws {
+        self.run_steps(encoder, tick, &fade.steps);
+        self.output = None;
+        let sum_draw = |&pass: &usize| {
+            let draw_call = self.draw_call(pass, tick.scene.is_specialised(pass, tick.stages))?;
+            Some((tick.scene.program.passes[pass].target, draw_call))
+        };
+        fade.sums.iter().filter_map(sum_draw).collect()
+    }
+
+    /// Fills the sums with the `draws` of all scenes in a fade, and records the master chain on the result.
+    pub fn run_master(
+        &mut self,
+        encoder: &mut wgpu::CommandEncoder,
+        tick: &SceneTick,
+        fade: &FadeSchedule,
+        draws: &SumDraws,
+    ) {
+        for &pass in &fade.sums {
+            let target @ PassTarget::Sum(sum) = tick.scene.program.passes[pass].target else { continue };
+            self.fill_sum(encoder, sum, draws.iter().filter(|(into, _)| *into == target).map(|(_, draw)| draw));
+        }
+        self.run_schedule(encoder, tick, &fade.master);
+    }
+
+    /// The draw that finishes the last tick's picture, unless another renderer's does.
+    pub fn output(&mut self) -> Option<DrawCall> {
+        self.output.and_then(|(pass, is_specialised)| self.draw_call(pass, is_specialised))
+    }
+
+    /// Records a tick in which the picture is frozen, and only the master brightness can change.
+    pub fn hold(&mut self, encoder: &mut wgpu::CommandEncoder, plan: &Plan) {
+        self.uniforms.write_brightness(encoder, plan);
+    }
+
+    /// Must be called before `encoder` is submitted.
+    pub fn finish(&mut self, encoder: &wgpu::CommandEncoder) {
+        self.uniforms.finish(encoder);
+    }
+
+    pub fn rescale(&mut self, encoder: &mut wgpu::CommandEncoder, canvas: Size) {
+        self.resources.rescale(encoder, canvas);
+        self.uniforms.rescale(canvas);
+        self.bind_groups.clear();
+    }
+
+    pub fn take_master(&mut self) -> Option<MasterChain> {
+        self.resources.take_master().inspect(|_| self.bind_groups.clear())
+    }
+
+    /// Drops the scene and clears the history, ready for reuse. No `finish` is needed afterwards.
+    pub fn reset(&mut self, encoder: &mut wgpu::CommandEncoder) {
+        self.finish(encoder);
+        self.output = None;
+        self.bind_groups.clear();
+        self.resources.release_scene();
+        self.resources.clear_histories(encoder);
+    }
+
+    fn run_steps(&mut self, encoder: &mut wgpu::CommandEncoder, tick: &SceneTick, steps: &[Step]) {
+        let SceneTick { scene, stages, .. } = tick;
         for step in steps {
             match *step {
-                Step::Canvas(pass) => self.resources.run(encoder, pass, scene.is_specialised(pass, stages), 0),
+                Step::Canvas(pass) => self.run_pass(encoder, scene, pass, scene.is_specialised(pass, stages), 0),
                 Step::StagePasses { stage, first } => {
-                    stages[stage]
-                        .runs
-                        .iter()
-                        .for_each(|run| self.resources.run(encoder, first + run.pass, false, run.amount));
+                    for run in &stages[stage].runs {
+                        self.run_pass(encoder, scene, first + run.pass, false, run.amount);
+                    }
                 }
             }
         }
     }
 
-    /// Records the master chain up to the last pass, which `output` gives.
-    pub fn run_to_output(
+    /// `amount` is the array layer that a render pass fills, or the number of threads of a compute pass.
+    fn run_pass(
         &mut self,
         encoder: &mut wgpu::CommandEncoder,
         scene: &CompiledScene,
-        schedule: &Schedule,
-        stages: &[StagePlan],
+        pass: usize,
+        is_specialised: bool,
+        amount: u32,
     ) {
-        self.run(encoder, scene, &schedule.steps, stages);
-        self.output = Some((schedule.output, scene.is_specialised(schedule.output, stages)));
+        let group = self.bind_groups.current(scene, &self.resources, pass);
+        let target =
+            if let PassTarget::Texture(resource) = scene.program.passes[pass].target { Some(resource) } else { None };
+        // The bind group reads the buffer's front. Swapping makes the pass draw into the other side.
+        if let Some(Resource::Buffer { stage, buffer }) = target
+            && let Some(buffer) = self.resources.buffer_mut(stage, buffer)
+        {
+            buffer.swap();
+        }
+        let target = target.and_then(|resource| self.resources.find(resource)?.layer(amount));
+        scene.pipelines[pass].run(encoder, group, is_specialised, target, amount);
     }
 
-    /// Says that the scene's picture is in a mix, which another deck shows.
-    pub fn drop_output(&mut self) {
-        self.output = None;
+    /// An output pass or a sum pass, for the caller to record. `None` if its resources are not here.
+    fn draw_call(&mut self, pass: usize, is_specialised: bool) -> Option<DrawCall> {
+        let scene = self.resources.scene().filter(|scene| self.resources.can_bind(&scene.program.passes[pass]))?;
+        scene.pipelines[pass].draw_call(self.bind_groups.current(scene, &self.resources, pass), is_specialised)
     }
 
-    pub fn output(&mut self) -> Option<DrawCall> {
-        self.output.and_then(|(pass, is_specialised)| self.resources.draw_call(pass, is_specialised))
-    }
-
-    /// Records the filling of one of a fade's sums with the scenes' `shares`.
-    pub fn add_up<'a>(
+    fn fill_sum<'a>(
         &self,
         encoder: &mut wgpu::CommandEncoder,
         sum: Resource,
-        shares: impl IntoIterator<Item = &'a DrawCall>,
+        draws: impl Iterator<Item = &'a DrawCall>,
     ) {
         if let Some(sum) = self.resources.find(sum).and_then(|sum| sum.front()) {
-            render_pass(encoder, &sum.view, shares);
+            render_pass(encoder, &sum.view, draws);
         }
     }
 
-    /// Runs each of a scene's passes once in each form, and throws the picture away. Drivers finish compiling at the first draw,
-    /// and lavapipe compiles for the very sizes that it meets.
+    /// Runs each of a scene's passes once in each form, and waits for the GPU. Drivers finish compiling at the first
+    /// draw. Lavapipe compiles for the sizes that it meets, so `target` must have the canvas's size.
     pub fn warm_up(gpu: &Gpu, scene: &Arc<CompiledScene>, target: &Texture) {
+        let (mut renderer, mut encoder) = (Self::new(gpu, target.size()), gpu.encoder());
         let stages = &scene.warm_up_plan;
-        let mut deck = Self::new(gpu, Size::new(target.texture.width(), target.texture.height()));
-        let mut encoder = gpu.encoder();
-        deck.resources.prepare(
-            &mut encoder,
-            scene,
-            (stages, true),
-            Some(MasterChain::new(scene.id.setlist)),
-            &mut BufferPrefetch::default(),
-        );
-        deck.uniforms.write(&mut encoder, &scene.program, &Plan::default(), stages, [1.0; 2]);
-        let probe = gpu.texture("probe", GRID, target.texture.format());
+        let tick = SceneTick { scene: scene.clone(), stages, starts: true, melts_from: None, images: Vec::new() };
+        renderer.prepare(&mut encoder, &tick, Some(MasterChain::new(scene.id.setlist)), &mut BufferPrefetch::default());
+        renderer.uniforms.write(&mut encoder, &scene.program, &Plan::default(), stages, [1.0; 2]);
+        let probe = gpu.texture("probe", GRID, target.format());
         for (index, pass) in scene.program.passes.iter().enumerate() {
             for is_specialised in [false].into_iter().chain(pass.specialised().is_some().then_some(true)) {
                 match pass.target {
-                    PassTarget::Output => [target, &probe].into_iter().for_each(|target| {
-                        render_pass(&mut encoder, &target.view, &deck.resources.draw_call(index, is_specialised))
-                    }),
-                    PassTarget::Sum(sum) => {
-                        let share = deck.resources.draw_call(index, is_specialised);
-                        deck.add_up(&mut encoder, sum, &share);
+                    PassTarget::Output => {
+                        for target in [target, &probe] {
+                            render_pass(&mut encoder, &target.view, &renderer.draw_call(index, is_specialised));
+                        }
                     }
-                    _ => deck.resources.run(&mut encoder, index, is_specialised, 1),
+                    PassTarget::Sum(sum) => {
+                        let draw = renderer.draw_call(index, is_specialised);
+                        renderer.fill_sum(&mut encoder, sum, draw.iter());
+                    }
+                    _ => renderer.run_pass(&mut encoder, scene, index, is_specialised, 1),
                 }
             }
         }
-        deck.uniforms.finish(&encoder);
+        renderer.finish(&encoder);
         gpu.wait(gpu.queue.submit([encoder.finish()]).into_iter().next());
     }
 }

@@ -1,34 +1,38 @@
-//! The buffers of a run of stages: a scene's own, or the master chain's.
+//! Owns the buffers that effects declare, for a range of stages: a scene's own, or those of the master chain.
 
 use super::prefetch::BufferPrefetch;
 use crate::{Gpu, compile::compiled::CompiledScene, resource::GpuResource};
 use afterimage_core::{graph::Resource, plan::StagePlan, setlist::Stage};
 
-/// Stages are numbered as in the scene that was last given to `follow`.
+/// Stage indices are those of the scene that was last passed to `set_stages`.
 #[derive(Default)]
 pub struct StageBuffers {
-    /// The number of the first stage.
+    /// The index of the first stage.
     first: usize,
     stages: Vec<(Stage, Vec<GpuResource>)>,
-    /// Whether the canvas has changed its size since the last `fit`.
-    pub is_rescaled: bool,
+    /// Whether the canvas has been resized since the last `prepare`.
+    is_rescaled: bool,
 }
 
 impl StageBuffers {
-    /// Takes a later version of the stages, which start at the number `first`. Each that stays keeps its buffers.
-    pub fn follow(&mut self, first: usize, stages: &[Stage]) {
-        let mut before = std::mem::take(&mut self.stages);
+    /// Makes the next `prepare` stretch the textures that it resizes.
+    pub fn mark_rescaled(&mut self) {
+        self.is_rescaled = true;
+    }
+
+    /// Replaces the stages with a later version, starting at the index `first`. A stage that remains keeps its buffers.
+    pub fn set_stages(&mut self, first: usize, stages: &[Stage]) {
+        let mut previous = std::mem::take(&mut self.stages);
         for stage in stages {
-            let was = before
-                .iter_mut()
-                .find(|(was, _)| stage.goes_on_from(was) && stage.effect.has_the_buffers_of(&was.effect));
-            self.stages.push((stage.clone(), was.map(|(_, resources)| std::mem::take(resources)).unwrap_or_default()));
+            let is_same = |old: &Stage| stage.goes_on_from(old) && stage.effect.has_the_buffers_of(&old.effect);
+            let old = previous.iter_mut().find(|(old, _)| is_same(old));
+            self.stages.push((stage.clone(), old.map(|(_, resources)| std::mem::take(resources)).unwrap_or_default()));
         }
         self.first = first;
     }
 
-    /// Makes, resizes and empties what the `plans` of the whole scene ask for. True if any buffer is a new one.
-    pub fn fit(
+    /// Creates, resizes and clears buffers as the whole scene's `plans` ask. Returns whether it created any.
+    pub fn prepare(
         &mut self,
         gpu: &Gpu,
         encoder: &mut wgpu::CommandEncoder,
@@ -36,34 +40,34 @@ impl StageBuffers {
         plans: &[StagePlan],
         prefetch: &mut BufferPrefetch,
     ) -> bool {
-        let (is_rescaled, mut has_made) = (std::mem::take(&mut self.is_rescaled), false);
+        let (is_rescaled, mut has_created) = (std::mem::take(&mut self.is_rescaled), false);
         for (stage, (declared, resources)) in (self.first..).zip(&mut self.stages) {
             let plan = &plans[stage];
             for (buffer, size) in plan.sizes.iter().enumerate() {
-                let layout = scene.layout(gpu, stage, buffer, *size);
-                if let Some(allocated) = resources.get(buffer).filter(|allocated| allocated.layout() == layout) {
+                let layout = scene.buffer_layout(gpu, stage, buffer, *size);
+                if let Some(kept) = resources.get(buffer).filter(|kept| kept.layout() == layout) {
                     if plan.restart {
-                        allocated.clear(encoder);
+                        kept.clear(encoder);
                     }
                     continue;
                 }
-                let allocated = prefetch
+                let new = prefetch
                     .take(scene, Resource::Buffer { stage, buffer }, layout)
                     .unwrap_or_else(|| GpuResource::new(gpu, &declared.effect.buffers[buffer].name, layout));
-                has_made = true;
+                has_created = true;
                 let Some(old) = resources.get_mut(buffer) else {
-                    resources.push(allocated);
+                    resources.push(new);
                     continue;
                 };
                 // A simulation's cells would not survive being stretched.
                 let stretches = is_rescaled && declared.effect.rules.steps.is_none();
-                if !(plan.restart || stretches && allocated.stretch(gpu, encoder, old)) {
-                    allocated.inherit(encoder, old);
+                if !(plan.restart || stretches && new.stretch_from(gpu, encoder, old)) {
+                    new.copy_from(encoder, old);
                 }
-                *old = allocated;
+                *old = new;
             }
         }
-        has_made
+        has_created
     }
 
     pub fn get(&self, stage: usize, buffer: usize) -> Option<&GpuResource> {

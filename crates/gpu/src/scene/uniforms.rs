@@ -1,4 +1,4 @@
-//! The one buffer that carries a tick's numbers to every pass: the canvas, the sound, then the stages.
+//! The uniform buffer that all of a scene's passes share. It holds the canvas, the sound, and each stage's `params`.
 
 use std::num::NonZeroU64;
 
@@ -13,11 +13,12 @@ use afterimage_core::{
     size::Size,
 };
 
-const SOUND_AT: u64 = 256;
-const STAGES_AT: u64 = (SOUND_AT + size_of::<Shape>() as u64).next_multiple_of(256);
-const STAGES_BYTES: u64 = 64 << 10;
+/// Offsets are in bytes. Every adapter can start a binding at a multiple of 256.
+const SOUND_OFFSET: u64 = 256;
+const STAGES_OFFSET: u64 = (SOUND_OFFSET + size_of::<Shape>() as u64).next_multiple_of(256);
+const MAX_STAGE_BYTES: u64 = 64 << 10;
 
-/// `Canvas` in the prelude.
+/// Mirrors `Canvas` in prelude.wgsl, which describes the fields.
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
 struct Canvas {
@@ -33,9 +34,10 @@ struct Canvas {
 
 pub struct Uniforms {
     buffer: wgpu::Buffer,
-    /// `Queue::write_buffer` would make a new staging buffer in every tick.
+    /// `Queue::write_buffer` would create a new staging buffer in every tick.
     belt: StagingBelt,
     canvas: Canvas,
+    /// The data of the next upload. It is kept to reuse its allocation.
     bytes: Vec<u8>,
 }
 
@@ -43,28 +45,29 @@ fn stage_bytes(program: &Program) -> u64 {
     program.offsets.last().map_or(0, |floats| 4 * *floats as u64)
 }
 
+/// Whether all stages' `params` fit in the buffer, and in one binding on this GPU.
 pub fn fits(gpu: &Gpu, program: &Program) -> bool {
-    stage_bytes(program) <= STAGES_BYTES.min(gpu.device.limits().max_uniform_buffer_binding_size)
+    stage_bytes(program) <= MAX_STAGE_BYTES.min(gpu.device.limits().max_uniform_buffer_binding_size)
 }
 
-/// The prelude's first three bindings. The third holds every stage's numbers, or for an ISF file's code its own.
+/// Bindings 0 to 2: the canvas, the sound and the stages' `params`. For a foreign shader, the last starts at its own stage.
 pub fn bindings<'a>(buffer: &'a wgpu::Buffer, program: &Program, pass: usize) -> [wgpu::BindingResource<'a>; 3] {
     let skipped = match program.passes[pass].shader {
         Shader::Foreign { stage, .. } => 4 * program.offsets[stage] as u64,
         Shader::Wgsl { .. } => 0,
     };
-    let parts = [
+    let ranges = [
         (0, size_of::<Canvas>() as u64),
-        (SOUND_AT, size_of::<Shape>() as u64),
-        (STAGES_AT + skipped, stage_bytes(program) - skipped),
+        (SOUND_OFFSET, size_of::<Shape>() as u64),
+        (STAGES_OFFSET + skipped, stage_bytes(program) - skipped),
     ];
-    parts.map(|(offset, size)| {
+    ranges.map(|(offset, size)| {
         wgpu::BindingResource::Buffer(wgpu::BufferBinding { buffer, offset, size: NonZeroU64::new(size) })
     })
 }
 
 impl Canvas {
-    fn sized(self, size: Size) -> Self {
+    fn with_size(self, size: Size) -> Self {
         let (width, height) = (size.width as f32, size.height as f32);
         Self {
             size: [width, height],
@@ -78,17 +81,15 @@ impl Canvas {
 
 impl Uniforms {
     pub fn rescale(&mut self, size: Size) {
-        self.canvas = self.canvas.sized(size);
+        self.canvas = self.canvas.with_size(size);
     }
 
     pub fn new(gpu: &Gpu, size: Size) -> Self {
-        let canvas = Canvas::zeroed().sized(size);
+        let canvas = Canvas::zeroed().with_size(size);
+        // On a software adapter, foreign shaders bind their `params` as storage.
         let storage = if gpu.software { wgpu::BufferUsages::STORAGE } else { wgpu::BufferUsages::empty() };
-        let buffer = gpu.buffer(
-            "uniforms",
-            STAGES_AT + STAGES_BYTES,
-            wgpu::BufferUsages::UNIFORM | wgpu::BufferUsages::COPY_DST | storage,
-        );
+        let usage = wgpu::BufferUsages::UNIFORM | wgpu::BufferUsages::COPY_DST | storage;
+        let buffer = gpu.buffer("uniforms", STAGES_OFFSET + MAX_STAGE_BYTES, usage);
         Self { belt: StagingBelt::new(gpu.device.clone(), buffer.size()), buffer, canvas, bytes: Vec::new() }
     }
 
@@ -96,7 +97,7 @@ impl Uniforms {
         self.buffer.clone()
     }
 
-    /// `share` is the scene's weight in a fade: for light from 0 to 1, and for light beyond.
+    /// Records the upload of a tick's values. `share` is from `master_chain::share` in a fade, and otherwise 1.
     pub fn write(
         &mut self,
         encoder: &mut wgpu::CommandEncoder,
@@ -106,32 +107,33 @@ impl Uniforms {
         share: [f32; 2],
     ) {
         self.canvas.share = share;
-        // An odd multiplier near 2³²/φ spreads each pixel's rounding evenly over the ticks.
+        // An odd multiplier near 2³²/φ spreads each pixel's stochastic rounding evenly over the ticks.
         (self.canvas.dt, self.canvas.seed) = (plan.dt, plan.seed.wrapping_mul(0x9E37_79B9));
-        self.start(plan);
-        self.put(SOUND_AT, bytes_of(&plan.sound));
+        self.begin(plan);
+        self.put(SOUND_OFFSET, bytes_of(&plan.sound));
         for (stage, offset) in stages.iter().zip(&program.offsets) {
-            self.put(STAGES_AT + 4 * *offset as u64, cast_slice(&stage.uniforms));
+            self.put(STAGES_OFFSET + 4 * *offset as u64, cast_slice(&stage.uniforms));
         }
         upload(&mut self.belt, encoder, &self.buffer, &self.bytes);
     }
 
-    /// For a tick in which the picture holds.
+    /// Records an upload that changes only the master brightness, for a tick in which the picture is frozen.
     pub fn write_brightness(&mut self, encoder: &mut wgpu::CommandEncoder, plan: &Plan) {
-        self.start(plan);
+        self.begin(plan);
         upload(&mut self.belt, encoder, &self.buffer, &self.bytes);
     }
 
-    fn start(&mut self, plan: &Plan) {
+    fn begin(&mut self, plan: &Plan) {
         self.bytes.clear();
         self.put(0, bytes_of(&Canvas { brightness: plan.brightness, ..self.canvas }));
     }
 
-    fn put(&mut self, at: u64, bytes: &[u8]) {
-        self.bytes.resize(at as usize, 0);
+    fn put(&mut self, offset: u64, bytes: &[u8]) {
+        self.bytes.resize(offset as usize, 0);
         self.bytes.extend(bytes);
     }
 
+    /// Must be called before `encoder` is submitted.
     pub fn finish(&mut self, encoder: &wgpu::CommandEncoder) {
         self.belt.finish_and_recall_on_submit(encoder);
     }

@@ -8,7 +8,7 @@ use std::{
 use half::f16;
 use parking_lot::Mutex;
 
-use crate::{Gpu, OUTPUT_FORMAT, Pace, Renderer};
+use crate::{Capture, Gpu, OUTPUT_FORMAT, Pace, Renderer, Texture, output::readback::BufferPool};
 use afterimage_core::{
     analysis::Sound,
     command::{Arg, Command},
@@ -24,7 +24,17 @@ pub static GPU: LazyLock<Gpu> = LazyLock::new(own_gpu);
 /// Devices open in turn and never close, since Vulkan's loader can crash when one thread opens and another closes.
 pub fn own_gpu() -> Gpu {
     static OPEN: Mutex<Vec<Gpu>> = Mutex::new(Vec::new());
-    OPEN.lock().push_mut(Gpu::open(&Gpu::instance(), None).unwrap()).clone()
+    OPEN.lock().push_mut(Gpu::headless().unwrap()).clone()
+}
+
+/// Waits for the texels of the first layer: top row first, without padding. Panics after any GPU error.
+fn read_texture(gpu: &Gpu, texture: &Texture) -> Vec<u8> {
+    let (mut encoder, (done, captures)) = (gpu.encoder(), crossbeam_channel::bounded(1));
+    Capture::read_back(gpu, &mut encoder, texture, &BufferPool::default(), move |capture| drop(done.send(capture)));
+    gpu.queue.submit([encoder.finish()]);
+    gpu.wait(None);
+    gpu.check().unwrap();
+    captures.recv().unwrap().bytes().unwrap()
 }
 
 pub struct Rig {
@@ -125,7 +135,7 @@ impl Rig {
         let target = self.renderer.gpu.texture("window", size, OUTPUT_FORMAT);
         self.renderer.draw(&target.view, size);
         self.renderer.submit();
-        let bytes = self.renderer.gpu.read(&target).unwrap();
+        let bytes = read_texture(&self.renderer.gpu, &target);
         Pixels { size, texels: bytes.chunks(4).map(|texel| std::array::from_fn(|part| texel[part].into())).collect() }
     }
 
@@ -160,8 +170,8 @@ impl Rig {
 
     /// Nothing for what is not a texture of floats.
     pub fn read(&self, resource: Resource) -> Option<Pixels> {
-        let texture = self.renderer.compositor.playing.last()?.1.resources.get(resource).front()?;
-        let (bytes, format) = (self.renderer.gpu.read(texture).unwrap(), texture.texture.format());
+        let texture = self.renderer.compositor.playing.last()?.renderer.resources().get(resource).front()?;
+        let (bytes, format) = (read_texture(&self.renderer.gpu, texture), texture.format());
         let floats: Vec<f32> = match format {
             wgpu::TextureFormat::Rgba16Float => {
                 bytes.chunks(2).map(|half| f16::from_ne_bytes([half[0], half[1]]).into()).collect()
@@ -172,7 +182,7 @@ impl Rig {
         let texels = floats
             .chunks(format.components().into())
             .map(|texel| std::array::from_fn(|part| texel.get(part).copied().unwrap_or(0.0)));
-        Some(Pixels { size: Size::new(texture.texture.width(), texture.texture.height()), texels: texels.collect() })
+        Some(Pixels { size: texture.size(), texels: texels.collect() })
     }
 }
 
