@@ -1,4 +1,4 @@
-//! Joins the engine to controllers, files, the page and Link, without ever making it wait.
+//! `Controllers`: connects the engine to MIDI, OSC, Link, the page and the file worker, and never blocks the frame thread.
 
 use std::{
     net::SocketAddr,
@@ -27,31 +27,35 @@ use afterimage_io::{
     audio,
     control::{
         midi::Midi,
-        osc::{self, Report},
+        osc::{self, Feedback},
     },
     http::{self, Announcement, Ask, ServerChannels},
     journal::{Journal, What},
 };
 
-const USUAL_HTTP: ([u8; 4], u16) = ([127, 0, 0, 1], 9001);
+const DEFAULT_HTTP: ([u8; 4], u16) = ([127, 0, 0, 1], 9001);
 const QUEUED_ASKS: usize = 64;
-const LAMPS_EVERY: Duration = Duration::from_millis(30);
+const MIDI_FEEDBACK_INTERVAL: Duration = Duration::from_millis(30);
 
 pub struct Controllers {
     inbox: Inbox,
     status: Status,
+    /// What the page asks for besides commands.
     pub asks: Receiver<Ask>,
+    // RENAME: file_worker
     pub clerk: Clerk,
     pub checkpoints: Checkpoints,
     sender: Sender<Timed>,
-    listening: Option<SocketAddr>,
+    /// Where OSC is received. `None` if it is off.
+    osc_address: Option<SocketAddr>,
     senders: Senders,
     http: Option<(Arc<ServerChannels>, Announcement)>,
     midi: Midi,
-    lit: Instant,
-    reports: Option<Sender<Report>>,
-    report_every: Duration,
-    report_due: Instant,
+    midi_feedback_sent: Instant,
+    osc_feedback: Option<Sender<Feedback>>,
+    osc_feedback_interval: Duration,
+    osc_feedback_due: Instant,
+    /// Logs the commands that were refused.
     ignored: RateLimitedLog,
     pub journal: Option<Journal>,
     #[cfg(feature = "link")]
@@ -59,6 +63,8 @@ pub struct Controllers {
 }
 
 impl Controllers {
+    /// Opens what the show's config asks for. `sender` and `commands` are the two ends of the command channel, and
+    /// `state` is the state folder. Fails if the OSC address or an HTTP address that the user chose cannot be bound.
     pub fn open(
         show: &Show,
         sender: &Sender<Timed>,
@@ -70,8 +76,8 @@ impl Controllers {
         let (config, status) = (&*show.config, &show.status);
         *config.osc_senders.writing.lock() = show.addresses_that_write();
         let listen = |address| osc::listen(address, config.osc_senders.clone(), sender.clone(), status.clone());
-        let listening = config.osc.0.map(listen).transpose()?;
-        match listening {
+        let osc_address = config.osc.0.map(listen).transpose()?;
+        match osc_address {
             Some(address) if address.ip().is_loopback() => {
                 log::info!(
                     "OSC: listening on UDP {address}. To let a tablet in, start with `--osc 0.0.0.0:{}`.",
@@ -84,16 +90,24 @@ impl Controllers {
             Some(address) => log::info!("OSC: listening on UDP {address}. Anyone on this network can play the show."),
             None => log::info!("OSC: off"),
         }
-        let reports = reporter(config, listening)?;
-        // A second show on one computer need not fail for a page that nobody asked for.
+        let osc_feedback = start_osc_feedback(config, osc_address)?;
+        // The default port may be taken by another show on this computer, which only costs this show its page.
         let listener = match config.http {
             Some(named) => named.0.map(http::bind).transpose()?,
-            None => http::bind(USUAL_HTTP.into()).inspect_err(|error| log::warn!("{error}")).ok(),
+            None => http::bind(DEFAULT_HTTP.into()).inspect_err(|error| log::warn!("{error}")).ok(),
         };
         let (asker, asks) = crossbeam_channel::bounded(QUEUED_ASKS);
         let server_channels = Arc::new(ServerChannels::new(sender.clone(), asker));
         let serve = |listener| {
-            http::serve(listener, server_channels.clone(), config, listening, state, audio::input_names, status.clone())
+            http::serve(
+                listener,
+                server_channels.clone(),
+                config,
+                osc_address,
+                state,
+                audio::input_names,
+                status.clone(),
+            )
         };
         Ok(Self {
             inbox: Inbox::new(commands, status.clone()),
@@ -101,15 +115,15 @@ impl Controllers {
             asks,
             clerk,
             checkpoints,
-            listening,
+            osc_address,
             senders: config.osc_senders.clone(),
             sender: sender.clone(),
             http: listener.map(serve).transpose()?.map(|announcement| (server_channels, announcement)),
             midi: Midi::open(config.midi_ports.clone(), sender.clone(), status.clone()),
-            lit: Instant::now(),
-            reports,
-            report_every: Duration::from_secs_f64(config.osc_rate.recip()),
-            report_due: Instant::now(),
+            midi_feedback_sent: Instant::now(),
+            osc_feedback,
+            osc_feedback_interval: Duration::from_secs_f64(config.osc_rate.recip()),
+            osc_feedback_due: Instant::now(),
             ignored: RateLimitedLog::about("messages ignored"),
             journal: None,
             #[cfg(feature = "link")]
@@ -117,21 +131,23 @@ impl Controllers {
         })
     }
 
-    /// Follows what has changed in the show.
+    /// Applies a reloaded show's MIDI ports and OSC settings. The addresses that are listened on do not change.
+    // RENAME: reload
     pub fn revise(&mut self, engine: &mut Engine, show: &Show, before: &Config) {
         let config = &*show.config;
         *self.senders.writing.lock() = show.addresses_that_write();
-        self.report_every = Duration::from_secs_f64(config.osc_rate.recip());
+        self.osc_feedback_interval = Duration::from_secs_f64(config.osc_rate.recip());
         if config.osc_send != before.osc_send {
-            self.reports =
-                reporter(config, self.listening).inspect_err(|error| log::error!("{error:#}")).unwrap_or_default();
+            self.osc_feedback = start_osc_feedback(config, self.osc_address)
+                .inspect_err(|error| log::error!("{error:#}"))
+                .unwrap_or_default();
         }
         if config.midi_ports != before.midi_ports {
             // Ports that are closed send no release.
             for name in engine.midi_ports() {
                 self.apply(engine, engine.seconds(), Command::Port { name, present: false });
             }
-            self.midi.choose(config.midi_ports.clone(), self.sender.clone(), self.status.clone());
+            self.midi.select_ports(config.midi_ports.clone(), self.sender.clone(), self.status.clone());
         }
     }
 
@@ -139,24 +155,26 @@ impl Controllers {
         self.http.as_ref().map(|(server_channels, _)| server_channels.clone())
     }
 
+    /// Queues a job for the file worker. If its queue is full, the job is dropped and that is logged.
+    // RENAME: queue_file_job
     pub fn file(&mut self, job: Job) {
         if self.clerk.jobs.try_send(Some(job)).is_err() {
             self.ignored.add("edits and files cannot be done as fast as that; ask again");
         }
     }
 
-    /// Every command goes this way, so that the journal has it.
-    pub fn apply(&mut self, engine: &mut Engine, came: f64, command: Command) {
-        apply(engine, came, command, &mut self.ignored, &mut self.journal);
+    /// Applies a command that arrived at the engine time `seconds`. Every command must go this way, so that it is journalled.
+    pub fn apply(&mut self, engine: &mut Engine, seconds: f64, command: Command) {
+        apply(engine, seconds, command, &mut self.ignored, &mut self.journal);
     }
 
-    /// Hands the engine what has come in. Its time 0 was at `start`.
+    /// Applies the commands that have arrived, and then carries out the engine's requests. The engine's time 0 was at `start`.
     pub fn deliver(&mut self, engine: &mut Engine, start: Instant) {
         let Self { inbox, ignored, journal, .. } = self;
-        inbox.deliver(Instant::now, |came, command| {
-            apply(engine, came.saturating_duration_since(start).as_secs_f64(), command, ignored, journal)
+        inbox.deliver(Instant::now, |arrived, command| {
+            apply(engine, arrived.saturating_duration_since(start).as_secs_f64(), command, ignored, journal)
         });
-        std::mem::take(&mut engine.requests).into_iter().for_each(|request| self.fulfil(request));
+        engine.take_requests().into_iter().for_each(|request| self.handle_request(request));
         #[cfg(feature = "link")]
         if engine.leader() == afterimage_core::setlist::Leader::Link {
             let grid = self.link.get_or_insert_with(|| afterimage_io::control::link::Link::join(engine.bpm())).grid();
@@ -167,8 +185,7 @@ impl Controllers {
         }
     }
 
-    fn fulfil(&mut self, request: Request) {
-        let report = |report| drop(self.reports.as_ref().map(|reports| reports.try_send(report)));
+    fn handle_request(&mut self, request: Request) {
         match request {
             Request::Say(line) => log::info!("{}", line.replace(char::is_control, "")),
             Request::Save { setlist, scene, values } => self.file(Job::Save(setlist, scene, values)),
@@ -177,51 +194,65 @@ impl Controllers {
             Request::StoreLearned(mappings) => self.file(Job::StoreLearned(mappings)),
             Request::List(lines) => {
                 lines.iter().for_each(|line| log::info!("{line}"));
-                report(Report::Lines(Global::List.address(), lines));
+                self.send_osc(Feedback::Lines(Global::List.address(), lines));
             }
-            Request::Refresh => report(Report::Refresh),
+            Request::Refresh => self.send_osc(Feedback::Refresh),
             #[cfg(feature = "link")]
-            Request::LinkTempo(bpm) => self.link.iter_mut().for_each(|link| link.propose(bpm)),
+            Request::LinkTempo(bpm) => {
+                if let Some(link) = &mut self.link {
+                    link.propose(bpm);
+                }
+            }
         }
     }
 
-    /// Tells the controllers what has changed, if it is time and they have room.
+    fn send_osc(&self, feedback: Feedback) {
+        if let Some(queue) = &self.osc_feedback {
+            _ = queue.try_send(feedback);
+        }
+    }
+
+    /// Sends MIDI and OSC feedback, each if it is due and its thread has room.
+    // RENAME: send_feedback
     pub fn answer(&mut self, engine: &mut Engine) {
         let now = Instant::now();
-        if now - self.lit >= LAMPS_EVERY {
-            self.lit = now;
-            self.midi.light(|| engine.lamps());
+        if now - self.midi_feedback_sent >= MIDI_FEEDBACK_INTERVAL {
+            self.midi_feedback_sent = now;
+            self.midi.send_feedback(|| engine.midi_feedback());
         }
-        if let Some(reports) = self.reports.as_ref().filter(|reports| now >= self.report_due && reports.is_empty()) {
-            self.report_due = (self.report_due + self.report_every).max(now + self.report_every / 2);
-            drop(reports.try_send(Report::Values(engine.report())));
+        if now >= self.osc_feedback_due && self.osc_feedback.as_ref().is_some_and(Sender::is_empty) {
+            self.osc_feedback_due =
+                (self.osc_feedback_due + self.osc_feedback_interval).max(now + self.osc_feedback_interval / 2);
+            self.send_osc(Feedback::Values(engine.osc_feedback()));
         }
     }
 }
 
 fn apply(
     engine: &mut Engine,
-    came: f64,
+    seconds: f64,
     command: Command,
     ignored: &mut RateLimitedLog,
     journal: &mut Option<Journal>,
 ) {
-    engine.apply(&command, came, &mut |why| ignored.add(why));
+    engine.apply(&command, seconds, &mut |why| ignored.add(why));
     if let Some(journal) = journal {
-        journal.add(What::Command(came, command));
+        journal.add(What::Command(seconds, command));
     }
 }
 
-fn reporter(config: &Config, listening: Option<SocketAddr>) -> Result<Option<Sender<Report>>> {
-    let mut places = config.osc_send.clone();
-    let is_ours = |place: &mut SocketAddr| {
-        listening.is_some_and(|own| {
-            own == *place || own.ip().is_unspecified() && place.ip().is_loopback() && own.port() == place.port()
+/// `None` if there is no destination. The show's own address is left out, since that would be a loop.
+fn start_osc_feedback(config: &Config, osc_address: Option<SocketAddr>) -> Result<Option<Sender<Feedback>>> {
+    let mut destinations = config.osc_send.clone();
+    let is_ours = |destination: &mut SocketAddr| {
+        osc_address.is_some_and(|own| {
+            own == *destination
+                || own.ip().is_unspecified() && destination.ip().is_loopback() && own.port() == destination.port()
         })
     };
-    places
+    destinations
         .extract_if(.., is_ours)
         .for_each(|own| log::warn!("OSC: nothing is sent to {own}, where this show itself listens"));
-    places.iter().for_each(|place| log::info!("OSC: sending changes to {place}"));
-    (!places.is_empty()).then(|| osc::send(&places)).transpose()
+    destinations.iter().for_each(|destination| log::info!("OSC: sending changes to {destination}"));
+    (!destinations.is_empty()).then(|| osc::start_sender(&destinations)).transpose()
 }

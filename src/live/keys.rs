@@ -1,4 +1,4 @@
-//! What the keys do.
+//! The keyboard shortcuts of the output windows.
 
 use winit::keyboard::{Key, KeyCode, ModifiersState, NamedKey, PhysicalKey};
 
@@ -6,6 +6,8 @@ use afterimage_core::command::{Arg, Command, Global};
 
 pub const HELP: &str = "Keys: ←/→ scenes, 1-9 a scene, B blackout, Z freeze, C clear, T tap, D downbeat, A autopilot, P test pattern, F fullscreen, Ctrl+Q quits";
 
+/// What an event in a window asks for.
+// RENAME: WindowAction (only `keys::Action`, not `control::Action`)
 #[derive(Debug, PartialEq)]
 pub enum Action {
     Send(Command),
@@ -13,9 +15,9 @@ pub enum Action {
     Quit,
 }
 
-/// The character that a key stands for. Digits go by the key's place, since AZERTY has them under Shift. Letters go by
-/// the layout, and by their place on a US keyboard where the layout's script is not Latin.
-fn character(key: &Key, place: PhysicalKey) -> String {
+/// The character that a key stands for. Digits go by the key's position, since AZERTY has them under Shift. Letters go by
+/// the layout, and by their position on a US keyboard where the layout's script is not Latin.
+fn character(key: &Key, physical_key: PhysicalKey) -> String {
     use KeyCode::*;
     const DIGITS: [KeyCode; 9] = [Digit1, Digit2, Digit3, Digit4, Digit5, Digit6, Digit7, Digit8, Digit9];
     const LETTERS: [(KeyCode, char); 9] = [
@@ -35,13 +37,14 @@ fn character(key: &Key, place: PhysicalKey) -> String {
     let text = key.to_text().unwrap_or_default().to_lowercase();
     let digit = DIGITS.into_iter().zip('1'..).filter(|_| text.parse::<u8>().is_err());
     let letter = LETTERS.into_iter().filter(|_| text.starts_with(|first| first >= FIRST_NOT_LATIN));
-    digit.chain(letter).find(|(code, _)| place == *code).map_or(text.clone(), |(_, character)| character.into())
+    digit.chain(letter).find(|(code, _)| physical_key == *code).map_or(text.clone(), |(_, character)| character.into())
 }
 
-pub fn action(key: &Key, place: PhysicalKey, modifiers: ModifiersState) -> Option<Action> {
+/// `None` for a key that is no shortcut.
+pub fn action(key: &Key, physical_key: PhysicalKey, modifiers: ModifiersState) -> Option<Action> {
     let fire = |global: Global| Some(Action::Send(Command::set(global.address(), [])));
     let toggle = |global: Global| Some(Action::Send(Command::Toggle(global.address())));
-    let letter = character(key, place);
+    let letter = character(key, physical_key);
     if modifiers.control_key() || modifiers.super_key() {
         return (letter == "q").then_some(Action::Quit);
     }

@@ -1,50 +1,111 @@
-//! What the outside asks of the engine.
+//! `Command`: everything that the outside asks of the engine. Also the addresses that every setlist has.
 
-use std::{fmt, sync::Arc, time::Instant};
+use std::{fmt, ops::Deref, sync::Arc, time::Instant};
 
 use serde_json::Value as Json;
 
 use crate::param::Color;
 
+/// One input to the engine. A journal records every command, so that a replay gives the same picture.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Command {
-    /// The address may be a pattern.
-    Set { address: String, args: Vec<Arg> },
-    /// Flips a switch.
+    /// An OSC message, or its equivalent from the page or a key.
+    Set {
+        /// A parameter's address, a mapped address, or an OSC pattern.
+        address: String,
+        /// The command is refused if a number among them is not finite.
+        args: Vec<Arg>,
+    },
+    /// Flips the switch with this address.
     Toggle(&'static str),
-    /// Puts a parameter back as its file has it.
+    /// Puts the parameter with this address back to its value in the file.
     Reset(String),
-    /// A MIDI message, padded with zeros.
-    Midi { port: Arc<str>, message: [u8; 3] },
-    /// A MIDI port has come or gone.
-    Port { name: Arc<str>, present: bool },
-    /// Where an Ableton Link session stands, with its time counted from the command's.
+    /// A MIDI message. [`Command::midi`] builds a valid one.
+    Midi {
+        /// The input that it came from. It may be empty in an event file.
+        port: PortName,
+        /// The status and the data bytes, which are under 128, padded with zeros.
+        message: [u8; 3],
+    },
+    /// A MIDI port has come or gone. Either way the engine forgets where its knobs stand and what its LEDs show.
+    Port {
+        /// The input's name.
+        name: PortName,
+        /// `false` releases the port's held pads.
+        present: bool,
+    },
+    /// The beat and tempo of the Ableton Link session. The grid's time counts from the command's.
     Link(crate::time::Grid),
-    /// The mouse, in picture heights from the centre.
-    Pointer { x: f64, y: f64, down: bool },
-    /// The year, the month, the day and the seconds since midnight, which go on from here.
+    /// The mouse over the picture.
+    Pointer {
+        /// In picture heights to the right of the centre.
+        x: f64,
+        /// In picture heights above the centre.
+        y: f64,
+        /// Whether the button is held.
+        down: bool,
+    },
+    /// The year, the month, the day and the seconds since midnight. The seconds then advance with the ticks.
     Date([f64; 4]),
-    /// Commands that take effect in the same tick.
+    /// Commands that take effect in the same tick, in this order.
     Bundle(Vec<Command>),
 }
 
-/// A command of a live show, and when it came.
+/// A command of a live show, and when it arrived.
+// RENAME: TimedCommand
 pub type Timed = (Instant, Command);
 
+/// MIDI messages for controllers, each with the name of the controller's input port.
+pub type MidiFeedback = Vec<(PortName, [u8; 3])>;
+
+/// Identifies a MIDI input by a name that stays the same when it is plugged in again. Cloning does not allocate.
+#[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct PortName(Arc<str>);
+
+impl<T: Into<Arc<str>>> From<T> for PortName {
+    fn from(name: T) -> Self {
+        Self(name.into())
+    }
+}
+
+impl Deref for PortName {
+    type Target = str;
+
+    fn deref(&self) -> &str {
+        &self.0
+    }
+}
+
+impl fmt::Display for PortName {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.write_str(self)
+    }
+}
+
+/// One argument of a message.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Arg {
     /// Any number, or a boolean as 0 or 1.
     Number(f64),
+    /// A name, text, or a colour as in CSS.
     Text(String),
+    /// Red, green, blue and alpha, each from 0 to 1.
     Color(Color),
 }
 
 impl Arg {
+    /// `None` for text and colours.
     pub fn number(&self) -> Option<f64> {
         if let Self::Number(number) = self { Some(*number) } else { None }
     }
 
-    /// The arguments of a message that came as JSON. Nothing if they hold an object other than a `color`.
+    /// Whether none of `args` is NaN or infinite.
+    pub fn are_finite(args: &[Self]) -> bool {
+        args.iter().filter_map(Self::number).all(f64::is_finite)
+    }
+
+    /// A message's arguments from JSON, with nested arrays flattened. `None` for an object other than `{ "color": [r, g, b, a] }`.
+    // RENAME: from_json (only `Arg::all_in`, not `Diagnostic::all_in`)
     pub fn all_in(value: Json) -> Option<Vec<Self>> {
         Some(match value {
             Json::Null => Vec::new(),
@@ -61,12 +122,13 @@ impl Arg {
 }
 
 impl Command {
+    /// Builds a [`Command::Set`].
     pub fn set(address: &str, args: impl Into<Vec<Arg>>) -> Self {
         Self::Set { address: address.into(), args: args.into() }
     }
 
-    /// Nothing for a message that is cut short, or that neither mappings nor the clock use.
-    pub fn midi(port: &Arc<str>, bytes: &[u8]) -> Option<Self> {
+    /// Builds a [`Command::Midi`]. `None` if `bytes` are malformed, or neither a channel message nor part of a MIDI clock.
+    pub fn midi(port: &PortName, bytes: &[u8]) -> Option<Self> {
         let message = match *bytes {
             [status @ (0x80..=0xBF | 0xE0..=0xEF | 0xF2), first @ ..=127, second @ ..=127] => [status, first, second],
             [status @ 0xC0..=0xDF, only @ ..=127] => [status, only, 0],
@@ -77,7 +139,7 @@ impl Command {
     }
 }
 
-/// As the performer is shown the last message.
+/// Describes the command as the page shows the last input.
 impl fmt::Display for Command {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         match self {
@@ -106,15 +168,17 @@ impl fmt::Display for Command {
 
 macro_rules! globals {
     ($($global:ident = $address:literal,)*) => {
-        /// The addresses that every setlist has. A setlist's `globals` begin with these, in this order.
+        /// The addresses that every setlist has. `Setlist::globals` begins with these, in this order.
         #[derive(Clone, Copy, Debug, PartialEq)]
         pub enum Global {
-            $($global),*
+            $(#[doc = concat!("`", $address, "`")] $global),*
         }
 
         impl Global {
+            /// Every global, in order.
             pub const ALL: &[Self] = &[$(Self::$global),*];
 
+            /// Its address, like `/master/trails`.
             pub const fn address(self) -> &'static str {
                 match self {
                     $(Self::$global => $address),*
@@ -165,29 +229,37 @@ globals! {
 }
 
 impl Global {
+    /// The global with exactly this address.
     pub fn at(address: &str) -> Option<Self> {
         Self::ALL.iter().copied().find(|global| global.address() == address)
     }
 
-    /// No pattern, signal or stranger on the network reaches these.
+    /// No pattern, signal or unlisted sender on the network may reach a global that writes a file.
     pub fn writes_a_file(self) -> bool {
         matches!(self, Self::Save | Self::SaveSetlist | Self::Learn | Self::Forget | Self::Record)
     }
 
-    /// Whether it takes a name, or a number from 1.
-    pub fn counts_from_one(self) -> bool {
+    /// Whether it selects a scene or a setlist, by name or by a number counted from 1.
+    // RENAME: is_selector
+    pub(crate) fn counts_from_one(self) -> bool {
         matches!(self, Self::Go | Self::Cue | Self::GoToSetlist)
     }
 }
 
+/// The read-only address of the number of beats so far.
 pub const BEAT: &str = "/tempo/beat";
+/// The prefix by which a parameter is reached in any scene, as in `/scenes/<scene>/fx/…`.
 pub const SCENES: &str = "/scenes/";
+/// The prefix of the master chain's parameters.
 pub const MASTER_FX: &str = "/master/fx/";
+/// The prefix of the macros.
 pub const MACROS: &str = "/macro/";
+/// The prefix of the envelopes' triggers.
 pub const ENVELOPES: &str = "/envelope/";
+/// The prefix of the signals, which are read-only.
 pub const SIGNALS: &str = "/signal/";
 
-/// Splits off `/knob`, which asks for a position from 0 to 1 in place of a value.
+/// Returns whether `address` starts with `/knob`, and the rest. A knob address takes a position from 0 to 1 in place of a value.
 pub fn split_knob(address: &str) -> (bool, &str) {
     match address.strip_prefix("/knob") {
         Some(rest) if rest.starts_with('/') => (true, rest),
@@ -200,21 +272,22 @@ pub fn is_pattern(address: &str) -> bool {
     address.contains(['*', '?', '[', '{']) || address.contains("//")
 }
 
-/// Whether a character may stand in one part of an address.
+/// Whether a character is allowed in one part of an address.
 pub fn fits_address(character: char) -> bool {
     character.is_ascii_alphanumeric() || matches!(character, '_' | '-')
 }
 
-/// A name with `_` for each character that cannot stand in an address.
+/// A name with `_` for each character that is not allowed in an address.
 pub fn fit_to_address(name: &str) -> String {
     name.replace(|character| !fits_address(character), "_")
 }
 
-/// Where the depth of the modulation with this id answers.
+/// The address of the depth of the modulation with this id.
 pub fn depth_address(id: &str) -> String {
     format!("/mod/{id}/depth")
 }
 
+/// Whether `address`, with or without `/knob`, saves, records, learns or forgets.
 pub fn writes_a_file(address: &str) -> bool {
     Global::at(split_knob(address).1).is_some_and(Global::writes_a_file)
 }

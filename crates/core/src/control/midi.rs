@@ -1,115 +1,120 @@
-//! Reads one channel's messages, and joins those that carry 14 bits between them.
+//! Decodes MIDI channel messages into control events, and encodes the values that go back to controllers.
 
-use crate::{
-    engine::router::tracker::Gesture,
-    setlist::{Mapping, MidiControl, Mode},
-};
+use super::event::{ControlEvent, ControlId, Gesture, MidiControl};
+use crate::command::PortName;
 
-pub const NOTE_ON: u8 = 0x90;
-pub const CONTROL_CHANGE: u8 = 0xB0;
-pub const PITCH_BEND: u8 = 0xE0;
-pub const DATA_ENTRY: u8 = 6;
-/// How much higher the CC with a value's low 7 bits is.
-pub const LOW_BITS: u8 = 32;
-pub const NRPN_LOW: u8 = 98;
-pub const NRPN_HIGH: u8 = 99;
-pub const MAX_WIDE: u16 = 16383;
+const NOTE_OFF: u8 = 0x80;
+const NOTE_ON: u8 = 0x90;
+const KEY_PRESSURE: u8 = 0xA0;
+const CONTROL_CHANGE: u8 = 0xB0;
+const PROGRAM_CHANGE: u8 = 0xC0;
+const CHANNEL_PRESSURE: u8 = 0xD0;
+const PITCH_BEND: u8 = 0xE0;
 
-/// What a message may mean. Only a mapping can say whether a CC is half of a pair.
-pub struct Heard {
-    pub control: MidiControl,
-    pub value: u16,
-    /// As a 14-bit control.
-    pub wide: Option<(MidiControl, u16)>,
-}
+/// The CC with a value's low 7 bits is this much higher than the CC with its high 7 bits.
+const LSB_OFFSET: u8 = 32;
+const DATA_ENTRY: u8 = 6;
+const DATA_ENTRY_LSB: u8 = DATA_ENTRY + LSB_OFFSET;
+const DATA_INCREMENT: u8 = 96;
+const DATA_DECREMENT: u8 = 97;
+const NRPN_LSB: u8 = 98;
+const NRPN_MSB: u8 = 99;
+const RPN_LSB: u8 = 100;
+const RPN_MSB: u8 = 101;
+pub const MAX_14_BITS: u16 = 16383;
+
+/// The decoder of one port. It remembers the first halves of 14-bit values.
+#[derive(Default)]
+pub struct MidiDecoder([ChannelDecoder; 16]);
 
 #[derive(Default)]
-pub struct Decoder {
+struct ChannelDecoder {
     /// The last value of each CC under 32.
-    high_bits: [Option<u8>; LOW_BITS as usize],
-    /// The high and the low bits of the selected NRPN, and its value.
+    high_bits: [Option<u8>; LSB_OFFSET as usize],
+    /// The high and the low bits of the selected NRPN's number.
     nrpn: [Option<u8>; 2],
-    data: Option<u16>,
+    nrpn_value: Option<u16>,
 }
 
 fn join(high: u8, low: u8) -> u16 {
     u16::from(high) << 7 | u16::from(low)
 }
 
-impl Decoder {
-    pub fn decode(&mut self, [status, first, second]: [u8; 3]) -> Heard {
-        let (control, value, wide) = match status & 0xF0 {
-            0x80 => (MidiControl::Note(first), 0, None),
-            NOTE_ON => (MidiControl::Note(first), second, None),
-            0xA0 => (MidiControl::Aftertouch(Some(first)), second, None),
-            CONTROL_CHANGE => {
-                (MidiControl::Cc(first), second, self.nrpn(first, second).or_else(|| self.pair(first, second)))
-            }
-            0xC0 => (MidiControl::Program(first), 127, None),
-            0xD0 => (MidiControl::Aftertouch(None), first, None),
-            _ => (MidiControl::PitchBend, second, Some((MidiControl::PitchBend, join(second, first)))),
+impl MidiDecoder {
+    pub fn decode(&mut self, port: &PortName, [status, first, second]: [u8; 3]) -> ControlEvent<'static> {
+        let channel = status & 0x0F;
+        let decoder = &mut self.0[usize::from(channel)];
+        let level = |value: u16, max: u16| Gesture::Level { value: value.into(), max: max.into() };
+        let (control, gesture) = match status & 0xF0 {
+            NOTE_OFF => (MidiControl::Note(first), Gesture::Press(0.0)),
+            NOTE_ON => (MidiControl::Note(first), Gesture::Press(f64::from(second) / 127.0)),
+            KEY_PRESSURE => (MidiControl::Aftertouch(Some(first)), level(second.into(), 127)),
+            CONTROL_CHANGE => (MidiControl::Cc(first), level(second.into(), 127)),
+            PROGRAM_CHANGE => (MidiControl::Program(first), Gesture::Press(1.0)),
+            CHANNEL_PRESSURE => (MidiControl::Aftertouch(None), level(first.into(), 127)),
+            _ => (MidiControl::PitchBend, level(second.into(), 127)),
         };
-        Heard { control, value: value.into(), wide }
+        let wide = match control {
+            MidiControl::Cc(cc) => decoder.nrpn(cc, second).or_else(|| decoder.cc_pair(cc, second)),
+            MidiControl::PitchBend => Some((control, join(second, first))),
+            _ => None,
+        };
+        let id = |control| ControlId::Midi { port: port.clone(), channel, control };
+        let wide = wide.map(|(control, value)| (id(control), level(value, MAX_14_BITS)));
+        ControlEvent { control: id(control), gesture, wide }
     }
+}
 
-    /// The high bits count at once, since many controllers leave the low ones out.
-    fn pair(&mut self, cc: u8, value: u8) -> Option<(MidiControl, u16)> {
+impl ChannelDecoder {
+    /// The high bits count at once, since many controllers leave the low bits out.
+    fn cc_pair(&mut self, cc: u8, value: u8) -> Option<(MidiControl, u16)> {
         if let Some(high) = self.high_bits.get_mut(usize::from(cc)) {
             *high = Some(value);
             return Some((MidiControl::Cc(cc), join(value, 0)));
         }
-        Some((MidiControl::Cc(cc - LOW_BITS), join((*self.high_bits.get(usize::from(cc - LOW_BITS))?)?, value)))
+        Some((MidiControl::Cc(cc - LSB_OFFSET), join((*self.high_bits.get(usize::from(cc - LSB_OFFSET))?)?, value)))
     }
 
     fn nrpn(&mut self, cc: u8, value: u8) -> Option<(MidiControl, u16)> {
         let before = self.nrpn;
         match cc {
-            NRPN_HIGH => self.nrpn[0] = Some(value),
-            NRPN_LOW => self.nrpn[1] = Some(value),
-            // A registered parameter takes data entry over.
-            100 | 101 => self.nrpn = [None; 2],
+            NRPN_MSB => self.nrpn[0] = Some(value),
+            NRPN_LSB => self.nrpn[1] = Some(value),
+            // After these, data entry belongs to a registered parameter.
+            RPN_LSB | RPN_MSB => self.nrpn = [None; 2],
             _ => {}
         }
-        self.data = self.data.filter(|_| self.nrpn == before);
-        let number = Some(join(self.nrpn[0]?, self.nrpn[1]?)).filter(|number| *number != MAX_WIDE)?;
-        let data = match cc {
+        self.nrpn_value = self.nrpn_value.filter(|_| self.nrpn == before);
+        let number = Some(join(self.nrpn[0]?, self.nrpn[1]?)).filter(|number| *number != MAX_14_BITS)?;
+        let value = match cc {
             DATA_ENTRY => join(value, 0),
-            38 => self.data? & !0x7F | u16::from(value),
-            96 => (self.data? + 1).min(MAX_WIDE),
-            97 => self.data?.saturating_sub(1),
+            DATA_ENTRY_LSB => self.nrpn_value? & !0x7F | u16::from(value),
+            DATA_INCREMENT => (self.nrpn_value? + 1).min(MAX_14_BITS),
+            DATA_DECREMENT => self.nrpn_value?.saturating_sub(1),
             _ => return None,
         };
-        self.data = Some(data);
-        Some((MidiControl::Nrpn(number), data))
+        self.nrpn_value = Some(value);
+        Some((MidiControl::Nrpn(number), value))
     }
 }
 
-pub fn is_wide(mapping: &Mapping) -> bool {
-    mapping.action.mode == Mode::Cc14 || matches!(mapping.control, MidiControl::Nrpn(_) | MidiControl::PitchBend)
-}
-
-impl Heard {
-    /// What the message is to a mapping, if anything.
-    pub fn gesture(&self, mapping: &Mapping) -> Option<Gesture> {
-        let velocity = f64::from(self.value) / 127.0;
-        match (mapping.control, self.control) {
-            _ if is_wide(mapping) => {
-                let (_, value) = self.wide.filter(|(control, _)| *control == mapping.control)?;
-                Some(Gesture::Level { value: value.into(), most: MAX_WIDE.into() })
-            }
-            (MidiControl::Notes([lowest, highest]), MidiControl::Note(key))
-            | (MidiControl::Programs([lowest, highest]), MidiControl::Program(key)) => (lowest..=highest)
-                .contains(&key)
-                .then(|| Gesture::Key { nth: key - lowest, last: highest - lowest, velocity }),
-            (mapped, heard) if mapped != heard => None,
-            (MidiControl::Note(_) | MidiControl::Program(_), _) => Some(Gesture::Press(velocity)),
-            _ => Some(
-                mapping
-                    .action
-                    .mode
-                    .steps(self.value)
-                    .map_or(Gesture::Level { value: self.value.into(), most: 127.0 }, Gesture::Turn),
-            ),
+/// The messages that set `control` to `value`. Empty for a control that cannot show a value.
+pub fn encode(control: MidiControl, is_wide: bool, channel: u8, value: u16) -> Vec<[u8; 3]> {
+    let halves = |value: u16| [(value >> 7) as u8, (value & 0x7F) as u8];
+    let cc = |cc: u8, value: u8| [CONTROL_CHANGE | channel, cc, value];
+    let [high, low] = halves(value);
+    match control {
+        MidiControl::Note(note) => vec![[NOTE_ON | channel, note, low]],
+        MidiControl::Cc(first) if is_wide => vec![cc(first, high), cc(first + LSB_OFFSET, low)],
+        MidiControl::Cc(only) => vec![cc(only, low)],
+        MidiControl::Nrpn(number) => {
+            let [bank, index] = halves(number);
+            vec![cc(NRPN_MSB, bank), cc(NRPN_LSB, index), cc(DATA_ENTRY, high), cc(DATA_ENTRY_LSB, low)]
+        }
+        // Mackie Control's motor faders are moved by pitch bend.
+        MidiControl::PitchBend => vec![[PITCH_BEND | channel, low, high]],
+        MidiControl::Notes(_) | MidiControl::Program(_) | MidiControl::Programs(_) | MidiControl::Aftertouch(_) => {
+            Vec::new()
         }
     }
 }

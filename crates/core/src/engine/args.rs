@@ -1,21 +1,21 @@
-//! Reads a message's arguments as what their parameter takes.
+//! Converts between a message's arguments and the values that parameters take.
 
-use super::show_state::Refusal;
+use super::refusal::Refusal;
 use crate::{
     command::{Arg, Global},
-    param::{Color, Kind, PALETTE_STOPS, Param, Value, parse_color},
+    param::{Color, Kind, PALETTE_STOPS, Param, Value, parse_color, to_hex},
     setlist::Target,
     stage_state::control::Firing,
 };
 
-const LONGEST_TEXT: usize = 512;
+const MAX_TEXT_CHARS: usize = 512;
 
-/// The name or the number of a scene or a setlist. Nothing for a button's release.
+/// The name or the number of a scene or a setlist. `None` for 0, which is a button's release.
 pub fn name(args: &[Arg]) -> Result<Option<String>, Refusal> {
     match args {
         [Arg::Text(name), ..] => Ok(Some(name.clone())),
         [Arg::Number(number), ..] => {
-            // OSC's floats have 32 bits, and a sender's arithmetic may leave a whole number a hair off.
+            // OSC's floats have 32 bits, and a sender's arithmetic may miss a whole number slightly.
             let number = if (number - number.round()).abs() < 1e-4 { number.round() } else { *number } as f32;
             Ok((number != 0.0).then(|| number.to_string()))
         }
@@ -23,7 +23,7 @@ pub fn name(args: &[Arg]) -> Result<Option<String>, Refusal> {
     }
 }
 
-/// A button's release has no velocity.
+/// A trigger's arguments. A button's release has a velocity of 0.
 pub fn firing(args: &[Arg]) -> Result<Firing, Refusal> {
     let (pitch, velocity) = match *args {
         [] => (None, 1.0),
@@ -34,8 +34,8 @@ pub fn firing(args: &[Arg]) -> Result<Firing, Refusal> {
     Ok(Firing { pitch, velocity: velocity.abs().min(1.0) })
 }
 
-/// How many arguments mean anything to a parameter.
-pub fn most(param: &Param, target: Target) -> usize {
+/// How many arguments a parameter uses at most.
+pub fn max_count(param: &Param, target: Target) -> usize {
     match (target.global(), &param.kind) {
         (Some(Global::Learn), _) => usize::MAX,
         (_, Kind::Trigger { .. }) => 2,
@@ -47,6 +47,7 @@ pub fn most(param: &Param, target: Target) -> usize {
     }
 }
 
+/// The value that `args` give to `target`, which is `param` or a part of it.
 pub fn value(param: &Param, target: Target, args: &[Arg]) -> Result<Value, Refusal> {
     let numbers = || args.iter().map(Arg::number).collect::<Option<Vec<_>>>();
     let named = |name: &str| param.choices()?.iter().position(|choice| choice.eq_ignore_ascii_case(name));
@@ -71,7 +72,7 @@ pub fn value(param: &Param, target: Target, args: &[Arg]) -> Result<Value, Refus
                 Arg::Color(_) => Err(Refusal::Takes("text")),
             };
             let words = args.iter().map(word).collect::<Result<Vec<_>, _>>()?;
-            Ok(Value::Text(words.join(" ").chars().take(LONGEST_TEXT).collect()))
+            Ok(Value::Text(words.join(" ").chars().take(MAX_TEXT_CHARS).collect()))
         }
         (Kind::Palette(_), [_, _, ..]) => {
             let colors =
@@ -86,7 +87,7 @@ pub fn value(param: &Param, target: Target, args: &[Arg]) -> Result<Value, Refus
         }
         (_, [Arg::Text(name), ..]) if param.choices().is_some() => named(name)
             .map(index)
-            .ok_or_else(|| Refusal::NoChoice(param.choices().unwrap_or_default().into(), name.clone())),
+            .ok_or_else(|| Refusal::UnknownChoice(param.choices().unwrap_or_default().into(), name.clone())),
         (Kind::Choice(_), [Arg::Number(number), ..]) => {
             Ok(named(&number.to_string()).map_or(Value::Number(*number), index))
         }
@@ -102,4 +103,22 @@ fn color(arg: &Arg) -> Option<Color> {
         Arg::Text(text) => parse_color(text),
         Arg::Number(_) => None,
     }
+}
+
+/// The arguments that would set a parameter, or one `part` of it, to `value`. `None` for a trigger.
+pub fn from_value(param: &Param, part: Option<usize>, value: Value) -> Option<Vec<Arg>> {
+    let numbers =
+        |numbers: &[f64]| part.map_or(numbers, |part| &numbers[part..=part]).iter().copied().map(Arg::Number).collect();
+    Some(match (value, &param.kind, param.choices()) {
+        _ if param.is_trigger() => return None,
+        (Value::Number(number), Kind::Menu { .. }, _) | (Value::Number(number), _, None) => {
+            numbers(&[param.meaning(number)])
+        }
+        (Value::Number(index), _, Some(choices)) => vec![Arg::Text(choices.get(index as usize)?.clone())],
+        (Value::Color(color), ..) => numbers(&color),
+        (Value::Point(point), ..) => numbers(&point),
+        (Value::List(colors), Kind::Palette(_), _) => colors.chunks(4).map(|color| Arg::Text(to_hex(color))).collect(),
+        (Value::List(list), ..) => numbers(&list),
+        (Value::Text(text), ..) => vec![Arg::Text(text)],
+    })
 }

@@ -1,54 +1,60 @@
-//! An envelope in play.
+//! `EnvelopeState`: one running attack, decay, sustain and release envelope.
 
+use super::clock::Seconds;
 use crate::{setlist::Envelope, stage_state::control::Firing};
 
 #[derive(Clone, Copy, Default)]
-pub struct Playing {
-    /// The newest firing, from which it has its height.
+pub struct EnvelopeState {
+    /// The last firing, whose velocity is the peak value.
     firing: Option<Firing>,
-    held: bool,
-    part: Part,
-    /// The seconds that the part has run, and the value from which it started.
-    elapsed: f64,
+    is_held: bool,
+    phase: Phase,
+    /// How long the phase has run, and the value at which it started.
+    elapsed: Seconds,
     from: f64,
     value: f64,
 }
 
 #[derive(Clone, Copy, Default, PartialEq)]
-enum Part {
+enum Phase {
     Attack,
     Decay,
     #[default]
     Release,
 }
 
-impl Playing {
-    /// It rises from where it stands, so firing it again never makes it drop.
+impl EnvelopeState {
+    /// The attack starts from the present value, so firing again never makes the envelope jump.
     pub fn fire(&mut self, firing: Firing) {
-        *self = Self { firing: Some(firing), held: true, part: Part::Attack, elapsed: 0.0, from: self.value, ..*self };
+        (self.firing, self.is_held) = (Some(firing), true);
+        self.begin(Phase::Attack, self.value);
     }
 
-    /// Of several keys, the last one pressed holds it.
-    pub fn let_go(&mut self, pitch: Option<f64>) {
-        self.held &= self.firing.is_some_and(|firing| firing.pitch != pitch);
+    fn begin(&mut self, phase: Phase, from: f64) {
+        (self.phase, self.elapsed, self.from) = (phase, Seconds(0.0), from);
     }
 
-    pub fn advance(&mut self, times: &Envelope, dt: f64, bpm: f64) -> f64 {
-        let height = self.firing.map_or(0.0, |firing| firing.velocity);
+    /// Of several keys, only the last one that was pressed releases it.
+    pub fn release(&mut self, pitch: Option<f64>) {
+        self.is_held &= self.firing.is_some_and(|firing| firing.pitch != pitch);
+    }
+
+    pub fn advance(&mut self, times: &Envelope, dt: Seconds, bpm: f64) -> f64 {
+        let peak = self.firing.map_or(0.0, |firing| firing.velocity);
         // Without a sustain there is nothing to hold, and a short tap plays as a long one does.
-        if self.part == Part::Decay && !self.held && times.sustain > 0.0 {
-            (self.part, self.elapsed, self.from) = (Part::Release, 0.0, self.value);
+        if self.phase == Phase::Decay && !self.is_held && times.sustain > 0.0 {
+            self.begin(Phase::Release, self.value);
         }
-        let (length, to) = match self.part {
-            Part::Attack => (times.attack, height),
-            Part::Decay => (times.decay, height * times.sustain),
-            Part::Release => (times.release, 0.0),
+        let (length, to) = match self.phase {
+            Phase::Attack => (times.attack, peak),
+            Phase::Decay => (times.decay, peak * times.sustain),
+            Phase::Release => (times.release, 0.0),
         };
-        self.elapsed += dt;
-        let left = (1.0 - self.elapsed / length.seconds(bpm) - 1e-9).max(0.0);
-        self.value = to + (self.from - to) * if self.part == Part::Attack { left } else { left * left };
-        if self.part == Part::Attack && left == 0.0 {
-            (self.part, self.elapsed, self.from) = (Part::Decay, 0.0, height);
+        self.elapsed.0 += dt.0;
+        let left = (1.0 - self.elapsed.0 / length.seconds(bpm) - 1e-9).max(0.0);
+        self.value = to + (self.from - to) * if self.phase == Phase::Attack { left } else { left * left };
+        if self.phase == Phase::Attack && left == 0.0 {
+            self.begin(Phase::Decay, peak);
         }
         self.value
     }

@@ -1,42 +1,44 @@
-//! The scenes that are alive, and each one's share of the picture.
+//! `Mixer`: the active scenes, and each one's weight, which is its share of the picture.
 //!
-//! The shares glide from wherever they stood toward an aim. Every change of aim starts from the shares of the moment,
-//! so nothing but a cut can make the picture jump.
+//! Every fade starts from the weights of the moment, so only a cut can make the picture jump.
 
+use super::clock::Seconds;
 use crate::{
     plan::{ActiveScene, MAX_ACTIVE_SCENES, Start},
     setlist::{Fade, SceneId},
     time::Span,
 };
 
-/// How long the shares take to catch up with a hand.
-pub const SETTLING_SECONDS: f64 = 0.25;
-/// How fast the root of its share falls when a voice has to make room, per second.
-const HURRY: f64 = 2.0;
+/// The time in which the weights catch up after the cue has changed, or after a scene has made room.
+pub const SETTLING: Seconds = Seconds(0.25);
+/// How fast the square root of a scene's weight falls when it has to make room, per second.
+const EVICTION_RATE: f64 = 2.0;
 
-/// The scene that the performer fades to by hand.
+/// The scene that the performer is fading to with the crossfader.
 #[derive(Clone, Copy)]
-pub struct Hand {
+pub struct Crossfade {
     pub scene: SceneId,
-    pub travel: f64,
+    /// The crossfader's position, from 0 to 1.
+    pub position: f64,
     pub melt: bool,
 }
 
 pub struct Mixer {
     pub active_scenes: Vec<ActiveScene>,
     fade: Fade,
+    /// How much of `fade` is done, from 0 to 1.
     progress: f64,
-    decks: u64,
+    /// How many histories have been started. It gives each a number of its own.
+    history_count: u64,
 }
 
 impl Default for Mixer {
     fn default() -> Self {
-        Self { active_scenes: Vec::new(), fade: Fade::CUT, progress: 1.0, decks: 0 }
+        Self { active_scenes: Vec::new(), fade: Fade::CUT, progress: 1.0, history_count: 0 }
     }
 }
 
-/// Starts and ends gently.
-pub fn ease(progress: f64) -> f64 {
+pub fn smoothstep(progress: f64) -> f64 {
     progress * progress * (3.0 - 2.0 * progress)
 }
 
@@ -45,65 +47,70 @@ impl Mixer {
         self.active_scenes.iter().any(|active| active.scene == scene)
     }
 
-    /// The seconds until the aim is reached.
-    pub fn left(&self, bpm: f64) -> f64 {
-        (1.0 - self.progress) * self.fade.length.seconds(bpm)
+    pub fn weights(&self) -> impl Iterator<Item = (SceneId, f64)> {
+        self.active_scenes.iter().map(|active| (active.scene, active.weight))
     }
 
-    /// Says that the aim has changed, and how to get there.
-    pub fn turn(&mut self, fade: Fade) {
+    /// The time that is left of the running fade, but at least `min`.
+    pub fn remaining(&self, min: Seconds, bpm: f64) -> Span {
+        Span::Seconds(((1.0 - self.progress) * self.fade.length.seconds(bpm)).max(min.0))
+    }
+
+    /// Starts a fade from the present weights to those that `advance` will be asked for.
+    pub fn start_fade(&mut self, fade: Fade) {
         (self.fade, self.progress) = (fade, 0.0);
         self.active_scenes.iter_mut().for_each(|active| active.from = active.weight);
     }
 
-    /// Moves toward `lead`, of which the `hand` takes a part. The shares stay while a scene that they need is missing.
-    pub fn step(&mut self, lead: SceneId, hand: Option<Hand>, dt: f64, bpm: f64, drawable: impl Fn(SceneId) -> bool) {
+    /// Fades toward `current`, of whose weight `crossfade` takes a part. Nothing moves until `current` can be drawn.
+    pub fn advance(
+        &mut self,
+        current: SceneId,
+        crossfade: Option<Crossfade>,
+        dt: Seconds,
+        bpm: f64,
+        is_drawable: impl Fn(SceneId) -> bool,
+    ) {
         let length = self.fade.length.seconds(bpm);
-        if !self.plays(lead) && !drawable(lead) {
+        if !self.plays(current) && !is_drawable(current) {
             return;
         } else if self.active_scenes.is_empty() || length == 0.0 && self.progress == 0.0 {
-            self.cut(lead);
+            self.cut(current);
         }
-        let hand = hand.filter(|hand| hand.scene != lead && (self.plays(hand.scene) || drawable(hand.scene)));
-        let wanted = [Some((lead, self.fade.melt)), hand.map(|hand| (hand.scene, hand.melt))];
+        let cue = crossfade.filter(|cue| cue.scene != current && (self.plays(cue.scene) || is_drawable(cue.scene)));
+        let wanted = [Some((current, self.fade.melt)), cue.map(|cue| (cue.scene, cue.melt))];
         let is_wanted = |active: &ActiveScene| wanted.iter().flatten().any(|(scene, _)| *scene == active.scene);
         for (scene, melt) in wanted.into_iter().flatten() {
             if !self.plays(scene) && self.active_scenes.len() == MAX_ACTIVE_SCENES {
                 return self.make_room(is_wanted, dt);
             } else if !self.plays(scene) {
                 let heaviest = self.heaviest().filter(|active| melt && active.start.is_none());
-                let start = heaviest.map_or(Start::Empty, |active| Start::Copy(active.deck));
-                self.decks += 1;
-                self.active_scenes.push(ActiveScene {
-                    scene,
-                    deck: self.decks,
-                    weight: 0.0,
-                    from: 0.0,
-                    start: Some(start),
-                });
+                let start = Some(heaviest.map_or(Start::Empty, |active| Start::Copy(active.deck)));
+                self.history_count += 1;
+                self.active_scenes.push(ActiveScene { scene, deck: self.history_count, weight: 0.0, from: 0.0, start });
             }
         }
 
-        self.progress = Some(self.progress + dt / length).filter(|progress| *progress < 1.0 - 1e-9).unwrap_or(1.0);
-        let (arrived, by_hand) = (ease(self.progress), hand.map_or(0.0, |hand| ease(hand.travel)));
+        self.progress = Some(self.progress + dt.0 / length).filter(|progress| *progress < 1.0 - 1e-9).unwrap_or(1.0);
+        let eased = smoothstep(self.progress);
+        let cue_weight = cue.map_or(0.0, |cue| smoothstep(cue.position));
         for active in &mut self.active_scenes {
-            let aim = if active.scene == lead { 1.0 - by_hand } else { by_hand * f64::from(is_wanted(active)) };
-            active.weight = active.from * (1.0 - arrived) + aim * arrived;
+            let goal =
+                if active.scene == current { 1.0 - cue_weight } else { cue_weight * f64::from(is_wanted(active)) };
+            active.weight = active.from * (1.0 - eased) + goal * eased;
         }
         self.active_scenes.retain(|active| active.weight > 0.0 || is_wanted(active));
     }
 
-    /// Gives each voice its scene's new place. If any scene is gone, there is a cut to `lead`.
-    pub fn renumber(&mut self, successor: impl Fn(SceneId) -> Option<SceneId>, lead: SceneId) {
+    /// Gives each active scene its id in a new version of the setlists. If any is gone, there is a cut to `current`.
+    pub fn renumber(&mut self, successor: impl Fn(SceneId) -> Option<SceneId>, current: SceneId) {
         let (heaviest, count) = (self.heaviest(), self.active_scenes.len());
         self.active_scenes.retain_mut(|active| successor(active.scene).map(|scene| active.scene = scene).is_some());
         if self.active_scenes.len() < count {
-            self.active_scenes.extend(heaviest.filter(|_| self.active_scenes.is_empty()).map(|active| ActiveScene {
-                scene: lead,
-                start: Some(Start::Kept),
-                ..active
-            }));
-            self.cut(lead);
+            if let Some(heaviest) = heaviest.filter(|_| self.active_scenes.is_empty()) {
+                self.active_scenes.push(ActiveScene { scene: current, start: Some(Start::Kept), ..heaviest });
+            }
+            self.cut(current);
         }
     }
 
@@ -111,23 +118,24 @@ impl Mixer {
         self.active_scenes.iter().copied().max_by(|a, b| a.weight.total_cmp(&b.weight))
     }
 
+    /// Makes `scene` the only active one. If it was not active, it takes over the heaviest scene's history.
     fn cut(&mut self, scene: SceneId) {
-        let alive = self.active_scenes.iter().copied().find(|active| active.scene == scene);
+        let playing = self.active_scenes.iter().copied().find(|active| active.scene == scene);
         let active =
-            alive.unwrap_or(ActiveScene { scene, start: Some(Start::Kept), ..self.heaviest().unwrap_or_default() });
+            playing.unwrap_or(ActiveScene { scene, start: Some(Start::Kept), ..self.heaviest().unwrap_or_default() });
         (self.active_scenes, self.progress) = (vec![ActiveScene { weight: 1.0, from: 1.0, ..active }], 1.0);
     }
 
-    /// Takes the faintest voice out quickly, and evenly to the eye.
-    fn make_room(&mut self, is_wanted: impl Fn(&ActiveScene) -> bool, dt: f64) {
+    /// Fades the faintest scene out quickly. The square root makes the fade look even.
+    fn make_room(&mut self, is_wanted: impl Fn(&ActiveScene) -> bool, dt: Seconds) {
         let unwanted = self.active_scenes.iter_mut().filter(|active| !is_wanted(active));
         if let Some(faintest) = unwanted.min_by(|a, b| a.weight.total_cmp(&b.weight)) {
-            faintest.weight = (faintest.weight.sqrt() - HURRY * dt).max(0.0).powi(2);
+            faintest.weight = (faintest.weight.sqrt() - EVICTION_RATE * dt.0).max(0.0).powi(2);
         }
         self.active_scenes.retain(|active| active.weight > 0.0 || is_wanted(active));
         let total: f64 = self.active_scenes.iter().map(|active| active.weight).sum();
         self.active_scenes.iter_mut().for_each(|active| active.weight /= total);
-        let length = Span::Seconds(SETTLING_SECONDS);
-        self.turn(if self.progress == 0.0 { self.fade } else { Fade { length, ..self.fade } });
+        let length = Span::Seconds(SETTLING.0);
+        self.start_fade(if self.progress == 0.0 { self.fade } else { Fade { length, ..self.fade } });
     }
 }

@@ -1,15 +1,25 @@
-//! The instrument without its devices: commands and sound go in, and each tick a `Plan` comes out.
+//! The show's logic without devices, threads or a real clock: commands and sound go in, and each tick a `Plan` comes out.
+//!
+//! [`Engine`] is a facade over three parts, none of which knows it:
+//!
+//! - `ControlRouter` takes MIDI and OSC to parameters: mappings, soft takeover, held pads, learn and feedback.
+//! - `ShowState` is what commands act on: `Parameters`, `SceneSwitcher`, `BeatClock` and `TickClock`.
+//! - `Planner` turns that state into the tick's `Plan`.
+//!
+//! [`crate::control`] follows a knob through them.
 
 mod args;
+mod clock;
 mod envelope;
-mod globals;
 mod mixer;
 mod modulation;
+mod parameters;
 mod planner;
 mod readback;
+mod refusal;
+mod request;
 mod resume;
-mod revise;
-pub(crate) mod router;
+mod router;
 mod scene_switcher;
 mod set_values;
 mod setlist_state;
@@ -20,282 +30,281 @@ mod tempo;
 mod tests;
 mod view;
 
-use std::{collections::BTreeMap, sync::Arc};
+use std::{
+    fmt::{self, Display},
+    sync::Arc,
+};
 
 use crate::{
     analysis::{Band, Sound, Trim},
-    command::Global,
-    plan::{ActiveScene, Plan, ScenePlan, StagePlan},
-    setlist::{Leader, Mapping, SceneId, Setlist, SetlistLibrary, Target},
+    command::{Arg, Command, Global, MidiFeedback, PortName},
+    plan::Plan,
+    setlist::{Leader, SceneId, SetlistLibrary},
     size::Size,
-    stage_state::{
-        control::Control,
-        state::{Moment, StageState},
-    },
 };
-use mixer::Mixer;
-pub use planner::ScenePreview;
+use clock::Seconds;
+use planner::Planner;
+pub use readback::Reading;
+pub use request::Request;
 pub use resume::{MasterState, Memory, MemoryV1};
-pub use router::Mappings;
-use router::holds::Holds;
-use scene_switcher::Changes;
-pub use set_values::{SetValue, SetValues};
+use router::ControlRouter;
+pub use router::{MappingStatus, Mappings};
+pub use scene_switcher::ScenePreview;
+pub use set_values::{Fit, SetValue, SetValues};
 use setlist_state::SetlistState;
-use tempo::Beats;
+use show_state::ShowState;
 pub use view::View;
 
-/// What the engine asks of the program around it.
-pub enum Request {
-    Say(String),
-    /// Write these values, and the edits to the same scenes, into the setlist's file. Without a `scene`, all of them.
-    Save {
-        setlist: usize,
-        scene: Option<String>,
-        values: SetValues,
-    },
-    /// Undo the unsaved edits to a scene and to the master chain.
-    Reset {
-        setlist: usize,
-        scene: String,
-    },
-    /// Take away the notices that the performer has read.
-    Dismiss,
-    StoreLearned(Vec<Mapping>),
-    /// Show these lines, one for each mapping.
-    List(Vec<String>),
-    /// Send every value to the OSC controllers again.
-    Refresh,
-    /// Propose this tempo to the Link session.
-    #[cfg(feature = "link")]
-    LinkTempo(f64),
-}
-
+/// Plays a library of setlists. It never blocks, and the same calls always lead to the same plans.
+///
+/// Times are in seconds from the start of the first tick.
 pub struct Engine {
-    library: Arc<SetlistLibrary>,
+    state: ShowState,
+    router: ControlRouter,
+    planner: Planner,
+    /// Use [`Engine::canvas()`] and [`Engine::set_canvas`].
     pub canvas: Size,
-    /// One for each `Global`.
-    globals: Vec<Control>,
-    /// One for each setlist.
-    acts: Vec<SetlistState>,
-    /// The positions of the macros that were touched in the setlists before the current one, by address.
-    macros: BTreeMap<String, f64>,
-    /// What the config says of the sound.
-    trims: Vec<(Global, Option<f64>)>,
-    holds: Holds,
-    /// Whether any command has reached a parameter, as no signal, reload or autopilot does.
+    /// Use [`Engine::is_touched()`] and [`Engine::clear_touched`].
     pub is_touched: bool,
-    /// The scene that plays or is arriving.
-    current: SceneId,
-    changes: Changes,
-    mixer: Mixer,
-    ticks: u64,
-    /// When the command in hand came, in seconds.
-    now: f64,
-    beats: Beats,
-    mappings: Mappings,
-    midi: router::State,
-    osc: router::patterns::State,
-    /// A clear waits while the picture is held.
-    clear: bool,
-    plan: Plan,
-    /// A scene to play out of the audience's sight.
+    /// Use [`Engine::set_preview`].
     pub preview: Option<ScenePreview>,
-    /// Whoever runs the engine takes these away.
+    /// Use [`Engine::take_requests`].
     pub requests: Vec<Request>,
-    /// The last `Command::Date`, and its time.
-    date: Option<([f64; 4], f64)>,
-    /// Ticks that were dropped since the last one that ran.
-    skipped: u64,
 }
 
 impl Engine {
+    /// Starts in the scene with index `scene` of the first setlist, which must have such a scene.
     pub fn new(library: Arc<SetlistLibrary>, scene: usize, mappings: Mappings, canvas: Size) -> Self {
-        let declared = &library.setlists[0].globals[..Global::ALL.len()];
-        let globals: Vec<_> = declared.iter().map(|param| Control::new(param, &param.default)).collect();
-        Self {
-            canvas,
-            acts: library.setlists.iter().map(SetlistState::new).collect(),
-            macros: BTreeMap::new(),
-            trims: Vec::new(),
-            holds: Holds::default(),
-            is_touched: false,
-            current: SceneId { setlist: 0, scene },
-            changes: Changes::default(),
-            mixer: Mixer::default(),
-            ticks: 0,
-            now: 0.0,
-            beats: Beats::new(globals[Global::Bpm as usize].value()),
-            mappings,
-            midi: router::State::default(),
-            osc: router::patterns::State::default(),
-            clear: false,
-            plan: Plan::default(),
-            preview: None,
-            requests: Vec::new(),
-            date: None,
-            skipped: 0,
-            globals,
-            library,
+        let state = ShowState::new(library, SceneId { scene, ..SceneId::default() });
+        let router = ControlRouter::new(mappings, &state);
+        Self { state, router, planner: Planner::default(), canvas, is_touched: false, preview: None, requests: vec![] }
+    }
+
+    /// Carries out a command that arrived at `seconds`. Each part of it that is refused is passed to `on_error`, whose
+    /// argument costs little until it is formatted.
+    pub fn apply(&mut self, command: &Command, seconds: f64, on_error: &mut impl FnMut(&dyn Display)) {
+        let Self { state, router, .. } = self;
+        (state.clock.now, state.scenes.preview) = (Seconds(seconds), self.preview);
+        let mut refused = Vec::new();
+        match command {
+            Command::Set { address, args } => refused.extend(router.receive_osc(state, address, args).err()),
+            Command::Midi { port, message: message @ [0xF0..=0xFF, ..] } => state.receive_midi_clock(port, *message),
+            Command::Midi { port, message } => refused = router.receive_midi(state, port, *message),
+            Command::Port { name, present } => router.set_port(state, name, *present),
+            Command::Toggle(address) => refused.extend(state.toggle(address).err().map(|why| why.at(address))),
+            Command::Reset(address) => state.reset(address),
+            Command::Date(date) => state.clock.set_date(*date),
+            Command::Link(grid) => state.beats.follow_link(*grid, state.clock.now),
+            Command::Pointer { x, y, down } => state.move_pointer([*x, *y, f64::from(*down)]),
+            Command::Bundle(commands) => commands.iter().for_each(|command| self.apply(command, seconds, on_error)),
         }
+        for refused in &refused {
+            on_error(&fmt::from_fn(|f| f.write_str(&refused.explain(self.state.setlist(), self.state.focus()))));
+        }
+        self.collect_requests();
     }
 
-    pub fn scene(&self) -> SceneId {
-        self.current
+    /// Runs one tick. A scene starts only once `is_drawable` says so, and until then the previous scene plays on.
+    pub fn tick(&mut self, sound: &Sound, is_drawable: impl Fn(SceneId) -> bool) -> &Plan {
+        self.state.scenes.preview = self.preview;
+        self.state.advance(sound, is_drawable);
+        self.planner.build(&mut self.state, self.canvas, sound);
+        self.collect_requests();
+        self.state.finish_tick();
+        self.router.table.resolve(&self.state);
+        &self.planner.plan
     }
 
-    /// That of the last tick.
-    pub fn plan(&self) -> &Plan {
-        &self.plan
-    }
-
-    pub fn library(&self) -> &Arc<SetlistLibrary> {
-        &self.library
-    }
-
-    /// When the coming tick starts.
-    pub fn seconds(&self) -> f64 {
-        self.ticks as f64 / self.library.tick_rate
-    }
-
-    /// The year, the month, the day and the seconds since midnight. It stands still until it has been set.
-    pub fn date(&self) -> [f64; 4] {
-        self.date.map_or([2000.0, 1.0, 1.0, 0.0], |([year, month, day, second], set)| {
-            [year, month, day, second + self.seconds() - set]
-        })
-    }
-
-    /// The bands that a tick's `Sound` must hold.
-    pub fn bands(&self) -> Vec<Band> {
-        self.acts.iter().flat_map(SetlistState::bands).collect()
-    }
-
-    pub fn trim(&self) -> Trim {
-        let bpm = (self.leader() == Leader::Auto).then(|| self.setlist().timing.search);
-        Trim { gain: self.global(Global::Gain), gate: self.global(Global::Gate), bpm }
-    }
-
-    /// Gives a global its value without a glide.
-    pub fn set_at_once(&mut self, global: Global, value: f64) {
-        let control = &mut self.globals[global as usize];
-        control.set_number(0, value);
-        control.arrive();
-    }
-
-    /// Takes what the config says of the sound, where that has changed.
-    pub fn take_trims(&mut self, trims: Vec<(Global, Option<f64>)>) {
-        let before = std::mem::replace(&mut self.trims, trims.clone());
-        for trim in trims.into_iter().filter(|trim| !before.contains(trim)) {
-            if let (global, Some(value)) = trim {
-                self.set_at_once(global, value);
+    fn collect_requests(&mut self) {
+        self.is_touched |= std::mem::take(&mut self.state.is_touched);
+        for mut request in self.state.requests.drain(..) {
+            if let Request::List(lines) = &mut request {
+                *lines = self.router.table.mappings().describe(self.state.scenes.setlist());
             }
+            self.requests.push(request);
         }
     }
 
-    /// What has been set in a setlist, and not saved.
-    pub fn set_values(&self, setlist: usize) -> SetValues {
-        self.acts[setlist].set_values(None)
-    }
-
-    /// Keeps the tempo true over ticks that were never run.
+    /// Drops ticks without running them. The tempo, glides, fades and envelopes still keep to the clock.
     pub fn skip(&mut self, ticks: u64) {
-        self.ticks += ticks;
-        self.skipped += ticks;
+        self.state.clock.skip(ticks);
     }
 
-    /// Runs one tick. A scene arrives only once `drawable` says so, and until then the one before plays on.
-    pub fn tick(&mut self, sound: &Sound, drawable: impl Fn(SceneId) -> bool) -> &Plan {
-        // Glides, fades and envelopes keep to the clock, even where ticks were dropped.
-        let (seconds, dt) = (self.seconds(), (self.skipped + 1) as f64 / self.library.tick_rate);
-        self.now = seconds;
-        self.count_beats(sound, self.library.tick_rate.recip());
-        let mut bands = sound.bands.iter().copied();
-        for act in &mut self.acts {
-            act.signals.update(&act.setlist.signals, sound.onset, &mut bands, seconds, &self.beats, dt);
-        }
-        self.fire_by_signals(dt);
-        self.change_scenes(dt, drawable);
-        self.modulate(dt);
-        if self.leader() == Leader::Manual {
-            self.beats.tempo.set_bpm(self.bpm(), seconds);
-        }
-
-        self.plan.advances = self.global(Global::Freeze) == 0.0 && !self.mixer.active_scenes.is_empty();
-        (self.plan.tick, self.plan.test_pattern) = (self.ticks, self.global(Global::TestPattern) > 0.0);
-        self.plan.brightness = (self.global(Global::Brightness) * (1.0 - self.global(Global::Blackout))) as f32;
-        if self.plan.advances {
-            self.plan_picture(sound);
-        }
-        let own = self.acts.iter_mut().flat_map(|act| &mut act.own);
-        self.globals.iter_mut().chain(own).for_each(|control| control.firings.clear());
-        (self.ticks, self.skipped) = (self.ticks + 1, 0);
-        &self.plan
+    /// Takes what the engine has asked of the program since the last call, oldest first.
+    pub fn take_requests(&mut self) -> Vec<Request> {
+        std::mem::take(&mut self.requests)
     }
 
-    fn plan_picture(&mut self, sound: &Sound) {
-        let moment = Moment {
-            tick: self.ticks,
-            tick_rate: self.library.tick_rate,
-            canvas: self.canvas,
-            trails: self.global(Global::Trails),
-            bpm: self.bpm(),
-            beat: self.beats.beat,
-            date: self.date(),
-            onset: sound.onset && self.global(Global::Reactivity) > 0.0,
-            elapsed: self.elapsed(),
-            clear: std::mem::take(&mut self.clear),
-        };
-        self.plan.coming = self.coming();
-        self.plan_preview(&moment, sound);
-        let plan = &mut self.plan;
-        (plan.clear, plan.seed) = (moment.clear, moment.tick as u32);
-        (plan.dt, plan.sound) = (moment.tick_rate.recip() as f32, sound.shape);
-        plan.active_scenes.resize_with(self.mixer.active_scenes.len(), ScenePlan::default);
-        for (active, plan) in self.mixer.active_scenes.iter_mut().zip(&mut plan.active_scenes) {
-            plan.active = ActiveScene { start: active.start.take(), ..*active };
-            let SceneId { setlist, scene } = active.scene;
-            plan.stages.resize_with(self.library.scene(active.scene).stages.len(), StagePlan::default);
-            StageState::tick_all(&mut self.acts[setlist].scenes[scene], &moment, &mut plan.stages);
-        }
-        // A setlist's `post` ticks once, however many of its scenes play.
-        for (setlist, act) in self.acts.iter_mut().enumerate() {
-            let active_scenes = plan.active_scenes.iter_mut().filter(|plan| plan.active.scene.setlist == setlist);
-            let mut ends = active_scenes.map(|plan| &mut plan.stages[act.scenes[plan.active.scene.scene].len()..]);
-            match ends.next() {
-                Some(first) => {
-                    StageState::tick_all(&mut act.master, &moment, first);
-                    ends.for_each(|other| other.clone_from_slice(first));
-                }
-                None => act.master.iter_mut().for_each(StageState::enter),
-            }
-        }
+    /// Whether a command has set a parameter since [`Engine::clear_touched`]. Signals, reloads and the autopilot do not count.
+    pub fn is_touched(&self) -> bool {
+        self.is_touched
     }
 
-    fn setlist(&self) -> &Arc<Setlist> {
-        &self.library.setlists[self.current.setlist]
+    /// Makes [`Engine::is_touched()`] false until the next command sets a parameter.
+    pub fn clear_touched(&mut self) {
+        self.is_touched = false;
     }
 
-    /// A global as the last tick used it.
-    fn global(&self, global: Global) -> f64 {
-        self.globals[global as usize].value()
+    /// The size that plans are made for, in pixels.
+    pub fn canvas(&self) -> Size {
+        self.canvas
     }
 
-    /// A global as it was set.
+    /// Sets the size that plans are made for, from the next tick on.
+    pub fn set_canvas(&mut self, canvas: Size) {
+        self.canvas = canvas;
+    }
+
+    /// Chooses the scene for `Plan::preview`. A reload ends the preview.
+    pub fn set_preview(&mut self, preview: Option<ScenePreview>) {
+        self.preview = preview;
+    }
+
+    /// Sets a global without a glide, and without what a command to its address would also do.
+    pub fn set_at_once(&mut self, global: Global, value: f64) {
+        self.state.params.set_at_once(global, value);
+    }
+
+    /// Takes the config's audio gain, gate and latency. Only those that differ from the last call are set.
+    // RENAME: apply_audio_config
+    pub fn take_trims(&mut self, audio_config: Vec<(Global, Option<f64>)>) {
+        self.state.params.apply_audio_config(audio_config);
+    }
+
+    /// Takes a new version of the setlists, which must have those of the old one at the same indices.
+    ///
+    /// Scenes are matched by name and stages by id. If the current scene is gone, the scene in its place plays. A value
+    /// that has changed in its file wins over one that was set.
+    // RENAME: reload
+    pub fn revise(&mut self, library: Arc<SetlistLibrary>) {
+        self.load_version(library, false);
+    }
+
+    /// Like [`Engine::revise`] for the version that a save has written, which overrules no value that was set since.
+    // RENAME: reload_after_save
+    pub fn revise_after_save(&mut self, library: Arc<SetlistLibrary>) {
+        self.load_version(library, true);
+    }
+
+    fn load_version(&mut self, library: Arc<SetlistLibrary>, is_saved: bool) {
+        self.state.reload(library, is_saved);
+        self.router.reload(None, &self.state);
+        (self.planner.plan.preview, self.preview) = (None, None);
+    }
+
+    /// Replaces the config's and the profiles' mappings. The engine keeps its own learned mappings.
+    // RENAME: set_mappings
+    pub fn remap(&mut self, mappings: Mappings) {
+        self.router.reload(Some(mappings), &self.state);
+    }
+
+    /// Everything that the performer has set. A pad that is held counts as released.
+    // RENAME: resume_state
+    pub fn memory(&self) -> Memory {
+        Memory::capture(&self.state)
+    }
+
+    /// Continues from an earlier run. Call it before the first tick. A value that has changed in its file since then
+    /// wins, and whatever no longer exists is skipped.
+    pub fn resume(&mut self, earlier: &Memory) {
+        earlier.restore(&mut self.state);
+    }
+
+    /// The values that were set and not saved in the setlist with this index in the library.
+    pub fn set_values(&self, setlist: usize) -> SetValues {
+        SetValues::capture(&self.state.params.setlists[setlist], None)
+    }
+
+    /// A copy of the state for other threads. With `all_scenes` it also has the values of the scenes that do not play.
+    pub fn view(&self, all_scenes: bool) -> View {
+        View::new(&self.state, &self.router, &self.planner.plan, all_scenes)
+    }
+
+    /// Every address that [`Engine::read`] can return one number or name for, in the order of the setlists.
+    // RENAME: readable_addresses
+    pub fn readable(&self) -> Vec<String> {
+        readback::readable_addresses(self.library())
+    }
+
+    /// An address's value as the last tick used it, after glide and modulation. `None` outside the current scene.
+    pub fn read(&self, address: &str) -> Option<Reading<'_>> {
+        readback::read(&self.state, address)
+    }
+
+    /// The messages that bring OSC controllers up to date: every set value and its knob position, the signals, the
+    /// beat, and the position of each mapped control.
+    pub fn osc_feedback(&self) -> Vec<(String, Vec<Arg>)> {
+        self.router.osc_feedback(&self.state)
+    }
+
+    /// The messages that bring LEDs and motor faders up to date. Each is returned once, so the caller must send them all.
+    pub fn midi_feedback(&mut self) -> MidiFeedback {
+        self.router.midi_feedback(&self.state)
+    }
+
+    /// The MIDI ports that were announced or have sent a channel message, and have not gone since.
+    pub fn midi_ports(&self) -> Vec<PortName> {
+        self.router.port_names()
+    }
+
+    /// The plan of the last tick.
+    pub fn plan(&self) -> &Plan {
+        &self.planner.plan
+    }
+
+    /// The version of the setlists that plays.
+    pub fn library(&self) -> &Arc<SetlistLibrary> {
+        self.state.scenes.library()
+    }
+
+    /// The scene that plays or is fading in.
+    pub fn scene(&self) -> SceneId {
+        self.state.scenes.current()
+    }
+
+    /// The scene that the crossfader fades to.
+    pub fn cued(&self) -> Option<SceneId> {
+        self.state.scenes.cue()
+    }
+
+    /// Whether `scene` is the current scene or is part of a fade.
+    pub fn plays(&self, scene: SceneId) -> bool {
+        self.state.scenes.plays(scene)
+    }
+
+    /// When the next tick starts.
+    pub fn seconds(&self) -> f64 {
+        self.state.clock.tick_start().0
+    }
+
+    /// The year, the month, the day and the seconds since midnight. It stands still until a `Command::Date` sets it.
+    pub fn date(&self) -> [f64; 4] {
+        self.state.clock.date()
+    }
+
+    /// The tempo in beats a minute.
+    pub fn bpm(&self) -> f64 {
+        self.state.params.bpm()
+    }
+
+    /// The source of the tempo.
+    pub fn leader(&self) -> Leader {
+        self.state.params.tempo_source()
+    }
+
+    /// A global's set value, without glide or modulation.
     pub fn setting(&self, global: Global) -> f64 {
-        self.globals[global as usize].as_set(0)
+        self.state.params.setting(global)
     }
 
-    /// `target` is one of the current setlist's.
-    fn control(&self, target: Target) -> &Control {
-        match target.global() {
-            Some(global) => &self.globals[global as usize],
-            None => self.acts[self.current.setlist].control(target),
-        }
+    /// The frequency bands whose levels a tick's `Sound` must hold, in order.
+    pub fn bands(&self) -> Vec<Band> {
+        self.state.params.setlists.iter().flat_map(SetlistState::bands).collect()
     }
 
-    fn control_in(&mut self, setlist: usize, target: Target) -> &mut Control {
-        match target.global() {
-            Some(global) => &mut self.globals[global as usize],
-            None => self.acts[setlist].control_mut(target),
-        }
+    /// The settings for the audio analysis. They have a tempo range only while the beat tracker gives the tempo.
+    pub fn trim(&self) -> Trim {
+        let bpm = (self.leader() == Leader::Auto).then(|| self.state.setlist().timing.search);
+        Trim { gain: self.state.params.value(Global::Gain), gate: self.state.params.value(Global::Gate), bpm }
     }
 }

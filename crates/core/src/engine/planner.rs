@@ -1,10 +1,10 @@
-//! Plays a scene that the audience does not see, for a preview or a thumbnail.
+//! `Planner`: ticks the stages of the active scenes and of the previewed one, and writes the results into the `Plan`.
 
-use super::Engine;
+use super::{scene_switcher::ScenePreview, show_state::ShowState};
 use crate::{
     analysis::Sound,
-    plan::{ActiveScene, Plan, StagePlan, Start},
-    setlist::SceneId,
+    command::Global,
+    plan::{ActiveScene, Plan, ScenePlan, StagePlan, Start},
     size::Size,
     stage_state::{
         state::{Moment, StageState},
@@ -12,55 +12,93 @@ use crate::{
     },
 };
 
-#[derive(Clone, Copy, PartialEq)]
-pub struct ScenePreview {
-    pub scene: SceneId,
-    pub canvas: Size,
-    /// How many ticks' time each tick covers.
-    pub speed: f64,
+#[derive(Default)]
+pub struct Planner {
+    /// It is overwritten in each tick, so that its buffers are reused.
+    pub plan: Plan,
 }
 
-impl Engine {
-    /// A scene that is alive has no audition. Entering it starts it afresh, so an audition leaves no trace in the show.
-    pub(crate) fn previewed(&self) -> Option<ScenePreview> {
-        self.preview.filter(|preview| !self.plays(preview.scene))
-    }
-
-    pub fn plays(&self, scene: SceneId) -> bool {
-        self.mixer.plays(scene) || scene == self.current
-    }
-
-    pub(crate) fn plan_preview(&mut self, moment: &Moment, sound: &Sound) {
-        let before = self.plan.preview.take();
-        let Some(ScenePreview { scene, canvas, speed }) = self.previewed() else { return };
-        let stages = &mut self.acts[scene.setlist].scenes[scene.scene];
-        let goes_on = before.filter(|plan| plan.active_scenes[0].active.scene == scene);
-        let clear = goes_on.is_none();
-        if clear {
-            stages.iter_mut().for_each(StageState::enter);
+impl Planner {
+    pub fn build(&mut self, state: &mut ShowState, canvas: Size, sound: &Sound) {
+        let (plan, ShowState { params, scenes, beats, clock, .. }) = (&mut self.plan, &*state);
+        plan.tick = clock.tick;
+        plan.test_pattern = params.value(Global::TestPattern) > 0.0;
+        plan.brightness = (params.value(Global::Brightness) * (1.0 - params.value(Global::Blackout))) as f32;
+        plan.advances = params.value(Global::Freeze) == 0.0 && !scenes.mixer.active_scenes.is_empty();
+        if !plan.advances {
+            return;
         }
-        let mut plan = goes_on.unwrap_or_default();
-        let moment = Moment { tick_rate: moment.tick_rate / speed, canvas, clear, ..*moment };
-        let (dt, active_scenes) = (moment.tick_rate.recip() as f32, std::mem::take(&mut plan.active_scenes));
-        *plan = Plan {
-            advances: true,
-            clear,
-            seed: moment.tick as u32,
-            dt,
-            sound: sound.shape,
-            active_scenes,
-            ..Plan::default()
+        plan.coming = scenes.likely_next();
+        let moment = Moment {
+            tick: clock.tick,
+            tick_rate: clock.tick_rate,
+            canvas,
+            trails: params.value(Global::Trails),
+            bpm: params.bpm(),
+            beat: beats.position().0,
+            date: clock.date(),
+            onset: sound.onset && params.value(Global::Reactivity) > 0.0,
+            elapsed: beats.elapsed(clock.dt(), params.bpm()),
+            clear: std::mem::take(&mut state.is_clear_pending),
         };
-        plan.active_scenes.resize_with(1, Default::default);
-        plan.active_scenes[0].active =
-            ActiveScene { scene, weight: 1.0, start: clear.then_some(Start::Empty), ..ActiveScene::default() };
-        let plans = &mut plan.active_scenes[0].stages;
-        if clear {
-            // The setlist's `post` is in use on the canvas, so it stays off here.
-            *plans = warm_up_plan(&self.library, scene, canvas);
-            plans[stages.len()..].iter_mut().for_each(StagePlan::switch_off);
-        }
-        StageState::tick_all(stages, &moment, plans);
-        self.plan.preview = Some(plan);
+        plan.preview = plan_preview(plan.preview.take(), state, &moment, sound);
+        write_tick(plan, &moment, sound);
+        plan_active_scenes(&mut plan.active_scenes, state, &moment);
     }
+}
+
+fn write_tick(plan: &mut Plan, moment: &Moment, sound: &Sound) {
+    plan.advances = true;
+    plan.clear = moment.clear;
+    plan.seed = moment.tick as u32;
+    plan.dt = moment.tick_rate.recip() as f32;
+    plan.sound = sound.shape;
+}
+
+fn plan_active_scenes(plans: &mut Vec<ScenePlan>, ShowState { params, scenes, .. }: &mut ShowState, moment: &Moment) {
+    plans.resize_with(scenes.mixer.active_scenes.len(), ScenePlan::default);
+    for (active, plan) in scenes.mixer.active_scenes.iter_mut().zip(&mut *plans) {
+        plan.active = ActiveScene { start: active.start.take(), ..*active };
+        let (state, scene) = (params.setlist_of_mut(active.scene), active.scene.scene);
+        plan.stages.resize_with(state.setlist.scenes[scene].stages.len(), StagePlan::default);
+        StageState::tick_all(&mut state.scenes[scene], moment, &mut plan.stages);
+    }
+    // A setlist's master chain ticks once, however many of its scenes play. Each of them gets a copy of the result.
+    for (setlist, state) in params.setlists.iter_mut().enumerate() {
+        let plans = plans.iter_mut().filter(|plan| plan.active.scene.setlist == setlist);
+        let mut master_plans = plans.map(|plan| &mut plan.stages[state.scenes[plan.active.scene.scene].len()..]);
+        match master_plans.next() {
+            Some(first) => {
+                StageState::tick_all(&mut state.master, moment, first);
+                master_plans.for_each(|other| other.clone_from_slice(first));
+            }
+            None => state.master.iter_mut().for_each(StageState::enter),
+        }
+    }
+}
+
+/// Continues the `previous` tick's preview if that shows the same scene, and otherwise restarts the scene.
+fn plan_preview(
+    previous: Option<Box<Plan>>,
+    state: &mut ShowState,
+    moment: &Moment,
+    sound: &Sound,
+) -> Option<Box<Plan>> {
+    let ScenePreview { scene, canvas, speed } = state.scenes.active_preview()?;
+    let previous = previous.filter(|plan| plan.active_scenes[0].active.scene == scene);
+    let moment = Moment { tick_rate: moment.tick_rate / speed, canvas, clear: previous.is_none(), ..*moment };
+    let mut plan = previous.unwrap_or_default();
+    write_tick(&mut plan, &moment, sound);
+    plan.active_scenes.resize_with(1, ScenePlan::default);
+    let ScenePlan { active, stages: plans } = &mut plan.active_scenes[0];
+    *active = ActiveScene { scene, weight: 1.0, start: moment.clear.then_some(Start::Empty), ..ActiveScene::default() };
+    let stages = &mut state.params.setlist_of_mut(scene).scenes[scene.scene];
+    if moment.clear {
+        stages.iter_mut().for_each(StageState::enter);
+        // The master chain is in use on the canvas, so it stays off here.
+        *plans = warm_up_plan(state.scenes.library(), scene, canvas);
+        plans[stages.len()..].iter_mut().for_each(StagePlan::switch_off);
+    }
+    StageState::tick_all(stages, &moment, plans);
+    Some(plan)
 }

@@ -1,210 +1,242 @@
-//! Decides which scene plays: by command, on the beat, by the crossfader or by the autopilot.
+//! `SceneSwitcher`: decides which scene plays, by command, on the beat, by the crossfader or by the autopilot.
 
-use std::collections::BTreeMap;
+use std::sync::Arc;
 
 use super::{
-    Engine,
-    mixer::{Hand, SETTLING_SECONDS},
-    tempo::ROUNDING,
+    clock::Seconds,
+    mixer::{Crossfade, Mixer, SETTLING},
+    parameters::Parameters,
+    tempo::{BeatClock, Beats, ROUNDING},
 };
 use crate::{
     command::Global,
-    param::Value,
-    setlist::{Fade, SceneId, Timing},
-    stage_state::state::StageState,
+    plan::Start,
+    setlist::{Fade, SceneId, Setlist, SetlistLibrary},
+    size::Size,
     time::{BEATS_PER_BAR, Span},
 };
 
-/// A change that is asked for this many seconds after its beat was meant for that beat.
-const GRACE: f64 = 0.06;
-/// The seconds in which the picture follows a crossfader that has reached its end.
-const LAST_STRETCH: f64 = 0.1;
-/// For a setlist that has no `hold` at all.
-const USUAL_HOLD: Span = Span::Beats(64.0);
+/// A quantised change that is requested at most this long after a beat was meant for that beat.
+const GRACE: Seconds = Seconds(0.06);
+/// The time in which the picture catches up with a crossfader that has reached its end.
+const CROSSFADE_END: Seconds = Seconds(0.1);
+/// For a setlist in which no scene has a `hold`.
+const DEFAULT_HOLD: Span = Span::Beats(64.0);
 
-#[derive(Default)]
-pub struct Changes {
-    /// A scene of the current setlist.
-    pub cue: Option<usize>,
-    /// A change that waits for its beat or bar.
-    pub waiting: Option<SceneId>,
-    /// The share of its `hold` for which the autopilot has stayed in the scene.
-    stayed: f64,
+/// A scene to play unseen by the audience, for the page's cue preview or a thumbnail.
+#[derive(Clone, Copy, PartialEq)]
+pub struct ScenePreview {
+    /// It is previewed only while it does not play in the show.
+    pub scene: SceneId,
+    /// The preview's size in pixels.
+    pub canvas: Size,
+    /// How many times faster than the show it runs.
+    pub speed: f64,
 }
 
-impl Engine {
-    /// The scene that `/fx` reaches: the one that plays, or that is arriving by any kind of fade.
-    pub(crate) fn focus(&self) -> usize {
-        self.changes.cue.filter(|_| self.setting(Global::Crossfade) > 0.0).unwrap_or(self.current.scene)
+pub struct SceneSwitcher {
+    library: Arc<SetlistLibrary>,
+    /// The scene that plays or is fading in.
+    current: SceneId,
+    /// The scene that the crossfader fades to. It is in the current setlist.
+    cue: Option<SceneId>,
+    /// A quantised change that waits for its beat or bar.
+    waiting: Option<SceneId>,
+    /// The share of the current scene's `hold` that the autopilot has played.
+    hold_progress: f64,
+    pub mixer: Mixer,
+    pub preview: Option<ScenePreview>,
+}
+
+/// The length that a scene change waits for a multiple of.
+fn quantum(params: &Parameters) -> Option<Beats> {
+    [None, Some(Beats(1.0)), Some(Beats(BEATS_PER_BAR))][params.setting(Global::Quantise) as usize]
+}
+
+impl SceneSwitcher {
+    pub fn new(library: Arc<SetlistLibrary>, current: SceneId) -> Self {
+        Self { library, current, cue: None, waiting: None, hold_progress: 0.0, mixer: Mixer::default(), preview: None }
     }
 
-    /// The scene that waits for its beat, or else the cued one, or else the next.
-    pub(crate) fn coming(&self) -> Option<SceneId> {
-        let next = self.changes.cue.unwrap_or((self.current.scene + 1) % self.setlist().scenes.len());
-        Some(self.changes.waiting.unwrap_or(self.sibling(next))).filter(|scene| !self.mixer.plays(*scene))
+    pub fn library(&self) -> &Arc<SetlistLibrary> {
+        &self.library
     }
 
-    pub fn cued(&self) -> Option<SceneId> {
-        self.changes.cue.map(|cue| self.sibling(cue))
+    pub fn setlist(&self) -> &Arc<Setlist> {
+        &self.library.setlists[self.current.setlist]
     }
 
-    fn sibling(&self, scene: usize) -> SceneId {
-        SceneId { scene, ..self.current }
+    pub fn current(&self) -> SceneId {
+        self.current
     }
 
-    /// The beats that a change waits for a multiple of.
-    fn quantum(&self) -> Option<f64> {
-        [None, Some(1.0), Some(BEATS_PER_BAR)][self.setting(Global::Quantise) as usize]
+    pub fn cue(&self) -> Option<SceneId> {
+        self.cue
     }
 
-    pub(crate) fn go(&mut self, scene: usize) {
-        self.ask_for(self.sibling(scene));
+    pub fn waiting(&self) -> Option<SceneId> {
+        self.waiting
     }
 
-    /// Steps through the scenes, wrapping at the ends.
-    pub(crate) fn step_scene(&mut self, step: isize) {
-        let from = self.changes.waiting.unwrap_or(self.current);
+    /// The scene that `/fx` reaches: the cued one during a crossfade, and otherwise the current one.
+    pub fn focus(&self, params: &Parameters) -> SceneId {
+        self.cue.filter(|_| params.setting(Global::Crossfade) > 0.0).unwrap_or(self.current)
+    }
+
+    pub fn plays(&self, scene: SceneId) -> bool {
+        self.mixer.plays(scene) || scene == self.current
+    }
+
+    /// A scene that plays is not previewed. Entering a scene restarts it, so a preview leaves no trace in the show.
+    pub fn active_preview(&self) -> Option<ScenePreview> {
+        self.preview.filter(|preview| !self.plays(preview.scene))
+    }
+
+    /// The scenes whose values are in use, each with its share of the picture.
+    pub fn in_use(&self, params: &Parameters) -> Vec<(SceneId, f64)> {
+        let mut scenes: Vec<_> = self.mixer.weights().collect();
+        let previewed = self.active_preview().map(|preview| preview.scene);
+        for scene in [self.current, self.focus(params)].into_iter().chain(previewed) {
+            if scenes.iter().all(|(other, _)| *other != scene) {
+                scenes.push((scene, 0.0));
+            }
+        }
+        scenes
+    }
+
+    /// The scene that is likeliest to be needed next: the waiting one, the cued one, or the following one.
+    pub fn likely_next(&self) -> Option<SceneId> {
+        let scene = self.waiting.or(self.cue).unwrap_or_else(|| self.neighbour(self.current, 1));
+        Some(scene).filter(|scene| !self.mixer.plays(*scene))
+    }
+
+    /// Wraps around at the ends of the setlist.
+    fn neighbour(&self, from: SceneId, step: isize) -> SceneId {
         let count = self.library.setlists[from.setlist].scenes.len() as isize;
-        self.ask_for(SceneId { scene: (from.scene as isize + step).rem_euclid(count) as usize, ..from });
+        SceneId { scene: (from.scene as isize + step).rem_euclid(count) as usize, ..from }
     }
 
-    pub(crate) fn go_to_setlist(&mut self, setlist: usize) {
-        if setlist != self.current.setlist {
-            self.ask_for(SceneId { setlist, scene: 0 });
-        }
+    /// Goes `step` scenes on from the waiting scene, or else from the current one.
+    pub fn step(&mut self, step: isize, params: &mut Parameters, beats: &BeatClock) {
+        self.go(self.neighbour(self.waiting.unwrap_or(self.current), step), params, beats);
     }
 
-    fn ask_for(&mut self, scene: SceneId) {
-        let late = |quantum: f64| (self.beats.beat + ROUNDING).rem_euclid(quantum) * 60.0 / self.bpm();
-        if self.quantum().is_some_and(|quantum| late(quantum) > GRACE) {
-            self.changes.waiting = Some(scene);
+    /// Goes to `scene` now, or at the next beat or bar if changes are quantised.
+    pub fn go(&mut self, scene: SceneId, params: &mut Parameters, beats: &BeatClock) {
+        if quantum(params).is_some_and(|quantum| beats.time_since(quantum, params.bpm()) > GRACE) {
+            self.waiting = Some(scene);
         } else {
-            self.enter(scene, self.library.scene(scene).fade);
+            self.enter(scene, self.library.scene(scene).fade, params);
         }
     }
 
-    fn enter(&mut self, scene: SceneId, fade: Fade) {
-        self.changes.waiting = None;
+    fn enter(&mut self, scene: SceneId, fade: Fade, params: &mut Parameters) {
+        self.waiting = None;
         if scene == self.current {
             return;
         }
-        let left = std::mem::replace(&mut self.current, scene);
-        let by_hand = self.setting(Global::Crossfade) > 0.0;
-        if by_hand || left.setlist != scene.setlist || self.changes.cue == Some(scene.scene) {
-            self.changes.cue = None;
+        let previous = std::mem::replace(&mut self.current, scene);
+        if params.setting(Global::Crossfade) > 0.0 || previous.setlist != scene.setlist || self.cue == Some(scene) {
+            self.cue = None;
         }
-        self.set_at_once(Global::Crossfade, 0.0);
-        self.changes.stayed = 0.0;
-        self.mixer.turn(fade);
-        if left.setlist != scene.setlist {
-            self.take_up_setlist(left.setlist);
+        params.set_at_once(Global::Crossfade, 0.0);
+        self.hold_progress = 0.0;
+        self.mixer.start_fade(fade);
+        if previous.setlist != scene.setlist {
+            params.change_setlist(previous, scene);
         }
     }
 
-    /// The master section and the macros stay with the performer, and so does a tempo that the setlist leaves open.
-    fn take_up_setlist(&mut self, left: usize) {
-        self.macros = self.macro_positions(left);
-        self.acts[self.current.setlist].catch_up(&self.macros);
-        self.take_timing(None);
-    }
-
-    /// Those of all the macros that are touched, while `setlist` plays.
-    pub(crate) fn macro_positions(&self, setlist: usize) -> BTreeMap<String, f64> {
-        let mut positions = self.macros.clone();
-        for control in self.acts[setlist].macros() {
-            match control.lasting_value() {
-                Some(Value::Number(position)) => positions.insert(control.param.name.clone(), position),
-                _ => positions.remove(&control.param.name),
-            };
+    /// Changing the cue during a crossfade fades the mix over. Removing it also puts the crossfader back to 0.
+    pub fn set_cue(&mut self, cue: Option<SceneId>, params: &mut Parameters) {
+        if std::mem::replace(&mut self.cue, cue) != cue && params.value(Global::Crossfade) > 0.0 {
+            self.mixer.start_fade(Fade { length: self.mixer.remaining(SETTLING, params.bpm()), melt: false });
         }
-        positions
+        if cue.is_none() {
+            params.set_at_once(Global::Crossfade, 0.0);
+        }
     }
 
-    /// Takes what the setlist says of time, where that differs from `before`.
-    pub(crate) fn take_timing(&mut self, before: Option<&Timing>) {
-        for setting @ (global, value) in self.setlist().timing.globals() {
-            if let Some(value) = value.filter(|_| before.is_none_or(|before| !before.globals().contains(&setting))) {
-                self.set_at_once(global, value);
+    /// At position 1 the cued scene becomes the current one, and the crossfader is back at 0 with nothing cued.
+    pub fn crossfade(&mut self, position: f64, params: &mut Parameters) {
+        match self.cue.filter(|cue| *cue != self.current) {
+            Some(cue) if position >= 1.0 => {
+                let length = self.mixer.remaining(CROSSFADE_END, params.bpm());
+                self.enter(cue, Fade { length, ..self.library.scene(cue).fade }, params);
             }
+            Some(_) => params.set(Global::Crossfade, position),
+            None => params.set(Global::Crossfade, 0.0),
         }
     }
 
-    /// A glide for a change of aim that the performer's hand makes, no faster than any fade that is under way.
-    fn settling(&self) -> Fade {
-        Fade { length: Span::Seconds(self.mixer.left(self.bpm()).max(SETTLING_SECONDS)), melt: false }
-    }
-
-    pub(crate) fn cue(&mut self, scene: usize) {
-        if self.changes.cue.replace(scene) != Some(scene) && self.global(Global::Crossfade) > 0.0 {
-            self.mixer.turn(self.settling());
+    /// Makes the scene changes that are due in this tick, and moves the fades on.
+    pub fn advance(
+        &mut self,
+        dt: Seconds,
+        params: &mut Parameters,
+        beats: &BeatClock,
+        is_drawable: impl Fn(SceneId) -> bool,
+    ) {
+        if let Some(scene) = self.waiting.filter(|_| quantum(params).is_none_or(|quantum| beats.crossed(quantum))) {
+            self.enter(scene, self.library.scene(scene).fade, params);
         }
-    }
-
-    pub(crate) fn drop_cue(&mut self) {
-        if self.changes.cue.take().is_some() && self.global(Global::Crossfade) > 0.0 {
-            self.mixer.turn(self.settling());
-        }
-        self.set_at_once(Global::Crossfade, 0.0);
-    }
-
-    /// At the end of its travel the cued scene takes over, and the fader is back at the start with nothing cued.
-    pub(crate) fn crossfade(&mut self, travel: f64) {
-        match self.cued().filter(|cue| *cue != self.current) {
-            Some(cue) if travel >= 1.0 => {
-                self.enter(
-                    cue,
-                    Fade {
-                        length: Span::Seconds(self.mixer.left(self.bpm()).max(LAST_STRETCH)),
-                        melt: self.library.scene(cue).fade.melt,
-                    },
-                );
-            }
-            Some(_) => self.globals[Global::Crossfade as usize].set_number(0, travel),
-            None => self.globals[Global::Crossfade as usize].set_number(0, 0.0),
-        }
-    }
-
-    pub(crate) fn change_scenes(&mut self, dt: f64, drawable: impl Fn(SceneId) -> bool) {
-        if let Some(scene) =
-            self.changes.waiting.filter(|_| self.quantum().is_none_or(|quantum| self.beats.began(quantum)))
-        {
-            self.enter(scene, self.library.scene(scene).fade);
-        }
-        if self.setting(Global::Freeze) > 0.0 {
+        if params.setting(Global::Freeze) > 0.0 {
             return;
         }
-        self.fly(dt);
-        let travel = self.globals[Global::Crossfade as usize].smoothed(dt);
-        let cue = self.cued().filter(|_| travel > 0.0);
-        let hand = cue.map(|scene| Hand { scene, travel, melt: self.library.scene(scene).fade.melt });
+        self.run_autopilot(dt, params, beats);
+        let position = params.global(Global::Crossfade).smoothed(dt.0);
+        let cue = self.cue.filter(|_| position > 0.0);
+        let crossfade = cue.map(|scene| Crossfade { scene, position, melt: self.library.scene(scene).fade.melt });
         let has_begun = !self.mixer.active_scenes.is_empty();
-        self.mixer.step(self.current, hand, dt, self.bpm(), drawable);
+        self.mixer.advance(self.current, crossfade, dt, params.bpm(), is_drawable);
         for active in self.mixer.active_scenes.iter().filter(|active| has_begun && active.start.is_some()) {
-            self.acts[active.scene.setlist].scenes[active.scene.scene].iter_mut().for_each(StageState::enter);
+            params.setlist_of_mut(active.scene).restart(active.scene);
         }
     }
 
     fn hold(&self) -> Option<Span> {
         let scenes = &self.setlist().scenes;
-        scenes[self.current.scene].hold.or(scenes.iter().all(|scene| scene.hold.is_none()).then_some(USUAL_HOLD))
+        scenes[self.current.scene].hold.or(scenes.iter().all(|scene| scene.hold.is_none()).then_some(DEFAULT_HOLD))
     }
 
-    /// The autopilot, which waits while the performer is changing scenes.
-    fn fly(&mut self, dt: f64) {
-        if self.setting(Global::Autopilot) == 0.0 {
-            self.changes.stayed = 0.0;
+    /// The autopilot waits while the performer is changing scenes.
+    fn run_autopilot(&mut self, dt: Seconds, params: &mut Parameters, beats: &BeatClock) {
+        if params.setting(Global::Autopilot) == 0.0 {
+            self.hold_progress = 0.0;
             return;
         }
         let is_over = match self.hold() {
             // Ending on a beat keeps the changes in time with music whose tempo wanders.
-            Some(Span::Beats(beats)) if beats.fract() == 0.0 => {
-                (1.0 - self.changes.stayed) * beats < 0.5 && self.beats.began(1.0)
+            Some(Span::Beats(length)) if length.fract() == 0.0 => {
+                (1.0 - self.hold_progress) * length < 0.5 && beats.crossed(Beats(1.0))
             }
-            _ => self.changes.stayed >= 1.0 - ROUNDING,
+            _ => self.hold_progress >= 1.0 - ROUNDING,
         };
-        if is_over && self.changes.waiting.is_none() && self.setting(Global::Crossfade) == 0.0 {
-            self.step_scene(1);
+        if is_over && self.waiting.is_none() && params.setting(Global::Crossfade) == 0.0 {
+            self.step(1, params, beats);
         }
-        self.changes.stayed += self.hold().map_or(0.0, |hold| dt / hold.seconds(self.bpm()));
+        self.hold_progress += self.hold().map_or(0.0, |hold| dt.0 / hold.seconds(params.bpm()));
+    }
+
+    /// Chooses the scenes to start with. It must come before the first tick.
+    pub fn start_at(&mut self, current: SceneId, cue: Option<SceneId>) {
+        (self.current, self.cue) = (current, cue);
+    }
+
+    /// Follows each scene into a new version of the setlists, which `params` must already have.
+    pub fn reload(&mut self, library: Arc<SetlistLibrary>, params: &mut Parameters) {
+        let before = std::mem::replace(&mut self.library, library.clone());
+        let successor = |scene: SceneId| library.successor(&before, scene);
+        self.current = library.in_place_of(&before, self.current);
+        self.waiting = self.waiting.and_then(successor);
+        self.cue = self.cue.and_then(successor);
+        if self.cue.is_none() {
+            params.set_at_once(Global::Crossfade, 0.0);
+        }
+        self.mixer.renumber(successor, self.current);
+        for active in self.mixer.active_scenes.iter().filter(|active| active.start == Some(Start::Kept)) {
+            params.setlist_of_mut(active.scene).restart(active.scene);
+        }
+        params.apply_changes(&self.setlist().timing.globals(), &before.setlists[self.current.setlist].timing.globals());
     }
 }

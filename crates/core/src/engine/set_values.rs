@@ -1,52 +1,93 @@
-//! The values that were set in one setlist, in a form that can be laid over a later version of its file.
+//! The values that were set in one setlist, by name, so that they can be applied to a later version of its file.
 
 use std::fmt;
 
 use serde::{Deserialize, Serialize};
 use serde_json::{Value as Json, json};
 
-use super::{args, readback::as_args, setlist_state::SetlistState};
+use super::{args, setlist_state::SetlistState};
 use crate::{
     command::{Arg, MACROS},
     param::Value,
-    setlist::{Addresses, Setlist, Target},
+    setlist::{Addresses, SceneId, Setlist, Target},
     stage_state::control::Control,
 };
 
+/// The unsaved values of one setlist. Its serialised form is part of the state file and journal formats.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct SetValues {
-    /// The names of the setlist's scenes at the time, by which one that has been renamed is followed.
+    /// The names of the setlist's scenes at the time, by which a renamed scene is recognised.
     pub scenes: Vec<String>,
+    /// One for each parameter that was set.
     pub values: Vec<SetValue>,
 }
 
+/// The value that one parameter was set to. It displays as its address and scene, for messages.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct SetValue {
-    /// None for the master chain, the macros and the depths at the top level.
+    /// The scene's name. `None` for the master chain, the macros and the setlist's own modulation depths.
     pub scene: Option<String>,
+    /// The parameter's address while its scene plays.
     pub address: String,
-    /// The arguments that would set it.
+    /// The arguments that would set it, as a JSON array.
     pub args: Json,
-    /// What the file said at the time, if that is known.
+    /// The file's value at the time. `None` if that is unknown, and then no version of the file overrules it.
     pub in_file: Option<Json>,
 }
 
-/// How values fare in a version of their setlist.
+/// Which set values still apply in a version of their setlist.
+// RENAME: ResolvedValues
 #[derive(Default)]
 pub struct Fit<'a> {
+    /// The values that apply, each with its parameter.
+    // RENAME: applicable
     pub fitting: Vec<(Target, Value)>,
-    /// The file has been given another value since, which wins.
+    /// The values for which the file has been given another value since. The file's wins.
     pub overruled: Vec<&'a SetValue>,
-    /// Their scene, stage or choice is gone.
+    /// The values whose scene, stage or choice is gone.
     pub misfits: Vec<&'a SetValue>,
 }
 
 impl SetValues {
+    /// The set values of every scene or of `only` one, and of what all scenes share.
+    pub(super) fn capture(state: &SetlistState, only: Option<SceneId>) -> Self {
+        let (setlist, mut values) = (&*state.setlist, Vec::new());
+        let mut add = |target: Target, control: &Control, is_shared: bool| {
+            let Some(args) = control.lasting_value().and_then(|value| args::from_value(&control.param, None, value))
+            else {
+                return;
+            };
+            let arg = |arg: Arg| if let Arg::Text(text) = arg { json!(text) } else { json!(arg.number()) };
+            values.push(SetValue {
+                scene: (!is_shared).then(|| setlist.scenes[target.scene].name.clone()),
+                address: setlist.address(target),
+                args: args.into_iter().map(arg).collect(),
+                in_file: Some(setlist.written(target)),
+            });
+        };
+        let scenes = only.map_or(0..setlist.scenes.len(), |only| only.scene..only.scene + 1);
+        let owners = scenes.map(|scene| (scene, 0, &state.scenes[scene], &setlist.scenes[scene].addresses, false));
+        for (scene, first, stages, addresses, is_shared) in
+            owners.chain([(0, state.scenes[0].len(), &state.master, &setlist.addresses, true)])
+        {
+            for (stage, stage_state) in (first..).zip(stages) {
+                for (param, control) in stage_state.controls.iter().enumerate() {
+                    add(Target { scene, stage: Some(stage), param, part: None }, control, is_shared);
+                }
+            }
+            for target in outside_stages(addresses) {
+                add(Target { scene, ..target }, state.control(target), is_shared);
+            }
+        }
+        Self { scenes: setlist.scene_names(), values }
+    }
+
+    /// Sorts the values by whether they still apply in this version of their setlist.
     pub fn fit(&self, setlist: &Setlist) -> Fit<'_> {
         let mut fit = Fit::default();
         for set in &self.values {
             match self.resolve(set, setlist) {
-                // The macro's position lives on among those for other setlists.
+                // A macro that is gone loses nothing, since its position is also kept for other setlists.
                 None if set.is_macro() => {}
                 None => fit.misfits.push(set),
                 Some((target, _)) if set.in_file.as_ref().is_some_and(|was| *was != setlist.written(target)) => {
@@ -58,13 +99,13 @@ impl SetValues {
         fit
     }
 
-    /// Has the `chosen` count as set over this version of their setlist, so that it overrules none of them.
+    /// Records this version's values as `in_file` of the `chosen`, so that it overrules none of them.
     pub fn rebase(&mut self, setlist: &Setlist, chosen: impl Fn(&SetValue) -> bool) {
-        for place in 0..self.values.len() {
+        for index in 0..self.values.len() {
             if let Some((target, _)) =
-                self.resolve(&self.values[place], setlist).filter(|_| chosen(&self.values[place]))
+                self.resolve(&self.values[index], setlist).filter(|_| chosen(&self.values[index]))
             {
-                self.values[place].in_file = Some(setlist.written(target));
+                self.values[index].in_file = Some(setlist.written(target));
             }
         }
     }
@@ -79,16 +120,16 @@ impl SetValues {
 }
 
 impl SetValue {
-    /// A macro's position is no part of a file.
+    /// Whether it is a macro's position, which is resumed but never saved in a setlist.
     pub fn is_macro(&self) -> bool {
         self.address.starts_with(MACROS)
     }
 
-    /// Names the first few, for a message.
+    /// Names the first four of `values` and counts the rest, for a message.
     pub fn list(values: &[&Self]) -> String {
-        const NAMED: usize = 4;
-        let named: Vec<_> = values.iter().take(NAMED).map(ToString::to_string).collect();
-        match values.len().saturating_sub(NAMED) {
+        const MAX_NAMED: usize = 4;
+        let named: Vec<_> = values.iter().take(MAX_NAMED).map(ToString::to_string).collect();
+        match values.len().saturating_sub(MAX_NAMED) {
             0 => named.join(", "),
             more => format!("{} and {more} more", named.join(", ")),
         }
@@ -99,40 +140,6 @@ impl fmt::Display for SetValue {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         write!(f, "`{}`", self.address)?;
         self.scene.iter().try_for_each(|scene| write!(f, " in the scene `{scene}`"))
-    }
-}
-
-impl SetlistState {
-    /// What was set in every scene or in `only` one, and in what all scenes share.
-    pub fn set_values(&self, only: Option<usize>) -> SetValues {
-        let (setlist, mut values) = (&*self.setlist, Vec::new());
-        let mut add = |target: Target, control: &Control, is_shared: bool| {
-            let Some(args) = control.lasting_value().and_then(|value| as_args(&control.param, None, value)) else {
-                return;
-            };
-            let arg = |arg: Arg| if let Arg::Text(text) = arg { json!(text) } else { json!(arg.number()) };
-            values.push(SetValue {
-                scene: (!is_shared).then(|| setlist.scenes[target.scene].name.clone()),
-                address: setlist.address(target),
-                args: args.into_iter().map(arg).collect(),
-                in_file: Some(setlist.written(target)),
-            });
-        };
-        let scenes = only.map_or(0..setlist.scenes.len(), |scene| scene..scene + 1);
-        let holders = scenes.map(|scene| (scene, 0, &self.scenes[scene], &setlist.scenes[scene].addresses, false));
-        for (scene, first, stages, addresses, is_shared) in
-            holders.chain([(0, self.scenes[0].len(), &self.master, &setlist.addresses, true)])
-        {
-            for (stage, state) in (first..).zip(stages) {
-                for (param, control) in state.controls.iter().enumerate() {
-                    add(Target { scene, stage: Some(stage), param, part: None }, control, is_shared);
-                }
-            }
-            for target in outside_stages(addresses) {
-                add(Target { scene, ..target }, self.control(target), is_shared);
-            }
-        }
-        SetValues { scenes: setlist.scene_names(), values }
     }
 }
 

@@ -1,4 +1,4 @@
-//! One setlist in play: what was set in its scenes, its macros and its signals.
+//! `SetlistState`: the parameter values, stage states and signals of one setlist.
 
 use std::{collections::BTreeMap, sync::Arc};
 
@@ -7,36 +7,36 @@ use crate::{
     analysis::Band,
     command::{Global, MACROS},
     param::Value,
-    setlist::{Addresses, Follows, Setlist, Stage, Target},
+    setlist::{Addresses, Follows, SceneId, Setlist, Stage, Target},
     stage_state::{control::Control, state::StageState},
 };
 
 pub struct SetlistState {
     pub setlist: Arc<Setlist>,
-    /// The setlist's `globals` that come after every `Global`.
-    pub own: Vec<Control>,
+    /// The envelopes' triggers, the macros and the modulation depths: what follows every `Global` in `Setlist::globals`.
+    pub outside_stages: Vec<Control>,
     /// Each scene's own stages.
     pub scenes: Vec<Vec<StageState>>,
-    /// Those of the setlist's `post`, which all scenes share.
+    /// The master chain, which all scenes share.
     pub master: Vec<StageState>,
     pub signals: Signals,
 }
 
 impl SetlistState {
     pub fn new(setlist: &Arc<Setlist>) -> Self {
-        let own = &setlist.globals[Global::ALL.len()..];
+        let declared = &setlist.globals[Global::ALL.len()..];
         let states = |stages: &[Stage]| stages.iter().map(StageState::new).collect();
         Self {
             setlist: setlist.clone(),
-            own: own.iter().map(|param| Control::new(param, &param.default)).collect(),
+            outside_stages: declared.iter().map(|param| Control::new(param, &param.default)).collect(),
             scenes: setlist.scenes.iter().map(|scene| states(&scene.stages[..scene.own_stages()])).collect(),
             master: states(setlist.master()),
             signals: Signals::new(&setlist.signals),
         }
     }
 
-    /// Takes another version of the setlist. What was set stays, unless it has changed in the file.
-    pub fn revise(&mut self, setlist: &Arc<Setlist>, is_saved: bool) {
+    /// Takes another version of the setlist. A set value stays, unless it has changed in the file and not by a save.
+    pub fn reload(&mut self, setlist: &Arc<Setlist>, is_saved: bool) {
         if Arc::ptr_eq(&self.setlist, setlist) {
             return;
         }
@@ -44,22 +44,22 @@ impl SetlistState {
         let before = old.setlist.clone();
         let mut tables = vec![(&setlist.addresses, &before.addresses)];
         for (index, was) in before.scenes.iter().enumerate() {
-            let Some(heir) = setlist.successor(&before, index) else { continue };
-            let scene = &setlist.scenes[heir];
-            succeed(&mut self.scenes[heir], &scene.stages, &mut old.scenes[index], &was.stages, is_saved);
+            let Some(successor) = setlist.successor(&before, index) else { continue };
+            let scene = &setlist.scenes[successor];
+            inherit_stages(&mut self.scenes[successor], &scene.stages, &mut old.scenes[index], &was.stages, is_saved);
             tables.push((&scene.addresses, &was.addresses));
         }
-        succeed(&mut self.master, setlist.master(), &mut old.master, before.master(), is_saved);
-        for (addresses, were) in tables {
+        inherit_stages(&mut self.master, setlist.master(), &mut old.master, before.master(), is_saved);
+        for (addresses, old_addresses) in tables {
             for (address, target) in
                 addresses.iter().filter(|(_, target)| target.stage.is_none() && target.global().is_none())
             {
-                let Some(was) = were.get(address) else { continue };
+                let Some(was) = old_addresses.get(address) else { continue };
                 let [now, was] = [target, was].map(|target| target.param - Global::ALL.len());
-                self.own[now].succeed(&old.own[was], is_saved);
+                self.outside_stages[now].succeed(&old.outside_stages[was], is_saved);
             }
         }
-        self.signals.succeed(&setlist.signals, &old.signals, &before.signals);
+        self.signals.inherit(&setlist.signals, &old.signals, &before.signals);
     }
 
     pub fn bands(&self) -> impl Iterator<Item = Band> {
@@ -69,78 +69,86 @@ impl SetlistState {
             .filter_map(|signal| if let Follows::Band(band) = signal.follows { Some(band) } else { None })
     }
 
-    pub fn stage(&self, scene: usize, stage: usize) -> &StageState {
-        let own = &self.scenes[scene];
-        own.get(stage).unwrap_or_else(|| &self.master[stage - own.len()])
+    /// A scene's stages are numbered on into the master chain.
+    fn stage(&self, target: Target) -> Option<&StageState> {
+        let (own, stage) = (&self.scenes[target.scene], target.stage?);
+        Some(own.get(stage).unwrap_or_else(|| &self.master[stage - own.len()]))
     }
 
-    fn stage_mut(&mut self, scene: usize, stage: usize) -> &mut StageState {
-        match stage.checked_sub(self.scenes[scene].len()) {
-            Some(shared) => &mut self.master[shared],
-            None => &mut self.scenes[scene][stage],
-        }
+    /// A scene's own stages, and then the master chain.
+    pub fn stages_mut(&mut self, scene: SceneId) -> impl Iterator<Item = &mut StageState> {
+        self.scenes[scene.scene].iter_mut().chain(&mut self.master)
     }
 
+    /// Starts a scene's own stages afresh. Their set values stay.
+    pub fn restart(&mut self, scene: SceneId) {
+        self.scenes[scene.scene].iter_mut().for_each(StageState::enter);
+    }
+
+    /// `target` must not be a `Global`.
     pub fn control(&self, target: Target) -> &Control {
-        match target.stage {
-            Some(stage) => &self.stage(target.scene, stage).controls[target.param],
-            None => &self.own[target.param - Global::ALL.len()],
+        match self.stage(target) {
+            Some(stage) => &stage.controls[target.param],
+            None => &self.outside_stages[target.param - Global::ALL.len()],
         }
     }
 
     pub fn control_mut(&mut self, target: Target) -> &mut Control {
         match target.stage {
-            Some(stage) => &mut self.stage_mut(target.scene, stage).controls[target.param],
-            None => &mut self.own[target.param - Global::ALL.len()],
+            Some(stage) => match stage.checked_sub(self.scenes[target.scene].len()) {
+                Some(in_master) => &mut self.master[in_master].controls[target.param],
+                None => &mut self.scenes[target.scene][stage].controls[target.param],
+            },
+            None => &mut self.outside_stages[target.param - Global::ALL.len()],
         }
     }
 
-    /// Sets a number, and whatever its preset or its macro sets in turn. A macro turns every scene.
+    /// Sets a number, and then the parameters of its preset, or a macro's targets in every scene.
     pub fn set_number(&mut self, target: Target, number: f64) {
         let control = self.control_mut(target);
         control.set_number(target.part.unwrap_or(0), number);
-        let number = control.as_set(0);
-        if let Some(stage) = target.stage {
-            let StageState { effect, controls, .. } = self.stage_mut(target.scene, stage);
-            return effect
-                .preset(target.param, number as usize)
-                .iter()
-                .for_each(|(param, value)| controls[*param].set(value));
-        }
-        let setlist = self.setlist.clone();
-        for turned in setlist.turned_by(target) {
-            self.set_number(turned.target, turned.range.between(turned.ends, number));
+        let (number, setlist) = (control.as_set(0), self.setlist.clone());
+        match target.stage {
+            Some(stage) => {
+                for (param, value) in
+                    setlist.scenes[target.scene].stages[stage].effect.preset(target.param, number as usize)
+                {
+                    self.control_mut(Target { param: *param, ..target }).set(value);
+                }
+            }
+            None => {
+                setlist.turned_by(target).for_each(|to| self.set_number(to.target, to.range.between(to.ends, number)))
+            }
         }
     }
 
-    /// The parameters that setting `target` may change, each with whether it is sure to: a macro's targets are, and the
-    /// others of a stage, which a preset may set, are not.
-    pub fn reached_by(&self, target: Target) -> Vec<(Target, bool)> {
-        let turned = self.setlist.turned_by(target).map(|turned| turned.target).filter(|_| target.stage.is_none());
-        let mut reached = BTreeMap::new();
-        for direct in turned.chain([target]) {
-            // Only a choice has presets, and it has no parts.
-            let siblings = direct
-                .stage
-                .filter(|_| direct.part.is_none())
-                .map_or(0, |stage| self.stage(direct.scene, stage).controls.len());
-            (0..siblings).for_each(|param| _ = reached.entry(Target { param, ..direct }).or_insert(false));
-            reached.insert(direct, true);
+    /// The parameters that setting `target` may change, each with whether it certainly does. That holds for `target` and
+    /// a macro's targets, and not for the others in their stages, which a preset may set.
+    pub fn affected_by(&self, target: Target) -> Vec<(Target, bool)> {
+        let macro_targets = self.setlist.turned_by(target).map(|to| to.target).filter(|_| target.stage.is_none());
+        let mut affected = BTreeMap::new();
+        for direct in macro_targets.chain([target]) {
+            // Only a choice has presets, and a choice has no parts.
+            for param in 0..self.stage(direct).filter(|_| direct.part.is_none()).map_or(0, |stage| stage.controls.len())
+            {
+                affected.entry(Target { param, ..direct }).or_insert(false);
+            }
+            affected.insert(direct, true);
         }
-        reached.into_iter().collect()
+        affected.into_iter().collect()
     }
 
     pub fn controls_mut(&mut self) -> impl Iterator<Item = &mut Control> {
         let stages = self.scenes.iter_mut().flatten().chain(&mut self.master);
-        stages.flat_map(|stage| &mut stage.controls).chain(&mut self.own)
+        stages.flat_map(|stage| &mut stage.controls).chain(&mut self.outside_stages)
     }
 
     pub fn macros(&self) -> impl Iterator<Item = &Control> {
-        self.own.iter().filter(|control| control.param.name.starts_with(MACROS))
+        self.outside_stages.iter().filter(|control| control.param.name.starts_with(MACROS))
     }
 
-    /// Takes over the macros' `positions` from another setlist. One that has none is untouched here too.
-    pub fn catch_up(&mut self, positions: &BTreeMap<String, f64>) {
+    /// Takes over the macros' `positions` from another setlist. A macro without a position becomes untouched.
+    pub fn adopt_macros(&mut self, positions: &BTreeMap<String, f64>) {
         for address in self.macros().map(|control| control.param.name.clone()).collect::<Vec<_>>() {
             let knob = self.setlist.addresses[&address];
             match positions.get(&address) {
@@ -151,45 +159,49 @@ impl SetlistState {
         }
     }
 
-    /// Where a macro that is untouched would stand to give the scene's first target its value.
+    /// For an untouched macro, the position at which it would give its first target in the scene its present value.
     pub fn resting_position(&self, knob: Target) -> Option<f64> {
         let untouched = knob.stage.is_none() && !self.control(knob).is_set();
-        let first =
-            self.setlist.scenes[knob.scene].macros.iter().find(|turned| untouched && turned.global == knob.param)?;
+        let first = self.setlist.scenes[knob.scene].macros.iter().find(|to| untouched && to.global == knob.param)?;
         Some(first.range.travel(first.ends, self.control(first.target).as_set(first.target.part.unwrap_or(0))))
     }
 
-    /// Puts one parameter back as its file has it. A macro is untouched again, and so are its targets.
-    pub fn reset_one(&mut self, target: Target) {
+    /// Puts one parameter back to the file's value. A macro becomes untouched, and its targets are reset too.
+    pub fn reset_param(&mut self, target: Target) {
         self.control_mut(target).reset();
         if target.stage.is_none() {
             let setlist = self.setlist.clone();
-            setlist.turned_by(target).for_each(|turned| self.control_mut(turned.target).reset());
+            setlist.turned_by(target).for_each(|to| self.control_mut(to.target).reset());
         }
     }
 
-    /// Puts a scene, and what all scenes share, back as the file has them. The scene's macros are untouched again, so
-    /// that in each scene they stand where its values are.
-    pub fn reset(&mut self, scene: usize) {
-        let stages = self.scenes[scene].iter_mut().chain(&mut self.master);
-        stages.flat_map(|stage| &mut stage.controls).for_each(Control::reset);
+    /// Puts a scene, and what all scenes share, back to the file's values. The scene's macros become untouched, so that
+    /// each scene shows them at the position of its own values.
+    pub fn reset_scene(&mut self, id: SceneId) {
+        self.stages_mut(id).flat_map(|stage| &mut stage.controls).for_each(Control::reset);
         let setlist = self.setlist.clone();
-        let macros = setlist.scenes[scene].macros.iter().map(|turned| Target::outside(turned.global));
-        for target in depths(&setlist.scenes[scene].addresses).chain(depths(&setlist.addresses)).chain(macros) {
+        let macros = setlist.scenes[id.scene].macros.iter().map(|to| Target::outside(to.global));
+        for target in depths(&setlist.scenes[id.scene].addresses).chain(depths(&setlist.addresses)).chain(macros) {
             self.control_mut(target).reset();
         }
     }
 }
 
-fn succeed(states: &mut [StageState], stages: &[Stage], old_states: &mut [StageState], were: &[Stage], is_saved: bool) {
+fn inherit_stages(
+    states: &mut [StageState],
+    stages: &[Stage],
+    old_states: &mut [StageState],
+    old_stages: &[Stage],
+    is_saved: bool,
+) {
     for (state, stage) in states.iter_mut().zip(stages) {
-        if let Some((old, was)) = old_states.iter_mut().zip(were).find(|(_, was)| stage.goes_on_from(was)) {
+        if let Some((old, was)) = old_states.iter_mut().zip(old_stages).find(|(_, was)| stage.goes_on_from(was)) {
             state.succeed(stage, old, was, is_saved);
         }
     }
 }
 
-/// The depths of the modulations that have an id.
+/// The depth parameters of the modulations that have an id.
 fn depths(addresses: &Addresses) -> impl Iterator<Item = Target> {
     addresses.iter().filter(|(address, _)| address.starts_with("/mod/")).map(|(_, target)| *target)
 }

@@ -1,175 +1,334 @@
-//! Carries a command to the parameter that it addresses.
+//! `ShowState`: the parameters, scenes and tempo that commands act on, and what setting or firing each address does.
 
-use std::fmt::{self, Display};
+use std::sync::Arc;
 
-use super::{Engine, args};
+use super::{
+    args,
+    clock::{Seconds, TickClock},
+    modulation,
+    parameters::Parameters,
+    refusal::{Outcome, Refusal},
+    request::Request,
+    scene_switcher::SceneSwitcher,
+    set_values::SetValues,
+    tempo::BeatClock,
+};
 use crate::{
-    command::{Arg, Command, ENVELOPES, Global, split_knob},
-    diagnostic::Diagnostic,
-    param::{Kind, Param, Value},
-    setlist::{SceneId, Target},
-    stage_state::control::Firing,
-    suggest::remedy,
+    analysis::Sound,
+    command::{Arg, ENVELOPES, Global, split_knob},
+    param::{Kind, Value},
+    setlist::{BPM, Leader, SceneId, Setlist, SetlistLibrary, Target},
+    stage_state::control::{Control, Firing},
 };
 
-/// Why a command did nothing, or less than it said.
-pub enum Refusal {
-    Unknown,
-    NoScene(String),
-    /// What the address takes instead.
-    Takes(&'static str),
-    /// The command was carried out, with only that many of its arguments.
-    Surplus(usize),
-    /// The choices, and the name that is none of them.
-    NoChoice(Vec<String>, String),
-    Because(String),
+/// Every `Target` that its methods take or return is in the current setlist.
+pub struct ShowState {
+    pub params: Parameters,
+    pub scenes: SceneSwitcher,
+    pub beats: BeatClock,
+    pub clock: TickClock,
+    /// Whether `/master/clear` has fired since the picture last advanced. It waits during a freeze.
+    pub is_clear_pending: bool,
+    /// Whether a command has set a parameter.
+    pub is_touched: bool,
+    pub requests: Vec<Request>,
 }
 
-impl From<Diagnostic> for Refusal {
-    fn from(reason: Diagnostic) -> Self {
-        Self::Because(reason.to_string())
-    }
+/// What an address reaches.
+#[derive(Clone, Copy)]
+pub struct ResolvedAddress {
+    pub target: Target,
+    /// Whether the address starts with `/knob`, and so takes a position from 0 to 1 in place of a value.
+    pub is_knob: bool,
 }
 
-pub type Outcome = Result<(), Refusal>;
-
-impl Engine {
-    /// `seconds` is when the command came. Whatever cannot be done goes to `complain`, and changes nothing.
-    /// A complaint is cheap until it is formatted.
-    pub fn apply(&mut self, command: &Command, seconds: f64, complain: &mut impl FnMut(&dyn Display)) {
-        self.now = seconds;
-        let mut refusals = Vec::new();
-        match command {
-            Command::Set { address, args }
-                if args.iter().any(|arg| matches!(arg, Arg::Number(number) if !number.is_finite())) =>
-            {
-                refusals.push((address.clone(), Refusal::Takes("only finite numbers")));
-            }
-            Command::Set { address, args } => refusals.extend(self.osc(address, args)),
-            Command::Toggle(address) => {
-                match self.target(address).filter(|target| matches!(self.setlist().param(*target).kind, Kind::Switch)) {
-                    Some(target) => self.set_number(target, 1.0 - self.as_set(target)),
-                    None => refusals.push((address.to_string(), Refusal::Because(format!("`{address}` is no switch")))),
-                }
-            }
-            Command::Reset(address) => self.target(address).into_iter().for_each(|target| self.reset(target)),
-            Command::Midi { port, message: message @ [0xF0..=0xFF, ..] } => self.hear_clock(port, *message),
-            Command::Midi { port, message } => refusals = self.midi(port, *message),
-            Command::Port { name, present } => self.plug(name, *present),
-            Command::Date(date) => self.date = Some((*date, self.seconds())),
-            Command::Link(grid) => {
-                self.beats.tempo.follow(crate::time::Grid { seconds: seconds + grid.seconds, ..*grid })
-            }
-            Command::Pointer { x, y, down } => {
-                self.is_touched = true;
-                let focus = self.focus();
-                let act = &mut self.acts[self.current.setlist];
-                for stage in act.scenes[focus].iter_mut().chain(&mut act.master) {
-                    for (param, value) in
-                        stage.effect.rules.pointer.into_iter().flatten().zip([*x, *y, f64::from(*down)])
-                    {
-                        stage.controls[param].set_number(0, value);
-                    }
-                }
-            }
-            Command::Bundle(commands) => commands.iter().for_each(|command| self.apply(command, seconds, complain)),
-        }
-        for (address, refusal) in &refusals {
-            complain(&fmt::from_fn(|f| f.write_str(&self.explain(address, refusal))));
+impl ShowState {
+    pub fn new(library: Arc<SetlistLibrary>, scene: SceneId) -> Self {
+        let params = Parameters::new(&library.setlists);
+        Self {
+            beats: BeatClock::new(params.bpm()),
+            clock: TickClock::new(library.tick_rate),
+            scenes: SceneSwitcher::new(library, scene),
+            params,
+            is_clear_pending: false,
+            is_touched: false,
+            requests: Vec::new(),
         }
     }
 
-    fn explain(&self, written: &str, refusal: &Refusal) -> String {
-        match refusal {
-            Refusal::Unknown => self.setlist().why_unknown(Some(self.focus()), split_knob(written).1).to_string(),
-            Refusal::NoScene(name) => self.setlist().scene(name).err().unwrap_or_default().to_string(),
-            Refusal::Takes(what) => format!("`{written}` takes {what}"),
-            Refusal::Surplus(1) => format!("`{written}` takes one argument, so the others are ignored"),
-            Refusal::Surplus(most) => format!("`{written}` takes {most} arguments at most, so the others are ignored"),
-            Refusal::NoChoice(choices, name) => {
-                format!("`{written}` cannot be `{name}`; {}", remedy(name, choices))
-            }
-            Refusal::Because(reason) => reason.clone(),
+    pub fn reload(&mut self, library: Arc<SetlistLibrary>, is_saved: bool) {
+        self.clock.tick_rate = library.tick_rate;
+        self.params.reload(&library.setlists, is_saved);
+        self.scenes.reload(library, &mut self.params);
+    }
+
+    pub fn setlist(&self) -> &Arc<Setlist> {
+        self.scenes.setlist()
+    }
+
+    /// The scene in which addresses are looked up.
+    pub fn focus(&self) -> SceneId {
+        self.scenes.focus(&self.params)
+    }
+
+    pub fn target(&self, address: &str) -> Option<Target> {
+        self.setlist().target(self.focus().scene, address)
+    }
+
+    pub fn resolve(&self, address: &str) -> Option<ResolvedAddress> {
+        let (is_knob, address) = split_knob(address);
+        Some(ResolvedAddress { target: self.target(address)?, is_knob })
+    }
+
+    pub fn control(&self, target: Target) -> &Control {
+        self.params.control(self.scenes.current(), target)
+    }
+
+    pub fn control_mut(&mut self, target: Target) -> &mut Control {
+        self.params.control_mut(self.scenes.current(), target)
+    }
+
+    /// A target's set value, as controllers are told it. A scene is its index, and no cue is -1.
+    pub fn setting(&self, target: Target) -> f64 {
+        let set = || self.control(target).as_set(target.part.unwrap_or(0));
+        match target.global() {
+            Some(Global::Go) => self.scenes.current().scene as f64,
+            Some(Global::Cue) => self.scenes.cue().map_or(-1.0, |cue| cue.scene as f64),
+            Some(_) => set(),
+            None => self.params.setlist_of(self.scenes.current()).resting_position(target).unwrap_or_else(set),
         }
     }
 
-    pub(crate) fn target(&self, address: &str) -> Option<Target> {
-        self.setlist().target(self.focus(), address)
+    /// Whether `address` is already set to `value`. `None` if it cannot take that value.
+    pub fn is_set_to(&self, ResolvedAddress { target, is_knob }: ResolvedAddress, value: &Arg) -> Option<bool> {
+        let (control, args) = (self.control(target), std::slice::from_ref(value));
+        let name = || args::name(args).ok().flatten();
+        let number = match (target.global(), value) {
+            (_, Arg::Number(position)) if is_knob => self.setlist().range(target)?.value(*position),
+            (Some(Global::GoToSetlist), _) => {
+                return Some(self.scenes.library().find(&name()?).ok()? == self.scenes.current().setlist);
+            }
+            (Some(Global::Go | Global::Cue), _) => self.setlist().find_scene(&name()?)? as f64,
+            _ => match args::value(&control.param, target, args).ok()? {
+                Value::Number(number) => number,
+                other => return Some(other == control.whole_value()),
+            },
+        };
+        Some((self.setting(target) - number).abs() < 1e-6)
     }
 
-    pub(crate) fn set(&mut self, written: &str, args: &[Arg]) -> Outcome {
-        let (knob, address) = split_knob(written);
-        let target = self.target(address).ok_or(Refusal::Unknown)?;
+    /// Sets or fires a parameter from a message's arguments.
+    pub fn set(&mut self, ResolvedAddress { target, is_knob }: ResolvedAddress, args: &[Arg]) -> Outcome {
         let param = self.control(target).param.clone();
         self.is_touched = true;
         match (args, target.global()) {
             _ if param.is_trigger() => self.fire(target, args::firing(args)?),
-            ([Arg::Number(position), ..], _) if knob => {
+            ([Arg::Number(position), ..], _) if is_knob => {
                 let range = self.setlist().range(target).ok_or(Refusal::Takes("no knob position; name a number"))?;
                 self.set_number(target, range.value(*position));
             }
-            _ if knob => return Err(Refusal::Takes("a number from 0 to 1")),
+            _ if is_knob => return Err(Refusal::Takes("a number from 0 to 1")),
             (_, Some(Global::Go | Global::Cue)) => {
                 let Some(name) = args::name(args)? else { return Ok(()) };
-                self.set_number(target, self.setlist().find_scene(&name).ok_or(Refusal::NoScene(name))? as f64);
+                self.set_number(target, self.setlist().find_scene(&name).ok_or(Refusal::UnknownScene(name))? as f64);
             }
             (_, Some(Global::GoToSetlist)) => {
                 let Some(name) = args::name(args)? else { return Ok(()) };
-                self.go_to_setlist(self.library.find(&name)?);
+                self.go_to_setlist(SceneId { setlist: self.scenes.library().find(&name)?, scene: 0 });
             }
-            (_, Some(Global::Learn)) => self.learn(args)?,
-            (_, Some(Global::Forget)) => self.forget(args)?,
+            // The router carries these out, since it has the mappings.
+            (_, Some(Global::Learn | Global::Forget)) => {}
             _ => match args::value(&param, target, args)? {
                 Value::Number(number) => self.set_number(target, number),
-                other => self.control_in(self.current.setlist, target).set(&other),
+                other => self.control_mut(target).set(&other),
             },
         }
-        let most = if knob && !param.is_trigger() { 1 } else { args::most(&param, target) };
-        if args.len() > most { Err(Refusal::Surplus(most)) } else { Ok(()) }
+        let max = if is_knob && !param.is_trigger() { 1 } else { args::max_count(&param, target) };
+        if args.len() > max { Err(Refusal::ExtraArgs(max)) } else { Ok(()) }
     }
 
-    fn reset(&mut self, target: Target) {
-        self.is_touched = true;
-        match (target.global(), self.setlist().param(target).clone()) {
-            (Some(global), Param { kind: Kind::Number(_), default: Value::Number(default), .. }) => {
-                self.set_global(global, default)
-            }
-            (Some(_), _) => {}
-            (None, _) => self.acts[self.current.setlist].reset_one(target),
-        }
-    }
-
-    /// The number that was set, which is what controllers are told.
-    pub(crate) fn as_set(&self, target: Target) -> f64 {
-        let set = || self.control(target).as_set(target.part.unwrap_or(0));
-        match target.global() {
-            Some(Global::Go) => self.current.scene as f64,
-            Some(Global::Cue) => self.changes.cue.map_or(-1.0, |cue| cue as f64),
-            Some(_) => set(),
-            None => self.acts[self.current.setlist].resting_position(target).unwrap_or_else(set),
-        }
-    }
-
-    pub(crate) fn set_number(&mut self, target: Target, number: f64) {
+    pub fn set_number(&mut self, target: Target, number: f64) {
         self.is_touched = true;
         match target.global() {
             Some(global) => self.set_global(global, number),
-            None => self.acts[self.current.setlist].set_number(target, number),
+            None => self.params.setlist_of_mut(self.scenes.current()).set_number(target, number),
         }
     }
 
-    /// A firing without velocity is a button's release, which only an envelope heeds.
-    pub(crate) fn fire(&mut self, target: Target, firing: Firing) {
-        let scene = SceneId { scene: target.scene, ..self.current };
+    pub fn toggle(&mut self, address: &str) -> Outcome {
+        let switch = self.target(address).filter(|target| matches!(self.setlist().param(*target).kind, Kind::Switch));
+        let target = switch.ok_or_else(|| Refusal::Other(format!("`{address}` is no switch")))?;
+        self.set_number(target, 1.0 - self.setting(target));
+        Ok(())
+    }
+
+    /// Puts a parameter back to its value in the file. Of the globals, only numbers are reset.
+    pub fn reset(&mut self, address: &str) {
+        let Some(target) = self.target(address) else { return };
+        self.is_touched = true;
+        let param = self.setlist().param(target);
+        match (target.global(), &param.kind, &param.default) {
+            (Some(global), Kind::Number(_), Value::Number(default)) => self.set_global(global, *default),
+            (Some(_), ..) => {}
+            (None, ..) => self.params.setlist_of_mut(self.scenes.current()).reset_param(target),
+        }
+    }
+
+    /// `pointer` is the mouse's x, y and button.
+    pub fn move_pointer(&mut self, pointer: [f64; 3]) {
+        self.is_touched = true;
+        let focus = self.focus();
+        for stage in self.params.setlist_of_mut(focus).stages_mut(focus) {
+            for (param, value) in stage.effect.rules.pointer.into_iter().flatten().zip(pointer) {
+                stage.controls[param].set_number(0, value);
+            }
+        }
+    }
+
+    /// Fires a trigger. A velocity of 0 is a button's release, which matters only to an envelope.
+    pub fn fire(&mut self, target: Target, firing: Firing) {
+        let scene = SceneId { scene: target.scene, ..self.scenes.current() };
+        let is_in_use = || self.scenes.in_use(&self.params).iter().any(|(other, _)| *other == scene);
         let envelope = self.control(target).param.name.strip_prefix(ENVELOPES);
         if let Some(signal) = envelope.and_then(|name| self.setlist().signal(name)) {
-            let envelope = self.acts[scene.setlist].signals.envelope(signal);
-            if firing.velocity > 0.0 { envelope.fire(firing) } else { envelope.let_go(firing.pitch) }
-        } else if firing.velocity > 0.0
-            && (target.stage.is_none() || self.alive().iter().any(|(alive, _)| *alive == scene))
-        {
-            self.control_in(scene.setlist, target).fire(firing);
-            target.global().into_iter().for_each(|global| self.fire_global(global));
+            let envelope = self.params.setlist_of_mut(scene).signals.envelope(signal);
+            if firing.velocity > 0.0 { envelope.fire(firing) } else { envelope.release(firing.pitch) }
+        } else if firing.velocity > 0.0 && (target.stage.is_none() || is_in_use()) {
+            self.control_mut(target).fire(firing);
+            if let Some(global) = target.global() {
+                self.fire_global(global);
+            }
         }
+    }
+
+    pub fn set_global(&mut self, global: Global, number: f64) {
+        let Self { params, scenes, beats, clock, .. } = self;
+        let scene = SceneId { scene: number as usize, ..scenes.current() };
+        match global {
+            Global::Go => scenes.go(scene, params, beats),
+            Global::Cue => scenes.set_cue(Some(scene), params),
+            Global::Crossfade => scenes.crossfade(number, params),
+            Global::Bpm => {
+                beats.set_bpm(BPM.fit(number), Seconds(clock.now.0.max(clock.tick_start().0)));
+                self.override_tempo_source();
+            }
+            Global::Follow if number.round() >= f64::from(Leader::Link as u8) && !Leader::Link.is_built() => {
+                self.requests.push(Request::Say(Leader::NO_LINK.into()));
+            }
+            _ => params.set(global, number),
+        }
+    }
+
+    fn fire_global(&mut self, global: Global) {
+        let (focus, now) = (self.focus(), self.clock.now);
+        let Self { params, scenes, beats, requests, .. } = self;
+        let scene_name = || scenes.library().scene(focus).name.clone();
+        match global {
+            Global::Clear => self.is_clear_pending = true,
+            Global::Tap if beats.tap(now) => self.override_tempo_source(),
+            Global::Downbeat => beats.downbeat(params.tempo_source(), now),
+            Global::Earlier => beats.nudge(1.0),
+            Global::Later => beats.nudge(-1.0),
+            Global::Half | Global::Double => {
+                let factor = if global == Global::Half { 0.5 } else { 2.0 };
+                let bpm = params.setting(Global::Bpm) * factor;
+                if BPM.fit(bpm) == bpm {
+                    beats.multiply(factor, now);
+                    params.set_at_once(Global::Bpm, bpm);
+                }
+            }
+            Global::Next => scenes.step(1, params, beats),
+            Global::Previous => scenes.step(-1, params, beats),
+            Global::NextSetlist | Global::PreviousSetlist => {
+                let setlist =
+                    scenes.library().beside(focus.setlist, if global == Global::NextSetlist { 1 } else { -1 });
+                self.go_to_setlist(SceneId { setlist, scene: 0 });
+            }
+            Global::Reset => {
+                params.setlist_of_mut(focus).reset_scene(focus);
+                requests.push(Request::Reset { setlist: focus.setlist, scene: scene_name() });
+            }
+            Global::Save | Global::SaveSetlist => {
+                let only = (global == Global::Save).then_some(focus);
+                let mut values = SetValues::capture(params.setlist_of(focus), only);
+                values.values.retain(|value| !value.is_macro());
+                requests.push(Request::Save { setlist: focus.setlist, scene: only.map(|_| scene_name()), values });
+            }
+            Global::Dismiss => requests.push(Request::Dismiss),
+            // The engine fills in the lines, since the router has the mappings.
+            Global::List => requests.push(Request::List(Vec::new())),
+            Global::Refresh => requests.push(Request::Refresh),
+            _ => {}
+        }
+    }
+
+    fn go_to_setlist(&mut self, first_scene: SceneId) {
+        if first_scene.setlist != self.scenes.current().setlist {
+            self.scenes.go(first_scene, &mut self.params, &self.beats);
+        }
+    }
+
+    /// The performer's tempo turns the beat tracker off, and is proposed to Link. A running MIDI clock still wins.
+    fn override_tempo_source(&mut self) {
+        self.params.set_at_once(Global::Bpm, self.beats.bpm());
+        match self.params.tempo_source() {
+            Leader::Auto => self.params.set_at_once(Global::Follow, (Leader::Manual as u8).into()),
+            #[cfg(feature = "link")]
+            Leader::Link => self.requests.push(Request::LinkTempo(self.beats.bpm())),
+            _ => {}
+        }
+    }
+
+    pub fn receive_midi_clock(&mut self, port: &str, message: [u8; 3]) {
+        if self.params.tempo_source() == Leader::Midi {
+            self.beats.follow_midi_clock(port, message, self.clock.now);
+        }
+    }
+
+    /// Works out one tick: the beat, the signals, the scene changes, and then every parameter's value.
+    pub fn advance(&mut self, sound: &Sound, is_drawable: impl Fn(SceneId) -> bool) {
+        let Self { params, beats, clock, .. } = self;
+        let (now, dt) = (clock.tick_start(), clock.dt());
+        clock.now = now;
+        if let Some(pulse) = sound.pulse.filter(|_| params.tempo_source() == Leader::Auto) {
+            beats.follow_audio(pulse, Seconds(params.value(Global::Latency)), clock);
+        }
+        if params.tempo_source() != Leader::Manual {
+            params.set_at_once(Global::Bpm, beats.bpm());
+        }
+        beats.count(now);
+        let mut bands = sound.bands.iter().copied();
+        for state in &mut params.setlists {
+            state.signals.update(&state.setlist.signals, sound.onset, &mut bands, clock, beats);
+        }
+        self.fire_by_signals(dt);
+
+        let Self { params, scenes, beats, .. } = self;
+        scenes.advance(dt, params, beats, is_drawable);
+        modulation::update_values(params, scenes, dt);
+        if params.tempo_source() == Leader::Manual {
+            beats.set_bpm(params.bpm(), now);
+        }
+    }
+
+    /// Fires the triggers whose signals have risen. Only the current scene fires anything outside its own stages.
+    fn fire_by_signals(&mut self, dt: Seconds) {
+        let (library, current) = (self.scenes.library().clone(), self.scenes.current());
+        for (scene, _) in self.scenes.in_use(&self.params) {
+            for modulation in &library.scene(scene).modulations {
+                let Some(firing) = modulation::firing(&self.params, scene, modulation, dt) else { continue };
+                if !library.setlists[scene.setlist].is_shared(modulation.target) {
+                    self.params.control_mut(scene, modulation.target).fire(firing);
+                } else if scene == current && self.scenes.current() == current {
+                    self.fire(modulation.target, firing);
+                }
+            }
+        }
+    }
+
+    /// Ends the tick, once its plan is made. Stages have consumed their own triggers' firings by then.
+    pub fn finish_tick(&mut self) {
+        self.params.outside_stages_mut().for_each(|control| control.firings.clear());
+        self.clock.finish_tick();
     }
 }

@@ -1,8 +1,10 @@
-//! The value of each signal, tick by tick.
+//! `Signals`: the value of each of a setlist's signals, tick by tick.
 
 use super::{
-    envelope::Playing,
-    tempo::{Beats, ROUNDING},
+    clock::{Seconds, TickClock},
+    envelope::EnvelopeState,
+    mixer::smoothstep,
+    tempo::{BeatClock, Beats, ROUNDING},
 };
 use crate::{
     random::random_unit,
@@ -11,95 +13,96 @@ use crate::{
 };
 
 /// The time constant with which `onset` and `beat` fall.
-const PULSE_SECONDS: f64 = 0.12;
+const PULSE_DECAY: Seconds = Seconds(0.12);
 
-pub struct Signals(Vec<State>);
+/// In the order of `Setlist::signals`, by whose indices they are read.
+pub struct Signals(Vec<SignalState>);
 
 #[derive(Clone, Copy, Default)]
-struct State {
+struct SignalState {
     value: f64,
     rose: bool,
-    /// The cycle or step that the last tick saw.
+    /// The number of the cycle or step at the last tick.
     cycle: Option<f64>,
-    /// Gives each random signal its own numbers.
+    /// The random seed, made from the name so that each signal has its own numbers.
     seed: u64,
-    envelope: Playing,
+    envelope: EnvelopeState,
 }
 
 impl Signals {
     pub fn new(signals: &[Signal]) -> Self {
         let seed = |name: &str| name.bytes().fold(0u64, |seed, byte| seed.wrapping_mul(131) ^ u64::from(byte)) << 24;
-        Self(signals.iter().map(|signal| State { seed: seed(&signal.name), ..State::default() }).collect())
+        Self(signals.iter().map(|signal| SignalState { seed: seed(&signal.name), ..SignalState::default() }).collect())
     }
 
-    /// Each signal goes on from the one of its name among those that `were`.
-    pub fn succeed(&mut self, signals: &[Signal], old: &Self, were: &[Signal]) {
+    /// After a reload, each signal continues from the old one with the same name.
+    pub fn inherit(&mut self, signals: &[Signal], old: &Self, old_signals: &[Signal]) {
         for (state, signal) in self.0.iter_mut().zip(signals) {
-            *state = were.iter().position(|was| was.name == signal.name).map_or(*state, |was| old.0[was]);
+            *state = old_signals.iter().position(|was| was.name == signal.name).map_or(*state, |was| old.0[was]);
         }
     }
 
-    /// A signal that follows one after it in the setlist sees that one's value of the tick before.
+    /// Takes a value from `bands` for each band signal. A signal that reads a later one gets its value of the tick before.
     pub fn update(
         &mut self,
         signals: &[Signal],
         onset: bool,
         bands: &mut impl Iterator<Item = f32>,
-        seconds: f64,
-        beats: &Beats,
-        dt: f64,
+        clock: &TickClock,
+        beats: &BeatClock,
     ) {
+        let dt = clock.dt();
         for (index, signal) in signals.iter().enumerate() {
             let mut state = self.0[index];
             let last = state.value;
-            // A pulse is 1 in the tick that sees it, and counts as rising even if the last has not fallen.
+            // A pulse is 1 in its tick, and counts as rising even if the previous pulse has not fallen yet.
             let pulse = |now: bool| {
-                let fallen = Some(last * (-dt / PULSE_SECONDS).exp()).filter(|value| *value > 1e-4);
+                let fallen = Some(last * (-dt.0 / PULSE_DECAY.0).exp()).filter(|value| *value > 1e-4);
                 (if now { 1.0 } else { fallen.unwrap_or(0.0) }, now)
             };
             let level = |value: f64| (value, last < 0.5 && value >= 0.5);
-            // The number of the cycle, how far it has got, and whether it began in this tick.
-            let mut place = |Cycle { period, phase }: Cycle| {
-                let cycles = period.count(seconds, beats.beat) + phase + ROUNDING;
+            // The number of the cycle, its phase, and whether it began in this tick.
+            let mut position_in = |Cycle { period, phase }: Cycle| {
+                let cycles = period.count(clock.now.0, beats.position().0) + phase + ROUNDING;
                 (cycles.floor(), cycles.fract(), state.cycle.replace(cycles.floor()) != Some(cycles.floor()))
             };
             (state.value, state.rose) = match &signal.follows {
                 Follows::Onset => pulse(onset),
-                Follows::Beat => pulse(beats.began(1.0)),
+                Follows::Beat => pulse(beats.crossed(Beats(1.0))),
                 Follows::Band(_) => level(bands.next().map_or(0.0, f64::from)),
-                Follows::Lfo { shape, cycle } => match (shape, place(*cycle)) {
+                Follows::Lfo { shape, cycle } => match (shape, position_in(*cycle)) {
                     (Wave::Pulse, (.., true)) => (1.0, true),
                     (_, (cycle, phase, _)) => {
                         level(wave(*shape, phase, |ahead| random_unit(state.seed.wrapping_add(cycle as u64 + ahead))))
                     }
                 },
                 Follows::Steps { values, shape, cycle } => {
-                    let (step, phase, began) = place(*cycle);
+                    let (step, phase, began) = position_in(*cycle);
                     let [now, next] = [0, 1].map(|ahead| values[(step as usize + ahead) % values.len()]);
                     match shape {
                         StepShape::Hold => level(now),
-                        StepShape::Glide => level(glide(now, next, phase)),
+                        StepShape::Glide => level(interpolate(now, next, phase)),
                         _ if began => (now, now >= 0.5),
                         StepShape::Gate => (now * f64::from(phase < 0.5), false),
-                        StepShape::Pulse => (now * dying(phase), false),
+                        StepShape::Pulse => (now * pulse_shape(phase), false),
                     }
                 }
-                Follows::Sample { of, cycle } => level(if place(*cycle).2 { self.value(*of) } else { last }),
+                Follows::Sample { of, cycle } => level(if position_in(*cycle).2 { self.value(*of) } else { last }),
                 Follows::SampleOn { of, on } => level(if self.rose(*on) { self.value(*of) } else { last }),
                 Follows::Envelope { times, on } => {
                     match on.map(|on| self.0[on]) {
                         Some(on) if on.rose => state.envelope.fire(Firing { pitch: None, velocity: 1.0 }),
-                        Some(on) if on.value < 0.5 => state.envelope.let_go(None),
+                        Some(on) if on.value < 0.5 => state.envelope.release(None),
                         _ => {}
                     }
-                    level(state.envelope.advance(times, dt, beats.tempo.bpm()))
+                    level(state.envelope.advance(times, dt, beats.bpm()))
                 }
             };
             self.0[index] = state;
         }
     }
 
-    pub fn envelope(&mut self, signal: usize) -> &mut Playing {
+    pub fn envelope(&mut self, signal: usize) -> &mut EnvelopeState {
         &mut self.0[signal].envelope
     }
 
@@ -113,7 +116,7 @@ impl Signals {
     }
 }
 
-/// `random` gives the number of this cycle, or of one that many later.
+/// `random(n)` returns the random number of the cycle `n` after this one.
 fn wave(shape: Wave, phase: f64, random: impl Fn(u64) -> f64) -> f64 {
     match shape {
         Wave::Sine => 0.5 + 0.5 * (phase * std::f64::consts::TAU).sin(),
@@ -121,16 +124,16 @@ fn wave(shape: Wave, phase: f64, random: impl Fn(u64) -> f64) -> f64 {
         Wave::Saw => phase,
         Wave::Fall => 1.0 - phase,
         Wave::Square { width } => f64::from(phase < width),
-        Wave::Pulse => dying(phase),
+        Wave::Pulse => pulse_shape(phase),
         Wave::Random => random(0),
-        Wave::Drift => glide(random(0), random(1), phase),
+        Wave::Drift => interpolate(random(0), random(1), phase),
     }
 }
 
-fn dying(phase: f64) -> f64 {
+fn pulse_shape(phase: f64) -> f64 {
     (1.0 - phase).powi(4)
 }
 
-fn glide(from: f64, to: f64, phase: f64) -> f64 {
-    from + (to - from) * super::mixer::ease(phase)
+fn interpolate(from: f64, to: f64, phase: f64) -> f64 {
+    from + (to - from) * smoothstep(phase)
 }

@@ -1,120 +1,113 @@
-//! The beat in play, and who leads it.
+//! `BeatClock`: counts beats at the tempo that the performer, a MIDI clock, the beat tracker or Link gives.
 
-use super::Engine;
+use super::clock::{Seconds, TickClock};
 use crate::{
-    analysis::Sound,
-    command::Global,
+    analysis::Pulse,
     playhead::Elapsed,
     setlist::{BPM, Leader},
     time::{Clock, Grid, Taps, Tempo},
 };
 
-/// Keeps a beat that falls on a tick from landing a rounding error after it.
+/// Added to a count of beats or cycles, so that one that ends exactly on a tick is not a rounding error late.
 pub const ROUNDING: f64 = 1e-9;
-const NUDGE_SECONDS: f64 = 0.01;
-/// The time constant with which our beats move onto those that are heard.
-const STEERING_SECONDS: f64 = 0.2;
+const NUDGE: Seconds = Seconds(0.01);
+/// The time constant with which the counted beats move onto those of the beat tracker.
+const STEERING: Seconds = Seconds(0.2);
 
-pub struct Beats {
-    pub tempo: Tempo,
+/// A length in beats, or a position counted from the first beat.
+#[derive(Clone, Copy)]
+pub struct Beats(pub f64);
+
+pub struct BeatClock {
+    tempo: Tempo,
     taps: Taps,
-    clock: Clock,
-    /// The beats so far, as the newest tick sees them.
-    pub beat: f64,
-    /// As the tick before saw them.
-    before: f64,
+    midi_clock: Clock,
+    /// The position at the last tick, and at the tick before. Both are -1 at first.
+    position: Beats,
+    previous: Beats,
 }
 
-impl Beats {
+impl BeatClock {
     pub fn new(bpm: f64) -> Self {
-        Self { tempo: Tempo::new(bpm), taps: Taps::default(), clock: Clock::default(), beat: -1.0, before: -1.0 }
-    }
-
-    /// Whether the newest tick is the first to see another group of that many beats.
-    pub fn began(&self, beats: f64) -> bool {
-        (self.beat / beats + ROUNDING).floor() != (self.before / beats + ROUNDING).floor()
-    }
-}
-
-impl Engine {
-    pub fn leader(&self) -> Leader {
-        Leader::ALL[self.setting(Global::Follow) as usize]
+        let (position, previous) = (Beats(-1.0), Beats(-1.0));
+        Self { tempo: Tempo::new(bpm), taps: Taps::default(), midi_clock: Clock::default(), position, previous }
     }
 
     pub fn bpm(&self) -> f64 {
-        self.global(Global::Bpm)
+        self.tempo.bpm()
     }
 
-    /// A beat that has jumped, as to a new bar line, counts as having moved at its tempo.
-    pub(crate) fn elapsed(&self) -> Elapsed {
-        let seconds = (self.skipped + 1) as f64 / self.library.tick_rate;
-        let (counted, steady) = (self.beats.beat - self.beats.before, seconds * self.bpm() / 60.0);
+    pub fn position(&self) -> Beats {
+        self.position
+    }
+
+    /// Whether the last tick reached or passed a multiple of `period`.
+    pub fn crossed(&self, period: Beats) -> bool {
+        (self.position.0 / period.0 + ROUNDING).floor() != (self.previous.0 / period.0 + ROUNDING).floor()
+    }
+
+    /// How long before the last tick a multiple of `period` fell, at `bpm`.
+    pub fn time_since(&self, period: Beats, bpm: f64) -> Seconds {
+        Seconds((self.position.0 + ROUNDING).rem_euclid(period.0) * 60.0 / bpm)
+    }
+
+    /// How far the last tick moved. A position that jumped, as to a new bar line, counts as having moved at `bpm`.
+    pub fn elapsed(&self, Seconds(seconds): Seconds, bpm: f64) -> Elapsed {
+        let counted = self.position.0 - self.previous.0;
+        let steady = seconds * bpm / 60.0;
         Elapsed { seconds, beats: if (0.0..steady + 0.5).contains(&counted) { counted } else { steady } }
     }
 
-    pub(crate) fn count_beats(&mut self, sound: &Sound, dt: f64) {
-        if let Some(pulse) = sound.pulse.filter(|_| self.leader() == Leader::Auto) {
-            // The sound runs to this tick's end, and the tick whose picture is nearest to a beat should show it.
-            let seconds = self.now - dt / 2.0 - self.global(Global::Latency);
-            let heard = Grid { seconds, beat: pulse.phase, bpm: pulse.bpm };
-            self.beats.tempo.steer(
-                Grid { seconds: self.now, beat: heard.beat_at(self.now), ..heard },
-                1.0 - (-dt / STEERING_SECONDS).exp(),
-            );
-        }
-        if self.leader() != Leader::Manual {
-            self.set_at_once(Global::Bpm, self.beats.tempo.bpm());
-        }
-        self.beats.before = std::mem::replace(&mut self.beats.beat, self.beats.tempo.count(self.now));
+    /// Moves the position on to the tick that starts `now`.
+    pub fn count(&mut self, now: Seconds) {
+        self.previous = std::mem::replace(&mut self.position, Beats(self.tempo.count(now.0)));
     }
 
-    pub(crate) fn hear_clock(&mut self, port: &str, message: [u8; 3]) {
-        if self.leader() == Leader::Midi {
-            self.beats.clock.hear(port, message, self.now, &mut self.beats.tempo);
-        }
+    /// Takes the beat tracker's tempo, and steers toward its beats, brought forward by `latency`.
+    pub fn follow_audio(&mut self, pulse: Pulse, latency: Seconds, clock: &TickClock) {
+        let (Seconds(now), dt) = (clock.now, clock.tick_rate.recip());
+        // The sound runs to this tick's end, and the tick whose picture is nearest to a beat should show it.
+        let tracked = Grid { seconds: now - dt / 2.0 - latency.0, beat: pulse.phase, bpm: pulse.bpm };
+        self.tempo.steer(Grid { seconds: now, beat: tracked.beat_at(now), ..tracked }, 1.0 - (-dt / STEERING.0).exp());
     }
 
-    pub(crate) fn set_bpm(&mut self, bpm: f64) {
-        self.beats.tempo.set_bpm(BPM.fit(bpm), self.now.max(self.seconds()));
-        self.take_the_lead();
+    pub fn follow_midi_clock(&mut self, port: &str, message: [u8; 3], now: Seconds) {
+        self.midi_clock.hear(port, message, now.0, &mut self.tempo);
     }
 
-    pub(crate) fn tap(&mut self) {
-        if let Some(tapped) = self.beats.taps.tap(self.now) {
-            self.beats.tempo.tap(Grid { bpm: BPM.fit(tapped.bpm), ..tapped });
-            self.take_the_lead();
-        }
+    /// The time of `session` counts from `now`.
+    pub fn follow_link(&mut self, session: Grid, now: Seconds) {
+        self.tempo.follow(Grid { seconds: now.0 + session.seconds, ..session });
     }
 
-    /// The performer's tempo overrules the beat tracker's, and is proposed to Link. A MIDI clock that runs keeps its say.
-    fn take_the_lead(&mut self) {
-        self.set_at_once(Global::Bpm, self.beats.tempo.bpm());
-        match self.leader() {
-            Leader::Auto => self.set_at_once(Global::Follow, (Leader::Manual as u8).into()),
-            #[cfg(feature = "link")]
-            Leader::Link => self.requests.push(super::Request::LinkTempo(self.beats.tempo.bpm())),
-            _ => {}
-        }
+    /// Changes the tempo without moving the position at the time `from`.
+    pub fn set_bpm(&mut self, bpm: f64, from: Seconds) {
+        self.tempo.set_bpm(bpm, from.0);
     }
 
-    pub(crate) fn downbeat(&mut self) {
-        let exact = match self.leader() {
+    /// Returns whether the tap set the tempo, which the first of a series does not.
+    pub fn tap(&mut self, now: Seconds) -> bool {
+        let Some(tapped) = self.taps.tap(now.0) else { return false };
+        self.tempo.tap(Grid { bpm: BPM.fit(tapped.bpm), ..tapped });
+        true
+    }
+
+    /// Starts a bar exactly `now`, or at the nearest beat while another source places the beats.
+    pub fn downbeat(&mut self, source: Leader, now: Seconds) {
+        let is_exact = match source {
             Leader::Manual => true,
-            Leader::Midi => !self.beats.clock.runs_at(self.now),
+            Leader::Midi => !self.midi_clock.runs_at(now.0),
             Leader::Auto | Leader::Link => false,
         };
-        self.beats.tempo.downbeat(self.now, exact);
+        self.tempo.downbeat(now.0, is_exact);
     }
 
-    pub(crate) fn nudge(&mut self, direction: f64) {
-        self.beats.tempo.nudge(direction * NUDGE_SECONDS);
+    /// A `direction` of 1 moves the beats earlier, and -1 later.
+    pub fn nudge(&mut self, direction: f64) {
+        self.tempo.nudge(direction * NUDGE.0);
     }
 
-    pub(crate) fn multiply_tempo(&mut self, factor: f64) {
-        let bpm = self.setting(Global::Bpm) * factor;
-        if BPM.fit(bpm) == bpm {
-            self.beats.tempo.multiply(factor, self.now);
-            self.set_at_once(Global::Bpm, bpm);
-        }
+    pub fn multiply(&mut self, factor: f64, now: Seconds) {
+        self.tempo.multiply(factor, now.0);
     }
 }

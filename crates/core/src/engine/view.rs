@@ -1,96 +1,112 @@
-//! The instrument at one moment, as plain data for other threads.
+//! `View`: a copy of the engine's state at one moment, for the page and OSCQuery.
 
 use std::{collections::HashMap, sync::Arc};
 
-use super::{Control, Engine, readback::as_args, router::Mapped};
+use super::{
+    args,
+    router::{ControlRouter, MappingStatus},
+    show_state::ShowState,
+};
 use crate::{
     analysis::SPECTRUM_BARS,
     command::{Arg, Global},
     param::Value,
+    plan::Plan,
     setlist::{SceneId, Setlist, SetlistLibrary, Target},
+    stage_state::control::Control,
 };
 
+/// The engine's state at one moment. It is plain data, which any thread may keep.
+// RENAME: EngineView
 pub struct View {
+    /// The version of the setlists that was playing.
     pub library: Arc<SetlistLibrary>,
+    /// The scene that plays or is fading in.
     pub current: SceneId,
-    /// The scene that `/fx` reaches.
+    /// The index in the current setlist of the scene that `/fx` reaches. During a crossfade that is the cued scene.
     pub focus: usize,
+    /// The number of ticks so far, including dropped ones.
     pub tick: u64,
-    /// What controllers are told.
+    /// What OSC controllers are told, by address.
     values: HashMap<String, Vec<Arg>>,
-    /// Where modulation has taken each number that it moves.
+    /// The target of each modulation in the focused scene, and its modulated value.
+    // RENAME: modulated
     pub moving: Vec<(Target, f64)>,
-    /// The scenes that are alive, and their shares of the picture.
+    /// The active scenes and their shares of the picture, which add up to 1.
     pub shares: Vec<(SceneId, f64)>,
+    /// The scene of a quantised change that waits for its beat or bar.
     pub waiting: Option<SceneId>,
-    /// The address that waits for a MIDI control.
+    /// The address that MIDI learn waits to map.
     pub learning: Option<String>,
-    pub mapped: Vec<Mapped>,
+    /// The learned mappings, and the other MIDI mappings whose controllers are connected.
+    pub mapped: Vec<MappingStatus>,
+    /// The audio spectrum of the last tick that advanced the picture.
     pub spectrum: [f32; SPECTRUM_BARS],
-    whole: Option<Whole>,
+    all_values: Option<SetlistValues>,
 }
 
-/// All that is set in a setlist.
-struct Whole {
-    own: Vec<Value>,
+/// The set value of every parameter in a setlist.
+struct SetlistValues {
+    outside_stages: Vec<Value>,
     /// By scene, stage and parameter.
     scenes: Vec<Vec<Vec<Value>>>,
 }
 
-impl Engine {
-    /// A `whole` view knows the scenes that are not playing too.
-    pub fn view(&self, whole: bool) -> View {
-        let (focus, act) = (self.focus(), &self.acts[self.current.setlist]);
-        let moved = |target: Target| {
-            let (control, part) = (self.control(target), target.part.unwrap_or(0));
-            // An untouched macro's own value is not where it is shown to stand.
-            (target, control.part(part) + self.as_set(target) - control.as_set(part))
+impl View {
+    pub(super) fn new(state: &ShowState, router: &ControlRouter, plan: &Plan, all_scenes: bool) -> Self {
+        let focus = state.focus();
+        let modulated = |target: Target| {
+            let (control, part) = (state.control(target), target.part.unwrap_or(0));
+            // An untouched macro is shown at its resting position, which differs from its control's value.
+            (target, control.part(part) + state.setting(target) - control.as_set(part))
         };
-        let set = |controls: &[Control]| controls.iter().map(Control::whole_value).collect::<Vec<_>>();
-        let scenes = act
-            .scenes
-            .iter()
-            .map(|stages| stages.iter().chain(&act.master).map(|stage| set(&stage.controls)).collect());
-        View {
-            library: self.library.clone(),
-            current: self.current,
-            focus,
-            tick: self.ticks,
-            values: self.report().into_iter().collect(),
-            moving: act.setlist.scenes[focus].modulations.iter().map(|modulation| moved(modulation.target)).collect(),
-            shares: self.mixer.active_scenes.iter().map(|active| (active.scene, active.weight)).collect(),
-            waiting: self.changes.waiting,
-            learning: self.midi.learning(),
-            mapped: self.mapped(),
-            spectrum: self.plan.sound.spectrum,
-            whole: whole.then(|| Whole { own: set(&act.own), scenes: scenes.collect() }),
+        let setlist = state.params.setlist_of(focus);
+        let values = |controls: &[Control]| controls.iter().map(Control::whole_value).collect::<Vec<_>>();
+        let scenes = setlist.scenes.iter().map(|stages| stages.iter().chain(&setlist.master));
+        let scenes = scenes.map(|stages| stages.map(|stage| values(&stage.controls)).collect());
+        Self {
+            library: state.scenes.library().clone(),
+            current: state.scenes.current(),
+            focus: focus.scene,
+            tick: state.clock.tick,
+            values: router.osc_feedback(state).into_iter().collect(),
+            moving: state.scenes.library().scene(focus).modulations.iter().map(|by| modulated(by.target)).collect(),
+            shares: state.scenes.mixer.weights().collect(),
+            waiting: state.scenes.waiting(),
+            learning: router.learn.waiting_for().map(String::from),
+            mapped: router.mapping_statuses(state),
+            spectrum: plan.sound.spectrum,
+            all_values: all_scenes
+                .then(|| SetlistValues { outside_stages: values(&setlist.outside_stages), scenes: scenes.collect() }),
         }
     }
-}
 
-impl View {
+    /// The current setlist.
     pub fn setlist(&self) -> &Setlist {
         &self.library.setlists[self.current.setlist]
     }
 
     /// Whether both have the same addresses with the same declarations.
+    // RENAME: has_same_layout
     pub fn is_laid_out_as(&self, other: &Self) -> bool {
         std::ptr::eq(self.setlist(), other.setlist()) && self.focus == other.focus
     }
 
-    /// Those of the current scene and outside scenes.
+    /// The addresses and values of [`Engine::osc_feedback`](super::Engine::osc_feedback), in no order.
     pub fn values(&self) -> impl Iterator<Item = (&String, &Vec<Arg>)> {
         self.values.iter()
     }
 
+    /// An address's set value. `None` for a trigger, and for other scenes unless the view was made with all scenes.
     pub fn value(&self, address: &str) -> Option<Vec<Arg>> {
         self.values.get(address).cloned().or_else(|| {
-            let (Whole { own, scenes }, target) = (self.whole.as_ref()?, self.setlist().target(self.focus, address)?);
+            let SetlistValues { outside_stages, scenes } = self.all_values.as_ref()?;
+            let target = self.setlist().target(self.focus, address)?;
             let value = match target.stage {
                 Some(stage) => &scenes[target.scene][stage][target.param],
-                None => &own[target.param.checked_sub(Global::ALL.len())?],
+                None => &outside_stages[target.param.checked_sub(Global::ALL.len())?],
             };
-            as_args(self.setlist().param(target), target.part, value.clone())
+            args::from_value(self.setlist().param(target), target.part, value.clone())
         })
     }
 }

@@ -1,10 +1,11 @@
-//! What a mapped control does, whether it speaks MIDI or OSC.
+//! Reads and checks the keys that mappings of every protocol share: what the control does.
 
 use anyhow::Result;
 
 use super::Setlist;
+pub use crate::control::{Action, Mode};
 use crate::{
-    command::{Arg, Global, split_knob, writes_a_file},
+    command::{Arg, Global, split_knob},
     diagnostic::Diagnostic,
     yaml::{
         Fields, Node,
@@ -15,62 +16,8 @@ use crate::{
 pub const TO: Key = key("to", "The address that is moved.", || defined("address"));
 pub const RANGE: Key = key("range", "The values at the two ends of the travel.", pair);
 
-#[derive(Clone, Debug, PartialEq)]
-pub struct Action {
-    pub to: String,
-    /// The values at the two ends of the control's travel. Without it, the parameter's range.
-    pub range: Option<[f64; 2]>,
-    pub mode: Mode,
-    /// What a press sends.
-    pub value: Option<Arg>,
-    pub pickup: bool,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Mode {
-    Absolute,
-    Toggle,
-    Momentary,
-    Cc14,
-    TwosComplement,
-    SignMagnitude,
-    Offset,
-}
-
-impl Mode {
-    pub const NAMED: [(&str, Self); 7] = [
-        ("absolute", Self::Absolute),
-        ("toggle", Self::Toggle),
-        ("momentary", Self::Momentary),
-        ("cc14", Self::Cc14),
-        ("twos_complement", Self::TwosComplement),
-        ("sign_magnitude", Self::SignMagnitude),
-        ("offset", Self::Offset),
-    ];
-
-    pub fn name(self) -> &'static str {
-        Self::NAMED[self as usize].0
-    }
-
-    /// Whether only a CC can have it.
-    pub fn needs_a_cc(self) -> bool {
-        !matches!(self, Self::Absolute | Self::Toggle | Self::Momentary)
-    }
-
-    /// How far an encoder that sent `value` was turned. Nothing in another mode.
-    pub fn steps(self, value: u16) -> Option<i32> {
-        let value = i32::from(value);
-        match self {
-            Self::TwosComplement => Some(if value < 64 { value } else { value - 128 }),
-            Self::SignMagnitude => Some(if value < 64 { value } else { 64 - value }),
-            Self::Offset => Some(value - 64),
-            _ => None,
-        }
-    }
-}
-
 impl Action {
-    pub const KEYS: [Key; 5] = [
+    pub(super) const KEYS: [Key; 5] = [
         TO,
         RANGE,
         key("mode", "What kind of control it is.", || names_of(&Mode::NAMED)),
@@ -78,10 +25,10 @@ impl Action {
         key("pickup", "Whether the control is ignored until it reaches the value.", switch),
     ];
 
-    /// `is_cc` allows every mode.
-    pub fn read(fields: &Fields, is_cc: bool) -> Result<Self> {
+    /// Only a CC may have the 14-bit and encoder modes.
+    pub(super) fn read(fields: &Fields, is_cc: bool) -> Result<Self> {
         let mode = |node: &Node| match node.one_of(&Mode::NAMED)? {
-            mode if mode.needs_a_cc() && !is_cc => {
+            mode if mode.needs_cc() && !is_cc => {
                 Err(node.error(format!("only a `cc` can have the mode `{}`", mode.name())))
             }
             mode => Ok(mode),
@@ -95,17 +42,9 @@ impl Action {
         })
     }
 
-    /// Whether it is pressed rather than moved.
-    pub fn is_button(&self) -> bool {
-        self.value.is_some() || matches!(self.mode, Mode::Toggle | Mode::Momentary)
-    }
-
-    pub fn writes_a_file(&self) -> bool {
-        writes_a_file(&self.to)
-    }
-
-    /// Says why this could never do anything in `setlist`. A control that `passes_on` what it gets needs no `value`.
-    pub fn check(&self, setlist: &Setlist, passes_on: bool) -> Result<(), Diagnostic> {
+    /// Fails if the action could never do anything in `setlist`. A control that `passes_args` through needs no `value`,
+    /// even for an address that is not one number.
+    pub(crate) fn check(&self, setlist: &Setlist, passes_args: bool) -> Result<(), Diagnostic> {
         let (_, address) = split_knob(&self.to);
         if setlist.is_in_broken_stage(address) {
             return Ok(());
@@ -114,7 +53,7 @@ impl Action {
         match (&self.value, target.global()) {
             (Some(Arg::Text(name)), Some(Global::Go | Global::Cue)) => setlist.scene(name).map(drop),
             (Some(Arg::Number(number)), Some(Global::Go | Global::Cue)) => setlist.scene(&number.to_string()).map(drop),
-            (None, _) if setlist.range(target).is_none() && !passes_on => {
+            (None, _) if setlist.range(target).is_none() && !passes_args => {
                 Err(Diagnostic::new(format!("`{address}` is not one number"))
                     .with_remedy("give the mapping a `value`, or name a part of a colour or a point"))
             }

@@ -1,4 +1,4 @@
-//! MIDI and OSC mappings, as setlists, config.yaml, profiles and the learned file write them.
+//! Reads and writes MIDI and OSC mappings as YAML, for setlists, config.yaml, profiles and the learned mappings.
 
 use std::fmt;
 
@@ -9,10 +9,11 @@ use super::{
     Setlist,
     action::{self, Action, Mode},
 };
+pub use crate::control::{Led, Mapping, MidiControl, OscMapping};
 use crate::{
     command::{Arg, Global},
+    control::Selector,
     diagnostic::Diagnostic,
-    suggest::has_part,
     yaml::{
         Fields, Node,
         schema::{Key, any, key, map, needing, number, pair, switch, text},
@@ -39,71 +40,30 @@ const LED_KEYS: [Key; 3] = [key("on", "What lights it.", number), key("off", "Wh
 const OSC_KEYS: [Key; 2] =
     [key("address", "What the controller sends.", text), key("arg", "Which of its arguments counts, from 1.", number)];
 
-#[derive(Clone, Debug, PartialEq)]
-pub struct Mapping {
-    pub control: MidiControl,
-    /// From 0. Without it, any channel.
-    pub channel: Option<u8>,
-    /// Part of a port's name. Without it, any port.
-    pub port: Option<String>,
-    pub action: Action,
-    /// Without it, nothing goes back to the control.
-    pub led: Option<Led>,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
-pub enum MidiControl {
-    Cc(u8),
-    Nrpn(u16),
-    Note(u8),
-    /// A stretch of keys, which passes on pitch and velocity.
-    Notes([u8; 2]),
-    Program(u8),
-    Programs([u8; 2]),
-    PitchBend,
-    /// Of one key, or of the whole channel.
-    Aftertouch(Option<u8>),
-}
-
-/// What a button is sent to show its state.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Led {
-    pub on: u8,
-    pub off: u8,
-    /// From 0. Without it, the button's own.
-    pub channel: Option<u8>,
-}
-
-#[derive(Clone, Debug)]
-pub struct OscMapping {
-    pub address: String,
-    /// Which of the message's arguments is the control, from 0.
-    pub arg: usize,
-    pub action: Action,
-}
-
 impl Mapping {
     fn keys() -> Vec<Key> {
         [&CONTROLS[..], &Action::KEYS, &MIDI_KEYS].concat()
     }
 
-    pub fn schema() -> Json {
+    pub(crate) fn schema() -> Json {
         needing("to", map(&Self::keys()))
     }
 
-    /// With a `setlist`, the mapping must reach something in it.
-    pub fn read(node: &Node, setlist: Option<&Setlist>) -> Result<Self> {
+    /// Reads a MIDI mapping. With a `setlist`, it must reach something there.
+    pub(crate) fn read(node: &Node, setlist: Option<&Setlist>) -> Result<Self> {
         let fields = node.fields("a MIDI mapping", &Self::keys())?;
         let control = control(node, &fields)?;
-        // An NRPN has 14 bits whether or not it says so.
-        let says_so =
+        // An NRPN always has 14 bits, but may say `mode: cc14` all the same.
+        let is_cc14_nrpn =
             matches!(control, MidiControl::Nrpn(_)) && fields.optional("mode", Node::text)?.as_deref() == Some("cc14");
         let mapping = Self {
-            control,
-            channel: fields.optional("channel", channel)?,
-            port: fields.optional("port", Node::text)?,
-            action: Action::read(&fields, matches!(control, MidiControl::Cc(_)) || says_so)?,
-            led: fields.get("led").map_or(Ok(Some(Led::PLAIN)), Led::read)?,
+            selector: Selector::Midi {
+                control,
+                channel: fields.optional("channel", channel)?,
+                port: fields.optional("port", Node::text)?,
+            },
+            action: Action::read(&fields, matches!(control, MidiControl::Cc(_)) || is_cc14_nrpn)?,
+            led: fields.get("led").map_or(Ok(Some(Led::DEFAULT)), led)?,
         };
         if mapping.action.mode == Mode::Cc14 && matches!(control, MidiControl::Cc(32..)) {
             return Err(fields.required("cc")?.error("a 14-bit control is named by its first CC, from 0 to 31"));
@@ -112,27 +72,25 @@ impl Mapping {
         Ok(mapping)
     }
 
-    /// Says why the mapping could never do anything in `setlist`.
+    /// Fails with the reason if the mapping could never do anything in `setlist`.
     pub fn check(&self, setlist: &Setlist) -> Result<(), Diagnostic> {
-        let counts =
-            matches!(self.control, MidiControl::Programs(_)) && self.action.to == Global::GoToSetlist.address();
-        self.action.check(setlist, counts)
-    }
-
-    pub fn has_the_control_of(&self, other: &Self) -> bool {
-        (self.control, self.channel, &self.port) == (other.control, other.channel, &other.port)
-    }
-
-    /// Whether it listens to the port of that name.
-    pub fn is_for(&self, port: &str) -> bool {
-        self.port.as_ref().is_none_or(|part| has_part(port, part))
+        let passes_args = match self.selector {
+            Selector::Midi { control: MidiControl::Programs(_), .. } => self.action.to == Global::GoToSetlist.address(),
+            Selector::Midi { .. } => false,
+            Selector::Osc { .. } => true,
+        };
+        self.action.check(setlist, passes_args)
     }
 }
 
-/// As a file would write it.
 impl fmt::Display for Mapping {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        write!(f, "{{ {}", self.control)?;
+        let (channel, port) = match &self.selector {
+            Selector::Midi { control, channel, port } => write!(f, "{{ {control}").map(|()| (*channel, port.as_ref())),
+            Selector::Osc { address, arg } => {
+                write!(f, "{{ address: {address:?}, arg: {}", arg + 1).map(|()| (None, None))
+            }
+        }?;
         let Action { to, range, mode, value, pickup } = &self.action;
         let led = |Led { on, off, channel }| {
             format!(
@@ -146,14 +104,14 @@ impl fmt::Display for Mapping {
             Arg::Color(color) => json!(crate::param::to_hex(color)).to_string(),
         });
         let keys = [
-            ("channel", self.channel.map(|channel| (channel + 1).to_string())),
-            ("port", self.port.as_ref().map(|port| json!(port).to_string())),
+            ("channel", channel.map(|channel| (channel + 1).to_string())),
+            ("port", port.map(|port| json!(port).to_string())),
             ("to", Some(crate::yaml::flow(&to.as_str().into()))),
             ("range", range.map(|[from, to]| format!("[{from}, {to}]"))),
             ("mode", (*mode != Mode::Absolute).then(|| mode.name().into())),
             ("value", value),
             ("pickup", pickup.then(|| "true".into())),
-            ("led", (self.led != Some(Led::PLAIN)).then(|| self.led.map_or("false".into(), led))),
+            ("led", (self.led != Some(Led::DEFAULT)).then(|| self.led.map_or("false".into(), led))),
         ];
         keys.iter().try_for_each(|(key, text)| text.as_ref().map_or(Ok(()), |text| write!(f, ", {key}: {text}")))?;
         f.write_str(" }")
@@ -176,20 +134,16 @@ impl fmt::Display for MidiControl {
     }
 }
 
-impl Led {
-    pub const PLAIN: Self = Self { on: 127, off: 0, channel: None };
-
-    fn read(node: &Node) -> Result<Option<Self>> {
-        if !node.is_map() {
-            return Ok(node.switch()?.then_some(Self::PLAIN));
-        }
-        let fields = node.fields("`led`", &LED_KEYS)?;
-        Ok(Some(Self {
-            on: fields.optional("on", data)?.unwrap_or(Self::PLAIN.on),
-            off: fields.optional("off", data)?.unwrap_or(Self::PLAIN.off),
-            channel: fields.optional("channel", channel)?,
-        }))
+fn led(node: &Node) -> Result<Option<Led>> {
+    if !node.is_map() {
+        return Ok(node.switch()?.then_some(Led::DEFAULT));
     }
+    let fields = node.fields("`led`", &LED_KEYS)?;
+    Ok(Some(Led {
+        on: fields.optional("on", data_byte)?.unwrap_or(Led::DEFAULT.on),
+        off: fields.optional("off", data_byte)?.unwrap_or(Led::DEFAULT.off),
+        channel: fields.optional("channel", channel)?,
+    }))
 }
 
 impl OscMapping {
@@ -197,12 +151,12 @@ impl OscMapping {
         [&Action::KEYS[..], &OSC_KEYS].concat()
     }
 
-    pub fn schema() -> Json {
+    pub(crate) fn schema() -> Json {
         needing("to", map(&Self::keys()))
     }
 
-    /// With a `setlist`, the mapping must reach something in it.
-    pub fn read(node: &Node, setlist: Option<&Setlist>) -> Result<Self> {
+    /// With a `setlist`, the mapping must reach something there.
+    pub(crate) fn read(node: &Node, setlist: Option<&Setlist>) -> Result<Self> {
         let fields = node.fields("an OSC mapping", &Self::keys())?;
         let mapping = Self {
             address: action::address(fields.required("address")?)?,
@@ -213,9 +167,8 @@ impl OscMapping {
         Ok(mapping)
     }
 
-    /// Says why the mapping could never do anything in `setlist`.
-    pub fn check(&self, setlist: &Setlist) -> Result<(), Diagnostic> {
-        self.action.check(setlist, true)
+    pub(crate) fn check(&self, setlist: &Setlist) -> Result<(), Diagnostic> {
+        Mapping::from(self).check(setlist)
     }
 }
 
@@ -223,7 +176,7 @@ fn refuse_idle(fields: &Fields, checked: Option<Result<(), Diagnostic>>) -> Resu
     if let Some(Err(reason)) = checked { Err(fields.required("to")?.error(reason)) } else { Ok(()) }
 }
 
-fn data(node: &Node) -> Result<u8> {
+fn data_byte(node: &Node) -> Result<u8> {
     node.whole_in(0..=127).map(|number| number as u8)
 }
 
@@ -237,18 +190,18 @@ fn control(node: &Node, fields: &Fields) -> Result<MidiControl> {
     let [(key, node)] = written[..] else {
         return Err(node.error(format!("a MIDI mapping needs exactly one of `{}`", controls.join("`, `"))));
     };
-    let stretch = || match node.list(data)?[..] {
+    let range = || match node.list(data_byte)?[..] {
         [lowest, highest] if lowest <= highest => Ok([lowest, highest]),
         _ => Err(node.error(format!("`{key}` takes the lowest and the highest, like [48, 96]"))),
     };
     match key {
-        "cc" => data(node).map(MidiControl::Cc),
+        "cc" => data_byte(node).map(MidiControl::Cc),
         "nrpn" => node.whole_in(0..=16383).map(|number| MidiControl::Nrpn(number as u16)),
-        "note" => data(node).map(MidiControl::Note),
-        "notes" => stretch().map(MidiControl::Notes),
-        "program" => data(node).map(MidiControl::Program),
-        "programs" => stretch().map(MidiControl::Programs),
-        "aftertouch" if node.is_number() => Ok(MidiControl::Aftertouch(Some(data(node)?))),
+        "note" => data_byte(node).map(MidiControl::Note),
+        "notes" => range().map(MidiControl::Notes),
+        "program" => data_byte(node).map(MidiControl::Program),
+        "programs" => range().map(MidiControl::Programs),
+        "aftertouch" if node.is_number() => Ok(MidiControl::Aftertouch(Some(data_byte(node)?))),
         _ if !node.switch()? => Err(node.expected("`true`")),
         "aftertouch" => Ok(MidiControl::Aftertouch(None)),
         _ => Ok(MidiControl::PitchBend),

@@ -1,4 +1,4 @@
-//! A file of MIDI mappings: a controller's profile, or those that were learned.
+//! `Profile`: a file of MIDI mappings, for one kind of controller or from MIDI learn.
 
 use std::path::Path;
 
@@ -7,27 +7,35 @@ use include_dir::{Dir, include_dir};
 
 use super::{Mapping, read_all};
 use crate::{
+    control::Selector,
     files::{Files, resolve},
     suggest::remedy,
     yaml::{Document, Node},
 };
 
+/// The embedded profiles' files.
 pub static PROFILES: Dir = include_dir!("$CARGO_MANIFEST_DIR/../../profiles");
 const VERSION: u32 = 1;
 
+/// A named set of MIDI mappings that is written for no particular setlist.
 #[derive(Clone, Default)]
 pub struct Profile {
+    /// Its `name`, or else the name of its file.
     pub name: String,
-    /// Part of the name of the controller's port.
+    /// Part of the controller's port name, by which the controller is recognised.
     pub port: Option<String>,
+    /// In the order of the file.
     pub mappings: Vec<Mapping>,
 }
 
 impl Profile {
+    /// Whether a YAML document looks like a profile, and not like a setlist or a config.
+    // RENAME: recognises
     pub fn is_meant(document: &Document) -> bool {
         document.root().has("mappings") && !document.root().has("scenes")
     }
 
+    /// `file` is what errors call the text. The mappings' addresses are not checked against any setlist.
     pub fn parse(file: &str, text: &str) -> Result<Self> {
         let document = Document::parse(file, text)?;
         document.root().check_version(VERSION)?;
@@ -39,30 +47,31 @@ impl Profile {
         })
     }
 
-    /// The text of a file with these mappings.
+    /// The YAML of a profile with these mappings, which [`Profile::parse`] reads back.
     pub fn text(mappings: &[Mapping]) -> String {
         let lines: String = mappings.iter().map(|mapping| format!("  - {mapping}\n")).collect();
         format!("version: {VERSION}\nmappings:\n{lines}")
     }
 
-    fn texts() -> impl Iterator<Item = (&'static str, &'static str)> {
+    fn embedded_texts() -> impl Iterator<Item = (&'static str, &'static str)> {
         PROFILES.files().filter_map(|file| Some((file.path().file_stem()?.to_str()?, file.contents_utf8()?)))
     }
 
-    pub fn embedded_names() -> impl Iterator<Item = &'static str> {
-        Self::texts().map(|(name, _)| name)
+    pub(crate) fn embedded_names() -> impl Iterator<Item = &'static str> {
+        Self::embedded_texts().map(|(name, _)| name)
     }
 
+    /// Parses every embedded profile.
     pub fn embedded() -> Result<Vec<Self>> {
-        Self::texts().map(|(name, text)| Self::parse(name, text)).collect()
+        Self::embedded_texts().map(|(name, text)| Self::parse(name, text)).collect()
     }
 
     /// The embedded profile that `node` names, whatever its case and punctuation, or else a file in `folder`.
-    pub fn named(node: &Node, folder: &Path, files: &mut Files) -> Result<Self> {
+    pub(crate) fn named(node: &Node, folder: &Path, files: &mut Files) -> Result<Self> {
         let written = node.text()?;
-        let plain = |name: &str| name.to_lowercase().replace(|letter: char| !letter.is_alphanumeric(), "");
+        let normalised = |name: &str| name.to_lowercase().replace(|letter: char| !letter.is_alphanumeric(), "");
         let path = resolve(folder, &written);
-        match Self::texts().find(|(name, _)| plain(name) == plain(&written)) {
+        match Self::embedded_texts().find(|(name, _)| normalised(name) == normalised(&written)) {
             Some((name, text)) => Self::parse(name, text),
             None if files.has(&path) => Self::parse(&path.display().to_string(), &files.text(&path)?),
             None => Err(node.error(format!(
@@ -72,12 +81,15 @@ impl Profile {
         }
     }
 
-    /// The same for the controller's own port alone, if the profile knows it.
+    /// A copy whose mappings listen only to the profile's `port`, unless they name another. `None` without a `port`.
+    // RENAME: limited_to_port
     pub fn at_its_port(&self) -> Option<Self> {
         let port = self.port.as_ref()?;
         let mut profile = self.clone();
         for mapping in &mut profile.mappings {
-            mapping.port.get_or_insert_with(|| port.clone());
+            if let Selector::Midi { port: own @ None, .. } = &mut mapping.selector {
+                *own = Some(port.clone());
+            }
         }
         Some(profile)
     }

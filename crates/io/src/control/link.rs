@@ -1,9 +1,10 @@
-//! Ableton Link. Nothing goes on the network until the tempo follows it.
+//! Ableton Link. Nothing is sent on the network until [`Link::join`].
 
 use rusty_link::{AblLink, SessionState};
 
 use afterimage_core::time::{BEATS_PER_BAR, Grid};
 
+/// Membership of the local network's Link session. Dropping it leaves the session, and waits for Link's own thread.
 pub struct Link {
     link: AblLink,
     state: SessionState,
@@ -11,7 +12,7 @@ pub struct Link {
 }
 
 impl Link {
-    /// `bpm` holds until a session that is under way says otherwise.
+    /// Starts looking for peers. The tempo is `bpm` unless a running session has another.
     pub fn join(bpm: f64) -> Self {
         let link = AblLink::new(bpm);
         link.enable(true);
@@ -19,7 +20,7 @@ impl Link {
         Self { link, state: SessionState::new(), peers: 0 }
     }
 
-    /// Where the session stands now, which is the grid's time 0.
+    /// The session's beat and tempo at this moment, which is the grid's time 0. It does not block.
     pub fn grid(&mut self) -> Grid {
         if self.peers != self.link.num_peers() {
             self.peers = self.link.num_peers();
@@ -33,6 +34,7 @@ impl Link {
         }
     }
 
+    /// Sets the session's tempo, in beats a minute, for all peers. It does not block.
     pub fn propose(&mut self, bpm: f64) {
         self.link.capture_audio_session_state(&mut self.state);
         self.state.set_tempo(bpm, self.link.clock_micros());

@@ -1,4 +1,4 @@
-//! All that a performer has set, by name: what a save writes, and what a later run goes on from.
+//! What a later run resumes from: everything that the performer has set, by name.
 
 mod v1;
 
@@ -7,14 +7,14 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 pub use v1::MemoryV1;
 
-use super::{Engine, SetValues};
+use super::{set_values::SetValues, show_state::ShowState};
 use crate::{
     command::{Global, MACROS},
     setlist::{Leader, SceneId},
 };
 
-/// A freeze is not among them, since a new run has no picture to hold.
-const GLOBALS: [Global; 12] = [
+/// Freeze is not among them, since a new run has no picture to hold.
+const RESUMED_GLOBALS: [Global; 12] = [
     Global::Brightness,
     Global::Trails,
     Global::Reactivity,
@@ -29,79 +29,86 @@ const GLOBALS: [Global; 12] = [
     Global::Autopilot,
 ];
 
+/// Everything that the performer has set. Its serialised form is part of the journal format.
+// RENAME: ResumeState
 #[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
 pub struct Memory {
+    /// What belongs to no single setlist.
     pub master: MasterState,
-    /// For each setlist of the show, in their order.
+    /// The set values of each setlist, in the order of the library.
     pub setlists: Vec<SetValues>,
 }
 
-/// What belongs to no one setlist.
+/// The current scene, the globals and the macros. Its serialised form is part of the state file and journal formats.
 #[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
 pub struct MasterState {
-    /// The setlist that plays, by its place among the show's.
+    /// The current setlist's index in the library. `None` if it is not among the setlists of the run that resumes.
     pub setlist: Option<usize>,
     scene: String,
     cue: Option<String>,
     /// By address.
     globals: BTreeMap<String, f64>,
-    /// What the setlist and the config said of those, by which a later edit of either is noticed.
+    /// The values that the setlist and the config gave those globals, by which a later edit of either is noticed.
     in_files: Option<BTreeMap<String, f64>>,
-    /// The position of each macro that has been touched, for the setlists to come.
+    /// The position of each macro that has been touched, for the setlists that are played later.
     macros: BTreeMap<String, f64>,
 }
 
-impl Engine {
-    /// A pad that is held counts as released.
-    pub fn memory(&self) -> Memory {
-        // A tempo that is followed changes all the time, and will be found again.
-        let globals = GLOBALS.into_iter().filter(|global| *global != Global::Bpm || self.leader() == Leader::Manual);
-        let lasting = |global: Global| Some((global.address().into(), self.globals[global as usize].lasting_number()?));
+impl Memory {
+    pub(super) fn capture(state: &ShowState) -> Self {
+        let ShowState { params, scenes, .. } = state;
+        // A tempo from another source changes all the time, and will be found again.
+        let is_kept = |global: &Global| *global != Global::Bpm || params.tempo_source() == Leader::Manual;
+        let entry = |global: Global| Some((global.address().into(), params.global(global).lasting_number()?));
+        let name = |scene: SceneId| scenes.library().scene(scene).name.clone();
         let master = MasterState {
-            setlist: Some(self.current.setlist),
-            scene: self.library.scene(self.current).name.clone(),
-            cue: self.cued().map(|cue| self.library.scene(cue).name.clone()),
-            globals: globals.filter_map(lasting).collect(),
-            in_files: Some(self.globals_in_files()),
-            macros: self.macro_positions(self.current.setlist),
+            setlist: Some(scenes.current().setlist),
+            scene: name(scenes.current()),
+            cue: scenes.cue().map(name),
+            globals: RESUMED_GLOBALS.into_iter().filter(is_kept).filter_map(entry).collect(),
+            in_files: Some(globals_in_files(state)),
+            macros: params.macro_positions(scenes.current()),
         };
-        Memory { master, setlists: self.acts.iter().map(|act| act.set_values(None)).collect() }
+        Self { master, setlists: params.setlists.iter().map(|setlist| SetValues::capture(setlist, None)).collect() }
     }
 
-    fn globals_in_files(&self) -> BTreeMap<String, f64> {
-        let written = self.setlist().timing.globals().into_iter().chain(self.trims.iter().copied());
-        written.filter_map(|(global, value)| Some((global.address().into(), value?))).collect()
-    }
-
-    /// For before the first tick. A value that has changed in its file since wins, and what no longer exists is passed over.
-    pub fn resume(&mut self, Memory { master, setlists }: &Memory) {
-        for (act, values) in self.acts.iter_mut().zip(setlists) {
-            for (target, value) in values.fit(&act.setlist).fitting {
-                let control = act.control_mut(target);
+    pub(super) fn restore(&self, state: &mut ShowState) {
+        let (Self { master, setlists }, ShowState { params, scenes, .. }) = (self, &mut *state);
+        for (setlist, values) in params.setlists.iter_mut().zip(setlists) {
+            for (target, value) in values.fit(&setlist.setlist).fitting {
+                let control = setlist.control_mut(target);
                 control.set(&value);
                 control.arrive();
             }
         }
-        if let Some((setlist, (act, values))) =
-            master.setlist.and_then(|setlist| Some((setlist, self.acts.get(setlist).zip(setlists.get(setlist))?)))
+        if let Some(index) = master.setlist
+            && let Some((setlist, values)) = scenes.library().setlists.get(index).cloned().zip(setlists.get(index))
         {
-            let find = |name: &String| act.setlist.scene_after(&values.scenes, name);
-            let usual = if setlist == self.current.setlist { self.current.scene } else { 0 };
-            self.current = SceneId { setlist, scene: find(&master.scene).unwrap_or(usual) };
-            self.changes.cue = master.cue.as_ref().and_then(find);
-            self.take_timing(None);
+            let id = |scene| SceneId { setlist: index, scene };
+            let find = |name: &String| setlist.scene_after(&values.scenes, name).map(id);
+            let fallback = if index == scenes.current().setlist { scenes.current() } else { id(0) };
+            scenes.start_at(find(&master.scene).unwrap_or(fallback), master.cue.as_ref().and_then(find));
+            params.apply_changes(&setlist.timing.globals(), &[]);
         }
-        let in_files = self.globals_in_files();
-        for global in GLOBALS {
-            let (address, were) = (global.address(), master.in_files.as_ref().unwrap_or(&in_files));
-            let is_edited = in_files.get(address).is_some_and(|now| were.get(address) != Some(now));
-            let is_able = |value: &&f64| {
-                global != Global::Follow || Leader::ALL.get(**value as usize).is_some_and(|leader| leader.is_built())
+        let in_files = globals_in_files(state);
+        let were_in_files = master.in_files.as_ref().unwrap_or(&in_files);
+        for global in RESUMED_GLOBALS {
+            let address = global.address();
+            let is_edited = in_files.get(address).is_some_and(|now| were_in_files.get(address) != Some(now));
+            // A build without Link cannot follow it.
+            let is_possible = |value: &&f64| {
+                global != Global::Follow || Leader::ALL.get(**value as usize).is_some_and(|source| source.is_built())
             };
-            if let Some(value) = master.globals.get(address).filter(is_able).filter(|_| !is_edited) {
-                self.set_at_once(global, *value);
+            if let Some(value) = master.globals.get(address).filter(is_possible).filter(|_| !is_edited) {
+                state.params.set_at_once(global, *value);
             }
         }
-        self.macros = master.macros.clone().into_iter().filter(|(address, _)| address.starts_with(MACROS)).collect();
+        state.params.carried_macros = master.macros.clone();
+        state.params.carried_macros.retain(|address, _| address.starts_with(MACROS));
     }
+}
+
+fn globals_in_files(state: &ShowState) -> BTreeMap<String, f64> {
+    let written = state.setlist().timing.globals().into_iter().chain(state.params.audio_config.iter().copied());
+    written.filter_map(|(global, value)| Some((global.address().into(), value?))).collect()
 }

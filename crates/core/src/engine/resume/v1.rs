@@ -1,4 +1,4 @@
-//! The migration of what version 1 of the state file, and the journals of its time, remembered.
+//! Migrates the resume state of version 1 state files, and of the journals that embed it.
 
 use std::collections::BTreeMap;
 
@@ -6,9 +6,10 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Value as Json, json};
 
 use super::{MasterState, Memory};
-use crate::engine::{SetValue, SetValues};
+use crate::engine::set_values::{SetValue, SetValues};
 
-/// Setlists go by the names of their files, and nothing says what those files held.
+/// The resume state in version 1. Setlists go by their file names, and the files' values are not recorded.
+// RENAME: ResumeStateV1
 #[derive(Clone, PartialEq, Serialize, Deserialize)]
 pub struct MemoryV1 {
     setlist: String,
@@ -26,20 +27,21 @@ struct SetlistV1 {
 }
 
 impl MemoryV1 {
+    /// The file names of its setlists, sorted.
     pub fn file_names(&self) -> Vec<String> {
         self.setlists.keys().cloned().collect()
     }
 
-    /// For a show whose setlists have these `file_names`.
+    /// Converts it for a library whose setlists have these `file_names`, in this order.
     pub fn migrated(&self, file_names: &[String]) -> Memory {
         let values = |name: &String| {
             let SetlistV1 { mut shared, scenes } = self.setlists.get(name).cloned().unwrap_or_default();
-            // A setlist that had been played held what the macros had turned.
+            // The macros applied to every setlist that had been played.
             if *name == self.setlist || !scenes.is_empty() {
                 shared.extend(self.macros.iter().map(|(address, position)| (address.clone(), json!([position]))));
             }
-            let holders = scenes.into_iter().map(|(scene, values)| (Some(scene), values)).chain([(None, shared)]);
-            let values = holders.flat_map(|(scene, values)| {
+            let owners = scenes.into_iter().map(|(scene, values)| (Some(scene), values)).chain([(None, shared)]);
+            let values = owners.flat_map(|(scene, values)| {
                 values.into_iter().map(move |(address, args)| SetValue {
                     scene: scene.clone(),
                     address,

@@ -1,104 +1,102 @@
-//! Pads that are held down: what each press changed, so that its release can undo that in any scene or setlist.
-
-use std::sync::Arc;
+//! `Holds`: the pads that are held down and what each press changed, so that a release undoes it in any scene or setlist.
 
 use crate::{
     command::{ENVELOPES, Global},
-    engine::{Engine, setlist_state::SetlistState, show_state::Outcome},
-    setlist::{MidiControl, Target},
+    control::ControlId,
+    engine::{refusal::Outcome, show_state::ShowState},
+    setlist::{SceneId, Target},
 };
-
-/// A control that can be pressed and released.
-#[derive(Clone, PartialEq)]
-pub enum Pad {
-    Midi { port: Arc<str>, channel: u8, control: MidiControl },
-    Osc { address: String },
-}
 
 #[derive(Default)]
 pub struct Holds {
-    held: Vec<(Pad, Held)>,
-    presses: u64,
+    /// Oldest first.
+    held: Vec<Hold>,
+    last_press: PressId,
 }
 
-/// Scenes and envelopes go by name, and parameters keep their own record, so that a hold outlasts a reload.
-enum Held {
-    /// The number of the press, by which each parameter knows the value to go back to.
-    Values(u64),
+#[derive(Clone, Copy, Default)]
+struct PressId(u64);
+
+struct Hold {
+    pad: ControlId,
+    /// The current scene at the press. Only its setlist matters, whose index no reload changes.
+    pressed_in: SceneId,
+    undo: Undo,
+}
+
+/// Scenes and envelopes go by name, and each parameter records its own earlier value, so that a hold outlasts a reload.
+enum Undo {
+    Values(PressId),
     Envelope {
-        setlist: usize,
         name: String,
         pitch: Option<f64>,
     },
-    /// `/scene/go` or `/scene/cue`, the scene that it named before, and the one that it names while held.
+    /// `/scene/go` or `/scene/cue`, with the scene that it named before the press and the one that it named after.
     Scene {
         global: Global,
-        setlist: usize,
-        found: Option<String>,
-        pressed: Option<String>,
+        before: Option<String>,
+        after: Option<String>,
     },
 }
 
-impl Engine {
-    /// Does `press`, which sets `target`, and undoes it when `pad` is released. Without a pad it lasts.
-    pub(crate) fn while_held(
+impl Holds {
+    /// Runs `press`, which sets `target`, and undoes that when `pad` is released. Without a pad the change stays.
+    pub fn press(
         &mut self,
-        pad: Option<&Pad>,
+        state: &mut ShowState,
+        pad: Option<&ControlId>,
         target: Target,
-        press: impl FnOnce(&mut Self) -> Outcome,
+        press: impl FnOnce(&mut ShowState) -> Outcome,
     ) -> Outcome {
-        let (Some(pad), setlist) = (pad, self.current.setlist) else { return press(self) };
-        let held = if let Some(global @ (Global::Go | Global::Cue)) = target.global() {
-            let found = self.scene_named_by(global);
-            press(self)?;
-            Held::Scene { global, setlist, found, pressed: self.scene_named_by(global) }
+        let Some(pad) = pad else { return press(state) };
+        let pressed_in = state.scenes.current();
+        let undo = if let Some(global @ (Global::Go | Global::Cue)) = target.global() {
+            let before = scene_name(state, global);
+            press(state)?;
+            Undo::Scene { global, before, after: scene_name(state, global) }
         } else {
-            let reached = self.acts[setlist].reached_by(target);
-            let before: Vec<_> = reached.iter().map(|(target, _)| self.control(*target).setting()).collect();
-            press(self)?;
-            self.holds.presses += 1;
-            let number = self.holds.presses;
-            for ((target, is_direct), found) in reached.into_iter().zip(before) {
-                let control = self.control_in(setlist, target);
-                if is_direct || control.whole_value() != found.value {
-                    control.hold(number, target.part, found);
+            let affected = state.params.setlist_of(pressed_in).affected_by(target);
+            let settings: Vec<_> = affected.iter().map(|(target, _)| state.control(*target).setting()).collect();
+            press(state)?;
+            self.last_press.0 += 1;
+            for ((target, is_certain), before) in affected.into_iter().zip(settings) {
+                let control = state.params.control_mut(pressed_in, target);
+                if is_certain || control.whole_value() != before.value {
+                    control.hold(self.last_press.0, target.part, before);
                 }
             }
-            Held::Values(number)
+            Undo::Values(self.last_press)
         };
-        self.holds.held.push((pad.clone(), held));
+        self.held.push(Hold { pad: pad.clone(), pressed_in, undo });
         Ok(())
     }
 
-    /// Notes that `pad` has fired the trigger `target`, if that is an envelope's.
-    pub(crate) fn hold_envelope(&mut self, pad: &Pad, target: Target, pitch: Option<f64>) {
-        if let Some(name) = self.control(target).param.name.strip_prefix(ENVELOPES) {
-            let held = Held::Envelope { setlist: self.current.setlist, name: name.into(), pitch };
-            self.holds.held.push((pad.clone(), held));
+    /// If the trigger `target` is an envelope's, the release of `pad` will release the envelope.
+    pub fn hold_envelope(&mut self, state: &ShowState, pad: &ControlId, target: Target, pitch: Option<f64>) {
+        if let Some(name) = state.control(target).param.name.strip_prefix(ENVELOPES) {
+            let undo = Undo::Envelope { name: name.into(), pitch };
+            self.held.push(Hold { pad: pad.clone(), pressed_in: state.scenes.current(), undo });
         }
     }
 
-    /// Lets go of all that the chosen pads hold.
-    pub(crate) fn release(&mut self, is_released: impl Fn(&Pad) -> bool) {
-        let released: Vec<_> = self.holds.held.extract_if(.., |(pad, _)| is_released(pad)).collect();
-        for (_, held) in released.into_iter().rev() {
-            match held {
-                Held::Values(press) => {
-                    let controls =
-                        self.globals.iter_mut().chain(self.acts.iter_mut().flat_map(SetlistState::controls_mut));
-                    controls.for_each(|control| control.release(press));
-                }
-                Held::Envelope { setlist, name, pitch } => {
-                    let act = &mut self.acts[setlist];
-                    if let Some(signal) = act.setlist.signal(&name) {
-                        act.signals.envelope(signal).let_go(pitch);
+    /// Undoes the presses of the chosen pads, newest first.
+    pub fn release(&mut self, state: &mut ShowState, is_released: impl Fn(&ControlId) -> bool) {
+        let released: Vec<_> = self.held.extract_if(.., |hold| is_released(&hold.pad)).collect();
+        for Hold { pressed_in, undo, .. } in released.into_iter().rev() {
+            match undo {
+                Undo::Values(press) => state.params.all_mut().for_each(|control| control.release(press.0)),
+                Undo::Envelope { name, pitch } => {
+                    let setlist = state.params.setlist_of_mut(pressed_in);
+                    if let Some(signal) = setlist.setlist.signal(&name) {
+                        setlist.signals.envelope(signal).release(pitch);
                     }
                 }
-                Held::Scene { global, setlist, found, pressed } => {
-                    if setlist == self.current.setlist && self.scene_named_by(global) == pressed {
-                        match found.and_then(|name| self.setlist().find_scene(&name)) {
-                            Some(scene) => self.set_global(global, scene as f64),
-                            None if global == Global::Cue => self.drop_cue(),
+                // A scene that was chosen since the press stays.
+                Undo::Scene { global, before, after } => {
+                    if pressed_in.setlist == state.scenes.current().setlist && scene_name(state, global) == after {
+                        match before.and_then(|name| state.setlist().find_scene(&name)) {
+                            Some(scene) => state.set_global(global, scene as f64),
+                            None if global == Global::Cue => state.scenes.set_cue(None, &mut state.params),
                             None => {}
                         }
                     }
@@ -106,9 +104,10 @@ impl Engine {
             }
         }
     }
+}
 
-    fn scene_named_by(&self, global: Global) -> Option<String> {
-        let scene = if global == Global::Go { self.changes.waiting.unwrap_or(self.current) } else { self.cued()? };
-        Some(self.library.scene(scene).name.clone())
-    }
+/// The name of the scene that `/scene/go` or `/scene/cue` is set to.
+fn scene_name(ShowState { scenes, .. }: &ShowState, global: Global) -> Option<String> {
+    let scene = if global == Global::Go { scenes.waiting().unwrap_or(scenes.current()) } else { scenes.cue()? };
+    Some(scenes.library().scene(scene).name.clone())
 }

@@ -1,44 +1,53 @@
-//! Maps the next control that moves.
+//! `Learn`: maps the next control that moves, and adds that mapping to the table.
 
-use std::sync::Arc;
-
+use super::table::MappingTable;
 use crate::{
     command::{Arg, Global, split_knob},
-    control::midi::Heard,
+    control::{Action, ControlEvent, ControlId, Gesture, Led, Mapping, MidiControl, Mode, Selector},
     engine::{
-        Engine, Request,
-        show_state::{Outcome, Refusal},
+        clock::Seconds,
+        refusal::{Outcome, Refusal},
+        request::Request,
+        show_state::ShowState,
     },
     param::Kind,
-    setlist::{Action, Led, Mapping, MidiControl, Mode},
 };
 
-/// What an encoder sends for one step. A knob never sends one value twice running.
-const ENCODERS: [(u16, Mode); 4] =
+/// What each kind of encoder sends for one step. A knob never sends the same value twice in a row.
+const ENCODER_STEPS: [(u16, Mode); 4] =
     [(1, Mode::TwosComplement), (127, Mode::TwosComplement), (63, Mode::Offset), (65, Mode::Offset)];
-const REPEAT_SECONDS: f64 = 1.0;
+const ENCODER_TIMEOUT: Seconds = Seconds(1.0);
 
-pub enum Lesson {
+#[derive(Default)]
+pub enum Learn {
+    #[default]
+    Idle,
     /// Without a mode, one is chosen to suit the control.
     Waiting(Action, Option<Mode>),
-    /// This was just learned, and is an encoder of that mode if it sends the value again in time.
-    Unsure { mapping: Mapping, value: u16, mode: Mode, until: f64 },
+    /// `mapping` was just learned. Its control is an encoder of this `mode` if it sends `value` again in time.
+    MaybeEncoder { mapping: Mapping, value: u16, mode: Mode, until: Seconds },
 }
 
-impl Engine {
-    /// Takes an address, and then a mode, `pickup`, or a value for a button to send. Without arguments it stops waiting.
-    pub(crate) fn learn(&mut self, args: &[Arg]) -> Outcome {
+impl Learn {
+    /// The address that the next control will be mapped to.
+    pub fn waiting_for(&self) -> Option<&str> {
+        if let Self::Waiting(action, _) = self { Some(&action.to) } else { None }
+    }
+
+    /// `/midi/learn` takes an address, and then a mode, `pickup`, or a button's value. Without arguments it cancels.
+    pub fn start(&mut self, args: &[Arg], state: &mut ShowState) -> Outcome {
         let (to, options) = match args {
             [Arg::Text(to), options @ ..] if !to.is_empty() => (to, options),
+            // A button's release.
             [Arg::Number(0.0)] => return Ok(()),
             [] | [Arg::Text(_)] => {
-                self.midi.lesson = None;
+                *self = Self::Idle;
                 return Ok(());
             }
             _ => return Err(Refusal::Takes("the address to map")),
         };
-        let (mut action, mut mode) =
-            (Action { to: to.clone(), range: None, mode: Mode::Absolute, value: None, pickup: false }, None);
+        let mut action = Action { to: to.clone(), range: None, mode: Mode::Absolute, value: None, pickup: false };
+        let mut mode = None;
         for option in options {
             let word = if let Arg::Text(word) = option { word.as_str() } else { "" };
             match Mode::NAMED.iter().find(|(name, _)| *name == word) {
@@ -47,18 +56,19 @@ impl Engine {
                 None => action.value = Some(option.clone()),
             }
         }
-        action.check(self.setlist(), false)?;
-        self.requests.push(Request::Say(format!("Learning `{to}`: move a control")));
-        self.midi.lesson = Some(Lesson::Waiting(action, mode));
+        action.check(state.setlist(), false)?;
+        state.requests.push(Request::Say(format!("Learning `{to}`: move a control")));
+        *self = Self::Waiting(action, mode);
         Ok(())
     }
 
-    pub(crate) fn forget(&mut self, args: &[Arg]) -> Outcome {
+    /// `/midi/forget` takes an address, or `all`.
+    pub fn forget(&mut self, args: &[Arg], table: &mut MappingTable, state: &mut ShowState) -> Outcome {
         match args {
             [Arg::Text(address), ..] => {
-                let count = self.mappings.forget(address).map_err(Refusal::Because)?;
-                self.midi.lesson = None;
-                self.store_learned(format!("Forgot {count} of the learned mappings"));
+                let count = table.edit(state, |mappings| mappings.forget(address))?;
+                *self = Self::Idle;
+                request_store(format!("Forgot {count} of the learned mappings"), table, state);
                 Ok(())
             }
             [Arg::Number(0.0)] => Ok(()),
@@ -66,81 +76,96 @@ impl Engine {
         }
     }
 
-    /// Whether the message is used up. The press that teaches a button does not also fire it.
-    pub(crate) fn take_lesson(&mut self, port: &Arc<str>, channel: u8, heard: &Heard) -> bool {
-        match self.midi.lesson.take() {
-            Some(Lesson::Waiting(action, mode)) => match teacher(heard, &action, mode) {
-                Some(control) => {
-                    let port = Some(port.to_string()).filter(|port| !port.is_empty());
-                    return self.finish_lesson(
-                        Mapping { control, channel: Some(channel), port, action, led: Some(Led::PLAIN) },
-                        mode,
-                        heard.value,
-                    );
-                }
-                None => self.midi.lesson = Some(Lesson::Waiting(action, mode)),
-            },
-            Some(Lesson::Unsure { mut mapping, value, mode, until }) if self.now <= until => {
-                if (mapping.control, mapping.channel) != (heard.control, Some(channel)) || !mapping.is_for(port) {
-                    self.midi.lesson = Some(Lesson::Unsure { mapping, value, mode, until });
-                } else if heard.value == value {
-                    mapping.action.mode = mode;
-                    self.keep(mapping);
+    /// Returns whether learning used the event up. A knob acts at once, but the press that maps a button does not fire it.
+    pub fn receive(&mut self, event: &ControlEvent, table: &mut MappingTable, state: &mut ShowState) -> bool {
+        let Some(sent) = event.gesture.raw_value() else { return false };
+        match self {
+            Self::Waiting(action, mode) => {
+                let Some(selector) = selector_for(event, sent, action, *mode) else { return false };
+                let (mapping, mode) = (Mapping { selector, action: action.clone(), led: Some(Led::DEFAULT) }, *mode);
+                return self.finish(mapping, mode, event.gesture, table, state);
+            }
+            Self::MaybeEncoder { mapping, value, mode, until } if state.clock.now <= *until => {
+                if !mapping.selector.matches(&event.control) {
+                    return false;
+                } else if sent == *value {
+                    mapping.action.mode = *mode;
+                    add(mapping.clone(), table, state);
                 }
             }
             _ => {}
         }
+        *self = Self::Idle;
         false
     }
 
-    fn finish_lesson(&mut self, mut mapping: Mapping, mode: Option<Mode>, value: u16) -> bool {
-        let address = split_knob(&mapping.action.to).1;
-        let setlist = self.setlist().clone();
-        let target = self.target(address).or_else(|| setlist.target_in_any_scene(address));
+    /// Chooses the mapping's mode, and adds it. Returns whether that used the gesture up.
+    fn finish(
+        &mut self,
+        mut mapping: Mapping,
+        mode: Option<Mode>,
+        gesture: Gesture,
+        table: &mut MappingTable,
+        state: &mut ShowState,
+    ) -> bool {
+        let (address, setlist) = (split_knob(&mapping.action.to).1, state.setlist());
+        let target = state.target(address).or_else(|| setlist.target_in_any_scene(address));
         let kind = target.map(|target| &setlist.param(target).kind);
-        let (is_cc, sends_one) = (matches!(mapping.control, MidiControl::Cc(_)), mapping.action.value.is_some());
-        let is_button =
-            matches!(mapping.control, MidiControl::Note(_) | MidiControl::Program(_)) || is_cc && value == 127;
-        let usual =
-            if is_button && !sends_one && matches!(kind, Some(Kind::Switch)) { Mode::Toggle } else { Mode::Absolute };
-        mapping.action.mode = mode.filter(|mode| is_cc || !mode.needs_a_cc()).unwrap_or(usual);
-        if matches!(mapping.control, MidiControl::Program(_))
-            && !sends_one
-            && Global::at(address).is_some_and(Global::counts_from_one)
-        {
-            mapping.control = MidiControl::Programs([0, 127]);
-        }
+        let cc_value =
+            gesture.raw_value().filter(|_| matches!(mapping.selector.midi_control(), Some(MidiControl::Cc(_))));
+        let has_value = mapping.action.value.is_some();
+        let is_button = matches!(gesture, Gesture::Press(_)) || cc_value == Some(127);
+        let default =
+            if is_button && !has_value && matches!(kind, Some(Kind::Switch)) { Mode::Toggle } else { Mode::Absolute };
+        mapping.action.mode = mode.filter(|mode| cc_value.is_some() || !mode.needs_cc()).unwrap_or(default);
 
-        let turns = !sends_one && !matches!(kind, Some(Kind::Switch | Kind::Trigger { .. }));
-        let encoder = ENCODERS.into_iter().find(|(step, _)| *step == value && is_cc && turns && mode.is_none());
-        let until = self.now + REPEAT_SECONDS;
-        self.midi.lesson = encoder.map(|(value, mode)| Lesson::Unsure { mapping: mapping.clone(), value, mode, until });
-        self.keep(mapping);
-        !turns || encoder.is_some()
-    }
-
-    fn keep(&mut self, mapping: Mapping) {
-        let said = format!("Learned {mapping}");
-        self.mappings.learned.retain(|other| !other.has_the_control_of(&mapping));
-        self.mappings.learned.push(mapping);
-        self.store_learned(said);
-    }
-
-    fn store_learned(&mut self, said: String) {
-        self.requests.extend([Request::StoreLearned(self.mappings.learned.clone()), Request::Say(said)]);
+        let is_continuous = !has_value && !matches!(kind, Some(Kind::Switch | Kind::Trigger { .. }));
+        let encoder =
+            ENCODER_STEPS.into_iter().find(|(step, _)| Some(*step) == cc_value && is_continuous && mode.is_none());
+        let until = Seconds(state.clock.now.0 + ENCODER_TIMEOUT.0);
+        *self = encoder.map_or(Self::Idle, |(value, mode)| Self::MaybeEncoder {
+            mapping: mapping.clone(),
+            value,
+            mode,
+            until,
+        });
+        add(mapping, table, state);
+        !is_continuous || encoder.is_some()
     }
 }
 
-/// The control that a message comes from. Nothing for a release, or for what only prepares another message.
-fn teacher(heard: &Heard, action: &Action, mode: Option<Mode>) -> Option<MidiControl> {
-    let takes_programs = Global::at(&action.to).is_some_and(Global::counts_from_one);
-    match (heard.control, heard.wide) {
-        (_, Some((nrpn @ MidiControl::Nrpn(_), _))) => Some(nrpn),
-        (MidiControl::Cc(98..=101 | 120..), _) => None,
+/// The control to learn from an event that carried `value`. `None` for a release, for a message that only prepares
+/// another, and for a protocol that is not learned.
+fn selector_for(event: &ControlEvent, value: u16, action: &Action, mode: Option<Mode>) -> Option<Selector> {
+    let ControlId::Midi { port, channel, control } = &event.control else { return None };
+    let wide = if let Some((ControlId::Midi { control, .. }, _)) = event.wide { Some(control) } else { None };
+    let selects = |address: &str| Global::at(address).is_some_and(Global::counts_from_one);
+    let control = match (*control, wide) {
+        (_, Some(nrpn @ MidiControl::Nrpn(_))) => nrpn,
+        // These select an NRPN or an RPN, or are channel mode messages.
+        (MidiControl::Cc(98..=101 | 120..), _) => return None,
         // A keyboard sends Bank Select before its program change. A button on those CCs sends 127.
-        (MidiControl::Cc(0 | 32), _) if takes_programs && heard.value < 127 => None,
-        (MidiControl::Cc(_), wide) if mode == Some(Mode::Cc14) => wide.map(|(first, _)| first),
-        (MidiControl::Note(_) | MidiControl::Aftertouch(_), _) if heard.value == 0 => None,
-        (control, _) => Some(control),
-    }
+        (MidiControl::Cc(0 | 32), _) if selects(&action.to) && value < 127 => return None,
+        (MidiControl::Cc(_), wide) if mode == Some(Mode::Cc14) => wide?,
+        (MidiControl::Note(_) | MidiControl::Aftertouch(_), _) if value == 0 => return None,
+        (MidiControl::Program(_), _) if action.value.is_none() && selects(split_knob(&action.to).1) => {
+            MidiControl::Programs([0, 127])
+        }
+        (control, _) => control,
+    };
+    Some(Selector::Midi { control, channel: Some(*channel), port: (!port.is_empty()).then(|| port.to_string()) })
+}
+
+/// The mapping replaces any that its control learned earlier.
+fn add(mapping: Mapping, table: &mut MappingTable, state: &mut ShowState) {
+    let message = format!("Learned {mapping}");
+    table.edit(state, |mappings| {
+        mappings.learned.retain(|other| !other.has_the_control_of(&mapping));
+        mappings.learned.push(mapping);
+    });
+    request_store(message, table, state);
+}
+
+fn request_store(message: String, table: &MappingTable, state: &mut ShowState) {
+    state.requests.extend([Request::StoreLearned(table.mappings().learned.clone()), Request::Say(message)]);
 }

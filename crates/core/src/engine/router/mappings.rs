@@ -1,67 +1,63 @@
-//! Where mappings come from, and whose win.
+//! `Mappings`: the mappings from outside the setlists, and their priority against a setlist's own.
 
 use crate::{
-    control::midi::Heard,
-    engine::router::tracker::Gesture,
-    setlist::{Mapping, MidiControl, OscMapping, Profile, Setlist},
+    control::{Mapping, OscMapping},
+    diagnostic::Diagnostic,
+    setlist::{Profile, SceneId, Setlist},
     suggest::remedy,
 };
 
-/// Those that hold in every setlist.
+/// The mappings that apply in every setlist.
 #[derive(Clone, Default)]
 pub struct Mappings {
+    /// From MIDI learn. They win over all others.
     pub learned: Vec<Mapping>,
+    /// The config's MIDI mappings. A setlist's win over them.
     pub config: Vec<Mapping>,
-    /// An earlier one wins.
+    /// The config's mappings win over these, and an earlier profile over a later one or a setlist's.
     pub profiles: Vec<Profile>,
+    /// The config's OSC mappings. A setlist's win over them.
     pub osc: Vec<OscMapping>,
 }
 
 impl Mappings {
-    /// Each source's name and mappings. For one control, the first that has any wins.
-    pub(crate) fn layers<'a>(&'a self, setlist: &'a Setlist) -> impl Iterator<Item = (&'a str, &'a [Mapping])> {
-        let own = [("learned", &self.learned), ("setlist", &setlist.midi), ("config", &self.config)];
-        let profiles =
-            self.profiles.iter().chain([&setlist.profile]).map(|profile| (profile.name.as_str(), &profile.mappings));
-        own.into_iter().chain(profiles).map(|(name, mappings)| (name, mappings.as_slice()))
+    /// Each source of MIDI mappings, starting with the learned ones. For each control, the first source that maps it
+    /// wins. A source comes with its name, and if it belongs to one of the `setlists`, with that one's first scene.
+    pub(super) fn midi_by_priority<'a>(
+        &'a self,
+        setlists: impl Iterator<Item = (SceneId, &'a Setlist)> + Clone,
+    ) -> impl Iterator<Item = (&'a str, Option<SceneId>, &'a [Mapping])> {
+        let profile = |first, profile: &'a Profile| (&*profile.name, first, &*profile.mappings);
+        std::iter::once(("learned", None, &*self.learned))
+            .chain(setlists.clone().map(|(first, setlist)| ("setlist", Some(first), &*setlist.midi)))
+            .chain([("config", None, &*self.config)])
+            .chain(self.profiles.iter().map(move |shared| profile(None, shared)))
+            .chain(setlists.map(move |(first, setlist)| profile(Some(first), &setlist.profile)))
     }
 
-    /// The mappings that a message moves.
-    pub(crate) fn taking(&self, setlist: &Setlist, port: &str, channel: u8, heard: &Heard) -> Vec<(Mapping, Gesture)> {
-        let take = |mapping: &Mapping| {
-            let gesture = heard.gesture(mapping)?;
-            (mapping.channel.is_none_or(|only| only == channel) && mapping.is_for(port))
-                .then(|| (mapping.clone(), gesture))
-        };
-        let mut layers = self.layers(setlist).map(|(_, mappings)| mappings.iter().filter_map(take).collect::<Vec<_>>());
-        let mut taking = layers.find(|taking| !taking.is_empty()).unwrap_or_default();
-        // Data entry for an NRPN is not also a plain CC.
-        let is_nrpn = |(mapping, _): &(Mapping, Gesture)| matches!(mapping.control, MidiControl::Nrpn(_));
-        if taking.iter().any(is_nrpn) {
-            taking.retain(is_nrpn);
-        }
-        taking
+    /// A setlist's OSC mappings, and the config's for other addresses.
+    pub(super) fn osc_in<'a>(&'a self, setlist: &'a Setlist) -> impl Iterator<Item = Mapping> {
+        let others = self.osc.iter().filter(|mapping| setlist.osc.iter().all(|own| own.address != mapping.address));
+        setlist.osc.iter().chain(others).map(Mapping::from)
     }
 
-    /// Removes the learned mappings to an address, or `all`, and says how many there were.
-    pub fn forget(&mut self, address: &str) -> Result<usize, String> {
+    /// Removes the learned mappings to `address`, or with `all` every one, and returns their number. Fails if that is 0.
+    pub fn forget(&mut self, address: &str) -> Result<usize, Diagnostic> {
         match self.learned.extract_if(.., |mapping| address == "all" || mapping.action.to == address).count() {
-            0 => Err(format!(
-                "nothing was learned for `{address}`; {}",
-                remedy(address, self.learned.iter().map(|mapping| &mapping.action.to))
-            )),
+            0 => Err(Diagnostic::new(format!("nothing was learned for `{address}`"))
+                .with_remedy(remedy(address, self.learned.iter().map(|mapping| &mapping.action.to)))),
             count => Ok(count),
         }
     }
 
-    /// A line for each MIDI mapping: its source, the mapping, and why it is idle if it is.
+    /// One line for each MIDI mapping that applies in `setlist`: its source, the mapping, and why it is idle if it is.
     pub fn describe(&self, setlist: &Setlist) -> Vec<String> {
         let line = |source: &str, mapping: &Mapping| match mapping.check(setlist) {
             Ok(()) => format!("{source}: {mapping}"),
             Err(why) => format!("{source}: {mapping} is idle: {why}"),
         };
-        self.layers(setlist)
-            .flat_map(|(source, mappings)| mappings.iter().map(move |mapping| line(source, mapping)))
+        self.midi_by_priority([(SceneId::default(), setlist)].into_iter())
+            .flat_map(|(source, _, mappings)| mappings.iter().map(move |mapping| line(source, mapping)))
             .collect()
     }
 }

@@ -1,136 +1,273 @@
-//! Does what a MIDI message's mappings ask for.
+//! `ControlRouter`: takes each `ControlEvent` through the mapping table to a parameter, whatever its protocol.
 
 mod feedback;
-pub(crate) mod holds;
+mod holds;
 mod learn;
 mod mappings;
-pub(crate) mod patterns;
-pub(crate) mod tracker;
+mod patterns;
+mod table;
+mod tracker;
 
-use std::{
-    collections::{BTreeMap, HashMap},
-    sync::Arc,
-};
+use std::collections::BTreeMap;
 
-use crate::{
-    control::midi::Decoder,
-    setlist::{Mapping, MidiControl},
-};
-use feedback::Lamp;
-use learn::Lesson;
+use feedback::PortFeedback;
+use holds::Holds;
+use learn::Learn;
 pub use mappings::Mappings;
+use patterns::PatternCache;
+use table::{Destination, MappingTable, Route};
+use tracker::ControlTracker;
 
 use super::{
-    Engine,
-    router::{holds::Pad, tracker::Knob},
-    show_state::Refusal,
+    readback,
+    refusal::{Outcome, Refusal, Refused},
+    show_state::{ResolvedAddress, ShowState},
+};
+use crate::{
+    command::{Arg, Global, MidiFeedback, PortName, is_pattern},
+    control::{ControlEvent, ControlId, Gesture, MidiControl, Mode, midi::MidiDecoder},
+    stage_state::control::Firing,
 };
 
-#[derive(Default)]
-pub struct State {
-    ports: BTreeMap<Arc<str>, Port>,
-    lesson: Option<Lesson>,
+pub struct ControlRouter {
+    pub table: MappingTable,
+    pub learn: Learn,
+    holds: Holds,
+    trackers: BTreeMap<TrackerKey, ControlTracker>,
+    ports: BTreeMap<PortName, MidiPort>,
+    patterns: PatternCache,
 }
 
-/// What is known of a controller, until it is unplugged. Controls go by their channel and control.
+/// A control, and the index of one of the mappings that it moves.
+type TrackerKey = (ControlId, usize);
+
+/// What is known of a MIDI controller until it is unplugged.
 #[derive(Default)]
-struct Port {
-    decoders: [Decoder; 16],
-    /// For each of a control's mappings.
-    knobs: HashMap<(u8, MidiControl, usize), Knob>,
-    lamps: HashMap<(u8, MidiControl), Lamp>,
-    /// That of the first message that a mapping took.
-    channel: Option<u8>,
+struct MidiPort {
+    decoder: MidiDecoder,
+    feedback: PortFeedback,
 }
 
-/// A mapping of a controller that is plugged in, or one that was learned.
-pub struct Mapped {
+/// A MIDI mapping as the page shows it.
+pub struct MappingStatus {
+    /// The address that it sets.
     pub to: String,
+    /// The control that it listens to.
     pub control: MidiControl,
+    /// Whether it comes from MIDI learn.
     pub is_learned: bool,
-    /// Where its knob stands, while that waits for pickup.
+    /// While soft takeover waits for the knob, the parameter value at which the knob stands.
     pub waits_at: Option<f64>,
 }
 
-impl State {
-    pub fn learning(&self) -> Option<String> {
-        if let Some(Lesson::Waiting(action, _)) = &self.lesson { Some(action.to.clone()) } else { None }
+impl ControlRouter {
+    pub fn new(mappings: Mappings, state: &ShowState) -> Self {
+        let (learn, holds, trackers, ports, patterns) = Default::default();
+        Self { table: MappingTable::new(mappings, state), learn, holds, trackers, ports, patterns }
     }
 
-    fn port(&mut self, name: &Arc<str>) -> &mut Port {
-        self.ports.entry(name.clone()).or_default()
+    /// Follows new setlists in `state`, and new `mappings` if there are any. The learned mappings stay.
+    pub fn reload(&mut self, mappings: Option<Mappings>, state: &ShowState) {
+        self.patterns = PatternCache::default();
+        self.table.edit(state, |own| {
+            if let Some(mappings) = mappings {
+                *own = Mappings { learned: std::mem::take(&mut own.learned), ..mappings };
+            }
+        });
+    }
+
+    /// Forgets all about a port that has come or gone. One that has gone releases its pads.
+    pub fn set_port(&mut self, state: &mut ShowState, name: &PortName, is_present: bool) {
+        self.trackers.retain(|(control, _), _| !control.is_on_port(name));
+        if is_present {
+            self.ports.insert(name.clone(), MidiPort::default());
+        } else {
+            self.ports.remove(name);
+            self.holds.release(state, |pad| pad.is_on_port(name));
+        }
+    }
+
+    pub fn port_names(&self) -> Vec<PortName> {
+        self.ports.keys().cloned().collect()
+    }
+
+    pub fn receive_midi(&mut self, state: &mut ShowState, port: &PortName, message: [u8; 3]) -> Vec<Refused> {
+        let event = self.ports.entry(port.clone()).or_default().decoder.decode(port, message);
+        let refused = self.route(state, &event);
+        // All Sound Off, All Notes Off, and the mode changes that imply it, unless they are mapped.
+        if let ControlId::Midi { channel: cleared, control: MidiControl::Cc(120 | 123..), .. } = event.control
+            && refused.is_none()
+        {
+            let is_cleared = |pad: &_| matches!(pad, ControlId::Midi { channel, .. } if *channel == cleared);
+            self.holds.release(state, |pad| pad.is_on_port(port) && is_cleared(pad));
+        }
+        refused.unwrap_or_default()
+    }
+
+    /// `address` may be a pattern, which is refused only if all of its matches refuse it.
+    pub fn receive_osc(&mut self, state: &mut ShowState, address: &str, args: &[Arg]) -> Result<(), Refused> {
+        if !Arg::are_finite(args) {
+            return Err(Refusal::Takes("only finite numbers").at(address));
+        } else if !is_pattern(address) || state.target(address).is_some() {
+            return self.deliver_osc(state, address, args).map_err(|why| why.at(address));
+        }
+        let matches = self.patterns.matches(address, &self.table, state).map_err(|why| why.at(address))?;
+        let mut outcomes = matches.iter().map(|address| self.deliver_osc(state, address, args));
+        let first = outcomes.next().unwrap_or(Ok(()));
+        outcomes.fold(first, |all, outcome| outcome.or(all)).map_err(|why| why.at(&matches[0]))
+    }
+
+    /// A mapped address is a control. Any other names a parameter itself.
+    fn deliver_osc(&mut self, state: &mut ShowState, address: &str, args: &[Arg]) -> Outcome {
+        if let Some(control) = self.table.osc_control(address, state) {
+            let refused = self.route(state, &ControlEvent { control, gesture: Gesture::Args(args), wide: None });
+            return refused.unwrap_or_default().pop().map_or(Ok(()), |refused| Err(refused.why));
+        }
+        // The address may have been mapped when it was pressed.
+        self.holds.release(state, |pad| matches!(pad, ControlId::Osc { address: own } if **own == *address));
+        let address = state.resolve(address).ok_or(Refusal::UnknownAddress)?;
+        set(state, address, args, &mut self.learn, &mut self.table)
+    }
+
+    /// Carries out the mappings of one event, and returns what they refused. `None` if nothing maps the control.
+    fn route(&mut self, state: &mut ShowState, event: &ControlEvent) -> Option<Vec<Refused>> {
+        self.holds.release(state, |pad| *pad == event.control);
+        let mut refused = Vec::new();
+        if self.learn.receive(event, &mut self.table, state) {
+            return Some(refused);
+        }
+        for (index, (route, gesture)) in self.table.lookup(event, state)?.into_iter().enumerate() {
+            let mut tracked = event.control.clone();
+            if let ControlId::Midi { port, channel, control } = &mut tracked {
+                // The two CCs of a 14-bit pair, or the keys of a range, count as one control.
+                *control = route.mapping.selector.midi_control().unwrap_or(*control);
+                let feedback = &mut self.ports.entry(port.clone()).or_default().feedback;
+                feedback.note_input(*channel, *control, gesture, state.clock.now);
+            }
+            if let Err(why) = self.perform(state, &route, &event.control, gesture, (tracked, index)) {
+                refused.push(why.at(&route.mapping.action.to));
+                // An OSC message is refused as a whole, so it ends at its first error.
+                if let Gesture::Args(_) = gesture {
+                    break;
+                }
+            }
+        }
+        Some(refused)
+    }
+
+    /// Does what one mapping says for a gesture of `control`. A mapping to an address outside the scene is idle.
+    fn perform(
+        &mut self,
+        state: &mut ShowState,
+        route: &Route,
+        control: &ControlId,
+        gesture: Gesture,
+        key: TrackerKey,
+    ) -> Outcome {
+        let Self { table, learn, holds, trackers, .. } = self;
+        let (action, destination) = (&route.mapping.action, route.destination(state));
+        let is_number = destination.is_some_and(|destination| destination.range.is_some());
+        let gesture = match gesture {
+            Gesture::Args([Arg::Number(value), ..]) if action.is_button() || is_number => {
+                Gesture::Level { value: value.clamp(0.0, 1.0), max: 1.0 }
+            }
+            Gesture::Args(_) if action.is_button() => Gesture::Press(1.0),
+            // Names, colours and bangs pass through unchanged.
+            Gesture::Args(args) => match destination.map(|to| set(state, to.address, args, learn, table)) {
+                None | Some(Err(Refusal::ExtraArgs(_))) => return Ok(()),
+                Some(outcome) => return outcome,
+            },
+            other => other,
+        };
+        let tracker = trackers.entry(key).or_default();
+        tracker.note(gesture);
+        let Some(Destination { address, range }) = destination else { return Ok(()) };
+        let (target, is_pressed) = (address.target, gesture.velocity() > 0.0);
+        let is_trigger = state.control(target).param.is_trigger();
+        let selects = target.global().is_some_and(Global::counts_from_one);
+        let pad = Some(control).filter(|control| control.sends_release(gesture));
+        let momentary_pad = pad.filter(|_| action.mode == Mode::Momentary);
+
+        let selected = match gesture {
+            Gesture::Key { index, .. } if selects && action.range.is_none() => {
+                Some(Arg::Number(f64::from(index) + 1.0))
+            }
+            _ => None,
+        };
+        if let Some(value) = action.value.as_ref().or(selected.as_ref()) {
+            let press = |state: &mut ShowState| set(state, address, std::slice::from_ref(value), learn, table);
+            return match is_pressed.then(|| holds.press(state, momentary_pad.filter(|_| !is_trigger), target, press)) {
+                // A profile has pads for more scenes than most setlists have.
+                None | Some(Err(Refusal::UnknownScene(_))) => Ok(()),
+                Some(outcome) => outcome,
+            };
+        } else if is_trigger {
+            if let Some(pad) = pad.filter(|_| is_pressed) {
+                holds.hold_envelope(state, pad, target, gesture.pitch());
+            }
+            state.is_touched = true;
+            state.fire(target, Firing { pitch: gesture.pitch(), velocity: gesture.velocity() });
+            return Ok(());
+        }
+
+        let Some(range) = range else { return Ok(()) };
+        let Some(position) = tracker.follow(gesture, action, &range, target, state) else { return Ok(()) };
+        // The release of a plain note leaves the low end of its range, and not the value from before the press.
+        let note_pad =
+            pad.filter(|_| matches!((gesture, action.mode), (Gesture::Press(_), Mode::Absolute)) && !selects);
+        if note_pad.is_some() {
+            state.set_number(target, range.value(0.0));
+        }
+        holds.press(state, momentary_pad.or(note_pad), target, |state| {
+            state.set_number(target, range.value(position));
+            Ok(())
+        })
+    }
+
+    pub fn midi_feedback(&mut self, state: &ShowState) -> MidiFeedback {
+        let mut messages = Vec::new();
+        for (name, port) in &mut self.ports {
+            let updates = port.feedback.update(name, &self.table, state);
+            messages.extend(updates.into_iter().map(|message| (name.clone(), message)));
+        }
+        messages
+    }
+
+    /// A mapped address reports its control's position, even if a parameter has the same address.
+    pub fn osc_feedback(&self, state: &ShowState) -> Vec<(String, Vec<Arg>)> {
+        let (mut messages, positions) = (readback::as_messages(state), feedback::osc_positions(&self.table, state));
+        messages.retain(|(address, _)| !positions.contains_key(address));
+        messages.extend(positions);
+        messages
+    }
+
+    pub fn mapping_statuses(&self, state: &ShowState) -> Vec<MappingStatus> {
+        let is_connected = |route: &Route| self.ports.keys().any(|port| route.mapping.selector.matches_port(port));
+        let waits_at = |route: &Route| {
+            let Destination { address, range } = route.mapping.action.pickup.then(|| route.destination(state))??;
+            let (_, tracker) =
+                self.trackers.iter().find(|((control, _), _)| route.mapping.selector.matches(control))?;
+            tracker.value(&range?).filter(|value| *value != state.setting(address.target))
+        };
+        let status = |route: &Route| {
+            let (control, to) = (route.mapping.selector.midi_control()?, route.mapping.action.to.clone());
+            Some(MappingStatus { to, control, is_learned: route.is_learned, waits_at: waits_at(route) })
+        };
+        self.table.routes(state).filter(|route| route.is_learned || is_connected(route)).filter_map(status).collect()
     }
 }
 
-impl Engine {
-    /// A controller that is unplugged releases its pads.
-    pub(crate) fn plug(&mut self, name: &Arc<str>, present: bool) {
-        self.midi.ports.remove(name);
-        if present {
-            self.midi.port(name);
-        } else {
-            self.release(|pad| matches!(pad, Pad::Midi { port, .. } if port == name));
-        }
-    }
-
-    pub fn midi_ports(&self) -> Vec<Arc<str>> {
-        self.midi.ports.keys().cloned().collect()
-    }
-
-    pub(crate) fn mapped(&self) -> Vec<Mapped> {
-        let mut mapped = Vec::new();
-        for (layer, (_, mappings)) in self.mappings.layers(self.setlist()).enumerate() {
-            for mapping in
-                mappings.iter().filter(|mapping| layer == 0 || self.midi.ports.keys().any(|port| mapping.is_for(port)))
-            {
-                let (to, control) = (mapping.action.to.clone(), mapping.control);
-                mapped.push(Mapped { to, control, is_learned: layer == 0, waits_at: self.waits_at(mapping) });
-            }
-        }
-        mapped
-    }
-
-    fn waits_at(&self, mapping: &Mapping) -> Option<f64> {
-        let reach = mapping.action.pickup.then(|| self.reach(&mapping.action))??;
-        let knobs = self.midi.ports.iter().filter(|(name, _)| mapping.is_for(name)).flat_map(|(_, port)| &port.knobs);
-        let mut own = knobs.filter(|((channel, control, _), _)| {
-            *control == mapping.control && mapping.channel.is_none_or(|only| only == *channel)
-        });
-        own.next()?.1.stands_apart(&reach, self.as_set(reach.target))
-    }
-
-    /// Gives what was refused, by address.
-    pub(crate) fn midi(&mut self, port: &Arc<str>, message: [u8; 3]) -> Vec<(String, Refusal)> {
-        let (channel, now) = (message[0] & 0x0F, self.now);
-        let heard = self.midi.port(port).decoders[usize::from(channel)].decode(message);
-        let pad = Pad::Midi { port: port.clone(), channel, control: heard.control };
-        self.release(|held| *held == pad);
-        let taking = self.mappings.taking(self.setlist(), port, channel, &heard);
-        // All Sound Off, All Notes Off, and the changes of mode that imply it.
-        if taking.is_empty() && matches!(heard.control, MidiControl::Cc(120 | 123..)) {
-            self.release(
-                |held| matches!(held, Pad::Midi { port: own, channel: on, .. } if own == port && *on == channel),
-            );
-        }
-        let is_learning = self.midi.lesson.is_some();
-        if self.take_lesson(port, channel, &heard) {
-            return Vec::new();
-        }
-        // The control that has just been learned acts at once.
-        let taking = if is_learning { self.mappings.taking(self.setlist(), port, channel, &heard) } else { taking };
-
-        let (mut refusals, pad) =
-            (Vec::new(), Some(&pad).filter(|_| !matches!(heard.control, MidiControl::Program(_))));
-        for (place, (mapping, gesture)) in taking.into_iter().enumerate() {
-            let (key, state) = ((channel, mapping.control, place), self.midi.port(port));
-            state.channel.get_or_insert(channel);
-            state.lamps.entry((channel, mapping.control)).or_default().hear(gesture, now);
-            let mut knob = state.knobs.get(&key).copied().unwrap_or_default();
-            refusals.extend(
-                self.follow(&mapping.action, gesture, &mut knob, pad).err().map(|why| (mapping.action.to, why)),
-            );
-            self.midi.port(port).knobs.insert(key, knob);
-        }
-        refusals
+/// Sets any address, including `/midi/learn` and `/midi/forget`, which change the mappings.
+fn set(
+    state: &mut ShowState,
+    to: ResolvedAddress,
+    args: &[Arg],
+    learn: &mut Learn,
+    table: &mut MappingTable,
+) -> Outcome {
+    match to.target.global().filter(|_| !to.is_knob) {
+        Some(Global::Learn) => state.set(to, args).and(learn.start(args, state)),
+        Some(Global::Forget) => learn.forget(args, table, state).and(state.set(to, args)),
+        _ => state.set(to, args),
     }
 }

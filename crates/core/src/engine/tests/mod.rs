@@ -1,8 +1,10 @@
+//! Plays the engine through its commands, and reads the results back.
+
 mod midi;
 mod osc;
 mod pads;
 mod properties;
-mod revising;
+mod reloading;
 mod saving;
 mod scenes;
 mod signals;
@@ -13,10 +15,11 @@ use crate::{
     command::{Arg, Command},
     plan::{MAX_ACTIVE_SCENES, Start},
     random,
+    setlist::{Mapping, Setlist, Target},
 };
 use std::{collections::HashMap, path::Path};
 
-use super::{readback::Reading, *};
+use super::*;
 
 const HALF_LIFE: &str = "/fx/decay/half_life";
 const SCENES: &str = "
@@ -26,13 +29,13 @@ scenes:
   - { name: c }
 ";
 
-struct Player {
+struct Rig {
     engine: Engine,
     sound: Sound,
-    complaints: Vec<String>,
+    errors: Vec<String>,
 }
 
-impl Player {
+impl Rig {
     fn new(text: &str) -> Self {
         Self::with(&[text], Mappings::default())
     }
@@ -47,7 +50,7 @@ impl Player {
         Self {
             engine: Engine::new(Arc::new(library), 0, mappings, Size::HD),
             sound: Sound::default(),
-            complaints: Vec::new(),
+            errors: Vec::new(),
         }
     }
 
@@ -60,7 +63,7 @@ impl Player {
         while self.engine.seconds() < seconds - 1e-6 {
             self.run(1);
         }
-        self.engine.apply(&command, seconds, &mut |why| self.complaints.push(why.to_string()));
+        self.engine.apply(&command, seconds, &mut |why| self.errors.push(why.to_string()));
         self
     }
 
@@ -68,7 +71,7 @@ impl Player {
         self.apply(Command::set(address, numbers.iter().copied().map(Arg::Number).collect::<Vec<_>>()))
     }
 
-    fn say(&mut self, address: &str, text: &str) -> &mut Self {
+    fn send_text(&mut self, address: &str, text: &str) -> &mut Self {
         self.apply(Command::set(address, [Arg::Text(text.into())]))
     }
 
@@ -88,7 +91,7 @@ impl Player {
     }
 
     /// The value 0.15 s later, when any glide must have ended.
-    fn constant_numbers(&mut self, address: &str) -> f64 {
+    fn after_glide(&mut self, address: &str) -> f64 {
         self.run(9).number(address)
     }
 

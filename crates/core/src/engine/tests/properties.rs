@@ -1,4 +1,4 @@
-//! Whatever is sent, in whatever order.
+//! Random sequences of commands, ticks and reloads.
 
 use proptest::{prelude::*, sample::select};
 
@@ -19,8 +19,8 @@ fn any_sequence_of_commands_leaves_every_value_finite_and_in_range() {
         include_str!("../../../../../tests/formats/setlist-1.yaml"),
         "scenes: [{ name: duet, source: [burst, life] }]",
     ];
-    let repertoires = texts.map(|text| Player::new(text).engine.library);
-    let setlist = &repertoires[0].setlists[0];
+    let libraries = texts.map(|text| Rig::new(text).engine.library().clone());
+    let setlist = &libraries[0].setlists[0];
     let mut addresses: Vec<_> = setlist
         .addresses
         .keys()
@@ -47,25 +47,24 @@ fn any_sequence_of_commands_leaves_every_value_finite_and_in_range() {
         1 => any::<bool>().prop_map(Step::Reload),
     ];
     crate::testing::check(150, prop::collection::vec(step, 1..120), |steps| {
-        let engine = Engine::new(repertoires[0].clone(), 0, Mappings::default(), Size::HD);
-        let mut player =
-            Player { engine, sound: Sound { bands: vec![0.7; 8], ..Sound::default() }, complaints: Vec::new() };
+        let engine = Engine::new(libraries[0].clone(), 0, Mappings::default(), Size::HD);
+        let mut rig = Rig { engine, sound: Sound { bands: vec![0.7; 8], ..Sound::default() }, errors: Vec::new() };
         for step in steps.into_iter().chain([Step::Run(1)]) {
             match step {
-                Step::Send(command) => _ = player.apply(command),
-                Step::Drop(ticks) => player.engine.skip(ticks),
-                Step::Reload(is_whole) => player.engine.revise(repertoires[usize::from(!is_whole)].clone()),
-                Step::Run(ticks) => assert_sane(&player.run(ticks).engine),
+                Step::Send(command) => _ = rig.apply(command),
+                Step::Drop(ticks) => rig.engine.skip(ticks),
+                Step::Reload(is_whole) => rig.engine.revise(libraries[usize::from(!is_whole)].clone()),
+                Step::Run(ticks) => assert_in_range(&rig.run(ticks).engine),
             }
         }
     });
 }
 
-fn assert_sane(engine: &Engine) {
-    let (setlist, plan) = (engine.setlist(), engine.plan());
-    for (address, target) in setlist.addresses.iter().chain(&setlist.scenes[engine.focus()].addresses) {
-        let target = Target { scene: engine.focus(), ..*target };
-        let (control, part) = (engine.control(target), target.part.unwrap_or(0));
+fn assert_in_range(engine: &Engine) {
+    let (setlist, plan) = (engine.state.setlist(), engine.plan());
+    for (address, target) in setlist.addresses.iter().chain(&setlist.scenes[engine.state.focus().scene].addresses) {
+        let target = Target { scene: engine.state.focus().scene, ..*target };
+        let (control, part) = (engine.state.control(target), target.part.unwrap_or(0));
         for (range, value) in setlist
             .range(target)
             .into_iter()

@@ -1,12 +1,16 @@
+//! Saving set values into a setlist, and resetting them.
+
 use super::*;
 use crate::setlist::with_values;
 
 /// The text after `play` and a save.
-fn saved(text: &str, trigger: &str, play: impl FnOnce(&mut Player) -> &mut Player) -> String {
-    let mut player = Player::new(text);
-    assert!(play(&mut player).run(2).send(trigger, &[]).complaints.is_empty());
-    let Some(Request::Save { values, .. }) = player.engine.requests.pop() else { panic!("nothing was to be saved") };
-    let setlist = player.engine.setlist();
+fn saved(text: &str, trigger: &str, play: impl FnOnce(&mut Rig) -> &mut Rig) -> String {
+    let mut rig = Rig::new(text);
+    assert!(play(&mut rig).run(2).send(trigger, &[]).errors.is_empty());
+    let Some(Request::Save { values, .. }) = rig.engine.take_requests().pop() else {
+        panic!("nothing was to be saved")
+    };
+    let setlist = rig.engine.state.setlist();
     with_values(setlist, &values.fit(setlist).fitting, &[]).unwrap()
 }
 
@@ -49,7 +53,7 @@ scenes:
   - { name: b, post: [bloom] }
 "##;
     for newline in ["\n", "\r\n"] {
-        let text = saved(&before.replace('\n', newline), "/scene/save", |player| {
+        let text = saved(&before.replace('\n', newline), "/scene/save", |rig| {
             let numbers = [
                 ("dot/radius", 0.25),
                 ("dot/x", 0.1f32.into()),
@@ -60,11 +64,10 @@ scenes:
                 ("inject/gain", 2.0),
             ];
             for (address, number) in numbers {
-                player.send(&format!("/fx/{address}"), &[number]);
+                rig.send(&format!("/fx/{address}"), &[number]);
             }
-            player
-                .say("/fx/dot/color", "lime")
-                .say("/fx/solid/blend", "add")
+            rig.send_text("/fx/dot/color", "lime")
+                .send_text("/fx/solid/blend", "add")
                 .send("/mod/pump/depth", &[0.2])
                 .send("/scenes/b/fx/bloom/amount", &[1.0])
         });
@@ -86,15 +89,13 @@ fn a_save_through_an_anchor_an_alias_or_a_merge_leaves_the_other_scenes_as_they_
       <<: *long
 ";
     for set in ["a", "b", "c", "d"] {
-        let text = saved(text, "/setlist/save", |player| {
-            player
-                .send(&format!("/scenes/{set}{HALF_LIFE}"), &[1.0])
-                .send(&format!("/scenes/{set}/fx/decay/mix"), &[0.5])
+        let text = saved(text, "/setlist/save", |rig| {
+            rig.send(&format!("/scenes/{set}{HALF_LIFE}"), &[1.0]).send(&format!("/scenes/{set}/fx/decay/mix"), &[0.5])
         });
         for scene in ["a", "b", "c", "d"] {
-            let mut player = Player::new(&text);
+            let mut rig = Rig::new(&text);
             let found =
-                [HALF_LIFE, "/fx/decay/mix"].map(|address| player.say("/scene/go", scene).constant_numbers(address));
+                [HALF_LIFE, "/fx/decay/mix"].map(|address| rig.send_text("/scene/go", scene).after_glide(address));
             assert_eq!(found, if scene == set { [1.0, 0.5] } else { [4.0, 1.0] }, "{text}");
         }
     }
@@ -106,51 +107,52 @@ fn whatever_is_set_in_an_embedded_setlist_reads_back_the_same() {
         let text =
             std::fs::read_to_string(format!("{}/../../setlists/{name}.yaml", env!("CARGO_MANIFEST_DIR"))).unwrap();
         let mut expected = Vec::new();
-        let values = |player: &Player| {
-            let controls = player.engine.acts[0].scenes.iter().flatten().flat_map(|stage| &stage.controls);
+        let values = |rig: &Rig| {
+            let controls =
+                rig.engine.state.params.setlists[0].scenes.iter().flatten().flat_map(|stage| &stage.controls);
             controls.map(|control| control.param.written(&control.whole_value())).collect::<Vec<_>>()
         };
-        let after = saved(&text, "/setlist/save", |player| {
-            let mut addresses: Vec<_> = player.engine.setlist().scene_addresses().collect();
+        let after = saved(&text, "/setlist/save", |rig| {
+            let mut addresses: Vec<_> = rig.engine.state.setlist().scene_addresses().collect();
             addresses.sort();
             for (seed, address) in (0..).zip(addresses).filter(|(seed, _)| random::random_unit(*seed) < 0.3) {
-                player.send(&format!("/knob{address}"), &[random::random_unit(seed << 20)]);
+                rig.send(&format!("/knob{address}"), &[random::random_unit(seed << 20)]);
             }
-            player.complaints.clear();
-            expected = values(player);
-            player
+            rig.errors.clear();
+            expected = values(rig);
+            rig
         });
-        assert_eq!(values(&Player::new(&after)), expected);
+        assert_eq!(values(&Rig::new(&after)), expected);
         assert!(text.lines().filter(|line| line.trim_start().starts_with('#')).all(|comment| after.contains(comment)));
     }
 }
 
 #[test]
 fn a_reset_goes_back_to_what_the_file_holds_whether_or_not_a_save_has_reached_it() {
-    let mut player = Player::new(SCENES);
+    let mut rig = Rig::new(SCENES);
     assert_eq!(
-        player.send(HALF_LIFE, &[3.0]).send("/scene/save", &[]).send("/scene/reset", &[]).constant_numbers(HALF_LIFE),
+        rig.send(HALF_LIFE, &[3.0]).send("/scene/save", &[]).send("/scene/reset", &[]).after_glide(HALF_LIFE),
         0.5
     );
     assert_eq!(
-        player.take_save(&SCENES.replace("[decay,", "[decay: { half_life: 3 },")).constant_numbers(HALF_LIFE),
+        rig.reload_after_save(&SCENES.replace("[decay,", "[decay: { half_life: 3 },")).after_glide(HALF_LIFE),
         3.0
     );
-    assert_eq!(player.send(HALF_LIFE, &[9.0]).send("/scene/reset", &[]).constant_numbers(HALF_LIFE), 3.0);
+    assert_eq!(rig.send(HALF_LIFE, &[9.0]).send("/scene/reset", &[]).after_glide(HALF_LIFE), 3.0);
 }
 
 #[test]
 fn a_scenes_save_and_reset_take_in_the_master_chain_and_the_depths_at_the_top() {
     let text = "post: [vignette]\nmodulate: [{ id: all, from: bass, to: /master/trails, depth: 0.5 }]\nscenes: [{ name: a }, { name: b, post: [hue] }]";
     let addresses = ["/master/fx/vignette/mix", "/mod/all/depth"];
-    fn play<'a>(player: &'a mut Player, addresses: &[&str]) -> &'a mut Player {
-        addresses.iter().fold(player.say("/scene/go", "b"), |player, address| player.send(address, &[0.25]))
+    fn play<'a>(rig: &'a mut Rig, addresses: &[&str]) -> &'a mut Rig {
+        addresses.iter().fold(rig.send_text("/scene/go", "b"), |rig, address| rig.send(address, &[0.25]))
     }
-    let mut again = Player::new(&saved(text, "/scene/save", |player| play(player, &addresses)));
-    assert_eq!(addresses.map(|address| again.constant_numbers(address)), [0.25; 2]);
-    let mut player = Player::new(text);
-    play(&mut player, &addresses).send("/scene/reset", &[]);
-    assert_eq!(addresses.map(|address| player.constant_numbers(address)), [1.0, 0.5]);
+    let mut again = Rig::new(&saved(text, "/scene/save", |rig| play(rig, &addresses)));
+    assert_eq!(addresses.map(|address| again.after_glide(address)), [0.25; 2]);
+    let mut rig = Rig::new(text);
+    play(&mut rig, &addresses).send("/scene/reset", &[]);
+    assert_eq!(addresses.map(|address| rig.after_glide(address)), [1.0, 0.5]);
 }
 
 #[test]
@@ -160,17 +162,17 @@ fn after_a_reset_a_macro_stands_where_each_scenes_values_are_so_that_a_nudge_doe
             "{{ name: {name}, loop: [swirl: {{ amount: 0 }}], macros: {{ motion: {{ to: /fx/swirl/amount, range: [0, 127] }} }} }}"
         )
     };
-    let mut player = Player::new(&format!(
+    let mut rig = Rig::new(&format!(
         "scenes: [{}, {}]\nmidi: [{{ cc: 1, mode: offset, to: /macro/motion }}]",
         scene("a"),
         scene("b")
     ));
-    player.send("/macro/motion", &[0.5]).send("/scene/reset", &[]);
-    assert_eq!(player.engine.view(false).value("/macro/motion"), Some(vec![Arg::Number(0.0)]));
-    assert_near(player.midi([0xB0, 1, 65]).constant_numbers("/fx/swirl/amount"), 1.0);
+    rig.send("/macro/motion", &[0.5]).send("/scene/reset", &[]);
+    assert_eq!(rig.engine.view(false).value("/macro/motion"), Some(vec![Arg::Number(0.0)]));
+    assert_near(rig.midi([0xB0, 1, 65]).after_glide("/fx/swirl/amount"), 1.0);
 
-    player.send("/macro/motion", &[0.5]).send("/scene/reset", &[]).say("/scene/go", "b").run(60);
-    assert_near(player.midi([0xB0, 1, 65]).constant_numbers("/fx/swirl/amount"), 64.5);
+    rig.send("/macro/motion", &[0.5]).send("/scene/reset", &[]).send_text("/scene/go", "b").run(60);
+    assert_near(rig.midi([0xB0, 1, 65]).after_glide("/fx/swirl/amount"), 64.5);
 }
 
 #[test]
@@ -189,14 +191,13 @@ fn a_save_takes_tags_and_keeps_the_comments_beside_quoted_values_and_inside_list
             red,  # hot
             blue ]
 ";
-    let after = saved(before, "/scene/save", |player| {
+    let after = saved(before, "/scene/save", |rig| {
         let colors = ["red", "lime", "white"].map(|color| Arg::Text(color.into()));
-        player.apply(Command::set("/fx/palette/palette", colors));
-        player
-            .send("/fx/dot/radius", &[1.0])
+        rig.apply(Command::set("/fx/palette/palette", colors));
+        rig.send("/fx/dot/radius", &[1.0])
             .send("/fx/dot/x", &[0.5])
             .send("/fx/noise/mix", &[0.0])
-            .say("/fx/dot/color", "blue")
+            .send_text("/fx/dot/color", "blue")
     });
     for line in [
         "radius: 1  # small\n",
@@ -214,9 +215,9 @@ fn a_save_takes_tags_and_keeps_the_comments_beside_quoted_values_and_inside_list
 #[test]
 fn neither_a_nan_nor_a_modulated_value_is_saved() {
     let text = "scenes: [{ name: a, loop: [decay, swirl], modulate: [{ from: phase, to: /fx/swirl/amount }] }]";
-    let after = saved(text, "/setlist/save", |player| {
-        assert!(player.send(HALF_LIFE, &[f64::NAN]).complaints.pop().is_some());
-        player.run(10)
+    let after = saved(text, "/setlist/save", |rig| {
+        assert!(rig.send(HALF_LIFE, &[f64::NAN]).errors.pop().is_some());
+        rig.run(10)
     });
     assert_eq!(after, text);
 }
@@ -225,8 +226,8 @@ fn neither_a_nan_nor_a_modulated_value_is_saved() {
 fn layers_and_the_setlists_post_are_saved_in_their_places() {
     let text = "post: [vignette]\nscenes: [{ name: a, layers: [{ name: x, loop: [decay] }] }, { name: b }]\n";
     let sets = [("/fx/x/mix", 0.5), ("/fx/x/inject/gain", 2.0), (HALF_LIFE, 3.0), ("/master/fx/vignette/amount", 0.25)];
-    let mut again = Player::new(&saved(text, "/setlist/save", |player| {
-        sets.iter().fold(player, |player, (address, value)| player.send(address, &[*value]))
+    let mut again = Rig::new(&saved(text, "/setlist/save", |rig| {
+        sets.iter().fold(rig, |rig, (address, value)| rig.send(address, &[*value]))
     }));
     assert_eq!(sets.map(|(address, _)| again.run(1).number(address)), sets.map(|(_, value)| value));
 }
@@ -234,9 +235,9 @@ fn layers_and_the_setlists_post_are_saved_in_their_places() {
 #[test]
 fn a_macro_that_was_reset_does_not_come_back_from_another_setlist() {
     let text = "scenes: [{ name: a, loop: [swirl], macros: { motion: { to: /fx/swirl/amount, range: [0, 100] } } }]";
-    let mut player = Player::with(&[text, text], Mappings::default());
-    let visit = |player: &mut Player| _ = player.send("/setlist/go", &[2.0]).send("/setlist/go", &[1.0]);
-    visit(player.send("/macro/motion", &[0.7]));
-    visit(player.send("/scene/reset", &[]).send("/fx/swirl/amount", &[25.0]));
-    assert_eq!(player.constant_numbers("/fx/swirl/amount"), 25.0);
+    let mut rig = Rig::with(&[text, text], Mappings::default());
+    let visit = |rig: &mut Rig| _ = rig.send("/setlist/go", &[2.0]).send("/setlist/go", &[1.0]);
+    visit(rig.send("/macro/motion", &[0.7]));
+    visit(rig.send("/scene/reset", &[]).send("/fx/swirl/amount", &[25.0]));
+    assert_eq!(rig.after_glide("/fx/swirl/amount"), 25.0);
 }

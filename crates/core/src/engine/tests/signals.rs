@@ -1,20 +1,22 @@
+//! LFOs, steps, samples and envelopes.
+
 use super::*;
 
-/// A signal's value at each of 8 ticks a beat, or 16 a second.
-fn course(player: &mut Player, ticks: usize) -> Vec<f64> {
-    (0..ticks).map(|_| player.run(1).number("/signal/it")).collect()
+/// The signal `it` in each of the next ticks, of which there are 8 a beat and 16 a second.
+fn values(rig: &mut Rig, ticks: usize) -> Vec<f64> {
+    (0..ticks).map(|_| rig.run(1).number("/signal/it")).collect()
 }
 
-fn with(signal: &str) -> Player {
+fn with(signal: &str) -> Rig {
     let keys = if signal.contains("envelope") { "{ notes: [0, 127], to: /envelope/it }" } else { "" };
-    Player::new(&format!(
+    Rig::new(&format!(
         "{SCENES}tick_rate: 16\nsignals: {{ ramp: {{ lfo: saw, seconds: 1 }}, it: {signal} }}\nmidi: [{keys}]"
     ))
 }
 
 #[test]
-fn each_kind_of_signal_runs_its_course() {
-    let courses: [(&str, &[f64]); 9] = [
+fn each_kind_of_signal_has_its_expected_values() {
+    let cases: [(&str, &[f64]); 9] = [
         ("{ lfo: triangle, beats: 0.5 }", &[0.0, 0.5, 1.0, 0.5, 0.0]),
         ("{ lfo: square, seconds: 0.25, width: 0.25 }", &[1.0, 0.0, 0.0, 0.0, 1.0]),
         ("{ lfo: pulse, beats: 0.25 }", &[1.0, 0.0625, 1.0]),
@@ -25,8 +27,8 @@ fn each_kind_of_signal_runs_its_course() {
         ("{ sample: ramp, on: beat }", &[0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.5, 0.5]),
         ("{ envelope: { decay: { beats: 0.25 } }, on: beat }", &[1.0, 0.25, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 1.0]),
     ];
-    for (signal, expected) in courses {
-        let found = course(&mut with(signal), expected.len());
+    for (signal, expected) in cases {
+        let found = values(&mut with(signal), expected.len());
         assert!(
             found.iter().zip(expected).all(|(found, expected)| (found - expected).abs() < 1e-6),
             "{signal}: {found:?}"
@@ -35,9 +37,9 @@ fn each_kind_of_signal_runs_its_course() {
 }
 
 #[test]
-fn chance_holds_or_drifts_through_the_same_numbers_in_every_run() {
+fn random_and_drift_lfos_share_the_same_seeded_numbers() {
     let [held, drifting] =
-        ["random", "drift"].map(|shape| course(&mut with(&format!("{{ lfo: {shape}, beats: 1 }}")), 800));
+        ["random", "drift"].map(|shape| values(&mut with(&format!("{{ lfo: {shape}, beats: 1 }}")), 800));
     assert!(
         held.chunks(8)
             .zip(drifting.chunks(8))
@@ -49,24 +51,24 @@ fn chance_holds_or_drifts_through_the_same_numbers_in_every_run() {
 
 #[test]
 fn the_last_key_holds_an_envelope_at_its_velocity() {
-    let mut player = with("{ envelope: { attack: 0.125, decay: 0.125, sustain: 0.5, release: 0.125 } }");
-    let rounded = |course: Vec<f64>| course.into_iter().map(|value| (value * 1e3).round() / 1e3).collect::<Vec<_>>();
-    assert_eq!(rounded(course(player.midi([0x90, 60, 127]), 5)), [0.5, 1.0, 0.625, 0.5, 0.5]);
-    assert_eq!(rounded(course(player.midi([0x90, 64, 127]).midi([0x80, 60, 0]), 5)), [0.75, 1.0, 0.625, 0.5, 0.5]);
-    assert_eq!(rounded(course(player.midi([0x80, 64, 0]), 3)), [0.125, 0.0, 0.0]);
-    assert_eq!(rounded(course(player.send("/envelope/it", &[0.5]), 2)), [0.25, 0.5]);
+    let mut rig = with("{ envelope: { attack: 0.125, decay: 0.125, sustain: 0.5, release: 0.125 } }");
+    let rounded = |values: Vec<f64>| values.into_iter().map(|value| (value * 1e3).round() / 1e3).collect::<Vec<_>>();
+    assert_eq!(rounded(values(rig.midi([0x90, 60, 127]), 5)), [0.5, 1.0, 0.625, 0.5, 0.5]);
+    assert_eq!(rounded(values(rig.midi([0x90, 64, 127]).midi([0x80, 60, 0]), 5)), [0.75, 1.0, 0.625, 0.5, 0.5]);
+    assert_eq!(rounded(values(rig.midi([0x80, 64, 0]), 3)), [0.125, 0.0, 0.0]);
+    assert_eq!(rounded(values(rig.send("/envelope/it", &[0.5]), 2)), [0.25, 0.5]);
 }
 
 #[test]
 fn a_depth_can_be_set_and_moved_by_another_signal() {
-    let mut player = Player::new(&format!(
+    let mut rig = Rig::new(&format!(
         "{SCENES}signals: {{ one: {{ steps: [1], beats: 1 }} }}
 modulate:
   - {{ id: push, from: one, to: /fx/swirl/amount, depth: 0.1 }}
   - {{ from: bass, to: /mod/push/depth, depth: 0.25 }}"
     ));
-    assert_near(player.run(1).number("/fx/swirl/amount"), 144.0);
-    assert_near(player.send("/mod/push/depth", &[-0.25]).constant_numbers("/fx/swirl/amount"), -360.0);
-    player.sound.bands = vec![0.0, 1.0];
-    assert_near(player.run(1).number("/fx/swirl/amount"), 360.0);
+    assert_near(rig.run(1).number("/fx/swirl/amount"), 144.0);
+    assert_near(rig.send("/mod/push/depth", &[-0.25]).after_glide("/fx/swirl/amount"), -360.0);
+    rig.sound.bands = vec![0.0, 1.0];
+    assert_near(rig.run(1).number("/fx/swirl/amount"), 360.0);
 }

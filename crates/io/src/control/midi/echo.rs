@@ -1,4 +1,4 @@
-//! Tells a port's echoes of what it was sent from what a performer plays.
+//! `EchoFilter`: drops the feedback that a port sends straight back, so that it is not taken for a performer's input.
 
 use std::{
     collections::{HashMap, VecDeque},
@@ -8,36 +8,38 @@ use std::{
 
 use parking_lot::Mutex;
 
-const LATEST_ECHO: Duration = Duration::from_millis(250);
+const ECHO_TIMEOUT: Duration = Duration::from_millis(250);
 
-/// By status and first data byte.
+/// By status and first data byte. Clones share the table, so the sending thread and the input callback each have one.
 #[derive(Clone, Default)]
-pub struct Echoes(Arc<Mutex<HashMap<[u8; 2], Control>>>);
+pub struct EchoFilter(Arc<Mutex<HashMap<[u8; 2], SentValues>>>);
 
 #[derive(Default)]
-struct Control {
-    awaited: VecDeque<(u8, Instant)>,
+struct SentValues {
+    /// The values that were sent and may still come back, oldest first.
+    pending: VecDeque<(u8, Instant)>,
     has_echoed: bool,
-    has_kept_quiet: bool,
+    has_missed_an_echo: bool,
 }
 
-impl Control {
+impl SentValues {
     fn expire(&mut self, now: Instant) {
-        while self.awaited.pop_front_if(|(_, sent)| now.saturating_duration_since(*sent) > LATEST_ECHO).is_some() {
-            self.has_kept_quiet = true;
+        while self.pending.pop_front_if(|(_, sent)| now.saturating_duration_since(*sent) > ECHO_TIMEOUT).is_some() {
+            self.has_missed_an_echo = true;
         }
     }
 }
 
-impl Echoes {
+impl EchoFilter {
+    /// Records that a message is sent `now`.
     pub fn expect(&self, [status, number, value]: [u8; 3], now: Instant) {
         let mut controls = self.0.lock();
         let control = controls.entry([status, number]).or_default();
         control.expire(now);
-        control.awaited.push_back((value, now));
+        control.pending.push_back((value, now));
     }
 
-    /// A control that has shown that it does not echo is always believed, so that no quick press is lost.
+    /// A control that has missed an echo and never sent one is exempt, so that no quick press is lost.
     pub fn is_echo(&self, message: &[u8], now: Instant) -> bool {
         let (key, value) = match *message {
             // Some systems turn a note-on without velocity into a note-off.
@@ -48,10 +50,10 @@ impl Echoes {
         let mut controls = self.0.lock();
         let Some(control) = controls.get_mut(&key) else { return false };
         control.expire(now);
-        let place = control.awaited.iter().position(|(sent, _)| *sent == value);
-        let place = place.filter(|_| control.has_echoed || !control.has_kept_quiet);
-        control.has_echoed |= place.is_some();
-        place.and_then(|place| control.awaited.remove(place)).is_some()
+        let index = control.pending.iter().position(|(sent, _)| *sent == value);
+        let index = index.filter(|_| control.has_echoed || !control.has_missed_an_echo);
+        control.has_echoed |= index.is_some();
+        index.and_then(|index| control.pending.remove(index)).is_some()
     }
 }
 
@@ -60,8 +62,8 @@ mod tests {
     use super::*;
 
     #[test]
-    fn a_loop_is_heard_once_and_a_quiet_pad_is_always_believed() {
-        let (echoes, start) = (Echoes::default(), Instant::now());
+    fn an_echo_is_dropped_once_and_a_pad_that_never_echoes_is_exempt() {
+        let (echoes, start) = (EchoFilter::default(), Instant::now());
         let at = |millis| start + Duration::from_millis(millis);
         let (looped, quiet) = ([0x90, 1, 127], [0x90, 2, 127]);
         [looped, quiet].into_iter().for_each(|message| echoes.expect(message, at(0)));

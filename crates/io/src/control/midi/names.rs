@@ -1,13 +1,15 @@
-//! Names for ports that last from one plugging to the next, and which output goes with which input.
+//! Port names that stay the same when a controller is plugged in again, and the output that belongs to an input.
 
 use midir::MidiIO;
 
-pub const CLIENT: &str = "Afterimage";
+pub const CLIENT_NAME: &str = "Afterimage";
 
 /// Every port but our own. The second of two with the same name ends in ` #2`.
 pub fn named_ports<System: MidiIO>(system: &System) -> Vec<(String, System::Port)> {
-    let named =
-        system.ports().into_iter().filter_map(|port| Some((lasting(&system.port_name(&port).ok()?).to_owned(), port)));
+    let named = system
+        .ports()
+        .into_iter()
+        .filter_map(|port| Some((stable_name(&system.port_name(&port).ok()?).to_owned(), port)));
     let mut seen = Vec::new();
     let number = |(name, port): (String, _)| {
         seen.push(name.clone());
@@ -22,19 +24,20 @@ pub fn named_ports<System: MidiIO>(system: &System) -> Vec<(String, System::Port
 /// ALSA and JACK put the client before a colon, and JACK numbers a second client. A port that a user named after the
 /// program is not ours.
 fn is_ours(name: &str) -> bool {
-    name == CLIENT || name.split_once(':').is_some_and(|(client, _)| client.starts_with(CLIENT))
+    name == CLIENT_NAME || name.split_once(':').is_some_and(|(client, _)| client.starts_with(CLIENT_NAME))
 }
 
 /// ALSA ends a name with numbers, like ` 24:0`, that depend on what else is plugged in.
-fn lasting(name: &str) -> &str {
+fn stable_name(name: &str) -> &str {
     let is_numbers = |end: &str| {
         end.split_once(':').is_some_and(|(client, port)| [client, port].iter().all(|part| part.parse::<u8>().is_ok()))
     };
     name.rsplit_once(' ').filter(|(_, end)| is_numbers(end)).map_or(name, |(name, _)| name)
 }
 
-/// The output with the same name but for a word of direction, or else the only one whose name starts with the same word.
-pub fn partner(input: &str, outputs: &[String]) -> Option<usize> {
+/// The index of the output with the same name apart from words like `in` and `out`, or else of the only one whose name
+/// starts with the same word.
+pub fn matching_output(input: &str, outputs: &[String]) -> Option<usize> {
     let undirected = |name: &str| {
         ["input", "output", "capture", "playback", "in", "out"]
             .iter()
@@ -52,9 +55,9 @@ mod tests {
     use super::*;
 
     #[test]
-    fn a_name_outlasts_its_client_number() {
-        assert_eq!(lasting("MIDI Mix:MIDI Mix MIDI 1 24:0"), "MIDI Mix:MIDI Mix MIDI 1");
-        assert_eq!(lasting("system:midi_capture_1"), "system:midi_capture_1");
+    fn a_name_leaves_out_alsas_client_and_port_numbers() {
+        assert_eq!(stable_name("MIDI Mix:MIDI Mix MIDI 1 24:0"), "MIDI Mix:MIDI Mix MIDI 1");
+        assert_eq!(stable_name("system:midi_capture_1"), "system:midi_capture_1");
     }
 
     #[test]
@@ -70,6 +73,9 @@ mod tests {
             "MIDI Keys",
             "system:midi_capture_1",
         ];
-        assert_eq!(inputs.map(|input| partner(input, &outputs)), [Some(4), Some(1), Some(2), Some(3), None, None]);
+        assert_eq!(
+            inputs.map(|input| matching_output(input, &outputs)),
+            [Some(4), Some(1), Some(2), Some(3), None, None]
+        );
     }
 }

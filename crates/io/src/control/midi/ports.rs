@@ -1,8 +1,7 @@
-//! The thread that opens ports as they come, closes them as they go, and sends to them.
+//! `PortSet`: the MIDI thread, which opens ports as they appear, closes them as they go, and sends feedback to them.
 
 use std::{
     collections::HashMap,
-    sync::Arc,
     time::{Duration, Instant},
 };
 
@@ -11,69 +10,70 @@ use crossbeam_channel::{Receiver, RecvTimeoutError, Sender};
 use midir::{MidiInput, MidiInputConnection, MidiInputPort, MidiOutput, MidiOutputConnection, MidiOutputPort};
 
 use super::{
-    Lamps,
-    clients::{Clients, input_client},
-    echo::Echoes,
-    names::{self, CLIENT, named_ports},
+    clients::{ClientPool, input_client},
+    echo::EchoFilter,
+    names::{self, CLIENT_NAME, named_ports},
 };
 use crate::platform::virtual_input;
 use afterimage_core::{
-    command::{Command, Timed},
+    command::{Command, MidiFeedback, PortName, Timed},
     config::MidiPorts,
     status::{InputKind, Status, Topic},
     suggest::has_part,
 };
 
 /// midir gives no notice when a port comes or goes.
-const POLL: Duration = Duration::from_millis(250);
-/// For a port that is there, and does not open.
-const RETRY: Duration = Duration::from_secs(2);
+const POLL_INTERVAL: Duration = Duration::from_millis(250);
+/// For a port that is listed but does not open.
+const RETRY_INTERVAL: Duration = Duration::from_secs(2);
 /// JACK makes a connection in a later cycle than it is asked for, and what is sent meanwhile is lost.
-const SETTLING: Duration = Duration::from_millis(200);
-const CLOCK_HIDES_AFTER: Duration = Duration::from_secs(2);
+const CONNECT_DELAY: Duration = Duration::from_millis(200);
+/// MIDI clock is shown as the last input only after this long without another message, since it would hide them all.
+const CLOCK_DISPLAY_DELAY: Duration = Duration::from_secs(2);
 
-pub struct Ports {
+pub struct PortSet {
     /// These two only list the ports.
     inputs: MidiInput,
     outputs: MidiOutput,
     wanted: MidiPorts,
     commands: Sender<Timed>,
     status: Status,
-    open: HashMap<Arc<str>, Controller>,
-    clients: Clients,
+    open: HashMap<PortName, Controller>,
+    clients: ClientPool,
 }
 
 struct Controller {
     id: String,
-    /// Or else when it last failed to open.
+    /// The error is the time at which it last failed to open.
     input: Result<MidiInputConnection<()>, Instant>,
     output: Output,
-    echoes: Echoes,
+    echoes: EchoFilter,
 }
 
 /// An output is opened only when there is something to send, since some systems give it to one program alone.
 enum Output {
     Unused,
+    /// No output belongs to the input, or sending to it has failed.
     Missing,
-    /// With when it was last tried.
+    /// It did not open at this time.
     Refused(Instant),
-    /// With when it was opened, and the messages that wait.
-    Settling(MidiOutputConnection, Instant, Vec<[u8; 3]>),
+    /// It was opened at this time, and these messages wait for `CONNECT_DELAY`.
+    Connecting(MidiOutputConnection, Instant, Vec<[u8; 3]>),
     Open(MidiOutputConnection),
 }
 
-impl Ports {
+impl PortSet {
     pub fn new(wanted: MidiPorts, commands: Sender<Timed>, status: Status) -> Result<Self> {
-        let (inputs, outputs) = (input_client()?, MidiOutput::new(CLIENT)?);
-        Ok(Self { inputs, outputs, wanted, commands, status, open: HashMap::new(), clients: Clients::default() })
+        let (inputs, outputs) = (input_client()?, MidiOutput::new(CLIENT_NAME)?);
+        Ok(Self { inputs, outputs, wanted, commands, status, open: HashMap::new(), clients: ClientPool::default() })
     }
 
-    /// Returns when `lamps` closes.
-    pub fn serve(mut self, lamps: &Receiver<Lamps>) {
-        let forward = self.forward(CLIENT.into(), Echoes::default());
-        let own = input_client().ok().and_then(|client| virtual_input(client, forward));
+    /// Returns when `feedback` closes.
+    pub fn serve(mut self, feedback: &Receiver<MidiFeedback>) {
+        let forwarder = self.forwarder(CLIENT_NAME.into(), EchoFilter::default());
+        let own = input_client().ok().and_then(|client| virtual_input(client, forwarder));
         if own.is_some() {
-            log::info!("MIDI: other programs can play into the port `{CLIENT}`");
+            log::info!("MIDI: other programs can play into the port `{CLIENT_NAME}`");
         }
         self.poll();
         if self.open.is_empty() {
@@ -82,12 +82,12 @@ impl Ports {
         }
         let mut polled = Instant::now();
         loop {
-            match lamps.recv_deadline(polled + POLL) {
+            match feedback.recv_deadline(polled + POLL_INTERVAL) {
                 Ok(batch) => batch.into_iter().for_each(|(port, message)| self.send(&port, message)),
                 Err(RecvTimeoutError::Timeout) => {}
                 Err(RecvTimeoutError::Disconnected) => return,
             }
-            if polled.elapsed() >= POLL {
+            if polled.elapsed() >= POLL_INTERVAL {
                 self.poll();
                 polled = Instant::now();
             }
@@ -100,14 +100,14 @@ impl Ports {
             MidiPorts::All | MidiPorts::Off => true,
         };
         let ports: Vec<_> = named_ports(&self.inputs).into_iter().filter(|(name, _)| is_wanted(name)).collect();
-        let is_gone = |name: &Arc<str>, open: &mut Controller| {
+        let is_gone = |name: &PortName, open: &mut Controller| {
             !ports.iter().any(|(other, port)| **name == **other && port.id() == open.id)
         };
         for (name, Controller { input, output, .. }) in self.open.extract_if(is_gone).collect::<Vec<_>>() {
             if let Ok(input) = input {
                 self.clients.close_input(input);
             }
-            if let Output::Open(output) | Output::Settling(output, ..) = output {
+            if let Output::Open(output) | Output::Connecting(output, ..) = output {
                 self.clients.close_output(output);
             }
             log::warn!("MIDI: `{name}` is gone");
@@ -115,12 +115,12 @@ impl Ports {
             self.announce(name, false);
         }
         for (name, port) in ports {
-            let name = Arc::<str>::from(name);
+            let name = PortName::from(name);
             let controller = match self.open.remove(&name) {
-                Some(known) => self.tend(&name, &port, known),
+                Some(known) => self.maintain(&name, &port, known),
                 None => {
                     self.announce(name.clone(), true);
-                    let echoes = Echoes::default();
+                    let echoes = EchoFilter::default();
                     Controller {
                         id: port.id(),
                         input: self.listen(&name, &port, &echoes),
@@ -133,9 +133,9 @@ impl Ports {
         }
     }
 
-    /// Tries again what has failed, and sends what has waited.
-    fn tend(&mut self, name: &Arc<str>, port: &MidiInputPort, mut controller: Controller) -> Controller {
-        if controller.input.as_ref().is_err_and(|tried| tried.elapsed() >= RETRY) {
+    /// Retries an input or output that failed to open, and sends the messages that waited for a connection.
+    fn maintain(&mut self, name: &PortName, port: &MidiInputPort, mut controller: Controller) -> Controller {
+        if controller.input.as_ref().is_err_and(|tried| tried.elapsed() >= RETRY_INTERVAL) {
             controller.input = self.listen(name, port, &controller.echoes);
         }
         controller.output = match controller.output {
@@ -143,14 +143,14 @@ impl Ports {
                 self.announce(name.clone(), true);
                 Output::Unused
             }
-            Output::Refused(tried) if tried.elapsed() >= RETRY => match self.open_output(name) {
+            Output::Refused(tried) if tried.elapsed() >= RETRY_INTERVAL => match self.open_output(name) {
                 Ok(output) => {
                     self.announce(name.clone(), true);
                     output
                 }
                 Err(_) => Output::Refused(Instant::now()),
             },
-            Output::Settling(connection, opened, waiting) if opened.elapsed() >= SETTLING => {
+            Output::Connecting(connection, opened, waiting) if opened.elapsed() >= CONNECT_DELAY => {
                 self.transmit(connection, &controller.echoes, &waiting)
             }
             unchanged => unchanged,
@@ -158,20 +158,20 @@ impl Ports {
         controller
     }
 
-    /// The engine then forgets what the controller's lights show.
-    fn announce(&self, name: Arc<str>, present: bool) {
+    /// The engine then forgets what the controller's LEDs show, and sends it all feedback again.
+    fn announce(&self, name: PortName, present: bool) {
         // The channel closes only when the show ends.
         drop(self.commands.send((Instant::now(), Command::Port { name, present })));
     }
 
     fn listen(
         &mut self,
-        name: &Arc<str>,
+        name: &PortName,
         port: &MidiInputPort,
-        echoes: &Echoes,
+        echoes: &EchoFilter,
     ) -> Result<MidiInputConnection<()>, Instant> {
-        let forward = self.forward(name.clone(), echoes.clone());
-        let input = self.clients.listen(port, forward);
+        let forwarder = self.forwarder(name.clone(), echoes.clone());
+        let input = self.clients.listen(port, forwarder);
         match &input {
             Ok(_) => {
                 log::info!("MIDI: listening to `{name}`");
@@ -185,13 +185,13 @@ impl Ports {
         input.map_err(|_| Instant::now())
     }
 
-    fn forward(&self, port: Arc<str>, echoes: Echoes) -> impl FnMut(u64, &[u8], &mut ()) + Send + use<> {
+    /// The input callback of a port. It runs on midir's thread, and blocks while the show's channel is full.
+    fn forwarder(&self, port: PortName, echoes: EchoFilter) -> impl FnMut(u64, &[u8], &mut ()) + Send + use<> {
         let (commands, status, mut shown) = (self.commands.clone(), self.status.clone(), Instant::now());
         move |_, message, _| {
             let now = Instant::now();
             if let Some(command) = Command::midi(&port, message).filter(|_| !echoes.is_echo(message, now)) {
-                // A clock would hide every other message.
-                if message != [0xF8] || now - shown > CLOCK_HIDES_AFTER {
+                if message != [0xF8] || now - shown > CLOCK_DISPLAY_DELAY {
                     status.note_input(InputKind::Midi, &command);
                     shown = now;
                 }
@@ -202,15 +202,15 @@ impl Ports {
 
     fn output_of(&self, input: &str) -> Option<MidiOutputPort> {
         let (names, mut ports): (Vec<_>, Vec<_>) = named_ports(&self.outputs).into_iter().unzip();
-        Some(ports.swap_remove(names::partner(input, &names)?))
+        Some(ports.swap_remove(names::matching_output(input, &names)?))
     }
 
     fn open_output(&mut self, input: &str) -> Result<Output> {
         let Some(port) = self.output_of(input) else { return Ok(Output::Missing) };
-        Ok(Output::Settling(self.clients.send_to(&port)?, Instant::now(), Vec::new()))
+        Ok(Output::Connecting(self.clients.send_to(&port)?, Instant::now(), Vec::new()))
     }
 
-    fn send(&mut self, port: &str, message: [u8; 3]) {
+    fn send(&mut self, port: &PortName, message: [u8; 3]) {
         let Some((name, mut controller)) = self.open.remove_entry(port) else { return };
         if let Output::Unused = controller.output {
             controller.output = self.open_output(port).unwrap_or_else(|error| {
@@ -222,14 +222,14 @@ impl Ports {
         }
         match controller.output {
             Output::Open(connection) => controller.output = self.transmit(connection, &controller.echoes, &[message]),
-            Output::Settling(_, _, ref mut waiting) => waiting.push(message),
+            Output::Connecting(_, _, ref mut waiting) => waiting.push(message),
             Output::Unused | Output::Missing | Output::Refused(_) => {}
         }
         self.open.insert(name, controller);
     }
 
-    /// Gives the output as it is afterwards.
-    fn transmit(&mut self, mut connection: MidiOutputConnection, echoes: &Echoes, messages: &[[u8; 3]]) -> Output {
+    /// Returns the output's new state.
+    fn transmit(&mut self, mut connection: MidiOutputConnection, echoes: &EchoFilter, messages: &[[u8; 3]]) -> Output {
         let mut send = |message: &[u8; 3]| {
             echoes.expect(*message, Instant::now());
             connection.send(message).is_ok()

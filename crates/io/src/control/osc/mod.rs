@@ -1,4 +1,4 @@
-//! OSC over UDP.
+//! OSC input and feedback over UDP.
 
 mod backlog;
 mod listen;
@@ -6,5 +6,5 @@ mod packet;
 mod send;
 
 pub use listen::listen;
-pub use packet::decode;
-pub use send::{Report, send};
+pub(crate) use packet::decode;
+pub use send::{Feedback, start_sender};

@@ -1,4 +1,4 @@
-//! Tells OSC controllers what has changed.
+//! The thread that sends changed values to OSC controllers.
 
 use std::{
     collections::HashMap,
@@ -11,53 +11,57 @@ use rosc::{OscMessage, OscPacket, OscType};
 
 use afterimage_core::{command::Arg, param::to_hex, rate_limited_log::RateLimitedLog};
 
-const QUEUED_REPORTS: usize = 8;
+const QUEUE_LENGTH: usize = 8;
 
-pub enum Report {
-    /// Every value that there is now. Only those that differ from the last time are sent.
+/// What the sending thread is asked to do.
+pub enum Feedback {
+    /// Every address and its value. Only those that differ from the previous `Values` are sent.
     Values(Vec<(String, Vec<Arg>)>),
-    /// Send the next values whether or not they differ.
+    /// Send all of the next `Values`.
     Refresh,
-    /// Lines of text, each a message to that address.
+    /// Send each line of text as a message to this address.
     Lines(&'static str, Vec<String>),
 }
 
-pub fn send(places: &[SocketAddr]) -> Result<Sender<Report>> {
-    let open = |place: &SocketAddr| {
-        let own: SocketAddr = match place {
-            _ if place.ip().is_loopback() => (place.ip(), 0).into(),
+/// Starts a thread that sends to each of the `destinations` until the returned channel, which is bounded, is dropped.
+/// Fails if a socket cannot be opened.
+pub fn start_sender(destinations: &[SocketAddr]) -> Result<Sender<Feedback>> {
+    let open = |destination: &SocketAddr| {
+        let own: SocketAddr = match destination {
+            _ if destination.ip().is_loopback() => (destination.ip(), 0).into(),
             SocketAddr::V4(_) => (Ipv4Addr::UNSPECIFIED, 0).into(),
             SocketAddr::V6(_) => (Ipv6Addr::UNSPECIFIED, 0).into(),
         };
         let socket = UdpSocket::bind(own).and_then(|socket| socket.set_broadcast(true).map(|()| socket));
-        Ok((socket.with_context(|| format!("cannot send OSC to {place}"))?, *place))
+        Ok((socket.with_context(|| format!("cannot send OSC to {destination}"))?, *destination))
     };
-    let sockets = places.iter().map(open).collect::<Result<Vec<_>>>()?;
-    let (sender, reports) = crossbeam_channel::bounded(QUEUED_REPORTS);
+    let sockets = destinations.iter().map(open).collect::<Result<Vec<_>>>()?;
+    let (sender, queue) = crossbeam_channel::bounded(QUEUE_LENGTH);
     std::thread::spawn(move || {
-        let (mut told, mut complaints) = (HashMap::new(), RateLimitedLog::about("OSC messages not sent"));
-        let mut tell = |address: &str, args: &[OscType]| {
+        let (mut last_sent, mut errors) = (HashMap::new(), RateLimitedLog::about("OSC messages not sent"));
+        let mut send = |address: &str, args: &[OscType]| {
             let packet =
                 rosc::encoder::encode(&OscPacket::Message(OscMessage { addr: address.into(), args: args.into() }));
-            for ((socket, place), packet) in sockets.iter().zip(packet.iter().cycle()) {
-                if let Err(error) = socket.send_to(packet, place) {
-                    complaints.add(format_args!("OSC to {place}: {error}"));
+            for ((socket, destination), packet) in sockets.iter().zip(packet.iter().cycle()) {
+                if let Err(error) = socket.send_to(packet, destination) {
+                    errors.add(format_args!("OSC to {destination}: {error}"));
                 }
             }
         };
-        for report in reports {
-            match report {
-                Report::Values(values) => {
+        for feedback in queue {
+            match feedback {
+                Feedback::Values(values) => {
                     let values = values
                         .into_iter()
-                        .map(|(address, args)| (address, args.into_iter().map(typed).collect::<Vec<_>>()));
-                    let before = std::mem::replace(&mut told, values.collect());
-                    told.iter()
+                        .map(|(address, args)| (address, args.into_iter().map(to_osc).collect::<Vec<_>>()));
+                    let before = std::mem::replace(&mut last_sent, values.collect());
+                    last_sent
+                        .iter()
                         .filter(|(address, args)| before.get(*address) != Some(*args))
-                        .for_each(|(address, args)| tell(address, args));
+                        .for_each(|(address, args)| send(address, args));
                 }
-                Report::Refresh => told.clear(),
-                Report::Lines(address, lines) => lines.into_iter().for_each(|line| tell(address, &[line.into()])),
+                Feedback::Refresh => last_sent.clear(),
+                Feedback::Lines(address, lines) => lines.into_iter().for_each(|line| send(address, &[line.into()])),
             }
         }
     });
@@ -65,7 +69,7 @@ pub fn send(places: &[SocketAddr]) -> Result<Sender<Report>> {
 }
 
 /// Every controller understands floats and strings.
-fn typed(arg: Arg) -> OscType {
+fn to_osc(arg: Arg) -> OscType {
     match arg {
         Arg::Number(number) => OscType::Float(number as f32),
         Arg::Text(text) => text.into(),

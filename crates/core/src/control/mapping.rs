@@ -1,0 +1,202 @@
+//! `Mapping`: which controls it listens to, and what they do. `setlist::mapping` reads and writes mappings as YAML.
+
+use std::sync::Arc;
+
+use super::event::{ControlEvent, ControlId, Gesture, MidiControl};
+use crate::{
+    command::{Arg, writes_a_file},
+    suggest::has_part,
+};
+
+/// Connects a control of any protocol to an address. It displays as one line of YAML.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Mapping {
+    pub(crate) selector: Selector,
+    pub(crate) action: Action,
+    /// `None` turns MIDI feedback off.
+    pub(crate) led: Option<Led>,
+}
+
+/// The controls that a mapping listens to.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Selector {
+    /// `channel` counts from 0, and `port` is part of a port's name. `None` matches any.
+    Midi { control: MidiControl, channel: Option<u8>, port: Option<String> },
+    /// `arg` is the argument that carries the control's value, counted from 0.
+    Osc { address: Arc<str>, arg: usize },
+}
+
+/// What a mapped control does.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Action {
+    /// The address that the control sets.
+    pub(crate) to: String,
+    /// The values at the two ends of the control's travel. `None` means the parameter's range.
+    pub(crate) range: Option<[f64; 2]>,
+    pub(crate) mode: Mode,
+    /// A fixed value that each press sends.
+    pub(crate) value: Option<Arg>,
+    /// Soft takeover: the control is ignored until it reaches the parameter's value.
+    pub(crate) pickup: bool,
+}
+
+/// How a control's messages are read.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Mode {
+    /// The control's position sets the value.
+    Absolute,
+    /// Each press switches between the two ends of the range.
+    Toggle,
+    /// The release undoes the press.
+    Momentary,
+    /// A CC under 32 is paired with the CC 32 higher, which carries the low 7 bits.
+    Cc14,
+    /// An encoder that sends 1 for up and 127 for down.
+    TwosComplement,
+    /// An encoder that sends 1 for up and 65 for down.
+    SignMagnitude,
+    /// An encoder that sends 65 for up and 63 for down.
+    Offset,
+}
+
+/// The MIDI values that light a button and turn it off.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Led {
+    pub(crate) on: u8,
+    pub(crate) off: u8,
+    /// Counted from 0. `None` means the button's own channel.
+    pub(crate) channel: Option<u8>,
+}
+
+/// An entry under `osc` in a setlist or the config. The engine converts it to a [`Mapping`].
+#[derive(Clone, Debug)]
+pub struct OscMapping {
+    /// The address that the controller sends.
+    pub address: String,
+    /// The argument that carries the control's value, counted from 0.
+    pub(crate) arg: usize,
+    /// What the control does.
+    pub action: Action,
+}
+
+impl From<&OscMapping> for Mapping {
+    fn from(OscMapping { address, arg, action }: &OscMapping) -> Self {
+        let selector = Selector::Osc { address: address.as_str().into(), arg: *arg };
+        Self { selector, action: action.clone(), led: Some(Led::DEFAULT) }
+    }
+}
+
+impl Led {
+    pub(crate) const DEFAULT: Self = Self { on: 127, off: 0, channel: None };
+}
+
+impl Mapping {
+    /// Whether both name the same control, channel and port.
+    // RENAME: has_same_control
+    pub fn has_the_control_of(&self, other: &Self) -> bool {
+        self.selector == other.selector
+    }
+
+    /// Whether its control has 14 bits.
+    pub(crate) fn is_wide(&self) -> bool {
+        self.action.mode == Mode::Cc14
+            || matches!(self.selector.midi_control(), Some(MidiControl::Nrpn(_) | MidiControl::PitchBend))
+    }
+
+    /// What `event` means to this mapping. `None` if it comes from another control.
+    pub(crate) fn gesture<'a>(&self, event: &ControlEvent<'a>) -> Option<Gesture<'a>> {
+        let (control, gesture) = match self.is_wide() {
+            true => event.wide.as_ref().map(|(control, gesture)| (control, *gesture))?,
+            false => (&event.control, event.gesture),
+        };
+        self.selector.matches(control).then(|| match (gesture, &self.selector, control) {
+            (Gesture::Level { value, .. }, ..) => self.action.mode.steps(value as i32).map_or(gesture, Gesture::Turn),
+            (Gesture::Args(args), Selector::Osc { arg, .. }, _) => Gesture::Args(args.get(*arg..).unwrap_or_default()),
+            (Gesture::Press(velocity), Selector::Midi { control: range, .. }, ControlId::Midi { control, .. }) => {
+                index_in(*range, *control).map_or(gesture, |(index, last)| Gesture::Key { index, last, velocity })
+            }
+            _ => gesture,
+        })
+    }
+}
+
+impl Selector {
+    pub fn matches(&self, id: &ControlId) -> bool {
+        match (self, id) {
+            (Self::Midi { control: own, channel: only, .. }, ControlId::Midi { port, channel, control }) => {
+                (own == control || index_in(*own, *control).is_some())
+                    && only.is_none_or(|only| only == *channel)
+                    && self.matches_port(port)
+            }
+            (Self::Osc { address: own, .. }, ControlId::Osc { address }) => own == address,
+            _ => false,
+        }
+    }
+
+    /// Whether it listens to the MIDI port with this name.
+    pub fn matches_port(&self, name: &str) -> bool {
+        matches!(self, Self::Midi { port, .. } if port.as_ref().is_none_or(|part| has_part(name, part)))
+    }
+
+    pub fn midi_control(&self) -> Option<MidiControl> {
+        if let Self::Midi { control, .. } = self { Some(*control) } else { None }
+    }
+
+    pub fn osc_address(&self) -> Option<&Arc<str>> {
+        if let Self::Osc { address, .. } = self { Some(address) } else { None }
+    }
+}
+
+/// The index of `control` in a `range` of notes or programs that contains it, and the range's last index.
+fn index_in(range: MidiControl, control: MidiControl) -> Option<(u8, u8)> {
+    match (range, control) {
+        (MidiControl::Notes([lowest, highest]), MidiControl::Note(key))
+        | (MidiControl::Programs([lowest, highest]), MidiControl::Program(key)) => {
+            (lowest..=highest).contains(&key).then(|| (key - lowest, highest - lowest))
+        }
+        _ => None,
+    }
+}
+
+impl Action {
+    /// Whether the control is pressed rather than moved.
+    pub(crate) fn is_button(&self) -> bool {
+        self.value.is_some() || matches!(self.mode, Mode::Toggle | Mode::Momentary)
+    }
+
+    /// Whether its address saves, records, learns or forgets.
+    pub fn writes_a_file(&self) -> bool {
+        writes_a_file(&self.to)
+    }
+}
+
+impl Mode {
+    /// Each mode's name in files, in the order of the variants.
+    pub(crate) const NAMED: [(&str, Self); 7] = [
+        ("absolute", Self::Absolute),
+        ("toggle", Self::Toggle),
+        ("momentary", Self::Momentary),
+        ("cc14", Self::Cc14),
+        ("twos_complement", Self::TwosComplement),
+        ("sign_magnitude", Self::SignMagnitude),
+        ("offset", Self::Offset),
+    ];
+
+    pub(crate) fn name(self) -> &'static str {
+        Self::NAMED[self as usize].0
+    }
+
+    pub(crate) fn needs_cc(self) -> bool {
+        !matches!(self, Self::Absolute | Self::Toggle | Self::Momentary)
+    }
+
+    /// The steps by which an encoder that sent `value` was turned. `None` if this is no encoder mode.
+    fn steps(self, value: i32) -> Option<i32> {
+        match self {
+            Self::TwosComplement => Some(if value < 64 { value } else { value - 128 }),
+            Self::SignMagnitude => Some(if value < 64 { value } else { 64 - value }),
+            Self::Offset => Some(value - 64),
+            _ => None,
+        }
+    }
+}

@@ -1,0 +1,63 @@
+//! `TickClock`: the engine's time, which is counted in ticks and never read from a real clock.
+
+use std::ops::Sub;
+
+/// A length of time, or a time counted from the start of the first tick.
+#[derive(Clone, Copy, Default, PartialEq, PartialOrd)]
+pub struct Seconds(pub f64);
+
+impl Sub for Seconds {
+    type Output = Self;
+
+    fn sub(self, earlier: Self) -> Self {
+        Self(self.0 - earlier.0)
+    }
+}
+
+#[derive(Default)]
+pub struct TickClock {
+    pub tick_rate: f64,
+    /// The number of the tick that is running or runs next. Dropped ticks count.
+    pub tick: u64,
+    /// When the command that is being applied arrived, or when the running tick started.
+    pub now: Seconds,
+    /// The ticks that were dropped since the last one that ran.
+    skipped: u64,
+    /// The last `Command::Date`, and when it was applied.
+    date: Option<([f64; 4], Seconds)>,
+}
+
+impl TickClock {
+    pub fn new(tick_rate: f64) -> Self {
+        Self { tick_rate, ..Self::default() }
+    }
+
+    pub fn tick_start(&self) -> Seconds {
+        Seconds(self.tick as f64 / self.tick_rate)
+    }
+
+    /// The time that this tick covers, including the ticks that were dropped before it.
+    pub fn dt(&self) -> Seconds {
+        Seconds((self.skipped + 1) as f64 / self.tick_rate)
+    }
+
+    pub fn skip(&mut self, ticks: u64) {
+        self.tick += ticks;
+        self.skipped += ticks;
+    }
+
+    pub fn finish_tick(&mut self) {
+        self.tick += 1;
+        self.skipped = 0;
+    }
+
+    pub fn set_date(&mut self, date: [f64; 4]) {
+        self.date = Some((date, self.tick_start()));
+    }
+
+    pub fn date(&self) -> [f64; 4] {
+        self.date.map_or([2000.0, 1.0, 1.0, 0.0], |([year, month, day, second], set_at)| {
+            [year, month, day, second + self.tick_start().0 - set_at.0]
+        })
+    }
+}

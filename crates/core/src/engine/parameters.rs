@@ -1,0 +1,134 @@
+//! `Parameters`: the value of every parameter in the show, by target.
+
+use std::{collections::BTreeMap, sync::Arc};
+
+use super::setlist_state::SetlistState;
+use crate::{
+    command::Global,
+    param::Value,
+    setlist::{Leader, SceneId, Setlist, Target},
+    stage_state::control::Control,
+};
+
+/// Where a method takes a scene together with a `Target`, the scene only says which setlist the target is in.
+pub struct Parameters {
+    /// One for each `Global`. They are shared by all setlists.
+    globals: Vec<Control>,
+    /// In the order of the library.
+    pub setlists: Vec<SetlistState>,
+    /// By address, the positions of the macros that were touched in earlier setlists.
+    pub carried_macros: BTreeMap<String, f64>,
+    /// The audio gain, gate and latency as the config has them.
+    pub audio_config: Vec<(Global, Option<f64>)>,
+}
+
+impl Parameters {
+    pub fn new(setlists: &[Arc<Setlist>]) -> Self {
+        let declared = &setlists[0].globals[..Global::ALL.len()];
+        Self {
+            globals: declared.iter().map(|param| Control::new(param, &param.default)).collect(),
+            setlists: setlists.iter().map(SetlistState::new).collect(),
+            carried_macros: BTreeMap::new(),
+            audio_config: Vec::new(),
+        }
+    }
+
+    pub fn reload(&mut self, setlists: &[Arc<Setlist>], is_saved: bool) {
+        self.setlists.iter_mut().zip(setlists).for_each(|(state, setlist)| state.reload(setlist, is_saved));
+        self.setlists.extend(setlists[self.setlists.len()..].iter().map(SetlistState::new));
+    }
+
+    pub fn setlist_of(&self, scene: SceneId) -> &SetlistState {
+        &self.setlists[scene.setlist]
+    }
+
+    pub fn setlist_of_mut(&mut self, scene: SceneId) -> &mut SetlistState {
+        &mut self.setlists[scene.setlist]
+    }
+
+    pub fn control(&self, scene: SceneId, target: Target) -> &Control {
+        target.global().map_or_else(|| self.setlist_of(scene).control(target), |global| self.global(global))
+    }
+
+    pub fn control_mut(&mut self, scene: SceneId, target: Target) -> &mut Control {
+        match target.global() {
+            Some(global) => &mut self.globals[global as usize],
+            None => self.setlist_of_mut(scene).control_mut(target),
+        }
+    }
+
+    pub fn global(&self, global: Global) -> &Control {
+        &self.globals[global as usize]
+    }
+
+    /// A global as the last tick used it, after glide and modulation.
+    pub fn value(&self, global: Global) -> f64 {
+        self.global(global).value()
+    }
+
+    /// A global's set value.
+    pub fn setting(&self, global: Global) -> f64 {
+        self.global(global).as_set(0)
+    }
+
+    pub fn bpm(&self) -> f64 {
+        self.value(Global::Bpm)
+    }
+
+    pub fn tempo_source(&self) -> Leader {
+        Leader::ALL[self.setting(Global::Follow) as usize]
+    }
+
+    pub fn set(&mut self, global: Global, value: f64) {
+        self.globals[global as usize].set_number(0, value);
+    }
+
+    /// Sets a global without a glide.
+    pub fn set_at_once(&mut self, global: Global, value: f64) {
+        self.set(global, value);
+        self.globals[global as usize].arrive();
+    }
+
+    /// Sets each global to the value that a file gives it, unless the file said the same `before`.
+    pub fn apply_changes(&mut self, now: &[(Global, Option<f64>)], before: &[(Global, Option<f64>)]) {
+        for setting in now.iter().filter(|setting| !before.contains(setting)) {
+            if let (global, Some(value)) = *setting {
+                self.set_at_once(global, value);
+            }
+        }
+    }
+
+    pub fn apply_audio_config(&mut self, audio_config: Vec<(Global, Option<f64>)>) {
+        let before = std::mem::take(&mut self.audio_config);
+        self.apply_changes(&audio_config, &before);
+        self.audio_config = audio_config;
+    }
+
+    /// The globals and the macros keep their values across setlists, except for the timing that the new one states.
+    pub fn change_setlist(&mut self, from: SceneId, to: SceneId) {
+        self.carried_macros = self.macro_positions(from);
+        self.setlists[to.setlist].adopt_macros(&self.carried_macros);
+        self.apply_changes(&self.setlist_of(to).setlist.timing.globals(), &[]);
+    }
+
+    /// By address, the position of every macro that is touched while `current` plays.
+    pub fn macro_positions(&self, current: SceneId) -> BTreeMap<String, f64> {
+        let mut positions = self.carried_macros.clone();
+        for control in self.setlist_of(current).macros() {
+            match control.lasting_value() {
+                Some(Value::Number(position)) => positions.insert(control.param.name.clone(), position),
+                _ => positions.remove(&control.param.name),
+            };
+        }
+        positions
+    }
+
+    /// The controls that belong to no stage.
+    pub fn outside_stages_mut(&mut self) -> impl Iterator<Item = &mut Control> {
+        self.globals.iter_mut().chain(self.setlists.iter_mut().flat_map(|state| &mut state.outside_stages))
+    }
+
+    pub fn all_mut(&mut self) -> impl Iterator<Item = &mut Control> {
+        self.globals.iter_mut().chain(self.setlists.iter_mut().flat_map(SetlistState::controls_mut))
+    }
+}

@@ -1,0 +1,59 @@
+//! Why a command was refused. The text is built only on demand, since a flood of bad messages is mostly not logged.
+
+use crate::{
+    command::split_knob,
+    diagnostic::Diagnostic,
+    setlist::{SceneId, Setlist},
+    suggest::remedy,
+};
+
+/// Why a command did nothing, or less than it said.
+pub enum Refusal {
+    UnknownAddress,
+    UnknownScene(String),
+    /// The choices, and the name that is none of them.
+    UnknownChoice(Vec<String>, String),
+    /// The arguments that the address takes instead.
+    Takes(&'static str),
+    /// The command was carried out with only this many of its arguments.
+    ExtraArgs(usize),
+    Other(String),
+}
+
+pub type Outcome = Result<(), Refusal>;
+
+/// A refusal, and the address that it is about.
+pub struct Refused {
+    pub address: String,
+    pub why: Refusal,
+}
+
+impl From<Diagnostic> for Refusal {
+    fn from(reason: Diagnostic) -> Self {
+        Self::Other(reason.to_string())
+    }
+}
+
+impl Refusal {
+    pub fn at(self, address: &str) -> Refused {
+        Refused { address: address.into(), why: self }
+    }
+}
+
+impl Refused {
+    /// `focus` is the scene of `setlist` in which addresses are looked up.
+    pub fn explain(&self, setlist: &Setlist, focus: SceneId) -> String {
+        let address = &self.address;
+        match &self.why {
+            Refusal::UnknownAddress => setlist.why_unknown(Some(focus.scene), split_knob(address).1).to_string(),
+            Refusal::UnknownScene(name) => setlist.scene(name).err().unwrap_or_default().to_string(),
+            Refusal::UnknownChoice(choices, name) => {
+                format!("`{address}` cannot be `{name}`; {}", remedy(name, choices))
+            }
+            Refusal::Takes(what) => format!("`{address}` takes {what}"),
+            Refusal::ExtraArgs(1) => format!("`{address}` takes one argument, so the others are ignored"),
+            Refusal::ExtraArgs(max) => format!("`{address}` takes {max} arguments at most, so the others are ignored"),
+            Refusal::Other(reason) => reason.clone(),
+        }
+    }
+}

@@ -1,0 +1,138 @@
+//! `MappingTable`: every mapping of every protocol in order of priority, each with the parameter that it reaches.
+
+use std::sync::Arc;
+
+use super::{mappings::Mappings, tracker::ControlRange};
+use crate::{
+    control::{Action, ControlEvent, ControlId, Gesture, Mapping, MidiControl},
+    engine::show_state::{ResolvedAddress, ShowState},
+    setlist::SceneId,
+};
+
+/// It is rebuilt when the mappings or the setlists change. Its addresses are resolved again in the first tick of
+/// another scene, so a message needs no address lookup.
+#[derive(Default)]
+pub struct MappingTable {
+    mappings: Mappings,
+    /// First each setlist's OSC mappings, at that setlist's index, and then the MIDI mappings.
+    groups: Vec<RouteGroup>,
+    resolved_in: Option<SceneId>,
+}
+
+/// The mappings of one priority.
+struct RouteGroup {
+    /// The first scene of the one setlist in which they apply. `None` if they apply in all.
+    only_with: Option<SceneId>,
+    routes: Vec<Arc<Route>>,
+}
+
+/// A mapping and its resolved address.
+#[derive(Clone)]
+pub struct Route {
+    pub mapping: Mapping,
+    pub is_learned: bool,
+    /// The scene in which the address was last resolved, and the result.
+    resolved: Option<(SceneId, Option<Destination>)>,
+}
+
+/// What a mapping reaches in one scene.
+#[derive(Clone, Copy)]
+pub struct Destination {
+    pub address: ResolvedAddress,
+    /// `None` if the parameter is not one number.
+    pub range: Option<ControlRange>,
+}
+
+impl Destination {
+    fn resolve(action: &Action, state: &ShowState) -> Option<Self> {
+        let address = state.resolve(&action.to)?;
+        Some(Self { address, range: ControlRange::new(action, address, state.setlist()) })
+    }
+}
+
+impl Route {
+    /// `None` if the focused scene lacks the address. It is looked up only if that scene has changed in this tick.
+    pub fn destination(&self, state: &ShowState) -> Option<Destination> {
+        match self.resolved {
+            Some((scene, destination)) if scene == state.focus() => destination,
+            _ => Destination::resolve(&self.mapping.action, state),
+        }
+    }
+}
+
+impl RouteGroup {
+    fn applies_in(&self, scene: SceneId) -> bool {
+        self.only_with.is_none_or(|first| first.setlist == scene.setlist)
+    }
+}
+
+impl MappingTable {
+    pub fn new(mappings: Mappings, state: &ShowState) -> Self {
+        let mut table = Self::default();
+        table.edit(state, |own| *own = mappings);
+        table
+    }
+
+    pub fn mappings(&self) -> &Mappings {
+        &self.mappings
+    }
+
+    /// Changes the mappings, and rebuilds the table from them and from the setlists in `state`.
+    pub fn edit<T>(&mut self, state: &ShowState, change: impl FnOnce(&mut Mappings) -> T) -> T {
+        let result = change(&mut self.mappings);
+        let setlists = state.scenes.library().setlists.iter().enumerate();
+        let setlists = setlists.map(|(setlist, file)| (SceneId { setlist, scene: 0 }, &**file));
+        let midi = self.mappings.midi_by_priority(setlists.clone()).map(|(_, only, group)| (only, group.to_vec()));
+        let osc = setlists.map(|(first, setlist)| (Some(first), self.mappings.osc_in(setlist).collect()));
+        let learned_group = state.scenes.library().setlists.len();
+        let group = |(index, (only_with, mappings)): (usize, (_, Vec<_>))| {
+            let route = |mapping| Arc::new(Route { mapping, is_learned: index == learned_group, resolved: None });
+            RouteGroup { only_with, routes: mappings.into_iter().map(route).collect() }
+        };
+        self.groups = osc.chain(midi).enumerate().map(group).collect();
+        self.resolved_in = None;
+        self.resolve(state);
+        result
+    }
+
+    /// Resolves the addresses in the focused scene, unless that is done.
+    pub fn resolve(&mut self, state: &ShowState) {
+        let focus = state.focus();
+        if self.resolved_in.replace(focus) != Some(focus) {
+            for route in self.groups.iter_mut().filter(|group| group.applies_in(focus)).flat_map(|of| &mut of.routes) {
+                Arc::make_mut(route).resolved = Some((focus, route.destination(state)));
+            }
+        }
+    }
+
+    fn groups(&self, state: &ShowState) -> impl Iterator<Item = &[Arc<Route>]> + use<'_> {
+        let current = state.scenes.current();
+        self.groups.iter().filter(move |group| group.applies_in(current)).map(|group| &*group.routes)
+    }
+
+    /// The routes that apply in the current setlist, in order of priority.
+    pub fn routes(&self, state: &ShowState) -> impl Iterator<Item = &Route> + use<'_> {
+        self.groups(state).flatten().map(|route| &**route)
+    }
+
+    /// The control with this OSC address. `None` if nothing maps it in the current setlist.
+    pub fn osc_control(&self, address: &str, state: &ShowState) -> Option<ControlId> {
+        let routes = self.groups[state.scenes.current().setlist].routes.iter();
+        let address = routes.filter_map(|route| route.mapping.selector.osc_address()).find(|own| ***own == *address)?;
+        Some(ControlId::Osc { address: address.clone() })
+    }
+
+    /// The routes of the highest priority that maps the event's control, each with what the event means to it.
+    pub fn lookup<'a>(&self, event: &ControlEvent<'a>, state: &ShowState) -> Option<Vec<(Arc<Route>, Gesture<'a>)>> {
+        let matching = |route: &Arc<Route>| route.mapping.gesture(event).map(|gesture| (route.clone(), gesture));
+        let mut groups = self.groups(state).map(|routes| routes.iter().filter_map(matching).collect::<Vec<_>>());
+        let mut found = groups.find(|found| !found.is_empty())?;
+        // Data entry for a mapped NRPN is not also a plain CC.
+        let is_nrpn =
+            |(route, _): &(Arc<Route>, _)| matches!(route.mapping.selector.midi_control(), Some(MidiControl::Nrpn(_)));
+        if found.iter().any(is_nrpn) {
+            found.retain(is_nrpn);
+        }
+        Some(found)
+    }
+}
