@@ -1,76 +1,72 @@
-//! The commands that wait for the engine. However many come, none waits for long behind the others.
+//! `Inbox`: the queue of commands for the engine. It is bounded by time, so that no flood delays a command for long.
 
 use std::{
-    collections::{HashMap, VecDeque},
+    collections::VecDeque,
     time::{Duration, Instant},
 };
 
 use crossbeam_channel::Receiver;
 
 use afterimage_core::{
-    command::{Arg, Command, Global, Timed, is_pattern},
+    command::{Command, Timed},
     status::{Status, Topic},
 };
+use afterimage_io::control::shed;
 
-/// After this long a delivery ends with its bundle, and after that long even inside one.
-const USUAL_DELIVERY: Duration = Duration::from_millis(6);
-const LONGEST_DELIVERY: Duration = Duration::from_millis(50);
-/// Once a command has waited this long, only the newest of each address stays. After that long, a pattern is dropped.
+/// After this long, a delivery starts no further bundle.
+const DELIVERY_BUDGET: Duration = Duration::from_millis(6);
+/// After this long, a delivery ends even inside a bundle.
+const MAX_DELIVERY: Duration = Duration::from_millis(50);
+/// Once a command has waited this long, the queue is shed.
 const OVERDUE: Duration = Duration::from_millis(100);
-const EXPIRED: Duration = Duration::from_millis(300);
+/// Shedding drops a pattern that has waited this long.
+const PATTERN_EXPIRY: Duration = Duration::from_millis(300);
 /// Waiting counts only after this many deliveries, so that one slow frame drops nothing.
-const FAIR_DELIVERIES: u64 = 3;
-const MAX_WAITING: usize = 16384;
-/// More firings than this in one tick could not be told apart.
-const MAX_REPEATS: usize = 64;
-const FAULT_LASTS: Duration = Duration::from_secs(5);
+const MIN_DELIVERIES_WAITED: u64 = 3;
+const MAX_WAITING: usize = 2 * shed::MAX_KEPT;
+/// How long the overload stays in the status after the last drop.
+const FAULT_DURATION: Duration = Duration::from_secs(5);
 
 pub struct Inbox {
     channel: Receiver<Timed>,
-    waiting: VecDeque<Waiting>,
+    waiting: VecDeque<QueuedCommand>,
     status: Status,
     deliveries: u64,
     /// When commands were last dropped.
-    overloaded: Option<Instant>,
+    last_drop: Option<Instant>,
 }
 
-struct Waiting {
-    came: Instant,
+struct QueuedCommand {
+    arrived: Instant,
     command: Command,
     starts_bundle: bool,
     /// The number and the start of the delivery that first saw it.
     seen: (u64, Instant),
 }
 
-impl Waiting {
-    fn address(&self) -> Option<&str> {
-        if let Command::Set { address, .. } = &self.command { Some(address) } else { None }
-    }
-}
-
 impl Inbox {
     pub fn new(channel: Receiver<Timed>, status: Status) -> Self {
-        Self { channel, status, waiting: VecDeque::new(), deliveries: 0, overloaded: None }
+        Self { channel, status, waiting: VecDeque::new(), deliveries: 0, last_drop: None }
     }
 
-    /// Hands over, in their order, as many commands as there is time for. `now` is the clock.
+    /// Passes `apply` as many commands as there is time for, oldest first, each with its time of arrival. `now` is the clock.
     pub fn deliver(&mut self, now: impl Fn() -> Instant, mut apply: impl FnMut(Instant, Command)) {
         let begun = now();
         self.deliveries += 1;
-        // Only what is there now, or a flood would keep the tick from starting.
+        // Takes only what the channel holds at this point, or a flood would keep the tick from starting.
         for _ in 0..self.channel.len() {
             if self.waiting.len() > MAX_WAITING {
                 self.shed(begun);
             }
-            // What cannot be dropped, like MIDI, holds its sender up.
-            let Some((came, command)) =
+            // Commands that cannot be dropped, like MIDI, stay in the channel and block their sender.
+            let Some((arrived, command)) =
                 (self.waiting.len() <= MAX_WAITING).then(|| self.channel.try_recv().ok()).flatten()
             else {
                 break;
             };
             let commands = if let Command::Bundle(commands) = command { commands } else { vec![command] };
             let seen = (self.deliveries, begun);
-            let waiting = |(place, command)| Waiting { came, command, starts_bundle: place == 0, seen };
+            let waiting = |(index, command)| QueuedCommand { arrived, command, starts_bundle: index == 0, seen };
             self.waiting.extend(commands.into_iter().enumerate().map(waiting));
         }
         if self.waiting.front().is_some_and(|oldest| self.has_waited(oldest, begun, OVERDUE)) {
@@ -78,56 +74,39 @@ impl Inbox {
         }
 
         let started = now();
-        let has_time =
-            |next: &mut Waiting| now() - started < if next.starts_bundle { USUAL_DELIVERY } else { LONGEST_DELIVERY };
-        while let Some(Waiting { came, command, .. }) = self.waiting.pop_front_if(has_time) {
-            apply(came, command);
+        let has_time = |next: &mut QueuedCommand| {
+            now() - started < if next.starts_bundle { DELIVERY_BUDGET } else { MAX_DELIVERY }
+        };
+        while let Some(QueuedCommand { arrived, command, .. }) = self.waiting.pop_front_if(has_time) {
+            apply(arrived, command);
         }
-        if self.overloaded.take_if(|since| begun - *since > FAULT_LASTS).is_some() {
+        if self.last_drop.take_if(|since| begun - *since > FAULT_DURATION).is_some() {
             self.status.clear(Topic::ControlOverload);
         }
     }
 
-    fn has_waited(&self, waiting: &Waiting, now: Instant, length: Duration) -> bool {
-        self.deliveries - waiting.seen.0 >= FAIR_DELIVERIES && now - waiting.seen.1 > length
+    fn has_waited(&self, waiting: &QueuedCommand, now: Instant, length: Duration) -> bool {
+        self.deliveries - waiting.seen.0 >= MIN_DELIVERIES_WAITED && now - waiting.seen.1 > length
     }
 
     /// Drops the values that a later one replaces, the patterns that have expired, and the oldest of too many.
     fn shed(&mut self, now: Instant) {
-        // A button's press and its release are kept apart, and so are presses that repeat.
-        let (mut newest, mut count) = (HashMap::<(&str, bool), (&[Arg], usize)>::new(), 0);
-        let mut stays = Vec::with_capacity(self.waiting.len());
-        for waiting in self.waiting.iter().rev() {
-            stays.push(match &waiting.command {
-                // The engine will refuse it, and it must not take a good value's place.
-                Command::Set { args, .. } if !args.iter().filter_map(Arg::number).all(f64::is_finite) => false,
-                Command::Set { address, args } => {
-                    let is_release = args.last().and_then(Arg::number) == Some(0.0);
-                    let (last, repeats) = newest.entry((address, is_release)).or_insert((args, 0));
-                    *repeats += usize::from(last == args);
-                    let is_wanted = match is_pattern(address) {
-                        true => *repeats == 1 && !self.has_waited(waiting, now, EXPIRED),
-                        false => *repeats <= MAX_REPEATS,
-                    };
-                    last == args && is_wanted && (count < MAX_WAITING / 2 || Global::at(address).is_some())
-                }
-                _ => true,
-            });
-            count += usize::from(stays.last() == Some(&true));
-        }
-
-        let (mut example, mut has_lost_a_start) = (None, false);
+        let queue =
+            self.waiting.iter().map(|waiting| (&waiting.command, self.has_waited(waiting, now, PATTERN_EXPIRY)));
+        let mut flags = shed::keep_flags(queue).into_iter();
+        let (mut example, mut has_dropped_bundle_start) = (None::<String>, false);
         self.waiting.retain_mut(|waiting| {
-            let stays = stays.pop().unwrap_or(true);
-            waiting.starts_bundle |= has_lost_a_start;
-            has_lost_a_start = !stays && waiting.starts_bundle;
-            example = example.take().or_else(|| waiting.address().filter(|_| !stays).map(String::from));
-            stays
+            let keep = flags.next().unwrap_or(true);
+            waiting.starts_bundle |= has_dropped_bundle_start;
+            has_dropped_bundle_start = !keep && waiting.starts_bundle;
+            if let (false, None, Command::Set { address, .. }) = (keep, &example, &waiting.command) {
+                example = Some(address.chars().filter(|letter| !letter.is_control()).take(80).collect());
+            }
+            keep
         });
         if let Some(example) = example
-            && self.overloaded.replace(now).is_none()
+            && self.last_drop.replace(now).is_none()
         {
-            let example: String = example.chars().filter(|letter| !letter.is_control()).take(80).collect();
             let fault = format!(
                 "messages like `{example}` come faster than the show can take them, so older ones are dropped; send fewer, or name addresses in place of patterns"
             );
@@ -140,19 +119,21 @@ impl Inbox {
 mod tests {
     use std::cell::Cell;
 
+    use afterimage_core::command::{Arg, Global, is_pattern};
+
     use super::*;
 
     fn set(address: &str, number: f64) -> Command {
         Command::set(address, [Arg::Number(number)])
     }
 
-    /// Sends what each tick `gets`, at 20 ticks a second. A pattern takes 3 ms. Gives each command with its tick.
-    fn delivered(ticks: u32, gets: impl Fn(u32) -> Vec<Command>) -> Vec<(u32, Command)> {
+    /// Sends each tick's `input`, at 20 ticks a second. A pattern takes 3 ms. Returns each delivered command with its tick.
+    fn delivered(ticks: u32, input: impl Fn(u32) -> Vec<Command>) -> Vec<(u32, Command)> {
         let ((sender, channel), clock, mut all) =
             (crossbeam_channel::unbounded(), Cell::new(Instant::now()), Vec::new());
         let mut inbox = Inbox::new(channel, Status::default());
         for tick in 0..ticks {
-            gets(tick).into_iter().for_each(|command| sender.send((clock.get(), command)).unwrap());
+            input(tick).into_iter().for_each(|command| sender.send((clock.get(), command)).unwrap());
             inbox.deliver(
                 || clock.get(),
                 |_, command| {
@@ -186,7 +167,7 @@ mod tests {
     }
 
     #[test]
-    fn after_a_flood_the_newest_value_of_each_address_stands_in_its_order_and_every_press_has_come() {
+    fn a_flood_keeps_every_press_and_the_newest_value_of_each_address_in_order() {
         let patterns = (0..3000).map(|n| set("/fx/*/mix", f64::from(n + 1)));
         let rest = [
             set("/scene/next", 1.0),

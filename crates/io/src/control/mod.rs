@@ -1,6 +1,7 @@
-//! Control sources: MIDI, OSC and Ableton Link.
+//! Control sources: MIDI, OSC and Ableton Link. They turn what arrives into `Command`s, which the engine maps.
 
 #[cfg(feature = "link")]
 pub mod link;
 pub mod midi;
 pub mod osc;
+pub mod shed;

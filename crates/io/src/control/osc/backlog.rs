@@ -1,64 +1,72 @@
-//! Messages for which the show has no room yet. The newest for each address wins.
+//! `Backlog`: the OSC messages that wait because the show's channel is full.
 
-use std::collections::HashMap;
+use crate::control::shed;
+use afterimage_core::command::Command;
 
-use afterimage_core::command::{Arg, Command};
-
-const MAX_ADDRESSES: usize = 4096;
-/// More firings than this in one tick could not be told apart.
-const MAX_REPEATS: usize = 64;
+/// Shedding fewer messages than this is not worth a pass over them.
+const MIN_SHED_LENGTH: usize = 256;
 
 #[derive(Default)]
 pub struct Backlog {
-    /// A button's press and its release are kept apart. Each has its place in the order, and how often it came.
-    newest: HashMap<(String, bool), (u64, usize, Vec<Arg>)>,
-    count: u64,
+    /// Oldest first.
+    commands: Vec<Command>,
+    /// The length after the last shedding. Shedding whenever that has doubled costs constant time for each message.
+    shed_length: usize,
 }
 
 impl Backlog {
     pub fn is_empty(&self) -> bool {
-        self.newest.is_empty()
+        self.commands.is_empty()
     }
 
-    /// True if that has cost a message.
-    pub fn add(&mut self, command: Command) -> bool {
-        let Command::Set { address, args } = command else { return true };
-        let key = (address, args.last().and_then(Arg::number) == Some(0.0));
-        let before = self.newest.remove(&key);
-        // The engine would refuse it, and it must not take a good value's place.
-        let is_finite = args.iter().filter_map(Arg::number).all(f64::is_finite);
-        if !is_finite || self.newest.len() == MAX_ADDRESSES {
-            self.newest.extend(before.map(|before| (key, before)));
-            return true;
-        }
-        let repeats = before.as_ref().filter(|(_, _, were)| *were == args).map_or(1, |(_, repeats, _)| repeats + 1);
-        self.count += 1;
-        self.newest.insert(key, (self.count, repeats.min(MAX_REPEATS), args));
-        before.is_some() && !(2..=MAX_REPEATS).contains(&repeats)
+    /// Returns how many messages were dropped to make room.
+    pub fn add(&mut self, commands: Vec<Command>) -> usize {
+        self.commands.extend(commands);
+        if self.commands.len() < MIN_SHED_LENGTH.max(2 * self.shed_length) { 0 } else { self.shed() }
     }
 
-    /// In the order in which they last came.
-    pub fn take(&mut self) -> Vec<Command> {
-        let mut all: Vec<_> = self.newest.drain().collect();
-        all.sort_unstable_by_key(|(_, (place, ..))| *place);
-        all.into_iter()
-            .flat_map(|((address, _), (_, repeats, args))| vec![Command::Set { address, args }; repeats])
-            .collect()
+    /// Returns the messages that are left after shedding, and how many that dropped.
+    pub fn take(&mut self) -> (Vec<Command>, usize) {
+        let dropped = self.shed();
+        (std::mem::take(self).commands, dropped)
+    }
+
+    fn shed(&mut self) -> usize {
+        let mut flags = shed::keep_flags(self.commands.iter().map(|command| (command, false))).into_iter();
+        let dropped = self.commands.extract_if(.., |_| flags.next() == Some(false)).count();
+        self.shed_length = self.commands.len();
+        dropped
     }
 }
 
 #[cfg(test)]
 mod tests {
+    use afterimage_core::command::Arg;
+
     use super::*;
+
+    fn set(address: &str, number: f64) -> Command {
+        Command::set(address, [Arg::Number(number)])
+    }
 
     #[test]
     fn a_full_queue_keeps_the_faders_last_value_and_every_press() {
-        let (mut backlog, set) = (Backlog::default(), |address, number| Command::set(address, [Arg::Number(number)]));
+        let mut backlog = Backlog::default();
         let presses = [set("/next", 1.0), set("/next", 0.0), set("/next", 1.0), set("/next", 0.0)];
         let moves = (0..10_000).map(|step| set("/fader", step.into())).chain([set("/fader", f64::NAN)]);
-        assert_eq!(presses.into_iter().chain(moves).map(|command| u32::from(backlog.add(command))).sum::<u32>(), 9999);
-        let kept =
-            [("/next", 1.0), ("/next", 1.0), ("/next", 0.0), ("/next", 0.0), ("/fader", 0.0), ("/fader", 9999.0)];
-        assert_eq!(backlog.take(), kept.map(|(address, number)| set(address, number)));
+        let dropped: usize = presses.iter().cloned().chain(moves).map(|command| backlog.add(vec![command])).sum();
+        let kept = [&presses[..], &[set("/fader", 0.0), set("/fader", 9999.0)]].concat();
+        assert_eq!(backlog.take(), (kept, 9999 - dropped));
+    }
+
+    #[test]
+    fn a_flood_of_addresses_is_bounded_and_keeps_a_blackout() {
+        let mut backlog = Backlog::default();
+        backlog.add(vec![set("/master/blackout", 1.0)]);
+        for number in 0..40_000 {
+            backlog.add(vec![set(&format!("/nowhere/{number}"), 1.0)]);
+            assert!(backlog.commands.len() < 3 * shed::MAX_KEPT);
+        }
+        assert_eq!(backlog.take().0[0], set("/master/blackout", 1.0));
     }
 }

@@ -1,4 +1,4 @@
-//! Takes packets in, and holds each bundle until its time.
+//! The thread that receives OSC packets, and holds each bundle back until its time tag.
 
 use std::{
     collections::BTreeMap,
@@ -21,12 +21,12 @@ use afterimage_core::{
     status::{InputKind, Status},
 };
 
-/// A tag further ahead than this comes from a clock that is wrong, and counts as now.
-const LONGEST_WAIT: Duration = Duration::from_secs(5);
-const MAX_WAITING: usize = 16384;
+/// A time tag further ahead than this comes from a clock that is wrong, and counts as now.
+const MAX_WAIT: Duration = Duration::from_secs(5);
+const MAX_SCHEDULED: usize = 16384;
 /// How soon a backlog is offered to the show again.
-const RETRY: Duration = Duration::from_millis(2);
-/// What the system is asked to hold while this thread waits for a core. It may grant less.
+const BACKLOG_RETRY: Duration = Duration::from_millis(2);
+/// The socket's receive buffer, which fills while this thread waits for a core. The system may grant less.
 const BUFFER_BYTES: usize = 8 << 20;
 
 struct Listener {
@@ -34,16 +34,17 @@ struct Listener {
     senders: Senders,
     commands: Sender<Timed>,
     status: Status,
-    waiting: BTreeMap<TimeTag, (Instant, Vec<Command>)>,
-    /// How many commands wait.
-    held: usize,
+    /// The commands with a time tag in the future, and when they are due.
+    scheduled: BTreeMap<TimeTag, (Instant, Vec<Command>)>,
+    scheduled_count: usize,
     backlog: Backlog,
     superseded: RateLimitedLog,
     malformed: RateLimitedLog,
     refused: RateLimitedLog,
 }
 
-/// Sends on every packet that arrives at `address`, and gives the address in use.
+/// Starts a thread that forwards the messages of allowed `senders` to `commands`, a bundle for each packet. It ends at
+/// the first message after that channel has closed. Returns the bound address, or fails if `address` cannot be bound.
 pub fn listen(address: SocketAddr, senders: Senders, commands: Sender<Timed>, status: Status) -> Result<SocketAddr> {
     let socket = UdpSocket::bind(address).map_err(|error| {
         let remedy = match error.kind() {
@@ -54,19 +55,17 @@ pub fn listen(address: SocketAddr, senders: Senders, commands: Sender<Timed>, st
     })?;
     let bound = socket.local_addr()?;
     drop(socket2::SockRef::from(&socket).set_recv_buffer_size(BUFFER_BYTES));
-    let (malformed, refused) =
-        (RateLimitedLog::about("malformed OSC packets"), RateLimitedLog::about("OSC messages refused"));
     let listener = Listener {
         socket,
         senders,
         commands,
         status,
-        waiting: BTreeMap::new(),
-        held: 0,
+        scheduled: BTreeMap::new(),
+        scheduled_count: 0,
         backlog: Backlog::default(),
         superseded: RateLimitedLog::about("OSC messages passed over"),
-        malformed,
-        refused,
+        malformed: RateLimitedLog::about("malformed OSC packets"),
+        refused: RateLimitedLog::about("OSC messages refused"),
     };
     std::thread::spawn(move || listener.serve());
     Ok(bound)
@@ -75,28 +74,29 @@ pub fn listen(address: SocketAddr, senders: Senders, commands: Sender<Timed>, st
 impl Listener {
     /// Returns when the show has ended.
     fn serve(mut self) -> Option<()> {
-        let (mut packet, mut patience) = (vec![0; 1 << 16], None);
+        let (mut packet, mut timeout) = (vec![0; 1 << 16], None);
         loop {
-            while let Some(first) = self.waiting.first_entry().filter(|first| first.get().0 <= Instant::now()) {
+            while let Some(first) = self.scheduled.first_entry().filter(|first| first.get().0 <= Instant::now()) {
                 let (due, commands) = first.remove();
-                self.held -= commands.len();
-                self.pass_on(due, commands)?;
+                self.scheduled_count -= commands.len();
+                self.forward(due, commands)?;
             }
             if !self.backlog.is_empty() && !self.commands.is_full() {
-                let commands = self.backlog.take();
-                self.pass_on(Instant::now(), commands)?;
+                let (commands, dropped) = self.backlog.take();
+                self.log_dropped(dropped);
+                self.forward(Instant::now(), commands)?;
             }
             let next = self
-                .waiting
+                .scheduled
                 .values()
                 .next()
                 .map(|(due, _)| due.saturating_duration_since(Instant::now()) + Duration::from_micros(1));
-            let next = next.into_iter().chain((!self.backlog.is_empty()).then_some(RETRY)).min();
-            if std::mem::replace(&mut patience, next) != next {
+            let next = next.into_iter().chain((!self.backlog.is_empty()).then_some(BACKLOG_RETRY)).min();
+            if std::mem::replace(&mut timeout, next) != next {
                 self.socket.set_read_timeout(next).ok()?;
             }
             match self.socket.recv_from(&mut packet) {
-                Ok((length, from)) => self.take(&packet[..length], from)?,
+                Ok((length, from)) => self.receive(&packet[..length], from)?,
                 Err(error)
                     if matches!(error.kind(), ErrorKind::WouldBlock | ErrorKind::TimedOut | ErrorKind::Interrupted) => {
                 }
@@ -105,7 +105,7 @@ impl Listener {
         }
     }
 
-    fn take(&mut self, packet: &[u8], from: SocketAddr) -> Option<()> {
+    fn receive(&mut self, packet: &[u8], from: SocketAddr) -> Option<()> {
         let (now, clock, mut at_once) = (Instant::now(), SystemTime::now(), Vec::new());
 
         for (tag, command) in
@@ -116,32 +116,35 @@ impl Listener {
                 self.refused.add(why);
                 continue;
             }
-            match packet::wait(tag, clock) {
-                Some(wait) if wait <= LONGEST_WAIT && self.held < MAX_WAITING => {
-                    self.waiting.entry(tag).or_insert((now + wait, Vec::new())).1.push(command);
-                    self.held += 1;
+            match packet::time_until(tag, clock) {
+                Some(wait) if wait <= MAX_WAIT && self.scheduled_count < MAX_SCHEDULED => {
+                    self.scheduled.entry(tag).or_insert((now + wait, Vec::new())).1.push(command);
+                    self.scheduled_count += 1;
                 }
                 _ => at_once.push(command),
             }
         }
-        self.pass_on(now, at_once)
+        self.forward(now, at_once)
     }
 
-    /// It never waits, since the system would then drop the newest packets.
-    fn pass_on(&mut self, came: Instant, commands: Vec<Command>) -> Option<()> {
+    /// It never blocks, since the system would then drop the newest packets. `None` once the show has ended.
+    fn forward(&mut self, arrived: Instant, commands: Vec<Command>) -> Option<()> {
         let unsent = match self.backlog.is_empty() && !commands.is_empty() {
             false => commands,
-            true => match self.commands.try_send((came, Command::Bundle(commands))) {
+            true => match self.commands.try_send((arrived, Command::Bundle(commands))) {
                 Err(TrySendError::Full((_, Command::Bundle(commands)))) => commands,
                 sent => return sent.ok(),
             },
         };
-        for command in unsent {
-            if self.backlog.add(command) {
-                self.superseded
-                    .add("OSC comes faster than the show takes it, so only the newest value of each address counts");
-            }
-        }
+        let dropped = self.backlog.add(unsent);
+        self.log_dropped(dropped);
         Some(())
+    }
+
+    fn log_dropped(&mut self, count: usize) {
+        for _ in 0..count {
+            self.superseded
+                .add("OSC comes faster than the show takes it, so only the newest value of each address counts");
+        }
     }
 }

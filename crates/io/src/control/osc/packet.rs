@@ -1,4 +1,4 @@
-//! Turns a packet into commands, each with the time that its bundle names.
+//! Decodes an OSC packet into commands, each with the time tag of its bundle.
 
 use std::time::{Duration, SystemTime};
 
@@ -8,50 +8,51 @@ use rosc::{OscPacket, OscType};
 use afterimage_core::command::{Arg, Command};
 
 const BUNDLE: &[u8] = b"#bundle\0";
-const DEEPEST: usize = 16;
+const MAX_DEPTH: usize = 16;
 /// Time tags count seconds from 1900, in 32 bits that wrap.
 const SECONDS_BEFORE_1970: u64 = 2_208_988_800;
 
-/// Seconds, with 32 bits after the point. A message outside a bundle has the tag for "at once".
+/// Seconds, with 32 bits after the point. A message outside a bundle has the tag `IMMEDIATELY`.
 pub type TimeTag = u64;
-const AT_ONCE: TimeTag = 1;
+const IMMEDIATELY: TimeTag = 1;
 
-/// How long after `now` the tag is, if it is.
-pub fn wait(tag: TimeTag, now: SystemTime) -> Option<Duration> {
+/// `None` if the tag's time has passed.
+pub fn time_until(tag: TimeTag, now: SystemTime) -> Option<Duration> {
     let since = now.duration_since(SystemTime::UNIX_EPOCH).ok()?;
     let now = ((since.as_secs() + SECONDS_BEFORE_1970) << 32) + (u64::from(since.subsec_nanos()) << 32) / 1_000_000_000;
     Duration::try_from_secs_f64(tag.wrapping_sub(now).cast_signed() as f64 / 2f64.powi(32))
         .ok()
-        .filter(|_| tag > AT_ONCE)
+        .filter(|_| tag > IMMEDIATELY)
 }
 
-pub fn decode(packet: &[u8], complain: &mut dyn FnMut(anyhow::Error)) -> Vec<(TimeTag, Command)> {
+/// Returns the packet's valid messages in order. Each malformed element goes to `on_error`, and is skipped.
+pub fn decode(packet: &[u8], on_error: &mut dyn FnMut(anyhow::Error)) -> Vec<(TimeTag, Command)> {
     let mut found = Vec::new();
-    open(packet, 0, AT_ONCE, &mut found, complain);
+    decode_element(packet, 0, IMMEDIATELY, &mut found, on_error);
     found
 }
 
-/// Opens bundles here, because rosc follows them to any depth and drops all that follows a bad element.
-fn open(
+/// Bundles are decoded here because rosc follows them to any depth and drops all that follows a bad element.
+fn decode_element(
     packet: &[u8],
     depth: usize,
     outer: TimeTag,
     found: &mut Vec<(TimeTag, Command)>,
-    complain: &mut dyn FnMut(anyhow::Error),
+    on_error: &mut dyn FnMut(anyhow::Error),
 ) {
     let Some(contents) = packet.strip_prefix(BUNDLE) else {
-        return message(packet).map_or_else(complain, |command| found.push((outer, command)));
+        return message(packet).map_or_else(on_error, |command| found.push((outer, command)));
     };
-    if depth == DEEPEST {
-        return complain(anyhow!("bundles nest more than {DEEPEST} deep"));
+    if depth == MAX_DEPTH {
+        return on_error(anyhow!("bundles nest more than {MAX_DEPTH} deep"));
     }
     let (tag, mut rest) = contents.split_first_chunk().map(|(tag, rest)| (TimeTag::from_be_bytes(*tag), rest)).unzip();
     while rest != Some(&[]) {
         let next = rest
             .and_then(<[u8]>::split_first_chunk)
             .and_then(|(size, rest)| rest.split_at_checked(u32::from_be_bytes(*size) as usize));
-        let Some((element, after)) = next else { return complain(anyhow!("a bundle is cut short")) };
-        open(element, depth + 1, outer.max(tag.unwrap_or(outer)), found, complain);
+        let Some((element, after)) = next else { return on_error(anyhow!("a bundle is cut short")) };
+        decode_element(element, depth + 1, outer.max(tag.unwrap_or(outer)), found, on_error);
         rest = Some(after);
     }
 }
@@ -61,7 +62,7 @@ fn message(packet: &[u8]) -> Result<Command> {
     // rosc reads type tags from the first four-byte boundary after the address.
     let tags_at = (packet.iter().take_while(|byte| **byte != 0).count() + 1).next_multiple_of(4);
     let tags = packet.iter().skip(tags_at).take_while(|byte| **byte != 0);
-    ensure!(tags.filter(|tag| **tag == b'[').count() <= DEEPEST, "a message holds more than {DEEPEST} arrays");
+    ensure!(tags.filter(|tag| **tag == b'[').count() <= MAX_DEPTH, "a message holds more than {MAX_DEPTH} arrays");
     let (_, OscPacket::Message(message)) = rosc::decoder::decode_udp(packet)? else { bail!("a bundle is malformed") };
     let mut args = Vec::new();
     flatten(message.args, &mut args).map_err(|error| anyhow!("`{}`: {error}", message.addr))?;
@@ -108,15 +109,15 @@ mod tests {
     }
 
     fn decoded(packet: &[u8]) -> (Vec<Command>, usize) {
-        let mut complaints = 0;
-        (decode(packet, &mut |_| complaints += 1).into_iter().map(|(_, command)| command).collect(), complaints)
+        let mut errors = 0;
+        (decode(packet, &mut |_| errors += 1).into_iter().map(|(_, command)| command).collect(), errors)
     }
 
     #[test]
     fn a_time_tag_gives_a_wait_even_as_its_seconds_wrap() {
         for now in [1_800_000_000, (1 << 32) - SECONDS_BEFORE_1970 - 1] {
             let (tag, now) = ((now + SECONDS_BEFORE_1970) << 32, SystemTime::UNIX_EPOCH + Duration::from_secs(now));
-            let waits = [tag.wrapping_add(3 << 31), tag - 1, AT_ONCE].map(|tag| wait(tag, now));
+            let waits = [tag.wrapping_add(3 << 31), tag - 1, IMMEDIATELY].map(|tag| time_until(tag, now));
             assert_eq!(waits, [Some(Duration::from_millis(1500)), None, None]);
         }
     }
@@ -131,7 +132,7 @@ mod tests {
     }
 
     #[test]
-    fn a_bad_element_costs_a_bundle_only_that_element() {
+    fn a_bad_element_is_skipped_and_the_rest_of_its_bundle_is_kept() {
         let packet = bundle(&[&encoded("/a", vec![]), b"junk", &bundle(&[&encoded("/b", vec![])])]);
         assert_eq!(decoded(&packet), (vec![Command::set("/a", []), Command::set("/b", [])], 1));
     }
