@@ -1,15 +1,14 @@
 //! Which scenes of a long show are compiled.
 
 use std::{
-    path::Path,
     sync::Arc,
     time::{Duration, Instant},
 };
 
-use super::rig::{GPU, Scratch};
+use super::rig::{GPU, TempFile, parse};
 use crate::{OUTPUT_FORMAT, Pace, Scenes, compile::cache::MAX_COMPILED};
 use afterimage_core::{
-    setlist::{SceneId, Setlist, SetlistLibrary},
+    setlist::{SceneId, SetlistLibrary},
     size::Size,
     status::Status,
 };
@@ -18,9 +17,7 @@ const LONG: usize = 2 * MAX_COMPILED;
 
 fn library(count: usize, chains: impl Fn(usize) -> String) -> Arc<SetlistLibrary> {
     let scenes: String = (0..count).map(|n| format!("- {{ name: s{n}, {} }}\n", chains(n))).collect();
-    Arc::new(SetlistLibrary::of_one(
-        Setlist::parse("test.yaml", &format!("scenes:\n{scenes}"), Path::new(""), &[]).unwrap(),
-    ))
+    Arc::new(SetlistLibrary::of_one(parse(&format!("scenes:\n{scenes}"))))
 }
 
 fn scenes(library: Arc<SetlistLibrary>, pace: Pace) -> Scenes {
@@ -31,21 +28,21 @@ fn id(scene: usize) -> SceneId {
     SceneId { setlist: 0, scene }
 }
 
-fn kept(scenes: &Scenes) -> Vec<usize> {
+fn compiled(scenes: &Scenes) -> Vec<usize> {
     scenes.library().scenes().filter(|id| scenes.warmed_up(*id).is_some()).map(|id| id.scene).collect()
 }
 
 #[track_caller]
-fn eventually(holds: impl Fn() -> bool) {
+fn eventually(condition: impl Fn() -> bool) {
     let start = Instant::now();
-    while !holds() {
+    while !condition() {
         assert!(start.elapsed() < Duration::from_secs(120));
         std::thread::sleep(Duration::from_millis(5));
     }
 }
 
 #[test]
-fn playing_through_a_long_show_frees_all_but_the_last_scenes_and_one_that_is_in_use() {
+fn the_cache_evicts_the_least_recently_used_scenes_except_one_in_use() {
     let scenes = scenes(library(LONG, |_| String::new()), Pace::Offline);
     let playing = scenes.load(id(0)).unwrap();
     let loaded: Vec<_> = (0..LONG).map(|scene| Arc::downgrade(&scenes.load(id(scene)).unwrap())).collect();
@@ -55,28 +52,28 @@ fn playing_through_a_long_show_frees_all_but_the_last_scenes_and_one_that_is_in_
 }
 
 #[test]
-fn the_worker_follows_the_show_and_reports_a_broken_scene_however_far_it_is() {
+fn the_worker_compiles_around_the_current_scene_and_reports_a_distant_broken_one() {
     let short = scenes(library(40, |_| String::new()), Pace::Live);
     short.compile_ahead(id(3), Status::default());
-    eventually(|| kept(&short).len() == 40);
+    eventually(|| compiled(&short).len() == 40);
 
-    let broken = Scratch::isf("", "void main() { gl_FragColor = nothing; }");
+    let broken = TempFile::isf("", "void main() { gl_FragColor = nothing; }");
     let chains = |n| if n == 90 { format!("source: [isf: {{ file: {broken} }}]") } else { String::new() };
     let long = scenes(library(LONG, chains), Pace::Live);
     let status = Status::default();
     long.compile_ahead(id(0), status.clone());
     eventually(|| status.report().faults.values().any(|fault| fault.contains("the scene `s90` plays without")));
-    assert_eq!(kept(&long), (0..=24).chain(LONG - 8..LONG).collect::<Vec<_>>());
+    assert_eq!(compiled(&long), (0..=24).chain(LONG - 8..LONG).collect::<Vec<_>>());
 
     // A jump with a cue, and then a scene that only a thumbnail needs.
     long.focus(vec![id(60), id(100)]);
-    eventually(|| (52..=84).chain([100]).all(|scene| kept(&long).contains(&scene)));
+    eventually(|| (52..=84).chain([100]).all(|scene| compiled(&long).contains(&scene)));
     eventually(|| long.is_ready(id(40)));
-    eventually(|| kept(&long).len() == MAX_COMPILED);
+    eventually(|| compiled(&long).len() == MAX_COMPILED);
 }
 
 #[test]
-fn a_revision_of_every_scene_keeps_few_and_is_ready_wherever_the_show_has_gone() {
+fn a_reload_that_changes_every_scene_keeps_only_those_near_the_shows_position() {
     let old = scenes(library(LONG, |_| String::new()), Pace::Live);
     old.focus(vec![id(0)]);
     let new = old.revised(library(LONG, |_| "source: [solid]".into()));
@@ -86,5 +83,5 @@ fn a_revision_of_every_scene_keeps_few_and_is_ready_wherever_the_show_has_gone()
         }
         assert!(new.compile(id(scene)).unwrap().faults.is_empty());
     }
-    assert_eq!(kept(&new), (0..=24).chain([70]).collect::<Vec<_>>());
+    assert_eq!(compiled(&new), (0..=24).chain([70]).collect::<Vec<_>>());
 }

@@ -1,45 +1,39 @@
 //! Every effect in the master chain and in a layer, through cuts, fades, melts, crossfades, reloads, resizes and freezes.
 //!
-//! `COMBINATIONS_SEED` chooses which effects meet, where they stand and what is done to them. scripts/fuzz varies it.
+//! `COMBINATIONS_SEED` chooses which effects play together, in which chains, and the actions. scripts/fuzz varies it.
 
 use std::{cell::Cell, path::Path};
 
 use super::{
     library::{effects, music},
-    rig::{Pixels, Rig, Scratch, assert_near, own_gpu},
+    rig::{Pixels, Rig, TempFile, assert_near, parse, separate_gpu},
 };
 use crate::Gpu;
-use afterimage_core::{
-    effect::EffectLibrary,
-    graph::Resource,
-    random::random_unit,
-    setlist::{Home, Setlist},
-    size::Size,
-};
+use afterimage_core::{effect::EffectLibrary, graph::Resource, random::random_unit, setlist::Home, size::Size};
 
 /// How many effects play in one show.
-const TOGETHER: usize = 4;
+const EFFECTS_PER_SHOW: usize = 4;
 const SIZES: [Size; 4] = [Size::new(32, 18), Size::new(21, 33), Size::new(48, 27), Size::new(17, 17)];
-/// Each scene's colour in the middle of the picture, and how it arrives.
+/// Each scene's colour in the middle of the picture, and its `fade`.
 const SCENES: [([u8; 3], &str); 4] =
     [([1, 0, 0], "0"), ([0, 1, 0], "0.3"), ([0, 0, 1], "{ seconds: 0.3, melt: true }"), ([1, 1, 1], "0.5")];
 
 #[derive(Clone, Copy, Debug)]
-enum Move {
+enum Action {
     Go(usize),
     Crossfade,
-    /// Of the same text, which must change nothing.
+    /// Reloads the same text, which must change nothing.
     Reload,
     Edit,
     Resize,
     Freeze,
-    Turn,
+    SetKnob,
     Clear,
 }
 
-/// Every show has all of these, each a few ticks after the last, so that they overlap.
-const MOVES: [Move; 16] = {
-    use Move::*;
+/// Every show has all of these, in a random order and a few ticks apart, so that they overlap.
+const ACTIONS: [Action; 16] = {
+    use Action::*;
     [
         Go(1),
         Go(2),
@@ -54,60 +48,58 @@ const MOVES: [Move; 16] = {
         Resize,
         Resize,
         Freeze,
-        Turn,
-        Turn,
+        SetKnob,
+        SetKnob,
         Clear,
     ]
 };
 
-struct Dice(Cell<u64>);
+/// A seeded random number generator.
+struct Random(Cell<u64>);
 
-impl Dice {
-    fn roll(&self) -> f64 {
+impl Random {
+    fn unit(&self) -> f64 {
         random_unit(self.0.replace(self.0.get().wrapping_add(1)))
     }
 
     fn below(&self, count: usize) -> usize {
-        (self.roll() * count as f64) as usize
+        (self.unit() * count as f64) as usize
     }
 
     fn shuffled<T>(&self, mut all: Vec<T>) -> Vec<T> {
-        (1..all.len()).for_each(|place| all.swap(place, self.below(place + 1)));
+        (1..all.len()).for_each(|index| all.swap(index, self.below(index + 1)));
         all
     }
 }
 
-/// The middle of the picture is kept for a colour that is known: each scene draws its own there, and the master chain ends
-/// by squaring their mix. The effects before that are either masked off it, or passed over by reading `source`.
-struct Witness {
-    mask: Scratch,
-    of_picture: Scratch,
-    of_source: Scratch,
+/// The files that give the middle of the picture a predictable colour. Each scene draws its own colour there, and the
+/// master chain ends by squaring their mix. Earlier master stages are either masked out there, or bypassed by reading
+/// `source`.
+struct KnownPatch {
+    mask: TempFile,
+    of_picture: TempFile,
+    of_source: TempFile,
 }
 
-impl Witness {
+impl KnownPatch {
     fn new() -> Self {
         let squaring = |what: &str| {
-            Scratch::wgsl(&format!(
+            TempFile::wgsl(&format!(
                 "/* version: 1 */ fn color(light: vec4f, at: vec2f) -> vec4f {{ return select(light, {what} * {what}, length(at) < 0.1); }}"
             ))
         };
-        let mask =
-            Scratch::png(
-                16,
-                16,
-                |x, y| if (4..12).contains(&x) && (4..12).contains(&y) { [0, 0, 0, 255] } else { [255; 4] },
-            );
+        let is_middle = |x, y| (4..12).contains(&x) && (4..12).contains(&y);
+        let mask = TempFile::png(16, 16, |x, y| if is_middle(x, y) { [0, 0, 0, 255] } else { [255; 4] });
         Self { mask, of_picture: squaring("light"), of_source: squaring("source(at)") }
     }
 
-    /// `stages` are each effect's name, and the settings that it cannot do without.
-    fn setlist(&self, stages: &[(String, String)], dice: &Dice) -> String {
+    /// `stages` are each effect's name, and its required settings.
+    fn setlist(&self, stages: &[(String, String)], random: &Random) -> String {
         let listed = |stages: &[&(usize, &(String, String))], more: &str| -> String {
-            stages.iter().map(|(id, (name, needs))| format!("{name}: {{ id: e{id}, {needs}{more} }}, ")).collect()
+            stages.iter().map(|(id, (name, settings))| format!("{name}: {{ id: e{id}, {settings}{more} }}, ")).collect()
         };
-        let numbered = dice.shuffled(stages.iter().enumerate().collect());
-        let (mask, last) = if dice.below(2) == 0 {
+        let numbered = random.shuffled(stages.iter().enumerate().collect());
+        let (mask, last) = if random.below(2) == 0 {
             (format!("mask: {}", self.mask), &self.of_picture)
         } else {
             (String::new(), &self.of_source)
@@ -116,7 +108,7 @@ impl Witness {
             "tick_rate: 20\npost: [{}wgsl: {{ id: witness, file: {last} }}]\nscenes:\n",
             listed(&numbered.iter().collect::<Vec<_>>(), &mask)
         );
-        let chains: Vec<_> = stages.iter().map(|_| dice.below(3)).collect();
+        let chains: Vec<_> = stages.iter().map(|_| random.below(3)).collect();
         for (number, (color, fade)) in SCENES.iter().enumerate() {
             // One scene is plain, so that layers and buffers come and go.
             let [source, looped, post] = [0, 1, 2].map(|chain| {
@@ -132,11 +124,7 @@ impl Witness {
     }
 }
 
-fn parse(text: &str) -> Setlist {
-    Setlist::parse("test.yaml", text, Path::new(""), &[]).unwrap()
-}
-
-/// Two rigs play one show. The second is spared the idle reloads, and submits a whole move's ticks at once.
+/// Two rigs play one show. The second skips `Action::Reload`, and submits all of an action's ticks at once.
 struct Show {
     rigs: [Rig; 2],
     text: String,
@@ -144,7 +132,7 @@ struct Show {
 }
 
 impl Show {
-    /// Compiling takes most of the time.
+    /// Gives the second rig the first one's compiled scenes, because compiling takes most of the time.
     fn share_pipelines(&mut self) {
         let scenes = self.rigs[0].renderer.scenes.clone();
         self.rigs[1].renderer.revise(scenes);
@@ -155,16 +143,16 @@ impl Show {
     }
 
     /// Sets any one of the effects' numbers, switches and choices, in the master chain or in the current scene.
-    fn turn(&mut self, dice: &Dice) {
+    fn set_knob(&mut self, random: &Random) {
         let scene = &self.rigs[0].setlist.scenes[self.rigs[0].engine.scene().scene];
         let stages: Vec<_> = scene.stages.iter().filter(|stage| stage.id.starts_with('e')).collect();
-        let stage = stages[dice.below(stages.len())];
+        let stage = stages[random.below(stages.len())];
         let numbers = stage.effect.params.iter().filter(|param| param.range(0).is_some() && param.range(1).is_none());
         let names: Vec<_> = numbers.map(|param| param.name.as_str()).chain(["enabled"; 2]).collect();
         let owner = if stage.home == Home::Master { String::new() } else { format!("/scenes/{}", scene.name) };
-        let address = format!("/knob{owner}{}/{}", stage.address(), names[dice.below(names.len())]);
+        let address = format!("/knob{owner}{}/{}", stage.address(), names[random.below(names.len())]);
         println!("  {address}");
-        self.send(&address, dice.roll());
+        self.send(&address, random.unit());
     }
 
     fn run(&mut self, ticks: u32) -> Pixels {
@@ -175,72 +163,72 @@ impl Show {
             batched.renderer.tick(batched.engine.tick(&stepped.sound, |_| true)).unwrap();
         }
         self.ticks += ticks;
-        // The report comes back with the picture.
+        // Requests the guard's report, which is read back with the frame.
         stepped.renderer.guard_report();
-        let levels = stepped.levels();
-        assert!(levels == batched.levels(), "an idle reload, or the frame rate, has changed the picture");
+        let srgb = stepped.srgb();
+        assert!(srgb == batched.srgb(), "an idle reload, or the frame rate, has changed the picture");
 
         let active_scenes = &stepped.engine.plan().active_scenes;
-        let mixed = |part: usize| -> f64 {
+        let mixed = |channel: usize| -> f64 {
             active_scenes
                 .iter()
-                .map(|plan| plan.active.weight * f64::from(SCENES[plan.active.scene.scene].0[part]))
+                .map(|plan| plan.active.weight * f64::from(SCENES[plan.active.scene.scene].0[channel]))
                 .sum()
         };
-        let expected = [0, 1, 2].map(|part| mixed(part).powi(2) as f32);
+        let expected = [0, 1, 2].map(|channel| mixed(channel).powi(2) as f32);
         if !stepped.renderer.guard_acts() {
-            let [red, green, blue, _] = stepped.light().at(0.0, 0.0);
+            let [red, green, blue, _] = stepped.linear().at(0.0, 0.0);
             assert_near([red, green, blue], expected, 0.02);
         }
         let history = stepped.read(Resource::history(0)).unwrap();
         assert!(history.texels.as_flattened().iter().all(|value| value.is_finite()));
-        levels
+        srgb
     }
 }
 
-fn play(gpu: &Gpu, witness: &Witness, stages: &[(String, String)], dice: &Dice) {
-    let (text, size) = (witness.setlist(stages, dice), SIZES[dice.below(SIZES.len())]);
+fn play(gpu: &Gpu, patch: &KnownPatch, stages: &[(String, String)], random: &Random) {
+    let (text, size) = (patch.setlist(stages, random), SIZES[random.below(SIZES.len())]);
     println!("at {size}:\n{text}");
     let rigs = [0; 2].map(|_| {
-        let mut rig = Rig::on(gpu, &text, size);
+        let mut rig = Rig::yaml(gpu, &text, size);
         rig.renderer.set_guard(Some(&[[0.0, 0.0, 0.4, 1.0]]));
         rig
     });
     let mut show = Show { rigs, text, ticks: 0 };
     show.share_pipelines();
-    let (mut shown, mut moves) = (show.run(3), dice.shuffled(MOVES.into()).into_iter());
-    // How many more moves a freeze lasts.
+    let (mut shown, mut actions) = (show.run(3), random.shuffled(ACTIONS.into()).into_iter());
+    // How many more actions a freeze lasts.
     let mut frozen = 0;
-    while let Some(next) = moves.next().or((frozen > 0).then_some(Move::Turn)) {
+    while let Some(next) = actions.next().or((frozen > 0).then_some(Action::SetKnob)) {
         println!("{next:?}");
         match next {
-            Move::Go(scene) => show.send("/scene/go", scene as f64),
-            Move::Crossfade => {
-                show.send("/scene/cue", (1 + (show.rigs[0].engine.scene().scene + 1 + dice.below(3)) % 4) as f64);
-                show.send("/scene/crossfade", (1.3 * dice.roll()).min(1.0));
+            Action::Go(scene) => show.send("/scene/go", scene as f64),
+            Action::Crossfade => {
+                show.send("/scene/cue", (1 + (show.rigs[0].engine.scene().scene + 1 + random.below(3)) % 4) as f64);
+                show.send("/scene/crossfade", (1.3 * random.unit()).min(1.0));
             }
-            Move::Reload => _ = show.rigs[0].reload(parse(&show.text)),
-            Move::Edit => {
-                show.text = witness.setlist(stages, dice);
+            Action::Reload => _ = show.rigs[0].reload(parse(&show.text)),
+            Action::Edit => {
+                show.text = patch.setlist(stages, random);
                 println!("{}", show.text);
                 show.rigs.iter_mut().for_each(|rig| _ = rig.reload(parse(&show.text)));
                 show.share_pipelines();
             }
-            Move::Resize => {
-                let size = SIZES[dice.below(SIZES.len())];
+            Action::Resize => {
+                let size = SIZES[random.below(SIZES.len())];
                 show.rigs.iter_mut().for_each(|rig| _ = rig.rescale(size));
             }
-            Move::Freeze => {
+            Action::Freeze => {
                 show.send("/master/freeze", 1.0);
-                frozen = 1 + dice.below(3);
+                frozen = 1 + random.below(3);
             }
-            Move::Turn => show.turn(dice),
-            Move::Clear => show.send("/master/clear", 1.0),
+            Action::SetKnob => show.set_knob(random),
+            Action::Clear => show.send("/master/clear", 1.0),
         }
-        let was_guarded = show.rigs[0].renderer.guard_acts();
-        let before = std::mem::replace(&mut shown, show.run(1 + dice.below(4) as u32));
+        let was_limited = show.rigs[0].renderer.guard_acts();
+        let before = std::mem::replace(&mut shown, show.run(1 + random.below(4) as u32));
         if frozen > 0 {
-            assert!(shown == before || was_guarded || matches!(next, Move::Resize), "a frozen picture has changed");
+            assert!(shown == before || was_limited || matches!(next, Action::Resize), "a frozen picture has changed");
             frozen -= 1;
             show.send("/master/freeze", f64::from(frozen > 0));
         }
@@ -258,11 +246,11 @@ fn every_effect_plays_in_the_master_chain_and_in_a_layer_through_every_change() 
     let isf = EffectLibrary::files_in(Path::new("shaders/isf"))
         .into_iter()
         .map(|path| ("isf".into(), format!("file: {path:?}, ")));
-    let dice = Dice(Cell::new(u64::from(seed) << 32));
+    let random = Random(Cell::new(u64::from(seed) << 32));
     // Errors are counted for each device, and another test's must not be taken for this one's.
-    let (gpu, witness) = (own_gpu(), Witness::new());
-    for stages in dice.shuffled(embedded.chain(isf).collect()).chunks(TOGETHER) {
-        play(&gpu, &witness, stages, &dice);
+    let (gpu, patch) = (separate_gpu(), KnownPatch::new());
+    for stages in random.shuffled(embedded.chain(isf).collect()).chunks(EFFECTS_PER_SHOW) {
+        play(&gpu, &patch, stages, &random);
     }
     gpu.check().unwrap();
 }

@@ -1,31 +1,34 @@
-//! Single effects against computed values.
+//! Compares single effects with computed values.
 
-use super::rig::{Pixels, Rig, Scratch, assert_near};
-use afterimage_core::command::{Arg, Command};
+use super::rig::{GPU, Pixels, Rig, TempFile, assert_near};
+use afterimage_core::{
+    command::{Arg, Command},
+    size::Size,
+};
 
 const WHITE: f32 = 1.0;
 
-/// The variance of the red light along x.
-fn spread(pixels: &Pixels) -> f32 {
+/// The variance along x of the red channel's distribution.
+fn variance(pixels: &Pixels) -> f32 {
     let centre = pixels.centroid()[0];
-    pixels.places().map(|([x, _], texel)| (x - centre).powi(2) * texel[0]).sum::<f32>()
+    pixels.positions().map(|([x, _], texel)| (x - centre).powi(2) * texel[0]).sum::<f32>()
         / (pixels.mean(0) * pixels.texels.len() as f32)
 }
 
 #[test]
 fn an_image_of_the_canvass_size_maps_pixel_to_pixel() {
     let pixel = |x, y| [(x * 7 + y * 31) as u8, (x * y) as u8, (x ^ y) as u8 * 4, 255];
-    let image = Scratch::png(37, 23, pixel);
-    let levels = Rig::scene(&format!("source: [image: {{ file: {image} }}]"), 37, 23).run(1).levels();
+    let image = TempFile::png(37, 23, pixel);
+    let srgb = Rig::scene(&format!("source: [image: {{ file: {image} }}]"), 37, 23).run(1).srgb();
     for (x, y) in (0..37).flat_map(|x| (0..23).map(move |y| (x, y))) {
-        assert_near(levels.texel(x, y), pixel(x, y).map(f32::from), 1.0);
+        assert_near(srgb.texel(x, y), pixel(x, y).map(f32::from), 1.0);
     }
 }
 
 #[test]
 fn an_image_is_fitted_anchored_and_filtered() {
     let (square, stripes) =
-        (Scratch::png(8, 8, |_, _| [255; 4]), Scratch::png(1000, 500, |x, _| [255 * (x % 2) as u8, 0, 0, 255]));
+        (TempFile::png(8, 8, |_, _| [255; 4]), TempFile::png(1000, 500, |x, _| [255 * (x % 2) as u8, 0, 0, 255]));
     let placed = |settings: &str| {
         let history =
             Rig::scene(&format!("source: [image: {{ file: {square}, {settings} }}]"), 64, 32).run(1).history();
@@ -55,12 +58,13 @@ fn outlines_have_their_length() {
 #[test]
 fn text_follows_osc_and_shrinks_to_fit() {
     let mut rig = Rig::scene("source: [text: { text: I, font: mono, size: 0.5 }]", 256, 128);
-    let mut say = |text: &str| rig.apply(Command::set("/fx/text/text", [Arg::Text(text.into())])).run(1).history();
-    let (one, three) = (say("I"), say("III"));
+    let mut render_text =
+        |text: &str| rig.apply(Command::set("/fx/text/text", [Arg::Text(text.into())])).run(1).history();
+    let (one, three) = (render_text("I"), render_text("III"));
     assert_near([three.mean(0) / one.mean(0), three.centroid()[0]], [3.0, 0.0], 0.05);
-    let long = say(&"W".repeat(400));
-    assert!(long.peak() > 0.0 && long.places().all(|([x, _], texel)| x.abs() < 0.96 || texel[0] == 0.0));
-    assert_eq!(say("").peak(), 0.0);
+    let long = render_text(&"W".repeat(400));
+    assert!(long.peak() > 0.0 && long.positions().all(|([x, _], texel)| x.abs() < 0.96 || texel[0] == 0.0));
+    assert_eq!(render_text("").peak(), 0.0);
 }
 
 #[test]
@@ -79,7 +83,7 @@ fn spectrum_and_waveform_draw_the_sound() {
 fn a_note_spawns_a_burst_placed_by_pitch_and_sized_by_velocity() {
     let setlist = "{ scenes: [{ name: a, source: [burst: { shape: disc, scatter: 0, width: 0.5, palette: [white, white] }] }], midi: [{ notes: [48, 96], to: /fx/burst/spawn }] }";
     let play = |note, velocity| {
-        let mut rig = Rig::on(&super::rig::GPU, setlist, afterimage_core::size::Size::new(128, 64));
+        let mut rig = Rig::yaml(&GPU, setlist, Size::new(128, 64));
         rig.apply(Command::Midi { port: "".into(), message: [0x90, note, velocity] })
             .apply(Command::Midi { port: "".into(), message: [0x80, note, 64] });
         (rig.run(30).history(), rig.run(20).history().peak())
@@ -107,7 +111,7 @@ fn the_brush_joins_a_stroke_and_lifts_between_strokes() {
 }
 
 #[test]
-fn warps_without_a_rate_put_the_light_where_they_say() {
+fn static_warps_move_a_dot_to_its_computed_positions() {
     let cases: [(&str, &[(f32, f32)]); 5] = [
         ("mirror: { keep: top_right }", &[(0.3, 0.15), (-0.3, 0.15), (-0.3, -0.15)]),
         ("tile: { count: 3, edge: wrap }", &[(0.1, 0.05), (0.433, 0.05), (-0.233, -0.283)]),
@@ -116,24 +120,19 @@ fn warps_without_a_rate_put_the_light_where_they_say() {
         ("wave: { amount: 0.2, length: 1.2, speed: 0 }", &[(0.3, 0.35)]),
     ];
     for (post, lit) in cases {
-        let light =
+        let linear =
             Rig::scene(&format!("source: [dot: {{ x: 0.3, y: 0.15, radius: 0.04 }}], post: [{post}]"), 200, 200)
                 .run(1)
-                .light();
-        assert!(lit.iter().all(|&(x, y)| light.at(x, y)[0] > 0.9) && light.mean(0) < 0.025, "{post}");
+                .linear();
+        assert!(lit.iter().all(|&(x, y)| linear.at(x, y)[0] > 0.9) && linear.mean(0) < 0.025, "{post}");
     }
 }
 
 #[test]
-fn flow_moves_light_without_gathering_it_and_alike_at_any_tick_rate() {
+fn flow_preserves_area_and_is_the_same_at_any_tick_rate() {
     let [slow, fast] = [30, 120].map(|tick_rate| {
-        let mut rig = Rig::at_rate(
-            tick_rate,
-            "source: [dot: { radius: 0.12 }], loop: [flow: { amount: 0.1, scale: 1.5 }]",
-            128,
-            128,
-        );
-        rig.release("dot").seconds(1.0).history()
+        let chains = "source: [dot: { radius: 0.12 }], loop: [flow: { amount: 0.1, scale: 1.5 }]";
+        Rig::at_rate(tick_rate, chains, 128, 128).draw_once("dot").run_for(1.0).history()
     });
     assert_near([slow.mean(0), fast.mean(0)], [std::f32::consts::PI * 0.0144; 2], 0.002);
     assert_near(slow.centroid(), fast.centroid(), 0.004);
@@ -143,11 +142,8 @@ fn flow_moves_light_without_gathering_it_and_alike_at_any_tick_rate() {
 #[test]
 fn drag_measures_the_sources_velocity_and_points_toward_it() {
     // In its first ticks this orbit moves straight up at 0.5 heights a second.
-    let mut rig = Rig::scene(
-        "source: [orbit: { radius: 0.06, width: 0, height: 2, ratio: 1, speed: 0.04 }], loop: [drag: { inertia: 0.01 }]",
-        144,
-        144,
-    );
+    let orbit = "orbit: { radius: 0.06, width: 0, height: 2, ratio: 1, speed: 0.04 }";
+    let mut rig = Rig::scene(&format!("source: [{orbit}], loop: [drag: {{ inertia: 0.01 }}]"), 144, 144);
     let field = rig.run(12).buffer("drag", "field");
     let [across, up, ..] = field.at(0.0, 0.1);
     assert_near([across, up], [0.0, 0.5], 0.1);
@@ -158,12 +154,12 @@ fn drag_measures_the_sources_velocity_and_points_toward_it() {
 fn rumble_sends_red_and_blue_opposite_ways_after_an_onset() {
     let mut rig =
         Rig::scene("source: [dot], post: [rumble: { amount: 0.2, speed: 0, rest: 0, shake: 0, fall: 0.1 }]", 100, 100);
-    assert_eq!(rig.run(1).light().at(0.0, 0.0), [WHITE; 4]);
+    assert_eq!(rig.run(1).linear().at(0.0, 0.0), [WHITE; 4]);
     rig.sound.onset = true;
-    let light = rig.run(1).light();
-    assert_eq!([light.at(0.2, 0.0), light.at(-0.2, 0.0)], [[1.0, 0.0, 0.0, 1.0], [0.0, 0.0, 1.0, 1.0]]);
+    let linear = rig.run(1).linear();
+    assert_eq!([linear.at(0.2, 0.0), linear.at(-0.2, 0.0)], [[1.0, 0.0, 0.0, 1.0], [0.0, 0.0, 1.0, 1.0]]);
     rig.sound.onset = false;
-    assert_near(rig.run(6).light().centroid(), [0.1, 0.0], 0.002);
+    assert_near(rig.run(6).linear().centroid(), [0.1, 0.0], 0.002);
 }
 
 #[test]
@@ -171,7 +167,7 @@ fn echo_follows_its_equation_at_any_tick_rate() {
     let loss = 3.0 + std::f32::consts::LN_2 / 0.5;
     for tick_rate in [30, 120] {
         let mut rig = Rig::at_rate(tick_rate, "source: [solid, echo: { amount: 3, half_life: 0.5 }]", 8, 8);
-        assert_near([rig.seconds(0.5).history().mean(0)], [3.0 / loss * (1.0 - (-0.5 * loss).exp())], 0.002);
+        assert_near([rig.run_for(0.5).history().mean(0)], [3.0 / loss * (1.0 - (-0.5 * loss).exp())], 0.002);
     }
 }
 
@@ -180,7 +176,7 @@ fn delay_repeats_on_time_and_dies_away() {
     for tick_rate in [30, 60] {
         let mut rig =
             Rig::at_rate(tick_rate, "source: [solid, delay: { time: 0.5, amount: 0.8, feedback: 0.5 }]", 8, 8);
-        rig.release("solid");
+        rig.draw_once("solid");
         let seen: Vec<_> = (0..tick_rate).map(|_| rig.run(1).history().mean(0)).collect();
         assert_near(
             [seen[tick_rate as usize / 2 - 1], seen[tick_rate as usize - 1], seen.iter().sum()],
@@ -191,14 +187,14 @@ fn delay_repeats_on_time_and_dies_away() {
     let mut rig = Rig::scene("source: [solid], loop: [delay: { time: 0.01, amount: 1, feedback: 0.95 }]", 8, 8);
     assert_eq!(rig.run(200).history().peak(), WHITE);
     let mut rig = Rig::scene("source: [solid, delay: { time: 0.01, feedback: 0.95 }]", 8, 8);
-    assert_eq!(rig.release("solid").run(200).history().peak(), 0.0);
+    assert_eq!(rig.draw_once("solid").run(200).history().peak(), 0.0);
 }
 
 #[test]
 fn delay_stays_within_its_memory_on_any_canvas() {
     let mut rig = Rig::scene("source: [delay]", 8, 8);
     for (width, height) in [(1920, 1080), (7680, 4320), (1080, 3840)] {
-        let engine = &mut rig.restart(0, afterimage_core::size::Size::new(width, height)).engine;
+        let engine = &mut rig.restart(0, Size::new(width, height)).engine;
         let sizes = &engine.tick(&Default::default(), |_| true).active_scenes[0].stages[0].sizes;
         let [line, late] = [0, 1].map(|buffer| sizes[buffer].iter().product::<u32>());
         assert!((250 << 20..=256 << 20).contains(&(4 * line + 8 * late)), "{sizes:?}");
@@ -221,48 +217,47 @@ fn colour_effects_follow_their_formulas() {
         ("white", "vignette: { amount: 0.5, radius: 0, softness: 0, x: 2 }", [187.5; 3]),
     ];
     for (color, post, expected) in cases {
-        let levels =
-            Rig::scene(&format!("source: [solid: {{ color: {color} }}], post: [{post}]"), 16, 16).run(1).levels();
-        assert_near([0, 1, 2].map(|part| levels.mean(part)), expected, 1.0);
+        let srgb = Rig::scene(&format!("source: [solid: {{ color: {color} }}], post: [{post}]"), 16, 16).run(1).srgb();
+        assert_near([0, 1, 2].map(|channel| srgb.mean(channel)), expected, 1.0);
     }
 }
 
 #[test]
 fn blur_adds_its_variance_once_or_per_second() {
     let dot = "dot: { radius: 0.05 }";
-    let before = spread(&Rig::scene(&format!("source: [{dot}]"), 256, 256).run(1).history());
+    let before = variance(&Rig::scene(&format!("source: [{dot}]"), 256, 256).run(1).history());
     for radius in [0.004, 0.02, 0.06] {
         let once = Rig::scene(&format!("source: [{dot}, blur: {{ radius: {radius} }}]"), 256, 256).run(1).history();
         let looped = Rig::at_rate(20, &format!("source: [{dot}], loop: [blur: {{ radius: {radius} }}]"), 256, 256)
-            .release("dot")
-            .seconds(1.0)
+            .draw_once("dot")
+            .run_for(1.0)
             .history();
-        assert_near([once, looped].map(|blurred| (spread(&blurred) - before).sqrt() / radius), [1.0; 2], 0.05);
+        assert_near([once, looped].map(|blurred| (variance(&blurred) - before).sqrt() / radius), [1.0; 2], 0.05);
     }
 }
 
 #[test]
 fn a_mask_limits_where_any_stage_acts() {
-    let left_half = Scratch::png(8, 8, |x, _| if x < 4 { [255; 4] } else { [0, 0, 0, 255] });
-    let light = Rig::scene(&format!("source: [solid: {{ mask: {left_half} }}]"), 32, 16).run(1).light();
-    assert_eq!([light.at(-0.5, 0.0)[0], light.at(0.5, 0.0)[0]], [WHITE, 0.0]);
-    let light = Rig::scene("source: [dot: { radius: 0.2, color: red }], post: [invert: { mask: source }]", 32, 32)
+    let left_half = TempFile::png(8, 8, |x, _| if x < 4 { [255; 4] } else { [0, 0, 0, 255] });
+    let linear = Rig::scene(&format!("source: [solid: {{ mask: {left_half} }}]"), 32, 16).run(1).linear();
+    assert_eq!([linear.at(-0.5, 0.0)[0], linear.at(0.5, 0.0)[0]], [WHITE, 0.0]);
+    let linear = Rig::scene("source: [dot: { radius: 0.2, color: red }], post: [invert: { mask: source }]", 32, 32)
         .run(1)
-        .light();
-    assert_eq!([light.at(0.0, 0.0), light.at(0.4, 0.0)], [[0.0, 1.0, 1.0, 1.0], [0.0, 0.0, 0.0, 1.0]]);
+        .linear();
+    assert_eq!([linear.at(0.0, 0.0), linear.at(0.4, 0.0)], [[0.0, 1.0, 1.0, 1.0], [0.0, 0.0, 0.0, 1.0]]);
     let chains = format!("source: [solid], loop: [decay: {{ mask: {left_half} }}]");
-    let history = Rig::scene(&chains, 32, 16).release("solid").seconds(0.5).history();
+    let history = Rig::scene(&chains, 32, 16).draw_once("solid").run_for(0.5).history();
     assert_near([history.at(-0.5, 0.0)[0], history.at(0.5, 0.0)[0]], [0.5, WHITE], 0.005);
 }
 
 #[test]
-fn catmull_rom_keeps_stripes_that_bilinear_loses_and_makes_no_light() {
-    let stripes = Scratch::png(64, 8, |x, _| if x / 8 % 2 == 0 { [255; 4] } else { [0, 0, 0, 255] });
+fn catmull_rom_keeps_stripes_that_bilinear_loses_and_preserves_the_mean() {
+    let stripes = TempFile::png(64, 8, |x, _| if x / 8 % 2 == 0 { [255; 4] } else { [0, 0, 0, 255] });
     let [bilinear, sharp] = ["bilinear", "catmull_rom"].map(|sampling| {
         let chains = format!(
             "sampling: {sampling}, source: [image: {{ file: {stripes} }}], loop: [shift: {{ x: 2, edge: wrap }}]"
         );
-        Rig::scene(&chains, 64, 8).release("image").seconds(2.0).history()
+        Rig::scene(&chains, 64, 8).draw_once("image").run_for(2.0).history()
     });
     assert!(bilinear.peak() < 0.65 && sharp.peak() > 0.95);
     assert_near([bilinear.mean(0), sharp.mean(0)], [0.5; 2], 0.002);

@@ -1,6 +1,6 @@
-//! Where warps put the light.
+//! Compares the positions of warped shapes with computed ones.
 
-use super::rig::{GPU, Rig, assert_near};
+use super::rig::{GPU, Rig, TempFile, assert_near};
 use afterimage_core::size::Size;
 
 const DOT: &str = "source: [dot: { x: 0.2, radius: 0.03 }]";
@@ -17,20 +17,24 @@ fn an_amount_is_per_second_in_the_loop_and_once_in_post() {
         ("swirl: { amount: 90, radius: 0.5 }", [0.2 * turned.cos(), 0.2 * turned.sin()]),
     ];
     for (warp, expected) in warps {
-        assert_near(Rig::scene(&format!("{DOT}, post: [{warp}]"), 160, 120).run(1).light().centroid(), expected, 0.003);
+        assert_near(
+            Rig::scene(&format!("{DOT}, post: [{warp}]"), 160, 120).run(1).linear().centroid(),
+            expected,
+            0.003,
+        );
         for tick_rate in [30, 90] {
             let mut rig = Rig::at_rate(tick_rate, &format!("{DOT}, loop: [{warp}]"), 160, 120);
-            assert_near(rig.release("dot").seconds(1.0).history().centroid(), expected, 0.008);
+            assert_near(rig.draw_once("dot").run_for(1.0).history().centroid(), expected, 0.008);
         }
     }
 }
 
 #[test]
-fn stages_act_in_the_order_written_and_a_drawing_escapes_the_warps_before_it() {
+fn stages_act_in_order_and_earlier_warps_do_not_move_a_later_shape() {
     let post = "post: [shift: { x: 0.1 }, rotate: { amount: 90 }, dot: { id: late, x: -0.3, color: blue }]";
-    let light = Rig::scene(&format!("{DOT}, {post}"), 128, 128).run(1).light();
-    assert_near(light.centroid(), [0.0, 0.3], 0.003);
-    assert_eq!(light.at(-0.3, 0.0)[2], 1.0);
+    let linear = Rig::scene(&format!("{DOT}, {post}"), 128, 128).run(1).linear();
+    assert_near(linear.centroid(), [0.0, 0.3], 0.003);
+    assert_eq!(linear.at(-0.3, 0.0)[2], 1.0);
 }
 
 #[test]
@@ -39,29 +43,30 @@ fn a_dot_is_round_in_portrait_and_has_its_area() {
     assert_near([history.mean(0) * 61.0 / 101.0], [std::f32::consts::PI * 0.04], 0.001);
     assert_near(history.centroid(), [0.0, 0.1], 0.001);
     assert!(
-        history.places().all(
+        history.positions().all(
             |([x, y], texel)| (x.hypot(y - 0.1) - 0.2).abs() < 0.01 || (texel[0] > 0.5) == (x.hypot(y - 0.1) < 0.2)
         )
     );
 }
 
 #[test]
-fn a_fast_mover_leaves_a_line() {
+fn a_fast_shape_leaves_an_unbroken_line() {
     let mut rig = Rig::scene("source: [orbit: { radius: 0.02, speed: 4, width: 0.4, height: 0 }], loop: []", 128, 128);
-    let history = rig.seconds(0.15).history();
+    let history = rig.run_for(0.15).history();
     assert!((-38..38).all(|x| history.at(x as f32 / 100.0, 0.0)[0] == 1.0));
 }
 
 #[test]
-fn each_edge_shows_what_it_promises() {
+fn each_edge_mode_fills_the_uncovered_area_as_documented() {
     // The left fifth is blue and the rest is red; a shift by 0.4 uncovers twice the blue.
     let source = "source: [solid: { color: red }, dot: { x: -2, radius: 1.7, color: blue }]";
     let [red, blue, black] = [[1.0, 0.0, 0.0, 1.0], [0.0, 0.0, 1.0, 1.0], [0.0, 0.0, 0.0, 1.0]];
     for (edge, expected) in
         [("mirror", [red, blue]), ("black", [black, black]), ("wrap", [red, red]), ("clamp", [blue, blue])]
     {
-        let light = Rig::scene(&format!("{source}, post: [shift: {{ x: 0.4, edge: {edge} }}]"), 64, 64).run(1).light();
-        assert_eq!([light.at(-0.45, 0.0), light.at(-0.2, 0.0)], expected, "{edge}");
+        let linear =
+            Rig::scene(&format!("{source}, post: [shift: {{ x: 0.4, edge: {edge} }}]"), 64, 64).run(1).linear();
+        assert_eq!([linear.at(-0.45, 0.0), linear.at(-0.2, 0.0)], expected, "{edge}");
     }
 }
 
@@ -72,37 +77,37 @@ fn a_drift_of_less_than_half_a_pixel_a_tick_still_crosses_the_edge() {
             "source: [{source}: {{ id: it, {} }}], loop: [shift: {{ x: 0.25, edge: {edge} }}]",
             if source == "dot" { "x: 0.4" } else { "" }
         );
-        Rig::scene(&chains, 64, 64).release("it").seconds(2.0).history()
+        Rig::scene(&chains, 64, 64).draw_once("it").run_for(2.0).history()
     };
     assert_near(drifted("dot", "wrap").centroid(), [-0.1, 0.0], 0.005);
     assert_near([drifted("solid", "black").mean(0)], [0.5], 0.01);
 }
 
 #[test]
-fn a_magnet_moves_light_along_its_field_and_never_multiplies_it() {
+fn magnet_moves_the_picture_along_its_field_and_never_brightens_it() {
     for strength in [0.3f32, -0.3] {
         let speed = |x: f32| -strength * x * 0.16 / ((x * x + 0.04 * 0.16).sqrt() * (x * x + 0.16));
         let expected = (0..3000).fold(0.2, |x, _| x + speed(x) * 1e-4);
         let mut rig = Rig::scene(&format!("{DOT}, loop: [magnet: {{ strength: {strength}, radius: 0.4 }}]"), 128, 128);
-        assert_near(rig.release("dot").seconds(0.3).history().centroid(), [expected, 0.0], 0.004);
-        assert!(rig.seconds(2.0).history().peak() <= 1.0);
+        assert_near(rig.draw_once("dot").run_for(0.3).history().centroid(), [expected, 0.0], 0.004);
+        assert!(rig.run_for(2.0).history().peak() <= 1.0);
     }
 }
 
 #[test]
 fn kaleido_repeats_and_mirrors_its_wedge() {
     for (segments, angle) in [(1, 0f32), (5, 0.0), (6, 10.0)] {
-        let place = |degrees: f32| (0.4 * degrees.to_radians().cos(), 0.4 * degrees.to_radians().sin());
-        let (x, y) = place(angle + 12.0);
+        let position = |degrees: f32| (0.4 * degrees.to_radians().cos(), 0.4 * degrees.to_radians().sin());
+        let (x, y) = position(angle + 12.0);
         let chains = format!(
             "source: [dot: {{ x: {x}, y: {y}, radius: 0.03 }}], post: [kaleido: {{ segments: {segments}, angle: {angle}, edge: black }}]"
         );
-        let light = Rig::scene(&chains, 201, 201).run(1).light();
+        let linear = Rig::scene(&chains, 201, 201).run(1).linear();
         for (sector, side) in (0..segments).flat_map(|sector| [(sector, 12.0), (sector, -12.0)]) {
-            let (x, y) = place(angle + side + 360.0 * sector as f32 / segments as f32);
-            assert_eq!(light.at(x, y)[0], 1.0);
+            let (x, y) = position(angle + side + 360.0 * sector as f32 / segments as f32);
+            assert_eq!(linear.at(x, y)[0], 1.0);
         }
-        assert_near([light.mean(0)], [2.0 * segments as f32 * std::f32::consts::PI * 0.0009], 0.001);
+        assert_near([linear.mean(0)], [2.0 * segments as f32 * std::f32::consts::PI * 0.0009], 0.001);
     }
 }
 
@@ -113,23 +118,25 @@ fn uniforms_and_varyings_carry_the_same_numbers() {
     let [none, some, all] = [0, 3, 14].map(|varyings| {
         let mut gpu = GPU.clone();
         gpu.varyings = varyings;
-        Rig::on(&gpu, setlist, Size::new(64, 36)).run(8).levels()
+        Rig::yaml(&gpu, setlist, Size::new(64, 36)).run(8).srgb()
     });
     assert!(all.peak() > 100.0 && none.distance(&all) < 0.05 && some.distance(&all) < 0.05);
 }
 
-/// Each place is followed back through a second of ticks, once by the shader's own code and once exactly.
+/// Each position is traced back through a second of ticks, once by the shader's own code and once exactly.
 #[test]
 fn a_second_of_the_short_forms_of_swirl_and_magnet_stays_within_a_quarter_of_a_pixel() {
     type Field<'a> = &'a dyn Fn([f64; 2]) -> [f64; 2];
     let swirl = |degrees: f64| {
-        move |[x, y]: [f64; 2]| [y, -x].map(|part| part * degrees.to_radians() * (1.0 - x * x - y * y).max(0.0).powi(4))
+        move |[x, y]: [f64; 2]| {
+            [y, -x].map(|component| component * degrees.to_radians() * (1.0 - x * x - y * y).max(0.0).powi(4))
+        }
     };
     let magnet = |strength: f64, twist: f64| {
         move |[x, y]: [f64; 2]| {
             let (far, reach) = (x * x + y * y, 0.09);
             [x - twist * y, y + twist * x]
-                .map(|part| part * strength * reach / ((far + 0.04 * reach).sqrt() * (far + reach)))
+                .map(|component| component * strength * reach / ((far + 0.04 * reach).sqrt() * (far + reach)))
         }
     };
     let cases: [(&str, &str, Field); 4] = [
@@ -143,11 +150,11 @@ fn a_second_of_the_short_forms_of_swirl_and_magnet_stays_within_a_quarter_of_a_p
             std::fs::read_to_string(format!("{}/../../shaders/{effect}.wgsl", env!("CARGO_MANIFEST_DIR"))).unwrap();
         let header = "buffers: { path: { format: rgba32f } }\npasses: [{ run: follow, into: path }]\n*/";
         let follow = "fn follow(at: vec2f, texel: vec2i) -> vec4f { return vec4f(warp(select(path_texel(texel).xy, at, params.first > 0.0)), params.gentle, 0.0); }";
-        let file = super::rig::Scratch::wgsl(&(code.replacen("*/", header, 1) + follow));
+        let file = TempFile::wgsl(&(code.replacen("*/", header, 1) + follow));
         let path = Rig::scene(&format!("loop: [wgsl: {{ id: it, file: {file}, {settings} }}]"), 32, 32)
             .run(60)
             .buffer("it", "path");
-        for (start, [x, y, is_short, _]) in path.places() {
+        for (start, [x, y, is_short, _]) in path.positions() {
             let step = |at: [f64; 2], by: [f64; 2], seconds: f64| [0, 1].map(|axis| at[axis] + by[axis] * seconds);
             let exact = (0..4000).fold(start.map(f64::from), |at, _| {
                 step(at, backward(step(at, backward(at), 0.5 / 4000.0)), 1.0 / 4000.0)

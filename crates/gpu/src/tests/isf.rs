@@ -1,6 +1,6 @@
-//! ISF files: what the format promises, and each way in which its GLSL differs from Vulkan's.
+//! ISF files: the format's features, and each way in which its GLSL differs from Vulkan's.
 
-use super::rig::{GPU, Rig, Scratch, assert_near};
+use super::rig::{GPU, Rig, TempFile, assert_near};
 use crate::CANVAS_FORMAT;
 use afterimage_core::{
     command::{Arg, Command},
@@ -9,28 +9,28 @@ use afterimage_core::{
 
 const FILTER: &str = r#""INPUTS": [{ "NAME": "inputImage", "TYPE": "image" }]"#;
 const COUNTER: &str = r#""PASSES": [{ "TARGET": "sum", "PERSISTENT": true, "FLOAT": true }, {}]"#;
-/// Its alpha stays 0, which must not cost a target its data.
+/// Counts ticks in a target. Alpha stays 0, which must not erase the target's other channels.
 const COUNT: &str = "void main() {
     float so_far = IMG_THIS_PIXEL(sum).r;
     gl_FragColor = PASSINDEX == 0 ? vec4(so_far + 1.0, 0.0, 0.0, 0.0) : vec4(so_far / 255.0, 0.0, 0.0, 1.0);
 }";
 
-fn generator(file: &Scratch, settings: &str) -> Rig {
+fn generator(file: &TempFile, settings: &str) -> Rig {
     Rig::scene(&format!("source: [isf: {{ id: it, file: {file}, {settings} }}]"), 16, 8)
 }
 
 fn rgb(rig: &mut Rig, x: u32, y: u32) -> [f32; 3] {
-    let [red, green, blue, _] = rig.levels().texel(x, y);
+    let [red, green, blue, _] = rig.srgb().texel(x, y);
     [red, green, blue].map(|level| level / 255.0)
 }
 
 #[test]
-fn old_glsl_works_out_what_it_did_in_its_own_day() {
+fn legacy_glsl_keeps_its_meaning() {
     let float = |name: &str| format!(r#""INPUTS": [{{ "NAME": "{name}", "TYPE": "float", "DEFAULT": 0.5 }}]"#);
     let (gain, mix) = (float("gain"), float("mix"));
     let count = r#""INPUTS": [{ "NAME": "n", "TYPE": "long", "DEFAULT": 4, "MIN": 0, "MAX": 9 }]"#;
     // The header, the declarations, and the statements that leave 0.5 in `v`.
-    let traps = [
+    let cases = [
         (
             "",
             "#version 120\n#ifdef GL_ES\nprecision mediump float;\n#endif\nprecision highp int;",
@@ -52,20 +52,20 @@ fn old_glsl_works_out_what_it_did_in_its_own_day() {
         (&mix, "", "v = mix(0.0, 1.0, mix);"),
         (count, "", "for (int i = 0; i < n; i++) { v += 0.125; }"),
     ];
-    for (header, declarations, body) in traps {
+    for (header, declarations, body) in cases {
         let code =
             format!("{declarations}\nvoid main() {{ float v = 0.0; {body} gl_FragColor = vec4(v, v, v, 1.0); }}");
-        let [red, ..] = rgb(generator(&Scratch::isf(header, &code), "").run(1), 3, 3);
+        let [red, ..] = rgb(generator(&TempFile::isf(header, &code), "").run(1), 3, 3);
         assert!((red - 0.5).abs() < 0.005, "{code}\ngave {red}");
     }
 }
 
 #[test]
-fn y_is_up_in_places_and_in_every_way_of_reading_an_image() {
+fn y_is_up_in_coordinates_and_in_every_way_of_reading_an_image() {
     let code = "void main() { gl_FragColor = vec4(gl_FragCoord.y / RENDERSIZE.y, vv_FragNormCoord.yx, 1.0); }";
-    assert_near(rgb(generator(&Scratch::isf("", code), "").run(1), 0, 0), [7.5 / 8.0, 7.5 / 8.0, 0.5 / 16.0], 0.005);
+    assert_near(rgb(generator(&TempFile::isf("", code), "").run(1), 0, 0), [7.5 / 8.0, 7.5 / 8.0, 0.5 / 16.0], 0.005);
 
-    let card = Scratch::png(16, 8, |x, y| [16 * x as u8, 32 * y as u8, 99, 255]);
+    let image = TempFile::png(16, 8, |x, y| [16 * x as u8, 32 * y as u8, 99, 255]);
     for read in [
         "IMG_THIS_PIXEL(inputImage)",
         "IMG_THIS_NORM_PIXEL(inputImage)",
@@ -77,29 +77,32 @@ fn y_is_up_in_places_and_in_every_way_of_reading_an_image() {
     ] {
         let helper =
             "uniform vec4 modulationColor; vec4 through(sampler2D s) { return texture2D(s, isf_FragNormCoord); }";
-        let file = Scratch::isf(FILTER, &format!("{helper} void main() {{ gl_FragColor = {read}; }}"));
+        let file = TempFile::isf(FILTER, &format!("{helper} void main() {{ gl_FragColor = {read}; }}"));
         let mut rig =
-            Rig::scene(&format!("source: [image: {{ file: {card} }}], post: [isf: {{ file: {file} }}]"), 16, 8);
-        assert_near(rig.run(1).levels().texel(5, 1), [80.0, 32.0, 99.0, 255.0], 1.0);
+            Rig::scene(&format!("source: [image: {{ file: {image} }}], post: [isf: {{ file: {file} }}]"), 16, 8);
+        assert_near(rig.run(1).srgb().texel(5, 1), [80.0, 32.0, 99.0, 255.0], 1.0);
     }
 }
 
 #[test]
 fn a_filter_sees_srgb_with_straight_alpha_and_replaces_the_picture() {
-    let file = Scratch::isf(FILTER, "void main() { gl_FragColor = vec4(IMG_THIS_PIXEL(inputImage).rga, 1.0); }");
+    let file = TempFile::isf(FILTER, "void main() { gl_FragColor = vec4(IMG_THIS_PIXEL(inputImage).rga, 1.0); }");
     let mut rig =
         Rig::scene(&format!("source: [solid: {{ color: [0.5, 0.2, 0, 0.25] }}, isf: {{ file: {file} }}]"), 8, 8);
     assert_near(rgb(rig.run(1), 1, 1), [0.5, 0.2, 0.25], 0.005);
 
     let clear = "void main() { gl_FragColor = vec4(1.0, 1.0, 1.0, 0.0); }";
-    for (header, left) in [(FILTER, 0.0), ("", 1.0)] {
-        let file = Scratch::isf(header, clear);
-        assert_eq!(rgb(Rig::scene(&format!("source: [solid, isf: {{ file: {file} }}]"), 8, 8).run(1), 1, 1), [left; 3]);
+    for (header, expected) in [(FILTER, 0.0), ("", 1.0)] {
+        let file = TempFile::isf(header, clear);
+        assert_eq!(
+            rgb(Rig::scene(&format!("source: [solid, isf: {{ file: {file} }}]"), 8, 8).run(1), 1, 1),
+            [expected; 3]
+        );
     }
 }
 
 #[test]
-fn every_type_of_input_arrives_and_answers_at_its_address() {
+fn every_type_of_input_reaches_the_shader_and_has_an_address() {
     let header = r#""INPUTS": [
         { "NAME": "on", "TYPE": "bool" }, { "NAME": "spot", "TYPE": "point2D", "DEFAULT": [0.25, 0.5] },
         { "NAME": "mix", "TYPE": "float", "DEFAULT": 0.1 }, { "NAME": "tint", "TYPE": "color" },
@@ -107,7 +110,7 @@ fn every_type_of_input_arrives_and_answers_at_its_address() {
     let code = "void main() {
         gl_FragColor = gl_FragCoord.x < 8.0 ? vec4(on, spot.y, mix, 1.0) : vec4(tint.g, hit, float(kind) / 10.0, 1.0);
     }";
-    let mut rig = generator(&Scratch::isf(header, code), "tint: [0, 0.4, 0], inputs: { mix: 0.3 }");
+    let mut rig = generator(&TempFile::isf(header, code), "tint: [0, 0.4, 0], inputs: { mix: 0.3 }");
     assert_near(rgb(rig.run(1), 0, 0), [0.0, 0.5, 0.3], 0.005);
     assert_near(rgb(&mut rig, 15, 0), [0.4, 0.0, 0.2], 0.005);
     rig.send("/fx/it/on", 1.0).send("/fx/it/spot/y", 0.75).send("/fx/it/inputs/mix", 0.6).send("/fx/it/tint/g", 0.8);
@@ -118,17 +121,17 @@ fn every_type_of_input_arrives_and_answers_at_its_address() {
 }
 
 #[test]
-fn a_persistent_target_steps_once_a_tick_is_the_stages_own_and_is_cleared() {
+fn a_persistent_target_steps_once_a_tick_is_not_shared_and_can_be_cleared() {
     let old = r#""PERSISTENT_BUFFERS": ["sum"], "PASSES": [{ "TARGET": "sum", "float": true }, {}]"#;
     for header in [COUNTER, old] {
-        let file = Scratch::isf(header, COUNT);
+        let file = TempFile::isf(header, COUNT);
         let mut rig =
             Rig::scene(&format!("source: [isf: {{ id: a, file: {file} }}, isf: {{ id: b, file: {file} }}]"), 8, 8);
-        assert_eq!([rig.run(10).levels().peak(), rig.levels().peak()], [10.0; 2]);
-        assert_eq!(rig.send("/master/clear", 1.0).run(3).levels().peak(), 3.0);
+        assert_eq!([rig.run(10).srgb().peak(), rig.srgb().peak()], [10.0; 2]);
+        assert_eq!(rig.send("/master/clear", 1.0).run(3).srgb().peak(), 3.0);
     }
-    let forgetful = Scratch::isf(&COUNTER.replace(r#""PERSISTENT": true,"#, ""), COUNT);
-    assert_eq!(generator(&forgetful, "").run(10).levels().peak(), 1.0);
+    let not_persistent = TempFile::isf(&COUNTER.replace(r#""PERSISTENT": true,"#, ""), COUNT);
+    assert_eq!(generator(&not_persistent, "").run(10).srgb().peak(), 1.0);
 }
 
 #[test]
@@ -151,14 +154,17 @@ fn a_slow_trail_ends_in_black_through_any_target_and_on_any_adapter() {
         let mut gpu = GPU.clone();
         gpu.precise_format = format;
         for (passes, color, chain) in &cases {
-            let file = Scratch::isf(
+            let file = TempFile::isf(
                 &format!(r#"{FILTER}, "PASSES": [{passes}]"#),
                 &format!("void main() {{ gl_FragColor = vec4({color}, 1.0); }}"),
             );
-            let mut rig =
-                Rig::on(&gpu, &format!("scenes: [{{ name: a, {chain}: [isf: {{ file: {file} }}] }}]"), Size::new(4, 4));
+            let mut rig = Rig::yaml(
+                &gpu,
+                &format!("scenes: [{{ name: a, {chain}: [isf: {{ file: {file} }}] }}]"),
+                Size::new(4, 4),
+            );
             assert_near([rgb(rig.run(101), 1, 1)[0]], [0.995f32.powi(100)], 0.05);
-            assert_eq!(rig.run(1200).levels().peak(), 0.0, "{passes} in {format:?}");
+            assert_eq!(rig.run(1200).srgb().peak(), 0.0, "{passes} in {format:?}");
         }
     }
 }
@@ -171,7 +177,7 @@ fn a_target_without_float_is_clamped_and_keeps_bytes_exactly() {
         gl_FragColor = PASSINDEX == 0 ? vec4((floor(kept.r * 255.0 + 0.001) + 1.0) / 255.0, 7.0, -1.0, 0.0)
             : vec4(kept.r, 0.2 * kept.g, 0.2 + kept.b, 1.0);
     }";
-    assert_eq!(generator(&Scratch::isf(header, code), "").run(200).levels().texel(3, 3), [200.0, 51.0, 51.0, 255.0]);
+    assert_eq!(generator(&TempFile::isf(header, code), "").run(200).srgb().texel(3, 3), [200.0, 51.0, 51.0, 255.0]);
 }
 
 #[test]
@@ -181,9 +187,9 @@ fn a_target_has_the_size_of_its_expression_and_shows_if_it_is_the_last() {
     let code = "void main() {
         gl_FragColor = vec4(PASSINDEX == 0 ? RENDERSIZE / 255.0 : IMG_THIS_PIXEL(small).xy, IMG_SIZE(small).x / 255.0, 1.0);
     }";
-    let mut rig = generator(&Scratch::isf(header, code), "");
-    assert_eq!(rig.run(1).levels().texel(2, 2), [5.0, 7.0, 5.0, 255.0]);
-    assert_eq!(rig.send("/fx/it/cut", 8.0).run(9).levels().texel(2, 2), [2.0, 7.0, 2.0, 255.0]);
+    let mut rig = generator(&TempFile::isf(header, code), "");
+    assert_eq!(rig.run(1).srgb().texel(2, 2), [5.0, 7.0, 5.0, 255.0]);
+    assert_eq!(rig.send("/fx/it/cut", 8.0).run(9).srgb().texel(2, 2), [2.0, 7.0, 2.0, 255.0]);
 }
 
 #[test]
@@ -191,7 +197,7 @@ fn time_counts_from_the_scene_at_its_speed_and_the_date_stands_still() {
     let code = "void main() {
         gl_FragColor = gl_FragCoord.x < 8.0 ? vec4(TIME, TIMEDELTA * 6.0, float(FRAMEINDEX) / 255.0, 1.0) : vec4(DATE.x / 4000.0, DATE.yw, 1.0);
     }";
-    let mut rig = generator(&Scratch::isf("", code), "");
+    let mut rig = generator(&TempFile::isf("", code), "");
     assert_eq!(rgb(rig.run(1), 0, 0), [0.0; 3]);
     assert_near(rgb(rig.run(30), 0, 0), [0.5, 0.1, 30.0 / 255.0], 0.005);
     assert_near(rgb(&mut rig, 15, 0), [0.5, 1.0, 0.0], 0.005);
@@ -201,13 +207,13 @@ fn time_counts_from_the_scene_at_its_speed_and_the_date_stands_still() {
 
 #[test]
 fn further_images_take_a_file_or_the_source_and_are_otherwise_transparent() {
-    let file = Scratch::isf(
+    let file = TempFile::isf(
         r#""INPUTS": [{ "NAME": "other", "TYPE": "image" }]"#,
         "void main() { gl_FragColor = vec4(IMG_THIS_PIXEL(other).rga, 1.0); }",
     );
-    let card = Scratch::png(1, 2, |_, y| [200 * y as u8, 51, 0, 255]);
+    let image = TempFile::png(1, 2, |_, y| [200 * y as u8, 51, 0, 255]);
     for (given, top) in
-        [("null".into(), [0.0; 3]), ("source".into(), [1.0, 0.0, 1.0]), (card.to_string(), [0.0, 0.2, 1.0])]
+        [("null".into(), [0.0; 3]), ("source".into(), [1.0, 0.0, 1.0]), (image.to_string(), [0.0, 0.2, 1.0])]
     {
         let chains = format!("source: [solid: {{ color: red }}], post: [isf: {{ file: {file}, other: {given} }}]");
         assert_near(rgb(Rig::scene(&chains, 8, 8).run(1), 0, 0), top, 0.005);
@@ -216,22 +222,22 @@ fn further_images_take_a_file_or_the_source_and_are_otherwise_transparent() {
 
 #[test]
 fn a_cube_map_shows_the_face_that_a_direction_points_to() {
-    let faces = [1, 2, 3, 4, 5, 6].map(|face| Scratch::png(2, 2, |_, _| [face * 10, 0, 0, 255]));
-    let paths = faces.each_ref().map(Scratch::to_string).join(", ");
+    let faces = [1, 2, 3, 4, 5, 6].map(|face| TempFile::png(2, 2, |_, _| [face * 10, 0, 0, 255]));
+    let paths = faces.each_ref().map(TempFile::to_string).join(", ");
     let header = format!(r#""IMPORTED": [{{ "NAME": "sky", "TYPE": "cube", "PATH": [{paths}] }}]"#);
     let code = "void main() {
         int face = int(gl_FragCoord.x); vec3 toward = vec3(0.0); toward[face / 2 % 3] = face % 2 == 0 ? 1.0 : -1.0;
         gl_FragColor = textureCube(sky, toward);
     }";
-    let levels = generator(&Scratch::isf(&header, code), "").run(1).levels();
-    assert_eq!([0, 1, 2, 3, 4, 5].map(|x| levels.texel(x, 0)[0]), [10.0, 20.0, 30.0, 40.0, 50.0, 60.0]);
+    let srgb = generator(&TempFile::isf(&header, code), "").run(1).srgb();
+    assert_eq!([0, 1, 2, 3, 4, 5].map(|x| srgb.texel(x, 0)[0]), [10.0, 20.0, 30.0, 40.0, 50.0, 60.0]);
 }
 
 #[test]
 fn sound_arrives_as_a_wave_and_as_a_spectrum() {
     let header = r#""INPUTS": [{ "NAME": "wave", "TYPE": "audio" }, { "NAME": "bins", "TYPE": "audioFFT", "MAX": 2 }]"#;
     let code = "void main() { gl_FragColor = vec4(IMG_THIS_PIXEL(wave).r, IMG_THIS_PIXEL(bins).r, IMG_SIZE(bins).x / 10.0, 1.0); }";
-    let mut rig = generator(&Scratch::isf(header, code), "");
+    let mut rig = generator(&TempFile::isf(header, code), "");
     assert_near(rgb(rig.run(1), 0, 0), [0.5, 0.0, 0.2], 0.005);
     (rig.sound.shape.waveform, rig.sound.shape.bins[3]) = ([-0.5; 256], 0.8);
     assert_near(rgb(rig.run(1), 0, 0), [0.25, 0.8, 0.2], 0.005);

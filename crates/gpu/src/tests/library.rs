@@ -1,8 +1,8 @@
-//! What holds for every effect and every embedded scene.
+//! Properties that every embedded effect and scene must have.
 
 use std::path::Path;
 
-use super::rig::{GPU, Pixels, Rig, Scratch};
+use super::rig::{GPU, Pixels, Rig, TempFile};
 use afterimage_core::{
     analysis::Sound,
     effect::{Chain, Effect, EffectLibrary},
@@ -12,20 +12,22 @@ use afterimage_core::{
     size::Size,
 };
 
-/// Stores would hide a NaN, so this stands right after the effect and turns one into very bright light.
-const ALARM: &str = "/* version: 1 */
+/// Writing to a texture replaces NaN with 0, so this stage directly follows the effect. It turns NaN, infinity and any
+/// magnitude above 1000 into 4000.
+const MARK_INVALID: &str = "/* version: 1 */
 fn color(light: vec4f, at: vec2f) -> vec4f {
     return select(light, vec4f(4000.0), any((bitcast<vec4u>(light) & vec4u(0x7fffffffu)) > vec4u(bitcast<u32>(1000.0f))));
 }";
-/// Shows white where the alarm went off, and black elsewhere.
-const LAMP: &str = "/* version: 1 */
+/// Shows white where `MARK_INVALID` marked a pixel, and black elsewhere.
+const SHOW_MARKS: &str = "/* version: 1 */
 fn color(light: vec4f, at: vec2f) -> vec4f { return vec4f(f32(brightest(light.rgb) > 1000.0)); }";
 
 pub fn effects() -> Vec<std::sync::Arc<Effect>> {
     EffectLibrary::names().into_iter().map(|name| EffectLibrary::default().embedded(name).unwrap().unwrap()).collect()
 }
 
-/// A moving picture with a trail, the effect in the chain that its header recommends, and `after` right behind it.
+/// A moving picture with a trail, and the effect in the chain that its header recommends. The stages `after` directly
+/// follow it, and `last` ends `post`.
 fn chains(effect: &Effect, after: &str, last: &str) -> String {
     let file = if effect.param("file").is_some() { "file: source" } else { "" };
     let stage = |chain| {
@@ -37,6 +39,7 @@ fn chains(effect: &Effect, after: &str, last: &str) -> String {
     )
 }
 
+/// Synthetic sound with an onset every 30 ticks.
 pub fn music(tick: u32) -> Sound {
     let pulse = (-((tick % 30) as f32) / 8.0).exp();
     let mut sound = Sound { bands: vec![pulse; 8], onset: tick.is_multiple_of(30), ..Sound::default() };
@@ -45,60 +48,55 @@ pub fn music(tick: u32) -> Sound {
     sound
 }
 
-/// The share of the picture that flashes more than three times in the last second of these 60 Hz frames.
-pub fn flashing(frames: &[Pixels]) -> f32 {
+/// The fraction of the picture that flashes more than three times in `frames`, which should span one second.
+pub fn flashing_area(frames: &[Pixels]) -> f32 {
     let flashes = |texel: &usize| {
         let mut luminances =
             frames.iter().map(|frame| frame.texels[*texel]).map(|[r, g, b, _]| 0.2126 * r + 0.7152 * g + 0.0722 * b);
         let first = luminances.next().unwrap();
-        let (mut low, mut high, mut rising, mut turns) = (first, first, None, 0);
+        let (mut low, mut high, mut rising, mut transitions) = (first, first, None, 0);
         for now in luminances {
             (low, high) = (low.min(now), high.max(now));
             if now - low >= 0.1 && rising != Some(true) || high - now >= 0.1 && rising != Some(false) {
-                (rising, low, high, turns) = (Some(rising.map_or(now - low >= 0.1, |was| !was)), now, now, turns + 1);
+                (rising, low, high, transitions) =
+                    (Some(rising.map_or(now - low >= 0.1, |was| !was)), now, now, transitions + 1);
             }
         }
-        turns > 6
+        transitions > 6
     };
     (0..frames[0].texels.len()).filter(flashes).count() as f32 / frames[0].texels.len() as f32
 }
 
 fn one_second(rig: &mut Rig) -> Vec<Pixels> {
-    (0..60).map(|_| rig.run(1).light()).collect()
+    (0..60).map(|_| rig.run(1).linear()).collect()
 }
 
 #[test]
-fn the_measures_of_this_file_catch_a_strobe_and_a_nan() {
-    assert_eq!(flashing(&one_second(&mut Rig::scene("loop: [invert]", 8, 8))), 1.0);
-    let (nan, alarm, lamp) = (
-        Scratch::wgsl("/* version: 1 */ fn draw(at: vec2f) -> vec4f { return vec4f(sqrt(at.x)); }"),
-        Scratch::wgsl(ALARM),
-        Scratch::wgsl(LAMP),
-    );
+fn the_detectors_of_this_file_catch_a_strobe_and_a_nan() {
+    assert_eq!(flashing_area(&one_second(&mut Rig::scene("loop: [invert]", 8, 8))), 1.0);
+    let nan = TempFile::wgsl("/* version: 1 */ fn draw(at: vec2f) -> vec4f { return vec4f(sqrt(at.x)); }");
+    let (mark, show) = (TempFile::wgsl(MARK_INVALID), TempFile::wgsl(SHOW_MARKS));
     let chains = format!(
-        "source: [wgsl: {{ id: a, file: {nan} }}, wgsl: {{ id: b, file: {alarm} }}], post: [wgsl: {{ id: c, file: {lamp} }}]"
+        "source: [wgsl: {{ id: a, file: {nan} }}, wgsl: {{ id: b, file: {mark} }}], post: [wgsl: {{ id: c, file: {show} }}]"
     );
-    assert_eq!(Rig::scene(&chains, 8, 8).run(1).light().mean(0), 0.5);
+    assert_eq!(Rig::scene(&chains, 8, 8).run(1).linear().mean(0), 0.5);
     let history = Rig::scene(&format!("loop: [wgsl: {{ file: {nan} }}]"), 8, 8).run(2).history();
     assert!(history.texels.as_flattened().iter().all(|value| value.is_finite()));
 }
 
 #[test]
 fn every_effect_is_finite_and_bounded_at_each_end_of_each_parameter() {
-    let (alarm, lamp) = (Scratch::wgsl(ALARM), Scratch::wgsl(LAMP));
+    let (mark, show) = (TempFile::wgsl(MARK_INVALID), TempFile::wgsl(SHOW_MARKS));
     for effect in effects() {
-        let chains = chains(
-            &effect,
-            &format!("wgsl: {{ id: alarm, file: {alarm} }}, "),
-            &format!("wgsl: {{ id: lamp, file: {lamp} }}"),
-        );
+        let after = format!("wgsl: {{ id: mark, file: {mark} }}, ");
+        let chains = chains(&effect, &after, &format!("wgsl: {{ id: show, file: {show} }}"));
         for (width, height) in [(33, 19), (17, 31)] {
             let mut rig = Rig::scene(&chains, width, height);
             rig.sound = music(0);
             let stage = rig.setlist.scenes[0].stages.iter().position(|stage| stage.id == "it").unwrap();
             let check = |rig: &mut Rig, case: &str| {
                 let case = format!("`{}` with {case} at {width}x{height}", effect.name);
-                assert_eq!(rig.run(7).levels().peak(), 0.0, "{case}");
+                assert_eq!(rig.run(7).srgb().peak(), 0.0, "{case}");
                 let buffers =
                     (0..effect.buffers.len()).filter_map(|buffer| rig.read(Resource::Buffer { stage, buffer }));
                 assert!(buffers.into_iter().all(|buffer| buffer.peak() < 1000.0), "a buffer of {case}");
@@ -129,16 +127,16 @@ fn every_effect_is_finite_and_bounded_at_each_end_of_each_parameter() {
 #[test]
 fn no_effect_strobes_at_its_defaults() {
     for effect in effects() {
-        let share = flashing(&one_second(Rig::scene(&chains(&effect, "", ""), 65, 37).run(30)));
+        let share = flashing_area(&one_second(Rig::scene(&chains(&effect, "", ""), 65, 37).run(30)));
         assert!(share <= 0.25, "`{}` flashes over {share} of the picture", effect.name);
     }
 }
 
 #[test]
-fn every_embedded_scene_lives_in_silence_and_is_moved_by_music() {
+fn every_embedded_scene_moves_in_silence_and_reacts_to_music() {
     let mut count = 0;
     for name in embedded_names() {
-        let mut rig = Rig::playing(&GPU, Setlist::open(Path::new(name), &[]).unwrap(), Size::new(128, 72));
+        let mut rig = Rig::from_setlist(&GPU, Setlist::open(Path::new(name), &[]).unwrap(), Size::new(128, 72));
         for (index, scene) in rig.setlist.clone().scenes.iter().enumerate() {
             let mut play = |sound: fn(u32) -> Sound| {
                 rig.restart(index, Size::new(128, 72));
@@ -148,11 +146,11 @@ fn every_embedded_scene_lives_in_silence_and_is_moved_by_music() {
                     ticks.for_each(|tick| {
                         rig.sound = sound(tick);
                         rig.run(1);
-                        last_second.extend((tick > 93).then(|| rig.light()));
+                        last_second.extend((tick > 93).then(|| rig.linear()));
                     });
-                    rig.levels()
+                    rig.srgb()
                 });
-                assert!(flashing(&last_second) < 0.2, "the flash guard would blur `{}`", scene.name);
+                assert!(flashing_area(&last_second) < 0.2, "the flash guard would limit `{}`", scene.name);
                 pictures
             };
             let ([before, after], [_, with_music]) = (play(|_| Sound::default()), play(music));
@@ -163,7 +161,7 @@ fn every_embedded_scene_lives_in_silence_and_is_moved_by_music() {
             assert!(share(|texel| texel[..3].iter().any(|level| *level > 25.0)) > 0.04, "`{scene}` is nearly black");
             assert!(share(|texel| texel[..3].iter().all(|level| *level > 240.0)) < 0.1, "`{scene}` is blown out");
             assert!(after.distance(&before) > 0.75, "`{scene}` is still");
-            assert!(after.distance(&with_music) > 1.5, "`{scene}` hardly hears the music");
+            assert!(after.distance(&with_music) > 1.5, "`{scene}` hardly reacts to the music");
             count += 1;
         }
     }

@@ -1,4 +1,4 @@
-//! Pixels against computed values, on whatever adapter there is. Without one, these fail.
+//! Compares rendered pixels with computed values. These tests use any adapter, and fail if there is none.
 
 mod cache;
 mod combinations;

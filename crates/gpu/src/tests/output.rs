@@ -1,4 +1,4 @@
-//! From light to the screen.
+//! From linear colour to the screen: dither, brightness, freezing, letterboxing, tone mapping and fades.
 
 use super::rig::{GPU, Rig, assert_near};
 use afterimage_core::size::Size;
@@ -13,64 +13,63 @@ fn grey(level: f32, post: &str) -> Rig {
 #[test]
 fn dither_keeps_the_mean_between_two_levels_and_black_exactly_black() {
     for level in [0.75, 3.25, 12.5, 128.0, 200.3, 255.0] {
-        let levels = grey(level, "").levels();
-        assert_near([levels.mean(0)], [level], 0.04);
-        assert!(levels.texels.iter().all(|texel| (texel[0] - level).abs() <= 1.0));
+        let srgb = grey(level, "").srgb();
+        assert_near([srgb.mean(0)], [level], 0.04);
+        assert!(srgb.texels.iter().all(|texel| (texel[0] - level).abs() <= 1.0));
     }
-    assert_eq!(grey(0.48, "").levels().peak(), 0.0);
+    assert_eq!(grey(0.48, "").srgb().peak(), 0.0);
 }
 
 #[test]
 fn brightness_scales_the_encoded_picture_and_blackout_acts_at_once_even_when_frozen() {
     let mut rig = grey(200.0, "");
-    assert_near([rig.send("/master/brightness", 0.5).run(9).levels().mean(0)], [100.0], 0.1);
-    assert_eq!(rig.send("/master/freeze", 1.0).run(1).send("/master/blackout", 1.0).run(1).levels().peak(), 0.0);
-    assert_near([rig.send("/master/blackout", 0.0).run(1).levels().mean(0)], [100.0], 0.1);
+    assert_near([rig.send("/master/brightness", 0.5).run(9).srgb().mean(0)], [100.0], 0.1);
+    assert_eq!(rig.send("/master/freeze", 1.0).run(1).send("/master/blackout", 1.0).run(1).srgb().peak(), 0.0);
+    assert_near([rig.send("/master/blackout", 0.0).run(1).srgb().mean(0)], [100.0], 0.1);
 }
 
 #[test]
 fn a_message_shows_in_the_very_next_tick() {
     let mut rig = grey(200.0, "");
-    assert!(rig.send("/master/brightness", 0.0).run(1).levels().mean(0) < 170.0);
+    assert!(rig.send("/master/brightness", 0.0).run(1).srgb().mean(0) < 170.0);
 }
 
 #[test]
 fn a_frozen_picture_stays_the_same_to_the_last_bit() {
     let mut rig = Rig::scene("source: [orbit], loop: [zoom, decay], post: [kaleido: { spin: 90 }, bloom]", 64, 36);
-    let before = rig.run(30).levels();
+    let before = rig.run(30).srgb();
     assert!(
-        before.peak() > 0.0
-            && before == rig.send("/master/freeze", 1.0).send("/fx/kaleido/angle", 20.0).run(20).levels()
+        before.peak() > 0.0 && before == rig.send("/master/freeze", 1.0).send("/fx/kaleido/angle", 20.0).run(20).srgb()
     );
-    assert!(before != rig.send("/master/freeze", 0.0).run(1).levels());
+    assert!(before != rig.send("/master/freeze", 0.0).run(1).srgb());
 }
 
 #[test]
-fn a_window_of_another_shape_is_letterboxed_and_leaves_the_history() {
+fn a_window_of_another_shape_is_letterboxed_and_does_not_change_the_history() {
     let mut rig = Rig::scene("source: [solid], loop: []", 32, 32);
-    let window = rig.release("solid").run(1).window(Size::new(120, 40));
+    let window = rig.draw_once("solid").run(1).draw_window(Size::new(120, 40));
     assert_eq!([39, 40, 79, 80].map(|x| window.texel(x, 20)[0]), [0.0, 255.0, 255.0, 0.0]);
-    assert_eq!(rig.run(1).levels().mean(0), 255.0);
+    assert_eq!(rig.run(1).srgb().mean(0), 255.0);
 }
 
 #[test]
 fn tone_mapping_follows_reinhard_and_the_filmic_curve_keeps_hue() {
-    assert_near([grey(255.0, "tonemap: { curve: reinhard, exposure: 2 }").light().mean(0)], [0.8], 0.003);
+    assert_near([grey(255.0, "tonemap: { curve: reinhard, exposure: 2 }").linear().mean(0)], [0.8], 0.003);
     let [red, green, blue, _] =
         Rig::scene("source: [solid: { color: [1, 0.7354, 0] }], post: [tonemap: { exposure: 1.5 }]", 8, 8)
             .run(1)
-            .light()
+            .linear()
             .texel(4, 4);
     assert!(red < 1.0);
     assert_near([(green - blue) / (red - blue)], [0.5], 0.02);
 }
 
 #[test]
-fn bloom_spreads_the_same_light_on_any_canvas() {
+fn bloom_adds_the_same_energy_at_any_canvas_size() {
     for height in [90, 400] {
         let mut rig =
             Rig::scene("source: [dot: { radius: 0.05 }], loop: [bloom: { amount: 3, threshold: 0 }]", height, height);
-        let before = rig.release("dot").history().mean(0);
+        let before = rig.draw_once("dot").history().mean(0);
         let after = rig.run(1).history();
         assert_near([after.mean(0) / before], [1.05], 0.003);
         assert!(after.at(0.07, 0.0)[0] > after.at(0.15, 0.0)[0] && after.at(0.15, 0.0)[0] > 0.0);
@@ -79,13 +78,13 @@ fn bloom_spreads_the_same_light_on_any_canvas() {
 
 #[test]
 fn the_source_effect_draws_the_clean_source_over_what_post_did() {
-    let light = Rig::scene("source: [dot: { x: 0.2 }], post: [shift: { y: 0.3 }, source]", 64, 64).run(1).light();
-    assert_eq!([light.at(0.2, 0.0)[0], light.at(0.2, 0.3)[0], light.at(0.2, 0.15)[0]], [1.0, 1.0, 0.0]);
+    let linear = Rig::scene("source: [dot: { x: 0.2 }], post: [shift: { y: 0.3 }, source]", 64, 64).run(1).linear();
+    assert_eq!([linear.at(0.2, 0.0)[0], linear.at(0.2, 0.3)[0], linear.at(0.2, 0.15)[0]], [1.0, 1.0, 0.0]);
 }
 
 #[test]
-fn a_fade_keeps_its_light_and_a_melt_starts_from_the_history() {
-    let mut rig = Rig::on(
+fn a_fade_keeps_its_brightness_and_a_melt_starts_from_the_history() {
+    let mut rig = Rig::yaml(
         &GPU,
         "scenes:
           - { name: red, source: [solid: { color: red }], loop: [] }
@@ -95,15 +94,15 @@ fn a_fade_keeps_its_light_and_a_melt_starts_from_the_history() {
         Size::new(8, 8),
     );
     let half = 255.0 * 0.5f32.sqrt();
-    assert_near(rig.run(1).send("/scene/next", 1.0).run(30).levels().texel(4, 4), [half, 0.0, half, 255.0], 1.0);
-    assert_near(rig.window(Size::new(20, 20)).texel(9, 9), [half, 0.0, half, 255.0], 1.0);
-    assert_eq!(rig.run(30).levels().texel(4, 4), [0.0, 0.0, 255.0, 255.0]);
-    assert_eq!(rig.send("/scene/next", 1.0).run(60).levels().texel(4, 4), [0.0, 255.0, 255.0, 255.0]);
+    assert_near(rig.run(1).send("/scene/next", 1.0).run(30).srgb().texel(4, 4), [half, 0.0, half, 255.0], 1.0);
+    assert_near(rig.draw_window(Size::new(20, 20)).texel(9, 9), [half, 0.0, half, 255.0], 1.0);
+    assert_eq!(rig.run(30).srgb().texel(4, 4), [0.0, 0.0, 255.0, 255.0]);
+    assert_eq!(rig.send("/scene/next", 1.0).run(60).srgb().texel(4, 4), [0.0, 255.0, 255.0, 255.0]);
 
-    // A third scene joins the first two, and a deck that is used again starts empty.
+    // A third scene joins the first two, and a reused renderer starts empty.
     rig.send("/scene/go", 1.0).send("/master/clear", 1.0).run(1).send("/scene/go", 2.0).run(30).send("/scene/go", 4.0);
-    assert_near(rig.run(30).levels().texel(4, 4), [127.5, 0.0, 127.5, 255.0], 1.0);
-    let held = rig.send("/master/freeze", 1.0).send("/master/brightness", 0.5).run(60).levels();
-    assert_near(held.texel(4, 4), [63.75, 0.0, 63.75, 255.0], 1.0);
-    assert_eq!(rig.send("/master/freeze", 0.0).run(30).levels().peak(), 0.0);
+    assert_near(rig.run(30).srgb().texel(4, 4), [127.5, 0.0, 127.5, 255.0], 1.0);
+    let frozen = rig.send("/master/freeze", 1.0).send("/master/brightness", 0.5).run(60).srgb();
+    assert_near(frozen.texel(4, 4), [63.75, 0.0, 63.75, 255.0], 1.0);
+    assert_eq!(rig.send("/master/freeze", 0.0).run(30).srgb().peak(), 0.0);
 }

@@ -1,4 +1,4 @@
-//! An engine and a renderer, driven by hand.
+//! The test rig: an engine and a renderer that a test ticks itself, and ways to read and measure their pixels.
 
 use std::{
     path::Path,
@@ -19,10 +19,12 @@ use afterimage_core::{
     size::Size,
 };
 
-pub static GPU: LazyLock<Gpu> = LazyLock::new(own_gpu);
+/// The device that most tests share.
+pub static GPU: LazyLock<Gpu> = LazyLock::new(separate_gpu);
 
-/// Devices open in turn and never close, since Vulkan's loader can crash when one thread opens and another closes.
-pub fn own_gpu() -> Gpu {
+/// A device for one test alone. Devices open one at a time and never close, because Vulkan's loader can crash when one
+/// thread opens a device while another closes one.
+pub fn separate_gpu() -> Gpu {
     static OPEN: Mutex<Vec<Gpu>> = Mutex::new(Vec::new());
     OPEN.lock().push_mut(Gpu::headless().unwrap()).clone()
 }
@@ -37,11 +39,16 @@ fn read_texture(gpu: &Gpu, texture: &Texture) -> Vec<u8> {
     captures.recv().unwrap().bytes().unwrap()
 }
 
+pub fn parse(yaml: &str) -> Setlist {
+    Setlist::parse("test.yaml", yaml, Path::new(""), &[]).unwrap()
+}
+
 pub struct Rig {
     pub engine: Engine,
     pub renderer: Renderer,
     pub setlist: Arc<Setlist>,
     library: Arc<SetlistLibrary>,
+    /// What the engine hears in each tick.
     pub sound: Sound,
 }
 
@@ -59,22 +66,20 @@ impl Rig {
     }
 
     pub fn at_rate(tick_rate: u32, chains: &str, width: u32, height: u32) -> Self {
-        Self::on(
-            &GPU,
-            &format!("{{ tick_rate: {tick_rate}, scenes: [{{ name: a, {chains} }}] }}"),
-            Size::new(width, height),
-        )
+        let setlist = format!("{{ tick_rate: {tick_rate}, scenes: [{{ name: a, {chains} }}] }}");
+        Self::yaml(&GPU, &setlist, Size::new(width, height))
     }
 
-    pub fn on(gpu: &Gpu, setlist: &str, canvas: Size) -> Self {
-        Self::playing(gpu, Setlist::parse("test.yaml", setlist, Path::new(""), &[]).unwrap(), canvas)
+    /// A whole setlist, from its text.
+    pub fn yaml(gpu: &Gpu, setlist: &str, canvas: Size) -> Self {
+        Self::from_setlist(gpu, parse(setlist), canvas)
     }
 
-    pub fn playing(gpu: &Gpu, setlist: Setlist, canvas: Size) -> Self {
-        Self::of(gpu, SetlistLibrary::of_one(setlist), canvas)
+    pub fn from_setlist(gpu: &Gpu, setlist: Setlist, canvas: Size) -> Self {
+        Self::from_library(gpu, SetlistLibrary::of_one(setlist), canvas)
     }
 
-    pub fn of(gpu: &Gpu, library: SetlistLibrary, canvas: Size) -> Self {
+    pub fn from_library(gpu: &Gpu, library: SetlistLibrary, canvas: Size) -> Self {
         let library = Arc::new(library);
         let renderer = Renderer::new(gpu, library.clone(), canvas, OUTPUT_FORMAT, Pace::Offline).unwrap();
         let (engine, setlist) =
@@ -82,13 +87,13 @@ impl Rig {
         Self { engine, renderer, setlist, library, sound: Sound::default() }
     }
 
-    /// Forgets all that was set, and keeps what has been compiled.
+    /// Starts a new engine at `scene`. The renderer stays, with its compiled scenes.
     pub fn restart(&mut self, scene: usize, canvas: Size) -> &mut Self {
         self.engine = Engine::new(self.library.clone(), scene, Default::default(), canvas);
         self
     }
 
-    /// Goes on with a later version of the setlist.
+    /// Continues with a later version of the setlist.
     pub fn reload(&mut self, setlist: Setlist) -> &mut Self {
         self.library = Arc::new(SetlistLibrary::of_one(setlist));
         self.setlist = self.library.setlists[0].clone();
@@ -121,46 +126,45 @@ impl Rig {
         self
     }
 
-    pub fn seconds(&mut self, seconds: f64) -> &mut Self {
+    pub fn run_for(&mut self, seconds: f64) -> &mut Self {
         self.run((seconds * self.setlist.tick_rate).round() as u32)
     }
 
-    /// Runs one tick, and then switches a stage off.
-    pub fn release(&mut self, stage: &str) -> &mut Self {
+    /// Runs one tick and then switches `stage` off, which leaves what it drew in the history.
+    pub fn draw_once(&mut self, stage: &str) -> &mut Self {
         self.run(1).send(&format!("/fx/{stage}/enabled"), 0.0)
     }
 
-    /// The 8-bit levels that a window of `size` would show.
-    pub fn window(&mut self, size: Size) -> Pixels {
+    /// What a window of `size` would show, as sRGB values from 0 to 255.
+    pub fn draw_window(&mut self, size: Size) -> Pixels {
         let target = self.renderer.gpu.texture("window", size, OUTPUT_FORMAT);
         self.renderer.draw(&target.view, size);
         self.renderer.submit();
         let bytes = read_texture(&self.renderer.gpu, &target);
-        Pixels { size, texels: bytes.chunks(4).map(|texel| std::array::from_fn(|part| texel[part].into())).collect() }
-    }
-
-    pub fn levels(&mut self) -> Pixels {
-        self.window(self.renderer.canvas)
-    }
-
-    /// The finished picture, as linear light.
-    pub fn light(&mut self) -> Pixels {
-        let levels = self.levels();
         Pixels {
-            texels: levels
-                .texels
-                .iter()
-                .map(|texel| texel.map(|level| to_linear(f64::from(level) / 255.0) as f32))
-                .collect(),
-            ..levels
+            size,
+            texels: bytes.chunks(4).map(|texel| std::array::from_fn(|channel| texel[channel].into())).collect(),
         }
     }
 
+    /// The finished frame, as sRGB values from 0 to 255.
+    pub fn srgb(&mut self) -> Pixels {
+        self.draw_window(self.renderer.canvas)
+    }
+
+    /// The finished frame, as linear values from 0 to 1.
+    pub fn linear(&mut self) -> Pixels {
+        let Pixels { size, texels } = self.srgb();
+        let decode = |level: f32| to_linear(f64::from(level) / 255.0) as f32;
+        Pixels { size, texels: texels.iter().map(|texel| texel.map(decode)).collect() }
+    }
+
+    /// The first layer's history.
     pub fn history(&self) -> Pixels {
         self.read(Resource::history(0)).unwrap()
     }
 
-    /// One of a stage's own textures.
+    /// The texture buffer `name` of the stage `id`.
     pub fn buffer(&self, id: &str, name: &str) -> Pixels {
         let stages = &self.setlist.scenes[self.engine.scene().scene].stages;
         let stage = stages.iter().position(|stage| stage.id == id).unwrap();
@@ -168,7 +172,7 @@ impl Rig {
         self.read(Resource::Buffer { stage, buffer }).unwrap()
     }
 
-    /// Nothing for what is not a texture of floats.
+    /// A resource of the last active scene. `None` unless it is a texture of floats.
     pub fn read(&self, resource: Resource) -> Option<Pixels> {
         let texture = self.renderer.compositor.playing.last()?.renderer.resources().get(resource).front()?;
         let (bytes, format) = (read_texture(&self.renderer.gpu, texture), texture.format());
@@ -181,7 +185,7 @@ impl Rig {
         };
         let texels = floats
             .chunks(format.components().into())
-            .map(|texel| std::array::from_fn(|part| texel.get(part).copied().unwrap_or(0.0)));
+            .map(|texel| std::array::from_fn(|channel| texel.get(channel).copied().unwrap_or(0.0)));
         Some(Pixels { size: texture.size(), texels: texels.collect() })
     }
 }
@@ -191,22 +195,23 @@ impl Pixels {
         self.texels[(y * self.size.width + x) as usize]
     }
 
-    /// The texel at a place in picture heights from the centre.
+    /// The texel at a position in picture heights from the centre.
     pub fn at(&self, x: f32, y: f32) -> [f32; 4] {
         let (width, height) = (self.size.width as f32, self.size.height as f32);
         self.texel((width / 2.0 + x * height) as u32, (height / 2.0 - y * height) as u32)
     }
 
-    pub fn places(&self) -> impl Iterator<Item = ([f32; 2], [f32; 4])> {
+    /// Each texel with its position, in the units of `at`.
+    pub fn positions(&self) -> impl Iterator<Item = ([f32; 2], [f32; 4])> {
         let (width, height) = (self.size.width as usize, self.size.height as f32);
-        let place = move |n: usize| {
+        let position = move |n: usize| {
             [((n % width) as f32 + 0.5 - width as f32 / 2.0) / height, 0.5 - ((n / width) as f32 + 0.5) / height]
         };
-        self.texels.iter().enumerate().map(move |(n, texel)| (place(n), *texel))
+        self.texels.iter().enumerate().map(move |(n, texel)| (position(n), *texel))
     }
 
-    pub fn mean(&self, part: usize) -> f32 {
-        (self.texels.iter().map(|texel| f64::from(texel[part])).sum::<f64>() / self.texels.len() as f64) as f32
+    pub fn mean(&self, channel: usize) -> f32 {
+        (self.texels.iter().map(|texel| f64::from(texel[channel])).sum::<f64>() / self.texels.len() as f64) as f32
     }
 
     /// The largest magnitude in red, green or blue.
@@ -214,35 +219,35 @@ impl Pixels {
         self.texels.iter().flat_map(|texel| &texel[..3]).fold(0.0, |peak, value| value.abs().max(peak))
     }
 
-    /// Where the red light is.
+    /// The centre of mass of the red channel.
     pub fn centroid(&self) -> [f32; 2] {
         let total: f32 = self.texels.iter().map(|texel| texel[0]).sum();
-        [0, 1].map(|axis| self.places().map(|(place, texel)| place[axis] * texel[0]).sum::<f32>() / total)
+        [0, 1].map(|axis| self.positions().map(|(position, texel)| position[axis] * texel[0]).sum::<f32>() / total)
     }
 
-    /// The mean difference in red, green and blue.
+    /// The mean absolute difference in red, green and blue.
     pub fn distance(&self, other: &Self) -> f32 {
         let pairs = self.texels.iter().zip(&other.texels);
-        pairs.flat_map(|(a, b)| (0..3).map(|part| (a[part] - b[part]).abs())).sum::<f32>()
+        pairs.flat_map(|(a, b)| (0..3).map(|channel| (a[channel] - b[channel]).abs())).sum::<f32>()
             / (3 * self.texels.len()) as f32
     }
 }
 
-/// A file that lasts as long as this does, and prints as its path in quotes.
-pub struct Scratch(tempfile::NamedTempFile);
+/// A temporary file that is deleted on drop. It displays as its quoted path, for use in YAML.
+pub struct TempFile(tempfile::NamedTempFile);
 
-impl Scratch {
+impl TempFile {
     pub fn wgsl(text: &str) -> Self {
         Self::text(".wgsl", text)
     }
 
-    /// `header` is what stands inside the braces.
+    /// `header` is the JSON header without its outer braces.
     pub fn isf(header: &str, code: &str) -> Self {
         Self::text(".fs", &format!("/*{{ {header} }}*/\n{code}"))
     }
 
-    fn text(ending: &str, text: &str) -> Self {
-        let file = tempfile::Builder::new().suffix(ending).tempfile().unwrap();
+    fn text(suffix: &str, text: &str) -> Self {
+        let file = tempfile::Builder::new().suffix(suffix).tempfile().unwrap();
         std::fs::write(&file, text).unwrap();
         Self(file)
     }
@@ -258,14 +263,14 @@ impl Scratch {
     }
 }
 
-impl std::fmt::Display for Scratch {
+impl std::fmt::Display for TempFile {
     fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
         write!(f, "{:?}", self.0.path())
     }
 }
 
 #[track_caller]
-pub fn assert_near<const N: usize>(found: [f32; N], expected: [f32; N], within: f32) {
-    let near = found.iter().zip(expected).all(|(found, expected)| (found - expected).abs() <= within);
-    assert!(near, "{found:?} is not within {within} of {expected:?}");
+pub fn assert_near<const N: usize>(found: [f32; N], expected: [f32; N], tolerance: f32) {
+    let near = found.iter().zip(expected).all(|(found, expected)| (found - expected).abs() <= tolerance);
+    assert!(near, "{found:?} is not within {tolerance} of {expected:?}");
 }

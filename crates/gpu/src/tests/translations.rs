@@ -1,4 +1,4 @@
-//! Every shipped shader as macOS and Windows get it. naga translates them here; no Metal or HLSL compiler reads them.
+//! Every shipped shader must translate to MSL and HLSL. Only naga runs here, and no Metal or HLSL compiler.
 
 use std::{collections::HashSet, path::Path, sync::Arc};
 
@@ -16,10 +16,10 @@ use afterimage_core::{
     size::Size,
 };
 
-/// For the oldest versions that wgpu asks for on a system that is still kept up.
+/// Targets the oldest language versions that wgpu uses on a system that is still supported.
 fn translate(module: &naga::Module) -> anyhow::Result<()> {
-    let able = Capabilities::default() & msl::supported_capabilities() & hlsl::supported_capabilities();
-    let info = Validator::new(ValidationFlags::all(), able).validate(module)?;
+    let capabilities = Capabilities::default() & msl::supported_capabilities() & hlsl::supported_capabilities();
+    let info = Validator::new(ValidationFlags::all(), capabilities).validate(module)?;
     let constants = module
         .overrides
         .iter()
@@ -30,9 +30,9 @@ fn translate(module: &naga::Module) -> anyhow::Result<()> {
         let options = msl::Options { lang_version: (2, 3), ..Default::default() };
         let (_, metal) = msl::write_string(&module, &info, &options, &Default::default())?;
         let (options, pipeline) = Default::default();
-        let direct = hlsl::Writer::new(String::new(), &options, &pipeline).write(&module, &info, None)?;
+        let direct3d = hlsl::Writer::new(String::new(), &options, &pipeline).write(&module, &info, None)?;
         anyhow::ensure!(matches!(metal.entry_point_names[..], [Ok(_)]), "Metal: {:?}", metal.entry_point_names);
-        anyhow::ensure!(matches!(direct.entry_point_names[..], [Ok(_)]), "HLSL: {:?}", direct.entry_point_names);
+        anyhow::ensure!(matches!(direct3d.entry_point_names[..], [Ok(_)]), "HLSL: {:?}", direct3d.entry_point_names);
     }
     anyhow::ensure!(!module.entry_points.is_empty(), "it has no entry point");
     Ok(())
@@ -43,7 +43,7 @@ fn translate_wgsl(name: &str, wgsl: &str) {
 }
 
 #[test]
-fn what_one_of_the_two_lacks_is_noticed() {
+fn a_feature_that_one_target_lacks_fails_to_translate() {
     let doubles = "enable wgpu_f64; @fragment fn main(@builtin(position) at: vec4f) -> @location(0) vec4f { return vec4f(f32(f64(at.x))); }";
     assert!(translate(&naga::front::wgsl::parse_str(doubles).unwrap()).is_err());
 }
