@@ -96,8 +96,8 @@ impl Gpu {
     /// Destroys the device, and blocks for up to 5 s until its work ends and [`Gpu::loss`] reports that.
     pub fn destroy(&self) {
         self.device.destroy();
-        // wgpu reports a destroyed device only in a poll that finds its queue empty, and a show that cannot submit has no
-        // other reason to poll.
+        // wgpu reports a destroyed device only in a poll that finds its queue empty, and a show that cannot submit has
+        // no other reason to poll.
         drop(self.device.poll(wgpu::PollType::Wait { submission_index: None, timeout: Some(DESTROY_TIMEOUT) }));
     }
 

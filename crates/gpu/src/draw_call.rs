@@ -83,8 +83,8 @@ impl DrawCall {
     }
 }
 
-/// Records a render pass that clears `target` and runs the `draw_calls`. If the first is indirect, it may draw nothing, so
-/// the target keeps its content instead.
+/// Records a render pass that clears `target` and runs the `draw_calls`. If the first is indirect, it may draw nothing,
+/// so the target keeps its content instead.
 pub fn render_pass<'a>(
     encoder: &mut wgpu::CommandEncoder,
     target: &wgpu::TextureView,

@@ -22,8 +22,9 @@ pub(crate) fn next_queries(label: &str) -> Option<(wgpu::QuerySet, u32)> {
     })
 }
 
-/// Returns the label and the milliseconds of each pass that `work` records on this thread. `work` must also submit them.
-/// Blocks until the GPU has finished. If the adapter has no timestamps, this returns no passes and does not run `work`.
+/// Returns the label and the milliseconds of each pass that `work` records on this thread. `work` must also submit
+/// them. Blocks until the GPU has finished. If the adapter has no timestamps, this returns no passes and does not run
+/// `work`.
 pub fn time_passes(gpu: &Gpu, work: impl FnOnce() -> Result<()>) -> Result<Vec<(String, f64)>> {
     if !gpu.device.features().contains(wgpu::Features::TIMESTAMP_QUERY) {
         return Ok(Vec::new());

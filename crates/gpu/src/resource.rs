@@ -148,8 +148,8 @@ impl GpuResource {
         }
     }
 
-    /// Clears one layer of one side, which makes the driver allocate its memory. An array is a single part. Returns false
-    /// if `part` is past the last.
+    /// Clears one layer of one side, which makes the driver allocate its memory. An array is a single part. Returns
+    /// false if `part` is past the last.
     pub fn clear_part(&self, encoder: &mut wgpu::CommandEncoder, part: usize) -> bool {
         match self {
             Self::Texture { sides, .. } => {
@@ -185,8 +185,8 @@ impl GpuResource {
         }
     }
 
-    /// Draws each layer of `old` into this, scaled to fit. Returns false, and does nothing, unless both are textures that
-    /// can be filtered.
+    /// Draws each layer of `old` into this, scaled to fit. Returns false, and does nothing, unless both are textures
+    /// that can be filtered.
     pub fn stretch_from(&self, gpu: &Gpu, encoder: &mut wgpu::CommandEncoder, old: &Self) -> bool {
         let Some((new, old)) = self.filterable_front().zip(old.filterable_front()) else { return false };
         for (to, from) in new.layers.iter().zip(&old.layers) {

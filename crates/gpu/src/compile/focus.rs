@@ -5,8 +5,8 @@ use std::sync::Arc;
 use super::cache::MAX_COMPILED;
 use afterimage_core::setlist::{SceneId, SetlistLibrary};
 
-/// How many scenes are compiled after and before the current one, and how many setlists have their first scene compiled.
-/// Together with the active scenes, these leave room in the cache for the targets of recent jumps.
+/// How many scenes are compiled after and before the current one, and how many setlists have their first scene
+/// compiled. Together with the active scenes, these leave room in the cache for the targets of recent jumps.
 const SCENES_AHEAD: usize = 24;
 const SCENES_BEHIND: usize = 8;
 const MAX_SETLISTS: usize = 12;

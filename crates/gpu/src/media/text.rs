@@ -26,8 +26,8 @@ impl TextTextures {
     }
 
     /// Returns the newest finished texture of each text in `stages`. At `Pace::Live`, the keys of unfinished texts are
-    /// added to `late`. A text whose key is in `late` keeps its previous texture, which lets a replay reproduce the delay.
-    /// Any other text is waited for.
+    /// added to `late`. A text whose key is in `late` keeps its previous texture, which lets a replay reproduce the
+    /// delay. Any other text is waited for.
     pub fn update(
         &mut self,
         gpu: &Gpu,

@@ -19,8 +19,8 @@ const ROW_ALIGNMENT: u32 = wgpu::COPY_BYTES_PER_ROW_ALIGNMENT;
 // RENAME: VideoFrames
 pub type Frames = HashMap<String, Arc<Frame>>;
 
-/// The pipeline for each `kind` in frame.wgsl. This also caches the pipeline that draws the mip levels. Compiling a scene
-/// calls it, so that no tick has to create a pipeline.
+/// The pipeline for each `kind` in frame.wgsl. This also caches the pipeline that draws the mip levels. Compiling a
+/// scene calls it, so that no tick has to create a pipeline.
 // RENAME: conversion_pipelines
 pub fn converters(gpu: &Gpu) -> [LabelledPipeline; 3] {
     DrawCall::scaling(gpu, &gpu.texture("plane", Size::new(1, 1), CANVAS_FORMAT).view, CANVAS_FORMAT);
@@ -50,7 +50,8 @@ struct VideoTexture {
 }
 
 impl VideoTextures {
-    /// Records the upload and conversion of each new frame, and drops the textures of parameters that are not in `frames`.
+    /// Records the upload and conversion of each new frame, and drops the textures of parameters that are not in
+    /// `frames`.
     // RENAME: update
     pub fn show(&mut self, gpu: &Gpu, encoder: &mut wgpu::CommandEncoder, frames: &Frames) -> Result<()> {
         let mut wanted: Vec<(Vec<String>, &Arc<Frame>)> = Vec::new();

@@ -58,8 +58,8 @@ impl FinalPass {
         }
     }
 
-    /// Records the flash guard's work. The guard sees every tick, whether or not a frame shows it, so that the frame rate
-    /// never changes the picture.
+    /// Records the flash guard's work. The guard sees every tick, whether or not a frame shows it, so that the frame
+    /// rate never changes the picture.
     pub fn tick(&mut self, encoder: &mut wgpu::CommandEncoder, plan: &Plan, tick_rate: f64, outputs: &SceneOutputs) {
         self.replacement =
             plan.test_pattern.then(|| if plan.brightness > 0.0 { &self.pattern } else { &self.black }.clone());
@@ -81,8 +81,8 @@ impl FinalPass {
         render_pass(encoder, target, [&picture].into_iter().chain(limited));
     }
 
-    /// The draw for the picture before the guard limits it: over the canvas, or in the tiles of a `probe`. In a crossfade,
-    /// this also records the pictures that the draw mixes.
+    /// The draw for the picture before the guard limits it: over the canvas, or in the tiles of a `probe`. In a
+    /// crossfade, this also records the pictures that the draw mixes.
     fn draw_call(
         &mut self,
         encoder: &mut wgpu::CommandEncoder,

@@ -1,5 +1,5 @@
-//! The flash guard. A compute pass (guard.wgsl) analyses the probe, and writes a `Verdict` whose indirect draw arguments
-//! switch the limiter on and off. The decision needs no readback, so it is never a tick late.
+//! The flash guard. A compute pass (guard.wgsl) analyses the probe, and writes a `Verdict` whose indirect draw
+//! arguments switch the limiter on and off. The decision needs no readback, so it is never a tick late.
 
 use std::{
     ops::Range,
@@ -97,8 +97,8 @@ impl FlashGuard {
         }
     }
 
-    /// Sets the windows' regions, which are analysed as well as the canvas. A region that keeps its index keeps its count
-    /// of flashes.
+    /// Sets the windows' regions, which are analysed as well as the canvas. A region that keeps its index keeps its
+    /// count of flashes.
     pub fn set_regions(&mut self, gpu: &Gpu, encoder: &mut wgpu::CommandEncoder, shown: &[Region]) {
         let regions = Probe::regions(shown);
         if regions == self.probe.regions {

@@ -41,8 +41,8 @@ pub struct CaptureRequest {
     /// The size and pixel format to deliver.
     // RENAME: format
     pub form: Form,
-    /// Receives the frame, on whichever thread next polls or submits after the GPU has finished it. Must not block. It is
-    /// dropped uncalled if the readback fails.
+    /// Receives the frame, on whichever thread next polls or submits after the GPU has finished it. Must not block. It
+    /// is dropped uncalled if the readback fails.
     pub done: Box<dyn FnOnce(Capture) + Send>,
 }
 

@@ -53,7 +53,8 @@ impl Capture {
         Self { buffer, size, format, pool: None }
     }
 
-    /// Records a copy of the first layer of `texture`. `done` receives it in a later submission or poll, and must not block.
+    /// Records a copy of the first layer of `texture`. `done` receives it in a later submission or poll, and must not
+    /// block.
     pub(crate) fn read_back(
         gpu: &Gpu,
         encoder: &mut wgpu::CommandEncoder,

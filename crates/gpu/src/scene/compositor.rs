@@ -51,8 +51,8 @@ impl Compositor {
         Self { gpu: gpu.clone(), canvas, playing: Vec::new(), spare: Some(SceneRenderer::new(gpu, canvas)) }
     }
 
-    /// Creates a second renderer and makes the driver allocate the spare's history, so that the first fade costs no more
-    /// than any other.
+    /// Creates a second renderer and makes the driver allocate the spare's history, so that the first fade costs no
+    /// more than any other.
     pub fn prepare_for_fades(&mut self, encoder: &mut wgpu::CommandEncoder) {
         self.playing.push(Slot { id: 0, weight: 0.0, renderer: SceneRenderer::new(&self.gpu, self.canvas) });
         for (spare, side) in self.spare.iter().cycle().zip(0..2) {
@@ -68,7 +68,8 @@ impl Compositor {
         self.canvas = canvas;
     }
 
-    /// The output pass of each finished picture, and its weight. Scenes that share a master chain have one between them.
+    /// The output pass of each finished picture, and its weight. Scenes that share a master chain have one between
+    /// them.
     pub fn outputs(&mut self) -> Vec<(DrawCall, f32)> {
         self.playing.iter_mut().filter_map(|slot| Some((slot.renderer.output()?, slot.weight as f32))).collect()
     }
@@ -78,8 +79,8 @@ impl Compositor {
         self.playing.iter_mut().for_each(|slot| slot.renderer.hold(encoder, plan));
     }
 
-    /// Records a tick, except for the `outputs`. `inputs` has an item for each of the plan's active scenes. A scene that
-    /// fails keeps its last picture and stops no other, and the first error is returned.
+    /// Records a tick, except for the `outputs`. `inputs` has an item for each of the plan's active scenes. A scene
+    /// that fails keeps its last picture and stops no other, and the first error is returned.
     pub fn tick(
         &mut self,
         encoder: &mut wgpu::CommandEncoder,
@@ -113,8 +114,8 @@ impl Compositor {
         result
     }
 
-    /// Gives each active scene a slot, and moves the master chains of the slots that end to `free_masters`. Returns, for
-    /// each slot, the histories that it melts from.
+    /// Gives each active scene a slot, and moves the master chains of the slots that end to `free_masters`. Returns,
+    /// for each slot, the histories that it melts from.
     fn assign_slots(
         &mut self,
         encoder: &mut wgpu::CommandEncoder,
@@ -139,8 +140,8 @@ impl Compositor {
         melts
     }
 
-    /// A setlist's master chain belongs with its first drawable scene. This takes it from any other renderer, except one
-    /// that still shows its last picture because the setlist has no drawable scene.
+    /// A setlist's master chain belongs with its first drawable scene. This takes it from any other renderer, except
+    /// one that still shows its last picture because the setlist has no drawable scene.
     fn take_misplaced_masters(&mut self, drawable: &[DrawableScene], free_masters: &mut Vec<MasterChain>) {
         for (slot, Slot { renderer, .. }) in self.playing.iter_mut().enumerate() {
             let Some(setlist) = renderer.resources().master_setlist() else { continue };

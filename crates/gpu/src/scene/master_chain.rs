@@ -47,8 +47,8 @@ impl MasterChain {
 /// `Canvas::share` in prelude.wgsl: a scene's weights in the mix, for colour values from 0 to 1 and for the excess.
 ///
 /// A master chain with a filter, such as a tone map or a bloom, receives the excess at the normal weight. A chain that
-/// only draws or warps leaves it to be clipped, so it would keep the scene white for most of its fade. Dropping the excess
-/// at once would make the picture jump wherever something translucent is drawn over it.
+/// only draws or warps leaves it to be clipped, so it would keep the scene white for most of its fade. Dropping the
+/// excess at once would make the picture jump wherever something translucent is drawn over it.
 pub fn share(fade: &FadeSchedule, plans: &[StagePlan], weight: f32) -> [f32; 2] {
     let has_filter = fade.filters.iter().any(|stage| plans[*stage].is_active);
     [weight, if has_filter { weight } else { weight.powi(EXCESS_POWER) }]

@@ -1,4 +1,5 @@
-//! Allocates the buffers of the scene that is likely to come next, a part in each tick, so that its first tick is not slow.
+//! Allocates the buffers of the scene that is likely to come next, a part in each tick, so that its first tick is not
+//! slow.
 
 use std::{collections::HashMap, sync::Arc};
 

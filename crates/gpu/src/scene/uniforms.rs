@@ -50,7 +50,8 @@ pub fn fits(gpu: &Gpu, program: &Program) -> bool {
     stage_bytes(program) <= MAX_STAGE_BYTES.min(gpu.device.limits().max_uniform_buffer_binding_size)
 }
 
-/// Bindings 0 to 2: the canvas, the sound and the stages' `params`. For a foreign shader, the last starts at its own stage.
+/// Bindings 0 to 2: the canvas, the sound and the stages' `params`. For a foreign shader, the last starts at its own
+/// stage.
 pub fn bindings<'a>(buffer: &'a wgpu::Buffer, program: &Program, pass: usize) -> [wgpu::BindingResource<'a>; 3] {
     let skipped = match program.passes[pass].shader {
         Shader::Foreign { stage, .. } => 4 * program.offsets[stage] as u64,

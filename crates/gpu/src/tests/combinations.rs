@@ -1,4 +1,5 @@
-//! Every effect in the master chain and in a layer, through cuts, fades, melts, crossfades, reloads, resizes and freezes.
+//! Every effect in the master chain and in a layer, through cuts, fades, melts, crossfades, reloads, resizes and
+//! freezes.
 //!
 //! `COMBINATIONS_SEED` chooses which effects play together, in which chains, and the actions. scripts/fuzz varies it.
 

@@ -78,7 +78,8 @@ fn a_strobe_is_never_made_brighter_and_the_picture_is_back_soon_after_it() {
     }
 }
 
-/// The fraction of the selected texels that the guard changed. `selects` receives a texel's position and its unguarded colour.
+/// The fraction of the selected texels that the guard changed. `selects` receives a texel's position and its unguarded
+/// colour.
 fn changed_fraction(unguarded: &[Pixels], guarded: &[Pixels], selects: impl Fn([f32; 2], [f32; 4]) -> bool) -> f32 {
     let pairs =
         unguarded.iter().zip(guarded).flat_map(|(unguarded, guarded)| unguarded.positions().zip(&guarded.texels));
