@@ -64,6 +64,35 @@ pub struct Shape {
     pub bins: [f32; SPECTRUM_BINS],
 }
 
+/// Which parts of a [`Shape`] some effects read. A journal records only those.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct ShapeParts {
+    /// Whether [`Shape::spectrum`] is read.
+    pub spectrum: bool,
+    /// Whether [`Shape::waveform`] is read.
+    pub waveform: bool,
+    /// Whether [`Shape::bins`] is read.
+    pub bins: bool,
+}
+
+impl ShapeParts {
+    /// The parts that either reads.
+    pub fn union(self, other: Self) -> Self {
+        Self {
+            spectrum: self.spectrum || other.spectrum,
+            waveform: self.waveform || other.waveform,
+            bins: self.bins || other.bins,
+        }
+    }
+}
+
+/// In the order of [`Shape::parts`].
+impl From<ShapeParts> for [bool; 3] {
+    fn from(parts: ShapeParts) -> Self {
+        [parts.spectrum, parts.waveform, parts.bins]
+    }
+}
+
 impl Default for Sound {
     fn default() -> Self {
         Self { bands: Vec::new(), onset: false, pulse: None, shape: bytemuck::Zeroable::zeroed() }

@@ -24,7 +24,10 @@ pub use passes::{Buffer, Format, Pass, Run, Storage, Work};
 pub use roles::{ClipRoles, Roles, StageEditor};
 pub(crate) use variable::Variable;
 
-use crate::param::{Param, Value};
+use crate::{
+    analysis::ShapeParts,
+    param::{Param, Value},
+};
 
 pub struct Effect {
     pub name: String,
@@ -141,11 +144,18 @@ impl Effect {
         self.fields.iter().map(|field| field.holds.floats()).sum::<usize>().next_multiple_of(4)
     }
 
-    /// Whether its code reads the spectrum, the waveform and the bins of the sound.
-    pub fn hears(&self) -> [bool; 3] {
+    /// The parts of the sound that the effect's code reads.
+    pub(crate) fn sound_parts(&self) -> ShapeParts {
         let functions = self.passes.iter().map(|pass| pass.function.as_str()).chain([self.role.function()]);
         let reach: Vec<_> = functions.flat_map(|function| self.code.reach(function)).collect();
-        ["spectrum", "waveform", "sound"].map(|name| reach.contains(&name) || reach.contains(&"sound"))
+        // Code that names the uniform `sound` may read any part of it.
+        let reads = |name: &str| reach.contains(&name) || reach.contains(&"sound");
+        ShapeParts { spectrum: reads("spectrum"), waveform: reads("waveform"), bins: reads("sound") }
+    }
+
+    /// [`Self::sound_parts`] as an array.
+    pub(crate) fn hears(&self) -> [bool; 3] {
+        self.sound_parts().into()
     }
 
     pub fn check(&self) -> Result<()> {

@@ -14,6 +14,7 @@ use crate::{
     random::random_unit,
     setlist::Stage,
     size::Size,
+    time::Date,
 };
 
 /// The age of a trigger that has not fired: old enough to have no effect, small enough to square.
@@ -186,6 +187,7 @@ impl StageState {
     fn take_inputs(&mut self, moment: &Moment, mix: f64, kept: Option<f64>, first: bool) {
         let dt = moment.tick_rate.recip();
         let looped = self.looped;
+        let date = Date::from(moment.date);
         let (in_step, portion) =
             if self.effect.step_carries_mix(looped) && mix > 0.0 { (mix, 1.0) } else { (1.0, mix) };
         let inputs = [
@@ -198,10 +200,10 @@ impl StageState {
             (Variable::Beat, moment.beat),
             (Variable::Onset, moment.onset.into()),
             (Variable::Kept, if looped { kept.unwrap_or((-dt).exp2()) } else { 0.0 }),
-            (Variable::DateYear, moment.date[0]),
-            (Variable::DateMonth, moment.date[1]),
-            (Variable::DateDay, moment.date[2]),
-            (Variable::DateSecond, moment.date[3]),
+            (Variable::DateYear, date.year),
+            (Variable::DateMonth, date.month),
+            (Variable::DateDay, date.day),
+            (Variable::DateSecond, date.second),
             (Variable::Step, if looped { dt * in_step } else { in_step }),
             (Variable::Looped, looped.into()),
             (Variable::First, first.into()),

@@ -1,6 +1,7 @@
 //! Musical time, and the pacing of ticks against a real clock.
 
 mod clock;
+mod date;
 mod grid;
 mod pacer;
 mod span;
@@ -8,6 +9,7 @@ mod taps;
 mod tempo;
 
 pub use clock::Clock;
+pub use date::Date;
 pub use grid::Grid;
 pub use pacer::Pacer;
 pub use span::Span;
