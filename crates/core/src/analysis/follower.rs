@@ -1,6 +1,6 @@
 //! Automatic gain, and attack and release.
 
-use super::HOP;
+use super::spectrum::HOP;
 
 /// A peak is held over the gap between two hits, so that the gain does not pump.
 const HOLD_SECONDS: f64 = 1.0;

@@ -13,10 +13,8 @@ pub use beat::Pulse;
 use beat::Tracker;
 use follower::Follower;
 use onset::Onsets;
-use spectrum::{Spectrum, Transform};
+use spectrum::{HOP, Spectrum, Transform};
 
-/// Seconds from one look at the sound to the next.
-const HOP: f64 = 1.0 / 120.0;
 /// The stretch over which `level` is measured: one cycle of the lowest bass.
 const LEVEL_SECONDS: f64 = 0.02;
 /// What lies under this many hertz is an offset, not sound.

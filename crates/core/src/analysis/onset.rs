@@ -2,7 +2,10 @@
 
 use std::collections::VecDeque;
 
-use super::{HOP, follower::Follower, spectrum::Spectrum};
+use super::{
+    follower::Follower,
+    spectrum::{HOP, Spectrum},
+};
 
 const BANDS: usize = 20;
 /// Each band is compared with its highest over this many hops, less the newest. That hides

@@ -2,6 +2,8 @@
 
 use spectrum_analyzer::{FrequencyLimit, samples_fft_to_spectrum, windows::hann_window};
 
+/// The hop size: the seconds from one analysis window to the next.
+pub const HOP: f64 = 1.0 / 120.0;
 /// Long enough to tell a kick from a snare, short enough for the bass to answer within three frames.
 const WINDOW_SECONDS: f64 = 0.042;
 const LONGEST_TRANSFORM: usize = 32768;

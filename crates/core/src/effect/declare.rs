@@ -1,11 +1,12 @@
 //! Reads the declaration of one parameter.
 
+use std::sync::LazyLock;
+
 use anyhow::Result;
 
-use super::library::palettes;
 use crate::{
     param::{Curve, Kind, Param, Presets, Range, Value},
-    yaml::{Fields, Node},
+    yaml::{Document, Fields, Node},
 };
 
 const KEYS: [&str; 13] = [
@@ -73,7 +74,19 @@ fn kind(fields: &Fields) -> Result<Kind> {
     })
 }
 
-pub fn presets(entries: &[Node], kind: &Kind) -> Result<Presets> {
+fn palettes() -> &'static Presets {
+    static PALETTES: LazyLock<Presets> = LazyLock::new(|| {
+        let read = || {
+            let document =
+                Document::parse("shaders/lib/palettes.yaml", include_str!("../../../../shaders/lib/palettes.yaml"))?;
+            presets(&document.root().entries()?, &Kind::Palette(Presets::default()))
+        };
+        read().expect("the embedded palettes are valid")
+    });
+    &PALETTES
+}
+
+fn presets(entries: &[Node], kind: &Kind) -> Result<Presets> {
     let lists = entries.iter().map(|entry| kind.read_list(entry)).collect::<Result<_>>()?;
     Ok(Presets { names: entries.iter().map(|entry| entry.key().into()).collect(), lists })
 }

@@ -5,8 +5,7 @@ use std::sync::Arc;
 use anyhow::{Result, anyhow, bail};
 
 use super::{
-    Chain, Code, Effect, Formula, Phase, Preset, Role, Roles, Rules, Trigger, Variable, declare, layout, library,
-    passes,
+    Chain, Code, Effect, Formula, Phase, Preset, Role, Roles, Rules, Trigger, Variable, declare, layout, passes,
 };
 use crate::{
     param::{Kind, Param},
@@ -53,7 +52,7 @@ impl Effect {
         let code = Code::parse(wgsl + if placed { include_str!("../../../../shaders/lib/placed.wgsl") } else { "" });
         let role = role(file, &code, roles)?;
 
-        let common = library::common()?;
+        let common = Document::parse("shaders/lib/common.yaml", include_str!("../../../../shaders/lib/common.yaml"))?;
         let wanted = [
             ("placed", placed),
             ("every", true),

@@ -4,20 +4,18 @@ use std::{
     cell::OnceCell,
     collections::HashMap,
     path::{Path, PathBuf},
-    sync::{Arc, LazyLock},
+    sync::Arc,
 };
 
 use anyhow::Result;
 use include_dir::{Dir, include_dir};
 use walkdir::{DirEntry, WalkDir};
 
-use super::{Effect, Role, declare};
+use super::{Effect, Role};
 use crate::{
     command::fit_to_address,
     files::Files,
     import::isf::{self, Reads, Shader},
-    param::{Kind, Presets},
-    yaml::Document,
 };
 
 pub static SHADERS: Dir = include_dir!("$CARGO_MANIFEST_DIR/../../shaders");
@@ -28,22 +26,6 @@ pub const PRELUDE: &str = concat!(
     include_str!("../../../../shaders/lib/prelude.wgsl"),
     include_str!("../../../../shaders/lib/pipeline.wgsl")
 );
-
-pub(super) fn common() -> Result<Document> {
-    Document::parse("shaders/lib/common.yaml", include_str!("../../../../shaders/lib/common.yaml"))
-}
-
-pub(super) fn palettes() -> &'static Presets {
-    static PALETTES: LazyLock<Presets> = LazyLock::new(|| {
-        let read = || {
-            let document =
-                Document::parse("shaders/lib/palettes.yaml", include_str!("../../../../shaders/lib/palettes.yaml"))?;
-            declare::presets(&document.root().entries()?, &Kind::Palette(Presets::default()))
-        };
-        read().expect("the embedded palettes are valid")
-    });
-    &PALETTES
-}
 
 /// The name as it is spelled, and the text.
 fn embedded_text(name: &str) -> Option<(&'static str, &'static str)> {

@@ -1,16 +1,14 @@
 //! What a parameter is: its kind, range, curve and default, and how its changes are smoothed.
 
 mod color;
-mod describe;
 mod glide;
+mod json;
 mod range;
 mod read;
-mod write;
 
 pub use color::{Color, parse_color, to_hex, to_linear};
 pub use glide::Glide;
 pub use range::{Curve, Range};
-use write::json_number;
 
 /// The most colours in a palette.
 pub const PALETTE_STOPS: usize = 16;
@@ -82,6 +80,25 @@ pub enum Value {
 }
 
 impl Kind {
+    pub fn name(&self) -> &'static str {
+        match self {
+            Kind::Number(range) if range.whole => "whole",
+            Kind::Number(_) => "number",
+            Kind::Switch => "switch",
+            Kind::Trigger { .. } => "trigger",
+            Kind::Choice(_) | Kind::Menu { .. } => "choice",
+            Kind::Point(_) => "point",
+            Kind::Color => "color",
+            Kind::Palette(_) => "palette",
+            Kind::Numbers { .. } => "numbers",
+            Kind::Text | Kind::Letters { .. } => "text",
+            Kind::Image => "image",
+            Kind::Font => "font",
+            Kind::Video => "video",
+            Kind::Camera => "camera",
+        }
+    }
+
     /// Whether it names a file or a device, which only a setlist may.
     pub fn is_asset(&self) -> bool {
         matches!(self, Self::Image | Self::Font | Self::Video | Self::Camera)

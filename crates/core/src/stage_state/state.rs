@@ -241,7 +241,7 @@ impl StageState {
     }
 
     fn write(&self, plan: &mut StagePlan, active: bool, canvas: Size) {
-        uniforms::write(self, &mut plan.uniforms);
+        uniforms::write(&self.effect.fields, &self.variables, &self.controls, &self.remembered, &mut plan.uniforms);
         plan.wraps = active
             && self.effect.roles.edge_wrap.is_some_and(|(edge, wrap)| self.controls[edge].choice_index() == Some(wrap));
         plan.sizes.clear();

@@ -1,43 +1,47 @@
 //! Writes a stage's values as its shader's `params` lays them out.
 
-use super::state::StageState;
+use super::control::Control;
 use crate::{
-    effect::Holds,
+    effect::{Field, Holds},
     param::{PALETTE_STOPS, to_linear},
 };
 
-pub fn write(stage: &StageState, floats: &mut Vec<f32>) {
+/// Replaces the contents of `floats`. `controls` and `firing_history` have an entry for each parameter.
+pub fn write(
+    fields: &[Field],
+    variables: &[f64],
+    controls: &[Control],
+    firing_history: &[Vec<[f64; 4]>],
+    floats: &mut Vec<f32>,
+) {
     floats.clear();
-    for field in &stage.effect.fields {
+    for field in fields {
         let end = floats.len() + field.holds.floats();
         let mut put = |values: &mut dyn Iterator<Item = f64>| floats.extend(values.map(|value| value as f32));
         match field.holds {
-            Holds::Variable(variable) => put(&mut [stage.variables[variable]].into_iter()),
-            Holds::Color(param) => put(&mut light(&stage.controls[param].parts()).into_iter()),
-            Holds::Parts(param) => put(&mut stage.controls[param].parts().into_iter()),
-            Holds::Spans(param) => put(&mut [(stage.controls[param].list().len() / 4) as f64 - 1.0].into_iter()),
+            Holds::Variable(variable) => put(&mut [variables[variable]].into_iter()),
+            Holds::Color(param) => put(&mut linear_premultiplied(&controls[param].parts()).into_iter()),
+            Holds::Parts(param) => put(&mut controls[param].parts().into_iter()),
+            Holds::Spans(param) => put(&mut [(controls[param].list().len() / 4) as f64 - 1.0].into_iter()),
             Holds::Palette(param) => {
-                let colors = stage.controls[param].list().chunks_exact(4);
-                // Gradients run between the square roots of light, which is about even to the eye.
-                let last = colors.clone().next_back().into_iter().cycle();
-                put(&mut colors.chain(last).take(PALETTE_STOPS).flat_map(|color| light(color).map(f64::sqrt)));
+                let colors = controls[param].list().chunks_exact(4);
+                let padding = colors.clone().next_back().into_iter().cycle();
+                let stops = colors.chain(padding).take(PALETTE_STOPS);
+                // Gradients interpolate the square roots of linear colour, which is about perceptually even.
+                put(&mut stops.flat_map(|color| linear_premultiplied(color).map(f64::sqrt)));
             }
             Holds::List { param, .. } => {
-                let control = &stage.controls[param];
-                put(&mut control
-                    .list()
-                    .iter()
-                    .copied()
-                    .chain(control.text().chars().map(|letter| u32::from(letter).into())));
+                let codes = controls[param].text().chars().map(|letter| u32::from(letter).into());
+                put(&mut controls[param].list().iter().copied().chain(codes));
             }
-            Holds::Firings { param, .. } => put(&mut stage.remembered[param].iter().flatten().copied()),
+            Holds::Firings { param, .. } => put(&mut firing_history[param].iter().flatten().copied()),
         }
         floats.resize(end, 0.0);
     }
 }
 
-/// A colour as linear light with premultiplied alpha.
-fn light(color: &[f64]) -> [f64; 4] {
+/// Converts from sRGB with straight alpha.
+fn linear_premultiplied(color: &[f64]) -> [f64; 4] {
     let alpha = color[3];
     [to_linear(color[0]) * alpha, to_linear(color[1]) * alpha, to_linear(color[2]) * alpha, alpha]
 }

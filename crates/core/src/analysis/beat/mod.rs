@@ -1,5 +1,6 @@
 //! Finds the beat in what has been heard so far, and carries it forward to now.
 
+mod interpolate;
 mod period;
 mod phase;
 #[cfg(test)]
@@ -9,7 +10,10 @@ use std::collections::VecDeque;
 
 use period::Periods;
 
-use super::{HOP, follower::Follower, spectrum::Spectrum};
+use super::{
+    follower::Follower,
+    spectrum::{HOP, Spectrum},
+};
 
 const BANDS: usize = 32;
 /// Bands further under the recent peak than this factor count for little.
@@ -98,10 +102,4 @@ impl Tracker {
         self.mean_rise += (smooth - self.mean_rise) * (HOP / 0.5) as f32 + 1e-12;
         smooth - self.mean_rise
     }
-}
-
-/// The value between two of `values`, and 0 beyond them.
-fn between(values: &[f32], place: f64) -> f32 {
-    let Some([before, after]) = values.get(place as usize..).and_then(<[f32]>::first_chunk) else { return 0.0 };
-    before + (after - before) * place.fract() as f32
 }

@@ -1,6 +1,7 @@
 //! Finds the length of a beat, in hops, from how the music repeats itself.
 
-use super::{HOP, between};
+use super::interpolate::interpolate;
+use crate::analysis::spectrum::HOP;
 
 /// Eight of the slowest beats.
 const LAGS: usize = (12.1 / HOP) as usize;
@@ -49,7 +50,7 @@ impl Periods {
     }
 
     fn at(&self, lag: f64) -> f32 {
-        between(&self.likeness, lag) / self.likeness[0]
+        interpolate(&self.likeness, lag) / self.likeness[0]
     }
 
     fn repeats(&self, period: f64) -> f32 {

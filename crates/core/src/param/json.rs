@@ -2,23 +2,56 @@
 
 use serde_json::{Value as Json, json};
 
-use super::{Curve, Kind, PALETTE_STOPS, Param, Range, json_number as number};
+use super::{Curve, Kind, PALETTE_STOPS, Param, Range, Value, to_hex};
 use crate::yaml::schema;
 
+/// A whole number is written without a point.
+fn json_number(number: f64) -> Json {
+    if number.fract() == 0.0 { json!(number as i64) } else { json!(number) }
+}
+
+/// Drops the digits that a knob or a 32-bit float adds.
+fn short(number: f64) -> f64 {
+    format!("{number:.5e}").parse().unwrap_or(number)
+}
+
 impl Param {
+    pub fn written(&self, value: &Value) -> Json {
+        let within = |range: Range, number: f64| json_number(range.fit(short(number)));
+        let numbers = |numbers: &[f64]| numbers.iter().map(|number| json_number(short(*number))).collect();
+        let color = |parts: &[f64]| {
+            let has_8_bits = parts.iter().all(|part| (part * 255.0 - (part * 255.0).round()).abs() < 1e-3);
+            if has_8_bits { json!(to_hex(parts)) } else { numbers(parts) }
+        };
+        match (value, &self.kind) {
+            (_, Kind::Trigger { .. } | Kind::Image | Kind::Video) => Json::Null,
+            (Value::Number(on), Kind::Switch) => json!(*on != 0.0),
+            (Value::Number(number), Kind::Number(range)) => within(*range, *number),
+            (Value::Number(index), _) => json!(self.choices().and_then(|choices| choices.get(*index as usize))),
+            (Value::Color(parts), _) => color(parts),
+            (Value::Point(point), Kind::Point(ranges)) => json!([0, 1].map(|axis| within(ranges[axis], point[axis]))),
+            (Value::Point(point), _) => numbers(point),
+            (Value::List(colors), Kind::Palette(_)) => colors.chunks(4).map(color).collect(),
+            (Value::List(list), _) => numbers(list),
+            (Value::Text(text), _) => json!(text),
+        }
+    }
+
     pub fn described(&self) -> Json {
         let mut described = json!({ "name": self.name, "type": self.kind.name(), "default": self.written(&self.default), "help": self.help });
         if let Kind::Number(range) = self.kind {
-            (described["min"], described["max"]) = (number(range.min), number(range.max));
+            (described["min"], described["max"]) = (json_number(range.min), json_number(range.max));
             described["curve"] = json!(if range.curve == Curve::Log { "log" } else { "linear" });
             described["unit"] = json!(self.unit);
         }
         match &self.kind {
             Kind::Point(ranges) => {
-                (described["min"], described["max"]) =
-                    (json!(ranges.map(|range| number(range.min))), json!(ranges.map(|range| number(range.max))))
+                (described["min"], described["max"]) = (
+                    json!(ranges.map(|range| json_number(range.min))),
+                    json!(ranges.map(|range| json_number(range.max))),
+                )
             }
-            Kind::Menu { values, .. } => described["values"] = values.iter().copied().map(number).collect(),
+            Kind::Menu { values, .. } => described["values"] = values.iter().copied().map(json_number).collect(),
             _ => {}
         }
         self.choices().into_iter().for_each(|choices| described["choices"] = json!(choices));
@@ -27,8 +60,7 @@ impl Param {
 
     /// What a setlist may write for it. A trigger holds no value.
     pub fn schema(&self) -> Option<Json> {
-        let within =
-            |range: Range| json!({ "type": "number", "minimum": number(range.min), "maximum": number(range.max) });
+        let within = |range: Range| json!({ "type": "number", "minimum": json_number(range.min), "maximum": json_number(range.max) });
         let color =
             || schema::any([json!({ "type": "string" }), json!({ "type": "array", "items": within(Range::UNIT) })]);
         let named = || schema::names(self.choices().unwrap_or_default());
@@ -54,26 +86,5 @@ impl Param {
             _ => self.help.clone(),
         };
         Some(schema::described(takes, help.trim()))
-    }
-}
-
-impl Kind {
-    pub fn name(&self) -> &'static str {
-        match self {
-            Kind::Number(range) if range.whole => "whole",
-            Kind::Number(_) => "number",
-            Kind::Switch => "switch",
-            Kind::Trigger { .. } => "trigger",
-            Kind::Choice(_) | Kind::Menu { .. } => "choice",
-            Kind::Point(_) => "point",
-            Kind::Color => "color",
-            Kind::Palette(_) => "palette",
-            Kind::Numbers { .. } => "numbers",
-            Kind::Text | Kind::Letters { .. } => "text",
-            Kind::Image => "image",
-            Kind::Font => "font",
-            Kind::Video => "video",
-            Kind::Camera => "camera",
-        }
     }
 }
