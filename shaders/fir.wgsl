@@ -42,8 +42,8 @@ phases:
   morphed: { speed: "(morph > 0) / max(morph, 0.01)", wrap: 1024 }
 values:
   rows: min(canvas_height, grid + (grid == 0) * canvas_height)
-  # Whether the kernel is `random`.
-  by_chance: kernel == 5
+  # Preset 5 is `random`.
+  is_random: kernel == 5
   # The largest code value at the bit depth, or 0 for no quantisation.
   stairs: (bit_depth == 0) * 255 + (bit_depth == 1) * 65535
 buffers:
@@ -72,7 +72,7 @@ fn base_weight(n: i32) -> f32 {
     let kernel_index = u32(params.morphed);
     let morphed_weight = mix(random_weight(n, kernel_index), random_weight(n, kernel_index + 1u),
         smoothstep(0.0, 1.0, fract(params.morphed)));
-    return mix(params.kernel[n / 4][n % 4], morphed_weight, params.by_chance);
+    return mix(params.kernel[n / 4][n % 4], morphed_weight, params.is_random);
 }
 
 // Weight `n` after `contrast`, and after `drift` has scaled the kernel's antisymmetric part.

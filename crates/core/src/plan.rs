@@ -1,33 +1,40 @@
-//! What one tick asks of the renderer, as plain data.
+//! What the renderer draws in one tick, as plain data. The engine writes it.
 
 use crate::{analysis::Shape, playhead::Playhead, setlist::SceneId};
 
+/// The most scenes that are drawn at once, in overlapping fades.
 pub const MAX_ACTIVE_SCENES: usize = 4;
 
+/// Everything that the renderer needs from the engine for one tick.
 pub struct Plan {
-    /// Master brightness, with blackout.
+    /// The master brightness, with blackout applied.
     pub brightness: f32,
-    /// Its number, dropped ticks counted.
+    /// The tick's number, counting dropped ticks.
     pub tick: u64,
+    /// Whether the test pattern is shown.
     pub test_pattern: bool,
-    /// Otherwise the picture holds, and all below is left from the last tick that advanced it.
+    /// Whether the scenes are drawn. If not, the picture is frozen, and the fields below are left from the last tick
+    /// that advanced.
     pub advances: bool,
-    /// Whether every history is emptied first.
+    /// Whether every history is cleared first.
     pub clear: bool,
+    /// The shaders' random seed for this tick.
     pub seed: u32,
+    /// The tick's length in seconds.
     pub dt: f32,
+    /// The spectrum and waveform that shaders read.
     pub sound: Shape,
-    /// One, or more during a fade.
+    /// One scene, or up to [`MAX_ACTIVE_SCENES`] during fades.
     pub active_scenes: Vec<ScenePlan>,
-    /// The scene that is likeliest to be needed next.
+    /// The scene that is most likely to be needed next.
+    // RENAME: next_scene
     pub coming: Option<SceneId>,
-    /// For a renderer of the audition's size.
+    /// The plan of the scene preview, for a second renderer of the preview's size.
     pub preview: Option<Box<Plan>>,
 }
 
 impl Default for Plan {
     fn default() -> Self {
-        let sound = bytemuck::Zeroable::zeroed();
         Self {
             brightness: 1.0,
             tick: 0,
@@ -36,7 +43,7 @@ impl Default for Plan {
             clear: false,
             seed: 0,
             dt: 0.0,
-            sound,
+            sound: bytemuck::Zeroable::zeroed(),
             active_scenes: Vec::new(),
             coming: None,
             preview: None,
@@ -44,57 +51,71 @@ impl Default for Plan {
     }
 }
 
+/// One active scene's part of a [`Plan`].
 #[derive(Default)]
 pub struct ScenePlan {
+    /// Which scene it is, and its weight in the mix.
     pub active: ActiveScene,
+    /// One for each of the scene's stages, in the same order.
     pub stages: Vec<StagePlan>,
 }
 
+/// A scene that is being drawn.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct ActiveScene {
+    /// Its place in the setlist library.
     pub scene: SceneId,
-    /// Names the history that it draws into. A cut hands that on.
+    /// Identifies the history that it draws into. A cut passes the id on to the next scene.
+    // RENAME: history_id
     pub deck: u64,
-    /// Its share of the picture's light. The shares add up to 1.
+    /// Its weight in the mix, in linear colour. The weights add up to 1.
     pub weight: f64,
-    /// In its first tick only.
+    /// How its history starts. `None` after its first tick.
     pub start: Option<Start>,
-    /// Its share when the aim last changed.
+    /// Its weight when the current fade began.
+    // RENAME: fade_start_weight
     pub(crate) from: f64,
 }
 
-/// The history with which a voice starts.
+/// The history with which an active scene starts.
 #[derive(Clone, Copy, Debug, PartialEq)]
+// RENAME: HistoryStart
 pub enum Start {
+    /// A cleared one.
     Empty,
-    /// That of another deck.
+    /// A copy of the history with this id.
     Copy(u64),
-    /// What the deck holds already.
+    /// The one that its id has already.
     Kept,
 }
 
+/// One stage's part of a [`Plan`].
 #[derive(Clone, Default)]
 pub struct StagePlan {
+    /// Whether the stage is enabled with a `mix` above 0.
     pub is_active: bool,
-    /// Whether the stage's buffers are emptied first.
+    /// Whether the stage's buffers are cleared first.
     pub restart: bool,
-    /// Whether the stage is a warp that reads across the picture's edges.
+    /// Whether the stage is an active warp with `edge: wrap`.
     pub wraps: bool,
-    /// The shader's `params`.
+    /// The shader's `params`, without the padding at its end.
     pub uniforms: Vec<f32>,
-    /// For each buffer its width, height and layers; an array's count is its width.
+    /// Each buffer's width, height and layers. An array's width is its number of elements.
     pub sizes: Vec<[u32; 3]>,
-    /// The stage's own passes, in the order in which they run. There are none while it is off.
+    /// The stage's own passes, in the order in which they run. Empty while the stage is not active.
     pub runs: Vec<PassRun>,
-    /// Each text parameter and what it says.
+    /// The index and the value of each `text` parameter.
     pub texts: Vec<(usize, String)>,
+    /// `None` unless the stage has a `video` parameter.
     pub playhead: Option<Playhead>,
 }
 
+/// One run of one of an effect's own passes.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct PassRun {
+    /// An index into `Effect::passes`.
     pub pass: usize,
-    /// The layer that it fills, or the threads that it runs.
+    /// The layer that a fill pass writes, or the number of threads of a compute pass.
     pub amount: u32,
 }
 
@@ -102,6 +123,8 @@ impl StagePlan {
     pub(crate) fn switch_off(&mut self) {
         self.uniforms.fill(0.0);
         self.runs.clear();
-        (self.is_active, self.restart, self.playhead) = (false, false, None);
+        self.is_active = false;
+        self.restart = false;
+        self.playhead = None;
     }
 }

@@ -1,31 +1,34 @@
-//! Where a stage stands in its clip.
+//! A stage's playback position in its clip.
 
-/// The engine does not know how long a clip is, so it counts what was played by the beat in turns.
+/// The engine does not know a clip's length, so it counts free playback in seconds and beat-synced playback in loops.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Playhead {
-    /// Changes whenever the clip starts again.
+    /// The tick in which the clip last started. It changes with every restart.
+    // RENAME: start_tick
     pub take: u64,
+    /// The clip's seconds that were played freely.
     pub seconds: f64,
-    pub turns: f64,
+    /// The loops that were played in sync with the beat.
+    pub loops: f64,
 }
 
-/// How far the show has moved since the tick before, dropped ticks included.
+/// How far the show has moved since the previous tick, counting dropped ticks.
 #[derive(Clone, Copy, Default)]
-pub struct Elapsed {
+pub(crate) struct Elapsed {
     pub seconds: f64,
     pub beats: f64,
 }
 
 impl Playhead {
-    /// The seconds from the start of a clip of that `length`, counted on through its loops.
+    /// The position in seconds, in a clip of `length` seconds. It does not wrap at the clip's end.
     pub fn position(self, length: f64) -> f64 {
-        self.seconds + self.turns * length
+        self.seconds + self.loops * length
     }
 
-    /// With `beats` above 0, one turn takes that many.
+    /// With `beats` above 0, one loop of the clip takes that many beats.
     pub(crate) fn advance(&mut self, elapsed: Elapsed, speed: f64, beats: f64) {
         if beats > 0.0 {
-            self.turns += speed.max(0.0) * elapsed.beats / beats.max(1.0 / 16.0);
+            self.loops += speed.max(0.0) * elapsed.beats / beats.max(1.0 / 16.0);
         } else {
             self.seconds += speed.max(0.0) * elapsed.seconds;
         }

@@ -1,7 +1,8 @@
-//! Turns sound into signals. All lengths are in seconds and hertz, so the sample rate changes nothing.
+//! Audio analysis: band levels, onsets, the beat, and the spectrum and waveform that shaders read. All constants are in
+//! seconds and hertz, so the results do not depend on the sample rate.
 
+mod auto_gain;
 mod beat;
-mod follower;
 mod onset;
 mod spectrum;
 #[cfg(test)]
@@ -9,56 +10,65 @@ mod tests;
 
 use std::collections::VecDeque;
 
+use auto_gain::AutoGain;
+use beat::BeatTracker;
 pub use beat::Pulse;
-use beat::Tracker;
-use follower::Follower;
-use onset::Onsets;
-use spectrum::{HOP, Spectrum, Transform};
+use onset::OnsetDetector;
+use spectrum::{Fft, HOP_SECONDS, Spectrum};
 
-/// The stretch over which `level` is measured: one cycle of the lowest bass.
+/// The window of the RMS level: one cycle of the lowest bass.
 const LEVEL_SECONDS: f64 = 0.02;
-/// What lies under this many hertz is an offset, not sound.
-const DC_CORNER: f64 = 8.0;
-/// A band this far under the whole sound holds only leakage and distortion.
+/// The cutoff of the high-pass filter that removes DC offset.
+const DC_CUTOFF_HERTZ: f64 = 8.0;
+/// A band below this fraction of the whole sound's amplitude holds only spectral leakage and distortion.
 const LEAKAGE: f32 = 0.004;
-/// Steady hiss up to this many times the gate counts as silence too.
-const LOUDEST_HISS: f32 = 10.0;
+/// The gate rises with the noise floor, up to this many times its setting.
+const MAX_HISS: f32 = 10.0;
+/// The noise floor is the minimum over this long.
 const HISS_SECONDS: f64 = 0.75;
 
+/// The length of [`Shape::spectrum`].
 pub const SPECTRUM_BARS: usize = 64;
+/// The length of [`Shape::waveform`].
 pub const WAVEFORM_POINTS: usize = 256;
+/// The length of [`Shape::bins`].
 pub const SPECTRUM_BINS: usize = 256;
 
-/// A range of frequencies to follow.
+/// A frequency band whose level becomes a signal.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Band {
-    /// In hertz. `None` is the whole sound.
+    /// The lower and the upper edge. `None` is the whole sound.
     pub hertz: Option<[f64; 2]>,
+    /// The time constant of a rise, in seconds.
     pub attack: f64,
+    /// The time constant of a fall, in seconds.
     pub release: f64,
 }
 
-/// What one tick knows of the sound.
+/// The result of the analysis for one tick. The default is silence without bands.
 #[derive(Clone, Debug)]
 pub struct Sound {
-    /// From 0 to 1, for each of the analyser's bands.
+    /// The level of each of the analyser's bands, from 0 to 1.
     pub bands: Vec<f32>,
-    /// Whether a hit began since the tick before.
+    /// Whether a hit began since the previous tick.
     pub onset: bool,
-    /// The beat, once one has been found.
+    /// `None` until a beat is found, and while beat tracking is off.
+    // RENAME: beat
     pub pulse: Option<Pulse>,
+    /// What shaders read.
     pub shape: Shape,
 }
 
-/// The sound as effects draw it.
+/// The spectrum and the waveform, laid out as the shaders' `sound` uniform.
 #[derive(Clone, Copy, Debug, bytemuck::Pod, bytemuck::Zeroable)]
 #[repr(C)]
+// RENAME: SoundShape
 pub struct Shape {
-    /// From 0 to 1, low to high, evenly spaced in pitch.
+    /// Levels from 0 to 1, evenly spaced in pitch from 40 Hz to 14 kHz.
     pub spectrum: [f32; SPECTRUM_BARS],
-    /// From -1 to 1.
+    /// About 21 ms of samples, from -1 to 1.
     pub waveform: [f32; WAVEFORM_POINTS],
-    /// From 0 to 1, evenly spaced in hertz.
+    /// Levels from 0 to 1, evenly spaced in frequency from 0 to 22.05 kHz.
     pub bins: [f32; SPECTRUM_BINS],
 }
 
@@ -104,150 +114,159 @@ impl Shape {
     }
 }
 
-/// How to listen.
+/// The settings of the analysis that may change in any tick.
 #[derive(Clone, Copy, Debug)]
+// RENAME: AnalysisSettings
 pub struct Trim {
-    /// `/audio/gain` and `/audio/gate`, in decibels.
+    /// `/audio/gain`, in decibels.
     pub gain: f64,
+    /// `/audio/gate`, in decibels relative to full scale. Quieter sound counts as silence.
     pub gate: f64,
-    /// The tempos among which to look for the beat, if it is wanted.
+    /// The lowest and the highest tempo to search. `None` turns beat tracking off.
     pub bpm: Option<[f64; 2]>,
 }
 
+/// Analyses one mono stream. It works on the caller's thread, with one FFT per 1/120 s of sound.
 pub struct Analyser {
+    /// The sample rate in hertz.
     rate: f64,
     /// The newest window of samples.
     recent: VecDeque<f32>,
-    heard: u64,
+    sample_count: u64,
     hops: u64,
-    offset: Option<f32>,
-    transform: Transform,
-    /// The noise density at each recent hop. Their least is the hiss.
+    dc_offset: Option<f32>,
+    fft: Fft,
+    /// The noise density in each recent hop. Their minimum is the noise floor.
     noise: VecDeque<f32>,
-    followers: Vec<(Band, Follower)>,
-    loudest_bar: Follower,
-    loudest_bin: Follower,
-    loudest_sample: Follower,
-    onsets: Onsets,
-    tracker: Tracker,
+    band_gains: Vec<(Band, AutoGain)>,
+    bar_gain: AutoGain,
+    bin_gain: AutoGain,
+    waveform_gain: AutoGain,
+    onsets: OnsetDetector,
+    tracker: BeatTracker,
     sound: Sound,
 }
 
 impl Analyser {
+    /// `rate` is the sample rate in hertz, above 0. [`Sound::bands`] has the order of `bands`.
     pub fn new(rate: u32, bands: &[Band]) -> Self {
-        let transform = Transform::new(rate);
+        let fft = Fft::new(rate);
         Self {
             rate: rate.into(),
-            recent: vec![0.0; transform.window_length()].into(),
-            heard: 0,
+            recent: vec![0.0; fft.window_length()].into(),
+            sample_count: 0,
             hops: 0,
-            offset: None,
-            transform,
+            dc_offset: None,
+            fft,
             noise: VecDeque::new(),
-            followers: bands.iter().map(|&band| (band, Follower::default())).collect(),
-            loudest_bar: Follower::default(),
-            loudest_bin: Follower::default(),
-            loudest_sample: Follower::default(),
-            onsets: Onsets::default(),
-            tracker: Tracker::default(),
+            band_gains: bands.iter().map(|&band| (band, AutoGain::default())).collect(),
+            bar_gain: AutoGain::default(),
+            bin_gain: AutoGain::default(),
+            waveform_gain: AutoGain::default(),
+            onsets: OnsetDetector::default(),
+            tracker: BeatTracker::default(),
             sound: Sound { bands: vec![0.0; bands.len()], ..Sound::default() },
         }
     }
 
-    /// Follows other bands from now on. Those that it followed already go on as they were.
+    /// Replaces the bands. A band that is in both lists keeps its state.
+    // RENAME: set_bands
     pub fn retune(&mut self, bands: &[Band]) {
-        let before = |band: &Band| self.followers.iter().zip(&self.sound.bands).find(|((known, _), _)| known == band);
-        let going_on =
-            |band: &Band| before(band).map_or(((*band, Follower::default()), 0.0), |(known, value)| (*known, *value));
-        (self.followers, self.sound.bands) = bands.iter().map(going_on).unzip();
+        let before = |band: &Band| self.band_gains.iter().zip(&self.sound.bands).find(|((known, _), _)| known == band);
+        let kept =
+            |band: &Band| before(band).map_or(((*band, AutoGain::default()), 0.0), |(known, value)| (*known, *value));
+        (self.band_gains, self.sound.bands) = bands.iter().map(kept).unzip();
     }
 
-    /// Takes the mono samples that came since the tick before.
+    /// Analyses the mono samples that have arrived since the previous tick. Full scale is ±1, and a sample that is not
+    /// finite counts as 0.
+    // RENAME: process
     pub fn hear(&mut self, samples: impl IntoIterator<Item = f32>, trim: Trim) -> &Sound {
         let [gain, gate] = [trim.gain, trim.gate].map(|decibels| 10f64.powf(decibels / 20.0) as f32);
-        let drift = (std::f64::consts::TAU * DC_CORNER / self.rate).min(1.0) as f32;
+        let dc_coefficient = (std::f64::consts::TAU * DC_CUTOFF_HERTZ / self.rate).min(1.0) as f32;
         self.sound.onset = false;
         for sample in samples {
             let sample = if sample.is_finite() { sample.clamp(-16.0, 16.0) } else { 0.0 };
-            let offset = self.offset.get_or_insert(sample);
+            let dc_offset = self.dc_offset.get_or_insert(sample);
             // The tiny constant keeps the offset out of the denormal range, where arithmetic is slow.
-            *offset += (sample - *offset) * drift + 1e-20;
+            *dc_offset += (sample - *dc_offset) * dc_coefficient + 1e-20;
             self.recent.pop_front();
-            self.recent.push_back((sample - *offset) * gain);
-            self.heard += 1;
-            if self.heard as f64 + 0.5 >= (self.hops + 1) as f64 * HOP * self.rate {
+            self.recent.push_back((sample - *dc_offset) * gain);
+            self.sample_count += 1;
+            if self.sample_count as f64 + 0.5 >= (self.hops + 1) as f64 * HOP_SECONDS * self.rate {
                 self.hops += 1;
-                self.hop(gate, trim.bpm);
+                self.process_hop(gate, trim.bpm);
             }
         }
-        self.sound.pulse =
-            trim.bpm.and_then(|_| self.tracker.pulse(self.heard as f64 / self.rate - self.hops as f64 * HOP));
+        self.sound.pulse = trim
+            .bpm
+            .and_then(|_| self.tracker.predict(self.sample_count as f64 / self.rate - self.hops as f64 * HOP_SECONDS));
         &self.sound
     }
 
-    fn hop(&mut self, gate: f32, bpm: Option<[f64; 2]>) {
+    fn process_hop(&mut self, gate: f32, bpm: Option<[f64; 2]>) {
         let window = &*self.recent.make_contiguous();
         let newest = &window[window.len().saturating_sub((LEVEL_SECONDS * self.rate).ceil() as usize)..];
         let level = (newest.iter().map(|sample| sample * sample).sum::<f32>() / newest.len() as f32).sqrt();
-        let spectrum = self.transform.spectrum(window);
+        let spectrum = self.fft.spectrum(window);
 
-        // A window that is still filling would pass for a quiet moment.
-        if self.heard < 2 * window.len() as u64 {
+        // A window that is still filling would lower the noise floor.
+        if self.sample_count < 2 * window.len() as u64 {
             self.noise.clear();
-        } else if self.noise.len() as f64 * HOP > HISS_SECONDS {
+        } else if self.noise.len() as f64 * HOP_SECONDS > HISS_SECONDS {
             self.noise.pop_front();
         }
         self.noise.push_back(spectrum.noise_density());
         let hiss = self.noise.iter().copied().fold(f32::MAX, f32::min);
         let nyquist = self.rate / 2.0;
-        let gate_over = |hertz: f64| (2.0 * (hiss * hertz as f32).sqrt()).clamp(gate, gate * LOUDEST_HISS);
+        let gate_over = |hertz: f64| (2.0 * (hiss * hertz as f32).sqrt()).clamp(gate, gate * MAX_HISS);
 
         let leakage = spectrum.amplitude([0.0, nyquist]) * LEAKAGE;
-        for ((band, follower), signal) in self.followers.iter_mut().zip(&mut self.sound.bands) {
+        for ((band, auto_gain), signal) in self.band_gains.iter_mut().zip(&mut self.sound.bands) {
             let scaled = match band.hertz {
-                None => follower.scale(level, gate_over(nyquist)),
-                Some(hertz) => follower.scale(spectrum.amplitude(hertz), gate_over(hertz[1] - hertz[0]).max(leakage)),
+                None => auto_gain.scale(level, gate_over(nyquist)),
+                Some(hertz) => auto_gain.scale(spectrum.amplitude(hertz), gate_over(hertz[1] - hertz[0]).max(leakage)),
             };
-            *signal = follower::glide(*signal, scaled, band.attack, band.release);
+            *signal = auto_gain::smooth(*signal, scaled, band.attack, band.release);
         }
 
         let whole_gate = gate_over(nyquist);
         self.sound.onset |= self.onsets.detect(&spectrum, level, whole_gate);
         match bpm {
-            Some(bpm) => self.tracker.hear(&spectrum, level, whole_gate, bpm),
-            None if self.sound.pulse.is_some() => self.tracker = Tracker::default(),
+            Some(bpm) => self.tracker.process_hop(&spectrum, level, whole_gate, bpm),
+            None if self.sound.pulse.is_some() => self.tracker = BeatTracker::default(),
             None => {}
         }
-        let open = (level / whole_gate - 1.0).clamp(0.0, 1.0);
-        self.draw_spectrum(&spectrum, gate, open);
-        self.draw_waveform(gate, open);
+        let gate_gain = (level / whole_gate - 1.0).clamp(0.0, 1.0);
+        self.update_spectrum(&spectrum, gate, gate_gain);
+        self.update_waveform(gate, gate_gain);
     }
 
-    fn draw_spectrum(&mut self, spectrum: &Spectrum, gate: f32, open: f32) {
-        let draw = |shown: &mut [f32], amplitudes: &[f32], loudest: &mut Follower| {
-            let full = loudest.full_scale(amplitudes.iter().copied().fold(0.0, f32::max), gate);
+    fn update_spectrum(&mut self, spectrum: &Spectrum, gate: f32, gate_gain: f32) {
+        let update = |shown: &mut [f32], amplitudes: &[f32], auto_gain: &mut AutoGain| {
+            let full = auto_gain.full_scale(amplitudes.iter().copied().fold(0.0, f32::max), gate);
             for (shown, amplitude) in shown.iter_mut().zip(amplitudes) {
-                *shown = follower::glide(*shown, open * (amplitude / full).powf(0.6), 0.01, 0.12);
+                *shown = auto_gain::smooth(*shown, gate_gain * (amplitude / full).powf(0.6), 0.01, 0.12);
             }
         };
-        draw(&mut self.sound.shape.spectrum, &spectrum.bars::<SPECTRUM_BARS>(), &mut self.loudest_bar);
-        draw(&mut self.sound.shape.bins, &spectrum.bins::<SPECTRUM_BINS>(), &mut self.loudest_bin);
+        update(&mut self.sound.shape.spectrum, &spectrum.bars::<SPECTRUM_BARS>(), &mut self.bar_gain);
+        update(&mut self.sound.shape.bins, &spectrum.bins::<SPECTRUM_BINS>(), &mut self.bin_gain);
     }
 
-    fn draw_waveform(&mut self, gate: f32, open: f32) {
+    fn update_waveform(&mut self, gate: f32, gate_gain: f32) {
         let window = &*self.recent.make_contiguous();
         let half = window.len() / 2;
-        // Starting where the sound rises most across zero holds a steady tone still.
+        // Like an oscilloscope, it triggers on the steepest rising zero crossing, so that a steady tone stands still.
         let reach = (half / 16).max(1);
         let rise = |at: usize| window[(at + reach).min(window.len() - 1)] - window[at.saturating_sub(reach)];
         let crossings = (1..half).filter(|&at| window[at - 1] < 0.0 && window[at] >= 0.0);
         let start = crossings.max_by(|&a, &b| rise(a).total_cmp(&rise(b))).unwrap_or(half);
         let shown = &window[start..start + half];
-        let full = self.loudest_sample.full_scale(shown.iter().fold(0.0, |most, sample| sample.abs().max(most)), gate);
+        let full = self.waveform_gain.full_scale(shown.iter().fold(0.0, |peak, sample| sample.abs().max(peak)), gate);
         for (n, point) in self.sound.shape.waveform.iter_mut().enumerate() {
             let from = n * half / WAVEFORM_POINTS;
             let part = &shown[from..((n + 1) * half / WAVEFORM_POINTS).max(from + 1)];
-            *point = open * part.iter().sum::<f32>() / (part.len() as f32 * full);
+            *point = gate_gain * part.iter().sum::<f32>() / (part.len() as f32 * full);
         }
     }
 }

@@ -1,17 +1,19 @@
-//! An effect's WGSL, read just far enough to rename what it declares and to see what each function uses.
+//! An effect's WGSL, scanned just far enough to rename its declarations and to find what each function uses.
 
 use std::{
     collections::{HashMap, HashSet},
     ops::Range,
 };
 
+// RENAME: WgslCode
 pub struct Code {
     text: String,
-    /// Every name that is not a member or an attribute.
+    /// The byte range of each identifier that is not a member or an attribute.
     names: Vec<Range<usize>>,
-    /// For each name declared at the top level, what it calls, indexes or takes the address of,
-    /// the textures that it hands on, and `sound`.
+    /// For each top-level name, the names that it uses: what it calls, indexes or takes the address of, the textures
+    /// that it passes on, and `sound`.
     declared: HashMap<String, HashSet<String>>,
+    /// The line of each function, counted from 1.
     functions: HashMap<String, usize>,
 }
 
@@ -19,9 +21,12 @@ impl Code {
     pub fn parse(text: String) -> Self {
         let tokens = tokens(&text);
         let token = |index: usize| tokens.get(index).map_or("", |range| &text[range.clone()]);
-        let (mut names, mut functions) = (Vec::new(), HashMap::new());
+        let mut names = Vec::new();
+        let mut functions = HashMap::new();
         let mut declared = HashMap::<String, HashSet<String>>::new();
-        let (mut depth, mut keyword, mut owner) = (0, "", "");
+        let mut depth = 0;
+        // The keyword and the name of the top-level declaration that is being read.
+        let (mut keyword, mut owner) = ("", "");
         for (index, range) in tokens.iter().enumerate() {
             let (before, word, after) = (token(index.wrapping_sub(1)), token(index), token(index + 1));
             match word {
@@ -52,6 +57,7 @@ impl Code {
     }
 
     /// The line on which a function is defined.
+    // RENAME: function_line
     pub fn function(&self, name: &str) -> Option<usize> {
         self.functions.get(name).copied()
     }
@@ -64,19 +70,20 @@ impl Code {
         self.declared.contains_key(name)
     }
 
-    /// Everything that `function` uses, itself or through the functions that it calls.
+    /// Every name that `function` uses, directly or through the functions that it calls.
+    // RENAME: names_used_by
     pub fn reach(&self, function: &str) -> HashSet<&str> {
         let used_by = |function: &str| self.declared.get(function).into_iter().flatten().map(String::as_str);
-        let (mut reached, mut open) = (HashSet::new(), Vec::from_iter(used_by(function)));
-        while let Some(name) = open.pop() {
+        let (mut reached, mut pending) = (HashSet::new(), Vec::from_iter(used_by(function)));
+        while let Some(name) = pending.pop() {
             if reached.insert(name) {
-                open.extend(used_by(name));
+                pending.extend(used_by(name));
             }
         }
         reached
     }
 
-    /// The code with some names replaced. Lines stay where they were.
+    /// The code with some identifiers replaced. Line numbers stay the same.
     pub fn renamed(&self, rename: impl Fn(&str) -> Option<String>) -> String {
         let (mut renamed, mut copied) = (String::new(), 0);
         for range in &self.names {
@@ -90,7 +97,7 @@ impl Code {
     }
 }
 
-/// Words, numbers and single marks, without spaces and comments.
+/// The byte ranges of words, numbers and single punctuation marks. White space and comments are skipped.
 fn tokens(text: &str) -> Vec<Range<usize>> {
     let in_word = |character: char| character.is_alphanumeric() || character == '_';
     let (mut tokens, mut at, mut comment_depth) = (Vec::new(), 0, 0);

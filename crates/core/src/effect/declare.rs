@@ -1,4 +1,4 @@
-//! Reads the declaration of one parameter.
+//! Parses the declaration of one parameter in an effect's header.
 
 use std::sync::LazyLock;
 
@@ -50,7 +50,7 @@ fn kind(fields: &Fields) -> Result<Kind> {
         None if fields.get("default").is_some_and(Node::is_switch) => "switch",
         None => "number",
     };
-    let count = |most| Ok::<_, anyhow::Error>(fields.required("count")?.whole_in(1..=most)? as usize);
+    let count = |max| Ok::<_, anyhow::Error>(fields.required("count")?.whole_in(1..=max)? as usize);
     Ok(match fields.optional("type", |node| node.choice(&TYPES))?.map_or(implied, |index| TYPES[index]) {
         "switch" => Kind::Switch,
         "trigger" => {
@@ -74,6 +74,7 @@ fn kind(fields: &Fields) -> Result<Kind> {
     })
 }
 
+/// The named palettes that every `palette` parameter offers.
 fn palettes() -> &'static Presets {
     static PALETTES: LazyLock<Presets> = LazyLock::new(|| {
         let read = || {

@@ -1,13 +1,14 @@
-//! Reads an effect file: the YAML in its opening comment, and the WGSL after it.
+//! Parses an effect file: the YAML header in its opening comment, and the WGSL after it.
 
 use std::sync::Arc;
 
-use anyhow::{Result, anyhow, bail};
+use anyhow::Result;
 
 use super::{
     Chain, Code, Effect, Formula, Phase, Preset, Role, Roles, Rules, Trigger, Variable, declare, layout, passes,
 };
 use crate::{
+    diagnostic::Diagnostic,
     param::{Kind, Param},
     suggest::remedy,
     yaml::{Document, Fields, Node},
@@ -33,24 +34,26 @@ const KEYS: [&str; 17] = [
     "clip",
     "editor",
 ];
-/// Keys that a setlist writes beside the parameters.
+/// The keys that a setlist writes beside a stage's parameters. No parameter may have these names.
 const STAGE_KEYS: [&str; 2] = ["id", "inputs"];
 
 impl Effect {
-    /// Reads an effect that stands in a chain. `file` is what errors call it.
+    /// Parses a `draw`, `warp` or `color` effect. `file` is the path that errors show. It fails at the first error in
+    /// the header, and leaves validating the WGSL to `graph::check`.
     pub fn parse(name: &str, file: &str, text: &str) -> Result<Self> {
         Self::parse_as(name, file, text, &[Role::Draw, Role::Warp, Role::Color], &[])
     }
 
-    /// `inputs` are further parameters, which formulas know by `input_variable`.
-    pub(crate) fn parse_as(name: &str, file: &str, text: &str, roles: &[Role], inputs: &[Param]) -> Result<Self> {
+    /// Parses an effect of one of `kinds`. `inputs` are an imported shader's parameters, which formulas know by the
+    /// names from `input_variable`.
+    pub(crate) fn parse_as(name: &str, file: &str, text: &str, kinds: &[Role], inputs: &[Param]) -> Result<Self> {
         let (yaml, wgsl) = split(file, text)?;
         let document = Document::parse(file, &yaml)?;
         document.root().check_version(VERSION)?;
         let header = document.root().fields("an effect's header", &KEYS)?;
         let placed = header.optional("placed", Node::switch)?.unwrap_or(false);
         let code = Code::parse(wgsl + if placed { include_str!("../../../../shaders/lib/placed.wgsl") } else { "" });
-        let role = role(file, &code, roles)?;
+        let role = find_kind(file, &code, kinds)?;
 
         let common = Document::parse("shaders/lib/common.yaml", include_str!("../../../../shaders/lib/common.yaml"))?;
         let wanted = [
@@ -66,23 +69,23 @@ impl Effect {
             Ok(parts.collect::<Result<Vec<_>>>()?.concat())
         };
 
-        let mut names = Names(Variable::NAMES.map(String::from).into());
+        let mut names = VariableNames(Variable::NAMES.map(String::from).into());
         let declarations = gather("params")?;
-        let mut params = params(&declarations, &mut names)?;
+        let mut params = read_params(&declarations, &mut names)?;
         let first_input = params.len();
         params.extend(inputs.iter().cloned().map(Arc::new));
         names.0.extend((0..inputs.len()).map(input_variable));
-        let rules = rules(&header, &declarations, &gather("values")?, &params, &mut names)?;
-        let buffers = passes::buffers(&header, &names.0, &params[..first_input])?;
+        let rules = read_rules(&header, &declarations, &gather("values")?, &params, &mut names)?;
+        let buffers = passes::read_buffers(&header, &names.0, &params[..first_input])?;
         let mut passes = Vec::new();
-        let schedule = passes::schedule(&header, &names.0, &buffers, &code, &mut passes)?;
-        let usual_chain = if role == Role::Draw { Chain::Source } else { Chain::Post };
+        let schedule = passes::read_schedule(&header, &names.0, &buffers, &code, &mut passes)?;
+        let default_chain = if role == Role::Draw { Chain::Source } else { Chain::Post };
         Ok(Self {
             name: name.into(),
             file: file.into(),
             description: header.optional("description", Node::text)?.unwrap_or_default().trim().into(),
             group: header.optional("group", Node::text)?.unwrap_or_default(),
-            chain: header.optional("chain", |node| node.one_of(&Chain::NAMED))?.unwrap_or(usual_chain),
+            chain: header.optional("chain", |node| node.one_of(&Chain::NAMED))?.unwrap_or(default_chain),
             per_second: header.optional("per_second", Node::switch)?.unwrap_or(false),
             fields: layout::fields(&params, &names.0, first_input),
             roles: Roles::read(name, &header, &params[..first_input], role == Role::Warp)?,
@@ -99,35 +102,39 @@ impl Effect {
     }
 }
 
+/// The name of the variable that holds an imported shader's input.
 pub(crate) fn input_variable(input: usize) -> String {
     format!("input{input}")
 }
 
-/// The header and the code, each on the lines where it stood.
-fn split(file: &str, text: &str) -> Result<(String, String)> {
+/// Returns the header and the code. Both keep the line numbers that they have in the file.
+fn split(file: &str, text: &str) -> Result<(String, String), Diagnostic> {
+    let error = |cause, remedy| Diagnostic::new(cause).with_remedy(remedy).in_file(file).at_line(1);
     if !text.trim_start().starts_with("/*") {
-        bail!("{file}:1: an effect opens with its header between `/*` and `*/`; the least is `/* version: 1 */`");
+        return Err(error("an effect opens with its header between `/*` and `*/`", "the least is `/* version: 1 */`"));
     }
     let opened = text.replacen("/*", "", 1);
-    let (yaml, wgsl) =
-        opened.split_once("*/").ok_or_else(|| anyhow!("{file}:1: the header never ends; close it with `*/`"))?;
+    let (yaml, wgsl) = opened.split_once("*/").ok_or_else(|| error("the header never ends", "close it with `*/`"))?;
     Ok((yaml.into(), "\n".repeat(yaml.matches('\n').count()) + wgsl))
 }
 
-fn role(file: &str, code: &Code, roles: &[Role]) -> Result<Role> {
-    let defined: Vec<_> = roles.iter().filter_map(|role| Some((*role, code.function(role.function())?))).collect();
-    let signatures: Vec<_> = roles.iter().map(|role| format!("`{}`", role.signature())).collect();
-    match defined[..] {
-        [(role, _)] => Ok(role),
-        [] => bail!("{file}:1: the effect does nothing; define one of {}", signatures.join(", ")),
-        [.., (_, line)] => bail!("{file}:{line}: an effect defines only one of {}", signatures.join(", ")),
-    }
+/// The one of `kinds` whose function the code defines.
+fn find_kind(file: &str, code: &Code, kinds: &[Role]) -> Result<Role, Diagnostic> {
+    let defined: Vec<_> = kinds.iter().filter_map(|role| Some((*role, code.function(role.function())?))).collect();
+    let signatures: Vec<_> = kinds.iter().map(|role| format!("`{}`", role.signature())).collect();
+    let signatures = signatures.join(", ");
+    let error = match defined[..] {
+        [(role, _)] => return Ok(role),
+        [] => Diagnostic::new("the effect does nothing").with_remedy(format!("define one of {signatures}")).at_line(1),
+        [.., (_, line)] => Diagnostic::new(format!("an effect defines only one of {signatures}")).at_line(line),
+    };
+    Err(error.in_file(file))
 }
 
-/// The variables so far. Each name is a member of the shader's `params` too.
-struct Names(Vec<String>);
+/// The variables declared so far, by index. Those that the header adds are members of the shader's `params` too.
+struct VariableNames(Vec<String>);
 
-impl Names {
+impl VariableNames {
     fn add(&mut self, name: &str, node: &Node) -> Result<usize> {
         passes::check_name(name, node)?;
         if self.0.iter().map(String::as_str).chain(STAGE_KEYS).any(|taken| taken.eq_ignore_ascii_case(name)) {
@@ -142,9 +149,9 @@ impl Names {
     }
 }
 
-fn params(declarations: &[Node], names: &mut Names) -> Result<Vec<Arc<Param>>> {
+fn read_params(declarations: &[Node], names: &mut VariableNames) -> Result<Vec<Arc<Param>>> {
     let read = |(index, node): (usize, &Node)| {
-        // The common parameters come last, but a clash with one is the effect's to mend.
+        // The common parameters come last, but a clash with one is reported at the effect's own declaration.
         if declarations[index + 1..].iter().any(|later| later.key() == node.key()) {
             return Err(
                 node.error(format!("every stage of this kind has `{}` already; choose another name", node.key()))
@@ -156,12 +163,12 @@ fn params(declarations: &[Node], names: &mut Names) -> Result<Vec<Arc<Param>>> {
     declarations.iter().enumerate().map(read).collect()
 }
 
-fn rules(
+fn read_rules(
     header: &Fields,
     declarations: &[Node],
     values: &[Node],
     params: &[Arc<Param>],
-    names: &mut Names,
+    names: &mut VariableNames,
 ) -> Result<Rules> {
     let mut rules =
         Rules { steps: header.optional("steps", |node| Formula::read(node, &names.0))?, ..Rules::default() };
@@ -174,8 +181,11 @@ fn rules(
                 rules.triggers.push(Trigger { param, age, fire });
             }
             Kind::Choice(_) if declared.get("sets").is_some() => {
-                let choices =
-                    declared.entries("sets")?.iter().map(|choice| preset(choice, params)).collect::<Result<_>>()?;
+                let choices = declared
+                    .entries("sets")?
+                    .iter()
+                    .map(|choice| read_preset(choice, params))
+                    .collect::<Result<_>>()?;
                 rules.presets.push((param, choices));
             }
             _ => {}
@@ -191,7 +201,7 @@ fn rules(
     let phases = header.entries("phases")?;
     let phase_variables = phases.iter().map(|phase| names.add(phase.key(), phase)).collect::<Result<Vec<_>>>()?;
     for value in values {
-        // A value that names itself reads what it was in the tick before.
+        // A value's own name is added first, so that it can read its result from the previous tick.
         rules.values.push((names.add(value.key(), value)?, Formula::read(value, &names.0)?));
     }
     for (phase, variable) in phases.iter().zip(phase_variables) {
@@ -207,14 +217,14 @@ fn rules(
     rules.keeps = header.optional("keeps", |node| names.find(node))?;
     rules.pointer = header.optional("pointer", |node| {
         let param_names: Vec<_> = params.iter().map(|param| &param.name).collect();
-        let followers = node.list(|name| name.choice(&param_names))?;
-        followers.try_into().map_err(|_| node.error("`pointer` names three parameters: x, y and the button"))
+        let indices = node.list(|name| name.choice(&param_names))?;
+        indices.try_into().map_err(|_| node.error("`pointer` names three parameters: x, y and the button"))
     })?;
     rules.variables = names.0.len();
     Ok(rules)
 }
 
-fn preset(choice: &Node, params: &[Arc<Param>]) -> Result<Preset> {
+fn read_preset(choice: &Node, params: &[Arc<Param>]) -> Result<Preset> {
     let set = |node: &Node| {
         let name = node.key();
         let param = params.iter().position(|param| param.name == name).ok_or_else(|| {

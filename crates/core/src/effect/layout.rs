@@ -1,30 +1,36 @@
-//! The members of a shader's `params`: what the engine writes and the shader reads.
+//! The layout of a shader's `params` uniform, which the stage state writes and the shader reads.
 
 use std::sync::Arc;
 
 use super::Variable;
 use crate::param::{Kind, PALETTE_STOPS, Param};
 
+/// One member of `params`.
+// RENAME: UniformField
 pub struct Field {
     pub name: String,
+    // RENAME: source
     pub holds: Holds,
 }
 
+/// Where a member's value comes from. Except in `Variable`, the index is that of a parameter.
 #[derive(Clone, Copy)]
+// RENAME: UniformSource
 pub enum Holds {
     Variable(usize),
-    /// These name a parameter.
+    /// A colour, converted to linear and premultiplied.
     Color(usize),
-    /// A colour or a point, as it was set.
+    /// An imported shader's colour or point, unconverted.
     Parts(usize),
     Palette(usize),
-    /// One less than the colours in a palette.
+    /// The number of colours in a palette, less one.
     Spans(usize),
-    /// `count` is a number of floats.
+    /// `count` numbers or character codes.
     List {
         param: usize,
         count: usize,
     },
+    /// A trigger's last `remember` firings.
     Firings {
         param: usize,
         remember: usize,
@@ -53,7 +59,8 @@ impl Holds {
     }
 }
 
-/// Vectors come before scalars, so that the members lie without gaps.
+/// The members of `params`. Vectors come before scalars, so that no padding is needed. `names` are all the variables,
+/// and the parameters from `first_input` on are an imported shader's.
 pub fn fields(params: &[Arc<Param>], names: &[String], first_input: usize) -> Vec<Field> {
     let holds = |variable: usize| {
         let Some((param, declared)) =

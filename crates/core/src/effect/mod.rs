@@ -1,5 +1,5 @@
-//! An effect: one WGSL file whose header declares its parameters, buffers and passes.
-//! docs/writing-effects.md describes the format.
+//! Effects. Each is one WGSL file whose header declares its parameters, buffers and passes. docs/writing-effects.md
+//! describes the format.
 
 mod code;
 mod declare;
@@ -16,11 +16,12 @@ mod variable;
 use std::sync::Arc;
 
 use anyhow::{Error, Result};
-pub use code::Code;
+pub(crate) use code::Code;
 pub use formula::Formula;
-pub use layout::{Field, Holds};
-pub use library::{EffectLibrary, PRELUDE, SHADERS};
-pub use passes::{Buffer, Format, Pass, Run, Storage, Work};
+pub(crate) use layout::{Field, Holds};
+pub use library::{EffectLibrary, SHADERS};
+pub(crate) use passes::Run;
+pub use passes::{Buffer, Format, Pass, Storage, Work};
 pub use roles::{ClipRoles, Roles, StageEditor};
 pub(crate) use variable::Variable;
 
@@ -29,97 +30,125 @@ use crate::{
     param::{Param, Value},
 };
 
+/// A loaded effect. It never changes, and all stages that use it share it. Its WGSL has not been validated.
 pub struct Effect {
+    /// The file's name without its extension, made fit for an address. It is a stage's default id.
     pub name: String,
-    /// What errors call the file.
+    /// The path that errors show.
     pub file: String,
+    /// From the header. It may be empty.
     pub description: String,
-    /// The heading that the effect is listed under.
+    /// The heading under which the effect is listed. It may be empty.
     pub group: String,
-    /// The chain that the effect is meant for.
+    /// The chain that the effect is meant for. A setlist may use it in any.
     pub chain: Chain,
+    /// Which function the effect defines.
+    // RENAME: kind
     pub role: Role,
     /// Whether it acts per second in `loop` and once elsewhere, rather than once per tick.
     pub per_second: bool,
+    /// The header's own parameters, then those from shaders/lib/common.yaml, then an imported shader's inputs.
     pub params: Vec<Arc<Param>>,
     /// Which of `params` mean something to the program itself.
     pub roles: Roles,
+    /// What the CPU computes for a stage in each tick.
     pub rules: Rules,
+    /// The textures and arrays that each stage keeps between ticks.
     pub buffers: Vec<Buffer>,
+    /// Each pass once. `schedule` says when they run.
     pub passes: Vec<Pass>,
-    pub schedule: Vec<Run>,
-    /// The members of the shader's `params`.
-    pub fields: Vec<Field>,
-    pub code: Code,
+    /// The order in which `passes` run, with their repeats.
+    pub(crate) schedule: Vec<Run>,
+    /// The members of the shader's `params`, in memory order.
+    pub(crate) fields: Vec<Field>,
+    /// The WGSL after the header.
+    pub(crate) code: Code,
+    /// The foreign code and its images, if the effect was imported from ISF.
     pub isf: Option<crate::import::isf::Isf>,
-    /// What is wrong with the file, if this only stands in for it.
+    /// Why the file could not be loaded. If set, this effect is an empty placeholder for it.
+    // RENAME: load_error
     pub fault: Option<String>,
 }
 
+/// One of a scene's three lists of stages.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Chain {
+    /// Draws each tick's new picture.
     Source,
+    /// Transforms the history in each tick.
     Loop,
+    /// Transforms the picture for display, without feeding back.
     Post,
 }
 
-/// What an effect does to the picture, told by which of these functions it defines.
+/// What an effect does to the picture. The function that it defines decides that.
 #[derive(Clone, Copy, Debug, PartialEq)]
+// RENAME: EffectKind
 pub enum Role {
+    /// Returns a colour to blend over the picture.
     Draw,
+    /// Returns the position that a pixel reads from.
     Warp,
+    /// Returns a pixel's new colour.
     Color,
-    /// Only the built-in stage that lays the source into the history.
+    /// Composites the source into the history. Only the built-in `inject` stage is of this kind.
     Inject,
 }
 
-/// What the engine works out for a stage each tick. Numbers are indices into its variables: first
-/// each `Variable`, then each parameter, then whatever the header adds.
+/// What the CPU computes for a stage in each tick. A stage's variables are indexed in this order: each `Variable`, each
+/// parameter, and then whatever the header adds.
 #[derive(Default)]
 pub struct Rules {
-    pub variables: usize,
-    /// Steps a second of a simulation.
+    /// How many variables a stage has.
+    pub(crate) variables: usize,
+    /// A simulation's steps per second. `None` for any other effect.
     pub steps: Option<Formula>,
-    pub phases: Vec<Phase>,
-    pub values: Vec<(usize, Formula)>,
-    /// Each variable that holds another's value from the tick before, and that other.
-    pub previous: Vec<(usize, usize)>,
-    pub triggers: Vec<Trigger>,
-    /// The share of light that a decay keeps.
-    pub keeps: Option<usize>,
-    /// For each parameter that is a preset, the values that each of its choices sets.
-    pub presets: Vec<(usize, Vec<Preset>)>,
-    /// The parameters that follow the mouse: x, y and the button.
+    pub(crate) phases: Vec<Phase>,
+    /// Each value's variable and formula, in the order of evaluation.
+    pub(crate) values: Vec<(usize, Formula)>,
+    /// Pairs of variables. The first holds the value that the second had in the previous tick.
+    pub(crate) previous: Vec<(usize, usize)>,
+    pub(crate) triggers: Vec<Trigger>,
+    /// For a decay, the variable that holds the fraction of light kept.
+    pub(crate) keeps: Option<usize>,
+    /// Each parameter that is declared with `sets`, and a preset for each of its choices.
+    pub(crate) presets: Vec<(usize, Vec<Preset>)>,
+    /// The parameters that follow the mouse: x, y and the left button.
     pub pointer: Option<[usize; 3]>,
 }
 
-/// Parameters and the values that they take.
-pub type Preset = Vec<(usize, Value)>;
+/// Parameter indices, each with the value that the preset gives it.
+pub(crate) type Preset = Vec<(usize, Value)>;
 
-pub struct Phase {
+/// An accumulator that advances by `speed` per second and wraps around at `wrap`.
+pub(crate) struct Phase {
     pub variable: usize,
     pub speed: Formula,
     pub wrap: f64,
 }
 
-pub struct Trigger {
+pub(crate) struct Trigger {
     pub param: usize,
-    /// The variable that counts seconds since it fired.
+    /// The variable that counts the seconds since it fired.
     pub age: usize,
-    /// Fires it in each tick where this is above zero.
+    /// It fires in each tick where this is above 0.
     pub fire: Option<Formula>,
 }
 
 impl Effect {
+    /// The index of the parameter with exactly this name.
     pub fn param(&self, name: &str) -> Option<usize> {
         self.params.iter().position(|param| param.name == name)
     }
 
+    /// The index of the buffer with exactly this name.
     pub fn buffer(&self, name: &str) -> Option<usize> {
         self.buffers.iter().position(|buffer| buffer.name == name)
     }
 
-    /// Whether what an earlier version's buffers hold still means the same.
+    /// Whether the buffers have the names, order and formats of those in an earlier version of the effect, so that
+    /// their contents can be kept.
+    // RENAME: has_same_buffers
     pub fn has_the_buffers_of(&self, before: &Self) -> bool {
         let kind = |buffer: &Buffer| match buffer.storage {
             Storage::Texture { format, ref layers, .. } => (buffer.name.clone(), Some((format, layers.is_some())), ""),
@@ -128,19 +157,20 @@ impl Effect {
         self.buffers.iter().map(kind).eq(before.buffers.iter().map(kind))
     }
 
-    /// Whether `mix` scales its step, and so must not blend its result too. That keeps a half-mixed rotation a
-    /// rotation, and a half-mixed decay the same at any tick rate.
-    pub fn step_carries_mix(&self, looped: bool) -> bool {
+    /// Whether `mix` scales the effect's `step`, and so must not also blend its result. That keeps a half-mixed
+    /// rotation a rotation, and a half-mixed decay the same at any tick rate.
+    pub(crate) fn step_carries_mix(&self, looped: bool) -> bool {
         self.per_second && (looped || self.role == Role::Warp)
     }
 
-    /// The parameters that the WGSL knows, which leaves out an ISF file's inputs.
+    /// `params` without an imported shader's inputs, which the WGSL does not read.
     pub fn own_params(&self) -> &[Arc<Param>] {
         &self.params[..self.isf.as_ref().map_or(self.params.len(), |isf| isf.first_input)]
     }
 
-    /// The length of the shader's `params`, in whole vectors of four.
-    pub fn floats(&self) -> usize {
+    /// The length of the shader's `params` in floats, rounded up to whole `vec4f`s.
+    // RENAME: uniform_floats
+    pub(crate) fn floats(&self) -> usize {
         self.fields.iter().map(|field| field.holds.floats()).sum::<usize>().next_multiple_of(4)
     }
 
@@ -158,26 +188,30 @@ impl Effect {
         self.sound_parts().into()
     }
 
+    /// Returns the error of a file that could not be loaded, if this effect is a placeholder for one.
     pub fn check(&self) -> Result<()> {
         self.fault.clone().map_or(Ok(()), |fault| Err(Error::msg(fault)))
     }
 
-    /// The values that a choice sets, if `param` is a preset.
-    pub fn preset(&self, param: usize, choice: usize) -> &[(usize, Value)] {
+    /// The values that a choice sets. Empty unless `param` is declared with `sets`.
+    pub(crate) fn preset(&self, param: usize, choice: usize) -> &[(usize, Value)] {
         let choices = self.rules.presets.iter().find(|(preset, _)| *preset == param);
         choices.and_then(|(_, choices)| choices.get(choice)).map_or(&[], Vec::as_slice)
     }
 }
 
 impl Chain {
+    /// Each chain with its key in a setlist, in the order of the variants.
     pub const NAMED: [(&str, Self); 3] = [("source", Self::Source), ("loop", Self::Loop), ("post", Self::Post)];
 
+    /// The chain's key in a setlist.
     pub fn name(self) -> &'static str {
         Self::NAMED[self as usize].0
     }
 }
 
 impl Role {
+    /// The name of the WGSL function that an effect of this kind defines.
     pub fn function(self) -> &'static str {
         match self {
             Self::Draw => "draw",
@@ -187,7 +221,7 @@ impl Role {
         }
     }
 
-    pub fn signature(self) -> &'static str {
+    pub(crate) fn signature(self) -> &'static str {
         match self {
             Self::Draw => "fn draw(at: vec2f) -> vec4f",
             Self::Warp => "fn warp(at: vec2f) -> vec2f",

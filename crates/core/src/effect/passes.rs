@@ -1,4 +1,4 @@
-//! An effect's own buffers, and the passes that fill them before it acts on the picture.
+//! An effect's own buffers, and the passes that fill them before the effect acts on the picture.
 
 use std::sync::Arc;
 
@@ -11,45 +11,65 @@ use crate::{
     yaml::{Fields, Node},
 };
 
+/// A texture or an array that a stage keeps between ticks.
 pub struct Buffer {
+    /// A valid WGSL identifier.
     pub name: String,
+    /// Its type and size.
     pub storage: Storage,
 }
 
 impl Buffer {
-    /// Whether `used` is one of the names through which code reaches the buffer or image called `name`.
-    pub fn provides(name: &str, used: &str) -> bool {
-        used.strip_prefix(name).is_some_and(|ending| ["", "_uv", "_texel", "_size", "_texture"].contains(&ending))
+    /// Whether `used` is one of the accessors of the buffer or image called `name`.
+    pub(crate) fn provides(name: &str, used: &str) -> bool {
+        used.strip_prefix(name).is_some_and(|suffix| ["", "_uv", "_texel", "_size", "_texture"].contains(&suffix))
     }
 }
 
+/// A buffer's type. Its sizes are evaluated in each tick, into `StagePlan::sizes`.
 pub enum Storage {
+    /// A 2D texture, or an array of them.
     Texture {
+        /// The format of its texels.
         format: Format,
-        /// Without it, the buffer has the canvas's shape.
+        /// In texels. `None` gives it the canvas's aspect ratio.
         width: Option<Formula>,
-        /// Without it, the canvas's height.
+        /// In texels. `None` is the canvas's height.
         height: Option<Formula>,
+        /// `None` unless it is a texture array.
         layers: Option<Formula>,
-        /// Whether reads beyond one edge come in at the other, rather than stop.
+        /// Whether reads beyond an edge wrap around. Otherwise they are clamped.
         wraps: bool,
     },
+    /// A storage buffer.
     Array {
+        /// The WGSL type of one element.
         element: &'static str,
+        /// The size of one element.
         element_bytes: u32,
+        /// The number of elements.
         count: Formula,
     },
 }
 
+/// The format of a texture buffer.
 #[derive(Clone, Copy, Debug, PartialEq)]
+// RENAME: BufferFormat
 pub enum Format {
+    /// `rgba16f` in a header, and the default.
     Rgba16Float,
+    /// `rgba32f` in a header.
     Rgba32Float,
+    /// `rg32f` in a header.
     Rg32Float,
+    /// `r32f` in a header.
     R32Float,
+    /// `srgb8` in a header.
     Srgb8,
-    /// These two are ISF's targets. The second has the most bits that the adapter can filter.
+    /// For imported shaders: 8-bit RGBA without an sRGB curve.
+    // RENAME: Unorm8
     Plain8,
+    /// For imported shaders: the most precise RGBA format that the adapter can filter.
     Precise,
 }
 
@@ -62,36 +82,49 @@ impl Format {
         ("srgb8", Self::Srgb8),
     ];
 
-    /// Whether every adapter can filter it. The others are stored as integers that hold the floats' bits,
-    /// because not every adapter can draw into 32-bit floats either.
+    /// Whether every adapter can filter it. The other formats are stored as integers that hold the floats' bits,
+    /// because not every adapter can render to 32-bit floats either.
+    // RENAME: is_filterable
     pub fn filters(self) -> bool {
         matches!(self, Self::Rgba16Float | Self::Srgb8 | Self::Plain8 | Self::Precise)
     }
 }
 
+/// One of an effect's own passes.
+// RENAME: EffectPass
 pub struct Pass {
+    /// The WGSL function that it calls. Empty for an imported pass.
     pub function: String,
+    /// What it calls the function for.
     pub work: Work,
 }
 
+/// What a pass does.
 pub enum Work {
-    /// Runs the function for each texel of a buffer.
+    /// Runs the function for each texel of a texture.
     Fill {
+        /// An index into `Effect::buffers`.
         buffer: usize,
+        /// The layer that it fills. `None` is the first.
         layer: Option<Formula>,
     },
+    /// Runs the function in a compute shader.
     Compute {
+        /// How many invocations it needs.
         threads: Formula,
     },
     /// Runs an ISF file's code for each texel of a buffer, with that `PASSINDEX`.
     Isf {
+        /// An index into `Effect::buffers`.
         buffer: usize,
+        /// The value of `PASSINDEX`.
         pass: usize,
     },
 }
 
 impl Pass {
-    pub fn signature(&self) -> String {
+    /// The signature that `function` must have.
+    pub(crate) fn signature(&self) -> String {
         match self.work {
             Work::Fill { .. } | Work::Isf { .. } => format!("fn {}(at: vec2f, texel: vec2i) -> vec4f", self.function),
             Work::Compute { .. } => format!("fn {}(index: u32)", self.function),
@@ -99,13 +132,16 @@ impl Pass {
     }
 }
 
-/// The order in which passes run.
+/// One entry in the order of an effect's passes.
+// RENAME: ScheduleEntry
 pub enum Run {
+    /// An index into `Effect::passes`.
     Pass(usize),
+    /// Runs a group as many times as the formula says.
     Repeat(Formula, Vec<Run>),
 }
 
-/// Refuses a name that WGSL or an address could not carry.
+/// Refuses a name that is not valid in WGSL or in an address.
 pub fn check_name(name: &str, node: &Node) -> Result<()> {
     let well_formed = name.starts_with(|first: char| first.is_ascii_alphabetic())
         && name.chars().all(|character| character.is_ascii_alphanumeric() || character == '_');
@@ -118,7 +154,7 @@ pub fn check_name(name: &str, node: &Node) -> Result<()> {
     }
 }
 
-pub fn buffers(header: &Fields, names: &[String], params: &[Arc<Param>]) -> Result<Vec<Buffer>> {
+pub fn read_buffers(header: &Fields, names: &[String], params: &[Arc<Param>]) -> Result<Vec<Buffer>> {
     let images = params.iter().filter(|param| param.kind.is_picture());
     let taken: Vec<_> = images.map(|param| param.name.as_str()).chain(["picture", "source", "params"]).collect();
     let read = |node: &Node| {
@@ -126,12 +162,12 @@ pub fn buffers(header: &Fields, names: &[String], params: &[Arc<Param>]) -> Resu
         if taken.contains(&node.key()) {
             return Err(node.error(format!("the name `{}` is taken; choose another", node.key())));
         }
-        Ok(Buffer { name: node.key().into(), storage: storage(node, names)? })
+        Ok(Buffer { name: node.key().into(), storage: read_storage(node, names)? })
     };
     header.entries("buffers")?.iter().map(read).collect()
 }
 
-fn storage(node: &Node, names: &[String]) -> Result<Storage> {
+fn read_storage(node: &Node, names: &[String]) -> Result<Storage> {
     let formula = |node: &Node| Formula::read(node, names);
     if node.entries()?.iter().any(|entry| matches!(entry.key(), "holds" | "count")) {
         let fields = node.fields("an array", &["holds", "count"])?;
@@ -158,8 +194,8 @@ fn storage(node: &Node, names: &[String]) -> Result<Storage> {
     })
 }
 
-/// Reads the `passes` of `owner`, adding each to `passes`.
-pub fn schedule(
+/// Reads the list under `owner`'s key `passes`, and appends each pass in it to `passes`.
+pub fn read_schedule(
     owner: &Fields,
     names: &[String],
     buffers: &[Buffer],
@@ -170,9 +206,9 @@ pub fn schedule(
     for node in owner.items("passes")? {
         let fields = node.fields("a pass", &["run", "into", "layer", "threads", "repeat", "passes"])?;
         let inner = if fields.get("passes").is_some() {
-            schedule(&fields, names, buffers, code, passes)?
+            read_schedule(&fields, names, buffers, code, passes)?
         } else {
-            passes.push(pass(&fields, names, buffers, code)?);
+            passes.push(read_pass(&fields, names, buffers, code)?);
             vec![Run::Pass(passes.len() - 1)]
         };
         match fields.optional("repeat", |node| Formula::read(node, names))? {
@@ -183,7 +219,7 @@ pub fn schedule(
     Ok(runs)
 }
 
-fn pass(fields: &Fields, names: &[String], buffers: &[Buffer], code: &Code) -> Result<Pass> {
+fn read_pass(fields: &Fields, names: &[String], buffers: &[Buffer], code: &Code) -> Result<Pass> {
     let run = fields.required("run")?;
     let function = run.text()?;
     if code.function(&function).is_none() {

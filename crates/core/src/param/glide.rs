@@ -1,9 +1,9 @@
-//! Smooths a change of value over a fixed time.
+//! Parameter smoothing: a ramp of fixed duration to each new value.
 
 use super::Range;
 
 /// Long enough to hide the steps of a 7-bit knob, short enough to feel immediate.
-const SECONDS: f64 = 0.08;
+const GLIDE_SECONDS: f64 = 0.08;
 
 #[derive(Clone, Copy, Debug)]
 pub struct Glide {
@@ -14,6 +14,7 @@ pub struct Glide {
 }
 
 impl Glide {
+    /// A glide that has arrived at `value`.
     pub fn resting(value: f64) -> Self {
         Self { from: value, now: value, to: value, progress: 1.0 }
     }
@@ -29,10 +30,10 @@ impl Glide {
         }
     }
 
-    /// Moves on by `seconds` along the curve of `range`.
+    /// Advances by `seconds` along the curve of `range`, and returns the current value.
     pub fn advance(&mut self, seconds: f64, range: Range) -> f64 {
         if self.progress < 1.0 {
-            self.progress += seconds / SECONDS;
+            self.progress += seconds / GLIDE_SECONDS;
             self.now = range.between([self.from, self.to], self.progress);
         }
         self.now

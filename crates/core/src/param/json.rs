@@ -1,24 +1,27 @@
-//! A parameter's declaration, for other programs.
+//! Parameters as JSON: their values, their declarations and their schemas.
 
 use serde_json::{Value as Json, json};
 
 use super::{Curve, Kind, PALETTE_STOPS, Param, Range, Value, to_hex};
 use crate::yaml::schema;
 
-/// A whole number is written without a point.
+/// Writes a whole number without a decimal point.
 fn json_number(number: f64) -> Json {
     if number.fract() == 0.0 { json!(number as i64) } else { json!(number) }
 }
 
-/// Drops the digits that a knob or a 32-bit float adds.
-fn short(number: f64) -> f64 {
+/// Drops the noise digits that a knob or a 32-bit float adds.
+fn round_to_6_digits(number: f64) -> f64 {
     format!("{number:.5e}").parse().unwrap_or(number)
 }
 
 impl Param {
+    /// The value as a save writes it, with numbers rounded to six significant digits. Null for a trigger, an image or a
+    /// video.
+    // RENAME: value_to_json
     pub fn written(&self, value: &Value) -> Json {
-        let within = |range: Range, number: f64| json_number(range.fit(short(number)));
-        let numbers = |numbers: &[f64]| numbers.iter().map(|number| json_number(short(*number))).collect();
+        let within = |range: Range, number: f64| json_number(range.fit(round_to_6_digits(number)));
+        let numbers = |numbers: &[f64]| numbers.iter().map(|number| json_number(round_to_6_digits(*number))).collect();
         let color = |parts: &[f64]| {
             let has_8_bits = parts.iter().all(|part| (part * 255.0 - (part * 255.0).round()).abs() < 1e-3);
             if has_8_bits { json!(to_hex(parts)) } else { numbers(parts) }
@@ -37,34 +40,37 @@ impl Param {
         }
     }
 
+    /// The declaration, as `afterimage list --json` and the page get it.
+    // RENAME: declaration_json
     pub fn described(&self) -> Json {
         let mut described = json!({ "name": self.name, "type": self.kind.name(), "default": self.written(&self.default), "help": self.help });
         if let Kind::Number(range) = self.kind {
-            (described["min"], described["max"]) = (json_number(range.min), json_number(range.max));
+            described["min"] = json_number(range.min);
+            described["max"] = json_number(range.max);
             described["curve"] = json!(if range.curve == Curve::Log { "log" } else { "linear" });
             described["unit"] = json!(self.unit);
         }
         match &self.kind {
             Kind::Point(ranges) => {
-                (described["min"], described["max"]) = (
-                    json!(ranges.map(|range| json_number(range.min))),
-                    json!(ranges.map(|range| json_number(range.max))),
-                )
+                described["min"] = json!(ranges.map(|range| json_number(range.min)));
+                described["max"] = json!(ranges.map(|range| json_number(range.max)));
             }
             Kind::Menu { values, .. } => described["values"] = values.iter().copied().map(json_number).collect(),
             _ => {}
         }
-        self.choices().into_iter().for_each(|choices| described["choices"] = json!(choices));
+        if let Some(choices) = self.choices() {
+            described["choices"] = json!(choices);
+        }
         described
     }
 
-    /// What a setlist may write for it. A trigger holds no value.
-    pub fn schema(&self) -> Option<Json> {
+    /// The JSON Schema of the values that a setlist may give it. `None` for a trigger, which holds no value.
+    pub(crate) fn schema(&self) -> Option<Json> {
         let within = |range: Range| json!({ "type": "number", "minimum": json_number(range.min), "maximum": json_number(range.max) });
         let color =
             || schema::any([json!({ "type": "string" }), json!({ "type": "array", "items": within(Range::UNIT) })]);
         let named = || schema::names(self.choices().unwrap_or_default());
-        let mut takes = match &self.kind {
+        let mut accepted = match &self.kind {
             Kind::Trigger { .. } => return None,
             Kind::Number(range) => within(*range),
             Kind::Switch => schema::switch(),
@@ -80,11 +86,11 @@ impl Param {
             Kind::Font => schema::text_like(["sans", "mono"]),
             Kind::Text | Kind::Letters { .. } | Kind::Video | Kind::Camera => schema::text(),
         };
-        takes["default"] = self.written(&self.default);
+        accepted["default"] = self.written(&self.default);
         let help = match self.kind {
             Kind::Number(Range { min, max, .. }) => format!("{} From {min} to {max} {}", self.help, self.unit),
             _ => self.help.clone(),
         };
-        Some(schema::described(takes, help.trim()))
+        Some(schema::described(accepted, help.trim()))
     }
 }

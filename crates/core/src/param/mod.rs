@@ -1,4 +1,4 @@
-//! What a parameter is: its kind, range, curve and default, and how its changes are smoothed.
+//! Parameters: their kinds, ranges and values, how values are read and written, and how changes are smoothed.
 
 mod color;
 mod glide;
@@ -6,80 +6,110 @@ mod json;
 mod range;
 mod read;
 
-pub use color::{Color, parse_color, to_hex, to_linear};
-pub use glide::Glide;
+pub(crate) use color::parse_color;
+pub use color::{Color, to_hex, to_linear};
+pub(crate) use glide::Glide;
 pub use range::{Curve, Range};
 
 /// The most colours in a palette.
-pub const PALETTE_STOPS: usize = 16;
+pub(crate) const PALETTE_STOPS: usize = 16;
 
+/// The declaration of a parameter, of an effect or of the program. It holds no live value.
 #[derive(Clone, Debug)]
 pub struct Param {
+    /// An effect's parameter has its key in a setlist here, and a global one its address.
     pub name: String,
+    /// A sentence for the user. It may be empty.
     pub help: String,
+    /// Such as `degrees`. It may be empty.
     pub unit: String,
+    /// What values it takes.
     pub kind: Kind,
+    /// Its value where a setlist gives none.
     pub default: Value,
-    /// Whether changes glide. Only numbers that are not whole, and colours, ever do.
+    /// Whether changes glide. Whole numbers, switches and choices never do.
     pub smooth: bool,
 }
 
+/// The type of a parameter.
 #[derive(Clone, Debug)]
+// RENAME: ParamKind
 pub enum Kind {
+    /// A number in a range.
     Number(Range),
+    /// Off or on, as 0 or 1.
     Switch,
-    /// The shader sees the last `remember` firings.
+    /// An event, which holds no value.
     Trigger {
+        /// How many of the latest firings the shader sees, up to 64.
         remember: usize,
     },
+    /// One of several names, as its index.
     Choice(Vec<String>),
     /// A choice in which each label stands for a number.
     Menu {
+        /// What the user chooses from.
         labels: Vec<String>,
+        /// What the shader gets for each label.
         values: Vec<f64>,
     },
+    /// A [`Color`].
     Color,
+    /// A point, with the ranges of x and y.
     Point([Range; 2]),
     /// A named palette, or a list of colours.
     Palette(Presets),
-    /// A named list of `count` numbers, or the numbers themselves.
+    /// A named list of numbers, or the numbers themselves.
     Numbers {
+        /// The length of the list, from 1 to 256.
         count: usize,
+        /// The named lists.
         presets: Presets,
     },
-    /// Text that the shader gets as an image, set in the effect's first font parameter.
+    /// Text that the shader gets as a texture, set in the effect's first `font` parameter.
     Text,
-    /// Text that the shader gets as up to `count` character codes.
+    /// Text that the shader gets as character codes.
     Letters {
+        /// The most characters, from 1 to 256.
         count: usize,
     },
     /// An image file, `source` or `picture`.
     Image,
+    /// A font's name or file.
     Font,
-    /// A clip's file or a stream's URL. The shader gets the frame that is due as an image.
+    /// A clip's file or a stream's URL. The shader gets the current frame as a texture.
     Video,
-    /// The same for the name of a camera.
+    /// A camera's name. The shader gets the newest frame as a texture.
     Camera,
 }
 
 /// Named lists of numbers. A palette has four numbers for each colour.
 #[derive(Clone, Debug, Default)]
 pub struct Presets {
+    /// In the order of their declaration.
     pub names: Vec<String>,
+    /// One for each name.
     pub lists: Vec<Vec<f64>>,
 }
 
+/// A parameter's value.
 #[derive(Clone, Debug, PartialEq)]
+// RENAME: ParamValue
 pub enum Value {
     /// A number, a switch as 0 or 1, or the index of a choice or a preset.
     Number(f64),
+    /// The value of a [`Kind::Color`].
     Color(Color),
+    /// x and y.
     Point([f64; 2]),
+    /// A palette or a list of numbers that is not a preset.
     List(Vec<f64>),
+    /// Text, or the name of a file, font or device.
     Text(String),
 }
 
 impl Kind {
+    /// The `type` that `afterimage list` and the page show.
     pub fn name(&self) -> &'static str {
         match self {
             Kind::Number(range) if range.whole => "whole",
@@ -99,32 +129,36 @@ impl Kind {
         }
     }
 
-    /// Whether it names a file or a device, which only a setlist may.
+    /// Whether its value names a file or a device. Only a setlist may set such a value.
     pub fn is_asset(&self) -> bool {
         matches!(self, Self::Image | Self::Font | Self::Video | Self::Camera)
     }
 
-    /// Whether the shader reads it as an image.
+    /// Whether the shader reads it as a texture.
+    // RENAME: is_texture
     pub fn is_picture(&self) -> bool {
         matches!(self, Self::Image | Self::Text | Self::Video | Self::Camera)
     }
 }
 
 impl Param {
+    /// A smooth parameter with a numeric default, and without help or unit.
     pub fn new(name: impl Into<String>, kind: Kind, default: f64) -> Self {
         let default = Value::Number(default);
         Self { name: name.into(), help: String::new(), unit: String::new(), kind, default, smooth: true }
     }
 
+    /// Sets `help`.
     pub fn with_help(self, help: &str) -> Self {
         Self { help: help.into(), ..self }
     }
 
+    /// Whether its kind is [`Kind::Trigger`].
     pub fn is_trigger(&self) -> bool {
         matches!(self.kind, Kind::Trigger { .. })
     }
 
-    /// The names among which the parameter's number chooses.
+    /// The names of its choices or presets, which its number indexes. `None` for a kind without any.
     pub fn choices(&self) -> Option<&[String]> {
         match &self.kind {
             Kind::Choice(names) | Kind::Menu { labels: names, .. } | Kind::Palette(Presets { names, .. }) => {
@@ -135,19 +169,21 @@ impl Param {
         }
     }
 
-    /// What the parameter's number stands for, which differs from it only in a menu.
-    pub fn meaning(&self, number: f64) -> f64 {
+    /// What the shader gets for the parameter's number: a menu's value at that index, or else the number.
+    // RENAME: menu_value
+    pub(crate) fn meaning(&self, number: f64) -> f64 {
         if let Kind::Menu { values, .. } = &self.kind { values[number as usize] } else { number }
     }
 
-    /// The number whose `meaning` is nearest.
+    /// The index of the menu value nearest to `meaning`. For any other kind it returns `meaning`.
+    // RENAME: menu_index
     pub fn number_for(&self, meaning: f64) -> f64 {
         let Kind::Menu { values, .. } = &self.kind else { return meaning };
-        let away = |index: &usize| (values[*index] - meaning).abs();
-        (0..values.len()).min_by(|a, b| away(a).total_cmp(&away(b))).unwrap_or(0) as f64
+        let distance = |index: &usize| (values[*index] - meaning).abs();
+        (0..values.len()).min_by(|a, b| distance(a).total_cmp(&distance(b))).unwrap_or(0) as f64
     }
 
-    /// The last parts of the addresses of a colour's or a point's numbers.
+    /// The last segments of the addresses of a colour's or a point's numbers. Empty for any other kind.
     pub fn parts(&self) -> &'static [&'static str] {
         match self.kind {
             Kind::Color => &["r", "g", "b", "a"],
@@ -156,7 +192,7 @@ impl Param {
         }
     }
 
-    /// The range of the parameter's number, or of one of its `parts`. Text and files have none.
+    /// The range of the parameter's number, or of one of its `parts`. `None` for text and assets.
     pub fn range(&self, part: usize) -> Option<Range> {
         match &self.kind {
             Kind::Number(range) => Some(*range),

@@ -1,46 +1,60 @@
-//! The span of a number, and the curve along which a knob travels over it.
+//! The range of a number, and the curve that maps a knob position onto it.
 
+/// How a knob position from 0 to 1 maps onto a range.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Curve {
+    /// Equal movements add equal amounts.
     Linear,
-    /// Equal turns multiply by equal factors. The range must lie above zero.
+    /// Equal movements multiply by equal factors. The range must lie above 0.
     Log,
 }
 
+/// The values that a number may have. `min` must not exceed `max`, and neither may be NaN.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Range {
+    /// Inclusive.
     pub min: f64,
+    /// Inclusive.
     pub max: f64,
+    /// How a knob moves over it.
     pub curve: Curve,
+    /// Whether only whole numbers are allowed.
     pub whole: bool,
 }
 
 impl Range {
+    /// From 0 to 1.
     pub const UNIT: Self = Self::linear(0.0, 1.0);
 
+    /// A continuous range with a linear curve.
     pub const fn linear(min: f64, max: f64) -> Self {
         Self { min, max, curve: Curve::Linear, whole: false }
     }
 
+    /// A continuous range with a logarithmic curve. `min` must be above 0.
     pub const fn log(min: f64, max: f64) -> Self {
         Self { min, max, curve: Curve::Log, whole: false }
     }
 
+    /// A range of whole numbers.
     pub const fn whole(min: f64, max: f64) -> Self {
         Self { min, max, curve: Curve::Linear, whole: true }
     }
 
     /// The nearest value that the range allows.
+    // RENAME: constrain
     pub fn fit(self, value: f64) -> f64 {
         if self.whole { value.round() } else { value }.clamp(self.min, self.max)
     }
 
     /// The value at a knob position from 0 to 1.
+    // RENAME: value_at
     pub fn value(self, position: f64) -> f64 {
         self.between([self.min, self.max], position)
     }
 
-    /// The value at `position` of a knob that travels from one of `ends` to the other, along this curve.
+    /// The value at `position` of a knob that covers only the stretch between `ends`, which may descend.
+    // RENAME: value_between
     pub fn between(self, ends: [f64; 2], position: f64) -> f64 {
         let [from, to] = ends.map(|end| end.clamp(self.min, self.max));
         self.fit(match self.curve {
@@ -51,7 +65,8 @@ impl Range {
         })
     }
 
-    /// The position at which `between` gives `value`, or comes nearest to it.
+    /// The inverse of `between`: the position from 0 to 1 whose value is nearest to `value`.
+    // RENAME: position_between
     pub fn travel(self, ends: [f64; 2], value: f64) -> f64 {
         let [from, to] = ends.map(|end| self.position(end));
         if from == to { 0.0 } else { ((self.position(value) - from) / (to - from)).clamp(0.0, 1.0) }

@@ -1,4 +1,4 @@
-//! Reads a parameter's value from YAML.
+//! Parses a parameter's value from YAML.
 
 use anyhow::Result;
 
@@ -6,7 +6,8 @@ use super::{Color, Kind, PALETTE_STOPS, Value, parse_color};
 use crate::yaml::Node;
 
 impl Kind {
-    pub fn read(&self, node: &Node) -> Result<Value> {
+    /// Fails on a value of another type, or out of range.
+    pub(crate) fn read(&self, node: &Node) -> Result<Value> {
         let index = |names: &[String]| Ok(Value::Number(node.choice(names)? as f64));
         match self {
             Kind::Number(range) => Ok(Value::Number(range.fit(node.number_in(range.min..=range.max)?))),
@@ -26,8 +27,10 @@ impl Kind {
                     .ok_or_else(|| node.expected(format!("one of {values:?}, or its label")))
             }
             Kind::Menu { labels, .. } => index(labels),
-            Kind::Point([across, up]) => match node.items().as_deref() {
-                Ok([x, y]) => Ok(Value::Point([x.number_in(across.min..=across.max)?, y.number_in(up.min..=up.max)?])),
+            Kind::Point([x_range, y_range]) => match node.items().as_deref() {
+                Ok([x, y]) => {
+                    Ok(Value::Point([x.number_in(x_range.min..=x_range.max)?, y.number_in(y_range.min..=y_range.max)?]))
+                }
                 _ => Err(node.expected("a point, like [0.5, 0.5]")),
             },
             Kind::Color => color(node).map(Value::Color),
@@ -42,8 +45,8 @@ impl Kind {
         }
     }
 
-    /// Reads the numbers of a `Numbers`, which may come in rows, or else the colours of a palette.
-    pub fn read_list(&self, node: &Node) -> Result<Vec<f64>> {
+    /// Reads the numbers of a `Numbers`, which may come in rows. For any other kind it reads a palette's colours.
+    pub(crate) fn read_list(&self, node: &Node) -> Result<Vec<f64>> {
         let key = node.key();
         if let Kind::Numbers { count, .. } = self {
             let numbers: Vec<_> = node.items()?.iter().flat_map(Node::one_or_more).collect();
@@ -60,16 +63,16 @@ impl Kind {
 }
 
 fn color(node: &Node) -> Result<Color> {
-    let wrong = || node.expected("a colour, like \"#ff8800\" or [1, 0.5, 0]");
+    let error = || node.expected("a colour, like \"#ff8800\" or [1, 0.5, 0]");
     if node.is_null() {
         Err(node.error("this colour is empty, because `#` starts a comment; put it in quotes: \"#ff8800\""))
     } else if node.is_list() {
         match node.list(|part| part.number_in(0.0..=1.0))?[..] {
             [red, green, blue] => Ok([red, green, blue, 1.0]),
             [red, green, blue, alpha] => Ok([red, green, blue, alpha]),
-            _ => Err(wrong()),
+            _ => Err(error()),
         }
     } else {
-        node.text().ok().and_then(|text| parse_color(&text)).ok_or_else(wrong)
+        node.text().ok().and_then(|text| parse_color(&text)).ok_or_else(error)
     }
 }

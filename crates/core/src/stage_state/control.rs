@@ -1,25 +1,26 @@
-//! One parameter in play: the value that was set, its glide, and the modulation laid over it.
+//! The live state of one parameter: its set value, the glide toward it, modulation, and the pads that hold it.
 
 use std::sync::Arc;
 
 use crate::param::{Glide, Kind, Param, Range, Value};
 
-/// More firings than this in one tick could not be told apart.
+/// Per tick. No trigger can remember more.
 const MAX_FIRINGS: usize = 64;
 
+// RENAME: ParamState
 pub struct Control {
     pub param: Arc<Param>,
-    /// One for a number, or one for each of its parts.
-    lanes: Vec<Lane>,
-    /// Text, or a list that stands in for a preset.
+    /// One for a number, or one for each part of a colour or a point.
+    part_states: Vec<PartState>,
+    /// Text, or a list that replaces a preset.
     data: Option<Value>,
-    /// What the setlist says, in the version that plays.
-    written: Value,
-    /// Otherwise it follows the file.
+    /// The value in the playing version of the setlist.
+    file_value: Value,
+    /// Whether the performer has set it. Otherwise it follows the file.
     is_set: bool,
-    /// The pads that hold it, the newest last.
+    /// The momentary pads that hold it, the newest last.
     holds: Vec<Hold>,
-    /// Those of a trigger that no tick has used yet.
+    /// A trigger's firings that no tick has consumed yet.
     pub firings: Vec<Firing>,
 }
 
@@ -30,70 +31,79 @@ pub struct Setting {
     is_set: bool,
 }
 
+/// A momentary pad that is down, and what to restore when it is released.
 #[derive(Clone)]
 struct Hold {
+    /// Identifies the press.
     press: u64,
-    /// The one part of a colour or a point that it holds.
+    /// The part of a colour or a point that it holds. `None` for the whole value.
     part: Option<usize>,
-    found: Setting,
-    /// If the control has another value by the release, something else has set it, and that stays.
+    before_press: Setting,
+    /// The value that the press set. If the parameter has another at the release, something else has set it, and that
+    /// value stays.
     pressed: Value,
 }
 
 impl Hold {
-    /// What the release makes of a setting.
-    fn undo(&self, mut now: Setting) -> Setting {
-        let (numbers, pressed, found): (&mut [f64], &[f64], &[f64]) =
-            match (&mut now.value, &self.pressed, &self.found.value) {
-                (Value::Color(now), Value::Color(pressed), Value::Color(found)) if self.part.is_some() => {
-                    (now, pressed, found)
+    /// The setting that `now` becomes when this pad is released.
+    fn released(&self, mut now: Setting) -> Setting {
+        let (numbers, pressed, before_press): (&mut [f64], &[f64], &[f64]) =
+            match (&mut now.value, &self.pressed, &self.before_press.value) {
+                (Value::Color(now), Value::Color(pressed), Value::Color(before_press)) if self.part.is_some() => {
+                    (now, pressed, before_press)
                 }
-                (Value::Point(now), Value::Point(pressed), Value::Point(found)) if self.part.is_some() => {
-                    (now, pressed, found)
+                (Value::Point(now), Value::Point(pressed), Value::Point(before_press)) if self.part.is_some() => {
+                    (now, pressed, before_press)
                 }
-                (value, pressed, _) => return if value == pressed { self.found.clone() } else { now },
+                (value, pressed, _) => return if value == pressed { self.before_press.clone() } else { now },
             };
         if let Some(part) = self.part.filter(|part| numbers[*part] == pressed[*part]) {
-            numbers[part] = found[part];
+            numbers[part] = before_press[part];
         }
-        if now.value == self.found.value { self.found.clone() } else { now }
+        if now.value == self.before_press.value { self.before_press.clone() } else { now }
     }
 }
 
 #[derive(Clone)]
-struct Lane {
+struct PartState {
     range: Range,
     glide: Glide,
     /// What this tick's modulation adds to the knob position.
     offset: f64,
+    /// This tick's value, with glide and modulation.
     value: f64,
 }
 
+/// One firing of a trigger.
 #[derive(Clone, Copy)]
 pub struct Firing {
-    /// From 0 to 1, if a note fired it.
+    /// From 0 to 1. `None` unless a note fired it.
     pub pitch: Option<f64>,
+    /// From 0 to 1.
     pub velocity: f64,
 }
 
 impl Control {
+    /// A parameter that follows the file, where it has `value`.
     pub fn new(param: &Arc<Param>, value: &Value) -> Self {
-        let lane = |part| Lane {
+        let state = |part| PartState {
             range: param.range(part).unwrap_or(Range::UNIT),
             glide: Glide::resting(0.0),
             offset: 0.0,
             value: 0.0,
         };
-        let lanes = (0..param.parts().len().max(1)).map(lane).collect();
+        let part_states = (0..param.parts().len().max(1)).map(state).collect();
         let (data, is_set, holds, firings) = Default::default();
-        let mut control = Self { param: param.clone(), lanes, data, written: value.clone(), is_set, holds, firings };
+        let mut control =
+            Self { param: param.clone(), part_states, data, file_value: value.clone(), is_set, holds, firings };
         control.reset();
         control.arrive();
-        control.written = control.whole_value();
+        control.file_value = control.whole_value();
         control
     }
 
-    /// All that was set.
+    /// The set value with all its parts, without glide or modulation.
+    // RENAME: base_value
     pub fn whole_value(&self) -> Value {
         match (&self.data, &self.param.kind) {
             (Some(data), _) => data.clone(),
@@ -116,71 +126,78 @@ impl Control {
         self.is_set = setting.is_set;
     }
 
-    /// What the performer has set, once every pad is released. Nothing while it follows the file.
+    /// What the performer has set, as it will be once every pad is released. `None` if it will follow the file.
+    // RENAME: value_after_release
     pub fn lasting_value(&self) -> Option<Value> {
         (self.is_set || !self.holds.is_empty())
-            .then(|| self.lasting())
-            .filter(|lasting| lasting.is_set)
-            .map(|lasting| lasting.value)
+            .then(|| self.setting_after_release())
+            .filter(|setting| setting.is_set)
+            .map(|setting| setting.value)
     }
 
-    /// The number that it has once every pad is released, whoever set that.
+    /// The number that it will have once every pad is released, whether from the performer or the file.
+    // RENAME: number_after_release
     pub fn lasting_number(&self) -> Option<f64> {
-        if let Value::Number(number) = self.lasting().value { Some(number) } else { None }
+        if let Value::Number(number) = self.setting_after_release().value { Some(number) } else { None }
     }
 
-    fn lasting(&self) -> Setting {
-        self.holds.iter().rev().fold(self.setting(), |now, hold| hold.undo(now))
+    fn setting_after_release(&self) -> Setting {
+        self.holds.iter().rev().fold(self.setting(), |now, hold| hold.released(now))
     }
 
-    /// Notes that the `press` of a pad has given it, or one `part` of it, its value, and what that `found`.
-    pub fn hold(&mut self, press: u64, part: Option<usize>, found: Setting) {
-        self.holds.push(Hold { press, part, found, pressed: self.whole_value() });
+    /// Records that a pad's `press` has just set the value, or one `part` of it.
+    pub fn hold(&mut self, press: u64, part: Option<usize>, before_press: Setting) {
+        self.holds.push(Hold { press, part, before_press, pressed: self.whole_value() });
     }
 
+    /// Undoes a press. Under a later press that is still down, it changes what that one will restore.
     pub fn release(&mut self, press: u64) {
         while let Some(place) = self.holds.iter().position(|hold| hold.press == press) {
             let hold = self.holds.remove(place);
             match self.holds[place..].iter_mut().find(|later| later.part == hold.part) {
-                Some(later) => later.found = hold.undo(later.found.clone()),
-                None => self.restore(&hold.undo(self.setting())),
+                Some(later) => later.before_press = hold.released(later.before_press.clone()),
+                None => self.restore(&hold.released(self.setting())),
             }
         }
     }
 
-    /// Goes on from `old`, the same control in an earlier version of the setlist. A value that has changed in the file
-    /// wins, unless that version `is_saved`: a save only catches up with the performer, who may have moved on.
+    /// Carries the state over from `old`, the same parameter before a reload. A value that has changed in the file
+    /// wins, unless the new version `is_saved`: a save only catches up with the performer, who may have moved the value
+    /// since.
+    // RENAME: carry_over
     pub fn succeed(&mut self, old: &Self, is_saved: bool) {
         let param = self.param.clone();
         if param.kind.name() != old.param.kind.name() || param.choices() != old.param.choices() {
             return;
         }
-        let (in_file, from_file) = (param.written(&self.written), self.setting());
-        let has_changed = in_file != old.param.written(&old.written);
+        let (in_file, from_file) = (param.written(&self.file_value), self.setting());
+        let has_changed = in_file != old.param.written(&old.file_value);
         let carried = |setting: &Setting| match setting {
             _ if !has_changed => setting.clone(),
-            // A save rounds what it writes, and the picture need not follow that.
+            // A save rounds the value that it writes. The live value keeps its precision.
             Setting { value, is_set: true } if is_saved => {
                 Setting { value: value.clone(), is_set: param.written(value) != in_file }
             }
             _ => from_file.clone(),
         };
-        self.holds = old.holds.iter().map(|hold| Hold { found: carried(&hold.found), ..hold.clone() }).collect();
-        for (lane, before) in self.lanes.iter_mut().zip(&old.lanes).filter(|(lane, before)| lane.range == before.range)
+        self.holds =
+            old.holds.iter().map(|hold| Hold { before_press: carried(&hold.before_press), ..hold.clone() }).collect();
+        for (state, before) in
+            self.part_states.iter_mut().zip(&old.part_states).filter(|(state, before)| state.range == before.range)
         {
-            lane.clone_from(before);
+            state.clone_from(before);
         }
         let now = old.setting();
         self.restore(&if old.holds.last().is_some_and(|hold| hold.pressed == now.value) { now } else { carried(&now) });
-        if self.lanes.iter().zip(&old.lanes).any(|(lane, before)| lane.range != before.range) {
+        if self.part_states.iter().zip(&old.part_states).any(|(state, before)| state.range != before.range) {
             self.arrive();
         }
     }
 
-    /// Has it follow the file again.
+    /// Returns to the value in the file, and forgets the pads.
     pub fn reset(&mut self) {
         self.holds.clear();
-        self.restore(&Setting { value: self.written.clone(), is_set: false });
+        self.restore(&Setting { value: self.file_value.clone(), is_set: false });
     }
 
     pub fn set(&mut self, value: &Value) {
@@ -192,8 +209,9 @@ impl Control {
         }
     }
 
+    /// Sets one part to the nearest number in its range. It glides there, if the parameter is smooth.
     pub fn set_number(&mut self, part: usize, number: f64) {
-        let Lane { range, glide, .. } = &mut self.lanes[part];
+        let PartState { range, glide, .. } = &mut self.part_states[part];
         let number = range.fit(number);
         if self.param.smooth && !range.whole {
             glide.glide_to(number);
@@ -209,64 +227,69 @@ impl Control {
         }
     }
 
-    /// Gives it some other value, at once.
-    pub fn disturb(&mut self) {
-        for part in 0..self.lanes.len() {
-            let (range, value) = (self.lanes[part].range, self.as_set(part));
+    /// Jumps to an arbitrary different value.
+    pub(super) fn perturb(&mut self) {
+        for part in 0..self.part_states.len() {
+            let (range, value) = (self.part_states[part].range, self.as_set(part));
             let mut others = [0.237, 0.763].map(|position| range.value(position)).into_iter();
             self.set_number(part, others.find(|other| *other != value).unwrap_or(value));
         }
         self.arrive();
     }
 
-    /// Ends any glide.
+    /// Jumps to the set value, and drops any modulation.
+    // RENAME: finish_glide
     pub fn arrive(&mut self) {
-        for lane in &mut self.lanes {
-            *lane =
-                Lane { glide: Glide::resting(lane.glide.target()), offset: 0.0, value: lane.glide.target(), ..*lane };
+        for state in &mut self.part_states {
+            state.value = state.glide.target();
+            state.glide = Glide::resting(state.value);
+            state.offset = 0.0;
         }
     }
 
-    /// Adds to the knob position for the coming tick.
+    /// Adds `offset` to the knob position for the next tick only.
+    // RENAME: add_modulation
     pub fn push(&mut self, part: Option<usize>, offset: f64) {
-        self.lanes[part.unwrap_or(0)].offset += offset;
+        self.part_states[part.unwrap_or(0)].offset += offset;
     }
 
-    /// What the coming tick's value will be before modulation.
+    /// The next tick's value before modulation.
     pub fn smoothed(&self, dt: f64) -> f64 {
-        let mut glide = self.lanes[0].glide;
-        glide.advance(dt, self.lanes[0].range)
+        let mut glide = self.part_states[0].glide;
+        glide.advance(dt, self.part_states[0].range)
     }
 
-    /// Works out this tick's value.
+    /// Advances the glide by `dt` seconds and applies the modulation, which gives this tick's value.
     pub fn update(&mut self, dt: f64) {
-        for lane in &mut self.lanes {
-            let smoothed = lane.glide.advance(dt, lane.range);
-            lane.value = match std::mem::take(&mut lane.offset) {
+        for state in &mut self.part_states {
+            let smoothed = state.glide.advance(dt, state.range);
+            state.value = match std::mem::take(&mut state.offset) {
                 _ if self.param.is_trigger() => f64::from(!self.firings.is_empty()),
                 0.0 => smoothed,
-                offset => lane.range.value(lane.range.position(smoothed) + offset),
+                offset => state.range.value(state.range.position(smoothed) + offset),
             };
         }
     }
 
-    /// The value that was set, without glide or modulation.
+    /// One part of the set value, without glide or modulation.
+    // RENAME: base_number
     pub fn as_set(&self, part: usize) -> f64 {
-        self.lanes[part].glide.target()
+        self.part_states[part].glide.target()
     }
 
-    /// The value as the picture uses it.
+    /// This tick's value, with glide and modulation.
     pub fn value(&self) -> f64 {
         self.part(0)
     }
 
+    /// One part of this tick's value.
     pub fn part(&self, part: usize) -> f64 {
-        self.lanes[part].value
+        self.part_states[part].value
     }
 
-    /// A colour's parts, or a point's and then zeros.
+    /// All parts of this tick's value, padded with zeros.
     pub fn parts(&self) -> [f64; 4] {
-        std::array::from_fn(|part| self.lanes.get(part).map_or(0.0, |lane| lane.value))
+        std::array::from_fn(|part| self.part_states.get(part).map_or(0.0, |state| state.value))
     }
 
     /// The name of the choice or preset in use.
@@ -279,6 +302,7 @@ impl Control {
         self.data.is_none().then(|| self.value() as usize)
     }
 
+    /// The numbers of a palette or a list: its own, or those of its preset.
     pub fn list(&self) -> &[f64] {
         match (&self.data, &self.param.kind) {
             (Some(Value::List(list)), _) => list,

@@ -1,4 +1,4 @@
-//! The state of one playing stage, and the `StagePlan` that follows from it in each tick.
+//! The state of each playing stage, and the `StagePlan` that follows from it in each tick.
 
 mod constants;
 pub(crate) mod control;

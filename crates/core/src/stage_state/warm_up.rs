@@ -1,4 +1,4 @@
-//! Ticks outside any show, for compiling and warming up a scene.
+//! Ticks without an engine, for compiling a scene and for its warm-up draw.
 
 use super::state::{Moment, StageState};
 use crate::{
@@ -7,22 +7,29 @@ use crate::{
     size::Size,
 };
 
-/// The first tick of a scene as its file has it.
+/// The plans of a scene's first tick, one for each stage, with every parameter at its value in the file.
 pub fn warm_up_plan(library: &SetlistLibrary, id: SceneId, canvas: Size) -> Vec<StagePlan> {
-    rehearse(
-        &mut library.scene(id).stages.iter().map(StageState::new).collect::<Vec<_>>(),
-        library.tick_rate,
-        canvas,
-        0,
-    )
+    let mut states: Vec<_> = library.scene(id).stages.iter().map(StageState::new).collect();
+    synthetic_tick(&mut states, library.tick_rate, canvas, 0)
 }
 
-/// A tick outside any show. After the first, all that a show gives its stages differs from tick to tick.
-pub(super) fn rehearse(states: &mut [StageState], tick_rate: f64, canvas: Size, tick: u64) -> Vec<StagePlan> {
-    let (other, mut plans) = (0.37 * tick as f64, vec![StagePlan::default(); states.len()]);
-    let (trails, bpm, beat, date, onset) = (1.0 + other, 120.0 + other, other, [other; 4], tick > 1);
-    let moment =
-        Moment { tick, tick_rate, canvas, trails, bpm, beat, date, onset, elapsed: Default::default(), clear: false };
+/// Runs a tick with made-up inputs. They differ from one `tick` to the next, so that `constant_numbers` sees which
+/// uniforms depend on them.
+pub(super) fn synthetic_tick(states: &mut [StageState], tick_rate: f64, canvas: Size, tick: u64) -> Vec<StagePlan> {
+    let drift = 0.37 * tick as f64;
+    let moment = Moment {
+        tick,
+        tick_rate,
+        canvas,
+        trails: 1.0 + drift,
+        bpm: 120.0 + drift,
+        beat: drift,
+        date: [drift; 4],
+        onset: tick > 1,
+        elapsed: Default::default(),
+        clear: false,
+    };
+    let mut plans = vec![StagePlan::default(); states.len()];
     StageState::tick_all(states, &moment, &mut plans);
     plans
 }

@@ -1,4 +1,4 @@
-//! Musical time, and the pacing of ticks against a real clock.
+//! Musical time, the date, and the pacing of ticks against a real clock. Nothing here reads a clock itself.
 
 mod clock;
 mod date;
@@ -8,10 +8,11 @@ mod span;
 mod taps;
 mod tempo;
 
-pub use clock::Clock;
+pub(crate) use clock::Clock;
 pub use date::Date;
 pub use grid::Grid;
-pub use pacer::Pacer;
+pub use pacer::{DueTicks, Pacer};
 pub use span::Span;
-pub use taps::Taps;
-pub use tempo::{BEATS_PER_BAR, Tempo};
+pub(crate) use taps::Taps;
+pub use tempo::BEATS_PER_BAR;
+pub(crate) use tempo::Tempo;

@@ -6,32 +6,37 @@ use std::time::Duration;
 /// number of ticks. Without it, a jittery display gets 0 or 2 ticks on half its frames.
 const HYSTERESIS: f64 = 0.75;
 
+/// Keeps the tick rate steady on a display of any refresh rate.
 pub struct Pacer {
     tick_rate: f64,
     ticks_per_frame: f64,
-    /// Ticks that the clock has asked for and that have not run.
+    /// The ticks that are due by the clock and have not run. Negative while the show is ahead.
     debt: f64,
 }
 
+/// What one frame has to do.
 #[derive(Debug, PartialEq)]
-pub struct Due {
+pub struct DueTicks {
+    /// The ticks to run. It may be 0.
     pub ticks: u64,
-    /// Ticks given up because the machine is behind.
+    /// The ticks to skip, because the machine is too far behind.
     pub dropped: u64,
 }
 
 impl Pacer {
+    /// Both rates are in hertz, and must be above 0.
     pub fn new(tick_rate: f64, refresh_rate: f64) -> Self {
         let mut pacer = Self { tick_rate, ticks_per_frame: 1.0, debt: 0.0 };
         pacer.set_refresh_rate(refresh_rate);
         pacer
     }
 
+    /// Adapts to another display. The rate is in hertz.
     pub fn set_refresh_rate(&mut self, refresh_rate: f64) {
         self.ticks_per_frame = (self.tick_rate / refresh_rate).max(1.0);
     }
 
-    /// The frames a second that a show makes if it keeps up.
+    /// The frames per second of a show that keeps up: the lower of the two rates.
     pub fn frame_rate(&self) -> f64 {
         self.tick_rate / self.ticks_per_frame
     }
@@ -41,15 +46,15 @@ impl Pacer {
         Duration::from_secs_f64((1.0 - HYSTERESIS - self.debt).max(0.0) / self.tick_rate)
     }
 
-    /// Accounts for the time since the last call.
-    pub fn due(&mut self, elapsed: Duration) -> Due {
+    /// Call it once per frame, with the time since the previous call.
+    pub fn due(&mut self, elapsed: Duration) -> DueTicks {
         self.debt += elapsed.as_secs_f64() * self.tick_rate;
-        let usual = self.ticks_per_frame.round();
-        let owed = if (self.debt - usual).abs() <= HYSTERESIS + 1e-6 { usual } else { self.debt.round().max(0.0) };
+        let nominal = self.ticks_per_frame.round();
+        let owed = if (self.debt - nominal).abs() <= HYSTERESIS + 1e-6 { nominal } else { self.debt.round().max(0.0) };
         self.debt -= owed;
-        // Catching up any harder would make the next frame later still.
+        // At most one extra tick, because more would make the next frame later still.
         let ticks = owed.min((self.ticks_per_frame - 0.05).ceil() + 1.0);
-        Due { ticks: ticks as u64, dropped: (owed - ticks) as u64 }
+        DueTicks { ticks: ticks as u64, dropped: (owed - ticks) as u64 }
     }
 }
 
@@ -88,12 +93,12 @@ mod tests {
     #[test]
     fn a_stall_costs_one_extra_tick_and_the_rest_is_dropped() {
         let mut pacer = Pacer::new(60.0, 59.94);
-        assert_eq!(pacer.due(Duration::from_secs(1)), Due { ticks: 2, dropped: 58 });
-        assert_eq!(pacer.due(Duration::from_secs_f64(1.0 / 60.0)), Due { ticks: 1, dropped: 0 });
+        assert_eq!(pacer.due(Duration::from_secs(1)), DueTicks { ticks: 2, dropped: 58 });
+        assert_eq!(pacer.due(Duration::from_secs_f64(1.0 / 60.0)), DueTicks { ticks: 1, dropped: 0 });
     }
 
     #[test]
-    fn waiting_as_told_yields_a_tick() {
+    fn sleeping_for_the_returned_wait_yields_one_tick() {
         let mut pacer = Pacer::new(60.0, 144.0);
         for _ in 0..100 {
             assert_eq!(pacer.due(pacer.wait()).ticks, 1);

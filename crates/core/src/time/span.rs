@@ -1,14 +1,19 @@
-//! A length of time, on the clock or in the music.
+//! A duration in seconds or in beats.
 
+/// A duration that is either fixed or follows the tempo.
 #[derive(Clone, Copy, Debug, PartialEq)]
+// RENAME: TimeSpan
 pub enum Span {
+    /// The same at any tempo.
     Seconds(f64),
+    /// Follows the tempo.
     Beats(f64),
 }
 
 impl Span {
-    pub const NONE: Self = Self::Seconds(0.0);
+    pub(crate) const NONE: Self = Self::Seconds(0.0);
 
+    /// Its length in seconds at a tempo.
     pub fn seconds(self, bpm: f64) -> f64 {
         match self {
             Self::Seconds(seconds) => seconds,
@@ -16,8 +21,8 @@ impl Span {
         }
     }
 
-    /// How many of these have passed by that second and that beat.
-    pub fn count(self, seconds: f64, beat: f64) -> f64 {
+    /// How many times the duration has passed when the show is at `seconds` and `beat`.
+    pub(crate) fn count(self, seconds: f64, beat: f64) -> f64 {
         match self {
             Self::Seconds(length) => seconds / length,
             Self::Beats(length) => beat / length,

@@ -1,18 +1,20 @@
-//! Finds the tempo in a performer's taps.
+//! Tap tempo.
 
-use super::grid::{Fit, Grid};
+use super::grid::{Grid, LineFit};
 
 const MAX_TAPS: usize = 12;
-/// In seconds. A shorter gap is a bouncing button, and a longer one ends the row.
+/// In seconds. A shorter gap is a bouncing button, and a longer one starts a new series.
 const GAPS: std::ops::RangeInclusive<f64> = 0.12..=2.5;
-/// A gap that differs from the row's by more than this share starts a new tempo.
-const NEW_TEMPO: f64 = 0.2;
+/// A gap that differs from the series' interval by more than this fraction starts a new series.
+const NEW_TEMPO_TOLERANCE: f64 = 0.2;
 
+/// The times of the current series of taps, in seconds.
 #[derive(Default)]
+// RENAME: TapTempo
 pub struct Taps(Vec<f64>);
 
 impl Taps {
-    /// From the second tap of a row on, gives the beats that were tapped.
+    /// Returns the tapped grid, from the second tap of a series on.
     pub fn tap(&mut self, seconds: f64) -> Option<Grid> {
         let gap = self.0.last().map_or(f64::INFINITY, |last| seconds - last);
         if gap < *GAPS.start() {
@@ -20,12 +22,12 @@ impl Taps {
         }
         let kept = match self.0.len() {
             _ if gap > *GAPS.end() => 0,
-            2.. if (gap / Fit::of(&self.0).interval - 1.0).abs() > NEW_TEMPO => 0,
+            2.. if (gap / LineFit::of(&self.0).interval - 1.0).abs() > NEW_TEMPO_TOLERANCE => 0,
             taps => taps.min(MAX_TAPS - 1),
         };
         self.0.drain(..self.0.len() - kept);
         self.0.push(seconds);
-        let fit = (self.0.len() > 1).then(|| Fit::of(&self.0))?;
+        let fit = (self.0.len() > 1).then(|| LineFit::of(&self.0))?;
         Some(Grid { seconds: fit.last, beat: 0.0, bpm: 60.0 / fit.interval })
     }
 }

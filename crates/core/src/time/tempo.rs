@@ -1,19 +1,21 @@
-//! Counts beats along a grid, so that they never drift, and moves the grid without counting any twice.
+//! The show's beat count. It is computed from a grid, so it never drifts, and no beat is counted twice when the grid
+//! moves.
 
 use super::Grid;
 
+/// The metre is always 4/4.
 pub const BEATS_PER_BAR: f64 = 4.0;
 
 pub struct Tempo {
-    /// What was set, tapped or followed.
+    /// The grid that was set, tapped or followed.
     grid: Grid,
     /// The performer's nudges, in the grid's beats.
     nudge: f64,
-    /// Our beats for each of the grid's.
+    /// The show's beats per beat of the grid.
     scale: f64,
-    /// Renumbers our beats without moving them.
+    /// Added to the count. It renumbers the beats without moving them.
     offset: f64,
-    /// When the grid moves back, the count waits for it.
+    /// The highest count so far. When the grid moves back, the count waits here for it.
     counted: f64,
 }
 
@@ -34,20 +36,20 @@ impl Tempo {
         (self.grid.beat_at(seconds) + self.nudge) * self.scale + self.offset
     }
 
-    /// The beats so far.
+    /// The beats so far. It decreases only through `restart`.
     pub fn count(&mut self, seconds: f64) -> f64 {
         self.counted = self.counted.max(self.beat_at(seconds));
         self.counted
     }
 
-    /// Changes the speed without moving the beat.
+    /// Changes the tempo without a jump in the count.
     pub fn set_bpm(&mut self, bpm: f64, seconds: f64) {
         if bpm != self.bpm() {
             self.replace(Grid { seconds, beat: self.beat_at(seconds), bpm });
         }
     }
 
-    /// Takes over beats whose numbers mean nothing.
+    /// Takes the tempo and phase of `tapped`, and numbers its anchor as the show's nearest beat.
     pub fn tap(&mut self, tapped: Grid) {
         self.replace(Grid { beat: self.beat_at(tapped.seconds).round(), ..tapped });
     }
@@ -56,7 +58,7 @@ impl Tempo {
         *self = Self { grid, counted: self.counted, ..Self::new(grid.bpm) };
     }
 
-    /// Follows a source that counts its beats. Should it fall far behind, the count goes on from a later bar.
+    /// Follows a source that counts its own beats. If that falls more than a beat behind, whole bars are added to it.
     pub fn follow(&mut self, grid: Grid) {
         self.grid = grid;
         let behind = self.counted - self.beat_at(grid.seconds);
@@ -65,25 +67,25 @@ impl Tempo {
         }
     }
 
-    /// Counts afresh from where a song stands.
+    /// Restarts the count at a song's position.
     pub fn restart(&mut self, grid: Grid) {
         (self.grid, self.offset) = (grid, 0.0);
         self.counted = (grid.beat * self.scale).max(0.0);
     }
 
-    /// Takes the tempo of beats that were heard, and moves a `share` of the way to the nearest of them.
-    pub fn steer(&mut self, heard: Grid, share: f64) {
-        let ours = self.grid.beat_at(heard.seconds);
-        let ahead = heard.beat - ours;
-        self.grid = Grid { beat: ours + share * (ahead - ahead.round()), ..heard };
+    /// Takes the tempo that was detected in the audio, and corrects a `fraction` of the phase error.
+    pub fn steer(&mut self, detected: Grid, fraction: f64) {
+        let ours = self.grid.beat_at(detected.seconds);
+        let ahead = detected.beat - ours;
+        self.grid = Grid { beat: ours + fraction * (ahead - ahead.round()), ..detected };
     }
 
-    /// Brings the beats forward by that many seconds.
+    /// Makes the beats come earlier by that many seconds.
     pub fn nudge(&mut self, seconds: f64) {
         self.nudge += seconds * self.grid.bpm / 60.0;
     }
 
-    /// Halves or doubles the tempo, keeping our beats on the grid's.
+    /// Halves or doubles the tempo, and keeps the show's beats aligned with the grid's.
     pub fn multiply(&mut self, factor: f64, seconds: f64) {
         let before = self.beat_at(seconds);
         self.scale *= factor;
@@ -92,7 +94,7 @@ impl Tempo {
         self.offset += ((before - self.beat_at(seconds)) / step).round() * step;
     }
 
-    /// Starts a bar at the beat nearest to `seconds`, which is first moved there if the hand is trusted to be `exact`.
+    /// Makes the beat nearest to `seconds` the start of a bar. If `exact`, that beat is also moved to `seconds`.
     pub fn downbeat(&mut self, seconds: f64, exact: bool) {
         let beat = self.beat_at(seconds);
         let nearest = if exact { beat } else { beat.round() };
@@ -110,7 +112,7 @@ mod tests {
     use super::*;
 
     #[test]
-    fn a_day_holds_exactly_its_beats_and_a_change_does_not_jump() {
+    fn the_count_is_exact_after_a_day_and_continuous_over_a_tempo_change() {
         let (mut tempo, day) = (Tempo::new(124.0), 24.0 * 3600.0);
         assert_eq!(tempo.count(day), 124.0 * 60.0 * 24.0);
         tempo.set_bpm(60.0, day);

@@ -1,4 +1,4 @@
-//! Finds the beat in what has been heard so far, and carries it forward to now.
+//! Beat tracking: estimates the tempo and phase from the recent spectral flux, and extrapolates them to the present.
 
 mod interpolate;
 mod period;
@@ -8,98 +8,103 @@ mod tests;
 
 use std::collections::VecDeque;
 
-use period::Periods;
+use period::PeriodEstimator;
 
 use super::{
-    follower::Follower,
-    spectrum::{HOP, Spectrum},
+    auto_gain::AutoGain,
+    spectrum::{HOP_SECONDS, Spectrum},
 };
 
 const BANDS: usize = 32;
-/// Bands further under the recent peak than this factor count for little.
-const DEPTH: f32 = 150.0;
-/// How long after a hit its rise is steepest, through the transform's window and the smoothing here.
+/// Bands more than this factor below the recent peak count for little.
+const DYNAMIC_RANGE: f32 = 150.0;
+/// The delay from a hit to the peak of its flux, caused by the FFT window and the smoothing here.
 const DELAY_SECONDS: f64 = 0.024;
-const REMEMBERED_HOPS: usize = (16.0 / HOP) as usize;
-/// The first hits after a breakdown say less than the beat that was carried through it.
-const SETTLING_HOPS: u64 = (2.0 / HOP) as u64;
-const HOPS_PER_LOOK: u64 = 12;
-/// Music whose hits have less than this share of their usual power is in a breakdown.
+const HISTORY_HOPS: usize = (16.0 / HOP_SECONDS) as usize;
+/// After a breakdown, the old beat is kept for this long, because the first hits are less reliable than it is.
+const SETTLING_HOPS: u64 = (2.0 / HOP_SECONDS) as u64;
+const HOPS_PER_ESTIMATE: u64 = 12;
+/// Music is in a breakdown while the power of its flux is below this fraction of the long-term mean.
 const BREAKDOWN: f32 = 0.2;
-/// The least correlation that counts as a beat.
-const FAINTEST: f32 = 0.1;
+/// A weaker periodicity does not count as a beat.
+const MIN_CORRELATION: f32 = 0.1;
 
-/// The beat of the music.
+/// The beat that was detected in the audio.
 #[derive(Clone, Copy, Debug)]
+// RENAME: DetectedBeat
 pub struct Pulse {
+    /// Beats per minute, within the range that was searched.
     pub bpm: f64,
-    /// How much of a beat has passed at the newest sample.
+    /// The fraction of a beat that has passed at the newest sample.
     pub phase: f64,
 }
 
 #[derive(Default)]
-pub struct Tracker {
-    loudness: Follower,
+pub struct BeatTracker {
+    loudness: AutoGain,
+    /// The band amplitudes of the previous two hops, newest first.
     earlier: [[f32; BANDS]; 2],
-    last_rise: f32,
-    mean_rise: f32,
-    /// How much more than usual the spectrum rose in each hop, newest first.
-    rises: VecDeque<f32>,
-    /// The mean square of the rises over the last second or two, and over much longer.
+    last_flux: f32,
+    mean_flux: f32,
+    /// The spectral flux of each hop, less its running mean, newest first.
+    flux_history: VecDeque<f32>,
+    /// The mean square of the flux, over the short term and over the long term.
     power: [f32; 2],
-    periods: Periods,
-    /// Since the last breakdown.
+    periods: PeriodEstimator,
+    /// The hops since the last breakdown.
     hops: u64,
     pulse: Option<Pulse>,
 }
 
-impl Tracker {
+impl BeatTracker {
     /// Takes one hop. `bpm` is the range to search.
-    pub fn hear(&mut self, spectrum: &Spectrum, level: f32, gate: f32, bpm: [f64; 2]) {
-        let rise = self.rise(spectrum, level, gate);
-        self.rises.truncate(REMEMBERED_HOPS - 1);
-        self.rises.push_front(rise);
+    pub fn process_hop(&mut self, spectrum: &Spectrum, level: f32, gate: f32, bpm: [f64; 2]) {
+        let flux = self.flux(spectrum, level, gate);
+        self.flux_history.truncate(HISTORY_HOPS - 1);
+        self.flux_history.push_front(flux);
         for (power, seconds) in self.power.iter_mut().zip([0.8, 20.0]) {
-            *power += (rise * rise - *power) * (HOP / seconds) as f32 + 1e-20;
+            *power += (flux * flux - *power) * (HOP_SECONDS / seconds) as f32 + 1e-20;
         }
-        self.pulse = self.pulse(HOP);
+        self.pulse = self.predict(HOP_SECONDS);
         if self.power[0] < BREAKDOWN * self.power[1] || self.power[0] < 1e-4 {
             self.hops = 0;
             return;
         }
         self.hops += 1;
-        let rises = &*self.rises.make_contiguous();
-        self.periods.hear(rises);
-        if self.hops < SETTLING_HOPS || !self.hops.is_multiple_of(HOPS_PER_LOOK) {
+        let flux_history = &*self.flux_history.make_contiguous();
+        self.periods.update(flux_history);
+        if self.hops < SETTLING_HOPS || !self.hops.is_multiple_of(HOPS_PER_ESTIMATE) {
             return;
         }
-        let hops = |bpm: f64| 60.0 / (bpm * HOP);
-        let held = self.pulse.map(|pulse| hops(pulse.bpm));
-        if let Some((period, FAINTEST..)) = self.periods.best([hops(bpm[1]), hops(bpm[0])], held) {
-            let delay = DELAY_SECONDS / HOP / period;
-            let steady = held.is_some_and(|held| (held / period - 1.0).abs() < 0.03);
+        let hops = |bpm: f64| 60.0 / (bpm * HOP_SECONDS);
+        let current = self.pulse.map(|pulse| hops(pulse.bpm));
+        if let Some((period, MIN_CORRELATION..)) = self.periods.best([hops(bpm[1]), hops(bpm[0])], current) {
+            let delay = DELAY_SECONDS / HOP_SECONDS / period;
+            let steady = current.is_some_and(|current| (current / period - 1.0).abs() < 0.03);
             let expected = self.pulse.filter(|_| steady).map(|pulse| pulse.phase - delay);
             self.pulse =
-                Some(Pulse { bpm: hops(period), phase: (phase::find(rises, period, expected) + delay).fract() });
+                Some(Pulse { bpm: hops(period), phase: (phase::find(flux_history, period, expected) + delay).fract() });
         }
     }
 
-    /// The beat as it will stand that many seconds after the last hop.
-    pub fn pulse(&self, seconds: f64) -> Option<Pulse> {
+    /// The beat, extrapolated to that many seconds after the last hop.
+    pub fn predict(&self, seconds: f64) -> Option<Pulse> {
         self.pulse.map(|Pulse { bpm, phase }| Pulse { bpm, phase: (phase + seconds * bpm / 60.0).fract() })
     }
 
-    fn rise(&mut self, spectrum: &Spectrum, level: f32, gate: f32) -> f32 {
+    /// This hop's spectral flux, smoothed over two hops and less its running mean.
+    fn flux(&mut self, spectrum: &Spectrum, level: f32, gate: f32) -> f32 {
         let bands: [f32; BANDS] = if level > gate { spectrum.bars() } else { [0.0; BANDS] };
-        let floor = (self.loudness.full_scale(level, gate) / DEPTH).max(gate / 2.0);
-        // Cymbals fall between the beats as often as on them. The lowest bands are narrow, and say the same thing.
+        let floor = (self.loudness.full_scale(level, gate) / DYNAMIC_RANGE).max(gate / 2.0);
+        // High bands weigh less, because cymbals fall off the beat as often as on it. So do the lowest, which are
+        // narrow and redundant.
         let weight = |band: usize| if band < 7 { 0.9 } else { (2.0 - 1.7 * band as f32 / BANDS as f32).min(1.5) };
-        let rise_in =
+        let flux_in =
             |band: usize| weight(band) * ((bands[band] + floor) / (self.earlier[1][band] + floor)).ln().max(0.0);
-        let rise: f32 = (0..BANDS).map(rise_in).sum();
+        let flux: f32 = (0..BANDS).map(flux_in).sum();
         self.earlier = [bands, self.earlier[0]];
-        let smooth = (rise + std::mem::replace(&mut self.last_rise, rise)) / 2.0;
-        self.mean_rise += (smooth - self.mean_rise) * (HOP / 0.5) as f32 + 1e-12;
-        smooth - self.mean_rise
+        let smoothed = (flux + std::mem::replace(&mut self.last_flux, flux)) / 2.0;
+        self.mean_flux += (smoothed - self.mean_flux) * (HOP_SECONDS / 0.5) as f32 + 1e-12;
+        smoothed - self.mean_flux
     }
 }
