@@ -147,5 +147,5 @@ scenes:
       intensity: *intensity
       texture: [{ to: /fx/noise/scale, range: [6, 24] }, { to: /fx/flow/amount, range: [0, 0.12] }]
 
-# The first five knobs or faders of most controllers: trails, motion, colour, intensity and texture.
+# Maps the first five knobs or faders of most controllers to trails, motion, colour, intensity and texture.
 profile: generic

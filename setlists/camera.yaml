@@ -1,5 +1,5 @@
-# A singer on a dark stage, from the default camera. Every scene lives without one too.
-# Before a green screen, give the key `mode: chroma`; in a lit room, raise its threshold.
+# A singer on a dark stage, from the default camera. Every scene also works without a camera.
+# For a green screen, set `mode: chroma` on the `key` stage. In a lit room, raise its threshold.
 version: 1
 name: Camera
 bpm: auto

@@ -1,5 +1,5 @@
-# Hard shapes on the beat, which they find in the sound. Tap a tempo to overrule that, and mark the bar with a downbeat.
-# Few places see more than three bright lines pass in a second. Beyond that, the flash guard dims them.
+# Hard shapes on the beat, which is tracked from the sound. Tap a tempo to override it, and send a downbeat to mark the bar.
+# Bright lines rarely cross one spot more than three times a second. Where they do, the flash guard dims them.
 version: 1
 name: Club
 bpm: auto
@@ -11,10 +11,10 @@ signals:
   eighths: { lfo: saw, beats: 0.5 }
   odd: { lfo: saw, beats: 2 }
   even: { lfo: saw, beats: 2, phase: 0.5 }
-  # A strong first beat and three lesser ones, and beats two and four.
+  # One signal accents the first beat of the bar. The other pulses on beats two and four.
   accent: { steps: [1, 0.55, 0.7, 0.55], beats: 1, shape: pulse }
   backbeat: { steps: [0, 1], beats: 1, shape: pulse }
-  # A new number on each bar.
+  # A new random value in each bar.
   bar_dice: { lfo: random, beats: 4 }
   # The side that the bar leans to.
   lean: { lfo: square, beats: 8 }
@@ -228,7 +228,7 @@ scenes:
       intensity: *intensity
       texture: [{ to: /fx/blur/radius, range: [0.05, 0.014] }, { to: /fx/sharpen/radius, range: [0.05, 0.014] }]
 
-# The first five knobs or faders of most controllers: trails, motion, colour, intensity and texture.
+# Maps the first five knobs or faders of most controllers to trails, motion, colour, intensity and texture.
 profile: generic
 midi:
   - { notes: [36, 96], to: /fx/burst/spawn }

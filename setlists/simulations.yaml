@@ -166,5 +166,5 @@ scenes:
       intensity: *intensity
       texture: { to: /fx/fir/spacing, range: [8, 2] }
 
-# The first five knobs or faders of most controllers: trails, motion, colour, intensity and texture.
+# Maps the first five knobs or faders of most controllers to trails, motion, colour, intensity and texture.
 profile: generic

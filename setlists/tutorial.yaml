@@ -19,7 +19,7 @@ scenes:
         intensity: { to: /fx/orbit/radius, range: [0.004, 0.03] }
         texture: { to: /fx/orbit/ratio, range: [1.05, 4.3] }
 
-  # A warp in the loop moves the past. Its amount is per second: this one doubles the picture every three.
+  # A warp in the loop moves the trails. Its amount is per second: this one doubles their size every three seconds.
   - name: zoom
     source: [*pen]
     loop:
@@ -61,7 +61,7 @@ scenes:
       - kaleido: { segments: 5, spin: 4, edge: black }
     macros: *swirling
 
-  # Light may exceed 1. `bloom` makes it glow, and `tonemap` fits it to the screen.
+  # Linear colour may exceed 1. `bloom` makes it glow, and `tonemap` fits it to the screen.
   - name: glow
     sampling: catmull_rom
     source: [*pen]
@@ -88,14 +88,14 @@ scenes:
       - { from: treble, to: /fx/zoom/amount, depth: -0.06 }
     macros: *swirling
 
-# At the top level it holds for every scene. A depth is a share of the knob's whole travel.
+# At the top level, `modulate` applies to every scene. A depth is a share of the knob's whole travel.
 modulate:
   - { from: bass, to: /fx/orbit/radius, depth: 0.015 }
 
-# A mapping works in every scene that has its address. A macro means something different in each.
+# A mapping works in every scene that has its address. Each scene says what a macro moves in it.
 midi:
   - { cc: 7, to: /fx/decay/half_life, range: [0.1, 6], pickup: true }
   - { cc: 11, to: /macro/motion }
 
-# A profile maps what nothing else does: here the first five knobs or faders of most controllers.
+# A profile maps the controls that nothing else does: here the first five knobs or faders of most controllers.
 profile: generic
