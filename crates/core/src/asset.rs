@@ -1,44 +1,54 @@
-//! The images, fonts and videos that stages name. Each file is read once.
+//! The images, fonts and videos that stages name, and loading them.
 
 use std::{
-    collections::HashMap,
+    collections::{BTreeSet, HashMap},
     path::{Path, PathBuf},
     sync::Arc,
 };
 
 use ab_glyph::{FontArc, FontVec};
-use anyhow::{Context, Result, anyhow};
+use anyhow::{Error, Result};
 use image::{DynamicImage, ImageDecoder, ImageReader, Limits};
 
 use crate::{
+    diagnostic::Diagnostic,
     files::{Files, resolve, scheme},
     suggest::remedy,
 };
 
 const MAX_FILE_BYTES: u64 = 512 << 20;
+/// For the decoded pixels.
 const MAX_IMAGE_BYTES: u64 = 2 << 30;
 
+/// What a parameter of the kind image, font, video or camera names. Clones share the data.
 #[derive(Clone)]
 pub enum Asset {
     /// The picture that the scene's `source` chain draws.
     Source,
     /// The picture that reaches the stage.
     Picture,
+    /// A decoded image file.
     Image(Arc<DynamicImage>),
+    /// A loaded font.
     Font(FontArc),
+    /// A clip, a stream or a camera.
     Video(Video),
 }
 
-/// Where moving pictures come from. Nothing is opened until they are played.
+/// Where a video comes from. Nothing is opened until it plays.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
+// RENAME: VideoLocation
 pub enum Video {
+    /// A video file.
     Clip(PathBuf),
+    /// The URL of an incoming stream.
     Stream(String),
+    /// A name from the config's `cameras`, or the system's name for a camera.
     Camera(String),
 }
 
-/// Finds files relative to one folder.
-pub struct Assets {
+/// Loads the assets of one setlist. Paths are relative to one folder, and each image is decoded once.
+pub(crate) struct Assets {
     folder: PathBuf,
     images: HashMap<PathBuf, Asset>,
     pub files: Files,
@@ -54,7 +64,7 @@ impl Assets {
         resolve(&self.folder, written)
     }
 
-    /// An image file, `source` or `picture`.
+    /// Loads an image file, unless `written` is `source` or `picture`.
     pub fn image(&mut self, written: &str) -> Result<Asset> {
         let path = match written {
             "source" => return Ok(Asset::Source),
@@ -69,24 +79,23 @@ impl Assets {
         Ok(self.images[&path].clone())
     }
 
-    /// A file, or the URL of a stream.
+    /// A clip, or a stream if `written` is a URL.
     pub fn video(&self, written: &str) -> Asset {
         let is_url = scheme(written).is_some() && !self.path(written).exists();
         Asset::Video(if is_url { Video::Stream(written.into()) } else { Video::Clip(self.path(written)) })
     }
 
-    /// An embedded font, a font file, or the family name of an installed font.
+    /// Loads an embedded font, a font file, or the installed font of that family.
     pub fn font(&mut self, written: &str) -> Result<Asset> {
         let path = self.path(written);
         let is_file =
-            path.extension().is_some_and(|end| ["ttf", "otf", "ttc"].iter().any(|font| end.eq_ignore_ascii_case(font)));
+            path.extension().is_some_and(|ext| ["ttf", "otf", "ttc"].iter().any(|font| ext.eq_ignore_ascii_case(font)));
         let font = match written {
             "sans" => FontArc::try_from_slice(epaint_default_fonts::UBUNTU_LIGHT)?,
             "mono" => FontArc::try_from_slice(epaint_default_fonts::HACK_REGULAR)?,
             _ if is_file => {
-                let cannot = || format!("cannot read the font {}", path.display());
-                FontArc::try_from_vec(self.files.read(&path, MAX_FILE_BYTES).with_context(cannot)?.bytes.to_vec())
-                    .with_context(cannot)?
+                let file = self.files.read(&path, MAX_FILE_BYTES).map_err(|error| unreadable("font", &path, error))?;
+                FontArc::try_from_vec(file.bytes.to_vec()).map_err(|error| unreadable("font", &path, error))?
             }
             family => self.installed_font(family)?,
         };
@@ -103,29 +112,30 @@ impl Assets {
         let open = |data: &[u8], index| FontVec::try_from_vec_and_index(data.to_vec(), index);
         let font = fonts.query(&query).and_then(|id| fonts.with_face_data(id, open)).ok_or_else(|| {
             let installed = fonts.faces().flat_map(|face| &face.families).map(|(name, _)| name.as_str());
-            let installed: std::collections::BTreeSet<_> = installed.collect();
-            anyhow!(
-                "no font `{family}` is installed; {}",
-                remedy(family, ["sans", "mono"].into_iter().chain(installed))
-            )
+            let known = ["sans", "mono"].into_iter().chain(BTreeSet::from_iter(installed));
+            Diagnostic::new(format!("no font `{family}` is installed")).with_remedy(remedy(family, known))
         })?;
         Ok(font?.into())
     }
 }
 
+/// Reads an image file of at most 512 MiB through `files`, without decoding it.
 pub fn read_image(path: &Path, files: &mut Files) -> Result<Arc<[u8]>> {
-    Ok(files.read(path, MAX_FILE_BYTES).map_err(|error| unreadable(path, error))?.bytes)
+    Ok(files.read(path, MAX_FILE_BYTES).map_err(|error| unreadable("image", path, error))?.bytes)
 }
 
+/// Decodes an image, and turns it as its Exif orientation says. `path` is for the error. Fails if the pixels would take
+/// more than 2 GiB.
 pub fn decode(path: &Path, bytes: &[u8]) -> Result<DynamicImage> {
-    read_upright(bytes).map_err(|error| unreadable(path, error))
+    decode_upright(bytes).map_err(|error| unreadable("image", path, error))
 }
 
-fn unreadable(path: &Path, why: impl std::fmt::Display) -> anyhow::Error {
-    anyhow!("cannot read the image {}: {why}", path.display())
+fn unreadable(kind: &str, path: &Path, why: impl std::fmt::Display) -> Error {
+    let why = Diagnostic::new(why);
+    Diagnostic::new(format!("cannot read the {kind} {}", path.display())).caused_by(why).into()
 }
 
-fn read_upright(bytes: &[u8]) -> image::ImageResult<DynamicImage> {
+fn decode_upright(bytes: &[u8]) -> image::ImageResult<DynamicImage> {
     let mut limits = Limits::default();
     limits.max_alloc = Some(MAX_IMAGE_BYTES);
     let mut reader = ImageReader::new(std::io::Cursor::new(bytes)).with_guessed_format()?;

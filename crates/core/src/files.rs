@@ -1,4 +1,4 @@
-//! Finds and reads the files that a setlist or a config names, and keeps them as they were.
+//! Finds and reads the files that a setlist or a config names, and keeps their contents as they were read.
 
 use std::{
     collections::BTreeMap,
@@ -9,84 +9,91 @@ use std::{
     sync::Arc,
 };
 
-use anyhow::{Context, Result, ensure};
+use anyhow::Result;
 
-pub const MAX_TEXT_BYTES: u64 = 4 << 20;
+use crate::diagnostic::Diagnostic;
 
-/// Reads each file once. A journal keeps them, and a replay reads from those in place of the disk.
+/// The largest text file that is read.
+pub(crate) const MAX_TEXT_BYTES: u64 = 4 << 20;
+
+/// A cache that reads each file once. A journal stores its contents, and a replay reads from those in place of the
+/// disk. Clones share the bytes.
 #[derive(Clone, Default)]
 pub struct Files {
-    /// One that could not be read has no contents, but is still worth watching.
-    known: BTreeMap<PathBuf, Option<Contents>>,
-    /// Of all that was asked for since `take_digest`.
+    /// A file that could not be read has no contents, but is still watched.
+    entries: BTreeMap<PathBuf, Option<Contents>>,
+    /// A hash of all that was read since `take_digest`.
     digest: u64,
 }
 
+/// The contents of a file.
 #[derive(Clone)]
 pub struct Contents {
+    /// The whole file.
     pub bytes: Arc<[u8]>,
+    /// The [`digest`] of `bytes`.
     pub digest: u64,
 }
 
-/// Tells things apart. Another build may give other numbers.
+/// A 64-bit hash. It is not cryptographic, and another build may return other numbers.
 pub fn digest(of: impl Hash) -> u64 {
     let mut hasher = DefaultHasher::new();
     of.hash(&mut hasher);
     hasher.finish()
 }
 
-/// Refuses a stored format that is newer than this program's.
+/// Fails with a [`Diagnostic`], without a file, if a stored format's version is newer than this program reads.
 pub fn check_version(found: u64, newest: u64) -> Result<()> {
-    ensure!(
-        found <= newest,
-        "this file is in format version {found}, and this Afterimage reads up to {newest}; install a newer one"
-    );
-    Ok(())
+    let cause = || format!("this file is in format version {found}, and this Afterimage reads up to {newest}");
+    if found <= newest { Ok(()) } else { Err(Diagnostic::new(cause()).with_remedy("install a newer one").into()) }
 }
 
-/// Reads a text file that a user wrote.
+/// Reads a user's text file from the disk, as [`Files::text`] does.
 pub fn read_text(path: &Path) -> Result<String> {
     Files::default().text(path)
 }
 
-/// Where a path leads that is written in a file in `folder`.
-pub fn resolve(folder: &Path, written: &str) -> PathBuf {
+/// Resolves a path that is `written` in a file in `folder`. `~/` is the home folder.
+pub(crate) fn resolve(folder: &Path, written: &str) -> PathBuf {
     match (written.strip_prefix("~/"), std::env::home_dir()) {
         (Some(rest), Some(home)) => home.join(rest),
         _ => folder.join(written),
     }
 }
 
-/// What stands before the `://` of a URL.
+/// The scheme of a URL, before its `://`. A single letter is taken for a Windows drive, and not a scheme.
 pub fn scheme(url: &str) -> Option<&str> {
     let (scheme, _) = url.split_once("://")?;
-    (scheme.len() > 1 && scheme.chars().all(|letter| letter.is_ascii_alphanumeric())).then_some(scheme)
+    (scheme.len() > 1 && scheme.chars().all(|character| character.is_ascii_alphanumeric())).then_some(scheme)
 }
 
-/// Refuses all but a plain file, since opening a pipe would wait for ever.
+/// Opens a regular file for reading. It refuses anything else, because opening a pipe could block for ever.
 pub fn open_plain(path: &Path) -> io::Result<File> {
     if path.metadata()?.is_file() { File::open(path) } else { Err(io::Error::other("it is not a plain file")) }
 }
 
-fn read_at_most(path: &Path, most: u64) -> io::Result<Vec<u8>> {
-    let (file, mut bytes) = (open_plain(path)?, Vec::new());
-    if file.metadata()?.len() > most {
-        return Err(io::Error::other(format!("it is larger than the limit of {} MiB", most >> 20)));
+fn read_at_most(path: &Path, max_bytes: u64) -> io::Result<Vec<u8>> {
+    let file = open_plain(path)?;
+    if file.metadata()?.len() > max_bytes {
+        return Err(io::Error::other(format!("it is larger than the limit of {} MiB", max_bytes >> 20)));
     }
-    file.take(most).read_to_end(&mut bytes)?;
+    let mut bytes = Vec::new();
+    file.take(max_bytes).read_to_end(&mut bytes)?;
     Ok(bytes)
 }
 
 impl Files {
+    /// Stores contents for `path`, to be used in place of the disk.
     pub fn put(&mut self, path: PathBuf, bytes: Arc<[u8]>) {
-        self.known.insert(path, Some(Contents { digest: digest(&bytes), bytes }));
+        self.entries.insert(path, Some(Contents { digest: digest(&bytes), bytes }));
     }
 
-    pub fn read(&mut self, path: &Path, most: u64) -> io::Result<Contents> {
-        let contents = match self.known.entry(path.into()).or_default() {
-            Some(known) => known.clone(),
+    /// Returns the stored contents, or else reads the file, which must be regular and at most `max_bytes` long.
+    pub fn read(&mut self, path: &Path, max_bytes: u64) -> io::Result<Contents> {
+        let contents = match self.entries.entry(path.into()).or_default() {
+            Some(contents) => contents.clone(),
             unread => {
-                let bytes: Arc<[u8]> = read_at_most(path, most)?.into();
+                let bytes: Arc<[u8]> = read_at_most(path, max_bytes)?.into();
                 unread.insert(Contents { digest: digest(&bytes), bytes }).clone()
             }
         };
@@ -94,36 +101,41 @@ impl Files {
         Ok(contents)
     }
 
+    /// Reads UTF-8 text of at most 4 MiB, and drops any byte-order mark. The error is a [`Diagnostic`] with the file.
     pub fn text(&mut self, path: &Path) -> Result<String> {
-        let Contents { bytes, .. } =
-            self.read(path, MAX_TEXT_BYTES).with_context(|| format!("{}: cannot read it", path.display()))?;
-        let text =
-            str::from_utf8(&bytes).with_context(|| format!("{}: cannot read it as UTF-8 text", path.display()))?;
+        let failed = |cause| Diagnostic::new(cause).in_file(path.display());
+        let bytes = self.read(path, MAX_TEXT_BYTES).map_err(|error| failed("cannot read it").caused_by(error))?.bytes;
+        let text = str::from_utf8(&bytes).map_err(|error| failed("cannot read it as UTF-8 text").caused_by(error))?;
         Ok(text.trim_start_matches('\u{feff}').into())
     }
 
-    /// Whether there is such a file, here or on the disk.
+    /// Whether there is such a file, stored here or on the disk.
     pub fn has(&self, path: &Path) -> bool {
-        self.known.get(path).is_some_and(Option::is_some) || path.is_file()
+        self.entries.get(path).is_some_and(Option::is_some) || path.is_file()
     }
 
-    pub fn take_digest(&mut self) -> u64 {
+    /// Returns a hash of all the contents that were read since the last call.
+    pub(crate) fn take_digest(&mut self) -> u64 {
         std::mem::take(&mut self.digest)
     }
 
+    /// Every path that was stored or asked for, including those that could not be read.
     pub fn paths(&self) -> impl Iterator<Item = &PathBuf> {
-        self.known.keys()
+        self.entries.keys()
     }
 
-    /// Whether any is no longer on the disk as it was read.
+    /// Whether any file has changed, gone or appeared on the disk. It reads them all again.
     pub fn are_stale(&self) -> bool {
-        self.known.iter().any(|(path, known)| match known {
-            Some(Contents { bytes, .. }) => !read_at_most(path, bytes.len() as u64).is_ok_and(|now| now == **bytes),
+        self.entries.iter().any(|(path, contents)| match contents {
+            Some(Contents { bytes, .. }) => {
+                !read_at_most(path, bytes.len() as u64).is_ok_and(|on_disk| on_disk == **bytes)
+            }
             None => path.is_file(),
         })
     }
 
+    /// Every file that has contents, sorted by path.
     pub fn contents(&self) -> impl Iterator<Item = (&PathBuf, &Contents)> {
-        self.known.iter().filter_map(|(path, contents)| Some((path, contents.as_ref()?)))
+        self.entries.iter().filter_map(|(path, contents)| Some((path, contents.as_ref()?)))
     }
 }

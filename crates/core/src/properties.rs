@@ -1,4 +1,4 @@
-//! No input makes a parser panic. Each parser gets mutants of a valid sample.
+//! Property tests: no input makes a parser panic. Each parser gets mutants of a valid sample.
 
 use std::path::Path;
 
@@ -29,8 +29,8 @@ fn setlists_load_play_and_take_edits_or_are_refused() {
 }
 
 #[test]
-fn configs_and_profiles() {
-    // A mutant of a host's name would be looked up on the network.
+fn configs_and_profiles_load_or_are_refused() {
+    // Leave out the addresses, because a mutant of one could be a host name, which would be looked up on the network.
     let sample = include_str!("../../../tests/formats/config-1.yaml");
     let sample: String = sample.split_inclusive('\n').filter(|line| !line.contains("127.0.0.1")).collect();
     check_text(300, &sample, |text| Config::parse(Path::new("config.yaml"), text).is_ok());

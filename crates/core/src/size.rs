@@ -4,15 +4,18 @@ use std::{fmt, str::FromStr};
 
 use crate::diagnostic::Diagnostic;
 
+/// A size in pixels. It displays and parses as `1920x1080`, and parsing allows sides from 1 to 16384.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Size {
+    /// In pixels.
     pub width: u32,
+    /// In pixels.
     pub height: u32,
 }
 
 /// A rectangle in pixels, from the top left.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Rect {
+pub(crate) struct Rect {
     pub x: f32,
     pub y: f32,
     pub width: f32,
@@ -20,31 +23,35 @@ pub struct Rect {
 }
 
 impl Size {
+    /// 1920 by 1080.
     pub const FULL_HD: Self = Self::new(1920, 1080);
+    /// 1280 by 720.
     pub const HD: Self = Self::new(1280, 720);
-    const LONGEST_SIDE: u32 = 16384;
+    const MAX_SIDE: u32 = 16384;
 
+    /// A size with these sides, which are not checked.
     pub const fn new(width: u32, height: u32) -> Self {
         Self { width, height }
     }
 
+    /// The width over the height.
     pub fn aspect(self) -> f64 {
         f64::from(self.width) / f64::from(self.height)
     }
 
-    /// Each side rounded up to an even number, as encoders need it.
+    /// Rounds each side up to an even number, as video encoders need.
     pub fn even(self) -> Self {
         Self::new(self.width.next_multiple_of(2), self.height.next_multiple_of(2))
     }
 
-    /// This shape, no larger than it is and no larger than `frame`.
+    /// Shrinks this size to fit into `frame`, keeping its aspect ratio. It never enlarges.
     pub fn within(self, frame: Size) -> Self {
         let fitted = self.letterbox(Self::new(self.width.min(frame.width), self.height.min(frame.height)));
         Self::new(fitted.width as u32, fitted.height as u32)
     }
 
-    /// The largest centred rectangle of this shape in `frame`, on whole pixels.
-    pub fn letterbox(self, frame: Size) -> Rect {
+    /// The largest centred rectangle with this aspect ratio in `frame`, on whole pixels.
+    pub(crate) fn letterbox(self, frame: Size) -> Rect {
         let (frame_width, frame_height) = (f64::from(frame.width), f64::from(frame.height));
         let width = frame_width.min((frame_height * self.aspect()).round()).max(1.0);
         let height = frame_height.min((frame_width / self.aspect()).round()).max(1.0);
@@ -61,12 +68,12 @@ impl FromStr for Size {
     type Err = Diagnostic;
 
     fn from_str(text: &str) -> Result<Self, Diagnostic> {
-        let side = |side: &str| side.trim().parse().ok().filter(|n| (1..=Self::LONGEST_SIDE).contains(n));
+        let side = |side: &str| side.trim().parse().ok().filter(|n| (1..=Self::MAX_SIDE).contains(n));
         text.split_once(['x', 'X', '×'])
             .and_then(|(width, height)| Some(Self::new(side(width)?, side(height)?)))
             .ok_or_else(|| {
                 Diagnostic::new(format!("`{text}` is not a size"))
-                    .with_remedy(format!("write it like 1920x1080, each side from 1 to {}", Self::LONGEST_SIDE))
+                    .with_remedy(format!("write it like 1920x1080, each side from 1 to {}", Self::MAX_SIDE))
             })
     }
 }
@@ -82,7 +89,7 @@ mod tests {
     use super::*;
 
     #[test]
-    fn a_letterbox_is_centred_and_keeps_the_shape() {
+    fn a_letterbox_is_centred_and_keeps_the_aspect_ratio() {
         let pillars = Size::new(100, 100).letterbox(Size::HD);
         assert_eq!(pillars, Rect { x: 280.0, y: 0.0, width: 720.0, height: 720.0 });
         let bars = Size::new(400, 100).letterbox(Size::HD);

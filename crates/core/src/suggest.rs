@@ -1,14 +1,16 @@
-//! Names as people type them: a part of one, or one that is not known.
+//! Matches names as people type them: by a part, or by suggesting the nearest to a misspelt one.
 
-/// Whether `part` stands in `name`, in any letter case.
+/// Whether `name` contains `part`, in any letter case.
 pub fn has_part(name: &str, part: &str) -> bool {
     name.to_lowercase().contains(&part.to_lowercase())
 }
 
-/// Ends a sentence about an unknown `name`: the nearest of the `known` names, or a list of them.
+/// The remedy for an unknown `name`: "did you mean …?" with the nearest of the `known` names or, if none is near,
+/// "choose from …" with the first 24.
 pub fn remedy<S: AsRef<str>>(name: &str, known: impl IntoIterator<Item = S>) -> String {
-    const LONGEST_LIST: usize = 24;
+    const MAX_LISTED: usize = 24;
     let known: Vec<S> = known.into_iter().collect();
+    // The cut bounds the time that a long name from the network can take.
     let name: String = name.chars().take(100).flat_map(char::to_lowercase).collect();
     let nearest = known
         .iter()
@@ -16,10 +18,10 @@ pub fn remedy<S: AsRef<str>>(name: &str, known: impl IntoIterator<Item = S>) -> 
         .max_by(|a, b| a.0.total_cmp(&b.0));
     match nearest {
         None => "there are none".into(),
-        Some((likeness, other)) if likeness >= 0.55 => format!("did you mean `{}`?", other.as_ref()),
+        Some((similarity, other)) if similarity >= 0.55 => format!("did you mean `{}`?", other.as_ref()),
         Some(_) => {
-            let listed: Vec<_> = known.iter().take(LONGEST_LIST).map(|other| format!("`{}`", other.as_ref())).collect();
-            let more = if known.len() > LONGEST_LIST { ", …" } else { "" };
+            let listed: Vec<_> = known.iter().take(MAX_LISTED).map(|other| format!("`{}`", other.as_ref())).collect();
+            let more = if known.len() > MAX_LISTED { ", …" } else { "" };
             format!("choose from {}{more}", listed.join(", "))
         }
     }

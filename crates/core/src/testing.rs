@@ -9,25 +9,27 @@ use proptest::{
     test_runner::{RngSeed, TestRunner},
 };
 
+/// Text that tends to break parsers.
 #[rustfmt::skip]
-const PIECES: [&str; 40] = [
+const FRAGMENTS: [&str; 40] = [
     "", "0", "-1", "1e308", "-1e-320", "99999999999999999999", ".nan", "NaN", ".inf", "0,5", "null", "true", "[", "]",
     "{", "}", "[]", "{}", ",", ":", "- ", "#", "\"", "'", "\\", "\n", "\r", "\t",
     "\0", "é", "\u{feff}", "\u{2028}", "&a ", "*a", "<<: ", "/*", "*/", "(", ")", ";",
 ];
 
+/// Runs `test` on `cases` values of `strategy`. If it panics for one, this panics with the shrunk value.
 pub fn check<S: Strategy>(cases: u32, strategy: S, test: impl Fn(S::Value)) {
     run(cases, 1, strategy, test);
 }
 
-/// The same for a test that works on the disk, of which a long run has a twentieth of the cases.
+/// Like [`check`], for a test that works on the disk. It runs a twentieth of `PROPTEST_CASES`.
 pub fn check_slow<S: Strategy>(cases: u32, strategy: S, test: impl Fn(S::Value)) {
     run(cases, 20, strategy, test);
 }
 
-fn run<S: Strategy>(cases: u32, slowness: u32, strategy: S, test: impl Fn(S::Value)) {
+fn run<S: Strategy>(cases: u32, cost: u32, strategy: S, test: impl Fn(S::Value)) {
     let mut config = ProptestConfig { failure_persistence: None, max_shrink_iters: 500, ..Default::default() };
-    config.cases = config.cases.div_ceil(slowness);
+    config.cases = config.cases.div_ceil(cost);
     if std::env::var_os("PROPTEST_CASES").is_none() {
         (config.cases, config.rng_seed) = (cases, RngSeed::Fixed(1));
     }
@@ -38,22 +40,25 @@ fn run<S: Strategy>(cases: u32, slowness: u32, strategy: S, test: impl Fn(S::Val
     TestRunner::new(config).run(&strategy, passes).unwrap_or_else(|error| panic!("{error}"));
 }
 
-/// Copies of `sample` with pieces cut out, repeated and swapped for others.
+/// Copies of `sample`, each with one to three pieces deleted, inserted or replaced. `sample` must not be empty.
 pub fn mutants(sample: &[u8]) -> impl Strategy<Value = Vec<u8>> + use<> {
     let in_word = |byte: &u8| byte.is_ascii_alphanumeric() || b"_.".contains(byte);
     let words: Vec<Vec<u8>> = sample.chunk_by(|a, b| in_word(a) && in_word(b)).map(Vec::from).collect();
-    let piece = prop_oneof![4 => select(&PIECES[..]).prop_map(Vec::from), 4 => select(words.clone()), 1 => any::<[u8; 1]>().prop_map(Vec::from)];
-    prop::collection::vec((any::<Index>(), select(&[0, 1, 1, 1, 1, 2, 9][..]), piece), 1..4).prop_map(move |changes| {
-        let mut words = words.clone();
-        for (place, length, piece) in changes {
-            let start = place.index(words.len());
-            words.splice(start..(start + length).min(words.len()), [piece]);
-        }
-        words.concat()
-    })
+    let fragment = prop_oneof![4 => select(&FRAGMENTS[..]).prop_map(Vec::from), 4 => select(words.clone()), 1 => any::<[u8; 1]>().prop_map(Vec::from)];
+    prop::collection::vec((any::<Index>(), select(&[0, 1, 1, 1, 1, 2, 9][..]), fragment), 1..4).prop_map(
+        move |changes| {
+            let mut words = words.clone();
+            for (position, length, fragment) in changes {
+                let start = position.index(words.len());
+                words.splice(start..(start + length).min(words.len()), [fragment]);
+            }
+            words.concat()
+        },
+    )
 }
 
-/// `parse` says whether it took the text, as it must take the sample.
+/// Checks that `parse` accepts `sample`, and panics on none of its mutants. `parse` returns whether it accepted the
+/// text.
 pub fn check_text(cases: u32, sample: &str, parse: impl Fn(&str) -> bool) {
     assert!(parse(sample));
     check(cases, mutants(sample.as_bytes()).prop_map(|bytes| String::from_utf8_lossy(&bytes).into_owned()), |text| {

@@ -8,30 +8,40 @@ use std::{
 
 use crate::{diagnostic::Diagnostic, files::resolve};
 
-const SOUND_FILES: [&str; 5] = ["wav", "flac", "mp3", "ogg", "oga"];
+const SOUND_EXTENSIONS: [&str; 5] = ["wav", "flac", "mp3", "ogg", "oga"];
 
-/// Where to listen, if at all.
+/// Where a server listens, or `None` if it is off. It parses from `host:port` or `off`, which may block to look up the
+/// host.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Listen(pub Option<SocketAddr>);
 
+/// Where the sound comes from.
 #[derive(Clone, Debug, PartialEq)]
 pub enum AudioInput {
+    /// No sound.
     Off,
+    /// The system's default input.
     Default,
+    /// The input whose name contains this text.
     Device(String),
+    /// A sound file.
     File(PathBuf),
 }
 
+/// Which MIDI ports are opened.
 #[derive(Clone, Debug, PartialEq)]
 pub enum MidiPorts {
+    /// None.
     Off,
+    /// Every port.
     All,
-    /// Those whose names contain one of these.
+    /// Those whose names contain one of these texts.
     Named(Vec<String>),
 }
 
-pub fn place(text: &str) -> Option<SocketAddr> {
-    // Controllers take `localhost` for IPv4, whichever address the system lists first.
+/// Resolves `host:port`.
+pub fn socket_address(text: &str) -> Option<SocketAddr> {
+    // Prefer IPv4: controllers take `localhost` to mean that, whichever address the system lists first.
     text.to_socket_addrs().ok()?.min_by_key(SocketAddr::is_ipv6)
 }
 
@@ -42,7 +52,7 @@ impl FromStr for Listen {
         if text == "off" {
             return Ok(Self(None));
         }
-        place(text).map(|address| Self(Some(address))).ok_or_else(|| {
+        socket_address(text).map(|address| Self(Some(address))).ok_or_else(|| {
             Diagnostic::new(format!("`{text}` is not a place to listen"))
                 .with_remedy("write it like 127.0.0.1:9000, or `off`")
         })
@@ -50,18 +60,19 @@ impl FromStr for Listen {
 }
 
 impl AudioInput {
-    /// `off`, `default`, a file in `folder`, or else a device.
+    /// Interprets `off`, `default`, a path relative to `folder`, or else a device's name. A name is a path if the file
+    /// exists, or if it has a sound file's extension.
     pub fn named(name: &str, folder: &Path) -> Self {
         let path = resolve(folder, name);
         let is_sound =
-            path.extension().is_some_and(|end| SOUND_FILES.iter().any(|known| end.eq_ignore_ascii_case(known)));
+            path.extension().is_some_and(|ext| SOUND_EXTENSIONS.iter().any(|known| ext.eq_ignore_ascii_case(known)));
         match Self::device(name) {
             Self::Device(_) if is_sound || path.is_file() => Self::File(path),
             other => other,
         }
     }
 
-    /// The same, where a name can never be a file's.
+    /// Like [`Self::named`], but never a file.
     pub fn device(name: &str) -> Self {
         match name {
             "off" => Self::Off,
@@ -72,6 +83,7 @@ impl AudioInput {
 }
 
 impl MidiPorts {
+    /// Interprets `off` or `all` alone, or else parts of ports' names. No names means off.
     pub fn named(names: Vec<String>) -> Self {
         match names.iter().map(String::as_str).collect::<Vec<_>>()[..] {
             [] | ["off"] => Self::Off,

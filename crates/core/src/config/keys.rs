@@ -1,4 +1,4 @@
-//! The keys of config.yaml, and its JSON Schema.
+//! The top-level keys of config.yaml, those of its plain sections, and its JSON Schema.
 
 use std::sync::Arc;
 
@@ -53,7 +53,7 @@ pub const MIDI: [Key; 3] = [
         one_or_more(text_like(Profile::embedded_names().chain(["auto", "off"])))
     }),
 ];
-/// `effects` are those whose addresses are offered to mappings.
+/// The JSON Schema of a config. It suggests the addresses of `effects` for mappings.
 pub fn schema(effects: &[Arc<Effect>]) -> Json {
     document("An Afterimage config", map(&TOP), mapping_definitions(effects))
 }

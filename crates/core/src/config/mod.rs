@@ -1,4 +1,6 @@
-//! config.yaml: the venue and the rig.
+//! config.yaml: the venue and the rig. docs/playing.md describes the format.
+//!
+//! Every error is a [`Diagnostic`] inside an [`anyhow::Error`].
 
 mod inputs;
 mod keys;
@@ -12,11 +14,12 @@ use std::{
 };
 
 use anyhow::Result;
-use inputs::place;
+use inputs::socket_address;
 pub use inputs::{AudioInput, Listen, MidiPorts};
 pub use keys::schema;
 pub use output::Window;
 pub use senders::Senders;
+use serde_yaml::Mapping as Yaml;
 pub use video::{CONTAINERS, Camera, Encoding, Record, Stream, container_of};
 
 use crate::{
@@ -30,50 +33,73 @@ use crate::{
 };
 
 const VERSION: u32 = 1;
-/// The shipped file, which shows every key.
+/// The text of the shipped config.yaml, which shows every key.
 pub const EXAMPLE: &str = include_str!("../../../../config.yaml");
+/// The config that is looked for in the working folder.
 pub const FILE_NAME: &str = "config.yaml";
 
+/// A checked config, with defaults filled in and paths resolved. Command-line flags override its fields.
 #[derive(Clone)]
 pub struct Config {
-    /// Where it was read from, what stood there, and the profiles that it names.
+    /// Where it was read from. `None` if there is no config file.
     pub path: Option<PathBuf>,
+    /// The YAML that it was read from.
     pub text: Option<String>,
+    /// The profile files that it names, as they were read.
     pub files: Files,
-    /// A config of just the keys that shape the picture. The others may hold secrets.
+    /// The YAML of a config with only the keys that affect the picture, for the journal. The others may hold secrets.
+    // RENAME: replay_yaml
     pub for_replay: String,
-    /// There is at least one.
+    /// From 1 to 8. The first is the one that `output` itself describes.
     pub windows: Vec<Window>,
+    /// Whether flashing is limited.
     pub flash_guard: bool,
+    /// Whether the canvas shrinks while the GPU cannot keep up.
     pub governor: bool,
+    /// Cameras, by the names that setlists use.
     pub cameras: Vec<(String, Camera)>,
+    /// How recordings are made.
     pub record: Record,
+    /// Outgoing streams.
     pub streams: Vec<Stream>,
+    /// The size of the canvas. `None` leaves it to the command.
     pub size: Option<Size>,
+    /// Where OSC listens.
     pub osc: Listen,
-    /// Unless it is named, the usual place is used if it is free.
+    /// Where the page listens. With `None` the default address is used if it is free.
     pub http: Option<Listen>,
+    /// Where changed values and signals are sent.
     pub osc_send: Vec<SocketAddr>,
-    /// How many times a second changes are sent.
+    /// How many times a second they are sent, from 1 to 120.
     pub osc_rate: f64,
+    /// Whose OSC is obeyed.
     pub osc_senders: Senders,
+    /// OSC mappings for every setlist.
     pub osc_mappings: Vec<OscMapping>,
+    /// The audio input.
     pub audio: AudioInput,
-    /// From 0. Empty means all.
+    /// The channels to mix, counted from 0. Empty means all.
     pub channels: Vec<usize>,
+    /// The value for `/audio/gain`, in decibels.
     pub gain: Option<f64>,
+    /// The value for `/audio/gate`, in decibels.
     pub gate: Option<f64>,
+    /// The value for `/audio/latency`, in seconds.
     pub latency: Option<f64>,
+    /// The MIDI ports to open.
     pub midi_ports: MidiPorts,
+    /// MIDI mappings for every setlist.
     pub midi_mappings: Vec<Mapping>,
-    /// Those that are named, which hold for any port.
+    /// The profiles that it names, which apply to any port.
     pub profiles: Vec<Profile>,
-    /// Whether the embedded profiles hold for their controllers' ports unasked.
+    /// Whether each embedded profile applies automatically to its controller's port.
+    // RENAME: auto_profiles
     pub finds_profiles: bool,
-    /// Files, or the names of embedded setlists.
+    /// For `/setlist/go`: paths, or the names of embedded setlists.
     pub setlists: Vec<PathBuf>,
     /// Folders of effects.
     pub shaders: Vec<PathBuf>,
+    /// Problems that did not stop it from loading.
     pub warnings: Vec<Diagnostic>,
 }
 
@@ -114,7 +140,7 @@ impl Default for Config {
 }
 
 impl Config {
-    /// Opens `path`, or else config.yaml in the working folder if there is one.
+    /// Reads `path`. With `None` it reads config.yaml in the working folder, or returns the defaults if there is none.
     pub fn open(path: Option<&Path>) -> Result<Self> {
         match path.or(Some(Path::new(FILE_NAME)).filter(|path| path.exists())) {
             Some(path) => Self::parse(path, &read_text(path)?),
@@ -122,145 +148,162 @@ impl Config {
         }
     }
 
-    /// Whether a YAML file is meant as a config rather than a setlist.
+    /// Guesses from its keys and its name whether a YAML file is a config, and not a setlist.
+    // RENAME: is_config
     pub fn is_meant(path: &Path, document: &Document) -> bool {
         let root = document.root();
+        // The first key is `version`, which a setlist has too.
         !root.has("scenes")
             && (keys::TOP[1..].iter().any(|key| root.has(key.name))
                 || path.file_name().is_some_and(|name| name.to_string_lossy().contains("config")))
     }
 
+    /// Reads `text` as the file at `path`, to which its paths are relative. It blocks on the disk, and on looking up
+    /// any host names.
     pub fn parse(path: &Path, text: &str) -> Result<Self> {
         Self::parse_with(path, text, Files::default())
     }
 
-    /// `files` serve before the disk does.
+    /// Like [`Self::parse`], but what `files` holds is used in place of the disk.
     pub fn parse_with(path: &Path, text: &str, files: Files) -> Result<Self> {
         let document = Document::parse(&path.display().to_string(), text)?;
         document.root().check_version(VERSION)?;
         let top = document.root().fields("a config", &keys::TOP)?;
-
-        let (mut config, folder) = (
-            Self { path: Some(path.into()), text: Some(text.into()), files, ..Self::default() },
-            path.parent().unwrap_or(Path::new("")),
-        );
+        let folder = path.parent().unwrap_or(Path::new(""));
+        let mut config = Self { path: Some(path.into()), text: Some(text.into()), files, ..Self::default() };
         for node in top.entries("cameras")? {
             config.cameras.push((node.key().into(), Camera::read(&node)?));
         }
         config.record = top.optional("record", |node| Record::read(node, folder))?.unwrap_or_default();
-        config.streams = top.one_or_more("streams").iter().map(Stream::read).collect::<Result<_>>()?;
-        let mut for_replay =
-            serde_yaml::Mapping::from_iter(["audio", "midi", "shaders"].into_iter().filter_map(|key| top.copy(key)));
-        for node in top.one_or_more("shaders") {
-            let shaders = resolve(folder, &node.text()?);
-            if !shaders.is_dir() {
-                node.warn(format!("there is no folder {}", shaders.display()));
-            }
-            config.shaders.push(shaders);
-        }
-        for node in top.one_or_more("setlists") {
-            let (name, path) = node.text().map(|name| (name.clone(), resolve(folder, &name)))?;
-            let is_embedded = !path.is_file() && embedded_names().contains(&name.as_str());
-            if !is_embedded && !path.is_file() {
-                node.warn(format!("there is no setlist {}", path.display()));
-            }
-            config.setlists.push(if is_embedded { name.into() } else { path });
-        }
+        config.streams = top.each("streams", Stream::read)?;
+        config.shaders = top.each("shaders", |node| read_shader_folder(node, folder))?;
+        config.setlists = top.each("setlists", |node| read_setlist_path(node, folder))?;
 
+        let mut for_replay: Yaml = ["audio", "midi", "shaders"].into_iter().filter_map(|key| top.copy(key)).collect();
         if let Some(output) = section(&top, "output", &output::keys())? {
             config.windows = Window::read_all(&output)?;
-            for_replay.insert("output".into(), Window::regions(&config.windows)?);
             config.flash_guard = output.optional("flash_guard", Node::switch)?.unwrap_or(true);
             config.governor = output.optional("governor", Node::switch)?.unwrap_or(false);
             config.size = output.optional("size", Node::parse)?;
+            for_replay.insert("output".into(), output::regions_only(&config.windows)?);
         }
         if let Some(osc) = section(&top, "osc", &keys::OSC)? {
-            config.osc = osc.optional("listen", Node::parse)?.unwrap_or(config.osc);
-            for node in osc.one_or_more("send") {
-                config.osc_send.push(
-                    place(&node.text()?).ok_or_else(|| node.expected("places to send to, like \"127.0.0.1:9002\""))?,
-                );
-            }
-            config.osc_rate = osc.optional("rate", |node| node.number_in(1.0..=120.0))?.unwrap_or(config.osc_rate);
-            for node in osc.one_or_more("senders") {
-                config
-                    .osc_senders
-                    .listed
-                    .push(node.text()?.parse().map_err(|_| node.expected("IP addresses, like 192.168.1.20"))?);
-            }
-            for_replay.insert("osc".into(), serde_yaml::Mapping::from_iter(osc.copy("mappings")).into());
-            config.osc_mappings =
-                osc.items("mappings")?.iter().map(|node| OscMapping::read(node, None)).collect::<Result<_>>()?;
+            config.read_osc(&osc)?;
+            for_replay.insert("osc".into(), Yaml::from_iter(osc.copy("mappings")).into());
         }
         if let Some(http) = section(&top, "http", &keys::HTTP)? {
             config.http = http.optional("listen", Node::parse)?;
         }
         if let Some(audio) = section(&top, "audio", &keys::AUDIO)? {
-            if let Some(input) = audio.optional("input", Node::text)? {
-                config.audio = AudioInput::named(&input, folder);
-            }
-            for channel in audio.one_or_more("channels") {
-                config.channels.push(channel.whole_in(1..=1024)? as usize - 1);
-            }
-            config.gain = audio.optional("gain", |node| node.number_in(GAIN.min..=GAIN.max))?;
-            config.gate = audio.optional("gate", |node| node.number_in(GATE.min..=GATE.max))?;
-            config.latency = audio.optional("latency", |node| node.number_in(LATENCY.min..=LATENCY.max))?;
+            config.read_audio(&audio, folder)?;
         }
         if let Some(midi) = section(&top, "midi", &keys::MIDI)? {
-            for node in midi.one_or_more("profile") {
-                match node.text()?.as_str() {
-                    "auto" => {}
-                    "off" => config.finds_profiles = false,
-                    _ => config.profiles.push(Profile::named(&node, folder, &mut config.files)?),
-                }
-            }
-            if let Some(ports) = midi.get("ports") {
-                config.midi_ports =
-                    MidiPorts::named(ports.one_or_more().iter().map(Node::text).collect::<Result<_>>()?);
-            }
-            config.midi_mappings =
-                midi.items("mappings")?.iter().map(|node| Mapping::read(node, None)).collect::<Result<_>>()?;
+            config.read_midi(&midi, folder)?;
         }
-        (config.for_replay, config.warnings) = (serde_yaml::to_string(&for_replay)?, document.warnings());
-        Ok(config)
+        Ok(Self { for_replay: serde_yaml::to_string(&for_replay)?, warnings: document.warnings(), ..config })
     }
 
-    /// What errors call it.
+    fn read_osc(&mut self, osc: &Fields) -> Result<()> {
+        self.osc = osc.optional("listen", Node::parse)?.unwrap_or(self.osc);
+        self.osc_send = osc.each("send", |node| {
+            socket_address(&node.text()?).ok_or_else(|| node.expected("places to send to, like \"127.0.0.1:9002\""))
+        })?;
+        self.osc_rate = osc.optional("rate", |node| node.number_in(1.0..=120.0))?.unwrap_or(self.osc_rate);
+        let read_ip = |node: &Node| node.text()?.parse().map_err(|_| node.expected("IP addresses, like 192.168.1.20"));
+        self.osc_senders.listed = osc.each("senders", read_ip)?;
+        self.osc_mappings =
+            osc.items("mappings")?.iter().map(|node| OscMapping::read(node, None)).collect::<Result<_>>()?;
+        Ok(())
+    }
+
+    fn read_audio(&mut self, audio: &Fields, folder: &Path) -> Result<()> {
+        if let Some(input) = audio.optional("input", Node::text)? {
+            self.audio = AudioInput::named(&input, folder);
+        }
+        self.channels = audio.each("channels", |node| Ok(node.whole_in(1..=1024)? as usize - 1))?;
+        self.gain = audio.optional("gain", |node| node.number_in(GAIN.min..=GAIN.max))?;
+        self.gate = audio.optional("gate", |node| node.number_in(GATE.min..=GATE.max))?;
+        self.latency = audio.optional("latency", |node| node.number_in(LATENCY.min..=LATENCY.max))?;
+        Ok(())
+    }
+
+    fn read_midi(&mut self, midi: &Fields, folder: &Path) -> Result<()> {
+        for node in midi.one_or_more("profile") {
+            match node.text()?.as_str() {
+                "auto" => {}
+                "off" => self.finds_profiles = false,
+                _ => self.profiles.push(Profile::named(&node, folder, &mut self.files)?),
+            }
+        }
+        if midi.get("ports").is_some() {
+            self.midi_ports = MidiPorts::named(midi.each("ports", Node::text)?);
+        }
+        self.midi_mappings =
+            midi.items("mappings")?.iter().map(|node| Mapping::read(node, None)).collect::<Result<_>>()?;
+        Ok(())
+    }
+
+    /// What errors call it: its path, or `config.yaml` without one.
     pub fn name(&self) -> String {
         self.path.as_deref().unwrap_or(FILE_NAME.as_ref()).display().to_string()
     }
 
-    /// The regions that the flash guard judges beside the canvas. Nothing if it is off.
+    /// Each window's region, which the flash guard checks as well as the whole canvas. `None` if the guard is off.
     pub fn guarded_regions(&self) -> Option<Vec<Region>> {
         self.flash_guard.then(|| self.windows.iter().map(|window| window.projection.region).collect())
     }
 
-    /// What it says of `video`, if that is a camera.
+    /// The settings for `video`, if it is a camera that `cameras` names. `default` falls back on the first one.
     pub fn camera(&self, video: &Video) -> Option<&Camera> {
         let Video::Camera(name) = video else { return None };
         let named = self.cameras.iter().find(|(known, _)| known.eq_ignore_ascii_case(name));
         named.or(self.cameras.first().filter(|_| name == "default")).map(|(_, camera)| camera)
     }
 
-    /// Why each mapping is idle that reaches nothing in any of `setlists`, with its file and line.
+    /// A message, with file and line, for each mapping that can do nothing in any of `setlists`. It parses the config
+    /// again to find the lines.
     pub fn idle_mappings(&self, setlists: &[&Setlist]) -> Result<Vec<String>> {
         let document = Document::parse(&self.name(), self.text.as_deref().unwrap_or_default())?;
-        let (top, mut idle) = (document.root().fields("a config", &keys::TOP)?, Vec::new());
-        let midi = self.midi_mappings.iter().map(|mapping| first_fault(setlists, |setlist| mapping.check(setlist)));
-        let osc = self.osc_mappings.iter().map(|mapping| first_fault(setlists, |setlist| mapping.check(setlist)));
-        let mut faults = midi.chain(osc);
+        let top = document.root().fields("a config", &keys::TOP)?;
+        let midi = self.midi_mappings.iter().map(|mapping| error_in_all(setlists, |setlist| mapping.check(setlist)));
+        let osc = self.osc_mappings.iter().map(|mapping| error_in_all(setlists, |setlist| mapping.check(setlist)));
+        let mut errors = midi.chain(osc);
+        let mut idle = Vec::new();
         for fields in [section(&top, "midi", &keys::MIDI)?, section(&top, "osc", &keys::OSC)?].into_iter().flatten() {
-            for (node, fault) in fields.items("mappings")?.iter().zip(&mut faults) {
-                idle.extend(fault.map(|why| node.error(format!("this mapping is idle: {why}")).to_string()));
+            for (node, error) in fields.items("mappings")?.iter().zip(&mut errors) {
+                idle.extend(
+                    error.map(|why| node.locate(Diagnostic::new("this mapping is idle").caused_by(why)).to_string()),
+                );
             }
         }
         Ok(idle)
     }
 }
 
-/// Nothing if any of them passes.
-fn first_fault(setlists: &[&Setlist], check: impl Fn(&Setlist) -> Result<(), Diagnostic>) -> Option<Diagnostic> {
+/// The first setlist's error, if `check` fails for all of them.
+fn error_in_all(setlists: &[&Setlist], check: impl Fn(&Setlist) -> Result<(), Diagnostic>) -> Option<Diagnostic> {
     setlists.iter().map(|setlist| check(setlist).err()).collect::<Option<Vec<_>>>()?.into_iter().next()
+}
+
+fn read_shader_folder(node: &Node, folder: &Path) -> Result<PathBuf> {
+    let path = resolve(folder, &node.text()?);
+    if !path.is_dir() {
+        node.warn(format!("there is no folder {}", path.display()));
+    }
+    Ok(path)
+}
+
+/// Reads the path of a setlist or, if there is no such file, the name of an embedded one.
+fn read_setlist_path(node: &Node, folder: &Path) -> Result<PathBuf> {
+    let name = node.text()?;
+    let path = resolve(folder, &name);
+    if !path.is_file() {
+        if embedded_names().contains(&name.as_str()) {
+            return Ok(name.into());
+        }
+        node.warn(format!("there is no setlist {}", path.display()));
+    }
+    Ok(path)
 }
 
 fn section<'a>(top: &Fields<'a>, key: &str, keys: &[Key]) -> Result<Option<Fields<'a>>> {
@@ -277,10 +320,10 @@ mod tests {
 
     #[test]
     fn the_shipped_config_changes_nothing_and_its_commented_lines_are_valid() {
-        let (config, usual) = (parse(EXAMPLE).unwrap(), Config::default());
+        let (config, default) = (parse(EXAMPLE).unwrap(), Config::default());
         assert_eq!(
             (config.osc, config.audio, config.size, config.midi_ports),
-            (usual.osc, usual.audio, None, usual.midi_ports)
+            (default.osc, default.audio, None, default.midi_ports)
         );
         let uncomment = |line: &str| match line.strip_prefix("  # ") {
             Some(setting) if !setting.starts_with(char::is_uppercase) => format!("  {setting}\n"),
@@ -298,18 +341,18 @@ mod tests {
     }
 
     #[test]
-    fn a_journal_is_given_the_windows_regions_and_not_their_monitors() {
+    fn the_replay_config_has_the_windows_regions_and_not_their_monitors() {
         let text = "output: { monitor: Epson, windows: [{ region: [0.1, 0, 0.3333333, 1] }, { rotate: 90 }] }";
         let config = parse(text).unwrap();
         assert_eq!(parse(&config.for_replay).unwrap().guarded_regions(), config.guarded_regions());
-        assert!(
-            config.guarded_regions().unwrap()[1] == [0.1, 0.0, 0.3333333, 1.0] && !config.for_replay.contains("Epson")
-        );
+        assert_eq!(config.guarded_regions().unwrap()[1], [0.1, 0.0, 0.3333333, 1.0]);
+        assert!(!config.for_replay.contains("Epson"));
     }
 
     #[test]
-    fn a_mistake_has_its_line_and_remedy() {
-        let error = parse("version: 1\noutput:\n  fulscreen: true\n").err().unwrap().to_string();
-        assert_eq!(error, "venue/config.yaml:3: `output` has no `fulscreen`; did you mean `fullscreen`?");
+    fn an_error_has_its_line_and_remedy() {
+        let error = parse("version: 1\noutput:\n  fulscreen: true\n").err().unwrap();
+        assert_eq!(error.to_string(), "venue/config.yaml:3: `output` has no `fulscreen`; did you mean `fullscreen`?");
+        assert_eq!(Diagnostic::all_in(&error)[0].remedy.as_deref(), Some("did you mean `fullscreen`?"));
     }
 }

@@ -1,39 +1,45 @@
-//! Whose OSC is obeyed.
+//! Access control for OSC: which computers may play, and which may write files.
 
 use std::{net::IpAddr, sync::Arc};
 
 use parking_lot::Mutex;
 
-use crate::command::{Command, writes_a_file};
+use crate::{
+    command::{Command, writes_a_file},
+    diagnostic::Diagnostic,
+};
 
-/// Who may play over OSC, beside this computer. With none listed, anyone may.
+/// Who may send commands. This computer always may. While no sender is listed, any other may play, but not learn, save
+/// or record.
 #[derive(Clone, Default)]
 pub struct Senders {
+    /// The config's `osc.senders`.
     pub listed: Vec<IpAddr>,
-    /// The addresses whose mappings write a file. All clones share them, so that listeners follow a reload.
+    /// The OSC addresses that are mapped to something that writes a file. Clones share the list, so that listeners
+    /// follow a reload.
+    // RENAME: file_writing_addresses
     pub writing: Arc<Mutex<Vec<String>>>,
 }
 
 impl Senders {
+    /// Whether `sender` may send commands that write no file.
     pub fn may_play(&self, sender: IpAddr) -> bool {
         self.listed.is_empty() || self.may_write(sender)
     }
 
-    /// Whether it may ask for what writes a file.
-    pub fn may_write(&self, sender: IpAddr) -> bool {
+    fn may_write(&self, sender: IpAddr) -> bool {
         sender.to_canonical().is_loopback() || self.listed.contains(&sender.to_canonical())
     }
 
-    /// Says why `sender` may not give `command`.
-    pub fn judge(&self, sender: IpAddr, command: &Command) -> Result<(), String> {
+    /// Checks that `sender` may send `command`. The error says why not, and what to do. It does not look into a bundle,
+    /// so check each of its commands.
+    // RENAME: authorize
+    pub fn judge(&self, sender: IpAddr, command: &Command) -> Result<(), Diagnostic> {
         let writes = matches!(command, Command::Set { address, .. } if writes_a_file(address) || self.writing.lock().contains(address));
-        match if writes { self.may_write(sender) } else { self.may_play(sender) } {
-            true => Ok(()),
-            false => Err(format!(
-                "{sender} may not {}; add it to `osc.senders` in config.yaml",
-                if writes { "learn, save or record" } else { "play" }
-            )),
-        }
+        let (may, verb) =
+            if writes { (self.may_write(sender), "learn, save or record") } else { (self.may_play(sender), "play") };
+        let refusal = || Diagnostic::new(format!("{sender} may not {verb}"));
+        if may { Ok(()) } else { Err(refusal().with_remedy("add it to `osc.senders` in config.yaml")) }
     }
 }
 
@@ -43,7 +49,7 @@ mod tests {
     use crate::config::Config;
 
     #[test]
-    fn strangers_may_play_until_senders_are_listed_and_may_never_save() {
+    fn unlisted_senders_may_play_until_senders_are_listed_and_may_never_save() {
         let allowed = |config: &str| {
             let senders = Config::parse("config.yaml".as_ref(), config).unwrap().osc_senders;
             senders.writing.lock().push("/1/push".into());

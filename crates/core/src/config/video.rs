@@ -1,4 +1,4 @@
-//! config.yaml's `cameras`, `record` and `streams`.
+//! config.yaml's `cameras`, `record` and `streams`: their keys, types and readers.
 
 use std::path::{Path, PathBuf};
 
@@ -14,6 +14,7 @@ use crate::{
     },
 };
 
+/// The file extensions of the containers that can be recorded. The first is the default.
 pub const CONTAINERS: [&str; 4] = ["mkv", "mp4", "mov", "webm"];
 const FPS: Key = key("fps", "Frames a second.", number);
 const OPTIONS: Key = key("options", "Further options for FFmpeg.", || one_or_more(text()));
@@ -45,50 +46,66 @@ pub fn stream_keys() -> Vec<Key> {
     [&own[..], &ENCODING_KEYS].concat()
 }
 
-/// The one of `CONTAINERS` that a file's name asks for.
+/// The one of [`CONTAINERS`] that is the extension of `path`, in any letter case.
 pub fn container_of(path: &Path) -> Option<&'static str> {
-    CONTAINERS.into_iter().find(|known| path.extension().is_some_and(|end| end.eq_ignore_ascii_case(known)))
+    CONTAINERS.into_iter().find(|known| path.extension().is_some_and(|ext| ext.eq_ignore_ascii_case(known)))
 }
 
+/// How FFmpeg opens a camera or another live input.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+// RENAME: CameraConfig
 pub struct Camera {
+    /// Part of a camera's name, a path, or `screen`.
     pub device: String,
-    /// FFmpeg's name for the kind of input, where that is not the system's cameras.
+    /// FFmpeg's input format. `None` means the system's camera interface.
     pub format: Option<String>,
-    /// For FFmpeg, before the input.
+    /// FFmpeg's arguments before the input, including those for `size` and `fps`.
     pub options: Vec<String>,
 }
 
+/// How recordings are made that start during a show.
 #[derive(Clone, Debug, Default, PartialEq)]
+// RENAME: RecordConfig
 pub struct Record {
+    /// Where they go. `None` leaves the choice to the program.
     pub folder: Option<PathBuf>,
-    /// One of `CONTAINERS`.
+    /// An index into [`CONTAINERS`].
     pub container: usize,
+    /// How they are encoded.
     pub encoding: Encoding,
 }
 
+/// An outgoing stream.
 #[derive(Clone, Debug, Default, PartialEq)]
+// RENAME: StreamConfig
 pub struct Stream {
+    /// A URL or the path of a device. A URL may hold a secret key.
     pub to: String,
+    /// FFmpeg's output format: the one that is written, or else the one that suits `to`.
     pub format: String,
-    /// In kilobits a second.
+    /// In kilobits a second. With `None` it follows from the size and the frame rate.
     pub bitrate: Option<u32>,
-    /// Whether it says `sound: true`, without which it carries the sound only of an input that the user named.
+    /// Whether it says `sound: true`. Without that, it carries sound only from an input that the user named.
     pub carries_any_input: bool,
+    /// How it is encoded.
     pub encoding: Encoding,
 }
 
+/// The settings that recordings and streams share.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Encoding {
+    /// The size of the video. `None` follows the canvas.
     pub size: Option<Size>,
+    /// Frames a second, from 1 to 240. With `None` it follows from the tick rate.
     pub fps: Option<f64>,
+    /// Whether it says `sound: false`.
     pub is_silent: bool,
-    /// For FFmpeg, after ours.
+    /// Further arguments for FFmpeg, which go after the program's own.
     pub options: Vec<String>,
 }
 
-/// A list of words, or one text with spaces between them.
-fn options(fields: &Fields) -> Result<Vec<String>> {
+/// Reads a list of arguments, or one text with spaces between them.
+fn read_options(fields: &Fields) -> Result<Vec<String>> {
     let read = |node: &Node| match node.is_list() {
         true => node.list(Node::text),
         false => Ok(node.text()?.split_whitespace().map(String::from).collect()),
@@ -96,22 +113,22 @@ fn options(fields: &Fields) -> Result<Vec<String>> {
     Ok(fields.optional("options", read)?.unwrap_or_default())
 }
 
-fn fps(node: &Node) -> Result<f64> {
+fn read_fps(node: &Node) -> Result<f64> {
     node.number_in(1.0..=240.0)
 }
 
 impl Camera {
-    pub fn read(node: &Node) -> Result<Self> {
+    pub(super) fn read(node: &Node) -> Result<Self> {
         if !node.is_map() {
             return Ok(Self { device: node.text()?, ..Self::default() });
         }
         let fields = node.fields("a camera", &CAMERA_KEYS)?;
         let size = fields.optional("size", Node::parse::<Size>)?.map(|size| ["-video_size".into(), size.to_string()]);
-        let fps = fields.optional("fps", fps)?.map(|fps| ["-framerate".into(), fps.to_string()]);
+        let fps = fields.optional("fps", read_fps)?.map(|fps| ["-framerate".into(), fps.to_string()]);
         Ok(Self {
             device: fields.required("device")?.text()?,
             format: fields.optional("format", Node::text)?,
-            options: size.into_iter().chain(fps).flatten().chain(options(&fields)?).collect(),
+            options: size.into_iter().chain(fps).flatten().chain(read_options(&fields)?).collect(),
         })
     }
 }
@@ -120,15 +137,15 @@ impl Encoding {
     fn read(fields: &Fields) -> Result<Self> {
         Ok(Self {
             size: fields.optional("size", Node::parse)?,
-            fps: fields.optional("fps", fps)?,
+            fps: fields.optional("fps", read_fps)?,
             is_silent: !fields.optional("sound", Node::switch)?.unwrap_or(true),
-            options: options(fields)?,
+            options: read_options(fields)?,
         })
     }
 }
 
 impl Record {
-    pub fn read(node: &Node, folder: &Path) -> Result<Self> {
+    pub(super) fn read(node: &Node, folder: &Path) -> Result<Self> {
         let fields = node.fields("`record`", &record_keys())?;
         Ok(Self {
             folder: fields.optional("folder", Node::text)?.map(|written| resolve(folder, &written)),
@@ -139,7 +156,7 @@ impl Record {
 }
 
 impl Stream {
-    pub fn read(node: &Node) -> Result<Self> {
+    pub(super) fn read(node: &Node) -> Result<Self> {
         let mut stream = if node.is_map() {
             let fields = node.fields("a stream", &stream_keys())?;
             Self {

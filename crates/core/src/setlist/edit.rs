@@ -1,8 +1,9 @@
-//! Changes to what a scene is made of, done to the setlist's text.
+//! Edits to a scene's structure: adding, moving and removing stages and modulations. They are applied to the setlist's
+//! text.
 
 use std::{fmt, path::PathBuf};
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Result, ensure};
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 use serde_yaml::Value as Yaml;
@@ -10,29 +11,33 @@ use serde_yaml::Value as Yaml;
 use super::{
     Home, Scene, Setlist, Stage,
     scene::MASTER_CHAIN,
-    tree::{self, entry, key},
+    tree::{self, entry, find_key},
 };
 use crate::{
     command::{MASTER_FX, depth_address, fit_to_address, split_knob},
+    diagnostic::Diagnostic,
     effect::{Chain, EffectLibrary},
     yaml::{parse_value, rewrite},
 };
 
-/// Everything goes by name, so that an edit can be done again to a file that has changed since.
+/// One change to a scene's structure. It refers to everything by name, so it can be applied again to a file that has
+/// changed since. The page sends it, and the state file stores it, as `{ "scene": …, "do": "move", … }`.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Edit {
+    /// The name of the scene. An edit to the master chain works even if that scene is gone.
     pub scene: String,
     #[serde(flatten)]
-    step: Step,
+    operation: Operation,
 }
 
-/// A stage goes `before` another, or else to the end of its chain. Stages go by id or address, chains as in `Scene::chains`.
+/// A stage goes `before` another, or else to the end of its chain. Stages are named by id or address, and chains as in
+/// `Scene::chains`. Field names are part of the page's messages and of the state file.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(tag = "do", rename_all = "lowercase")]
-enum Step {
+enum Operation {
     Add {
         effect: String,
-        /// The id that the stage was given, once the edit has been done.
+        /// The id that the stage was given, once the edit has been applied.
         id: Option<String>,
         chain: String,
         before: Option<String>,
@@ -44,7 +49,7 @@ enum Step {
     },
     Remove {
         stage: String,
-        /// The stage's effect, once the edit has been done.
+        /// The stage's effect, once the edit has been applied.
         effect: Option<String>,
     },
     /// Adds a modulation, or sets its depth. Either way it gets an `id`.
@@ -52,7 +57,7 @@ enum Step {
         from: String,
         to: String,
         depth: f64,
-        /// The depth that it replaced, or 0 if it added the modulation, once the edit has been done.
+        /// The depth that it replaced, or 0 if it added the modulation, once the edit has been applied.
         replaced: Option<f64>,
     },
     Detach {
@@ -64,64 +69,66 @@ enum Step {
 impl Edit {
     /// Whether it changes the master chain, which belongs to every scene.
     pub fn is_shared(&self) -> bool {
-        match &self.step {
-            Step::Add { chain, .. } | Step::Move { chain, .. } => chain == MASTER_CHAIN,
-            Step::Remove { stage, .. } => stage.starts_with(MASTER_FX),
-            Step::Attach { .. } | Step::Detach { .. } => false,
+        match &self.operation {
+            Operation::Add { chain, .. } | Operation::Move { chain, .. } => chain == MASTER_CHAIN,
+            Operation::Remove { stage, .. } => stage.starts_with(MASTER_FX),
+            Operation::Attach { .. } | Operation::Detach { .. } => false,
         }
     }
 
-    fn scene_in(&self, setlist: &Setlist) -> Result<usize> {
+    fn scene_in(&self, setlist: &Setlist) -> Result<usize, Diagnostic> {
         let index = setlist.scenes.iter().position(|scene| scene.name == self.scene);
-        index.or(self.is_shared().then_some(0)).with_context(|| format!("there is no scene `{}`", self.scene))
+        let missing = || Diagnostic::new(format!("there is no scene `{}`", self.scene));
+        index.or(self.is_shared().then_some(0)).ok_or_else(missing)
     }
 
-    /// Whether the setlist has the stage that this added, or lacks the one that it removed.
+    /// Whether `setlist` has the stage that this edit added, or lacks the one that it removed. False for other edits.
     pub fn is_done_in(&self, setlist: &Setlist) -> bool {
         let Ok(scene) = self.scene_in(setlist).map(|index| &setlist.scenes[index]) else { return false };
-        match &self.step {
-            Step::Add { effect, id: Some(id), chain, .. } => destination(scene, chain, None).is_ok_and(|to| {
-                let is_there = |stage: &&Stage| (stage.home, stage.chain) == (to.home, to.chain);
-                scene
-                    .stages
-                    .iter()
-                    .filter(is_there)
-                    .any(|stage| stage.id == *id && stage.effect.name.eq_ignore_ascii_case(effect))
+        match &self.operation {
+            Operation::Add { effect, id: Some(id), chain, .. } => destination(scene, chain, None).is_ok_and(|to| {
+                let mut chain = scene.stages.iter().filter(|stage| (stage.home, stage.chain) == (to.home, to.chain));
+                chain.any(|stage| stage.id == *id && stage.effect.name.eq_ignore_ascii_case(effect))
             }),
-            // A stage of the same effect may be that one, under a new id.
-            Step::Remove { stage, effect } => {
+            // A stage of the same effect may be the removed one under a new id.
+            Operation::Remove { stage, effect } => {
                 let is_alike = |other: &Stage| {
                     Some(&other.effect.name) == effect.as_ref() && (other.home == Home::Master) == self.is_shared()
                 };
-                find(scene, stage).is_err() && !scene.stages.iter().any(is_alike)
+                find_stage(scene, stage).is_err() && !scene.stages.iter().any(is_alike)
             }
             _ => false,
         }
     }
 
-    /// The address of the stage that it adds.
+    /// The address of the stage that it added. `None` for other edits, and before it has been applied.
     pub fn added(&self) -> Option<String> {
-        let Step::Add { id: Some(id), .. } = &self.step else { return None };
-        Some(format!("{}{id}", if self.is_shared() { MASTER_FX } else { "/fx/" }))
+        let Operation::Add { id: Some(id), .. } = &self.operation else { return None };
+        Some(format!("{}{id}", self.address_prefix()))
+    }
+
+    fn address_prefix(&self) -> &'static str {
+        if self.is_shared() { MASTER_FX } else { "/fx/" }
     }
 
     /// Whether it removes the stage that an `earlier` edit added.
     pub fn undoes(&self, earlier: &Self) -> bool {
-        let is_beside = earlier.is_shared() || self.scene == earlier.scene;
-        is_beside && matches!(&self.step, Step::Remove { stage, .. } if Some(stage) == earlier.added().as_ref())
+        let same_scene = earlier.is_shared() || self.scene == earlier.scene;
+        same_scene
+            && matches!(&self.operation, Operation::Remove { stage, .. } if Some(stage) == earlier.added().as_ref())
     }
 
-    /// Follows an earlier edit, `before`, that has become `after` and so may have given its stage another id.
+    /// Updates this edit's references to a stage that an earlier edit added. That edit was `before`, and applying it
+    /// again made it `after`, which may have given the stage another id.
     pub fn follow_renaming(&mut self, before: &Self, after: &Self) {
-        let Some((old, new)) =
-            before.added().zip(after.added()).filter(|_| before.is_shared() || self.scene == before.scene)
-        else {
-            return;
-        };
-        let names: Vec<_> = match &mut self.step {
-            Step::Add { before, .. } => before.iter_mut().collect(),
-            Step::Move { stage, before, .. } => before.iter_mut().chain([stage]).collect(),
-            Step::Remove { stage: name, .. } | Step::Attach { to: name, .. } | Step::Detach { to: name, .. } => {
+        let same_scene = before.is_shared() || self.scene == before.scene;
+        let Some((old, new)) = before.added().zip(after.added()).filter(|_| same_scene) else { return };
+        let names: Vec<_> = match &mut self.operation {
+            Operation::Add { before, .. } => before.iter_mut().collect(),
+            Operation::Move { stage, before, .. } => before.iter_mut().chain([stage]).collect(),
+            Operation::Remove { stage: name, .. }
+            | Operation::Attach { to: name, .. }
+            | Operation::Detach { to: name, .. } => {
                 vec![name]
             }
         };
@@ -132,116 +139,112 @@ impl Edit {
         }
     }
 
-    /// The text of `setlist` with this edit. The edit then names its stage exactly, so that it means the same when it
-    /// is done again.
+    /// Returns the text of `setlist` with this edit, and its comments kept. It writes no file, but may read the folders
+    /// in `shaders`.
+    ///
+    /// It also records in the edit exactly which stage it acted on, so that it means the same when it is applied again.
+    /// Fails if something that it names is missing, or if the text cannot be changed safely.
     pub fn apply(&mut self, setlist: &Setlist, shaders: &[PathBuf]) -> Result<String> {
-        let (index, mut tree) = (self.scene_in(setlist)?, parse_value(&setlist.text)?);
-        let (scene, prefix) = (&setlist.scenes[index], if self.is_shared() { MASTER_FX } else { "/fx/" });
+        let index = self.scene_in(setlist)?;
+        let (scene, prefix) = (&setlist.scenes[index], self.address_prefix());
+        let mut tree = parse_value(&setlist.text)?;
         let is_taken = |id: &str| scene.stages.iter().any(|stage| stage.address().strip_prefix(prefix) == Some(id));
-        match &mut self.step {
-            Step::Add { effect, id, .. } => *id = Some(unused(id.as_ref().unwrap_or(effect), is_taken)),
-            Step::Move { stage, .. } => *stage = find(scene, stage)?.0.address(),
-            Step::Remove { stage, effect } => {
-                let (found, _) = find(scene, stage)?;
+        match &mut self.operation {
+            Operation::Add { effect, id, .. } => *id = Some(unused_name(id.as_ref().unwrap_or(effect), is_taken)),
+            Operation::Move { stage, .. } => *stage = find_stage(scene, stage)?.0.address(),
+            Operation::Remove { stage, effect } => {
+                let (found, _) = find_stage(scene, stage)?;
                 (*stage, *effect) = (found.address(), Some(found.effect.name.clone()));
             }
-            Step::Attach { from, to, depth, replaced } => {
-                let modulations = list(tree::holder(&mut tree, index, scene, Home::Scene), "modulate");
-                let in_file = modulations.iter().find(|modulation| links(modulation, from, to));
+            Operation::Attach { from, to, depth, replaced } => {
+                let modulations = list(tree::chain_owner(&mut tree, index, scene, Home::Scene), "modulate");
+                let in_file = modulations.iter().find(|modulation| connects(modulation, from, to));
                 let in_file =
                     in_file.map(|found| tree::text(found, "depth").and_then(|depth| depth.parse().ok()).unwrap_or(1.0));
-                ensure!(
-                    in_file.is_some() || replaced.is_none_or(|replaced| replaced == 0.0),
-                    "that modulation is gone"
-                );
-                // A depth that has changed in the file wins.
+                let is_new = replaced.is_none_or(|replaced| replaced == 0.0);
+                ensure!(in_file.is_some() || is_new, Diagnostic::new("that modulation is gone"));
+                // When the edit is applied again, a depth that has since changed in the file wins.
                 *depth = in_file
-                    .filter(|now| replaced.is_some_and(|was| was != *now))
+                    .filter(|in_file| replaced.is_some_and(|replaced| replaced != *in_file))
                     .unwrap_or((*depth * 1e4).round() / 1e4);
                 *replaced = Some(in_file.unwrap_or(0.0));
             }
-            Step::Detach { .. } => {}
+            Operation::Detach { .. } => {}
         }
-        if let Step::Add { before: Some(before), .. } | Step::Move { before: Some(before), .. } = &mut self.step
+        if let Operation::Add { before: Some(before), .. } | Operation::Move { before: Some(before), .. } =
+            &mut self.operation
             && !before.starts_with('/')
         {
             before.insert_str(0, prefix);
         }
-        self.step.apply(setlist, index, &mut tree, shaders)?;
+        self.operation.apply(setlist, index, &mut tree, shaders)?;
         Ok(rewrite(&setlist.text, &tree).map_err(|error| error.in_file(&setlist.file))?)
     }
 }
 
 impl fmt::Display for Edit {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        match &self.step {
-            Step::Add { effect, .. } => write!(f, "adding `{effect}`"),
-            Step::Move { stage, .. } => write!(f, "moving `{stage}`"),
-            Step::Remove { stage, .. } => write!(f, "removing `{stage}`"),
-            Step::Attach { from, to, .. } => write!(f, "attaching `{from}` to `{to}`"),
-            Step::Detach { from, to } => write!(f, "detaching `{from}` from `{to}`"),
+        match &self.operation {
+            Operation::Add { effect, .. } => write!(f, "adding `{effect}`"),
+            Operation::Move { stage, .. } => write!(f, "moving `{stage}`"),
+            Operation::Remove { stage, .. } => write!(f, "removing `{stage}`"),
+            Operation::Attach { from, to, .. } => write!(f, "attaching `{from}` to `{to}`"),
+            Operation::Detach { from, to } => write!(f, "detaching `{from}` from `{to}`"),
         }?;
         if self.is_shared() { f.write_str(" in the master chain") } else { write!(f, " in the scene `{}`", self.scene) }
     }
 }
 
-impl Step {
+impl Operation {
     fn apply(&self, setlist: &Setlist, index: usize, root: &mut Yaml, shaders: &[PathBuf]) -> Result<()> {
         let scene = &setlist.scenes[index];
         match self {
             Self::Add { effect, id, chain, before } => {
                 let to = destination(scene, chain, before.as_deref())?;
                 to.list(root, index, scene)
-                    .insert(to.place, new_stage(effect, id.as_ref().unwrap_or(effect), shaders)?);
+                    .insert(to.position, new_stage(effect, id.as_ref().unwrap_or(effect), shaders)?);
             }
             Self::Move { stage, chain, before } => {
-                let ((_, from), to) = (find(scene, stage)?, destination(scene, chain, before.as_deref())?);
+                let ((_, from), to) = (find_stage(scene, stage)?, destination(scene, chain, before.as_deref())?);
                 ensure!(
                     (from.home == Home::Master) == (to.home == Home::Master),
-                    "a stage cannot move between a scene and the setlist's `post`"
+                    Diagnostic::new("a stage cannot move between a scene and the setlist's `post`")
                 );
-                let moved = from.list(root, index, scene).remove(from.place);
-                let passes = (from.home, from.chain) == (to.home, to.chain) && from.place < to.place;
-                to.list(root, index, scene).insert(to.place - usize::from(passes), moved);
+                let moved = from.list(root, index, scene).remove(from.position);
+                let moves_down = (from.home, from.chain) == (to.home, to.chain) && from.position < to.position;
+                to.list(root, index, scene).insert(to.position - usize::from(moves_down), moved);
             }
             Self::Remove { stage, .. } => {
-                let (stage, spot) = find(scene, stage)?;
-                spot.list(root, index, scene).remove(spot.place);
+                let (stage, slot) = find_stage(scene, stage)?;
+                slot.list(root, index, scene).remove(slot.position);
                 let address = format!("{}/", stage.address());
                 for other in (0..setlist.scenes.len()).filter(|other| *other == index || stage.home == Home::Master) {
-                    forget(setlist, other, &mut entry(root, "scenes")[other], |to| {
+                    remove_targets(setlist, other, &mut entry(root, "scenes")[other], |to| {
                         to.get(..address.len()).is_some_and(|start| start.eq_ignore_ascii_case(&address))
                     });
                 }
             }
             Self::Attach { from, to, depth, .. } => {
                 let name = fit_to_address(&format!("{from}{}", to.trim_start_matches("/fx")));
-                let id = unused(&name, |id| setlist.target(index, &depth_address(id)).is_some());
-                let modulations = list(tree::holder(root, index, scene, Home::Scene), "modulate");
-                let place = modulations.iter().position(|modulation| links(modulation, from, to));
-                if place.is_none() {
-                    modulations.push(Yaml::Mapping(
-                        [("from", from), ("to", to)]
-                            .map(|(key, text)| (key.into(), text.as_str().into()))
-                            .into_iter()
-                            .collect(),
-                    ));
-                }
-                let place = place.unwrap_or(modulations.len() - 1);
-                let modulation = &mut modulations[place];
+                let id = unused_name(&name, |id| setlist.target(index, &depth_address(id)).is_some());
+                let modulations = list(tree::chain_owner(root, index, scene, Home::Scene), "modulate");
+                let modulation = match modulations.iter().position(|modulation| connects(modulation, from, to)) {
+                    Some(existing) => &mut modulations[existing],
+                    None => modulations.push_mut(serde_yaml::to_value(json!({ "from": from, "to": to }))?),
+                };
                 *entry(modulation, "depth") = (*depth).into();
-                if key(modulation, "id").is_none() {
+                if find_key(modulation, "id").is_none() {
                     *entry(modulation, "id") = id.into();
                 }
             }
-            Self::Detach { from, to } => list(tree::holder(root, index, scene, Home::Scene), "modulate")
-                .retain(|modulation| !links(modulation, from, to)),
+            Self::Detach { from, to } => list(tree::chain_owner(root, index, scene, Home::Scene), "modulate")
+                .retain(|modulation| !connects(modulation, from, to)),
         }
         Ok(())
     }
 }
 
-/// The list under `name`, which is made if there is none.
+/// The list under `name`, which is added if it is missing.
 fn list<'a>(map: &'a mut Yaml, name: &str) -> &'a mut Vec<Yaml> {
     let written = entry(map, name);
     if written.is_null() {
@@ -251,42 +254,42 @@ fn list<'a>(map: &'a mut Yaml, name: &str) -> &'a mut Vec<Yaml> {
 }
 
 /// Whether a modulation goes `from` that signal `to` that address.
-fn links(modulation: &Yaml, from: &str, to: &str) -> bool {
+fn connects(modulation: &Yaml, from: &str, to: &str) -> bool {
     tree::text(modulation, "from").is_some_and(|name| name.eq_ignore_ascii_case(from))
-        && aim(modulation).eq_ignore_ascii_case(to)
+        && target_address(modulation).eq_ignore_ascii_case(to)
 }
 
 /// The address that a modulation or a macro's target moves.
-fn aim(target: &Yaml) -> String {
+fn target_address(target: &Yaml) -> String {
     split_knob(&tree::text(target, "to").unwrap_or_default()).1.into()
 }
 
 /// Removes the scene's modulations and macro targets whose address `is_gone`.
-fn forget(setlist: &Setlist, scene: usize, written: &mut Yaml, is_gone: impl Fn(&str) -> bool) {
+fn remove_targets(setlist: &Setlist, scene: usize, written: &mut Yaml, is_gone: impl Fn(&str) -> bool) {
     if !setlist.scenes[scene].macros.is_empty() {
         for targets in entry(written, "macros").as_mapping_mut().into_iter().flat_map(|macros| macros.values_mut()) {
             match targets {
-                Yaml::Sequence(several) => several.retain(|target| !is_gone(&aim(target))),
-                only if is_gone(&aim(only)) => *only = Yaml::Sequence(Vec::new()),
+                Yaml::Sequence(several) => several.retain(|target| !is_gone(&target_address(target))),
+                only if is_gone(&target_address(only)) => *only = Yaml::Sequence(Vec::new()),
                 _ => {}
             }
         }
     }
-    if key(written, "modulate").is_some() {
-        list(written, "modulate").retain(|modulation| !is_gone(&aim(modulation)));
+    if find_key(written, "modulate").is_some() {
+        list(written, "modulate").retain(|modulation| !is_gone(&target_address(modulation)));
     }
 }
 
-/// A place in a chain.
-struct Spot {
+/// A position in a chain.
+struct ChainSlot {
     home: Home,
     chain: Chain,
-    place: usize,
+    position: usize,
 }
 
-impl Spot {
+impl ChainSlot {
     fn list<'a>(&self, root: &'a mut Yaml, index: usize, scene: &Scene) -> &'a mut Vec<Yaml> {
-        list(tree::holder(root, index, scene, self.home), self.chain.name())
+        list(tree::chain_owner(root, index, scene, self.home), self.chain.name())
     }
 }
 
@@ -294,36 +297,35 @@ fn is_called(stage: &Stage, name: &str) -> bool {
     stage.id == name || stage.address() == name
 }
 
-fn find<'a>(scene: &'a Scene, name: &str) -> Result<(&'a Stage, Spot)> {
+fn find_stage<'a>(scene: &'a Scene, name: &str) -> Result<(&'a Stage, ChainSlot)> {
     let index = scene.stages.iter().position(|stage| is_called(stage, name) && stage.is_listed());
-    let index = index.with_context(|| format!("the scene `{}` has no stage `{name}`", scene.name))?;
+    let index = index.ok_or_else(|| Diagnostic::new(format!("the scene `{}` has no stage `{name}`", scene.name)))?;
     let stage = &scene.stages[index];
-    Ok((stage, Spot { home: stage.home, chain: stage.chain, place: tree::place(scene, index) }))
+    Ok((stage, ChainSlot { home: stage.home, chain: stage.chain, position: tree::index_in_chain(scene, index) }))
 }
 
-fn destination(scene: &Scene, name: &str, before: Option<&str>) -> Result<Spot> {
+/// The slot in the chain `name` that is in front of the stage `before`, or at the end if there is no such stage.
+fn destination(scene: &Scene, name: &str, before: Option<&str>) -> Result<ChainSlot> {
     let found = scene.chains().into_iter().find(|(known, ..)| known == name);
-    let (_, home, chain) = found.with_context(|| format!("there is no chain `{name}`"))?;
+    let (_, home, chain) = found.ok_or_else(|| Diagnostic::new(format!("there is no chain `{name}`")))?;
     let stages = scene.stages.iter().filter(|stage| (stage.home, stage.chain) == (home, chain) && stage.is_listed());
-    Ok(Spot {
-        home,
-        chain,
-        place: stages.take_while(|stage| before.is_none_or(|before| !is_called(stage, before))).count(),
-    })
+    let position = stages.take_while(|stage| before.is_none_or(|before| !is_called(stage, before))).count();
+    Ok(ChainSlot { home, chain, position })
 }
 
 /// `name`, with a number after it if it `is_taken`.
-fn unused(name: &str, is_taken: impl Fn(&str) -> bool) -> String {
+fn unused_name(name: &str, is_taken: impl Fn(&str) -> bool) -> String {
     let numbered = (2..).map(|number| format!("{name}{number}"));
     [name.to_owned()].into_iter().chain(numbered).find(|name| !is_taken(name)).unwrap_or_default()
 }
 
-/// Only a listed effect can be added, so that no request names a file.
+/// The YAML of a new stage. Only an effect in the catalogue can be added, so that no request can name a file.
 fn new_stage(effect: &str, id: &str, shaders: &[PathBuf]) -> Result<Yaml> {
     let mut library = EffectLibrary::with_folders(shaders);
-    ensure!(library.catalogue().iter().any(|(name, _)| name == effect), "there is no effect `{effect}` to add");
+    let is_listed = library.catalogue().iter().any(|(name, _)| name == effect);
+    ensure!(is_listed, Diagnostic::new(format!("there is no effect `{effect}` to add")));
     let mut settings = serde_json::Map::from_iter((id != effect).then(|| ("id".into(), json!(id))));
-    // It should not paint until it is touched.
+    // An effect that follows the pointer starts with its button up, so that it does not paint until it is touched.
     if let Some(Ok(effect)) = library.embedded(effect) {
         settings.extend(effect.rules.pointer.map(|[.., down]| (effect.params[down].name.clone(), json!(false))));
     }

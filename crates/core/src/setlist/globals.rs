@@ -1,21 +1,26 @@
-//! The parameters that every setlist has.
+//! Declares the parameters that belong to no stage: the kind, default and help of each `Global`, and envelopes'
+//! triggers.
 
 use std::sync::Arc;
 
 use super::{
-    Leader, Scene,
-    timing::{BPM, QUANTA, Timing},
+    Follows, Leader, Scene, Signal,
+    timing::{BPM, QUANTISE_NAMES, Timing},
 };
 use crate::{
-    command::Global,
+    command::{ENVELOPES, Global},
     param::{Kind, Param, Range},
 };
 
+/// The audio trim, in decibels.
 pub const GAIN: Range = Range::linear(-40.0, 40.0);
+/// The noise gate, in decibels.
 pub const GATE: Range = Range::linear(-100.0, 0.0);
+/// How far the beat tracker's beat is brought forward, in seconds.
 pub const LATENCY: Range = Range::linear(-0.5, 0.5);
 
-pub fn declare(timing: &Timing, scenes: &[Scene]) -> Vec<Arc<Param>> {
+/// Every `Global` in order, and then a trigger for each envelope.
+pub fn declare(timing: &Timing, scenes: &[Scene], signals: &[Signal]) -> Vec<Arc<Param>> {
     use Global::*;
     let choice = |names: &[&str]| Kind::Choice(names.iter().map(|name| name.to_string()).collect());
     let declare = |global: &Global| {
@@ -31,7 +36,7 @@ pub fn declare(timing: &Timing, scenes: &[Scene]) -> Vec<Arc<Param>> {
             Latency => (Kind::Number(LATENCY), 0.0),
             Go | Cue => (Kind::Choice(scenes.iter().map(|scene| scene.name.clone()).collect()), 0.0),
             Crossfade => (Kind::Number(Range::UNIT), 0.0),
-            Quantise => (choice(&QUANTA), timing.quantise as f64),
+            Quantise => (choice(&QUANTISE_NAMES), timing.quantise as f64),
             Autopilot => (Kind::Switch, timing.autopilot.into()),
             GoToSetlist | Learn | Forget => (Kind::Text, 0.0),
             Clear | Tap | Downbeat | Earlier | Later | Half | Double | Next | Previous | Reset | Save | NextSetlist
@@ -45,10 +50,15 @@ pub fn declare(timing: &Timing, scenes: &[Scene]) -> Vec<Arc<Param>> {
             ..Param::new(global.address(), kind, default)
         })
     };
-    Global::ALL.iter().map(declare).collect()
+    let trigger = |envelope: &Signal| {
+        let trigger = Param::new(format!("{ENVELOPES}{}", envelope.name), Kind::Trigger { remember: 0 }, 0.0);
+        Arc::new(trigger.with_help("Fires the envelope, and at 0 lets it go."))
+    };
+    let envelopes = signals.iter().filter(|signal| matches!(signal.follows, Follows::Envelope { .. }));
+    Global::ALL.iter().map(declare).chain(envelopes.map(trigger)).collect()
 }
 
-/// A line of help, and the unit.
+/// Returns a line of help and the unit.
 fn help(global: Global) -> (&'static str, &'static str) {
     use Global::*;
     match global {

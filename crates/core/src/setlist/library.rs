@@ -1,44 +1,53 @@
-//! The setlists that one show can play.
+//! The setlist library: all the setlists that one show can play.
 
 use std::{path::Path, sync::Arc};
 
 use super::{Home, Scene, Setlist};
 use crate::{diagnostic::Diagnostic, suggest::remedy};
 
+/// A scene of a [`SetlistLibrary`], by index. After a reload, [`SetlistLibrary::successor`] translates it.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub struct SceneId {
+    /// The index in the library's `setlists`.
     pub setlist: usize,
+    /// The index in that setlist's `scenes`.
     pub scene: usize,
 }
 
+/// The loaded setlists of a show. A method that takes an index or a [`SceneId`] panics if it is out of range.
 #[derive(Clone)]
 pub struct SetlistLibrary {
-    /// The show starts with the first.
+    /// There is at least one, and the show starts with the first. A reload keeps each at its index.
     pub setlists: Vec<Arc<Setlist>>,
-    /// Those in the order of their numbers. One that failed to load keeps its place.
+    /// Indices into `setlists`, in the order in which `/setlist/go` numbers them. A setlist that failed to load is
+    /// `None`, so the others keep their numbers.
     pub numbered: Vec<Option<usize>>,
-    /// That of the first when the show began.
+    /// Ticks a second for the whole show: the first setlist's when the show began.
     pub tick_rate: f64,
 }
 
 impl SetlistLibrary {
+    /// A library of just this setlist.
     pub fn of_one(setlist: impl Into<Arc<Setlist>>) -> Self {
         let setlist = setlist.into();
         Self { tick_rate: setlist.tick_rate, setlists: vec![setlist], numbered: vec![Some(0)] }
     }
 
-    /// The scene that goes on as one of `before`, an earlier version.
+    /// The scene that continues scene `id` of `before`, an earlier version of this library. `None` if it was removed.
     pub fn successor(&self, before: &Self, id: SceneId) -> Option<SceneId> {
         Some(SceneId { scene: self.setlists[id.setlist].successor(&before.setlists[id.setlist], id.scene)?, ..id })
     }
 
-    /// Its successor, or else the scene that now has its place.
+    /// Like [`Self::successor`], but a removed scene gives way to the one that has its position, or else the last.
+    // RENAME: successor_or_nearest
     pub fn in_place_of(&self, before: &Self, id: SceneId) -> SceneId {
         let last = self.setlists[id.setlist].scenes.len() - 1;
         self.successor(before, id).unwrap_or(SceneId { scene: id.scene.min(last), ..id })
     }
 
-    /// Names one of a stage's parameters in a way that outlasts edits. Those of the setlist's `post` are one in all scenes.
+    /// A key for a stage's parameter that stays the same across edits and reloads. A parameter of the master chain has
+    /// the same key in every scene.
+    // RENAME: param_key
     pub fn key(&self, id: SceneId, stage: usize, param: usize) -> String {
         let scene = self.scene(id);
         let stage = &scene.stages[stage];
@@ -46,25 +55,27 @@ impl SetlistLibrary {
         format!("{} {owner}{}/{}", id.setlist, stage.address(), stage.effect.params[param].name)
     }
 
+    /// The scene with this id.
     pub fn scene(&self, id: SceneId) -> &Scene {
         &self.setlists[id.setlist].scenes[id.scene]
     }
 
+    /// Every scene of every setlist, in order.
     pub fn scenes(&self) -> impl Iterator<Item = SceneId> {
         let setlists = self.setlists.iter().enumerate();
-        setlists.flat_map(|(setlist, of)| (0..of.scenes.len()).map(move |scene| SceneId { setlist, scene }))
+        setlists.flat_map(|(setlist, loaded)| (0..loaded.scenes.len()).map(move |scene| SceneId { setlist, scene }))
     }
 
-    /// The setlist with that `name`, that file name, or that number from 1.
+    /// The index of the setlist with that `name` or file name, or else with that number, counted from 1.
     pub fn find(&self, name: &str) -> Result<usize, Diagnostic> {
-        let is_it = |setlist: &Arc<Setlist>| {
+        let has_name = |setlist: &Arc<Setlist>| {
             let path = Path::new(&setlist.file);
             setlist.name.eq_ignore_ascii_case(name)
                 || path.ends_with(name) && !name.is_empty()
                 || path.file_stem().is_some_and(|stem| stem.eq_ignore_ascii_case(name))
         };
         let numbered = name.parse::<usize>().ok().and_then(|number| self.numbered.get(number.checked_sub(1)?));
-        match (self.setlists.iter().position(is_it), numbered) {
+        match (self.setlists.iter().position(has_name), numbered) {
             (Some(setlist), _) | (None, Some(&Some(setlist))) => Ok(setlist),
             (None, Some(None)) => {
                 Err(Diagnostic::new(format!("setlist {name} did not load"))
@@ -75,10 +86,11 @@ impl SetlistLibrary {
         }
     }
 
-    /// The setlist that is numbered `step` places from this one, wrapping at the ends.
-    pub fn beside(&self, setlist: usize, step: isize) -> usize {
+    /// The loaded setlist that is `step` numbers after this one, wrapping at the ends.
+    // RENAME: neighbour
+    pub(crate) fn beside(&self, setlist: usize, step: isize) -> usize {
         let loaded: Vec<_> = self.numbered.iter().flatten().copied().collect();
-        let place = loaded.iter().position(|other| *other == setlist).unwrap_or(0);
-        loaded[(place as isize + step).rem_euclid(loaded.len() as isize) as usize]
+        let position = loaded.iter().position(|other| *other == setlist).unwrap_or(0);
+        loaded[(position as isize + step).rem_euclid(loaded.len() as isize) as usize]
     }
 }

@@ -1,4 +1,7 @@
-//! A setlist, checked and with every name resolved. docs/setlists.md describes the format.
+//! Setlists: loading and checking them, resolving addresses in them, and changing their text. docs/setlists.md
+//! describes the format.
+//!
+//! `load` reads YAML into the [`Setlist`] of `model`. `edit` and `save` return new text, which is then loaded again.
 
 mod action;
 mod address;
@@ -26,7 +29,7 @@ pub use action::{Action, Mode};
 pub use address::{Addresses, Target};
 pub use edit::Edit;
 pub use embedded::{DEMO, SETLISTS, embedded_names, embedded_text};
-pub use globals::{GAIN, GATE, LATENCY};
+pub(crate) use globals::{GAIN, GATE, LATENCY};
 pub use library::{SceneId, SetlistLibrary};
 pub use mapping::{Led, Mapping, MidiControl, OscMapping};
 pub use model::Setlist;
@@ -34,7 +37,8 @@ pub use modulation::{Modulation, Origin};
 pub use profile::{PROFILES, Profile};
 pub use save::with_values;
 pub use scene::{Sampling, Scene, either};
-pub use schema::{mapping_definitions, schema};
+pub(crate) use schema::mapping_definitions;
+pub use schema::schema;
 pub use signal::{Cycle, Envelope, Follows, Signal, StepShape, Wave};
 pub use stage::{Home, Stage};
 pub use timing::{BPM, Fade, Leader, Timing};

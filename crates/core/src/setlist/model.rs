@@ -1,4 +1,4 @@
-//! A setlist, checked and with every name resolved.
+//! A loaded setlist, and looking up its scenes, signals and addresses.
 
 use std::{path::Path, sync::Arc};
 
@@ -6,126 +6,133 @@ use super::{
     Addresses, Home, Mapping, OscMapping, Profile, Scene, Signal, Stage, Target, Timing, modulation::MacroTarget,
 };
 use crate::{
-    command::{BEAT, MASTER_FX, SCENES, SIGNALS, fits_address},
+    command::{BEAT, MASTER_FX, SCENES, SIGNALS},
     diagnostic::Diagnostic,
     files::Files,
     param::{Param, Range},
     suggest::remedy,
 };
 
+/// A setlist that has been checked, with every name resolved to an index. A reload or an edit makes a new one.
+///
+/// A method that takes a scene's index or a [`Target`] may panic if that came from another setlist.
 pub struct Setlist {
+    /// Its `name`, or else `file`.
     pub name: String,
-    /// What errors call it: its path, or its name among the embedded ones.
+    /// Its path, or its name if it is embedded. Errors call it this.
     pub file: String,
+    /// Whether it is built into the program, and so has no file.
     pub is_embedded: bool,
+    /// The YAML that it was loaded from.
     pub text: String,
-    /// Its effects, images, fonts and profile.
+    /// The effects, images, fonts and profile that it names, as they were when it loaded.
     pub files: Files,
+    /// Ticks a second, from 1 to 1000.
     pub tick_rate: f64,
+    /// Its tempo, quantising and autopilot.
     pub timing: Timing,
+    /// The built-in signals, and then its own.
     pub signals: Vec<Signal>,
+    /// In playing order. There is at least one, and their names differ.
     pub scenes: Vec<Scene>,
-    /// The parameters outside scenes, each named by its address: every `Global`, then the envelopes,
-    /// the macros and the depths.
+    /// The parameters that belong to no stage, each named by its address: every `Global` in order, then the envelopes'
+    /// triggers, the macros and the modulations' depths.
     pub globals: Vec<Arc<Param>>,
+    /// The addresses of `globals`, except the depths that belong to one scene.
     pub addresses: Addresses,
+    /// Its MIDI mappings.
     pub midi: Vec<Mapping>,
+    /// Its OSC mappings.
     pub osc: Vec<OscMapping>,
-    /// For the controls that nothing else maps.
+    /// Mappings for the controls that nothing else maps. Empty if it names no profile.
     pub profile: Profile,
+    /// Problems that did not stop it from loading.
     pub warnings: Vec<Diagnostic>,
 }
 
 impl Setlist {
+    /// The names of its scenes, in order.
     pub fn scene_names(&self) -> Vec<String> {
         self.scenes.iter().map(|scene| scene.name.clone()).collect()
     }
 
-    /// The scene that goes on as one of `before`, an earlier version.
-    pub fn successor(&self, before: &Self, scene: usize) -> Option<usize> {
+    /// The scene that continues `scene` of `before`, an earlier version of this setlist. `None` if it was removed.
+    pub(crate) fn successor(&self, before: &Self, scene: usize) -> Option<usize> {
         self.scene_after(before.scenes.iter().map(|scene| &scene.name), &before.scenes[scene].name)
     }
 
-    /// The scene that was called `name` when the scenes were called `names`: that of the same name, or else one with a
-    /// new name in the same place, counted from the nearest scene before it that has kept its name.
-    pub fn scene_after<'a>(&self, names: impl IntoIterator<Item = &'a String>, name: &str) -> Option<usize> {
+    /// Finds the scene that was called `name` in an earlier version, whose scenes were called `old_names`.
+    ///
+    /// That is the scene of the same name. Failing that it may have been renamed: it is then the scene with a new name
+    /// in the same position, counted from the nearest earlier scene that has kept its name. `None` if it was removed.
+    // RENAME: successor_by_name
+    pub fn scene_after<'a>(&self, old_names: impl IntoIterator<Item = &'a String>, name: &str) -> Option<usize> {
         let named = |name: &str| self.scenes.iter().position(|scene| scene.name == name);
         named(name).or_else(|| {
-            let names: Vec<_> = names.into_iter().collect();
-            let was = names.iter().position(|other| *other == name)?;
-            let after_kept = (0..was).rev().find_map(|kept| Some((kept + 1, named(names[kept])? + 1)));
-            let (first_was, first) = after_kept.unwrap_or((0, 0));
-            let place = first + was - first_was;
-            self.scenes.get(first..=place)?.iter().all(|scene| !names.contains(&&scene.name)).then_some(place)
+            let old_names: Vec<_> = old_names.into_iter().collect();
+            let old_index = old_names.iter().position(|other| *other == name)?;
+            let after_kept = (0..old_index).rev().find_map(|kept| Some((kept + 1, named(old_names[kept])? + 1)));
+            let (old_first, first) = after_kept.unwrap_or((0, 0));
+            let index = first + old_index - old_first;
+            self.scenes.get(first..=index)?.iter().all(|scene| !old_names.contains(&&scene.name)).then_some(index)
         })
     }
 
-    /// Whether `path` leads to its file, or is its name among the embedded ones.
+    /// Whether `path` leads to its file, or is its name if it is embedded. Resolves links on the disk.
     pub fn is_at(&self, path: &Path) -> bool {
-        let whole = |path: &Path| path.canonicalize().unwrap_or_else(|_| path.into());
-        whole(self.file.as_ref()) == whole(path)
+        let canonical = |path: &Path| path.canonicalize().unwrap_or_else(|_| path.into());
+        canonical(self.file.as_ref()) == canonical(path)
     }
 
-    /// The stages of its own `post`.
-    pub fn master(&self) -> &[Stage] {
+    /// The stages of the master chain, which is the setlist's own `post`.
+    pub(crate) fn master(&self) -> &[Stage] {
         &self.scenes[0].stages[self.scenes[0].own_stages()..]
     }
 
+    /// The index of the signal with exactly that name.
     pub fn signal(&self, name: &str) -> Option<usize> {
         self.signals.iter().position(|signal| signal.name == name)
     }
 
-    /// The scene of that name, or with that number from 1.
+    /// The index of the scene with that name, or else with that number, counted from 1.
     pub fn find_scene(&self, name: &str) -> Option<usize> {
         let numbered = || name.parse::<usize>().ok()?.checked_sub(1).filter(|index| *index < self.scenes.len());
-        // The number 2 means a scene that is called `2.0`.
-        let is_equal =
+        // A scene called `2.0` is asked for as `2` when its name is sent as a number.
+        let is_same_number =
             |other: &str| other.contains('.') && other.parse::<f64>().is_ok_and(|other| name.parse() == Ok(other));
-        let equal = || self.scenes.iter().position(|scene| is_equal(&scene.name));
-        self.scenes.iter().position(|scene| scene.name == name).or_else(equal).or_else(numbered)
+        let same_number = || self.scenes.iter().position(|scene| is_same_number(&scene.name));
+        self.scenes.iter().position(|scene| scene.name == name).or_else(same_number).or_else(numbered)
     }
 
-    /// As `find_scene`, or why there is none.
+    /// Like [`Self::find_scene`], with an error that suggests a name.
     pub fn scene(&self, name: &str) -> Result<usize, Diagnostic> {
         self.find_scene(name).ok_or_else(|| {
-            let remedy = crate::suggest::remedy(name, self.scenes.iter().map(|scene| &scene.name));
+            let remedy = remedy(name, self.scenes.iter().map(|scene| &scene.name));
             Diagnostic::new(format!("there is no scene `{name}`")).with_remedy(remedy)
         })
     }
 
-    /// Adds a parameter outside the scenes' stages, without giving it an address.
-    pub(super) fn declare(&mut self, param: Param) -> Target {
-        self.globals.push(Arc::new(param));
-        Target::outside(self.globals.len() - 1)
-    }
-
-    /// What `address` reaches while `scene` plays.
+    /// The parameter that `address` reaches while `scene` plays. Under `/scenes/<scene>/` the scene is the one named
+    /// there. The address has no `/knob` prefix, and is not a pattern.
     pub fn target(&self, scene: usize, address: &str) -> Option<Target> {
-        let Some((named, address)) = split_scene(address) else {
-            let outside = || Some(Target { scene, ..*self.addresses.get(address)? });
-            return self.own_target(scene, address).or_else(outside);
+        let Some((name, address)) = split_scene(address) else {
+            let global = || Some(Target { scene, ..*self.addresses.get(address)? });
+            return self.target_in_scene(scene, address).or_else(global);
         };
-        let spells =
-            |name: &str| name.chars().map(|letter| if fits_address(letter) { letter } else { '_' }).eq(named.chars());
-        let spelled = || self.scenes.iter().position(|scene| spells(&scene.name));
-        self.own_target(self.find_scene(named).or_else(spelled)?, address)
+        let by_address_part = || self.scenes.iter().position(|scene| scene.address_part == name);
+        self.target_in_scene(self.find_scene(name).or_else(by_address_part)?, address)
     }
 
-    /// What `address` reaches in the first scene that has it.
-    pub fn target_in_any_scene(&self, address: &str) -> Option<Target> {
+    /// The parameter that `address` reaches in the first scene that has it.
+    pub(crate) fn target_in_any_scene(&self, address: &str) -> Option<Target> {
         (0..self.scenes.len()).find_map(|scene| self.target(scene, address))
     }
 
-    /// What the macro `knob` turns, in every scene.
-    pub fn turned_by(&self, knob: Target) -> impl Iterator<Item = &MacroTarget> {
-        self.scenes.iter().flat_map(|scene| &scene.macros).filter(move |turned| turned.global == knob.param)
-    }
-
-    fn own_target(&self, scene: usize, address: &str) -> Option<Target> {
+    fn target_in_scene(&self, scene: usize, address: &str) -> Option<Target> {
         let own = &self.scenes[scene].addresses;
-        // An input whose name clashes with nothing answers under `inputs` too.
+        // An input whose name clashes with nothing also answers under `inputs`.
         let as_input = || own.get(&address.split_once("/inputs/").map(|(stage, name)| format!("{stage}/{name}"))?);
-        // Names of effects and parameters may be written in any letter case, and so here too.
+        // A setlist may write effects and parameters in any letter case, so their addresses may too.
         let in_any_case = || {
             let alike = own.iter().filter(|(known, _)| known.eq_ignore_ascii_case(address));
             address.contains("/fx/").then(|| alike.map(|(_, target)| target).min())?
@@ -133,62 +140,67 @@ impl Setlist {
         Some(Target { scene, ..*own.get(address).or_else(as_input).or_else(in_any_case)? })
     }
 
-    /// The addresses of every scene, as they are reached from any other.
+    /// The parameters that the macro at `target` moves, in every scene.
+    // RENAME: macro_targets
+    pub(crate) fn turned_by(&self, target: Target) -> impl Iterator<Item = &MacroTarget> {
+        self.scenes.iter().flat_map(|scene| &scene.macros).filter(move |moved| moved.global == target.param)
+    }
+
+    /// Every address under `/scenes/`, by scene and otherwise in no order. The master chain has none there.
     pub fn scene_addresses(&self) -> impl Iterator<Item = String> {
         self.scenes.iter().flat_map(|scene| {
-            let part = scene.address_part();
-            scene
-                .addresses
-                .keys()
-                .filter(|address| !address.starts_with(MASTER_FX))
-                .map(move |address| format!("{SCENES}{part}{address}"))
+            let own = scene.addresses.keys().filter(|address| !address.starts_with(MASTER_FX));
+            own.map(|address| format!("{SCENES}{}{address}", scene.address_part))
         })
     }
 
-    /// Whether `address` may be meant for an input of a file whose header cannot be read.
-    pub fn is_in_broken_stage(&self, address: &str) -> bool {
+    /// Whether `address` lies in a stage whose file has a broken header. Such a stage's inputs are unknown, so the
+    /// address may be right.
+    pub(crate) fn is_in_broken_stage(&self, address: &str) -> bool {
         let address = split_scene(address).map_or(address, |(_, inside)| inside);
         let mut broken =
             self.scenes.iter().flat_map(|scene| &scene.stages).filter(|stage| stage.effect.fault.is_some());
         broken.any(|stage| address.starts_with(&format!("{}/", stage.address())))
     }
 
+    /// The declaration of the target's parameter.
     pub fn param(&self, target: Target) -> &Param {
-        match target.stage {
-            Some(stage) => &self.scenes[target.scene].stages[stage].effect.params[target.param],
-            None => &self.globals[target.param],
-        }
+        self.stage(target).map_or_else(|| &self.globals[target.param], |stage| &stage.effect.params[target.param])
     }
 
-    /// The address of a target, while its scene plays.
+    fn stage(&self, target: Target) -> Option<&Stage> {
+        target.stage.map(|stage| &self.scenes[target.scene].stages[stage])
+    }
+
+    /// The target's address while its scene plays.
     pub fn address(&self, target: Target) -> String {
         let param = self.param(target);
-        let stage = target.stage.map(|stage| self.scenes[target.scene].stages[stage].address() + "/");
+        let stage = self.stage(target).map(|stage| stage.address() + "/");
         let part = target.part.map(|part| format!("/{}", param.parts()[part]));
         [stage.unwrap_or_default(), param.name.clone(), part.unwrap_or_default()].concat()
     }
 
-    /// The value that the setlist gives a target, as a save would write it.
+    /// The value that the file gives the target's whole parameter, in the form that a save would write.
+    // RENAME: value_in_file
     pub fn written(&self, target: Target) -> serde_json::Value {
         let param = self.param(target);
-        param.written(
-            target.stage.map_or(&param.default, |stage| &self.scenes[target.scene].stages[stage].values[target.param]),
-        )
+        param.written(self.stage(target).map_or(&param.default, |stage| &stage.values[target.param]))
     }
 
-    /// Whether a target lies outside its scene: among the `globals`, or in the setlist's own `post`.
+    /// Whether the target is outside its scene's own stages: among `globals`, or in the master chain.
     pub fn is_shared(&self, target: Target) -> bool {
-        target.stage.is_none_or(|stage| self.scenes[target.scene].stages[stage].home == Home::Master)
+        self.stage(target).is_none_or(|stage| stage.home == Home::Master)
     }
 
-    /// The range of a target that is one number.
+    /// The target's range. `None` unless it is one number, which a whole colour or point is not.
     pub fn range(&self, target: Target) -> Option<Range> {
         let param = self.param(target);
         param.range(target.part.unwrap_or(0)).filter(|_| target.part.is_none() == param.parts().is_empty())
     }
 
-    /// Why `address` reaches nothing in `scene`, or with none in any scene.
-    pub fn why_unknown(&self, scene: Option<usize>, address: &str) -> Diagnostic {
+    /// The error for an `address` that reaches nothing in `scene`, or with `None` in any scene.
+    // RENAME: unknown_address
+    pub(crate) fn why_unknown(&self, scene: Option<usize>, address: &str) -> Diagnostic {
         if address == BEAT || address.starts_with(SIGNALS) {
             return Diagnostic::new(format!("`{address}` can only be read"));
         }
@@ -202,9 +214,9 @@ impl Setlist {
             scenes.iter().flat_map(|scene| scene.addresses.keys()).chain(self.addresses.keys()).collect();
         known.sort_unstable();
         known.dedup();
-        let place =
+        let subject =
             scene.map_or("no scene has".into(), |scene| format!("the scene `{}` has no", self.scenes[scene].name));
-        Diagnostic::new(format!("{place} `{address}`")).with_remedy(remedy(address, known))
+        Diagnostic::new(format!("{subject} `{address}`")).with_remedy(remedy(address, known))
     }
 }
 

@@ -1,4 +1,5 @@
-//! What moves parameters from inside a setlist: signals through `modulate`, and shared knobs through `macros`.
+//! What moves parameters from inside a setlist: signals through `modulate`, and shared knobs through `macros`. These
+//! are their types and keys; `modulation_reader` reads them.
 
 use serde_json::Value as Json;
 
@@ -30,30 +31,44 @@ pub fn macros_schema() -> Json {
     entries(one_or_more(needing("to", map(&TARGET_KEYS))))
 }
 
+/// A signal that offsets one parameter's knob position, which runs from 0 to 1, or fires it if it is a trigger.
 #[derive(Clone, Copy)]
 pub struct Modulation {
+    /// The index among the setlist's `signals`.
     pub signal: usize,
+    /// The parameter that it moves, which is one number.
     pub target: Target,
+    /// The offset at a signal of 1, as a share of the knob's travel. It may be negative.
     pub depth: f64,
-    /// One of the setlist's `globals`, which multiplies `depth`.
+    /// If the modulation has an `id`, the index of its `/mod/<id>/depth` among the setlist's `globals`. That value
+    /// multiplies `depth`, and holds the depth that the file gives.
+    // RENAME: depth_param
     pub knob: Option<usize>,
+    /// Whether the signal is taken from -1 to 1, and not from 0 to 1.
     pub bipolar: bool,
+    /// Where it comes from.
     pub origin: Origin,
 }
 
-/// Where a modulation is written.
+/// Where a modulation comes from.
 #[derive(Clone, Copy, PartialEq)]
+// RENAME: ModulationOrigin
 pub enum Origin {
+    /// A scene's `modulate`.
     Scene,
+    /// The top-level `modulate`.
     Setlist,
-    /// It is not: it passes on one that moves a macro.
+    /// Generated: forwards a macro's modulation to its targets.
     Macro,
 }
 
+/// One parameter that a macro moves in one scene.
 pub struct MacroTarget {
-    /// The macro, among the setlist's `globals`.
+    /// The index of the macro among the setlist's `globals`.
     pub global: usize,
+    /// The parameter that it moves: one number in the scene's own stages.
     pub target: Target,
+    /// The target's whole range, whose curve the macro follows.
     pub range: Range,
     /// The target's values at the two ends of the macro's travel.
     pub ends: [f64; 2],

@@ -1,12 +1,12 @@
-//! A scene and its chains.
+//! A scene: its layers and chains of stages, and how they are read.
 
 use anyhow::Result;
 
 use super::{
     Addresses, Home, Modulation, Stage, Target,
-    address::address_part,
+    address::read_address_part,
     modulation::{self, MacroTarget},
-    stage::Sources,
+    stage::StageLoader,
     timing::{self, Fade},
 };
 use crate::{
@@ -37,34 +37,44 @@ const KEYS: [Key; 7] = [
     key("layers", "Several histories in place of one, bottom first.", || list(defined("layer"))),
 ];
 const SAMPLINGS: [(&str, Sampling); 2] = [("bilinear", Sampling::Bilinear), ("catmull_rom", Sampling::CatmullRom)];
-/// What `Scene::chains` calls the setlist's own `post`.
+/// What `Scene::chains` calls the master chain.
 pub const MASTER_CHAIN: &str = "master";
 const MAX_STAGES: usize = 128;
 const MAX_LAYERS: usize = 16;
 
+/// A loaded scene. It includes a copy of the setlist's master chain.
 pub struct Scene {
+    /// Unique in its setlist.
     pub name: String,
-    /// In the order in which they act. Each layer has its `source`, its `loop` with `inject` last, and if it is named
-    /// its `post` and its own stage. Then come the scene's `post` and the setlist's.
+    /// The name as it is written in `/scenes/<scene>/…`.
+    pub(super) address_part: String,
+    /// In the order in which they act. Each layer has its `source`, its `loop` with `inject` last and, if it is named,
+    /// its `post` and its layer stage. Then come the scene's `post` and the master chain.
     pub stages: Vec<Stage>,
-    /// Their names, bottom first. The only one of a scene without `layers` has none.
+    /// The layers' names, bottom first. A scene without `layers` has one layer, with no name.
     pub layers: Vec<Option<String>>,
+    /// How the loop's warps interpolate the history.
     pub sampling: Sampling,
-    /// As `Effect::hears`, of any of its stages.
+    /// Whether any stage reads the sound's spectrum, its waveform and its raw bins.
     pub hears: [bool; 3],
+    /// The transition into it: its own `fade`, or else the setlist's.
     pub fade: Fade,
-    /// How long the autopilot stays.
+    /// How long the autopilot stays: its own `hold`, or else the setlist's.
     pub hold: Option<Span>,
+    /// The addresses of its stages' parameters, and of its own modulations' depths.
     pub addresses: Addresses,
-    /// The scene's own, and those of the setlist that reach something here.
+    /// Its own, and those of the setlist that reach something while it plays.
     pub modulations: Vec<Modulation>,
+    /// What the macros move in this scene.
     pub macros: Vec<MacroTarget>,
 }
 
-/// How the loop's warps read between the history's pixels.
+/// How the loop's warps interpolate between the history's pixels.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Sampling {
+    /// Softens the picture a little in every tick.
     Bilinear,
+    /// Bicubic, which keeps detail sharp.
     CatmullRom,
 }
 
@@ -72,51 +82,57 @@ pub fn keys() -> Vec<Key> {
     [&KEYS[..1], &CHAINS, &KEYS[1..]].concat()
 }
 
-/// Beside these stand the parameters of the layer's own stage.
+/// A layer also takes the parameters of its layer stage.
 pub fn layer_keys() -> Vec<Key> {
     [&[key("name", "The layer's name in addresses.", text)][..], &CHAINS].concat()
 }
 
+/// Checks a scene's keys.
 pub fn fields<'a>(node: &Node<'a>) -> Result<Fields<'a>> {
     node.fields("a scene", &keys())
 }
 
+/// The union of two scenes' or effects' `hears`.
+// RENAME: union_of_hears
 pub fn either(these: [bool; 3], those: [bool; 3]) -> [bool; 3] {
     std::array::from_fn(|part| these[part] || those[part])
 }
 
 impl Scene {
-    /// `top` is the setlist, whose `fade` and `hold` serve a scene that has none.
-    pub(super) fn read(node: &Node, top: &Fields, master: &[Stage], sources: &mut Sources) -> Result<Self> {
+    /// `top` is the setlist's top level, which has the default `fade` and `hold`.
+    pub(super) fn read(node: &Node, top: &Fields, master: &[Stage], loader: &mut StageLoader) -> Result<Self> {
         let fields = fields(node)?;
         let name = fields.required("name")?.text()?;
-        let mut reader = Reader { stages: Vec::new(), sources };
+        let mut reader = ChainReader { stages: Vec::new(), loader };
         let layers = match fields.get("layers") {
-            Some(layers) => reader.layers(layers, &fields)?,
-            None => reader.feedback(&fields, 0, "inject".into()).map(|()| vec![None])?,
+            Some(layers) => reader.read_layers(layers, &fields)?,
+            None => reader.read_feedback(&fields, 0, "inject".into()).map(|()| vec![None])?,
         };
-        reader.chain(&fields, Home::Scene, Chain::Post)?;
+        reader.read_chain(&fields, Home::Scene, Chain::Post)?;
         let stages = [&reader.stages, master].concat();
         Ok(Self {
+            address_part: fit_to_address(&name),
             name,
             layers,
             sampling: fields.optional("sampling", |node| node.one_of(&SAMPLINGS))?.unwrap_or(Sampling::Bilinear),
             fade: fields.get("fade").or(top.get("fade")).map_or(Ok(Fade::CUT), Fade::read)?,
-            hold: fields.get("hold").or(top.get("hold")).map(|hold| timing::span(hold, 0.01)).transpose()?,
+            hold: fields.get("hold").or(top.get("hold")).map(|hold| timing::read_span(hold, 0.01)).transpose()?,
             hears: stages.iter().map(|stage| stage.effect.hears()).fold([false; 3], either),
-            addresses: of_stages(&stages),
+            addresses: stage_addresses(&stages),
             stages,
             modulations: Vec::new(),
             macros: Vec::new(),
         })
     }
 
-    /// How many stages come before those of the setlist's `post`.
+    /// How many of `stages` come before the master chain.
+    // RENAME: own_stage_count
     pub fn own_stages(&self) -> usize {
         self.stages.partition_point(|stage| stage.home != Home::Master)
     }
 
-    /// Its chains in the order in which they act, with names like `loop`, `<layer>/loop` and `master`.
+    /// Its chains in the order in which they act, with names like `loop`, `<layer>/loop` and `master`. Edits use these
+    /// names.
     pub fn chains(&self) -> Vec<(String, Home, Chain)> {
         let mut chains = Vec::new();
         for (layer, name) in self.layers.iter().enumerate() {
@@ -128,38 +144,36 @@ impl Scene {
         chains
     }
 
-    /// For each layer, the one of `before` whose history it takes: that of the same name, or else the lowest that is left.
+    /// For each layer, the layer of `before` whose history it inherits: the one of the same name, or else the lowest
+    /// that is unclaimed. `None` if none is left.
+    // RENAME: inherited_layers
     pub fn heirs(&self, before: &Self) -> Vec<Option<usize>> {
-        let mut left = (0..before.layers.len()).filter(|layer| !self.layers.contains(&before.layers[*layer]));
+        let mut unclaimed = (0..before.layers.len()).filter(|layer| !self.layers.contains(&before.layers[*layer]));
         self.layers
             .iter()
-            .map(|name| before.layers.iter().position(|other| other == name).or_else(|| left.next()))
+            .map(|name| before.layers.iter().position(|other| other == name).or_else(|| unclaimed.next()))
             .collect()
     }
 
-    /// Scenes of one shape compile to the same. They may differ in their numbers.
+    /// A hash of all that compiling depends on. Scenes with the same one differ at most in their parameters' numbers.
+    // RENAME: structure_digest
     pub fn shape(&self) -> u64 {
         let shape = |stage: &Stage| {
-            let named = stage.values.iter().map(|value| if let Value::Text(text) = value { text.as_str() } else { "" });
+            let texts = stage.values.iter().map(|value| if let Value::Text(text) = value { text.as_str() } else { "" });
             let place = (stage.home, stage.chain as u8, stage.looped);
-            digest((&stage.id, place, &stage.effect.file, stage.digest, named.collect::<Vec<_>>()))
+            digest((&stage.id, place, &stage.effect.file, stage.digest, texts.collect::<Vec<_>>()))
         };
         digest((self.stages.iter().map(shape).collect::<Vec<_>>(), self.sampling as u8))
     }
-
-    /// The name as it stands in `/scenes/<scene>/…`.
-    pub fn address_part(&self) -> String {
-        fit_to_address(&self.name)
-    }
 }
 
-fn of_stages(stages: &[Stage]) -> Addresses {
+fn stage_addresses(stages: &[Stage]) -> Addresses {
     let mut addresses = Addresses::new();
     for (index, stage) in stages.iter().enumerate() {
         for (param, declared) in stage.effect.params.iter().enumerate() {
             let address = format!("{}/{}", stage.address(), declared.name);
             let target = Target { stage: Some(index), ..Target::outside(param) };
-            // Nothing from outside may name a file.
+            // A parameter that names a file has no address, so that no message from outside can open one.
             if !declared.kind.is_asset() {
                 let part = |(part, name)| (format!("{address}/{name}"), Target { part: Some(part), ..target });
                 addresses.extend(declared.parts().iter().enumerate().map(part));
@@ -170,26 +184,26 @@ fn of_stages(stages: &[Stage]) -> Addresses {
     addresses
 }
 
-/// The setlist's own `post`.
-pub(super) fn master(top: &Fields, sources: &mut Sources) -> Result<Vec<Stage>> {
-    let mut reader = Reader { stages: Vec::new(), sources };
-    reader.chain(top, Home::Master, Chain::Post)?;
+/// Reads the setlist's own `post`.
+pub(super) fn read_master_chain(top: &Fields, loader: &mut StageLoader) -> Result<Vec<Stage>> {
+    let mut reader = ChainReader { stages: Vec::new(), loader };
+    reader.read_chain(top, Home::Master, Chain::Post)?;
     Ok(reader.stages)
 }
 
-/// Gathers stages whose ids differ.
-struct Reader<'a> {
+/// Collects the stages of a scene or of the master chain, and checks that their ids differ.
+struct ChainReader<'a> {
     stages: Vec<Stage>,
-    sources: &'a mut Sources,
+    loader: &'a mut StageLoader,
 }
 
-impl Reader<'_> {
+impl ChainReader<'_> {
     fn add(&mut self, stage: Stage, node: &Node) -> Result<()> {
         let (id, key) = (&stage.id, if stage.is_layer() { "name" } else { "id" });
         if id == "inject" || self.stages.iter().any(|other| other.id == *id) {
-            let holder = if stage.home == Home::Master { "this `post`" } else { "this scene" };
+            let subject = if stage.home == Home::Master { "this `post`" } else { "this scene" };
             return Err(
-                node.error(format!("{holder} already has a stage `{id}`; give this one its own, like `{key}: {id}2`"))
+                node.error(format!("{subject} already has a stage `{id}`; give this one its own, like `{key}: {id}2`"))
             );
         } else if self.stages.iter().filter(|stage| stage.is_listed()).count() == MAX_STAGES {
             return Err(node.error(format!("a scene has at most {MAX_STAGES} stages; remove some")));
@@ -198,41 +212,42 @@ impl Reader<'_> {
         Ok(())
     }
 
-    fn chain(&mut self, holder: &Fields, home: Home, chain: Chain) -> Result<()> {
+    fn read_chain(&mut self, parent: &Fields, home: Home, chain: Chain) -> Result<()> {
         let read = |node: &Node| {
-            let stage = Stage { looped: chain == Chain::Loop, ..Stage::read(node, (home, chain), self.sources)? };
+            let stage = Stage { looped: chain == Chain::Loop, ..Stage::read(node, (home, chain), self.loader)? };
             self.add(stage, node)
         };
-        read_all(&holder.items(chain.name())?, read).map(drop)
+        read_all(&parent.items(chain.name())?, read).map(drop)
     }
 
-    /// All that ends in one history.
-    fn feedback(&mut self, holder: &Fields, layer: usize, inject: String) -> Result<()> {
-        self.chain(holder, Home::Layer(layer), Chain::Source)?;
-        self.chain(holder, Home::Layer(layer), Chain::Loop)?;
-        let inject = Stage::inject(inject, layer, holder.get("inject"), self.sources)?;
-        self.stages.push(Stage { looped: holder.get("loop").is_some(), ..inject });
+    /// Reads all that goes into one layer's history: `source`, `loop` and `inject`. `inject` is the id for that stage.
+    fn read_feedback(&mut self, parent: &Fields, layer: usize, inject: String) -> Result<()> {
+        self.read_chain(parent, Home::Layer(layer), Chain::Source)?;
+        self.read_chain(parent, Home::Layer(layer), Chain::Loop)?;
+        let inject = Stage::inject(inject, layer, parent.get("inject"), self.loader)?;
+        self.stages.push(Stage { looped: parent.get("loop").is_some(), ..inject });
         Ok(())
     }
 
-    fn layers(&mut self, list: &Node, scene: &Fields) -> Result<Vec<Option<String>>> {
-        if let Some(beside) = ["source", "loop", "inject"].into_iter().find_map(|key| scene.get(key)) {
-            return Err(beside.error(format!("`{}` cannot stand beside `layers`; move it into a layer", beside.key())));
+    fn read_layers(&mut self, list: &Node, scene: &Fields) -> Result<Vec<Option<String>>> {
+        if let Some(chain) = ["source", "loop", "inject"].into_iter().find_map(|key| scene.get(key)) {
+            return Err(chain.error(format!("`{}` cannot stand beside `layers`; move it into a layer", chain.key())));
         }
-        let (nodes, mut names) = (list.items()?, Vec::new());
+        let nodes = list.items()?;
         if !(1..=MAX_LAYERS).contains(&nodes.len()) {
             return Err(list.error(format!("a scene has from 1 to {MAX_LAYERS} `layers`, not {}", nodes.len())));
         }
-        let own = self.sources.effects.layer()?;
-        let params = own.params.iter().map(|param| param.name.as_str());
+        let layer_effect = self.loader.effects.layer()?;
+        let params = layer_effect.params.iter().map(|param| param.name.as_str());
         let keys: Vec<_> = layer_keys().into_iter().map(|key| key.name).chain(params).collect();
+        let mut names = Vec::new();
         for (layer, node) in nodes.iter().enumerate() {
             let fields = node.fields("a layer", &keys)?;
-            let name = fields.optional("name", |name| address_part(&name.text()?, name))?;
+            let name = fields.optional("name", read_address_part)?;
             let name = name.unwrap_or_else(|| format!("layer{}", layer + 1));
-            self.feedback(&fields, layer, format!("{name}/inject"))?;
-            self.chain(&fields, Home::Layer(layer), Chain::Post)?;
-            let stage = Stage::layer(name.clone(), layer, node, &fields, self.sources)?;
+            self.read_feedback(&fields, layer, format!("{name}/inject"))?;
+            self.read_chain(&fields, Home::Layer(layer), Chain::Post)?;
+            let stage = Stage::layer(name.clone(), layer, node, &fields, self.loader)?;
             self.add(stage, node)?;
             names.push(Some(name));
         }

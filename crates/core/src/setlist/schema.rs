@@ -12,9 +12,10 @@ use crate::{
     yaml::schema::{any, defined, described, document, list, map, needing, object, text, text_like},
 };
 
-/// `effects` are those that a stage can name.
+/// The JSON Schema of a setlist whose stages can name `effects`. Fails only if an embedded effect is broken.
 pub fn schema(effects: &[Arc<Effect>]) -> Result<Json> {
-    let (mut library, mut definitions) = (EffectLibrary::default(), mapping_definitions(effects));
+    let mut library = EffectLibrary::default();
+    let mut definitions = mapping_definitions(effects);
     let mut layer = map(&scene::layer_keys());
     params(&*library.layer()?).for_each(|(name, param)| layer["properties"][name] = param);
     for (name, definition) in [
@@ -30,7 +31,8 @@ pub fn schema(effects: &[Arc<Effect>]) -> Result<Json> {
     Ok(document("An Afterimage setlist", needing("scenes", map(&KEYS)), definitions))
 }
 
-/// What a config shares with a setlist. Addresses are offered for stages that keep their effect's name as their id.
+/// The definitions that a config's schema shares with a setlist's. The addresses that it suggests assume that stages
+/// keep their default ids.
 pub fn mapping_definitions(effects: &[Arc<Effect>]) -> Json {
     let of_stages = effects.iter().flat_map(|effect| {
         let params = effect.params.iter().filter(|param| !param.kind.is_asset());
@@ -58,8 +60,6 @@ fn stage(effects: &[Arc<Effect>]) -> Json {
     });
     let mut with_settings = object(effects.iter().map(settings).chain(files));
     (with_settings["type"], with_settings["maxProperties"]) = (json!("object"), json!(1));
-    any([
-        json!({ "type": "string", "enum": effects.iter().map(|effect| &effect.name).collect::<Vec<_>>() }),
-        with_settings,
-    ])
+    let names: Vec<_> = effects.iter().map(|effect| &effect.name).collect();
+    any([json!({ "type": "string", "enum": names }), with_settings])
 }

@@ -1,49 +1,51 @@
-//! The signals that a setlist can modulate with: the built-in ones and its own.
+//! The signals that a setlist can modulate with: the built-in ones and its own. The engine computes their values.
 
 use anyhow::Result;
 use serde_json::Value as Json;
 
 use super::{
-    address::address_part,
-    timing::{BEATS, SECONDS, span, span_among, span_schema},
+    address::checked_address_part,
+    timing::{BEATS, SECONDS, read_span, read_span_fields, span_schema},
 };
 use crate::{
     analysis::Band,
     time::Span,
     yaml::{
-        Fields, Node,
+        Fields, Node, read_all,
         schema::{Key, any, key, list, map, names_of, needing, number, pair, text_like},
     },
 };
 
-const ATTACK: f64 = 0.005;
-const RELEASE: f64 = 0.12;
-const SHORTEST_PERIOD: f64 = 0.001;
+/// This and the release are a band's, in seconds.
+const DEFAULT_ATTACK: f64 = 0.005;
+const DEFAULT_RELEASE: f64 = 0.12;
+/// In seconds or in beats.
+const MIN_PERIOD: f64 = 0.001;
 
 const PHASE: Key = key("phase", "Where the first cycle starts, from 0 to 1.", number);
 const ON: Key = key("on", "The signal whose rise fires it.", name_schema);
-const LFO: [Key; 5] = [
-    key("lfo", "The shape of the wave.", || names_of(&shapes(0.5))),
+const LFO_KEYS: [Key; 5] = [
+    key("lfo", "The shape of the wave.", || names_of(&waves(0.5))),
     SECONDS,
     BEATS,
     PHASE,
     key("width", "The share of a `square` that is high.", number),
 ];
-const BAND: [Key; 3] = [
+const BAND_KEYS: [Key; 3] = [
     key("band", "The lowest and the highest frequency, in hertz.", pair),
     key("attack", "The seconds in which it rises.", number),
     key("release", "The seconds in which it falls.", number),
 ];
-const STEPS: [Key; 5] = [
+const STEPS_KEYS: [Key; 5] = [
     key("steps", "Values from 0 to 1, one after another.", || list(number())),
     SECONDS,
     BEATS,
     PHASE,
     key("shape", "What happens within a step.", || names_of(&STEP_SHAPES)),
 ];
-const SAMPLE: [Key; 5] = [key("sample", "The signal that is held.", name_schema), SECONDS, BEATS, PHASE, ON];
-const ENVELOPE: [Key; 2] = [key("envelope", "Its times, and the level that it holds.", || map(&TIMES)), ON];
-const TIMES: [Key; 4] = [
+const SAMPLE_KEYS: [Key; 5] = [key("sample", "The signal that is held.", name_schema), SECONDS, BEATS, PHASE, ON];
+const ENVELOPE_KEYS: [Key; 2] = [key("envelope", "Its times, and the level that it holds.", || map(&ADSR_KEYS)), ON];
+const ADSR_KEYS: [Key; 4] = [
     key("attack", "How long it rises.", span_schema),
     key("decay", "How long it falls to `sustain`.", span_schema),
     key("sustain", "The level while a key is held, from 0 to 1.", number),
@@ -52,71 +54,138 @@ const TIMES: [Key; 4] = [
 const STEP_SHAPES: [(&str, StepShape); 4] =
     [("hold", StepShape::Hold), ("gate", StepShape::Gate), ("pulse", StepShape::Pulse), ("glide", StepShape::Glide)];
 
+/// A named value from 0 to 1 that changes in every tick.
 pub struct Signal {
+    /// It answers at `/signal/<name>`.
     pub name: String,
+    /// How its value is computed.
+    // RENAME: kind
     pub follows: Follows,
-    /// Whether it comes from the sound, at first or second hand.
+    /// Whether it comes from the sound, directly or through other signals. `/master/reactivity` scales these.
     pub is_audio: bool,
 }
 
-/// Other signals are named by their place among the setlist's.
+/// How a signal is computed. It refers to other signals by their index among the setlist's.
 #[derive(Clone)]
+// RENAME: SignalKind
 pub enum Follows {
+    /// The level of the sound, or of a band of its frequencies.
     Band(Band),
+    /// A pulse at each onset in the sound.
     Onset,
+    /// A pulse at each beat of the tempo.
     Beat,
-    Lfo { shape: Wave, cycle: Cycle },
-    Steps { values: Vec<f64>, shape: StepShape, cycle: Cycle },
-    Sample { of: usize, cycle: Cycle },
-    SampleOn { of: usize, on: usize },
-    Envelope { times: Envelope, on: Option<usize> },
+    /// A low-frequency oscillator.
+    Lfo {
+        /// The waveform.
+        shape: Wave,
+        /// The length of one wave.
+        cycle: Cycle,
+    },
+    /// A step sequence.
+    Steps {
+        /// At least one, each from 0 to 1.
+        values: Vec<f64>,
+        /// What happens within a step.
+        shape: StepShape,
+        /// The length of one step.
+        cycle: Cycle,
+    },
+    /// Sample and hold, at a fixed rate.
+    Sample {
+        /// The signal that is sampled.
+        of: usize,
+        /// The time between samples.
+        cycle: Cycle,
+    },
+    /// Sample and hold, on a trigger.
+    SampleOn {
+        /// The signal that is sampled.
+        of: usize,
+        /// The signal whose rise through 0.5 takes a sample.
+        on: usize,
+    },
+    /// An envelope, which `/envelope/<name>` fires.
+    Envelope {
+        /// Its shape.
+        times: Envelope,
+        /// A signal that also fires it on rising through 0.5, and releases it on falling below.
+        on: Option<usize>,
+    },
 }
 
+/// The timing of a signal that repeats.
 #[derive(Clone, Copy)]
 pub struct Cycle {
+    /// Above zero.
     pub period: Span,
-    /// How far into the first cycle the show starts.
+    /// How far into the first cycle the show starts, from 0 to 1.
     pub phase: f64,
 }
 
+/// An LFO's waveform. Each runs between 0 and 1.
 #[derive(Clone, Copy)]
 pub enum Wave {
+    /// Starts at 0.5, rising.
     Sine,
+    /// Starts at 0, and peaks halfway.
     Triangle,
+    /// A rising ramp.
     Saw,
+    /// A falling ramp.
     Fall,
-    Square { width: f64 },
+    /// Starts high.
+    Square {
+        /// The duty cycle, from 0 to 1.
+        width: f64,
+    },
+    /// Jumps to 1 and decays.
     Pulse,
+    /// A new random value in each cycle.
     Random,
+    /// Glides from one random value to the next.
     Drift,
 }
 
+/// What a step sequence does within a step.
 #[derive(Clone, Copy, PartialEq)]
 pub enum StepShape {
+    /// Keeps the value.
     Hold,
+    /// Keeps the value for half the step, and then is 0.
     Gate,
+    /// Decays from the value.
     Pulse,
+    /// Glides to the next step's value.
     Glide,
 }
 
+/// An ADSR envelope.
 #[derive(Clone, Copy)]
 pub struct Envelope {
+    /// How long it rises.
     pub attack: Span,
+    /// How long it falls to `sustain`.
     pub decay: Span,
+    /// The level while it is held, from 0 to 1.
     pub sustain: f64,
+    /// How long it falls to 0 after its release.
     pub release: Span,
 }
 
+/// The first key of each kind of signal is the one that names the kind.
 pub fn schema() -> Json {
-    any([&LFO[..], &BAND, &STEPS, &SAMPLE, &ENVELOPE].map(|keys| needing(keys[0].name, map(keys))))
+    any([&LFO_KEYS[..], &BAND_KEYS, &STEPS_KEYS, &SAMPLE_KEYS, &ENVELOPE_KEYS]
+        .map(|keys| needing(keys[0].name, map(keys))))
 }
 
+/// The schema of a reference to a signal.
 pub fn name_schema() -> Json {
     text_like(built_in().map(|(name, _)| name))
 }
 
 fn built_in() -> [(&'static str, Follows); 7] {
-    let band = |hertz| Follows::Band(Band { hertz, attack: ATTACK, release: RELEASE });
+    let band = |hertz| Follows::Band(Band { hertz, attack: DEFAULT_ATTACK, release: DEFAULT_RELEASE });
     [
         ("level", band(None)),
         ("bass", band(Some([20.0, 200.0]))),
@@ -128,12 +197,12 @@ fn built_in() -> [(&'static str, Follows); 7] {
     ]
 }
 
-/// The built-in signals, shadowed or followed by those in `entries`.
-pub fn read_all(entries: &[Node]) -> Result<Vec<Signal>> {
+/// Returns the built-in signals, and then those in `entries`. One with a built-in name replaces that signal.
+pub fn read_signals(entries: &[Node]) -> Result<Vec<Signal>> {
     let (mut names, mut follows): (Vec<&str>, Vec<_>) = built_in().into_iter().unzip();
     let built_in = names.clone();
     names.extend(entries.iter().map(Node::key).filter(|name| !built_in.contains(name)));
-    for (entry, own) in entries.iter().zip(crate::yaml::read_all(entries, |node| read(node, &names))?) {
+    for (entry, own) in entries.iter().zip(read_all(entries, |node| read(node, &names))?) {
         match built_in.iter().position(|name| *name == entry.key()) {
             Some(shadowed) => follows[shadowed] = own,
             None => follows.push(own),
@@ -144,6 +213,7 @@ pub fn read_all(entries: &[Node]) -> Result<Vec<Signal>> {
         _ => None,
     };
     let signal = |(signal, name): (usize, &&str)| {
+        // Signals may follow each other in a circle, so stop after visiting as many as there are.
         let mut sources = std::iter::successors(Some(signal), source).take(follows.len());
         let is_audio = sources.any(|source| matches!(follows[source], Follows::Band(_) | Follows::Onset));
         Signal { name: name.to_string(), follows: follows[signal].clone(), is_audio }
@@ -152,30 +222,30 @@ pub fn read_all(entries: &[Node]) -> Result<Vec<Signal>> {
 }
 
 fn read(node: &Node, names: &[&str]) -> Result<Follows> {
-    let name = address_part(node.key(), node)?;
-    let entries = node.entries()?;
-    let is = |kind: &str| entries.iter().any(|entry| entry.key().eq_ignore_ascii_case(kind));
-    match ["lfo", "band", "steps", "sample", "envelope"].into_iter().find(|kind| is(kind)) {
-        Some("lfo") => lfo(node),
-        Some("band") => band(node),
-        Some("steps") => steps(node),
-        Some("sample") => sample(node, names),
-        Some(_) => envelope(node, names),
+    let name = checked_address_part(node.key(), node)?;
+    // Fails unless it is a map.
+    node.entries()?;
+    match ["lfo", "band", "steps", "sample", "envelope"].into_iter().find(|kind| node.has(kind)) {
+        Some("lfo") => read_lfo(node),
+        Some("band") => read_band(node),
+        Some("steps") => read_steps(node),
+        Some("sample") => read_sample(node, names),
+        Some(_) => read_envelope(node, names),
         None => {
             Err(node.error(format!("the signal `{name}` needs one of `lfo`, `band`, `steps`, `sample` and `envelope`")))
         }
     }
 }
 
-fn share(fields: &Fields, key: &str, default: f64) -> Result<f64> {
+fn read_fraction(fields: &Fields, key: &str, default: f64) -> Result<f64> {
     Ok(fields.optional(key, |node| node.number_in(0.0..=1.0))?.unwrap_or(default))
 }
 
-fn cycle(node: &Node, fields: &Fields) -> Result<Cycle> {
-    Ok(Cycle { period: span_among(node, fields, SHORTEST_PERIOD)?, phase: share(fields, "phase", 0.0)? })
+fn read_cycle(node: &Node, fields: &Fields) -> Result<Cycle> {
+    Ok(Cycle { period: read_span_fields(node, fields, MIN_PERIOD)?, phase: read_fraction(fields, "phase", 0.0)? })
 }
 
-fn shapes(width: f64) -> [(&'static str, Wave); 8] {
+fn waves(width: f64) -> [(&'static str, Wave); 8] {
     [
         ("sine", Wave::Sine),
         ("triangle", Wave::Triangle),
@@ -188,59 +258,56 @@ fn shapes(width: f64) -> [(&'static str, Wave); 8] {
     ]
 }
 
-fn lfo(node: &Node) -> Result<Follows> {
-    let fields = node.fields("an LFO", &LFO)?;
-    let shapes = shapes(share(&fields, "width", 0.5)?);
-    Ok(Follows::Lfo { shape: fields.required("lfo")?.one_of(&shapes)?, cycle: cycle(node, &fields)? })
+fn read_lfo(node: &Node) -> Result<Follows> {
+    let fields = node.fields("an LFO", &LFO_KEYS)?;
+    let waves = waves(read_fraction(&fields, "width", 0.5)?);
+    Ok(Follows::Lfo { shape: fields.required("lfo")?.one_of(&waves)?, cycle: read_cycle(node, &fields)? })
 }
 
-fn steps(node: &Node) -> Result<Follows> {
-    let fields = node.fields("a step sequence", &STEPS)?;
+fn read_steps(node: &Node) -> Result<Follows> {
+    let fields = node.fields("a step sequence", &STEPS_KEYS)?;
     let values = fields.required("steps")?.list(|step| step.number_in(0.0..=1.0))?;
     if values.is_empty() {
         return Err(fields.required("steps")?.error("there are no steps; write them like [1, 0, 0.5, 0]"));
     }
     let shape = fields.optional("shape", |node| node.one_of(&STEP_SHAPES))?.unwrap_or(StepShape::Hold);
-    Ok(Follows::Steps { values, shape, cycle: cycle(node, &fields)? })
+    Ok(Follows::Steps { values, shape, cycle: read_cycle(node, &fields)? })
 }
 
-fn sample(node: &Node, names: &[&str]) -> Result<Follows> {
-    let fields = node.fields("a sample-and-hold", &SAMPLE)?;
+fn read_sample(node: &Node, names: &[&str]) -> Result<Follows> {
+    let fields = node.fields("a sample-and-hold", &SAMPLE_KEYS)?;
     let of = fields.required("sample")?.choice(names)?;
     match (fields.get("on"), fields.get("seconds").or(fields.get("beats"))) {
         (Some(on), None) => Ok(Follows::SampleOn { of, on: on.choice(names)? }),
-        (None, Some(_)) => Ok(Follows::Sample { of, cycle: cycle(node, &fields)? }),
+        (None, Some(_)) => Ok(Follows::Sample { of, cycle: read_cycle(node, &fields)? }),
         _ => Err(node.error("a sample-and-hold needs one of `seconds`, `beats` and `on`")),
     }
 }
 
-fn envelope(node: &Node, names: &[&str]) -> Result<Follows> {
-    let fields = node.fields("an envelope's signal", &ENVELOPE)?;
-    let parts = fields.required("envelope")?.fields("an envelope", &TIMES)?;
-    let time = |key, default| parts.get(key).map_or(Ok(Span::Seconds(default)), |node| span(node, 0.0));
+fn read_envelope(node: &Node, names: &[&str]) -> Result<Follows> {
+    let fields = node.fields("an envelope's signal", &ENVELOPE_KEYS)?;
+    let parts = fields.required("envelope")?.fields("an envelope", &ADSR_KEYS)?;
+    let time = |key, default| parts.get(key).map_or(Ok(Span::Seconds(default)), |node| read_span(node, 0.0));
     let times = Envelope {
         attack: time("attack", 0.0)?,
         decay: time("decay", 0.5)?,
-        sustain: share(&parts, "sustain", 0.0)?,
+        sustain: read_fraction(&parts, "sustain", 0.0)?,
         release: time("release", 0.5)?,
     };
     Ok(Follows::Envelope { times, on: fields.optional("on", |on| on.choice(names))? })
 }
 
-fn band(node: &Node) -> Result<Follows> {
-    let fields = node.fields("a band", &BAND)?;
-    let [low, high] = fields.required("band")?.pair()?;
+fn read_band(node: &Node) -> Result<Follows> {
+    let fields = node.fields("a band", &BAND_KEYS)?;
+    let band = fields.required("band")?;
+    let [low, high] = band.pair()?;
     if !(0.0..high).contains(&low) || high > 100_000.0 {
-        return Err(fields
-            .required("band")?
-            .error("a `band` rises from one frequency to another, in hertz, like [40, 110]"));
+        return Err(band.error("a `band` rises from one frequency to another, in hertz, like [40, 110]"));
     }
-    let seconds = |key, default| {
-        Ok::<_, anyhow::Error>(fields.optional(key, |node| node.number_in(0.0..=60.0))?.unwrap_or(default))
-    };
+    let seconds = |key, default| fields.get(key).map_or(Ok(default), |node| node.number_in(0.0..=60.0));
     Ok(Follows::Band(Band {
         hertz: Some([low, high]),
-        attack: seconds("attack", ATTACK)?,
-        release: seconds("release", RELEASE)?,
+        attack: seconds("attack", DEFAULT_ATTACK)?,
+        release: seconds("release", DEFAULT_RELEASE)?,
     }))
 }

@@ -5,12 +5,13 @@ use std::{
     sync::Arc,
 };
 
-use anyhow::{Error, Result, anyhow};
+use anyhow::{Error, Result};
 
-use super::address::address_part;
+use super::address::read_address_part;
 use crate::{
     asset::{Asset, Assets, Video, read_image},
     command::MASTER_FX,
+    diagnostic::Diagnostic,
     effect::{Chain, Effect, EffectLibrary, Role},
     files::Files,
     import::isf::{self, Reads},
@@ -19,80 +20,93 @@ use crate::{
     yaml::{Fields, Node},
 };
 
-/// What stages are looked up in.
-pub struct Sources {
+/// Where the stages of one setlist get their effects and assets.
+pub struct StageLoader {
     pub effects: EffectLibrary,
     pub assets: Assets,
 }
 
-impl Sources {
+impl StageLoader {
     pub fn new(folder: &Path, shaders: &[PathBuf], files: Files) -> Self {
         Self { effects: EffectLibrary::with_folders(shaders), assets: Assets::in_folder(folder, files) }
     }
 }
 
-/// Whose chains a stage stands in.
+/// What owns the chain that a stage is in.
 #[derive(Clone, Copy, Debug, PartialEq, Hash)]
+// RENAME: ChainOwner
 pub enum Home {
-    /// A scene without `layers` is one layer, and a `post`.
+    /// The layer with this index. A scene without `layers` has its `source`, `loop` and `inject` in layer 0.
     Layer(usize),
+    /// The scene: this is its `post`, after all layers.
     Scene,
-    /// The setlist's own `post`.
+    /// The setlist: this is the master chain, its own `post`.
     Master,
 }
 
+/// One use of an effect in a chain.
 #[derive(Clone)]
 pub struct Stage {
+    /// Its name in addresses. It is unique among the scene's own stages, or in the master chain.
     pub id: String,
+    /// What owns its chain.
+    // RENAME: owner
     pub home: Home,
+    /// Which of the owner's chains it is in.
     pub chain: Chain,
+    /// What it does.
     pub effect: Arc<Effect>,
-    /// One for each of the effect's parameters.
+    /// For each of the effect's parameters, the value in the setlist, or else the default.
     pub values: Vec<Value>,
-    /// For each parameter, the image, font or video that it names.
+    /// For each of the effect's parameters, the image, font or video that it names.
     pub assets: Vec<Option<Asset>>,
-    /// Whether the effect is a user's file.
+    /// Whether the effect is a user's file, and not an embedded one.
     pub from_file: bool,
-    /// Whether `file` and `inputs` among its settings are about that file, as they are not in an embedded effect's replacement.
-    pub has_file_keys: bool,
-    /// Whether it stands in a `loop`, and so acts on what it did the tick before.
+    /// Whether its settings take `file` and `inputs` for that file. They do not if the file replaces an embedded
+    /// effect.
+    pub(super) has_file_keys: bool,
+    /// Whether it is in a `loop`, and so acts on its own output of the tick before. `inject` is, if its layer has a
+    /// `loop`.
     pub looped: bool,
-    /// Of the files that it is made from.
+    /// A hash of the contents of the files that were read for it.
     pub digest: u64,
 }
 
 impl Stage {
-    /// What stands before its parameters' names in their addresses.
+    /// The start of its parameters' addresses: `/fx/<id>` or `/master/fx/<id>`.
     pub fn address(&self) -> String {
         format!("{}{}", if self.home == Home::Master { MASTER_FX } else { "/fx/" }, self.id)
     }
 
-    /// Whether a setlist lists it in a chain, as it does not list `inject` and a layer's own stage.
+    /// Whether it is an item of a chain in the file. `inject` and layer stages are not.
     pub fn is_listed(&self) -> bool {
         self.effect.role != Role::Inject && !self.is_layer()
     }
 
-    /// Whether it is the same stage as one in an earlier version of its scene.
+    /// Whether it is the same stage as `before`, from an earlier version of its scene, and so keeps that one's state.
+    // RENAME: continues
     pub fn goes_on_from(&self, before: &Self) -> bool {
         let is_master = |stage: &Self| stage.home == Home::Master;
         self.id == before.id && self.effect.name == before.effect.name && is_master(self) == is_master(before)
     }
 
-    pub fn is_layer(&self) -> bool {
+    /// Whether it is a layer stage, which blends its layer onto those below.
+    pub(crate) fn is_layer(&self) -> bool {
         !self.from_file && self.effect.name == "layer"
     }
 
-    /// Each parameter that names a clip, a stream or a camera.
+    /// The index of each parameter that names a clip, a stream or a camera, and what it names.
     pub fn videos(&self) -> impl Iterator<Item = (usize, &Video)> {
         let video =
             |(param, asset)| if let &Some(Asset::Video(ref video)) = asset { Some((param, video)) } else { None };
         self.assets.iter().enumerate().filter_map(video)
     }
 
-    pub(super) fn read(node: &Node, place: (Home, Chain), sources: &mut Sources) -> Result<Self> {
-        let (name, settings) = match node.entries().as_deref() {
-            Ok([only]) => (only.key().to_owned(), Some(only.clone())),
-            Ok([first, second, ..]) => {
+    /// Reads an item of a chain: an effect's name, or a map from that name to its settings.
+    pub(super) fn read(node: &Node, position: (Home, Chain), loader: &mut StageLoader) -> Result<Self> {
+        let (name, settings) = match node.is_map().then(|| node.entries().unwrap_or_default()).as_deref() {
+            Some([only]) => (only.key().to_owned(), Some(only.clone())),
+            Some([first, second, ..]) => {
                 let (first, key) = (first.key(), second.key());
                 return Err(second.error(format!(
                     "`{key}` stands beside `{first}`; indent it further, or start a new stage with `- `"
@@ -101,86 +115,92 @@ impl Stage {
             _ => (node.text().map_err(|_| node.expected("stages, like `- swirl: { amount: 90 }`"))?, None),
         };
         let named_file = ["wgsl", "isf"].into_iter().find(|kind| kind.eq_ignore_ascii_case(&name));
-        let replacement = sources.effects.replacement(&name, &mut sources.assets.files);
-        let embedded = sources.effects.embedded(&name).transpose()?.filter(|_| replacement.is_none());
-        let entry = |key: &str| {
-            let entries = settings.as_ref()?.entries().ok()?;
-            entries.into_iter().find(|entry| entry.key().eq_ignore_ascii_case(key))
-        };
+        let replacement = loader.effects.replacement(&name, &mut loader.assets.files);
+        let embedded = loader.effects.embedded(&name).transpose()?.filter(|_| replacement.is_none());
+        // These are needed before the effect is known, and so before the keys can be checked.
+        let entry = |key: &str| settings.as_ref()?.find(key);
         let id = entry("id").and_then(|id| id.text().ok());
-        let blame = |node: &Node, id: &str, error: Error| node.error(format!("the stage `{id}`: {error:#}"));
+        let in_stage = |node: &Node, id: &str, error| wrap_error(node, format!("the stage `{id}`"), error);
         let (effect, path) = match (embedded, named_file) {
             (Some(effect), _) => (effect, None),
             (None, kind) => {
                 let file = kind.and_then(|_| entry("file"));
                 let path = replacement
                     .clone()
-                    .map_or_else(|| locate(node, &name, kind.map(|_| file.as_ref()), sources), Ok)?;
+                    .map_or_else(|| effect_path(node, &name, kind.map(|_| file.as_ref()), loader), Ok)?;
                 let is_isf = kind.map_or(isf::is_isf(&path), |kind| {
                     kind == "isf" && !EffectLibrary::is_wgsl(&path) || isf::is_isf(&path)
                 });
-                let files = &mut sources.assets.files;
+                let files = &mut loader.assets.files;
                 let effect = if is_isf {
                     EffectLibrary::isf(&path, Reads::default(), files)
                 } else {
-                    sources.effects.wgsl(&path, files)
+                    loader.effects.wgsl(&path, files)
                 };
                 let id = id.clone().unwrap_or_else(|| EffectLibrary::name_of(&path));
-                (effect.map_err(|error| blame(file.as_ref().unwrap_or(node), &id, error))?, Some(path))
+                (effect.map_err(|error| in_stage(file.as_ref().unwrap_or(node), &id, error))?, Some(path))
             }
         };
         let mut stage = Self {
             from_file: path.is_some(),
             has_file_keys: path.is_some() && replacement.is_none(),
-            ..Self::with_defaults(id.unwrap_or_else(|| effect.name.clone()), place, effect)
+            ..Self::with_defaults(id.unwrap_or_else(|| effect.name.clone()), position, effect)
         };
-        // Nothing is known of a broken file's inputs.
+        // A broken file's inputs are unknown, so its settings cannot be checked.
         if let Some(settings) = settings.as_ref().filter(|_| stage.effect.fault.is_none()) {
             let own_keys: &[&str] = if stage.has_file_keys { &["id", "file", "inputs"] } else { &["id"] };
-            let settings = fields(settings, &stage.effect, own_keys)?;
-            stage.id = settings.optional("id", |id| address_part(&id.text()?, id))?.unwrap_or(stage.id);
-            stage.set(&settings)?;
+            let settings = read_settings(settings, &stage.effect, own_keys)?;
+            stage.id = settings.optional("id", read_address_part)?.unwrap_or(stage.id);
+            stage.read_values(&settings)?;
         }
-        stage.open_assets(sources).map_err(|error| blame(node, &stage.id, error))?;
+        stage.open_assets(loader).map_err(|error| in_stage(node, &stage.id, error))?;
         let reads = stage.isf_reads();
         if let Some(path) = path.filter(|_| reads != Reads::default()) {
-            stage.effect = EffectLibrary::isf(&path, reads, &mut sources.assets.files)?;
+            stage.effect = EffectLibrary::isf(&path, reads, &mut loader.assets.files)?;
         }
         for image in stage.effect.isf.iter().flat_map(|isf| &isf.images) {
             if let isf::Image::Imported(paths) = image {
-                // One that is missing is reported when the stage is compiled.
-                paths.iter().for_each(|path| drop(read_image(path, &mut sources.assets.files)));
+                // Reading adds them to the files and the digest. A missing one is reported when the stage is compiled.
+                paths.iter().for_each(|path| drop(read_image(path, &mut loader.assets.files)));
             }
         }
-        stage.digest = sources.assets.files.take_digest();
+        stage.digest = loader.assets.files.take_digest();
         Ok(stage)
     }
 
-    /// The pictures that the setlist gives to an ISF file's image inputs.
+    /// Which of the scene's pictures the setlist feeds to an ISF file's image inputs.
     fn isf_reads(&self) -> Reads {
-        let given = || self.assets[self.effect.own_params().len()..].iter().flatten();
+        let inputs = || self.assets[self.effect.own_params().len()..].iter().flatten();
         Reads {
-            picture: given().any(|asset| matches!(asset, Asset::Picture)),
-            source: given().any(|asset| matches!(asset, Asset::Source)),
+            picture: inputs().any(|asset| matches!(asset, Asset::Picture)),
+            source: inputs().any(|asset| matches!(asset, Asset::Source)),
         }
     }
 
-    pub(super) fn inject(id: String, layer: usize, settings: Option<&Node>, sources: &mut Sources) -> Result<Self> {
-        let stage = Self::with_defaults(id, (Home::Layer(layer), Chain::Loop), sources.effects.inject()?);
+    /// Reads a layer's `inject` stage.
+    pub(super) fn inject(id: String, layer: usize, settings: Option<&Node>, loader: &mut StageLoader) -> Result<Self> {
+        let stage = Self::with_defaults(id, (Home::Layer(layer), Chain::Loop), loader.effects.inject()?);
         let Some(node) = settings else { return Ok(stage) };
-        let settings = fields(node, &stage.effect, &[])?;
-        stage.with(node, &settings, sources)
+        let settings = read_settings(node, &stage.effect, &[])?;
+        stage.with_settings(node, &settings, loader)
     }
 
-    /// Its parameters stand among the layer's `fields`.
-    pub(super) fn layer(id: String, layer: usize, node: &Node, fields: &Fields, sources: &mut Sources) -> Result<Self> {
-        Self::with_defaults(id, (Home::Layer(layer), Chain::Post), sources.effects.layer()?).with(node, fields, sources)
+    /// Reads a layer stage, whose parameters are among the layer's own `fields`.
+    pub(super) fn layer(
+        id: String,
+        layer: usize,
+        node: &Node,
+        fields: &Fields,
+        loader: &mut StageLoader,
+    ) -> Result<Self> {
+        Self::with_defaults(id, (Home::Layer(layer), Chain::Post), loader.effects.layer()?)
+            .with_settings(node, fields, loader)
     }
 
-    fn with(mut self, node: &Node, settings: &Fields, sources: &mut Sources) -> Result<Self> {
-        self.set(settings)?;
-        self.open_assets(sources).map_err(|error| node.error(format!("`{}`: {error:#}", self.id)))?;
-        Ok(Self { digest: sources.assets.files.take_digest(), ..self })
+    fn with_settings(mut self, node: &Node, settings: &Fields, loader: &mut StageLoader) -> Result<Self> {
+        self.read_values(settings)?;
+        self.open_assets(loader).map_err(|error| wrap_error(node, format!("`{}`", self.id), error))?;
+        Ok(Self { digest: loader.assets.files.take_digest(), ..self })
     }
 
     fn with_defaults(id: String, (home, chain): (Home, Chain), effect: Arc<Effect>) -> Self {
@@ -199,40 +219,41 @@ impl Stage {
         }
     }
 
-    fn set(&mut self, settings: &Fields) -> Result<()> {
+    fn read_values(&mut self, settings: &Fields) -> Result<()> {
         let mut written = Vec::new();
         let params = &self.effect.params;
-        // Under `inputs` a name means the file's own, where ours has taken it.
+        // Where a file's input has the name of a common parameter, under `inputs` that name means the file's, which is later.
         let names: Vec<_> = params.iter().map(|param| param.name.trim_start_matches("inputs/")).collect();
         let inputs = settings.optional("inputs", |inputs| inputs.fields(&format!("`{}`", self.effect.name), &names))?;
         for (index, param) in params.iter().enumerate() {
             let inputs = inputs.as_ref().filter(|_| !names[index + 1..].contains(&names[index]));
-            // Beside a user's effect `file` names the effect itself, so its own `file` goes under `inputs`.
-            let beside = settings.get(&param.name).filter(|_| !(self.has_file_keys && param.name == "file"));
-            if let Some(node) = inputs.and_then(|inputs| inputs.get(names[index])).or(beside) {
+            // `file` names a user's effect itself, so a parameter called `file` goes under `inputs`.
+            let direct = settings.get(&param.name).filter(|_| !(self.has_file_keys && param.name == "file"));
+            if let Some(node) = inputs.and_then(|inputs| inputs.get(names[index])).or(direct) {
                 written.push((index, param.kind.read(node)?));
             }
         }
-        let chosen = written.iter().flat_map(|(param, value)| match value {
+        // Presets go first, so that a value which is written out wins.
+        let from_presets = written.iter().flat_map(|(param, value)| match value {
             Value::Number(choice) => self.effect.preset(*param, *choice as usize),
             _ => &[],
         });
-        for (param, value) in chosen.chain(&written) {
+        for (param, value) in from_presets.chain(&written) {
             self.values[*param] = value.clone();
         }
         Ok(())
     }
 
-    fn open_assets(&mut self, sources: &mut Sources) -> Result<()> {
+    fn open_assets(&mut self, loader: &mut StageLoader) -> Result<()> {
         for ((param, value), asset) in self.effect.params.iter().zip(&self.values).zip(&mut self.assets) {
             *asset = match (&param.kind, value) {
-                (Kind::Image, Value::Text(name)) if !name.is_empty() => Some(sources.assets.image(name)?),
-                (Kind::Video, Value::Text(name)) if !name.is_empty() => Some(sources.assets.video(name)),
+                (Kind::Image, Value::Text(name)) if !name.is_empty() => Some(loader.assets.image(name)?),
+                (Kind::Video, Value::Text(name)) if !name.is_empty() => Some(loader.assets.video(name)),
                 (Kind::Camera, Value::Text(name)) => Some(Asset::Video(Video::Camera(name.clone()))),
                 (Kind::Image | Kind::Video, _) if param.name == "file" && !self.has_file_keys => {
-                    return Err(anyhow!("it needs a `file`; add one"));
+                    return Err(Diagnostic::new("it needs a `file`").with_remedy("add one").into());
                 }
-                (Kind::Font, Value::Text(name)) => Some(sources.assets.font(name)?),
+                (Kind::Font, Value::Text(name)) => Some(loader.assets.font(name)?),
                 _ => None,
             };
         }
@@ -240,23 +261,26 @@ impl Stage {
     }
 }
 
-fn fields<'a>(settings: &Node<'a>, effect: &Effect, own_keys: &[&str]) -> Result<Fields<'a>> {
+/// An error at `node`, that has `error` as its inner one.
+fn wrap_error(node: &Node, subject: String, error: Error) -> Error {
+    node.locate(Diagnostic::new(subject).caused_by(error)).into()
+}
+
+fn read_settings<'a>(settings: &Node<'a>, effect: &Effect, own_keys: &[&str]) -> Result<Fields<'a>> {
     let keys: Vec<_> = effect.params.iter().map(|param| param.name.as_str()).chain(own_keys.iter().copied()).collect();
     settings.fields(&format!("`{}`", effect.name), &keys)
 }
 
-/// The file that a stage means: the one under `file` if `name` is a kind of file, or else the one called `name`.
-fn locate(stage: &Node, name: &str, file: Option<Option<&Node>>, sources: &Sources) -> Result<PathBuf> {
-    let library = &sources.effects;
+/// The path of a stage's effect. `file` is `Some` if `name` is a file format, and then holds the `file` key if there is
+/// one. Otherwise `name` is looked up in the config's folders.
+fn effect_path(stage: &Node, name: &str, file: Option<Option<&Node>>, loader: &StageLoader) -> Result<PathBuf> {
+    let library = &loader.effects;
     match file {
         Some(Some(file)) => {
             let written = file.text()?;
-            let beside = sources.assets.path(&written);
-            Ok(Some(&beside)
-                .filter(|path| sources.assets.files.has(path))
-                .or_else(|| library.find(&written))
-                .unwrap_or(&beside)
-                .clone())
+            let beside_setlist = loader.assets.path(&written);
+            let in_folders = if loader.assets.files.has(&beside_setlist) { None } else { library.find(&written) };
+            Ok(in_folders.cloned().unwrap_or(beside_setlist))
         }
         Some(None) => Err(stage.error(format!(
             "`{name}` needs a `file`, like `isf: {{ file: Trails.fs }}` or `wgsl: {{ file: mine.wgsl }}`"

@@ -1,9 +1,11 @@
+//! Loading setlists, their errors, and edits to their text.
+
 use std::path::Path;
 
 use anyhow::Result;
 
 use super::*;
-use crate::param::Value;
+use crate::{diagnostic::Diagnostic, param::Value};
 
 fn parse(text: &str) -> Result<Setlist> {
     Setlist::parse("friday.yaml", text, Path::new(""), &[])
@@ -17,9 +19,9 @@ fn every_embedded_setlist_loads_without_a_warning() {
 }
 
 #[test]
-fn each_mistake_has_its_line_cause_and_remedy() {
+fn each_error_has_its_line_cause_and_remedy() {
     let scene = "scenes:\n  - name: one\n    loop:\n      - swirl\n";
-    let mistakes = [
+    let errors = [
         ("      - decay: { halflife: 2 }", ":5: `decay` has no `halflife`; did you mean `half_life`?"),
         ("      - decy", ":5: there is no effect `decy`; did you mean `decay`?"),
         (
@@ -72,15 +74,16 @@ fn each_mistake_has_its_line_cause_and_remedy() {
         ("tick_rate: 0", ":5: `tick_rate` takes a number from 1 to 1000"),
         ("version: 2\nnew_key: 1", ":5: this file is in format version 2"),
     ];
-    for (lines, expected) in mistakes {
-        let error =
-            parse(&format!("{scene}{lines}\n")).err().unwrap_or_else(|| panic!("accepted: {lines}")).to_string();
-        assert!(error.starts_with("friday.yaml:") && error.contains(expected), "{lines}\ngave: {error}");
+    for (lines, expected) in errors {
+        let error = parse(&format!("{scene}{lines}\n")).err().unwrap_or_else(|| panic!("accepted: {lines}"));
+        let diagnostic = Diagnostic::all_in(&error)[0];
+        assert!(diagnostic.file.as_deref() == Some("friday.yaml") && diagnostic.position.is_some(), "{error}");
+        assert!(error.to_string().contains(expected), "{lines}\ngave: {error}");
     }
 }
 
 #[test]
-fn one_run_names_the_mistakes_of_every_scene() {
+fn one_run_reports_the_errors_of_every_scene() {
     let error = parse("scenes:\n- { name: a, loop: [x1, x2] }\n- { name: b, post: [x3] }").err().unwrap().to_string();
     assert_eq!(
         error.lines().map(|line| &line[..13]).collect::<Vec<_>>(),
@@ -89,7 +92,7 @@ fn one_run_names_the_mistakes_of_every_scene() {
 }
 
 #[test]
-fn what_is_no_setlist_at_all_is_refused() {
+fn text_that_is_not_a_setlist_is_refused() {
     for text in ["", "just words", "[1, 2]", "scenes: []", "scenes: 3", "scenes: [3]", "scenes: [", "a: 1\n---\nb: 2"] {
         assert!(parse(text).err().unwrap().to_string().starts_with("friday.yaml:"), "{text}");
     }
@@ -110,7 +113,7 @@ fn edit(text: &str, steps: &[&str]) -> Result<String> {
 }
 
 #[test]
-fn edits_keep_the_comments_of_what_stays_and_write_out_what_loses_its_anchor() {
+fn edits_keep_comments_and_expand_aliases_that_lose_their_anchor() {
     let before = "scenes:
   - name: a
     loop:
@@ -242,13 +245,11 @@ fn merge_keys_chain_and_an_edit_to_the_first_leaves_the_others() {
 }
 
 #[test]
-fn a_renamed_scene_is_followed_past_others_that_come_and_go() {
+fn a_renamed_scene_is_found_when_others_are_added_or_removed() {
     let after = |before: &str, now: &str| -> String {
         let scenes: String = now.chars().map(|name| format!("{{ name: {name}_ }},")).collect();
-        let (setlist, names) = (
-            parse(&format!("scenes: [{scenes}]")).unwrap(),
-            before.chars().map(|name| format!("{name}_")).collect::<Vec<_>>(),
-        );
+        let setlist = parse(&format!("scenes: [{scenes}]")).unwrap();
+        let names: Vec<_> = before.chars().map(|name| format!("{name}_")).collect();
         names
             .iter()
             .map(|name| setlist.scene_after(&names, name).map_or('-', |scene| now.as_bytes()[scene].into()))

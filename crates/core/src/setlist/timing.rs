@@ -1,4 +1,4 @@
-//! A setlist's tempo, and the times of its scene changes.
+//! A setlist's tempo, the timing of its scene changes, and reading spans of time.
 
 use anyhow::Result;
 use serde_json::Value as Json;
@@ -13,12 +13,14 @@ use crate::{
     },
 };
 
+/// The range of the tempo, in beats a minute.
 pub const BPM: Range = Range::linear(20.0, 400.0);
 /// What a change of scene may wait for.
-pub const QUANTA: [&str; 3] = ["off", "beat", "bar"];
-const LONGEST_SPAN: f64 = 1e6;
-const USUAL_SEARCH: [f64; 2] = [65.0, 205.0];
-const WIDEST_SEARCH: std::ops::RangeInclusive<f64> = 40.0..=300.0;
+pub const QUANTISE_NAMES: [&str; 3] = ["off", "beat", "bar"];
+/// In seconds or in beats.
+const MAX_SPAN: f64 = 1e6;
+const DEFAULT_BPM_SEARCH: [f64; 2] = [65.0, 205.0];
+const MAX_BPM_SEARCH: std::ops::RangeInclusive<f64> = 40.0..=300.0;
 
 pub const FADE: Key = key("fade", "How long a scene takes to arrive, in seconds.", || any([number(), map(&FADE_KEYS)]));
 pub const HOLD: Key = key("hold", "How long the autopilot stays, in seconds.", span_schema);
@@ -36,47 +38,63 @@ pub fn bpm_schema() -> Json {
     any([number(), names(Leader::NAMES), map(&[AUTO])])
 }
 
-/// What gives the tempo.
+/// Where the tempo comes from. The discriminant is the value of `/tempo/follow`.
 #[derive(Clone, Copy, Debug, PartialEq)]
+// RENAME: TempoSource
 pub enum Leader {
+    /// A number, or taps.
     Manual,
+    /// MIDI clock.
     Midi,
+    /// The beat tracker.
     Auto,
+    /// Ableton Link.
     Link,
 }
 
 impl Leader {
-    pub const ALL: [Self; 4] = [Self::Manual, Self::Midi, Self::Auto, Self::Link];
-    pub const NAMES: [&str; 4] = ["manual", "midi", "auto", "link"];
-    pub const NO_LINK: &str = "this Afterimage was built without Ableton Link; build it with `--features link`";
+    /// In the order of their discriminants.
+    pub(crate) const ALL: [Self; 4] = [Self::Manual, Self::Midi, Self::Auto, Self::Link];
+    /// As a setlist writes them, in the same order.
+    pub(crate) const NAMES: [&str; 4] = ["manual", "midi", "auto", "link"];
+    /// The error for a source that is not available.
+    pub(crate) const NO_LINK: &str = "this Afterimage was built without Ableton Link; build it with `--features link`";
 
-    pub fn is_built(self) -> bool {
+    /// Whether this build supports it. Link needs the `link` feature.
+    // RENAME: is_available
+    pub(crate) fn is_built(self) -> bool {
         self != Self::Link || cfg!(feature = "link")
     }
 }
 
+/// What a setlist says about the tempo and about scene changes.
 pub struct Timing {
-    /// Both are none in a setlist that says nothing of the tempo.
+    /// The tempo to start with. `None` if the setlist gives neither a number nor a range.
     pub bpm: Option<f64>,
+    /// `None` if the setlist has no `bpm`.
+    // RENAME: tempo_source
     pub leader: Option<Leader>,
-    /// The tempos among which the beat tracker looks.
+    /// The slowest and the fastest tempo that the beat tracker looks for, in beats a minute.
+    // RENAME: bpm_search
     pub search: [f64; 2],
-    /// One of `QUANTA`.
+    /// What a change of scene waits for: 0 nothing, 1 a beat, 2 a bar.
     pub quantise: usize,
+    /// Whether scenes change by themselves. The default is whether any scene has a `hold`.
     pub autopilot: bool,
 }
 
-/// How a scene arrives.
+/// The transition into a scene.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Fade {
+    /// Zero for a cut.
     pub length: Span,
-    /// Whether it starts from the history of the scene that leaves.
+    /// Whether the new scene starts from the old scene's history.
     pub melt: bool,
 }
 
 impl Timing {
-    /// The value that it gives each global of time, unless it leaves that open.
-    pub fn globals(&self) -> [(Global, Option<f64>); 4] {
+    /// The value that the setlist gives each of these globals, or `None` where it leaves one as it is.
+    pub(crate) fn globals(&self) -> [(Global, Option<f64>); 4] {
         [
             (Global::Follow, self.leader.map(|leader| (leader as u8).into())),
             (Global::Bpm, self.bpm),
@@ -85,13 +103,13 @@ impl Timing {
         ]
     }
 
-    pub fn read(top: &Fields, held: bool) -> Result<Self> {
+    pub(super) fn read(top: &Fields, any_scene_holds: bool) -> Result<Self> {
         let mut timing = Self {
             bpm: None,
             leader: None,
-            search: USUAL_SEARCH,
-            quantise: top.optional("quantise", |node| node.choice(&QUANTA))?.unwrap_or(0),
-            autopilot: top.optional("autopilot", Node::switch)?.unwrap_or(held),
+            search: DEFAULT_BPM_SEARCH,
+            quantise: top.optional("quantise", |node| node.choice(&QUANTISE_NAMES))?.unwrap_or(0),
+            autopilot: top.optional("autopilot", Node::switch)?.unwrap_or(any_scene_holds),
         };
         top.optional("bpm", |node| timing.read_bpm(node))?;
         Ok(timing)
@@ -101,7 +119,7 @@ impl Timing {
         self.leader = Some(if node.is_map() {
             let fields = node.fields("`bpm`", &[AUTO])?;
             let range = fields.required("auto")?;
-            self.search = match range.list(|end| end.number_in(WIDEST_SEARCH))?[..] {
+            self.search = match range.list(|end| end.number_in(MAX_BPM_SEARCH))?[..] {
                 [slowest, fastest] if slowest < fastest => [slowest, fastest],
                 _ => return Err(range.error("`auto` takes the slowest and the fastest tempo, like [120, 180]")),
             };
@@ -118,32 +136,34 @@ impl Timing {
 }
 
 impl Fade {
+    /// No fade.
     pub const CUT: Self = Self { length: Span::NONE, melt: false };
 
-    pub fn read(node: &Node) -> Result<Self> {
+    /// Reads a span, whose map form may also have `melt`.
+    pub(super) fn read(node: &Node) -> Result<Self> {
         if !node.is_map() {
-            return Ok(Self { length: span(node, 0.0)?, melt: false });
+            return Ok(Self { length: read_span(node, 0.0)?, melt: false });
         }
         let fields = node.fields("a fade", &FADE_KEYS)?;
         Ok(Self {
-            length: span_among(node, &fields, 0.0)?,
+            length: read_span_fields(node, &fields, 0.0)?,
             melt: fields.optional("melt", Node::switch)?.unwrap_or(false),
         })
     }
 }
 
-/// Reads a number of seconds, `{ seconds: S }` or `{ beats: B }`.
-pub fn span(node: &Node, shortest: f64) -> Result<Span> {
+/// Reads a number of seconds, `{ seconds: S }` or `{ beats: B }`, of at least `min`.
+pub fn read_span(node: &Node, min: f64) -> Result<Span> {
     if node.is_map() {
-        span_among(node, &node.fields(&format!("`{}`", node.key()), &[SECONDS, BEATS])?, shortest)
+        read_span_fields(node, &node.fields(&format!("`{}`", node.key()), &[SECONDS, BEATS])?, min)
     } else {
-        node.number_in(shortest..=LONGEST_SPAN).map(Span::Seconds)
+        node.number_in(min..=MAX_SPAN).map(Span::Seconds)
     }
 }
 
-/// Reads `seconds` or `beats` from among the `fields` of `node`.
-pub fn span_among(node: &Node, fields: &Fields, shortest: f64) -> Result<Span> {
-    let length = |key| fields.optional(key, |node| node.number_in(shortest..=LONGEST_SPAN));
+/// Reads exactly one of `seconds` and `beats` from the `fields` of `node`.
+pub fn read_span_fields(node: &Node, fields: &Fields, min: f64) -> Result<Span> {
+    let length = |key| fields.optional(key, |node| node.number_in(min..=MAX_SPAN));
     match (length("seconds")?, length("beats")?) {
         (Some(seconds), None) => Ok(Span::Seconds(seconds)),
         (None, Some(beats)) => Ok(Span::Beats(beats)),

@@ -1,18 +1,19 @@
-//! Finds places in a setlist's YAML, in order to change them.
+//! Finds a scene's parts in the setlist's YAML value, so that a save or an edit can change them. Keys match in any
+//! letter case.
 
 use serde_yaml::Value as Yaml;
 
 use super::{Home, Scene, Stage};
 use crate::yaml::scalar_text;
 
-/// Where one of a scene's stages stands in its chain.
-pub fn place(scene: &Scene, stage: usize) -> usize {
+/// The index of one of a scene's stages within its chain.
+pub fn index_in_chain(scene: &Scene, stage: usize) -> usize {
     let Stage { home, chain, .. } = scene.stages[stage];
     scene.stages[..stage].iter().filter(|earlier| (earlier.home, earlier.chain) == (home, chain)).count()
 }
 
-/// The map that has the chains of `home`, for the scene at `index`.
-pub fn holder<'a>(setlist: &'a mut Yaml, index: usize, scene: &Scene, home: Home) -> &'a mut Yaml {
+/// The map that holds the chains of `home`, for the scene at `index`.
+pub fn chain_owner<'a>(setlist: &'a mut Yaml, index: usize, scene: &Scene, home: Home) -> &'a mut Yaml {
     match home {
         Home::Master => setlist,
         Home::Layer(layer) if scene.layers[layer].is_some() => {
@@ -24,22 +25,22 @@ pub fn holder<'a>(setlist: &'a mut Yaml, index: usize, scene: &Scene, home: Home
 
 /// The text under `name` in a map.
 pub fn text(map: &Yaml, name: &str) -> Option<String> {
-    scalar_text(&map[key(map, name)?])
+    scalar_text(&map[find_key(map, name)?])
 }
 
-/// The key of a map that is `name` in some letter case.
-pub fn key(map: &Yaml, name: &str) -> Option<String> {
+/// The key `name` as the map spells it.
+pub fn find_key(map: &Yaml, name: &str) -> Option<String> {
     let keys = || map.as_mapping().into_iter().flat_map(|map| map.keys()).filter_map(Yaml::as_str);
     keys().find(|key| *key == name).or_else(|| keys().find(|key| key.eq_ignore_ascii_case(name))).map(String::from)
 }
 
-/// What stands under `name`, which is added if it is missing.
+/// The value under `name`, which is added as null if it is missing.
 pub fn entry<'a>(map: &'a mut Yaml, name: &str) -> &'a mut Yaml {
-    let key = key(map, name).unwrap_or_else(|| name.into());
+    let key = find_key(map, name).unwrap_or_else(|| name.into());
     &mut map[key]
 }
 
-/// What stands under a stage's effect, which a bare name first has to be given.
+/// A stage's settings. A stage that is a bare name first becomes a map.
 pub fn settings(stage: &mut Yaml) -> Option<&mut Yaml> {
     if !stage.is_mapping() {
         *stage = Yaml::Mapping([(stage.clone(), Yaml::Null)].into_iter().collect());

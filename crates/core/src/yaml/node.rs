@@ -312,6 +312,11 @@ impl<'a> Fields<'a> {
         self.get(key).map(Node::one_or_more).unwrap_or_default()
     }
 
+    /// Reads each of `one_or_more`, up to the first error.
+    pub fn each<T>(&self, key: &str, read: impl FnMut(&Node<'a>) -> Result<T>) -> Result<Vec<T>> {
+        self.one_or_more(key).iter().map(read).collect()
+    }
+
     /// The entries of the map under `key`. Empty if the key is absent.
     pub fn entries(&self, key: &str) -> Result<Vec<Node<'a>>> {
         Ok(self.optional(key, Node::entries)?.unwrap_or_default())

@@ -1,3 +1,5 @@
+//! Where errors point. `setlist/tests.rs` covers their messages, and edits.
+
 use super::*;
 use crate::diagnostic::{Diagnostic, Position};
 
