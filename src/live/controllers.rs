@@ -1,4 +1,5 @@
-//! `Controllers`: connects the engine to MIDI, OSC, Link, the page and the file worker, and never blocks the frame thread.
+//! `Controllers`: connects the engine to MIDI, OSC, Link, the page and the file worker, and never blocks the frame
+//! thread.
 
 use std::{
     net::SocketAddr,
@@ -163,12 +164,14 @@ impl Controllers {
         }
     }
 
-    /// Applies a command that arrived at the engine time `seconds`. Every command must go this way, so that it is journalled.
+    /// Applies a command that arrived at the engine time `seconds`. Every command must go this way, so that it is
+    /// journalled.
     pub fn apply(&mut self, engine: &mut Engine, seconds: f64, command: Command) {
         apply(engine, seconds, command, &mut self.ignored, &mut self.journal);
     }
 
-    /// Applies the commands that have arrived, and then carries out the engine's requests. The engine's time 0 was at `start`.
+    /// Applies the commands that have arrived, and then carries out the engine's requests. The engine's time 0 was at
+    /// `start`.
     pub fn deliver(&mut self, engine: &mut Engine, start: Instant) {
         let Self { inbox, ignored, journal, .. } = self;
         inbox.deliver(Instant::now, |arrived, command| {

@@ -49,7 +49,8 @@ impl Inbox {
         Self { channel, status, waiting: VecDeque::new(), deliveries: 0, last_drop: None }
     }
 
-    /// Passes `apply` as many commands as there is time for, oldest first, each with its time of arrival. `now` is the clock.
+    /// Passes `apply` as many commands as there is time for, oldest first, each with its time of arrival. `now` is the
+    /// clock.
     pub fn deliver(&mut self, now: impl Fn() -> Instant, mut apply: impl FnMut(Instant, Command)) {
         let begun = now();
         self.deliveries += 1;
@@ -127,7 +128,8 @@ mod tests {
         Command::set(address, [Arg::Number(number)])
     }
 
-    /// Sends each tick's `input`, at 20 ticks a second. A pattern takes 3 ms. Returns each delivered command with its tick.
+    /// Sends each tick's `input`, at 20 ticks a second. A pattern takes 3 ms. Returns each delivered command with its
+    /// tick.
     fn delivered(ticks: u32, input: impl Fn(u32) -> Vec<Command>) -> Vec<(u32, Command)> {
         let ((sender, channel), clock, mut all) =
             (crossbeam_channel::unbounded(), Cell::new(Instant::now()), Vec::new());

@@ -15,8 +15,8 @@ pub enum Action {
     Quit,
 }
 
-/// The character that a key stands for. Digits go by the key's position, since AZERTY has them under Shift. Letters go by
-/// the layout, and by their position on a US keyboard where the layout's script is not Latin.
+/// The character that a key stands for. Digits go by the key's position, since AZERTY has them under Shift. Letters go
+/// by the layout, and by their position on a US keyboard where the layout's script is not Latin.
 fn character(key: &Key, physical_key: PhysicalKey) -> String {
     use KeyCode::*;
     const DIGITS: [KeyCode; 9] = [Digit1, Digit2, Digit3, Digit4, Digit5, Digit6, Digit7, Digit8, Digit9];

@@ -104,7 +104,8 @@ impl Arg {
         args.iter().filter_map(Self::number).all(f64::is_finite)
     }
 
-    /// A message's arguments from JSON, with nested arrays flattened. `None` for an object other than `{ "color": [r, g, b, a] }`.
+    /// A message's arguments from JSON, with nested arrays flattened. `None` for an object other than `{ "color": [r,
+    /// g, b, a] }`.
     // RENAME: from_json (only `Arg::all_in`, not `Diagnostic::all_in`)
     pub fn all_in(value: Json) -> Option<Vec<Self>> {
         Some(match value {
@@ -127,7 +128,8 @@ impl Command {
         Self::Set { address: address.into(), args: args.into() }
     }
 
-    /// Builds a [`Command::Midi`]. `None` if `bytes` are malformed, or neither a channel message nor part of a MIDI clock.
+    /// Builds a [`Command::Midi`]. `None` if `bytes` are malformed, or neither a channel message nor part of a MIDI
+    /// clock.
     pub fn midi(port: &PortName, bytes: &[u8]) -> Option<Self> {
         let message = match *bytes {
             [status @ (0x80..=0xBF | 0xE0..=0xEF | 0xF2), first @ ..=127, second @ ..=127] => [status, first, second],
@@ -259,7 +261,8 @@ pub const ENVELOPES: &str = "/envelope/";
 /// The prefix of the signals, which are read-only.
 pub const SIGNALS: &str = "/signal/";
 
-/// Returns whether `address` starts with `/knob`, and the rest. A knob address takes a position from 0 to 1 in place of a value.
+/// Returns whether `address` starts with `/knob`, and the rest. A knob address takes a position from 0 to 1 in place of
+/// a value.
 pub fn split_knob(address: &str) -> (bool, &str) {
     match address.strip_prefix("/knob") {
         Some(rest) if rest.starts_with('/') => (true, rest),

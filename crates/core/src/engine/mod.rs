@@ -1,4 +1,5 @@
-//! The show's logic without devices, threads or a real clock: commands and sound go in, and each tick a `Plan` comes out.
+//! The show's logic without devices, threads or a real clock: commands and sound go in, and each tick a `Plan` comes
+//! out.
 //!
 //! [`Engine`] is a facade over three parts, none of which knows it:
 //!
@@ -135,7 +136,8 @@ impl Engine {
         std::mem::take(&mut self.requests)
     }
 
-    /// Whether a command has set a parameter since [`Engine::clear_touched`]. Signals, reloads and the autopilot do not count.
+    /// Whether a command has set a parameter since [`Engine::clear_touched`]. Signals, reloads and the autopilot do not
+    /// count.
     pub fn is_touched(&self) -> bool {
         self.is_touched
     }
@@ -237,7 +239,8 @@ impl Engine {
         self.router.osc_feedback(&self.state)
     }
 
-    /// The messages that bring LEDs and motor faders up to date. Each is returned once, so the caller must send them all.
+    /// The messages that bring LEDs and motor faders up to date. Each is returned once, so the caller must send them
+    /// all.
     pub fn midi_feedback(&mut self) -> MidiFeedback {
         self.router.midi_feedback(&self.state)
     }

@@ -13,7 +13,8 @@ use crate::{
 
 pub struct SetlistState {
     pub setlist: Arc<Setlist>,
-    /// The envelopes' triggers, the macros and the modulation depths: what follows every `Global` in `Setlist::globals`.
+    /// The envelopes' triggers, the macros and the modulation depths: what follows every `Global` in
+    /// `Setlist::globals`.
     pub outside_stages: Vec<Control>,
     /// Each scene's own stages.
     pub scenes: Vec<Vec<StageState>>,
@@ -122,8 +123,8 @@ impl SetlistState {
         }
     }
 
-    /// The parameters that setting `target` may change, each with whether it certainly does. That holds for `target` and
-    /// a macro's targets, and not for the others in their stages, which a preset may set.
+    /// The parameters that setting `target` may change, each with whether it certainly does. That holds for `target`
+    /// and a macro's targets, and not for the others in their stages, which a preset may set.
     pub fn affected_by(&self, target: Target) -> Vec<(Target, bool)> {
         let macro_targets = self.setlist.turned_by(target).map(|to| to.target).filter(|_| target.stage.is_none());
         let mut affected = BTreeMap::new();

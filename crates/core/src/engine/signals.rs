@@ -42,7 +42,8 @@ impl Signals {
         }
     }
 
-    /// Takes a value from `bands` for each band signal. A signal that reads a later one gets its value of the tick before.
+    /// Takes a value from `bands` for each band signal. A signal that reads a later one gets its value of the tick
+    /// before.
     pub fn update(
         &mut self,
         signals: &[Signal],

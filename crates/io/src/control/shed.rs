@@ -9,10 +9,12 @@ pub const MAX_KEPT: usize = 8192;
 /// More firings than this in one tick could not be told apart.
 const MAX_REPEATS: usize = 64;
 
-/// Returns for each command of `queue`, which is oldest first, whether to keep it. Each comes with whether it has expired.
+/// Returns for each command of `queue`, which is oldest first, whether to keep it. Each comes with whether it has
+/// expired.
 ///
-/// Only a [`Command::Set`] is ever dropped. Each address keeps its newest arguments, and up to 64 repeats of them, which
-/// may be presses of a button. Releases are counted apart from presses. A pattern is kept once, unless it has expired.
+/// Only a [`Command::Set`] is ever dropped. Each address keeps its newest arguments, and up to 64 repeats of them,
+/// which may be presses of a button. Releases are counted apart from presses. A pattern is kept once, unless it has
+/// expired.
 pub fn keep_flags<'a>(queue: impl DoubleEndedIterator<Item = (&'a Command, bool)>) -> Vec<bool> {
     let mut newest = HashMap::<(&str, bool), (&[Arg], usize)>::new();
     let (mut flags, mut kept) = (Vec::with_capacity(queue.size_hint().0), 0);

@@ -33,7 +33,8 @@ struct Indicator {
 }
 
 impl Indicator {
-    /// Returns whether `value` must be sent now. A button may have switched its own LED, and a fader stays where it was put.
+    /// Returns whether `value` must be sent now. A button may have switched its own LED, and a fader stays where it was
+    /// put.
     fn update(&mut self, value: u16, is_button: bool, now: Seconds) -> bool {
         let shown = match self.received {
             Some(_) if is_button => None,

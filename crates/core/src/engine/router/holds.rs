@@ -1,4 +1,5 @@
-//! `Holds`: the pads that are held down and what each press changed, so that a release undoes it in any scene or setlist.
+//! `Holds`: the pads that are held down and what each press changed, so that a release undoes it in any scene or
+//! setlist.
 
 use crate::{
     command::{ENVELOPES, Global},

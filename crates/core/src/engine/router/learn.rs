@@ -76,7 +76,8 @@ impl Learn {
         }
     }
 
-    /// Returns whether learning used the event up. A knob acts at once, but the press that maps a button does not fire it.
+    /// Returns whether learning used the event up. A knob acts at once, but the press that maps a button does not fire
+    /// it.
     pub fn receive(&mut self, event: &ControlEvent, table: &mut MappingTable, state: &mut ShowState) -> bool {
         let Some(sent) = event.gesture.raw_value() else { return false };
         match self {

@@ -41,7 +41,8 @@ impl Mappings {
         setlist.osc.iter().chain(others).map(Mapping::from)
     }
 
-    /// Removes the learned mappings to `address`, or with `all` every one, and returns their number. Fails if that is 0.
+    /// Removes the learned mappings to `address`, or with `all` every one, and returns their number. Fails if that is
+    /// 0.
     pub fn forget(&mut self, address: &str) -> Result<usize, Diagnostic> {
         match self.learned.extract_if(.., |mapping| address == "all" || mapping.action.to == address).count() {
             0 => Err(Diagnostic::new(format!("nothing was learned for `{address}`"))

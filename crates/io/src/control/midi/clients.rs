@@ -1,7 +1,7 @@
 //! `ClientPool`: connects to ports with midir clients that are reused, and never closed during a show.
 //!
-//! Each connection needs a client of its own. When one JACK client closes while another opens, JACK 2 can leave a client
-//! that is never woken again, and that stalls every port on the server.
+//! Each connection needs a client of its own. When one JACK client closes while another opens, JACK 2 can leave a
+//! client that is never woken again, and that stalls every port on the server.
 
 use anyhow::{Result, anyhow};
 use midir::{MidiInput, MidiInputConnection, MidiInputPort, MidiOutput, MidiOutputConnection, MidiOutputPort};

@@ -67,7 +67,8 @@ impl Midi {
         Self { feedback: Some(sender), closed }
     }
 
-    /// Queues what `feedback` returns, without blocking. It is called only if the queue has room, so no message is lost.
+    /// Queues what `feedback` returns, without blocking. It is called only if the queue has room, so no message is
+    /// lost.
     pub fn send_feedback(&self, feedback: impl FnOnce() -> MidiFeedback) {
         if let Some(sender) = self.feedback.as_ref().filter(|sender| !sender.is_full()) {
             let messages = feedback();
