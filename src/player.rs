@@ -27,7 +27,7 @@ pub struct Player {
     pub engine: Engine,
     pub video_sources: VideoSources,
     pub renderer: Renderer,
-    /// Draws the scene that `Engine::preview` names, for the control page.
+    /// Draws the scene that `Engine::set_preview` names, for the control page.
     preview_renderer: Option<Renderer>,
     format: TextureFormat,
     pace: Pace,
@@ -89,8 +89,9 @@ impl Player {
     /// Sets the canvas to a fraction of its full width and height, and keeps the feedback histories.
     pub fn rescale(&mut self, scale: f64) {
         let side = |pixels: u32| (f64::from(pixels) * scale.clamp(0.1, 1.0)).round().max(1.0) as u32;
-        self.engine.canvas = Size::new(side(self.full_canvas().width), side(self.full_canvas().height));
-        self.renderer.rescale(self.engine.canvas);
+        let canvas = Size::new(side(self.full_canvas().width), side(self.full_canvas().height));
+        self.engine.set_canvas(canvas);
+        self.renderer.rescale(canvas);
     }
 
     /// Starts the worker that compiles the scenes around the current one. Each new [`Player::scenes`] needs one call.
@@ -123,8 +124,8 @@ impl Player {
     pub fn replace_renderers(&mut self, gpu: &Gpu, format: TextureFormat, banned: &[Stage]) -> Result<()> {
         let mut renderer = new_renderer(gpu, &self.show, self.full_canvas(), format, self.pace)?;
         banned.iter().for_each(|stage| renderer.scenes.ban(stage));
-        if self.engine.canvas != self.full_canvas() {
-            renderer.rescale(self.engine.canvas);
+        if self.engine.canvas() != self.full_canvas() {
+            renderer.rescale(self.engine.canvas());
         }
         if self.preview_renderer.is_some() {
             self.preview_renderer = Some(renderer.sibling(self.preview_canvas())?);

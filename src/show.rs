@@ -112,8 +112,8 @@ impl Show {
     }
 }
 
-/// Adds the config's setlists to the `known` ones, which keep their indices, and numbers them all in the config's order.
-/// A setlist that does not load is reported in the status and left out.
+/// Adds the config's setlists to the `known` ones, which keep their indices, and numbers them all in the config's
+/// order. A setlist that does not load is reported in the status and left out.
 pub fn with_configured_setlists(
     known: SetlistLibrary,
     config: &Config,

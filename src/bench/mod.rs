@@ -104,7 +104,7 @@ impl Bench {
         frame_loop::frame(&mut self.player, &mut self.driver)?;
         let cpu = cpu_start.elapsed();
         self.player.gpu().wait(None);
-        self.player.engine.requests.clear();
+        drop(self.player.engine.take_requests());
         Ok([cpu, start.elapsed()].map(|time| 1000.0 * time.as_secs_f64()))
     }
 }

@@ -1,4 +1,5 @@
-//! `bench --targets`: how the reference scene's cost grows with stages and pixels, and the latency of the audio analysis.
+//! `bench --targets`: how the reference scene's cost grows with stages and pixels, and the latency of the audio
+//! analysis.
 
 use std::path::Path;
 

@@ -95,7 +95,7 @@ impl Performance {
         if options.record.is_some() {
             controllers.apply(engine, 0.0, set_recording(true));
         }
-        engine.is_touched = false;
+        engine.clear_touched();
         controllers.checkpoints.send(engine);
         let tick_rate = show.library.tick_rate;
         let performance = Self {
@@ -180,7 +180,7 @@ impl Performance {
             if let Some(journal) = &mut self.controllers.journal {
                 journal.add(What::Note(Note::Scale(scale)));
             }
-            log::info!("The governor sets the canvas to {}", player.engine.canvas);
+            log::info!("The governor sets the canvas to {}", player.engine.canvas());
         }
     }
 
@@ -226,7 +226,8 @@ impl Performance {
         if !self.outputs.record(engine.setting(Global::Record) > 0.0, &show.config.record) {
             self.controllers.apply(engine, seconds, set_recording(false));
         }
-        player.engine.preview = self.displays.page.as_mut().and_then(|page| page.scene_to_preview(player));
+        let preview = self.displays.page.as_mut().and_then(|page| page.scene_to_preview(player));
+        player.engine.set_preview(preview);
 
         let (mut sound, samples) = self.audio.hear(player.engine.trim());
         StoredSound::round(&mut sound);

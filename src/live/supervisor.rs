@@ -1,7 +1,8 @@
 //! `--supervise`: runs the show as a child process, and restarts it when it crashes or hangs.
 //!
 //! The child writes empty lines to its standard output as heartbeats while it makes frames, and between them the
-//! changes to its [`Handover`]. It reads the previous child's handover from its standard input, and stops when that closes.
+//! changes to its [`Handover`]. It reads the previous child's handover from its standard input, and stops when that
+//! closes.
 
 use std::{
     io::{BufRead, BufReader, Write},

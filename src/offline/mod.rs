@@ -196,7 +196,8 @@ impl DimmedSpans {
     }
 
     fn log(mut self, player: &mut Player) {
-        // The first round ends a readback in progress, the second starts one after the last tick, and the third reads it.
+        // The first round ends a readback in progress, the second starts one after the last tick, and the third reads
+        // it.
         for _ in 0..3 {
             self.add(player.draw_and_submit(&[]));
             player.gpu().wait(None);

@@ -107,7 +107,8 @@ impl Replay {
                 log::info!("{} has changed since; it plays as the journal has it", path.display());
             }
             let setlist = Setlist::parse_at(&path.display().to_string(), &text, &config.shaders, &mut files)?;
-            // A setlist without a name is named after its file, and `/setlist/go` may use that, so keep the show's spelling.
+            // A setlist without a name is named after its file, and `/setlist/go` may use that, so keep the show's
+            // spelling.
             let name = if setlist.name == setlist.file { file.clone() } else { setlist.name };
             setlists.push(Arc::new(Setlist { name, ..setlist }));
         }

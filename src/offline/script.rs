@@ -45,7 +45,7 @@ impl Script {
                 What::Note(note) => self.apply_note(note, player).context(location)?,
             }
         }
-        for request in player.engine.requests.drain(..) {
+        for request in player.engine.take_requests() {
             match request {
                 Request::Say(line) => log::info!("{line}"),
                 Request::List(lines) => lines.iter().for_each(|line| log::info!("{line}")),

@@ -59,7 +59,8 @@ pub fn expand_folder(path: &Path) -> Vec<PathBuf> {
 
 pub struct Checker<'a> {
     venue: &'a Config,
-    /// Every setlist that is being checked. A config's mappings may be meant for these, or for the setlists that it lists.
+    /// Every setlist that is being checked. A config's mappings may be meant for these, or for the setlists that it
+    /// lists.
     setlists: Vec<PathBuf>,
     gpu: OnceLock<Result<Gpu>>,
     warned_of_no_gpu: Once,

@@ -34,14 +34,15 @@ pub struct Checkpoint {
 impl Checkpoint {
     /// `show` and `drafts` are of the version that the engine plays.
     pub fn new(engine: &Engine, show: &Arc<Show>, drafts: &Arc<[Draft]>) -> Self {
-        Self { show: show.clone(), drafts: drafts.clone(), memory: engine.memory(), is_touched: engine.is_touched }
+        Self { show: show.clone(), drafts: drafts.clone(), memory: engine.memory(), is_touched: engine.is_touched() }
     }
 }
 
 /// Writes checkpoints. It does not replace another run's state until the performer has changed something.
 pub struct StateWriter {
     file: StateFile,
-    /// The fields that stay the same throughout the run. Its `setlists` hold the resumed work on those that did not load.
+    /// The fields that stay the same throughout the run. Its `setlists` hold the resumed work on those that did not
+    /// load.
     template: State,
     /// Whether to replace another run's state at once, as `--resume=previous` does.
     replaces_at_once: bool,

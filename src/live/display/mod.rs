@@ -30,7 +30,8 @@ impl Displays {
         Self { windows, page: server.map(PreviewPublisher::new) }
     }
 
-    /// Opens the `wanted` adapter, or else the best one, with a surface for each window. Also returns the format to draw in.
+    /// Opens the `wanted` adapter, or else the best one, with a surface for each window. Also returns the format to
+    /// draw in.
     pub fn open_gpu(&mut self, wanted: Option<&AdapterInfo>) -> Result<(Gpu, TextureFormat)> {
         match (&mut self.windows, wanted) {
             (Some(windows), _) => windows.open(wanted),

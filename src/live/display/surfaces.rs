@@ -175,7 +175,8 @@ impl WindowSurface {
         self.is_acquiring
     }
 
-    /// On an error the surface is dropped, because wgpu panics if one is asked for a texture after a failed `configure`.
+    /// On an error the surface is dropped, because wgpu panics if one is asked for a texture after a failed
+    /// `configure`.
     fn configured_surface(&mut self, size: Size) -> Result<Arc<Surface<'static>>> {
         let (surface, is_new) = match self.surface.take() {
             Some(surface) => (surface, false),

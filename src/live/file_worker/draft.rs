@@ -99,7 +99,8 @@ impl<'a> EditApplier<'a> {
             }
             let mut edit = original.clone();
             match self.apply(&setlist, &mut edit) {
-                // Set values go by stage id, so under another id the added stage would lose its values to the file's stage.
+                // Set values go by stage id, so under another id the added stage would lose its values to the file's
+                // stage.
                 Ok(_) if is_lasting && original.added().is_some_and(|added| Some(added) != edit.added()) => {
                     dropped.push((original, anyhow!("the file now has a stage with that id")));
                 }

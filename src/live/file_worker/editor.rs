@@ -1,6 +1,7 @@
 //! Makes each later version of the show, after an edit, a reload or a save.
 //!
-//! Only the editor changes a running show. The player holds a read-only version, and gets each next one in a [`Revision`].
+//! Only the editor changes a running show. The player holds a read-only version, and gets each next one in a
+//! [`Revision`].
 
 use std::{
     collections::HashMap,

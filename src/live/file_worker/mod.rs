@@ -1,11 +1,12 @@
-//! The thread that edits, saves and reloads setlists, so that the performance thread never parses, compiles or waits for
-//! the disk.
+//! The thread that edits, saves and reloads setlists, so that the performance thread never parses, compiles or waits
+//! for the disk.
 //!
 //! A save goes this way:
 //! 1. The engine asks for it with the values that are set, and `Controllers` queues a [`Job::Save`].
 //! 2. [`Saver::save`] writes those values and the draft's edits into the setlist's file.
 //! 3. [`Editor::replace_setlist`] makes and compiles the next version of the show, and queues it as a [`Revision`].
-//! 4. `Performance::apply_revision` takes that before a tick, and `Player::revise` hands it to the engine and the renderer.
+//! 4. `Performance::apply_revision` takes that before a tick, and `Player::revise` hands it to the engine and the
+//!    renderer.
 //!
 //! An edit on the page joins at step 3. So does a save in a text editor, which the [`Reloader`] notices by polling.
 

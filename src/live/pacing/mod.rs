@@ -52,7 +52,8 @@ impl Pacing {
         (due.ticks, due.dropped)
     }
 
-    /// Measures the frame, with the time that it waited for the GPU. Returns true twice a second, when the rates are new.
+    /// Measures the frame, with the time that it waited for the GPU. Returns true twice a second, when the rates are
+    /// new.
     pub fn end_frame(&mut self, gpu_wait: Duration, guard_acts: bool) -> bool {
         self.meter.add_frame(gpu_wait + self.frame_began.elapsed(), guard_acts)
     }

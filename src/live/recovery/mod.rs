@@ -157,7 +157,8 @@ impl Recovery {
     }
 
     /// Direct3D 12 hides an adapter for as long as anything refers to its lost device. Ticks need a renderer, so a
-    /// placeholder takes over, on whichever adapter answers. That device is given up at once, and nothing is drawn on it.
+    /// placeholder takes over, on whichever adapter answers. That device is given up at once, and nothing is drawn on
+    /// it.
     fn release_lost_device(&mut self, player: &mut Player, displays: &mut Displays, controllers: &mut Controllers) {
         displays.close_surfaces();
         let Some(outage) = self.outage.as_mut().filter(|outage| !outage.is_released) else { return };
@@ -183,7 +184,8 @@ impl Recovery {
 
     fn restart_picture(&mut self, player: &mut Player, displays: &mut Displays, controllers: &mut Controllers) {
         self.announce_renderer(player, displays, controllers);
-        // The histories are gone, so there is nothing to freeze. As commands, these reach the journal and the controllers.
+        // The histories are gone, so there is nothing to freeze. As commands, these reach the journal and the
+        // controllers.
         let (scene, seconds) = (player.engine.scene(), player.engine.seconds());
         let set = |address: &str, number| Command::set(address, [Arg::Number(number)]);
         let mut commands = vec![set(Global::Freeze.address(), 0.0), set(Global::Clear.address(), 1.0)];

@@ -1,6 +1,7 @@
 //! A model-based test that no sequence of sets, edits, saves, outside edits and restarts silently loses work.
 //!
-//! A real engine, file worker and state file are compared with a model of two tables: what plays, and what the file holds.
+//! A real engine, file worker and state file are compared with a model of two tables: what plays, and what the file
+//! holds.
 
 use std::{collections::BTreeMap, fs, path::PathBuf, sync::Arc};
 
@@ -119,7 +120,7 @@ impl Process {
 
     /// Runs the engine's requests on the worker. The engine does not get the revisions yet.
     fn run_requests(&mut self) {
-        for request in std::mem::take(&mut self.engine.requests) {
+        for request in self.engine.take_requests() {
             match request {
                 Request::Save { setlist, scene, values } => self.worker.run(Job::Save(setlist, scene, values)),
                 Request::Reset { setlist, scene } => self.worker.run(Job::Undo(setlist, scene)),

@@ -37,7 +37,8 @@ impl<Handle: Clone + PartialEq> MonitorTracker<Handle> {
         self.is_unplugged
     }
 
-    /// Finds the tracked monitor among the current `monitors`. Returns it if it has come back or has moved on the desktop.
+    /// Finds the tracked monitor among the current `monitors`. Returns it if it has come back or has moved on the
+    /// desktop.
     pub fn follow<'a>(&mut self, monitors: &'a [Monitor<Handle>]) -> Option<&'a Monitor<Handle>> {
         let alike =
             monitors.iter().filter(|other| other.name == self.name() && !self.namesakes.contains(&other.handle));

@@ -35,7 +35,8 @@ pub struct Event {
 /// What an [`Event`] holds.
 // RENAME: EventKind
 pub enum What {
-    /// A command, with the show's time in seconds at which it arrived. Taps, encoders and MIDI clock depend on that time.
+    /// A command, with the show's time in seconds at which it arrived. Taps, encoders and MIDI clock depend on that
+    /// time.
     Command(f64, Command),
     /// Only in a journal.
     Note(Note),

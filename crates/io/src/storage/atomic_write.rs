@@ -46,7 +46,8 @@ pub fn write_temporary(path: &Path, contents: impl AsRef<[u8]>) -> Result<TempPa
     write().map_err(|error| anyhow!("{}: cannot write it ({})", path.display(), error.kind()))
 }
 
-/// Replaces or creates the file atomically. A link stays a link, and the permissions are kept. Fails if it is read-only.
+/// Replaces or creates the file atomically. A link stays a link, and the permissions are kept. Fails if it is
+/// read-only.
 pub fn replace(path: &Path, contents: impl AsRef<[u8]>) -> Result<()> {
     let real = real_path(path);
     write_temporary(&real, contents)?

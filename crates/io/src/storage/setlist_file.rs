@@ -1,4 +1,5 @@
-//! The file that a show reads a setlist from and saves it to. For an embedded setlist that is a copy in the state folder.
+//! The file that a show reads a setlist from and saves it to. For an embedded setlist that is a copy in the state
+//! folder.
 
 use std::{
     fs,
@@ -61,7 +62,8 @@ impl SetlistFile {
         file.name_in_errors(file.read().and_then(|text| setlist.with_text(&text, shaders, &mut Files::default())))
     }
 
-    /// Adds the path of the saved copy to an error about an embedded setlist, whose name does not say which file to fix.
+    /// Adds the path of the saved copy to an error about an embedded setlist, whose name does not say which file to
+    /// fix.
     pub fn name_in_errors<T>(&self, outcome: Result<T>) -> Result<T> {
         match self.original {
             Some(_) => outcome.with_context(|| format!("{}, the saved copy of `{}`", self.path.display(), self.id)),

@@ -1,4 +1,5 @@
-//! Which of a show's files are copied into a journal or to the supervisor, so that the show can be opened again as it was.
+//! Which of a show's files are copied into a journal or to the supervisor, so that the show can be opened again as it
+//! was.
 
 use std::path::{Path, PathBuf};
 

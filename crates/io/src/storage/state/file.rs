@@ -155,7 +155,8 @@ impl StateFile {
         self.to_replace.as_ref().is_some_and(|stored| !stored.state.as_ref().is_ok_and(|state| state.run == run))
     }
 
-    /// Replaces the file atomically. Another run's state first becomes the previous state, or a backup if it is unreadable.
+    /// Replaces the file atomically. Another run's state first becomes the previous state, or a backup if it is
+    /// unreadable.
     pub fn write(&mut self, state: &State) -> Result<()> {
         if let Some(stored) = self.to_replace.as_ref().filter(|_| self.holds_another_run(state.run)) {
             match &stored.bytes {
