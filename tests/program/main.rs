@@ -8,6 +8,7 @@ mod commands;
 mod faults;
 mod formats;
 mod harness;
+mod imports;
 mod install;
 mod isf;
 mod live;
@@ -24,8 +25,3 @@ mod unplugging;
 mod user_files;
 mod video_input;
 mod video_output;
-
-// structure.rs still uses this path.
-mod studio {
-    pub use crate::harness::output_text as words;
-}

@@ -11,7 +11,7 @@ const PACKAGES: [(&str, &str); 4] = [
 ];
 
 /// The path and code of each file under `folder`, without comments and tests.
-fn sources(folder: &str) -> Vec<(String, String)> {
+pub fn sources(folder: &str) -> Vec<(String, String)> {
     let files = walkdir::WalkDir::new(folder).into_iter().flatten().filter(|entry| entry.file_type().is_file());
     let paths = files.map(|entry| entry.path().display().to_string());
     let source = |path: String| {
@@ -24,7 +24,7 @@ fn sources(folder: &str) -> Vec<(String, String)> {
 
 fn cargo(args: &str) -> String {
     let output = Command::new(env!("CARGO")).args(args.split(' ')).output().unwrap();
-    assert!(output.status.success(), "{}", crate::studio::words(&output));
+    assert!(output.status.success(), "{}", crate::harness::output_text(&output));
     String::from_utf8(output.stdout).unwrap()
 }
 
