@@ -15,7 +15,7 @@ use afterimage_core::{
     setlist::{SceneId, Stage},
     size::Size,
 };
-use afterimage_gpu::{CaptureRequest, Gpu, GuardReport, Pace, Renderer, Scenes, Window};
+use afterimage_gpu::{CaptureRequest, Frames, Gpu, GuardReport, Pace, Renderer, Scenes, Window};
 
 /// A scene preview has the canvas's shape, and fits in this.
 const MAX_PREVIEW_SIZE: Size = Size::new(256, 256);
@@ -26,16 +26,13 @@ pub struct Player {
     pub show: Arc<Show>,
     pub engine: Engine,
     pub video_sources: VideoSources,
-    pub renderer: Renderer,
+    renderer: Renderer,
     /// Draws the scene that `Engine::set_preview` names, for the control page.
     preview_renderer: Option<Renderer>,
+    /// The keys of the scenes and texts that other threads did not have ready for the last tick. A replay sets them.
+    pub late: Vec<String>,
     format: TextureFormat,
     pace: Pace,
-}
-
-/// Opens the best adapter, for work without a window.
-pub fn open_headless_gpu() -> Result<Gpu> {
-    Gpu::open(&Gpu::instance(), None)
 }
 
 fn new_renderer(gpu: &Gpu, show: &Show, canvas: Size, format: TextureFormat, pace: Pace) -> Result<Renderer> {
@@ -52,6 +49,7 @@ impl Player {
             video_sources: VideoSources::new(pace, show.status.clone()),
             renderer: new_renderer(gpu, &show, canvas, format, pace)?,
             preview_renderer: None,
+            late: Vec::new(),
             show: Arc::new(show),
             format,
             pace,
@@ -64,7 +62,7 @@ impl Player {
     }
 
     pub fn gpu(&self) -> &Gpu {
-        &self.renderer.gpu
+        self.renderer.gpu()
     }
 
     /// False from the loss of the device until the renderers are replaced. The engine ticks on meanwhile.
@@ -74,12 +72,12 @@ impl Player {
 
     /// The compiled scenes of the version that plays.
     pub fn scenes(&self) -> &Scenes {
-        &self.renderer.scenes
+        self.renderer.scenes()
     }
 
     /// The size of the canvas before any [`Player::rescale`].
     pub fn full_canvas(&self) -> Size {
-        self.renderer.whole
+        self.renderer.full_canvas()
     }
 
     pub fn preview_canvas(&self) -> Size {
@@ -102,7 +100,7 @@ impl Player {
     /// Switches to a later version of the show. `compiled` holds the scenes that were compiled for that version, and is
     /// ignored if their device has been replaced since. Unchanged scenes keep their pipelines either way.
     pub fn revise(&mut self, show: Arc<Show>, cause: RevisionCause, compiled: Option<Scenes>) {
-        let scenes = match compiled.filter(|compiled| compiled.is_beside(self.scenes())) {
+        let scenes = match compiled.filter(|compiled| compiled.shares_device_with(self.scenes())) {
             Some(compiled) => {
                 compiled.adopt(self.scenes());
                 compiled
@@ -123,7 +121,7 @@ impl Player {
     /// On an error the old ones stay.
     pub fn replace_renderers(&mut self, gpu: &Gpu, format: TextureFormat, banned: &[Stage]) -> Result<()> {
         let mut renderer = new_renderer(gpu, &self.show, self.full_canvas(), format, self.pace)?;
-        banned.iter().for_each(|stage| renderer.scenes.ban(stage));
+        banned.iter().for_each(|stage| renderer.scenes().ban(stage));
         if self.engine.canvas() != self.full_canvas() {
             renderer.rescale(self.engine.canvas());
         }
@@ -145,12 +143,12 @@ impl Player {
 
     /// Sleeps, and meanwhile delivers each requested capture as soon as the GPU has finished it.
     pub fn sleep(&mut self, duration: Duration) {
-        self.renderer.rest(duration);
+        self.renderer.sleep(duration);
     }
 
     /// Waits until the GPU has room for another frame. Returns false on a timeout.
     pub fn wait_for_room(&mut self, timeout: Duration) -> bool {
-        self.renderer.has_room(timeout)
+        self.renderer.wait_for_room(timeout)
     }
 
     /// Ticks the engine, and records the GPU's work for the resulting plan.
@@ -165,13 +163,12 @@ impl Player {
             return Ok(());
         }
         if !plan.advances {
-            return self.renderer.tick(plan);
+            return self.renderer.tick(plan, &Frames::default(), &mut self.late);
         }
         let [frames, preview_frames] = self.video_sources.frames(plan, &self.show.library, &self.show.config)?;
-        let uploaded = self.renderer.show(&frames);
-        let ticked = self.renderer.tick(plan).and(uploaded);
+        let ticked = self.renderer.tick(plan, &frames, &mut self.late);
         match (self.has_gpu(), &mut self.preview_renderer, &plan.preview) {
-            (true, Some(renderer), Some(plan)) => ticked.and(renderer.show(&preview_frames)).and(renderer.tick(plan)),
+            (true, Some(renderer), Some(plan)) => ticked.and(renderer.tick(plan, &preview_frames, &mut Vec::new())),
             _ => ticked,
         }
     }
@@ -180,37 +177,28 @@ impl Player {
     /// in the show.
     fn tick_engine(&mut self, sound: &Sound) {
         if self.pace != Pace::Replay {
-            self.renderer.late.clear();
+            self.late.clear();
         }
-        let late = RefCell::new(&mut self.renderer.late);
+        let late = RefCell::new(&mut self.late);
         self.engine.tick(sound, |scene: SceneId| {
             let key = format!("{} {}", scene.setlist, self.show.library.scene(scene).name);
-            if self.pace == Pace::Live && !self.renderer.scenes.is_ready(scene) {
+            if self.pace == Pace::Live && !self.renderer.scenes().is_ready(scene) {
+                self.renderer.scenes().request(scene);
                 late.borrow_mut().push(key.clone());
             }
             !late.borrow().contains(&key)
         });
     }
 
-    /// The keys of the scenes and texts that other threads did not have ready for the last tick.
-    pub fn late_keys(&self) -> &[String] {
-        &self.renderer.late
-    }
-
-    /// In a replay, treats these as late in every tick until the next call.
-    pub fn set_late_keys(&mut self, keys: Vec<String>) {
-        self.renderer.late = keys;
-    }
-
     /// Reads back the next frame that is drawn.
     pub fn request_capture(&mut self, request: CaptureRequest) {
-        self.renderer.orders.push(request);
+        self.renderer.request_capture(request);
     }
 
     /// Reads back the next scene preview that is drawn. Does nothing unless previews are enabled.
     pub fn request_preview_capture(&mut self, request: CaptureRequest) {
         if let Some(renderer) = &mut self.preview_renderer {
-            renderer.orders.push(request);
+            renderer.request_capture(request);
         }
     }
 
@@ -229,11 +217,11 @@ impl Player {
 
     /// Whether the buffers of the scene that is likeliest to come next have all been made.
     pub fn has_prefetched(&self) -> bool {
-        self.renderer.is_stocked()
+        self.renderer.has_prefetched()
     }
 
     /// The GPU memory of the active scenes, their histories included.
     pub fn gpu_bytes(&self) -> u64 {
-        self.renderer.memory()
+        self.renderer.gpu_bytes()
     }
 }

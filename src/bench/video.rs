@@ -108,7 +108,9 @@ impl RealTimeBench {
         std::thread::sleep(Duration::from_secs_f64((-behind).max(0.0)));
         self.outputs.record(self.is_recording, &player.show.config.record);
         self.outputs.sound(player.engine.seconds(), &StereoSamples::default());
-        player.renderer.orders.extend(self.outputs.order(player.engine.seconds()));
+        for request in self.outputs.order(player.engine.seconds()) {
+            player.request_capture(request);
+        }
         self.bench.frame()
     }
 }

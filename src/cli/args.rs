@@ -62,8 +62,8 @@ pub enum Verb {
         #[arg(value_name = "DIR")]
         folder: PathBuf,
     },
-    #[command(name = afterimage_gpu::translator::VERB, hide = true)]
-    CompileIsf,
+    #[command(name = afterimage_gpu::translator::WORKER_COMMAND, hide = true)]
+    TranslateShaders,
 }
 
 #[derive(Clone, Copy, ValueEnum)]

@@ -6,11 +6,11 @@ use anyhow::Result;
 use serde_json::json;
 
 use super::args::{BenchArgs, ShowArgs};
-use crate::{
-    bench::{ChangeCost, SceneCost, measure_changes, measure_page, measure_scene, measure_targets, measure_video},
-    player::open_headless_gpu,
+use crate::bench::{
+    ChangeCost, SceneCost, measure_changes, measure_page, measure_scene, measure_targets, measure_video,
 };
 use afterimage_core::{setlist::embedded_names, size::Size};
+use afterimage_gpu::Gpu;
 
 pub fn run(args: &BenchArgs) -> Result<()> {
     let shows = match args.show {
@@ -20,7 +20,7 @@ pub fn run(args: &BenchArgs) -> Result<()> {
         }
         _ => vec![args.show.open()?],
     };
-    let gpu = open_headless_gpu()?;
+    let gpu = Gpu::headless()?;
     let canvas = shows[0].config.size.unwrap_or(Size::FULL_HD);
     let mut out: Box<dyn Write> = if args.json { Box::new(std::io::stderr()) } else { Box::new(std::io::stdout()) };
     writeln!(out, "{} at {canvas}, {} frames a scene", gpu.name(), args.frames)?;

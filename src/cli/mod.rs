@@ -47,7 +47,7 @@ pub fn main() -> ExitCode {
         Verb::Schema { of, venue } => reference::print_schema(of, venue.config.as_deref()),
         Verb::Completions { shell } => reference::print_completions(shell),
         Verb::Man { folder } => reference::write_man_pages(&folder),
-        Verb::CompileIsf => translator::serve(),
+        Verb::TranslateShaders => translator::serve(),
     };
     platform::end_children();
     // A reader that closes the pipe early, like `head`, is not an error.

@@ -36,7 +36,7 @@ pub fn commit_tick(journal: &mut Journal, player: &Player, sound: &Sound, second
     let active_scenes = plan.active_scenes.iter().filter(|_| plan.advances);
     let drawn = active_scenes.map(|plan| player.show.library.scene(plan.active.scene).hears).fold([false; 3], either);
     journal.add_if_changed(Note::Sound(StoredSound::encode(sound, drawn)));
-    journal.add_if_changed(Note::Late(player.late_keys().into()));
+    journal.add_if_changed(Note::Late(player.late.clone()));
     journal.add_if_changed(Note::Frames(player.video_sources.numbers.clone()));
     journal.commit(seconds);
 }

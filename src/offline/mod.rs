@@ -15,14 +15,14 @@ pub use script::Script;
 
 use crate::{
     frame_loop::{self, Driver},
-    player::{Player, open_headless_gpu},
+    player::Player,
     show::Show,
 };
 use afterimage_core::{
     analysis::{Analyser, Sound},
     size::Size,
 };
-use afterimage_gpu::{Capture, CaptureRequest, GuardReport, OUTPUT_FORMAT, Pace, Window};
+use afterimage_gpu::{Capture, CaptureRequest, Gpu, GuardReport, OUTPUT_FORMAT, Pace, Window};
 use afterimage_io::{audio::SoundFile, pictures::Pictures, trace::Trace};
 
 const DEFAULT_SECONDS: f64 = 10.0;
@@ -53,7 +53,7 @@ pub fn render(show: Show, script: Script, options: &RenderOptions) -> Result<()>
     ensure!(frames > 0 || !matches!(out, Pictures::Video(_)), "a video needs a frame, and {too_short}");
 
     let pace = if script.is_exact_replay() { Pace::Replay } else { Pace::Offline };
-    let mut player = Player::new(&open_headless_gpu()?, show, canvas, OUTPUT_FORMAT, pace)?;
+    let mut player = Player::new(&Gpu::headless()?, show, canvas, OUTPUT_FORMAT, pace)?;
     let style = ProgressStyle::with_template("{wide_bar} {pos}/{len} ticks, {eta} left")?;
     let mut driver = OfflineDriver {
         options,

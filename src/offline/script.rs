@@ -66,7 +66,7 @@ impl Script {
             }
             Note::Skip(ticks) => player.engine.skip(ticks.min(u32::MAX.into())),
             Note::Sound(sound) => self.sound = Some(sound.sound()?),
-            Note::Late(keys) => player.set_late_keys(keys),
+            Note::Late(keys) => player.late = keys,
             Note::Frames(numbers) => player.video_sources.numbers = numbers,
             // A replay at another size is wanted at full quality, so it ignores the governor.
             Note::Scale(scale) if Some(player.full_canvas()) == replay.size() => player.rescale(scale),

@@ -91,5 +91,5 @@ fn bash_completes_a_flag_and_man_shows_it() {
     assert_eq!(sandbox.run_ok("bash", "ask"), "--devices\n");
     sandbox.run_ok(PROGRAM, "man pages");
     assert!(sandbox.run_ok("man", "-l pages/afterimage-check.1").contains("--devices"));
-    assert!(!sandbox.path("pages/afterimage-compile-isf.1").exists());
+    assert!(!sandbox.path("pages/afterimage-translate-shaders.1").exists());
 }

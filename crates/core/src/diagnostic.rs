@@ -3,6 +3,7 @@
 use std::fmt::{self, Display};
 
 use anyhow::Error;
+use serde::{Deserialize, Serialize};
 
 /// One error or warning. It displays as `file:line: cause; remedy`, without the parts that it lacks.
 ///
@@ -12,7 +13,7 @@ use anyhow::Error;
 /// Diagnostic::new("the header never ends").with_remedy("close it with `*/`").in_file(file).at_line(1)
 /// Diagnostic::new(format!("there is no scene `{name}`")).with_remedy(suggest::remedy(name, names))
 /// ```
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq, Hash, Serialize, Deserialize)]
 pub struct Diagnostic {
     /// The path of the file as the user wrote it, or the name of an embedded file.
     pub file: Option<String>,
@@ -27,7 +28,7 @@ pub struct Diagnostic {
 }
 
 /// A position in a text file.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Position {
     /// Counted from 1.
     pub line: usize,

@@ -128,3 +128,14 @@ impl StagePlan {
         self.playhead = None;
     }
 }
+
+/// One float of a stage's `params`, and the value that it is expected to keep.
+#[derive(Clone, Copy, PartialEq)]
+pub struct Constant {
+    /// An index into the scene's stages.
+    pub stage: usize,
+    /// An index into `StagePlan::uniforms`.
+    pub float: usize,
+    /// Always finite.
+    pub value: f32,
+}

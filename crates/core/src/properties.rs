@@ -4,10 +4,11 @@ use std::path::Path;
 
 use crate::{
     config::Config,
+    diagnostic::Diagnostic,
     effect::Effect,
     engine::Engine,
     graph,
-    import::isf::{self, glsl},
+    import::{glsl::GlslCompiler, isf},
     setlist::{Edit, Profile, Setlist, SetlistLibrary},
     size::Size,
     stage_state::warm_up_plan,
@@ -54,45 +55,23 @@ fn effect_headers_formulas_and_code() {
     });
 }
 
-#[test]
-fn isf_headers_and_code() {
-    check_text(300, include_str!("../../../shaders/isf/Undertow.fs"), |text| {
-        let shader =
-            isf::Shader::parse(glsl::Source { path: "Mine.fs".into(), text: text.into() }, &mut Default::default());
-        let Ok(effect) = shader.and_then(|shader| shader.effect(Default::default())) else { return false };
-        effect.isf.iter().for_each(|isf| glsl::mend_only(&isf.job));
-        true
-    });
+/// Stands in for glslang, so that only our own share of a translation runs.
+struct NoCompiler;
+
+impl GlslCompiler for NoCompiler {
+    fn preprocess(&self, code: &str) -> Result<String, Diagnostic> {
+        Ok(code.split_once("*/").map_or(code, |(_, code)| code).into())
+    }
+
+    fn compile(&self, _: &str, _: bool) -> Result<Vec<u32>, Diagnostic> {
+        Ok(Vec::new())
+    }
 }
 
 #[test]
-fn comments_and_quotes_in_any_layout_survive_an_edit() {
-    let sample = "scenes:
-  - name: a  # first
-    loop: [ # one
-      zoom, \"hue\", # two
-      # three
-      'swirl': { edge: !!str \"wrap\" } ]
-    post:
-      # four
-      - text: { text: \"a \\\" # b\" }  # five
-      - bloom
-";
-    let steps =
-        ["do: remove, stage: hue", "do: move, stage: text, chain: loop", "do: add, effect: invert, chain: post"];
-    check_text(400, sample, |text| {
-        let Ok(setlist) = Setlist::parse("test.yaml", text, Path::new(""), &[]) else { return false };
-        steps.iter().all(|step| {
-            let mut edit: Edit = serde_yaml::from_str(&format!("{{ scene: a, {step} }}")).unwrap();
-            let Ok(edited) = edit.apply(&setlist, &[]) else { return false };
-            let is_comment = |words: &&&str| {
-                text.contains(**words)
-                    && Setlist::parse("", &text.replace(**words, " #\"{["), Path::new(""), &[]).is_ok()
-            };
-            let mut comments =
-                [" # first", " # one", " # two", " # three", " # four", " # five"].iter().filter(is_comment);
-            assert!(comments.all(|comment| edited.contains(comment.trim())), "{text}\nbecomes\n{edited}");
-            true
-        })
+fn isf_headers_and_code() {
+    check_text(300, include_str!("../../../shaders/isf/Undertow.fs"), |text| {
+        let foreign = isf::tests::parse(text).ok().and_then(|effect| effect.foreign);
+        foreign.is_some_and(|foreign| foreign.program.translate(&NoCompiler).is_ok())
     });
 }

@@ -15,7 +15,7 @@ mod shaders;
 #[cfg(test)]
 mod tests;
 
-pub use compile::{imported::IsfStages, scenes::Scenes, translator};
+pub use compile::{foreign::compile_foreign_stages, scenes::Scenes, translator};
 pub use device::{CANVAS_FORMAT, Gpu, OUTPUT_FORMAT, Texture};
 pub use draw_call::DrawCall;
 pub use media::video::Frames;

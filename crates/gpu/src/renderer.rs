@@ -33,24 +33,25 @@ use crate::{
 /// More frames than this on their way through the GPU would only delay the performer.
 const FRAMES_IN_FLIGHT: usize = 2;
 
+/// Owns all GPU state of one canvas. A frame is `wait_for_room`, any number of `tick`s, `present` and `submit`.
+///
+/// In a live show no method but `wait_for_room` and `sleep` blocks, as long as the plan's scenes are `Scenes::is_ready`.
 pub struct Renderer {
-    pub gpu: Gpu,
-    pub canvas: Size,
-    /// The canvas before any scaling.
-    pub whole: Size,
-    pub scenes: Scenes,
+    gpu: Gpu,
+    canvas: Size,
+    /// The canvas before any `rescale`. Captures have this size.
+    full_canvas: Size,
+    scenes: Scenes,
     pub(crate) compositor: Compositor,
-    finish: FinalPass,
+    final_pass: FinalPass,
     prefetch: BufferPrefetch,
     texts: TextTextures,
     videos: VideoTextures,
-    /// The keys of what other threads had not finished for this tick.
-    pub late: Vec<String>,
     /// Whether the encoder holds a tick.
     has_ticked: bool,
     output: Option<OutputTexture>,
-    /// The next drawing fills these.
-    pub orders: Vec<CaptureRequest>,
+    /// The next `present` fulfils these.
+    capture_requests: Vec<CaptureRequest>,
     captures_pending: bool,
     format: wgpu::TextureFormat,
     encoder: Option<wgpu::CommandEncoder>,
@@ -58,7 +59,8 @@ pub struct Renderer {
 }
 
 impl Renderer {
-    /// `format` is that of the targets to draw into. It takes sRGB values as they are.
+    /// `format` is that of the windows, and must not be an sRGB format: the shaders encode. Fails if the canvas is too
+    /// large. No scene is compiled yet.
     pub fn new(
         gpu: &Gpu,
         library: Arc<SetlistLibrary>,
@@ -67,7 +69,8 @@ impl Renderer {
         pace: Pace,
     ) -> Result<Self> {
         gpu.check_canvas(canvas)?;
-        let mut renderer = Self::sharing(gpu, Scenes::new(gpu, library, canvas, format, pace), canvas, format, pace)?;
+        let mut renderer =
+            Self::with_scenes(gpu, Scenes::new(gpu, library, canvas, format, pace), canvas, format, pace)?;
         if pace == Pace::Live {
             gpu.checked(|| renderer.prepare_for_fades())?;
         }
@@ -76,25 +79,23 @@ impl Renderer {
 
     /// Another renderer of the same scenes, on a canvas of its own.
     pub fn sibling(&self, canvas: Size) -> Result<Self> {
-        Self::sharing(&self.gpu, self.scenes.clone(), canvas, self.format, Pace::Live)
+        Self::with_scenes(&self.gpu, self.scenes.clone(), canvas, self.format, Pace::Live)
     }
 
-    fn sharing(gpu: &Gpu, scenes: Scenes, canvas: Size, format: wgpu::TextureFormat, pace: Pace) -> Result<Self> {
+    fn with_scenes(gpu: &Gpu, scenes: Scenes, canvas: Size, format: wgpu::TextureFormat, pace: Pace) -> Result<Self> {
         let mut renderer = Self {
             gpu: gpu.clone(),
             canvas,
             scenes,
             compositor: gpu.checked(|| Compositor::new(gpu, canvas))?,
-            finish: FinalPass::new(gpu, canvas, format),
-            whole: canvas,
+            final_pass: FinalPass::new(gpu, canvas, format),
+            full_canvas: canvas,
             has_ticked: false,
             prefetch: BufferPrefetch::default(),
             texts: TextTextures::new(pace),
             videos: VideoTextures::default(),
-            late: Vec::new(),
-
             output: None,
-            orders: Vec::new(),
+            capture_requests: Vec::new(),
             captures_pending: false,
             format,
             encoder: None,
@@ -102,77 +103,85 @@ impl Renderer {
         };
         // The first preview must not compile anything.
         if pace == Pace::Live {
-            renderer.orders.push(CaptureRequest { form: Form::Preview, done: Box::new(drop) });
+            renderer.capture_requests.push(CaptureRequest { form: Form::Preview, done: Box::new(drop) });
             gpu.checked(|| renderer.present(&[]))?;
             renderer.submit();
         }
         Ok(renderer)
     }
 
-    /// Takes a later version of the scenes. A stage that stays keeps its buffers.
+    /// The device that it draws with.
+    pub fn gpu(&self) -> &Gpu {
+        &self.gpu
+    }
+
+    /// The size that it was made with.
+    pub fn full_canvas(&self) -> Size {
+        self.full_canvas
+    }
+
+    /// The compiled scenes that it draws.
+    pub fn scenes(&self) -> &Scenes {
+        &self.scenes
+    }
+
+    /// Switches to a later version of the scenes. A stage that stays keeps its buffers.
     pub fn revise(&mut self, scenes: Scenes) {
         (self.scenes, self.prefetch) = (scenes, BufferPrefetch::default());
     }
 
-    /// The flash guard judges the canvas and these `regions` of it. Without any list, it is off.
+    /// Has the flash guard watch the canvas and these `regions` of it. `None` switches it off.
     pub fn set_guard(&mut self, regions: Option<&[Region]>) {
-        self.finish.set_guard(self.encoder.get_or_insert_with(|| self.gpu.encoder()), regions);
+        self.final_pass.set_guard(self.encoder.get_or_insert_with(|| self.gpu.encoder()), regions);
     }
 
-    /// What the flash guard had done a few ticks ago. Each call asks again, with the next submission.
+    /// What the flash guard had done a few ticks ago. Each call starts a readback with the next `submit`.
     pub fn guard_report(&mut self) -> GuardReport {
         let report = |guard: &FlashGuard| guard.report(self.encoder.get_or_insert_with(|| self.gpu.encoder()));
-        self.finish.guard.as_ref().map(report).unwrap_or_default()
+        self.final_pass.guard.as_ref().map(report).unwrap_or_default()
     }
 
-    /// Whether the flash guard has lately changed the picture.
-    pub fn guard_acts(&mut self) -> bool {
-        self.guard_report().acts
-    }
-
-    /// Goes on with a canvas of another size, over which the histories are stretched.
+    /// Changes the canvas's size, and stretches the histories to it.
     pub fn rescale(&mut self, canvas: Size) {
         let encoder = self.encoder.get_or_insert_with(|| self.gpu.encoder());
         self.compositor.rescale(encoder, canvas);
-        self.finish.resize(canvas);
+        self.final_pass.resize(canvas);
         (self.canvas, self.output, self.prefetch) = (canvas, None, BufferPrefetch::default());
     }
 
     /// Makes and uses all that a fade needs, so that the first one costs no more than any other.
     fn prepare_for_fades(&mut self) {
         let encoder = self.encoder.get_or_insert_with(|| self.gpu.encoder());
-        self.finish.warm_up(encoder);
+        self.final_pass.warm_up(encoder);
         self.compositor.prepare_for_fades(encoder);
         self.submit();
     }
 
-    /// Takes the frames of video that the coming tick shows.
-    pub fn show(&mut self, frames: &Frames) -> Result<()> {
+    /// Records one tick, up to the output pass, which `present` runs. `frames` holds the video frames that it shows.
+    ///
+    /// `late` holds the keys of texts that are not typeset yet: a live show adds to it, and a replay holds back those in
+    /// it. A scene that fails is not drawn, and the first such error is returned after the others have been recorded.
+    pub fn tick(&mut self, plan: &Plan, frames: &Frames, late: &mut Vec<String>) -> Result<()> {
         let encoder = self.encoder.get_or_insert_with(|| self.gpu.encoder());
-        self.videos.show(&self.gpu, encoder, frames)
-    }
-
-    /// Records a tick: everything up to the last pass, which `draw` runs.
-    pub fn tick(&mut self, plan: &Plan) -> Result<()> {
-        // Each tick of a fade has weights of its own.
+        let uploaded = if plan.advances { self.videos.show(&self.gpu, encoder, frames) } else { Ok(()) };
+        // A submission has room for only one set of fade weights.
         if self.has_ticked && self.compositor.playing.len() > 1 {
             self.submit();
         }
-        let played = self.play(plan);
-        let (active_scenes, encoder) =
-            (self.compositor.outputs(), self.encoder.get_or_insert_with(|| self.gpu.encoder()));
-        self.finish.tick(encoder, plan, self.scenes.library().tick_rate, &active_scenes);
+        let recorded = self.record_scenes(plan, late);
+        let encoder = self.encoder.get_or_insert_with(|| self.gpu.encoder());
+        self.final_pass.tick(encoder, plan, self.scenes.library().tick_rate, &self.compositor.outputs());
         self.has_ticked = true;
-        played
+        recorded.and(uploaded)
     }
 
-    fn play(&mut self, plan: &Plan) -> Result<()> {
+    fn record_scenes(&mut self, plan: &Plan, late: &mut Vec<String>) -> Result<()> {
         let encoder = self.encoder.get_or_insert_with(|| self.gpu.encoder());
         if !plan.advances {
             self.compositor.hold(encoder, plan);
             return Ok(());
         }
-        // A fade has no time to spare.
+        // Prefetching pauses during a fade, which already costs two scenes.
         if let [ScenePlan { active, .. }] = &plan.active_scenes[..]
             && active.start.is_none()
             && let Some(coming) = plan.coming.and_then(|scene| self.scenes.warmed_up(scene))
@@ -181,7 +190,7 @@ impl Renderer {
         }
         let inputs = plan.active_scenes.iter().map(|ScenePlan { active, stages }| {
             let scene = self.scenes.load(active.scene)?;
-            let mut pictures = self.texts.update(&self.gpu, &scene, stages, &mut self.late);
+            let mut pictures = self.texts.update(&self.gpu, &scene, stages, late);
             for (stage, declared) in scene.scene().stages.iter().enumerate() {
                 let picture =
                     |(param, _)| (Resource::Image { stage, param }, self.videos.get(&scene.key(stage, param)).cloned());
@@ -192,17 +201,18 @@ impl Renderer {
         self.compositor.tick(encoder, plan, inputs, &mut self.prefetch)
     }
 
-    /// Records the last tick's picture into `target`, scaled and letterboxed if its `size` is not the canvas's.
-    pub fn draw(&mut self, view: &wgpu::TextureView, size: Size) {
-        self.present(&[Window { view, size, projection: Projection::default() }]);
+    /// Has the next `present` read its picture back.
+    pub fn request_capture(&mut self, request: CaptureRequest) {
+        self.capture_requests.push(request);
     }
 
-    /// Records the last tick's picture into each window, and for each order. With neither, it draws nothing.
+    /// Records the last tick's picture into each window and each requested capture. With neither, it draws nothing.
     pub fn present(&mut self, windows: &[Window]) {
         match windows {
-            [] if self.orders.is_empty() => {}
+            [] if self.capture_requests.is_empty() => {}
             [only]
-                if self.orders.is_empty() && (only.size, only.projection) == (self.canvas, Projection::default()) =>
+                if self.capture_requests.is_empty()
+                    && (only.size, only.projection) == (self.canvas, Projection::default()) =>
             {
                 self.compose(only.view)
             }
@@ -210,12 +220,12 @@ impl Renderer {
                 let mut output = self
                     .output
                     .take()
-                    .unwrap_or_else(|| OutputTexture::new(&self.gpu, self.canvas, self.whole, self.format));
+                    .unwrap_or_else(|| OutputTexture::new(&self.gpu, self.canvas, self.full_canvas, self.format));
                 self.compose(&output.picture.view);
                 let encoder = self.encoder.get_or_insert_with(|| self.gpu.encoder());
                 output.project(&self.gpu, encoder, windows);
-                self.captures_pending |= !self.orders.is_empty();
-                self.orders.drain(..).for_each(|order| output.fill(&self.gpu, encoder, order));
+                self.captures_pending |= !self.capture_requests.is_empty();
+                self.capture_requests.drain(..).for_each(|request| output.fill(&self.gpu, encoder, request));
                 self.output = Some(output);
             }
         }
@@ -223,12 +233,11 @@ impl Renderer {
 
     /// Records the finished picture into a target of the canvas's size.
     fn compose(&mut self, target: &wgpu::TextureView) {
-        let (active_scenes, encoder) =
-            (self.compositor.outputs(), self.encoder.get_or_insert_with(|| self.gpu.encoder()));
-        self.finish.draw(encoder, &active_scenes, target);
+        let encoder = self.encoder.get_or_insert_with(|| self.gpu.encoder());
+        self.final_pass.draw(encoder, &self.compositor.outputs(), target);
     }
 
-    /// Hands what has been recorded to the GPU.
+    /// Sends what has been recorded to the GPU, without waiting for it.
     pub fn submit(&mut self) {
         let Some(encoder) = self.encoder.take() else { return };
         self.has_ticked = false;
@@ -237,8 +246,8 @@ impl Renderer {
         self.in_flight.drain(..self.in_flight.len().saturating_sub(FRAMES_IN_FLIGHT));
     }
 
-    /// Sleeps, and meanwhile hands over each ordered picture as soon as the GPU has it.
-    pub fn rest(&mut self, length: Duration) {
+    /// Sleeps, and meanwhile delivers each requested capture as soon as the GPU has finished it.
+    pub fn sleep(&mut self, length: Duration) {
         let until = Instant::now() + length;
         if std::mem::take(&mut self.captures_pending) {
             self.gpu.wait_at_most(self.in_flight.back().cloned(), length);
@@ -246,13 +255,8 @@ impl Renderer {
         std::thread::sleep(until.saturating_duration_since(Instant::now()));
     }
 
-    /// Waits until the GPU has room for another frame.
-    pub fn wait_for_room(&mut self) {
-        while !self.has_room(Duration::from_secs(1)) {}
-    }
-
-    /// The same, but for no longer than `timeout`.
-    pub fn has_room(&mut self, timeout: Duration) -> bool {
+    /// Waits until the GPU has room for another frame. Returns false after `timeout`.
+    pub fn wait_for_room(&mut self, timeout: Duration) -> bool {
         if self.in_flight.len() >= FRAMES_IN_FLIGHT && self.gpu.wait_at_most(self.in_flight.front().cloned(), timeout) {
             self.in_flight.pop_front();
         }
@@ -260,12 +264,12 @@ impl Renderer {
     }
 
     /// Whether the buffers of the scene that is likeliest to come next have been made.
-    pub fn is_stocked(&self) -> bool {
+    pub fn has_prefetched(&self) -> bool {
         self.prefetch.is_whole
     }
 
     /// The bytes of GPU memory that the playing scenes use, their histories included.
-    pub fn memory(&self) -> u64 {
+    pub fn gpu_bytes(&self) -> u64 {
         self.compositor.bytes()
     }
 }

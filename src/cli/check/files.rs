@@ -5,23 +5,23 @@ use std::{
     sync::{Arc, Once, OnceLock},
 };
 
-use anyhow::{Error, Result, anyhow, ensure};
+use anyhow::{Context, Error, Result, anyhow, ensure};
 
-use crate::{player::open_headless_gpu, show::checked, video_sources::clips};
+use crate::{show::checked, video_sources::clips};
 use afterimage_core::{
     config::{AudioInput, Config},
     effect::EffectLibrary,
     files::{Files, read_text},
-    import::isf,
+    import::Importer,
     setlist::{DEMO, Profile, Setlist, SetlistLibrary},
     yaml::Document,
 };
-use afterimage_gpu::{Gpu, IsfStages, Scenes};
+use afterimage_gpu::{Gpu, Scenes, compile_foreign_stages};
 use afterimage_io::{audio::SoundFile, video::check_clip};
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum FileKind {
-    Isf,
+    Imported,
     Wgsl,
     Profile,
     Config,
@@ -33,7 +33,7 @@ impl FileKind {
     pub fn of(path: &Path) -> Self {
         let document = || read_text(path).and_then(|text| Document::parse("", &text));
         match path {
-            _ if isf::is_isf(path) => Self::Isf,
+            _ if Importer::for_path(path).is_some() => Self::Imported,
             _ if EffectLibrary::is_wgsl(path) => Self::Wgsl,
             _ => match document() {
                 Ok(document) if Profile::is_meant(&document) => Self::Profile,
@@ -73,7 +73,7 @@ impl<'a> Checker<'a> {
 
     /// Opened at the first call.
     pub fn gpu(&self) -> Result<&Gpu> {
-        self.gpu.get_or_init(open_headless_gpu).as_ref().map_err(|error| anyhow!("{error:#}"))
+        self.gpu.get_or_init(Gpu::headless).as_ref().map_err(|error| anyhow!("{error:#}"))
     }
 
     /// Returns the file's setlist, or the setlists that a config lists.
@@ -85,10 +85,13 @@ impl<'a> Checker<'a> {
             Setlist::parse(&name, &setlist.to_string(), Path::new(""), &[])
         };
         match kind {
-            FileKind::Isf => {
-                EffectLibrary::isf(path, Default::default(), &mut Files::default())?.check()?;
-                let setlist = setlist_with_only_it("isf", "source")?;
-                ensure_no_errors(IsfStages::load(self.gpu()?, &setlist.scenes[0], &setlist.files).faults)?;
+            FileKind::Imported => {
+                let importer = Importer::for_path(path).context("no importer reads it")?;
+                (importer.import)(path, Default::default(), &mut Files::default())?.check()?;
+                let setlist = setlist_with_only_it(importer.key, "source")?;
+                for (_, stage) in compile_foreign_stages(self.gpu()?, &setlist.scenes[0], &setlist.files) {
+                    stage?;
+                }
             }
             FileKind::Wgsl => {
                 // The stage and the scene around it are not the user's, so the error leaves them out.
@@ -115,8 +118,8 @@ impl<'a> Checker<'a> {
         let setlist = library.setlists[0].clone();
         let mut stages = setlist.scenes.iter().flat_map(|scene| &scene.stages);
         let mut errors = match self.gpu() {
-            Ok(gpu) => Scenes::faults_of(gpu, &library),
-            Err(error) if stages.any(|stage| stage.effect.isf.is_some()) => vec![error.to_string()],
+            Ok(gpu) => Scenes::check_all(gpu, &library),
+            Err(error) if stages.any(|stage| stage.effect.foreign.is_some()) => vec![error.to_string()],
             Err(error) => {
                 self.warned_of_no_gpu.call_once(|| log::warn!("no scene is compiled, because {error}"));
                 Vec::new()

@@ -13,7 +13,6 @@ pub use shared_window::{DEFAULT_REFRESH_RATE, SharedWindow, WindowState};
 pub use surfaces::{WindowFrame, WindowSurfaces};
 use wgpu::{AdapterInfo, TextureFormat};
 
-use crate::player::open_headless_gpu;
 use afterimage_core::{config::Config, setlist::SceneId};
 use afterimage_gpu::{Gpu, OUTPUT_FORMAT};
 use afterimage_io::http::ServerChannels;
@@ -36,7 +35,7 @@ impl Displays {
         match (&mut self.windows, wanted) {
             (Some(windows), _) => windows.open(wanted),
             (None, Some(wanted)) => Ok((Gpu::reopen(&Gpu::instance(), None, wanted)?, OUTPUT_FORMAT)),
-            (None, None) => Ok((open_headless_gpu()?, OUTPUT_FORMAT)),
+            (None, None) => Ok((Gpu::headless()?, OUTPUT_FORMAT)),
         }
     }
 

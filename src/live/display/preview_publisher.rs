@@ -94,7 +94,10 @@ impl PreviewPublisher {
             self.cue_last_wanted = Some(Instant::now());
         }
         let (engine, canvas) = (&player.engine, player.preview_canvas());
-        let can_preview = |scene: &SceneId| !engine.plays(*scene) && player.scenes().is_ready(*scene);
+        let can_preview = |scene: &SceneId| {
+            player.scenes().request(*scene);
+            !engine.plays(*scene) && player.scenes().is_ready(*scene)
+        };
         let is_cue_watched = self.cue_last_wanted.is_some_and(|at| at.elapsed() < CUE_PREVIEW_TIMEOUT);
         if let Some(scene) = engine.cued().filter(|cue| is_cue_watched && can_preview(cue)) {
             return Some(ScenePreview { scene, canvas, speed: 1.0 });

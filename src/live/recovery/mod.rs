@@ -12,7 +12,7 @@ use shader_bans::ShaderBans;
 use wgpu::AdapterInfo;
 
 use super::{controllers::Controllers, display::Displays, file_worker::Job};
-use crate::player::{Player, open_headless_gpu};
+use crate::player::Player;
 use afterimage_core::{
     command::{Arg, Command, Global},
     status::{Status, Topic},
@@ -36,17 +36,11 @@ pub struct Recovery {
     outage: Option<Outage>,
     last_outage_ended: Option<Instant>,
     bans: ShaderBans,
-    panics: PanicsSinceRenderer,
+    /// Whether the performance thread has panicked since the renderers were made.
+    needs_reset: bool,
     has_frame_panicked: bool,
     last_panic_report: Option<Instant>,
     last_reset: Option<Instant>,
-}
-
-/// Where there has been a panic since the current renderer was made.
-#[derive(Default)]
-struct PanicsSinceRenderer {
-    on_performance_thread: bool,
-    on_any_thread: bool,
 }
 
 /// The time from the loss of the GPU until there is one again.
@@ -65,7 +59,7 @@ fn is_within(moment: Option<Instant>, duration: Duration) -> bool {
 impl Recovery {
     /// Records a panic of the performance thread, after which the renderers must be reset.
     pub fn note_panic(&mut self) {
-        self.panics.on_performance_thread = true;
+        self.needs_reset = true;
         self.has_frame_panicked = true;
     }
 
@@ -82,10 +76,9 @@ impl Recovery {
         if let Some(cause) = player.gpu().loss().map(String::from) {
             return self.recover_from_gpu_loss(&cause, player, displays, controllers);
         }
-        let needs_reset = self.panics.on_performance_thread;
-        let may_be_part_of_the_loss = is_within(self.last_outage_ended, WORKER_GRACE_PERIOD) && !needs_reset;
+        let may_be_part_of_the_loss = is_within(self.last_outage_ended, WORKER_GRACE_PERIOD) && !self.needs_reset;
         self.report_panic(panic.filter(|_| !may_be_part_of_the_loss), &player.show.status);
-        if needs_reset && !is_within(self.last_reset, MIN_PANIC_INTERVAL) {
+        if self.needs_reset && !is_within(self.last_reset, MIN_PANIC_INTERVAL) {
             self.last_reset = Some(Instant::now());
             match player.reset_renderers(self.bans.banned()) {
                 Ok(()) => self.restart_picture(player, displays, controllers),
@@ -95,7 +88,6 @@ impl Recovery {
     }
 
     fn report_panic(&mut self, panic: Option<String>, status: &Status) {
-        self.panics.on_any_thread |= panic.is_some();
         if let Some(panic) = panic.filter(|_| !is_within(self.last_panic_report, MIN_PANIC_INTERVAL)) {
             self.last_panic_report = Some(Instant::now());
             let fault = format!(
@@ -117,9 +109,7 @@ impl Recovery {
         let status = player.show.status.clone();
         let outage = self.outage.get_or_insert_with(|| {
             status.error(Topic::Gpu, format!("the GPU was lost ({cause}); the picture starts again"));
-            // A worker that panics in a warm-up draw leaves its stages listed, although they are not running.
-            let warming_up = if self.panics.on_any_thread { Vec::new() } else { player.scenes().on_trial() };
-            self.bans.note_gpu_loss(&player.engine, warming_up);
+            self.bans.note_gpu_loss(&player.engine, player.scenes().warming_up());
             Outage {
                 adapter: player.gpu().adapter.get_info(),
                 began: Instant::now(),
@@ -162,7 +152,7 @@ impl Recovery {
     fn release_lost_device(&mut self, player: &mut Player, displays: &mut Displays, controllers: &mut Controllers) {
         displays.close_surfaces();
         let Some(outage) = self.outage.as_mut().filter(|outage| !outage.is_released) else { return };
-        let Ok(placeholder) = open_headless_gpu() else { return };
+        let Ok(placeholder) = Gpu::headless() else { return };
         outage.is_released = player.replace_renderers(&placeholder, OUTPUT_FORMAT, self.bans.banned()).is_ok();
         placeholder.lose("it was only a placeholder");
         if outage.is_released {
@@ -175,7 +165,7 @@ impl Recovery {
 
     /// Tells the parts that depend on the renderers that those have been replaced.
     fn announce_renderer(&mut self, player: &Player, displays: &mut Displays, controllers: &mut Controllers) {
-        self.panics = PanicsSinceRenderer::default();
+        self.needs_reset = false;
         if let Some(page) = &mut displays.page {
             page.redo_thumbnails(|_| true);
         }

@@ -84,22 +84,33 @@ impl Code {
     }
 
     /// The code with some identifiers replaced. Line numbers stay the same.
-    pub fn renamed(&self, rename: impl Fn(&str) -> Option<String>) -> String {
-        let (mut renamed, mut copied) = (String::new(), 0);
+    ///
+    /// `access` is asked first for each `name.member`, and replaces both. Otherwise `rename` may replace the name.
+    pub fn rewritten(
+        &self,
+        mut access: impl FnMut(&str, &str) -> Option<String>,
+        rename: impl Fn(&str) -> Option<String>,
+    ) -> String {
+        let (mut rewritten, mut copied) = (String::new(), 0);
         for range in &self.names {
-            if let Some(name) = rename(&self.text[range.clone()]) {
-                renamed += &self.text[copied..range.start];
-                renamed += &name;
-                copied = range.end;
+            let (name, rest) = (&self.text[range.clone()], &self.text[range.end..]);
+            let member = rest.strip_prefix('.').and_then(|rest| rest.split(|character| !in_word(character)).next());
+            let accessed = member.and_then(|member| Some((access(name, member)?, range.end + 1 + member.len())));
+            if let Some((text, end)) = accessed.or_else(|| Some((rename(name)?, range.end))) {
+                rewritten.extend([&self.text[copied..range.start], &text]);
+                copied = end;
             }
         }
-        renamed + &self.text[copied..]
+        rewritten + &self.text[copied..]
     }
+}
+
+fn in_word(character: char) -> bool {
+    character.is_alphanumeric() || character == '_'
 }
 
 /// The byte ranges of words, numbers and single punctuation marks. White space and comments are skipped.
 fn tokens(text: &str) -> Vec<Range<usize>> {
-    let in_word = |character: char| character.is_alphanumeric() || character == '_';
     let (mut tokens, mut at, mut comment_depth) = (Vec::new(), 0, 0);
     while let Some(first) = text[at..].chars().next() {
         let rest = &text[at..];
@@ -135,7 +146,7 @@ mod tests {
     #[test]
     fn only_top_level_names_are_renamed() {
         let code = Code::parse(TEXT.into());
-        let renamed = code.renamed(|name| code.declares(name).then(|| format!("a_{name}")));
+        let renamed = code.rewritten(|_, _| None, |name| code.declares(name).then(|| format!("a_{name}")));
         assert!(renamed.starts_with("struct a_Spot { size: f32 } const a_size = 2.0; var<private> a_count: u32;"));
         assert!(renamed.contains("fn a_inner(s: a_Spot) -> f32 { return s.size * a_size * source("));
         assert_eq!((code.function("draw"), code.function("hidden")), (Some(4), None));

@@ -89,7 +89,7 @@ impl Effect {
             per_second: header.optional("per_second", Node::switch)?.unwrap_or(false),
             fields: layout::fields(&params, &names.0, first_input),
             roles: Roles::read(name, &header, &params[..first_input], role == Role::Warp)?,
-            isf: None,
+            foreign: None,
             fault: None,
             role,
             params,

@@ -12,11 +12,7 @@ use include_dir::{Dir, include_dir};
 use walkdir::{DirEntry, WalkDir};
 
 use super::{Effect, Role};
-use crate::{
-    command::fit_to_address,
-    files::Files,
-    import::isf::{self, Reads, Shader},
-};
+use crate::{command::fit_to_address, files::Files, import::Importer};
 
 /// The embedded `shaders/` folder.
 pub static SHADERS: Dir = include_dir!("$CARGO_MANIFEST_DIR/../../shaders");
@@ -76,8 +72,7 @@ impl EffectLibrary {
             );
         }
         for path in self.user_effect_files().cloned().collect::<Vec<_>>() {
-            let effect =
-                if isf::is_isf(&path) { Self::isf(&path, Reads::default(), files) } else { self.wgsl(&path, files) };
+            let effect = self.load(&path, Importer::for_path(&path), files);
             all.push(effect.and_then(|effect| effect.check().map(|()| effect)));
         }
         all
@@ -118,15 +113,12 @@ impl EffectLibrary {
         self.cached(&Path::new(".").join(path), read)
     }
 
-    /// Imports an ISF file. It fails only if the file cannot be read: a bad header returns a placeholder effect, whose
-    /// `check` fails.
-    pub fn isf(path: &Path, reads: Reads, files: &mut Files) -> Result<Arc<Effect>> {
-        let source = isf::read_source(path, files)?;
-        let effect = Shader::parse(source.clone(), files).and_then(|shader| shader.effect(reads)).or_else(|error| {
-            let fault = Some(format!("{error:#}"));
-            Shader::empty(source).effect(Reads::default()).map(|effect| Effect { fault, ..effect })
-        });
-        effect.map(Arc::new)
+    /// Loads a user's file with an importer, or without one as WGSL.
+    pub fn load(&mut self, path: &Path, importer: Option<&Importer>, files: &mut Files) -> Result<Arc<Effect>> {
+        match importer {
+            Some(importer) => (importer.import)(path, Default::default(), files).map(Arc::new),
+            None => self.wgsl(path, files),
+        }
     }
 
     /// The effect files in the config's folders, by folder and then by name.
@@ -142,15 +134,16 @@ impl EffectLibrary {
         exactly.or_else(|| files().find(|path| called(path).iter().any(|known| known.eq_ignore_ascii_case(name))))
     }
 
-    /// The ISF files at any depth in a folder, and the WGSL files at its top, shallowest first. It skips hidden entries
+    /// The importable files at any depth in a folder, and the WGSL files at its top, shallowest first. It skips hidden entries
     /// and those that it cannot read.
     pub fn files_in(folder: &Path) -> Vec<PathBuf> {
         let is_visible =
             |entry: &DirEntry| entry.depth() == 0 || !entry.file_name().as_encoded_bytes().starts_with(b".");
         let entries =
             WalkDir::new(folder).follow_links(true).sort_by_file_name().into_iter().filter_entry(is_visible).flatten();
-        let is_effect =
-            |entry: &DirEntry| isf::is_isf(entry.path()) || entry.depth() == 1 && Self::is_wgsl(entry.path());
+        let is_effect = |entry: &DirEntry| {
+            Importer::for_path(entry.path()).is_some() || entry.depth() == 1 && Self::is_wgsl(entry.path())
+        };
         let mut files: Vec<_> = entries.filter(|entry| entry.file_type().is_file() && is_effect(entry)).collect();
         files.sort_by_key(DirEntry::depth);
         files.into_iter().map(DirEntry::into_path).collect()

@@ -3,6 +3,7 @@
 
 mod code;
 mod declare;
+mod foreign;
 mod formula;
 pub(crate) mod header;
 mod layout;
@@ -17,6 +18,7 @@ use std::sync::Arc;
 
 use anyhow::{Error, Result};
 pub(crate) use code::Code;
+pub use foreign::{Foreign, ForeignImage, PictureInputs};
 pub use formula::Formula;
 pub(crate) use layout::{Field, Holds};
 pub use library::{EffectLibrary, SHADERS};
@@ -63,8 +65,8 @@ pub struct Effect {
     pub(crate) fields: Vec<Field>,
     /// The WGSL after the header.
     pub(crate) code: Code,
-    /// The foreign code and its images, if the effect was imported from ISF.
-    pub isf: Option<crate::import::isf::Isf>,
+    /// The foreign code and its images, if an importer made the effect.
+    pub foreign: Option<Foreign>,
     /// Why the file could not be loaded. If set, this effect is an empty placeholder for it.
     // RENAME: load_error
     pub fault: Option<String>,
@@ -165,7 +167,7 @@ impl Effect {
 
     /// `params` without an imported shader's inputs, which the WGSL does not read.
     pub fn own_params(&self) -> &[Arc<Param>] {
-        &self.params[..self.isf.as_ref().map_or(self.params.len(), |isf| isf.first_input)]
+        &self.params[..self.foreign.as_ref().map_or(self.params.len(), |foreign| foreign.first_input)]
     }
 
     /// The length of the shader's `params` in floats, rounded up to whole `vec4f`s.

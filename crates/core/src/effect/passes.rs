@@ -113,8 +113,8 @@ pub enum Work {
         /// How many invocations it needs.
         threads: Formula,
     },
-    /// Runs an ISF file's code for each texel of a buffer, with that `PASSINDEX`.
-    Isf {
+    /// Runs the effect's foreign shader for each texel of a buffer.
+    Foreign {
         /// An index into `Effect::buffers`.
         buffer: usize,
         /// The value of `PASSINDEX`.
@@ -126,7 +126,9 @@ impl Pass {
     /// The signature that `function` must have.
     pub(crate) fn signature(&self) -> String {
         match self.work {
-            Work::Fill { .. } | Work::Isf { .. } => format!("fn {}(at: vec2f, texel: vec2i) -> vec4f", self.function),
+            Work::Fill { .. } | Work::Foreign { .. } => {
+                format!("fn {}(at: vec2f, texel: vec2i) -> vec4f", self.function)
+            }
             Work::Compute { .. } => format!("fn {}(index: u32)", self.function),
         }
     }

@@ -83,7 +83,7 @@ fn call(scene: &Scene, stage: usize, used: &HashSet<&str>, inputs: Inputs) -> Ca
 }
 
 pub fn is_masked(stage: &Stage) -> bool {
-    stage.effect.param("mask").is_some_and(|mask| stage.assets[mask].is_some())
+    stage.assets[stage.effect.roles.mask].is_some()
 }
 
 fn fused_names(stage: &Stage) -> HashSet<&str> {

@@ -20,7 +20,7 @@ pub fn check(scene: &Scene) -> Result<()> {
     let inputs = Inputs { picture: Resource::Mix, source: Resource::MixedSource };
     let generator = Generator { scene, offsets: &vec![0; scene.stages.len()], varyings: 0 };
     let stages = scene.stages.iter().enumerate();
-    for (index, stage) in stages.filter(|(_, stage)| stage.from_file && stage.effect.isf.is_none()) {
+    for (index, stage) in stages.filter(|(_, stage)| stage.from_file && stage.effect.foreign.is_none()) {
         let effect = &stage.effect;
         let segment = Segment { base: inputs.picture, calls: vec![accessors::fused_call(scene, index, inputs)] };
         let draw = Node::Draw { segment, target: PassTarget::Output };

@@ -3,16 +3,16 @@
 use std::sync::LazyLock;
 
 use super::{
-    accessors::{self, Accessor},
-    foreign,
+    accessors, foreign,
     node::{Call, Node, Segment},
     numbers::Numbers,
-    pass::{Binding, Constant, Pass, Shader, Specialised},
+    pass::{Binding, Pass, Shader, Specialised},
     resource::{PassTarget, Resource},
 };
 use crate::{
     effect::{self, Chain, Code, Format, Holds, Role, Storage, Work},
     param::PALETTE_STOPS,
+    plan::Constant,
     setlist::{Sampling, Scene},
 };
 
@@ -72,8 +72,7 @@ impl Generator<'_> {
         let is_compute =
             matches!(node, Node::StagePasses { stage, .. } if matches!(declared(*stage).work, Work::Compute { .. }));
         let mut numbers = Numbers::new(constants, if is_compute { 0 } else { self.varyings });
-        let prelude =
-            PRELUDE.rewritten(|name, member| Some(numbers.canvas(member.filter(|_| name == "canvas")?)), |_| None);
+        let prelude = PRELUDE.rewritten(|name, member| (name == "canvas").then(|| numbers.canvas(member)), |_| None);
         let mut module = Module {
             generator: self,
             numbers,
@@ -212,7 +211,7 @@ impl Module<'_> {
         let is_own = |name: &str| {
             effect.code.declares(name)
                 || palettes.clone().any(|palette| palette.name == name)
-                || accessors.iter().any(|accessor: &Accessor| accessor.provides(name))
+                || accessors.iter().any(|accessor| accessor.provides(name))
         };
         // `EDGE_WRAP` stands for the index of the choice `wrap` of the parameter `edge`.
         let choice = |name: &str| {
@@ -223,8 +222,8 @@ impl Module<'_> {
         };
         let code = effect.code.rewritten(
             |name, member| match name {
-                "params" => Some(self.param(index, member?)),
-                "canvas" if !is_own(name) => Some(self.numbers.canvas(member?)),
+                "params" => Some(self.param(index, member)),
+                "canvas" if !is_own(name) => Some(self.numbers.canvas(member)),
                 _ => None,
             },
             |name| match name {
@@ -350,38 +349,5 @@ fn {name}(at: vec2f, texel: vec2i) -> vec4f {{\n{backward}    var color = {read}
             warps: self.warps,
         };
         Generated { pass, wgsl, lines_before_code, constants: self.numbers.used_constants }
-    }
-}
-
-/// Rewrites member accesses as well as names.
-trait Rewritten {
-    fn rewritten(
-        &self,
-        member: impl FnMut(&str, Option<&str>) -> Option<String>,
-        name: impl Fn(&str) -> Option<String>,
-    ) -> String;
-}
-
-impl Rewritten for Code {
-    fn rewritten(
-        &self,
-        mut member: impl FnMut(&str, Option<&str>) -> Option<String>,
-        name: impl Fn(&str) -> Option<String>,
-    ) -> String {
-        let marked = self
-            .renamed(|word| matches!(word, "params" | "canvas").then(|| format!("\0{word}")).or_else(|| name(word)));
-        let mut parts = marked.split('\0');
-        let mut text = parts.next().unwrap_or_default().to_owned();
-        for part in parts {
-            let (word, rest) = part.split_at(6);
-            let after = rest
-                .strip_prefix('.')
-                .map(|rest| rest.split_at(rest.find(|c: char| !c.is_alphanumeric() && c != '_').unwrap_or(rest.len())));
-            match member(word, after.map(|(member, _)| member)).zip(after) {
-                Some((read, (_, rest))) => text.extend([read.as_str(), rest]),
-                None => text.extend([name(word).as_deref().unwrap_or(word), rest]),
-            }
-        }
-        text
     }
 }

@@ -7,29 +7,29 @@ use super::{
 };
 use crate::{
     asset::Asset,
-    effect::Work,
-    import::isf::{
-        ENCODED_PICTURE, ENCODED_SOURCE, Image,
-        glsl::{FIRST_IMAGE_SLOT, NOTHING_SLOT},
-    },
+    effect::{ForeignImage, Work},
+    import::glsl::{FIRST_IMAGE_SLOT, TRANSPARENT_SLOT},
     setlist::Scene,
 };
 
 /// What one of a stage's passes reads. `None` unless that pass runs a foreign shader.
 pub fn call(scene: &Scene, stage: usize, pass: usize) -> Option<Call> {
     let (effect, assets) = (&scene.stages[stage].effect, &scene.stages[stage].assets);
-    let foreign = effect.isf.as_ref().filter(|_| matches!(effect.passes[pass].work, Work::Isf { .. }))?;
+    let foreign = effect.foreign.as_ref().filter(|_| matches!(effect.passes[pass].work, Work::Foreign { .. }))?;
     let is_filled = |wanted| {
-        effect.passes[..pass].iter().any(|pass| matches!(pass.work, Work::Isf { buffer, .. } if buffer == wanted))
+        effect.passes[..pass].iter().any(|pass| matches!(pass.work, Work::Foreign { buffer, .. } if buffer == wanted))
     };
-    let named = |name| effect.buffer(name).map_or(Resource::Transparent, |buffer| Resource::Buffer { stage, buffer });
-    let resource = |(image, kind): (usize, &Image)| match *kind {
-        Image::Buffer { buffer, lasts } if lasts || is_filled(buffer) => Resource::Buffer { stage, buffer },
-        Image::Buffer { .. } => Resource::Transparent,
-        Image::Imported(_) => Resource::Imported { stage, image },
-        Image::Input { param } => match assets[param] {
-            Some(Asset::Picture) => named(ENCODED_PICTURE),
-            Some(Asset::Source) => named(ENCODED_SOURCE),
+    let encoded =
+        |buffer: Option<usize>| buffer.map_or(Resource::Transparent, |buffer| Resource::Buffer { stage, buffer });
+    let resource = |(image, kind): (usize, &ForeignImage)| match *kind {
+        ForeignImage::Buffer { buffer, persistent } if persistent || is_filled(buffer) => {
+            Resource::Buffer { stage, buffer }
+        }
+        ForeignImage::Buffer { .. } => Resource::Transparent,
+        ForeignImage::Imported(_) => Resource::Imported { stage, image },
+        ForeignImage::Input(param) => match assets[param] {
+            Some(Asset::Picture) => encoded(foreign.picture),
+            Some(Asset::Source) => encoded(foreign.source),
             Some(_) => Resource::Image { stage, param },
             None => Resource::Transparent,
         },
@@ -40,9 +40,9 @@ pub fn call(scene: &Scene, stage: usize, pass: usize) -> Option<Call> {
 /// One of a stage's passes. `None` unless it runs a foreign shader.
 pub fn pass(scene: &Scene, stage: usize, pass: usize) -> Option<Pass> {
     let effect = &scene.stages[stage].effect;
-    let Work::Isf { buffer, pass: index } = effect.passes[pass].work else { return None };
+    let Work::Foreign { buffer, pass: index } = effect.passes[pass].work else { return None };
     let images = (FIRST_IMAGE_SLOT..).zip(call(scene, stage, pass)?.reads.into_iter().flatten());
-    let bindings = images.chain([(NOTHING_SLOT, Resource::Transparent)]);
+    let bindings = images.chain([(TRANSPARENT_SLOT, Resource::Transparent)]);
     Some(Pass {
         label: effect.file.clone(),
         shader: Shader::Foreign { stage, index },

@@ -24,6 +24,6 @@ mod tests;
 
 pub use check::check;
 pub use foreign::foreign_passes;
-pub use pass::{Binding, Constant, Pass, Shader, Specialised};
+pub use pass::{Binding, Pass, Shader, Specialised};
 pub use program::{FadeSchedule, Program, ProgramOptions, Route, Schedule, Step};
 pub use resource::{PassTarget, Resource, Tick};

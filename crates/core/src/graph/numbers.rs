@@ -4,8 +4,10 @@
 //! than most effects' arithmetic. It also recompiles a shader in every draw, and leaks the result, if a branch depends
 //! on uniforms alone. Flat varyings have neither fault. On a hardware GPU uniforms are cheaper.
 
-use super::pass::Constant;
-use crate::effect::{Effect, Holds};
+use crate::{
+    effect::{Effect, Holds},
+    plan::Constant,
+};
 
 const FLOAT_TYPES: [&str; 4] = ["f32", "vec2f", "vec3f", "vec4f"];
 

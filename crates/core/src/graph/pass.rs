@@ -1,6 +1,7 @@
 //! One GPU pass, as the renderer needs it to make a pipeline and its bind groups.
 
 use super::resource::{PassTarget, Resource};
+use crate::plan::Constant;
 
 /// One draw or dispatch.
 #[derive(Clone)]
@@ -45,17 +46,6 @@ pub struct Specialised {
     pub wgsl: String,
     /// The module is right only while all of these hold.
     pub constants: Vec<Constant>,
-}
-
-/// One float of a stage's `params`, and the value that it is expected to keep.
-#[derive(Clone, Copy, PartialEq)]
-pub struct Constant {
-    /// An index into the scene's stages.
-    pub stage: usize,
-    /// An index into `StagePlan::uniforms`.
-    pub float: usize,
-    /// Always finite.
-    pub value: f32,
 }
 
 /// A resource in bind group 0.

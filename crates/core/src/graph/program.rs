@@ -4,12 +4,13 @@ use super::{
     accessors, build,
     codegen::Generator,
     node::Node,
-    pass::{Constant, Pass},
+    pass::Pass,
     resource::{PassTarget, Resource},
     schedule::schedule,
 };
 use crate::{
     effect::Role,
+    plan::Constant,
     setlist::{Scene, Stage},
 };
 
@@ -136,7 +137,7 @@ impl Program {
 fn uniform_offsets(scene: &Scene) -> Vec<usize> {
     let (mut offsets, mut end) = (Vec::new(), 0usize);
     for Stage { effect, .. } in &scene.stages {
-        let start = if effect.isf.is_some() { end.next_multiple_of(BINDING_FLOATS) } else { end };
+        let start = if effect.foreign.is_some() { end.next_multiple_of(BINDING_FLOATS) } else { end };
         offsets.push(start);
         end = start + effect.floats();
     }

@@ -4,7 +4,7 @@ use super::{
     node::{Call, Node, Segment},
     *,
 };
-use crate::{effect::EffectLibrary, setlist::Setlist};
+use crate::{effect::EffectLibrary, plan::Constant, setlist::Setlist};
 
 fn program_of(setlist: &str, options: &ProgramOptions) -> Program {
     Program::new(&Setlist::parse("test.yaml", setlist, Path::new(""), &[]).unwrap().scenes[0], options)

@@ -9,6 +9,7 @@ use super::{Mapping, OscMapping, load::KEYS, modulation, scene};
 use crate::{
     command::Global,
     effect::{Effect, EffectLibrary},
+    import::IMPORTERS,
     yaml::schema::{any, defined, described, document, list, map, needing, object, text, text_like},
 };
 
@@ -49,11 +50,12 @@ fn params(effect: &Effect) -> impl Iterator<Item = (String, Json)> {
 fn stage(effects: &[Arc<Effect>]) -> Json {
     let id = || ("id".to_owned(), described(text(), "The stage's name in addresses. The default is the effect's."));
     let settings = |effect: &Arc<Effect>| {
-        let inputs = effect.isf.is_some().then(|| ("inputs".into(), json!({ "type": "object" })));
+        let inputs = effect.foreign.is_some().then(|| ("inputs".into(), json!({ "type": "object" })));
         (effect.name.clone(), described(object(params(effect).chain([id()]).chain(inputs)), &effect.description))
     };
     // Only the file knows which further keys it takes.
-    let files = [("wgsl", "An effect of your own."), ("isf", "An ISF shader.")].map(|(kind, help)| {
+    let imported = IMPORTERS.iter().map(|importer| (importer.key, importer.description));
+    let files = [("wgsl", "An effect of your own.")].into_iter().chain(imported).map(|(kind, help)| {
         let mut settings = needing("file", object([("file".into(), text()), id()]));
         settings["additionalProperties"] = json!(true);
         (kind.to_owned(), described(settings, help))

@@ -13,8 +13,9 @@ use crate::{
     command::MASTER_FX,
     diagnostic::Diagnostic,
     effect::{Chain, Effect, EffectLibrary, Role},
+    effect::{ForeignImage, PictureInputs},
     files::Files,
-    import::isf::{self, Reads},
+    import::{IMPORTERS, Importer},
     param::{Kind, Value},
     suggest::remedy,
     yaml::{Fields, Node},
@@ -114,31 +115,25 @@ impl Stage {
             }
             _ => (node.text().map_err(|_| node.expected("stages, like `- swirl: { amount: 90 }`"))?, None),
         };
-        let named_file = ["wgsl", "isf"].into_iter().find(|kind| kind.eq_ignore_ascii_case(&name));
+        let takes_file = name.eq_ignore_ascii_case("wgsl") || Importer::for_key(&name).is_some();
         let replacement = loader.effects.replacement(&name, &mut loader.assets.files);
         let embedded = loader.effects.embedded(&name).transpose()?.filter(|_| replacement.is_none());
         // These are needed before the effect is known, and so before the keys can be checked.
         let entry = |key: &str| settings.as_ref()?.find(key);
         let id = entry("id").and_then(|id| id.text().ok());
         let in_stage = |node: &Node, id: &str, error| wrap_error(node, format!("the stage `{id}`"), error);
-        let (effect, path) = match (embedded, named_file) {
-            (Some(effect), _) => (effect, None),
-            (None, kind) => {
-                let file = kind.and_then(|_| entry("file"));
-                let path = replacement
-                    .clone()
-                    .map_or_else(|| effect_path(node, &name, kind.map(|_| file.as_ref()), loader), Ok)?;
-                let is_isf = kind.map_or(isf::is_isf(&path), |kind| {
-                    kind == "isf" && !EffectLibrary::is_wgsl(&path) || isf::is_isf(&path)
-                });
-                let files = &mut loader.assets.files;
-                let effect = if is_isf {
-                    EffectLibrary::isf(&path, Reads::default(), files)
-                } else {
-                    loader.effects.wgsl(&path, files)
-                };
+        let (effect, path, importer) = match embedded {
+            Some(effect) => (effect, None, None),
+            None => {
+                let file = entry("file").filter(|_| takes_file);
+                let find = || effect_path(node, &name, takes_file.then_some(file.as_ref()), loader);
+                let path = replacement.clone().map_or_else(find, Ok)?;
+                // A known extension decides the format. The stage's key decides for any other.
+                let importer =
+                    Importer::for_path(&path).or(Importer::for_key(&name).filter(|_| !EffectLibrary::is_wgsl(&path)));
+                let effect = loader.effects.load(&path, importer, &mut loader.assets.files);
                 let id = id.clone().unwrap_or_else(|| EffectLibrary::name_of(&path));
-                (effect.map_err(|error| in_stage(file.as_ref().unwrap_or(node), &id, error))?, Some(path))
+                (effect.map_err(|error| in_stage(file.as_ref().unwrap_or(node), &id, error))?, Some(path), importer)
             }
         };
         let mut stage = Self {
@@ -154,12 +149,13 @@ impl Stage {
             stage.read_values(&settings)?;
         }
         stage.open_assets(loader).map_err(|error| in_stage(node, &stage.id, error))?;
-        let reads = stage.isf_reads();
-        if let Some(path) = path.filter(|_| reads != Reads::default()) {
-            stage.effect = EffectLibrary::isf(&path, reads, &mut loader.assets.files)?;
+        // The settings may give the shader more pictures to read, for which the effect needs more passes.
+        let pictures = stage.picture_inputs();
+        if let Some((path, importer)) = path.zip(importer).filter(|_| pictures != PictureInputs::default()) {
+            stage.effect = (importer.import)(&path, pictures, &mut loader.assets.files)?.into();
         }
-        for image in stage.effect.isf.iter().flat_map(|isf| &isf.images) {
-            if let isf::Image::Imported(paths) = image {
+        for image in stage.effect.foreign.iter().flat_map(|foreign| &foreign.images) {
+            if let ForeignImage::Imported(paths) = image {
                 // Reading adds them to the files and the digest. A missing one is reported when the stage is compiled.
                 paths.iter().for_each(|path| drop(read_image(path, &mut loader.assets.files)));
             }
@@ -168,10 +164,10 @@ impl Stage {
         Ok(stage)
     }
 
-    /// Which of the scene's pictures the setlist feeds to an ISF file's image inputs.
-    fn isf_reads(&self) -> Reads {
+    /// Which of the scene's pictures the setlist feeds to a foreign shader's image inputs.
+    fn picture_inputs(&self) -> PictureInputs {
         let inputs = || self.assets[self.effect.own_params().len()..].iter().flatten();
-        Reads {
+        PictureInputs {
             picture: inputs().any(|asset| matches!(asset, Asset::Picture)),
             source: inputs().any(|asset| matches!(asset, Asset::Source)),
         }
@@ -245,12 +241,12 @@ impl Stage {
     }
 
     fn open_assets(&mut self, loader: &mut StageLoader) -> Result<()> {
-        for ((param, value), asset) in self.effect.params.iter().zip(&self.values).zip(&mut self.assets) {
-            *asset = match (&param.kind, value) {
+        for (index, asset) in self.assets.iter_mut().enumerate() {
+            *asset = match (&self.effect.params[index].kind, &self.values[index]) {
                 (Kind::Image, Value::Text(name)) if !name.is_empty() => Some(loader.assets.image(name)?),
                 (Kind::Video, Value::Text(name)) if !name.is_empty() => Some(loader.assets.video(name)),
                 (Kind::Camera, Value::Text(name)) => Some(Asset::Video(Video::Camera(name.clone()))),
-                (Kind::Image | Kind::Video, _) if param.name == "file" && !self.has_file_keys => {
+                (Kind::Image | Kind::Video, _) if Some(index) == self.effect.roles.file && !self.has_file_keys => {
                     return Err(Diagnostic::new("it needs a `file`").with_remedy("add one").into());
                 }
                 (Kind::Font, Value::Text(name)) => Some(loader.assets.font(name)?),
@@ -286,7 +282,11 @@ fn effect_path(stage: &Node, name: &str, file: Option<Option<&Node>>, loader: &S
             "`{name}` needs a `file`, like `isf: {{ file: Trails.fs }}` or `wgsl: {{ file: mine.wgsl }}`"
         ))),
         None => library.find(name).cloned().ok_or_else(|| {
-            let known = EffectLibrary::names().into_iter().chain(["wgsl", "isf"]).map(String::from);
+            let known = EffectLibrary::names()
+                .into_iter()
+                .chain(["wgsl"])
+                .chain(IMPORTERS.iter().map(|importer| importer.key))
+                .map(String::from);
             let known = known.chain(library.in_folders().iter().map(|path| EffectLibrary::name_of(path)));
             stage.error(format!("there is no effect `{name}`; {}", remedy(name, known)))
         }),

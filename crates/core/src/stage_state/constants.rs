@@ -6,16 +6,16 @@ use super::{
 };
 use crate::{
     param::Kind,
-    plan::StagePlan,
+    plan::{Constant, StagePlan},
     setlist::{SceneId, SetlistLibrary, Target},
     size::Size,
 };
 
-/// The uniforms that are likely to keep their values, each as its stage, its index in that stage's
-/// `StagePlan::uniforms` and its value. They are those that depend only on choices and switches, and those at 0 or 1.
+/// The uniforms that are likely to keep their values: those
+/// that depend only on choices and switches, and those at 0 or 1.
 /// None depends on a parameter that the setlist modulates, maps or moves with a macro. A performer can still change any
 /// of them, so check them in each tick.
-pub fn constant_numbers(library: &SetlistLibrary, id: SceneId, canvas: Size) -> Vec<(usize, usize, f32)> {
+pub fn constant_numbers(library: &SetlistLibrary, id: SceneId, canvas: Size) -> Vec<Constant> {
     let (setlist, scene) = (&library.setlists[id.setlist], library.scene(id));
     let mapped =
         setlist.midi.iter().map(|mapping| &mapping.action).chain(setlist.osc.iter().map(|mapping| &mapping.action));
@@ -50,7 +50,7 @@ pub fn constant_numbers(library: &SetlistLibrary, id: SceneId, canvas: Size) -> 
                 && is_constant_in(&controlled_moved)
                 && (value == 0.0 || value == 1.0 || is_constant_in(&continuous_moved))
             {
-                constant_numbers.push((stage, float, value));
+                constant_numbers.push(Constant { stage, float, value });
             }
         }
     }

@@ -310,7 +310,7 @@ impl StageState {
                             layer.as_ref().map_or(0, |layer| layer.count(&self.variables, 0, MAX_LAYERS))
                         }
                         Work::Compute { threads } => threads.count(&self.variables, 0, MAX_THREADS),
-                        Work::Isf { .. } => 0,
+                        Work::Foreign { .. } => 0,
                     };
                     runs.push(PassRun { pass: *pass, amount });
                 }

@@ -4,8 +4,8 @@ use std::{collections::HashMap, sync::Arc};
 
 use afterimage_core::{
     effect::Storage,
-    graph::{Constant, Pass, PassTarget, Program, Resource, Route},
-    plan::StagePlan,
+    graph::{Pass, PassTarget, Program, Resource, Route},
+    plan::{Constant, StagePlan},
     setlist::{Scene, SceneId, SetlistLibrary},
     size::Size,
 };

@@ -1,4 +1,4 @@
-//! Takes one scene to its pipelines and images.
+//! Compiles one scene: its render graph, its pipelines and its images.
 
 use std::{
     collections::HashMap,
@@ -10,17 +10,19 @@ use parking_lot::Mutex;
 
 use super::{
     compiled::CompiledScene,
+    foreign::{ForeignStage, compile_foreign_stages},
     pass_pipeline::{PassPipeline, target_format},
 };
 use crate::{
-    Gpu, IsfStages, Pace, Texture,
+    Gpu, Pace, Texture,
     media::{image, typeset, video},
     scene::uniforms,
 };
 use afterimage_core::{
     asset::Asset,
-    graph::{Constant, Pass, Program, ProgramOptions, Resource, Shader},
-    setlist::{SceneId, SetlistLibrary},
+    graph::{Pass, Program, ProgramOptions, Resource, Shader},
+    plan::StagePlan,
+    setlist::{Scene, SceneId, SetlistLibrary},
     size::Size,
     stage_state::{constant_numbers, warm_up_plan},
 };
@@ -28,95 +30,102 @@ use afterimage_core::{
 /// An image keeps this many pixels a side even on a smaller canvas, for stages that enlarge it.
 const IMAGE_SIDE: u32 = 4096;
 
+const BANNED: &str = "the GPU is lost again and again while it runs, so it is off until the file is changed";
+
 pub struct Compiler {
     pub gpu: Gpu,
     pub library: Arc<SetlistLibrary>,
     pub canvas: Size,
     pub format: wgpu::TextureFormat,
     pub pace: Pace,
-    /// By the address of the decoded image and whether it is for ISF, so that the scenes which are compiled share them.
+    /// By the address of the decoded image and whether a foreign shader reads it, so that scenes share textures.
     pub uploaded: Mutex<HashMap<(usize, bool), Weak<Texture>>>,
 }
 
 impl Compiler {
-    /// It leaves out the users' stages whose digests are `banned`.
+    /// Leaves out the users' stages whose digests are `banned` and, unless offline, foreign shaders that fail.
     pub fn compile(&self, id: SceneId, banned: &[u64]) -> Result<CompiledScene> {
         let (gpu, scene) = (&self.gpu, self.library.scene(id));
-        let mut isf = IsfStages::load(gpu, scene, &self.library.setlists[id.setlist].files);
-
-        ensure!(isf.faults.is_empty() || self.pace != Pace::Offline, "{}", isf.faults.join("\n"));
-        for (index, stage) in
-            scene.stages.iter().enumerate().filter(|(_, stage)| stage.from_file && banned.contains(&stage.digest))
-        {
-            isf.broken.push(index);
-            isf.faults.push(format!(
-                "{}: the GPU is lost again and again while it runs, so it is off until the file is changed",
-                stage.effect.file
-            ));
+        let (mut foreign, mut broken, mut errors) = (Vec::new(), Vec::new(), Vec::new());
+        for (index, stage) in compile_foreign_stages(gpu, scene, &self.library.setlists[id.setlist].files) {
+            match stage {
+                Ok(stage) => foreign.push(stage),
+                Err(error) => {
+                    broken.push(index);
+                    errors.push(format!("{error:#}"));
+                }
+            }
         }
-        let faults = isf.broken.iter().map(|stage| scene.stages[*stage].id.clone()).zip(isf.faults).collect();
+        ensure!(errors.is_empty() || self.pace != Pace::Offline, "{}", errors.join("\n"));
+        for (index, stage) in scene.stages.iter().enumerate() {
+            if stage.from_file && banned.contains(&stage.digest) {
+                broken.push(index);
+                errors.push(format!("{}: {BANNED}", stage.effect.file));
+            }
+        }
         let warm_up_plan = warm_up_plan(&self.library, id, self.canvas);
         let off: Vec<_> = (0..scene.stages.len()).filter(|stage| !warm_up_plan[*stage].is_active).collect();
-        let constants = constant_numbers(&self.library, id, self.canvas).into_iter();
-        let constants: Vec<_> = constants.map(|(stage, float, value)| Constant { stage, float, value }).collect();
-        let options = ProgramOptions { broken: &isf.broken, off: &off, constants: &constants, varyings: gpu.varyings };
-        let program = Program::new(scene, &options);
+        let constants = &constant_numbers(&self.library, id, self.canvas);
+        let program =
+            Program::new(scene, &ProgramOptions { broken: &broken, off: &off, constants, varyings: gpu.varyings });
         ensure!(uniforms::fits(gpu, &program), "its stages have too many parameters for {}; remove some", gpu.name());
         gpu.checked(|| {
-            let mut pipelines = Vec::<PassPipeline>::new();
-            for pass in &program.passes {
-                // Routes may differ only in which textures a pass is given.
-                let is_twin = |other: &Pass| {
-                    (&other.shader, other.bindings.len()) == (&pass.shader, pass.bindings.len())
-                        && target_format(gpu, scene, other.target) == target_format(gpu, scene, pass.target)
-                };
-                pipelines.push(match (&pass.shader, program.passes[..pipelines.len()].iter().position(is_twin)) {
-                    (&Shader::Foreign { stage, index }, _) => isf.pipelines[&(stage, index)].clone(),
-                    (_, Some(twin)) => pipelines[twin].clone(),
-                    (Shader::Wgsl { full, .. }, None) => PassPipeline::wgsl(gpu, scene, pass, full, self.format),
-                });
-            }
-            program
-                .route(|stage| !off.contains(&stage))
-                .alone
-                .canvas_passes()
-                .for_each(|pass| pipelines[pass].prepare(true));
+            let pipelines = self.pipelines(scene, &program, &foreign);
+            let usual_route = program.route(|stage| !off.contains(&stage));
+            usual_route.alone.canvas_passes().for_each(|pass| pipelines[pass].prepare(true));
             if scene.stages.iter().any(|stage| stage.videos().next().is_some()) {
                 video::converters(gpu);
             }
-            let mut images: HashMap<_, _> =
-                isf.imported.into_iter().map(|(resource, image)| (resource, Arc::new(image))).collect();
-            for (stage, declared) in scene.stages.iter().enumerate() {
-                for ((param, text), font) in
-                    warm_up_plan[stage].texts.iter().zip(typeset::font(declared).iter().cycle())
-                {
-                    images.insert(Resource::Image { stage, param: *param }, typeset::picture(gpu, font, text).into());
-                }
-                for (param, asset) in declared.assets.iter().enumerate() {
-                    if let Some(Asset::Image(image)) = asset {
-                        let is_input = param >= declared.effect.own_params().len();
-                        images.insert(Resource::Image { stage, param }, self.upload(image, is_input));
-                    }
-                }
-            }
-            CompiledScene {
-                library: self.library.clone(),
-                id,
-                warm_up_plan: warm_up_plan.clone(),
-                program: program.into(),
-                pipelines,
-                images,
-                faults,
-            }
+            let mut images = self.images(scene, &warm_up_plan);
+            images.extend(foreign.into_iter().flat_map(|stage| stage.images).map(|(name, image)| (name, image.into())));
+            let faults = broken.iter().map(|stage| scene.stages[*stage].id.clone()).zip(errors).collect();
+            let library = self.library.clone();
+            CompiledScene { library, id, warm_up_plan, program: program.into(), pipelines, images, faults }
         })
     }
 
-    fn upload(&self, picture: &Arc<::image::DynamicImage>, for_isf: bool) -> Arc<Texture> {
+    /// One for each pass. Passes that differ only in the textures that they bind share a pipeline.
+    fn pipelines(&self, scene: &Scene, program: &Program, foreign: &[ForeignStage]) -> Vec<PassPipeline> {
+        let key = |pass: &Pass| (pass.bindings.len(), target_format(&self.gpu, scene, pass.target));
+        let mut pipelines = Vec::<PassPipeline>::new();
+        for pass in &program.passes {
+            let earlier = program.passes.iter().zip(&pipelines);
+            let shared =
+                earlier.filter(|(other, _)| key(other) == key(pass)).map(|(other, made)| (&other.shader, made));
+            let foreign = foreign.iter().flat_map(|stage| &stage.pipelines).map(|(shader, made)| (shader, made));
+            let known = foreign.chain(shared).find(|(shader, _)| **shader == pass.shader).map(|(_, made)| made.clone());
+            pipelines.push(match (known, &pass.shader) {
+                (Some(known), _) => known,
+                (None, Shader::Wgsl { full, .. }) => PassPipeline::wgsl(&self.gpu, scene, pass, full, self.format),
+                (None, Shader::Foreign { .. }) => unreachable!("the program leaves out foreign shaders that failed"),
+            });
+        }
+        pipelines
+    }
+
+    /// The textures of the scene's image parameters, and of its texts as the file has them.
+    fn images(&self, scene: &Scene, plans: &[StagePlan]) -> HashMap<Resource, Arc<Texture>> {
+        let mut images = HashMap::new();
+        for (stage, declared) in scene.stages.iter().enumerate() {
+            for ((param, text), font) in plans[stage].texts.iter().zip(typeset::font(declared).iter().cycle()) {
+                images.insert(Resource::Image { stage, param: *param }, typeset::picture(&self.gpu, font, text).into());
+            }
+            for (param, asset) in declared.assets.iter().enumerate() {
+                if let Some(Asset::Image(image)) = asset {
+                    let is_foreign = param >= declared.effect.own_params().len();
+                    images.insert(Resource::Image { stage, param }, self.upload(image, is_foreign));
+                }
+            }
+        }
+        images
+    }
+
+    fn upload(&self, picture: &Arc<::image::DynamicImage>, is_foreign: bool) -> Arc<Texture> {
         let longest = IMAGE_SIDE.max(self.canvas.width).max(self.canvas.height);
         let mut uploaded = self.uploaded.lock();
-        let known = uploaded.entry((Arc::as_ptr(picture).addr(), for_isf)).or_default();
+        let known = uploaded.entry((Arc::as_ptr(picture).addr(), is_foreign)).or_default();
         known.upgrade().unwrap_or_else(|| {
-            let texture = Arc::new(if for_isf {
+            let texture = Arc::new(if is_foreign {
                 image::upload_encoded(&self.gpu, picture)
             } else {
                 image::upload(&self.gpu, picture, longest)

@@ -4,7 +4,7 @@ pub mod cache;
 pub mod compiled;
 pub mod compiler;
 pub mod focus;
-pub mod imported;
+pub mod foreign;
 pub mod pass_pipeline;
 pub mod scenes;
 pub mod translator;

@@ -13,7 +13,7 @@ use crate::{
 use afterimage_core::{
     effect::{Format, Storage},
     graph::{Pass, PassTarget, Resource, Shader},
-    import::isf::glsl::{NUMBERS_SLOT, PASS_CONSTANT},
+    import::glsl::{NUMBERS_SLOT, PASS_CONSTANT},
     setlist::{Scene, Stage},
 };
 
@@ -34,12 +34,12 @@ pub struct PassPipeline {
     specialised: Option<Arc<LazyPipeline>>,
 }
 
-/// A show makes each before it is needed, and a render only if it is.
+/// A live show makes every pipeline in the warm-up draw. A render makes only those that it uses.
 type LazyPipeline = LazyLock<Kind, Box<dyn FnOnce() -> Kind + Send>>;
 
 #[derive(Clone)]
 enum Kind {
-    /// With the number of its corners.
+    /// With its vertex count.
     Render(wgpu::RenderPipeline, u32),
     Compute(wgpu::ComputePipeline),
 }
@@ -129,15 +129,10 @@ fn layouts(gpu: &Gpu, scene: &Scene, pass: &Pass) -> (wgpu::BindGroupLayout, wgp
 }
 
 impl PassPipeline {
-    /// The pipeline of a foreign shader's pass `index`, made at once.
-    pub fn foreign(
-        gpu: &Gpu,
-        scene: &Scene,
-        pass: &Pass,
-        index: usize,
-        [vertex, fragment]: &[wgpu::ShaderModule; 2],
-    ) -> Self {
+    /// The pipeline of a foreign pass, made at once.
+    pub fn foreign(gpu: &Gpu, scene: &Scene, pass: &Pass, [vertex, fragment]: &[wgpu::ShaderModule; 2]) -> Self {
         let (layout, pipeline_layout) = layouts(gpu, scene, pass);
+        let index = if let Shader::Foreign { index, .. } = pass.shader { index } else { 0 };
         let shaders = Shaders { vertex: (vertex, "main"), fragment, constants: &[(PASS_CONSTANT, index as f64)] };
         let pipeline =
             render_pipeline(gpu, &pass.label, Some(&pipeline_layout), shaders, target_format(gpu, scene, pass.target));
@@ -176,7 +171,7 @@ impl PassPipeline {
         self.specialised.as_ref().filter(|_| is_specialised).unwrap_or(&self.full)
     }
 
-    /// Nothing for a compute pass.
+    /// `None` for a compute pass.
     pub fn draw_call(&self, group: wgpu::BindGroup, is_specialised: bool) -> Option<DrawCall> {
         let Kind::Render(pipeline, corners) = self.kind(is_specialised) else { return None };
         Some(DrawCall::bound(

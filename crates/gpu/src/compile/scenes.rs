@@ -21,37 +21,38 @@ use afterimage_core::{
     status::{Status, Topic},
 };
 
+/// The compiled scenes of one version of a show, on one device. Clones share them, and any thread may use one.
 #[derive(Clone)]
-pub struct Scenes(Arc<Version>);
+pub struct Scenes(Arc<ScenesInner>);
 
 /// What is known of a scene that can be drawn.
 #[derive(Clone)]
-pub struct Checked {
+pub struct CheckedScene {
     /// The id of each stage that is left out, and why.
     pub faults: Vec<(String, String)>,
 }
 
-struct Version {
+struct ScenesInner {
     compiler: Compiler,
     cache: Cache,
     /// For each scene, a digest of all that its faults depend on.
     keys: HashMap<SceneId, OnceLock<u64>>,
-    /// A scene that was asked after and not ready, which the worker takes when none is more urgent.
-    asked: Mutex<Option<SceneId>>,
+    /// The scene from `Scenes::request`, which the worker compiles when none is more urgent.
+    requested: Mutex<Option<SceneId>>,
     /// Wakes the worker, and ends it by being dropped.
     wake: (Sender<()>, Receiver<()>),
     shared: Arc<Shared>,
 }
 
-/// What outlasts revisions.
+/// What all versions of a show share.
 #[derive(Default)]
 struct Shared {
-    /// The digests of stages that lose the device.
+    /// The digests of stages that have repeatedly lost the device.
     banned: Mutex<Vec<u64>>,
-    on_trial: Mutex<Vec<Stage>>,
+    warming_up: Mutex<Vec<Stage>>,
     focus: Mutex<Option<Focus>>,
-    /// By the scenes' keys.
-    checked: Mutex<HashMap<u64, Checked>>,
+    /// By `ScenesInner::keys`, so that an unchanged scene is not checked again.
+    checked: Mutex<HashMap<u64, CheckedScene>>,
 }
 
 fn cannot_be_drawn(scene: &Scene, error: &Error) -> String {
@@ -81,12 +82,13 @@ impl Scenes {
 
     fn of(compiler: Compiler, shared: Arc<Shared>) -> Self {
         let keys = compiler.library.scenes().map(|scene| (scene, OnceLock::new())).collect();
-        let ((cache, asked), wake) = (Default::default(), crossbeam_channel::bounded(1));
-        Self(Arc::new(Version { compiler, cache, keys, asked, wake, shared }))
+        let ((cache, requested), wake) = (Default::default(), crossbeam_channel::bounded(1));
+        Self(Arc::new(ScenesInner { compiler, cache, keys, requested, wake, shared }))
     }
 
-    /// Makes every pipeline of every scene, and says why each scene fails that does. Of one shape, only the first is tried.
-    pub fn faults_of(gpu: &Gpu, library: &Arc<SetlistLibrary>) -> Vec<String> {
+    /// Makes every pipeline of every scene, and returns an error text for each scene that fails. Among scenes that differ
+    /// only in their numbers, only the first is tried.
+    pub fn check_all(gpu: &Gpu, library: &Arc<SetlistLibrary>) -> Vec<String> {
         let mut shapes = HashSet::new();
         let distinct: Vec<_> = library.scenes().filter(|id| shapes.insert(library.scene(*id).shape())).collect();
         let scenes = Self::new(gpu, library.clone(), Size::HD, OUTPUT_FORMAT, Pace::Offline);
@@ -99,11 +101,12 @@ impl Scenes {
         distinct.par_iter().filter_map(fault).collect()
     }
 
+    /// The version of the show that these belong to.
     pub fn library(&self) -> &Arc<SetlistLibrary> {
         &self.0.compiler.library
     }
 
-    /// The same for a later version of the repertoire. A scene that differs only in its numbers is not compiled again.
+    /// The scenes of a later version of the show. A scene that differs only in its numbers is not compiled again.
     pub fn revised(&self, library: Arc<SetlistLibrary>) -> Self {
         let Compiler { gpu, canvas, format, pace, .. } = &self.0.compiler;
         let (gpu, uploaded) = (gpu.clone(), Mutex::default());
@@ -113,13 +116,13 @@ impl Scenes {
         revised
     }
 
-    /// Takes over what an earlier version has compiled, and these still lack. No worker may be at them yet.
+    /// Takes over the unchanged scenes that `before` has compiled. Call it before `compile_ahead`.
     pub fn adopt(&self, before: &Self) {
-        let Version { compiler: Compiler { library, canvas, .. }, cache, .. } = &*self.0;
+        let ScenesInner { compiler: Compiler { library, canvas, .. }, cache, .. } = &*self.0;
         for old in before.0.cache.compiled() {
-            let is_lacking =
+            let is_missing =
                 |id: &SceneId| cache.peek(*id).is_none() && library.scene(*id).shape() == old.scene().shape();
-            let Some(id) = library.successor(before.library(), old.id).filter(is_lacking) else { continue };
+            let Some(id) = library.successor(before.library(), old.id).filter(is_missing) else { continue };
             let (program, pipelines, images, faults) =
                 (old.program.clone(), old.pipelines.clone(), old.images.clone(), old.faults.clone());
             let (library, warm_up_plan) = (library.clone(), warm_up_plan(library, id, *canvas));
@@ -128,7 +131,7 @@ impl Scenes {
         }
     }
 
-    /// Says where the show stands: at the first of these `scenes`, with the others cued, waiting or fading.
+    /// Tells the worker which scenes are urgent: first the current one, then those that are cued, waiting or fading.
     pub fn focus(&self, scenes: Vec<SceneId>) {
         let (mut focus, library) = (self.0.shared.focus.lock(), self.library());
         if focus.as_ref().is_none_or(|focus| focus.scenes != scenes || !Arc::ptr_eq(&focus.library, library)) {
@@ -137,10 +140,11 @@ impl Scenes {
         }
     }
 
-    /// Finds out now whether a scene can be drawn. It stays compiled unless it is far from where a long show stands.
-    pub fn compile(&self, scene: SceneId) -> Result<Checked> {
+    /// Blocks until it is known whether a scene can be drawn. The scene stays compiled unless the show is too long to
+    /// keep them all, and this one is far from the current scene.
+    pub fn compile(&self, scene: SceneId) -> Result<CheckedScene> {
         let Some(focus) = self.0.focus().filter(|focus| !focus.wanted().contains(&scene)) else {
-            return self.load(scene).map(|compiled| Checked { faults: compiled.faults.clone() });
+            return self.load(scene).map(|compiled| CheckedScene { faults: compiled.faults.clone() });
         };
         let checked = self.0.check(scene);
         // The show moves on while a long revision is checked, and that one must be able to take over at any time.
@@ -148,7 +152,7 @@ impl Scenes {
         checked
     }
 
-    /// Compiles a scene now, unless it is at hand.
+    /// Returns the compiled scene, and blocks to compile it if it is not cached.
     pub fn load(&self, scene: SceneId) -> Result<Arc<CompiledScene>> {
         let outcome = self.0.cache.get(scene).unwrap_or_else(|| {
             let outcome = self.0.cache.get_or_insert(scene, || {
@@ -161,18 +165,21 @@ impl Scenes {
         outcome.map_err(Error::msg)
     }
 
-    /// Whether a scene can be drawn without waiting. If not, the worker comes to it, or to another that was asked after first.
+    /// Whether a live show can draw the scene without waiting. Never blocks.
     pub fn is_ready(&self, scene: SceneId) -> bool {
-        let outcome = self.0.cache.get(scene);
-        if outcome.is_none() {
-            self.0.asked.lock().get_or_insert(scene);
-            _ = self.0.wake.0.try_send(());
-        }
-        self.0.compiler.pace == Pace::Live && outcome.is_some_and(|outcome| outcome.is_ok())
+        self.warmed_up(scene).is_some()
     }
 
-    /// Whether both are for one device.
-    pub fn is_beside(&self, other: &Self) -> bool {
+    /// Marks a compiled scene as recently used. Any other goes to the worker, unless an earlier request still waits.
+    pub fn request(&self, scene: SceneId) {
+        if self.0.cache.get(scene).is_none() {
+            self.0.requested.lock().get_or_insert(scene);
+            _ = self.0.wake.0.try_send(());
+        }
+    }
+
+    /// Whether both were compiled on the same device.
+    pub fn shares_device_with(&self, other: &Self) -> bool {
         self.0.compiler.gpu.device == other.0.compiler.gpu.device
     }
 
@@ -181,18 +188,18 @@ impl Scenes {
         self.0.shared.banned.lock().push(stage.digest);
     }
 
-    /// The users' stages whose first draw has begun, and not ended.
-    pub fn on_trial(&self) -> Vec<Stage> {
-        self.0.shared.on_trial.lock().clone()
+    /// The users' stages whose warm-up draw has begun and not ended. They are suspects if the device is lost.
+    pub fn warming_up(&self) -> Vec<Stage> {
+        self.0.shared.warming_up.lock().clone()
     }
 
-    /// A scene that a show has compiled, and drawn once.
+    /// A scene that a live show has compiled and drawn once.
     pub(crate) fn warmed_up(&self, scene: SceneId) -> Option<Arc<CompiledScene>> {
         self.0.cache.peek(scene).filter(|_| self.0.compiler.pace == Pace::Live)?.ok()
     }
 
-    /// Starts the worker, which goes from `first` and lives for as long as anything else has these scenes. It keeps their
-    /// faults on the board.
+    /// Starts the worker thread, which begins with `first` and lives as long as any clone of this. It reports the scenes'
+    /// errors to `status`.
     pub fn compile_ahead(&self, first: SceneId, status: Status) {
         if self.0.focus().is_none_or(|focus| focus.scenes.first() != Some(&first)) {
             self.focus(vec![first]);
@@ -202,13 +209,14 @@ impl Scenes {
     }
 }
 
-fn work(version: &Weak<Version>, woken: &Receiver<()>, status: &Status) {
+/// The worker: compiles the wanted scenes, then checks the rest for errors, then sleeps until the focus changes.
+fn work(version: &Weak<ScenesInner>, woken: &Receiver<()>, status: &Status) {
     let mut reported = None;
     while let Some(scenes) = version.upgrade().map(Scenes).filter(|scenes| scenes.0.compiler.gpu.loss().is_none()) {
-        let is_lacking = |scene: &SceneId| scenes.0.cache.peek(*scene).is_none();
-        let asked = *scenes.0.asked.lock();
-        let next = scenes.0.wanted().into_iter().chain(asked).find(is_lacking);
-        let unchecked = || scenes.library().scenes().find(|scene| scenes.0.known(*scene).is_none());
+        let is_missing = |scene: &SceneId| scenes.0.cache.peek(*scene).is_none();
+        let requested = *scenes.0.requested.lock();
+        let next = scenes.0.wanted().into_iter().chain(requested).find(is_missing);
+        let unchecked = || scenes.library().scenes().find(|scene| scenes.0.known_result(*scene).is_none());
         let is_idle = match next {
             Some(scene) => {
                 drop(scenes.load(scene));
@@ -216,8 +224,8 @@ fn work(version: &Weak<Version>, woken: &Receiver<()>, status: &Status) {
             }
             None => unchecked().map(|scene| scenes.0.check(scene)).is_none(),
         };
-        scenes.0.asked.lock().take_if(|asked| !is_lacking(asked));
-        // Only a change is reported, so that an earlier version's worker does not speak over a later one's.
+        scenes.0.requested.lock().take_if(|requested| !is_missing(requested));
+        // Only a change is reported, so that an earlier version's worker does not overwrite a later one's report.
         let faults = scenes.0.faults();
         if reported.as_ref() != Some(&faults) {
             status.replace_all(Topic::Scene, faults.iter().map(|fault| (fault.clone(), fault.clone())));
@@ -230,7 +238,7 @@ fn work(version: &Weak<Version>, woken: &Receiver<()>, status: &Status) {
     }
 }
 
-impl Version {
+impl ScenesInner {
     fn focus(&self) -> Option<Focus> {
         let focus = self.shared.focus.lock().clone();
         focus.map(|focus| focus.within(&self.compiler.library))
@@ -249,9 +257,9 @@ impl Version {
     }
 
     /// What an earlier compile found, of this scene or of one like it.
-    fn known(&self, id: SceneId) -> Option<Result<Checked, String>> {
+    fn known_result(&self, id: SceneId) -> Option<Result<CheckedScene, String>> {
         match self.cache.peek(id) {
-            Some(outcome) => Some(outcome.map(|compiled| Checked { faults: compiled.faults.clone() })),
+            Some(outcome) => Some(outcome.map(|compiled| CheckedScene { faults: compiled.faults.clone() })),
             None => {
                 let key = self.key(id);
                 self.shared.checked.lock().get(&key).cloned().map(Ok)
@@ -260,9 +268,9 @@ impl Version {
     }
 
     /// Compiles a scene without drawing it, and keeps only its faults.
-    fn check(&self, id: SceneId) -> Result<Checked> {
-        let outcome = self.known(id).unwrap_or_else(|| {
-            let checked = retry_on_panic(|| self.compile(id)).map(|compiled| Checked { faults: compiled.faults });
+    fn check(&self, id: SceneId) -> Result<CheckedScene> {
+        let outcome = self.known_result(id).unwrap_or_else(|| {
+            let checked = retry_on_panic(|| self.compile(id)).map(|compiled| CheckedScene { faults: compiled.faults });
             let checked = checked.map_err(|error| cannot_be_drawn(self.compiler.library.scene(id), &error));
             checked.inspect_err(|error| drop(self.cache.get_or_insert(id, || Err(error.clone()))))
         });
@@ -275,7 +283,7 @@ impl Version {
         for id in library.scenes() {
             let name = &library.scene(id).name;
             let without = |(stage, fault)| format!("{fault}; the scene `{name}` plays without its stage `{stage}`");
-            match self.known(id) {
+            match self.known_result(id) {
                 Some(Ok(checked)) => all.extend(checked.faults.into_iter().map(without)),
                 Some(Err(error)) => all.push(format!("{error}; while it is chosen, the scene before plays on")),
                 None => {}
@@ -292,19 +300,20 @@ impl Version {
             compiled.check_sizes(gpu, *canvas, &compiled.warm_up_plan)?;
         }
         let key = self.key(id);
-        self.shared.checked.lock().insert(key, Checked { faults: compiled.faults.clone() });
+        self.shared.checked.lock().insert(key, CheckedScene { faults: compiled.faults.clone() });
         Ok(compiled)
     }
 
+    /// Draws a scene once, because drivers finish compiling at the first draw.
     fn warm_up(&self, scene: Arc<CompiledScene>) -> Result<Arc<CompiledScene>> {
         let Compiler { gpu, canvas, format, pace, .. } = &self.compiler;
         if *pace == Pace::Live {
-            *self.shared.on_trial.lock() =
+            *self.shared.warming_up.lock() =
                 scene.scene().stages.iter().filter(|stage| stage.from_file).cloned().collect();
             let draw =
                 || gpu.checked(|| SceneRenderer::warm_up(gpu, &scene, &gpu.texture("warm-up", *canvas, *format)));
             let drawn = catch_unwind(AssertUnwindSafe(draw));
-            self.shared.on_trial.lock().retain(|_| gpu.loss().is_some());
+            self.shared.warming_up.lock().retain(|_| gpu.loss().is_some());
             drawn.unwrap_or_else(|panic| resume_unwind(panic))?;
         }
         Ok(scene)

@@ -68,6 +68,7 @@ fn the_worker_compiles_around_the_current_scene_and_reports_a_distant_broken_one
     // A jump with a cue, and then a scene that only a thumbnail needs.
     long.focus(vec![id(60), id(100)]);
     eventually(|| (52..=84).chain([100]).all(|scene| compiled(&long).contains(&scene)));
+    long.request(id(40));
     eventually(|| long.is_ready(id(40)));
     eventually(|| compiled(&long).len() == MAX_COMPILED);
 }

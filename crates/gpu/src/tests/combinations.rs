@@ -135,7 +135,7 @@ struct Show {
 impl Show {
     /// Gives the second rig the first one's compiled scenes, because compiling takes most of the time.
     fn share_pipelines(&mut self) {
-        let scenes = self.rigs[0].renderer.scenes.clone();
+        let scenes = self.rigs[0].renderer.scenes().clone();
         self.rigs[1].renderer.revise(scenes);
     }
 
@@ -161,7 +161,10 @@ impl Show {
         for tick in self.ticks..self.ticks + ticks {
             stepped.sound = music(tick);
             stepped.run(1);
-            batched.renderer.tick(batched.engine.tick(&stepped.sound, |_| true)).unwrap();
+            batched
+                .renderer
+                .tick(batched.engine.tick(&stepped.sound, |_| true), &Default::default(), &mut Vec::new())
+                .unwrap();
         }
         self.ticks += ticks;
         // Requests the guard's report, which is read back with the frame.
@@ -177,7 +180,7 @@ impl Show {
                 .sum()
         };
         let expected = [0, 1, 2].map(|channel| mixed(channel).powi(2) as f32);
-        if !stepped.renderer.guard_acts() {
+        if !stepped.renderer.guard_report().acts {
             let [red, green, blue, _] = stepped.linear().at(0.0, 0.0);
             assert_near([red, green, blue], expected, 0.02);
         }
@@ -226,7 +229,7 @@ fn play(gpu: &Gpu, patch: &KnownPatch, stages: &[(String, String)], random: &Ran
             Action::SetKnob => show.set_knob(random),
             Action::Clear => show.send("/master/clear", 1.0),
         }
-        let was_limited = show.rigs[0].renderer.guard_acts();
+        let was_limited = show.rigs[0].renderer.guard_report().acts;
         let before = std::mem::replace(&mut shown, show.run(1 + random.below(4) as u32));
         if frozen > 0 {
             assert!(shown == before || was_limited || matches!(next, Action::Resize), "a frozen picture has changed");

@@ -157,7 +157,7 @@ fn an_edit_keeps_the_history_the_simulations_and_what_was_set() {
     }
     let text = edited.setlist.text.replace("polygon", "dot: { mix: 0 }, polygon");
     let setlist = Setlist::parse_at("test.yaml", &text, &[], &mut Default::default()).unwrap();
-    let scenes = edited.renderer.scenes.revised(afterimage_core::setlist::SetlistLibrary::of_one(setlist).into());
+    let scenes = edited.renderer.scenes().revised(afterimage_core::setlist::SetlistLibrary::of_one(setlist).into());
     edited.engine.revise(scenes.library().clone());
     edited.renderer.revise(scenes);
     assert!(edited.run(20).srgb() == plain.run(20).srgb() && plain.srgb().peak() > 0.0);
@@ -181,7 +181,7 @@ fn a_stage_that_is_off_costs_no_pass_and_comes_on_in_the_next_tick() {
     let mut rig =
         Rig::scene("source: [dot], loop: [drag, decay], post: [kaleido, bloom: { enabled: false, amount: 2 }]", 48, 48);
     let passes = |rig: &mut Rig| {
-        let compiled = rig.renderer.scenes.load(rig.engine.scene()).unwrap();
+        let compiled = rig.renderer.scenes().load(rig.engine.scene()).unwrap();
         compiled.canvas_passes(&rig.run(1).engine.plan().active_scenes[0].stages)
     };
     assert_eq!(passes(&mut rig), 3);
@@ -203,7 +203,7 @@ fn specialised_passes_run_for_the_reference_scene_and_match_the_full_ones() {
     full.send("/fx/*/edge", 0.0).send("/fx/kaleido/[xy]", 0.0);
     let forms = [&mut specialised, &mut full].map(|rig| {
         let scene = rig.run(300).engine.scene();
-        let compiled = rig.renderer.scenes.load(scene).unwrap();
+        let compiled = rig.renderer.scenes().load(scene).unwrap();
         compiled.program.routes[0]
             .alone
             .canvas_passes()

@@ -101,9 +101,9 @@ fn a_fade_between_equal_scenes_changes_nothing_in_a_chain_with_state() {
 #[test]
 fn the_chains_buffers_exist_once_however_many_scenes_are_active() {
     let mut rig = rig("delay", &["source: [dot]"; 4]);
-    let alone = rig.run(2).renderer.memory();
+    let alone = rig.run(2).renderer.gpu_bytes();
     (0..3).for_each(|_| _ = rig.send("/scene/next", 1.0).run(5));
-    assert!(rig.engine.plan().active_scenes.len() == 4 && rig.renderer.memory() < alone + alone / 5);
+    assert!(rig.engine.plan().active_scenes.len() == 4 && rig.renderer.gpu_bytes() < alone + alone / 5);
 }
 
 #[test]
@@ -164,7 +164,7 @@ fn two_ticks_in_one_submission_each_have_their_own_weights() {
         let mut rig = rig("echo", &[&solid("red"), &solid("blue")]);
         rig.run(1).send("/scene/next", 1.0);
         for _ in 0..30 / ticks {
-            (0..ticks).for_each(|_| rig.renderer.tick(rig.engine.tick(&rig.sound, |_| true)).unwrap());
+            (0..ticks).for_each(|_| rig.tick().unwrap());
             rig.renderer.submit();
         }
         rig.srgb()

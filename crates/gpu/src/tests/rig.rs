@@ -98,7 +98,7 @@ impl Rig {
         self.library = Arc::new(SetlistLibrary::of_one(setlist));
         self.setlist = self.library.setlists[0].clone();
         self.engine.revise(self.library.clone());
-        self.renderer.revise(self.renderer.scenes.revised(self.library.clone()));
+        self.renderer.revise(self.renderer.scenes().revised(self.library.clone()));
         self
     }
 
@@ -117,10 +117,15 @@ impl Rig {
         self.apply(Command::set(address, [Arg::Number(number)]))
     }
 
+    /// Records one tick, and does not submit it.
+    pub fn tick(&mut self) -> anyhow::Result<()> {
+        self.renderer.tick(self.engine.tick(&self.sound, |_| true), &Default::default(), &mut Vec::new())
+    }
+
     pub fn run(&mut self, ticks: u32) -> &mut Self {
         for _ in 0..ticks {
-            self.renderer.wait_for_room();
-            self.renderer.tick(self.engine.tick(&self.sound, |_| true)).unwrap();
+            while !self.renderer.wait_for_room(std::time::Duration::from_secs(1)) {}
+            self.tick().unwrap();
             self.renderer.submit();
         }
         self
@@ -137,10 +142,10 @@ impl Rig {
 
     /// What a window of `size` would show, as sRGB values from 0 to 255.
     pub fn draw_window(&mut self, size: Size) -> Pixels {
-        let target = self.renderer.gpu.texture("window", size, OUTPUT_FORMAT);
-        self.renderer.draw(&target.view, size);
+        let target = self.renderer.gpu().texture("window", size, OUTPUT_FORMAT);
+        self.renderer.present(&[crate::Window { view: &target.view, size, projection: Default::default() }]);
         self.renderer.submit();
-        let bytes = read_texture(&self.renderer.gpu, &target);
+        let bytes = read_texture(self.renderer.gpu(), &target);
         Pixels {
             size,
             texels: bytes.chunks(4).map(|texel| std::array::from_fn(|channel| texel[channel].into())).collect(),
@@ -149,7 +154,7 @@ impl Rig {
 
     /// The finished frame, as sRGB values from 0 to 255.
     pub fn srgb(&mut self) -> Pixels {
-        self.draw_window(self.renderer.canvas)
+        self.draw_window(self.engine.canvas)
     }
 
     /// The finished frame, as linear values from 0 to 1.
@@ -175,7 +180,7 @@ impl Rig {
     /// A resource of the last active scene. `None` unless it is a texture of floats.
     pub fn read(&self, resource: Resource) -> Option<Pixels> {
         let texture = self.renderer.compositor.playing.last()?.renderer.resources().get(resource).front()?;
-        let (bytes, format) = (read_texture(&self.renderer.gpu, texture), texture.format());
+        let (bytes, format) = (read_texture(self.renderer.gpu(), texture), texture.format());
         let floats: Vec<f32> = match format {
             wgpu::TextureFormat::Rgba16Float => {
                 bytes.chunks(2).map(|half| f16::from_ne_bytes([half[0], half[1]]).into()).collect()

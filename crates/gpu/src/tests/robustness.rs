@@ -56,8 +56,12 @@ fn a_gpu_that_is_lost_between_ticks_is_reported_and_causes_no_panic() {
     let window = gpu.texture("window", Size::new(48, 32), OUTPUT_FORMAT);
     gpu.device.destroy();
     for _ in 0..3 {
-        drop(rig.renderer.tick(rig.engine.tick(&rig.sound, |_| true)));
-        rig.renderer.draw(&window.view, Size::new(48, 32));
+        drop(rig.tick());
+        rig.renderer.present(&[crate::Window {
+            view: &window.view,
+            size: Size::new(48, 32),
+            projection: Default::default(),
+        }]);
         rig.renderer.submit();
     }
     gpu.wait(None);

@@ -83,8 +83,8 @@ fn every_effect_scene_and_isf_example_translates() {
                     }
                 }
             }
-            for isf in compiled.scene().stages.iter().filter_map(|stage| stage.effect.isf.as_ref()) {
-                translator::compile(&isf.job).unwrap().iter().for_each(|module| translate(module).unwrap());
+            for foreign in compiled.scene().stages.iter().filter_map(|stage| stage.effect.foreign.as_ref()) {
+                translator::compile(&foreign.program).unwrap().iter().for_each(|module| translate(module).unwrap());
             }
         }
     }

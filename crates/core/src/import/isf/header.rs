@@ -5,9 +5,8 @@ use std::path::{Path, PathBuf};
 use anyhow::Result;
 
 use super::{
-    inputs::{self, Input, Takes},
+    inputs::{self, Input, InputKind},
     json::{self, Json},
-    read_source,
 };
 use crate::{
     effect::{Formula, Variable, header::input_variable},
@@ -19,8 +18,8 @@ use crate::{
 
 const MAX_INPUTS: usize = 256;
 const MAX_PASSES: usize = 64;
-/// These two hold on a full HD canvas with the inputs at their defaults.
-const LONGEST_SIDE: f64 = 16384.0;
+/// These two limits apply on a full HD canvas with the inputs at their defaults.
+const MAX_SIDE: f64 = 16384.0;
 const MAX_TEXELS: f64 = (64 << 20) as f64;
 
 pub struct Shader {
@@ -29,13 +28,13 @@ pub struct Shader {
     pub(super) description: String,
     pub(super) inputs: Vec<Input>,
     pub(super) imports: Vec<(String, Vec<PathBuf>)>,
-    pub(super) targets: Vec<Target>,
+    pub(super) targets: Vec<PassBuffer>,
     /// The target of each pass, if it has one.
     pub(super) passes: Vec<Option<usize>>,
 }
 
 #[derive(Default)]
-pub(super) struct Target {
+pub(super) struct PassBuffer {
     pub name: String,
     pub persistent: bool,
     pub float: bool,
@@ -59,7 +58,7 @@ impl Shader {
         let vertex =
             ["vs", "VS", "vert"].map(|end| fragment.path.with_extension(end)).into_iter().find(|path| files.has(path));
         let mut shader = Self {
-            vertex: vertex.map(|path| read_source(&path, files)).transpose()?,
+            vertex: vertex.map(|path| Source::read(&path, files)).transpose()?,
             description: header.get("DESCRIPTION").text().unwrap_or_default(),
             imports: imports(header, fragment.path.parent().unwrap_or(Path::new("")))?,
             ..Self::empty(fragment.clone())
@@ -81,14 +80,14 @@ impl Shader {
     }
 
     pub(super) fn is_filter(&self) -> bool {
-        self.inputs.iter().any(|input| matches!(input.takes, Takes::Picture))
+        self.inputs.iter().any(|input| matches!(input.kind, InputKind::Picture))
     }
 
     /// The inputs that are parameters, with their names and types in the code.
     pub(super) fn params(&self) -> impl Iterator<Item = (&String, &Param, &'static str)> {
-        self.inputs.iter().filter_map(|input| match &input.takes {
-            Takes::Param { param, glsl_type } => Some((&input.name, param, *glsl_type)),
-            Takes::Picture | Takes::Sound { .. } => None,
+        self.inputs.iter().filter_map(|input| match &input.kind {
+            InputKind::Param { param, glsl_type } => Some((&input.name, param, *glsl_type)),
+            InputKind::Picture | InputKind::Sound { .. } => None,
         })
     }
 
@@ -106,15 +105,16 @@ impl Shader {
             self.passes = passes;
         }
         let mut texels = 0.0;
-        for Target { name, sides, .. } in &self.targets {
+        for PassBuffer { name, sides, .. } in &self.targets {
             let size = |side: &String| {
-                self.usual_size(side).map_err(|reason| header.error(name, format!("in the size of `{name}`: {reason}")))
+                self.default_size(side)
+                    .map_err(|reason| header.error(name, format!("in the size of `{name}`: {reason}")))
             };
             let [width, height] = [size(&sides[0])?, size(&sides[1])?];
             texels += width * height;
-            if width.max(height) > LONGEST_SIDE || texels > MAX_TEXELS {
+            if width.max(height) > MAX_SIDE || texels > MAX_TEXELS {
                 let limits = format!(
-                    "the limits are {LONGEST_SIDE} a side and {} million pixels in all",
+                    "the limits are {MAX_SIDE} a side and {} million pixels in all",
                     (MAX_TEXELS / 1e6).floor()
                 );
                 return Err(
@@ -128,10 +128,10 @@ impl Shader {
     /// Several passes may name one target, and each may say something of it.
     fn add_target(&mut self, name: String, json: Json) -> Result<usize> {
         let index = self.targets.iter().position(|target| target.name == name).unwrap_or_else(|| {
-            self.targets.push(Target {
+            self.targets.push(PassBuffer {
                 name,
                 sides: ["canvas_width".into(), "canvas_height".into()],
-                ..Target::default()
+                ..PassBuffer::default()
             });
             self.targets.len() - 1
         });
@@ -163,7 +163,7 @@ impl Shader {
         Ok(formula.replace("**", "^"))
     }
 
-    fn usual_size(&self, formula: &str) -> Result<f64> {
+    fn default_size(&self, formula: &str) -> Result<f64> {
         let Size { width, height } = Size::FULL_HD;
         let canvas = [(Variable::CanvasWidth, width), (Variable::CanvasHeight, height)];
         let canvas =

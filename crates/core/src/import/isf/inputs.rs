@@ -11,16 +11,16 @@ use crate::{
 };
 
 const TYPES: [&str; 9] = ["float", "long", "bool", "event", "point2D", "color", "image", "audio", "audioFFT"];
-/// How far a point reaches that gives no range, and so counts in pixels.
-const PIXELS: f64 = 4096.0;
+/// The range of a `point2D` that declares none, and so counts in pixels.
+const PIXEL_RANGE: f64 = 4096.0;
 
 pub struct Input {
-    /// As the code knows it.
+    /// The name in the GLSL.
     pub name: String,
-    pub takes: Takes,
+    pub kind: InputKind,
 }
 
-pub enum Takes {
+pub enum InputKind {
     Param {
         param: Param,
         glsl_type: &'static str,
@@ -52,7 +52,7 @@ pub fn read(key: Option<&str>, json: Json) -> Result<Input> {
         "point2d" => {
             let in_pixels =
                 [0, 1].iter().all(|axis| default.part(*axis).is_none_or(|part| part == 0.0 || part.abs() > 1.0));
-            let ranges = [0, 1].map(|axis| range(json, axis, if in_pixels { PIXELS } else { 1.0 }));
+            let ranges = [0, 1].map(|axis| range(json, axis, if in_pixels { PIXEL_RANGE } else { 1.0 }));
             (
                 Kind::Point(ranges),
                 Value::Point([0, 1].map(|axis| ranges[axis].fit(default.part(axis).unwrap_or(0.0)))),
@@ -64,13 +64,13 @@ pub fn read(key: Option<&str>, json: Json) -> Result<Input> {
             let named = default.text().filter(|text| text.starts_with('#')).and_then(|text| parse_color(&text));
             (Kind::Color, Value::Color(named.unwrap_or_else(parts)), "vec4")
         }
-        "image" if name == "inputImage" => return Ok(Input { name, takes: Takes::Picture }),
+        "image" if name == "inputImage" => return Ok(Input { name, kind: InputKind::Picture }),
         "image" => (Kind::Image, Value::Text(String::new()), ""),
         sound @ ("audio" | "audiofft") => {
             let columns = json.get("MAX").number().filter(|most| *most >= 1.0).unwrap_or(WAVEFORM_POINTS as f64);
             return Ok(Input {
                 name,
-                takes: Takes::Sound { is_spectrum: sound != "audio", columns: columns.min(8192.0) as u32 },
+                kind: InputKind::Sound { is_spectrum: sound != "audio", columns: columns.min(8192.0) as u32 },
             });
         }
         _ => {
@@ -82,15 +82,15 @@ pub fn read(key: Option<&str>, json: Json) -> Result<Input> {
     };
     let help = json.get("LABEL").text().unwrap_or_default();
     let param = Param { help, default, ..Param::new(fit_to_address(&name), kind, 0.0) };
-    Ok(Input { name, takes: Takes::Param { param, glsl_type } })
+    Ok(Input { name, kind: InputKind::Param { param, glsl_type } })
 }
 
-/// It always holds the default. A missing end leaves room to double that, and reaches at least 0 or `usual_max`.
-fn range(json: Json, part: usize, usual_max: f64) -> Range {
+/// A range that includes the default. A missing end leaves room to double that, and reaches at least 0 or `default_max`.
+fn range(json: Json, part: usize, default_max: f64) -> Range {
     let [min, max, default] = ["MIN", "MAX", "DEFAULT"].map(|key| json.get(key).part(part));
     let twice = 2.0 * default.unwrap_or(0.0);
     let min = min.unwrap_or(twice.min(2.0 * max.unwrap_or(0.0)).min(0.0));
-    let max = max.unwrap_or(twice.max(2.0 * min).max(usual_max));
+    let max = max.unwrap_or(twice.max(2.0 * min).max(default_max));
     let default = default.unwrap_or(min);
     Range::linear(min.min(max).min(default), min.max(max).max(default))
 }

@@ -1,6 +1,6 @@
 //! Finds an ISF file's header, and reads its values as people write them.
 
-use anyhow::{Error, Result, anyhow, bail};
+use anyhow::{Error, Result};
 use serde_json::Value;
 
 use crate::import::isf::glsl::Source;
@@ -14,32 +14,30 @@ pub struct Json<'a> {
 
 /// The first comment that holds a JSON object.
 pub fn header(source: &Source) -> Result<Value> {
-    let (file, text) = (source.path.display(), source.text.as_str());
+    let text = &source.text;
     let opening = text.trim_start().chars().take(200).collect::<String>().to_lowercase();
     if opening.starts_with('<') && ["<!doctype", "<html", "<head", "<body"].iter().any(|tag| opening.contains(tag)) {
-        bail!("{file}:1: this is an HTML page, not a shader; download the raw file in place of the page that shows it");
+        return Err(source
+            .error(1, "this is an HTML page, not a shader; download the raw file in place of the page that shows it"));
     }
     let opens_object = |inside: &str| {
         let mut lines = inside.lines().map(|line| line.trim_start_matches([' ', '\t', '*']));
         lines.find(|line| !line.is_empty() && !line.starts_with("//")).is_some_and(|line| line.starts_with('{'))
     };
     let Some(comment) = text.match_indices("/*").map(|(at, _)| at + 2).find(|at| opens_object(&text[*at..])) else {
-        bail!(
-            "{file}:1: this is not ISF, which opens with JSON in a comment; the least is `/*{{ \"ISFVSN\": \"2\" }}*/`"
-        );
+        return Err(source
+            .error(1, r#"this is not ISF, which opens with JSON in a comment; the least is `/*{ "ISFVSN": "2" }*/`"#));
     };
     let start = comment + text[comment..].find('{').unwrap_or_default();
     let first_line = text[..start].matches('\n').count();
     let Some((json, _)) = text[start..].split_once("*/") else {
-        bail!("{file}:{}: the header never ends; close it with `*/`", first_line + 1);
+        return Err(source.error(first_line + 1, "the header never ends; close it with `*/`"));
     };
     let json = json.rfind('}').map_or(json, |end| &json[..=end]);
     jsonc_parser::parse_to_serde_value(json, &Default::default()).map_err(|error| {
-        let line = first_line + error.line_display();
-        anyhow!(
-            "{file}:{line}: the header is not JSON ({}); check the quotes and brackets up to this line",
-            error.kind()
-        )
+        let message =
+            format!("the header is not JSON ({}); check the quotes and brackets up to this line", error.kind());
+        source.error(first_line + error.line_display(), message)
     })
 }
 
@@ -51,7 +49,7 @@ impl<'a> Json<'a> {
     /// An error at the first line that holds `word` in quotes.
     pub fn error(self, word: &str, message: impl std::fmt::Display) -> Error {
         let line = self.source.text.lines().position(|line| line.contains(&format!("\"{word}\""))).unwrap_or(0);
-        anyhow!("{}:{}: {message}", self.source.path.display(), line + 1)
+        self.source.error(line + 1, message)
     }
 
     /// A key that is absent reads as null.

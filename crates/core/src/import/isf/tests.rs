@@ -1,9 +1,9 @@
 use super::*;
 use crate::{effect::Effect, param::Value};
 
-fn parse(text: &str) -> Result<Effect> {
-    Shader::parse(Source { path: "Mine.fs".into(), text: text.into() }, &mut Default::default())?
-        .effect(Reads::default())
+pub fn parse(text: &str) -> Result<Effect> {
+    let shader = Shader::parse(Source { path: "Mine.fs".into(), text: text.into() }, &mut Default::default())?;
+    effect::build(&shader, PictureInputs::default())
 }
 
 #[test]

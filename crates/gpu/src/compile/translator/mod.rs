@@ -1,24 +1,23 @@
-//! Compiles GLSL to naga modules, in child processes and with a cache.
+//! Translates foreign shaders to naga modules, in child processes and with a cache on disk.
 
 mod cache;
-mod translate;
+mod glslang;
 mod worker;
 
-use afterimage_core::import::isf::glsl::{Job, Source, interface, rewrite, tokens};
-use anyhow::{Error, Result};
-pub use worker::{VERB, serve};
+use afterimage_core::import::ForeignProgram;
+use anyhow::{Context, Result};
+pub use worker::{WORKER_COMMAND, serve};
 
-/// The vertex and the fragment shader. Both draw upside down, so that the first row of a target is its bottom, as in OpenGL.
-pub fn compile(job: &Job) -> Result<[naga::Module; 2]> {
-    let outcome = match cache::read(job) {
-        Some(outcome) => outcome,
+/// Returns the vertex and the fragment shader. Blocks, for at most the worker's timeout.
+pub(crate) fn compile(program: &ForeignProgram) -> Result<[naga::Module; 2]> {
+    let translation = match cache::read(program) {
+        Some(translation) => translation,
         None => {
-            let outcome =
-                worker::ask(job).map_err(|error| error.context(format!("{}:1", job.fragment.path.display())))?;
-            cache::write(job, &outcome);
-            outcome
+            let translation = worker::translate(program).with_context(|| format!("{}:1", program.path().display()))?;
+            cache::write(program, &translation);
+            translation
         }
     };
-    let [vertex, fragment] = outcome.map_err(Error::msg)?;
-    Ok([translate::module(&vertex)?, translate::module(&fragment)?])
+    let [vertex, fragment] = translation?;
+    Ok([glslang::module(&vertex)?, glslang::module(&fragment)?])
 }

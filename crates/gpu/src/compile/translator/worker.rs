@@ -1,6 +1,6 @@
 //! Runs the compilers in child processes, so that one that crashes or never ends takes nothing with it.
 //!
-//! A job and its outcome are each one line of JSON. A child ends when its standard input does.
+//! A program and its translation are each one line of JSON. A child ends when its standard input does.
 
 use std::{
     io::{BufRead, BufReader, Write},
@@ -12,13 +12,11 @@ use anyhow::{Context, Result, anyhow, bail};
 use crossbeam_channel::{Receiver, RecvTimeoutError};
 use parking_lot::Mutex;
 
-use super::{
-    Job,
-    translate::{Outcome, translate},
-};
+use super::glslang::{Glslang, Translation};
+use afterimage_core::import::ForeignProgram;
 
 /// The hidden command that makes the program a worker.
-pub const VERB: &str = "compile-isf";
+pub const WORKER_COMMAND: &str = "translate-shaders";
 const TIMEOUT: Duration = Duration::from_secs(20);
 /// A few lines of macros can expand without end.
 const MAX_BYTES: usize = 1 << 30;
@@ -30,40 +28,40 @@ static IDLE: Mutex<Vec<Worker>> = Mutex::new(Vec::new());
 
 struct Worker {
     child: Child,
-    jobs: ChildStdin,
-    outcomes: Receiver<String>,
+    requests: ChildStdin,
+    replies: Receiver<String>,
 }
 
-/// An error is a fault of the compiler or the system, which another try might not meet.
-pub fn ask(job: &Job) -> Result<Outcome> {
+/// The outer error is a failure of the compiler or the system, which another try might not meet.
+pub fn translate(program: &ForeignProgram) -> Result<Translation> {
     // The executable of the unit tests is not the program.
     if cfg!(test) {
-        return Ok(translate(job));
+        return Ok(program.translate(&Glslang));
     }
-    let idle = || IDLE.lock();
-    let waiting = idle().pop();
+    let waiting = IDLE.lock().pop();
     let mut worker = waiting.map_or_else(Worker::start, Ok).context("the compiler cannot be started")?;
-    let outcome = worker.ask(job)?;
-    idle().push(worker);
-    Ok(outcome)
+    let translation = worker.translate(program)?;
+    IDLE.lock().push(worker);
+    Ok(translation)
 }
 
 impl Worker {
     fn start() -> Result<Self> {
         let mut command = Command::new(std::env::current_exe()?);
-        let mut child = command.arg(VERB).stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::null()).spawn()?;
-        let (jobs, output) = child.stdin.take().zip(child.stdout.take()).context("it has no pipes")?;
-        let (sender, outcomes) = crossbeam_channel::bounded(1);
+        let mut child =
+            command.arg(WORKER_COMMAND).stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::null()).spawn()?;
+        let (requests, output) = child.stdin.take().zip(child.stdout.take()).context("it has no pipes")?;
+        let (sender, replies) = crossbeam_channel::bounded(1);
         std::thread::spawn(move || {
             BufReader::new(output).lines().map_while(Result::ok).try_for_each(|line| sender.send(line))
         });
-        Ok(Self { child, jobs, outcomes })
+        Ok(Self { child, requests, replies })
     }
 
-    fn ask(&mut self, job: &Job) -> Result<Outcome> {
-        writeln!(self.jobs, "{}", serde_json::to_string(job)?)
+    fn translate(&mut self, program: &ForeignProgram) -> Result<Translation> {
+        writeln!(self.requests, "{}", serde_json::to_string(program)?)
             .map_err(|error| anyhow!("the compiler is gone ({error})"))?;
-        match self.outcomes.recv_timeout(TIMEOUT) {
+        match self.replies.recv_timeout(TIMEOUT) {
             Ok(line) => Ok(serde_json::from_str(&line)?),
             Err(RecvTimeoutError::Timeout) => {
                 bail!("the compiler needs over {} s for this file; simplify it", TIMEOUT.as_secs())
@@ -81,12 +79,12 @@ impl Drop for Worker {
     }
 }
 
-/// The child's side.
+/// The worker's main function: answers requests on standard input until that ends, or until memory runs out.
 pub fn serve() -> Result<()> {
     let work = std::thread::Builder::new().stack_size(STACK_BYTES).spawn(|| {
         for line in std::io::stdin().lines() {
-            let outcome = translate(&serde_json::from_str(&line?)?);
-            writeln!(std::io::stdout(), "{}", serde_json::to_string(&outcome)?)?;
+            let translation = serde_json::from_str::<ForeignProgram>(&line?)?.translate(&Glslang);
+            writeln!(std::io::stdout(), "{}", serde_json::to_string(&translation)?)?;
         }
         Ok(())
     })?;

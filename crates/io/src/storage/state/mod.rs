@@ -20,7 +20,7 @@ use afterimage_core::{
 const VERSION: u64 = 2;
 
 /// The contents of a state file.
-// RENAME: ShowState
+// RENAME: StoredShow
 #[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
 pub struct State {
     /// A random id, shared by a fresh start and every start that resumes from it. 0 in a state of version 1.

@@ -1,18 +1,22 @@
-//! Puts around a shader's code what ISF promises it, and joins the vertex shader to the fragment shader.
+//! Adds the declarations that ISF promises a shader, and links the vertex shader's varyings to the fragment shader.
 
 use std::collections::HashSet;
 
 use super::{
-    FIRST_IMAGE_SLOT, Job, NUMBERS_SLOT, PASS_CONSTANT, SAMPLER_SLOT,
+    IsfProgram,
     rewrite::{Code, RENAMED, Varying},
+};
+use crate::{
+    diagnostic::Diagnostic,
+    import::glsl::{FIRST_IMAGE_SLOT, NUMBERS_SLOT, PASS_CONSTANT, SAMPLER_SLOT},
 };
 
 const LIBRARY: &str = include_str!("../../../../../../shaders/lib/isf.glsl");
-/// Every adapter offers 15 vectors beside the position, and the fragment's place takes half of one.
+/// Every adapter offers 15 vectors beside the position, and `isf_FragNormCoord` takes half of one.
 const MAX_LANES: usize = 15 * 4;
 
 /// The GLSL of both shaders. Varyings cross as a row of floats, because naga takes no arrays or matrices there.
-pub fn join(job: &Job, vertex: Code, mut fragment: Code) -> Result<[String; 2], String> {
+pub fn link(program: &IsfProgram, vertex: Code, mut fragment: Code) -> Result<[String; 2], Diagnostic> {
     let lane = |lane: usize| format!("isf_varying{}[{}]", lane / 4, lane % 4);
     let mut sent = vec!["isf_FragNormCoord.x".to_owned(), "isf_FragNormCoord.y".into()];
     for wanted in &fragment.varyings {
@@ -31,10 +35,8 @@ pub fn join(job: &Job, vertex: Code, mut fragment: Code) -> Result<[String; 2], 
         fragment.tokens.prepend(wanted.end, &format!(" = {}{array}({})", wanted.glsl_type, elements.join(", ")));
     }
     if sent.len() > MAX_LANES {
-        return Err(format!(
-            "its varyings hold more than {} numbers; work some out in the fragment shader",
-            MAX_LANES - 2
-        ));
+        return Err(Diagnostic::new(format!("its varyings hold more than {} numbers", MAX_LANES - 2))
+            .with_remedy("work some out in the fragment shader"));
     }
     let declared = |direction: &str| -> String {
         let one = |vector| format!("layout(location = {vector}) {direction} vec4 isf_varying{vector};\n");
@@ -43,10 +45,10 @@ pub fn join(job: &Job, vertex: Code, mut fragment: Code) -> Result<[String; 2], 
     let sending: String =
         sent.iter().enumerate().map(|(index, value)| format!("{} = {value}; ", lane(index))).collect();
     let color = fragment.varyings.iter().find(|varying| varying.is_out).map_or("isf_colors[0]", |out| &out.name);
-    let is_float: String = job.float_passes.iter().map(|pass| format!("isf_pass == {pass} || ")).collect();
+    let is_float: String = program.float_passes.iter().map(|pass| format!("isf_pass == {pass} || ")).collect();
     Ok([
-        wrap(job, &vertex, &format!("#define ISF_VERTEX\n{}", declared("out")), &format!("{sending}isf_finish();")),
-        wrap(job, &fragment, &declared("in"), &format!("isf_finish({color}, {is_float}false);")),
+        wrap(program, &vertex, &format!("#define ISF_VERTEX\n{}", declared("out")), &format!("{sending}isf_finish();")),
+        wrap(program, &fragment, &declared("in"), &format!("isf_finish({color}, {is_float}false);")),
     ])
 }
 
@@ -63,25 +65,25 @@ fn parts(glsl_type: &str) -> Vec<String> {
     }
 }
 
-fn wrap(job: &Job, code: &Code, varyings: &str, ending: &str) -> String {
+fn wrap(program: &IsfProgram, code: &Code, varyings: &str, ending: &str) -> String {
     let mut glsl = format!(
         "#version 450
 layout(constant_id = {PASS_CONSTANT}) const int isf_pass_constant = 0;
 layout(binding = {NUMBERS_SLOT}) uniform isf_block {{ vec4 isf_numbers[{}]; }};
 layout(binding = {SAMPLER_SLOT}) uniform sampler isf_sampler;
 {varyings}{LIBRARY}",
-        job.vectors
+        program.vectors
     );
     let used: HashSet<_> = code.tokens.all().map(|index| code.tokens.at(index)).collect();
     let wanted = |name: &String| {
         Some(code.renamed.get(name).unwrap_or(name).clone())
             .filter(|name| used.contains(name.as_str()) && !code.own.contains(name))
     };
-    for (image, slot) in job.images.iter().zip(FIRST_IMAGE_SLOT..) {
+    for (image, slot) in program.images.iter().zip(FIRST_IMAGE_SLOT..) {
         glsl.extend(wanted(image).map(|name| format!("layout(binding = {slot}) uniform texture2D {name};\n")));
     }
     // Variables, and not macros, because code may assign to an input or give a local its name.
-    for global in &job.globals {
+    for global in &program.globals {
         glsl.extend(wanted(&global.name).map(|name| format!("{} {name} = {};\n", global.glsl_type, global.value)));
     }
     format!("{glsl}#line 1\n{}\nvoid main() {{ {RENAMED}main(); {ending} }}\n", code.tokens)

@@ -2,9 +2,10 @@
 
 use std::collections::{HashMap, HashSet};
 
-use super::{Job, tokens::Tokens};
+use super::{IsfProgram, tokens::Tokens};
+use crate::import::glsl::TRANSPARENT_SLOT;
 
-/// What stands before a name that had to change.
+/// The prefix of a user's name that had to change.
 pub const RENAMED: &str = "isf_own_";
 
 /// Ordinary names in the older languages, and keywords in the new.
@@ -12,54 +13,54 @@ const RESERVED: &str = "active buffer coherent common filter input noperspective
     resource restrict sample sampler samplerShadow shared smooth subroutine superp writeonly texture1D texture3D image1D \
     image2D image3D half fixed long short packed template this class union enum typedef namespace using cast sizeof \
     external interface public static inline noinline extern volatile unsigned goto asm";
-/// Functions that read an image at a place. Images have one level, so further arguments change nothing.
+/// Functions that sample an image. Images have one level, so further arguments change nothing.
 const SAMPLING: &str = "texture texture2D textureCube textureLod texture2DLod textureCubeLod texture2DLodEXT \
     textureCubeLodEXT textureGrad texture2DGradEXT textureCubeGradEXT";
 const PLAIN_TYPES: &str = "float int uint bool vec2 vec3 vec4 ivec2 ivec3 ivec4 bvec2 bvec3 bvec4 mat2 mat3 mat4";
 
-/// A shader's code, and what the host has to know of it.
+/// A shader's code, and what `interface` needs to know of it.
 pub struct Code {
     pub tokens: Tokens,
     /// The names that it declares at the top level, and so are not the host's to declare.
     pub own: HashSet<String>,
-    /// Those of the host's names that the code knows by another.
+    /// Inputs and images whose names clash with a keyword or a function, and their new names.
     pub renamed: HashMap<String, String>,
     pub varyings: Vec<Varying>,
 }
 
-/// A variable that was declared `varying`, `in` or `out`, and is now an ordinary one.
+/// A variable that was declared `varying`, `in` or `out`, and has lost that qualifier.
 pub struct Varying {
     pub name: String,
     pub glsl_type: String,
-    /// Of an array.
+    /// `Some` for an array.
     pub length: Option<usize>,
     pub is_out: bool,
-    /// The comma or semicolon after it.
+    /// The index of the comma or semicolon after it.
     pub end: usize,
 }
 
-fn among(words: &str, word: &str) -> bool {
+fn is_one_of(words: &str, word: &str) -> bool {
     words.split(' ').any(|other| other == word)
 }
 
-pub fn mend(mut tokens: Tokens, job: &Job) -> Code {
+pub fn for_vulkan(mut tokens: Tokens, program: &IsfProgram) -> Code {
     drop_qualifiers(&mut tokens);
-    let mut tokens = tokens.constant_numbers();
-    let renamed = rename(&mut tokens, job);
-    let hosts = job.globals.iter().map(|global| &global.name).chain(&job.images);
+    let mut tokens = tokens.retokenised();
+    let renamed = rename(&mut tokens, program);
+    let hosts = program.globals.iter().map(|global| &global.name).chain(&program.images);
     let hosts: HashSet<_> =
         hosts.map(|name| renamed.get(name).unwrap_or(name).as_str()).chain(["isf_FragNormCoord"]).collect();
-    settle_uniforms(&mut tokens, &hosts);
-    let mut tokens = tokens.constant_numbers();
-    route_images(&mut tokens, job);
-    complete_functions(&mut tokens);
-    let mut tokens = tokens.constant_numbers();
+    remove_loose_uniforms(&mut tokens, &hosts);
+    let mut tokens = tokens.retokenised();
+    resolve_image_sizes(&mut tokens, program);
+    zero_initialise(&mut tokens);
+    let mut tokens = tokens.retokenised();
     let (own, varyings) = globals(&mut tokens);
     Code { tokens, own, renamed, varyings }
 }
 
 /// Renames the function that is declared on `line`, and its calls from there on. False if there is none to rename.
-pub fn set_apart(tokens: &mut Tokens, line: usize) -> bool {
+pub fn rename_function(tokens: &mut Tokens, line: usize) -> bool {
     let names = tokens.items().into_iter().filter_map(|item| item.function);
     let names: Vec<_> = names.filter(|name| tokens.line(*name) <= line && tokens.at(*name) != "main").collect();
     // Several may share the line, and then each is tried in turn.
@@ -79,25 +80,27 @@ pub fn set_apart(tokens: &mut Tokens, line: usize) -> bool {
 fn drop_qualifiers(tokens: &mut Tokens) {
     for index in tokens.all() {
         let end = match tokens.at(index) {
-            "precision" if among("lowp mediump highp", tokens.at(index + 1)) => tokens.find(index, &[";"]),
+            "precision" if is_one_of("lowp mediump highp", tokens.at(index + 1)) => tokens.find(index, &[";"]),
             "layout" if tokens.is_call(index) => tokens.find(index + 2, &[")"]),
             "lowp" | "mediump" | "highp" | "invariant" => index,
-            "flat" | "smooth" | "noperspective" | "centroid" if among("varying in out", tokens.at(index + 1)) => index,
+            "flat" | "smooth" | "noperspective" | "centroid" if is_one_of("varying in out", tokens.at(index + 1)) => {
+                index
+            }
             _ => continue,
         };
         tokens.blank(index..end + 1);
     }
 }
 
-/// Gives the host's names their present form, and moves the code's own out of the new language's way.
-fn rename(tokens: &mut Tokens, job: &Job) -> HashMap<String, String> {
+/// Replaces old built-in names, and renames the user's names that GLSL 4.50 reserves.
+fn rename(tokens: &mut Tokens, program: &IsfProgram) -> HashMap<String, String> {
     let defined: HashSet<_> =
         tokens.items().iter().filter_map(|item| Some(tokens.at(item.function?).to_owned())).collect();
     let called: HashSet<_> =
         tokens.all().filter(|index| tokens.is_call(*index)).map(|index| tokens.at(index).to_owned()).collect();
-    let hosts = || job.globals.iter().map(|global| &global.name).chain(&job.images);
+    let hosts = || program.globals.iter().map(|global| &global.name).chain(&program.images);
     // An input called `mix` must not hide the function.
-    let moves = |name: &&String| among(RESERVED, name) || among(SAMPLING, name) || called.contains(*name);
+    let moves = |name: &&String| is_one_of(RESERVED, name) || is_one_of(SAMPLING, name) || called.contains(*name);
     let renamed: HashMap<_, _> = hosts().filter(moves).map(|name| (name.clone(), format!("{RENAMED}{name}"))).collect();
     for index in tokens.all() {
         let (word, is_call) = (tokens.at(index), tokens.is_call(index));
@@ -117,9 +120,9 @@ fn rename(tokens: &mut Tokens, job: &Job) -> HashMap<String, String> {
                 function
             }
             "sampler2D" | "sampler2DRect" | "samplerCube" => "texture2D".into(),
-            _ if among(RESERVED, word) => own(),
-            _ if among(SAMPLING, word) && is_call && !defined.contains(word) => "isf_sample".into(),
-            _ if among(SAMPLING, word) => own(),
+            _ if is_one_of(RESERVED, word) => own(),
+            _ if is_one_of(SAMPLING, word) && is_call && !defined.contains(word) => "isf_sample".into(),
+            _ if is_one_of(SAMPLING, word) => own(),
             "texture2DRect" if !defined.contains(word) => "IMG_PIXEL".into(),
             "textureSize" | "texelFetch" | "normalize" if is_call && !defined.contains(word) => format!("isf_{word}"),
             _ if renamed.contains_key(word) && !is_call && tokens.before(index) != "." => own(),
@@ -130,17 +133,17 @@ fn rename(tokens: &mut Tokens, job: &Job) -> HashMap<String, String> {
     renamed
 }
 
-/// Vulkan has no loose uniforms. One that repeats the host's goes, and any other stays as a variable that nothing sets.
-fn settle_uniforms(tokens: &mut Tokens, hosts: &HashSet<&str>) {
+/// Vulkan has no loose uniforms. One that the host declares too is removed, and any other becomes a plain variable.
+fn remove_loose_uniforms(tokens: &mut Tokens, hosts: &HashSet<&str>) {
     for item in tokens.items() {
         let start = item.span.start;
-        if !among("uniform attribute varying in out", tokens.at(start)) {
+        if !is_one_of("uniform attribute varying in out", tokens.at(start)) {
             continue;
         }
         let (is_image, declarators) = (tokens.at(start + 1) == "texture2D", tokens.declarators(start + 2));
         let head = format!(
             "{} {}",
-            if among("uniform attribute", tokens.at(start)) { "" } else { tokens.at(start) },
+            if is_one_of("uniform attribute", tokens.at(start)) { "" } else { tokens.at(start) },
             tokens.at(start + 1)
         );
         if declarators.is_empty() {
@@ -153,7 +156,7 @@ fn settle_uniforms(tokens: &mut Tokens, hosts: &HashSet<&str>) {
                 tokens.blank(declarator.start..declarator.end + 1);
                 continue;
             }
-            let nothing = format!("layout(binding = {}) uniform", crate::import::isf::glsl::NOTHING_SLOT);
+            let nothing = format!("layout(binding = {TRANSPARENT_SLOT}) uniform");
             tokens.prepend(declarator.start, &format!("{} {head} ", if is_image { &nothing } else { "" }));
             tokens.set(declarator.end, ";");
         }
@@ -161,12 +164,12 @@ fn settle_uniforms(tokens: &mut Tokens, hosts: &HashSet<&str>) {
 }
 
 /// A target's size is known even in a pass that cannot read it.
-fn route_images(tokens: &mut Tokens, job: &Job) {
+fn resolve_image_sizes(tokens: &mut Tokens, program: &IsfProgram) {
     for index in tokens.all() {
         let word = tokens.at(index);
         if word == "IMG_SIZE" && tokens.is_call(index) {
             let size = format!("isf_size_{}", tokens.at(index + 2));
-            if job.globals.iter().any(|global| global.name == size) {
+            if program.globals.iter().any(|global| global.name == size) {
                 tokens.set(index, "");
                 tokens.set(index + 2, size);
             }
@@ -178,22 +181,22 @@ fn route_images(tokens: &mut Tokens, job: &Job) {
                 "flip" => "false".into(),
                 _ => continue,
             };
-            if job.images.iter().any(|known| known == image) {
+            if program.images.iter().any(|known| known == image) {
                 tokens.set(index, value);
             }
         }
     }
 }
 
-/// As in WebGL, a variable starts at zero, and a function that reaches its end gives zero.
-fn complete_functions(tokens: &mut Tokens) {
+/// As in WebGL, a variable starts at zero, and a function that reaches its end returns zero.
+fn zero_initialise(tokens: &mut Tokens) {
     for item in tokens.items() {
         let Some((name, body)) = item.function.zip(item.body) else { continue };
         let (mut index, mut zeros) = (body, Vec::new());
         while index < item.span.end {
             if tokens.at(index) == "struct" {
                 index = tokens.find(index, &[";"]);
-            } else if among(PLAIN_TYPES, tokens.at(index)) && among("; { } (", tokens.before(index)) {
+            } else if is_one_of(PLAIN_TYPES, tokens.at(index)) && is_one_of("; { } (", tokens.before(index)) {
                 let bare = tokens.declarators(index + 1).into_iter().filter(|declarator| declarator.len() == 1);
                 zeros.extend(bare.map(|declarator| (declarator.end, format!(" = {}(0)", tokens.at(index)))));
             }
@@ -214,7 +217,7 @@ fn globals(tokens: &mut Tokens) -> (HashSet<String>, Vec<Varying>) {
     let (mut own, mut varyings, mut constants) = (HashSet::new(), Vec::new(), HashMap::new());
     for item in tokens.items() {
         let start = item.span.start;
-        let (is_varying, is_out) = (among("varying in out", tokens.at(start)), tokens.at(start) == "out");
+        let (is_varying, is_out) = (is_one_of("varying in out", tokens.at(start)), tokens.at(start) == "out");
         let first = start + 1 + usize::from(is_varying || tokens.at(start) == "const");
         own.extend(item.function.map(|name| tokens.at(name).to_owned()));
         for declarator in tokens.declarators(first).into_iter().filter(|_| item.function.is_none()) {

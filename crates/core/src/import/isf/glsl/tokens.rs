@@ -1,4 +1,4 @@
-//! Preprocessed GLSL as words and marks that can be rewritten without moving any to another line.
+//! Preprocessed GLSL as tokens that can be rewritten without moving any to another line.
 
 use std::{fmt, ops::Range};
 
@@ -37,7 +37,7 @@ impl Tokens {
         0..self.0.len()
     }
 
-    /// Nothing beyond either end.
+    /// A token's text, which is empty beyond either end.
     pub fn at(&self, index: usize) -> &str {
         self.0.get(index).map_or("", |token| &token.text)
     }
@@ -72,12 +72,12 @@ impl Tokens {
         span.for_each(|index| self.set(index, ""));
     }
 
-    /// The same code, split afresh after rewriting.
-    pub fn constant_numbers(&self) -> Self {
+    /// The same code, split into tokens again after rewriting.
+    pub fn retokenised(&self) -> Self {
         Self::of(&self.to_string())
     }
 
-    /// The first of `marks` from `from` on that is outside any bracket opened since, or else the end.
+    /// The index of the first of `marks` from `from` on, skipping what is in brackets. The length if there is none.
     pub fn find(&self, from: usize, marks: &[&str]) -> usize {
         let mut depth = 0;
         let found = (from..self.0.len()).find(|index| {
