@@ -5,7 +5,7 @@ use std::{ops::ControlFlow, time::Duration};
 use anyhow::Result;
 
 use crate::player::Player;
-use afterimage_gpu::{GuardReport, Window};
+use afterimage_gpu::{GuardReport, WindowTarget};
 
 /// How often a driver gets a turn while the GPU is behind.
 pub const GPU_POLL_INTERVAL: Duration = Duration::from_millis(8);
@@ -24,7 +24,7 @@ pub trait Driver {
     fn tick(&mut self, player: &mut Player) -> Result<()>;
 
     /// Returns the windows to draw in, and requests any captures from the player. Not called while the GPU is lost.
-    fn targets(&mut self, player: &mut Player) -> Result<Vec<Window<'_>>>;
+    fn targets(&mut self, player: &mut Player) -> Result<Vec<WindowTarget<'_>>>;
 }
 
 /// Runs one frame and submits it, without waiting for the GPU to finish it. Only the driver's errors are returned.

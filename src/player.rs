@@ -15,7 +15,7 @@ use afterimage_core::{
     setlist::{SceneId, Stage},
     size::Size,
 };
-use afterimage_gpu::{CaptureRequest, Frames, Gpu, GuardReport, Pace, Renderer, Scenes, Window};
+use afterimage_gpu::{CaptureRequest, Gpu, GuardReport, Pace, Renderer, Scenes, VideoFrames, WindowTarget};
 
 /// A scene preview has the canvas's shape, and fits in this.
 const MAX_PREVIEW_SIZE: Size = Size::new(256, 256);
@@ -113,7 +113,7 @@ impl Player {
         }
         self.renderer.revise(scenes);
         self.renderer.set_guard(show.config.guarded_regions().as_deref());
-        self.video_sources.revise();
+        self.video_sources.invalidate();
         self.show = show;
     }
 
@@ -156,14 +156,14 @@ impl Player {
         self.tick_engine(sound);
         let plan = self.engine.plan();
         let active = plan.active_scenes.iter().map(|plan| plan.active.scene).filter(|_| plan.advances);
-        let coming = plan.coming.filter(|_| plan.advances);
+        let coming = plan.next_scene.filter(|_| plan.advances);
         let by_urgency = [self.engine.scene()].into_iter().chain(coming).chain(self.engine.cued()).chain(active);
         self.scenes().focus(by_urgency.collect());
         if !self.has_gpu() {
             return Ok(());
         }
         if !plan.advances {
-            return self.renderer.tick(plan, &Frames::default(), &mut self.late);
+            return self.renderer.tick(plan, &VideoFrames::default(), &mut self.late);
         }
         let [frames, preview_frames] = self.video_sources.frames(plan, &self.show.library, &self.show.config)?;
         let ticked = self.renderer.tick(plan, &frames, &mut self.late);
@@ -204,7 +204,7 @@ impl Player {
 
     /// Draws the last tick into the `windows` and the requested captures, and submits all recorded work. Returns what
     /// the flash guard had done a few ticks ago.
-    pub fn draw_and_submit(&mut self, windows: &[Window]) -> GuardReport {
+    pub fn draw_and_submit(&mut self, windows: &[WindowTarget]) -> GuardReport {
         if let Some(renderer) = &mut self.preview_renderer {
             renderer.present(&[]);
             renderer.submit();

@@ -7,7 +7,7 @@ use anyhow::{Error, Result};
 use afterimage_core::{
     command::Global,
     config::Config,
-    engine::{Engine, Mappings, Memory},
+    engine::{Engine, Mappings, ResumeState},
     graph,
     setlist::{DEMO, Profile, Setlist, SetlistLibrary},
     size::Size,
@@ -25,7 +25,7 @@ pub struct Show {
     pub status: Status,
     pub first_scene: usize,
     /// The settings of an earlier run, which a new engine resumes from.
-    pub memory: Option<Memory>,
+    pub memory: Option<ResumeState>,
 }
 
 /// Why a show has a new version.
@@ -88,7 +88,7 @@ impl Show {
 
     pub fn new_engine(&self, canvas: Size) -> Engine {
         let mut engine = Engine::new(self.library.clone(), self.first_scene, self.mappings.clone(), canvas);
-        engine.take_trims(self.trims());
+        engine.apply_audio_config(self.trims());
         if let Some(memory) = &self.memory {
             engine.resume(memory);
         }
@@ -98,11 +98,11 @@ impl Show {
     /// Switches an engine that plays an earlier version to this one.
     pub fn revise_engine(&self, engine: &mut Engine, cause: RevisionCause) {
         match cause {
-            RevisionCause::Save => engine.revise_after_save(self.library.clone()),
-            RevisionCause::Edit | RevisionCause::Reload => engine.revise(self.library.clone()),
+            RevisionCause::Save => engine.reload_after_save(self.library.clone()),
+            RevisionCause::Edit | RevisionCause::Reload => engine.reload(self.library.clone()),
         }
-        engine.remap(self.mappings.clone());
-        engine.take_trims(self.trims());
+        engine.set_mappings(self.mappings.clone());
+        engine.apply_audio_config(self.trims());
     }
 
     /// The config's audio settings that are also global parameters.
@@ -143,13 +143,13 @@ pub fn with_configured_setlists(
 
 /// A profile bound to its own controller's port takes precedence over one that the config names for any port.
 fn mappings(config: &Config) -> Result<Mappings> {
-    let found = if config.finds_profiles { Profile::embedded()? } else { Vec::new() };
+    let found = if config.auto_profiles { Profile::embedded()? } else { Vec::new() };
     let is_named = |profile: &Profile| config.profiles.iter().any(|named| named.port == profile.port);
     let at_ports = config
         .profiles
         .iter()
         .chain(found.iter().filter(|profile| !is_named(profile)))
-        .filter_map(Profile::at_its_port);
+        .filter_map(Profile::limited_to_port);
     Ok(Mappings {
         learned: Vec::new(),
         config: config.midi_mappings.clone(),

@@ -11,13 +11,13 @@ use std::{
 use anyhow::Result;
 
 use afterimage_core::{
-    asset::Video,
-    config::{Camera, Config},
+    asset::VideoLocation,
+    config::{CameraConfig, Config},
     plan::{Plan, StagePlan},
     setlist::{SceneId, SetlistLibrary},
     status::{Status, Topic},
 };
-use afterimage_gpu::{Frames, Pace};
+use afterimage_gpu::{Pace, VideoFrames};
 use afterimage_io::video::source::{
     Feed, FrameRequest, NumberedFrame, VideoSource, clip_path, is_live, open_source, probe_clip,
 };
@@ -26,54 +26,49 @@ pub struct VideoSources {
     pace: Pace,
     status: Status,
     /// Whether cameras and streams are opened. Only `run` does that.
-    // RENAME: opens_live_sources
-    pub has_feeds: bool,
+    pub opens_live_sources: bool,
     /// By `SetlistLibrary::key`.
     clips: HashMap<String, StageClip>,
     live_sources: HashMap<LiveKey, Box<dyn VideoSource>>,
     /// The setlists whose live sources are open.
     open_setlists: Vec<usize>,
     /// The number of the frame that each clip shows in this tick. A live show journals these, and a replay sets them.
-    // RENAME: frame_numbers
-    pub numbers: BTreeMap<String, u64>,
+    pub frame_numbers: BTreeMap<String, u64>,
     /// How many frames of clips have been decoded too late.
-    // RENAME: late_frames
-    pub late: u64,
+    pub late_frames: u64,
     /// The live sources that were reported as not opened.
-    warned: HashSet<Video>,
+    warned: HashSet<VideoLocation>,
 }
 
 /// The clip that one video parameter of one stage plays.
 struct StageClip {
-    video: Video,
+    video: VideoLocation,
     source: Box<dyn VideoSource>,
     shown: Option<NumberedFrame>,
 }
 
 /// Includes the source's entry in the config, so that a change to that entry reopens it.
-type LiveKey = (Video, Option<Camera>);
+type LiveKey = (VideoLocation, Option<CameraConfig>);
 
-fn live_key(config: &Config, video: &Video) -> LiveKey {
+fn live_key(config: &Config, video: &VideoLocation) -> LiveKey {
     (video.clone(), config.camera(video).cloned())
 }
 
 /// Each video parameter of a scene, with the indices of its stage and of the parameter.
-fn videos(library: &SetlistLibrary, scene: SceneId) -> impl Iterator<Item = (usize, usize, &Video)> {
+fn videos(library: &SetlistLibrary, scene: SceneId) -> impl Iterator<Item = (usize, usize, &VideoLocation)> {
     let stages = library.scene(scene).stages.iter().enumerate();
     stages.flat_map(|(index, stage)| stage.videos().map(move |(param, video)| (index, param, video)))
 }
 
 /// The files of all clips in the library.
-// RENAME: clip_paths
-pub fn clips(library: &SetlistLibrary) -> HashSet<&Path> {
+pub fn clip_paths(library: &SetlistLibrary) -> HashSet<&Path> {
     library.scenes().flat_map(|scene| videos(library, scene)).filter_map(|(.., video)| clip_path(video)).collect()
 }
 
 /// Probes every clip on a new thread, so that `status` lists the unplayable ones long before their scenes come.
-// RENAME: probe_clips_in_background
-pub fn look_ahead(library: Arc<SetlistLibrary>, status: Status) {
+pub fn probe_clips_in_background(library: Arc<SetlistLibrary>, status: Status) {
     std::thread::spawn(move || {
-        let errors = clips(&library).into_iter().filter_map(|path| Some((path, probe_clip(path).err()?)));
+        let errors = clip_paths(&library).into_iter().filter_map(|path| Some((path, probe_clip(path).err()?)));
         status.replace_all(Topic::TruncatedClip, []);
         status.replace_all(Topic::Clip, errors.map(|(path, error)| (path.display().to_string(), format!("{error:#}"))));
     });
@@ -82,42 +77,51 @@ pub fn look_ahead(library: Arc<SetlistLibrary>, status: Status) {
 impl VideoSources {
     pub fn new(pace: Pace, status: Status) -> Self {
         let (clips, live_sources, open_setlists, numbers, late, warned) = Default::default();
-        Self { pace, status, has_feeds: pace == Pace::Live, clips, live_sources, open_setlists, numbers, late, warned }
+        Self {
+            pace,
+            status,
+            opens_live_sources: pace == Pace::Live,
+            clips,
+            live_sources,
+            open_setlists,
+            frame_numbers: numbers,
+            late_frames: late,
+            warned,
+        }
     }
 
     /// Call when the setlists or the config have changed, so that the next tick checks which live sources it needs.
-    // RENAME: invalidate
-    pub fn revise(&mut self) {
+    pub fn invalidate(&mut self) {
         self.open_setlists.clear();
     }
 
     /// Returns the frames for a tick, and those for its scene preview. Closes the sources that are not needed any more.
     /// At `Pace::Live` it neither blocks nor fails. Otherwise it waits for each clip's frame.
-    pub fn frames(&mut self, plan: &Plan, library: &SetlistLibrary, config: &Config) -> Result<[Frames; 2]> {
-        if self.has_feeds {
+    pub fn frames(&mut self, plan: &Plan, library: &SetlistLibrary, config: &Config) -> Result<[VideoFrames; 2]> {
+        if self.opens_live_sources {
             self.open_live_sources(plan, library, config);
         }
         if self.pace != Pace::Replay {
-            self.numbers.clear();
+            self.frame_numbers.clear();
         }
         // Each clip that is still needed moves back to `self.clips`. The rest close when this is dropped.
         let mut unused = std::mem::take(&mut self.clips);
-        let mut frames = [Frames::new(), Frames::new()];
+        let mut frames = [VideoFrames::new(), VideoFrames::new()];
         for (is_preview, plan) in [(false, Some(plan)), (true, plan.preview.as_deref())] {
             for scene in plan.iter().flat_map(|plan| &plan.active_scenes) {
                 for (stage, param, video) in videos(library, scene.active.scene) {
-                    let (key, stage) = (library.key(scene.active.scene, stage, param), &scene.stages[stage]);
+                    let (key, stage) = (library.param_key(scene.active.scene, stage, param), &scene.stages[stage]);
                     let shown = if is_live(video) {
                         self.live_frame(video, config)?
                     } else {
                         let Some(request) = self.clip_request(&key, stage) else { continue };
                         let mut clip = self.reuse_or_open(unused.remove(&key), video, config);
                         let due = clip.source.frame(request)?;
-                        self.late += clip.source.take_late_frames();
+                        self.late_frames += clip.source.take_late_frames();
                         // A stage that is off keeps time, but holds its frame so that nothing is uploaded to the GPU.
                         let shown = clip.shown.filter(|_| !stage.is_active).or(due);
                         if let Some(shown) = shown.as_ref().filter(|_| self.pace == Pace::Live && !is_preview) {
-                            self.numbers.insert(key.clone(), shown.number);
+                            self.frame_numbers.insert(key.clone(), shown.number);
                         }
                         self.clips.insert(key.clone(), StageClip { shown: shown.clone(), ..clip });
                         shown
@@ -127,9 +131,9 @@ impl VideoSources {
             }
         }
         // Preload: the clips of the scene that is likeliest to come next wait at their first frames.
-        if let Some(scene) = plan.coming.filter(|_| self.pace == Pace::Live) {
+        if let Some(scene) = plan.next_scene.filter(|_| self.pace == Pace::Live) {
             for (stage, param, video) in videos(library, scene) {
-                let key = library.key(scene, stage, param);
+                let key = library.param_key(scene, stage, param);
                 if !is_live(video) && !self.clips.contains_key(&key) {
                     let mut clip = self.reuse_or_open(unused.remove(&key), video, config);
                     clip.source.rewind();
@@ -147,17 +151,17 @@ impl VideoSources {
         match self.pace {
             Pace::Live => Some(FrameRequest::Nearest(playhead)),
             Pace::Offline => Some(FrameRequest::Exact(playhead)),
-            Pace::Replay => self.numbers.get(key).copied().map(FrameRequest::Number),
+            Pace::Replay => self.frame_numbers.get(key).copied().map(FrameRequest::Number),
         }
     }
 
-    fn reuse_or_open(&self, previous: Option<StageClip>, video: &Video, config: &Config) -> StageClip {
+    fn reuse_or_open(&self, previous: Option<StageClip>, video: &VideoLocation, config: &Config) -> StageClip {
         let open = || StageClip { video: video.clone(), source: open_source(video, config, &self.status), shown: None };
         previous.filter(|clip| clip.video == *video).unwrap_or_else(open)
     }
 
-    fn live_frame(&mut self, video: &Video, config: &Config) -> Result<Option<NumberedFrame>> {
-        if !self.has_feeds && self.warned.insert(video.clone()) {
+    fn live_frame(&mut self, video: &VideoLocation, config: &Config) -> Result<Option<NumberedFrame>> {
+        if !self.opens_live_sources && self.warned.insert(video.clone()) {
             log::warn!("only `run` opens cameras and streams, so {} is transparent", Feed::name(video));
         }
         let source = self.live_sources.get_mut(&live_key(config, video));

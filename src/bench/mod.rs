@@ -21,12 +21,12 @@ use crate::{
 };
 use afterimage_core::{analysis::Sound, command::Global, size::Size};
 use afterimage_gpu::{
-    CANVAS_FORMAT, Capture, CaptureRequest, DrawCall, Form, Gpu, OUTPUT_FORMAT, Pace, Texture, Window, time_passes,
+    CANVAS_FORMAT, Capture, CaptureFormat, CaptureRequest, DrawCall, Gpu, OUTPUT_FORMAT, Pace, Texture, WindowTarget,
+    time_passes,
 };
 
 /// Frames that run first and are not counted, while drivers compile and buffers fill.
-// RENAME: WARM_UP_FRAMES
-const WARM_UP: u32 = 20;
+const WARM_UP_FRAMES: u32 = 20;
 /// How many frames a short measurement times: each end of a fade, a steady scene, or the passes.
 const TIMED_FRAMES: u32 = 8;
 const MIB: f64 = (1 << 20) as f64;
@@ -84,8 +84,8 @@ impl Driver for BenchDriver {
         player.tick(&Sound::default())
     }
 
-    fn targets(&mut self, player: &mut Player) -> Result<Vec<Window<'_>>> {
-        Ok(vec![Window { view: &self.target.view, size: player.full_canvas(), projection: Default::default() }])
+    fn targets(&mut self, player: &mut Player) -> Result<Vec<WindowTarget<'_>>> {
+        Ok(vec![WindowTarget { view: &self.target.view, size: player.full_canvas(), projection: Default::default() }])
     }
 }
 
@@ -93,7 +93,7 @@ impl Bench {
     fn new(gpu: &Gpu, show: &Show, scene: usize, canvas: Size, pace: Pace) -> Result<Self> {
         let mut player = Player::new(gpu, Show { first_scene: scene, ..show.clone() }, canvas, OUTPUT_FORMAT, pace)?;
         [Global::Autopilot, Global::Quantise].into_iter().for_each(|global| player.engine.set_at_once(global, 0.0));
-        player.video_sources.has_feeds = false;
+        player.video_sources.opens_live_sources = false;
         player.scenes().compile(player.engine.scene())?;
         Ok(Self { player, driver: BenchDriver { target: gpu.texture("frame", canvas, OUTPUT_FORMAT) } })
     }
@@ -129,7 +129,7 @@ pub fn measure_scene(gpu: &Gpu, show: &Show, scene: usize, canvas: Size, frames:
         Ok(times)
     };
     let resident_mib = || memory_stats::memory_stats().map_or(0.0, |memory| memory.physical_mem as f64 / MIB);
-    run(WARM_UP)?;
+    run(WARM_UP_FRAMES)?;
     let (objects, memory) = (gpu.objects_created(), resident_mib());
     let [mut cpu, mut total, mut floor] = run(frames)?;
     let (gpu_objects_created, memory_growth_mib) = (gpu.objects_created() - objects, resident_mib() - memory);
@@ -198,14 +198,14 @@ pub fn measure_page(gpu: &Gpu, show: &Show, scene: usize, canvas: Size, frames: 
     std::thread::spawn(move || queued.iter().for_each(|capture| drop(capture.encoded(image::ImageFormat::Jpeg))));
     let [snapshot_ticks, preview_ticks] =
         [SNAPSHOT_INTERVAL, PREVIEW_INTERVAL].map(|every| (every.as_secs_f64() * show.library.tick_rate).ceil() as u32);
-    (0..WARM_UP).try_for_each(|_| bench.frame().map(drop))?;
+    (0..WARM_UP_FRAMES).try_for_each(|_| bench.frame().map(drop))?;
     let mut round = |serves_page: bool| -> Result<f64> {
         let start = Instant::now();
         for frame in 0..preview_ticks {
             if serves_page && frame == 0 {
                 let captures = captures.clone();
                 let done = Box::new(move |capture| drop(captures.send(capture)));
-                bench.player.request_capture(CaptureRequest { form: Form::Preview, done });
+                bench.player.request_capture(CaptureRequest { format: CaptureFormat::Preview, done });
             }
             bench.frame()?;
             std::hint::black_box((serves_page && frame % snapshot_ticks == 0).then(|| bench.player.engine.view(false)));

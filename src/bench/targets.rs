@@ -6,7 +6,7 @@ use std::path::Path;
 use anyhow::Result;
 use serde::Serialize;
 
-use super::{Bench, WARM_UP, median};
+use super::{Bench, WARM_UP_FRAMES, median};
 use crate::show::Show;
 use afterimage_core::{
     analysis::Analyser,
@@ -40,9 +40,9 @@ pub fn measure_targets(gpu: &Gpu, canvas: Size, frames: u32) -> Result<Vec<Figur
     };
     let mut reference = bench(REFERENCE, canvas)?;
     let mut compare = |what, mut other: Bench| -> Result<Figure> {
-        let times = (0..WARM_UP + frames).map(|_| Ok((other.frame()?[1], reference.frame()?[1])));
+        let times = (0..WARM_UP_FRAMES + frames).map(|_| Ok((other.frame()?[1], reference.frame()?[1])));
         let (mut others, mut references): (Vec<_>, Vec<_>) =
-            times.collect::<Result<Vec<_>>>()?.into_iter().skip(WARM_UP as usize).unzip();
+            times.collect::<Result<Vec<_>>>()?.into_iter().skip(WARM_UP_FRAMES as usize).unzip();
         Ok(Figure { what, value: median(&mut others) / median(&mut references), unit: "x the reference" })
     };
     let set = |mut bench: Bench, address: &str, number: f64| {
@@ -61,9 +61,9 @@ pub fn measure_targets(gpu: &Gpu, canvas: Size, frames: u32) -> Result<Vec<Figur
     ];
 
     let mut switched = bench(&with_bloom, canvas)?;
-    (0..WARM_UP).try_for_each(|_| switched.frame().map(drop))?;
+    (0..WARM_UP_FRAMES).try_for_each(|_| switched.frame().map(drop))?;
     let mut switched = set(switched, "/fx/bloom/enabled", 1.0);
-    let mut times = (0..WARM_UP).map(|_| Ok(switched.frame()?[1])).collect::<Result<Vec<_>>>()?;
+    let mut times = (0..WARM_UP_FRAMES).map(|_| Ok(switched.frame()?[1])).collect::<Result<Vec<_>>>()?;
     figures.push(Figure {
         what: "the tick that switches the bloom on",
         value: times[0] / median(&mut times),
@@ -73,13 +73,13 @@ pub fn measure_targets(gpu: &Gpu, canvas: Size, frames: u32) -> Result<Vec<Figur
     let engine = &reference.player.engine;
     let latency_ms = |signal: &str, sound: &dyn Fn(f64) -> f64| {
         let band = reference.player.show.setlist().signals.iter().take_while(|known| known.name != signal);
-        let band = band.filter(|known| matches!(known.follows, afterimage_core::setlist::Follows::Band(_))).count();
+        let band = band.filter(|known| matches!(known.kind, afterimage_core::setlist::SignalKind::Band(_))).count();
         let latency = |offset: u32| {
             let mut analyser = Analyser::new(SAMPLE_RATE, &engine.bands());
-            analyser.hear(std::iter::repeat_n(0.0, (SAMPLE_RATE + offset) as usize), engine.trim());
+            analyser.process(std::iter::repeat_n(0.0, (SAMPLE_RATE + offset) as usize), engine.trim());
             let mut seconds = (0..SAMPLE_RATE).map(|sample| f64::from(sample) / f64::from(SAMPLE_RATE));
             seconds
-                .find(|seconds| analyser.hear([sound(*seconds) as f32], engine.trim()).bands[band] > 0.5)
+                .find(|seconds| analyser.process([sound(*seconds) as f32], engine.trim()).bands[band] > 0.5)
                 .unwrap_or(1.0)
         };
         // The worst case over where in the analyser's hop the sound begins.

@@ -9,10 +9,10 @@ use std::{
 use anyhow::{Context, Result, bail};
 use serde::Serialize;
 
-use super::{Bench, WARM_UP, median};
-use crate::{live::Outputs, show::Show};
+use super::{Bench, WARM_UP_FRAMES, median};
+use crate::{live::VideoSinks, show::Show};
 use afterimage_core::{
-    asset::Video,
+    asset::VideoLocation,
     command::{Arg, Command, Global},
     config::{Config, Encoding},
     setlist::{Setlist, SetlistLibrary},
@@ -23,7 +23,7 @@ use afterimage_gpu::{Gpu, Pace};
 use afterimage_io::{
     audio::StereoSamples,
     video::{
-        sink::{Encoder, Recipe, Sink},
+        sink::{Encoder, EncoderSettings, VideoSink},
         source::{FrameRequest, VideoSource, open_source},
     },
 };
@@ -59,8 +59,8 @@ pub fn measure_video(gpu: &Gpu, canvas: Size, frames: u32) -> Result<VideoCost> 
     let measure = |source: &str, recording: Option<&str>| -> Result<([f64; 2], u64)> {
         let show = one_scene_show(source, folder.path(), "", &status)?;
         let mut bench = RealTimeBench::new(gpu, &show, canvas, recording.map(|name| folder.path().join(name)))?;
-        let times = (0..3 * WARM_UP + frames).map(|_| bench.frame()).collect::<Result<Vec<_>>>()?;
-        let dropped = bench.outputs.dropped();
+        let times = (0..3 * WARM_UP_FRAMES + frames).map(|_| bench.frame()).collect::<Result<Vec<_>>>()?;
+        let dropped = bench.outputs.dropped_frames();
         bench.outputs.finish().into_iter().for_each(|thread| drop(thread.join()));
         let measured = || times.iter().rev().take(frames as usize);
         Ok(([0, 1].map(|part| measured().map(|time| time[part]).sum::<f64>() / f64::from(frames)), dropped))
@@ -76,11 +76,11 @@ pub fn measure_video(gpu: &Gpu, canvas: Size, frames: u32) -> Result<VideoCost> 
 /// Writes one second of 1080p H.264 with moving stripes.
 fn write_clip(path: &Path) -> Result<()> {
     let (size, encoding) = (Size::FULL_HD, Encoding { is_silent: true, ..Default::default() });
-    let mut encoder = Encoder::start(&Recipe::recording(path, size, CLIP_FPS.into(), &encoding))?;
+    let mut encoder = Encoder::start(&EncoderSettings::recording(path, size, CLIP_FPS.into(), &encoding))?;
     for frame in 0..CLIP_FPS {
         let nv12 =
             (0..size.height * 3 / 2).flat_map(|y| (0..size.width).map(move |x| (32 + (x + y + 8 * frame) % 192) as u8));
-        encoder.picture(f64::from(frame) / f64::from(CLIP_FPS), &nv12.collect::<Vec<_>>())?;
+        encoder.write_frame(f64::from(frame) / f64::from(CLIP_FPS), &nv12.collect::<Vec<_>>())?;
     }
     encoder.finish()
 }
@@ -88,7 +88,7 @@ fn write_clip(path: &Path) -> Result<()> {
 /// A bench that ticks no faster than a live show, so that decoders and encoders get a show's load.
 struct RealTimeBench {
     bench: Bench,
-    outputs: Outputs,
+    outputs: VideoSinks,
     is_recording: bool,
     start: Instant,
 }
@@ -97,7 +97,7 @@ impl RealTimeBench {
     fn new(gpu: &Gpu, show: &Show, canvas: Size, record_file: Option<PathBuf>) -> Result<Self> {
         let is_recording = record_file.is_some();
         let bench = Bench::new(gpu, show, 0, canvas, Pace::Live)?;
-        let outputs = Outputs::open(&show.config, &show.status, canvas, show.library.tick_rate, record_file);
+        let outputs = VideoSinks::open(&show.config, &show.status, canvas, show.library.tick_rate, record_file);
         Ok(Self { bench, outputs, is_recording, start: Instant::now() })
     }
 
@@ -106,9 +106,9 @@ impl RealTimeBench {
         let behind = self.start.elapsed().as_secs_f64() - player.engine.seconds();
         player.engine.skip((behind * player.show.library.tick_rate) as u64);
         std::thread::sleep(Duration::from_secs_f64((-behind).max(0.0)));
-        self.outputs.record(self.is_recording, &player.show.config.record);
-        self.outputs.sound(player.engine.seconds(), &StereoSamples::default());
-        for request in self.outputs.order(player.engine.seconds()) {
+        self.outputs.set_recording(self.is_recording, &player.show.config.record);
+        self.outputs.send_sound(player.engine.seconds(), &StereoSamples::default());
+        if let Some(request) = self.outputs.capture_request(player.engine.seconds()) {
             player.request_capture(request);
         }
         self.bench.frame()
@@ -121,7 +121,7 @@ fn stream_delay(gpu: &Gpu, canvas: Size) -> Result<f64> {
     let url = format!("udp://{}", UdpSocket::bind("127.0.0.1:0")?.local_addr()?);
     let config = format!("streams: [{{ to: '{url}?pkt_size=1316', sound: false }}]");
     let show = one_scene_show("solid: { color: '#404040' }", Path::new(""), &config, &Status::default())?;
-    let mut receiver = open_source(&Video::Stream(url), &show.config, &show.status);
+    let mut receiver = open_source(&VideoLocation::Stream(url), &show.config, &show.status);
     let mut bench = RealTimeBench::new(gpu, &show, canvas, None)?;
     let mut delays = Vec::new();
     for toggle in 0..WARM_UP_TOGGLES + MEASURED_TOGGLES {

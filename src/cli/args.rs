@@ -10,7 +10,7 @@ use afterimage_core::{
     config::{Listen, container_of},
     size::Size,
 };
-use afterimage_io::pictures::Pictures;
+use afterimage_io::render_output::RenderOutput;
 
 /// A live video-feedback instrument. Without a command, it runs.
 #[derive(Parser)]
@@ -198,7 +198,7 @@ pub struct RenderArgs {
     pub show: ShowArgs,
     /// An .mp4, .mkv, .mov or .webm file, `last.png` for the last picture, or `frames/%05d.png` for all
     #[arg(long, value_name = "FILE")]
-    pub out: Pictures,
+    pub out: RenderOutput,
     /// How long to render [default: the length of a journal or of --audio, or 10]
     #[arg(long, value_name = "S", value_parser = number_in(0.0, 1e7))]
     pub seconds: Option<f64>,

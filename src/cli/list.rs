@@ -14,7 +14,7 @@ use crate::{live, show::Show};
 use afterimage_core::{
     config::Config,
     effect::{Effect, EffectLibrary},
-    param::Kind,
+    param::ParamKind,
 };
 use afterimage_gpu::Gpu;
 use afterimage_io::{audio, control::midi, storage::learned_mappings, video};
@@ -36,11 +36,11 @@ pub fn effects(as_json: bool, config: Option<&Path>) -> Result<()> {
         writeln!(out, "{}: {}", effect.name, effect.description)?;
         for param in &effect.params {
             let accepted = match (&param.kind, param.choices()) {
-                (Kind::Number(range), _) => format!("{} to {} {}", range.min, range.max, param.unit),
+                (ParamKind::Number(range), _) => format!("{} to {} {}", range.min, range.max, param.unit),
                 (_, Some(choices)) => choices.join("|"),
                 (kind, _) => kind.name().into(),
             };
-            let default = match param.written(&param.default) {
+            let default = match param.value_to_json(&param.default) {
                 Json::Null => String::new(),
                 Json::String(text) => text,
                 other => other.to_string(),
@@ -58,9 +58,9 @@ fn describe(effect: &Effect) -> Json {
         "description": effect.description,
         "group": effect.group,
         "chain": effect.chain.name(),
-        "role": effect.role.function(),
+        "role": effect.kind.function(),
         "per_second": effect.per_second,
-        "params": effect.params.iter().map(|param| param.described()).collect::<Json>(),
+        "params": effect.params.iter().map(|param| param.declaration_json()).collect::<Json>(),
     })
 }
 

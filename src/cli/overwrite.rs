@@ -7,15 +7,15 @@ use std::{
 
 use anyhow::{Result, ensure};
 
-use crate::{show::Show, video_sources::clips};
-use afterimage_io::{pictures::Pictures, storage::atomic_write::real_path, trace, video::is_rendered};
+use crate::{show::Show, video_sources::clip_paths};
+use afterimage_io::{render_output::RenderOutput, storage::atomic_write::real_path, trace, video::is_rendered};
 
 const REMEDY: &str = "choose another name, or replace it with `--force`";
 
 /// Fails if `out` or `trace` would replace the other, one of the `named` inputs, a file of the show, a video that
 /// `render` did not write, or a file that is not a trace.
 pub fn check<'a>(
-    out: &Pictures,
+    out: &RenderOutput,
     trace: Option<&Path>,
     show: &'a Show,
     named: impl Iterator<Item = &'a Path>,
@@ -25,14 +25,14 @@ pub fn check<'a>(
     let files = setlists.iter().map(|setlist| &setlist.files).chain([&show.config.files]);
     let inputs = (named.chain(own).chain(show.config.path.as_deref()))
         .chain(files.flat_map(|files| files.paths().map(PathBuf::as_path)))
-        .chain(clips(&show.library));
+        .chain(clip_paths(&show.library));
     for input in inputs.filter(|input| input.is_file()) {
         let is_written = would_write(out, input) || trace.is_some_and(|trace| are_same_file(trace, input));
         ensure!(!is_written, "{}: this render reads it; {REMEDY}", input.display());
     }
 
     let has_contents = |path: &Path| path.metadata().is_ok_and(|file| file.is_file() && file.len() > 0);
-    if let Pictures::Video(name) = out {
+    if let RenderOutput::Video(name) = out {
         let is_foreign = has_contents(name.as_ref()) && !is_rendered(name.as_ref());
         ensure!(!is_foreign, "{name}: it may be a recording, since `render` did not write it; {REMEDY}");
     }
@@ -52,17 +52,17 @@ fn are_same_file(one: &Path, other: &Path) -> bool {
 }
 
 /// For a sequence, only the frame numbers that appear in `path` need to be tried.
-fn would_write(out: &Pictures, path: &Path) -> bool {
+fn would_write(out: &RenderOutput, path: &Path) -> bool {
     let spellings = format!("{} {}", path.display(), real_path(path).display());
     let digit_runs = spellings.split(|letter: char| !letter.is_ascii_digit());
     let numbers = digit_runs.flat_map(|run| (0..run.len()).filter_map(|start| run[start..].parse().ok()));
-    numbers.chain([0]).any(|frame| are_same_file(out.name(frame).as_ref(), path))
+    numbers.chain([0]).any(|frame| are_same_file(out.path_of(frame).as_ref(), path))
 }
 
 fn is_trace_or_csv(path: &Path) -> bool {
-    let mut start = [0; trace::START.len()];
+    let mut start = [0; trace::HEADER_PREFIX.len()];
     path.extension().is_some_and(|end| end.eq_ignore_ascii_case("csv"))
         || std::fs::File::open(path)
             .and_then(|mut file| file.read_exact(&mut start))
-            .is_ok_and(|()| start == trace::START.as_bytes())
+            .is_ok_and(|()| start == trace::HEADER_PREFIX.as_bytes())
 }

@@ -12,13 +12,13 @@ use anyhow::Result;
 use crossbeam_channel::{Receiver, Sender};
 
 use super::{
-    checkpoint::Checkpoints,
-    file_worker::{Clerk, Job},
+    checkpoint::CheckpointSender,
+    file_worker::{FileJob, FileWorkerHandle},
     inbox::Inbox,
 };
 use crate::show::Show;
 use afterimage_core::{
-    command::{Command, Global, Timed},
+    command::{Command, Global, TimedCommand},
     config::{Config, Senders},
     engine::{Engine, Request},
     rate_limited_log::RateLimitedLog,
@@ -30,8 +30,8 @@ use afterimage_io::{
         midi::Midi,
         osc::{self, Feedback},
     },
-    http::{self, Announcement, Ask, ServerChannels},
-    journal::{Journal, What},
+    http::{self, Announcement, PageRequest, ServerChannels},
+    journal::{EventKind, Journal},
 };
 
 const DEFAULT_HTTP: ([u8; 4], u16) = ([127, 0, 0, 1], 9001);
@@ -42,11 +42,10 @@ pub struct Controllers {
     inbox: Inbox,
     status: Status,
     /// What the page asks for besides commands.
-    pub asks: Receiver<Ask>,
-    // RENAME: file_worker
-    pub clerk: Clerk,
-    pub checkpoints: Checkpoints,
-    sender: Sender<Timed>,
+    pub asks: Receiver<PageRequest>,
+    pub file_worker: FileWorkerHandle,
+    pub checkpoints: CheckpointSender,
+    sender: Sender<TimedCommand>,
     /// Where OSC is received. `None` if it is off.
     osc_address: Option<SocketAddr>,
     senders: Senders,
@@ -68,14 +67,14 @@ impl Controllers {
     /// `state` is the state folder. Fails if the OSC address or an HTTP address that the user chose cannot be bound.
     pub fn open(
         show: &Show,
-        sender: &Sender<Timed>,
-        commands: Receiver<Timed>,
+        sender: &Sender<TimedCommand>,
+        commands: Receiver<TimedCommand>,
         state: &Path,
-        clerk: Clerk,
-        checkpoints: Checkpoints,
+        clerk: FileWorkerHandle,
+        checkpoints: CheckpointSender,
     ) -> Result<Self> {
         let (config, status) = (&*show.config, &show.status);
-        *config.osc_senders.writing.lock() = show.addresses_that_write();
+        *config.osc_senders.file_writing_addresses.lock() = show.addresses_that_write();
         let listen = |address| osc::listen(address, config.osc_senders.clone(), sender.clone(), status.clone());
         let osc_address = config.osc.0.map(listen).transpose()?;
         match osc_address {
@@ -114,7 +113,7 @@ impl Controllers {
             inbox: Inbox::new(commands, status.clone()),
             status: status.clone(),
             asks,
-            clerk,
+            file_worker: clerk,
             checkpoints,
             osc_address,
             senders: config.osc_senders.clone(),
@@ -133,10 +132,9 @@ impl Controllers {
     }
 
     /// Applies a reloaded show's MIDI ports and OSC settings. The addresses that are listened on do not change.
-    // RENAME: reload
-    pub fn revise(&mut self, engine: &mut Engine, show: &Show, before: &Config) {
+    pub fn reload(&mut self, engine: &mut Engine, show: &Show, before: &Config) {
         let config = &*show.config;
-        *self.senders.writing.lock() = show.addresses_that_write();
+        *self.senders.file_writing_addresses.lock() = show.addresses_that_write();
         self.osc_feedback_interval = Duration::from_secs_f64(config.osc_rate.recip());
         if config.osc_send != before.osc_send {
             self.osc_feedback = start_osc_feedback(config, self.osc_address)
@@ -157,9 +155,8 @@ impl Controllers {
     }
 
     /// Queues a job for the file worker. If its queue is full, the job is dropped and that is logged.
-    // RENAME: queue_file_job
-    pub fn file(&mut self, job: Job) {
-        if self.clerk.jobs.try_send(Some(job)).is_err() {
+    pub fn queue_file_job(&mut self, job: FileJob) {
+        if self.file_worker.jobs.try_send(Some(job)).is_err() {
             self.ignored.add("edits and files cannot be done as fast as that; ask again");
         }
     }
@@ -179,7 +176,7 @@ impl Controllers {
         });
         engine.take_requests().into_iter().for_each(|request| self.handle_request(request));
         #[cfg(feature = "link")]
-        if engine.leader() == afterimage_core::setlist::Leader::Link {
+        if engine.leader() == afterimage_core::setlist::TempoSource::Link {
             let grid = self.link.get_or_insert_with(|| afterimage_io::control::link::Link::join(engine.bpm())).grid();
             self.apply(engine, start.elapsed().as_secs_f64(), Command::Link(grid));
         } else if let Some(link) = self.link.take() {
@@ -190,12 +187,12 @@ impl Controllers {
 
     fn handle_request(&mut self, request: Request) {
         match request {
-            Request::Say(line) => log::info!("{}", line.replace(char::is_control, "")),
-            Request::Save { setlist, scene, values } => self.file(Job::Save(setlist, scene, values)),
-            Request::Reset { setlist, scene } => self.file(Job::Undo(setlist, scene)),
+            Request::Log(line) => log::info!("{}", line.replace(char::is_control, "")),
+            Request::Save { setlist, scene, values } => self.queue_file_job(FileJob::Save(setlist, scene, values)),
+            Request::Reset { setlist, scene } => self.queue_file_job(FileJob::DiscardEdits(setlist, scene)),
             Request::Dismiss => self.status.dismiss_notices(),
-            Request::StoreLearned(mappings) => self.file(Job::StoreLearned(mappings)),
-            Request::List(lines) => {
+            Request::StoreLearned(mappings) => self.queue_file_job(FileJob::StoreLearned(mappings)),
+            Request::ListMappings(lines) => {
                 lines.iter().for_each(|line| log::info!("{line}"));
                 self.send_osc(Feedback::Lines(Global::List.address(), lines));
             }
@@ -216,8 +213,7 @@ impl Controllers {
     }
 
     /// Sends MIDI and OSC feedback, each if it is due and its thread has room.
-    // RENAME: send_feedback
-    pub fn answer(&mut self, engine: &mut Engine) {
+    pub fn send_feedback(&mut self, engine: &mut Engine) {
         let now = Instant::now();
         if now - self.midi_feedback_sent >= MIDI_FEEDBACK_INTERVAL {
             self.midi_feedback_sent = now;
@@ -240,7 +236,7 @@ fn apply(
 ) {
     engine.apply(&command, seconds, &mut |why| ignored.add(why));
     if let Some(journal) = journal {
-        journal.add(What::Command(seconds, command));
+        journal.add(EventKind::Command(seconds, command));
     }
 }
 

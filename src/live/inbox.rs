@@ -8,7 +8,7 @@ use std::{
 use crossbeam_channel::Receiver;
 
 use afterimage_core::{
-    command::{Command, Timed},
+    command::{Command, TimedCommand},
     status::{Status, Topic},
 };
 use afterimage_io::control::shed;
@@ -28,7 +28,7 @@ const MAX_WAITING: usize = 2 * shed::MAX_KEPT;
 const FAULT_DURATION: Duration = Duration::from_secs(5);
 
 pub struct Inbox {
-    channel: Receiver<Timed>,
+    channel: Receiver<TimedCommand>,
     waiting: VecDeque<QueuedCommand>,
     status: Status,
     deliveries: u64,
@@ -45,7 +45,7 @@ struct QueuedCommand {
 }
 
 impl Inbox {
-    pub fn new(channel: Receiver<Timed>, status: Status) -> Self {
+    pub fn new(channel: Receiver<TimedCommand>, status: Status) -> Self {
         Self { channel, status, waiting: VecDeque::new(), deliveries: 0, last_drop: None }
     }
 

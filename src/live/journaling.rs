@@ -7,10 +7,10 @@ use anyhow::Result;
 use crate::player::Player;
 use afterimage_core::{
     analysis::Sound,
-    setlist::{Profile, either},
+    setlist::{Profile, union_of_hears},
 };
 use afterimage_io::{
-    journal::{Journal, Note, Start, StoredSound, What},
+    journal::{EventKind, Journal, Note, Start, StoredSound},
     storage::snapshot::json_path,
 };
 
@@ -18,7 +18,7 @@ use afterimage_io::{
 pub fn start(path: &Path, player: &Player) -> Result<Journal> {
     let show = &player.show;
     let mut journal = Journal::create(path, &show.status)?;
-    journal.add(What::Note(Note::Start(Box::new(Start {
+    journal.add(EventKind::Note(Note::Start(Box::new(Start {
         folder: json_path(&std::env::current_dir().unwrap_or_default()),
         scene: show.first_scene,
         size: player.full_canvas().to_string(),
@@ -34,9 +34,10 @@ pub fn start(path: &Path, player: &Player) -> Result<Journal> {
 pub fn commit_tick(journal: &mut Journal, player: &Player, sound: &Sound, seconds: f64) {
     let plan = player.engine.plan();
     let active_scenes = plan.active_scenes.iter().filter(|_| plan.advances);
-    let drawn = active_scenes.map(|plan| player.show.library.scene(plan.active.scene).hears).fold([false; 3], either);
+    let drawn =
+        active_scenes.map(|plan| player.show.library.scene(plan.active.scene).hears).fold([false; 3], union_of_hears);
     journal.add_if_changed(Note::Sound(StoredSound::encode(sound, drawn)));
     journal.add_if_changed(Note::Late(player.late.clone()));
-    journal.add_if_changed(Note::Frames(player.video_sources.numbers.clone()));
+    journal.add_if_changed(Note::Frames(player.video_sources.frame_numbers.clone()));
     journal.commit(seconds);
 }

@@ -7,9 +7,8 @@ use afterimage_core::command::{Arg, Command, Global};
 pub const HELP: &str = "Keys: ←/→ scenes, 1-9 a scene, B blackout, Z freeze, C clear, T tap, D downbeat, A autopilot, P test pattern, F fullscreen, Ctrl+Q quits";
 
 /// What an event in a window asks for.
-// RENAME: WindowAction (only `keys::Action`, not `control::Action`)
 #[derive(Debug, PartialEq)]
-pub enum Action {
+pub enum WindowAction {
     Send(Command),
     ToggleFullscreen,
     Quit,
@@ -41,17 +40,17 @@ fn character(key: &Key, physical_key: PhysicalKey) -> String {
 }
 
 /// `None` for a key that is no shortcut.
-pub fn action(key: &Key, physical_key: PhysicalKey, modifiers: ModifiersState) -> Option<Action> {
-    let fire = |global: Global| Some(Action::Send(Command::set(global.address(), [])));
-    let toggle = |global: Global| Some(Action::Send(Command::Toggle(global.address())));
+pub fn action(key: &Key, physical_key: PhysicalKey, modifiers: ModifiersState) -> Option<WindowAction> {
+    let fire = |global: Global| Some(WindowAction::Send(Command::set(global.address(), [])));
+    let toggle = |global: Global| Some(WindowAction::Send(Command::Toggle(global.address())));
     let letter = character(key, physical_key);
     if modifiers.control_key() || modifiers.super_key() {
-        return (letter == "q").then_some(Action::Quit);
+        return (letter == "q").then_some(WindowAction::Quit);
     }
     match (key, letter.as_str()) {
         (Key::Named(NamedKey::ArrowRight | NamedKey::PageDown | NamedKey::Space), _) => fire(Global::Next),
         (Key::Named(NamedKey::ArrowLeft | NamedKey::PageUp), _) => fire(Global::Previous),
-        (Key::Named(NamedKey::F11), _) | (_, "f") => Some(Action::ToggleFullscreen),
+        (Key::Named(NamedKey::F11), _) | (_, "f") => Some(WindowAction::ToggleFullscreen),
         (_, "b") => toggle(Global::Blackout),
         (_, "z") => toggle(Global::Freeze),
         (_, "c") => fire(Global::Clear),
@@ -59,9 +58,10 @@ pub fn action(key: &Key, physical_key: PhysicalKey, modifiers: ModifiersState) -
         (_, "d") => fire(Global::Downbeat),
         (_, "p") => toggle(Global::TestPattern),
         (_, "a") => toggle(Global::Autopilot),
-        (_, digit) => {
-            Some(Action::Send(Command::set(Global::Go.address(), [Arg::Number(digit.parse::<u8>().ok()?.into())])))
-        }
+        (_, digit) => Some(WindowAction::Send(Command::set(
+            Global::Go.address(),
+            [Arg::Number(digit.parse::<u8>().ok()?.into())],
+        ))),
     }
 }
 
@@ -87,6 +87,6 @@ mod tests {
         // Dvorak and BÉPO.
         assert_eq!([plain("x", KeyCode::KeyB), plain("à", KeyCode::KeyZ)], [None, None]);
         let with_control = |text| press(text, KeyCode::KeyQ, ModifiersState::CONTROL);
-        assert_eq!([with_control("й"), with_control("a")], [Some(Action::Quit), None]);
+        assert_eq!([with_control("й"), with_control("a")], [Some(WindowAction::Quit), None]);
     }
 }

@@ -29,7 +29,7 @@ use controllers::Controllers;
 pub use display::{PREVIEW_INTERVAL, SNAPSHOT_INTERVAL};
 pub use file_worker::reload::ConfigSource;
 use file_worker::{FileWorker, reload::Reloader};
-pub use outputs::Outputs;
+pub use outputs::VideoSinks;
 use performance::Performance;
 pub use performance::RunOptions;
 use performance_thread::PerformanceThread;

@@ -3,11 +3,11 @@
 use std::{path::PathBuf, sync::Arc, thread::JoinHandle};
 
 use afterimage_core::{
-    config::{Config, Encoding, Record},
+    config::{Config, Encoding, RecordConfig},
     size::Size,
     status::Status,
 };
-use afterimage_gpu::{CaptureRequest, Form};
+use afterimage_gpu::{CaptureFormat, CaptureRequest};
 use afterimage_io::{
     audio::StereoSamples,
     video::sink::{FrameReader, SinkSender, start_recording, stream_destination},
@@ -17,8 +17,7 @@ use afterimage_io::{
 const MAX_DEFAULT_FPS: f64 = 60.0;
 
 /// The show's video sinks. No method blocks.
-// RENAME: VideoSinks
-pub struct Outputs {
+pub struct VideoSinks {
     status: Status,
     /// The canvas size, rounded up to even sides for NV12.
     size: Size,
@@ -60,7 +59,7 @@ fn frame_rate(encoding: &Encoding, tick_rate: f64) -> f64 {
     encoding.fps.unwrap_or(tick_rate.min(MAX_DEFAULT_FPS))
 }
 
-impl Outputs {
+impl VideoSinks {
     /// Starts the config's streams. A recording, once started, goes to `record_file` if that is given.
     pub fn open(config: &Config, status: &Status, canvas: Size, tick_rate: f64, record_file: Option<PathBuf>) -> Self {
         let size = canvas.even();
@@ -85,8 +84,7 @@ impl Outputs {
 
     /// Starts or stops the recording. Returns false if a wanted recording has failed. The next such call starts a new
     /// one.
-    // RENAME: set_recording
-    pub fn record(&mut self, is_wanted: bool, settings: &Record) -> bool {
+    pub fn set_recording(&mut self, is_wanted: bool, settings: &RecordConfig) -> bool {
         let has_failed = self.recording.as_ref().is_some_and(|(_, thread)| thread.is_finished());
         if let Some((sender, thread)) = self.recording.take_if(|_| has_failed || !is_wanted) {
             self.dropped_by_past_recordings += sender.dropped_frames();
@@ -105,8 +103,7 @@ impl Outputs {
     }
 
     /// Sends `samples`, which end at the show's `seconds`, to every sink.
-    // RENAME: send_sound
-    pub fn sound(&mut self, seconds: f64, samples: &StereoSamples) {
+    pub fn send_sound(&mut self, seconds: f64, samples: &StereoSamples) {
         if let Some((recording, _)) = &self.recording {
             recording.send_sound(seconds, samples);
         }
@@ -114,11 +111,10 @@ impl Outputs {
     }
 
     /// A request to read back the frame of the tick that starts at `seconds`, or `None` if no sink wants it.
-    // RENAME: capture_request
-    pub fn order(&mut self, seconds: f64) -> Option<CaptureRequest> {
+    pub fn capture_request(&mut self, seconds: f64) -> Option<CaptureRequest> {
         let slots: Vec<_> = self.senders().filter_map(|sender| sender.reserve_frame(seconds)).collect();
         (!slots.is_empty()).then(|| CaptureRequest {
-            form: Form::Nv12(self.size),
+            format: CaptureFormat::Nv12(self.size),
             done: Box::new(move |capture| {
                 let reader: FrameReader = Arc::new(move || capture.bytes());
                 slots.into_iter().for_each(|slot| slot.send(reader.clone()));
@@ -127,14 +123,13 @@ impl Outputs {
     }
 
     /// How many frames have been dropped, since the show started, because a sink was behind.
-    // RENAME: dropped_frames
-    pub fn dropped(&mut self) -> u64 {
+    pub fn dropped_frames(&mut self) -> u64 {
         self.dropped_by_past_recordings + self.senders().map(|sender| sender.dropped_frames()).sum::<u64>()
     }
 
     /// Stops every sink, and returns the threads that are still closing files.
     pub fn finish(mut self) -> Vec<JoinHandle<()>> {
-        self.record(false, &Record::default());
+        self.set_recording(false, &RecordConfig::default());
         self.closing
     }
 }

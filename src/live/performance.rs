@@ -14,9 +14,9 @@ use crossbeam_channel::Sender;
 use super::{
     controllers::Controllers,
     display::{Displays, WindowFrame, WindowSurfaces},
-    file_worker::{Job, draft::lost_values_message, editor::Revision},
+    file_worker::{FileJob, draft::lost_values_message, editor::Revision},
     journaling,
-    outputs::Outputs,
+    outputs::VideoSinks,
     pacing::Pacing,
     recovery::{FaultInjector, Recovery, install_panic_hook},
     run_state::RunState,
@@ -35,11 +35,11 @@ use afterimage_core::{
     size::Size,
     status::Topic,
 };
-use afterimage_gpu::{Pace, Window};
+use afterimage_gpu::{Pace, WindowTarget};
 use afterimage_io::{
     audio::AudioCapture,
-    http::{Ask, Health},
-    journal::{Note, StoredSound, What},
+    http::{Health, PageRequest},
+    journal::{EventKind, Note, StoredSound},
 };
 
 /// How many seconds the engine's date may drift from the system's before it is set again.
@@ -62,7 +62,7 @@ pub struct Performance {
     audio: AudioCapture,
     displays: Displays,
     controllers: Controllers,
-    outputs: Outputs,
+    outputs: VideoSinks,
     pacing: Pacing,
     recovery: Recovery,
     injected_gpu_loss: FaultInjector,
@@ -87,7 +87,7 @@ impl Performance {
             player.enable_previews()?;
         }
         prepare_in_background(&player);
-        controllers.file(Job::use_scenes_of(&player));
+        controllers.queue_file_job(FileJob::use_scenes_of(&player));
         let audio = open_audio(&player.show.config.audio, &player)?;
 
         controllers.journal = options.journal.as_deref().map(|path| journaling::start(path, &player)).transpose()?;
@@ -99,7 +99,7 @@ impl Performance {
         controllers.checkpoints.send(engine);
         let tick_rate = show.library.tick_rate;
         let performance = Self {
-            outputs: Outputs::open(&show.config, &show.status, canvas, tick_rate, options.record.clone()),
+            outputs: VideoSinks::open(&show.config, &show.status, canvas, tick_rate, options.record.clone()),
             pacing: Pacing::new(tick_rate, canvas),
             recovery: Recovery::default(),
             injected_gpu_loss: FaultInjector::every(options.lose_gpu_every),
@@ -134,7 +134,7 @@ impl Performance {
             }
         }
 
-        let Controllers { journal, checkpoints, clerk, .. } = &mut self.controllers;
+        let Controllers { journal, checkpoints, file_worker: clerk, .. } = &mut self.controllers;
         let journal_thread = journal.take().map(|journal| journal.finish(player.engine.seconds()));
         let threads = self.outputs.finish().into_iter().chain(journal_thread).chain(checkpoints.thread.take());
         drop(closing.send(threads.collect()));
@@ -166,7 +166,7 @@ impl Performance {
         // The live driver puts its errors in the status, and returns none.
         let guard = frame_loop::frame(player, &mut driver).unwrap_or_default();
         let LiveDriver { gpu_wait, frames, .. } = driver;
-        let has_new_rates = self.pacing.end_frame(gpu_wait, guard.acts);
+        let has_new_rates = self.pacing.end_frame(gpu_wait, guard.is_active);
         frames.into_iter().for_each(|frame| frame.present(player.gpu()));
         self.publish_state(player);
 
@@ -178,7 +178,7 @@ impl Performance {
         {
             player.rescale(scale);
             if let Some(journal) = &mut self.controllers.journal {
-                journal.add(What::Note(Note::Scale(scale)));
+                journal.add(EventKind::Note(Note::Scale(scale)));
             }
             log::info!("The governor sets the canvas to {}", player.engine.canvas());
         }
@@ -190,10 +190,10 @@ impl Performance {
 
     /// Sends the current state to the controllers, the page and the state file, where each is due.
     fn publish_state(&mut self, player: &mut Player) {
-        self.controllers.answer(&mut player.engine);
+        self.controllers.send_feedback(&mut player.engine);
         if let Some(page) = &mut self.displays.page {
-            let late_frames = player.video_sources.late + self.outputs.dropped();
-            let health = Health { late_frames, hears_sound: self.audio.is_fed(), ..self.pacing.health() };
+            let late_frames = player.video_sources.late_frames + self.outputs.dropped_frames();
+            let health = Health { late_frames, hears_sound: self.audio.is_receiving(), ..self.pacing.health() };
             page.publish_snapshots(&player.engine, health);
         }
         self.controllers.checkpoints.send_if_due(&player.engine);
@@ -201,7 +201,7 @@ impl Performance {
 
     fn skip_ticks(&mut self, engine: &mut Engine, ticks: u64) {
         if let Some(journal) = self.controllers.journal.as_mut().filter(|_| ticks > 0) {
-            journal.add(What::Note(Note::Skip(ticks)));
+            journal.add(EventKind::Note(Note::Skip(ticks)));
             journal.commit(engine.seconds());
         }
         engine.skip(ticks);
@@ -209,11 +209,13 @@ impl Performance {
 
     fn tick(&mut self, player: &mut Player) {
         match self.controllers.asks.try_recv() {
-            Ok(Ask::Edit(edit)) => self.controllers.file(Job::Edit(player.engine.scene().setlist, edit)),
-            Ok(Ask::Listen(input)) => self.switch_audio(&input, player),
+            Ok(PageRequest::Edit(edit)) => {
+                self.controllers.queue_file_job(FileJob::Edit(player.engine.scene().setlist, edit))
+            }
+            Ok(PageRequest::SelectAudioInput(input)) => self.switch_audio(&input, player),
             Err(_) => {}
         }
-        if let Ok(revision) = self.controllers.clerk.revisions.try_recv() {
+        if let Ok(revision) = self.controllers.file_worker.revisions.try_recv() {
             self.apply_revision(revision, player);
         }
         let seconds = player.engine.seconds();
@@ -223,15 +225,15 @@ impl Performance {
         if let Some(correction) = date_correction(engine) {
             self.controllers.apply(engine, seconds, correction);
         }
-        if !self.outputs.record(engine.setting(Global::Record) > 0.0, &show.config.record) {
+        if !self.outputs.set_recording(engine.setting(Global::Record) > 0.0, &show.config.record) {
             self.controllers.apply(engine, seconds, set_recording(false));
         }
         let preview = self.displays.page.as_mut().and_then(|page| page.scene_to_preview(player));
         player.engine.set_preview(preview);
 
-        let (mut sound, samples) = self.audio.hear(player.engine.trim());
+        let (mut sound, samples) = self.audio.take_sound(player.engine.trim());
         StoredSound::round(&mut sound);
-        self.outputs.sound(self.pacing.started().elapsed().as_secs_f64(), &samples);
+        self.outputs.send_sound(self.pacing.started().elapsed().as_secs_f64(), &samples);
         match player.tick(&sound) {
             Ok(()) => player.show.status.clear(Topic::Drawing),
             Err(error) => player.show.status.error(Topic::Drawing, format!("{error:#}")),
@@ -266,8 +268,8 @@ impl Performance {
         self.displays.revise(&show.config, &changed_scenes);
         player.revise(show, cause, scenes);
         prepare_in_background(player);
-        self.audio.retune(player.engine.bands());
-        self.controllers.revise(&mut player.engine, &player.show, &before.config);
+        self.audio.set_bands(player.engine.bands());
+        self.controllers.reload(&mut player.engine, &player.show, &before.config);
         let config = &player.show.config;
         if (&config.audio, &config.channels) != (&before.config.audio, &before.config.channels) {
             self.switch_audio(&config.audio, player);
@@ -319,12 +321,12 @@ impl Driver for LiveDriver<'_> {
         Ok(())
     }
 
-    fn targets(&mut self, player: &mut Player) -> Result<Vec<Window<'_>>> {
+    fn targets(&mut self, player: &mut Player) -> Result<Vec<WindowTarget<'_>>> {
         if let Some(page) = &mut self.performance.displays.page {
             page.request_captures(player);
         }
         let seconds = player.engine.plan().tick as f64 / player.show.library.tick_rate;
-        if let Some(request) = self.performance.outputs.order(seconds) {
+        if let Some(request) = self.performance.outputs.capture_request(seconds) {
             player.request_capture(request);
         }
         Ok(self.frames.iter().map(WindowFrame::target).collect())
@@ -334,7 +336,7 @@ impl Driver for LiveDriver<'_> {
 /// Starts compiling the scenes and probing the clips of the version that plays.
 fn prepare_in_background(player: &Player) {
     player.compile_ahead();
-    video_sources::look_ahead(player.show.library.clone(), player.show.status.clone());
+    video_sources::probe_clips_in_background(player.show.library.clone(), player.show.status.clone());
 }
 
 fn open_audio(input: &AudioInput, Player { engine, show, .. }: &Player) -> Result<AudioCapture> {

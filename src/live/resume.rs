@@ -16,13 +16,13 @@ use super::{
 };
 use crate::show::{self, Show};
 use afterimage_core::{
-    engine::{Memory, SetValue, SetValues},
+    engine::{ResumeState, SetValue, SetValues},
     setlist::SetlistLibrary,
     status::Status,
 };
 use afterimage_io::storage::{
     setlist_file::SetlistFile,
-    state::{State, StateFile, UnsavedWork, match_setlists},
+    state::{StateFile, StoredShow, UnsavedWork, match_setlists},
 };
 
 /// Which state `--resume` goes on from.
@@ -61,7 +61,8 @@ impl StartOptions {
         let stored = handed_over.or_else(|| self.read_state(&file));
         // Run 0 marks a state of version 1.
         let run = getrandom::u64()?.max(1);
-        let mut template = State { run, folder: StateFile::folder_id(&self.state_folder), osc, ..State::default() };
+        let mut template =
+            StoredShow { run, folder: StateFile::folder_id(&self.state_folder), osc, ..StoredShow::default() };
         if let Some(stored) = &stored {
             // A state that was restored only in part counts as another run's, and so is kept as the previous state.
             let is_complete = restore(stored, &mut editor, &mut template)?;
@@ -92,7 +93,7 @@ impl StartOptions {
     }
 
     /// `None` without `--resume`, or if there is no usable state.
-    fn read_state(&self, file: &StateFile) -> Option<State> {
+    fn read_state(&self, file: &StateFile) -> Option<StoredShow> {
         let stored = match self.resume? {
             Resume::Last => file.last(),
             Resume::Previous => file.previous(),
@@ -115,12 +116,12 @@ fn identities(editor: &Editor) -> Vec<UnsavedWork> {
 
 /// Puts the `stored` work into the editor's show, and into `template` what later states must carry on. Returns false if
 /// an edit or a value had to be dropped.
-fn restore(stored: &State, editor: &mut Editor, template: &mut State) -> Result<bool> {
+fn restore(stored: &StoredShow, editor: &mut Editor, template: &mut StoredShow) -> Result<bool> {
     let status = editor.show.status.clone();
     stored.notices.iter().cloned().for_each(|notice| status.notify(notice));
     let current = identities(editor);
     let entries = match_setlists(stored, &current, &template.folder);
-    let mut memory = Memory { master: stored.master.clone(), setlists: Vec::new() };
+    let mut memory = ResumeState { master: stored.master.clone(), setlists: Vec::new() };
     memory.master.setlist = stored.master.setlist.and_then(|old| entries.iter().position(|entry| *entry == Some(old)));
 
     let mut is_complete = true;

@@ -6,30 +6,30 @@ use anyhow::{Context, Result};
 use crossbeam_channel::{Receiver, Sender};
 
 use afterimage_core::size::Size;
-use afterimage_gpu::{Capture, Form};
+use afterimage_gpu::{Capture, CaptureFormat};
 use afterimage_io::{
-    pictures::Pictures,
+    render_output::RenderOutput,
     storage::atomic_write,
-    video::sink::{Encoder, Recipe, Sink},
+    video::sink::{Encoder, EncoderSettings, VideoSink},
 };
 
 pub struct FrameWriter {
     /// The form in which frames must be captured.
-    pub form: Form,
+    pub form: CaptureFormat,
     frames: Option<Sender<Capture>>,
     thread: Option<JoinHandle<Result<()>>>,
 }
 
 impl FrameWriter {
     /// A video gets the first `seconds` of the `audio` file as its soundtrack.
-    pub fn open(out: Pictures, canvas: Size, fps: f64, audio: Option<&Path>, seconds: f64) -> Result<Self> {
-        let name = out.name(0);
+    pub fn open(out: RenderOutput, canvas: Size, fps: f64, audio: Option<&Path>, seconds: f64) -> Result<Self> {
+        let name = out.path_of(0);
         atomic_write::make_folder_of(name.as_ref())?;
-        let (form, encoder) = if let Pictures::Video(_) = out {
-            let recipe = Recipe::render(name.as_ref(), canvas.even(), fps, audio, seconds);
-            (Form::Nv12(canvas.even()), Some(Encoder::start(&recipe)?))
+        let (form, encoder) = if let RenderOutput::Video(_) = out {
+            let recipe = EncoderSettings::render(name.as_ref(), canvas.even(), fps, audio, seconds);
+            (CaptureFormat::Nv12(canvas.even()), Some(Encoder::start(&recipe)?))
         } else {
-            (Form::Whole, None)
+            (CaptureFormat::Full, None)
         };
         let (frames, queued) = crossbeam_channel::bounded(2);
         let thread = std::thread::spawn(move || write_frames(&out, encoder, fps, &queued));
@@ -48,10 +48,10 @@ impl FrameWriter {
     }
 }
 
-fn write_frames(out: &Pictures, mut encoder: Option<Encoder>, fps: f64, frames: &Receiver<Capture>) -> Result<()> {
+fn write_frames(out: &RenderOutput, mut encoder: Option<Encoder>, fps: f64, frames: &Receiver<Capture>) -> Result<()> {
     for (frame, number) in frames.iter().zip(0..) {
-        match (&mut encoder, out.name(number)) {
-            (Some(encoder), _) => encoder.picture(number as f64 / fps, &frame.bytes()?)?,
+        match (&mut encoder, out.path_of(number)) {
+            (Some(encoder), _) => encoder.write_frame(number as f64 / fps, &frame.bytes()?)?,
             (None, name) => std::fs::write(&name, frame.encoded(image::ImageFormat::Png)?)
                 .with_context(|| format!("{name}: cannot write the picture"))?,
         }

@@ -22,14 +22,14 @@ use afterimage_core::{
     analysis::{Analyser, Sound},
     size::Size,
 };
-use afterimage_gpu::{Capture, CaptureRequest, Gpu, GuardReport, OUTPUT_FORMAT, Pace, Window};
-use afterimage_io::{audio::SoundFile, pictures::Pictures, trace::Trace};
+use afterimage_gpu::{Capture, CaptureRequest, Gpu, GuardReport, OUTPUT_FORMAT, Pace, WindowTarget};
+use afterimage_io::{audio::SoundFile, render_output::RenderOutput, trace::Trace};
 
 const DEFAULT_SECONDS: f64 = 10.0;
 
 /// The flags of `render` that do not describe the show.
 pub struct RenderOptions {
-    pub out: Pictures,
+    pub out: RenderOutput,
     pub seconds: Option<f64>,
     pub fps: Option<f64>,
     pub audio: Option<PathBuf>,
@@ -46,11 +46,11 @@ pub fn render(show: Show, script: Script, options: &RenderOptions) -> Result<()>
     let fps = options.fps.unwrap_or(tick_rate);
     let ticks = (seconds * tick_rate).round() as u64;
     let (frames, ticks_per_frame) = match out {
-        Pictures::Last(_) => (1, ticks as f64),
-        Pictures::Sequence { .. } | Pictures::Video(_) => ((seconds * fps).round() as u64, tick_rate / fps),
+        RenderOutput::LastFrame(_) => (1, ticks as f64),
+        RenderOutput::Sequence { .. } | RenderOutput::Video(_) => ((seconds * fps).round() as u64, tick_rate / fps),
     };
     let too_short = format!("{seconds} s at {fps} frames a second is less than one; render for longer");
-    ensure!(frames > 0 || !matches!(out, Pictures::Video(_)), "a video needs a frame, and {too_short}");
+    ensure!(frames > 0 || !matches!(out, RenderOutput::Video(_)), "a video needs a frame, and {too_short}");
 
     let pace = if script.is_exact_replay() { Pace::Replay } else { Pace::Offline };
     let mut player = Player::new(&Gpu::headless()?, show, canvas, OUTPUT_FORMAT, pace)?;
@@ -60,7 +60,11 @@ pub fn render(show: Show, script: Script, options: &RenderOptions) -> Result<()>
         schedule: Schedule { ticks, frames, ticks_per_frame, fps, next_tick: 0, next_frame: 0 },
         script,
         audio: audio.map(|file| (file.rate(), Analyser::new(file.rate(), &player.engine.bands()), file.fuse())),
-        trace: options.trace.as_deref().map(|path| Trace::create(path, player.engine.readable())).transpose()?,
+        trace: options
+            .trace
+            .as_deref()
+            .map(|path| Trace::create(path, player.engine.readable_addresses()))
+            .transpose()?,
         progress: ProgressBar::new(ticks).with_style(style).with_finish(ProgressFinish::AndClear),
         writer: None,
         capture: None,
@@ -75,8 +79,8 @@ pub fn render(show: Show, script: Script, options: &RenderOptions) -> Result<()>
     player.gpu().check()?;
     match (frames, out) {
         (0, _) => log::warn!("wrote no picture, because {too_short}"),
-        (2.., Pictures::Sequence { .. }) => log::info!("wrote {} to {}", out.name(0), out.name(frames - 1)),
-        _ => log::info!("wrote {}", out.name(0)),
+        (2.., RenderOutput::Sequence { .. }) => log::info!("wrote {} to {}", out.path_of(0), out.path_of(frames - 1)),
+        _ => log::info!("wrote {}", out.path_of(0)),
     }
     Ok(())
 }
@@ -133,7 +137,7 @@ impl Driver for OfflineDriver<'_> {
                 (Some(journalled), _) => journalled,
                 (None, Some((rate, analyser, samples))) => {
                     let count = ((end * f64::from(*rate)).round() - (start * f64::from(*rate)).round()) as usize;
-                    analyser.hear(samples.chain(std::iter::repeat(0.0)).take(count), player.engine.trim())
+                    analyser.process(samples.chain(std::iter::repeat(0.0)).take(count), player.engine.trim())
                 }
                 (None, None) => &Sound::default(),
             };
@@ -141,14 +145,14 @@ impl Driver for OfflineDriver<'_> {
             player.gpu().check()?;
         }
         if let Some(trace) = &mut self.trace {
-            trace.row(end, |address| player.engine.read(address))?;
+            trace.write_row(end, |address| player.engine.read(address))?;
         }
         self.schedule.next_tick += 1;
         self.progress.inc(1);
         Ok(())
     }
 
-    fn targets(&mut self, player: &mut Player) -> Result<Vec<Window<'_>>> {
+    fn targets(&mut self, player: &mut Player) -> Result<Vec<WindowTarget<'_>>> {
         if self.schedule.is_frame_due() {
             let (RenderOptions { out, audio, .. }, Schedule { frames, fps, .. }) = (self.options, &self.schedule);
             let open =
@@ -156,7 +160,7 @@ impl Driver for OfflineDriver<'_> {
             let writer = self.writer.take().map_or_else(open, Ok)?;
             let (sender, capture) = crossbeam_channel::bounded(1);
             let done = Box::new(move |frame| drop(sender.send(frame)));
-            player.request_capture(CaptureRequest { form: writer.form, done });
+            player.request_capture(CaptureRequest { format: writer.form, done });
             self.writer = Some(writer);
             self.capture = Some(capture);
             self.schedule.next_frame += 1;

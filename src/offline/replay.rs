@@ -15,7 +15,7 @@ use afterimage_core::{
     size::Size,
     status::Status,
 };
-use afterimage_io::journal::{EventReader, FileContents, Load, Note, Start, What};
+use afterimage_io::journal::{EventKind, EventReader, FileContents, Load, Note, Start};
 
 pub struct Replay {
     start: Box<Start>,
@@ -33,8 +33,8 @@ impl Replay {
     /// Reads a journal up to its first `load`, and returns the show that starts there.
     pub fn begin(events: &mut EventReader, named_setlist: Option<&Path>, is_unguarded: bool) -> Result<(Self, Show)> {
         let mut notes = std::iter::from_fn(|| events.next_due(0.0).transpose())
-            .map(|event| event.map(|(location, event)| (location, event.what)));
-        let Some((_, What::Note(Note::Start(start)))) = notes.next().transpose()? else {
+            .map(|event| event.map(|(location, event)| (location, event.kind)));
+        let Some((_, EventKind::Note(Note::Start(start)))) = notes.next().transpose()? else {
             bail!("a journal begins with its `start`")
         };
         let mut replay = Self {
@@ -46,10 +46,10 @@ impl Replay {
         };
         for note in notes {
             match note? {
-                (location, What::Note(Note::File { path, contents })) => {
+                (location, EventKind::Note(Note::File { path, contents })) => {
                     replay.add_file(path, contents).context(location)?
                 }
-                (location, What::Note(Note::Load(load))) => {
+                (location, EventKind::Note(Note::Load(load))) => {
                     return replay.load(&load, None).map(|show| (replay, show)).context(location);
                 }
                 _ => break,

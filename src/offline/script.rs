@@ -5,7 +5,7 @@ use anyhow::{Context, Result};
 use super::replay::Replay;
 use crate::{player::Player, show::RevisionCause};
 use afterimage_core::{analysis::Sound, engine::Request, rate_limited_log::RateLimitedLog};
-use afterimage_io::journal::{EventReader, Note, What};
+use afterimage_io::journal::{EventKind, EventReader, Note};
 
 pub struct Script {
     events: EventReader,
@@ -38,17 +38,17 @@ impl Script {
     /// Applies every event that is due before the tick that starts at `seconds`.
     pub fn apply_until(&mut self, seconds: f64, player: &mut Player) -> Result<()> {
         while let Some((location, event)) = self.events.next_due(seconds)? {
-            match event.what {
-                What::Command(arrived, command) => player
+            match event.kind {
+                EventKind::Command(arrived, command) => player
                     .engine
                     .apply(&command, arrived, &mut |why| self.ignored.add(format_args!("{location}: {why}"))),
-                What::Note(note) => self.apply_note(note, player).context(location)?,
+                EventKind::Note(note) => self.apply_note(note, player).context(location)?,
             }
         }
         for request in player.engine.take_requests() {
             match request {
-                Request::Say(line) => log::info!("{line}"),
-                Request::List(lines) => lines.iter().for_each(|line| log::info!("{line}")),
+                Request::Log(line) => log::info!("{line}"),
+                Request::ListMappings(lines) => lines.iter().for_each(|line| log::info!("{line}")),
                 Request::Save { .. } if self.replay.is_none() => self.ignored.add("`render` never saves a setlist"),
                 _ => {}
             }
@@ -65,9 +65,9 @@ impl Script {
                 player.revise(replay.load(&load, Some(&player.show))?.into(), cause, None);
             }
             Note::Skip(ticks) => player.engine.skip(ticks.min(u32::MAX.into())),
-            Note::Sound(sound) => self.sound = Some(sound.sound()?),
+            Note::Sound(sound) => self.sound = Some(sound.decode()?),
             Note::Late(keys) => player.late = keys,
-            Note::Frames(numbers) => player.video_sources.numbers = numbers,
+            Note::Frames(numbers) => player.video_sources.frame_numbers = numbers,
             // A replay at another size is wanted at full quality, so it ignores the governor.
             Note::Scale(scale) if Some(player.full_canvas()) == replay.size() => player.rescale(scale),
             Note::Scale(_) | Note::Start(_) | Note::End(_) => {}

@@ -32,13 +32,12 @@ pub enum Asset {
     /// A loaded font.
     Font(FontArc),
     /// A clip, a stream or a camera.
-    Video(Video),
+    Video(VideoLocation),
 }
 
 /// Where a video comes from. Nothing is opened until it plays.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
-// RENAME: VideoLocation
-pub enum Video {
+pub enum VideoLocation {
     /// A video file.
     Clip(PathBuf),
     /// The URL of an incoming stream.
@@ -82,7 +81,11 @@ impl Assets {
     /// A clip, or a stream if `written` is a URL.
     pub fn video(&self, written: &str) -> Asset {
         let is_url = scheme(written).is_some() && !self.path(written).exists();
-        Asset::Video(if is_url { Video::Stream(written.into()) } else { Video::Clip(self.path(written)) })
+        Asset::Video(if is_url {
+            VideoLocation::Stream(written.into())
+        } else {
+            VideoLocation::Clip(self.path(written))
+        })
     }
 
     /// Loads an embedded font, a font file, or the installed font of that family.

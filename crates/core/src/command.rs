@@ -35,7 +35,7 @@ pub enum Command {
         present: bool,
     },
     /// The beat and tempo of the Ableton Link session. The grid's time counts from the command's.
-    Link(crate::time::Grid),
+    Link(crate::time::BeatGrid),
     /// The mouse over the picture.
     Pointer {
         /// In picture heights to the right of the centre.
@@ -52,8 +52,7 @@ pub enum Command {
 }
 
 /// A command of a live show, and when it arrived.
-// RENAME: TimedCommand
-pub type Timed = (Instant, Command);
+pub type TimedCommand = (Instant, Command);
 
 /// MIDI messages for controllers, each with the name of the controller's input port.
 pub type MidiFeedback = Vec<(PortName, [u8; 3])>;
@@ -106,14 +105,13 @@ impl Arg {
 
     /// A message's arguments from JSON, with nested arrays flattened. `None` for an object other than `{ "color": [r,
     /// g, b, a] }`.
-    // RENAME: from_json (only `Arg::all_in`, not `Diagnostic::all_in`)
-    pub fn all_in(value: Json) -> Option<Vec<Self>> {
+    pub fn from_json(value: Json) -> Option<Vec<Self>> {
         Some(match value {
             Json::Null => Vec::new(),
             Json::Bool(switch) => vec![Self::Number(switch.into())],
             Json::Number(number) => vec![Self::Number(number.as_f64()?)],
             Json::String(text) => vec![Self::Text(text)],
-            Json::Array(values) => values.into_iter().map(Self::all_in).collect::<Option<Vec<_>>>()?.concat(),
+            Json::Array(values) => values.into_iter().map(Self::from_json).collect::<Option<Vec<_>>>()?.concat(),
             Json::Object(mut object) => {
                 let parts: Color = serde_json::from_value(object.remove("color")?).ok()?;
                 vec![Self::Color(parts.map(|part| part.clamp(0.0, 1.0)))]
@@ -242,8 +240,7 @@ impl Global {
     }
 
     /// Whether it selects a scene or a setlist, by name or by a number counted from 1.
-    // RENAME: is_selector
-    pub(crate) fn counts_from_one(self) -> bool {
+    pub(crate) fn is_selector(self) -> bool {
         matches!(self, Self::Go | Self::Cue | Self::GoToSetlist)
     }
 }

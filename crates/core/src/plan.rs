@@ -1,6 +1,6 @@
 //! What the renderer draws in one tick, as plain data. The engine writes it.
 
-use crate::{analysis::Shape, playhead::Playhead, setlist::SceneId};
+use crate::{analysis::SoundShape, playhead::Playhead, setlist::SceneId};
 
 /// The most scenes that are drawn at once, in overlapping fades.
 pub const MAX_ACTIVE_SCENES: usize = 4;
@@ -23,12 +23,11 @@ pub struct Plan {
     /// The tick's length in seconds.
     pub dt: f32,
     /// The spectrum and waveform that shaders read.
-    pub sound: Shape,
+    pub sound: SoundShape,
     /// One scene, or up to [`MAX_ACTIVE_SCENES`] during fades.
     pub active_scenes: Vec<ScenePlan>,
     /// The scene that is most likely to be needed next.
-    // RENAME: next_scene
-    pub coming: Option<SceneId>,
+    pub next_scene: Option<SceneId>,
     /// The plan of the scene preview, for a second renderer of the preview's size.
     pub preview: Option<Box<Plan>>,
 }
@@ -45,7 +44,7 @@ impl Default for Plan {
             dt: 0.0,
             sound: bytemuck::Zeroable::zeroed(),
             active_scenes: Vec::new(),
-            coming: None,
+            next_scene: None,
             preview: None,
         }
     }
@@ -66,21 +65,18 @@ pub struct ActiveScene {
     /// Its place in the setlist library.
     pub scene: SceneId,
     /// Identifies the history that it draws into. A cut passes the id on to the next scene.
-    // RENAME: history_id
-    pub deck: u64,
+    pub history_id: u64,
     /// Its weight in the mix, in linear colour. The weights add up to 1.
     pub weight: f64,
     /// How its history starts. `None` after its first tick.
-    pub start: Option<Start>,
+    pub start: Option<HistoryStart>,
     /// Its weight when the current fade began.
-    // RENAME: fade_start_weight
-    pub(crate) from: f64,
+    pub(crate) fade_start_weight: f64,
 }
 
 /// The history with which an active scene starts.
 #[derive(Clone, Copy, Debug, PartialEq)]
-// RENAME: HistoryStart
-pub enum Start {
+pub enum HistoryStart {
     /// A cleared one.
     Empty,
     /// A copy of the history with this id.

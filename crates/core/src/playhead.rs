@@ -4,8 +4,7 @@
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Playhead {
     /// The tick in which the clip last started. It changes with every restart.
-    // RENAME: start_tick
-    pub take: u64,
+    pub start_tick: u64,
     /// The clip's seconds that were played freely.
     pub seconds: f64,
     /// The loops that were played in sync with the beat.

@@ -43,8 +43,7 @@ pub(crate) fn is_convex(corners: [[f64; 2]; 4]) -> bool {
 
 impl Projection {
     /// The size of the region in pixels of `canvas`, after the rotation.
-    // RENAME: shown_size
-    pub fn shown(&self, canvas: Size) -> Size {
+    pub fn shown_size(&self, canvas: Size) -> Size {
         let side = |pixels: u32, share: f64| (f64::from(pixels) * share).round().max(1.0) as u32;
         let (width, height) = (side(canvas.width, self.region[2]), side(canvas.height, self.region[3]));
         if self.quarter_turns.is_multiple_of(2) { Size::new(width, height) } else { Size::new(height, width) }
@@ -53,14 +52,14 @@ impl Projection {
     /// The size of the canvas whose region fills `window` pixel for pixel.
     pub fn canvas_for(&self, window: Size) -> Size {
         let [left, top, width, height] = self.region;
-        let turned = Self { region: Self::default().region, ..*self }.shown(window);
-        Self { region: [left, top, width.recip(), height.recip()], ..Self::default() }.shown(turned)
+        let turned = Self { region: Self::default().region, ..*self }.shown_size(window);
+        Self { region: [left, top, width.recip(), height.recip()], ..Self::default() }.shown_size(turned)
     }
 
     /// The transform from the window's coordinates to the region's, which also run from 0 to 1.
     pub fn to_region(self, window: Size, canvas: Size) -> Homography {
         let mut corners = self.corners.unwrap_or_else(|| {
-            let Rect { x, y, width, height } = self.shown(canvas).letterbox(window);
+            let Rect { x, y, width, height } = self.shown_size(canvas).letterbox(window);
             let corners = [[x, y], [x + width, y], [x + width, y + height], [x, y + height]];
             corners.map(|[x, y]| [f64::from(x) / f64::from(window.width), f64::from(y) / f64::from(window.height)])
         });

@@ -3,34 +3,31 @@
 use crate::size::Size;
 
 /// A frame as the decoder delivers it, on the CPU.
-// RENAME: VideoFrame
-pub struct Frame {
+pub struct VideoFrame {
     /// How to interpret `bytes`.
-    pub layout: Layout,
+    pub layout: FrameLayout,
     /// The planes one after another, without padding: `layout.bytes()` in all.
     pub bytes: Vec<u8>,
 }
 
 /// A frame's size, pixel format and colour encoding.
 #[derive(Clone, Copy, Debug, PartialEq)]
-// RENAME: FrameLayout
-pub struct Layout {
+pub struct FrameLayout {
     /// In stored pixels, which may not be square.
     pub size: Size,
     /// A pixel's width over its height.
     pub pixel_aspect: f64,
     /// The pixel format.
-    pub pixels: Pixels,
+    pub pixels: PixelFormat,
     /// The colour matrix, which only YUV uses.
-    pub matrix: Matrix,
+    pub matrix: YuvMatrix,
     /// Whether YUV uses the samples' whole range, and not the limited one in which black and white are 16 and 235.
     pub full_range: bool,
 }
 
 /// A pixel format.
 #[derive(Clone, Copy, Debug, PartialEq)]
-// RENAME: PixelFormat
-pub struct Pixels {
+pub struct PixelFormat {
     /// The components, and how they are split into planes.
     pub planes: Planes,
     /// Bits per sample, from 8 to 16. Above 8, a sample takes two bytes.
@@ -54,10 +51,9 @@ pub enum Planes {
 
 /// A YUV colour matrix, as the weights of red and of blue in luma (Kr and Kb).
 #[derive(Clone, Copy, Debug, PartialEq)]
-// RENAME: YuvMatrix
-pub struct Matrix(f32, f32);
+pub struct YuvMatrix(f32, f32);
 
-impl Matrix {
+impl YuvMatrix {
     /// Standard definition.
     pub const BT601: Self = Self(0.299, 0.114);
     /// High definition.
@@ -68,7 +64,7 @@ impl Matrix {
     pub const SMPTE240: Self = Self(0.212, 0.087);
 }
 
-impl Layout {
+impl FrameLayout {
     /// For each plane, its size and the bytes per sample. A packed pixel counts as one sample.
     pub fn planes(&self) -> Vec<(Size, u32)> {
         let Size { width, height } = self.size;
@@ -88,15 +84,14 @@ impl Layout {
     }
 
     /// The size in square pixels.
-    // RENAME: display_size
-    pub fn shown(&self) -> Size {
+    pub fn display_size(&self) -> Size {
         Size::new((f64::from(self.size.width) * self.pixel_aspect).round().max(1.0) as u32, self.size.height)
     }
 
     /// The affine transform from a pixel's four components to sRGB-encoded colour and alpha: a column for each
     /// component, and then the offset. It expects each sample divided by 255, whatever its depth.
     pub fn conversion(&self) -> [[f32; 4]; 5] {
-        let (Pixels { planes, bits, has_alpha }, Matrix(red, blue)) = (self.pixels, self.matrix);
+        let (PixelFormat { planes, bits, has_alpha }, YuvMatrix(red, blue)) = (self.pixels, self.matrix);
         let (max, step) = (((1 << bits) - 1) as f32 / 255.0, (1 << (bits - 8)) as f32 / 255.0);
         let [r, g, b] = [[1.0, 0.0, 0.0], [0.0, 1.0, 0.0], [0.0, 0.0, 1.0]].map(|color| (color, 0.0, max));
         // For each component: the colour that it adds, the sample that means zero, and its span.

@@ -37,8 +37,7 @@ pub struct Gpu {
     /// The device's queue.
     pub queue: wgpu::Queue,
     /// Whether the adapter runs on the CPU, as lavapipe does.
-    // RENAME: is_software
-    pub(crate) software: bool,
+    pub(crate) is_software: bool,
     /// The widest float format that the device can both render to and filter.
     pub(crate) precise_format: TextureFormat,
     /// See `ProgramOptions::varyings`. It is 0 on a hardware adapter.
@@ -138,8 +137,7 @@ impl Gpu {
     }
 
     /// Whether the device is on this adapter, whatever its driver's version.
-    // RENAME: is_on_adapter
-    pub fn is_on(&self, adapter: &wgpu::AdapterInfo) -> bool {
+    pub fn is_on_adapter(&self, adapter: &wgpu::AdapterInfo) -> bool {
         is_same_adapter(&self.adapter.get_info(), adapter)
     }
 
@@ -174,7 +172,18 @@ impl Gpu {
         let varyings =
             if software { device.limits().max_inter_stage_shader_variables.saturating_sub(2) as usize } else { 0 };
         let (pipelines, creations) = Default::default();
-        Ok(Self { adapter, device, queue, software, precise_format, varyings, pipelines, loss, creations, error_count })
+        Ok(Self {
+            adapter,
+            device,
+            queue,
+            is_software: software,
+            precise_format,
+            varyings,
+            pipelines,
+            loss,
+            creations,
+            error_count,
+        })
     }
 
     /// The adapter's name, as from [`Gpu::describe`].
@@ -193,13 +202,12 @@ impl Gpu {
     }
 
     /// The largest width or height of a texture, in pixels.
-    // RENAME: max_texture_side
-    pub fn longest_side(&self) -> u32 {
+    pub fn max_texture_side(&self) -> u32 {
         self.device.limits().max_texture_dimension_2d
     }
 
     pub(crate) fn check_canvas(&self, canvas: Size) -> Result<()> {
-        let max_side = self.longest_side();
+        let max_side = self.max_texture_side();
         if canvas.width.max(canvas.height) > max_side {
             bail!("a canvas of {canvas} is too large for {}; keep each side within {max_side}", self.name());
         }

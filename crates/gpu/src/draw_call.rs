@@ -27,11 +27,10 @@ impl DrawCall {
         resources: impl IntoIterator<Item = (u32, wgpu::BindingResource<'a>)>,
     ) -> Self {
         let group = pipeline::bind_group(gpu, &pipeline.pipeline.get_bind_group_layout(0), resources.into_iter());
-        Self::bound(pipeline, Some(group), 3)
+        Self::with_bind_group(pipeline, Some(group), 3)
     }
 
-    // RENAME: with_bind_group
-    pub(crate) fn bound(pipeline: LabelledPipeline, group: Option<wgpu::BindGroup>, vertices: u32) -> Self {
+    pub(crate) fn with_bind_group(pipeline: LabelledPipeline, group: Option<wgpu::BindGroup>, vertices: u32) -> Self {
         Self { pipeline, group, vertices, indirect_args: None }
     }
 

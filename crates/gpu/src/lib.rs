@@ -18,10 +18,10 @@ mod tests;
 pub use compile::{foreign::compile_foreign_stages, scenes::Scenes, translator};
 pub use device::{CANVAS_FORMAT, Gpu, OUTPUT_FORMAT, Texture};
 pub use draw_call::DrawCall;
-pub use media::video::Frames;
+pub use media::video::VideoFrames;
 pub use output::{
     flash_guard::GuardReport,
-    presenter::{CaptureRequest, Form, Window},
+    presenter::{CaptureFormat, CaptureRequest, WindowTarget},
     readback::Capture,
 };
 pub use pace::Pace;

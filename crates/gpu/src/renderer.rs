@@ -20,12 +20,12 @@ use crate::{
     compile::scenes::Scenes,
     media::{
         text::TextTextures,
-        video::{Frames, VideoTextures},
+        video::{VideoFrames, VideoTextures},
     },
     output::{
         final_pass::FinalPass,
         flash_guard::{FlashGuard, GuardReport},
-        presenter::{CaptureRequest, Form, OutputTexture, Window},
+        presenter::{CaptureFormat, CaptureRequest, Presenter, WindowTarget},
     },
     scene::{compositor::Compositor, prefetch::BufferPrefetch},
 };
@@ -49,7 +49,7 @@ pub struct Renderer {
     videos: VideoTextures,
     /// Whether the encoder holds a tick.
     has_ticked: bool,
-    output: Option<OutputTexture>,
+    output: Option<Presenter>,
     /// The next `present` fulfils these.
     capture_requests: Vec<CaptureRequest>,
     captures_pending: bool,
@@ -103,7 +103,7 @@ impl Renderer {
         };
         // The first preview must not compile anything.
         if pace == Pace::Live {
-            renderer.capture_requests.push(CaptureRequest { form: Form::Preview, done: Box::new(drop) });
+            renderer.capture_requests.push(CaptureRequest { format: CaptureFormat::Preview, done: Box::new(drop) });
             gpu.checked(|| renderer.present(&[]))?;
             renderer.submit();
         }
@@ -161,11 +161,11 @@ impl Renderer {
     ///
     /// `late` holds the keys of texts that are not typeset yet: a live show adds to it, and a replay holds back those in
     /// it. A scene that fails is not drawn, and the first such error is returned after the others have been recorded.
-    pub fn tick(&mut self, plan: &Plan, frames: &Frames, late: &mut Vec<String>) -> Result<()> {
+    pub fn tick(&mut self, plan: &Plan, frames: &VideoFrames, late: &mut Vec<String>) -> Result<()> {
         let encoder = self.encoder.get_or_insert_with(|| self.gpu.encoder());
-        let uploaded = if plan.advances { self.videos.show(&self.gpu, encoder, frames) } else { Ok(()) };
+        let uploaded = if plan.advances { self.videos.update(&self.gpu, encoder, frames) } else { Ok(()) };
         // A submission has room for only one set of fade weights.
-        if self.has_ticked && self.compositor.playing.len() > 1 {
+        if self.has_ticked && self.compositor.slots.len() > 1 {
             self.submit();
         }
         let recorded = self.record_scenes(plan, late);
@@ -184,9 +184,9 @@ impl Renderer {
         // Prefetching pauses during a fade, which already costs two scenes.
         if let [ScenePlan { active, .. }] = &plan.active_scenes[..]
             && active.start.is_none()
-            && let Some(coming) = plan.coming.and_then(|scene| self.scenes.warmed_up(scene))
+            && let Some(coming) = plan.next_scene.and_then(|scene| self.scenes.warmed_up(scene))
         {
-            self.prefetch.grow(&self.gpu, encoder, &coming, active.scene.setlist, self.canvas);
+            self.prefetch.step(&self.gpu, encoder, &coming, active.scene.setlist, self.canvas);
         }
         let inputs = plan.active_scenes.iter().map(|ScenePlan { active, stages }| {
             let scene = self.scenes.load(active.scene)?;
@@ -207,7 +207,7 @@ impl Renderer {
     }
 
     /// Records the last tick's picture into each window and each requested capture. With neither, it draws nothing.
-    pub fn present(&mut self, windows: &[Window]) {
+    pub fn present(&mut self, windows: &[WindowTarget]) {
         match windows {
             [] if self.capture_requests.is_empty() => {}
             [only]
@@ -220,12 +220,12 @@ impl Renderer {
                 let mut output = self
                     .output
                     .take()
-                    .unwrap_or_else(|| OutputTexture::new(&self.gpu, self.canvas, self.full_canvas, self.format));
+                    .unwrap_or_else(|| Presenter::new(&self.gpu, self.canvas, self.full_canvas, self.format));
                 self.compose(&output.picture.view);
                 let encoder = self.encoder.get_or_insert_with(|| self.gpu.encoder());
                 output.project(&self.gpu, encoder, windows);
                 self.captures_pending |= !self.capture_requests.is_empty();
-                self.capture_requests.drain(..).for_each(|request| output.fill(&self.gpu, encoder, request));
+                self.capture_requests.drain(..).for_each(|request| output.capture(&self.gpu, encoder, request));
                 self.output = Some(output);
             }
         }
@@ -265,7 +265,7 @@ impl Renderer {
 
     /// Whether the buffers of the scene that is likeliest to come next have been made.
     pub fn has_prefetched(&self) -> bool {
-        self.prefetch.is_whole
+        self.prefetch.is_complete
     }
 
     /// The bytes of GPU memory that the playing scenes use, their histories included.

@@ -53,7 +53,7 @@ impl ResourceLayout {
     /// Whether it is within the device's limits.
     pub fn fits(self, gpu: &Gpu) -> bool {
         match self {
-            Self::Texture { size: [width, height, _], .. } => width.max(height) <= gpu.longest_side(),
+            Self::Texture { size: [width, height, _], .. } => width.max(height) <= gpu.max_texture_side(),
             Self::Array { bytes } => bytes <= gpu.device.limits().max_storage_buffer_binding_size,
         }
     }

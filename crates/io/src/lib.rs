@@ -5,11 +5,10 @@ pub mod audio;
 pub mod control;
 pub mod http;
 pub mod journal;
-// RENAME: render_output
-pub mod pictures;
 pub mod platform;
 #[cfg(test)]
 mod properties;
+pub mod render_output;
 pub mod storage;
 pub mod trace;
 pub mod video;

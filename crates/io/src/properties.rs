@@ -3,20 +3,20 @@
 use std::path::Path;
 
 use afterimage_core::{
-    engine::{Engine, Memory},
+    engine::{Engine, ResumeState},
     setlist::{Setlist, SetlistLibrary},
     size::Size,
     testing::{check, check_text, mutants},
 };
 
-use crate::{control::osc, journal, storage::state::State, video};
+use crate::{control::osc, journal, storage::state::StoredShow, video};
 
 #[test]
 fn mutated_journals_and_state_files_do_not_panic() {
     for line in include_str!("../../../tests/formats/journal-1.jsonl").lines() {
         check_text(40, line, |text| match serde_json::from_str(text).map(journal::parse_line) {
-            Ok(Ok(Some(journal::Event { what: journal::What::Note(journal::Note::Sound(heard)), .. }))) => {
-                heard.sound().is_ok()
+            Ok(Ok(Some(journal::Event { kind: journal::EventKind::Note(journal::Note::Sound(heard)), .. }))) => {
+                heard.decode().is_ok()
             }
             parsed => parsed.is_ok_and(|event| event.is_ok()),
         });
@@ -29,9 +29,9 @@ fn mutated_journals_and_state_files_do_not_panic() {
         [include_str!("../../../tests/formats/state-1.json"), include_str!("../../../tests/formats/state-2.json")]
     {
         check_text(300, sample, |text| {
-            let Ok(State { master, setlists, .. }) = State::parse(text) else { return false };
+            let Ok(StoredShow { master, setlists, .. }) = StoredShow::parse(text) else { return false };
             let mut engine = Engine::new(library.clone(), 0, Default::default(), Size::HD);
-            engine.resume(&Memory { master, setlists: setlists.into_iter().map(|setlist| setlist.set).collect() });
+            engine.resume(&ResumeState { master, setlists: setlists.into_iter().map(|setlist| setlist.set).collect() });
             engine.tick(&Default::default(), |_| true).advances
         });
     }
@@ -46,7 +46,7 @@ fn mutated_osc_packets_and_ffmpeg_logs_do_not_panic() {
     check_text(1000, line, |text| {
         video::source::parse_showinfo(text)
             .1
-            .map(|layout| (layout.bytes(), layout.shown(), layout.conversion()))
+            .map(|layout| (layout.bytes(), layout.display_size(), layout.conversion()))
             .is_some()
     });
 }

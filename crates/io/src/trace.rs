@@ -9,8 +9,7 @@ use std::{
 use anyhow::{Context, Result};
 
 /// The first bytes of every trace, by which `render` recognises a file that it may overwrite.
-// RENAME: HEADER_PREFIX
-pub const START: &str = "t,/scene/go,";
+pub const HEADER_PREFIX: &str = "t,/scene/go,";
 
 /// An open trace. Its first column is the time in seconds, and each further column is an address's value.
 ///
@@ -41,8 +40,7 @@ impl Trace {
     }
 
     /// Writes one tick's row. `read` returns an address's value, or `None` for an empty cell.
-    // RENAME: write_row
-    pub fn row<T: Display>(&mut self, seconds: f64, read: impl Fn(&str) -> Option<T>) -> Result<()> {
+    pub fn write_row<T: Display>(&mut self, seconds: f64, read: impl Fn(&str) -> Option<T>) -> Result<()> {
         let cell = |address: &String| read(address).map(|value| escape_formula(value.to_string())).unwrap_or_default();
         let row = [seconds.to_string()].into_iter().chain(self.addresses.iter().map(cell));
         self.writer.write_record(row).with_context(|| cannot_write(&self.path))

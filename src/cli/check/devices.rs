@@ -6,7 +6,7 @@ use anyhow::{Context, Result, ensure};
 
 use crate::live;
 use afterimage_core::{
-    asset::Video,
+    asset::VideoLocation,
     config::{AudioInput, Config, MidiPorts},
     setlist::Setlist,
     suggest::{has_part, remedy},
@@ -24,16 +24,16 @@ pub fn check(config: &Config, setlists: &[Arc<Setlist>]) -> Vec<Result<String>> 
     }
     found.extend(find_midi_ports(&config.midi_ports).into_iter().map(|port| ("MIDI".into(), port)));
 
-    let named = config.cameras.iter().map(|(name, _)| Video::Camera(name.clone()));
+    let named = config.cameras.iter().map(|(name, _)| VideoLocation::Camera(name.clone()));
     let stages = setlists.iter().flat_map(|setlist| &setlist.scenes).flat_map(|scene| &scene.stages);
     for video in named.chain(stages.flat_map(|stage| stage.videos().map(|(_, video)| video.clone()))) {
         let name = video::Feed::name(&video);
-        if !matches!(video, Video::Clip(_)) && found.iter().all(|(known, _)| *known != name) {
-            found.push((name, video::Feed::try_out(&video, config.camera(&video)).map(|size| size.to_string())));
+        if !matches!(video, VideoLocation::Clip(_)) && found.iter().all(|(known, _)| *known != name) {
+            found.push((name, video::Feed::probe_size(&video, config.camera(&video)).map(|size| size.to_string())));
         }
     }
     for stream in &config.streams {
-        found.push((video::Feed::name(&Video::Stream(stream.to.clone())), video::check_stream(stream)));
+        found.push((video::Feed::name(&VideoLocation::Stream(stream.to.clone())), video::check_stream(stream)));
     }
     let line = |(what, outcome): (String, Result<String>)| Ok(format!("{what}: {}", outcome.context(what.clone())?));
     found.into_iter().map(line).collect()

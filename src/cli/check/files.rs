@@ -7,7 +7,7 @@ use std::{
 
 use anyhow::{Context, Error, Result, anyhow, ensure};
 
-use crate::{show::checked, video_sources::clips};
+use crate::{show::checked, video_sources::clip_paths};
 use afterimage_core::{
     config::{AudioInput, Config},
     effect::EffectLibrary,
@@ -36,8 +36,8 @@ impl FileKind {
             _ if Importer::for_path(path).is_some() => Self::Imported,
             _ if EffectLibrary::is_wgsl(path) => Self::Wgsl,
             _ => match document() {
-                Ok(document) if Profile::is_meant(&document) => Self::Profile,
-                Ok(document) if Config::is_meant(path, &document) => Self::Config,
+                Ok(document) if Profile::recognises(&document) => Self::Profile,
+                Ok(document) if Config::is_config(path, &document) => Self::Config,
                 _ => Self::Setlist,
             },
         }
@@ -125,7 +125,8 @@ impl<'a> Checker<'a> {
                 Vec::new()
             }
         };
-        errors.extend(clips(&library).into_iter().filter_map(|path| Some(format!("{:#}", check_clip(path).err()?))));
+        errors
+            .extend(clip_paths(&library).into_iter().filter_map(|path| Some(format!("{:#}", check_clip(path).err()?))));
         ensure_no_errors(errors.iter().map(|fault| format!("{}: {fault}", setlist.file)).collect()).map(|()| setlist)
     }
 

@@ -17,7 +17,7 @@ use crate::{live::file_worker::draft::Draft, show::Show};
 use afterimage_core::{config::Config, files::Files, setlist::Setlist};
 use afterimage_io::storage::{
     snapshot::{included_files, json_path},
-    state::State,
+    state::StoredShow,
 };
 
 pub const END_OF_BATCH: &str = ".";
@@ -67,8 +67,8 @@ impl Handover {
         Self(self.0.get_key_value(STATE_KEY).map(|(key, state)| (key.clone(), state.clone())).into_iter().collect())
     }
 
-    pub fn state(&self) -> Option<State> {
-        State::parse(self.0.get(STATE_KEY)?).ok()
+    pub fn state(&self) -> Option<StoredShow> {
+        StoredShow::parse(self.0.get(STATE_KEY)?).ok()
     }
 
     /// The config and the setlists that last played, without their unsaved edits.
@@ -106,7 +106,7 @@ pub struct HandoverWriter {
 }
 
 impl HandoverWriter {
-    pub fn write(&mut self, state: &State, show: &Show, drafts: &[Draft]) {
+    pub fn write(&mut self, state: &StoredShow, show: &Show, drafts: &[Draft]) {
         let batch = self.changes(state, show, drafts);
         if !batch.0.is_empty() {
             // The supervisor may have gone, and then the show is ending.
@@ -114,7 +114,7 @@ impl HandoverWriter {
         }
     }
 
-    fn changes(&mut self, state: &State, show: &Show, drafts: &[Draft]) -> Handover {
+    fn changes(&mut self, state: &StoredShow, show: &Show, drafts: &[Draft]) -> Handover {
         let mut batch = BTreeMap::new();
         if std::mem::replace(&mut self.state, state.text()) != self.state {
             batch.insert(STATE_KEY.into(), self.state.clone());
@@ -161,7 +161,7 @@ mod tests {
         let setlist = Setlist::parse_at("gone.yaml", text, &[], &mut files).unwrap();
         let show = Show::new(SetlistLibrary::of_one(setlist), Config::default(), 0, Default::default()).unwrap();
         let editor = Editor::new(show, Path::new(""));
-        let (mut writer, state) = (HandoverWriter::default(), State { run: 7, ..State::default() });
+        let (mut writer, state) = (HandoverWriter::default(), StoredShow { run: 7, ..StoredShow::default() });
         let batch = writer.changes(&state, &editor.show, &editor.drafts).batch();
         assert!(writer.changes(&state, &editor.show, &editor.drafts).0.is_empty());
         afterimage_core::testing::check_text(200, &batch, |batch| {

@@ -14,11 +14,11 @@ use handover::HandoverWriter;
 use super::file_worker::draft::Draft;
 use crate::show::Show;
 use afterimage_core::{
-    engine::{Engine, Memory},
+    engine::{Engine, ResumeState},
     setlist::Edit,
     status::Topic,
 };
-use afterimage_io::storage::state::{State, StateFile};
+use afterimage_io::storage::state::{StateFile, StoredShow};
 
 const CHECKPOINT_INTERVAL: Duration = Duration::from_millis(400);
 const MAX_QUEUED_CHECKPOINTS: usize = 4;
@@ -27,14 +27,19 @@ const MAX_QUEUED_CHECKPOINTS: usize = 4;
 pub struct Checkpoint {
     show: Arc<Show>,
     drafts: Arc<[Draft]>,
-    memory: Memory,
+    memory: ResumeState,
     is_touched: bool,
 }
 
 impl Checkpoint {
     /// `show` and `drafts` are of the version that the engine plays.
     pub fn new(engine: &Engine, show: &Arc<Show>, drafts: &Arc<[Draft]>) -> Self {
-        Self { show: show.clone(), drafts: drafts.clone(), memory: engine.memory(), is_touched: engine.is_touched() }
+        Self {
+            show: show.clone(),
+            drafts: drafts.clone(),
+            memory: engine.resume_state(),
+            is_touched: engine.is_touched(),
+        }
     }
 }
 
@@ -43,25 +48,30 @@ pub struct StateWriter {
     file: StateFile,
     /// The fields that stay the same throughout the run. Its `setlists` hold the resumed work on those that did not
     /// load.
-    template: State,
+    template: StoredShow,
     /// Whether to replace another run's state at once, as `--resume=previous` does.
     replaces_at_once: bool,
-    first: Option<State>,
-    last_written: Option<State>,
+    first: Option<StoredShow>,
+    last_written: Option<StoredShow>,
     /// `None` unless the show is supervised.
     handover: Option<HandoverWriter>,
 }
 
-fn all_edits(state: &State) -> impl Iterator<Item = &Edit> {
+fn all_edits(state: &StoredShow) -> impl Iterator<Item = &Edit> {
     state.setlists.iter().flat_map(|setlist| &setlist.edits)
 }
 
 impl StateWriter {
-    pub fn new(file: StateFile, template: State, replaces_at_once: bool, handover: Option<HandoverWriter>) -> Self {
+    pub fn new(
+        file: StateFile,
+        template: StoredShow,
+        replaces_at_once: bool,
+        handover: Option<HandoverWriter>,
+    ) -> Self {
         Self { file, template, replaces_at_once, first: None, last_written: None, handover }
     }
 
-    fn state_at(&self, Checkpoint { show, drafts, memory, .. }: &Checkpoint) -> State {
+    fn state_at(&self, Checkpoint { show, drafts, memory, .. }: &Checkpoint) -> StoredShow {
         let mut setlists: Vec<_> =
             drafts.iter().zip(&memory.setlists).map(|(draft, set)| draft.unsaved_work(set.clone())).collect();
         for kept in &self.template.setlists {
@@ -72,7 +82,7 @@ impl StateWriter {
             }
         }
         let notices = show.status.report().notices;
-        State { master: memory.master.clone(), setlists, notices, ..self.template.clone() }
+        StoredShow { master: memory.master.clone(), setlists, notices, ..self.template.clone() }
     }
 
     /// The first checkpoint must be that of the show's start, against which changes are told.
@@ -99,7 +109,7 @@ impl StateWriter {
     }
 
     /// `show` and `drafts` are of the first version.
-    pub fn spawn(mut self, show: &Show, drafts: &[Draft]) -> Checkpoints {
+    pub fn spawn(mut self, show: &Show, drafts: &[Draft]) -> CheckpointSender {
         let (sender, queued) = crossbeam_channel::bounded(MAX_QUEUED_CHECKPOINTS);
         let thread = std::thread::spawn(move || {
             while let Ok(oldest) = queued.recv() {
@@ -109,13 +119,12 @@ impl StateWriter {
             }
         });
         let (show, drafts) = (Arc::new(show.clone()), drafts.into());
-        Checkpoints { sender, thread: Some(thread), show, drafts, next_due: Instant::now() }
+        CheckpointSender { sender, thread: Some(thread), show, drafts, next_due: Instant::now() }
     }
 }
 
 /// The performance's end of the checkpoint thread.
-// RENAME: CheckpointSender
-pub struct Checkpoints {
+pub struct CheckpointSender {
     sender: Sender<Checkpoint>,
     /// It ends once this sender is dropped and the queue is written.
     pub thread: Option<JoinHandle<()>>,
@@ -125,7 +134,7 @@ pub struct Checkpoints {
     next_due: Instant,
 }
 
-impl Checkpoints {
+impl CheckpointSender {
     /// Never blocks.
     pub fn send_if_due(&mut self, engine: &Engine) {
         if Instant::now() >= self.next_due && !self.sender.is_full() {

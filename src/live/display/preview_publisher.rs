@@ -14,8 +14,8 @@ use afterimage_core::{
     plan::Plan,
     setlist::SceneId,
 };
-use afterimage_gpu::{Capture, CaptureRequest, Form};
-use afterimage_io::http::{Health, Latest, Picture, ServerChannels, Snapshot};
+use afterimage_gpu::{Capture, CaptureFormat, CaptureRequest};
+use afterimage_io::http::{Health, Latest, LazyImage, ServerChannels, Snapshot};
 
 pub const SNAPSHOT_INTERVAL: Duration = Duration::from_millis(45);
 pub const PREVIEW_INTERVAL: Duration = Duration::from_millis(95);
@@ -67,8 +67,8 @@ impl Throttle {
 }
 
 /// The server encodes the picture, off the performance thread.
-fn to_picture(capture: Capture, format: ImageFormat) -> Picture {
-    Picture::new(format, move || capture.encoded(format).ok())
+fn to_picture(capture: Capture, format: ImageFormat) -> LazyImage {
+    LazyImage::new(format, move || capture.encoded(format).ok())
 }
 
 impl PreviewPublisher {
@@ -90,7 +90,7 @@ impl PreviewPublisher {
 
     /// The cued scene while a page watches it, or else a scene that lacks its thumbnail.
     pub fn scene_to_preview(&mut self, player: &Player) -> Option<ScenePreview> {
-        if self.server.cues.is_wanted() {
+        if self.server.cue_previews.is_wanted() {
             self.cue_last_wanted = Some(Instant::now());
         }
         let (engine, canvas) = (&player.engine, player.preview_canvas());
@@ -130,30 +130,35 @@ impl PreviewPublisher {
     /// Requests the pictures that are due. Call it before the frame is drawn.
     pub fn request_captures(&mut self, player: &mut Player) {
         let Self { server, throttles, .. } = self;
-        let request = |form, format, channel: fn(&ServerChannels) -> &Latest<Picture>| {
+        let request = |form, format, channel: fn(&ServerChannels) -> &Latest<LazyImage>| {
             let server = server.clone();
-            CaptureRequest { form, done: Box::new(move |capture| channel(&server).put(to_picture(capture, format))) }
+            CaptureRequest {
+                format: form,
+                done: Box::new(move |capture| channel(&server).put(to_picture(capture, format))),
+            }
         };
         if throttles.frame.take_turn(&server.frames, PREVIEW_INTERVAL) {
-            player.request_capture(request(Form::Whole, ImageFormat::Png, |server| &server.frames));
+            player.request_capture(request(CaptureFormat::Full, ImageFormat::Png, |server| &server.frames));
         }
         if throttles.preview.take_turn(&server.previews, PREVIEW_INTERVAL) {
-            player.request_capture(request(Form::Preview, ImageFormat::Jpeg, |server| &server.previews));
+            player.request_capture(request(CaptureFormat::Preview, ImageFormat::Jpeg, |server| &server.previews));
         }
         if self.on_preview_canvas.is_some_and(|(scene, _)| player.engine.cued() == Some(scene))
-            && throttles.cue.take_turn(&server.cues, PREVIEW_INTERVAL)
+            && throttles.cue.take_turn(&server.cue_previews, PREVIEW_INTERVAL)
         {
-            player.request_preview_capture(request(Form::Whole, ImageFormat::Jpeg, |server| &server.cues));
+            player.request_preview_capture(request(CaptureFormat::Full, ImageFormat::Jpeg, |server| {
+                &server.cue_previews
+            }));
         }
-        if let Some(request) = self.thumbnail_request(self.on_main_canvas, Form::Preview) {
+        if let Some(request) = self.thumbnail_request(self.on_main_canvas, CaptureFormat::Preview) {
             player.request_capture(request);
         }
-        if let Some(request) = self.thumbnail_request(self.on_preview_canvas, Form::Whole) {
+        if let Some(request) = self.thumbnail_request(self.on_preview_canvas, CaptureFormat::Full) {
             player.request_preview_capture(request);
         }
     }
 
-    fn thumbnail_request(&mut self, drawn: AgedScene, form: Form) -> Option<CaptureRequest> {
+    fn thumbnail_request(&mut self, drawn: AgedScene, form: CaptureFormat) -> Option<CaptureRequest> {
         let (scene, age) = drawn?;
         if age < THUMBNAIL_AGE || !self.is_page_open() || !self.has_thumbnail.insert(scene) {
             return None;
@@ -164,15 +169,16 @@ impl PreviewPublisher {
             let picture = Arc::new(to_picture(capture, ImageFormat::Jpeg));
             server.thumbnails.send_modify(|all| drop(all.insert(scene, (version, picture))));
         };
-        Some(CaptureRequest { form, done: Box::new(store) })
+        Some(CaptureRequest { format: form, done: Box::new(store) })
     }
 
     /// Publishes the snapshots that are due.
     pub fn publish_snapshots(&mut self, engine: &Engine, health: Health) {
         let Self { server, throttles, .. } = self;
-        for (channel, throttle, is_full) in
-            [(&server.snapshots, &mut throttles.snapshot, false), (&server.wholes, &mut throttles.full_snapshot, true)]
-        {
+        for (channel, throttle, is_full) in [
+            (&server.snapshots, &mut throttles.snapshot, false),
+            (&server.full_snapshots, &mut throttles.full_snapshot, true),
+        ] {
             if throttle.take_turn(channel, SNAPSHOT_INTERVAL) {
                 channel.put(Snapshot { view: engine.view(is_full), health });
             }

@@ -18,7 +18,7 @@ use afterimage_core::{
     size::Size,
     status::{Status, Topic},
 };
-use afterimage_gpu::{Gpu, Window};
+use afterimage_gpu::{Gpu, WindowTarget};
 
 /// How long a frame waits for the texture of the first window, which paces the show, and for each other window's.
 const FIRST_WINDOW_TIMEOUT: Duration = Duration::from_millis(45);
@@ -63,9 +63,13 @@ pub struct WindowFrame {
 }
 
 impl WindowFrame {
-    pub fn target(&self) -> Window<'_> {
+    pub fn target(&self) -> WindowTarget<'_> {
         let texture = &self.texture.texture;
-        Window { view: &self.view, size: Size::new(texture.width(), texture.height()), projection: self.projection }
+        WindowTarget {
+            view: &self.view,
+            size: Size::new(texture.width(), texture.height()),
+            projection: self.projection,
+        }
     }
 
     pub fn present(self, gpu: &Gpu) {
@@ -182,7 +186,7 @@ impl WindowSurface {
             Some(surface) => (surface, false),
             None => (Arc::new(self.window.create_surface(&self.instance)?), true),
         };
-        let size = (size.width.min(self.gpu.longest_side()), size.height.min(self.gpu.longest_side()));
+        let size = (size.width.min(self.gpu.max_texture_side()), size.height.min(self.gpu.max_texture_side()));
         if std::mem::take(&mut self.needs_configuring) || is_new || size != (self.config.width, self.config.height) {
             (self.config.width, self.config.height) = size;
             self.gpu.checked(|| surface.configure(&self.gpu.device, &self.config))?;

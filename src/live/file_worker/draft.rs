@@ -86,7 +86,7 @@ impl<'a> EditApplier<'a> {
         let mut setlist = setlist.with_text(text, self.shaders, self.files)?;
         let (mut pending, mut applied, mut dropped) = (edits.to_vec(), Vec::new(), Vec::new());
         for edit in &mut pending {
-            if let Some(scene) = setlist.scene_after(&self.scene_names, &edit.scene) {
+            if let Some(scene) = setlist.successor_by_name(&self.scene_names, &edit.scene) {
                 edit.scene.clone_from(&setlist.scenes[scene].name);
             }
         }

@@ -162,7 +162,8 @@ impl Editor {
         let mut changed_scenes = Vec::new();
         for id in new.scenes() {
             let (scene, old_id) = (new.scene(id), old_ids.get(&id).copied());
-            let has_same_shape = old_id.is_some_and(|old_id| old.scene(old_id).shape() == scene.shape());
+            let has_same_shape =
+                old_id.is_some_and(|old_id| old.scene(old_id).structure_digest() == scene.structure_digest());
             if !has_same_shape {
                 graph::check(scene)?;
                 if let (Some(old_scenes), Some(new_scenes)) = (&self.scenes, &scenes) {

@@ -2,7 +2,7 @@
 //! for the disk.
 //!
 //! A save goes this way:
-//! 1. The engine asks for it with the values that are set, and `Controllers` queues a [`Job::Save`].
+//! 1. The engine asks for it with the values that are set, and `Controllers` queues a [`FileJob::Save`].
 //! 2. [`Saver::save`] writes those values and the draft's edits into the setlist's file.
 //! 3. [`Editor::replace_setlist`] makes and compiles the next version of the show, and queues it as a [`Revision`].
 //! 4. `Performance::apply_revision` takes that before a tick, and `Player::revise` hands it to the engine and the
@@ -39,14 +39,12 @@ use afterimage_io::storage::{learned_mappings, watcher::POLL_INTERVAL};
 const MAX_QUEUED_JOBS: usize = 256;
 
 /// Work for the file worker. A `usize` is a setlist's index in the show, and a `String` is a scene's name.
-// RENAME: FileJob
-pub enum Job {
+pub enum FileJob {
     /// Saves one scene, or with `None` the whole setlist.
     Save(usize, Option<String>, SetValues),
     Edit(usize, Edit),
     /// Discards the unsaved edits to a scene and to the master chain.
-    // RENAME: DiscardEdits
-    Undo(usize, String),
+    DiscardEdits(usize, String),
     /// Reads every file that has changed on the disk.
     Reload,
     StoreLearned(Vec<Mapping>),
@@ -57,7 +55,7 @@ pub enum Job {
     },
 }
 
-impl Job {
+impl FileJob {
     /// The job that must follow the making of each renderer, so that the worker compiles for the right device.
     pub fn use_scenes_of(player: &Player) -> Self {
         Self::UseScenes { scenes: player.scenes().clone(), version: player.show.version }
@@ -65,16 +63,15 @@ impl Job {
 }
 
 /// The performance's end of the file worker's thread. Dropping it waits for the queued jobs.
-// RENAME: FileWorkerHandle
-pub struct Clerk {
+pub struct FileWorkerHandle {
     /// `None` ends the thread.
-    pub jobs: Sender<Option<Job>>,
+    pub jobs: Sender<Option<FileJob>>,
     /// Each must be applied, in order.
     pub revisions: Receiver<Revision>,
     thread: Option<JoinHandle<()>>,
 }
 
-impl Clerk {
+impl FileWorkerHandle {
     /// Waits for the queued jobs, and ends the thread. Their revisions can still be received afterwards.
     pub fn finish(&mut self) {
         if let Some(thread) = self.thread.take().filter(|_| self.jobs.send(None).is_ok()) {
@@ -83,7 +80,7 @@ impl Clerk {
     }
 }
 
-impl Drop for Clerk {
+impl Drop for FileWorkerHandle {
     fn drop(&mut self) {
         self.finish();
     }
@@ -102,7 +99,7 @@ impl FileWorker {
         Self { learned: editor.show.mappings.learned.clone(), editor, reloader, saver: Saver::default() }
     }
 
-    pub fn spawn(mut self) -> Clerk {
+    pub fn spawn(mut self) -> FileWorkerHandle {
         let (jobs, queued) = crossbeam_channel::bounded(MAX_QUEUED_JOBS);
         let (sender, revisions) = crossbeam_channel::unbounded();
         let thread = std::thread::spawn(move || {
@@ -120,19 +117,19 @@ impl FileWorker {
                 self.editor.take_revisions().into_iter().for_each(|revision| drop(sender.send(revision)));
             }
         });
-        Clerk { jobs, revisions, thread: Some(thread) }
+        FileWorkerHandle { jobs, revisions, thread: Some(thread) }
     }
 
     fn poll_files(&mut self) {
         if self.editor.can_compile() && self.reloader.have_files_changed(&self.editor) {
-            self.run(Job::Reload);
+            self.run(FileJob::Reload);
         } else {
             self.saver.check_past_saves(&self.editor, &self.reloader);
         }
     }
 
     /// Does one job on this thread. Its revisions wait in the editor.
-    pub fn run(&mut self, job: Job) {
+    pub fn run(&mut self, job: FileJob) {
         let Self { editor, reloader, saver, learned } = self;
         let mut after_edit = |outcome: Result<()>| {
             if let Err(error) = outcome {
@@ -142,11 +139,12 @@ impl FileWorker {
             reloader.retry();
         };
         match job {
-            Job::Save(setlist, scene, values) => saver.save(editor, reloader, setlist, scene.as_deref(), values),
-            Job::Edit(setlist, edit) => after_edit(editor.edit(setlist, edit)),
-            Job::Undo(setlist, scene) => after_edit(editor.discard_edits(setlist, &scene)),
-            Job::Reload => reloader.reload_changed(editor),
-            Job::StoreLearned(mappings) => match learned_mappings::update(&editor.state_folder, learned, &mappings) {
+            FileJob::Save(setlist, scene, values) => saver.save(editor, reloader, setlist, scene.as_deref(), values),
+            FileJob::Edit(setlist, edit) => after_edit(editor.edit(setlist, edit)),
+            FileJob::DiscardEdits(setlist, scene) => after_edit(editor.discard_edits(setlist, &scene)),
+            FileJob::Reload => reloader.reload_changed(editor),
+            FileJob::StoreLearned(mappings) => match learned_mappings::update(&editor.state_folder, learned, &mappings)
+            {
                 Ok(()) => {
                     *learned = mappings;
                     editor.show.status.clear(Topic::LearnedMappings);
@@ -156,7 +154,7 @@ impl FileWorker {
                     editor.show.status.error(Topic::LearnedMappings, fault);
                 }
             },
-            Job::UseScenes { scenes, version } => {
+            FileJob::UseScenes { scenes, version } => {
                 editor.use_scenes(scenes, version);
                 reloader.retry();
             }

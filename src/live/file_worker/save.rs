@@ -214,7 +214,7 @@ impl RecentSaves {
     /// Whether a `later` version has gone back to a value or a stage from before these saves.
     fn are_undone_in(&self, later: &Setlist) -> bool {
         let is_undone = |edit: &Edit| later.find_scene(&edit.scene).is_some() && !edit.is_done_in(later);
-        !self.changed_values.fit(later).fitting.is_empty() || self.edits.iter().any(is_undone)
+        !self.changed_values.fit(later).applicable.is_empty() || self.edits.iter().any(is_undone)
     }
 }
 
@@ -227,7 +227,7 @@ fn prepare_save<'a>(
     let (playing, Draft { base, edits, .. }) = (editor.setlist(index), &editor.drafts[index]);
     // A reload may have renamed the scene since the save was requested.
     let find_scene = |name| {
-        let found = playing.scene_after(&values.scenes, name);
+        let found = playing.successor_by_name(&values.scenes, name);
         found.with_context(|| format!("{} no longer has the scene `{name}`", playing.file))
     };
     let scene = scene.map(find_scene).transpose()?.map(|scene| &playing.scenes[scene].name);
@@ -242,7 +242,7 @@ fn prepare_save<'a>(
             .context(format!("{edit} needs the edits to another scene; save the whole setlist with `/setlist/save`")));
     }
     let fit = values.fit(&setlist);
-    let text = with_values(&setlist, &fit.fitting, shaders)?;
+    let text = with_values(&setlist, &fit.applicable, shaders)?;
     let left_out = [fit.overruled, fit.misfits].concat();
     Ok(PreparedSave { playing: applier.reapply(&playing, &text, &unsaved)?, text, saved_edits, left_out })
 }

@@ -11,7 +11,7 @@ pub use panics::install_panic_hook;
 use shader_bans::ShaderBans;
 use wgpu::AdapterInfo;
 
-use super::{controllers::Controllers, display::Displays, file_worker::Job};
+use super::{controllers::Controllers, display::Displays, file_worker::FileJob};
 use crate::player::Player;
 use afterimage_core::{
     command::{Arg, Command, Global},
@@ -133,7 +133,7 @@ impl Recovery {
         self.outage = None;
         self.last_outage_ended = Some(Instant::now());
         let name = player.gpu().name();
-        if player.gpu().is_on(&lost) {
+        if player.gpu().is_on_adapter(&lost) {
             status.clear(Topic::Gpu);
         } else {
             let lost = Gpu::describe(&lost);
@@ -169,7 +169,7 @@ impl Recovery {
         if let Some(page) = &mut displays.page {
             page.redo_thumbnails(|_| true);
         }
-        controllers.file(Job::use_scenes_of(player));
+        controllers.queue_file_job(FileJob::use_scenes_of(player));
     }
 
     fn restart_picture(&mut self, player: &mut Player, displays: &mut Displays, controllers: &mut Controllers) {

@@ -8,7 +8,7 @@ use std::{
 use afterimage_core::{
     command::SCENES,
     engine::Engine,
-    setlist::{Home, Setlist, Stage},
+    setlist::{ChainOwner, Setlist, Stage},
 };
 
 /// A stage is banned if it runs during two losses within this time.
@@ -52,7 +52,8 @@ impl ShaderBans {
         let mut addresses = Vec::new();
         for (scene, number) in setlist.scenes.iter().zip(1..) {
             for stage in scene.stages.iter().filter(|stage| stage.from_file && self.is_banned(stage)) {
-                let prefix = if stage.home == Home::Master { String::new() } else { format!("{SCENES}{number}") };
+                let prefix =
+                    if stage.owner == ChainOwner::Master { String::new() } else { format!("{SCENES}{number}") };
                 addresses.push(format!("{prefix}{}/enabled", stage.address()));
             }
         }

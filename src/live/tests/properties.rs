@@ -12,7 +12,7 @@ use crate::{
     live::{
         checkpoint::{Checkpoint, StateWriter},
         file_worker::{
-            FileWorker, Job,
+            FileJob, FileWorker,
             draft::Draft,
             reload::{ConfigSource, Reloader},
         },
@@ -23,7 +23,7 @@ use crate::{
 use afterimage_core::{
     command::{Arg, Command},
     engine::{Engine, Request},
-    setlist::{Home, SceneId, Setlist},
+    setlist::{ChainOwner, SceneId, Setlist},
     size::Size,
     status::{Status, Topic},
 };
@@ -122,8 +122,8 @@ impl Process {
     fn run_requests(&mut self) {
         for request in self.engine.take_requests() {
             match request {
-                Request::Save { setlist, scene, values } => self.worker.run(Job::Save(setlist, scene, values)),
-                Request::Reset { setlist, scene } => self.worker.run(Job::Undo(setlist, scene)),
+                Request::Save { setlist, scene, values } => self.worker.run(FileJob::Save(setlist, scene, values)),
+                Request::Reset { setlist, scene } => self.worker.run(FileJob::DiscardEdits(setlist, scene)),
                 _ => {}
             }
         }
@@ -132,7 +132,7 @@ impl Process {
     /// Runs the requests, reloads, applies the revisions, ticks and writes a checkpoint.
     fn settle(&mut self) {
         self.run_requests();
-        self.worker.run(Job::Reload);
+        self.worker.run(FileJob::Reload);
         for revision in self.worker.editor.take_revisions() {
             revision.show.revise_engine(&mut self.engine, revision.cause);
             (self.show, self.drafts) = (revision.show, revision.drafts);
@@ -147,7 +147,7 @@ fn table(setlist: &Setlist, mix: impl Fn(usize, usize) -> f64) -> Table {
     for (index, scene) in setlist.scenes.iter().enumerate() {
         table.entry(scene.name.clone()).or_default();
         for (position, stage) in scene.stages.iter().enumerate().filter(|(_, stage)| stage.is_listed()) {
-            let owner = if stage.home == Home::Master { MASTER } else { &scene.name };
+            let owner = if stage.owner == ChainOwner::Master { MASTER } else { &scene.name };
             table.get_mut(owner).unwrap().insert(stage.id.clone(), mix(index, position));
         }
     }
@@ -186,7 +186,7 @@ impl Harness {
         let setlist = Setlist::open(&self.path, &[]).unwrap();
         table(&setlist, |scene, stage| {
             let address = format!("{}/mix", setlist.scenes[scene].stages[stage].address());
-            setlist.written(setlist.target(scene, &address).unwrap()).as_f64().unwrap()
+            setlist.value_in_file(setlist.target(scene, &address).unwrap()).as_f64().unwrap()
         })
     }
 
@@ -231,7 +231,7 @@ impl Harness {
 
     fn edit(&mut self, choice: StageChoice, step: String) {
         let edit = serde_yaml::from_str(&format!("{{ scene: {}, {step} }}", self.scene(choice.scene))).unwrap();
-        self.process().worker.run(Job::Edit(0, edit));
+        self.process().worker.run(FileJob::Edit(0, edit));
     }
 
     /// Writes the file as a text editor would, and returns whether that drops unsaved edits.

@@ -26,14 +26,14 @@ use winit::{
 use super::{
     controllers::Controllers,
     display::{SharedWindow, WindowState, WindowSurfaces},
-    keys::{self, Action},
+    keys::{self, WindowAction},
     performance::{Performance, RunOptions},
     performance_thread::PerformanceThread,
     run_state::{LAST_FRAME_TIMEOUT, RunState, STOP_POLL_INTERVAL},
 };
 use crate::show::Show;
 use afterimage_core::{
-    command::{Command, Timed},
+    command::{Command, TimedCommand},
     size::Size,
     status::{Status, Topic},
 };
@@ -46,7 +46,7 @@ const MONITOR_POLL_INTERVAL: Duration = Duration::from_millis(500);
 pub fn run_event_loop(
     show: Show,
     options: RunOptions,
-    commands: Sender<Timed>,
+    commands: Sender<TimedCommand>,
     controllers: Controllers,
     run: Arc<RunState>,
 ) -> Result<()> {
@@ -59,7 +59,7 @@ pub fn run_event_loop(
 struct App {
     show: Show,
     options: RunOptions,
-    commands: Sender<Timed>,
+    commands: Sender<TimedCommand>,
     /// Held until the performance takes it.
     controllers: Option<Controllers>,
     run: Arc<RunState>,
@@ -133,7 +133,7 @@ impl App {
         canvas: Size,
     ) -> Result<SharedWindow> {
         let wanted = &self.show.config.windows[index];
-        let size = wanted.projection.shown(canvas).within(monitors::size_of(monitor));
+        let size = wanted.projection.shown_size(canvas).within(monitors::size_of(monitor));
         let suffix = if index > 0 { format!(" ({})", index + 1) } else { String::new() };
         let mut attributes = Window::default_attributes()
             .with_title(format!("Afterimage: {}{suffix}", self.show.setlist().name))
@@ -162,10 +162,10 @@ impl OpenWindows {
         status.replace_all(Topic::Monitor, self.windows.iter().filter_map(PlacedWindow::missing_monitor).map(fault));
     }
 
-    fn handle(&mut self, index: usize, event: WindowEvent) -> Option<Action> {
+    fn handle(&mut self, index: usize, event: WindowEvent) -> Option<WindowAction> {
         let window = &self.windows[index].window;
         match event {
-            WindowEvent::CloseRequested => return Some(Action::Quit),
+            WindowEvent::CloseRequested => return Some(WindowAction::Quit),
             WindowEvent::Resized(size) => window.state().size = Size::new(size.width, size.height),
             WindowEvent::Occluded(is_hidden) => window.state().is_hidden = is_hidden,
             WindowEvent::ModifiersChanged(modifiers) => self.modifiers = modifiers.state(),
@@ -189,12 +189,12 @@ impl OpenWindows {
     }
 
     /// The pointer's position is in canvas heights from the centre, with y up.
-    fn pointer_action(&self, window: &SharedWindow) -> Option<Action> {
+    fn pointer_action(&self, window: &SharedWindow) -> Option<WindowAction> {
         let WindowState { size, projection, .. } = *window.state();
         let in_window = [self.cursor.x / f64::from(size.width), self.cursor.y / f64::from(size.height)];
         let [across, down] = projection.to_canvas(size, self.canvas, in_window);
         let (x, y) = ((across - 0.5) * self.canvas.aspect(), 0.5 - down);
-        (x + y).is_finite().then_some(Action::Send(Command::Pointer { x, y, down: self.is_button_down }))
+        (x + y).is_finite().then_some(WindowAction::Send(Command::Pointer { x, y, down: self.is_button_down }))
     }
 }
 
@@ -210,13 +210,13 @@ impl ApplicationHandler for App {
         let Some(index) = open.windows.iter().position(|placed| placed.window.handle.id() == id) else { return };
         match open.handle(index, event) {
             // Waiting for ever on a full queue would leave no way to quit.
-            Some(Action::Send(command)) => {
+            Some(WindowAction::Send(command)) => {
                 drop(self.commands.send_timeout((Instant::now(), command), LAST_FRAME_TIMEOUT))
             }
-            Some(Action::ToggleFullscreen) => {
+            Some(WindowAction::ToggleFullscreen) => {
                 open.windows[index].toggle_fullscreen(&monitors::list(events).unwrap_or_default())
             }
-            Some(Action::Quit) => self.run.request_stop(),
+            Some(WindowAction::Quit) => self.run.request_stop(),
             None => {}
         }
     }

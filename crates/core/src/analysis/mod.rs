@@ -12,7 +12,7 @@ use std::collections::VecDeque;
 
 use auto_gain::AutoGain;
 use beat::BeatTracker;
-pub use beat::Pulse;
+pub use beat::DetectedBeat;
 use onset::OnsetDetector;
 use spectrum::{Fft, HOP_SECONDS, Spectrum};
 
@@ -27,11 +27,11 @@ const MAX_HISS: f32 = 10.0;
 /// The noise floor is the minimum over this long.
 const HISS_SECONDS: f64 = 0.75;
 
-/// The length of [`Shape::spectrum`].
+/// The length of [`SoundShape::spectrum`].
 pub const SPECTRUM_BARS: usize = 64;
-/// The length of [`Shape::waveform`].
+/// The length of [`SoundShape::waveform`].
 pub const WAVEFORM_POINTS: usize = 256;
-/// The length of [`Shape::bins`].
+/// The length of [`SoundShape::bins`].
 pub const SPECTRUM_BINS: usize = 256;
 
 /// A frequency band whose level becomes a signal.
@@ -53,17 +53,15 @@ pub struct Sound {
     /// Whether a hit began since the previous tick.
     pub onset: bool,
     /// `None` until a beat is found, and while beat tracking is off.
-    // RENAME: beat
-    pub pulse: Option<Pulse>,
+    pub beat: Option<DetectedBeat>,
     /// What shaders read.
-    pub shape: Shape,
+    pub shape: SoundShape,
 }
 
 /// The spectrum and the waveform, laid out as the shaders' `sound` uniform.
 #[derive(Clone, Copy, Debug, bytemuck::Pod, bytemuck::Zeroable)]
 #[repr(C)]
-// RENAME: SoundShape
-pub struct Shape {
+pub struct SoundShape {
     /// Levels from 0 to 1, evenly spaced in pitch from 40 Hz to 14 kHz.
     pub spectrum: [f32; SPECTRUM_BARS],
     /// About 21 ms of samples, from -1 to 1.
@@ -72,14 +70,14 @@ pub struct Shape {
     pub bins: [f32; SPECTRUM_BINS],
 }
 
-/// Which parts of a [`Shape`] some effects read. A journal records only those.
+/// Which parts of a [`SoundShape`] some effects read. A journal records only those.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct ShapeParts {
-    /// Whether [`Shape::spectrum`] is read.
+    /// Whether [`SoundShape::spectrum`] is read.
     pub spectrum: bool,
-    /// Whether [`Shape::waveform`] is read.
+    /// Whether [`SoundShape::waveform`] is read.
     pub waveform: bool,
-    /// Whether [`Shape::bins`] is read.
+    /// Whether [`SoundShape::bins`] is read.
     pub bins: bool,
 }
 
@@ -94,7 +92,7 @@ impl ShapeParts {
     }
 }
 
-/// In the order of [`Shape::parts`].
+/// In the order of [`SoundShape::parts`].
 impl From<ShapeParts> for [bool; 3] {
     fn from(parts: ShapeParts) -> Self {
         [parts.spectrum, parts.waveform, parts.bins]
@@ -103,11 +101,11 @@ impl From<ShapeParts> for [bool; 3] {
 
 impl Default for Sound {
     fn default() -> Self {
-        Self { bands: Vec::new(), onset: false, pulse: None, shape: bytemuck::Zeroable::zeroed() }
+        Self { bands: Vec::new(), onset: false, beat: None, shape: bytemuck::Zeroable::zeroed() }
     }
 }
 
-impl Shape {
+impl SoundShape {
     /// The spectrum, the waveform and the bins.
     pub fn parts(&mut self) -> [&mut [f32]; 3] {
         [&mut self.spectrum, &mut self.waveform, &mut self.bins]
@@ -116,8 +114,7 @@ impl Shape {
 
 /// The settings of the analysis that may change in any tick.
 #[derive(Clone, Copy, Debug)]
-// RENAME: AnalysisSettings
-pub struct Trim {
+pub struct AnalysisSettings {
     /// `/audio/gain`, in decibels.
     pub gain: f64,
     /// `/audio/gate`, in decibels relative to full scale. Quieter sound counts as silence.
@@ -170,8 +167,7 @@ impl Analyser {
     }
 
     /// Replaces the bands. A band that is in both lists keeps its state.
-    // RENAME: set_bands
-    pub fn retune(&mut self, bands: &[Band]) {
+    pub fn set_bands(&mut self, bands: &[Band]) {
         let before = |band: &Band| self.band_gains.iter().zip(&self.sound.bands).find(|((known, _), _)| known == band);
         let kept =
             |band: &Band| before(band).map_or(((*band, AutoGain::default()), 0.0), |(known, value)| (*known, *value));
@@ -180,8 +176,7 @@ impl Analyser {
 
     /// Analyses the mono samples that have arrived since the previous tick. Full scale is ±1, and a sample that is not
     /// finite counts as 0.
-    // RENAME: process
-    pub fn hear(&mut self, samples: impl IntoIterator<Item = f32>, trim: Trim) -> &Sound {
+    pub fn process(&mut self, samples: impl IntoIterator<Item = f32>, trim: AnalysisSettings) -> &Sound {
         let [gain, gate] = [trim.gain, trim.gate].map(|decibels| 10f64.powf(decibels / 20.0) as f32);
         let dc_coefficient = (std::f64::consts::TAU * DC_CUTOFF_HERTZ / self.rate).min(1.0) as f32;
         self.sound.onset = false;
@@ -198,7 +193,7 @@ impl Analyser {
                 self.process_hop(gate, trim.bpm);
             }
         }
-        self.sound.pulse = trim
+        self.sound.beat = trim
             .bpm
             .and_then(|_| self.tracker.predict(self.sample_count as f64 / self.rate - self.hops as f64 * HOP_SECONDS));
         &self.sound
@@ -234,7 +229,7 @@ impl Analyser {
         self.sound.onset |= self.onsets.detect(&spectrum, level, whole_gate);
         match bpm {
             Some(bpm) => self.tracker.process_hop(&spectrum, level, whole_gate, bpm),
-            None if self.sound.pulse.is_some() => self.tracker = BeatTracker::default(),
+            None if self.sound.beat.is_some() => self.tracker = BeatTracker::default(),
             None => {}
         }
         let gate_gain = (level / whole_gate - 1.0).clamp(0.0, 1.0);

@@ -9,15 +9,15 @@ const BASS: usize = 1;
 const MID: usize = 2;
 const TREBLE: usize = 3;
 const KICK: usize = 4;
-const TRIM: Trim = Trim { gain: 0.0, gate: -60.0, bpm: Some([65.0, 205.0]) };
+const TRIM: AnalysisSettings = AnalysisSettings { gain: 0.0, gate: -60.0, bpm: Some([65.0, 205.0]) };
 
 /// Analyses a sound that is a function of time, and returns the result of each tick at 120 ticks per second.
-fn analyse(rate: u32, seconds: f32, trim: Trim, mut sound: impl FnMut(f32) -> f32) -> Vec<Sound> {
+fn analyse(rate: u32, seconds: f32, trim: AnalysisSettings, mut sound: impl FnMut(f32) -> f32) -> Vec<Sound> {
     let hertz = [None, Some([20.0, 200.0]), Some([200.0, 3000.0]), Some([3000.0, 16000.0]), Some([40.0, 110.0])];
     let mut analyser = Analyser::new(rate, &hertz.map(|hertz| Band { hertz, attack: 0.005, release: 0.12 }));
     let sample = |tick: u32| (f64::from(tick) * f64::from(rate) / 120.0).round() as u32;
     let mut hear =
-        |tick| analyser.hear((sample(tick)..sample(tick + 1)).map(|n| sound(n as f32 / rate as f32)), trim).clone();
+        |tick| analyser.process((sample(tick)..sample(tick + 1)).map(|n| sound(n as f32 / rate as f32)), trim).clone();
     (0..(seconds * 120.0) as u32).map(&mut hear).collect()
 }
 
@@ -80,8 +80,9 @@ fn hiss_and_a_dc_offset_count_as_silence() {
 
 #[test]
 fn gain_and_gate_decide_what_counts_as_silence() {
-    let level =
-        |gain, gate| highest(&analyse(48000, 1.0, Trim { gain, gate, ..TRIM }, |t| 0.01 * sine(440.0, t)), LEVEL);
+    let level = |gain, gate| {
+        highest(&analyse(48000, 1.0, AnalysisSettings { gain, gate, ..TRIM }, |t| 0.01 * sine(440.0, t)), LEVEL)
+    };
     assert!(level(0.0, -60.0) > 0.95);
     assert_eq!(level(0.0, -30.0), 0.0);
     assert_eq!(level(-24.0, -60.0), 0.0);
@@ -132,7 +133,9 @@ fn a_held_tone_has_one_onset_and_none_at_its_end() {
 fn extreme_samples_and_rates_leave_every_signal_in_range() {
     for rate in [1, 8000, 768000] {
         let mut extremes = [f32::NAN, f32::INFINITY, 1e30, -1e30, 0.0].into_iter().cycle();
-        for sound in analyse(rate, 0.2, Trim { gain: 40.0, gate: -90.0, ..TRIM }, |_| extremes.next().unwrap()) {
+        for sound in
+            analyse(rate, 0.2, AnalysisSettings { gain: 40.0, gate: -90.0, ..TRIM }, |_| extremes.next().unwrap())
+        {
             assert!(sound.bands.iter().chain(&sound.shape.spectrum).all(|value| (0.0..=1.0).contains(value)));
             assert!(sound.shape.waveform.iter().all(|value| value.abs() <= 1.001));
         }

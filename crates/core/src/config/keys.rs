@@ -9,7 +9,7 @@ use crate::{
     effect::Effect,
     setlist::{Profile, embedded_names, mapping_definitions},
     yaml::schema::{
-        Key, VERSION, any, defined, document, entries, key, list, map, needing, number, one_or_more, text, text_like,
+        Key, VERSION, any, defined, document, entries, key, list, map, number, one_or_more, requiring, text, text_like,
     },
 };
 
@@ -21,11 +21,11 @@ pub const TOP: [Key; 11] = [
     key("midi", "Controllers.", || map(&MIDI)),
     key("http", "The control page and OSCQuery.", || map(&HTTP)),
     key("cameras", "Names for setlists to use.", || {
-        entries(any([text(), needing("device", map(&video::CAMERA_KEYS))]))
+        entries(any([text(), requiring("device", map(&video::CAMERA_KEYS))]))
     }),
     key("record", "Recordings that are started over OSC or on the page.", || map(&video::record_keys())),
     key("streams", "Where the picture is sent.", || {
-        one_or_more(any([text(), needing("to", map(&video::stream_keys()))]))
+        one_or_more(any([text(), requiring("to", map(&video::stream_keys()))]))
     }),
     key("shaders", "Folders of ISF and WGSL files.", || one_or_more(text())),
     key("setlists", "Files or embedded setlists, for /setlist/go.", || one_or_more(text_like(embedded_names()))),

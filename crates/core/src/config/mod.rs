@@ -17,13 +17,13 @@ use anyhow::Result;
 use inputs::socket_address;
 pub use inputs::{AudioInput, Listen, MidiPorts};
 pub use keys::schema;
-pub use output::Window;
+pub use output::WindowConfig;
 pub use senders::Senders;
 use serde_yaml::Mapping as Yaml;
-pub use video::{CONTAINERS, Camera, Encoding, Record, Stream, container_of};
+pub use video::{CONTAINERS, CameraConfig, Encoding, RecordConfig, StreamConfig, container_of};
 
 use crate::{
-    asset::Video,
+    asset::VideoLocation,
     diagnostic::Diagnostic,
     files::{Files, read_text, resolve},
     projection::Region,
@@ -48,20 +48,19 @@ pub struct Config {
     /// The profile files that it names, as they were read.
     pub files: Files,
     /// The YAML of a config with only the keys that affect the picture, for the journal. The others may hold secrets.
-    // RENAME: replay_yaml
-    pub for_replay: String,
+    pub replay_yaml: String,
     /// From 1 to 8. The first is the one that `output` itself describes.
-    pub windows: Vec<Window>,
+    pub windows: Vec<WindowConfig>,
     /// Whether flashing is limited.
     pub flash_guard: bool,
     /// Whether the canvas shrinks while the GPU cannot keep up.
     pub governor: bool,
     /// Cameras, by the names that setlists use.
-    pub cameras: Vec<(String, Camera)>,
+    pub cameras: Vec<(String, CameraConfig)>,
     /// How recordings are made.
-    pub record: Record,
+    pub record: RecordConfig,
     /// Outgoing streams.
-    pub streams: Vec<Stream>,
+    pub streams: Vec<StreamConfig>,
     /// The size of the canvas. `None` leaves it to the command.
     pub size: Option<Size>,
     /// Where OSC listens.
@@ -93,8 +92,7 @@ pub struct Config {
     /// The profiles that it names, which apply to any port.
     pub profiles: Vec<Profile>,
     /// Whether each embedded profile applies automatically to its controller's port.
-    // RENAME: auto_profiles
-    pub finds_profiles: bool,
+    pub auto_profiles: bool,
     /// For `/setlist/go`: paths, or the names of embedded setlists.
     pub setlists: Vec<PathBuf>,
     /// Folders of effects.
@@ -109,12 +107,12 @@ impl Default for Config {
             path: None,
             text: None,
             files: Files::default(),
-            for_replay: String::new(),
-            windows: vec![Window::default()],
+            replay_yaml: String::new(),
+            windows: vec![WindowConfig::default()],
             flash_guard: true,
             governor: false,
             cameras: Vec::new(),
-            record: Record::default(),
+            record: RecordConfig::default(),
             streams: Vec::new(),
             size: None,
             osc: Listen(Some(([127, 0, 0, 1], 9000).into())),
@@ -129,7 +127,7 @@ impl Default for Config {
             osc_senders: Senders::default(),
             osc_mappings: Vec::new(),
             profiles: Vec::new(),
-            finds_profiles: true,
+            auto_profiles: true,
             setlists: Vec::new(),
             midi_ports: MidiPorts::All,
             midi_mappings: Vec::new(),
@@ -149,8 +147,7 @@ impl Config {
     }
 
     /// Guesses from its keys and its name whether a YAML file is a config, and not a setlist.
-    // RENAME: is_config
-    pub fn is_meant(path: &Path, document: &Document) -> bool {
+    pub fn is_config(path: &Path, document: &Document) -> bool {
         let root = document.root();
         // The first key is `version`, which a setlist has too.
         !root.has("scenes")
@@ -172,16 +169,16 @@ impl Config {
         let folder = path.parent().unwrap_or(Path::new(""));
         let mut config = Self { path: Some(path.into()), text: Some(text.into()), files, ..Self::default() };
         for node in top.entries("cameras")? {
-            config.cameras.push((node.key().into(), Camera::read(&node)?));
+            config.cameras.push((node.key().into(), CameraConfig::read(&node)?));
         }
-        config.record = top.optional("record", |node| Record::read(node, folder))?.unwrap_or_default();
-        config.streams = top.each("streams", Stream::read)?;
+        config.record = top.optional("record", |node| RecordConfig::read(node, folder))?.unwrap_or_default();
+        config.streams = top.each("streams", StreamConfig::read)?;
         config.shaders = top.each("shaders", |node| read_shader_folder(node, folder))?;
         config.setlists = top.each("setlists", |node| read_setlist_path(node, folder))?;
 
         let mut for_replay: Yaml = ["audio", "midi", "shaders"].into_iter().filter_map(|key| top.copy(key)).collect();
         if let Some(output) = section(&top, "output", &output::keys())? {
-            config.windows = Window::read_all(&output)?;
+            config.windows = WindowConfig::read_all(&output)?;
             config.flash_guard = output.optional("flash_guard", Node::switch)?.unwrap_or(true);
             config.governor = output.optional("governor", Node::switch)?.unwrap_or(false);
             config.size = output.optional("size", Node::parse)?;
@@ -200,7 +197,7 @@ impl Config {
         if let Some(midi) = section(&top, "midi", &keys::MIDI)? {
             config.read_midi(&midi, folder)?;
         }
-        Ok(Self { for_replay: serde_yaml::to_string(&for_replay)?, warnings: document.warnings(), ..config })
+        Ok(Self { replay_yaml: serde_yaml::to_string(&for_replay)?, warnings: document.warnings(), ..config })
     }
 
     fn read_osc(&mut self, osc: &Fields) -> Result<()> {
@@ -220,7 +217,7 @@ impl Config {
         if let Some(input) = audio.optional("input", Node::text)? {
             self.audio = AudioInput::named(&input, folder);
         }
-        self.channels = audio.each("channels", |node| Ok(node.whole_in(1..=1024)? as usize - 1))?;
+        self.channels = audio.each("channels", |node| Ok(node.integer_in(1..=1024)? as usize - 1))?;
         self.gain = audio.optional("gain", |node| node.number_in(GAIN.min..=GAIN.max))?;
         self.gate = audio.optional("gate", |node| node.number_in(GATE.min..=GATE.max))?;
         self.latency = audio.optional("latency", |node| node.number_in(LATENCY.min..=LATENCY.max))?;
@@ -231,7 +228,7 @@ impl Config {
         for node in midi.one_or_more("profile") {
             match node.text()?.as_str() {
                 "auto" => {}
-                "off" => self.finds_profiles = false,
+                "off" => self.auto_profiles = false,
                 _ => self.profiles.push(Profile::named(&node, folder, &mut self.files)?),
             }
         }
@@ -254,8 +251,8 @@ impl Config {
     }
 
     /// The settings for `video`, if it is a camera that `cameras` names. `default` falls back on the first one.
-    pub fn camera(&self, video: &Video) -> Option<&Camera> {
-        let Video::Camera(name) = video else { return None };
+    pub fn camera(&self, video: &VideoLocation) -> Option<&CameraConfig> {
+        let VideoLocation::Camera(name) = video else { return None };
         let named = self.cameras.iter().find(|(known, _)| known.eq_ignore_ascii_case(name));
         named.or(self.cameras.first().filter(|_| name == "default")).map(|(_, camera)| camera)
     }
@@ -344,9 +341,9 @@ mod tests {
     fn the_replay_config_has_the_windows_regions_and_not_their_monitors() {
         let text = "output: { monitor: Epson, windows: [{ region: [0.1, 0, 0.3333333, 1] }, { rotate: 90 }] }";
         let config = parse(text).unwrap();
-        assert_eq!(parse(&config.for_replay).unwrap().guarded_regions(), config.guarded_regions());
+        assert_eq!(parse(&config.replay_yaml).unwrap().guarded_regions(), config.guarded_regions());
         assert_eq!(config.guarded_regions().unwrap()[1], [0.1, 0.0, 0.3333333, 1.0]);
-        assert!(!config.for_replay.contains("Epson"));
+        assert!(!config.replay_yaml.contains("Epson"));
     }
 
     #[test]

@@ -37,8 +37,7 @@ pub fn keys() -> Vec<Key> {
 
 /// One output window.
 #[derive(Clone, Debug, PartialEq)]
-// RENAME: WindowConfig
-pub struct Window {
+pub struct WindowConfig {
     /// The monitor's number, counted from 1, or part of its name. `None` leaves the choice to the program.
     pub monitor: Option<String>,
     /// Whether it fills the monitor.
@@ -47,13 +46,13 @@ pub struct Window {
     pub projection: Projection,
 }
 
-impl Default for Window {
+impl Default for WindowConfig {
     fn default() -> Self {
         Self { monitor: None, fullscreen: true, projection: Projection::default() }
     }
 }
 
-impl Window {
+impl WindowConfig {
     /// Reads the window that `output` itself describes, and then its further `windows`.
     pub(super) fn read_all(output: &Fields) -> Result<Vec<Self>> {
         let (mut all, further) = (vec![Self::read(output)?], output.items("windows")?);
@@ -83,7 +82,7 @@ impl Window {
 }
 
 /// An `output` section with only these windows' regions. A replay needs them, because they affect the flash guard.
-pub fn regions_only(windows: &[Window]) -> Result<serde_yaml::Value> {
+pub fn regions_only(windows: &[WindowConfig]) -> Result<serde_yaml::Value> {
     let mut all = windows.iter().map(|window| json!({ "region": window.projection.region }));
     let mut output = all.next().unwrap_or_else(|| json!({}));
     output["windows"] = all.collect();

@@ -17,8 +17,7 @@ pub struct Senders {
     pub listed: Vec<IpAddr>,
     /// The OSC addresses that are mapped to something that writes a file. Clones share the list, so that listeners
     /// follow a reload.
-    // RENAME: file_writing_addresses
-    pub writing: Arc<Mutex<Vec<String>>>,
+    pub file_writing_addresses: Arc<Mutex<Vec<String>>>,
 }
 
 impl Senders {
@@ -33,9 +32,8 @@ impl Senders {
 
     /// Checks that `sender` may send `command`. The error says why not, and what to do. It does not look into a bundle,
     /// so check each of its commands.
-    // RENAME: authorize
-    pub fn judge(&self, sender: IpAddr, command: &Command) -> Result<(), Diagnostic> {
-        let writes = matches!(command, Command::Set { address, .. } if writes_a_file(address) || self.writing.lock().contains(address));
+    pub fn authorize(&self, sender: IpAddr, command: &Command) -> Result<(), Diagnostic> {
+        let writes = matches!(command, Command::Set { address, .. } if writes_a_file(address) || self.file_writing_addresses.lock().contains(address));
         let (may, verb) =
             if writes { (self.may_write(sender), "learn, save or record") } else { (self.may_play(sender), "play") };
         let refusal = || Diagnostic::new(format!("{sender} may not {verb}"));
@@ -52,10 +50,10 @@ mod tests {
     fn unlisted_senders_may_play_until_senders_are_listed_and_may_never_save() {
         let allowed = |config: &str| {
             let senders = Config::parse("config.yaml".as_ref(), config).unwrap().osc_senders;
-            senders.writing.lock().push("/1/push".into());
+            senders.file_writing_addresses.lock().push("/1/push".into());
             ["/scene/next", "/knob/scene/save", "/1/push"].map(|address| {
                 [[127, 0, 0, 1], [192, 0, 2, 1], [192, 0, 2, 2]]
-                    .map(|from| senders.judge(from.into(), &Command::set(address, [])).is_ok())
+                    .map(|from| senders.authorize(from.into(), &Command::set(address, [])).is_ok())
             })
         };
         assert_eq!(allowed(""), [[true; 3], [true, false, false], [true, false, false]]);

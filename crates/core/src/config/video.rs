@@ -53,8 +53,7 @@ pub fn container_of(path: &Path) -> Option<&'static str> {
 
 /// How FFmpeg opens a camera or another live input.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
-// RENAME: CameraConfig
-pub struct Camera {
+pub struct CameraConfig {
     /// Part of a camera's name, a path, or `screen`.
     pub device: String,
     /// FFmpeg's input format. `None` means the system's camera interface.
@@ -65,8 +64,7 @@ pub struct Camera {
 
 /// How recordings are made that start during a show.
 #[derive(Clone, Debug, Default, PartialEq)]
-// RENAME: RecordConfig
-pub struct Record {
+pub struct RecordConfig {
     /// Where they go. `None` leaves the choice to the program.
     pub folder: Option<PathBuf>,
     /// An index into [`CONTAINERS`].
@@ -77,8 +75,7 @@ pub struct Record {
 
 /// An outgoing stream.
 #[derive(Clone, Debug, Default, PartialEq)]
-// RENAME: StreamConfig
-pub struct Stream {
+pub struct StreamConfig {
     /// A URL or the path of a device. A URL may hold a secret key.
     pub to: String,
     /// FFmpeg's output format: the one that is written, or else the one that suits `to`.
@@ -117,7 +114,7 @@ fn read_fps(node: &Node) -> Result<f64> {
     node.number_in(1.0..=240.0)
 }
 
-impl Camera {
+impl CameraConfig {
     pub(super) fn read(node: &Node) -> Result<Self> {
         if !node.is_map() {
             return Ok(Self { device: node.text()?, ..Self::default() });
@@ -144,7 +141,7 @@ impl Encoding {
     }
 }
 
-impl Record {
+impl RecordConfig {
     pub(super) fn read(node: &Node, folder: &Path) -> Result<Self> {
         let fields = node.fields("`record`", &record_keys())?;
         Ok(Self {
@@ -155,14 +152,14 @@ impl Record {
     }
 }
 
-impl Stream {
+impl StreamConfig {
     pub(super) fn read(node: &Node) -> Result<Self> {
         let mut stream = if node.is_map() {
             let fields = node.fields("a stream", &stream_keys())?;
             Self {
                 to: fields.required("to")?.text()?,
                 format: fields.optional("format", Node::text)?.unwrap_or_default(),
-                bitrate: fields.optional("bitrate", |node| node.whole_in(100..=500_000))?,
+                bitrate: fields.optional("bitrate", |node| node.integer_in(100..=500_000))?,
                 carries_any_input: fields.optional("sound", Node::switch)?.unwrap_or(false),
                 encoding: Encoding::read(&fields)?,
             }

@@ -92,8 +92,7 @@ impl Led {
 
 impl Mapping {
     /// Whether both name the same control, channel and port.
-    // RENAME: has_same_control
-    pub fn has_the_control_of(&self, other: &Self) -> bool {
+    pub fn has_same_control(&self, other: &Self) -> bool {
         self.selector == other.selector
     }
 

@@ -5,8 +5,7 @@ use std::{
     ops::Range,
 };
 
-// RENAME: WgslCode
-pub struct Code {
+pub struct WgslCode {
     text: String,
     /// The byte range of each identifier that is not a member or an attribute.
     names: Vec<Range<usize>>,
@@ -17,7 +16,7 @@ pub struct Code {
     functions: HashMap<String, usize>,
 }
 
-impl Code {
+impl WgslCode {
     pub fn parse(text: String) -> Self {
         let tokens = tokens(&text);
         let token = |index: usize| tokens.get(index).map_or("", |range| &text[range.clone()]);
@@ -57,8 +56,7 @@ impl Code {
     }
 
     /// The line on which a function is defined.
-    // RENAME: function_line
-    pub fn function(&self, name: &str) -> Option<usize> {
+    pub fn function_line(&self, name: &str) -> Option<usize> {
         self.functions.get(name).copied()
     }
 
@@ -71,8 +69,7 @@ impl Code {
     }
 
     /// Every name that `function` uses, directly or through the functions that it calls.
-    // RENAME: names_used_by
-    pub fn reach(&self, function: &str) -> HashSet<&str> {
+    pub fn names_used_by(&self, function: &str) -> HashSet<&str> {
         let used_by = |function: &str| self.declared.get(function).into_iter().flatten().map(String::as_str);
         let (mut reached, mut pending) = (HashSet::new(), Vec::from_iter(used_by(function)));
         while let Some(name) = pending.pop() {
@@ -145,17 +142,17 @@ mod tests {
 
     #[test]
     fn only_top_level_names_are_renamed() {
-        let code = Code::parse(TEXT.into());
+        let code = WgslCode::parse(TEXT.into());
         let renamed = code.rewritten(|_, _| None, |name| code.declares(name).then(|| format!("a_{name}")));
         assert!(renamed.starts_with("struct a_Spot { size: f32 } const a_size = 2.0; var<private> a_count: u32;"));
         assert!(renamed.contains("fn a_inner(s: a_Spot) -> f32 { return s.size * a_size * source("));
-        assert_eq!((code.function("draw"), code.function("hidden")), (Some(4), None));
+        assert_eq!((code.function_line("draw"), code.function_line("hidden")), (Some(4), None));
     }
 
     #[test]
     fn reach_follows_calls_and_skips_comments_and_locals() {
-        let code = Code::parse(TEXT.into());
-        let reached = code.reach("draw");
+        let code = WgslCode::parse(TEXT.into());
+        let reached = code.names_used_by("draw");
         assert!(reached.contains("source") && !reached.contains("picture") && !reached.contains("trail"));
     }
 }

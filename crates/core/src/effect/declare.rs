@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 use anyhow::Result;
 
 use crate::{
-    param::{Curve, Kind, Param, Presets, Range, Value},
+    param::{Curve, Param, ParamKind, ParamValue, Presets, Range},
     yaml::{Document, Fields, Node},
 };
 
@@ -26,13 +26,17 @@ pub fn param(name: &str, fields: &Fields) -> Result<Param> {
     let kind = kind(fields)?;
     let default = match (fields.get("default"), &kind) {
         (Some(node), _) => kind.read(node)?,
-        (None, Kind::Number(range)) => Value::Number(range.fit(0.0)),
-        (None, Kind::Color) => Value::Color([1.0; 4]),
-        (None, Kind::Camera) => Value::Text("default".into()),
-        (None, Kind::Font) => Value::Text("sans".into()),
-        (None, Kind::Text | Kind::Letters { .. } | Kind::Image | Kind::Video) => Value::Text(String::new()),
-        (None, Kind::Numbers { count, presets }) if presets.names.is_empty() => Value::List(vec![0.0; *count]),
-        (None, _) => Value::Number(0.0),
+        (None, ParamKind::Number(range)) => ParamValue::Number(range.constrain(0.0)),
+        (None, ParamKind::Color) => ParamValue::Color([1.0; 4]),
+        (None, ParamKind::Camera) => ParamValue::Text("default".into()),
+        (None, ParamKind::Font) => ParamValue::Text("sans".into()),
+        (None, ParamKind::Text | ParamKind::Letters { .. } | ParamKind::Image | ParamKind::Video) => {
+            ParamValue::Text(String::new())
+        }
+        (None, ParamKind::Numbers { count, presets }) if presets.names.is_empty() => {
+            ParamValue::List(vec![0.0; *count])
+        }
+        (None, _) => ParamValue::Number(0.0),
     };
     Ok(Param {
         name: name.into(),
@@ -44,33 +48,34 @@ pub fn param(name: &str, fields: &Fields) -> Result<Param> {
     })
 }
 
-fn kind(fields: &Fields) -> Result<Kind> {
+fn kind(fields: &Fields) -> Result<ParamKind> {
     let implied = match fields.get("choices").or(fields.get("sets")) {
         Some(_) => "choice",
         None if fields.get("default").is_some_and(Node::is_switch) => "switch",
         None => "number",
     };
-    let count = |max| Ok::<_, anyhow::Error>(fields.required("count")?.whole_in(1..=max)? as usize);
+    let count = |max| Ok::<_, anyhow::Error>(fields.required("count")?.integer_in(1..=max)? as usize);
     Ok(match fields.optional("type", |node| node.choice(&TYPES))?.map_or(implied, |index| TYPES[index]) {
-        "switch" => Kind::Switch,
-        "trigger" => {
-            Kind::Trigger { remember: fields.optional("remember", |node| node.whole_in(0..=64))?.unwrap_or(0) as usize }
-        }
-        "choice" => Kind::Choice(choices(fields)?),
-        "color" => Kind::Color,
-        "palette" => Kind::Palette(palettes().clone()),
+        "switch" => ParamKind::Switch,
+        "trigger" => ParamKind::Trigger {
+            remember: fields.optional("remember", |node| node.integer_in(0..=64))?.unwrap_or(0) as usize,
+        },
+        "choice" => ParamKind::Choice(choices(fields)?),
+        "color" => ParamKind::Color,
+        "palette" => ParamKind::Palette(palettes().clone()),
         "numbers" => {
             let count = count(256)?;
-            let presets = presets(&fields.entries("presets")?, &Kind::Numbers { count, presets: Presets::default() })?;
-            Kind::Numbers { count, presets }
+            let presets =
+                presets(&fields.entries("presets")?, &ParamKind::Numbers { count, presets: Presets::default() })?;
+            ParamKind::Numbers { count, presets }
         }
-        "text" => Kind::Text,
-        "letters" => Kind::Letters { count: count(256)? },
-        "image" => Kind::Image,
-        "font" => Kind::Font,
-        "video" => Kind::Video,
-        "camera" => Kind::Camera,
-        number => Kind::Number(range(fields, number == "whole")?),
+        "text" => ParamKind::Text,
+        "letters" => ParamKind::Letters { count: count(256)? },
+        "image" => ParamKind::Image,
+        "font" => ParamKind::Font,
+        "video" => ParamKind::Video,
+        "camera" => ParamKind::Camera,
+        number => ParamKind::Number(range(fields, number == "whole")?),
     })
 }
 
@@ -80,14 +85,14 @@ fn palettes() -> &'static Presets {
         let read = || {
             let document =
                 Document::parse("shaders/lib/palettes.yaml", include_str!("../../../../shaders/lib/palettes.yaml"))?;
-            presets(&document.root().entries()?, &Kind::Palette(Presets::default()))
+            presets(&document.root().entries()?, &ParamKind::Palette(Presets::default()))
         };
         read().expect("the embedded palettes are valid")
     });
     &PALETTES
 }
 
-fn presets(entries: &[Node], kind: &Kind) -> Result<Presets> {
+fn presets(entries: &[Node], kind: &ParamKind) -> Result<Presets> {
     let lists = entries.iter().map(|entry| kind.read_list(entry)).collect::<Result<_>>()?;
     Ok(Presets { names: entries.iter().map(|entry| entry.key().into()).collect(), lists })
 }

@@ -5,11 +5,12 @@ use std::sync::Arc;
 use anyhow::Result;
 
 use super::{
-    Chain, Code, Effect, Formula, Phase, Preset, Role, Roles, Rules, Trigger, Variable, declare, layout, passes,
+    Chain, Effect, EffectKind, Formula, Phase, Preset, Roles, Rules, Trigger, Variable, WgslCode, declare, layout,
+    passes,
 };
 use crate::{
     diagnostic::Diagnostic,
-    param::{Kind, Param},
+    param::{Param, ParamKind},
     suggest::remedy,
     yaml::{Document, Fields, Node},
 };
@@ -41,18 +42,19 @@ impl Effect {
     /// Parses a `draw`, `warp` or `color` effect. `file` is the path that errors show. It fails at the first error in
     /// the header, and leaves validating the WGSL to `graph::check`.
     pub fn parse(name: &str, file: &str, text: &str) -> Result<Self> {
-        Self::parse_as(name, file, text, &[Role::Draw, Role::Warp, Role::Color], &[])
+        Self::parse_as(name, file, text, &[EffectKind::Draw, EffectKind::Warp, EffectKind::Color], &[])
     }
 
     /// Parses an effect of one of `kinds`. `inputs` are an imported shader's parameters, which formulas know by the
     /// names from `input_variable`.
-    pub(crate) fn parse_as(name: &str, file: &str, text: &str, kinds: &[Role], inputs: &[Param]) -> Result<Self> {
+    pub(crate) fn parse_as(name: &str, file: &str, text: &str, kinds: &[EffectKind], inputs: &[Param]) -> Result<Self> {
         let (yaml, wgsl) = split(file, text)?;
         let document = Document::parse(file, &yaml)?;
         document.root().check_version(VERSION)?;
         let header = document.root().fields("an effect's header", &KEYS)?;
         let placed = header.optional("placed", Node::switch)?.unwrap_or(false);
-        let code = Code::parse(wgsl + if placed { include_str!("../../../../shaders/lib/placed.wgsl") } else { "" });
+        let code =
+            WgslCode::parse(wgsl + if placed { include_str!("../../../../shaders/lib/placed.wgsl") } else { "" });
         let role = find_kind(file, &code, kinds)?;
 
         let common = Document::parse("shaders/lib/common.yaml", include_str!("../../../../shaders/lib/common.yaml"))?;
@@ -79,7 +81,7 @@ impl Effect {
         let buffers = passes::read_buffers(&header, &names.0, &params[..first_input])?;
         let mut passes = Vec::new();
         let schedule = passes::read_schedule(&header, &names.0, &buffers, &code, &mut passes)?;
-        let default_chain = if role == Role::Draw { Chain::Source } else { Chain::Post };
+        let default_chain = if role == EffectKind::Draw { Chain::Source } else { Chain::Post };
         Ok(Self {
             name: name.into(),
             file: file.into(),
@@ -88,10 +90,10 @@ impl Effect {
             chain: header.optional("chain", |node| node.one_of(&Chain::NAMED))?.unwrap_or(default_chain),
             per_second: header.optional("per_second", Node::switch)?.unwrap_or(false),
             fields: layout::fields(&params, &names.0, first_input),
-            roles: Roles::read(name, &header, &params[..first_input], role == Role::Warp)?,
+            roles: Roles::read(name, &header, &params[..first_input], role == EffectKind::Warp)?,
             foreign: None,
-            fault: None,
-            role,
+            load_error: None,
+            kind: role,
             params,
             rules,
             buffers,
@@ -119,8 +121,8 @@ fn split(file: &str, text: &str) -> Result<(String, String), Diagnostic> {
 }
 
 /// The one of `kinds` whose function the code defines.
-fn find_kind(file: &str, code: &Code, kinds: &[Role]) -> Result<Role, Diagnostic> {
-    let defined: Vec<_> = kinds.iter().filter_map(|role| Some((*role, code.function(role.function())?))).collect();
+fn find_kind(file: &str, code: &WgslCode, kinds: &[EffectKind]) -> Result<EffectKind, Diagnostic> {
+    let defined: Vec<_> = kinds.iter().filter_map(|role| Some((*role, code.function_line(role.function())?))).collect();
     let signatures: Vec<_> = kinds.iter().map(|role| format!("`{}`", role.signature())).collect();
     let signatures = signatures.join(", ");
     let error = match defined[..] {
@@ -175,12 +177,12 @@ fn read_rules(
     for (param, node) in declarations.iter().enumerate() {
         let declared = declare::fields(node)?;
         match params[param].kind {
-            Kind::Trigger { .. } => {
+            ParamKind::Trigger { .. } => {
                 let age = names.add(&format!("{}_age", node.key()), node)?;
                 let fire = declared.optional("fire", |node| Formula::read(node, &names.0))?;
                 rules.triggers.push(Trigger { param, age, fire });
             }
-            Kind::Choice(_) if declared.get("sets").is_some() => {
+            ParamKind::Choice(_) if declared.get("sets").is_some() => {
                 let choices = declared
                     .entries("sets")?
                     .iter()

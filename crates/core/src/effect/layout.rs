@@ -3,20 +3,17 @@
 use std::sync::Arc;
 
 use super::Variable;
-use crate::param::{Kind, PALETTE_STOPS, Param};
+use crate::param::{PALETTE_STOPS, Param, ParamKind};
 
 /// One member of `params`.
-// RENAME: UniformField
-pub struct Field {
+pub struct UniformField {
     pub name: String,
-    // RENAME: source
-    pub holds: Holds,
+    pub source: UniformSource,
 }
 
 /// Where a member's value comes from. Except in `Variable`, the index is that of a parameter.
 #[derive(Clone, Copy)]
-// RENAME: UniformSource
-pub enum Holds {
+pub enum UniformSource {
     Variable(usize),
     /// A colour, converted to linear and premultiplied.
     Color(usize),
@@ -37,7 +34,7 @@ pub enum Holds {
     },
 }
 
-impl Holds {
+impl UniformSource {
     pub fn floats(self) -> usize {
         match self {
             Self::Variable(_) | Self::Spans(_) => 1,
@@ -61,28 +58,33 @@ impl Holds {
 
 /// The members of `params`. Vectors come before scalars, so that no padding is needed. `names` are all the variables,
 /// and the parameters from `first_input` on are an imported shader's.
-pub fn fields(params: &[Arc<Param>], names: &[String], first_input: usize) -> Vec<Field> {
+pub fn fields(params: &[Arc<Param>], names: &[String], first_input: usize) -> Vec<UniformField> {
     let holds = |variable: usize| {
         let Some((param, declared)) =
             variable.checked_sub(Variable::of_param(0)).and_then(|n| Some((n, params.get(n)?)))
         else {
-            return Some(Holds::Variable(variable));
+            return Some(UniformSource::Variable(variable));
         };
         match declared.kind {
-            Kind::Color if param < first_input => Some(Holds::Color(param)),
-            Kind::Color | Kind::Point(_) => Some(Holds::Parts(param)),
-            Kind::Palette(_) => Some(Holds::Palette(param)),
-            Kind::Numbers { count, .. } | Kind::Letters { count } => Some(Holds::List { param, count }),
-            Kind::Trigger { remember } if remember > 0 => Some(Holds::Firings { param, remember }),
-            Kind::Text | Kind::Image | Kind::Font | Kind::Video | Kind::Camera => None,
-            _ => Some(Holds::Variable(variable)),
+            ParamKind::Color if param < first_input => Some(UniformSource::Color(param)),
+            ParamKind::Color | ParamKind::Point(_) => Some(UniformSource::Parts(param)),
+            ParamKind::Palette(_) => Some(UniformSource::Palette(param)),
+            ParamKind::Numbers { count, .. } | ParamKind::Letters { count } => {
+                Some(UniformSource::List { param, count })
+            }
+            ParamKind::Trigger { remember } if remember > 0 => Some(UniformSource::Firings { param, remember }),
+            ParamKind::Text | ParamKind::Image | ParamKind::Font | ParamKind::Video | ParamKind::Camera => None,
+            _ => Some(UniformSource::Variable(variable)),
         }
     };
     let seen = names.iter().enumerate().skip(Variable::Step as usize);
     let mut fields: Vec<_> =
-        seen.filter_map(|(n, name)| Some(Field { name: name.clone(), holds: holds(n)? })).collect();
-    let palettes = params.iter().enumerate().filter(|(_, param)| matches!(param.kind, Kind::Palette(_)));
-    fields.extend(palettes.map(|(n, param)| Field { name: format!("{}_spans", param.name), holds: Holds::Spans(n) }));
-    fields.sort_by_key(|field| field.holds.floats() == 1);
+        seen.filter_map(|(n, name)| Some(UniformField { name: name.clone(), source: holds(n)? })).collect();
+    let palettes = params.iter().enumerate().filter(|(_, param)| matches!(param.kind, ParamKind::Palette(_)));
+    fields.extend(
+        palettes
+            .map(|(n, param)| UniformField { name: format!("{}_spans", param.name), source: UniformSource::Spans(n) }),
+    );
+    fields.sort_by_key(|field| field.source.floats() == 1);
     fields
 }

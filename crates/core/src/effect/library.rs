@@ -11,7 +11,7 @@ use anyhow::Result;
 use include_dir::{Dir, include_dir};
 use walkdir::{DirEntry, WalkDir};
 
-use super::{Effect, Role};
+use super::{Effect, EffectKind};
 use crate::{command::fit_to_address, files::Files, import::Importer};
 
 /// The embedded `shaders/` folder.
@@ -95,7 +95,7 @@ impl EffectLibrary {
     /// The built-in stage that composites the source into the history.
     pub(crate) fn inject(&mut self) -> Result<Arc<Effect>> {
         let text = include_str!("../../../../shaders/lib/inject.wgsl");
-        let read = || Effect::parse_as("inject", "shaders/lib/inject.wgsl", text, &[Role::Inject], &[]);
+        let read = || Effect::parse_as("inject", "shaders/lib/inject.wgsl", text, &[EffectKind::Inject], &[]);
         self.cached(Path::new("inject"), read)
     }
 

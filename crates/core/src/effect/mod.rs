@@ -17,19 +17,19 @@ mod variable;
 use std::sync::Arc;
 
 use anyhow::{Error, Result};
-pub(crate) use code::Code;
+pub(crate) use code::WgslCode;
 pub use foreign::{Foreign, ForeignImage, PictureInputs};
 pub use formula::Formula;
-pub(crate) use layout::{Field, Holds};
+pub(crate) use layout::{UniformField, UniformSource};
 pub use library::{EffectLibrary, SHADERS};
-pub(crate) use passes::Run;
-pub use passes::{Buffer, Format, Pass, Storage, Work};
+pub(crate) use passes::ScheduleEntry;
+pub use passes::{Buffer, BufferFormat, EffectPass, Storage, Work};
 pub use roles::{ClipRoles, Roles, StageEditor};
 pub(crate) use variable::Variable;
 
 use crate::{
     analysis::ShapeParts,
-    param::{Param, Value},
+    param::{Param, ParamValue},
 };
 
 /// A loaded effect. It never changes, and all stages that use it share it. Its WGSL has not been validated.
@@ -45,8 +45,7 @@ pub struct Effect {
     /// The chain that the effect is meant for. A setlist may use it in any.
     pub chain: Chain,
     /// Which function the effect defines.
-    // RENAME: kind
-    pub role: Role,
+    pub kind: EffectKind,
     /// Whether it acts per second in `loop` and once elsewhere, rather than once per tick.
     pub per_second: bool,
     /// The header's own parameters, then those from shaders/lib/common.yaml, then an imported shader's inputs.
@@ -58,18 +57,17 @@ pub struct Effect {
     /// The textures and arrays that each stage keeps between ticks.
     pub buffers: Vec<Buffer>,
     /// Each pass once. `schedule` says when they run.
-    pub passes: Vec<Pass>,
+    pub passes: Vec<EffectPass>,
     /// The order in which `passes` run, with their repeats.
-    pub(crate) schedule: Vec<Run>,
+    pub(crate) schedule: Vec<ScheduleEntry>,
     /// The members of the shader's `params`, in memory order.
-    pub(crate) fields: Vec<Field>,
+    pub(crate) fields: Vec<UniformField>,
     /// The WGSL after the header.
-    pub(crate) code: Code,
+    pub(crate) code: WgslCode,
     /// The foreign code and its images, if an importer made the effect.
     pub foreign: Option<Foreign>,
     /// Why the file could not be loaded. If set, this effect is an empty placeholder for it.
-    // RENAME: load_error
-    pub fault: Option<String>,
+    pub load_error: Option<String>,
 }
 
 /// One of a scene's three lists of stages.
@@ -85,8 +83,7 @@ pub enum Chain {
 
 /// What an effect does to the picture. The function that it defines decides that.
 #[derive(Clone, Copy, Debug, PartialEq)]
-// RENAME: EffectKind
-pub enum Role {
+pub enum EffectKind {
     /// Returns a colour to blend over the picture.
     Draw,
     /// Returns the position that a pixel reads from.
@@ -120,7 +117,7 @@ pub struct Rules {
 }
 
 /// Parameter indices, each with the value that the preset gives it.
-pub(crate) type Preset = Vec<(usize, Value)>;
+pub(crate) type Preset = Vec<(usize, ParamValue)>;
 
 /// An accumulator that advances by `speed` per second and wraps around at `wrap`.
 pub(crate) struct Phase {
@@ -150,8 +147,7 @@ impl Effect {
 
     /// Whether the buffers have the names, order and formats of those in an earlier version of the effect, so that
     /// their contents can be kept.
-    // RENAME: has_same_buffers
-    pub fn has_the_buffers_of(&self, before: &Self) -> bool {
+    pub fn has_same_buffers(&self, before: &Self) -> bool {
         let kind = |buffer: &Buffer| match buffer.storage {
             Storage::Texture { format, ref layers, .. } => (buffer.name.clone(), Some((format, layers.is_some())), ""),
             Storage::Array { element, .. } => (buffer.name.clone(), None, element),
@@ -162,7 +158,7 @@ impl Effect {
     /// Whether `mix` scales the effect's `step`, and so must not also blend its result. That keeps a half-mixed
     /// rotation a rotation, and a half-mixed decay the same at any tick rate.
     pub(crate) fn step_carries_mix(&self, looped: bool) -> bool {
-        self.per_second && (looped || self.role == Role::Warp)
+        self.per_second && (looped || self.kind == EffectKind::Warp)
     }
 
     /// `params` without an imported shader's inputs, which the WGSL does not read.
@@ -171,15 +167,14 @@ impl Effect {
     }
 
     /// The length of the shader's `params` in floats, rounded up to whole `vec4f`s.
-    // RENAME: uniform_floats
-    pub(crate) fn floats(&self) -> usize {
-        self.fields.iter().map(|field| field.holds.floats()).sum::<usize>().next_multiple_of(4)
+    pub(crate) fn uniform_floats(&self) -> usize {
+        self.fields.iter().map(|field| field.source.floats()).sum::<usize>().next_multiple_of(4)
     }
 
     /// The parts of the sound that the effect's code reads.
     pub(crate) fn sound_parts(&self) -> ShapeParts {
-        let functions = self.passes.iter().map(|pass| pass.function.as_str()).chain([self.role.function()]);
-        let reach: Vec<_> = functions.flat_map(|function| self.code.reach(function)).collect();
+        let functions = self.passes.iter().map(|pass| pass.function.as_str()).chain([self.kind.function()]);
+        let reach: Vec<_> = functions.flat_map(|function| self.code.names_used_by(function)).collect();
         // Code that names the uniform `sound` may read any part of it.
         let reads = |name: &str| reach.contains(&name) || reach.contains(&"sound");
         ShapeParts { spectrum: reads("spectrum"), waveform: reads("waveform"), bins: reads("sound") }
@@ -192,11 +187,11 @@ impl Effect {
 
     /// Returns the error of a file that could not be loaded, if this effect is a placeholder for one.
     pub fn check(&self) -> Result<()> {
-        self.fault.clone().map_or(Ok(()), |fault| Err(Error::msg(fault)))
+        self.load_error.clone().map_or(Ok(()), |fault| Err(Error::msg(fault)))
     }
 
     /// The values that a choice sets. Empty unless `param` is declared with `sets`.
-    pub(crate) fn preset(&self, param: usize, choice: usize) -> &[(usize, Value)] {
+    pub(crate) fn preset(&self, param: usize, choice: usize) -> &[(usize, ParamValue)] {
         let choices = self.rules.presets.iter().find(|(preset, _)| *preset == param);
         choices.and_then(|(_, choices)| choices.get(choice)).map_or(&[], Vec::as_slice)
     }
@@ -212,7 +207,7 @@ impl Chain {
     }
 }
 
-impl Role {
+impl EffectKind {
     /// The name of the WGSL function that an effect of this kind defines.
     pub fn function(self) -> &'static str {
         match self {

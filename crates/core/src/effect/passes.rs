@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use anyhow::Result;
 
-use super::{Code, Formula};
+use super::{Formula, WgslCode};
 use crate::{
     param::Param,
     suggest::remedy,
@@ -31,7 +31,7 @@ pub enum Storage {
     /// A 2D texture, or an array of them.
     Texture {
         /// The format of its texels.
-        format: Format,
+        format: BufferFormat,
         /// In texels. `None` gives it the canvas's aspect ratio.
         width: Option<Formula>,
         /// In texels. `None` is the canvas's height.
@@ -54,8 +54,7 @@ pub enum Storage {
 
 /// The format of a texture buffer.
 #[derive(Clone, Copy, Debug, PartialEq)]
-// RENAME: BufferFormat
-pub enum Format {
+pub enum BufferFormat {
     /// `rgba16f` in a header, and the default.
     Rgba16Float,
     /// `rgba32f` in a header.
@@ -67,13 +66,12 @@ pub enum Format {
     /// `srgb8` in a header.
     Srgb8,
     /// For imported shaders: 8-bit RGBA without an sRGB curve.
-    // RENAME: Unorm8
-    Plain8,
+    Unorm8,
     /// For imported shaders: the most precise RGBA format that the adapter can filter.
     Precise,
 }
 
-impl Format {
+impl BufferFormat {
     const NAMED: [(&str, Self); 5] = [
         ("rgba16f", Self::Rgba16Float),
         ("rgba32f", Self::Rgba32Float),
@@ -84,15 +82,13 @@ impl Format {
 
     /// Whether every adapter can filter it. The other formats are stored as integers that hold the floats' bits,
     /// because not every adapter can render to 32-bit floats either.
-    // RENAME: is_filterable
-    pub fn filters(self) -> bool {
-        matches!(self, Self::Rgba16Float | Self::Srgb8 | Self::Plain8 | Self::Precise)
+    pub fn is_filterable(self) -> bool {
+        matches!(self, Self::Rgba16Float | Self::Srgb8 | Self::Unorm8 | Self::Precise)
     }
 }
 
 /// One of an effect's own passes.
-// RENAME: EffectPass
-pub struct Pass {
+pub struct EffectPass {
     /// The WGSL function that it calls. Empty for an imported pass.
     pub function: String,
     /// What it calls the function for.
@@ -122,7 +118,7 @@ pub enum Work {
     },
 }
 
-impl Pass {
+impl EffectPass {
     /// The signature that `function` must have.
     pub(crate) fn signature(&self) -> String {
         match self.work {
@@ -135,12 +131,11 @@ impl Pass {
 }
 
 /// One entry in the order of an effect's passes.
-// RENAME: ScheduleEntry
-pub enum Run {
+pub enum ScheduleEntry {
     /// An index into `Effect::passes`.
     Pass(usize),
     /// Runs a group as many times as the formula says.
-    Repeat(Formula, Vec<Run>),
+    Repeat(Formula, Vec<ScheduleEntry>),
 }
 
 /// Refuses a name that is not valid in WGSL or in an address.
@@ -157,7 +152,7 @@ pub fn check_name(name: &str, node: &Node) -> Result<()> {
 }
 
 pub fn read_buffers(header: &Fields, names: &[String], params: &[Arc<Param>]) -> Result<Vec<Buffer>> {
-    let images = params.iter().filter(|param| param.kind.is_picture());
+    let images = params.iter().filter(|param| param.kind.is_texture());
     let taken: Vec<_> = images.map(|param| param.name.as_str()).chain(["picture", "source", "params"]).collect();
     let read = |node: &Node| {
         check_name(node.key(), node)?;
@@ -183,8 +178,9 @@ fn read_storage(node: &Node, names: &[String]) -> Result<Storage> {
         return Ok(Storage::Array { element, element_bytes, count: formula(fields.required("count")?)? });
     }
     let fields = node.fields("a buffer", &["format", "width", "height", "layers", "edge"])?;
-    let format = fields.optional("format", |node| node.one_of(&Format::NAMED))?.unwrap_or(Format::Rgba16Float);
-    if let Some(layers) = fields.get("layers").filter(|_| !format.filters()) {
+    let format =
+        fields.optional("format", |node| node.one_of(&BufferFormat::NAMED))?.unwrap_or(BufferFormat::Rgba16Float);
+    if let Some(layers) = fields.get("layers").filter(|_| !format.is_filterable()) {
         return Err(layers.error("a buffer with `layers` must be `rgba16f` or `srgb8`"));
     }
     Ok(Storage::Texture {
@@ -201,9 +197,9 @@ pub fn read_schedule(
     owner: &Fields,
     names: &[String],
     buffers: &[Buffer],
-    code: &Code,
-    passes: &mut Vec<Pass>,
-) -> Result<Vec<Run>> {
+    code: &WgslCode,
+    passes: &mut Vec<EffectPass>,
+) -> Result<Vec<ScheduleEntry>> {
     let mut runs = Vec::new();
     for node in owner.items("passes")? {
         let fields = node.fields("a pass", &["run", "into", "layer", "threads", "repeat", "passes"])?;
@@ -211,30 +207,30 @@ pub fn read_schedule(
             read_schedule(&fields, names, buffers, code, passes)?
         } else {
             passes.push(read_pass(&fields, names, buffers, code)?);
-            vec![Run::Pass(passes.len() - 1)]
+            vec![ScheduleEntry::Pass(passes.len() - 1)]
         };
         match fields.optional("repeat", |node| Formula::read(node, names))? {
-            Some(times) => runs.push(Run::Repeat(times, inner)),
+            Some(times) => runs.push(ScheduleEntry::Repeat(times, inner)),
             None => runs.extend(inner),
         }
     }
     Ok(runs)
 }
 
-fn read_pass(fields: &Fields, names: &[String], buffers: &[Buffer], code: &Code) -> Result<Pass> {
+fn read_pass(fields: &Fields, names: &[String], buffers: &[Buffer], code: &WgslCode) -> Result<EffectPass> {
     let run = fields.required("run")?;
     let function = run.text()?;
-    if code.function(&function).is_none() {
+    if code.function_line(&function).is_none() {
         return Err(run.error(format!("there is no function `{function}`; {}", remedy(&function, code.functions()))));
     }
     if let Some(threads) = fields.get("threads") {
-        return Ok(Pass { function, work: Work::Compute { threads: Formula::read(threads, names)? } });
+        return Ok(EffectPass { function, work: Work::Compute { threads: Formula::read(threads, names)? } });
     }
     let into = fields.required("into")?;
     let buffer = into.choice(&buffers.iter().map(|buffer| &buffer.name).collect::<Vec<_>>())?;
     let layer = fields.optional("layer", |node| Formula::read(node, names))?;
     let name = buffers[buffer].name.as_str();
-    let reads_it = code.reach(&function).iter().any(|used| Buffer::provides(name, used));
+    let reads_it = code.names_used_by(&function).iter().any(|used| Buffer::provides(name, used));
     match buffers[buffer].storage {
         Storage::Array { .. } => {
             Err(into.error("a pass writes an array by index; give it `threads` in place of `into`"))
@@ -242,6 +238,6 @@ fn read_pass(fields: &Fields, names: &[String], buffers: &[Buffer], code: &Code)
         Storage::Texture { layers: Some(_), .. } if reads_it => {
             Err(into.error("a pass cannot read the layers that it fills; go through a second buffer"))
         }
-        Storage::Texture { .. } => Ok(Pass { function, work: Work::Fill { buffer, layer } }),
+        Storage::Texture { .. } => Ok(EffectPass { function, work: Work::Fill { buffer, layer } }),
     }
 }

@@ -8,7 +8,7 @@ use anyhow::{Context, Result};
 use serde::Serialize;
 
 use crate::{
-    param::{Kind, Param},
+    param::{Param, ParamKind},
     yaml::{Fields, Node},
 };
 
@@ -67,7 +67,7 @@ impl Roles {
         let common = |name: &str| find(name).with_context(|| format!("shaders/lib/common.yaml lacks `{name}`"));
         let edge_wrap = |edge: usize| Some((edge, params[edge].choices()?.iter().position(|name| name == "wrap")?));
 
-        let has_video = params.iter().any(|param| matches!(param.kind, Kind::Video));
+        let has_video = params.iter().any(|param| matches!(param.kind, ParamKind::Video));
         let clip = match header.get("clip") {
             Some(node) if has_video => Some(read_clip(node, params, &names)?),
             Some(node) => return Err(node.error("`clip` needs a parameter of type `video`; add one, or remove `clip`")),

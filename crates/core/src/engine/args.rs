@@ -3,8 +3,8 @@
 use super::refusal::Refusal;
 use crate::{
     command::{Arg, Global},
-    param::{Color, Kind, PALETTE_STOPS, Param, Value, parse_color, to_hex},
-    setlist::Target,
+    param::{Color, PALETTE_STOPS, Param, ParamKind, ParamValue, parse_color, to_hex},
+    setlist::ParamRef,
     stage_state::control::Firing,
 };
 
@@ -35,36 +35,42 @@ pub fn firing(args: &[Arg]) -> Result<Firing, Refusal> {
 }
 
 /// How many arguments a parameter uses at most.
-pub fn max_count(param: &Param, target: Target) -> usize {
+pub fn max_count(param: &Param, target: ParamRef) -> usize {
     match (target.global(), &param.kind) {
         (Some(Global::Learn), _) => usize::MAX,
-        (_, Kind::Trigger { .. }) => 2,
+        (_, ParamKind::Trigger { .. }) => 2,
         (
             None,
-            Kind::Color | Kind::Point(_) | Kind::Palette(_) | Kind::Numbers { .. } | Kind::Text | Kind::Letters { .. },
+            ParamKind::Color
+            | ParamKind::Point(_)
+            | ParamKind::Palette(_)
+            | ParamKind::Numbers { .. }
+            | ParamKind::Text
+            | ParamKind::Letters { .. },
         ) if target.part.is_none() => usize::MAX,
         _ => 1,
     }
 }
 
 /// The value that `args` give to `target`, which is `param` or a part of it.
-pub fn value(param: &Param, target: Target, args: &[Arg]) -> Result<Value, Refusal> {
+pub fn value(param: &Param, target: ParamRef, args: &[Arg]) -> Result<ParamValue, Refusal> {
     let numbers = || args.iter().map(Arg::number).collect::<Option<Vec<_>>>();
     let named = |name: &str| param.choices()?.iter().position(|choice| choice.eq_ignore_ascii_case(name));
-    let index = |index: usize| Value::Number(index as f64);
+    let index = |index: usize| ParamValue::Number(index as f64);
     match (&param.kind, args) {
-        (Kind::Color, _) if target.part.is_none() => match (args, numbers().as_deref()) {
+        (ParamKind::Color, _) if target.part.is_none() => match (args, numbers().as_deref()) {
             (_, Some(&[red, green, blue])) => Some([red, green, blue, 1.0]),
             (_, Some(&[red, green, blue, alpha])) => Some([red, green, blue, alpha]),
             ([one], _) => color(one),
             _ => None,
         }
-        .map(Value::Color)
+        .map(ParamValue::Color)
         .ok_or(Refusal::Takes("\"#rrggbb\", an OSC colour, or 3 or 4 numbers from 0 to 1")),
-        (Kind::Point(_), _) if target.part.is_none() => {
-            numbers().and_then(|point| point.try_into().ok()).map(Value::Point).ok_or(Refusal::Takes("two numbers"))
-        }
-        (Kind::Text | Kind::Letters { .. }, _) => {
+        (ParamKind::Point(_), _) if target.part.is_none() => numbers()
+            .and_then(|point| point.try_into().ok())
+            .map(ParamValue::Point)
+            .ok_or(Refusal::Takes("two numbers")),
+        (ParamKind::Text | ParamKind::Letters { .. }, _) => {
             // Some senders split text at its spaces.
             let word = |arg: &Arg| match arg {
                 Arg::Text(text) => Ok(text.clone()),
@@ -72,27 +78,27 @@ pub fn value(param: &Param, target: Target, args: &[Arg]) -> Result<Value, Refus
                 Arg::Color(_) => Err(Refusal::Takes("text")),
             };
             let words = args.iter().map(word).collect::<Result<Vec<_>, _>>()?;
-            Ok(Value::Text(words.join(" ").chars().take(MAX_TEXT_CHARS).collect()))
+            Ok(ParamValue::Text(words.join(" ").chars().take(MAX_TEXT_CHARS).collect()))
         }
-        (Kind::Palette(_), [_, _, ..]) => {
+        (ParamKind::Palette(_), [_, _, ..]) => {
             let colors =
                 args.iter().map(color).collect::<Option<Vec<_>>>().filter(|colors| colors.len() <= PALETTE_STOPS);
             colors
-                .map(|colors| Value::List(colors.concat()))
+                .map(|colors| ParamValue::List(colors.concat()))
                 .ok_or(Refusal::Takes("a palette's name, or 2 to 16 colours"))
         }
-        (Kind::Numbers { count, presets }, _) if args.len() > 1 || presets.names.is_empty() => {
+        (ParamKind::Numbers { count, presets }, _) if args.len() > 1 || presets.names.is_empty() => {
             let list = numbers().filter(|list| list.len() == *count && list.iter().all(|number| number.abs() <= 1e6));
-            list.map(Value::List).ok_or(Refusal::Takes("a preset's name, or all of its numbers"))
+            list.map(ParamValue::List).ok_or(Refusal::Takes("a preset's name, or all of its numbers"))
         }
         (_, [Arg::Text(name), ..]) if param.choices().is_some() => named(name)
             .map(index)
             .ok_or_else(|| Refusal::UnknownChoice(param.choices().unwrap_or_default().into(), name.clone())),
-        (Kind::Choice(_), [Arg::Number(number), ..]) => {
-            Ok(named(&number.to_string()).map_or(Value::Number(*number), index))
+        (ParamKind::Choice(_), [Arg::Number(number), ..]) => {
+            Ok(named(&number.to_string()).map_or(ParamValue::Number(*number), index))
         }
-        (Kind::Switch, [Arg::Number(number), ..]) => Ok(Value::Number((*number != 0.0).into())),
-        (_, [Arg::Number(number), ..]) => Ok(Value::Number(param.number_for(*number))),
+        (ParamKind::Switch, [Arg::Number(number), ..]) => Ok(ParamValue::Number((*number != 0.0).into())),
+        (_, [Arg::Number(number), ..]) => Ok(ParamValue::Number(param.menu_index(*number))),
         _ => Err(Refusal::Takes("a number")),
     }
 }
@@ -106,19 +112,21 @@ fn color(arg: &Arg) -> Option<Color> {
 }
 
 /// The arguments that would set a parameter, or one `part` of it, to `value`. `None` for a trigger.
-pub fn from_value(param: &Param, part: Option<usize>, value: Value) -> Option<Vec<Arg>> {
+pub fn from_value(param: &Param, part: Option<usize>, value: ParamValue) -> Option<Vec<Arg>> {
     let numbers =
         |numbers: &[f64]| part.map_or(numbers, |part| &numbers[part..=part]).iter().copied().map(Arg::Number).collect();
     Some(match (value, &param.kind, param.choices()) {
         _ if param.is_trigger() => return None,
-        (Value::Number(number), Kind::Menu { .. }, _) | (Value::Number(number), _, None) => {
-            numbers(&[param.meaning(number)])
+        (ParamValue::Number(number), ParamKind::Menu { .. }, _) | (ParamValue::Number(number), _, None) => {
+            numbers(&[param.menu_value(number)])
         }
-        (Value::Number(index), _, Some(choices)) => vec![Arg::Text(choices.get(index as usize)?.clone())],
-        (Value::Color(color), ..) => numbers(&color),
-        (Value::Point(point), ..) => numbers(&point),
-        (Value::List(colors), Kind::Palette(_), _) => colors.chunks(4).map(|color| Arg::Text(to_hex(color))).collect(),
-        (Value::List(list), ..) => numbers(&list),
-        (Value::Text(text), ..) => vec![Arg::Text(text)],
+        (ParamValue::Number(index), _, Some(choices)) => vec![Arg::Text(choices.get(index as usize)?.clone())],
+        (ParamValue::Color(color), ..) => numbers(&color),
+        (ParamValue::Point(point), ..) => numbers(&point),
+        (ParamValue::List(colors), ParamKind::Palette(_), _) => {
+            colors.chunks(4).map(|color| Arg::Text(to_hex(color))).collect()
+        }
+        (ParamValue::List(list), ..) => numbers(&list),
+        (ParamValue::Text(text), ..) => vec![Arg::Text(text)],
     })
 }

@@ -4,9 +4,9 @@
 
 use super::clock::Seconds;
 use crate::{
-    plan::{ActiveScene, MAX_ACTIVE_SCENES, Start},
+    plan::{ActiveScene, HistoryStart, MAX_ACTIVE_SCENES},
     setlist::{Fade, SceneId},
-    time::Span,
+    time::TimeSpan,
 };
 
 /// The time in which the weights catch up after the cue has changed, or after a scene has made room.
@@ -52,14 +52,14 @@ impl Mixer {
     }
 
     /// The time that is left of the running fade, but at least `min`.
-    pub fn remaining(&self, min: Seconds, bpm: f64) -> Span {
-        Span::Seconds(((1.0 - self.progress) * self.fade.length.seconds(bpm)).max(min.0))
+    pub fn remaining(&self, min: Seconds, bpm: f64) -> TimeSpan {
+        TimeSpan::Seconds(((1.0 - self.progress) * self.fade.length.seconds(bpm)).max(min.0))
     }
 
     /// Starts a fade from the present weights to those that `advance` will be asked for.
     pub fn start_fade(&mut self, fade: Fade) {
         (self.fade, self.progress) = (fade, 0.0);
-        self.active_scenes.iter_mut().for_each(|active| active.from = active.weight);
+        self.active_scenes.iter_mut().for_each(|active| active.fade_start_weight = active.weight);
     }
 
     /// Fades toward `current`, of whose weight `crossfade` takes a part. Nothing moves until `current` can be drawn.
@@ -85,9 +85,15 @@ impl Mixer {
                 return self.make_room(is_wanted, dt);
             } else if !self.plays(scene) {
                 let heaviest = self.heaviest().filter(|active| melt && active.start.is_none());
-                let start = Some(heaviest.map_or(Start::Empty, |active| Start::Copy(active.deck)));
+                let start = Some(heaviest.map_or(HistoryStart::Empty, |active| HistoryStart::Copy(active.history_id)));
                 self.history_count += 1;
-                self.active_scenes.push(ActiveScene { scene, deck: self.history_count, weight: 0.0, from: 0.0, start });
+                self.active_scenes.push(ActiveScene {
+                    scene,
+                    history_id: self.history_count,
+                    weight: 0.0,
+                    fade_start_weight: 0.0,
+                    start,
+                });
             }
         }
 
@@ -97,7 +103,7 @@ impl Mixer {
         for active in &mut self.active_scenes {
             let goal =
                 if active.scene == current { 1.0 - cue_weight } else { cue_weight * f64::from(is_wanted(active)) };
-            active.weight = active.from * (1.0 - eased) + goal * eased;
+            active.weight = active.fade_start_weight * (1.0 - eased) + goal * eased;
         }
         self.active_scenes.retain(|active| active.weight > 0.0 || is_wanted(active));
     }
@@ -108,7 +114,7 @@ impl Mixer {
         self.active_scenes.retain_mut(|active| successor(active.scene).map(|scene| active.scene = scene).is_some());
         if self.active_scenes.len() < count {
             if let Some(heaviest) = heaviest.filter(|_| self.active_scenes.is_empty()) {
-                self.active_scenes.push(ActiveScene { scene: current, start: Some(Start::Kept), ..heaviest });
+                self.active_scenes.push(ActiveScene { scene: current, start: Some(HistoryStart::Kept), ..heaviest });
             }
             self.cut(current);
         }
@@ -121,9 +127,13 @@ impl Mixer {
     /// Makes `scene` the only active one. If it was not active, it takes over the heaviest scene's history.
     fn cut(&mut self, scene: SceneId) {
         let playing = self.active_scenes.iter().copied().find(|active| active.scene == scene);
-        let active =
-            playing.unwrap_or(ActiveScene { scene, start: Some(Start::Kept), ..self.heaviest().unwrap_or_default() });
-        (self.active_scenes, self.progress) = (vec![ActiveScene { weight: 1.0, from: 1.0, ..active }], 1.0);
+        let active = playing.unwrap_or(ActiveScene {
+            scene,
+            start: Some(HistoryStart::Kept),
+            ..self.heaviest().unwrap_or_default()
+        });
+        (self.active_scenes, self.progress) =
+            (vec![ActiveScene { weight: 1.0, fade_start_weight: 1.0, ..active }], 1.0);
     }
 
     /// Fades the faintest scene out quickly. The square root makes the fade look even.
@@ -135,7 +145,7 @@ impl Mixer {
         self.active_scenes.retain(|active| active.weight > 0.0 || is_wanted(active));
         let total: f64 = self.active_scenes.iter().map(|active| active.weight).sum();
         self.active_scenes.iter_mut().for_each(|active| active.weight /= total);
-        let length = Span::Seconds(SETTLING.0);
+        let length = TimeSpan::Seconds(SETTLING.0);
         self.start_fade(if self.progress == 0.0 { self.fade } else { Fade { length, ..self.fade } });
     }
 }

@@ -37,24 +37,24 @@ use std::{
 };
 
 use crate::{
-    analysis::{Band, Sound, Trim},
+    analysis::{AnalysisSettings, Band, Sound},
     command::{Arg, Command, Global, MidiFeedback, PortName},
     plan::Plan,
-    setlist::{Leader, SceneId, SetlistLibrary},
+    setlist::{SceneId, SetlistLibrary, TempoSource},
     size::Size,
 };
 use clock::Seconds;
 use planner::Planner;
 pub use readback::Reading;
 pub use request::Request;
-pub use resume::{MasterState, Memory, MemoryV1};
+pub use resume::{MasterState, ResumeState, ResumeStateV1};
 use router::ControlRouter;
 pub use router::{MappingStatus, Mappings};
 pub use scene_switcher::ScenePreview;
-pub use set_values::{Fit, SetValue, SetValues};
+pub use set_values::{ResolvedValues, SetValue, SetValues};
 use setlist_state::SetlistState;
 use show_state::ShowState;
-pub use view::View;
+pub use view::EngineView;
 
 /// Plays a library of setlists. It never blocks, and the same calls always lead to the same plans.
 ///
@@ -119,7 +119,7 @@ impl Engine {
     fn collect_requests(&mut self) {
         self.is_touched |= std::mem::take(&mut self.state.is_touched);
         for mut request in self.state.requests.drain(..) {
-            if let Request::List(lines) = &mut request {
+            if let Request::ListMappings(lines) = &mut request {
                 *lines = self.router.table.mappings().describe(self.state.scenes.setlist());
             }
             self.requests.push(request);
@@ -168,8 +168,7 @@ impl Engine {
     }
 
     /// Takes the config's audio gain, gate and latency. Only those that differ from the last call are set.
-    // RENAME: apply_audio_config
-    pub fn take_trims(&mut self, audio_config: Vec<(Global, Option<f64>)>) {
+    pub fn apply_audio_config(&mut self, audio_config: Vec<(Global, Option<f64>)>) {
         self.state.params.apply_audio_config(audio_config);
     }
 
@@ -177,14 +176,12 @@ impl Engine {
     ///
     /// Scenes are matched by name and stages by id. If the current scene is gone, the scene in its place plays. A value
     /// that has changed in its file wins over one that was set.
-    // RENAME: reload
-    pub fn revise(&mut self, library: Arc<SetlistLibrary>) {
+    pub fn reload(&mut self, library: Arc<SetlistLibrary>) {
         self.load_version(library, false);
     }
 
     /// Like [`Engine::revise`] for the version that a save has written, which overrules no value that was set since.
-    // RENAME: reload_after_save
-    pub fn revise_after_save(&mut self, library: Arc<SetlistLibrary>) {
+    pub fn reload_after_save(&mut self, library: Arc<SetlistLibrary>) {
         self.load_version(library, true);
     }
 
@@ -195,20 +192,18 @@ impl Engine {
     }
 
     /// Replaces the config's and the profiles' mappings. The engine keeps its own learned mappings.
-    // RENAME: set_mappings
-    pub fn remap(&mut self, mappings: Mappings) {
+    pub fn set_mappings(&mut self, mappings: Mappings) {
         self.router.reload(Some(mappings), &self.state);
     }
 
     /// Everything that the performer has set. A pad that is held counts as released.
-    // RENAME: resume_state
-    pub fn memory(&self) -> Memory {
-        Memory::capture(&self.state)
+    pub fn resume_state(&self) -> ResumeState {
+        ResumeState::capture(&self.state)
     }
 
     /// Continues from an earlier run. Call it before the first tick. A value that has changed in its file since then
     /// wins, and whatever no longer exists is skipped.
-    pub fn resume(&mut self, earlier: &Memory) {
+    pub fn resume(&mut self, earlier: &ResumeState) {
         earlier.restore(&mut self.state);
     }
 
@@ -218,13 +213,12 @@ impl Engine {
     }
 
     /// A copy of the state for other threads. With `all_scenes` it also has the values of the scenes that do not play.
-    pub fn view(&self, all_scenes: bool) -> View {
-        View::new(&self.state, &self.router, &self.planner.plan, all_scenes)
+    pub fn view(&self, all_scenes: bool) -> EngineView {
+        EngineView::new(&self.state, &self.router, &self.planner.plan, all_scenes)
     }
 
     /// Every address that [`Engine::read`] can return one number or name for, in the order of the setlists.
-    // RENAME: readable_addresses
-    pub fn readable(&self) -> Vec<String> {
+    pub fn readable_addresses(&self) -> Vec<String> {
         readback::readable_addresses(self.library())
     }
 
@@ -291,7 +285,7 @@ impl Engine {
     }
 
     /// The source of the tempo.
-    pub fn leader(&self) -> Leader {
+    pub fn leader(&self) -> TempoSource {
         self.state.params.tempo_source()
     }
 
@@ -306,8 +300,12 @@ impl Engine {
     }
 
     /// The settings for the audio analysis. They have a tempo range only while the beat tracker gives the tempo.
-    pub fn trim(&self) -> Trim {
-        let bpm = (self.leader() == Leader::Auto).then(|| self.state.setlist().timing.search);
-        Trim { gain: self.state.params.value(Global::Gain), gate: self.state.params.value(Global::Gate), bpm }
+    pub fn trim(&self) -> AnalysisSettings {
+        let bpm = (self.leader() == TempoSource::Auto).then(|| self.state.setlist().timing.bpm_search);
+        AnalysisSettings {
+            gain: self.state.params.value(Global::Gain),
+            gate: self.state.params.value(Global::Gate),
+            bpm,
+        }
     }
 }

@@ -3,8 +3,8 @@
 use super::{clock::Seconds, parameters::Parameters, scene_switcher::SceneSwitcher};
 use crate::{
     command::Global,
-    setlist::{Modulation, SceneId, Target},
-    stage_state::control::{Control, Firing},
+    setlist::{Modulation, ParamRef, SceneId},
+    stage_state::control::{Firing, ParamState},
 };
 
 /// The shared parameters go first, since they include the depths. Each scene modulates those in proportion to its
@@ -26,7 +26,7 @@ pub fn update_values(params: &mut Parameters, scenes: &SceneSwitcher, Seconds(dt
 
     for &(scene, _) in &in_use {
         for modulation in modulations(scene, false) {
-            add(params, scene, modulation, depth(params, scene, modulation, Control::value));
+            add(params, scene, modulation, depth(params, scene, modulation, ParamState::value));
         }
         let stages = &mut params.setlist_of_mut(scene).scenes[scene.scene];
         stages.iter_mut().flat_map(|stage| &mut stage.controls).for_each(|control| control.update(dt));
@@ -46,13 +46,13 @@ pub fn firing(params: &Parameters, scene: SceneId, modulation: &Modulation, dt: 
 fn add(params: &mut Parameters, scene: SceneId, modulation: &Modulation, depth: f64) {
     let signal = params.setlist_of(scene).signals.value(modulation.signal);
     let swing = if modulation.bipolar { 2.0 * signal - 1.0 } else { signal };
-    params.control_mut(scene, modulation.target).push(modulation.target.part, depth * swing);
+    params.control_mut(scene, modulation.target).add_modulation(modulation.target.part, depth * swing);
 }
 
 /// A modulation's depth, times its `/mod` parameter and, for audio signals, the reactivity. `read` gets their values.
-fn depth(params: &Parameters, scene: SceneId, modulation: &Modulation, read: impl Fn(&Control) -> f64) -> f64 {
+fn depth(params: &Parameters, scene: SceneId, modulation: &Modulation, read: impl Fn(&ParamState) -> f64) -> f64 {
     let state = params.setlist_of(scene);
-    let knob = modulation.knob.map_or(1.0, |knob| read(state.control(Target::outside(knob))));
+    let knob = modulation.depth_param.map_or(1.0, |knob| read(state.control(ParamRef::of_global(knob))));
     let is_audio = state.setlist.signals[modulation.signal].is_audio;
     modulation.depth * knob * if is_audio { read(params.global(Global::Reactivity)) } else { 1.0 }
 }

@@ -5,15 +5,15 @@ use std::{collections::BTreeMap, sync::Arc};
 use super::setlist_state::SetlistState;
 use crate::{
     command::Global,
-    param::Value,
-    setlist::{Leader, SceneId, Setlist, Target},
-    stage_state::control::Control,
+    param::ParamValue,
+    setlist::{ParamRef, SceneId, Setlist, TempoSource},
+    stage_state::control::ParamState,
 };
 
-/// Where a method takes a scene together with a `Target`, the scene only says which setlist the target is in.
+/// Where a method takes a scene together with a `ParamRef`, the scene only says which setlist the target is in.
 pub struct Parameters {
     /// One for each `Global`. They are shared by all setlists.
-    globals: Vec<Control>,
+    globals: Vec<ParamState>,
     /// In the order of the library.
     pub setlists: Vec<SetlistState>,
     /// By address, the positions of the macros that were touched in earlier setlists.
@@ -26,7 +26,7 @@ impl Parameters {
     pub fn new(setlists: &[Arc<Setlist>]) -> Self {
         let declared = &setlists[0].globals[..Global::ALL.len()];
         Self {
-            globals: declared.iter().map(|param| Control::new(param, &param.default)).collect(),
+            globals: declared.iter().map(|param| ParamState::new(param, &param.default)).collect(),
             setlists: setlists.iter().map(SetlistState::new).collect(),
             carried_macros: BTreeMap::new(),
             audio_config: Vec::new(),
@@ -46,18 +46,18 @@ impl Parameters {
         &mut self.setlists[scene.setlist]
     }
 
-    pub fn control(&self, scene: SceneId, target: Target) -> &Control {
+    pub fn control(&self, scene: SceneId, target: ParamRef) -> &ParamState {
         target.global().map_or_else(|| self.setlist_of(scene).control(target), |global| self.global(global))
     }
 
-    pub fn control_mut(&mut self, scene: SceneId, target: Target) -> &mut Control {
+    pub fn control_mut(&mut self, scene: SceneId, target: ParamRef) -> &mut ParamState {
         match target.global() {
             Some(global) => &mut self.globals[global as usize],
             None => self.setlist_of_mut(scene).control_mut(target),
         }
     }
 
-    pub fn global(&self, global: Global) -> &Control {
+    pub fn global(&self, global: Global) -> &ParamState {
         &self.globals[global as usize]
     }
 
@@ -68,15 +68,15 @@ impl Parameters {
 
     /// A global's set value.
     pub fn setting(&self, global: Global) -> f64 {
-        self.global(global).as_set(0)
+        self.global(global).base_number(0)
     }
 
     pub fn bpm(&self) -> f64 {
         self.value(Global::Bpm)
     }
 
-    pub fn tempo_source(&self) -> Leader {
-        Leader::ALL[self.setting(Global::Follow) as usize]
+    pub fn tempo_source(&self) -> TempoSource {
+        TempoSource::ALL[self.setting(Global::Follow) as usize]
     }
 
     pub fn set(&mut self, global: Global, value: f64) {
@@ -86,7 +86,7 @@ impl Parameters {
     /// Sets a global without a glide.
     pub fn set_at_once(&mut self, global: Global, value: f64) {
         self.set(global, value);
-        self.globals[global as usize].arrive();
+        self.globals[global as usize].finish_glide();
     }
 
     /// Sets each global to the value that a file gives it, unless the file said the same `before`.
@@ -115,8 +115,8 @@ impl Parameters {
     pub fn macro_positions(&self, current: SceneId) -> BTreeMap<String, f64> {
         let mut positions = self.carried_macros.clone();
         for control in self.setlist_of(current).macros() {
-            match control.lasting_value() {
-                Some(Value::Number(position)) => positions.insert(control.param.name.clone(), position),
+            match control.value_after_release() {
+                Some(ParamValue::Number(position)) => positions.insert(control.param.name.clone(), position),
                 _ => positions.remove(&control.param.name),
             };
         }
@@ -124,11 +124,11 @@ impl Parameters {
     }
 
     /// The controls that belong to no stage.
-    pub fn outside_stages_mut(&mut self) -> impl Iterator<Item = &mut Control> {
+    pub fn outside_stages_mut(&mut self) -> impl Iterator<Item = &mut ParamState> {
         self.globals.iter_mut().chain(self.setlists.iter_mut().flat_map(|state| &mut state.outside_stages))
     }
 
-    pub fn all_mut(&mut self) -> impl Iterator<Item = &mut Control> {
+    pub fn all_mut(&mut self) -> impl Iterator<Item = &mut ParamState> {
         self.globals.iter_mut().chain(self.setlists.iter_mut().flat_map(SetlistState::controls_mut))
     }
 }

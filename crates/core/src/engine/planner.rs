@@ -4,10 +4,10 @@ use super::{scene_switcher::ScenePreview, show_state::ShowState};
 use crate::{
     analysis::Sound,
     command::Global,
-    plan::{ActiveScene, Plan, ScenePlan, StagePlan, Start},
+    plan::{ActiveScene, HistoryStart, Plan, ScenePlan, StagePlan},
     size::Size,
     stage_state::{
-        state::{Moment, StageState},
+        state::{StageState, TickInputs},
         warm_up_plan,
     },
 };
@@ -28,8 +28,8 @@ impl Planner {
         if !plan.advances {
             return;
         }
-        plan.coming = scenes.likely_next();
-        let moment = Moment {
+        plan.next_scene = scenes.likely_next();
+        let moment = TickInputs {
             tick: clock.tick,
             tick_rate: clock.tick_rate,
             canvas,
@@ -47,7 +47,7 @@ impl Planner {
     }
 }
 
-fn write_tick(plan: &mut Plan, moment: &Moment, sound: &Sound) {
+fn write_tick(plan: &mut Plan, moment: &TickInputs, sound: &Sound) {
     plan.advances = true;
     plan.clear = moment.clear;
     plan.seed = moment.tick as u32;
@@ -55,7 +55,11 @@ fn write_tick(plan: &mut Plan, moment: &Moment, sound: &Sound) {
     plan.sound = sound.shape;
 }
 
-fn plan_active_scenes(plans: &mut Vec<ScenePlan>, ShowState { params, scenes, .. }: &mut ShowState, moment: &Moment) {
+fn plan_active_scenes(
+    plans: &mut Vec<ScenePlan>,
+    ShowState { params, scenes, .. }: &mut ShowState,
+    moment: &TickInputs,
+) {
     plans.resize_with(scenes.mixer.active_scenes.len(), ScenePlan::default);
     for (active, plan) in scenes.mixer.active_scenes.iter_mut().zip(&mut *plans) {
         plan.active = ActiveScene { start: active.start.take(), ..*active };
@@ -81,17 +85,22 @@ fn plan_active_scenes(plans: &mut Vec<ScenePlan>, ShowState { params, scenes, ..
 fn plan_preview(
     previous: Option<Box<Plan>>,
     state: &mut ShowState,
-    moment: &Moment,
+    moment: &TickInputs,
     sound: &Sound,
 ) -> Option<Box<Plan>> {
     let ScenePreview { scene, canvas, speed } = state.scenes.active_preview()?;
     let previous = previous.filter(|plan| plan.active_scenes[0].active.scene == scene);
-    let moment = Moment { tick_rate: moment.tick_rate / speed, canvas, clear: previous.is_none(), ..*moment };
+    let moment = TickInputs { tick_rate: moment.tick_rate / speed, canvas, clear: previous.is_none(), ..*moment };
     let mut plan = previous.unwrap_or_default();
     write_tick(&mut plan, &moment, sound);
     plan.active_scenes.resize_with(1, ScenePlan::default);
     let ScenePlan { active, stages: plans } = &mut plan.active_scenes[0];
-    *active = ActiveScene { scene, weight: 1.0, start: moment.clear.then_some(Start::Empty), ..ActiveScene::default() };
+    *active = ActiveScene {
+        scene,
+        weight: 1.0,
+        start: moment.clear.then_some(HistoryStart::Empty),
+        ..ActiveScene::default()
+    };
     let stages = &mut state.params.setlist_of_mut(scene).scenes[scene.scene];
     if moment.clear {
         stages.iter_mut().for_each(StageState::enter);

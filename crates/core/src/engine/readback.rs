@@ -5,8 +5,8 @@ use std::{collections::HashSet, fmt};
 use super::{args, show_state::ShowState};
 use crate::{
     command::{Arg, BEAT, Global, SIGNALS},
-    param::{Kind, Value},
-    setlist::{SetlistLibrary, Target},
+    param::{ParamKind, ParamValue},
+    setlist::{ParamRef, SetlistLibrary},
 };
 
 /// The value of one address. It displays as in a trace.
@@ -36,7 +36,8 @@ pub fn readable_addresses(library: &SetlistLibrary) -> Vec<String> {
     for setlist in &library.setlists {
         addresses.extend(setlist.signals.iter().map(|signal| format!("{SIGNALS}{}", signal.name)));
         for (index, scene) in setlist.scenes.iter().enumerate() {
-            let targets = scene.addresses.iter().map(|(address, target)| (Target { scene: index, ..*target }, address));
+            let targets =
+                scene.addresses.iter().map(|(address, target)| (ParamRef { scene: index, ..*target }, address));
             let mut numbers: Vec<_> = targets.filter(|(target, _)| setlist.range(*target).is_some()).collect();
             numbers.sort_unstable();
             addresses.extend(numbers.into_iter().map(|(_, address)| address.clone()));
@@ -59,8 +60,8 @@ pub fn read<'a>(state: &'a ShowState, address: &str) -> Option<Reading<'a>> {
     let target = state.target(address)?;
     let control = state.control(target);
     match (&control.param.kind, control.param.choices()) {
-        (Kind::Menu { .. }, _) | (_, None) => {
-            Some(Reading::Number(control.param.meaning(control.part(target.part.unwrap_or(0)))))
+        (ParamKind::Menu { .. }, _) | (_, None) => {
+            Some(Reading::Number(control.param.menu_value(control.part(target.part.unwrap_or(0)))))
         }
         (_, Some(_)) => control.choice().map(Reading::Name),
     }
@@ -76,23 +77,23 @@ pub fn as_messages(state: &ShowState) -> Vec<(String, Vec<Arg>)> {
         messages.push((format!("{SIGNALS}{}", signal.name), number(value)));
     }
     for (address, target) in setlist.addresses.iter().chain(&setlist.scenes[focus.scene].addresses) {
-        let target = Target { scene: focus.scene, ..*target };
+        let target = ParamRef { scene: focus.scene, ..*target };
         messages.extend(setting_as_args(state, target).map(|args| (address.clone(), args)));
-        if let Kind::Number(range) = setlist.param(target).kind {
+        if let ParamKind::Number(range) = setlist.param(target).kind {
             messages.push((format!("/knob{address}"), number(range.position(state.setting(target)))));
         }
     }
     messages
 }
 
-fn setting_as_args(state: &ShowState, target: Target) -> Option<Vec<Arg>> {
+fn setting_as_args(state: &ShowState, target: ParamRef) -> Option<Vec<Arg>> {
     let param = state.setlist().param(target);
     let text = |text: &str| Some(vec![Arg::Text(text.into())]);
-    match (target.global(), state.control(target).whole_value()) {
+    match (target.global(), state.control(target).base_value()) {
         (Some(Global::Learn | Global::Forget), _) => None,
         (Some(Global::GoToSetlist), _) => text(&state.setlist().name),
         (Some(Global::Cue), _) if state.scenes.cue().is_none() => text(""),
-        (_, Value::Number(_)) => args::from_value(param, None, Value::Number(state.setting(target))),
+        (_, ParamValue::Number(_)) => args::from_value(param, None, ParamValue::Number(state.setting(target))),
         (_, value) => args::from_value(param, target.part, value),
     }
 }

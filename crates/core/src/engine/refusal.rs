@@ -45,7 +45,7 @@ impl Refused {
     pub fn explain(&self, setlist: &Setlist, focus: SceneId) -> String {
         let address = &self.address;
         match &self.why {
-            Refusal::UnknownAddress => setlist.why_unknown(Some(focus.scene), split_knob(address).1).to_string(),
+            Refusal::UnknownAddress => setlist.unknown_address(Some(focus.scene), split_knob(address).1).to_string(),
             Refusal::UnknownScene(name) => setlist.scene(name).err().unwrap_or_default().to_string(),
             Refusal::UnknownChoice(choices, name) => {
                 format!("`{address}` cannot be `{name}`; {}", remedy(name, choices))

@@ -6,8 +6,7 @@ use crate::control::Mapping;
 /// Something for the program to do. The engine expects no answer.
 pub enum Request {
     /// Log this line.
-    // RENAME: Log
-    Say(String),
+    Log(String),
     /// Write values, and the edits to the same scenes, into a setlist's file.
     Save {
         /// The setlist's index in the library.
@@ -29,8 +28,7 @@ pub enum Request {
     /// Store these, which are all of the learned mappings.
     StoreLearned(Vec<Mapping>),
     /// Show these lines, one for each MIDI mapping.
-    // RENAME: ListMappings
-    List(Vec<String>),
+    ListMappings(Vec<String>),
     /// Send every value to the OSC controllers again.
     Refresh,
     /// Propose this tempo, in beats a minute, to the Link session.

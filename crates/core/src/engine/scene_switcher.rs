@@ -10,10 +10,10 @@ use super::{
 };
 use crate::{
     command::Global,
-    plan::Start,
+    plan::HistoryStart,
     setlist::{Fade, SceneId, Setlist, SetlistLibrary},
     size::Size,
-    time::{BEATS_PER_BAR, Span},
+    time::{BEATS_PER_BAR, TimeSpan},
 };
 
 /// A quantised change that is requested at most this long after a beat was meant for that beat.
@@ -21,7 +21,7 @@ const GRACE: Seconds = Seconds(0.06);
 /// The time in which the picture catches up with a crossfader that has reached its end.
 const CROSSFADE_END: Seconds = Seconds(0.1);
 /// For a setlist in which no scene has a `hold`.
-const DEFAULT_HOLD: Span = Span::Beats(64.0);
+const DEFAULT_HOLD: TimeSpan = TimeSpan::Beats(64.0);
 
 /// A scene to play unseen by the audience, for the page's cue preview or a thumbnail.
 #[derive(Clone, Copy, PartialEq)]
@@ -194,7 +194,7 @@ impl SceneSwitcher {
         }
     }
 
-    fn hold(&self) -> Option<Span> {
+    fn hold(&self) -> Option<TimeSpan> {
         let scenes = &self.setlist().scenes;
         scenes[self.current.scene].hold.or(scenes.iter().all(|scene| scene.hold.is_none()).then_some(DEFAULT_HOLD))
     }
@@ -207,7 +207,7 @@ impl SceneSwitcher {
         }
         let is_over = match self.hold() {
             // Ending on a beat keeps the changes in time with music whose tempo wanders.
-            Some(Span::Beats(length)) if length.fract() == 0.0 => {
+            Some(TimeSpan::Beats(length)) if length.fract() == 0.0 => {
                 (1.0 - self.hold_progress) * length < 0.5 && beats.crossed(Beats(1.0))
             }
             _ => self.hold_progress >= 1.0 - ROUNDING,
@@ -227,14 +227,14 @@ impl SceneSwitcher {
     pub fn reload(&mut self, library: Arc<SetlistLibrary>, params: &mut Parameters) {
         let before = std::mem::replace(&mut self.library, library.clone());
         let successor = |scene: SceneId| library.successor(&before, scene);
-        self.current = library.in_place_of(&before, self.current);
+        self.current = library.successor_or_nearest(&before, self.current);
         self.waiting = self.waiting.and_then(successor);
         self.cue = self.cue.and_then(successor);
         if self.cue.is_none() {
             params.set_at_once(Global::Crossfade, 0.0);
         }
         self.mixer.renumber(successor, self.current);
-        for active in self.mixer.active_scenes.iter().filter(|active| active.start == Some(Start::Kept)) {
+        for active in self.mixer.active_scenes.iter().filter(|active| active.start == Some(HistoryStart::Kept)) {
             params.setlist_of_mut(active.scene).restart(active.scene);
         }
         params.apply_changes(&self.setlist().timing.globals(), &before.setlists[self.current.setlist].timing.globals());

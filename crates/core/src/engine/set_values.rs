@@ -8,9 +8,9 @@ use serde_json::{Value as Json, json};
 use super::{args, setlist_state::SetlistState};
 use crate::{
     command::{Arg, MACROS},
-    param::Value,
-    setlist::{Addresses, SceneId, Setlist, Target},
-    stage_state::control::Control,
+    param::ParamValue,
+    setlist::{Addresses, ParamRef, SceneId, Setlist},
+    stage_state::control::ParamState,
 };
 
 /// The unsaved values of one setlist. Its serialised form is part of the state file and journal formats.
@@ -36,12 +36,10 @@ pub struct SetValue {
 }
 
 /// Which set values still apply in a version of their setlist.
-// RENAME: ResolvedValues
 #[derive(Default)]
-pub struct Fit<'a> {
+pub struct ResolvedValues<'a> {
     /// The values that apply, each with its parameter.
-    // RENAME: applicable
-    pub fitting: Vec<(Target, Value)>,
+    pub applicable: Vec<(ParamRef, ParamValue)>,
     /// The values for which the file has been given another value since. The file's wins.
     pub overruled: Vec<&'a SetValue>,
     /// The values whose scene, stage or choice is gone.
@@ -52,8 +50,9 @@ impl SetValues {
     /// The set values of every scene or of `only` one, and of what all scenes share.
     pub(super) fn capture(state: &SetlistState, only: Option<SceneId>) -> Self {
         let (setlist, mut values) = (&*state.setlist, Vec::new());
-        let mut add = |target: Target, control: &Control, is_shared: bool| {
-            let Some(args) = control.lasting_value().and_then(|value| args::from_value(&control.param, None, value))
+        let mut add = |target: ParamRef, control: &ParamState, is_shared: bool| {
+            let Some(args) =
+                control.value_after_release().and_then(|value| args::from_value(&control.param, None, value))
             else {
                 return;
             };
@@ -62,7 +61,7 @@ impl SetValues {
                 scene: (!is_shared).then(|| setlist.scenes[target.scene].name.clone()),
                 address: setlist.address(target),
                 args: args.into_iter().map(arg).collect(),
-                in_file: Some(setlist.written(target)),
+                in_file: Some(setlist.value_in_file(target)),
             });
         };
         let scenes = only.map_or(0..setlist.scenes.len(), |only| only.scene..only.scene + 1);
@@ -72,28 +71,28 @@ impl SetValues {
         {
             for (stage, stage_state) in (first..).zip(stages) {
                 for (param, control) in stage_state.controls.iter().enumerate() {
-                    add(Target { scene, stage: Some(stage), param, part: None }, control, is_shared);
+                    add(ParamRef { scene, stage: Some(stage), param, part: None }, control, is_shared);
                 }
             }
             for target in outside_stages(addresses) {
-                add(Target { scene, ..target }, state.control(target), is_shared);
+                add(ParamRef { scene, ..target }, state.control(target), is_shared);
             }
         }
         Self { scenes: setlist.scene_names(), values }
     }
 
     /// Sorts the values by whether they still apply in this version of their setlist.
-    pub fn fit(&self, setlist: &Setlist) -> Fit<'_> {
-        let mut fit = Fit::default();
+    pub fn fit(&self, setlist: &Setlist) -> ResolvedValues<'_> {
+        let mut fit = ResolvedValues::default();
         for set in &self.values {
             match self.resolve(set, setlist) {
                 // A macro that is gone loses nothing, since its position is also kept for other setlists.
                 None if set.is_macro() => {}
                 None => fit.misfits.push(set),
-                Some((target, _)) if set.in_file.as_ref().is_some_and(|was| *was != setlist.written(target)) => {
+                Some((target, _)) if set.in_file.as_ref().is_some_and(|was| *was != setlist.value_in_file(target)) => {
                     fit.overruled.push(set)
                 }
-                Some(fitting) => fit.fitting.push(fitting),
+                Some(fitting) => fit.applicable.push(fitting),
             }
         }
         fit
@@ -105,16 +104,16 @@ impl SetValues {
             if let Some((target, _)) =
                 self.resolve(&self.values[index], setlist).filter(|_| chosen(&self.values[index]))
             {
-                self.values[index].in_file = Some(setlist.written(target));
+                self.values[index].in_file = Some(setlist.value_in_file(target));
             }
         }
     }
 
-    fn resolve(&self, set: &SetValue, setlist: &Setlist) -> Option<(Target, Value)> {
-        let scene = set.scene.as_ref().map_or(Some(0), |name| setlist.scene_after(&self.scenes, name))?;
+    fn resolve(&self, set: &SetValue, setlist: &Setlist) -> Option<(ParamRef, ParamValue)> {
+        let scene = set.scene.as_ref().map_or(Some(0), |name| setlist.successor_by_name(&self.scenes, name))?;
         let target = setlist.target(scene, &set.address)?;
         let param = Some(setlist.param(target)).filter(|param| target.global().is_none() && !param.is_trigger())?;
-        let value = args::value(param, target, &Arg::all_in(set.args.clone())?).ok()?;
+        let value = args::value(param, target, &Arg::from_json(set.args.clone())?).ok()?;
         target.part.is_none().then_some((target, value))
     }
 }
@@ -144,7 +143,7 @@ impl fmt::Display for SetValue {
 }
 
 /// The macros, envelopes and depths among the `addresses`, in the order in which they were declared.
-fn outside_stages(addresses: &Addresses) -> Vec<Target> {
+fn outside_stages(addresses: &Addresses) -> Vec<ParamRef> {
     let mut targets: Vec<_> =
         addresses.values().copied().filter(|target| target.stage.is_none() && target.global().is_none()).collect();
     targets.sort_unstable();

@@ -6,16 +6,16 @@ use super::signals::Signals;
 use crate::{
     analysis::Band,
     command::{Global, MACROS},
-    param::Value,
-    setlist::{Addresses, Follows, SceneId, Setlist, Stage, Target},
-    stage_state::{control::Control, state::StageState},
+    param::ParamValue,
+    setlist::{Addresses, ParamRef, SceneId, Setlist, SignalKind, Stage},
+    stage_state::{control::ParamState, state::StageState},
 };
 
 pub struct SetlistState {
     pub setlist: Arc<Setlist>,
     /// The envelopes' triggers, the macros and the modulation depths: what follows every `Global` in
     /// `Setlist::globals`.
-    pub outside_stages: Vec<Control>,
+    pub outside_stages: Vec<ParamState>,
     /// Each scene's own stages.
     pub scenes: Vec<Vec<StageState>>,
     /// The master chain, which all scenes share.
@@ -29,8 +29,8 @@ impl SetlistState {
         let states = |stages: &[Stage]| stages.iter().map(StageState::new).collect();
         Self {
             setlist: setlist.clone(),
-            outside_stages: declared.iter().map(|param| Control::new(param, &param.default)).collect(),
-            scenes: setlist.scenes.iter().map(|scene| states(&scene.stages[..scene.own_stages()])).collect(),
+            outside_stages: declared.iter().map(|param| ParamState::new(param, &param.default)).collect(),
+            scenes: setlist.scenes.iter().map(|scene| states(&scene.stages[..scene.own_stage_count()])).collect(),
             master: states(setlist.master()),
             signals: Signals::new(&setlist.signals),
         }
@@ -57,7 +57,7 @@ impl SetlistState {
             {
                 let Some(was) = old_addresses.get(address) else { continue };
                 let [now, was] = [target, was].map(|target| target.param - Global::ALL.len());
-                self.outside_stages[now].succeed(&old.outside_stages[was], is_saved);
+                self.outside_stages[now].carry_over(&old.outside_stages[was], is_saved);
             }
         }
         self.signals.inherit(&setlist.signals, &old.signals, &before.signals);
@@ -67,11 +67,11 @@ impl SetlistState {
         self.setlist
             .signals
             .iter()
-            .filter_map(|signal| if let Follows::Band(band) = signal.follows { Some(band) } else { None })
+            .filter_map(|signal| if let SignalKind::Band(band) = signal.kind { Some(band) } else { None })
     }
 
     /// A scene's stages are numbered on into the master chain.
-    fn stage(&self, target: Target) -> Option<&StageState> {
+    fn stage(&self, target: ParamRef) -> Option<&StageState> {
         let (own, stage) = (&self.scenes[target.scene], target.stage?);
         Some(own.get(stage).unwrap_or_else(|| &self.master[stage - own.len()]))
     }
@@ -87,14 +87,14 @@ impl SetlistState {
     }
 
     /// `target` must not be a `Global`.
-    pub fn control(&self, target: Target) -> &Control {
+    pub fn control(&self, target: ParamRef) -> &ParamState {
         match self.stage(target) {
             Some(stage) => &stage.controls[target.param],
             None => &self.outside_stages[target.param - Global::ALL.len()],
         }
     }
 
-    pub fn control_mut(&mut self, target: Target) -> &mut Control {
+    pub fn control_mut(&mut self, target: ParamRef) -> &mut ParamState {
         match target.stage {
             Some(stage) => match stage.checked_sub(self.scenes[target.scene].len()) {
                 Some(in_master) => &mut self.master[in_master].controls[target.param],
@@ -105,46 +105,46 @@ impl SetlistState {
     }
 
     /// Sets a number, and then the parameters of its preset, or a macro's targets in every scene.
-    pub fn set_number(&mut self, target: Target, number: f64) {
+    pub fn set_number(&mut self, target: ParamRef, number: f64) {
         let control = self.control_mut(target);
         control.set_number(target.part.unwrap_or(0), number);
-        let (number, setlist) = (control.as_set(0), self.setlist.clone());
+        let (number, setlist) = (control.base_number(0), self.setlist.clone());
         match target.stage {
             Some(stage) => {
                 for (param, value) in
                     setlist.scenes[target.scene].stages[stage].effect.preset(target.param, number as usize)
                 {
-                    self.control_mut(Target { param: *param, ..target }).set(value);
+                    self.control_mut(ParamRef { param: *param, ..target }).set(value);
                 }
             }
-            None => {
-                setlist.turned_by(target).for_each(|to| self.set_number(to.target, to.range.between(to.ends, number)))
-            }
+            None => setlist
+                .macro_targets(target)
+                .for_each(|to| self.set_number(to.target, to.range.value_between(to.ends, number))),
         }
     }
 
     /// The parameters that setting `target` may change, each with whether it certainly does. That holds for `target`
     /// and a macro's targets, and not for the others in their stages, which a preset may set.
-    pub fn affected_by(&self, target: Target) -> Vec<(Target, bool)> {
-        let macro_targets = self.setlist.turned_by(target).map(|to| to.target).filter(|_| target.stage.is_none());
+    pub fn affected_by(&self, target: ParamRef) -> Vec<(ParamRef, bool)> {
+        let macro_targets = self.setlist.macro_targets(target).map(|to| to.target).filter(|_| target.stage.is_none());
         let mut affected = BTreeMap::new();
         for direct in macro_targets.chain([target]) {
             // Only a choice has presets, and a choice has no parts.
             for param in 0..self.stage(direct).filter(|_| direct.part.is_none()).map_or(0, |stage| stage.controls.len())
             {
-                affected.entry(Target { param, ..direct }).or_insert(false);
+                affected.entry(ParamRef { param, ..direct }).or_insert(false);
             }
             affected.insert(direct, true);
         }
         affected.into_iter().collect()
     }
 
-    pub fn controls_mut(&mut self) -> impl Iterator<Item = &mut Control> {
+    pub fn controls_mut(&mut self) -> impl Iterator<Item = &mut ParamState> {
         let stages = self.scenes.iter_mut().flatten().chain(&mut self.master);
         stages.flat_map(|stage| &mut stage.controls).chain(&mut self.outside_stages)
     }
 
-    pub fn macros(&self) -> impl Iterator<Item = &Control> {
+    pub fn macros(&self) -> impl Iterator<Item = &ParamState> {
         self.outside_stages.iter().filter(|control| control.param.name.starts_with(MACROS))
     }
 
@@ -153,7 +153,7 @@ impl SetlistState {
         for address in self.macros().map(|control| control.param.name.clone()).collect::<Vec<_>>() {
             let knob = self.setlist.addresses[&address];
             match positions.get(&address) {
-                Some(position) if self.control(knob).lasting_value() == Some(Value::Number(*position)) => {}
+                Some(position) if self.control(knob).value_after_release() == Some(ParamValue::Number(*position)) => {}
                 Some(position) => self.set_number(knob, *position),
                 None => self.control_mut(knob).reset(),
             }
@@ -161,27 +161,31 @@ impl SetlistState {
     }
 
     /// For an untouched macro, the position at which it would give its first target in the scene its present value.
-    pub fn resting_position(&self, knob: Target) -> Option<f64> {
+    pub fn resting_position(&self, knob: ParamRef) -> Option<f64> {
         let untouched = knob.stage.is_none() && !self.control(knob).is_set();
         let first = self.setlist.scenes[knob.scene].macros.iter().find(|to| untouched && to.global == knob.param)?;
-        Some(first.range.travel(first.ends, self.control(first.target).as_set(first.target.part.unwrap_or(0))))
+        Some(
+            first
+                .range
+                .position_between(first.ends, self.control(first.target).base_number(first.target.part.unwrap_or(0))),
+        )
     }
 
     /// Puts one parameter back to the file's value. A macro becomes untouched, and its targets are reset too.
-    pub fn reset_param(&mut self, target: Target) {
+    pub fn reset_param(&mut self, target: ParamRef) {
         self.control_mut(target).reset();
         if target.stage.is_none() {
             let setlist = self.setlist.clone();
-            setlist.turned_by(target).for_each(|to| self.control_mut(to.target).reset());
+            setlist.macro_targets(target).for_each(|to| self.control_mut(to.target).reset());
         }
     }
 
     /// Puts a scene, and what all scenes share, back to the file's values. The scene's macros become untouched, so that
     /// each scene shows them at the position of its own values.
     pub fn reset_scene(&mut self, id: SceneId) {
-        self.stages_mut(id).flat_map(|stage| &mut stage.controls).for_each(Control::reset);
+        self.stages_mut(id).flat_map(|stage| &mut stage.controls).for_each(ParamState::reset);
         let setlist = self.setlist.clone();
-        let macros = setlist.scenes[id.scene].macros.iter().map(|to| Target::outside(to.global));
+        let macros = setlist.scenes[id.scene].macros.iter().map(|to| ParamRef::of_global(to.global));
         for target in depths(&setlist.scenes[id.scene].addresses).chain(depths(&setlist.addresses)).chain(macros) {
             self.control_mut(target).reset();
         }
@@ -196,13 +200,13 @@ fn inherit_stages(
     is_saved: bool,
 ) {
     for (state, stage) in states.iter_mut().zip(stages) {
-        if let Some((old, was)) = old_states.iter_mut().zip(old_stages).find(|(_, was)| stage.goes_on_from(was)) {
-            state.succeed(stage, old, was, is_saved);
+        if let Some((old, was)) = old_states.iter_mut().zip(old_stages).find(|(_, was)| stage.continues(was)) {
+            state.carry_over(stage, old, was, is_saved);
         }
     }
 }
 
 /// The depth parameters of the modulations that have an id.
-fn depths(addresses: &Addresses) -> impl Iterator<Item = Target> {
+fn depths(addresses: &Addresses) -> impl Iterator<Item = ParamRef> {
     addresses.iter().filter(|(address, _)| address.starts_with("/mod/")).map(|(_, target)| *target)
 }

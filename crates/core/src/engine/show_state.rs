@@ -16,12 +16,12 @@ use super::{
 use crate::{
     analysis::Sound,
     command::{Arg, ENVELOPES, Global, split_knob},
-    param::{Kind, Value},
-    setlist::{BPM, Leader, SceneId, Setlist, SetlistLibrary, Target},
-    stage_state::control::{Control, Firing},
+    param::{ParamKind, ParamValue},
+    setlist::{BPM, ParamRef, SceneId, Setlist, SetlistLibrary, TempoSource},
+    stage_state::control::{Firing, ParamState},
 };
 
-/// Every `Target` that its methods take or return is in the current setlist.
+/// Every `ParamRef` that its methods take or return is in the current setlist.
 pub struct ShowState {
     pub params: Parameters,
     pub scenes: SceneSwitcher,
@@ -37,7 +37,7 @@ pub struct ShowState {
 /// What an address reaches.
 #[derive(Clone, Copy)]
 pub struct ResolvedAddress {
-    pub target: Target,
+    pub target: ParamRef,
     /// Whether the address starts with `/knob`, and so takes a position from 0 to 1 in place of a value.
     pub is_knob: bool,
 }
@@ -71,7 +71,7 @@ impl ShowState {
         self.scenes.focus(&self.params)
     }
 
-    pub fn target(&self, address: &str) -> Option<Target> {
+    pub fn target(&self, address: &str) -> Option<ParamRef> {
         self.setlist().target(self.focus().scene, address)
     }
 
@@ -80,17 +80,17 @@ impl ShowState {
         Some(ResolvedAddress { target: self.target(address)?, is_knob })
     }
 
-    pub fn control(&self, target: Target) -> &Control {
+    pub fn control(&self, target: ParamRef) -> &ParamState {
         self.params.control(self.scenes.current(), target)
     }
 
-    pub fn control_mut(&mut self, target: Target) -> &mut Control {
+    pub fn control_mut(&mut self, target: ParamRef) -> &mut ParamState {
         self.params.control_mut(self.scenes.current(), target)
     }
 
     /// A target's set value, as controllers are told it. A scene is its index, and no cue is -1.
-    pub fn setting(&self, target: Target) -> f64 {
-        let set = || self.control(target).as_set(target.part.unwrap_or(0));
+    pub fn setting(&self, target: ParamRef) -> f64 {
+        let set = || self.control(target).base_number(target.part.unwrap_or(0));
         match target.global() {
             Some(Global::Go) => self.scenes.current().scene as f64,
             Some(Global::Cue) => self.scenes.cue().map_or(-1.0, |cue| cue.scene as f64),
@@ -104,14 +104,14 @@ impl ShowState {
         let (control, args) = (self.control(target), std::slice::from_ref(value));
         let name = || args::name(args).ok().flatten();
         let number = match (target.global(), value) {
-            (_, Arg::Number(position)) if is_knob => self.setlist().range(target)?.value(*position),
+            (_, Arg::Number(position)) if is_knob => self.setlist().range(target)?.value_at(*position),
             (Some(Global::GoToSetlist), _) => {
                 return Some(self.scenes.library().find(&name()?).ok()? == self.scenes.current().setlist);
             }
             (Some(Global::Go | Global::Cue), _) => self.setlist().find_scene(&name()?)? as f64,
             _ => match args::value(&control.param, target, args).ok()? {
-                Value::Number(number) => number,
-                other => return Some(other == control.whole_value()),
+                ParamValue::Number(number) => number,
+                other => return Some(other == control.base_value()),
             },
         };
         Some((self.setting(target) - number).abs() < 1e-6)
@@ -125,7 +125,7 @@ impl ShowState {
             _ if param.is_trigger() => self.fire(target, args::firing(args)?),
             ([Arg::Number(position), ..], _) if is_knob => {
                 let range = self.setlist().range(target).ok_or(Refusal::Takes("no knob position; name a number"))?;
-                self.set_number(target, range.value(*position));
+                self.set_number(target, range.value_at(*position));
             }
             _ if is_knob => return Err(Refusal::Takes("a number from 0 to 1")),
             (_, Some(Global::Go | Global::Cue)) => {
@@ -139,7 +139,7 @@ impl ShowState {
             // The router carries these out, since it has the mappings.
             (_, Some(Global::Learn | Global::Forget)) => {}
             _ => match args::value(&param, target, args)? {
-                Value::Number(number) => self.set_number(target, number),
+                ParamValue::Number(number) => self.set_number(target, number),
                 other => self.control_mut(target).set(&other),
             },
         }
@@ -147,7 +147,7 @@ impl ShowState {
         if args.len() > max { Err(Refusal::ExtraArgs(max)) } else { Ok(()) }
     }
 
-    pub fn set_number(&mut self, target: Target, number: f64) {
+    pub fn set_number(&mut self, target: ParamRef, number: f64) {
         self.is_touched = true;
         match target.global() {
             Some(global) => self.set_global(global, number),
@@ -156,7 +156,8 @@ impl ShowState {
     }
 
     pub fn toggle(&mut self, address: &str) -> Outcome {
-        let switch = self.target(address).filter(|target| matches!(self.setlist().param(*target).kind, Kind::Switch));
+        let switch =
+            self.target(address).filter(|target| matches!(self.setlist().param(*target).kind, ParamKind::Switch));
         let target = switch.ok_or_else(|| Refusal::Other(format!("`{address}` is no switch")))?;
         self.set_number(target, 1.0 - self.setting(target));
         Ok(())
@@ -168,7 +169,7 @@ impl ShowState {
         self.is_touched = true;
         let param = self.setlist().param(target);
         match (target.global(), &param.kind, &param.default) {
-            (Some(global), Kind::Number(_), Value::Number(default)) => self.set_global(global, *default),
+            (Some(global), ParamKind::Number(_), ParamValue::Number(default)) => self.set_global(global, *default),
             (Some(_), ..) => {}
             (None, ..) => self.params.setlist_of_mut(self.scenes.current()).reset_param(target),
         }
@@ -186,7 +187,7 @@ impl ShowState {
     }
 
     /// Fires a trigger. A velocity of 0 is a button's release, which matters only to an envelope.
-    pub fn fire(&mut self, target: Target, firing: Firing) {
+    pub fn fire(&mut self, target: ParamRef, firing: Firing) {
         let scene = SceneId { scene: target.scene, ..self.scenes.current() };
         let is_in_use = || self.scenes.in_use(&self.params).iter().any(|(other, _)| *other == scene);
         let envelope = self.control(target).param.name.strip_prefix(ENVELOPES);
@@ -209,11 +210,13 @@ impl ShowState {
             Global::Cue => scenes.set_cue(Some(scene), params),
             Global::Crossfade => scenes.crossfade(number, params),
             Global::Bpm => {
-                beats.set_bpm(BPM.fit(number), Seconds(clock.now.0.max(clock.tick_start().0)));
+                beats.set_bpm(BPM.constrain(number), Seconds(clock.now.0.max(clock.tick_start().0)));
                 self.override_tempo_source();
             }
-            Global::Follow if number.round() >= f64::from(Leader::Link as u8) && !Leader::Link.is_built() => {
-                self.requests.push(Request::Say(Leader::NO_LINK.into()));
+            Global::Follow
+                if number.round() >= f64::from(TempoSource::Link as u8) && !TempoSource::Link.is_available() =>
+            {
+                self.requests.push(Request::Log(TempoSource::NO_LINK.into()));
             }
             _ => params.set(global, number),
         }
@@ -232,7 +235,7 @@ impl ShowState {
             Global::Half | Global::Double => {
                 let factor = if global == Global::Half { 0.5 } else { 2.0 };
                 let bpm = params.setting(Global::Bpm) * factor;
-                if BPM.fit(bpm) == bpm {
+                if BPM.constrain(bpm) == bpm {
                     beats.multiply(factor, now);
                     params.set_at_once(Global::Bpm, bpm);
                 }
@@ -241,7 +244,7 @@ impl ShowState {
             Global::Previous => scenes.step(-1, params, beats),
             Global::NextSetlist | Global::PreviousSetlist => {
                 let setlist =
-                    scenes.library().beside(focus.setlist, if global == Global::NextSetlist { 1 } else { -1 });
+                    scenes.library().neighbour(focus.setlist, if global == Global::NextSetlist { 1 } else { -1 });
                 self.go_to_setlist(SceneId { setlist, scene: 0 });
             }
             Global::Reset => {
@@ -256,7 +259,7 @@ impl ShowState {
             }
             Global::Dismiss => requests.push(Request::Dismiss),
             // The engine fills in the lines, since the router has the mappings.
-            Global::List => requests.push(Request::List(Vec::new())),
+            Global::List => requests.push(Request::ListMappings(Vec::new())),
             Global::Refresh => requests.push(Request::Refresh),
             _ => {}
         }
@@ -272,15 +275,15 @@ impl ShowState {
     fn override_tempo_source(&mut self) {
         self.params.set_at_once(Global::Bpm, self.beats.bpm());
         match self.params.tempo_source() {
-            Leader::Auto => self.params.set_at_once(Global::Follow, (Leader::Manual as u8).into()),
+            TempoSource::Auto => self.params.set_at_once(Global::Follow, (TempoSource::Manual as u8).into()),
             #[cfg(feature = "link")]
-            Leader::Link => self.requests.push(Request::LinkTempo(self.beats.bpm())),
+            TempoSource::Link => self.requests.push(Request::LinkTempo(self.beats.bpm())),
             _ => {}
         }
     }
 
     pub fn receive_midi_clock(&mut self, port: &str, message: [u8; 3]) {
-        if self.params.tempo_source() == Leader::Midi {
+        if self.params.tempo_source() == TempoSource::Midi {
             self.beats.follow_midi_clock(port, message, self.clock.now);
         }
     }
@@ -290,10 +293,10 @@ impl ShowState {
         let Self { params, beats, clock, .. } = self;
         let (now, dt) = (clock.tick_start(), clock.dt());
         clock.now = now;
-        if let Some(pulse) = sound.pulse.filter(|_| params.tempo_source() == Leader::Auto) {
+        if let Some(pulse) = sound.beat.filter(|_| params.tempo_source() == TempoSource::Auto) {
             beats.follow_audio(pulse, Seconds(params.value(Global::Latency)), clock);
         }
-        if params.tempo_source() != Leader::Manual {
+        if params.tempo_source() != TempoSource::Manual {
             params.set_at_once(Global::Bpm, beats.bpm());
         }
         beats.count(now);
@@ -306,7 +309,7 @@ impl ShowState {
         let Self { params, scenes, beats, .. } = self;
         scenes.advance(dt, params, beats, is_drawable);
         modulation::update_values(params, scenes, dt);
-        if params.tempo_source() == Leader::Manual {
+        if params.tempo_source() == TempoSource::Manual {
             beats.set_bpm(params.bpm(), now);
         }
     }

@@ -8,7 +8,7 @@ use super::{
 };
 use crate::{
     random::random_unit,
-    setlist::{Cycle, Follows, Signal, StepShape, Wave},
+    setlist::{Cycle, Signal, SignalKind, StepShape, Wave},
     stage_state::control::Firing,
 };
 
@@ -67,17 +67,17 @@ impl Signals {
                 let cycles = period.count(clock.now.0, beats.position().0) + phase + ROUNDING;
                 (cycles.floor(), cycles.fract(), state.cycle.replace(cycles.floor()) != Some(cycles.floor()))
             };
-            (state.value, state.rose) = match &signal.follows {
-                Follows::Onset => pulse(onset),
-                Follows::Beat => pulse(beats.crossed(Beats(1.0))),
-                Follows::Band(_) => level(bands.next().map_or(0.0, f64::from)),
-                Follows::Lfo { shape, cycle } => match (shape, position_in(*cycle)) {
+            (state.value, state.rose) = match &signal.kind {
+                SignalKind::Onset => pulse(onset),
+                SignalKind::Beat => pulse(beats.crossed(Beats(1.0))),
+                SignalKind::Band(_) => level(bands.next().map_or(0.0, f64::from)),
+                SignalKind::Lfo { shape, cycle } => match (shape, position_in(*cycle)) {
                     (Wave::Pulse, (.., true)) => (1.0, true),
                     (_, (cycle, phase, _)) => {
                         level(wave(*shape, phase, |ahead| random_unit(state.seed.wrapping_add(cycle as u64 + ahead))))
                     }
                 },
-                Follows::Steps { values, shape, cycle } => {
+                SignalKind::Steps { values, shape, cycle } => {
                     let (step, phase, began) = position_in(*cycle);
                     let [now, next] = [0, 1].map(|ahead| values[(step as usize + ahead) % values.len()]);
                     match shape {
@@ -88,9 +88,9 @@ impl Signals {
                         StepShape::Pulse => (now * pulse_shape(phase), false),
                     }
                 }
-                Follows::Sample { of, cycle } => level(if position_in(*cycle).2 { self.value(*of) } else { last }),
-                Follows::SampleOn { of, on } => level(if self.rose(*on) { self.value(*of) } else { last }),
-                Follows::Envelope { times, on } => {
+                SignalKind::Sample { of, cycle } => level(if position_in(*cycle).2 { self.value(*of) } else { last }),
+                SignalKind::SampleOn { of, on } => level(if self.rose(*on) { self.value(*of) } else { last }),
+                SignalKind::Envelope { times, on } => {
                     match on.map(|on| self.0[on]) {
                         Some(on) if on.rose => state.envelope.fire(Firing { pitch: None, velocity: 1.0 }),
                         Some(on) if on.value < 0.5 => state.envelope.release(None),

@@ -2,10 +2,10 @@
 
 use super::clock::{Seconds, TickClock};
 use crate::{
-    analysis::Pulse,
+    analysis::DetectedBeat,
     playhead::Elapsed,
-    setlist::{BPM, Leader},
-    time::{Clock, Grid, Taps, Tempo},
+    setlist::{BPM, TempoSource},
+    time::{BeatGrid, MidiClock, TapTempo, Tempo},
 };
 
 /// Added to a count of beats or cycles, so that one that ends exactly on a tick is not a rounding error late.
@@ -20,8 +20,8 @@ pub struct Beats(pub f64);
 
 pub struct BeatClock {
     tempo: Tempo,
-    taps: Taps,
-    midi_clock: Clock,
+    taps: TapTempo,
+    midi_clock: MidiClock,
     /// The position at the last tick, and at the tick before. Both are -1 at first.
     position: Beats,
     previous: Beats,
@@ -30,7 +30,7 @@ pub struct BeatClock {
 impl BeatClock {
     pub fn new(bpm: f64) -> Self {
         let (position, previous) = (Beats(-1.0), Beats(-1.0));
-        Self { tempo: Tempo::new(bpm), taps: Taps::default(), midi_clock: Clock::default(), position, previous }
+        Self { tempo: Tempo::new(bpm), taps: TapTempo::default(), midi_clock: MidiClock::default(), position, previous }
     }
 
     pub fn bpm(&self) -> f64 {
@@ -64,20 +64,21 @@ impl BeatClock {
     }
 
     /// Takes the beat tracker's tempo, and steers toward its beats, brought forward by `latency`.
-    pub fn follow_audio(&mut self, pulse: Pulse, latency: Seconds, clock: &TickClock) {
+    pub fn follow_audio(&mut self, pulse: DetectedBeat, latency: Seconds, clock: &TickClock) {
         let (Seconds(now), dt) = (clock.now, clock.tick_rate.recip());
         // The sound runs to this tick's end, and the tick whose picture is nearest to a beat should show it.
-        let tracked = Grid { seconds: now - dt / 2.0 - latency.0, beat: pulse.phase, bpm: pulse.bpm };
-        self.tempo.steer(Grid { seconds: now, beat: tracked.beat_at(now), ..tracked }, 1.0 - (-dt / STEERING.0).exp());
+        let tracked = BeatGrid { seconds: now - dt / 2.0 - latency.0, beat: pulse.phase, bpm: pulse.bpm };
+        self.tempo
+            .steer(BeatGrid { seconds: now, beat: tracked.beat_at(now), ..tracked }, 1.0 - (-dt / STEERING.0).exp());
     }
 
     pub fn follow_midi_clock(&mut self, port: &str, message: [u8; 3], now: Seconds) {
-        self.midi_clock.hear(port, message, now.0, &mut self.tempo);
+        self.midi_clock.receive(port, message, now.0, &mut self.tempo);
     }
 
     /// The time of `session` counts from `now`.
-    pub fn follow_link(&mut self, session: Grid, now: Seconds) {
-        self.tempo.follow(Grid { seconds: now.0 + session.seconds, ..session });
+    pub fn follow_link(&mut self, session: BeatGrid, now: Seconds) {
+        self.tempo.follow(BeatGrid { seconds: now.0 + session.seconds, ..session });
     }
 
     /// Changes the tempo without moving the position at the time `from`.
@@ -88,16 +89,16 @@ impl BeatClock {
     /// Returns whether the tap set the tempo, which the first of a series does not.
     pub fn tap(&mut self, now: Seconds) -> bool {
         let Some(tapped) = self.taps.tap(now.0) else { return false };
-        self.tempo.tap(Grid { bpm: BPM.fit(tapped.bpm), ..tapped });
+        self.tempo.tap(BeatGrid { bpm: BPM.constrain(tapped.bpm), ..tapped });
         true
     }
 
     /// Starts a bar exactly `now`, or at the nearest beat while another source places the beats.
-    pub fn downbeat(&mut self, source: Leader, now: Seconds) {
+    pub fn downbeat(&mut self, source: TempoSource, now: Seconds) {
         let is_exact = match source {
-            Leader::Manual => true,
-            Leader::Midi => !self.midi_clock.runs_at(now.0),
-            Leader::Auto | Leader::Link => false,
+            TempoSource::Manual => true,
+            TempoSource::Midi => !self.midi_clock.is_running_at(now.0),
+            TempoSource::Auto | TempoSource::Link => false,
         };
         self.tempo.downbeat(now.0, is_exact);
     }

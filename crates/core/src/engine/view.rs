@@ -1,4 +1,4 @@
-//! `View`: a copy of the engine's state at one moment, for the page and OSCQuery.
+//! `EngineView`: a copy of the engine's state at one moment, for the page and OSCQuery.
 
 use std::{collections::HashMap, sync::Arc};
 
@@ -10,15 +10,14 @@ use super::{
 use crate::{
     analysis::SPECTRUM_BARS,
     command::{Arg, Global},
-    param::Value,
+    param::ParamValue,
     plan::Plan,
-    setlist::{SceneId, Setlist, SetlistLibrary, Target},
-    stage_state::control::Control,
+    setlist::{ParamRef, SceneId, Setlist, SetlistLibrary},
+    stage_state::control::ParamState,
 };
 
 /// The engine's state at one moment. It is plain data, which any thread may keep.
-// RENAME: EngineView
-pub struct View {
+pub struct EngineView {
     /// The version of the setlists that was playing.
     pub library: Arc<SetlistLibrary>,
     /// The scene that plays or is fading in.
@@ -30,8 +29,7 @@ pub struct View {
     /// What OSC controllers are told, by address.
     values: HashMap<String, Vec<Arg>>,
     /// The target of each modulation in the focused scene, and its modulated value.
-    // RENAME: modulated
-    pub moving: Vec<(Target, f64)>,
+    pub modulated: Vec<(ParamRef, f64)>,
     /// The active scenes and their shares of the picture, which add up to 1.
     pub shares: Vec<(SceneId, f64)>,
     /// The scene of a quantised change that waits for its beat or bar.
@@ -47,21 +45,21 @@ pub struct View {
 
 /// The set value of every parameter in a setlist.
 struct SetlistValues {
-    outside_stages: Vec<Value>,
+    outside_stages: Vec<ParamValue>,
     /// By scene, stage and parameter.
-    scenes: Vec<Vec<Vec<Value>>>,
+    scenes: Vec<Vec<Vec<ParamValue>>>,
 }
 
-impl View {
+impl EngineView {
     pub(super) fn new(state: &ShowState, router: &ControlRouter, plan: &Plan, all_scenes: bool) -> Self {
         let focus = state.focus();
-        let modulated = |target: Target| {
+        let modulated = |target: ParamRef| {
             let (control, part) = (state.control(target), target.part.unwrap_or(0));
             // An untouched macro is shown at its resting position, which differs from its control's value.
-            (target, control.part(part) + state.setting(target) - control.as_set(part))
+            (target, control.part(part) + state.setting(target) - control.base_number(part))
         };
         let setlist = state.params.setlist_of(focus);
-        let values = |controls: &[Control]| controls.iter().map(Control::whole_value).collect::<Vec<_>>();
+        let values = |controls: &[ParamState]| controls.iter().map(ParamState::base_value).collect::<Vec<_>>();
         let scenes = setlist.scenes.iter().map(|stages| stages.iter().chain(&setlist.master));
         let scenes = scenes.map(|stages| stages.map(|stage| values(&stage.controls)).collect());
         Self {
@@ -70,7 +68,7 @@ impl View {
             focus: focus.scene,
             tick: state.clock.tick,
             values: router.osc_feedback(state).into_iter().collect(),
-            moving: state.scenes.library().scene(focus).modulations.iter().map(|by| modulated(by.target)).collect(),
+            modulated: state.scenes.library().scene(focus).modulations.iter().map(|by| modulated(by.target)).collect(),
             shares: state.scenes.mixer.weights().collect(),
             waiting: state.scenes.waiting(),
             learning: router.learn.waiting_for().map(String::from),
@@ -87,8 +85,7 @@ impl View {
     }
 
     /// Whether both have the same addresses with the same declarations.
-    // RENAME: has_same_layout
-    pub fn is_laid_out_as(&self, other: &Self) -> bool {
+    pub fn has_same_layout(&self, other: &Self) -> bool {
         std::ptr::eq(self.setlist(), other.setlist()) && self.focus == other.focus
     }
 

@@ -6,7 +6,7 @@ use super::{node::Call, resource::Resource};
 use crate::{
     asset::Asset,
     effect::{Buffer, Storage},
-    param::Kind,
+    param::ParamKind,
     setlist::{Scene, Stage},
 };
 
@@ -44,10 +44,10 @@ pub fn accessors(stage: &Stage) -> Vec<Accessor<'_>> {
     let mut all = vec![image("picture", Origin::Picture), image("source", Origin::Source)];
     for (index, (param, asset)) in stage.effect.own_params().iter().zip(&stage.assets).enumerate() {
         let origin = match (&param.kind, asset) {
-            (Kind::Image, None) => Origin::Nothing,
-            (Kind::Image, Some(Asset::Source)) => Origin::Source,
-            (Kind::Image, Some(Asset::Picture)) => Origin::Picture,
-            (kind, _) if kind.is_picture() => Origin::Param(index),
+            (ParamKind::Image, None) => Origin::Nothing,
+            (ParamKind::Image, Some(Asset::Source)) => Origin::Source,
+            (ParamKind::Image, Some(Asset::Picture)) => Origin::Picture,
+            (kind, _) if kind.is_texture() => Origin::Param(index),
             _ => continue,
         };
         all.push(image(&param.name, origin));
@@ -66,7 +66,7 @@ pub fn fused_call(scene: &Scene, stage: usize, inputs: Inputs) -> Call {
 /// The call of the function of one of the passes that the stage declares.
 pub fn pass_call(scene: &Scene, stage: usize, pass: usize, inputs: Inputs) -> Call {
     let effect = &scene.stages[stage].effect;
-    call(scene, stage, &effect.code.reach(&effect.passes[pass].function), inputs)
+    call(scene, stage, &effect.code.names_used_by(&effect.passes[pass].function), inputs)
 }
 
 fn call(scene: &Scene, stage: usize, used: &HashSet<&str>, inputs: Inputs) -> Call {
@@ -87,7 +87,7 @@ pub fn is_masked(stage: &Stage) -> bool {
 }
 
 fn fused_names(stage: &Stage) -> HashSet<&str> {
-    let mut used = stage.effect.code.reach(stage.effect.role.function());
+    let mut used = stage.effect.code.names_used_by(stage.effect.kind.function());
     used.extend(is_masked(stage).then_some("mask"));
     used
 }
@@ -103,7 +103,7 @@ pub fn reads_source(stage: &Stage) -> bool {
 
 fn reads(stage: &Stage, origin: Origin) -> bool {
     let mut used = fused_names(stage);
-    used.extend(stage.effect.passes.iter().flat_map(|pass| stage.effect.code.reach(&pass.function)));
+    used.extend(stage.effect.passes.iter().flat_map(|pass| stage.effect.code.names_used_by(&pass.function)));
     accessors(stage).iter().any(|accessor| accessor.origin == origin && accessor.is_among(&used))
 }
 
@@ -125,7 +125,7 @@ impl Accessor<'_> {
             Some(Storage::Array { element, .. }) => {
                 return format!("{binding} var<storage, read_write> {name}: array<{element}>;\n");
             }
-            Some(Storage::Texture { format, layers, wraps, .. }) => (format.filters(), layers.is_some(), *wraps),
+            Some(Storage::Texture { format, layers, wraps, .. }) => (format.is_filterable(), layers.is_some(), *wraps),
             None => (true, false, false),
         };
         let (kind, layer_in, layer) = if layered { ("2d_array", ", layer: i32", ", layer") } else { ("2d", "", "") };

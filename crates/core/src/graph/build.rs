@@ -7,8 +7,8 @@ use super::{
     resource::{PassTarget, Resource, Tick},
 };
 use crate::{
-    effect::{Chain, Role},
-    setlist::{Home, Scene},
+    effect::{Chain, EffectKind},
+    setlist::{ChainOwner, Scene},
 };
 
 /// The graph of a scene that plays alone, from its sources through the master chain to the screen. The stages in
@@ -54,20 +54,20 @@ impl Builder<'_> {
                 source: self.stack(layers.iter().map(|layer| layer.source)),
             },
         };
-        Inputs { picture: self.chain(Home::Scene, Chain::Post, inputs), ..inputs }
+        Inputs { picture: self.chain(ChainOwner::Scene, Chain::Post, inputs), ..inputs }
     }
 
     fn master_chain(mut self, inputs: Inputs) -> Vec<Node> {
-        let picture = self.chain(Home::Master, Chain::Post, inputs);
+        let picture = self.chain(ChainOwner::Master, Chain::Post, inputs);
         self.nodes.push(Node::Draw { segment: Segment::of(picture), target: PassTarget::Output });
         self.nodes
     }
 
     /// Adds a layer's source chain, loop, inject and `post`. Returns its finished picture and its source.
     fn layer(&mut self, layer: usize) -> Inputs {
-        let (stages, home) = (&self.scene.stages, Home::Layer(layer));
+        let (stages, home) = (&self.scene.stages, ChainOwner::Layer(layer));
         let source = self.chain(home, Chain::Source, Inputs::EMPTY);
-        let inject = stages.iter().position(|stage| stage.home == home && stage.effect.role == Role::Inject);
+        let inject = stages.iter().position(|stage| stage.owner == home && stage.effect.kind == EffectKind::Inject);
         let inject = inject.expect("every layer has an inject stage");
         let picture = if stages[inject].looped {
             Resource::History { layer, tick: Tick::Previous }
@@ -94,10 +94,10 @@ impl Builder<'_> {
     }
 
     /// Adds the stages of one chain. Returns the picture after the last one.
-    fn chain(&mut self, home: Home, chain: Chain, mut inputs: Inputs) -> Resource {
+    fn chain(&mut self, home: ChainOwner, chain: Chain, mut inputs: Inputs) -> Resource {
         let scene = self.scene;
         for (index, stage) in scene.stages.iter().enumerate() {
-            if (stage.home, stage.chain) != (home, chain) || !stage.is_listed() || self.left_out.contains(&index) {
+            if (stage.owner, stage.chain) != (home, chain) || !stage.is_listed() || self.left_out.contains(&index) {
                 continue;
             }
             // Inside the source chain, `source` is the picture so far.

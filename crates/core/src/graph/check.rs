@@ -28,7 +28,7 @@ pub fn check(scene: &Scene) -> Result<()> {
         let own = Node::StagePasses { stage: index, passes };
         let own = effect.passes.iter().enumerate().map(|(n, pass)| (&own, n, pass.function.as_str(), pass.signature()));
         for (node, pass, function, signature) in
-            [(&draw, 0, effect.role.function(), effect.role.signature().into())].into_iter().chain(own)
+            [(&draw, 0, effect.kind.function(), effect.kind.signature().into())].into_iter().chain(own)
         {
             let module = generator.module(node, pass, &[]);
             let Err((line, cause)) = validate(&module.wgsl, module.lines_before_code) else { continue };
@@ -37,7 +37,7 @@ pub fn check(scene: &Scene) -> Result<()> {
             let diagnostic = match line {
                 Some(line) => Diagnostic::new(cause).at_line(line),
                 None => Diagnostic::new(format!("this must be `{signature}` ({cause})"))
-                    .at_line(effect.code.function(function).unwrap_or(1)),
+                    .at_line(effect.code.function_line(function).unwrap_or(1)),
             };
             let error = anyhow::Error::new(diagnostic.in_file(&effect.file));
             return Err(error.context(format!("the stage `{}` of the scene `{}`", stage.id, scene.name)));

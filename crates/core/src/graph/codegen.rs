@@ -10,17 +10,17 @@ use super::{
     resource::{PassTarget, Resource},
 };
 use crate::{
-    effect::{self, Chain, Code, Format, Holds, Role, Storage, Work},
+    effect::{self, BufferFormat, Chain, EffectKind, Storage, UniformSource, WgslCode, Work},
     param::PALETTE_STOPS,
     plan::Constant,
     setlist::{Sampling, Scene},
 };
 
 /// The library that effects call, and the functions that the generated code calls.
-static PRELUDE: LazyLock<Code> = LazyLock::new(|| {
+static PRELUDE: LazyLock<WgslCode> = LazyLock::new(|| {
     let files =
         [include_str!("../../../../shaders/lib/prelude.wgsl"), include_str!("../../../../shaders/lib/pipeline.wgsl")];
-    Code::parse(files.concat())
+    WgslCode::parse(files.concat())
 });
 /// The prelude declares the binding slots before this one.
 const FIRST_SLOT: u32 = 7;
@@ -141,7 +141,7 @@ impl Module<'_> {
         PassTarget::Texture(Resource::history(layer))
     }
 
-    fn stage_pass(&mut self, call: &Call, pass: &effect::Pass) -> PassTarget {
+    fn stage_pass(&mut self, call: &Call, pass: &effect::EffectPass) -> PassTarget {
         let function = self.include(call) + &pass.function;
         let Work::Fill { buffer, .. } = pass.work else {
             self.glue += &format!(
@@ -152,8 +152,10 @@ impl Module<'_> {
         let resource = Resource::Buffer { stage: call.stage, buffer };
         let feeds_back = call.reads.contains(&Some(resource));
         let (result, stored) = match self.generator.scene.stages[call.stage].effect.buffers[buffer].storage {
-            Storage::Texture { format: Format::Rgba16Float, .. } if feeds_back => ("vec4f", "settle(value, texel)"),
-            Storage::Texture { format, .. } if format.filters() => ("vec4f", "scrub(value)"),
+            Storage::Texture { format: BufferFormat::Rgba16Float, .. } if feeds_back => {
+                ("vec4f", "settle(value, texel)")
+            }
+            Storage::Texture { format, .. } if format.is_filterable() => ("vec4f", "scrub(value)"),
             _ => ("vec4u", "bitcast<vec4u>(finite(value))"),
         };
         self.fragment_entry(
@@ -201,9 +203,9 @@ impl Module<'_> {
             self.glue += &accessor.wgsl(&prefix, slot);
         }
         let members: String =
-            effect.fields.iter().map(|field| format!("{}: {}, ", field.name, field.holds.wgsl_type())).collect();
+            effect.fields.iter().map(|field| format!("{}: {}, ", field.name, field.source.wgsl_type())).collect();
         self.glue += &format!("struct {prefix}params {{ {members}}}\n");
-        let palettes = effect.fields.iter().filter(|field| matches!(field.holds, Holds::Palette(_)));
+        let palettes = effect.fields.iter().filter(|field| matches!(field.source, UniformSource::Palette(_)));
         for palette in palettes.clone() {
             self.palette(&prefix, index, &palette.name);
         }
@@ -271,15 +273,15 @@ impl Module<'_> {
                 if mix_is_in_step { after } else { format!("{mix}({before}, {after}, {portion})") }
             };
             let when_on = |statement: String| format!("    if {unmasked} > 0.0 {{ {statement} }}\n");
-            forward.push(match stage.effect.role {
-                Role::Draw => {
+            forward.push(match stage.effect.kind {
+                EffectKind::Draw => {
                     let mode = self.param(index, "blend");
                     when_on(format!("color = blend(color, {prefix}draw({at}) * ({portion}), {mode});"))
                 }
-                Role::Color | Role::Inject => {
+                EffectKind::Color | EffectKind::Inject => {
                     when_on(format!("color = {};", mixed("lay", "color", format!("{prefix}color(color, {at})"))))
                 }
-                Role::Warp => {
+                EffectKind::Warp => {
                     let moved = mixed("mix", &at, format!("{prefix}warp({at})"));
                     let [repeats, mirror, open] =
                         ["edge_repeats", "edge_mirror", "edge_open"].map(|member| self.param(index, member));
@@ -331,7 +333,7 @@ fn {name}(at: vec2f, texel: vec2i) -> vec4f {{\n{backward}    var color = {read}
                 members += &format!("@align(16) before{stage}: array<vec4f, {}>, ", (offsets[stage] - end) / 4);
             }
             members += &format!("@align(16) s{stage}: {}params, ", prefix(scene, stage));
-            end = offsets[stage] + scene.stages[stage].effect.floats();
+            end = offsets[stage] + scene.stages[stage].effect.uniform_floats();
         }
         wgsl += &format!("\nstruct Stages {{ {} }}\n", if members.is_empty() { "none: vec4f" } else { &members });
         wgsl += &format!("@group(0) @binding(2) var<uniform> stages: Stages;\n{}{}", self.numbers.wgsl(), self.glue);

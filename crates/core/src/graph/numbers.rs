@@ -5,7 +5,7 @@
 //! on uniforms alone. Flat varyings have neither fault. On a hardware GPU uniforms are cheaper.
 
 use crate::{
-    effect::{Effect, Holds},
+    effect::{Effect, UniformSource},
     plan::Constant,
 };
 
@@ -44,15 +44,15 @@ impl<'a> Numbers<'a> {
     pub fn param(&mut self, stage: usize, effect: &Effect, member: &str) -> String {
         let uniform = format!("stages.s{stage}.{member}");
         let Some(index) = effect.fields.iter().position(|field| field.name == member) else { return uniform };
-        let holds = effect.fields[index].holds;
-        if !matches!(holds, Holds::Variable(_) | Holds::Color(_) | Holds::Spans(_)) {
+        let holds = effect.fields[index].source;
+        if !matches!(holds, UniformSource::Variable(_) | UniformSource::Color(_) | UniformSource::Spans(_)) {
             return uniform;
         }
-        let start: usize = effect.fields[..index].iter().map(|field| field.holds.floats()).sum();
+        let start: usize = effect.fields[..index].iter().map(|field| field.source.floats()).sum();
         let floats = start..start + holds.floats();
         let wgsl_type = FLOAT_TYPES[floats.len() - 1];
         let known = self.constants.iter().filter(|known| known.stage == stage && floats.contains(&known.float));
-        if matches!(holds, Holds::Spans(_)) || known.clone().count() < floats.len() {
+        if matches!(holds, UniformSource::Spans(_)) || known.clone().count() < floats.len() {
             return self.carry(uniform, wgsl_type, floats.len());
         }
         let new: Vec<_> = known.clone().filter(|known| !self.used_constants.contains(known)).collect();

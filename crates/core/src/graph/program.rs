@@ -9,7 +9,7 @@ use super::{
     schedule::schedule,
 };
 use crate::{
-    effect::Role,
+    effect::EffectKind,
     plan::Constant,
     setlist::{Scene, Stage},
 };
@@ -139,7 +139,7 @@ fn uniform_offsets(scene: &Scene) -> Vec<usize> {
     for Stage { effect, .. } in &scene.stages {
         let start = if effect.foreign.is_some() { end.next_multiple_of(BINDING_FLOATS) } else { end };
         offsets.push(start);
-        end = start + effect.floats();
+        end = start + effect.uniform_floats();
     }
     offsets.push(end);
     offsets
@@ -197,12 +197,12 @@ struct Passes<'a> {
 impl Passes<'_> {
     fn route(&mut self, without: &[usize], broken: &[usize], alone: &[Node]) -> Route {
         let (scene, left_out) = (self.generator.scene, [broken, without].concat());
-        let master_stages = scene.own_stages()..scene.stages.len();
+        let master_stages = scene.own_stage_count()..scene.stages.len();
         let alone = self.schedule(alone);
         let fade = (!master_stages.is_empty()).then(|| {
             let master = schedule(&build::master(scene, &left_out));
             let (steps, sums) = self.steps_and_roots(&schedule(&build::fading(scene, &left_out, &master)));
-            let is_filter = |stage: &Stage| stage.effect.role == Role::Color || accessors::reads_picture(stage);
+            let is_filter = |stage: &Stage| stage.effect.kind == EffectKind::Color || accessors::reads_picture(stage);
             let filters = master_stages.filter(|stage| !left_out.contains(stage) && is_filter(&scene.stages[*stage]));
             FadeSchedule { steps, sums, filters: filters.collect(), master: self.schedule(&master) }
         });

@@ -34,7 +34,7 @@ impl Glide {
     pub fn advance(&mut self, seconds: f64, range: Range) -> f64 {
         if self.progress < 1.0 {
             self.progress += seconds / GLIDE_SECONDS;
-            self.now = range.between([self.from, self.to], self.progress);
+            self.now = range.value_between([self.from, self.to], self.progress);
         }
         self.now
     }

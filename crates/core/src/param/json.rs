@@ -2,7 +2,7 @@
 
 use serde_json::{Value as Json, json};
 
-use super::{Curve, Kind, PALETTE_STOPS, Param, Range, Value, to_hex};
+use super::{Curve, PALETTE_STOPS, Param, ParamKind, ParamValue, Range, to_hex};
 use crate::yaml::schema;
 
 /// Writes a whole number without a decimal point.
@@ -18,44 +18,44 @@ fn round_to_6_digits(number: f64) -> f64 {
 impl Param {
     /// The value as a save writes it, with numbers rounded to six significant digits. Null for a trigger, an image or a
     /// video.
-    // RENAME: value_to_json
-    pub fn written(&self, value: &Value) -> Json {
-        let within = |range: Range, number: f64| json_number(range.fit(round_to_6_digits(number)));
+    pub fn value_to_json(&self, value: &ParamValue) -> Json {
+        let within = |range: Range, number: f64| json_number(range.constrain(round_to_6_digits(number)));
         let numbers = |numbers: &[f64]| numbers.iter().map(|number| json_number(round_to_6_digits(*number))).collect();
         let color = |parts: &[f64]| {
             let has_8_bits = parts.iter().all(|part| (part * 255.0 - (part * 255.0).round()).abs() < 1e-3);
             if has_8_bits { json!(to_hex(parts)) } else { numbers(parts) }
         };
         match (value, &self.kind) {
-            (_, Kind::Trigger { .. } | Kind::Image | Kind::Video) => Json::Null,
-            (Value::Number(on), Kind::Switch) => json!(*on != 0.0),
-            (Value::Number(number), Kind::Number(range)) => within(*range, *number),
-            (Value::Number(index), _) => json!(self.choices().and_then(|choices| choices.get(*index as usize))),
-            (Value::Color(parts), _) => color(parts),
-            (Value::Point(point), Kind::Point(ranges)) => json!([0, 1].map(|axis| within(ranges[axis], point[axis]))),
-            (Value::Point(point), _) => numbers(point),
-            (Value::List(colors), Kind::Palette(_)) => colors.chunks(4).map(color).collect(),
-            (Value::List(list), _) => numbers(list),
-            (Value::Text(text), _) => json!(text),
+            (_, ParamKind::Trigger { .. } | ParamKind::Image | ParamKind::Video) => Json::Null,
+            (ParamValue::Number(on), ParamKind::Switch) => json!(*on != 0.0),
+            (ParamValue::Number(number), ParamKind::Number(range)) => within(*range, *number),
+            (ParamValue::Number(index), _) => json!(self.choices().and_then(|choices| choices.get(*index as usize))),
+            (ParamValue::Color(parts), _) => color(parts),
+            (ParamValue::Point(point), ParamKind::Point(ranges)) => {
+                json!([0, 1].map(|axis| within(ranges[axis], point[axis])))
+            }
+            (ParamValue::Point(point), _) => numbers(point),
+            (ParamValue::List(colors), ParamKind::Palette(_)) => colors.chunks(4).map(color).collect(),
+            (ParamValue::List(list), _) => numbers(list),
+            (ParamValue::Text(text), _) => json!(text),
         }
     }
 
     /// The declaration, as `afterimage list --json` and the page get it.
-    // RENAME: declaration_json
-    pub fn described(&self) -> Json {
-        let mut described = json!({ "name": self.name, "type": self.kind.name(), "default": self.written(&self.default), "help": self.help });
-        if let Kind::Number(range) = self.kind {
+    pub fn declaration_json(&self) -> Json {
+        let mut described = json!({ "name": self.name, "type": self.kind.name(), "default": self.value_to_json(&self.default), "help": self.help });
+        if let ParamKind::Number(range) = self.kind {
             described["min"] = json_number(range.min);
             described["max"] = json_number(range.max);
             described["curve"] = json!(if range.curve == Curve::Log { "log" } else { "linear" });
             described["unit"] = json!(self.unit);
         }
         match &self.kind {
-            Kind::Point(ranges) => {
+            ParamKind::Point(ranges) => {
                 described["min"] = json!(ranges.map(|range| json_number(range.min)));
                 described["max"] = json!(ranges.map(|range| json_number(range.max)));
             }
-            Kind::Menu { values, .. } => described["values"] = values.iter().copied().map(json_number).collect(),
+            ParamKind::Menu { values, .. } => described["values"] = values.iter().copied().map(json_number).collect(),
             _ => {}
         }
         if let Some(choices) = self.choices() {
@@ -71,24 +71,24 @@ impl Param {
             || schema::any([json!({ "type": "string" }), json!({ "type": "array", "items": within(Range::UNIT) })]);
         let named = || schema::names(self.choices().unwrap_or_default());
         let mut accepted = match &self.kind {
-            Kind::Trigger { .. } => return None,
-            Kind::Number(range) => within(*range),
-            Kind::Switch => schema::switch(),
-            Kind::Choice(_) => named(),
-            Kind::Menu { .. } => schema::any([named(), schema::number()]),
-            Kind::Color => color(),
-            Kind::Point(_) => schema::pair(),
-            Kind::Palette(_) => {
+            ParamKind::Trigger { .. } => return None,
+            ParamKind::Number(range) => within(*range),
+            ParamKind::Switch => schema::switch(),
+            ParamKind::Choice(_) => named(),
+            ParamKind::Menu { .. } => schema::any([named(), schema::number()]),
+            ParamKind::Color => color(),
+            ParamKind::Point(_) => schema::pair(),
+            ParamKind::Palette(_) => {
                 schema::any([named(), json!({ "type": "array", "items": color(), "maxItems": PALETTE_STOPS })])
             }
-            Kind::Numbers { .. } => schema::any([named(), schema::list(schema::one_or_more(schema::number()))]),
-            Kind::Image => schema::text_like(["source"]),
-            Kind::Font => schema::text_like(["sans", "mono"]),
-            Kind::Text | Kind::Letters { .. } | Kind::Video | Kind::Camera => schema::text(),
+            ParamKind::Numbers { .. } => schema::any([named(), schema::list(schema::one_or_more(schema::number()))]),
+            ParamKind::Image => schema::text_like(["source"]),
+            ParamKind::Font => schema::text_like(["sans", "mono"]),
+            ParamKind::Text | ParamKind::Letters { .. } | ParamKind::Video | ParamKind::Camera => schema::text(),
         };
-        accepted["default"] = self.written(&self.default);
+        accepted["default"] = self.value_to_json(&self.default);
         let help = match self.kind {
-            Kind::Number(Range { min, max, .. }) => format!("{} From {min} to {max} {}", self.help, self.unit),
+            ParamKind::Number(Range { min, max, .. }) => format!("{} From {min} to {max} {}", self.help, self.unit),
             _ => self.help.clone(),
         };
         Some(schema::described(accepted, help.trim()))

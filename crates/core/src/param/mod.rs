@@ -24,17 +24,16 @@ pub struct Param {
     /// Such as `degrees`. It may be empty.
     pub unit: String,
     /// What values it takes.
-    pub kind: Kind,
+    pub kind: ParamKind,
     /// Its value where a setlist gives none.
-    pub default: Value,
+    pub default: ParamValue,
     /// Whether changes glide. Whole numbers, switches and choices never do.
     pub smooth: bool,
 }
 
 /// The type of a parameter.
 #[derive(Clone, Debug)]
-// RENAME: ParamKind
-pub enum Kind {
+pub enum ParamKind {
     /// A number in a range.
     Number(Range),
     /// Off or on, as 0 or 1.
@@ -94,11 +93,10 @@ pub struct Presets {
 
 /// A parameter's value.
 #[derive(Clone, Debug, PartialEq)]
-// RENAME: ParamValue
-pub enum Value {
+pub enum ParamValue {
     /// A number, a switch as 0 or 1, or the index of a choice or a preset.
     Number(f64),
-    /// The value of a [`Kind::Color`].
+    /// The value of a [`ParamKind::Color`].
     Color(Color),
     /// x and y.
     Point([f64; 2]),
@@ -108,24 +106,24 @@ pub enum Value {
     Text(String),
 }
 
-impl Kind {
+impl ParamKind {
     /// The `type` that `afterimage list` and the page show.
     pub fn name(&self) -> &'static str {
         match self {
-            Kind::Number(range) if range.whole => "whole",
-            Kind::Number(_) => "number",
-            Kind::Switch => "switch",
-            Kind::Trigger { .. } => "trigger",
-            Kind::Choice(_) | Kind::Menu { .. } => "choice",
-            Kind::Point(_) => "point",
-            Kind::Color => "color",
-            Kind::Palette(_) => "palette",
-            Kind::Numbers { .. } => "numbers",
-            Kind::Text | Kind::Letters { .. } => "text",
-            Kind::Image => "image",
-            Kind::Font => "font",
-            Kind::Video => "video",
-            Kind::Camera => "camera",
+            ParamKind::Number(range) if range.whole => "whole",
+            ParamKind::Number(_) => "number",
+            ParamKind::Switch => "switch",
+            ParamKind::Trigger { .. } => "trigger",
+            ParamKind::Choice(_) | ParamKind::Menu { .. } => "choice",
+            ParamKind::Point(_) => "point",
+            ParamKind::Color => "color",
+            ParamKind::Palette(_) => "palette",
+            ParamKind::Numbers { .. } => "numbers",
+            ParamKind::Text | ParamKind::Letters { .. } => "text",
+            ParamKind::Image => "image",
+            ParamKind::Font => "font",
+            ParamKind::Video => "video",
+            ParamKind::Camera => "camera",
         }
     }
 
@@ -135,16 +133,15 @@ impl Kind {
     }
 
     /// Whether the shader reads it as a texture.
-    // RENAME: is_texture
-    pub fn is_picture(&self) -> bool {
+    pub fn is_texture(&self) -> bool {
         matches!(self, Self::Image | Self::Text | Self::Video | Self::Camera)
     }
 }
 
 impl Param {
     /// A smooth parameter with a numeric default, and without help or unit.
-    pub fn new(name: impl Into<String>, kind: Kind, default: f64) -> Self {
-        let default = Value::Number(default);
+    pub fn new(name: impl Into<String>, kind: ParamKind, default: f64) -> Self {
+        let default = ParamValue::Number(default);
         Self { name: name.into(), help: String::new(), unit: String::new(), kind, default, smooth: true }
     }
 
@@ -153,32 +150,30 @@ impl Param {
         Self { help: help.into(), ..self }
     }
 
-    /// Whether its kind is [`Kind::Trigger`].
+    /// Whether its kind is [`ParamKind::Trigger`].
     pub fn is_trigger(&self) -> bool {
-        matches!(self.kind, Kind::Trigger { .. })
+        matches!(self.kind, ParamKind::Trigger { .. })
     }
 
     /// The names of its choices or presets, which its number indexes. `None` for a kind without any.
     pub fn choices(&self) -> Option<&[String]> {
         match &self.kind {
-            Kind::Choice(names) | Kind::Menu { labels: names, .. } | Kind::Palette(Presets { names, .. }) => {
-                Some(names)
-            }
-            Kind::Numbers { presets, .. } => Some(&presets.names),
+            ParamKind::Choice(names)
+            | ParamKind::Menu { labels: names, .. }
+            | ParamKind::Palette(Presets { names, .. }) => Some(names),
+            ParamKind::Numbers { presets, .. } => Some(&presets.names),
             _ => None,
         }
     }
 
     /// What the shader gets for the parameter's number: a menu's value at that index, or else the number.
-    // RENAME: menu_value
-    pub(crate) fn meaning(&self, number: f64) -> f64 {
-        if let Kind::Menu { values, .. } = &self.kind { values[number as usize] } else { number }
+    pub(crate) fn menu_value(&self, number: f64) -> f64 {
+        if let ParamKind::Menu { values, .. } = &self.kind { values[number as usize] } else { number }
     }
 
     /// The index of the menu value nearest to `meaning`. For any other kind it returns `meaning`.
-    // RENAME: menu_index
-    pub fn number_for(&self, meaning: f64) -> f64 {
-        let Kind::Menu { values, .. } = &self.kind else { return meaning };
+    pub fn menu_index(&self, meaning: f64) -> f64 {
+        let ParamKind::Menu { values, .. } = &self.kind else { return meaning };
         let distance = |index: &usize| (values[*index] - meaning).abs();
         (0..values.len()).min_by(|a, b| distance(a).total_cmp(&distance(b))).unwrap_or(0) as f64
     }
@@ -186,8 +181,8 @@ impl Param {
     /// The last segments of the addresses of a colour's or a point's numbers. Empty for any other kind.
     pub fn parts(&self) -> &'static [&'static str] {
         match self.kind {
-            Kind::Color => &["r", "g", "b", "a"],
-            Kind::Point(_) => &["x", "y"],
+            ParamKind::Color => &["r", "g", "b", "a"],
+            ParamKind::Point(_) => &["x", "y"],
             _ => &[],
         }
     }
@@ -195,10 +190,10 @@ impl Param {
     /// The range of the parameter's number, or of one of its `parts`. `None` for text and assets.
     pub fn range(&self, part: usize) -> Option<Range> {
         match &self.kind {
-            Kind::Number(range) => Some(*range),
-            Kind::Color => Some(Range::UNIT),
-            Kind::Point(ranges) => ranges.get(part).copied(),
-            Kind::Switch | Kind::Trigger { .. } => Some(Range::whole(0.0, 1.0)),
+            ParamKind::Number(range) => Some(*range),
+            ParamKind::Color => Some(Range::UNIT),
+            ParamKind::Point(ranges) => ranges.get(part).copied(),
+            ParamKind::Switch | ParamKind::Trigger { .. } => Some(Range::whole(0.0, 1.0)),
             _ => self.choices().map(|names| Range::whole(0.0, names.len().saturating_sub(1) as f64)),
         }
     }

@@ -42,22 +42,19 @@ impl Range {
     }
 
     /// The nearest value that the range allows.
-    // RENAME: constrain
-    pub fn fit(self, value: f64) -> f64 {
+    pub fn constrain(self, value: f64) -> f64 {
         if self.whole { value.round() } else { value }.clamp(self.min, self.max)
     }
 
     /// The value at a knob position from 0 to 1.
-    // RENAME: value_at
-    pub fn value(self, position: f64) -> f64 {
-        self.between([self.min, self.max], position)
+    pub fn value_at(self, position: f64) -> f64 {
+        self.value_between([self.min, self.max], position)
     }
 
     /// The value at `position` of a knob that covers only the stretch between `ends`, which may descend.
-    // RENAME: value_between
-    pub fn between(self, ends: [f64; 2], position: f64) -> f64 {
+    pub fn value_between(self, ends: [f64; 2], position: f64) -> f64 {
         let [from, to] = ends.map(|end| end.clamp(self.min, self.max));
-        self.fit(match self.curve {
+        self.constrain(match self.curve {
             _ if position <= 0.0 => from,
             _ if position >= 1.0 => to,
             Curve::Linear => from + (to - from) * position,
@@ -66,8 +63,7 @@ impl Range {
     }
 
     /// The inverse of `between`: the position from 0 to 1 whose value is nearest to `value`.
-    // RENAME: position_between
-    pub fn travel(self, ends: [f64; 2], value: f64) -> f64 {
+    pub fn position_between(self, ends: [f64; 2], value: f64) -> f64 {
         let [from, to] = ends.map(|end| self.position(end));
         if from == to { 0.0 } else { ((self.position(value) - from) / (to - from)).clamp(0.0, 1.0) }
     }

@@ -2,53 +2,59 @@
 
 use anyhow::Result;
 
-use super::{Color, Kind, PALETTE_STOPS, Value, parse_color};
+use super::{Color, PALETTE_STOPS, ParamKind, ParamValue, parse_color};
 use crate::yaml::Node;
 
-impl Kind {
+impl ParamKind {
     /// Fails on a value of another type, or out of range.
-    pub(crate) fn read(&self, node: &Node) -> Result<Value> {
-        let index = |names: &[String]| Ok(Value::Number(node.choice(names)? as f64));
+    pub(crate) fn read(&self, node: &Node) -> Result<ParamValue> {
+        let index = |names: &[String]| Ok(ParamValue::Number(node.choice(names)? as f64));
         match self {
-            Kind::Number(range) => Ok(Value::Number(range.fit(node.number_in(range.min..=range.max)?))),
-            Kind::Switch => Ok(Value::Number(node.switch()?.into())),
-            Kind::Trigger { .. } if node.is_null() => Ok(Value::Number(0.0)),
-            Kind::Image | Kind::Video if node.is_null() => Ok(Value::Text(String::new())),
-            Kind::Trigger { .. } => Err(node.error(format!(
+            ParamKind::Number(range) => Ok(ParamValue::Number(range.constrain(node.number_in(range.min..=range.max)?))),
+            ParamKind::Switch => Ok(ParamValue::Number(node.switch()?.into())),
+            ParamKind::Trigger { .. } if node.is_null() => Ok(ParamValue::Number(0.0)),
+            ParamKind::Image | ParamKind::Video if node.is_null() => Ok(ParamValue::Text(String::new())),
+            ParamKind::Trigger { .. } => Err(node.error(format!(
                 "`{}` is a trigger and holds no value; fire it from `modulate`, `midi` or OSC",
                 node.key()
             ))),
-            Kind::Choice(names) => index(names),
-            Kind::Menu { values, .. } if node.is_number() => {
+            ParamKind::Choice(names) => index(names),
+            ParamKind::Menu { values, .. } if node.is_number() => {
                 let number = node.number()?;
                 let chosen = values.iter().position(|value| *value == number);
                 chosen
-                    .map(|chosen| Value::Number(chosen as f64))
+                    .map(|chosen| ParamValue::Number(chosen as f64))
                     .ok_or_else(|| node.expected(format!("one of {values:?}, or its label")))
             }
-            Kind::Menu { labels, .. } => index(labels),
-            Kind::Point([x_range, y_range]) => match node.items().as_deref() {
-                Ok([x, y]) => {
-                    Ok(Value::Point([x.number_in(x_range.min..=x_range.max)?, y.number_in(y_range.min..=y_range.max)?]))
-                }
+            ParamKind::Menu { labels, .. } => index(labels),
+            ParamKind::Point([x_range, y_range]) => match node.items().as_deref() {
+                Ok([x, y]) => Ok(ParamValue::Point([
+                    x.number_in(x_range.min..=x_range.max)?,
+                    y.number_in(y_range.min..=y_range.max)?,
+                ])),
                 _ => Err(node.expected("a point, like [0.5, 0.5]")),
             },
-            Kind::Color => color(node).map(Value::Color),
-            Kind::Palette(_) | Kind::Numbers { .. } if node.is_list() => self.read_list(node).map(Value::List),
-            Kind::Palette(presets) | Kind::Numbers { presets, .. } => index(&presets.names),
-            Kind::Letters { count } if node.text()?.chars().count() > *count => {
+            ParamKind::Color => color(node).map(ParamValue::Color),
+            ParamKind::Palette(_) | ParamKind::Numbers { .. } if node.is_list() => {
+                self.read_list(node).map(ParamValue::List)
+            }
+            ParamKind::Palette(presets) | ParamKind::Numbers { presets, .. } => index(&presets.names),
+            ParamKind::Letters { count } if node.text()?.chars().count() > *count => {
                 Err(node.expected(format!("at most {count} characters")))
             }
-            Kind::Text | Kind::Letters { .. } | Kind::Image | Kind::Font | Kind::Video | Kind::Camera => {
-                node.text().map(Value::Text)
-            }
+            ParamKind::Text
+            | ParamKind::Letters { .. }
+            | ParamKind::Image
+            | ParamKind::Font
+            | ParamKind::Video
+            | ParamKind::Camera => node.text().map(ParamValue::Text),
         }
     }
 
     /// Reads the numbers of a `Numbers`, which may come in rows. For any other kind it reads a palette's colours.
     pub(crate) fn read_list(&self, node: &Node) -> Result<Vec<f64>> {
         let key = node.key();
-        if let Kind::Numbers { count, .. } = self {
+        if let ParamKind::Numbers { count, .. } = self {
             let numbers: Vec<_> = node.items()?.iter().flat_map(Node::one_or_more).collect();
             if numbers.len() != *count {
                 return Err(node.error(format!("`{key}` takes {count} numbers, not {}", numbers.len())));

@@ -49,7 +49,7 @@ impl Action {
         if setlist.is_in_broken_stage(address) {
             return Ok(());
         }
-        let target = setlist.target_in_any_scene(address).ok_or_else(|| setlist.why_unknown(None, address))?;
+        let target = setlist.target_in_any_scene(address).ok_or_else(|| setlist.unknown_address(None, address))?;
         match (&self.value, target.global()) {
             (Some(Arg::Text(name)), Some(Global::Go | Global::Cue)) => setlist.scene(name).map(drop),
             (Some(Arg::Number(number)), Some(Global::Go | Global::Cue)) => setlist.scene(&number.to_string()).map(drop),

@@ -11,8 +11,7 @@ use crate::{
 
 /// One parameter of a setlist, or one part of it, by index. It is valid only for the setlist that it came from.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-// RENAME: ParamRef
-pub struct Target {
+pub struct ParamRef {
     /// The scene in which the address was looked up.
     pub scene: usize,
     /// A stage of that scene. `None` for one of the setlist's `globals`.
@@ -23,10 +22,9 @@ pub struct Target {
     pub part: Option<usize>,
 }
 
-impl Target {
+impl ParamRef {
     /// The parameter with this index among the setlist's `globals`.
-    // RENAME: of_global
-    pub fn outside(param: usize) -> Self {
+    pub fn of_global(param: usize) -> Self {
         Self { scene: 0, stage: None, param, part: None }
     }
 
@@ -37,7 +35,7 @@ impl Target {
 }
 
 /// Targets by address. Their `scene` is always 0: `Setlist::target` fills it in.
-pub type Addresses = HashMap<String, Target>;
+pub type Addresses = HashMap<String, ParamRef>;
 
 /// Checks that `name`, which is written at `node`, can be one part of an address.
 pub fn checked_address_part(name: &str, node: &Node) -> Result<String> {

@@ -9,7 +9,7 @@ use serde_json::json;
 use serde_yaml::Value as Yaml;
 
 use super::{
-    Home, Scene, Setlist, Stage,
+    ChainOwner, Scene, Setlist, Stage,
     scene::MASTER_CHAIN,
     tree::{self, entry, find_key},
 };
@@ -87,13 +87,14 @@ impl Edit {
         let Ok(scene) = self.scene_in(setlist).map(|index| &setlist.scenes[index]) else { return false };
         match &self.operation {
             Operation::Add { effect, id: Some(id), chain, .. } => destination(scene, chain, None).is_ok_and(|to| {
-                let mut chain = scene.stages.iter().filter(|stage| (stage.home, stage.chain) == (to.home, to.chain));
+                let mut chain = scene.stages.iter().filter(|stage| (stage.owner, stage.chain) == (to.home, to.chain));
                 chain.any(|stage| stage.id == *id && stage.effect.name.eq_ignore_ascii_case(effect))
             }),
             // A stage of the same effect may be the removed one under a new id.
             Operation::Remove { stage, effect } => {
                 let is_alike = |other: &Stage| {
-                    Some(&other.effect.name) == effect.as_ref() && (other.home == Home::Master) == self.is_shared()
+                    Some(&other.effect.name) == effect.as_ref()
+                        && (other.owner == ChainOwner::Master) == self.is_shared()
                 };
                 find_stage(scene, stage).is_err() && !scene.stages.iter().any(is_alike)
             }
@@ -157,7 +158,7 @@ impl Edit {
                 (*stage, *effect) = (found.address(), Some(found.effect.name.clone()));
             }
             Operation::Attach { from, to, depth, replaced } => {
-                let modulations = list(tree::chain_owner(&mut tree, index, scene, Home::Scene), "modulate");
+                let modulations = list(tree::chain_owner(&mut tree, index, scene, ChainOwner::Scene), "modulate");
                 let in_file = modulations.iter().find(|modulation| connects(modulation, from, to));
                 let in_file =
                     in_file.map(|found| tree::text(found, "depth").and_then(|depth| depth.parse().ok()).unwrap_or(1.0));
@@ -207,7 +208,7 @@ impl Operation {
             Self::Move { stage, chain, before } => {
                 let ((_, from), to) = (find_stage(scene, stage)?, destination(scene, chain, before.as_deref())?);
                 ensure!(
-                    (from.home == Home::Master) == (to.home == Home::Master),
+                    (from.home == ChainOwner::Master) == (to.home == ChainOwner::Master),
                     Diagnostic::new("a stage cannot move between a scene and the setlist's `post`")
                 );
                 let moved = from.list(root, index, scene).remove(from.position);
@@ -218,7 +219,9 @@ impl Operation {
                 let (stage, slot) = find_stage(scene, stage)?;
                 slot.list(root, index, scene).remove(slot.position);
                 let address = format!("{}/", stage.address());
-                for other in (0..setlist.scenes.len()).filter(|other| *other == index || stage.home == Home::Master) {
+                for other in
+                    (0..setlist.scenes.len()).filter(|other| *other == index || stage.owner == ChainOwner::Master)
+                {
                     remove_targets(setlist, other, &mut entry(root, "scenes")[other], |to| {
                         to.get(..address.len()).is_some_and(|start| start.eq_ignore_ascii_case(&address))
                     });
@@ -227,7 +230,7 @@ impl Operation {
             Self::Attach { from, to, depth, .. } => {
                 let name = fit_to_address(&format!("{from}{}", to.trim_start_matches("/fx")));
                 let id = unused_name(&name, |id| setlist.target(index, &depth_address(id)).is_some());
-                let modulations = list(tree::chain_owner(root, index, scene, Home::Scene), "modulate");
+                let modulations = list(tree::chain_owner(root, index, scene, ChainOwner::Scene), "modulate");
                 let modulation = match modulations.iter().position(|modulation| connects(modulation, from, to)) {
                     Some(existing) => &mut modulations[existing],
                     None => modulations.push_mut(serde_yaml::to_value(json!({ "from": from, "to": to }))?),
@@ -237,7 +240,7 @@ impl Operation {
                     *entry(modulation, "id") = id.into();
                 }
             }
-            Self::Detach { from, to } => list(tree::chain_owner(root, index, scene, Home::Scene), "modulate")
+            Self::Detach { from, to } => list(tree::chain_owner(root, index, scene, ChainOwner::Scene), "modulate")
                 .retain(|modulation| !connects(modulation, from, to)),
         }
         Ok(())
@@ -282,7 +285,7 @@ fn remove_targets(setlist: &Setlist, scene: usize, written: &mut Yaml, is_gone: 
 
 /// A position in a chain.
 struct ChainSlot {
-    home: Home,
+    home: ChainOwner,
     chain: Chain,
     position: usize,
 }
@@ -301,14 +304,14 @@ fn find_stage<'a>(scene: &'a Scene, name: &str) -> Result<(&'a Stage, ChainSlot)
     let index = scene.stages.iter().position(|stage| is_called(stage, name) && stage.is_listed());
     let index = index.ok_or_else(|| Diagnostic::new(format!("the scene `{}` has no stage `{name}`", scene.name)))?;
     let stage = &scene.stages[index];
-    Ok((stage, ChainSlot { home: stage.home, chain: stage.chain, position: tree::index_in_chain(scene, index) }))
+    Ok((stage, ChainSlot { home: stage.owner, chain: stage.chain, position: tree::index_in_chain(scene, index) }))
 }
 
 /// The slot in the chain `name` that is in front of the stage `before`, or at the end if there is no such stage.
 fn destination(scene: &Scene, name: &str, before: Option<&str>) -> Result<ChainSlot> {
     let found = scene.chains().into_iter().find(|(known, ..)| known == name);
     let (_, home, chain) = found.ok_or_else(|| Diagnostic::new(format!("there is no chain `{name}`")))?;
-    let stages = scene.stages.iter().filter(|stage| (stage.home, stage.chain) == (home, chain) && stage.is_listed());
+    let stages = scene.stages.iter().filter(|stage| (stage.owner, stage.chain) == (home, chain) && stage.is_listed());
     let position = stages.take_while(|stage| before.is_none_or(|before| !is_called(stage, before))).count();
     Ok(ChainSlot { home, chain, position })
 }

@@ -4,12 +4,12 @@
 use std::sync::Arc;
 
 use super::{
-    Follows, Leader, Scene, Signal,
+    Scene, Signal, SignalKind, TempoSource,
     timing::{BPM, QUANTISE_NAMES, Timing},
 };
 use crate::{
     command::{ENVELOPES, Global},
-    param::{Kind, Param, Range},
+    param::{Param, ParamKind, Range},
 };
 
 /// The audio trim, in decibels.
@@ -22,25 +22,25 @@ pub const LATENCY: Range = Range::linear(-0.5, 0.5);
 /// Every `Global` in order, and then a trigger for each envelope.
 pub fn declare(timing: &Timing, scenes: &[Scene], signals: &[Signal]) -> Vec<Arc<Param>> {
     use Global::*;
-    let choice = |names: &[&str]| Kind::Choice(names.iter().map(|name| name.to_string()).collect());
+    let choice = |names: &[&str]| ParamKind::Choice(names.iter().map(|name| name.to_string()).collect());
     let declare = |global: &Global| {
         let (kind, default) = match global {
-            Brightness => (Kind::Number(Range::UNIT), 1.0),
-            Trails => (Kind::Number(Range::log(1.0 / 16.0, 16.0)), 1.0),
-            Reactivity => (Kind::Number(Range::linear(0.0, 2.0)), 1.0),
-            Blackout | Freeze | Record | TestPattern => (Kind::Switch, 0.0),
-            Bpm => (Kind::Number(BPM), timing.bpm.unwrap_or(120.0)),
-            Follow => (choice(&Leader::NAMES), (timing.leader.unwrap_or(Leader::Manual) as u8).into()),
-            Gain => (Kind::Number(GAIN), 0.0),
-            Gate => (Kind::Number(GATE), -60.0),
-            Latency => (Kind::Number(LATENCY), 0.0),
-            Go | Cue => (Kind::Choice(scenes.iter().map(|scene| scene.name.clone()).collect()), 0.0),
-            Crossfade => (Kind::Number(Range::UNIT), 0.0),
+            Brightness => (ParamKind::Number(Range::UNIT), 1.0),
+            Trails => (ParamKind::Number(Range::log(1.0 / 16.0, 16.0)), 1.0),
+            Reactivity => (ParamKind::Number(Range::linear(0.0, 2.0)), 1.0),
+            Blackout | Freeze | Record | TestPattern => (ParamKind::Switch, 0.0),
+            Bpm => (ParamKind::Number(BPM), timing.bpm.unwrap_or(120.0)),
+            Follow => (choice(&TempoSource::NAMES), (timing.tempo_source.unwrap_or(TempoSource::Manual) as u8).into()),
+            Gain => (ParamKind::Number(GAIN), 0.0),
+            Gate => (ParamKind::Number(GATE), -60.0),
+            Latency => (ParamKind::Number(LATENCY), 0.0),
+            Go | Cue => (ParamKind::Choice(scenes.iter().map(|scene| scene.name.clone()).collect()), 0.0),
+            Crossfade => (ParamKind::Number(Range::UNIT), 0.0),
             Quantise => (choice(&QUANTISE_NAMES), timing.quantise as f64),
-            Autopilot => (Kind::Switch, timing.autopilot.into()),
-            GoToSetlist | Learn | Forget => (Kind::Text, 0.0),
+            Autopilot => (ParamKind::Switch, timing.autopilot.into()),
+            GoToSetlist | Learn | Forget => (ParamKind::Text, 0.0),
             Clear | Tap | Downbeat | Earlier | Later | Half | Double | Next | Previous | Reset | Save | NextSetlist
-            | PreviousSetlist | SaveSetlist | List | Refresh | Dismiss => (Kind::Trigger { remember: 0 }, 0.0),
+            | PreviousSetlist | SaveSetlist | List | Refresh | Dismiss => (ParamKind::Trigger { remember: 0 }, 0.0),
         };
         let (help, unit) = help(*global);
         Arc::new(Param {
@@ -51,10 +51,10 @@ pub fn declare(timing: &Timing, scenes: &[Scene], signals: &[Signal]) -> Vec<Arc
         })
     };
     let trigger = |envelope: &Signal| {
-        let trigger = Param::new(format!("{ENVELOPES}{}", envelope.name), Kind::Trigger { remember: 0 }, 0.0);
+        let trigger = Param::new(format!("{ENVELOPES}{}", envelope.name), ParamKind::Trigger { remember: 0 }, 0.0);
         Arc::new(trigger.with_help("Fires the envelope, and at 0 lets it go."))
     };
-    let envelopes = signals.iter().filter(|signal| matches!(signal.follows, Follows::Envelope { .. }));
+    let envelopes = signals.iter().filter(|signal| matches!(signal.kind, SignalKind::Envelope { .. }));
     Global::ALL.iter().map(declare).chain(envelopes.map(trigger)).collect()
 }
 

@@ -2,7 +2,7 @@
 
 use std::{path::Path, sync::Arc};
 
-use super::{Home, Scene, Setlist};
+use super::{ChainOwner, Scene, Setlist};
 use crate::{diagnostic::Diagnostic, suggest::remedy};
 
 /// A scene of a [`SetlistLibrary`], by index. After a reload, [`SetlistLibrary::successor`] translates it.
@@ -39,19 +39,17 @@ impl SetlistLibrary {
     }
 
     /// Like [`Self::successor`], but a removed scene gives way to the one that has its position, or else the last.
-    // RENAME: successor_or_nearest
-    pub fn in_place_of(&self, before: &Self, id: SceneId) -> SceneId {
+    pub fn successor_or_nearest(&self, before: &Self, id: SceneId) -> SceneId {
         let last = self.setlists[id.setlist].scenes.len() - 1;
         self.successor(before, id).unwrap_or(SceneId { scene: id.scene.min(last), ..id })
     }
 
     /// A key for a stage's parameter that stays the same across edits and reloads. A parameter of the master chain has
     /// the same key in every scene.
-    // RENAME: param_key
-    pub fn key(&self, id: SceneId, stage: usize, param: usize) -> String {
+    pub fn param_key(&self, id: SceneId, stage: usize, param: usize) -> String {
         let scene = self.scene(id);
         let stage = &scene.stages[stage];
-        let owner = if stage.home == Home::Master { "" } else { &scene.name };
+        let owner = if stage.owner == ChainOwner::Master { "" } else { &scene.name };
         format!("{} {owner}{}/{}", id.setlist, stage.address(), stage.effect.params[param].name)
     }
 
@@ -87,8 +85,7 @@ impl SetlistLibrary {
     }
 
     /// The loaded setlist that is `step` numbers after this one, wrapping at the ends.
-    // RENAME: neighbour
-    pub(crate) fn beside(&self, setlist: usize, step: isize) -> usize {
+    pub(crate) fn neighbour(&self, setlist: usize, step: isize) -> usize {
         let loaded: Vec<_> = self.numbered.iter().flatten().copied().collect();
         let position = loaded.iter().position(|other| *other == setlist).unwrap_or(0);
         loaded[(position as isize + step).rem_euclid(loaded.len() as isize) as usize]

@@ -1,14 +1,14 @@
 //! Loads a setlist: the top-level keys, and the order in which its parts are read.
 //!
-//! Loading blocks on the disk. An error is a `Diagnostic`, or a list of them that `Diagnostic::all_in` takes apart.
+//! Loading blocks on the disk. An error is a `Diagnostic`, or a list of them that `Diagnostic::from_json` takes apart.
 
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 
 use super::{
-    Fade, Mapping, OscMapping, Profile, Scene, Setlist, Stage, Target, Timing, embedded_names, embedded_text, globals,
-    modulation, modulation_reader, scene, signal, stage::StageLoader, timing,
+    Fade, Mapping, OscMapping, ParamRef, Profile, Scene, Setlist, Stage, Timing, embedded_names, embedded_text,
+    globals, modulation, modulation_reader, scene, signal, stage::StageLoader, timing,
 };
 use crate::{
     diagnostic::Diagnostic,
@@ -95,7 +95,7 @@ fn read(file: &str, text: &str, folder: &Path, loader: &mut StageLoader) -> Resu
         text: text.into(),
         timing,
         signals,
-        addresses: (0..).zip(&globals).map(|(index, param)| (param.name.clone(), Target::outside(index))).collect(),
+        addresses: (0..).zip(&globals).map(|(index, param)| (param.name.clone(), ParamRef::of_global(index))).collect(),
         scenes,
         globals,
         midi: Vec::new(),

@@ -16,7 +16,7 @@ use crate::{
     diagnostic::Diagnostic,
     yaml::{
         Fields, Node,
-        schema::{Key, any, key, map, needing, number, pair, switch, text},
+        schema::{Key, any, key, map, number, pair, requiring, switch, text},
     },
 };
 
@@ -46,7 +46,7 @@ impl Mapping {
     }
 
     pub(crate) fn schema() -> Json {
-        needing("to", map(&Self::keys()))
+        requiring("to", map(&Self::keys()))
     }
 
     /// Reads a MIDI mapping. With a `setlist`, it must reach something there.
@@ -152,7 +152,7 @@ impl OscMapping {
     }
 
     pub(crate) fn schema() -> Json {
-        needing("to", map(&Self::keys()))
+        requiring("to", map(&Self::keys()))
     }
 
     /// With a `setlist`, the mapping must reach something there.
@@ -160,7 +160,7 @@ impl OscMapping {
         let fields = node.fields("an OSC mapping", &Self::keys())?;
         let mapping = Self {
             address: action::address(fields.required("address")?)?,
-            arg: fields.optional("arg", |node| node.whole_in(1..=64))?.map_or(0, |arg| arg as usize - 1),
+            arg: fields.optional("arg", |node| node.integer_in(1..=64))?.map_or(0, |arg| arg as usize - 1),
             action: Action::read(&fields, false)?,
         };
         refuse_idle(&fields, setlist.map(|setlist| mapping.check(setlist)))?;
@@ -177,11 +177,11 @@ fn refuse_idle(fields: &Fields, checked: Option<Result<(), Diagnostic>>) -> Resu
 }
 
 fn data_byte(node: &Node) -> Result<u8> {
-    node.whole_in(0..=127).map(|number| number as u8)
+    node.integer_in(0..=127).map(|number| number as u8)
 }
 
 fn channel(node: &Node) -> Result<u8> {
-    node.whole_in(1..=16).map(|channel| channel as u8 - 1)
+    node.integer_in(1..=16).map(|channel| channel as u8 - 1)
 }
 
 fn control(node: &Node, fields: &Fields) -> Result<MidiControl> {
@@ -196,7 +196,7 @@ fn control(node: &Node, fields: &Fields) -> Result<MidiControl> {
     };
     match key {
         "cc" => data_byte(node).map(MidiControl::Cc),
-        "nrpn" => node.whole_in(0..=16383).map(|number| MidiControl::Nrpn(number as u16)),
+        "nrpn" => node.integer_in(0..=16383).map(|number| MidiControl::Nrpn(number as u16)),
         "note" => data_byte(node).map(MidiControl::Note),
         "notes" => range().map(MidiControl::Notes),
         "program" => data_byte(node).map(MidiControl::Program),

@@ -3,7 +3,8 @@
 use std::{path::Path, sync::Arc};
 
 use super::{
-    Addresses, Home, Mapping, OscMapping, Profile, Scene, Signal, Stage, Target, Timing, modulation::MacroTarget,
+    Addresses, ChainOwner, Mapping, OscMapping, ParamRef, Profile, Scene, Signal, Stage, Timing,
+    modulation::MacroTarget,
 };
 use crate::{
     command::{BEAT, MASTER_FX, SCENES, SIGNALS},
@@ -15,7 +16,7 @@ use crate::{
 
 /// A setlist that has been checked, with every name resolved to an index. A reload or an edit makes a new one.
 ///
-/// A method that takes a scene's index or a [`Target`] may panic if that came from another setlist.
+/// A method that takes a scene's index or a [`ParamRef`] may panic if that came from another setlist.
 pub struct Setlist {
     /// Its `name`, or else `file`.
     pub name: String,
@@ -58,15 +59,14 @@ impl Setlist {
 
     /// The scene that continues `scene` of `before`, an earlier version of this setlist. `None` if it was removed.
     pub(crate) fn successor(&self, before: &Self, scene: usize) -> Option<usize> {
-        self.scene_after(before.scenes.iter().map(|scene| &scene.name), &before.scenes[scene].name)
+        self.successor_by_name(before.scenes.iter().map(|scene| &scene.name), &before.scenes[scene].name)
     }
 
     /// Finds the scene that was called `name` in an earlier version, whose scenes were called `old_names`.
     ///
     /// That is the scene of the same name. Failing that it may have been renamed: it is then the scene with a new name
     /// in the same position, counted from the nearest earlier scene that has kept its name. `None` if it was removed.
-    // RENAME: successor_by_name
-    pub fn scene_after<'a>(&self, old_names: impl IntoIterator<Item = &'a String>, name: &str) -> Option<usize> {
+    pub fn successor_by_name<'a>(&self, old_names: impl IntoIterator<Item = &'a String>, name: &str) -> Option<usize> {
         let named = |name: &str| self.scenes.iter().position(|scene| scene.name == name);
         named(name).or_else(|| {
             let old_names: Vec<_> = old_names.into_iter().collect();
@@ -86,7 +86,7 @@ impl Setlist {
 
     /// The stages of the master chain, which is the setlist's own `post`.
     pub(crate) fn master(&self) -> &[Stage] {
-        &self.scenes[0].stages[self.scenes[0].own_stages()..]
+        &self.scenes[0].stages[self.scenes[0].own_stage_count()..]
     }
 
     /// The index of the signal with exactly that name.
@@ -114,9 +114,9 @@ impl Setlist {
 
     /// The parameter that `address` reaches while `scene` plays. Under `/scenes/<scene>/` the scene is the one named
     /// there. The address has no `/knob` prefix, and is not a pattern.
-    pub fn target(&self, scene: usize, address: &str) -> Option<Target> {
+    pub fn target(&self, scene: usize, address: &str) -> Option<ParamRef> {
         let Some((name, address)) = split_scene(address) else {
-            let global = || Some(Target { scene, ..*self.addresses.get(address)? });
+            let global = || Some(ParamRef { scene, ..*self.addresses.get(address)? });
             return self.target_in_scene(scene, address).or_else(global);
         };
         let by_address_part = || self.scenes.iter().position(|scene| scene.address_part == name);
@@ -124,11 +124,11 @@ impl Setlist {
     }
 
     /// The parameter that `address` reaches in the first scene that has it.
-    pub(crate) fn target_in_any_scene(&self, address: &str) -> Option<Target> {
+    pub(crate) fn target_in_any_scene(&self, address: &str) -> Option<ParamRef> {
         (0..self.scenes.len()).find_map(|scene| self.target(scene, address))
     }
 
-    fn target_in_scene(&self, scene: usize, address: &str) -> Option<Target> {
+    fn target_in_scene(&self, scene: usize, address: &str) -> Option<ParamRef> {
         let own = &self.scenes[scene].addresses;
         // An input whose name clashes with nothing also answers under `inputs`.
         let as_input = || own.get(&address.split_once("/inputs/").map(|(stage, name)| format!("{stage}/{name}"))?);
@@ -137,12 +137,11 @@ impl Setlist {
             let alike = own.iter().filter(|(known, _)| known.eq_ignore_ascii_case(address));
             address.contains("/fx/").then(|| alike.map(|(_, target)| target).min())?
         };
-        Some(Target { scene, ..*own.get(address).or_else(as_input).or_else(in_any_case)? })
+        Some(ParamRef { scene, ..*own.get(address).or_else(as_input).or_else(in_any_case)? })
     }
 
     /// The parameters that the macro at `target` moves, in every scene.
-    // RENAME: macro_targets
-    pub(crate) fn turned_by(&self, target: Target) -> impl Iterator<Item = &MacroTarget> {
+    pub(crate) fn macro_targets(&self, target: ParamRef) -> impl Iterator<Item = &MacroTarget> {
         self.scenes.iter().flat_map(|scene| &scene.macros).filter(move |moved| moved.global == target.param)
     }
 
@@ -159,21 +158,21 @@ impl Setlist {
     pub(crate) fn is_in_broken_stage(&self, address: &str) -> bool {
         let address = split_scene(address).map_or(address, |(_, inside)| inside);
         let mut broken =
-            self.scenes.iter().flat_map(|scene| &scene.stages).filter(|stage| stage.effect.fault.is_some());
+            self.scenes.iter().flat_map(|scene| &scene.stages).filter(|stage| stage.effect.load_error.is_some());
         broken.any(|stage| address.starts_with(&format!("{}/", stage.address())))
     }
 
     /// The declaration of the target's parameter.
-    pub fn param(&self, target: Target) -> &Param {
+    pub fn param(&self, target: ParamRef) -> &Param {
         self.stage(target).map_or_else(|| &self.globals[target.param], |stage| &stage.effect.params[target.param])
     }
 
-    fn stage(&self, target: Target) -> Option<&Stage> {
+    fn stage(&self, target: ParamRef) -> Option<&Stage> {
         target.stage.map(|stage| &self.scenes[target.scene].stages[stage])
     }
 
     /// The target's address while its scene plays.
-    pub fn address(&self, target: Target) -> String {
+    pub fn address(&self, target: ParamRef) -> String {
         let param = self.param(target);
         let stage = self.stage(target).map(|stage| stage.address() + "/");
         let part = target.part.map(|part| format!("/{}", param.parts()[part]));
@@ -181,26 +180,24 @@ impl Setlist {
     }
 
     /// The value that the file gives the target's whole parameter, in the form that a save would write.
-    // RENAME: value_in_file
-    pub fn written(&self, target: Target) -> serde_json::Value {
+    pub fn value_in_file(&self, target: ParamRef) -> serde_json::Value {
         let param = self.param(target);
-        param.written(self.stage(target).map_or(&param.default, |stage| &stage.values[target.param]))
+        param.value_to_json(self.stage(target).map_or(&param.default, |stage| &stage.values[target.param]))
     }
 
     /// Whether the target is outside its scene's own stages: among `globals`, or in the master chain.
-    pub fn is_shared(&self, target: Target) -> bool {
-        self.stage(target).is_none_or(|stage| stage.home == Home::Master)
+    pub fn is_shared(&self, target: ParamRef) -> bool {
+        self.stage(target).is_none_or(|stage| stage.owner == ChainOwner::Master)
     }
 
     /// The target's range. `None` unless it is one number, which a whole colour or point is not.
-    pub fn range(&self, target: Target) -> Option<Range> {
+    pub fn range(&self, target: ParamRef) -> Option<Range> {
         let param = self.param(target);
         param.range(target.part.unwrap_or(0)).filter(|_| target.part.is_none() == param.parts().is_empty())
     }
 
     /// The error for an `address` that reaches nothing in `scene`, or with `None` in any scene.
-    // RENAME: unknown_address
-    pub(crate) fn why_unknown(&self, scene: Option<usize>, address: &str) -> Diagnostic {
+    pub(crate) fn unknown_address(&self, scene: Option<usize>, address: &str) -> Diagnostic {
         if address == BEAT || address.starts_with(SIGNALS) {
             return Diagnostic::new(format!("`{address}` can only be read"));
         }

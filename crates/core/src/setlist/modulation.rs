@@ -4,13 +4,13 @@
 use serde_json::Value as Json;
 
 use super::{
-    Target,
+    ParamRef,
     action::{RANGE, TO},
     signal,
 };
 use crate::{
     param::Range,
-    yaml::schema::{Key, defined, entries, key, list, map, needing, number, one_or_more, switch, text},
+    yaml::schema::{Key, defined, entries, key, list, map, number, one_or_more, requiring, switch, text},
 };
 
 pub const KEY: Key = key("modulate", "Signals that move parameters.", || list(defined("modulation")));
@@ -24,11 +24,11 @@ pub const KEYS: [Key; 5] = [
 pub const TARGET_KEYS: [Key; 2] = [TO, RANGE];
 
 pub fn schema() -> Json {
-    needing("to", map(&KEYS))
+    requiring("to", map(&KEYS))
 }
 
 pub fn macros_schema() -> Json {
-    entries(one_or_more(needing("to", map(&TARGET_KEYS))))
+    entries(one_or_more(requiring("to", map(&TARGET_KEYS))))
 }
 
 /// A signal that offsets one parameter's knob position, which runs from 0 to 1, or fires it if it is a trigger.
@@ -37,23 +37,21 @@ pub struct Modulation {
     /// The index among the setlist's `signals`.
     pub signal: usize,
     /// The parameter that it moves, which is one number.
-    pub target: Target,
+    pub target: ParamRef,
     /// The offset at a signal of 1, as a share of the knob's travel. It may be negative.
     pub depth: f64,
     /// If the modulation has an `id`, the index of its `/mod/<id>/depth` among the setlist's `globals`. That value
     /// multiplies `depth`, and holds the depth that the file gives.
-    // RENAME: depth_param
-    pub knob: Option<usize>,
+    pub depth_param: Option<usize>,
     /// Whether the signal is taken from -1 to 1, and not from 0 to 1.
     pub bipolar: bool,
     /// Where it comes from.
-    pub origin: Origin,
+    pub origin: ModulationOrigin,
 }
 
 /// Where a modulation comes from.
 #[derive(Clone, Copy, PartialEq)]
-// RENAME: ModulationOrigin
-pub enum Origin {
+pub enum ModulationOrigin {
     /// A scene's `modulate`.
     Scene,
     /// The top-level `modulate`.
@@ -67,7 +65,7 @@ pub struct MacroTarget {
     /// The index of the macro among the setlist's `globals`.
     pub global: usize,
     /// The parameter that it moves: one number in the scene's own stages.
-    pub target: Target,
+    pub target: ParamRef,
     /// The target's whole range, whose curve the macro follows.
     pub range: Range,
     /// The target's values at the two ends of the macro's travel.

@@ -3,14 +3,14 @@
 use anyhow::Result;
 
 use super::{
-    Modulation, Origin, Setlist, Target,
+    Modulation, ModulationOrigin, ParamRef, Setlist,
     address::{checked_address_part, read_address_part},
     modulation::{KEYS, MacroTarget, TARGET_KEYS},
     scene,
 };
 use crate::{
     command::{Global, MACROS, depth_address, split_knob},
-    param::{Kind, Param, Range},
+    param::{Param, ParamKind, Range},
     yaml::{Fields, Node, read_all},
 };
 
@@ -34,11 +34,11 @@ pub fn add_all(setlist: &mut Setlist, top_level: &[Node], scene_nodes: &[Node]) 
 }
 
 /// What `to` reaches in `scene`, or with `None` in each scene that has it. Empty if it lies in a broken stage.
-fn resolve_targets(setlist: &Setlist, scene: Option<usize>, to: &Node) -> Result<Vec<(Target, Range)>> {
+fn resolve_targets(setlist: &Setlist, scene: Option<usize>, to: &Node) -> Result<Vec<(ParamRef, Range)>> {
     let written = to.text()?;
     let (_, address) = split_knob(&written);
     let is_manual_only = |global: Global| {
-        global.counts_from_one() || global.writes_a_file() || matches!(global, Global::Crossfade | Global::Follow)
+        global.is_selector() || global.writes_a_file() || matches!(global, Global::Crossfade | Global::Follow)
     };
     if Global::at(address).is_some_and(is_manual_only) {
         return Err(to.error(format!(
@@ -58,7 +58,7 @@ fn resolve_targets(setlist: &Setlist, scene: Option<usize>, to: &Node) -> Result
         }
     }
     if found.is_empty() && !setlist.is_in_broken_stage(address) {
-        Err(to.error(setlist.why_unknown(scene, address)))
+        Err(to.error(setlist.unknown_address(scene, address)))
     } else {
         Ok(found)
     }
@@ -67,14 +67,14 @@ fn resolve_targets(setlist: &Setlist, scene: Option<usize>, to: &Node) -> Result
 /// Adds `param` to the setlist's `globals`. Its address works in `scene`, or with `None` in every scene.
 fn add_global(setlist: &mut Setlist, scene: Option<usize>, param: Param) {
     let addresses = scene.map_or(&mut setlist.addresses, |scene| &mut setlist.scenes[scene].addresses);
-    addresses.insert(param.name.clone(), Target::outside(setlist.globals.len()));
+    addresses.insert(param.name.clone(), ParamRef::of_global(setlist.globals.len()));
     setlist.globals.push(param.into());
 }
 
 fn add_macro(setlist: &mut Setlist, scene: usize, node: &Node) -> Result<()> {
     let address = format!("{MACROS}{}", checked_address_part(node.key(), node)?);
     if !setlist.addresses.contains_key(&address) {
-        let param = Param::new(&address, Kind::Number(Range::UNIT), 0.0);
+        let param = Param::new(&address, ParamKind::Number(Range::UNIT), 0.0);
         add_global(setlist, None, param.with_help("A knob that every scene gives its own meaning."));
     }
     let global = setlist.addresses[&address].param;
@@ -85,7 +85,7 @@ fn add_macro(setlist: &mut Setlist, scene: usize, node: &Node) -> Result<()> {
             if setlist.is_shared(target) || setlist.param(target).is_trigger() {
                 return Err(to.error("a macro turns numbers and switches of its own scene; name one under `/fx`"));
             }
-            let to_numbers = |ends: [f64; 2]| ends.map(|end| setlist.param(target).number_for(end));
+            let to_numbers = |ends: [f64; 2]| ends.map(|end| setlist.param(target).menu_index(end));
             let ends = fields.optional("range", Node::pair)?.map_or([range.min, range.max], to_numbers);
             setlist.scenes[scene].macros.push(MacroTarget { global, target, range, ends });
         }
@@ -109,7 +109,7 @@ fn add_depth(setlist: &mut Setlist, scene: Option<usize>, node: &Node) -> Result
         return Err(fields.required("id")?.error(format!("another modulation answers at `{address}`; rename one")));
     }
     let max = depth.abs().max(1.0);
-    let param = Param::new(address, Kind::Number(Range::linear(-max, max)), depth);
+    let param = Param::new(address, ParamKind::Number(Range::linear(-max, max)), depth);
     add_global(setlist, scene, param.with_help("How far the signal turns its knob."));
     Ok(())
 }
@@ -121,16 +121,21 @@ fn add_modulation(setlist: &mut Setlist, scene: Option<usize>, node: &Node) -> R
     let knob = address.and_then(|address| setlist.target(scene.unwrap_or(0), &address)).map(|knob| knob.param);
     let depth = if knob.is_some() { 1.0 } else { depth };
     let bipolar = fields.optional("bipolar", Node::switch)?.unwrap_or(false);
-    let origin = if scene.is_some() { Origin::Scene } else { Origin::Setlist };
+    let origin = if scene.is_some() { ModulationOrigin::Scene } else { ModulationOrigin::Setlist };
     for (target, _) in resolve_targets(setlist, scene, fields.required("to")?)? {
         let scene = &mut setlist.scenes[target.scene];
-        let modulation = Modulation { signal, target, depth, knob, bipolar, origin };
+        let modulation = Modulation { signal, target, depth, depth_param: knob, bipolar, origin };
         scene.modulations.push(modulation);
         // Moving a macro moves each of its targets by the same share of the macro's travel.
         for moved in scene.macros.iter().filter(|moved| target.stage.is_none() && moved.global == target.param) {
             let [from, to] = moved.ends.map(|end| moved.range.position(end));
             let depth = depth * (to - from);
-            scene.modulations.push(Modulation { target: moved.target, depth, origin: Origin::Macro, ..modulation });
+            scene.modulations.push(Modulation {
+                target: moved.target,
+                depth,
+                origin: ModulationOrigin::Macro,
+                ..modulation
+            });
         }
     }
     Ok(())

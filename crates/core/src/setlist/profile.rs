@@ -30,8 +30,7 @@ pub struct Profile {
 
 impl Profile {
     /// Whether a YAML document looks like a profile, and not like a setlist or a config.
-    // RENAME: recognises
-    pub fn is_meant(document: &Document) -> bool {
+    pub fn recognises(document: &Document) -> bool {
         document.root().has("mappings") && !document.root().has("scenes")
     }
 
@@ -82,8 +81,7 @@ impl Profile {
     }
 
     /// A copy whose mappings listen only to the profile's `port`, unless they name another. `None` without a `port`.
-    // RENAME: limited_to_port
-    pub fn at_its_port(&self) -> Option<Self> {
+    pub fn limited_to_port(&self) -> Option<Self> {
         let port = self.port.as_ref()?;
         let mut profile = self.clone();
         for mapping in &mut profile.mappings {

@@ -6,20 +6,20 @@ use anyhow::Result;
 use serde_yaml::Value as Yaml;
 
 use super::{
-    Setlist, Target,
+    ParamRef, Setlist,
     tree::{self, entry, find_key, settings},
 };
 use crate::{
     command::depth_address,
     diagnostic::Diagnostic,
-    param::Value,
+    param::ParamValue,
     yaml::{parse_value, rewrite},
 };
 
 /// Returns the text of `setlist` with these values written in, and its comments kept. Each target is a stage's
 /// parameter or a modulation's depth. It writes no file, but loads the setlist several times, so keep it off the frame
 /// thread. Fails if the text cannot be changed to read back as these values.
-pub fn with_values(setlist: &Setlist, values: &[(Target, Value)], shaders: &[PathBuf]) -> Result<String> {
+pub fn with_values(setlist: &Setlist, values: &[(ParamRef, ParamValue)], shaders: &[PathBuf]) -> Result<String> {
     let mut text = setlist.text.clone();
     let mut files = setlist.files.clone();
     let mut parse = |text: &str| setlist.with_text(text, shaders, &mut files);
@@ -28,7 +28,8 @@ pub fn with_values(setlist: &Setlist, values: &[(Target, Value)], shaders: &[Pat
         match target.stage {
             // Every scene has a copy of the master chain. The first scene's is the one that is written.
             Some(stage) if setlist.is_shared(*target) => {
-                let stage = stage - setlist.scenes[target.scene].own_stages() + setlist.scenes[0].own_stages();
+                let stage =
+                    stage - setlist.scenes[target.scene].own_stage_count() + setlist.scenes[0].own_stage_count();
                 wanted.scenes[0].stages[stage].values[target.param] = value.clone();
             }
             Some(stage) => wanted.scenes[target.scene].stages[stage].values[target.param] = value.clone(),
@@ -47,9 +48,9 @@ pub fn with_values(setlist: &Setlist, values: &[(Target, Value)], shaders: &[Pat
     Err(Diagnostic::new("these values cannot be written so that they read back the same").in_file(&setlist.file).into())
 }
 
-fn write_depth(tree: &mut Yaml, setlist: &Setlist, target: Target, value: &Value) -> Result<()> {
+fn write_depth(tree: &mut Yaml, setlist: &Setlist, target: ParamRef, value: &ParamValue) -> Result<()> {
     let param = setlist.param(target);
-    if param.written(value) == setlist.written(target) {
+    if param.value_to_json(value) == setlist.value_in_file(target) {
         return Ok(());
     }
     let is_top_level = setlist.addresses.contains_key(&param.name);
@@ -58,7 +59,7 @@ fn write_depth(tree: &mut Yaml, setlist: &Setlist, target: Target, value: &Value
         |modulation: &&mut Yaml| tree::text(modulation, "id").is_some_and(|id| depth_address(&id) == param.name);
     let modulation = entry(owner, "modulate").as_sequence_mut().into_iter().flatten().find(has_the_id);
     let modulation = modulation.ok_or_else(|| Diagnostic::new(format!("`{}` cannot be saved", param.name)))?;
-    *entry(modulation, "depth") = serde_yaml::to_value(param.written(value))?;
+    *entry(modulation, "depth") = serde_yaml::to_value(param.value_to_json(value))?;
     Ok(())
 }
 
@@ -67,13 +68,13 @@ fn write_differences(tree: &mut Yaml, found: &Setlist, wanted: &Setlist) -> Resu
     let mut differed = false;
     for (scene, (found, wanted)) in found.scenes.iter().zip(&wanted.scenes).enumerate() {
         // Every scene has a copy of the master chain. The first scene's is the one that is written.
-        let count = if scene == 0 { wanted.stages.len() } else { wanted.own_stages() };
+        let count = if scene == 0 { wanted.stages.len() } else { wanted.own_stage_count() };
         for (index, (found, stage)) in found.stages.iter().zip(&wanted.stages).enumerate().take(count) {
             for ((param, found), value) in stage.effect.params.iter().zip(&found.values).zip(&stage.values) {
-                if param.written(found) == param.written(value) {
+                if param.value_to_json(found) == param.value_to_json(value) {
                     continue;
                 }
-                let owner = tree::chain_owner(tree, scene, wanted, stage.home);
+                let owner = tree::chain_owner(tree, scene, wanted, stage.owner);
                 let settings = if stage.is_layer() {
                     owner
                 } else if !stage.is_listed() {
@@ -90,7 +91,7 @@ fn write_differences(tree: &mut Yaml, found: &Setlist, wanted: &Setlist) -> Resu
                 let under_inputs = stage.has_file_keys
                     && (name != param.name || name == "file" || is_in_inputs && !clashes_with_input);
                 let settings = if under_inputs { entry(settings, "inputs") } else { settings };
-                *entry(settings, name) = serde_yaml::to_value(param.written(value))?;
+                *entry(settings, name) = serde_yaml::to_value(param.value_to_json(value))?;
                 differed = true;
             }
         }

@@ -3,7 +3,7 @@
 use anyhow::Result;
 
 use super::{
-    Addresses, Home, Modulation, Stage, Target,
+    Addresses, ChainOwner, Modulation, ParamRef, Stage,
     address::read_address_part,
     modulation::{self, MacroTarget},
     stage::StageLoader,
@@ -13,8 +13,8 @@ use crate::{
     command::fit_to_address,
     effect::Chain,
     files::digest,
-    param::Value,
-    time::Span,
+    param::ParamValue,
+    time::TimeSpan,
     yaml::{
         Fields, Node, read_all,
         schema::{Key, defined, key, list, names_of, text},
@@ -60,7 +60,7 @@ pub struct Scene {
     /// The transition into it: its own `fade`, or else the setlist's.
     pub fade: Fade,
     /// How long the autopilot stays: its own `hold`, or else the setlist's.
-    pub hold: Option<Span>,
+    pub hold: Option<TimeSpan>,
     /// The addresses of its stages' parameters, and of its own modulations' depths.
     pub addresses: Addresses,
     /// Its own, and those of the setlist that reach something while it plays.
@@ -93,8 +93,7 @@ pub fn fields<'a>(node: &Node<'a>) -> Result<Fields<'a>> {
 }
 
 /// The union of two scenes' or effects' `hears`.
-// RENAME: union_of_hears
-pub fn either(these: [bool; 3], those: [bool; 3]) -> [bool; 3] {
+pub fn union_of_hears(these: [bool; 3], those: [bool; 3]) -> [bool; 3] {
     std::array::from_fn(|part| these[part] || those[part])
 }
 
@@ -108,7 +107,7 @@ impl Scene {
             Some(layers) => reader.read_layers(layers, &fields)?,
             None => reader.read_feedback(&fields, 0, "inject".into()).map(|()| vec![None])?,
         };
-        reader.read_chain(&fields, Home::Scene, Chain::Post)?;
+        reader.read_chain(&fields, ChainOwner::Scene, Chain::Post)?;
         let stages = [&reader.stages, master].concat();
         Ok(Self {
             address_part: fit_to_address(&name),
@@ -117,7 +116,7 @@ impl Scene {
             sampling: fields.optional("sampling", |node| node.one_of(&SAMPLINGS))?.unwrap_or(Sampling::Bilinear),
             fade: fields.get("fade").or(top.get("fade")).map_or(Ok(Fade::CUT), Fade::read)?,
             hold: fields.get("hold").or(top.get("hold")).map(|hold| timing::read_span(hold, 0.01)).transpose()?,
-            hears: stages.iter().map(|stage| stage.effect.hears()).fold([false; 3], either),
+            hears: stages.iter().map(|stage| stage.effect.hears()).fold([false; 3], union_of_hears),
             addresses: stage_addresses(&stages),
             stages,
             modulations: Vec::new(),
@@ -126,28 +125,29 @@ impl Scene {
     }
 
     /// How many of `stages` come before the master chain.
-    // RENAME: own_stage_count
-    pub fn own_stages(&self) -> usize {
-        self.stages.partition_point(|stage| stage.home != Home::Master)
+    pub fn own_stage_count(&self) -> usize {
+        self.stages.partition_point(|stage| stage.owner != ChainOwner::Master)
     }
 
     /// Its chains in the order in which they act, with names like `loop`, `<layer>/loop` and `master`. Edits use these
     /// names.
-    pub fn chains(&self) -> Vec<(String, Home, Chain)> {
+    pub fn chains(&self) -> Vec<(String, ChainOwner, Chain)> {
         let mut chains = Vec::new();
         for (layer, name) in self.layers.iter().enumerate() {
             let prefix = name.as_ref().map_or(String::new(), |name| format!("{name}/"));
             let own = Chain::NAMED.into_iter().filter(|(_, chain)| name.is_some() || *chain != Chain::Post);
-            chains.extend(own.map(|(key, chain)| (format!("{prefix}{key}"), Home::Layer(layer), chain)));
+            chains.extend(own.map(|(key, chain)| (format!("{prefix}{key}"), ChainOwner::Layer(layer), chain)));
         }
-        chains.extend([("post".into(), Home::Scene, Chain::Post), (MASTER_CHAIN.into(), Home::Master, Chain::Post)]);
+        chains.extend([
+            ("post".into(), ChainOwner::Scene, Chain::Post),
+            (MASTER_CHAIN.into(), ChainOwner::Master, Chain::Post),
+        ]);
         chains
     }
 
     /// For each layer, the layer of `before` whose history it inherits: the one of the same name, or else the lowest
     /// that is unclaimed. `None` if none is left.
-    // RENAME: inherited_layers
-    pub fn heirs(&self, before: &Self) -> Vec<Option<usize>> {
+    pub fn inherited_layers(&self, before: &Self) -> Vec<Option<usize>> {
         let mut unclaimed = (0..before.layers.len()).filter(|layer| !self.layers.contains(&before.layers[*layer]));
         self.layers
             .iter()
@@ -156,11 +156,11 @@ impl Scene {
     }
 
     /// A hash of all that compiling depends on. Scenes with the same one differ at most in their parameters' numbers.
-    // RENAME: structure_digest
-    pub fn shape(&self) -> u64 {
+    pub fn structure_digest(&self) -> u64 {
         let shape = |stage: &Stage| {
-            let texts = stage.values.iter().map(|value| if let Value::Text(text) = value { text.as_str() } else { "" });
-            let place = (stage.home, stage.chain as u8, stage.looped);
+            let texts =
+                stage.values.iter().map(|value| if let ParamValue::Text(text) = value { text.as_str() } else { "" });
+            let place = (stage.owner, stage.chain as u8, stage.looped);
             digest((&stage.id, place, &stage.effect.file, stage.digest, texts.collect::<Vec<_>>()))
         };
         digest((self.stages.iter().map(shape).collect::<Vec<_>>(), self.sampling as u8))
@@ -172,10 +172,10 @@ fn stage_addresses(stages: &[Stage]) -> Addresses {
     for (index, stage) in stages.iter().enumerate() {
         for (param, declared) in stage.effect.params.iter().enumerate() {
             let address = format!("{}/{}", stage.address(), declared.name);
-            let target = Target { stage: Some(index), ..Target::outside(param) };
+            let target = ParamRef { stage: Some(index), ..ParamRef::of_global(param) };
             // A parameter that names a file has no address, so that no message from outside can open one.
             if !declared.kind.is_asset() {
-                let part = |(part, name)| (format!("{address}/{name}"), Target { part: Some(part), ..target });
+                let part = |(part, name)| (format!("{address}/{name}"), ParamRef { part: Some(part), ..target });
                 addresses.extend(declared.parts().iter().enumerate().map(part));
                 addresses.insert(address, target);
             }
@@ -187,7 +187,7 @@ fn stage_addresses(stages: &[Stage]) -> Addresses {
 /// Reads the setlist's own `post`.
 pub(super) fn read_master_chain(top: &Fields, loader: &mut StageLoader) -> Result<Vec<Stage>> {
     let mut reader = ChainReader { stages: Vec::new(), loader };
-    reader.read_chain(top, Home::Master, Chain::Post)?;
+    reader.read_chain(top, ChainOwner::Master, Chain::Post)?;
     Ok(reader.stages)
 }
 
@@ -201,7 +201,7 @@ impl ChainReader<'_> {
     fn add(&mut self, stage: Stage, node: &Node) -> Result<()> {
         let (id, key) = (&stage.id, if stage.is_layer() { "name" } else { "id" });
         if id == "inject" || self.stages.iter().any(|other| other.id == *id) {
-            let subject = if stage.home == Home::Master { "this `post`" } else { "this scene" };
+            let subject = if stage.owner == ChainOwner::Master { "this `post`" } else { "this scene" };
             return Err(
                 node.error(format!("{subject} already has a stage `{id}`; give this one its own, like `{key}: {id}2`"))
             );
@@ -212,7 +212,7 @@ impl ChainReader<'_> {
         Ok(())
     }
 
-    fn read_chain(&mut self, parent: &Fields, home: Home, chain: Chain) -> Result<()> {
+    fn read_chain(&mut self, parent: &Fields, home: ChainOwner, chain: Chain) -> Result<()> {
         let read = |node: &Node| {
             let stage = Stage { looped: chain == Chain::Loop, ..Stage::read(node, (home, chain), self.loader)? };
             self.add(stage, node)
@@ -222,8 +222,8 @@ impl ChainReader<'_> {
 
     /// Reads all that goes into one layer's history: `source`, `loop` and `inject`. `inject` is the id for that stage.
     fn read_feedback(&mut self, parent: &Fields, layer: usize, inject: String) -> Result<()> {
-        self.read_chain(parent, Home::Layer(layer), Chain::Source)?;
-        self.read_chain(parent, Home::Layer(layer), Chain::Loop)?;
+        self.read_chain(parent, ChainOwner::Layer(layer), Chain::Source)?;
+        self.read_chain(parent, ChainOwner::Layer(layer), Chain::Loop)?;
         let inject = Stage::inject(inject, layer, parent.get("inject"), self.loader)?;
         self.stages.push(Stage { looped: parent.get("loop").is_some(), ..inject });
         Ok(())
@@ -246,7 +246,7 @@ impl ChainReader<'_> {
             let name = fields.optional("name", read_address_part)?;
             let name = name.unwrap_or_else(|| format!("layer{}", layer + 1));
             self.read_feedback(&fields, layer, format!("{name}/inject"))?;
-            self.read_chain(&fields, Home::Layer(layer), Chain::Post)?;
+            self.read_chain(&fields, ChainOwner::Layer(layer), Chain::Post)?;
             let stage = Stage::layer(name.clone(), layer, node, &fields, self.loader)?;
             self.add(stage, node)?;
             names.push(Some(name));

@@ -10,7 +10,7 @@ use crate::{
     command::Global,
     effect::{Effect, EffectLibrary},
     import::IMPORTERS,
-    yaml::schema::{any, defined, described, document, list, map, needing, object, text, text_like},
+    yaml::schema::{any, defined, described, document, list, map, object, requiring, text, text_like},
 };
 
 /// The JSON Schema of a setlist whose stages can name `effects`. Fails only if an embedded effect is broken.
@@ -20,7 +20,7 @@ pub fn schema(effects: &[Arc<Effect>]) -> Result<Json> {
     let mut layer = map(&scene::layer_keys());
     params(&*library.layer()?).for_each(|(name, param)| layer["properties"][name] = param);
     for (name, definition) in [
-        ("scene", needing("name", map(&scene::keys()))),
+        ("scene", requiring("name", map(&scene::keys()))),
         ("layer", layer),
         ("inject", object(params(&*library.inject()?))),
         ("chain", list(defined("stage"))),
@@ -29,7 +29,7 @@ pub fn schema(effects: &[Arc<Effect>]) -> Result<Json> {
     ] {
         definitions[name] = definition;
     }
-    Ok(document("An Afterimage setlist", needing("scenes", map(&KEYS)), definitions))
+    Ok(document("An Afterimage setlist", requiring("scenes", map(&KEYS)), definitions))
 }
 
 /// The definitions that a config's schema shares with a setlist's. The addresses that it suggests assume that stages
@@ -56,7 +56,7 @@ fn stage(effects: &[Arc<Effect>]) -> Json {
     // Only the file knows which further keys it takes.
     let imported = IMPORTERS.iter().map(|importer| (importer.key, importer.description));
     let files = [("wgsl", "An effect of your own.")].into_iter().chain(imported).map(|(kind, help)| {
-        let mut settings = needing("file", object([("file".into(), text()), id()]));
+        let mut settings = requiring("file", object([("file".into(), text()), id()]));
         settings["additionalProperties"] = json!(true);
         (kind.to_owned(), described(settings, help))
     });

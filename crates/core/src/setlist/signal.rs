@@ -9,10 +9,10 @@ use super::{
 };
 use crate::{
     analysis::Band,
-    time::Span,
+    time::TimeSpan,
     yaml::{
         Fields, Node, read_all,
-        schema::{Key, any, key, list, map, names_of, needing, number, pair, text_like},
+        schema::{Key, any, key, list, map, names_of, number, pair, requiring, text_like},
     },
 };
 
@@ -59,16 +59,14 @@ pub struct Signal {
     /// It answers at `/signal/<name>`.
     pub name: String,
     /// How its value is computed.
-    // RENAME: kind
-    pub follows: Follows,
+    pub kind: SignalKind,
     /// Whether it comes from the sound, directly or through other signals. `/master/reactivity` scales these.
     pub is_audio: bool,
 }
 
 /// How a signal is computed. It refers to other signals by their index among the setlist's.
 #[derive(Clone)]
-// RENAME: SignalKind
-pub enum Follows {
+pub enum SignalKind {
     /// The level of the sound, or of a band of its frequencies.
     Band(Band),
     /// A pulse at each onset in the sound.
@@ -118,7 +116,7 @@ pub enum Follows {
 #[derive(Clone, Copy)]
 pub struct Cycle {
     /// Above zero.
-    pub period: Span,
+    pub period: TimeSpan,
     /// How far into the first cycle the show starts, from 0 to 1.
     pub phase: f64,
 }
@@ -164,19 +162,19 @@ pub enum StepShape {
 #[derive(Clone, Copy)]
 pub struct Envelope {
     /// How long it rises.
-    pub attack: Span,
+    pub attack: TimeSpan,
     /// How long it falls to `sustain`.
-    pub decay: Span,
+    pub decay: TimeSpan,
     /// The level while it is held, from 0 to 1.
     pub sustain: f64,
     /// How long it falls to 0 after its release.
-    pub release: Span,
+    pub release: TimeSpan,
 }
 
 /// The first key of each kind of signal is the one that names the kind.
 pub fn schema() -> Json {
     any([&LFO_KEYS[..], &BAND_KEYS, &STEPS_KEYS, &SAMPLE_KEYS, &ENVELOPE_KEYS]
-        .map(|keys| needing(keys[0].name, map(keys))))
+        .map(|keys| requiring(keys[0].name, map(keys))))
 }
 
 /// The schema of a reference to a signal.
@@ -184,16 +182,16 @@ pub fn name_schema() -> Json {
     text_like(built_in().map(|(name, _)| name))
 }
 
-fn built_in() -> [(&'static str, Follows); 7] {
-    let band = |hertz| Follows::Band(Band { hertz, attack: DEFAULT_ATTACK, release: DEFAULT_RELEASE });
+fn built_in() -> [(&'static str, SignalKind); 7] {
+    let band = |hertz| SignalKind::Band(Band { hertz, attack: DEFAULT_ATTACK, release: DEFAULT_RELEASE });
     [
         ("level", band(None)),
         ("bass", band(Some([20.0, 200.0]))),
         ("mid", band(Some([200.0, 3000.0]))),
         ("treble", band(Some([3000.0, 16000.0]))),
-        ("onset", Follows::Onset),
-        ("beat", Follows::Beat),
-        ("phase", Follows::Lfo { shape: Wave::Saw, cycle: Cycle { period: Span::Beats(1.0), phase: 0.0 } }),
+        ("onset", SignalKind::Onset),
+        ("beat", SignalKind::Beat),
+        ("phase", SignalKind::Lfo { shape: Wave::Saw, cycle: Cycle { period: TimeSpan::Beats(1.0), phase: 0.0 } }),
     ]
 }
 
@@ -209,19 +207,21 @@ pub fn read_signals(entries: &[Node]) -> Result<Vec<Signal>> {
         }
     }
     let source = |signal: &usize| match follows[*signal] {
-        Follows::Sample { of, .. } | Follows::SampleOn { of, .. } | Follows::Envelope { on: Some(of), .. } => Some(of),
+        SignalKind::Sample { of, .. } | SignalKind::SampleOn { of, .. } | SignalKind::Envelope { on: Some(of), .. } => {
+            Some(of)
+        }
         _ => None,
     };
     let signal = |(signal, name): (usize, &&str)| {
         // Signals may follow each other in a circle, so stop after visiting as many as there are.
         let mut sources = std::iter::successors(Some(signal), source).take(follows.len());
-        let is_audio = sources.any(|source| matches!(follows[source], Follows::Band(_) | Follows::Onset));
-        Signal { name: name.to_string(), follows: follows[signal].clone(), is_audio }
+        let is_audio = sources.any(|source| matches!(follows[source], SignalKind::Band(_) | SignalKind::Onset));
+        Signal { name: name.to_string(), kind: follows[signal].clone(), is_audio }
     };
     Ok(names.iter().enumerate().map(signal).collect())
 }
 
-fn read(node: &Node, names: &[&str]) -> Result<Follows> {
+fn read(node: &Node, names: &[&str]) -> Result<SignalKind> {
     let name = checked_address_part(node.key(), node)?;
     // Fails unless it is a map.
     node.entries()?;
@@ -258,46 +258,46 @@ fn waves(width: f64) -> [(&'static str, Wave); 8] {
     ]
 }
 
-fn read_lfo(node: &Node) -> Result<Follows> {
+fn read_lfo(node: &Node) -> Result<SignalKind> {
     let fields = node.fields("an LFO", &LFO_KEYS)?;
     let waves = waves(read_fraction(&fields, "width", 0.5)?);
-    Ok(Follows::Lfo { shape: fields.required("lfo")?.one_of(&waves)?, cycle: read_cycle(node, &fields)? })
+    Ok(SignalKind::Lfo { shape: fields.required("lfo")?.one_of(&waves)?, cycle: read_cycle(node, &fields)? })
 }
 
-fn read_steps(node: &Node) -> Result<Follows> {
+fn read_steps(node: &Node) -> Result<SignalKind> {
     let fields = node.fields("a step sequence", &STEPS_KEYS)?;
     let values = fields.required("steps")?.list(|step| step.number_in(0.0..=1.0))?;
     if values.is_empty() {
         return Err(fields.required("steps")?.error("there are no steps; write them like [1, 0, 0.5, 0]"));
     }
     let shape = fields.optional("shape", |node| node.one_of(&STEP_SHAPES))?.unwrap_or(StepShape::Hold);
-    Ok(Follows::Steps { values, shape, cycle: read_cycle(node, &fields)? })
+    Ok(SignalKind::Steps { values, shape, cycle: read_cycle(node, &fields)? })
 }
 
-fn read_sample(node: &Node, names: &[&str]) -> Result<Follows> {
+fn read_sample(node: &Node, names: &[&str]) -> Result<SignalKind> {
     let fields = node.fields("a sample-and-hold", &SAMPLE_KEYS)?;
     let of = fields.required("sample")?.choice(names)?;
     match (fields.get("on"), fields.get("seconds").or(fields.get("beats"))) {
-        (Some(on), None) => Ok(Follows::SampleOn { of, on: on.choice(names)? }),
-        (None, Some(_)) => Ok(Follows::Sample { of, cycle: read_cycle(node, &fields)? }),
+        (Some(on), None) => Ok(SignalKind::SampleOn { of, on: on.choice(names)? }),
+        (None, Some(_)) => Ok(SignalKind::Sample { of, cycle: read_cycle(node, &fields)? }),
         _ => Err(node.error("a sample-and-hold needs one of `seconds`, `beats` and `on`")),
     }
 }
 
-fn read_envelope(node: &Node, names: &[&str]) -> Result<Follows> {
+fn read_envelope(node: &Node, names: &[&str]) -> Result<SignalKind> {
     let fields = node.fields("an envelope's signal", &ENVELOPE_KEYS)?;
     let parts = fields.required("envelope")?.fields("an envelope", &ADSR_KEYS)?;
-    let time = |key, default| parts.get(key).map_or(Ok(Span::Seconds(default)), |node| read_span(node, 0.0));
+    let time = |key, default| parts.get(key).map_or(Ok(TimeSpan::Seconds(default)), |node| read_span(node, 0.0));
     let times = Envelope {
         attack: time("attack", 0.0)?,
         decay: time("decay", 0.5)?,
         sustain: read_fraction(&parts, "sustain", 0.0)?,
         release: time("release", 0.5)?,
     };
-    Ok(Follows::Envelope { times, on: fields.optional("on", |on| on.choice(names))? })
+    Ok(SignalKind::Envelope { times, on: fields.optional("on", |on| on.choice(names))? })
 }
 
-fn read_band(node: &Node) -> Result<Follows> {
+fn read_band(node: &Node) -> Result<SignalKind> {
     let fields = node.fields("a band", &BAND_KEYS)?;
     let band = fields.required("band")?;
     let [low, high] = band.pair()?;
@@ -305,7 +305,7 @@ fn read_band(node: &Node) -> Result<Follows> {
         return Err(band.error("a `band` rises from one frequency to another, in hertz, like [40, 110]"));
     }
     let seconds = |key, default| fields.get(key).map_or(Ok(default), |node| node.number_in(0.0..=60.0));
-    Ok(Follows::Band(Band {
+    Ok(SignalKind::Band(Band {
         hertz: Some([low, high]),
         attack: seconds("attack", DEFAULT_ATTACK)?,
         release: seconds("release", DEFAULT_RELEASE)?,

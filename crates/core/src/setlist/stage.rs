@@ -9,14 +9,14 @@ use anyhow::{Error, Result};
 
 use super::address::read_address_part;
 use crate::{
-    asset::{Asset, Assets, Video, read_image},
+    asset::{Asset, Assets, VideoLocation, read_image},
     command::MASTER_FX,
     diagnostic::Diagnostic,
-    effect::{Chain, Effect, EffectLibrary, Role},
+    effect::{Chain, Effect, EffectKind, EffectLibrary},
     effect::{ForeignImage, PictureInputs},
     files::Files,
     import::{IMPORTERS, Importer},
-    param::{Kind, Value},
+    param::{ParamKind, ParamValue},
     suggest::remedy,
     yaml::{Fields, Node},
 };
@@ -35,8 +35,7 @@ impl StageLoader {
 
 /// What owns the chain that a stage is in.
 #[derive(Clone, Copy, Debug, PartialEq, Hash)]
-// RENAME: ChainOwner
-pub enum Home {
+pub enum ChainOwner {
     /// The layer with this index. A scene without `layers` has its `source`, `loop` and `inject` in layer 0.
     Layer(usize),
     /// The scene: this is its `post`, after all layers.
@@ -51,14 +50,13 @@ pub struct Stage {
     /// Its name in addresses. It is unique among the scene's own stages, or in the master chain.
     pub id: String,
     /// What owns its chain.
-    // RENAME: owner
-    pub home: Home,
+    pub owner: ChainOwner,
     /// Which of the owner's chains it is in.
     pub chain: Chain,
     /// What it does.
     pub effect: Arc<Effect>,
     /// For each of the effect's parameters, the value in the setlist, or else the default.
-    pub values: Vec<Value>,
+    pub values: Vec<ParamValue>,
     /// For each of the effect's parameters, the image, font or video that it names.
     pub assets: Vec<Option<Asset>>,
     /// Whether the effect is a user's file, and not an embedded one.
@@ -76,18 +74,17 @@ pub struct Stage {
 impl Stage {
     /// The start of its parameters' addresses: `/fx/<id>` or `/master/fx/<id>`.
     pub fn address(&self) -> String {
-        format!("{}{}", if self.home == Home::Master { MASTER_FX } else { "/fx/" }, self.id)
+        format!("{}{}", if self.owner == ChainOwner::Master { MASTER_FX } else { "/fx/" }, self.id)
     }
 
     /// Whether it is an item of a chain in the file. `inject` and layer stages are not.
     pub fn is_listed(&self) -> bool {
-        self.effect.role != Role::Inject && !self.is_layer()
+        self.effect.kind != EffectKind::Inject && !self.is_layer()
     }
 
     /// Whether it is the same stage as `before`, from an earlier version of its scene, and so keeps that one's state.
-    // RENAME: continues
-    pub fn goes_on_from(&self, before: &Self) -> bool {
-        let is_master = |stage: &Self| stage.home == Home::Master;
+    pub fn continues(&self, before: &Self) -> bool {
+        let is_master = |stage: &Self| stage.owner == ChainOwner::Master;
         self.id == before.id && self.effect.name == before.effect.name && is_master(self) == is_master(before)
     }
 
@@ -97,14 +94,14 @@ impl Stage {
     }
 
     /// The index of each parameter that names a clip, a stream or a camera, and what it names.
-    pub fn videos(&self) -> impl Iterator<Item = (usize, &Video)> {
+    pub fn videos(&self) -> impl Iterator<Item = (usize, &VideoLocation)> {
         let video =
             |(param, asset)| if let &Some(Asset::Video(ref video)) = asset { Some((param, video)) } else { None };
         self.assets.iter().enumerate().filter_map(video)
     }
 
     /// Reads an item of a chain: an effect's name, or a map from that name to its settings.
-    pub(super) fn read(node: &Node, position: (Home, Chain), loader: &mut StageLoader) -> Result<Self> {
+    pub(super) fn read(node: &Node, position: (ChainOwner, Chain), loader: &mut StageLoader) -> Result<Self> {
         let (name, settings) = match node.is_map().then(|| node.entries().unwrap_or_default()).as_deref() {
             Some([only]) => (only.key().to_owned(), Some(only.clone())),
             Some([first, second, ..]) => {
@@ -142,7 +139,7 @@ impl Stage {
             ..Self::with_defaults(id.unwrap_or_else(|| effect.name.clone()), position, effect)
         };
         // A broken file's inputs are unknown, so its settings cannot be checked.
-        if let Some(settings) = settings.as_ref().filter(|_| stage.effect.fault.is_none()) {
+        if let Some(settings) = settings.as_ref().filter(|_| stage.effect.load_error.is_none()) {
             let own_keys: &[&str] = if stage.has_file_keys { &["id", "file", "inputs"] } else { &["id"] };
             let settings = read_settings(settings, &stage.effect, own_keys)?;
             stage.id = settings.optional("id", read_address_part)?.unwrap_or(stage.id);
@@ -175,7 +172,7 @@ impl Stage {
 
     /// Reads a layer's `inject` stage.
     pub(super) fn inject(id: String, layer: usize, settings: Option<&Node>, loader: &mut StageLoader) -> Result<Self> {
-        let stage = Self::with_defaults(id, (Home::Layer(layer), Chain::Loop), loader.effects.inject()?);
+        let stage = Self::with_defaults(id, (ChainOwner::Layer(layer), Chain::Loop), loader.effects.inject()?);
         let Some(node) = settings else { return Ok(stage) };
         let settings = read_settings(node, &stage.effect, &[])?;
         stage.with_settings(node, &settings, loader)
@@ -189,7 +186,7 @@ impl Stage {
         fields: &Fields,
         loader: &mut StageLoader,
     ) -> Result<Self> {
-        Self::with_defaults(id, (Home::Layer(layer), Chain::Post), loader.effects.layer()?)
+        Self::with_defaults(id, (ChainOwner::Layer(layer), Chain::Post), loader.effects.layer()?)
             .with_settings(node, fields, loader)
     }
 
@@ -199,11 +196,11 @@ impl Stage {
         Ok(Self { digest: loader.assets.files.take_digest(), ..self })
     }
 
-    fn with_defaults(id: String, (home, chain): (Home, Chain), effect: Arc<Effect>) -> Self {
+    fn with_defaults(id: String, (home, chain): (ChainOwner, Chain), effect: Arc<Effect>) -> Self {
         let values = effect.params.iter().map(|param| param.default.clone()).collect();
         Self {
             id,
-            home,
+            owner: home,
             chain,
             values,
             assets: vec![None; effect.params.len()],
@@ -231,7 +228,7 @@ impl Stage {
         }
         // Presets go first, so that a value which is written out wins.
         let from_presets = written.iter().flat_map(|(param, value)| match value {
-            Value::Number(choice) => self.effect.preset(*param, *choice as usize),
+            ParamValue::Number(choice) => self.effect.preset(*param, *choice as usize),
             _ => &[],
         });
         for (param, value) in from_presets.chain(&written) {
@@ -243,13 +240,15 @@ impl Stage {
     fn open_assets(&mut self, loader: &mut StageLoader) -> Result<()> {
         for (index, asset) in self.assets.iter_mut().enumerate() {
             *asset = match (&self.effect.params[index].kind, &self.values[index]) {
-                (Kind::Image, Value::Text(name)) if !name.is_empty() => Some(loader.assets.image(name)?),
-                (Kind::Video, Value::Text(name)) if !name.is_empty() => Some(loader.assets.video(name)),
-                (Kind::Camera, Value::Text(name)) => Some(Asset::Video(Video::Camera(name.clone()))),
-                (Kind::Image | Kind::Video, _) if Some(index) == self.effect.roles.file && !self.has_file_keys => {
+                (ParamKind::Image, ParamValue::Text(name)) if !name.is_empty() => Some(loader.assets.image(name)?),
+                (ParamKind::Video, ParamValue::Text(name)) if !name.is_empty() => Some(loader.assets.video(name)),
+                (ParamKind::Camera, ParamValue::Text(name)) => Some(Asset::Video(VideoLocation::Camera(name.clone()))),
+                (ParamKind::Image | ParamKind::Video, _)
+                    if Some(index) == self.effect.roles.file && !self.has_file_keys =>
+                {
                     return Err(Diagnostic::new("it needs a `file`").with_remedy("add one").into());
                 }
-                (Kind::Font, Value::Text(name)) => Some(loader.assets.font(name)?),
+                (ParamKind::Font, ParamValue::Text(name)) => Some(loader.assets.font(name)?),
                 _ => None,
             };
         }

@@ -5,7 +5,7 @@ use std::path::Path;
 use anyhow::Result;
 
 use super::*;
-use crate::{diagnostic::Diagnostic, param::Value};
+use crate::{diagnostic::Diagnostic, param::ParamValue};
 
 fn parse(text: &str) -> Result<Setlist> {
     Setlist::parse("friday.yaml", text, Path::new(""), &[])
@@ -102,7 +102,10 @@ fn text_that_is_not_a_setlist_is_refused() {
 fn letter_case_merges_and_numeric_names_load_as_the_clean_file_does() {
     let setlist = parse("Scenes:\r\n- name: 1999\r\n  Loop:\r\n  - Decay: { <<: { Half_Life: 2 } }\r\n").unwrap();
     let stage = &setlist.scenes[0].stages[0];
-    assert_eq!((setlist.scene("1999"), stage.id.as_str(), &stage.values[0]), (Ok(0), "decay", &Value::Number(2.0)));
+    assert_eq!(
+        (setlist.scene("1999"), stage.id.as_str(), &stage.values[0]),
+        (Ok(0), "decay", &ParamValue::Number(2.0))
+    );
 }
 
 fn edit(text: &str, steps: &[&str]) -> Result<String> {
@@ -252,7 +255,7 @@ fn a_renamed_scene_is_found_when_others_are_added_or_removed() {
         let names: Vec<_> = before.chars().map(|name| format!("{name}_")).collect();
         names
             .iter()
-            .map(|name| setlist.scene_after(&names, name).map_or('-', |scene| now.as_bytes()[scene].into()))
+            .map(|name| setlist.successor_by_name(&names, name).map_or('-', |scene| now.as_bytes()[scene].into()))
             .collect()
     };
     assert_eq!(

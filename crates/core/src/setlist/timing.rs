@@ -6,7 +6,7 @@ use serde_json::Value as Json;
 use crate::{
     command::Global,
     param::Range,
-    time::Span,
+    time::TimeSpan,
     yaml::{
         Fields, Node,
         schema::{Key, any, key, map, names, number, pair, switch},
@@ -35,13 +35,12 @@ pub fn span_schema() -> Json {
 }
 
 pub fn bpm_schema() -> Json {
-    any([number(), names(Leader::NAMES), map(&[AUTO])])
+    any([number(), names(TempoSource::NAMES), map(&[AUTO])])
 }
 
 /// Where the tempo comes from. The discriminant is the value of `/tempo/follow`.
 #[derive(Clone, Copy, Debug, PartialEq)]
-// RENAME: TempoSource
-pub enum Leader {
+pub enum TempoSource {
     /// A number, or taps.
     Manual,
     /// MIDI clock.
@@ -52,7 +51,7 @@ pub enum Leader {
     Link,
 }
 
-impl Leader {
+impl TempoSource {
     /// In the order of their discriminants.
     pub(crate) const ALL: [Self; 4] = [Self::Manual, Self::Midi, Self::Auto, Self::Link];
     /// As a setlist writes them, in the same order.
@@ -61,8 +60,7 @@ impl Leader {
     pub(crate) const NO_LINK: &str = "this Afterimage was built without Ableton Link; build it with `--features link`";
 
     /// Whether this build supports it. Link needs the `link` feature.
-    // RENAME: is_available
-    pub(crate) fn is_built(self) -> bool {
+    pub(crate) fn is_available(self) -> bool {
         self != Self::Link || cfg!(feature = "link")
     }
 }
@@ -72,11 +70,9 @@ pub struct Timing {
     /// The tempo to start with. `None` if the setlist gives neither a number nor a range.
     pub bpm: Option<f64>,
     /// `None` if the setlist has no `bpm`.
-    // RENAME: tempo_source
-    pub leader: Option<Leader>,
+    pub tempo_source: Option<TempoSource>,
     /// The slowest and the fastest tempo that the beat tracker looks for, in beats a minute.
-    // RENAME: bpm_search
-    pub search: [f64; 2],
+    pub bpm_search: [f64; 2],
     /// What a change of scene waits for: 0 nothing, 1 a beat, 2 a bar.
     pub quantise: usize,
     /// Whether scenes change by themselves. The default is whether any scene has a `hold`.
@@ -87,7 +83,7 @@ pub struct Timing {
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Fade {
     /// Zero for a cut.
-    pub length: Span,
+    pub length: TimeSpan,
     /// Whether the new scene starts from the old scene's history.
     pub melt: bool,
 }
@@ -96,7 +92,7 @@ impl Timing {
     /// The value that the setlist gives each of these globals, or `None` where it leaves one as it is.
     pub(crate) fn globals(&self) -> [(Global, Option<f64>); 4] {
         [
-            (Global::Follow, self.leader.map(|leader| (leader as u8).into())),
+            (Global::Follow, self.tempo_source.map(|leader| (leader as u8).into())),
             (Global::Bpm, self.bpm),
             (Global::Quantise, Some(self.quantise as f64)),
             (Global::Autopilot, Some(self.autopilot.into())),
@@ -106,8 +102,8 @@ impl Timing {
     pub(super) fn read(top: &Fields, any_scene_holds: bool) -> Result<Self> {
         let mut timing = Self {
             bpm: None,
-            leader: None,
-            search: DEFAULT_BPM_SEARCH,
+            tempo_source: None,
+            bpm_search: DEFAULT_BPM_SEARCH,
             quantise: top.optional("quantise", |node| node.choice(&QUANTISE_NAMES))?.unwrap_or(0),
             autopilot: top.optional("autopilot", Node::switch)?.unwrap_or(any_scene_holds),
         };
@@ -116,28 +112,32 @@ impl Timing {
     }
 
     fn read_bpm(&mut self, node: &Node) -> Result<()> {
-        self.leader = Some(if node.is_map() {
+        self.tempo_source = Some(if node.is_map() {
             let fields = node.fields("`bpm`", &[AUTO])?;
             let range = fields.required("auto")?;
-            self.search = match range.list(|end| end.number_in(MAX_BPM_SEARCH))?[..] {
+            self.bpm_search = match range.list(|end| end.number_in(MAX_BPM_SEARCH))?[..] {
                 [slowest, fastest] if slowest < fastest => [slowest, fastest],
                 _ => return Err(range.error("`auto` takes the slowest and the fastest tempo, like [120, 180]")),
             };
-            self.bpm = Some(120f64.clamp(self.search[0], self.search[1]));
-            Leader::Auto
+            self.bpm = Some(120f64.clamp(self.bpm_search[0], self.bpm_search[1]));
+            TempoSource::Auto
         } else if node.text()?.starts_with(char::is_alphabetic) {
-            Leader::ALL[node.choice(&Leader::NAMES)?]
+            TempoSource::ALL[node.choice(&TempoSource::NAMES)?]
         } else {
             self.bpm = Some(node.number_in(BPM.min..=BPM.max)?);
-            Leader::Manual
+            TempoSource::Manual
         });
-        if self.leader.is_some_and(|leader| !leader.is_built()) { Err(node.error(Leader::NO_LINK)) } else { Ok(()) }
+        if self.tempo_source.is_some_and(|leader| !leader.is_available()) {
+            Err(node.error(TempoSource::NO_LINK))
+        } else {
+            Ok(())
+        }
     }
 }
 
 impl Fade {
     /// No fade.
-    pub const CUT: Self = Self { length: Span::NONE, melt: false };
+    pub const CUT: Self = Self { length: TimeSpan::NONE, melt: false };
 
     /// Reads a span, whose map form may also have `melt`.
     pub(super) fn read(node: &Node) -> Result<Self> {
@@ -153,20 +153,20 @@ impl Fade {
 }
 
 /// Reads a number of seconds, `{ seconds: S }` or `{ beats: B }`, of at least `min`.
-pub fn read_span(node: &Node, min: f64) -> Result<Span> {
+pub fn read_span(node: &Node, min: f64) -> Result<TimeSpan> {
     if node.is_map() {
         read_span_fields(node, &node.fields(&format!("`{}`", node.key()), &[SECONDS, BEATS])?, min)
     } else {
-        node.number_in(min..=MAX_SPAN).map(Span::Seconds)
+        node.number_in(min..=MAX_SPAN).map(TimeSpan::Seconds)
     }
 }
 
 /// Reads exactly one of `seconds` and `beats` from the `fields` of `node`.
-pub fn read_span_fields(node: &Node, fields: &Fields, min: f64) -> Result<Span> {
+pub fn read_span_fields(node: &Node, fields: &Fields, min: f64) -> Result<TimeSpan> {
     let length = |key| fields.optional(key, |node| node.number_in(min..=MAX_SPAN));
     match (length("seconds")?, length("beats")?) {
-        (Some(seconds), None) => Ok(Span::Seconds(seconds)),
-        (None, Some(beats)) => Ok(Span::Beats(beats)),
+        (Some(seconds), None) => Ok(TimeSpan::Seconds(seconds)),
+        (None, Some(beats)) => Ok(TimeSpan::Beats(beats)),
         _ => Err(node.error(format!("`{}` needs either `seconds` or `beats`", node.key()))),
     }
 }

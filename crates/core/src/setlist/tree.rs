@@ -3,20 +3,20 @@
 
 use serde_yaml::Value as Yaml;
 
-use super::{Home, Scene, Stage};
+use super::{ChainOwner, Scene, Stage};
 use crate::yaml::scalar_text;
 
 /// The index of one of a scene's stages within its chain.
 pub fn index_in_chain(scene: &Scene, stage: usize) -> usize {
-    let Stage { home, chain, .. } = scene.stages[stage];
-    scene.stages[..stage].iter().filter(|earlier| (earlier.home, earlier.chain) == (home, chain)).count()
+    let Stage { owner: home, chain, .. } = scene.stages[stage];
+    scene.stages[..stage].iter().filter(|earlier| (earlier.owner, earlier.chain) == (home, chain)).count()
 }
 
 /// The map that holds the chains of `home`, for the scene at `index`.
-pub fn chain_owner<'a>(setlist: &'a mut Yaml, index: usize, scene: &Scene, home: Home) -> &'a mut Yaml {
+pub fn chain_owner<'a>(setlist: &'a mut Yaml, index: usize, scene: &Scene, home: ChainOwner) -> &'a mut Yaml {
     match home {
-        Home::Master => setlist,
-        Home::Layer(layer) if scene.layers[layer].is_some() => {
+        ChainOwner::Master => setlist,
+        ChainOwner::Layer(layer) if scene.layers[layer].is_some() => {
             &mut entry(&mut entry(setlist, "scenes")[index], "layers")[layer]
         }
         _ => &mut entry(setlist, "scenes")[index],

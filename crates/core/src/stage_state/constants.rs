@@ -5,9 +5,9 @@ use super::{
     warm_up::{synthetic_tick, warm_up_plan},
 };
 use crate::{
-    param::Kind,
+    param::ParamKind,
     plan::{Constant, StagePlan},
-    setlist::{SceneId, SetlistLibrary, Target},
+    setlist::{ParamRef, SceneId, SetlistLibrary},
     size::Size,
 };
 
@@ -20,7 +20,7 @@ pub fn constant_numbers(library: &SetlistLibrary, id: SceneId, canvas: Size) -> 
     let mapped =
         setlist.midi.iter().map(|mapping| &mapping.action).chain(setlist.osc.iter().map(|mapping| &mapping.action));
     let mapped = mapped.filter_map(|action| setlist.target(id.scene, crate::command::split_knob(&action.to).1));
-    let controlled: Vec<Target> = mapped
+    let controlled: Vec<ParamRef> = mapped
         .chain(scene.modulations.iter().map(|by| by.target))
         .chain(scene.macros.iter().map(|by| by.target))
         .collect();
@@ -28,7 +28,8 @@ pub fn constant_numbers(library: &SetlistLibrary, id: SceneId, canvas: Size) -> 
         let mut states: Vec<_> = scene.stages.iter().map(StageState::new).collect();
         for (stage, state) in states.iter_mut().enumerate() {
             for (param, control) in state.controls.iter_mut().enumerate() {
-                let is_continuous = matches!(control.param.kind, Kind::Number(_) | Kind::Color | Kind::Palette(_));
+                let is_continuous =
+                    matches!(control.param.kind, ParamKind::Number(_) | ParamKind::Color | ParamKind::Palette(_));
                 if continuous_too && is_continuous && param != state.effect.roles.mix
                     || controlled.iter().any(|target| (target.stage, target.param) == (Some(stage), param))
                 {

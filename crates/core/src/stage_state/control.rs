@@ -2,20 +2,19 @@
 
 use std::sync::Arc;
 
-use crate::param::{Glide, Kind, Param, Range, Value};
+use crate::param::{Glide, Param, ParamKind, ParamValue, Range};
 
 /// Per tick. No trigger can remember more.
 const MAX_FIRINGS: usize = 64;
 
-// RENAME: ParamState
-pub struct Control {
+pub struct ParamState {
     pub param: Arc<Param>,
     /// One for a number, or one for each part of a colour or a point.
     part_states: Vec<PartState>,
     /// Text, or a list that replaces a preset.
-    data: Option<Value>,
+    data: Option<ParamValue>,
     /// The value in the playing version of the setlist.
-    file_value: Value,
+    file_value: ParamValue,
     /// Whether the performer has set it. Otherwise it follows the file.
     is_set: bool,
     /// The momentary pads that hold it, the newest last.
@@ -27,7 +26,7 @@ pub struct Control {
 /// A value, and whether the performer set it.
 #[derive(Clone)]
 pub struct Setting {
-    pub value: Value,
+    pub value: ParamValue,
     is_set: bool,
 }
 
@@ -41,7 +40,7 @@ struct Hold {
     before_press: Setting,
     /// The value that the press set. If the parameter has another at the release, something else has set it, and that
     /// value stays.
-    pressed: Value,
+    pressed: ParamValue,
 }
 
 impl Hold {
@@ -49,10 +48,14 @@ impl Hold {
     fn released(&self, mut now: Setting) -> Setting {
         let (numbers, pressed, before_press): (&mut [f64], &[f64], &[f64]) =
             match (&mut now.value, &self.pressed, &self.before_press.value) {
-                (Value::Color(now), Value::Color(pressed), Value::Color(before_press)) if self.part.is_some() => {
+                (ParamValue::Color(now), ParamValue::Color(pressed), ParamValue::Color(before_press))
+                    if self.part.is_some() =>
+                {
                     (now, pressed, before_press)
                 }
-                (Value::Point(now), Value::Point(pressed), Value::Point(before_press)) if self.part.is_some() => {
+                (ParamValue::Point(now), ParamValue::Point(pressed), ParamValue::Point(before_press))
+                    if self.part.is_some() =>
+                {
                     (now, pressed, before_press)
                 }
                 (value, pressed, _) => return if value == pressed { self.before_press.clone() } else { now },
@@ -83,9 +86,9 @@ pub struct Firing {
     pub velocity: f64,
 }
 
-impl Control {
+impl ParamState {
     /// A parameter that follows the file, where it has `value`.
-    pub fn new(param: &Arc<Param>, value: &Value) -> Self {
+    pub fn new(param: &Arc<Param>, value: &ParamValue) -> Self {
         let state = |part| PartState {
             range: param.range(part).unwrap_or(Range::UNIT),
             glide: Glide::resting(0.0),
@@ -97,19 +100,18 @@ impl Control {
         let mut control =
             Self { param: param.clone(), part_states, data, file_value: value.clone(), is_set, holds, firings };
         control.reset();
-        control.arrive();
-        control.file_value = control.whole_value();
+        control.finish_glide();
+        control.file_value = control.base_value();
         control
     }
 
     /// The set value with all its parts, without glide or modulation.
-    // RENAME: base_value
-    pub fn whole_value(&self) -> Value {
+    pub fn base_value(&self) -> ParamValue {
         match (&self.data, &self.param.kind) {
             (Some(data), _) => data.clone(),
-            (None, Kind::Color) => Value::Color(std::array::from_fn(|part| self.as_set(part))),
-            (None, Kind::Point(_)) => Value::Point(std::array::from_fn(|part| self.as_set(part))),
-            (None, _) => Value::Number(self.as_set(0)),
+            (None, ParamKind::Color) => ParamValue::Color(std::array::from_fn(|part| self.base_number(part))),
+            (None, ParamKind::Point(_)) => ParamValue::Point(std::array::from_fn(|part| self.base_number(part))),
+            (None, _) => ParamValue::Number(self.base_number(0)),
         }
     }
 
@@ -118,7 +120,7 @@ impl Control {
     }
 
     pub fn setting(&self) -> Setting {
-        Setting { value: self.whole_value(), is_set: self.is_set }
+        Setting { value: self.base_value(), is_set: self.is_set }
     }
 
     fn restore(&mut self, setting: &Setting) {
@@ -127,8 +129,7 @@ impl Control {
     }
 
     /// What the performer has set, as it will be once every pad is released. `None` if it will follow the file.
-    // RENAME: value_after_release
-    pub fn lasting_value(&self) -> Option<Value> {
+    pub fn value_after_release(&self) -> Option<ParamValue> {
         (self.is_set || !self.holds.is_empty())
             .then(|| self.setting_after_release())
             .filter(|setting| setting.is_set)
@@ -136,9 +137,8 @@ impl Control {
     }
 
     /// The number that it will have once every pad is released, whether from the performer or the file.
-    // RENAME: number_after_release
-    pub fn lasting_number(&self) -> Option<f64> {
-        if let Value::Number(number) = self.setting_after_release().value { Some(number) } else { None }
+    pub fn number_after_release(&self) -> Option<f64> {
+        if let ParamValue::Number(number) = self.setting_after_release().value { Some(number) } else { None }
     }
 
     fn setting_after_release(&self) -> Setting {
@@ -147,7 +147,7 @@ impl Control {
 
     /// Records that a pad's `press` has just set the value, or one `part` of it.
     pub fn hold(&mut self, press: u64, part: Option<usize>, before_press: Setting) {
-        self.holds.push(Hold { press, part, before_press, pressed: self.whole_value() });
+        self.holds.push(Hold { press, part, before_press, pressed: self.base_value() });
     }
 
     /// Undoes a press. Under a later press that is still down, it changes what that one will restore.
@@ -164,19 +164,18 @@ impl Control {
     /// Carries the state over from `old`, the same parameter before a reload. A value that has changed in the file
     /// wins, unless the new version `is_saved`: a save only catches up with the performer, who may have moved the value
     /// since.
-    // RENAME: carry_over
-    pub fn succeed(&mut self, old: &Self, is_saved: bool) {
+    pub fn carry_over(&mut self, old: &Self, is_saved: bool) {
         let param = self.param.clone();
         if param.kind.name() != old.param.kind.name() || param.choices() != old.param.choices() {
             return;
         }
-        let (in_file, from_file) = (param.written(&self.file_value), self.setting());
-        let has_changed = in_file != old.param.written(&old.file_value);
+        let (in_file, from_file) = (param.value_to_json(&self.file_value), self.setting());
+        let has_changed = in_file != old.param.value_to_json(&old.file_value);
         let carried = |setting: &Setting| match setting {
             _ if !has_changed => setting.clone(),
             // A save rounds the value that it writes. The live value keeps its precision.
             Setting { value, is_set: true } if is_saved => {
-                Setting { value: value.clone(), is_set: param.written(value) != in_file }
+                Setting { value: value.clone(), is_set: param.value_to_json(value) != in_file }
             }
             _ => from_file.clone(),
         };
@@ -190,7 +189,7 @@ impl Control {
         let now = old.setting();
         self.restore(&if old.holds.last().is_some_and(|hold| hold.pressed == now.value) { now } else { carried(&now) });
         if self.part_states.iter().zip(&old.part_states).any(|(state, before)| state.range != before.range) {
-            self.arrive();
+            self.finish_glide();
         }
     }
 
@@ -200,19 +199,23 @@ impl Control {
         self.restore(&Setting { value: self.file_value.clone(), is_set: false });
     }
 
-    pub fn set(&mut self, value: &Value) {
+    pub fn set(&mut self, value: &ParamValue) {
         match value {
-            Value::Number(number) => self.set_number(0, *number),
-            Value::Color(color) => color.iter().enumerate().for_each(|(part, number)| self.set_number(part, *number)),
-            Value::Point(point) => point.iter().enumerate().for_each(|(part, number)| self.set_number(part, *number)),
-            Value::List(_) | Value::Text(_) => (self.data, self.is_set) = (Some(value.clone()), true),
+            ParamValue::Number(number) => self.set_number(0, *number),
+            ParamValue::Color(color) => {
+                color.iter().enumerate().for_each(|(part, number)| self.set_number(part, *number))
+            }
+            ParamValue::Point(point) => {
+                point.iter().enumerate().for_each(|(part, number)| self.set_number(part, *number))
+            }
+            ParamValue::List(_) | ParamValue::Text(_) => (self.data, self.is_set) = (Some(value.clone()), true),
         }
     }
 
     /// Sets one part to the nearest number in its range. It glides there, if the parameter is smooth.
     pub fn set_number(&mut self, part: usize, number: f64) {
         let PartState { range, glide, .. } = &mut self.part_states[part];
-        let number = range.fit(number);
+        let number = range.constrain(number);
         if self.param.smooth && !range.whole {
             glide.glide_to(number);
         } else {
@@ -230,16 +233,15 @@ impl Control {
     /// Jumps to an arbitrary different value.
     pub(super) fn perturb(&mut self) {
         for part in 0..self.part_states.len() {
-            let (range, value) = (self.part_states[part].range, self.as_set(part));
-            let mut others = [0.237, 0.763].map(|position| range.value(position)).into_iter();
+            let (range, value) = (self.part_states[part].range, self.base_number(part));
+            let mut others = [0.237, 0.763].map(|position| range.value_at(position)).into_iter();
             self.set_number(part, others.find(|other| *other != value).unwrap_or(value));
         }
-        self.arrive();
+        self.finish_glide();
     }
 
     /// Jumps to the set value, and drops any modulation.
-    // RENAME: finish_glide
-    pub fn arrive(&mut self) {
+    pub fn finish_glide(&mut self) {
         for state in &mut self.part_states {
             state.value = state.glide.target();
             state.glide = Glide::resting(state.value);
@@ -248,8 +250,7 @@ impl Control {
     }
 
     /// Adds `offset` to the knob position for the next tick only.
-    // RENAME: add_modulation
-    pub fn push(&mut self, part: Option<usize>, offset: f64) {
+    pub fn add_modulation(&mut self, part: Option<usize>, offset: f64) {
         self.part_states[part.unwrap_or(0)].offset += offset;
     }
 
@@ -266,14 +267,13 @@ impl Control {
             state.value = match std::mem::take(&mut state.offset) {
                 _ if self.param.is_trigger() => f64::from(!self.firings.is_empty()),
                 0.0 => smoothed,
-                offset => state.range.value(state.range.position(smoothed) + offset),
+                offset => state.range.value_at(state.range.position(smoothed) + offset),
             };
         }
     }
 
     /// One part of the set value, without glide or modulation.
-    // RENAME: base_number
-    pub fn as_set(&self, part: usize) -> f64 {
+    pub fn base_number(&self, part: usize) -> f64 {
         self.part_states[part].glide.target()
     }
 
@@ -305,8 +305,8 @@ impl Control {
     /// The numbers of a palette or a list: its own, or those of its preset.
     pub fn list(&self) -> &[f64] {
         match (&self.data, &self.param.kind) {
-            (Some(Value::List(list)), _) => list,
-            (_, Kind::Palette(presets) | Kind::Numbers { presets, .. }) => {
+            (Some(ParamValue::List(list)), _) => list,
+            (_, ParamKind::Palette(presets) | ParamKind::Numbers { presets, .. }) => {
                 presets.lists.get(self.value() as usize).map_or(&[], Vec::as_slice)
             }
             _ => &[],
@@ -314,6 +314,6 @@ impl Control {
     }
 
     pub fn text(&self) -> &str {
-        if let Some(Value::Text(text)) = &self.data { text } else { "" }
+        if let Some(ParamValue::Text(text)) = &self.data { text } else { "" }
     }
 }

@@ -3,12 +3,12 @@
 use std::sync::Arc;
 
 use super::{
-    control::{Control, Firing},
+    control::{Firing, ParamState},
     uniforms,
 };
 use crate::{
-    effect::{Effect, Formula, Holds, Role, Run, Storage, Variable, Work},
-    param::Kind,
+    effect::{Effect, EffectKind, Formula, ScheduleEntry, Storage, UniformSource, Variable, Work},
+    param::ParamKind,
     plan::{PassRun, StagePlan},
     playhead::{Elapsed, Playhead},
     random::random_unit,
@@ -30,8 +30,7 @@ const MAX_THREADS: u32 = 65535 * 64;
 
 /// The inputs that all stages share in one tick.
 #[derive(Clone, Copy)]
-// RENAME: TickInputs
-pub struct Moment {
+pub struct TickInputs {
     /// The tick's number, counting dropped ticks.
     pub tick: u64,
     /// Ticks per second.
@@ -56,7 +55,7 @@ pub struct StageState {
     /// Whether the stage is in a `loop` chain.
     looped: bool,
     /// One for each of the effect's parameters.
-    pub controls: Vec<Control>,
+    pub controls: Vec<ParamState>,
     /// The values that formulas read, indexed as `Rules` describes.
     variables: Vec<f64>,
     /// For each trigger with `remember`, a ring buffer of its firings: age, pitch, velocity and a random number.
@@ -81,7 +80,7 @@ impl StageState {
                 .params
                 .iter()
                 .zip(&stage.values)
-                .map(|(param, value)| Control::new(param, value))
+                .map(|(param, value)| ParamState::new(param, value))
                 .collect(),
             variables: vec![0.0; effect.rules.variables],
             firing_history: vec![Vec::new(); effect.params.len()],
@@ -98,8 +97,8 @@ impl StageState {
     /// Restarts the stage as its scene is entered. Only the parameters' set values are kept.
     pub fn enter(&mut self) {
         for (control, firing_history) in self.controls.iter_mut().zip(&mut self.firing_history) {
-            control.arrive();
-            if let Kind::Trigger { remember } = control.param.kind {
+            control.finish_glide();
+            if let ParamKind::Trigger { remember } = control.param.kind {
                 *firing_history = vec![[NEVER_FIRED, 0.0, 0.0, 0.0]; remember];
             }
         }
@@ -119,25 +118,24 @@ impl StageState {
     }
 
     /// Carries the state over a reload, in which `old_stage` with the state `old` has become `stage`. Parameters and
-    /// variables are matched by name. `Control::succeed` explains `is_saved`.
-    // RENAME: carry_over
-    pub fn succeed(&mut self, stage: &Stage, old: &mut Self, old_stage: &Stage, is_saved: bool) {
+    /// variables are matched by name. `ParamState::succeed` explains `is_saved`.
+    pub fn carry_over(&mut self, stage: &Stage, old: &mut Self, old_stage: &Stage, is_saved: bool) {
         for (param, control) in self.controls.iter_mut().enumerate() {
             let Some(same) = old_stage.effect.param(&control.param.name) else { continue };
-            control.succeed(&old.controls[same], is_saved);
+            control.carry_over(&old.controls[same], is_saved);
             if self.firing_history[param].len() == old.firing_history[same].len() {
                 std::mem::swap(&mut self.firing_history[param], &mut old.firing_history[same]);
             }
         }
         for field in &stage.effect.fields {
             let before = old_stage.effect.fields.iter().find(|before| before.name == field.name);
-            if let (Holds::Variable(now), Some(Holds::Variable(before))) =
-                (field.holds, before.map(|before| before.holds))
+            if let (UniformSource::Variable(now), Some(UniformSource::Variable(before))) =
+                (field.source, before.map(|before| before.source))
             {
                 self.variables[now] = old.variables[before];
             }
         }
-        if stage.effect.has_the_buffers_of(&old_stage.effect) {
+        if stage.effect.has_same_buffers(&old_stage.effect) {
             (self.needs_restart, self.step_debt) = (old.needs_restart, old.step_debt);
         }
         self.was_active = old.was_active;
@@ -146,14 +144,14 @@ impl StageState {
     }
 
     /// Ticks a scene's stages in order, and writes one of `plans` for each.
-    pub fn tick_all(stages: &mut [Self], moment: &Moment, plans: &mut [StagePlan]) {
+    pub fn tick_all(stages: &mut [Self], moment: &TickInputs, plans: &mut [StagePlan]) {
         // `inject` comes after every decay in its loop, and needs the fraction of light that they kept.
         let mut kept = None;
         stages.iter_mut().zip(plans).for_each(|(stage, plan)| stage.tick(moment, &mut kept, plan));
     }
 
     /// `kept` is the fraction of light that the loop's decays have kept so far, or `None` if there were none.
-    fn tick(&mut self, moment: &Moment, kept: &mut Option<f64>, plan: &mut StagePlan) {
+    fn tick(&mut self, moment: &TickInputs, kept: &mut Option<f64>, plan: &mut StagePlan) {
         let effect = self.effect.clone();
         let rules = &effect.rules;
         let dt = moment.tick_rate.recip();
@@ -184,7 +182,7 @@ impl StageState {
         }
         if let Some(keeps) = rules.keeps.filter(|_| active && self.looped) {
             *kept = Some(kept.unwrap_or(1.0) * self.variables[keeps]);
-        } else if effect.role == Role::Inject {
+        } else if effect.kind == EffectKind::Inject {
             *kept = None;
         }
 
@@ -201,19 +199,19 @@ impl StageState {
         }
     }
 
-    fn advance_clip(&mut self, moment: &Moment) {
+    fn advance_clip(&mut self, moment: &TickInputs) {
         if let Some(clip) = self.effect.roles.clip {
             let speed = self.role_value(clip.speed, 1.0);
             let beats = self.role_value(clip.beats, 0.0);
             let restart = self.role_value(clip.restart, 0.0);
             match &mut self.playhead {
                 Some(playhead) if restart == 0.0 => playhead.advance(moment.elapsed, speed, beats),
-                playhead => *playhead = Some(Playhead { take: moment.tick, ..Playhead::default() }),
+                playhead => *playhead = Some(Playhead { start_tick: moment.tick, ..Playhead::default() }),
             }
         }
     }
 
-    fn set_input_variables(&mut self, moment: &Moment, mix: f64, kept: Option<f64>, first: bool) {
+    fn set_input_variables(&mut self, moment: &TickInputs, mix: f64, kept: Option<f64>, first: bool) {
         let dt = moment.tick_rate.recip();
         let looped = self.looped;
         let date = Date::from(moment.date);
@@ -244,11 +242,11 @@ impl StageState {
             // A list that replaces the presets has the index -1.
             let has_own_list = control.param.choices().is_some() && control.choice().is_none();
             self.variables[Variable::of_param(param)] =
-                if has_own_list { -1.0 } else { control.param.meaning(control.value()) };
+                if has_own_list { -1.0 } else { control.param.menu_value(control.value()) };
         }
     }
 
-    fn fire_triggers(&mut self, moment: &Moment) {
+    fn fire_triggers(&mut self, moment: &TickInputs) {
         let dt = moment.tick_rate.recip();
         for trigger in &self.effect.rules.triggers {
             let (control, firing_history) =
@@ -283,7 +281,8 @@ impl StageState {
         if active {
             self.expand_schedule(&self.effect.schedule, &mut plan.runs);
         }
-        let texts = self.controls.iter().enumerate().filter(|(_, control)| matches!(control.param.kind, Kind::Text));
+        let texts =
+            self.controls.iter().enumerate().filter(|(_, control)| matches!(control.param.kind, ParamKind::Text));
         plan.texts = texts.map(|(param, control)| (param, control.text().into())).collect();
     }
 
@@ -301,10 +300,10 @@ impl StageState {
     }
 
     /// Appends the passes to `runs` with their repeats unrolled.
-    fn expand_schedule(&self, schedule: &[Run], runs: &mut Vec<PassRun>) {
+    fn expand_schedule(&self, schedule: &[ScheduleEntry], runs: &mut Vec<PassRun>) {
         for run in schedule {
             match run {
-                Run::Pass(pass) => {
+                ScheduleEntry::Pass(pass) => {
                     let amount = match &self.effect.passes[*pass].work {
                         Work::Fill { layer, .. } => {
                             layer.as_ref().map_or(0, |layer| layer.count(&self.variables, 0, MAX_LAYERS))
@@ -314,7 +313,7 @@ impl StageState {
                     };
                     runs.push(PassRun { pass: *pass, amount });
                 }
-                Run::Repeat(times, inner) => {
+                ScheduleEntry::Repeat(times, inner) => {
                     let (times, start) = (times.count(&self.variables, 0, MAX_RUNS as u32) as usize, runs.len());
                     if times > 0 {
                         self.expand_schedule(inner, runs);

@@ -1,6 +1,6 @@
 //! Ticks without an engine, for compiling a scene and for its warm-up draw.
 
-use super::state::{Moment, StageState};
+use super::state::{StageState, TickInputs};
 use crate::{
     plan::StagePlan,
     setlist::{SceneId, SetlistLibrary},
@@ -17,7 +17,7 @@ pub fn warm_up_plan(library: &SetlistLibrary, id: SceneId, canvas: Size) -> Vec<
 /// uniforms depend on them.
 pub(super) fn synthetic_tick(states: &mut [StageState], tick_rate: f64, canvas: Size, tick: u64) -> Vec<StagePlan> {
     let drift = 0.37 * tick as f64;
-    let moment = Moment {
+    let moment = TickInputs {
         tick,
         tick_rate,
         canvas,

@@ -2,7 +2,7 @@
 
 use super::{
     Tempo,
-    grid::{Grid, LineFit},
+    grid::{BeatGrid, LineFit},
 };
 
 const SONG_POSITION: u8 = 0xF2;
@@ -21,8 +21,7 @@ const MIN_INTERVAL: f64 = 0.0025;
 const TIMEOUT: f64 = 0.4;
 
 #[derive(Default)]
-// RENAME: MidiClock
-pub struct Clock {
+pub struct MidiClock {
     /// The port that is being followed.
     port: String,
     /// The times of the recent pulses, in seconds.
@@ -36,16 +35,14 @@ pub struct Clock {
     starting: bool,
 }
 
-impl Clock {
-    // RENAME: is_running_at
-    pub fn runs_at(&self, seconds: f64) -> bool {
+impl MidiClock {
+    pub fn is_running_at(&self, seconds: f64) -> bool {
         self.pulses.last().is_some_and(|last| seconds - last <= TIMEOUT)
     }
 
     /// Takes a MIDI message that arrived at `seconds`, and moves `tempo` to match.
-    // RENAME: receive
-    pub fn hear(&mut self, port: &str, [status, low, high]: [u8; 3], seconds: f64, tempo: &mut Tempo) {
-        if !self.runs_at(seconds) {
+    pub fn receive(&mut self, port: &str, [status, low, high]: [u8; 3], seconds: f64, tempo: &mut Tempo) {
+        if !self.is_running_at(seconds) {
             self.pulses.clear();
             port.clone_into(&mut self.port);
         }
@@ -77,7 +74,7 @@ impl Clock {
         }
         self.pulses.push(seconds);
 
-        let mut grid = Grid { seconds, beat: self.count / PULSES_PER_BEAT as f64, bpm: before.bpm };
+        let mut grid = BeatGrid { seconds, beat: self.count / PULSES_PER_BEAT as f64, bpm: before.bpm };
         if let Some(fit) = self.fit().filter(|fit| fit.interval > MIN_INTERVAL) {
             (grid.seconds, grid.bpm) = (fit.last, 60.0 / (fit.interval * PULSES_PER_BEAT as f64));
         }

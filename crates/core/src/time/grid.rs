@@ -2,8 +2,7 @@
 
 /// Beats at a steady tempo, anchored at one point in time.
 #[derive(Clone, Copy, Debug, PartialEq)]
-// RENAME: BeatGrid
-pub struct Grid {
+pub struct BeatGrid {
     /// The time of the anchor.
     pub seconds: f64,
     /// The beat count at the anchor. It may have a fraction.
@@ -12,7 +11,7 @@ pub struct Grid {
     pub bpm: f64,
 }
 
-impl Grid {
+impl BeatGrid {
     /// The beat count at any time, before or after the anchor.
     pub fn beat_at(self, seconds: f64) -> f64 {
         self.beat + (seconds - self.seconds) * self.bpm / 60.0

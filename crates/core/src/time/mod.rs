@@ -8,11 +8,11 @@ mod span;
 mod taps;
 mod tempo;
 
-pub(crate) use clock::Clock;
+pub(crate) use clock::MidiClock;
 pub use date::Date;
-pub use grid::Grid;
+pub use grid::BeatGrid;
 pub use pacer::{DueTicks, Pacer};
-pub use span::Span;
-pub(crate) use taps::Taps;
+pub use span::TimeSpan;
+pub(crate) use taps::TapTempo;
 pub use tempo::BEATS_PER_BAR;
 pub(crate) use tempo::Tempo;

@@ -2,15 +2,14 @@
 
 /// A duration that is either fixed or follows the tempo.
 #[derive(Clone, Copy, Debug, PartialEq)]
-// RENAME: TimeSpan
-pub enum Span {
+pub enum TimeSpan {
     /// The same at any tempo.
     Seconds(f64),
     /// Follows the tempo.
     Beats(f64),
 }
 
-impl Span {
+impl TimeSpan {
     pub(crate) const NONE: Self = Self::Seconds(0.0);
 
     /// Its length in seconds at a tempo.

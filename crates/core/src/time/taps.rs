@@ -1,6 +1,6 @@
 //! Tap tempo.
 
-use super::grid::{Grid, LineFit};
+use super::grid::{BeatGrid, LineFit};
 
 const MAX_TAPS: usize = 12;
 /// In seconds. A shorter gap is a bouncing button, and a longer one starts a new series.
@@ -10,12 +10,11 @@ const NEW_TEMPO_TOLERANCE: f64 = 0.2;
 
 /// The times of the current series of taps, in seconds.
 #[derive(Default)]
-// RENAME: TapTempo
-pub struct Taps(Vec<f64>);
+pub struct TapTempo(Vec<f64>);
 
-impl Taps {
+impl TapTempo {
     /// Returns the tapped grid, from the second tap of a series on.
-    pub fn tap(&mut self, seconds: f64) -> Option<Grid> {
+    pub fn tap(&mut self, seconds: f64) -> Option<BeatGrid> {
         let gap = self.0.last().map_or(f64::INFINITY, |last| seconds - last);
         if gap < *GAPS.start() {
             return None;
@@ -28,6 +27,6 @@ impl Taps {
         self.0.drain(..self.0.len() - kept);
         self.0.push(seconds);
         let fit = (self.0.len() > 1).then(|| LineFit::of(&self.0))?;
-        Some(Grid { seconds: fit.last, beat: 0.0, bpm: 60.0 / fit.interval })
+        Some(BeatGrid { seconds: fit.last, beat: 0.0, bpm: 60.0 / fit.interval })
     }
 }

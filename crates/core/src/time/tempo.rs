@@ -1,14 +1,14 @@
 //! The show's beat count. It is computed from a grid, so it never drifts, and no beat is counted twice when the grid
 //! moves.
 
-use super::Grid;
+use super::BeatGrid;
 
 /// The metre is always 4/4.
 pub const BEATS_PER_BAR: f64 = 4.0;
 
 pub struct Tempo {
     /// The grid that was set, tapped or followed.
-    grid: Grid,
+    grid: BeatGrid,
     /// The performer's nudges, in the grid's beats.
     nudge: f64,
     /// The show's beats per beat of the grid.
@@ -21,14 +21,14 @@ pub struct Tempo {
 
 impl Tempo {
     pub fn new(bpm: f64) -> Self {
-        Self { grid: Grid { seconds: 0.0, beat: 0.0, bpm }, nudge: 0.0, scale: 1.0, offset: 0.0, counted: 0.0 }
+        Self { grid: BeatGrid { seconds: 0.0, beat: 0.0, bpm }, nudge: 0.0, scale: 1.0, offset: 0.0, counted: 0.0 }
     }
 
     pub fn bpm(&self) -> f64 {
         self.grid.bpm * self.scale
     }
 
-    pub fn grid(&self) -> Grid {
+    pub fn grid(&self) -> BeatGrid {
         self.grid
     }
 
@@ -45,21 +45,21 @@ impl Tempo {
     /// Changes the tempo without a jump in the count.
     pub fn set_bpm(&mut self, bpm: f64, seconds: f64) {
         if bpm != self.bpm() {
-            self.replace(Grid { seconds, beat: self.beat_at(seconds), bpm });
+            self.replace(BeatGrid { seconds, beat: self.beat_at(seconds), bpm });
         }
     }
 
     /// Takes the tempo and phase of `tapped`, and numbers its anchor as the show's nearest beat.
-    pub fn tap(&mut self, tapped: Grid) {
-        self.replace(Grid { beat: self.beat_at(tapped.seconds).round(), ..tapped });
+    pub fn tap(&mut self, tapped: BeatGrid) {
+        self.replace(BeatGrid { beat: self.beat_at(tapped.seconds).round(), ..tapped });
     }
 
-    fn replace(&mut self, grid: Grid) {
+    fn replace(&mut self, grid: BeatGrid) {
         *self = Self { grid, counted: self.counted, ..Self::new(grid.bpm) };
     }
 
     /// Follows a source that counts its own beats. If that falls more than a beat behind, whole bars are added to it.
-    pub fn follow(&mut self, grid: Grid) {
+    pub fn follow(&mut self, grid: BeatGrid) {
         self.grid = grid;
         let behind = self.counted - self.beat_at(grid.seconds);
         if behind > 1.0 {
@@ -68,16 +68,16 @@ impl Tempo {
     }
 
     /// Restarts the count at a song's position.
-    pub fn restart(&mut self, grid: Grid) {
+    pub fn restart(&mut self, grid: BeatGrid) {
         (self.grid, self.offset) = (grid, 0.0);
         self.counted = (grid.beat * self.scale).max(0.0);
     }
 
     /// Takes the tempo that was detected in the audio, and corrects a `fraction` of the phase error.
-    pub fn steer(&mut self, detected: Grid, fraction: f64) {
+    pub fn steer(&mut self, detected: BeatGrid, fraction: f64) {
         let ours = self.grid.beat_at(detected.seconds);
         let ahead = detected.beat - ours;
-        self.grid = Grid { beat: ours + fraction * (ahead - ahead.round()), ..detected };
+        self.grid = BeatGrid { beat: ours + fraction * (ahead - ahead.round()), ..detected };
     }
 
     /// Makes the beats come earlier by that many seconds.
@@ -100,7 +100,7 @@ impl Tempo {
         let nearest = if exact { beat } else { beat.round() };
         let ahead = (nearest / BEATS_PER_BAR - 1e-6).ceil() * BEATS_PER_BAR - nearest;
         if exact {
-            self.replace(Grid { seconds, beat: beat + ahead, bpm: self.bpm() });
+            self.replace(BeatGrid { seconds, beat: beat + ahead, bpm: self.bpm() });
         } else {
             self.offset += ahead;
         }

@@ -151,8 +151,7 @@ impl<'a> Node<'a> {
             .ok_or_else(|| self.expected(format!("a number from {} to {}", range.start(), range.end())))
     }
 
-    // RENAME: integer_in
-    pub fn whole_in(&self, range: RangeInclusive<u32>) -> Result<u32> {
+    pub fn integer_in(&self, range: RangeInclusive<u32>) -> Result<u32> {
         let number = self.number()?;
         Some(number as u32)
             .filter(|&whole| f64::from(whole) == number && range.contains(&whole))
@@ -262,7 +261,7 @@ impl<'a> Node<'a> {
     /// Fails if this map's `version` is above `newest`. Call it before `fields`, which would blame a newer format's keys.
     pub fn check_version(&self, newest: u32) -> Result<()> {
         for version in self.entries()?.iter().filter(|entry| entry.key().eq_ignore_ascii_case("version")) {
-            let found = version.whole_in(1..=u32::MAX)?;
+            let found = version.integer_in(1..=u32::MAX)?;
             crate::files::check_version(found.into(), newest.into()).map_err(|error| version.error(error))?;
         }
         Ok(())

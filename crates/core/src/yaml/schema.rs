@@ -110,8 +110,7 @@ pub fn map(keys: &[Key]) -> Json {
 }
 
 /// Makes `key` required in the schema of a map.
-// RENAME: requiring
-pub fn needing(key: &str, mut map: Json) -> Json {
+pub fn requiring(key: &str, mut map: Json) -> Json {
     (map["type"], map["required"]) = (json!("object"), json!([key]));
     map
 }

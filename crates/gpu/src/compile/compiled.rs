@@ -29,8 +29,7 @@ pub struct CompiledScene {
     /// The image files, and the texts that the setlist gives.
     pub(crate) images: HashMap<Resource, Arc<Texture>>,
     /// The id of each stage that is left out, and why.
-    // RENAME: broken_stages
-    pub(crate) faults: Vec<(String, String)>,
+    pub(crate) broken_stages: Vec<(String, String)>,
 }
 
 impl CompiledScene {
@@ -98,6 +97,6 @@ impl CompiledScene {
 
     /// The parameter's `SetlistLibrary::key`.
     pub(crate) fn key(&self, stage: usize, param: usize) -> String {
-        self.library.key(self.id, stage, param)
+        self.library.param_key(self.id, stage, param)
     }
 }

@@ -74,13 +74,21 @@ impl Compiler {
             let usual_route = program.route(|stage| !off.contains(&stage));
             usual_route.alone.canvas_passes().for_each(|pass| pipelines[pass].prepare(true));
             if scene.stages.iter().any(|stage| stage.videos().next().is_some()) {
-                video::converters(gpu);
+                video::conversion_pipelines(gpu);
             }
             let mut images = self.images(scene, &warm_up_plan);
             images.extend(foreign.into_iter().flat_map(|stage| stage.images).map(|(name, image)| (name, image.into())));
             let faults = broken.iter().map(|stage| scene.stages[*stage].id.clone()).zip(errors).collect();
             let library = self.library.clone();
-            CompiledScene { library, id, warm_up_plan, program: program.into(), pipelines, images, faults }
+            CompiledScene {
+                library,
+                id,
+                warm_up_plan,
+                program: program.into(),
+                pipelines,
+                images,
+                broken_stages: faults,
+            }
         })
     }
 
@@ -108,7 +116,10 @@ impl Compiler {
         let mut images = HashMap::new();
         for (stage, declared) in scene.stages.iter().enumerate() {
             for ((param, text), font) in plans[stage].texts.iter().zip(typeset::font(declared).iter().cycle()) {
-                images.insert(Resource::Image { stage, param: *param }, typeset::picture(&self.gpu, font, text).into());
+                images.insert(
+                    Resource::Image { stage, param: *param },
+                    typeset::text_texture(&self.gpu, font, text).into(),
+                );
             }
             for (param, asset) in declared.assets.iter().enumerate() {
                 if let Some(Asset::Image(image)) = asset {

@@ -22,10 +22,9 @@ pub struct Focus {
 
 impl Focus {
     /// The same position in another version of the library.
-    // RENAME: in_library
-    pub fn within(&self, library: &Arc<SetlistLibrary>) -> Self {
+    pub fn in_library(&self, library: &Arc<SetlistLibrary>) -> Self {
         let known = self.scenes.iter().filter(|scene| scene.setlist < library.setlists.len());
-        let scenes = known.map(|scene| library.in_place_of(&self.library, *scene)).collect();
+        let scenes = known.map(|scene| library.successor_or_nearest(&self.library, *scene)).collect();
         Self { library: library.clone(), scenes }
     }
 

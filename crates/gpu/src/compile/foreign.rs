@@ -59,7 +59,7 @@ fn compile(gpu: &Gpu, scene: &Scene, stage: usize, foreign: &Foreign, files: &Fi
 /// Lavapipe compiles a shader again in every draw if a branch depends on uniforms alone, but not if it depends on storage.
 fn shader(gpu: &Gpu, label: &str, mut module: naga::Module) -> wgpu::ShaderModule {
     for (_, global) in module.global_variables.iter_mut() {
-        if global.space == naga::AddressSpace::Uniform && gpu.software {
+        if global.space == naga::AddressSpace::Uniform && gpu.is_software {
             global.space = naga::AddressSpace::Storage { access: naga::StorageAccess::LOAD };
         }
     }

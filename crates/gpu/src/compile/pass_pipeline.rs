@@ -11,7 +11,7 @@ use crate::{
     pipeline::{Shaders, compute, module, render_pipeline},
 };
 use afterimage_core::{
-    effect::{Format, Storage},
+    effect::{BufferFormat, Storage},
     graph::{Pass, PassTarget, Resource, Shader},
     import::glsl::{NUMBERS_SLOT, PASS_CONSTANT},
     setlist::{Scene, Stage},
@@ -44,17 +44,17 @@ enum Kind {
     Compute(wgpu::ComputePipeline),
 }
 
-fn texture_format(gpu: &Gpu, stage: &Stage, format: Format) -> TextureFormat {
+fn texture_format(gpu: &Gpu, stage: &Stage, format: BufferFormat) -> TextureFormat {
     match format {
-        Format::Rgba16Float => TextureFormat::Rgba16Float,
-        Format::Rgba32Float => TextureFormat::Rgba32Uint,
-        Format::Rg32Float => TextureFormat::Rg32Uint,
-        Format::R32Float => TextureFormat::R32Uint,
-        Format::Srgb8 => TextureFormat::Rgba8UnormSrgb,
+        BufferFormat::Rgba16Float => TextureFormat::Rgba16Float,
+        BufferFormat::Rgba32Float => TextureFormat::Rgba32Uint,
+        BufferFormat::Rg32Float => TextureFormat::Rg32Uint,
+        BufferFormat::R32Float => TextureFormat::R32Uint,
+        BufferFormat::Srgb8 => TextureFormat::Rgba8UnormSrgb,
         // In a loop, eight bits would round a fading trail back up in every tick.
-        Format::Plain8 if stage.looped => gpu.precise_format,
-        Format::Plain8 => TextureFormat::Rgba8Unorm,
-        Format::Precise => gpu.precise_format,
+        BufferFormat::Unorm8 if stage.looped => gpu.precise_format,
+        BufferFormat::Unorm8 => TextureFormat::Rgba8Unorm,
+        BufferFormat::Precise => gpu.precise_format,
     }
 }
 
@@ -96,14 +96,14 @@ fn layouts(gpu: &Gpu, scene: &Scene, pass: &Pass) -> (wgpu::BindGroupLayout, wgp
         multisampled: false,
     };
     let mut numbers = [buffer(BufferBindingType::Uniform); 3];
-    if is_foreign && gpu.software {
+    if is_foreign && gpu.is_software {
         numbers[NUMBERS_SLOT as usize] = buffer(BufferBindingType::Storage { read_only: true });
     }
     let shared = numbers.into_iter().chain([BindingType::Sampler(wgpu::SamplerBindingType::Filtering); 4]);
     let own = pass.bindings.iter().map(|binding| {
         let ty = match storage(scene, binding.resource) {
             Some(Storage::Array { .. }) => buffer(BufferBindingType::Storage { read_only: false }),
-            Some(Storage::Texture { format, layers, .. }) => texture(format.filters(), layers.is_some()),
+            Some(Storage::Texture { format, layers, .. }) => texture(format.is_filterable(), layers.is_some()),
             None => texture(true, false),
         };
         (binding.slot, ty)
@@ -174,7 +174,7 @@ impl PassPipeline {
     /// `None` for a compute pass.
     pub fn draw_call(&self, group: wgpu::BindGroup, is_specialised: bool) -> Option<DrawCall> {
         let Kind::Render(pipeline, corners) = self.kind(is_specialised) else { return None };
-        Some(DrawCall::bound(
+        Some(DrawCall::with_bind_group(
             LabelledPipeline { label: self.label.clone(), pipeline: pipeline.clone() },
             Some(group),
             *corners,

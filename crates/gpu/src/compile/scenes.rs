@@ -90,7 +90,8 @@ impl Scenes {
     /// only in their numbers, only the first is tried.
     pub fn check_all(gpu: &Gpu, library: &Arc<SetlistLibrary>) -> Vec<String> {
         let mut shapes = HashSet::new();
-        let distinct: Vec<_> = library.scenes().filter(|id| shapes.insert(library.scene(*id).shape())).collect();
+        let distinct: Vec<_> =
+            library.scenes().filter(|id| shapes.insert(library.scene(*id).structure_digest())).collect();
         let scenes = Self::new(gpu, library.clone(), Size::HD, OUTPUT_FORMAT, Pace::Offline);
         let fault = |id: &SceneId| {
             let prepare = |compiled: CompiledScene| {
@@ -120,13 +121,15 @@ impl Scenes {
     pub fn adopt(&self, before: &Self) {
         let ScenesInner { compiler: Compiler { library, canvas, .. }, cache, .. } = &*self.0;
         for old in before.0.cache.compiled() {
-            let is_missing =
-                |id: &SceneId| cache.peek(*id).is_none() && library.scene(*id).shape() == old.scene().shape();
+            let is_missing = |id: &SceneId| {
+                cache.peek(*id).is_none() && library.scene(*id).structure_digest() == old.scene().structure_digest()
+            };
             let Some(id) = library.successor(before.library(), old.id).filter(is_missing) else { continue };
             let (program, pipelines, images, faults) =
-                (old.program.clone(), old.pipelines.clone(), old.images.clone(), old.faults.clone());
+                (old.program.clone(), old.pipelines.clone(), old.images.clone(), old.broken_stages.clone());
             let (library, warm_up_plan) = (library.clone(), warm_up_plan(library, id, *canvas));
-            let adopted = CompiledScene { library, id, program, warm_up_plan, pipelines, images, faults };
+            let adopted =
+                CompiledScene { library, id, program, warm_up_plan, pipelines, images, broken_stages: faults };
             drop(cache.get_or_insert(id, || Ok(Arc::new(adopted))));
         }
     }
@@ -144,7 +147,7 @@ impl Scenes {
     /// keep them all, and this one is far from the current scene.
     pub fn compile(&self, scene: SceneId) -> Result<CheckedScene> {
         let Some(focus) = self.0.focus().filter(|focus| !focus.wanted().contains(&scene)) else {
-            return self.load(scene).map(|compiled| CheckedScene { faults: compiled.faults.clone() });
+            return self.load(scene).map(|compiled| CheckedScene { faults: compiled.broken_stages.clone() });
         };
         let checked = self.0.check(scene);
         // The show moves on while a long revision is checked, and that one must be able to take over at any time.
@@ -241,7 +244,7 @@ fn work(version: &Weak<ScenesInner>, woken: &Receiver<()>, status: &Status) {
 impl ScenesInner {
     fn focus(&self) -> Option<Focus> {
         let focus = self.shared.focus.lock().clone();
-        focus.map(|focus| focus.within(&self.compiler.library))
+        focus.map(|focus| focus.in_library(&self.compiler.library))
     }
 
     fn wanted(&self) -> Vec<SceneId> {
@@ -252,14 +255,14 @@ impl ScenesInner {
         let Compiler { library, canvas, .. } = &self.compiler;
         *self.keys[&id].get_or_init(|| {
             let sizes: Vec<_> = warm_up_plan(library, id, *canvas).into_iter().map(|stage| stage.sizes).collect();
-            digest((library.scene(id).shape(), sizes))
+            digest((library.scene(id).structure_digest(), sizes))
         })
     }
 
     /// What an earlier compile found, of this scene or of one like it.
     fn known_result(&self, id: SceneId) -> Option<Result<CheckedScene, String>> {
         match self.cache.peek(id) {
-            Some(outcome) => Some(outcome.map(|compiled| CheckedScene { faults: compiled.faults.clone() })),
+            Some(outcome) => Some(outcome.map(|compiled| CheckedScene { faults: compiled.broken_stages.clone() })),
             None => {
                 let key = self.key(id);
                 self.shared.checked.lock().get(&key).cloned().map(Ok)
@@ -270,7 +273,8 @@ impl ScenesInner {
     /// Compiles a scene without drawing it, and keeps only its faults.
     fn check(&self, id: SceneId) -> Result<CheckedScene> {
         let outcome = self.known_result(id).unwrap_or_else(|| {
-            let checked = retry_on_panic(|| self.compile(id)).map(|compiled| CheckedScene { faults: compiled.faults });
+            let checked =
+                retry_on_panic(|| self.compile(id)).map(|compiled| CheckedScene { faults: compiled.broken_stages });
             let checked = checked.map_err(|error| cannot_be_drawn(self.compiler.library.scene(id), &error));
             checked.inspect_err(|error| drop(self.cache.get_or_insert(id, || Err(error.clone()))))
         });
@@ -300,7 +304,7 @@ impl ScenesInner {
             compiled.check_sizes(gpu, *canvas, &compiled.warm_up_plan)?;
         }
         let key = self.key(id);
-        self.shared.checked.lock().insert(key, CheckedScene { faults: compiled.faults.clone() });
+        self.shared.checked.lock().insert(key, CheckedScene { faults: compiled.broken_stages.clone() });
         Ok(compiled)
     }
 

@@ -9,7 +9,7 @@ use afterimage_core::param::to_linear;
 /// Uploads an image as linear colour with premultiplied alpha, with mipmaps. It is scaled down if a side exceeds
 /// `max_side` or the GPU's limit.
 pub fn upload(gpu: &Gpu, image: &DynamicImage, max_side: u32) -> Texture {
-    let max_side = max_side.min(gpu.longest_side());
+    let max_side = max_side.min(gpu.max_texture_side());
     let too_large = image.width().max(image.height()) > max_side;
     let encoded = if too_large { image.thumbnail(max_side, max_side).into_rgba16() } else { image.to_rgba16() };
     let linear: Vec<_> = (0..=u16::MAX).map(|value| to_linear(f64::from(value) / 65535.0) as f32).collect();
@@ -33,7 +33,7 @@ pub fn upload(gpu: &Gpu, image: &DynamicImage, max_side: u32) -> Texture {
 
 /// Uploads an image as ISF shaders expect it: sRGB-encoded, with straight alpha and the bottom row first.
 pub fn upload_encoded(gpu: &Gpu, image: &DynamicImage) -> Texture {
-    let side = |pixels: u32| pixels.clamp(1, gpu.longest_side());
+    let side = |pixels: u32| pixels.clamp(1, gpu.max_texture_side());
     let (width, height) = (side(image.width()), side(image.height()));
     let texels = image.resize_exact(width, height, imageops::FilterType::Triangle).flipv().into_rgba8();
     let uploaded = gpu.texture_with("image", [width, height, 1], 1, wgpu::TextureFormat::Rgba8Unorm);

@@ -48,7 +48,8 @@ impl TextTextures {
                 } else if entry.worker.is_none() && entry.text.as_ref() != Some(text) {
                     let (gpu, text) = (gpu.clone(), entry.text.insert(text.clone()).clone());
                     let font = typeset::font(&scene.scene().stages[stage]);
-                    entry.worker = font.map(|font| std::thread::spawn(move || typeset::picture(&gpu, &font, &text)));
+                    entry.worker =
+                        font.map(|font| std::thread::spawn(move || typeset::text_texture(&gpu, &font, &text)));
                 }
                 if self.pace == Pace::Live && entry.worker.as_ref().is_some_and(|worker| !worker.is_finished()) {
                     late.push(key.clone());

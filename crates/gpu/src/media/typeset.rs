@@ -19,8 +19,7 @@ pub fn font(stage: &Stage) -> Option<FontArc> {
 }
 
 /// Rasterises and uploads `text`. This is too slow for the frame thread.
-// RENAME: text_texture
-pub fn picture(gpu: &Gpu, font: &FontArc, text: &str) -> Texture {
+pub fn text_texture(gpu: &Gpu, font: &FontArc, text: &str) -> Texture {
     upload(gpu, &rasterise(font, text).into(), u32::MAX)
 }
 

@@ -8,7 +8,7 @@ use wgpu::{TextureFormat, util::StagingBelt};
 use crate::{CANVAS_FORMAT, DrawCall, Gpu, Texture, device::LabelledPipeline, pipeline, shaders};
 use afterimage_core::{
     size::Size,
-    video_frame::{Frame, Layout, Planes},
+    video_frame::{FrameLayout, Planes, VideoFrame},
 };
 
 /// A frame that is drawn below its last mip level, a sixteenth of its size, may shimmer.
@@ -16,13 +16,11 @@ const MAX_MIP_LEVELS: u32 = 5;
 const ROW_ALIGNMENT: u32 = wgpu::COPY_BYTES_PER_ROW_ALIGNMENT;
 
 /// The frame that each video parameter shows, by its `SetlistLibrary::key`.
-// RENAME: VideoFrames
-pub type Frames = HashMap<String, Arc<Frame>>;
+pub type VideoFrames = HashMap<String, Arc<VideoFrame>>;
 
 /// The pipeline for each `kind` in frame.wgsl. This also caches the pipeline that draws the mip levels. Compiling a
 /// scene calls it, so that no tick has to create a pipeline.
-// RENAME: conversion_pipelines
-pub fn converters(gpu: &Gpu) -> [LabelledPipeline; 3] {
+pub fn conversion_pipelines(gpu: &Gpu) -> [LabelledPipeline; 3] {
     DrawCall::scaling(gpu, &gpu.texture("plane", Size::new(1, 1), CANVAS_FORMAT).view, CANVAS_FORMAT);
     [1.0, 2.0, 3.0]
         .map(|kind| pipeline::fullscreen_with(gpu, "frame", shaders::FRAME, &[("kind", kind)], CANVAS_FORMAT))
@@ -36,9 +34,9 @@ pub struct VideoTextures {
 struct VideoTexture {
     /// The parameters that show it. There are several if stages share a camera.
     keys: Vec<String>,
-    layout: Layout,
+    layout: FrameLayout,
     /// The frame that `linear` holds.
-    frame: Option<Arc<Frame>>,
+    frame: Option<Arc<VideoFrame>>,
     belt: StagingBelt,
     planes: Vec<Texture>,
     conversion: DrawCall,
@@ -52,9 +50,8 @@ struct VideoTexture {
 impl VideoTextures {
     /// Records the upload and conversion of each new frame, and drops the textures of parameters that are not in
     /// `frames`.
-    // RENAME: update
-    pub fn show(&mut self, gpu: &Gpu, encoder: &mut wgpu::CommandEncoder, frames: &Frames) -> Result<()> {
-        let mut wanted: Vec<(Vec<String>, &Arc<Frame>)> = Vec::new();
+    pub fn update(&mut self, gpu: &Gpu, encoder: &mut wgpu::CommandEncoder, frames: &VideoFrames) -> Result<()> {
+        let mut wanted: Vec<(Vec<String>, &Arc<VideoFrame>)> = Vec::new();
         for (key, frame) in frames {
             match wanted.iter_mut().find(|(_, other)| Arc::ptr_eq(frame, other)) {
                 Some((keys, _)) => keys.push(key.clone()),
@@ -84,11 +81,11 @@ impl VideoTextures {
 }
 
 impl VideoTexture {
-    fn new(gpu: &Gpu, layout: Layout) -> Result<Self> {
-        let (size, max_side) = (layout.size, gpu.longest_side());
+    fn new(gpu: &Gpu, layout: FrameLayout) -> Result<Self> {
+        let (size, max_side) = (layout.size, gpu.max_texture_side());
         let fits = size.width.max(size.height) <= max_side;
         ensure!(fits, "a video of {size} is too large for {}; scale it down", gpu.name());
-        let shown = layout.shown().within(Size::new(max_side, max_side));
+        let shown = layout.display_size().within(Size::new(max_side, max_side));
         let (format, kind) = match layout.planes()[0] {
             (_, 4) => (TextureFormat::Rgba8Unorm, 0),
             (_, 1) => (TextureFormat::R8Unorm, 1),
@@ -113,7 +110,7 @@ impl VideoTexture {
         let views = planes.iter().cycle().take(4).map(|plane| wgpu::BindingResource::TextureView(&plane.view));
         let resources =
             [uniforms.as_entire_binding(), wgpu::BindingResource::Sampler(&sampler)].into_iter().chain(views);
-        let conversion = DrawCall::new(gpu, converters(gpu)[kind].clone(), (0..).zip(resources));
+        let conversion = DrawCall::new(gpu, conversion_pipelines(gpu)[kind].clone(), (0..).zip(resources));
         Ok(Self {
             downsamples: mip_levels.iter().map(|level| DrawCall::scaling(gpu, level, CANVAS_FORMAT)).collect(),
             belt: StagingBelt::new(gpu.device.clone(), ROW_ALIGNMENT.into()),
@@ -128,7 +125,7 @@ impl VideoTexture {
     }
 
     /// Uses the encoder and not `Queue::write_texture`, so that each of two ticks in one submission sees its own frame.
-    fn upload(&mut self, encoder: &mut wgpu::CommandEncoder, frame: &Frame) -> Result<()> {
+    fn upload(&mut self, encoder: &mut wgpu::CommandEncoder, frame: &VideoFrame) -> Result<()> {
         let mut bytes = &frame.bytes[..];
         for ((size, sample), Texture { texture, .. }) in self.layout.planes().into_iter().zip(&self.planes) {
             let (row, rows) = ((size.width * sample) as usize, size.height as usize);
@@ -159,7 +156,7 @@ impl VideoTexture {
 }
 
 /// `chroma_transform` in frame.wgsl. Chroma is sited on the leftmost of its pixels, and midway between its rows.
-fn chroma_transform(layout: Layout) -> [f32; 4] {
+fn chroma_transform(layout: FrameLayout) -> [f32; 4] {
     let Planes::Yuv([across, down]) = layout.pixels.planes else { return [1.0, 1.0, 0.0, 0.0] };
     let (luma, (chroma, _)) = (layout.size, layout.planes()[1]);
     let [width, height] = [chroma.width * across, chroma.height * down].map(|pixels| pixels as f32);

@@ -27,7 +27,7 @@ pub struct FinalPass {
 
 impl FinalPass {
     pub fn new(gpu: &Gpu, canvas: Size, format: wgpu::TextureFormat) -> Self {
-        let unbound = |label, wgsl| DrawCall::bound(pipeline::fullscreen(gpu, label, wgsl, format), None, 3);
+        let unbound = |label, wgsl| DrawCall::with_bind_group(pipeline::fullscreen(gpu, label, wgsl, format), None, 3);
         let pattern = unbound("pattern", shaders::PATTERN);
         let black = unbound("black", shaders::BLACK);
         Self { gpu: gpu.clone(), canvas, format, faders: [None, None], pattern, black, replacement: None, guard: None }

@@ -64,8 +64,7 @@ pub struct GuardReport {
     /// first.
     pub ticks: Range<u32>,
     /// Whether that span is still open.
-    // RENAME: is_active
-    pub acts: bool,
+    pub is_active: bool,
 }
 
 struct ReportReadback {
@@ -145,7 +144,7 @@ impl FlashGuard {
                 if mapped.is_ok() {
                     if let Ok(bytes) = readback.buffer.get_mapped_range(..) {
                         let [start, end, is_active]: [u32; 3] = bytemuck::pod_read_unaligned(&bytes);
-                        *readback.report.lock() = GuardReport { ticks: start..end, acts: is_active > 0 };
+                        *readback.report.lock() = GuardReport { ticks: start..end, is_active: is_active > 0 };
                     }
                     readback.buffer.unmap();
                 }

@@ -6,8 +6,7 @@ use afterimage_core::{projection::Projection, size::Size};
 
 const MAX_PREVIEW: Size = Size::new(480, 480);
 
-// RENAME: Presenter
-pub struct OutputTexture {
+pub struct Presenter {
     /// The finished frame, at the canvas's size. The caller draws it before projecting or capturing.
     pub picture: Texture,
     canvas: Size,
@@ -26,8 +25,7 @@ pub struct OutputTexture {
 }
 
 /// A render target that shows the frame, usually a window's surface.
-// RENAME: WindowTarget
-pub struct Window<'a> {
+pub struct WindowTarget<'a> {
     /// Must have the format that the renderer was created with.
     pub view: &'a wgpu::TextureView,
     /// The size of `view`, in pixels.
@@ -39,27 +37,24 @@ pub struct Window<'a> {
 /// A request to read back the next frame.
 pub struct CaptureRequest {
     /// The size and pixel format to deliver.
-    // RENAME: format
-    pub form: Form,
+    pub format: CaptureFormat,
     /// Receives the frame, on whichever thread next polls or submits after the GPU has finished it. Must not block. It
     /// is dropped uncalled if the readback fails.
     pub done: Box<dyn FnOnce(Capture) + Send>,
 }
 
 /// The size and pixel format of a capture.
-// RENAME: CaptureFormat
 #[derive(Clone, Copy, PartialEq)]
-pub enum Form {
+pub enum CaptureFormat {
     /// In the renderer's format, at the canvas's full size even while the canvas is scaled down.
-    // RENAME: Full
-    Whole,
+    Full,
     /// In the renderer's format, within 480×480 pixels and a third of the canvas's width.
     Preview,
     /// Limited-range BT.709 NV12, scaled to this size. Both sides must be even.
     Nv12(Size),
 }
 
-impl OutputTexture {
+impl Presenter {
     pub fn new(gpu: &Gpu, canvas: Size, full_size: Size, format: wgpu::TextureFormat) -> Self {
         let picture = gpu.texture("picture", canvas, format);
         let preview_size =
@@ -83,9 +78,9 @@ impl OutputTexture {
     }
 
     /// Records a draw of the frame into each window.
-    pub fn project(&mut self, gpu: &Gpu, encoder: &mut wgpu::CommandEncoder, windows: &[Window]) {
+    pub fn project(&mut self, gpu: &Gpu, encoder: &mut wgpu::CommandEncoder, windows: &[WindowTarget]) {
         let previous = std::mem::take(&mut self.windows);
-        for Window { view, size, projection } in windows {
+        for WindowTarget { view, size, projection } in windows {
             let key = (*size, *projection);
             let cached = previous.iter().find(|(other, _)| *other == key).map(|(_, draw_call)| draw_call.clone());
             let draw_call = cached.unwrap_or_else(|| self.draw_call(gpu, *size, *projection));
@@ -110,18 +105,17 @@ impl OutputTexture {
     }
 
     /// Records the conversion and readback of the frame.
-    // RENAME: capture
-    pub fn fill(&mut self, gpu: &Gpu, encoder: &mut wgpu::CommandEncoder, request: CaptureRequest) {
-        let (texture, conversion) = match request.form {
-            Form::Whole if self.canvas == self.full_size => (&self.picture, None),
-            Form::Whole => {
+    pub fn capture(&mut self, gpu: &Gpu, encoder: &mut wgpu::CommandEncoder, request: CaptureRequest) {
+        let (texture, conversion) = match request.format {
+            CaptureFormat::Full if self.canvas == self.full_size => (&self.picture, None),
+            CaptureFormat::Full => {
                 let (from, format) = (&self.picture.view, self.picture.format());
                 let create = || (gpu.texture("enlarged", self.full_size, format), DrawCall::scaling(gpu, from, format));
                 let (texture, draw_call) = self.enlarged.get_or_insert_with(create);
                 (&*texture, Some(&*draw_call))
             }
-            Form::Preview => (&self.preview, Some(&self.to_preview)),
-            Form::Nv12(size) => {
+            CaptureFormat::Preview => (&self.preview, Some(&self.to_preview)),
+            CaptureFormat::Nv12(size) => {
                 // The chroma rows follow the luma rows.
                 let size = Size::new(size.width, size.height * 3 / 2);
                 self.nv12.take_if(|texture| texture.size() != size);

@@ -36,7 +36,7 @@ impl Probe {
         let tile = |([left, top, width, height], row): (&Region, u32)| {
             // The viewport's offset and length along one axis, such that just the region falls inside the scissor.
             let span = |start: f64, share: f64, samples: u32| {
-                let whole = (f64::from(samples) / share).min(gpu.longest_side().into());
+                let whole = (f64::from(samples) / share).min(gpu.max_texture_side().into());
                 (-(start * whole).min(whole - f64::from(samples)) as f32, whole as f32)
             };
             let ((x, width), (y, height)) = (span(*left, *width, GRID.width), span(*top, *height, GRID.height));

@@ -13,7 +13,7 @@ use super::{
 use crate::{DrawCall, Gpu, Texture, compile::compiled::CompiledScene};
 use afterimage_core::{
     graph::Resource,
-    plan::{Plan, ScenePlan, Start},
+    plan::{HistoryStart, Plan, ScenePlan},
     size::Size,
 };
 
@@ -24,8 +24,7 @@ pub struct Compositor {
     gpu: Gpu,
     canvas: Size,
     /// One for each of `Plan::active_scenes`, in the last tick that advanced the picture.
-    // RENAME: slots
-    pub playing: Vec<Slot>,
+    pub slots: Vec<Slot>,
     /// An unused renderer with an empty history, for the next fade.
     spare: Option<SceneRenderer>,
 }
@@ -48,13 +47,13 @@ struct DrawableScene<'a> {
 
 impl Compositor {
     pub fn new(gpu: &Gpu, canvas: Size) -> Self {
-        Self { gpu: gpu.clone(), canvas, playing: Vec::new(), spare: Some(SceneRenderer::new(gpu, canvas)) }
+        Self { gpu: gpu.clone(), canvas, slots: Vec::new(), spare: Some(SceneRenderer::new(gpu, canvas)) }
     }
 
     /// Creates a second renderer and makes the driver allocate the spare's history, so that the first fade costs no
     /// more than any other.
     pub fn prepare_for_fades(&mut self, encoder: &mut wgpu::CommandEncoder) {
-        self.playing.push(Slot { id: 0, weight: 0.0, renderer: SceneRenderer::new(&self.gpu, self.canvas) });
+        self.slots.push(Slot { id: 0, weight: 0.0, renderer: SceneRenderer::new(&self.gpu, self.canvas) });
         for (spare, side) in self.spare.iter().cycle().zip(0..2) {
             spare.resources().get(Resource::history(0)).clear_part(encoder, side);
         }
@@ -62,7 +61,7 @@ impl Compositor {
 
     /// Changes the canvas's size, and stretches the histories over it.
     pub fn rescale(&mut self, encoder: &mut wgpu::CommandEncoder, canvas: Size) {
-        for renderer in self.playing.iter_mut().map(|slot| &mut slot.renderer).chain(&mut self.spare) {
+        for renderer in self.slots.iter_mut().map(|slot| &mut slot.renderer).chain(&mut self.spare) {
             renderer.rescale(encoder, canvas);
         }
         self.canvas = canvas;
@@ -71,12 +70,12 @@ impl Compositor {
     /// The output pass of each finished picture, and its weight. Scenes that share a master chain have one between
     /// them.
     pub fn outputs(&mut self) -> Vec<(DrawCall, f32)> {
-        self.playing.iter_mut().filter_map(|slot| Some((slot.renderer.output()?, slot.weight as f32))).collect()
+        self.slots.iter_mut().filter_map(|slot| Some((slot.renderer.output()?, slot.weight as f32))).collect()
     }
 
     /// Records a tick in which the picture is frozen.
     pub fn hold(&mut self, encoder: &mut wgpu::CommandEncoder, plan: &Plan) {
-        self.playing.iter_mut().for_each(|slot| slot.renderer.hold(encoder, plan));
+        self.slots.iter_mut().for_each(|slot| slot.renderer.hold(encoder, plan));
     }
 
     /// Records a tick, except for the `outputs`. `inputs` has an item for each of the plan's active scenes. A scene
@@ -92,7 +91,7 @@ impl Compositor {
         let mut melts = self.assign_slots(encoder, plan, &mut free_masters);
         let (mut drawable, mut result) = (Vec::new(), Ok(()));
         for (slot, (ScenePlan { active, stages }, inputs)) in plan.active_scenes.iter().zip(inputs).enumerate() {
-            let resources = self.playing[slot].renderer.resources();
+            let resources = self.slots[slot].renderer.resources();
             match inputs.and_then(|inputs| resources.check(&inputs.0, stages).map(|()| inputs)) {
                 Ok((scene, images)) => {
                     let (setlist, starts, melts_from) = (scene.id.setlist, active.start.is_some(), melts[slot].take());
@@ -105,7 +104,7 @@ impl Compositor {
         self.take_misplaced_masters(&drawable, &mut free_masters);
         while let Some(&DrawableScene { slot, setlist, .. }) = drawable.first() {
             let scenes: Vec<_> = drawable.extract_if(.., |scene| scene.setlist == setlist).collect();
-            let master = self.playing[slot].renderer.resources().master_setlist().is_none().then(|| {
+            let master = self.slots[slot].renderer.resources().master_setlist().is_none().then(|| {
                 let free = free_masters.extract_if(.., |master| master.setlist == setlist).next();
                 free.unwrap_or_else(|| MasterChain::new(setlist))
             });
@@ -122,15 +121,16 @@ impl Compositor {
         plan: &Plan,
         free_masters: &mut Vec<MasterChain>,
     ) -> Vec<Option<Histories>> {
-        let (mut previous, mut melts) = (std::mem::take(&mut self.playing), Vec::new());
+        let (mut previous, mut melts) = (std::mem::take(&mut self.slots), Vec::new());
         for ScenePlan { active, .. } in &plan.active_scenes {
-            let id = active.deck;
+            let id = active.history_id;
             let kept = previous.iter().position(|slot| slot.id == id).map(|index| previous.remove(index).renderer);
             let renderer =
                 kept.or_else(|| self.spare.take()).unwrap_or_else(|| SceneRenderer::new(&self.gpu, self.canvas));
-            let origin = self.playing.iter().chain(&previous).find(|slot| active.start == Some(Start::Copy(slot.id)));
+            let origin =
+                self.slots.iter().chain(&previous).find(|slot| active.start == Some(HistoryStart::Copy(slot.id)));
             melts.push(origin.and_then(|slot| slot.renderer.resources().histories()));
-            self.playing.push(Slot { id, weight: active.weight, renderer });
+            self.slots.push(Slot { id, weight: active.weight, renderer });
         }
         for Slot { mut renderer, .. } in previous {
             free_masters.extend(renderer.take_master());
@@ -143,7 +143,7 @@ impl Compositor {
     /// A setlist's master chain belongs with its first drawable scene. This takes it from any other renderer, except
     /// one that still shows its last picture because the setlist has no drawable scene.
     fn take_misplaced_masters(&mut self, drawable: &[DrawableScene], free_masters: &mut Vec<MasterChain>) {
-        for (slot, Slot { renderer, .. }) in self.playing.iter_mut().enumerate() {
+        for (slot, Slot { renderer, .. }) in self.slots.iter_mut().enumerate() {
             let Some(setlist) = renderer.resources().master_setlist() else { continue };
             let first = drawable.iter().find(|scene| scene.setlist == setlist);
             let is_drawable = drawable.iter().any(|scene| scene.slot == slot);
@@ -163,10 +163,10 @@ impl Compositor {
         mut master: Option<MasterChain>,
         prefetch: &mut BufferPrefetch,
     ) {
-        let total_weight: f64 = scenes.iter().map(|scene| self.playing[scene.slot].weight).sum();
+        let total_weight: f64 = scenes.iter().map(|scene| self.slots[scene.slot].weight).sum();
         let (is_fading, mut sum_draws) = (scenes.len() > 1, Vec::new());
         for DrawableScene { slot, tick, .. } in scenes {
-            let Slot { renderer, weight, .. } = &mut self.playing[*slot];
+            let Slot { renderer, weight, .. } = &mut self.slots[*slot];
             let route = tick.scene.route(tick.stages);
             renderer.prepare(encoder, tick, master.take(), prefetch);
             if is_fading && let Some(fade) = &route.fade {
@@ -180,18 +180,18 @@ impl Compositor {
         }
         let DrawableScene { slot, tick, .. } = &scenes[0];
         if is_fading && let Some(fade) = &tick.scene.route(tick.stages).fade {
-            self.playing[*slot].renderer.run_master(encoder, tick, fade, &sum_draws);
-            self.playing[*slot].weight = total_weight;
+            self.slots[*slot].renderer.run_master(encoder, tick, fade, &sum_draws);
+            self.slots[*slot].weight = total_weight;
         }
     }
 
     /// Must be called before `encoder` is submitted.
     pub fn finish(&mut self, encoder: &wgpu::CommandEncoder) {
-        self.playing.iter_mut().for_each(|slot| slot.renderer.finish(encoder));
+        self.slots.iter_mut().for_each(|slot| slot.renderer.finish(encoder));
     }
 
     /// The GPU memory that the active scenes use, including their histories.
     pub fn bytes(&self) -> u64 {
-        self.playing.iter().map(|slot| slot.renderer.resources().bytes()).sum()
+        self.slots.iter().map(|slot| slot.renderer.resources().bytes()).sum()
     }
 }

@@ -34,7 +34,7 @@ impl MasterChain {
 
     /// Adopts the indices that the master stages have in `scene`, and creates the sums that its passes need.
     pub fn set_scene(&mut self, gpu: &Gpu, scene: &CompiledScene, canvas: Size) {
-        let first = scene.scene().own_stages();
+        let first = scene.scene().own_stage_count();
         self.buffers.set_stages(first, &scene.scene().stages[first..]);
         let mut previous = std::mem::take(&mut self.sums);
         for sum in scene.sums() {

@@ -16,15 +16,13 @@ pub struct BufferPrefetch {
     /// Each with the number of its parts that have been cleared; see `GpuResource::clear_part`.
     resources: HashMap<Resource, (GpuResource, usize)>,
     /// Whether all of the scene's buffers are ready.
-    // RENAME: is_complete
-    pub is_whole: bool,
+    pub is_complete: bool,
 }
 
 impl BufferPrefetch {
     /// Allocates one more part of `scene`'s buffers, at the sizes that the setlist gives them. The master chain is left
     /// out if it is that of `current_setlist`, which has its buffers already.
-    // RENAME: step
-    pub fn grow(
+    pub fn step(
         &mut self,
         gpu: &Gpu,
         encoder: &mut wgpu::CommandEncoder,
@@ -34,14 +32,14 @@ impl BufferPrefetch {
     ) {
         if !self.is_for(scene) {
             *self = Self { scene: Some(scene.clone()), ..Self::default() };
-        } else if self.is_whole {
+        } else if self.is_complete {
             return;
         }
         // Every renderer has a history for the first layer.
         let histories =
             (1..scene.scene().layers.len()).map(|layer| (Resource::history(layer), ResourceLayout::history(canvas)));
         let plans = &scene.warm_up_plan;
-        let stages = if scene.id.setlist == current_setlist { scene.scene().own_stages() } else { plans.len() };
+        let stages = if scene.id.setlist == current_setlist { scene.scene().own_stage_count() } else { plans.len() };
         let buffers = plans[..stages].iter().enumerate().flat_map(|(stage, plan)| {
             plan.sizes.iter().enumerate().map(move |(buffer, size)| {
                 (Resource::Buffer { stage, buffer }, scene.buffer_layout(gpu, stage, buffer, *size))
@@ -55,7 +53,7 @@ impl BufferPrefetch {
                 return;
             }
         }
-        self.is_whole = true;
+        self.is_complete = true;
     }
 
     fn is_for(&self, scene: &CompiledScene) -> bool {
@@ -65,7 +63,7 @@ impl BufferPrefetch {
     /// Hands over an empty resource, if one with this layout has been prefetched for `scene`.
     pub fn take(&mut self, scene: &CompiledScene, resource: Resource, layout: ResourceLayout) -> Option<GpuResource> {
         self.is_for(scene).then_some(())?;
-        self.is_whole = false;
+        self.is_complete = false;
         self.resources.remove(&resource).map(|(found, _)| found).filter(|found| found.layout() == layout)
     }
 }

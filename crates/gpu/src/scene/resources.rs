@@ -128,7 +128,7 @@ impl SceneResources {
             self.textures.extend(histories.inherited_by(scene).map(|(history, old)| (history, old.clone())));
             self.buffers = if tick.starts { StageBuffers::default() } else { buffers };
         }
-        self.buffers.set_stages(0, &scene.scene().stages[..scene.scene().own_stages()]);
+        self.buffers.set_stages(0, &scene.scene().stages[..scene.scene().own_stage_count()]);
         for history in (0..scene.scene().layers.len()).map(Resource::history) {
             let layout = ResourceLayout::history(self.canvas);
             let create = || GpuResource::new(&self.gpu, "history", layout);
@@ -242,7 +242,7 @@ impl SceneResources {
 impl Histories {
     /// Each history of `scene` that continues one of these, with the one that it continues.
     fn inherited_by(&self, scene: &CompiledScene) -> impl Iterator<Item = (Resource, &GpuResource)> + use<'_> {
-        let layers = scene.scene().heirs(self.scene.scene()).into_iter().enumerate();
+        let layers = scene.scene().inherited_layers(self.scene.scene()).into_iter().enumerate();
         layers.filter_map(|(layer, old)| Some((Resource::history(layer), &self.layers[old?])))
     }
 }

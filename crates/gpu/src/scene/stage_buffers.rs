@@ -24,7 +24,7 @@ impl StageBuffers {
     pub fn set_stages(&mut self, first: usize, stages: &[Stage]) {
         let mut previous = std::mem::take(&mut self.stages);
         for stage in stages {
-            let is_same = |old: &Stage| stage.goes_on_from(old) && stage.effect.has_the_buffers_of(&old.effect);
+            let is_same = |old: &Stage| stage.continues(old) && stage.effect.has_same_buffers(&old.effect);
             let old = previous.iter_mut().find(|(old, _)| is_same(old));
             self.stages.push((stage.clone(), old.map(|(_, resources)| std::mem::take(resources)).unwrap_or_default()));
         }

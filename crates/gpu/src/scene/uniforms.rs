@@ -7,7 +7,7 @@ use wgpu::util::StagingBelt;
 
 use crate::{Gpu, device::upload};
 use afterimage_core::{
-    analysis::Shape,
+    analysis::SoundShape,
     graph::{Program, Shader},
     plan::{Plan, StagePlan},
     size::Size,
@@ -15,7 +15,7 @@ use afterimage_core::{
 
 /// Offsets are in bytes. Every adapter can start a binding at a multiple of 256.
 const SOUND_OFFSET: u64 = 256;
-const STAGES_OFFSET: u64 = (SOUND_OFFSET + size_of::<Shape>() as u64).next_multiple_of(256);
+const STAGES_OFFSET: u64 = (SOUND_OFFSET + size_of::<SoundShape>() as u64).next_multiple_of(256);
 const MAX_STAGE_BYTES: u64 = 64 << 10;
 
 /// Mirrors `Canvas` in prelude.wgsl, which describes the fields.
@@ -59,7 +59,7 @@ pub fn bindings<'a>(buffer: &'a wgpu::Buffer, program: &Program, pass: usize) ->
     };
     let ranges = [
         (0, size_of::<Canvas>() as u64),
-        (SOUND_OFFSET, size_of::<Shape>() as u64),
+        (SOUND_OFFSET, size_of::<SoundShape>() as u64),
         (STAGES_OFFSET + skipped, stage_bytes(program) - skipped),
     ];
     ranges.map(|(offset, size)| {
@@ -88,7 +88,7 @@ impl Uniforms {
     pub fn new(gpu: &Gpu, size: Size) -> Self {
         let canvas = Canvas::zeroed().with_size(size);
         // On a software adapter, foreign shaders bind their `params` as storage.
-        let storage = if gpu.software { wgpu::BufferUsages::STORAGE } else { wgpu::BufferUsages::empty() };
+        let storage = if gpu.is_software { wgpu::BufferUsages::STORAGE } else { wgpu::BufferUsages::empty() };
         let usage = wgpu::BufferUsages::UNIFORM | wgpu::BufferUsages::COPY_DST | storage;
         let buffer = gpu.buffer("uniforms", STAGES_OFFSET + MAX_STAGE_BYTES, usage);
         Self { belt: StagingBelt::new(gpu.device.clone(), buffer.size()), buffer, canvas, bytes: Vec::new() }

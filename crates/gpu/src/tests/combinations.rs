@@ -10,7 +10,7 @@ use super::{
     rig::{Pixels, Rig, TempFile, assert_near, parse, separate_gpu},
 };
 use crate::Gpu;
-use afterimage_core::{effect::EffectLibrary, graph::Resource, random::random_unit, setlist::Home, size::Size};
+use afterimage_core::{effect::EffectLibrary, graph::Resource, random::random_unit, setlist::ChainOwner, size::Size};
 
 /// How many effects play in one show.
 const EFFECTS_PER_SHOW: usize = 4;
@@ -125,7 +125,7 @@ impl KnownPatch {
     }
 }
 
-/// Two rigs play one show. The second skips `Action::Reload`, and submits all of an action's ticks at once.
+/// Two rigs play one show. The second skips `WindowAction::Reload`, and submits all of an action's ticks at once.
 struct Show {
     rigs: [Rig; 2],
     text: String,
@@ -150,7 +150,7 @@ impl Show {
         let stage = stages[random.below(stages.len())];
         let numbers = stage.effect.params.iter().filter(|param| param.range(0).is_some() && param.range(1).is_none());
         let names: Vec<_> = numbers.map(|param| param.name.as_str()).chain(["enabled"; 2]).collect();
-        let owner = if stage.home == Home::Master { String::new() } else { format!("/scenes/{}", scene.name) };
+        let owner = if stage.owner == ChainOwner::Master { String::new() } else { format!("/scenes/{}", scene.name) };
         let address = format!("/knob{owner}{}/{}", stage.address(), names[random.below(names.len())]);
         println!("  {address}");
         self.send(&address, random.unit());
@@ -180,7 +180,7 @@ impl Show {
                 .sum()
         };
         let expected = [0, 1, 2].map(|channel| mixed(channel).powi(2) as f32);
-        if !stepped.renderer.guard_report().acts {
+        if !stepped.renderer.guard_report().is_active {
             let [red, green, blue, _] = stepped.linear().at(0.0, 0.0);
             assert_near([red, green, blue], expected, 0.02);
         }
@@ -229,7 +229,7 @@ fn play(gpu: &Gpu, patch: &KnownPatch, stages: &[(String, String)], random: &Ran
             Action::SetKnob => show.set_knob(random),
             Action::Clear => show.send("/master/clear", 1.0),
         }
-        let was_limited = show.rigs[0].renderer.guard_report().acts;
+        let was_limited = show.rigs[0].renderer.guard_report().is_active;
         let before = std::mem::replace(&mut shown, show.run(1 + random.below(4) as u32));
         if frozen > 0 {
             assert!(shown == before || was_limited || matches!(next, Action::Resize), "a frozen picture has changed");

@@ -158,7 +158,7 @@ fn an_edit_keeps_the_history_the_simulations_and_what_was_set() {
     let text = edited.setlist.text.replace("polygon", "dot: { mix: 0 }, polygon");
     let setlist = Setlist::parse_at("test.yaml", &text, &[], &mut Default::default()).unwrap();
     let scenes = edited.renderer.scenes().revised(afterimage_core::setlist::SetlistLibrary::of_one(setlist).into());
-    edited.engine.revise(scenes.library().clone());
+    edited.engine.reload(scenes.library().clone());
     edited.renderer.revise(scenes);
     assert!(edited.run(20).srgb() == plain.run(20).srgb() && plain.srgb().peak() > 0.0);
 }

@@ -7,7 +7,7 @@ use afterimage_core::{
     analysis::Sound,
     effect::{Chain, Effect, EffectLibrary},
     graph::Resource,
-    param::Kind,
+    param::ParamKind,
     setlist::{Setlist, embedded_names},
     size::Size,
 };
@@ -104,7 +104,7 @@ fn every_effect_is_finite_and_bounded_at_each_end_of_each_parameter() {
             check(&mut rig, "its defaults");
             for param in effect.params.iter().filter(|param| param.range(0).is_some()) {
                 let address =
-                    format!("/fx/it/{}{}", param.name, if matches!(param.kind, Kind::Color) { "/a" } else { "" });
+                    format!("/fx/it/{}{}", param.name, if matches!(param.kind, ParamKind::Color) { "/a" } else { "" });
                 let range = param.range(0).unwrap();
                 let positions = match param.choices() {
                     Some(choices) if choices.len() < 10 => {

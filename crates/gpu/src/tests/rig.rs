@@ -97,7 +97,7 @@ impl Rig {
     pub fn reload(&mut self, setlist: Setlist) -> &mut Self {
         self.library = Arc::new(SetlistLibrary::of_one(setlist));
         self.setlist = self.library.setlists[0].clone();
-        self.engine.revise(self.library.clone());
+        self.engine.reload(self.library.clone());
         self.renderer.revise(self.renderer.scenes().revised(self.library.clone()));
         self
     }
@@ -143,7 +143,7 @@ impl Rig {
     /// What a window of `size` would show, as sRGB values from 0 to 255.
     pub fn draw_window(&mut self, size: Size) -> Pixels {
         let target = self.renderer.gpu().texture("window", size, OUTPUT_FORMAT);
-        self.renderer.present(&[crate::Window { view: &target.view, size, projection: Default::default() }]);
+        self.renderer.present(&[crate::WindowTarget { view: &target.view, size, projection: Default::default() }]);
         self.renderer.submit();
         let bytes = read_texture(self.renderer.gpu(), &target);
         Pixels {
@@ -179,7 +179,7 @@ impl Rig {
 
     /// A resource of the last active scene. `None` unless it is a texture of floats.
     pub fn read(&self, resource: Resource) -> Option<Pixels> {
-        let texture = self.renderer.compositor.playing.last()?.renderer.resources().get(resource).front()?;
+        let texture = self.renderer.compositor.slots.last()?.renderer.resources().get(resource).front()?;
         let (bytes, format) = (read_texture(self.renderer.gpu(), texture), texture.format());
         let floats: Vec<f32> = match format {
             wgpu::TextureFormat::Rgba16Float => {

@@ -57,7 +57,7 @@ fn a_gpu_that_is_lost_between_ticks_is_reported_and_causes_no_panic() {
     gpu.device.destroy();
     for _ in 0..3 {
         drop(rig.tick());
-        rig.renderer.present(&[crate::Window {
+        rig.renderer.present(&[crate::WindowTarget {
             view: &window.view,
             size: Size::new(48, 32),
             projection: Default::default(),

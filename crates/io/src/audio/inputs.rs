@@ -3,7 +3,7 @@
 use anyhow::{Context, Result, anyhow};
 use cpal::traits::{DeviceTrait, HostTrait};
 
-use crate::platform::{pulse, quiet_drivers};
+use crate::platform::{pulse, silence_alsa};
 use afterimage_core::suggest::{has_part, remedy};
 
 /// The placeholder that a sound server offers while it has no card.
@@ -59,7 +59,7 @@ fn hosts() -> impl Iterator<Item = cpal::Host> {
 
 /// The sound server's inputs come first.
 pub fn all() -> Vec<InputDevice> {
-    quiet_drivers();
+    silence_alsa();
     let cards = hosts().filter_map(|host| host.input_devices().ok()).flatten().filter_map(InputDevice::card);
     pulse::sources().into_iter().map(InputDevice::source).chain(cards).collect()
 }

@@ -11,7 +11,7 @@ use parking_lot::Mutex;
 
 use super::{SampleRing, SoundFile, device_capture, playback};
 use afterimage_core::{
-    analysis::{Analyser, Band, Sound, Trim},
+    analysis::{Analyser, AnalysisSettings, Band, Sound},
     config::AudioInput,
     status::{InputKind, Status, Topic},
 };
@@ -43,7 +43,7 @@ pub struct AudioCapture {
 
 /// The frame thread also takes this lock, so it is held only for copying.
 struct SharedAnalysis {
-    trim: Trim,
+    trim: AnalysisSettings,
     /// New bands, until the analysis thread takes them.
     bands: Option<Vec<Band>>,
     sound: Sound,
@@ -55,7 +55,13 @@ impl AudioCapture {
     /// Starts capturing from `input`, or playing it if it is a file. `channels` count from 0, and empty means all.
     ///
     /// Fails only if a file cannot be read. A missing device is reported to `status`, and tried again every 2 s.
-    pub fn open(input: &AudioInput, channels: &[usize], bands: Vec<Band>, trim: Trim, status: &Status) -> Result<Self> {
+    pub fn open(
+        input: &AudioInput,
+        channels: &[usize],
+        bands: Vec<Band>,
+        trim: AnalysisSettings,
+        status: &Status,
+    ) -> Result<Self> {
         let (sender, rings) = crossbeam_channel::bounded(1);
         let alive = Arc::new(());
         let owner = Arc::downgrade(&alive);
@@ -78,21 +84,18 @@ impl AudioCapture {
     }
 
     /// Replaces the frequency bands that are measured. It takes effect within a few milliseconds.
-    // RENAME: set_bands
-    pub fn retune(&self, bands: Vec<Band>) {
+    pub fn set_bands(&self, bands: Vec<Band>) {
         self.shared.lock().bands = Some(bands);
     }
 
     /// Whether any samples, even silent ones, have arrived in the last 0.2 s.
-    // RENAME: is_receiving
-    pub fn is_fed(&self) -> bool {
+    pub fn is_receiving(&self) -> bool {
         self.shared.lock().is_receiving
     }
 
     /// Returns the newest analysis, and the samples since the last call. An onset is reported once, and is never missed
     /// between calls. `trim` applies to the sound that follows.
-    // RENAME: take_sound
-    pub fn hear(&self, trim: Trim) -> (Sound, StereoSamples) {
+    pub fn take_sound(&self, trim: AnalysisSettings) -> (Sound, StereoSamples) {
         let shared = &mut *self.shared.lock();
         shared.trim = trim;
         let samples = StereoSamples { pairs: std::mem::take(&mut shared.samples.pairs), ..shared.samples };
@@ -112,7 +115,7 @@ fn analyse(rings: &Receiver<SampleRing>, shared: &Weak<Mutex<SharedAnalysis>>) -
         let (trim, new_bands) = (locked.trim, locked.bands.take());
         drop(locked);
         if let Some(new_bands) = new_bands {
-            analyser.retune(&new_bands);
+            analyser.set_bands(&new_bands);
             bands = new_bands;
         }
         if let Ok(next) = rings.try_recv() {
@@ -130,7 +133,7 @@ fn analyse(rings: &Receiver<SampleRing>, shared: &Weak<Mutex<SharedAnalysis>>) -
             pairs.push([left, right]);
             mixed
         });
-        let sound = analyser.hear(mixed.chain(std::iter::repeat_n(0.0, zeros)), trim);
+        let sound = analyser.process(mixed.chain(std::iter::repeat_n(0.0, zeros)), trim);
 
         let shared = &mut *shared.lock();
         shared.sound = Sound { onset: sound.onset || shared.sound.onset, ..sound.clone() };

@@ -11,7 +11,7 @@ use rodio::{ChannelCount, DeviceSinkBuilder, SampleRate, Source};
 use rtrb::{Consumer, Producer, RingBuffer};
 
 use super::{RingSample, SampleRing, SoundFile, ring_sample, start_ring};
-use crate::platform::quiet_drivers;
+use crate::platform::silence_alsa;
 use afterimage_core::status::{InputKind, Status};
 
 const POLL_INTERVAL: Duration = Duration::from_millis(5);
@@ -30,7 +30,7 @@ pub fn start(file: SoundFile, rings: Sender<SampleRing>, owner: Weak<()>, status
         let tap =
             PlaybackTap { decoded, ring: start_ring(&rings, rate.get()), channels, count, rate, frame, played: 0 };
 
-        quiet_drivers();
+        silence_alsa();
         let builder = DeviceSinkBuilder::from_default_device()
             .map(|builder| builder.with_buffer_size(cpal::BufferSize::Fixed(OUTPUT_BUFFER_FRAMES)));
         let on_error = |error| log::warn!("Audio: the output failed ({error})");

@@ -2,7 +2,7 @@
 
 use rusty_link::{AblLink, SessionState};
 
-use afterimage_core::time::{BEATS_PER_BAR, Grid};
+use afterimage_core::time::{BEATS_PER_BAR, BeatGrid};
 
 /// Membership of the local network's Link session. Dropping it leaves the session, and waits for Link's own thread.
 pub struct Link {
@@ -21,13 +21,13 @@ impl Link {
     }
 
     /// The session's beat and tempo at this moment, which is the grid's time 0. It does not block.
-    pub fn grid(&mut self) -> Grid {
+    pub fn grid(&mut self) -> BeatGrid {
         if self.peers != self.link.num_peers() {
             self.peers = self.link.num_peers();
             log::info!("Link: peers: {}", self.peers);
         }
         self.link.capture_audio_session_state(&mut self.state);
-        Grid {
+        BeatGrid {
             seconds: 0.0,
             beat: self.state.beat_at_time(self.link.clock_micros(), BEATS_PER_BAR),
             bpm: self.state.tempo(),

@@ -13,7 +13,7 @@ use include_dir::{Dir, include_dir};
 use tokio::task::spawn_blocking;
 
 use super::{
-    channels::{Latest, Picture, SHOW_TIMEOUT, ServerChannels},
+    channels::{Latest, LazyImage, SHOW_TIMEOUT, ServerChannels},
     messages::{AudioInputs, EffectInfo, StatusReply},
     page_socket,
     server::{Server, ServerState},
@@ -25,7 +25,7 @@ static PAGE: Dir = include_dir!("$CARGO_MANIFEST_DIR/../../web/src");
 type Reply = Result<Response, StatusCode>;
 
 pub fn routes(shader_folders: Vec<PathBuf>, list_audio_inputs: fn() -> Vec<[String; 2]>) -> Router<Arc<Server>> {
-    let next_image = |channel: fn(&ServerChannels) -> &Latest<Picture>, timeout: Duration| {
+    let next_image = |channel: fn(&ServerChannels) -> &Latest<LazyImage>, timeout: Duration| {
         get(move |State(server): ServerState| async move {
             image(channel(&server.channels).next_within(timeout).await).await
         })
@@ -37,7 +37,7 @@ pub fn routes(shader_folders: Vec<PathBuf>, list_audio_inputs: fn() -> Vec<[Stri
         .route("/status", get(status))
         .route("/frame.png", next_image(|channels| &channels.frames, 5 * SHOW_TIMEOUT))
         .route("/preview.jpg", next_image(|channels| &channels.previews, SHOW_TIMEOUT))
-        .route("/cue.jpg", next_image(|channels| &channels.cues, SHOW_TIMEOUT))
+        .route("/cue.jpg", next_image(|channels| &channels.cue_previews, SHOW_TIMEOUT))
         .route("/thumbnails/{setlist}/{scene}", get(thumbnail))
         .route("/effects", get(effects))
         .route("/inputs", get(inputs))
@@ -74,7 +74,7 @@ async fn status(State(server): ServerState) -> Reply {
     Ok(Json(reply).into_response())
 }
 
-async fn image(image: Option<Arc<Picture>>) -> Reply {
+async fn image(image: Option<Arc<LazyImage>>) -> Reply {
     let image = image.ok_or(StatusCode::SERVICE_UNAVAILABLE)?;
     let content_type = image.format.to_mime_type();
     let file = spawn_blocking(move || image.encoded()).await.ok().flatten().ok_or(StatusCode::SERVICE_UNAVAILABLE)?;

@@ -1,4 +1,4 @@
-//! Access control: the token, the `Host` and `Origin` checks, and what a client without the token may do.
+//! Access control: the token, the `Host` and `ModulationOrigin` checks, and what a client without the token may do.
 
 use std::{
     collections::HashMap,
@@ -86,7 +86,7 @@ impl Auth {
         self.token.as_deref()
     }
 
-    /// Guards against DNS rebinding and cross-site requests. `None` if `Host` is not this computer, or if `Origin`
+    /// Guards against DNS rebinding and cross-site requests. `None` if `Host` is not this computer, or if `ModulationOrigin`
     /// differs from `Host`.
     fn check_host_and_origin(&self, headers: &HeaderMap, client: Client) -> Option<()> {
         let authority: Authority = headers.get(header::HOST)?.to_str().ok()?.parse().ok()?;
@@ -123,7 +123,7 @@ impl Auth {
 
     /// Checks a command from a client without the token, which may do exactly what it could do over OSC.
     pub fn check_command(&self, client: Client, command: &Command) -> Result<()> {
-        self.senders.judge(client.ip, command).map_err(Error::msg)?;
+        self.senders.authorize(client.ip, command).map_err(Error::msg)?;
         ensure!(
             self.osc_address_for(client).is_some(),
             "{} may not play, since OSC is closed to it; open that with `--osc`, or give it the token",

@@ -12,9 +12,9 @@ use image::ImageFormat;
 use tokio::sync::watch;
 
 use afterimage_core::{
-    command::{Command, Timed},
+    command::{Command, TimedCommand},
     config::AudioInput,
-    engine::View,
+    engine::EngineView,
     setlist::{Edit, SceneId},
     size::Size,
 };
@@ -27,39 +27,35 @@ pub struct Latest<T>(watch::Sender<Option<Arc<T>>>);
 
 /// Everything that the show and the server share. The show's thread never waits for the server.
 pub struct ServerChannels {
-    commands: Sender<Timed>,
-    requests: Sender<Ask>,
+    commands: Sender<TimedCommand>,
+    requests: Sender<PageRequest>,
     /// Snapshots with the values of the current scene and those outside scenes.
     pub snapshots: Latest<Snapshot>,
     /// Snapshots with the values of every scene in the setlist, which cost more to make.
-    // RENAME: full_snapshots
-    pub wholes: Latest<Snapshot>,
+    pub full_snapshots: Latest<Snapshot>,
     /// The output at the canvas's size, for `/api/frame.png`.
-    pub frames: Latest<Picture>,
+    pub frames: Latest<LazyImage>,
     /// The output scaled down, for the page's live preview.
-    pub previews: Latest<Picture>,
+    pub previews: Latest<LazyImage>,
     /// The live preview of the cued scene.
-    // RENAME: cue_previews
-    pub cues: Latest<Picture>,
+    pub cue_previews: Latest<LazyImage>,
     /// Each scene's thumbnail, with a version from 1 that must change when the image does. Every open page
     /// subscribes, so the number of receivers is the number of open pages.
-    pub thumbnails: watch::Sender<HashMap<SceneId, (u64, Arc<Picture>)>>,
+    pub thumbnails: watch::Sender<HashMap<SceneId, (u64, Arc<LazyImage>)>>,
 }
 
 /// A request that has no address, so that only the page can make it.
-// RENAME: PageRequest
-pub enum Ask {
+pub enum PageRequest {
     /// Change the stages or modulations of a scene in the current setlist.
     Edit(Edit),
     /// Capture from another audio input until the show ends.
-    // RENAME: SelectAudioInput
-    Listen(AudioInput),
+    SelectAudioInput(AudioInput),
 }
 
 /// A copy of the show's state at one tick.
 pub struct Snapshot {
     /// The engine's state.
-    pub view: View,
+    pub view: EngineView,
     /// How well the show is keeping up.
     pub health: Health,
 }
@@ -90,8 +86,7 @@ pub struct Health {
 }
 
 /// An image that the server encodes at the first request for it, which keeps encoding off the show's thread.
-// RENAME: LazyImage
-pub struct Picture {
+pub struct LazyImage {
     pub(super) format: ImageFormat,
     encode: Box<dyn Fn() -> Option<Vec<u8>> + Send + Sync>,
     encoded: OnceLock<Option<Bytes>>,
@@ -100,14 +95,14 @@ pub struct Picture {
 impl ServerChannels {
     /// Creates empty channels. When `commands` is full the client is made to wait, and when `requests` is full the
     /// request is dropped with a warning.
-    pub fn new(commands: Sender<Timed>, requests: Sender<Ask>) -> Self {
+    pub fn new(commands: Sender<TimedCommand>, requests: Sender<PageRequest>) -> Self {
         let (snapshots, wholes, frames, previews, cues, thumbnails) = Default::default();
-        Self { commands, requests, snapshots, wholes, frames, previews, cues, thumbnails }
+        Self { commands, requests, snapshots, full_snapshots: wholes, frames, previews, cue_previews: cues, thumbnails }
     }
 
     /// Drops every image. Call it when the GPU is lost, since each image keeps the device that drew it alive.
     pub fn drop_pictures(&self) {
-        for latest in [&self.frames, &self.previews, &self.cues] {
+        for latest in [&self.frames, &self.previews, &self.cue_previews] {
             latest.0.send_replace(None);
         }
         self.thumbnails.send_modify(HashMap::clear);
@@ -122,14 +117,14 @@ impl ServerChannels {
         }
     }
 
-    pub(super) fn send_request(&self, request: Ask) {
+    pub(super) fn send_request(&self, request: PageRequest) {
         if self.requests.try_send(request).is_err() {
             log::warn!("the page asks too fast; try that again");
         }
     }
 }
 
-impl Picture {
+impl LazyImage {
     /// `encode` returns a file in `format`, or `None` if it fails. It runs at most once, on a worker thread.
     pub fn new(format: ImageFormat, encode: impl Fn() -> Option<Vec<u8>> + Send + Sync + 'static) -> Self {
         Self { format, encode: Box::new(encode), encoded: OnceLock::new() }

@@ -1,20 +1,20 @@
-//! Builds the [`Layout`] message from the current setlist and its scene in focus.
+//! Builds the [`FrameLayout`] message from the current setlist and its scene in focus.
 
 use super::{
     channels::Snapshot,
     messages::{Layout, ModulationInfo, ParamInfo, StageInfo},
 };
 use afterimage_core::{
-    param::{Kind, Param},
-    setlist::Origin,
+    param::{Param, ParamKind},
+    setlist::ModulationOrigin,
 };
 
 fn param_info(param: &Param, address: String, is_written: Option<bool>) -> ParamInfo {
     let lists = match &param.kind {
-        Kind::Palette(presets) | Kind::Numbers { presets, .. } => Some(presets.lists.clone()),
+        ParamKind::Palette(presets) | ParamKind::Numbers { presets, .. } => Some(presets.lists.clone()),
         _ => None,
     };
-    ParamInfo { address, lists, is_written, ..serde_json::from_value(param.described()).unwrap_or_default() }
+    ParamInfo { address, lists, is_written, ..serde_json::from_value(param.declaration_json()).unwrap_or_default() }
 }
 
 pub fn layout(Snapshot { view, health }: &Snapshot) -> Layout<'_> {
@@ -26,7 +26,7 @@ pub fn layout(Snapshot { view, health }: &Snapshot) -> Layout<'_> {
         let address = |param: &Param| format!("{}/{}", stage.address(), param.name);
         let params = effect.params.iter().zip(&stage.values);
         let params = params.map(|(param, value)| param_info(param, address(param), Some(*value != param.default)));
-        let chain = chains.iter().find(|(_, home, chain)| (*home, *chain) == (stage.home, stage.chain));
+        let chain = chains.iter().find(|(_, home, chain)| (*home, *chain) == (stage.owner, stage.chain));
         StageInfo {
             id: &stage.id,
             effect: &effect.name,
@@ -39,13 +39,13 @@ pub fn layout(Snapshot { view, health }: &Snapshot) -> Layout<'_> {
             params: params.filter(|param| scene.addresses.contains_key(&param.address)).collect(),
         }
     });
-    let modulations = scene.modulations.iter().filter(|modulation| modulation.origin != Origin::Macro);
+    let modulations = scene.modulations.iter().filter(|modulation| modulation.origin != ModulationOrigin::Macro);
     let modulations = modulations.map(|modulation| ModulationInfo {
         from: &setlist.signals[modulation.signal].name,
         to: setlist.address(modulation.target),
         depth: modulation.depth,
-        knob: modulation.knob.map(|knob| &*setlist.globals[knob].name),
-        is_own: modulation.origin == Origin::Scene,
+        knob: modulation.depth_param.map(|knob| &*setlist.globals[knob].name),
+        is_own: modulation.origin == ModulationOrigin::Scene,
     });
     // The globals include those of other scenes, which no address reaches from this one.
     let globals =
@@ -80,7 +80,7 @@ mod tests {
             EffectLibrary::with_folders(&[]).all().into_iter().flat_map(|effect| effect.unwrap().params.clone())
         {
             let sent = serde_json::to_value(param_info(&param, String::new(), None)).unwrap();
-            for (key, value) in param.described().as_object().unwrap() {
+            for (key, value) in param.declaration_json().as_object().unwrap() {
                 assert_eq!(sent.get(key), Some(value), "`{key}` of `{}`", param.name);
             }
         }

@@ -23,7 +23,7 @@ pub use announce::Announcement;
 use anyhow::{Result, anyhow};
 use auth::{Auth, Client};
 use axum::{Extension, Router, routing::get};
-pub use channels::{Ask, Health, Latest, Picture, ServerChannels, Snapshot};
+pub use channels::{Health, Latest, LazyImage, PageRequest, ServerChannels, Snapshot};
 use hyper_util::{
     rt::{TokioIo, TokioTimer},
     service::TowerToHyperService,

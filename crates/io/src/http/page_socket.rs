@@ -6,7 +6,7 @@ use axum::extract::ws::{Message, WebSocket};
 use serde_json::{Map, Value};
 
 use super::{
-    channels::{Ask, ServerChannels, Snapshot},
+    channels::{PageRequest, ServerChannels, Snapshot},
     layout::layout,
     messages::{self, InputActivity, LogLine, MappingInfo, PageMessage, ShowState},
     server::{Server, send},
@@ -39,7 +39,7 @@ pub async fn session(server: Arc<Server>, mut socket: WebSocket) -> Option<()> {
         };
         let report = server.status.report();
         let mut state = show_state(&snapshot, &report, |scene| Some(thumbnails.borrow().get(&scene)?.0));
-        if previous.is_none_or(|previous| !previous.view.is_laid_out_as(&snapshot.view)) {
+        if previous.is_none_or(|previous| !previous.view.has_same_layout(&snapshot.view)) {
             state.layout = Some(layout(&snapshot));
         }
         let Ok(Value::Object(state)) = serde_json::to_value(state) else { return None };
@@ -52,12 +52,12 @@ pub async fn session(server: Arc<Server>, mut socket: WebSocket) -> Option<()> {
 async fn forward(channels: &ServerChannels, message: PageMessage) -> Option<()> {
     match message {
         PageMessage::Set(sets) => {
-            let set = |(address, values)| Some(Command::Set { address, args: Arg::all_in(values)? });
+            let set = |(address, values)| Some(Command::Set { address, args: Arg::from_json(values)? });
             channels.send_command(Command::Bundle(sets.into_iter().map(set).collect::<Option<_>>()?)).await;
         }
         PageMessage::Reset(address) => channels.send_command(Command::Reset(address)).await,
-        PageMessage::Edit(edit) => channels.send_request(Ask::Edit(edit)),
-        PageMessage::Listen(name) => channels.send_request(Ask::Listen(AudioInput::device(&name))),
+        PageMessage::Edit(edit) => channels.send_request(PageRequest::Edit(edit)),
+        PageMessage::Listen(name) => channels.send_request(PageRequest::SelectAudioInput(AudioInput::device(&name))),
     }
     Some(())
 }
@@ -94,7 +94,7 @@ fn show_state<'a>(
 ) -> ShowState<'a> {
     let values = view.values().filter(|(address, _)| !address.starts_with("/knob/"));
     let values = values.map(|(address, args)| (address.clone(), args.iter().map(page_arg).collect()));
-    let modulated = view.moving.iter().map(|(target, value)| {
+    let modulated = view.modulated.iter().map(|(target, value)| {
         (format!("~{}", view.setlist().address(*target)), vec![messages::Arg::Number(rounded(*value))])
     });
     let index = |scene: SceneId| (scene.setlist == view.current.setlist).then_some(scene.scene);

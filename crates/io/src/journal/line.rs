@@ -4,12 +4,12 @@ use anyhow::{Context, Result, anyhow, bail, ensure};
 use serde::{Deserialize, Deserializer, Serialize, de};
 use serde_json::{Map, Value, json};
 
-use super::{Event, Note, What};
+use super::{Event, EventKind, Note};
 use afterimage_core::{
     command::{Arg, Command, Global},
     setlist::BPM,
     suggest::remedy,
-    time::Grid,
+    time::BeatGrid,
 };
 
 pub const VERSION: u32 = 1;
@@ -81,7 +81,7 @@ pub fn parse(JsonLine(mut line): JsonLine) -> Result<Option<Event>> {
     let command = match (osc, midi) {
         (Some(address), _) => Command::Set {
             address: address.as_str().with_context(|| format!("`osc` takes an address; {EXAMPLE}"))?.into(),
-            args: Arg::all_in(args.unwrap_or_default())
+            args: Arg::from_json(args.unwrap_or_default())
                 .with_context(|| format!("`args` holds numbers, booleans and text; {EXAMPLE}"))?,
         },
         (_, Some(message)) => {
@@ -100,9 +100,9 @@ pub fn parse(JsonLine(mut line): JsonLine) -> Result<Option<Event>> {
         _ if OTHER_COMMAND_KEYS.iter().any(|key| line.contains_key(*key)) => {
             OtherCommand::deserialize(Value::Object(line))?.command()?
         }
-        _ => return Ok(Some(Event { seconds, what: What::Note(Note::deserialize(Value::Object(line))?) })),
+        _ => return Ok(Some(Event { seconds, kind: EventKind::Note(Note::deserialize(Value::Object(line))?) })),
     };
-    Ok(Some(Event { seconds, what: What::Command(arrived.unwrap_or(seconds), command) }))
+    Ok(Some(Event { seconds, kind: EventKind::Command(arrived.unwrap_or(seconds), command) }))
 }
 
 fn parse_seconds(key: &str, time: &Value) -> Result<f64> {
@@ -127,7 +127,7 @@ impl OtherCommand {
                     seconds.abs().max(beat.abs()) <= MAX_TIME && (BPM.min..1e3).contains(&bpm),
                     "`link` is out of range"
                 );
-                Command::Link(Grid { seconds, beat, bpm })
+                Command::Link(BeatGrid { seconds, beat, bpm })
             }
             Self::Pointer(x, y, down) => Command::Pointer { x, y, down },
             Self::Date(date) => Command::Date(date),
@@ -137,11 +137,11 @@ impl OtherCommand {
 
 /// A bundle becomes a line for each command. A command with a number that is not finite becomes none, since JSON cannot
 /// hold it and the engine ignores it.
-pub fn to_lines(seconds: f64, what: &What) -> Vec<Value> {
+pub fn to_lines(seconds: f64, what: &EventKind) -> Vec<Value> {
     let mut lines = Vec::new();
     match what {
-        What::Note(note) => lines.push(json!(note)),
-        What::Command(arrived, command) => {
+        EventKind::Note(note) => lines.push(json!(note)),
+        EventKind::Command(arrived, command) => {
             push_command_lines(command, &mut lines);
             lines.iter_mut().for_each(|line| line["came"] = json!(arrived));
         }
@@ -191,14 +191,15 @@ mod tests {
             Command::midi(&port, &[0xC1, 5]).unwrap(),
             Command::midi(&port, &[0xF8]).unwrap(),
             Command::Port { name: port, present: false },
-            Command::Link(Grid { seconds: 0.0, beat: third, bpm: 123.456 }),
+            Command::Link(BeatGrid { seconds: 0.0, beat: third, bpm: 123.456 }),
             Command::Pointer { x: third, y: -third, down: true },
             Command::Date([2026.0, 1.0, 2.0, third]),
         ];
         let ignored = Command::set("/a", [Arg::Number(f64::NAN)]);
-        let written = to_lines(2.0, &What::Command(third, Command::Bundle([commands.clone(), vec![ignored]].concat())));
+        let written =
+            to_lines(2.0, &EventKind::Command(third, Command::Bundle([commands.clone(), vec![ignored]].concat())));
         let read = |line: &Value| match parse(serde_json::from_str(&line.to_string()).unwrap()).unwrap().unwrap() {
-            Event { seconds: 2.0, what: What::Command(arrived, command) } if arrived == third => command,
+            Event { seconds: 2.0, kind: EventKind::Command(arrived, command) } if arrived == third => command,
             _ => panic!("{line}"),
         };
         assert_eq!(written.iter().map(read).collect::<Vec<_>>(), commands);

@@ -17,9 +17,9 @@ use serde::{Deserialize, Serialize};
 pub use write::Journal;
 
 use afterimage_core::{
-    analysis::{Pulse, Sound},
+    analysis::{DetectedBeat, Sound},
     command::Command,
-    engine::{Memory, MemoryV1},
+    engine::{ResumeState, ResumeStateV1},
     setlist::BPM,
 };
 
@@ -28,13 +28,11 @@ pub struct Event {
     /// The event is applied before the first tick that starts at or after this time.
     pub seconds: f64,
     /// What happened.
-    // RENAME: kind
-    pub what: What,
+    pub kind: EventKind,
 }
 
 /// What an [`Event`] holds.
-// RENAME: EventKind
-pub enum What {
+pub enum EventKind {
     /// A command, with the show's time in seconds at which it arrived. Taps, encoders and MIDI clock depend on that
     /// time.
     Command(f64, Command),
@@ -42,7 +40,7 @@ pub enum What {
     Note(Note),
 }
 
-/// The inputs of a show other than commands. `Sound`, `Late` and `Frames` hold until the next note of their kind.
+/// The inputs of a show other than commands. `Sound`, `Late` and `VideoFrames` hold until the next note of their kind.
 #[derive(Clone, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Note {
@@ -50,7 +48,7 @@ pub enum Note {
     Start(Box<Start>),
     /// A copy of a file, for the `Load`s that follow.
     File {
-        /// As the show knew it, possibly relative to [`Start::folder`].
+        /// As the show knew it, possibly relative to [`HistoryStart::folder`].
         path: PathBuf,
         /// What the file held.
         #[serde(flatten)]
@@ -85,10 +83,10 @@ pub struct Start {
     pub learned: String,
     /// What `--resume` restored.
     #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub resumed: Option<Memory>,
+    pub resumed: Option<ResumeState>,
     /// `resumed` in the format of release 0.1.0. It is read, and never written.
     #[serde(default, skip_serializing, rename = "memory")]
-    pub resumed_v1: Option<MemoryV1>,
+    pub resumed_v1: Option<ResumeStateV1>,
 }
 
 /// The bytes of a file, in a form that JSON can hold.
@@ -164,17 +162,17 @@ impl StoredSound {
         Self {
             bands: sound.bands.clone(),
             onset: sound.onset,
-            pulse: sound.pulse.map(|pulse| [pulse.bpm, pulse.phase]),
+            pulse: sound.beat.map(|pulse| [pulse.bpm, pulse.phase]),
             shape: parts.map(|(part, values)| (part, encode(values))).collect(),
         }
     }
 
     /// Clamps the bands and the pulse to their ranges, and leaves a missing part at zero. Fails on invalid base64.
-    // RENAME: decode
-    pub fn sound(self) -> Result<Sound> {
-        let pulse = self.pulse.map(|[bpm, phase]| Pulse { bpm: BPM.fit(bpm), phase: phase.clamp(-1e3, 1e3) });
+    pub fn decode(self) -> Result<Sound> {
+        let pulse =
+            self.pulse.map(|[bpm, phase]| DetectedBeat { bpm: BPM.constrain(bpm), phase: phase.clamp(-1e3, 1e3) });
         let bands = self.bands.iter().map(|band| band.clamp(0.0, 1.0)).collect();
-        let mut sound = Sound { bands, onset: self.onset, pulse, ..Sound::default() };
+        let mut sound = Sound { bands, onset: self.onset, beat: pulse, ..Sound::default() };
         for (part, values) in sound.shape.parts().into_iter().enumerate() {
             let bytes = BASE64_STANDARD.decode(self.shape.get(&part).map_or("", String::as_str))?;
             for (value, half) in values.iter_mut().zip(bytes.as_chunks().0) {

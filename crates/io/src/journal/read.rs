@@ -8,7 +8,7 @@ use std::{
 
 use anyhow::{Context, Result, anyhow, ensure};
 
-use super::{Event, Note, What, line};
+use super::{Event, EventKind, Note, line};
 use afterimage_core::files::open_plain;
 
 /// An event this many seconds after a tick's start still counts as at the start.
@@ -38,8 +38,8 @@ impl EventReader {
     pub fn open(path: &Path) -> Result<Self> {
         let (mut last, mut is_sorted, mut is_journal) = (f64::MIN, true, false);
         for event in read_events(path, true)? {
-            let (_, Event { seconds, what }) = event?;
-            is_journal |= matches!(what, What::Note(Note::Start(_)));
+            let (_, Event { seconds, kind: what }) = event?;
+            is_journal |= matches!(what, EventKind::Note(Note::Start(_)));
             (is_sorted, last) = (is_sorted && seconds >= last, last.max(seconds));
         }
         let (events, journal_seconds) = (read_events(path, false)?, is_journal.then_some(last));

@@ -13,7 +13,7 @@ use std::{
 use anyhow::{Context, Result};
 use crossbeam_channel::{Receiver, Sender, TrySendError};
 
-use super::{FileContents, Load, Note, What, line};
+use super::{EventKind, FileContents, Load, Note, line};
 use crate::storage::{
     atomic_write,
     snapshot::{included_files, json_path},
@@ -29,7 +29,7 @@ use afterimage_core::{
 const MAX_QUEUED_TICKS: usize = 4096;
 
 enum Entry {
-    Event(What),
+    Event(EventKind),
     /// The writer thread turns this into `File` notes and a `Load`.
     Version {
         config: Arc<Config>,
@@ -68,14 +68,14 @@ impl Journal {
     }
 
     /// Adds an event to the tick that the next [`Journal::commit`] ends.
-    pub fn add(&mut self, event: What) {
+    pub fn add(&mut self, event: EventKind) {
         self.uncommitted.push(Entry::Event(event));
     }
 
     /// Adds a note, unless the last one of its kind that was passed here is the same.
     pub fn add_if_changed(&mut self, note: Note) {
         if self.last_of_kind.insert(discriminant(&note), note.clone()).as_ref() != Some(&note) {
-            self.add(What::Note(note));
+            self.add(EventKind::Note(note));
         }
     }
 
@@ -97,7 +97,7 @@ impl Journal {
 
     /// Marks the end of the show at `seconds`, and returns the thread, which ends once it has written the rest.
     pub fn finish(mut self, seconds: f64) -> JoinHandle<()> {
-        self.add(What::Note(Note::End(true)));
+        self.add(EventKind::Note(Note::End(true)));
         self.commit(seconds);
         self.writer
     }
@@ -115,7 +115,7 @@ fn write_ticks(file: File, ticks: &Receiver<(f64, Vec<Entry>)>) -> Result<()> {
     writeln!(file, r#"{{"version":{}}}"#, line::VERSION)?;
     for (seconds, entries) in ticks {
         // Without these marks, the journal of a killed show would end at its last input.
-        let mark = (seconds - last_entry_seconds >= 1.0).then_some(Entry::Event(What::Note(Note::End(false))));
+        let mark = (seconds - last_entry_seconds >= 1.0).then_some(Entry::Event(EventKind::Note(Note::End(false))));
         for entry in mark.into_iter().chain(entries) {
             last_entry_seconds = seconds;
             let events = match entry {
@@ -129,7 +129,7 @@ fn write_ticks(file: File, ticks: &Receiver<(f64, Vec<Entry>)>) -> Result<()> {
                         saved: is_own_save,
                     });
                     let files = changed_files(&config, &library, &mut written_digests);
-                    files.into_iter().chain([load]).map(What::Note).collect()
+                    files.into_iter().chain([load]).map(EventKind::Note).collect()
                 }
             };
             for line in events.iter().flat_map(|event| line::to_lines(seconds, event)) {
@@ -146,7 +146,7 @@ fn write_ticks(file: File, ticks: &Receiver<(f64, Vec<Entry>)>) -> Result<()> {
 /// A `File` note for each of the show's files whose digest differs from the one in `written`, which is updated.
 fn changed_files(config: &Config, library: &SetlistLibrary, written: &mut HashMap<PathBuf, u64>) -> Vec<Note> {
     let texts = library.setlists.iter().map(|setlist| (Path::new(&setlist.file), &setlist.text));
-    let texts = texts.chain(config.path.as_deref().map(|path| (path, &config.for_replay)));
+    let texts = texts.chain(config.path.as_deref().map(|path| (path, &config.replay_yaml)));
     let texts = texts.map(|(path, text)| (json_path(path), text.as_bytes(), digest(text)));
     let named = library.setlists.iter().map(|setlist| &setlist.files).chain([&config.files]).flat_map(included_files);
     let all = texts.chain(named.map(|(path, contents)| (path, &*contents.bytes, contents.digest)));

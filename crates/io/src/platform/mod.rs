@@ -13,8 +13,7 @@ use winit::raw_window_handle::{HasDisplayHandle, RawDisplayHandle};
 
 /// Stops the ALSA library from printing a screenful for each device that it cannot open. Errors still reach the caller.
 /// It applies to the calling thread, and each call discards the output captured so far.
-// RENAME: silence_alsa
-pub(crate) fn quiet_drivers() {
+pub(crate) fn silence_alsa() {
     #[cfg(target_os = "linux")]
     drop(alsa::Output::local_error_handler());
 }

@@ -37,7 +37,7 @@ pub fn update(state_folder: &Path, before: &[Mapping], now: &[Mapping]) -> Resul
     };
     let added: Vec<_> = now.iter().filter(|mapping| !before.contains(mapping)).cloned().collect();
     let outdated: Vec<_> = before.iter().filter(|mapping| !now.contains(mapping)).chain(&added).collect();
-    stored.retain(|mapping| !outdated.iter().any(|other| other.has_the_control_of(mapping)));
+    stored.retain(|mapping| !outdated.iter().any(|other| other.has_same_control(mapping)));
     atomic_write::replace(&path, Profile::text(&[stored, added].concat()))
 }
 

@@ -4,5 +4,5 @@ mod ffmpeg;
 pub mod sink;
 pub mod source;
 
-pub use sink::{Encoder, Recipe, check_stream, is_rendered};
+pub use sink::{Encoder, EncoderSettings, check_stream, is_rendered};
 pub use source::{Feed, camera_names, check_clip};

@@ -31,8 +31,7 @@ const MIN_CORRELATION: f32 = 0.1;
 
 /// The beat that was detected in the audio.
 #[derive(Clone, Copy, Debug)]
-// RENAME: DetectedBeat
-pub struct Pulse {
+pub struct DetectedBeat {
     /// Beats per minute, within the range that was searched.
     pub bpm: f64,
     /// The fraction of a beat that has passed at the newest sample.
@@ -53,7 +52,7 @@ pub struct BeatTracker {
     periods: PeriodEstimator,
     /// The hops since the last breakdown.
     hops: u64,
-    pulse: Option<Pulse>,
+    pulse: Option<DetectedBeat>,
 }
 
 impl BeatTracker {
@@ -82,14 +81,17 @@ impl BeatTracker {
             let delay = DELAY_SECONDS / HOP_SECONDS / period;
             let steady = current.is_some_and(|current| (current / period - 1.0).abs() < 0.03);
             let expected = self.pulse.filter(|_| steady).map(|pulse| pulse.phase - delay);
-            self.pulse =
-                Some(Pulse { bpm: hops(period), phase: (phase::find(flux_history, period, expected) + delay).fract() });
+            self.pulse = Some(DetectedBeat {
+                bpm: hops(period),
+                phase: (phase::find(flux_history, period, expected) + delay).fract(),
+            });
         }
     }
 
     /// The beat, extrapolated to that many seconds after the last hop.
-    pub fn predict(&self, seconds: f64) -> Option<Pulse> {
-        self.pulse.map(|Pulse { bpm, phase }| Pulse { bpm, phase: (phase + seconds * bpm / 60.0).fract() })
+    pub fn predict(&self, seconds: f64) -> Option<DetectedBeat> {
+        self.pulse
+            .map(|DetectedBeat { bpm, phase }| DetectedBeat { bpm, phase: (phase + seconds * bpm / 60.0).fract() })
     }
 
     /// This hop's spectral flux, smoothed over two hops and less its running mean.

@@ -2,7 +2,7 @@
 
 use std::f64::consts::TAU;
 
-use crate::analysis::{Analyser, Pulse, Trim, tests::noise};
+use crate::analysis::{Analyser, AnalysisSettings, DetectedBeat, tests::noise};
 
 const RATE: u32 = 16000;
 const DEFAULT_BPM_RANGE: [f64; 2] = [65.0, 205.0];
@@ -43,16 +43,17 @@ fn pad(t: f64) -> f64 {
 }
 
 /// The time and the detected beat at each tenth of a second.
-fn track(seconds: u32, range: [f64; 2], mut sound: impl FnMut(f64) -> f64) -> Vec<(f64, Option<Pulse>)> {
-    let (mut analyser, trim) = (Analyser::new(RATE, &[]), Trim { gain: 0.0, gate: -60.0, bpm: Some(range) });
+fn track(seconds: u32, range: [f64; 2], mut sound: impl FnMut(f64) -> f64) -> Vec<(f64, Option<DetectedBeat>)> {
+    let (mut analyser, trim) =
+        (Analyser::new(RATE, &[]), AnalysisSettings { gain: 0.0, gate: -60.0, bpm: Some(range) });
     let mut samples = (0..).map(|n| sound(f64::from(n) / f64::from(RATE)) as f32);
-    let tenth = |n| (f64::from(n) / 10.0, analyser.hear(samples.by_ref().take(RATE as usize / 10), trim).pulse);
+    let tenth = |n| (f64::from(n) / 10.0, analyser.process(samples.by_ref().take(RATE as usize / 10), trim).beat);
     (1..=10 * seconds).map(tenth).collect()
 }
 
 /// The fraction of the results whose tempo is `bpm` times one of `octaves`, with a phase within 25 ms of the true one.
-fn on_the_beat(found: &[(f64, Option<Pulse>)], bpm: f64, octaves: &[f64]) -> f64 {
-    let right = |t: f64, pulse: Pulse, octave: f64| {
+fn on_the_beat(found: &[(f64, Option<DetectedBeat>)], bpm: f64, octaves: &[f64]) -> f64 {
+    let right = |t: f64, pulse: DetectedBeat, octave: f64| {
         let off = t * bpm / 60.0 * octave.max(1.0) - pulse.phase / octave.min(1.0);
         (pulse.bpm / (bpm * octave) - 1.0).abs() < 0.01
             && (off - off.round()).abs() * 60.0 / (bpm * octave.max(1.0)) < 0.025

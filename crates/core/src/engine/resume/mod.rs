@@ -5,12 +5,12 @@ mod v1;
 use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
-pub use v1::MemoryV1;
+pub use v1::ResumeStateV1;
 
 use super::{set_values::SetValues, show_state::ShowState};
 use crate::{
     command::{Global, MACROS},
-    setlist::{Leader, SceneId},
+    setlist::{SceneId, TempoSource},
 };
 
 /// Freeze is not among them, since a new run has no picture to hold.
@@ -30,9 +30,8 @@ const RESUMED_GLOBALS: [Global; 12] = [
 ];
 
 /// Everything that the performer has set. Its serialised form is part of the journal format.
-// RENAME: ResumeState
 #[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
-pub struct Memory {
+pub struct ResumeState {
     /// What belongs to no single setlist.
     pub master: MasterState,
     /// The set values of each setlist, in the order of the library.
@@ -54,12 +53,12 @@ pub struct MasterState {
     macros: BTreeMap<String, f64>,
 }
 
-impl Memory {
+impl ResumeState {
     pub(super) fn capture(state: &ShowState) -> Self {
         let ShowState { params, scenes, .. } = state;
         // A tempo from another source changes all the time, and will be found again.
-        let is_kept = |global: &Global| *global != Global::Bpm || params.tempo_source() == Leader::Manual;
-        let entry = |global: Global| Some((global.address().into(), params.global(global).lasting_number()?));
+        let is_kept = |global: &Global| *global != Global::Bpm || params.tempo_source() == TempoSource::Manual;
+        let entry = |global: Global| Some((global.address().into(), params.global(global).number_after_release()?));
         let name = |scene: SceneId| scenes.library().scene(scene).name.clone();
         let master = MasterState {
             setlist: Some(scenes.current().setlist),
@@ -75,17 +74,17 @@ impl Memory {
     pub(super) fn restore(&self, state: &mut ShowState) {
         let (Self { master, setlists }, ShowState { params, scenes, .. }) = (self, &mut *state);
         for (setlist, values) in params.setlists.iter_mut().zip(setlists) {
-            for (target, value) in values.fit(&setlist.setlist).fitting {
+            for (target, value) in values.fit(&setlist.setlist).applicable {
                 let control = setlist.control_mut(target);
                 control.set(&value);
-                control.arrive();
+                control.finish_glide();
             }
         }
         if let Some(index) = master.setlist
             && let Some((setlist, values)) = scenes.library().setlists.get(index).cloned().zip(setlists.get(index))
         {
             let id = |scene| SceneId { setlist: index, scene };
-            let find = |name: &String| setlist.scene_after(&values.scenes, name).map(id);
+            let find = |name: &String| setlist.successor_by_name(&values.scenes, name).map(id);
             let fallback = if index == scenes.current().setlist { scenes.current() } else { id(0) };
             scenes.start_at(find(&master.scene).unwrap_or(fallback), master.cue.as_ref().and_then(find));
             params.apply_changes(&setlist.timing.globals(), &[]);
@@ -97,7 +96,8 @@ impl Memory {
             let is_edited = in_files.get(address).is_some_and(|now| were_in_files.get(address) != Some(now));
             // A build without Link cannot follow it.
             let is_possible = |value: &&f64| {
-                global != Global::Follow || Leader::ALL.get(**value as usize).is_some_and(|source| source.is_built())
+                global != Global::Follow
+                    || TempoSource::ALL.get(**value as usize).is_some_and(|source| source.is_available())
             };
             if let Some(value) = master.globals.get(address).filter(is_possible).filter(|_| !is_edited) {
                 state.params.set_at_once(global, *value);

@@ -5,13 +5,12 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value as Json, json};
 
-use super::{MasterState, Memory};
+use super::{MasterState, ResumeState};
 use crate::engine::set_values::{SetValue, SetValues};
 
 /// The resume state in version 1. Setlists go by their file names, and the files' values are not recorded.
-// RENAME: ResumeStateV1
 #[derive(Clone, PartialEq, Serialize, Deserialize)]
-pub struct MemoryV1 {
+pub struct ResumeStateV1 {
     setlist: String,
     scene: String,
     cue: Option<String>,
@@ -26,14 +25,14 @@ struct SetlistV1 {
     scenes: BTreeMap<String, BTreeMap<String, Json>>,
 }
 
-impl MemoryV1 {
+impl ResumeStateV1 {
     /// The file names of its setlists, sorted.
     pub fn file_names(&self) -> Vec<String> {
         self.setlists.keys().cloned().collect()
     }
 
     /// Converts it for a library whose setlists have these `file_names`, in this order.
-    pub fn migrated(&self, file_names: &[String]) -> Memory {
+    pub fn migrated(&self, file_names: &[String]) -> ResumeState {
         let values = |name: &String| {
             let SetlistV1 { mut shared, scenes } = self.setlists.get(name).cloned().unwrap_or_default();
             // The macros applied to every setlist that had been played.
@@ -53,7 +52,7 @@ impl MemoryV1 {
         };
         let Self { scene, cue, globals, macros, .. } = self.clone();
         let setlist = file_names.iter().position(|name| *name == self.setlist);
-        Memory {
+        ResumeState {
             master: MasterState { setlist, scene, cue, globals, in_files: None, macros },
             setlists: file_names.iter().map(values).collect(),
         }

@@ -1,11 +1,11 @@
-//! `Holds`: the pads that are held down and what each press changed, so that a release undoes it in any scene or
+//! `UniformSource`: the pads that are held down and what each press changed, so that a release undoes it in any scene or
 //! setlist.
 
 use crate::{
     command::{ENVELOPES, Global},
     control::ControlId,
     engine::{refusal::Outcome, show_state::ShowState},
-    setlist::{SceneId, Target},
+    setlist::{ParamRef, SceneId},
 };
 
 #[derive(Default)]
@@ -46,7 +46,7 @@ impl Holds {
         &mut self,
         state: &mut ShowState,
         pad: Option<&ControlId>,
-        target: Target,
+        target: ParamRef,
         press: impl FnOnce(&mut ShowState) -> Outcome,
     ) -> Outcome {
         let Some(pad) = pad else { return press(state) };
@@ -62,7 +62,7 @@ impl Holds {
             self.last_press.0 += 1;
             for ((target, is_certain), before) in affected.into_iter().zip(settings) {
                 let control = state.params.control_mut(pressed_in, target);
-                if is_certain || control.whole_value() != before.value {
+                if is_certain || control.base_value() != before.value {
                     control.hold(self.last_press.0, target.part, before);
                 }
             }
@@ -73,7 +73,7 @@ impl Holds {
     }
 
     /// If the trigger `target` is an envelope's, the release of `pad` will release the envelope.
-    pub fn hold_envelope(&mut self, state: &ShowState, pad: &ControlId, target: Target, pitch: Option<f64>) {
+    pub fn hold_envelope(&mut self, state: &ShowState, pad: &ControlId, target: ParamRef, pitch: Option<f64>) {
         if let Some(name) = state.control(target).param.name.strip_prefix(ENVELOPES) {
             let undo = Undo::Envelope { name: name.into(), pitch };
             self.held.push(Hold { pad: pad.clone(), pressed_in: state.scenes.current(), undo });

@@ -10,7 +10,7 @@ use crate::{
         request::Request,
         show_state::ShowState,
     },
-    param::Kind,
+    param::ParamKind,
 };
 
 /// What each kind of encoder sends for one step. A knob never sends the same value twice in a row.
@@ -57,7 +57,7 @@ impl Learn {
             }
         }
         action.check(state.setlist(), false)?;
-        state.requests.push(Request::Say(format!("Learning `{to}`: move a control")));
+        state.requests.push(Request::Log(format!("Learning `{to}`: move a control")));
         *self = Self::Waiting(action, mode);
         Ok(())
     }
@@ -116,11 +116,14 @@ impl Learn {
             gesture.raw_value().filter(|_| matches!(mapping.selector.midi_control(), Some(MidiControl::Cc(_))));
         let has_value = mapping.action.value.is_some();
         let is_button = matches!(gesture, Gesture::Press(_)) || cc_value == Some(127);
-        let default =
-            if is_button && !has_value && matches!(kind, Some(Kind::Switch)) { Mode::Toggle } else { Mode::Absolute };
+        let default = if is_button && !has_value && matches!(kind, Some(ParamKind::Switch)) {
+            Mode::Toggle
+        } else {
+            Mode::Absolute
+        };
         mapping.action.mode = mode.filter(|mode| cc_value.is_some() || !mode.needs_cc()).unwrap_or(default);
 
-        let is_continuous = !has_value && !matches!(kind, Some(Kind::Switch | Kind::Trigger { .. }));
+        let is_continuous = !has_value && !matches!(kind, Some(ParamKind::Switch | ParamKind::Trigger { .. }));
         let encoder =
             ENCODER_STEPS.into_iter().find(|(step, _)| Some(*step) == cc_value && is_continuous && mode.is_none());
         let until = Seconds(state.clock.now.0 + ENCODER_TIMEOUT.0);
@@ -140,7 +143,7 @@ impl Learn {
 fn selector_for(event: &ControlEvent, value: u16, action: &Action, mode: Option<Mode>) -> Option<Selector> {
     let ControlId::Midi { port, channel, control } = &event.control else { return None };
     let wide = if let Some((ControlId::Midi { control, .. }, _)) = event.wide { Some(control) } else { None };
-    let selects = |address: &str| Global::at(address).is_some_and(Global::counts_from_one);
+    let selects = |address: &str| Global::at(address).is_some_and(Global::is_selector);
     let control = match (*control, wide) {
         (_, Some(nrpn @ MidiControl::Nrpn(_))) => nrpn,
         // These select an NRPN or an RPN, or are channel mode messages.
@@ -161,12 +164,12 @@ fn selector_for(event: &ControlEvent, value: u16, action: &Action, mode: Option<
 fn add(mapping: Mapping, table: &mut MappingTable, state: &mut ShowState) {
     let message = format!("Learned {mapping}");
     table.edit(state, |mappings| {
-        mappings.learned.retain(|other| !other.has_the_control_of(&mapping));
+        mappings.learned.retain(|other| !other.has_same_control(&mapping));
         mappings.learned.push(mapping);
     });
     request_store(message, table, state);
 }
 
 fn request_store(message: String, table: &MappingTable, state: &mut ShowState) {
-    state.requests.extend([Request::StoreLearned(table.mappings().learned.clone()), Request::Say(message)]);
+    state.requests.extend([Request::StoreLearned(table.mappings().learned.clone()), Request::Log(message)]);
 }

@@ -184,7 +184,7 @@ impl ControlRouter {
         let Some(Destination { address, range }) = destination else { return Ok(()) };
         let (target, is_pressed) = (address.target, gesture.velocity() > 0.0);
         let is_trigger = state.control(target).param.is_trigger();
-        let selects = target.global().is_some_and(Global::counts_from_one);
+        let selects = target.global().is_some_and(Global::is_selector);
         let pad = Some(control).filter(|control| control.sends_release(gesture));
         let momentary_pad = pad.filter(|_| action.mode == Mode::Momentary);
 

@@ -9,8 +9,8 @@ use crate::{
         clock::Seconds,
         show_state::{ResolvedAddress, ShowState},
     },
-    param::{Kind, Range},
-    setlist::{Setlist, Target},
+    param::{ParamKind, Range},
+    setlist::{ParamRef, Setlist},
 };
 
 /// A slow encoder's step, and how near a knob must come to the value for soft takeover.
@@ -37,21 +37,21 @@ impl ControlRange {
         setlist: &Setlist,
     ) -> Option<Self> {
         let range = setlist.range(target)?;
-        let first = f64::from(target.global().is_some_and(Global::counts_from_one));
+        let first = f64::from(target.global().is_some_and(Global::is_selector));
         let ends = match action.range {
-            Some(ends) if is_knob => ends.map(|end| range.value(end)),
-            Some(ends) => ends.map(|end| setlist.param(target).number_for(end) - first),
+            Some(ends) if is_knob => ends.map(|end| range.value_at(end)),
+            Some(ends) => ends.map(|end| setlist.param(target).menu_index(end) - first),
             None => [range.min, range.max],
         };
         Some(Self { range, ends })
     }
 
     pub fn value(&self, position: f64) -> f64 {
-        self.range.between(self.ends, position)
+        self.range.value_between(self.ends, position)
     }
 
     pub fn position(&self, value: f64) -> f64 {
-        self.range.travel(self.ends, value)
+        self.range.position_between(self.ends, value)
     }
 
     /// The level for position 0.5. Levels 0 to 127 have no middle one, so for a range that is symmetric about 0 it is
@@ -103,7 +103,7 @@ impl ControlTracker {
         gesture: Gesture,
         action: &Action,
         range: &ControlRange,
-        target: Target,
+        target: ParamRef,
         state: &ShowState,
     ) -> Option<f64> {
         let (value, kind) = (state.setting(target), &state.control(target).param.kind);
@@ -112,9 +112,11 @@ impl ControlTracker {
             (Gesture::Key { .. }, _) => gesture.pitch().filter(|_| is_pressed),
             (_, Mode::Toggle) => is_pressed.then(|| f64::from(range.position(value) <= 0.5)),
             (_, Mode::Momentary) => is_pressed.then_some(1.0),
-            (Gesture::Press(velocity), _) => is_pressed.then_some(if let Kind::Switch = kind { 1.0 } else { velocity }),
+            (Gesture::Press(velocity), _) => {
+                is_pressed.then_some(if let ParamKind::Switch = kind { 1.0 } else { velocity })
+            }
             (Gesture::Turn(0) | Gesture::Args(_), _) => None,
-            (Gesture::Turn(steps), _) if range.range.whole && !matches!(kind, Kind::Number(_)) => {
+            (Gesture::Turn(steps), _) if range.range.whole && !matches!(kind, ParamKind::Number(_)) => {
                 Some(range.position(value + f64::from(steps.signum()) * (range.ends[1] - range.ends[0]).signum()))
             }
             (Gesture::Turn(steps), _) => {

@@ -186,7 +186,7 @@ fn a_mapping_to_nothing_is_idle_and_listed_as_idle() {
     };
     let mut rig = Rig::with(&[SCENES], shared);
     assert!(rig.cc(1, &[5]).send("/midi/list", &[]).errors.is_empty());
-    let Some(Request::List(lines)) = rig.engine.take_requests().pop() else { panic!("nothing was listed") };
+    let Some(Request::ListMappings(lines)) = rig.engine.take_requests().pop() else { panic!("nothing was listed") };
     assert!(lines[0].contains("is idle") && lines[0].ends_with("`/fx/swirl/amount`?"), "{lines:?}");
     assert_eq!(lines[1], "learned: { cc: 2, to: /scene/next }");
 }

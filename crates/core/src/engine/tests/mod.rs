@@ -13,9 +13,9 @@ mod values;
 
 use crate::{
     command::{Arg, Command},
-    plan::{MAX_ACTIVE_SCENES, Start},
+    plan::{HistoryStart, MAX_ACTIVE_SCENES},
     random,
-    setlist::{Mapping, Setlist, Target},
+    setlist::{Mapping, ParamRef, Setlist},
 };
 use std::{collections::HashMap, path::Path};
 

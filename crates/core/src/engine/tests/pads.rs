@@ -83,7 +83,7 @@ fn a_held_value_is_neither_saved_nor_resumed_and_a_reload_changes_what_it_goes_b
     rig.press(1).press(3).press(4).run(9);
     assert_eq!(rig.engine.set_values(0).values, []);
     let mut later = Rig::new(PADS);
-    later.engine.resume(&rig.engine.memory());
+    later.engine.resume(&rig.engine.resume_state());
     assert_eq!([AMOUNT, "/master/blackout"].map(|address| later.after_glide(address)), [10.0, 0.0]);
 
     rig.release(3).reload(&PADS.replace("amount: 10 }", "amount: 11 }").replace("[decay, ", "["));

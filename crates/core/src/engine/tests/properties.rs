@@ -53,7 +53,7 @@ fn any_sequence_of_commands_leaves_every_value_finite_and_in_range() {
             match step {
                 Step::Send(command) => _ = rig.apply(command),
                 Step::Drop(ticks) => rig.engine.skip(ticks),
-                Step::Reload(is_whole) => rig.engine.revise(libraries[usize::from(!is_whole)].clone()),
+                Step::Reload(is_whole) => rig.engine.reload(libraries[usize::from(!is_whole)].clone()),
                 Step::Run(ticks) => assert_in_range(&rig.run(ticks).engine),
             }
         }
@@ -63,12 +63,12 @@ fn any_sequence_of_commands_leaves_every_value_finite_and_in_range() {
 fn assert_in_range(engine: &Engine) {
     let (setlist, plan) = (engine.state.setlist(), engine.plan());
     for (address, target) in setlist.addresses.iter().chain(&setlist.scenes[engine.state.focus().scene].addresses) {
-        let target = Target { scene: engine.state.focus().scene, ..*target };
+        let target = ParamRef { scene: engine.state.focus().scene, ..*target };
         let (control, part) = (engine.state.control(target), target.part.unwrap_or(0));
         for (range, value) in setlist
             .range(target)
             .into_iter()
-            .flat_map(|range| [(range, control.part(part)), (range, control.as_set(part))])
+            .flat_map(|range| [(range, control.part(part)), (range, control.base_number(part))])
         {
             assert!((range.min..=range.max).contains(&value), "{address} is {value}");
         }

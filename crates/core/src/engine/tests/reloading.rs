@@ -8,12 +8,12 @@ fn version(text: &str) -> Arc<SetlistLibrary> {
 
 impl Rig {
     pub(super) fn reload(&mut self, text: &str) -> &mut Self {
-        self.engine.revise(version(text));
+        self.engine.reload(version(text));
         self
     }
 
     pub(super) fn reload_after_save(&mut self, text: &str) -> &mut Self {
-        self.engine.revise_after_save(version(text));
+        self.engine.reload_after_save(version(text));
         self
     }
 }
@@ -80,7 +80,7 @@ scenes:
         .send_text("/fx/noise/style", "stars")
         .send_text("/master/fx/text/text", "hi");
     before.send("/mod/m/depth", &[0.4]).send("/master/trails", &[4.0]).send("/tempo/bpm", &[99.0]).run(400);
-    let (mut after, stored) = (Rig::new(text), serde_json::to_string(&before.engine.memory()).unwrap());
+    let (mut after, stored) = (Rig::new(text), serde_json::to_string(&before.engine.resume_state()).unwrap());
     after.engine.resume(&serde_json::from_str(&stored).unwrap());
     let reported = |rig: &mut Rig| {
         let moves = |address: &str| address.starts_with("/signal") || address == "/tempo/beat";
@@ -105,6 +105,6 @@ fn glides_fades_and_the_tempo_keep_to_the_clock_while_ticks_are_dropped() {
 fn a_macro_still_turns_a_setlist_that_is_first_played_after_a_resume() {
     let text = "scenes: [{ name: a, loop: [swirl], macros: { motion: { to: /fx/swirl/amount, range: [0, 100] } } }]";
     let [mut before, mut after] = [0; 2].map(|_| Rig::with(&[text, text], Mappings::default()));
-    after.engine.resume(&before.send("/macro/motion", &[0.25]).engine.memory());
+    after.engine.resume(&before.send("/macro/motion", &[0.25]).engine.resume_state());
     assert_eq!(after.send("/setlist/go", &[2.0]).after_glide("/fx/swirl/amount"), 25.0);
 }

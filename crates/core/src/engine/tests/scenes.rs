@@ -40,7 +40,7 @@ fn a_fade_lasts_its_beats_with_both_scenes_active_and_fx_on_the_arriving_one() {
     rig.run(1).send_text("/scene/go", "b").send("/fx/zoom/amount", &[3.0]).run(1);
     assert_eq!(
         rig.engine.plan().active_scenes[1].active.start,
-        Some(Start::Copy(rig.engine.plan().active_scenes[0].active.deck))
+        Some(HistoryStart::Copy(rig.engine.plan().active_scenes[0].active.history_id))
     );
     assert_near(rig.run(58).shares()[1], 0.5);
     assert_eq!(rig.send("/macro/motion", &[0.25]).after_glide("/scenes/a/fx/zoom/amount"), 0.25);
@@ -94,7 +94,7 @@ fn the_scene_before_plays_on_until_the_next_can_be_drawn() {
     rig.run(1).send_text("/scene/go", "b");
     let plan = rig.engine.tick(&rig.sound, |_| false);
     assert_eq!((plan.advances, plan.active_scenes[0].active.scene.scene), (true, 0));
-    assert_eq!((rig.shares()[1], rig.engine.plan().active_scenes[0].active.start), (1.0, Some(Start::Kept)));
+    assert_eq!((rig.shares()[1], rig.engine.plan().active_scenes[0].active.start), (1.0, Some(HistoryStart::Kept)));
 }
 
 #[test]

@@ -8,14 +8,14 @@ use serde_json::{Value as Json, json};
 use super::{header::Shader, inputs::InputKind};
 use crate::{
     effect::{
-        Effect, EffectLibrary, Foreign, ForeignImage, Format, Pass, PictureInputs, Role, Run, Storage, Work,
-        header::input_variable,
+        BufferFormat, Effect, EffectKind, EffectLibrary, EffectPass, Foreign, ForeignImage, PictureInputs,
+        ScheduleEntry, Storage, Work, header::input_variable,
     },
     import::{
         ForeignProgram,
         isf::glsl::{Global, IsfProgram},
     },
-    param::{Kind, Param},
+    param::{Param, ParamKind},
 };
 
 const CONVERSIONS: &str = include_str!("../../../../../shaders/lib/isf.wgsl");
@@ -51,7 +51,7 @@ values:
 /// `pictures` says which pictures the stage gives to further image inputs.
 pub fn build(shader: &Shader, pictures: PictureInputs) -> Result<Effect> {
     let pictures = PictureInputs { picture: pictures.picture || shader.is_filter(), ..pictures };
-    let (role, function) = if shader.is_filter() { (Role::Color, FILTER) } else { (Role::Draw, GENERATOR) };
+    let (role, function) = if shader.is_filter() { (EffectKind::Color, FILTER) } else { (EffectKind::Draw, GENERATOR) };
     let text = format!("/*{}*/\n{CONVERSIONS}{function}", header(shader, pictures));
     let (name, file) = (EffectLibrary::name_of(&shader.fragment.path), shader.fragment.path.display().to_string());
     let inputs: Vec<_> = shader.params().map(|(_, param, _)| param.clone()).collect();
@@ -71,15 +71,15 @@ pub fn build(shader: &Shader, pictures: PictureInputs) -> Result<Effect> {
     for (index, target) in shader.targets.iter().enumerate() {
         let buffer = buffer(&effect, &buffer_of(shader, Some(index)));
         if let Storage::Texture { format, .. } = &mut effect.buffers[buffer].storage {
-            *format = if target.float || has_persistent { Format::Precise } else { Format::Plain8 };
+            *format = if target.float || has_persistent { BufferFormat::Precise } else { BufferFormat::Unorm8 };
         }
     }
     for (pass, target) in shader.passes.iter().enumerate() {
         // Nothing could see an earlier pass that has no target.
         if target.is_some() || pass + 1 == shader.passes.len() {
             let work = Work::Foreign { buffer: buffer(&effect, &buffer_of(shader, *target)), pass };
-            effect.schedule.push(Run::Pass(effect.passes.len()));
-            effect.passes.push(Pass { function: String::new(), work });
+            effect.schedule.push(ScheduleEntry::Pass(effect.passes.len()));
+            effect.passes.push(EffectPass { function: String::new(), work });
         }
     }
     let (names, images) = images(shader, &effect, first_input).into_iter().unzip();
@@ -133,7 +133,7 @@ fn images(shader: &Shader, effect: &Effect, first_input: usize) -> Vec<(String, 
         InputKind::Sound { .. } => Some((&input.name, filled(&format!("heard{index}"), true))),
         InputKind::Param { .. } => None,
     });
-    let chosen = shader.params().zip(first_input..).filter(|((_, param, _), _)| matches!(param.kind, Kind::Image));
+    let chosen = shader.params().zip(first_input..).filter(|((_, param, _), _)| matches!(param.kind, ParamKind::Image));
     let chosen = chosen.map(|((name, ..), param)| (name, ForeignImage::Input(param)));
     // An adapter binds only so many, so those that the code never names are left out.
     let mentions = |name: &str| {
@@ -151,7 +151,7 @@ fn images(shader: &Shader, effect: &Effect, first_input: usize) -> Vec<(String, 
 
 fn program(shader: &Shader, effect: &Effect, images: Vec<String>) -> IsfProgram {
     let offset = |name: &str| {
-        effect.fields.iter().take_while(|field| field.name != name).map(|field| field.holds.floats()).sum::<usize>()
+        effect.fields.iter().take_while(|field| field.name != name).map(|field| field.source.floats()).sum::<usize>()
     };
     let number = |name: &str| format!("isf_numbers[{}][{}]", offset(name) / 4, offset(name) % 4);
     let size = |target: Option<usize>| {
@@ -195,7 +195,7 @@ fn program(shader: &Shader, effect: &Effect, images: Vec<String>) -> IsfProgram 
     IsfProgram {
         fragment: shader.fragment.clone(),
         vertex: shader.vertex.clone(),
-        vectors: effect.floats() / 4,
+        vectors: effect.uniform_floats() / 4,
         float_passes: (0..shader.passes.len()).filter(is_float).collect(),
         globals,
         images,

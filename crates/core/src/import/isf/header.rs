@@ -12,7 +12,7 @@ use crate::{
     effect::{Formula, Variable, header::input_variable},
     files::Files,
     import::isf::glsl::Source,
-    param::{Param, Value},
+    param::{Param, ParamValue},
     size::Size,
 };
 
@@ -169,7 +169,10 @@ impl Shader {
         let canvas =
             canvas.map(|(variable, pixels)| (Variable::NAMES[variable as usize].to_owned(), f64::from(pixels)));
         let inputs = self.params().enumerate().map(|(input, (_, param, _))| {
-            (input_variable(input), if let Value::Number(number) = param.default { param.meaning(number) } else { 0.0 })
+            (
+                input_variable(input),
+                if let ParamValue::Number(number) = param.default { param.menu_value(number) } else { 0.0 },
+            )
         });
         let (names, values): (Vec<_>, Vec<_>) = canvas.into_iter().chain(inputs).unzip();
         Ok(Formula::parse(formula, &names)?.eval(&values).floor().max(1.0))

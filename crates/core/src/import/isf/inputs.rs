@@ -6,7 +6,7 @@ use super::json::Json;
 use crate::{
     analysis::WAVEFORM_POINTS,
     command::fit_to_address,
-    param::{Kind, Param, Range, Value, parse_color},
+    param::{Param, ParamKind, ParamValue, Range, parse_color},
     suggest::remedy,
 };
 
@@ -41,31 +41,31 @@ pub fn read(key: Option<&str>, json: Json) -> Result<Input> {
     let (kind, default, glsl_type) = match written.to_lowercase().as_str() {
         "float" => {
             let range = range(json, 0, 1.0);
-            (Kind::Number(range), Value::Number(default.part(0).unwrap_or(range.value(0.5))), "float")
+            (ParamKind::Number(range), ParamValue::Number(default.part(0).unwrap_or(range.value_at(0.5))), "float")
         }
         "long" | "int" => {
             let (kind, default) = whole(json);
-            (kind, Value::Number(default), "int")
+            (kind, ParamValue::Number(default), "int")
         }
-        "bool" => (Kind::Switch, Value::Number(default.is_on().into()), "bool"),
-        "event" => (Kind::Trigger { remember: 0 }, Value::Number(0.0), "bool"),
+        "bool" => (ParamKind::Switch, ParamValue::Number(default.is_on().into()), "bool"),
+        "event" => (ParamKind::Trigger { remember: 0 }, ParamValue::Number(0.0), "bool"),
         "point2d" => {
             let in_pixels =
                 [0, 1].iter().all(|axis| default.part(*axis).is_none_or(|part| part == 0.0 || part.abs() > 1.0));
             let ranges = [0, 1].map(|axis| range(json, axis, if in_pixels { PIXEL_RANGE } else { 1.0 }));
             (
-                Kind::Point(ranges),
-                Value::Point([0, 1].map(|axis| ranges[axis].fit(default.part(axis).unwrap_or(0.0)))),
+                ParamKind::Point(ranges),
+                ParamValue::Point([0, 1].map(|axis| ranges[axis].constrain(default.part(axis).unwrap_or(0.0)))),
                 "vec2",
             )
         }
         "color" => {
             let parts = || [0, 1, 2, 3].map(|part| default.part(part).unwrap_or(1.0).clamp(0.0, 1.0));
             let named = default.text().filter(|text| text.starts_with('#')).and_then(|text| parse_color(&text));
-            (Kind::Color, Value::Color(named.unwrap_or_else(parts)), "vec4")
+            (ParamKind::Color, ParamValue::Color(named.unwrap_or_else(parts)), "vec4")
         }
         "image" if name == "inputImage" => return Ok(Input { name, kind: InputKind::Picture }),
-        "image" => (Kind::Image, Value::Text(String::new()), ""),
+        "image" => (ParamKind::Image, ParamValue::Text(String::new()), ""),
         sound @ ("audio" | "audiofft") => {
             let columns = json.get("MAX").number().filter(|most| *most >= 1.0).unwrap_or(WAVEFORM_POINTS as f64);
             return Ok(Input {
@@ -96,7 +96,7 @@ fn range(json: Json, part: usize, default_max: f64) -> Range {
 }
 
 /// A menu and the index of its default, or without `VALUES` a whole number and its default.
-fn whole(json: Json) -> (Kind, f64) {
+fn whole(json: Json) -> (ParamKind, f64) {
     let mut values: Vec<_> =
         json.get("VALUES").items().iter().filter_map(|value| value.number()).map(f64::trunc).collect();
     let labels = json.get("LABELS").items();
@@ -104,7 +104,7 @@ fn whole(json: Json) -> (Kind, f64) {
     if values.is_empty() && labels.is_empty() {
         let Range { min, max, .. } = range(json, 0, 100.0);
         let range = Range::whole(min.floor(), max.ceil());
-        return (Kind::Number(range), range.fit(default.number().unwrap_or(0.0).trunc()));
+        return (ParamKind::Number(range), range.constrain(default.number().unwrap_or(0.0).trunc()));
     } else if values.is_empty() {
         values = (0..labels.len()).map(|index| index as f64).collect();
     }
@@ -116,5 +116,5 @@ fn whole(json: Json) -> (Kind, f64) {
     });
     let label =
         |(index, value): (usize, &f64)| labels.get(index).and_then(|label| label.text()).unwrap_or(value.to_string());
-    (Kind::Menu { labels: values.iter().enumerate().map(label).collect(), values }, chosen as f64)
+    (ParamKind::Menu { labels: values.iter().enumerate().map(label).collect(), values }, chosen as f64)
 }

@@ -23,6 +23,6 @@ pub fn import(path: &Path, pictures: PictureInputs, files: &mut Files) -> Result
     let source = Source::read(path, files)?;
     Shader::parse(source.clone(), files).and_then(|shader| effect::build(&shader, pictures)).or_else(|error| {
         let placeholder = effect::build(&Shader::empty(source), PictureInputs::default())?;
-        Ok(Effect { fault: Some(format!("{error:#}")), ..placeholder })
+        Ok(Effect { load_error: Some(format!("{error:#}")), ..placeholder })
     })
 }

@@ -1,5 +1,5 @@
 use super::*;
-use crate::{effect::Effect, param::Value};
+use crate::{effect::Effect, param::ParamValue};
 
 pub fn parse(text: &str) -> Result<Effect> {
     let shader = Shader::parse(Source { path: "Mine.fs".into(), text: text.into() }, &mut Default::default())?;
@@ -25,7 +25,7 @@ fn headers_load_as_people_write_them() {
     let default = |name| effect.params[effect.param(name).unwrap()].default.clone();
     assert_eq!(
         ["quoted", "bare", "outside", "on", "inputs/speed", "speed"].map(default),
-        [0.25, 3.0, 7.0, 1.0, 0.5, 1.0].map(Value::Number)
+        [0.25, 3.0, 7.0, 1.0, 0.5, 1.0].map(ParamValue::Number)
     );
 }
 

@@ -7,7 +7,7 @@ use anyhow::{Result, anyhow};
 use midir::{MidiInput, MidiInputConnection, MidiInputPort, MidiOutput, MidiOutputConnection, MidiOutputPort};
 
 use super::names::CLIENT_NAME;
-use crate::platform::{prepare_midi, quiet_drivers};
+use crate::platform::{prepare_midi, silence_alsa};
 
 #[derive(Default)]
 pub struct ClientPool {
@@ -16,7 +16,7 @@ pub struct ClientPool {
 }
 
 pub fn input_client() -> Result<MidiInput> {
-    quiet_drivers();
+    silence_alsa();
     prepare_midi();
     MidiInput::new(CLIENT_NAME).map_err(|error| anyhow!("there is no MIDI system ({error})"))
 }

@@ -14,7 +14,7 @@ use names::named_ports;
 use ports::PortSet;
 
 use afterimage_core::{
-    command::{MidiFeedback, Timed},
+    command::{MidiFeedback, TimedCommand},
     config::MidiPorts,
     status::{Status, Topic},
 };
@@ -37,17 +37,17 @@ pub fn port_names() -> Result<Vec<String>> {
 
 impl Midi {
     /// Starts a thread that forwards the `wanted` ports' messages to `commands`. It reports its faults to `status`.
-    pub fn open(wanted: MidiPorts, commands: Sender<Timed>, status: Status) -> Self {
+    pub fn open(wanted: MidiPorts, commands: Sender<TimedCommand>, status: Status) -> Self {
         Self::open_after(None, wanted, commands, status)
     }
 
     /// Closes the ports, and then opens those that are `wanted`, without waiting for either.
-    pub fn select_ports(&mut self, wanted: MidiPorts, commands: Sender<Timed>, status: Status) {
+    pub fn select_ports(&mut self, wanted: MidiPorts, commands: Sender<TimedCommand>, status: Status) {
         let before = std::mem::replace(self, Self { feedback: None, closed: crossbeam_channel::bounded(0).1 });
         *self = Self::open_after(Some(before), wanted, commands, status);
     }
 
-    fn open_after(before: Option<Self>, wanted: MidiPorts, commands: Sender<Timed>, status: Status) -> Self {
+    fn open_after(before: Option<Self>, wanted: MidiPorts, commands: Sender<TimedCommand>, status: Status) -> Self {
         let (sender, feedback) = crossbeam_channel::bounded(QUEUED_BATCHES);
         let (done, closed) = crossbeam_channel::bounded(0);
         if wanted == MidiPorts::Off {

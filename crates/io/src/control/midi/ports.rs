@@ -16,7 +16,7 @@ use super::{
 };
 use crate::platform::virtual_input;
 use afterimage_core::{
-    command::{Command, MidiFeedback, PortName, Timed},
+    command::{Command, MidiFeedback, PortName, TimedCommand},
     config::MidiPorts,
     status::{InputKind, Status, Topic},
     suggest::has_part,
@@ -36,7 +36,7 @@ pub struct PortSet {
     inputs: MidiInput,
     outputs: MidiOutput,
     wanted: MidiPorts,
-    commands: Sender<Timed>,
+    commands: Sender<TimedCommand>,
     status: Status,
     open: HashMap<PortName, Controller>,
     clients: ClientPool,
@@ -63,7 +63,7 @@ enum Output {
 }
 
 impl PortSet {
-    pub fn new(wanted: MidiPorts, commands: Sender<Timed>, status: Status) -> Result<Self> {
+    pub fn new(wanted: MidiPorts, commands: Sender<TimedCommand>, status: Status) -> Result<Self> {
         let (inputs, outputs) = (input_client()?, MidiOutput::new(CLIENT_NAME)?);
         Ok(Self { inputs, outputs, wanted, commands, status, open: HashMap::new(), clients: ClientPool::default() })
     }

@@ -15,7 +15,7 @@ use super::{
     packet::{self, TimeTag},
 };
 use afterimage_core::{
-    command::{Command, Timed},
+    command::{Command, TimedCommand},
     config::Senders,
     rate_limited_log::RateLimitedLog,
     status::{InputKind, Status},
@@ -32,7 +32,7 @@ const BUFFER_BYTES: usize = 8 << 20;
 struct Listener {
     socket: UdpSocket,
     senders: Senders,
-    commands: Sender<Timed>,
+    commands: Sender<TimedCommand>,
     status: Status,
     /// The commands with a time tag in the future, and when they are due.
     scheduled: BTreeMap<TimeTag, (Instant, Vec<Command>)>,
@@ -45,7 +45,12 @@ struct Listener {
 
 /// Starts a thread that forwards the messages of allowed `senders` to `commands`, a bundle for each packet. It ends at
 /// the first message after that channel has closed. Returns the bound address, or fails if `address` cannot be bound.
-pub fn listen(address: SocketAddr, senders: Senders, commands: Sender<Timed>, status: Status) -> Result<SocketAddr> {
+pub fn listen(
+    address: SocketAddr,
+    senders: Senders,
+    commands: Sender<TimedCommand>,
+    status: Status,
+) -> Result<SocketAddr> {
     let socket = UdpSocket::bind(address).map_err(|error| {
         let remedy = match error.kind() {
             ErrorKind::AddrInUse => "the port is in use. Close the program that holds it, perhaps another Afterimage, or",
@@ -112,7 +117,7 @@ impl Listener {
             packet::decode(packet, &mut |why| self.malformed.add(format_args!("OSC from {from}: {why}")))
         {
             self.status.note_input(InputKind::Osc, &command);
-            if let Err(why) = self.senders.judge(from.ip(), &command) {
+            if let Err(why) = self.senders.authorize(from.ip(), &command) {
                 self.refused.add(why);
                 continue;
             }

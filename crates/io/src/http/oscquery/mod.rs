@@ -77,7 +77,7 @@ fn queried_attribute(uri: &Uri) -> &str {
 /// The cheapest snapshots that have the values under all these paths.
 fn snapshots_for<'a, 'b>(server: &'a Server, paths: impl IntoIterator<Item = &'b String>) -> &'a Latest<Snapshot> {
     let needs_every_scene = paths.into_iter().any(|path| tree::needs_every_scene(path));
-    if needs_every_scene { &server.channels.wholes } else { &server.channels.snapshots }
+    if needs_every_scene { &server.channels.full_snapshots } else { &server.channels.snapshots }
 }
 
 fn host_info(auth: &Auth, client: Client) -> Value {

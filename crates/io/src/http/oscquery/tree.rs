@@ -7,8 +7,8 @@ use serde_json::{Value, json};
 
 use afterimage_core::{
     command::{Arg, BEAT, Global, SCENES, SIGNALS, split_knob},
-    engine::View,
-    param::{Kind, Param, Range},
+    engine::EngineView,
+    param::{Param, ParamKind, Range},
 };
 
 // The bits of the `ACCESS` attribute.
@@ -25,9 +25,9 @@ const UNITS: [(&str, &str); 6] = [
 ];
 
 static SIGNAL_PARAM: LazyLock<Param> =
-    LazyLock::new(|| Param::new("", Kind::Number(Range::UNIT), 0.0).with_help("A signal."));
+    LazyLock::new(|| Param::new("", ParamKind::Number(Range::UNIT), 0.0).with_help("A signal."));
 static BEAT_PARAM: LazyLock<Param> =
-    LazyLock::new(|| Param::new("", Kind::Number(Range::linear(0.0, 1e9)), 0.0).with_help("The beats so far."));
+    LazyLock::new(|| Param::new("", ParamKind::Number(Range::linear(0.0, 1e9)), 0.0).with_help("The beats so far."));
 
 /// An address that can be read or written, which OSC calls a method.
 pub struct Method<'a> {
@@ -41,7 +41,7 @@ pub struct Method<'a> {
 
 impl<'a> Method<'a> {
     /// `None` if the show has no such address.
-    pub fn at(view: &'a View, address: &'a str) -> Option<Self> {
+    pub fn at(view: &'a EngineView, address: &'a str) -> Option<Self> {
         let setlist = view.setlist();
         let (is_knob, plain) = split_knob(address);
         let signal = address.strip_prefix(SIGNALS).and_then(|name| setlist.signal(name)).map(|_| &*SIGNAL_PARAM);
@@ -53,38 +53,38 @@ impl<'a> Method<'a> {
         let range_override = if is_knob { Some(Range::UNIT) } else { target.part.and_then(|part| param.range(part)) };
         let is_write_only = param.is_trigger() || matches!(target.global(), Some(Global::Learn | Global::Forget));
         let method = Self { address, param, range_override, access: if is_write_only { WRITE } else { READ | WRITE } };
-        (!is_knob || matches!(param.kind, Kind::Number(_)) && !plain.starts_with(SCENES)).then_some(method)
+        (!is_knob || matches!(param.kind, ParamKind::Number(_)) && !plain.starts_with(SCENES)).then_some(method)
     }
 
-    fn kind(&self) -> Kind {
-        self.range_override.map_or_else(|| self.param.kind.clone(), Kind::Number)
+    fn kind(&self) -> ParamKind {
+        self.range_override.map_or_else(|| self.param.kind.clone(), ParamKind::Number)
     }
 
     /// The set value, in the OSC types that `TYPE` declares. A trigger has `Nil`.
-    pub fn value(&self, view: &View) -> Vec<OscType> {
+    pub fn value(&self, view: &EngineView) -> Vec<OscType> {
         let args = view.value(self.address).unwrap_or_default();
         let numbers: Vec<_> = args.iter().filter_map(Arg::number).collect();
         match (self.kind(), &args[..], &numbers[..]) {
-            (Kind::Trigger { .. }, ..) => vec![OscType::Nil],
-            (Kind::Switch, _, [on]) => vec![(*on != 0.0).into()],
-            (Kind::Number(range), _, [number]) if range.whole => vec![(*number as i32).into()],
-            (Kind::Menu { labels, .. }, _, [number]) => {
-                vec![labels[self.param.number_for(*number) as usize].as_str().into()]
+            (ParamKind::Trigger { .. }, ..) => vec![OscType::Nil],
+            (ParamKind::Switch, _, [on]) => vec![(*on != 0.0).into()],
+            (ParamKind::Number(range), _, [number]) if range.whole => vec![(*number as i32).into()],
+            (ParamKind::Menu { labels, .. }, _, [number]) => {
+                vec![labels[self.param.menu_index(*number) as usize].as_str().into()]
             }
-            (Kind::Color, _, &[red, green, blue, alpha]) => {
+            (ParamKind::Color, _, &[red, green, blue, alpha]) => {
                 let [red, green, blue, alpha] = [red, green, blue, alpha].map(|part| (part * 255.0).round() as u8);
                 vec![OscColor { red, green, blue, alpha }.into()]
             }
             (_, [Arg::Text(text)], _) => vec![text.as_str().into()],
             // A custom list has no preset name.
-            (Kind::Text | Kind::Palette(_), ..) => vec!["".into()],
-            (Kind::Numbers { presets, .. }, ..) if !presets.names.is_empty() => vec!["".into()],
+            (ParamKind::Text | ParamKind::Palette(_), ..) => vec!["".into()],
+            (ParamKind::Numbers { presets, .. }, ..) if !presets.names.is_empty() => vec!["".into()],
             _ => numbers.iter().map(|number| (*number as f32).into()).collect(),
         }
     }
 
     /// Writes the method's attributes into `node`.
-    fn describe(&self, view: &View, node: &mut Value) {
+    fn describe(&self, view: &EngineView, node: &mut Value) {
         let tag_and_value = |value: OscType| match value {
             // Going through text keeps 0.1_f32 from becoming 0.10000000149.
             OscType::Float(number) => ('f', json!(number.to_string().parse::<f64>().ok())),
@@ -102,8 +102,8 @@ impl<'a> Method<'a> {
         node["ACCESS"] = json!(self.access);
         node["DESCRIPTION"] = json!(self.param.help);
         let ranges = match self.kind() {
-            Kind::Number(range) => vec![range],
-            Kind::Point(ranges) => ranges.into(),
+            ParamKind::Number(range) => vec![range],
+            ParamKind::Point(ranges) => ranges.into(),
             _ => Vec::new(),
         };
         let setlists = || view.library.numbered.iter().flatten().map(|setlist| &view.library.setlists[*setlist].name);
@@ -123,7 +123,7 @@ impl<'a> Method<'a> {
 }
 
 /// The node at `path` with its descendants, or `None` if no address lies there.
-pub fn node(view: &View, path: &str) -> Option<Value> {
+pub fn node(view: &EngineView, path: &str) -> Option<Value> {
     let (setlist, path) = (view.setlist(), path.trim_end_matches('/'));
     let current = || setlist.addresses.keys().chain(setlist.scenes[view.focus].addresses.keys());
     let signals = setlist.signals.iter().map(|signal| format!("{SIGNALS}{}", signal.name));
@@ -152,7 +152,7 @@ pub fn node(view: &View, path: &str) -> Option<Value> {
 }
 
 /// The paths for which a client must be sent `PATH_CHANGED`.
-pub fn changed_paths(before: &View, after: &View) -> Vec<&'static str> {
+pub fn changed_paths(before: &EngineView, after: &EngineView) -> Vec<&'static str> {
     if !std::ptr::eq(before.setlist(), after.setlist()) {
         return vec!["/"];
     }

@@ -11,7 +11,7 @@ use std::{
 use anyhow::{Result, anyhow};
 
 use super::{
-    State, UnsavedWork,
+    StoredShow, UnsavedWork,
     identity::{Match, match_setlist},
 };
 use crate::storage::atomic_write;
@@ -38,7 +38,7 @@ struct StoredState {
     path: PathBuf,
     /// `None` if the file cannot be read.
     bytes: Option<Vec<u8>>,
-    state: Result<State, Diagnostic>,
+    state: Result<StoredShow, Diagnostic>,
     modified: Option<SystemTime>,
 }
 
@@ -47,14 +47,14 @@ impl StoredState {
     fn read(path: &Path) -> Option<Self> {
         let modified = path.metadata().ok()?.modified().ok();
         let bytes = Files::default().read(path, MAX_BYTES).map(|contents| contents.bytes.to_vec());
-        let parse = |bytes: &Vec<u8>| State::parse(str::from_utf8(bytes)?.trim_start_matches('\u{feff}'));
+        let parse = |bytes: &Vec<u8>| StoredShow::parse(str::from_utf8(bytes)?.trim_start_matches('\u{feff}'));
         let state = bytes.as_ref().map_err(|error| anyhow!("{error}")).and_then(parse);
         let state = state.map_err(|error| Diagnostic::new(format_args!("{error:#}")));
         Some(Self { path: path.into(), bytes: bytes.ok(), state, modified })
     }
 
     /// A damaged or unreadable file is kept as a backup, and the error says where.
-    fn into_state(self) -> Result<State> {
+    fn into_state(self) -> Result<StoredShow> {
         self.state.map_err(|error| {
             let backup = match &self.bytes {
                 Some(bytes) => atomic_write::back_up(&self.path, bytes),
@@ -107,7 +107,7 @@ fn matching_states(folder: &Path, setlist: &UnsavedWork, osc: Option<SocketAddr>
 }
 
 impl StateFile {
-    /// The value of [`State::folder`] for this state folder.
+    /// The value of [`StoredShow::folder`] for this state folder.
     pub fn folder_id(folder: &Path) -> String {
         atomic_write::real_path(folder).display().to_string()
     }
@@ -140,24 +140,24 @@ impl StateFile {
 
     /// The newest state when the file was opened, if there was one. A damaged or unreadable file is an error, and is
     /// kept as a backup.
-    pub fn last(&self) -> Result<Option<State>> {
+    pub fn last(&self) -> Result<Option<StoredShow>> {
         self.last.clone().map(StoredState::into_state).transpose()
     }
 
     /// Like [`StateFile::last`], for the state that the newest one replaced.
-    pub fn previous(&self) -> Result<Option<State>> {
+    pub fn previous(&self) -> Result<Option<StoredShow>> {
         let beside = |path: &Path| StoredState::read(&previous_path(path));
         beside(&self.path).or_else(|| beside(&self.last.as_ref()?.path)).map(StoredState::into_state).transpose()
     }
 
-    /// Whether writing a state with this [`State::run`] would replace that of another run.
+    /// Whether writing a state with this [`StoredShow::run`] would replace that of another run.
     pub fn holds_another_run(&self, run: u64) -> bool {
         self.to_replace.as_ref().is_some_and(|stored| !stored.state.as_ref().is_ok_and(|state| state.run == run))
     }
 
     /// Replaces the file atomically. Another run's state first becomes the previous state, or a backup if it is
     /// unreadable.
-    pub fn write(&mut self, state: &State) -> Result<()> {
+    pub fn write(&mut self, state: &StoredShow) -> Result<()> {
         if let Some(stored) = self.to_replace.as_ref().filter(|_| self.holds_another_run(state.run)) {
             match &stored.bytes {
                 Some(bytes) => atomic_write::replace(&previous_path(&self.path), bytes)?,
@@ -191,7 +191,7 @@ mod tests {
             if resumes {
                 assert!(file.last().is_err_and(|error| error.to_string().ends_with("set.state.json.1.bak")));
             }
-            let state = State { run: 1, ..State::default() };
+            let state = StoredShow { run: 1, ..StoredShow::default() };
             file.write(&state).unwrap();
 
             assert_eq!(path("set.state.json.1.bak").metadata().unwrap().len(), MAX_BYTES + 1);

@@ -2,7 +2,7 @@
 
 use std::{cmp::Reverse, path::Path};
 
-use super::{State, UnsavedWork};
+use super::{StoredShow, UnsavedWork};
 use afterimage_core::files::{digest, read_text};
 
 const MAX_SIBLING_FOLDERS: usize = 1000;
@@ -22,7 +22,7 @@ pub(super) enum Match {
 
 /// For each of the `current` setlists, the index of its entry in `stored.setlists`. The most certain pairs are made
 /// first, and no entry is used twice. `folder_id` is the current [`super::StateFile::folder_id`]. Reads the disk.
-pub fn match_setlists(stored: &State, current: &[UnsavedWork], folder_id: &str) -> Vec<Option<usize>> {
+pub fn match_setlists(stored: &StoredShow, current: &[UnsavedWork], folder_id: &str) -> Vec<Option<usize>> {
     let mut pairs = Vec::new();
     for (entry, old) in stored.setlists.iter().enumerate() {
         let matches = current.iter().map(|new| match_setlist(old, new, stored.folder != folder_id)).enumerate();

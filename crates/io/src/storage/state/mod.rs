@@ -12,7 +12,7 @@ pub use identity::match_setlists;
 use serde::{Deserialize, Serialize};
 
 use afterimage_core::{
-    engine::{MasterState, MemoryV1, SetValues},
+    engine::{MasterState, ResumeStateV1, SetValues},
     files::check_version,
     setlist::Edit,
 };
@@ -20,9 +20,8 @@ use afterimage_core::{
 const VERSION: u64 = 2;
 
 /// The contents of a state file.
-// RENAME: StoredShow
 #[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
-pub struct State {
+pub struct StoredShow {
     /// A random id, shared by a fresh start and every start that resumes from it. 0 in a state of version 1.
     pub run: u64,
     /// The [`StateFile::folder_id`] of the state folder. If that has been copied or moved, so has the show.
@@ -54,7 +53,7 @@ pub struct UnsavedWork {
 
 #[derive(Deserialize)]
 struct StateV1 {
-    memory: MemoryV1,
+    memory: ResumeStateV1,
     /// By the setlist's path, as it was spelled.
     edits: BTreeMap<String, Vec<Edit>>,
 }
@@ -66,7 +65,7 @@ impl UnsavedWork {
     }
 }
 
-impl State {
+impl StoredShow {
     /// Reads any version up to the current one, and migrates an older one. A newer version is an error.
     pub fn parse(text: &str) -> Result<Self> {
         let json: serde_json::Value = serde_json::from_str(text)?;
@@ -84,7 +83,7 @@ impl State {
 }
 
 impl StateV1 {
-    fn migrated(self) -> State {
+    fn migrated(self) -> StoredShow {
         let names = self.memory.file_names();
         let memory = self.memory.migrated(&names);
         let setlist = |(id, set): (String, _)| {
@@ -92,6 +91,6 @@ impl StateV1 {
             UnsavedWork { edits: edits.map(|(_, edits)| edits.clone()).unwrap_or_default(), id, digest: None, set }
         };
         let setlists = names.into_iter().zip(memory.setlists).map(setlist).collect();
-        State { master: memory.master, setlists, ..State::default() }
+        StoredShow { master: memory.master, setlists, ..StoredShow::default() }
     }
 }

@@ -9,13 +9,13 @@ use std::{
 use anyhow::{Context, Result, anyhow, ensure};
 
 use super::{
-    Sink, codecs,
+    VideoSink, codecs,
     matroska::{MatroskaWriter, Track},
     stream::Destination,
 };
 use crate::video::ffmpeg::{self, Ffmpeg};
 use afterimage_core::{
-    config::{Encoding, Stream, container_of},
+    config::{Encoding, StreamConfig, container_of},
     files::scheme,
     size::Size,
 };
@@ -28,8 +28,7 @@ const WEBM: &str = "-c:v libvpx-vp9 -b:v 0 -row-mt 1 -c:a libopus -b:a 192k";
 const H264: &str = "-c:v libx264 -c:a aac -b:a 256k";
 
 /// What an [`Encoder`] writes, and where. Constructors take the size of the input frames, whose sides must be even.
-// RENAME: EncoderSettings
-pub struct Recipe {
+pub struct EncoderSettings {
     /// How errors name the output.
     name: String,
     /// Of the input frames.
@@ -49,7 +48,7 @@ fn default_bitrate(size: Size, fps: f64) -> u32 {
     (f64::from(size.width) * f64::from(size.height) * fps * BITS_PER_PIXEL / 1000.0).max(500.0) as u32
 }
 
-impl Recipe {
+impl EncoderSettings {
     /// A high-quality file for `render`. Its soundtrack is the `audio` file, padded or trimmed to `seconds`.
     pub fn render(path: &Path, size: Size, fps: f64, audio: Option<&Path>, seconds: f64) -> Self {
         let codecs = match container_of(path) {
@@ -89,7 +88,7 @@ impl Recipe {
     }
 
     /// A low-latency stream: no lookahead, no B-frames, and each packet is flushed at once and states its length.
-    fn stream(stream: &Stream, size: Size, fps: f64) -> Self {
+    fn stream(stream: &StreamConfig, size: Size, fps: f64) -> Self {
         let (output_size, format) = (stream.encoding.size.unwrap_or(size), &stream.format);
         let speed = match codecs::takes_x264_presets(&stream.encoding.options) {
             true => "-preset ultrafast -tune zerolatency",
@@ -130,13 +129,13 @@ impl Recipe {
 }
 
 /// Sends `stream` through FFmpeg.
-pub fn destination(stream: &Stream, size: Size, fps: f64) -> Destination {
-    let settings = Recipe::stream(stream, size, fps);
+pub fn destination(stream: &StreamConfig, size: Size, fps: f64) -> Destination {
+    let settings = EncoderSettings::stream(stream, size, fps);
     let (name, has_sound) = (settings.name.clone(), settings.has_sound);
     Destination { name, has_sound, open_sink: Box::new(move || Ok(Box::new(Encoder::start(&settings)?))) }
 }
 
-/// A [`Sink`] that pipes frames and sound to FFmpeg. Dropping it before [`Sink::finish`] kills FFmpeg.
+/// A [`VideoSink`] that pipes frames and sound to FFmpeg. Dropping it before [`VideoSink::finish`] kills FFmpeg.
 pub struct Encoder {
     name: String,
     process: Ffmpeg,
@@ -147,7 +146,7 @@ pub struct Encoder {
 
 impl Encoder {
     /// Spawns FFmpeg. Errors in opening the output appear later, on a write or on `finish`.
-    pub fn start(settings: &Recipe) -> Result<Self> {
+    pub fn start(settings: &EncoderSettings) -> Result<Self> {
         let mut command = ffmpeg::command("ffmpeg", "error");
         command.args(split_arguments("-probesize 32 -fpsprobesize 0 -f matroska -i pipe:0")).args(&settings.arguments);
         let mut start = || {
@@ -168,8 +167,8 @@ impl Encoder {
     }
 }
 
-impl Sink for Encoder {
-    fn picture(&mut self, seconds: f64, nv12: &[u8]) -> Result<()> {
+impl VideoSink for Encoder {
+    fn write_frame(&mut self, seconds: f64, nv12: &[u8]) -> Result<()> {
         self.write(Track::Frames, seconds, nv12)
     }
 
@@ -196,7 +195,7 @@ pub fn is_rendered(path: &Path) -> bool {
 
 /// Checks that FFmpeg has the stream's muxer and protocol, or that its device exists, and returns a line for the user.
 /// Sends nothing. Blocks while FFmpeg runs.
-pub fn check_stream(stream: &Stream) -> Result<String> {
+pub fn check_stream(stream: &StreamConfig) -> Result<String> {
     let supported = |list: &str, name: &str| {
         let stdout = Ffmpeg::start(ffmpeg::command("ffmpeg", "error").arg(list), |_| {})?.read_stdout()?;
         anyhow::Ok(String::from_utf8_lossy(&stdout).split([' ', ',', '\r', '\n']).any(|word| word == name))

@@ -1,6 +1,6 @@
 //! Video sinks: they take the finished frames and the sound, each on its own thread, so that the show never waits.
 //!
-//! To add a kind of stream, implement [`Sink`] in a new file here and return its [`Destination`] from `open.rs`.
+//! To add a kind of stream, implement [`VideoSink`] in a new file here and return its [`Destination`] from `open.rs`.
 
 mod codecs;
 mod encoder;
@@ -12,7 +12,7 @@ mod soundtrack;
 mod stream;
 
 use anyhow::Result;
-pub use encoder::{Encoder, Recipe, check_stream, is_rendered};
+pub use encoder::{Encoder, EncoderSettings, check_stream, is_rendered};
 pub use open::stream_destination;
 pub use queue::{FrameReader, FrameSlot, SinkSender};
 pub use recording::start_recording;
@@ -26,12 +26,10 @@ const SAMPLE_RATE: u32 = 48000;
 /// The methods run on the sink's own thread, and may block. Frames are dropped while the sink is behind. Times are in
 /// seconds from the sink's start. After an error the sink is dropped: a stream then opens a new one, and a recording
 /// ends.
-// RENAME: VideoSink
-pub trait Sink {
+pub trait VideoSink {
     /// Writes the frame that starts at `seconds`. It is NV12 in limited-range BT.709, at the size that the sink was
     /// opened with.
-    // RENAME: write_frame
-    fn picture(&mut self, seconds: f64, nv12: &[u8]) -> Result<()>;
+    fn write_frame(&mut self, seconds: f64, nv12: &[u8]) -> Result<()>;
 
     /// Writes left and right samples at 48 kHz that start at `seconds`. Each call continues the last without a gap.
     fn write_sound(&mut self, seconds: f64, samples: &[[f32; 2]]) -> Result<()>;

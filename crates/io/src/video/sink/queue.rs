@@ -12,7 +12,7 @@ use std::{
 use anyhow::Result;
 use crossbeam_channel::{Receiver, Sender};
 
-use super::{Sink, soundtrack::Soundtrack};
+use super::{VideoSink, soundtrack::Soundtrack};
 use crate::audio::StereoSamples;
 
 /// Several seconds' worth of ticks.
@@ -119,7 +119,7 @@ impl SinkReceiver {
     /// Writes to `sink` until the sender is dropped, then finishes it and returns the length written, in seconds.
     ///
     /// A pause of more than `max_gap` seconds is cut out. `on_frame` is called with each frame's time in the sink.
-    pub fn write_to(&self, sink: &mut dyn Sink, max_gap: f64, mut on_frame: impl FnMut(f64)) -> Result<f64> {
+    pub fn write_to(&self, sink: &mut dyn VideoSink, max_gap: f64, mut on_frame: impl FnMut(f64)) -> Result<f64> {
         let frame_start = |seconds: f64| frame_at(seconds, self.fps) / self.fps;
         let mut soundtrack = Soundtrack::default();
         // `origin` is the show's time at the sink's time 0. `length` and `last_frame` are on the sink's clock.
@@ -137,7 +137,7 @@ impl SinkReceiver {
                     let seconds = last_frame.map_or(0.0, |last: f64| (at - *origin).max(last + self.fps.recip()));
                     // Reading fails if the GPU was lost. That frame is skipped.
                     if let Ok(nv12) = reader() {
-                        sink.picture(*last_frame.insert(seconds), &nv12)?;
+                        sink.write_frame(*last_frame.insert(seconds), &nv12)?;
                         on_frame(seconds);
                     }
                 }
@@ -164,8 +164,8 @@ mod tests {
     use super::*;
 
     /// Keeps each frame's time and first byte.
-    impl Sink for Vec<(f64, u8)> {
-        fn picture(&mut self, seconds: f64, nv12: &[u8]) -> Result<()> {
+    impl VideoSink for Vec<(f64, u8)> {
+        fn write_frame(&mut self, seconds: f64, nv12: &[u8]) -> Result<()> {
             self.push((seconds, nv12[0]));
             Ok(())
         }

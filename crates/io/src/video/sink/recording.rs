@@ -3,12 +3,12 @@
 use std::{path::PathBuf, thread::JoinHandle};
 
 use super::{
-    encoder::{Encoder, Recipe},
+    encoder::{Encoder, EncoderSettings},
     queue::{SinkReceiver, SinkSender},
 };
 use crate::storage::atomic_write;
 use afterimage_core::{
-    config::{CONTAINERS, Record},
+    config::{CONTAINERS, RecordConfig},
     size::Size,
     status::{Status, Topic},
 };
@@ -23,7 +23,7 @@ const QUEUED_FRAMES: usize = 24;
 /// before the sender is dropped, the recording has failed, and `status` says why.
 pub fn start_recording(
     file: Option<PathBuf>,
-    settings: Record,
+    settings: RecordConfig,
     size: Size,
     fps: f64,
     status: Status,
@@ -31,7 +31,7 @@ pub fn start_recording(
     let record = move |receiver: SinkReceiver| {
         let (path, _) = atomic_write::create_new(&file.unwrap_or_else(|| default_path(&settings)))?;
         log::info!("Recording to {}", path.display());
-        let encoder = Encoder::start(&Recipe::recording(&path, size, fps, &settings.encoding));
+        let encoder = Encoder::start(&EncoderSettings::recording(&path, size, fps, &settings.encoding));
         let recorded = encoder.and_then(|mut encoder| receiver.write_to(&mut encoder, f64::INFINITY, |_| {}));
         if path.metadata().is_ok_and(|file| file.len() == 0) {
             drop(std::fs::remove_file(&path));
@@ -48,7 +48,7 @@ pub fn start_recording(
     })
 }
 
-fn default_path(settings: &Record) -> PathBuf {
+fn default_path(settings: &RecordConfig) -> PathBuf {
     let now = jiff::ZonedDateTime::now().datetime();
     let name = format!("afterimage-{}.{}", now.strftime("%Y-%m-%d-%H%M%S"), CONTAINERS[settings.container]);
     settings.folder.clone().or_else(dirs::video_dir).unwrap_or_default().join(name)

@@ -7,7 +7,7 @@ use rubato::{
     audioadapter_buffers::direct::InterleavedSlice,
 };
 
-use super::{SAMPLE_RATE, Sink};
+use super::{SAMPLE_RATE, VideoSink};
 use crate::audio::StereoSamples;
 
 const RATE: f64 = SAMPLE_RATE as f64;
@@ -40,7 +40,7 @@ struct ResampledInput {
 
 impl Soundtrack {
     /// Resamples `samples`, which end at `end` seconds on the sink's clock, and writes them to `sink`.
-    pub fn add(&mut self, end: f64, samples: &StereoSamples, sink: &mut dyn Sink) -> Result<()> {
+    pub fn add(&mut self, end: f64, samples: &StereoSamples, sink: &mut dyn VideoSink) -> Result<()> {
         let length = samples.pairs.len() as f64 / f64::from(samples.rate.max(1));
         let pending = self.input.as_ref().map_or(0.0, |input| input.pending.len() as f64 / f64::from(input.rate));
         let drift = end - length - pending - self.written as f64 / RATE;
@@ -80,14 +80,14 @@ impl Soundtrack {
         self.write(resampled.as_chunks().0, sink)
     }
 
-    fn pad_with_silence(&mut self, until: f64, sink: &mut dyn Sink) -> Result<()> {
+    fn pad_with_silence(&mut self, until: f64, sink: &mut dyn VideoSink) -> Result<()> {
         while let missing @ 1.. = ((until * RATE) as u64).saturating_sub(self.written) {
             self.write(&vec![[0.0; 2]; missing.min(SAMPLE_RATE.into()) as usize], sink)?;
         }
         Ok(())
     }
 
-    fn write(&mut self, samples: &[[f32; 2]], sink: &mut dyn Sink) -> Result<()> {
+    fn write(&mut self, samples: &[[f32; 2]], sink: &mut dyn VideoSink) -> Result<()> {
         if !samples.is_empty() {
             sink.write_sound(self.written as f64 / RATE, samples)?;
         }
@@ -100,8 +100,8 @@ impl Soundtrack {
 mod tests {
     use super::*;
 
-    impl Sink for Vec<f32> {
-        fn picture(&mut self, _: f64, _: &[u8]) -> Result<()> {
+    impl VideoSink for Vec<f32> {
+        fn write_frame(&mut self, _: f64, _: &[u8]) -> Result<()> {
             unreachable!()
         }
 

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use anyhow::Result;
 
-use super::{Sink, queue::SinkSender};
+use super::{VideoSink, queue::SinkSender};
 use afterimage_core::status::{Status, Topic};
 
 /// A longer queue would only add latency.
@@ -20,7 +20,7 @@ pub struct Destination {
     /// Whether the stream has an audio track.
     pub has_sound: bool,
     /// Runs on the stream's thread, and may block.
-    pub(super) open_sink: Box<dyn Fn() -> Result<Box<dyn Sink>> + Send>,
+    pub(super) open_sink: Box<dyn Fn() -> Result<Box<dyn VideoSink>> + Send>,
 }
 
 impl Destination {
@@ -36,7 +36,7 @@ impl Destination {
                     status.clear(topic.clone());
                 }
             };
-            let send = |mut sink: Box<dyn Sink>| receiver.write_to(&mut *sink, MAX_GAP_SECONDS, on_frame);
+            let send = |mut sink: Box<dyn VideoSink>| receiver.write_to(&mut *sink, MAX_GAP_SECONDS, on_frame);
             while let Err(error) = (self.open_sink)().and_then(send) {
                 status.error(topic.clone(), format!("{error:#}. It is tried again."));
                 if !receiver.discard_for(RETRY_INTERVAL) {

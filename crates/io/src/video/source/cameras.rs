@@ -15,7 +15,7 @@ use crate::{
     video::ffmpeg::{self, Ffmpeg},
 };
 use afterimage_core::{
-    config::Camera,
+    config::CameraConfig,
     suggest::{has_part, remedy},
 };
 
@@ -127,7 +127,7 @@ fn bind_device(wanted: &str) -> Result<String> {
 }
 
 /// Fills in FFmpeg's input format and input name. A camera that has a `format` is returned unchanged.
-pub fn resolve(camera: &Camera) -> Result<Camera> {
+pub fn resolve(camera: &CameraConfig) -> Result<CameraConfig> {
     let (format, device) = match camera.device.as_str() {
         _ if camera.format.is_some() => return Ok(camera.clone()),
         "screen" => platform::screen_input(),
@@ -136,11 +136,11 @@ pub fn resolve(camera: &Camera) -> Result<Camera> {
     // FFmpeg's default is 29.97 frames a second. A configured rate comes later, and so overrides this one.
     let default_rate = ["-framerate", "30"].into_iter().filter(|_| format == AVFOUNDATION || camera.device == "screen");
     let options = default_rate.map(String::from).chain(camera.options.clone()).collect();
-    Ok(Camera { device, format: Some(format.into()), options })
+    Ok(CameraConfig { device, format: Some(format.into()), options })
 }
 
 /// The options that select a macOS camera's best mode. Opens the camera to list its modes. Empty for other cameras.
-pub fn mode_options(configured: &Camera, resolved: &Camera) -> Vec<String> {
+pub fn mode_options(configured: &CameraConfig, resolved: &CameraConfig) -> Vec<String> {
     if configured.format.is_some()
         || resolved.format.as_deref() != Some(AVFOUNDATION)
         || avfoundation::is_screen(&resolved.device)

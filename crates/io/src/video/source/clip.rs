@@ -83,7 +83,7 @@ impl Clip {
     fn needs_restart(&mut self, request: FrameRequest) -> bool {
         match request {
             FrameRequest::Nearest(playhead) | FrameRequest::Exact(playhead) => {
-                self.restarts.replace(playhead.take).is_some_and(|previous| previous != playhead.take)
+                self.restarts.replace(playhead.start_tick).is_some_and(|previous| previous != playhead.start_tick)
             }
             FrameRequest::Number(number) => self.playing.0.lock().current().is_some_and(|first| first.number > number),
         }

@@ -16,7 +16,7 @@ use crossbeam_channel::{Receiver, RecvTimeoutError};
 use crate::video::ffmpeg::{self, Ffmpeg};
 use afterimage_core::{
     size::Size,
-    video_frame::{Frame, Layout, Matrix, Pixels, Planes},
+    video_frame::{FrameLayout, PixelFormat, Planes, VideoFrame, YuvMatrix},
 };
 
 /// The formats that the GPU can unpack. FFmpeg converts any other to the nearest of these.
@@ -28,9 +28,9 @@ pub struct Decoder {
     process: Ffmpeg,
     pixels: ChildStdout,
     /// Each frame's timestamp in seconds, and its layout.
-    frame_info: Receiver<(f64, Option<Layout>)>,
+    frame_info: Receiver<(f64, Option<FrameLayout>)>,
     /// The first frame's layout. FFmpeg converts later frames to it.
-    layout: Option<Layout>,
+    layout: Option<FrameLayout>,
 }
 
 impl Decoder {
@@ -59,7 +59,7 @@ impl Decoder {
 
     /// Blocks for the next frame, and returns it with its timestamp in seconds. `None` if the source has ended or
     /// `is_wanted` returns false.
-    pub fn next_frame(&mut self, timeout: Duration, is_wanted: impl Fn() -> bool) -> Result<Option<(f64, Frame)>> {
+    pub fn next_frame(&mut self, timeout: Duration, is_wanted: impl Fn() -> bool) -> Result<Option<(f64, VideoFrame)>> {
         let start = Instant::now();
         let (seconds, layout) = loop {
             match self.frame_info.recv_timeout(POLL_INTERVAL) {
@@ -77,27 +77,27 @@ impl Decoder {
         if self.pixels.by_ref().take(layout.bytes() as u64).read_to_end(&mut bytes)? < layout.bytes() {
             return self.process.wait().map(|()| None);
         }
-        Ok(Some((seconds, Frame { layout, bytes })))
+        Ok(Some((seconds, VideoFrame { layout, bytes })))
     }
 }
 
 /// Parses one frame's timestamp in seconds, which is 0 if it is missing, and its layout.
-pub fn parse_showinfo(line: &str) -> (f64, Option<Layout>) {
+pub fn parse_showinfo(line: &str) -> (f64, Option<FrameLayout>) {
     let field = |name: &str| line.split_once(&format!(" {name}:"))?.1.split_whitespace().next();
     let layout = || {
         let (format, size) = (field("fmt")?, field("s")?.parse::<Size>().ok()?);
         let (sar_width, sar_height) = field("sar")?.split_once('/')?;
         let pixel_aspect = sar_width.parse::<f64>().ok()? / sar_height.parse::<f64>().ok()?;
         let matrix = match field("color_space")? {
-            "bt709" => Matrix::BT709,
-            "bt470bg" | "smpte170m" | "fcc" => Matrix::BT601,
-            "bt2020nc" | "bt2020c" => Matrix::BT2020,
-            "smpte240m" => Matrix::SMPTE240,
+            "bt709" => YuvMatrix::BT709,
+            "bt470bg" | "smpte170m" | "fcc" => YuvMatrix::BT601,
+            "bt2020nc" | "bt2020c" => YuvMatrix::BT2020,
+            "smpte240m" => YuvMatrix::SMPTE240,
             // For untagged video, players assume BT.709 above standard definition, in landscape or portrait.
-            _ if size.width.max(size.height) >= 1280 || size.width.min(size.height) > 576 => Matrix::BT709,
-            _ => Matrix::BT601,
+            _ if size.width.max(size.height) >= 1280 || size.width.min(size.height) > 576 => YuvMatrix::BT709,
+            _ => YuvMatrix::BT601,
         };
-        Some(Layout {
+        Some(FrameLayout {
             pixel_aspect: Some(pixel_aspect).filter(|aspect| (0.1..=10.0).contains(aspect)).unwrap_or(1.0),
             pixels: parse_pixel_format(format)?,
             full_range: field("color_range")? == "pc" || format.starts_with("yuvj"),
@@ -108,7 +108,7 @@ pub fn parse_showinfo(line: &str) -> (f64, Option<Layout>) {
     (field("pts").and_then(|micros| micros.parse::<i64>().ok()).map_or(0.0, |micros| micros as f64 / 1e6), layout())
 }
 
-fn parse_pixel_format(format: &str) -> Option<Pixels> {
+fn parse_pixel_format(format: &str) -> Option<PixelFormat> {
     PIXEL_FORMATS.split('|').find(|known| *known == format)?;
     let (name, bits) = format.split_once('p').unwrap_or((format, ""));
     let planes = match name {
@@ -117,5 +117,5 @@ fn parse_pixel_format(format: &str) -> Option<Pixels> {
         "gbr" | "gbra" => Planes::Gbr,
         _ => Planes::Yuv([2 - u32::from(name.ends_with("444")), 1 + u32::from(name.ends_with("420"))]),
     };
-    Some(Pixels { planes, bits: bits.trim_end_matches("le").parse().unwrap_or(8), has_alpha: name.contains('a') })
+    Some(PixelFormat { planes, bits: bits.trim_end_matches("le").parse().unwrap_or(8), has_alpha: name.contains('a') })
 }

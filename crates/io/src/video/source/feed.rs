@@ -13,12 +13,12 @@ use parking_lot::Mutex;
 use super::{FrameRequest, NumberedFrame, RETRY_INTERVAL, VideoSource, cameras, decoder::Decoder};
 use crate::video::ffmpeg;
 use afterimage_core::{
-    asset::Video,
-    config::Camera,
+    asset::VideoLocation,
+    config::CameraConfig,
     files::scheme,
     size::Size,
     status::{Status, Topic},
-    video_frame::Frame,
+    video_frame::VideoFrame,
 };
 
 const FIRST_FRAME_TIMEOUT: Duration = Duration::from_secs(10);
@@ -27,7 +27,7 @@ const FRAME_TIMEOUT: Duration = Duration::from_secs(3);
 /// The feeds of each open device, by FFmpeg's arguments. Two names may mean one device, which can be opened only once.
 static SUBSCRIBERS: LazyLock<Mutex<HashMap<Vec<OsString>, Vec<Subscriber>>>> = LazyLock::new(Mutex::default);
 
-type NewestFrame = Mutex<Option<Arc<Frame>>>;
+type NewestFrame = Mutex<Option<Arc<VideoFrame>>>;
 type Subscriber = Weak<NewestFrame>;
 
 /// A live [`VideoSource`]: a camera or an incoming stream. The device closes when its last feed is dropped.
@@ -35,16 +35,16 @@ pub struct Feed(Arc<NewestFrame>);
 
 impl Feed {
     /// How messages name `video`. A URL's secrets are left out.
-    pub fn name(video: &Video) -> String {
+    pub fn name(video: &VideoLocation) -> String {
         match video {
-            Video::Camera(name) => format!("the camera `{name}`"),
-            Video::Stream(url) => format!("the stream {}", ffmpeg::redact_url(url)),
-            Video::Clip(path) => path.display().to_string(),
+            VideoLocation::Camera(name) => format!("the camera `{name}`"),
+            VideoLocation::Stream(url) => format!("the stream {}", ffmpeg::redact_url(url)),
+            VideoLocation::Clip(path) => path.display().to_string(),
         }
     }
 
     /// Starts a thread that opens `video`, and reopens it after each failure. `camera` is its entry in the config.
-    pub(super) fn open(video: &Video, camera: Option<Camera>, status: Status) -> Self {
+    pub(super) fn open(video: &VideoLocation, camera: Option<CameraConfig>, status: Status) -> Self {
         let (name, video) = (Self::name(video), video.clone());
         let feed = Self(Arc::default());
         let subscriber = Arc::downgrade(&feed.0);
@@ -63,8 +63,7 @@ impl Feed {
     }
 
     /// Opens `video`, and returns the size of its first frame. Waits up to 10 s for it. Fails for a clip.
-    // RENAME: probe_size
-    pub fn try_out(video: &Video, camera: Option<&Camera>) -> Result<Size> {
+    pub fn probe_size(video: &VideoLocation, camera: Option<&CameraConfig>) -> Result<Size> {
         let first = FeedInput::resolve(video, camera)?.open()?.next_frame(FIRST_FRAME_TIMEOUT, || true)?;
         Ok(first.context("it gives no picture")?.1.layout.size)
     }
@@ -81,27 +80,27 @@ struct FeedInput {
     /// Ends with `-i` and the source.
     arguments: Vec<OsString>,
     /// For a camera: as configured, and as resolved to a device.
-    camera: Option<(Camera, Camera)>,
+    camera: Option<(CameraConfig, CameraConfig)>,
 }
 
 impl FeedInput {
-    fn resolve(video: &Video, camera: Option<&Camera>) -> Result<Self> {
+    fn resolve(video: &VideoLocation, camera: Option<&CameraConfig>) -> Result<Self> {
         // Generators and files on a server have no clock of their own, so without `-re` they would play too fast.
         let (needs_pacing, options, source, camera) = match video {
-            Video::Camera(name) => {
+            VideoLocation::Camera(name) => {
                 let configured =
-                    camera.cloned().unwrap_or_else(|| Camera { device: name.clone(), ..Camera::default() });
+                    camera.cloned().unwrap_or_else(|| CameraConfig { device: name.clone(), ..CameraConfig::default() });
                 let resolved = cameras::resolve(&configured)?;
-                let Camera { device, format, options } = resolved.clone();
+                let CameraConfig { device, format, options } = resolved.clone();
                 let is_generator = format.as_deref() == Some("lavfi");
                 let options = [vec!["-f".into(), format.unwrap_or_default()], options].concat();
                 (is_generator, options, device, Some((configured, resolved)))
             }
-            Video::Stream(url) => {
+            VideoLocation::Stream(url) => {
                 let is_file = matches!(scheme(url), Some("http" | "https" | "file"));
                 (is_file, vec!["-analyzeduration".into(), "200000".into()], url.clone(), None)
             }
-            Video::Clip(_) => bail!("it is a clip"),
+            VideoLocation::Clip(_) => bail!("it is a clip"),
         };
         let low_latency =
             ["-thread_type", "slice", "-fpsprobesize", "0"].into_iter().chain(needs_pacing.then_some("-re"));

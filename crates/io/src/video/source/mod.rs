@@ -20,7 +20,7 @@ pub use feed::Feed;
 pub use open::{clip_path, is_live, open_source};
 pub use probe::{ClipInfo, check_clip, probe_clip};
 
-use afterimage_core::{playhead::Playhead, video_frame::Frame};
+use afterimage_core::{playhead::Playhead, video_frame::VideoFrame};
 
 /// How long a failed source waits before it is opened again.
 const RETRY_INTERVAL: Duration = Duration::from_secs(1);
@@ -60,5 +60,5 @@ pub struct NumberedFrame {
     /// Counts from 0, and keeps counting when the clip loops. Always 0 for a live source, which is never replayed.
     pub number: u64,
     /// The pixels. A source returns the same `Arc` for as long as the frame stays the same.
-    pub frame: Arc<Frame>,
+    pub frame: Arc<VideoFrame>,
 }

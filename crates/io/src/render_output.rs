@@ -7,12 +7,10 @@ use anyhow::{Error, Result, ensure};
 use afterimage_core::config::container_of;
 
 /// Where `render` writes its frames. It is parsed from a file name, whose extension decides the kind.
-// RENAME: RenderOutput
 #[derive(Clone, Debug, PartialEq)]
-pub enum Pictures {
+pub enum RenderOutput {
     /// A PNG file at this path, with only the last frame.
-    // RENAME: LastFrame
-    Last(String),
+    LastFrame(String),
     /// A video file at this path.
     Video(String),
     /// A PNG file for each frame, from a pattern like `frames/%05d.png`.
@@ -26,7 +24,7 @@ pub enum Pictures {
     },
 }
 
-impl FromStr for Pictures {
+impl FromStr for RenderOutput {
     type Err = Error;
 
     fn from_str(name: &str) -> Result<Self> {
@@ -40,16 +38,15 @@ impl FromStr for Pictures {
             let digits = if digits.is_empty() { 0 } else { digits.parse::<u8>().ok()?.into() };
             Some(Self::Sequence { prefix: prefix.into(), digits, suffix: suffix.into() })
         });
-        Ok(sequence.unwrap_or_else(|| Self::Last(name.into())))
+        Ok(sequence.unwrap_or_else(|| Self::LastFrame(name.into())))
     }
 }
 
-impl Pictures {
+impl RenderOutput {
     /// The path that `frame`, counted from 0, is written to.
-    // RENAME: path_of
-    pub fn name(&self, frame: u64) -> String {
+    pub fn path_of(&self, frame: u64) -> String {
         match self {
-            Self::Last(name) | Self::Video(name) => name.clone(),
+            Self::LastFrame(name) | Self::Video(name) => name.clone(),
             Self::Sequence { prefix, digits, suffix } => format!("{prefix}{frame:0digits$}{suffix}"),
         }
     }
