@@ -83,7 +83,10 @@ impl Show {
     /// The OSC addresses that are mapped to something that writes a file.
     pub fn addresses_that_write(&self) -> Vec<String> {
         let mappings = self.library.setlists.iter().flat_map(|setlist| &setlist.osc).chain(&self.mappings.osc);
-        mappings.filter(|mapping| mapping.action.writes_a_file()).map(|mapping| mapping.address.clone()).collect()
+        mappings
+            .filter(|mapping| mapping.action.writes_a_file())
+            .filter_map(|mapping| Some(mapping.osc_address()?.into()))
+            .collect()
     }
 
     pub fn new_engine(&self, canvas: Size) -> Engine {

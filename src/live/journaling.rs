@@ -6,8 +6,8 @@ use anyhow::Result;
 
 use crate::player::Player;
 use afterimage_core::{
-    analysis::Sound,
-    setlist::{Profile, union_of_hears},
+    analysis::{ShapeParts, Sound},
+    setlist::Profile,
 };
 use afterimage_io::{
     journal::{EventKind, Journal, Note, Start, StoredSound},
@@ -34,8 +34,9 @@ pub fn start(path: &Path, player: &Player) -> Result<Journal> {
 pub fn commit_tick(journal: &mut Journal, player: &Player, sound: &Sound, seconds: f64) {
     let plan = player.engine.plan();
     let active_scenes = plan.active_scenes.iter().filter(|_| plan.advances);
-    let drawn =
-        active_scenes.map(|plan| player.show.library.scene(plan.active.scene).hears).fold([false; 3], union_of_hears);
+    let drawn = active_scenes
+        .map(|plan| player.show.library.scene(plan.active.scene).sound_parts)
+        .fold(ShapeParts::default(), ShapeParts::union);
     journal.add_if_changed(Note::Sound(StoredSound::encode(sound, drawn)));
     journal.add_if_changed(Note::Late(player.late.clone()));
     journal.add_if_changed(Note::Frames(player.video_sources.frame_numbers.clone()));

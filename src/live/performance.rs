@@ -34,6 +34,7 @@ use afterimage_core::{
     setlist::{SceneId, Setlist},
     size::Size,
     status::Topic,
+    time::Date,
 };
 use afterimage_gpu::{Pace, WindowTarget};
 use afterimage_io::{
@@ -350,9 +351,10 @@ fn set_recording(is_on: bool) -> Command {
 /// The command that sets the engine's date, if that has drifted from the system's. As a command, it is journalled.
 fn date_correction(engine: &Engine) -> Option<Command> {
     let now = jiff::ZonedDateTime::now().datetime();
-    let seconds = now.time().duration_since(jiff::civil::Time::midnight()).as_secs_f64();
-    let date = [now.year().into(), now.month().into(), now.day().into(), seconds];
-    let has_drifted = date[..3] != engine.date()[..3] || (seconds - engine.date()[3]).abs() > MAX_DATE_DRIFT;
+    let second = now.time().duration_since(jiff::civil::Time::midnight()).as_secs_f64();
+    let date = Date { year: now.year().into(), month: now.month().into(), day: now.day().into(), second };
+    let has_drifted =
+        date != Date { second, ..engine.date() } || (second - engine.date().second).abs() > MAX_DATE_DRIFT;
     has_drifted.then_some(Command::Date(date))
 }
 

@@ -4,7 +4,7 @@ use std::{fmt, ops::Deref, sync::Arc, time::Instant};
 
 use serde_json::Value as Json;
 
-use crate::param::Color;
+use crate::{param::Color, time::Date};
 
 /// One input to the engine. A journal records every command, so that a replay gives the same picture.
 #[derive(Clone, Debug, PartialEq)]
@@ -46,7 +46,7 @@ pub enum Command {
         down: bool,
     },
     /// The year, the month, the day and the seconds since midnight. The seconds then advance with the ticks.
-    Date([f64; 4]),
+    Date(Date),
     /// Commands that take effect in the same tick, in this order.
     Bundle(Vec<Command>),
 }

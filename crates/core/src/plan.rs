@@ -65,7 +65,7 @@ pub struct ActiveScene {
     /// Its place in the setlist library.
     pub scene: SceneId,
     /// Identifies the history that it draws into. A cut passes the id on to the next scene.
-    pub history_id: u64,
+    pub history_id: HistoryId,
     /// Its weight in the mix, in linear colour. The weights add up to 1.
     pub weight: f64,
     /// How its history starts. `None` after its first tick.
@@ -80,7 +80,7 @@ pub enum HistoryStart {
     /// A cleared one.
     Empty,
     /// A copy of the history with this id.
-    Copy(u64),
+    Copy(HistoryId),
     /// The one that its id has already.
     Kept,
 }
@@ -135,3 +135,7 @@ pub struct Constant {
     /// Always finite.
     pub value: f32,
 }
+
+/// Names one set of histories for as long as some scene draws into it. No two in a show are equal.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct HistoryId(pub(crate) u64);

@@ -28,11 +28,7 @@ use reload::Reloader;
 use save::Saver;
 
 use crate::player::Player;
-use afterimage_core::{
-    engine::SetValues,
-    setlist::{Edit, Mapping},
-    status::Topic,
-};
+use afterimage_core::{control::Mapping, engine::SetValues, setlist::Edit, status::Topic};
 use afterimage_gpu::Scenes;
 use afterimage_io::storage::{learned_mappings, watcher::POLL_INTERVAL};
 

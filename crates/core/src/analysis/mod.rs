@@ -92,13 +92,6 @@ impl ShapeParts {
     }
 }
 
-/// In the order of [`SoundShape::parts`].
-impl From<ShapeParts> for [bool; 3] {
-    fn from(parts: ShapeParts) -> Self {
-        [parts.spectrum, parts.waveform, parts.bins]
-    }
-}
-
 impl Default for Sound {
     fn default() -> Self {
         Self { bands: Vec::new(), onset: false, beat: None, shape: bytemuck::Zeroable::zeroed() }

@@ -24,10 +24,11 @@ pub use video::{CONTAINERS, CameraConfig, Encoding, RecordConfig, StreamConfig, 
 
 use crate::{
     asset::VideoLocation,
+    control::Mapping,
     diagnostic::Diagnostic,
     files::{Files, read_text, resolve},
     projection::Region,
-    setlist::{GAIN, GATE, LATENCY, Mapping, OscMapping, Profile, Setlist, embedded_names},
+    setlist::{GAIN, GATE, LATENCY, Profile, Setlist, embedded_names},
     size::Size,
     yaml::{Document, Fields, Node, schema::Key},
 };
@@ -74,7 +75,7 @@ pub struct Config {
     /// Whose OSC is obeyed.
     pub osc_senders: Senders,
     /// OSC mappings for every setlist.
-    pub osc_mappings: Vec<OscMapping>,
+    pub osc_mappings: Vec<Mapping>,
     /// The audio input.
     pub audio: AudioInput,
     /// The channels to mix, counted from 0. Empty means all.
@@ -209,7 +210,7 @@ impl Config {
         let read_ip = |node: &Node| node.text()?.parse().map_err(|_| node.expected("IP addresses, like 192.168.1.20"));
         self.osc_senders.listed = osc.each("senders", read_ip)?;
         self.osc_mappings =
-            osc.items("mappings")?.iter().map(|node| OscMapping::read(node, None)).collect::<Result<_>>()?;
+            osc.items("mappings")?.iter().map(|node| Mapping::read_osc(node, None)).collect::<Result<_>>()?;
         Ok(())
     }
 
@@ -236,7 +237,7 @@ impl Config {
             self.midi_ports = MidiPorts::named(midi.each("ports", Node::text)?);
         }
         self.midi_mappings =
-            midi.items("mappings")?.iter().map(|node| Mapping::read(node, None)).collect::<Result<_>>()?;
+            midi.items("mappings")?.iter().map(|node| Mapping::read_midi(node, None)).collect::<Result<_>>()?;
         Ok(())
     }
 

@@ -12,7 +12,7 @@ use crate::{
 #[derive(Clone, Debug, PartialEq)]
 pub struct Mapping {
     pub(crate) selector: Selector,
-    pub(crate) action: Action,
+    pub action: Action,
     /// `None` turns MIDI feedback off.
     pub(crate) led: Option<Led>,
 }
@@ -68,29 +68,16 @@ pub struct Led {
     pub(crate) channel: Option<u8>,
 }
 
-/// An entry under `osc` in a setlist or the config. The engine converts it to a [`Mapping`].
-#[derive(Clone, Debug)]
-pub struct OscMapping {
-    /// The address that the controller sends.
-    pub address: String,
-    /// The argument that carries the control's value, counted from 0.
-    pub(crate) arg: usize,
-    /// What the control does.
-    pub action: Action,
-}
-
-impl From<&OscMapping> for Mapping {
-    fn from(OscMapping { address, arg, action }: &OscMapping) -> Self {
-        let selector = Selector::Osc { address: address.as_str().into(), arg: *arg };
-        Self { selector, action: action.clone(), led: Some(Led::DEFAULT) }
-    }
-}
-
 impl Led {
     pub(crate) const DEFAULT: Self = Self { on: 127, off: 0, channel: None };
 }
 
 impl Mapping {
+    /// The address that an OSC controller sends. `None` for any other kind of control.
+    pub fn osc_address(&self) -> Option<&str> {
+        if let Selector::Osc { address, .. } = &self.selector { Some(address) } else { None }
+    }
+
     /// Whether both name the same control, channel and port.
     pub fn has_same_control(&self, other: &Self) -> bool {
         self.selector == other.selector

@@ -20,4 +20,4 @@ pub(crate) mod midi;
 pub use event::MidiControl;
 pub(crate) use event::{ControlEvent, ControlId, Gesture};
 pub(crate) use mapping::Selector;
-pub use mapping::{Action, Led, Mapping, Mode, OscMapping};
+pub use mapping::{Action, Led, Mapping, Mode};

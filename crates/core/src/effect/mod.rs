@@ -180,11 +180,6 @@ impl Effect {
         ShapeParts { spectrum: reads("spectrum"), waveform: reads("waveform"), bins: reads("sound") }
     }
 
-    /// [`Self::sound_parts`] as an array.
-    pub(crate) fn hears(&self) -> [bool; 3] {
-        self.sound_parts().into()
-    }
-
     /// Returns the error of a file that could not be loaded, if this effect is a placeholder for one.
     pub fn check(&self) -> Result<()> {
         self.load_error.clone().map_or(Ok(()), |fault| Err(Error::msg(fault)))

@@ -2,6 +2,8 @@
 
 use std::ops::Sub;
 
+use crate::time::Date;
+
 /// A length of time, or a time counted from the start of the first tick.
 #[derive(Clone, Copy, Default, PartialEq, PartialOrd)]
 pub struct Seconds(pub f64);
@@ -24,7 +26,7 @@ pub struct TickClock {
     /// The ticks that were dropped since the last one that ran.
     skipped: u64,
     /// The last `Command::Date`, and when it was applied.
-    date: Option<([f64; 4], Seconds)>,
+    date: Option<(Date, Seconds)>,
 }
 
 impl TickClock {
@@ -51,13 +53,12 @@ impl TickClock {
         self.skipped = 0;
     }
 
-    pub fn set_date(&mut self, date: [f64; 4]) {
+    pub fn set_date(&mut self, date: Date) {
         self.date = Some((date, self.tick_start()));
     }
 
-    pub fn date(&self) -> [f64; 4] {
-        self.date.map_or([2000.0, 1.0, 1.0, 0.0], |([year, month, day, second], set_at)| {
-            [year, month, day, second + self.tick_start().0 - set_at.0]
-        })
+    pub fn date(&self) -> Date {
+        let Some((date, set_at)) = self.date else { return Date { year: 2000.0, month: 1.0, day: 1.0, second: 0.0 } };
+        Date { second: date.second + self.tick_start().0 - set_at.0, ..date }
     }
 }

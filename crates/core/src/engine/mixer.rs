@@ -4,7 +4,7 @@
 
 use super::clock::Seconds;
 use crate::{
-    plan::{ActiveScene, HistoryStart, MAX_ACTIVE_SCENES},
+    plan::{ActiveScene, HistoryId, HistoryStart, MAX_ACTIVE_SCENES},
     setlist::{Fade, SceneId},
     time::TimeSpan,
 };
@@ -89,7 +89,7 @@ impl Mixer {
                 self.history_count += 1;
                 self.active_scenes.push(ActiveScene {
                     scene,
-                    history_id: self.history_count,
+                    history_id: HistoryId(self.history_count),
                     weight: 0.0,
                     fade_start_weight: 0.0,
                     start,

@@ -42,6 +42,7 @@ use crate::{
     plan::Plan,
     setlist::{SceneId, SetlistLibrary, TempoSource},
     size::Size,
+    time::Date,
 };
 use clock::Seconds;
 use planner::Planner;
@@ -63,14 +64,7 @@ pub struct Engine {
     state: ShowState,
     router: ControlRouter,
     planner: Planner,
-    /// Use [`Engine::canvas()`] and [`Engine::set_canvas`].
-    pub canvas: Size,
-    /// Use [`Engine::is_touched()`] and [`Engine::clear_touched`].
-    pub is_touched: bool,
-    /// Use [`Engine::set_preview`].
-    pub preview: Option<ScenePreview>,
-    /// Use [`Engine::take_requests`].
-    pub requests: Vec<Request>,
+    canvas: Size,
 }
 
 impl Engine {
@@ -78,14 +72,14 @@ impl Engine {
     pub fn new(library: Arc<SetlistLibrary>, scene: usize, mappings: Mappings, canvas: Size) -> Self {
         let state = ShowState::new(library, SceneId { scene, ..SceneId::default() });
         let router = ControlRouter::new(mappings, &state);
-        Self { state, router, planner: Planner::default(), canvas, is_touched: false, preview: None, requests: vec![] }
+        Self { state, router, planner: Planner::default(), canvas }
     }
 
     /// Carries out a command that arrived at `seconds`. Each part of it that is refused is passed to `on_error`, whose
     /// argument costs little until it is formatted.
     pub fn apply(&mut self, command: &Command, seconds: f64, on_error: &mut impl FnMut(&dyn Display)) {
         let Self { state, router, .. } = self;
-        (state.clock.now, state.scenes.preview) = (Seconds(seconds), self.preview);
+        state.clock.now = Seconds(seconds);
         let mut refused = Vec::new();
         match command {
             Command::Set { address, args } => refused.extend(router.receive_osc(state, address, args).err()),
@@ -102,28 +96,15 @@ impl Engine {
         for refused in &refused {
             on_error(&fmt::from_fn(|f| f.write_str(&refused.explain(self.state.setlist(), self.state.focus()))));
         }
-        self.collect_requests();
     }
 
     /// Runs one tick. A scene starts only once `is_drawable` says so, and until then the previous scene plays on.
     pub fn tick(&mut self, sound: &Sound, is_drawable: impl Fn(SceneId) -> bool) -> &Plan {
-        self.state.scenes.preview = self.preview;
         self.state.advance(sound, is_drawable);
         self.planner.build(&mut self.state, self.canvas, sound);
-        self.collect_requests();
         self.state.finish_tick();
         self.router.table.resolve(&self.state);
         &self.planner.plan
-    }
-
-    fn collect_requests(&mut self) {
-        self.is_touched |= std::mem::take(&mut self.state.is_touched);
-        for mut request in self.state.requests.drain(..) {
-            if let Request::ListMappings(lines) = &mut request {
-                *lines = self.router.table.mappings().describe(self.state.scenes.setlist());
-            }
-            self.requests.push(request);
-        }
     }
 
     /// Drops ticks without running them. The tempo, glides, fades and envelopes still keep to the clock.
@@ -133,18 +114,24 @@ impl Engine {
 
     /// Takes what the engine has asked of the program since the last call, oldest first.
     pub fn take_requests(&mut self) -> Vec<Request> {
-        std::mem::take(&mut self.requests)
+        let mut requests = std::mem::take(&mut self.state.requests);
+        for request in &mut requests {
+            if let Request::ListMappings(lines) = request {
+                *lines = self.router.table.mappings().describe(self.state.setlist());
+            }
+        }
+        requests
     }
 
     /// Whether a command has set a parameter since [`Engine::clear_touched`]. Signals, reloads and the autopilot do not
     /// count.
     pub fn is_touched(&self) -> bool {
-        self.is_touched
+        self.state.is_touched
     }
 
-    /// Makes [`Engine::is_touched()`] false until the next command sets a parameter.
+    /// Makes [`Engine::is_touched`] false until the next command sets a parameter.
     pub fn clear_touched(&mut self) {
-        self.is_touched = false;
+        self.state.is_touched = false;
     }
 
     /// The size that plans are made for, in pixels.
@@ -159,7 +146,7 @@ impl Engine {
 
     /// Chooses the scene for `Plan::preview`. A reload ends the preview.
     pub fn set_preview(&mut self, preview: Option<ScenePreview>) {
-        self.preview = preview;
+        self.state.scenes.preview = preview;
     }
 
     /// Sets a global without a glide, and without what a command to its address would also do.
@@ -188,7 +175,7 @@ impl Engine {
     fn load_version(&mut self, library: Arc<SetlistLibrary>, is_saved: bool) {
         self.state.reload(library, is_saved);
         self.router.reload(None, &self.state);
-        (self.planner.plan.preview, self.preview) = (None, None);
+        (self.planner.plan.preview, self.state.scenes.preview) = (None, None);
     }
 
     /// Replaces the config's and the profiles' mappings. The engine keeps its own learned mappings.
@@ -274,8 +261,8 @@ impl Engine {
         self.state.clock.tick_start().0
     }
 
-    /// The year, the month, the day and the seconds since midnight. It stands still until a `Command::Date` sets it.
-    pub fn date(&self) -> [f64; 4] {
+    /// The local date and time. It stands still until a `Command::Date` sets it.
+    pub fn date(&self) -> Date {
         self.state.clock.date()
     }
 

@@ -3,9 +3,9 @@
 use anyhow::Result;
 
 use super::Setlist;
-pub use crate::control::{Action, Mode};
 use crate::{
     command::{Arg, Global, split_knob},
+    control::{Action, Mode},
     diagnostic::Diagnostic,
     yaml::{
         Fields, Node,

@@ -7,10 +7,11 @@ use std::path::{Path, PathBuf};
 use anyhow::Result;
 
 use super::{
-    Fade, Mapping, OscMapping, ParamRef, Profile, Scene, Setlist, Stage, Timing, embedded_names, embedded_text,
-    globals, modulation, modulation_reader, scene, signal, stage::StageLoader, timing,
+    Fade, ParamRef, Profile, Scene, Setlist, Stage, Timing, embedded_names, embedded_text, globals, modulation,
+    modulation_reader, scene, signal, stage::StageLoader, timing,
 };
 use crate::{
+    control::Mapping,
     diagnostic::Diagnostic,
     files::{Files, read_text},
     yaml::{
@@ -106,8 +107,8 @@ fn read(file: &str, text: &str, folder: &Path, loader: &mut StageLoader) -> Resu
     };
     // These resolve addresses, and so need all the scenes. Modulations add addresses that mappings can use.
     modulation_reader::add_all(&mut setlist, &top.items("modulate")?, &top.items("scenes")?)?;
-    setlist.midi = read_all(&top.items("midi")?, |node| Mapping::read(node, Some(&setlist)))?;
-    setlist.osc = read_all(&top.items("osc")?, |node| OscMapping::read(node, Some(&setlist)))?;
+    setlist.midi = read_all(&top.items("midi")?, |node| Mapping::read_midi(node, Some(&setlist)))?;
+    setlist.osc = read_all(&top.items("osc")?, |node| Mapping::read_osc(node, Some(&setlist)))?;
     Ok(Setlist { warnings: document.warnings(), ..setlist })
 }
 

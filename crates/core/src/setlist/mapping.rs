@@ -5,14 +5,10 @@ use std::fmt;
 use anyhow::Result;
 use serde_json::{Value as Json, json};
 
-use super::{
-    Setlist,
-    action::{self, Action, Mode},
-};
-pub use crate::control::{Led, Mapping, MidiControl, OscMapping};
+use super::{Setlist, action};
 use crate::{
     command::{Arg, Global},
-    control::Selector,
+    control::{Action, Led, Mapping, MidiControl, Mode, Selector},
     diagnostic::Diagnostic,
     yaml::{
         Fields, Node,
@@ -40,18 +36,28 @@ const LED_KEYS: [Key; 3] = [key("on", "What lights it.", number), key("off", "Wh
 const OSC_KEYS: [Key; 2] =
     [key("address", "What the controller sends.", text), key("arg", "Which of its arguments counts, from 1.", number)];
 
-impl Mapping {
-    fn keys() -> Vec<Key> {
-        [&CONTROLS[..], &Action::KEYS, &MIDI_KEYS].concat()
-    }
+const MIDI_MAPPING: [&[Key]; 3] = [&CONTROLS, &Action::KEYS, &MIDI_KEYS];
+const OSC_MAPPING: [&[Key]; 2] = [&Action::KEYS, &OSC_KEYS];
 
-    pub(crate) fn schema() -> Json {
-        requiring("to", map(&Self::keys()))
+/// The JSON Schemas of a MIDI mapping and of an OSC mapping.
+pub(super) fn schemas() -> [Json; 2] {
+    [MIDI_MAPPING.concat(), OSC_MAPPING.concat()].map(|keys| requiring("to", map(&keys)))
+}
+
+impl Mapping {
+    /// Reads an OSC mapping. With a `setlist`, it must reach something there.
+    pub(crate) fn read_osc(node: &Node, setlist: Option<&Setlist>) -> Result<Self> {
+        let fields = node.fields("an OSC mapping", &OSC_MAPPING.concat())?;
+        let selector = Selector::Osc {
+            address: action::address(fields.required("address")?)?.into(),
+            arg: fields.optional("arg", |node| node.integer_in(1..=64))?.map_or(0, |arg| arg as usize - 1),
+        };
+        Self { selector, action: Action::read(&fields, false)?, led: Some(Led::DEFAULT) }.checked(&fields, setlist)
     }
 
     /// Reads a MIDI mapping. With a `setlist`, it must reach something there.
-    pub(crate) fn read(node: &Node, setlist: Option<&Setlist>) -> Result<Self> {
-        let fields = node.fields("a MIDI mapping", &Self::keys())?;
+    pub(crate) fn read_midi(node: &Node, setlist: Option<&Setlist>) -> Result<Self> {
+        let fields = node.fields("a MIDI mapping", &MIDI_MAPPING.concat())?;
         let control = control(node, &fields)?;
         // An NRPN always has 14 bits, but may say `mode: cc14` all the same.
         let is_cc14_nrpn =
@@ -68,8 +74,12 @@ impl Mapping {
         if mapping.action.mode == Mode::Cc14 && matches!(control, MidiControl::Cc(32..)) {
             return Err(fields.required("cc")?.error("a 14-bit control is named by its first CC, from 0 to 31"));
         }
-        refuse_idle(&fields, setlist.map(|setlist| mapping.check(setlist)))?;
-        Ok(mapping)
+        mapping.checked(&fields, setlist)
+    }
+
+    fn checked(self, fields: &Fields, setlist: Option<&Setlist>) -> Result<Self> {
+        let Some(Err(reason)) = setlist.map(|setlist| self.check(setlist)) else { return Ok(self) };
+        Err(fields.required("to")?.error(reason))
     }
 
     /// Fails with the reason if the mapping could never do anything in `setlist`.
@@ -144,36 +154,6 @@ fn led(node: &Node) -> Result<Option<Led>> {
         off: fields.optional("off", data_byte)?.unwrap_or(Led::DEFAULT.off),
         channel: fields.optional("channel", channel)?,
     }))
-}
-
-impl OscMapping {
-    fn keys() -> Vec<Key> {
-        [&Action::KEYS[..], &OSC_KEYS].concat()
-    }
-
-    pub(crate) fn schema() -> Json {
-        requiring("to", map(&Self::keys()))
-    }
-
-    /// With a `setlist`, the mapping must reach something there.
-    pub(crate) fn read(node: &Node, setlist: Option<&Setlist>) -> Result<Self> {
-        let fields = node.fields("an OSC mapping", &Self::keys())?;
-        let mapping = Self {
-            address: action::address(fields.required("address")?)?,
-            arg: fields.optional("arg", |node| node.integer_in(1..=64))?.map_or(0, |arg| arg as usize - 1),
-            action: Action::read(&fields, false)?,
-        };
-        refuse_idle(&fields, setlist.map(|setlist| mapping.check(setlist)))?;
-        Ok(mapping)
-    }
-
-    pub(crate) fn check(&self, setlist: &Setlist) -> Result<(), Diagnostic> {
-        Mapping::from(self).check(setlist)
-    }
-}
-
-fn refuse_idle(fields: &Fields, checked: Option<Result<(), Diagnostic>>) -> Result<()> {
-    if let Some(Err(reason)) = checked { Err(fields.required("to")?.error(reason)) } else { Ok(()) }
 }
 
 fn data_byte(node: &Node) -> Result<u8> {

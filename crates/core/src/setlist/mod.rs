@@ -25,22 +25,18 @@ mod tests;
 mod timing;
 mod tree;
 
-pub use action::{Action, Mode};
 pub use address::{Addresses, ParamRef};
 pub use edit::Edit;
 pub use embedded::{DEMO, SETLISTS, embedded_names, embedded_text};
 pub(crate) use globals::{GAIN, GATE, LATENCY};
 pub use library::{SceneId, SetlistLibrary};
-pub use mapping::{Led, Mapping, MidiControl, OscMapping};
 pub use model::Setlist;
 pub use modulation::{Modulation, ModulationOrigin};
 pub use profile::{PROFILES, Profile};
 pub use save::with_values;
-pub use scene::{Sampling, Scene, union_of_hears};
+pub use scene::{Sampling, Scene};
 pub(crate) use schema::mapping_definitions;
 pub use schema::schema;
 pub use signal::{Cycle, Envelope, Signal, SignalKind, StepShape, Wave};
 pub use stage::{ChainOwner, Stage};
 pub use timing::{BPM, Fade, TempoSource, Timing};
-
-use crate::yaml::read_all;

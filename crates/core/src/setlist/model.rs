@@ -2,12 +2,10 @@
 
 use std::{path::Path, sync::Arc};
 
-use super::{
-    Addresses, ChainOwner, Mapping, OscMapping, ParamRef, Profile, Scene, Signal, Stage, Timing,
-    modulation::MacroTarget,
-};
+use super::{Addresses, ChainOwner, ParamRef, Profile, Scene, Signal, Stage, Timing, modulation::MacroTarget};
 use crate::{
     command::{BEAT, MASTER_FX, SCENES, SIGNALS},
+    control::Mapping,
     diagnostic::Diagnostic,
     files::Files,
     param::{Param, Range},
@@ -44,7 +42,7 @@ pub struct Setlist {
     /// Its MIDI mappings.
     pub midi: Vec<Mapping>,
     /// Its OSC mappings.
-    pub osc: Vec<OscMapping>,
+    pub osc: Vec<Mapping>,
     /// Mappings for the controls that nothing else maps. Empty if it names no profile.
     pub profile: Profile,
     /// Problems that did not stop it from loading.

@@ -5,12 +5,11 @@ use std::path::Path;
 use anyhow::Result;
 use include_dir::{Dir, include_dir};
 
-use super::{Mapping, read_all};
 use crate::{
-    control::Selector,
+    control::{Mapping, Selector},
     files::{Files, resolve},
     suggest::remedy,
-    yaml::{Document, Node},
+    yaml::{Document, Node, read_all},
 };
 
 /// The embedded profiles' files.
@@ -42,7 +41,7 @@ impl Profile {
         Ok(Self {
             name: top.optional("name", Node::text)?.unwrap_or_else(|| file.into()),
             port: top.optional("port", Node::text)?,
-            mappings: read_all(&top.items("mappings")?, |node| Mapping::read(node, None))?,
+            mappings: read_all(&top.items("mappings")?, |node| Mapping::read_midi(node, None))?,
         })
     }
 

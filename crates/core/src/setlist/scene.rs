@@ -10,6 +10,7 @@ use super::{
     timing::{self, Fade},
 };
 use crate::{
+    analysis::ShapeParts,
     command::fit_to_address,
     effect::Chain,
     files::digest,
@@ -56,7 +57,7 @@ pub struct Scene {
     /// How the loop's warps interpolate the history.
     pub sampling: Sampling,
     /// Whether any stage reads the sound's spectrum, its waveform and its raw bins.
-    pub hears: [bool; 3],
+    pub sound_parts: ShapeParts,
     /// The transition into it: its own `fade`, or else the setlist's.
     pub fade: Fade,
     /// How long the autopilot stays: its own `hold`, or else the setlist's.
@@ -92,11 +93,6 @@ pub fn fields<'a>(node: &Node<'a>) -> Result<Fields<'a>> {
     node.fields("a scene", &keys())
 }
 
-/// The union of two scenes' or effects' `hears`.
-pub fn union_of_hears(these: [bool; 3], those: [bool; 3]) -> [bool; 3] {
-    std::array::from_fn(|part| these[part] || those[part])
-}
-
 impl Scene {
     /// `top` is the setlist's top level, which has the default `fade` and `hold`.
     pub(super) fn read(node: &Node, top: &Fields, master: &[Stage], loader: &mut StageLoader) -> Result<Self> {
@@ -116,7 +112,10 @@ impl Scene {
             sampling: fields.optional("sampling", |node| node.one_of(&SAMPLINGS))?.unwrap_or(Sampling::Bilinear),
             fade: fields.get("fade").or(top.get("fade")).map_or(Ok(Fade::CUT), Fade::read)?,
             hold: fields.get("hold").or(top.get("hold")).map(|hold| timing::read_span(hold, 0.01)).transpose()?,
-            hears: stages.iter().map(|stage| stage.effect.hears()).fold([false; 3], union_of_hears),
+            sound_parts: stages
+                .iter()
+                .map(|stage| stage.effect.sound_parts())
+                .fold(Default::default(), ShapeParts::union),
             addresses: stage_addresses(&stages),
             stages,
             modulations: Vec::new(),

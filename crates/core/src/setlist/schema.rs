@@ -5,7 +5,7 @@ use std::sync::Arc;
 use anyhow::Result;
 use serde_json::{Value as Json, json};
 
-use super::{Mapping, OscMapping, load::KEYS, modulation, scene};
+use super::{load::KEYS, mapping, modulation, scene};
 use crate::{
     command::Global,
     effect::{Effect, EffectLibrary},
@@ -40,7 +40,8 @@ pub fn mapping_definitions(effects: &[Arc<Effect>]) -> Json {
         params.map(|param| format!("/fx/{}/{}", effect.name, param.name))
     });
     let addresses = Global::ALL.iter().map(|global| global.address().to_owned()).chain(of_stages);
-    json!({ "address": text_like(addresses), "midi": Mapping::schema(), "osc": OscMapping::schema() })
+    let [midi, osc] = mapping::schemas();
+    json!({ "address": text_like(addresses), "midi": midi, "osc": osc })
 }
 
 fn params(effect: &Effect) -> impl Iterator<Item = (String, Json)> {

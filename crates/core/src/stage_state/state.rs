@@ -42,7 +42,7 @@ pub struct TickInputs {
     /// The beats so far.
     pub beat: f64,
     /// A [`Date`] as an array.
-    pub date: [f64; 4],
+    pub date: Date,
     /// Whether a hit in the audio began in this tick.
     pub onset: bool,
     pub elapsed: Elapsed,
@@ -214,7 +214,7 @@ impl StageState {
     fn set_input_variables(&mut self, moment: &TickInputs, mix: f64, kept: Option<f64>, first: bool) {
         let dt = moment.tick_rate.recip();
         let looped = self.looped;
-        let date = Date::from(moment.date);
+        let date = moment.date;
         let (step_scale, portion) =
             if self.effect.step_carries_mix(looped) && mix > 0.0 { (mix, 1.0) } else { (1.0, mix) };
         let inputs = [

@@ -24,7 +24,7 @@ pub(super) fn synthetic_tick(states: &mut [StageState], tick_rate: f64, canvas: 
         trails: 1.0 + drift,
         bpm: 120.0 + drift,
         beat: drift,
-        date: [drift; 4],
+        date: [drift; 4].into(),
         onset: tick > 1,
         elapsed: Default::default(),
         clear: false,

@@ -13,7 +13,7 @@ use super::{
 use crate::{DrawCall, Gpu, Texture, compile::compiled::CompiledScene};
 use afterimage_core::{
     graph::Resource,
-    plan::{HistoryStart, Plan, ScenePlan},
+    plan::{HistoryId, HistoryStart, Plan, ScenePlan},
     size::Size,
 };
 
@@ -32,7 +32,7 @@ pub struct Compositor {
 /// The renderer of one active scene.
 pub struct Slot {
     /// The id by which the plan asks for this renderer and its histories.
-    id: u64,
+    id: HistoryId,
     /// The weight of its output. If that is a mix of scenes, this is the sum of their weights.
     weight: f64,
     pub renderer: SceneRenderer,
@@ -53,7 +53,11 @@ impl Compositor {
     /// Creates a second renderer and makes the driver allocate the spare's history, so that the first fade costs no
     /// more than any other.
     pub fn prepare_for_fades(&mut self, encoder: &mut wgpu::CommandEncoder) {
-        self.slots.push(Slot { id: 0, weight: 0.0, renderer: SceneRenderer::new(&self.gpu, self.canvas) });
+        self.slots.push(Slot {
+            id: HistoryId::default(),
+            weight: 0.0,
+            renderer: SceneRenderer::new(&self.gpu, self.canvas),
+        });
         for (spare, side) in self.spare.iter().cycle().zip(0..2) {
             spare.resources().get(Resource::history(0)).clear_part(encoder, side);
         }

@@ -169,8 +169,11 @@ fn a_scene_preview_does_not_affect_the_show() {
       - { name: a, source: [dot], loop: [decay] }
       - { name: b, source: [orbit, burst], loop: [decay], modulate: [{ from: beat, to: /fx/burst/spawn }] }";
     let [mut previewed, mut plain] = [0; 2].map(|_| Rig::yaml(&GPU, setlist, Size::new(48, 48)));
-    previewed.engine.preview =
-        Some(ScenePreview { scene: SceneId { setlist: 0, scene: 1 }, canvas: Size::new(8, 8), speed: 3.0 });
+    previewed.engine.set_preview(Some(ScenePreview {
+        scene: SceneId { setlist: 0, scene: 1 },
+        canvas: Size::new(8, 8),
+        speed: 3.0,
+    }));
     let [previewed, plain] =
         [&mut previewed, &mut plain].map(|rig| rig.run(50).send("/scene/next", 1.0).run(50).srgb());
     assert!(previewed == plain && plain.peak() > 0.0);

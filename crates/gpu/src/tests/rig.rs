@@ -103,7 +103,7 @@ impl Rig {
     }
 
     pub fn rescale(&mut self, canvas: Size) -> &mut Self {
-        self.engine.canvas = canvas;
+        self.engine.set_canvas(canvas);
         self.renderer.rescale(canvas);
         self
     }
@@ -154,7 +154,7 @@ impl Rig {
 
     /// The finished frame, as sRGB values from 0 to 255.
     pub fn srgb(&mut self) -> Pixels {
-        self.draw_window(self.engine.canvas)
+        self.draw_window(self.engine.canvas())
     }
 
     /// The finished frame, as linear values from 0 to 1.

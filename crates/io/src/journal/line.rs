@@ -9,7 +9,7 @@ use afterimage_core::{
     command::{Arg, Command, Global},
     setlist::BPM,
     suggest::remedy,
-    time::BeatGrid,
+    time::{BeatGrid, Date},
 };
 
 pub const VERSION: u32 = 1;
@@ -29,7 +29,7 @@ enum OtherCommand {
     /// Seconds, beat and tempo.
     Link([f64; 3]),
     Pointer(f64, f64, bool),
-    Date([f64; 4]),
+    Date(Date),
 }
 
 /// A line's JSON object, with its keys in lower case.
@@ -193,7 +193,7 @@ mod tests {
             Command::Port { name: port, present: false },
             Command::Link(BeatGrid { seconds: 0.0, beat: third, bpm: 123.456 }),
             Command::Pointer { x: third, y: -third, down: true },
-            Command::Date([2026.0, 1.0, 2.0, third]),
+            Command::Date([2026.0, 1.0, 2.0, third].into()),
         ];
         let ignored = Command::set("/a", [Arg::Number(f64::NAN)]);
         let written =

@@ -17,7 +17,7 @@ use serde::{Deserialize, Serialize};
 pub use write::Journal;
 
 use afterimage_core::{
-    analysis::{DetectedBeat, Sound},
+    analysis::{DetectedBeat, ShapeParts, Sound},
     command::Command,
     engine::{ResumeState, ResumeStateV1},
     setlist::BPM,
@@ -152,13 +152,17 @@ impl StoredSound {
     }
 
     /// `drawn` says which of the spectrum, the waveform and the bins the tick used. The others are left out.
-    pub fn encode(sound: &Sound, drawn: [bool; 3]) -> Self {
+    pub fn encode(sound: &Sound, drawn: ShapeParts) -> Self {
         let encode = |values: &[f32]| {
             let bytes: Vec<_> = values.iter().flat_map(|value| f16::from_f32(*value).to_le_bytes()).collect();
             BASE64_STANDARD.encode(bytes)
         };
         let mut shape = sound.shape;
-        let parts = shape.parts().into_iter().enumerate().filter(|(part, _)| drawn[*part]);
+        let parts = shape
+            .parts()
+            .into_iter()
+            .enumerate()
+            .filter(|(part, _)| [drawn.spectrum, drawn.waveform, drawn.bins][*part]);
         Self {
             bands: sound.bands.clone(),
             onset: sound.onset,

@@ -5,10 +5,7 @@ use std::path::Path;
 use anyhow::{Context, Result};
 
 use crate::storage::atomic_write;
-use afterimage_core::{
-    files::read_text,
-    setlist::{Mapping, Profile},
-};
+use afterimage_core::{control::Mapping, files::read_text, setlist::Profile};
 
 const FILE_NAME: &str = "learned.yaml";
 

@@ -1,7 +1,7 @@
 //! `Mappings`: the mappings from outside the setlists, and their priority against a setlist's own.
 
 use crate::{
-    control::{Mapping, OscMapping},
+    control::Mapping,
     diagnostic::Diagnostic,
     setlist::{Profile, SceneId, Setlist},
     suggest::remedy,
@@ -17,7 +17,7 @@ pub struct Mappings {
     /// The config's mappings win over these, and an earlier profile over a later one or a setlist's.
     pub profiles: Vec<Profile>,
     /// The config's OSC mappings. A setlist's win over them.
-    pub osc: Vec<OscMapping>,
+    pub osc: Vec<Mapping>,
 }
 
 impl Mappings {
@@ -37,8 +37,9 @@ impl Mappings {
 
     /// A setlist's OSC mappings, and the config's for other addresses.
     pub(super) fn osc_in<'a>(&'a self, setlist: &'a Setlist) -> impl Iterator<Item = Mapping> {
-        let others = self.osc.iter().filter(|mapping| setlist.osc.iter().all(|own| own.address != mapping.address));
-        setlist.osc.iter().chain(others).map(Mapping::from)
+        let others =
+            self.osc.iter().filter(|mapping| setlist.osc.iter().all(|own| own.osc_address() != mapping.osc_address()));
+        setlist.osc.iter().chain(others).cloned()
     }
 
     /// Removes the learned mappings to `address`, or with `all` every one, and returns their number. Fails if that is

@@ -13,9 +13,10 @@ mod values;
 
 use crate::{
     command::{Arg, Command},
+    control::Mapping,
     plan::{HistoryStart, MAX_ACTIVE_SCENES},
     random,
-    setlist::{Mapping, ParamRef, Setlist},
+    setlist::{ParamRef, Setlist},
 };
 use std::{collections::HashMap, path::Path};
 
