@@ -12,6 +12,7 @@ use crate::{
 #[derive(Clone, Debug, PartialEq)]
 pub struct Mapping {
     pub(crate) selector: Selector,
+    /// What the control does.
     pub action: Action,
     /// `None` turns MIDI feedback off.
     pub(crate) led: Option<Led>,
