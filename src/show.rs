@@ -25,7 +25,7 @@ pub struct Show {
     pub status: Status,
     pub first_scene: usize,
     /// The settings of an earlier run, which a new engine resumes from.
-    pub memory: Option<ResumeState>,
+    pub resume_state: Option<ResumeState>,
 }
 
 /// Why a show has a new version.
@@ -69,7 +69,7 @@ impl Show {
             mappings: mappings(&config)?,
             status,
             first_scene,
-            memory: None,
+            resume_state: None,
             version: 0,
             config: Arc::new(config),
         })
@@ -91,9 +91,9 @@ impl Show {
 
     pub fn new_engine(&self, canvas: Size) -> Engine {
         let mut engine = Engine::new(self.library.clone(), self.first_scene, self.mappings.clone(), canvas);
-        engine.apply_audio_config(self.trims());
-        if let Some(memory) = &self.memory {
-            engine.resume(memory);
+        engine.apply_audio_config(self.audio_config());
+        if let Some(resume_state) = &self.resume_state {
+            engine.resume(resume_state);
         }
         engine
     }
@@ -105,11 +105,11 @@ impl Show {
             RevisionCause::Edit | RevisionCause::Reload => engine.reload(self.library.clone()),
         }
         engine.set_mappings(self.mappings.clone());
-        engine.apply_audio_config(self.trims());
+        engine.apply_audio_config(self.audio_config());
     }
 
     /// The config's audio settings that are also global parameters.
-    fn trims(&self) -> Vec<(Global, Option<f64>)> {
+    fn audio_config(&self) -> Vec<(Global, Option<f64>)> {
         let Config { gain, gate, latency, .. } = *self.config;
         vec![(Global::Gain, gain), (Global::Gate, gate), (Global::Latency, latency)]
     }

@@ -27,7 +27,7 @@ pub struct VideoSources {
     status: Status,
     /// Whether cameras and streams are opened. Only `run` does that.
     pub opens_live_sources: bool,
-    /// By `SetlistLibrary::key`.
+    /// By `SetlistLibrary::param_key`.
     clips: HashMap<String, StageClip>,
     live_sources: HashMap<LiveKey, Box<dyn VideoSource>>,
     /// The setlists whose live sources are open.

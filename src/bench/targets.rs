@@ -76,10 +76,12 @@ pub fn measure_targets(gpu: &Gpu, canvas: Size, frames: u32) -> Result<Vec<Figur
         let band = band.filter(|known| matches!(known.kind, afterimage_core::setlist::SignalKind::Band(_))).count();
         let latency = |offset: u32| {
             let mut analyser = Analyser::new(SAMPLE_RATE, &engine.bands());
-            analyser.process(std::iter::repeat_n(0.0, (SAMPLE_RATE + offset) as usize), engine.trim());
+            analyser.process(std::iter::repeat_n(0.0, (SAMPLE_RATE + offset) as usize), engine.analysis_settings());
             let mut seconds = (0..SAMPLE_RATE).map(|sample| f64::from(sample) / f64::from(SAMPLE_RATE));
             seconds
-                .find(|seconds| analyser.process([sound(*seconds) as f32], engine.trim()).bands[band] > 0.5)
+                .find(|seconds| {
+                    analyser.process([sound(*seconds) as f32], engine.analysis_settings()).bands[band] > 0.5
+                })
                 .unwrap_or(1.0)
         };
         // The worst case over where in the analyser's hop the sound begins.

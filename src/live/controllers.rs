@@ -35,14 +35,14 @@ use afterimage_io::{
 };
 
 const DEFAULT_HTTP: ([u8; 4], u16) = ([127, 0, 0, 1], 9001);
-const QUEUED_ASKS: usize = 64;
+const MAX_QUEUED_PAGE_REQUESTS: usize = 64;
 const MIDI_FEEDBACK_INTERVAL: Duration = Duration::from_millis(30);
 
 pub struct Controllers {
     inbox: Inbox,
     status: Status,
     /// What the page asks for besides commands.
-    pub asks: Receiver<PageRequest>,
+    pub page_requests: Receiver<PageRequest>,
     pub file_worker: FileWorkerHandle,
     pub checkpoints: CheckpointSender,
     sender: Sender<TimedCommand>,
@@ -70,7 +70,7 @@ impl Controllers {
         sender: &Sender<TimedCommand>,
         commands: Receiver<TimedCommand>,
         state: &Path,
-        clerk: FileWorkerHandle,
+        file_worker: FileWorkerHandle,
         checkpoints: CheckpointSender,
     ) -> Result<Self> {
         let (config, status) = (&*show.config, &show.status);
@@ -96,8 +96,8 @@ impl Controllers {
             Some(named) => named.0.map(http::bind).transpose()?,
             None => http::bind(DEFAULT_HTTP.into()).inspect_err(|error| log::warn!("{error}")).ok(),
         };
-        let (asker, asks) = crossbeam_channel::bounded(QUEUED_ASKS);
-        let server_channels = Arc::new(ServerChannels::new(sender.clone(), asker));
+        let (page_sender, page_requests) = crossbeam_channel::bounded(MAX_QUEUED_PAGE_REQUESTS);
+        let server_channels = Arc::new(ServerChannels::new(sender.clone(), page_sender));
         let serve = |listener| {
             http::serve(
                 listener,
@@ -112,8 +112,8 @@ impl Controllers {
         Ok(Self {
             inbox: Inbox::new(commands, status.clone()),
             status: status.clone(),
-            asks,
-            file_worker: clerk,
+            page_requests,
+            file_worker,
             checkpoints,
             osc_address,
             senders: config.osc_senders.clone(),
@@ -176,7 +176,7 @@ impl Controllers {
         });
         engine.take_requests().into_iter().for_each(|request| self.handle_request(request));
         #[cfg(feature = "link")]
-        if engine.leader() == afterimage_core::setlist::TempoSource::Link {
+        if engine.tempo_source() == afterimage_core::setlist::TempoSource::Link {
             let grid = self.link.get_or_insert_with(|| afterimage_io::control::link::Link::join(engine.bpm())).grid();
             self.apply(engine, start.elapsed().as_secs_f64(), Command::Link(grid));
         } else if let Some(link) = self.link.take() {

@@ -23,7 +23,7 @@ pub fn start(path: &Path, player: &Player) -> Result<Journal> {
         scene: show.first_scene,
         size: player.full_canvas().to_string(),
         learned: Profile::text(&show.mappings.learned),
-        resumed: show.memory.clone(),
+        resumed: show.resume_state.clone(),
         resumed_v1: None,
     }))));
     journal.add_version(show.config.clone(), show.library.clone(), false);

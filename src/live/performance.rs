@@ -135,7 +135,7 @@ impl Performance {
             }
         }
 
-        let Controllers { journal, checkpoints, file_worker: clerk, .. } = &mut self.controllers;
+        let Controllers { journal, checkpoints, file_worker, .. } = &mut self.controllers;
         let journal_thread = journal.take().map(|journal| journal.finish(player.engine.seconds()));
         let threads = self.outputs.finish().into_iter().chain(journal_thread).chain(checkpoints.thread.take());
         drop(closing.send(threads.collect()));
@@ -144,8 +144,8 @@ impl Performance {
         player.gpu().wait(None);
 
         // An edit or a save that was in progress belongs in the state file too.
-        clerk.finish();
-        for revision in clerk.revisions.try_iter() {
+        file_worker.finish();
+        for revision in file_worker.revisions.try_iter() {
             revision.show.revise_engine(&mut player.engine, revision.cause);
             checkpoints.revise(revision.show, revision.drafts);
             checkpoints.send(&player.engine);
@@ -209,7 +209,7 @@ impl Performance {
     }
 
     fn tick(&mut self, player: &mut Player) {
-        match self.controllers.asks.try_recv() {
+        match self.controllers.page_requests.try_recv() {
             Ok(PageRequest::Edit(edit)) => {
                 self.controllers.queue_file_job(FileJob::Edit(player.engine.scene().setlist, edit))
             }
@@ -232,7 +232,7 @@ impl Performance {
         let preview = self.displays.page.as_mut().and_then(|page| page.scene_to_preview(player));
         player.engine.set_preview(preview);
 
-        let (mut sound, samples) = self.audio.take_sound(player.engine.trim());
+        let (mut sound, samples) = self.audio.take_sound(player.engine.analysis_settings());
         StoredSound::round(&mut sound);
         self.outputs.send_sound(self.pacing.started().elapsed().as_secs_f64(), &samples);
         match player.tick(&sound) {
@@ -341,7 +341,7 @@ fn prepare_in_background(player: &Player) {
 }
 
 fn open_audio(input: &AudioInput, Player { engine, show, .. }: &Player) -> Result<AudioCapture> {
-    AudioCapture::open(input, &show.config.channels, engine.bands(), engine.trim(), &show.status)
+    AudioCapture::open(input, &show.config.channels, engine.bands(), engine.analysis_settings(), &show.status)
 }
 
 fn set_recording(is_on: bool) -> Command {

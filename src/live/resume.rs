@@ -121,8 +121,9 @@ fn restore(stored: &StoredShow, editor: &mut Editor, template: &mut StoredShow) 
     stored.notices.iter().cloned().for_each(|notice| status.notify(notice));
     let current = identities(editor);
     let entries = match_setlists(stored, &current, &template.folder);
-    let mut memory = ResumeState { master: stored.master.clone(), setlists: Vec::new() };
-    memory.master.setlist = stored.master.setlist.and_then(|old| entries.iter().position(|entry| *entry == Some(old)));
+    let mut resume_state = ResumeState { master: stored.master.clone(), setlists: Vec::new() };
+    resume_state.master.setlist =
+        stored.master.setlist.and_then(|old| entries.iter().position(|entry| *entry == Some(old)));
 
     let mut is_complete = true;
     for (index, entry) in entries.iter().enumerate() {
@@ -137,9 +138,9 @@ fn restore(stored: &StoredShow, editor: &mut Editor, template: &mut StoredShow) 
             status.notify(message);
             is_complete = false;
         }
-        memory.setlists.push(set.clone());
+        resume_state.setlists.push(set.clone());
     }
-    editor.show.memory = Some(memory);
+    editor.show.resume_state = Some(resume_state);
 
     for (entry, work) in stored.setlists.iter().enumerate() {
         if !entries.contains(&Some(entry)) && !work.is_empty() {

@@ -137,7 +137,8 @@ impl Driver for OfflineDriver<'_> {
                 (Some(journalled), _) => journalled,
                 (None, Some((rate, analyser, samples))) => {
                     let count = ((end * f64::from(*rate)).round() - (start * f64::from(*rate)).round()) as usize;
-                    analyser.process(samples.chain(std::iter::repeat(0.0)).take(count), player.engine.trim())
+                    analyser
+                        .process(samples.chain(std::iter::repeat(0.0)).take(count), player.engine.analysis_settings())
                 }
                 (None, None) => &Sound::default(),
             };

@@ -131,7 +131,7 @@ impl Replay {
         let name = |(file, _): &(String, bool)| Path::new(file).file_name().unwrap_or_default().display().to_string();
         let migrated =
             self.start.resumed_v1.as_ref().map(|old| old.migrated(&load.setlists.iter().map(name).collect::<Vec<_>>()));
-        show.memory = self.start.resumed.clone().or(migrated);
+        show.resume_state = self.start.resumed.clone().or(migrated);
         Ok(show)
     }
 }

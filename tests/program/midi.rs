@@ -82,13 +82,13 @@ fn controllers_are_hot_plugged_learned_and_sent_feedback() {
         sequencer = MidiOutput::new("sequencer").ok();
         sequencer.is_some()
     });
-    let [korg, looped, desk] = ["nanoKONTROL2", "loop", "desk"].map(UnpluggedController::new);
+    let [korg, looped, controller] = ["nanoKONTROL2", "loop", "desk"].map(UnpluggedController::new);
 
     let show = play(&mut sandbox);
     let _korg = a_profile_sets_the_leds_of_a_controller_each_time_it_is_plugged_in(&sandbox, &show, korg);
     let _looped = an_echo_is_not_taken_for_a_press(&sandbox, &show, looped);
     let _sequencer = another_program_plays_into_the_virtual_port(&sandbox, &show, sequencer.unwrap());
-    a_learned_knob_survives_a_restart_until_it_is_forgotten(&mut sandbox, show, desk);
+    a_learned_knob_survives_a_restart_until_it_is_forgotten(&mut sandbox, show, controller);
 }
 
 fn a_profile_sets_the_leds_of_a_controller_each_time_it_is_plugged_in(
@@ -150,14 +150,14 @@ fn another_program_plays_into_the_virtual_port(sandbox: &Sandbox, show: &Show, s
 fn a_learned_knob_survives_a_restart_until_it_is_forgotten(
     sandbox: &mut Sandbox,
     show: Show,
-    desk: UnpluggedController,
+    controller: UnpluggedController,
 ) {
-    let desk = desk.plug_in(false);
+    let controller = controller.plug_in(false);
     sandbox.wait_for_log(&show, "listening to `desk out:port`");
     show.send(&osc_message("/midi/learn", vec!["/master/brightness".into()]));
     sandbox.wait_for_log(&show, "Learning `/master/brightness`");
     eventually("the knob is learned", || {
-        desk.send(&[0xB2, 20, 0]);
+        controller.send(&[0xB2, 20, 0]);
         show.value("/master/brightness") == 0.0
     });
     sandbox.wait_for_screen(BLACK);
@@ -169,8 +169,8 @@ fn a_learned_knob_survives_a_restart_until_it_is_forgotten(
     );
 
     let show = play(sandbox);
-    desk.wait_for_message([0xB2, 20, 127]);
-    desk.send(&[0xB2, 20, 64]);
+    controller.wait_for_message([0xB2, 20, 127]);
+    controller.send(&[0xB2, 20, 64]);
     sandbox.wait_for_screen([0.5, 0.0, 0.0]);
     show.send(&osc_message("/midi/forget", vec!["/master/brightness".into()]));
     eventually("the mapping is forgotten", || !sandbox.read("state/learned.yaml").contains("brightness"));

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 
 /// One error or warning. It displays as `file:line: cause; remedy`, without the parts that it lacks.
 ///
-/// Return it as it is, or inside an [`anyhow::Error`], where [`Diagnostic::from_json`] finds it again.
+/// Return it as it is, or inside an [`anyhow::Error`], where [`Diagnostic::all_in`] finds it again.
 ///
 /// ```ignore
 /// Diagnostic::new("the header never ends").with_remedy("close it with `*/`").in_file(file).at_line(1)
@@ -119,7 +119,7 @@ impl Display for Diagnostic {
 
 impl std::error::Error for Diagnostic {}
 
-/// Several errors that are reported together, one on each line. [`Diagnostic::from_json`] takes them apart again.
+/// Several errors that are reported together, one on each line. [`Diagnostic::all_in`] takes them apart again.
 #[derive(Debug)]
 pub struct ErrorList(pub Vec<Error>);
 

@@ -27,7 +27,7 @@ const MAX_QUEUED_CHECKPOINTS: usize = 4;
 pub struct Checkpoint {
     show: Arc<Show>,
     drafts: Arc<[Draft]>,
-    memory: ResumeState,
+    resume_state: ResumeState,
     is_touched: bool,
 }
 
@@ -37,7 +37,7 @@ impl Checkpoint {
         Self {
             show: show.clone(),
             drafts: drafts.clone(),
-            memory: engine.resume_state(),
+            resume_state: engine.resume_state(),
             is_touched: engine.is_touched(),
         }
     }
@@ -71,9 +71,9 @@ impl StateWriter {
         Self { file, template, replaces_at_once, first: None, last_written: None, handover }
     }
 
-    fn state_at(&self, Checkpoint { show, drafts, memory, .. }: &Checkpoint) -> StoredShow {
+    fn state_at(&self, Checkpoint { show, drafts, resume_state, .. }: &Checkpoint) -> StoredShow {
         let mut setlists: Vec<_> =
-            drafts.iter().zip(&memory.setlists).map(|(draft, set)| draft.unsaved_work(set.clone())).collect();
+            drafts.iter().zip(&resume_state.setlists).map(|(draft, set)| draft.unsaved_work(set.clone())).collect();
         for kept in &self.template.setlists {
             match setlists.iter_mut().find(|loaded| loaded.id == kept.id) {
                 None => setlists.push(kept.clone()),
@@ -82,7 +82,7 @@ impl StateWriter {
             }
         }
         let notices = show.status.report().notices;
-        StoredShow { master: memory.master.clone(), setlists, notices, ..self.template.clone() }
+        StoredShow { master: resume_state.master.clone(), setlists, notices, ..self.template.clone() }
     }
 
     /// The first checkpoint must be that of the show's start, against which changes are told.

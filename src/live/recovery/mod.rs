@@ -52,8 +52,8 @@ struct Outage {
     is_released: bool,
 }
 
-fn is_within(moment: Option<Instant>, duration: Duration) -> bool {
-    moment.is_some_and(|moment| moment.elapsed() < duration)
+fn is_within(since: Option<Instant>, duration: Duration) -> bool {
+    since.is_some_and(|since| since.elapsed() < duration)
 }
 
 impl Recovery {

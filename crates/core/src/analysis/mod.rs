@@ -169,8 +169,8 @@ impl Analyser {
 
     /// Analyses the mono samples that have arrived since the previous tick. Full scale is ±1, and a sample that is not
     /// finite counts as 0.
-    pub fn process(&mut self, samples: impl IntoIterator<Item = f32>, trim: AnalysisSettings) -> &Sound {
-        let [gain, gate] = [trim.gain, trim.gate].map(|decibels| 10f64.powf(decibels / 20.0) as f32);
+    pub fn process(&mut self, samples: impl IntoIterator<Item = f32>, settings: AnalysisSettings) -> &Sound {
+        let [gain, gate] = [settings.gain, settings.gate].map(|decibels| 10f64.powf(decibels / 20.0) as f32);
         let dc_coefficient = (std::f64::consts::TAU * DC_CUTOFF_HERTZ / self.rate).min(1.0) as f32;
         self.sound.onset = false;
         for sample in samples {
@@ -183,10 +183,10 @@ impl Analyser {
             self.sample_count += 1;
             if self.sample_count as f64 + 0.5 >= (self.hops + 1) as f64 * HOP_SECONDS * self.rate {
                 self.hops += 1;
-                self.process_hop(gate, trim.bpm);
+                self.process_hop(gate, settings.bpm);
             }
         }
-        self.sound.beat = trim
+        self.sound.beat = settings
             .bpm
             .and_then(|_| self.tracker.predict(self.sample_count as f64 / self.rate - self.hops as f64 * HOP_SECONDS));
         &self.sound

@@ -167,7 +167,7 @@ impl Engine {
         self.load_version(library, false);
     }
 
-    /// Like [`Engine::revise`] for the version that a save has written, which overrules no value that was set since.
+    /// Like [`Engine::reload`] for the version that a save has written, which overrules no value that was set since.
     pub fn reload_after_save(&mut self, library: Arc<SetlistLibrary>) {
         self.load_version(library, true);
     }
@@ -272,7 +272,7 @@ impl Engine {
     }
 
     /// The source of the tempo.
-    pub fn leader(&self) -> TempoSource {
+    pub fn tempo_source(&self) -> TempoSource {
         self.state.params.tempo_source()
     }
 
@@ -287,8 +287,8 @@ impl Engine {
     }
 
     /// The settings for the audio analysis. They have a tempo range only while the beat tracker gives the tempo.
-    pub fn trim(&self) -> AnalysisSettings {
-        let bpm = (self.leader() == TempoSource::Auto).then(|| self.state.setlist().timing.bpm_search);
+    pub fn analysis_settings(&self) -> AnalysisSettings {
+        let bpm = (self.tempo_source() == TempoSource::Auto).then(|| self.state.setlist().timing.bpm_search);
         AnalysisSettings {
             gain: self.state.params.value(Global::Gain),
             gate: self.state.params.value(Global::Gate),

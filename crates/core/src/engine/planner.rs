@@ -29,7 +29,7 @@ impl Planner {
             return;
         }
         plan.next_scene = scenes.likely_next();
-        let moment = TickInputs {
+        let inputs = TickInputs {
             tick: clock.tick,
             tick_rate: clock.tick_rate,
             canvas,
@@ -41,31 +41,31 @@ impl Planner {
             elapsed: beats.elapsed(clock.dt(), params.bpm()),
             clear: std::mem::take(&mut state.is_clear_pending),
         };
-        plan.preview = plan_preview(plan.preview.take(), state, &moment, sound);
-        write_tick(plan, &moment, sound);
-        plan_active_scenes(&mut plan.active_scenes, state, &moment);
+        plan.preview = plan_preview(plan.preview.take(), state, &inputs, sound);
+        write_tick(plan, &inputs, sound);
+        plan_active_scenes(&mut plan.active_scenes, state, &inputs);
     }
 }
 
-fn write_tick(plan: &mut Plan, moment: &TickInputs, sound: &Sound) {
+fn write_tick(plan: &mut Plan, inputs: &TickInputs, sound: &Sound) {
     plan.advances = true;
-    plan.clear = moment.clear;
-    plan.seed = moment.tick as u32;
-    plan.dt = moment.tick_rate.recip() as f32;
+    plan.clear = inputs.clear;
+    plan.seed = inputs.tick as u32;
+    plan.dt = inputs.tick_rate.recip() as f32;
     plan.sound = sound.shape;
 }
 
 fn plan_active_scenes(
     plans: &mut Vec<ScenePlan>,
     ShowState { params, scenes, .. }: &mut ShowState,
-    moment: &TickInputs,
+    inputs: &TickInputs,
 ) {
     plans.resize_with(scenes.mixer.active_scenes.len(), ScenePlan::default);
     for (active, plan) in scenes.mixer.active_scenes.iter_mut().zip(&mut *plans) {
         plan.active = ActiveScene { start: active.start.take(), ..*active };
         let (state, scene) = (params.setlist_of_mut(active.scene), active.scene.scene);
         plan.stages.resize_with(state.setlist.scenes[scene].stages.len(), StagePlan::default);
-        StageState::tick_all(&mut state.scenes[scene], moment, &mut plan.stages);
+        StageState::tick_all(&mut state.scenes[scene], inputs, &mut plan.stages);
     }
     // A setlist's master chain ticks once, however many of its scenes play. Each of them gets a copy of the result.
     for (setlist, state) in params.setlists.iter_mut().enumerate() {
@@ -73,7 +73,7 @@ fn plan_active_scenes(
         let mut master_plans = plans.map(|plan| &mut plan.stages[state.scenes[plan.active.scene.scene].len()..]);
         match master_plans.next() {
             Some(first) => {
-                StageState::tick_all(&mut state.master, moment, first);
+                StageState::tick_all(&mut state.master, inputs, first);
                 master_plans.for_each(|other| other.clone_from_slice(first));
             }
             None => state.master.iter_mut().for_each(StageState::enter),
@@ -85,29 +85,29 @@ fn plan_active_scenes(
 fn plan_preview(
     previous: Option<Box<Plan>>,
     state: &mut ShowState,
-    moment: &TickInputs,
+    inputs: &TickInputs,
     sound: &Sound,
 ) -> Option<Box<Plan>> {
     let ScenePreview { scene, canvas, speed } = state.scenes.active_preview()?;
     let previous = previous.filter(|plan| plan.active_scenes[0].active.scene == scene);
-    let moment = TickInputs { tick_rate: moment.tick_rate / speed, canvas, clear: previous.is_none(), ..*moment };
+    let inputs = TickInputs { tick_rate: inputs.tick_rate / speed, canvas, clear: previous.is_none(), ..*inputs };
     let mut plan = previous.unwrap_or_default();
-    write_tick(&mut plan, &moment, sound);
+    write_tick(&mut plan, &inputs, sound);
     plan.active_scenes.resize_with(1, ScenePlan::default);
     let ScenePlan { active, stages: plans } = &mut plan.active_scenes[0];
     *active = ActiveScene {
         scene,
         weight: 1.0,
-        start: moment.clear.then_some(HistoryStart::Empty),
+        start: inputs.clear.then_some(HistoryStart::Empty),
         ..ActiveScene::default()
     };
     let stages = &mut state.params.setlist_of_mut(scene).scenes[scene.scene];
-    if moment.clear {
+    if inputs.clear {
         stages.iter_mut().for_each(StageState::enter);
         // The master chain is in use on the canvas, so it stays off here.
         *plans = warm_up_plan(state.scenes.library(), scene, canvas);
         plans[stages.len()..].iter_mut().for_each(StagePlan::switch_off);
     }
-    StageState::tick_all(stages, &moment, plans);
+    StageState::tick_all(stages, &inputs, plans);
     Some(plan)
 }

@@ -293,8 +293,8 @@ impl ShowState {
         let Self { params, beats, clock, .. } = self;
         let (now, dt) = (clock.tick_start(), clock.dt());
         clock.now = now;
-        if let Some(pulse) = sound.beat.filter(|_| params.tempo_source() == TempoSource::Auto) {
-            beats.follow_audio(pulse, Seconds(params.value(Global::Latency)), clock);
+        if let Some(detected) = sound.beat.filter(|_| params.tempo_source() == TempoSource::Auto) {
+            beats.follow_audio(detected, Seconds(params.value(Global::Latency)), clock);
         }
         if params.tempo_source() != TempoSource::Manual {
             params.set_at_once(Global::Bpm, beats.bpm());

@@ -1,6 +1,6 @@
 //! Loads a setlist: the top-level keys, and the order in which its parts are read.
 //!
-//! Loading blocks on the disk. An error is a `Diagnostic`, or a list of them that `Diagnostic::from_json` takes apart.
+//! Loading blocks on the disk. An error is a `Diagnostic`, or a list of them that `Diagnostic::all_in` takes apart.
 
 use std::path::{Path, PathBuf};
 

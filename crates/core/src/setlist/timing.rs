@@ -92,7 +92,7 @@ impl Timing {
     /// The value that the setlist gives each of these globals, or `None` where it leaves one as it is.
     pub(crate) fn globals(&self) -> [(Global, Option<f64>); 4] {
         [
-            (Global::Follow, self.tempo_source.map(|leader| (leader as u8).into())),
+            (Global::Follow, self.tempo_source.map(|source| (source as u8).into())),
             (Global::Bpm, self.bpm),
             (Global::Quantise, Some(self.quantise as f64)),
             (Global::Autopilot, Some(self.autopilot.into())),
@@ -127,7 +127,7 @@ impl Timing {
             self.bpm = Some(node.number_in(BPM.min..=BPM.max)?);
             TempoSource::Manual
         });
-        if self.tempo_source.is_some_and(|leader| !leader.is_available()) {
+        if self.tempo_source.is_some_and(|source| !source.is_available()) {
             Err(node.error(TempoSource::NO_LINK))
         } else {
             Ok(())

@@ -118,7 +118,7 @@ impl StageState {
     }
 
     /// Carries the state over a reload, in which `old_stage` with the state `old` has become `stage`. Parameters and
-    /// variables are matched by name. `ParamState::succeed` explains `is_saved`.
+    /// variables are matched by name. `ParamState::carry_over` explains `is_saved`.
     pub fn carry_over(&mut self, stage: &Stage, old: &mut Self, old_stage: &Stage, is_saved: bool) {
         for (param, control) in self.controls.iter_mut().enumerate() {
             let Some(same) = old_stage.effect.param(&control.param.name) else { continue };
@@ -144,34 +144,34 @@ impl StageState {
     }
 
     /// Ticks a scene's stages in order, and writes one of `plans` for each.
-    pub fn tick_all(stages: &mut [Self], moment: &TickInputs, plans: &mut [StagePlan]) {
+    pub fn tick_all(stages: &mut [Self], inputs: &TickInputs, plans: &mut [StagePlan]) {
         // `inject` comes after every decay in its loop, and needs the fraction of light that they kept.
         let mut kept = None;
-        stages.iter_mut().zip(plans).for_each(|(stage, plan)| stage.tick(moment, &mut kept, plan));
+        stages.iter_mut().zip(plans).for_each(|(stage, plan)| stage.tick(inputs, &mut kept, plan));
     }
 
     /// `kept` is the fraction of light that the loop's decays have kept so far, or `None` if there were none.
-    fn tick(&mut self, moment: &TickInputs, kept: &mut Option<f64>, plan: &mut StagePlan) {
+    fn tick(&mut self, inputs: &TickInputs, kept: &mut Option<f64>, plan: &mut StagePlan) {
         let effect = self.effect.clone();
         let rules = &effect.rules;
-        let dt = moment.tick_rate.recip();
+        let dt = inputs.tick_rate.recip();
         let mix = self.controls[effect.roles.enabled].value() * self.controls[effect.roles.mix].value();
         let active = mix > 0.0;
         let reset = self.role_value(effect.roles.reset, 0.0) > 0.0;
-        self.needs_restart |= moment.clear || reset;
+        self.needs_restart |= inputs.clear || reset;
         plan.restart = active && std::mem::take(&mut self.needs_restart);
 
         self.store_previous();
-        self.set_input_variables(moment, mix, *kept, plan.restart);
-        self.fire_triggers(moment);
-        self.advance_clip(moment);
+        self.set_input_variables(inputs, mix, *kept, plan.restart);
+        self.fire_triggers(inputs);
+        self.advance_clip(inputs);
         plan.playhead = self.playhead;
         if plan.restart {
             self.step_debt = 0.0;
         }
         let rate = rules.steps.as_ref().filter(|_| active).map_or(0.0, |rate| rate.eval(&self.variables).max(0.0));
-        let steps = ((self.step_debt + rate) / moment.tick_rate + 1e-9).floor();
-        self.step_debt += rate - steps * moment.tick_rate;
+        let steps = ((self.step_debt + rate) / inputs.tick_rate + 1e-9).floor();
+        self.step_debt += rate - steps * inputs.tick_rate;
         self.variables[Variable::Steps as usize] = steps;
         for (variable, formula) in &rules.values {
             self.variables[*variable] = formula.eval(&self.variables);
@@ -186,7 +186,7 @@ impl StageState {
             *kept = None;
         }
 
-        self.write_plan(plan, active, moment.canvas);
+        self.write_plan(plan, active, inputs.canvas);
         for phase in &rules.phases {
             let moved = self.variables[phase.variable] + phase.speed.eval(&self.variables) * dt;
             self.variables[phase.variable] = moved.rem_euclid(phase.wrap);
@@ -199,33 +199,33 @@ impl StageState {
         }
     }
 
-    fn advance_clip(&mut self, moment: &TickInputs) {
+    fn advance_clip(&mut self, inputs: &TickInputs) {
         if let Some(clip) = self.effect.roles.clip {
             let speed = self.role_value(clip.speed, 1.0);
             let beats = self.role_value(clip.beats, 0.0);
             let restart = self.role_value(clip.restart, 0.0);
             match &mut self.playhead {
-                Some(playhead) if restart == 0.0 => playhead.advance(moment.elapsed, speed, beats),
-                playhead => *playhead = Some(Playhead { start_tick: moment.tick, ..Playhead::default() }),
+                Some(playhead) if restart == 0.0 => playhead.advance(inputs.elapsed, speed, beats),
+                playhead => *playhead = Some(Playhead { start_tick: inputs.tick, ..Playhead::default() }),
             }
         }
     }
 
-    fn set_input_variables(&mut self, moment: &TickInputs, mix: f64, kept: Option<f64>, first: bool) {
-        let dt = moment.tick_rate.recip();
+    fn set_input_variables(&mut self, inputs: &TickInputs, mix: f64, kept: Option<f64>, first: bool) {
+        let dt = inputs.tick_rate.recip();
         let looped = self.looped;
-        let date = moment.date;
+        let date = inputs.date;
         let (step_scale, portion) =
             if self.effect.step_carries_mix(looped) && mix > 0.0 { (mix, 1.0) } else { (1.0, mix) };
-        let inputs = [
+        let values = [
             (Variable::Dt, dt),
-            (Variable::CanvasWidth, moment.canvas.width.into()),
-            (Variable::CanvasHeight, moment.canvas.height.into()),
-            (Variable::Aspect, moment.canvas.aspect()),
-            (Variable::Trails, moment.trails),
-            (Variable::Bpm, moment.bpm),
-            (Variable::Beat, moment.beat),
-            (Variable::Onset, moment.onset.into()),
+            (Variable::CanvasWidth, inputs.canvas.width.into()),
+            (Variable::CanvasHeight, inputs.canvas.height.into()),
+            (Variable::Aspect, inputs.canvas.aspect()),
+            (Variable::Trails, inputs.trails),
+            (Variable::Bpm, inputs.bpm),
+            (Variable::Beat, inputs.beat),
+            (Variable::Onset, inputs.onset.into()),
             // A loop without a decay counts as one with a half-life of one second.
             (Variable::Kept, if looped { kept.unwrap_or((-dt).exp2()) } else { 0.0 }),
             (Variable::DateYear, date.year),
@@ -237,7 +237,7 @@ impl StageState {
             (Variable::First, first.into()),
             (Variable::Portion, portion),
         ];
-        inputs.into_iter().for_each(|(variable, value)| self.variables[variable as usize] = value);
+        values.into_iter().for_each(|(variable, value)| self.variables[variable as usize] = value);
         for (param, control) in self.controls.iter().enumerate() {
             // A list that replaces the presets has the index -1.
             let has_own_list = control.param.choices().is_some() && control.choice().is_none();
@@ -246,8 +246,8 @@ impl StageState {
         }
     }
 
-    fn fire_triggers(&mut self, moment: &TickInputs) {
-        let dt = moment.tick_rate.recip();
+    fn fire_triggers(&mut self, inputs: &TickInputs) {
+        let dt = inputs.tick_rate.recip();
         for trigger in &self.effect.rules.triggers {
             let (control, firing_history) =
                 (&mut self.controls[trigger.param], &mut self.firing_history[trigger.param]);
@@ -258,11 +258,11 @@ impl StageState {
             self.variables[Variable::of_param(trigger.param)] = fired.into();
             self.variables[trigger.age] = if fired { 0.0 } else { (self.variables[trigger.age] + dt).min(NEVER_FIRED) };
             for [age, ..] in firing_history.iter_mut() {
-                *age = if moment.clear { NEVER_FIRED } else { (*age + dt).min(NEVER_FIRED) };
+                *age = if inputs.clear { NEVER_FIRED } else { (*age + dt).min(NEVER_FIRED) };
             }
             for firing in control.firings.drain(..) {
                 self.firing_count += 1;
-                let random = |salt: u64| random_unit(moment.tick << 24 ^ (self.firing_count as u64) << 1 ^ salt);
+                let random = |salt: u64| random_unit(inputs.tick << 24 ^ (self.firing_count as u64) << 1 ^ salt);
                 if let Some(slot) = self.firing_count.checked_rem(firing_history.len()) {
                     firing_history[slot] = [0.0, firing.pitch.unwrap_or_else(|| random(0)), firing.velocity, random(1)];
                 }

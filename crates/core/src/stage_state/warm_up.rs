@@ -17,7 +17,7 @@ pub fn warm_up_plan(library: &SetlistLibrary, id: SceneId, canvas: Size) -> Vec<
 /// uniforms depend on them.
 pub(super) fn synthetic_tick(states: &mut [StageState], tick_rate: f64, canvas: Size, tick: u64) -> Vec<StagePlan> {
     let drift = 0.37 * tick as f64;
-    let moment = TickInputs {
+    let inputs = TickInputs {
         tick,
         tick_rate,
         canvas,
@@ -30,6 +30,6 @@ pub(super) fn synthetic_tick(states: &mut [StageState], tick_rate: f64, canvas: 
         clear: false,
     };
     let mut plans = vec![StagePlan::default(); states.len()];
-    StageState::tick_all(states, &moment, &mut plans);
+    StageState::tick_all(states, &inputs, &mut plans);
     plans
 }

@@ -30,7 +30,7 @@ pub struct SpannedNode {
     pub anchor: usize,
     /// The offset of its anchor or tag, or else of its content.
     pub start: usize,
-    /// The end according to the parser, which is not always exact. `FrameLayout::span` corrects it.
+    /// The end according to the parser, which is not always exact. `Layout::span` corrects it.
     pub end: usize,
     /// The line of `start`, from 1.
     pub line: usize,

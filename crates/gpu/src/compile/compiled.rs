@@ -95,7 +95,7 @@ impl CompiledScene {
         Ok(())
     }
 
-    /// The parameter's `SetlistLibrary::key`.
+    /// The parameter's `SetlistLibrary::param_key`.
     pub(crate) fn key(&self, stage: usize, param: usize) -> String {
         self.library.param_key(self.id, stage, param)
     }

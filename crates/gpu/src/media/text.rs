@@ -8,7 +8,7 @@ use afterimage_core::{graph::Resource, plan::StagePlan};
 
 pub struct TextTextures {
     pace: Pace,
-    /// By `SetlistLibrary::key`.
+    /// By `SetlistLibrary::param_key`.
     by_key: HashMap<String, TextTexture>,
 }
 

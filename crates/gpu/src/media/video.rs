@@ -15,7 +15,7 @@ use afterimage_core::{
 const MAX_MIP_LEVELS: u32 = 5;
 const ROW_ALIGNMENT: u32 = wgpu::COPY_BYTES_PER_ROW_ALIGNMENT;
 
-/// The frame that each video parameter shows, by its `SetlistLibrary::key`.
+/// The frame that each video parameter shows, by its `SetlistLibrary::param_key`.
 pub type VideoFrames = HashMap<String, Arc<VideoFrame>>;
 
 /// The pipeline for each `kind` in frame.wgsl. This also caches the pipeline that draws the mip levels. Compiling a

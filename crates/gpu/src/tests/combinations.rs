@@ -125,7 +125,7 @@ impl KnownPatch {
     }
 }
 
-/// Two rigs play one show. The second skips `WindowAction::Reload`, and submits all of an action's ticks at once.
+/// Two rigs play one show. The second skips `Action::Reload`, and submits all of an action's ticks at once.
 struct Show {
     rigs: [Rig; 2],
     text: String,

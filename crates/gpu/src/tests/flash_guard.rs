@@ -9,16 +9,16 @@ use afterimage_core::{random::random_unit, size::Size};
 
 const HALVES: &str = "source: [dot: { id: a, x: -0.5, radius: 0.5 }, dot: { id: b, x: 0.5, radius: 0.5 }]";
 
-/// Records `count` frames at 60 Hz, in linear colour. `act` runs before each, with the frame's number.
-fn frames(mut rig: Rig, guarded: bool, count: u32, act: impl Fn(&mut Rig, u32)) -> Vec<Pixels> {
+/// Records `count` frames at 60 Hz, in linear colour. `play` runs before each, with the frame's number.
+fn frames(mut rig: Rig, guarded: bool, count: u32, play: impl Fn(&mut Rig, u32)) -> Vec<Pixels> {
     rig.renderer.set_guard(guarded.then_some(&[]));
-    record(&mut rig, count, act)
+    record(&mut rig, count, play)
 }
 
-fn record(rig: &mut Rig, count: u32, act: impl Fn(&mut Rig, u32)) -> Vec<Pixels> {
+fn record(rig: &mut Rig, count: u32, play: impl Fn(&mut Rig, u32)) -> Vec<Pixels> {
     (0..count)
         .map(|frame| {
-            act(rig, frame);
+            play(rig, frame);
             rig.run_for(1.0 / 60.0).linear()
         })
         .collect()
@@ -29,12 +29,12 @@ fn worst_area(frames: &[Pixels]) -> f32 {
     frames.windows(61).step_by(2).map(flashing_area).fold(0.0, f32::max)
 }
 
-/// Plays 2 s of `act` and 1.5 s without it. That must break the rule without the guard, keep it with the guard, and end
+/// Plays 2 s of `play` and 1.5 s without it. That must break the rule without the guard, keep it with the guard, and end
 /// in the same frame either way. Returns the guarded frames.
 #[track_caller]
-fn assert_guarded(rig: impl Fn() -> Rig, act: impl Fn(&mut Rig, u32)) -> Vec<Pixels> {
+fn assert_guarded(rig: impl Fn() -> Rig, play: impl Fn(&mut Rig, u32)) -> Vec<Pixels> {
     let [unguarded, guarded] =
-        [false, true].map(|on| frames(rig(), on, 210, |rig, frame| _ = (frame < 120).then(|| act(rig, frame))));
+        [false, true].map(|on| frames(rig(), on, 210, |rig, frame| _ = (frame < 120).then(|| play(rig, frame))));
     assert!(
         worst_area(&unguarded) > 0.25 && worst_area(&guarded) <= 0.25,
         "{} becomes {}",
@@ -64,11 +64,11 @@ fn a_strobe_of_any_rate_is_dimmed_at_any_tick_rate() {
 fn a_strobe_is_never_made_brighter_and_the_picture_is_back_soon_after_it() {
     for (hertz, starts_lit, ends_lit) in [(3.4, true, true), (8.0, false, true), (8.0, true, false), (20.0, true, true)]
     {
-        let act = |rig: &mut Rig, frame| {
+        let play = |rig: &mut Rig, frame| {
             let is_lit = if frame < 120 { (square(hertz, frame) == 0.0) == starts_lit } else { ends_lit };
             rig.send("/fx/solid/enabled", is_lit.into());
         };
-        let [unguarded, guarded] = [false, true].map(|on| frames(Rig::scene("source: [solid]", 16, 9), on, 150, act));
+        let [unguarded, guarded] = [false, true].map(|on| frames(Rig::scene("source: [solid]", 16, 9), on, 150, play));
         assert!(
             unguarded.iter().zip(&guarded).all(|(unguarded, guarded)| guarded.peak() <= unguarded.peak()),
             "{hertz} Hz"
@@ -90,11 +90,11 @@ fn changed_fraction(unguarded: &[Pixels], guarded: &[Pixels], selects: impl Fn([
 #[test]
 fn a_moving_shape_and_a_slow_pulse_beside_a_strobe_are_unchanged() {
     let chains = "source: [dot: { id: a, x: -0.6, radius: 0.55 }, dot: { id: b, x: 0.8, y: 0.3 }, ring: { x: 0.5, y: -0.2, radius: 0.15 }]";
-    let act = |rig: &mut Rig, frame| {
+    let play = |rig: &mut Rig, frame| {
         rig.send("/fx/a/enabled", square(8.0, frame)).send("/fx/b/enabled", square(2.0, frame));
         rig.send("/fx/ring/x", 0.5 + 0.25 * (f64::from(frame) / 30.0).sin());
     };
-    let [unguarded, guarded] = [false, true].map(|on| frames(Rig::scene(chains, 128, 64), on, 150, act));
+    let [unguarded, guarded] = [false, true].map(|on| frames(Rig::scene(chains, 128, 64), on, 150, play));
     assert!(worst_area(&unguarded) > 0.25 && worst_area(&guarded) < 0.02);
     assert_eq!(changed_fraction(&unguarded[60..], &guarded[60..], |[x, _], _| x > 0.0), 0.0);
 }
@@ -102,10 +102,10 @@ fn a_moving_shape_and_a_slow_pulse_beside_a_strobe_are_unchanged() {
 #[test]
 fn a_singer_moving_in_front_of_a_strobe_stays_sharp_and_leaves_no_flashes() {
     let chains = "source: [solid, dot: { radius: 0.25, color: '#b08060' }]";
-    let act = |rig: &mut Rig, frame| {
+    let play = |rig: &mut Rig, frame| {
         rig.send("/fx/solid/enabled", square(8.0, frame)).send("/fx/dot/x", f64::from(frame) / 150.0 - 0.5);
     };
-    let [unguarded, guarded] = [false, true].map(|on| frames(Rig::scene(chains, 256, 144), on, 150, act));
+    let [unguarded, guarded] = [false, true].map(|on| frames(Rig::scene(chains, 256, 144), on, 150, play));
     let (unguarded, guarded) = (&unguarded[70..], &guarded[70..]);
     let is_singer = |_, [red, _, blue, _]: [f32; 4]| (red - 0.434).abs() < 0.006 && (blue - 0.117).abs() < 0.004;
     let [singer, strobe] = [
@@ -117,11 +117,11 @@ fn a_singer_moving_in_front_of_a_strobe_stays_sharp_and_leaves_no_flashes() {
 
 #[test]
 fn a_fader_that_moves_under_a_strobe_lets_no_flash_out() {
-    let act = |rig: &mut Rig, frame| {
+    let play = |rig: &mut Rig, frame| {
         rig.send("/fx/solid/enabled", square(8.0, frame))
             .send("/master/brightness", if frame < 90 { 1.0 } else { 0.7 });
     };
-    let guarded = frames(Rig::scene("source: [solid]", 16, 9), true, 150, act);
+    let guarded = frames(Rig::scene("source: [solid]", 16, 9), true, 150, play);
     assert!(guarded[60..].iter().all(|frame| frame.peak() < 0.1));
 }
 
@@ -258,12 +258,12 @@ fn saturated_red_is_caught_against_a_grey_of_its_luminance_and_against_a_darker_
 #[test]
 fn a_rapidly_toggled_blackout_is_black_at_once_and_only_its_release_waits() {
     for (hertz, is_frozen) in [(3.5, false), (5.0, true), (15.0, false)] {
-        let act = |rig: &mut Rig, frame| {
+        let play = |rig: &mut Rig, frame| {
             _ = rig
                 .send("/master/freeze", f64::from(is_frozen && frame > 0))
                 .send("/master/blackout", square(hertz, frame) * f64::from(frame < 119))
         };
-        let guarded = assert_guarded(|| Rig::scene("source: [solid]", 16, 9), act);
+        let guarded = assert_guarded(|| Rig::scene("source: [solid]", 16, 9), play);
         assert!((0..119).all(|frame| square(hertz, frame) == 0.0 || guarded[frame as usize].peak() == 0.0));
     }
 }
@@ -271,13 +271,13 @@ fn a_rapidly_toggled_blackout_is_black_at_once_and_only_its_release_waits() {
 #[test]
 fn no_rhythm_gets_a_fourth_flash_through() {
     for seed in 0..6 {
-        let act = |rig: &mut Rig, frame: u32| {
+        let play = |rig: &mut Rig, frame: u32| {
             let random = |salt: u64, held: u32| random_unit(seed << 32 | salt << 16 | u64::from(frame / held));
             let held = 1 + (12.0 * random(0, 45)) as u32;
             rig.send("/fx/a/enabled", random(1, held).round()).send("/fx/b/enabled", random(2, held).round());
             rig.send("/master/blackout", f64::from(seed % 2 == 0 && random(3, held) > 0.7));
         };
-        assert!(worst_area(&frames(Rig::scene(HALVES, 32, 16), true, 360, act)) <= 0.25, "seed {seed}");
+        assert!(worst_area(&frames(Rig::scene(HALVES, 32, 16), true, 360, play)) <= 0.25, "seed {seed}");
     }
 }
 

@@ -43,7 +43,7 @@ pub struct AudioCapture {
 
 /// The frame thread also takes this lock, so it is held only for copying.
 struct SharedAnalysis {
-    trim: AnalysisSettings,
+    settings: AnalysisSettings,
     /// New bands, until the analysis thread takes them.
     bands: Option<Vec<Band>>,
     sound: Sound,
@@ -59,7 +59,7 @@ impl AudioCapture {
         input: &AudioInput,
         channels: &[usize],
         bands: Vec<Band>,
-        trim: AnalysisSettings,
+        settings: AnalysisSettings,
         status: &Status,
     ) -> Result<Self> {
         let (sender, rings) = crossbeam_channel::bounded(1);
@@ -77,7 +77,8 @@ impl AudioCapture {
         }
         let (sound, is_receiving) = Default::default();
         let samples = StereoSamples { is_named: *input != AudioInput::Default, ..Default::default() };
-        let shared = Arc::new(Mutex::new(SharedAnalysis { trim, bands: Some(bands), sound, samples, is_receiving }));
+        let shared =
+            Arc::new(Mutex::new(SharedAnalysis { settings, bands: Some(bands), sound, samples, is_receiving }));
         let weak = Arc::downgrade(&shared);
         std::thread::spawn(move || analyse(&rings, &weak));
         Ok(Self { shared, _alive: alive })
@@ -94,10 +95,10 @@ impl AudioCapture {
     }
 
     /// Returns the newest analysis, and the samples since the last call. An onset is reported once, and is never missed
-    /// between calls. `trim` applies to the sound that follows.
-    pub fn take_sound(&self, trim: AnalysisSettings) -> (Sound, StereoSamples) {
+    /// between calls. `settings` applies to the sound that follows.
+    pub fn take_sound(&self, settings: AnalysisSettings) -> (Sound, StereoSamples) {
         let shared = &mut *self.shared.lock();
-        shared.trim = trim;
+        shared.settings = settings;
         let samples = StereoSamples { pairs: std::mem::take(&mut shared.samples.pairs), ..shared.samples };
         (Sound { onset: std::mem::take(&mut shared.sound.onset), ..shared.sound.clone() }, samples)
     }
@@ -112,7 +113,7 @@ fn analyse(rings: &Receiver<SampleRing>, shared: &Weak<Mutex<SharedAnalysis>>) -
         std::thread::sleep(POLL_INTERVAL);
         let shared = shared.upgrade()?;
         let mut locked = shared.lock();
-        let (trim, new_bands) = (locked.trim, locked.bands.take());
+        let (settings, new_bands) = (locked.settings, locked.bands.take());
         drop(locked);
         if let Some(new_bands) = new_bands {
             analyser.set_bands(&new_bands);
@@ -133,7 +134,7 @@ fn analyse(rings: &Receiver<SampleRing>, shared: &Weak<Mutex<SharedAnalysis>>) -
             pairs.push([left, right]);
             mixed
         });
-        let sound = analyser.process(mixed.chain(std::iter::repeat_n(0.0, zeros)), trim);
+        let sound = analyser.process(mixed.chain(std::iter::repeat_n(0.0, zeros)), settings);
 
         let shared = &mut *shared.lock();
         shared.sound = Sound { onset: sound.onset || shared.sound.onset, ..sound.clone() };

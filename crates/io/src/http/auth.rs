@@ -1,4 +1,4 @@
-//! Access control: the token, the `Host` and `ModulationOrigin` checks, and what a client without the token may do.
+//! Access control: the token, the `Host` and `Origin` checks, and what a client without the token may do.
 
 use std::{
     collections::HashMap,
@@ -86,7 +86,7 @@ impl Auth {
         self.token.as_deref()
     }
 
-    /// Guards against DNS rebinding and cross-site requests. `None` if `Host` is not this computer, or if `ModulationOrigin`
+    /// Guards against DNS rebinding and cross-site requests. `None` if `Host` is not this computer, or if `Origin`
     /// differs from `Host`.
     fn check_host_and_origin(&self, headers: &HeaderMap, client: Client) -> Option<()> {
         let authority: Authority = headers.get(header::HOST)?.to_str().ok()?.parse().ok()?;

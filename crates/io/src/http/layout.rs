@@ -1,4 +1,4 @@
-//! Builds the [`FrameLayout`] message from the current setlist and its scene in focus.
+//! Builds the [`Layout`] message from the current setlist and its scene in focus.
 
 use super::{
     channels::Snapshot,

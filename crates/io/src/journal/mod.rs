@@ -40,7 +40,7 @@ pub enum EventKind {
     Note(Note),
 }
 
-/// The inputs of a show other than commands. `Sound`, `Late` and `VideoFrames` hold until the next note of their kind.
+/// The inputs of a show other than commands. `Sound`, `Late` and `Frames` hold until the next note of their kind.
 #[derive(Clone, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Note {
@@ -48,7 +48,7 @@ pub enum Note {
     Start(Box<Start>),
     /// A copy of a file, for the `Load`s that follow.
     File {
-        /// As the show knew it, possibly relative to [`HistoryStart::folder`].
+        /// As the show knew it, possibly relative to [`Start::folder`].
         path: PathBuf,
         /// What the file held.
         #[serde(flatten)]
@@ -62,7 +62,7 @@ pub enum Note {
     Sound(StoredSound),
     /// The keys of the scenes and texts that other threads did not have ready.
     Late(Vec<String>),
-    /// The number of the frame that each clip showed, by `SetlistLibrary::key`.
+    /// The number of the frame that each clip showed, by `SetlistLibrary::param_key`.
     Frames(BTreeMap<String, u64>),
     /// The governor set the canvas to this fraction of its width and height.
     Scale(f64),

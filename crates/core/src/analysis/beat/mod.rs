@@ -52,7 +52,7 @@ pub struct BeatTracker {
     periods: PeriodEstimator,
     /// The hops since the last breakdown.
     hops: u64,
-    pulse: Option<DetectedBeat>,
+    detected: Option<DetectedBeat>,
 }
 
 impl BeatTracker {
@@ -64,7 +64,7 @@ impl BeatTracker {
         for (power, seconds) in self.power.iter_mut().zip([0.8, 20.0]) {
             *power += (flux * flux - *power) * (HOP_SECONDS / seconds) as f32 + 1e-20;
         }
-        self.pulse = self.predict(HOP_SECONDS);
+        self.detected = self.predict(HOP_SECONDS);
         if self.power[0] < BREAKDOWN * self.power[1] || self.power[0] < 1e-4 {
             self.hops = 0;
             return;
@@ -76,12 +76,12 @@ impl BeatTracker {
             return;
         }
         let hops = |bpm: f64| 60.0 / (bpm * HOP_SECONDS);
-        let current = self.pulse.map(|pulse| hops(pulse.bpm));
+        let current = self.detected.map(|detected| hops(detected.bpm));
         if let Some((period, MIN_CORRELATION..)) = self.periods.best([hops(bpm[1]), hops(bpm[0])], current) {
             let delay = DELAY_SECONDS / HOP_SECONDS / period;
             let steady = current.is_some_and(|current| (current / period - 1.0).abs() < 0.03);
-            let expected = self.pulse.filter(|_| steady).map(|pulse| pulse.phase - delay);
-            self.pulse = Some(DetectedBeat {
+            let expected = self.detected.filter(|_| steady).map(|detected| detected.phase - delay);
+            self.detected = Some(DetectedBeat {
                 bpm: hops(period),
                 phase: (phase::find(flux_history, period, expected) + delay).fract(),
             });
@@ -90,7 +90,7 @@ impl BeatTracker {
 
     /// The beat, extrapolated to that many seconds after the last hop.
     pub fn predict(&self, seconds: f64) -> Option<DetectedBeat> {
-        self.pulse
+        self.detected
             .map(|DetectedBeat { bpm, phase }| DetectedBeat { bpm, phase: (phase + seconds * bpm / 60.0).fract() })
     }
 

@@ -44,23 +44,23 @@ fn pad(t: f64) -> f64 {
 
 /// The time and the detected beat at each tenth of a second.
 fn track(seconds: u32, range: [f64; 2], mut sound: impl FnMut(f64) -> f64) -> Vec<(f64, Option<DetectedBeat>)> {
-    let (mut analyser, trim) =
+    let (mut analyser, settings) =
         (Analyser::new(RATE, &[]), AnalysisSettings { gain: 0.0, gate: -60.0, bpm: Some(range) });
     let mut samples = (0..).map(|n| sound(f64::from(n) / f64::from(RATE)) as f32);
-    let tenth = |n| (f64::from(n) / 10.0, analyser.process(samples.by_ref().take(RATE as usize / 10), trim).beat);
+    let tenth = |n| (f64::from(n) / 10.0, analyser.process(samples.by_ref().take(RATE as usize / 10), settings).beat);
     (1..=10 * seconds).map(tenth).collect()
 }
 
 /// The fraction of the results whose tempo is `bpm` times one of `octaves`, with a phase within 25 ms of the true one.
 fn on_the_beat(found: &[(f64, Option<DetectedBeat>)], bpm: f64, octaves: &[f64]) -> f64 {
-    let right = |t: f64, pulse: DetectedBeat, octave: f64| {
-        let off = t * bpm / 60.0 * octave.max(1.0) - pulse.phase / octave.min(1.0);
-        (pulse.bpm / (bpm * octave) - 1.0).abs() < 0.01
+    let right = |t: f64, detected: DetectedBeat, octave: f64| {
+        let off = t * bpm / 60.0 * octave.max(1.0) - detected.phase / octave.min(1.0);
+        (detected.bpm / (bpm * octave) - 1.0).abs() < 0.01
             && (off - off.round()).abs() * 60.0 / (bpm * octave.max(1.0)) < 0.025
     };
-    let hits = found
-        .iter()
-        .filter(|(t, pulse)| pulse.is_some_and(|pulse| octaves.iter().any(|octave| right(*t, pulse, *octave))));
+    let hits = found.iter().filter(|(t, detected)| {
+        detected.is_some_and(|detected| octaves.iter().any(|octave| right(*t, detected, *octave)))
+    });
     hits.count() as f64 / found.len() as f64
 }
 
@@ -104,6 +104,6 @@ fn there_is_no_beat_in_silence_a_drone_or_noise() {
     for sound in [&mut (|_| 0.0) as &mut dyn FnMut(f64) -> f64, &mut |t| (TAU * 220.0 * t).sin() * 0.2, &mut |_| {
         0.2 * f64::from(hiss())
     }] {
-        assert!(track(12, DEFAULT_BPM_RANGE, sound).iter().all(|(_, pulse)| pulse.is_none()));
+        assert!(track(12, DEFAULT_BPM_RANGE, sound).iter().all(|(_, detected)| detected.is_none()));
     }
 }

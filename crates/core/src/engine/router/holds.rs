@@ -1,4 +1,4 @@
-//! `UniformSource`: the pads that are held down and what each press changed, so that a release undoes it in any scene or
+//! `Holds`: the pads that are held down and what each press changed, so that a release undoes it in any scene or
 //! setlist.
 
 use crate::{
