@@ -9,7 +9,7 @@ use afterimage_core::{
     config::Config,
     engine::{Engine, Mappings, ResumeState},
     graph,
-    setlist::{DEMO, Profile, Setlist, SetlistLibrary},
+    setlist::{DEMO, Profile, Setlist, SetlistId, SetlistLibrary},
     size::Size,
     status::{Status, Topic},
 };
@@ -77,7 +77,7 @@ impl Show {
 
     /// The setlist that the show starts with.
     pub fn setlist(&self) -> &Setlist {
-        &self.library.setlists[0]
+        &self.library.setlists[SetlistId::FIRST]
     }
 
     /// The OSC addresses that are mapped to something that writes a file.
@@ -135,11 +135,11 @@ pub fn with_configured_setlists(
             library.setlists.push(Arc::new(setlist));
             Some(library.setlists.len() - 1)
         });
-        library.numbered.push(loaded);
+        library.numbered.push(loaded.map(SetlistId));
     }
     status.replace_all(Topic::Setlist, errors);
-    if !library.numbered.contains(&Some(0)) {
-        library.numbered.push(Some(0));
+    if !library.numbered.contains(&Some(SetlistId::FIRST)) {
+        library.numbered.push(Some(SetlistId::FIRST));
     }
     library
 }

@@ -14,7 +14,7 @@ use afterimage_core::{
     asset::VideoLocation,
     config::{CameraConfig, Config},
     plan::{Plan, StagePlan},
-    setlist::{SceneId, SetlistLibrary},
+    setlist::{SceneId, SetlistId, SetlistLibrary},
     status::{Status, Topic},
 };
 use afterimage_gpu::{Pace, VideoFrames};
@@ -31,7 +31,7 @@ pub struct VideoSources {
     clips: HashMap<String, StageClip>,
     live_sources: HashMap<LiveKey, Box<dyn VideoSource>>,
     /// The setlists whose live sources are open.
-    open_setlists: Vec<usize>,
+    open_setlists: Vec<SetlistId>,
     /// The number of the frame that each clip shows in this tick. A live show journals these, and a replay sets them.
     pub frame_numbers: BTreeMap<String, u64>,
     /// How many frames of clips have been decoded too late.

@@ -7,7 +7,7 @@ use super::{Bench, TIMED_FRAMES, median};
 use crate::show::Show;
 use afterimage_core::{
     command::{Command, Global},
-    setlist::{Scene, SceneId},
+    setlist::{Scene, SetlistId},
     size::Size,
 };
 use afterimage_gpu::{Gpu, Pace};
@@ -57,7 +57,7 @@ fn play_through(gpu: &Gpu, show: &Show, canvas: Size) -> Result<Vec<[Vec<f64>; 2
     let play = |(index, scene): (usize, &Scene)| {
         // In a live show, the compile worker would have done this by now.
         for scene in index..setlist.scenes.len().min(index + 2) {
-            bench.player.scenes().load(SceneId { setlist: 0, scene })?;
+            bench.player.scenes().load(SetlistId::FIRST.scene(scene))?;
         }
         let ticks = (scene.fade.length.seconds(bench.player.engine.bpm()) * setlist.tick_rate).ceil() as u32;
         let mut arrival = Vec::new();

@@ -15,6 +15,7 @@ use afterimage_core::{
     setlist::{Setlist, SetlistLibrary},
     size::Size,
     status::Status,
+    time::Seconds,
 };
 use afterimage_gpu::{Gpu, Pace};
 
@@ -46,7 +47,7 @@ pub fn measure_targets(gpu: &Gpu, canvas: Size, frames: u32) -> Result<Vec<Figur
         Ok(Figure { what, value: median(&mut others) / median(&mut references), unit: "x the reference" })
     };
     let set = |mut bench: Bench, address: &str, number: f64| {
-        bench.player.engine.apply(&Command::set(address, [Arg::Number(number)]), 0.0, &mut |_| {});
+        bench.player.engine.apply(&Command::set(address, [Arg::Number(number)]), Seconds(0.0), &mut |_| {});
         bench
     };
     let with_bloom = REFERENCE.replace("segments: 6 }", "segments: 6 }, bloom: { enabled: false }");
@@ -74,14 +75,13 @@ pub fn measure_targets(gpu: &Gpu, canvas: Size, frames: u32) -> Result<Vec<Figur
     let latency_ms = |signal: &str, sound: &dyn Fn(f64) -> f64| {
         let band = reference.player.show.setlist().signals.iter().take_while(|known| known.name != signal);
         let band = band.filter(|known| matches!(known.kind, afterimage_core::setlist::SignalKind::Band(_))).count();
+        let settings = engine.analysis_settings();
         let latency = |offset: u32| {
             let mut analyser = Analyser::new(SAMPLE_RATE, &engine.bands());
-            analyser.process(std::iter::repeat_n(0.0, (SAMPLE_RATE + offset) as usize), engine.analysis_settings());
+            analyser.process(std::iter::repeat_n(0.0, (SAMPLE_RATE + offset) as usize), settings);
             let mut seconds = (0..SAMPLE_RATE).map(|sample| f64::from(sample) / f64::from(SAMPLE_RATE));
             seconds
-                .find(|seconds| {
-                    analyser.process([sound(*seconds) as f32], engine.analysis_settings()).bands[band] > 0.5
-                })
+                .find(|seconds| analyser.process([sound(*seconds) as f32], settings).bands[band] > 0.5)
                 .unwrap_or(1.0)
         };
         // The worst case over where in the analyser's hop the sound begins.

@@ -103,12 +103,12 @@ impl RealTimeBench {
 
     fn frame(&mut self) -> Result<[f64; 2]> {
         let player = &mut self.bench.player;
-        let behind = self.start.elapsed().as_secs_f64() - player.engine.seconds();
+        let behind = self.start.elapsed().as_secs_f64() - player.engine.seconds().0;
         player.engine.skip((behind * player.show.library.tick_rate) as u64);
         std::thread::sleep(Duration::from_secs_f64((-behind).max(0.0)));
         self.outputs.set_recording(self.is_recording, &player.show.config.record);
-        self.outputs.send_sound(player.engine.seconds(), &StereoSamples::default());
-        if let Some(request) = self.outputs.capture_request(player.engine.seconds()) {
+        self.outputs.send_sound(player.engine.seconds().0, &StereoSamples::default());
+        if let Some(request) = self.outputs.capture_request(player.engine.seconds().0) {
             player.request_capture(request);
         }
         self.bench.frame()

@@ -5,6 +5,7 @@ use std::{
     net::SocketAddr,
     path::Path,
     sync::Arc,
+    thread::JoinHandle,
     time::{Duration, Instant},
 };
 
@@ -12,8 +13,7 @@ use anyhow::Result;
 use crossbeam_channel::{Receiver, Sender};
 
 use super::{
-    checkpoint::CheckpointSender,
-    file_worker::{FileJob, FileWorkerHandle},
+    file_worker::{FileJob, FileWorkerHandle, editor::Revision},
     inbox::Inbox,
 };
 use crate::show::Show;
@@ -23,6 +23,7 @@ use afterimage_core::{
     engine::{Engine, Request},
     rate_limited_log::RateLimitedLog,
     status::Status,
+    time::Seconds,
 };
 use afterimage_io::{
     audio,
@@ -35,6 +36,8 @@ use afterimage_io::{
 };
 
 const DEFAULT_HTTP: ([u8; 4], u16) = ([127, 0, 0, 1], 9001);
+/// One tick's worth at 100,000 messages a second. A longer queue would only delay the newest.
+const MAX_QUEUED_COMMANDS: usize = 2048;
 const MAX_QUEUED_PAGE_REQUESTS: usize = 64;
 const MIDI_FEEDBACK_INTERVAL: Duration = Duration::from_millis(30);
 
@@ -42,9 +45,8 @@ pub struct Controllers {
     inbox: Inbox,
     status: Status,
     /// What the page asks for besides commands.
-    pub page_requests: Receiver<PageRequest>,
-    pub file_worker: FileWorkerHandle,
-    pub checkpoints: CheckpointSender,
+    page_requests: Receiver<PageRequest>,
+    file_worker: FileWorkerHandle,
     sender: Sender<TimedCommand>,
     /// Where OSC is received. `None` if it is off.
     osc_address: Option<SocketAddr>,
@@ -57,32 +59,24 @@ pub struct Controllers {
     osc_feedback_due: Instant,
     /// Logs the commands that were refused.
     ignored: RateLimitedLog,
-    pub journal: Option<Journal>,
+    journal: Option<Journal>,
     #[cfg(feature = "link")]
     link: Option<afterimage_io::control::link::Link>,
 }
 
 impl Controllers {
-    /// Opens what the show's config asks for. `sender` and `commands` are the two ends of the command channel, and
-    /// `state` is the state folder. Fails if the OSC address or an HTTP address that the user chose cannot be bound.
-    pub fn open(
-        show: &Show,
-        sender: &Sender<TimedCommand>,
-        commands: Receiver<TimedCommand>,
-        state: &Path,
-        file_worker: FileWorkerHandle,
-        checkpoints: CheckpointSender,
-    ) -> Result<Self> {
+    /// Opens what the show's config asks for. `state` is the state folder. Fails if the OSC address or an HTTP address
+    /// that the user chose cannot be bound.
+    pub fn open(show: &Show, state: &Path, file_worker: FileWorkerHandle) -> Result<Self> {
+        let (sender, commands) = crossbeam_channel::bounded(MAX_QUEUED_COMMANDS);
         let (config, status) = (&*show.config, &show.status);
-        *config.osc_senders.file_writing_addresses.lock() = show.addresses_that_write();
+        config.osc_senders.set_file_writing_addresses(show.addresses_that_write());
         let listen = |address| osc::listen(address, config.osc_senders.clone(), sender.clone(), status.clone());
         let osc_address = config.osc.0.map(listen).transpose()?;
         match osc_address {
             Some(address) if address.ip().is_loopback() => {
-                log::info!(
-                    "OSC: listening on UDP {address}. To let a tablet in, start with `--osc 0.0.0.0:{}`.",
-                    address.port()
-                );
+                let port = address.port();
+                log::info!("OSC: listening on UDP {address}. To let a tablet in, start with `--osc 0.0.0.0:{port}`.");
             }
             Some(address) if !config.osc_senders.listed.is_empty() => {
                 log::info!("OSC: listening on UDP {address}. Only this computer and `osc.senders` can play the show.");
@@ -97,28 +91,19 @@ impl Controllers {
             None => http::bind(DEFAULT_HTTP.into()).inspect_err(|error| log::warn!("{error}")).ok(),
         };
         let (page_sender, page_requests) = crossbeam_channel::bounded(MAX_QUEUED_PAGE_REQUESTS);
-        let server_channels = Arc::new(ServerChannels::new(sender.clone(), page_sender));
+        let channels = Arc::new(ServerChannels::new(sender.clone(), page_sender));
         let serve = |listener| {
-            http::serve(
-                listener,
-                server_channels.clone(),
-                config,
-                osc_address,
-                state,
-                audio::input_names,
-                status.clone(),
-            )
+            http::serve(listener, channels.clone(), config, osc_address, state, audio::input_names, status.clone())
         };
         Ok(Self {
             inbox: Inbox::new(commands, status.clone()),
             status: status.clone(),
             page_requests,
             file_worker,
-            checkpoints,
             osc_address,
             senders: config.osc_senders.clone(),
             sender: sender.clone(),
-            http: listener.map(serve).transpose()?.map(|announcement| (server_channels, announcement)),
+            http: listener.map(serve).transpose()?.map(|announcement| (channels, announcement)),
             midi: Midi::open(config.midi_ports.clone(), sender.clone(), status.clone()),
             midi_feedback_sent: Instant::now(),
             osc_feedback,
@@ -134,7 +119,7 @@ impl Controllers {
     /// Applies a reloaded show's MIDI ports and OSC settings. The addresses that are listened on do not change.
     pub fn reload(&mut self, engine: &mut Engine, show: &Show, before: &Config) {
         let config = &*show.config;
-        *self.senders.file_writing_addresses.lock() = show.addresses_that_write();
+        self.senders.set_file_writing_addresses(show.addresses_that_write());
         self.osc_feedback_interval = Duration::from_secs_f64(config.osc_rate.recip());
         if config.osc_send != before.osc_send {
             self.osc_feedback = start_osc_feedback(config, self.osc_address)
@@ -154,6 +139,41 @@ impl Controllers {
         self.http.as_ref().map(|(server_channels, _)| server_channels.clone())
     }
 
+    /// The way in for commands from the keys and the mouse.
+    pub fn sender(&self) -> Sender<TimedCommand> {
+        self.sender.clone()
+    }
+
+    /// Takes the oldest request of the page that is not a command.
+    pub fn next_page_request(&self) -> Option<PageRequest> {
+        self.page_requests.try_recv().ok()
+    }
+
+    /// From now on, every command is added to `journal`.
+    pub fn set_journal(&mut self, journal: Option<Journal>) {
+        self.journal = journal;
+    }
+
+    /// The journal, for adding the inputs other than commands.
+    pub fn journal(&mut self) -> Option<&mut Journal> {
+        self.journal.as_mut()
+    }
+
+    /// Ends the journal at `seconds`, and returns the thread that writes the rest of it.
+    pub fn finish_journal(&mut self, seconds: Seconds) -> Option<JoinHandle<()>> {
+        self.journal.take().map(|journal| journal.finish(seconds))
+    }
+
+    /// Takes the file worker's oldest revision. Each must be applied, in order.
+    pub fn next_revision(&self) -> Option<Revision> {
+        self.file_worker.revisions.try_recv().ok()
+    }
+
+    /// Blocks until the file worker has done its queued jobs and ended. Their revisions can still be taken.
+    pub fn finish_file_jobs(&mut self) {
+        self.file_worker.finish();
+    }
+
     /// Queues a job for the file worker. If its queue is full, the job is dropped and that is logged.
     pub fn queue_file_job(&mut self, job: FileJob) {
         if self.file_worker.jobs.try_send(Some(job)).is_err() {
@@ -163,7 +183,7 @@ impl Controllers {
 
     /// Applies a command that arrived at the engine time `seconds`. Every command must go this way, so that it is
     /// journalled.
-    pub fn apply(&mut self, engine: &mut Engine, seconds: f64, command: Command) {
+    pub fn apply(&mut self, engine: &mut Engine, seconds: Seconds, command: Command) {
         apply(engine, seconds, command, &mut self.ignored, &mut self.journal);
     }
 
@@ -172,13 +192,13 @@ impl Controllers {
     pub fn deliver(&mut self, engine: &mut Engine, start: Instant) {
         let Self { inbox, ignored, journal, .. } = self;
         inbox.deliver(Instant::now, |arrived, command| {
-            apply(engine, arrived.saturating_duration_since(start).as_secs_f64(), command, ignored, journal)
+            apply(engine, Seconds(arrived.saturating_duration_since(start).as_secs_f64()), command, ignored, journal)
         });
         engine.take_requests().into_iter().for_each(|request| self.handle_request(request));
         #[cfg(feature = "link")]
         if engine.tempo_source() == afterimage_core::setlist::TempoSource::Link {
             let grid = self.link.get_or_insert_with(|| afterimage_io::control::link::Link::join(engine.bpm())).grid();
-            self.apply(engine, start.elapsed().as_secs_f64(), Command::Link(grid));
+            self.apply(engine, Seconds(start.elapsed().as_secs_f64()), Command::Link(grid));
         } else if let Some(link) = self.link.take() {
             // Leaving waits for Link's own thread.
             std::thread::spawn(move || drop(link));
@@ -188,10 +208,8 @@ impl Controllers {
     fn handle_request(&mut self, request: Request) {
         match request {
             Request::Log(line) => log::info!("{}", line.replace(char::is_control, "")),
-            Request::Save { setlist, scene, values } => self.queue_file_job(FileJob::Save(setlist, scene, values)),
-            Request::Reset { setlist, scene } => self.queue_file_job(FileJob::DiscardEdits(setlist, scene)),
+            Request::File(request) => self.queue_file_job(FileJob::Request(request)),
             Request::Dismiss => self.status.dismiss_notices(),
-            Request::StoreLearned(mappings) => self.queue_file_job(FileJob::StoreLearned(mappings)),
             Request::ListMappings(lines) => {
                 lines.iter().for_each(|line| log::info!("{line}"));
                 self.send_osc(Feedback::Lines(Global::List.address(), lines));
@@ -227,16 +245,10 @@ impl Controllers {
     }
 }
 
-fn apply(
-    engine: &mut Engine,
-    seconds: f64,
-    command: Command,
-    ignored: &mut RateLimitedLog,
-    journal: &mut Option<Journal>,
-) {
-    engine.apply(&command, seconds, &mut |why| ignored.add(why));
+fn apply(engine: &mut Engine, at: Seconds, command: Command, log: &mut RateLimitedLog, journal: &mut Option<Journal>) {
+    engine.apply(&command, at, &mut |why| log.add(why));
     if let Some(journal) = journal {
-        journal.add(EventKind::Command(seconds, command));
+        journal.add(EventKind::Command(at, command));
     }
 }
 

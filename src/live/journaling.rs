@@ -8,6 +8,7 @@ use crate::player::Player;
 use afterimage_core::{
     analysis::{ShapeParts, Sound},
     setlist::Profile,
+    time::Seconds,
 };
 use afterimage_io::{
     journal::{EventKind, Journal, Note, Start, StoredSound},
@@ -31,7 +32,7 @@ pub fn start(path: &Path, player: &Player) -> Result<Journal> {
 }
 
 /// Commits the tick that started at `seconds`, with its `sound` and what other threads had ready for it.
-pub fn commit_tick(journal: &mut Journal, player: &Player, sound: &Sound, seconds: f64) {
+pub fn commit_tick(journal: &mut Journal, player: &Player, sound: &Sound, seconds: Seconds) {
     let plan = player.engine.plan();
     let active_scenes = plan.active_scenes.iter().filter(|_| plan.advances);
     let drawn = active_scenes

@@ -40,9 +40,6 @@ pub use window::monitors::{find_monitors, monitor_names};
 use afterimage_core::{size::Size, status::Topic};
 use afterimage_io::{platform, storage::learned_mappings};
 
-/// One tick's worth at 100,000 messages a second. A longer queue would only delay the newest.
-const MAX_QUEUED_COMMANDS: usize = 2048;
-
 /// Plays a show until it is quit or a signal stops it, even one that arrives while the show loads.
 pub fn run(options: RunOptions, config: ConfigSource, start: &StartOptions) -> Result<()> {
     let run = Arc::new(RunState::default());
@@ -65,16 +62,15 @@ pub fn run(options: RunOptions, config: ConfigSource, start: &StartOptions) -> R
         log::info!("A learned mapping is idle: {idle}");
     }
 
-    let (sender, commands) = crossbeam_channel::bounded(MAX_QUEUED_COMMANDS);
     let checkpoints = state_writer.spawn(&show, &editor.drafts);
     let file_worker = FileWorker::new(editor, Reloader::new(config, &show.config)).spawn();
-    let controllers = Controllers::open(&show, &sender, commands, &start.state_folder, file_worker, checkpoints)?;
+    let controllers = Controllers::open(&show, &start.state_folder, file_worker)?;
     platform::keep_awake(!options.headless);
     if !options.headless {
-        return window::run_event_loop(show, options, sender, controllers, run);
+        return window::run_event_loop(show, options, controllers, checkpoints, run);
     }
     let canvas = show.config.size.unwrap_or(Size::FULL_HD);
-    let (performance, player) = Performance::open(show, &options, None, controllers, canvas)?;
+    let (performance, player) = Performance::open(show, &options, None, controllers, checkpoints, canvas)?;
     let thread = PerformanceThread::spawn(performance, player, run.clone());
     while !run.is_stopping() && !thread.is_finished() {
         std::thread::sleep(STOP_POLL_INTERVAL);

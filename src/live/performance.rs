@@ -12,6 +12,7 @@ use anyhow::Result;
 use crossbeam_channel::Sender;
 
 use super::{
+    checkpoint::CheckpointSender,
     controllers::Controllers,
     display::{Displays, WindowFrame, WindowSurfaces},
     file_worker::{FileJob, draft::lost_values_message, editor::Revision},
@@ -63,6 +64,7 @@ pub struct Performance {
     audio: AudioCapture,
     displays: Displays,
     controllers: Controllers,
+    checkpoints: CheckpointSender,
     outputs: VideoSinks,
     pacing: Pacing,
     recovery: Recovery,
@@ -77,6 +79,7 @@ impl Performance {
         options: &RunOptions,
         windows: Option<WindowSurfaces>,
         mut controllers: Controllers,
+        mut checkpoints: CheckpointSender,
         canvas: Size,
     ) -> Result<(Self, Player)> {
         let mut displays = Displays::new(windows, controllers.server_channels());
@@ -91,13 +94,13 @@ impl Performance {
         controllers.queue_file_job(FileJob::use_scenes_of(&player));
         let audio = open_audio(&player.show.config.audio, &player)?;
 
-        controllers.journal = options.journal.as_deref().map(|path| journaling::start(path, &player)).transpose()?;
+        controllers.set_journal(options.journal.as_deref().map(|path| journaling::start(path, &player)).transpose()?);
         let Player { engine, show, .. } = &mut player;
         if options.record.is_some() {
-            controllers.apply(engine, 0.0, set_recording(true));
+            controllers.apply(engine, engine.seconds(), set_recording(true));
         }
         engine.clear_touched();
-        controllers.checkpoints.send(engine);
+        checkpoints.send(engine);
         let tick_rate = show.library.tick_rate;
         let performance = Self {
             outputs: VideoSinks::open(&show.config, &show.status, canvas, tick_rate, options.record.clone()),
@@ -108,6 +111,7 @@ impl Performance {
             audio,
             displays,
             controllers,
+            checkpoints,
         };
         Ok((performance, player))
     }
@@ -135,8 +139,8 @@ impl Performance {
             }
         }
 
-        let Controllers { journal, checkpoints, file_worker, .. } = &mut self.controllers;
-        let journal_thread = journal.take().map(|journal| journal.finish(player.engine.seconds()));
+        let (controllers, checkpoints) = (&mut self.controllers, &mut self.checkpoints);
+        let journal_thread = controllers.finish_journal(player.engine.seconds());
         let threads = self.outputs.finish().into_iter().chain(journal_thread).chain(checkpoints.thread.take());
         drop(closing.send(threads.collect()));
         checkpoints.send(&player.engine);
@@ -144,8 +148,8 @@ impl Performance {
         player.gpu().wait(None);
 
         // An edit or a save that was in progress belongs in the state file too.
-        file_worker.finish();
-        for revision in file_worker.revisions.try_iter() {
+        controllers.finish_file_jobs();
+        while let Some(revision) = controllers.next_revision() {
             revision.show.revise_engine(&mut player.engine, revision.cause);
             checkpoints.revise(revision.show, revision.drafts);
             checkpoints.send(&player.engine);
@@ -178,7 +182,7 @@ impl Performance {
             && let Some(scale) = self.pacing.next_scale(player.show.config.governor)
         {
             player.rescale(scale);
-            if let Some(journal) = &mut self.controllers.journal {
+            if let Some(journal) = self.controllers.journal() {
                 journal.add(EventKind::Note(Note::Scale(scale)));
             }
             log::info!("The governor sets the canvas to {}", player.engine.canvas());
@@ -197,11 +201,11 @@ impl Performance {
             let health = Health { late_frames, hears_sound: self.audio.is_receiving(), ..self.pacing.health() };
             page.publish_snapshots(&player.engine, health);
         }
-        self.controllers.checkpoints.send_if_due(&player.engine);
+        self.checkpoints.send_if_due(&player.engine);
     }
 
     fn skip_ticks(&mut self, engine: &mut Engine, ticks: u64) {
-        if let Some(journal) = self.controllers.journal.as_mut().filter(|_| ticks > 0) {
+        if let Some(journal) = self.controllers.journal().filter(|_| ticks > 0) {
             journal.add(EventKind::Note(Note::Skip(ticks)));
             journal.commit(engine.seconds());
         }
@@ -209,14 +213,13 @@ impl Performance {
     }
 
     fn tick(&mut self, player: &mut Player) {
-        match self.controllers.page_requests.try_recv() {
-            Ok(PageRequest::Edit(edit)) => {
-                self.controllers.queue_file_job(FileJob::Edit(player.engine.scene().setlist, edit))
-            }
-            Ok(PageRequest::SelectAudioInput(input)) => self.switch_audio(&input, player),
-            Err(_) => {}
+        let setlist = player.engine.scene().setlist;
+        match self.controllers.next_page_request() {
+            Some(PageRequest::Edit(edit)) => self.controllers.queue_file_job(FileJob::Edit(setlist, edit)),
+            Some(PageRequest::SelectAudioInput(input)) => self.switch_audio(&input, player),
+            None => {}
         }
-        if let Ok(revision) = self.controllers.file_worker.revisions.try_recv() {
+        if let Some(revision) = self.controllers.next_revision() {
             self.apply_revision(revision, player);
         }
         let seconds = player.engine.seconds();
@@ -242,7 +245,7 @@ impl Performance {
         if let Some(page) = self.displays.page.as_mut().filter(|_| player.has_gpu()) {
             page.note_tick(player.engine.plan());
         }
-        if let Some(journal) = &mut self.controllers.journal {
+        if let Some(journal) = self.controllers.journal() {
             journaling::commit_tick(journal, player, &sound, seconds);
         }
     }
@@ -260,10 +263,10 @@ impl Performance {
         let Revision { show, cause, setlist, scenes, changed_scenes, drafts } = revision;
         let (before, scenes_before) = (player.show.clone(), player.scenes().clone());
         let reloaded = setlist.filter(|_| cause == RevisionCause::Reload);
-        let reloaded = reloaded.map(|index| (show.library.setlists[index].clone(), player.engine.set_values(index)));
+        let reloaded = reloaded.map(|id| (show.library.setlists[id].clone(), player.engine.set_values(id)));
 
-        self.controllers.checkpoints.revise(show.clone(), drafts);
-        if let Some(journal) = &mut self.controllers.journal {
+        self.checkpoints.revise(show.clone(), drafts);
+        if let Some(journal) = self.controllers.journal() {
             journal.add_version(show.config.clone(), show.library.clone(), cause == RevisionCause::Save);
         }
         self.displays.revise(&show.config, &changed_scenes);

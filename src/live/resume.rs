@@ -17,7 +17,7 @@ use super::{
 use crate::show::{self, Show};
 use afterimage_core::{
     engine::{ResumeState, SetValue, SetValues},
-    setlist::SetlistLibrary,
+    setlist::{SetlistId, SetlistLibrary},
     status::Status,
 };
 use afterimage_io::storage::{
@@ -122,14 +122,14 @@ fn restore(stored: &StoredShow, editor: &mut Editor, template: &mut StoredShow) 
     let current = identities(editor);
     let entries = match_setlists(stored, &current, &template.folder);
     let mut resume_state = ResumeState { master: stored.master.clone(), setlists: Vec::new() };
-    resume_state.master.setlist =
-        stored.master.setlist.and_then(|old| entries.iter().position(|entry| *entry == Some(old)));
+    let current_id = |old: SetlistId| entries.iter().position(|entry| *entry == Some(old.0)).map(SetlistId);
+    resume_state.master.setlist = stored.master.setlist.and_then(current_id);
 
     let mut is_complete = true;
-    for (index, entry) in entries.iter().enumerate() {
-        let UnsavedWork { edits, set, .. } = entry.map_or(&current[index], |entry| &stored.setlists[entry]);
-        is_complete &= editor.resume_edits(index, &set.scenes, edits)?;
-        let setlist = editor.setlist(index);
+    for (id, entry) in SetlistId::all().zip(&entries) {
+        let UnsavedWork { edits, set, .. } = entry.map_or(&current[id], |entry| &stored.setlists[entry]);
+        is_complete &= editor.resume_edits(id, &set.scenes, edits)?;
+        let setlist = editor.setlist(id);
         let fit = set.fit(&setlist);
         if !fit.overruled.is_empty() {
             log::info!("{} has been edited since, and wins for {}", setlist.file, SetValue::list(&fit.overruled));

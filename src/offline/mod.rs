@@ -131,14 +131,14 @@ impl Driver for OfflineDriver<'_> {
     fn tick(&mut self, player: &mut Player) -> Result<()> {
         let [start, end] = [0, 1].map(|step| (self.schedule.next_tick + step) as f64 / player.show.library.tick_rate);
         self.script.apply_until(start, player)?;
-        let was_dropped_in_the_show = player.engine.seconds() > start;
+        let was_dropped_in_the_show = player.engine.seconds().0 > start;
         if !was_dropped_in_the_show {
             let sound = match (self.script.sound(), &mut self.audio) {
                 (Some(journalled), _) => journalled,
                 (None, Some((rate, analyser, samples))) => {
                     let count = ((end * f64::from(*rate)).round() - (start * f64::from(*rate)).round()) as usize;
-                    analyser
-                        .process(samples.chain(std::iter::repeat(0.0)).take(count), player.engine.analysis_settings())
+                    let samples = samples.chain(std::iter::repeat(0.0)).take(count);
+                    analyser.process(samples, player.engine.analysis_settings())
                 }
                 (None, None) => &Sound::default(),
             };

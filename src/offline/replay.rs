@@ -37,13 +37,8 @@ impl Replay {
         let Some((_, EventKind::Note(Note::Start(start)))) = notes.next().transpose()? else {
             bail!("a journal begins with its `start`")
         };
-        let mut replay = Self {
-            start,
-            is_unguarded,
-            files: Vec::new(),
-            named_setlist: named_setlist.map(Into::into),
-            substitute: None,
-        };
+        let named_setlist = named_setlist.map(Into::into);
+        let mut replay = Self { start, is_unguarded, files: Vec::new(), named_setlist, substitute: None };
         for note in notes {
             match note? {
                 (location, EventKind::Note(Note::File { path, contents })) => {
@@ -78,11 +73,8 @@ impl Replay {
     pub fn load(&mut self, load: &Load, before: Option<&Show>) -> Result<Show> {
         let (first, _) = load.setlists.first().context("it names no setlist")?;
         // If the command line names the journal's setlist in another folder, the files beside it have moved there too.
-        let moved = self
-            .named_setlist
-            .as_deref()
-            .filter(|named_setlist| named_setlist.file_name() == Path::new(first).file_name());
-        let new_folder = moved.filter(|named_setlist| named_setlist.is_file()).and_then(Path::parent);
+        let moved = self.named_setlist.as_deref().filter(|named| named.file_name() == Path::new(first).file_name());
+        let new_folder = moved.filter(|named| named.is_file()).and_then(Path::parent);
         let in_new_folder = |path: &Path| {
             let relative = path.strip_prefix(Path::new(first).parent()?).ok().filter(|rest| rest.is_relative())?;
             Some(new_folder?.join(relative))
@@ -112,18 +104,16 @@ impl Replay {
             let name = if setlist.name == setlist.file { file.clone() } else { setlist.name };
             setlists.push(Arc::new(Setlist { name, ..setlist }));
         }
-        if let Some(named_setlist) =
-            self.named_setlist.as_deref().filter(|_| moved.is_none() && self.substitute.is_none())
-        {
-            log::info!("The journal is of {first}; its commands and sound now play {}", named_setlist.display());
-            self.substitute = Some(Arc::new(checked(Setlist::open(named_setlist, &config.shaders)?)?));
+        if let Some(named) = self.named_setlist.as_deref().filter(|_| moved.is_none() && self.substitute.is_none()) {
+            log::info!("The journal is of {first}; its commands and sound now play {}", named.display());
+            self.substitute = Some(Arc::new(checked(Setlist::open(named, &config.shaders)?)?));
         }
         let tick_rate = before.map_or(setlists[0].tick_rate, |before| before.library.tick_rate);
         setlists[0] = self.substitute.clone().unwrap_or(setlists[0].clone());
 
         let (count, numbered) = (before.map_or(0, |before| before.library.setlists.len()), load.numbered.clone());
-        let is_valid =
-            numbered.iter().flatten().max().is_some_and(|last| *last < setlists.len()) && setlists.len() >= count;
+        let last = numbered.iter().flatten().map(|id| id.0).max();
+        let is_valid = last.is_some_and(|last| last < setlists.len()) && setlists.len() >= count;
         ensure!(is_valid, "its list of setlists is damaged");
         let scene = self.start.scene.min(setlists[0].scenes.len() - 1);
         let mut show = Show::new(SetlistLibrary { setlists, numbered, tick_rate }, config, scene, Status::default())?;

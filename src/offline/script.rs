@@ -4,7 +4,11 @@ use anyhow::{Context, Result};
 
 use super::replay::Replay;
 use crate::{player::Player, show::RevisionCause};
-use afterimage_core::{analysis::Sound, engine::Request, rate_limited_log::RateLimitedLog};
+use afterimage_core::{
+    analysis::Sound,
+    engine::{FileRequest, Request},
+    rate_limited_log::RateLimitedLog,
+};
 use afterimage_io::journal::{EventKind, EventReader, Note};
 
 pub struct Script {
@@ -49,7 +53,9 @@ impl Script {
             match request {
                 Request::Log(line) => log::info!("{line}"),
                 Request::ListMappings(lines) => lines.iter().for_each(|line| log::info!("{line}")),
-                Request::Save { .. } if self.replay.is_none() => self.ignored.add("`render` never saves a setlist"),
+                Request::File(FileRequest::Save { .. }) if self.replay.is_none() => {
+                    self.ignored.add("`render` never saves a setlist")
+                }
                 _ => {}
             }
         }

@@ -34,12 +34,8 @@ pub struct Checkpoint {
 impl Checkpoint {
     /// `show` and `drafts` are of the version that the engine plays.
     pub fn new(engine: &Engine, show: &Arc<Show>, drafts: &Arc<[Draft]>) -> Self {
-        Self {
-            show: show.clone(),
-            drafts: drafts.clone(),
-            resume_state: engine.resume_state(),
-            is_touched: engine.is_touched(),
-        }
+        let (resume_state, is_touched) = (engine.resume_state(), engine.is_touched());
+        Self { show: show.clone(), drafts: drafts.clone(), resume_state, is_touched }
     }
 }
 

@@ -16,7 +16,7 @@ use crate::show::{RevisionCause, Show};
 use afterimage_core::{
     files::Files,
     graph,
-    setlist::{Edit, Scene, SceneId, Setlist},
+    setlist::{Edit, Scene, SceneId, Setlist, SetlistId},
 };
 use afterimage_gpu::Scenes;
 
@@ -24,8 +24,8 @@ use afterimage_gpu::Scenes;
 pub struct Revision {
     pub show: Arc<Show>,
     pub cause: RevisionCause,
-    /// The index of the setlist that was replaced. `None` if it was the config.
-    pub setlist: Option<usize>,
+    /// The setlist that was replaced. `None` if it was the config.
+    pub setlist: Option<SetlistId>,
     /// With every scene compiled whose shape has changed. `None` before [`Editor::use_scenes`].
     pub scenes: Option<Scenes>,
     /// The scenes that look different, or have another index.
@@ -33,7 +33,7 @@ pub struct Revision {
     pub drafts: Arc<[Draft]>,
 }
 
-/// Setlists go by their index in the show. A method that returns an error has changed nothing.
+/// A method that returns an error has changed nothing.
 pub struct Editor {
     /// The newest version, which the player may not have yet.
     pub show: Show,
@@ -52,8 +52,8 @@ impl Editor {
         Self { show, drafts, state_folder: state_folder.into(), scenes: None, revisions: Vec::new() }
     }
 
-    pub fn setlist(&self, index: usize) -> Arc<Setlist> {
-        self.show.library.setlists[index].clone()
+    pub fn setlist(&self, id: SetlistId) -> Arc<Setlist> {
+        self.show.library.setlists[id].clone()
     }
 
     /// The revisions made since the last call, oldest first.
@@ -74,44 +74,44 @@ impl Editor {
 
     /// Applies the `edits` of an earlier run, whose scenes had these names, to the first version. Makes no revision, so
     /// call it before the show starts. Returns false if any edit was dropped.
-    pub fn resume_edits(&mut self, index: usize, scene_names: &[String], edits: &[Edit]) -> Result<bool> {
+    pub fn resume_edits(&mut self, id: SetlistId, scene_names: &[String], edits: &[Edit]) -> Result<bool> {
         if edits.is_empty() {
             return Ok(true);
         }
-        let setlist = self.setlist(index);
+        let setlist = self.setlist(id);
         let (shaders, files) = (&self.show.config.shaders, &mut setlist.files.clone());
         let mut applier = EditApplier { scene_names: scene_names.into(), shaders, files, check: graph::check };
         let edited = applier.reapply(&setlist, &setlist.text, edits)?;
         edited.notices().into_iter().for_each(|notice| self.show.status.notify(notice));
-        Arc::make_mut(&mut self.show.library).setlists[index] = Arc::new(edited.setlist);
-        self.drafts[index].edits = edited.edits;
+        Arc::make_mut(&mut self.show.library).setlists[id] = Arc::new(edited.setlist);
+        self.drafts[id].edits = edited.edits;
         Ok(edited.dropped.is_empty())
     }
 
-    pub fn edit(&mut self, index: usize, mut edit: Edit) -> Result<()> {
-        let (playing, Draft { base, mut edits, .. }) = (self.setlist(index), self.drafts[index].clone());
+    pub fn edit(&mut self, id: SetlistId, mut edit: Edit) -> Result<()> {
+        let (playing, Draft { base, mut edits, .. }) = (self.setlist(id), self.drafts[id].clone());
         let mut files = playing.files.clone();
         let setlist = EditApplier::new(&playing, &self.show.config.shaders, &mut files).apply(&playing, &mut edit)?;
         edits.push(edit);
-        self.replace_setlist(index, base, EditedSetlist { setlist, edits, dropped: Vec::new() }, RevisionCause::Edit)
+        self.replace_setlist(id, base, EditedSetlist { setlist, edits, dropped: Vec::new() }, RevisionCause::Edit)
     }
 
     /// Discards the unsaved edits to a scene and to the master chain.
-    pub fn discard_edits(&mut self, index: usize, scene: &str) -> Result<()> {
-        let (playing, Draft { base, mut edits, .. }) = (self.setlist(index), self.drafts[index].clone());
+    pub fn discard_edits(&mut self, id: SetlistId, scene: &str) -> Result<()> {
+        let (playing, Draft { base, mut edits, .. }) = (self.setlist(id), self.drafts[id].clone());
         if edits.extract_if(.., |edit| edit.scene == scene || edit.is_shared()).count() == 0 {
             return Ok(());
         }
         let mut files = playing.files.clone();
         let edited =
             EditApplier::new(&playing, &self.show.config.shaders, &mut files).reapply(&playing, &base, &edits)?;
-        self.replace_setlist(index, base, edited, RevisionCause::Edit)
+        self.replace_setlist(id, base, edited, RevisionCause::Edit)
     }
 
     /// Moves the unsaved edits onto the new `text` of a setlist's file, and drops those that do not fit it. `files`
     /// collects the files that the text names, even on an error.
-    pub fn rebase(&mut self, index: usize, text: &str, files: &mut Files) -> Result<()> {
-        let (playing, Draft { base, edits, .. }) = (self.setlist(index), &self.drafts[index]);
+    pub fn rebase(&mut self, id: SetlistId, text: &str, files: &mut Files) -> Result<()> {
+        let (playing, Draft { base, edits, .. }) = (self.setlist(id), &self.drafts[id]);
         let mut applier = EditApplier::new(&playing, &self.show.config.shaders, files);
         let edited = applier.reapply(&playing, text, edits)?;
         // An edit that also fails on the old text names a broken file, and will fit again once that is fixed.
@@ -120,22 +120,22 @@ impl Editor {
         {
             return Err(error);
         }
-        self.replace_setlist(index, text.into(), edited, RevisionCause::Reload)
+        self.replace_setlist(id, text.into(), edited, RevisionCause::Reload)
     }
 
     /// Makes a revision with the `edited` setlist, whose file holds `base`.
     pub fn replace_setlist(
         &mut self,
-        index: usize,
+        id: SetlistId,
         base: Arc<str>,
         edited: EditedSetlist,
         cause: RevisionCause,
     ) -> Result<()> {
         let notices = edited.notices();
         let (mut show, mut drafts) = (self.show.clone(), self.drafts.clone());
-        Arc::make_mut(&mut show.library).setlists[index] = Arc::new(edited.setlist);
-        (drafts[index].base, drafts[index].edits) = (base, edited.edits);
-        self.add_revision(show, drafts, cause, Some(index))?;
+        Arc::make_mut(&mut show.library).setlists[id] = Arc::new(edited.setlist);
+        (drafts[id].base, drafts[id].edits) = (base, edited.edits);
+        self.add_revision(show, drafts, cause, Some(id))?;
         notices.into_iter().for_each(|notice| self.show.status.notify(notice));
         Ok(())
     }
@@ -154,7 +154,7 @@ impl Editor {
         show: Show,
         drafts: Vec<Draft>,
         cause: RevisionCause,
-        setlist: Option<usize>,
+        setlist: Option<SetlistId>,
     ) -> Result<()> {
         let (old, new) = (&self.show.library, &show.library);
         let old_ids: HashMap<_, _> = old.scenes().filter_map(|id| Some((new.successor(old, id)?, id))).collect();

@@ -2,7 +2,7 @@
 //! for the disk.
 //!
 //! A save goes this way:
-//! 1. The engine asks for it with the values that are set, and `Controllers` queues a [`FileJob::Save`].
+//! 1. The engine makes a [`FileRequest::Save`] with the values that are set, and `Controllers` queues it.
 //! 2. [`Saver::save`] writes those values and the draft's edits into the setlist's file.
 //! 3. [`Editor::replace_setlist`] makes and compiles the next version of the show, and queues it as a [`Revision`].
 //! 4. `Performance::apply_revision` takes that before a tick, and `Player::revise` hands it to the engine and the
@@ -28,27 +28,27 @@ use reload::Reloader;
 use save::Saver;
 
 use crate::player::Player;
-use afterimage_core::{control::Mapping, engine::SetValues, setlist::Edit, status::Topic};
+use afterimage_core::{
+    control::Mapping,
+    engine::FileRequest,
+    setlist::{Edit, SetlistId},
+    status::Topic,
+};
 use afterimage_gpu::Scenes;
 use afterimage_io::storage::{learned_mappings, watcher::POLL_INTERVAL};
 
 const MAX_QUEUED_JOBS: usize = 256;
 
-/// Work for the file worker. A `usize` is a setlist's index in the show, and a `String` is a scene's name.
+/// Work for the file worker.
 pub enum FileJob {
-    /// Saves one scene, or with `None` the whole setlist.
-    Save(usize, Option<String>, SetValues),
-    Edit(usize, Edit),
-    /// Discards the unsaved edits to a scene and to the master chain.
-    DiscardEdits(usize, String),
+    /// From the engine.
+    Request(FileRequest),
+    /// From the page.
+    Edit(SetlistId, Edit),
     /// Reads every file that has changed on the disk.
     Reload,
-    StoreLearned(Vec<Mapping>),
     /// Compiles later versions from these scenes, which are those of `Show::version` `version`.
-    UseScenes {
-        scenes: Scenes,
-        version: u64,
-    },
+    UseScenes { scenes: Scenes, version: u64 },
 }
 
 impl FileJob {
@@ -126,6 +126,7 @@ impl FileWorker {
 
     /// Does one job on this thread. Its revisions wait in the editor.
     pub fn run(&mut self, job: FileJob) {
+        use FileRequest::{DiscardEdits, Save, StoreLearned};
         let Self { editor, reloader, saver, learned } = self;
         let mut after_edit = |outcome: Result<()>| {
             if let Err(error) = outcome {
@@ -135,21 +136,11 @@ impl FileWorker {
             reloader.retry();
         };
         match job {
-            FileJob::Save(setlist, scene, values) => saver.save(editor, reloader, setlist, scene.as_deref(), values),
+            FileJob::Request(Save { setlist, scene, values }) => saver.save(editor, reloader, setlist, scene, values),
+            FileJob::Request(DiscardEdits { setlist, scene }) => after_edit(editor.discard_edits(setlist, &scene)),
+            FileJob::Request(StoreLearned(mappings)) => store_learned(editor, learned, mappings),
             FileJob::Edit(setlist, edit) => after_edit(editor.edit(setlist, edit)),
-            FileJob::DiscardEdits(setlist, scene) => after_edit(editor.discard_edits(setlist, &scene)),
             FileJob::Reload => reloader.reload_changed(editor),
-            FileJob::StoreLearned(mappings) => match learned_mappings::update(&editor.state_folder, learned, &mappings)
-            {
-                Ok(()) => {
-                    *learned = mappings;
-                    editor.show.status.clear(Topic::LearnedMappings);
-                }
-                Err(error) => {
-                    let fault = format!("what was learned lasts only for this show: {error:#}");
-                    editor.show.status.error(Topic::LearnedMappings, fault);
-                }
-            },
             FileJob::UseScenes { scenes, version } => {
                 editor.use_scenes(scenes, version);
                 reloader.retry();
@@ -157,4 +148,14 @@ impl FileWorker {
         }
         saver.check_past_saves(editor, reloader);
     }
+}
+
+/// `learned` is what the show last read or stored, and becomes `mappings` if they can be stored.
+fn store_learned(Editor { show, state_folder, .. }: &Editor, learned: &mut Vec<Mapping>, mappings: Vec<Mapping>) {
+    if let Err(error) = learned_mappings::update(state_folder, learned, &mappings) {
+        let message = format!("what was learned lasts only for this show: {error:#}");
+        return show.status.error(Topic::LearnedMappings, message);
+    }
+    *learned = mappings;
+    show.status.clear(Topic::LearnedMappings);
 }

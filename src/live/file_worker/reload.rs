@@ -13,7 +13,7 @@ use crate::show::{self, Show};
 use afterimage_core::{
     config::{self, Config},
     files::{Files, read_text},
-    setlist::SetlistLibrary,
+    setlist::{SetlistId, SetlistLibrary},
     status::{Status, Topic},
 };
 use afterimage_io::storage::{setlist_file::SetlistFile, watcher::FileWatcher};
@@ -40,8 +40,8 @@ pub struct Reloader {
     config_text: Option<String>,
     /// The files that the config named when it last parsed.
     config_files: Files,
-    /// The setlists whose last reload failed, by index, each with the files that it then named.
-    failed: HashMap<usize, Files>,
+    /// The setlists whose last reload failed, each with the files that it then named.
+    failed: HashMap<SetlistId, Files>,
 }
 
 impl Reloader {
@@ -73,13 +73,13 @@ impl Reloader {
                 report(&status, &path, &editor.replace_config(Show { library, ..editor.show.clone() }));
             }
         }
-        for index in 0..editor.drafts.len() {
-            let draft = &editor.drafts[index];
+        for id in SetlistId::all().take(editor.drafts.len()) {
+            let draft = &editor.drafts[id];
             let is_stale =
-                || draft.file.read().ok().as_deref() != Some(&draft.base) || editor.setlist(index).files.are_stale();
+                || draft.file.read().ok().as_deref() != Some(&draft.base) || editor.setlist(id).files.are_stale();
             // A shader that was missing may have appeared in one of the config's folders.
-            if self.has_failed(index) || config.shaders != editor.show.config.shaders || is_stale() {
-                drop(self.reload_setlist(index, editor));
+            if self.has_failed(id) || config.shaders != editor.show.config.shaders || is_stale() {
+                drop(self.reload_setlist(id, editor));
             }
         }
     }
@@ -89,7 +89,7 @@ impl Reloader {
         self.watcher = FileWatcher::default();
     }
 
-    pub fn has_failed(&self, setlist: usize) -> bool {
+    pub fn has_failed(&self, setlist: SetlistId) -> bool {
         self.failed.contains_key(&setlist)
     }
 
@@ -104,20 +104,20 @@ impl Reloader {
     }
 
     /// Reads a setlist and every file that it names. An error is both returned and put in the status.
-    pub fn reload_setlist(&mut self, index: usize, editor: &mut Editor) -> Result<()> {
-        let (before, file) = (editor.setlist(index), editor.drafts[index].file.clone());
+    pub fn reload_setlist(&mut self, id: SetlistId, editor: &mut Editor) -> Result<()> {
+        let (before, file) = (editor.setlist(id), editor.drafts[id].file.clone());
         let mut files = Files::default();
-        let outcome = file.name_in_errors(file.read().and_then(|text| editor.rebase(index, &text, &mut files)));
+        let outcome = file.name_in_errors(file.read().and_then(|text| editor.rebase(id, &text, &mut files)));
         match outcome {
-            Ok(()) => self.failed.remove(&index),
-            Err(_) => self.failed.insert(index, files),
+            Ok(()) => self.failed.remove(&id),
+            Err(_) => self.failed.insert(id, files),
         };
 
-        let setlist = editor.setlist(index);
+        let setlist = editor.setlist(id);
         for warning in setlist.warnings.iter().filter(|warning| !before.warnings.contains(warning)) {
             log::warn!("{warning}");
         }
-        if index == 0 && setlist.tick_rate != before.tick_rate {
+        if id == SetlistId::FIRST && setlist.tick_rate != before.tick_rate {
             log::warn!("a change to `tick_rate` takes effect at the next start");
         }
         report(&editor.show.status, &file.path, &outcome);

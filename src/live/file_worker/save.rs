@@ -16,7 +16,7 @@ use super::{
 use crate::show::RevisionCause;
 use afterimage_core::{
     engine::{SetValue, SetValues},
-    setlist::{Edit, Setlist, with_values},
+    setlist::{Edit, Setlist, SetlistId, with_values},
     status::Topic,
 };
 use afterimage_io::storage::{atomic_write, setlist_file::ReplaceOutcome};
@@ -28,11 +28,10 @@ const DEBOUNCE: Duration = Duration::from_millis(40);
 /// How often a file that could not be written is tested for being writable again.
 const WRITE_TEST_INTERVAL: Duration = Duration::from_millis(500);
 
-/// Both maps go by the setlist's index in the show.
 #[derive(Default)]
 pub struct Saver {
-    recent: HashMap<usize, RecentSaves>,
-    failures: HashMap<usize, SaveFailure>,
+    recent: HashMap<SetlistId, RecentSaves>,
+    failures: HashMap<SetlistId, SaveFailure>,
 }
 
 /// What the saves of one setlist have written since anything else wrote its file.
@@ -69,8 +68,8 @@ fn key(value: &SetValue) -> (Option<String>, String) {
     (value.scene.clone(), value.address.clone())
 }
 
-fn topic(editor: &Editor, index: usize) -> Topic {
-    Topic::Save(editor.drafts[index].file.id.clone())
+fn topic(editor: &Editor, id: SetlistId) -> Topic {
+    Topic::Save(editor.drafts[id].file.id.clone())
 }
 
 impl Saver {
@@ -80,20 +79,20 @@ impl Saver {
         &mut self,
         editor: &mut Editor,
         reloader: &mut Reloader,
-        index: usize,
-        scene: Option<&str>,
+        id: SetlistId,
+        scene: Option<String>,
         mut values: SetValues,
     ) {
-        editor.show.status.clear(topic(editor, index));
-        self.failures.remove(&index);
+        editor.show.status.clear(topic(editor, id));
+        self.failures.remove(&id);
         // The engine may not have got the last save's revision yet. What that save wrote must not count as an edit from
         // outside, which would override these values.
-        if let Some(recent) = self.recent.get(&index) {
-            values.rebase(&editor.setlist(index), |value| recent.keys.contains(&key(value)));
+        if let Some(recent) = self.recent.get(&id) {
+            values.rebase(&editor.setlist(id), |value| recent.keys.contains(&key(value)));
         }
-        if let Err(error) = self.write_file(editor, reloader, index, scene, &values) {
-            self.failures.entry(index).or_insert(SaveFailure::Invalid(editor.setlist(index)));
-            editor.show.status.error(topic(editor, index), format!("nothing was saved: {error:#}"));
+        if let Err(error) = self.write_file(editor, reloader, id, scene.as_deref(), &values) {
+            self.failures.entry(id).or_insert(SaveFailure::Invalid(editor.setlist(id)));
+            editor.show.status.error(topic(editor, id), format!("nothing was saved: {error:#}"));
         }
     }
 
@@ -102,24 +101,24 @@ impl Saver {
         &mut self,
         editor: &mut Editor,
         reloader: &mut Reloader,
-        index: usize,
+        id: SetlistId,
         scene: Option<&str>,
         values: &SetValues,
     ) -> Result<()> {
-        let file = editor.drafts[index].file.clone();
+        let file = editor.drafts[id].file.clone();
         let path = file.path.display();
         for _ in 0..MAX_TRIES {
-            let (base, on_disk) = (editor.drafts[index].base.clone(), file.read().ok());
+            let (base, on_disk) = (editor.drafts[id].base.clone(), file.read().ok());
             if on_disk.as_deref() != Some(&base) {
                 std::thread::sleep(DEBOUNCE);
                 if file.read().ok() == on_disk {
-                    reloader.reload_setlist(index, editor)?;
+                    reloader.reload_setlist(id, editor)?;
                     self.check_past_saves(editor, reloader);
                 }
                 continue;
             }
 
-            let PreparedSave { text, playing, saved_edits, left_out } = prepare_save(editor, index, scene, values)?;
+            let PreparedSave { text, playing, saved_edits, left_out } = prepare_save(editor, id, scene, values)?;
             let message = match (text != *base).then(|| file.replace(&base, &text)) {
                 None => format!("Nothing to save: {path} has these values"),
                 Some(Ok(ReplaceOutcome::Conflict)) => continue,
@@ -128,17 +127,17 @@ impl Saver {
                     format!("Saved {path}, and kept it as it was in {}", backup.display())
                 }
                 Some(Err(error)) => {
-                    self.failures.insert(index, SaveFailure::Unwritable { text, last_try: Instant::now() });
+                    self.failures.insert(id, SaveFailure::Unwritable { text, last_try: Instant::now() });
                     return Err(error);
                 }
             };
             let text = Arc::<str>::from(text);
             if text != base {
                 let written = values.values.iter().filter(|value| !left_out.contains(value));
-                self.recent.entry(index).or_default().add(text.clone(), &playing.setlist, written, saved_edits);
+                self.recent.entry(id).or_default().add(text.clone(), &playing.setlist, written, saved_edits);
             }
             // The file is written. If this fails, the next reload picks the file up.
-            drop(editor.replace_setlist(index, text, playing, RevisionCause::Save));
+            drop(editor.replace_setlist(id, text, playing, RevisionCause::Save));
             match left_out.is_empty() {
                 true => log::info!("{message}"),
                 false => log::warn!("{message}. It was edited meanwhile, and so lacks {}", SetValue::list(&left_out)),
@@ -155,33 +154,31 @@ impl Saver {
     }
 
     fn clear_resolved_failures(&mut self, editor: &Editor, reloader: &Reloader) {
-        let path = |index: usize| &editor.drafts[index].file.path;
-        let is_resolved = |index: &usize, failure: &mut SaveFailure| match failure {
-            SaveFailure::Invalid(setlist) => {
-                !Arc::ptr_eq(setlist, &editor.setlist(*index)) && !reloader.has_failed(*index)
-            }
+        let path = |id: SetlistId| &editor.drafts[id].file.path;
+        let is_resolved = |id: &SetlistId, failure: &mut SaveFailure| match failure {
+            SaveFailure::Invalid(setlist) => !Arc::ptr_eq(setlist, &editor.setlist(*id)) && !reloader.has_failed(*id),
             SaveFailure::Unwritable { last_try, .. } if last_try.elapsed() < WRITE_TEST_INTERVAL => false,
             SaveFailure::Unwritable { text, last_try } => {
                 *last_try = Instant::now();
-                atomic_write::write_temporary(&atomic_write::real_path(path(*index)), text).is_ok()
+                atomic_write::write_temporary(&atomic_write::real_path(path(*id)), text).is_ok()
             }
         };
-        for (index, _) in self.failures.extract_if(is_resolved) {
-            editor.show.status.clear(topic(editor, index));
-            log::warn!("{} can be saved again. The save that failed is not in it.", path(index).display());
+        for (id, _) in self.failures.extract_if(is_resolved) {
+            editor.show.status.clear(topic(editor, id));
+            log::warn!("{} can be saved again. The save that failed is not in it.", path(id).display());
         }
     }
 
     /// A text editor that still has the file from before a save may write that back. The performer is told if so.
     fn back_up_overwritten_saves(&mut self, editor: &Editor) {
-        for (index, recent) in self.recent.extract_if(|index, recent| recent.text != editor.drafts[*index].base) {
+        for (id, recent) in self.recent.extract_if(|id, recent| recent.text != editor.drafts[*id].base) {
             // Deleting the saved copy of an embedded setlist is how the user discards its saves.
-            let Some(path) = Some(&editor.drafts[index].file.path).filter(|path| path.exists()) else { continue };
+            let Some(path) = Some(&editor.drafts[id].file.path).filter(|path| path.exists()) else { continue };
             let outcome = match atomic_write::back_up(path, recent.text.as_bytes()) {
                 Ok(backup) => format!("That is kept as {}", backup.display()),
                 Err(error) => format!("{error:#}"),
             };
-            if recent.are_undone_in(&editor.setlist(index)) {
+            if recent.are_undone_in(&editor.setlist(id)) {
                 let notice =
                     format!("{} has been replaced by a version without the last save. {outcome}", path.display());
                 editor.show.status.notify(notice);
@@ -220,11 +217,11 @@ impl RecentSaves {
 
 fn prepare_save<'a>(
     editor: &Editor,
-    index: usize,
+    id: SetlistId,
     scene: Option<&str>,
     values: &'a SetValues,
 ) -> Result<PreparedSave<'a>> {
-    let (playing, Draft { base, edits, .. }) = (editor.setlist(index), &editor.drafts[index]);
+    let (playing, Draft { base, edits, .. }) = (editor.setlist(id), &editor.drafts[id]);
     // A reload may have renamed the scene since the save was requested.
     let find_scene = |name| {
         let found = playing.successor_by_name(&values.scenes, name);

@@ -110,12 +110,8 @@ impl Recovery {
         let outage = self.outage.get_or_insert_with(|| {
             status.error(Topic::Gpu, format!("the GPU was lost ({cause}); the picture starts again"));
             self.bans.note_gpu_loss(&player.engine, player.scenes().warming_up());
-            Outage {
-                adapter: player.gpu().adapter.get_info(),
-                began: Instant::now(),
-                last_try: None,
-                is_released: false,
-            }
+            let adapter = player.gpu().adapter.get_info();
+            Outage { adapter, began: Instant::now(), last_try: None, is_released: false }
         });
         if is_within(outage.last_try, GPU_RETRY_INTERVAL) {
             return;

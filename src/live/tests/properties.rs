@@ -23,9 +23,10 @@ use crate::{
 use afterimage_core::{
     command::{Arg, Command},
     engine::{Engine, Request},
-    setlist::{ChainOwner, SceneId, Setlist},
+    setlist::{ChainOwner, Setlist, SetlistId},
     size::Size,
     status::{Status, Topic},
+    time::Seconds,
 };
 
 const EFFECTS: [&str; 4] = ["hue", "invert", "vignette", "zoom"];
@@ -115,16 +116,14 @@ impl Process {
     }
 
     fn send(&mut self, address: &str, args: impl Into<Vec<Arg>>) {
-        self.engine.apply(&Command::set(address, args), 0.0, &mut |why| panic!("{why}"));
+        self.engine.apply(&Command::set(address, args), Seconds(0.0), &mut |why| panic!("{why}"));
     }
 
     /// Runs the engine's requests on the worker. The engine does not get the revisions yet.
     fn run_requests(&mut self) {
         for request in self.engine.take_requests() {
-            match request {
-                Request::Save { setlist, scene, values } => self.worker.run(FileJob::Save(setlist, scene, values)),
-                Request::Reset { setlist, scene } => self.worker.run(FileJob::DiscardEdits(setlist, scene)),
-                _ => {}
+            if let Request::File(request) = request {
+                self.worker.run(FileJob::Request(request));
             }
         }
     }
@@ -193,7 +192,7 @@ impl Harness {
     fn read_show(&mut self) -> Table {
         let view = self.process().engine.view(true);
         table(view.setlist(), |scene, stage| {
-            let stage = &view.library.scene(SceneId { setlist: 0, scene }).stages[stage];
+            let stage = &view.library.scene(SetlistId::FIRST.scene(scene)).stages[stage];
             view.value(&format!("/scenes/{}{}/mix", scene + 1, stage.address())).unwrap()[0].number().unwrap()
         })
     }
@@ -231,7 +230,7 @@ impl Harness {
 
     fn edit(&mut self, choice: StageChoice, step: String) {
         let edit = serde_yaml::from_str(&format!("{{ scene: {}, {step} }}", self.scene(choice.scene))).unwrap();
-        self.process().worker.run(FileJob::Edit(0, edit));
+        self.process().worker.run(FileJob::Edit(SetlistId::FIRST, edit));
     }
 
     /// Writes the file as a text editor would, and returns whether that drops unsaved edits.

@@ -24,6 +24,7 @@ use winit::{
 };
 
 use super::{
+    checkpoint::CheckpointSender,
     controllers::Controllers,
     display::{SharedWindow, WindowState, WindowSurfaces},
     keys::{self, WindowAction},
@@ -42,15 +43,16 @@ use afterimage_io::platform;
 /// winit sends no event when a monitor is plugged in or unplugged.
 const MONITOR_POLL_INTERVAL: Duration = Duration::from_millis(500);
 
-/// Opens the windows, and plays the show in them until it stops. Keys and the mouse send to `commands`.
+/// Opens the windows, and plays the show in them until it stops.
 pub fn run_event_loop(
     show: Show,
     options: RunOptions,
-    commands: Sender<TimedCommand>,
     controllers: Controllers,
+    checkpoints: CheckpointSender,
     run: Arc<RunState>,
 ) -> Result<()> {
-    let mut app = App { show, options, commands, controllers: Some(controllers), run, open: None, outcome: Ok(()) };
+    let (commands, pending) = (controllers.sender(), Some((controllers, checkpoints)));
+    let mut app = App { show, options, commands, pending, run, open: None, outcome: Ok(()) };
     let ran = monitors::event_loop()?.run_app(&mut app).context("the display was lost");
     app.finish();
     app.outcome.and(ran)
@@ -60,8 +62,8 @@ struct App {
     show: Show,
     options: RunOptions,
     commands: Sender<TimedCommand>,
-    /// Held until the performance takes it.
-    controllers: Option<Controllers>,
+    /// Held until the performance takes them.
+    pending: Option<(Controllers, CheckpointSender)>,
     run: Arc<RunState>,
     open: Option<OpenWindows>,
     outcome: Result<()>,
@@ -79,7 +81,7 @@ struct OpenWindows {
 }
 
 impl App {
-    fn start(&self, events: &ActiveEventLoop, controllers: Controllers) -> Result<OpenWindows> {
+    fn start(&self, events: &ActiveEventLoop, pending: (Controllers, CheckpointSender)) -> Result<OpenWindows> {
         platform::watch_monitors(events);
         let Show { config, status, .. } = &self.show;
         let monitors = config.windows.iter().map(|window| monitors::find(events, window.monitor.as_deref()));
@@ -99,8 +101,9 @@ impl App {
         let windows = (windows.into_iter().zip(&monitors).zip(&config.windows))
             .map(|((window, monitor), wanted)| PlacedWindow::new(window, monitor.as_ref(), wanted.fullscreen, &listed))
             .collect();
+        let (controllers, checkpoints) = pending;
         let (performance, player) =
-            Performance::open(self.show.clone(), &self.options, Some(surfaces), controllers, canvas)?;
+            Performance::open(self.show.clone(), &self.options, Some(surfaces), controllers, checkpoints, canvas)?;
         log::info!("{}", keys::HELP);
         let performance = PerformanceThread::spawn(performance, player, self.run.clone());
         let (modifiers, cursor, is_button_down) = Default::default();
@@ -200,8 +203,8 @@ impl OpenWindows {
 
 impl ApplicationHandler for App {
     fn resumed(&mut self, events: &ActiveEventLoop) {
-        if let Some(controllers) = self.controllers.take() {
-            self.outcome = self.start(events, controllers).map(|open| self.open = Some(open));
+        if let Some(pending) = self.pending.take() {
+            self.outcome = self.start(events, pending).map(|open| self.open = Some(open));
         }
     }
 

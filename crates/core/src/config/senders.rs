@@ -15,12 +15,16 @@ use crate::{
 pub struct Senders {
     /// The config's `osc.senders`.
     pub listed: Vec<IpAddr>,
-    /// The OSC addresses that are mapped to something that writes a file. Clones share the list, so that listeners
-    /// follow a reload.
-    pub file_writing_addresses: Arc<Mutex<Vec<String>>>,
+    /// Clones share the list, so that listeners follow a reload.
+    file_writing_addresses: Arc<Mutex<Vec<String>>>,
 }
 
 impl Senders {
+    /// Replaces the OSC addresses that are mapped to something that writes a file, in every clone of this.
+    pub fn set_file_writing_addresses(&self, addresses: Vec<String>) {
+        *self.file_writing_addresses.lock() = addresses;
+    }
+
     /// Whether `sender` may send commands that write no file.
     pub fn may_play(&self, sender: IpAddr) -> bool {
         self.listed.is_empty() || self.may_write(sender)
@@ -50,7 +54,7 @@ mod tests {
     fn unlisted_senders_may_play_until_senders_are_listed_and_may_never_save() {
         let allowed = |config: &str| {
             let senders = Config::parse("config.yaml".as_ref(), config).unwrap().osc_senders;
-            senders.file_writing_addresses.lock().push("/1/push".into());
+            senders.set_file_writing_addresses(vec!["/1/push".into()]);
             ["/scene/next", "/knob/scene/save", "/1/push"].map(|address| {
                 [[127, 0, 0, 1], [192, 0, 2, 1], [192, 0, 2, 2]]
                     .map(|from| senders.authorize(from.into(), &Command::set(address, [])).is_ok())

@@ -1,20 +1,6 @@
 //! `TickClock`: the engine's time, which is counted in ticks and never read from a real clock.
 
-use std::ops::Sub;
-
-use crate::time::Date;
-
-/// A length of time, or a time counted from the start of the first tick.
-#[derive(Clone, Copy, Default, PartialEq, PartialOrd)]
-pub struct Seconds(pub f64);
-
-impl Sub for Seconds {
-    type Output = Self;
-
-    fn sub(self, earlier: Self) -> Self {
-        Self(self.0 - earlier.0)
-    }
-}
+use crate::time::{Date, Seconds};
 
 #[derive(Default)]
 pub struct TickClock {

@@ -1,7 +1,6 @@
 //! `EnvelopeState`: one running attack, decay, sustain and release envelope.
 
-use super::clock::Seconds;
-use crate::{setlist::Envelope, stage_state::control::Firing};
+use crate::{setlist::Envelope, stage_state::control::Firing, time::Seconds};
 
 #[derive(Clone, Copy, Default)]
 pub struct EnvelopeState {

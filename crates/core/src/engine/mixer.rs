@@ -2,11 +2,10 @@
 //!
 //! Every fade starts from the weights of the moment, so only a cut can make the picture jump.
 
-use super::clock::Seconds;
 use crate::{
     plan::{ActiveScene, HistoryId, HistoryStart, MAX_ACTIVE_SCENES},
     setlist::{Fade, SceneId},
-    time::TimeSpan,
+    time::{Seconds, TimeSpan},
 };
 
 /// The time in which the weights catch up after the cue has changed, or after a scene has made room.

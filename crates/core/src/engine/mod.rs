@@ -40,14 +40,13 @@ use crate::{
     analysis::{AnalysisSettings, Band, Sound},
     command::{Arg, Command, Global, MidiFeedback, PortName},
     plan::Plan,
-    setlist::{SceneId, SetlistLibrary, TempoSource},
+    setlist::{SceneId, SetlistId, SetlistLibrary, TempoSource},
     size::Size,
-    time::Date,
+    time::{Date, Seconds},
 };
-use clock::Seconds;
 use planner::Planner;
 pub use readback::Reading;
-pub use request::Request;
+pub use request::{FileRequest, Request};
 pub use resume::{MasterState, ResumeState, ResumeStateV1};
 use router::ControlRouter;
 pub use router::{MappingStatus, Mappings};
@@ -59,7 +58,7 @@ pub use view::EngineView;
 
 /// Plays a library of setlists. It never blocks, and the same calls always lead to the same plans.
 ///
-/// Times are in seconds from the start of the first tick.
+/// Times count from the start of the first tick.
 pub struct Engine {
     state: ShowState,
     router: ControlRouter,
@@ -70,16 +69,16 @@ pub struct Engine {
 impl Engine {
     /// Starts in the scene with index `scene` of the first setlist, which must have such a scene.
     pub fn new(library: Arc<SetlistLibrary>, scene: usize, mappings: Mappings, canvas: Size) -> Self {
-        let state = ShowState::new(library, SceneId { scene, ..SceneId::default() });
+        let state = ShowState::new(library, SetlistId::FIRST.scene(scene));
         let router = ControlRouter::new(mappings, &state);
         Self { state, router, planner: Planner::default(), canvas }
     }
 
-    /// Carries out a command that arrived at `seconds`. Each part of it that is refused is passed to `on_error`, whose
+    /// Carries out a command that `arrived` at that time. Each part of it that is refused is passed to `on_error`, whose
     /// argument costs little until it is formatted.
-    pub fn apply(&mut self, command: &Command, seconds: f64, on_error: &mut impl FnMut(&dyn Display)) {
+    pub fn apply(&mut self, command: &Command, arrived: Seconds, on_error: &mut impl FnMut(&dyn Display)) {
         let Self { state, router, .. } = self;
-        state.clock.now = Seconds(seconds);
+        state.clock.now = arrived;
         let mut refused = Vec::new();
         match command {
             Command::Set { address, args } => refused.extend(router.receive_osc(state, address, args).err()),
@@ -91,7 +90,7 @@ impl Engine {
             Command::Date(date) => state.clock.set_date(*date),
             Command::Link(grid) => state.beats.follow_link(*grid, state.clock.now),
             Command::Pointer { x, y, down } => state.move_pointer([*x, *y, f64::from(*down)]),
-            Command::Bundle(commands) => commands.iter().for_each(|command| self.apply(command, seconds, on_error)),
+            Command::Bundle(commands) => commands.iter().for_each(|command| self.apply(command, arrived, on_error)),
         }
         for refused in &refused {
             on_error(&fmt::from_fn(|f| f.write_str(&refused.explain(self.state.setlist(), self.state.focus()))));
@@ -194,8 +193,8 @@ impl Engine {
         earlier.restore(&mut self.state);
     }
 
-    /// The values that were set and not saved in the setlist with this index in the library.
-    pub fn set_values(&self, setlist: usize) -> SetValues {
+    /// The values that were set and not saved in a setlist.
+    pub fn set_values(&self, setlist: SetlistId) -> SetValues {
         SetValues::capture(&self.state.params.setlists[setlist], None)
     }
 
@@ -257,8 +256,8 @@ impl Engine {
     }
 
     /// When the next tick starts.
-    pub fn seconds(&self) -> f64 {
-        self.state.clock.tick_start().0
+    pub fn seconds(&self) -> Seconds {
+        self.state.clock.tick_start()
     }
 
     /// The local date and time. It stands still until a `Command::Date` sets it.
@@ -289,10 +288,7 @@ impl Engine {
     /// The settings for the audio analysis. They have a tempo range only while the beat tracker gives the tempo.
     pub fn analysis_settings(&self) -> AnalysisSettings {
         let bpm = (self.tempo_source() == TempoSource::Auto).then(|| self.state.setlist().timing.bpm_search);
-        AnalysisSettings {
-            gain: self.state.params.value(Global::Gain),
-            gate: self.state.params.value(Global::Gate),
-            bpm,
-        }
+        let [gain, gate] = [Global::Gain, Global::Gate].map(|global| self.state.params.value(global));
+        AnalysisSettings { gain, gate, bpm }
     }
 }

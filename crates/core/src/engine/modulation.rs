@@ -1,10 +1,11 @@
 //! Works out each tick's parameter values: the set value glides, and signals are added to its knob position.
 
-use super::{clock::Seconds, parameters::Parameters, scene_switcher::SceneSwitcher};
+use super::{parameters::Parameters, scene_switcher::SceneSwitcher};
 use crate::{
     command::Global,
     setlist::{Modulation, ParamRef, SceneId},
     stage_state::control::{Firing, ParamState},
+    time::Seconds,
 };
 
 /// The shared parameters go first, since they include the depths. Each scene modulates those in proportion to its

@@ -5,6 +5,7 @@ use crate::{
     analysis::Sound,
     command::Global,
     plan::{ActiveScene, HistoryStart, Plan, ScenePlan, StagePlan},
+    setlist::SetlistId,
     size::Size,
     stage_state::{
         state::{StageState, TickInputs},
@@ -55,11 +56,8 @@ fn write_tick(plan: &mut Plan, inputs: &TickInputs, sound: &Sound) {
     plan.sound = sound.shape;
 }
 
-fn plan_active_scenes(
-    plans: &mut Vec<ScenePlan>,
-    ShowState { params, scenes, .. }: &mut ShowState,
-    inputs: &TickInputs,
-) {
+fn plan_active_scenes(plans: &mut Vec<ScenePlan>, state: &mut ShowState, inputs: &TickInputs) {
+    let ShowState { params, scenes, .. } = state;
     plans.resize_with(scenes.mixer.active_scenes.len(), ScenePlan::default);
     for (active, plan) in scenes.mixer.active_scenes.iter_mut().zip(&mut *plans) {
         plan.active = ActiveScene { start: active.start.take(), ..*active };
@@ -68,7 +66,7 @@ fn plan_active_scenes(
         StageState::tick_all(&mut state.scenes[scene], inputs, &mut plan.stages);
     }
     // A setlist's master chain ticks once, however many of its scenes play. Each of them gets a copy of the result.
-    for (setlist, state) in params.setlists.iter_mut().enumerate() {
+    for (setlist, state) in SetlistId::all().zip(&mut params.setlists) {
         let plans = plans.iter_mut().filter(|plan| plan.active.scene.setlist == setlist);
         let mut master_plans = plans.map(|plan| &mut plan.stages[state.scenes[plan.active.scene.scene].len()..]);
         match master_plans.next() {

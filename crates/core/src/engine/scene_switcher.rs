@@ -3,17 +3,16 @@
 use std::sync::Arc;
 
 use super::{
-    clock::Seconds,
     mixer::{Crossfade, Mixer, SETTLING},
     parameters::Parameters,
-    tempo::{BeatClock, Beats, ROUNDING},
+    tempo::{BeatClock, ROUNDING},
 };
 use crate::{
     command::Global,
     plan::HistoryStart,
     setlist::{Fade, SceneId, Setlist, SetlistLibrary},
     size::Size,
-    time::{BEATS_PER_BAR, TimeSpan},
+    time::{BEATS_PER_BAR, Beats, Seconds, TimeSpan},
 };
 
 /// A quantised change that is requested at most this long after a beat was meant for that beat.

@@ -4,11 +4,11 @@ use std::sync::Arc;
 
 use super::{
     args,
-    clock::{Seconds, TickClock},
+    clock::TickClock,
     modulation,
     parameters::Parameters,
     refusal::{Outcome, Refusal},
-    request::Request,
+    request::{FileRequest, Request},
     scene_switcher::SceneSwitcher,
     set_values::SetValues,
     tempo::BeatClock,
@@ -19,6 +19,7 @@ use crate::{
     param::{ParamKind, ParamValue},
     setlist::{BPM, ParamRef, SceneId, Setlist, SetlistLibrary, TempoSource},
     stage_state::control::{Firing, ParamState},
+    time::Seconds,
 };
 
 /// Every `ParamRef` that its methods take or return is in the current setlist.
@@ -134,7 +135,7 @@ impl ShowState {
             }
             (_, Some(Global::GoToSetlist)) => {
                 let Some(name) = args::name(args)? else { return Ok(()) };
-                self.go_to_setlist(SceneId { setlist: self.scenes.library().find(&name)?, scene: 0 });
+                self.go_to_setlist(self.scenes.library().find(&name)?.scene(0));
             }
             // The router carries these out, since it has the mappings.
             (_, Some(Global::Learn | Global::Forget)) => {}
@@ -243,19 +244,20 @@ impl ShowState {
             Global::Next => scenes.step(1, params, beats),
             Global::Previous => scenes.step(-1, params, beats),
             Global::NextSetlist | Global::PreviousSetlist => {
-                let setlist =
-                    scenes.library().neighbour(focus.setlist, if global == Global::NextSetlist { 1 } else { -1 });
-                self.go_to_setlist(SceneId { setlist, scene: 0 });
+                let step = if global == Global::NextSetlist { 1 } else { -1 };
+                let setlist = scenes.library().neighbour(focus.setlist, step);
+                self.go_to_setlist(setlist.scene(0));
             }
             Global::Reset => {
                 params.setlist_of_mut(focus).reset_scene(focus);
-                requests.push(Request::Reset { setlist: focus.setlist, scene: scene_name() });
+                requests.push(Request::File(FileRequest::DiscardEdits { setlist: focus.setlist, scene: scene_name() }));
             }
             Global::Save | Global::SaveSetlist => {
                 let only = (global == Global::Save).then_some(focus);
                 let mut values = SetValues::capture(params.setlist_of(focus), only);
                 values.values.retain(|value| !value.is_macro());
-                requests.push(Request::Save { setlist: focus.setlist, scene: only.map(|_| scene_name()), values });
+                let scene = only.map(|_| scene_name());
+                requests.push(Request::File(FileRequest::Save { setlist: focus.setlist, scene, values }));
             }
             Global::Dismiss => requests.push(Request::Dismiss),
             // The engine fills in the lines, since the router has the mappings.

@@ -1,15 +1,16 @@
 //! `Signals`: the value of each of a setlist's signals, tick by tick.
 
 use super::{
-    clock::{Seconds, TickClock},
+    clock::TickClock,
     envelope::EnvelopeState,
     mixer::smoothstep,
-    tempo::{BeatClock, Beats, ROUNDING},
+    tempo::{BeatClock, ROUNDING},
 };
 use crate::{
     random::random_unit,
     setlist::{Cycle, Signal, SignalKind, StepShape, Wave},
     stage_state::control::Firing,
+    time::{Beats, Seconds},
 };
 
 /// The time constant with which `onset` and `beat` fall.

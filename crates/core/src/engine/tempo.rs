@@ -1,11 +1,11 @@
 //! `BeatClock`: counts beats at the tempo that the performer, a MIDI clock, the beat tracker or Link gives.
 
-use super::clock::{Seconds, TickClock};
+use super::clock::TickClock;
 use crate::{
     analysis::DetectedBeat,
     playhead::Elapsed,
     setlist::{BPM, TempoSource},
-    time::{BeatGrid, MidiClock, TapTempo, Tempo},
+    time::{BeatGrid, Beats, MidiClock, Seconds, TapTempo, Tempo},
 };
 
 /// Added to a count of beats or cycles, so that one that ends exactly on a tick is not a rounding error late.
@@ -13,10 +13,6 @@ pub const ROUNDING: f64 = 1e-9;
 const NUDGE: Seconds = Seconds(0.01);
 /// The time constant with which the counted beats move onto those of the beat tracker.
 const STEERING: Seconds = Seconds(0.2);
-
-/// A length in beats, or a position counted from the first beat.
-#[derive(Clone, Copy)]
-pub struct Beats(pub f64);
 
 pub struct BeatClock {
     tempo: Tempo,

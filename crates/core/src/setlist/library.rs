@@ -2,26 +2,17 @@
 
 use std::{path::Path, sync::Arc};
 
-use super::{ChainOwner, Scene, Setlist};
+use super::{ChainOwner, Scene, SceneId, Setlist, SetlistId};
 use crate::{diagnostic::Diagnostic, suggest::remedy};
 
-/// A scene of a [`SetlistLibrary`], by index. After a reload, [`SetlistLibrary::successor`] translates it.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-pub struct SceneId {
-    /// The index in the library's `setlists`.
-    pub setlist: usize,
-    /// The index in that setlist's `scenes`.
-    pub scene: usize,
-}
-
-/// The loaded setlists of a show. A method that takes an index or a [`SceneId`] panics if it is out of range.
+/// The loaded setlists of a show. A method that takes a [`SetlistId`] or a [`SceneId`] panics if it is out of range.
 #[derive(Clone)]
 pub struct SetlistLibrary {
     /// There is at least one, and the show starts with the first. A reload keeps each at its index.
     pub setlists: Vec<Arc<Setlist>>,
-    /// Indices into `setlists`, in the order in which `/setlist/go` numbers them. A setlist that failed to load is
+    /// The setlists in the order in which `/setlist/go` numbers them. A setlist that failed to load is
     /// `None`, so the others keep their numbers.
-    pub numbered: Vec<Option<usize>>,
+    pub numbered: Vec<Option<SetlistId>>,
     /// Ticks a second for the whole show: the first setlist's when the show began.
     pub tick_rate: f64,
 }
@@ -30,7 +21,7 @@ impl SetlistLibrary {
     /// A library of just this setlist.
     pub fn of_one(setlist: impl Into<Arc<Setlist>>) -> Self {
         let setlist = setlist.into();
-        Self { tick_rate: setlist.tick_rate, setlists: vec![setlist], numbered: vec![Some(0)] }
+        Self { tick_rate: setlist.tick_rate, setlists: vec![setlist], numbered: vec![Some(SetlistId::FIRST)] }
     }
 
     /// The scene that continues scene `id` of `before`, an earlier version of this library. `None` if it was removed.
@@ -60,12 +51,12 @@ impl SetlistLibrary {
 
     /// Every scene of every setlist, in order.
     pub fn scenes(&self) -> impl Iterator<Item = SceneId> {
-        let setlists = self.setlists.iter().enumerate();
+        let setlists = SetlistId::all().zip(&self.setlists);
         setlists.flat_map(|(setlist, loaded)| (0..loaded.scenes.len()).map(move |scene| SceneId { setlist, scene }))
     }
 
-    /// The index of the setlist with that `name` or file name, or else with that number, counted from 1.
-    pub fn find(&self, name: &str) -> Result<usize, Diagnostic> {
+    /// The setlist with that `name` or file name, or else with that number, counted from 1.
+    pub fn find(&self, name: &str) -> Result<SetlistId, Diagnostic> {
         let has_name = |setlist: &Arc<Setlist>| {
             let path = Path::new(&setlist.file);
             setlist.name.eq_ignore_ascii_case(name)
@@ -73,7 +64,7 @@ impl SetlistLibrary {
                 || path.file_stem().is_some_and(|stem| stem.eq_ignore_ascii_case(name))
         };
         let numbered = name.parse::<usize>().ok().and_then(|number| self.numbered.get(number.checked_sub(1)?));
-        match (self.setlists.iter().position(has_name), numbered) {
+        match (self.setlists.iter().position(has_name).map(SetlistId), numbered) {
             (Some(setlist), _) | (None, Some(&Some(setlist))) => Ok(setlist),
             (None, Some(None)) => {
                 Err(Diagnostic::new(format!("setlist {name} did not load"))
@@ -85,7 +76,7 @@ impl SetlistLibrary {
     }
 
     /// The loaded setlist that is `step` numbers after this one, wrapping at the ends.
-    pub(crate) fn neighbour(&self, setlist: usize, step: isize) -> usize {
+    pub(crate) fn neighbour(&self, setlist: SetlistId, step: isize) -> SetlistId {
         let loaded: Vec<_> = self.numbered.iter().flatten().copied().collect();
         let position = loaded.iter().position(|other| *other == setlist).unwrap_or(0);
         loaded[(position as isize + step).rem_euclid(loaded.len() as isize) as usize]

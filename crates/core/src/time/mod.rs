@@ -7,6 +7,7 @@ mod pacer;
 mod span;
 mod taps;
 mod tempo;
+mod units;
 
 pub(crate) use clock::MidiClock;
 pub use date::Date;
@@ -16,3 +17,5 @@ pub use span::TimeSpan;
 pub(crate) use taps::TapTempo;
 pub use tempo::BEATS_PER_BAR;
 pub(crate) use tempo::Tempo;
+pub(crate) use units::Beats;
+pub use units::Seconds;

@@ -8,13 +8,13 @@ use std::{
 use parking_lot::Mutex;
 
 use super::compiled::CompiledScene;
-use afterimage_core::setlist::SceneId;
+use afterimage_core::{diagnostic::Diagnostic, setlist::SceneId};
 
 /// A show with no more scenes than this keeps them all compiled.
 pub const MAX_COMPILED: usize = 64;
 
 /// A compiled scene, or why it cannot be drawn.
-pub type Outcome = Result<Arc<CompiledScene>, String>;
+pub type Outcome = Result<Arc<CompiledScene>, Diagnostic>;
 
 #[derive(Default)]
 pub struct Cache(Mutex<Entries>);

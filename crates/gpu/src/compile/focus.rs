@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::cache::MAX_COMPILED;
-use afterimage_core::setlist::{SceneId, SetlistLibrary};
+use afterimage_core::setlist::{SceneId, SetlistId, SetlistLibrary};
 
 /// How many scenes are compiled after and before the current one, and how many setlists have their first scene
 /// compiled. Together with the active scenes, these leave room in the cache for the targets of recent jumps.
@@ -23,7 +23,7 @@ pub struct Focus {
 impl Focus {
     /// The same position in another version of the library.
     pub fn in_library(&self, library: &Arc<SetlistLibrary>) -> Self {
-        let known = self.scenes.iter().filter(|scene| scene.setlist < library.setlists.len());
+        let known = self.scenes.iter().filter(|scene| scene.setlist.0 < library.setlists.len());
         let scenes = known.map(|scene| library.successor_or_nearest(&self.library, *scene)).collect();
         Self { library: library.clone(), scenes }
     }
@@ -37,7 +37,7 @@ impl Focus {
         let near = (1..=SCENES_AHEAD)
             .flat_map(|step| [Some(ahead(step)), (step <= SCENES_BEHIND).then(|| behind(step))])
             .flatten();
-        let firsts = (0..setlists.len().min(MAX_SETLISTS)).map(|setlist| SceneId { setlist, scene: 0 });
+        let firsts = SetlistId::all().take(setlists.len().min(MAX_SETLISTS)).map(|setlist| setlist.scene(0));
         let rest = self.library.scenes().nth(MAX_COMPILED).is_none().then(|| self.library.scenes());
         let mut wanted = Vec::new();
         for scene in self.scenes.iter().copied().chain(near).chain(firsts).chain(rest.into_iter().flatten()) {

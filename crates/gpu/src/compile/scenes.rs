@@ -14,6 +14,7 @@ use rayon::prelude::*;
 use super::{cache::Cache, compiled::CompiledScene, compiler::Compiler, focus::Focus};
 use crate::{Gpu, OUTPUT_FORMAT, Pace, scene::renderer::SceneRenderer};
 use afterimage_core::{
+    diagnostic::Diagnostic,
     files::digest,
     setlist::{Scene, SceneId, SetlistLibrary, Stage},
     size::Size,
@@ -55,8 +56,8 @@ struct Shared {
     checked: Mutex<HashMap<u64, CheckedScene>>,
 }
 
-fn cannot_be_drawn(scene: &Scene, error: &Error) -> String {
-    format!("the scene `{}` cannot be drawn: {error:#}", scene.name)
+fn cannot_be_drawn(scene: &Scene, error: &Error) -> Diagnostic {
+    Diagnostic::new(format!("the scene `{}` cannot be drawn: {error:#}", scene.name))
 }
 
 /// Runs `work`, and once more if it panics. A panic over one scene must not end the worker, which all scenes need, and a
@@ -74,10 +75,8 @@ impl Scenes {
         format: wgpu::TextureFormat,
         pace: Pace,
     ) -> Self {
-        Self::of(
-            Compiler { gpu: gpu.clone(), library, canvas, format, pace, uploaded: Mutex::default() },
-            Arc::default(),
-        )
+        let compiler = Compiler { gpu: gpu.clone(), library, canvas, format, pace, uploaded: Mutex::default() };
+        Self::of(compiler, Arc::default())
     }
 
     fn of(compiler: Compiler, shared: Arc<Shared>) -> Self {
@@ -97,7 +96,7 @@ impl Scenes {
             let prepare = |compiled: CompiledScene| {
                 gpu.checked(|| compiled.pipelines.iter().for_each(|pipeline| pipeline.prepare(false)))
             };
-            Some(cannot_be_drawn(library.scene(*id), &scenes.0.compile(*id).and_then(prepare).err()?))
+            Some(cannot_be_drawn(library.scene(*id), &scenes.0.compile(*id).and_then(prepare).err()?).to_string())
         };
         distinct.par_iter().filter_map(fault).collect()
     }
@@ -125,11 +124,10 @@ impl Scenes {
                 cache.peek(*id).is_none() && library.scene(*id).structure_digest() == old.scene().structure_digest()
             };
             let Some(id) = library.successor(before.library(), old.id).filter(is_missing) else { continue };
-            let (program, pipelines, images, faults) =
+            let (program, pipelines, images, broken_stages) =
                 (old.program.clone(), old.pipelines.clone(), old.images.clone(), old.broken_stages.clone());
             let (library, warm_up_plan) = (library.clone(), warm_up_plan(library, id, *canvas));
-            let adopted =
-                CompiledScene { library, id, program, warm_up_plan, pipelines, images, broken_stages: faults };
+            let adopted = CompiledScene { library, id, program, warm_up_plan, pipelines, images, broken_stages };
             drop(cache.get_or_insert(id, || Ok(Arc::new(adopted))));
         }
     }
@@ -165,7 +163,7 @@ impl Scenes {
             self.0.cache.trim(&self.0.wanted());
             outcome
         });
-        outcome.map_err(Error::msg)
+        Ok(outcome?)
     }
 
     /// Whether a live show can draw the scene without waiting. Never blocks.
@@ -260,7 +258,7 @@ impl ScenesInner {
     }
 
     /// What an earlier compile found, of this scene or of one like it.
-    fn known_result(&self, id: SceneId) -> Option<Result<CheckedScene, String>> {
+    fn known_result(&self, id: SceneId) -> Option<Result<CheckedScene, Diagnostic>> {
         match self.cache.peek(id) {
             Some(outcome) => Some(outcome.map(|compiled| CheckedScene { faults: compiled.broken_stages.clone() })),
             None => {
@@ -278,7 +276,7 @@ impl ScenesInner {
             let checked = checked.map_err(|error| cannot_be_drawn(self.compiler.library.scene(id), &error));
             checked.inspect_err(|error| drop(self.cache.get_or_insert(id, || Err(error.clone()))))
         });
-        outcome.map_err(Error::msg)
+        Ok(outcome?)
     }
 
     /// Why each scene cannot be drawn, or only in part, as far as that is known.

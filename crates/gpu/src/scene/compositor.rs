@@ -14,6 +14,7 @@ use crate::{DrawCall, Gpu, Texture, compile::compiled::CompiledScene};
 use afterimage_core::{
     graph::Resource,
     plan::{HistoryId, HistoryStart, Plan, ScenePlan},
+    setlist::SetlistId,
     size::Size,
 };
 
@@ -41,7 +42,7 @@ pub struct Slot {
 /// An active scene that has compiled and fits on the GPU.
 struct DrawableScene<'a> {
     slot: usize,
-    setlist: usize,
+    setlist: SetlistId,
     tick: SceneTick<'a>,
 }
 

@@ -11,6 +11,7 @@ use crate::{
 use afterimage_core::{
     graph::{FadeSchedule, Resource},
     plan::StagePlan,
+    setlist::SetlistId,
     size::Size,
 };
 
@@ -21,14 +22,14 @@ const EXCESS_POWER: i32 = 16;
 /// Each setlist with an active scene has one. The renderer that runs the master chain holds it, and it moves between
 /// renderers without a copy.
 pub struct MasterChain {
-    pub setlist: usize,
+    pub setlist: SetlistId,
     pub buffers: StageBuffers,
     /// `Resource::Mix` and `Resource::MixedSource`. They are created before the first fade needs them.
     pub sums: HashMap<Resource, GpuResource>,
 }
 
 impl MasterChain {
-    pub fn new(setlist: usize) -> Self {
+    pub fn new(setlist: SetlistId) -> Self {
         Self { setlist, buffers: StageBuffers::default(), sums: HashMap::new() }
     }
 

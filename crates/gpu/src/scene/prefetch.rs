@@ -8,7 +8,7 @@ use crate::{
     compile::compiled::CompiledScene,
     resource::{GpuResource, ResourceLayout},
 };
-use afterimage_core::{graph::Resource, size::Size};
+use afterimage_core::{graph::Resource, setlist::SetlistId, size::Size};
 
 #[derive(Default)]
 pub struct BufferPrefetch {
@@ -27,7 +27,7 @@ impl BufferPrefetch {
         gpu: &Gpu,
         encoder: &mut wgpu::CommandEncoder,
         scene: &Arc<CompiledScene>,
-        current_setlist: usize,
+        current_setlist: SetlistId,
         canvas: Size,
     ) {
         if !self.is_for(scene) {

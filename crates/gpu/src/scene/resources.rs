@@ -13,6 +13,7 @@ use crate::{
 use afterimage_core::{
     graph::{Pass, Resource},
     plan::StagePlan,
+    setlist::SetlistId,
     size::Size,
 };
 
@@ -159,7 +160,7 @@ impl SceneResources {
     }
 
     /// The setlist whose master chain is held here.
-    pub fn master_setlist(&self) -> Option<usize> {
+    pub fn master_setlist(&self) -> Option<SetlistId> {
         self.master.as_ref().map(|master| master.setlist)
     }
 

@@ -8,7 +8,7 @@ use std::{
 use super::rig::{GPU, TempFile, parse};
 use crate::{OUTPUT_FORMAT, Pace, Scenes, compile::cache::MAX_COMPILED};
 use afterimage_core::{
-    setlist::{SceneId, SetlistLibrary},
+    setlist::{SceneId, SetlistId, SetlistLibrary},
     size::Size,
     status::Status,
 };
@@ -25,7 +25,7 @@ fn scenes(library: Arc<SetlistLibrary>, pace: Pace) -> Scenes {
 }
 
 fn id(scene: usize) -> SceneId {
-    SceneId { setlist: 0, scene }
+    SetlistId::FIRST.scene(scene)
 }
 
 fn compiled(scenes: &Scenes) -> Vec<usize> {

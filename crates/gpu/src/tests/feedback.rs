@@ -3,7 +3,7 @@
 use super::rig::{GPU, Rig, TempFile, assert_near, separate_gpu};
 use afterimage_core::{
     engine::ScenePreview,
-    setlist::{SceneId, Setlist},
+    setlist::{Setlist, SetlistId},
     size::Size,
 };
 
@@ -170,7 +170,7 @@ fn a_scene_preview_does_not_affect_the_show() {
       - { name: b, source: [orbit, burst], loop: [decay], modulate: [{ from: beat, to: /fx/burst/spawn }] }";
     let [mut previewed, mut plain] = [0; 2].map(|_| Rig::yaml(&GPU, setlist, Size::new(48, 48)));
     previewed.engine.set_preview(Some(ScenePreview {
-        scene: SceneId { setlist: 0, scene: 1 },
+        scene: SetlistId::FIRST.scene(1),
         canvas: Size::new(8, 8),
         speed: 3.0,
     }));

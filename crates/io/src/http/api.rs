@@ -18,7 +18,7 @@ use super::{
     page_socket,
     server::{Server, ServerState},
 };
-use afterimage_core::{effect::EffectLibrary, setlist::SceneId};
+use afterimage_core::{effect::EffectLibrary, setlist::SetlistId};
 
 static PAGE: Dir = include_dir!("$CARGO_MANIFEST_DIR/../../web/src");
 
@@ -81,8 +81,8 @@ async fn image(image: Option<Arc<LazyImage>>) -> Reply {
     Ok(([(header::CONTENT_TYPE, content_type)], file).into_response())
 }
 
-async fn thumbnail(State(server): ServerState, Path((setlist, scene)): Path<(usize, usize)>) -> Reply {
-    let thumbnail = server.channels.thumbnails.borrow().get(&SceneId { setlist, scene }).cloned();
+async fn thumbnail(State(server): ServerState, Path((setlist, scene)): Path<(SetlistId, usize)>) -> Reply {
+    let thumbnail = server.channels.thumbnails.borrow().get(&setlist.scene(scene)).cloned();
     image(Some(thumbnail.ok_or(StatusCode::NOT_FOUND)?.1)).await
 }
 

@@ -55,7 +55,7 @@ pub fn layout(Snapshot { view, health }: &Snapshot) -> Layout<'_> {
     let setlists = (1..).zip(&view.library.numbered);
     let setlists = setlists.filter_map(|(number, index)| Some((number, &*view.library.setlists[(*index)?].name)));
     Layout {
-        setlist: view.current.setlist,
+        setlist: view.current.setlist.0,
         setlists: setlists.collect(),
         aspect: health.canvas.aspect(),
         scenes: setlist.scenes.iter().map(|scene| &*scene.name).collect(),

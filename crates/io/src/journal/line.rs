@@ -9,7 +9,7 @@ use afterimage_core::{
     command::{Arg, Command, Global},
     setlist::BPM,
     suggest::remedy,
-    time::{BeatGrid, Date},
+    time::{BeatGrid, Date, Seconds},
 };
 
 pub const VERSION: u32 = 1;
@@ -102,7 +102,7 @@ pub fn parse(JsonLine(mut line): JsonLine) -> Result<Option<Event>> {
         }
         _ => return Ok(Some(Event { seconds, kind: EventKind::Note(Note::deserialize(Value::Object(line))?) })),
     };
-    Ok(Some(Event { seconds, kind: EventKind::Command(arrived.unwrap_or(seconds), command) }))
+    Ok(Some(Event { seconds, kind: EventKind::Command(Seconds(arrived.unwrap_or(seconds)), command) }))
 }
 
 fn parse_seconds(key: &str, time: &Value) -> Result<f64> {
@@ -143,7 +143,7 @@ pub fn to_lines(seconds: f64, what: &EventKind) -> Vec<Value> {
         EventKind::Note(note) => lines.push(json!(note)),
         EventKind::Command(arrived, command) => {
             push_command_lines(command, &mut lines);
-            lines.iter_mut().for_each(|line| line["came"] = json!(arrived));
+            lines.iter_mut().for_each(|line| line["came"] = json!(arrived.0));
         }
     }
     lines.iter_mut().for_each(|line| line["t"] = json!(seconds));
@@ -196,10 +196,12 @@ mod tests {
             Command::Date([2026.0, 1.0, 2.0, third].into()),
         ];
         let ignored = Command::set("/a", [Arg::Number(f64::NAN)]);
-        let written =
-            to_lines(2.0, &EventKind::Command(third, Command::Bundle([commands.clone(), vec![ignored]].concat())));
+        let written = to_lines(
+            2.0,
+            &EventKind::Command(Seconds(third), Command::Bundle([commands.clone(), vec![ignored]].concat())),
+        );
         let read = |line: &Value| match parse(serde_json::from_str(&line.to_string()).unwrap()).unwrap().unwrap() {
-            Event { seconds: 2.0, kind: EventKind::Command(arrived, command) } if arrived == third => command,
+            Event { seconds: 2.0, kind: EventKind::Command(arrived, command) } if arrived.0 == third => command,
             _ => panic!("{line}"),
         };
         assert_eq!(written.iter().map(read).collect::<Vec<_>>(), commands);

@@ -20,7 +20,8 @@ use afterimage_core::{
     analysis::{DetectedBeat, ShapeParts, Sound},
     command::Command,
     engine::{ResumeState, ResumeStateV1},
-    setlist::BPM,
+    setlist::{BPM, SetlistId},
+    time::Seconds,
 };
 
 /// One line of an event file or a journal.
@@ -33,9 +34,8 @@ pub struct Event {
 
 /// What an [`Event`] holds.
 pub enum EventKind {
-    /// A command, with the show's time in seconds at which it arrived. Taps, encoders and MIDI clock depend on that
-    /// time.
-    Command(f64, Command),
+    /// A command, with the show's time at which it arrived. Taps, encoders and MIDI clock depend on that time.
+    Command(Seconds, Command),
     /// Only in a journal.
     Note(Note),
 }
@@ -107,7 +107,7 @@ pub struct Load {
     /// Each setlist's file, and whether that is the name of an embedded setlist.
     pub setlists: Vec<(String, bool)>,
     /// As `SetlistLibrary::numbered`.
-    pub numbered: Vec<Option<usize>>,
+    pub numbered: Vec<Option<SetlistId>>,
     /// Whether the flash guard is on, given both the config and the command line.
     pub flash_guard: bool,
     /// Whether the show's own save made this version, so that it overrides no value that has been set.

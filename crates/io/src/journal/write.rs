@@ -23,6 +23,7 @@ use afterimage_core::{
     files::digest,
     setlist::SetlistLibrary,
     status::{Status, Topic},
+    time::Seconds,
 };
 
 /// About a minute of a stalled disk, at 60 ticks a second.
@@ -43,8 +44,8 @@ enum Entry {
 pub struct Journal {
     path: PathBuf,
     status: Status,
-    /// Sends the start of a tick, in seconds, with its entries. `None` after an error.
-    ticks: Option<Sender<(f64, Vec<Entry>)>>,
+    /// Sends the start of a tick with its entries. `None` after an error.
+    ticks: Option<Sender<(Seconds, Vec<Entry>)>>,
     writer: JoinHandle<()>,
     uncommitted: Vec<Entry>,
     /// For [`Journal::add_if_changed`].
@@ -85,7 +86,7 @@ impl Journal {
     }
 
     /// Queues everything added since the last call, as belonging to the tick that starts at `seconds`.
-    pub fn commit(&mut self, seconds: f64) {
+    pub fn commit(&mut self, seconds: Seconds) {
         let entries = std::mem::take(&mut self.uncommitted);
         if let Some(Err(error)) = self.ticks.as_ref().map(|ticks| ticks.try_send((seconds, entries))) {
             self.ticks = None;
@@ -96,7 +97,7 @@ impl Journal {
     }
 
     /// Marks the end of the show at `seconds`, and returns the thread, which ends once it has written the rest.
-    pub fn finish(mut self, seconds: f64) -> JoinHandle<()> {
+    pub fn finish(mut self, seconds: Seconds) -> JoinHandle<()> {
         self.add(EventKind::Note(Note::End(true)));
         self.commit(seconds);
         self.writer
@@ -108,12 +109,12 @@ fn report_failure(status: &Status, path: &Path, cause: &str) {
     status.error(Topic::Journal, fault);
 }
 
-fn write_ticks(file: File, ticks: &Receiver<(f64, Vec<Entry>)>) -> Result<()> {
+fn write_ticks(file: File, ticks: &Receiver<(Seconds, Vec<Entry>)>) -> Result<()> {
     let mut file = BufWriter::new(file);
     let mut written_digests = HashMap::new();
     let mut last_entry_seconds = 0.0;
     writeln!(file, r#"{{"version":{}}}"#, line::VERSION)?;
-    for (seconds, entries) in ticks {
+    for (Seconds(seconds), entries) in ticks {
         // Without these marks, the journal of a killed show would end at its last input.
         let mark = (seconds - last_entry_seconds >= 1.0).then_some(Entry::Event(EventKind::Note(Note::End(false))));
         for entry in mark.into_iter().chain(entries) {

@@ -1,12 +1,14 @@
 use proptest::{prelude::*, sample::select};
 
 use super::Formula;
-use crate::testing::{check, check_text};
+use crate::{
+    diagnostic::Diagnostic,
+    testing::{check, check_text},
+};
 
 /// The value with `x` at 3 and `influence` at 1.5, or the error.
-fn eval(text: &str) -> Result<f64, String> {
-    let formula = Formula::parse(text, &["x".into(), "influence".into()]);
-    formula.map(|formula| formula.eval(&[3.0, 1.5])).map_err(|error| error.to_string())
+fn eval(text: &str) -> Result<f64, Diagnostic> {
+    Ok(Formula::parse(text, &["x".into(), "influence".into()])?.eval(&[3.0, 1.5]))
 }
 
 #[test]
@@ -46,7 +48,7 @@ fn errors_name_the_cause_and_the_place() {
         ("(1 + x", "`(1 + x` is not a formula (expected `)` at its end)"),
         ("1.2.3", "`1.2.3` is not a formula (`1.2.3` is not a number at character 1)"),
     ] {
-        assert_eq!(eval(text), Err(expected.into()));
+        assert_eq!(eval(text).unwrap_err().to_string(), expected);
     }
 }
 
@@ -54,10 +56,10 @@ fn errors_name_the_cause_and_the_place() {
 fn length_and_depth_are_limited() {
     let nested = |depth| eval(&format!("{}x{}", "abs(".repeat(depth), ")".repeat(depth)));
     assert_eq!(nested(40), Ok(3.0));
-    assert!(nested(41).unwrap_err().contains("nests more than 40 deep"));
-    assert!(eval(&"-".repeat(4000)).unwrap_err().contains("nests more than 40 deep"));
+    assert!(nested(41).unwrap_err().to_string().contains("nests more than 40 deep"));
+    assert!(eval(&"-".repeat(4000)).unwrap_err().to_string().contains("nests more than 40 deep"));
     assert_eq!(eval(&["1"; 2048].join("+")), Ok(2048.0));
-    assert!(eval(&["1"; 2049].join("+")).unwrap_err().contains("longer than 4096 bytes"));
+    assert!(eval(&["1"; 2049].join("+")).unwrap_err().to_string().contains("longer than 4096 bytes"));
 }
 
 #[test]

@@ -10,7 +10,7 @@ pub use v1::ResumeStateV1;
 use super::{set_values::SetValues, show_state::ShowState};
 use crate::{
     command::{Global, MACROS},
-    setlist::{SceneId, TempoSource},
+    setlist::{SceneId, SetlistId, TempoSource},
 };
 
 /// Freeze is not among them, since a new run has no picture to hold.
@@ -41,8 +41,8 @@ pub struct ResumeState {
 /// The current scene, the globals and the macros. Its serialised form is part of the state file and journal formats.
 #[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
 pub struct MasterState {
-    /// The current setlist's index in the library. `None` if it is not among the setlists of the run that resumes.
-    pub setlist: Option<usize>,
+    /// The current setlist. `None` if it is not among the setlists of the run that resumes.
+    pub setlist: Option<SetlistId>,
     scene: String,
     cue: Option<String>,
     /// By address.
@@ -80,12 +80,11 @@ impl ResumeState {
                 control.finish_glide();
             }
         }
-        if let Some(index) = master.setlist
-            && let Some((setlist, values)) = scenes.library().setlists.get(index).cloned().zip(setlists.get(index))
+        if let Some(id) = master.setlist
+            && let Some((setlist, values)) = scenes.library().setlists.get(id.0).cloned().zip(setlists.get(id.0))
         {
-            let id = |scene| SceneId { setlist: index, scene };
-            let find = |name: &String| setlist.successor_by_name(&values.scenes, name).map(id);
-            let fallback = if index == scenes.current().setlist { scenes.current() } else { id(0) };
+            let find = |name: &String| setlist.successor_by_name(&values.scenes, name).map(|scene| id.scene(scene));
+            let fallback = if id == scenes.current().setlist { scenes.current() } else { id.scene(0) };
             scenes.start_at(find(&master.scene).unwrap_or(fallback), master.cue.as_ref().and_then(find));
             params.apply_changes(&setlist.timing.globals(), &[]);
         }

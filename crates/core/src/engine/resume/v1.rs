@@ -6,7 +6,10 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Value as Json, json};
 
 use super::{MasterState, ResumeState};
-use crate::engine::set_values::{SetValue, SetValues};
+use crate::{
+    engine::set_values::{SetValue, SetValues},
+    setlist::SetlistId,
+};
 
 /// The resume state in version 1. Setlists go by their file names, and the files' values are not recorded.
 #[derive(Clone, PartialEq, Serialize, Deserialize)]
@@ -51,7 +54,7 @@ impl ResumeStateV1 {
             SetValues { scenes: Vec::new(), values: values.collect() }
         };
         let Self { scene, cue, globals, macros, .. } = self.clone();
-        let setlist = file_names.iter().position(|name| *name == self.setlist);
+        let setlist = file_names.iter().position(|name| *name == self.setlist).map(SetlistId);
         ResumeState {
             master: MasterState { setlist, scene, cue, globals, in_files: None, macros },
             setlists: file_names.iter().map(values).collect(),

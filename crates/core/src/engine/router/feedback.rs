@@ -9,7 +9,8 @@ use crate::{
         Gesture, MidiControl, Selector,
         midi::{MAX_14_BITS, encode},
     },
-    engine::{clock::Seconds, show_state::ShowState},
+    engine::show_state::ShowState,
+    time::Seconds,
 };
 
 /// A motor must not pull at a fader for this long after a hand has moved it.

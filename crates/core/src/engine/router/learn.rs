@@ -5,12 +5,12 @@ use crate::{
     command::{Arg, Global, split_knob},
     control::{Action, ControlEvent, ControlId, Gesture, Led, Mapping, MidiControl, Mode, Selector},
     engine::{
-        clock::Seconds,
         refusal::{Outcome, Refusal},
-        request::Request,
+        request::{FileRequest, Request},
         show_state::ShowState,
     },
     param::ParamKind,
+    time::Seconds,
 };
 
 /// What each kind of encoder sends for one step. A knob never sends the same value twice in a row.
@@ -171,5 +171,6 @@ fn add(mapping: Mapping, table: &mut MappingTable, state: &mut ShowState) {
 }
 
 fn request_store(message: String, table: &MappingTable, state: &mut ShowState) {
-    state.requests.extend([Request::StoreLearned(table.mappings().learned.clone()), Request::Log(message)]);
+    let store = FileRequest::StoreLearned(table.mappings().learned.clone());
+    state.requests.extend([Request::File(store), Request::Log(message)]);
 }

@@ -6,7 +6,7 @@ use super::{mappings::Mappings, tracker::ControlRange};
 use crate::{
     control::{Action, ControlEvent, ControlId, Gesture, Mapping, MidiControl},
     engine::show_state::{ResolvedAddress, ShowState},
-    setlist::SceneId,
+    setlist::{SceneId, SetlistId},
 };
 
 /// It is rebuilt when the mappings or the setlists change. Its addresses are resolved again in the first tick of
@@ -80,8 +80,8 @@ impl MappingTable {
     /// Changes the mappings, and rebuilds the table from them and from the setlists in `state`.
     pub fn edit<T>(&mut self, state: &ShowState, change: impl FnOnce(&mut Mappings) -> T) -> T {
         let result = change(&mut self.mappings);
-        let setlists = state.scenes.library().setlists.iter().enumerate();
-        let setlists = setlists.map(|(setlist, file)| (SceneId { setlist, scene: 0 }, &**file));
+        let setlists = SetlistId::all().zip(&state.scenes.library().setlists);
+        let setlists = setlists.map(|(id, setlist)| (id.scene(0), &**setlist));
         let midi = self.mappings.midi_by_priority(setlists.clone()).map(|(_, only, group)| (only, group.to_vec()));
         let osc = setlists.map(|(first, setlist)| (Some(first), self.mappings.osc_in(setlist).collect()));
         let learned_group = state.scenes.library().setlists.len();

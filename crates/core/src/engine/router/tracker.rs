@@ -5,12 +5,10 @@
 use crate::{
     command::Global,
     control::{Action, Gesture, Mode},
-    engine::{
-        clock::Seconds,
-        show_state::{ResolvedAddress, ShowState},
-    },
+    engine::show_state::{ResolvedAddress, ShowState},
     param::{ParamKind, Range},
     setlist::{ParamRef, Setlist},
+    time::Seconds,
 };
 
 /// A slow encoder's step, and how near a knob must come to the value for soft takeover.

@@ -16,7 +16,8 @@ use crate::{
     control::Mapping,
     plan::{HistoryStart, MAX_ACTIVE_SCENES},
     random,
-    setlist::{ParamRef, Setlist},
+    setlist::{ParamRef, Setlist, SetlistId},
+    time::Seconds,
 };
 use std::{collections::HashMap, path::Path};
 
@@ -45,26 +46,23 @@ impl Rig {
         let parse = |text: &&str| Arc::new(Setlist::parse("test.yaml", text, Path::new(""), &[]).unwrap());
         let library = SetlistLibrary {
             setlists: texts.iter().map(parse).collect(),
-            numbered: (0..texts.len()).map(Some).collect(),
+            numbered: SetlistId::all().take(texts.len()).map(Some).collect(),
             tick_rate: parse(&texts[0]).tick_rate,
         };
-        Self {
-            engine: Engine::new(Arc::new(library), 0, mappings, Size::HD),
-            sound: Sound::default(),
-            errors: Vec::new(),
-        }
+        let engine = Engine::new(Arc::new(library), 0, mappings, Size::HD);
+        Self { engine, sound: Sound::default(), errors: Vec::new() }
     }
 
     fn apply(&mut self, command: Command) -> &mut Self {
-        self.apply_at(self.engine.seconds(), command)
+        self.apply_at(self.engine.seconds().0, command)
     }
 
     /// Runs up to the first tick that starts at or after `seconds`, as `render` does for an event.
     fn apply_at(&mut self, seconds: f64, command: Command) -> &mut Self {
-        while self.engine.seconds() < seconds - 1e-6 {
+        while self.engine.seconds().0 < seconds - 1e-6 {
             self.run(1);
         }
-        self.engine.apply(&command, seconds, &mut |why| self.errors.push(why.to_string()));
+        self.engine.apply(&command, Seconds(seconds), &mut |why| self.errors.push(why.to_string()));
         self
     }
 

@@ -7,7 +7,7 @@ use crate::setlist::with_values;
 fn saved(text: &str, trigger: &str, play: impl FnOnce(&mut Rig) -> &mut Rig) -> String {
     let mut rig = Rig::new(text);
     assert!(play(&mut rig).run(2).send(trigger, &[]).errors.is_empty());
-    let Some(Request::Save { values, .. }) = rig.engine.take_requests().pop() else {
+    let Some(Request::File(FileRequest::Save { values, .. })) = rig.engine.take_requests().pop() else {
         panic!("nothing was to be saved")
     };
     let setlist = rig.engine.state.setlist();

@@ -9,7 +9,7 @@ const BPM: &str = "/tempo/bpm";
 impl Rig {
     /// Runs a tick, and extrapolates its beat to the time `seconds`.
     fn beat_at(&mut self, seconds: f64) -> f64 {
-        let now = self.engine.seconds();
+        let now = self.engine.seconds().0;
         self.run(1).number(BEAT) - (now - seconds) * self.number(BPM) / 60.0
     }
 

@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use anyhow::Result;
+use anyhow::{Result, bail};
 
 use super::{
     inputs::{self, Input, InputKind},
@@ -147,7 +147,7 @@ impl Shader {
     }
 
     /// A size as written, with our variables in place of each `$name`.
-    fn formula(&self, written: &str) -> Result<String, String> {
+    fn formula(&self, written: &str) -> Result<String> {
         let mut parts = written.split('$');
         let mut formula = parts.next().unwrap_or_default().to_owned();
         for part in parts {
@@ -156,7 +156,7 @@ impl Shader {
             formula += &match (name, self.params().position(|(known, ..)| known == name)) {
                 ("WIDTH" | "HEIGHT", _) => format!("canvas_{}", name.to_lowercase()),
                 (_, Some(input)) => input_variable(input),
-                _ => return Err(format!("the size `{written}` uses `${name}`, which is not an input")),
+                _ => bail!("the size `{written}` uses `${name}`, which is not an input"),
             };
             formula += rest;
         }
