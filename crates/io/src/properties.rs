@@ -9,21 +9,20 @@ use afterimage_core::{
     testing::{check, check_text, mutants},
 };
 
-use crate::{control::osc, journal, storage::state::StoredShow, video};
+use crate::{control::osc, journal, storage::state::StoredShow, video::source::parse_showinfo};
 
 #[test]
 fn mutated_journals_and_state_files_do_not_panic() {
     for line in include_str!("../../../tests/formats/journal-1.jsonl").lines() {
         check_text(40, line, |text| match serde_json::from_str(text).map(journal::parse_line) {
-            Ok(Ok(Some(journal::Event { kind: journal::EventKind::Note(journal::Note::Sound(heard)), .. }))) => {
-                heard.decode().is_ok()
+            Ok(Ok(Some(journal::Event { kind: journal::EventKind::Note(journal::Note::Sound(sound)), .. }))) => {
+                sound.decode().is_ok()
             }
             parsed => parsed.is_ok_and(|event| event.is_ok()),
         });
     }
-    let setlist =
-        Setlist::parse("setlist-1.yaml", include_str!("../../../tests/formats/setlist-1.yaml"), Path::new(""), &[])
-            .unwrap();
+    let yaml = include_str!("../../../tests/formats/setlist-1.yaml");
+    let setlist = Setlist::parse("setlist-1.yaml", yaml, Path::new(""), &[]).unwrap();
     let library = std::sync::Arc::new(SetlistLibrary::of_one(setlist));
     for sample in
         [include_str!("../../../tests/formats/state-1.json"), include_str!("../../../tests/formats/state-2.json")]
@@ -44,9 +43,6 @@ fn mutated_osc_packets_and_ffmpeg_logs_do_not_panic() {
     check(3000, mutants(packet), |packet| drop(osc::decode(&packet, &mut drop)));
     let line = "n:   1 pts:  40000 pts_time:0.04 fmt:yuva444p10le sar:4/3 s:33x17 i:P color_range:tv color_space:bt709";
     check_text(1000, line, |text| {
-        video::source::parse_showinfo(text)
-            .1
-            .map(|layout| (layout.bytes(), layout.display_size(), layout.conversion()))
-            .is_some()
+        parse_showinfo(text).1.map(|layout| (layout.bytes(), layout.display_size(), layout.conversion())).is_some()
     });
 }

@@ -4,21 +4,15 @@ use std::time::Duration;
 
 use anyhow::{Context, Result, bail};
 use cpal::{
-    BufferSize, ErrorKind, Sample, SampleFormat, SizedSample, StreamConfig, SupportedBufferSize, SupportedStreamConfig,
+    BufferSize, ErrorKind, FromSample, Sample, SampleFormat, SizedSample, StreamConfig, SupportedBufferSize,
+    SupportedStreamConfig,
     traits::{DeviceTrait, StreamTrait},
 };
 use crossbeam_channel::{Receiver, Sender};
 
-use super::{BUFFERS_PER_SECOND, SampleRing, check_channels, fill_ring, start_ring};
+use super::{BUFFERS_PER_SECOND, RingWriter, SampleRing, check_channels};
 
 const OPEN_TIMEOUT: Duration = Duration::from_secs(2);
-
-/// Dropping it closes the card.
-pub struct CardStream {
-    _stream: cpal::Stream,
-    /// Receives the error that ends the stream.
-    pub errors: Receiver<cpal::Error>,
-}
 
 /// The card's default configuration, with more channels if the selected `channels` need them.
 pub fn configuration(device: &cpal::Device, name: &str, channels: &[usize]) -> Result<SupportedStreamConfig> {
@@ -32,32 +26,42 @@ pub fn configuration(device: &cpal::Device, name: &str, channels: &[usize]) -> R
     Ok(range.with_sample_rate(default.sample_rate().clamp(range.min_sample_rate(), range.max_sample_rate())))
 }
 
-/// Starts capturing into a new ring, which is sent through `rings`.
+/// Starts capturing into a new ring, which is sent through `rings`. Returns the stream, which closes the card when it
+/// is dropped, and a channel for the error that ends it.
 pub fn start(
     device: &cpal::Device,
     supported: &SupportedStreamConfig,
     channels: &[usize],
     rings: &Sender<SampleRing>,
-) -> Result<CardStream> {
+) -> Result<(cpal::Stream, Receiver<cpal::Error>)> {
+    let fill: fn(&mut RingWriter, &cpal::Data) = match supported.sample_format() {
+        SampleFormat::I8 => fill_from::<i8>,
+        SampleFormat::I16 => fill_from::<i16>,
+        SampleFormat::I24 => |ring, data| ring.fill(data.as_slice().unwrap_or_default(), from_24_bits),
+        SampleFormat::I32 => fill_from::<i32>,
+        SampleFormat::I64 => fill_from::<i64>,
+        SampleFormat::U8 => fill_from::<u8>,
+        SampleFormat::U16 => fill_from::<u16>,
+        SampleFormat::U24 => fill_from::<cpal::U24>,
+        SampleFormat::U32 => fill_from::<u32>,
+        SampleFormat::U64 => fill_from::<u64>,
+        SampleFormat::F32 => fill_from::<f32>,
+        SampleFormat::F64 => fill_from::<f64>,
+        other => bail!("its samples are {other}, which is not PCM"),
+    };
     let (error_sender, errors) = crossbeam_channel::bounded(1);
     let open = |buffer_size| {
         let config = StreamConfig { buffer_size, ..supported.config() };
-        let builder = StreamBuilder { device, config, channels, rings, error_sender: error_sender.clone() };
-        match supported.sample_format() {
-            SampleFormat::I8 => builder.build(i8::to_sample),
-            SampleFormat::I16 => builder.build(i16::to_sample),
-            SampleFormat::I24 => builder.build(from_24_bits),
-            SampleFormat::I32 => builder.build(i32::to_sample),
-            SampleFormat::I64 => builder.build(i64::to_sample),
-            SampleFormat::U8 => builder.build(u8::to_sample),
-            SampleFormat::U16 => builder.build(u16::to_sample),
-            SampleFormat::U24 => builder.build(cpal::U24::to_sample),
-            SampleFormat::U32 => builder.build(u32::to_sample),
-            SampleFormat::U64 => builder.build(u64::to_sample),
-            SampleFormat::F32 => builder.build(f32::to_sample),
-            SampleFormat::F64 => builder.build(f64::to_sample),
-            other => bail!("its samples are {other}, which is not PCM"),
-        }
+        let mut ring = RingWriter::start(rings, config.sample_rate, config.channels.into(), channels);
+        let on_samples = move |data: &cpal::Data, _: &cpal::InputCallbackInfo| fill(&mut ring, data);
+        let error_sender = error_sender.clone();
+        // `DeviceChanged` means that the stream has moved to another card, so it also ends the capture.
+        let on_error = move |error: cpal::Error| {
+            if !matches!(error.kind(), ErrorKind::Xrun | ErrorKind::RealtimeDenied) {
+                drop(error_sender.try_send(error));
+            }
+        };
+        device.build_input_stream_raw(config, supported.sample_format(), on_samples, on_error, Some(OPEN_TIMEOUT))
     };
     let frames = supported.sample_rate() / BUFFERS_PER_SECOND;
     let frames = match *supported.buffer_size() {
@@ -67,38 +71,19 @@ pub fn start(
     // Some drivers refuse sizes that they list.
     let stream = open(BufferSize::Fixed(frames)).or_else(|_| open(BufferSize::Default))?;
     stream.play()?;
-    Ok(CardStream { _stream: stream, errors })
+    Ok((stream, errors))
+}
+
+fn fill_from<T: SizedSample>(ring: &mut RingWriter, data: &cpal::Data)
+where
+    f32: FromSample<T>,
+{
+    ring.fill(data.as_slice().unwrap_or_default(), T::to_sample);
 }
 
 /// Some drivers do not sign-extend into the top byte.
 fn from_24_bits(sample: cpal::I24) -> f32 {
     (sample.inner() << 8).to_sample()
-}
-
-/// The arguments that all sample formats share. It is a struct because a closure cannot be generic.
-struct StreamBuilder<'a> {
-    device: &'a cpal::Device,
-    config: StreamConfig,
-    channels: &'a [usize],
-    rings: &'a Sender<SampleRing>,
-    error_sender: Sender<cpal::Error>,
-}
-
-impl StreamBuilder<'_> {
-    fn build<T: SizedSample>(self, to_float: impl Fn(T) -> f32 + Send + 'static) -> Result<cpal::Stream> {
-        let Self { device, config, channels, rings, error_sender } = self;
-        let (mut ring, channels) = (start_ring(rings, config.sample_rate), channels.to_vec());
-        let on_samples = move |samples: &[T], _: &cpal::InputCallbackInfo| {
-            fill_ring(&mut ring, samples, config.channels.into(), &channels, &to_float)
-        };
-        // `DeviceChanged` means that the stream has moved to another card, so it also ends the capture.
-        let on_error = move |error: cpal::Error| {
-            if !matches!(error.kind(), ErrorKind::Xrun | ErrorKind::RealtimeDenied) {
-                drop(error_sender.try_send(error));
-            }
-        };
-        Ok(device.build_input_stream(config, on_samples, on_error, Some(OPEN_TIMEOUT))?)
-    }
 }
 
 #[cfg(test)]

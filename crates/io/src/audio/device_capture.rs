@@ -3,12 +3,11 @@
 use std::{sync::Weak, time::Duration};
 
 use anyhow::{Context, Result};
-use crossbeam_channel::{RecvTimeoutError, Sender};
+use crossbeam_channel::{Receiver, RecvTimeoutError, Sender};
 
 use super::{
-    BUFFERS_PER_SECOND, SampleRing, card, check_channels, fill_ring,
+    BUFFERS_PER_SECOND, RingWriter, SampleRing, card, check_channels,
     inputs::{self, Device, InputBinding, InputDevice},
-    start_ring,
 };
 use crate::platform::pulse::RecordStream;
 use afterimage_core::status::{InputKind, Status, Topic};
@@ -33,17 +32,17 @@ fn describe(InputDevice { name, device, .. }: &InputDevice, channels: &[usize]) 
 }
 
 /// Captures from the input called `name`, or the default one, on a new thread that runs until `owner` is dropped.
-pub fn start(name: Option<String>, channels: Vec<usize>, rings: Sender<SampleRing>, owner: Weak<()>, status: Status) {
+pub fn start(name: Option<&str>, channels: &[usize], rings: Sender<SampleRing>, owner: Weak<()>, status: &Status) {
+    let (name, channels, status) = (name.map(String::from), channels.into(), status.clone());
+    let mut capture =
+        DeviceCapture { name, channels, rings, owner, status, binding: None, loss_message: String::new() };
     // The thread is never joined: closing an unplugged card can hang.
     std::thread::spawn(move || {
-        let mut capture =
-            DeviceCapture { name, channels, rings, owner, status, binding: None, loss_message: String::new() };
         while capture.is_wanted() {
             let Err(error) = capture.run() else { return };
             if capture.is_wanted() {
-                let fault = format!("{error:#}");
-                let fault =
-                    format!("Audio: {}. The show plays on in silence, and keeps trying.", fault.trim_end_matches('.'));
+                let cause = format!("{error:#}").trim_end_matches('.').to_owned();
+                let fault = format!("Audio: {cause}. The show plays on in silence, and keeps trying.");
                 capture.status.warn(Topic::Audio, fault);
                 std::thread::sleep(RETRY_INTERVAL);
             }
@@ -89,9 +88,10 @@ impl DeviceCapture {
         let outcome = match &input.device {
             Device::Card(device) => {
                 let config = card::configuration(device, name, &self.channels)?;
-                let card = card::start(device, &config, &self.channels, &self.rings).with_context(cannot_open)?;
+                let (_stream, errors) =
+                    card::start(device, &config, &self.channels, &self.rings).with_context(cannot_open)?;
                 report_opened(self);
-                self.watch_card(&card)
+                self.watch_card(&errors)
             }
             Device::Server(source) => {
                 let stream = RecordStream::start(source, BUFFERS_PER_SECOND).with_context(cannot_open)?;
@@ -105,9 +105,9 @@ impl DeviceCapture {
         })
     }
 
-    fn watch_card(&self, card: &card::CardStream) -> Result<()> {
+    fn watch_card(&self, errors: &Receiver<cpal::Error>) -> Result<()> {
         while self.is_wanted() {
-            match card.errors.recv_timeout(RETRY_INTERVAL / 10) {
+            match errors.recv_timeout(RETRY_INTERVAL / 10) {
                 Ok(error) => return Err(error.into()),
                 Err(RecvTimeoutError::Timeout) => {}
                 Err(RecvTimeoutError::Disconnected) => anyhow::bail!("its stream has ended"),
@@ -117,10 +117,11 @@ impl DeviceCapture {
     }
 
     fn read_server(&self, mut stream: RecordStream) -> Result<()> {
-        let (mut ring, mut samples) = (start_ring(&self.rings, stream.rate), Vec::new());
+        let mut ring = RingWriter::start(&self.rings, stream.rate, stream.channels, &self.channels);
+        let mut samples = Vec::new();
         while self.is_wanted() {
             stream.read(&mut samples)?;
-            fill_ring(&mut ring, &samples, stream.channels, &self.channels, f32::from);
+            ring.fill(&samples, f32::from);
         }
         Ok(())
     }

@@ -40,11 +40,8 @@ impl InputDevice {
     }
 
     fn source(source: pulse::Source) -> Self {
-        Self {
-            name: source.description.clone(),
-            id: format!("pulseaudio:{}", source.name),
-            device: Device::Server(source),
-        }
+        let id = format!("pulseaudio:{}", source.name);
+        Self { name: source.description.clone(), id, device: Device::Server(source) }
     }
 
     fn is_monitor(&self) -> bool {
@@ -81,9 +78,8 @@ pub fn find(inputs: &[InputDevice], name: Option<&str>) -> Result<InputDevice> {
 }
 
 fn default(inputs: &[InputDevice]) -> Option<InputDevice> {
-    let server_default =
-        inputs.iter().find(|input| matches!(&input.device, Device::Server(source) if source.is_default));
-    server_default.cloned().or_else(|| {
+    let is_default = |input: &&InputDevice| matches!(&input.device, Device::Server(source) if source.is_default);
+    inputs.iter().find(is_default).cloned().or_else(|| {
         // Prefer the listed device: cpal's default handle may follow the default from one card to another.
         let default = InputDevice::card(hosts().find_map(|host| host.default_input_device())?)?;
         Some(inputs.iter().find(|input| input.id == default.id).cloned().unwrap_or(default))
@@ -117,7 +113,7 @@ impl InputBinding {
 mod tests {
     use super::*;
 
-    fn source(name: &str, description: &str) -> InputDevice {
+    fn source((name, description): (&str, &str)) -> InputDevice {
         let (is_monitor, is_default) = (name.ends_with(".monitor"), name == "mic");
         let (name, description) = (name.into(), description.into());
         InputDevice::source(pulse::Source { name, description, channels: 2, rate: 48000, is_monitor, is_default })
@@ -125,29 +121,23 @@ mod tests {
 
     #[test]
     fn a_card_is_preferred_to_its_monitor_source_unless_a_monitor_is_asked_for() {
-        let inputs = [
-            source("desk", "Monitor Desk"),
-            source("out.monitor", "Monitor of Scarlett"),
-            source("in", "Scarlett 2i2"),
-        ];
+        let inputs = [("desk", "Monitor Desk"), ("out.monitor", "Monitor of Scarlett"), ("in", "Scarlett 2i2")];
+        let inputs = inputs.map(source);
         let found = |name| find(&inputs, Some(name)).unwrap().name;
-        assert_eq!(
-            ["scarlett", "monitor", "of Scarlett", "Monitor Desk"].map(found),
-            ["Scarlett 2i2", "Monitor of Scarlett", "Monitor of Scarlett", "Monitor Desk"]
-        );
+        let names = ["scarlett", "monitor", "of Scarlett", "Monitor Desk"].map(found);
+        assert_eq!(names, ["Scarlett 2i2", "Monitor of Scarlett", "Monitor of Scarlett", "Monitor Desk"]);
     }
 
     #[test]
     fn a_replugged_input_is_found_under_a_new_id_and_not_confused_with_the_same_model() {
         let [mic, own, twin, moved] =
-            [("mic", "Microphone"), ("usb-1", "Card"), ("usb-2", "Card"), ("usb-3", "Card")].map(|(a, b)| source(a, b));
+            [("mic", "Microphone"), ("usb-1", "Card"), ("usb-2", "Card"), ("usb-3", "Card")].map(source);
         let binding = InputBinding::new(&own, &[mic.clone(), own.clone(), twin.clone()]).unwrap();
-        let again = |more: &[InputDevice]| {
-            binding.find_again(&[&[mic.clone(), twin.clone()], more].concat()).map(|input| input.id)
-        };
+        let others = [mic, twin];
+        let again = |more: &[InputDevice]| binding.find_again(&[&others, more].concat()).map(|input| input.id);
         assert_eq!(again(&[]), None);
         assert_eq!(again(std::slice::from_ref(&moved)), Some(moved.id.clone()));
         assert_eq!(again(&[moved, own.clone()]), Some(own.id));
-        assert!(InputBinding::new(&source("auto_null.monitor", "Monitor of Dummy Output"), &[]).is_none());
+        assert!(InputBinding::new(&source(("auto_null.monitor", "Monitor of Dummy Output")), &[]).is_none());
     }
 }

@@ -69,16 +69,15 @@ impl AudioCapture {
         status.note_input(InputKind::Sound, "off");
         match input {
             AudioInput::Off => log::info!("Audio: off"),
-            AudioInput::Default => device_capture::start(None, channels.into(), sender, owner, status.clone()),
-            AudioInput::Device(name) => {
-                device_capture::start(Some(name.clone()), channels.into(), sender, owner, status.clone())
-            }
+            AudioInput::Default => device_capture::start(None, channels, sender, owner, status),
+            AudioInput::Device(name) => device_capture::start(Some(name), channels, sender, owner, status),
             AudioInput::File(path) => playback::start(SoundFile::open(path, channels)?, sender, owner, status),
         }
-        let (sound, is_receiving) = Default::default();
+
         let samples = StereoSamples { is_named: *input != AudioInput::Default, ..Default::default() };
         let shared =
-            Arc::new(Mutex::new(SharedAnalysis { settings, bands: Some(bands), sound, samples, is_receiving }));
+            SharedAnalysis { settings, bands: Some(bands), sound: Sound::default(), samples, is_receiving: false };
+        let shared = Arc::new(Mutex::new(shared));
         let weak = Arc::downgrade(&shared);
         std::thread::spawn(move || analyse(&rings, &weak));
         Ok(Self { shared, _alive: alive })
@@ -123,13 +122,12 @@ fn analyse(rings: &Receiver<SampleRing>, shared: &Weak<Mutex<SharedAnalysis>>) -
             (analyser, ring) = (Analyser::new(next.rate, &bands), next);
         }
         let arrived = ring.samples.slots();
-        let elapsed = std::mem::replace(&mut last_poll, Instant::now()).elapsed();
+        let elapsed = std::mem::replace(&mut last_poll, Instant::now()).elapsed().min(STALL_TIMEOUT);
         if arrived > 0 {
             last_arrival = last_poll;
         }
         let is_receiving = last_arrival.elapsed() < STALL_TIMEOUT;
-        let zeros =
-            if is_receiving { 0 } else { (elapsed.min(STALL_TIMEOUT).as_secs_f64() * f64::from(ring.rate)) as usize };
+        let zeros = if is_receiving { 0 } else { (elapsed.as_secs_f64() * f64::from(ring.rate)) as usize };
         let mixed = ring.samples.read_chunk(arrived).into_iter().flatten().map(|[mixed, left, right]| {
             pairs.push([left, right]);
             mixed

@@ -27,26 +27,29 @@ struct SampleRing {
     samples: Consumer<RingSample>,
 }
 
-/// Sends the analysis thread a new ring of half a second, and returns its writing end.
-fn start_ring(rings: &Sender<SampleRing>, rate: u32) -> Producer<RingSample> {
-    let (producer, samples) = RingBuffer::new(rate as usize / 2 + 1);
-    // This fails if the `AudioCapture` has been dropped.
-    drop(rings.send(SampleRing { rate, samples }));
-    producer
+/// The writing end of a [`SampleRing`].
+struct RingWriter {
+    samples: Producer<RingSample>,
+    /// The number of the input's channels, of which `channels` are selected.
+    count: usize,
+    channels: Vec<usize>,
 }
 
-/// Appends interleaved `samples`. Safe in an audio callback: it neither blocks nor allocates.
-fn fill_ring<T: Copy>(
-    ring: &mut Producer<RingSample>,
-    samples: &[T],
-    channel_count: usize,
-    channels: &[usize],
-    to_float: impl Fn(T) -> f32,
-) {
-    let mut ring_samples =
-        samples.chunks_exact(channel_count.max(1)).map(|frame| ring_sample(frame, channels, &to_float));
-    // The ring is full only while the show is stalled, and then its sound is stale anyway.
-    let _ = ring_samples.try_for_each(|ring_sample| ring.push(ring_sample));
+impl RingWriter {
+    /// Sends the analysis thread a new ring of half a second.
+    fn start(rings: &Sender<SampleRing>, rate: u32, count: usize, channels: &[usize]) -> Self {
+        let (producer, samples) = RingBuffer::new(rate as usize / 2 + 1);
+        // This fails if the `AudioCapture` has been dropped.
+        drop(rings.send(SampleRing { rate, samples }));
+        Self { samples: producer, count, channels: channels.into() }
+    }
+
+    /// Appends interleaved `samples`. Safe in an audio callback: it neither blocks nor allocates.
+    fn fill<T: Copy>(&mut self, samples: &[T], to_float: impl Fn(T) -> f32) {
+        let mut frames = samples.chunks_exact(self.count.max(1));
+        // The ring is full only while the show is stalled, and then its sound is stale anyway.
+        let _ = frames.try_for_each(|frame| self.samples.push(ring_sample(frame, &self.channels, &to_float)));
+    }
 }
 
 /// Fails if an input with `count` channels lacks one of the selected `channels`.

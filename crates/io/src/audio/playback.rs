@@ -8,9 +8,9 @@ use std::{
 
 use crossbeam_channel::Sender;
 use rodio::{ChannelCount, DeviceSinkBuilder, SampleRate, Source};
-use rtrb::{Consumer, Producer, RingBuffer};
+use rtrb::{Consumer, RingBuffer};
 
-use super::{RingSample, SampleRing, SoundFile, ring_sample, start_ring};
+use super::{RingWriter, SampleRing, SoundFile};
 use crate::platform::silence_alsa;
 use afterimage_core::status::{InputKind, Status};
 
@@ -26,9 +26,8 @@ pub fn start(file: SoundFile, rings: Sender<SampleRing>, owner: Weak<()>, status
         let (count, rate) = (decoder.channels(), decoder.sample_rate());
         let per_second = rate.get() as usize * usize::from(count.get());
         let (mut buffer, decoded) = RingBuffer::new(per_second);
-        let frame = Vec::with_capacity(count.get().into());
-        let tap =
-            PlaybackTap { decoded, ring: start_ring(&rings, rate.get()), channels, count, rate, frame, played: 0 };
+        let ring = RingWriter::start(&rings, rate.get(), count.get().into(), &channels);
+        let tap = PlaybackTap { decoded, ring, count, rate, frame: Vec::with_capacity(count.get().into()), played: 0 };
 
         silence_alsa();
         let builder = DeviceSinkBuilder::from_default_device()
@@ -72,9 +71,7 @@ pub fn start(file: SoundFile, rings: Sender<SampleRing>, owner: Weak<()>, status
 /// Runs in the audio callback, so it only copies: from the decoded samples to the output and to the analysis ring.
 struct PlaybackTap {
     decoded: Consumer<f32>,
-    ring: Producer<RingSample>,
-    channels: Vec<usize>,
-    /// The file's channels, of which `channels` are selected for analysis.
+    ring: RingWriter,
     count: ChannelCount,
     rate: SampleRate,
     /// One sample of each channel, of which `played` have been output.
@@ -92,7 +89,7 @@ impl Iterator for PlaybackTap {
             self.frame.extend(self.decoded.read_chunk(count).into_iter().flatten());
             self.frame.resize(count, 0.0);
             self.played = 0;
-            let _ = self.ring.push(ring_sample(&self.frame, &self.channels, f32::from));
+            self.ring.fill(&self.frame, f32::from);
         }
         self.played += 1;
         Some(self.frame[self.played - 1])

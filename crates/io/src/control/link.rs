@@ -27,11 +27,8 @@ impl Link {
             log::info!("Link: peers: {}", self.peers);
         }
         self.link.capture_audio_session_state(&mut self.state);
-        BeatGrid {
-            seconds: 0.0,
-            beat: self.state.beat_at_time(self.link.clock_micros(), BEATS_PER_BAR),
-            bpm: self.state.tempo(),
-        }
+        let beat = self.state.beat_at_time(self.link.clock_micros(), BEATS_PER_BAR);
+        BeatGrid { seconds: 0.0, beat, bpm: self.state.tempo() }
     }
 
     /// Sets the session's tempo, in beats a minute, for all peers. It does not block.

@@ -27,30 +27,23 @@ pub fn service_name() -> String {
 impl Announcement {
     /// Logs how to open the page, and advertises each service that is open to the network.
     pub(super) fn new(http: SocketAddr, osc: Option<SocketAddr>, token: Option<&str>) -> Self {
-        match token {
-            None => log::info!(
-                "Page: http://{http}/ To open the page on a tablet, start with `--http 0.0.0.0:{}`.",
-                http.port()
-            ),
-            Some(token) => {
-                log_links(http, token);
-                if osc.is_none_or(|osc| osc.ip().is_loopback()) {
-                    log::info!(
-                        "OSCQuery: other devices can look, and need the token to play. To let a controller app play, add `--osc 0.0.0.0:{}`.",
-                        osc.map_or(9000, |osc| osc.port())
-                    );
-                }
+        if let Some(token) = token {
+            log_links(http, token);
+            if osc.is_none_or(|osc| osc.ip().is_loopback()) {
+                let port = osc.map_or(9000, |osc| osc.port());
+                let remedy = format!("To let a controller app play, add `--osc 0.0.0.0:{port}`.");
+                log::info!("OSCQuery: other devices can look, and need the token to play. {remedy}");
             }
+        } else {
+            let port = http.port();
+            log::info!("Page: http://{http}/ To open the page on a tablet, start with `--http 0.0.0.0:{port}`.");
         }
         let services = [("_oscjson._tcp.local.", "", Some(http)), ("_osc._udp.local.", "osc-", osc)];
         let public = services.into_iter().filter_map(|(kind, prefix, address)| {
             Some((kind, format!("{prefix}{}.", mdns_host_name()), address.filter(|at| !at.ip().is_loopback())?))
         });
-        let daemon = advertise(&public.collect::<Vec<_>>()).unwrap_or_else(|error| {
-            log::warn!("mDNS: {error:#}; type this computer's address into the controller");
-            None
-        });
-        Self(daemon)
+        let warn = |error: &_| log::warn!("mDNS: {error:#}; type this computer's address into the controller");
+        Self(advertise(&public.collect::<Vec<_>>()).inspect_err(warn).unwrap_or_default())
     }
 }
 

@@ -4,7 +4,7 @@ use std::{path::PathBuf, sync::Arc, time::Duration};
 
 use axum::{
     Json, Router,
-    extract::{Path, State, WebSocketUpgrade},
+    extract::{Path, State},
     http::{StatusCode, header},
     response::{IntoResponse, Response},
     routing::get,
@@ -33,6 +33,7 @@ pub fn routes(shader_folders: Vec<PathBuf>, list_audio_inputs: fn() -> Vec<[Stri
     let inputs = move || async move { Json(AudioInputs(spawn_blocking(list_audio_inputs).await.unwrap_or_default())) };
     let effects =
         move || async move { Json(spawn_blocking(move || effects(&shader_folders)).await.unwrap_or_default()) };
+    let socket = async |State(server): ServerState, upgrade| server.accept_socket(upgrade, page_socket::session);
     Router::new()
         .route("/status", get(status))
         .route("/frame.png", next_image(|channels| &channels.frames, 5 * SHOW_TIMEOUT))
@@ -54,10 +55,6 @@ pub fn page_file(name: &str) -> Reply {
         _ => "text/javascript; charset=utf-8",
     };
     Ok(([(header::CONTENT_TYPE, content_type)], contents).into_response())
-}
-
-async fn socket(State(server): ServerState, upgrade: WebSocketUpgrade) -> Response {
-    server.accept_socket(upgrade, page_socket::session)
 }
 
 async fn status(State(server): ServerState) -> Reply {

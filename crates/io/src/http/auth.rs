@@ -54,7 +54,7 @@ impl Client {
 
 pub struct Auth {
     /// `None` if the server listens only on loopback.
-    token: Option<String>,
+    pub token: Option<String>,
     /// The names that a `Host` header may hold.
     host_names: Vec<String>,
     senders: Senders,
@@ -82,10 +82,6 @@ impl Auth {
         Ok(Self { token, host_names, senders, osc })
     }
 
-    pub fn token(&self) -> Option<&str> {
-        self.token.as_deref()
-    }
-
     /// Guards against DNS rebinding and cross-site requests. `None` if `Host` is not this computer, or if `Origin`
     /// differs from `Host`.
     fn check_host_and_origin(&self, headers: &HeaderMap, client: Client) -> Option<()> {
@@ -108,12 +104,10 @@ impl Auth {
         let Some(token) = &self.token else { return true };
         let query = Query::<HashMap<String, String>>::try_from_uri(request.uri()).unwrap_or_default();
         let cookies = request.headers().get_all(header::COOKIE).iter().filter_map(|cookies| cookies.to_str().ok());
-        let cookies = cookies
-            .flat_map(|cookies| cookies.split(';'))
-            .filter_map(|cookie| cookie.trim().strip_prefix(COOKIE)?.strip_prefix('='));
-        cookies
-            .chain(query.get("token").map(String::as_str))
-            .any(|offered| offered.as_bytes().ct_eq(token.as_bytes()).into())
+        let cookies = cookies.flat_map(|cookies| cookies.split(';'));
+        let in_cookies = cookies.filter_map(|cookie| cookie.trim().strip_prefix(COOKIE)?.strip_prefix('='));
+        let mut offered = in_cookies.chain(query.get("token").map(String::as_str));
+        offered.any(|offered| offered.as_bytes().ct_eq(token.as_bytes()).into())
     }
 
     /// Where OSC listens, if it would accept this client's messages.
@@ -124,11 +118,9 @@ impl Auth {
     /// Checks a command from a client without the token, which may do exactly what it could do over OSC.
     pub fn check_command(&self, client: Client, command: &Command) -> Result<()> {
         self.senders.authorize(client.ip, command).map_err(Error::msg)?;
-        ensure!(
-            self.osc_address_for(client).is_some(),
-            "{} may not play, since OSC is closed to it; open that with `--osc`, or give it the token",
-            client.ip
-        );
+        let remedy = "open that with `--osc`, or give it the token";
+        let may_play = self.osc_address_for(client).is_some();
+        ensure!(may_play, "{} may not play, since OSC is closed to it; {remedy}", client.ip);
         Ok(())
     }
 }
@@ -137,10 +129,8 @@ impl Auth {
 pub fn is_page_request(request: &Request) -> bool {
     let accepted = request.headers().get(header::ACCEPT).and_then(|accept| accept.to_str().ok()).unwrap_or_default();
     let is_plain = request.uri().query().is_none_or(|query| query.is_empty() || query.starts_with("token="));
-    request.uri().path() == "/"
-        && is_plain
-        && accepted.contains("text/html")
-        && !request.headers().contains_key(header::UPGRADE)
+    let is_upgrade = request.headers().contains_key(header::UPGRADE);
+    request.uri().path() == "/" && is_plain && accepted.contains("text/html") && !is_upgrade
 }
 
 /// Middleware that replies 403 to a request without access, and adds the security headers to every other reply.
@@ -162,10 +152,8 @@ pub async fn check_request(
     } else if !auth.senders.may_play(client.ip) && !auth.has_full_access(&request) {
         return forbid("Add this computer to `osc.senders` in config.yaml.\n");
     }
-    let cookie = auth
-        .token()
-        .filter(|_| is_page)
-        .map(|token| format!("{COOKIE}={token}; Max-Age=31536000; HttpOnly; SameSite=Lax"));
+    let token = auth.token.as_ref().filter(|_| is_page);
+    let cookie = token.map(|token| format!("{COOKIE}={token}; Max-Age=31536000; HttpOnly; SameSite=Lax"));
     (SECURITY_HEADERS, cookie.map(|cookie| [(header::SET_COOKIE, cookie)]), next.run(request).await).into_response()
 }
 

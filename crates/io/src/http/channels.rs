@@ -96,8 +96,8 @@ impl ServerChannels {
     /// Creates empty channels. When `commands` is full the client is made to wait, and when `requests` is full the
     /// request is dropped with a warning.
     pub fn new(commands: Sender<TimedCommand>, requests: Sender<PageRequest>) -> Self {
-        let (snapshots, wholes, frames, previews, cues, thumbnails) = Default::default();
-        Self { commands, requests, snapshots, full_snapshots: wholes, frames, previews, cue_previews: cues, thumbnails }
+        let (snapshots, full_snapshots, frames, previews, cue_previews, thumbnails) = Default::default();
+        Self { commands, requests, snapshots, full_snapshots, frames, previews, cue_previews, thumbnails }
     }
 
     /// Drops every image. Call it when the GPU is lost, since each image keeps the device that drew it alive.

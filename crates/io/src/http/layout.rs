@@ -48,10 +48,8 @@ pub fn layout(Snapshot { view, health }: &Snapshot) -> Layout<'_> {
         is_own: modulation.origin == ModulationOrigin::Scene,
     });
     // The globals include those of other scenes, which no address reaches from this one.
-    let globals =
-        setlist.globals.iter().enumerate().filter(|(index, param)| {
-            setlist.target(view.focus, &param.name).is_some_and(|target| target.param == *index)
-        });
+    let reached = |param: &Param| setlist.target(view.focus, &param.name).map(|target| target.param);
+    let globals = setlist.globals.iter().enumerate().filter(|(index, param)| reached(param) == Some(*index));
     let setlists = (1..).zip(&view.library.numbered);
     let setlists = setlists.filter_map(|(number, index)| Some((number, &*view.library.setlists[(*index)?].name)));
     Layout {
@@ -76,9 +74,8 @@ mod tests {
 
     #[test]
     fn the_page_gets_every_key_of_a_parameters_description() {
-        for param in
-            EffectLibrary::with_folders(&[]).all().into_iter().flat_map(|effect| effect.unwrap().params.clone())
-        {
+        let effects = EffectLibrary::with_folders(&[]).all();
+        for param in effects.into_iter().flat_map(|effect| effect.unwrap().params.clone()) {
             let sent = serde_json::to_value(param_info(&param, String::new(), None)).unwrap();
             for (key, value) in param.declaration_json().as_object().unwrap() {
                 assert_eq!(sent.get(key), Some(value), "`{key}` of `{}`", param.name);

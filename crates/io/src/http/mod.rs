@@ -61,7 +61,7 @@ pub fn serve(
 ) -> Result<Announcement> {
     let address = listener.local_addr()?;
     let auth = Arc::new(Auth::new(address, state_folder, config.osc_senders.clone(), osc)?);
-    let announcement = Announcement::new(address, osc, auth.token());
+    let announcement = Announcement::new(address, osc, auth.token.as_deref());
     let router = Router::new()
         .nest("/api", api::routes(config.shaders.clone(), list_audio_inputs))
         .fallback(get(oscquery::respond))

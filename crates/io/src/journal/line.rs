@@ -85,16 +85,13 @@ pub fn parse(JsonLine(mut line): JsonLine) -> Result<Option<Event>> {
                 .with_context(|| format!("`args` holds numbers, booleans and text; {EXAMPLE}"))?,
         },
         (_, Some(message)) => {
-            let byte = |number: &Value| {
-                number.as_f64().filter(|number| f64::from(*number as u8) == *number).map(|number| number as u8)
+            let byte = |value: &Value| {
+                value.as_f64().and_then(|number| (f64::from(number as u8) == number).then_some(number as u8))
             };
             let bytes = message.as_array().and_then(|numbers| numbers.iter().map(byte).collect::<Option<Vec<_>>>());
             let bytes = bytes.with_context(|| format!("`midi` holds whole numbers from 0 to 255; {EXAMPLE}"))?;
-            let Some(command) =
-                Command::midi(&port.as_ref().and_then(Value::as_str).unwrap_or_default().into(), &bytes)
-            else {
-                return Ok(None);
-            };
+            let port = port.as_ref().and_then(Value::as_str).unwrap_or_default().into();
+            let Some(command) = Command::midi(&port, &bytes) else { return Ok(None) };
             command
         }
         _ if OTHER_COMMAND_KEYS.iter().any(|key| line.contains_key(*key)) => {
@@ -123,10 +120,8 @@ impl OtherCommand {
             Self::Reset(address) => Command::Reset(address),
             Self::Plug(name, present) => Command::Port { name: name.into(), present },
             Self::Link([seconds, beat, bpm]) => {
-                ensure!(
-                    seconds.abs().max(beat.abs()) <= MAX_TIME && (BPM.min..1e3).contains(&bpm),
-                    "`link` is out of range"
-                );
+                let is_in_range = seconds.abs().max(beat.abs()) <= MAX_TIME && (BPM.min..1e3).contains(&bpm);
+                ensure!(is_in_range, "`link` is out of range");
                 Command::Link(BeatGrid { seconds, beat, bpm })
             }
             Self::Pointer(x, y, down) => Command::Pointer { x, y, down },
@@ -137,9 +132,9 @@ impl OtherCommand {
 
 /// A bundle becomes a line for each command. A command with a number that is not finite becomes none, since JSON cannot
 /// hold it and the engine ignores it.
-pub fn to_lines(seconds: f64, what: &EventKind) -> Vec<Value> {
+pub fn to_lines(seconds: f64, kind: &EventKind) -> Vec<Value> {
     let mut lines = Vec::new();
-    match what {
+    match kind {
         EventKind::Note(note) => lines.push(json!(note)),
         EventKind::Command(arrived, command) => {
             push_command_lines(command, &mut lines);
@@ -196,10 +191,8 @@ mod tests {
             Command::Date([2026.0, 1.0, 2.0, third].into()),
         ];
         let ignored = Command::set("/a", [Arg::Number(f64::NAN)]);
-        let written = to_lines(
-            2.0,
-            &EventKind::Command(Seconds(third), Command::Bundle([commands.clone(), vec![ignored]].concat())),
-        );
+        let bundle = Command::Bundle([commands.clone(), vec![ignored]].concat());
+        let written = to_lines(2.0, &EventKind::Command(Seconds(third), bundle));
         let read = |line: &Value| match parse(serde_json::from_str(&line.to_string()).unwrap()).unwrap().unwrap() {
             Event { seconds: 2.0, kind: EventKind::Command(arrived, command) } if arrived.0 == third => command,
             _ => panic!("{line}"),

@@ -158,11 +158,8 @@ impl StoredSound {
             BASE64_STANDARD.encode(bytes)
         };
         let mut shape = sound.shape;
-        let parts = shape
-            .parts()
-            .into_iter()
-            .enumerate()
-            .filter(|(part, _)| [drawn.spectrum, drawn.waveform, drawn.bins][*part]);
+        let is_drawn = [drawn.spectrum, drawn.waveform, drawn.bins];
+        let parts = shape.parts().into_iter().enumerate().filter(|(part, _)| is_drawn[*part]);
         Self {
             bands: sound.bands.clone(),
             onset: sound.onset,
@@ -173,10 +170,10 @@ impl StoredSound {
 
     /// Clamps the bands and the pulse to their ranges, and leaves a missing part at zero. Fails on invalid base64.
     pub fn decode(self) -> Result<Sound> {
-        let pulse =
+        let beat =
             self.pulse.map(|[bpm, phase]| DetectedBeat { bpm: BPM.constrain(bpm), phase: phase.clamp(-1e3, 1e3) });
         let bands = self.bands.iter().map(|band| band.clamp(0.0, 1.0)).collect();
-        let mut sound = Sound { bands, onset: self.onset, beat: pulse, ..Sound::default() };
+        let mut sound = Sound { bands, onset: self.onset, beat, ..Sound::default() };
         for (part, values) in sound.shape.parts().into_iter().enumerate() {
             let bytes = BASE64_STANDARD.decode(self.shape.get(&part).map_or("", String::as_str))?;
             for (value, half) in values.iter_mut().zip(bytes.as_chunks().0) {

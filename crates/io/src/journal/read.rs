@@ -6,7 +6,7 @@ use std::{
     path::Path,
 };
 
-use anyhow::{Context, Result, anyhow, ensure};
+use anyhow::{Context, Result, anyhow, bail, ensure};
 
 use super::{Event, EventKind, Note, line};
 use afterimage_core::files::open_plain;
@@ -38,8 +38,8 @@ impl EventReader {
     pub fn open(path: &Path) -> Result<Self> {
         let (mut last, mut is_sorted, mut is_journal) = (f64::MIN, true, false);
         for event in read_events(path, true)? {
-            let (_, Event { seconds, kind: what }) = event?;
-            is_journal |= matches!(what, EventKind::Note(Note::Start(_)));
+            let (_, Event { seconds, kind }) = event?;
+            is_journal |= matches!(kind, EventKind::Note(Note::Start(_)));
             (is_sorted, last) = (is_sorted && seconds >= last, last.max(seconds));
         }
         let (events, journal_seconds) = (read_events(path, false)?, is_journal.then_some(last));
@@ -57,9 +57,8 @@ impl EventReader {
 
     /// Takes the next event, with its `file:line`, if it is due before the tick that starts at `seconds`.
     pub fn next_due(&mut self, seconds: f64) -> Result<Option<LocatedEvent>> {
-        self.rest
-            .next_if(|next| !next.as_ref().is_ok_and(|(_, event)| event.seconds > seconds + TIME_TOLERANCE))
-            .transpose()
+        let is_later = |(_, event): &LocatedEvent| event.seconds > seconds + TIME_TOLERANCE;
+        self.rest.next_if(|next| !next.as_ref().is_ok_and(is_later)).transpose()
     }
 }
 
@@ -70,8 +69,8 @@ fn read_events(path: &Path, warns_if_cut_off: bool) -> Result<impl Iterator<Item
     let mut next = move || loop {
         number += 1;
         let (location, mut bytes) = (format!("{name}:{number}"), Vec::new());
-        match file.by_ref().take(MAX_LINE_BYTES).read_until(b'\n', &mut bytes).with_context(|| location.clone())? as u64
-        {
+        let read = file.by_ref().take(MAX_LINE_BYTES).read_until(b'\n', &mut bytes);
+        match read.with_context(|| location.clone())? as u64 {
             0 => return Ok(None),
             length => ensure!(length < MAX_LINE_BYTES, "{location}: a line has at most {} MiB", MAX_LINE_BYTES >> 20),
         }
@@ -87,13 +86,7 @@ fn read_events(path: &Path, warns_if_cut_off: bool) -> Result<impl Iterator<Item
                 }
                 None
             }
-            Err(error) => {
-                return Err(anyhow!(
-                    "{location}: {}; {}",
-                    error.to_string().replace("line 1 ", ""),
-                    remedy(text, &error)
-                ));
-            }
+            Err(error) => bail!("{location}: {}; {}", error.to_string().replace("line 1 ", ""), remedy(text, &error)),
         };
         if let Some(event) = event {
             return Ok(Some((location, event)));

@@ -31,12 +31,8 @@ const MAX_QUEUED_TICKS: usize = 4096;
 
 enum Entry {
     Event(EventKind),
-    /// The writer thread turns this into `File` notes and a `Load`.
-    Version {
-        config: Arc<Config>,
-        library: Arc<SetlistLibrary>,
-        is_own_save: bool,
-    },
+    /// The arguments of [`Journal::add_version`]. The writer thread turns them into `File` notes and a `Load`.
+    Version(Arc<Config>, Arc<SetlistLibrary>, bool),
 }
 
 /// Collects each tick's events and hands them to a writer thread. Only [`Journal::create`] blocks. After a write error,
@@ -82,7 +78,7 @@ impl Journal {
 
     /// Adds a version of the show: those of its files that have changed since the last one, and a [`Load`].
     pub fn add_version(&mut self, config: Arc<Config>, library: Arc<SetlistLibrary>, is_own_save: bool) {
-        self.uncommitted.push(Entry::Version { config, library, is_own_save });
+        self.uncommitted.push(Entry::Version(config, library, is_own_save));
     }
 
     /// Queues everything added since the last call, as belonging to the tick that starts at `seconds`.
@@ -121,7 +117,7 @@ fn write_ticks(file: File, ticks: &Receiver<(Seconds, Vec<Entry>)>) -> Result<()
             last_entry_seconds = seconds;
             let events = match entry {
                 Entry::Event(event) => vec![event],
-                Entry::Version { config, library, is_own_save } => {
+                Entry::Version(config, library, is_own_save) => {
                     let load = Note::Load(Load {
                         config: config.path.as_deref().map(json_path),
                         setlists: library.setlists.iter().map(|one| (one.file.clone(), one.is_embedded)).collect(),

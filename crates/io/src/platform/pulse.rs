@@ -100,9 +100,8 @@ mod client {
                 is_monitor: info.monitor_of_sink_index.is_some(),
                 is_default: default.as_ref() == Some(&info.name),
             };
-            anyhow::Ok(
-                connection.request::<SourceInfoList>(Command::GetSourceInfoList)?.into_iter().map(source).collect(),
-            )
+            let infos: SourceInfoList = connection.request(Command::GetSourceInfoList)?;
+            anyhow::Ok(infos.into_iter().map(source).collect())
         };
         list().inspect_err(|error| log::debug!("PulseAudio: {error:#}")).unwrap_or_default()
     }

@@ -39,14 +39,12 @@ pub enum ReplaceOutcome {
 impl SetlistFile {
     /// The file of a setlist that is open.
     pub fn of(setlist: &Setlist, state_folder: &Path) -> Self {
-        match embedded_text(&setlist.file).filter(|_| setlist.is_embedded) {
+        let (name, original) = (&setlist.file, embedded_text(&setlist.file).filter(|_| setlist.is_embedded));
+        match original {
             None => {
-                let id = atomic_write::real_path(setlist.file.as_ref()).display().to_string();
-                Self { id, path: setlist.file.clone().into(), original: None }
+                Self { id: atomic_write::real_path(name.as_ref()).display().to_string(), path: name.into(), original }
             }
-            original => {
-                Self { id: setlist.file.clone(), path: state_folder.join(format!("{}.yaml", setlist.file)), original }
-            }
+            Some(_) => Self { id: name.clone(), path: state_folder.join(format!("{name}.yaml")), original },
         }
     }
 
@@ -94,15 +92,13 @@ impl SetlistFile {
             Err(error) if error.kind() == ErrorKind::NotFound => return Ok(ReplaceOutcome::Conflict),
             read => read.with_context(cannot_write)?,
         };
-        let Some(mark) = before
-            .strip_suffix(expected.as_bytes())
-            .filter(|mark| mark.chunks(3).all(|mark| mark == BYTE_ORDER_MARK.as_bytes()))
-        else {
+        let is_mark = |mark: &&[u8]| mark.chunks(3).all(|mark| mark == BYTE_ORDER_MARK.as_bytes());
+        let Some(mark) = before.strip_suffix(expected.as_bytes()).filter(is_mark) else {
             return Ok(ReplaceOutcome::Conflict);
         };
         let ours = [mark, text.as_bytes()].concat();
-        let (temporary, backup) =
-            (atomic_write::write_temporary(&path, &ours)?, atomic_write::write_temporary(&path, &before)?);
+        let temporary = atomic_write::write_temporary(&path, &ours)?;
+        let backup = atomic_write::write_temporary(&path, &before)?;
         let holds = |path: &Path, bytes: &[u8]| fs::read(path).is_ok_and(|found| found == bytes);
 
         // Syncing took time, so compare again. Where the system can exchange two files atomically, also compare what

@@ -1,6 +1,5 @@
 //! MIDI input and feedback on every port that the config selects, including ports that are plugged in later.
 
-mod clients;
 mod echo;
 mod names;
 mod ports;
@@ -8,10 +7,9 @@ mod ports;
 use std::time::Duration;
 
 use anyhow::Result;
-use clients::input_client;
 use crossbeam_channel::{Receiver, Sender};
 use names::named_ports;
-use ports::PortSet;
+use ports::{PortSet, input_client};
 
 use afterimage_core::{
     command::{MidiFeedback, TimedCommand},

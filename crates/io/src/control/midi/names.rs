@@ -6,10 +6,7 @@ pub const CLIENT_NAME: &str = "Afterimage";
 
 /// Every port but our own. The second of two with the same name ends in ` #2`.
 pub fn named_ports<System: MidiIO>(system: &System) -> Vec<(String, System::Port)> {
-    let named = system
-        .ports()
-        .into_iter()
-        .filter_map(|port| Some((stable_name(&system.port_name(&port).ok()?).to_owned(), port)));
+    let with_name = |port| Some((stable_name(&system.port_name(&port).ok()?).to_owned(), port));
     let mut seen = Vec::new();
     let number = |(name, port): (String, _)| {
         seen.push(name.clone());
@@ -18,7 +15,7 @@ pub fn named_ports<System: MidiIO>(system: &System) -> Vec<(String, System::Port
             nth => (format!("{name} #{nth}"), port),
         }
     };
-    named.filter(|(name, _)| !is_ours(name)).map(number).collect()
+    system.ports().into_iter().filter_map(with_name).filter(|(name, _)| !is_ours(name)).map(number).collect()
 }
 
 /// ALSA and JACK put the client before a colon, and JACK numbers a second client. A port that a user named after the
@@ -38,11 +35,8 @@ fn stable_name(name: &str) -> &str {
 /// The index of the output with the same name apart from words like `in` and `out`, or else of the only one whose name
 /// starts with the same word.
 pub fn matching_output(input: &str, outputs: &[String]) -> Option<usize> {
-    let undirected = |name: &str| {
-        ["input", "output", "capture", "playback", "in", "out"]
-            .iter()
-            .fold(name.to_lowercase(), |name, word| name.replace(word, ""))
-    };
+    let directions = ["input", "output", "capture", "playback", "in", "out"];
+    let undirected = |name: &str| directions.iter().fold(name.to_lowercase(), |name, word| name.replace(word, ""));
     let first_word = |name: &str| name.split([' ', ':']).next().unwrap_or_default().to_lowercase();
     // `MIDI`, `USB` or `APC` may begin the name of any other device.
     let alike = |output: &usize| first_word(input).len() > 6 && first_word(&outputs[*output]) == first_word(input);
@@ -73,9 +67,7 @@ mod tests {
             "MIDI Keys",
             "system:midi_capture_1",
         ];
-        assert_eq!(
-            inputs.map(|input| matching_output(input, &outputs)),
-            [Some(4), Some(1), Some(2), Some(3), None, None]
-        );
+        let paired = inputs.map(|input| matching_output(input, &outputs));
+        assert_eq!(paired, [Some(4), Some(1), Some(2), Some(3), None, None]);
     }
 }

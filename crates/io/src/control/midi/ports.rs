@@ -5,16 +5,15 @@ use std::{
     time::{Duration, Instant},
 };
 
-use anyhow::Result;
+use anyhow::{Result, anyhow};
 use crossbeam_channel::{Receiver, RecvTimeoutError, Sender};
 use midir::{MidiInput, MidiInputConnection, MidiInputPort, MidiOutput, MidiOutputConnection, MidiOutputPort};
 
 use super::{
-    clients::{ClientPool, input_client},
     echo::EchoFilter,
     names::{self, CLIENT_NAME, named_ports},
 };
-use crate::platform::virtual_input;
+use crate::platform::{prepare_midi, silence_alsa, virtual_input};
 use afterimage_core::{
     command::{Command, MidiFeedback, PortName, TimedCommand},
     config::MidiPorts,
@@ -39,13 +38,19 @@ pub struct PortSet {
     commands: Sender<TimedCommand>,
     status: Status,
     open: HashMap<PortName, Controller>,
-    clients: ClientPool,
+    /// Each connection needs a client of its own. Clients are reused, and never closed during a show: when one JACK
+    /// client closes while another opens, JACK 2 can leave a client that is never woken again, and that stalls every
+    /// port on the server.
+    idle_inputs: Vec<MidiInput>,
+    idle_outputs: Vec<MidiOutput>,
 }
+
+/// The error is the time at which the port last failed to open.
+type Input = Result<MidiInputConnection<()>, Instant>;
 
 struct Controller {
     id: String,
-    /// The error is the time at which it last failed to open.
-    input: Result<MidiInputConnection<()>, Instant>,
+    input: Input,
     output: Output,
     echoes: EchoFilter,
 }
@@ -62,10 +67,17 @@ enum Output {
     Open(MidiOutputConnection),
 }
 
+pub fn input_client() -> Result<MidiInput> {
+    silence_alsa();
+    prepare_midi();
+    MidiInput::new(CLIENT_NAME).map_err(|error| anyhow!("there is no MIDI system ({error})"))
+}
+
 impl PortSet {
     pub fn new(wanted: MidiPorts, commands: Sender<TimedCommand>, status: Status) -> Result<Self> {
         let (inputs, outputs) = (input_client()?, MidiOutput::new(CLIENT_NAME)?);
-        Ok(Self { inputs, outputs, wanted, commands, status, open: HashMap::new(), clients: ClientPool::default() })
+        let (open, idle_inputs, idle_outputs) = Default::default();
+        Ok(Self { inputs, outputs, wanted, commands, status, open, idle_inputs, idle_outputs })
     }
 
     /// Returns when `feedback` closes.
@@ -105,10 +117,10 @@ impl PortSet {
         };
         for (name, Controller { input, output, .. }) in self.open.extract_if(is_gone).collect::<Vec<_>>() {
             if let Ok(input) = input {
-                self.clients.close_input(input);
+                self.idle_inputs.push(input.close().0);
             }
             if let Output::Open(output) | Output::Connecting(output, ..) = output {
-                self.clients.close_output(output);
+                self.idle_outputs.push(output.close());
             }
             log::warn!("MIDI: `{name}` is gone");
             self.status.clear(Topic::MidiPort(name.to_string()));
@@ -121,12 +133,8 @@ impl PortSet {
                 None => {
                     self.announce(name.clone(), true);
                     let echoes = EchoFilter::default();
-                    Controller {
-                        id: port.id(),
-                        input: self.listen(&name, &port, &echoes),
-                        output: Output::Unused,
-                        echoes,
-                    }
+                    let input = self.listen(&name, &port, &echoes);
+                    Controller { id: port.id(), input, output: Output::Unused, echoes }
                 }
             };
             self.open.insert(name, controller);
@@ -164,23 +172,19 @@ impl PortSet {
         drop(self.commands.send((Instant::now(), Command::Port { name, present })));
     }
 
-    fn listen(
-        &mut self,
-        name: &PortName,
-        port: &MidiInputPort,
-        echoes: &EchoFilter,
-    ) -> Result<MidiInputConnection<()>, Instant> {
+    fn listen(&mut self, name: &PortName, port: &MidiInputPort, echoes: &EchoFilter) -> Input {
         let forwarder = self.forwarder(name.clone(), echoes.clone());
-        let input = self.clients.listen(port, forwarder);
-        match &input {
-            Ok(_) => {
-                log::info!("MIDI: listening to `{name}`");
-                self.status.clear(Topic::MidiPort(name.to_string()));
-            }
-            Err(error) => self.status.warn(
-                Topic::MidiPort(name.to_string()),
-                format!("MIDI: cannot open `{name}` ({error}); close the program that holds it. It is tried again."),
-            ),
+        // midir may leave a client that has failed half connected, so that one is not kept.
+        let connect =
+            |client: MidiInput| client.connect(port, "listening", forwarder, ()).map_err(|error| anyhow!("{error}"));
+        let input = self.idle_inputs.pop().map_or_else(input_client, Ok).and_then(connect);
+        let topic = Topic::MidiPort(name.to_string());
+        if let Err(error) = &input {
+            let remedy = "close the program that holds it. It is tried again.";
+            self.status.warn(topic, format!("MIDI: cannot open `{name}` ({error}); {remedy}"));
+        } else {
+            log::info!("MIDI: listening to `{name}`");
+            self.status.clear(topic);
         }
         input.map_err(|_| Instant::now())
     }
@@ -207,7 +211,9 @@ impl PortSet {
 
     fn open_output(&mut self, input: &str) -> Result<Output> {
         let Some(port) = self.output_of(input) else { return Ok(Output::Missing) };
-        Ok(Output::Connecting(self.clients.send_to(&port)?, Instant::now(), Vec::new()))
+        let client = self.idle_outputs.pop().map_or_else(|| MidiOutput::new(CLIENT_NAME), Ok)?;
+        let connection = client.connect(&port, "feedback").map_err(|error| anyhow!("{error}"))?;
+        Ok(Output::Connecting(connection, Instant::now(), Vec::new()))
     }
 
     fn send(&mut self, port: &PortName, message: [u8; 3]) {
@@ -230,14 +236,14 @@ impl PortSet {
 
     /// Returns the output's new state.
     fn transmit(&mut self, mut connection: MidiOutputConnection, echoes: &EchoFilter, messages: &[[u8; 3]]) -> Output {
-        let mut send = |message: &[u8; 3]| {
+        let send = |message: &[u8; 3]| {
             echoes.expect(*message, Instant::now());
             connection.send(message).is_ok()
         };
-        if messages.iter().all(&mut send) {
+        if messages.iter().all(send) {
             return Output::Open(connection);
         }
-        self.clients.close_output(connection);
+        self.idle_outputs.push(connection.close());
         Output::Missing
     }
 }

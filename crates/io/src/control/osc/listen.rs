@@ -2,7 +2,7 @@
 
 use std::{
     collections::BTreeMap,
-    io::ErrorKind,
+    io::ErrorKind::{AddrInUse, Interrupted, TimedOut, WouldBlock},
     net::{SocketAddr, UdpSocket},
     time::{Duration, Instant, SystemTime},
 };
@@ -53,7 +53,7 @@ pub fn listen(
 ) -> Result<SocketAddr> {
     let socket = UdpSocket::bind(address).map_err(|error| {
         let remedy = match error.kind() {
-            ErrorKind::AddrInUse => "the port is in use. Close the program that holds it, perhaps another Afterimage, or",
+            AddrInUse => "the port is in use. Close the program that holds it, perhaps another Afterimage, or",
             _ => "use an address of this computer:",
         };
         anyhow!("cannot listen for OSC on {address} ({error}); {remedy} choose another with `--osc 127.0.0.1:9010`, or none with `--osc off`")
@@ -91,20 +91,16 @@ impl Listener {
                 self.log_dropped(dropped);
                 self.forward(Instant::now(), commands)?;
             }
-            let next = self
-                .scheduled
-                .values()
-                .next()
-                .map(|(due, _)| due.saturating_duration_since(Instant::now()) + Duration::from_micros(1));
-            let next = next.into_iter().chain((!self.backlog.is_empty()).then_some(BACKLOG_RETRY)).min();
+            let wait =
+                |(due, _): &(Instant, _)| due.saturating_duration_since(Instant::now()) + Duration::from_micros(1);
+            let retry = (!self.backlog.is_empty()).then_some(BACKLOG_RETRY);
+            let next = self.scheduled.values().next().map(wait).into_iter().chain(retry).min();
             if std::mem::replace(&mut timeout, next) != next {
                 self.socket.set_read_timeout(next).ok()?;
             }
             match self.socket.recv_from(&mut packet) {
                 Ok((length, from)) => self.receive(&packet[..length], from)?,
-                Err(error)
-                    if matches!(error.kind(), ErrorKind::WouldBlock | ErrorKind::TimedOut | ErrorKind::Interrupted) => {
-                }
+                Err(error) if matches!(error.kind(), WouldBlock | TimedOut | Interrupted) => {}
                 Err(error) => self.malformed.add(format_args!("OSC: {error}")),
             }
         }
@@ -112,10 +108,8 @@ impl Listener {
 
     fn receive(&mut self, packet: &[u8], from: SocketAddr) -> Option<()> {
         let (now, clock, mut at_once) = (Instant::now(), SystemTime::now(), Vec::new());
-
-        for (tag, command) in
-            packet::decode(packet, &mut |why| self.malformed.add(format_args!("OSC from {from}: {why}")))
-        {
+        let mut on_error = |why| self.malformed.add(format_args!("OSC from {from}: {why}"));
+        for (tag, command) in packet::decode(packet, &mut on_error) {
             self.status.note_input(InputKind::Osc, &command);
             if let Err(why) = self.senders.authorize(from.ip(), &command) {
                 self.refused.add(why);

@@ -6,5 +6,5 @@ mod packet;
 mod send;
 
 pub use listen::listen;
-pub(crate) use packet::decode;
+pub(crate) use packet::{decode, encode};
 pub use send::{Feedback, start_sender};

@@ -1,9 +1,9 @@
-//! Decodes an OSC packet into commands, each with the time tag of its bundle.
+//! Decodes an OSC packet into commands, each with the time tag of its bundle, and encodes a message.
 
 use std::time::{Duration, SystemTime};
 
 use anyhow::{Result, anyhow, bail, ensure};
-use rosc::{OscPacket, OscType};
+use rosc::{OscColor, OscMessage, OscPacket, OscType};
 
 use afterimage_core::command::{Arg, Command};
 
@@ -16,30 +16,30 @@ const SECONDS_BEFORE_1970: u64 = 2_208_988_800;
 pub type TimeTag = u64;
 const IMMEDIATELY: TimeTag = 1;
 
+type OnError<'a> = &'a mut dyn FnMut(anyhow::Error);
+
+/// A packet of one message. `None` if OSC cannot hold it.
+pub fn encode(address: &str, args: Vec<OscType>) -> Option<Vec<u8>> {
+    rosc::encoder::encode(&OscPacket::Message(OscMessage { addr: address.into(), args })).ok()
+}
+
 /// `None` if the tag's time has passed.
 pub fn time_until(tag: TimeTag, now: SystemTime) -> Option<Duration> {
     let since = now.duration_since(SystemTime::UNIX_EPOCH).ok()?;
     let now = ((since.as_secs() + SECONDS_BEFORE_1970) << 32) + (u64::from(since.subsec_nanos()) << 32) / 1_000_000_000;
-    Duration::try_from_secs_f64(tag.wrapping_sub(now).cast_signed() as f64 / 2f64.powi(32))
-        .ok()
-        .filter(|_| tag > IMMEDIATELY)
+    let seconds = tag.wrapping_sub(now).cast_signed() as f64 / 2f64.powi(32);
+    Duration::try_from_secs_f64(seconds).ok().filter(|_| tag > IMMEDIATELY)
 }
 
 /// Returns the packet's valid messages in order. Each malformed element goes to `on_error`, and is skipped.
-pub fn decode(packet: &[u8], on_error: &mut dyn FnMut(anyhow::Error)) -> Vec<(TimeTag, Command)> {
+pub fn decode(packet: &[u8], on_error: OnError) -> Vec<(TimeTag, Command)> {
     let mut found = Vec::new();
     decode_element(packet, 0, IMMEDIATELY, &mut found, on_error);
     found
 }
 
 /// Bundles are decoded here because rosc follows them to any depth and drops all that follows a bad element.
-fn decode_element(
-    packet: &[u8],
-    depth: usize,
-    outer: TimeTag,
-    found: &mut Vec<(TimeTag, Command)>,
-    on_error: &mut dyn FnMut(anyhow::Error),
-) {
+fn decode_element(packet: &[u8], depth: usize, outer: TimeTag, found: &mut Vec<(TimeTag, Command)>, on_error: OnError) {
     let Some(contents) = packet.strip_prefix(BUNDLE) else {
         return message(packet).map_or_else(on_error, |command| found.push((outer, command)));
     };
@@ -48,9 +48,8 @@ fn decode_element(
     }
     let (tag, mut rest) = contents.split_first_chunk().map(|(tag, rest)| (TimeTag::from_be_bytes(*tag), rest)).unzip();
     while rest != Some(&[]) {
-        let next = rest
-            .and_then(<[u8]>::split_first_chunk)
-            .and_then(|(size, rest)| rest.split_at_checked(u32::from_be_bytes(*size) as usize));
+        let sized = rest.and_then(<[u8]>::split_first_chunk);
+        let next = sized.and_then(|(size, rest)| rest.split_at_checked(u32::from_be_bytes(*size) as usize));
         let Some((element, after)) = next else { return on_error(anyhow!("a bundle is cut short")) };
         decode_element(element, depth + 1, outer.max(tag.unwrap_or(outer)), found, on_error);
         rest = Some(after);
@@ -79,10 +78,8 @@ fn flatten(values: Vec<OscType>, args: &mut Vec<Arg>) -> Result<()> {
             OscType::Bool(switch) => args.push(Arg::Number(switch.into())),
             OscType::String(text) => args.push(Arg::Text(text)),
             OscType::Char(letter) => args.push(Arg::Text(letter.into())),
-            OscType::Color(color) => {
-                args.push(Arg::Color(
-                    [color.red, color.green, color.blue, color.alpha].map(|part| f64::from(part) / 255.0),
-                ));
+            OscType::Color(OscColor { red, green, blue, alpha }) => {
+                args.push(Arg::Color([red, green, blue, alpha].map(|part| f64::from(part) / 255.0)));
             }
             OscType::Array(array) => flatten(array.content, args)?,
             // Both stand for a bang.
@@ -95,12 +92,10 @@ fn flatten(values: Vec<OscType>, args: &mut Vec<Arg>) -> Result<()> {
 
 #[cfg(test)]
 mod tests {
-    use rosc::{OscColor, OscMessage};
-
     use super::*;
 
     fn encoded(address: &str, args: Vec<OscType>) -> Vec<u8> {
-        rosc::encoder::encode(&OscPacket::Message(OscMessage { addr: address.into(), args })).unwrap()
+        encode(address, args).unwrap()
     }
 
     fn bundle(elements: &[&[u8]]) -> Vec<u8> {

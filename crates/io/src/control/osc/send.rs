@@ -7,8 +7,9 @@ use std::{
 
 use anyhow::{Context, Result};
 use crossbeam_channel::Sender;
-use rosc::{OscMessage, OscPacket, OscType};
+use rosc::OscType;
 
+use super::packet::encode;
 use afterimage_core::{command::Arg, param::to_hex, rate_limited_log::RateLimitedLog};
 
 const QUEUE_LENGTH: usize = 8;
@@ -40,10 +41,9 @@ pub fn start_sender(destinations: &[SocketAddr]) -> Result<Sender<Feedback>> {
     std::thread::spawn(move || {
         let (mut last_sent, mut errors) = (HashMap::new(), RateLimitedLog::about("OSC messages not sent"));
         let mut send = |address: &str, args: &[OscType]| {
-            let packet =
-                rosc::encoder::encode(&OscPacket::Message(OscMessage { addr: address.into(), args: args.into() }));
-            for ((socket, destination), packet) in sockets.iter().zip(packet.iter().cycle()) {
-                if let Err(error) = socket.send_to(packet, destination) {
+            let Some(packet) = encode(address, args.into()) else { return };
+            for (socket, destination) in &sockets {
+                if let Err(error) = socket.send_to(&packet, destination) {
                     errors.add(format_args!("OSC to {destination}: {error}"));
                 }
             }
@@ -51,14 +51,10 @@ pub fn start_sender(destinations: &[SocketAddr]) -> Result<Sender<Feedback>> {
         for feedback in queue {
             match feedback {
                 Feedback::Values(values) => {
-                    let values = values
-                        .into_iter()
-                        .map(|(address, args)| (address, args.into_iter().map(to_osc).collect::<Vec<_>>()));
+                    let values = values.into_iter().map(|(address, args)| (address, to_osc(args)));
                     let before = std::mem::replace(&mut last_sent, values.collect());
-                    last_sent
-                        .iter()
-                        .filter(|(address, args)| before.get(*address) != Some(*args))
-                        .for_each(|(address, args)| send(address, args));
+                    let changed = last_sent.iter().filter(|(address, args)| before.get(*address) != Some(*args));
+                    changed.for_each(|(address, args)| send(address, args));
                 }
                 Feedback::Refresh => last_sent.clear(),
                 Feedback::Lines(address, lines) => lines.into_iter().for_each(|line| send(address, &[line.into()])),
@@ -69,10 +65,11 @@ pub fn start_sender(destinations: &[SocketAddr]) -> Result<Sender<Feedback>> {
 }
 
 /// Every controller understands floats and strings.
-fn to_osc(arg: Arg) -> OscType {
-    match arg {
+fn to_osc(args: Vec<Arg>) -> Vec<OscType> {
+    let convert = |arg| match arg {
         Arg::Number(number) => OscType::Float(number as f32),
         Arg::Text(text) => text.into(),
         Arg::Color(color) => to_hex(&color).into(),
-    }
+    };
+    args.into_iter().map(convert).collect()
 }

@@ -13,7 +13,7 @@ use axum::{
     http::{StatusCode, Uri},
     response::{IntoResponse, Response},
 };
-use rosc::{OscMessage, OscPacket, OscType};
+use rosc::OscType;
 use serde_json::{Value, json};
 
 use super::{
@@ -120,8 +120,7 @@ async fn session(server: Arc<Server>, mut socket: WebSocket, client: Client, has
             let value = tree::Method::at(view, address).map(|method| method.value(view));
             let value = value.filter(|value| *value != [OscType::Nil]);
             if let Some(args) = value.clone().filter(|_| *sent != value) {
-                let packet = OscPacket::Message(OscMessage { addr: address.clone(), args });
-                send(&mut socket, Message::binary(rosc::encoder::encode(&packet).ok()?)).await?;
+                send(&mut socket, Message::binary(osc::encode(address, args)?)).await?;
             }
             *sent = value;
         }

@@ -70,10 +70,8 @@ fn has_folder_moved_beside(old: &Path, new: &Path) -> bool {
 
 /// Whether the `old` setlist lies unchanged, under the file name of `path`, in a folder beside that of `path`.
 fn is_in_a_sibling_folder(old: &UnsavedWork, path: &Path) -> bool {
-    let Some((folders, name)) = path.ancestors().nth(2).and_then(|above| above.read_dir().ok()).zip(path.file_name())
-    else {
-        return false;
-    };
+    let folders = path.ancestors().nth(2).and_then(|above| above.read_dir().ok());
+    let (Some(folders), Some(name)) = (folders, path.file_name()) else { return false };
     let siblings = folders.flatten().take(MAX_SIBLING_FOLDERS).map(|folder| folder.path().join(name));
     let mut others = siblings.filter(|sibling| sibling != Path::new(&old.id));
     others.any(|sibling| read_text(&sibling).is_ok_and(|text| Some(digest(text)) == old.digest))

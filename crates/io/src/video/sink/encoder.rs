@@ -61,9 +61,8 @@ impl EncoderSettings {
             Self::new(path.display().to_string(), size, fps, &codecs, &Encoding::default(), ffmpeg::file_url(path));
         if let Some(audio) = audio {
             let mapped = format!("-map 0:v -map 1:a:0 -map_metadata -1 -af apad,atrim=end={seconds}");
-            settings
-                .arguments
-                .splice(..0, ["-i".into(), ffmpeg::file_url(audio)].into_iter().chain(split_arguments(&mapped)));
+            let input = ["-i".into(), ffmpeg::file_url(audio)];
+            settings.arguments.splice(..0, input.into_iter().chain(split_arguments(&mapped)));
         }
         Self { has_sound: false, ..settings }
     }
@@ -120,10 +119,8 @@ impl EncoderSettings {
             "-vf setparams=range=tv:colorspace=bt709:color_primaries=bt709:color_trc=bt709{scale},format=yuv420p \
              -color_range tv -colorspace bt709 -color_primaries bt709 -color_trc bt709 -fps_mode cfr -r {fps} {codecs}"
         );
-        let arguments = split_arguments(&defaults)
-            .chain(encoding.options.iter().map(OsString::from))
-            .chain(["-y".into(), to])
-            .collect();
+        let options = encoding.options.iter().map(OsString::from);
+        let arguments = split_arguments(&defaults).chain(options).chain(["-y".into(), to]).collect();
         Self { name, size, fps, has_sound: !encoding.is_silent, arguments }
     }
 }
@@ -186,9 +183,8 @@ impl VideoSink for Encoder {
 /// too. Blocks while `ffprobe` runs.
 pub fn is_rendered(path: &Path) -> bool {
     let mut command = ffmpeg::command("ffprobe", "error");
-    command
-        .args(split_arguments("-show_entries format_tags -of default=noprint_wrappers=1:nokey=1"))
-        .arg(ffmpeg::file_url(path));
+    command.args(split_arguments("-show_entries format_tags -of default=noprint_wrappers=1:nokey=1"));
+    command.arg(ffmpeg::file_url(path));
     let tags = Ffmpeg::start(&mut command, |_| {}).and_then(|mut process| process.read_stdout());
     tags.is_ok_and(|tags| String::from_utf8_lossy(&tags).lines().any(|tag| tag == RENDER_TAG))
 }
@@ -204,9 +200,7 @@ pub fn check_stream(stream: &StreamConfig) -> Result<String> {
     match scheme(&stream.to) {
         // RTSP is not listed as a protocol, because its muxer opens the connection.
         Some("rtsp") => {}
-        Some(scheme) => {
-            ensure!(supported("-protocols", scheme)?, "this FFmpeg was built without `{scheme}`")
-        }
+        Some(scheme) => ensure!(supported("-protocols", scheme)?, "this FFmpeg was built without `{scheme}`"),
         None => ensure!(stream.format != "v4l2" || Path::new(&stream.to).exists(), "there is no such device"),
     }
     Ok("FFmpeg can send it".into())

@@ -26,16 +26,13 @@ pub struct MatroskaWriter<W: Write>(WebmWriter<W>);
 
 impl<W: Write> MatroskaWriter<W> {
     pub fn start(output: W, size: Size, fps: f64, has_sound: bool) -> Result<Self> {
+        let (width, height) = (size.width.into(), size.height.into());
         let frames = vec![
             TrackNumber(Track::Frames as u64),
             TrackType(1),
             CodecID("V_UNCOMPRESSED".into()),
             DefaultDuration((1e9 / fps).round() as u64),
-            Video(Full(vec![
-                PixelWidth(size.width.into()),
-                PixelHeight(size.height.into()),
-                UncompressedFourCC(b"NV12".into()),
-            ])),
+            Video(Full(vec![PixelWidth(width), PixelHeight(height), UncompressedFourCC(b"NV12".into())])),
         ];
         let sound = vec![
             TrackNumber(Track::Sound as u64),

@@ -54,14 +54,8 @@ impl Soundtrack {
                 self.pad_with_silence(end - length, sink)?;
                 let pairs = pairs.get((-drift * f64::from(samples.rate)) as usize..).unwrap_or_default();
                 let quality = SincInterpolationParameters::new(128, rubato::WindowFunction::BlackmanHarris2);
-                let resampler = Async::new_sinc(
-                    RATE / f64::from(samples.rate),
-                    1.01,
-                    &quality,
-                    CHUNK_SAMPLES,
-                    2,
-                    FixedAsync::Input,
-                )?;
+                let ratio = RATE / f64::from(samples.rate);
+                let resampler = Async::new_sinc(ratio, 1.01, &quality, CHUNK_SAMPLES, 2, FixedAsync::Input)?;
                 self.input = Some(ResampledInput { rate: samples.rate, resampler, pending: pairs.into(), drift: 0.0 });
                 return Ok(());
             }
@@ -124,10 +118,8 @@ mod tests {
             let [from, to] = [tick, tick + 1].map(|ticks| (f64::from(ticks) / 60.0 * true_rate) as u64);
             let is_click =
                 |sample: u64| [2.0, 10.0, 180.0].iter().any(|seconds| sample == (seconds * true_rate) as u64);
-            let pairs = (from..to)
-                .filter(|_| !(200..400).contains(&tick))
-                .map(|sample| [f32::from(is_click(sample)); 2])
-                .collect();
+            let captured = (from..to).filter(|_| !(200..400).contains(&tick));
+            let pairs = captured.map(|sample| [f32::from(is_click(sample)); 2]).collect();
             let samples = StereoSamples { rate: 8000, pairs, is_named: true };
             track.add(f64::from(tick + 1) / 60.0, &samples, &mut written).unwrap();
         }

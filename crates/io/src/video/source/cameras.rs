@@ -1,10 +1,6 @@
 //! Lists the system's cameras, and resolves a configured `device` to one of them.
 
-use std::{
-    collections::HashMap,
-    path::Path,
-    sync::{Arc, LazyLock},
-};
+use std::{collections::HashMap, path::Path, sync::LazyLock};
 
 use anyhow::{Context, Result, bail};
 use parking_lot::Mutex;
@@ -62,14 +58,12 @@ impl CameraBinding {
 
 /// Runs FFmpeg, and returns its stdout and its log. The exit status is ignored, because listing counts as a failure.
 fn query_ffmpeg(arguments: &[&str]) -> Result<(String, String)> {
-    let log = Arc::<Mutex<String>>::default();
-    let log_writer = log.clone();
-    let mut process = Ffmpeg::start(ffmpeg::command("ffmpeg", "info").args(arguments), move |line| {
-        log_writer.lock().extend([line, "\n"])
-    })?;
+    let (sender, log) = crossbeam_channel::unbounded();
+    let on_log_line = move |line: &str| drop(sender.send(format!("{line}\n")));
+    let mut process = Ffmpeg::start(ffmpeg::command("ffmpeg", "info").args(arguments), on_log_line)?;
     let stdout = process.read_stdout()?;
     drop(process.wait());
-    Ok((String::from_utf8_lossy(&stdout).into(), log.lock().clone()))
+    Ok((String::from_utf8_lossy(&stdout).into(), log.try_iter().collect()))
 }
 
 /// Each camera's name and id. Blocks while FFmpeg lists them, and fails if FFmpeg cannot be started.
@@ -171,10 +165,8 @@ mod tests {
     fn v4l2_and_dshow_lists_are_parsed_without_microphones() {
         let v4l2 = "Auto-detected sources for video4linux2,v4l2:\n  /dev/video10 [Loop [2]]\n* /dev/video2 [Cam Link] (none)\n";
         assert_eq!(parse_sources(v4l2), [["Cam Link", "/dev/video2"], ["Loop [2]", "/dev/video10"]]);
-        assert_eq!(
-            parse_sources("  @device_pnp_a [Webcam] (video)\n  @device_cm_b [Mic] (audio)\n"),
-            [["Webcam", "@device_pnp_a"]]
-        );
+        let dshow = "  @device_pnp_a [Webcam] (video)\n  @device_cm_b [Mic] (audio)\n";
+        assert_eq!(parse_sources(dshow), [["Webcam", "@device_pnp_a"]]);
     }
 
     fn listed(cameras: &[(&str, &str)]) -> Vec<NameAndId> {

@@ -33,8 +33,8 @@ pub struct Clip {
     playing: DecodeThread,
     /// A second decoder that waits at the first frame, so that a restart is instant.
     standby: Option<DecodeThread>,
-    /// The last playhead's restart counter. `None` while the clip waits at its first frame.
-    restarts: Option<u64>,
+    /// The last playhead's `start_tick`. `None` while the clip waits at its first frame.
+    start_tick: Option<u64>,
     /// The last frame returned, which stays on screen while the queue is empty.
     shown: Option<NumberedFrame>,
     late_frames: u64,
@@ -63,16 +63,9 @@ struct FrameQueue {
 }
 
 impl Clip {
-    pub fn open(path: &Path, status: &Status) -> Self {
-        Self {
-            path: path.into(),
-            status: status.clone(),
-            playing: DecodeThread::start(path, status),
-            standby: None,
-            restarts: None,
-            shown: None,
-            late_frames: 0,
-        }
+    pub fn open(path: PathBuf, status: Status) -> Self {
+        let playing = DecodeThread::start(&path, &status);
+        Self { path, status, playing, standby: None, start_tick: None, shown: None, late_frames: 0 }
     }
 
     fn restart(&mut self) {
@@ -83,7 +76,7 @@ impl Clip {
     fn needs_restart(&mut self, request: FrameRequest) -> bool {
         match request {
             FrameRequest::Nearest(playhead) | FrameRequest::Exact(playhead) => {
-                self.restarts.replace(playhead.start_tick).is_some_and(|previous| previous != playhead.start_tick)
+                self.start_tick.replace(playhead.start_tick).is_some_and(|previous| previous != playhead.start_tick)
             }
             FrameRequest::Number(number) => self.playing.0.lock().current().is_some_and(|first| first.number > number),
         }
@@ -116,7 +109,7 @@ impl VideoSource for Clip {
     }
 
     fn rewind(&mut self) {
-        if self.restarts.take().is_some() {
+        if self.start_tick.take().is_some() {
             self.restart();
             self.shown = None;
         }
@@ -204,9 +197,8 @@ impl SharedQueue {
             };
             let mut decoder = Decoder::open(&input, on_log_line).with_context(|| cannot_play(path))?;
             let mut last_timestamp = None;
-            while let Some((timestamp, frame)) =
-                decoder.next_frame(FRAME_TIMEOUT, || !self.lock().is_closed).with_context(|| cannot_play(path))?
-            {
+            let mut next_frame = || decoder.next_frame(FRAME_TIMEOUT, || !self.lock().is_closed);
+            while let Some((timestamp, frame)) = next_frame().with_context(|| cannot_play(path))? {
                 // Where timestamps do not rise, the last interval is repeated. A one-frame clip has only its length.
                 let gap = last_timestamp.replace(timestamp).map(|last| timestamp - last).filter(|gap| *gap > 0.0);
                 interval = gap.unwrap_or(if number == 1 { info.seconds } else { interval });

@@ -8,7 +8,7 @@ use afterimage_core::{asset::VideoLocation, config::Config, status::Status};
 /// Starts opening `video` in the background, and returns at once. Failures are reported to `status`.
 pub fn open_source(video: &VideoLocation, config: &Config, status: &Status) -> Box<dyn VideoSource> {
     match video {
-        VideoLocation::Clip(path) => Box::new(Clip::open(path, status)),
+        VideoLocation::Clip(path) => Box::new(Clip::open(path.clone(), status.clone())),
         VideoLocation::Camera(_) | VideoLocation::Stream(_) => {
             Box::new(Feed::open(video, config.camera(video).cloned(), status.clone()))
         }

@@ -1,12 +1,6 @@
 //! Checks that a file is a playable clip, and finds its length.
 
-use std::{
-    path::Path,
-    sync::{
-        Arc,
-        atomic::{AtomicBool, Ordering::Relaxed},
-    },
-};
+use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
 use serde_json::Value;
@@ -58,11 +52,8 @@ pub fn probe_clip(path: &Path) -> Result<ClipInfo> {
             (Some("vp8"), Some("1")) => Some("libvpx"),
             _ => None,
         };
-        let length = durations
-            .into_iter()
-            .flatten()
-            .filter_map(parse_duration)
-            .find(|length| length.is_normal() && *length > 0.0);
+        let mut lengths = durations.into_iter().flatten().filter_map(parse_duration);
+        let length = lengths.find(|length| length.is_normal() && *length > 0.0);
         Ok(ClipInfo { seconds: length.unwrap_or(1.0), decoder })
     };
     read().with_context(|| cannot_play(path))
@@ -73,10 +64,13 @@ pub fn check_clip(path: &Path) -> Result<()> {
     probe_clip(path)?;
     let mut command = ffmpeg::command("ffmpeg", "warning");
     command.arg("-i").arg(ffmpeg::file_url(path)).args(["-map", "0:V:0", "-c", "copy", "-f", "null", "-"]);
-    let is_truncated = Arc::new(AtomicBool::new(false));
-    let flag = is_truncated.clone();
-    let process = Ffmpeg::start(&mut command, move |line| _ = flag.fetch_or(reports_truncation(line), Relaxed));
+    let (sender, truncations) = crossbeam_channel::bounded(1);
+    let process = Ffmpeg::start(&mut command, move |line| {
+        if reports_truncation(line) {
+            _ = sender.try_send(());
+        }
+    });
     process.and_then(|mut process| process.wait()).with_context(|| cannot_play(path))?;
-    ensure!(!is_truncated.load(Relaxed), truncation_message(path));
+    ensure!(truncations.is_empty(), truncation_message(path));
     Ok(())
 }
