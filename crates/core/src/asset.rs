@@ -80,23 +80,19 @@ impl Assets {
 
     /// A clip, or a stream if `written` is a URL.
     pub fn video(&self, written: &str) -> Asset {
-        let is_url = scheme(written).is_some() && !self.path(written).exists();
-        Asset::Video(if is_url {
-            VideoLocation::Stream(written.into())
-        } else {
-            VideoLocation::Clip(self.path(written))
-        })
+        let path = self.path(written);
+        let is_url = scheme(written).is_some() && !path.exists();
+        Asset::Video(if is_url { VideoLocation::Stream(written.into()) } else { VideoLocation::Clip(path) })
     }
 
     /// Loads an embedded font, a font file, or the installed font of that family.
     pub fn font(&mut self, written: &str) -> Result<Asset> {
         let path = self.path(written);
-        let is_file =
-            path.extension().is_some_and(|ext| ["ttf", "otf", "ttc"].iter().any(|font| ext.eq_ignore_ascii_case(font)));
+        let extension = path.extension().unwrap_or_default();
         let font = match written {
             "sans" => FontArc::try_from_slice(epaint_default_fonts::UBUNTU_LIGHT)?,
             "mono" => FontArc::try_from_slice(epaint_default_fonts::HACK_REGULAR)?,
-            _ if is_file => {
+            _ if ["ttf", "otf", "ttc"].iter().any(|known| extension.eq_ignore_ascii_case(known)) => {
                 let file = self.files.read(&path, MAX_FILE_BYTES).map_err(|error| unreadable("font", &path, error))?;
                 FontArc::try_from_vec(file.bytes.to_vec()).map_err(|error| unreadable("font", &path, error))?
             }
@@ -134,8 +130,7 @@ pub fn decode(path: &Path, bytes: &[u8]) -> Result<DynamicImage> {
 }
 
 fn unreadable(kind: &str, path: &Path, why: impl std::fmt::Display) -> Error {
-    let why = Diagnostic::new(why);
-    Diagnostic::new(format!("cannot read the {kind} {}", path.display())).caused_by(why).into()
+    Diagnostic::new(format!("cannot read the {kind} {}", path.display())).caused_by(Diagnostic::new(why)).into()
 }
 
 fn decode_upright(bytes: &[u8]) -> image::ImageResult<DynamicImage> {

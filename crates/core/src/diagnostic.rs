@@ -140,10 +140,9 @@ mod tests {
         let bare = Diagnostic::new("it is empty");
         let in_file = bare.clone().in_file("a.wgsl");
         let whole = in_file.clone().at_line(3).with_remedy("fill it");
-        assert_eq!(
-            [bare, in_file, whole].map(|diagnostic| diagnostic.to_string()),
-            ["it is empty", "a.wgsl: it is empty", "a.wgsl:3: it is empty; fill it"]
-        );
+        assert_eq!(bare.to_string(), "it is empty");
+        assert_eq!(in_file.to_string(), "a.wgsl: it is empty");
+        assert_eq!(whole.to_string(), "a.wgsl:3: it is empty; fill it");
     }
 
     #[test]
@@ -162,9 +161,7 @@ mod tests {
         let error = Error::new(ErrorList(vec![outer.clone().into(), nested.into()]));
         assert_eq!(Diagnostic::all_in(&error), [&outer, &inner]);
         assert_eq!(outer.inner.as_deref(), Some(&inner));
-        assert_eq!(
-            error.to_string(),
-            "set.yaml:2: the stage `a`: a.wgsl:7: unknown name\nthe scene `b`: a.wgsl:7: unknown name\nno place"
-        );
+        let text = "set.yaml:2: the stage `a`: a.wgsl:7: unknown name\nthe scene `b`: a.wgsl:7: unknown name\nno place";
+        assert_eq!(error.to_string(), text);
     }
 }

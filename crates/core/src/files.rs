@@ -127,9 +127,7 @@ impl Files {
     /// Whether any file has changed, gone or appeared on the disk. It reads them all again.
     pub fn are_stale(&self) -> bool {
         self.entries.iter().any(|(path, contents)| match contents {
-            Some(Contents { bytes, .. }) => {
-                !read_at_most(path, bytes.len() as u64).is_ok_and(|on_disk| on_disk == **bytes)
-            }
+            Some(known) => !read_at_most(path, known.bytes.len() as u64).is_ok_and(|now| now == *known.bytes),
             None => path.is_file(),
         })
     }

@@ -1,6 +1,6 @@
 //! Output mapping: which part of the canvas a window shows, and its flip, rotation and corner pin.
 
-use crate::size::{Rect, Size};
+use crate::size::Size;
 
 /// The rows of a projective transform. Multiply (x, y, 1) by it, and divide by the third component.
 pub type Homography = [[f64; 3]; 3];
@@ -59,9 +59,9 @@ impl Projection {
     /// The transform from the window's coordinates to the region's, which also run from 0 to 1.
     pub fn to_region(self, window: Size, canvas: Size) -> Homography {
         let mut corners = self.corners.unwrap_or_else(|| {
-            let Rect { x, y, width, height } = self.shown_size(canvas).letterbox(window);
+            let [x, y, width, height] = self.shown_size(canvas).letterbox(window);
             let corners = [[x, y], [x + width, y], [x + width, y + height], [x, y + height]];
-            corners.map(|[x, y]| [f64::from(x) / f64::from(window.width), f64::from(y) / f64::from(window.height)])
+            corners.map(|[x, y]| [x / f64::from(window.width), y / f64::from(window.height)])
         });
         corners.rotate_right(self.quarter_turns % 4);
         if self.flip[0] {

@@ -13,15 +13,6 @@ pub struct Size {
     pub height: u32,
 }
 
-/// A rectangle in pixels, from the top left.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) struct Rect {
-    pub x: f32,
-    pub y: f32,
-    pub width: f32,
-    pub height: f32,
-}
-
 impl Size {
     /// 1920 by 1080.
     pub const FULL_HD: Self = Self::new(1920, 1080);
@@ -46,21 +37,17 @@ impl Size {
 
     /// Shrinks this size to fit into `frame`, keeping its aspect ratio. It never enlarges.
     pub fn within(self, frame: Size) -> Self {
-        let fitted = self.letterbox(Self::new(self.width.min(frame.width), self.height.min(frame.height)));
-        Self::new(fitted.width as u32, fitted.height as u32)
+        let [.., width, height] = self.letterbox(Self::new(self.width.min(frame.width), self.height.min(frame.height)));
+        Self::new(width as u32, height as u32)
     }
 
-    /// The largest centred rectangle with this aspect ratio in `frame`, on whole pixels.
-    pub(crate) fn letterbox(self, frame: Size) -> Rect {
+    /// The left, top, width and height of the largest centred rectangle with this aspect ratio in `frame`, in whole
+    /// pixels.
+    pub(crate) fn letterbox(self, frame: Size) -> [f64; 4] {
         let (frame_width, frame_height) = (f64::from(frame.width), f64::from(frame.height));
         let width = frame_width.min((frame_height * self.aspect()).round()).max(1.0);
         let height = frame_height.min((frame_width / self.aspect()).round()).max(1.0);
-        Rect {
-            x: ((frame_width - width) / 2.0).floor() as f32,
-            y: ((frame_height - height) / 2.0).floor() as f32,
-            width: width as f32,
-            height: height as f32,
-        }
+        [((frame_width - width) / 2.0).floor(), ((frame_height - height) / 2.0).floor(), width, height]
     }
 }
 
@@ -69,12 +56,9 @@ impl FromStr for Size {
 
     fn from_str(text: &str) -> Result<Self, Diagnostic> {
         let side = |side: &str| side.trim().parse().ok().filter(|n| (1..=Self::MAX_SIDE).contains(n));
-        text.split_once(['x', 'X', '×'])
-            .and_then(|(width, height)| Some(Self::new(side(width)?, side(height)?)))
-            .ok_or_else(|| {
-                Diagnostic::new(format!("`{text}` is not a size"))
-                    .with_remedy(format!("write it like 1920x1080, each side from 1 to {}", Self::MAX_SIDE))
-            })
+        let size = text.split_once(['x', 'X', '×']).and_then(|(x, y)| Some(Self::new(side(x)?, side(y)?)));
+        let remedy = format!("write it like 1920x1080, each side from 1 to {}", Self::MAX_SIDE);
+        size.ok_or_else(|| Diagnostic::new(format!("`{text}` is not a size")).with_remedy(remedy))
     }
 }
 
@@ -90,10 +74,8 @@ mod tests {
 
     #[test]
     fn a_letterbox_is_centred_and_keeps_the_aspect_ratio() {
-        let pillars = Size::new(100, 100).letterbox(Size::HD);
-        assert_eq!(pillars, Rect { x: 280.0, y: 0.0, width: 720.0, height: 720.0 });
-        let bars = Size::new(400, 100).letterbox(Size::HD);
-        assert_eq!(bars, Rect { x: 0.0, y: 200.0, width: 1280.0, height: 320.0 });
+        assert_eq!(Size::new(100, 100).letterbox(Size::HD), [280.0, 0.0, 720.0, 720.0]);
+        assert_eq!(Size::new(400, 100).letterbox(Size::HD), [0.0, 200.0, 1280.0, 320.0]);
     }
 
     #[test]

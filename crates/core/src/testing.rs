@@ -45,23 +45,21 @@ pub fn mutants(sample: &[u8]) -> impl Strategy<Value = Vec<u8>> + use<> {
     let in_word = |byte: &u8| byte.is_ascii_alphanumeric() || b"_.".contains(byte);
     let words: Vec<Vec<u8>> = sample.chunk_by(|a, b| in_word(a) && in_word(b)).map(Vec::from).collect();
     let fragment = prop_oneof![4 => select(&FRAGMENTS[..]).prop_map(Vec::from), 4 => select(words.clone()), 1 => any::<[u8; 1]>().prop_map(Vec::from)];
-    prop::collection::vec((any::<Index>(), select(&[0, 1, 1, 1, 1, 2, 9][..]), fragment), 1..4).prop_map(
-        move |changes| {
-            let mut words = words.clone();
-            for (position, length, fragment) in changes {
-                let start = position.index(words.len());
-                words.splice(start..(start + length).min(words.len()), [fragment]);
-            }
-            words.concat()
-        },
-    )
+    let change = (any::<Index>(), select(&[0, 1, 1, 1, 1, 2, 9][..]), fragment);
+    prop::collection::vec(change, 1..4).prop_map(move |changes| {
+        let mut words = words.clone();
+        for (position, length, fragment) in changes {
+            let start = position.index(words.len());
+            words.splice(start..(start + length).min(words.len()), [fragment]);
+        }
+        words.concat()
+    })
 }
 
 /// Checks that `parse` accepts `sample`, and panics on none of its mutants. `parse` returns whether it accepted the
 /// text.
 pub fn check_text(cases: u32, sample: &str, parse: impl Fn(&str) -> bool) {
     assert!(parse(sample));
-    check(cases, mutants(sample.as_bytes()).prop_map(|bytes| String::from_utf8_lossy(&bytes).into_owned()), |text| {
-        _ = parse(&text)
-    });
+    let texts = mutants(sample.as_bytes()).prop_map(|bytes| String::from_utf8_lossy(&bytes).into_owned());
+    check(cases, texts, |text| _ = parse(&text));
 }

@@ -4,7 +4,8 @@ use std::sync::Arc;
 
 use serde_json::Value as Json;
 
-use super::{output, video};
+use super::output;
+use super::video::{CAMERA_KEYS, RECORD_KEYS, STREAM_KEYS};
 use crate::{
     effect::Effect,
     setlist::{Profile, embedded_names, mapping_definitions},
@@ -20,13 +21,9 @@ pub const TOP: [Key; 11] = [
     key("audio", "The sound that the picture hears.", || map(&AUDIO)),
     key("midi", "Controllers.", || map(&MIDI)),
     key("http", "The control page and OSCQuery.", || map(&HTTP)),
-    key("cameras", "Names for setlists to use.", || {
-        entries(any([text(), requiring("device", map(&video::CAMERA_KEYS))]))
-    }),
-    key("record", "Recordings that are started over OSC or on the page.", || map(&video::record_keys())),
-    key("streams", "Where the picture is sent.", || {
-        one_or_more(any([text(), requiring("to", map(&video::stream_keys()))]))
-    }),
+    key("cameras", "Names for setlists to use.", || entries(any([text(), requiring("device", map(&CAMERA_KEYS))]))),
+    key("record", "Recordings that are started over OSC or on the page.", || map(&RECORD_KEYS)),
+    key("streams", "Where the picture is sent.", || one_or_more(any([text(), requiring("to", map(&STREAM_KEYS))]))),
     key("shaders", "Folders of ISF and WGSL files.", || one_or_more(text())),
     key("setlists", "Files or embedded setlists, for /setlist/go.", || one_or_more(text_like(embedded_names()))),
 ];

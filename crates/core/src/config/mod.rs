@@ -262,25 +262,17 @@ impl Config {
     /// again to find the lines.
     pub fn idle_mappings(&self, setlists: &[&Setlist]) -> Result<Vec<String>> {
         let document = Document::parse(&self.name(), self.text.as_deref().unwrap_or_default())?;
-        let top = document.root().fields("a config", &keys::TOP)?;
-        let midi = self.midi_mappings.iter().map(|mapping| error_in_all(setlists, |setlist| mapping.check(setlist)));
-        let osc = self.osc_mappings.iter().map(|mapping| error_in_all(setlists, |setlist| mapping.check(setlist)));
-        let mut errors = midi.chain(osc);
         let mut idle = Vec::new();
-        for fields in [section(&top, "midi", &keys::MIDI)?, section(&top, "osc", &keys::OSC)?].into_iter().flatten() {
-            for (node, error) in fields.items("mappings")?.iter().zip(&mut errors) {
-                idle.extend(
-                    error.map(|why| node.locate(Diagnostic::new("this mapping is idle").caused_by(why)).to_string()),
-                );
+        for (key, mappings) in [("midi", &self.midi_mappings), ("osc", &self.osc_mappings)] {
+            let Some(list) = document.root().find(key).and_then(|section| section.find("mappings")) else { continue };
+            for (node, mapping) in list.items()?.iter().zip(mappings) {
+                let errors: Option<Vec<_>> = setlists.iter().map(|setlist| mapping.check(setlist).err()).collect();
+                let Some(first) = errors.into_iter().flatten().next() else { continue };
+                idle.push(node.locate(Diagnostic::new("this mapping is idle").caused_by(first)).to_string());
             }
         }
         Ok(idle)
     }
-}
-
-/// The first setlist's error, if `check` fails for all of them.
-fn error_in_all(setlists: &[&Setlist], check: impl Fn(&Setlist) -> Result<(), Diagnostic>) -> Option<Diagnostic> {
-    setlists.iter().map(|setlist| check(setlist).err()).collect::<Option<Vec<_>>>()?.into_iter().next()
 }
 
 fn read_shader_folder(node: &Node, folder: &Path) -> Result<PathBuf> {
@@ -319,10 +311,8 @@ mod tests {
     #[test]
     fn the_shipped_config_changes_nothing_and_its_commented_lines_are_valid() {
         let (config, default) = (parse(EXAMPLE).unwrap(), Config::default());
-        assert_eq!(
-            (config.osc, config.audio, config.size, config.midi_ports),
-            (default.osc, default.audio, None, default.midi_ports)
-        );
+        assert_eq!((config.osc, config.audio, config.size), (default.osc, default.audio, None));
+        assert_eq!(config.midi_ports, default.midi_ports);
         let uncomment = |line: &str| match line.strip_prefix("  # ") {
             Some(setting) if !setting.starts_with(char::is_uppercase) => format!("  {setting}\n"),
             _ => format!("{line}\n"),

@@ -25,26 +25,23 @@ pub const CAMERA_KEYS: [Key; 5] = [
     FPS,
     OPTIONS,
 ];
-const ENCODING_KEYS: [Key; 3] = [SIZE, FPS, OPTIONS];
-
-pub fn record_keys() -> Vec<Key> {
-    let own = [
-        key("folder", "Where recordings go.", text),
-        key("format", "The kind of file.", || names(CONTAINERS)),
-        key("sound", "Whether the sound goes with the picture.", switch),
-    ];
-    [&own[..], &ENCODING_KEYS].concat()
-}
-
-pub fn stream_keys() -> Vec<Key> {
-    let own = [
-        key("to", "A URL or a device.", text),
-        key("format", "FFmpeg's name for the kind of output.", text),
-        key("bitrate", "Kilobits a second.", number),
-        key("sound", "`true` sends any input's sound, `false` none. Left out, only a named input's is sent.", switch),
-    ];
-    [&own[..], &ENCODING_KEYS].concat()
-}
+pub const RECORD_KEYS: [Key; 6] = [
+    key("folder", "Where recordings go.", text),
+    key("format", "The kind of file.", || names(CONTAINERS)),
+    key("sound", "Whether the sound goes with the picture.", switch),
+    SIZE,
+    FPS,
+    OPTIONS,
+];
+pub const STREAM_KEYS: [Key; 7] = [
+    key("to", "A URL or a device.", text),
+    key("format", "FFmpeg's name for the kind of output.", text),
+    key("bitrate", "Kilobits a second.", number),
+    key("sound", "`true` sends any input's sound, `false` none. Left out, only a named input's is sent.", switch),
+    SIZE,
+    FPS,
+    OPTIONS,
+];
 
 /// The one of [`CONTAINERS`] that is the extension of `path`, in any letter case.
 pub fn container_of(path: &Path) -> Option<&'static str> {
@@ -143,7 +140,7 @@ impl Encoding {
 
 impl RecordConfig {
     pub(super) fn read(node: &Node, folder: &Path) -> Result<Self> {
-        let fields = node.fields("`record`", &record_keys())?;
+        let fields = node.fields("`record`", &RECORD_KEYS)?;
         Ok(Self {
             folder: fields.optional("folder", Node::text)?.map(|written| resolve(folder, &written)),
             container: fields.optional("format", |node| node.choice(&CONTAINERS))?.unwrap_or(0),
@@ -155,7 +152,7 @@ impl RecordConfig {
 impl StreamConfig {
     pub(super) fn read(node: &Node) -> Result<Self> {
         let mut stream = if node.is_map() {
-            let fields = node.fields("a stream", &stream_keys())?;
+            let fields = node.fields("a stream", &STREAM_KEYS)?;
             Self {
                 to: fields.required("to")?.text()?,
                 format: fields.optional("format", Node::text)?.unwrap_or_default(),

@@ -11,7 +11,7 @@ use serde_yaml::Value as Yaml;
 use super::{
     ChainOwner, Scene, Setlist, Stage,
     scene::MASTER_CHAIN,
-    tree::{self, entry, find_key},
+    tree::{self, entry, find_key, scene_map},
 };
 use crate::{
     command::{MASTER_FX, depth_address, fit_to_address, split_knob},
@@ -35,35 +35,17 @@ pub struct Edit {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(tag = "do", rename_all = "lowercase")]
 enum Operation {
-    Add {
-        effect: String,
-        /// The id that the stage was given, once the edit has been applied.
-        id: Option<String>,
-        chain: String,
-        before: Option<String>,
-    },
-    Move {
-        stage: String,
-        chain: String,
-        before: Option<String>,
-    },
-    Remove {
-        stage: String,
-        /// The stage's effect, once the edit has been applied.
-        effect: Option<String>,
-    },
-    /// Adds a modulation, or sets its depth. Either way it gets an `id`.
-    Attach {
-        from: String,
-        to: String,
-        depth: f64,
-        /// The depth that it replaced, or 0 if it added the modulation, once the edit has been applied.
-        replaced: Option<f64>,
-    },
-    Detach {
-        from: String,
-        to: String,
-    },
+    /// Once applied, `id` is the id that the stage was given.
+    Add { effect: String, id: Option<String>, chain: String, before: Option<String> },
+    /// Moves a stage within its scene, or within the master chain.
+    Move { stage: String, chain: String, before: Option<String> },
+    /// Once applied, `effect` is the removed stage's.
+    Remove { stage: String, effect: Option<String> },
+    /// Adds a modulation, or sets its depth. Either way it gets an `id`. Once applied, `replaced` is the depth that it
+    /// replaced, or 0 if it added the modulation.
+    Attach { from: String, to: String, depth: f64, replaced: Option<f64> },
+    /// Removes every modulation between the two.
+    Detach { from: String, to: String },
 }
 
 impl Edit {
@@ -87,16 +69,14 @@ impl Edit {
         let Ok(scene) = self.scene_in(setlist).map(|index| &setlist.scenes[index]) else { return false };
         match &self.operation {
             Operation::Add { effect, id: Some(id), chain, .. } => destination(scene, chain, None).is_ok_and(|to| {
-                let mut chain = scene.stages.iter().filter(|stage| (stage.owner, stage.chain) == (to.home, to.chain));
+                let mut chain = scene.stages.iter().filter(|stage| (stage.owner, stage.chain) == (to.owner, to.chain));
                 chain.any(|stage| stage.id == *id && stage.effect.name.eq_ignore_ascii_case(effect))
             }),
             // A stage of the same effect may be the removed one under a new id.
             Operation::Remove { stage, effect } => {
-                let is_alike = |other: &Stage| {
-                    Some(&other.effect.name) == effect.as_ref()
-                        && (other.owner == ChainOwner::Master) == self.is_shared()
-                };
-                find_stage(scene, stage).is_err() && !scene.stages.iter().any(is_alike)
+                let mut peers =
+                    scene.stages.iter().filter(|peer| (peer.owner == ChainOwner::Master) == self.is_shared());
+                find_stage(scene, stage).is_err() && !peers.any(|peer| Some(&peer.effect.name) == effect.as_ref())
             }
             _ => false,
         }
@@ -127,11 +107,8 @@ impl Edit {
         let names: Vec<_> = match &mut self.operation {
             Operation::Add { before, .. } => before.iter_mut().collect(),
             Operation::Move { stage, before, .. } => before.iter_mut().chain([stage]).collect(),
-            Operation::Remove { stage: name, .. }
-            | Operation::Attach { to: name, .. }
-            | Operation::Detach { to: name, .. } => {
-                vec![name]
-            }
+            Operation::Remove { stage, .. } => vec![stage],
+            Operation::Attach { to, .. } | Operation::Detach { to, .. } => vec![to],
         };
         for name in names {
             if let Some(rest) = name.strip_prefix(&old).filter(|rest| rest.is_empty() || rest.starts_with('/')) {
@@ -148,38 +125,67 @@ impl Edit {
     pub fn apply(&mut self, setlist: &Setlist, shaders: &[PathBuf]) -> Result<String> {
         let index = self.scene_in(setlist)?;
         let (scene, prefix) = (&setlist.scenes[index], self.address_prefix());
-        let mut tree = parse_value(&setlist.text)?;
+        let root = &mut parse_value(&setlist.text)?;
         let is_taken = |id: &str| scene.stages.iter().any(|stage| stage.address().strip_prefix(prefix) == Some(id));
+        let resolve_destination = |chain: &str, before: &mut Option<String>| {
+            if let Some(id) = before.as_mut().filter(|name| !name.starts_with('/')) {
+                id.insert_str(0, prefix);
+            }
+            destination(scene, chain, before.as_deref())
+        };
         match &mut self.operation {
-            Operation::Add { effect, id, .. } => *id = Some(unused_name(id.as_ref().unwrap_or(effect), is_taken)),
-            Operation::Move { stage, .. } => *stage = find_stage(scene, stage)?.0.address(),
+            Operation::Add { effect, id, chain, before } => {
+                let id = id.insert(unused_name(id.as_ref().unwrap_or(effect), is_taken));
+                let to = resolve_destination(chain, before)?;
+                to.list(root, index, scene).insert(to.position, new_stage(effect, id, shaders)?);
+            }
+            Operation::Move { stage, chain, before } => {
+                let (found, from) = find_stage(scene, stage)?;
+                *stage = found.address();
+                let to = resolve_destination(chain, before)?;
+                let crosses = (from.owner == ChainOwner::Master) != (to.owner == ChainOwner::Master);
+                ensure!(!crosses, Diagnostic::new("a stage cannot move between a scene and the setlist's `post`"));
+                let moved = from.list(root, index, scene).remove(from.position);
+                let moves_down = (from.owner, from.chain) == (to.owner, to.chain) && from.position < to.position;
+                to.list(root, index, scene).insert(to.position - usize::from(moves_down), moved);
+            }
             Operation::Remove { stage, effect } => {
-                let (found, _) = find_stage(scene, stage)?;
+                let (found, slot) = find_stage(scene, stage)?;
                 (*stage, *effect) = (found.address(), Some(found.effect.name.clone()));
+                slot.list(root, index, scene).remove(slot.position);
+                let scenes = if found.owner == ChainOwner::Master { 0..setlist.scenes.len() } else { index..index + 1 };
+                for other in scenes {
+                    remove_targets(&setlist.scenes[other], scene_map(root, other), &format!("{stage}/"));
+                }
             }
             Operation::Attach { from, to, depth, replaced } => {
-                let modulations = list(tree::chain_owner(&mut tree, index, scene, ChainOwner::Scene), "modulate");
-                let in_file = modulations.iter().find(|modulation| connects(modulation, from, to));
-                let in_file =
-                    in_file.map(|found| tree::text(found, "depth").and_then(|depth| depth.parse().ok()).unwrap_or(1.0));
+                let modulations = list(scene_map(root, index), "modulate");
+                let existing = modulations.iter().position(|modulation| connects(modulation, from, to));
+                let depth_of = |at: usize| tree::text(&modulations[at], "depth")?.parse().ok();
+                let in_file = existing.map(|at| depth_of(at).unwrap_or(1.0));
                 let is_new = replaced.is_none_or(|replaced| replaced == 0.0);
                 ensure!(in_file.is_some() || is_new, Diagnostic::new("that modulation is gone"));
                 // When the edit is applied again, a depth that has since changed in the file wins.
-                *depth = in_file
-                    .filter(|in_file| replaced.is_some_and(|replaced| replaced != *in_file))
-                    .unwrap_or((*depth * 1e4).round() / 1e4);
+                let changed_in_file = in_file.filter(|in_file| replaced.is_some_and(|replaced| replaced != *in_file));
+                *depth = changed_in_file.unwrap_or((*depth * 1e4).round() / 1e4);
                 *replaced = Some(in_file.unwrap_or(0.0));
+
+                let modulation = match existing {
+                    Some(at) => &mut modulations[at],
+                    None => modulations.push_mut(serde_yaml::to_value(json!({ "from": from, "to": to }))?),
+                };
+                *entry(modulation, "depth") = (*depth).into();
+                if find_key(modulation, "id").is_none() {
+                    let name = fit_to_address(&format!("{from}{}", to.trim_start_matches("/fx")));
+                    let id = unused_name(&name, |id| setlist.target(index, &depth_address(id)).is_some());
+                    *entry(modulation, "id") = id.into();
+                }
             }
-            Operation::Detach { .. } => {}
+            Operation::Detach { from, to } => {
+                list(scene_map(root, index), "modulate").retain(|modulation| !connects(modulation, from, to));
+            }
         }
-        if let Operation::Add { before: Some(before), .. } | Operation::Move { before: Some(before), .. } =
-            &mut self.operation
-            && !before.starts_with('/')
-        {
-            before.insert_str(0, prefix);
-        }
-        self.operation.apply(setlist, index, &mut tree, shaders)?;
-        Ok(rewrite(&setlist.text, &tree).map_err(|error| error.in_file(&setlist.file))?)
+        Ok(rewrite(&setlist.text, root).map_err(|error| error.in_file(&setlist.file))?)
     }
 }
 
@@ -193,57 +199,6 @@ impl fmt::Display for Edit {
             Operation::Detach { from, to } => write!(f, "detaching `{from}` from `{to}`"),
         }?;
         if self.is_shared() { f.write_str(" in the master chain") } else { write!(f, " in the scene `{}`", self.scene) }
-    }
-}
-
-impl Operation {
-    fn apply(&self, setlist: &Setlist, index: usize, root: &mut Yaml, shaders: &[PathBuf]) -> Result<()> {
-        let scene = &setlist.scenes[index];
-        match self {
-            Self::Add { effect, id, chain, before } => {
-                let to = destination(scene, chain, before.as_deref())?;
-                to.list(root, index, scene)
-                    .insert(to.position, new_stage(effect, id.as_ref().unwrap_or(effect), shaders)?);
-            }
-            Self::Move { stage, chain, before } => {
-                let ((_, from), to) = (find_stage(scene, stage)?, destination(scene, chain, before.as_deref())?);
-                ensure!(
-                    (from.home == ChainOwner::Master) == (to.home == ChainOwner::Master),
-                    Diagnostic::new("a stage cannot move between a scene and the setlist's `post`")
-                );
-                let moved = from.list(root, index, scene).remove(from.position);
-                let moves_down = (from.home, from.chain) == (to.home, to.chain) && from.position < to.position;
-                to.list(root, index, scene).insert(to.position - usize::from(moves_down), moved);
-            }
-            Self::Remove { stage, .. } => {
-                let (stage, slot) = find_stage(scene, stage)?;
-                slot.list(root, index, scene).remove(slot.position);
-                let address = format!("{}/", stage.address());
-                for other in
-                    (0..setlist.scenes.len()).filter(|other| *other == index || stage.owner == ChainOwner::Master)
-                {
-                    remove_targets(setlist, other, &mut entry(root, "scenes")[other], |to| {
-                        to.get(..address.len()).is_some_and(|start| start.eq_ignore_ascii_case(&address))
-                    });
-                }
-            }
-            Self::Attach { from, to, depth, .. } => {
-                let name = fit_to_address(&format!("{from}{}", to.trim_start_matches("/fx")));
-                let id = unused_name(&name, |id| setlist.target(index, &depth_address(id)).is_some());
-                let modulations = list(tree::chain_owner(root, index, scene, ChainOwner::Scene), "modulate");
-                let modulation = match modulations.iter().position(|modulation| connects(modulation, from, to)) {
-                    Some(existing) => &mut modulations[existing],
-                    None => modulations.push_mut(serde_yaml::to_value(json!({ "from": from, "to": to }))?),
-                };
-                *entry(modulation, "depth") = (*depth).into();
-                if find_key(modulation, "id").is_none() {
-                    *entry(modulation, "id") = id.into();
-                }
-            }
-            Self::Detach { from, to } => list(tree::chain_owner(root, index, scene, ChainOwner::Scene), "modulate")
-                .retain(|modulation| !connects(modulation, from, to)),
-        }
-        Ok(())
     }
 }
 
@@ -267,9 +222,10 @@ fn target_address(target: &Yaml) -> String {
     split_knob(&tree::text(target, "to").unwrap_or_default()).1.into()
 }
 
-/// Removes the scene's modulations and macro targets whose address `is_gone`.
-fn remove_targets(setlist: &Setlist, scene: usize, written: &mut Yaml, is_gone: impl Fn(&str) -> bool) {
-    if !setlist.scenes[scene].macros.is_empty() {
+/// Removes the scene's modulations and macro targets whose address starts with `prefix`, in any letter case.
+fn remove_targets(scene: &Scene, written: &mut Yaml, prefix: &str) {
+    let is_gone = |to: &str| to.get(..prefix.len()).is_some_and(|start| start.eq_ignore_ascii_case(prefix));
+    if !scene.macros.is_empty() {
         for targets in entry(written, "macros").as_mapping_mut().into_iter().flat_map(|macros| macros.values_mut()) {
             match targets {
                 Yaml::Sequence(several) => several.retain(|target| !is_gone(&target_address(target))),
@@ -285,14 +241,14 @@ fn remove_targets(setlist: &Setlist, scene: usize, written: &mut Yaml, is_gone: 
 
 /// A position in a chain.
 struct ChainSlot {
-    home: ChainOwner,
+    owner: ChainOwner,
     chain: Chain,
     position: usize,
 }
 
 impl ChainSlot {
     fn list<'a>(&self, root: &'a mut Yaml, index: usize, scene: &Scene) -> &'a mut Vec<Yaml> {
-        list(tree::chain_owner(root, index, scene, self.home), self.chain.name())
+        list(tree::chain_owner(root, index, scene, self.owner), self.chain.name())
     }
 }
 
@@ -304,16 +260,16 @@ fn find_stage<'a>(scene: &'a Scene, name: &str) -> Result<(&'a Stage, ChainSlot)
     let index = scene.stages.iter().position(|stage| is_called(stage, name) && stage.is_listed());
     let index = index.ok_or_else(|| Diagnostic::new(format!("the scene `{}` has no stage `{name}`", scene.name)))?;
     let stage = &scene.stages[index];
-    Ok((stage, ChainSlot { home: stage.owner, chain: stage.chain, position: tree::index_in_chain(scene, index) }))
+    Ok((stage, ChainSlot { owner: stage.owner, chain: stage.chain, position: tree::index_in_chain(scene, index) }))
 }
 
 /// The slot in the chain `name` that is in front of the stage `before`, or at the end if there is no such stage.
 fn destination(scene: &Scene, name: &str, before: Option<&str>) -> Result<ChainSlot> {
     let found = scene.chains().into_iter().find(|(known, ..)| known == name);
-    let (_, home, chain) = found.ok_or_else(|| Diagnostic::new(format!("there is no chain `{name}`")))?;
-    let stages = scene.stages.iter().filter(|stage| (stage.owner, stage.chain) == (home, chain) && stage.is_listed());
+    let (_, owner, chain) = found.ok_or_else(|| Diagnostic::new(format!("there is no chain `{name}`")))?;
+    let stages = scene.stages.iter().filter(|stage| (stage.owner, stage.chain) == (owner, chain) && stage.is_listed());
     let position = stages.take_while(|stage| before.is_none_or(|before| !is_called(stage, before))).count();
-    Ok(ChainSlot { home, chain, position })
+    Ok(ChainSlot { owner, chain, position })
 }
 
 /// `name`, with a number after it if it `is_taken`.

@@ -5,14 +5,17 @@ use std::fmt;
 use anyhow::Result;
 use serde_json::{Value as Json, json};
 
-use super::{Setlist, action};
+use super::{
+    Setlist,
+    modulation::{RANGE, TO},
+};
 use crate::{
-    command::{Arg, Global},
+    command::{Arg, Global, split_knob},
     control::{Action, Led, Mapping, MidiControl, Mode, Selector},
     diagnostic::Diagnostic,
     yaml::{
         Fields, Node,
-        schema::{Key, any, key, map, number, pair, requiring, switch, text},
+        schema::{Key, any, key, map, names_of, number, pair, requiring, switch, text},
     },
 };
 
@@ -26,6 +29,13 @@ const CONTROLS: [Key; 8] = [
     key("pitch_bend", "The pitch wheel.", switch),
     key("aftertouch", "The channel's pressure, or with a number that key's.", || any([switch(), number()])),
 ];
+const ACTION_KEYS: [Key; 5] = [
+    TO,
+    RANGE,
+    key("mode", "What kind of control it is.", || names_of(&Mode::NAMED)),
+    key("value", "What a press sends.", text),
+    key("pickup", "Whether the control is ignored until it reaches the value.", switch),
+];
 const CHANNEL: Key = key("channel", "The MIDI channel, from 1 to 16.", number);
 const MIDI_KEYS: [Key; 3] = [
     CHANNEL,
@@ -36,8 +46,8 @@ const LED_KEYS: [Key; 3] = [key("on", "What lights it.", number), key("off", "Wh
 const OSC_KEYS: [Key; 2] =
     [key("address", "What the controller sends.", text), key("arg", "Which of its arguments counts, from 1.", number)];
 
-const MIDI_MAPPING: [&[Key]; 3] = [&CONTROLS, &Action::KEYS, &MIDI_KEYS];
-const OSC_MAPPING: [&[Key]; 2] = [&Action::KEYS, &OSC_KEYS];
+const MIDI_MAPPING: [&[Key]; 3] = [&CONTROLS, &ACTION_KEYS, &MIDI_KEYS];
+const OSC_MAPPING: [&[Key]; 2] = [&ACTION_KEYS, &OSC_KEYS];
 
 /// The JSON Schemas of a MIDI mapping and of an OSC mapping.
 pub(super) fn schemas() -> [Json; 2] {
@@ -49,7 +59,7 @@ impl Mapping {
     pub(crate) fn read_osc(node: &Node, setlist: Option<&Setlist>) -> Result<Self> {
         let fields = node.fields("an OSC mapping", &OSC_MAPPING.concat())?;
         let selector = Selector::Osc {
-            address: action::address(fields.required("address")?)?.into(),
+            address: address(fields.required("address")?)?.into(),
             arg: fields.optional("arg", |node| node.integer_in(1..=64))?.map_or(0, |arg| arg as usize - 1),
         };
         Self { selector, action: Action::read(&fields, false)?, led: Some(Led::DEFAULT) }.checked(&fields, setlist)
@@ -93,20 +103,54 @@ impl Mapping {
     }
 }
 
+impl Action {
+    /// Only a CC may have the 14-bit and encoder modes.
+    fn read(fields: &Fields, is_cc: bool) -> Result<Self> {
+        let mode = |node: &Node| match node.one_of(&Mode::NAMED)? {
+            mode if mode.needs_cc() && !is_cc => {
+                Err(node.error(format!("only a `cc` can have the mode `{}`", mode.name())))
+            }
+            mode => Ok(mode),
+        };
+        Ok(Self {
+            to: address(fields.required("to")?)?,
+            range: fields.optional("range", Node::pair)?,
+            mode: fields.optional("mode", mode)?.unwrap_or(Mode::Absolute),
+            value: fields.optional("value", value)?,
+            pickup: fields.optional("pickup", Node::switch)?.unwrap_or(false),
+        })
+    }
+
+    /// Fails if the action could never do anything in `setlist`. A control that `passes_args` through needs no `value`,
+    /// even for an address that is not one number.
+    pub(crate) fn check(&self, setlist: &Setlist, passes_args: bool) -> Result<(), Diagnostic> {
+        let (_, address) = split_knob(&self.to);
+        if setlist.is_in_broken_stage(address) {
+            return Ok(());
+        }
+        let target = setlist.target_in_any_scene(address).ok_or_else(|| setlist.unknown_address(None, address))?;
+        match (&self.value, target.global()) {
+            (Some(Arg::Text(name)), Some(Global::Go | Global::Cue)) => setlist.scene(name).map(drop),
+            (Some(Arg::Number(number)), Some(Global::Go | Global::Cue)) => setlist.scene(&number.to_string()).map(drop),
+            (None, _) if setlist.range(target).is_none() && !passes_args => {
+                Err(Diagnostic::new(format!("`{address}` is not one number"))
+                    .with_remedy("give the mapping a `value`, or name a part of a colour or a point"))
+            }
+            _ => Ok(()),
+        }
+    }
+}
+
 impl fmt::Display for Mapping {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        let (channel, port) = match &self.selector {
-            Selector::Midi { control, channel, port } => write!(f, "{{ {control}").map(|()| (*channel, port.as_ref())),
-            Selector::Osc { address, arg } => {
-                write!(f, "{{ address: {address:?}, arg: {}", arg + 1).map(|()| (None, None))
-            }
-        }?;
+        let (start, channel, port) = match &self.selector {
+            Selector::Midi { control, channel, port } => (control.to_string(), *channel, port.as_ref()),
+            Selector::Osc { address, arg } => (format!("address: {address:?}, arg: {}", arg + 1), None, None),
+        };
         let Action { to, range, mode, value, pickup } = &self.action;
-        let led = |Led { on, off, channel }| {
-            format!(
-                "{{ on: {on}, off: {off}{} }}",
-                channel.map_or(String::new(), |channel| format!(", channel: {}", channel + 1))
-            )
+        let led = |Led { on, off, channel }| match channel {
+            Some(channel) => format!("{{ on: {on}, off: {off}, channel: {} }}", channel + 1),
+            None => format!("{{ on: {on}, off: {off} }}"),
         };
         let value = value.as_ref().map(|value| match value {
             Arg::Number(number) => number.to_string(),
@@ -123,8 +167,8 @@ impl fmt::Display for Mapping {
             ("pickup", pickup.then(|| "true".into())),
             ("led", (self.led != Some(Led::DEFAULT)).then(|| self.led.map_or("false".into(), led))),
         ];
-        keys.iter().try_for_each(|(key, text)| text.as_ref().map_or(Ok(()), |text| write!(f, ", {key}: {text}")))?;
-        f.write_str(" }")
+        let rest: String = keys.into_iter().filter_map(|(key, text)| Some(format!(", {key}: {}", text?))).collect();
+        write!(f, "{{ {start}{rest} }}")
     }
 }
 
@@ -142,6 +186,21 @@ impl fmt::Display for MidiControl {
             Self::Aftertouch(Some(key)) => write!(f, "aftertouch: {key}"),
         }
     }
+}
+
+fn address(node: &Node) -> Result<String> {
+    let text = node.text()?;
+    if text.starts_with('/') { Ok(text) } else { Err(node.expected("an address, like /master/trails")) }
+}
+
+fn value(node: &Node) -> Result<Arg> {
+    Ok(if node.is_switch() {
+        Arg::Number(node.switch()?.into())
+    } else if node.is_number() {
+        Arg::Number(node.number()?)
+    } else {
+        Arg::Text(node.text()?)
+    })
 }
 
 fn led(node: &Node) -> Result<Option<Led>> {

@@ -3,7 +3,6 @@
 //!
 //! `load` reads YAML into the [`Setlist`] of `model`. `edit` and `save` return new text, which is then loaded again.
 
-mod action;
 mod address;
 mod edit;
 mod embedded;

@@ -3,16 +3,14 @@
 
 use serde_json::Value as Json;
 
-use super::{
-    ParamRef,
-    action::{RANGE, TO},
-    signal,
-};
+use super::{ParamRef, signal};
 use crate::{
     param::Range,
-    yaml::schema::{Key, defined, entries, key, list, map, number, one_or_more, requiring, switch, text},
+    yaml::schema::{Key, defined, entries, key, list, map, number, one_or_more, pair, requiring, switch, text},
 };
 
+pub const TO: Key = key("to", "The address that is moved.", || defined("address"));
+pub const RANGE: Key = key("range", "The values at the two ends of the travel.", pair);
 pub const KEY: Key = key("modulate", "Signals that move parameters.", || list(defined("modulation")));
 pub const KEYS: [Key; 5] = [
     key("from", "The signal.", signal::name_schema),

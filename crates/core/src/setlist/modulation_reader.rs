@@ -41,10 +41,8 @@ fn resolve_targets(setlist: &Setlist, scene: Option<usize>, to: &Node) -> Result
         global.is_selector() || global.writes_a_file() || matches!(global, Global::Crossfade | Global::Follow)
     };
     if Global::at(address).is_some_and(is_manual_only) {
-        return Err(to.error(format!(
-            "`{address}` cannot be moved from here; to change scenes, use `{}`",
-            Global::Next.address()
-        )));
+        let next = Global::Next.address();
+        return Err(to.error(format!("`{address}` cannot be moved from here; to change scenes, use `{next}`")));
     } else if scene.is_some_and(|scene| setlist.target(scene, address).is_some_and(|target| target.scene != scene)) {
         return Err(to.error(format!("`{address}` lies in another scene; write this there")));
     }
@@ -57,11 +55,8 @@ fn resolve_targets(setlist: &Setlist, scene: Option<usize>, to: &Node) -> Result
             found.push((target, setlist.range(target).ok_or_else(not_a_number)?));
         }
     }
-    if found.is_empty() && !setlist.is_in_broken_stage(address) {
-        Err(to.error(setlist.unknown_address(scene, address)))
-    } else {
-        Ok(found)
-    }
+    let is_known = !found.is_empty() || setlist.is_in_broken_stage(address);
+    if is_known { Ok(found) } else { Err(to.error(setlist.unknown_address(scene, address))) }
 }
 
 /// Adds `param` to the setlist's `globals`. Its address works in `scene`, or with `None` in every scene.
@@ -116,26 +111,21 @@ fn add_depth(setlist: &mut Setlist, scene: Option<usize>, node: &Node) -> Result
 
 fn add_modulation(setlist: &mut Setlist, scene: Option<usize>, node: &Node) -> Result<()> {
     let (fields, depth, address) = read_depth(node)?;
-    let signal =
-        fields.required("from")?.choice(&setlist.signals.iter().map(|signal| &signal.name).collect::<Vec<_>>())?;
-    let knob = address.and_then(|address| setlist.target(scene.unwrap_or(0), &address)).map(|knob| knob.param);
-    let depth = if knob.is_some() { 1.0 } else { depth };
+    let signal_names: Vec<_> = setlist.signals.iter().map(|signal| &signal.name).collect();
+    let signal = fields.required("from")?.choice(&signal_names)?;
+    let depth_param = address.and_then(|address| setlist.target(scene.unwrap_or(0), &address)).map(|knob| knob.param);
+    let depth = if depth_param.is_some() { 1.0 } else { depth };
     let bipolar = fields.optional("bipolar", Node::switch)?.unwrap_or(false);
     let origin = if scene.is_some() { ModulationOrigin::Scene } else { ModulationOrigin::Setlist };
     for (target, _) in resolve_targets(setlist, scene, fields.required("to")?)? {
         let scene = &mut setlist.scenes[target.scene];
-        let modulation = Modulation { signal, target, depth, depth_param: knob, bipolar, origin };
+        let modulation = Modulation { signal, target, depth, depth_param, bipolar, origin };
         scene.modulations.push(modulation);
         // Moving a macro moves each of its targets by the same share of the macro's travel.
         for moved in scene.macros.iter().filter(|moved| target.stage.is_none() && moved.global == target.param) {
             let [from, to] = moved.ends.map(|end| moved.range.position(end));
-            let depth = depth * (to - from);
-            scene.modulations.push(Modulation {
-                target: moved.target,
-                depth,
-                origin: ModulationOrigin::Macro,
-                ..modulation
-            });
+            let forwarded = Modulation { target: moved.target, origin: ModulationOrigin::Macro, ..modulation };
+            scene.modulations.push(Modulation { depth: depth * (to - from), ..forwarded });
         }
     }
     Ok(())

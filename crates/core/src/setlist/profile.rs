@@ -69,13 +69,11 @@ impl Profile {
         let written = node.text()?;
         let normalised = |name: &str| name.to_lowercase().replace(|letter: char| !letter.is_alphanumeric(), "");
         let path = resolve(folder, &written);
+        let nearest = || remedy(&written, Self::embedded_names());
         match Self::embedded_texts().find(|(name, _)| normalised(name) == normalised(&written)) {
             Some((name, text)) => Self::parse(name, text),
             None if files.has(&path) => Self::parse(&path.display().to_string(), &files.text(&path)?),
-            None => Err(node.error(format!(
-                "there is no profile `{written}`, embedded or as a file; {}",
-                remedy(&written, Self::embedded_names())
-            ))),
+            None => Err(node.error(format!("there is no profile `{written}`, embedded or as a file; {}", nearest()))),
         }
     }
 

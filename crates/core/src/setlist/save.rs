@@ -24,12 +24,12 @@ pub fn with_values(setlist: &Setlist, values: &[(ParamRef, ParamValue)], shaders
     let mut files = setlist.files.clone();
     let mut parse = |text: &str| setlist.with_text(text, shaders, &mut files);
     let (mut tree, mut wanted) = (parse_value(&text)?, parse(&text)?);
+    let master_start = |scene: usize| setlist.scenes[scene].own_stage_count();
     for (target, value) in values {
         match target.stage {
             // Every scene has a copy of the master chain. The first scene's is the one that is written.
             Some(stage) if setlist.is_shared(*target) => {
-                let stage =
-                    stage - setlist.scenes[target.scene].own_stage_count() + setlist.scenes[0].own_stage_count();
+                let stage = stage - master_start(target.scene) + master_start(0);
                 wanted.scenes[0].stages[stage].values[target.param] = value.clone();
             }
             Some(stage) => wanted.scenes[target.scene].stages[stage].values[target.param] = value.clone(),
@@ -54,7 +54,7 @@ fn write_depth(tree: &mut Yaml, setlist: &Setlist, target: ParamRef, value: &Par
         return Ok(());
     }
     let is_top_level = setlist.addresses.contains_key(&param.name);
-    let owner = if is_top_level { tree } else { &mut entry(tree, "scenes")[target.scene] };
+    let owner = if is_top_level { tree } else { tree::scene_map(tree, target.scene) };
     let has_the_id =
         |modulation: &&mut Yaml| tree::text(modulation, "id").is_some_and(|id| depth_address(&id) == param.name);
     let modulation = entry(owner, "modulate").as_sequence_mut().into_iter().flatten().find(has_the_id);

@@ -112,10 +112,7 @@ impl Scene {
             sampling: fields.optional("sampling", |node| node.one_of(&SAMPLINGS))?.unwrap_or(Sampling::Bilinear),
             fade: fields.get("fade").or(top.get("fade")).map_or(Ok(Fade::CUT), Fade::read)?,
             hold: fields.get("hold").or(top.get("hold")).map(|hold| timing::read_span(hold, 0.01)).transpose()?,
-            sound_parts: stages
-                .iter()
-                .map(|stage| stage.effect.sound_parts())
-                .fold(Default::default(), ShapeParts::union),
+            sound_parts: stages.iter().fold(ShapeParts::default(), |all, stage| all.union(stage.effect.sound_parts())),
             addresses: stage_addresses(&stages),
             stages,
             modulations: Vec::new(),
@@ -137,10 +134,8 @@ impl Scene {
             let own = Chain::NAMED.into_iter().filter(|(_, chain)| name.is_some() || *chain != Chain::Post);
             chains.extend(own.map(|(key, chain)| (format!("{prefix}{key}"), ChainOwner::Layer(layer), chain)));
         }
-        chains.extend([
-            ("post".into(), ChainOwner::Scene, Chain::Post),
-            (MASTER_CHAIN.into(), ChainOwner::Master, Chain::Post),
-        ]);
+        chains.push(("post".into(), ChainOwner::Scene, Chain::Post));
+        chains.push((MASTER_CHAIN.into(), ChainOwner::Master, Chain::Post));
         chains
     }
 
@@ -148,10 +143,8 @@ impl Scene {
     /// that is unclaimed. `None` if none is left.
     pub fn inherited_layers(&self, before: &Self) -> Vec<Option<usize>> {
         let mut unclaimed = (0..before.layers.len()).filter(|layer| !self.layers.contains(&before.layers[*layer]));
-        self.layers
-            .iter()
-            .map(|name| before.layers.iter().position(|other| other == name).or_else(|| unclaimed.next()))
-            .collect()
+        let namesake = |name| before.layers.iter().position(|other| other == name);
+        self.layers.iter().map(|name| namesake(name).or_else(|| unclaimed.next())).collect()
     }
 
     /// A hash of all that compiling depends on. Scenes with the same one differ at most in their parameters' numbers.
@@ -201,9 +194,8 @@ impl ChainReader<'_> {
         let (id, key) = (&stage.id, if stage.is_layer() { "name" } else { "id" });
         if id == "inject" || self.stages.iter().any(|other| other.id == *id) {
             let subject = if stage.owner == ChainOwner::Master { "this `post`" } else { "this scene" };
-            return Err(
-                node.error(format!("{subject} already has a stage `{id}`; give this one its own, like `{key}: {id}2`"))
-            );
+            let remedy = format!("give this one its own, like `{key}: {id}2`");
+            return Err(node.error(format!("{subject} already has a stage `{id}`; {remedy}")));
         } else if self.stages.iter().filter(|stage| stage.is_listed()).count() == MAX_STAGES {
             return Err(node.error(format!("a scene has at most {MAX_STAGES} stages; remove some")));
         }
@@ -211,9 +203,9 @@ impl ChainReader<'_> {
         Ok(())
     }
 
-    fn read_chain(&mut self, parent: &Fields, home: ChainOwner, chain: Chain) -> Result<()> {
+    fn read_chain(&mut self, parent: &Fields, owner: ChainOwner, chain: Chain) -> Result<()> {
         let read = |node: &Node| {
-            let stage = Stage { looped: chain == Chain::Loop, ..Stage::read(node, (home, chain), self.loader)? };
+            let stage = Stage { looped: chain == Chain::Loop, ..Stage::read(node, (owner, chain), self.loader)? };
             self.add(stage, node)
         };
         read_all(&parent.items(chain.name())?, read).map(drop)
@@ -236,8 +228,8 @@ impl ChainReader<'_> {
         if !(1..=MAX_LAYERS).contains(&nodes.len()) {
             return Err(list.error(format!("a scene has from 1 to {MAX_LAYERS} `layers`, not {}", nodes.len())));
         }
-        let layer_effect = self.loader.effects.layer()?;
-        let params = layer_effect.params.iter().map(|param| param.name.as_str());
+        let effect = self.loader.effects.layer()?;
+        let params = effect.params.iter().map(|param| param.name.as_str());
         let keys: Vec<_> = layer_keys().into_iter().map(|key| key.name).chain(params).collect();
         let mut names = Vec::new();
         for (layer, node) in nodes.iter().enumerate() {
@@ -246,7 +238,8 @@ impl ChainReader<'_> {
             let name = name.unwrap_or_else(|| format!("layer{}", layer + 1));
             self.read_feedback(&fields, layer, format!("{name}/inject"))?;
             self.read_chain(&fields, ChainOwner::Layer(layer), Chain::Post)?;
-            let stage = Stage::layer(name.clone(), layer, node, &fields, self.loader)?;
+            let stage = Stage::with_defaults(name.clone(), (ChainOwner::Layer(layer), Chain::Post), effect.clone());
+            let stage = stage.with_settings(node, &fields, self.loader)?;
             self.add(stage, node)?;
             names.push(Some(name));
         }

@@ -197,16 +197,16 @@ fn built_in() -> [(&'static str, SignalKind); 7] {
 
 /// Returns the built-in signals, and then those in `entries`. One with a built-in name replaces that signal.
 pub fn read_signals(entries: &[Node]) -> Result<Vec<Signal>> {
-    let (mut names, mut follows): (Vec<&str>, Vec<_>) = built_in().into_iter().unzip();
+    let (mut names, mut kinds): (Vec<&str>, Vec<_>) = built_in().into_iter().unzip();
     let built_in = names.clone();
     names.extend(entries.iter().map(Node::key).filter(|name| !built_in.contains(name)));
     for (entry, own) in entries.iter().zip(read_all(entries, |node| read(node, &names))?) {
         match built_in.iter().position(|name| *name == entry.key()) {
-            Some(shadowed) => follows[shadowed] = own,
-            None => follows.push(own),
+            Some(shadowed) => kinds[shadowed] = own,
+            None => kinds.push(own),
         }
     }
-    let source = |signal: &usize| match follows[*signal] {
+    let source = |signal: &usize| match kinds[*signal] {
         SignalKind::Sample { of, .. } | SignalKind::SampleOn { of, .. } | SignalKind::Envelope { on: Some(of), .. } => {
             Some(of)
         }
@@ -214,9 +214,9 @@ pub fn read_signals(entries: &[Node]) -> Result<Vec<Signal>> {
     };
     let signal = |(signal, name): (usize, &&str)| {
         // Signals may follow each other in a circle, so stop after visiting as many as there are.
-        let mut sources = std::iter::successors(Some(signal), source).take(follows.len());
-        let is_audio = sources.any(|source| matches!(follows[source], SignalKind::Band(_) | SignalKind::Onset));
-        Signal { name: name.to_string(), kind: follows[signal].clone(), is_audio }
+        let mut sources = std::iter::successors(Some(signal), source).take(kinds.len());
+        let is_audio = sources.any(|source| matches!(kinds[source], SignalKind::Band(_) | SignalKind::Onset));
+        Signal { name: name.to_string(), kind: kinds[signal].clone(), is_audio }
     };
     Ok(names.iter().enumerate().map(signal).collect())
 }
@@ -305,9 +305,6 @@ fn read_band(node: &Node) -> Result<SignalKind> {
         return Err(band.error("a `band` rises from one frequency to another, in hertz, like [40, 110]"));
     }
     let seconds = |key, default| fields.get(key).map_or(Ok(default), |node| node.number_in(0.0..=60.0));
-    Ok(SignalKind::Band(Band {
-        hertz: Some([low, high]),
-        attack: seconds("attack", DEFAULT_ATTACK)?,
-        release: seconds("release", DEFAULT_RELEASE)?,
-    }))
+    let (attack, release) = (seconds("attack", DEFAULT_ATTACK)?, seconds("release", DEFAULT_RELEASE)?);
+    Ok(SignalKind::Band(Band { hertz: Some([low, high]), attack, release }))
 }

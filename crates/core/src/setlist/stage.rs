@@ -12,8 +12,7 @@ use crate::{
     asset::{Asset, Assets, VideoLocation, read_image},
     command::MASTER_FX,
     diagnostic::Diagnostic,
-    effect::{Chain, Effect, EffectKind, EffectLibrary},
-    effect::{ForeignImage, PictureInputs},
+    effect::{Chain, Effect, EffectKind, EffectLibrary, ForeignImage, PictureInputs},
     files::Files,
     import::{IMPORTERS, Importer},
     param::{ParamKind, ParamValue},
@@ -106,9 +105,8 @@ impl Stage {
             Some([only]) => (only.key().to_owned(), Some(only.clone())),
             Some([first, second, ..]) => {
                 let (first, key) = (first.key(), second.key());
-                return Err(second.error(format!(
-                    "`{key}` stands beside `{first}`; indent it further, or start a new stage with `- `"
-                )));
+                let remedy = "indent it further, or start a new stage with `- `";
+                return Err(second.error(format!("`{key}` stands beside `{first}`; {remedy}")));
             }
             _ => (node.text().map_err(|_| node.expected("stages, like `- swirl: { amount: 90 }`"))?, None),
         };
@@ -178,29 +176,18 @@ impl Stage {
         stage.with_settings(node, &settings, loader)
     }
 
-    /// Reads a layer stage, whose parameters are among the layer's own `fields`.
-    pub(super) fn layer(
-        id: String,
-        layer: usize,
-        node: &Node,
-        fields: &Fields,
-        loader: &mut StageLoader,
-    ) -> Result<Self> {
-        Self::with_defaults(id, (ChainOwner::Layer(layer), Chain::Post), loader.effects.layer()?)
-            .with_settings(node, fields, loader)
-    }
-
-    fn with_settings(mut self, node: &Node, settings: &Fields, loader: &mut StageLoader) -> Result<Self> {
+    /// Takes its parameters from `settings`, which are written at `node`.
+    pub(super) fn with_settings(mut self, node: &Node, settings: &Fields, loader: &mut StageLoader) -> Result<Self> {
         self.read_values(settings)?;
         self.open_assets(loader).map_err(|error| wrap_error(node, format!("`{}`", self.id), error))?;
         Ok(Self { digest: loader.assets.files.take_digest(), ..self })
     }
 
-    fn with_defaults(id: String, (home, chain): (ChainOwner, Chain), effect: Arc<Effect>) -> Self {
+    pub(super) fn with_defaults(id: String, (owner, chain): (ChainOwner, Chain), effect: Arc<Effect>) -> Self {
         let values = effect.params.iter().map(|param| param.default.clone()).collect();
         Self {
             id,
-            owner: home,
+            owner,
             chain,
             values,
             assets: vec![None; effect.params.len()],
@@ -239,13 +226,12 @@ impl Stage {
 
     fn open_assets(&mut self, loader: &mut StageLoader) -> Result<()> {
         for (index, asset) in self.assets.iter_mut().enumerate() {
+            let needs_file = Some(index) == self.effect.roles.file && !self.has_file_keys;
             *asset = match (&self.effect.params[index].kind, &self.values[index]) {
                 (ParamKind::Image, ParamValue::Text(name)) if !name.is_empty() => Some(loader.assets.image(name)?),
                 (ParamKind::Video, ParamValue::Text(name)) if !name.is_empty() => Some(loader.assets.video(name)),
                 (ParamKind::Camera, ParamValue::Text(name)) => Some(Asset::Video(VideoLocation::Camera(name.clone()))),
-                (ParamKind::Image | ParamKind::Video, _)
-                    if Some(index) == self.effect.roles.file && !self.has_file_keys =>
-                {
+                (ParamKind::Image | ParamKind::Video, _) if needs_file => {
                     return Err(Diagnostic::new("it needs a `file`").with_remedy("add one").into());
                 }
                 (ParamKind::Font, ParamValue::Text(name)) => Some(loader.assets.font(name)?),
@@ -281,11 +267,8 @@ fn effect_path(stage: &Node, name: &str, file: Option<Option<&Node>>, loader: &S
             "`{name}` needs a `file`, like `isf: {{ file: Trails.fs }}` or `wgsl: {{ file: mine.wgsl }}`"
         ))),
         None => library.find(name).cloned().ok_or_else(|| {
-            let known = EffectLibrary::names()
-                .into_iter()
-                .chain(["wgsl"])
-                .chain(IMPORTERS.iter().map(|importer| importer.key))
-                .map(String::from);
+            let formats = ["wgsl"].into_iter().chain(IMPORTERS.iter().map(|importer| importer.key));
+            let known = EffectLibrary::names().into_iter().chain(formats).map(String::from);
             let known = known.chain(library.in_folders().iter().map(|path| EffectLibrary::name_of(path)));
             stage.error(format!("there is no effect `{name}`; {}", remedy(name, known)))
         }),

@@ -85,10 +85,8 @@ fn each_error_has_its_line_cause_and_remedy() {
 #[test]
 fn one_run_reports_the_errors_of_every_scene() {
     let error = parse("scenes:\n- { name: a, loop: [x1, x2] }\n- { name: b, post: [x3] }").err().unwrap().to_string();
-    assert_eq!(
-        error.lines().map(|line| &line[..13]).collect::<Vec<_>>(),
-        ["friday.yaml:2", "friday.yaml:2", "friday.yaml:3"]
-    );
+    let places: Vec<_> = error.lines().map(|line| &line[..13]).collect();
+    assert_eq!(places, ["friday.yaml:2", "friday.yaml:2", "friday.yaml:3"]);
 }
 
 #[test]
@@ -102,10 +100,8 @@ fn text_that_is_not_a_setlist_is_refused() {
 fn letter_case_merges_and_numeric_names_load_as_the_clean_file_does() {
     let setlist = parse("Scenes:\r\n- name: 1999\r\n  Loop:\r\n  - Decay: { <<: { Half_Life: 2 } }\r\n").unwrap();
     let stage = &setlist.scenes[0].stages[0];
-    assert_eq!(
-        (setlist.scene("1999"), stage.id.as_str(), &stage.values[0]),
-        (Ok(0), "decay", &ParamValue::Number(2.0))
-    );
+    assert_eq!(setlist.scene("1999"), Ok(0));
+    assert_eq!((stage.id.as_str(), &stage.values[0]), ("decay", &ParamValue::Number(2.0)));
 }
 
 fn edit(text: &str, steps: &[&str]) -> Result<String> {
@@ -113,6 +109,12 @@ fn edit(text: &str, steps: &[&str]) -> Result<String> {
         let mut edit: Edit = serde_yaml::from_str(&format!("{{ scene: a, {step} }}")).unwrap();
         Ok(parse(&edit.apply(&parse(&text)?, &[])?)?.text)
     })
+}
+
+/// Checks the result of `steps` with both kinds of line break.
+fn assert_edits(before: &str, steps: &[&str], after: &str) {
+    assert_eq!(edit(before, steps).unwrap(), after);
+    assert_eq!(edit(&before.replace('\n', "\r\n"), steps).unwrap(), after.replace('\n', "\r\n"));
 }
 
 #[test]
@@ -159,9 +161,7 @@ fn edits_keep_comments_and_expand_aliases_that_lose_their_anchor() {
         "do: attach, from: beat, to: /fx/decay/mix, depth: 1",
         "do: detach, from: beat, to: /fx/decay/mix",
     ];
-    for newline in ["\n", "\r\n"] {
-        assert_eq!(edit(&before.replace('\n', newline), &steps).unwrap(), after.replace('\n', newline));
-    }
+    assert_edits(before, &steps, after);
     for wrong in
         ["do: remove, stage: inject", "do: add, effect: image, chain: post", "do: move, stage: zoom, chain: up"]
     {
@@ -230,9 +230,7 @@ fn no_edit_drops_a_comment_in_a_list_of_either_style() {
         "do: add, effect: invert, chain: loop",
         "do: remove, stage: text",
     ];
-    for newline in ["\n", "\r\n"] {
-        assert_eq!(edit(&before.replace('\n', newline), &steps).unwrap(), after.replace('\n', newline));
-    }
+    assert_edits(before, &steps, after);
     let emptied = edit(after, &["do: remove, stage: bloom"]).unwrap();
     assert!(emptied.ends_with("    # - blur\n    post: []  # glow\n      # then\n      # words\n"), "{emptied}");
 }
@@ -241,10 +239,8 @@ fn no_edit_drops_a_comment_in_a_list_of_either_style() {
 fn merge_keys_chain_and_an_edit_to_the_first_leaves_the_others() {
     let text = "scenes:\n  - &a { name: a, loop: [swirl] }\n  - &b { <<: *a, name: b }\n  - { <<: [*b], name: c }\n";
     let counts = |text: &str| parse(text).unwrap().scenes.iter().map(|scene| scene.stages.len()).collect::<Vec<_>>();
-    assert_eq!(
-        [counts(text), counts(&edit(text, &["do: add, effect: zoom, chain: loop"]).unwrap())],
-        [[2, 2, 2], [3, 2, 2]]
-    );
+    assert_eq!(counts(text), [2, 2, 2]);
+    assert_eq!(counts(&edit(text, &["do: add, effect: zoom, chain: loop"]).unwrap()), [3, 2, 2]);
 }
 
 #[test]
@@ -253,13 +249,8 @@ fn a_renamed_scene_is_found_when_others_are_added_or_removed() {
         let scenes: String = now.chars().map(|name| format!("{{ name: {name}_ }},")).collect();
         let setlist = parse(&format!("scenes: [{scenes}]")).unwrap();
         let names: Vec<_> = before.chars().map(|name| format!("{name}_")).collect();
-        names
-            .iter()
-            .map(|name| setlist.successor_by_name(&names, name).map_or('-', |scene| now.as_bytes()[scene].into()))
-            .collect()
+        let successors = names.iter().map(|name| setlist.successor_by_name(&names, name));
+        successors.map(|scene| scene.map_or('-', |scene| now.as_bytes()[scene].into())).collect()
     };
-    assert_eq!(
-        [after("abc", "xaYc"), after("abc", "bZ"), after("abc", "XYc"), after("abc", "ca")],
-        ["aYc", "-bZ", "XYc", "a-c"]
-    );
+    assert_eq!(["xaYc", "bZ", "XYc", "ca"].map(|now| after("abc", now)), ["aYc", "-bZ", "XYc", "a-c"]);
 }

@@ -107,12 +107,13 @@ impl Timing {
             quantise: top.optional("quantise", |node| node.choice(&QUANTISE_NAMES))?.unwrap_or(0),
             autopilot: top.optional("autopilot", Node::switch)?.unwrap_or(any_scene_holds),
         };
-        top.optional("bpm", |node| timing.read_bpm(node))?;
+        timing.tempo_source = top.optional("bpm", |node| timing.read_bpm(node))?;
         Ok(timing)
     }
 
-    fn read_bpm(&mut self, node: &Node) -> Result<()> {
-        self.tempo_source = Some(if node.is_map() {
+    /// Sets `bpm` and `bpm_search` where `node` gives them, and returns the source that it names.
+    fn read_bpm(&mut self, node: &Node) -> Result<TempoSource> {
+        let source = if node.is_map() {
             let fields = node.fields("`bpm`", &[AUTO])?;
             let range = fields.required("auto")?;
             self.bpm_search = match range.list(|end| end.number_in(MAX_BPM_SEARCH))?[..] {
@@ -126,12 +127,8 @@ impl Timing {
         } else {
             self.bpm = Some(node.number_in(BPM.min..=BPM.max)?);
             TempoSource::Manual
-        });
-        if self.tempo_source.is_some_and(|source| !source.is_available()) {
-            Err(node.error(TempoSource::NO_LINK))
-        } else {
-            Ok(())
-        }
+        };
+        if source.is_available() { Ok(source) } else { Err(node.error(TempoSource::NO_LINK)) }
     }
 }
 
@@ -145,10 +142,8 @@ impl Fade {
             return Ok(Self { length: read_span(node, 0.0)?, melt: false });
         }
         let fields = node.fields("a fade", &FADE_KEYS)?;
-        Ok(Self {
-            length: read_span_fields(node, &fields, 0.0)?,
-            melt: fields.optional("melt", Node::switch)?.unwrap_or(false),
-        })
+        let length = read_span_fields(node, &fields, 0.0)?;
+        Ok(Self { length, melt: fields.optional("melt", Node::switch)?.unwrap_or(false) })
     }
 }
 

@@ -8,18 +8,22 @@ use crate::yaml::scalar_text;
 
 /// The index of one of a scene's stages within its chain.
 pub fn index_in_chain(scene: &Scene, stage: usize) -> usize {
-    let Stage { owner: home, chain, .. } = scene.stages[stage];
-    scene.stages[..stage].iter().filter(|earlier| (earlier.owner, earlier.chain) == (home, chain)).count()
+    let Stage { owner, chain, .. } = scene.stages[stage];
+    scene.stages[..stage].iter().filter(|earlier| (earlier.owner, earlier.chain) == (owner, chain)).count()
 }
 
-/// The map that holds the chains of `home`, for the scene at `index`.
-pub fn chain_owner<'a>(setlist: &'a mut Yaml, index: usize, scene: &Scene, home: ChainOwner) -> &'a mut Yaml {
-    match home {
+/// The map of the scene at `index`.
+pub fn scene_map(setlist: &mut Yaml, index: usize) -> &mut Yaml {
+    &mut entry(setlist, "scenes")[index]
+}
+
+/// The map that holds the chains of `owner`, for the scene at `index`.
+pub fn chain_owner<'a>(setlist: &'a mut Yaml, index: usize, scene: &Scene, owner: ChainOwner) -> &'a mut Yaml {
+    let is_named = |layer: usize| scene.layers[layer].is_some();
+    match owner {
         ChainOwner::Master => setlist,
-        ChainOwner::Layer(layer) if scene.layers[layer].is_some() => {
-            &mut entry(&mut entry(setlist, "scenes")[index], "layers")[layer]
-        }
-        _ => &mut entry(setlist, "scenes")[index],
+        ChainOwner::Layer(layer) if is_named(layer) => &mut entry(scene_map(setlist, index), "layers")[layer],
+        _ => scene_map(setlist, index),
     }
 }
 

@@ -1,4 +1,4 @@
-//! The exact extent of a spanned node in its text, which an edit needs and the parser does not give.
+//! What an edit needs to know of a YAML text and the parser does not give: each node's exact extent, and the comments.
 
 use std::ops::Range;
 
@@ -9,9 +9,45 @@ use super::spanned::{NodeKind, SpannedNode};
 /// A YAML text. All offsets count characters, as the parser's do.
 pub struct Layout {
     pub text: Vec<char>,
+    /// The line break that the text uses.
+    pub newline: &'static str,
+    /// The span of each comment, from its `#` to the end of its line, in the order of the text.
+    comments: Vec<Range<usize>>,
 }
 
 impl Layout {
+    /// `root` is the spanned tree of `text`.
+    pub fn new(text: &str, root: &SpannedNode) -> Self {
+        let newline = if text.contains("\r\n") { "\r\n" } else { "\n" };
+        let layout = Self { text: text.chars().collect(), newline, comments: Vec::new() };
+        Self { comments: layout.find_comments(root), ..layout }
+    }
+
+    /// A comment starts with a `#` that follows whitespace and is outside any scalar.
+    fn find_comments(&self, root: &SpannedNode) -> Vec<Range<usize>> {
+        let scalars = root.subtree().into_iter().filter(|node| node.text().is_some() && !self.is_empty(node));
+        let mut scalars = scalars.map(|node| self.span(node)).peekable();
+        let (mut comments, mut at) = (Vec::new(), 0);
+        while at < self.text.len() {
+            if let Some(scalar) = scalars.next_if(|scalar| scalar.start <= at) {
+                at = at.max(scalar.end);
+            } else if self.text[at] == '#' && (at == 0 || self.text[at - 1].is_whitespace()) {
+                comments.push(at..self.line_end(at));
+                at = self.line_end(at);
+            } else {
+                at += 1;
+            }
+        }
+        comments
+    }
+
+    /// Each comment that starts within `span`, with `indent` before it.
+    pub fn comments(&self, span: Range<usize>, indent: &str) -> Vec<String> {
+        let from_start = &self.comments[self.comments.partition_point(|comment| comment.start < span.start)..];
+        let within = from_start.iter().take_while(|comment| comment.start < span.end);
+        within.map(|comment| format!("{indent}{}", self.slice(comment.clone()))).collect()
+    }
+
     /// The node's content, without its anchor and tag.
     pub fn span(&self, node: &SpannedNode) -> Range<usize> {
         let start = self.content_start(node);

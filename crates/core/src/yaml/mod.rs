@@ -3,7 +3,6 @@
 //! serde_yaml parses the values. Those have no positions, so a second parser builds a spanned tree of the same text,
 //! which locates every error and every edit.
 
-mod comments;
 mod layout;
 mod limits;
 mod lists;

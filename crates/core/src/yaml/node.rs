@@ -146,16 +146,14 @@ impl<'a> Node<'a> {
     }
 
     pub fn number_in(&self, range: RangeInclusive<f64>) -> Result<f64> {
-        Some(self.number()?)
-            .filter(|number| range.contains(number))
-            .ok_or_else(|| self.expected(format!("a number from {} to {}", range.start(), range.end())))
+        let wrong = || self.expected(format!("a number from {} to {}", range.start(), range.end()));
+        Some(self.number()?).filter(|number| range.contains(number)).ok_or_else(wrong)
     }
 
     pub fn integer_in(&self, range: RangeInclusive<u32>) -> Result<u32> {
         let number = self.number()?;
-        Some(number as u32)
-            .filter(|&whole| f64::from(whole) == number && range.contains(&whole))
-            .ok_or_else(|| self.expected(format!("a whole number from {} to {}", range.start(), range.end())))
+        let wrong = || self.expected(format!("a whole number from {} to {}", range.start(), range.end()));
+        Some(number as u32).filter(|&whole| f64::from(whole) == number && range.contains(&whole)).ok_or_else(wrong)
     }
 
     /// Reads `true`, `on`, `yes` or `1`, or an opposite, in any letter case.
@@ -182,11 +180,10 @@ impl<'a> Node<'a> {
 
     /// The items of a list. Null counts as an empty list.
     pub fn items(&self) -> Result<Vec<Self>> {
+        let item = |(index, value)| self.child(PathStep::Item(index), value);
         match self.value {
             Value::Null => Ok(Vec::new()),
-            Value::Sequence(items) => {
-                Ok(items.iter().enumerate().map(|(n, item)| self.child(PathStep::Item(n), item)).collect())
-            }
+            Value::Sequence(items) => Ok(items.iter().enumerate().map(item).collect()),
             _ => Err(self.expected("a list, each item on a line that starts with `- `")),
         }
     }
@@ -245,11 +242,9 @@ impl<'a> Node<'a> {
         for entry in self.entries()? {
             let key = entry.key();
             let names = || known.iter().map(S::as_ref);
-            let Some(name) =
-                names().find(|name| *name == key).or_else(|| names().find(|name| name.eq_ignore_ascii_case(key)))
-            else {
-                return Err(entry.error(format!("{what} has no `{key}`; {}", remedy(key, known))));
-            };
+            let exact = names().find(|name| *name == key);
+            let name = exact.or_else(|| names().find(|name| name.eq_ignore_ascii_case(key)));
+            let name = name.ok_or_else(|| entry.error(format!("{what} has no `{key}`; {}", remedy(key, known))))?;
             if fields.get(name).is_some() {
                 return Err(entry.error(format!("{what} has `{key}` twice; keep one of the two")));
             }

@@ -5,9 +5,8 @@ use std::ops::Range;
 use serde_yaml::Value;
 
 use super::{
-    comments::Comments,
     layout::Layout,
-    lists::{ListItem, ListWriter},
+    lists::{ListItem, write_list},
     spanned::{NodeKind, SpannedNode, SpannedTree},
     value::{parse_value, scalar_text},
 };
@@ -19,10 +18,8 @@ const MAX_ROUNDS: usize = 8;
 /// Collects one round of edits.
 struct Rewriter {
     layout: Layout,
-    comments: Comments,
     /// The ids of the anchors that the edits would remove.
     removed_anchors: Vec<usize>,
-    newline: &'static str,
     /// Each span to replace, and its new text.
     edits: Vec<(Range<usize>, String)>,
 }
@@ -41,10 +38,8 @@ pub fn rewrite(text: &str, wanted: &Value) -> Result<String, Diagnostic> {
             return Err(Diagnostic::new(error));
         }
         let Some(root) = tree.root else { break };
-        let newline = if text.contains("\r\n") { "\r\n" } else { "\n" };
-        let layout = Layout { text: text.chars().collect() };
-        let comments = Comments::of(&layout, &root);
-        let mut rewriter = Rewriter { layout, comments, removed_anchors: Vec::new(), newline, edits: Vec::new() };
+        let layout = Layout::new(&text, &root);
+        let mut rewriter = Rewriter { layout, removed_anchors: Vec::new(), edits: Vec::new() };
         rewriter.reconcile(&root, None, &found, wanted);
         if rewriter.has_dangling_alias(&root) {
             // Expand those aliases first, and leave the edits to the next round.
@@ -72,10 +67,8 @@ pub fn flow(value: &Value) -> String {
 
 /// Writes an item of a list, where a map with one key needs no braces.
 fn flow_item(value: &Value) -> String {
-    value
-        .as_mapping()
-        .filter(|map| map.len() == 1)
-        .map_or_else(|| flow(value), |map| map.iter().map(flow_entry).collect())
+    let with_one_key = value.as_mapping().filter(|map| map.len() == 1);
+    with_one_key.map_or_else(|| flow(value), |map| map.iter().map(flow_entry).collect())
 }
 
 fn flow_entry((key, value): (&Value, &Value)) -> String {
@@ -91,9 +84,8 @@ impl Rewriter {
             text += &self.layout.slice(copied..span.start.max(copied));
             let line = text.rfind('\n').map_or(0, |end| end + 1);
             let indent: String = text[line..].chars().take_while(|character| *character == ' ').collect();
-            let comments = self.comments.within(span.clone()).iter().map(|comment| self.layout.slice(comment.clone()));
-            let lost = comments.filter(|comment| !new.contains(comment));
-            let moved: String = lost.map(|comment| format!("{indent}{comment}{}", self.newline)).collect();
+            let lost = self.layout.comments(span.clone(), "").into_iter().filter(|comment| !new.contains(comment));
+            let moved: String = lost.map(|comment| format!("{indent}{comment}{}", self.layout.newline)).collect();
             text.insert_str(line, &moved);
             text += new;
             copied = copied.max(span.end);
@@ -142,8 +134,7 @@ impl Rewriter {
             None => ListItem::New(flow_item(value)),
         };
         let wanted: Vec<_> = wanted.iter().map(keep_or_add).collect();
-        let Self { layout, comments, newline, .. } = &*self;
-        self.edits.push(ListWriter { layout, comments, newline, list }.write(&wanted));
+        self.edits.push(write_list(&self.layout, list, &wanted));
         let removed = unused.into_iter().flat_map(|item| list.children[item].subtree());
         self.removed_anchors.extend(removed.map(|node| node.anchor));
     }
@@ -181,7 +172,7 @@ impl Rewriter {
             (end..end, format!(", {entry}"))
         } else {
             let end = self.layout.line_end(end);
-            (end..end, format!("{}{}{entry}", self.newline, " ".repeat(map.children[0].column)))
+            (end..end, format!("{}{}{entry}", self.layout.newline, " ".repeat(map.children[0].column)))
         });
     }
 

@@ -93,21 +93,19 @@ impl SpannedTree {
             counter.count(&event).map_err(|limit| limit.at_line(line))?;
             let end = span.end.index();
             let node = |kind, anchor| SpannedNode { kind, children: Vec::new(), anchor, start, end, line, column };
-            let mut finished = None;
+            let mut closed = None;
             match event {
-                Event::Scalar(text, style, anchor, _) => {
-                    finished = Some(node(NodeKind::Scalar(text.into(), style), anchor))
-                }
-                Event::Alias(anchor) => finished = Some(node(NodeKind::Alias(anchor), 0)),
-                Event::SequenceStart(anchor, _) => open.push(node(NodeKind::List, anchor)),
-                Event::MappingStart(anchor, _) => open.push(node(NodeKind::Map, anchor)),
+                Event::Scalar(text, style, id, _) => closed = Some(node(NodeKind::Scalar(text.into(), style), id)),
+                Event::Alias(id) => closed = Some(node(NodeKind::Alias(id), 0)),
+                Event::SequenceStart(id, _) => open.push(node(NodeKind::List, id)),
+                Event::MappingStart(id, _) => open.push(node(NodeKind::Map, id)),
                 // The event starts at the closing bracket, if there is one.
                 Event::SequenceEnd | Event::MappingEnd => {
-                    finished = open.pop().map(|node| SpannedNode { end: start + 1, ..node })
+                    closed = open.pop().map(|node| SpannedNode { end: start + 1, ..node })
                 }
                 _ => {}
             }
-            open.last_mut().map_or(&mut documents, |parent| &mut parent.children).extend(finished);
+            open.last_mut().map_or(&mut documents, |parent| &mut parent.children).extend(closed);
         }
         // A syntax error leaves collections open.
         while let Some(node) = open.pop() {
