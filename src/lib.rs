@@ -5,6 +5,7 @@
 //! `cli` opens a `show`, and hands it to `live`, `offline` or `bench`. Each of those drives a `player` through the
 //! `frame_loop`.
 
+mod args;
 mod bench;
 mod cli;
 mod frame_loop;

@@ -5,7 +5,7 @@ use std::io::Write;
 use anyhow::Result;
 use serde_json::json;
 
-use super::args::{BenchArgs, ShowArgs};
+use crate::args::{BenchArgs, ShowArgs};
 use crate::bench::{
     ChangeCost, SceneCost, measure_changes, measure_page, measure_scene, measure_targets, measure_video,
 };

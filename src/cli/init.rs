@@ -4,7 +4,8 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 
-use super::{args::SchemaKind, reference::schema};
+use super::reference::schema;
+use crate::args::SchemaKind;
 use afterimage_core::{
     config::{EXAMPLE, FILE_NAME},
     effect::SHADERS,

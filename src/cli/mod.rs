@@ -1,18 +1,17 @@
 //! Parses the command line, and runs the subcommand.
 
-mod args;
 mod bench;
 mod check;
+mod describe;
 mod init;
-mod list;
 mod logging;
 mod overwrite;
 mod reference;
 
 use std::process::ExitCode;
 
+use crate::args::{Cli, RenderArgs, RunArgs, ShowArgs, Verb};
 use anyhow::Result;
-use args::{Cli, RenderArgs, RunArgs, ShowArgs, Verb};
 use clap::Parser;
 
 use crate::{
@@ -40,9 +39,9 @@ pub fn main() -> ExitCode {
         Verb::Render(args) => render(args),
         Verb::Check(args) => check::run(&args),
         Verb::Init { folder } => init::run(&folder),
-        Verb::Effects { json, venue } => list::effects(json, venue.config.as_deref()),
-        Verb::Devices => list::devices(),
-        Verb::Mappings(args) => list::mappings(&args),
+        Verb::Effects { json, venue } => describe::effects(json, venue.config.as_deref()),
+        Verb::Devices => describe::devices(),
+        Verb::Mappings(args) => describe::mappings(&args),
         Verb::Bench(args) => bench::run(&args),
         Verb::Schema { of, venue } => reference::print_schema(of, venue.config.as_deref()),
         Verb::Completions { shell } => reference::print_completions(shell),

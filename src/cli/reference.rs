@@ -9,10 +9,8 @@ use std::{
 use anyhow::{Context, Result};
 use clap::CommandFactory;
 
-use super::{
-    args::{Cli, SchemaKind},
-    list::usable_effects,
-};
+use super::describe::usable_effects;
+use crate::args::{Cli, SchemaKind};
 use afterimage_core::{
     config::{self, Config},
     setlist,

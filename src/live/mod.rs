@@ -14,12 +14,12 @@ mod outputs;
 mod pacing;
 mod performance;
 mod performance_thread;
+#[cfg(test)]
+mod properties;
 mod recovery;
 mod resume;
 mod run_state;
 mod supervisor;
-#[cfg(test)]
-mod tests;
 mod window;
 
 use std::sync::Arc;

@@ -10,7 +10,7 @@ use anyhow::{Result, ensure};
 use files::{Checker, FileKind};
 use rayon::prelude::*;
 
-use super::args::CheckArgs;
+use crate::args::CheckArgs;
 use afterimage_core::{config::Config, setlist::Setlist, size::Size};
 use afterimage_io::storage::learned_mappings;
 

@@ -9,7 +9,7 @@ use std::{
 use anyhow::Result;
 use serde_json::{Value as Json, json};
 
-use super::args::MappingsArgs;
+use crate::args::MappingsArgs;
 use crate::{live, show::Show};
 use afterimage_core::{
     config::Config,
