@@ -2,12 +2,12 @@
 
 use std::path::PathBuf;
 
-use anyhow::Context;
+use anyhow::{Context, Result};
 use clap::{Args, Parser, Subcommand, ValueEnum};
 
-use crate::live::Resume;
+use crate::show::Show;
 use afterimage_core::{
-    config::{Listen, container_of},
+    config::{AudioInput, Config, Listen, MidiPorts, container_of},
     size::Size,
 };
 use afterimage_io::render_output::RenderOutput;
@@ -146,6 +146,15 @@ pub struct RunArgs {
     pub state: StateArgs,
 }
 
+/// Which state `--resume` goes on from.
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
+pub enum Resume {
+    /// The newest
+    Last,
+    /// The one that the newest replaced
+    Previous,
+}
+
 #[derive(Args, Clone)]
 pub struct StateArgs {
     /// Where the state for --resume, learned mappings, the page's token and saved copies of embedded setlists go [default: the user's state folder]
@@ -240,11 +249,47 @@ pub struct BenchArgs {
     pub json: bool,
 }
 
+impl VenueArgs {
+    pub fn open(&self) -> Result<Config> {
+        Config::open(self.config.as_deref())
+    }
+}
+
+impl ShowArgs {
+    /// Overrides the config with these flags.
+    fn with_flags(&self, config: Config) -> Config {
+        Config { size: self.size.or(config.size), flash_guard: config.flash_guard && !self.no_flash_guard, ..config }
+    }
+
+    pub fn open(&self) -> Result<Show> {
+        Show::open(self.setlist.as_deref(), self.with_flags(self.venue.open()?), self.scene.as_deref())
+    }
+}
+
+impl RunArgs {
+    /// Overrides the config with these flags.
+    pub fn with_flags(&self, config: Config) -> Config {
+        let mut config = self.show.with_flags(config);
+        config.windows.iter_mut().for_each(|window| window.fullscreen &= !self.windowed);
+        config.windows[0].monitor = self.monitor.clone().or(config.windows[0].monitor.take());
+        config.governor |= self.governor;
+        config.osc = self.osc.unwrap_or(config.osc);
+        config.http = self.http.or(config.http);
+        if let Some(name) = &self.audio {
+            config.audio = AudioInput::named(name, "".as_ref());
+        }
+        if !self.midi.is_empty() {
+            config.midi_ports = MidiPorts::named(self.midi.clone());
+        }
+        config
+    }
+}
+
 fn video_file(name: &str) -> Result<PathBuf, &'static str> {
     container_of(name.as_ref()).map(|_| name.into()).ok_or("name an .mkv, .mp4, .mov or .webm file")
 }
 
-fn number_in(min: f64, max: f64) -> impl Fn(&str) -> anyhow::Result<f64> + Clone {
+fn number_in(min: f64, max: f64) -> impl Fn(&str) -> Result<f64> + Clone {
     move |text| {
         let number = text.parse().ok().filter(|number| (min..=max).contains(number));
         number.with_context(|| format!("give a number from {min} to {max}"))

@@ -2,8 +2,8 @@
 //!
 //! The program's commands, files and addresses are its interface; the README describes them.
 //!
-//! `cli` opens a `show`, and hands it to `live`, `offline` or `bench`. Each of those drives a `player` through the
-//! `frame_loop`.
+//! `cli` parses the `args`, and runs `live`, `offline` or `bench`. Each of those gives a `show` to a `player`, and
+//! drives that through the `frame_loop`.
 
 mod args;
 mod bench;

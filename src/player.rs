@@ -46,7 +46,7 @@ impl Player {
     pub fn new(gpu: &Gpu, show: Show, canvas: Size, format: TextureFormat, pace: Pace) -> Result<Self> {
         Ok(Self {
             engine: show.new_engine(canvas),
-            video_sources: VideoSources::new(pace, show.status.clone()),
+            video_sources: VideoSources::new(show.status.clone(), pace == Pace::Live),
             renderer: new_renderer(gpu, &show, canvas, format, pace)?,
             preview_renderer: None,
             late: Vec::new(),
@@ -100,13 +100,9 @@ impl Player {
     /// Switches to a later version of the show. `compiled` holds the scenes that were compiled for that version, and is
     /// ignored if their device has been replaced since. Unchanged scenes keep their pipelines either way.
     pub fn revise(&mut self, show: Arc<Show>, cause: RevisionCause, compiled: Option<Scenes>) {
-        let scenes = match compiled.filter(|compiled| compiled.shares_device_with(self.scenes())) {
-            Some(compiled) => {
-                compiled.adopt(self.scenes());
-                compiled
-            }
-            None => self.scenes().revised(show.library.clone()),
-        };
+        let usable = compiled.filter(|compiled| compiled.shares_device_with(self.scenes()));
+        let adopted = usable.inspect(|compiled| compiled.adopt(self.scenes()));
+        let scenes = adopted.unwrap_or_else(|| self.scenes().revised(show.library.clone()));
         show.revise_engine(&mut self.engine, cause);
         if let Some(preview_renderer) = &mut self.preview_renderer {
             preview_renderer.revise(scenes.clone());
@@ -165,7 +161,7 @@ impl Player {
         if !plan.advances {
             return self.renderer.tick(plan, &VideoFrames::default(), &mut self.late);
         }
-        let [frames, preview_frames] = self.video_sources.frames(plan, &self.show.library, &self.show.config)?;
+        let [frames, preview_frames] = self.video_sources.frames(plan, &self.show, self.pace)?;
         let ticked = self.renderer.tick(plan, &frames, &mut self.late);
         match (self.has_gpu(), &mut self.preview_renderer, &plan.preview) {
             (true, Some(renderer), Some(plan)) => ticked.and(renderer.tick(plan, &preview_frames, &mut Vec::new())),

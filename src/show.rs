@@ -64,15 +64,14 @@ impl Show {
     }
 
     pub fn new(library: SetlistLibrary, config: Config, first_scene: usize, status: Status) -> Result<Self> {
-        Ok(Self {
-            library: Arc::new(library),
-            mappings: mappings(&config)?,
-            status,
-            first_scene,
-            resume_state: None,
-            version: 0,
-            config: Arc::new(config),
-        })
+        let mappings = mappings(&config)?;
+        let (library, config) = (Arc::new(library), Arc::new(config));
+        Ok(Self { version: 0, config, library, mappings, status, first_scene, resume_state: None })
+    }
+
+    /// A show of one setlist alone, with a status of its own.
+    pub fn of_one(setlist: impl Into<Arc<Setlist>>, config: Config) -> Result<Self> {
+        Self::new(SetlistLibrary::of_one(setlist), config, 0, Status::default())
     }
 
     /// The setlist that the show starts with.
@@ -83,10 +82,8 @@ impl Show {
     /// The OSC addresses that are mapped to something that writes a file.
     pub fn addresses_that_write(&self) -> Vec<String> {
         let mappings = self.library.setlists.iter().flat_map(|setlist| &setlist.osc).chain(&self.mappings.osc);
-        mappings
-            .filter(|mapping| mapping.action.writes_a_file())
-            .filter_map(|mapping| Some(mapping.osc_address()?.into()))
-            .collect()
+        let writing = mappings.filter(|mapping| mapping.action.writes_a_file());
+        writing.filter_map(|mapping| Some(mapping.osc_address()?.into())).collect()
     }
 
     pub fn new_engine(&self, canvas: Size) -> Engine {
@@ -126,16 +123,14 @@ pub fn with_configured_setlists(
     let (mut library, mut errors) = (SetlistLibrary { numbered: Vec::new(), ..known }, Vec::new());
     for path in &config.setlists {
         let known = library.setlists.iter().position(|setlist| setlist.is_at(path));
-        let loaded = known.or_else(|| {
-            let setlist = open(path).and_then(checked);
-            let describe = |error: &Error| {
-                (path.display().to_string(), format!("{error:#}\nThe show plays without that setlist."))
-            };
-            let setlist = setlist.inspect_err(|error| errors.push(describe(error))).ok()?;
-            library.setlists.push(Arc::new(setlist));
-            Some(library.setlists.len() - 1)
+        let loaded = known.map(Ok).unwrap_or_else(|| {
+            library.setlists.push(Arc::new(open(path).and_then(checked)?));
+            anyhow::Ok(library.setlists.len() - 1)
         });
-        library.numbered.push(loaded.map(SetlistId));
+        if let Err(error) = &loaded {
+            errors.push((path.display().to_string(), format!("{error:#}\nThe show plays without that setlist.")));
+        }
+        library.numbered.push(loaded.ok().map(SetlistId));
     }
     status.replace_all(Topic::Setlist, errors);
     if !library.numbered.contains(&Some(SetlistId::FIRST)) {
@@ -148,11 +143,8 @@ pub fn with_configured_setlists(
 fn mappings(config: &Config) -> Result<Mappings> {
     let found = if config.auto_profiles { Profile::embedded()? } else { Vec::new() };
     let is_named = |profile: &Profile| config.profiles.iter().any(|named| named.port == profile.port);
-    let at_ports = config
-        .profiles
-        .iter()
-        .chain(found.iter().filter(|profile| !is_named(profile)))
-        .filter_map(Profile::limited_to_port);
+    let unnamed = found.iter().filter(|profile| !is_named(profile));
+    let at_ports = config.profiles.iter().chain(unnamed).filter_map(Profile::limited_to_port);
     Ok(Mappings {
         learned: Vec::new(),
         config: config.midi_mappings.clone(),

@@ -10,6 +10,7 @@ use std::{
 
 use anyhow::Result;
 
+use crate::show::Show;
 use afterimage_core::{
     asset::VideoLocation,
     config::{CameraConfig, Config},
@@ -22,8 +23,8 @@ use afterimage_io::video::source::{
     Feed, FrameRequest, NumberedFrame, VideoSource, clip_path, is_live, open_source, probe_clip,
 };
 
+#[derive(Default)]
 pub struct VideoSources {
-    pace: Pace,
     status: Status,
     /// Whether cameras and streams are opened. Only `run` does that.
     pub opens_live_sources: bool,
@@ -75,19 +76,8 @@ pub fn probe_clips_in_background(library: Arc<SetlistLibrary>, status: Status) {
 }
 
 impl VideoSources {
-    pub fn new(pace: Pace, status: Status) -> Self {
-        let (clips, live_sources, open_setlists, numbers, late, warned) = Default::default();
-        Self {
-            pace,
-            status,
-            opens_live_sources: pace == Pace::Live,
-            clips,
-            live_sources,
-            open_setlists,
-            frame_numbers: numbers,
-            late_frames: late,
-            warned,
-        }
+    pub fn new(status: Status, opens_live_sources: bool) -> Self {
+        Self { status, opens_live_sources, ..Self::default() }
     }
 
     /// Call when the setlists or the config have changed, so that the next tick checks which live sources it needs.
@@ -97,11 +87,11 @@ impl VideoSources {
 
     /// Returns the frames for a tick, and those for its scene preview. Closes the sources that are not needed any more.
     /// At `Pace::Live` it neither blocks nor fails. Otherwise it waits for each clip's frame.
-    pub fn frames(&mut self, plan: &Plan, library: &SetlistLibrary, config: &Config) -> Result<[VideoFrames; 2]> {
+    pub fn frames(&mut self, plan: &Plan, Show { library, config, .. }: &Show, pace: Pace) -> Result<[VideoFrames; 2]> {
         if self.opens_live_sources {
             self.open_live_sources(plan, library, config);
         }
-        if self.pace != Pace::Replay {
+        if pace != Pace::Replay {
             self.frame_numbers.clear();
         }
         // Each clip that is still needed moves back to `self.clips`. The rest close when this is dropped.
@@ -114,13 +104,13 @@ impl VideoSources {
                     let shown = if is_live(video) {
                         self.live_frame(video, config)?
                     } else {
-                        let Some(request) = self.clip_request(&key, stage) else { continue };
+                        let Some(request) = self.clip_request(&key, stage, pace) else { continue };
                         let mut clip = self.reuse_or_open(unused.remove(&key), video, config);
                         let due = clip.source.frame(request)?;
                         self.late_frames += clip.source.take_late_frames();
                         // A stage that is off keeps time, but holds its frame so that nothing is uploaded to the GPU.
                         let shown = clip.shown.filter(|_| !stage.is_active).or(due);
-                        if let Some(shown) = shown.as_ref().filter(|_| self.pace == Pace::Live && !is_preview) {
+                        if let Some(shown) = shown.as_ref().filter(|_| pace == Pace::Live && !is_preview) {
                             self.frame_numbers.insert(key.clone(), shown.number);
                         }
                         self.clips.insert(key.clone(), StageClip { shown: shown.clone(), ..clip });
@@ -131,7 +121,7 @@ impl VideoSources {
             }
         }
         // Preload: the clips of the scene that is likeliest to come next wait at their first frames.
-        if let Some(scene) = plan.next_scene.filter(|_| self.pace == Pace::Live) {
+        if let Some(scene) = plan.next_scene.filter(|_| pace == Pace::Live) {
             for (stage, param, video) in videos(library, scene) {
                 let key = library.param_key(scene, stage, param);
                 if !is_live(video) && !self.clips.contains_key(&key) {
@@ -146,9 +136,9 @@ impl VideoSources {
 
     /// `None` if the stage has no playhead, if its clip was already read in this tick, or if a replayed show had no
     /// frame.
-    fn clip_request(&self, key: &str, stage: &StagePlan) -> Option<FrameRequest> {
+    fn clip_request(&self, key: &str, stage: &StagePlan, pace: Pace) -> Option<FrameRequest> {
         let playhead = stage.playhead.filter(|_| !self.clips.contains_key(key))?;
-        match self.pace {
+        match pace {
             Pace::Live => Some(FrameRequest::Nearest(playhead)),
             Pace::Offline => Some(FrameRequest::Exact(playhead)),
             Pace::Replay => self.frame_numbers.get(key).copied().map(FrameRequest::Number),

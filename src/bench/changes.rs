@@ -40,13 +40,8 @@ pub fn measure_changes(gpu: &Gpu, show: &Show, canvas: Size) -> Result<Vec<Chang
     let change = |(from, pair): (usize, &[Scene])| {
         let worst_ms = medians(from + 1, 0).fold(0.0, f64::max);
         let steady_ms = medians(from, 1).chain(medians(from + 1, 1)).sum::<f64>() / f64::from(TIMED_FRAMES);
-        ChangeCost {
-            from: pair[0].name.clone(),
-            to: pair[1].name.clone(),
-            worst_ms,
-            steady_ms,
-            ratio: worst_ms / steady_ms,
-        }
+        let (from, to) = (pair[0].name.clone(), pair[1].name.clone());
+        ChangeCost { from, to, worst_ms, steady_ms, ratio: worst_ms / steady_ms }
     };
     Ok(show.setlist().scenes.windows(2).enumerate().map(change).collect())
 }
@@ -76,7 +71,7 @@ fn play_through(gpu: &Gpu, show: &Show, canvas: Size) -> Result<Vec<[Vec<f64>; 2
             }
             bench.frame()?;
         }
-        let steady = (0..TIMED_FRAMES).map(|_| Ok(bench.frame()?[1])).collect::<Result<_>>()?;
+        let steady = bench.frames(TIMED_FRAMES)?;
         let engine = &mut bench.player.engine;
         engine.apply(&Command::set(Global::Next.address(), []), engine.seconds(), &mut |_| {});
         Ok([arrival, steady])

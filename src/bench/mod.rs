@@ -107,6 +107,11 @@ impl Bench {
         drop(self.player.engine.take_requests());
         Ok([cpu, start.elapsed()].map(|time| 1000.0 * time.as_secs_f64()))
     }
+
+    /// Runs `count` frames, and returns the whole time of each.
+    fn frames(&mut self, count: u32) -> Result<Vec<f64>> {
+        (0..count).map(|_| Ok(self.frame()?[1])).collect()
+    }
 }
 
 /// Times a scene's frames and the floor's alternately, so that both meet the same load on the machine.
@@ -177,17 +182,13 @@ fn pass_times(gpu: &Gpu, bench: &mut Bench) -> Result<Vec<PassTime>> {
         frames.push(times.chunk_by(|a, b| a.0 == b.0).map(joined).collect::<Vec<_>>());
     }
     // A simulation may not step in every tick.
-    let fullest = frames
-        .iter()
-        .max_by_key(|passes| passes.iter().map(|pass| pass.count).sum::<usize>())
-        .cloned()
-        .unwrap_or_default();
+    let count = |passes: &&Vec<PassTime>| passes.iter().map(|pass| pass.count).sum::<usize>();
+    let mut fullest = frames.iter().max_by_key(count).cloned().unwrap_or_default();
     frames.retain(|passes| passes.len() == fullest.len());
-    let typical = |(place, pass): (usize, PassTime)| PassTime {
-        ms: median(&mut frames.iter().map(|passes| passes[place].ms).collect::<Vec<_>>()),
-        ..pass
-    };
-    Ok(fullest.into_iter().enumerate().map(typical).collect())
+    for (index, pass) in fullest.iter_mut().enumerate() {
+        pass.ms = median(&mut frames.iter().map(|passes| passes[index].ms).collect::<Vec<_>>());
+    }
+    Ok(fullest)
 }
 
 /// How many times longer frames take while they serve one control page. As in a live show, snapshots and previews are
@@ -198,7 +199,7 @@ pub fn measure_page(gpu: &Gpu, show: &Show, scene: usize, canvas: Size, frames: 
     std::thread::spawn(move || queued.iter().for_each(|capture| drop(capture.encoded(image::ImageFormat::Jpeg))));
     let [snapshot_ticks, preview_ticks] =
         [SNAPSHOT_INTERVAL, PREVIEW_INTERVAL].map(|every| (every.as_secs_f64() * show.library.tick_rate).ceil() as u32);
-    (0..WARM_UP_FRAMES).try_for_each(|_| bench.frame().map(drop))?;
+    bench.frames(WARM_UP_FRAMES)?;
     let mut round = |serves_page: bool| -> Result<f64> {
         let start = Instant::now();
         for frame in 0..preview_ticks {
@@ -212,9 +213,8 @@ pub fn measure_page(gpu: &Gpu, show: &Show, scene: usize, canvas: Size, frames: 
         }
         Ok(start.elapsed().as_secs_f64())
     };
-    let mut ratios =
-        (0..frames.div_ceil(preview_ticks)).map(|_| Ok(round(true)? / round(false)?)).collect::<Result<Vec<_>>>()?;
-    Ok(median(&mut ratios))
+    let ratios = (0..frames.div_ceil(preview_ticks)).map(|_| Ok(round(true)? / round(false)?));
+    Ok(median(&mut ratios.collect::<Result<Vec<_>>>()?))
 }
 
 fn median(numbers: &mut [f64]) -> f64 {

@@ -12,9 +12,8 @@ use afterimage_core::{
     analysis::Analyser,
     command::{Arg, Command},
     config::Config,
-    setlist::{Setlist, SetlistLibrary},
+    setlist::{Setlist, SignalKind},
     size::Size,
-    status::Status,
     time::Seconds,
 };
 use afterimage_gpu::{Gpu, Pace};
@@ -35,8 +34,7 @@ pub struct Figure {
 /// Each ratio's two sides are timed alternately, and their medians are compared.
 pub fn measure_targets(gpu: &Gpu, canvas: Size, frames: u32) -> Result<Vec<Figure>> {
     let bench = |text: &str, canvas| {
-        let library = SetlistLibrary::of_one(Setlist::parse("reference", text, Path::new(""), &[])?);
-        let show = Show::new(library, Config::default(), 0, Status::default())?;
+        let show = Show::of_one(Setlist::parse("reference", text, Path::new(""), &[])?, Config::default())?;
         Bench::new(gpu, &show, 0, canvas, Pace::Live)
     };
     let mut reference = bench(REFERENCE, canvas)?;
@@ -51,47 +49,38 @@ pub fn measure_targets(gpu: &Gpu, canvas: Size, frames: u32) -> Result<Vec<Figur
         bench
     };
     let with_bloom = REFERENCE.replace("segments: 6 }", "segments: 6 }, bloom: { enabled: false }");
+    let with_more_stages = REFERENCE.replace(DECAY_STAGE, FOUR_MORE_STAGES_AND_DECAY);
     let mut figures = vec![
-        compare(
-            "rotate, shift, hue and limit added",
-            bench(&REFERENCE.replace(DECAY_STAGE, FOUR_MORE_STAGES_AND_DECAY), canvas)?,
-        )?,
+        compare("rotate, shift, hue and limit added", bench(&with_more_stages, canvas)?)?,
         compare("four times the pixels", bench(REFERENCE, Size::new(2 * canvas.width, 2 * canvas.height))?)?,
         compare("a disabled bloom added", bench(&with_bloom, canvas)?)?,
         compare("the full passes, in place of the lean", set(bench(REFERENCE, canvas)?, "/fx/*/mix", 0.99))?,
     ];
 
     let mut switched = bench(&with_bloom, canvas)?;
-    (0..WARM_UP_FRAMES).try_for_each(|_| switched.frame().map(drop))?;
+    switched.frames(WARM_UP_FRAMES)?;
     let mut switched = set(switched, "/fx/bloom/enabled", 1.0);
-    let mut times = (0..WARM_UP_FRAMES).map(|_| Ok(switched.frame()?[1])).collect::<Result<Vec<_>>>()?;
-    figures.push(Figure {
-        what: "the tick that switches the bloom on",
-        value: times[0] / median(&mut times),
-        unit: "x the ticks after",
-    });
+    let mut times = switched.frames(WARM_UP_FRAMES)?;
+    let value = times[0] / median(&mut times);
+    figures.push(Figure { what: "the tick that switches the bloom on", value, unit: "x the ticks after" });
 
     let engine = &reference.player.engine;
     let latency_ms = |signal: &str, sound: &dyn Fn(f64) -> f64| {
         let band = reference.player.show.setlist().signals.iter().take_while(|known| known.name != signal);
-        let band = band.filter(|known| matches!(known.kind, afterimage_core::setlist::SignalKind::Band(_))).count();
+        let band = band.filter(|known| matches!(known.kind, SignalKind::Band(_))).count();
         let settings = engine.analysis_settings();
         let latency = |offset: u32| {
             let mut analyser = Analyser::new(SAMPLE_RATE, &engine.bands());
             analyser.process(std::iter::repeat_n(0.0, (SAMPLE_RATE + offset) as usize), settings);
             let mut seconds = (0..SAMPLE_RATE).map(|sample| f64::from(sample) / f64::from(SAMPLE_RATE));
-            seconds
-                .find(|seconds| analyser.process([sound(*seconds) as f32], settings).bands[band] > 0.5)
-                .unwrap_or(1.0)
+            let is_heard = |seconds: &f64| analyser.process([sound(*seconds) as f32], settings).bands[band] > 0.5;
+            seconds.find(is_heard).unwrap_or(1.0)
         };
         // The worst case over where in the analyser's hop the sound begins.
         1000.0 * (0..20).map(|step| latency(20 * step)).fold(0.0, f64::max)
     };
-    figures.push(Figure {
-        what: "a click, until `level` passes 0.5",
-        value: latency_ms("level", &|seconds| f64::from(seconds < 0.001)),
-        unit: "ms",
-    });
+    let click = |seconds: f64| f64::from(seconds < 0.001);
+    figures.push(Figure { what: "a click, until `level` passes 0.5", value: latency_ms("level", &click), unit: "ms" });
     let burst = |seconds: f64| 0.5 * (std::f64::consts::TAU * 60.0 * seconds).sin();
     figures.push(Figure { what: "a 60 Hz burst, until `bass` does", value: latency_ms("bass", &burst), unit: "ms" });
     Ok(figures)

@@ -15,7 +15,7 @@ use afterimage_core::{
     asset::VideoLocation,
     command::{Arg, Command, Global},
     config::{Config, Encoding},
-    setlist::{Setlist, SetlistLibrary},
+    setlist::Setlist,
     size::Size,
     status::Status,
 };
@@ -47,9 +47,9 @@ pub struct VideoCost {
     pub stream_delay_ms: f64,
 }
 
-fn one_scene_show(source: &str, folder: &Path, config: &str, status: &Status) -> Result<Show> {
+fn one_scene_show(source: &str, folder: &Path, config: &str) -> Result<Show> {
     let setlist = Setlist::parse("bench", &format!("scenes: [{{ name: bench, source: [{source}] }}]"), folder, &[])?;
-    Show::new(SetlistLibrary::of_one(setlist), Config::parse("bench".as_ref(), config)?, 0, status.clone())
+    Show::of_one(setlist, Config::parse("bench".as_ref(), config)?)
 }
 
 /// Averages each cost over `frames` frames, played in real time. Needs FFmpeg.
@@ -57,7 +57,7 @@ pub fn measure_video(gpu: &Gpu, canvas: Size, frames: u32) -> Result<VideoCost> 
     let (folder, status) = (tempfile::tempdir()?, Status::default());
     write_clip(&folder.path().join("clip.mkv"))?;
     let measure = |source: &str, recording: Option<&str>| -> Result<([f64; 2], u64)> {
-        let show = one_scene_show(source, folder.path(), "", &status)?;
+        let show = Show { status: status.clone(), ..one_scene_show(source, folder.path(), "")? };
         let mut bench = RealTimeBench::new(gpu, &show, canvas, recording.map(|name| folder.path().join(name)))?;
         let times = (0..3 * WARM_UP_FRAMES + frames).map(|_| bench.frame()).collect::<Result<Vec<_>>>()?;
         let dropped = bench.outputs.dropped_frames();
@@ -120,7 +120,7 @@ impl RealTimeBench {
 fn stream_delay(gpu: &Gpu, canvas: Size) -> Result<f64> {
     let url = format!("udp://{}", UdpSocket::bind("127.0.0.1:0")?.local_addr()?);
     let config = format!("streams: [{{ to: '{url}?pkt_size=1316', sound: false }}]");
-    let show = one_scene_show("solid: { color: '#404040' }", Path::new(""), &config, &Status::default())?;
+    let show = one_scene_show("solid: { color: '#404040' }", Path::new(""), &config)?;
     let mut receiver = open_source(&VideoLocation::Stream(url), &show.config, &show.status);
     let mut bench = RealTimeBench::new(gpu, &show, canvas, None)?;
     let mut delays = Vec::new();

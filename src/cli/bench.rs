@@ -5,9 +5,9 @@ use std::io::Write;
 use anyhow::Result;
 use serde_json::json;
 
-use crate::args::{BenchArgs, ShowArgs};
-use crate::bench::{
-    ChangeCost, SceneCost, measure_changes, measure_page, measure_scene, measure_targets, measure_video,
+use crate::{
+    args::{BenchArgs, ShowArgs},
+    bench::{ChangeCost, SceneCost, measure_changes, measure_page, measure_scene, measure_targets, measure_video},
 };
 use afterimage_core::{setlist::embedded_names, size::Size};
 use afterimage_gpu::Gpu;
@@ -80,17 +80,13 @@ pub fn run(args: &BenchArgs) -> Result<()> {
     if args.json {
         // The first scene's figures are repeated at the top level.
         let mut report = json!(costs[0]);
-        for (key, value) in [
-            ("adapter", json!(gpu.name())),
-            ("size", json!(canvas.to_string())),
-            ("frames", json!(args.frames)),
-            ("scenes", json!(costs)),
-            ("changes", json!(changes)),
-            ("video", json!(video)),
-            ("targets", json!(targets)),
-        ] {
-            report[key] = value;
-        }
+        report["adapter"] = json!(gpu.name());
+        report["size"] = json!(canvas.to_string());
+        report["frames"] = json!(args.frames);
+        report["scenes"] = json!(costs);
+        report["changes"] = json!(changes);
+        report["video"] = json!(video);
+        report["targets"] = json!(targets);
         writeln!(std::io::stdout(), "{report:#}")?;
     }
     Ok(())

@@ -1,35 +1,38 @@
-//! The subcommands that print lists: `effects`, `mappings` and `devices`.
+//! The subcommands that describe what there is: `effects`, `mappings`, `devices`, `schema`, `completions` and `man`.
 
 use std::{
+    collections::HashSet,
     io::Write,
     path::{Path, PathBuf},
     sync::Arc,
 };
 
-use anyhow::Result;
+use anyhow::{Context, Result};
+use clap::CommandFactory;
 use serde_json::{Value as Json, json};
 
-use crate::args::MappingsArgs;
+use crate::args::{Cli, MappingsArgs, SchemaKind, VenueArgs};
 use crate::{live, show::Show};
 use afterimage_core::{
-    config::Config,
+    config,
     effect::{Effect, EffectLibrary},
     param::ParamKind,
+    setlist,
 };
 use afterimage_gpu::Gpu;
 use afterimage_io::{audio, control::midi, storage::learned_mappings, video};
 
 /// The embedded effects and those in `folders`. One that does not load is logged and left out.
-pub fn usable_effects(folders: &[PathBuf]) -> Vec<Arc<Effect>> {
+fn usable_effects(folders: &[PathBuf]) -> Vec<Arc<Effect>> {
     let all = EffectLibrary::with_folders(folders).all();
     all.into_iter().filter_map(|effect| effect.inspect_err(|error| log::warn!("{error:#}")).ok()).collect()
 }
 
-pub fn effects(as_json: bool, config: Option<&Path>) -> Result<()> {
-    let effects = usable_effects(&Config::open(config)?.shaders);
+pub fn effects(as_json: bool, venue: &VenueArgs) -> Result<()> {
+    let effects = usable_effects(&venue.open()?.shaders);
     let mut out = std::io::stdout();
     if as_json {
-        let described: Json = effects.iter().map(|effect| describe(effect)).collect();
+        let described: Json = effects.iter().map(|effect| effect_json(effect)).collect();
         return Ok(writeln!(out, "{described:#}")?);
     }
     for effect in effects {
@@ -51,7 +54,7 @@ pub fn effects(as_json: bool, config: Option<&Path>) -> Result<()> {
     Ok(())
 }
 
-fn describe(effect: &Effect) -> Json {
+fn effect_json(effect: &Effect) -> Json {
     json!({
         "name": effect.name,
         "file": effect.file,
@@ -65,7 +68,7 @@ fn describe(effect: &Effect) -> Json {
 }
 
 pub fn mappings(args: &MappingsArgs) -> Result<()> {
-    let mut show = Show::open(args.setlist.as_deref(), Config::open(args.venue.config.as_deref())?, None)?;
+    let mut show = Show::open(args.setlist.as_deref(), args.venue.open()?, None)?;
     let state = args.state.folder();
     show.mappings.learned = learned_mappings::read(&state)?;
     let Some(address) = &args.forget else {
@@ -98,4 +101,33 @@ pub fn devices() -> Result<()> {
         writeln!(std::io::stdout(), "{title}\n  {}", lines.join("\n  "))?;
     }
     Ok(())
+}
+
+/// The JSON Schema, which covers the embedded effects and those in `folders`.
+pub fn schema(of: SchemaKind, folders: &[PathBuf]) -> Result<String> {
+    // Of several effects with one name, a stage gets the first.
+    let (mut effects, mut names) = (usable_effects(folders), HashSet::new());
+    effects.retain(|effect| names.insert(effect.name.to_lowercase()));
+    let schema = match of {
+        SchemaKind::Setlist => setlist::schema(&effects)?,
+        SchemaKind::Config => config::schema(&effects),
+    };
+    Ok(format!("{schema}\n"))
+}
+
+pub fn print_schema(of: SchemaKind, venue: &VenueArgs) -> Result<()> {
+    Ok(std::io::stdout().write_all(schema(of, &venue.open()?.shaders)?.as_bytes())?)
+}
+
+pub fn print_completions(shell: clap_complete::Shell) -> Result<()> {
+    // `clap_complete` panics if it writes to a closed pipe, so it gets a buffer.
+    let mut script = Vec::new();
+    clap_complete::generate(shell, &mut Cli::command(), env!("CARGO_PKG_NAME"), &mut script);
+    Ok(std::io::stdout().write_all(&script)?)
+}
+
+pub fn write_man_pages(folder: &Path) -> Result<()> {
+    std::fs::create_dir_all(folder)
+        .and_then(|()| clap_mangen::generate_to(Cli::command(), folder))
+        .with_context(|| format!("{}: cannot write the man pages", folder.display()))
 }

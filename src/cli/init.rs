@@ -3,8 +3,9 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
+use include_dir::{Dir, File};
 
-use super::reference::schema;
+use super::describe::schema;
 use crate::args::SchemaKind;
 use afterimage_core::{
     config::{EXAMPLE, FILE_NAME},
@@ -24,13 +25,10 @@ pub fn run(folder: &Path) -> Result<()> {
         ("schemas/setlist.json".into(), schema(SchemaKind::Setlist, &[])?),
     ];
     let setlist_head = format!("{MODELINE}../schemas/setlist.json\n");
-    for (name, embedded, head) in
-        [("setlists", &SETLISTS, &*setlist_head), ("shaders", &SHADERS, ""), ("profiles", &PROFILES, "")]
-    {
-        let copy = |file: &include_dir::File| {
-            Some((Path::new(name).join(file.path()), [head, file.contents_utf8()?].concat()))
-        };
-        let examples = embedded.get_dir("isf").into_iter().flat_map(include_dir::Dir::files);
+    let folders = [("setlists", &SETLISTS, &*setlist_head), ("shaders", &SHADERS, ""), ("profiles", &PROFILES, "")];
+    for (name, embedded, head) in folders {
+        let copy = |file: &File| Some((Path::new(name).join(file.path()), [head, file.contents_utf8()?].concat()));
+        let examples = embedded.get_dir("isf").into_iter().flat_map(Dir::files);
         files.extend(embedded.files().chain(examples).filter_map(copy));
     }
     let mut written = 0;

@@ -6,23 +6,18 @@ mod describe;
 mod init;
 mod logging;
 mod overwrite;
-mod reference;
 
-use std::process::ExitCode;
+use std::{io, process::ExitCode};
 
-use crate::args::{Cli, RenderArgs, RunArgs, ShowArgs, Verb};
 use anyhow::Result;
 use clap::Parser;
 
 use crate::{
+    args::{Cli, RenderArgs, Verb},
     live,
-    offline::{self, Replay, Script},
-    show::Show,
+    offline::{self, Replay},
 };
-use afterimage_core::{
-    config::{AudioInput, Config, MidiPorts},
-    status::Status,
-};
+use afterimage_core::status::Status;
 use afterimage_gpu::translator;
 use afterimage_io::{journal::EventReader, platform};
 
@@ -35,26 +30,23 @@ pub fn main() -> ExitCode {
     let status = Status::default();
     let _log = logging::start(status.clone());
     let outcome = match verb {
-        Verb::Run(args) => run(args, status),
+        Verb::Run(args) => live::run(&args, &status),
         Verb::Render(args) => render(args),
         Verb::Check(args) => check::run(&args),
         Verb::Init { folder } => init::run(&folder),
-        Verb::Effects { json, venue } => describe::effects(json, venue.config.as_deref()),
+        Verb::Effects { json, venue } => describe::effects(json, &venue),
         Verb::Devices => describe::devices(),
         Verb::Mappings(args) => describe::mappings(&args),
         Verb::Bench(args) => bench::run(&args),
-        Verb::Schema { of, venue } => reference::print_schema(of, venue.config.as_deref()),
-        Verb::Completions { shell } => reference::print_completions(shell),
-        Verb::Man { folder } => reference::write_man_pages(&folder),
+        Verb::Schema { of, venue } => describe::print_schema(of, &venue),
+        Verb::Completions { shell } => describe::print_completions(shell),
+        Verb::Man { folder } => describe::write_man_pages(&folder),
         Verb::TranslateShaders => translator::serve(),
     };
     platform::end_children();
-    // A reader that closes the pipe early, like `head`, is not an error.
-    let is_broken_pipe = |error: &anyhow::Error| {
-        error.downcast_ref().is_some_and(|error: &std::io::Error| error.kind() == std::io::ErrorKind::BrokenPipe)
-    };
     match outcome {
-        Err(error) if !is_broken_pipe(&error) => {
+        // A reader that closes the pipe early, like `head`, is not an error.
+        Err(error) if error.downcast_ref().map(io::Error::kind) != Some(io::ErrorKind::BrokenPipe) => {
             log::error!("{error:#}");
             ExitCode::FAILURE
         }
@@ -62,72 +54,21 @@ pub fn main() -> ExitCode {
     }
 }
 
-impl ShowArgs {
-    /// Overrides the config with these flags.
-    fn with_flags(&self, config: Config) -> Config {
-        Config { size: self.size.or(config.size), flash_guard: config.flash_guard && !self.no_flash_guard, ..config }
-    }
-
-    fn config(&self) -> Result<Config> {
-        Ok(self.with_flags(Config::open(self.venue.config.as_deref())?))
-    }
-
-    fn open(&self) -> Result<Show> {
-        Show::open(self.setlist.as_deref(), self.config()?, self.scene.as_deref())
-    }
-}
-
-impl RunArgs {
-    /// Overrides the config with these flags.
-    fn with_flags(&self, config: Config) -> Config {
-        let mut config = self.show.with_flags(config);
-        config.windows.iter_mut().for_each(|window| window.fullscreen &= !self.windowed);
-        config.windows[0].monitor = self.monitor.clone().or(config.windows[0].monitor.take());
-        config.governor |= self.governor;
-        config.osc = self.osc.unwrap_or(config.osc);
-        config.http = self.http.or(config.http);
-        if let Some(name) = &self.audio {
-            config.audio = AudioInput::named(name, "".as_ref());
-        }
-        if !self.midi.is_empty() {
-            config.midi_ports = MidiPorts::named(self.midi.clone());
-        }
-        config
-    }
-}
-
-fn run(args: RunArgs, status: Status) -> Result<()> {
-    let RunArgs { headless, record, journal, resume, supervise, lose_gpu_every, panic_every, show, .. } = args.clone();
-    let options = live::RunOptions { headless, record, journal, supervise, lose_gpu_every, panic_every };
-    let start = live::StartOptions {
-        setlist: show.setlist,
-        scene: show.scene,
-        state_folder: args.state.folder(),
-        resume,
-        status,
-    };
-    let config =
-        live::ConfigSource { path: show.venue.config, with_flags: Box::new(move |config| args.with_flags(config)) };
-    live::run(options, config, &start)
-}
-
-fn render(args: RenderArgs) -> Result<()> {
-    let RenderArgs { show: show_args, out, seconds, fps, audio, events: events_file, trace, force } = args;
-    let audio = audio.filter(|path| path.as_os_str() != "off");
-    let mut events = events_file.as_deref().map(EventReader::open).transpose()?.unwrap_or_default();
+fn render(mut args: RenderArgs) -> Result<()> {
+    args.audio.take_if(|path| path.as_os_str() == "off");
+    let mut events = args.events.as_deref().map(EventReader::open).transpose()?.unwrap_or_default();
     let (replay, show) = if events.journal_seconds.is_some() {
-        let (replay, mut show) = Replay::begin(&mut events, show_args.setlist.as_deref(), show_args.no_flash_guard)?;
-        std::sync::Arc::make_mut(&mut show.config).size = show_args.size.or(show.config.size);
-        if let Some(name) = &show_args.scene {
+        let (replay, mut show) = Replay::begin(&mut events, args.show.clone())?;
+        std::sync::Arc::make_mut(&mut show.config).size = args.show.size.or(show.config.size);
+        if let Some(name) = &args.show.scene {
             show.first_scene = show.setlist().scene(name).map_err(anyhow::Error::msg)?;
         }
         (Some(replay), show)
     } else {
-        (None, show_args.open()?)
+        (None, args.show.open()?)
     };
-    if !force {
-        let inputs = [&show_args.setlist, &show_args.venue.config, &audio, &events_file].map(Option::as_deref);
-        overwrite::check(&out, trace.as_deref(), &show, inputs.into_iter().flatten())?;
+    if !args.force {
+        overwrite::check(&args, &show)?;
     }
-    offline::render(show, Script::new(events, replay), &offline::RenderOptions { out, seconds, fps, audio, trace })
+    offline::render(show, events, replay, &args)
 }

@@ -7,23 +7,20 @@ use std::{
 
 use anyhow::{Result, ensure};
 
-use crate::{show::Show, video_sources::clip_paths};
+use crate::{args::RenderArgs, show::Show, video_sources::clip_paths};
 use afterimage_io::{render_output::RenderOutput, storage::atomic_write::real_path, trace, video::is_rendered};
 
 const REMEDY: &str = "choose another name, or replace it with `--force`";
 
-/// Fails if `out` or `trace` would replace the other, one of the `named` inputs, a file of the show, a video that
-/// `render` did not write, or a file that is not a trace.
-pub fn check<'a>(
-    out: &RenderOutput,
-    trace: Option<&Path>,
-    show: &'a Show,
-    named: impl Iterator<Item = &'a Path>,
-) -> Result<()> {
+/// Fails if `--out` or `--trace` would replace the other, an input on the command line, a file of the show, a video
+/// that `render` did not write, or a file that is not a trace.
+pub fn check(args: &RenderArgs, show: &Show) -> Result<()> {
+    let (out, trace) = (&args.out, args.trace.as_deref());
+    let named = [&args.show.setlist, &args.show.venue.config, &args.audio, &args.events].map(Option::as_deref);
     let setlists = &show.library.setlists;
     let own = setlists.iter().filter(|setlist| !setlist.is_embedded).map(|setlist| Path::new(&setlist.file));
     let files = setlists.iter().map(|setlist| &setlist.files).chain([&show.config.files]);
-    let inputs = (named.chain(own).chain(show.config.path.as_deref()))
+    let inputs = (named.into_iter().flatten().chain(own).chain(show.config.path.as_deref()))
         .chain(files.flat_map(|files| files.paths().map(PathBuf::as_path)))
         .chain(clip_paths(&show.library));
     for input in inputs.filter(|input| input.is_file()) {
@@ -37,12 +34,9 @@ pub fn check<'a>(
         ensure!(!is_foreign, "{name}: it may be a recording, since `render` did not write it; {REMEDY}");
     }
     if let Some(trace) = trace {
-        ensure!(
-            !would_write(out, trace),
-            "{}: `--out` and `--trace` both name it; give each its own file",
-            trace.display()
-        );
-        ensure!(!has_contents(trace) || is_trace_or_csv(trace), "{}: it is no trace; {REMEDY}", trace.display());
+        let name = trace.display();
+        ensure!(!would_write(out, trace), "{name}: `--out` and `--trace` both name it; give each its own file");
+        ensure!(!has_contents(trace) || is_trace_or_csv(trace), "{name}: it is no trace; {REMEDY}");
     }
     Ok(())
 }
@@ -62,7 +56,6 @@ fn would_write(out: &RenderOutput, path: &Path) -> bool {
 fn is_trace_or_csv(path: &Path) -> bool {
     let mut start = [0; trace::HEADER_PREFIX.len()];
     path.extension().is_some_and(|end| end.eq_ignore_ascii_case("csv"))
-        || std::fs::File::open(path)
-            .and_then(|mut file| file.read_exact(&mut start))
-            .is_ok_and(|()| start == trace::HEADER_PREFIX.as_bytes())
+        || std::fs::File::open(path).and_then(|mut file| file.read_exact(&mut start)).is_ok()
+            && start == trace::HEADER_PREFIX.as_bytes()
 }

@@ -122,9 +122,8 @@ impl Controllers {
         self.senders.set_file_writing_addresses(show.addresses_that_write());
         self.osc_feedback_interval = Duration::from_secs_f64(config.osc_rate.recip());
         if config.osc_send != before.osc_send {
-            self.osc_feedback = start_osc_feedback(config, self.osc_address)
-                .inspect_err(|error| log::error!("{error:#}"))
-                .unwrap_or_default();
+            let started = start_osc_feedback(config, self.osc_address);
+            self.osc_feedback = started.inspect_err(|error| log::error!("{error:#}")).unwrap_or_default();
         }
         if config.midi_ports != before.midi_ports {
             // Ports that are closed send no release.
@@ -255,15 +254,13 @@ fn apply(engine: &mut Engine, at: Seconds, command: Command, log: &mut RateLimit
 /// `None` if there is no destination. The show's own address is left out, since that would be a loop.
 fn start_osc_feedback(config: &Config, osc_address: Option<SocketAddr>) -> Result<Option<Sender<Feedback>>> {
     let mut destinations = config.osc_send.clone();
-    let is_ours = |destination: &mut SocketAddr| {
-        osc_address.is_some_and(|own| {
-            own == *destination
-                || own.ip().is_unspecified() && destination.ip().is_loopback() && own.port() == destination.port()
-        })
-    };
-    destinations
-        .extract_if(.., is_ours)
-        .for_each(|own| log::warn!("OSC: nothing is sent to {own}, where this show itself listens"));
+    if let Some(own) = osc_address {
+        let is_own_port =
+            |to: &SocketAddr| own.ip().is_unspecified() && to.ip().is_loopback() && own.port() == to.port();
+        for to in destinations.extract_if(.., |to| own == *to || is_own_port(to)) {
+            log::warn!("OSC: nothing is sent to {to}, where this show itself listens");
+        }
+    }
     destinations.iter().for_each(|destination| log::info!("OSC: sending changes to {destination}"));
     (!destinations.is_empty()).then(|| osc::start_sender(&destinations)).transpose()
 }

@@ -60,11 +60,10 @@ impl Inbox {
                 self.shed(begun);
             }
             // Commands that cannot be dropped, like MIDI, stay in the channel and block their sender.
-            let Some((arrived, command)) =
-                (self.waiting.len() <= MAX_WAITING).then(|| self.channel.try_recv().ok()).flatten()
-            else {
+            if self.waiting.len() > MAX_WAITING {
                 break;
-            };
+            }
+            let Ok((arrived, command)) = self.channel.try_recv() else { break };
             let commands = if let Command::Bundle(commands) = command { commands } else { vec![command] };
             let seen = (self.deliveries, begun);
             let waiting = |(index, command)| QueuedCommand { arrived, command, starts_bundle: index == 0, seen };
@@ -131,19 +130,17 @@ mod tests {
     /// Sends each tick's `input`, at 20 ticks a second. A pattern takes 3 ms. Returns each delivered command with its
     /// tick.
     fn delivered(ticks: u32, input: impl Fn(u32) -> Vec<Command>) -> Vec<(u32, Command)> {
-        let ((sender, channel), clock, mut all) =
-            (crossbeam_channel::unbounded(), Cell::new(Instant::now()), Vec::new());
+        let (sender, channel) = crossbeam_channel::unbounded();
+        let (clock, mut all) = (Cell::new(Instant::now()), Vec::new());
         let mut inbox = Inbox::new(channel, Status::default());
         for tick in 0..ticks {
             input(tick).into_iter().for_each(|command| sender.send((clock.get(), command)).unwrap());
-            inbox.deliver(
-                || clock.get(),
-                |_, command| {
-                    let is_slow = matches!(&command, Command::Set { address, .. } if is_pattern(address));
-                    clock.set(clock.get() + Duration::from_micros(if is_slow { 3000 } else { 2 }));
-                    all.push((tick, command));
-                },
-            );
+            let apply = |_, command| {
+                let is_slow = matches!(&command, Command::Set { address, .. } if is_pattern(address));
+                clock.set(clock.get() + Duration::from_micros(if is_slow { 3000 } else { 2 }));
+                all.push((tick, command));
+            };
+            inbox.deliver(|| clock.get(), apply);
             clock.set(clock.get() + Duration::from_millis(50));
         }
         all
@@ -171,17 +168,12 @@ mod tests {
     #[test]
     fn a_flood_keeps_every_press_and_the_newest_value_of_each_address_in_order() {
         let patterns = (0..3000).map(|n| set("/fx/*/mix", f64::from(n + 1)));
-        let rest = [
-            set("/scene/next", 1.0),
-            set("/scene/next", 1.0),
-            set("/fx/swirl/mix", 0.5),
-            set("/fx/swirl/mix", f64::NAN),
-        ];
-        let sent: Vec<_> = patterns.chain(rest).collect();
+        let presses = [set("/scene/next", 1.0), set("/scene/next", 1.0)];
+        let values = [set("/fx/swirl/mix", 0.5), set("/fx/swirl/mix", f64::NAN)];
+        let sent: Vec<_> = patterns.chain(presses).chain(values).collect();
         let all = delivered(10, |tick| if tick == 0 { sent.clone() } else { Vec::new() });
-        assert!(
-            all.len() < 20 && all.iter().map(|(_, command)| command).rev().take(4).eq(sent[2999..3003].iter().rev())
-        );
+        assert!(all.len() < 20);
+        assert!(all.iter().map(|(_, command)| command).rev().take(4).eq(sent[2999..3003].iter().rev()));
     }
 
     #[test]

@@ -19,23 +19,14 @@ pub enum WindowAction {
 fn character(key: &Key, physical_key: PhysicalKey) -> String {
     use KeyCode::*;
     const DIGITS: [KeyCode; 9] = [Digit1, Digit2, Digit3, Digit4, Digit5, Digit6, Digit7, Digit8, Digit9];
-    const LETTERS: [(KeyCode, char); 9] = [
-        (KeyA, 'a'),
-        (KeyB, 'b'),
-        (KeyC, 'c'),
-        (KeyD, 'd'),
-        (KeyF, 'f'),
-        (KeyP, 'p'),
-        (KeyQ, 'q'),
-        (KeyT, 't'),
-        (KeyZ, 'z'),
-    ];
+    const LETTERS: [KeyCode; 9] = [KeyA, KeyB, KeyC, KeyD, KeyF, KeyP, KeyQ, KeyT, KeyZ];
     /// Where Unicode's Greek block starts.
     const FIRST_NOT_LATIN: char = '\u{370}';
 
     let text = key.to_text().unwrap_or_default().to_lowercase();
+    let is_latin = !text.starts_with(|first| first >= FIRST_NOT_LATIN);
     let digit = DIGITS.into_iter().zip('1'..).filter(|_| text.parse::<u8>().is_err());
-    let letter = LETTERS.into_iter().filter(|_| text.starts_with(|first| first >= FIRST_NOT_LATIN));
+    let letter = LETTERS.into_iter().zip("abcdfpqtz".chars()).filter(|_| !is_latin);
     digit.chain(letter).find(|(code, _)| physical_key == *code).map_or(text.clone(), |(_, character)| character.into())
 }
 
@@ -43,6 +34,7 @@ fn character(key: &Key, physical_key: PhysicalKey) -> String {
 pub fn action(key: &Key, physical_key: PhysicalKey, modifiers: ModifiersState) -> Option<WindowAction> {
     let fire = |global: Global| Some(WindowAction::Send(Command::set(global.address(), [])));
     let toggle = |global: Global| Some(WindowAction::Send(Command::Toggle(global.address())));
+    let go = |scene: u8| WindowAction::Send(Command::set(Global::Go.address(), [Arg::Number(scene.into())]));
     let letter = character(key, physical_key);
     if modifiers.control_key() || modifiers.super_key() {
         return (letter == "q").then_some(WindowAction::Quit);
@@ -58,10 +50,7 @@ pub fn action(key: &Key, physical_key: PhysicalKey, modifiers: ModifiersState) -
         (_, "d") => fire(Global::Downbeat),
         (_, "p") => toggle(Global::TestPattern),
         (_, "a") => toggle(Global::Autopilot),
-        (_, digit) => Some(WindowAction::Send(Command::set(
-            Global::Go.address(),
-            [Arg::Number(digit.parse::<u8>().ok()?.into())],
-        ))),
+        (_, digit) => digit.parse().ok().map(go),
     }
 }
 

@@ -13,7 +13,6 @@ mod keys;
 mod outputs;
 mod pacing;
 mod performance;
-mod performance_thread;
 #[cfg(test)]
 mod properties;
 mod recovery;
@@ -27,35 +26,35 @@ use std::sync::Arc;
 use anyhow::{Context, Result};
 use controllers::Controllers;
 pub use display::{PREVIEW_INTERVAL, SNAPSHOT_INTERVAL};
-pub use file_worker::reload::ConfigSource;
-use file_worker::{FileWorker, reload::Reloader};
+use file_worker::FileWorker;
 pub use outputs::VideoSinks;
 use performance::Performance;
-pub use performance::RunOptions;
-use performance_thread::PerformanceThread;
-pub use resume::{Resume, StartOptions};
-use run_state::{RunState, STOP_POLL_INTERVAL};
+use run_state::{PerformanceThread, RunState, STOP_POLL_INTERVAL};
 pub use window::monitors::{find_monitors, monitor_names};
 
-use afterimage_core::{size::Size, status::Topic};
+use crate::args::RunArgs;
+use afterimage_core::{
+    size::Size,
+    status::{Status, Topic},
+};
 use afterimage_io::{platform, storage::learned_mappings};
 
 /// Plays a show until it is quit or a signal stops it, even one that arrives while the show loads.
-pub fn run(options: RunOptions, config: ConfigSource, start: &StartOptions) -> Result<()> {
+pub fn run(args: &RunArgs, status: &Status) -> Result<()> {
     let run = Arc::new(RunState::default());
     let signalled = run.clone();
     ctrlc::set_handler(move || signalled.request_stop()).context("cannot catch signals")?;
-    if options.supervise && !supervisor::is_child() {
+    if args.supervise && !supervisor::is_child() {
         return supervisor::supervise(&run);
     }
-    let handover = options.supervise.then(|| supervisor::connect(&run));
-    let (mut editor, state_writer) = start.open(&config, handover.as_ref())?;
+    let handover = args.supervise.then(|| supervisor::connect(&run));
+    let (mut editor, state_writer) = resume::open(args, status, handover.as_ref())?;
     drop(handover);
-    match learned_mappings::read(&start.state_folder) {
+    match learned_mappings::read(&editor.state_folder) {
         Ok(mappings) => editor.show.mappings.learned = mappings,
-        Err(error) => start
-            .status
-            .error(Topic::LearnedMappings, format!("{error:#}\nThe show plays without its learned mappings.")),
+        Err(error) => {
+            status.error(Topic::LearnedMappings, format!("{error:#}\nThe show plays without its learned mappings."))
+        }
     }
     let show = editor.show.clone();
     for idle in show.mappings.learned.iter().filter_map(|mapping| mapping.check(show.setlist()).err()) {
@@ -63,15 +62,22 @@ pub fn run(options: RunOptions, config: ConfigSource, start: &StartOptions) -> R
     }
 
     let checkpoints = state_writer.spawn(&show, &editor.drafts);
-    let file_worker = FileWorker::new(editor, Reloader::new(config, &show.config)).spawn();
-    let controllers = Controllers::open(&show, &start.state_folder, file_worker)?;
-    platform::keep_awake(!options.headless);
-    if !options.headless {
-        return window::run_event_loop(show, options, controllers, checkpoints, run);
+    let controllers = Controllers::open(&show, &args.state.folder(), FileWorker::new(editor, args).spawn())?;
+    platform::keep_awake(!args.headless);
+    let commands = controllers.sender();
+    let launch = |show, windows, canvas| {
+        let (performance, player) = Performance::open(show, args, windows, controllers, checkpoints, canvas)?;
+        if !args.headless {
+            log::info!("{}", keys::HELP);
+        }
+        let run = run.clone();
+        Ok(PerformanceThread::spawn(move |closing| performance.play(player, &run, closing)))
+    };
+    if !args.headless {
+        return window::run_event_loop(show, commands, &run, Box::new(launch));
     }
     let canvas = show.config.size.unwrap_or(Size::FULL_HD);
-    let (performance, player) = Performance::open(show, &options, None, controllers, checkpoints, canvas)?;
-    let thread = PerformanceThread::spawn(performance, player, run.clone());
+    let thread = launch(show, None, canvas)?;
     while !run.is_stopping() && !thread.is_finished() {
         std::thread::sleep(STOP_POLL_INTERVAL);
     }

@@ -3,7 +3,6 @@
 use std::{
     ops::ControlFlow,
     panic::{AssertUnwindSafe, catch_unwind},
-    path::PathBuf,
     thread::JoinHandle,
     time::{Duration, Instant},
 };
@@ -23,6 +22,7 @@ use super::{
     run_state::RunState,
 };
 use crate::{
+    args::RunArgs,
     frame_loop::{self, Driver, GPU_POLL_INTERVAL},
     player::Player,
     show::{RevisionCause, Show},
@@ -47,18 +47,6 @@ use afterimage_io::{
 /// How many seconds the engine's date may drift from the system's before it is set again.
 const MAX_DATE_DRIFT: f64 = 1.0;
 
-/// The flags of `run` that are neither in the config nor about which show to open.
-pub struct RunOptions {
-    pub headless: bool,
-    pub record: Option<PathBuf>,
-    pub journal: Option<PathBuf>,
-    pub supervise: bool,
-    /// In seconds.
-    pub lose_gpu_every: Option<f64>,
-    /// In seconds.
-    pub panic_every: Option<f64>,
-}
-
 /// The inputs and outputs that make a [`Player`] a live show.
 pub struct Performance {
     audio: AudioCapture,
@@ -76,7 +64,7 @@ impl Performance {
     /// Opens the GPU, the audio input and the outputs, and compiles the first scene. A headless show has no `windows`.
     pub fn open(
         show: Show,
-        options: &RunOptions,
+        args: &RunArgs,
         windows: Option<WindowSurfaces>,
         mut controllers: Controllers,
         mut checkpoints: CheckpointSender,
@@ -94,20 +82,20 @@ impl Performance {
         controllers.queue_file_job(FileJob::use_scenes_of(&player));
         let audio = open_audio(&player.show.config.audio, &player)?;
 
-        controllers.set_journal(options.journal.as_deref().map(|path| journaling::start(path, &player)).transpose()?);
+        controllers.set_journal(args.journal.as_deref().map(|path| journaling::start(path, &player)).transpose()?);
         let Player { engine, show, .. } = &mut player;
-        if options.record.is_some() {
+        if args.record.is_some() {
             controllers.apply(engine, engine.seconds(), set_recording(true));
         }
         engine.clear_touched();
         checkpoints.send(engine);
         let tick_rate = show.library.tick_rate;
         let performance = Self {
-            outputs: VideoSinks::open(&show.config, &show.status, canvas, tick_rate, options.record.clone()),
+            outputs: VideoSinks::open(&show.config, &show.status, canvas, tick_rate, args.record.clone()),
             pacing: Pacing::new(tick_rate, canvas),
             recovery: Recovery::default(),
-            injected_gpu_loss: FaultInjector::every(options.lose_gpu_every),
-            injected_panic: FaultInjector::every(options.panic_every),
+            injected_gpu_loss: FaultInjector::every(args.lose_gpu_every),
+            injected_panic: FaultInjector::every(args.panic_every),
             audio,
             displays,
             controllers,
@@ -280,9 +268,9 @@ impl Performance {
         }
         // For a long setlist, matching the values and freeing the pipelines and images take longer than a frame.
         std::thread::spawn(move || {
-            let lost =
-                reloaded.and_then(|(setlist, values)| lost_values_message(&setlist, &values.fit(&setlist).misfits));
-            if let Some(message) = lost {
+            if let Some((setlist, values)) = reloaded
+                && let Some(message) = lost_values_message(&setlist, &values.fit(&setlist).misfits)
+            {
                 log::warn!("{message}");
             }
             drop((before, scenes_before));

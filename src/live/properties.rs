@@ -5,21 +5,16 @@
 
 use std::{collections::BTreeMap, fs, path::PathBuf, sync::Arc};
 
+use clap::Parser;
 use proptest::{prelude::*, sample::Index};
 use serde_yaml::Value as Yaml;
 
-use crate::{
-    live::{
-        checkpoint::{Checkpoint, StateWriter},
-        file_worker::{
-            FileJob, FileWorker,
-            draft::Draft,
-            reload::{ConfigSource, Reloader},
-        },
-        resume::{Resume, StartOptions},
-    },
-    show::Show,
+use super::{
+    checkpoint::{Checkpoint, StateWriter},
+    file_worker::{FileJob, FileWorker, draft::Draft},
+    resume,
 };
+use crate::{args::Cli, show::Show};
 use afterimage_core::{
     command::{Arg, Command},
     engine::{Engine, Request},
@@ -52,11 +47,7 @@ enum Step {
     Reset(Index),
     OutsideEdit(OutsideEdit),
     /// Saves one scene or all. A text editor may write at the same moment, and a knob may move before the save is done.
-    Save {
-        scene: Option<Index>,
-        outside: Option<OutsideEdit>,
-        then_set: Option<StageChoice>,
-    },
+    Save(Option<Index>, Option<OutsideEdit>, Option<StageChoice>),
     FailedSave {
         scene: Index,
         is_read_only: bool,
@@ -97,20 +88,15 @@ struct Process {
 }
 
 impl Process {
-    fn start(root: &std::path::Path, setlist: PathBuf, resume: Option<Resume>) -> Self {
-        let config = ConfigSource { path: Some(root.join("config.yaml")), with_flags: Box::new(|config| config) };
-        let options = StartOptions {
-            setlist: Some(setlist),
-            scene: None,
-            state_folder: root.join("state"),
-            resume,
-            status: Status::default(),
-        };
-        let (editor, state) = options.open(&config, None).unwrap();
-        let (show, drafts, reloader) =
-            (Arc::new(editor.show.clone()), editor.drafts.clone().into(), Reloader::new(config, &editor.show.config));
-        let mut process =
-            Self { engine: show.new_engine(Size::HD), show, drafts, worker: FileWorker::new(editor, reloader), state };
+    fn start(root: &std::path::Path, setlist: PathBuf, resumes: bool) -> Self {
+        let mut flags = vec!["afterimage".into(), setlist, "--config".into(), root.join("config.yaml")];
+        flags.extend(["--state-dir".into(), root.join("state")]);
+        flags.extend(resumes.then(|| "--resume".into()));
+        let args = Cli::parse_from(flags).run;
+        let (editor, state) = resume::open(&args, &Status::default(), None).unwrap();
+        let (show, drafts) = (Arc::new(editor.show.clone()), editor.drafts.clone().into());
+        let worker = FileWorker::new(editor, &args);
+        let mut process = Self { engine: show.new_engine(Size::HD), show, drafts, worker, state };
         process.settle();
         process
     }
@@ -171,7 +157,7 @@ impl Harness {
         fs::create_dir(root.path().join("show")).unwrap();
         fs::write(&path, START).unwrap();
         fs::write(root.path().join("config.yaml"), "").unwrap();
-        let process = Some(Process::start(root.path(), path.clone(), None));
+        let process = Some(Process::start(root.path(), path.clone(), false));
         let mut harness = Self { root, path, process, playing: Table::new(), in_file: Table::new(), count: 0 };
         (harness.playing, harness.in_file) = (harness.read_file(), harness.read_file());
         harness
@@ -253,9 +239,7 @@ impl Harness {
                 let tables = [&mut self.playing, &mut self.in_file].map(|table| table.get_mut(&owner).unwrap());
                 if let OutsideEdit::Value(_) = outside {
                     post[at] = serde_yaml::from_str(&format!("{stage}: {{ mix: {value} }}")).unwrap();
-                    tables
-                        .into_iter()
-                        .for_each(|stages| _ = stages.entry(stage.clone()).and_modify(|mix| *mix = value));
+                    tables.into_iter().filter_map(|stages| stages.get_mut(&stage)).for_each(|mix| *mix = value);
                 } else {
                     post.remove(at);
                     tables.into_iter().for_each(|stages| _ = stages.remove(&stage));
@@ -271,13 +255,10 @@ impl Harness {
             }
             OutsideEdit::Insert(before) => {
                 let scenes = tree["scenes"].as_sequence_mut()?;
-                scenes.insert(
-                    before.index(scenes.len() + 1),
-                    serde_yaml::from_str(&format!("name: {new_name}")).unwrap(),
-                );
-                [&mut self.playing, &mut self.in_file]
-                    .into_iter()
-                    .for_each(|table| _ = table.insert(new_name.clone(), BTreeMap::new()));
+                let scene = serde_yaml::from_str(&format!("name: {new_name}")).unwrap();
+                scenes.insert(before.index(scenes.len() + 1), scene);
+                self.playing.insert(new_name.clone(), BTreeMap::new());
+                self.in_file.insert(new_name, BTreeMap::new());
             }
             OutsideEdit::RemoveScene(scene) => {
                 let name = Some(self.scene(scene)).filter(|_| self.playing.len() > 2)?;
@@ -295,12 +276,7 @@ impl Harness {
         show.status.report().faults.contains_key(&Topic::Save(drafts[0].file.id.clone()))
     }
 
-    fn save(
-        &mut self,
-        scene: Option<Index>,
-        outside: Option<OutsideEdit>,
-        then_set: Option<StageChoice>,
-    ) -> Option<bool> {
+    fn save(&mut self, scene: Option<Index>, outside: Option<OutsideEdit>, knob: Option<StageChoice>) -> Option<bool> {
         let name = scene.map(|scene| self.go(scene));
         self.process().send(if name.is_some() { "/scene/save" } else { "/setlist/save" }, []);
         let needs_notice = outside.and_then(|outside| self.write_outside(outside));
@@ -315,7 +291,7 @@ impl Harness {
         assert!(!self.save_error());
         let is_saved = |owner: &String| owner == MASTER || name.as_ref().is_none_or(|name| name == owner);
         self.in_file.extend(self.playing.clone().into_iter().filter(|(owner, _)| is_saved(owner)));
-        then_set.filter(|_| outside.is_none()).and_then(|choice| self.set(choice));
+        knob.filter(|_| outside.is_none()).and_then(|choice| self.set(choice));
         needs_notice
     }
 
@@ -344,14 +320,14 @@ impl Harness {
         fs::rename(before, &folder).unwrap();
         self.path = folder.join("set.yaml");
         if forgets_resume {
-            Process::start(&root, self.path.clone(), None).settle();
+            Process::start(&root, self.path.clone(), false).settle();
         }
         let spelling = if self.count.is_multiple_of(2) {
             self.path.clone()
         } else {
             root.join("state/..").join(folder.file_name()?).join("./set.yaml")
         };
-        self.process = Some(Process::start(&root, spelling, Some(Resume::Last)));
+        self.process = Some(Process::start(&root, spelling, true));
         needs_notice
     }
 
@@ -361,21 +337,18 @@ impl Harness {
             Step::Set(choice) => self.set(choice)?,
             Step::Add(choice) => {
                 let (owner, effect) = (self.owner(choice), *choice.stage.get(&EFFECTS));
-                (!self.playing[&owner].contains_key(effect) && !self.in_file[&owner].contains_key(effect))
-                    .then_some(())?;
-                self.edit(
-                    choice,
-                    format!("do: add, effect: {effect}, chain: {}", if choice.is_master { "master" } else { "post" }),
-                );
+                if self.playing[&owner].contains_key(effect) || self.in_file[&owner].contains_key(effect) {
+                    return None;
+                }
+                let chain = if choice.is_master { "master" } else { "post" };
+                self.edit(choice, format!("do: add, effect: {effect}, chain: {chain}"));
                 self.playing.get_mut(&owner)?.insert(effect.into(), 1.0);
             }
             Step::Remove(choice) => {
                 let owner = self.owner(choice);
                 let stage = Self::stage(&self.playing, &owner, choice)?;
-                self.edit(
-                    choice,
-                    format!("do: remove, stage: {}/fx/{stage}", if choice.is_master { "/master" } else { "" }),
-                );
+                let prefix = if choice.is_master { "/master" } else { "" };
+                self.edit(choice, format!("do: remove, stage: {prefix}/fx/{stage}"));
                 self.playing.get_mut(&owner)?.remove(&stage);
             }
             Step::Reset(scene) => {
@@ -384,7 +357,7 @@ impl Harness {
                 self.playing.extend([MASTER, &name].map(|owner| (owner.to_owned(), self.in_file[owner].clone())));
             }
             Step::OutsideEdit(outside) => return self.write_outside(outside),
-            Step::Save { scene, outside, then_set } => return self.save(scene, outside, then_set),
+            Step::Save(scene, outside, knob) => return self.save(scene, outside, knob),
             Step::FailedSave { scene, is_read_only } => self.fail_to_save(scene, is_read_only),
             Step::Restart { outside, is_moved, forgets_resume } => {
                 return self.restart(outside, is_moved, forgets_resume);
@@ -396,11 +369,8 @@ impl Harness {
 
 #[test]
 fn unsaved_work_is_kept_or_its_loss_is_reported() {
-    let choice =
-        || {
-            (any::<Index>(), prop::bool::weighted(0.3), any::<Index>())
-                .prop_map(|(scene, is_master, stage)| StageChoice { scene, is_master, stage })
-        };
+    let to_choice = |(scene, is_master, stage)| StageChoice { scene, is_master, stage };
+    let choice = || (any::<Index>(), prop::bool::weighted(0.3), any::<Index>()).prop_map(to_choice);
     let outside = || {
         prop_oneof![
             3 => choice().prop_map(OutsideEdit::Value),
@@ -417,7 +387,7 @@ fn unsaved_work_is_kept_or_its_loss_is_reported() {
         1 => any::<Index>().prop_map(Step::Reset),
         3 => outside().prop_map(Step::OutsideEdit),
         3 => (any::<Option<Index>>(), prop::option::of(outside()), prop::option::of(choice()))
-            .prop_map(|(scene, outside, then_set)| Step::Save { scene, outside, then_set }),
+            .prop_map(|(scene, outside, knob)| Step::Save(scene, outside, knob)),
         1 => any::<(Index, bool)>().prop_map(|(scene, is_read_only)| Step::FailedSave { scene, is_read_only }),
         3 => (prop::option::of(outside()), any::<[bool; 2]>())
             .prop_map(|(outside, [is_moved, forgets_resume])| Step::Restart { outside, is_moved, forgets_resume }),

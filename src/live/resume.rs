@@ -1,20 +1,17 @@
 //! Opens a live show: afresh, from the state file of an earlier run, or from the handover of a crashed process.
 
-use std::{
-    path::{Path, PathBuf},
-    sync::Arc,
-};
+use std::{path::Path, sync::Arc};
 
-use anyhow::{Result, ensure};
+use anyhow::{Context, Result};
 
 use super::{
-    checkpoint::{
-        StateWriter,
-        handover::{Handover, HandoverWriter},
-    },
-    file_worker::{draft::lost_values_message, editor::Editor, reload::ConfigSource},
+    checkpoint::{StateWriter, handover::Handover},
+    file_worker::{draft::lost_values_message, editor::Editor},
 };
-use crate::show::{self, Show};
+use crate::{
+    args::{Resume, RunArgs},
+    show::{self, Show},
+};
 use afterimage_core::{
     engine::{ResumeState, SetValue, SetValues},
     setlist::{SetlistId, SetlistLibrary},
@@ -25,86 +22,65 @@ use afterimage_io::storage::{
     state::{StateFile, StoredShow, UnsavedWork, match_setlists},
 };
 
-/// Which state `--resume` goes on from.
-#[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
-pub enum Resume {
-    /// The newest
-    Last,
-    /// The one that the newest replaced
-    Previous,
+/// Returns an editor whose show has the resumed work. A supervised show has a `handover`, which is empty at the first
+/// start and otherwise takes precedence over the disk.
+pub fn open(args: &RunArgs, status: &Status, handover: Option<&Handover>) -> Result<(Editor, StateWriter)> {
+    let handed_over = handover.and_then(Handover::state);
+    let is_restart = handed_over.is_some();
+    // If a file on the disk is broken, the first reload reports that, as in any show.
+    let show = match handover.map(|handover| open_from_handover(args, status, handover)) {
+        Some(Ok(show)) => show,
+        _ => open_from_disk(args, status, args.show.scene.as_deref().filter(|_| !is_restart))?,
+    };
+    let osc = show.config.osc.0;
+    let mut editor = Editor::new(show, &args.state.folder());
+    let file = StateFile::open(&editor.state_folder, &identities(&editor)[0], osc);
+
+    let stored = handed_over.or_else(|| read_state(&file, args.resume?, status));
+    // Run 0 marks a state of version 1.
+    let run = getrandom::u64()?.max(1);
+    let mut template =
+        StoredShow { run, folder: StateFile::folder_id(&editor.state_folder), osc, ..Default::default() };
+    if let Some(stored) = &stored {
+        // A state that was restored only in part counts as another run's, and so is kept as the previous state.
+        let is_complete = restore(stored, &mut editor, &mut template)?;
+        if is_restart || is_complete && stored.run > 0 {
+            template.run = stored.run;
+        }
+    }
+    let resumes_previous = !is_restart && stored.is_some() && args.resume == Some(Resume::Previous);
+    Ok((editor, StateWriter::new(file, template, resumes_previous, handover.is_some())))
 }
 
-/// Which show `run` opens, and from which state.
-pub struct StartOptions {
-    pub setlist: Option<PathBuf>,
-    pub scene: Option<String>,
-    pub state_folder: PathBuf,
-    pub resume: Option<Resume>,
-    pub status: Status,
+fn open_from_disk(args: &RunArgs, status: &Status, scene: Option<&str>) -> Result<Show> {
+    let config = args.with_flags(args.show.venue.open()?);
+    let shaders = config.shaders.clone();
+    let open = |path: &Path| SetlistFile::open(path, &shaders, &args.state.folder());
+    Show::open_with(args.show.setlist.as_deref(), config, scene, status.clone(), open)
 }
 
-impl StartOptions {
-    /// Returns an editor whose show has the resumed work. A supervised show has a `handover`, which is empty at the
-    /// first start and otherwise takes precedence over the disk.
-    pub fn open(&self, config: &ConfigSource, handover: Option<&Handover>) -> Result<(Editor, StateWriter)> {
-        let handed_over = handover.and_then(Handover::state);
-        let is_restart = handed_over.is_some();
-        // If a file on the disk is broken, the first reload reports that, as in any show.
-        let show = match handover.map(|handover| self.open_from_handover(handover, config)) {
-            Some(Ok(show)) => show,
-            _ => self.open_from_disk(config, self.scene.as_deref().filter(|_| !is_restart))?,
-        };
-        let osc = show.config.osc.0;
-        let mut editor = Editor::new(show, &self.state_folder);
-        let file = StateFile::open(&self.state_folder, &identities(&editor)[0], osc);
+fn open_from_handover(args: &RunArgs, status: &Status, handover: &Handover) -> Result<Show> {
+    let (config, setlists) = handover.files()?;
+    let config = args.with_flags(config);
+    let tick_rate = setlists.first().context("no setlist was kept")?.tick_rate;
+    let setlists = setlists.into_iter().map(Arc::new).collect();
+    let loaded = SetlistLibrary { tick_rate, setlists, numbered: Vec::new() };
+    let open = |path: &Path| SetlistFile::open(path, &config.shaders, &args.state.folder());
+    Show::new(show::with_configured_setlists(loaded, &config, status, open), config, 0, status.clone())
+}
 
-        let stored = handed_over.or_else(|| self.read_state(&file));
-        // Run 0 marks a state of version 1.
-        let run = getrandom::u64()?.max(1);
-        let mut template =
-            StoredShow { run, folder: StateFile::folder_id(&self.state_folder), osc, ..StoredShow::default() };
-        if let Some(stored) = &stored {
-            // A state that was restored only in part counts as another run's, and so is kept as the previous state.
-            let is_complete = restore(stored, &mut editor, &mut template)?;
-            if is_restart || is_complete && stored.run > 0 {
-                template.run = stored.run;
-            }
-        }
-        let resumes_previous = !is_restart && stored.is_some() && self.resume == Some(Resume::Previous);
-        Ok((editor, StateWriter::new(file, template, resumes_previous, handover.map(|_| HandoverWriter::default()))))
+/// `None` if there is no usable state.
+fn read_state(file: &StateFile, which: Resume, status: &Status) -> Option<StoredShow> {
+    let stored = match which {
+        Resume::Last => file.last(),
+        Resume::Previous => file.previous(),
+    };
+    match &stored {
+        Ok(Some(_)) => {}
+        Ok(None) => log::info!("There is nothing to resume in {}", file.path().display()),
+        Err(error) => status.notify(format!("{error:#}, and the show starts afresh.")),
     }
-
-    fn open_from_disk(&self, config: &ConfigSource, scene: Option<&str>) -> Result<Show> {
-        let config = config.read()?;
-        let shaders = config.shaders.clone();
-        let open = |path: &Path| SetlistFile::open(path, &shaders, &self.state_folder);
-        Show::open_with(self.setlist.as_deref(), config, scene, self.status.clone(), open)
-    }
-
-    fn open_from_handover(&self, handover: &Handover, source: &ConfigSource) -> Result<Show> {
-        let (config, setlists) = handover.files()?;
-        ensure!(!setlists.is_empty(), "no setlist was kept");
-        let config = (source.with_flags)(config);
-        let tick_rate = setlists[0].tick_rate;
-        let setlists = setlists.into_iter().map(Arc::new).collect();
-        let loaded = SetlistLibrary { tick_rate, setlists, numbered: Vec::new() };
-        let open = |path: &Path| SetlistFile::open(path, &config.shaders, &self.state_folder);
-        Show::new(show::with_configured_setlists(loaded, &config, &self.status, open), config, 0, self.status.clone())
-    }
-
-    /// `None` without `--resume`, or if there is no usable state.
-    fn read_state(&self, file: &StateFile) -> Option<StoredShow> {
-        let stored = match self.resume? {
-            Resume::Last => file.last(),
-            Resume::Previous => file.previous(),
-        };
-        match &stored {
-            Ok(Some(_)) => {}
-            Ok(None) => log::info!("There is nothing to resume in {}", file.path().display()),
-            Err(error) => self.status.notify(format!("{error:#}, and the show starts afresh.")),
-        }
-        stored.ok()?
-    }
+    stored.ok()?
 }
 
 /// For each setlist, what a state recognises it by: its id, digest and scene names.

@@ -14,8 +14,8 @@ use afterimage_io::{
 };
 
 pub struct FrameWriter {
-    /// The form in which frames must be captured.
-    pub form: CaptureFormat,
+    /// The format in which frames must be captured.
+    pub format: CaptureFormat,
     frames: Option<Sender<Capture>>,
     thread: Option<JoinHandle<Result<()>>>,
 }
@@ -25,15 +25,15 @@ impl FrameWriter {
     pub fn open(out: RenderOutput, canvas: Size, fps: f64, audio: Option<&Path>, seconds: f64) -> Result<Self> {
         let name = out.path_of(0);
         atomic_write::make_folder_of(name.as_ref())?;
-        let (form, encoder) = if let RenderOutput::Video(_) = out {
-            let recipe = EncoderSettings::render(name.as_ref(), canvas.even(), fps, audio, seconds);
-            (CaptureFormat::Nv12(canvas.even()), Some(Encoder::start(&recipe)?))
+        let (format, encoder) = if let RenderOutput::Video(_) = out {
+            let settings = EncoderSettings::render(name.as_ref(), canvas.even(), fps, audio, seconds);
+            (CaptureFormat::Nv12(canvas.even()), Some(Encoder::start(&settings)?))
         } else {
             (CaptureFormat::Full, None)
         };
         let (frames, queued) = crossbeam_channel::bounded(2);
         let thread = std::thread::spawn(move || write_frames(&out, encoder, fps, &queued));
-        Ok(Self { form, frames: Some(frames), thread: Some(thread) })
+        Ok(Self { format, frames: Some(frames), thread: Some(thread) })
     }
 
     /// Blocks while the queue is full. Returns the thread's error if that has stopped.

@@ -4,16 +4,17 @@ mod frame_writer;
 mod replay;
 mod script;
 
-use std::{collections::BTreeMap, iter::Fuse, path::PathBuf};
+use std::{collections::BTreeMap, iter::Fuse};
 
 use anyhow::{Context, Result, ensure};
 use crossbeam_channel::Receiver;
 use frame_writer::FrameWriter;
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 pub use replay::Replay;
-pub use script::Script;
+use script::Script;
 
 use crate::{
+    args::RenderArgs,
     frame_loop::{self, Driver},
     player::Player,
     show::Show,
@@ -23,27 +24,18 @@ use afterimage_core::{
     size::Size,
 };
 use afterimage_gpu::{Capture, CaptureRequest, Gpu, GuardReport, OUTPUT_FORMAT, Pace, WindowTarget};
-use afterimage_io::{audio::SoundFile, render_output::RenderOutput, trace::Trace};
+use afterimage_io::{audio::SoundFile, journal::EventReader, render_output::RenderOutput, trace::Trace};
 
 const DEFAULT_SECONDS: f64 = 10.0;
 
-/// The flags of `render` that do not describe the show.
-pub struct RenderOptions {
-    pub out: RenderOutput,
-    pub seconds: Option<f64>,
-    pub fps: Option<f64>,
-    pub audio: Option<PathBuf>,
-    pub trace: Option<PathBuf>,
-}
-
-/// Renders the show to `options.out`.
-pub fn render(show: Show, script: Script, options: &RenderOptions) -> Result<()> {
-    let (out, tick_rate) = (&options.out, show.library.tick_rate);
+/// Renders the show to `args.out`. There is a `replay` if the `events` are a journal.
+pub fn render(show: Show, events: EventReader, replay: Option<Replay>, args: &RenderArgs) -> Result<()> {
+    let (out, tick_rate) = (&args.out, show.library.tick_rate);
     let canvas = show.config.size.unwrap_or(Size::FULL_HD);
-    let audio = options.audio.as_deref().map(|path| SoundFile::open(path, &show.config.channels)).transpose()?;
-    let seconds = options.seconds.or(script.journal_seconds());
+    let audio = args.audio.as_deref().map(|path| SoundFile::open(path, &show.config.channels)).transpose()?;
+    let seconds = args.seconds.or(events.journal_seconds);
     let seconds = seconds.or(audio.as_ref().and_then(SoundFile::seconds)).unwrap_or(DEFAULT_SECONDS);
-    let fps = options.fps.unwrap_or(tick_rate);
+    let fps = args.fps.unwrap_or(tick_rate);
     let ticks = (seconds * tick_rate).round() as u64;
     let (frames, ticks_per_frame) = match out {
         RenderOutput::LastFrame(_) => (1, ticks as f64),
@@ -52,23 +44,16 @@ pub fn render(show: Show, script: Script, options: &RenderOptions) -> Result<()>
     let too_short = format!("{seconds} s at {fps} frames a second is less than one; render for longer");
     ensure!(frames > 0 || !matches!(out, RenderOutput::Video(_)), "a video needs a frame, and {too_short}");
 
-    let pace = if script.is_exact_replay() { Pace::Replay } else { Pace::Offline };
+    let pace = if replay.as_ref().is_some_and(Replay::is_exact) { Pace::Replay } else { Pace::Offline };
     let mut player = Player::new(&Gpu::headless()?, show, canvas, OUTPUT_FORMAT, pace)?;
     let style = ProgressStyle::with_template("{wide_bar} {pos}/{len} ticks, {eta} left")?;
-    let mut driver = OfflineDriver {
-        options,
-        schedule: Schedule { ticks, frames, ticks_per_frame, fps, next_tick: 0, next_frame: 0 },
-        script,
-        audio: audio.map(|file| (file.rate(), Analyser::new(file.rate(), &player.engine.bands()), file.fuse())),
-        trace: options
-            .trace
-            .as_deref()
-            .map(|path| Trace::create(path, player.engine.readable_addresses()))
-            .transpose()?,
-        progress: ProgressBar::new(ticks).with_style(style).with_finish(ProgressFinish::AndClear),
-        writer: None,
-        capture: None,
-    };
+    let audio = audio.map(|file| (file.rate(), Analyser::new(file.rate(), &player.engine.bands()), file.fuse()));
+    let trace =
+        args.trace.as_deref().map(|path| Trace::create(path, player.engine.readable_addresses())).transpose()?;
+    let schedule = Schedule { ticks, frames, ticks_per_frame, fps, next_tick: 0, next_frame: 0 };
+    let script = Script::new(events, replay);
+    let progress = ProgressBar::new(ticks).with_style(style).with_finish(ProgressFinish::AndClear);
+    let mut driver = OfflineDriver { args, schedule, script, audio, trace, progress, writer: None, capture: None };
     let mut dimmed = DimmedSpans::default();
     while !driver.schedule.is_done() {
         dimmed.add(frame_loop::frame(&mut player, &mut driver)?);
@@ -110,7 +95,7 @@ impl Schedule {
 /// Each pass through the frame loop runs at most one tick, so that the GPU's queue stays short and the flash guard's
 /// report is read after every tick. It captures at most one output frame.
 struct OfflineDriver<'a> {
-    options: &'a RenderOptions,
+    args: &'a RenderArgs,
     schedule: Schedule,
     script: Script,
     /// The sample rate, the analyser and the remaining samples of `--audio`.
@@ -130,10 +115,10 @@ impl Driver for OfflineDriver<'_> {
 
     fn tick(&mut self, player: &mut Player) -> Result<()> {
         let [start, end] = [0, 1].map(|step| (self.schedule.next_tick + step) as f64 / player.show.library.tick_rate);
-        self.script.apply_until(start, player)?;
+        let journalled = self.script.apply_until(start, player)?;
         let was_dropped_in_the_show = player.engine.seconds().0 > start;
         if !was_dropped_in_the_show {
-            let sound = match (self.script.sound(), &mut self.audio) {
+            let sound = match (journalled, &mut self.audio) {
                 (Some(journalled), _) => journalled,
                 (None, Some((rate, analyser, samples))) => {
                     let count = ((end * f64::from(*rate)).round() - (start * f64::from(*rate)).round()) as usize;
@@ -155,13 +140,13 @@ impl Driver for OfflineDriver<'_> {
 
     fn targets(&mut self, player: &mut Player) -> Result<Vec<WindowTarget<'_>>> {
         if self.schedule.is_frame_due() {
-            let (RenderOptions { out, audio, .. }, Schedule { frames, fps, .. }) = (self.options, &self.schedule);
+            let (RenderArgs { out, audio, .. }, Schedule { frames, fps, .. }) = (self.args, &self.schedule);
             let open =
                 || FrameWriter::open(out.clone(), player.full_canvas(), *fps, audio.as_deref(), *frames as f64 / fps);
             let writer = self.writer.take().map_or_else(open, Ok)?;
             let (sender, capture) = crossbeam_channel::bounded(1);
             let done = Box::new(move |frame| drop(sender.send(frame)));
-            player.request_capture(CaptureRequest { format: writer.form, done });
+            player.request_capture(CaptureRequest { format: writer.format, done });
             self.writer = Some(writer);
             self.capture = Some(capture);
             self.schedule.next_frame += 1;

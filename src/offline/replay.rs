@@ -7,7 +7,10 @@ use std::{
 
 use anyhow::{Context, Error, Result, bail, ensure};
 
-use crate::show::{Show, checked};
+use crate::{
+    args::ShowArgs,
+    show::{Show, checked},
+};
 use afterimage_core::{
     config::Config,
     files::{Files, read_text},
@@ -19,26 +22,22 @@ use afterimage_io::journal::{EventKind, EventReader, FileContents, Load, Note, S
 
 pub struct Replay {
     start: Box<Start>,
-    /// Whether `--no-flash-guard` was given.
-    is_unguarded: bool,
+    args: ShowArgs,
     /// The journal's files so far, each under the path that the show knew it by.
     files: Vec<(PathBuf, Arc<[u8]>)>,
-    /// The setlist on the command line.
-    named_setlist: Option<PathBuf>,
-    /// That setlist, if it has another file name than the journal's and so plays in its place.
+    /// The setlist on the command line, if it has another file name than the journal's and so plays in its place.
     substitute: Option<Arc<Setlist>>,
 }
 
 impl Replay {
     /// Reads a journal up to its first `load`, and returns the show that starts there.
-    pub fn begin(events: &mut EventReader, named_setlist: Option<&Path>, is_unguarded: bool) -> Result<(Self, Show)> {
+    pub fn begin(events: &mut EventReader, args: ShowArgs) -> Result<(Self, Show)> {
         let mut notes = std::iter::from_fn(|| events.next_due(0.0).transpose())
             .map(|event| event.map(|(location, event)| (location, event.kind)));
         let Some((_, EventKind::Note(Note::Start(start)))) = notes.next().transpose()? else {
             bail!("a journal begins with its `start`")
         };
-        let named_setlist = named_setlist.map(Into::into);
-        let mut replay = Self { start, is_unguarded, files: Vec::new(), named_setlist, substitute: None };
+        let mut replay = Self { start, args, files: Vec::new(), substitute: None };
         for note in notes {
             match note? {
                 (location, EventKind::Note(Note::File { path, contents })) => {
@@ -73,7 +72,7 @@ impl Replay {
     pub fn load(&mut self, load: &Load, before: Option<&Show>) -> Result<Show> {
         let (first, _) = load.setlists.first().context("it names no setlist")?;
         // If the command line names the journal's setlist in another folder, the files beside it have moved there too.
-        let moved = self.named_setlist.as_deref().filter(|named| named.file_name() == Path::new(first).file_name());
+        let moved = self.args.setlist.as_deref().filter(|named| named.file_name() == Path::new(first).file_name());
         let new_folder = moved.filter(|named| named.is_file()).and_then(Path::parent);
         let in_new_folder = |path: &Path| {
             let relative = path.strip_prefix(Path::new(first).parent()?).ok().filter(|rest| rest.is_relative())?;
@@ -83,14 +82,10 @@ impl Replay {
         let mut files = Files::default();
         self.files.iter().for_each(|(path, bytes)| files.put(resolve(path), bytes.clone()));
 
-        let config = load
-            .config
-            .as_deref()
-            .map(resolve)
-            .map(|path| Config::parse_with(&path, &files.text(&path)?, files.clone()));
-        let mut config = config.transpose()?.unwrap_or_default();
+        let read_config = |path: PathBuf| Config::parse_with(&path, &files.text(&path)?, files.clone());
+        let mut config = load.config.as_deref().map(resolve).map(read_config).transpose()?.unwrap_or_default();
         config.size = Some(self.start.size.parse().map_err(Error::msg)?);
-        config.flash_guard = load.flash_guard && !self.is_unguarded;
+        config.flash_guard = load.flash_guard && !self.args.no_flash_guard;
         let mut setlists = Vec::new();
         for (file, is_embedded) in &load.setlists {
             let (path, mut files) = (resolve(Path::new(file)), files.clone());
@@ -104,7 +99,7 @@ impl Replay {
             let name = if setlist.name == setlist.file { file.clone() } else { setlist.name };
             setlists.push(Arc::new(Setlist { name, ..setlist }));
         }
-        if let Some(named) = self.named_setlist.as_deref().filter(|_| moved.is_none() && self.substitute.is_none()) {
+        if let Some(named) = self.args.setlist.as_deref().filter(|_| moved.is_none() && self.substitute.is_none()) {
             log::info!("The journal is of {first}; its commands and sound now play {}", named.display());
             self.substitute = Some(Arc::new(checked(Setlist::open(named, &config.shaders)?)?));
         }
@@ -119,9 +114,9 @@ impl Replay {
         let mut show = Show::new(SetlistLibrary { setlists, numbered, tick_rate }, config, scene, Status::default())?;
         show.mappings.learned = Profile::parse("the learned mappings", &self.start.learned)?.mappings;
         let name = |(file, _): &(String, bool)| Path::new(file).file_name().unwrap_or_default().display().to_string();
-        let migrated =
-            self.start.resumed_v1.as_ref().map(|old| old.migrated(&load.setlists.iter().map(name).collect::<Vec<_>>()));
-        show.resume_state = self.start.resumed.clone().or(migrated);
+        let names: Vec<_> = load.setlists.iter().map(name).collect();
+        show.resume_state =
+            self.start.resumed.clone().or(self.start.resumed_v1.as_ref().map(|old| old.migrated(&names)));
         Ok(show)
     }
 }

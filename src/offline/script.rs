@@ -24,23 +24,9 @@ impl Script {
         Self { events, replay, sound: None, ignored: RateLimitedLog::about("events ignored") }
     }
 
-    /// How long the journal's show ran. `None` for a plain event file.
-    pub fn journal_seconds(&self) -> Option<f64> {
-        self.events.journal_seconds
-    }
-
-    /// Whether a journal is replayed with its own setlist.
-    pub fn is_exact_replay(&self) -> bool {
-        self.replay.as_ref().is_some_and(Replay::is_exact)
-    }
-
-    /// The journal's sound for the next tick, which takes precedence over `--audio`.
-    pub fn sound(&self) -> Option<&Sound> {
-        self.sound.as_ref()
-    }
-
-    /// Applies every event that is due before the tick that starts at `seconds`.
-    pub fn apply_until(&mut self, seconds: f64, player: &mut Player) -> Result<()> {
+    /// Applies every event that is due before the tick that starts at `seconds`. Returns the journal's sound for that
+    /// tick, which takes precedence over `--audio`.
+    pub fn apply_until(&mut self, seconds: f64, player: &mut Player) -> Result<Option<&Sound>> {
         while let Some((location, event)) = self.events.next_due(seconds)? {
             match event.kind {
                 EventKind::Command(arrived, command) => player
@@ -59,7 +45,7 @@ impl Script {
                 _ => {}
             }
         }
-        Ok(())
+        Ok(self.sound.as_ref())
     }
 
     fn apply_note(&mut self, note: Note, player: &mut Player) -> Result<()> {

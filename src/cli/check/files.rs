@@ -31,11 +31,10 @@ pub enum FileKind {
 impl FileKind {
     /// A file that cannot be read counts as a setlist, so that the setlist reader reports the error.
     pub fn of(path: &Path) -> Self {
-        let document = || read_text(path).and_then(|text| Document::parse("", &text));
         match path {
             _ if Importer::for_path(path).is_some() => Self::Imported,
             _ if EffectLibrary::is_wgsl(path) => Self::Wgsl,
-            _ => match document() {
+            _ => match read_text(path).and_then(|text| Document::parse("", &text)) {
                 Ok(document) if Profile::recognises(&document) => Self::Profile,
                 Ok(document) if Config::is_config(path, &document) => Self::Config,
                 _ => Self::Setlist,
@@ -94,11 +93,9 @@ impl<'a> Checker<'a> {
                 }
             }
             FileKind::Wgsl => {
+                let effect = EffectLibrary::default().wgsl(path, &mut Files::default())?;
+                let setlist = checked(setlist_with_only_it("wgsl", effect.chain.name())?);
                 // The stage and the scene around it are not the user's, so the error leaves them out.
-                let setlist = checked(setlist_with_only_it(
-                    "wgsl",
-                    EffectLibrary::default().wgsl(path, &mut Files::default())?.chain.name(),
-                )?);
                 self.compile(setlist.map_err(|error| anyhow!("{}", error.root_cause()))?)?;
             }
             FileKind::Profile => drop(Profile::parse(&name, &read_text(path)?)?),

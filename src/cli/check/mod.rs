@@ -28,10 +28,8 @@ impl Tally {
     fn add(&mut self, outcome: Result<impl Display>) -> Result<()> {
         self.all += 1;
         self.failed += usize::from(outcome.is_err());
-        Ok(match outcome {
-            Ok(what) => writeln!(std::io::stdout(), "ok {what}"),
-            Err(error) => writeln!(std::io::stdout(), "{error:#}"),
-        }?)
+        let line = outcome.map_or_else(|error| format!("{error:#}"), |what| format!("ok {what}"));
+        Ok(writeln!(std::io::stdout(), "{line}")?)
     }
 }
 
@@ -62,7 +60,9 @@ pub fn run(args: &CheckArgs) -> Result<()> {
         let all: Vec<_> = setlists.iter().map(Arc::as_ref).collect();
         config.idle_mappings(&all)?.iter().for_each(|idle| log::warn!("{idle}"));
     }
-    warn_of_idle_learned_mappings(args, &setlists);
+    if !setlists.is_empty() {
+        warn_of_idle_learned_mappings(args, &setlists);
+    }
     if args.devices {
         devices::check(&config, &setlists).into_iter().try_for_each(|outcome| tally.add(outcome))?;
     }
@@ -76,9 +76,6 @@ pub fn run(args: &CheckArgs) -> Result<()> {
 
 /// Learned mappings are shared by all of a user's shows, so one that reaches nothing here is only a warning.
 fn warn_of_idle_learned_mappings(args: &CheckArgs, setlists: &[Arc<Setlist>]) {
-    if setlists.is_empty() {
-        return;
-    }
     let learned = learned_mappings::read(&args.state.folder()).inspect_err(|error| log::warn!("{error:#}"));
     for mapping in learned.unwrap_or_default() {
         if setlists.iter().all(|setlist| mapping.check(setlist).is_err()) {

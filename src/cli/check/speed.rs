@@ -7,9 +7,8 @@ use anyhow::{Result, ensure};
 use crate::{bench::estimate_ms, show::Show};
 use afterimage_core::{
     config::Config,
-    setlist::{Fade, Setlist, SetlistLibrary},
+    setlist::{Fade, Setlist},
     size::Size,
-    status::Status,
 };
 use afterimage_gpu::Gpu;
 
@@ -18,7 +17,7 @@ const TARGET_LOAD: f64 = 0.8;
 
 /// Returns the line to print. A scene that is too heavy is an error, and a fade that is too heavy is a warning.
 pub fn check(gpu: &Gpu, setlist: &Arc<Setlist>, config: &Config, canvas: Size) -> Result<String> {
-    let show = Show::new(SetlistLibrary::of_one(setlist.clone()), config.clone(), 0, Status::default())?;
+    let show = Show::of_one(setlist.clone(), config.clone())?;
     let (Setlist { file, scenes, .. }, tick_ms) = (&**setlist, 1000.0 / setlist.tick_rate);
     let times = (0..scenes.len()).map(|scene| estimate_ms(gpu, &show, scene, canvas)).collect::<Result<Vec<_>>>()?;
     let max_ms = times.iter().copied().fold(0.0, f64::max);
@@ -33,13 +32,10 @@ pub fn check(gpu: &Gpu, setlist: &Arc<Setlist>, config: &Config, canvas: Size) -
         Size::new(side(canvas.width).max(1), side(canvas.height).max(1)).even()
     );
     for (from, to) in (0..scenes.len()).zip((1..scenes.len()).chain([0])).filter(|(from, to)| from != to) {
-        let (both, [from, to]) = (times[from] + times[to], [&scenes[from], &scenes[to]]);
-        if both > tick_ms && to.fade.length != Fade::CUT.length {
-            log::warn!(
-                "{file}: the fade from `{}` to `{}` takes {both:.1} ms, and will drop ticks",
-                from.name,
-                to.name
-            );
+        let both = times[from] + times[to];
+        if both > tick_ms && scenes[to].fade.length != Fade::CUT.length {
+            let (from, to) = (&scenes[from].name, &scenes[to].name);
+            log::warn!("{file}: the fade from `{from}` to `{to}` takes {both:.1} ms, and will drop ticks");
         }
     }
     Ok(format!("{file} at {canvas}: its heaviest scene takes {max_ms:.1} ms of a tick's {tick_ms:.1}"))

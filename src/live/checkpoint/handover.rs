@@ -151,7 +151,6 @@ impl HandoverWriter {
 mod tests {
     use super::*;
     use crate::live::file_worker::editor::Editor;
-    use afterimage_core::setlist::SetlistLibrary;
 
     #[test]
     fn a_batch_restores_the_show_without_the_disk_and_no_mutant_of_it_panics() {
@@ -159,8 +158,7 @@ mod tests {
         files.put("gone.wgsl".into(), include_bytes!("../../../tests/formats/effect-1.wgsl")[..].into());
         let text = "scenes: [{ name: a, source: [wgsl: { file: gone.wgsl }] }]";
         let setlist = Setlist::parse_at("gone.yaml", text, &[], &mut files).unwrap();
-        let show = Show::new(SetlistLibrary::of_one(setlist), Config::default(), 0, Default::default()).unwrap();
-        let editor = Editor::new(show, Path::new(""));
+        let editor = Editor::new(Show::of_one(setlist, Config::default()).unwrap(), Path::new(""));
         let (mut writer, state) = (HandoverWriter::default(), StoredShow { run: 7, ..StoredShow::default() });
         let batch = writer.changes(&state, &editor.show, &editor.drafts).batch();
         assert!(writer.changes(&state, &editor.show, &editor.drafts).0.is_empty());

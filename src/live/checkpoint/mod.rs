@@ -58,12 +58,8 @@ fn all_edits(state: &StoredShow) -> impl Iterator<Item = &Edit> {
 }
 
 impl StateWriter {
-    pub fn new(
-        file: StateFile,
-        template: StoredShow,
-        replaces_at_once: bool,
-        handover: Option<HandoverWriter>,
-    ) -> Self {
+    pub fn new(file: StateFile, template: StoredShow, replaces_at_once: bool, is_supervised: bool) -> Self {
+        let handover = is_supervised.then(HandoverWriter::default);
         Self { file, template, replaces_at_once, first: None, last_written: None, handover }
     }
 

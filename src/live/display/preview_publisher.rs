@@ -130,12 +130,10 @@ impl PreviewPublisher {
     /// Requests the pictures that are due. Call it before the frame is drawn.
     pub fn request_captures(&mut self, player: &mut Player) {
         let Self { server, throttles, .. } = self;
-        let request = |form, format, channel: fn(&ServerChannels) -> &Latest<LazyImage>| {
+        let request = |format, encoding, channel: fn(&ServerChannels) -> &Latest<LazyImage>| {
             let server = server.clone();
-            CaptureRequest {
-                format: form,
-                done: Box::new(move |capture| channel(&server).put(to_picture(capture, format))),
-            }
+            let done = Box::new(move |capture| channel(&server).put(to_picture(capture, encoding)));
+            CaptureRequest { format, done }
         };
         if throttles.frame.take_turn(&server.frames, PREVIEW_INTERVAL) {
             player.request_capture(request(CaptureFormat::Full, ImageFormat::Png, |server| &server.frames));
@@ -146,9 +144,8 @@ impl PreviewPublisher {
         if self.on_preview_canvas.is_some_and(|(scene, _)| player.engine.cued() == Some(scene))
             && throttles.cue.take_turn(&server.cue_previews, PREVIEW_INTERVAL)
         {
-            player.request_preview_capture(request(CaptureFormat::Full, ImageFormat::Jpeg, |server| {
-                &server.cue_previews
-            }));
+            let request = request(CaptureFormat::Full, ImageFormat::Jpeg, |server| &server.cue_previews);
+            player.request_preview_capture(request);
         }
         if let Some(request) = self.thumbnail_request(self.on_main_canvas, CaptureFormat::Preview) {
             player.request_capture(request);
@@ -158,7 +155,7 @@ impl PreviewPublisher {
         }
     }
 
-    fn thumbnail_request(&mut self, drawn: AgedScene, form: CaptureFormat) -> Option<CaptureRequest> {
+    fn thumbnail_request(&mut self, drawn: AgedScene, format: CaptureFormat) -> Option<CaptureRequest> {
         let (scene, age) = drawn?;
         if age < THUMBNAIL_AGE || !self.is_page_open() || !self.has_thumbnail.insert(scene) {
             return None;
@@ -169,7 +166,7 @@ impl PreviewPublisher {
             let picture = Arc::new(to_picture(capture, ImageFormat::Jpeg));
             server.thumbnails.send_modify(|all| drop(all.insert(scene, (version, picture))));
         };
-        Some(CaptureRequest { format: form, done: Box::new(store) })
+        Some(CaptureRequest { format, done: Box::new(store) })
     }
 
     /// Publishes the snapshots that are due.

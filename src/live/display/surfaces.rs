@@ -64,12 +64,8 @@ pub struct WindowFrame {
 
 impl WindowFrame {
     pub fn target(&self) -> WindowTarget<'_> {
-        let texture = &self.texture.texture;
-        WindowTarget {
-            view: &self.view,
-            size: Size::new(texture.width(), texture.height()),
-            projection: self.projection,
-        }
+        let size = Size::new(self.texture.texture.width(), self.texture.texture.height());
+        WindowTarget { view: &self.view, size, projection: self.projection }
     }
 
     pub fn present(self, gpu: &Gpu) {

@@ -37,6 +37,8 @@ impl Draft {
 /// A setlist with the edits that fit it, and the others with their errors.
 pub struct EditedSetlist {
     pub setlist: Setlist,
+    /// The text without the edits.
+    pub base: Arc<str>,
     pub edits: Vec<Edit>,
     pub dropped: Vec<(Edit, Error)>,
 }
@@ -112,7 +114,7 @@ impl<'a> EditApplier<'a> {
                 Err(error) => dropped.push((edit, error)),
             }
         }
-        Ok(EditedSetlist { setlist, edits: applied, dropped })
+        Ok(EditedSetlist { setlist, base: text.into(), edits: applied, dropped })
     }
 }
 
@@ -140,10 +142,8 @@ mod tests {
     fn a_depth_from_the_page_stays_unless_the_file_has_changed_or_removed_that_modulation() {
         let steps = ["0.5", "0.6"].map(|depth| format!("do: attach, from: bass, to: /fx/swirl/amount, depth: {depth}"));
         let reapplied = |after: &str| reapplied(&steps.each_ref().map(String::as_str), after);
-        assert!(
-            reapplied(BEFORE).0.contains("depth: 0.6,")
-                && reapplied(&BEFORE.replace("0.2", "0.9")).0.contains("depth: 0.9,")
-        );
+        assert!(reapplied(BEFORE).0.contains("depth: 0.6,"));
+        assert!(reapplied(&BEFORE.replace("0.2", "0.9")).0.contains("depth: 0.9,"));
         let without = "scenes: [{ name: a, loop: [swirl] }]";
         assert_eq!(reapplied(without), (without.into(), 2));
     }

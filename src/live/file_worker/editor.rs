@@ -93,7 +93,7 @@ impl Editor {
         let mut files = playing.files.clone();
         let setlist = EditApplier::new(&playing, &self.show.config.shaders, &mut files).apply(&playing, &mut edit)?;
         edits.push(edit);
-        self.replace_setlist(id, base, EditedSetlist { setlist, edits, dropped: Vec::new() }, RevisionCause::Edit)
+        self.replace_setlist(id, EditedSetlist { setlist, base, edits, dropped: Vec::new() }, RevisionCause::Edit)
     }
 
     /// Discards the unsaved edits to a scene and to the master chain.
@@ -103,9 +103,9 @@ impl Editor {
             return Ok(());
         }
         let mut files = playing.files.clone();
-        let edited =
-            EditApplier::new(&playing, &self.show.config.shaders, &mut files).reapply(&playing, &base, &edits)?;
-        self.replace_setlist(id, base, edited, RevisionCause::Edit)
+        let mut applier = EditApplier::new(&playing, &self.show.config.shaders, &mut files);
+        let edited = applier.reapply(&playing, &base, &edits)?;
+        self.replace_setlist(id, edited, RevisionCause::Edit)
     }
 
     /// Moves the unsaved edits onto the new `text` of a setlist's file, and drops those that do not fit it. `files`
@@ -120,22 +120,16 @@ impl Editor {
         {
             return Err(error);
         }
-        self.replace_setlist(id, text.into(), edited, RevisionCause::Reload)
+        self.replace_setlist(id, edited, RevisionCause::Reload)
     }
 
-    /// Makes a revision with the `edited` setlist, whose file holds `base`.
-    pub fn replace_setlist(
-        &mut self,
-        id: SetlistId,
-        base: Arc<str>,
-        edited: EditedSetlist,
-        cause: RevisionCause,
-    ) -> Result<()> {
+    /// Makes a revision with the `edited` setlist, whose file holds its `base`.
+    pub fn replace_setlist(&mut self, id: SetlistId, edited: EditedSetlist, cause: RevisionCause) -> Result<()> {
         let notices = edited.notices();
         let (mut show, mut drafts) = (self.show.clone(), self.drafts.clone());
         Arc::make_mut(&mut show.library).setlists[id] = Arc::new(edited.setlist);
-        (drafts[id].base, drafts[id].edits) = (base, edited.edits);
-        self.add_revision(show, drafts, cause, Some(id))?;
+        (drafts[id].base, drafts[id].edits) = (edited.base, edited.edits);
+        self.revise(show, drafts, cause, Some(id))?;
         notices.into_iter().for_each(|notice| self.show.status.notify(notice));
         Ok(())
     }
@@ -145,17 +139,12 @@ impl Editor {
         let mut drafts = self.drafts.clone();
         let added = &show.library.setlists[drafts.len()..];
         drafts.extend(added.iter().map(|setlist| Draft::unedited(setlist, &self.state_folder)));
-        self.add_revision(show, drafts, RevisionCause::Reload, None)
+        self.revise(show, drafts, RevisionCause::Reload, None)
     }
 
-    /// Checks and compiles each scene whose shape has changed, and then makes `show` the newest version.
-    fn add_revision(
-        &mut self,
-        show: Show,
-        drafts: Vec<Draft>,
-        cause: RevisionCause,
-        setlist: Option<SetlistId>,
-    ) -> Result<()> {
+    /// Checks and compiles each scene whose shape has changed, and then makes `show` the newest version. `of` is the
+    /// setlist that was replaced, if any.
+    fn revise(&mut self, show: Show, drafts: Vec<Draft>, cause: RevisionCause, of: Option<SetlistId>) -> Result<()> {
         let (old, new) = (&self.show.library, &show.library);
         let old_ids: HashMap<_, _> = old.scenes().filter_map(|id| Some((new.successor(old, id)?, id))).collect();
         let scenes = self.scenes.as_ref().map(|scenes| scenes.revised(new.clone()));
@@ -178,7 +167,7 @@ impl Editor {
         self.scenes = scenes.clone();
         self.drafts = drafts.clone();
         let show = Arc::new(self.show.clone());
-        self.revisions.push(Revision { show, cause, setlist, scenes, changed_scenes, drafts: drafts.into() });
+        self.revisions.push(Revision { show, cause, setlist: of, scenes, changed_scenes, drafts: drafts.into() });
         Ok(())
     }
 }

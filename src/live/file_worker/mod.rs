@@ -12,7 +12,7 @@
 
 pub mod draft;
 pub mod editor;
-pub mod reload;
+mod reload;
 mod save;
 
 use std::{
@@ -25,9 +25,9 @@ use anyhow::Result;
 use crossbeam_channel::{Receiver, RecvTimeoutError, Sender};
 use editor::{Editor, Revision};
 use reload::Reloader;
-use save::Saver;
+use save::{SaveRequest, Saver};
 
-use crate::player::Player;
+use crate::{args::RunArgs, player::Player};
 use afterimage_core::{
     control::Mapping,
     engine::FileRequest,
@@ -91,7 +91,8 @@ pub struct FileWorker {
 }
 
 impl FileWorker {
-    pub fn new(editor: Editor, reloader: Reloader) -> Self {
+    pub fn new(editor: Editor, args: &RunArgs) -> Self {
+        let reloader = Reloader::new(args.clone(), &editor.show.config);
         Self { learned: editor.show.mappings.learned.clone(), editor, reloader, saver: Saver::default() }
     }
 
@@ -136,7 +137,9 @@ impl FileWorker {
             reloader.retry();
         };
         match job {
-            FileJob::Request(Save { setlist, scene, values }) => saver.save(editor, reloader, setlist, scene, values),
+            FileJob::Request(Save { setlist, scene, values }) => {
+                saver.save(editor, reloader, SaveRequest { id: setlist, scene, values })
+            }
             FileJob::Request(DiscardEdits { setlist, scene }) => after_edit(editor.discard_edits(setlist, &scene)),
             FileJob::Request(StoreLearned(mappings)) => store_learned(editor, learned, mappings),
             FileJob::Edit(setlist, edit) => after_edit(editor.edit(setlist, edit)),

@@ -9,7 +9,10 @@ use std::{
 use anyhow::Result;
 
 use super::editor::Editor;
-use crate::show::{self, Show};
+use crate::{
+    args::RunArgs,
+    show::{self, Show},
+};
 use afterimage_core::{
     config::{self, Config},
     files::{Files, read_text},
@@ -18,23 +21,10 @@ use afterimage_core::{
 };
 use afterimage_io::storage::{setlist_file::SetlistFile, watcher::FileWatcher};
 
-/// Where the config comes from.
-pub struct ConfigSource {
-    /// The file given with `--config`.
-    pub path: Option<PathBuf>,
-    /// Overrides a config with the command line's flags.
-    pub with_flags: Box<dyn Fn(Config) -> Config + Send>,
-}
-
-impl ConfigSource {
-    pub fn read(&self) -> Result<Config> {
-        Config::open(self.path.as_deref()).map(&self.with_flags)
-    }
-}
-
 /// A file that fails to reload is a fault in the status, and its last good version plays on.
 pub struct Reloader {
-    config_source: ConfigSource,
+    /// They name the config, and override it.
+    args: RunArgs,
     watcher: FileWatcher,
     /// The config's text when it was last read, even if that had an error.
     config_text: Option<String>,
@@ -46,9 +36,9 @@ pub struct Reloader {
 
 impl Reloader {
     /// `config` is the one that the show starts with.
-    pub fn new(config_source: ConfigSource, config: &Config) -> Self {
+    pub fn new(args: RunArgs, config: &Config) -> Self {
         let (config_text, config_files) = (config.text.clone(), config.files.clone());
-        Self { config_source, watcher: FileWatcher::default(), config_text, config_files, failed: HashMap::new() }
+        Self { args, watcher: FileWatcher::default(), config_text, config_files, failed: HashMap::new() }
     }
 
     /// Polls the show's files. True once when any has been written, and the writing has stopped.
@@ -95,7 +85,7 @@ impl Reloader {
 
     fn reload_config(&mut self, path: &Path, editor: &mut Editor) -> Result<()> {
         self.config_text = read_text(path).ok();
-        let config = self.config_source.read()?;
+        let config = self.args.with_flags(self.args.show.venue.open()?);
         self.config_files = config.files.clone();
         config.warnings.iter().for_each(|warning| log::warn!("{warning}"));
         warn_of_changes_that_need_a_restart(&editor.show.config, &config);

@@ -48,15 +48,20 @@ struct RecentSaves {
 
 enum SaveFailure {
     /// The file could not be replaced with this text.
-    Unwritable { text: String, last_try: Instant },
+    Unwritable { text: Arc<str>, last_try: Instant },
     /// This version of the setlist could not take the values, or its file did not reload.
     Invalid(Arc<Setlist>),
 }
 
+pub struct SaveRequest {
+    pub id: SetlistId,
+    /// The scene whose edits are saved, together with the master chain's. `None` saves every edit.
+    pub scene: Option<String>,
+    pub values: SetValues,
+}
+
 struct PreparedSave<'a> {
-    /// What the file is to hold.
-    text: String,
-    /// The setlist that plays afterwards: `text` with the edits that stay unsaved.
+    /// The setlist that plays afterwards: what the file is to hold, with the edits that stay unsaved.
     playing: EditedSetlist,
     saved_edits: Vec<Edit>,
     /// The values that the file has overridden since they were set, or has no parameter for.
@@ -73,38 +78,25 @@ fn topic(editor: &Editor, id: SetlistId) -> Topic {
 }
 
 impl Saver {
-    /// Writes the `values` into the setlist's file, with the edits to `scene` and the master chain, or with every edit
-    /// if `scene` is `None`. A failure stays in the status until its cause is gone.
-    pub fn save(
-        &mut self,
-        editor: &mut Editor,
-        reloader: &mut Reloader,
-        id: SetlistId,
-        scene: Option<String>,
-        mut values: SetValues,
-    ) {
+    /// Writes values and edits into the setlist's file. A failure stays in the status until its cause is gone.
+    pub fn save(&mut self, editor: &mut Editor, reloader: &mut Reloader, mut request: SaveRequest) {
+        let id = request.id;
         editor.show.status.clear(topic(editor, id));
         self.failures.remove(&id);
         // The engine may not have got the last save's revision yet. What that save wrote must not count as an edit from
         // outside, which would override these values.
         if let Some(recent) = self.recent.get(&id) {
-            values.rebase(&editor.setlist(id), |value| recent.keys.contains(&key(value)));
+            request.values.rebase(&editor.setlist(id), |value| recent.keys.contains(&key(value)));
         }
-        if let Err(error) = self.write_file(editor, reloader, id, scene.as_deref(), &values) {
+        if let Err(error) = self.write_file(editor, reloader, &request) {
             self.failures.entry(id).or_insert(SaveFailure::Invalid(editor.setlist(id)));
             editor.show.status.error(topic(editor, id), format!("nothing was saved: {error:#}"));
         }
     }
 
     /// If the file has changed since it was loaded, this reloads it and saves on top of that.
-    fn write_file(
-        &mut self,
-        editor: &mut Editor,
-        reloader: &mut Reloader,
-        id: SetlistId,
-        scene: Option<&str>,
-        values: &SetValues,
-    ) -> Result<()> {
+    fn write_file(&mut self, editor: &mut Editor, reloader: &mut Reloader, request: &SaveRequest) -> Result<()> {
+        let id = request.id;
         let file = editor.drafts[id].file.clone();
         let path = file.path.display();
         for _ in 0..MAX_TRIES {
@@ -118,8 +110,9 @@ impl Saver {
                 continue;
             }
 
-            let PreparedSave { text, playing, saved_edits, left_out } = prepare_save(editor, id, scene, values)?;
-            let message = match (text != *base).then(|| file.replace(&base, &text)) {
+            let PreparedSave { playing, saved_edits, left_out } = prepare_save(editor, request)?;
+            let text = playing.base.clone();
+            let message = match (text != base).then(|| file.replace(&base, &text)) {
                 None => format!("Nothing to save: {path} has these values"),
                 Some(Ok(ReplaceOutcome::Conflict)) => continue,
                 Some(Ok(ReplaceOutcome::Replaced(None))) => format!("Saved {path}"),
@@ -131,13 +124,12 @@ impl Saver {
                     return Err(error);
                 }
             };
-            let text = Arc::<str>::from(text);
             if text != base {
-                let written = values.values.iter().filter(|value| !left_out.contains(value));
-                self.recent.entry(id).or_default().add(text.clone(), &playing.setlist, written, saved_edits);
+                let written = request.values.values.iter().filter(|value| !left_out.contains(value)).cloned().collect();
+                self.recent.entry(id).or_default().add(text, &playing.setlist, written, saved_edits);
             }
             // The file is written. If this fails, the next reload picks the file up.
-            drop(editor.replace_setlist(id, text, playing, RevisionCause::Save));
+            drop(editor.replace_setlist(id, playing, RevisionCause::Save));
             match left_out.is_empty() {
                 true => log::info!("{message}"),
                 false => log::warn!("{message}. It was edited meanwhile, and so lacks {}", SetValue::list(&left_out)),
@@ -160,7 +152,7 @@ impl Saver {
             SaveFailure::Unwritable { last_try, .. } if last_try.elapsed() < WRITE_TEST_INTERVAL => false,
             SaveFailure::Unwritable { text, last_try } => {
                 *last_try = Instant::now();
-                atomic_write::write_temporary(&atomic_write::real_path(path(*id)), text).is_ok()
+                atomic_write::write_temporary(&atomic_write::real_path(path(*id)), &**text).is_ok()
             }
         };
         for (id, _) in self.failures.extract_if(is_resolved) {
@@ -179,8 +171,8 @@ impl Saver {
                 Err(error) => format!("{error:#}"),
             };
             if recent.are_undone_in(&editor.setlist(id)) {
-                let notice =
-                    format!("{} has been replaced by a version without the last save. {outcome}", path.display());
+                let path = path.display();
+                let notice = format!("{path} has been replaced by a version without the last save. {outcome}");
                 editor.show.status.notify(notice);
             }
         }
@@ -189,18 +181,10 @@ impl Saver {
 
 impl RecentSaves {
     /// `saved` is the setlist after this save.
-    fn add<'a>(
-        &mut self,
-        text: Arc<str>,
-        saved: &Setlist,
-        values: impl Iterator<Item = &'a SetValue>,
-        edits: Vec<Edit>,
-    ) {
+    fn add(&mut self, text: Arc<str>, saved: &Setlist, values: Vec<SetValue>, edits: Vec<Edit>) {
         self.text = text;
-        for value in values {
-            self.keys.insert(key(value));
-            self.changed_values.values.push(value.clone());
-        }
+        self.keys.extend(values.iter().map(key));
+        self.changed_values.values.extend(values);
         self.changed_values.scenes = saved.scene_names();
         // A value counts as overruled exactly if the file differs from its `in_file`.
         self.changed_values.values = self.changed_values.fit(saved).overruled.into_iter().cloned().collect();
@@ -215,25 +199,20 @@ impl RecentSaves {
     }
 }
 
-fn prepare_save<'a>(
-    editor: &Editor,
-    id: SetlistId,
-    scene: Option<&str>,
-    values: &'a SetValues,
-) -> Result<PreparedSave<'a>> {
-    let (playing, Draft { base, edits, .. }) = (editor.setlist(id), &editor.drafts[id]);
+fn prepare_save<'a>(editor: &Editor, SaveRequest { id, scene, values }: &'a SaveRequest) -> Result<PreparedSave<'a>> {
+    let (playing, Draft { base, edits, .. }) = (editor.setlist(*id), &editor.drafts[*id]);
     // A reload may have renamed the scene since the save was requested.
     let find_scene = |name| {
         let found = playing.successor_by_name(&values.scenes, name);
         found.with_context(|| format!("{} no longer has the scene `{name}`", playing.file))
     };
-    let scene = scene.map(find_scene).transpose()?.map(|scene| &playing.scenes[scene].name);
+    let scene = scene.as_deref().map(find_scene).transpose()?.map(|scene| &playing.scenes[scene].name);
     let (to_save, unsaved): (Vec<_>, Vec<_>) =
         edits.iter().cloned().partition(|edit| edit.is_shared() || scene.is_none_or(|scene| *scene == edit.scene));
 
     let (shaders, mut files) = (&editor.show.config.shaders, playing.files.clone());
     let mut applier = EditApplier::new(&playing, shaders, &mut files);
-    let EditedSetlist { setlist, mut dropped, edits: saved_edits } = applier.reapply(&playing, base, &to_save)?;
+    let EditedSetlist { setlist, mut dropped, edits: saved_edits, .. } = applier.reapply(&playing, base, &to_save)?;
     if let Some((edit, error)) = dropped.pop() {
         return Err(error
             .context(format!("{edit} needs the edits to another scene; save the whole setlist with `/setlist/save`")));
@@ -241,5 +220,5 @@ fn prepare_save<'a>(
     let fit = values.fit(&setlist);
     let text = with_values(&setlist, &fit.applicable, shaders)?;
     let left_out = [fit.overruled, fit.misfits].concat();
-    Ok(PreparedSave { playing: applier.reapply(&playing, &text, &unsaved)?, text, saved_edits, left_out })
+    Ok(PreparedSave { playing: applier.reapply(&playing, &text, &unsaved)?, saved_edits, left_out })
 }

@@ -64,20 +64,15 @@ mod tests {
     #[test]
     fn the_scale_drops_under_load_retries_with_backoff_and_recovers_afterwards() {
         let (mut governor, mut scale) = (Governor::default(), 1.0);
-        let mut run = |load: f64, count: usize| -> Vec<f64> {
-            (0..count)
-                .map(|_| {
-                    scale = governor.scale(f64::min(1.0, 1.0 / (load * scale * scale)));
-                    scale
-                })
-                .collect()
+        let mut measure = |load: f64| {
+            scale = governor.scale(f64::min(1.0, 1.0 / (load * scale * scale)));
+            scale
         };
+        let mut run = |load: f64, count: usize| (0..count).map(|_| measure(load)).collect::<Vec<_>>();
         assert_eq!([run(3.0, 1), run(1.0, 1), run(3.0, 2)].concat(), [1.0, 1.0, 1.0, 0.55]);
         let long = run(3.0, 1200);
-        assert!(
-            long.iter().all(|scale| [0.55, 0.7].contains(scale))
-                && long.iter().filter(|scale| **scale == 0.7).count() < 24
-        );
+        assert!(long.iter().all(|scale| [0.55, 0.7].contains(scale)));
+        assert!(long.iter().filter(|scale| **scale == 0.7).count() < 24);
         assert_eq!(run(0.5, 280).last(), Some(&1.0));
     }
 }

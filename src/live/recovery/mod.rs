@@ -73,14 +73,14 @@ impl Recovery {
         self.has_frame_panicked = false;
         let panic = panics::take_latest();
         // wgpu may panic once its device is lost. Such a panic is part of the loss, and is not reported.
-        if let Some(cause) = player.gpu().loss().map(String::from) {
-            return self.recover_from_gpu_loss(&cause, player, displays, controllers);
+        if !player.has_gpu() {
+            return self.recover_from_gpu_loss(player, displays, controllers);
         }
         let may_be_part_of_the_loss = is_within(self.last_outage_ended, WORKER_GRACE_PERIOD) && !self.needs_reset;
         self.report_panic(panic.filter(|_| !may_be_part_of_the_loss), &player.show.status);
         if self.needs_reset && !is_within(self.last_reset, MIN_PANIC_INTERVAL) {
             self.last_reset = Some(Instant::now());
-            match player.reset_renderers(self.bans.banned()) {
+            match player.reset_renderers(&self.bans.banned) {
                 Ok(()) => self.restart_picture(player, displays, controllers),
                 Err(error) => log::error!("the picture cannot start again: {error:#}"),
             }
@@ -99,15 +99,10 @@ impl Recovery {
         }
     }
 
-    fn recover_from_gpu_loss(
-        &mut self,
-        cause: &str,
-        player: &mut Player,
-        displays: &mut Displays,
-        controllers: &mut Controllers,
-    ) {
+    fn recover_from_gpu_loss(&mut self, player: &mut Player, displays: &mut Displays, controllers: &mut Controllers) {
         let status = player.show.status.clone();
         let outage = self.outage.get_or_insert_with(|| {
+            let cause = player.gpu().loss().unwrap_or_default();
             status.error(Topic::Gpu, format!("the GPU was lost ({cause}); the picture starts again"));
             self.bans.note_gpu_loss(&player.engine, player.scenes().warming_up());
             let adapter = player.gpu().adapter.get_info();
@@ -121,8 +116,7 @@ impl Recovery {
         let opened = displays
             .open_gpu(Some(&lost))
             .or_else(|error| if began.elapsed() < SAME_ADAPTER_TIMEOUT { Err(error) } else { displays.open_gpu(None) });
-        if let Err(error) = opened.and_then(|(gpu, format)| player.replace_renderers(&gpu, format, self.bans.banned()))
-        {
+        if let Err(error) = opened.and_then(|(gpu, format)| player.replace_renderers(&gpu, format, &self.bans.banned)) {
             status.error(Topic::Gpu, format!("the GPU was lost, and is tried again: {error:#}"));
             return self.release_lost_device(player, displays, controllers);
         }
@@ -133,10 +127,8 @@ impl Recovery {
             status.clear(Topic::Gpu);
         } else {
             let lost = Gpu::describe(&lost);
-            status.warn(
-                Topic::Gpu,
-                format!("{lost} has not come back, so the show plays on {name} until its next start"),
-            );
+            let fault = format!("{lost} has not come back, so the show plays on {name} until its next start");
+            status.warn(Topic::Gpu, fault);
         }
         self.restart_picture(player, displays, controllers);
         log::info!("The GPU is back, after {:.2} s: {name}", began.elapsed().as_secs_f64());
@@ -149,7 +141,7 @@ impl Recovery {
         displays.close_surfaces();
         let Some(outage) = self.outage.as_mut().filter(|outage| !outage.is_released) else { return };
         let Ok(placeholder) = Gpu::headless() else { return };
-        outage.is_released = player.replace_renderers(&placeholder, OUTPUT_FORMAT, self.bans.banned()).is_ok();
+        outage.is_released = player.replace_renderers(&placeholder, OUTPUT_FORMAT, &self.bans.banned).is_ok();
         placeholder.lose("it was only a placeholder");
         if outage.is_released {
             self.announce_renderer(player, displays, controllers);

@@ -18,14 +18,10 @@ const SECOND_LOSS_WITHIN: Duration = Duration::from_secs(600);
 pub struct ShaderBans {
     /// By the stage's digest: the last loss during which it ran.
     suspects: HashMap<u64, Instant>,
-    banned: Vec<Stage>,
+    pub banned: Vec<Stage>,
 }
 
 impl ShaderBans {
-    pub fn banned(&self) -> &[Stage] {
-        &self.banned
-    }
-
     fn is_banned(&self, stage: &Stage) -> bool {
         self.banned.iter().any(|banned| banned.digest == stage.digest)
     }

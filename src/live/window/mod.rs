@@ -5,10 +5,7 @@ mod monitor_tracker;
 pub mod monitors;
 mod placement;
 
-use std::{
-    sync::Arc,
-    time::{Duration, Instant},
-};
+use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result};
 use crossbeam_channel::Sender;
@@ -20,17 +17,13 @@ use winit::{
     event_loop::{ActiveEventLoop, ControlFlow},
     keyboard::ModifiersState,
     monitor::MonitorHandle,
-    window::{Fullscreen, Window, WindowId},
+    window::{Fullscreen, Window, WindowAttributes, WindowId},
 };
 
 use super::{
-    checkpoint::CheckpointSender,
-    controllers::Controllers,
     display::{SharedWindow, WindowState, WindowSurfaces},
     keys::{self, WindowAction},
-    performance::{Performance, RunOptions},
-    performance_thread::PerformanceThread,
-    run_state::{LAST_FRAME_TIMEOUT, RunState, STOP_POLL_INTERVAL},
+    run_state::{LAST_FRAME_TIMEOUT, PerformanceThread, RunState, STOP_POLL_INTERVAL},
 };
 use crate::show::Show;
 use afterimage_core::{
@@ -43,28 +36,23 @@ use afterimage_io::platform;
 /// winit sends no event when a monitor is plugged in or unplugged.
 const MONITOR_POLL_INTERVAL: Duration = Duration::from_millis(500);
 
-/// Opens the windows, and plays the show in them until it stops.
-pub fn run_event_loop(
-    show: Show,
-    options: RunOptions,
-    controllers: Controllers,
-    checkpoints: CheckpointSender,
-    run: Arc<RunState>,
-) -> Result<()> {
-    let (commands, pending) = (controllers.sender(), Some((controllers, checkpoints)));
-    let mut app = App { show, options, commands, pending, run, open: None, outcome: Ok(()) };
+/// Starts the performance of a show in these windows, with a canvas of this size.
+type Launch<'a> = Box<dyn FnOnce(Show, Option<WindowSurfaces>, Size) -> Result<PerformanceThread> + 'a>;
+
+/// Opens the windows, and plays the show in them until it stops. Keys and the mouse send to `commands`.
+pub fn run_event_loop(show: Show, commands: Sender<TimedCommand>, run: &RunState, launch: Launch) -> Result<()> {
+    let mut app = App { show, commands, launch: Some(launch), run, open: None, outcome: Ok(()) };
     let ran = monitors::event_loop()?.run_app(&mut app).context("the display was lost");
     app.finish();
     app.outcome.and(ran)
 }
 
-struct App {
+struct App<'a> {
     show: Show,
-    options: RunOptions,
     commands: Sender<TimedCommand>,
-    /// Held until the performance takes them.
-    pending: Option<(Controllers, CheckpointSender)>,
-    run: Arc<RunState>,
+    /// Held until the windows can be opened.
+    launch: Option<Launch<'a>>,
+    run: &'a RunState,
     open: Option<OpenWindows>,
     outcome: Result<()>,
 }
@@ -80,8 +68,8 @@ struct OpenWindows {
     is_button_down: bool,
 }
 
-impl App {
-    fn start(&self, events: &ActiveEventLoop, pending: (Controllers, CheckpointSender)) -> Result<OpenWindows> {
+impl App<'_> {
+    fn start(&self, events: &ActiveEventLoop, launch: Launch) -> Result<OpenWindows> {
         platform::watch_monitors(events);
         let Show { config, status, .. } = &self.show;
         let monitors = config.windows.iter().map(|window| monitors::find(events, window.monitor.as_deref()));
@@ -92,8 +80,13 @@ impl App {
             Size::HD
         };
         let canvas = config.size.unwrap_or(default_canvas);
-        let open = |(index, monitor): (_, &Option<_>)| self.open_window(events, index, monitor.as_ref(), canvas);
-        let windows = monitors.iter().enumerate().map(open).collect::<Result<Vec<_>>>()?;
+        let mut windows = Vec::new();
+        for (index, wanted) in config.windows.iter().enumerate() {
+            let attributes = self.window_attributes(index, monitors[index].as_ref(), canvas);
+            let window = events.create_window(attributes).context("cannot open a window")?;
+            window.set_cursor_visible(!wanted.fullscreen);
+            windows.push(SharedWindow::new(window, wanted.projection));
+        }
 
         let uses_vsync = !platform::is_wayland(events);
         let surfaces = WindowSurfaces::new(events.owned_display_handle(), windows.clone(), uses_vsync, status.clone());
@@ -101,21 +94,10 @@ impl App {
         let windows = (windows.into_iter().zip(&monitors).zip(&config.windows))
             .map(|((window, monitor), wanted)| PlacedWindow::new(window, monitor.as_ref(), wanted.fullscreen, &listed))
             .collect();
-        let (controllers, checkpoints) = pending;
-        let (performance, player) =
-            Performance::open(self.show.clone(), &self.options, Some(surfaces), controllers, checkpoints, canvas)?;
-        log::info!("{}", keys::HELP);
-        let performance = PerformanceThread::spawn(performance, player, self.run.clone());
-        let (modifiers, cursor, is_button_down) = Default::default();
-        Ok(OpenWindows {
-            windows,
-            canvas,
-            performance,
-            monitors_polled: Instant::now(),
-            modifiers,
-            cursor,
-            is_button_down,
-        })
+        let performance = launch(self.show.clone(), Some(surfaces), canvas)?;
+        let monitors_polled = Instant::now();
+        let (modifiers, cursor) = Default::default();
+        Ok(OpenWindows { windows, canvas, performance, monitors_polled, modifiers, cursor, is_button_down: false })
     }
 
     /// Stops the show, and waits for its files to be closed.
@@ -128,26 +110,16 @@ impl App {
     }
 
     /// `index` is among the config's windows.
-    fn open_window(
-        &self,
-        events: &ActiveEventLoop,
-        index: usize,
-        monitor: Option<&MonitorHandle>,
-        canvas: Size,
-    ) -> Result<SharedWindow> {
+    fn window_attributes(&self, index: usize, monitor: Option<&MonitorHandle>, canvas: Size) -> WindowAttributes {
         let wanted = &self.show.config.windows[index];
         let size = wanted.projection.shown_size(canvas).within(monitors::size_of(monitor));
         let suffix = if index > 0 { format!(" ({})", index + 1) } else { String::new() };
-        let mut attributes = Window::default_attributes()
+        let attributes = Window::default_attributes()
             .with_title(format!("Afterimage: {}{suffix}", self.show.setlist().name))
             .with_inner_size(PhysicalSize::new(size.width, size.height))
             .with_fullscreen(wanted.fullscreen.then(|| Fullscreen::Borderless(monitor.cloned())));
-        if let Some(monitor) = monitor.filter(|_| wanted.monitor.is_some()) {
-            attributes = attributes.with_position(monitor.position());
-        }
-        let window = events.create_window(attributes).context("cannot open a window")?;
-        window.set_cursor_visible(!wanted.fullscreen);
-        Ok(SharedWindow::new(window, wanted.projection))
+        let Some(monitor) = monitor.filter(|_| wanted.monitor.is_some()) else { return attributes };
+        attributes.with_position(monitor.position())
     }
 }
 
@@ -201,10 +173,10 @@ impl OpenWindows {
     }
 }
 
-impl ApplicationHandler for App {
+impl ApplicationHandler for App<'_> {
     fn resumed(&mut self, events: &ActiveEventLoop) {
-        if let Some(pending) = self.pending.take() {
-            self.outcome = self.start(events, pending).map(|open| self.open = Some(open));
+        if let Some(launch) = self.launch.take() {
+            self.outcome = self.start(events, launch).map(|open| self.open = Some(open));
         }
     }
 

@@ -22,26 +22,20 @@ impl<Handle: Clone + PartialEq> MonitorTracker<Handle> {
     /// Tracks `monitor`, which is one of all the current `monitors`.
     pub fn new(monitor: &Monitor<Handle>, monitors: &[Monitor<Handle>]) -> Self {
         let namesakes = monitors.iter().filter(|other| other.name == monitor.name && other.handle != monitor.handle);
-        Self {
-            monitor: monitor.clone(),
-            is_unplugged: false,
-            namesakes: namesakes.map(|namesake| namesake.handle.clone()).collect(),
-        }
+        let namesakes = namesakes.map(|namesake| namesake.handle.clone()).collect();
+        Self { monitor: monitor.clone(), is_unplugged: false, namesakes }
     }
 
-    pub fn name(&self) -> &str {
-        &self.monitor.name
-    }
-
-    pub fn is_unplugged(&self) -> bool {
-        self.is_unplugged
+    /// The monitor's name, while it is unplugged.
+    pub fn missing_monitor(&self) -> Option<&str> {
+        self.is_unplugged.then_some(&self.monitor.name)
     }
 
     /// Finds the tracked monitor among the current `monitors`. Returns it if it has come back or has moved on the
     /// desktop.
     pub fn follow<'a>(&mut self, monitors: &'a [Monitor<Handle>]) -> Option<&'a Monitor<Handle>> {
         let alike =
-            monitors.iter().filter(|other| other.name == self.name() && !self.namesakes.contains(&other.handle));
+            monitors.iter().filter(|other| other.name == self.monitor.name && !self.namesakes.contains(&other.handle));
         let Some(found) = alike.max_by_key(|other| other.handle == self.monitor.handle) else {
             self.is_unplugged = true;
             return None;
@@ -69,7 +63,7 @@ mod tests {
         let mut tracker = MonitorTracker::new(&projector, &[laptop.clone(), projector.clone()]);
         assert_eq!(follow(&mut tracker, &[&laptop, &projector]), None);
         let (other, back) = (monitor(2, "DP-1", 1920), monitor(3, "HDMI-1", 3840));
-        assert!(follow(&mut tracker, &[&laptop, &other]).is_none() && tracker.is_unplugged());
+        assert!(follow(&mut tracker, &[&laptop, &other]).is_none() && tracker.is_unplugged);
         assert_eq!([(); 2].map(|()| follow(&mut tracker, &[&laptop, &other, &back])), [Some(3), None]);
         assert_eq!(follow(&mut tracker, &[&monitor(3, "HDMI-1", 0)]), Some(3));
     }
@@ -79,7 +73,7 @@ mod tests {
         let (own, namesake) = (monitor(1, "Monitor #41", 1920), monitor(2, "Monitor #41", 3840));
         let mut tracker = MonitorTracker::new(&own, &[own.clone(), namesake]);
         let moved_up = monitor(2, "Monitor #41", 1920);
-        assert!(follow(&mut tracker, &[&moved_up]).is_none() && tracker.is_unplugged());
+        assert!(follow(&mut tracker, &[&moved_up]).is_none() && tracker.is_unplugged);
         assert_eq!(follow(&mut tracker, &[&monitor(1, "Monitor #41", 3840), &moved_up]), Some(1));
     }
 }

@@ -26,24 +26,16 @@ fn refresh_rate(monitor: &Monitor<MonitorHandle>) -> f64 {
 
 impl PlacedWindow {
     /// The window has just been opened on `monitor`.
-    pub fn new(
-        window: SharedWindow,
-        monitor: Option<&MonitorHandle>,
-        is_fullscreen: bool,
-        monitors: &Monitors,
-    ) -> Self {
+    pub fn new(window: SharedWindow, monitor: Option<&MonitorHandle>, fullscreen: bool, monitors: &Monitors) -> Self {
         let monitor = listed(monitor, monitors);
         window.state().refresh_rate = monitor.map_or(DEFAULT_REFRESH_RATE, refresh_rate);
-        Self {
-            window,
-            tracker: monitor.map(|monitor| MonitorTracker::new(monitor, monitors)),
-            was_fullscreen: is_fullscreen,
-        }
+        let tracker = monitor.map(|monitor| MonitorTracker::new(monitor, monitors));
+        Self { window, tracker, was_fullscreen: fullscreen }
     }
 
     /// The name of the window's monitor, while that is unplugged.
     pub fn missing_monitor(&self) -> Option<&str> {
-        self.tracker.as_ref().filter(|tracker| tracker.is_unplugged()).map(MonitorTracker::name)
+        self.tracker.as_ref()?.missing_monitor()
     }
 
     pub fn toggle_fullscreen(&mut self, monitors: &Monitors) {
