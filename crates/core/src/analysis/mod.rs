@@ -186,9 +186,8 @@ impl Analyser {
                 self.process_hop(gate, settings.bpm);
             }
         }
-        self.sound.beat = settings
-            .bpm
-            .and_then(|_| self.tracker.predict(self.sample_count as f64 / self.rate - self.hops as f64 * HOP_SECONDS));
+        let since_hop = self.sample_count as f64 / self.rate - self.hops as f64 * HOP_SECONDS;
+        self.sound.beat = settings.bpm.and_then(|_| self.tracker.predict(since_hop));
         &self.sound
     }
 

@@ -45,13 +45,8 @@ impl OnsetDetector {
         };
         let flux: f32 = (0..BANDS).map(flux_in).sum();
         // A sound that is cut off causes as much flux as one that starts. One hop later, the level tells them apart.
-        let ended = self
-            .past
-            .iter()
-            .skip(2)
-            .map(|(_, level)| *level)
-            .reduce(f32::min)
-            .is_some_and(|before| level < 0.85 * before);
+        let quietest = self.past.iter().skip(2).map(|(_, level)| *level).reduce(f32::min);
+        let ended = quietest.is_some_and(|before| level < 0.85 * before);
         let hit = self.began && !ended;
         let rising = flux > MIN_FLUX + MEAN_FLUX_FACTOR * self.mean_flux && level > gate;
         self.began = rising && !self.rising && self.refractory_seconds <= 0.0;

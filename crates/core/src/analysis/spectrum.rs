@@ -69,11 +69,8 @@ impl Spectrum {
     pub fn amplitude(&self, [low, high]: [f64; 2]) -> f32 {
         let inner = self.bin(low + LEAKAGE_HERTZ)..self.bin(high - LEAKAGE_HERTZ);
         let belongs = |bin: &usize| inner.contains(bin) || (low..high).contains(&self.centre_around(*bin));
-        (self.bin(low - LEAKAGE_HERTZ)..self.bin(high + LEAKAGE_HERTZ))
-            .filter(belongs)
-            .map(|bin| self.power[bin])
-            .sum::<f32>()
-            .sqrt()
+        let outer = self.bin(low - LEAKAGE_HERTZ)..self.bin(high + LEAKAGE_HERTZ);
+        outer.filter(belongs).map(|bin| self.power[bin]).sum::<f32>().sqrt()
     }
 
     /// The spectral centroid of a bin's neighbourhood, in hertz.

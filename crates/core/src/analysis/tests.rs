@@ -16,10 +16,10 @@ fn analyse(rate: u32, seconds: f32, settings: AnalysisSettings, mut sound: impl 
     let hertz = [None, Some([20.0, 200.0]), Some([200.0, 3000.0]), Some([3000.0, 16000.0]), Some([40.0, 110.0])];
     let mut analyser = Analyser::new(rate, &hertz.map(|hertz| Band { hertz, attack: 0.005, release: 0.12 }));
     let sample = |tick: u32| (f64::from(tick) * f64::from(rate) / 120.0).round() as u32;
-    let mut hear = |tick| {
+    let mut process = |tick| {
         analyser.process((sample(tick)..sample(tick + 1)).map(|n| sound(n as f32 / rate as f32)), settings).clone()
     };
-    (0..(seconds * 120.0) as u32).map(&mut hear).collect()
+    (0..(seconds * 120.0) as u32).map(&mut process).collect()
 }
 
 fn sine(hertz: f32, t: f32) -> f32 {
@@ -34,27 +34,25 @@ pub fn noise() -> impl FnMut() -> f32 {
     }
 }
 
-fn highest(heard: &[Sound], band: usize) -> f32 {
-    heard.iter().map(|sound| sound.bands[band]).fold(0.0, f32::max)
+fn highest(ticks: &[Sound], band: usize) -> f32 {
+    ticks.iter().map(|sound| sound.bands[band]).fold(0.0, f32::max)
 }
 
-fn onset_times(heard: &[Sound]) -> Vec<f32> {
-    heard.iter().enumerate().filter(|(_, sound)| sound.onset).map(|(tick, _)| (tick + 1) as f32 / 120.0).collect()
+fn onset_times(ticks: &[Sound]) -> Vec<f32> {
+    ticks.iter().enumerate().filter(|(_, sound)| sound.onset).map(|(tick, _)| (tick + 1) as f32 / 120.0).collect()
 }
 
 #[test]
 fn each_band_responds_only_to_its_own_tone_at_any_sample_rate() {
     for rate in [22050, 44100, 48000, 96000, 192000] {
         for (hertz, loud) in [(60.0, BASS), (150.0, BASS), (300.0, MID), (1000.0, MID), (9000.0, TREBLE)] {
-            let heard = analyse(rate, 1.5, SETTINGS, |t| 0.5 * sine(hertz, t));
+            let ticks = analyse(rate, 1.5, SETTINGS, |t| 0.5 * sine(hertz, t));
             for band in [BASS, MID, TREBLE] {
-                let read = highest(&heard[120..], band);
-                assert!(
-                    if band == loud { read > 0.95 } else { read < 0.05 },
-                    "{hertz} Hz at {rate}: band {band} is {read}"
-                );
+                let read = highest(&ticks[120..], band);
+                let is_right = if band == loud { read > 0.95 } else { read < 0.05 };
+                assert!(is_right, "{hertz} Hz at {rate}: band {band} is {read}");
             }
-            assert_eq!(highest(&heard[120..], KICK) > 0.1, hertz == 60.0, "{hertz} Hz at {rate}");
+            assert_eq!(highest(&ticks[120..], KICK) > 0.1, hertz == 60.0, "{hertz} Hz at {rate}");
         }
     }
 }
@@ -62,20 +60,20 @@ fn each_band_responds_only_to_its_own_tone_at_any_sample_rate() {
 #[test]
 fn a_quiet_bass_reaches_full_range_within_seconds_of_a_loud_one() {
     let mut hiss = noise();
-    let heard = analyse(48000, 7.0, SETTINGS, |t| if t < 1.0 { 0.5 } else { 0.01 } * sine(55.0, t) + 0.002 * hiss());
-    assert!(heard[200].bands[BASS] < 0.1);
-    assert!(heard[720].bands[BASS] > 0.9);
+    let ticks = analyse(48000, 7.0, SETTINGS, |t| if t < 1.0 { 0.5 } else { 0.01 } * sine(55.0, t) + 0.002 * hiss());
+    assert!(ticks[200].bands[BASS] < 0.1);
+    assert!(ticks[720].bands[BASS] > 0.9);
 }
 
 #[test]
 fn hiss_and_a_dc_offset_count_as_silence() {
     for (offset, loudness) in [(0.3, 0.0), (0.0, 0.0005), (0.0, 0.005), (-0.1, 0.002)] {
         let mut hiss = noise();
-        let heard = analyse(44100, 4.0, SETTINGS, |_| offset + loudness * hiss());
+        let ticks = analyse(44100, 4.0, SETTINGS, |_| offset + loudness * hiss());
         for band in [LEVEL, BASS, MID, TREBLE] {
-            assert!(highest(&heard[60..], band) < 0.02, "band {band} with offset {offset} and hiss {loudness}");
+            assert!(highest(&ticks[60..], band) < 0.02, "band {band} with offset {offset} and hiss {loudness}");
         }
-        assert!(onset_times(&heard[12..]).is_empty());
+        assert!(onset_times(&ticks[12..]).is_empty());
     }
 }
 
@@ -92,8 +90,8 @@ fn gain_and_gate_decide_what_counts_as_silence() {
 
 #[test]
 fn a_click_registers_within_25_ms_and_a_bass_burst_within_50() {
-    let delay = |heard: Vec<Sound>, band| {
-        (heard.iter().position(|sound| sound.bands[band] > 0.5).unwrap() + 1) as f32 / 120.0 - 0.5
+    let delay = |ticks: Vec<Sound>, band| {
+        (ticks.iter().position(|sound| sound.bands[band] > 0.5).unwrap() + 1) as f32 / 120.0 - 0.5
     };
     assert!(delay(analyse(48000, 1.0, SETTINGS, |t| f32::from((0.5..0.501).contains(&t))), LEVEL) < 0.025);
     assert!(delay(analyse(48000, 1.0, SETTINGS, |t| f32::from(t >= 0.5) * sine(60.0, t)), BASS) < 0.05);
@@ -103,20 +101,14 @@ fn a_click_registers_within_25_ms_and_a_bass_burst_within_50() {
 fn every_hit_gives_one_onset_even_over_a_drone() {
     for rate in [44100, 96000] {
         let mut hiss = noise();
-        let heard = analyse(rate, 4.5, SETTINGS, |t| {
+        let ticks = analyse(rate, 4.5, SETTINGS, |t| {
             let since = t % 0.25;
             let kick = (TAU * (50.0 * since + 2.0 * (1.0 - (-40.0 * since).exp()))).sin() * (-since * 20.0).exp();
             let snare = hiss() * (-since * 40.0).exp();
-            0.15 * sine(220.0, t)
-                + if t < 0.5 {
-                    0.0
-                } else if t % 0.5 < 0.25 {
-                    0.6 * kick
-                } else {
-                    0.3 * snare
-                }
+            let drum = if t % 0.5 < 0.25 { 0.6 * kick } else { 0.3 * snare };
+            0.15 * sine(220.0, t) + if t < 0.5 { 0.0 } else { drum }
         });
-        let found: Vec<_> = onset_times(&heard).into_iter().filter(|t| *t > 0.3).collect();
+        let found: Vec<_> = onset_times(&ticks).into_iter().filter(|t| *t > 0.3).collect();
         assert_eq!(found.len(), 16, "{found:?}");
         assert!(found.iter().all(|t| t % 0.25 < 0.035), "{found:?}");
     }
@@ -125,8 +117,8 @@ fn every_hit_gives_one_onset_even_over_a_drone() {
 #[test]
 fn a_held_tone_has_one_onset_and_none_at_its_end() {
     for hertz in [45.0, 440.0] {
-        let heard = analyse(48000, 3.0, SETTINGS, |t| f32::from((0.5..2.003).contains(&t)) * 0.5 * sine(hertz, t));
-        assert_eq!(onset_times(&heard).len(), 1, "{hertz} Hz: {:?}", onset_times(&heard));
+        let ticks = analyse(48000, 3.0, SETTINGS, |t| f32::from((0.5..2.003).contains(&t)) * 0.5 * sine(hertz, t));
+        assert_eq!(onset_times(&ticks).len(), 1, "{hertz} Hz: {:?}", onset_times(&ticks));
     }
 }
 
@@ -134,9 +126,8 @@ fn a_held_tone_has_one_onset_and_none_at_its_end() {
 fn extreme_samples_and_rates_leave_every_signal_in_range() {
     for rate in [1, 8000, 768000] {
         let mut extremes = [f32::NAN, f32::INFINITY, 1e30, -1e30, 0.0].into_iter().cycle();
-        for sound in
-            analyse(rate, 0.2, AnalysisSettings { gain: 40.0, gate: -90.0, ..SETTINGS }, |_| extremes.next().unwrap())
-        {
+        let settings = AnalysisSettings { gain: 40.0, gate: -90.0, ..SETTINGS };
+        for sound in analyse(rate, 0.2, settings, |_| extremes.next().unwrap()) {
             assert!(sound.bands.iter().chain(&sound.shape.spectrum).all(|value| (0.0..=1.0).contains(value)));
             assert!(sound.shape.waveform.iter().all(|value| value.abs() <= 1.001));
         }

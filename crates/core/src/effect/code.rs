@@ -28,6 +28,7 @@ impl WgslCode {
         let (mut keyword, mut owner) = ("", "");
         for (index, range) in tokens.iter().enumerate() {
             let (before, word, after) = (token(index.wrapping_sub(1)), token(index), token(index + 1));
+            let is_use = matches!(after, "(" | "[") || before == "&" || word.ends_with("_texture") || word == "sound";
             match word {
                 "{" => depth += 1,
                 "}" => depth -= 1,
@@ -42,11 +43,7 @@ impl WgslCode {
                         if keyword == "fn" {
                             functions.insert(word.into(), text[..range.start].matches('\n').count() + 1);
                         }
-                    } else if matches!(after, "(" | "[")
-                        || before == "&"
-                        || word.ends_with("_texture")
-                        || word == "sound"
-                    {
+                    } else if is_use {
                         declared.entry(owner.into()).or_default().insert(word.into());
                     }
                 }

@@ -24,20 +24,17 @@ pub fn fields<'a>(node: &Node<'a>) -> Result<Fields<'a>> {
 
 pub fn param(name: &str, fields: &Fields) -> Result<Param> {
     let kind = kind(fields)?;
-    let default = match (fields.get("default"), &kind) {
-        (Some(node), _) => kind.read(node)?,
-        (None, ParamKind::Number(range)) => ParamValue::Number(range.constrain(0.0)),
-        (None, ParamKind::Color) => ParamValue::Color([1.0; 4]),
-        (None, ParamKind::Camera) => ParamValue::Text("default".into()),
-        (None, ParamKind::Font) => ParamValue::Text("sans".into()),
-        (None, ParamKind::Text | ParamKind::Letters { .. } | ParamKind::Image | ParamKind::Video) => {
+    let default = fields.optional("default", |node| kind.read(node))?.unwrap_or_else(|| match &kind {
+        ParamKind::Number(range) => ParamValue::Number(range.constrain(0.0)),
+        ParamKind::Color => ParamValue::Color([1.0; 4]),
+        ParamKind::Camera => ParamValue::Text("default".into()),
+        ParamKind::Font => ParamValue::Text("sans".into()),
+        ParamKind::Text | ParamKind::Letters { .. } | ParamKind::Image | ParamKind::Video => {
             ParamValue::Text(String::new())
         }
-        (None, ParamKind::Numbers { count, presets }) if presets.names.is_empty() => {
-            ParamValue::List(vec![0.0; *count])
-        }
-        (None, _) => ParamValue::Number(0.0),
-    };
+        ParamKind::Numbers { count, presets } if presets.names.is_empty() => ParamValue::List(vec![0.0; *count]),
+        _ => ParamValue::Number(0.0),
+    });
     Ok(Param {
         name: name.into(),
         help: fields.optional("help", Node::text)?.unwrap_or_default(),
@@ -62,12 +59,11 @@ fn kind(fields: &Fields) -> Result<ParamKind> {
         },
         "choice" => ParamKind::Choice(choices(fields)?),
         "color" => ParamKind::Color,
-        "palette" => ParamKind::Palette(palettes().clone()),
+        "palette" => ParamKind::Palette(PALETTES.clone()),
         "numbers" => {
             let count = count(256)?;
-            let presets =
-                presets(&fields.entries("presets")?, &ParamKind::Numbers { count, presets: Presets::default() })?;
-            ParamKind::Numbers { count, presets }
+            let bare = ParamKind::Numbers { count, presets: Presets::default() };
+            ParamKind::Numbers { count, presets: presets(&fields.entries("presets")?, &bare)? }
         }
         "text" => ParamKind::Text,
         "letters" => ParamKind::Letters { count: count(256)? },
@@ -80,17 +76,11 @@ fn kind(fields: &Fields) -> Result<ParamKind> {
 }
 
 /// The named palettes that every `palette` parameter offers.
-fn palettes() -> &'static Presets {
-    static PALETTES: LazyLock<Presets> = LazyLock::new(|| {
-        let read = || {
-            let document =
-                Document::parse("shaders/lib/palettes.yaml", include_str!("../../../../shaders/lib/palettes.yaml"))?;
-            presets(&document.root().entries()?, &ParamKind::Palette(Presets::default()))
-        };
-        read().expect("the embedded palettes are valid")
-    });
-    &PALETTES
-}
+static PALETTES: LazyLock<Presets> = LazyLock::new(|| {
+    let document = Document::parse("shaders/lib/palettes.yaml", include_str!("../../../../shaders/lib/palettes.yaml"));
+    let read = |document: Document| presets(&document.root().entries()?, &ParamKind::Palette(Presets::default()));
+    document.and_then(read).expect("the embedded palettes are valid")
+});
 
 fn presets(entries: &[Node], kind: &ParamKind) -> Result<Presets> {
     let lists = entries.iter().map(|entry| kind.read_list(entry)).collect::<Result<_>>()?;

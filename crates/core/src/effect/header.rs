@@ -16,6 +16,7 @@ use crate::{
 };
 
 const VERSION: u32 = 1;
+const PLACED: &str = include_str!("../../../../shaders/lib/placed.wgsl");
 const KEYS: [&str; 17] = [
     "version",
     "description",
@@ -53,17 +54,12 @@ impl Effect {
         document.root().check_version(VERSION)?;
         let header = document.root().fields("an effect's header", &KEYS)?;
         let placed = header.optional("placed", Node::switch)?.unwrap_or(false);
-        let code =
-            WgslCode::parse(wgsl + if placed { include_str!("../../../../shaders/lib/placed.wgsl") } else { "" });
-        let role = find_kind(file, &code, kinds)?;
+        let code = WgslCode::parse(wgsl + if placed { PLACED } else { "" });
+        let kind = find_kind(file, &code, kinds)?;
 
         let common = Document::parse("shaders/lib/common.yaml", include_str!("../../../../shaders/lib/common.yaml"))?;
-        let wanted = [
-            ("placed", placed),
-            ("every", true),
-            (role.function(), true),
-            ("simulation", header.get("steps").is_some()),
-        ];
+        let simulates = header.get("steps").is_some();
+        let wanted = [("placed", placed), ("every", true), (kind.function(), true), ("simulation", simulates)];
         let shared = common.root().entries()?.into_iter().filter(|part| wanted.contains(&(part.key(), true)));
         let shared: Vec<_> = shared.map(|part| part.fields("a common part", &KEYS)).collect::<Result<_>>()?;
         let gather = |key| -> Result<Vec<Node>> {
@@ -71,17 +67,18 @@ impl Effect {
             Ok(parts.collect::<Result<Vec<_>>>()?.concat())
         };
 
-        let mut names = VariableNames(Variable::NAMES.map(String::from).into());
+        let mut scope = Scope { names: Variable::NAMES.map(String::from).into(), params: Vec::new() };
         let declarations = gather("params")?;
-        let mut params = read_params(&declarations, &mut names)?;
-        let first_input = params.len();
-        params.extend(inputs.iter().cloned().map(Arc::new));
-        names.0.extend((0..inputs.len()).map(input_variable));
-        let rules = read_rules(&header, &declarations, &gather("values")?, &params, &mut names)?;
-        let buffers = passes::read_buffers(&header, &names.0, &params[..first_input])?;
+        scope.read_params(&declarations)?;
+        let first_input = scope.params.len();
+        scope.params.extend(inputs.iter().cloned().map(Arc::new));
+        scope.names.extend((0..inputs.len()).map(input_variable));
+        let rules = scope.read_rules(&header, &declarations, &gather("values")?)?;
+        let Scope { names, params } = scope;
+        let buffers = passes::read_buffers(&header, &names, &params[..first_input])?;
         let mut passes = Vec::new();
-        let schedule = passes::read_schedule(&header, &names.0, &buffers, &code, &mut passes)?;
-        let default_chain = if role == EffectKind::Draw { Chain::Source } else { Chain::Post };
+        let schedule = passes::read_schedule(&header, &names, &buffers, &code, &mut passes)?;
+        let default_chain = if kind == EffectKind::Draw { Chain::Source } else { Chain::Post };
         Ok(Self {
             name: name.into(),
             file: file.into(),
@@ -89,11 +86,11 @@ impl Effect {
             group: header.optional("group", Node::text)?.unwrap_or_default(),
             chain: header.optional("chain", |node| node.one_of(&Chain::NAMED))?.unwrap_or(default_chain),
             per_second: header.optional("per_second", Node::switch)?.unwrap_or(false),
-            fields: layout::fields(&params, &names.0, first_input),
-            roles: Roles::read(name, &header, &params[..first_input], role == EffectKind::Warp)?,
+            fields: layout::fields(&params, &names, first_input),
+            roles: Roles::read(name, &header, &params[..first_input], kind == EffectKind::Warp)?,
             foreign: None,
             load_error: None,
-            kind: role,
+            kind,
             params,
             rules,
             buffers,
@@ -122,123 +119,104 @@ fn split(file: &str, text: &str) -> Result<(String, String), Diagnostic> {
 
 /// The one of `kinds` whose function the code defines.
 fn find_kind(file: &str, code: &WgslCode, kinds: &[EffectKind]) -> Result<EffectKind, Diagnostic> {
-    let defined: Vec<_> = kinds.iter().filter_map(|role| Some((*role, code.function_line(role.function())?))).collect();
-    let signatures: Vec<_> = kinds.iter().map(|role| format!("`{}`", role.signature())).collect();
+    let defined: Vec<_> = kinds.iter().filter_map(|kind| Some((*kind, code.function_line(kind.function())?))).collect();
+    let signatures: Vec<_> = kinds.iter().map(|kind| format!("`{}`", kind.signature())).collect();
     let signatures = signatures.join(", ");
     let error = match defined[..] {
-        [(role, _)] => return Ok(role),
+        [(kind, _)] => return Ok(kind),
         [] => Diagnostic::new("the effect does nothing").with_remedy(format!("define one of {signatures}")).at_line(1),
         [.., (_, line)] => Diagnostic::new(format!("an effect defines only one of {signatures}")).at_line(line),
     };
     Err(error.in_file(file))
 }
 
-/// The variables declared so far, by index. Those that the header adds are members of the shader's `params` too.
-struct VariableNames(Vec<String>);
+/// What the header has declared so far.
+struct Scope {
+    /// The variables, by index. Those that the header adds are members of the shader's `params` too.
+    names: Vec<String>,
+    params: Vec<Arc<Param>>,
+}
 
-impl VariableNames {
+impl Scope {
+    /// Declares a variable, and returns its index. An error points at `node`.
     fn add(&mut self, name: &str, node: &Node) -> Result<usize> {
         passes::check_name(name, node)?;
-        if self.0.iter().map(String::as_str).chain(STAGE_KEYS).any(|taken| taken.eq_ignore_ascii_case(name)) {
+        if self.names.iter().map(String::as_str).chain(STAGE_KEYS).any(|taken| taken.eq_ignore_ascii_case(name)) {
             return Err(node.error(format!("the name `{name}` is taken; choose another")));
         }
-        self.0.push(name.into());
-        Ok(self.0.len() - 1)
+        self.names.push(name.into());
+        Ok(self.names.len() - 1)
     }
 
-    fn find(&self, node: &Node) -> Result<usize> {
-        node.choice(&self.0)
-    }
-}
-
-fn read_params(declarations: &[Node], names: &mut VariableNames) -> Result<Vec<Arc<Param>>> {
-    let read = |(index, node): (usize, &Node)| {
-        // The common parameters come last, but a clash with one is reported at the effect's own declaration.
-        if declarations[index + 1..].iter().any(|later| later.key() == node.key()) {
-            return Err(
-                node.error(format!("every stage of this kind has `{}` already; choose another name", node.key()))
-            );
-        }
-        names.add(node.key(), node)?;
-        Ok(Arc::new(declare::param(node.key(), &declare::fields(node)?)?))
-    };
-    declarations.iter().enumerate().map(read).collect()
-}
-
-fn read_rules(
-    header: &Fields,
-    declarations: &[Node],
-    values: &[Node],
-    params: &[Arc<Param>],
-    names: &mut VariableNames,
-) -> Result<Rules> {
-    let mut rules =
-        Rules { steps: header.optional("steps", |node| Formula::read(node, &names.0))?, ..Rules::default() };
-    for (param, node) in declarations.iter().enumerate() {
-        let declared = declare::fields(node)?;
-        match params[param].kind {
-            ParamKind::Trigger { .. } => {
-                let age = names.add(&format!("{}_age", node.key()), node)?;
-                let fire = declared.optional("fire", |node| Formula::read(node, &names.0))?;
-                rules.triggers.push(Trigger { param, age, fire });
+    fn read_params(&mut self, declarations: &[Node]) -> Result<()> {
+        for (index, node) in declarations.iter().enumerate() {
+            let name = node.key();
+            // The common parameters come last, but a clash with one is reported at the effect's own declaration.
+            if declarations[index + 1..].iter().any(|later| later.key() == name) {
+                return Err(node.error(format!("every stage of this kind has `{name}` already; choose another name")));
             }
-            ParamKind::Choice(_) if declared.get("sets").is_some() => {
-                let choices = declared
-                    .entries("sets")?
-                    .iter()
-                    .map(|choice| read_preset(choice, params))
-                    .collect::<Result<_>>()?;
+            self.add(name, node)?;
+            self.params.push(Arc::new(declare::param(name, &declare::fields(node)?)?));
+        }
+        Ok(())
+    }
+
+    fn read_rules(&mut self, header: &Fields, declarations: &[Node], values: &[Node]) -> Result<Rules> {
+        let steps = header.optional("steps", |node| Formula::read(node, &self.names))?;
+        let mut rules = Rules { steps, ..Rules::default() };
+        for (param, node) in declarations.iter().enumerate() {
+            let declared = declare::fields(node)?;
+            if self.params[param].is_trigger() {
+                let age = self.add(&format!("{}_age", node.key()), node)?;
+                let fire = declared.optional("fire", |node| Formula::read(node, &self.names))?;
+                rules.triggers.push(Trigger { param, age, fire });
+            } else if let (ParamKind::Choice(_), Some(sets)) = (&self.params[param].kind, declared.get("sets")) {
+                let choices = sets.entries()?.iter().map(|choice| self.read_preset(choice)).collect::<Result<_>>()?;
                 rules.presets.push((param, choices));
             }
-            _ => {}
         }
-    }
 
-    for param in (declarations.len()..params.len()).filter(|param| params[*param].is_trigger()) {
-        rules.triggers.push(Trigger { param, age: names.0.len(), fire: None });
-        names.0.push(format!("{}_age", input_variable(param - declarations.len())));
-    }
+        for param in (declarations.len()..self.params.len()).filter(|param| self.params[*param].is_trigger()) {
+            rules.triggers.push(Trigger { param, age: self.names.len(), fire: None });
+            self.names.push(format!("{}_age", input_variable(param - declarations.len())));
+        }
 
-    // A phase is integrated after the values, so they may use it and its speed may use them.
-    let phases = header.entries("phases")?;
-    let phase_variables = phases.iter().map(|phase| names.add(phase.key(), phase)).collect::<Result<Vec<_>>>()?;
-    for value in values {
-        // A value's own name is added first, so that it can read its result from the previous tick.
-        rules.values.push((names.add(value.key(), value)?, Formula::read(value, &names.0)?));
-    }
-    for (phase, variable) in phases.iter().zip(phase_variables) {
-        let fields = phase.fields("a phase", &["speed", "wrap"])?;
-        let speed = Formula::read(fields.required("speed")?, &names.0)?;
-        let wrap = fields.optional("wrap", |node| node.number_in(0.001..=100_000.0))?.unwrap_or(1.0);
-        rules.phases.push(Phase { variable, speed, wrap });
-    }
-    for node in header.items("previous")? {
-        let of = names.find(&node)?;
-        rules.previous.push((names.add(&format!("previous_{}", names.0[of]), &node)?, of));
-    }
-    rules.keeps = header.optional("keeps", |node| names.find(node))?;
-    rules.pointer = header.optional("pointer", |node| {
-        let param_names: Vec<_> = params.iter().map(|param| &param.name).collect();
-        let indices = node.list(|name| name.choice(&param_names))?;
-        indices.try_into().map_err(|_| node.error("`pointer` names three parameters: x, y and the button"))
-    })?;
-    rules.variables = names.0.len();
-    Ok(rules)
-}
-
-fn read_preset(choice: &Node, params: &[Arc<Param>]) -> Result<Preset> {
-    let set = |node: &Node| {
-        let name = node.key();
-        let param = params.iter().position(|param| param.name == name).ok_or_else(|| {
-            node.error(format!(
-                "there is no parameter `{name}`; {}",
-                remedy(name, params.iter().map(|param| &param.name))
-            ))
+        // A phase is integrated after the values, so they may use it and its speed may use them.
+        let phases = header.entries("phases")?;
+        let phase_variables = phases.iter().map(|phase| self.add(phase.key(), phase)).collect::<Result<Vec<_>>>()?;
+        for value in values {
+            // A value's own name is added first, so that it can read its result from the previous tick.
+            rules.values.push((self.add(value.key(), value)?, Formula::read(value, &self.names)?));
+        }
+        for (phase, variable) in phases.iter().zip(phase_variables) {
+            let fields = phase.fields("a phase", &["speed", "wrap"])?;
+            let speed = Formula::read(fields.required("speed")?, &self.names)?;
+            let wrap = fields.optional("wrap", |node| node.number_in(0.001..=100_000.0))?.unwrap_or(1.0);
+            rules.phases.push(Phase { variable, speed, wrap });
+        }
+        for node in header.items("previous")? {
+            let of = node.choice(&self.names)?;
+            rules.previous.push((self.add(&format!("previous_{}", self.names[of]), &node)?, of));
+        }
+        rules.keeps = header.optional("keeps", |node| node.choice(&self.names))?;
+        rules.pointer = header.optional("pointer", |node| {
+            let param_names: Vec<_> = self.params.iter().map(|param| &param.name).collect();
+            let indices = node.list(|name| name.choice(&param_names))?;
+            indices.try_into().map_err(|_| node.error("`pointer` names three parameters: x, y and the button"))
         })?;
-        if params[param].kind.is_asset() {
-            return Err(node.error("a preset cannot name a file"));
-        }
-        Ok((param, params[param].kind.read(node)?))
-    };
-    choice.entries()?.iter().map(set).collect()
+        rules.variables = self.names.len();
+        Ok(rules)
+    }
+
+    fn read_preset(&self, choice: &Node) -> Result<Preset> {
+        let set = |node: &Node| {
+            let (name, known) = (node.key(), self.params.iter().map(|param| &param.name));
+            match known.clone().position(|known| known == name) {
+                None => Err(node.error(format!("there is no parameter `{name}`; {}", remedy(name, known)))),
+                Some(param) if self.params[param].kind.is_asset() => Err(node.error("a preset cannot name a file")),
+                Some(param) => Ok((param, self.params[param].kind.read(node)?)),
+            }
+        };
+        choice.entries()?.iter().map(set).collect()
+    }
 }

@@ -49,9 +49,7 @@ impl UniformSource {
         match self {
             Self::Variable(_) | Self::Spans(_) => "f32".into(),
             Self::Color(_) | Self::Parts(_) => "vec4f".into(),
-            Self::Palette(_) | Self::List { .. } | Self::Firings { .. } => {
-                format!("array<vec4f, {}>", self.floats() / 4)
-            }
+            _ => format!("array<vec4f, {}>", self.floats() / 4),
         }
     }
 }
@@ -60,12 +58,9 @@ impl UniformSource {
 /// and the parameters from `first_input` on are an imported shader's.
 pub fn fields(params: &[Arc<Param>], names: &[String], first_input: usize) -> Vec<UniformField> {
     let holds = |variable: usize| {
-        let Some((param, declared)) =
-            variable.checked_sub(Variable::of_param(0)).and_then(|n| Some((n, params.get(n)?)))
-        else {
-            return Some(UniformSource::Variable(variable));
-        };
-        match declared.kind {
+        let param = variable.checked_sub(Variable::of_param(0)).filter(|param| *param < params.len());
+        let Some(param) = param else { return Some(UniformSource::Variable(variable)) };
+        match params[param].kind {
             ParamKind::Color if param < first_input => Some(UniformSource::Color(param)),
             ParamKind::Color | ParamKind::Point(_) => Some(UniformSource::Parts(param)),
             ParamKind::Palette(_) => Some(UniformSource::Palette(param)),
@@ -80,11 +75,9 @@ pub fn fields(params: &[Arc<Param>], names: &[String], first_input: usize) -> Ve
     let seen = names.iter().enumerate().skip(Variable::Step as usize);
     let mut fields: Vec<_> =
         seen.filter_map(|(n, name)| Some(UniformField { name: name.clone(), source: holds(n)? })).collect();
-    let palettes = params.iter().enumerate().filter(|(_, param)| matches!(param.kind, ParamKind::Palette(_)));
-    fields.extend(
-        palettes
-            .map(|(n, param)| UniformField { name: format!("{}_spans", param.name), source: UniformSource::Spans(n) }),
-    );
+    for (n, param) in params.iter().enumerate().filter(|(_, param)| matches!(param.kind, ParamKind::Palette(_))) {
+        fields.push(UniformField { name: format!("{}_spans", param.name), source: UniformSource::Spans(n) });
+    }
     fields.sort_by_key(|field| field.source.floats() == 1);
     fields
 }

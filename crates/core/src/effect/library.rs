@@ -67,9 +67,8 @@ impl EffectLibrary {
     pub fn all(&mut self) -> Vec<Result<Arc<Effect>>> {
         let (files, mut all) = (&mut Files::default(), Vec::new());
         for name in Self::names() {
-            all.extend(
-                self.replacement(name, files).map(|path| self.wgsl(&path, files)).or_else(|| self.embedded(name)),
-            );
+            let replacement = self.replacement(name, files).map(|path| self.wgsl(&path, files));
+            all.extend(replacement.or_else(|| self.embedded(name)));
         }
         for path in self.user_effect_files().cloned().collect::<Vec<_>>() {
             let effect = self.load(&path, Importer::for_path(&path), files);
@@ -141,9 +140,8 @@ impl EffectLibrary {
             |entry: &DirEntry| entry.depth() == 0 || !entry.file_name().as_encoded_bytes().starts_with(b".");
         let entries =
             WalkDir::new(folder).follow_links(true).sort_by_file_name().into_iter().filter_entry(is_visible).flatten();
-        let is_effect = |entry: &DirEntry| {
-            Importer::for_path(entry.path()).is_some() || entry.depth() == 1 && Self::is_wgsl(entry.path())
-        };
+        let is_top_wgsl = |entry: &DirEntry| entry.depth() == 1 && Self::is_wgsl(entry.path());
+        let is_effect = |entry: &DirEntry| Importer::for_path(entry.path()).is_some() || is_top_wgsl(entry);
         let mut files: Vec<_> = entries.filter(|entry| entry.file_type().is_file() && is_effect(entry)).collect();
         files.sort_by_key(DirEntry::depth);
         files.into_iter().map(DirEntry::into_path).collect()

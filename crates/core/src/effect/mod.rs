@@ -182,7 +182,7 @@ impl Effect {
 
     /// Returns the error of a file that could not be loaded, if this effect is a placeholder for one.
     pub fn check(&self) -> Result<()> {
-        self.load_error.clone().map_or(Ok(()), |fault| Err(Error::msg(fault)))
+        self.load_error.clone().map_or(Ok(()), |error| Err(Error::msg(error)))
     }
 
     /// The values that a choice sets. Empty unless `param` is declared with `sets`.
@@ -205,12 +205,7 @@ impl Chain {
 impl EffectKind {
     /// The name of the WGSL function that an effect of this kind defines.
     pub fn function(self) -> &'static str {
-        match self {
-            Self::Draw => "draw",
-            Self::Warp => "warp",
-            Self::Color => "color",
-            Self::Inject => "inject",
-        }
+        ["draw", "warp", "color", "inject"][self as usize]
     }
 
     pub(crate) fn signature(self) -> &'static str {

@@ -121,12 +121,9 @@ pub enum Work {
 impl EffectPass {
     /// The signature that `function` must have.
     pub(crate) fn signature(&self) -> String {
-        match self.work {
-            Work::Fill { .. } | Work::Foreign { .. } => {
-                format!("fn {}(at: vec2f, texel: vec2i) -> vec4f", self.function)
-            }
-            Work::Compute { .. } => format!("fn {}(index: u32)", self.function),
-        }
+        let is_compute = matches!(self.work, Work::Compute { .. });
+        let rest = if is_compute { "(index: u32)" } else { "(at: vec2f, texel: vec2i) -> vec4f" };
+        format!("fn {}{rest}", self.function)
     }
 }
 
@@ -168,13 +165,8 @@ fn read_storage(node: &Node, names: &[String]) -> Result<Storage> {
     let formula = |node: &Node| Formula::read(node, names);
     if node.entries()?.iter().any(|entry| matches!(entry.key(), "holds" | "count")) {
         let fields = node.fields("an array", &["holds", "count"])?;
-        let (element, element_bytes) = fields.required("holds")?.one_of(&[
-            ("f32", ("f32", 4)),
-            ("u32", ("u32", 4)),
-            ("atomic", ("atomic<u32>", 4)),
-            ("vec2f", ("vec2f", 8)),
-            ("vec4f", ("vec4f", 16)),
-        ])?;
+        let holds = fields.required("holds")?.choice(&["f32", "u32", "atomic", "vec2f", "vec4f"])?;
+        let (element, element_bytes) = [("f32", 4), ("u32", 4), ("atomic<u32>", 4), ("vec2f", 8), ("vec4f", 16)][holds];
         return Ok(Storage::Array { element, element_bytes, count: formula(fields.required("count")?)? });
     }
     let fields = node.fields("a buffer", &["format", "width", "height", "layers", "edge"])?;
@@ -229,15 +221,11 @@ fn read_pass(fields: &Fields, names: &[String], buffers: &[Buffer], code: &WgslC
     let into = fields.required("into")?;
     let buffer = into.choice(&buffers.iter().map(|buffer| &buffer.name).collect::<Vec<_>>())?;
     let layer = fields.optional("layer", |node| Formula::read(node, names))?;
-    let name = buffers[buffer].name.as_str();
-    let reads_it = code.names_used_by(&function).iter().any(|used| Buffer::provides(name, used));
-    match buffers[buffer].storage {
-        Storage::Array { .. } => {
-            Err(into.error("a pass writes an array by index; give it `threads` in place of `into`"))
-        }
-        Storage::Texture { layers: Some(_), .. } if reads_it => {
-            Err(into.error("a pass cannot read the layers that it fills; go through a second buffer"))
-        }
-        Storage::Texture { .. } => Ok(EffectPass { function, work: Work::Fill { buffer, layer } }),
+    let Buffer { name, storage: Storage::Texture { layers, .. } } = &buffers[buffer] else {
+        return Err(into.error("a pass writes an array by index; give it `threads` in place of `into`"));
+    };
+    if layers.is_some() && code.names_used_by(&function).iter().any(|used| Buffer::provides(name, used)) {
+        return Err(into.error("a pass cannot read the layers that it fills; go through a second buffer"));
     }
+    Ok(EffectPass { function, work: Work::Fill { buffer, layer } })
 }

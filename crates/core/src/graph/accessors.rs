@@ -19,102 +19,71 @@ pub struct Inputs {
 
 impl Inputs {
     pub const EMPTY: Self = Self { picture: Resource::Transparent, source: Resource::Transparent };
+    /// What the master chain is given in a fade. It also stands in wherever any two distinct textures will do.
+    pub const SUMS: Self = Self { picture: Resource::Mix, source: Resource::MixedSource };
 }
 
 pub struct Accessor<'a> {
     name: &'a str,
-    origin: Origin,
+    resource: Resource,
     /// `None` for an image, which is always a filterable 2D texture.
     storage: Option<&'a Storage>,
 }
 
-/// What an accessor reads, wherever its stage stands in the graph.
-#[derive(Clone, Copy, PartialEq)]
-enum Origin {
-    Picture,
-    Source,
-    Nothing,
-    Param(usize),
-    Buffer(usize),
-}
-
 /// Every accessor that the stage's code may use, in the order of `Call::reads`.
-pub fn accessors(stage: &Stage) -> Vec<Accessor<'_>> {
-    let image = |name, origin| Accessor { name, origin, storage: None };
-    let mut all = vec![image("picture", Origin::Picture), image("source", Origin::Source)];
-    for (index, (param, asset)) in stage.effect.own_params().iter().zip(&stage.assets).enumerate() {
-        let origin = match (&param.kind, asset) {
-            (ParamKind::Image, None) => Origin::Nothing,
-            (ParamKind::Image, Some(Asset::Source)) => Origin::Source,
-            (ParamKind::Image, Some(Asset::Picture)) => Origin::Picture,
-            (kind, _) if kind.is_texture() => Origin::Param(index),
+pub fn accessors(scene: &Scene, stage: usize, inputs: Inputs) -> Vec<Accessor<'_>> {
+    let Stage { effect, assets, .. } = &scene.stages[stage];
+    let image = |name, resource| Accessor { name, resource, storage: None };
+    let mut all = vec![image("picture", inputs.picture), image("source", inputs.source)];
+    for (index, (param, asset)) in effect.own_params().iter().zip(assets).enumerate() {
+        let resource = match (&param.kind, asset) {
+            (ParamKind::Image, None) => Resource::Transparent,
+            (ParamKind::Image, Some(Asset::Source)) => inputs.source,
+            (ParamKind::Image, Some(Asset::Picture)) => inputs.picture,
+            (kind, _) if kind.is_texture() => Resource::Image { stage, param: index },
             _ => continue,
         };
-        all.push(image(&param.name, origin));
+        all.push(image(&param.name, resource));
     }
-    for (index, buffer) in stage.effect.buffers.iter().enumerate() {
-        all.push(Accessor { name: &buffer.name, origin: Origin::Buffer(index), storage: Some(&buffer.storage) });
+    for (buffer, Buffer { name, storage }) in effect.buffers.iter().enumerate() {
+        all.push(Accessor { name, resource: Resource::Buffer { stage, buffer }, storage: Some(storage) });
     }
     all
 }
 
 /// The call of the stage's `draw`, `warp`, `color` or `inject` function, with its mask.
 pub fn fused_call(scene: &Scene, stage: usize, inputs: Inputs) -> Call {
-    call(scene, stage, &fused_names(&scene.stages[stage]), inputs)
+    let effect = &scene.stages[stage].effect;
+    let mut used = effect.code.names_used_by(effect.kind.function());
+    used.extend(is_masked(&scene.stages[stage]).then_some("mask"));
+    call(scene, stage, &used, inputs)
 }
 
-/// The call of the function of one of the passes that the stage declares.
-pub fn pass_call(scene: &Scene, stage: usize, pass: usize, inputs: Inputs) -> Call {
+/// The call of the function of each pass that the stage declares.
+pub fn pass_calls(scene: &Scene, stage: usize, inputs: Inputs) -> impl Iterator<Item = Call> {
     let effect = &scene.stages[stage].effect;
-    call(scene, stage, &effect.code.names_used_by(&effect.passes[pass].function), inputs)
+    effect.passes.iter().map(move |pass| call(scene, stage, &effect.code.names_used_by(&pass.function), inputs))
 }
 
 fn call(scene: &Scene, stage: usize, used: &HashSet<&str>, inputs: Inputs) -> Call {
-    let read = |accessor: &Accessor| {
-        accessor.is_among(used).then_some(match accessor.origin {
-            Origin::Picture => inputs.picture,
-            Origin::Source => inputs.source,
-            Origin::Nothing => Resource::Transparent,
-            Origin::Param(param) => Resource::Image { stage, param },
-            Origin::Buffer(buffer) => Resource::Buffer { stage, buffer },
-        })
-    };
-    Call { stage, reads: accessors(&scene.stages[stage]).iter().map(read).collect() }
+    let read = |accessor: &Accessor| used.iter().any(|name| accessor.provides(name)).then_some(accessor.resource);
+    Call { stage, reads: accessors(scene, stage, inputs).iter().map(read).collect() }
 }
 
 pub fn is_masked(stage: &Stage) -> bool {
     stage.assets[stage.effect.roles.mask].is_some()
 }
 
-fn fused_names(stage: &Stage) -> HashSet<&str> {
-    let mut used = stage.effect.code.names_used_by(stage.effect.kind.function());
-    used.extend(is_masked(stage).then_some("mask"));
-    used
-}
-
-/// Whether any function of the stage samples the picture that it is given.
-pub fn reads_picture(stage: &Stage) -> bool {
-    reads(stage, Origin::Picture)
-}
-
-pub fn reads_source(stage: &Stage) -> bool {
-    reads(stage, Origin::Source)
-}
-
-fn reads(stage: &Stage, origin: Origin) -> bool {
-    let mut used = fused_names(stage);
-    used.extend(stage.effect.passes.iter().flat_map(|pass| stage.effect.code.names_used_by(&pass.function)));
-    accessors(stage).iter().any(|accessor| accessor.origin == origin && accessor.is_among(&used))
+/// Whether any function of the stage samples `input`, which is the `picture` or the `source` of `Inputs::SUMS`.
+pub fn samples(scene: &Scene, stage: usize, input: Resource) -> bool {
+    let mut calls = pass_calls(scene, stage, Inputs::SUMS).chain([fused_call(scene, stage, Inputs::SUMS)]);
+    calls.any(|call| call.reads.contains(&Some(input)))
 }
 
 impl Accessor<'_> {
     /// Whether `name` is the accessor's own, or one such as `<name>_texel`.
     pub fn provides(&self, name: &str) -> bool {
         Buffer::provides(self.name, name)
-    }
-
-    fn is_among(&self, names: &HashSet<&str>) -> bool {
-        names.iter().any(|name| self.provides(name))
     }
 
     /// Declares the accessor's binding and functions, with `prefix` before each name.

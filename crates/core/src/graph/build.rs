@@ -33,8 +33,7 @@ pub fn fading(scene: &Scene, left_out: &[usize], master: &[Node]) -> Vec<Node> {
 
 /// The graph of the master chain in a fade, from the sums of all scenes to the screen.
 pub fn master(scene: &Scene, left_out: &[usize]) -> Vec<Node> {
-    let builder = Builder { scene, left_out, nodes: Vec::new() };
-    builder.master_chain(Inputs { picture: Resource::Mix, source: Resource::MixedSource })
+    Builder { scene, left_out, nodes: Vec::new() }.master_chain(Inputs::SUMS)
 }
 
 struct Builder<'a> {
@@ -65,23 +64,16 @@ impl Builder<'_> {
 
     /// Adds a layer's source chain, loop, inject and `post`. Returns its finished picture and its source.
     fn layer(&mut self, layer: usize) -> Inputs {
-        let (stages, home) = (&self.scene.stages, ChainOwner::Layer(layer));
-        let source = self.chain(home, Chain::Source, Inputs::EMPTY);
-        let inject = stages.iter().position(|stage| stage.owner == home && stage.effect.kind == EffectKind::Inject);
+        let (stages, owner) = (&self.scene.stages, ChainOwner::Layer(layer));
+        let source = self.chain(owner, Chain::Source, Inputs::EMPTY);
+        let inject = stages.iter().position(|stage| stage.owner == owner && stage.effect.kind == EffectKind::Inject);
         let inject = inject.expect("every layer has an inject stage");
-        let picture = if stages[inject].looped {
-            Resource::History { layer, tick: Tick::Previous }
-        } else {
-            Resource::Transparent
-        };
-        let looped = self.chain(home, Chain::Loop, Inputs { picture, source });
-        self.nodes.push(Node::Inject {
-            layer,
-            looped: Segment::of(looped),
-            source: Segment::of(source),
-            inject: accessors::fused_call(self.scene, inject, Inputs { source, ..Inputs::EMPTY }),
-        });
-        Inputs { picture: self.chain(home, Chain::Post, Inputs { picture: Resource::history(layer), source }), source }
+        let previous = Resource::History { layer, tick: Tick::Previous };
+        let picture = if stages[inject].looped { previous } else { Resource::Transparent };
+        let looped = self.chain(owner, Chain::Loop, Inputs { picture, source });
+        let inject = accessors::fused_call(self.scene, inject, Inputs { source, ..Inputs::EMPTY });
+        self.nodes.push(Node::Inject { layer, looped: Segment::of(looped), source: Segment::of(source), inject });
+        Inputs { picture: self.chain(owner, Chain::Post, Inputs { picture: Resource::history(layer), source }), source }
     }
 
     /// Composites one texture for each layer, bottom first, each through that layer's own stage.
@@ -94,20 +86,18 @@ impl Builder<'_> {
     }
 
     /// Adds the stages of one chain. Returns the picture after the last one.
-    fn chain(&mut self, home: ChainOwner, chain: Chain, mut inputs: Inputs) -> Resource {
+    fn chain(&mut self, owner: ChainOwner, chain: Chain, mut inputs: Inputs) -> Resource {
         let scene = self.scene;
         for (index, stage) in scene.stages.iter().enumerate() {
-            if (stage.owner, stage.chain) != (home, chain) || !stage.is_listed() || self.left_out.contains(&index) {
+            if (stage.owner, stage.chain) != (owner, chain) || !stage.is_listed() || self.left_out.contains(&index) {
                 continue;
             }
             // Inside the source chain, `source` is the picture so far.
             if chain == Chain::Source {
                 inputs.source = inputs.picture;
             }
-            let call = |pass| {
-                foreign::call(scene, index, pass).unwrap_or_else(|| accessors::pass_call(scene, index, pass, inputs))
-            };
-            let passes = (0..stage.effect.passes.len()).map(call).collect();
+            let calls = accessors::pass_calls(scene, index, inputs).enumerate();
+            let passes = calls.map(|(pass, wgsl)| foreign::call(scene, index, pass).unwrap_or(wgsl)).collect();
             self.nodes.push(Node::StagePasses { stage: index, passes });
             inputs.picture = self.draw(inputs.picture, accessors::fused_call(scene, index, inputs));
         }
@@ -117,8 +107,8 @@ impl Builder<'_> {
     /// Adds a node that applies one stage to `base`. Returns the new scratch texture that holds the result.
     fn draw(&mut self, base: Resource, call: Call) -> Resource {
         let result = Resource::Scratch(self.nodes.len());
-        self.nodes
-            .push(Node::Draw { segment: Segment { base, calls: vec![call] }, target: PassTarget::Texture(result) });
+        let segment = Segment { base, calls: vec![call] };
+        self.nodes.push(Node::Draw { segment, target: PassTarget::Texture(result) });
         result
     }
 }

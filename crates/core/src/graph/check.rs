@@ -9,7 +9,7 @@ use super::{
     accessors::{self, Inputs},
     codegen::{Generator, prefix},
     node::{Node, Segment},
-    resource::{PassTarget, Resource},
+    resource::PassTarget,
 };
 use crate::{diagnostic::Diagnostic, setlist::Scene};
 
@@ -17,19 +17,17 @@ use crate::{diagnostic::Diagnostic, setlist::Scene};
 ///
 /// Each is generated alone, so that no other stage can take the blame. The error holds a [`Diagnostic`].
 pub fn check(scene: &Scene) -> Result<()> {
-    let inputs = Inputs { picture: Resource::Mix, source: Resource::MixedSource };
+    let inputs = Inputs::SUMS;
     let generator = Generator { scene, offsets: &vec![0; scene.stages.len()], varyings: 0 };
     let stages = scene.stages.iter().enumerate();
     for (index, stage) in stages.filter(|(_, stage)| stage.from_file && stage.effect.foreign.is_none()) {
         let effect = &stage.effect;
         let segment = Segment { base: inputs.picture, calls: vec![accessors::fused_call(scene, index, inputs)] };
         let draw = Node::Draw { segment, target: PassTarget::Output };
-        let passes = (0..effect.passes.len()).map(|pass| accessors::pass_call(scene, index, pass, inputs)).collect();
-        let own = Node::StagePasses { stage: index, passes };
+        let own = Node::StagePasses { stage: index, passes: accessors::pass_calls(scene, index, inputs).collect() };
         let own = effect.passes.iter().enumerate().map(|(n, pass)| (&own, n, pass.function.as_str(), pass.signature()));
-        for (node, pass, function, signature) in
-            [(&draw, 0, effect.kind.function(), effect.kind.signature().into())].into_iter().chain(own)
-        {
+        let fused = (&draw, 0, effect.kind.function(), effect.kind.signature().into());
+        for (node, pass, function, signature) in [fused].into_iter().chain(own) {
             let module = generator.module(node, pass, &[]);
             let Err((line, cause)) = validate(&module.wgsl, module.lines_before_code) else { continue };
             let cause = cause.replace(&prefix(scene, index), "").replace(&format!("stages.s{index}"), "params");

@@ -59,10 +59,9 @@ impl Generator<'_> {
             return (0..passes.len()).map(pass).collect();
         }
         let Generated { pass, wgsl: full, .. } = self.module(node, 0, &[]);
-        let specialised = (!constants.is_empty()).then(|| self.module(node, 0, constants));
-        let specialised = specialised
-            .filter(|module| !module.constants.is_empty())
-            .map(|Generated { wgsl, constants, .. }| Specialised { wgsl, constants });
+        let module = (!constants.is_empty()).then(|| self.module(node, 0, constants));
+        let specialised = module.map(|Generated { wgsl, constants, .. }| Specialised { wgsl, constants });
+        let specialised = specialised.filter(|form| !form.constants.is_empty());
         vec![Pass { shader: Shader::Wgsl { full, specialised }, ..pass }]
     }
 
@@ -111,10 +110,8 @@ impl Module<'_> {
             // The pixel comes from the position in the target, so that a small target gets a sample of the canvas.
             PassTarget::Output => {
                 let [size, brightness] = ["size", "brightness"].map(|member| self.numbers.canvas(member));
-                self.canvas_entry(
-                    &format!("floor(corner.uv * {size}) + 0.5"),
-                    &format!("return for_screen(chain(at, vec2i(pixel)).rgb, pixel, {brightness});"),
-                );
+                let body = format!("return for_screen(chain(at, vec2i(pixel)).rgb, pixel, {brightness});");
+                self.canvas_entry(&format!("floor(corner.uv * {size}) + 0.5"), &body);
             }
             PassTarget::Sum(_) => {
                 let share = self.numbers.canvas("share");
@@ -158,10 +155,8 @@ impl Module<'_> {
             Storage::Texture { format, .. } if format.is_filterable() => ("vec4f", "scrub(value)"),
             _ => ("vec4u", "bitcast<vec4u>(finite(value))"),
         };
-        self.fragment_entry(
-            result,
-            &format!("let value: vec4f = {function}(from_uv(corner.uv), texel);\n    return {stored};"),
-        );
+        let body = format!("let value: vec4f = {function}(from_uv(corner.uv), texel);\n    return {stored};");
+        self.fragment_entry(result, &body);
         PassTarget::Texture(resource)
     }
 
@@ -197,7 +192,7 @@ impl Module<'_> {
     fn include(&mut self, call: &Call) -> String {
         let (scene, index) = (self.generator.scene, call.stage);
         let (effect, prefix) = (&scene.stages[index].effect, prefix(scene, index));
-        let accessors = accessors::accessors(&scene.stages[index]);
+        let accessors = accessors::accessors(scene, index, accessors::Inputs::EMPTY);
         for (accessor, read) in accessors.iter().zip(&call.reads) {
             let slot = self.slot(*read);
             self.glue += &accessor.wgsl(&prefix, slot);
@@ -292,9 +287,8 @@ impl Module<'_> {
                         format!("fold(moved, {}, {repeats}, {mirror})", self.param(index, "edge_period"))
                     };
                     backward += &format!("    var place{index} = vec3f({at}, 1.0);\n");
-                    backward += &when_on(format!(
-                        "let moved = {moved}; place{index} = vec3f({folded}, within(moved, {open}));"
-                    ));
+                    let place = format!("vec3f({folded}, within(moved, {open}))");
+                    backward += &when_on(format!("let moved = {moved}; place{index} = {place};"));
                     at = format!("place{index}.xy");
                     self.warps[sampler].push(index);
                     format!("    color *= place{index}.z;\n")
@@ -304,12 +298,11 @@ impl Module<'_> {
 
         let (texture, sampler) = (format!("{name}_texture"), CHAIN_SAMPLERS[sampler]);
         let in_loop = segment.calls.first().is_some_and(|call| scene.stages[call.stage].chain == Chain::Loop);
+        let is_bicubic = in_loop && scene.sampling == Sampling::CatmullRom;
         let read = match segment.base {
             Resource::Transparent => "vec4f()".into(),
             _ if at == "at" => format!("textureLoad({texture}, texel, 0)"),
-            _ if in_loop && scene.sampling == Sampling::CatmullRom => {
-                format!("catmull_rom({texture}, {sampler}, to_uv({at}))")
-            }
+            _ if is_bicubic => format!("catmull_rom({texture}, {sampler}, to_uv({at}))"),
             _ => format!("textureSampleLevel({texture}, {sampler}, to_uv({at}), 0.0)"),
         };
         if in_loop {

@@ -19,17 +19,14 @@ pub fn call(scene: &Scene, stage: usize, pass: usize) -> Option<Call> {
     let is_filled = |wanted| {
         effect.passes[..pass].iter().any(|pass| matches!(pass.work, Work::Foreign { buffer, .. } if buffer == wanted))
     };
-    let encoded =
-        |buffer: Option<usize>| buffer.map_or(Resource::Transparent, |buffer| Resource::Buffer { stage, buffer });
+    let own = |buffer| Resource::Buffer { stage, buffer };
     let resource = |(image, kind): (usize, &ForeignImage)| match *kind {
-        ForeignImage::Buffer { buffer, persistent } if persistent || is_filled(buffer) => {
-            Resource::Buffer { stage, buffer }
-        }
+        ForeignImage::Buffer { buffer, persistent } if persistent || is_filled(buffer) => own(buffer),
         ForeignImage::Buffer { .. } => Resource::Transparent,
         ForeignImage::Imported(_) => Resource::Imported { stage, image },
         ForeignImage::Input(param) => match assets[param] {
-            Some(Asset::Picture) => encoded(foreign.picture),
-            Some(Asset::Source) => encoded(foreign.source),
+            Some(Asset::Picture) => foreign.picture.map_or(Resource::Transparent, own),
+            Some(Asset::Source) => foreign.source.map_or(Resource::Transparent, own),
             Some(_) => Resource::Image { stage, param },
             None => Resource::Transparent,
         },

@@ -47,19 +47,16 @@ impl Node {
             Self::Inject { looped, source, inject, .. } => {
                 source.reads().chain(looped.reads()).chain(inject.reads.iter().flatten().copied()).collect()
             }
-            Self::StagePasses { passes, .. } => {
-                passes.iter().flat_map(|call| call.reads.iter().flatten()).copied().collect()
-            }
+            Self::StagePasses { passes, .. } => passes.iter().flat_map(|call| &call.reads).flatten().copied().collect(),
         }
     }
 
     pub fn writes(&self, resource: Resource) -> bool {
-        match *self {
-            Self::Draw { target, .. } => target == PassTarget::Texture(resource),
-            Self::Inject { layer, .. } => resource == Resource::history(layer),
-            Self::StagePasses { stage, .. } => {
-                matches!(resource, Resource::Buffer { stage: owner, .. } if owner == stage)
-            }
+        match (self, resource) {
+            (Self::Draw { target, .. }, _) => *target == PassTarget::Texture(resource),
+            (Self::Inject { layer, .. }, _) => resource == Resource::history(*layer),
+            (Self::StagePasses { stage, .. }, Resource::Buffer { stage: owner, .. }) => owner == *stage,
+            (Self::StagePasses { .. }, _) => false,
         }
     }
 

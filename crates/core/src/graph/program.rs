@@ -1,7 +1,8 @@
 //! A scene's passes and the routes through them: one with every stage, and shorter ones for when some stages are off.
 
 use super::{
-    accessors, build,
+    accessors::{Inputs, samples},
+    build,
     codegen::Generator,
     node::Node,
     pass::Pass,
@@ -89,16 +90,11 @@ pub enum Step {
     },
 }
 
-impl Step {
-    fn canvas_pass(&self) -> Option<usize> {
-        if let Self::Canvas(pass) = self { Some(*pass) } else { None }
-    }
-}
-
 impl Schedule {
     /// Its passes over the whole canvas, including the output.
     pub fn canvas_passes(&self) -> impl Iterator<Item = usize> {
-        self.steps.iter().filter_map(Step::canvas_pass).chain([self.output])
+        let canvas = |step: &Step| if let Step::Canvas(pass) = step { Some(*pass) } else { None };
+        self.steps.iter().filter_map(canvas).chain([self.output])
     }
 }
 
@@ -106,12 +102,8 @@ impl Program {
     /// Builds, fuses and schedules the scene's graph for each route, and generates the passes. Needs no GPU.
     pub fn new(scene: &Scene, options: &ProgramOptions) -> Self {
         let offsets = uniform_offsets(scene);
-        let mut passes = Passes {
-            generator: Generator { scene, offsets: &offsets, varyings: options.varyings },
-            constants: options.constants,
-            nodes: Vec::new(),
-            all: Vec::new(),
-        };
+        let generator = Generator { scene, offsets: &offsets, varyings: options.varyings };
+        let mut passes = Passes { generator, constants: options.constants, nodes: Vec::new(), all: Vec::new() };
         let graphs = route_graphs(scene, options);
         // Routes share passes. The usual route is generated first, and only its passes are specialised.
         if let Some((without, alone)) = shortest(&graphs, options.off) {
@@ -159,12 +151,9 @@ fn shortest<'a>(graphs: &'a [RouteGraph], off: &[usize]) -> Option<&'a RouteGrap
 
 /// Tries leaving out the stages that can end a pass, and keeps each choice that saves one.
 fn route_graphs(scene: &Scene, options: &ProgramOptions) -> Vec<RouteGraph> {
-    let can_end_a_pass = |index: &usize| {
-        let stage = &scene.stages[*index];
-        stage.is_listed()
-            && !options.broken.contains(index)
-            && (accessors::reads_picture(stage) || accessors::reads_source(stage))
-    };
+    let runs = |stage: usize| scene.stages[stage].is_listed() && !options.broken.contains(&stage);
+    let inputs = [Inputs::SUMS.picture, Inputs::SUMS.source];
+    let can_end_a_pass = |stage: &usize| runs(*stage) && inputs.iter().any(|input| samples(scene, *stage, *input));
     let stages: Vec<_> = (0..scene.stages.len()).filter(can_end_a_pass).collect();
     let mut choices = vec![Vec::new(), stages.iter().copied().filter(|stage| options.off.contains(stage)).collect()];
     if stages.len() <= MAX_COMBINED {
@@ -202,8 +191,9 @@ impl Passes<'_> {
         let fade = (!master_stages.is_empty()).then(|| {
             let master = schedule(&build::master(scene, &left_out));
             let (steps, sums) = self.steps_and_roots(&schedule(&build::fading(scene, &left_out, &master)));
-            let is_filter = |stage: &Stage| stage.effect.kind == EffectKind::Color || accessors::reads_picture(stage);
-            let filters = master_stages.filter(|stage| !left_out.contains(stage) && is_filter(&scene.stages[*stage]));
+            let is_color = |stage: usize| scene.stages[stage].effect.kind == EffectKind::Color;
+            let is_filter = |stage| is_color(stage) || samples(scene, stage, Inputs::SUMS.picture);
+            let filters = master_stages.filter(|stage| !left_out.contains(stage) && is_filter(*stage));
             FadeSchedule { steps, sums, filters: filters.collect(), master: self.schedule(&master) }
         });
         Route { without: without.into(), alone, fade }

@@ -1,6 +1,6 @@
 //! What follows from the nodes' reads and writes: their order, which of them run at all, and their scratch textures.
 
-use std::collections::HashMap;
+use std::{collections::HashMap, iter::repeat};
 
 use super::{
     fuse::fuse,
@@ -56,11 +56,8 @@ impl Sort<'_> {
 
 /// Renumbers the scratch textures from 0, and reuses each one after its last reader.
 fn assign_scratch(nodes: &mut [Node]) {
-    let last_reader: HashMap<Resource, usize> = nodes
-        .iter()
-        .enumerate()
-        .flat_map(|(index, node)| node.reads().into_iter().map(move |read| (read, index)))
-        .collect();
+    let reads = nodes.iter().enumerate().flat_map(|(index, node)| node.reads().into_iter().zip(repeat(index)));
+    let last_reader: HashMap<Resource, usize> = reads.collect();
     let mut live = HashMap::<Resource, Resource>::new();
     for (index, node) in nodes.iter_mut().enumerate() {
         node.map_reads(|read| live.get(&read).copied().unwrap_or(read));

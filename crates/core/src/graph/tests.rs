@@ -57,15 +57,13 @@ fn a_lone_scene_fuses_with_the_master_chain_and_a_fade_adds_one_pass_for_each_sc
 #[test]
 fn no_pass_draws_over_what_is_still_needed() {
     let blooms = |chain: &str| {
-        format!(
-            "{chain}: [dot: {{id: {chain}}}, bloom: {{id: {chain}1}}, bloom: {{id: {chain}2}}, source: {{id: {chain}3}}]"
-        )
+        let stages = [("dot", ""), ("bloom", "1"), ("bloom", "2"), ("source", "3")];
+        format!("{chain}: [{}]", stages.map(|(effect, n)| format!("{effect}: {{id: {chain}{n}}}")).join(", "))
     };
     let fused = program(&["source", "loop", "post"].map(blooms).join(", "));
-    let scratch = |pass: &Pass| {
-        if let PassTarget::Texture(scratch @ Resource::Scratch(_)) = pass.target { Some(scratch) } else { None }
-    };
-    assert!(fused.passes.iter().all(|pass| scratch(pass).is_none_or(|target| !pass.reads(target))));
+    let overwrites =
+        |pass: &Pass| matches!(pass.target, PassTarget::Texture(to @ Resource::Scratch(_)) if pass.reads(to));
+    assert!(!fused.passes.iter().any(overwrites));
     assert_eq!(fused.scratch, 3);
 }
 

@@ -35,9 +35,8 @@ pub const IMPORTERS: &[Importer] =
 impl Importer {
     /// The importer for a file's extension, in any letter case.
     pub fn for_path(path: &Path) -> Option<&'static Self> {
-        IMPORTERS
-            .iter()
-            .find(|importer| path.extension().is_some_and(|end| end.eq_ignore_ascii_case(importer.extension)))
+        let extension = path.extension()?;
+        IMPORTERS.iter().find(|importer| extension.eq_ignore_ascii_case(importer.extension))
     }
 
     /// The importer for a stage's key, in any letter case.

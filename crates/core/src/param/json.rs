@@ -44,13 +44,13 @@ impl Param {
     /// The declaration, as `afterimage list --json` and the page get it.
     pub fn declaration_json(&self) -> Json {
         let mut described = json!({ "name": self.name, "type": self.kind.name(), "default": self.value_to_json(&self.default), "help": self.help });
-        if let ParamKind::Number(range) = self.kind {
-            described["min"] = json_number(range.min);
-            described["max"] = json_number(range.max);
-            described["curve"] = json!(if range.curve == Curve::Log { "log" } else { "linear" });
-            described["unit"] = json!(self.unit);
-        }
         match &self.kind {
+            ParamKind::Number(range) => {
+                described["min"] = json_number(range.min);
+                described["max"] = json_number(range.max);
+                described["curve"] = json!(if range.curve == Curve::Log { "log" } else { "linear" });
+                described["unit"] = json!(self.unit);
+            }
             ParamKind::Point(ranges) => {
                 described["min"] = json!(ranges.map(|range| json_number(range.min)));
                 described["max"] = json!(ranges.map(|range| json_number(range.max)));

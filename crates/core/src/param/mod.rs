@@ -158,10 +158,8 @@ impl Param {
     /// The names of its choices or presets, which its number indexes. `None` for a kind without any.
     pub fn choices(&self) -> Option<&[String]> {
         match &self.kind {
-            ParamKind::Choice(names)
-            | ParamKind::Menu { labels: names, .. }
-            | ParamKind::Palette(Presets { names, .. }) => Some(names),
-            ParamKind::Numbers { presets, .. } => Some(&presets.names),
+            ParamKind::Choice(names) | ParamKind::Menu { labels: names, .. } => Some(names),
+            ParamKind::Palette(presets) | ParamKind::Numbers { presets, .. } => Some(&presets.names),
             _ => None,
         }
     }

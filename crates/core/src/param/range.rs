@@ -62,7 +62,7 @@ impl Range {
         })
     }
 
-    /// The inverse of `between`: the position from 0 to 1 whose value is nearest to `value`.
+    /// The inverse of `value_between`: the position from 0 to 1 whose value is nearest to `value`.
     pub fn position_between(self, ends: [f64; 2], value: f64) -> f64 {
         let [from, to] = ends.map(|end| self.position(end));
         if from == to { 0.0 } else { ((self.position(value) - from) / (to - from)).clamp(0.0, 1.0) }

@@ -2,53 +2,43 @@
 
 use anyhow::Result;
 
-use super::{Color, PALETTE_STOPS, ParamKind, ParamValue, parse_color};
+use super::{Color, PALETTE_STOPS, ParamKind, ParamValue, Range, parse_color};
 use crate::yaml::Node;
 
 impl ParamKind {
     /// Fails on a value of another type, or out of range.
     pub(crate) fn read(&self, node: &Node) -> Result<ParamValue> {
-        let index = |names: &[String]| Ok(ParamValue::Number(node.choice(names)? as f64));
-        match self {
-            ParamKind::Number(range) => Ok(ParamValue::Number(range.constrain(node.number_in(range.min..=range.max)?))),
-            ParamKind::Switch => Ok(ParamValue::Number(node.switch()?.into())),
-            ParamKind::Trigger { .. } if node.is_null() => Ok(ParamValue::Number(0.0)),
-            ParamKind::Image | ParamKind::Video if node.is_null() => Ok(ParamValue::Text(String::new())),
-            ParamKind::Trigger { .. } => Err(node.error(format!(
-                "`{}` is a trigger and holds no value; fire it from `modulate`, `midi` or OSC",
-                node.key()
-            ))),
-            ParamKind::Choice(names) => index(names),
-            ParamKind::Menu { values, .. } if node.is_number() => {
+        let index = |names: &[String]| node.choice(names).map(|index| ParamValue::Number(index as f64));
+        let within = |node: &Node, range: &Range| node.number_in(range.min..=range.max);
+        Ok(match self {
+            Self::Number(range) => ParamValue::Number(range.constrain(within(node, range)?)),
+            Self::Switch => ParamValue::Number(node.switch()?.into()),
+            Self::Trigger { .. } if node.is_null() => ParamValue::Number(0.0),
+            Self::Image | Self::Video if node.is_null() => ParamValue::Text(String::new()),
+            Self::Trigger { .. } => {
+                let cause = format!("`{}` is a trigger and holds no value", node.key());
+                return Err(node.error(format!("{cause}; fire it from `modulate`, `midi` or OSC")));
+            }
+            Self::Menu { values, .. } if node.is_number() => {
                 let number = node.number()?;
-                let chosen = values.iter().position(|value| *value == number);
-                chosen
-                    .map(|chosen| ParamValue::Number(chosen as f64))
-                    .ok_or_else(|| node.expected(format!("one of {values:?}, or its label")))
+                let error = || node.expected(format!("one of {values:?}, or its label"));
+                ParamValue::Number(values.iter().position(|value| *value == number).ok_or_else(error)? as f64)
             }
-            ParamKind::Menu { labels, .. } => index(labels),
-            ParamKind::Point([x_range, y_range]) => match node.items().as_deref() {
-                Ok([x, y]) => Ok(ParamValue::Point([
-                    x.number_in(x_range.min..=x_range.max)?,
-                    y.number_in(y_range.min..=y_range.max)?,
-                ])),
-                _ => Err(node.expected("a point, like [0.5, 0.5]")),
+            Self::Choice(names) | Self::Menu { labels: names, .. } => index(names)?,
+            Self::Point([x_range, y_range]) => match node.items().as_deref() {
+                Ok([x, y]) => ParamValue::Point([within(x, x_range)?, within(y, y_range)?]),
+                _ => return Err(node.expected("a point, like [0.5, 0.5]")),
             },
-            ParamKind::Color => color(node).map(ParamValue::Color),
-            ParamKind::Palette(_) | ParamKind::Numbers { .. } if node.is_list() => {
-                self.read_list(node).map(ParamValue::List)
+            Self::Color => ParamValue::Color(color(node)?),
+            Self::Palette(_) | Self::Numbers { .. } if node.is_list() => ParamValue::List(self.read_list(node)?),
+            Self::Palette(presets) | Self::Numbers { presets, .. } => index(&presets.names)?,
+            Self::Letters { count } if node.text()?.chars().count() > *count => {
+                return Err(node.expected(format!("at most {count} characters")));
             }
-            ParamKind::Palette(presets) | ParamKind::Numbers { presets, .. } => index(&presets.names),
-            ParamKind::Letters { count } if node.text()?.chars().count() > *count => {
-                Err(node.expected(format!("at most {count} characters")))
+            Self::Text | Self::Letters { .. } | Self::Image | Self::Font | Self::Video | Self::Camera => {
+                ParamValue::Text(node.text()?)
             }
-            ParamKind::Text
-            | ParamKind::Letters { .. }
-            | ParamKind::Image
-            | ParamKind::Font
-            | ParamKind::Video
-            | ParamKind::Camera => node.text().map(ParamValue::Text),
-        }
+        })
     }
 
     /// Reads the numbers of a `Numbers`, which may come in rows. For any other kind it reads a palette's colours.

@@ -1,6 +1,5 @@
 //! Beat tracking: estimates the tempo and phase from the recent spectral flux, and extrapolates them to the present.
 
-mod interpolate;
 mod period;
 mod phase;
 #[cfg(test)]
@@ -81,17 +80,14 @@ impl BeatTracker {
             let delay = DELAY_SECONDS / HOP_SECONDS / period;
             let steady = current.is_some_and(|current| (current / period - 1.0).abs() < 0.03);
             let expected = self.detected.filter(|_| steady).map(|detected| detected.phase - delay);
-            self.detected = Some(DetectedBeat {
-                bpm: hops(period),
-                phase: (phase::find(flux_history, period, expected) + delay).fract(),
-            });
+            let phase = (phase::find(flux_history, period, expected) + delay).fract();
+            self.detected = Some(DetectedBeat { bpm: hops(period), phase });
         }
     }
 
     /// The beat, extrapolated to that many seconds after the last hop.
     pub fn predict(&self, seconds: f64) -> Option<DetectedBeat> {
-        self.detected
-            .map(|DetectedBeat { bpm, phase }| DetectedBeat { bpm, phase: (phase + seconds * bpm / 60.0).fract() })
+        self.detected.map(|beat| DetectedBeat { phase: (beat.phase + seconds * beat.bpm / 60.0).fract(), ..beat })
     }
 
     /// This hop's spectral flux, smoothed over two hops and less its running mean.

@@ -1,6 +1,5 @@
 //! Estimates the beat's period, in hops, from the autocorrelation of the spectral flux.
 
-use super::interpolate::interpolate;
 use crate::analysis::spectrum::HOP_SECONDS;
 
 /// Eight of the slowest beats.
@@ -45,12 +44,8 @@ impl PeriodEstimator {
         let scored = periods.take_while(|period| *period <= longest).map(|period| {
             let octaves = (prior / period).log2() / PRIOR_OCTAVES;
             let is_current = current.is_some_and(|current| (period / current - 1.0).abs() < 0.03);
-            (
-                period,
-                self.score(period)
-                    * (-0.5 * octaves * octaves).exp() as f32
-                    * if is_current { HYSTERESIS } else { 1.0 },
-            )
+            let weighted = self.score(period) * (-0.5 * octaves * octaves).exp() as f32;
+            (period, weighted * if is_current { HYSTERESIS } else { 1.0 })
         });
         let (period, _) = scored.max_by(|a, b| a.1.total_cmp(&b.1))?;
         let period = self.refine(period).clamp(shortest, longest);
@@ -93,4 +88,10 @@ impl PeriodEstimator {
         }
         if weights > 0.0 { sum / weights } else { period }
     }
+}
+
+/// Linear interpolation of `values` at a fractional index. Returns 0 beyond the last pair.
+pub fn interpolate(values: &[f32], index: f64) -> f32 {
+    let Some([before, after]) = values.get(index as usize..).and_then(<[f32]>::first_chunk) else { return 0.0 };
+    before + (after - before) * index.fract() as f32
 }

@@ -1,6 +1,6 @@
 //! Estimates the beat's phase by matching a comb filter against the recent spectral flux.
 
-use super::interpolate::interpolate;
+use super::period::interpolate;
 use crate::analysis::spectrum::HOP_SECONDS;
 
 const MEMORY_SECONDS: f64 = 5.0;
@@ -18,7 +18,6 @@ pub fn find(flux_history: &[f32], period: f64, expected: Option<f64>) -> f64 {
         let is_expected = expected.map(|expected| phase - expected).is_some_and(|off| (off - off.round()).abs() < 0.1);
         sum * if is_expected { HYSTERESIS } else { 1.0 }
     };
-    let scored =
-        (0..CANDIDATES).map(|candidate| candidate as f64 / CANDIDATES as f64).map(|phase| (phase, score(phase)));
+    let scored = (0..CANDIDATES).map(|n| n as f64 / CANDIDATES as f64).map(|phase| (phase, score(phase)));
     scored.max_by(|a, b| a.1.total_cmp(&b.1)).map_or(0.0, |(phase, _)| phase)
 }

@@ -44,8 +44,8 @@ fn pad(t: f64) -> f64 {
 
 /// The time and the detected beat at each tenth of a second.
 fn track(seconds: u32, range: [f64; 2], mut sound: impl FnMut(f64) -> f64) -> Vec<(f64, Option<DetectedBeat>)> {
-    let (mut analyser, settings) =
-        (Analyser::new(RATE, &[]), AnalysisSettings { gain: 0.0, gate: -60.0, bpm: Some(range) });
+    let mut analyser = Analyser::new(RATE, &[]);
+    let settings = AnalysisSettings { gain: 0.0, gate: -60.0, bpm: Some(range) };
     let mut samples = (0..).map(|n| sound(f64::from(n) / f64::from(RATE)) as f32);
     let tenth = |n| (f64::from(n) / 10.0, analyser.process(samples.by_ref().take(RATE as usize / 10), settings).beat);
     (1..=10 * seconds).map(tenth).collect()
@@ -58,9 +58,8 @@ fn on_the_beat(found: &[(f64, Option<DetectedBeat>)], bpm: f64, octaves: &[f64])
         (detected.bpm / (bpm * octave) - 1.0).abs() < 0.01
             && (off - off.round()).abs() * 60.0 / (bpm * octave.max(1.0)) < 0.025
     };
-    let hits = found.iter().filter(|(t, detected)| {
-        detected.is_some_and(|detected| octaves.iter().any(|octave| right(*t, detected, *octave)))
-    });
+    let at_any_octave = |t, detected| octaves.iter().any(|octave| right(t, detected, *octave));
+    let hits = found.iter().filter(|(t, detected)| detected.is_some_and(|detected| at_any_octave(*t, detected)));
     hits.count() as f64 / found.len() as f64
 }
 
@@ -101,9 +100,8 @@ fn a_new_track_is_followed_within_seconds() {
 #[test]
 fn there_is_no_beat_in_silence_a_drone_or_noise() {
     let mut hiss = noise();
-    for sound in [&mut (|_| 0.0) as &mut dyn FnMut(f64) -> f64, &mut |t| (TAU * 220.0 * t).sin() * 0.2, &mut |_| {
-        0.2 * f64::from(hiss())
-    }] {
+    let mut drone = |t: f64| (TAU * 220.0 * t).sin() * 0.2;
+    for sound in [&mut drone as &mut dyn FnMut(f64) -> f64, &mut |_| 0.0, &mut |_| 0.2 * f64::from(hiss())] {
         assert!(track(12, DEFAULT_BPM_RANGE, sound).iter().all(|(_, detected)| detected.is_none()));
     }
 }

@@ -30,6 +30,14 @@ fn differ(a: f64, b: f64) -> bool {
 
 const OR: Binary = |a, b| if differ(a, 0.0) { a } else { b };
 const AND: Binary = |a, b| if equal(a, 0.0) { a } else { b };
+const COMPARISONS: [(&str, Binary); 6] = [
+    ("==", |a, b| equal(a, b).into()),
+    ("!=", |a, b| differ(a, b).into()),
+    ("<=", |a, b| (a <= b).into()),
+    (">=", |a, b| (a >= b).into()),
+    ("<", |a, b| (a < b).into()),
+    (">", |a, b| (a > b).into()),
+];
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Associativity {
@@ -42,17 +50,7 @@ pub enum Associativity {
 pub const INFIX: [(Associativity, &[(&str, Binary)]); 9] = [
     (Associativity::Left, &[("||", OR), ("or", OR)]),
     (Associativity::Left, &[("&&", AND), ("and", AND)]),
-    (
-        Associativity::Left,
-        &[
-            ("==", |a, b| equal(a, b).into()),
-            ("!=", |a, b| differ(a, b).into()),
-            ("<=", |a, b| (a <= b).into()),
-            (">=", |a, b| (a >= b).into()),
-            ("<", |a, b| (a < b).into()),
-            (">", |a, b| (a > b).into()),
-        ],
-    ),
+    (Associativity::Left, &COMPARISONS),
     (Associativity::Right, &[("+", |b, a| a + b)]),
     (Associativity::Left, &[("-", |a, b| a - b)]),
     (Associativity::Right, &[("*", |b, a| a * b)]),

@@ -2,7 +2,7 @@
 
 use std::fmt::Display;
 
-use super::expression::{Associativity, Expression, FUNCTIONS, Function, INFIX, PREFIX};
+use super::expression::{Associativity, Expression, FUNCTIONS, INFIX, PREFIX};
 use crate::{diagnostic::Diagnostic, suggest::remedy};
 
 const MAX_BYTES: usize = 4096;
@@ -137,8 +137,7 @@ impl<'a> Parser<'a> {
             }
         }
         let count = arguments.len();
-        let forms: Vec<Function> =
-            FUNCTIONS.iter().filter(|(known, _)| *known == name).map(|(_, form)| *form).collect();
+        let forms: Vec<_> = FUNCTIONS.iter().filter(|(known, _)| *known == name).map(|(_, form)| *form).collect();
         if let Some(form) = forms.iter().find(|form| (form.arity().0..=form.arity().1).contains(&count)) {
             return Ok(form.call(arguments));
         }

@@ -51,11 +51,11 @@ values:
 /// `pictures` says which pictures the stage gives to further image inputs.
 pub fn build(shader: &Shader, pictures: PictureInputs) -> Result<Effect> {
     let pictures = PictureInputs { picture: pictures.picture || shader.is_filter(), ..pictures };
-    let (role, function) = if shader.is_filter() { (EffectKind::Color, FILTER) } else { (EffectKind::Draw, GENERATOR) };
+    let (kind, function) = if shader.is_filter() { (EffectKind::Color, FILTER) } else { (EffectKind::Draw, GENERATOR) };
     let text = format!("/*{}*/\n{CONVERSIONS}{function}", header(shader, pictures));
     let (name, file) = (EffectLibrary::name_of(&shader.fragment.path), shader.fragment.path.display().to_string());
     let inputs: Vec<_> = shader.params().map(|(_, param, _)| param.clone()).collect();
-    let mut effect = Effect::parse_as(&name, &file, &text, &[role], &inputs)?;
+    let mut effect = Effect::parse_as(&name, &file, &text, &[kind], &inputs)?;
     effect.description = format!("{} It acts once per tick.", shader.description).trim().into();
 
     let first_input = effect.params.len() - inputs.len();
@@ -113,10 +113,12 @@ fn header(shader: &Shader, pictures: PictureInputs) -> String {
         fill("encode_source", ENCODED_SOURCE, json!({}));
     }
     for (index, input) in shader.inputs.iter().enumerate() {
-        if let InputKind::Sound { is_spectrum, columns } = input.kind {
-            let function = if is_spectrum { "hear_bins" } else { "hear_wave" };
-            fill(function, &format!("heard{index}"), json!({ "width": columns, "height": 1 }));
-        }
+        let (function, columns) = match input.kind {
+            InputKind::Spectrum(columns) => ("hear_bins", columns),
+            InputKind::Waveform(columns) => ("hear_wave", columns),
+            _ => continue,
+        };
+        fill(function, &format!("heard{index}"), json!({ "width": columns, "height": 1 }));
     }
     header + &format!("buffers: {buffers}\npasses: {}\n", json!(passes))
 }
@@ -130,15 +132,14 @@ fn images(shader: &Shader, effect: &Effect, first_input: usize) -> Vec<(String, 
     let imports = shader.imports.iter().map(|(name, paths)| (name, ForeignImage::Imported(paths.clone())));
     let given = shader.inputs.iter().enumerate().filter_map(|(index, input)| match input.kind {
         InputKind::Picture => Some((&input.name, filled(ENCODED_PICTURE, true))),
-        InputKind::Sound { .. } => Some((&input.name, filled(&format!("heard{index}"), true))),
-        InputKind::Param { .. } => None,
+        InputKind::Spectrum(_) | InputKind::Waveform(_) => Some((&input.name, filled(&format!("heard{index}"), true))),
+        InputKind::Param(..) => None,
     });
     let chosen = shader.params().zip(first_input..).filter(|((_, param, _), _)| matches!(param.kind, ParamKind::Image));
     let chosen = chosen.map(|((name, ..), param)| (name, ForeignImage::Input(param)));
     // An adapter binds only so many, so those that the code never names are left out.
-    let mentions = |name: &str| {
-        shader.vertex.iter().chain([&shader.fragment]).map(|source| source.text.matches(name).count()).sum::<usize>()
-    };
+    let sources = || shader.vertex.iter().chain([&shader.fragment]);
+    let mentions = |name: &str| sources().map(|source| source.text.matches(name).count()).sum::<usize>();
     let mut images = Vec::<(String, ForeignImage)>::new();
     for (name, image) in targets.chain(imports).chain(given).chain(chosen) {
         let is_used = mentions(name) > 1 || name == "inputImage";
@@ -158,12 +159,8 @@ fn program(shader: &Shader, effect: &Effect, images: Vec<String>) -> IsfProgram 
         let target = target.map(|target| target.to_string()).unwrap_or_default();
         format!("vec2({}, {})", number(&format!("width{target}")), number(&format!("height{target}")))
     };
-    let of_pass: String = shader
-        .passes
-        .iter()
-        .enumerate()
-        .map(|(pass, target)| format!("isf_pass == {pass} ? {} : ", size(*target)))
-        .collect();
+    let size_if = |(pass, target): (usize, &Option<usize>)| format!("isf_pass == {pass} ? {} : ", size(*target));
+    let of_pass: String = shader.passes.iter().enumerate().map(size_if).collect();
     let global = |glsl_type: &str, name: &str, value: String| Global {
         glsl_type: glsl_type.into(),
         name: name.into(),
@@ -176,15 +173,14 @@ fn program(shader: &Shader, effect: &Effect, images: Vec<String>) -> IsfProgram 
         global("float", "TIMEDELTA", number("time_delta")),
         global("int", "FRAMEINDEX", number("frame")),
         global("vec4", "DATE", ["year", "month", "day", "second"].map(number).join(", ")),
+        // MadMapper's surface shaders multiply by a tint that their host sets.
+        global("vec4", "modulationColor", "1.0".into()),
     ];
-    // MadMapper's surface shaders multiply by a tint that their host sets.
-    globals.push(global("vec4", "modulationColor", "1.0".into()));
-    let targets = shader.targets.iter().enumerate();
-    globals
-        .extend(targets.map(|(index, target)| global("vec2", &format!("isf_size_{}", target.name), size(Some(index)))));
-    for (input, (name, _, glsl_type)) in
-        shader.params().enumerate().filter(|(_, (.., glsl_type))| !glsl_type.is_empty())
-    {
+    for (index, target) in shader.targets.iter().enumerate() {
+        globals.push(global("vec2", &format!("isf_size_{}", target.name), size(Some(index))));
+    }
+    let numeric = shader.params().enumerate().filter(|(_, (.., glsl_type))| !glsl_type.is_empty());
+    for (input, (name, _, glsl_type)) in numeric {
         let field = input_variable(input);
         let value =
             if glsl_type.starts_with("vec") { format!("isf_numbers[{}]", offset(&field) / 4) } else { number(&field) };

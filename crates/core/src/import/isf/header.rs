@@ -9,7 +9,7 @@ use super::{
     json::{self, Json},
 };
 use crate::{
-    effect::{Formula, Variable, header::input_variable},
+    effect::{Formula, header::input_variable},
     files::Files,
     import::isf::glsl::Source,
     param::{Param, ParamValue},
@@ -23,18 +23,17 @@ const MAX_SIDE: f64 = 16384.0;
 const MAX_TEXELS: f64 = (64 << 20) as f64;
 
 pub struct Shader {
-    pub(super) fragment: Source,
-    pub(super) vertex: Option<Source>,
-    pub(super) description: String,
-    pub(super) inputs: Vec<Input>,
-    pub(super) imports: Vec<(String, Vec<PathBuf>)>,
-    pub(super) targets: Vec<PassBuffer>,
+    pub fragment: Source,
+    pub vertex: Option<Source>,
+    pub description: String,
+    pub inputs: Vec<Input>,
+    pub imports: Vec<(String, Vec<PathBuf>)>,
+    pub targets: Vec<PassBuffer>,
     /// The target of each pass, if it has one.
-    pub(super) passes: Vec<Option<usize>>,
+    pub passes: Vec<Option<usize>>,
 }
 
-#[derive(Default)]
-pub(super) struct PassBuffer {
+pub struct PassBuffer {
     pub name: String,
     pub persistent: bool,
     pub float: bool,
@@ -45,14 +44,14 @@ pub(super) struct PassBuffer {
 impl Shader {
     pub fn parse(fragment: Source, files: &mut Files) -> Result<Self> {
         let value = json::header(&fragment)?;
-        let header = Json::new(&fragment, &value);
+        let header = Json { source: &fragment, value: &value };
         if let Some(version) = header.get("ISFVSN").number().filter(|version| *version >= 3.0) {
             return Err(header.error("ISFVSN", format!("this is ISF {version}, and Afterimage reads up to 2")));
         }
-        for (key, most) in [("INPUTS", MAX_INPUTS), ("PASSES", MAX_PASSES), ("IMPORTED", MAX_INPUTS)] {
+        for (key, max) in [("INPUTS", MAX_INPUTS), ("PASSES", MAX_PASSES), ("IMPORTED", MAX_INPUTS)] {
             let count = header.get(key).items().len();
-            if count > most {
-                return Err(header.error(key, format!("`{key}` has {count} entries, and the limit is {most}")));
+            if count > max {
+                return Err(header.error(key, format!("`{key}` has {count} entries, and the limit is {max}")));
             }
         }
         let vertex =
@@ -79,15 +78,15 @@ impl Shader {
         Self { fragment, vertex: None, description, inputs, imports, targets, passes: vec![None] }
     }
 
-    pub(super) fn is_filter(&self) -> bool {
+    pub fn is_filter(&self) -> bool {
         self.inputs.iter().any(|input| matches!(input.kind, InputKind::Picture))
     }
 
     /// The inputs that are parameters, with their names and types in the code.
-    pub(super) fn params(&self) -> impl Iterator<Item = (&String, &Param, &'static str)> {
+    pub fn params(&self) -> impl Iterator<Item = (&String, &Param, &'static str)> {
         self.inputs.iter().filter_map(|input| match &input.kind {
-            InputKind::Param { param, glsl_type } => Some((&input.name, param, *glsl_type)),
-            InputKind::Picture | InputKind::Sound { .. } => None,
+            InputKind::Param(param, glsl_type) => Some((&input.name, param, *glsl_type)),
+            _ => None,
         })
     }
 
@@ -106,20 +105,15 @@ impl Shader {
         }
         let mut texels = 0.0;
         for PassBuffer { name, sides, .. } in &self.targets {
-            let size = |side: &String| {
-                self.default_size(side)
-                    .map_err(|reason| header.error(name, format!("in the size of `{name}`: {reason}")))
-            };
-            let [width, height] = [size(&sides[0])?, size(&sides[1])?];
+            let in_size = |reason| header.error(name, format!("in the size of `{name}`: {reason}"));
+            let width = self.default_size(&sides[0]).map_err(in_size)?;
+            let height = self.default_size(&sides[1]).map_err(in_size)?;
             texels += width * height;
             if width.max(height) > MAX_SIDE || texels > MAX_TEXELS {
-                let limits = format!(
-                    "the limits are {MAX_SIDE} a side and {} million pixels in all",
-                    (MAX_TEXELS / 1e6).floor()
-                );
-                return Err(
-                    header.error(name, format!("the target `{name}` is too large at {width}x{height}; {limits}"))
-                );
+                let millions = (MAX_TEXELS / 1e6).floor();
+                let limits = format!("the limits are {MAX_SIDE} a side and {millions} million pixels in all");
+                let message = format!("the target `{name}` is too large at {width}x{height}; {limits}");
+                return Err(header.error(name, message));
             }
         }
         Ok(())
@@ -128,11 +122,8 @@ impl Shader {
     /// Several passes may name one target, and each may say something of it.
     fn add_target(&mut self, name: String, json: Json) -> Result<usize> {
         let index = self.targets.iter().position(|target| target.name == name).unwrap_or_else(|| {
-            self.targets.push(PassBuffer {
-                name,
-                sides: ["canvas_width".into(), "canvas_height".into()],
-                ..PassBuffer::default()
-            });
+            let sides = ["canvas_width".into(), "canvas_height".into()];
+            self.targets.push(PassBuffer { name, persistent: false, float: false, sides });
             self.targets.len() - 1
         });
         self.targets[index].persistent |= json.get("PERSISTENT").is_on();
@@ -164,17 +155,12 @@ impl Shader {
     }
 
     fn default_size(&self, formula: &str) -> Result<f64> {
-        let Size { width, height } = Size::FULL_HD;
-        let canvas = [(Variable::CanvasWidth, width), (Variable::CanvasHeight, height)];
-        let canvas =
-            canvas.map(|(variable, pixels)| (Variable::NAMES[variable as usize].to_owned(), f64::from(pixels)));
-        let inputs = self.params().enumerate().map(|(input, (_, param, _))| {
-            (
-                input_variable(input),
-                if let ParamValue::Number(number) = param.default { param.menu_value(number) } else { 0.0 },
-            )
-        });
-        let (names, values): (Vec<_>, Vec<_>) = canvas.into_iter().chain(inputs).unzip();
+        let mut names = vec!["canvas_width".to_owned(), "canvas_height".into()];
+        let mut values = vec![f64::from(Size::FULL_HD.width), Size::FULL_HD.height.into()];
+        for (input, (_, param, _)) in self.params().enumerate() {
+            names.push(input_variable(input));
+            values.push(if let ParamValue::Number(number) = param.default { param.menu_value(number) } else { 0.0 });
+        }
         Ok(Formula::parse(formula, &names)?.eval(&values).floor().max(1.0))
     }
 }

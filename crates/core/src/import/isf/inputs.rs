@@ -21,16 +21,14 @@ pub struct Input {
 }
 
 pub enum InputKind {
-    Param {
-        param: Param,
-        glsl_type: &'static str,
-    },
+    /// With its type in the GLSL, which is empty for an image.
+    Param(Param, &'static str),
     /// `inputImage`.
     Picture,
-    Sound {
-        is_spectrum: bool,
-        columns: u32,
-    },
+    /// An `audio` input, with its number of columns.
+    Waveform(u32),
+    /// An `audioFFT` input, with its number of columns.
+    Spectrum(u32),
 }
 
 pub fn read(key: Option<&str>, json: Json) -> Result<Input> {
@@ -38,6 +36,8 @@ pub fn read(key: Option<&str>, json: Json) -> Result<Input> {
     let name = name.ok_or_else(|| json.error("INPUTS", "an input has no `NAME`; give it one"))?;
     let written = json.get("TYPE").text().unwrap_or_default();
     let default = json.get("DEFAULT");
+    let declared_columns = json.get("MAX").number().filter(|max| *max >= 1.0);
+    let columns = declared_columns.unwrap_or(WAVEFORM_POINTS as f64).min(8192.0) as u32;
     let (kind, default, glsl_type) = match written.to_lowercase().as_str() {
         "float" => {
             let range = range(json, 0, 1.0);
@@ -53,11 +53,8 @@ pub fn read(key: Option<&str>, json: Json) -> Result<Input> {
             let in_pixels =
                 [0, 1].iter().all(|axis| default.part(*axis).is_none_or(|part| part == 0.0 || part.abs() > 1.0));
             let ranges = [0, 1].map(|axis| range(json, axis, if in_pixels { PIXEL_RANGE } else { 1.0 }));
-            (
-                ParamKind::Point(ranges),
-                ParamValue::Point([0, 1].map(|axis| ranges[axis].constrain(default.part(axis).unwrap_or(0.0)))),
-                "vec2",
-            )
+            let point = [0, 1].map(|axis| ranges[axis].constrain(default.part(axis).unwrap_or(0.0)));
+            (ParamKind::Point(ranges), ParamValue::Point(point), "vec2")
         }
         "color" => {
             let parts = || [0, 1, 2, 3].map(|part| default.part(part).unwrap_or(1.0).clamp(0.0, 1.0));
@@ -66,23 +63,16 @@ pub fn read(key: Option<&str>, json: Json) -> Result<Input> {
         }
         "image" if name == "inputImage" => return Ok(Input { name, kind: InputKind::Picture }),
         "image" => (ParamKind::Image, ParamValue::Text(String::new()), ""),
-        sound @ ("audio" | "audiofft") => {
-            let columns = json.get("MAX").number().filter(|most| *most >= 1.0).unwrap_or(WAVEFORM_POINTS as f64);
-            return Ok(Input {
-                name,
-                kind: InputKind::Sound { is_spectrum: sound != "audio", columns: columns.min(8192.0) as u32 },
-            });
-        }
+        "audio" => return Ok(Input { name, kind: InputKind::Waveform(columns) }),
+        "audiofft" => return Ok(Input { name, kind: InputKind::Spectrum(columns) }),
         _ => {
-            return Err(json.error(
-                &name,
-                format!("the input `{name}` cannot be of the `TYPE` `{written}`; {}", remedy(&written, TYPES)),
-            ));
+            let cause = format!("the input `{name}` cannot be of the `TYPE` `{written}`");
+            return Err(json.error(&name, format!("{cause}; {}", remedy(&written, TYPES))));
         }
     };
     let help = json.get("LABEL").text().unwrap_or_default();
     let param = Param { help, default, ..Param::new(fit_to_address(&name), kind, 0.0) };
-    Ok(Input { name, kind: InputKind::Param { param, glsl_type } })
+    Ok(Input { name, kind: InputKind::Param(param, glsl_type) })
 }
 
 /// A range that includes the default. A missing end leaves room to double that, and reaches at least 0 or `default_max`.

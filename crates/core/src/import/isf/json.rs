@@ -8,8 +8,8 @@ use crate::import::isf::glsl::Source;
 /// A value in the header. Keys match in any letter case.
 #[derive(Clone, Copy)]
 pub struct Json<'a> {
-    source: &'a Source,
-    value: &'a Value,
+    pub source: &'a Source,
+    pub value: &'a Value,
 }
 
 /// The first comment that holds a JSON object.
@@ -42,10 +42,6 @@ pub fn header(source: &Source) -> Result<Value> {
 }
 
 impl<'a> Json<'a> {
-    pub fn new(source: &'a Source, value: &'a Value) -> Self {
-        Self { source, value }
-    }
-
     /// An error at the first line that holds `word` in quotes.
     pub fn error(self, word: &str, message: impl std::fmt::Display) -> Error {
         let line = self.source.text.lines().position(|line| line.contains(&format!("\"{word}\""))).unwrap_or(0);

@@ -1,5 +1,5 @@
 use super::*;
-use crate::{effect::Effect, param::ParamValue};
+use crate::param::ParamValue;
 
 pub fn parse(text: &str) -> Result<Effect> {
     let shader = Shader::parse(Source { path: "Mine.fs".into(), text: text.into() }, &mut Default::default())?;
@@ -32,21 +32,17 @@ fn headers_load_as_people_write_them() {
 #[test]
 fn each_wrong_header_has_its_line_and_cause() {
     let passes = format!("/*{{\n\"PASSES\": [{}] }}*/", "{},".repeat(65));
+    let colour = "/*{ \"INPUTS\": [\n{ \"NAME\": \"a\", \"TYPE\": \"colour\" }] }*/";
+    let target = |width| format!("/*{{ \"PASSES\": [\n{{ \"TARGET\": \"a\", \"WIDTH\": {width} }}] }}*/");
     for (text, expected) in [
         ("\n<!DOCTYPE html>\n<html>/*{}*/", ":1: this is an HTML page"),
         ("void main() {}", ":1: this is not ISF"),
         ("\n/*{", ":2: the header never ends"),
         ("/*{\n\"INPUTS\": [\n}*/", ":3: the header is not JSON"),
         ("/*{\n\"ISFVSN\": \"3\" }*/", ":2: this is ISF 3"),
-        (
-            "/*{ \"INPUTS\": [\n{ \"NAME\": \"a\", \"TYPE\": \"colour\" }] }*/",
-            ":2: the input `a` cannot be of the `TYPE` `colour`; did you mean `color`?",
-        ),
-        ("/*{ \"PASSES\": [\n{ \"TARGET\": \"a\", \"WIDTH\": 1e9 }] }*/", ":2: the target `a` is too large"),
-        (
-            "/*{ \"PASSES\": [\n{ \"TARGET\": \"a\", \"WIDTH\": \"$b\" }] }*/",
-            ":2: the size `$b` uses `$b`, which is not an input",
-        ),
+        (colour, ":2: the input `a` cannot be of the `TYPE` `colour`; did you mean `color`?"),
+        (&target("1e9"), ":2: the target `a` is too large"),
+        (&target("\"$b\""), ":2: the size `$b` uses `$b`, which is not an input"),
         (&passes, ":2: `PASSES` has 65 entries, and the limit is 64"),
     ] {
         let error = format!("{:#}", parse(text).err().unwrap());

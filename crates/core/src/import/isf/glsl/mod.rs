@@ -59,7 +59,6 @@ fn line_of(error: &Diagnostic) -> usize {
 /// Puts an error in the user's file, with the user's own names.
 fn locate(error: Diagnostic, source: &Source) -> Diagnostic {
     let line = line_of(&error).min(source.text.lines().count()).max(1);
-    Diagnostic { cause: error.cause.replace(rewrite::RENAMED, ""), ..error }
-        .in_file(source.path.display())
-        .at_line(line)
+    let cause = error.cause.replace(rewrite::RENAMED, "");
+    Diagnostic { cause, ..error }.in_file(source.path.display()).at_line(line)
 }

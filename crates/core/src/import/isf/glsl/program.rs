@@ -13,7 +13,7 @@ use crate::{
     files::{Files, MAX_TEXT_BYTES},
 };
 
-#[derive(Clone, Default, Hash, Serialize, Deserialize)]
+#[derive(Clone, Hash, Serialize, Deserialize)]
 pub struct IsfProgram {
     pub fragment: Source,
     pub vertex: Option<Source>,
@@ -26,7 +26,7 @@ pub struct IsfProgram {
     pub images: Vec<String>,
 }
 
-#[derive(Clone, Default, Hash, Serialize, Deserialize)]
+#[derive(Clone, Hash, Serialize, Deserialize)]
 pub struct Source {
     pub path: PathBuf,
     pub text: String,

@@ -79,13 +79,12 @@ pub fn rename_function(tokens: &mut Tokens, line: usize) -> bool {
 /// Precision is always high here, and locations are the host's to give.
 fn drop_qualifiers(tokens: &mut Tokens) {
     for index in tokens.all() {
+        let next = tokens.at(index + 1);
         let end = match tokens.at(index) {
-            "precision" if is_one_of("lowp mediump highp", tokens.at(index + 1)) => tokens.find(index, &[";"]),
+            "precision" if is_one_of("lowp mediump highp", next) => tokens.find(index, &[";"]),
             "layout" if tokens.is_call(index) => tokens.find(index + 2, &[")"]),
             "lowp" | "mediump" | "highp" | "invariant" => index,
-            "flat" | "smooth" | "noperspective" | "centroid" if is_one_of("varying in out", tokens.at(index + 1)) => {
-                index
-            }
+            "flat" | "smooth" | "noperspective" | "centroid" if is_one_of("varying in out", next) => index,
             _ => continue,
         };
         tokens.blank(index..end + 1);
@@ -141,11 +140,8 @@ fn remove_loose_uniforms(tokens: &mut Tokens, hosts: &HashSet<&str>) {
             continue;
         }
         let (is_image, declarators) = (tokens.at(start + 1) == "texture2D", tokens.declarators(start + 2));
-        let head = format!(
-            "{} {}",
-            if is_one_of("uniform attribute", tokens.at(start)) { "" } else { tokens.at(start) },
-            tokens.at(start + 1)
-        );
+        let qualifier = if is_one_of("uniform attribute", tokens.at(start)) { "" } else { tokens.at(start) };
+        let head = format!("{qualifier} {}", tokens.at(start + 1));
         if declarators.is_empty() {
             continue;
         }
