@@ -154,12 +154,8 @@ impl fmt::Display for Command {
             Self::Midi { port, message: [0xF0..=0xFF, ..] } => write!(f, "clock from {port}"),
             Self::Midi { port, message: [status, first, second] } => {
                 let kind = ["note off", "note", "aftertouch", "CC", "program", "aftertouch", "pitch bend"];
-                write!(
-                    f,
-                    "{} {first} {second}, channel {} of {port}",
-                    kind[usize::from(status >> 4 & 7)],
-                    (status & 0x0F) + 1
-                )
+                let channel = (status & 0x0F) + 1;
+                write!(f, "{} {first} {second}, channel {channel} of {port}", kind[usize::from(status >> 4 & 7)])
             }
             other => write!(f, "{other:?}"),
         }

@@ -16,14 +16,9 @@ pub struct ControlEvent<'a> {
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
 pub enum ControlId {
     /// `channel` counts from 0.
-    Midi {
-        port: PortName,
-        channel: u8,
-        control: MidiControl,
-    },
-    Osc {
-        address: Arc<str>,
-    },
+    Midi { port: PortName, channel: u8, control: MidiControl },
+    /// An OSC address that is mapped.
+    Osc { address: Arc<str> },
 }
 
 /// A control within one MIDI channel. It displays as a mapping names it, like `cc: 7`.
@@ -69,10 +64,10 @@ impl ControlId {
 
     /// Whether a release will follow this gesture. None follows a program change or an OSC bang.
     pub fn sends_release(&self, gesture: Gesture) -> bool {
-        !matches!(
-            (self, gesture),
-            (Self::Midi { control: MidiControl::Program(_), .. }, _) | (Self::Osc { .. }, Gesture::Press(_))
-        )
+        match self {
+            Self::Midi { control, .. } => !matches!(control, MidiControl::Program(_)),
+            Self::Osc { .. } => !matches!(gesture, Gesture::Press(_)),
+        }
     }
 }
 

@@ -113,8 +113,6 @@ pub fn encode(control: MidiControl, is_wide: bool, channel: u8, value: u16) -> V
         }
         // Mackie Control's motor faders are moved by pitch bend.
         MidiControl::PitchBend => vec![[PITCH_BEND | channel, low, high]],
-        MidiControl::Notes(_) | MidiControl::Program(_) | MidiControl::Programs(_) | MidiControl::Aftertouch(_) => {
-            Vec::new()
-        }
+        _ => Vec::new(),
     }
 }

@@ -1,17 +1,17 @@
 //! Converts between a message's arguments and the values that parameters take.
 
-use super::refusal::Refusal;
+use super::refusal::{Outcome, Refusal};
 use crate::{
     command::{Arg, Global},
     param::{Color, PALETTE_STOPS, Param, ParamKind, ParamValue, parse_color, to_hex},
     setlist::ParamRef,
-    stage_state::control::Firing,
+    stage_state::Firing,
 };
 
 const MAX_TEXT_CHARS: usize = 512;
 
 /// The name or the number of a scene or a setlist. `None` for 0, which is a button's release.
-pub fn name(args: &[Arg]) -> Result<Option<String>, Refusal> {
+pub fn name(args: &[Arg]) -> Outcome<Option<String>> {
     match args {
         [Arg::Text(name), ..] => Ok(Some(name.clone())),
         [Arg::Number(number), ..] => {
@@ -24,7 +24,7 @@ pub fn name(args: &[Arg]) -> Result<Option<String>, Refusal> {
 }
 
 /// A trigger's arguments. A button's release has a velocity of 0.
-pub fn firing(args: &[Arg]) -> Result<Firing, Refusal> {
+pub fn firing(args: &[Arg]) -> Outcome<Firing> {
     let (pitch, velocity) = match *args {
         [] => (None, 1.0),
         [Arg::Number(velocity)] => (None, velocity),
@@ -36,40 +36,32 @@ pub fn firing(args: &[Arg]) -> Result<Firing, Refusal> {
 
 /// How many arguments a parameter uses at most.
 pub fn max_count(param: &Param, target: ParamRef) -> usize {
-    match (target.global(), &param.kind) {
-        (Some(Global::Learn), _) => usize::MAX,
-        (_, ParamKind::Trigger { .. }) => 2,
-        (
-            None,
-            ParamKind::Color
-            | ParamKind::Point(_)
-            | ParamKind::Palette(_)
-            | ParamKind::Numbers { .. }
-            | ParamKind::Text
-            | ParamKind::Letters { .. },
-        ) if target.part.is_none() => usize::MAX,
+    match param.kind {
+        _ if target.global() == Some(Global::Learn) => usize::MAX,
+        ParamKind::Trigger { .. } => 2,
+        _ if target.global().is_some() || target.part.is_some() => 1,
+        ParamKind::Color | ParamKind::Point(_) | ParamKind::Palette(_) | ParamKind::Numbers { .. } => usize::MAX,
+        ParamKind::Text | ParamKind::Letters { .. } => usize::MAX,
         _ => 1,
     }
 }
 
 /// The value that `args` give to `target`, which is `param` or a part of it.
-pub fn value(param: &Param, target: ParamRef, args: &[Arg]) -> Result<ParamValue, Refusal> {
+pub fn value(param: &Param, target: ParamRef, args: &[Arg]) -> Outcome<ParamValue> {
     let numbers = || args.iter().map(Arg::number).collect::<Option<Vec<_>>>();
     let named = |name: &str| param.choices()?.iter().position(|choice| choice.eq_ignore_ascii_case(name));
     let index = |index: usize| ParamValue::Number(index as f64);
     match (&param.kind, args) {
         (ParamKind::Color, _) if target.part.is_none() => match (args, numbers().as_deref()) {
-            (_, Some(&[red, green, blue])) => Some([red, green, blue, 1.0]),
-            (_, Some(&[red, green, blue, alpha])) => Some([red, green, blue, alpha]),
-            ([one], _) => color(one),
-            _ => None,
-        }
-        .map(ParamValue::Color)
-        .ok_or(Refusal::Takes("\"#rrggbb\", an OSC colour, or 3 or 4 numbers from 0 to 1")),
-        (ParamKind::Point(_), _) if target.part.is_none() => numbers()
-            .and_then(|point| point.try_into().ok())
-            .map(ParamValue::Point)
-            .ok_or(Refusal::Takes("two numbers")),
+            (_, Some(&[red, green, blue])) => Ok(ParamValue::Color([red, green, blue, 1.0])),
+            (_, Some(&[red, green, blue, alpha])) => Ok(ParamValue::Color([red, green, blue, alpha])),
+            ([one], _) if let Some(color) = color(one) => Ok(ParamValue::Color(color)),
+            _ => Err(Refusal::Takes("\"#rrggbb\", an OSC colour, or 3 or 4 numbers from 0 to 1")),
+        },
+        (ParamKind::Point(_), _) if target.part.is_none() => match *args {
+            [Arg::Number(x), Arg::Number(y)] => Ok(ParamValue::Point([x, y])),
+            _ => Err(Refusal::Takes("two numbers")),
+        },
         (ParamKind::Text | ParamKind::Letters { .. }, _) => {
             // Some senders split text at its spaces.
             let word = |arg: &Arg| match arg {
@@ -80,13 +72,10 @@ pub fn value(param: &Param, target: ParamRef, args: &[Arg]) -> Result<ParamValue
             let words = args.iter().map(word).collect::<Result<Vec<_>, _>>()?;
             Ok(ParamValue::Text(words.join(" ").chars().take(MAX_TEXT_CHARS).collect()))
         }
-        (ParamKind::Palette(_), [_, _, ..]) => {
-            let colors =
-                args.iter().map(color).collect::<Option<Vec<_>>>().filter(|colors| colors.len() <= PALETTE_STOPS);
-            colors
-                .map(|colors| ParamValue::List(colors.concat()))
-                .ok_or(Refusal::Takes("a palette's name, or 2 to 16 colours"))
-        }
+        (ParamKind::Palette(_), [_, _, ..]) => match args.iter().map(color).collect::<Option<Vec<_>>>() {
+            Some(colors) if colors.len() <= PALETTE_STOPS => Ok(ParamValue::List(colors.concat())),
+            _ => Err(Refusal::Takes("a palette's name, or 2 to 16 colours")),
+        },
         (ParamKind::Numbers { count, presets }, _) if args.len() > 1 || presets.names.is_empty() => {
             let list = numbers().filter(|list| list.len() == *count && list.iter().all(|number| number.abs() <= 1e6));
             list.map(ParamValue::List).ok_or(Refusal::Takes("a preset's name, or all of its numbers"))

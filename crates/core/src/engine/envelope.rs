@@ -1,6 +1,6 @@
 //! `EnvelopeState`: one running attack, decay, sustain and release envelope.
 
-use crate::{setlist::Envelope, stage_state::control::Firing, time::Seconds};
+use crate::{setlist::Envelope, stage_state::Firing, time::Seconds};
 
 #[derive(Clone, Copy, Default)]
 pub struct EnvelopeState {

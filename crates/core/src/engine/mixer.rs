@@ -13,6 +13,9 @@ pub const SETTLING: Seconds = Seconds(0.25);
 /// How fast the square root of a scene's weight falls when it has to make room, per second.
 const EVICTION_RATE: f64 = 2.0;
 
+/// Says whether a scene is ready to be drawn.
+pub type DrawCheck<'a> = &'a dyn Fn(SceneId) -> bool;
+
 /// The scene that the performer is fading to with the crossfader.
 #[derive(Clone, Copy)]
 pub struct Crossfade {
@@ -61,22 +64,15 @@ impl Mixer {
         self.active_scenes.iter_mut().for_each(|active| active.fade_start_weight = active.weight);
     }
 
-    /// Fades toward `current`, of whose weight `crossfade` takes a part. Nothing moves until `current` can be drawn.
-    pub fn advance(
-        &mut self,
-        current: SceneId,
-        crossfade: Option<Crossfade>,
-        dt: Seconds,
-        bpm: f64,
-        is_drawable: impl Fn(SceneId) -> bool,
-    ) {
+    /// Fades toward `current`, of whose weight `cue` takes a part. Nothing moves until `current` can be drawn.
+    pub fn advance(&mut self, current: SceneId, cue: Option<Crossfade>, dt: Seconds, bpm: f64, is_drawable: DrawCheck) {
         let length = self.fade.length.seconds(bpm);
         if !self.plays(current) && !is_drawable(current) {
             return;
         } else if self.active_scenes.is_empty() || length == 0.0 && self.progress == 0.0 {
             self.cut(current);
         }
-        let cue = crossfade.filter(|cue| cue.scene != current && (self.plays(cue.scene) || is_drawable(cue.scene)));
+        let cue = cue.filter(|cue| cue.scene != current && (self.plays(cue.scene) || is_drawable(cue.scene)));
         let wanted = [Some((current, self.fade.melt)), cue.map(|cue| (cue.scene, cue.melt))];
         let is_wanted = |active: &ActiveScene| wanted.iter().flatten().any(|(scene, _)| *scene == active.scene);
         for (scene, melt) in wanted.into_iter().flatten() {
@@ -86,13 +82,8 @@ impl Mixer {
                 let heaviest = self.heaviest().filter(|active| melt && active.start.is_none());
                 let start = Some(heaviest.map_or(HistoryStart::Empty, |active| HistoryStart::Copy(active.history_id)));
                 self.history_count += 1;
-                self.active_scenes.push(ActiveScene {
-                    scene,
-                    history_id: HistoryId(self.history_count),
-                    weight: 0.0,
-                    fade_start_weight: 0.0,
-                    start,
-                });
+                let history_id = HistoryId(self.history_count);
+                self.active_scenes.push(ActiveScene { scene, history_id, start, ..ActiveScene::default() });
             }
         }
 
@@ -125,14 +116,10 @@ impl Mixer {
 
     /// Makes `scene` the only active one. If it was not active, it takes over the heaviest scene's history.
     fn cut(&mut self, scene: SceneId) {
-        let playing = self.active_scenes.iter().copied().find(|active| active.scene == scene);
-        let active = playing.unwrap_or(ActiveScene {
-            scene,
-            start: Some(HistoryStart::Kept),
-            ..self.heaviest().unwrap_or_default()
-        });
-        (self.active_scenes, self.progress) =
-            (vec![ActiveScene { weight: 1.0, fade_start_weight: 1.0, ..active }], 1.0);
+        let heir = ActiveScene { scene, start: Some(HistoryStart::Kept), ..self.heaviest().unwrap_or_default() };
+        let active = self.active_scenes.iter().copied().find(|active| active.scene == scene).unwrap_or(heir);
+        self.active_scenes = vec![ActiveScene { weight: 1.0, fade_start_weight: 1.0, ..active }];
+        self.progress = 1.0;
     }
 
     /// Fades the faintest scene out quickly. The square root makes the fade look even.

@@ -5,7 +5,7 @@
 //!
 //! - `ControlRouter` takes MIDI and OSC to parameters: mappings, soft takeover, held pads, learn and feedback.
 //! - `ShowState` is what commands act on: `Parameters`, `SceneSwitcher`, `BeatClock` and `TickClock`.
-//! - `Planner` turns that state into the tick's `Plan`.
+//! - `planner` turns that state into the tick's `Plan`.
 //!
 //! [`crate::control`] follows a knob through them.
 
@@ -44,7 +44,6 @@ use crate::{
     size::Size,
     time::{Date, Seconds},
 };
-use planner::Planner;
 pub use readback::Reading;
 pub use request::{FileRequest, Request};
 pub use resume::{MasterState, ResumeState, ResumeStateV1};
@@ -62,7 +61,8 @@ pub use view::EngineView;
 pub struct Engine {
     state: ShowState,
     router: ControlRouter,
-    planner: Planner,
+    /// Each tick overwrites it, so that its buffers are reused.
+    plan: Plan,
     canvas: Size,
 }
 
@@ -70,8 +70,9 @@ impl Engine {
     /// Starts in the scene with index `scene` of the first setlist, which must have such a scene.
     pub fn new(library: Arc<SetlistLibrary>, scene: usize, mappings: Mappings, canvas: Size) -> Self {
         let state = ShowState::new(library, SetlistId::FIRST.scene(scene));
-        let router = ControlRouter::new(mappings, &state);
-        Self { state, router, planner: Planner::default(), canvas }
+        let mut router = ControlRouter::default();
+        router.table.edit(&state, |own| *own = mappings);
+        Self { state, router, plan: Plan::default(), canvas }
     }
 
     /// Carries out a command that `arrived` at that time. Each part of it that is refused is passed to `on_error`, whose
@@ -99,11 +100,11 @@ impl Engine {
 
     /// Runs one tick. A scene starts only once `is_drawable` says so, and until then the previous scene plays on.
     pub fn tick(&mut self, sound: &Sound, is_drawable: impl Fn(SceneId) -> bool) -> &Plan {
-        self.state.advance(sound, is_drawable);
-        self.planner.build(&mut self.state, self.canvas, sound);
+        self.state.advance(sound, &is_drawable);
+        planner::write_plan(&mut self.plan, &mut self.state, self.canvas, sound);
         self.state.finish_tick();
         self.router.table.resolve(&self.state);
-        &self.planner.plan
+        &self.plan
     }
 
     /// Drops ticks without running them. The tempo, glides, fades and envelopes still keep to the clock.
@@ -174,7 +175,7 @@ impl Engine {
     fn load_version(&mut self, library: Arc<SetlistLibrary>, is_saved: bool) {
         self.state.reload(library, is_saved);
         self.router.reload(None, &self.state);
-        (self.planner.plan.preview, self.state.scenes.preview) = (None, None);
+        self.plan.preview = None;
     }
 
     /// Replaces the config's and the profiles' mappings. The engine keeps its own learned mappings.
@@ -200,7 +201,7 @@ impl Engine {
 
     /// A copy of the state for other threads. With `all_scenes` it also has the values of the scenes that do not play.
     pub fn view(&self, all_scenes: bool) -> EngineView {
-        EngineView::new(&self.state, &self.router, &self.planner.plan, all_scenes)
+        EngineView::new(&self.state, &self.router, &self.plan, all_scenes)
     }
 
     /// Every address that [`Engine::read`] can return one number or name for, in the order of the setlists.
@@ -232,22 +233,22 @@ impl Engine {
 
     /// The plan of the last tick.
     pub fn plan(&self) -> &Plan {
-        &self.planner.plan
+        &self.plan
     }
 
     /// The version of the setlists that plays.
     pub fn library(&self) -> &Arc<SetlistLibrary> {
-        self.state.scenes.library()
+        &self.state.scenes.library
     }
 
     /// The scene that plays or is fading in.
     pub fn scene(&self) -> SceneId {
-        self.state.scenes.current()
+        self.state.scenes.current
     }
 
     /// The scene that the crossfader fades to.
     pub fn cued(&self) -> Option<SceneId> {
-        self.state.scenes.cue()
+        self.state.scenes.cue
     }
 
     /// Whether `scene` is the current scene or is part of a fade.

@@ -4,14 +4,14 @@ use super::{parameters::Parameters, scene_switcher::SceneSwitcher};
 use crate::{
     command::Global,
     setlist::{Modulation, ParamRef, SceneId},
-    stage_state::control::{Firing, ParamState},
+    stage_state::{Firing, ParamState},
     time::Seconds,
 };
 
 /// The shared parameters go first, since they include the depths. Each scene modulates those in proportion to its
 /// share of the picture.
 pub fn update_values(params: &mut Parameters, scenes: &SceneSwitcher, Seconds(dt): Seconds) {
-    let (library, in_use) = (scenes.library(), scenes.in_use(params));
+    let (library, in_use) = (&scenes.library, scenes.in_use(params));
     let modulations = |scene: SceneId, is_shared: bool| {
         let setlist = &library.setlists[scene.setlist];
         library.scene(scene).modulations.iter().filter(move |by| setlist.is_shared(by.target) == is_shared)
@@ -29,14 +29,14 @@ pub fn update_values(params: &mut Parameters, scenes: &SceneSwitcher, Seconds(dt
         for modulation in modulations(scene, false) {
             add(params, scene, modulation, depth(params, scene, modulation, ParamState::value));
         }
-        let stages = &mut params.setlist_of_mut(scene).scenes[scene.scene];
+        let stages = &mut params.setlists[scene.setlist].scenes[scene.scene];
         stages.iter_mut().flat_map(|stage| &mut stage.controls).for_each(|control| control.update(dt));
     }
 }
 
 /// How one of a scene's modulations fires its target in this tick. `None` unless that is a trigger and the signal rose.
 pub fn firing(params: &Parameters, scene: SceneId, modulation: &Modulation, dt: Seconds) -> Option<Firing> {
-    let state = params.setlist_of(scene);
+    let state = &params.setlists[scene.setlist];
     if !state.signals.rose(modulation.signal) || !state.setlist.param(modulation.target).is_trigger() {
         return None;
     }
@@ -45,14 +45,14 @@ pub fn firing(params: &Parameters, scene: SceneId, modulation: &Modulation, dt: 
 }
 
 fn add(params: &mut Parameters, scene: SceneId, modulation: &Modulation, depth: f64) {
-    let signal = params.setlist_of(scene).signals.value(modulation.signal);
+    let signal = params.setlists[scene.setlist].signals.value(modulation.signal);
     let swing = if modulation.bipolar { 2.0 * signal - 1.0 } else { signal };
-    params.control_mut(scene, modulation.target).add_modulation(modulation.target.part, depth * swing);
+    params.control_mut(scene.setlist, modulation.target).add_modulation(modulation.target.part, depth * swing);
 }
 
 /// A modulation's depth, times its `/mod` parameter and, for audio signals, the reactivity. `read` gets their values.
 fn depth(params: &Parameters, scene: SceneId, modulation: &Modulation, read: impl Fn(&ParamState) -> f64) -> f64 {
-    let state = params.setlist_of(scene);
+    let state = &params.setlists[scene.setlist];
     let knob = modulation.depth_param.map_or(1.0, |knob| read(state.control(ParamRef::of_global(knob))));
     let is_audio = state.setlist.signals[modulation.signal].is_audio;
     modulation.depth * knob * if is_audio { read(params.global(Global::Reactivity)) } else { 1.0 }

@@ -6,11 +6,11 @@ use super::setlist_state::SetlistState;
 use crate::{
     command::Global,
     param::ParamValue,
-    setlist::{ParamRef, SceneId, Setlist, TempoSource},
-    stage_state::control::ParamState,
+    setlist::{ParamRef, Setlist, SetlistId, TempoSource},
+    stage_state::ParamState,
 };
 
-/// Where a method takes a scene together with a `ParamRef`, the scene only says which setlist the target is in.
+#[derive(Default)]
 pub struct Parameters {
     /// One for each `Global`. They are shared by all setlists.
     globals: Vec<ParamState>,
@@ -25,12 +25,8 @@ pub struct Parameters {
 impl Parameters {
     pub fn new(setlists: &[Arc<Setlist>]) -> Self {
         let declared = &setlists[0].globals[..Global::ALL.len()];
-        Self {
-            globals: declared.iter().map(|param| ParamState::new(param, &param.default)).collect(),
-            setlists: setlists.iter().map(SetlistState::new).collect(),
-            carried_macros: BTreeMap::new(),
-            audio_config: Vec::new(),
-        }
+        let globals = declared.iter().map(|param| ParamState::new(param, &param.default)).collect();
+        Self { globals, setlists: setlists.iter().map(SetlistState::new).collect(), ..Self::default() }
     }
 
     pub fn reload(&mut self, setlists: &[Arc<Setlist>], is_saved: bool) {
@@ -38,22 +34,14 @@ impl Parameters {
         self.setlists.extend(setlists[self.setlists.len()..].iter().map(SetlistState::new));
     }
 
-    pub fn setlist_of(&self, scene: SceneId) -> &SetlistState {
-        &self.setlists[scene.setlist]
+    pub fn control(&self, setlist: SetlistId, target: ParamRef) -> &ParamState {
+        target.global().map_or_else(|| self.setlists[setlist].control(target), |global| self.global(global))
     }
 
-    pub fn setlist_of_mut(&mut self, scene: SceneId) -> &mut SetlistState {
-        &mut self.setlists[scene.setlist]
-    }
-
-    pub fn control(&self, scene: SceneId, target: ParamRef) -> &ParamState {
-        target.global().map_or_else(|| self.setlist_of(scene).control(target), |global| self.global(global))
-    }
-
-    pub fn control_mut(&mut self, scene: SceneId, target: ParamRef) -> &mut ParamState {
+    pub fn control_mut(&mut self, setlist: SetlistId, target: ParamRef) -> &mut ParamState {
         match target.global() {
             Some(global) => &mut self.globals[global as usize],
-            None => self.setlist_of_mut(scene).control_mut(target),
+            None => self.setlists[setlist].control_mut(target),
         }
     }
 
@@ -105,16 +93,16 @@ impl Parameters {
     }
 
     /// The globals and the macros keep their values across setlists, except for the timing that the new one states.
-    pub fn change_setlist(&mut self, from: SceneId, to: SceneId) {
+    pub fn change_setlist(&mut self, from: SetlistId, to: SetlistId) {
         self.carried_macros = self.macro_positions(from);
-        self.setlists[to.setlist].adopt_macros(&self.carried_macros);
-        self.apply_changes(&self.setlist_of(to).setlist.timing.globals(), &[]);
+        self.setlists[to].adopt_macros(&self.carried_macros);
+        self.apply_changes(&self.setlists[to].setlist.timing.globals(), &[]);
     }
 
     /// By address, the position of every macro that is touched while `current` plays.
-    pub fn macro_positions(&self, current: SceneId) -> BTreeMap<String, f64> {
+    pub fn macro_positions(&self, current: SetlistId) -> BTreeMap<String, f64> {
         let mut positions = self.carried_macros.clone();
-        for control in self.setlist_of(current).macros() {
+        for control in self.setlists[current].macros() {
             match control.value_after_release() {
                 Some(ParamValue::Number(position)) => positions.insert(control.param.name.clone(), position),
                 _ => positions.remove(&control.param.name),

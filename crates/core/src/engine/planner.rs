@@ -1,4 +1,4 @@
-//! `Planner`: ticks the stages of the active scenes and of the previewed one, and writes the results into the `Plan`.
+//! Ticks the stages of the active scenes and of the previewed one, and writes the results into the `Plan`.
 
 use super::{scene_switcher::ScenePreview, show_state::ShowState};
 use crate::{
@@ -7,45 +7,35 @@ use crate::{
     plan::{ActiveScene, HistoryStart, Plan, ScenePlan, StagePlan},
     setlist::SetlistId,
     size::Size,
-    stage_state::{
-        state::{StageState, TickInputs},
-        warm_up_plan,
-    },
+    stage_state::{StageState, TickInputs, warm_up_plan},
 };
 
-#[derive(Default)]
-pub struct Planner {
-    /// It is overwritten in each tick, so that its buffers are reused.
-    pub plan: Plan,
-}
-
-impl Planner {
-    pub fn build(&mut self, state: &mut ShowState, canvas: Size, sound: &Sound) {
-        let (plan, ShowState { params, scenes, beats, clock, .. }) = (&mut self.plan, &*state);
-        plan.tick = clock.tick;
-        plan.test_pattern = params.value(Global::TestPattern) > 0.0;
-        plan.brightness = (params.value(Global::Brightness) * (1.0 - params.value(Global::Blackout))) as f32;
-        plan.advances = params.value(Global::Freeze) == 0.0 && !scenes.mixer.active_scenes.is_empty();
-        if !plan.advances {
-            return;
-        }
-        plan.next_scene = scenes.likely_next();
-        let inputs = TickInputs {
-            tick: clock.tick,
-            tick_rate: clock.tick_rate,
-            canvas,
-            trails: params.value(Global::Trails),
-            bpm: params.bpm(),
-            beat: beats.position().0,
-            date: clock.date(),
-            onset: sound.onset && params.value(Global::Reactivity) > 0.0,
-            elapsed: beats.elapsed(clock.dt(), params.bpm()),
-            clear: std::mem::take(&mut state.is_clear_pending),
-        };
-        plan.preview = plan_preview(plan.preview.take(), state, &inputs, sound);
-        write_tick(plan, &inputs, sound);
-        plan_active_scenes(&mut plan.active_scenes, state, &inputs);
+/// Overwrites `plan`, which is the last tick's.
+pub fn write_plan(plan: &mut Plan, state: &mut ShowState, canvas: Size, sound: &Sound) {
+    let ShowState { params, scenes, beats, clock, .. } = &*state;
+    plan.tick = clock.tick;
+    plan.test_pattern = params.value(Global::TestPattern) > 0.0;
+    plan.brightness = (params.value(Global::Brightness) * (1.0 - params.value(Global::Blackout))) as f32;
+    plan.advances = params.value(Global::Freeze) == 0.0 && !scenes.mixer.active_scenes.is_empty();
+    if !plan.advances {
+        return;
     }
+    plan.next_scene = scenes.likely_next();
+    let inputs = TickInputs {
+        tick: clock.tick,
+        tick_rate: clock.tick_rate,
+        canvas,
+        trails: params.value(Global::Trails),
+        bpm: params.bpm(),
+        beat: beats.position.0,
+        date: clock.date(),
+        onset: sound.onset && params.value(Global::Reactivity) > 0.0,
+        elapsed: beats.elapsed(clock.dt(), params.bpm()),
+        clear: std::mem::take(&mut state.is_clear_pending),
+    };
+    plan.preview = preview(plan.preview.take(), state, &inputs, sound);
+    write_tick(plan, &inputs, sound);
+    plan_active_scenes(&mut plan.active_scenes, state, &inputs);
 }
 
 fn write_tick(plan: &mut Plan, inputs: &TickInputs, sound: &Sound) {
@@ -61,7 +51,7 @@ fn plan_active_scenes(plans: &mut Vec<ScenePlan>, state: &mut ShowState, inputs:
     plans.resize_with(scenes.mixer.active_scenes.len(), ScenePlan::default);
     for (active, plan) in scenes.mixer.active_scenes.iter_mut().zip(&mut *plans) {
         plan.active = ActiveScene { start: active.start.take(), ..*active };
-        let (state, scene) = (params.setlist_of_mut(active.scene), active.scene.scene);
+        let (state, scene) = (&mut params.setlists[active.scene.setlist], active.scene.scene);
         plan.stages.resize_with(state.setlist.scenes[scene].stages.len(), StagePlan::default);
         StageState::tick_all(&mut state.scenes[scene], inputs, &mut plan.stages);
     }
@@ -79,31 +69,22 @@ fn plan_active_scenes(plans: &mut Vec<ScenePlan>, state: &mut ShowState, inputs:
     }
 }
 
-/// Continues the `previous` tick's preview if that shows the same scene, and otherwise restarts the scene.
-fn plan_preview(
-    previous: Option<Box<Plan>>,
-    state: &mut ShowState,
-    inputs: &TickInputs,
-    sound: &Sound,
-) -> Option<Box<Plan>> {
+/// Continues the `last` tick's preview if that shows the same scene, and otherwise restarts the scene.
+fn preview(last: Option<Box<Plan>>, state: &mut ShowState, inputs: &TickInputs, sound: &Sound) -> Option<Box<Plan>> {
     let ScenePreview { scene, canvas, speed } = state.scenes.active_preview()?;
-    let previous = previous.filter(|plan| plan.active_scenes[0].active.scene == scene);
-    let inputs = TickInputs { tick_rate: inputs.tick_rate / speed, canvas, clear: previous.is_none(), ..*inputs };
-    let mut plan = previous.unwrap_or_default();
+    let last = last.filter(|plan| plan.active_scenes[0].active.scene == scene);
+    let inputs = TickInputs { tick_rate: inputs.tick_rate / speed, canvas, clear: last.is_none(), ..*inputs };
+    let mut plan = last.unwrap_or_default();
     write_tick(&mut plan, &inputs, sound);
     plan.active_scenes.resize_with(1, ScenePlan::default);
     let ScenePlan { active, stages: plans } = &mut plan.active_scenes[0];
-    *active = ActiveScene {
-        scene,
-        weight: 1.0,
-        start: inputs.clear.then_some(HistoryStart::Empty),
-        ..ActiveScene::default()
-    };
-    let stages = &mut state.params.setlist_of_mut(scene).scenes[scene.scene];
+    let start = inputs.clear.then_some(HistoryStart::Empty);
+    *active = ActiveScene { scene, weight: 1.0, start, ..ActiveScene::default() };
+    let stages = &mut state.params.setlists[scene.setlist].scenes[scene.scene];
     if inputs.clear {
         stages.iter_mut().for_each(StageState::enter);
         // The master chain is in use on the canvas, so it stays off here.
-        *plans = warm_up_plan(state.scenes.library(), scene, canvas);
+        *plans = warm_up_plan(&state.scenes.library, scene, canvas);
         plans[stages.len()..].iter_mut().for_each(StagePlan::switch_off);
     }
     StageState::tick_all(stages, &inputs, plans);

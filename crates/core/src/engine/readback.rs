@@ -36,8 +36,7 @@ pub fn readable_addresses(library: &SetlistLibrary) -> Vec<String> {
     for setlist in &library.setlists {
         addresses.extend(setlist.signals.iter().map(|signal| format!("{SIGNALS}{}", signal.name)));
         for (index, scene) in setlist.scenes.iter().enumerate() {
-            let targets =
-                scene.addresses.iter().map(|(address, target)| (ParamRef { scene: index, ..*target }, address));
+            let targets = scene.addresses.iter().map(|(address, to)| (ParamRef { scene: index, ..*to }, address));
             let mut numbers: Vec<_> = targets.filter(|(target, _)| setlist.range(*target).is_some()).collect();
             numbers.sort_unstable();
             addresses.extend(numbers.into_iter().map(|(_, address)| address.clone()));
@@ -49,31 +48,30 @@ pub fn readable_addresses(library: &SetlistLibrary) -> Vec<String> {
 }
 
 pub fn read<'a>(state: &'a ShowState, address: &str) -> Option<Reading<'a>> {
-    let current = state.scenes.current();
+    let current = state.scenes.current;
     if let Some(name) = address.strip_prefix(SIGNALS) {
-        return Some(Reading::Number(state.params.setlist_of(current).signals.value(state.setlist().signal(name)?)));
+        let signal = state.setlist().signal(name)?;
+        return Some(Reading::Number(state.params.setlists[current.setlist].signals.value(signal)));
     } else if address == BEAT {
-        return Some(Reading::Number(state.beats.position().0.max(0.0)));
+        return Some(Reading::Number(state.beats.position.0.max(0.0)));
     } else if address == Global::Go.address() {
-        return Some(Reading::Name(&state.scenes.library().scene(current).name));
+        return Some(Reading::Name(&state.scenes.library.scene(current).name));
     }
     let target = state.target(address)?;
     let control = state.control(target);
-    match (&control.param.kind, control.param.choices()) {
-        (ParamKind::Menu { .. }, _) | (_, None) => {
-            Some(Reading::Number(control.param.menu_value(control.part(target.part.unwrap_or(0)))))
-        }
-        (_, Some(_)) => control.choice().map(Reading::Name),
+    if control.param.choices().is_some() && !matches!(control.param.kind, ParamKind::Menu { .. }) {
+        return control.choice().map(Reading::Name);
     }
+    Some(Reading::Number(control.param.menu_value(control.part(target.part.unwrap_or(0)))))
 }
 
 /// The beat, the signals, and the set value and knob position of each parameter in and outside the focused scene.
 pub fn as_messages(state: &ShowState) -> Vec<(String, Vec<Arg>)> {
     let (setlist, focus) = (state.setlist(), state.focus());
     let number = |number: f64| vec![Arg::Number(number)];
-    let mut messages = vec![(BEAT.to_owned(), number(state.beats.position().0.max(0.0)))];
+    let mut messages = vec![(BEAT.to_owned(), number(state.beats.position.0.max(0.0)))];
     for (index, signal) in setlist.signals.iter().enumerate() {
-        let value = state.params.setlist_of(focus).signals.value(index);
+        let value = state.params.setlists[focus.setlist].signals.value(index);
         messages.push((format!("{SIGNALS}{}", signal.name), number(value)));
     }
     for (address, target) in setlist.addresses.iter().chain(&setlist.scenes[focus.scene].addresses) {
@@ -92,7 +90,7 @@ fn setting_as_args(state: &ShowState, target: ParamRef) -> Option<Vec<Arg>> {
     match (target.global(), state.control(target).base_value()) {
         (Some(Global::Learn | Global::Forget), _) => None,
         (Some(Global::GoToSetlist), _) => text(&state.setlist().name),
-        (Some(Global::Cue), _) if state.scenes.cue().is_none() => text(""),
+        (Some(Global::Cue), _) if state.scenes.cue.is_none() => text(""),
         (_, ParamValue::Number(_)) => args::from_value(param, None, ParamValue::Number(state.setting(target))),
         (_, value) => args::from_value(param, target.part, value),
     }

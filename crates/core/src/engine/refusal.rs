@@ -20,7 +20,7 @@ pub enum Refusal {
     Other(String),
 }
 
-pub type Outcome = Result<(), Refusal>;
+pub type Outcome<T = ()> = Result<T, Refusal>;
 
 /// A refusal, and the address that it is about.
 pub struct Refused {

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::{
-    mixer::{Crossfade, Mixer, SETTLING},
+    mixer::{Crossfade, DrawCheck, Mixer, SETTLING},
     parameters::Parameters,
     tempo::{BeatClock, ROUNDING},
 };
@@ -33,14 +33,15 @@ pub struct ScenePreview {
     pub speed: f64,
 }
 
+/// Change `library`, `current`, `cue` and `waiting` only through its methods, which keep the mixer in step.
 pub struct SceneSwitcher {
-    library: Arc<SetlistLibrary>,
+    pub library: Arc<SetlistLibrary>,
     /// The scene that plays or is fading in.
-    current: SceneId,
+    pub current: SceneId,
     /// The scene that the crossfader fades to. It is in the current setlist.
-    cue: Option<SceneId>,
+    pub cue: Option<SceneId>,
     /// A quantised change that waits for its beat or bar.
-    waiting: Option<SceneId>,
+    pub waiting: Option<SceneId>,
     /// The share of the current scene's `hold` that the autopilot has played.
     hold_progress: f64,
     pub mixer: Mixer,
@@ -57,24 +58,8 @@ impl SceneSwitcher {
         Self { library, current, cue: None, waiting: None, hold_progress: 0.0, mixer: Mixer::default(), preview: None }
     }
 
-    pub fn library(&self) -> &Arc<SetlistLibrary> {
-        &self.library
-    }
-
     pub fn setlist(&self) -> &Arc<Setlist> {
         &self.library.setlists[self.current.setlist]
-    }
-
-    pub fn current(&self) -> SceneId {
-        self.current
-    }
-
-    pub fn cue(&self) -> Option<SceneId> {
-        self.cue
-    }
-
-    pub fn waiting(&self) -> Option<SceneId> {
-        self.waiting
     }
 
     /// The scene that `/fx` reaches: the cued one during a crossfade, and otherwise the current one.
@@ -142,7 +127,7 @@ impl SceneSwitcher {
         self.hold_progress = 0.0;
         self.mixer.start_fade(fade);
         if previous.setlist != scene.setlist {
-            params.change_setlist(previous, scene);
+            params.change_setlist(previous.setlist, scene.setlist);
         }
     }
 
@@ -169,13 +154,7 @@ impl SceneSwitcher {
     }
 
     /// Makes the scene changes that are due in this tick, and moves the fades on.
-    pub fn advance(
-        &mut self,
-        dt: Seconds,
-        params: &mut Parameters,
-        beats: &BeatClock,
-        is_drawable: impl Fn(SceneId) -> bool,
-    ) {
+    pub fn advance(&mut self, dt: Seconds, params: &mut Parameters, beats: &BeatClock, is_drawable: DrawCheck) {
         if let Some(scene) = self.waiting.filter(|_| quantum(params).is_none_or(|quantum| beats.crossed(quantum))) {
             self.enter(scene, self.library.scene(scene).fade, params);
         }
@@ -189,7 +168,7 @@ impl SceneSwitcher {
         let has_begun = !self.mixer.active_scenes.is_empty();
         self.mixer.advance(self.current, crossfade, dt, params.bpm(), is_drawable);
         for active in self.mixer.active_scenes.iter().filter(|active| has_begun && active.start.is_some()) {
-            params.setlist_of_mut(active.scene).restart(active.scene);
+            params.setlists[active.scene.setlist].restart(active.scene);
         }
     }
 
@@ -222,11 +201,12 @@ impl SceneSwitcher {
         (self.current, self.cue) = (current, cue);
     }
 
-    /// Follows each scene into a new version of the setlists, which `params` must already have.
+    /// Follows each scene into a new version of the setlists, which `params` must already have. Ends the preview.
     pub fn reload(&mut self, library: Arc<SetlistLibrary>, params: &mut Parameters) {
         let before = std::mem::replace(&mut self.library, library.clone());
         let successor = |scene: SceneId| library.successor(&before, scene);
         self.current = library.successor_or_nearest(&before, self.current);
+        self.preview = None;
         self.waiting = self.waiting.and_then(successor);
         self.cue = self.cue.and_then(successor);
         if self.cue.is_none() {
@@ -234,7 +214,7 @@ impl SceneSwitcher {
         }
         self.mixer.renumber(successor, self.current);
         for active in self.mixer.active_scenes.iter().filter(|active| active.start == Some(HistoryStart::Kept)) {
-            params.setlist_of_mut(active.scene).restart(active.scene);
+            params.setlists[active.scene.setlist].restart(active.scene);
         }
         params.apply_changes(&self.setlist().timing.globals(), &before.setlists[self.current.setlist].timing.globals());
     }

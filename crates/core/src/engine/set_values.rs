@@ -5,12 +5,15 @@ use std::fmt;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value as Json, json};
 
-use super::{args, setlist_state::SetlistState};
+use super::{
+    args,
+    setlist_state::{SetlistState, outside_stages},
+};
 use crate::{
     command::{Arg, MACROS},
     param::ParamValue,
-    setlist::{Addresses, ParamRef, SceneId, Setlist},
-    stage_state::control::ParamState,
+    setlist::{ParamRef, SceneId, Setlist},
+    stage_state::ParamState,
 };
 
 /// The unsaved values of one setlist. Its serialised form is part of the state file and journal formats.
@@ -51,11 +54,8 @@ impl SetValues {
     pub(super) fn capture(state: &SetlistState, only: Option<SceneId>) -> Self {
         let (setlist, mut values) = (&*state.setlist, Vec::new());
         let mut add = |target: ParamRef, control: &ParamState, is_shared: bool| {
-            let Some(args) =
-                control.value_after_release().and_then(|value| args::from_value(&control.param, None, value))
-            else {
-                return;
-            };
+            let value = control.value_after_release();
+            let Some(args) = value.and_then(|value| args::from_value(&control.param, None, value)) else { return };
             let arg = |arg: Arg| if let Arg::Text(text) = arg { json!(text) } else { json!(arg.number()) };
             values.push(SetValue {
                 scene: (!is_shared).then(|| setlist.scenes[target.scene].name.clone()),
@@ -66,15 +66,14 @@ impl SetValues {
         };
         let scenes = only.map_or(0..setlist.scenes.len(), |only| only.scene..only.scene + 1);
         let owners = scenes.map(|scene| (scene, 0, &state.scenes[scene], &setlist.scenes[scene].addresses, false));
-        for (scene, first, stages, addresses, is_shared) in
-            owners.chain([(0, state.scenes[0].len(), &state.master, &setlist.addresses, true)])
-        {
+        let shared = (0, state.scenes[0].len(), &state.master, &setlist.addresses, true);
+        for (scene, first, stages, addresses, is_shared) in owners.chain([shared]) {
             for (stage, stage_state) in (first..).zip(stages) {
                 for (param, control) in stage_state.controls.iter().enumerate() {
                     add(ParamRef { scene, stage: Some(stage), param, part: None }, control, is_shared);
                 }
             }
-            for target in outside_stages(addresses) {
+            for (target, _) in outside_stages(addresses) {
                 add(ParamRef { scene, ..target }, state.control(target), is_shared);
             }
         }
@@ -85,7 +84,7 @@ impl SetValues {
     pub fn fit(&self, setlist: &Setlist) -> ResolvedValues<'_> {
         let mut fit = ResolvedValues::default();
         for set in &self.values {
-            match self.resolve(set, setlist) {
+            match set.resolve(&self.scenes, setlist) {
                 // A macro that is gone loses nothing, since its position is also kept for other setlists.
                 None if set.is_macro() => {}
                 None => fit.misfits.push(set),
@@ -100,25 +99,24 @@ impl SetValues {
 
     /// Records this version's values as `in_file` of the `chosen`, so that it overrules none of them.
     pub fn rebase(&mut self, setlist: &Setlist, chosen: impl Fn(&SetValue) -> bool) {
-        for index in 0..self.values.len() {
-            if let Some((target, _)) =
-                self.resolve(&self.values[index], setlist).filter(|_| chosen(&self.values[index]))
-            {
-                self.values[index].in_file = Some(setlist.value_in_file(target));
+        for set in &mut self.values {
+            if let Some((target, _)) = set.resolve(&self.scenes, setlist).filter(|_| chosen(set)) {
+                set.in_file = Some(setlist.value_in_file(target));
             }
         }
-    }
-
-    fn resolve(&self, set: &SetValue, setlist: &Setlist) -> Option<(ParamRef, ParamValue)> {
-        let scene = set.scene.as_ref().map_or(Some(0), |name| setlist.successor_by_name(&self.scenes, name))?;
-        let target = setlist.target(scene, &set.address)?;
-        let param = Some(setlist.param(target)).filter(|param| target.global().is_none() && !param.is_trigger())?;
-        let value = args::value(param, target, &Arg::from_json(set.args.clone())?).ok()?;
-        target.part.is_none().then_some((target, value))
     }
 }
 
 impl SetValue {
+    /// `scenes` are the names of the scenes at the time when it was set.
+    fn resolve(&self, scenes: &[String], setlist: &Setlist) -> Option<(ParamRef, ParamValue)> {
+        let scene = self.scene.as_ref().map_or(Some(0), |name| setlist.successor_by_name(scenes, name))?;
+        let target = setlist.target(scene, &self.address)?;
+        let param = Some(setlist.param(target)).filter(|param| target.global().is_none() && !param.is_trigger())?;
+        let value = args::value(param, target, &Arg::from_json(self.args.clone())?).ok()?;
+        target.part.is_none().then_some((target, value))
+    }
+
     /// Whether it is a macro's position, which is resumed but never saved in a setlist.
     pub fn is_macro(&self) -> bool {
         self.address.starts_with(MACROS)
@@ -140,12 +138,4 @@ impl fmt::Display for SetValue {
         write!(f, "`{}`", self.address)?;
         self.scene.iter().try_for_each(|scene| write!(f, " in the scene `{scene}`"))
     }
-}
-
-/// The macros, envelopes and depths among the `addresses`, in the order in which they were declared.
-fn outside_stages(addresses: &Addresses) -> Vec<ParamRef> {
-    let mut targets: Vec<_> =
-        addresses.values().copied().filter(|target| target.stage.is_none() && target.global().is_none()).collect();
-    targets.sort_unstable();
-    targets
 }

@@ -1,14 +1,17 @@
 //! `SetlistState`: the parameter values, stage states and signals of one setlist.
 
-use std::{collections::BTreeMap, sync::Arc};
+use std::{
+    collections::{BTreeMap, BTreeSet},
+    sync::Arc,
+};
 
 use super::signals::Signals;
 use crate::{
     analysis::Band,
     command::{Global, MACROS},
     param::ParamValue,
-    setlist::{Addresses, ParamRef, SceneId, Setlist, SignalKind, Stage},
-    stage_state::{control::ParamState, state::StageState},
+    setlist::{Addresses, ParamRef, SceneId, Setlist, Signal, SignalKind, Stage},
+    stage_state::{ParamState, StageState},
 };
 
 pub struct SetlistState {
@@ -43,20 +46,25 @@ impl SetlistState {
         }
         let mut old = std::mem::replace(self, Self::new(setlist));
         let before = old.setlist.clone();
+        let inherit = |states: &mut [StageState], stages: &[Stage], olds: &mut [StageState], old_stages: &[Stage]| {
+            for (state, stage) in states.iter_mut().zip(stages) {
+                if let Some((old, _)) = olds.iter_mut().zip(old_stages).find(|(_, was)| stage.continues(was)) {
+                    state.carry_over(old, is_saved);
+                }
+            }
+        };
         let mut tables = vec![(&setlist.addresses, &before.addresses)];
         for (index, was) in before.scenes.iter().enumerate() {
             let Some(successor) = setlist.successor(&before, index) else { continue };
             let scene = &setlist.scenes[successor];
-            inherit_stages(&mut self.scenes[successor], &scene.stages, &mut old.scenes[index], &was.stages, is_saved);
+            inherit(&mut self.scenes[successor], &scene.stages, &mut old.scenes[index], &was.stages);
             tables.push((&scene.addresses, &was.addresses));
         }
-        inherit_stages(&mut self.master, setlist.master(), &mut old.master, before.master(), is_saved);
+        inherit(&mut self.master, setlist.master(), &mut old.master, before.master());
         for (addresses, old_addresses) in tables {
-            for (address, target) in
-                addresses.iter().filter(|(_, target)| target.stage.is_none() && target.global().is_none())
-            {
+            for (target, address) in outside_stages(addresses) {
                 let Some(was) = old_addresses.get(address) else { continue };
-                let [now, was] = [target, was].map(|target| target.param - Global::ALL.len());
+                let [now, was] = [target, *was].map(|target| target.param - Global::ALL.len());
                 self.outside_stages[now].carry_over(&old.outside_stages[was], is_saved);
             }
         }
@@ -64,10 +72,8 @@ impl SetlistState {
     }
 
     pub fn bands(&self) -> impl Iterator<Item = Band> {
-        self.setlist
-            .signals
-            .iter()
-            .filter_map(|signal| if let SignalKind::Band(band) = signal.kind { Some(band) } else { None })
+        let band = |signal: &Signal| if let SignalKind::Band(band) = signal.kind { Some(band) } else { None };
+        self.setlist.signals.iter().filter_map(band)
     }
 
     /// A scene's stages are numbered on into the master chain.
@@ -109,17 +115,15 @@ impl SetlistState {
         let control = self.control_mut(target);
         control.set_number(target.part.unwrap_or(0), number);
         let (number, setlist) = (control.base_number(0), self.setlist.clone());
-        match target.stage {
-            Some(stage) => {
-                for (param, value) in
-                    setlist.scenes[target.scene].stages[stage].effect.preset(target.param, number as usize)
-                {
-                    self.control_mut(ParamRef { param: *param, ..target }).set(value);
-                }
+        if let Some(stage) = target.stage {
+            let effect = &setlist.scenes[target.scene].stages[stage].effect;
+            for (param, value) in effect.preset(target.param, number as usize) {
+                self.control_mut(ParamRef { param: *param, ..target }).set(value);
             }
-            None => setlist
-                .macro_targets(target)
-                .for_each(|to| self.set_number(to.target, to.range.value_between(to.ends, number))),
+        } else {
+            for to in setlist.macro_targets(target) {
+                self.set_number(to.target, to.range.value_between(to.ends, number));
+            }
         }
     }
 
@@ -130,8 +134,8 @@ impl SetlistState {
         let mut affected = BTreeMap::new();
         for direct in macro_targets.chain([target]) {
             // Only a choice has presets, and a choice has no parts.
-            for param in 0..self.stage(direct).filter(|_| direct.part.is_none()).map_or(0, |stage| stage.controls.len())
-            {
+            let stage = self.stage(direct).filter(|_| direct.part.is_none());
+            for param in 0..stage.map_or(0, |stage| stage.controls.len()) {
                 affected.entry(ParamRef { param, ..direct }).or_insert(false);
             }
             affected.insert(direct, true);
@@ -164,11 +168,8 @@ impl SetlistState {
     pub fn resting_position(&self, knob: ParamRef) -> Option<f64> {
         let untouched = knob.stage.is_none() && !self.control(knob).is_set();
         let first = self.setlist.scenes[knob.scene].macros.iter().find(|to| untouched && to.global == knob.param)?;
-        Some(
-            first
-                .range
-                .position_between(first.ends, self.control(first.target).base_number(first.target.part.unwrap_or(0))),
-        )
+        let value = self.control(first.target).base_number(first.target.part.unwrap_or(0));
+        Some(first.range.position_between(first.ends, value))
     }
 
     /// Puts one parameter back to the file's value. A macro becomes untouched, and its targets are reset too.
@@ -192,18 +193,10 @@ impl SetlistState {
     }
 }
 
-fn inherit_stages(
-    states: &mut [StageState],
-    stages: &[Stage],
-    old_states: &mut [StageState],
-    old_stages: &[Stage],
-    is_saved: bool,
-) {
-    for (state, stage) in states.iter_mut().zip(stages) {
-        if let Some((old, was)) = old_states.iter_mut().zip(old_stages).find(|(_, was)| stage.continues(was)) {
-            state.carry_over(stage, old, was, is_saved);
-        }
-    }
+/// The macros, envelopes and depths among the `addresses`, in the order in which they were declared.
+pub fn outside_stages(addresses: &Addresses) -> BTreeSet<(ParamRef, &String)> {
+    let targets = addresses.iter().map(|(address, target)| (*target, address));
+    targets.filter(|(target, _)| target.stage.is_none() && target.global().is_none()).collect()
 }
 
 /// The depth parameters of the modulations that have an id.

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use super::{
     args,
     clock::TickClock,
+    mixer::DrawCheck,
     modulation,
     parameters::Parameters,
     refusal::{Outcome, Refusal},
@@ -18,7 +19,7 @@ use crate::{
     command::{Arg, ENVELOPES, Global, split_knob},
     param::{ParamKind, ParamValue},
     setlist::{BPM, ParamRef, SceneId, Setlist, SetlistLibrary, TempoSource},
-    stage_state::control::{Firing, ParamState},
+    stage_state::{Firing, ParamState},
     time::Seconds,
 };
 
@@ -37,7 +38,7 @@ pub struct ShowState {
 
 /// What an address reaches.
 #[derive(Clone, Copy)]
-pub struct ResolvedAddress {
+pub struct ParamAddress {
     pub target: ParamRef,
     /// Whether the address starts with `/knob`, and so takes a position from 0 to 1 in place of a value.
     pub is_knob: bool,
@@ -76,38 +77,38 @@ impl ShowState {
         self.setlist().target(self.focus().scene, address)
     }
 
-    pub fn resolve(&self, address: &str) -> Option<ResolvedAddress> {
+    pub fn resolve(&self, address: &str) -> Option<ParamAddress> {
         let (is_knob, address) = split_knob(address);
-        Some(ResolvedAddress { target: self.target(address)?, is_knob })
+        Some(ParamAddress { target: self.target(address)?, is_knob })
     }
 
     pub fn control(&self, target: ParamRef) -> &ParamState {
-        self.params.control(self.scenes.current(), target)
+        self.params.control(self.scenes.current.setlist, target)
     }
 
     pub fn control_mut(&mut self, target: ParamRef) -> &mut ParamState {
-        self.params.control_mut(self.scenes.current(), target)
+        self.params.control_mut(self.scenes.current.setlist, target)
     }
 
     /// A target's set value, as controllers are told it. A scene is its index, and no cue is -1.
     pub fn setting(&self, target: ParamRef) -> f64 {
         let set = || self.control(target).base_number(target.part.unwrap_or(0));
         match target.global() {
-            Some(Global::Go) => self.scenes.current().scene as f64,
-            Some(Global::Cue) => self.scenes.cue().map_or(-1.0, |cue| cue.scene as f64),
+            Some(Global::Go) => self.scenes.current.scene as f64,
+            Some(Global::Cue) => self.scenes.cue.map_or(-1.0, |cue| cue.scene as f64),
             Some(_) => set(),
-            None => self.params.setlist_of(self.scenes.current()).resting_position(target).unwrap_or_else(set),
+            None => self.params.setlists[self.scenes.current.setlist].resting_position(target).unwrap_or_else(set),
         }
     }
 
     /// Whether `address` is already set to `value`. `None` if it cannot take that value.
-    pub fn is_set_to(&self, ResolvedAddress { target, is_knob }: ResolvedAddress, value: &Arg) -> Option<bool> {
+    pub fn is_set_to(&self, ParamAddress { target, is_knob }: ParamAddress, value: &Arg) -> Option<bool> {
         let (control, args) = (self.control(target), std::slice::from_ref(value));
         let name = || args::name(args).ok().flatten();
         let number = match (target.global(), value) {
             (_, Arg::Number(position)) if is_knob => self.setlist().range(target)?.value_at(*position),
             (Some(Global::GoToSetlist), _) => {
-                return Some(self.scenes.library().find(&name()?).ok()? == self.scenes.current().setlist);
+                return Some(self.scenes.library.find(&name()?).ok()? == self.scenes.current.setlist);
             }
             (Some(Global::Go | Global::Cue), _) => self.setlist().find_scene(&name()?)? as f64,
             _ => match args::value(&control.param, target, args).ok()? {
@@ -119,7 +120,7 @@ impl ShowState {
     }
 
     /// Sets or fires a parameter from a message's arguments.
-    pub fn set(&mut self, ResolvedAddress { target, is_knob }: ResolvedAddress, args: &[Arg]) -> Outcome {
+    pub fn set(&mut self, ParamAddress { target, is_knob }: ParamAddress, args: &[Arg]) -> Outcome {
         let param = self.control(target).param.clone();
         self.is_touched = true;
         match (args, target.global()) {
@@ -135,7 +136,7 @@ impl ShowState {
             }
             (_, Some(Global::GoToSetlist)) => {
                 let Some(name) = args::name(args)? else { return Ok(()) };
-                self.go_to_setlist(self.scenes.library().find(&name)?.scene(0));
+                self.go_to_setlist(self.scenes.library.find(&name)?.scene(0));
             }
             // The router carries these out, since it has the mappings.
             (_, Some(Global::Learn | Global::Forget)) => {}
@@ -152,13 +153,12 @@ impl ShowState {
         self.is_touched = true;
         match target.global() {
             Some(global) => self.set_global(global, number),
-            None => self.params.setlist_of_mut(self.scenes.current()).set_number(target, number),
+            None => self.params.setlists[self.scenes.current.setlist].set_number(target, number),
         }
     }
 
     pub fn toggle(&mut self, address: &str) -> Outcome {
-        let switch =
-            self.target(address).filter(|target| matches!(self.setlist().param(*target).kind, ParamKind::Switch));
+        let switch = self.target(address).filter(|to| matches!(self.setlist().param(*to).kind, ParamKind::Switch));
         let target = switch.ok_or_else(|| Refusal::Other(format!("`{address}` is no switch")))?;
         self.set_number(target, 1.0 - self.setting(target));
         Ok(())
@@ -172,7 +172,7 @@ impl ShowState {
         match (target.global(), &param.kind, &param.default) {
             (Some(global), ParamKind::Number(_), ParamValue::Number(default)) => self.set_global(global, *default),
             (Some(_), ..) => {}
-            (None, ..) => self.params.setlist_of_mut(self.scenes.current()).reset_param(target),
+            (None, ..) => self.params.setlists[self.scenes.current.setlist].reset_param(target),
         }
     }
 
@@ -180,7 +180,7 @@ impl ShowState {
     pub fn move_pointer(&mut self, pointer: [f64; 3]) {
         self.is_touched = true;
         let focus = self.focus();
-        for stage in self.params.setlist_of_mut(focus).stages_mut(focus) {
+        for stage in self.params.setlists[focus.setlist].stages_mut(focus) {
             for (param, value) in stage.effect.rules.pointer.into_iter().flatten().zip(pointer) {
                 stage.controls[param].set_number(0, value);
             }
@@ -189,11 +189,11 @@ impl ShowState {
 
     /// Fires a trigger. A velocity of 0 is a button's release, which matters only to an envelope.
     pub fn fire(&mut self, target: ParamRef, firing: Firing) {
-        let scene = SceneId { scene: target.scene, ..self.scenes.current() };
+        let scene = SceneId { scene: target.scene, ..self.scenes.current };
         let is_in_use = || self.scenes.in_use(&self.params).iter().any(|(other, _)| *other == scene);
         let envelope = self.control(target).param.name.strip_prefix(ENVELOPES);
         if let Some(signal) = envelope.and_then(|name| self.setlist().signal(name)) {
-            let envelope = self.params.setlist_of_mut(scene).signals.envelope(signal);
+            let envelope = self.params.setlists[scene.setlist].signals.envelope(signal);
             if firing.velocity > 0.0 { envelope.fire(firing) } else { envelope.release(firing.pitch) }
         } else if firing.velocity > 0.0 && (target.stage.is_none() || is_in_use()) {
             self.control_mut(target).fire(firing);
@@ -205,18 +205,17 @@ impl ShowState {
 
     pub fn set_global(&mut self, global: Global, number: f64) {
         let Self { params, scenes, beats, clock, .. } = self;
-        let scene = SceneId { scene: number as usize, ..scenes.current() };
+        let scene = SceneId { scene: number as usize, ..scenes.current };
+        let names_link = number.round() >= f64::from(TempoSource::Link as u8);
         match global {
             Global::Go => scenes.go(scene, params, beats),
             Global::Cue => scenes.set_cue(Some(scene), params),
             Global::Crossfade => scenes.crossfade(number, params),
             Global::Bpm => {
-                beats.set_bpm(BPM.constrain(number), Seconds(clock.now.0.max(clock.tick_start().0)));
+                beats.tempo.set_bpm(BPM.constrain(number), Seconds(clock.now.0.max(clock.tick_start().0)));
                 self.override_tempo_source();
             }
-            Global::Follow
-                if number.round() >= f64::from(TempoSource::Link as u8) && !TempoSource::Link.is_available() =>
-            {
+            Global::Follow if names_link && !TempoSource::Link.is_available() => {
                 self.requests.push(Request::Log(TempoSource::NO_LINK.into()));
             }
             _ => params.set(global, number),
@@ -226,18 +225,18 @@ impl ShowState {
     fn fire_global(&mut self, global: Global) {
         let (focus, now) = (self.focus(), self.clock.now);
         let Self { params, scenes, beats, requests, .. } = self;
-        let scene_name = || scenes.library().scene(focus).name.clone();
+        let scene_name = || scenes.library.scene(focus).name.clone();
         match global {
             Global::Clear => self.is_clear_pending = true,
             Global::Tap if beats.tap(now) => self.override_tempo_source(),
             Global::Downbeat => beats.downbeat(params.tempo_source(), now),
-            Global::Earlier => beats.nudge(1.0),
-            Global::Later => beats.nudge(-1.0),
+            Global::Earlier => beats.tempo.nudge(1.0),
+            Global::Later => beats.tempo.nudge(-1.0),
             Global::Half | Global::Double => {
                 let factor = if global == Global::Half { 0.5 } else { 2.0 };
                 let bpm = params.setting(Global::Bpm) * factor;
                 if BPM.constrain(bpm) == bpm {
-                    beats.multiply(factor, now);
+                    beats.tempo.multiply(factor, now);
                     params.set_at_once(Global::Bpm, bpm);
                 }
             }
@@ -245,16 +244,16 @@ impl ShowState {
             Global::Previous => scenes.step(-1, params, beats),
             Global::NextSetlist | Global::PreviousSetlist => {
                 let step = if global == Global::NextSetlist { 1 } else { -1 };
-                let setlist = scenes.library().neighbour(focus.setlist, step);
+                let setlist = scenes.library.neighbour(focus.setlist, step);
                 self.go_to_setlist(setlist.scene(0));
             }
             Global::Reset => {
-                params.setlist_of_mut(focus).reset_scene(focus);
+                params.setlists[focus.setlist].reset_scene(focus);
                 requests.push(Request::File(FileRequest::DiscardEdits { setlist: focus.setlist, scene: scene_name() }));
             }
             Global::Save | Global::SaveSetlist => {
                 let only = (global == Global::Save).then_some(focus);
-                let mut values = SetValues::capture(params.setlist_of(focus), only);
+                let mut values = SetValues::capture(&params.setlists[focus.setlist], only);
                 values.values.retain(|value| !value.is_macro());
                 let scene = only.map(|_| scene_name());
                 requests.push(Request::File(FileRequest::Save { setlist: focus.setlist, scene, values }));
@@ -268,18 +267,18 @@ impl ShowState {
     }
 
     fn go_to_setlist(&mut self, first_scene: SceneId) {
-        if first_scene.setlist != self.scenes.current().setlist {
+        if first_scene.setlist != self.scenes.current.setlist {
             self.scenes.go(first_scene, &mut self.params, &self.beats);
         }
     }
 
     /// The performer's tempo turns the beat tracker off, and is proposed to Link. A running MIDI clock still wins.
     fn override_tempo_source(&mut self) {
-        self.params.set_at_once(Global::Bpm, self.beats.bpm());
+        self.params.set_at_once(Global::Bpm, self.beats.tempo.bpm());
         match self.params.tempo_source() {
             TempoSource::Auto => self.params.set_at_once(Global::Follow, (TempoSource::Manual as u8).into()),
             #[cfg(feature = "link")]
-            TempoSource::Link => self.requests.push(Request::LinkTempo(self.beats.bpm())),
+            TempoSource::Link => self.requests.push(Request::LinkTempo(self.beats.tempo.bpm())),
             _ => {}
         }
     }
@@ -291,7 +290,7 @@ impl ShowState {
     }
 
     /// Works out one tick: the beat, the signals, the scene changes, and then every parameter's value.
-    pub fn advance(&mut self, sound: &Sound, is_drawable: impl Fn(SceneId) -> bool) {
+    pub fn advance(&mut self, sound: &Sound, is_drawable: DrawCheck) {
         let Self { params, beats, clock, .. } = self;
         let (now, dt) = (clock.tick_start(), clock.dt());
         clock.now = now;
@@ -299,12 +298,12 @@ impl ShowState {
             beats.follow_audio(detected, Seconds(params.value(Global::Latency)), clock);
         }
         if params.tempo_source() != TempoSource::Manual {
-            params.set_at_once(Global::Bpm, beats.bpm());
+            params.set_at_once(Global::Bpm, beats.tempo.bpm());
         }
         beats.count(now);
-        let mut bands = sound.bands.iter().copied();
+        let mut bands = &sound.bands[..];
         for state in &mut params.setlists {
-            state.signals.update(&state.setlist.signals, sound.onset, &mut bands, clock, beats);
+            state.signals.tick(&state.setlist.signals, sound.onset, &mut bands, clock, beats);
         }
         self.fire_by_signals(dt);
 
@@ -312,19 +311,19 @@ impl ShowState {
         scenes.advance(dt, params, beats, is_drawable);
         modulation::update_values(params, scenes, dt);
         if params.tempo_source() == TempoSource::Manual {
-            beats.set_bpm(params.bpm(), now);
+            beats.tempo.set_bpm(params.bpm(), now);
         }
     }
 
     /// Fires the triggers whose signals have risen. Only the current scene fires anything outside its own stages.
     fn fire_by_signals(&mut self, dt: Seconds) {
-        let (library, current) = (self.scenes.library().clone(), self.scenes.current());
+        let (library, current) = (self.scenes.library.clone(), self.scenes.current);
         for (scene, _) in self.scenes.in_use(&self.params) {
             for modulation in &library.scene(scene).modulations {
                 let Some(firing) = modulation::firing(&self.params, scene, modulation, dt) else { continue };
                 if !library.setlists[scene.setlist].is_shared(modulation.target) {
-                    self.params.control_mut(scene, modulation.target).fire(firing);
-                } else if scene == current && self.scenes.current() == current {
+                    self.params.control_mut(scene.setlist, modulation.target).fire(firing);
+                } else if scene == current && self.scenes.current == current {
                     self.fire(modulation.target, firing);
                 }
             }

@@ -9,7 +9,7 @@ use super::{
 use crate::{
     random::random_unit,
     setlist::{Cycle, Signal, SignalKind, StepShape, Wave},
-    stage_state::control::Firing,
+    stage_state::Firing,
     time::{Beats, Seconds},
 };
 
@@ -43,16 +43,9 @@ impl Signals {
         }
     }
 
-    /// Takes a value from `bands` for each band signal. A signal that reads a later one gets its value of the tick
+    /// Takes a value off `bands` for each band signal. A signal that reads a later one gets its value of the tick
     /// before.
-    pub fn update(
-        &mut self,
-        signals: &[Signal],
-        onset: bool,
-        bands: &mut impl Iterator<Item = f32>,
-        clock: &TickClock,
-        beats: &BeatClock,
-    ) {
+    pub fn tick(&mut self, signals: &[Signal], onset: bool, bands: &mut &[f32], clock: &TickClock, beats: &BeatClock) {
         let dt = clock.dt();
         for (index, signal) in signals.iter().enumerate() {
             let mut state = self.0[index];
@@ -65,13 +58,13 @@ impl Signals {
             let level = |value: f64| (value, last < 0.5 && value >= 0.5);
             // The number of the cycle, its phase, and whether it began in this tick.
             let mut position_in = |Cycle { period, phase }: Cycle| {
-                let cycles = period.count(clock.now.0, beats.position().0) + phase + ROUNDING;
+                let cycles = period.count(clock.now.0, beats.position.0) + phase + ROUNDING;
                 (cycles.floor(), cycles.fract(), state.cycle.replace(cycles.floor()) != Some(cycles.floor()))
             };
             (state.value, state.rose) = match &signal.kind {
                 SignalKind::Onset => pulse(onset),
                 SignalKind::Beat => pulse(beats.crossed(Beats(1.0))),
-                SignalKind::Band(_) => level(bands.next().map_or(0.0, f64::from)),
+                SignalKind::Band(_) => level(bands.split_off_first().copied().map_or(0.0, f64::from)),
                 SignalKind::Lfo { shape, cycle } => match (shape, position_in(*cycle)) {
                     (Wave::Pulse, (.., true)) => (1.0, true),
                     (_, (cycle, phase, _)) => {
@@ -97,7 +90,7 @@ impl Signals {
                         Some(on) if on.value < 0.5 => state.envelope.release(None),
                         _ => {}
                     }
-                    level(state.envelope.advance(times, dt, beats.bpm()))
+                    level(state.envelope.advance(times, dt, beats.tempo.bpm()))
                 }
             };
             self.0[index] = state;

@@ -10,16 +10,15 @@ use crate::{
 
 /// Added to a count of beats or cycles, so that one that ends exactly on a tick is not a rounding error late.
 pub const ROUNDING: f64 = 1e-9;
-const NUDGE: Seconds = Seconds(0.01);
 /// The time constant with which the counted beats move onto those of the beat tracker.
 const STEERING: Seconds = Seconds(0.2);
 
 pub struct BeatClock {
-    tempo: Tempo,
+    pub tempo: Tempo,
     taps: TapTempo,
     midi_clock: MidiClock,
     /// The position at the last tick, and at the tick before. Both are -1 at first.
-    position: Beats,
+    pub position: Beats,
     previous: Beats,
 }
 
@@ -27,14 +26,6 @@ impl BeatClock {
     pub fn new(bpm: f64) -> Self {
         let (position, previous) = (Beats(-1.0), Beats(-1.0));
         Self { tempo: Tempo::new(bpm), taps: TapTempo::default(), midi_clock: MidiClock::default(), position, previous }
-    }
-
-    pub fn bpm(&self) -> f64 {
-        self.tempo.bpm()
-    }
-
-    pub fn position(&self) -> Beats {
-        self.position
     }
 
     /// Whether the last tick reached or passed a multiple of `period`.
@@ -64,8 +55,8 @@ impl BeatClock {
         let (Seconds(now), dt) = (clock.now, clock.tick_rate.recip());
         // The sound runs to this tick's end, and the tick whose picture is nearest to a beat should show it.
         let tracked = BeatGrid { seconds: now - dt / 2.0 - latency.0, beat: detected.phase, bpm: detected.bpm };
-        self.tempo
-            .steer(BeatGrid { seconds: now, beat: tracked.beat_at(now), ..tracked }, 1.0 - (-dt / STEERING.0).exp());
+        let fraction = 1.0 - (-dt / STEERING.0).exp();
+        self.tempo.steer(BeatGrid { seconds: now, beat: tracked.beat_at(now), ..tracked }, fraction);
     }
 
     pub fn follow_midi_clock(&mut self, port: &str, message: [u8; 3], now: Seconds) {
@@ -75,11 +66,6 @@ impl BeatClock {
     /// The time of `session` counts from `now`.
     pub fn follow_link(&mut self, session: BeatGrid, now: Seconds) {
         self.tempo.follow(BeatGrid { seconds: now.0 + session.seconds, ..session });
-    }
-
-    /// Changes the tempo without moving the position at the time `from`.
-    pub fn set_bpm(&mut self, bpm: f64, from: Seconds) {
-        self.tempo.set_bpm(bpm, from.0);
     }
 
     /// Returns whether the tap set the tempo, which the first of a series does not.
@@ -97,14 +83,5 @@ impl BeatClock {
             TempoSource::Auto | TempoSource::Link => false,
         };
         self.tempo.downbeat(now.0, is_exact);
-    }
-
-    /// A `direction` of 1 moves the beats earlier, and -1 later.
-    pub fn nudge(&mut self, direction: f64) {
-        self.tempo.nudge(direction * NUDGE.0);
-    }
-
-    pub fn multiply(&mut self, factor: f64, now: Seconds) {
-        self.tempo.multiply(factor, now.0);
     }
 }

@@ -13,7 +13,7 @@ use crate::{
     param::ParamValue,
     plan::Plan,
     setlist::{ParamRef, SceneId, Setlist, SetlistLibrary},
-    stage_state::control::ParamState,
+    stage_state::ParamState,
 };
 
 /// The engine's state at one moment. It is plain data, which any thread may keep.
@@ -58,19 +58,19 @@ impl EngineView {
             // An untouched macro is shown at its resting position, which differs from its control's value.
             (target, control.part(part) + state.setting(target) - control.base_number(part))
         };
-        let setlist = state.params.setlist_of(focus);
+        let setlist = &state.params.setlists[focus.setlist];
         let values = |controls: &[ParamState]| controls.iter().map(ParamState::base_value).collect::<Vec<_>>();
         let scenes = setlist.scenes.iter().map(|stages| stages.iter().chain(&setlist.master));
         let scenes = scenes.map(|stages| stages.map(|stage| values(&stage.controls)).collect());
         Self {
-            library: state.scenes.library().clone(),
-            current: state.scenes.current(),
+            library: state.scenes.library.clone(),
+            current: state.scenes.current,
             focus: focus.scene,
             tick: state.clock.tick,
             values: router.osc_feedback(state).into_iter().collect(),
-            modulated: state.scenes.library().scene(focus).modulations.iter().map(|by| modulated(by.target)).collect(),
+            modulated: state.scenes.library.scene(focus).modulations.iter().map(|by| modulated(by.target)).collect(),
             shares: state.scenes.mixer.weights().collect(),
-            waiting: state.scenes.waiting(),
+            waiting: state.scenes.waiting,
             learning: router.learn.waiting_for().map(String::from),
             mapped: router.mapping_statuses(state),
             spectrum: plan.sound.spectrum,

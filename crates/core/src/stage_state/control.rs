@@ -46,24 +46,17 @@ struct Hold {
 impl Hold {
     /// The setting that `now` becomes when this pad is released.
     fn released(&self, mut now: Setting) -> Setting {
-        let (numbers, pressed, before_press): (&mut [f64], &[f64], &[f64]) =
-            match (&mut now.value, &self.pressed, &self.before_press.value) {
-                (ParamValue::Color(now), ParamValue::Color(pressed), ParamValue::Color(before_press))
-                    if self.part.is_some() =>
-                {
-                    (now, pressed, before_press)
-                }
-                (ParamValue::Point(now), ParamValue::Point(pressed), ParamValue::Point(before_press))
-                    if self.part.is_some() =>
-                {
-                    (now, pressed, before_press)
-                }
-                (value, pressed, _) => return if value == pressed { self.before_press.clone() } else { now },
-            };
-        if let Some(part) = self.part.filter(|part| numbers[*part] == pressed[*part]) {
-            numbers[part] = before_press[part];
+        use ParamValue::{Color, Point};
+        let before = &self.before_press;
+        let (number, pressed, old) = match (self.part, &mut now.value, &self.pressed, &before.value) {
+            (Some(part), Color(now), Color(pressed), Color(old)) => (&mut now[part], pressed[part], old[part]),
+            (Some(part), Point(now), Point(pressed), Point(old)) => (&mut now[part], pressed[part], old[part]),
+            (_, value, pressed, _) => return if value == pressed { before.clone() } else { now },
+        };
+        if *number == pressed {
+            *number = old;
         }
-        if now.value == self.before_press.value { self.before_press.clone() } else { now }
+        if now.value == before.value { before.clone() } else { now }
     }
 }
 
@@ -89,12 +82,8 @@ pub struct Firing {
 impl ParamState {
     /// A parameter that follows the file, where it has `value`.
     pub fn new(param: &Arc<Param>, value: &ParamValue) -> Self {
-        let state = |part| PartState {
-            range: param.range(part).unwrap_or(Range::UNIT),
-            glide: Glide::resting(0.0),
-            offset: 0.0,
-            value: 0.0,
-        };
+        let range = |part| param.range(part).unwrap_or(Range::UNIT);
+        let state = |part| PartState { range: range(part), glide: Glide::resting(0.0), offset: 0.0, value: 0.0 };
         let part_states = (0..param.parts().len().max(1)).map(state).collect();
         let (data, is_set, holds, firings) = Default::default();
         let mut control =
@@ -130,10 +119,8 @@ impl ParamState {
 
     /// What the performer has set, as it will be once every pad is released. `None` if it will follow the file.
     pub fn value_after_release(&self) -> Option<ParamValue> {
-        (self.is_set || !self.holds.is_empty())
-            .then(|| self.setting_after_release())
-            .filter(|setting| setting.is_set)
-            .map(|setting| setting.value)
+        let setting = (self.is_set || !self.holds.is_empty()).then(|| self.setting_after_release())?;
+        setting.is_set.then_some(setting.value)
     }
 
     /// The number that it will have once every pad is released, whether from the performer or the file.
@@ -181,9 +168,8 @@ impl ParamState {
         };
         self.holds =
             old.holds.iter().map(|hold| Hold { before_press: carried(&hold.before_press), ..hold.clone() }).collect();
-        for (state, before) in
-            self.part_states.iter_mut().zip(&old.part_states).filter(|(state, before)| state.range == before.range)
-        {
+        let parts = self.part_states.iter_mut().zip(&old.part_states);
+        for (state, before) in parts.filter(|(state, before)| state.range == before.range) {
             state.clone_from(before);
         }
         let now = old.setting();
@@ -202,12 +188,8 @@ impl ParamState {
     pub fn set(&mut self, value: &ParamValue) {
         match value {
             ParamValue::Number(number) => self.set_number(0, *number),
-            ParamValue::Color(color) => {
-                color.iter().enumerate().for_each(|(part, number)| self.set_number(part, *number))
-            }
-            ParamValue::Point(point) => {
-                point.iter().enumerate().for_each(|(part, number)| self.set_number(part, *number))
-            }
+            ParamValue::Color(color) => (0..).zip(*color).for_each(|(part, number)| self.set_number(part, number)),
+            ParamValue::Point(point) => (0..).zip(*point).for_each(|(part, number)| self.set_number(part, number)),
             ParamValue::List(_) | ParamValue::Text(_) => (self.data, self.is_set) = (Some(value.clone()), true),
         }
     }

@@ -1,10 +1,9 @@
 //! The state of each playing stage, and the `StagePlan` that follows from it in each tick.
 
-mod constants;
-pub(crate) mod control;
-pub(crate) mod state;
-mod uniforms;
+mod control;
+mod state;
 mod warm_up;
 
-pub use constants::constant_numbers;
-pub use warm_up::warm_up_plan;
+pub(crate) use control::{Firing, ParamState};
+pub(crate) use state::{StageState, TickInputs};
+pub use warm_up::{constant_numbers, warm_up_plan};

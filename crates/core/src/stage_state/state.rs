@@ -2,13 +2,10 @@
 
 use std::sync::Arc;
 
-use super::{
-    control::{Firing, ParamState},
-    uniforms,
-};
+use super::control::{Firing, ParamState};
 use crate::{
     effect::{Effect, EffectKind, Formula, ScheduleEntry, Storage, UniformSource, Variable, Work},
-    param::ParamKind,
+    param::{PALETTE_STOPS, ParamKind, to_linear},
     plan::{PassRun, StagePlan},
     playhead::{Elapsed, Playhead},
     random::random_unit,
@@ -41,7 +38,6 @@ pub struct TickInputs {
     pub bpm: f64,
     /// The beats so far.
     pub beat: f64,
-    /// A [`Date`] as an array.
     pub date: Date,
     /// Whether a hit in the audio began in this tick.
     pub onset: bool,
@@ -73,15 +69,11 @@ pub struct StageState {
 impl StageState {
     pub fn new(stage: &Stage) -> Self {
         let effect = stage.effect.clone();
+        let params = effect.params.iter().zip(&stage.values);
         let mut state = Self {
             looped: stage.looped,
             playhead: None,
-            controls: effect
-                .params
-                .iter()
-                .zip(&stage.values)
-                .map(|(param, value)| ParamState::new(param, value))
-                .collect(),
+            controls: params.map(|(param, value)| ParamState::new(param, value)).collect(),
             variables: vec![0.0; effect.rules.variables],
             firing_history: vec![Vec::new(); effect.params.len()],
             firing_count: 0,
@@ -117,25 +109,23 @@ impl StageState {
         param.map_or(default, |param| self.controls[param].value())
     }
 
-    /// Carries the state over a reload, in which `old_stage` with the state `old` has become `stage`. Parameters and
-    /// variables are matched by name. `ParamState::carry_over` explains `is_saved`.
-    pub fn carry_over(&mut self, stage: &Stage, old: &mut Self, old_stage: &Stage, is_saved: bool) {
+    /// Carries the state over from `old`, the same stage before a reload. Parameters and variables are matched by name.
+    /// `ParamState::carry_over` explains `is_saved`.
+    pub fn carry_over(&mut self, old: &mut Self, is_saved: bool) {
         for (param, control) in self.controls.iter_mut().enumerate() {
-            let Some(same) = old_stage.effect.param(&control.param.name) else { continue };
+            let Some(same) = old.effect.param(&control.param.name) else { continue };
             control.carry_over(&old.controls[same], is_saved);
             if self.firing_history[param].len() == old.firing_history[same].len() {
                 std::mem::swap(&mut self.firing_history[param], &mut old.firing_history[same]);
             }
         }
-        for field in &stage.effect.fields {
-            let before = old_stage.effect.fields.iter().find(|before| before.name == field.name);
-            if let (UniformSource::Variable(now), Some(UniformSource::Variable(before))) =
-                (field.source, before.map(|before| before.source))
-            {
+        for field in &self.effect.fields {
+            let before = old.effect.fields.iter().find(|before| before.name == field.name).map(|before| before.source);
+            if let (UniformSource::Variable(now), Some(UniformSource::Variable(before))) = (field.source, before) {
                 self.variables[now] = old.variables[before];
             }
         }
-        if stage.effect.has_same_buffers(&old_stage.effect) {
+        if self.effect.has_same_buffers(&old.effect) {
             (self.needs_restart, self.step_debt) = (old.needs_restart, old.step_debt);
         }
         self.was_active = old.was_active;
@@ -214,7 +204,6 @@ impl StageState {
     fn set_input_variables(&mut self, inputs: &TickInputs, mix: f64, kept: Option<f64>, first: bool) {
         let dt = inputs.tick_rate.recip();
         let looped = self.looped;
-        let date = inputs.date;
         let (step_scale, portion) =
             if self.effect.step_carries_mix(looped) && mix > 0.0 { (mix, 1.0) } else { (1.0, mix) };
         let values = [
@@ -228,10 +217,10 @@ impl StageState {
             (Variable::Onset, inputs.onset.into()),
             // A loop without a decay counts as one with a half-life of one second.
             (Variable::Kept, if looped { kept.unwrap_or((-dt).exp2()) } else { 0.0 }),
-            (Variable::DateYear, date.year),
-            (Variable::DateMonth, date.month),
-            (Variable::DateDay, date.day),
-            (Variable::DateSecond, date.second),
+            (Variable::DateYear, inputs.date.year),
+            (Variable::DateMonth, inputs.date.month),
+            (Variable::DateDay, inputs.date.day),
+            (Variable::DateSecond, inputs.date.second),
             (Variable::Step, if looped { dt * step_scale } else { step_scale }),
             (Variable::Looped, looped.into()),
             (Variable::First, first.into()),
@@ -249,8 +238,8 @@ impl StageState {
     fn fire_triggers(&mut self, inputs: &TickInputs) {
         let dt = inputs.tick_rate.recip();
         for trigger in &self.effect.rules.triggers {
-            let (control, firing_history) =
-                (&mut self.controls[trigger.param], &mut self.firing_history[trigger.param]);
+            let control = &mut self.controls[trigger.param];
+            let firing_history = &mut self.firing_history[trigger.param];
             if trigger.fire.as_ref().is_some_and(|fire| fire.eval(&self.variables) > 0.0) {
                 control.fire(Firing { pitch: None, velocity: 1.0 });
             }
@@ -271,7 +260,7 @@ impl StageState {
     }
 
     fn write_plan(&self, plan: &mut StagePlan, active: bool, canvas: Size) {
-        uniforms::write(&self.effect.fields, &self.variables, &self.controls, &self.firing_history, &mut plan.uniforms);
+        self.write_uniforms(&mut plan.uniforms);
         plan.wraps = active
             && self.effect.roles.edge_wrap.is_some_and(|(edge, wrap)| self.controls[edge].choice_index() == Some(wrap));
         plan.sizes.clear();
@@ -284,6 +273,35 @@ impl StageState {
         let texts =
             self.controls.iter().enumerate().filter(|(_, control)| matches!(control.param.kind, ParamKind::Text));
         plan.texts = texts.map(|(param, control)| (param, control.text().into())).collect();
+    }
+
+    /// Replaces the contents of `floats` with the stage's values, as its shader's `params` lays them out.
+    fn write_uniforms(&self, floats: &mut Vec<f32>) {
+        let Self { effect, variables, controls, firing_history, .. } = self;
+        floats.clear();
+        for field in &effect.fields {
+            let end = floats.len() + field.source.floats();
+            let mut put = |values: &mut dyn Iterator<Item = f64>| floats.extend(values.map(|value| value as f32));
+            match field.source {
+                UniformSource::Variable(variable) => put(&mut [variables[variable]].into_iter()),
+                UniformSource::Color(param) => put(&mut linear_premultiplied(&controls[param].parts()).into_iter()),
+                UniformSource::Parts(param) => put(&mut controls[param].parts().into_iter()),
+                UniformSource::Spans(param) => put(&mut [(controls[param].list().len() / 4) as f64 - 1.0].into_iter()),
+                UniformSource::Palette(param) => {
+                    let colors = controls[param].list().chunks_exact(4);
+                    let padding = colors.clone().next_back().into_iter().cycle();
+                    let stops = colors.chain(padding).take(PALETTE_STOPS);
+                    // Gradients interpolate the square roots of linear colour, which is about perceptually even.
+                    put(&mut stops.flat_map(|color| linear_premultiplied(color).map(f64::sqrt)));
+                }
+                UniformSource::List { param, .. } => {
+                    let codes = controls[param].text().chars().map(|letter| u32::from(letter).into());
+                    put(&mut controls[param].list().iter().copied().chain(codes));
+                }
+                UniformSource::Firings { param, .. } => put(&mut firing_history[param].iter().flatten().copied()),
+            }
+            floats.resize(end, 0.0);
+        }
     }
 
     fn buffer_size(&self, storage: &Storage, canvas: Size) -> [u32; 3] {
@@ -305,11 +323,9 @@ impl StageState {
             match run {
                 ScheduleEntry::Pass(pass) => {
                     let amount = match &self.effect.passes[*pass].work {
-                        Work::Fill { layer, .. } => {
-                            layer.as_ref().map_or(0, |layer| layer.count(&self.variables, 0, MAX_LAYERS))
-                        }
+                        Work::Fill { layer: Some(layer), .. } => layer.count(&self.variables, 0, MAX_LAYERS),
                         Work::Compute { threads } => threads.count(&self.variables, 0, MAX_THREADS),
-                        Work::Foreign { .. } => 0,
+                        Work::Fill { .. } | Work::Foreign { .. } => 0,
                     };
                     runs.push(PassRun { pass: *pass, amount });
                 }
@@ -325,4 +341,10 @@ impl StageState {
             }
         }
     }
+}
+
+/// Converts from sRGB with straight alpha.
+fn linear_premultiplied(color: &[f64]) -> [f64; 4] {
+    let alpha = color[3];
+    [to_linear(color[0]) * alpha, to_linear(color[1]) * alpha, to_linear(color[2]) * alpha, alpha]
 }

@@ -1,9 +1,6 @@
 //! Follows MIDI clock: 24 pulses per beat, with Start, Continue, Stop and Song Position Pointer.
 
-use super::{
-    Tempo,
-    grid::{BeatGrid, LineFit},
-};
+use super::{BeatGrid, Tempo, grid::LineFit};
 
 const SONG_POSITION: u8 = 0xF2;
 const PULSE: u8 = 0xF8;
@@ -61,7 +58,7 @@ impl MidiClock {
     }
 
     fn pulse(&mut self, seconds: f64, tempo: &mut Tempo) {
-        let (starting, before) = (std::mem::take(&mut self.starting), tempo.grid());
+        let (starting, before) = (std::mem::take(&mut self.starting), tempo.grid);
         self.count = match self.pulses[..] {
             _ if starting => self.song_position,
             [] => (before.beat_at(seconds) * PULSES_PER_BEAT as f64).round(),

@@ -36,10 +36,7 @@ impl LineFit {
         let squared_indices: f64 = centred().map(|(n, _)| n * n).sum();
         let interval = centred().map(|(n, time)| n * time).sum::<f64>() / squared_indices;
         let squared_residuals: f64 = centred().map(|(n, time)| (time - n * interval).powi(2)).sum();
-        Self {
-            last: mean + middle * interval,
-            interval,
-            interval_error: (squared_residuals / (count - 2.0).max(1.0) / squared_indices).sqrt(),
-        }
+        let interval_error = (squared_residuals / (count - 2.0).max(1.0) / squared_indices).sqrt();
+        Self { last: mean + middle * interval, interval, interval_error }
     }
 }

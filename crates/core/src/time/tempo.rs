@@ -1,14 +1,15 @@
 //! The show's beat count. It is computed from a grid, so it never drifts, and no beat is counted twice when the grid
 //! moves.
 
-use super::BeatGrid;
+use super::{BeatGrid, Seconds};
 
 /// The metre is always 4/4.
 pub const BEATS_PER_BAR: f64 = 4.0;
+const NUDGE: Seconds = Seconds(0.01);
 
 pub struct Tempo {
     /// The grid that was set, tapped or followed.
-    grid: BeatGrid,
+    pub grid: BeatGrid,
     /// The performer's nudges, in the grid's beats.
     nudge: f64,
     /// The show's beats per beat of the grid.
@@ -28,10 +29,6 @@ impl Tempo {
         self.grid.bpm * self.scale
     }
 
-    pub fn grid(&self) -> BeatGrid {
-        self.grid
-    }
-
     fn beat_at(&self, seconds: f64) -> f64 {
         (self.grid.beat_at(seconds) + self.nudge) * self.scale + self.offset
     }
@@ -42,8 +39,8 @@ impl Tempo {
         self.counted
     }
 
-    /// Changes the tempo without a jump in the count.
-    pub fn set_bpm(&mut self, bpm: f64, seconds: f64) {
+    /// Changes the tempo without moving the count at that time.
+    pub fn set_bpm(&mut self, bpm: f64, Seconds(seconds): Seconds) {
         if bpm != self.bpm() {
             self.replace(BeatGrid { seconds, beat: self.beat_at(seconds), bpm });
         }
@@ -80,13 +77,13 @@ impl Tempo {
         self.grid = BeatGrid { beat: ours + fraction * (ahead - ahead.round()), ..detected };
     }
 
-    /// Makes the beats come earlier by that many seconds.
-    pub fn nudge(&mut self, seconds: f64) {
-        self.nudge += seconds * self.grid.bpm / 60.0;
+    /// A `direction` of 1 moves the beats earlier, and -1 later.
+    pub fn nudge(&mut self, direction: f64) {
+        self.nudge += direction * NUDGE.0 * self.grid.bpm / 60.0;
     }
 
     /// Halves or doubles the tempo, and keeps the show's beats aligned with the grid's.
-    pub fn multiply(&mut self, factor: f64, seconds: f64) {
+    pub fn multiply(&mut self, factor: f64, Seconds(seconds): Seconds) {
         let before = self.beat_at(seconds);
         self.scale *= factor;
         let step = self.scale.min(1.0);
@@ -115,7 +112,7 @@ mod tests {
     fn the_count_is_exact_after_a_day_and_continuous_over_a_tempo_change() {
         let (mut tempo, day) = (Tempo::new(124.0), 24.0 * 3600.0);
         assert_eq!(tempo.count(day), 124.0 * 60.0 * 24.0);
-        tempo.set_bpm(60.0, day);
+        tempo.set_bpm(60.0, Seconds(day));
         assert_eq!(tempo.count(day + 0.5), 124.0 * 60.0 * 24.0 + 0.5);
     }
 }

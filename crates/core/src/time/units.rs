@@ -1,4 +1,4 @@
-//! The two units of the show's time.
+//! The two units of the show's time, and a duration in either.
 
 use std::ops::Sub;
 
@@ -17,3 +17,32 @@ impl Sub for Seconds {
 /// A length in beats, or a position counted from the first beat.
 #[derive(Clone, Copy)]
 pub struct Beats(pub f64);
+
+/// A duration that is either fixed or follows the tempo.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum TimeSpan {
+    /// The same at any tempo.
+    Seconds(f64),
+    /// Follows the tempo.
+    Beats(f64),
+}
+
+impl TimeSpan {
+    pub(crate) const NONE: Self = Self::Seconds(0.0);
+
+    /// Its length in seconds at a tempo.
+    pub fn seconds(self, bpm: f64) -> f64 {
+        match self {
+            Self::Seconds(seconds) => seconds,
+            Self::Beats(beats) => beats * 60.0 / bpm,
+        }
+    }
+
+    /// How many times the duration has passed when the show is at `seconds` and `beat`.
+    pub(crate) fn count(self, seconds: f64, beat: f64) -> f64 {
+        match self {
+            Self::Seconds(length) => seconds / length,
+            Self::Beats(length) => beat / length,
+        }
+    }
+}

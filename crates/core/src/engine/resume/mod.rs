@@ -59,14 +59,14 @@ impl ResumeState {
         // A tempo from another source changes all the time, and will be found again.
         let is_kept = |global: &Global| *global != Global::Bpm || params.tempo_source() == TempoSource::Manual;
         let entry = |global: Global| Some((global.address().into(), params.global(global).number_after_release()?));
-        let name = |scene: SceneId| scenes.library().scene(scene).name.clone();
+        let name = |scene: SceneId| scenes.library.scene(scene).name.clone();
         let master = MasterState {
-            setlist: Some(scenes.current().setlist),
-            scene: name(scenes.current()),
-            cue: scenes.cue().map(name),
+            setlist: Some(scenes.current.setlist),
+            scene: name(scenes.current),
+            cue: scenes.cue.map(name),
             globals: RESUMED_GLOBALS.into_iter().filter(is_kept).filter_map(entry).collect(),
             in_files: Some(globals_in_files(state)),
-            macros: params.macro_positions(scenes.current()),
+            macros: params.macro_positions(scenes.current.setlist),
         };
         Self { master, setlists: params.setlists.iter().map(|setlist| SetValues::capture(setlist, None)).collect() }
     }
@@ -81,10 +81,10 @@ impl ResumeState {
             }
         }
         if let Some(id) = master.setlist
-            && let Some((setlist, values)) = scenes.library().setlists.get(id.0).cloned().zip(setlists.get(id.0))
+            && let Some((setlist, values)) = scenes.library.setlists.get(id.0).cloned().zip(setlists.get(id.0))
         {
             let find = |name: &String| setlist.successor_by_name(&values.scenes, name).map(|scene| id.scene(scene));
-            let fallback = if id == scenes.current().setlist { scenes.current() } else { id.scene(0) };
+            let fallback = if id == scenes.current.setlist { scenes.current } else { id.scene(0) };
             scenes.start_at(find(&master.scene).unwrap_or(fallback), master.cue.as_ref().and_then(find));
             params.apply_changes(&setlist.timing.globals(), &[]);
         }

@@ -44,20 +44,14 @@ impl ResumeStateV1 {
             }
             let owners = scenes.into_iter().map(|(scene, values)| (Some(scene), values)).chain([(None, shared)]);
             let values = owners.flat_map(|(scene, values)| {
-                values.into_iter().map(move |(address, args)| SetValue {
-                    scene: scene.clone(),
-                    address,
-                    args,
-                    in_file: None,
-                })
+                let value = move |(address, args)| SetValue { scene: scene.clone(), address, args, in_file: None };
+                values.into_iter().map(value)
             });
             SetValues { scenes: Vec::new(), values: values.collect() }
         };
         let Self { scene, cue, globals, macros, .. } = self.clone();
         let setlist = file_names.iter().position(|name| *name == self.setlist).map(SetlistId);
-        ResumeState {
-            master: MasterState { setlist, scene, cue, globals, in_files: None, macros },
-            setlists: file_names.iter().map(values).collect(),
-        }
+        let master = MasterState { setlist, scene, cue, globals, in_files: None, macros };
+        ResumeState { master, setlists: file_names.iter().map(values).collect() }
     }
 }

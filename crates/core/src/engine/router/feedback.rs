@@ -75,15 +75,14 @@ impl PortFeedback {
             let Some(led) = route.mapping.led.filter(|_| names_port || self.channel.is_some()) else { continue };
             let (action, is_wide) = (&route.mapping.action, route.mapping.is_wide());
             let is_button = matches!(control, MidiControl::Note(_)) || action.is_button();
+            let max_level = if is_wide { MAX_14_BITS.into() } else { 127.0 };
             let lit = |is_lit: bool| (if is_lit { led.on } else { led.off }.into(), true);
             let message = route.destination(state).and_then(|Destination { address, range }| match &action.value {
                 Some(value) => state.is_set_to(address, value).map(lit),
                 None => range.map(|range| match state.setting(address.target) {
                     _ if state.control(address.target).param.is_trigger() => lit(false),
                     value if is_button => lit(range.position(value) > 0.5),
-                    value => {
-                        (range.level(value, if is_wide { MAX_14_BITS.into() } else { 127.0 }).round() as u16, false)
-                    }
+                    value => (range.level(value, max_level).round() as u16, false),
                 }),
             });
             // An idle button goes dark, and an idle fader stays where it is.

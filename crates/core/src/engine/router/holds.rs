@@ -5,7 +5,7 @@ use crate::{
     command::{ENVELOPES, Global},
     control::ControlId,
     engine::{refusal::Outcome, show_state::ShowState},
-    setlist::{ParamRef, SceneId},
+    setlist::{ParamRef, SetlistId},
 };
 
 #[derive(Default)]
@@ -20,24 +20,19 @@ struct PressId(u64);
 
 struct Hold {
     pad: ControlId,
-    /// The current scene at the press. Only its setlist matters, whose index no reload changes.
-    pressed_in: SceneId,
+    /// The current setlist at the press. No reload changes its id.
+    pressed_in: SetlistId,
     undo: Undo,
 }
 
 /// Scenes and envelopes go by name, and each parameter records its own earlier value, so that a hold outlasts a reload.
 enum Undo {
+    /// The parameters that this press holds.
     Values(PressId),
-    Envelope {
-        name: String,
-        pitch: Option<f64>,
-    },
+    /// An envelope that a key of this pitch fired.
+    Envelope { name: String, pitch: Option<f64> },
     /// `/scene/go` or `/scene/cue`, with the scene that it named before the press and the one that it named after.
-    Scene {
-        global: Global,
-        before: Option<String>,
-        after: Option<String>,
-    },
+    Scene { global: Global, before: Option<String>, after: Option<String> },
 }
 
 impl Holds {
@@ -50,13 +45,13 @@ impl Holds {
         press: impl FnOnce(&mut ShowState) -> Outcome,
     ) -> Outcome {
         let Some(pad) = pad else { return press(state) };
-        let pressed_in = state.scenes.current();
+        let pressed_in = state.scenes.current.setlist;
         let undo = if let Some(global @ (Global::Go | Global::Cue)) = target.global() {
             let before = scene_name(state, global);
             press(state)?;
             Undo::Scene { global, before, after: scene_name(state, global) }
         } else {
-            let affected = state.params.setlist_of(pressed_in).affected_by(target);
+            let affected = state.params.setlists[pressed_in].affected_by(target);
             let settings: Vec<_> = affected.iter().map(|(target, _)| state.control(*target).setting()).collect();
             press(state)?;
             self.last_press.0 += 1;
@@ -76,7 +71,7 @@ impl Holds {
     pub fn hold_envelope(&mut self, state: &ShowState, pad: &ControlId, target: ParamRef, pitch: Option<f64>) {
         if let Some(name) = state.control(target).param.name.strip_prefix(ENVELOPES) {
             let undo = Undo::Envelope { name: name.into(), pitch };
-            self.held.push(Hold { pad: pad.clone(), pressed_in: state.scenes.current(), undo });
+            self.held.push(Hold { pad: pad.clone(), pressed_in: state.scenes.current.setlist, undo });
         }
     }
 
@@ -87,14 +82,14 @@ impl Holds {
             match undo {
                 Undo::Values(press) => state.params.all_mut().for_each(|control| control.release(press.0)),
                 Undo::Envelope { name, pitch } => {
-                    let setlist = state.params.setlist_of_mut(pressed_in);
+                    let setlist = &mut state.params.setlists[pressed_in];
                     if let Some(signal) = setlist.setlist.signal(&name) {
                         setlist.signals.envelope(signal).release(pitch);
                     }
                 }
                 // A scene that was chosen since the press stays.
                 Undo::Scene { global, before, after } => {
-                    if pressed_in.setlist == state.scenes.current().setlist && scene_name(state, global) == after {
+                    if pressed_in == state.scenes.current.setlist && scene_name(state, global) == after {
                         match before.and_then(|name| state.setlist().find_scene(&name)) {
                             Some(scene) => state.set_global(global, scene as f64),
                             None if global == Global::Cue => state.scenes.set_cue(None, &mut state.params),
@@ -109,6 +104,6 @@ impl Holds {
 
 /// The name of the scene that `/scene/go` or `/scene/cue` is set to.
 fn scene_name(ShowState { scenes, .. }: &ShowState, global: Global) -> Option<String> {
-    let scene = if global == Global::Go { scenes.waiting().unwrap_or(scenes.current()) } else { scenes.cue()? };
-    Some(scenes.library().scene(scene).name.clone())
+    let scene = if global == Global::Go { scenes.waiting.unwrap_or(scenes.current) } else { scenes.cue? };
+    Some(scenes.library.scene(scene).name.clone())
 }

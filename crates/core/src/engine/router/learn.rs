@@ -83,8 +83,11 @@ impl Learn {
         match self {
             Self::Waiting(action, mode) => {
                 let Some(selector) = selector_for(event, sent, action, *mode) else { return false };
-                let (mapping, mode) = (Mapping { selector, action: action.clone(), led: Some(Led::DEFAULT) }, *mode);
-                return self.finish(mapping, mode, event.gesture, table, state);
+                let mut mapping = Mapping { selector, action: action.clone(), led: Some(Led::DEFAULT) };
+                let mode = *mode;
+                let is_used_up = self.finish(&mut mapping, mode, event.gesture, state);
+                add(mapping, table, state);
+                return is_used_up;
             }
             Self::MaybeEncoder { mapping, value, mode, until } if state.clock.now <= *until => {
                 if !mapping.selector.matches(&event.control) {
@@ -100,40 +103,25 @@ impl Learn {
         false
     }
 
-    /// Chooses the mapping's mode, and adds it. Returns whether that used the gesture up.
-    fn finish(
-        &mut self,
-        mut mapping: Mapping,
-        mode: Option<Mode>,
-        gesture: Gesture,
-        table: &mut MappingTable,
-        state: &mut ShowState,
-    ) -> bool {
+    /// Chooses the mode of a mapping that was just learned. Returns whether that used the gesture up.
+    fn finish(&mut self, mapping: &mut Mapping, mode: Option<Mode>, gesture: Gesture, state: &ShowState) -> bool {
         let (address, setlist) = (split_knob(&mapping.action.to).1, state.setlist());
         let target = state.target(address).or_else(|| setlist.target_in_any_scene(address));
         let kind = target.map(|target| &setlist.param(target).kind);
-        let cc_value =
-            gesture.raw_value().filter(|_| matches!(mapping.selector.midi_control(), Some(MidiControl::Cc(_))));
+        let is_cc = matches!(mapping.selector.midi_control(), Some(MidiControl::Cc(_)));
+        let cc_value = gesture.raw_value().filter(|_| is_cc);
         let has_value = mapping.action.value.is_some();
         let is_button = matches!(gesture, Gesture::Press(_)) || cc_value == Some(127);
-        let default = if is_button && !has_value && matches!(kind, Some(ParamKind::Switch)) {
-            Mode::Toggle
-        } else {
-            Mode::Absolute
-        };
+        let toggles = is_button && !has_value && matches!(kind, Some(ParamKind::Switch));
+        let default = if toggles { Mode::Toggle } else { Mode::Absolute };
         mapping.action.mode = mode.filter(|mode| cc_value.is_some() || !mode.needs_cc()).unwrap_or(default);
 
         let is_continuous = !has_value && !matches!(kind, Some(ParamKind::Switch | ParamKind::Trigger { .. }));
         let encoder =
             ENCODER_STEPS.into_iter().find(|(step, _)| Some(*step) == cc_value && is_continuous && mode.is_none());
         let until = Seconds(state.clock.now.0 + ENCODER_TIMEOUT.0);
-        *self = encoder.map_or(Self::Idle, |(value, mode)| Self::MaybeEncoder {
-            mapping: mapping.clone(),
-            value,
-            mode,
-            until,
-        });
-        add(mapping, table, state);
+        let maybe_encoder = |(value, mode)| Self::MaybeEncoder { mapping: mapping.clone(), value, mode, until };
+        *self = encoder.map_or(Self::Idle, maybe_encoder);
         !is_continuous || encoder.is_some()
     }
 }

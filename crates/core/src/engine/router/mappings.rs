@@ -3,7 +3,7 @@
 use crate::{
     control::Mapping,
     diagnostic::Diagnostic,
-    setlist::{Profile, SceneId, Setlist},
+    setlist::{Profile, Setlist, SetlistId},
     suggest::remedy,
 };
 
@@ -22,17 +22,17 @@ pub struct Mappings {
 
 impl Mappings {
     /// Each source of MIDI mappings, starting with the learned ones. For each control, the first source that maps it
-    /// wins. A source comes with its name, and if it belongs to one of the `setlists`, with that one's first scene.
+    /// wins. A source comes with its name, and if it belongs to one of the `setlists`, with that one's id.
     pub(super) fn midi_by_priority<'a>(
         &'a self,
-        setlists: impl Iterator<Item = (SceneId, &'a Setlist)> + Clone,
-    ) -> impl Iterator<Item = (&'a str, Option<SceneId>, &'a [Mapping])> {
-        let profile = |first, profile: &'a Profile| (&*profile.name, first, &*profile.mappings);
+        setlists: impl Iterator<Item = (SetlistId, &'a Setlist)> + Clone,
+    ) -> impl Iterator<Item = (&'a str, Option<SetlistId>, &'a [Mapping])> {
+        let profile = |id, profile: &'a Profile| (&*profile.name, id, &*profile.mappings);
         std::iter::once(("learned", None, &*self.learned))
-            .chain(setlists.clone().map(|(first, setlist)| ("setlist", Some(first), &*setlist.midi)))
+            .chain(setlists.clone().map(|(id, setlist)| ("setlist", Some(id), &*setlist.midi)))
             .chain([("config", None, &*self.config)])
             .chain(self.profiles.iter().map(move |shared| profile(None, shared)))
-            .chain(setlists.map(move |(first, setlist)| profile(Some(first), &setlist.profile)))
+            .chain(setlists.map(move |(id, setlist)| profile(Some(id), &setlist.profile)))
     }
 
     /// A setlist's OSC mappings, and the config's for other addresses.
@@ -42,8 +42,7 @@ impl Mappings {
         setlist.osc.iter().chain(others).cloned()
     }
 
-    /// Removes the learned mappings to `address`, or with `all` every one, and returns their number. Fails if that is
-    /// 0.
+    /// Removes the learned mappings to `address`, or with `all` every one, and returns how many. Fails if none.
     pub fn forget(&mut self, address: &str) -> Result<usize, Diagnostic> {
         match self.learned.extract_if(.., |mapping| address == "all" || mapping.action.to == address).count() {
             0 => Err(Diagnostic::new(format!("nothing was learned for `{address}`"))
@@ -58,7 +57,7 @@ impl Mappings {
             Ok(()) => format!("{source}: {mapping}"),
             Err(why) => format!("{source}: {mapping} is idle: {why}"),
         };
-        self.midi_by_priority([(SceneId::default(), setlist)].into_iter())
+        self.midi_by_priority([(SetlistId::FIRST, setlist)].into_iter())
             .flat_map(|(source, _, mappings)| mappings.iter().map(move |mapping| line(source, mapping)))
             .collect()
     }

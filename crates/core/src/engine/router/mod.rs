@@ -21,14 +21,15 @@ use tracker::ControlTracker;
 use super::{
     readback,
     refusal::{Outcome, Refusal, Refused},
-    show_state::{ResolvedAddress, ShowState},
+    show_state::{ParamAddress, ShowState},
 };
 use crate::{
     command::{Arg, Global, MidiFeedback, PortName, is_pattern},
     control::{ControlEvent, ControlId, Gesture, MidiControl, Mode, midi::MidiDecoder},
-    stage_state::control::Firing,
+    stage_state::Firing,
 };
 
+#[derive(Default)]
 pub struct ControlRouter {
     pub table: MappingTable,
     pub learn: Learn,
@@ -61,11 +62,6 @@ pub struct MappingStatus {
 }
 
 impl ControlRouter {
-    pub fn new(mappings: Mappings, state: &ShowState) -> Self {
-        let (learn, holds, trackers, ports, patterns) = Default::default();
-        Self { table: MappingTable::new(mappings, state), learn, holds, trackers, ports, patterns }
-    }
-
     /// Follows new setlists in `state`, and new `mappings` if there are any. The learned mappings stay.
     pub fn reload(&mut self, mappings: Option<Mappings>, state: &ShowState) {
         self.patterns = PatternCache::default();
@@ -189,12 +185,10 @@ impl ControlRouter {
         let momentary_pad = pad.filter(|_| action.mode == Mode::Momentary);
 
         let selected = match gesture {
-            Gesture::Key { index, .. } if selects && action.range.is_none() => {
-                Some(Arg::Number(f64::from(index) + 1.0))
-            }
+            Gesture::Key { index, .. } if selects && action.range.is_none() => Some(f64::from(index) + 1.0),
             _ => None,
         };
-        if let Some(value) = action.value.as_ref().or(selected.as_ref()) {
+        if let Some(value) = action.value.as_ref().or(selected.map(Arg::Number).as_ref()) {
             let press = |state: &mut ShowState| set(state, address, std::slice::from_ref(value), learn, table);
             return match is_pressed.then(|| holds.press(state, momentary_pad.filter(|_| !is_trigger), target, press)) {
                 // A profile has pads for more scenes than most setlists have.
@@ -211,7 +205,7 @@ impl ControlRouter {
         }
 
         let Some(range) = range else { return Ok(()) };
-        let Some(position) = tracker.follow(gesture, action, &range, target, state) else { return Ok(()) };
+        let Some(position) = tracker.follow(gesture, action, range, state) else { return Ok(()) };
         // The release of a plain note leaves the low end of its range, and not the value from before the press.
         let note_pad =
             pad.filter(|_| matches!((gesture, action.mode), (Gesture::Press(_), Mode::Absolute)) && !selects);
@@ -245,8 +239,7 @@ impl ControlRouter {
         let is_connected = |route: &Route| self.ports.keys().any(|port| route.mapping.selector.matches_port(port));
         let waits_at = |route: &Route| {
             let Destination { address, range } = route.mapping.action.pickup.then(|| route.destination(state))??;
-            let (_, tracker) =
-                self.trackers.iter().find(|((control, _), _)| route.mapping.selector.matches(control))?;
+            let (_, tracker) = self.trackers.iter().find(|((id, _), _)| route.mapping.selector.matches(id))?;
             tracker.value(&range?).filter(|value| *value != state.setting(address.target))
         };
         let status = |route: &Route| {
@@ -258,13 +251,7 @@ impl ControlRouter {
 }
 
 /// Sets any address, including `/midi/learn` and `/midi/forget`, which change the mappings.
-fn set(
-    state: &mut ShowState,
-    to: ResolvedAddress,
-    args: &[Arg],
-    learn: &mut Learn,
-    table: &mut MappingTable,
-) -> Outcome {
+fn set(state: &mut ShowState, to: ParamAddress, args: &[Arg], learn: &mut Learn, table: &mut MappingTable) -> Outcome {
     match to.target.global().filter(|_| !to.is_knob) {
         Some(Global::Learn) => state.set(to, args).and(learn.start(args, state)),
         Some(Global::Forget) => learn.forget(args, table, state).and(state.set(to, args)),

@@ -7,7 +7,10 @@ use globset::{GlobBuilder, GlobSet, GlobSetBuilder};
 use super::table::MappingTable;
 use crate::{
     command::{SCENES, split_knob, writes_a_file},
-    engine::{refusal::Refusal, show_state::ShowState},
+    engine::{
+        refusal::{Outcome, Refusal},
+        show_state::ShowState,
+    },
     setlist::SceneId,
 };
 
@@ -24,12 +27,7 @@ pub struct PatternCache {
 
 impl PatternCache {
     /// The addresses that `pattern` matches, sorted. Fails if there are none.
-    pub fn matches(
-        &mut self,
-        pattern: &str,
-        table: &MappingTable,
-        state: &ShowState,
-    ) -> Result<Arc<[String]>, Refusal> {
+    pub fn matches(&mut self, pattern: &str, table: &MappingTable, state: &ShowState) -> Outcome<Arc<[String]>> {
         let key = (state.focus(), pattern.to_owned());
         if let Some(known) = self.matches.get(&key) {
             return Ok(known.clone());
@@ -45,7 +43,7 @@ impl PatternCache {
 }
 
 /// A pattern never matches an address that writes a file, or one that is mapped to such an address.
-fn search(written: &str, table: &MappingTable, state: &ShowState) -> Result<Vec<String>, Refusal> {
+fn search(written: &str, table: &MappingTable, state: &ShowState) -> Outcome<Vec<String>> {
     let (is_knob, pattern) = split_knob(written);
     let (glob, setlist) = (glob(pattern)?, state.setlist());
     let mapped =
@@ -68,7 +66,7 @@ fn search(written: &str, table: &MappingTable, state: &ShowState) -> Result<Vec<
     Ok(found.into_iter().map(|address| if is_knob { format!("/knob{address}") } else { address }).collect())
 }
 
-fn glob(pattern: &str) -> Result<GlobSet, Refusal> {
+fn glob(pattern: &str) -> Outcome<GlobSet> {
     if pattern.len() > MAX_PATTERN_LENGTH {
         return Err(Refusal::Other(format!("an address pattern has at most {MAX_PATTERN_LENGTH} characters")));
     }
@@ -77,7 +75,6 @@ fn glob(pattern: &str) -> Result<GlobSet, Refusal> {
     letters.dedup_by(|a, b| (*a, *b) == ('*', '*'));
     let glob = String::from_iter(letters).replace("//", "/**/");
     let built = GlobBuilder::new(&glob).literal_separator(true).backslash_escape(false).empty_alternates(true).build();
-    built
-        .and_then(|glob| GlobSetBuilder::new().add(glob).build())
-        .map_err(|error| Refusal::Other(format!("`{pattern}` is no address pattern: {}", error.kind())))
+    let set = built.and_then(|glob| GlobSetBuilder::new().add(glob).build());
+    set.map_err(|error| Refusal::Other(format!("`{pattern}` is no address pattern: {}", error.kind())))
 }

@@ -4,8 +4,8 @@ use std::sync::Arc;
 
 use super::{mappings::Mappings, tracker::ControlRange};
 use crate::{
-    control::{Action, ControlEvent, ControlId, Gesture, Mapping, MidiControl},
-    engine::show_state::{ResolvedAddress, ShowState},
+    control::{ControlEvent, ControlId, Gesture, Mapping, MidiControl},
+    engine::show_state::{ParamAddress, ShowState},
     setlist::{SceneId, SetlistId},
 };
 
@@ -21,8 +21,8 @@ pub struct MappingTable {
 
 /// The mappings of one priority.
 struct RouteGroup {
-    /// The first scene of the one setlist in which they apply. `None` if they apply in all.
-    only_with: Option<SceneId>,
+    /// The one setlist in which they apply. `None` if they apply in all.
+    only_in: Option<SetlistId>,
     routes: Vec<Arc<Route>>,
 }
 
@@ -38,16 +38,9 @@ pub struct Route {
 /// What a mapping reaches in one scene.
 #[derive(Clone, Copy)]
 pub struct Destination {
-    pub address: ResolvedAddress,
+    pub address: ParamAddress,
     /// `None` if the parameter is not one number.
     pub range: Option<ControlRange>,
-}
-
-impl Destination {
-    fn resolve(action: &Action, state: &ShowState) -> Option<Self> {
-        let address = state.resolve(&action.to)?;
-        Some(Self { address, range: ControlRange::new(action, address, state.setlist()) })
-    }
 }
 
 impl Route {
@@ -55,24 +48,21 @@ impl Route {
     pub fn destination(&self, state: &ShowState) -> Option<Destination> {
         match self.resolved {
             Some((scene, destination)) if scene == state.focus() => destination,
-            _ => Destination::resolve(&self.mapping.action, state),
+            _ => {
+                let address = state.resolve(&self.mapping.action.to)?;
+                Some(Destination { address, range: ControlRange::new(&self.mapping.action, address, state.setlist()) })
+            }
         }
     }
 }
 
 impl RouteGroup {
     fn applies_in(&self, scene: SceneId) -> bool {
-        self.only_with.is_none_or(|first| first.setlist == scene.setlist)
+        self.only_in.is_none_or(|only| only == scene.setlist)
     }
 }
 
 impl MappingTable {
-    pub fn new(mappings: Mappings, state: &ShowState) -> Self {
-        let mut table = Self::default();
-        table.edit(state, |own| *own = mappings);
-        table
-    }
-
     pub fn mappings(&self) -> &Mappings {
         &self.mappings
     }
@@ -80,14 +70,13 @@ impl MappingTable {
     /// Changes the mappings, and rebuilds the table from them and from the setlists in `state`.
     pub fn edit<T>(&mut self, state: &ShowState, change: impl FnOnce(&mut Mappings) -> T) -> T {
         let result = change(&mut self.mappings);
-        let setlists = SetlistId::all().zip(&state.scenes.library().setlists);
-        let setlists = setlists.map(|(id, setlist)| (id.scene(0), &**setlist));
+        let setlists = SetlistId::all().zip(state.scenes.library.setlists.iter().map(|setlist| &**setlist));
         let midi = self.mappings.midi_by_priority(setlists.clone()).map(|(_, only, group)| (only, group.to_vec()));
-        let osc = setlists.map(|(first, setlist)| (Some(first), self.mappings.osc_in(setlist).collect()));
-        let learned_group = state.scenes.library().setlists.len();
-        let group = |(index, (only_with, mappings)): (usize, (_, Vec<_>))| {
+        let osc = setlists.map(|(id, setlist)| (Some(id), self.mappings.osc_in(setlist).collect()));
+        let learned_group = state.scenes.library.setlists.len();
+        let group = |(index, (only_in, mappings)): (usize, (_, Vec<_>))| {
             let route = |mapping| Arc::new(Route { mapping, is_learned: index == learned_group, resolved: None });
-            RouteGroup { only_with, routes: mappings.into_iter().map(route).collect() }
+            RouteGroup { only_in, routes: mappings.into_iter().map(route).collect() }
         };
         self.groups = osc.chain(midi).enumerate().map(group).collect();
         self.resolved_in = None;
@@ -106,7 +95,7 @@ impl MappingTable {
     }
 
     fn groups(&self, state: &ShowState) -> impl Iterator<Item = &[Arc<Route>]> + use<'_> {
-        let current = state.scenes.current();
+        let current = state.scenes.current;
         self.groups.iter().filter(move |group| group.applies_in(current)).map(|group| &*group.routes)
     }
 
@@ -117,7 +106,7 @@ impl MappingTable {
 
     /// The control with this OSC address. `None` if nothing maps it in the current setlist.
     pub fn osc_control(&self, address: &str, state: &ShowState) -> Option<ControlId> {
-        let routes = self.groups[state.scenes.current().setlist].routes.iter();
+        let routes = self.groups[state.scenes.current.setlist].routes.iter();
         let address = routes.filter_map(|route| route.mapping.selector.osc_address()).find(|own| ***own == *address)?;
         Some(ControlId::Osc { address: address.clone() })
     }

@@ -5,7 +5,7 @@
 use crate::{
     command::Global,
     control::{Action, Gesture, Mode},
-    engine::show_state::{ResolvedAddress, ShowState},
+    engine::show_state::{ParamAddress, ShowState},
     param::{ParamKind, Range},
     setlist::{ParamRef, Setlist},
     time::Seconds,
@@ -22,6 +22,7 @@ const MAX_ACCELERATION: f64 = 6.0;
 /// The part of a parameter's range that a control covers.
 #[derive(Clone, Copy)]
 pub struct ControlRange {
+    target: ParamRef,
     range: Range,
     /// The values at positions 0 and 1.
     ends: [f64; 2],
@@ -29,11 +30,7 @@ pub struct ControlRange {
 
 impl ControlRange {
     /// `None` if the parameter is not one number.
-    pub fn new(
-        action: &Action,
-        ResolvedAddress { target, is_knob }: ResolvedAddress,
-        setlist: &Setlist,
-    ) -> Option<Self> {
+    pub fn new(action: &Action, ParamAddress { target, is_knob }: ParamAddress, setlist: &Setlist) -> Option<Self> {
         let range = setlist.range(target)?;
         let first = f64::from(target.global().is_some_and(Global::is_selector));
         let ends = match action.range {
@@ -41,7 +38,7 @@ impl ControlRange {
             Some(ends) => ends.map(|end| setlist.param(target).menu_index(end) - first),
             None => [range.min, range.max],
         };
-        Some(Self { range, ends })
+        Some(Self { target, range, ends })
     }
 
     pub fn value(&self, position: f64) -> f64 {
@@ -95,24 +92,16 @@ impl ControlTracker {
         }
     }
 
-    /// The position to which the gesture that was just noted moves `target`. `None` if it leaves it alone.
-    pub fn follow(
-        &mut self,
-        gesture: Gesture,
-        action: &Action,
-        range: &ControlRange,
-        target: ParamRef,
-        state: &ShowState,
-    ) -> Option<f64> {
-        let (value, kind) = (state.setting(target), &state.control(target).param.kind);
+    /// The position to which the gesture that was just noted moves the range's parameter. `None` if it leaves it alone.
+    pub fn follow(&mut self, gesture: Gesture, action: &Action, range: ControlRange, state: &ShowState) -> Option<f64> {
+        let (value, kind) = (state.setting(range.target), &state.control(range.target).param.kind);
         let is_pressed = gesture.velocity() > 0.0;
         match (gesture, action.mode) {
             (Gesture::Key { .. }, _) => gesture.pitch().filter(|_| is_pressed),
             (_, Mode::Toggle) => is_pressed.then(|| f64::from(range.position(value) <= 0.5)),
             (_, Mode::Momentary) => is_pressed.then_some(1.0),
-            (Gesture::Press(velocity), _) => {
-                is_pressed.then_some(if let ParamKind::Switch = kind { 1.0 } else { velocity })
-            }
+            (Gesture::Press(_), _) if matches!(kind, ParamKind::Switch) => is_pressed.then_some(1.0),
+            (Gesture::Press(velocity), _) => is_pressed.then_some(velocity),
             (Gesture::Turn(0) | Gesture::Args(_), _) => None,
             (Gesture::Turn(steps), _) if range.range.whole && !matches!(kind, ParamKind::Number(_)) => {
                 Some(range.position(value + f64::from(steps.signum()) * (range.ends[1] - range.ends[0]).signum()))
@@ -126,8 +115,9 @@ impl ControlTracker {
             (Gesture::Level { value: level, max }, _) => {
                 self.position = Some(range.position_at_level(level, max));
                 // The crossfader's value goes back to 0 when a fade ends, and leaves the fader behind.
-                let waits = action.pickup || target.global() == Some(Global::Crossfade) && self.previous.is_some();
-                self.position.filter(|position| !waits || self.takes_over(range, value, *position))
+                let is_crossfader = range.target.global() == Some(Global::Crossfade);
+                let waits = action.pickup || is_crossfader && self.previous.is_some();
+                self.position.filter(|position| !waits || self.takes_over(&range, value, *position))
             }
         }
     }

@@ -4,7 +4,6 @@ use super::*;
 use crate::setlist::{Profile, embedded_names};
 
 const LEVEL: &str = "/master/brightness";
-const AMOUNT: &str = "/fx/swirl/amount";
 
 fn mapped(mappings: &str) -> Rig {
     Rig::new(&format!("{SCENES}midi: [{mappings}]"))
@@ -39,15 +38,13 @@ impl Rig {
 
 #[test]
 fn a_cc_covers_its_range_on_its_channel_and_has_an_exact_middle() {
-    let midi = format!(
-        "midi: [{{ cc: 1, channel: 2, to: /fx/swirl/amount, range: [-180, 180] }}, {{ cc: 2, to: {HALF_LIFE}, range: [4, 0.25] }}]"
-    );
-    let mut rig = Rig::new(&format!("{SCENES}{midi}"));
-    let amounts = [0, 64, 127].map(|value| rig.midi([0xB1, 1, value]).after_glide("/fx/swirl/amount"));
+    let half_life = format!("{{ cc: 2, to: {HALF_LIFE}, range: [4, 0.25] }}");
+    let mut rig = mapped(&format!("{{ cc: 1, channel: 2, to: {AMOUNT}, range: [-180, 180] }}, {half_life}"));
+    let amounts = [0, 64, 127].map(|value| rig.midi([0xB1, 1, value]).after_glide(AMOUNT));
     assert_eq!(amounts, [-180.0, 0.0, 180.0]);
-    assert_eq!(rig.midi([0xB0, 1, 0]).after_glide("/fx/swirl/amount"), 180.0);
+    assert_eq!(rig.midi([0xB0, 1, 0]).after_glide(AMOUNT), 180.0);
     assert_near(rig.midi([0xBF, 2, 100]).after_glide(HALF_LIFE), 4.0 * 16f64.powf(-100.0 / 127.0));
-    assert!(rig.send_text("/scene/go", "c").midi([0xB0, 2, 1]).errors.is_empty());
+    assert!(rig.go("c").midi([0xB0, 2, 1]).errors.is_empty());
 }
 
 #[test]
@@ -61,7 +58,7 @@ fn notes_fire_choose_hold_and_toggle() {
     assert_eq!(rig.midi([0x90, 36, 9]).midi([0x90, 36, 0]).midi([0x80, 36, 64]).scene(), "b");
     assert_eq!(rig.midi([0x90, 37, 9]).scene(), "a");
     let mut after = |status, note, address| rig.midi([status, note, 9]).run(1).number(address);
-    assert_eq!([0x90, 0x80].map(|status| after(status, 38, "/master/blackout")), [1.0, 0.0]);
+    assert_eq!([0x90, 0x80].map(|status| after(status, 38, BLACKOUT)), [1.0, 0.0]);
     assert_eq!([0x90, 0x80, 0x90].map(|status| after(status, 39, "/master/freeze")), [1.0, 1.0, 0.0]);
 }
 
@@ -74,16 +71,12 @@ fn fourteen_bits_arrive_as_a_pair_an_nrpn_or_a_bend_and_are_never_paired_unasked
     assert_near(rig.cc(1, &[32]).cc(33, &[100]).after_glide(LEVEL), 4196.0 / 16383.0);
     assert_near(rig.cc(33, &[101]).after_glide(LEVEL), 4197.0 / 16383.0);
     assert_near(rig.cc(2, &[127]).cc(34, &[5]).after_glide(LEVEL), 1.0);
-    assert_near(
-        rig.cc(99, &[2]).cc(98, &[44]).cc(6, &[10]).cc(38, &[3]).cc(96, &[0]).after_glide(LEVEL),
-        1284.0 / 16383.0,
-    );
-    assert_eq!(rig.number("/master/trails"), 1.0);
+    rig.cc(99, &[2]).cc(98, &[44]).cc(6, &[10]).cc(38, &[3]).cc(96, &[0]);
+    assert_near(rig.after_glide(LEVEL), 1284.0 / 16383.0);
+    assert_eq!(rig.number(TRAILS), 1.0);
     assert_near(rig.cc(101, &[0]).cc(100, &[0]).cc(6, &[127]).after_glide(LEVEL), 1284.0 / 16383.0);
-    assert_eq!(
-        [[0, 0], [0, 64], [127, 127]].map(|[low, high]| rig.midi([0xE0, low, high]).after_glide(AMOUNT)),
-        [-90.0, 0.0, 90.0]
-    );
+    let bent = [[0, 0], [0, 64], [127, 127]].map(|[low, high]| rig.midi([0xE0, low, high]).after_glide(AMOUNT));
+    assert_eq!(bent, [-90.0, 0.0, 90.0]);
 }
 
 #[test]
@@ -95,7 +88,7 @@ fn pressure_and_programs_can_be_mapped_and_broken_messages_are_ignored() {
     assert_eq!(rig.midi([0xD0, 0, 0]).midi([0xA0, 60, 127]).midi([0xA0, 61, 0]).after_glide(LEVEL), 0.0);
     assert_eq!(rig.number("/master/reactivity"), 2.0);
     assert_eq!([2, 7, 0].map(|program| rig.midi([0xC0, program, 0]).scene()), ["c", "c", "a"]);
-    assert_eq!((rig.midi([0xC0, 20, 0]).after_glide("/master/blackout"), rig.errors.len()), (1.0, 0));
+    assert_eq!((rig.midi([0xC0, 20, 0]).after_glide(BLACKOUT), rig.errors.len()), (1.0, 0));
     for bytes in [&[][..], &[0xB0], &[0xB0, 1], &[0xB0, 200, 1], &[0xC0], &[0xF0, 1, 0xF7], &[0xFE], &[1, 2, 3]] {
         assert_eq!(Command::midi(&"".into(), bytes), None);
     }
@@ -127,7 +120,7 @@ fn soft_takeover_catches_a_fast_knob_and_waits_again_when_the_value_is_moved() {
     assert_eq!(rig.cc(1, &[0]).after_glide(HALF_LIFE), 0.25);
     assert_eq!(rig.cc(1, &[127]).after_glide(HALF_LIFE), 4.0);
     assert_eq!(rig.send(HALF_LIFE, &[1.0]).cc(1, &[126, 100]).after_glide(HALF_LIFE), 1.0);
-    assert_eq!(rig.cc(1, &[0]).send_text("/scene/go", "b").cc(1, &[1, 50]).after_glide(HALF_LIFE), 2.0);
+    assert_eq!(rig.cc(1, &[0]).go("b").cc(1, &[1, 50]).after_glide(HALF_LIFE), 2.0);
     assert_eq!(rig.cc(1, &[127]).after_glide(HALF_LIFE), 4.0);
     assert_eq!(rig.apply(plug("desk")).cc(1, &[3]).after_glide(HALF_LIFE), 4.0);
 }
@@ -157,15 +150,12 @@ fn a_mapping_that_names_its_port_ignores_other_ports() {
 fn learning_maps_the_next_control_in_the_way_that_suits_it() {
     let mut rig = mapped("");
     assert_eq!(rig.send_text("/midi/learn", LEVEL).midi([0x80, 9, 0]).midi([0xB1, 7, 0]).after_glide(LEVEL), 0.0);
-    assert_eq!(
-        rig.send_text("/midi/learn", "/master/blackout").midi([0x90, 36, 99]).after_glide("/master/blackout"),
-        0.0
-    );
-    assert_eq!(rig.midi([0x80, 36, 0]).midi([0x90, 36, 99]).after_glide("/master/blackout"), 1.0);
+    assert_eq!(rig.send_text("/midi/learn", BLACKOUT).midi([0x90, 36, 99]).after_glide(BLACKOUT), 0.0);
+    assert_eq!(rig.midi([0x80, 36, 0]).midi([0x90, 36, 99]).after_glide(BLACKOUT), 1.0);
     assert_near(rig.send_text("/midi/learn", AMOUNT).cc(8, &[65, 65]).after_glide(AMOUNT), 1440.0 / 127.0);
     rig.send_text("/midi/learn", HALF_LIFE).cc(99, &[1]).cc(98, &[2]).cc(6, &[3]);
     rig.apply(Command::set("/midi/learn", ["/scene/go", "b"].map(|word| Arg::Text(word.into())))).midi([0x90, 36, 1]);
-    rig.send_text("/midi/learn", "/master/trails").send("/midi/learn", &[]).cc(9, &[9]);
+    rig.send_text("/midi/learn", TRAILS).send("/midi/learn", &[]).cc(9, &[9]);
     let expected = [
         r#"{ cc: 7, channel: 2, port: "desk", to: /master/brightness }"#,
         r#"{ cc: 8, channel: 1, port: "desk", to: /fx/swirl/amount, mode: offset }"#,
@@ -180,11 +170,8 @@ fn learning_maps_the_next_control_in_the_way_that_suits_it() {
 
 #[test]
 fn a_mapping_to_nothing_is_idle_and_listed_as_idle() {
-    let shared = Mappings {
-        learned: mappings("{ cc: 1, to: /fx/swirl/amout }, { cc: 2, to: /scene/next }"),
-        ..Mappings::default()
-    };
-    let mut rig = Rig::with(&[SCENES], shared);
+    let learned = mappings("{ cc: 1, to: /fx/swirl/amout }, { cc: 2, to: /scene/next }");
+    let mut rig = Rig::with(&[SCENES], Mappings { learned, ..Mappings::default() });
     assert!(rig.cc(1, &[5]).send("/midi/list", &[]).errors.is_empty());
     let Some(Request::ListMappings(lines)) = rig.engine.take_requests().pop() else { panic!("nothing was listed") };
     assert!(lines[0].contains("is idle") && lines[0].ends_with("`/fx/swirl/amount`?"), "{lines:?}");
@@ -205,7 +192,7 @@ fn feedback_sends_each_set_value_once_and_waits_while_a_fader_is_moved() {
     assert_eq!(rig.feedback(), [[0xB0, 1, 127]]);
     assert_eq!(rig.midi([0x90, 2, 127]).feedback(), [[0x90, 2, 127]]);
     assert_eq!(rig.midi([0x80, 2, 0]).feedback(), [[0x90, 2, 127]]);
-    assert_eq!(rig.send_text("/scene/go", "b").feedback(), [[0x96, 3, 21]]);
+    assert_eq!(rig.go("b").feedback(), [[0x96, 3, 21]]);
     assert_eq!(rig.apply(plug("desk")).feedback().len(), 4);
 }
 
@@ -215,17 +202,13 @@ fn every_profile_plays_every_embedded_setlist_and_is_written_as_it_reads() {
         assert_eq!(Profile::parse("again", &Profile::text(&profile.mappings)).unwrap().mappings, profile.mappings);
         for name in embedded_names() {
             let setlist = Setlist::open(Path::new(name), &[]).unwrap();
-            let reaches = |to: &str| {
-                profile.mappings.iter().any(|mapping| mapping.action.to == to && mapping.check(&setlist).is_ok())
-            };
+            let working: Vec<_> = profile.mappings.iter().filter(|mapping| mapping.check(&setlist).is_ok()).collect();
             let macros = ["motion", "colour", "intensity", "texture"].map(|name| format!("/macro/{name}"));
-            for to in macros.iter().map(String::as_str).chain(["/master/trails", "/scene/next", "/scene/previous"]) {
-                assert!(reaches(to), "{} lacks {to} in {name}", profile.name);
+            for to in macros.iter().map(String::as_str).chain([TRAILS, "/scene/next", "/scene/previous"]) {
+                assert!(working.iter().any(|mapping| mapping.action.to == to), "{} lacks {to} in {name}", profile.name);
             }
             for scene in &setlist.scenes {
-                let turned = |address: &String| {
-                    scene.macros.iter().any(|turned| turned.global == setlist.addresses[address].param)
-                };
+                let turned = |knob: &String| scene.macros.iter().any(|to| to.global == setlist.addresses[knob].param);
                 assert!(macros.iter().all(turned), "`{}` lacks a macro", scene.name);
             }
         }
@@ -235,21 +218,18 @@ fn every_profile_plays_every_embedded_setlist_and_is_written_as_it_reads() {
 #[test]
 fn a_keyboards_change_of_patch_moves_no_knob_and_is_learned_as_its_program() {
     let patch = |rig: &mut Rig| _ = rig.cc(0, &[0]).cc(32, &[1]).midi([0xC0, 1, 0]);
-    let mut rig = Rig::new(&format!("{SCENES}profile: generic"));
+    let mut rig = Rig::with_scenes("profile: generic");
     patch(&mut rig);
-    assert_eq!((rig.after_glide("/master/trails"), rig.scene().as_str()), (1.0, "b"));
+    assert_eq!((rig.after_glide(TRAILS), rig.scene().as_str()), (1.0, "b"));
     patch(rig.send_text("/midi/learn", "/scene/cue"));
     assert!(matches!(&rig.learned()[..], [only] if only.contains("programs: [0, 127]")));
 }
 
 #[test]
 fn the_apcs_drum_mode_reaches_nothing() {
-    let mut rig = Rig::new(&format!("{SCENES}profile: apc_mini_mk2"));
+    let mut rig = Rig::with_scenes("profile: apc_mini_mk2");
     (64..128).for_each(|note| _ = rig.midi([0x99, note, 127]));
-    assert_eq!(
-        [rig.after_glide("/master/blackout"), rig.midi([0x90, 119, 127]).after_glide("/master/blackout")],
-        [0.0, 1.0]
-    );
+    assert_eq!([rig.after_glide(BLACKOUT), rig.midi([0x90, 119, 127]).after_glide(BLACKOUT)], [0.0, 1.0]);
 }
 
 #[test]
@@ -257,7 +237,7 @@ fn a_mapping_reaches_the_scene_or_setlist_that_an_earlier_mapping_of_the_same_me
     for (change, first_scene) in [("/scene/next", "a"), ("/setlist/next", "z")] {
         let midi = format!("midi: [{{ cc: 1, to: {change} }}, {{ cc: 1, to: {HALF_LIFE}, value: 7 }}]");
         let other = "scenes: [{ name: z, loop: [zoom, swirl, decay] }]";
-        let mut rig = Rig::with(&[&format!("{SCENES}{midi}"), other], Mappings::default());
+        let mut rig = Rig::of(&[&format!("{SCENES}{midi}"), other]);
         assert_eq!(rig.run(1).cc(1, &[127]).after_glide(HALF_LIFE), 7.0);
         assert_eq!(rig.send("/scene/go", &[1.0]).scene(), first_scene);
         assert_eq!(rig.send("/setlist/go", &[1.0]).after_glide(HALF_LIFE), 0.5);
@@ -269,6 +249,6 @@ fn a_mapping_follows_its_stage_through_a_reload_and_ends_with_its_setlist() {
     let text = format!("{SCENES}midi: [{{ cc: 1, to: {HALF_LIFE}, range: [1, 3] }}]");
     let mut rig = Rig::new(&text);
     assert_eq!(rig.run(1).reload(&text.replace("[solid]", "[solid, dot]")).cc(1, &[127]).after_glide(HALF_LIFE), 3.0);
-    let mut rig = Rig::with(&[&text, SCENES], Mappings::default());
+    let mut rig = Rig::of(&[&text, SCENES]);
     assert_eq!(rig.run(1).send("/setlist/next", &[]).cc(1, &[127]).after_glide(HALF_LIFE), 0.5);
 }

@@ -11,18 +11,19 @@ mod signals;
 mod tempo;
 mod values;
 
-use crate::{
-    command::{Arg, Command},
-    control::Mapping,
-    plan::{HistoryStart, MAX_ACTIVE_SCENES},
-    random,
-    setlist::{ParamRef, Setlist, SetlistId},
-    time::Seconds,
-};
 use std::{collections::HashMap, path::Path};
 
 use super::*;
+use crate::{
+    control::Mapping,
+    plan::{ActiveScene, HistoryStart, MAX_ACTIVE_SCENES},
+    random,
+    setlist::{ParamRef, Setlist},
+};
 
+const AMOUNT: &str = "/fx/swirl/amount";
+const BLACKOUT: &str = "/master/blackout";
+const TRAILS: &str = "/master/trails";
 const HALF_LIFE: &str = "/fx/decay/half_life";
 const SCENES: &str = "
 scenes:
@@ -39,7 +40,16 @@ struct Rig {
 
 impl Rig {
     fn new(text: &str) -> Self {
-        Self::with(&[text], Mappings::default())
+        Self::of(&[text])
+    }
+
+    /// `SCENES`, and then `more` keys of the setlist.
+    fn with_scenes(more: &str) -> Self {
+        Self::new(&format!("{SCENES}{more}"))
+    }
+
+    fn of(texts: &[&str]) -> Self {
+        Self::with(texts, Mappings::default())
     }
 
     fn with(texts: &[&str], mappings: Mappings) -> Self {
@@ -74,6 +84,10 @@ impl Rig {
         self.apply(Command::set(address, [Arg::Text(text.into())]))
     }
 
+    fn go(&mut self, scene: &str) -> &mut Self {
+        self.send_text("/scene/go", scene)
+    }
+
     fn midi(&mut self, message: [u8; 3]) -> &mut Self {
         self.apply(Command::Midi { port: "desk".into(), message })
     }
@@ -92,6 +106,14 @@ impl Rig {
     /// The value 0.15 s later, when any glide must have ended.
     fn after_glide(&mut self, address: &str) -> f64 {
         self.run(9).number(address)
+    }
+
+    fn each_after_glide<const N: usize>(&mut self, addresses: [&str; N]) -> [f64; N] {
+        addresses.map(|address| self.after_glide(address))
+    }
+
+    fn active(&self) -> Vec<ActiveScene> {
+        self.engine.plan().active_scenes.iter().map(|plan| plan.active).collect()
     }
 
     fn scene(&self) -> String {

@@ -27,11 +27,8 @@ fn patterns_match_as_the_specification_says() {
         let mut rig = Rig::new(MAGNETS);
         rig.send(pattern, &[1.0]).run(9);
         let moved = ["m", "m1", "m2", "m12"].map(|id| u8::from(rig.number(&format!("/fx/{id}/x")) != 0.0).to_string());
-        assert_eq!(
-            (moved.concat().as_str(), rig.errors.len()),
-            (expected, usize::from(expected == "0000")),
-            "{pattern}"
-        );
+        assert_eq!(moved.concat(), expected, "{pattern}");
+        assert_eq!(rig.errors.len(), usize::from(expected == "0000"), "{pattern}");
     }
     let mut rig = Rig::new(MAGNETS);
     assert!(rig.send("/s*/save", &[]).engine.take_requests().is_empty());
@@ -58,9 +55,9 @@ fn mappings_turn_knobs_press_buttons_and_pass_names_on() {
           - {{ address: /1/go, to: /scene/go }}
           - {{ address: /1/next, to: /scene/next }}"
     ));
-    assert_eq!(rig.send("/1/fader?", &[0.75]).after_glide("/master/trails"), 4.0);
+    assert_eq!(rig.send("/1/fader?", &[0.75]).after_glide(TRAILS), 4.0);
     assert_eq!((rig.send("/1/xy", &[0.25, 1.0]).after_glide("/fx/swirl/x"), rig.number("/fx/swirl/y")), (-0.5, 0.5));
-    assert_eq!(rig.send("/1/push", &[1.0]).send("/1/push", &[0.0]).after_glide("/master/blackout"), 1.0);
+    assert_eq!(rig.send("/1/push", &[1.0]).send("/1/push", &[0.0]).after_glide(BLACKOUT), 1.0);
     let report: HashMap<_, _> = rig.engine.osc_feedback().into_iter().collect();
     assert_eq!(report["/1/xy"], [0.25, 1.0].map(Arg::Number));
     assert_eq!(rig.send("/1/b", &[]).send("/1/xy", &[0.0, 0.0]).scene(), "b");
@@ -97,9 +94,8 @@ fn a_number_with_a_fraction_names_its_scene_or_none() {
 fn surplus_arguments_are_named_and_the_first_still_act() {
     let mut rig = Rig::new(SCENES);
     assert_eq!(rig.send(HALF_LIFE, &[2.0, 3.0]).after_glide(HALF_LIFE), 2.0);
-    rig.send("/knob/master/trails", &[1.0, 0.0])
-        .send("/fx/solid/color/r", &[0.5, 0.5])
-        .send("/master/clear", &[1.0; 3]);
+    rig.send("/knob/master/trails", &[1.0, 0.0]).send("/fx/solid/color/r", &[0.5, 0.5]);
+    rig.send("/master/clear", &[1.0; 3]);
     assert_eq!(rig.send("/fx/solid/color", &[1.0; 4]).send("/scene/go", &[2.0, 3.0]).scene(), "b");
     assert!(rig.errors.len() == 5 && rig.errors.iter().all(|said| said.contains("the others are ignored")));
 }
@@ -109,5 +105,5 @@ fn a_pattern_follows_the_scene_and_a_reload() {
     let mut rig = Rig::new(SCENES);
     rig.send("/fx/*/mix", &[0.5]).reload(&SCENES.replace("[solid]", "[solid, dot]")).send("/fx/*/mix", &[0.25]);
     assert_eq!(rig.after_glide("/fx/dot/mix"), 0.25);
-    assert_eq!(rig.send_text("/scene/go", "b").send("/fx/*/mix", &[0.75]).after_glide("/fx/decay/mix"), 0.75);
+    assert_eq!(rig.go("b").send("/fx/*/mix", &[0.75]).after_glide("/fx/decay/mix"), 0.75);
 }

@@ -2,7 +2,6 @@
 
 use super::*;
 
-const AMOUNT: &str = "/fx/swirl/amount";
 const PADS: &str = "
 signals: { swell: { envelope: { attack: 0, sustain: 1, release: 0 } } }
 scenes:
@@ -34,8 +33,8 @@ fn a_release_gives_back_the_value_that_the_press_found_in_the_scene_that_it_pres
     for (note, held) in [(1, 500.0), (2, 300.0), (3, 100.0)] {
         let mut rig = Rig::new(PADS);
         assert_eq!(rig.send(AMOUNT, &[33.0]).press(note).after_glide(AMOUNT), held);
-        assert_eq!(rig.send_text("/scene/go", "b").release(note).after_glide(AMOUNT), 20.0);
-        assert_eq!(rig.send_text("/scene/go", "a").after_glide(AMOUNT), 33.0);
+        assert_eq!(rig.go("b").release(note).after_glide(AMOUNT), 20.0);
+        assert_eq!(rig.go("a").after_glide(AMOUNT), 33.0);
     }
     let mut rig = Rig::new(PADS);
     assert_eq!([1.0, 0.0].map(|down| rig.send("/push", &[down]).after_glide(AMOUNT)), [400.0, 10.0]);
@@ -58,19 +57,13 @@ fn all_notes_off_unplugging_and_a_release_in_another_setlist_release_every_pad()
         |rig| rig.midi([0xB0, 123, 0]),
         |rig| rig.apply(Command::Port { name: "desk".into(), present: false }),
         |rig| {
-            rig.send("/setlist/go", &[2.0])
-                .release(1)
-                .release(4)
-                .release(5)
-                .midi([0xB0, 7, 0])
-                .send("/setlist/go", &[1.0])
+            rig.send("/setlist/go", &[2.0]).release(1).release(4).release(5);
+            rig.midi([0xB0, 7, 0]).send("/setlist/go", &[1.0])
         },
     ];
     for release in ways {
-        let mut rig = Rig::with(&[PADS, SCENES], Mappings::default());
-        let read = |rig: &mut Rig| {
-            [AMOUNT, "/master/blackout", "/signal/swell", "/master/freeze"].map(|address| rig.after_glide(address))
-        };
+        let mut rig = Rig::of(&[PADS, SCENES]);
+        let read = |rig: &mut Rig| rig.each_after_glide([AMOUNT, BLACKOUT, "/signal/swell", "/master/freeze"]);
         rig.run(1).press(1).press(4).press(5).midi([0xB0, 7, 127]).midi([0xB1, 123, 0]);
         assert_eq!(read(&mut rig), [500.0, 1.0, 1.0, 1.0]);
         assert_eq!(read(release(&mut rig)), [10.0, 0.0, 0.0, 0.0]);
@@ -84,7 +77,7 @@ fn a_held_value_is_neither_saved_nor_resumed_and_a_reload_changes_what_it_goes_b
     assert_eq!(rig.engine.set_values(SetlistId::FIRST).values, []);
     let mut later = Rig::new(PADS);
     later.engine.resume(&rig.engine.resume_state());
-    assert_eq!([AMOUNT, "/master/blackout"].map(|address| later.after_glide(address)), [10.0, 0.0]);
+    assert_eq!(later.each_after_glide([AMOUNT, BLACKOUT]), [10.0, 0.0]);
 
     rig.release(3).reload(&PADS.replace("amount: 10 }", "amount: 11 }").replace("[decay, ", "["));
     assert_eq!([rig.after_glide(AMOUNT), rig.release(1).after_glide(AMOUNT)], [500.0, 11.0]);

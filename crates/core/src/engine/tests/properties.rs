@@ -15,18 +15,12 @@ enum Step {
 
 #[test]
 fn any_sequence_of_commands_leaves_every_value_finite_and_in_range() {
-    let texts = [
-        include_str!("../../../../../tests/formats/setlist-1.yaml"),
-        "scenes: [{ name: duet, source: [burst, life] }]",
-    ];
+    let sample = include_str!("../../../../../tests/formats/setlist-1.yaml");
+    let texts = [sample, "scenes: [{ name: duet, source: [burst, life] }]"];
     let libraries = texts.map(|text| Rig::new(text).engine.library().clone());
     let setlist = &libraries[0].setlists[0];
-    let mut addresses: Vec<_> = setlist
-        .addresses
-        .keys()
-        .chain(setlist.scenes.iter().flat_map(|scene| scene.addresses.keys()))
-        .cloned()
-        .collect();
+    let in_scenes = setlist.scenes.iter().flat_map(|scene| scene.addresses.keys());
+    let mut addresses: Vec<_> = setlist.addresses.keys().chain(in_scenes).cloned().collect();
     addresses.extend(["/fx/*/*", "/*/*", "/scenes/2/fx/*/mix", "//half_life", "/[", "/hand"].map(String::from));
     addresses.sort_unstable();
     let mut globals: Vec<_> = Global::ALL.iter().map(|global| global.address().to_owned()).collect();
@@ -65,25 +59,15 @@ fn assert_in_range(engine: &Engine) {
     for (address, target) in setlist.addresses.iter().chain(&setlist.scenes[engine.state.focus().scene].addresses) {
         let target = ParamRef { scene: engine.state.focus().scene, ..*target };
         let (control, part) = (engine.state.control(target), target.part.unwrap_or(0));
-        for (range, value) in setlist
-            .range(target)
-            .into_iter()
-            .flat_map(|range| [(range, control.part(part)), (range, control.base_number(part))])
-        {
+        let Some(range) = setlist.range(target) else { continue };
+        for value in [control.part(part), control.base_number(part)] {
             assert!((range.min..=range.max).contains(&value), "{address} is {value}");
         }
     }
     assert!(engine.view(true).values().flat_map(|(_, args)| args).filter_map(Arg::number).all(f64::is_finite));
-    assert!(
-        plan.active_scenes
-            .iter()
-            .flat_map(|active| &active.stages)
-            .flat_map(|stage| &stage.uniforms)
-            .all(|number| number.is_finite())
-    );
-    assert!(
-        !plan.advances
-            || (plan.active_scenes.iter().map(|active| active.active.weight).sum::<f64>() - 1.0).abs() < 1e-6
-    );
+    let stages = plan.active_scenes.iter().flat_map(|scene| &scene.stages);
+    assert!(stages.flat_map(|stage| &stage.uniforms).all(|number| number.is_finite()));
+    let total_weight: f64 = plan.active_scenes.iter().map(|scene| scene.active.weight).sum();
+    assert!(!plan.advances || (total_weight - 1.0).abs() < 1e-6);
     assert!((0.0..=1.0).contains(&plan.brightness));
 }

@@ -54,22 +54,10 @@ scenes:
 "##;
     for newline in ["\n", "\r\n"] {
         let text = saved(&before.replace('\n', newline), "/scene/save", |rig| {
-            let numbers = [
-                ("dot/radius", 0.25),
-                ("dot/x", 0.1f32.into()),
-                ("ring/radius", 0.3),
-                ("ring/enabled", 0.0),
-                ("orbit/radius", 0.05),
-                ("decay/half_life", 2.0),
-                ("inject/gain", 2.0),
-            ];
-            for (address, number) in numbers {
-                rig.send(&format!("/fx/{address}"), &[number]);
-            }
-            rig.send_text("/fx/dot/color", "lime")
-                .send_text("/fx/solid/blend", "add")
-                .send("/mod/pump/depth", &[0.2])
-                .send("/scenes/b/fx/bloom/amount", &[1.0])
+            rig.send("/fx/dot/radius", &[0.25]).send("/fx/dot/x", &[0.1f32.into()]).send("/fx/ring/radius", &[0.3]);
+            rig.send("/fx/ring/enabled", &[0.0]).send("/fx/orbit/radius", &[0.05]).send(HALF_LIFE, &[2.0]);
+            rig.send("/fx/inject/gain", &[2.0]).send_text("/fx/dot/color", "lime").send_text("/fx/solid/blend", "add");
+            rig.send("/mod/pump/depth", &[0.2]).send("/scenes/b/fx/bloom/amount", &[1.0])
         });
         assert_eq!(text, after.replace('\n', newline));
     }
@@ -94,8 +82,7 @@ fn a_save_through_an_anchor_an_alias_or_a_merge_leaves_the_other_scenes_as_they_
         });
         for scene in ["a", "b", "c", "d"] {
             let mut rig = Rig::new(&text);
-            let found =
-                [HALF_LIFE, "/fx/decay/mix"].map(|address| rig.send_text("/scene/go", scene).after_glide(address));
+            let found = [HALF_LIFE, "/fx/decay/mix"].map(|address| rig.go(scene).after_glide(address));
             assert_eq!(found, if scene == set { [1.0, 0.5] } else { [4.0, 1.0] }, "{text}");
         }
     }
@@ -130,14 +117,10 @@ fn whatever_is_set_in_an_embedded_setlist_reads_back_the_same() {
 #[test]
 fn a_reset_goes_back_to_what_the_file_holds_whether_or_not_a_save_has_reached_it() {
     let mut rig = Rig::new(SCENES);
-    assert_eq!(
-        rig.send(HALF_LIFE, &[3.0]).send("/scene/save", &[]).send("/scene/reset", &[]).after_glide(HALF_LIFE),
-        0.5
-    );
-    assert_eq!(
-        rig.reload_after_save(&SCENES.replace("[decay,", "[decay: { half_life: 3 },")).after_glide(HALF_LIFE),
-        3.0
-    );
+    rig.send(HALF_LIFE, &[3.0]).send("/scene/save", &[]).send("/scene/reset", &[]);
+    assert_eq!(rig.after_glide(HALF_LIFE), 0.5);
+    rig.reload_after_save(&SCENES.replace("[decay,", "[decay: { half_life: 3 },"));
+    assert_eq!(rig.after_glide(HALF_LIFE), 3.0);
     assert_eq!(rig.send(HALF_LIFE, &[9.0]).send("/scene/reset", &[]).after_glide(HALF_LIFE), 3.0);
 }
 
@@ -146,33 +129,26 @@ fn a_scenes_save_and_reset_take_in_the_master_chain_and_the_depths_at_the_top() 
     let text = "post: [vignette]\nmodulate: [{ id: all, from: bass, to: /master/trails, depth: 0.5 }]\nscenes: [{ name: a }, { name: b, post: [hue] }]";
     let addresses = ["/master/fx/vignette/mix", "/mod/all/depth"];
     fn play<'a>(rig: &'a mut Rig, addresses: &[&str]) -> &'a mut Rig {
-        addresses.iter().fold(rig.send_text("/scene/go", "b"), |rig, address| rig.send(address, &[0.25]))
+        addresses.iter().fold(rig.go("b"), |rig, address| rig.send(address, &[0.25]))
     }
     let mut again = Rig::new(&saved(text, "/scene/save", |rig| play(rig, &addresses)));
-    assert_eq!(addresses.map(|address| again.after_glide(address)), [0.25; 2]);
+    assert_eq!(again.each_after_glide(addresses), [0.25; 2]);
     let mut rig = Rig::new(text);
     play(&mut rig, &addresses).send("/scene/reset", &[]);
-    assert_eq!(addresses.map(|address| rig.after_glide(address)), [1.0, 0.5]);
+    assert_eq!(rig.each_after_glide(addresses), [1.0, 0.5]);
 }
 
 #[test]
 fn after_a_reset_a_macro_stands_where_each_scenes_values_are_so_that_a_nudge_does_not_jump() {
-    let scene = |name| {
-        format!(
-            "{{ name: {name}, loop: [swirl: {{ amount: 0 }}], macros: {{ motion: {{ to: /fx/swirl/amount, range: [0, 127] }} }} }}"
-        )
-    };
-    let mut rig = Rig::new(&format!(
-        "scenes: [{}, {}]\nmidi: [{{ cc: 1, mode: offset, to: /macro/motion }}]",
-        scene("a"),
-        scene("b")
-    ));
+    let body = "loop: [swirl: { amount: 0 }], macros: { motion: { to: /fx/swirl/amount, range: [0, 127] } }";
+    let midi = "midi: [{ cc: 1, mode: offset, to: /macro/motion }]";
+    let mut rig = Rig::new(&format!("scenes: [{{ name: a, {body} }}, {{ name: b, {body} }}]\n{midi}"));
     rig.send("/macro/motion", &[0.5]).send("/scene/reset", &[]);
     assert_eq!(rig.engine.view(false).value("/macro/motion"), Some(vec![Arg::Number(0.0)]));
-    assert_near(rig.midi([0xB0, 1, 65]).after_glide("/fx/swirl/amount"), 1.0);
+    assert_near(rig.midi([0xB0, 1, 65]).after_glide(AMOUNT), 1.0);
 
-    rig.send("/macro/motion", &[0.5]).send("/scene/reset", &[]).send_text("/scene/go", "b").run(60);
-    assert_near(rig.midi([0xB0, 1, 65]).after_glide("/fx/swirl/amount"), 64.5);
+    rig.send("/macro/motion", &[0.5]).send("/scene/reset", &[]).go("b").run(60);
+    assert_near(rig.midi([0xB0, 1, 65]).after_glide(AMOUNT), 64.5);
 }
 
 #[test]
@@ -194,20 +170,12 @@ fn a_save_takes_tags_and_keeps_the_comments_beside_quoted_values_and_inside_list
     let after = saved(before, "/scene/save", |rig| {
         let colors = ["red", "lime", "white"].map(|color| Arg::Text(color.into()));
         rig.apply(Command::set("/fx/palette/palette", colors));
-        rig.send("/fx/dot/radius", &[1.0])
-            .send("/fx/dot/x", &[0.5])
-            .send("/fx/noise/mix", &[0.0])
-            .send_text("/fx/dot/color", "blue")
+        rig.send("/fx/dot/radius", &[1.0]).send("/fx/dot/x", &[0.5]);
+        rig.send("/fx/noise/mix", &[0.0]).send_text("/fx/dot/color", "blue")
     });
-    for line in [
-        "radius: 1  # small\n",
-        "x: &x 0.5\n",
-        "color: \"#0000ff\"  # warm\n",
-        "{ mix: 0 }",
-        "# mine\n",
-        "# hot\n",
-        "#00ff00",
-    ] {
+    let values = ["radius: 1  # small\n", "x: &x 0.5\n", "color: \"#0000ff\"  # warm\n", "{ mix: 0 }"];
+    let palette = ["# mine\n", "# hot\n", "#00ff00"];
+    for line in values.iter().chain(&palette) {
         assert!(after.contains(line), "{line} is not in {after}");
     }
 }
@@ -235,9 +203,9 @@ fn layers_and_the_setlists_post_are_saved_in_their_places() {
 #[test]
 fn a_macro_that_was_reset_does_not_come_back_from_another_setlist() {
     let text = "scenes: [{ name: a, loop: [swirl], macros: { motion: { to: /fx/swirl/amount, range: [0, 100] } } }]";
-    let mut rig = Rig::with(&[text, text], Mappings::default());
+    let mut rig = Rig::of(&[text, text]);
     let visit = |rig: &mut Rig| _ = rig.send("/setlist/go", &[2.0]).send("/setlist/go", &[1.0]);
     visit(rig.send("/macro/motion", &[0.7]));
-    visit(rig.send("/scene/reset", &[]).send("/fx/swirl/amount", &[25.0]));
-    assert_eq!(rig.after_glide("/fx/swirl/amount"), 25.0);
+    visit(rig.send("/scene/reset", &[]).send(AMOUNT, &[25.0]));
+    assert_eq!(rig.after_glide(AMOUNT), 25.0);
 }

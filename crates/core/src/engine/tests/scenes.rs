@@ -18,12 +18,7 @@ impl Rig {
     /// The share of each of six scenes after one more tick.
     fn shares(&mut self) -> [f64; 6] {
         let mut shares = [0.0; 6];
-        self.run(1)
-            .engine
-            .plan()
-            .active_scenes
-            .iter()
-            .for_each(|plan| shares[plan.active.scene.scene] += plan.active.weight);
+        self.run(1).active().iter().for_each(|active| shares[active.scene.scene] += active.weight);
         shares
     }
 
@@ -37,15 +32,12 @@ impl Rig {
 #[test]
 fn a_fade_lasts_its_beats_with_both_scenes_active_and_fx_on_the_arriving_one() {
     let mut rig = Rig::new(FADING);
-    rig.run(1).send_text("/scene/go", "b").send("/fx/zoom/amount", &[3.0]).run(1);
-    assert_eq!(
-        rig.engine.plan().active_scenes[1].active.start,
-        Some(HistoryStart::Copy(rig.engine.plan().active_scenes[0].active.history_id))
-    );
+    rig.run(1).go("b").send("/fx/zoom/amount", &[3.0]).run(1);
+    assert_eq!(rig.active()[1].start, Some(HistoryStart::Copy(rig.active()[0].history_id)));
     assert_near(rig.run(58).shares()[1], 0.5);
     assert_eq!(rig.send("/macro/motion", &[0.25]).after_glide("/scenes/a/fx/zoom/amount"), 0.25);
-    assert_eq!((rig.number("/fx/zoom/amount"), rig.run(50).engine.plan().active_scenes.len()), (3.0, 2));
-    assert_eq!((rig.shares()[1], rig.engine.plan().active_scenes.len()), (1.0, 1));
+    assert_eq!((rig.number("/fx/zoom/amount"), rig.run(50).active().len()), (3.0, 2));
+    assert_eq!((rig.shares()[1], rig.active().len()), (1.0, 1));
 }
 
 #[test]
@@ -68,10 +60,10 @@ fn no_order_of_fades_cues_and_crossfades_makes_the_picture_jump() {
         assert_near(now.iter().sum(), 1.0);
         let jump = now.iter().zip(before).map(|(now, before)| (now - before).abs()).fold(0.0, f64::max);
         assert!(jump < 0.12, "tick {tick} at {travel}: {before:?} to {now:?}");
-        (before, max_active) = (now, max_active.max(rig.engine.plan().active_scenes.len()));
+        (before, max_active) = (now, max_active.max(rig.active().len()));
     }
     assert_eq!(max_active, MAX_ACTIVE_SCENES);
-    assert_eq!(rig.send_text("/scene/go", "c").run(200).shares()[2], 1.0);
+    assert_eq!(rig.go("c").run(200).shares()[2], 1.0);
 }
 
 #[test]
@@ -80,9 +72,7 @@ fn the_crossfader_fades_to_the_cue_and_back_and_hands_over_at_its_end() {
     assert_eq!(rig.send("/scene/crossfade", &[0.5]).run(9).shares()[0], 1.0);
     assert_near(rig.send_text("/scene/cue", "c").send("/scene/crossfade", &[0.5]).run(9).shares()[2], 0.5);
     assert_eq!((rig.scene(), rig.send("/scene/crossfade", &[0.0]).run(9).shares()[0]), ("a".into(), 1.0));
-    let slide = |rig: &mut Rig, values: &[u8]| {
-        values.iter().fold(rig, |rig, value| rig.midi([0xB0, 1, *value]).run(9)).shares()
-    };
+    let slide = |rig: &mut Rig, to: &[u8]| to.iter().fold(rig, |rig, to| rig.midi([0xB0, 1, *to]).run(9)).shares();
     assert_eq!((slide(&mut rig, &[0, 60, 127])[2], rig.scene()), (1.0, "c".into()));
     assert_eq!(slide(rig.send_text("/scene/cue", "d"), &[126, 60])[2], 1.0);
     assert_eq!((slide(&mut rig, &[0, 127])[3], rig.scene()), (1.0, "d".into()));
@@ -91,15 +81,15 @@ fn the_crossfader_fades_to_the_cue_and_back_and_hands_over_at_its_end() {
 #[test]
 fn the_scene_before_plays_on_until_the_next_can_be_drawn() {
     let mut rig = Rig::new(SCENES);
-    rig.run(1).send_text("/scene/go", "b");
+    rig.run(1).go("b");
     let plan = rig.engine.tick(&rig.sound, |_| false);
     assert_eq!((plan.advances, plan.active_scenes[0].active.scene.scene), (true, 0));
-    assert_eq!((rig.shares()[1], rig.engine.plan().active_scenes[0].active.start), (1.0, Some(HistoryStart::Kept)));
+    assert_eq!((rig.shares()[1], rig.active()[0].start), (1.0, Some(HistoryStart::Kept)));
 }
 
 #[test]
 fn a_change_waits_for_its_beat_or_bar_unless_it_only_just_missed_it() {
-    let mut rig = Rig::new(&format!("{SCENES}quantise: bar"));
+    let mut rig = Rig::with_scenes("quantise: bar");
     assert_eq!(rig.run(40).send("/scene/next", &[]).send("/scene/next", &[]).changes(100), [120]);
     assert_eq!(rig.scene(), "c");
     assert_eq!(rig.send_text("/scene/quantise", "beat").send("/scene/next", &[]).changes(12), [150]);
@@ -121,14 +111,12 @@ fn another_setlist_fades_in_and_takes_over_the_masters_and_the_macros() {
     let other =
         "{ name: Late, bpm: 90, signals: { low: { band: [20, 60] } }, scenes: [{ name: z, fade: 1, loop: [swirl],
         macros: { motion: { to: /fx/swirl/amount, range: [0, 100] } } }] }";
-    let mut rig = Rig::with(&[FADING, other], Mappings::default());
+    let mut rig = Rig::of(&[FADING, other]);
     rig.sound.bands = vec![0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.75];
-    rig.send("/macro/motion", &[0.5]).send("/master/trails", &[2.0]).run(9).send_text("/setlist/go", "late").run(30);
-    assert_eq!(
-        ["/fx/swirl/amount", "/master/trails", "/tempo/bpm", "/signal/low"].map(|address| rig.number(address)),
-        [50.0, 2.0, 90.0, 0.75]
-    );
-    assert_eq!((rig.scene(), rig.engine.plan().active_scenes.len()), ("z".into(), 2));
+    rig.send("/macro/motion", &[0.5]).send(TRAILS, &[2.0]).run(9).send_text("/setlist/go", "late").run(30);
+    let found = [AMOUNT, TRAILS, "/tempo/bpm", "/signal/low"].map(|address| rig.number(address));
+    assert_eq!(found, [50.0, 2.0, 90.0, 0.75]);
+    assert_eq!((rig.scene(), rig.active().len()), ("z".into(), 2));
     assert_eq!(rig.send("/macro/motion", &[1.0]).send("/setlist/go", &[1.0]).after_glide("/fx/zoom/amount"), 1.0);
     assert_eq!(rig.send("/setlist/next", &[]).send_text("/setlist/go", "lat").scene(), "z");
     assert!(rig.errors[0].ends_with("did you mean `Late`?"));

@@ -9,9 +9,8 @@ fn values(rig: &mut Rig, ticks: usize) -> Vec<f64> {
 
 fn with(signal: &str) -> Rig {
     let keys = if signal.contains("envelope") { "{ notes: [0, 127], to: /envelope/it }" } else { "" };
-    Rig::new(&format!(
-        "{SCENES}tick_rate: 16\nsignals: {{ ramp: {{ lfo: saw, seconds: 1 }}, it: {signal} }}\nmidi: [{keys}]"
-    ))
+    let signals = format!("signals: {{ ramp: {{ lfo: saw, seconds: 1 }}, it: {signal} }}");
+    Rig::with_scenes(&format!("tick_rate: 16\n{signals}\nmidi: [{keys}]"))
 }
 
 #[test]
@@ -29,10 +28,8 @@ fn each_kind_of_signal_has_its_expected_values() {
     ];
     for (signal, expected) in cases {
         let found = values(&mut with(signal), expected.len());
-        assert!(
-            found.iter().zip(expected).all(|(found, expected)| (found - expected).abs() < 1e-6),
-            "{signal}: {found:?}"
-        );
+        let is_near = found.iter().zip(expected).all(|(found, expected)| (found - expected).abs() < 1e-6);
+        assert!(is_near, "{signal}: {found:?}");
     }
 }
 
@@ -40,11 +37,8 @@ fn each_kind_of_signal_has_its_expected_values() {
 fn random_and_drift_lfos_share_the_same_seeded_numbers() {
     let [held, drifting] =
         ["random", "drift"].map(|shape| values(&mut with(&format!("{{ lfo: {shape}, beats: 1 }}")), 800));
-    assert!(
-        held.chunks(8)
-            .zip(drifting.chunks(8))
-            .all(|(held, drifting)| held[0] == held[7] && (held[0] - drifting[0]).abs() < 1e-6)
-    );
+    let mut cycles = held.chunks(8).zip(drifting.chunks(8));
+    assert!(cycles.all(|(held, drifting)| held[0] == held[7] && (held[0] - drifting[0]).abs() < 1e-6));
     assert!((0.4..0.6).contains(&(held.iter().sum::<f64>() / 800.0)) && held[0] != held[8]);
     assert!(drifting.windows(2).all(|pair| (pair[0] - pair[1]).abs() < 0.2));
 }
@@ -67,8 +61,8 @@ modulate:
   - {{ id: push, from: one, to: /fx/swirl/amount, depth: 0.1 }}
   - {{ from: bass, to: /mod/push/depth, depth: 0.25 }}"
     ));
-    assert_near(rig.run(1).number("/fx/swirl/amount"), 144.0);
-    assert_near(rig.send("/mod/push/depth", &[-0.25]).after_glide("/fx/swirl/amount"), -360.0);
+    assert_near(rig.run(1).number(AMOUNT), 144.0);
+    assert_near(rig.send("/mod/push/depth", &[-0.25]).after_glide(AMOUNT), -360.0);
     rig.sound.bands = vec![0.0, 1.0];
-    assert_near(rig.run(1).number("/fx/swirl/amount"), 360.0);
+    assert_near(rig.run(1).number(AMOUNT), 360.0);
 }

@@ -50,13 +50,9 @@ fn taps_set_the_tempo_and_the_beat_by_their_own_times() {
 fn the_downbeat_starts_a_bar_and_half_double_and_nudge_keep_to_the_grid() {
     let mut rig = Rig::new(SCENES);
     assert_within(rig.apply_at(2.705, Command::set("/tempo/downbeat", [])).beat_at(2.705), 8.0, 1e-6);
-    for (address, bpm, step) in [
-        ("/tempo/double", 240.0, 1.0),
-        ("/tempo/double", 240.0, 1.0),
-        ("/tempo/half", 120.0, 1.0),
-        ("/tempo/half", 60.0, 0.5),
-    ] {
-        let beat = rig.send(address, &[]).run(41).beat_at(2.705) / step;
+    let steps = [("double", 240.0, 1.0), ("double", 240.0, 1.0), ("half", 120.0, 1.0), ("half", 60.0, 0.5)];
+    for (trigger, bpm, step) in steps {
+        let beat = rig.send(&format!("/tempo/{trigger}"), &[]).run(41).beat_at(2.705) / step;
         assert_eq!(rig.number(BPM), bpm);
         assert_within(beat, beat.round(), 1e-6);
     }
@@ -69,7 +65,7 @@ fn the_downbeat_starts_a_bar_and_half_double_and_nudge_keep_to_the_grid() {
 
 #[test]
 fn a_midi_clock_is_steady_through_jitter_follows_a_change_and_leaves_the_tempo_running() {
-    let mut rig = Rig::new(&format!("{SCENES}bpm: midi"));
+    let mut rig = Rig::with_scenes("bpm: midi");
     let mut next = rig.clock(1.0, [0xFA, 0, 0]).pulses(1.0, 133.0, 96, 0.008);
     for _ in 0..100 {
         next = rig.pulses(next, 133.0, 6, 0.008);
@@ -84,7 +80,7 @@ fn a_midi_clock_is_steady_through_jitter_follows_a_change_and_leaves_the_tempo_r
 
 #[test]
 fn start_stop_and_song_position_place_the_beat() {
-    let mut rig = Rig::new(&format!("{SCENES}bpm: midi"));
+    let mut rig = Rig::with_scenes("bpm: midi");
     let next = rig.pulses(0.1, 150.0, 200, 0.0);
     let next = rig.clock(next, [0xFA, 0, 0]).pulses(next, 150.0, 48, 0.0);
     assert_within(rig.beat_at(next), 2.0, 1e-6);
@@ -92,12 +88,8 @@ fn start_stop_and_song_position_place_the_beat() {
     assert_within(rig.beat_at(next), 3.25, 1e-6);
     let next = rig.clock(next, [0xFB, 0, 0]).pulses(next, 150.0, 24, 0.0);
     assert_within(rig.beat_at(next), 3.0, 1e-6);
-    let next = rig.clock(next, [0xFC, 0, 0]).clock(next, [0xF2, 0, 1]).clock(next + 2.0, [0xFB, 0, 0]).pulses(
-        next + 2.0,
-        150.0,
-        24,
-        0.0,
-    );
+    rig.clock(next, [0xFC, 0, 0]).clock(next, [0xF2, 0, 1]);
+    let next = rig.clock(next + 2.0, [0xFB, 0, 0]).pulses(next + 2.0, 150.0, 24, 0.0);
     assert_within(rig.beat_at(next), 33.0, 1e-6);
 }
 
@@ -111,7 +103,7 @@ fn a_midi_clock_is_ignored_unless_it_is_the_tempo_source() {
 #[test]
 fn the_tick_nearest_to_a_tracked_beat_shows_it_and_latency_brings_it_forward() {
     for latency in [0.0, 0.1, -0.05] {
-        let mut rig = Rig::new(&format!("{SCENES}bpm: auto"));
+        let mut rig = Rig::with_scenes("bpm: auto");
         rig.send("/audio/latency", &[latency]);
         let mut beats = 0;
         for tick in 1..=600 {

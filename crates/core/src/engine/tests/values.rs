@@ -7,10 +7,8 @@ fn a_number_starts_to_move_at_once_and_a_switch_arrives_at_once() {
     let mut rig = Rig::new(SCENES);
     rig.send(HALF_LIFE, &[4.0]).send("/fx/solid/enabled", &[0.0]).send_text("/fx/swirl/edge", "wrap").run(1);
     assert!((0.51..3.9).contains(&rig.number(HALF_LIFE)));
-    assert_eq!(
-        (rig.number("/fx/solid/enabled"), rig.engine.read("/fx/swirl/edge")),
-        (0.0, Some(Reading::Name("wrap")))
-    );
+    assert_eq!(rig.number("/fx/solid/enabled"), 0.0);
+    assert_eq!(rig.engine.read("/fx/swirl/edge"), Some(Reading::Name("wrap")));
     assert_eq!(rig.run(8).number(HALF_LIFE), 4.0);
 }
 
@@ -19,7 +17,7 @@ fn values_are_clamped_and_knobs_follow_the_curve() {
     let mut rig = Rig::new(SCENES);
     assert_eq!(rig.send(HALF_LIFE, &[1e9]).after_glide(HALF_LIFE), 60.0);
     assert_near(rig.send("/knob/fx/decay/half_life", &[0.5]).after_glide(HALF_LIFE), (0.02f64 * 60.0).sqrt());
-    assert_eq!(rig.send("/knob/master/trails", &[0.75]).after_glide("/master/trails"), 4.0);
+    assert_eq!(rig.send("/knob/master/trails", &[0.75]).after_glide(TRAILS), 4.0);
 }
 
 #[test]
@@ -34,14 +32,9 @@ fn a_colour_takes_text_numbers_and_parts() {
 #[test]
 fn bad_messages_are_named_and_change_nothing() {
     let mut rig = Rig::new(SCENES);
-    rig.send(HALF_LIFE, &[f64::NAN])
-        .send(HALF_LIFE, &[f64::INFINITY])
-        .send_text(HALF_LIFE, "loud")
-        .send(HALF_LIFE, &[]);
-    rig.send("/fx/decay/halflife", &[1.0])
-        .send("/signal/bass", &[1.0])
-        .send("/scene/go", &[9.0])
-        .send_text("/fx/solid/mask", "a.png");
+    rig.send(HALF_LIFE, &[f64::NAN]).send(HALF_LIFE, &[f64::INFINITY]);
+    rig.send_text(HALF_LIFE, "loud").send(HALF_LIFE, &[]).send("/fx/decay/halflife", &[1.0]);
+    rig.send("/signal/bass", &[1.0]).send("/scene/go", &[9.0]).send_text("/fx/solid/mask", "a.png");
     assert_eq!((rig.after_glide(HALF_LIFE), rig.scene(), rig.errors.len()), (0.5, "a".into(), 8));
     assert!(rig.errors[4].ends_with("did you mean `/fx/decay/half_life`?"));
 }
@@ -55,7 +48,7 @@ fn scenes_wrap_ignore_releases_and_remember_what_was_set() {
     assert_eq!(rig.send("/scene/next", &[1.0]).send("/scene/next", &[0.0]).scene(), "a");
     assert_eq!(rig.run(1).number(HALF_LIFE), 7.0);
     assert_eq!(rig.send("/scene/go", &[2.0]).run(1).number(HALF_LIFE), 2.0);
-    assert_eq!(rig.send_text("/scene/go", "c").scene(), "c");
+    assert_eq!(rig.go("c").scene(), "c");
 }
 
 #[test]
@@ -64,7 +57,7 @@ fn modulation_moves_the_knob_and_leaves_the_set_value() {
     rig.sound.bands = vec![0.0, 0.5];
     assert_near(rig.run(1).number(HALF_LIFE), 0.5 * 3000f64.powf(0.125));
     assert_near(rig.send("/master/reactivity", &[2.0]).after_glide(HALF_LIFE), 0.5 * 3000f64.powf(0.25));
-    assert_near(rig.send_text("/scene/go", "b").run(1).number(HALF_LIFE), 2.0 * 3000f64.powf(0.25));
+    assert_near(rig.go("b").run(1).number(HALF_LIFE), 2.0 * 3000f64.powf(0.25));
     rig.sound.bands.clear();
     assert_eq!(rig.run(1).number(HALF_LIFE), 2.0);
 }
@@ -73,12 +66,11 @@ fn modulation_moves_the_knob_and_leaves_the_set_value() {
 fn an_lfo_swings_both_ways_whatever_the_reactivity_or_tick_rate() {
     for tick_rate in [30, 120] {
         let modulate = "modulate: [{ from: sway, to: /fx/swirl/amount, depth: 0.1, bipolar: true }]";
-        let mut rig = Rig::new(&format!(
-            "{SCENES}{modulate}\ntick_rate: {tick_rate}\nbpm: 60\nsignals: {{ sway: {{ lfo: sine, beats: 4 }} }}"
-        ));
+        let signals = "signals: { sway: { lfo: sine, beats: 4 } }";
+        let mut rig = Rig::with_scenes(&format!("{modulate}\ntick_rate: {tick_rate}\nbpm: 60\n{signals}"));
         rig.send("/master/reactivity", &[0.0]);
-        assert_near(rig.run(tick_rate + 1).number("/fx/swirl/amount"), 144.0);
-        assert_near(rig.run(2 * tick_rate).number("/fx/swirl/amount"), -144.0);
+        assert_near(rig.run(tick_rate + 1).number(AMOUNT), 144.0);
+        assert_near(rig.run(2 * tick_rate).number(AMOUNT), -144.0);
     }
 }
 
@@ -100,10 +92,8 @@ fn a_freeze_holds_the_picture_while_control_and_tempo_go_on() {
     rig.run(1).apply(Command::Toggle("/master/freeze")).send("/master/clear", &[]).send("/scene/next", &[]);
     rig.send("/master/brightness", &[0.5]).run(30);
     let plan = rig.engine.plan();
-    assert_eq!(
-        (plan.advances, plan.active_scenes[0].active.scene.scene, plan.brightness, rig.number("/tempo/beat")),
-        (false, 0, 0.5, 1.0)
-    );
+    assert_eq!((plan.advances, rig.active()[0].scene.scene, plan.brightness), (false, 0, 0.5));
+    assert_eq!(rig.number("/tempo/beat"), 1.0);
     let plan = rig.apply(Command::Toggle("/master/freeze")).run(1).engine.plan();
     assert_eq!((plan.advances, plan.active_scenes[0].active.scene.scene, plan.clear), (true, 1, true));
 }
@@ -115,8 +105,8 @@ fn a_macro_leaves_scenes_as_written_until_touched_and_then_follows_the_performer
           - { name: a, loop: [zoom], macros: { motion: { to: /fx/zoom/amount, range: [0, 2] } } }
           - { name: b, loop: [swirl], macros: { motion: [{ to: /fx/swirl/amount, range: [100, 200] }] } }",
     );
-    assert_eq!(rig.send("/scene/next", &[]).run(1).number("/fx/swirl/amount"), 90.0);
-    assert_eq!(rig.send("/macro/motion", &[0.5]).after_glide("/fx/swirl/amount"), 150.0);
+    assert_eq!(rig.send("/scene/next", &[]).run(1).number(AMOUNT), 90.0);
+    assert_eq!(rig.send("/macro/motion", &[0.5]).after_glide(AMOUNT), 150.0);
     assert_eq!(rig.send("/scene/next", &[]).run(1).number("/fx/zoom/amount"), 1.0);
 }
 
@@ -124,8 +114,8 @@ fn a_macro_leaves_scenes_as_written_until_touched_and_then_follows_the_performer
 fn changing_a_speed_never_makes_the_picture_jump() {
     let mut rig = Rig::new("scenes: [{ name: a, post: [{ rotate: { amount: 0, spin: 90 } }] }]");
     let angle = |rig: &mut Rig| {
-        let (plan, effect) =
-            (&rig.engine.plan().active_scenes[0].stages[1], &rig.engine.state.params.setlists[0].scenes[0][1].effect);
+        let plan = &rig.engine.plan().active_scenes[0].stages[1];
+        let effect = &rig.engine.state.params.setlists[0].scenes[0][1].effect;
         plan.uniforms[effect.fields.iter().position(|field| field.name == "spun").unwrap()]
     };
     let before = angle(rig.run(6030));
