@@ -3,14 +3,14 @@
 //!
 //! `COMBINATIONS_SEED` chooses which effects play together, in which chains, and the actions. scripts/fuzz varies it.
 
-use std::{cell::Cell, path::Path};
+use std::cell::Cell;
 
 use super::{
-    library::{effects, music},
+    library::{effects, isf_examples, music},
     rig::{Pixels, Rig, TempFile, assert_near, parse, separate_gpu},
 };
 use crate::Gpu;
-use afterimage_core::{effect::EffectLibrary, graph::Resource, random::random_unit, setlist::ChainOwner, size::Size};
+use afterimage_core::{graph::Resource, random::random_unit, setlist::ChainOwner, size::Size};
 
 /// How many effects play in one show.
 const EFFECTS_PER_SHOW: usize = 4;
@@ -247,9 +247,7 @@ fn every_effect_plays_in_the_master_chain_and_in_a_layer_through_every_change() 
     let embedded = effects().into_iter().map(|effect| {
         (effect.name.clone(), if effect.param("file").is_some() { "file: source, " } else { "" }.to_owned())
     });
-    let isf = EffectLibrary::files_in(Path::new("shaders/isf"))
-        .into_iter()
-        .map(|path| ("isf".into(), format!("file: {path:?}, ")));
+    let isf = isf_examples().into_iter().map(|path| ("isf".into(), format!("file: {path:?}, ")));
     let random = Random(Cell::new(u64::from(seed) << 32));
     // Errors are counted for each device, and another test's must not be taken for this one's.
     let (gpu, patch) = (separate_gpu(), KnownPatch::new());

@@ -1,6 +1,9 @@
 //! Compares the positions of warped shapes with computed ones.
 
-use super::rig::{GPU, Rig, TempFile, assert_near};
+use super::{
+    library::SHADER_FOLDER,
+    rig::{GPU, Rig, TempFile, assert_near},
+};
 use afterimage_core::size::Size;
 
 const DOT: &str = "source: [dot: { x: 0.2, radius: 0.03 }]";
@@ -146,8 +149,7 @@ fn a_second_of_the_short_forms_of_swirl_and_magnet_stays_within_a_quarter_of_a_p
         ("magnet", "strength: 0.25, twist: 1", &magnet(0.25, 1.0)),
     ];
     for (effect, settings, backward) in cases {
-        let code =
-            std::fs::read_to_string(format!("{}/../../shaders/{effect}.wgsl", env!("CARGO_MANIFEST_DIR"))).unwrap();
+        let code = std::fs::read_to_string(format!("{SHADER_FOLDER}/{effect}.wgsl")).unwrap();
         let header = "buffers: { path: { format: rgba32f } }\npasses: [{ run: follow, into: path }]\n*/";
         let follow = "fn follow(at: vec2f, texel: vec2i) -> vec4f { return vec4f(warp(select(path_texel(texel).xy, at, params.first > 0.0)), params.gentle, 0.0); }";
         let file = TempFile::wgsl(&(code.replacen("*/", header, 1) + follow));

@@ -1,11 +1,11 @@
 //! Properties that every embedded effect and scene must have.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use super::rig::{GPU, Pixels, Rig, TempFile};
 use afterimage_core::{
     analysis::Sound,
-    effect::{Chain, Effect, EffectLibrary},
+    effect::{Chain, Effect, EffectLibrary, SHADERS},
     graph::Resource,
     param::ParamKind,
     setlist::{Setlist, embedded_names},
@@ -24,6 +24,16 @@ fn color(light: vec4f, at: vec2f) -> vec4f { return vec4f(f32(brightest(light.rg
 
 pub fn effects() -> Vec<std::sync::Arc<Effect>> {
     EffectLibrary::names().into_iter().map(|name| EffectLibrary::default().embedded(name).unwrap().unwrap()).collect()
+}
+
+/// The repository's `shaders` folder. Cargo runs these tests in the crate's own folder.
+pub const SHADER_FOLDER: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../../shaders");
+
+/// The path of every shipped ISF file.
+pub fn isf_examples() -> Vec<PathBuf> {
+    let examples = EffectLibrary::files_in(&Path::new(SHADER_FOLDER).join("isf"));
+    assert_eq!(examples.len(), SHADERS.get_dir("isf").unwrap().files().count());
+    examples
 }
 
 /// A moving picture with a trail, and the effect in the chain that its header recommends. The stages `after` directly

@@ -7,10 +7,13 @@ use naga::{
     valid::{Capabilities, ValidationFlags, Validator},
 };
 
-use super::{library::effects, rig::GPU};
+use super::{
+    library::{effects, isf_examples},
+    rig::GPU,
+};
 use crate::{OUTPUT_FORMAT, Pace, Scenes, compile::translator, shaders};
 use afterimage_core::{
-    effect::{Chain, EffectLibrary, SHADERS},
+    effect::Chain,
     graph::Shader,
     setlist::{Setlist, SetlistLibrary, embedded_names},
     size::Size,
@@ -61,9 +64,7 @@ fn every_effect_scene_and_isf_example_translates() {
         let mask = if effect.chain == Chain::Loop { "" } else { "mask: source" };
         scenes.push(format!("{{ name: {0}, sampling: catmull_rom, loop: [{0}: {{ {file}{mask} }}], post: [{0}: {{ {file}id: shown }}] }}", effect.name));
     }
-    let examples = EffectLibrary::files_in(Path::new("shaders/isf"));
-    assert_eq!(examples.len(), SHADERS.get_dir("isf").unwrap().files().count());
-    for (number, path) in examples.iter().enumerate() {
+    for (number, path) in isf_examples().iter().enumerate() {
         scenes.push(format!("{{ name: isf{number}, layers: [{{ source: [isf: {{ file: {path:?} }}] }}] }}"));
     }
     let own = Setlist::parse("effects", &format!("scenes: [{}]", scenes.join(", ")), Path::new(""), &[]);
