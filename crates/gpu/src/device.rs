@@ -12,7 +12,7 @@ use std::{
 use anyhow::{Result, anyhow, bail, ensure};
 use parking_lot::Mutex;
 use pollster::block_on;
-use wgpu::{BufferSize, TextureFormat, TextureUsages, util::StagingBelt};
+use wgpu::{BufferSize, Features, TextureFormat, TextureUsages, util::StagingBelt};
 
 use afterimage_core::{rate_limited_log::RateLimitedLog, size::Size};
 
@@ -42,13 +42,13 @@ pub struct Gpu {
     pub(crate) precise_format: TextureFormat,
     /// See `ProgramOptions::varyings`. It is 0 on a hardware adapter.
     pub(crate) varyings: usize,
-    /// The cache of `pipeline::fullscreen_with`.
+    /// The cache of `pipeline::fullscreen`.
     pub(crate) pipelines: Arc<Mutex<HashMap<String, LabelledPipeline>>>,
     /// Why the device was lost, once it has been.
     loss: Arc<OnceLock<String>>,
     creations: Arc<AtomicU64>,
-    /// Errors that no `checked` caught.
-    error_count: Arc<AtomicU64>,
+    /// Counts the errors that no `checked` caught.
+    errors: Arc<AtomicU64>,
 }
 
 /// A pipeline, with the name that `bench` shows for its passes.
@@ -142,21 +142,20 @@ impl Gpu {
     }
 
     fn open_adapter(adapter: wgpu::Adapter) -> Result<Self> {
-        let required_features =
-            adapter.features() & (wgpu::Features::FLOAT32_FILTERABLE | wgpu::Features::TIMESTAMP_QUERY);
+        let required_features = adapter.features() & (Features::FLOAT32_FILTERABLE | Features::TIMESTAMP_QUERY);
         let descriptor =
             wgpu::DeviceDescriptor { required_features, required_limits: adapter.limits(), ..Default::default() };
         let (device, queue) = block_on(adapter.request_device(&descriptor)).map_err(|error| {
             anyhow!("the GPU `{}` cannot be opened: {error}; update its driver", adapter.get_info().name)
         })?;
 
-        let (error_count, loss) = (Arc::<AtomicU64>::default(), Arc::<OnceLock<String>>::default());
+        let (errors, loss) = (Arc::<AtomicU64>::default(), Arc::<OnceLock<String>>::default());
         let lost = loss.clone();
         device.set_device_lost_callback(move |reason, why| {
             _ = lost.set(if why.is_empty() { format!("{reason:?}").to_lowercase() } else { why })
         });
         // Without a handler, wgpu panics on an error. After a loss every call fails, which is not worth logging.
-        let (count, lost) = (error_count.clone(), loss.clone());
+        let (count, lost) = (errors.clone(), loss.clone());
         let error_log = Mutex::new(RateLimitedLog::about("GPU errors"));
         device.on_uncaptured_error(Arc::new(move |error| {
             count.fetch_add(1, Ordering::Relaxed);
@@ -164,26 +163,15 @@ impl Gpu {
                 error_log.lock().add(error);
             }
         }));
-        let software = adapter.get_info().device_type == wgpu::DeviceType::Cpu;
+        let is_software = adapter.get_info().device_type == wgpu::DeviceType::Cpu;
         let f32_usages = adapter.get_texture_format_features(TextureFormat::Rgba32Float).allowed_usages;
         let has_f32 = f32_usages.contains(TextureUsages::RENDER_ATTACHMENT)
-            && required_features.contains(wgpu::Features::FLOAT32_FILTERABLE);
+            && required_features.contains(Features::FLOAT32_FILTERABLE);
         let precise_format = if has_f32 { TextureFormat::Rgba32Float } else { CANVAS_FORMAT };
         let varyings =
-            if software { device.limits().max_inter_stage_shader_variables.saturating_sub(2) as usize } else { 0 };
+            if is_software { device.limits().max_inter_stage_shader_variables.saturating_sub(2) as usize } else { 0 };
         let (pipelines, creations) = Default::default();
-        Ok(Self {
-            adapter,
-            device,
-            queue,
-            is_software: software,
-            precise_format,
-            varyings,
-            pipelines,
-            loss,
-            creations,
-            error_count,
-        })
+        Ok(Self { adapter, device, queue, is_software, precise_format, varyings, pipelines, loss, creations, errors })
     }
 
     /// The adapter's name, as from [`Gpu::describe`].
@@ -211,11 +199,8 @@ impl Gpu {
         if canvas.width.max(canvas.height) > max_side {
             bail!("a canvas of {canvas} is too large for {}; keep each side within {max_side}", self.name());
         }
-        ensure!(
-            u64::from(canvas.width) * u64::from(canvas.height) <= MAX_PIXELS,
-            "a canvas of {canvas} is too large; keep it within {} million pixels",
-            MAX_PIXELS / 1_000_000
-        );
+        let (pixels, millions) = (u64::from(canvas.width) * u64::from(canvas.height), MAX_PIXELS / 1_000_000);
+        ensure!(pixels <= MAX_PIXELS, "a canvas of {canvas} is too large; keep it within {millions} million pixels");
         Ok(())
     }
 
@@ -224,7 +209,7 @@ impl Gpu {
         if let Some(why) = self.loss() {
             bail!("the GPU was lost ({why}); try a smaller canvas, or update its driver");
         }
-        match self.error_count.load(Ordering::Relaxed) {
+        match self.errors.load(Ordering::Relaxed) {
             0 => Ok(()),
             _ => bail!("the GPU reported errors, which are logged above; try a smaller canvas, or update its driver"),
         }
@@ -275,13 +260,9 @@ impl Gpu {
         self.texture_with(label, [size.width, size.height, 1], 1, format)
     }
 
-    pub(crate) fn texture_with(
-        &self,
-        label: &str,
-        [width, height, layers]: [u32; 3],
-        mip_levels: u32,
-        format: TextureFormat,
-    ) -> Texture {
+    pub(crate) fn texture_with(&self, label: &str, size: [u32; 3], mip_levels: u32, format: TextureFormat) -> Texture {
+        let [width, height, layers] = size;
+        let copying = TextureUsages::COPY_SRC | TextureUsages::COPY_DST;
         let texture = self.create().create_texture(&wgpu::TextureDescriptor {
             label: Some(label),
             size: wgpu::Extent3d { width, height, depth_or_array_layers: layers },
@@ -289,10 +270,7 @@ impl Gpu {
             sample_count: 1,
             dimension: wgpu::TextureDimension::D2,
             format,
-            usage: TextureUsages::RENDER_ATTACHMENT
-                | TextureUsages::TEXTURE_BINDING
-                | TextureUsages::COPY_SRC
-                | TextureUsages::COPY_DST,
+            usage: TextureUsages::RENDER_ATTACHMENT | TextureUsages::TEXTURE_BINDING | copying,
             view_formats: &[],
             texture_binding_view_dimension: (layers > 1).then_some(wgpu::TextureViewDimension::D2Array),
         });
@@ -347,15 +325,17 @@ impl Texture {
         Size::new(self.texture.width(), self.texture.height())
     }
 
+    pub(crate) fn binding(&self) -> wgpu::BindingResource<'_> {
+        wgpu::BindingResource::TextureView(&self.view)
+    }
+
     pub(crate) fn format(&self) -> TextureFormat {
         self.texture.format()
     }
 
     /// The memory that its texels take, in all layers and mip levels.
     pub(crate) fn bytes(&self) -> u64 {
-        let size = self.texture.size();
-        let levels =
-            (0..self.texture.mip_level_count()).map(|mip| size.mip_level_size(mip, wgpu::TextureDimension::D2));
-        levels.map(|level| self.format().theoretical_memory_footprint(level)).sum()
+        let level = |mip| self.texture.size().mip_level_size(mip, wgpu::TextureDimension::D2);
+        (0..self.texture.mip_level_count()).map(|mip| self.format().theoretical_memory_footprint(level(mip))).sum()
     }
 }

@@ -1,12 +1,14 @@
 //! Records fullscreen draws and compute dispatches.
 
+use wgpu::{BindGroup, CommandEncoder, ComputePipeline, RenderPass, TextureView};
+
 use super::{Gpu, device::LabelledPipeline, pass_timer, pipeline, shaders};
 
 /// One fullscreen draw with its pipeline and bind group. It is cheap to clone, and can be recorded any number of times.
 #[derive(Clone)]
 pub struct DrawCall {
     pipeline: LabelledPipeline,
-    group: Option<wgpu::BindGroup>,
+    group: Option<BindGroup>,
     vertices: u32,
     /// The buffer and byte offset of its indirect arguments, by which a shader can switch the draw off.
     indirect_args: Option<(wgpu::Buffer, u64)>,
@@ -30,12 +32,12 @@ impl DrawCall {
         Self::with_bind_group(pipeline, Some(group), 3)
     }
 
-    pub(crate) fn with_bind_group(pipeline: LabelledPipeline, group: Option<wgpu::BindGroup>, vertices: u32) -> Self {
+    pub(crate) fn with_bind_group(pipeline: LabelledPipeline, group: Option<BindGroup>, vertices: u32) -> Self {
         Self { pipeline, group, vertices, indirect_args: None }
     }
 
     /// For a shader that has a texture at binding 0, and a bilinear sampler at binding 1.
-    pub(crate) fn sampling(gpu: &Gpu, pipeline: LabelledPipeline, from: &wgpu::TextureView) -> Self {
+    pub(crate) fn sampling(gpu: &Gpu, pipeline: LabelledPipeline, from: &TextureView) -> Self {
         let sampler = gpu.sampler(wgpu::AddressMode::ClampToEdge);
         let resources = [wgpu::BindingResource::TextureView(from), wgpu::BindingResource::Sampler(&sampler)];
         Self::new(gpu, pipeline, (0..).zip(resources))
@@ -43,8 +45,8 @@ impl DrawCall {
 
     /// Scales `from` to a target of this `format`, with one bilinear sample for each pixel. The first call for a format
     /// compiles a pipeline.
-    pub fn scaling(gpu: &Gpu, from: &wgpu::TextureView, format: wgpu::TextureFormat) -> Self {
-        Self::sampling(gpu, pipeline::fullscreen(gpu, "scale", shaders::SCALE, format), from)
+    pub fn scaling(gpu: &Gpu, from: &TextureView, format: wgpu::TextureFormat) -> Self {
+        Self::sampling(gpu, pipeline::fullscreen(gpu, "scale", shaders::SCALE, &[], format), from)
     }
 
     /// Makes the draw take its arguments from `args`.
@@ -53,16 +55,16 @@ impl DrawCall {
     }
 
     /// Records a render pass that draws this over the whole of `target`.
-    pub fn fill(&self, encoder: &mut wgpu::CommandEncoder, target: &wgpu::TextureView) {
+    pub fn fill(&self, encoder: &mut CommandEncoder, target: &TextureView) {
         render_pass(encoder, target, [self]);
     }
 
     /// Like `fill`, but draws once in each tile if there are any.
-    pub(crate) fn fill_tiles(&self, encoder: &mut wgpu::CommandEncoder, target: &wgpu::TextureView, tiles: &[Tile]) {
+    pub(crate) fn fill_tiles(&self, encoder: &mut CommandEncoder, target: &TextureView, tiles: &[Tile]) {
         if tiles.is_empty() {
             return self.fill(encoder, target);
         }
-        let mut pass = begin_render_pass(encoder, target, Some(self));
+        let mut pass = begin_pass(encoder, target, Some(self));
         for &Tile { viewport: [x, y, width, height], scissor } in tiles {
             pass.set_viewport(x, y, width, height, 0.0, 1.0);
             pass.set_scissor_rect(scissor[0], scissor[1], scissor[2], scissor[3]);
@@ -70,7 +72,7 @@ impl DrawCall {
         }
     }
 
-    fn draw(&self, pass: &mut wgpu::RenderPass) {
+    fn draw(&self, pass: &mut RenderPass) {
         pass.set_pipeline(&self.pipeline.pipeline);
         if let Some(group) = &self.group {
             pass.set_bind_group(0, group, &[]);
@@ -85,31 +87,23 @@ impl DrawCall {
 /// Records a render pass that clears `target` and runs the `draw_calls`. If the first is indirect, it may draw nothing,
 /// so the target keeps its content instead.
 pub fn render_pass<'a>(
-    encoder: &mut wgpu::CommandEncoder,
-    target: &wgpu::TextureView,
+    encoder: &mut CommandEncoder,
+    target: &TextureView,
     draw_calls: impl IntoIterator<Item = &'a DrawCall>,
 ) {
     let mut draw_calls = draw_calls.into_iter().peekable();
-    let mut pass = begin_render_pass(encoder, target, draw_calls.peek().copied());
+    let mut pass = begin_pass(encoder, target, draw_calls.peek().copied());
     draw_calls.for_each(|draw_call| draw_call.draw(&mut pass));
 }
 
-fn begin_render_pass<'a>(
-    encoder: &'a mut wgpu::CommandEncoder,
-    target: &wgpu::TextureView,
-    first: Option<&DrawCall>,
-) -> wgpu::RenderPass<'a> {
+fn begin_pass<'a>(encoder: &'a mut CommandEncoder, target: &TextureView, first: Option<&DrawCall>) -> RenderPass<'a> {
     let is_indirect = first.is_some_and(|first| first.indirect_args.is_some());
     let load = if is_indirect { wgpu::LoadOp::Load } else { wgpu::LoadOp::Clear(wgpu::Color::TRANSPARENT) };
     let queries = pass_timer::next_queries(first.map_or("clear", |first| &first.pipeline.label));
     let ops = wgpu::Operations { load, store: wgpu::StoreOp::Store };
+    let attachment = wgpu::RenderPassColorAttachment { view: target, depth_slice: None, resolve_target: None, ops };
     encoder.begin_render_pass(&wgpu::RenderPassDescriptor {
-        color_attachments: &[Some(wgpu::RenderPassColorAttachment {
-            view: target,
-            depth_slice: None,
-            resolve_target: None,
-            ops,
-        })],
+        color_attachments: &[Some(attachment)],
         timestamp_writes: queries.as_ref().map(|(query_set, first)| wgpu::RenderPassTimestampWrites {
             query_set,
             beginning_of_pass_write_index: Some(*first),
@@ -119,14 +113,8 @@ fn begin_render_pass<'a>(
     })
 }
 
-/// Records a compute pass with one dispatch.
-pub fn dispatch(
-    encoder: &mut wgpu::CommandEncoder,
-    label: &str,
-    pipeline: &wgpu::ComputePipeline,
-    group: &wgpu::BindGroup,
-    workgroups: u32,
-) {
+/// Records a compute pass with one dispatch of `count` workgroups.
+pub fn dispatch(encoder: &mut CommandEncoder, label: &str, pipeline: &ComputePipeline, group: &BindGroup, count: u32) {
     let queries = pass_timer::next_queries(label);
     let timestamp_writes = queries.as_ref().map(|(query_set, first)| wgpu::ComputePassTimestampWrites {
         query_set,
@@ -136,5 +124,5 @@ pub fn dispatch(
     let mut pass = encoder.begin_compute_pass(&wgpu::ComputePassDescriptor { label: None, timestamp_writes });
     pass.set_pipeline(pipeline);
     pass.set_bind_group(0, group, &[]);
-    pass.dispatch_workgroups(workgroups, 1, 1);
+    pass.dispatch_workgroups(count, 1, 1);
 }

@@ -31,10 +31,9 @@ pub fn time_passes(gpu: &Gpu, work: impl FnOnce() -> Result<()>) -> Result<Vec<(
     }
     let descriptor = wgpu::QuerySetDescriptor { label: None, ty: wgpu::QueryType::Timestamp, count: 2 * MAX_PASSES };
     TIMING.set(Some((gpu.device.create_query_set(&descriptor), Vec::new())));
-    let (result, timing) = (work(), TIMING.take());
-    let Some((query_set, labels)) = result.map(|()| timing)?.filter(|(_, labels)| !labels.is_empty()) else {
-        return Ok(Vec::new());
-    };
+    let result = work();
+    let timing = TIMING.take().filter(|(_, labels)| !labels.is_empty());
+    let Some((query_set, labels)) = result.map(|()| timing)? else { return Ok(Vec::new()) };
 
     let (mut encoder, bytes) = (gpu.encoder(), 16 * labels.len() as u64);
     let resolved = gpu.buffer("times", bytes, wgpu::BufferUsages::QUERY_RESOLVE | wgpu::BufferUsages::COPY_SRC);

@@ -1,6 +1,11 @@
 //! Creates wgpu pipelines and bind groups.
 
+use wgpu::TextureFormat;
+
 use crate::device::{Gpu, LabelledPipeline};
+
+/// Values for a shader's `override` declarations.
+type Constants<'a> = &'a [(&'a str, f64)];
 
 /// The entry point is `main`. Without a `layout`, wgpu derives one from the shader.
 pub fn compute(gpu: &Gpu, label: &str, wgsl: &str, layout: Option<&wgpu::PipelineLayout>) -> wgpu::ComputePipeline {
@@ -15,10 +20,8 @@ pub fn compute(gpu: &Gpu, label: &str, wgsl: &str, layout: Option<&wgpu::Pipelin
 }
 
 pub fn module(gpu: &Gpu, label: &str, wgsl: &str) -> wgpu::ShaderModule {
-    gpu.create().create_shader_module(wgpu::ShaderModuleDescriptor {
-        label: Some(label),
-        source: wgpu::ShaderSource::Wgsl(wgsl.into()),
-    })
+    let source = wgpu::ShaderSource::Wgsl(wgsl.into());
+    gpu.create().create_shader_module(wgpu::ShaderModuleDescriptor { label: Some(label), source })
 }
 
 /// The shaders of a render pipeline.
@@ -27,8 +30,7 @@ pub struct Shaders<'a> {
     pub vertex: (&'a wgpu::ShaderModule, &'a str),
     /// Its entry point is `main`.
     pub fragment: &'a wgpu::ShaderModule,
-    /// Values for `override` declarations.
-    pub constants: &'a [(&'a str, f64)],
+    pub constants: Constants<'a>,
 }
 
 impl<'a> Shaders<'a> {
@@ -43,19 +45,14 @@ pub fn render_pipeline(
     gpu: &Gpu,
     label: &str,
     layout: Option<&wgpu::PipelineLayout>,
-    Shaders { vertex, fragment, constants }: Shaders,
+    Shaders { vertex: (module, entry), fragment, constants }: Shaders,
     target: impl Into<wgpu::ColorTargetState>,
 ) -> wgpu::RenderPipeline {
     let options = || wgpu::PipelineCompilationOptions { constants, ..Default::default() };
     gpu.create().create_render_pipeline(&wgpu::RenderPipelineDescriptor {
         label: Some(label),
         layout,
-        vertex: wgpu::VertexState {
-            module: vertex.0,
-            entry_point: Some(vertex.1),
-            compilation_options: options(),
-            buffers: &[],
-        },
+        vertex: wgpu::VertexState { module, entry_point: Some(entry), compilation_options: options(), buffers: &[] },
         fragment: Some(wgpu::FragmentState {
             module: fragment,
             entry_point: Some("main"),
@@ -71,27 +68,15 @@ pub fn render_pipeline(
 }
 
 /// A fullscreen pipeline whose layout is derived from the shader. The device caches it by label, constants and format.
-pub fn fullscreen_with(
-    gpu: &Gpu,
-    label: &str,
-    wgsl: &str,
-    constants: &[(&str, f64)],
-    target: impl Into<wgpu::ColorTargetState>,
-) -> LabelledPipeline {
-    let target = target.into();
-    let key = format!("{label} {constants:?} {:?}", target.format);
+pub fn fullscreen(gpu: &Gpu, label: &str, wgsl: &str, constants: Constants, format: TextureFormat) -> LabelledPipeline {
+    let key = format!("{label} {constants:?} {format:?}");
     // The lock is released while the pipeline compiles.
     let cached = gpu.pipelines.lock().get(&key).cloned();
     cached.unwrap_or_else(|| {
         let module = module(gpu, label, wgsl);
-        let pipeline = render_pipeline(gpu, label, None, Shaders { constants, ..Shaders::fullscreen(&module) }, target);
+        let pipeline = render_pipeline(gpu, label, None, Shaders { constants, ..Shaders::fullscreen(&module) }, format);
         gpu.pipelines.lock().entry(key).or_insert(LabelledPipeline { label: label.into(), pipeline }).clone()
     })
-}
-
-/// `fullscreen_with` for a shader without constants.
-pub fn fullscreen(gpu: &Gpu, label: &str, wgsl: &str, target: impl Into<wgpu::ColorTargetState>) -> LabelledPipeline {
-    fullscreen_with(gpu, label, wgsl, &[], target)
 }
 
 pub fn bind_group<'a>(

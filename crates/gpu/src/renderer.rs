@@ -17,7 +17,7 @@ use anyhow::Result;
 
 use crate::{
     Gpu, Pace,
-    compile::scenes::Scenes,
+    compile::{compiler::Compiler, scenes::Scenes},
     media::{
         text::TextTextures,
         video::{VideoFrames, VideoTextures},
@@ -52,6 +52,7 @@ pub struct Renderer {
     output: Option<Presenter>,
     /// The next `present` fulfils these.
     capture_requests: Vec<CaptureRequest>,
+    /// Whether a capture has been recorded since the last `sleep`.
     captures_pending: bool,
     format: wgpu::TextureFormat,
     encoder: Option<wgpu::CommandEncoder>,
@@ -69,8 +70,8 @@ impl Renderer {
         pace: Pace,
     ) -> Result<Self> {
         gpu.check_canvas(canvas)?;
-        let mut renderer =
-            Self::with_scenes(gpu, Scenes::new(gpu, library, canvas, format, pace), canvas, format, pace)?;
+        let scenes = Scenes::new(Compiler::new(gpu, library, canvas, format, pace));
+        let mut renderer = Self::with_scenes(gpu, scenes, canvas, format, pace)?;
         if pace == Pace::Live {
             gpu.checked(|| renderer.prepare_for_fades())?;
         }
@@ -190,13 +191,12 @@ impl Renderer {
         }
         let inputs = plan.active_scenes.iter().map(|ScenePlan { active, stages }| {
             let scene = self.scenes.load(active.scene)?;
-            let mut pictures = self.texts.update(&self.gpu, &scene, stages, late);
+            let mut images = self.texts.update(&self.gpu, &scene, stages, late);
             for (stage, declared) in scene.scene().stages.iter().enumerate() {
-                let picture =
-                    |(param, _)| (Resource::Image { stage, param }, self.videos.get(&scene.key(stage, param)).cloned());
-                pictures.extend(declared.videos().map(picture));
+                let frame = |param| self.videos.get(&scene.key(stage, param)).cloned();
+                images.extend(declared.videos().map(|(param, _)| (Resource::Image { stage, param }, frame(param))));
             }
-            Ok((scene, pictures))
+            Ok((scene, images))
         });
         self.compositor.tick(encoder, plan, inputs, &mut self.prefetch)
     }
@@ -208,23 +208,18 @@ impl Renderer {
 
     /// Records the last tick's picture into each window and each requested capture. With neither, it draws nothing.
     pub fn present(&mut self, windows: &[WindowTarget]) {
+        let captures = !self.capture_requests.is_empty();
+        let is_plain = |window: &WindowTarget| (window.size, window.projection) == (self.canvas, Projection::default());
         match windows {
-            [] if self.capture_requests.is_empty() => {}
-            [only]
-                if self.capture_requests.is_empty()
-                    && (only.size, only.projection) == (self.canvas, Projection::default()) =>
-            {
-                self.compose(only.view)
-            }
+            [] if !captures => {}
+            [only] if !captures && is_plain(only) => self.compose(only.view),
             _ => {
-                let mut output = self
-                    .output
-                    .take()
-                    .unwrap_or_else(|| Presenter::new(&self.gpu, self.canvas, self.full_canvas, self.format));
+                let create = || Presenter::new(&self.gpu, self.canvas, self.full_canvas, self.format);
+                let mut output = self.output.take().unwrap_or_else(create);
                 self.compose(&output.picture.view);
                 let encoder = self.encoder.get_or_insert_with(|| self.gpu.encoder());
                 output.project(&self.gpu, encoder, windows);
-                self.captures_pending |= !self.capture_requests.is_empty();
+                self.captures_pending |= captures;
                 self.capture_requests.drain(..).for_each(|request| output.capture(&self.gpu, encoder, request));
                 self.output = Some(output);
             }

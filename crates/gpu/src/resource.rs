@@ -3,14 +3,11 @@
 use super::{CANVAS_FORMAT, DrawCall, Gpu, Texture, draw_call::render_pass};
 use afterimage_core::size::Size;
 
-/// A clone refers to the same GPU memory, and has its own `front`.
+/// A texture has two sides if a pass both reads and writes it, and otherwise one. `front` indexes the side written
+/// last. A clone refers to the same GPU memory, and has its own `front`.
 #[derive(Clone)]
 pub enum GpuResource {
-    /// It has two sides if a pass both reads and writes it, and otherwise one. `front` indexes the side written last.
-    Texture {
-        sides: Vec<Side>,
-        front: usize,
-    },
+    Texture { sides: Vec<Side>, front: usize },
     Array(wgpu::Buffer),
 }
 
@@ -20,6 +17,20 @@ pub struct Side {
     texture: Texture,
     /// A render target for each array layer.
     layers: Vec<wgpu::TextureView>,
+}
+
+impl Side {
+    fn new(texture: Texture) -> Self {
+        let layer = |base_array_layer| {
+            texture.texture.create_view(&wgpu::TextureViewDescriptor {
+                dimension: Some(wgpu::TextureViewDimension::D2),
+                base_array_layer,
+                array_layer_count: Some(1),
+                ..Default::default()
+            })
+        };
+        Self { layers: (0..texture.texture.depth_or_array_layers()).map(layer).collect(), texture }
+    }
 }
 
 /// Describes a resource to create. A texture's `size` is its width, height and number of array layers.
@@ -64,7 +75,8 @@ impl GpuResource {
         use wgpu::BufferUsages as Usages;
         match layout {
             ResourceLayout::Texture { size, format, double_buffered } => {
-                Self::texture(gpu, label, size, format, double_buffered)
+                let side = |_| Side::new(gpu.texture_with(label, size, 1, format));
+                Self::Texture { sides: (0..=usize::from(double_buffered)).map(side).collect(), front: 0 }
             }
             ResourceLayout::Array { bytes } => {
                 Self::Array(gpu.buffer(label, bytes, Usages::STORAGE | Usages::COPY_SRC | Usages::COPY_DST))
@@ -81,22 +93,6 @@ impl GpuResource {
             }
             Self::Array(buffer) => ResourceLayout::Array { bytes: buffer.size() },
         }
-    }
-
-    fn texture(gpu: &Gpu, label: &str, size: [u32; 3], format: wgpu::TextureFormat, double_buffered: bool) -> Self {
-        let side = |_| {
-            let texture = gpu.texture_with(label, size, 1, format);
-            let layer = |base_array_layer| {
-                texture.texture.create_view(&wgpu::TextureViewDescriptor {
-                    dimension: Some(wgpu::TextureViewDimension::D2),
-                    base_array_layer,
-                    array_layer_count: Some(1),
-                    ..Default::default()
-                })
-            };
-            Side { layers: (0..size[2]).map(layer).collect(), texture }
-        };
-        Self::Texture { sides: (0..=usize::from(double_buffered)).map(side).collect(), front: 0 }
     }
 
     /// An image that passes only read.
@@ -119,7 +115,7 @@ impl GpuResource {
 
     pub fn binding(&self, side: usize) -> wgpu::BindingResource<'_> {
         match self {
-            Self::Texture { sides, .. } => wgpu::BindingResource::TextureView(&sides[side].texture.view),
+            Self::Texture { sides, .. } => sides[side].texture.binding(),
             Self::Array(buffer) => buffer.as_entire_binding(),
         }
     }
@@ -141,9 +137,7 @@ impl GpuResource {
     /// Clears the front side, or the whole array.
     pub fn clear(&self, encoder: &mut wgpu::CommandEncoder) {
         match self {
-            Self::Texture { sides, front } => {
-                sides[*front].layers.iter().for_each(|layer| render_pass(encoder, layer, []));
-            }
+            Self::Texture { sides, front } => sides[*front].layers.iter().for_each(|to| render_pass(encoder, to, [])),
             Self::Array(buffer) => encoder.clear_buffer(buffer, 0, None),
         }
     }
@@ -165,20 +159,15 @@ impl GpuResource {
     pub fn copy_from(&self, encoder: &mut wgpu::CommandEncoder, old: &Self) {
         if let (Self::Array(new), Self::Array(old)) = (self, old) {
             encoder.copy_buffer_to_buffer(old, 0, new, 0, old.size().min(new.size()));
-        } else if let (Some(Texture { texture: new, .. }), Some(Texture { texture: old, .. })) =
-            (self.front(), old.front())
+        } else if let Some((Texture { texture: new, .. }, Texture { texture: old, .. })) = self.front().zip(old.front())
             && new.format() == old.format()
         {
             let (width, height) = (old.width().min(new.width()), old.height().min(new.height()));
             // wgpu panics on a copy of several layers.
             for z in 0..old.depth_or_array_layers().min(new.depth_or_array_layers()) {
-                let [from, to] = [old, new].map(|texture| wgpu::TexelCopyTextureInfo {
-                    origin: wgpu::Origin3d {
-                        x: texture.width() / 2 - width / 2,
-                        y: texture.height() / 2 - height / 2,
-                        z,
-                    },
-                    ..texture.as_image_copy()
+                let [from, to] = [old, new].map(|texture| {
+                    let (x, y) = (texture.width() / 2 - width / 2, texture.height() / 2 - height / 2);
+                    wgpu::TexelCopyTextureInfo { origin: wgpu::Origin3d { x, y, z }, ..texture.as_image_copy() }
                 });
                 encoder.copy_texture_to_texture(from, to, wgpu::Extent3d { width, height, depth_or_array_layers: 1 });
             }

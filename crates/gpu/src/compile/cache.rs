@@ -57,10 +57,8 @@ impl Cache {
     /// Evicts down to `MAX_COMPILED`, but never a scene that is `wanted` or in use. Errors take no room, and stay.
     pub fn trim(&self, wanted: &[SceneId]) {
         let mut entries = self.0.lock();
-        let compiled = entries
-            .scenes
-            .iter()
-            .filter_map(|(id, (cell, last_used))| Some((*last_used, *id, cell.get()?.as_ref().ok()?)));
+        let all = entries.scenes.iter();
+        let compiled = all.filter_map(|(id, (cell, last_used))| Some((*last_used, *id, cell.get()?.as_ref().ok()?)));
         let excess = compiled.clone().count().saturating_sub(MAX_COMPILED);
         let idle = compiled.filter(|(_, id, scene)| Arc::strong_count(scene) == 1 && !wanted.contains(id));
         let mut idle: Vec<_> = idle.map(|(last_used, id, _)| (last_used, id)).collect();

@@ -88,10 +88,8 @@ impl CompiledScene {
             }
         }
         let (name, mib, limit) = (&self.scene().name, bytes >> 20, MAX_BUFFER_BYTES >> 20);
-        ensure!(
-            bytes <= MAX_BUFFER_BYTES,
-            "the buffers of the scene `{name}` need {mib} MiB, and the limit is {limit}"
-        );
+        let fits = bytes <= MAX_BUFFER_BYTES;
+        ensure!(fits, "the buffers of the scene `{name}` need {mib} MiB, and the limit is {limit}");
         Ok(())
     }
 

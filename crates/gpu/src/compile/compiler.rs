@@ -7,6 +7,7 @@ use std::{
 
 use anyhow::{Result, ensure};
 use parking_lot::Mutex;
+use wgpu::TextureFormat;
 
 use super::{
     compiled::CompiledScene,
@@ -36,13 +37,17 @@ pub struct Compiler {
     pub gpu: Gpu,
     pub library: Arc<SetlistLibrary>,
     pub canvas: Size,
-    pub format: wgpu::TextureFormat,
+    pub format: TextureFormat,
     pub pace: Pace,
     /// By the address of the decoded image and whether a foreign shader reads it, so that scenes share textures.
-    pub uploaded: Mutex<HashMap<(usize, bool), Weak<Texture>>>,
+    uploaded: Mutex<HashMap<(usize, bool), Weak<Texture>>>,
 }
 
 impl Compiler {
+    pub fn new(gpu: &Gpu, library: Arc<SetlistLibrary>, canvas: Size, format: TextureFormat, pace: Pace) -> Self {
+        Self { gpu: gpu.clone(), library, canvas, format, pace, uploaded: Mutex::default() }
+    }
+
     /// Leaves out the users' stages whose digests are `banned` and, unless offline, foreign shaders that fail.
     pub fn compile(&self, id: SceneId, banned: &[u64]) -> Result<CompiledScene> {
         let (gpu, scene) = (&self.gpu, self.library.scene(id));
@@ -78,17 +83,9 @@ impl Compiler {
             }
             let mut images = self.images(scene, &warm_up_plan);
             images.extend(foreign.into_iter().flat_map(|stage| stage.images).map(|(name, image)| (name, image.into())));
-            let faults = broken.iter().map(|stage| scene.stages[*stage].id.clone()).zip(errors).collect();
+            let broken_stages = broken.iter().map(|stage| scene.stages[*stage].id.clone()).zip(errors).collect();
             let library = self.library.clone();
-            CompiledScene {
-                library,
-                id,
-                warm_up_plan,
-                program: program.into(),
-                pipelines,
-                images,
-                broken_stages: faults,
-            }
+            CompiledScene { library, id, warm_up_plan, program: program.into(), pipelines, images, broken_stages }
         })
     }
 
@@ -116,10 +113,8 @@ impl Compiler {
         let mut images = HashMap::new();
         for (stage, declared) in scene.stages.iter().enumerate() {
             for ((param, text), font) in plans[stage].texts.iter().zip(typeset::font(declared).iter().cycle()) {
-                images.insert(
-                    Resource::Image { stage, param: *param },
-                    typeset::text_texture(&self.gpu, font, text).into(),
-                );
+                let texture = typeset::text_texture(&self.gpu, font, text);
+                images.insert(Resource::Image { stage, param: *param }, texture.into());
             }
             for (param, asset) in declared.assets.iter().enumerate() {
                 if let Some(Asset::Image(image)) = asset {
@@ -132,17 +127,13 @@ impl Compiler {
     }
 
     fn upload(&self, picture: &Arc<::image::DynamicImage>, is_foreign: bool) -> Arc<Texture> {
-        let longest = IMAGE_SIDE.max(self.canvas.width).max(self.canvas.height);
+        let (gpu, max_side) = (&self.gpu, IMAGE_SIDE.max(self.canvas.width).max(self.canvas.height));
         let mut uploaded = self.uploaded.lock();
         let known = uploaded.entry((Arc::as_ptr(picture).addr(), is_foreign)).or_default();
-        known.upgrade().unwrap_or_else(|| {
-            let texture = Arc::new(if is_foreign {
-                image::upload_encoded(&self.gpu, picture)
-            } else {
-                image::upload(&self.gpu, picture, longest)
-            });
-            *known = Arc::downgrade(&texture);
-            texture
-        })
+        let texture = known.upgrade().unwrap_or_else(|| {
+            if is_foreign { image::upload_encoded(gpu, picture) } else { image::upload(gpu, picture, max_side) }.into()
+        });
+        *known = Arc::downgrade(&texture);
+        texture
     }
 }

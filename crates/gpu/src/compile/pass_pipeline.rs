@@ -2,19 +2,19 @@
 
 use std::sync::{Arc, LazyLock};
 
-use wgpu::{BindingType, BufferBindingType, ShaderStages, TextureFormat};
+use wgpu::{BindingType, BufferBindingType, CommandEncoder, ShaderStages, TextureFormat, TextureSampleType};
 
 use crate::{
     CANVAS_FORMAT, Gpu,
     device::LabelledPipeline,
-    draw_call::{DrawCall, dispatch, render_pass},
+    draw_call::{DrawCall, dispatch},
     pipeline::{Shaders, compute, module, render_pipeline},
 };
 use afterimage_core::{
     effect::{BufferFormat, Storage},
     graph::{Pass, PassTarget, Resource, Shader},
     import::glsl::{NUMBERS_SLOT, PASS_CONSTANT},
-    setlist::{Scene, Stage},
+    setlist::Scene,
 };
 
 /// The workgroup size that compute passes declare.
@@ -29,7 +29,6 @@ const ADDING: wgpu::BlendState = wgpu::BlendState { color: ADD, alpha: ADD };
 #[derive(Clone)]
 pub struct PassPipeline {
     pub layout: wgpu::BindGroupLayout,
-    label: Arc<str>,
     full: Arc<LazyPipeline>,
     specialised: Option<Arc<LazyPipeline>>,
 }
@@ -37,25 +36,11 @@ pub struct PassPipeline {
 /// A live show makes every pipeline in the warm-up draw. A render makes only those that it uses.
 type LazyPipeline = LazyLock<Kind, Box<dyn FnOnce() -> Kind + Send>>;
 
-#[derive(Clone)]
 enum Kind {
     /// With its vertex count.
-    Render(wgpu::RenderPipeline, u32),
-    Compute(wgpu::ComputePipeline),
-}
-
-fn texture_format(gpu: &Gpu, stage: &Stage, format: BufferFormat) -> TextureFormat {
-    match format {
-        BufferFormat::Rgba16Float => TextureFormat::Rgba16Float,
-        BufferFormat::Rgba32Float => TextureFormat::Rgba32Uint,
-        BufferFormat::Rg32Float => TextureFormat::Rg32Uint,
-        BufferFormat::R32Float => TextureFormat::R32Uint,
-        BufferFormat::Srgb8 => TextureFormat::Rgba8UnormSrgb,
-        // In a loop, eight bits would round a fading trail back up in every tick.
-        BufferFormat::Unorm8 if stage.looped => gpu.precise_format,
-        BufferFormat::Unorm8 => TextureFormat::Rgba8Unorm,
-        BufferFormat::Precise => gpu.precise_format,
-    }
+    Render(LabelledPipeline, u32),
+    /// With its label.
+    Compute(wgpu::ComputePipeline, Arc<str>),
 }
 
 fn storage(scene: &Scene, resource: Resource) -> Option<&Storage> {
@@ -65,11 +50,18 @@ fn storage(scene: &Scene, resource: Resource) -> Option<&Storage> {
 
 /// The format of a texture that passes draw into.
 pub fn format_of(gpu: &Gpu, scene: &Scene, resource: Resource) -> TextureFormat {
-    match (resource, storage(scene, resource)) {
-        (Resource::Buffer { stage, .. }, Some(Storage::Texture { format, .. })) => {
-            texture_format(gpu, &scene.stages[stage], *format)
-        }
-        _ => CANVAS_FORMAT,
+    let Resource::Buffer { stage, .. } = resource else { return CANVAS_FORMAT };
+    let Some(Storage::Texture { format, .. }) = storage(scene, resource) else { return CANVAS_FORMAT };
+    match format {
+        BufferFormat::Rgba16Float => TextureFormat::Rgba16Float,
+        BufferFormat::Rgba32Float => TextureFormat::Rgba32Uint,
+        BufferFormat::Rg32Float => TextureFormat::Rg32Uint,
+        BufferFormat::R32Float => TextureFormat::R32Uint,
+        BufferFormat::Srgb8 => TextureFormat::Rgba8UnormSrgb,
+        // In a loop, eight bits would round a fading trail back up in every tick.
+        BufferFormat::Unorm8 if scene.stages[stage].looped => gpu.precise_format,
+        BufferFormat::Unorm8 => TextureFormat::Rgba8Unorm,
+        BufferFormat::Precise => gpu.precise_format,
     }
 }
 
@@ -87,15 +79,12 @@ fn layouts(gpu: &Gpu, scene: &Scene, pass: &Pass) -> (wgpu::BindGroupLayout, wgp
     };
     let buffer = |ty| BindingType::Buffer { ty, has_dynamic_offset: false, min_binding_size: None };
     let texture = |filterable, layered| BindingType::Texture {
-        sample_type: if filterable {
-            wgpu::TextureSampleType::Float { filterable }
-        } else {
-            wgpu::TextureSampleType::Uint
-        },
+        sample_type: if filterable { TextureSampleType::Float { filterable } } else { TextureSampleType::Uint },
         view_dimension: if layered { wgpu::TextureViewDimension::D2Array } else { wgpu::TextureViewDimension::D2 },
         multisampled: false,
     };
-    let mut numbers = [buffer(BufferBindingType::Uniform); 3];
+    let uniform = buffer(BufferBindingType::Uniform);
+    let mut numbers = [uniform; 3];
     if is_foreign && gpu.is_software {
         numbers[NUMBERS_SLOT as usize] = buffer(BufferBindingType::Storage { read_only: true });
     }
@@ -108,23 +97,14 @@ fn layouts(gpu: &Gpu, scene: &Scene, pass: &Pass) -> (wgpu::BindGroupLayout, wgp
         };
         (binding.slot, ty)
     });
-    let entries = (0..).zip(shared).chain(own).map(|(binding, ty)| wgpu::BindGroupLayoutEntry {
-        binding,
-        visibility: if ty == buffer(BufferBindingType::Uniform) {
-            visibility | ShaderStages::VERTEX
-        } else {
-            visibility
-        },
-        ty,
-        count: None,
-    });
-    let entries: Vec<_> = entries.collect();
+    let entry = |(binding, ty)| {
+        let visibility = if ty == uniform { visibility | ShaderStages::VERTEX } else { visibility };
+        wgpu::BindGroupLayoutEntry { binding, visibility, ty, count: None }
+    };
+    let entries: Vec<_> = (0..).zip(shared).chain(own).map(entry).collect();
     let layout = gpu.create().create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor { label, entries: &entries });
-    let pipeline_layout = gpu.create().create_pipeline_layout(&wgpu::PipelineLayoutDescriptor {
-        label,
-        bind_group_layouts: &[Some(&layout)],
-        immediate_size: 0,
-    });
+    let descriptor = wgpu::PipelineLayoutDescriptor { label, bind_group_layouts: &[Some(&layout)], immediate_size: 0 };
+    let pipeline_layout = gpu.create().create_pipeline_layout(&descriptor);
     (layout, pipeline_layout)
 }
 
@@ -134,10 +114,10 @@ impl PassPipeline {
         let (layout, pipeline_layout) = layouts(gpu, scene, pass);
         let index = if let Shader::Foreign { index, .. } = pass.shader { index } else { 0 };
         let shaders = Shaders { vertex: (vertex, "main"), fragment, constants: &[(PASS_CONSTANT, index as f64)] };
-        let pipeline =
-            render_pipeline(gpu, &pass.label, Some(&pipeline_layout), shaders, target_format(gpu, scene, pass.target));
-        let full = Arc::new(LazyPipeline::new(Box::new(|| Kind::Render(pipeline, 4))));
-        Self { layout, label: pass.label.as_str().into(), full, specialised: None }
+        let format = target_format(gpu, scene, pass.target);
+        let pipeline = render_pipeline(gpu, &pass.label, Some(&pipeline_layout), shaders, format);
+        let kind = Kind::Render(LabelledPipeline { label: pass.label.as_str().into(), pipeline }, 4);
+        Self { layout, full: Arc::new(LazyPipeline::new(Box::new(|| kind))), specialised: None }
     }
 
     /// The pipelines of a generated pass, whose full form is `wgsl`. Each is made by `prepare`, or when first used.
@@ -154,12 +134,15 @@ impl PassPipeline {
             let (gpu, label, layout, target, wgsl) =
                 (gpu.clone(), label.clone(), pipeline_layout.clone(), target.clone(), wgsl.to_owned());
             Arc::new(LazyPipeline::new(Box::new(move || {
-                let Some(target) = target else { return Kind::Compute(compute(&gpu, &label, &wgsl, Some(&layout))) };
+                let Some(target) = target else {
+                    return Kind::Compute(compute(&gpu, &label, &wgsl, Some(&layout)), label);
+                };
                 let module = module(&gpu, &label, &wgsl);
-                Kind::Render(render_pipeline(&gpu, &label, Some(&layout), Shaders::fullscreen(&module), target), 3)
+                let pipeline = render_pipeline(&gpu, &label, Some(&layout), Shaders::fullscreen(&module), target);
+                Kind::Render(LabelledPipeline { label, pipeline }, 3)
             })))
         };
-        Self { full: lazy(wgsl), specialised: pass.specialised().map(|form| lazy(&form.wgsl)), layout, label }
+        Self { full: lazy(wgsl), specialised: pass.specialised().map(|form| lazy(&form.wgsl)), layout }
     }
 
     /// Makes one of its forms now.
@@ -174,28 +157,13 @@ impl PassPipeline {
     /// `None` for a compute pass.
     pub fn draw_call(&self, group: wgpu::BindGroup, is_specialised: bool) -> Option<DrawCall> {
         let Kind::Render(pipeline, corners) = self.kind(is_specialised) else { return None };
-        Some(DrawCall::with_bind_group(
-            LabelledPipeline { label: self.label.clone(), pipeline: pipeline.clone() },
-            Some(group),
-            *corners,
-        ))
+        Some(DrawCall::with_bind_group(pipeline.clone(), Some(group), *corners))
     }
 
-    /// Fills `target`, or runs `threads` if this is a compute pass.
-    pub fn run(
-        &self,
-        encoder: &mut wgpu::CommandEncoder,
-        group: wgpu::BindGroup,
-        is_specialised: bool,
-        target: Option<&wgpu::TextureView>,
-        threads: u32,
-    ) {
-        match (self.kind(is_specialised), target) {
-            (Kind::Compute(pipeline), _) => {
-                dispatch(encoder, &self.label, pipeline, &group, threads.div_ceil(WORKGROUP))
-            }
-            (Kind::Render(..), Some(target)) => render_pass(encoder, target, &self.draw_call(group, is_specialised)),
-            (Kind::Render(..), None) => {}
+    /// Runs `threads` of a compute pass. Does nothing for any other pass.
+    pub fn dispatch(&self, encoder: &mut CommandEncoder, group: &wgpu::BindGroup, is_specialised: bool, threads: u32) {
+        if let Kind::Compute(pipeline, label) = self.kind(is_specialised) {
+            dispatch(encoder, label, pipeline, group, threads.div_ceil(WORKGROUP));
         }
     }
 }

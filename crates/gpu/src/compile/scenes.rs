@@ -68,14 +68,7 @@ fn retry_on_panic<T>(work: impl Fn() -> Result<T>) -> Result<T> {
 }
 
 impl Scenes {
-    pub(crate) fn new(
-        gpu: &Gpu,
-        library: Arc<SetlistLibrary>,
-        canvas: Size,
-        format: wgpu::TextureFormat,
-        pace: Pace,
-    ) -> Self {
-        let compiler = Compiler { gpu: gpu.clone(), library, canvas, format, pace, uploaded: Mutex::default() };
+    pub(crate) fn new(compiler: Compiler) -> Self {
         Self::of(compiler, Arc::default())
     }
 
@@ -91,7 +84,7 @@ impl Scenes {
         let mut shapes = HashSet::new();
         let distinct: Vec<_> =
             library.scenes().filter(|id| shapes.insert(library.scene(*id).structure_digest())).collect();
-        let scenes = Self::new(gpu, library.clone(), Size::HD, OUTPUT_FORMAT, Pace::Offline);
+        let scenes = Self::new(Compiler::new(gpu, library.clone(), Size::HD, OUTPUT_FORMAT, Pace::Offline));
         let fault = |id: &SceneId| {
             let prepare = |compiled: CompiledScene| {
                 gpu.checked(|| compiled.pipelines.iter().for_each(|pipeline| pipeline.prepare(false)))
@@ -109,9 +102,7 @@ impl Scenes {
     /// The scenes of a later version of the show. A scene that differs only in its numbers is not compiled again.
     pub fn revised(&self, library: Arc<SetlistLibrary>) -> Self {
         let Compiler { gpu, canvas, format, pace, .. } = &self.0.compiler;
-        let (gpu, uploaded) = (gpu.clone(), Mutex::default());
-        let compiler = Compiler { gpu, library, canvas: *canvas, format: *format, pace: *pace, uploaded };
-        let revised = Self::of(compiler, self.0.shared.clone());
+        let revised = Self::of(Compiler::new(gpu, library, *canvas, *format, *pace), self.0.shared.clone());
         revised.adopt(self);
         revised
     }
@@ -259,13 +250,11 @@ impl ScenesInner {
 
     /// What an earlier compile found, of this scene or of one like it.
     fn known_result(&self, id: SceneId) -> Option<Result<CheckedScene, Diagnostic>> {
-        match self.cache.peek(id) {
-            Some(outcome) => Some(outcome.map(|compiled| CheckedScene { faults: compiled.broken_stages.clone() })),
-            None => {
-                let key = self.key(id);
-                self.shared.checked.lock().get(&key).cloned().map(Ok)
-            }
+        if let Some(outcome) = self.cache.peek(id) {
+            return Some(outcome.map(|compiled| CheckedScene { faults: compiled.broken_stages.clone() }));
         }
+        let key = self.key(id);
+        self.shared.checked.lock().get(&key).cloned().map(Ok)
     }
 
     /// Compiles a scene without drawing it, and keeps only its faults.

@@ -43,10 +43,7 @@ pub fn upload_encoded(gpu: &Gpu, image: &DynamicImage) -> Texture {
 
 fn write_mip_level(gpu: &Gpu, Texture { texture, .. }: &Texture, mip_level: u32, bytes: &[u8]) {
     let size = texture.size().mip_level_size(mip_level, wgpu::TextureDimension::D2);
-    let layout = wgpu::TexelCopyBufferLayout {
-        offset: 0,
-        bytes_per_row: Some(bytes.len() as u32 / size.height),
-        rows_per_image: None,
-    };
+    let bytes_per_row = Some(bytes.len() as u32 / size.height);
+    let layout = wgpu::TexelCopyBufferLayout { bytes_per_row, ..Default::default() };
     gpu.queue.write_texture(wgpu::TexelCopyTextureInfo { mip_level, ..texture.as_image_copy() }, bytes, layout, size);
 }

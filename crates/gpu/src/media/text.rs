@@ -41,10 +41,8 @@ impl TextTextures {
                 let (key, resource) = (scene.key(stage, *param), Resource::Image { stage, param: *param });
                 let entry = self.by_key.entry(key.clone()).or_default();
                 if scene.warm_up_plan[stage].texts.contains(&(*param, text.clone())) {
-                    *entry = TextTexture {
-                        texture: scene.images.get(&resource).map(|image| Texture::clone(image)),
-                        ..TextTexture::default()
-                    };
+                    let texture = scene.images.get(&resource).map(|image| Texture::clone(image));
+                    *entry = TextTexture { texture, ..TextTexture::default() };
                 } else if entry.worker.is_none() && entry.text.as_ref() != Some(text) {
                     let (gpu, text) = (gpu.clone(), entry.text.insert(text.clone()).clone());
                     let font = typeset::font(&scene.scene().stages[stage]);

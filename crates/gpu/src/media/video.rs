@@ -22,14 +22,11 @@ pub type VideoFrames = HashMap<String, Arc<VideoFrame>>;
 /// scene calls it, so that no tick has to create a pipeline.
 pub fn conversion_pipelines(gpu: &Gpu) -> [LabelledPipeline; 3] {
     DrawCall::scaling(gpu, &gpu.texture("plane", Size::new(1, 1), CANVAS_FORMAT).view, CANVAS_FORMAT);
-    [1.0, 2.0, 3.0]
-        .map(|kind| pipeline::fullscreen_with(gpu, "frame", shaders::FRAME, &[("kind", kind)], CANVAS_FORMAT))
+    [1.0, 2.0, 3.0].map(|kind| pipeline::fullscreen(gpu, "frame", shaders::FRAME, &[("kind", kind)], CANVAS_FORMAT))
 }
 
 #[derive(Default)]
-pub struct VideoTextures {
-    videos: Vec<VideoTexture>,
-}
+pub struct VideoTextures(Vec<VideoTexture>);
 
 struct VideoTexture {
     /// The parameters that show it. There are several if stages share a camera.
@@ -58,7 +55,7 @@ impl VideoTextures {
                 None => wanted.push((vec![key.clone()], frame)),
             }
         }
-        let mut previous = std::mem::take(&mut self.videos);
+        let mut previous = std::mem::take(&mut self.0);
         for (keys, frame) in wanted {
             let is_reusable =
                 |video: &VideoTexture| video.layout == frame.layout && video.keys.iter().any(|key| keys.contains(key));
@@ -69,14 +66,14 @@ impl VideoTextures {
             if !video.frame.replace(frame.clone()).is_some_and(|old| Arc::ptr_eq(&old, frame)) {
                 video.upload(encoder, frame)?;
             }
-            self.videos.push(VideoTexture { keys, ..video });
+            self.0.push(VideoTexture { keys, ..video });
         }
         Ok(())
     }
 
     /// The texture of the parameter with this key. `None` while it has no frame.
     pub fn get(&self, key: &str) -> Option<&Texture> {
-        self.videos.iter().find(|video| video.keys.iter().any(|own| own == key)).map(|video| &video.linear)
+        self.0.iter().find(|video| video.keys.iter().any(|own| own == key)).map(|video| &video.linear)
     }
 }
 
@@ -94,22 +91,16 @@ impl VideoTexture {
         let planes: Vec<_> = layout.planes().into_iter().map(|(size, _)| gpu.texture("plane", size, format)).collect();
         let count = MAX_MIP_LEVELS.min(shown.width.max(shown.height).ilog2() + 1);
         let linear = gpu.texture_with("video", [shown.width, shown.height, 1], count, CANVAS_FORMAT);
-        let level = |base_mip_level| {
-            linear.texture.create_view(&wgpu::TextureViewDescriptor {
-                base_mip_level,
-                mip_level_count: Some(1),
-                ..Default::default()
-            })
-        };
-        let mip_levels: Vec<_> = (0..count).map(level).collect();
+        let one_level = wgpu::TextureViewDescriptor { mip_level_count: Some(1), ..Default::default() };
+        let levels = (0..count).map(|base_mip_level| wgpu::TextureViewDescriptor { base_mip_level, ..one_level });
+        let mip_levels: Vec<_> = levels.map(|level| linear.texture.create_view(&level)).collect();
 
         // `Conversion` in frame.wgsl.
         let uniforms = [layout.conversion().as_flattened(), &chroma_transform(layout)].concat();
         let uniforms = gpu.constant_buffer("conversion", &uniforms);
         let sampler = gpu.sampler(wgpu::AddressMode::ClampToEdge);
-        let views = planes.iter().cycle().take(4).map(|plane| wgpu::BindingResource::TextureView(&plane.view));
-        let resources =
-            [uniforms.as_entire_binding(), wgpu::BindingResource::Sampler(&sampler)].into_iter().chain(views);
+        let shared = [uniforms.as_entire_binding(), wgpu::BindingResource::Sampler(&sampler)];
+        let resources = shared.into_iter().chain(planes.iter().cycle().take(4).map(Texture::binding));
         let conversion = DrawCall::new(gpu, conversion_pipelines(gpu)[kind].clone(), (0..).zip(resources));
         Ok(Self {
             downsamples: mip_levels.iter().map(|level| DrawCall::scaling(gpu, level, CANVAS_FORMAT)).collect(),
@@ -138,11 +129,8 @@ impl VideoTexture {
                 mapped.slice(offset..offset + row).copy_from_slice(line);
             }
             bytes = &bytes[row * rows..];
-            let layout = wgpu::TexelCopyBufferLayout {
-                offset: slice.offset(),
-                bytes_per_row: Some(padded as u32),
-                rows_per_image: None,
-            };
+            let bytes_per_row = Some(padded as u32);
+            let layout = wgpu::TexelCopyBufferLayout { offset: slice.offset(), bytes_per_row, rows_per_image: None };
             let staged = wgpu::TexelCopyBufferInfo { buffer: slice.buffer(), layout };
             encoder.copy_buffer_to_texture(staged, texture.as_image_copy(), texture.size());
         }

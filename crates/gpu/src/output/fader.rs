@@ -22,8 +22,8 @@ impl Fader {
         let usage = wgpu::BufferUsages::UNIFORM | wgpu::BufferUsages::COPY_DST;
         let weights = gpu.buffer("weights", size_of::<[f32; MAX_ACTIVE_SCENES]>() as u64, usage);
         let mixes = SCENE_COUNTS.map(|count| {
-            let pipeline = pipeline::fullscreen_with(gpu, "fade", shaders::FADE, &[("count", count as f64)], format);
-            let views = pictures.iter().map(|picture| wgpu::BindingResource::TextureView(&picture.view));
+            let pipeline = pipeline::fullscreen(gpu, "fade", shaders::FADE, &[("count", count as f64)], format);
+            let views = pictures.iter().map(Texture::binding);
             DrawCall::new(gpu, pipeline, (0..).zip([weights.as_entire_binding()].into_iter().chain(views)))
         });
         Self { gpu: gpu.clone(), size, pictures, weights, mixes }
@@ -32,8 +32,7 @@ impl Fader {
     /// Records each of the `outputs` into its own texture, and returns the draw that mixes them by their weights. The
     /// weights are written through the queue, so all mixes in one submission use the last ones.
     pub fn mix(&self, encoder: &mut wgpu::CommandEncoder, outputs: &[(DrawCall, f32)], tiles: &[Tile]) -> DrawCall {
-        let weights: [f32; MAX_ACTIVE_SCENES] =
-            std::array::from_fn(|index| outputs.get(index).map_or(0.0, |(_, weight)| *weight));
+        let weights: [f32; MAX_ACTIVE_SCENES] = std::array::from_fn(|n| outputs.get(n).map_or(0.0, |output| output.1));
         self.gpu.queue.write_buffer(&self.weights, 0, bytemuck::bytes_of(&weights));
         for ((draw_call, _), picture) in outputs.iter().zip(&self.pictures) {
             draw_call.fill_tiles(encoder, &picture.view, tiles);

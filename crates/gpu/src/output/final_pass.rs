@@ -1,5 +1,7 @@
 //! Combines the scenes' output passes into the finished frame: the crossfade, the test pattern and the flash guard.
 
+use wgpu::CommandEncoder;
+
 use super::{fader::Fader, flash_guard::FlashGuard, probe::Probe};
 use crate::{DrawCall, Gpu, draw_call::render_pass, pipeline, shaders};
 use afterimage_core::{
@@ -27,14 +29,14 @@ pub struct FinalPass {
 
 impl FinalPass {
     pub fn new(gpu: &Gpu, canvas: Size, format: wgpu::TextureFormat) -> Self {
-        let unbound = |label, wgsl| DrawCall::with_bind_group(pipeline::fullscreen(gpu, label, wgsl, format), None, 3);
-        let pattern = unbound("pattern", shaders::PATTERN);
-        let black = unbound("black", shaders::BLACK);
+        let fullscreen = |label, wgsl| pipeline::fullscreen(gpu, label, wgsl, &[], format);
+        let pattern = DrawCall::with_bind_group(fullscreen("pattern", shaders::PATTERN), None, 3);
+        let black = DrawCall::with_bind_group(fullscreen("black", shaders::BLACK), None, 3);
         Self { gpu: gpu.clone(), canvas, format, faders: [None, None], pattern, black, replacement: None, guard: None }
     }
 
     /// Makes the flash guard check the canvas and these `regions` of it. `None` switches the guard off.
-    pub fn set_guard(&mut self, encoder: &mut wgpu::CommandEncoder, regions: Option<&[Region]>) {
+    pub fn set_guard(&mut self, encoder: &mut CommandEncoder, regions: Option<&[Region]>) {
         self.guard = regions.map(|regions| {
             let mut guard = self.guard.take().unwrap_or_else(|| FlashGuard::new(&self.gpu, self.canvas, self.format));
             guard.set_regions(&self.gpu, encoder, regions);
@@ -43,7 +45,7 @@ impl FinalPass {
     }
 
     /// Runs every kind of crossfade once, so that the first fade costs no more than any other.
-    pub fn warm_up(&mut self, encoder: &mut wgpu::CommandEncoder) {
+    pub fn warm_up(&mut self, encoder: &mut CommandEncoder) {
         let target = self.gpu.texture("warm-up", self.canvas, self.format);
         let probe = Probe::new(&self.gpu, Probe::regions(&[]), self.format);
         for (count, probe) in (2..=MAX_ACTIVE_SCENES).flat_map(|count| [(count, None), (count, Some(&probe))]) {
@@ -60,7 +62,7 @@ impl FinalPass {
 
     /// Records the flash guard's work. The guard sees every tick, whether or not a frame shows it, so that the frame
     /// rate never changes the picture.
-    pub fn tick(&mut self, encoder: &mut wgpu::CommandEncoder, plan: &Plan, tick_rate: f64, outputs: &SceneOutputs) {
+    pub fn tick(&mut self, encoder: &mut CommandEncoder, plan: &Plan, tick_rate: f64, outputs: &SceneOutputs) {
         self.replacement =
             plan.test_pattern.then(|| if plan.brightness > 0.0 { &self.pattern } else { &self.black }.clone());
         let Some(mut guard) = self.guard.take() else { return };
@@ -75,7 +77,7 @@ impl FinalPass {
     }
 
     /// Records the finished frame into a target of the canvas's size.
-    pub fn draw(&mut self, encoder: &mut wgpu::CommandEncoder, outputs: &SceneOutputs, target: &wgpu::TextureView) {
+    pub fn draw(&mut self, encoder: &mut CommandEncoder, outputs: &SceneOutputs, target: &wgpu::TextureView) {
         let picture = self.draw_call(encoder, outputs, None);
         let limited = self.guard.as_ref().map(|guard| guard.limiter.show());
         render_pass(encoder, target, [&picture].into_iter().chain(limited));
@@ -83,12 +85,7 @@ impl FinalPass {
 
     /// The draw for the picture before the guard limits it: over the canvas, or in the tiles of a `probe`. In a
     /// crossfade, this also records the pictures that the draw mixes.
-    fn draw_call(
-        &mut self,
-        encoder: &mut wgpu::CommandEncoder,
-        outputs: &SceneOutputs,
-        probe: Option<&Probe>,
-    ) -> DrawCall {
+    fn draw_call(&mut self, encoder: &mut CommandEncoder, outputs: &SceneOutputs, probe: Option<&Probe>) -> DrawCall {
         match (&self.replacement, outputs) {
             (Some(only), _) | (None, [(only, _)]) => only.clone(),
             (None, []) => self.black.clone(),

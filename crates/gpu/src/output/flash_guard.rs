@@ -10,7 +10,7 @@ use std::{
 };
 
 use parking_lot::Mutex;
-use wgpu::{BindingResource, BufferUsages, util::StagingBelt};
+use wgpu::{BufferUsages, util::StagingBelt};
 
 use super::{
     limiter::Limiter,
@@ -130,7 +130,7 @@ impl FlashGuard {
         };
         upload(&mut self.belt, encoder, &self.tick, bytemuck::bytes_of(&tick));
         self.belt.finish_and_recall_on_submit(encoder);
-        let own = [BindingResource::TextureView(&self.probe.texture.view), self.samples.as_entire_binding()];
+        let own = [self.probe.texture.binding(), self.samples.as_entire_binding()];
         dispatch(encoder, "guard", &self.analysis, &self.limiter.analysis_group(&self.analysis, own), 1);
         self.limiter.limit(encoder);
     }

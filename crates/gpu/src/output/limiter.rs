@@ -1,13 +1,13 @@
 //! The flash guard's per-pixel limiter. Its draws are indirect, and the analysis pass switches them on, so it costs
 //! nothing while the picture is calm.
 
-use wgpu::BindingResource;
+use wgpu::{BindingResource, Buffer, TextureFormat};
 
 use crate::{DrawCall, Gpu, Texture, pipeline, shaders};
 use afterimage_core::size::Size;
 
 /// Holds a packed `PixelState` of limiter.wgsl.
-const STATE_FORMAT: wgpu::TextureFormat = wgpu::TextureFormat::Rgba32Uint;
+const STATE_FORMAT: TextureFormat = TextureFormat::Rgba32Uint;
 /// The byte offsets of the indirect draw arguments in `Verdict`.
 const CAPTURE_ARGS_OFFSET: u64 = 0;
 const LIMIT_ARGS_OFFSET: u64 = 16;
@@ -15,8 +15,8 @@ const SHOW_ARGS_OFFSET: u64 = 32;
 
 pub struct Limiter {
     gpu: Gpu,
-    tick: wgpu::Buffer,
-    verdict: wgpu::Buffer,
+    tick: Buffer,
+    verdict: Buffer,
     /// The limiter's input. It is drawn only while flashing may be about to start, or goes on.
     pub picture: Texture,
     /// A ping-pong pair. The first holds the last tick's states.
@@ -35,34 +35,22 @@ struct StateSide {
 }
 
 /// Bindings 7 to 10, which the limiting pass and the analysis pass have in common.
-fn shared_bindings<'a>([tick, verdict]: [&'a wgpu::Buffer; 2], textures: [&'a Texture; 2]) -> [BindingResource<'a>; 4] {
-    let [picture, states] = textures.map(|texture| BindingResource::TextureView(&texture.view));
-    [tick.as_entire_binding(), verdict.as_entire_binding(), picture, states]
+fn bindings<'a>([tick, verdict]: [&'a Buffer; 2], [picture, states]: [&'a Texture; 2]) -> [BindingResource<'a>; 4] {
+    [tick.as_entire_binding(), verdict.as_entire_binding(), picture.binding(), states.binding()]
 }
 
 impl StateSide {
-    fn new(gpu: &Gpu, [tick, verdict]: [&wgpu::Buffer; 2], picture: &Texture, states: Texture) -> Self {
-        let limit = pipeline::fullscreen(gpu, "limit", shaders::LIMIT, STATE_FORMAT);
-        let show = pipeline::fullscreen(gpu, "limited", shaders::LIMITED, picture.format());
-        Self {
-            limit: DrawCall::new(gpu, limit, (7..).zip(shared_bindings([tick, verdict], [picture, &states])))
-                .indirect(verdict, LIMIT_ARGS_OFFSET),
-            show: DrawCall::new(gpu, show, [(0, BindingResource::TextureView(&states.view))])
-                .indirect(verdict, SHOW_ARGS_OFFSET),
-            analysis: None,
-            states,
-        }
+    fn new(gpu: &Gpu, [tick, verdict]: [&Buffer; 2], picture: &Texture, states: Texture) -> Self {
+        let limit = pipeline::fullscreen(gpu, "limit", shaders::LIMIT, &[], STATE_FORMAT);
+        let show = pipeline::fullscreen(gpu, "limited", shaders::LIMITED, &[], picture.format());
+        let limit = DrawCall::new(gpu, limit, (7..).zip(bindings([tick, verdict], [picture, &states])));
+        let show = DrawCall::new(gpu, show, [(0, states.binding())]).indirect(verdict, SHOW_ARGS_OFFSET);
+        Self { limit: limit.indirect(verdict, LIMIT_ARGS_OFFSET), show, analysis: None, states }
     }
 }
 
 impl Limiter {
-    pub fn new(
-        gpu: &Gpu,
-        canvas: Size,
-        format: wgpu::TextureFormat,
-        tick: &wgpu::Buffer,
-        verdict: &wgpu::Buffer,
-    ) -> Self {
+    pub fn new(gpu: &Gpu, canvas: Size, format: TextureFormat, tick: &Buffer, verdict: &Buffer) -> Self {
         let picture = gpu.texture("unguarded", canvas, format);
         let states = [0; 2].map(|_| gpu.texture("pixel states", canvas, STATE_FORMAT));
         let sides = states.map(|states| StateSide::new(gpu, [tick, verdict], &picture, states));
@@ -88,7 +76,7 @@ impl Limiter {
     /// `clear_analysis_groups`.
     pub fn analysis_group(&mut self, analysis: &wgpu::ComputePipeline, own: [BindingResource; 2]) -> wgpu::BindGroup {
         let StateSide { states, analysis: group, .. } = &mut self.sides[0];
-        let all = shared_bindings([&self.tick, &self.verdict], [&self.picture, states]).into_iter().chain(own);
+        let all = bindings([&self.tick, &self.verdict], [&self.picture, states]).into_iter().chain(own);
         let create = || pipeline::bind_group(&self.gpu, &analysis.get_bind_group_layout(0), (7..).zip(all));
         group.get_or_insert_with(create).clone()
     }

@@ -9,7 +9,6 @@ const MAX_PREVIEW: Size = Size::new(480, 480);
 pub struct Presenter {
     /// The finished frame, at the canvas's size. The caller draws it before projecting or capturing.
     pub picture: Texture,
-    canvas: Size,
     /// The canvas's size before it was scaled down to keep up the frame rate.
     full_size: Size,
     /// The frame at `full_size`, and the draw that fills it. Only needed while the canvas is scaled down.
@@ -60,10 +59,10 @@ impl Presenter {
         let preview_size =
             canvas.within(Size::new(MAX_PREVIEW.width.min(canvas.width.div_ceil(3)), MAX_PREVIEW.height));
         let sampling = |label, wgsl, format: wgpu::TextureFormat| {
-            DrawCall::sampling(gpu, pipeline::fullscreen(gpu, label, wgsl, format), &picture.view)
+            DrawCall::sampling(gpu, pipeline::fullscreen(gpu, label, wgsl, &[], format), &picture.view)
         };
         Self {
-            project: pipeline::fullscreen(gpu, "project", shaders::PROJECT, format),
+            project: pipeline::fullscreen(gpu, "project", shaders::PROJECT, &[], format),
             windows: Vec::new(),
             full_size,
             enlarged: None,
@@ -73,7 +72,6 @@ impl Presenter {
             to_nv12: sampling("nv12", shaders::NV12, wgpu::TextureFormat::R8Unorm),
             pool: BufferPool::default(),
             picture,
-            canvas,
         }
     }
 
@@ -96,18 +94,15 @@ impl Presenter {
             rows.as_flattened().iter().chain(&projection.region).map(|number| *number as f32).collect();
         let uniforms = gpu.constant_buffer("projection", &uniforms);
         let sampler = gpu.sampler(wgpu::AddressMode::ClampToEdge);
-        let resources = [
-            wgpu::BindingResource::TextureView(&self.picture.view),
-            wgpu::BindingResource::Sampler(&sampler),
-            uniforms.as_entire_binding(),
-        ];
+        let resources =
+            [self.picture.binding(), wgpu::BindingResource::Sampler(&sampler), uniforms.as_entire_binding()];
         DrawCall::new(gpu, self.project.clone(), (0..).zip(resources))
     }
 
     /// Records the conversion and readback of the frame.
     pub fn capture(&mut self, gpu: &Gpu, encoder: &mut wgpu::CommandEncoder, request: CaptureRequest) {
         let (texture, conversion) = match request.format {
-            CaptureFormat::Full if self.canvas == self.full_size => (&self.picture, None),
+            CaptureFormat::Full if self.picture.size() == self.full_size => (&self.picture, None),
             CaptureFormat::Full => {
                 let (from, format) = (&self.picture.view, self.picture.format());
                 let create = || (gpu.texture("enlarged", self.full_size, format), DrawCall::scaling(gpu, from, format));
@@ -126,6 +121,6 @@ impl Presenter {
         if let Some(conversion) = conversion {
             conversion.fill(encoder, &texture.view);
         }
-        Capture::read_back(gpu, encoder, texture, &self.pool, request.done);
+        self.pool.read_back(gpu, encoder, texture, request.done);
     }
 }

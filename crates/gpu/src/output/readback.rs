@@ -13,9 +13,11 @@ pub struct Capture {
     buffer: wgpu::Buffer,
     size: Size,
     format: wgpu::TextureFormat,
-    /// The pool that the buffer returns to. `None` until it is mapped.
-    pool: Option<BufferPool>,
+    /// The pool that the buffer returns to.
+    pool: BufferPool,
 }
+
+type OnCapture = Box<dyn FnOnce(Capture) + Send>;
 
 /// Unused readback buffers, so that a steady stream of captures creates none.
 #[derive(Clone, Default)]
@@ -24,53 +26,37 @@ pub(crate) struct BufferPool(Arc<Mutex<Vec<wgpu::Buffer>>>);
 impl BufferPool {
     const MAX_BUFFERS: usize = 8;
 
-    fn take(&self, bytes: u64) -> Option<wgpu::Buffer> {
-        self.0.lock().extract_if(.., |buffer| buffer.size() == bytes).next()
+    /// Records a copy of the first layer of `from`. `done` receives it in a later submission or poll, and must not
+    /// block.
+    pub fn read_back(&self, gpu: &Gpu, encoder: &mut wgpu::CommandEncoder, from: &Texture, done: OnCapture) {
+        let (size, format, pool) = (from.size(), from.format(), self.clone());
+        let (_, padded) = row_bytes(size, format);
+        let usage = wgpu::BufferUsages::COPY_DST | wgpu::BufferUsages::MAP_READ;
+        let bytes = u64::from(padded) * u64::from(size.height);
+        let unused = self.0.lock().extract_if(.., |buffer| buffer.size() == bytes).next();
+        let buffer = unused.unwrap_or_else(|| gpu.buffer("readback", bytes, usage));
+        let layout = wgpu::TexelCopyBufferLayout { offset: 0, bytes_per_row: Some(padded), rows_per_image: None };
+        let extent = wgpu::Extent3d { depth_or_array_layers: 1, ..from.texture.size() };
+        let to = wgpu::TexelCopyBufferInfo { buffer: &buffer, layout };
+        encoder.copy_texture_to_buffer(from.texture.as_image_copy(), to, extent);
+        encoder.map_buffer_on_submit(&buffer.clone(), wgpu::MapMode::Read, .., move |mapped| {
+            if mapped.is_ok() {
+                done(Capture { buffer, size, format, pool });
+            }
+        });
     }
 }
 
 impl Drop for Capture {
     fn drop(&mut self) {
-        let Some(pool) = &self.pool else { return };
         self.buffer.unmap();
-        let mut buffers = pool.0.lock();
+        let mut buffers = self.pool.0.lock();
         buffers.insert(0, self.buffer.clone());
         buffers.truncate(BufferPool::MAX_BUFFERS);
     }
 }
 
 impl Capture {
-    fn record_copy(gpu: &Gpu, encoder: &mut wgpu::CommandEncoder, from: &Texture, pool: &BufferPool) -> Self {
-        let (size, format) = (from.size(), from.format());
-        let (_, padded) = row_bytes(size, format);
-        let usage = wgpu::BufferUsages::COPY_DST | wgpu::BufferUsages::MAP_READ;
-        let bytes = u64::from(padded) * u64::from(size.height);
-        let buffer = pool.take(bytes).unwrap_or_else(|| gpu.buffer("readback", bytes, usage));
-        let layout = wgpu::TexelCopyBufferLayout { offset: 0, bytes_per_row: Some(padded), rows_per_image: None };
-        let extent = wgpu::Extent3d { depth_or_array_layers: 1, ..from.texture.size() };
-        let to = wgpu::TexelCopyBufferInfo { buffer: &buffer, layout };
-        encoder.copy_texture_to_buffer(from.texture.as_image_copy(), to, extent);
-        Self { buffer, size, format, pool: None }
-    }
-
-    /// Records a copy of the first layer of `texture`. `done` receives it in a later submission or poll, and must not
-    /// block.
-    pub(crate) fn read_back(
-        gpu: &Gpu,
-        encoder: &mut wgpu::CommandEncoder,
-        texture: &Texture,
-        pool: &BufferPool,
-        done: impl FnOnce(Self) + Send + 'static,
-    ) {
-        let (mut capture, pool) = (Self::record_copy(gpu, encoder, texture, pool), pool.clone());
-        encoder.map_buffer_on_submit(&capture.buffer.clone(), wgpu::MapMode::Read, .., |mapped| {
-            if mapped.is_ok() {
-                capture.pool = Some(pool);
-                done(capture);
-            }
-        });
-    }
-
     /// Copies out the texels, top row first, without padding. Fails if the device has been lost.
     pub fn bytes(&self) -> Result<Vec<u8>> {
         let (row, padded) = row_bytes(self.size, self.format);

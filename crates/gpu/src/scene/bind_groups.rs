@@ -2,6 +2,8 @@
 
 use std::collections::HashMap;
 
+use wgpu::BindGroup;
+
 use super::{resources::SceneResources, uniforms};
 use crate::{Gpu, compile::compiled::CompiledScene, pipeline, resource::GpuResource};
 use afterimage_core::{
@@ -24,7 +26,7 @@ pub struct BindGroups {
     /// For each stage, whether it wraps in this tick.
     wraps: Vec<bool>,
     /// By pass and variant.
-    cache: HashMap<(usize, Variant), wgpu::BindGroup>,
+    cache: HashMap<(usize, Variant), BindGroup>,
 }
 
 impl BindGroups {
@@ -45,7 +47,7 @@ impl BindGroups {
             let mask = variant(pass, resources, |_| true, GpuResource::is_double_buffered);
             let subsets = std::iter::successors(Some(mask), |subset| subset.checked_sub(1).map(|less| less & mask));
             for variant in subsets.take(MAX_VARIANTS_AHEAD) {
-                self.get_or_create(scene, resources, index, variant);
+                self.get(scene, resources, index, variant);
             }
         }
     }
@@ -57,29 +59,24 @@ impl BindGroups {
     }
 
     /// The pass's bind group for this tick's edge modes, and for the sides that are in front at this moment.
-    pub fn current(&mut self, scene: &CompiledScene, resources: &SceneResources, pass: usize) -> wgpu::BindGroup {
+    pub fn current(&mut self, scene: &CompiledScene, resources: &SceneResources, pass: usize) -> BindGroup {
         let is_swapped = |resource: &GpuResource| resource.front_side() == 1;
         let variant = variant(&scene.program.passes[pass], resources, |stage| self.wraps[stage], is_swapped);
-        self.get_or_create(scene, resources, pass, variant)
+        self.get(scene, resources, pass, variant)
     }
 
-    fn get_or_create(
-        &mut self,
-        scene: &CompiledScene,
-        resources: &SceneResources,
-        pass: usize,
-        variant: Variant,
-    ) -> wgpu::BindGroup {
+    /// Creates the bind group unless it is cached.
+    fn get(&mut self, scene: &CompiledScene, resources: &SceneResources, pass: usize, variant: Variant) -> BindGroup {
         let create = || {
             let bit = |bit: u32| (variant.unbounded_shr(bit) & 1) as usize;
             let samplers = [0, 1, bit(0), bit(1)].map(|wraps| wgpu::BindingResource::Sampler(&self.samplers[wraps]));
             let shared = uniforms::bindings(&self.uniforms, &scene.program, pass).into_iter().chain(samplers);
-            let own =
-                scene.program.passes[pass].bindings.iter().zip(2..).map(|(&Binding { slot, resource }, index)| {
-                    // A history's front is `Tick::Current`, and its back `Tick::Previous`.
-                    let is_previous = resource != resource.current();
-                    (slot, resources.get(resource).binding(bit(index) ^ usize::from(is_previous)))
-                });
+            let bindings = &scene.program.passes[pass].bindings;
+            let own = bindings.iter().zip(2..).map(|(&Binding { slot, resource }, index)| {
+                // A history's front is `Tick::Current`, and its back `Tick::Previous`.
+                let is_previous = resource != resource.current();
+                (slot, resources.get(resource).binding(bit(index) ^ usize::from(is_previous)))
+            });
             pipeline::bind_group(&self.gpu, &scene.pipelines[pass].layout, (0..).zip(shared).chain(own))
         };
         self.cache.entry((pass, variant)).or_insert_with(create).clone()

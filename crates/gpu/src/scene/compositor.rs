@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use anyhow::Result;
+use wgpu::CommandEncoder;
 
 use super::{
     master_chain::{self, MasterChain},
@@ -20,6 +21,9 @@ use afterimage_core::{
 
 /// An active scene's compiled form, and the textures of its text and video parameters.
 pub type SceneInputs = (Arc<CompiledScene>, Vec<(Resource, Option<Texture>)>);
+
+/// For each slot, the histories that it melts from.
+type Melts = Vec<Option<Histories>>;
 
 pub struct Compositor {
     gpu: Gpu,
@@ -53,19 +57,16 @@ impl Compositor {
 
     /// Creates a second renderer and makes the driver allocate the spare's history, so that the first fade costs no
     /// more than any other.
-    pub fn prepare_for_fades(&mut self, encoder: &mut wgpu::CommandEncoder) {
-        self.slots.push(Slot {
-            id: HistoryId::default(),
-            weight: 0.0,
-            renderer: SceneRenderer::new(&self.gpu, self.canvas),
-        });
+    pub fn prepare_for_fades(&mut self, encoder: &mut CommandEncoder) {
+        let renderer = SceneRenderer::new(&self.gpu, self.canvas);
+        self.slots.push(Slot { id: HistoryId::default(), weight: 0.0, renderer });
         for (spare, side) in self.spare.iter().cycle().zip(0..2) {
             spare.resources().get(Resource::history(0)).clear_part(encoder, side);
         }
     }
 
     /// Changes the canvas's size, and stretches the histories over it.
-    pub fn rescale(&mut self, encoder: &mut wgpu::CommandEncoder, canvas: Size) {
+    pub fn rescale(&mut self, encoder: &mut CommandEncoder, canvas: Size) {
         for renderer in self.slots.iter_mut().map(|slot| &mut slot.renderer).chain(&mut self.spare) {
             renderer.rescale(encoder, canvas);
         }
@@ -78,22 +79,21 @@ impl Compositor {
         self.slots.iter_mut().filter_map(|slot| Some((slot.renderer.output()?, slot.weight as f32))).collect()
     }
 
-    /// Records a tick in which the picture is frozen.
-    pub fn hold(&mut self, encoder: &mut wgpu::CommandEncoder, plan: &Plan) {
-        self.slots.iter_mut().for_each(|slot| slot.renderer.hold(encoder, plan));
+    /// Records a tick in which the picture is frozen, and only the master brightness can change.
+    pub fn hold(&mut self, encoder: &mut CommandEncoder, plan: &Plan) {
+        self.slots.iter_mut().for_each(|slot| slot.renderer.uniforms.write_brightness(encoder, plan));
     }
 
     /// Records a tick, except for the `outputs`. `inputs` has an item for each of the plan's active scenes. A scene
     /// that fails keeps its last picture and stops no other, and the first error is returned.
     pub fn tick(
         &mut self,
-        encoder: &mut wgpu::CommandEncoder,
+        encoder: &mut CommandEncoder,
         plan: &Plan,
         inputs: impl Iterator<Item = Result<SceneInputs>>,
         prefetch: &mut BufferPrefetch,
     ) -> Result<()> {
-        let mut free_masters = Vec::new();
-        let mut melts = self.assign_slots(encoder, plan, &mut free_masters);
+        let (mut melts, mut free_masters) = self.assign_slots(encoder, plan);
         let (mut drawable, mut result) = (Vec::new(), Ok(()));
         for (slot, (ScenePlan { active, stages }, inputs)) in plan.active_scenes.iter().zip(inputs).enumerate() {
             let resources = self.slots[slot].renderer.resources();
@@ -118,15 +118,9 @@ impl Compositor {
         result
     }
 
-    /// Gives each active scene a slot, and moves the master chains of the slots that end to `free_masters`. Returns,
-    /// for each slot, the histories that it melts from.
-    fn assign_slots(
-        &mut self,
-        encoder: &mut wgpu::CommandEncoder,
-        plan: &Plan,
-        free_masters: &mut Vec<MasterChain>,
-    ) -> Vec<Option<Histories>> {
-        let (mut previous, mut melts) = (std::mem::take(&mut self.slots), Vec::new());
+    /// Gives each active scene a slot. Also returns the master chains of the slots that end.
+    fn assign_slots(&mut self, encoder: &mut CommandEncoder, plan: &Plan) -> (Melts, Vec<MasterChain>) {
+        let (mut previous, mut melts, mut free_masters) = (std::mem::take(&mut self.slots), Vec::new(), Vec::new());
         for ScenePlan { active, .. } in &plan.active_scenes {
             let id = active.history_id;
             let kept = previous.iter().position(|slot| slot.id == id).map(|index| previous.remove(index).renderer);
@@ -142,7 +136,7 @@ impl Compositor {
             renderer.reset(encoder);
             self.spare = Some(renderer);
         }
-        melts
+        (melts, free_masters)
     }
 
     /// A setlist's master chain belongs with its first drawable scene. This takes it from any other renderer, except
@@ -162,7 +156,7 @@ impl Compositor {
     /// has one.
     fn tick_setlist(
         &mut self,
-        encoder: &mut wgpu::CommandEncoder,
+        encoder: &mut CommandEncoder,
         plan: &Plan,
         scenes: &[DrawableScene],
         mut master: Option<MasterChain>,
@@ -191,8 +185,8 @@ impl Compositor {
     }
 
     /// Must be called before `encoder` is submitted.
-    pub fn finish(&mut self, encoder: &wgpu::CommandEncoder) {
-        self.slots.iter_mut().for_each(|slot| slot.renderer.finish(encoder));
+    pub fn finish(&mut self, encoder: &CommandEncoder) {
+        self.slots.iter_mut().for_each(|slot| slot.renderer.uniforms.finish(encoder));
     }
 
     /// The GPU memory that the active scenes use, including their histories.

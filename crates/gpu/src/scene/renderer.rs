@@ -3,6 +3,8 @@
 
 use std::sync::Arc;
 
+use wgpu::CommandEncoder;
+
 use super::{
     bind_groups::BindGroups,
     master_chain::MasterChain,
@@ -21,7 +23,7 @@ use afterimage_core::{
 pub type SumDraws = Vec<(PassTarget, DrawCall)>;
 
 pub struct SceneRenderer {
-    uniforms: Uniforms,
+    pub uniforms: Uniforms,
     resources: SceneResources,
     bind_groups: BindGroups,
     /// The last tick's output pass, and whether to run its specialised form. `None` while another renderer's output
@@ -32,7 +34,7 @@ pub struct SceneRenderer {
 impl SceneRenderer {
     pub fn new(gpu: &Gpu, canvas: Size) -> Self {
         let uniforms = Uniforms::new(gpu, canvas);
-        let bind_groups = BindGroups::new(gpu, uniforms.buffer());
+        let bind_groups = BindGroups::new(gpu, uniforms.buffer.clone());
         Self { uniforms, resources: SceneResources::new(gpu, canvas), bind_groups, output: None }
     }
 
@@ -45,7 +47,7 @@ impl SceneRenderer {
     /// `take_master`.
     pub fn prepare(
         &mut self,
-        encoder: &mut wgpu::CommandEncoder,
+        encoder: &mut CommandEncoder,
         tick: &SceneTick,
         master: Option<MasterChain>,
         prefetch: &mut BufferPrefetch,
@@ -57,27 +59,22 @@ impl SceneRenderer {
     }
 
     /// Writes the uniforms and swaps the histories. Follows `prepare`. `share` is as for `Uniforms::write`.
-    pub fn begin_tick(&mut self, encoder: &mut wgpu::CommandEncoder, plan: &Plan, tick: &SceneTick, share: [f32; 2]) {
+    pub fn begin_tick(&mut self, encoder: &mut CommandEncoder, plan: &Plan, tick: &SceneTick, share: [f32; 2]) {
         if plan.clear {
             self.resources.clear_histories(encoder);
         }
-        self.uniforms.write(encoder, &tick.scene.program, plan, tick.stages, share);
+        self.uniforms.write(encoder, plan, tick, share);
         self.resources.swap_histories();
     }
 
     /// Records a schedule's steps. Its output pass is left for `output`.
-    pub fn run_schedule(&mut self, encoder: &mut wgpu::CommandEncoder, tick: &SceneTick, schedule: &Schedule) {
+    pub fn run_schedule(&mut self, encoder: &mut CommandEncoder, tick: &SceneTick, schedule: &Schedule) {
         self.run_steps(encoder, tick, &schedule.steps);
         self.output = Some((schedule.output, tick.scene.is_specialised(schedule.output, tick.stages)));
     }
 
     /// Records the scene's own passes in a fade, and returns the draws that add it to the sums.
-    pub fn run_fading(
-        &mut self,
-        encoder: &mut wgpu::CommandEncoder,
-        tick: &SceneTick,
-        fade: &FadeSchedule,
-    ) -> SumDraws {
+    pub fn run_fading(&mut self, encoder: &mut CommandEncoder, tick: &SceneTick, fade: &FadeSchedule) -> SumDraws {
         self.run_steps(encoder, tick, &fade.steps);
         self.output = None;
         let sum_draw = |&pass: &usize| {
@@ -87,17 +84,11 @@ impl SceneRenderer {
         fade.sums.iter().filter_map(sum_draw).collect()
     }
 
-    /// Fills the sums with the `draws` of all scenes in a fade, and records the master chain on the result.
-    pub fn run_master(
-        &mut self,
-        encoder: &mut wgpu::CommandEncoder,
-        tick: &SceneTick,
-        fade: &FadeSchedule,
-        draws: &SumDraws,
-    ) {
+    /// Fills the sums with the draws of all scenes in a fade, and records the master chain on the result.
+    pub fn run_master(&mut self, encoder: &mut CommandEncoder, tick: &SceneTick, fade: &FadeSchedule, sums: &SumDraws) {
         for &pass in &fade.sums {
             let target @ PassTarget::Sum(sum) = tick.scene.program.passes[pass].target else { continue };
-            self.fill_sum(encoder, sum, draws.iter().filter(|(into, _)| *into == target).map(|(_, draw)| draw));
+            self.fill_sum(encoder, sum, sums.iter().filter(|(into, _)| *into == target).map(|(_, draw)| draw));
         }
         self.run_schedule(encoder, tick, &fade.master);
     }
@@ -107,17 +98,7 @@ impl SceneRenderer {
         self.output.and_then(|(pass, is_specialised)| self.draw_call(pass, is_specialised))
     }
 
-    /// Records a tick in which the picture is frozen, and only the master brightness can change.
-    pub fn hold(&mut self, encoder: &mut wgpu::CommandEncoder, plan: &Plan) {
-        self.uniforms.write_brightness(encoder, plan);
-    }
-
-    /// Must be called before `encoder` is submitted.
-    pub fn finish(&mut self, encoder: &wgpu::CommandEncoder) {
-        self.uniforms.finish(encoder);
-    }
-
-    pub fn rescale(&mut self, encoder: &mut wgpu::CommandEncoder, canvas: Size) {
+    pub fn rescale(&mut self, encoder: &mut CommandEncoder, canvas: Size) {
         self.resources.rescale(encoder, canvas);
         self.uniforms.rescale(canvas);
         self.bind_groups.clear();
@@ -127,16 +108,16 @@ impl SceneRenderer {
         self.resources.take_master().inspect(|_| self.bind_groups.clear())
     }
 
-    /// Drops the scene and clears the history, ready for reuse. No `finish` is needed afterwards.
-    pub fn reset(&mut self, encoder: &mut wgpu::CommandEncoder) {
-        self.finish(encoder);
+    /// Drops the scene and clears the history, ready for reuse. No `Uniforms::finish` is needed afterwards.
+    pub fn reset(&mut self, encoder: &mut CommandEncoder) {
+        self.uniforms.finish(encoder);
         self.output = None;
         self.bind_groups.clear();
         self.resources.release_scene();
         self.resources.clear_histories(encoder);
     }
 
-    fn run_steps(&mut self, encoder: &mut wgpu::CommandEncoder, tick: &SceneTick, steps: &[Step]) {
+    fn run_steps(&mut self, encoder: &mut CommandEncoder, tick: &SceneTick, steps: &[Step]) {
         let SceneTick { scene, stages, .. } = tick;
         for step in steps {
             match *step {
@@ -153,23 +134,21 @@ impl SceneRenderer {
     /// `amount` is the array layer that a render pass fills, or the number of threads of a compute pass.
     fn run_pass(
         &mut self,
-        encoder: &mut wgpu::CommandEncoder,
+        encoder: &mut CommandEncoder,
         scene: &CompiledScene,
         pass: usize,
         is_specialised: bool,
         amount: u32,
     ) {
         let group = self.bind_groups.current(scene, &self.resources, pass);
-        let target =
-            if let PassTarget::Texture(resource) = scene.program.passes[pass].target { Some(resource) } else { None };
+        let PassTarget::Texture(resource) = scene.program.passes[pass].target else {
+            return scene.pipelines[pass].dispatch(encoder, &group, is_specialised, amount);
+        };
         // The bind group reads the buffer's front. Swapping makes the pass draw into the other side.
-        if let Some(Resource::Buffer { stage, buffer }) = target
-            && let Some(buffer) = self.resources.buffer_mut(stage, buffer)
-        {
-            buffer.swap();
+        self.resources.swap_buffer(resource);
+        if let Some(target) = self.resources.find(resource).and_then(|found| found.layer(amount)) {
+            render_pass(encoder, target, &scene.pipelines[pass].draw_call(group, is_specialised));
         }
-        let target = target.and_then(|resource| self.resources.find(resource)?.layer(amount));
-        scene.pipelines[pass].run(encoder, group, is_specialised, target, amount);
     }
 
     /// An output pass or a sum pass, for the caller to record. `None` if its resources are not here.
@@ -178,12 +157,7 @@ impl SceneRenderer {
         scene.pipelines[pass].draw_call(self.bind_groups.current(scene, &self.resources, pass), is_specialised)
     }
 
-    fn fill_sum<'a>(
-        &self,
-        encoder: &mut wgpu::CommandEncoder,
-        sum: Resource,
-        draws: impl Iterator<Item = &'a DrawCall>,
-    ) {
+    fn fill_sum<'a>(&self, encoder: &mut CommandEncoder, sum: Resource, draws: impl Iterator<Item = &'a DrawCall>) {
         if let Some(sum) = self.resources.find(sum).and_then(|sum| sum.front()) {
             render_pass(encoder, &sum.view, draws);
         }
@@ -196,7 +170,7 @@ impl SceneRenderer {
         let stages = &scene.warm_up_plan;
         let tick = SceneTick { scene: scene.clone(), stages, starts: true, melts_from: None, images: Vec::new() };
         renderer.prepare(&mut encoder, &tick, Some(MasterChain::new(scene.id.setlist)), &mut BufferPrefetch::default());
-        renderer.uniforms.write(&mut encoder, &scene.program, &Plan::default(), stages, [1.0; 2]);
+        renderer.uniforms.write(&mut encoder, &Plan::default(), &tick, [1.0; 2]);
         let probe = gpu.texture("probe", GRID, target.format());
         for (index, pass) in scene.program.passes.iter().enumerate() {
             for is_specialised in [false].into_iter().chain(pass.specialised().is_some().then_some(true)) {
@@ -214,7 +188,7 @@ impl SceneRenderer {
                 }
             }
         }
-        renderer.finish(&encoder);
+        renderer.uniforms.finish(&encoder);
         gpu.wait(gpu.queue.submit([encoder.finish()]).into_iter().next());
     }
 }

@@ -52,15 +52,9 @@ impl SceneResources {
     pub fn new(gpu: &Gpu, canvas: Size) -> Self {
         let transparent = GpuResource::new(gpu, "transparent", ResourceLayout::color(Size::new(1, 1)));
         let history = GpuResource::new(gpu, "history", ResourceLayout::history(canvas));
-        Self {
-            gpu: gpu.clone(),
-            canvas,
-            scene: None,
-            textures: [(Resource::history(0), history), (Resource::Transparent, transparent)].into(),
-            buffers: StageBuffers::default(),
-            master: None,
-            sizes: Vec::new(),
-        }
+        let textures = [(Resource::history(0), history), (Resource::Transparent, transparent)].into();
+        let buffers = StageBuffers::default();
+        Self { gpu: gpu.clone(), canvas, scene: None, textures, buffers, master: None, sizes: Vec::new() }
     }
 
     /// The scene that was last prepared. `None` before the first, and after `release_scene`.
@@ -202,8 +196,13 @@ impl SceneResources {
         self.find(resource).unwrap_or_else(|| &self.textures[&Resource::Transparent])
     }
 
-    pub fn buffer_mut(&mut self, stage: usize, buffer: usize) -> Option<&mut GpuResource> {
-        self.buffers.get_mut(stage, buffer).or_else(|| self.master.as_mut()?.buffers.get_mut(stage, buffer))
+    /// Swaps the sides of a stage's buffer. Any other resource stays as it is.
+    pub fn swap_buffer(&mut self, resource: Resource) {
+        let Resource::Buffer { stage, buffer } = resource else { return };
+        let own = self.buffers.get_mut(stage, buffer);
+        if let Some(found) = own.or_else(|| self.master.as_mut()?.buffers.get_mut(stage, buffer)) {
+            found.swap();
+        }
     }
 
     /// False for a pass that needs the master chain's resources, while another scene holds them.

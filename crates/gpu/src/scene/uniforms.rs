@@ -3,13 +3,14 @@
 use std::num::NonZeroU64;
 
 use bytemuck::{Pod, Zeroable, bytes_of, cast_slice};
-use wgpu::util::StagingBelt;
+use wgpu::{BindingResource, BufferBinding, CommandEncoder, util::StagingBelt};
 
+use super::resources::SceneTick;
 use crate::{Gpu, device::upload};
 use afterimage_core::{
     analysis::SoundShape,
     graph::{Program, Shader},
-    plan::{Plan, StagePlan},
+    plan::Plan,
     size::Size,
 };
 
@@ -33,7 +34,7 @@ struct Canvas {
 }
 
 pub struct Uniforms {
-    buffer: wgpu::Buffer,
+    pub buffer: wgpu::Buffer,
     /// `Queue::write_buffer` would create a new staging buffer in every tick.
     belt: StagingBelt,
     canvas: Canvas,
@@ -52,7 +53,7 @@ pub fn fits(gpu: &Gpu, program: &Program) -> bool {
 
 /// Bindings 0 to 2: the canvas, the sound and the stages' `params`. For a foreign shader, the last starts at its own
 /// stage.
-pub fn bindings<'a>(buffer: &'a wgpu::Buffer, program: &Program, pass: usize) -> [wgpu::BindingResource<'a>; 3] {
+pub fn bindings<'a>(buffer: &'a wgpu::Buffer, program: &Program, pass: usize) -> [BindingResource<'a>; 3] {
     let skipped = match program.passes[pass].shader {
         Shader::Foreign { stage, .. } => 4 * program.offsets[stage] as u64,
         Shader::Wgsl { .. } => 0,
@@ -62,31 +63,27 @@ pub fn bindings<'a>(buffer: &'a wgpu::Buffer, program: &Program, pass: usize) ->
         (SOUND_OFFSET, size_of::<SoundShape>() as u64),
         (STAGES_OFFSET + skipped, stage_bytes(program) - skipped),
     ];
-    ranges.map(|(offset, size)| {
-        wgpu::BindingResource::Buffer(wgpu::BufferBinding { buffer, offset, size: NonZeroU64::new(size) })
-    })
+    ranges.map(|(offset, size)| BindingResource::Buffer(BufferBinding { buffer, offset, size: NonZeroU64::new(size) }))
 }
 
 impl Canvas {
-    fn with_size(self, size: Size) -> Self {
+    fn resize(&mut self, size: Size) {
         let (width, height) = (size.width as f32, size.height as f32);
-        Self {
-            size: [width, height],
-            extent: [0.5 * width / height, 0.5],
-            uv_scale: [height / width, -1.0],
-            pixel: height.recip(),
-            ..self
-        }
+        self.size = [width, height];
+        self.extent = [0.5 * width / height, 0.5];
+        self.uv_scale = [height / width, -1.0];
+        self.pixel = height.recip();
     }
 }
 
 impl Uniforms {
     pub fn rescale(&mut self, size: Size) {
-        self.canvas = self.canvas.with_size(size);
+        self.canvas.resize(size);
     }
 
     pub fn new(gpu: &Gpu, size: Size) -> Self {
-        let canvas = Canvas::zeroed().with_size(size);
+        let mut canvas = Canvas::zeroed();
+        canvas.resize(size);
         // On a software adapter, foreign shaders bind their `params` as storage.
         let storage = if gpu.is_software { wgpu::BufferUsages::STORAGE } else { wgpu::BufferUsages::empty() };
         let usage = wgpu::BufferUsages::UNIFORM | wgpu::BufferUsages::COPY_DST | storage;
@@ -94,32 +91,21 @@ impl Uniforms {
         Self { belt: StagingBelt::new(gpu.device.clone(), buffer.size()), buffer, canvas, bytes: Vec::new() }
     }
 
-    pub fn buffer(&self) -> wgpu::Buffer {
-        self.buffer.clone()
-    }
-
     /// Records the upload of a tick's values. `share` is from `master_chain::share` in a fade, and otherwise 1.
-    pub fn write(
-        &mut self,
-        encoder: &mut wgpu::CommandEncoder,
-        program: &Program,
-        plan: &Plan,
-        stages: &[StagePlan],
-        share: [f32; 2],
-    ) {
+    pub fn write(&mut self, encoder: &mut CommandEncoder, plan: &Plan, tick: &SceneTick, share: [f32; 2]) {
         self.canvas.share = share;
         // An odd multiplier near 2³²/φ spreads each pixel's stochastic rounding evenly over the ticks.
         (self.canvas.dt, self.canvas.seed) = (plan.dt, plan.seed.wrapping_mul(0x9E37_79B9));
         self.begin(plan);
         self.put(SOUND_OFFSET, bytes_of(&plan.sound));
-        for (stage, offset) in stages.iter().zip(&program.offsets) {
+        for (stage, offset) in tick.stages.iter().zip(&tick.scene.program.offsets) {
             self.put(STAGES_OFFSET + 4 * *offset as u64, cast_slice(&stage.uniforms));
         }
         upload(&mut self.belt, encoder, &self.buffer, &self.bytes);
     }
 
     /// Records an upload that changes only the master brightness, for a tick in which the picture is frozen.
-    pub fn write_brightness(&mut self, encoder: &mut wgpu::CommandEncoder, plan: &Plan) {
+    pub fn write_brightness(&mut self, encoder: &mut CommandEncoder, plan: &Plan) {
         self.begin(plan);
         upload(&mut self.belt, encoder, &self.buffer, &self.bytes);
     }
@@ -135,7 +121,7 @@ impl Uniforms {
     }
 
     /// Must be called before `encoder` is submitted.
-    pub fn finish(&mut self, encoder: &wgpu::CommandEncoder) {
+    pub fn finish(&mut self, encoder: &CommandEncoder) {
         self.belt.finish_and_recall_on_submit(encoder);
     }
 }

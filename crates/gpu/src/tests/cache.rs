@@ -6,7 +6,10 @@ use std::{
 };
 
 use super::rig::{GPU, TempFile, parse};
-use crate::{OUTPUT_FORMAT, Pace, Scenes, compile::cache::MAX_COMPILED};
+use crate::{
+    OUTPUT_FORMAT, Pace, Scenes,
+    compile::{cache::MAX_COMPILED, compiler::Compiler},
+};
 use afterimage_core::{
     setlist::{SceneId, SetlistId, SetlistLibrary},
     size::Size,
@@ -21,7 +24,7 @@ fn library(count: usize, chains: impl Fn(usize) -> String) -> Arc<SetlistLibrary
 }
 
 fn scenes(library: Arc<SetlistLibrary>, pace: Pace) -> Scenes {
-    Scenes::new(&GPU, library, Size::new(8, 8), OUTPUT_FORMAT, pace)
+    Scenes::new(Compiler::new(&GPU, library, Size::new(8, 8), OUTPUT_FORMAT, pace))
 }
 
 fn id(scene: usize) -> SceneId {

@@ -33,27 +33,11 @@ enum Action {
 }
 
 /// Every show has all of these, in a random order and a few ticks apart, so that they overlap.
-const ACTIONS: [Action; 16] = {
+fn all_actions() -> Vec<Action> {
     use Action::*;
-    [
-        Go(1),
-        Go(2),
-        Go(2),
-        Go(3),
-        Go(3),
-        Go(4),
-        Crossfade,
-        Crossfade,
-        Reload,
-        Edit,
-        Resize,
-        Resize,
-        Freeze,
-        SetKnob,
-        SetKnob,
-        Clear,
-    ]
-};
+    let others = [Crossfade, Crossfade, Reload, Edit, Resize, Resize, Freeze, SetKnob, SetKnob, Clear];
+    [1, 2, 2, 3, 3, 4].map(Go).into_iter().chain(others).collect()
+}
 
 /// A seeded random number generator.
 struct Random(Cell<u64>);
@@ -100,15 +84,12 @@ impl KnownPatch {
             stages.iter().map(|(id, (name, settings))| format!("{name}: {{ id: e{id}, {settings}{more} }}, ")).collect()
         };
         let numbered = random.shuffled(stages.iter().enumerate().collect());
-        let (mask, last) = if random.below(2) == 0 {
-            (format!("mask: {}", self.mask), &self.of_picture)
-        } else {
-            (String::new(), &self.of_source)
+        let (mask, last) = match random.below(2) {
+            0 => (format!("mask: {}", self.mask), &self.of_picture),
+            _ => (String::new(), &self.of_source),
         };
-        let mut text = format!(
-            "tick_rate: 20\npost: [{}wgsl: {{ id: witness, file: {last} }}]\nscenes:\n",
-            listed(&numbered.iter().collect::<Vec<_>>(), &mask)
-        );
+        let master = listed(&numbered.iter().collect::<Vec<_>>(), &mask);
+        let mut text = format!("tick_rate: 20\npost: [{master}wgsl: {{ id: witness, file: {last} }}]\nscenes:\n");
         let chains: Vec<_> = stages.iter().map(|_| random.below(3)).collect();
         for (number, (color, fade)) in SCENES.iter().enumerate() {
             // One scene is plain, so that layers and buffers come and go.
@@ -161,10 +142,8 @@ impl Show {
         for tick in self.ticks..self.ticks + ticks {
             stepped.sound = music(tick);
             stepped.run(1);
-            batched
-                .renderer
-                .tick(batched.engine.tick(&stepped.sound, |_| true), &Default::default(), &mut Vec::new())
-                .unwrap();
+            batched.sound = music(tick);
+            batched.tick().unwrap();
         }
         self.ticks += ticks;
         // Requests the guard's report, which is read back with the frame.
@@ -172,14 +151,11 @@ impl Show {
         let srgb = stepped.srgb();
         assert!(srgb == batched.srgb(), "an idle reload, or the frame rate, has changed the picture");
 
-        let active_scenes = &stepped.engine.plan().active_scenes;
-        let mixed = |channel: usize| -> f64 {
-            active_scenes
-                .iter()
-                .map(|plan| plan.active.weight * f64::from(SCENES[plan.active.scene.scene].0[channel]))
-                .sum()
-        };
-        let expected = [0, 1, 2].map(|channel| mixed(channel).powi(2) as f32);
+        let expected = [0, 1, 2].map(|channel| {
+            let active = stepped.engine.plan().active_scenes.iter().map(|plan| &plan.active);
+            let shares = active.map(|active| active.weight * f64::from(SCENES[active.scene.scene].0[channel]));
+            shares.sum::<f64>().powi(2) as f32
+        });
         if !stepped.renderer.guard_report().is_active {
             let [red, green, blue, _] = stepped.linear().at(0.0, 0.0);
             assert_near([red, green, blue], expected, 0.02);
@@ -200,7 +176,7 @@ fn play(gpu: &Gpu, patch: &KnownPatch, stages: &[(String, String)], random: &Ran
     });
     let mut show = Show { rigs, text, ticks: 0 };
     show.share_pipelines();
-    let (mut shown, mut actions) = (show.run(3), random.shuffled(ACTIONS.into()).into_iter());
+    let (mut shown, mut actions) = (show.run(3), random.shuffled(all_actions()).into_iter());
     // How many more actions a freeze lasts.
     let mut frozen = 0;
     while let Some(next) = actions.next().or((frozen > 0).then_some(Action::SetKnob)) {

@@ -27,8 +27,8 @@ fn an_image_of_the_canvass_size_maps_pixel_to_pixel() {
 
 #[test]
 fn an_image_is_fitted_anchored_and_filtered() {
-    let (square, stripes) =
-        (TempFile::png(8, 8, |_, _| [255; 4]), TempFile::png(1000, 500, |x, _| [255 * (x % 2) as u8, 0, 0, 255]));
+    let square = TempFile::png(8, 8, |_, _| [255; 4]);
+    let stripes = TempFile::png(1000, 500, |x, _| [255 * (x % 2) as u8, 0, 0, 255]);
     let placed = |settings: &str| {
         let history =
             Rig::scene(&format!("source: [image: {{ file: {square}, {settings} }}]"), 64, 32).run(1).history();
@@ -89,11 +89,8 @@ fn a_note_spawns_a_burst_placed_by_pitch_and_sized_by_velocity() {
         (rig.run(30).history(), rig.run(20).history().peak())
     };
     let ((low, left), (high, _)) = (play(48, 127), play(84, 64));
-    assert_near(
-        [low.centroid()[0], high.centroid()[0], high.mean(0) / low.mean(0), left],
-        [-0.5, 0.25, 0.254, 0.0],
-        0.01,
-    );
+    let found = [low.centroid()[0], high.centroid()[0], high.mean(0) / low.mean(0), left];
+    assert_near(found, [-0.5, 0.25, 0.254, 0.0], 0.01);
     assert_eq!(play(47, 127).0.peak(), 0.0);
 }
 
@@ -104,10 +101,8 @@ fn the_brush_joins_a_stroke_and_lifts_between_strokes() {
         rig.apply(Command::Pointer { x, y, down }).run(1);
     }
     let history = rig.history();
-    assert_eq!(
-        [(0.0, 0.3), (0.4, -0.3), (0.4, 0.0), (-0.2, 0.15)].map(|(x, y)| history.at(x, y)[0]),
-        [WHITE, WHITE, 0.0, 0.0]
-    );
+    let found = [(0.0, 0.3), (0.4, -0.3), (0.4, 0.0), (-0.2, 0.15)].map(|(x, y)| history.at(x, y)[0]);
+    assert_eq!(found, [WHITE, WHITE, 0.0, 0.0]);
 }
 
 #[test]
@@ -120,10 +115,8 @@ fn static_warps_move_a_dot_to_its_computed_positions() {
         ("wave: { amount: 0.2, length: 1.2, speed: 0 }", &[(0.3, 0.35)]),
     ];
     for (post, lit) in cases {
-        let linear =
-            Rig::scene(&format!("source: [dot: {{ x: 0.3, y: 0.15, radius: 0.04 }}], post: [{post}]"), 200, 200)
-                .run(1)
-                .linear();
+        let chains = format!("source: [dot: {{ x: 0.3, y: 0.15, radius: 0.04 }}], post: [{post}]");
+        let linear = Rig::scene(&chains, 200, 200).run(1).linear();
         assert!(lit.iter().all(|&(x, y)| linear.at(x, y)[0] > 0.9) && linear.mean(0) < 0.025, "{post}");
     }
 }
@@ -178,11 +171,8 @@ fn delay_repeats_on_time_and_dies_away() {
             Rig::at_rate(tick_rate, "source: [solid, delay: { time: 0.5, amount: 0.8, feedback: 0.5 }]", 8, 8);
         rig.draw_once("solid");
         let seen: Vec<_> = (0..tick_rate).map(|_| rig.run(1).history().mean(0)).collect();
-        assert_near(
-            [seen[tick_rate as usize / 2 - 1], seen[tick_rate as usize - 1], seen.iter().sum()],
-            [0.8, 0.4, 1.2],
-            0.01,
-        );
+        let found = [seen[tick_rate as usize / 2 - 1], seen[tick_rate as usize - 1], seen.iter().sum()];
+        assert_near(found, [0.8, 0.4, 1.2], 0.01);
     }
     let mut rig = Rig::scene("source: [solid], loop: [delay: { time: 0.01, amount: 1, feedback: 0.95 }]", 8, 8);
     assert_eq!(rig.run(200).history().peak(), WHITE);
@@ -228,10 +218,8 @@ fn blur_adds_its_variance_once_or_per_second() {
     let before = variance(&Rig::scene(&format!("source: [{dot}]"), 256, 256).run(1).history());
     for radius in [0.004, 0.02, 0.06] {
         let once = Rig::scene(&format!("source: [{dot}, blur: {{ radius: {radius} }}]"), 256, 256).run(1).history();
-        let looped = Rig::at_rate(20, &format!("source: [{dot}], loop: [blur: {{ radius: {radius} }}]"), 256, 256)
-            .draw_once("dot")
-            .run_for(1.0)
-            .history();
+        let chains = format!("source: [{dot}], loop: [blur: {{ radius: {radius} }}]");
+        let looped = Rig::at_rate(20, &chains, 256, 256).draw_once("dot").run_for(1.0).history();
         assert_near([once, looped].map(|blurred| (variance(&blurred) - before).sqrt() / radius), [1.0; 2], 0.05);
     }
 }
@@ -241,9 +229,8 @@ fn a_mask_limits_where_any_stage_acts() {
     let left_half = TempFile::png(8, 8, |x, _| if x < 4 { [255; 4] } else { [0, 0, 0, 255] });
     let linear = Rig::scene(&format!("source: [solid: {{ mask: {left_half} }}]"), 32, 16).run(1).linear();
     assert_eq!([linear.at(-0.5, 0.0)[0], linear.at(0.5, 0.0)[0]], [WHITE, 0.0]);
-    let linear = Rig::scene("source: [dot: { radius: 0.2, color: red }], post: [invert: { mask: source }]", 32, 32)
-        .run(1)
-        .linear();
+    let chains = "source: [dot: { radius: 0.2, color: red }], post: [invert: { mask: source }]";
+    let linear = Rig::scene(chains, 32, 32).run(1).linear();
     assert_eq!([linear.at(0.0, 0.0), linear.at(0.4, 0.0)], [[0.0, 1.0, 1.0, 1.0], [0.0, 0.0, 0.0, 1.0]]);
     let chains = format!("source: [solid], loop: [decay: {{ mask: {left_half} }}]");
     let history = Rig::scene(&chains, 32, 16).draw_once("solid").run_for(0.5).history();
@@ -254,9 +241,8 @@ fn a_mask_limits_where_any_stage_acts() {
 fn catmull_rom_keeps_stripes_that_bilinear_loses_and_preserves_the_mean() {
     let stripes = TempFile::png(64, 8, |x, _| if x / 8 % 2 == 0 { [255; 4] } else { [0, 0, 0, 255] });
     let [bilinear, sharp] = ["bilinear", "catmull_rom"].map(|sampling| {
-        let chains = format!(
-            "sampling: {sampling}, source: [image: {{ file: {stripes} }}], loop: [shift: {{ x: 2, edge: wrap }}]"
-        );
+        let source = format!("source: [image: {{ file: {stripes} }}]");
+        let chains = format!("sampling: {sampling}, {source}, loop: [shift: {{ x: 2, edge: wrap }}]");
         Rig::scene(&chains, 64, 8).draw_once("image").run_for(2.0).history()
     });
     assert!(bilinear.peak() < 0.65 && sharp.peak() > 0.95);

@@ -1,11 +1,7 @@
 //! The arithmetic of the feedback loop, and what must leave its history unchanged.
 
-use super::rig::{GPU, Rig, TempFile, assert_near, separate_gpu};
-use afterimage_core::{
-    engine::ScenePreview,
-    setlist::{Setlist, SetlistId},
-    size::Size,
-};
+use super::rig::{GPU, Rig, TempFile, assert_near, parse, separate_gpu};
+use afterimage_core::{engine::ScenePreview, setlist::SetlistId, size::Size};
 
 #[test]
 fn the_history_halves_in_one_half_life_over_the_whole_range() {
@@ -27,11 +23,8 @@ fn a_trail_decays_to_exactly_zero() {
 #[test]
 fn trails_and_mix_scale_the_half_life() {
     let mut rig = Rig::scene("source: [solid], loop: [decay: { half_life: 0.1, mix: 0.5 }]", 8, 8);
-    assert_near(
-        [rig.send("/master/trails", 4.0).run(10).draw_once("solid").run_for(0.8).history().mean(0)],
-        [0.5],
-        0.002,
-    );
+    let history = rig.send("/master/trails", 4.0).run(10).draw_once("solid").run_for(0.8).history();
+    assert_near([history.mean(0)], [0.5], 0.002);
 }
 
 #[test]
@@ -57,11 +50,8 @@ fn each_inject_mode_follows_its_formula_at_any_tick_rate() {
             "inject: { mode: add, gain: 0.4 }",
             "loop: [decay], inject: { enabled: false }",
         ];
-        assert_near(
-            found.map(after_a_second),
-            [3.0, 1.0 - (-2f32).exp(), 0.4 * 15.0 / 16.0, undecayed, 0.4, 0.0],
-            0.003,
-        );
+        let expected = [3.0, 1.0 - (-2f32).exp(), 0.4 * 15.0 / 16.0, undecayed, 0.4, 0.0];
+        assert_near(found.map(after_a_second), expected, 0.003);
     }
     let over =
         "source: [solid: { color: [0, 1, 0, 0.25] }], loop: [solid: { id: under, color: red }], inject: { mode: over }";
@@ -85,11 +75,8 @@ fn each_blend_follows_its_formula() {
         let source =
             format!("source: [solid: {{ {} }}, solid: {{ id: top, blend: {blend}, {} }}]", grey(under), grey(over));
         let mut rig = Rig::scene(&source, 8, 8);
-        assert_near(
-            [rig.run(1).history().mean(0), rig.send("/fx/top/mix", 0.0).run(9).history().mean(0)],
-            [expected, under],
-            0.002,
-        );
+        let found = [rig.run(1).history().mean(0), rig.send("/fx/top/mix", 0.0).run(9).history().mean(0)];
+        assert_near(found, [expected, under], 0.002);
     }
 }
 
@@ -101,10 +88,8 @@ fn hue_rotates_per_second_in_the_loop_and_once_in_post() {
         assert_near(rig.draw_once("solid").run_for(1.0).history().texel(0, 0), [0.0, 1.0, 0.0, 1.0], 0.005);
     }
     let mut rig = Rig::scene(&format!("{red}, post: [hue: {{ amount: 120, spin: 120 }}]"), 8, 8);
-    assert_eq!(
-        [rig.run(1).srgb().texel(0, 0), rig.run(60).srgb().texel(0, 0)],
-        [[0.0, 255.0, 0.0, 255.0], [0.0, 0.0, 255.0, 255.0]]
-    );
+    assert_eq!(rig.run(1).srgb().texel(0, 0), [0.0, 255.0, 0.0, 255.0]);
+    assert_eq!(rig.run(60).srgb().texel(0, 0), [0.0, 0.0, 255.0, 255.0]);
 }
 
 #[test]
@@ -114,11 +99,8 @@ fn limit_drains_the_excess_without_changing_the_half_life() {
             let chains = format!("source: [solid], loop: [{limit}], inject: {{ gain: {gain} }}");
             Rig::at_rate(tick_rate, &chains, 8, 8).draw_once("solid").run_for(0.5).history().mean(0)
         };
-        assert_near(
-            [remaining(5, "limit: { rate: 2 }"), remaining(5, "limit: { mode: hard }"), remaining(1, "limit, decay")],
-            [1.8, 1.0, 0.5],
-            0.005,
-        );
+        let cases = [(5, "limit: { rate: 2 }"), (5, "limit: { mode: hard }"), (1, "limit, decay")];
+        assert_near(cases.map(|(gain, limit)| remaining(gain, limit)), [1.8, 1.0, 0.5], 0.005);
     }
 }
 
@@ -139,10 +121,10 @@ fn a_steady_tick_creates_nothing_on_the_gpu() {
     let setlist = "scenes: [{ name: a, source: [orbit], loop: [swirl, decay], post: [kaleido, bloom] }]";
     let mut rig = Rig::yaml(&gpu, setlist, Size::new(64, 36));
     let mut run = |ticks| {
-        (0..ticks).for_each(|_| {
+        for _ in 0..ticks {
             rig.run(1);
             gpu.wait(None);
-        });
+        }
         gpu.objects_created()
     };
     assert_eq!(run(3), run(30));
@@ -156,10 +138,7 @@ fn an_edit_keeps_the_history_the_simulations_and_what_was_set() {
         rig.send("/fx/decay/half_life", 3.0).run(20);
     }
     let text = edited.setlist.text.replace("polygon", "dot: { mix: 0 }, polygon");
-    let setlist = Setlist::parse_at("test.yaml", &text, &[], &mut Default::default()).unwrap();
-    let scenes = edited.renderer.scenes().revised(afterimage_core::setlist::SetlistLibrary::of_one(setlist).into());
-    edited.engine.reload(scenes.library().clone());
-    edited.renderer.revise(scenes);
+    edited.reload(parse(&text));
     assert!(edited.run(20).srgb() == plain.run(20).srgb() && plain.srgb().peak() > 0.0);
 }
 
@@ -169,11 +148,8 @@ fn a_scene_preview_does_not_affect_the_show() {
       - { name: a, source: [dot], loop: [decay] }
       - { name: b, source: [orbit, burst], loop: [decay], modulate: [{ from: beat, to: /fx/burst/spawn }] }";
     let [mut previewed, mut plain] = [0; 2].map(|_| Rig::yaml(&GPU, setlist, Size::new(48, 48)));
-    previewed.engine.set_preview(Some(ScenePreview {
-        scene: SetlistId::FIRST.scene(1),
-        canvas: Size::new(8, 8),
-        speed: 3.0,
-    }));
+    let preview = ScenePreview { scene: SetlistId::FIRST.scene(1), canvas: Size::new(8, 8), speed: 3.0 };
+    previewed.engine.set_preview(Some(preview));
     let [previewed, plain] =
         [&mut previewed, &mut plain].map(|rig| rig.run(50).send("/scene/next", 1.0).run(50).srgb());
     assert!(previewed == plain && plain.peak() > 0.0);
@@ -207,11 +183,8 @@ fn specialised_passes_run_for_the_reference_scene_and_match_the_full_ones() {
     let forms = [&mut specialised, &mut full].map(|rig| {
         let scene = rig.run(300).engine.scene();
         let compiled = rig.renderer.scenes().load(scene).unwrap();
-        compiled.program.routes[0]
-            .alone
-            .canvas_passes()
-            .map(|pass| compiled.is_specialised(pass, &rig.engine.plan().active_scenes[0].stages))
-            .collect::<Vec<_>>()
+        let (route, stages) = (&compiled.program.routes[0], &rig.engine.plan().active_scenes[0].stages);
+        route.alone.canvas_passes().map(|pass| compiled.is_specialised(pass, stages)).collect::<Vec<_>>()
     });
     assert_eq!(forms, [[true; 2], [false; 2]]);
     assert!(specialised.srgb().distance(&full.srgb()) < 0.05 && specialised.srgb().mean(1) > 5.0);

@@ -16,12 +16,16 @@ fn frames(mut rig: Rig, guarded: bool, count: u32, play: impl Fn(&mut Rig, u32))
 }
 
 fn record(rig: &mut Rig, count: u32, play: impl Fn(&mut Rig, u32)) -> Vec<Pixels> {
-    (0..count)
-        .map(|frame| {
-            play(rig, frame);
-            rig.run_for(1.0 / 60.0).linear()
-        })
-        .collect()
+    let frame = |number| {
+        play(rig, number);
+        rig.run_for(1.0 / 60.0).linear()
+    };
+    (0..count).map(frame).collect()
+}
+
+/// The `frames` of two fresh rigs: without the guard, and with it.
+fn both_ways(rig: impl Fn() -> Rig, count: u32, play: impl Fn(&mut Rig, u32)) -> [Vec<Pixels>; 2] {
+    [false, true].map(|guarded| frames(rig(), guarded, count, &play))
 }
 
 /// The largest fraction of the picture that flashes more than three times in any second.
@@ -33,14 +37,9 @@ fn worst_area(frames: &[Pixels]) -> f32 {
 /// in the same frame either way. Returns the guarded frames.
 #[track_caller]
 fn assert_guarded(rig: impl Fn() -> Rig, play: impl Fn(&mut Rig, u32)) -> Vec<Pixels> {
-    let [unguarded, guarded] =
-        [false, true].map(|on| frames(rig(), on, 210, |rig, frame| _ = (frame < 120).then(|| play(rig, frame))));
-    assert!(
-        worst_area(&unguarded) > 0.25 && worst_area(&guarded) <= 0.25,
-        "{} becomes {}",
-        worst_area(&unguarded),
-        worst_area(&guarded)
-    );
+    let [unguarded, guarded] = both_ways(rig, 210, |rig, frame| _ = (frame < 120).then(|| play(rig, frame)));
+    let (before, after) = (worst_area(&unguarded), worst_area(&guarded));
+    assert!(before > 0.25 && after <= 0.25, "{before} becomes {after}");
     assert!(unguarded.last() == guarded.last());
     guarded
 }
@@ -50,11 +49,16 @@ fn square(hertz: f64, frame: u32) -> f64 {
     f64::from((f64::from(frame) * hertz / 60.0).fract() >= 0.5)
 }
 
+/// Plays a square wave to `address`.
+fn strobe(address: &str, hertz: f64) -> impl Fn(&mut Rig, u32) {
+    move |rig, frame| _ = rig.send(address, square(hertz, frame))
+}
+
 #[test]
 fn a_strobe_of_any_rate_is_dimmed_at_any_tick_rate() {
     for (hertz, tick_rate) in [(3.4, 60), (4.0, 240), (7.5, 60), (30.0, 60)] {
         let rig = || Rig::at_rate(tick_rate, "source: [solid]", 16, 9);
-        let guarded = assert_guarded(rig, |rig, frame| _ = rig.send("/fx/solid/enabled", square(hertz, frame)));
+        let guarded = assert_guarded(rig, strobe("/fx/solid/enabled", hertz));
         let brightest = guarded[70..118].iter().map(Pixels::peak).fold(0.0, f32::max);
         assert!((0.03..0.1).contains(&brightest), "{hertz} Hz gives {brightest}");
     }
@@ -62,17 +66,14 @@ fn a_strobe_of_any_rate_is_dimmed_at_any_tick_rate() {
 
 #[test]
 fn a_strobe_is_never_made_brighter_and_the_picture_is_back_soon_after_it() {
-    for (hertz, starts_lit, ends_lit) in [(3.4, true, true), (8.0, false, true), (8.0, true, false), (20.0, true, true)]
-    {
+    let cases = [(3.4, true, true), (8.0, false, true), (8.0, true, false), (20.0, true, true)];
+    for (hertz, starts_lit, ends_lit) in cases {
         let play = |rig: &mut Rig, frame| {
             let is_lit = if frame < 120 { (square(hertz, frame) == 0.0) == starts_lit } else { ends_lit };
             rig.send("/fx/solid/enabled", is_lit.into());
         };
-        let [unguarded, guarded] = [false, true].map(|on| frames(Rig::scene("source: [solid]", 16, 9), on, 150, play));
-        assert!(
-            unguarded.iter().zip(&guarded).all(|(unguarded, guarded)| guarded.peak() <= unguarded.peak()),
-            "{hertz} Hz"
-        );
+        let [unguarded, guarded] = both_ways(|| Rig::scene("source: [solid]", 16, 9), 150, play);
+        assert!(unguarded.iter().zip(&guarded).all(|(before, after)| after.peak() <= before.peak()), "{hertz} Hz");
         let back = 122 + (60.0 * (1.5 / hertz).min(0.4)) as usize;
         assert!(unguarded[back..] == guarded[back..], "{hertz} Hz");
     }
@@ -94,7 +95,7 @@ fn a_moving_shape_and_a_slow_pulse_beside_a_strobe_are_unchanged() {
         rig.send("/fx/a/enabled", square(8.0, frame)).send("/fx/b/enabled", square(2.0, frame));
         rig.send("/fx/ring/x", 0.5 + 0.25 * (f64::from(frame) / 30.0).sin());
     };
-    let [unguarded, guarded] = [false, true].map(|on| frames(Rig::scene(chains, 128, 64), on, 150, play));
+    let [unguarded, guarded] = both_ways(|| Rig::scene(chains, 128, 64), 150, play);
     assert!(worst_area(&unguarded) > 0.25 && worst_area(&guarded) < 0.02);
     assert_eq!(changed_fraction(&unguarded[60..], &guarded[60..], |[x, _], _| x > 0.0), 0.0);
 }
@@ -105,13 +106,11 @@ fn a_singer_moving_in_front_of_a_strobe_stays_sharp_and_leaves_no_flashes() {
     let play = |rig: &mut Rig, frame| {
         rig.send("/fx/solid/enabled", square(8.0, frame)).send("/fx/dot/x", f64::from(frame) / 150.0 - 0.5);
     };
-    let [unguarded, guarded] = [false, true].map(|on| frames(Rig::scene(chains, 256, 144), on, 150, play));
+    let [unguarded, guarded] = both_ways(|| Rig::scene(chains, 256, 144), 150, play);
     let (unguarded, guarded) = (&unguarded[70..], &guarded[70..]);
     let is_singer = |_, [red, _, blue, _]: [f32; 4]| (red - 0.434).abs() < 0.006 && (blue - 0.117).abs() < 0.004;
-    let [singer, strobe] = [
-        changed_fraction(unguarded, guarded, is_singer),
-        changed_fraction(unguarded, guarded, |_, linear| linear[2] == 1.0),
-    ];
+    let singer = changed_fraction(unguarded, guarded, is_singer);
+    let strobe = changed_fraction(unguarded, guarded, |_, linear| linear[2] == 1.0);
     assert!(singer < 0.03 && strobe > 0.998, "{singer} of her is changed, and {strobe} of the strobe");
 }
 
@@ -176,30 +175,21 @@ fn random_flicker_and_ramps_keep_the_rule() {
 
 #[test]
 fn halves_in_opposition_a_fine_chessboard_cuts_and_the_test_pattern_are_caught() {
-    assert_guarded(
-        || Rig::scene(HALVES, 32, 16),
-        |rig, frame| {
-            _ = rig.send("/fx/a/enabled", square(10.0, frame)).send("/fx/b/enabled", 1.0 - square(10.0, frame))
-        },
-    );
+    let opposed = |rig: &mut Rig, frame| {
+        rig.send("/fx/a/enabled", square(10.0, frame)).send("/fx/b/enabled", 1.0 - square(10.0, frame));
+    };
+    assert_guarded(|| Rig::scene(HALVES, 32, 16), opposed);
     let board = TempFile::wgsl(
         "/* params: { odd: { default: false } } */ fn draw(at: vec2f) -> vec4f { return vec4f(2.0 * fract(0.5 * (dot(floor(at * 36.0), vec2f(1.0)) + params.odd))); }",
     );
-    assert_guarded(
-        || Rig::scene(&format!("source: [wgsl: {{ id: board, file: {board} }}]"), 64, 36),
-        |rig, frame| _ = rig.send("/fx/board/odd", square(6.0, frame)),
-    );
+    let chains = format!("source: [wgsl: {{ id: board, file: {board} }}]");
+    assert_guarded(|| Rig::scene(&chains, 64, 36), strobe("/fx/board/odd", 6.0));
     for fade in [0.0, 0.05] {
         let setlist = format!("{{ fade: {fade}, scenes: [{{ name: a, source: [solid] }}, {{ name: b }}] }}");
-        assert_guarded(
-            || Rig::yaml(&GPU, &setlist, Size::new(16, 9)),
-            |rig, frame| _ = rig.send("/scene/go", 1.0 + square(6.0, frame)),
-        );
+        let rig = || Rig::yaml(&GPU, &setlist, Size::new(16, 9));
+        assert_guarded(rig, |rig, frame| _ = rig.send("/scene/go", 1.0 + square(6.0, frame)));
     }
-    assert_guarded(
-        || Rig::scene("source: [solid]", 160, 90),
-        |rig, frame| _ = rig.send("/master/test_pattern", square(10.0, frame)),
-    );
+    assert_guarded(|| Rig::scene("source: [solid]", 160, 90), strobe("/master/test_pattern", 10.0));
 }
 
 /// Moving bars that pass each position `hertz` times a second.
@@ -214,10 +204,8 @@ fn moving_bars(hertz: f64, width: f64) -> TempFile {
 fn bars_that_sweep_by_keep_the_rule_however_fast_and_wide() {
     for (hertz, width) in [(3.6, 1.0), (5.0, 0.5), (8.0, 1.0), (17.0, 0.3)] {
         let bars = moving_bars(hertz, width);
-        assert_guarded(
-            || Rig::scene(&format!("source: [wgsl: {{ id: bars, file: {bars} }}]"), 128, 72),
-            |rig, frame| _ = rig.send("/fx/bars/on", f64::from(frame < 119)),
-        );
+        let rig = || Rig::scene(&format!("source: [wgsl: {{ id: bars, file: {bars} }}]"), 128, 72);
+        assert_guarded(rig, |rig, frame| _ = rig.send("/fx/bars/on", f64::from(frame < 119)));
     }
 }
 
@@ -228,7 +216,7 @@ fn busy_motion_is_dimmed_and_keeps_its_shapes() {
         fn draw(at: vec2f) -> vec4f { return vec4f(0.2 * f32(at.x < -0.3 && fract(at.x * 6.0 - params.gone) < 0.4)); }",
     );
     let rig = || Rig::scene(&format!("source: [wgsl: {{ file: {specks} }}]"), 128, 72);
-    let [unguarded, guarded] = [false, true].map(|on| frames(rig(), on, 180, |_, _| {}));
+    let [unguarded, guarded] = both_ways(rig, 180, |_, _| {});
     assert!(worst_area(&unguarded) > 0.25 && worst_area(&guarded) <= 0.25);
     let row: Vec<_> = (4..40).map(|x| guarded[179].texel(x, 9)[1]).collect();
     let contrast = row.iter().copied().fold(0.0, f32::max) - row.iter().copied().fold(1.0, f32::min);
@@ -237,19 +225,11 @@ fn busy_motion_is_dimmed_and_keeps_its_shapes() {
 
 #[test]
 fn saturated_red_is_caught_against_a_grey_of_its_luminance_and_against_a_darker_red() {
-    let redness = |frames: &[Pixels]| -> Vec<Pixels> {
-        let red = |[r, g, b, _]: [f32; 4]| [if r >= 0.8 * (r + g + b) { 1.6 * (r - g - b).min(0.4) } else { 0.0 }; 4];
-        frames
-            .iter()
-            .map(|frame| Pixels { texels: frame.texels.iter().copied().map(red).collect(), size: frame.size })
-            .collect()
-    };
+    let red = |[r, g, b, _]: [f32; 4]| [if r >= 0.8 * (r + g + b) { 1.6 * (r - g - b).min(0.4) } else { 0.0 }; 4];
+    let redness = |frames: &[Pixels]| frames.iter().map(|frame| frame.map(red)).collect::<Vec<_>>();
     for (under, luminance_flashes) in [("#7f7f7f", 0.0), ("#700000", 1.0)] {
-        let rig = || {
-            Rig::scene(&format!("source: [solid: {{ id: under, color: '{under}' }}, solid: {{ color: red }}]"), 16, 9)
-        };
-        let [unguarded, guarded] = [false, true]
-            .map(|on| frames(rig(), on, 120, |rig, frame| _ = rig.send("/fx/solid/enabled", square(10.0, frame))));
+        let chains = format!("source: [solid: {{ id: under, color: '{under}' }}, solid: {{ color: red }}]");
+        let [unguarded, guarded] = both_ways(|| Rig::scene(&chains, 16, 9), 120, strobe("/fx/solid/enabled", 10.0));
         assert_eq!([worst_area(&unguarded), worst_area(&redness(&unguarded))], [luminance_flashes, 1.0]);
         assert!(worst_area(&guarded) <= 0.25 && worst_area(&redness(&guarded)) <= 0.25, "over {under}");
     }
@@ -259,9 +239,8 @@ fn saturated_red_is_caught_against_a_grey_of_its_luminance_and_against_a_darker_
 fn a_rapidly_toggled_blackout_is_black_at_once_and_only_its_release_waits() {
     for (hertz, is_frozen) in [(3.5, false), (5.0, true), (15.0, false)] {
         let play = |rig: &mut Rig, frame| {
-            _ = rig
-                .send("/master/freeze", f64::from(is_frozen && frame > 0))
-                .send("/master/blackout", square(hertz, frame) * f64::from(frame < 119))
+            rig.send("/master/freeze", f64::from(is_frozen && frame > 0));
+            rig.send("/master/blackout", square(hertz, frame) * f64::from(frame < 119));
         };
         let guarded = assert_guarded(|| Rig::scene("source: [solid]", 16, 9), play);
         assert!((0..119).all(|frame| square(hertz, frame) == 0.0 || guarded[frame as usize].peak() == 0.0));
@@ -288,11 +267,7 @@ fn a_slow_pulse_a_small_strobe_and_a_calm_scene_are_unchanged() {
         ("source: [dot: { id: a, radius: 0.25 }]", 15.0),
         ("source: [orbit, dot: { id: a }], loop: [zoom, swirl, decay], post: [kaleido]", 0.5),
     ] {
-        let [unguarded, guarded] = [false, true].map(|on| {
-            frames(Rig::scene(chains, 64, 36), on, 150, |rig, frame| {
-                _ = rig.send("/fx/a/enabled", square(hertz, frame))
-            })
-        });
+        let [unguarded, guarded] = both_ways(|| Rig::scene(chains, 64, 36), 150, strobe("/fx/a/enabled", hertz));
         assert!(unguarded == guarded, "{chains}");
     }
 }

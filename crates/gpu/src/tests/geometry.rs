@@ -20,11 +20,8 @@ fn an_amount_is_per_second_in_the_loop_and_once_in_post() {
         ("swirl: { amount: 90, radius: 0.5 }", [0.2 * turned.cos(), 0.2 * turned.sin()]),
     ];
     for (warp, expected) in warps {
-        assert_near(
-            Rig::scene(&format!("{DOT}, post: [{warp}]"), 160, 120).run(1).linear().centroid(),
-            expected,
-            0.003,
-        );
+        let once = Rig::scene(&format!("{DOT}, post: [{warp}]"), 160, 120).run(1).linear();
+        assert_near(once.centroid(), expected, 0.003);
         for tick_rate in [30, 90] {
             let mut rig = Rig::at_rate(tick_rate, &format!("{DOT}, loop: [{warp}]"), 160, 120);
             assert_near(rig.draw_once("dot").run_for(1.0).history().centroid(), expected, 0.008);
@@ -45,11 +42,8 @@ fn a_dot_is_round_in_portrait_and_has_its_area() {
     let history = Rig::scene("source: [dot: { y: 0.1, radius: 0.2 }]", 61, 101).run(1).history();
     assert_near([history.mean(0) * 61.0 / 101.0], [std::f32::consts::PI * 0.04], 0.001);
     assert_near(history.centroid(), [0.0, 0.1], 0.001);
-    assert!(
-        history.positions().all(
-            |([x, y], texel)| (x.hypot(y - 0.1) - 0.2).abs() < 0.01 || (texel[0] > 0.5) == (x.hypot(y - 0.1) < 0.2)
-        )
-    );
+    let mut from_centre = history.positions().map(|([x, y], texel)| (x.hypot(y - 0.1), texel[0]));
+    assert!(from_centre.all(|(distance, red)| (distance - 0.2).abs() < 0.01 || (red > 0.5) == (distance < 0.2)));
 }
 
 #[test]
@@ -64,9 +58,8 @@ fn each_edge_mode_fills_the_uncovered_area_as_documented() {
     // The left fifth is blue and the rest is red; a shift by 0.4 uncovers twice the blue.
     let source = "source: [solid: { color: red }, dot: { x: -2, radius: 1.7, color: blue }]";
     let [red, blue, black] = [[1.0, 0.0, 0.0, 1.0], [0.0, 0.0, 1.0, 1.0], [0.0, 0.0, 0.0, 1.0]];
-    for (edge, expected) in
-        [("mirror", [red, blue]), ("black", [black, black]), ("wrap", [red, red]), ("clamp", [blue, blue])]
-    {
+    let cases = [("mirror", [red, blue]), ("black", [black, black]), ("wrap", [red, red]), ("clamp", [blue, blue])];
+    for (edge, expected) in cases {
         let linear =
             Rig::scene(&format!("{source}, post: [shift: {{ x: 0.4, edge: {edge} }}]"), 64, 64).run(1).linear();
         assert_eq!([linear.at(-0.45, 0.0), linear.at(-0.2, 0.0)], expected, "{edge}");
@@ -76,10 +69,8 @@ fn each_edge_mode_fills_the_uncovered_area_as_documented() {
 #[test]
 fn a_drift_of_less_than_half_a_pixel_a_tick_still_crosses_the_edge() {
     let drifted = |source: &str, edge: &str| {
-        let chains = format!(
-            "source: [{source}: {{ id: it, {} }}], loop: [shift: {{ x: 0.25, edge: {edge} }}]",
-            if source == "dot" { "x: 0.4" } else { "" }
-        );
+        let place = if source == "dot" { "x: 0.4" } else { "" };
+        let chains = format!("source: [{source}: {{ id: it, {place} }}], loop: [shift: {{ x: 0.25, edge: {edge} }}]");
         Rig::scene(&chains, 64, 64).draw_once("it").run_for(2.0).history()
     };
     assert_near(drifted("dot", "wrap").centroid(), [-0.1, 0.0], 0.005);
@@ -102,9 +93,8 @@ fn kaleido_repeats_and_mirrors_its_wedge() {
     for (segments, angle) in [(1, 0f32), (5, 0.0), (6, 10.0)] {
         let position = |degrees: f32| (0.4 * degrees.to_radians().cos(), 0.4 * degrees.to_radians().sin());
         let (x, y) = position(angle + 12.0);
-        let chains = format!(
-            "source: [dot: {{ x: {x}, y: {y}, radius: 0.03 }}], post: [kaleido: {{ segments: {segments}, angle: {angle}, edge: black }}]"
-        );
+        let post = format!("post: [kaleido: {{ segments: {segments}, angle: {angle}, edge: black }}]");
+        let chains = format!("source: [dot: {{ x: {x}, y: {y}, radius: 0.03 }}], {post}");
         let linear = Rig::scene(&chains, 201, 201).run(1).linear();
         for (sector, side) in (0..segments).flat_map(|sector| [(sector, 12.0), (sector, -12.0)]) {
             let (x, y) = position(angle + side + 360.0 * sector as f32 / segments as f32);
@@ -153,9 +143,8 @@ fn a_second_of_the_short_forms_of_swirl_and_magnet_stays_within_a_quarter_of_a_p
         let header = "buffers: { path: { format: rgba32f } }\npasses: [{ run: follow, into: path }]\n*/";
         let follow = "fn follow(at: vec2f, texel: vec2i) -> vec4f { return vec4f(warp(select(path_texel(texel).xy, at, params.first > 0.0)), params.gentle, 0.0); }";
         let file = TempFile::wgsl(&(code.replacen("*/", header, 1) + follow));
-        let path = Rig::scene(&format!("loop: [wgsl: {{ id: it, file: {file}, {settings} }}]"), 32, 32)
-            .run(60)
-            .buffer("it", "path");
+        let chains = format!("loop: [wgsl: {{ id: it, file: {file}, {settings} }}]");
+        let path = Rig::scene(&chains, 32, 32).run(60).buffer("it", "path");
         for (start, [x, y, is_short, _]) in path.positions() {
             let step = |at: [f64; 2], by: [f64; 2], seconds: f64| [0, 1].map(|axis| at[axis] + by[axis] * seconds);
             let exact = (0..4000).fold(start.map(f64::from), |at, _| {

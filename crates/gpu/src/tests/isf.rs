@@ -29,20 +29,14 @@ fn legacy_glsl_keeps_its_meaning() {
     let float = |name: &str| format!(r#""INPUTS": [{{ "NAME": "{name}", "TYPE": "float", "DEFAULT": 0.5 }}]"#);
     let (gain, mix) = (float("gain"), float("mix"));
     let count = r#""INPUTS": [{ "NAME": "n", "TYPE": "long", "DEFAULT": 4, "MIN": 0, "MAX": 9 }]"#;
+    let precision = "#version 120\n#ifdef GL_ES\nprecision mediump float;\n#endif\nprecision highp int;";
+    let overloads = "float round(float x) { return 0.25; } float sin(int x) { return 0.25; }";
     // The header, the declarations, and the statements that leave 0.5 in `v`.
     let cases = [
-        (
-            "",
-            "#version 120\n#ifdef GL_ES\nprecision mediump float;\n#endif\nprecision highp int;",
-            "lowp float w = 0.5; v = w;",
-        ),
+        ("", precision, "lowp float w = 0.5; v = w;"),
         ("", "float f(float x) { if (x > 0.0) return 0.5; }", "v = f(1.0) + f(-1.0);"),
         ("", "uniform float loose, TIME; uniform sampler2D unset;", "v = 0.5 + loose + texture2D(unset, vec2(0.5)).a;"),
-        (
-            "",
-            "float round(float x) { return 0.25; } float sin(int x) { return 0.25; }",
-            "v = round(7.0) + sin(1) + sin(0.0);",
-        ),
+        ("", overloads, "v = round(7.0) + sin(1) + sin(0.0);"),
         ("", "float sample = 0.25; float filter(float input) { return input; }", "v = sample + filter(0.25);"),
         ("", "", "float sum; vec2 a, b; sum += 0.5; v = sum + a.x + b.y;"),
         ("", "// a comment that ends in a backslash \\\nconst float c = 0.5;", "v = c;"),
@@ -94,10 +88,8 @@ fn a_filter_sees_srgb_with_straight_alpha_and_replaces_the_picture() {
     let clear = "void main() { gl_FragColor = vec4(1.0, 1.0, 1.0, 0.0); }";
     for (header, expected) in [(FILTER, 0.0), ("", 1.0)] {
         let file = TempFile::isf(header, clear);
-        assert_eq!(
-            rgb(Rig::scene(&format!("source: [solid, isf: {{ file: {file} }}]"), 8, 8).run(1), 1, 1),
-            [expected; 3]
-        );
+        let mut rig = Rig::scene(&format!("source: [solid, isf: {{ file: {file} }}]"), 8, 8);
+        assert_eq!(rgb(rig.run(1), 1, 1), [expected; 3]);
     }
 }
 
@@ -137,32 +129,20 @@ fn a_persistent_target_steps_once_a_tick_is_not_shared_and_can_be_cleared() {
 #[test]
 fn a_slow_trail_ends_in_black_through_any_target_and_on_any_adapter() {
     let fading = |from: &str| format!("max(IMG_THIS_PIXEL({from}).rgb * 0.995, vec3(FRAMEINDEX == 0))");
+    let in_two_passes = |from| format!("PASSINDEX == 0 ? {} : IMG_THIS_PIXEL(via).rgb", fading(from));
     let cases = [
         (r#"{ "TARGET": "past", "PERSISTENT": true }"#, fading("past"), "source"),
-        (
-            r#"{ "TARGET": "via" }, { "TARGET": "past", "PERSISTENT": true }"#,
-            format!("PASSINDEX == 0 ? {} : IMG_THIS_PIXEL(via).rgb", fading("past")),
-            "source",
-        ),
-        (
-            r#"{ "TARGET": "via" }, {}"#,
-            format!("PASSINDEX == 0 ? {} : IMG_THIS_PIXEL(via).rgb", fading("inputImage")),
-            "loop",
-        ),
+        (r#"{ "TARGET": "via" }, { "TARGET": "past", "PERSISTENT": true }"#, in_two_passes("past"), "source"),
+        (r#"{ "TARGET": "via" }, {}"#, in_two_passes("inputImage"), "loop"),
     ];
     for format in [GPU.precise_format, CANVAS_FORMAT] {
         let mut gpu = GPU.clone();
         gpu.precise_format = format;
         for (passes, color, chain) in &cases {
-            let file = TempFile::isf(
-                &format!(r#"{FILTER}, "PASSES": [{passes}]"#),
-                &format!("void main() {{ gl_FragColor = vec4({color}, 1.0); }}"),
-            );
-            let mut rig = Rig::yaml(
-                &gpu,
-                &format!("scenes: [{{ name: a, {chain}: [isf: {{ file: {file} }}] }}]"),
-                Size::new(4, 4),
-            );
+            let code = format!("void main() {{ gl_FragColor = vec4({color}, 1.0); }}");
+            let file = TempFile::isf(&format!(r#"{FILTER}, "PASSES": [{passes}]"#), &code);
+            let setlist = format!("scenes: [{{ name: a, {chain}: [isf: {{ file: {file} }}] }}]");
+            let mut rig = Rig::yaml(&gpu, &setlist, Size::new(4, 4));
             assert_near([rgb(rig.run(101), 1, 1)[0]], [0.995f32.powi(100)], 0.05);
             assert_eq!(rig.run(1200).srgb().peak(), 0.0, "{passes} in {format:?}");
         }
@@ -207,14 +187,11 @@ fn time_counts_from_the_scene_at_its_speed_and_the_date_stands_still() {
 
 #[test]
 fn further_images_take_a_file_or_the_source_and_are_otherwise_transparent() {
-    let file = TempFile::isf(
-        r#""INPUTS": [{ "NAME": "other", "TYPE": "image" }]"#,
-        "void main() { gl_FragColor = vec4(IMG_THIS_PIXEL(other).rga, 1.0); }",
-    );
+    let header = r#""INPUTS": [{ "NAME": "other", "TYPE": "image" }]"#;
+    let file = TempFile::isf(header, "void main() { gl_FragColor = vec4(IMG_THIS_PIXEL(other).rga, 1.0); }");
     let image = TempFile::png(1, 2, |_, y| [200 * y as u8, 51, 0, 255]);
-    for (given, top) in
-        [("null".into(), [0.0; 3]), ("source".into(), [1.0, 0.0, 1.0]), (image.to_string(), [0.0, 0.2, 1.0])]
-    {
+    let cases = [("null", [0.0; 3]), ("source", [1.0, 0.0, 1.0]), (&image.to_string(), [0.0, 0.2, 1.0])];
+    for (given, top) in cases {
         let chains = format!("source: [solid: {{ color: red }}], post: [isf: {{ file: {file}, other: {given} }}]");
         assert_near(rgb(Rig::scene(&chains, 8, 8).run(1), 0, 0), top, 0.005);
     }

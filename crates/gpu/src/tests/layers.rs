@@ -7,13 +7,10 @@ const SIZE: Size = Size::new(48, 48);
 
 #[test]
 fn each_layer_has_its_own_history_decay_and_post() {
-    let mut rig = Rig::scene(
-        "layers: [
+    let layers = "layers: [
            { name: back, source: [dot: { id: a, x: -0.25, color: red }], loop: [decay: { id: slow, half_life: 1 }] },
-           { name: front, source: [dot: { id: b, color: lime }], loop: [decay: { half_life: 0.25 }], post: [shift: { x: 0.25 }] }]",
-        48,
-        48,
-    );
+           { name: front, source: [dot: { id: b, color: lime }], loop: [decay: { half_life: 0.25 }], post: [shift: { x: 0.25 }] }]";
+    let mut rig = Rig::scene(layers, 48, 48);
     let linear = rig.run(1).send("/fx/a/enabled", 0.0).send("/fx/b/enabled", 0.0).run_for(0.5).linear();
     assert_near([linear.at(-0.25, 0.0)[0], linear.at(0.25, 0.0)[1], linear.at(0.0, 0.0)[1]], [0.707, 0.25, 0.0], 0.01);
     assert_eq!(rig.send("/master/clear", 1.0).run(1).linear().peak(), 0.0);
@@ -31,18 +28,11 @@ fn layers_blend_from_the_bottom_and_are_addressed_by_name() {
 #[test]
 fn sixteen_layers_draw_and_the_scenes_source_includes_each_layers_source() {
     let layer = |n: i32| {
-        format!(
-            "{{ source: [dot: {{ id: d{n}, radius: 0.02, x: {} }}], post: [shift: {{ id: s{n}, y: 0.25 }}] }}",
-            f64::from(n - 8) / 17.0
-        )
+        let x = f64::from(n - 8) / 17.0;
+        format!("{{ source: [dot: {{ id: d{n}, radius: 0.02, x: {x} }}], post: [shift: {{ id: s{n}, y: 0.25 }}] }}")
     };
-    let linear = Rig::scene(
-        &format!("layers: [{}], post: [source]", (0..16).map(layer).collect::<Vec<_>>().join(", ")),
-        136,
-        136,
-    )
-    .run(1)
-    .linear();
+    let layers = (0..16).map(layer).collect::<Vec<_>>().join(", ");
+    let linear = Rig::scene(&format!("layers: [{layers}], post: [source]"), 136, 136).run(1).linear();
     assert!((-8..8).all(|n| [0.0, 0.25].map(|y| linear.at(n as f32 / 17.0, y)[0]) == [1.0; 2]));
 }
 

@@ -8,7 +8,7 @@ use afterimage_core::{
     effect::{Chain, Effect, EffectLibrary, SHADERS},
     graph::Resource,
     param::ParamKind,
-    setlist::{Setlist, embedded_names},
+    setlist::{Setlist, SetlistLibrary, embedded_names},
     size::Size,
 };
 
@@ -107,9 +107,9 @@ fn every_effect_is_finite_and_bounded_at_each_end_of_each_parameter() {
             let check = |rig: &mut Rig, case: &str| {
                 let case = format!("`{}` with {case} at {width}x{height}", effect.name);
                 assert_eq!(rig.run(7).srgb().peak(), 0.0, "{case}");
-                let buffers =
+                let mut buffers =
                     (0..effect.buffers.len()).filter_map(|buffer| rig.read(Resource::Buffer { stage, buffer }));
-                assert!(buffers.into_iter().all(|buffer| buffer.peak() < 1000.0), "a buffer of {case}");
+                assert!(buffers.all(|buffer| buffer.peak() < 1000.0), "a buffer of {case}");
             };
             check(&mut rig, "its defaults");
             for param in effect.params.iter().filter(|param| param.range(0).is_some()) {
@@ -123,11 +123,8 @@ fn every_effect_is_finite_and_bounded_at_each_end_of_each_parameter() {
                     _ => vec![0.0, 1.0],
                 };
                 for position in positions {
-                    rig.restart(0, Size::new(width, height));
-                    check(
-                        rig.send("/master/clear", 1.0).send(&format!("/knob{address}"), position),
-                        &format!("{address} at {position}"),
-                    );
+                    rig.restart(0, Size::new(width, height)).send("/master/clear", 1.0);
+                    check(rig.send(&format!("/knob{address}"), position), &format!("{address} at {position}"));
                 }
             }
         }
@@ -146,18 +143,18 @@ fn no_effect_strobes_at_its_defaults() {
 fn every_embedded_scene_moves_in_silence_and_reacts_to_music() {
     let mut count = 0;
     for name in embedded_names() {
-        let mut rig = Rig::from_setlist(&GPU, Setlist::open(Path::new(name), &[]).unwrap(), Size::new(128, 72));
+        let library = SetlistLibrary::of_one(Setlist::open(Path::new(name), &[]).unwrap());
+        let mut rig = Rig::from_library(&GPU, library, Size::new(128, 72));
         for (index, scene) in rig.setlist.clone().scenes.iter().enumerate() {
             let mut play = |sound: fn(u32) -> Sound| {
-                rig.restart(index, Size::new(128, 72));
-                rig.send("/master/clear", 1.0);
+                rig.restart(index, Size::new(128, 72)).send("/master/clear", 1.0);
                 let mut last_second = Vec::new();
                 let pictures = [0..100, 100..154].map(|ticks| {
-                    ticks.for_each(|tick| {
+                    for tick in ticks {
                         rig.sound = sound(tick);
                         rig.run(1);
                         last_second.extend((tick > 93).then(|| rig.linear()));
-                    });
+                    }
                     rig.srgb()
                 });
                 assert!(flashing_area(&last_second) < 0.2, "the flash guard would limit `{}`", scene.name);

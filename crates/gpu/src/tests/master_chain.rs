@@ -62,11 +62,8 @@ fn source_is_the_mix_of_the_scenes_sources() {
         [-0.25, 0.25].map(|x| format!("source: [dot: {{ x: {x}, radius: 0.1 }}], post: [shift: {{ y: 0.3 }}]"));
     let scenes = scenes.each_ref().map(String::as_str);
     let linear = rig("source", &scenes).run(1).send("/scene/next", 1.0).run(30).linear();
-    assert_near(
-        [(-0.25, 0.0), (0.25, 0.0), (0.25, 0.3), (0.0, 0.0)].map(|(x, y)| linear.at(x, y)[0]),
-        [0.5, 0.5, 0.5, 0.0],
-        0.01,
-    );
+    let found = [(-0.25, 0.0), (0.25, 0.0), (0.25, 0.3), (0.0, 0.0)].map(|(x, y)| linear.at(x, y)[0]);
+    assert_near(found, [0.5, 0.5, 0.5, 0.0], 0.01);
     let linear = rig("solid: { mask: source }", &scenes).run(1).send("/scene/next", 1.0).run(30).linear();
     // A mask uses perceived brightness, not the linear value.
     assert_near([(-0.25, 0.0), (0.25, 0.0), (0.0, 0.0)].map(|(x, y)| linear.at(x, y)[0]), [0.735, 0.735, 0.0], 0.01);
@@ -78,8 +75,8 @@ fn a_fade_between_equal_scenes_changes_nothing_in_a_chain_with_state() {
         r#""INPUTS": [{ "NAME": "inputImage", "TYPE": "image" }], "PASSES": [{ "TARGET": "past", "PERSISTENT": true }]"#,
         "void main() { gl_FragColor = max(0.97 * IMG_THIS_PIXEL(past), IMG_THIS_PIXEL(inputImage)); }",
     );
-    let (image, scene) =
-        (TempFile::png(4, 4, |x, y| [60 * x as u8, 60 * y as u8, 0, 128]), "source: [ring], inject: { gain: 3 }");
+    let image = TempFile::png(4, 4, |x, y| [60 * x as u8, 60 * y as u8, 0, 128]);
+    let scene = "source: [ring], inject: { gain: 3 }";
     for post in [
         "orbit, delay: { time: 0.1, longest: 0.3, rotate: 20 }".to_owned(),
         "orbit, echo, bloom, tonemap".into(),
@@ -140,10 +137,8 @@ fn delayed_dot(between: impl Fn(&mut Rig)) -> Pixels {
 
 #[test]
 fn a_delay_line_outlasts_a_reload_and_a_rescale_during_a_fade() {
-    let edited = setlist(
-        "hue: { mix: 0 }, delay: { time: 0.5, longest: 1, amount: 1 }",
-        &["source: [ring: { mix: 0 }]", "loop: []"],
-    );
+    let post = "hue: { mix: 0 }, delay: { time: 0.5, longest: 1, amount: 1 }";
+    let edited = setlist(post, &["source: [ring: { mix: 0 }]", "loop: []"]);
     let changes: [&dyn Fn(&mut Rig); 3] =
         [&|_| {}, &|rig| _ = rig.reload(parse(&edited)), &|rig| _ = rig.rescale(Size::new(64, 64))];
     for linear in changes.map(delayed_dot) {

@@ -4,8 +4,8 @@ use super::rig::{GPU, Rig, assert_near};
 use afterimage_core::size::Size;
 
 fn grey(level: f32, post: &str) -> Rig {
-    let mut rig =
-        Rig::scene(&format!("source: [solid: {{ color: [{0}, {0}, {0}] }}], post: [{post}]", level / 255.0), 32, 32);
+    let chains = format!("source: [solid: {{ color: [{0}, {0}, {0}] }}], post: [{post}]", level / 255.0);
+    let mut rig = Rig::scene(&chains, 32, 32);
     rig.run(1);
     rig
 }
@@ -38,9 +38,8 @@ fn a_message_shows_in_the_very_next_tick() {
 fn a_frozen_picture_stays_the_same_to_the_last_bit() {
     let mut rig = Rig::scene("source: [orbit], loop: [zoom, decay], post: [kaleido: { spin: 90 }, bloom]", 64, 36);
     let before = rig.run(30).srgb();
-    assert!(
-        before.peak() > 0.0 && before == rig.send("/master/freeze", 1.0).send("/fx/kaleido/angle", 20.0).run(20).srgb()
-    );
+    let frozen = rig.send("/master/freeze", 1.0).send("/fx/kaleido/angle", 20.0).run(20).srgb();
+    assert!(before.peak() > 0.0 && before == frozen);
     assert!(before != rig.send("/master/freeze", 0.0).run(1).srgb());
 }
 
@@ -55,11 +54,8 @@ fn a_window_of_another_shape_is_letterboxed_and_does_not_change_the_history() {
 #[test]
 fn tone_mapping_follows_reinhard_and_the_filmic_curve_keeps_hue() {
     assert_near([grey(255.0, "tonemap: { curve: reinhard, exposure: 2 }").linear().mean(0)], [0.8], 0.003);
-    let [red, green, blue, _] =
-        Rig::scene("source: [solid: { color: [1, 0.7354, 0] }], post: [tonemap: { exposure: 1.5 }]", 8, 8)
-            .run(1)
-            .linear()
-            .texel(4, 4);
+    let chains = "source: [solid: { color: [1, 0.7354, 0] }], post: [tonemap: { exposure: 1.5 }]";
+    let [red, green, blue, _] = Rig::scene(chains, 8, 8).run(1).linear().texel(4, 4);
     assert!(red < 1.0);
     assert_near([(green - blue) / (red - blue)], [0.5], 0.02);
 }
@@ -84,15 +80,12 @@ fn the_source_effect_draws_the_clean_source_over_what_post_did() {
 
 #[test]
 fn a_fade_keeps_its_brightness_and_a_melt_starts_from_the_history() {
-    let mut rig = Rig::yaml(
-        &GPU,
-        "scenes:
+    let setlist = "scenes:
           - { name: red, source: [solid: { color: red }], loop: [] }
           - { name: blue, fade: 1, source: [solid: { color: blue }], loop: [] }
           - { name: green, fade: { seconds: 1, melt: true }, source: [solid: { color: lime }], loop: [] }
-          - { name: black, fade: 1, loop: [] }",
-        Size::new(8, 8),
-    );
+          - { name: black, fade: 1, loop: [] }";
+    let mut rig = Rig::yaml(&GPU, setlist, Size::new(8, 8));
     let half = 255.0 * 0.5f32.sqrt();
     assert_near(rig.run(1).send("/scene/next", 1.0).run(30).srgb().texel(4, 4), [half, 0.0, half, 255.0], 1.0);
     assert_near(rig.draw_window(Size::new(20, 20)).texel(9, 9), [half, 0.0, half, 255.0], 1.0);

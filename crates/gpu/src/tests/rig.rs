@@ -8,7 +8,7 @@ use std::{
 use half::f16;
 use parking_lot::Mutex;
 
-use crate::{Capture, Gpu, OUTPUT_FORMAT, Pace, Renderer, Texture, output::readback::BufferPool};
+use crate::{Gpu, OUTPUT_FORMAT, Pace, Renderer, Texture, output::readback::BufferPool};
 use afterimage_core::{
     analysis::Sound,
     command::{Arg, Command},
@@ -32,7 +32,7 @@ pub fn separate_gpu() -> Gpu {
 /// Waits for the texels of the first layer: top row first, without padding. Panics after any GPU error.
 fn read_texture(gpu: &Gpu, texture: &Texture) -> Vec<u8> {
     let (mut encoder, (done, captures)) = (gpu.encoder(), crossbeam_channel::bounded(1));
-    Capture::read_back(gpu, &mut encoder, texture, &BufferPool::default(), move |capture| drop(done.send(capture)));
+    BufferPool::default().read_back(gpu, &mut encoder, texture, Box::new(move |capture| drop(done.send(capture))));
     gpu.queue.submit([encoder.finish()]);
     gpu.wait(None);
     gpu.check().unwrap();
@@ -47,7 +47,6 @@ pub struct Rig {
     pub engine: Engine,
     pub renderer: Renderer,
     pub setlist: Arc<Setlist>,
-    library: Arc<SetlistLibrary>,
     /// What the engine hears in each tick.
     pub sound: Sound,
 }
@@ -72,33 +71,28 @@ impl Rig {
 
     /// A whole setlist, from its text.
     pub fn yaml(gpu: &Gpu, setlist: &str, canvas: Size) -> Self {
-        Self::from_setlist(gpu, parse(setlist), canvas)
-    }
-
-    pub fn from_setlist(gpu: &Gpu, setlist: Setlist, canvas: Size) -> Self {
-        Self::from_library(gpu, SetlistLibrary::of_one(setlist), canvas)
+        Self::from_library(gpu, SetlistLibrary::of_one(parse(setlist)), canvas)
     }
 
     pub fn from_library(gpu: &Gpu, library: SetlistLibrary, canvas: Size) -> Self {
         let library = Arc::new(library);
         let renderer = Renderer::new(gpu, library.clone(), canvas, OUTPUT_FORMAT, Pace::Offline).unwrap();
-        let (engine, setlist) =
-            (Engine::new(library.clone(), 0, Default::default(), canvas), library.setlists[0].clone());
-        Self { engine, renderer, setlist, library, sound: Sound::default() }
+        let engine = Engine::new(library.clone(), 0, Default::default(), canvas);
+        Self { engine, renderer, setlist: library.setlists[0].clone(), sound: Sound::default() }
     }
 
     /// Starts a new engine at `scene`. The renderer stays, with its compiled scenes.
     pub fn restart(&mut self, scene: usize, canvas: Size) -> &mut Self {
-        self.engine = Engine::new(self.library.clone(), scene, Default::default(), canvas);
+        self.engine = Engine::new(self.renderer.scenes().library().clone(), scene, Default::default(), canvas);
         self
     }
 
     /// Continues with a later version of the setlist.
     pub fn reload(&mut self, setlist: Setlist) -> &mut Self {
-        self.library = Arc::new(SetlistLibrary::of_one(setlist));
-        self.setlist = self.library.setlists[0].clone();
-        self.engine.reload(self.library.clone());
-        self.renderer.revise(self.renderer.scenes().revised(self.library.clone()));
+        let library = Arc::new(SetlistLibrary::of_one(setlist));
+        self.setlist = library.setlists[0].clone();
+        self.engine.reload(library.clone());
+        self.renderer.revise(self.renderer.scenes().revised(library));
         self
     }
 
@@ -146,10 +140,8 @@ impl Rig {
         self.renderer.present(&[crate::WindowTarget { view: &target.view, size, projection: Default::default() }]);
         self.renderer.submit();
         let bytes = read_texture(self.renderer.gpu(), &target);
-        Pixels {
-            size,
-            texels: bytes.chunks(4).map(|texel| std::array::from_fn(|channel| texel[channel].into())).collect(),
-        }
+        let texels = bytes.chunks(4).map(|texel| std::array::from_fn(|channel| texel[channel].into())).collect();
+        Pixels { size, texels }
     }
 
     /// The finished frame, as sRGB values from 0 to 255.
@@ -159,9 +151,7 @@ impl Rig {
 
     /// The finished frame, as linear values from 0 to 1.
     pub fn linear(&mut self) -> Pixels {
-        let Pixels { size, texels } = self.srgb();
-        let decode = |level: f32| to_linear(f64::from(level) / 255.0) as f32;
-        Pixels { size, texels: texels.iter().map(|texel| texel.map(decode)).collect() }
+        self.srgb().map(|texel| texel.map(|level| to_linear(f64::from(level) / 255.0) as f32))
     }
 
     /// The first layer's history.
@@ -188,14 +178,16 @@ impl Rig {
             wgpu::TextureFormat::Rgba8UnormSrgb => return None,
             _ => bytes.chunks(4).map(bytemuck::pod_read_unaligned).collect(),
         };
-        let texels = floats
-            .chunks(format.components().into())
-            .map(|texel| std::array::from_fn(|channel| texel.get(channel).copied().unwrap_or(0.0)));
-        Some(Pixels { size: texture.size(), texels: texels.collect() })
+        let padded = |texel: &[f32]| std::array::from_fn(|channel| texel.get(channel).copied().unwrap_or(0.0));
+        Some(Pixels { size: texture.size(), texels: floats.chunks(format.components().into()).map(padded).collect() })
     }
 }
 
 impl Pixels {
+    pub fn map(&self, change: impl Fn([f32; 4]) -> [f32; 4]) -> Self {
+        Self { size: self.size, texels: self.texels.iter().copied().map(change).collect() }
+    }
+
     pub fn texel(&self, x: u32, y: u32) -> [f32; 4] {
         self.texels[(y * self.size.width + x) as usize]
     }
@@ -262,9 +254,9 @@ impl TempFile {
     }
 
     pub fn png(width: u32, height: u32, pixel: impl Fn(u32, u32) -> [u8; 4]) -> Self {
-        let file = tempfile::Builder::new().suffix(".png").tempfile().unwrap();
-        image::RgbaImage::from_fn(width, height, |x, y| pixel(x, y).into()).save(&file).unwrap();
-        Self(file)
+        let file = Self::text(".png", "");
+        image::RgbaImage::from_fn(width, height, |x, y| pixel(x, y).into()).save(file.path()).unwrap();
+        file
     }
 }
 

@@ -1,15 +1,14 @@
 //! Rendering must survive NaN, a lost device, a long uptime, odd parameter values and a change of size.
 
 use super::rig::{GPU, Rig, TempFile, assert_near, separate_gpu};
-use crate::OUTPUT_FORMAT;
+use crate::{OUTPUT_FORMAT, WindowTarget};
 use afterimage_core::size::Size;
 
 #[test]
 fn the_picture_recovers_from_nan_and_infinity_wherever_a_shader_writes_them() {
     let faulty = |header: &str, code: &str| {
-        TempFile::wgsl(&format!(
-            "/*\nparams: {{ zero: {{ default: 1, range: [0, 1], smooth: false }} }}\n{header}\n*/ {code}"
-        ))
+        let params = "params: { zero: { default: 1, range: [0, 1], smooth: false } }";
+        TempFile::wgsl(&format!("/*\n{params}\n{header}\n*/ {code}"))
     };
     let (nan, infinity) = ("(params.zero / params.zero)", "(1.0 / params.zero)");
     let files = [
@@ -28,21 +27,13 @@ fn the_picture_recovers_from_nan_and_infinity_wherever_a_shader_writes_them() {
         ),
     ];
     for file in &files {
-        let stage = |id| format!("wgsl: {{ id: {id}, file: {file} }}");
-        let chains = format!(
-            "source: [dot, {}], loop: [{}, blur, decay: {{ half_life: 0.05 }}], post: [{}, bloom]",
-            stage("a"),
-            stage("b"),
-            stage("c")
-        );
+        let [a, b, c] = ["a", "b", "c"].map(|id| format!("wgsl: {{ id: {id}, file: {file} }}"));
+        let chains = format!("source: [dot, {a}], loop: [{b}, blur, decay: {{ half_life: 0.05 }}], post: [{c}, bloom]");
         let mut rig = Rig::scene(&chains, 32, 32);
         let before = rig.run_for(1.5).srgb();
         let after = rig.send("/fx/?/zero", 0.0).run(12).send("/fx/?/zero", 1.0).run_for(2.0).srgb();
-        assert!(
-            before.peak() > 50.0 && after.distance(&before) < 0.5,
-            "{}",
-            std::fs::read_to_string(file.path()).unwrap()
-        );
+        let code = std::fs::read_to_string(file.path()).unwrap();
+        assert!(before.peak() > 50.0 && after.distance(&before) < 0.5, "{code}");
     }
 }
 
@@ -54,14 +45,11 @@ fn a_gpu_that_is_lost_between_ticks_is_reported_and_causes_no_panic() {
     rig.renderer.set_guard(Some(&[]));
     rig.run(3).send("/scene/next", 1.0);
     let window = gpu.texture("window", Size::new(48, 32), OUTPUT_FORMAT);
+    let windows = [WindowTarget { view: &window.view, size: window.size(), projection: Default::default() }];
     gpu.device.destroy();
     for _ in 0..3 {
         drop(rig.tick());
-        rig.renderer.present(&[crate::WindowTarget {
-            view: &window.view,
-            size: Size::new(48, 32),
-            projection: Default::default(),
-        }]);
+        rig.renderer.present(&windows);
         rig.renderer.submit();
     }
     gpu.wait(None);
@@ -79,10 +67,8 @@ fn after_thirty_days_motion_is_as_smooth_as_in_the_first_second() {
     let one_second_after = |days: u64| {
         let mut rig = Rig::yaml(&GPU, &setlist, Size::new(64, 64));
         rig.engine.skip(days * 24 * 3600 * 60);
-        (0..60)
-            .map(|_| rig.run(1).linear())
-            .map(|linear| [linear.centroid()[0], linear.centroid()[1], linear.mean(1)])
-            .collect::<Vec<_>>()
+        let frames = (0..60).map(|_| rig.run(1).linear());
+        frames.map(|linear| [linear.centroid()[0], linear.centroid()[1], linear.mean(1)]).collect::<Vec<_>>()
     };
     let (first, late) = (one_second_after(0), one_second_after(30));
     first.iter().zip(&late).for_each(|(first, late)| assert_near(*late, *first, 0.002));

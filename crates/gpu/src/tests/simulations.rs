@@ -85,12 +85,9 @@ fn reaction_matches_gray_scott_integrated_on_the_cpu() {
             let laplacian =
                 |channel: usize| (0..9).map(|tap| weights[tap as usize] * near(tap % 3, tap / 3)[channel]).sum::<f32>();
             let [a, b, ..] = near(1, 1);
-            [
-                a + laplacian(0) - a * b * b + feed * (1.0 - a),
-                b + 0.5 * laplacian(1) + a * b * b - (feed + kill) * b,
-                0.0,
-                0.0,
-            ]
+            let next_a = a + laplacian(0) - a * b * b + feed * (1.0 - a);
+            let next_b = b + 0.5 * laplacian(1) + a * b * b - (feed + kill) * b;
+            [next_a, next_b, 0.0, 0.0]
         };
         dish.texels = (0..32 * 32).map(step).collect();
     }
@@ -144,12 +141,8 @@ fn growth_is_one_connected_fractal_and_repeats_exactly() {
     let within =
         |radius: f32| frost.iter().filter(|(x, y)| (*x as f32 - 63.5).hypot(*y as f32 - 63.5) < radius).count() as f32;
     let dimension = (within(24.0) / within(6.0)).ln() / 4f32.ln();
-    assert!(
-        unreached.is_empty() && (1.45..1.9).contains(&dimension),
-        "{} cells, {} apart, dimension {dimension}",
-        frost.len(),
-        unreached.len()
-    );
+    let (cells, apart) = (frost.len(), unreached.len());
+    assert!(apart == 0 && (1.45..1.9).contains(&dimension), "{cells} cells, {apart} apart, dimension {dimension}");
     assert!(frost == grow());
 }
 
@@ -176,11 +169,8 @@ fn lsystem_matches_turtle_graphics_of_the_expanded_string() {
     let history = Rig::scene(&format!("source: [dot: {{ x: 0.1, y: -0.3 }}, {plant}]"), 256, 256).run(2).history();
     let middles: Vec<_> = middles.iter().map(|(x, y)| (0.1 + 0.7 * x / reach, -0.3 + 0.7 * y / reach)).collect();
     assert!(middles.iter().all(|&(x, y)| history.at(x, y)[0] > 0.3));
-    assert!(
-        history
-            .positions()
-            .all(|([x, y], texel)| texel[0] == 0.0 || middles.iter().any(|m| (m.0 - x).hypot(m.1 - y) < 0.04))
-    );
+    let is_near_a_stem = |[x, y]: [f32; 2]| middles.iter().any(|m| (m.0 - x).hypot(m.1 - y) < 0.04);
+    assert!(history.positions().all(|(at, texel)| texel[0] == 0.0 || is_near_a_stem(at)));
 }
 
 /// An asymmetric kernel whose sum is not 1.
@@ -225,9 +215,8 @@ fn fir_multiplies_stripes_by_its_frequency_response() {
             "kernel: {:?}, start: stripes, stripes_x: {fx}, stripes_y: {fy}, spacing: {spacing}, jitter: {jitter}, persistence: {persistence}",
             kernel()
         );
-        let image = Rig::scene(&format!("source: [fir: {{ {fir}, feed: once, rate: 60 }}]"), 128, 128)
-            .run(1)
-            .buffer("fir", "image");
+        let chains = format!("source: [fir: {{ {fir}, feed: once, rate: 60 }}]");
+        let image = Rig::scene(&chains, 128, 128).run(1).buffer("fir", "image");
         let predicted = [f32::cos, f32::sin].map(|wave| {
             let tap = |n: usize| {
                 let phase = TAU * spacing * (fx * ((n % 5) as f32 - 2.0) + fy * ((n / 5) as f32 - 2.0));
@@ -248,13 +237,10 @@ fn fir_multiplies_stripes_by_its_frequency_response() {
 
 #[test]
 fn fir_stamps_its_dots_and_keeps_to_its_bit_depth() {
-    let image = Rig::scene("source: [fir: { start: dots, bit_depth: 8, rate: 60, spacing: 2 }]", 96, 48)
-        .run(5)
-        .buffer("fir", "image");
-    assert_eq!(
-        [16, 48, 80].map(|x| image.texel(x, 24)),
-        [[1.0, 0.0, 0.0, 1.0], [0.0, 1.0, 0.0, 1.0], [0.0, 0.0, 1.0, 1.0]]
-    );
+    let chains = "source: [fir: { start: dots, bit_depth: 8, rate: 60, spacing: 2 }]";
+    let image = Rig::scene(chains, 96, 48).run(5).buffer("fir", "image");
+    let dots = [16, 48, 80].map(|x| image.texel(x, 24));
+    assert_eq!(dots, [[1.0, 0.0, 0.0, 1.0], [0.0, 1.0, 0.0, 1.0], [0.0, 0.0, 1.0, 1.0]]);
     assert!(image.texels.as_flattened().iter().all(|value| (value * 255.0 - (value * 255.0).round()).abs() < 1e-3));
 }
 

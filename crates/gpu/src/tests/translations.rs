@@ -11,7 +11,11 @@ use super::{
     library::{effects, isf_examples},
     rig::GPU,
 };
-use crate::{OUTPUT_FORMAT, Pace, Scenes, compile::translator, shaders};
+use crate::{
+    OUTPUT_FORMAT, Pace, Scenes,
+    compile::{compiler::Compiler, translator},
+    shaders,
+};
 use afterimage_core::{
     effect::Chain,
     graph::Shader,
@@ -23,11 +27,8 @@ use afterimage_core::{
 fn translate(module: &naga::Module) -> anyhow::Result<()> {
     let capabilities = Capabilities::default() & msl::supported_capabilities() & hlsl::supported_capabilities();
     let info = Validator::new(ValidationFlags::all(), capabilities).validate(module)?;
-    let constants = module
-        .overrides
-        .iter()
-        .filter_map(|(_, constant)| Some((constant.id.map(|id| id.to_string()).or(constant.name.clone())?, 1.0)));
-    let constants = constants.collect();
+    let name = |constant: &naga::Override| constant.id.map(|id| id.to_string()).or(constant.name.clone());
+    let constants = module.overrides.iter().filter_map(|(_, constant)| Some((name(constant)?, 1.0))).collect();
     for entry in &module.entry_points {
         let (module, info) = process_overrides(module, &info, Some((entry.stage, &entry.name)), &constants)?;
         let options = msl::Options { lang_version: (2, 3), ..Default::default() };
@@ -74,7 +75,7 @@ fn every_effect_scene_and_isf_example_translates() {
     let mut seen = HashSet::new();
     for setlist in embedded_names().into_iter().map(|name| Setlist::open(name.as_ref(), &[])).chain([own]) {
         let library = Arc::new(SetlistLibrary::of_one(setlist.unwrap()));
-        let scenes = Scenes::new(&gpu, library.clone(), Size::HD, OUTPUT_FORMAT, Pace::Offline);
+        let scenes = Scenes::new(Compiler::new(&gpu, library.clone(), Size::HD, OUTPUT_FORMAT, Pace::Offline));
         for compiled in library.scenes().map(|scene| scenes.load(scene).unwrap()) {
             for pass in &compiled.program.passes {
                 let Shader::Wgsl { full, specialised } = &pass.shader else { continue };

@@ -13,7 +13,7 @@ use afterimage_core::{
     import::glsl::{GlslCompiler, Spirv},
 };
 
-/// What translating a file gives. An error is the file's fault, and is cached too.
+/// The result of translating a file. An error is one in the file, and is cached too.
 pub type Translation = Result<Spirv, Diagnostic>;
 
 pub struct Glslang;
@@ -21,20 +21,16 @@ pub struct Glslang;
 impl GlslCompiler for Glslang {
     fn preprocess(&self, code: &str) -> Result<String, Diagnostic> {
         // The bindings return the preprocessor's output only after a parse. The stray bracket ends that parse at once.
-        let shader = parse(
-            &format!("#version 450\n)\n#line 1\n{code}"),
-            ShaderStage::Fragment,
-            ShaderMessage::ONLY_PREPROCESSOR,
-        );
+        let glsl = format!("#version 450\n)\n#line 1\n{code}");
+        let shader = parse(&glsl, ShaderStage::Fragment, ShaderMessage::ONLY_PREPROCESSOR);
         let code = shader.map_err(first_error)?.get_preprocessed_code();
         Ok(code.split_once("#line 1\n").map_or("", |(_, code)| code).into())
     }
 
     fn compile(&self, glsl: &str, is_fragment: bool) -> Result<Vec<u32>, Diagnostic> {
         let stage = if is_fragment { ShaderStage::Fragment } else { ShaderStage::Vertex };
-        let words = parse(glsl, stage, ShaderMessage::SUPPRESS_WARNINGS)
-            .and_then(|shader| shader.compile())
-            .map_err(first_error)?;
+        let shader = parse(glsl, stage, ShaderMessage::SUPPRESS_WARNINGS);
+        let words = shader.and_then(|shader| shader.compile()).map_err(first_error)?;
         let cause = match std::panic::catch_unwind(|| validate(&words)) {
             Ok(Ok(())) => return Ok(words),
             Ok(Err(error)) => format!("{error:#}"),

@@ -10,14 +10,10 @@ pub use worker::{WORKER_COMMAND, serve};
 
 /// Returns the vertex and the fragment shader. Blocks, for at most the worker's timeout.
 pub(crate) fn compile(program: &ForeignProgram) -> Result<[naga::Module; 2]> {
-    let translation = match cache::read(program) {
-        Some(translation) => translation,
-        None => {
-            let translation = worker::translate(program).with_context(|| format!("{}:1", program.path().display()))?;
-            cache::write(program, &translation);
-            translation
-        }
+    let translate = || {
+        let translation = worker::translate(program).inspect(|translation| cache::write(program, translation));
+        translation.with_context(|| format!("{}:1", program.path().display()))
     };
-    let [vertex, fragment] = translation?;
+    let [vertex, fragment] = cache::read(program).map_or_else(translate, Ok)??;
     Ok([glslang::module(&vertex)?, glslang::module(&fragment)?])
 }
