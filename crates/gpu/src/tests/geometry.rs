@@ -141,8 +141,9 @@ fn a_second_of_the_short_forms_of_swirl_and_magnet_stays_within_a_quarter_of_a_p
     for (effect, settings, backward) in cases {
         let code = std::fs::read_to_string(format!("{SHADER_FOLDER}/{effect}.wgsl")).unwrap();
         let header = "buffers: { path: { format: rgba32f } }\npasses: [{ run: follow, into: path }]\n*/";
-        let follow = "fn follow(at: vec2f, texel: vec2i) -> vec4f { return vec4f(warp(select(path_texel(texel).xy, at, params.first > 0.0)), params.gentle, 0.0); }";
-        let file = TempFile::wgsl(&(code.replacen("*/", header, 1) + follow));
+        let follow = "fn follow(at: vec2f, texel: vec2i) -> vec4f { return vec4f(step_back(select(path_texel(texel).xy, at, params.first > 0.0)), params.gentle, 0.0); }
+            fn warp(at: vec2f) -> vec2f { return path(at).xy; }";
+        let file = TempFile::wgsl(&(code.replacen("*/", header, 1).replace("fn warp(", "fn step_back(") + follow));
         let chains = format!("loop: [wgsl: {{ id: it, file: {file}, {settings} }}]");
         let path = Rig::scene(&chains, 32, 32).run(60).buffer("it", "path");
         for (start, [x, y, is_short, _]) in path.positions() {
