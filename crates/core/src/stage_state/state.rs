@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::control::{Firing, ParamState};
+use super::param_state::{Firing, ParamState};
 use crate::{
     effect::{Effect, EffectKind, Formula, ScheduleEntry, Storage, UniformSource, Variable, Work},
     param::{PALETTE_STOPS, ParamKind, to_linear},
