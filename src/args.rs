@@ -41,7 +41,7 @@ pub enum Verb {
         #[arg(long)]
         json: bool,
         #[command(flatten)]
-        venue: VenueArgs,
+        config_args: ConfigArgs,
     },
     /// List GPU adapters, monitors, audio inputs, MIDI ports and cameras
     Devices,
@@ -53,7 +53,7 @@ pub enum Verb {
     Schema {
         of: SchemaKind,
         #[command(flatten)]
-        venue: VenueArgs,
+        config_args: ConfigArgs,
     },
     /// Print the script with which a shell completes commands and flags
     Completions { shell: clap_complete::Shell },
@@ -86,11 +86,11 @@ pub struct ShowArgs {
     #[arg(long)]
     pub no_flash_guard: bool,
     #[command(flatten)]
-    pub venue: VenueArgs,
+    pub config_args: ConfigArgs,
 }
 
 #[derive(Args, Clone)]
-pub struct VenueArgs {
+pub struct ConfigArgs {
     /// The venue's settings [default: config.yaml, if the working folder has one]
     #[arg(long, value_name = "FILE")]
     pub config: Option<PathBuf>,
@@ -183,7 +183,7 @@ pub struct CheckArgs {
     #[arg(long, value_name = "WxH", requires = "speed")]
     pub size: Option<Size>,
     #[command(flatten)]
-    pub venue: VenueArgs,
+    pub config_args: ConfigArgs,
     #[command(flatten)]
     pub state: StateArgs,
 }
@@ -196,7 +196,7 @@ pub struct MappingsArgs {
     #[arg(long, value_name = "ADDRESS|all")]
     pub forget: Option<String>,
     #[command(flatten)]
-    pub venue: VenueArgs,
+    pub config_args: ConfigArgs,
     #[command(flatten)]
     pub state: StateArgs,
 }
@@ -249,7 +249,7 @@ pub struct BenchArgs {
     pub json: bool,
 }
 
-impl VenueArgs {
+impl ConfigArgs {
     pub fn open(&self) -> Result<Config> {
         Config::open(self.config.as_deref())
     }
@@ -262,7 +262,7 @@ impl ShowArgs {
     }
 
     pub fn open(&self) -> Result<Show> {
-        Show::open(self.setlist.as_deref(), self.with_flags(self.venue.open()?), self.scene.as_deref())
+        Show::open(self.setlist.as_deref(), self.with_flags(self.config_args.open()?), self.scene.as_deref())
     }
 }
 

@@ -154,7 +154,7 @@ impl Player {
         let active = plan.active_scenes.iter().map(|plan| plan.active.scene).filter(|_| plan.advances);
         let coming = plan.next_scene.filter(|_| plan.advances);
         let by_urgency = [self.engine.scene()].into_iter().chain(coming).chain(self.engine.cued()).chain(active);
-        self.scenes().focus(by_urgency.collect());
+        self.scenes().set_urgent_scenes(by_urgency.collect());
         if !self.has_gpu() {
             return Ok(());
         }
@@ -202,10 +202,10 @@ impl Player {
     /// the flash guard had done a few ticks ago.
     pub fn draw_and_submit(&mut self, windows: &[WindowTarget]) -> GuardReport {
         if let Some(renderer) = &mut self.preview_renderer {
-            renderer.present(&[]);
+            renderer.draw_frame(&[]);
             renderer.submit();
         }
-        self.renderer.present(windows);
+        self.renderer.draw_frame(windows);
         let report = self.renderer.guard_report();
         self.renderer.submit();
         report

@@ -10,7 +10,7 @@ export type PageMessage = { "set": Array<[string, Arg | Array<Arg>]> } | { "rese
  * What the server sends on the page's socket. The first message has every key, and each later one has only the keys
  * that changed. A key that has gone is sent as `null`.
  */
-export type ShowState = {
+export type PageState = {
 /**
  * Sent at first, and whenever the setlist or the scene in focus changes.
  */

@@ -34,7 +34,7 @@ const MEASURED_TOGGLES: usize = 15;
 const WARM_UP_TOGGLES: usize = 4;
 const STREAM_TIMEOUT: Duration = Duration::from_secs(20);
 
-/// Each pair is two means in milliseconds: the frame thread's CPU time, and the time until the GPU has finished the
+/// Each pair is two means in milliseconds: the performance thread's CPU time, and the time until the GPU has finished the
 /// frame.
 #[derive(Serialize)]
 pub struct VideoCost {

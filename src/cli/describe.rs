@@ -11,7 +11,7 @@ use anyhow::{Context, Result};
 use clap::CommandFactory;
 use serde_json::{Value as Json, json};
 
-use crate::args::{Cli, MappingsArgs, SchemaKind, VenueArgs};
+use crate::args::{Cli, ConfigArgs, MappingsArgs, SchemaKind};
 use crate::{live, show::Show};
 use afterimage_core::{
     config,
@@ -28,8 +28,8 @@ fn usable_effects(folders: &[PathBuf]) -> Vec<Arc<Effect>> {
     all.into_iter().filter_map(|effect| effect.inspect_err(|error| log::warn!("{error:#}")).ok()).collect()
 }
 
-pub fn effects(as_json: bool, venue: &VenueArgs) -> Result<()> {
-    let effects = usable_effects(&venue.open()?.shaders);
+pub fn effects(as_json: bool, config_args: &ConfigArgs) -> Result<()> {
+    let effects = usable_effects(&config_args.open()?.shaders);
     let mut out = std::io::stdout();
     if as_json {
         let described: Json = effects.iter().map(|effect| effect_json(effect)).collect();
@@ -68,7 +68,7 @@ fn effect_json(effect: &Effect) -> Json {
 }
 
 pub fn mappings(args: &MappingsArgs) -> Result<()> {
-    let mut show = Show::open(args.setlist.as_deref(), args.venue.open()?, None)?;
+    let mut show = Show::open(args.setlist.as_deref(), args.config_args.open()?, None)?;
     let state = args.state.folder();
     show.mappings.learned = learned_mappings::read(&state)?;
     let Some(address) = &args.forget else {
@@ -115,8 +115,8 @@ pub fn schema(of: SchemaKind, folders: &[PathBuf]) -> Result<String> {
     Ok(format!("{schema}\n"))
 }
 
-pub fn print_schema(of: SchemaKind, venue: &VenueArgs) -> Result<()> {
-    Ok(std::io::stdout().write_all(schema(of, &venue.open()?.shaders)?.as_bytes())?)
+pub fn print_schema(of: SchemaKind, config_args: &ConfigArgs) -> Result<()> {
+    Ok(std::io::stdout().write_all(schema(of, &config_args.open()?.shaders)?.as_bytes())?)
 }
 
 pub fn print_completions(shell: clap_complete::Shell) -> Result<()> {

@@ -16,7 +16,7 @@ const REMEDY: &str = "choose another name, or replace it with `--force`";
 /// that `render` did not write, or a file that is not a trace.
 pub fn check(args: &RenderArgs, show: &Show) -> Result<()> {
     let (out, trace) = (&args.out, args.trace.as_deref());
-    let named = [&args.show.setlist, &args.show.venue.config, &args.audio, &args.events].map(Option::as_deref);
+    let named = [&args.show.setlist, &args.show.config_args.config, &args.audio, &args.events].map(Option::as_deref);
     let setlists = &show.library.setlists;
     let own = setlists.iter().filter(|setlist| !setlist.is_embedded).map(|setlist| Path::new(&setlist.file));
     let files = setlists.iter().map(|setlist| &setlist.files).chain([&show.config.files]);

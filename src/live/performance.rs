@@ -212,12 +212,12 @@ impl Performance {
         }
         let seconds = player.engine.seconds();
         self.apply_commands(player);
-        assert!(!self.injected_panic.is_due(), "a drill");
+        assert!(!self.injected_panic.is_due(), "injected by --panic-every");
         let Player { engine, show, .. } = player;
         if let Some(correction) = date_correction(engine) {
             self.controllers.apply(engine, seconds, correction);
         }
-        if !self.outputs.set_recording(engine.setting(Global::Record) > 0.0, &show.config.record) {
+        if !self.outputs.set_recording(engine.unmodulated(Global::Record) > 0.0, &show.config.record) {
             self.controllers.apply(engine, seconds, set_recording(false));
         }
         let preview = self.displays.page.as_mut().and_then(|page| page.scene_to_preview(player));
@@ -251,7 +251,7 @@ impl Performance {
         let Revision { show, cause, setlist, scenes, changed_scenes, drafts } = revision;
         let (before, scenes_before) = (player.show.clone(), player.scenes().clone());
         let reloaded = setlist.filter(|_| cause == RevisionCause::Reload);
-        let reloaded = reloaded.map(|id| (show.library.setlists[id].clone(), player.engine.set_values(id)));
+        let reloaded = reloaded.map(|id| (show.library.setlists[id].clone(), player.engine.unsaved_values(id)));
 
         self.checkpoints.revise(show.clone(), drafts);
         if let Some(journal) = self.controllers.journal() {
@@ -269,7 +269,7 @@ impl Performance {
         // For a long setlist, matching the values and freeing the pipelines and images take longer than a frame.
         std::thread::spawn(move || {
             if let Some((setlist, values)) = reloaded
-                && let Some(message) = lost_values_message(&setlist, &values.fit(&setlist).misfits)
+                && let Some(message) = lost_values_message(&setlist, &values.resolve_in(&setlist).orphaned)
             {
                 log::warn!("{message}");
             }

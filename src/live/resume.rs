@@ -53,7 +53,7 @@ pub fn open(args: &RunArgs, status: &Status, handover: Option<&Handover>) -> Res
 }
 
 fn open_from_disk(args: &RunArgs, status: &Status, scene: Option<&str>) -> Result<Show> {
-    let config = args.with_flags(args.show.venue.open()?);
+    let config = args.with_flags(args.show.config_args.open()?);
     let shaders = config.shaders.clone();
     let open = |path: &Path| SetlistFile::open(path, &shaders, &args.state.folder());
     Show::open_with(args.show.setlist.as_deref(), config, scene, status.clone(), open)
@@ -106,11 +106,11 @@ fn restore(stored: &StoredShow, editor: &mut Editor, template: &mut StoredShow) 
         let UnsavedWork { edits, set, .. } = entry.map_or(&current[id], |entry| &stored.setlists[entry]);
         is_complete &= editor.resume_edits(id, &set.scenes, edits)?;
         let setlist = editor.setlist(id);
-        let fit = set.fit(&setlist);
+        let fit = set.resolve_in(&setlist);
         if !fit.overruled.is_empty() {
             log::info!("{} has been edited since, and wins for {}", setlist.file, SetValue::list(&fit.overruled));
         }
-        if let Some(message) = lost_values_message(&setlist, &fit.misfits) {
+        if let Some(message) = lost_values_message(&setlist, &fit.orphaned) {
             status.notify(message);
             is_complete = false;
         }

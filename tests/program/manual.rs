@@ -60,14 +60,14 @@ fn every_link_points_to_an_existing_file_and_heading() {
 
 #[test]
 fn every_command_flag_and_effect_is_described() {
-    let (sandbox, setlist_with) = (Sandbox::new(), include_str!("../../docs/playing.md"));
+    let (sandbox, playing_page) = (Sandbox::new(), include_str!("../../docs/playing.md"));
     let help = sandbox.run_ok(PROGRAM, "--help");
     let commands = help.split_once("Commands:\n").unwrap().1.lines().map_while(|line| line.split_whitespace().next());
     for command in commands.filter(|command| *command != "help") {
         let help = sandbox.run_ok(PROGRAM, &format!("{command} --help"));
         let flags = help.split_whitespace().filter(|word| word.starts_with("--") && *word != "--help");
         for word in flags.map(|flag| flag.split(['[', ',', '`']).next().unwrap()).chain([command]) {
-            assert!(setlist_with.contains(word), "{command}: {word}");
+            assert!(playing_page.contains(word), "{command}: {word}");
         }
     }
     let effects: Vec<serde_json::Value> = serde_json::from_str(&sandbox.run_ok(PROGRAM, "effects --json")).unwrap();

@@ -12,7 +12,7 @@ fn a_panic_is_an_internal_fault_and_never_counts_against_a_users_shader() {
     let mut sandbox = Sandbox::with_display();
     sandbox.write("mine.wgsl", "/* version: 1 */ fn draw(at: vec2f) -> vec4f { return vec4f(0.0, 0.0, 1.0, 1.0); }");
     let show = sandbox.play(OWN_SHADER, "--audio off --midi off --size 64x36 --panic-every 1.5");
-    show.wait_for_error("an internal fault (a drill, at src/live/");
+    show.wait_for_error("an internal fault (injected by --panic-every, at src/live/");
     show.wait_ticks(400);
     sandbox.wait_for_screen(BLUE);
     assert_eq!(show.value("/fx/mine/enabled"), true);
@@ -31,7 +31,7 @@ fn a_panic_in_every_tick_leaves_control_and_the_page_alive_and_the_log_short() {
     show.set("/master/trails", 4);
     eventually("the value is taken", || show.value("/master/trails") == 4.0);
     assert_eq!(sandbox.stop(&show, Some("TERM")), Some(0));
-    assert_eq!(sandbox.log(&show).matches("a drill").count(), 2, "{}", sandbox.log(&show));
+    assert_eq!(sandbox.log(&show).matches("injected by --panic-every").count(), 2, "{}", sandbox.log(&show));
 }
 
 /// Vulkan's loader rereads its list of drivers for each instance, so deleting the file removes the driver. The show must

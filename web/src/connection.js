@@ -1,13 +1,13 @@
 // The WebSocket to the show: holds the newest state, notifies watchers of changes, and sends messages.
 
-/** @import { Arg, PageMessage, ParamInfo, ShowState } from "../messages.js" */
+/** @import { Arg, PageMessage, ParamInfo, PageState } from "../messages.js" */
 
 const RETRY_MS = 500;
 /** The show sends many messages a second, so a socket that is silent for this long is dead. */
 const SILENCE_TIMEOUT_MS = 4000;
 
 /** Everything but the values of addresses, which `valueAt` returns. */
-export const state = /** @type {ShowState} */ ({});
+export const state = /** @type {PageState} */ ({});
 /** @type {Map<string, Arg[]>} */
 const values = new Map();
 /** @type {Set<{ element: Element, keys: string[], update: () => void }>} */

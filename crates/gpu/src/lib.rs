@@ -1,4 +1,4 @@
-//! The GPU tier: compiles scenes to wgpu pipelines, and draws each tick's `Plan` with them. Start at [`Renderer`].
+//! Compiles scenes to wgpu pipelines, and draws each tick's `Plan` with them. Start at [`Renderer`].
 
 mod compile;
 mod device;

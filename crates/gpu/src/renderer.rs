@@ -33,7 +33,7 @@ use crate::{
 /// More frames than this on their way through the GPU would only delay the performer.
 const FRAMES_IN_FLIGHT: usize = 2;
 
-/// Owns all GPU state of one canvas. A frame is `wait_for_room`, any number of `tick`s, `present` and `submit`.
+/// Owns all GPU state of one canvas. A frame is `wait_for_room`, any number of `tick`s, `draw_frame` and `submit`.
 ///
 /// In a live show no method but `wait_for_room` and `sleep` blocks, as long as the plan's scenes are `Scenes::is_ready`.
 pub struct Renderer {
@@ -50,7 +50,7 @@ pub struct Renderer {
     /// Whether the encoder holds a tick.
     has_ticked: bool,
     output: Option<Presenter>,
-    /// The next `present` fulfils these.
+    /// The next `draw_frame` fulfils these.
     capture_requests: Vec<CaptureRequest>,
     /// Whether a capture has been recorded since the last `sleep`.
     captures_pending: bool,
@@ -105,7 +105,7 @@ impl Renderer {
         // The first preview must not compile anything.
         if pace == Pace::Live {
             renderer.capture_requests.push(CaptureRequest { format: CaptureFormat::Preview, done: Box::new(drop) });
-            gpu.checked(|| renderer.present(&[]))?;
+            gpu.checked(|| renderer.draw_frame(&[]))?;
             renderer.submit();
         }
         Ok(renderer)
@@ -158,7 +158,7 @@ impl Renderer {
         self.submit();
     }
 
-    /// Records one tick, up to the output pass, which `present` runs. `frames` holds the video frames that it shows.
+    /// Records one tick, up to the output pass, which `draw_frame` runs. `frames` holds the video frames that it shows.
     ///
     /// `late` holds the keys of texts that are not typeset yet: a live show adds to it, and a replay holds back those in
     /// it. A scene that fails is not drawn, and the first such error is returned after the others have been recorded.
@@ -201,13 +201,13 @@ impl Renderer {
         self.compositor.tick(encoder, plan, inputs, &mut self.prefetch)
     }
 
-    /// Has the next `present` read its picture back.
+    /// Has the next `draw_frame` read its picture back.
     pub fn request_capture(&mut self, request: CaptureRequest) {
         self.capture_requests.push(request);
     }
 
     /// Records the last tick's picture into each window and each requested capture. With neither, it draws nothing.
-    pub fn present(&mut self, windows: &[WindowTarget]) {
+    pub fn draw_frame(&mut self, windows: &[WindowTarget]) {
         let captures = !self.capture_requests.is_empty();
         let is_plain = |window: &WindowTarget| (window.size, window.projection) == (self.canvas, Projection::default());
         match windows {

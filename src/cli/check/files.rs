@@ -57,7 +57,7 @@ pub fn expand_folder(path: &Path) -> Vec<PathBuf> {
 }
 
 pub struct Checker<'a> {
-    venue: &'a Config,
+    main_config: &'a Config,
     /// Every setlist that is being checked. A config's mappings may be meant for these, or for the setlists that it
     /// lists.
     setlists: Vec<PathBuf>,
@@ -66,8 +66,8 @@ pub struct Checker<'a> {
 }
 
 impl<'a> Checker<'a> {
-    pub fn new(venue: &'a Config, setlists: Vec<PathBuf>) -> Self {
-        Self { venue, setlists, gpu: OnceLock::new(), warned_of_no_gpu: Once::new() }
+    pub fn new(main_config: &'a Config, setlists: Vec<PathBuf>) -> Self {
+        Self { main_config, setlists, gpu: OnceLock::new(), warned_of_no_gpu: Once::new() }
     }
 
     /// Opened at the first call.
@@ -100,13 +100,13 @@ impl<'a> Checker<'a> {
             }
             FileKind::Profile => drop(Profile::parse(&name, &read_text(path)?)?),
             FileKind::Config => return self.check_config(&Config::open(Some(path))?),
-            FileKind::Setlist => return Ok(vec![self.check_setlist(path, self.venue)?]),
+            FileKind::Setlist => return Ok(vec![self.check_setlist(path, self.main_config)?]),
         }
         Ok(Vec::new())
     }
 
-    fn check_setlist(&self, path: &Path, venue: &Config) -> Result<Arc<Setlist>> {
-        self.compile(checked(Setlist::open(path, &venue.shaders)?)?)
+    fn check_setlist(&self, path: &Path, main_config: &Config) -> Result<Arc<Setlist>> {
+        self.compile(checked(Setlist::open(path, &main_config.shaders)?)?)
     }
 
     /// Builds every scene's pipelines, and decodes every clip to its end.

@@ -37,7 +37,7 @@ pub fn run(args: &CheckArgs) -> Result<()> {
     let files: Vec<_> =
         args.files.iter().flat_map(|path| files::expand_folder(path)).map(|path| (FileKind::of(&path), path)).collect();
     let of_kind = |wanted: FileKind| files.iter().filter(move |(kind, _)| *kind == wanted).map(|(_, path)| path);
-    let named = args.venue.config.as_ref();
+    let named = args.config_args.config.as_ref();
     // An error in a config that nothing else depends on is reported when that file is checked.
     let config = match Config::open(named.or(of_kind(FileKind::Config).next()).map(PathBuf::as_path)) {
         Err(error) if named.is_some() || args.devices || args.speed => return Err(error),

@@ -26,7 +26,7 @@ pub struct Revision {
     pub cause: RevisionCause,
     /// The setlist that was replaced. `None` if it was the config.
     pub setlist: Option<SetlistId>,
-    /// With every scene compiled whose shape has changed. `None` before [`Editor::use_scenes`].
+    /// With every scene compiled whose structure has changed. `None` before [`Editor::use_scenes`].
     pub scenes: Option<Scenes>,
     /// The scenes that look different, or have another index.
     pub changed_scenes: Vec<SceneId>,
@@ -142,7 +142,7 @@ impl Editor {
         self.revise(show, drafts, RevisionCause::Reload, None)
     }
 
-    /// Checks and compiles each scene whose shape has changed, and then makes `show` the newest version. `of` is the
+    /// Checks and compiles each scene whose structure has changed, and then makes `show` the newest version. `of` is the
     /// setlist that was replaced, if any.
     fn revise(&mut self, show: Show, drafts: Vec<Draft>, cause: RevisionCause, of: Option<SetlistId>) -> Result<()> {
         let (old, new) = (&self.show.library, &show.library);
@@ -151,15 +151,15 @@ impl Editor {
         let mut changed_scenes = Vec::new();
         for id in new.scenes() {
             let (scene, old_id) = (new.scene(id), old_ids.get(&id).copied());
-            let has_same_shape =
+            let has_same_structure =
                 old_id.is_some_and(|old_id| old.scene(old_id).structure_digest() == scene.structure_digest());
-            if !has_same_shape {
+            if !has_same_structure {
                 graph::check(scene)?;
                 if let (Some(old_scenes), Some(new_scenes)) = (&self.scenes, &scenes) {
                     compile_without_new_errors(old_scenes, old_id, new_scenes, id)?;
                 }
             }
-            if !has_same_shape || old_id != Some(id) || !has_same_values(old.scene(id), scene) {
+            if !has_same_structure || old_id != Some(id) || !has_same_values(old.scene(id), scene) {
                 changed_scenes.push(id);
             }
         }

@@ -85,7 +85,7 @@ impl Reloader {
 
     fn reload_config(&mut self, path: &Path, editor: &mut Editor) -> Result<()> {
         self.config_text = read_text(path).ok();
-        let config = self.args.with_flags(self.args.show.venue.open()?);
+        let config = self.args.with_flags(self.args.show.config_args.open()?);
         self.config_files = config.files.clone();
         config.warnings.iter().for_each(|warning| log::warn!("{warning}"));
         warn_of_changes_that_need_a_restart(&editor.show.config, &config);

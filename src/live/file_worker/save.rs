@@ -62,7 +62,7 @@ pub struct SaveRequest {
 
 struct PreparedSave<'a> {
     /// The setlist that plays afterwards: what the file is to hold, with the edits that stay unsaved.
-    playing: EditedSetlist,
+    after_save: EditedSetlist,
     saved_edits: Vec<Edit>,
     /// The values that the file has overridden since they were set, or has no parameter for.
     left_out: Vec<&'a SetValue>,
@@ -110,8 +110,8 @@ impl Saver {
                 continue;
             }
 
-            let PreparedSave { playing, saved_edits, left_out } = prepare_save(editor, request)?;
-            let text = playing.base.clone();
+            let PreparedSave { after_save, saved_edits, left_out } = prepare_save(editor, request)?;
+            let text = after_save.base.clone();
             let message = match (text != base).then(|| file.replace(&base, &text)) {
                 None => format!("Nothing to save: {path} has these values"),
                 Some(Ok(ReplaceOutcome::Conflict)) => continue,
@@ -126,10 +126,10 @@ impl Saver {
             };
             if text != base {
                 let written = request.values.values.iter().filter(|value| !left_out.contains(value)).cloned().collect();
-                self.recent.entry(id).or_default().add(text, &playing.setlist, written, saved_edits);
+                self.recent.entry(id).or_default().add(text, &after_save.setlist, written, saved_edits);
             }
             // The file is written. If this fails, the next reload picks the file up.
-            drop(editor.replace_setlist(id, playing, RevisionCause::Save));
+            drop(editor.replace_setlist(id, after_save, RevisionCause::Save));
             match left_out.is_empty() {
                 true => log::info!("{message}"),
                 false => log::warn!("{message}. It was edited meanwhile, and so lacks {}", SetValue::list(&left_out)),
@@ -186,8 +186,8 @@ impl RecentSaves {
         self.keys.extend(values.iter().map(key));
         self.changed_values.values.extend(values);
         self.changed_values.scenes = saved.scene_names();
-        // A value counts as overruled exactly if the file differs from its `in_file`.
-        self.changed_values.values = self.changed_values.fit(saved).overruled.into_iter().cloned().collect();
+        // Keeps only the values that changed the file. They are `overruled`, since it now differs from their `in_file`.
+        self.changed_values.values = self.changed_values.resolve_in(saved).overruled.into_iter().cloned().collect();
         self.edits.extend(edits);
         self.edits.retain(|edit| edit.is_done_in(saved));
     }
@@ -195,7 +195,7 @@ impl RecentSaves {
     /// Whether a `later` version has gone back to a value or a stage from before these saves.
     fn are_undone_in(&self, later: &Setlist) -> bool {
         let is_undone = |edit: &Edit| later.find_scene(&edit.scene).is_some() && !edit.is_done_in(later);
-        !self.changed_values.fit(later).applicable.is_empty() || self.edits.iter().any(is_undone)
+        !self.changed_values.resolve_in(later).applicable.is_empty() || self.edits.iter().any(is_undone)
     }
 }
 
@@ -217,8 +217,8 @@ fn prepare_save<'a>(editor: &Editor, SaveRequest { id, scene, values }: &'a Save
         return Err(error
             .context(format!("{edit} needs the edits to another scene; save the whole setlist with `/setlist/save`")));
     }
-    let fit = values.fit(&setlist);
+    let fit = values.resolve_in(&setlist);
     let text = with_values(&setlist, &fit.applicable, shaders)?;
-    let left_out = [fit.overruled, fit.misfits].concat();
-    Ok(PreparedSave { playing: applier.reapply(&playing, &text, &unsaved)?, saved_edits, left_out })
+    let left_out = [fit.overruled, fit.orphaned].concat();
+    Ok(PreparedSave { after_save: applier.reapply(&playing, &text, &unsaved)?, saved_edits, left_out })
 }

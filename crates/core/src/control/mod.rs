@@ -7,11 +7,11 @@
 //! | the device's message becomes a [`Command`](crate::command::Command) | `afterimage_io::control` |
 //! | the command is decoded into a `ControlEvent` | `control::midi`, `control::event` |
 //! | the mapping table takes the event to a parameter | `engine::router` |
-//! | the parameter's set value changes | `engine::show_state`, `engine::parameters` |
+//! | the parameter's set value changes | `engine::show_state`, `stage_state::param_state` |
 //! | the value glides, and signals modulate it | `engine::modulation`, [`Glide`](crate::param::Glide) |
 //! | the tick's values become a [`Plan`](crate::plan::Plan) | `engine::planner` |
 //!
-//! A new protocol needs a decoder, a variant of `ControlId`, and the variant of `Selector` that matches it.
+//! docs/architecture.md lists what a new protocol needs.
 
 mod event;
 mod mapping;

@@ -94,7 +94,9 @@ impl Engine {
             Command::Bundle(commands) => commands.iter().for_each(|command| self.apply(command, arrived, on_error)),
         }
         for refused in &refused {
-            on_error(&fmt::from_fn(|f| f.write_str(&refused.explain(self.state.setlist(), self.state.focus()))));
+            on_error(&fmt::from_fn(|f| {
+                f.write_str(&refused.explain(self.state.setlist(), self.state.addressed_scene()))
+            }));
         }
     }
 
@@ -195,7 +197,7 @@ impl Engine {
     }
 
     /// The values that were set and not saved in a setlist.
-    pub fn set_values(&self, setlist: SetlistId) -> SetValues {
+    pub fn unsaved_values(&self, setlist: SetlistId) -> SetValues {
         SetValues::capture(&self.state.params.setlists[setlist], None)
     }
 
@@ -277,8 +279,8 @@ impl Engine {
     }
 
     /// A global's set value, without glide or modulation.
-    pub fn setting(&self, global: Global) -> f64 {
-        self.state.params.setting(global)
+    pub fn unmodulated(&self, global: Global) -> f64 {
+        self.state.params.unmodulated(global)
     }
 
     /// The frequency bands whose levels a tick's `Sound` must hold, in order.

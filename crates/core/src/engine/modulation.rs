@@ -23,14 +23,14 @@ pub fn update_values(params: &mut Parameters, scenes: &SceneSwitcher, Seconds(dt
     }
     params.outside_stages_mut().for_each(|control| control.update(dt));
     let master_stages = params.setlists.iter_mut().flat_map(|state| &mut state.master);
-    master_stages.flat_map(|stage| &mut stage.controls).for_each(|control| control.update(dt));
+    master_stages.flat_map(|stage| &mut stage.params).for_each(|control| control.update(dt));
 
     for &(scene, _) in &in_use {
         for modulation in modulations(scene, false) {
             add(params, scene, modulation, depth(params, scene, modulation, ParamState::value));
         }
         let stages = &mut params.setlists[scene.setlist].scenes[scene.scene];
-        stages.iter_mut().flat_map(|stage| &mut stage.controls).for_each(|control| control.update(dt));
+        stages.iter_mut().flat_map(|stage| &mut stage.params).for_each(|control| control.update(dt));
     }
 }
 
@@ -47,13 +47,13 @@ pub fn firing(params: &Parameters, scene: SceneId, modulation: &Modulation, dt: 
 fn add(params: &mut Parameters, scene: SceneId, modulation: &Modulation, depth: f64) {
     let signal = params.setlists[scene.setlist].signals.value(modulation.signal);
     let swing = if modulation.bipolar { 2.0 * signal - 1.0 } else { signal };
-    params.control_mut(scene.setlist, modulation.target).add_modulation(modulation.target.part, depth * swing);
+    params.param_state_mut(scene.setlist, modulation.target).add_modulation(modulation.target.part, depth * swing);
 }
 
 /// A modulation's depth, times its `/mod` parameter and, for audio signals, the reactivity. `read` gets their values.
 fn depth(params: &Parameters, scene: SceneId, modulation: &Modulation, read: impl Fn(&ParamState) -> f64) -> f64 {
     let state = &params.setlists[scene.setlist];
-    let knob = modulation.depth_param.map_or(1.0, |knob| read(state.control(ParamRef::of_global(knob))));
+    let knob = modulation.depth_param.map_or(1.0, |knob| read(state.param_state(ParamRef::stageless(knob))));
     let is_audio = state.setlist.signals[modulation.signal].is_audio;
     modulation.depth * knob * if is_audio { read(params.global(Global::Reactivity)) } else { 1.0 }
 }

@@ -24,7 +24,7 @@ pub struct Parameters {
 
 impl Parameters {
     pub fn new(setlists: &[Arc<Setlist>]) -> Self {
-        let declared = &setlists[0].globals[..Global::ALL.len()];
+        let declared = &setlists[0].stageless_params[..Global::ALL.len()];
         let globals = declared.iter().map(|param| ParamState::new(param, &param.default)).collect();
         Self { globals, setlists: setlists.iter().map(SetlistState::new).collect(), ..Self::default() }
     }
@@ -34,14 +34,14 @@ impl Parameters {
         self.setlists.extend(setlists[self.setlists.len()..].iter().map(SetlistState::new));
     }
 
-    pub fn control(&self, setlist: SetlistId, target: ParamRef) -> &ParamState {
-        target.global().map_or_else(|| self.setlists[setlist].control(target), |global| self.global(global))
+    pub fn param_state(&self, setlist: SetlistId, target: ParamRef) -> &ParamState {
+        target.global().map_or_else(|| self.setlists[setlist].param_state(target), |global| self.global(global))
     }
 
-    pub fn control_mut(&mut self, setlist: SetlistId, target: ParamRef) -> &mut ParamState {
+    pub fn param_state_mut(&mut self, setlist: SetlistId, target: ParamRef) -> &mut ParamState {
         match target.global() {
             Some(global) => &mut self.globals[global as usize],
-            None => self.setlists[setlist].control_mut(target),
+            None => self.setlists[setlist].param_state_mut(target),
         }
     }
 
@@ -55,8 +55,8 @@ impl Parameters {
     }
 
     /// A global's set value.
-    pub fn setting(&self, global: Global) -> f64 {
-        self.global(global).base_number(0)
+    pub fn unmodulated(&self, global: Global) -> f64 {
+        self.global(global).unmodulated(0)
     }
 
     pub fn bpm(&self) -> f64 {
@@ -64,7 +64,7 @@ impl Parameters {
     }
 
     pub fn tempo_source(&self) -> TempoSource {
-        TempoSource::ALL[self.setting(Global::Follow) as usize]
+        TempoSource::ALL[self.unmodulated(Global::Follow) as usize]
     }
 
     pub fn set(&mut self, global: Global, value: f64) {
@@ -117,6 +117,6 @@ impl Parameters {
     }
 
     pub fn all_mut(&mut self) -> impl Iterator<Item = &mut ParamState> {
-        self.globals.iter_mut().chain(self.setlists.iter_mut().flat_map(SetlistState::controls_mut))
+        self.globals.iter_mut().chain(self.setlists.iter_mut().flat_map(SetlistState::param_states_mut))
     }
 }

@@ -58,7 +58,7 @@ pub fn read<'a>(state: &'a ShowState, address: &str) -> Option<Reading<'a>> {
         return Some(Reading::Name(&state.scenes.library.scene(current).name));
     }
     let target = state.target(address)?;
-    let control = state.control(target);
+    let control = state.param_state(target);
     if control.param.choices().is_some() && !matches!(control.param.kind, ParamKind::Menu { .. }) {
         return control.choice().map(Reading::Name);
     }
@@ -67,7 +67,7 @@ pub fn read<'a>(state: &'a ShowState, address: &str) -> Option<Reading<'a>> {
 
 /// The beat, the signals, and the set value and knob position of each parameter in and outside the focused scene.
 pub fn as_messages(state: &ShowState) -> Vec<(String, Vec<Arg>)> {
-    let (setlist, focus) = (state.setlist(), state.focus());
+    let (setlist, focus) = (state.setlist(), state.addressed_scene());
     let number = |number: f64| vec![Arg::Number(number)];
     let mut messages = vec![(BEAT.to_owned(), number(state.beats.position.0.max(0.0)))];
     for (index, signal) in setlist.signals.iter().enumerate() {
@@ -78,7 +78,7 @@ pub fn as_messages(state: &ShowState) -> Vec<(String, Vec<Arg>)> {
         let target = ParamRef { scene: focus.scene, ..*target };
         messages.extend(setting_as_args(state, target).map(|args| (address.clone(), args)));
         if let ParamKind::Number(range) = setlist.param(target).kind {
-            messages.push((format!("/knob{address}"), number(range.position(state.setting(target)))));
+            messages.push((format!("/knob{address}"), number(range.position(state.unmodulated(target)))));
         }
     }
     messages
@@ -87,11 +87,11 @@ pub fn as_messages(state: &ShowState) -> Vec<(String, Vec<Arg>)> {
 fn setting_as_args(state: &ShowState, target: ParamRef) -> Option<Vec<Arg>> {
     let param = state.setlist().param(target);
     let text = |text: &str| Some(vec![Arg::Text(text.into())]);
-    match (target.global(), state.control(target).base_value()) {
+    match (target.global(), state.param_state(target).unmodulated_value()) {
         (Some(Global::Learn | Global::Forget), _) => None,
         (Some(Global::GoToSetlist), _) => text(&state.setlist().name),
         (Some(Global::Cue), _) if state.scenes.cue.is_none() => text(""),
-        (_, ParamValue::Number(_)) => args::from_value(param, None, ParamValue::Number(state.setting(target))),
+        (_, ParamValue::Number(_)) => args::from_value(param, None, ParamValue::Number(state.unmodulated(target))),
         (_, value) => args::from_value(param, target.part, value),
     }
 }

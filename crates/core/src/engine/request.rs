@@ -20,7 +20,7 @@ pub enum Request {
     LinkTempo(f64),
 }
 
-/// A [`Request`] that may wait for the disk, and so must not be carried out on the frame thread.
+/// A [`Request`] that may wait for the disk, and so must not be carried out on the performance thread.
 pub enum FileRequest {
     /// Write values, and the edits to the same scenes, into a setlist's file.
     Save {

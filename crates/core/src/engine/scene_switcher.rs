@@ -50,7 +50,7 @@ pub struct SceneSwitcher {
 
 /// The length that a scene change waits for a multiple of.
 fn quantum(params: &Parameters) -> Option<Beats> {
-    [None, Some(Beats(1.0)), Some(Beats(BEATS_PER_BAR))][params.setting(Global::Quantise) as usize]
+    [None, Some(Beats(1.0)), Some(Beats(BEATS_PER_BAR))][params.unmodulated(Global::Quantise) as usize]
 }
 
 impl SceneSwitcher {
@@ -63,8 +63,8 @@ impl SceneSwitcher {
     }
 
     /// The scene that `/fx` reaches: the cued one during a crossfade, and otherwise the current one.
-    pub fn focus(&self, params: &Parameters) -> SceneId {
-        self.cue.filter(|_| params.setting(Global::Crossfade) > 0.0).unwrap_or(self.current)
+    pub fn addressed_scene(&self, params: &Parameters) -> SceneId {
+        self.cue.filter(|_| params.unmodulated(Global::Crossfade) > 0.0).unwrap_or(self.current)
     }
 
     pub fn plays(&self, scene: SceneId) -> bool {
@@ -80,7 +80,7 @@ impl SceneSwitcher {
     pub fn in_use(&self, params: &Parameters) -> Vec<(SceneId, f64)> {
         let mut scenes: Vec<_> = self.mixer.weights().collect();
         let previewed = self.active_preview().map(|preview| preview.scene);
-        for scene in [self.current, self.focus(params)].into_iter().chain(previewed) {
+        for scene in [self.current, self.addressed_scene(params)].into_iter().chain(previewed) {
             if scenes.iter().all(|(other, _)| *other != scene) {
                 scenes.push((scene, 0.0));
             }
@@ -120,7 +120,7 @@ impl SceneSwitcher {
             return;
         }
         let previous = std::mem::replace(&mut self.current, scene);
-        if params.setting(Global::Crossfade) > 0.0 || previous.setlist != scene.setlist || self.cue == Some(scene) {
+        if params.unmodulated(Global::Crossfade) > 0.0 || previous.setlist != scene.setlist || self.cue == Some(scene) {
             self.cue = None;
         }
         params.set_at_once(Global::Crossfade, 0.0);
@@ -158,7 +158,7 @@ impl SceneSwitcher {
         if let Some(scene) = self.waiting.filter(|_| quantum(params).is_none_or(|quantum| beats.crossed(quantum))) {
             self.enter(scene, self.library.scene(scene).fade, params);
         }
-        if params.setting(Global::Freeze) > 0.0 {
+        if params.unmodulated(Global::Freeze) > 0.0 {
             return;
         }
         self.run_autopilot(dt, params, beats);
@@ -179,7 +179,7 @@ impl SceneSwitcher {
 
     /// The autopilot waits while the performer is changing scenes.
     fn run_autopilot(&mut self, dt: Seconds, params: &mut Parameters, beats: &BeatClock) {
-        if params.setting(Global::Autopilot) == 0.0 {
+        if params.unmodulated(Global::Autopilot) == 0.0 {
             self.hold_progress = 0.0;
             return;
         }
@@ -190,7 +190,7 @@ impl SceneSwitcher {
             }
             _ => self.hold_progress >= 1.0 - ROUNDING,
         };
-        if is_over && self.waiting.is_none() && params.setting(Global::Crossfade) == 0.0 {
+        if is_over && self.waiting.is_none() && params.unmodulated(Global::Crossfade) == 0.0 {
             self.step(1, params, beats);
         }
         self.hold_progress += self.hold().map_or(0.0, |hold| dt.0 / hold.seconds(params.bpm()));

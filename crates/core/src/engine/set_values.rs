@@ -46,7 +46,7 @@ pub struct ResolvedValues<'a> {
     /// The values for which the file has been given another value since. The file's wins.
     pub overruled: Vec<&'a SetValue>,
     /// The values whose scene, stage or choice is gone.
-    pub misfits: Vec<&'a SetValue>,
+    pub orphaned: Vec<&'a SetValue>,
 }
 
 impl SetValues {
@@ -69,25 +69,25 @@ impl SetValues {
         let shared = (0, state.scenes[0].len(), &state.master, &setlist.addresses, true);
         for (scene, first, stages, addresses, is_shared) in owners.chain([shared]) {
             for (stage, stage_state) in (first..).zip(stages) {
-                for (param, control) in stage_state.controls.iter().enumerate() {
+                for (param, control) in stage_state.params.iter().enumerate() {
                     add(ParamRef { scene, stage: Some(stage), param, part: None }, control, is_shared);
                 }
             }
             for (target, _) in outside_stages(addresses) {
-                add(ParamRef { scene, ..target }, state.control(target), is_shared);
+                add(ParamRef { scene, ..target }, state.param_state(target), is_shared);
             }
         }
         Self { scenes: setlist.scene_names(), values }
     }
 
     /// Sorts the values by whether they still apply in this version of their setlist.
-    pub fn fit(&self, setlist: &Setlist) -> ResolvedValues<'_> {
+    pub fn resolve_in(&self, setlist: &Setlist) -> ResolvedValues<'_> {
         let mut fit = ResolvedValues::default();
         for set in &self.values {
             match set.resolve(&self.scenes, setlist) {
                 // A macro that is gone loses nothing, since its position is also kept for other setlists.
                 None if set.is_macro() => {}
-                None => fit.misfits.push(set),
+                None => fit.orphaned.push(set),
                 Some((target, _)) if set.in_file.as_ref().is_some_and(|was| *was != setlist.value_in_file(target)) => {
                     fit.overruled.push(set)
                 }

@@ -28,7 +28,7 @@ pub struct SetlistState {
 
 impl SetlistState {
     pub fn new(setlist: &Arc<Setlist>) -> Self {
-        let declared = &setlist.globals[Global::ALL.len()..];
+        let declared = &setlist.stageless_params[Global::ALL.len()..];
         let states = |stages: &[Stage]| stages.iter().map(StageState::new).collect();
         Self {
             setlist: setlist.clone(),
@@ -93,18 +93,18 @@ impl SetlistState {
     }
 
     /// `target` must not be a `Global`.
-    pub fn control(&self, target: ParamRef) -> &ParamState {
+    pub fn param_state(&self, target: ParamRef) -> &ParamState {
         match self.stage(target) {
-            Some(stage) => &stage.controls[target.param],
+            Some(stage) => &stage.params[target.param],
             None => &self.outside_stages[target.param - Global::ALL.len()],
         }
     }
 
-    pub fn control_mut(&mut self, target: ParamRef) -> &mut ParamState {
+    pub fn param_state_mut(&mut self, target: ParamRef) -> &mut ParamState {
         match target.stage {
             Some(stage) => match stage.checked_sub(self.scenes[target.scene].len()) {
-                Some(in_master) => &mut self.master[in_master].controls[target.param],
-                None => &mut self.scenes[target.scene][stage].controls[target.param],
+                Some(in_master) => &mut self.master[in_master].params[target.param],
+                None => &mut self.scenes[target.scene][stage].params[target.param],
             },
             None => &mut self.outside_stages[target.param - Global::ALL.len()],
         }
@@ -112,13 +112,13 @@ impl SetlistState {
 
     /// Sets a number, and then the parameters of its preset, or a macro's targets in every scene.
     pub fn set_number(&mut self, target: ParamRef, number: f64) {
-        let control = self.control_mut(target);
+        let control = self.param_state_mut(target);
         control.set_number(target.part.unwrap_or(0), number);
-        let (number, setlist) = (control.base_number(0), self.setlist.clone());
+        let (number, setlist) = (control.unmodulated(0), self.setlist.clone());
         if let Some(stage) = target.stage {
             let effect = &setlist.scenes[target.scene].stages[stage].effect;
             for (param, value) in effect.preset(target.param, number as usize) {
-                self.control_mut(ParamRef { param: *param, ..target }).set(value);
+                self.param_state_mut(ParamRef { param: *param, ..target }).set(value);
             }
         } else {
             for to in setlist.macro_targets(target) {
@@ -135,7 +135,7 @@ impl SetlistState {
         for direct in macro_targets.chain([target]) {
             // Only a choice has presets, and a choice has no parts.
             let stage = self.stage(direct).filter(|_| direct.part.is_none());
-            for param in 0..stage.map_or(0, |stage| stage.controls.len()) {
+            for param in 0..stage.map_or(0, |stage| stage.params.len()) {
                 affected.entry(ParamRef { param, ..direct }).or_insert(false);
             }
             affected.insert(direct, true);
@@ -143,9 +143,9 @@ impl SetlistState {
         affected.into_iter().collect()
     }
 
-    pub fn controls_mut(&mut self) -> impl Iterator<Item = &mut ParamState> {
+    pub fn param_states_mut(&mut self) -> impl Iterator<Item = &mut ParamState> {
         let stages = self.scenes.iter_mut().flatten().chain(&mut self.master);
-        stages.flat_map(|stage| &mut stage.controls).chain(&mut self.outside_stages)
+        stages.flat_map(|stage| &mut stage.params).chain(&mut self.outside_stages)
     }
 
     pub fn macros(&self) -> impl Iterator<Item = &ParamState> {
@@ -157,38 +157,39 @@ impl SetlistState {
         for address in self.macros().map(|control| control.param.name.clone()).collect::<Vec<_>>() {
             let knob = self.setlist.addresses[&address];
             match positions.get(&address) {
-                Some(position) if self.control(knob).value_after_release() == Some(ParamValue::Number(*position)) => {}
+                Some(position)
+                    if self.param_state(knob).value_after_release() == Some(ParamValue::Number(*position)) => {}
                 Some(position) => self.set_number(knob, *position),
-                None => self.control_mut(knob).reset(),
+                None => self.param_state_mut(knob).reset(),
             }
         }
     }
 
     /// For an untouched macro, the position at which it would give its first target in the scene its present value.
     pub fn resting_position(&self, knob: ParamRef) -> Option<f64> {
-        let untouched = knob.stage.is_none() && !self.control(knob).is_set();
+        let untouched = knob.stage.is_none() && !self.param_state(knob).is_set();
         let first = self.setlist.scenes[knob.scene].macros.iter().find(|to| untouched && to.global == knob.param)?;
-        let value = self.control(first.target).base_number(first.target.part.unwrap_or(0));
+        let value = self.param_state(first.target).unmodulated(first.target.part.unwrap_or(0));
         Some(first.range.position_between(first.ends, value))
     }
 
     /// Puts one parameter back to the file's value. A macro becomes untouched, and its targets are reset too.
     pub fn reset_param(&mut self, target: ParamRef) {
-        self.control_mut(target).reset();
+        self.param_state_mut(target).reset();
         if target.stage.is_none() {
             let setlist = self.setlist.clone();
-            setlist.macro_targets(target).for_each(|to| self.control_mut(to.target).reset());
+            setlist.macro_targets(target).for_each(|to| self.param_state_mut(to.target).reset());
         }
     }
 
     /// Puts a scene, and what all scenes share, back to the file's values. The scene's macros become untouched, so that
     /// each scene shows them at the position of its own values.
     pub fn reset_scene(&mut self, id: SceneId) {
-        self.stages_mut(id).flat_map(|stage| &mut stage.controls).for_each(ParamState::reset);
+        self.stages_mut(id).flat_map(|stage| &mut stage.params).for_each(ParamState::reset);
         let setlist = self.setlist.clone();
-        let macros = setlist.scenes[id.scene].macros.iter().map(|to| ParamRef::of_global(to.global));
+        let macros = setlist.scenes[id.scene].macros.iter().map(|to| ParamRef::stageless(to.global));
         for target in depths(&setlist.scenes[id.scene].addresses).chain(depths(&setlist.addresses)).chain(macros) {
-            self.control_mut(target).reset();
+            self.param_state_mut(target).reset();
         }
     }
 }

@@ -69,12 +69,12 @@ impl ShowState {
     }
 
     /// The scene in which addresses are looked up.
-    pub fn focus(&self) -> SceneId {
-        self.scenes.focus(&self.params)
+    pub fn addressed_scene(&self) -> SceneId {
+        self.scenes.addressed_scene(&self.params)
     }
 
     pub fn target(&self, address: &str) -> Option<ParamRef> {
-        self.setlist().target(self.focus().scene, address)
+        self.setlist().target(self.addressed_scene().scene, address)
     }
 
     pub fn resolve(&self, address: &str) -> Option<ParamAddress> {
@@ -82,17 +82,17 @@ impl ShowState {
         Some(ParamAddress { target: self.target(address)?, is_knob })
     }
 
-    pub fn control(&self, target: ParamRef) -> &ParamState {
-        self.params.control(self.scenes.current.setlist, target)
+    pub fn param_state(&self, target: ParamRef) -> &ParamState {
+        self.params.param_state(self.scenes.current.setlist, target)
     }
 
-    pub fn control_mut(&mut self, target: ParamRef) -> &mut ParamState {
-        self.params.control_mut(self.scenes.current.setlist, target)
+    pub fn param_state_mut(&mut self, target: ParamRef) -> &mut ParamState {
+        self.params.param_state_mut(self.scenes.current.setlist, target)
     }
 
     /// A target's set value, as controllers are told it. A scene is its index, and no cue is -1.
-    pub fn setting(&self, target: ParamRef) -> f64 {
-        let set = || self.control(target).base_number(target.part.unwrap_or(0));
+    pub fn unmodulated(&self, target: ParamRef) -> f64 {
+        let set = || self.param_state(target).unmodulated(target.part.unwrap_or(0));
         match target.global() {
             Some(Global::Go) => self.scenes.current.scene as f64,
             Some(Global::Cue) => self.scenes.cue.map_or(-1.0, |cue| cue.scene as f64),
@@ -103,7 +103,7 @@ impl ShowState {
 
     /// Whether `address` is already set to `value`. `None` if it cannot take that value.
     pub fn is_set_to(&self, ParamAddress { target, is_knob }: ParamAddress, value: &Arg) -> Option<bool> {
-        let (control, args) = (self.control(target), std::slice::from_ref(value));
+        let (control, args) = (self.param_state(target), std::slice::from_ref(value));
         let name = || args::name(args).ok().flatten();
         let number = match (target.global(), value) {
             (_, Arg::Number(position)) if is_knob => self.setlist().range(target)?.value_at(*position),
@@ -113,15 +113,15 @@ impl ShowState {
             (Some(Global::Go | Global::Cue), _) => self.setlist().find_scene(&name()?)? as f64,
             _ => match args::value(&control.param, target, args).ok()? {
                 ParamValue::Number(number) => number,
-                other => return Some(other == control.base_value()),
+                other => return Some(other == control.unmodulated_value()),
             },
         };
-        Some((self.setting(target) - number).abs() < 1e-6)
+        Some((self.unmodulated(target) - number).abs() < 1e-6)
     }
 
     /// Sets or fires a parameter from a message's arguments.
     pub fn set(&mut self, ParamAddress { target, is_knob }: ParamAddress, args: &[Arg]) -> Outcome {
-        let param = self.control(target).param.clone();
+        let param = self.param_state(target).param.clone();
         self.is_touched = true;
         match (args, target.global()) {
             _ if param.is_trigger() => self.fire(target, args::firing(args)?),
@@ -142,7 +142,7 @@ impl ShowState {
             (_, Some(Global::Learn | Global::Forget)) => {}
             _ => match args::value(&param, target, args)? {
                 ParamValue::Number(number) => self.set_number(target, number),
-                other => self.control_mut(target).set(&other),
+                other => self.param_state_mut(target).set(&other),
             },
         }
         let max = if is_knob && !param.is_trigger() { 1 } else { args::max_count(&param, target) };
@@ -160,7 +160,7 @@ impl ShowState {
     pub fn toggle(&mut self, address: &str) -> Outcome {
         let switch = self.target(address).filter(|to| matches!(self.setlist().param(*to).kind, ParamKind::Switch));
         let target = switch.ok_or_else(|| Refusal::Other(format!("`{address}` is no switch")))?;
-        self.set_number(target, 1.0 - self.setting(target));
+        self.set_number(target, 1.0 - self.unmodulated(target));
         Ok(())
     }
 
@@ -179,10 +179,10 @@ impl ShowState {
     /// `pointer` is the mouse's x, y and button.
     pub fn move_pointer(&mut self, pointer: [f64; 3]) {
         self.is_touched = true;
-        let focus = self.focus();
+        let focus = self.addressed_scene();
         for stage in self.params.setlists[focus.setlist].stages_mut(focus) {
             for (param, value) in stage.effect.rules.pointer.into_iter().flatten().zip(pointer) {
-                stage.controls[param].set_number(0, value);
+                stage.params[param].set_number(0, value);
             }
         }
     }
@@ -191,12 +191,12 @@ impl ShowState {
     pub fn fire(&mut self, target: ParamRef, firing: Firing) {
         let scene = SceneId { scene: target.scene, ..self.scenes.current };
         let is_in_use = || self.scenes.in_use(&self.params).iter().any(|(other, _)| *other == scene);
-        let envelope = self.control(target).param.name.strip_prefix(ENVELOPES);
+        let envelope = self.param_state(target).param.name.strip_prefix(ENVELOPES);
         if let Some(signal) = envelope.and_then(|name| self.setlist().signal(name)) {
             let envelope = self.params.setlists[scene.setlist].signals.envelope(signal);
             if firing.velocity > 0.0 { envelope.fire(firing) } else { envelope.release(firing.pitch) }
         } else if firing.velocity > 0.0 && (target.stage.is_none() || is_in_use()) {
-            self.control_mut(target).fire(firing);
+            self.param_state_mut(target).fire(firing);
             if let Some(global) = target.global() {
                 self.fire_global(global);
             }
@@ -223,7 +223,7 @@ impl ShowState {
     }
 
     fn fire_global(&mut self, global: Global) {
-        let (focus, now) = (self.focus(), self.clock.now);
+        let (focus, now) = (self.addressed_scene(), self.clock.now);
         let Self { params, scenes, beats, requests, .. } = self;
         let scene_name = || scenes.library.scene(focus).name.clone();
         match global {
@@ -234,7 +234,7 @@ impl ShowState {
             Global::Later => beats.tempo.nudge(-1.0),
             Global::Half | Global::Double => {
                 let factor = if global == Global::Half { 0.5 } else { 2.0 };
-                let bpm = params.setting(Global::Bpm) * factor;
+                let bpm = params.unmodulated(Global::Bpm) * factor;
                 if BPM.constrain(bpm) == bpm {
                     beats.tempo.multiply(factor, now);
                     params.set_at_once(Global::Bpm, bpm);
@@ -322,7 +322,7 @@ impl ShowState {
             for modulation in &library.scene(scene).modulations {
                 let Some(firing) = modulation::firing(&self.params, scene, modulation, dt) else { continue };
                 if !library.setlists[scene.setlist].is_shared(modulation.target) {
-                    self.params.control_mut(scene.setlist, modulation.target).fire(firing);
+                    self.params.param_state_mut(scene.setlist, modulation.target).fire(firing);
                 } else if scene == current && self.scenes.current == current {
                     self.fire(modulation.target, firing);
                 }

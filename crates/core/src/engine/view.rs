@@ -52,16 +52,16 @@ struct SetlistValues {
 
 impl EngineView {
     pub(super) fn new(state: &ShowState, router: &ControlRouter, plan: &Plan, all_scenes: bool) -> Self {
-        let focus = state.focus();
+        let focus = state.addressed_scene();
         let modulated = |target: ParamRef| {
-            let (control, part) = (state.control(target), target.part.unwrap_or(0));
+            let (control, part) = (state.param_state(target), target.part.unwrap_or(0));
             // An untouched macro is shown at its resting position, which differs from its control's value.
-            (target, control.part(part) + state.setting(target) - control.base_number(part))
+            (target, control.part(part) + state.unmodulated(target) - control.unmodulated(part))
         };
         let setlist = &state.params.setlists[focus.setlist];
-        let values = |controls: &[ParamState]| controls.iter().map(ParamState::base_value).collect::<Vec<_>>();
+        let values = |controls: &[ParamState]| controls.iter().map(ParamState::unmodulated_value).collect::<Vec<_>>();
         let scenes = setlist.scenes.iter().map(|stages| stages.iter().chain(&setlist.master));
-        let scenes = scenes.map(|stages| stages.map(|stage| values(&stage.controls)).collect());
+        let scenes = scenes.map(|stages| stages.map(|stage| values(&stage.params)).collect());
         Self {
             library: state.scenes.library.clone(),
             current: state.scenes.current,

@@ -24,7 +24,7 @@ pub struct ParamRef {
 
 impl ParamRef {
     /// The parameter with this index among the setlist's `globals`.
-    pub fn of_global(param: usize) -> Self {
+    pub fn stageless(param: usize) -> Self {
         Self { scene: 0, stage: None, param, part: None }
     }
 

@@ -36,7 +36,7 @@ pub struct Setlist {
     pub scenes: Vec<Scene>,
     /// The parameters that belong to no stage, each named by its address: every `Global` in order, then the envelopes'
     /// triggers, the macros and the modulations' depths.
-    pub globals: Vec<Arc<Param>>,
+    pub stageless_params: Vec<Arc<Param>>,
     /// The addresses of `globals`, except the depths that belong to one scene.
     pub addresses: Addresses,
     /// Its MIDI mappings.
@@ -162,7 +162,8 @@ impl Setlist {
 
     /// The declaration of the target's parameter.
     pub fn param(&self, target: ParamRef) -> &Param {
-        self.stage(target).map_or_else(|| &self.globals[target.param], |stage| &stage.effect.params[target.param])
+        self.stage(target)
+            .map_or_else(|| &self.stageless_params[target.param], |stage| &stage.effect.params[target.param])
     }
 
     fn stage(&self, target: ParamRef) -> Option<&Stage> {

@@ -62,8 +62,8 @@ fn resolve_targets(setlist: &Setlist, scene: Option<usize>, to: &Node) -> Result
 /// Adds `param` to the setlist's `globals`. Its address works in `scene`, or with `None` in every scene.
 fn add_global(setlist: &mut Setlist, scene: Option<usize>, param: Param) {
     let addresses = scene.map_or(&mut setlist.addresses, |scene| &mut setlist.scenes[scene].addresses);
-    addresses.insert(param.name.clone(), ParamRef::of_global(setlist.globals.len()));
-    setlist.globals.push(param.into());
+    addresses.insert(param.name.clone(), ParamRef::stageless(setlist.stageless_params.len()));
+    setlist.stageless_params.push(param.into());
 }
 
 fn add_macro(setlist: &mut Setlist, scene: usize, node: &Node) -> Result<()> {

@@ -164,7 +164,7 @@ fn stage_addresses(stages: &[Stage]) -> Addresses {
     for (index, stage) in stages.iter().enumerate() {
         for (param, declared) in stage.effect.params.iter().enumerate() {
             let address = format!("{}/{}", stage.address(), declared.name);
-            let target = ParamRef { stage: Some(index), ..ParamRef::of_global(param) };
+            let target = ParamRef { stage: Some(index), ..ParamRef::stageless(param) };
             // A parameter that names a file has no address, so that no message from outside can open one.
             if !declared.kind.is_asset() {
                 let part = |(part, name)| (format!("{address}/{name}"), ParamRef { part: Some(part), ..target });

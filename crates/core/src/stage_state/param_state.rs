@@ -90,17 +90,17 @@ impl ParamState {
             Self { param: param.clone(), part_states, data, file_value: value.clone(), is_set, holds, firings };
         control.reset();
         control.finish_glide();
-        control.file_value = control.base_value();
+        control.file_value = control.unmodulated_value();
         control
     }
 
     /// The set value with all its parts, without glide or modulation.
-    pub fn base_value(&self) -> ParamValue {
+    pub fn unmodulated_value(&self) -> ParamValue {
         match (&self.data, &self.param.kind) {
             (Some(data), _) => data.clone(),
-            (None, ParamKind::Color) => ParamValue::Color(std::array::from_fn(|part| self.base_number(part))),
-            (None, ParamKind::Point(_)) => ParamValue::Point(std::array::from_fn(|part| self.base_number(part))),
-            (None, _) => ParamValue::Number(self.base_number(0)),
+            (None, ParamKind::Color) => ParamValue::Color(std::array::from_fn(|part| self.unmodulated(part))),
+            (None, ParamKind::Point(_)) => ParamValue::Point(std::array::from_fn(|part| self.unmodulated(part))),
+            (None, _) => ParamValue::Number(self.unmodulated(0)),
         }
     }
 
@@ -109,7 +109,7 @@ impl ParamState {
     }
 
     pub fn setting(&self) -> Setting {
-        Setting { value: self.base_value(), is_set: self.is_set }
+        Setting { value: self.unmodulated_value(), is_set: self.is_set }
     }
 
     fn restore(&mut self, setting: &Setting) {
@@ -134,7 +134,7 @@ impl ParamState {
 
     /// Records that a pad's `press` has just set the value, or one `part` of it.
     pub fn hold(&mut self, press: u64, part: Option<usize>, before_press: Setting) {
-        self.holds.push(Hold { press, part, before_press, pressed: self.base_value() });
+        self.holds.push(Hold { press, part, before_press, pressed: self.unmodulated_value() });
     }
 
     /// Undoes a press. Under a later press that is still down, it changes what that one will restore.
@@ -149,7 +149,7 @@ impl ParamState {
     }
 
     /// Carries the state over from `old`, the same parameter before a reload. A value that has changed in the file
-    /// wins, unless the new version `is_saved`: a save only catches up with the performer, who may have moved the value
+    /// wins, unless the new version `is_saved`: a save writes an earlier value, and the performer may have changed it
     /// since.
     pub fn carry_over(&mut self, old: &Self, is_saved: bool) {
         let param = self.param.clone();
@@ -215,7 +215,7 @@ impl ParamState {
     /// Jumps to an arbitrary different value.
     pub(super) fn perturb(&mut self) {
         for part in 0..self.part_states.len() {
-            let (range, value) = (self.part_states[part].range, self.base_number(part));
+            let (range, value) = (self.part_states[part].range, self.unmodulated(part));
             let mut others = [0.237, 0.763].map(|position| range.value_at(position)).into_iter();
             self.set_number(part, others.find(|other| *other != value).unwrap_or(value));
         }
@@ -255,7 +255,7 @@ impl ParamState {
     }
 
     /// One part of the set value, without glide or modulation.
-    pub fn base_number(&self, part: usize) -> f64 {
+    pub fn unmodulated(&self, part: usize) -> f64 {
         self.part_states[part].glide.target()
     }
 

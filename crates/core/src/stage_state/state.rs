@@ -51,7 +51,7 @@ pub struct StageState {
     /// Whether the stage is in a `loop` chain.
     looped: bool,
     /// One for each of the effect's parameters.
-    pub controls: Vec<ParamState>,
+    pub params: Vec<ParamState>,
     /// The values that formulas read, indexed as `Rules` describes.
     variables: Vec<f64>,
     /// For each trigger with `remember`, a ring buffer of its firings: age, pitch, velocity and a random number.
@@ -73,7 +73,7 @@ impl StageState {
         let mut state = Self {
             looped: stage.looped,
             playhead: None,
-            controls: params.map(|(param, value)| ParamState::new(param, value)).collect(),
+            params: params.map(|(param, value)| ParamState::new(param, value)).collect(),
             variables: vec![0.0; effect.rules.variables],
             firing_history: vec![Vec::new(); effect.params.len()],
             firing_count: 0,
@@ -88,7 +88,7 @@ impl StageState {
 
     /// Restarts the stage as its scene is entered. Only the parameters' set values are kept.
     pub fn enter(&mut self) {
-        for (control, firing_history) in self.controls.iter_mut().zip(&mut self.firing_history) {
+        for (control, firing_history) in self.params.iter_mut().zip(&mut self.firing_history) {
             control.finish_glide();
             if let ParamKind::Trigger { remember } = control.param.kind {
                 *firing_history = vec![[NEVER_FIRED, 0.0, 0.0, 0.0]; remember];
@@ -106,15 +106,15 @@ impl StageState {
 
     /// The value of the parameter that has a role, or `default` if the effect has none for it.
     fn role_value(&self, param: Option<usize>, default: f64) -> f64 {
-        param.map_or(default, |param| self.controls[param].value())
+        param.map_or(default, |param| self.params[param].value())
     }
 
     /// Carries the state over from `old`, the same stage before a reload. Parameters and variables are matched by name.
     /// `ParamState::carry_over` explains `is_saved`.
     pub fn carry_over(&mut self, old: &mut Self, is_saved: bool) {
-        for (param, control) in self.controls.iter_mut().enumerate() {
+        for (param, control) in self.params.iter_mut().enumerate() {
             let Some(same) = old.effect.param(&control.param.name) else { continue };
-            control.carry_over(&old.controls[same], is_saved);
+            control.carry_over(&old.params[same], is_saved);
             if self.firing_history[param].len() == old.firing_history[same].len() {
                 std::mem::swap(&mut self.firing_history[param], &mut old.firing_history[same]);
             }
@@ -145,7 +145,7 @@ impl StageState {
         let effect = self.effect.clone();
         let rules = &effect.rules;
         let dt = inputs.tick_rate.recip();
-        let mix = self.controls[effect.roles.enabled].value() * self.controls[effect.roles.mix].value();
+        let mix = self.params[effect.roles.enabled].value() * self.params[effect.roles.mix].value();
         let active = mix > 0.0;
         let reset = self.role_value(effect.roles.reset, 0.0) > 0.0;
         self.needs_restart |= inputs.clear || reset;
@@ -227,7 +227,7 @@ impl StageState {
             (Variable::Portion, portion),
         ];
         values.into_iter().for_each(|(variable, value)| self.variables[variable as usize] = value);
-        for (param, control) in self.controls.iter().enumerate() {
+        for (param, control) in self.params.iter().enumerate() {
             // A list that replaces the presets has the index -1.
             let has_own_list = control.param.choices().is_some() && control.choice().is_none();
             self.variables[Variable::of_param(param)] =
@@ -238,7 +238,7 @@ impl StageState {
     fn fire_triggers(&mut self, inputs: &TickInputs) {
         let dt = inputs.tick_rate.recip();
         for trigger in &self.effect.rules.triggers {
-            let control = &mut self.controls[trigger.param];
+            let control = &mut self.params[trigger.param];
             let firing_history = &mut self.firing_history[trigger.param];
             if trigger.fire.as_ref().is_some_and(|fire| fire.eval(&self.variables) > 0.0) {
                 control.fire(Firing { pitch: None, velocity: 1.0 });
@@ -262,7 +262,7 @@ impl StageState {
     fn write_plan(&self, plan: &mut StagePlan, active: bool, canvas: Size) {
         self.write_uniforms(&mut plan.uniforms);
         plan.wraps = active
-            && self.effect.roles.edge_wrap.is_some_and(|(edge, wrap)| self.controls[edge].choice_index() == Some(wrap));
+            && self.effect.roles.edge_wrap.is_some_and(|(edge, wrap)| self.params[edge].choice_index() == Some(wrap));
         plan.sizes.clear();
         plan.sizes.extend(self.effect.buffers.iter().map(|buffer| self.buffer_size(&buffer.storage, canvas)));
         plan.is_active = active;
@@ -270,14 +270,13 @@ impl StageState {
         if active {
             self.expand_schedule(&self.effect.schedule, &mut plan.runs);
         }
-        let texts =
-            self.controls.iter().enumerate().filter(|(_, control)| matches!(control.param.kind, ParamKind::Text));
+        let texts = self.params.iter().enumerate().filter(|(_, control)| matches!(control.param.kind, ParamKind::Text));
         plan.texts = texts.map(|(param, control)| (param, control.text().into())).collect();
     }
 
     /// Replaces the contents of `floats` with the stage's values, as its shader's `params` lays them out.
     fn write_uniforms(&self, floats: &mut Vec<f32>) {
-        let Self { effect, variables, controls, firing_history, .. } = self;
+        let Self { effect, variables, params: controls, firing_history, .. } = self;
         floats.clear();
         for field in &effect.fields {
             let end = floats.len() + field.source.floats();

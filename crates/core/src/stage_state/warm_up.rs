@@ -49,7 +49,7 @@ pub fn constant_numbers(library: &SetlistLibrary, id: SceneId, canvas: Size) -> 
     let run = |continuous_too: bool| -> Vec<Vec<StagePlan>> {
         let mut states: Vec<_> = scene.stages.iter().map(StageState::new).collect();
         for (stage, state) in states.iter_mut().enumerate() {
-            for (param, control) in state.controls.iter_mut().enumerate() {
+            for (param, control) in state.params.iter_mut().enumerate() {
                 let is_continuous =
                     matches!(control.param.kind, ParamKind::Number(_) | ParamKind::Color | ParamKind::Palette(_));
                 if continuous_too && is_continuous && param != state.effect.roles.mix

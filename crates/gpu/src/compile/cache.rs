@@ -64,7 +64,7 @@ impl Cache {
         let mut idle: Vec<_> = idle.map(|(last_used, id, _)| (last_used, id)).collect();
         idle.sort_unstable_by_key(|(last_used, _)| *last_used);
         let dropped: Vec<_> = idle.iter().take(excess).map(|(_, id)| entries.scenes.remove(id)).collect();
-        // Freeing pipelines takes longer than the frame thread may wait for the lock.
+        // Freeing pipelines takes longer than the performance thread may wait for the lock.
         drop(entries);
         drop(dropped);
     }

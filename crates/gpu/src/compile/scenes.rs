@@ -124,7 +124,7 @@ impl Scenes {
     }
 
     /// Tells the worker which scenes are urgent: first the current one, then those that are cued, waiting or fading.
-    pub fn focus(&self, scenes: Vec<SceneId>) {
+    pub fn set_urgent_scenes(&self, scenes: Vec<SceneId>) {
         let (mut focus, library) = (self.0.shared.focus.lock(), self.library());
         if focus.as_ref().is_none_or(|focus| focus.scenes != scenes || !Arc::ptr_eq(&focus.library, library)) {
             *focus = Some(Focus { library: library.clone(), scenes });
@@ -194,7 +194,7 @@ impl Scenes {
     /// errors to `status`.
     pub fn compile_ahead(&self, first: SceneId, status: Status) {
         if self.0.focus().is_none_or(|focus| focus.scenes.first() != Some(&first)) {
-            self.focus(vec![first]);
+            self.set_urgent_scenes(vec![first]);
         }
         let (version, woken) = (Arc::downgrade(&self.0), self.0.wake.1.clone());
         std::thread::spawn(move || work(&version, &woken, &status));

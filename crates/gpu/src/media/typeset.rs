@@ -18,7 +18,7 @@ pub fn font(stage: &Stage) -> Option<FontArc> {
     stage.assets.iter().find_map(|asset| if let Some(Asset::Font(font)) = asset { Some(font.clone()) } else { None })
 }
 
-/// Rasterises and uploads `text`. This is too slow for the frame thread.
+/// Rasterises and uploads `text`. This is too slow for the performance thread.
 pub fn text_texture(gpu: &Gpu, font: &FontArc, text: &str) -> Texture {
     upload(gpu, &rasterise(font, text).into(), u32::MAX)
 }

@@ -64,7 +64,7 @@ impl Capture {
         Ok(mapped.chunks(padded as usize).map(|padded| &padded[..row as usize]).collect::<Vec<_>>().concat())
     }
 
-    /// Encodes the frame as an RGB image file. Not for NV12 captures, and too slow for the frame thread.
+    /// Encodes the frame as an RGB image file. Not for NV12 captures, and too slow for the performance thread.
     pub fn encoded(&self, format: image::ImageFormat) -> Result<Vec<u8>> {
         let channels = if self.format == wgpu::TextureFormat::Bgra8Unorm { [2, 1, 0] } else { [0, 1, 2] };
         let rgb: Vec<_> =

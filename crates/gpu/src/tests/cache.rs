@@ -69,7 +69,7 @@ fn the_worker_compiles_around_the_current_scene_and_reports_a_distant_broken_one
     assert_eq!(compiled(&long), (0..=24).chain(LONG - 8..LONG).collect::<Vec<_>>());
 
     // A jump with a cue, and then a scene that only a thumbnail needs.
-    long.focus(vec![id(60), id(100)]);
+    long.set_urgent_scenes(vec![id(60), id(100)]);
     eventually(|| (52..=84).chain([100]).all(|scene| compiled(&long).contains(&scene)));
     long.request(id(40));
     eventually(|| long.is_ready(id(40)));
@@ -79,11 +79,11 @@ fn the_worker_compiles_around_the_current_scene_and_reports_a_distant_broken_one
 #[test]
 fn a_reload_that_changes_every_scene_keeps_only_those_near_the_shows_position() {
     let old = scenes(library(LONG, |_| String::new()), Pace::Live);
-    old.focus(vec![id(0)]);
+    old.set_urgent_scenes(vec![id(0)]);
     let new = old.revised(library(LONG, |_| "source: [solid]".into()));
     for scene in 0..LONG {
         if scene == 110 {
-            old.focus(vec![id(70)]);
+            old.set_urgent_scenes(vec![id(70)]);
         }
         assert!(new.compile(id(scene)).unwrap().faults.is_empty());
     }

@@ -137,7 +137,7 @@ impl Rig {
     /// What a window of `size` would show, as sRGB values from 0 to 255.
     pub fn draw_window(&mut self, size: Size) -> Pixels {
         let target = self.renderer.gpu().texture("window", size, OUTPUT_FORMAT);
-        self.renderer.present(&[crate::WindowTarget { view: &target.view, size, projection: Default::default() }]);
+        self.renderer.draw_frame(&[crate::WindowTarget { view: &target.view, size, projection: Default::default() }]);
         self.renderer.submit();
         let bytes = read_texture(self.renderer.gpu(), &target);
         let texels = bytes.chunks(4).map(|texel| std::array::from_fn(|channel| texel[channel].into())).collect();

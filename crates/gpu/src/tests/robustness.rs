@@ -49,7 +49,7 @@ fn a_gpu_that_is_lost_between_ticks_is_reported_and_causes_no_panic() {
     gpu.device.destroy();
     for _ in 0..3 {
         drop(rig.tick());
-        rig.renderer.present(&windows);
+        rig.renderer.draw_frame(&windows);
         rig.renderer.submit();
     }
     gpu.wait(None);

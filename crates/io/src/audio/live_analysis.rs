@@ -41,7 +41,7 @@ pub struct AudioCapture {
     _alive: Arc<()>,
 }
 
-/// The frame thread also takes this lock, so it is held only for copying.
+/// The performance thread also takes this lock, so it is held only for copying.
 struct SharedAnalysis {
     settings: AnalysisSettings,
     /// New bands, until the analysis thread takes them.

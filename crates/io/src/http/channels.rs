@@ -85,7 +85,7 @@ pub struct Health {
     pub scale: f64,
 }
 
-/// An image that the server encodes at the first request for it, which keeps encoding off the show's thread.
+/// An image that the server encodes at the first request for it, which keeps encoding off the performance thread.
 pub struct LazyImage {
     pub(super) format: ImageFormat,
     encode: Box<dyn Fn() -> Option<Vec<u8>> + Send + Sync>,

@@ -44,12 +44,12 @@ pub fn layout(Snapshot { view, health }: &Snapshot) -> Layout<'_> {
         from: &setlist.signals[modulation.signal].name,
         to: setlist.address(modulation.target),
         depth: modulation.depth,
-        knob: modulation.depth_param.map(|knob| &*setlist.globals[knob].name),
+        knob: modulation.depth_param.map(|knob| &*setlist.stageless_params[knob].name),
         is_own: modulation.origin == ModulationOrigin::Scene,
     });
     // The globals include those of other scenes, which no address reaches from this one.
     let reached = |param: &Param| setlist.target(view.focus, &param.name).map(|target| target.param);
-    let globals = setlist.globals.iter().enumerate().filter(|(index, param)| reached(param) == Some(*index));
+    let globals = setlist.stageless_params.iter().enumerate().filter(|(index, param)| reached(param) == Some(*index));
     let setlists = (1..).zip(&view.library.numbered);
     let setlists = setlists.filter_map(|(number, index)| Some((number, &*view.library.setlists[(*index)?].name)));
     Layout {

@@ -29,7 +29,7 @@ pub enum PageMessage {
 /// that changed. A key that has gone is sent as `null`.
 #[derive(Serialize)]
 #[cfg_attr(test, derive(TS))]
-pub struct ShowState<'a> {
+pub struct PageState<'a> {
     /// Each set value under its address, and each modulated value under `~` and its address.
     #[cfg_attr(test, ts(skip))]
     #[serde(flatten)]
@@ -238,7 +238,7 @@ mod tests {
         let generated = [
             header,
             declaration::<PageMessage>(),
-            declaration::<ShowState>(),
+            declaration::<PageState>(),
             declaration::<Arg>(),
             declaration::<MappingInfo>(),
             declaration::<Health>(),

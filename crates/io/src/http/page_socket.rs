@@ -8,7 +8,7 @@ use serde_json::{Map, Value};
 use super::{
     channels::{PageRequest, ServerChannels, Snapshot},
     layout::layout,
-    messages::{self, InputActivity, LogLine, MappingInfo, PageMessage, ShowState},
+    messages::{self, InputActivity, LogLine, MappingInfo, PageMessage, PageState},
     server::{Server, send},
 };
 use afterimage_core::{
@@ -91,7 +91,7 @@ fn show_state<'a>(
     Snapshot { view, health }: &'a Snapshot,
     report: &'a StatusReport,
     thumbnail_version: impl Fn(SceneId) -> Option<u64>,
-) -> ShowState<'a> {
+) -> PageState<'a> {
     let values = view.values().filter(|(address, _)| !address.starts_with("/knob/"));
     let values = values.map(|(address, args)| (address.clone(), args.iter().map(page_arg).collect()));
     let modulated = view.modulated.iter().map(|(target, value)| {
@@ -110,7 +110,7 @@ fn show_state<'a>(
         Some(InputActivity { text, is_fresh: at.elapsed() < INPUT_FRESH_FOR })
     };
     let log_line = report.last_log_line.as_ref().filter(|(at, ..)| at.elapsed() < LOG_LINE_SHOWN_FOR);
-    ShowState {
+    PageState {
         values: values.chain(modulated).collect(),
         layout: None,
         shares: view.shares.iter().filter_map(|(scene, share)| Some((index(*scene)?, rounded(*share)))).collect(),

@@ -74,8 +74,8 @@ impl ResumeState {
     pub(super) fn restore(&self, state: &mut ShowState) {
         let (Self { master, setlists }, ShowState { params, scenes, .. }) = (self, &mut *state);
         for (setlist, values) in params.setlists.iter_mut().zip(setlists) {
-            for (target, value) in values.fit(&setlist.setlist).applicable {
-                let control = setlist.control_mut(target);
+            for (target, value) in values.resolve_in(&setlist.setlist).applicable {
+                let control = setlist.param_state_mut(target);
                 control.set(&value);
                 control.finish_glide();
             }

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, HashMap};
 
-use super::table::{Destination, MappingTable, Route};
+use super::table::{MappedParam, MappingTable, ResolvedMapping};
 use crate::{
     command::Arg,
     control::{
@@ -77,10 +77,10 @@ impl PortFeedback {
             let is_button = matches!(control, MidiControl::Note(_)) || action.is_button();
             let max_level = if is_wide { MAX_14_BITS.into() } else { 127.0 };
             let lit = |is_lit: bool| (if is_lit { led.on } else { led.off }.into(), true);
-            let message = route.destination(state).and_then(|Destination { address, range }| match &action.value {
+            let message = route.destination(state).and_then(|MappedParam { address, range }| match &action.value {
                 Some(value) => state.is_set_to(address, value).map(lit),
-                None => range.map(|range| match state.setting(address.target) {
-                    _ if state.control(address.target).param.is_trigger() => lit(false),
+                None => range.map(|range| match state.unmodulated(address.target) {
+                    _ if state.param_state(address.target).param.is_trigger() => lit(false),
                     value if is_button => lit(range.position(value) > 0.5),
                     value => (range.level(value, max_level).round() as u16, false),
                 }),
@@ -103,12 +103,12 @@ impl PortFeedback {
 
 /// For each mapped OSC address, the positions of its controls from 0 to 1, as the arguments of a message.
 pub fn osc_positions(table: &MappingTable, state: &ShowState) -> BTreeMap<String, Vec<Arg>> {
-    let position = |route: &Route| {
-        let Destination { address, range } = route.destination(state)?;
+    let position = |route: &ResolvedMapping| {
+        let MappedParam { address, range } = route.destination(state)?;
         match &route.mapping.action.value {
             Some(value) => state.is_set_to(address, value).map(f64::from),
-            None if state.control(address.target).param.is_trigger() => None,
-            None => Some(range?.position(state.setting(address.target))),
+            None if state.param_state(address.target).param.is_trigger() => None,
+            None => Some(range?.position(state.unmodulated(address.target))),
         }
     };
     let mut positions = BTreeMap::<_, Vec<Arg>>::new();

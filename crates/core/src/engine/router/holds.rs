@@ -52,12 +52,12 @@ impl Holds {
             Undo::Scene { global, before, after: scene_name(state, global) }
         } else {
             let affected = state.params.setlists[pressed_in].affected_by(target);
-            let settings: Vec<_> = affected.iter().map(|(target, _)| state.control(*target).setting()).collect();
+            let settings: Vec<_> = affected.iter().map(|(target, _)| state.param_state(*target).setting()).collect();
             press(state)?;
             self.last_press.0 += 1;
             for ((target, is_certain), before) in affected.into_iter().zip(settings) {
-                let control = state.params.control_mut(pressed_in, target);
-                if is_certain || control.base_value() != before.value {
+                let control = state.params.param_state_mut(pressed_in, target);
+                if is_certain || control.unmodulated_value() != before.value {
                     control.hold(self.last_press.0, target.part, before);
                 }
             }
@@ -69,7 +69,7 @@ impl Holds {
 
     /// If the trigger `target` is an envelope's, the release of `pad` will release the envelope.
     pub fn hold_envelope(&mut self, state: &ShowState, pad: &ControlId, target: ParamRef, pitch: Option<f64>) {
-        if let Some(name) = state.control(target).param.name.strip_prefix(ENVELOPES) {
+        if let Some(name) = state.param_state(target).param.name.strip_prefix(ENVELOPES) {
             let undo = Undo::Envelope { name: name.into(), pitch };
             self.held.push(Hold { pad: pad.clone(), pressed_in: state.scenes.current.setlist, undo });
         }

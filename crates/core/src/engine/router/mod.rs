@@ -15,7 +15,7 @@ use holds::Holds;
 use learn::Learn;
 pub use mappings::Mappings;
 use patterns::PatternCache;
-use table::{Destination, MappingTable, Route};
+use table::{MappedParam, MappingTable, ResolvedMapping};
 use tracker::ControlTracker;
 
 use super::{
@@ -113,7 +113,7 @@ impl ControlRouter {
         outcomes.fold(first, |all, outcome| outcome.or(all)).map_err(|why| why.at(&matches[0]))
     }
 
-    /// A mapped address is a control. Any other names a parameter itself.
+    /// Goes through the OSC mapping that listens to `address`, or without one sets the parameter with that address.
     fn deliver_osc(&mut self, state: &mut ShowState, address: &str, args: &[Arg]) -> Outcome {
         if let Some(control) = self.table.osc_control(address, state) {
             let refused = self.route(state, &ControlEvent { control, gesture: Gesture::Args(args), wide: None });
@@ -140,7 +140,7 @@ impl ControlRouter {
                 let feedback = &mut self.ports.entry(port.clone()).or_default().feedback;
                 feedback.note_input(*channel, *control, gesture, state.clock.now);
             }
-            if let Err(why) = self.perform(state, &route, &event.control, gesture, (tracked, index)) {
+            if let Err(why) = self.apply_mapping(state, &route, &event.control, gesture, (tracked, index)) {
                 refused.push(why.at(&route.mapping.action.to));
                 // An OSC message is refused as a whole, so it ends at its first error.
                 if let Gesture::Args(_) = gesture {
@@ -152,10 +152,10 @@ impl ControlRouter {
     }
 
     /// Does what one mapping says for a gesture of `control`. A mapping to an address outside the scene is idle.
-    fn perform(
+    fn apply_mapping(
         &mut self,
         state: &mut ShowState,
-        route: &Route,
+        route: &ResolvedMapping,
         control: &ControlId,
         gesture: Gesture,
         key: TrackerKey,
@@ -177,9 +177,9 @@ impl ControlRouter {
         };
         let tracker = trackers.entry(key).or_default();
         tracker.note(gesture);
-        let Some(Destination { address, range }) = destination else { return Ok(()) };
+        let Some(MappedParam { address, range }) = destination else { return Ok(()) };
         let (target, is_pressed) = (address.target, gesture.velocity() > 0.0);
-        let is_trigger = state.control(target).param.is_trigger();
+        let is_trigger = state.param_state(target).param.is_trigger();
         let selects = target.global().is_some_and(Global::is_selector);
         let pad = Some(control).filter(|control| control.sends_release(gesture));
         let momentary_pad = pad.filter(|_| action.mode == Mode::Momentary);
@@ -212,6 +212,7 @@ impl ControlRouter {
         if note_pad.is_some() {
             state.set_number(target, range.value(0.0));
         }
+        // A knob has no pad, so for a knob this only sets the value.
         holds.press(state, momentary_pad.or(note_pad), target, |state| {
             state.set_number(target, range.value(position));
             Ok(())
@@ -236,13 +237,14 @@ impl ControlRouter {
     }
 
     pub fn mapping_statuses(&self, state: &ShowState) -> Vec<MappingStatus> {
-        let is_connected = |route: &Route| self.ports.keys().any(|port| route.mapping.selector.matches_port(port));
-        let waits_at = |route: &Route| {
-            let Destination { address, range } = route.mapping.action.pickup.then(|| route.destination(state))??;
+        let is_connected =
+            |route: &ResolvedMapping| self.ports.keys().any(|port| route.mapping.selector.matches_port(port));
+        let waits_at = |route: &ResolvedMapping| {
+            let MappedParam { address, range } = route.mapping.action.pickup.then(|| route.destination(state))??;
             let (_, tracker) = self.trackers.iter().find(|((id, _), _)| route.mapping.selector.matches(id))?;
-            tracker.value(&range?).filter(|value| *value != state.setting(address.target))
+            tracker.value(&range?).filter(|value| *value != state.unmodulated(address.target))
         };
-        let status = |route: &Route| {
+        let status = |route: &ResolvedMapping| {
             let (control, to) = (route.mapping.selector.midi_control()?, route.mapping.action.to.clone());
             Some(MappingStatus { to, control, is_learned: route.is_learned, waits_at: waits_at(route) })
         };

@@ -28,7 +28,7 @@ pub struct PatternCache {
 impl PatternCache {
     /// The addresses that `pattern` matches, sorted. Fails if there are none.
     pub fn matches(&mut self, pattern: &str, table: &MappingTable, state: &ShowState) -> Outcome<Arc<[String]>> {
-        let key = (state.focus(), pattern.to_owned());
+        let key = (state.addressed_scene(), pattern.to_owned());
         if let Some(known) = self.matches.get(&key) {
             return Ok(known.clone());
         }
@@ -51,7 +51,8 @@ fn search(written: &str, table: &MappingTable, state: &ShowState) -> Outcome<Vec
     let writing: Vec<_> = mapped().filter(|(_, action)| action.writes_a_file()).map(|(address, _)| address).collect();
     let mapped = mapped().map(|(address, _)| address).filter(|address| !is_knob && !writing.contains(address));
     let shared = setlist.addresses.keys().filter(|address| !writes_a_file(address));
-    let known = shared.chain(setlist.scenes[state.focus().scene].addresses.keys()).map(String::as_str).chain(mapped);
+    let known =
+        shared.chain(setlist.scenes[state.addressed_scene().scene].addresses.keys()).map(String::as_str).chain(mapped);
     let in_scenes = pattern.starts_with(SCENES).then(|| setlist.scene_addresses()).into_iter().flatten();
     // The parts are counted because a glob's `[!a]` would match a slash too.
     let parts = |address: &str| (!pattern.contains("//")).then(|| address.matches('/').count());

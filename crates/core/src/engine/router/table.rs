@@ -15,48 +15,49 @@ use crate::{
 pub struct MappingTable {
     mappings: Mappings,
     /// First each setlist's OSC mappings, at that setlist's index, and then the MIDI mappings.
-    groups: Vec<RouteGroup>,
+    groups: Vec<MappingGroup>,
     resolved_in: Option<SceneId>,
 }
 
 /// The mappings of one priority.
-struct RouteGroup {
+struct MappingGroup {
     /// The one setlist in which they apply. `None` if they apply in all.
     only_in: Option<SetlistId>,
-    routes: Vec<Arc<Route>>,
+    routes: Vec<Arc<ResolvedMapping>>,
 }
 
 /// A mapping and its resolved address.
 #[derive(Clone)]
-pub struct Route {
+pub struct ResolvedMapping {
     pub mapping: Mapping,
     pub is_learned: bool,
     /// The scene in which the address was last resolved, and the result.
-    resolved: Option<(SceneId, Option<Destination>)>,
+    resolved: Option<(SceneId, Option<MappedParam>)>,
 }
 
 /// What a mapping reaches in one scene.
 #[derive(Clone, Copy)]
-pub struct Destination {
+pub struct MappedParam {
     pub address: ParamAddress,
     /// `None` if the parameter is not one number.
     pub range: Option<ControlRange>,
 }
 
-impl Route {
-    /// `None` if the focused scene lacks the address. It is looked up only if that scene has changed in this tick.
-    pub fn destination(&self, state: &ShowState) -> Option<Destination> {
+impl ResolvedMapping {
+    /// `None` if the addressed scene lacks the address. Uses the result of `MappingTable::resolve`, unless
+    /// that scene has changed since.
+    pub fn destination(&self, state: &ShowState) -> Option<MappedParam> {
         match self.resolved {
-            Some((scene, destination)) if scene == state.focus() => destination,
+            Some((scene, destination)) if scene == state.addressed_scene() => destination,
             _ => {
                 let address = state.resolve(&self.mapping.action.to)?;
-                Some(Destination { address, range: ControlRange::new(&self.mapping.action, address, state.setlist()) })
+                Some(MappedParam { address, range: ControlRange::new(&self.mapping.action, address, state.setlist()) })
             }
         }
     }
 }
 
-impl RouteGroup {
+impl MappingGroup {
     fn applies_in(&self, scene: SceneId) -> bool {
         self.only_in.is_none_or(|only| only == scene.setlist)
     }
@@ -73,10 +74,12 @@ impl MappingTable {
         let setlists = SetlistId::all().zip(state.scenes.library.setlists.iter().map(|setlist| &**setlist));
         let midi = self.mappings.midi_by_priority(setlists.clone()).map(|(_, only, group)| (only, group.to_vec()));
         let osc = setlists.map(|(id, setlist)| (Some(id), self.mappings.osc_in(setlist).collect()));
+        // The learned mappings are the first MIDI group, after one OSC group for each setlist.
         let learned_group = state.scenes.library.setlists.len();
         let group = |(index, (only_in, mappings)): (usize, (_, Vec<_>))| {
-            let route = |mapping| Arc::new(Route { mapping, is_learned: index == learned_group, resolved: None });
-            RouteGroup { only_in, routes: mappings.into_iter().map(route).collect() }
+            let route =
+                |mapping| Arc::new(ResolvedMapping { mapping, is_learned: index == learned_group, resolved: None });
+            MappingGroup { only_in, routes: mappings.into_iter().map(route).collect() }
         };
         self.groups = osc.chain(midi).enumerate().map(group).collect();
         self.resolved_in = None;
@@ -84,9 +87,9 @@ impl MappingTable {
         result
     }
 
-    /// Resolves the addresses in the focused scene, unless that is done.
+    /// Resolves the addresses in the addressed scene, unless that is done.
     pub fn resolve(&mut self, state: &ShowState) {
-        let focus = state.focus();
+        let focus = state.addressed_scene();
         if self.resolved_in.replace(focus) != Some(focus) {
             for route in self.groups.iter_mut().filter(|group| group.applies_in(focus)).flat_map(|of| &mut of.routes) {
                 Arc::make_mut(route).resolved = Some((focus, route.destination(state)));
@@ -94,13 +97,13 @@ impl MappingTable {
         }
     }
 
-    fn groups(&self, state: &ShowState) -> impl Iterator<Item = &[Arc<Route>]> + use<'_> {
+    fn groups(&self, state: &ShowState) -> impl Iterator<Item = &[Arc<ResolvedMapping>]> + use<'_> {
         let current = state.scenes.current;
         self.groups.iter().filter(move |group| group.applies_in(current)).map(|group| &*group.routes)
     }
 
     /// The routes that apply in the current setlist, in order of priority.
-    pub fn routes(&self, state: &ShowState) -> impl Iterator<Item = &Route> + use<'_> {
+    pub fn routes(&self, state: &ShowState) -> impl Iterator<Item = &ResolvedMapping> + use<'_> {
         self.groups(state).flatten().map(|route| &**route)
     }
 
@@ -112,13 +115,19 @@ impl MappingTable {
     }
 
     /// The routes of the highest priority that maps the event's control, each with what the event means to it.
-    pub fn lookup<'a>(&self, event: &ControlEvent<'a>, state: &ShowState) -> Option<Vec<(Arc<Route>, Gesture<'a>)>> {
-        let matching = |route: &Arc<Route>| route.mapping.gesture(event).map(|gesture| (route.clone(), gesture));
+    pub fn lookup<'a>(
+        &self,
+        event: &ControlEvent<'a>,
+        state: &ShowState,
+    ) -> Option<Vec<(Arc<ResolvedMapping>, Gesture<'a>)>> {
+        let matching =
+            |route: &Arc<ResolvedMapping>| route.mapping.gesture(event).map(|gesture| (route.clone(), gesture));
         let mut groups = self.groups(state).map(|routes| routes.iter().filter_map(matching).collect::<Vec<_>>());
         let mut found = groups.find(|found| !found.is_empty())?;
         // Data entry for a mapped NRPN is not also a plain CC.
-        let is_nrpn =
-            |(route, _): &(Arc<Route>, _)| matches!(route.mapping.selector.midi_control(), Some(MidiControl::Nrpn(_)));
+        let is_nrpn = |(route, _): &(Arc<ResolvedMapping>, _)| {
+            matches!(route.mapping.selector.midi_control(), Some(MidiControl::Nrpn(_)))
+        };
         if found.iter().any(is_nrpn) {
             found.retain(is_nrpn);
         }

@@ -94,7 +94,7 @@ impl ControlTracker {
 
     /// The position to which the gesture that was just noted moves the range's parameter. `None` if it leaves it alone.
     pub fn follow(&mut self, gesture: Gesture, action: &Action, range: ControlRange, state: &ShowState) -> Option<f64> {
-        let (value, kind) = (state.setting(range.target), &state.control(range.target).param.kind);
+        let (value, kind) = (state.unmodulated(range.target), &state.param_state(range.target).param.kind);
         let is_pressed = gesture.velocity() > 0.0;
         match (gesture, action.mode) {
             (Gesture::Key { .. }, _) => gesture.pitch().filter(|_| is_pressed),

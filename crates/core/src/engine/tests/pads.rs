@@ -74,7 +74,7 @@ fn all_notes_off_unplugging_and_a_release_in_another_setlist_release_every_pad()
 fn a_held_value_is_neither_saved_nor_resumed_and_a_reload_changes_what_it_goes_back_to() {
     let mut rig = Rig::new(PADS);
     rig.press(1).press(3).press(4).run(9);
-    assert_eq!(rig.engine.set_values(SetlistId::FIRST).values, []);
+    assert_eq!(rig.engine.unsaved_values(SetlistId::FIRST).values, []);
     let mut later = Rig::new(PADS);
     later.engine.resume(&rig.engine.resume_state());
     assert_eq!(later.each_after_glide([AMOUNT, BLACKOUT]), [10.0, 0.0]);

@@ -56,11 +56,13 @@ fn any_sequence_of_commands_leaves_every_value_finite_and_in_range() {
 
 fn assert_in_range(engine: &Engine) {
     let (setlist, plan) = (engine.state.setlist(), engine.plan());
-    for (address, target) in setlist.addresses.iter().chain(&setlist.scenes[engine.state.focus().scene].addresses) {
-        let target = ParamRef { scene: engine.state.focus().scene, ..*target };
-        let (control, part) = (engine.state.control(target), target.part.unwrap_or(0));
+    for (address, target) in
+        setlist.addresses.iter().chain(&setlist.scenes[engine.state.addressed_scene().scene].addresses)
+    {
+        let target = ParamRef { scene: engine.state.addressed_scene().scene, ..*target };
+        let (control, part) = (engine.state.param_state(target), target.part.unwrap_or(0));
         let Some(range) = setlist.range(target) else { continue };
-        for value in [control.part(part), control.base_number(part)] {
+        for value in [control.part(part), control.unmodulated(part)] {
             assert!((range.min..=range.max).contains(&value), "{address} is {value}");
         }
     }

@@ -11,7 +11,7 @@ fn saved(text: &str, trigger: &str, play: impl FnOnce(&mut Rig) -> &mut Rig) -> 
         panic!("nothing was to be saved")
     };
     let setlist = rig.engine.state.setlist();
-    with_values(setlist, &values.fit(setlist).applicable, &[]).unwrap()
+    with_values(setlist, &values.resolve_in(setlist).applicable, &[]).unwrap()
 }
 
 #[test]
@@ -95,9 +95,8 @@ fn whatever_is_set_in_an_embedded_setlist_reads_back_the_same() {
             std::fs::read_to_string(format!("{}/../../setlists/{name}.yaml", env!("CARGO_MANIFEST_DIR"))).unwrap();
         let mut expected = Vec::new();
         let values = |rig: &Rig| {
-            let controls =
-                rig.engine.state.params.setlists[0].scenes.iter().flatten().flat_map(|stage| &stage.controls);
-            controls.map(|control| control.param.value_to_json(&control.base_value())).collect::<Vec<_>>()
+            let controls = rig.engine.state.params.setlists[0].scenes.iter().flatten().flat_map(|stage| &stage.params);
+            controls.map(|control| control.param.value_to_json(&control.unmodulated_value())).collect::<Vec<_>>()
         };
         let after = saved(&text, "/setlist/save", |rig| {
             let mut addresses: Vec<_> = rig.engine.state.setlist().scene_addresses().collect();

@@ -51,7 +51,7 @@ fn no_order_of_fades_cues_and_crossfades_makes_the_picture_jump() {
             0..4 => _ = rig.send("/scene/go", &[scene]),
             4..6 => _ = rig.send("/scene/cue", &[scene]),
             _ if tick / 500 % 2 == 0 => {
-                travel = rig.engine.setting(Global::Crossfade) + 0.02;
+                travel = rig.engine.unmodulated(Global::Crossfade) + 0.02;
                 rig.send("/scene/crossfade", &[travel]);
             }
             _ => {}

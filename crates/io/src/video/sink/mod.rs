@@ -1,6 +1,7 @@
 //! Video sinks: they take the finished frames and the sound, each on its own thread, so that the show never waits.
 //!
 //! To add a kind of stream, implement [`VideoSink`] in a new file here and return its [`Destination`] from `open.rs`.
+//! docs/architecture.md has the other steps.
 
 mod codecs;
 mod encoder;

@@ -1,4 +1,4 @@
-//! The bounded queue between the frame thread and a sink's thread. When it is full, frames are dropped and counted.
+//! The bounded queue between the performance thread and a sink's thread. When it is full, frames are dropped and counted.
 
 use std::{
     sync::{
@@ -18,7 +18,7 @@ use crate::audio::StereoSamples;
 /// Several seconds' worth of ticks.
 const QUEUED_PACKETS: usize = 1024;
 
-/// Returns a frame's NV12 bytes. It is called on the sink's thread, so the frame thread copies no pixels.
+/// Returns a frame's NV12 bytes. It is called on the sink's thread, so the performance thread copies no pixels.
 pub type FrameReader = Arc<dyn Fn() -> Result<Vec<u8>> + Send + Sync>;
 
 /// Times are the show's seconds: when the frame starts, or when the sound ends.
@@ -27,7 +27,7 @@ enum Packet {
     Sound(f64, StereoSamples),
 }
 
-/// The frame thread's end of a sink's queue. No method blocks. Dropping it, and any [`FrameSlot`], finishes the sink.
+/// The performance thread's end of a sink's queue. No method blocks. Dropping it, and any [`FrameSlot`], finishes the sink.
 pub struct SinkSender {
     packets: Sender<Packet>,
     fps: f64,

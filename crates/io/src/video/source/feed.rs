@@ -144,7 +144,7 @@ fn publish_frames(name: &str, input: &FeedInput, status: &Status) -> Result<()> 
         }
         let frame = Arc::new(frame);
         for subscriber in subscribers() {
-            // Free the previous frame outside the lock, which the frame thread also takes.
+            // Free the previous frame outside the lock, which the performance thread also takes.
             let previous = subscriber.lock().replace(frame.clone());
             drop(previous);
         }

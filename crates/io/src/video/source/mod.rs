@@ -27,7 +27,7 @@ const RETRY_INTERVAL: Duration = Duration::from_secs(1);
 
 /// Supplies the frames of one clip, camera or incoming stream.
 ///
-/// The frame thread calls these methods, so a source opens and decodes on a thread of its own. After a failure it
+/// The performance thread calls these methods, so a source opens and decodes on a thread of its own. After a failure it
 /// reports to the show's status and retries. Dropping a source closes it without blocking.
 pub trait VideoSource: Send {
     /// Returns the requested frame, or `None` before the first one has arrived. A live source ignores `request`, and
