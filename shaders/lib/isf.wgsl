@@ -8,7 +8,7 @@ fn encode(light: vec4f, texel: vec2i) -> vec4f {
     let encoded = vec4f(to_srgb(saturate(light.rgb / max(alpha, 1e-4))), alpha);
     // Storing as half floats may round down. In the loop that would accumulate into a decay, so round stochastically.
     // Elsewhere, scale up slightly so that white stays exactly 1.
-    return saturate(select(encoded * 1.0002, settle(encoded, texel), params.looped > 0.0));
+    return saturate(select(encoded * 1.0002, round_stochastically(encoded, texel), params.looped > 0.0));
 }
 
 fn flip_y(texel: vec2i) -> vec2i {

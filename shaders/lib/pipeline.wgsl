@@ -18,7 +18,7 @@ fn wrap_texel(texel: vec2i, size: vec2f) -> vec2i {
 
 // Antialiased coverage of the picture at a warped position, or 1 if the edge mode fills the area outside. common.yaml
 // derives `is_open`, and the arguments of `fold`, from the `edge` parameter.
-fn within(at: vec2f, is_open: f32) -> f32 {
+fn picture_coverage(at: vec2f, is_open: f32) -> f32 {
     let inside = saturate((canvas.extent - abs(at)) * canvas.size.y + 0.5);
     return select(inside.x * inside.y, 1.0, is_open > 0.0);
 }
@@ -41,14 +41,14 @@ fn fold_near(at: vec2f, repeats: f32, mirror: f32) -> vec2f {
 
 // The displacement from `read_at` to `at`, for `drift`. Zero if it is large enough to be a jump, as at a mirror or a
 // wrapped edge.
-fn carried_by(at: vec2f, read_at: vec2f) -> vec2f {
+fn warp_displacement(at: vec2f, read_at: vec2f) -> vec2f {
     let displacement = at - read_at;
     return select(vec2f(), displacement, dot(displacement, displacement) < canvas.dt * canvas.dt * 4.0);
 }
 
 // Interpolates between a stage's input and output. An amount of 1 returns `after` exactly, even if `before` is not
 // finite.
-fn lay(before: vec4f, after: vec4f, amount: f32) -> vec4f {
+fn mix_exact(before: vec4f, after: vec4f, amount: f32) -> vec4f {
     return select(mix(before, after, amount), after, amount == 1.0);
 }
 
@@ -99,7 +99,7 @@ fn finite(value: vec4f) -> vec4f {
 }
 
 // Like `finite`, and also clamps to ±4096, which leaves headroom for adding colours before a half float overflows.
-fn scrub(value: vec4f) -> vec4f {
+fn finite_clamped(value: vec4f) -> vec4f {
     let bits = bitcast<vec4u>(value);
     let magnitude = bits & vec4u(~SIGN);
     let clamped = min(magnitude, vec4u(0x45800000u)) | (bits ^ magnitude);
@@ -108,8 +108,8 @@ fn scrub(value: vec4f) -> vec4f {
 
 // Stochastic rounding to half precision: rounds up with a probability equal to the fractional part. The hardware's
 // deterministic rounding would stall a slow decay or speed it up.
-fn settle(value: vec4f, texel: vec2i) -> vec4f {
-    let clamped = scrub(value);
+fn round_stochastically(value: vec4f, texel: vec2i) -> vec4f {
+    let clamped = finite_clamped(value);
     let texel_hash = (bitcast<u32>(texel.x) * 0x9e3779b1u) ^ (bitcast<u32>(texel.y) * 0x85ebca77u);
     let random_offset =
         f32(bitcast<i32>(((texel_hash ^ (texel_hash >> 15u)) * 0x846ca68bu + canvas.seed) >> 19u)) * (1.0 / 8192.0);
@@ -119,13 +119,13 @@ fn settle(value: vec4f, texel: vec2i) -> vec4f {
 }
 
 // A scene's contribution to a crossfade. Values from 0 to 1 and the excess outside that range have separate weights.
-fn share_of(light: vec4f, weights: vec2f) -> vec4f {
+fn fade_share(light: vec4f, weights: vec2f) -> vec4f {
     let visible = saturate(light);
     return visible * weights.x + (light - visible) * weights.y;
 }
 
 // Encodes linear light as dithered 8-bit sRGB, scaled by the master brightness.
-fn for_screen(light: vec3f, pixel: vec2f, master_brightness: f32) -> vec4f {
+fn encode_for_screen(light: vec3f, pixel: vec2f, master_brightness: f32) -> vec4f {
     let levels = to_screen(light) * (255.0 * master_brightness);
     // The R2 low-discrepancy sequence dithers without clumps. It stays under half a level, so exact colours stay exact.
     let dither = 0.98 * (fract(dot(pixel, vec2f(0.7548777, 0.5698403))) - 0.5);

@@ -54,7 +54,7 @@ pub fn measure_targets(gpu: &Gpu, canvas: Size, frames: u32) -> Result<Vec<Figur
         compare("rotate, shift, hue and limit added", bench(&with_more_stages, canvas)?)?,
         compare("four times the pixels", bench(REFERENCE, Size::new(2 * canvas.width, 2 * canvas.height))?)?,
         compare("a disabled bloom added", bench(&with_bloom, canvas)?)?,
-        compare("the full passes, in place of the lean", set(bench(REFERENCE, canvas)?, "/fx/*/mix", 0.99))?,
+        compare("full passes in place of specialised ones", set(bench(REFERENCE, canvas)?, "/fx/*/mix", 0.99))?,
     ];
 
     let mut switched = bench(&with_bloom, canvas)?;

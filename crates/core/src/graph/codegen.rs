@@ -110,14 +110,17 @@ impl Module<'_> {
             // The pixel comes from the position in the target, so that a small target gets a sample of the canvas.
             PassTarget::Output => {
                 let [size, brightness] = ["size", "brightness"].map(|member| self.numbers.canvas(member));
-                let body = format!("return for_screen(chain(at, vec2i(pixel)).rgb, pixel, {brightness});");
+                let body = format!("return encode_for_screen(chain(at, vec2i(pixel)).rgb, pixel, {brightness});");
                 self.canvas_entry(&format!("floor(corner.uv * {size}) + 0.5"), &body);
             }
             PassTarget::Sum(_) => {
                 let share = self.numbers.canvas("share");
-                self.canvas_entry("corner.position.xy", &format!("return share_of(scrub(chain(at, texel)), {share});"));
+                self.canvas_entry(
+                    "corner.position.xy",
+                    &format!("return fade_share(finite_clamped(chain(at, texel)), {share});"),
+                );
             }
-            _ => self.canvas_entry("corner.position.xy", "return scrub(chain(at, texel));"),
+            _ => self.canvas_entry("corner.position.xy", "return finite_clamped(chain(at, texel));"),
         }
         target
     }
@@ -129,10 +132,10 @@ impl Module<'_> {
         let portion = self.portion(inject.stage, "at");
         // Only a user's effect can return NaN or infinity: ours are finite, and so is what has been stored.
         let stages = &self.generator.scene.stages;
-        let scrub = if source.calls.iter().any(|call| stages[call.stage].from_file) { "scrub" } else { "" };
+        let sanitise = if source.calls.iter().any(|call| stages[call.stage].from_file) { "finite_clamped" } else { "" };
         let body = format!(
             "let history = loop_chain(at, texel);
-    return settle(lay(history, {prefix}inject(history, {scrub}(source_chain(at, texel))), {portion}), texel);"
+    return round_stochastically(mix_exact(history, {prefix}inject(history, {sanitise}(source_chain(at, texel))), {portion}), texel);"
         );
         self.canvas_entry("corner.position.xy", &body);
         PassTarget::Texture(Resource::history(layer))
@@ -150,9 +153,9 @@ impl Module<'_> {
         let feeds_back = call.reads.contains(&Some(resource));
         let (result, stored) = match self.generator.scene.stages[call.stage].effect.buffers[buffer].storage {
             Storage::Texture { format: BufferFormat::Rgba16Float, .. } if feeds_back => {
-                ("vec4f", "settle(value, texel)")
+                ("vec4f", "round_stochastically(value, texel)")
             }
-            Storage::Texture { format, .. } if format.is_filterable() => ("vec4f", "scrub(value)"),
+            Storage::Texture { format, .. } if format.is_filterable() => ("vec4f", "finite_clamped(value)"),
             _ => ("vec4u", "bitcast<vec4u>(finite(value))"),
         };
         let body = format!("let value: vec4f = {function}(from_uv(corner.uv), texel);\n    return {stored};");
@@ -274,7 +277,7 @@ impl Module<'_> {
                     when_on(format!("color = blend(color, {prefix}draw({at}) * ({portion}), {mode});"))
                 }
                 EffectKind::Color | EffectKind::Inject => {
-                    when_on(format!("color = {};", mixed("lay", "color", format!("{prefix}color(color, {at})"))))
+                    when_on(format!("color = {};", mixed("mix_exact", "color", format!("{prefix}color(color, {at})"))))
                 }
                 EffectKind::Warp => {
                     let moved = mixed("mix", &at, format!("{prefix}warp({at})"));
@@ -287,7 +290,7 @@ impl Module<'_> {
                         format!("fold(moved, {}, {repeats}, {mirror})", self.param(index, "edge_period"))
                     };
                     backward += &format!("    var place{index} = vec3f({at}, 1.0);\n");
-                    let place = format!("vec3f({folded}, within(moved, {open}))");
+                    let place = format!("vec3f({folded}, picture_coverage(moved, {open}))");
                     backward += &when_on(format!("let moved = {moved}; place{index} = {place};"));
                     at = format!("place{index}.xy");
                     self.warps[sampler].push(index);
@@ -306,7 +309,7 @@ impl Module<'_> {
             _ => format!("textureSampleLevel({texture}, {sampler}, to_uv({at}), 0.0)"),
         };
         if in_loop {
-            backward += &format!("    drift = carried_by(at, {at});\n");
+            backward += &format!("    drift = warp_displacement(at, {at});\n");
         }
         let slot = self.slot(Some(segment.base).filter(|base| *base != Resource::Transparent));
         let forward: String = forward.into_iter().rev().collect();
