@@ -1,12 +1,12 @@
 /*
 version: 1
-description: Adds a glow around bright light, through a pyramid of ever smaller pictures.
+description: Adds a glow around bright areas, using a blur pyramid.
 group: Colour and focus
 per_second: true
 params:
   amount: { default: 0.5, range: [0, 4], help: How much glow is added. }
-  threshold: { default: 0.1, range: [0, 4], help: Light well under this does not glow. }
-  spread: { default: 0.6, range: [0, 1], help: "0 is a tight halo, 1 a wide haze." }
+  threshold: { default: 0.1, range: [0, 4], help: The brightness threshold. Areas well below it do not glow. }
+  spread: { default: 0.6, range: [0, 1], help: "The size of the glow, from a tight halo at 0 to a wide haze at 1." }
 buffers:
   # The pyramid's levels have the same sizes on any canvas, so the glow does too.
   bright: { height: rows }

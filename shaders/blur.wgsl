@@ -1,10 +1,10 @@
 /*
 version: 1
-description: Spreads light evenly, through a pyramid of ever smaller pictures. In the loop it is diffusion.
+description: Blurs the picture evenly, using a blur pyramid. In the loop, it diffuses the trails.
 group: Colour and focus
 per_second: true
 params:
-  radius: { default: 0.01, range: [0, 0.1], unit: heights, help: The standard deviation of the spread. }
+  radius: { default: 0.01, range: [0, 0.1], unit: heights, help: "The blur radius, as a standard deviation." }
 values:
   # The variance to add, in pixels squared. Downsampling to level n and back blurs with a variance of 4^n - 1, and
   # variances add.

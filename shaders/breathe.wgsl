@@ -1,16 +1,16 @@
 /*
 version: 1
-description: A decay whose half-life glides from short to long and back, so that the picture clears and fills.
+description: Fades trails like `decay`, but the half-life cycles from short to long and back, so the picture clears and fills.
 group: Time
 chain: loop
 per_second: true
 params:
-  min: { default: 0.15, range: [0.02, 60], curve: log, unit: seconds, help: The half-life at the start of each breath. }
-  max: { default: 3, range: [0.02, 60], curve: log, unit: seconds, help: The half-life in the middle of it. }
-  period: { default: 8, range: [0.1, 600], curve: log, unit: seconds, help: The length of a breath. }
-  beats: { default: 0, range: [0, 128], unit: beats, smooth: false, help: "Above 0, the length of a breath in beats, in place of `period`." }
-  shape: { choices: [sine, triangle], help: How it glides. }
-  tint: { type: color, default: "#ffffff", help: "Channels that are darker in this colour fade sooner, so trails turn toward it." }
+  min: { default: 0.15, range: [0.02, 60], curve: log, unit: seconds, help: The half-life at the start of each cycle. }
+  max: { default: 3, range: [0.02, 60], curve: log, unit: seconds, help: The half-life in the middle of each cycle. }
+  period: { default: 8, range: [0.1, 600], curve: log, unit: seconds, help: The length of a cycle. }
+  beats: { default: 0, range: [0, 128], unit: beats, smooth: false, help: The length of a cycle in beats. Overrides `period` when above 0. }
+  shape: { choices: [sine, triangle], help: The waveform that the half-life follows. }
+  tint: { type: color, default: "#ffffff", help: The colour that trails fade toward. Channels that are darker in this colour fade faster. }
 phases:
   timed: { speed: 1 / period }
 values:

@@ -1,14 +1,14 @@
 /*
 version: 1
-description: Paints at a point that OSC or the mouse moves, in unbroken strokes.
+description: Paints continuous strokes at a position that you move with the mouse or OSC.
 group: Sources
 params:
-  x: { default: 0, range: [-2, 2], unit: heights, smooth: false, help: "The point, right of the middle." }
-  y: { default: 0, range: [-2, 2], unit: heights, smooth: false, help: "The point, above the middle." }
-  down: { default: true, help: Whether it touches the picture. The left mouse button sets this. }
-  radius: { default: 0.02, range: [0, 0.5], unit: heights, help: Its size. }
-  color: { type: color, default: "#ffffff", help: Its colour. }
-  softness: { default: 0.3, range: [0, 1], help: The share of the radius over which it fades. }
+  x: { default: 0, range: [-2, 2], unit: heights, smooth: false, help: Horizontal position of the brush. }
+  y: { default: 0, range: [-2, 2], unit: heights, smooth: false, help: Vertical position of the brush. }
+  down: { default: true, help: Whether the brush is painting. The left mouse button sets this. }
+  radius: { default: 0.02, range: [0, 0.5], unit: heights, help: The radius of the brush. }
+  color: { type: color, default: "#ffffff", help: The colour of the brush. }
+  softness: { default: 0.3, range: [0, 1], help: "Feathers the edge, as a fraction of the radius." }
 pointer: [x, y, down]
 previous: [x, y, down]
 */

@@ -1,19 +1,19 @@
 /*
 version: 1
-description: Shapes that a trigger or a MIDI note spawns, placed by pitch and sized by velocity. They open and fade. Sixteen live at once.
+description: Spawns a shape on each trigger or MIDI note, placed by pitch and sized by velocity. Each shape expands and fades. Up to 16 show at once.
 group: Sources
 params:
-  spawn: { type: trigger, remember: 16, help: "Spawns one. Takes a velocity, or a pitch and a velocity, from 0 to 1. Without a pitch it picks one." }
-  shape: { choices: [ring, disc, polygon, star], help: What is spawned. }
-  size: { default: 0.2, range: [0, 2], unit: heights, help: The radius that full velocity reaches. }
-  life: { default: 0.8, range: [0.05, 10], curve: log, unit: seconds, help: How long each lasts. }
+  spawn: { type: trigger, remember: 16, help: "Spawns a shape. Takes a velocity, or a pitch and a velocity, from 0 to 1. The pitch is random if omitted." }
+  shape: { choices: [ring, disc, polygon, star], help: The shape to spawn. }
+  size: { default: 0.2, range: [0, 2], unit: heights, help: The final radius of a shape at full velocity. }
+  life: { default: 0.8, range: [0.05, 10], curve: log, unit: seconds, help: How long each shape lasts. }
   thickness: { default: 0.008, range: [0, 0.2], unit: heights, help: The width of an outline. }
-  sides: { type: whole, default: 3, range: [3, 16], help: Of a polygon or a star. }
-  x: { default: 0, range: [-2, 2], unit: heights, help: "The middle of where they appear, right of the middle." }
-  y: { default: 0, range: [-2, 2], unit: heights, help: "The middle of where they appear, above the middle." }
-  width: { default: 0.8, range: [0, 1], help: "The share of the picture's width that pitch spans, low notes at the left." }
-  scatter: { default: 0.5, range: [0, 1], help: The share of its height over which they fall by chance. }
-  palette: { type: palette, default: ice, help: "Its brighter part colours them, from low to high." }
+  sides: { type: whole, default: 3, range: [3, 16], help: "The number of sides of a polygon, or points of a star." }
+  x: { default: 0, range: [-2, 2], unit: heights, help: Horizontal position of the spawn area's centre. }
+  y: { default: 0, range: [-2, 2], unit: heights, help: Vertical position of the spawn area's centre. }
+  width: { default: 0.8, range: [0, 1], help: The fraction of the picture's width that the pitch range spans. Low notes are on the left. }
+  scatter: { default: 0.5, range: [0, 1], help: "Random vertical spread, as a fraction of the picture's height." }
+  palette: { type: palette, default: ice, help: "Colours the shapes from low pitch to high, using the palette's brighter part." }
 values:
   star: 0.6 * (shape == 3)
   # The fraction of a shape's life that passes per second.

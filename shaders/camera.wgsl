@@ -1,10 +1,10 @@
 /*
 version: 1
-description: Shows the newest frame of a camera or of the screen. It needs FFmpeg.
+description: Shows a live camera or screen capture, always its newest frame. Needs FFmpeg.
 group: Sources
 placed: true
 params:
-  device: { type: camera, help: "`default`, `screen`, a name from config.yaml's `cameras`, or part of one from `afterimage devices`." }
+  device: { type: camera, help: "`default`, `screen`, a name from `cameras` in config.yaml, or part of a name that `afterimage devices` lists." }
 */
 
 fn draw(at: vec2f) -> vec4f {

@@ -4,9 +4,9 @@ description: Chromatic aberration, which moves red outward and blue inward.
 group: Colour and focus
 per_second: true
 params:
-  amount: { default: 0.01, range: [-0.5, 0.5], unit: heights, help: How far they move at one height from the centre. }
-  x: { default: 0, range: [-2, 2], unit: heights, help: "The centre, right of the middle." }
-  y: { default: 0, range: [-2, 2], unit: heights, help: "The centre, above the middle." }
+  amount: { default: 0.01, range: [-0.5, 0.5], unit: heights, help: "How far red and blue shift, measured one picture height from the centre." }
+  x: { default: 0, range: [-2, 2], unit: heights, help: Horizontal position of the effect's centre. }
+  y: { default: 0, range: [-2, 2], unit: heights, help: Vertical position of the effect's centre. }
 */
 
 fn color(light: vec4f, at: vec2f) -> vec4f {

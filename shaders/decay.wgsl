@@ -5,8 +5,8 @@ group: Time
 chain: loop
 per_second: true
 params:
-  half_life: { default: 0.5, range: [0.02, 60], curve: log, unit: seconds, help: Light halves in this time. }
-  tint: { type: color, default: "#ffffff", help: "Channels that are darker in this colour fade sooner, so trails turn toward it." }
+  half_life: { default: 0.5, range: [0.02, 60], curve: log, unit: seconds, help: The time that trails take to fade to half brightness. }
+  tint: { type: color, default: "#ffffff", help: The colour that trails fade toward. Channels that are darker in this colour fade faster. }
 values:
   keep: 0.5 ^ (step / (half_life * trails))
 keeps: keep

@@ -1,19 +1,19 @@
 /*
 version: 1
 description: >
-  The video synth's delay line: the picture comes again after up to 2 s, and again, each time turned, scaled and tinted.
-  It keeps the brighter of the picture and its repeat, so it cannot run away in a loop.
-  The line holds at most 60 pictures a second, of 8 bits, and scales them down to stay within 256 MiB.
+  A video delay with feedback: the picture repeats at intervals of up to 2 s, and each repeat is rotated, scaled and
+  tinted. It keeps the brighter of the picture and the repeat, so brightness cannot build up in a loop. The buffer
+  stores up to 60 frames a second at 8 bits, scaled down to fit in 256 MiB.
 group: Time
 params:
-  time: { default: 0.25, range: [0.01, 2], unit: seconds, help: "From one repeat to the next, up to `longest`." }
-  beats: { default: 0, range: [0, 4], unit: beats, smooth: false, help: "Above 0, that time in beats, in place of `time`." }
-  amount: { default: 0.7, range: [0, 1], help: How bright the first repeat is. }
-  feedback: { default: 0.6, range: [0, 0.95], help: How bright each repeat is beside the one before. }
+  time: { default: 0.25, range: [0.01, 2], unit: seconds, help: "The delay between repeats, up to `longest`." }
+  beats: { default: 0, range: [0, 4], unit: beats, smooth: false, help: The delay in beats. Overrides `time` when above 0. }
+  amount: { default: 0.7, range: [0, 1], help: The brightness of the first repeat. }
+  feedback: { default: 0.6, range: [0, 0.95], help: The brightness of each repeat relative to the previous one. }
   zoom: { default: 0, range: [-1, 1], unit: doublings, help: Scales each repeat. }
-  rotate: { default: 0, range: [-180, 180], unit: degrees, help: Turns each repeat. }
-  tint: { type: color, default: "#ffffff", help: Multiplies each repeat. }
-  longest: { default: 2, range: [0.05, 2], unit: seconds, smooth: false, help: The length of the line. A shorter one holds sharper pictures. }
+  rotate: { default: 0, range: [-180, 180], unit: degrees, help: Rotates each repeat. }
+  tint: { type: color, default: "#ffffff", help: Multiplies the colours of each repeat. }
+  longest: { default: 2, range: [0.05, 2], unit: seconds, smooth: false, help: The maximum delay. A shorter one lets the buffer store sharper frames. }
 phases:
   # The write position in the ring buffer, from 0 to 1.
   head: { speed: pictures / slots }

@@ -1,13 +1,13 @@
 /*
 version: 1
-description: A disc. When it moves it is drawn swept over the tick, so its trail is a line.
+description: Draws a disc. Its motion between ticks is filled in, so it leaves a continuous trail.
 group: Sources
 params:
-  x: { default: 0, range: [-2, 2], unit: heights, help: "Its centre, right of the middle." }
-  y: { default: 0, range: [-2, 2], unit: heights, help: "Its centre, above the middle." }
-  radius: { default: 0.05, range: [0, 2], unit: heights, help: Its size. }
-  color: { type: color, default: "#ffffff", help: Its colour. }
-  softness: { default: 0, range: [0, 1], help: The share of the radius over which it fades. }
+  x: { default: 0, range: [-2, 2], unit: heights, help: Horizontal position of the disc. }
+  y: { default: 0, range: [-2, 2], unit: heights, help: Vertical position of the disc. }
+  radius: { default: 0.05, range: [0, 2], unit: heights, help: The radius of the disc. }
+  color: { type: color, default: "#ffffff", help: The colour of the disc. }
+  softness: { default: 0, range: [0, 1], help: "Feathers the edge, as a fraction of the radius." }
 previous: [x, y]
 */
 

@@ -1,14 +1,14 @@
 /*
 version: 1
-description: Makes the source a magnet for its own trails. Its motion drags them along, and its brightness pulls or pushes them.
+description: Drags trails along with the source's motion (optical flow). The source's bright areas can also attract or repel them.
 group: Motion
 chain: loop
 per_second: true
 params:
-  amount: { default: 0.6, range: [-4, 4], help: "How much of the source's own velocity nearby light takes on." }
-  pull: { default: 0, range: [-2, 2], unit: heights, help: "Positive pulls light toward the source, negative pushes it away." }
-  radius: { default: 0.12, range: [0.03, 0.4], unit: heights, help: About how far it reaches. }
-  inertia: { default: 0.25, range: [0.01, 4], curve: log, unit: seconds, help: How long a wake keeps moving. }
+  amount: { default: 0.6, range: [-4, 4], help: How much of the source's velocity is passed to nearby trails. }
+  pull: { default: 0, range: [-2, 2], unit: heights, help: "Positive pulls trails toward the source, negative pushes them away." }
+  radius: { default: 0.12, range: [0.03, 0.4], unit: heights, help: The approximate reach of the effect around the source. }
+  inertia: { default: 0.25, range: [0.01, 4], curve: log, unit: seconds, help: How long trails keep moving after the source has passed. }
 buffers:
   fine: { height: 144 }
   coarse: { height: 48 }

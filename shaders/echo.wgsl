@@ -1,11 +1,11 @@
 /*
 version: 1
-description: A memory of its own, which fades and is blended toward the picture. It gives trails to a chain that has none.
+description: Blends the picture into a separate, fading buffer. It adds trails to a chain that has no feedback.
 group: Time
 params:
-  amount: { default: 5, range: [0.05, 200], curve: log, unit: per second, help: How fast the memory takes on the picture. }
-  half_life: { default: 2, range: [0.02, 60], curve: log, unit: seconds, help: The memory also fades by half in this time. }
-  dry: { default: 0, range: [0, 1], help: How much of the picture shows at once where it is brighter. }
+  amount: { default: 5, range: [0.05, 200], curve: log, unit: per second, help: How fast the buffer blends toward the picture. Lower values give longer trails. }
+  half_life: { default: 2, range: [0.02, 60], curve: log, unit: seconds, help: "The time that the buffer takes to fade to half brightness, on top of the blending." }
+  dry: { default: 0, range: [0, 1], help: "The level of the unprocessed picture, which shows wherever it is brighter than the trails." }
 buffers:
   memory: {}
 passes:

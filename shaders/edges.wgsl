@@ -1,10 +1,10 @@
 /*
 version: 1
-description: Keeps only the outlines, in the colours that meet there. It has no rate and acts once per tick.
+description: "Edge detection: keeps only the outlines, in the colours that meet there. It applies in full on every tick."
 group: Colour and focus
 params:
-  gain: { default: 2, range: [0, 16], help: How bright they are. }
-  radius: { default: 0.002, range: [0.0005, 0.05], curve: log, unit: heights, help: Half their width. }
+  gain: { default: 2, range: [0, 16], help: The brightness of the outlines. }
+  radius: { default: 0.002, range: [0.0005, 0.05], curve: log, unit: heights, help: Half the width of the outlines. }
 */
 
 // The square root approximates perceived brightness, so that edges in dark areas show too.

@@ -1,8 +1,8 @@
 /*
 version: 1
 description: >
-  The image filtering itself with a 5×5 kernel, again and again, on sRGB values and with edges that wrap. After v buckenham's r_g_b.
-  Stripes grow at the frequencies that the kernel amplifies.
+  Filters an image repeatedly with a 5×5 convolution kernel, so stripes grow at the frequencies that the kernel
+  amplifies. It works on sRGB values, and the edges wrap. Based on v buckenham's r_g_b.
 group: Simulations
 chain: source
 editor: fir
@@ -10,7 +10,7 @@ params:
   kernel:
     type: numbers
     count: 25
-    help: "25 weights, top row first, or a preset. The centre weight adjusts so that they add up to 1. `random` draws them from `seed`."
+    help: "25 weights, top row first, or a preset. The centre weight is adjusted so that they add up to 1. `random` generates them from `seed`."
     presets:
       current: [[-0.02, -0.04, -0.05, -0.03, -0.01], [-0.03, 0.12, 0.21, 0.08, -0.05], [-0.03, 0.23, 0.48, 0.13, -0.07], [-0.03, 0.1, 0.15, 0.08, -0.05], [-0.01, -0.04, -0.06, -0.04, -0.02]]
       coral: [[-0.02, -0.04, -0.05, -0.04, -0.02], [-0.04, 0.1, 0.18, 0.1, -0.04], [-0.05, 0.18, 0.48, 0.18, -0.05], [-0.04, 0.1, 0.18, 0.1, -0.04], [-0.02, -0.04, -0.05, -0.04, -0.02]]
@@ -18,25 +18,25 @@ params:
       weave: [[-0.09, 0, 0.02, 0, -0.07], [0, 0.17, 0.06, 0.1, 0], [0.02, 0.06, 0.52, 0.06, 0.02], [0, 0.08, 0.06, 0.13, 0], [-0.08, 0, 0.02, 0, -0.08]]
       melt: [[0, 0, 0.02, 0, 0], [0, 0.06, 0.2, 0.06, 0], [0, 0.08, 0.5, 0.08, 0], [0, 0, 0, 0, 0], [0, 0, 0, 0, 0]]
       random: [0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0]
-  spacing: { default: 10, range: [0, 128], unit: pixels, help: "The distance between the kernel's taps, in cells of the grid." }
-  jitter: { default: 0.05, range: [0, 1], help: How much each pixel's spacing differs by chance. }
-  persistence: { default: 0, range: [-1, 1], help: How much of the image survives a step unfiltered. }
-  contrast: { default: 1, range: [0, 8], help: Scales each weight's distance from 1/25. }
-  drift: { default: 1, range: [-4, 4], help: "Scales the kernel's lopsided part, which makes patterns travel." }
-  rate: { default: 20, range: [0, 600], unit: per second, help: Steps a second. }
-  paused: { default: false, help: Holds the image. }
-  single_step: { type: trigger, help: Makes one more step. }
-  feed: { choices: [once, always], default: always, help: "`always` stamps the picture back, by its alpha, after each step." }
-  start: { choices: [picture, noise, stripes, dots], help: What it starts from. `dots` are stamped back like the picture. }
-  ground: { type: color, default: "#000000", help: What lies under the picture at the start. }
-  stripes_x: { default: 0.02, range: [-0.5, 0.5], unit: cycles per pixel, smooth: false, help: "The frequency of `stripes`, to the right." }
-  stripes_y: { default: 0, range: [-0.5, 0.5], unit: cycles per pixel, smooth: false, help: "The frequency of `stripes`, downward." }
-  bit_depth: { choices: [8, 16, 32], default: 32, help: The precision that the image keeps between steps. }
-  seed: { type: whole, default: 1, range: [0, 9999], help: Picks the `random` kernels. }
-  morph: { default: 20, range: [0, 600], unit: seconds, help: "How long one `random` kernel takes to become the next. At 0 it stays." }
-  grid: { type: whole, default: 0, range: [0, 2160], unit: cells, help: "The grid's height, at most the canvas's. At 0 it is the canvas." }
+  spacing: { default: 10, range: [0, 128], unit: pixels, help: "The distance between the kernel's taps (sample points), in grid cells." }
+  jitter: { default: 0.05, range: [0, 1], help: Random variation of `spacing` from pixel to pixel. }
+  persistence: { default: 0, range: [-1, 1], help: How much of the unfiltered image is kept in each step. }
+  contrast: { default: 1, range: [0, 8], help: "The kernel's contrast. Scales each weight's difference from the average, 1/25." }
+  drift: { default: 1, range: [-4, 4], help: "Scales the kernel's asymmetry, which makes patterns travel." }
+  rate: { default: 20, range: [0, 600], unit: per second, help: Simulation steps per second. }
+  paused: { default: false, help: Pauses the simulation. }
+  single_step: { type: trigger, help: Advances the simulation by one step. }
+  feed: { choices: [once, always], default: always, help: "`once` uses the picture only at the start. `always` also composites it over the image, by its alpha, after each step." }
+  start: { choices: [picture, noise, stripes, dots], help: "The starting image. With `feed` set to `always`, `dots` are redrawn after each step too." }
+  ground: { type: color, default: "#000000", help: The background colour under the picture at the start. }
+  stripes_x: { default: 0.02, range: [-0.5, 0.5], unit: cycles per pixel, smooth: false, help: The horizontal frequency of the starting `stripes`. Positive is to the right. }
+  stripes_y: { default: 0, range: [-0.5, 0.5], unit: cycles per pixel, smooth: false, help: The vertical frequency of the starting `stripes`. Positive is downward. }
+  bit_depth: { choices: [8, 16, 32], default: 32, help: The bits per channel that the image keeps between steps. }
+  seed: { type: whole, default: 1, range: [0, 9999], help: The random seed for the `random` kernels and the starting `noise`. }
+  morph: { default: 20, range: [0, 600], unit: seconds, help: The time that one `random` kernel takes to morph into the next. 0 stops the morphing. }
+  grid: { type: whole, default: 0, range: [0, 2160], unit: cells, help: "The simulation's vertical resolution, up to the canvas's height. 0 uses the canvas's height." }
   colorize: { default: 0, range: [0, 1], help: How much the palette replaces the image's own colours. }
-  palette: { type: palette, default: dusk, help: From dark to bright. }
+  palette: { type: palette, default: dusk, help: "The colours for `colorize`, from dark to bright." }
 steps: rate * (1 - paused) + single_step / dt
 phases:
   morphed: { speed: "(morph > 0) / max(morph, 0.01)", wrap: 1024 }

@@ -1,14 +1,14 @@
 /*
 version: 1
-description: Carries the picture along slowly changing curl noise, which turns trails to smoke.
+description: Moves the picture along slowly changing curl noise, which makes trails look like smoke.
 group: Motion
 chain: loop
 per_second: true
 params:
-  amount: { default: 0.12, range: [-2, 2], unit: heights, help: About how far light is carried. }
+  amount: { default: 0.12, range: [-2, 2], unit: heights, help: The approximate distance that the picture moves. }
   scale: { default: 2.5, range: [0.2, 16], curve: log, help: About how many eddies fit in the picture's height. }
   speed: { default: 0.15, range: [0, 4], unit: per second, help: How fast the eddies change. }
-  detail: { default: 0.4, range: [0, 1], help: How much smaller eddies add. }
+  detail: { default: 0.4, range: [0, 1], help: The strength of the smaller eddies. }
 phases:
   time: { speed: speed, wrap: 256 }
 buffers:

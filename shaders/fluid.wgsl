@@ -1,23 +1,23 @@
 /*
 version: 1
-description: A tank of incompressible fluid, stirred and dyed by the picture. Each step advects, diffuses, confines vorticity and projects.
+description: An incompressible fluid simulation that the picture stirs and dyes. Each step applies advection, diffusion, vorticity confinement and pressure projection.
 group: Simulations
 chain: source
 params:
-  grid: { type: whole, default: 108, range: [16, 540], unit: cells, help: "The height of the velocity's grid, at most half the canvas's." }
-  dye_grid: { type: whole, default: 720, range: [16, 2160], unit: cells, help: "The height of the dye's grid, at most the canvas's." }
-  rate: { default: 60, range: [10, 240], unit: per second, help: Steps a second. }
-  iterations: { type: whole, default: 16, range: [1, 200], help: Rounds of the pressure solver in each step. }
-  feed: { choices: [once, always], default: always, help: When the picture dyes and stirs it. }
-  stir: { default: 1, range: [0, 8], help: How hard the picture's motion pushes. }
-  jet: { default: 1, range: [0, 16], help: "How hard its bright parts push, in a direction that wanders." }
-  lift: { default: 0.2, range: [-4, 4], help: How strongly dye rises. }
-  vorticity: { default: 10, range: [0, 60], help: How much small eddies are fed. }
-  viscosity: { default: 0, range: [0, 1], help: How thick it is. }
-  friction: { default: 0.3, range: [0, 8], unit: per second, help: How fast it comes to rest. }
-  half_life: { default: 1.5, range: [0.05, 60], curve: log, unit: seconds, help: Dye fades by half in this time. }
+  grid: { type: whole, default: 108, range: [16, 540], unit: cells, help: "The vertical resolution of the fluid's motion, up to half the canvas's height." }
+  dye_grid: { type: whole, default: 720, range: [16, 2160], unit: cells, help: "The vertical resolution of the dye, up to the canvas's height." }
+  rate: { default: 60, range: [10, 240], unit: per second, help: Simulation steps per second. }
+  iterations: { type: whole, default: 16, range: [1, 200], help: Iterations of the pressure solver in each step. }
+  feed: { choices: [once, always], default: always, help: "Whether the picture dyes and stirs the fluid only at the start, or on every tick." }
+  stir: { default: 1, range: [0, 8], help: How hard the picture's motion pushes the fluid. }
+  jet: { default: 1, range: [0, 16], help: "How hard the picture's bright areas push the fluid, in a slowly changing random direction." }
+  lift: { default: 0.2, range: [-4, 4], help: "Buoyancy: how strongly the dye rises. Negative makes it sink." }
+  vorticity: { default: 10, range: [0, 60], help: How much small eddies are amplified. }
+  viscosity: { default: 0, range: [0, 1], help: How thick the fluid is. }
+  friction: { default: 0.3, range: [0, 8], unit: per second, help: How fast the fluid slows down. }
+  half_life: { default: 1.5, range: [0.05, 60], curve: log, unit: seconds, help: The time that the dye takes to fade by half. }
   colorize: { default: 0, range: [0, 1], help: How much the palette replaces the dye's own colours. }
-  palette: { type: palette, default: ember, help: From thin dye to thick. }
+  palette: { type: palette, default: ember, help: "The colours for `colorize`, from thin dye to thick." }
 steps: rate
 phases:
   time: { speed: 0.3, wrap: 256 }

@@ -1,17 +1,17 @@
 /*
 version: 1
-description: Diffusion-limited aggregation. Walkers wander until they touch the picture's bright parts, or what has grown from them, and freeze there.
+description: Grows frost-like branches by diffusion-limited aggregation (DLA). Random walkers freeze when they touch the picture's bright areas or an existing branch.
 group: Simulations
 chain: source
 params:
-  grid: { type: whole, default: 360, range: [16, 1080], unit: cells, help: "The grid's height, at most the canvas's." }
-  rate: { default: 60, range: [0, 480], unit: per second, help: Steps a second. In each a walker makes eight moves. }
-  density: { default: 0.1, range: [0.005, 0.4], curve: log, help: Walkers for each cell. More grow faster and bushier. }
-  feed: { choices: [once, always], default: always, help: When the picture's bright parts become seeds. }
-  life: { default: 12, range: [0.5, 600], curve: log, unit: seconds, help: How long a frozen cell lasts. It catches walkers for the first third of that. }
-  pull: { default: 0, range: [-1, 1], help: Draws walkers toward the middle. }
-  twist: { default: 0, range: [-1, 1], help: Sends them around it. }
-  palette: { type: palette, default: ice, help: From old to new. }
+  grid: { type: whole, default: 360, range: [16, 1080], unit: cells, help: "The simulation's vertical resolution, up to the canvas's height." }
+  rate: { default: 60, range: [0, 480], unit: per second, help: Simulation steps per second. A walker makes eight moves in each step. }
+  density: { default: 0.1, range: [0.005, 0.4], curve: log, help: "Walkers per cell. More walkers give faster, bushier growth." }
+  feed: { choices: [once, always], default: always, help: "Whether the picture's bright areas seed growth only at the start, or on every tick." }
+  life: { default: 12, range: [0.5, 600], curve: log, unit: seconds, help: How long a frozen cell lasts. Branches grow from it during the first 30% of that time. }
+  pull: { default: 0, range: [-1, 1], help: Pulls walkers toward the picture's centre. Negative pushes them away. }
+  twist: { default: 0, range: [-1, 1], help: Makes walkers circle the picture's centre. }
+  palette: { type: palette, default: ice, help: "The colours, from old growth to new." }
 steps: rate
 values:
   rows: min(grid, canvas_height)

@@ -1,12 +1,12 @@
 /*
 version: 1
-description: Turns colours around the grey axis, from red toward green. In the loop, trails change colour as they age.
+description: Rotates hues, from red toward green. In the loop, trails change colour as they age.
 group: Colour and focus
 chain: loop
 per_second: true
 params:
-  amount: { default: 30, range: [-720, 720], unit: degrees, help: 120 turns red into green. }
-  spin: { default: 0, range: [-720, 720], unit: degrees per second, help: "Keeps it turning, in any chain." }
+  amount: { default: 30, range: [-720, 720], unit: degrees, help: The hue shift. 120 turns red into green. }
+  spin: { default: 0, range: [-720, 720], unit: degrees per second, help: "Cycles the hue continuously, in any chain." }
 phases:
   spun: { speed: spin, wrap: 360 }
 values:

@@ -1,6 +1,6 @@
 /*
 version: 1
-description: Draws an image file. One of the canvas's size maps pixel to pixel.
+description: Draws an image file. An image of the same size as the canvas is drawn pixel for pixel.
 group: Sources
 placed: true
 params:

@@ -1,9 +1,9 @@
 /*
 version: 1
-description: Makes the negative, as it looks on a screen, and opaque. It has no rate and acts once per tick, so in the loop it strobes.
+description: Inverts the colours as displayed (sRGB), giving an opaque negative. It applies in full on every tick, so in the loop it strobes.
 group: Colour and focus
 params:
-  keep_hue: { default: false, help: Inverts only light and dark. }
+  keep_hue: { default: false, help: "Inverts only the lightness, and keeps the hue." }
 */
 
 fn color(light: vec4f, at: vec2f) -> vec4f {

@@ -1,13 +1,13 @@
 /*
 version: 1
-description: Mirrors one wedge of the picture into identical sectors. It has no rate. In the loop it keeps only that wedge, so fold the source too.
+description: "A kaleidoscope: mirrors one wedge of the picture into identical segments. It applies in full on every tick. In the loop it keeps only that wedge, so add it to `source` too."
 group: Motion
 params:
-  segments: { type: whole, default: 6, range: [1, 32], help: How many mirror-symmetric sectors. }
-  angle: { default: 0, range: [-360, 360], unit: degrees, help: Turns the mirrors. At 0 the x axis is one. }
-  spin: { default: 0, range: [-720, 720], unit: degrees per second, help: Keeps the mirrors turning. }
-  x: { default: 0, range: [-2, 2], unit: heights, help: "Where the mirrors meet, right of the middle." }
-  y: { default: 0, range: [-2, 2], unit: heights, help: "Where the mirrors meet, above the middle." }
+  segments: { type: whole, default: 6, range: [1, 32], help: The number of mirror-symmetric segments. }
+  angle: { default: 0, range: [-360, 360], unit: degrees, help: "Rotates the mirrors. At 0, one mirror is horizontal." }
+  spin: { default: 0, range: [-720, 720], unit: degrees per second, help: Rotates the mirrors continuously. }
+  x: { default: 0, range: [-2, 2], unit: heights, help: Horizontal position of the kaleidoscope's centre. }
+  y: { default: 0, range: [-2, 2], unit: heights, help: Vertical position of the kaleidoscope's centre. }
 phases:
   spun: { speed: spin, wrap: 360 }
 values:

@@ -1,15 +1,15 @@
 /*
 version: 1
-description: Makes dark parts, or those of one colour, transparent. It has no rate and acts once per tick.
+description: "A luma or chroma key: makes dark areas, or areas of one colour, transparent. It applies in full on every tick."
 group: Colour and focus
 chain: source
 params:
-  mode: { choices: [luma, chroma], help: Removes by darkness or by colour. }
+  mode: { choices: [luma, chroma], help: "`luma` removes dark areas. `chroma` removes one colour, such as a green screen." }
   color: { type: color, default: "#00ff00", help: The colour that `chroma` removes. }
-  threshold: { default: 0.25, range: [0, 1], help: "What is darker than this, or nearer to the colour, is removed." }
-  softness: { default: 0.1, range: [0, 1], help: The width of the step. }
-  invert: { default: false, help: Keeps what it would remove. }
-  spill: { default: 0.5, range: [0, 1], help: How much of the colour's cast `chroma` drains from what stays. }
+  threshold: { default: 0.25, range: [0, 1], help: "The key threshold. Areas darker than this (`luma`), or closer than this to the key colour (`chroma`), are removed." }
+  softness: { default: 0.1, range: [0, 1], help: "Feathers the key: the width of the transition from transparent to opaque." }
+  invert: { default: false, help: "Inverts the key, swapping what is kept and what is removed." }
+  spill: { default: 0.5, range: [0, 1], help: "Spill suppression: how much of the key colour's cast `chroma` removes from what is kept." }
 */
 
 // A colour's chromaticity. Ignoring brightness lets the key remove the parts of a green screen that are in shadow.

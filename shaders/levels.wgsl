@@ -4,8 +4,8 @@ description: Sets the black point, the white point, the gamma and the gain, in l
 group: Colour and focus
 per_second: true
 params:
-  black: { default: 0, range: [0, 1], help: This much light becomes black. }
-  white: { default: 1, range: [0, 4], help: This much light becomes 1. }
+  black: { default: 0, range: [0, 1], help: "The black point: the input level that becomes black." }
+  white: { default: 1, range: [0, 4], help: "The white point: the input level that becomes 1." }
   gamma: { default: 1, range: [0.2, 5], curve: log, help: "Above 1 lifts the shadows, below 1 deepens them." }
   gain: { default: 1, range: [0, 8], help: Multiplies the result. }
 values:

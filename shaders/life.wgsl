@@ -5,10 +5,10 @@ group: Simulations
 chain: source
 params:
   cell_size: { type: whole, default: 6, range: [1, 128], unit: pixels, help: The size of a cell. }
-  rows: { type: whole, default: 0, range: [0, 2160], unit: cells, help: "Above 0, the grid's height in place of `cell_size`, so that it looks the same on any canvas." }
-  rate: { default: 12, range: [0, 600], unit: per second, help: Generations a second. }
-  feed: { choices: [once, always], default: always, help: When the picture gives birth to cells. }
-  rule: { type: letters, count: 24, default: B3/S23, help: "The counts of neighbours at which a cell is born, and at which it survives." }
+  rows: { type: whole, default: 0, range: [0, 2160], unit: cells, help: "The number of rows, which makes the grid look the same on any canvas. Overrides `cell_size` when above 0." }
+  rate: { default: 12, range: [0, 600], unit: per second, help: Generations per second. }
+  feed: { choices: [once, always], default: always, help: "Whether the picture adds live cells only at the start, or on every tick." }
+  rule: { type: letters, count: 24, default: B3/S23, help: The neighbour counts at which a cell is born (B) and survives (S). }
   preset:
     help: Sets `rule`.
     sets:
@@ -19,12 +19,12 @@ params:
       coral: { rule: B3/S45678 }
       amoeba: { rule: B357/S1358 }
       anneal: { rule: B4678/S35678 }
-  threshold: { default: 0.5, range: [0, 1], help: How bright the picture must be. }
-  soup: { default: 0, range: [0, 1], help: The share of cells that start alive by chance. }
-  ageing: { default: 0, range: [0, 1], help: How far down the palette a cell sinks as it grows old. }
+  threshold: { default: 0.5, range: [0, 1], help: The brightness above which the picture adds live cells. }
+  soup: { default: 0, range: [0, 1], help: "The fraction of cells that start alive, chosen at random." }
+  ageing: { default: 0, range: [0, 1], help: How far a live cell's colour moves toward the start of the palette as it ages. }
   afterglow: { default: 0, range: [0, 200], unit: generations, help: How long a dead cell glows. }
-  gap: { default: 0, range: [0, 1], help: "Above 0, cells are round and this far apart." }
-  palette: { type: palette, default: mono, help: From dead to newborn. }
+  gap: { default: 0, range: [0, 1], help: "The gap between cells, as a fraction of their size. Above 0, cells are round." }
+  palette: { type: palette, default: mono, help: "The colours, from dead cells to newborn ones." }
 steps: rate
 values:
   # The size of a cell, in pixels.

@@ -1,13 +1,13 @@
 /*
 version: 1
-description: Keeps light in the loop from running away, and leaves what is under the ceiling alone.
+description: A brightness limiter that stops runaway feedback in the loop. Brightness below the ceiling is unchanged.
 group: Time
 chain: loop
 per_second: true
 params:
-  ceiling: { default: 1, range: [0, 16], help: The light at which it starts to act. }
-  mode: { choices: [soft, hard], help: "`soft` drains the excess at `rate`; `hard` cuts it off at once, and negative light too." }
-  rate: { default: 8, range: [0.1, 100], curve: log, unit: per second, help: How fast `soft` drains an excess of 1. }
+  ceiling: { default: 1, range: [0, 16], help: The brightness at which limiting starts. }
+  mode: { choices: [soft, hard], help: "`soft` reduces the excess gradually, at `rate`. `hard` clips it at once, and clips negative values too." }
+  rate: { default: 8, range: [0.1, 100], curve: log, unit: per second, help: How fast `soft` reduces brightness that is 1 above the ceiling. }
 values:
   drain: rate * step
   # The strength of the hard clamp. In the loop, `mix` acts through `step`, which the hard clamp does not use.

@@ -1,8 +1,8 @@
 /*
 version: 1
 description: >
-  A branching plant, grown from rewriting rules. It takes root at the centre of the picture's light, or at `x` and `y` if there is none.
-  F and G draw, + and - turn, and brackets hold a branch.
+  Grows a branching plant from L-system rules. Its root is at the centre of the picture's bright areas, or at `x` and
+  `y` if the picture is black. In the rules, F and G draw a line, + and - turn, and square brackets enclose a branch.
 group: Simulations
 chain: source
 params:
@@ -14,21 +14,21 @@ params:
       bush: { axiom: F, rules: "F=FF-[-F+F+F]+[+F-F-F]", angle: 22, depth: 4 }
       weed: { axiom: X, rules: "X=F[+X]F[-X]+X F=FF", angle: 20, depth: 7 }
       star: { axiom: "[X]+++[X]+++[X]+++[X]+++[X]", rules: "X=F[+X][-X]FX F=FF", angle: 24, depth: 6 }
-  axiom: { type: letters, count: 32, default: X, help: What it starts from. }
-  rules: { type: letters, count: 96, default: "X=F+[[X]-X]-F[-FX]+X F=FF", help: "What each capital letter becomes, with spaces between the rules." }
-  depth: { type: whole, default: 6, range: [0, 12], help: "How often the rules are applied. It stops short of 16,384 lines." }
-  angle: { default: 23, range: [0, 180], unit: degrees, help: How far + and - turn. }
-  size: { default: 0.92, range: [0, 2], unit: heights, help: From the root to the furthest tip. }
-  x: { default: 0, range: [-2, 2], unit: heights, help: "The root, right of the middle." }
-  y: { default: -0.48, range: [-2, 2], unit: heights, help: "The root, above the middle." }
-  lean: { default: 0, range: [-360, 360], unit: degrees, help: Turns it about its root. }
-  sway: { default: 6, range: [0, 90], unit: degrees, help: How far the wind bends it. }
+  axiom: { type: letters, count: 32, default: X, help: The starting string that the rules rewrite. }
+  rules: { type: letters, count: 96, default: "X=F+[[X]-X]-F[-FX]+X F=FF", help: "The rewriting rules: what each capital letter becomes. Separate rules with spaces." }
+  depth: { type: whole, default: 6, range: [0, 12], help: "How many times the rules are applied. The depth is reduced if the plant would exceed 16,384 lines." }
+  angle: { default: 23, range: [0, 180], unit: degrees, help: The angle of each + or - turn. }
+  size: { default: 0.92, range: [0, 2], unit: heights, help: The distance from the root to the furthest tip. }
+  x: { default: 0, range: [-2, 2], unit: heights, help: Horizontal position of the root. }
+  y: { default: -0.48, range: [-2, 2], unit: heights, help: Vertical position of the root. }
+  lean: { default: 0, range: [-360, 360], unit: degrees, help: Rotates the plant about its root. }
+  sway: { default: 6, range: [0, 90], unit: degrees, help: How far the wind bends the plant. }
   thickness: { default: 0.005, range: [0.001, 0.02], unit: heights, help: The width of the trunk. }
-  rate: { default: 60, range: [0, 240], unit: per second, help: Steps of growth a second. }
-  maturity: { default: 240, range: [1, 6000], curve: log, unit: steps, help: The age at which it is full grown. }
-  feed: { choices: [once, always, never], default: always, help: When the root moves to the picture's light. }
-  palette: { type: palette, default: phosphor, help: "Its brighter part colours the plant, from the root to the tips." }
-  grid: { type: whole, default: 1080, range: [16, 1440], unit: cells, help: "The height of the grid that it is drawn on, at most the canvas's." }
+  rate: { default: 60, range: [0, 240], unit: per second, help: Growth steps per second. }
+  maturity: { default: 240, range: [1, 6000], curve: log, unit: steps, help: The number of steps until the plant is fully grown. }
+  feed: { choices: [once, always, never], default: always, help: "Whether the root moves to the picture's bright areas only at the start, on every tick, or never." }
+  palette: { type: palette, default: phosphor, help: "Colours the plant from root to tips, using the palette's brighter part." }
+  grid: { type: whole, default: 1080, range: [16, 1440], unit: cells, help: "The vertical resolution at which the plant is drawn, up to the canvas's height." }
 steps: rate
 phases:
   gust: { speed: 0.13 }

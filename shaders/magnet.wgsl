@@ -1,15 +1,15 @@
 /*
 version: 1
-description: Pulls light toward a point, or pushes it away.
+description: Pulls the picture toward a point, or pushes it away.
 group: Motion
 chain: loop
 per_second: true
 params:
   strength: { default: 0.2, range: [-2, 2], unit: heights, help: "Positive pulls, negative pushes." }
-  radius: { default: 0.3, range: [0.01, 2], unit: heights, help: Here it has half its strength. }
-  x: { default: 0, range: [-2, 2], unit: heights, help: "The point, right of the middle." }
-  y: { default: 0, range: [-2, 2], unit: heights, help: "The point, above the middle." }
-  twist: { default: 0, range: [-4, 4], help: "Adds a sideways force, so that light spirals." }
+  radius: { default: 0.3, range: [0.01, 2], unit: heights, help: The distance at which the magnet has half its strength. }
+  x: { default: 0, range: [-2, 2], unit: heights, help: Horizontal position of the magnet. }
+  y: { default: 0, range: [-2, 2], unit: heights, help: Vertical position of the magnet. }
+  twist: { default: 0, range: [-4, 4], help: "Adds a sideways force, so that the picture spirals." }
 values:
   pull: strength * step
   sideways: pull * twist

@@ -1,11 +1,11 @@
 /*
 version: 1
-description: Reflects one half or quarter of the picture onto the rest. It has no rate.
+description: Reflects one half or quarter of the picture onto the rest. It applies in full on every tick.
 group: Motion
 params:
-  keep: { choices: [left, right, top, bottom, top_left, top_right, bottom_left, bottom_right], help: The part that stays. }
-  x: { default: 0, range: [-2, 2], unit: heights, help: "Where the mirrors stand, right of the middle." }
-  y: { default: 0, range: [-2, 2], unit: heights, help: "Where the mirrors stand, above the middle." }
+  keep: { choices: [left, right, top, bottom, top_left, top_right, bottom_left, bottom_right], help: The half or quarter that is kept and reflected. }
+  x: { default: 0, range: [-2, 2], unit: heights, help: Horizontal position of the left-right mirror. }
+  y: { default: 0, range: [-2, 2], unit: heights, help: Vertical position of the top-bottom mirror. }
 values:
   # The signs of x and y in the part that stays, or 0 for an axis that is not mirrored.
   side: (keep == 1) + (keep == 5) + (keep == 7) - (keep == 0) - (keep == 4) - (keep == 6)

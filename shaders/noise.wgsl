@@ -1,16 +1,16 @@
 /*
 version: 1
-description: Slowly changing clouds, the veins that run through them, or stars that come and go.
+description: Draws slowly changing noise as clouds, veins or twinkling stars.
 group: Sources
 params:
-  style: { choices: [clouds, veins, stars], help: "What is drawn. Clouds are as opaque as the palette." }
+  style: { choices: [clouds, veins, stars], help: The pattern to draw. Clouds take their opacity from the palette. }
   scale: { default: 3, range: [0.2, 24], curve: log, help: About how many features fit in the picture's height. }
-  speed: { default: 0.2, range: [0, 4], unit: per second, help: How fast it changes. }
+  speed: { default: 0.2, range: [0, 4], unit: per second, help: How fast the pattern changes. }
   detail: { default: 0.4, range: [0, 1], help: How much finer noise is added. }
-  cover: { default: 0.5, range: [0, 1], help: "How much of the picture the clouds, veins or stars reach." }
+  cover: { default: 0.5, range: [0, 1], help: "How much of the picture the clouds, veins or stars cover." }
   thickness: { default: 0.004, range: [0, 0.05], unit: heights, help: The width of a vein or a star. }
-  palette: { type: palette, default: mono, help: From faint to bright. }
-  seed: { type: whole, default: 0, range: [0, 255], help: Picks another noise. }
+  palette: { type: palette, default: mono, help: "The colours, from faint to bright." }
+  seed: { type: whole, default: 0, range: [0, 255], help: The random seed. Each value gives a different pattern. }
 phases:
   time: { speed: speed, wrap: 256 }
 buffers:

@@ -1,18 +1,18 @@
 /*
 version: 1
-description: A disc on a Lissajous path, drawn swept over the tick.
+description: Draws a disc that moves along a Lissajous path. Its motion between ticks is filled in, so it leaves a continuous trail.
 group: Sources
 params:
-  radius: { default: 0.03, range: [0, 1], unit: heights, help: The size of the disc. }
-  color: { type: color, default: "#ffffff", help: Its colour. }
-  softness: { default: 0, range: [0, 1], help: The share of the radius over which it fades. }
-  x: { default: 0, range: [-2, 2], unit: heights, help: "The path's centre, right of the middle." }
-  y: { default: 0, range: [-2, 2], unit: heights, help: "The path's centre, above the middle." }
+  radius: { default: 0.03, range: [0, 1], unit: heights, help: The radius of the disc. }
+  color: { type: color, default: "#ffffff", help: The colour of the disc. }
+  softness: { default: 0, range: [0, 1], help: "Feathers the edge, as a fraction of the radius." }
+  x: { default: 0, range: [-2, 2], unit: heights, help: Horizontal position of the path's centre. }
+  y: { default: 0, range: [-2, 2], unit: heights, help: Vertical position of the path's centre. }
   width: { default: 0.4, range: [0, 2], unit: heights, help: How far the path reaches to each side. }
-  height: { default: 0.3, range: [0, 2], unit: heights, help: How far it reaches up and down. }
-  speed: { default: 0.23, range: [-4, 4], unit: per second, help: Swings from side to side. }
-  ratio: { default: 1.37, range: [0, 8], help: Swings up and down for each one sideways. At 1 the path is an ellipse. }
-  phase: { default: 0, range: [-360, 360], unit: degrees, help: Where on the path it starts. }
+  height: { default: 0.3, range: [0, 2], unit: heights, help: How far the path reaches up and down. }
+  speed: { default: 0.23, range: [-4, 4], unit: per second, help: Side-to-side cycles per second. }
+  ratio: { default: 1.37, range: [0, 8], help: "Vertical cycles per horizontal cycle. At 1, the path is an ellipse." }
+  phase: { default: 0, range: [-360, 360], unit: degrees, help: The disc's starting point on the path. }
 phases:
   across: { speed: speed }
   upward: { speed: speed * ratio }

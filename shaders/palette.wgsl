@@ -1,13 +1,13 @@
 /*
 version: 1
-description: A gradient map, which colours the picture by its brightness. It has no rate and acts once per tick.
+description: A gradient map, which colours the picture by its brightness. It applies in full on every tick.
 group: Colour and focus
 params:
-  palette: { type: palette, default: ember, help: "A name, or a list of 2 to 16 colours, from dark to bright." }
-  repeats: { default: 1, range: [0.25, 16], curve: log, help: "How often it is run through, there and back, from black to white." }
-  offset: { default: 0, range: [0, 2], help: Where in it black starts. }
+  palette: { type: palette, default: ember, help: "A palette name, or a list of 2 to 16 colours from dark to bright." }
+  repeats: { default: 1, range: [0.25, 16], curve: log, help: How many times the palette repeats from black to white. Every second repeat is reversed. }
+  offset: { default: 0, range: [0, 2], help: The position in the palette that black maps to. }
   speed: { default: 0, range: [-4, 4], unit: per second, help: Cycles the colours. }
-  keep_black: { default: false, help: Leaves black black whatever the palette does. }
+  keep_black: { default: false, help: "Keeps black areas black, whatever the palette." }
 phases:
   cycled: { speed: speed, wrap: 2 }
 */

@@ -1,29 +1,29 @@
 /*
 version: 1
-description: A swarm that is born where the picture is bright and moved by curl noise and two magnets. It is coloured by how densely it flies.
+description: A particle swarm, emitted from the picture's bright areas and moved by curl noise and two magnets. It is coloured by density.
 group: Simulations
 chain: source
 params:
-  count: { type: whole, default: 100000, range: [1000, 1000000], curve: log, help: How many particles. }
-  life: { default: 3, range: [0.1, 30], curve: log, unit: seconds, help: About how long each lives. }
-  rate: { default: 60, range: [10, 240], unit: per second, help: Steps a second. }
-  feed: { choices: [once, always], default: always, help: When it looks at the picture for places of birth. }
-  speed: { default: 0.02, range: [0, 2], unit: heights per second, help: How fast they leave their place of birth. }
-  inertia: { default: 0.3, range: [0.01, 8], curve: log, unit: seconds, help: How long they take to follow what moves them. }
+  count: { type: whole, default: 100000, range: [1000, 1000000], curve: log, help: The number of particles. }
+  life: { default: 3, range: [0.1, 30], curve: log, unit: seconds, help: The average lifetime of a particle. }
+  rate: { default: 60, range: [10, 240], unit: per second, help: Simulation steps per second. }
+  feed: { choices: [once, always], default: always, help: "Whether the emitting areas are read from the picture only at the start, or on every tick." }
+  speed: { default: 0.02, range: [0, 2], unit: heights per second, help: The maximum launch speed of a particle. }
+  inertia: { default: 0.3, range: [0.01, 8], curve: log, unit: seconds, help: "How long particles take to respond to the flow, wind and magnets." }
   flow: { default: 0.15, range: [-2, 2], unit: heights per second, help: The strength of the curl noise. }
   scale: { default: 2.5, range: [0.2, 16], curve: log, help: About how many eddies fit in the picture's height. }
-  lift: { default: 0, range: [-2, 2], unit: heights per second, help: A wind upward. }
-  pull: { default: 0, range: [-2, 2], unit: heights per second, help: The first magnet. Negative pushes. }
-  x: { default: 0, range: [-2, 2], unit: heights, help: "The first magnet, right of the middle." }
-  y: { default: 0, range: [-2, 2], unit: heights, help: "The first magnet, above the middle." }
-  pull2: { default: 0, range: [-2, 2], unit: heights per second, help: The second magnet. }
-  x2: { default: 0, range: [-2, 2], unit: heights, help: "The second magnet, right of the middle." }
-  y2: { default: 0, range: [-2, 2], unit: heights, help: "The second magnet, above the middle." }
-  radius: { default: 0.4, range: [0.01, 2], unit: heights, help: Where a magnet has half its strength. }
+  lift: { default: 0, range: [-2, 2], unit: heights per second, help: The speed of an upward wind. Negative blows downward. }
+  pull: { default: 0, range: [-2, 2], unit: heights per second, help: "The strength of the first magnet. Positive pulls, negative pushes." }
+  x: { default: 0, range: [-2, 2], unit: heights, help: Horizontal position of the first magnet. }
+  y: { default: 0, range: [-2, 2], unit: heights, help: Vertical position of the first magnet. }
+  pull2: { default: 0, range: [-2, 2], unit: heights per second, help: "The strength of the second magnet. Positive pulls, negative pushes." }
+  x2: { default: 0, range: [-2, 2], unit: heights, help: Horizontal position of the second magnet. }
+  y2: { default: 0, range: [-2, 2], unit: heights, help: Vertical position of the second magnet. }
+  radius: { default: 0.4, range: [0.01, 2], unit: heights, help: The distance at which a magnet has half its strength. }
   twist: { default: 0, range: [-4, 4], help: Adds a sideways force to the magnets. }
   gain: { default: 1, range: [0, 8], help: How bright the swarm is. }
-  palette: { type: palette, default: ice, help: From sparse to dense. }
-  grid: { type: whole, default: 1080, range: [16, 2160], unit: cells, help: "The height of the grid that they are drawn on, at most the canvas's." }
+  palette: { type: palette, default: ice, help: "The colours, from sparse areas to dense ones." }
+  grid: { type: whole, default: 1080, range: [16, 2160], unit: cells, help: "The vertical resolution at which particles are drawn, up to the canvas's height." }
 steps: rate
 phases:
   time: { speed: 0.12, wrap: 256 }

@@ -1,11 +1,11 @@
 /*
 version: 1
-description: Shows the picture in coarse squares or hexagons. It has no rate.
+description: Pixelates the picture into a mosaic of squares or hexagons. It applies in full on every tick.
 group: Motion
 params:
   size: { default: 0.025, range: [0.001, 0.5], curve: log, unit: heights, help: The width of a cell. }
   shape: { choices: [square, hexagon], help: The shape of a cell. }
-  gap: { default: 0, range: [0, 1], help: "Above 0, the cells are round lamps this far apart." }
+  gap: { default: 0, range: [0, 1], help: "The gap between cells, as a fraction of their size. Above 0, cells are round, like an LED wall." }
 */
 
 fn color(light: vec4f, at: vec2f) -> vec4f {

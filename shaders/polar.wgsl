@@ -1,15 +1,15 @@
 /*
 version: 1
-description: Bends the picture around its centre, or unrolls it. It has no rate.
+description: "A polar coordinate warp: wraps the picture around its centre, or unrolls it. It applies in full on every tick."
 group: Motion
 params:
   mode:
     choices: [wrap, unroll, tunnel]
-    help: "`wrap` puts the bottom edge at the centre, `unroll` undoes that, `tunnel` lays the picture on a tube's wall."
-  radius: { default: 0.7, range: [0.05, 2], unit: heights, help: Where the top edge lies. }
-  repeats: { default: 1, type: whole, range: [1, 16], help: "Copies around the circle. With an even number, mirrored copies meet without a seam." }
-  spin: { default: 0, range: [-720, 720], unit: degrees per second, help: Keeps it turning. }
-  travel: { default: 0, range: [-4, 4], unit: per second, help: "In `tunnel`, the pictures flown through each second." }
+    help: "`wrap` puts the bottom edge at the centre, `unroll` does the reverse, and `tunnel` maps the picture onto the inside of a tube."
+  radius: { default: 0.7, range: [0.05, 2], unit: heights, help: The radius of the circle that the picture's top edge maps to. }
+  repeats: { default: 1, type: whole, range: [1, 16], help: "The number of copies around the circle. With an even number, mirrored copies meet without a seam." }
+  spin: { default: 0, range: [-720, 720], unit: degrees per second, help: Rotates the picture continuously around the circle. }
+  travel: { default: 0, range: [-4, 4], unit: per second, help: "The flight speed in `tunnel` mode, in copies of the picture per second." }
 phases:
   spun: { speed: spin / 360 }
   flown: { speed: travel, wrap: 2 }

@@ -1,18 +1,18 @@
 /*
 version: 1
-description: The outline of a regular polygon or a star, drawn swept over the tick.
+description: Draws the outline of a regular polygon or a star. Its motion between ticks is filled in, so it leaves a continuous trail.
 group: Sources
 params:
-  x: { default: 0, range: [-2, 2], unit: heights, help: "Its centre, right of the middle." }
-  y: { default: 0, range: [-2, 2], unit: heights, help: "Its centre, above the middle." }
-  sides: { type: whole, default: 3, range: [3, 32], help: "How many sides, or points of a star." }
-  radius: { default: 0.25, range: [0, 2], unit: heights, help: From the centre to a corner. }
+  x: { default: 0, range: [-2, 2], unit: heights, help: Horizontal position of the shape. }
+  y: { default: 0, range: [-2, 2], unit: heights, help: Vertical position of the shape. }
+  sides: { type: whole, default: 3, range: [3, 32], help: "The number of sides of a polygon, or points of a star." }
+  radius: { default: 0.25, range: [0, 2], unit: heights, help: The distance from the centre to a corner. }
   thickness: { default: 0.008, range: [0, 0.5], unit: heights, help: The width of the line. }
-  color: { type: color, default: "#ffffff", help: Its colour. }
-  star: { default: 0, range: [0, 1], help: Pulls the middle of each side in. }
-  fill: { default: 0, range: [0, 1], help: How solid its inside is. }
-  angle: { default: 0, range: [-360, 360], unit: degrees, help: Turns it. At 0 a corner points up. }
-  spin: { default: 0, range: [-720, 720], unit: degrees per second, help: Keeps it turning. }
+  color: { type: color, default: "#ffffff", help: The colour of the shape. }
+  star: { default: 0, range: [0, 1], help: Makes a star by pulling the middle of each side inward. }
+  fill: { default: 0, range: [0, 1], help: The opacity of the fill. }
+  angle: { default: 0, range: [-360, 360], unit: degrees, help: "Rotates the shape. At 0, a corner points up." }
+  spin: { default: 0, range: [-720, 720], unit: degrees per second, help: Rotates the shape continuously. }
 phases:
   spun: { speed: spin, wrap: 360 }
 values:

@@ -1,12 +1,12 @@
 /*
 version: 1
-description: Cuts each channel down to a few levels, or to a bit depth. It has no rate and acts once per tick.
+description: Reduces each colour channel to a few levels, or to a bit depth. It applies in full on every tick.
 group: Colour and focus
 params:
-  levels: { type: whole, default: 5, range: [2, 64], help: Levels in each channel. }
-  bits: { type: whole, default: 0, range: [0, 8], help: "Above 0, bits in each channel, in place of `levels`." }
-  dither: { default: 0, range: [0, 1], help: Breaks the steps up with an ordered pattern. }
-  grain: { default: 0.004, range: [0.0005, 0.05], curve: log, unit: heights, help: The size of that pattern's dots. }
+  levels: { type: whole, default: 5, range: [2, 64], help: The number of levels per channel. }
+  bits: { type: whole, default: 0, range: [0, 8], help: The bit depth per channel. Overrides `levels` when above 0. }
+  dither: { default: 0, range: [0, 1], help: "The amount of ordered (Bayer) dithering, which breaks up banding." }
+  grain: { default: 0.004, range: [0.0005, 0.05], curve: log, unit: heights, help: The size of the dither pattern's dots. }
 values:
   # The number of steps: one less than the number of levels.
   stairs: (bits == 0) * levels + (bits > 0) * 2 ^ bits - 1

@@ -1,6 +1,6 @@
 /*
 version: 1
-description: Gray-Scott reaction and diffusion, which grows spots, stripes, spirals and labyrinths out of the picture's bright parts.
+description: Gray-Scott reaction-diffusion. Two chemicals, A and B, grow spots, stripes, spirals and labyrinths from the picture's bright areas.
 group: Simulations
 chain: source
 params:
@@ -12,16 +12,16 @@ params:
       stripes: { feed_rate: 0.046, kill_rate: 0.063 }
       spirals: { feed_rate: 0.016, kill_rate: 0.048 }
       coral: { feed_rate: 0.0545, kill_rate: 0.062 }
-  feed_rate: { default: 0.029, range: [0, 0.1], help: How fast A is replaced. }
-  kill_rate: { default: 0.057, range: [0.03, 0.075], help: How fast B is removed. }
-  diffusion: { default: 0.7, range: [0.2, 1], help: "How fast A spreads, which sets the pattern's size. B spreads half as fast." }
-  grid: { type: whole, default: 216, range: [16, 1080], unit: cells, help: "The dish's height, at most the canvas's. Its edges wrap." }
-  rate: { default: 480, range: [0, 3600], unit: per second, help: Steps a second. }
-  feed: { choices: [once, always], default: always, help: When the picture's bright parts add B. }
-  seeds: { default: 0, range: [0, 1], help: How thickly B is sown by chance at the start. }
-  wander: { default: 0, range: [0, 0.02], help: "How far `kill_rate` rises in drifting patches, so that the pattern dies back and regrows." }
-  relief: { default: 0.5, range: [0, 2], help: How much it is lit from the side. }
-  palette: { type: palette, default: lagoon, help: From no B to much. }
+  feed_rate: { default: 0.029, range: [0, 0.1], help: How fast chemical A is replenished. }
+  kill_rate: { default: 0.057, range: [0.03, 0.075], help: How fast chemical B is removed. }
+  diffusion: { default: 0.7, range: [0.2, 1], help: "How fast chemical A spreads, which sets the pattern's size. B spreads half as fast." }
+  grid: { type: whole, default: 216, range: [16, 1080], unit: cells, help: "The simulation's vertical resolution, up to the canvas's height. The grid's edges wrap." }
+  rate: { default: 480, range: [0, 3600], unit: per second, help: Simulation steps per second. }
+  feed: { choices: [once, always], default: always, help: "Whether the picture's bright areas add chemical B only at the start, or on every tick." }
+  seeds: { default: 0, range: [0, 1], help: The density of random spots of chemical B at the start. }
+  wander: { default: 0, range: [0, 0.02], help: "Raises `kill_rate` by up to this much in drifting patches, so that the pattern dies back and regrows." }
+  relief: { default: 0.5, range: [0, 2], help: "The strength of the side lighting, which embosses the pattern." }
+  palette: { type: palette, default: lagoon, help: "The colours, from a low concentration of chemical B to a high one." }
 steps: rate
 phases:
   time: { speed: rate / 6000, wrap: 256 }

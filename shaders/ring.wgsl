@@ -1,17 +1,17 @@
 /*
 version: 1
-description: The outline of a circle, whole or in arcs, drawn swept over the tick.
+description: Draws the outline of a circle, whole or in arcs. Its motion between ticks is filled in, so it leaves a continuous trail.
 group: Sources
 params:
-  x: { default: 0, range: [-2, 2], unit: heights, help: "Its centre, right of the middle." }
-  y: { default: 0, range: [-2, 2], unit: heights, help: "Its centre, above the middle." }
-  radius: { default: 0.25, range: [0, 2], unit: heights, help: Its size. }
+  x: { default: 0, range: [-2, 2], unit: heights, help: Horizontal position of the ring. }
+  y: { default: 0, range: [-2, 2], unit: heights, help: Vertical position of the ring. }
+  radius: { default: 0.25, range: [0, 2], unit: heights, help: The radius of the ring. }
   thickness: { default: 0.008, range: [0, 0.5], unit: heights, help: The width of the line. }
-  color: { type: color, default: "#ffffff", help: Its colour. }
-  arcs: { type: whole, default: 1, range: [1, 128], help: How many arcs `gap` breaks it into. }
-  gap: { default: 0, range: [0, 1], help: The share of the circle that is left out. }
-  angle: { default: 0, range: [-360, 360], unit: degrees, help: Turns the arcs. }
-  spin: { default: 0, range: [-720, 720], unit: degrees per second, help: Keeps them turning. }
+  color: { type: color, default: "#ffffff", help: The colour of the ring. }
+  arcs: { type: whole, default: 1, range: [1, 128], help: "The number of arcs, when `gap` is above 0." }
+  gap: { default: 0, range: [0, 1], help: The fraction of the circle that is left as gaps between arcs. }
+  angle: { default: 0, range: [-360, 360], unit: degrees, help: Rotates the arcs. }
+  spin: { default: 0, range: [-720, 720], unit: degrees per second, help: Rotates the arcs continuously. }
 phases:
   spun: { speed: spin, wrap: 360 }
 values:

@@ -1,22 +1,22 @@
 /*
 version: 1
-description: A pool with reflecting walls, which refracts and lights the picture. Drops fall where the picture changes, at a point, or as rain.
+description: Water ripples that refract and light the picture, and bounce off its edges. They start where the picture changes, from a triggered drop, or from rain.
 group: Simulations
 params:
-  grid: { type: whole, default: 270, range: [16, 1080], unit: cells, help: "The pool's height, at most the canvas's." }
-  rate: { default: 120, range: [0, 960], unit: per second, help: Steps a second. }
-  tension: { default: 0.3, range: [0.01, 0.5], help: "The square of a wave's speed, in cells a step." }
-  half_life: { default: 1.5, range: [0.05, 60], curve: log, unit: seconds, help: Waves halve in this time. }
-  feed: { choices: [once, always, never], default: always, help: When the picture's changes disturb the water. }
-  stir: { default: 0.5, range: [0, 4], help: How much they do. }
-  drop: { type: trigger, help: Lets a drop fall at the point. }
-  x: { default: 0, range: [-2, 2], unit: heights, help: "The point, right of the middle." }
-  y: { default: 0, range: [-2, 2], unit: heights, help: "The point, above the middle." }
+  grid: { type: whole, default: 270, range: [16, 1080], unit: cells, help: "The simulation's vertical resolution, up to the canvas's height." }
+  rate: { default: 120, range: [0, 960], unit: per second, help: Simulation steps per second. }
+  tension: { default: 0.3, range: [0.01, 0.5], help: "Sets the wave speed, which is the square root of this value in cells per step." }
+  half_life: { default: 1.5, range: [0.05, 60], curve: log, unit: seconds, help: The time that waves take to fall to half their height. }
+  feed: { choices: [once, always, never], default: always, help: "Whether changes in the picture disturb the water only at the start, on every tick, or never." }
+  stir: { default: 0.5, range: [0, 4], help: How strongly changes in the picture disturb the water. }
+  drop: { type: trigger, help: Makes a drop fall at `x` and `y`. }
+  x: { default: 0, range: [-2, 2], unit: heights, help: Horizontal position of the triggered drop. }
+  y: { default: 0, range: [-2, 2], unit: heights, help: Vertical position of the triggered drop. }
   size: { default: 0.025, range: [0.004, 0.2], curve: log, unit: heights, help: The radius of a drop. }
-  rain: { default: 0, range: [0, 30], unit: per second, help: Drops that fall by chance. }
-  refraction: { default: 0.3, range: [0, 2], help: How much slopes bend the picture. }
-  shine: { default: 1, range: [0, 8], help: How brightly slopes catch the light. }
-  palette: { type: palette, default: ice, help: "That light, from faint to bright." }
+  rain: { default: 0, range: [0, 30], unit: per second, help: "Raindrops per second, at random times and positions." }
+  refraction: { default: 0.3, range: [0, 2], help: How much the waves distort the picture. }
+  shine: { default: 1, range: [0, 8], help: The brightness of the highlights on the waves. }
+  palette: { type: palette, default: ice, help: "The colours of the highlights, from faint to bright." }
 steps: rate
 values:
   rows: min(grid, canvas_height)

@@ -1,14 +1,14 @@
 /*
 version: 1
-description: Turns the picture.
+description: Rotates the picture.
 group: Motion
 chain: loop
 per_second: true
 params:
-  amount: { default: 30, range: [-720, 720], unit: degrees, help: Counter-clockwise. }
-  spin: { default: 0, range: [-720, 720], unit: degrees per second, help: "Keeps it turning, in any chain." }
-  x: { default: 0, range: [-2, 2], unit: heights, help: "The pivot, right of the middle." }
-  y: { default: 0, range: [-2, 2], unit: heights, help: "The pivot, above the middle." }
+  amount: { default: 30, range: [-720, 720], unit: degrees, help: The rotation angle. Positive is counter-clockwise. }
+  spin: { default: 0, range: [-720, 720], unit: degrees per second, help: "Rotates the picture continuously, in any chain." }
+  x: { default: 0, range: [-2, 2], unit: heights, help: Horizontal position of the pivot. }
+  y: { default: 0, range: [-2, 2], unit: heights, help: Vertical position of the pivot. }
 phases:
   spun: { speed: spin * step, wrap: 360 }
 values:

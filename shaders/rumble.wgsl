@@ -1,15 +1,15 @@
 /*
 version: 1
-description: A shake in which red and blue go opposite ways. A trigger or a hit in the music restarts its pulse.
+description: Shakes the picture with an RGB split, in which red and blue move in opposite directions. A trigger or a hit in the music starts a pulse of shaking.
 group: Motion
 per_second: true
 params:
-  amount: { default: 0.012, range: [0, 1], unit: heights, help: How far red and blue go at the height of a pulse. }
-  shake: { default: 0.3, range: [0, 2], help: "How far the whole picture goes, as a share of that." }
-  speed: { default: 9, range: [0, 30], unit: per second, help: Shakes a second. }
+  amount: { default: 0.012, range: [0, 1], unit: heights, help: How far red and blue move at the peak of a pulse. }
+  shake: { default: 0.3, range: [0, 2], help: "How far the whole picture moves, relative to `amount`." }
+  speed: { default: 9, range: [0, 30], unit: per second, help: Shakes per second. }
   fall: { default: 0.25, range: [0.02, 4], curve: log, unit: seconds, help: The half-life of a pulse. }
-  rest: { default: 0.1, range: [0, 1], help: How much it shakes between pulses. }
-  onsets: { default: true, help: Whether each hit in the music restarts the pulse. }
+  rest: { default: 0.1, range: [0, 1], help: "The strength of the shake between pulses, relative to the peak." }
+  onsets: { default: true, help: Whether each hit (onset) in the music restarts the pulse. }
   pulse: { type: trigger, fire: onset * onsets, help: Restarts the pulse. }
 phases:
   fast: { speed: speed }

@@ -1,10 +1,10 @@
 /*
 version: 1
-description: Strengthens or drains colour, keeping luminance.
+description: Raises or lowers the colour saturation, without changing luminance.
 group: Colour and focus
 per_second: true
 params:
-  amount: { default: 1.4, range: [0, 8], help: Multiplies the distance from grey. At 0 there is only grey. }
+  amount: { default: 1.4, range: [0, 8], help: "Multiplies the saturation. 0 is greyscale, and 1 is unchanged." }
 values:
   factor: amount ^ step
 */

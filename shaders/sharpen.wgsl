@@ -1,11 +1,11 @@
 /*
 version: 1
-description: Strengthens detail. In the loop, with `blur`, it grows stripes and spots out of anything.
+description: Sharpens the picture with an unsharp mask. In the loop, with `blur`, it grows stripes and spots from any picture.
 group: Colour and focus
 per_second: true
 params:
-  amount: { default: 1, range: [0, 60], help: How much of the detail is added again. }
-  radius: { default: 0.003, range: [0.0005, 0.05], curve: log, unit: heights, help: The size of the detail. }
+  amount: { default: 1, range: [0, 60], help: The strength of the sharpening. }
+  radius: { default: 0.003, range: [0.0005, 0.05], curve: log, unit: heights, help: The size of the detail that is sharpened. }
 */
 
 // An unsharp mask.

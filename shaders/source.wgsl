@@ -1,10 +1,10 @@
 /*
 version: 1
-description: Draws this tick's source again. In `post` it lays the clean source over its own trails.
+description: Draws this tick's source again. In `post`, it puts the clean source on top of its trails.
 group: Sources
 chain: post
 params:
-  gain: { default: 1, range: [0, 8], help: Multiplies its light. }
+  gain: { default: 1, range: [0, 8], help: Multiplies the source's brightness. }
 */
 
 fn draw(at: vec2f) -> vec4f {

@@ -1,19 +1,19 @@
 /*
 version: 1
-description: The sound's spectrum, as bars in a row or around a circle.
+description: Draws the audio spectrum as bars, in a row or around a circle.
 group: Sources
 params:
-  form: { choices: [bars, radial], help: "A row with the bass at the left, or a mirrored circle with the bass at the bottom." }
-  bars: { type: whole, default: 48, range: [4, 256], help: How many bars. }
-  x: { default: 0, range: [-2, 2], unit: heights, help: "The middle of the row or circle, right of the middle." }
-  y: { default: 0, range: [-2, 2], unit: heights, help: "The middle of the row or circle, above the middle." }
+  form: { choices: [bars, radial], help: "`bars` is a row with the bass on the left. `radial` is a mirrored circle with the bass at the bottom." }
+  bars: { type: whole, default: 48, range: [4, 256], help: The number of bars. }
+  x: { default: 0, range: [-2, 2], unit: heights, help: Horizontal position of the row or circle. }
+  y: { default: 0, range: [-2, 2], unit: heights, help: Vertical position of the row or circle. }
   width: { default: 1.5, range: [0, 4], unit: heights, help: The length of the row. }
-  radius: { default: 0.2, range: [0, 1], unit: heights, help: The size of the circle. }
-  height: { default: 0.25, range: [0, 1], unit: heights, help: How far the loudest bar reaches. }
-  rest: { default: 0.006, range: [0, 0.1], unit: heights, help: How far a bar reaches in silence. }
-  gap: { default: 0.4, range: [0, 1], help: The share of the room between the bars. }
-  spin: { default: 0, range: [-720, 720], unit: degrees per second, help: Keeps the circle turning. }
-  palette: { type: palette, default: ice, help: "Its brighter part colours the bars, from bass to treble." }
+  radius: { default: 0.2, range: [0, 1], unit: heights, help: The radius of the circle. }
+  height: { default: 0.25, range: [0, 1], unit: heights, help: How far a bar extends at full level. }
+  rest: { default: 0.006, range: [0, 0.1], unit: heights, help: How far a bar extends in silence. }
+  gap: { default: 0.4, range: [0, 1], help: "The gap between bars, as a fraction of their spacing." }
+  spin: { default: 0, range: [-720, 720], unit: degrees per second, help: Rotates the circle continuously. }
+  palette: { type: palette, default: ice, help: "Colours the bars from bass to treble, using the palette's brighter part." }
 phases:
   spun: { speed: spin / 360 }
 */

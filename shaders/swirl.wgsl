@@ -1,14 +1,14 @@
 /*
 version: 1
-description: Turns the picture about a point, most at the point and less with distance.
+description: Twists the picture around a point. The rotation is strongest at that point and falls off with distance.
 group: Motion
 chain: loop
 per_second: true
 params:
-  amount: { default: 90, range: [-720, 720], unit: degrees, help: "The turn at the centre, counter-clockwise." }
-  radius: { default: 0.5, range: [0.01, 2], unit: heights, help: "Here the turn is a third of that, and at twice this it ends." }
-  x: { default: 0, range: [-2, 2], unit: heights, help: "Its centre, right of the middle." }
-  y: { default: 0, range: [-2, 2], unit: heights, help: "Its centre, above the middle." }
+  amount: { default: 90, range: [-720, 720], unit: degrees, help: The rotation at the swirl's centre. Positive is counter-clockwise. }
+  radius: { default: 0.5, range: [0.01, 2], unit: heights, help: The distance at which the rotation falls to a third. It reaches zero at twice this distance. }
+  x: { default: 0, range: [-2, 2], unit: heights, help: Horizontal position of the swirl's centre. }
+  y: { default: 0, range: [-2, 2], unit: heights, help: Vertical position of the swirl's centre. }
 values:
   # The angle at the centre in radians, negated because a warp returns the position to read from.
   back: -amount * step * pi() / 180

@@ -1,15 +1,15 @@
 /*
 version: 1
-description: Words, which OSC can change during the show. Each line is centred, and text too wide for the picture shrinks to fit.
+description: Draws text, which you can change over OSC during the show. Each line is centred, and text too wide for the picture shrinks to fit.
 group: Sources
 params:
-  text: { type: text, default: AFTERIMAGE, help: What it says. }
+  text: { type: text, default: AFTERIMAGE, help: The text to show. }
   font: { type: font, default: sans, help: "`sans`, `mono`, the family name of an installed font, or a TTF or OTF file." }
-  size: { default: 0.2, range: [0, 2], unit: heights, help: The height of all its lines together. }
-  x: { default: 0, range: [-2, 2], unit: heights, help: "Its centre, right of the middle." }
-  y: { default: 0, range: [-2, 2], unit: heights, help: "Its centre, above the middle." }
-  angle: { default: 0, range: [-360, 360], unit: degrees, help: Turns it. }
-  color: { type: color, default: "#ffffff", help: Its colour. }
+  size: { default: 0.2, range: [0, 2], unit: heights, help: The total height of all lines of text. }
+  x: { default: 0, range: [-2, 2], unit: heights, help: Horizontal position of the text's centre. }
+  y: { default: 0, range: [-2, 2], unit: heights, help: Vertical position of the text's centre. }
+  angle: { default: 0, range: [-360, 360], unit: degrees, help: Rotates the text. }
+  color: { type: color, default: "#ffffff", help: The colour of the text. }
 values:
   cosine: cos(angle * pi() / 180)
   sine: sin(angle * pi() / 180)

@@ -1,11 +1,11 @@
 /*
 version: 1
-description: Repeats the picture in a grid, mirrored unless `edge` is `wrap`. It has no rate.
+description: Repeats the picture in a grid, mirrored unless `edge` is `wrap`. It applies in full on every tick.
 group: Motion
 params:
-  count: { default: 3, range: [1, 16], help: Copies across and down. }
-  square: { default: false, help: "Repeats only the middle square, mirrored." }
-  scroll: { default: 0, range: [-4, 4], unit: per second, help: Copies that pass to the right each second. }
+  count: { default: 3, range: [1, 16], help: The number of tiles across and down. }
+  square: { default: false, help: "Repeats only the picture's central square, mirrored." }
+  scroll: { default: 0, range: [-4, 4], unit: per second, help: "The scroll speed to the right, in tiles per second." }
 phases:
   scrolled: { speed: scroll, wrap: 2 }
 */

@@ -1,10 +1,10 @@
 /*
 version: 1
-description: Brings light above 1 smoothly into what a screen can show. It has no rate, and belongs last in `post`.
+description: "Tone mapping: smoothly compresses brightness above 1 into the range that a screen can show. It applies in full on every tick. Put it last in `post`."
 group: Colour and focus
 params:
-  curve: { choices: [filmic, reinhard], help: "`filmic` keeps hue and burns to white; `reinhard` is x / (1 + x) for each channel." }
-  exposure: { default: 0, range: [-6, 6], unit: stops, help: Doubles the light this many times first. }
+  curve: { choices: [filmic, reinhard], help: "`filmic` keeps hues and burns highlights to white. `reinhard` is x / (1 + x) for each channel." }
+  exposure: { default: 0, range: [-6, 6], unit: stops, help: The exposure before tone mapping. Each stop doubles the light. }
 values:
   gain: 2 ^ exposure
 */

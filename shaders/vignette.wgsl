@@ -4,11 +4,11 @@ description: Darkens the picture toward its corners. In the loop, trails fade so
 group: Colour and focus
 per_second: true
 params:
-  amount: { default: 0.9, range: [0, 1], help: How much light the corners lose. }
-  radius: { default: 0.4, range: [0, 2], unit: heights, help: Where the darkening starts. }
-  softness: { default: 0.6, range: [0, 2], unit: heights, help: How much further out it is complete. }
-  x: { default: 0, range: [-2, 2], unit: heights, help: "Its centre, right of the middle." }
-  y: { default: 0, range: [-2, 2], unit: heights, help: "Its centre, above the middle." }
+  amount: { default: 0.9, range: [0, 1], help: How much the corners are darkened. }
+  radius: { default: 0.4, range: [0, 2], unit: heights, help: The distance from the centre at which the darkening starts. }
+  softness: { default: 0.6, range: [0, 2], unit: heights, help: "Feathers the vignette: the distance beyond `radius` at which the darkening is complete." }
+  x: { default: 0, range: [-2, 2], unit: heights, help: Horizontal position of the vignette's centre. }
+  y: { default: 0, range: [-2, 2], unit: heights, help: Vertical position of the vignette's centre. }
 */
 
 fn color(light: vec4f, at: vec2f) -> vec4f {

@@ -5,10 +5,10 @@ group: Motion
 per_second: true
 params:
   amount: { default: 0.03, range: [-1, 1], unit: heights, help: How far a crest moves the picture. }
-  length: { default: 0.3, range: [0.01, 4], curve: log, unit: heights, help: From crest to crest. }
+  length: { default: 0.3, range: [0.01, 4], curve: log, unit: heights, help: "The wavelength, from crest to crest." }
   speed: { default: 0.25, range: [-8, 8], unit: per second, help: Crests that pass each second. }
-  angle: { default: 0, range: [-360, 360], unit: degrees, help: The way a straight wave travels. }
-  form: { choices: [straight, rings], help: Rings travel out from the middle. }
+  angle: { default: 0, range: [-360, 360], unit: degrees, help: The direction in which a straight wave travels. }
+  form: { choices: [straight, rings], help: "Straight waves, or rings that travel out from the picture's centre." }
 phases:
   travelled: { speed: speed }
 values:

@@ -1,16 +1,16 @@
 /*
 version: 1
-description: The last 21 ms of the sound, as a line or around a circle.
+description: "An oscilloscope: draws the last 21 ms of the audio as a line or around a circle."
 group: Sources
 params:
-  form: { choices: [line, ring], help: "Straight, or mirrored around a circle." }
-  x: { default: 0, range: [-2, 2], unit: heights, help: "Its middle, right of the middle." }
-  y: { default: 0, range: [-2, 2], unit: heights, help: "Its middle, above the middle." }
+  form: { choices: [line, ring], help: "A straight line, or a ring with two mirrored halves." }
+  x: { default: 0, range: [-2, 2], unit: heights, help: Horizontal position of the waveform's centre. }
+  y: { default: 0, range: [-2, 2], unit: heights, help: Vertical position of the waveform's centre. }
   width: { default: 1.8, range: [0, 4], unit: heights, help: The length of the line. }
-  radius: { default: 0.25, range: [0, 1], unit: heights, help: The size of the circle. }
-  height: { default: 0.15, range: [0, 1], unit: heights, help: How far the loudest sound swings it. }
+  radius: { default: 0.25, range: [0, 1], unit: heights, help: The radius of the ring. }
+  height: { default: 0.15, range: [0, 1], unit: heights, help: The waveform's amplitude at full level. }
   thickness: { default: 0.005, range: [0, 0.1], unit: heights, help: The width of the line. }
-  color: { type: color, default: "#ffffff", help: Its colour. }
+  color: { type: color, default: "#ffffff", help: The colour of the line. }
 */
 
 // The point of the curve that lies `offset` picture heights along from the pixel. Both ends taper to zero, so that the

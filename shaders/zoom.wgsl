@@ -5,9 +5,9 @@ group: Motion
 chain: loop
 per_second: true
 params:
-  amount: { default: 0.5, range: [-4, 4], unit: doublings, help: Positive moves outward. }
-  x: { default: 0, range: [-2, 2], unit: heights, help: "The point that stays, right of the middle." }
-  y: { default: 0, range: [-2, 2], unit: heights, help: "The point that stays, above the middle." }
+  amount: { default: 0.5, range: [-4, 4], unit: doublings, help: "The zoom amount. Positive zooms in, so the picture moves outward. 1 doubles its size." }
+  x: { default: 0, range: [-2, 2], unit: heights, help: Horizontal position of the zoom's centre. }
+  y: { default: 0, range: [-2, 2], unit: heights, help: Vertical position of the zoom's centre. }
 values:
   shrink: 0.5 ^ (amount * step)
 */

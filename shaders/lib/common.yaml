@@ -2,16 +2,16 @@
 # effects, `draw` and `warp` to effects of that kind, and `simulation` to effects with `steps`.
 placed:
   params:
-    fit: { choices: [contain, cover, stretch], help: How it is sized to the picture. }
-    scale: { default: 1, range: [0, 8], help: Multiplies that size. }
+    fit: { choices: [contain, cover, stretch], help: "How the image is sized to the picture. `contain` shows all of it, `cover` crops it, and `stretch` distorts it." }
+    scale: { default: 1, range: [0, 8], help: "Scales the image, after `fit`." }
     anchor:
       choices: [top_left, top, top_right, left, center, right, bottom_left, bottom, bottom_right]
       default: center
-      help: The part of the picture that it keeps to.
-    x: { default: 0, range: [-2, 2], unit: heights, help: Moves it right. }
-    y: { default: 0, range: [-2, 2], unit: heights, help: Moves it up. }
-    angle: { default: 0, range: [-360, 360], unit: degrees, help: Turns it about its own centre. }
-    color: { type: color, default: "#ffffff", help: Multiplies it. }
+      help: "The edge, corner or centre of the picture that the image is aligned to."
+    x: { default: 0, range: [-2, 2], unit: heights, help: Moves the image right. }
+    y: { default: 0, range: [-2, 2], unit: heights, help: Moves the image up. }
+    angle: { default: 0, range: [-360, 360], unit: degrees, help: Rotates the image about its own centre. }
+    color: { type: color, default: "#ffffff", help: Tint. Multiplies the image's colours. }
   values:
     # The anchor's x and y: -1, 0 or 1.
     side: anchor % 3 - 1
@@ -20,15 +20,15 @@ placed:
     sine: sin(angle * pi() / 180)
 every:
   params:
-    enabled: { default: true, help: Whether the stage acts. }
-    mix: { default: 1, range: [0, 1], help: "How much it acts. On a warp, this scales the displacement." }
-    mask: { type: image, help: "`source` or an image file. The stage acts where that is bright." }
+    enabled: { default: true, help: Switches the stage on or off. }
+    mix: { default: 1, range: [0, 1], help: "The strength of the stage. On a warp, it scales the displacement." }
+    mask: { type: image, help: "`source` or an image file. The brighter the mask, the stronger the stage." }
 draw:
   params:
-    blend: { choices: [over, add, max, screen, multiply, difference], help: How it is laid on the picture. }
+    blend: { choices: [over, add, max, screen, multiply, difference], help: The blend mode that combines what the stage draws with the picture. }
 warp:
   params:
-    edge: { choices: [mirror, black, wrap, clamp], help: What lies beyond the picture's edges. }
+    edge: { choices: [mirror, black, wrap, clamp], help: How the area outside the picture is filled. }
   values:
     # The period of the tiling, in half pictures.
     edge_period: 4 * (edge == 0) + 2 * (edge == 2)
@@ -39,4 +39,4 @@ warp:
     edge_open: edge != 1
 simulation:
   params:
-    reset: { type: trigger, help: Starts the simulation again. }
+    reset: { type: trigger, help: Restarts the simulation. }

@@ -4,9 +4,9 @@ description: Composites the source into the history, after the loop.
 params:
   mode:
     choices: [max, mix, over, add]
-    help: "`max` keeps the brighter, `mix` fades toward the source, `over` covers by its alpha, `add` settles at the gain."
-  gain: { default: 1, range: [0, 8], help: Multiplies the source. }
-  rate: { default: 4, range: [0.01, 1000], curve: log, unit: per second, help: How fast `mix` approaches the source. }
+    help: "`max` keeps the brighter of source and history, `mix` fades toward the source, `over` covers the history by the source's alpha, and `add` builds up to `gain` times the source."
+  gain: { default: 1, range: [0, 8], help: Multiplies the source's brightness. }
+  rate: { default: 4, range: [0.01, 1000], curve: log, unit: per second, help: How fast the history fades toward the source in `mix` mode. }
 values:
   # The fraction of the way to the source that `mix` moves in one tick.
   approach: 1 - looped * e() ^ (-rate * dt)
