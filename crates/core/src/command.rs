@@ -164,7 +164,7 @@ impl fmt::Display for Command {
 
 macro_rules! globals {
     ($($global:ident = $address:literal,)*) => {
-        /// The addresses that every setlist has. `Setlist::globals` begins with these, in this order.
+        /// The addresses that every setlist has. `Setlist::stageless_params` begins with these, in this order.
         #[derive(Clone, Copy, Debug, PartialEq)]
         pub enum Global {
             $(#[doc = concat!("`", $address, "`")] $global),*

@@ -17,7 +17,7 @@ use crate::{
 pub struct SetlistState {
     pub setlist: Arc<Setlist>,
     /// The envelopes' triggers, the macros and the modulation depths: what follows every `Global` in
-    /// `Setlist::globals`.
+    /// `Setlist::stageless_params`.
     pub outside_stages: Vec<ParamState>,
     /// Each scene's own stages.
     pub scenes: Vec<Vec<StageState>>,

@@ -41,7 +41,7 @@ impl Param {
         }
     }
 
-    /// The declaration, as `afterimage list --json` and the page get it.
+    /// The declaration, as `afterimage effects --json` and the page get it.
     pub fn declaration_json(&self) -> Json {
         let mut described = json!({ "name": self.name, "type": self.kind.name(), "default": self.value_to_json(&self.default), "help": self.help });
         match &self.kind {

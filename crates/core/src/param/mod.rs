@@ -107,7 +107,7 @@ pub enum ParamValue {
 }
 
 impl ParamKind {
-    /// The `type` that `afterimage list` and the page show.
+    /// The `type` that `afterimage effects` and the page show.
     pub fn name(&self) -> &'static str {
         match self {
             ParamKind::Number(range) if range.whole => "whole",
