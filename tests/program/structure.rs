@@ -30,9 +30,10 @@ fn cargo(args: &str) -> String {
 
 #[test]
 fn platform_specific_code_stays_in_one_module() {
+    let names_a_system = |line: &str| ["unix", "windows", "target_"].iter().any(|word| line.contains(word));
     for (path, code) in PACKAGES.iter().flat_map(|(_, folder)| sources(folder)) {
-        let word = ["(unix)", "(windows)", "target_os", "::os::"].into_iter().find(|word| code.contains(word));
-        assert!(word.is_none() || path.starts_with("crates/io/src/platform"), "{path} has {word:?}");
+        let line = code.lines().find(|line| line.contains("::os::") || line.contains("cfg") && names_a_system(line));
+        assert!(line.is_none() || path.starts_with("crates/io/src/platform"), "{path} has {line:?}");
     }
 }
 
