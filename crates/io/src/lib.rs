@@ -3,6 +3,7 @@
 
 pub mod audio;
 pub mod control;
+mod ffmpeg;
 pub mod http;
 pub mod journal;
 pub mod platform;

@@ -1,6 +1,5 @@
-//! Video in and out: sources, sinks, and the FFmpeg child process that both use.
+//! Video in and out: sources and sinks.
 
-mod ffmpeg;
 pub mod sink;
 pub mod source;
 

@@ -13,7 +13,7 @@ use super::{
     matroska::{MatroskaWriter, Track},
     stream::Destination,
 };
-use crate::video::ffmpeg::{self, Ffmpeg};
+use crate::ffmpeg::{self, Ffmpeg};
 use afterimage_core::{
     config::{Encoding, StreamConfig, container_of},
     files::scheme,

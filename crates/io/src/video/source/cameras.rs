@@ -7,8 +7,8 @@ use parking_lot::Mutex;
 
 use super::avfoundation::{self, CameraMode};
 use crate::{
+    ffmpeg::{self, Ffmpeg},
     platform,
-    video::ffmpeg::{self, Ffmpeg},
 };
 use afterimage_core::{
     config::CameraConfig,

@@ -16,7 +16,7 @@ use super::{
     decoder::Decoder,
     probe::{cannot_play, probe_clip, reports_truncation, truncation_message},
 };
-use crate::video::ffmpeg;
+use crate::ffmpeg;
 use afterimage_core::status::{Status, Topic};
 
 /// Includes the frame on screen.

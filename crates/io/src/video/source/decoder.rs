@@ -13,7 +13,7 @@ use std::{
 use anyhow::{Context, Result, bail, ensure};
 use crossbeam_channel::{Receiver, RecvTimeoutError};
 
-use crate::video::ffmpeg::{self, Ffmpeg};
+use crate::ffmpeg::{self, Ffmpeg};
 use afterimage_core::{
     size::Size,
     video_frame::{FrameLayout, PixelFormat, Planes, VideoFrame, YuvMatrix},

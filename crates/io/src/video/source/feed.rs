@@ -11,7 +11,7 @@ use anyhow::{Context, Result, bail, ensure};
 use parking_lot::Mutex;
 
 use super::{FrameRequest, NumberedFrame, RETRY_INTERVAL, VideoSource, cameras, decoder::Decoder};
-use crate::video::ffmpeg;
+use crate::ffmpeg;
 use afterimage_core::{
     asset::VideoLocation,
     config::CameraConfig,

@@ -5,7 +5,7 @@ use std::path::Path;
 use anyhow::{Context, Result, ensure};
 use serde_json::Value;
 
-use crate::video::ffmpeg::{self, Ffmpeg};
+use crate::ffmpeg::{self, Ffmpeg};
 
 /// What FFmpeg's demuxers log when the end of a file is missing.
 const TRUNCATION_WARNINGS: [&str; 4] = ["partial file", "ended prematurely", "Packet corrupt", "Truncating packet"];
