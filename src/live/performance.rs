@@ -8,7 +8,7 @@ use std::{
 };
 
 use anyhow::Result;
-use crossbeam_channel::Sender;
+use crossbeam_channel::{Receiver, Sender};
 
 use super::{
     checkpoint::CheckpointSender,
@@ -39,7 +39,7 @@ use afterimage_core::{
 };
 use afterimage_gpu::{Pace, WindowTarget};
 use afterimage_io::{
-    audio::AudioCapture,
+    audio::{AudioCapture, AudioSource},
     http::{Health, PageRequest},
     journal::{EventKind, Note, StoredSound},
 };
@@ -50,6 +50,8 @@ const MAX_DATE_DRIFT: f64 = 1.0;
 /// The inputs and outputs that make a [`Player`] a live show.
 pub struct Performance {
     audio: AudioCapture,
+    /// The input that replaces `audio` once it is open.
+    next_audio: Option<Receiver<Result<AudioSource>>>,
     displays: Displays,
     controllers: Controllers,
     checkpoints: CheckpointSender,
@@ -80,7 +82,7 @@ impl Performance {
         }
         prepare_in_background(&player);
         controllers.queue_file_job(FileJob::use_scenes_of(&player));
-        let audio = open_audio(&player.show.config.audio, &player)?;
+        let audio = start_audio(AudioSource::open(&player.show.config.audio, &player.show.config.channels)?, &player);
 
         controllers.set_journal(args.journal.as_deref().map(|path| journaling::start(path, &player)).transpose()?);
         let Player { engine, show, .. } = &mut player;
@@ -97,6 +99,7 @@ impl Performance {
             injected_gpu_loss: FaultInjector::every(args.lose_gpu_every),
             injected_panic: FaultInjector::every(args.panic_every),
             audio,
+            next_audio: None,
             displays,
             controllers,
             checkpoints,
@@ -204,12 +207,13 @@ impl Performance {
         let setlist = player.engine.scene().setlist;
         match self.controllers.next_page_request() {
             Some(PageRequest::Edit(edit)) => self.controllers.queue_file_job(FileJob::Edit(setlist, edit)),
-            Some(PageRequest::SelectAudioInput(input)) => self.switch_audio(&input, player),
+            Some(PageRequest::SelectAudioInput(input)) => self.open_audio(input, player),
             None => {}
         }
         if let Some(revision) = self.controllers.next_revision() {
             self.apply_revision(revision, player);
         }
+        self.switch_audio_when_open(player);
         let seconds = player.engine.seconds();
         self.apply_commands(player);
         assert!(!self.injected_panic.is_due(), "injected by --panic-every");
@@ -238,11 +242,16 @@ impl Performance {
         }
     }
 
-    /// On an error, the current input stays open.
-    fn switch_audio(&mut self, input: &AudioInput, player: &Player) {
-        match open_audio(input, player) {
-            Ok(audio) => self.audio = audio,
-            Err(error) => log::error!("{error:#}"),
+    fn open_audio(&mut self, input: AudioInput, player: &Player) {
+        self.next_audio = Some(AudioSource::open_in_background(input, player.show.config.channels.clone()));
+    }
+
+    /// If the next input does not open, the current one stays.
+    fn switch_audio_when_open(&mut self, player: &Player) {
+        match self.next_audio.as_ref().and_then(|opened| opened.try_recv().ok()) {
+            Some(Ok(source)) => self.audio = start_audio(source, player),
+            Some(Err(error)) => log::error!("{error:#}"),
+            None => {}
         }
     }
 
@@ -264,7 +273,7 @@ impl Performance {
         self.controllers.reload(&mut player.engine, &player.show, &before.config);
         let config = &player.show.config;
         if (&config.audio, &config.channels) != (&before.config.audio, &before.config.channels) {
-            self.switch_audio(&config.audio, player);
+            self.open_audio(config.audio.clone(), player);
         }
         // For a long setlist, matching the values and freeing the pipelines and images take longer than a frame.
         std::thread::spawn(move || {
@@ -331,8 +340,8 @@ fn prepare_in_background(player: &Player) {
     video_sources::probe_clips_in_background(player.show.library.clone(), player.show.status.clone());
 }
 
-fn open_audio(input: &AudioInput, Player { engine, show, .. }: &Player) -> Result<AudioCapture> {
-    AudioCapture::open(input, &show.config.channels, engine.bands(), engine.analysis_settings(), &show.status)
+fn start_audio(source: AudioSource, Player { engine, show, .. }: &Player) -> AudioCapture {
+    AudioCapture::start(source, engine.bands(), engine.analysis_settings(), &show.status)
 }
 
 fn set_recording(is_on: bool) -> Command {

@@ -4,7 +4,7 @@ mod frame_writer;
 mod replay;
 mod script;
 
-use std::{collections::BTreeMap, iter::Fuse};
+use std::collections::BTreeMap;
 
 use anyhow::{Context, Result, ensure};
 use crossbeam_channel::Receiver;
@@ -33,8 +33,11 @@ pub fn render(show: Show, events: EventReader, replay: Option<Replay>, args: &Re
     let (out, tick_rate) = (&args.out, show.library.tick_rate);
     let canvas = show.config.size.unwrap_or(Size::FULL_HD);
     let audio = args.audio.as_deref().map(|path| SoundFile::open(path, &show.config.channels)).transpose()?;
-    let seconds = args.seconds.or(events.journal_seconds);
-    let seconds = seconds.or(audio.as_ref().and_then(SoundFile::seconds)).unwrap_or(DEFAULT_SECONDS);
+    let seconds = match (args.seconds.or(events.journal_seconds), &audio) {
+        (Some(seconds), _) => seconds,
+        (None, Some(file)) => file.measure_seconds()?,
+        (None, None) => DEFAULT_SECONDS,
+    };
     let fps = args.fps.unwrap_or(tick_rate);
     let ticks = (seconds * tick_rate).round() as u64;
     let (frames, ticks_per_frame) = match out {
@@ -47,7 +50,7 @@ pub fn render(show: Show, events: EventReader, replay: Option<Replay>, args: &Re
     let pace = if replay.as_ref().is_some_and(Replay::is_exact) { Pace::Replay } else { Pace::Offline };
     let mut player = Player::new(&Gpu::headless()?, show, canvas, OUTPUT_FORMAT, pace)?;
     let style = ProgressStyle::with_template("{wide_bar} {pos}/{len} ticks, {eta} left")?;
-    let audio = audio.map(|file| (file.rate(), Analyser::new(file.rate(), &player.engine.bands()), file.fuse()));
+    let audio = audio.map(|file| (file.rate(), Analyser::new(file.rate(), &player.engine.bands()), file));
     let trace =
         args.trace.as_deref().map(|path| Trace::create(path, player.engine.readable_addresses())).transpose()?;
     let schedule = Schedule { ticks, frames, ticks_per_frame, fps, next_tick: 0, next_frame: 0 };
@@ -99,7 +102,7 @@ struct OfflineDriver<'a> {
     schedule: Schedule,
     script: Script,
     /// The sample rate, the analyser and the remaining samples of `--audio`.
-    audio: Option<(u32, Analyser, Fuse<SoundFile>)>,
+    audio: Option<(u32, Analyser, SoundFile)>,
     trace: Option<Trace>,
     progress: ProgressBar,
     /// Opened at the first frame, so that an error in the first scene does not destroy an earlier video.

@@ -46,6 +46,125 @@ fn every_audio_file_format_gives_the_same_bass_signal() {
     }
 }
 
+/// Renders as long as `file` lasts, and asserts that this is `seconds` and that its bass is heard near the end.
+#[track_caller]
+fn assert_heard_whole(sandbox: &Sandbox, file: &str, seconds: f32) {
+    sandbox.write("lamp.yaml", BASS_METER);
+    sandbox.run_ok(PROGRAM, &format!("render lamp.yaml --out a.png --size 8x8 --audio {file} --trace trace.csv"));
+    let bass = trace_column(sandbox, "trace.csv", "/signal/bass");
+    assert!((bass.len() as f32 / 60.0 - seconds).abs() < 0.1, "{file}: {} ticks", bass.len());
+    assert!(bass[bass.len() - 10].parse::<f32>().unwrap() > 0.8, "{file}: {bass:?}");
+}
+
+/// Writes a second of bass as `name`, with these FFmpeg options.
+fn write_bass(sandbox: &Sandbox, options: &str, name: &str) {
+    sandbox.ffmpeg(&format!("-f lavfi -i sine=60:r=48000:d=1 {options} {name}"));
+}
+
+/// Writes a WAV file of one second, whose header gives `data_bytes` as the size of its samples.
+fn write_wav_with_length(sandbox: &Sandbox, name: &str, data_bytes: u32) {
+    write_bass(sandbox, "-bitexact", name);
+    let mut wav = std::fs::read(sandbox.path(name)).unwrap();
+    wav[4..8].copy_from_slice(&data_bytes.saturating_add(36).to_le_bytes());
+    wav[40..44].copy_from_slice(&data_bytes.to_le_bytes());
+    sandbox.write(name, wav);
+}
+
+/// Writes a three-second MP3 without a length tag. It starts with noise, so its first bit rate suggests a shorter file.
+fn write_untagged_vbr_mp3(sandbox: &Sandbox, name: &str) {
+    let sound = "aevalsrc=0.3*sin(377*t)+lt(t\\,0.5)*(random(0)-0.5):d=3";
+    sandbox.ffmpeg(&format!("-f lavfi -i {sound} -q:a 0 -write_xing 0 {name}"));
+}
+
+#[test]
+fn sound_files_are_heard_whole_in_every_format() {
+    let sandbox = Sandbox::new();
+    for (name, options) in [
+        ("a.m4a", ""),
+        ("raw.aac", ""),
+        ("a.aiff", ""),
+        ("a.opus", ""),
+        ("100%d.caf", ""),
+        ("rf64.wav", "-rf64 always"),
+        ("antiphase.wav", "-af pan=stereo|c0=c0|c1=-1*c0"),
+        ("video.mkv", "-f lavfi -i color=s=16x16:d=2"),
+    ] {
+        write_bass(&sandbox, options, name);
+        assert_heard_whole(&sandbox, name, 1.0);
+    }
+    sandbox.run_ok("sox", &format!("-D -n -b 16 last-of-32.wav synth 1 sine 60 remix {} 1", "0 ".repeat(31)));
+    assert_heard_whole(&sandbox, "last-of-32.wav", 1.0);
+}
+
+#[test]
+fn sound_files_are_heard_whole_whatever_length_their_header_gives() {
+    let sandbox = Sandbox::new();
+    for (name, data_bytes) in [("piped.wav", u32::MAX), ("unclosed.wav", 0), ("stale.wav", 20_000)] {
+        write_wav_with_length(&sandbox, name, data_bytes);
+        assert_heard_whole(&sandbox, name, 1.0);
+    }
+    write_untagged_vbr_mp3(&sandbox, "vbr.mp3");
+    assert_heard_whole(&sandbox, "vbr.mp3", 3.0);
+
+    write_bass(&sandbox, "", "tagged.wav");
+    let wav = std::fs::read(sandbox.path("tagged.wav")).unwrap();
+    sandbox.write("tagged.wav", [&wav[..], b"ID3", &[7; 50_000]].concat());
+    assert_heard_whole(&sandbox, "tagged.wav", 1.0);
+}
+
+#[test]
+fn without_ffmpeg_common_sound_files_play_and_others_name_the_remedy() {
+    let mut sandbox = Sandbox::new();
+    for name in ["a.wav", "a.flac", "a.ogg", "a.mp3", "a.m4a"] {
+        write_bass(&sandbox, "", name);
+    }
+    write_wav_with_length(&sandbox, "piped.wav", u32::MAX);
+    write_wav_with_length(&sandbox, "stale.wav", 20_000);
+    write_untagged_vbr_mp3(&sandbox, "vbr.mp3");
+    let mut no_rate = std::fs::read(sandbox.path("a.wav")).unwrap();
+    no_rate[24..28].fill(0);
+    sandbox.write("no-rate.wav", no_rate);
+    sandbox.env.push(("PATH", "/nowhere".into()));
+    for name in ["a.wav", "a.flac", "a.ogg", "a.mp3", "piped.wav"] {
+        assert_heard_whole(&sandbox, name, 1.0);
+    }
+    assert_heard_whole(&sandbox, "vbr.mp3", 3.0);
+    for name in ["a.m4a", "stale.wav", "no-rate.wav"] {
+        let printed = sandbox.expect_exit(1, &format!("render --out a.png --audio {name}"));
+        assert!(printed.contains(name) && printed.contains("apt install ffmpeg"), "{printed}");
+    }
+}
+
+#[test]
+fn a_saved_config_switches_to_another_sound_file_unless_that_does_not_open() {
+    let mut sandbox = Sandbox::new();
+    sandbox.ffmpeg("-f lavfi -i sine=60:d=120 -ar 8000 bass.m4a");
+    sandbox.ffmpeg("-f lavfi -i color=s=16x16:d=1 mute.mp4");
+    sandbox.write("config.yaml", "audio: { input: off }");
+    sandbox.write("lamp.yaml", BASS_METER);
+    let show =
+        sandbox.launch(PROGRAM, "lamp.yaml --headless --size 32x18 --midi off --osc 127.0.0.1:0 --http 127.0.0.1:0");
+    show.wait_for_color(BLUE);
+    sandbox.write("config.yaml", "audio: { input: bass.m4a }");
+    show.wait_for_color(RED);
+    sandbox.write("config.yaml", "audio: { input: mute.mp4 }");
+    sandbox.wait_for_log(&show, "mute.mp4: cannot decode it: it has no sound track");
+    show.wait_ticks(30);
+    assert_eq!(show.status()["hears_sound"], true);
+    sandbox.write("config.yaml", "audio: { input: off }");
+    show.wait_for_color(BLUE);
+    eventually("the decoder ends", || sandbox.children(&show, "bass.m4a").is_empty());
+}
+
+#[test]
+fn captured_channels_in_opposite_phase_are_heard() {
+    let mut sandbox = Sandbox::new();
+    start_pulseaudio(&mut sandbox, "");
+    sandbox.run_ok("sox", "-D -n -r 44100 -b 16 miswired.wav synth 120 sine 60 vol 0.3 remix 1 1i");
+    sandbox.spawn("paplay", "miswired.wav");
+    sandbox.play_headless(BASS_METER, "--audio monitor").wait_for_color(RED);
+}
+
 #[test]
 fn captured_bass_lights_the_screen_and_does_again_after_the_server_restarts() {
     let mut sandbox = Sandbox::with_display();

@@ -2,6 +2,7 @@
 
 use std::{
     ffi::OsString,
+    fmt,
     io::{BufRead, BufReader, ErrorKind, Read},
     path::Path,
     process::{Child, Command, Stdio},
@@ -20,6 +21,21 @@ pub struct Ffmpeg {
     /// The first error in the log is the cause. Later ones are its consequences.
     first_error: Arc<OnceLock<String>>,
     log_reader: Option<JoinHandle<()>>,
+}
+
+/// The error when this program is not on the `PATH`.
+#[derive(Debug)]
+pub struct NotInstalled(OsString);
+
+impl fmt::Display for NotInstalled {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        write!(
+            formatter,
+            "it needs FFmpeg 5.1 or newer, and `{}` is not on the PATH; install it with `sudo apt install ffmpeg`, \
+             `brew install ffmpeg` or `winget install ffmpeg`",
+            self.0.display()
+        )
+    }
 }
 
 /// A command for `program` with stdout and stderr piped. It logs at `log_level` and above, and tags each line with its
@@ -48,11 +64,7 @@ impl Ffmpeg {
     /// Spawns the process, and a thread that calls `on_log_line` with each line of its log.
     pub fn start(command: &mut Command, mut on_log_line: impl FnMut(&str) + Send + 'static) -> Result<Self> {
         let mut child = platform::spawn(command).map_err(|error| match error.kind() {
-            ErrorKind::NotFound => anyhow!(
-                "it needs FFmpeg 5.1 or newer, and `{}` is not on the PATH; install it with `sudo apt install ffmpeg`, \
-                 `brew install ffmpeg` or `winget install ffmpeg`",
-                command.get_program().display()
-            ),
+            ErrorKind::NotFound => anyhow!(NotInstalled(command.get_program().into())),
             _ => anyhow!("FFmpeg cannot be started: {error}"),
         })?;
         let log = child.stderr.take().context("FFmpeg has no log")?;

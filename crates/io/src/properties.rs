@@ -1,6 +1,6 @@
 //! Seeded property tests: no input makes a parser panic. Each parser gets random mutations of a valid sample.
 
-use std::path::Path;
+use std::{io::Cursor, path::Path};
 
 use afterimage_core::{
     engine::{Engine, ResumeState},
@@ -9,7 +9,7 @@ use afterimage_core::{
     testing::{check, check_text, mutants},
 };
 
-use crate::{control::osc, journal, storage::state::StoredShow, video::source::parse_showinfo};
+use crate::{audio::decoder, control::osc, journal, storage::state::StoredShow, video::source::parse_showinfo};
 
 #[test]
 fn mutated_journals_and_state_files_do_not_panic() {
@@ -34,6 +34,20 @@ fn mutated_journals_and_state_files_do_not_panic() {
             engine.tick(&Default::default(), |_| true).advances
         });
     }
+}
+
+#[test]
+fn mutated_sound_file_headers_do_not_panic() {
+    let au = b".snd\0\0\0\x1c\xff\xff\xff\xff\0\0\0\x06\0\0\x1f\x40\0\0\0\x02\0\0\0\0";
+    let format = decoder::read_au_header(&mut &au[..]).map(|(rate, count)| (rate.get(), count.get()));
+    assert_eq!(format, Some((8000, 2)));
+    check(1000, mutants(au), |header| _ = decoder::read_au_header(&mut &header[..]));
+
+    let header = b"RIFF\x04\0\0\0WAVE";
+    let is_cut_short =
+        |start: &[u8]| decoder::is_wav_cut_short_by_its_header(&mut Cursor::new([start, &[0; 5000]].concat()));
+    assert!(is_cut_short(header).unwrap());
+    check(1000, mutants(header), |header| drop(is_cut_short(&header)));
 }
 
 #[test]

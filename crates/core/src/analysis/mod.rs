@@ -3,6 +3,7 @@
 
 mod auto_gain;
 mod beat;
+mod mono_mix;
 mod onset;
 mod spectrum;
 #[cfg(test)]
@@ -13,6 +14,7 @@ use std::collections::VecDeque;
 use auto_gain::AutoGain;
 use beat::BeatTracker;
 pub use beat::DetectedBeat;
+pub use mono_mix::MonoMix;
 use onset::OnsetDetector;
 use spectrum::{Fft, HOP_SECONDS, Spectrum};
 

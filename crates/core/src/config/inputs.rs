@@ -8,7 +8,8 @@ use std::{
 
 use crate::{diagnostic::Diagnostic, files::resolve};
 
-const SOUND_EXTENSIONS: [&str; 5] = ["wav", "flac", "mp3", "ogg", "oga"];
+const SOUND_EXTENSIONS: [&str; 14] =
+    ["wav", "flac", "mp3", "ogg", "oga", "opus", "aac", "m4a", "aif", "aiff", "mp4", "mov", "mkv", "webm"];
 
 /// Where a server listens, or `None` if it is off. It parses from `host:port` or `off`, which may block to look up the
 /// host.

@@ -32,8 +32,8 @@ fn describe(InputDevice { name, device, .. }: &InputDevice, channels: &[usize]) 
 }
 
 /// Captures from the input called `name`, or the default one, on a new thread that runs until `owner` is dropped.
-pub fn start(name: Option<&str>, channels: &[usize], rings: Sender<SampleRing>, owner: Weak<()>, status: &Status) {
-    let (name, channels, status) = (name.map(String::from), channels.into(), status.clone());
+pub fn start(name: Option<String>, channels: Vec<usize>, rings: Sender<SampleRing>, owner: Weak<()>, status: &Status) {
+    let status = status.clone();
     let mut capture =
         DeviceCapture { name, channels, rings, owner, status, binding: None, loss_message: String::new() };
     // The thread is never joined: closing an unplugged card can hang.

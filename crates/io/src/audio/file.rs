@@ -1,60 +1,65 @@
-//! Decodes a sound file incrementally.
+//! A sound file as the analysis hears it: the mono mix of its selected channels.
 
-use std::{fs::File, io::BufReader, path::Path};
+use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, anyhow, ensure};
-use rodio::{Decoder, Source};
+use anyhow::{Context, Result};
 
-use afterimage_core::files::open_plain;
+use super::decoder::SoundDecoder;
+use afterimage_core::analysis::MonoMix;
 
-/// An open sound file. Iterating reads and decodes it, and yields the mono mix of its selected channels.
+/// An open sound file. Iterating blocks while it decodes, and yields the mono mix of its selected channels.
 pub struct SoundFile {
-    /// The path, for messages.
-    pub name: String,
-    pub(super) decoder: Decoder<BufReader<File>>,
+    pub(super) path: PathBuf,
+    pub(super) decoder: SoundDecoder,
     /// The selected channels. Empty means all.
     pub(super) channels: Vec<usize>,
+    mix: MonoMix,
     /// Scratch space for one sample of each channel.
     frame: Vec<f32>,
 }
 
 impl SoundFile {
-    /// Opens a WAV, FLAC, MP3 or Ogg Vorbis file. The error names the file.
+    /// Opens a sound file, or the first sound track of a video. Blocks while the decoder starts. The error names the
+    /// file.
     ///
     /// `channels` count from 0. They are configured for the venue's input, so if the file lacks one of them, this logs
     /// a warning and uses all its channels.
-    pub fn open(path: &Path, channels: &[usize]) -> Result<Self> {
-        let name = path.display().to_string();
-        let file = open_plain(path).with_context(|| format!("{name}: cannot open the sound file"))?;
-        let decoder = Decoder::try_from(file)
-            .map_err(|error| anyhow!("{name}: cannot decode it ({error}); use a WAV, FLAC, MP3 or Ogg Vorbis file"))?;
-        let (count, rate) = (usize::from(decoder.channels().get()), decoder.sample_rate().get());
-        ensure!(rate <= 768_000, "{name}: its sample rate is {rate} Hz; convert it to 768000 Hz or less");
-        let has_channels = channels.iter().all(|channel| *channel < count);
-        if !has_channels {
+    pub fn open(path: &Path, mut channels: &[usize]) -> Result<Self> {
+        let decoder = open_decoder(path)?;
+        let count = decoder.channel_count.get().into();
+        if channels.iter().any(|channel| *channel >= count) {
+            let name = path.display();
             log::warn!("{name} has {count} channels, fewer than `audio.channels` asks for; all of them are heard");
+            channels = &[];
         }
-        Ok(Self { name, decoder, channels: if has_channels { channels.into() } else { Vec::new() }, frame: Vec::new() })
+        let mix = MonoMix::new(decoder.rate.get(), count, channels);
+        Ok(Self { path: path.into(), decoder, channels: channels.into(), mix, frame: Vec::new() })
     }
 
     /// The sample rate in Hz, from 1 to 768,000.
     pub fn rate(&self) -> u32 {
-        self.decoder.sample_rate().get()
+        self.decoder.rate.get()
     }
 
-    /// The length that the header states, if it states one.
-    pub fn seconds(&self) -> Option<f64> {
-        self.decoder.total_duration().map(|length| length.as_secs_f64())
+    /// The length in seconds. Headers often get it wrong, so this blocks while it decodes the whole file separately.
+    pub fn measure_seconds(&self) -> Result<f64> {
+        let decoder = open_decoder(&self.path)?;
+        let per_second = f64::from(decoder.rate.get()) * f64::from(decoder.channel_count.get());
+        Ok(decoder.count() as f64 / per_second)
     }
+}
+
+fn open_decoder(path: &Path) -> Result<SoundDecoder> {
+    SoundDecoder::open(path).with_context(|| path.display().to_string())
 }
 
 impl Iterator for SoundFile {
     type Item = f32;
 
     fn next(&mut self) -> Option<f32> {
-        let count = self.decoder.channels().get().into();
+        let count = self.decoder.channel_count.get().into();
         self.frame.clear();
         self.frame.extend(self.decoder.by_ref().take(count));
-        (self.frame.len() == count).then(|| super::mix_to_mono(&self.frame, &self.channels, f32::from))
+        (self.frame.len() == count).then(|| self.mix.mix(&self.frame, f32::from))
     }
 }

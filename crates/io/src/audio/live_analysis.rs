@@ -1,18 +1,16 @@
-//! Opens the audio input, and analyses its sound on a thread. Each tick takes the newest result.
+//! Starts the audio input, and analyses its sound on a thread. Each tick takes the newest result.
 
 use std::{
     sync::{Arc, Weak},
     time::{Duration, Instant},
 };
 
-use anyhow::Result;
 use crossbeam_channel::Receiver;
 use parking_lot::Mutex;
 
-use super::{SampleRing, SoundFile, device_capture, playback};
+use super::{AudioSource, SampleRing, device_capture, playback};
 use afterimage_core::{
     analysis::{Analyser, AnalysisSettings, Band, Sound},
-    config::AudioInput,
     status::{InputKind, Status, Topic},
 };
 
@@ -52,35 +50,28 @@ struct SharedAnalysis {
 }
 
 impl AudioCapture {
-    /// Starts capturing from `input`, or playing it if it is a file. `channels` count from 0, and empty means all.
-    ///
-    /// Fails only if a file cannot be read. A missing device is reported to `status`, and tried again every 2 s.
-    pub fn open(
-        input: &AudioInput,
-        channels: &[usize],
-        bands: Vec<Band>,
-        settings: AnalysisSettings,
-        status: &Status,
-    ) -> Result<Self> {
+    /// Starts capturing from `source`, or playing it if it is a file. A missing device is reported to `status`, and tried
+    /// again every 2 s.
+    pub fn start(source: AudioSource, bands: Vec<Band>, settings: AnalysisSettings, status: &Status) -> Self {
         let (sender, rings) = crossbeam_channel::bounded(1);
         let alive = Arc::new(());
         let owner = Arc::downgrade(&alive);
         status.clear(Topic::Audio);
         status.note_input(InputKind::Sound, "off");
-        match input {
-            AudioInput::Off => log::info!("Audio: off"),
-            AudioInput::Default => device_capture::start(None, channels, sender, owner, status),
-            AudioInput::Device(name) => device_capture::start(Some(name), channels, sender, owner, status),
-            AudioInput::File(path) => playback::start(SoundFile::open(path, channels)?, sender, owner, status),
+        let is_named = !matches!(source, AudioSource::Device { name: None, .. });
+        match source {
+            AudioSource::Off => log::info!("Audio: off"),
+            AudioSource::Device { name, channels } => device_capture::start(name, channels, sender, owner, status),
+            AudioSource::File(file) => playback::start(file, sender, owner, status),
         }
 
-        let samples = StereoSamples { is_named: *input != AudioInput::Default, ..Default::default() };
+        let samples = StereoSamples { is_named, ..Default::default() };
         let shared =
             SharedAnalysis { settings, bands: Some(bands), sound: Sound::default(), samples, is_receiving: false };
         let shared = Arc::new(Mutex::new(shared));
         let weak = Arc::downgrade(&shared);
         std::thread::spawn(move || analyse(&rings, &weak));
-        Ok(Self { shared, _alive: alive })
+        Self { shared, _alive: alive }
     }
 
     /// Replaces the frequency bands that are measured. It takes effect within a few milliseconds.

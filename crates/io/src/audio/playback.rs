@@ -1,7 +1,6 @@
 //! Plays a sound file through the default output, and passes each sample to the analysis as it is played.
 
 use std::{
-    path::Path,
     sync::Weak,
     time::{Duration, Instant},
 };
@@ -20,10 +19,11 @@ const OUTPUT_BUFFER_FRAMES: u32 = 1024;
 
 /// Plays `file` once, on a new thread that stops early if `owner` is dropped.
 pub fn start(file: SoundFile, rings: Sender<SampleRing>, owner: Weak<()>, status: &Status) {
-    status.note_input(InputKind::Sound, Path::new(&file.name).file_name().unwrap_or_default().display());
+    status.note_input(InputKind::Sound, file.path.file_name().unwrap_or_default().display());
     std::thread::spawn(move || {
-        let SoundFile { name, decoder, channels, .. } = file;
-        let (count, rate) = (decoder.channels(), decoder.sample_rate());
+        let SoundFile { path, decoder, channels, .. } = file;
+        let name = path.display();
+        let (count, rate) = (decoder.channel_count, decoder.rate);
         let per_second = rate.get() as usize * usize::from(count.get());
         let (mut buffer, decoded) = RingBuffer::new(per_second);
         let ring = RingWriter::start(&rings, rate.get(), count.get().into(), &channels);
@@ -47,7 +47,7 @@ pub fn start(file: SoundFile, rings: Sender<SampleRing>, owner: Weak<()>, status
             }
         };
 
-        let (start, mut taken, mut samples) = (Instant::now(), 0, decoder.fuse().peekable());
+        let (start, mut taken, mut samples) = (Instant::now(), 0, decoder.peekable());
         while samples.peek().is_some() || buffer.slots() + usize::from(count.get()) <= per_second {
             if owner.strong_count() == 0 {
                 return;

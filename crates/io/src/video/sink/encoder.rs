@@ -60,7 +60,8 @@ impl EncoderSettings {
         let mut settings =
             Self::new(path.display().to_string(), size, fps, &codecs, &Encoding::default(), ffmpeg::file_url(path));
         if let Some(audio) = audio {
-            let mapped = format!("-map 0:v -map 1:a:0 -map_metadata -1 -af apad,atrim=end={seconds}");
+            // The analysis counts samples from 0, so the soundtrack must ignore a late start and gaps too.
+            let mapped = format!("-map 0:v -map 1:a:0 -map_metadata -1 -af asetpts=N/SR/TB,apad,atrim=end={seconds}");
             let input = ["-i".into(), ffmpeg::file_url(audio)];
             settings.arguments.splice(..0, input.into_iter().chain(split_arguments(&mapped)));
         }
