@@ -4,7 +4,7 @@ description: Draws an image file. An image of the same size as the canvas is dra
 group: Sources
 placed: true
 params:
-  file: { type: image, help: "A PNG, JPEG, WebP, GIF, BMP or TIFF file." }
+  file: { type: image, help: "A PNG, JPEG, WebP, GIF, BMP, TIFF or SVG file." }
 */
 
 fn draw(at: vec2f) -> vec4f {

@@ -8,6 +8,7 @@ mod commands;
 mod faults;
 mod formats;
 mod harness;
+mod images;
 mod imports;
 mod install;
 mod isf;

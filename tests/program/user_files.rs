@@ -1,6 +1,6 @@
-//! Users' own effects and images.
+//! Users' own effects, and files that are missing or broken.
 
-use image::{DynamicImage, ImageEncoder, Rgb, RgbImage, Rgba, codecs::jpeg::JpegEncoder};
+use image::RgbImage;
 
 use crate::harness::{PROGRAM, Sandbox, mean_color};
 
@@ -9,7 +9,8 @@ pub fn code_blocks<'a>(page: &'a str, language: &str) -> Vec<&'a str> {
     page.split("```").skip(1).step_by(2).filter_map(|block| block.strip_prefix(language)?.strip_prefix('\n')).collect()
 }
 
-fn rendered(sandbox: &Sandbox, stages: &str, size: &str) -> RgbImage {
+/// The first frame of a scene with these `source` stages.
+pub fn rendered(sandbox: &Sandbox, stages: &str, size: &str) -> RgbImage {
     sandbox.write("show.yaml", format!("scenes: [{{ name: a, source: [{stages}] }}]"));
     sandbox.run_ok(PROGRAM, &format!("render show.yaml --out out.png --seconds 0.02 --size {size}"));
     sandbox.read_image("out.png")
@@ -76,31 +77,6 @@ fn an_effect_that_asks_for_too_much_memory_is_refused() {
     sandbox.write("huge.wgsl", "/*\nbuffers: { all: { width: 4096, height: 4096, layers: 256 } }\n*/ fn draw(at: vec2f) -> vec4f { return all(at, 0); }".replace("all", "big"));
     sandbox.write("show.yaml", "scenes: [{ name: a, source: [wgsl: { file: huge.wgsl }] }]");
     assert!(sandbox.expect_exit(1, "render show.yaml --out out.png --size 8x8").contains("need 32768 MiB"));
-}
-
-#[test]
-fn images_of_every_format_size_orientation_and_opacity_are_drawn() {
-    let sandbox = Sandbox::new();
-    let halves = RgbImage::from_fn(64, 32, |x, _| Rgb(if x < 32 { [255, 0, 0] } else { [0, 0, 255] }));
-    halves.save(sandbox.path("a.webp")).unwrap();
-    DynamicImage::from(halves.clone()).into_rgb16().save(sandbox.path("deep.png")).unwrap();
-    std::fs::copy(sandbox.path("deep.png"), sandbox.path("misnamed.jpg")).unwrap();
-    RgbImage::from_fn(40000, 20, |x, _| *halves.get_pixel(x / 625, 0)).save(sandbox.path("wide.png")).unwrap();
-    for name in ["a.webp", "deep.png", "misnamed.jpg", "wide.png"] {
-        let picture = rendered(&sandbox, &format!("image: {{ file: {name}, fit: stretch }}"), "16x8");
-        assert_eq!([picture.get_pixel(2, 4).0, picture.get_pixel(13, 4).0], [[255, 0, 0], [0, 0, 255]], "{name}");
-    }
-
-    // EXIF orientation 6 rotates the image 90° clockwise, which brings the left half to the top.
-    let mut encoder = JpegEncoder::new(std::fs::File::create(sandbox.path("phone.jpg")).unwrap());
-    encoder.set_exif_metadata(b"MM\0*\0\0\0\x08\0\x01\x01\x12\0\x03\0\0\0\x01\0\x06\0\0\0\0\0\0".into()).unwrap();
-    encoder.write_image(&halves, 64, 32, image::ExtendedColorType::Rgb8).unwrap();
-    let picture = rendered(&sandbox, "image: { file: phone.jpg }", "8x16");
-    assert!(picture.get_pixel(4, 2)[0] > 240 && picture.get_pixel(4, 13)[2] > 240);
-
-    image::RgbaImage::from_pixel(4, 4, Rgba([255, 0, 0, 128])).save(sandbox.path("veil.png")).unwrap();
-    let [red, _, blue] = mean_color(&rendered(&sandbox, "solid: { color: blue }, image: { file: veil.png }", "8x8"));
-    assert!((red - 0.737).abs() < 0.004 && (blue - 0.734).abs() < 0.004, "{red} {blue}");
 }
 
 #[test]

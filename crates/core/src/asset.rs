@@ -8,17 +8,15 @@ use std::{
 
 use ab_glyph::{FontArc, FontVec};
 use anyhow::{Error, Result};
-use image::{DynamicImage, ImageDecoder, ImageReader, Limits};
 
 use crate::{
     diagnostic::Diagnostic,
     files::{Files, resolve, scheme},
+    image_file::ImageFile,
     suggest::remedy,
 };
 
 const MAX_FILE_BYTES: u64 = 512 << 20;
-/// For the decoded pixels.
-const MAX_IMAGE_BYTES: u64 = 2 << 30;
 
 /// What a parameter of the kind image, font, video or camera names. Clones share the data.
 #[derive(Clone)]
@@ -28,7 +26,7 @@ pub enum Asset {
     /// The picture that reaches the stage.
     Picture,
     /// A decoded image file.
-    Image(Arc<DynamicImage>),
+    Image(Arc<ImageFile>),
     /// A loaded font.
     Font(FontArc),
     /// A clip, a stream or a camera.
@@ -123,25 +121,11 @@ pub fn read_image(path: &Path, files: &mut Files) -> Result<Arc<[u8]>> {
     Ok(files.read(path, MAX_FILE_BYTES).map_err(|error| unreadable("image", path, error))?.bytes)
 }
 
-/// Decodes an image, and turns it as its Exif orientation says. `path` is for the error. Fails if the pixels would take
-/// more than 2 GiB.
-pub fn decode(path: &Path, bytes: &[u8]) -> Result<DynamicImage> {
-    decode_upright(bytes).map_err(|error| unreadable("image", path, error))
+/// Calls [`ImageFile::decode`], and names `path` in its error.
+pub fn decode(path: &Path, bytes: &[u8]) -> Result<ImageFile> {
+    ImageFile::decode(bytes).map_err(|error| unreadable("image", path, error))
 }
 
 fn unreadable(kind: &str, path: &Path, why: impl std::fmt::Display) -> Error {
     Diagnostic::new(format!("cannot read the {kind} {}", path.display())).caused_by(Diagnostic::new(why)).into()
-}
-
-fn decode_upright(bytes: &[u8]) -> image::ImageResult<DynamicImage> {
-    let mut limits = Limits::default();
-    limits.max_alloc = Some(MAX_IMAGE_BYTES);
-    let mut reader = ImageReader::new(std::io::Cursor::new(bytes)).with_guessed_format()?;
-    reader.limits(limits.clone());
-    let mut decoder = reader.into_decoder()?;
-    limits.reserve(decoder.total_bytes())?;
-    let orientation = decoder.orientation()?;
-    let mut image = DynamicImage::from_decoder(decoder)?;
-    image.apply_orientation(orientation);
-    Ok(image)
 }

@@ -10,6 +10,7 @@ pub mod effect;
 pub mod engine;
 pub mod files;
 pub mod graph;
+pub mod image_file;
 pub mod import;
 pub mod param;
 pub mod plan;

@@ -8,11 +8,12 @@ use crate::{
     effect::Effect,
     engine::Engine,
     graph,
+    image_file::ImageFile,
     import::{glsl::GlslCompiler, isf},
     setlist::{Edit, Profile, Setlist, SetlistLibrary},
     size::Size,
     stage_state::warm_up_plan,
-    testing::check_text,
+    testing::{check, check_text, mutants},
 };
 
 #[test]
@@ -74,4 +75,34 @@ fn isf_headers_and_code() {
         let foreign = isf::tests::parse(text).ok().and_then(|effect| effect.foreign);
         foreign.is_some_and(|foreign| foreign.program.translate(&NoCompiler).is_ok())
     });
+}
+
+/// A little-endian TIFF of 2 by 2 pixels in one strip, which ends in the samples and a palette. `tags` are added.
+fn tiff(tags: &[(u16, u32, u32)]) -> Vec<u8> {
+    let common = [(256, 1, 2), (257, 1, 2), (273, 1, 200), (278, 1, 2), (279, 1, 20)];
+    let mut file = [&b"II*\0\x08\0\0\0"[..], &((common.len() + tags.len()) as u16).to_le_bytes()].concat();
+    for (tag, count, value) in common.iter().chain(tags) {
+        file.extend([&tag.to_le_bytes()[..], &[3, 0], &count.to_le_bytes(), &value.to_le_bytes()].concat());
+    }
+    file.resize(200, 0);
+    file.extend(0..60);
+    file
+}
+
+#[test]
+fn images_are_decoded_or_refused() {
+    let palette = tiff(&[(258, 1, 2), (262, 1, 3), (320, 12, 220)]);
+    let grey_alpha = tiff(&[(258, 1, 16), (262, 1, 1), (277, 1, 2), (338, 1, 1)]);
+    let cmyk = tiff(&[(258, 1, 8), (262, 1, 5), (277, 1, 5), (338, 1, 2)]);
+    let mut with_profile = Vec::new();
+    let mut encoder = image::codecs::jpeg::JpegEncoder::new(&mut with_profile);
+    image::ImageEncoder::set_icc_profile(&mut encoder, moxcms::ColorProfile::new_adobe_rgb().encode().unwrap())
+        .unwrap();
+    encoder.encode_image(&image::RgbImage::new(2, 2)).unwrap();
+    let svg = b"<svg xmlns='http://www.w3.org/2000/svg' width='8' height='3'><path d='M1 1L7 2Z' stroke='red'/></svg>";
+    let decode = |bytes: &[u8]| ImageFile::decode(bytes).map(|file| file.pixels(Size::new(8, 8), 64).width());
+    for sample in [&palette[..], &grey_alpha, &cmyk, &with_profile, svg] {
+        decode(sample).unwrap();
+        check(500, mutants(sample), |bytes| drop(decode(&bytes)));
+    }
 }

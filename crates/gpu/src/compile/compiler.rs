@@ -22,6 +22,7 @@ use crate::{
 use afterimage_core::{
     asset::Asset,
     graph::{Pass, Program, ProgramOptions, Resource, Shader},
+    image_file::ImageFile,
     plan::StagePlan,
     setlist::{Scene, SceneId, SetlistLibrary},
     size::Size,
@@ -126,12 +127,16 @@ impl Compiler {
         images
     }
 
-    fn upload(&self, picture: &Arc<::image::DynamicImage>, is_foreign: bool) -> Arc<Texture> {
+    fn upload(&self, picture: &Arc<ImageFile>, is_foreign: bool) -> Arc<Texture> {
         let (gpu, max_side) = (&self.gpu, IMAGE_SIDE.max(self.canvas.width).max(self.canvas.height));
         let mut uploaded = self.uploaded.lock();
         let known = uploaded.entry((Arc::as_ptr(picture).addr(), is_foreign)).or_default();
         let texture = known.upgrade().unwrap_or_else(|| {
-            if is_foreign { image::upload_encoded(gpu, picture) } else { image::upload(gpu, picture, max_side) }.into()
+            Arc::new(match &**picture {
+                _ if is_foreign => image::upload_encoded(gpu, &picture.pixels(self.canvas, gpu.max_texture_side())),
+                ImageFile::Raster(pixels) => image::upload(gpu, pixels, max_side),
+                ImageFile::Svg(svg) => image::upload_svg(gpu, svg, self.canvas),
+            })
         });
         *known = Arc::downgrade(&texture);
         texture

@@ -14,6 +14,7 @@ use afterimage_core::{
     files::Files,
     graph::{Resource, Shader, foreign_passes},
     setlist::Scene,
+    size::Size,
 };
 
 const MAX_FACE_SIDE: u32 = 1024;
@@ -69,7 +70,10 @@ fn shader(gpu: &Gpu, label: &str, mut module: naga::Module) -> wgpu::ShaderModul
 
 /// One image, or a cube's faces side by side.
 fn decode(paths: &[PathBuf], mut files: Files) -> Result<DynamicImage> {
-    let mut decode = |path| asset::decode(path, &asset::read_image(path, &mut files)?);
+    let mut decode = |path| {
+        let file = asset::decode(path, &asset::read_image(path, &mut files)?)?;
+        anyhow::Ok(file.pixels(Size::FULL_HD, MAX_FACE_SIDE).into_owned())
+    };
     let first = decode(&paths[0])?;
     if paths.len() == 1 {
         return Ok(first);

@@ -1,10 +1,16 @@
 //! Uploads decoded images as textures.
 
+use std::sync::LazyLock;
+
 use half::f16;
-use image::{DynamicImage, Rgba, Rgba32FImage, imageops};
+use image::{DynamicImage, ImageBuffer, Rgba, Rgba32FImage, imageops};
 
 use crate::{CANVAS_FORMAT, Gpu, Texture};
-use afterimage_core::param::to_linear;
+use afterimage_core::{image_file::Svg, param::to_linear, size::Size};
+
+/// The linear value of each 16-bit sRGB value.
+static LINEAR: LazyLock<Vec<f32>> =
+    LazyLock::new(|| (0..=u16::MAX).map(|value| to_linear(f64::from(value) / 65535.0) as f32).collect());
 
 /// Uploads an image as linear colour with premultiplied alpha, with mipmaps. It is scaled down if a side exceeds
 /// `max_side` or the GPU's limit.
@@ -12,21 +18,42 @@ pub fn upload(gpu: &Gpu, image: &DynamicImage, max_side: u32) -> Texture {
     let max_side = max_side.min(gpu.max_texture_side());
     let too_large = image.width().max(image.height()) > max_side;
     let encoded = if too_large { image.thumbnail(max_side, max_side).into_rgba16() } else { image.to_rgba16() };
-    let linear: Vec<_> = (0..=u16::MAX).map(|value| to_linear(f64::from(value) / 65535.0) as f32).collect();
-    let mut level = Rgba32FImage::from_fn(encoded.width().max(1), encoded.height().max(1), |x, y| {
+    upload_mip_chain(gpu, linear_premultiplied(&encoded), |larger, size| {
+        imageops::resize(larger, size.width, size.height, imageops::FilterType::Triangle)
+    })
+}
+
+/// Like [`upload`], at a size that suits `canvas`. Each mip level is rasterised by itself, which keeps its edges sharp.
+pub fn upload_svg(gpu: &Gpu, svg: &Svg, canvas: Size) -> Texture {
+    let level = |size| linear_premultiplied(&svg.rasterise(size).into_rgba16());
+    upload_mip_chain(gpu, level(svg.raster_size(canvas, gpu.max_texture_side())), |_, size| level(size))
+}
+
+/// The result has at least one pixel.
+fn linear_premultiplied(encoded: &ImageBuffer<Rgba<u16>, Vec<u16>>) -> Rgba32FImage {
+    let linear = &*LINEAR;
+    Rgba32FImage::from_fn(encoded.width().max(1), encoded.height().max(1), |x, y| {
         let [red, green, blue, alpha] = encoded.get_pixel_checked(x, y).map_or([0; 4], |pixel| pixel.0);
         let alpha = f32::from(alpha) / 65535.0;
         let [red, green, blue] = [red, green, blue].map(|value| linear[usize::from(value)] * alpha);
         Rgba([red, green, blue, alpha])
-    });
+    })
+}
 
+/// `next_level` makes each further mip level, from the one before it and its own size.
+fn upload_mip_chain(
+    gpu: &Gpu,
+    mut level: Rgba32FImage,
+    next_level: impl Fn(&Rgba32FImage, Size) -> Rgba32FImage,
+) -> Texture {
     let levels = level.width().max(level.height()).ilog2() + 1;
     let uploaded = gpu.texture_with("image", [level.width(), level.height(), 1], levels, CANVAS_FORMAT);
     for mip_level in 0..levels {
-        let (width, height) = level.dimensions();
+        if mip_level > 0 {
+            level = next_level(&level, Size::new((level.width() / 2).max(1), (level.height() / 2).max(1)));
+        }
         let halves: Vec<_> = level.iter().copied().map(f16::from_f32).collect();
         write_mip_level(gpu, &uploaded, mip_level, bytemuck::cast_slice(&halves));
-        level = imageops::resize(&level, (width / 2).max(1), (height / 2).max(1), imageops::FilterType::Triangle);
     }
     uploaded
 }
