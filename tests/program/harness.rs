@@ -3,9 +3,10 @@
 use std::{
     fs::{self, File},
     io::{BufRead, BufReader},
-    net::UdpSocket,
+    net::{TcpListener, UdpSocket},
     path::PathBuf,
     process::{Child, Command, Output, Stdio},
+    sync::atomic::{AtomicU16, Ordering},
     time::{Duration, Instant},
 };
 
@@ -67,8 +68,14 @@ pub fn is_near(found: [f32; 3], expected: [f32; 3], tolerance: f32) -> bool {
     found.iter().zip(expected).all(|(found, part)| (found - part).abs() <= tolerance)
 }
 
+/// A port that is free for both TCP and UDP, and a different one at each call. It lies below the ephemeral range, where
+/// another test's connection could take it before it is used.
 pub fn free_port() -> u16 {
-    UdpSocket::bind("127.0.0.1:0").unwrap().local_addr().unwrap().port()
+    static NEXT: AtomicU16 = AtomicU16::new(0);
+    let first = 20_000 + (std::process::id() % 100 * 100) as u16;
+    let is_free =
+        |port: &u16| TcpListener::bind(("127.0.0.1", *port)).is_ok() && UdpSocket::bind(("127.0.0.1", *port)).is_ok();
+    std::iter::repeat_with(|| first + NEXT.fetch_add(1, Ordering::Relaxed)).find(is_free).unwrap()
 }
 
 impl Show {
