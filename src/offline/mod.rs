@@ -50,7 +50,7 @@ pub fn render(show: Show, events: EventReader, replay: Option<Replay>, args: &Re
     let pace = if replay.as_ref().is_some_and(Replay::is_exact) { Pace::Replay } else { Pace::Offline };
     let mut player = Player::new(&Gpu::headless()?, show, canvas, OUTPUT_FORMAT, pace)?;
     let style = ProgressStyle::with_template("{wide_bar} {pos}/{len} ticks, {eta} left")?;
-    let audio = audio.map(|file| (file.rate(), Analyser::new(file.rate(), &player.engine.bands()), file));
+    let audio = audio.map(|file| (Analyser::new(file.rate(), &player.engine.bands()), file));
     let trace =
         args.trace.as_deref().map(|path| Trace::create(path, player.engine.readable_addresses())).transpose()?;
     let schedule = Schedule { ticks, frames, ticks_per_frame, fps, next_tick: 0, next_frame: 0 };
@@ -101,8 +101,8 @@ struct OfflineDriver<'a> {
     args: &'a RenderArgs,
     schedule: Schedule,
     script: Script,
-    /// The sample rate, the analyser and the remaining samples of `--audio`.
-    audio: Option<(u32, Analyser, SoundFile)>,
+    /// The analyser and the remaining samples of `--audio`.
+    audio: Option<(Analyser, SoundFile)>,
     trace: Option<Trace>,
     progress: ProgressBar,
     /// Opened at the first frame, so that an error in the first scene does not destroy an earlier video.
@@ -123,8 +123,9 @@ impl Driver for OfflineDriver<'_> {
         if !was_dropped_in_the_show {
             let sound = match (journalled, &mut self.audio) {
                 (Some(journalled), _) => journalled,
-                (None, Some((rate, analyser, samples))) => {
-                    let count = ((end * f64::from(*rate)).round() - (start * f64::from(*rate)).round()) as usize;
+                (None, Some((analyser, samples))) => {
+                    let rate = f64::from(samples.rate());
+                    let count = ((end * rate).round() - (start * rate).round()) as usize;
                     let samples = samples.chain(std::iter::repeat(0.0)).take(count);
                     analyser.process(samples, player.engine.analysis_settings())
                 }

@@ -5,7 +5,7 @@ use std::{
     fmt,
     io::{BufRead, BufReader, ErrorKind, Read},
     path::Path,
-    process::{Child, Command, Stdio},
+    process::{Child, ChildStdout, Command, Stdio},
     sync::{Arc, OnceLock},
     thread::JoinHandle,
 };
@@ -101,10 +101,15 @@ impl Ffmpeg {
         self.first_error.get().map_or(Ok(()), |error| bail!("FFmpeg says: {error}"))
     }
 
+    /// Fails if stdout is not piped, or has been taken.
+    pub fn take_stdout(&mut self) -> Result<ChildStdout> {
+        self.child.stdout.take().context("FFmpeg has no output")
+    }
+
     /// Reads stdout to its end.
     pub fn read_stdout(&mut self) -> Result<Vec<u8>> {
         let mut bytes = Vec::new();
-        self.child.stdout.take().context("FFmpeg has no output")?.read_to_end(&mut bytes)?;
+        self.take_stdout()?.read_to_end(&mut bytes)?;
         Ok(bytes)
     }
 }

@@ -25,8 +25,7 @@ impl ImageFile {
     /// Tells the format from the contents. Fails if the pixels would take more than 2 GiB.
     pub fn decode(bytes: &[u8]) -> Result<Self> {
         let text = bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(bytes).trim_ascii_start();
-        let is_big_tiff = bytes.starts_with(b"II+\0") || bytes.starts_with(b"MM\0+");
-        let format = if is_big_tiff { Ok(ImageFormat::Tiff) } else { image::guess_format(bytes) };
+        let format = if tiff::is_big_tiff(bytes) { Ok(ImageFormat::Tiff) } else { image::guess_format(bytes) };
         let (cause, remedy) = match format {
             Ok(format) if format.reading_enabled() => return raster::decode(bytes, format).map(Self::Raster),
             _ if text.starts_with(b"<") => return Ok(Self::Svg(Svg::parse(&String::from_utf8_lossy(text))?.into())),

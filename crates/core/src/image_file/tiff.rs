@@ -99,8 +99,7 @@ impl<'a> Tiff<'a> {
 
     /// The `tiff` crate refuses palette images, but it decodes their indices if the file says that they are grey.
     fn relabelled_as_grey(&mut self) -> Result<Vec<u8>> {
-        let is_big_tiff = self.bytes[2..4].contains(&43);
-        let (first_entry, entry_size, value_offset) = if is_big_tiff { (8, 20, 12) } else { (2, 12, 8) };
+        let (first_entry, entry_size, value_offset) = if is_big_tiff(self.bytes) { (8, 20, 12) } else { (2, 12, 8) };
         let encode = match self.decoder.byte_order() {
             ByteOrder::LittleEndian => u16::to_le_bytes,
             ByteOrder::BigEndian => u16::to_be_bytes,
@@ -113,6 +112,11 @@ impl<'a> Tiff<'a> {
             .copy_from_slice(&encode(PhotometricInterpretation::BlackIsZero.to_u16()));
         Ok(bytes)
     }
+}
+
+/// Whether the file starts as a BigTIFF, the variant with 64-bit offsets.
+pub fn is_big_tiff(bytes: &[u8]) -> bool {
+    bytes.starts_with(b"II+\0") || bytes.starts_with(b"MM\0+")
 }
 
 fn unpremultiply(value: u16, alpha: u16) -> u16 {

@@ -13,6 +13,7 @@ use afterimage_core::{
     effect::{Foreign, ForeignImage},
     files::Files,
     graph::{Resource, Shader, foreign_passes},
+    image_file::ImageFile,
     setlist::Scene,
     size::Size,
 };
@@ -71,8 +72,10 @@ fn shader(gpu: &Gpu, label: &str, mut module: naga::Module) -> wgpu::ShaderModul
 /// One image, or a cube's faces side by side.
 fn decode(paths: &[PathBuf], mut files: Files) -> Result<DynamicImage> {
     let mut decode = |path| {
-        let file = asset::decode(path, &asset::read_image(path, &mut files)?)?;
-        anyhow::Ok(file.pixels(Size::FULL_HD, MAX_FACE_SIDE).into_owned())
+        anyhow::Ok(match asset::decode(path, &asset::read_image(path, &mut files)?)? {
+            ImageFile::Raster(pixels) => pixels,
+            ImageFile::Svg(svg) => svg.rasterise(svg.raster_size(Size::FULL_HD, MAX_FACE_SIDE)),
+        })
     };
     let first = decode(&paths[0])?;
     if paths.len() == 1 {

@@ -49,7 +49,7 @@ impl SoundDecoder {
         command.arg("-i").arg(ffmpeg::file_url(path));
         command.args(["-map", "0:a:0", "-map_metadata", "-1", "-c:a", "pcm_f32be", "-f", "au", "pipe:"]);
         let mut process = Ffmpeg::start(&mut command, |_| {})?;
-        let mut output = BufReader::new(process.child.stdout.take().context("FFmpeg has no output")?);
+        let mut output = BufReader::new(process.take_stdout()?);
         let Some((rate, channel_count)) = read_au_header(&mut output) else {
             drop(output);
             return match process.wait() {

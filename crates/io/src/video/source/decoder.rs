@@ -10,7 +10,7 @@ use std::{
     time::{Duration, Instant},
 };
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Result, bail, ensure};
 use crossbeam_channel::{Receiver, RecvTimeoutError};
 
 use crate::ffmpeg::{self, Ffmpeg};
@@ -53,7 +53,7 @@ impl Decoder {
                 None => on_log_line(line),
             }
         })?;
-        let pixels = process.child.stdout.take().context("FFmpeg has no output")?;
+        let pixels = process.take_stdout()?;
         Ok(Self { pixels, process, frame_info, layout: None })
     }
 
