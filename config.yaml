@@ -72,6 +72,10 @@ cameras:
   # stage: /dev/video0
   # crowd: { device: Cam Link, size: 1280x720, fps: 60 }
 
+clips:
+  # The most memory, in MiB, for decoded frames. A loop that fits plays from memory.
+  # memory: 1024
+
 record:
   # The folder for recordings started without --record. The default is your videos folder, or else the working folder.
   # folder: ~/Videos

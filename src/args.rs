@@ -238,7 +238,7 @@ pub struct BenchArgs {
     /// Also measure what an open control page adds
     #[arg(long)]
     pub page: bool,
-    /// Also measure a 1080p clip, recording and a stream's delay, as it does without a setlist
+    /// Also measure 1080p clips, banks of clips, recording and a stream's delay
     #[arg(long)]
     pub video: bool,
     /// Also measure how the reference scene's cost grows, and how soon sound is heard

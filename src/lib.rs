@@ -8,11 +8,12 @@
 mod args;
 mod bench;
 mod cli;
+mod clip_players;
 mod frame_loop;
 mod live;
+mod live_sources;
 mod offline;
 mod player;
 mod show;
-mod video_sources;
 
 pub use cli::main;

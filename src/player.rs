@@ -6,8 +6,9 @@ use anyhow::Result;
 use wgpu::TextureFormat;
 
 use crate::{
+    clip_players::ClipPlayers,
+    live_sources::LiveSources,
     show::{RevisionCause, Show},
-    video_sources::VideoSources,
 };
 use afterimage_core::{
     analysis::Sound,
@@ -16,6 +17,7 @@ use afterimage_core::{
     size::Size,
 };
 use afterimage_gpu::{CaptureRequest, Gpu, GuardReport, Pace, Renderer, Scenes, VideoFrames, WindowTarget};
+use afterimage_io::video::clip::Decoding;
 
 /// A scene preview has the canvas's shape, and fits in this.
 const MAX_PREVIEW_SIZE: Size = Size::new(256, 256);
@@ -25,7 +27,8 @@ const MAX_PREVIEW_SIZE: Size = Size::new(256, 256);
 pub struct Player {
     pub show: Arc<Show>,
     pub engine: Engine,
-    pub video_sources: VideoSources,
+    pub clips: ClipPlayers,
+    pub live_sources: LiveSources,
     renderer: Renderer,
     /// Draws the scene that `Engine::set_preview` names, for the control page.
     preview_renderer: Option<Renderer>,
@@ -46,7 +49,11 @@ impl Player {
     pub fn new(gpu: &Gpu, show: Show, canvas: Size, format: TextureFormat, pace: Pace) -> Result<Self> {
         Ok(Self {
             engine: show.new_engine(canvas),
-            video_sources: VideoSources::new(show.status.clone(), pace == Pace::Live),
+            clips: ClipPlayers::new(
+                Decoding { canvas, detail: Default::default(), takes_blocks: gpu.takes_blocks() },
+                pace,
+            ),
+            live_sources: LiveSources::new(pace == Pace::Live),
             renderer: new_renderer(gpu, &show, canvas, format, pace)?,
             preview_renderer: None,
             late: Vec::new(),
@@ -109,7 +116,7 @@ impl Player {
         }
         self.renderer.revise(scenes);
         self.renderer.set_guard(show.config.guarded_regions().as_deref());
-        self.video_sources.invalidate();
+        self.live_sources.invalidate();
         self.show = show;
     }
 
@@ -150,6 +157,8 @@ impl Player {
     /// Ticks the engine, and records the GPU's work for the resulting plan.
     pub fn tick(&mut self, sound: &Sound) -> Result<()> {
         self.tick_engine(sound);
+        let advances = self.engine.plan().advances;
+        let clip_frames = advances.then(|| self.clips.frames(&mut self.engine, &self.show)).transpose()?;
         let plan = self.engine.plan();
         let active = plan.active_scenes.iter().map(|plan| plan.active.scene).filter(|_| plan.advances);
         let coming = plan.next_scene.filter(|_| plan.advances);
@@ -158,10 +167,14 @@ impl Player {
         if !self.has_gpu() {
             return Ok(());
         }
-        if !plan.advances {
+        let Some([mut frames, mut preview_frames]) = clip_frames else {
             return self.renderer.tick(plan, &VideoFrames::default(), &mut self.late);
+        };
+        self.live_sources.follow(plan, &self.show);
+        self.live_sources.add_frames(plan, &self.show, &mut frames);
+        if let Some(preview) = &plan.preview {
+            self.live_sources.add_frames(preview, &self.show, &mut preview_frames);
         }
-        let [frames, preview_frames] = self.video_sources.frames(plan, &self.show, self.pace)?;
         let ticked = self.renderer.tick(plan, &frames, &mut self.late);
         match (self.has_gpu(), &mut self.preview_renderer, &plan.preview) {
             (true, Some(renderer), Some(plan)) => ticked.and(renderer.tick(plan, &preview_frames, &mut Vec::new())),
@@ -169,16 +182,17 @@ impl Player {
         }
     }
 
-    /// The engine holds back a scene that is late: live, one that is not compiled yet; in a replay, one that was late
-    /// in the show.
+    /// The engine holds back a scene that is late: live, one that is not compiled yet or lacks a clip's first frame; in
+    /// a replay, one that was late in the show.
     fn tick_engine(&mut self, sound: &Sound) {
         if self.pace != Pace::Replay {
             self.late.clear();
         }
+        let lack_frames = self.clips.scenes_to_hold_back(&self.engine);
         let late = RefCell::new(&mut self.late);
         self.engine.tick(sound, |scene: SceneId| {
             let key = format!("{} {}", scene.setlist, self.show.library.scene(scene).name);
-            if self.pace == Pace::Live && !self.renderer.scenes().is_ready(scene) {
+            if self.pace == Pace::Live && (!self.renderer.scenes().is_ready(scene) || lack_frames.contains(&scene)) {
                 self.renderer.scenes().request(scene);
                 late.borrow_mut().push(key.clone());
             }

@@ -1,5 +1,33 @@
-# Parameters and values that are added to effect headers: `placed` to effects with `placed: true`, `every` to all
-# effects, `draw` and `warp` to effects of that kind, and `simulation` to effects with `steps`.
+# Parameters and values that are added to effect headers: `bank`, `lettering` and `placed` to effects that switch that
+# key on, `transport` to a bank of videos, `fade` to effects with `bank` or `lettering`, `every` to all effects, `draw`
+# and `warp` to effects of that kind, and `simulation` to effects with `steps`.
+bank:
+  params:
+    clip: { type: clip, help: "Chooses one of the files, by its name without the extension or by its number from 1." }
+    next: { type: trigger, help: Chooses the next file. }
+    previous: { type: trigger, help: Chooses the previous file. }
+    random: { type: trigger, help: Chooses any other file. }
+transport:
+  params:
+    play: { choices: [loop, once, bounce], help: "What the clip does at its end. `once` holds the last frame, and `bounce` turns round." }
+    in: { default: 0, range: [0, 1], smooth: false, help: "The in point, as a fraction of the clip." }
+    out: { default: 1, range: [0, 1], smooth: false, help: "The out point, as a fraction of the clip." }
+    position: { default: 0, range: [0, 1], smooth: false, help: Scrubs the clip from its in point to its out point. }
+    then: { choices: [stay, next_clip, random_clip, next_scene], help: What follows when the clip has played through. }
+    carry_on: { default: false, help: "Continues the clip that the scene before was playing, if this stage has it too." }
+    premultiplied: { default: false, help: "Switch it on for a clip with premultiplied alpha, whose soft edges otherwise look dark." }
+    fps: { default: 30, range: [1, 240], unit: frames a second, smooth: false, help: The frame rate of an image sequence. }
+lettering:
+  params:
+    align: { choices: [center, left, right], help: How the lines are aligned with each other. }
+    tracking: { default: 0, range: [-0.1, 1], unit: lines, smooth: false, help: Adds space between the letters. }
+    outline: { default: 0, range: [0, 0.15], unit: lines, smooth: false, help: The width of an outline around the letters. }
+fade:
+  params:
+    fade: { default: 0, range: [0, 10], unit: seconds, smooth: false, help: The time in which a new file or new words fade in over the old. }
+  values:
+    # The program sets it: the share of the picture that the new file or words have.
+    arrival: arrival
 placed:
   params:
     fit: { choices: [contain, cover, stretch], help: "How the image is sized to the picture. `contain` shows all of it, `cover` crops it, and `stretch` distorts it." }

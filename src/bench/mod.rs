@@ -11,7 +11,7 @@ pub use changes::{ChangeCost, measure_changes};
 use cpu_time::ThreadTime;
 use serde::Serialize;
 pub use targets::measure_targets;
-pub use video::measure_video;
+pub use video::{BankCost, measure_bank, measure_video};
 
 use crate::{
     frame_loop::{self, Driver},
@@ -93,7 +93,7 @@ impl Bench {
     fn new(gpu: &Gpu, show: &Show, scene: usize, canvas: Size, pace: Pace) -> Result<Self> {
         let mut player = Player::new(gpu, Show { first_scene: scene, ..show.clone() }, canvas, OUTPUT_FORMAT, pace)?;
         [Global::Autopilot, Global::Quantise].into_iter().for_each(|global| player.engine.set_at_once(global, 0.0));
-        player.video_sources.opens_live_sources = false;
+        player.live_sources.are_opened = false;
         player.scenes().compile(player.engine.scene())?;
         Ok(Self { player, driver: BenchDriver { target: gpu.texture("frame", canvas, OUTPUT_FORMAT) } })
     }

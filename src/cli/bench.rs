@@ -7,7 +7,10 @@ use serde_json::json;
 
 use crate::{
     args::{BenchArgs, ShowArgs},
-    bench::{ChangeCost, SceneCost, measure_changes, measure_page, measure_scene, measure_targets, measure_video},
+    bench::{
+        BankCost, ChangeCost, SceneCost, measure_bank, measure_changes, measure_page, measure_scene, measure_targets,
+        measure_video,
+    },
 };
 use afterimage_core::{setlist::embedded_names, size::Size};
 use afterimage_gpu::Gpu;
@@ -67,15 +70,28 @@ pub fn run(args: &BenchArgs) -> Result<()> {
     };
     if let Some(video) = &video {
         writeln!(out, "\n{:<30} frame ms  CPU ms", "video")?;
-        for (name, [cpu_ms, frame_ms]) in [
-            ("a plain scene", video.plain_ms),
-            ("a 1080p clip", video.clip_ms),
-            ("a plain scene, recorded", video.recording_ms),
+        for (name, times) in [
+            ("a plain scene", Some(video.plain_ms)),
+            ("a 1080p clip, from memory", Some(video.clip_ms)),
+            ("a 1080p clip, being decoded", Some(video.decoded_clip_ms)),
+            ("a 1080p HAP clip, being read", video.decoded_hap_ms),
+            ("a plain scene, recorded", Some(video.recording_ms)),
         ] {
+            let Some([cpu_ms, frame_ms]) = times else { continue };
             writeln!(out, "{name:<30} {frame_ms:>8.2}  {cpu_ms:>6.2}")?;
         }
         let (dropped, delay_ms) = (video.recording_dropped, video.stream_delay_ms);
         writeln!(out, "The recording dropped {dropped} frames. A stream over UDP is {delay_ms:.0} ms late.")?;
+    }
+    let banks = [4, 200].into_iter().filter(|_| args.video).map(|clips| measure_bank(&gpu, canvas, args.frames, clips));
+    let banks = banks.collect::<Result<Vec<_>>>()?;
+    for BankCost { clips, decoders, memory_mib, budget_mib, preload_seconds } in &banks {
+        let preload = preload_seconds
+            .map_or("was not preloaded in time".into(), |seconds| format!("was preloaded in {seconds:.1} s"));
+        writeln!(
+            out,
+            "A bank of {clips} ran at most {decoders} decoders, took {memory_mib:.0} of {budget_mib:.0} MiB, and {preload}."
+        )?;
     }
     if args.json {
         // The first scene's figures are repeated at the top level.
@@ -86,6 +102,7 @@ pub fn run(args: &BenchArgs) -> Result<()> {
         report["scenes"] = json!(costs);
         report["changes"] = json!(changes);
         report["video"] = json!(video);
+        report["banks"] = json!(banks);
         report["targets"] = json!(targets);
         writeln!(std::io::stdout(), "{report:#}")?;
     }

@@ -40,7 +40,7 @@ pub fn effects(as_json: bool, config_args: &ConfigArgs) -> Result<()> {
         for param in &effect.params {
             let accepted = match (&param.kind, param.choices()) {
                 (ParamKind::Number(range), _) => format!("{} to {} {}", range.min, range.max, param.unit),
-                (_, Some(choices)) => choices.join("|"),
+                (_, Some(choices @ [_, ..])) => choices.join("|"),
                 (kind, _) => kind.name().into(),
             };
             let default = match param.value_to_json(&param.default) {

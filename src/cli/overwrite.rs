@@ -7,7 +7,7 @@ use std::{
 
 use anyhow::{Result, ensure};
 
-use crate::{args::RenderArgs, show::Show, video_sources::clip_paths};
+use crate::{args::RenderArgs, clip_players::all_clips, show::Show};
 use afterimage_io::{render_output::RenderOutput, storage::atomic_write::real_path, trace, video::is_rendered};
 
 const REMEDY: &str = "choose another name, or replace it with `--force`";
@@ -21,8 +21,8 @@ pub fn check(args: &RenderArgs, show: &Show) -> Result<()> {
     let own = setlists.iter().filter(|setlist| !setlist.is_embedded).map(|setlist| Path::new(&setlist.file));
     let files = setlists.iter().map(|setlist| &setlist.files).chain([&show.config.files]);
     let inputs = (named.into_iter().flatten().chain(own).chain(show.config.path.as_deref()))
-        .chain(files.flat_map(|files| files.paths().map(PathBuf::as_path)))
-        .chain(clip_paths(&show.library));
+        .chain(files.flat_map(|files| files.paths()))
+        .chain(all_clips(&show.library).into_iter().flat_map(|clip| clip.files()).map(PathBuf::as_path));
     for input in inputs.filter(|input| input.is_file()) {
         let is_written = would_write(out, input) || trace.is_some_and(|trace| are_same_file(trace, input));
         ensure!(!is_written, "{}: this render reads it; {REMEDY}", input.display());

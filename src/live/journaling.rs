@@ -40,6 +40,6 @@ pub fn commit_tick(journal: &mut Journal, player: &Player, sound: &Sound, second
         .fold(ShapeParts::default(), ShapeParts::union);
     journal.add_if_changed(Note::Sound(StoredSound::encode(sound, drawn)));
     journal.add_if_changed(Note::Late(player.late.clone()));
-    journal.add_if_changed(Note::Frames(player.video_sources.frame_numbers.clone()));
+    journal.add_if_changed(Note::Clips(player.clips.shown.clone()));
     journal.commit(seconds);
 }

@@ -26,7 +26,6 @@ use crate::{
     frame_loop::{self, Driver, GPU_POLL_INTERVAL},
     player::Player,
     show::{RevisionCause, Show},
-    video_sources,
 };
 use afterimage_core::{
     command::{Arg, Command, Global},
@@ -80,7 +79,7 @@ impl Performance {
         if displays.page.is_some() {
             player.enable_previews()?;
         }
-        prepare_in_background(&player);
+        prepare_in_background(&mut player);
         controllers.queue_file_job(FileJob::use_scenes_of(&player));
         let audio = start_audio(AudioSource::open(&player.show.config.audio, &player.show.config.channels)?, &player);
 
@@ -188,7 +187,7 @@ impl Performance {
     fn publish_state(&mut self, player: &mut Player) {
         self.controllers.send_feedback(&mut player.engine);
         if let Some(page) = &mut self.displays.page {
-            let late_frames = player.video_sources.late_frames + self.outputs.dropped_frames();
+            let late_frames = player.clips.late_frames + self.outputs.dropped_frames();
             let health = Health { late_frames, hears_sound: self.audio.is_receiving(), ..self.pacing.health() };
             page.publish_snapshots(&player.engine, health);
         }
@@ -334,10 +333,10 @@ impl Driver for LiveDriver<'_> {
     }
 }
 
-/// Starts compiling the scenes and probing the clips of the version that plays.
-fn prepare_in_background(player: &Player) {
+/// Starts compiling the scenes and preloading the clips of the version that plays.
+fn prepare_in_background(player: &mut Player) {
     player.compile_ahead();
-    video_sources::probe_clips_in_background(player.show.library.clone(), player.show.status.clone());
+    player.clips.preload(&player.show);
 }
 
 fn start_audio(source: AudioSource, Player { engine, show, .. }: &Player) -> AudioCapture {

@@ -59,7 +59,8 @@ impl Script {
             Note::Skip(ticks) => player.engine.skip(ticks.min(u32::MAX.into())),
             Note::Sound(sound) => self.sound = Some(sound.decode()?),
             Note::Late(keys) => player.late = keys,
-            Note::Frames(numbers) => player.video_sources.frame_numbers = numbers,
+            Note::Clips(shown) => player.clips.shown = shown,
+            Note::Frames(numbers) => player.clips.frame_numbers = numbers,
             // A replay at another size is wanted at full quality, so it ignores the governor.
             Note::Scale(scale) if Some(player.full_canvas()) == replay.size() => player.rescale(scale),
             Note::Scale(_) | Note::Start(_) | Note::End(_) => {}

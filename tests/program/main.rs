@@ -3,7 +3,9 @@
 #![cfg(target_os = "linux")]
 
 mod audio;
+mod banks;
 mod check;
+mod clips;
 mod commands;
 mod faults;
 mod formats;

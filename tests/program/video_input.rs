@@ -251,12 +251,12 @@ fn options_can_choose_another_encoder_for_a_recording_and_a_stream() {
 fn no_child_outlives_the_show_however_it_ends() {
     for signal in ["KILL", "TERM"] {
         let mut sandbox = Sandbox::new();
-        sandbox.ffmpeg(&format!("{COUNTER} -c:v ffv1 count.mkv"));
+        sandbox.ffmpeg("-f lavfi -i color=s=320x180:r=1:d=600 -preset ultrafast count.mkv");
         sandbox.write("config.yaml", format!("streams: ['tcp://127.0.0.1:{}?listen=1']", free_port()));
         let silent = format!("video: {{ id: silent, file: 'udp://127.0.0.1:{}' }}", free_port());
         let show =
             sandbox.play_headless(&setlist_with(&format!("video: {{ file: count.mkv }}, {silent}")), "--record x.mkv");
-        eventually("every child has started", || sandbox.children(&show, "^ffmpeg").len() == 5);
+        eventually("every child has started", || sandbox.children(&show, "^ffmpeg").len() == 4);
         let children: Vec<_> = sandbox.children(&show, ".").iter().map(u32::to_string).collect();
         sandbox.stop(&show, Some(signal));
         let states =

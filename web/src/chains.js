@@ -35,7 +35,10 @@ function moveButton(stage, step) {
 function stageCard(stage) {
   const key = `${state.layout.scene}${stage.address}`;
   const enabled = stage.params.find(({ name }) => name === "enabled");
-  const params = stage.params.filter((param) => param !== enabled);
+  // With one file there is nothing to choose.
+  const isSingle = stage.params.some(({ type, choices = [] }) => type === "clip" && choices.length < 2);
+  const unused = isSingle ? ["clip", "next", "previous", "random", "fade"] : [];
+  const params = stage.params.filter((param) => param !== enabled && !unused.includes(param.name));
   const isModulated = (/** @type {ParamInfo} */ { address }) =>
     state.layout.modulations.some(({ to }) => `${to}/`.startsWith(`${address}/`));
   const inUse = params.filter((param) => param.is_written || isModulated(param));

@@ -1,5 +1,6 @@
 // Entry point: builds the page when the first layout arrives, and rebuilds the dock and chains for each later one.
 
+import { banks } from "./banks.js";
 import { buildChains } from "./chains.js";
 import { connect } from "./connection.js";
 import { buildDock } from "./dock.js";
@@ -13,7 +14,7 @@ function buildOnce() {
   buildStatusBar();
   buildSetup();
   byId("picture").append(preview());
-  byId("play").append(crossfader(), sceneGrid());
+  byId("play").append(crossfader(), sceneGrid(), banks());
   for (const [tab, label] of Object.entries({ play: "Scenes", chains: "Chains", setup: "Sound and tempo" })) {
     const element = button(label, () => {
       document.body.dataset.tab = tab;

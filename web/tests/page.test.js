@@ -1,6 +1,9 @@
 // The control page in a real Chromium, on a real show.
 
 import assert from "node:assert/strict";
+import { execFileSync } from "node:child_process";
+import { mkdirSync, renameSync } from "node:fs";
+import { join } from "node:path";
 import { test } from "node:test";
 import { normalised, frequencyResponse, withContrastAndDrift } from "../src/kernel.js";
 import { eventually, BASE_URL, Sandbox } from "./harness.js";
@@ -314,4 +317,31 @@ test("a reload drops only the edit that no longer fits, with a notice, and Save 
   await waitForText(page.locator("#errors"), "adding `invert` in the scene `c`");
   await press(page, "Dismiss");
   await page.locator("#errors p").waitFor({ state: "detached" });
+});
+
+test("a bank shows its clips as thumbnails, which play them, and follows its folder", async (t) => {
+  const sandbox = new Sandbox(t);
+  const addClip = (colour, name) => {
+    const source = ["-f", "lavfi", "-i", `color=${colour}:s=64x36:d=1`];
+    execFileSync("ffmpeg", ["-v", "error", ...source, "-f", "mp4", "part"], { cwd: sandbox.folder });
+    renameSync(join(sandbox.folder, "part"), join(sandbox.folder, "loops", name));
+  };
+  mkdirSync(join(sandbox.folder, "loops"));
+  addClip("red", "1 red.mp4");
+  addClip("blue", `${BLUE} #2?.mp4`);
+  await sandbox.play("scenes: [{ name: a, source: [video: { file: loops }] }]");
+  const page = await sandbox.openPage();
+  const tile = (name) => page.getByRole("button", { name: `Play ${name}`, exact: true });
+  await eventually(
+    "the thumbnail is blue",
+    async () => (await centreColour(tile(`${BLUE} #2?`).locator("img"))) === "0,0,2",
+  );
+  await tile(`${BLUE} #2?`).click();
+  await sandbox.waitForColour([0, 0, 255]);
+  addClip("white", "0 white.mp4");
+  await tile("0 white").waitFor();
+  assert.equal(await tile(`${BLUE} #2?`).getAttribute("aria-pressed"), "true");
+  await page.getByRole("region", { name: "Clips of video" }).getByRole("button", { name: "next" }).click();
+  await sandbox.waitForColour([255, 255, 255]);
+  assert.equal((await fetch(`${BASE_URL}/api/clips/0/0?clip=../show.yaml`)).status, 404);
 });

@@ -1,22 +1,23 @@
 //! The images, fonts and videos that stages name, and loading them.
 
 use std::{
-    collections::{BTreeSet, HashMap},
+    collections::HashMap,
     path::{Path, PathBuf},
     sync::Arc,
 };
 
-use ab_glyph::{FontArc, FontVec};
 use anyhow::{Error, Result};
 
 use crate::{
+    clip::{Clip, Contents, clips_at},
     diagnostic::Diagnostic,
     files::{Files, resolve, scheme},
     image_file::ImageFile,
-    suggest::remedy,
+    text::{Font, InstalledFonts},
 };
 
 const MAX_FILE_BYTES: u64 = 512 << 20;
+const MAX_CLIPS: usize = 10_000;
 
 /// What a parameter of the kind image, font, video or camera names. Clones share the data.
 #[derive(Clone)]
@@ -28,16 +29,16 @@ pub enum Asset {
     /// A decoded image file.
     Image(Arc<ImageFile>),
     /// A loaded font.
-    Font(FontArc),
-    /// A clip, a stream or a camera.
+    Font(Font),
+    /// The clips of a video parameter, or the pictures of a bank. There are none while their folder is empty.
+    Clips(Arc<[Arc<Clip>]>),
+    /// A stream or a camera.
     Video(VideoLocation),
 }
 
-/// Where a video comes from. Nothing is opened until it plays.
+/// Where live video comes from. Nothing is opened until it plays.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum VideoLocation {
-    /// A video file.
-    Clip(PathBuf),
     /// The URL of an incoming stream.
     Stream(String),
     /// A name from the config's `cameras`, or the system's name for a camera.
@@ -48,13 +49,14 @@ pub enum VideoLocation {
 pub(crate) struct Assets {
     folder: PathBuf,
     images: HashMap<PathBuf, Asset>,
+    clips: HashMap<(PathBuf, Contents), Vec<Arc<Clip>>>,
     pub files: Files,
-    system_fonts: Option<fontdb::Database>,
+    installed_fonts: Option<InstalledFonts>,
 }
 
 impl Assets {
     pub fn in_folder(folder: &Path, files: Files) -> Self {
-        Self { folder: folder.into(), images: HashMap::new(), files, system_fonts: None }
+        Self { folder: folder.into(), images: HashMap::new(), clips: HashMap::new(), files, installed_fonts: None }
     }
 
     pub fn path(&self, written: &str) -> PathBuf {
@@ -76,11 +78,34 @@ impl Assets {
         Ok(self.images[&path].clone())
     }
 
-    /// A clip, or a stream if `written` is a URL.
-    pub fn video(&self, written: &str) -> Asset {
-        let path = self.path(written);
-        let is_url = scheme(written).is_some() && !path.exists();
-        Asset::Video(if is_url { VideoLocation::Stream(written.into()) } else { VideoLocation::Clip(path) })
+    /// Whether `written` names a folder.
+    pub fn is_folder(&mut self, written: &str) -> bool {
+        !matches!(written, "" | "source" | "picture") && !matches!(self.files.list(&self.path(written)), Ok(None))
+    }
+
+    /// The clips at each of the `written` paths in turn, or the stream if that is one URL.
+    pub fn clips(&mut self, written: &[String], contents: Contents) -> Result<Asset> {
+        if let [url] = written
+            && scheme(url).is_some()
+            && !self.path(url).exists()
+        {
+            return Ok(Asset::Video(VideoLocation::Stream(url.clone())));
+        }
+        let mut all = Vec::new();
+        for written in written {
+            let key = (self.path(written), contents);
+            if !self.clips.contains_key(&key) {
+                let found = clips_at(&key.0, contents, &mut self.files);
+                self.clips.insert(key.clone(), found.map_err(|error| unreadable("folder", &key.0, error))?);
+            }
+            all.extend_from_slice(&self.clips[&key]);
+            if all.len() > MAX_CLIPS {
+                return Err(Diagnostic::new(format!("a bank has at most {MAX_CLIPS} clips"))
+                    .with_remedy("split it")
+                    .into());
+            }
+        }
+        Ok(Asset::Clips(all.into()))
     }
 
     /// Loads an embedded font, a font file, or the installed font of that family.
@@ -88,31 +113,15 @@ impl Assets {
         let path = self.path(written);
         let extension = path.extension().unwrap_or_default();
         let font = match written {
-            "sans" => FontArc::try_from_slice(epaint_default_fonts::UBUNTU_LIGHT)?,
-            "mono" => FontArc::try_from_slice(epaint_default_fonts::HACK_REGULAR)?,
+            "sans" => Font::parse(epaint_default_fonts::UBUNTU_LIGHT)?,
+            "mono" => Font::parse(epaint_default_fonts::HACK_REGULAR)?,
             _ if ["ttf", "otf", "ttc"].iter().any(|known| extension.eq_ignore_ascii_case(known)) => {
                 let file = self.files.read(&path, MAX_FILE_BYTES).map_err(|error| unreadable("font", &path, error))?;
-                FontArc::try_from_vec(file.bytes.to_vec()).map_err(|error| unreadable("font", &path, error))?
+                Font::parse(file.bytes).map_err(|error| unreadable("font", &path, error))?
             }
-            family => self.installed_font(family)?,
+            family => self.installed_fonts.get_or_insert_with(InstalledFonts::load).find(family)?,
         };
         Ok(Asset::Font(font))
-    }
-
-    fn installed_font(&mut self, family: &str) -> Result<FontArc> {
-        let fonts = self.system_fonts.get_or_insert_with(|| {
-            let mut fonts = fontdb::Database::new();
-            fonts.load_system_fonts();
-            fonts
-        });
-        let query = fontdb::Query { families: &[fontdb::Family::Name(family)], ..Default::default() };
-        let open = |data: &[u8], index| FontVec::try_from_vec_and_index(data.to_vec(), index);
-        let font = fonts.query(&query).and_then(|id| fonts.with_face_data(id, open)).ok_or_else(|| {
-            let installed = fonts.faces().flat_map(|face| &face.families).map(|(name, _)| name.as_str());
-            let known = ["sans", "mono"].into_iter().chain(BTreeSet::from_iter(installed));
-            Diagnostic::new(format!("no font `{family}` is installed")).with_remedy(remedy(family, known))
-        })?;
-        Ok(font?.into())
     }
 }
 

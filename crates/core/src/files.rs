@@ -10,11 +10,16 @@ use std::{
 };
 
 use anyhow::Result;
+use serde::{Deserialize, Serialize};
 
 use crate::diagnostic::Diagnostic;
 
 /// The largest text file that is read.
 pub(crate) const MAX_TEXT_BYTES: u64 = 4 << 20;
+/// The most entries in a folder that is listed: two hours of an image sequence.
+const MAX_ENTRIES: usize = 250_000;
+/// A folder's listing is stored as if it were a file of this name in that folder.
+const LISTING: &str = "*";
 
 /// A cache that reads each file once. A journal stores its contents, and a replay reads from those in place of the
 /// disk. Clones share the bytes.
@@ -33,6 +38,13 @@ pub struct Contents {
     pub bytes: Arc<[u8]>,
     /// The [`digest`] of `bytes`.
     pub digest: u64,
+}
+
+/// The names in a folder, sorted. Hidden names, and any that are not Unicode, are left out.
+#[derive(Default, Serialize, Deserialize)]
+pub(crate) struct Listing {
+    pub files: Vec<String>,
+    pub folders: Vec<String>,
 }
 
 /// A 64-bit hash. It is not cryptographic, and another build may return other numbers.
@@ -82,7 +94,43 @@ fn read_at_most(path: &Path, max_bytes: u64) -> io::Result<Vec<u8>> {
     Ok(bytes)
 }
 
+/// The folder that an entry of `Files` lists. `None` if the entry is a file.
+fn listed_folder(entry: &Path) -> Option<&Path> {
+    let folder = entry.parent().filter(|_| entry.ends_with(LISTING))?;
+    Some(if folder.as_os_str().is_empty() { Path::new(".") } else { folder })
+}
+
+/// The folder's `Listing` as JSON.
+fn read_listing(folder: &Path) -> io::Result<Vec<u8>> {
+    let mut listing = Listing::default();
+    for (count, entry) in folder.read_dir()?.enumerate() {
+        if count == MAX_ENTRIES {
+            return Err(io::Error::other(format!("it has more than the limit of {MAX_ENTRIES} files")));
+        }
+        let entry = entry?;
+        let is_folder = entry.file_type().is_ok_and(|kind| !kind.is_file()) && entry.path().is_dir();
+        let names = if is_folder { &mut listing.folders } else { &mut listing.files };
+        names.extend(entry.file_name().into_string().ok().filter(|name| !name.starts_with('.')));
+    }
+    listing.files.sort_unstable();
+    listing.folders.sort_unstable();
+    Ok(serde_json::to_vec(&listing)?)
+}
+
 impl Files {
+    /// Returns the stored listing, or else lists the folder. `None` if it is no folder. It does not count toward the
+    /// digest, since no scene needs compiling again when a folder's files change.
+    pub(crate) fn list(&mut self, folder: &Path) -> io::Result<Option<Listing>> {
+        let entry = folder.join(LISTING);
+        if self.entries.entry(entry.clone()).or_default().is_none()
+            && let Some(folder) = listed_folder(&entry).filter(|folder| folder.is_dir())
+        {
+            let listing = read_listing(folder).inspect_err(|_| drop(self.entries.remove(&entry)))?;
+            self.put(entry.clone(), listing.into());
+        }
+        Ok(self.entries[&entry].as_ref().map(|stored| serde_json::from_slice(&stored.bytes)).transpose()?)
+    }
+
     /// Stores contents for `path`, to be used in place of the disk.
     pub fn put(&mut self, path: PathBuf, bytes: Arc<[u8]>) {
         self.entries.insert(path, Some(Contents { digest: digest(&bytes), bytes }));
@@ -119,16 +167,18 @@ impl Files {
         std::mem::take(&mut self.digest)
     }
 
-    /// Every path that was stored or asked for, including those that could not be read.
-    pub fn paths(&self) -> impl Iterator<Item = &PathBuf> {
-        self.entries.keys()
+    /// Every file and folder that was stored or asked for, including those that could not be read.
+    pub fn paths(&self) -> impl Iterator<Item = &Path> {
+        self.entries.keys().map(|entry| listed_folder(entry).unwrap_or(entry))
     }
 
     /// Whether any file has changed, gone or appeared on the disk. It reads them all again.
     pub fn are_stale(&self) -> bool {
-        self.entries.iter().any(|(path, contents)| match contents {
-            Some(known) => !read_at_most(path, known.bytes.len() as u64).is_ok_and(|now| now == *known.bytes),
-            None => path.is_file(),
+        self.entries.iter().any(|(path, contents)| match (contents, listed_folder(path)) {
+            (Some(known), Some(folder)) => !read_listing(folder).is_ok_and(|now| now == *known.bytes),
+            (Some(known), None) => !read_at_most(path, known.bytes.len() as u64).is_ok_and(|now| now == *known.bytes),
+            (None, Some(folder)) => folder.is_dir(),
+            (None, None) => path.is_file(),
         })
     }
 

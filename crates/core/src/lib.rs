@@ -2,6 +2,7 @@
 
 pub mod analysis;
 pub mod asset;
+pub mod clip;
 pub mod command;
 pub mod config;
 pub mod control;
@@ -14,7 +15,6 @@ pub mod image_file;
 pub mod import;
 pub mod param;
 pub mod plan;
-pub mod playhead;
 pub mod projection;
 #[cfg(test)]
 mod properties;
@@ -27,6 +27,7 @@ pub mod status;
 pub mod suggest;
 #[cfg(any(test, feature = "testing"))]
 pub mod testing;
+pub mod text;
 pub mod time;
 pub mod video_frame;
 pub mod yaml;

@@ -1,6 +1,15 @@
 //! What the renderer draws in one tick, as plain data. The engine writes it.
 
-use crate::{analysis::SoundShape, playhead::Playhead, setlist::SceneId};
+use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
+
+use crate::{
+    analysis::SoundShape,
+    clip::{Clip, Playhead},
+    setlist::SceneId,
+    text::Text,
+};
 
 /// The most scenes that are drawn at once, in overlapping fades.
 pub const MAX_ACTIVE_SCENES: usize = 4;
@@ -101,9 +110,59 @@ pub struct StagePlan {
     /// The stage's own passes, in the order in which they run. Empty while the stage is not active.
     pub runs: Vec<PassRun>,
     /// The index and the value of each `text` parameter.
-    pub texts: Vec<(usize, String)>,
-    /// `None` unless the stage has a `video` parameter.
-    pub playhead: Option<Playhead>,
+    pub texts: Vec<(usize, Text)>,
+    /// The clips that the stage shows.
+    pub clips: Vec<ClipPlan>,
+    /// Whether a clip has ended, and the next scene is to follow on.
+    pub(crate) asks_for_next_scene: bool,
+}
+
+/// A clip that a stage shows in one tick.
+#[derive(Clone, Debug)]
+pub struct ClipPlan {
+    /// The parameter that names it.
+    pub param: usize,
+    /// Whether it is fading out, under the parameter's newer clip.
+    pub is_outgoing: bool,
+    /// Its files.
+    pub clip: Arc<Clip>,
+    /// Where it stands.
+    pub playhead: Playhead,
+    /// In seconds, once [`Engine::set_clip_length`](crate::engine::Engine::set_clip_length) has given it.
+    pub(crate) length: Option<f64>,
+    /// How its frames must be decoded.
+    pub detail: Detail,
+}
+
+/// How much of a clip's detail a stage can show, and how it reads the alpha. Journals store it.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Detail {
+    /// The stage may draw the clip larger than the canvas by this power of two.
+    #[serde(skip_serializing_if = "is_default")]
+    pub zoom: i8,
+    /// Whether the clip covers the canvas, and does not fit inside it.
+    #[serde(skip_serializing_if = "is_default")]
+    pub covers: bool,
+    /// Whether the file's colours have been multiplied by its alpha.
+    #[serde(skip_serializing_if = "is_default")]
+    pub premultiplied: bool,
+}
+
+fn is_default<T: Default + PartialEq>(value: &T) -> bool {
+    *value == T::default()
+}
+
+impl ClipPlan {
+    /// The key of a parameter's clip, or of the one that is fading out, from the parameter's `SetlistLibrary::param_key`.
+    pub fn key(param_key: String, is_outgoing: bool) -> String {
+        if is_outgoing { param_key + " outgoing" } else { param_key }
+    }
+}
+
+impl Detail {
+    /// The `zoom` at which no clip is scaled down.
+    pub const FULL_ZOOM: i8 = 14;
 }
 
 /// One run of one of an effect's own passes.
@@ -121,7 +180,7 @@ impl StagePlan {
         self.runs.clear();
         self.is_active = false;
         self.restart = false;
-        self.playhead = None;
+        self.clips.clear();
     }
 }
 

@@ -3,11 +3,15 @@
 //! The seed is fixed and the cases are few, unless `PROPTEST_RNG_SEED` and `PROPTEST_CASES` say otherwise, as in
 //! `scripts/fuzz`.
 
+use std::{collections::BTreeMap, path::Path};
+
 use proptest::{
     prelude::*,
     sample::{Index, select},
     test_runner::{RngSeed, TestRunner},
 };
+
+use crate::files::{Files, Listing};
 
 /// Text that tends to break parsers.
 #[rustfmt::skip]
@@ -62,4 +66,23 @@ pub fn check_text(cases: u32, sample: &str, parse: impl Fn(&str) -> bool) {
     assert!(parse(sample));
     let texts = mutants(sample.as_bytes()).prop_map(|bytes| String::from_utf8_lossy(&bytes).into_owned());
     check(cases, texts, |text| _ = parse(&text));
+}
+
+/// Files that hold the listings of the folders in which these `paths` would lie, without the disk.
+pub fn with_folders(paths: &[&str]) -> Files {
+    let mut listings = BTreeMap::<&str, Listing>::new();
+    for path in paths {
+        let mut parts = path.match_indices('/').map(|(slash, _)| (&path[..slash], &path[slash + 1..])).peekable();
+        while let Some((folder, rest)) = parts.next() {
+            let listing = listings.entry(folder).or_default();
+            let names = if parts.peek().is_some() { &mut listing.folders } else { &mut listing.files };
+            let name = rest.split('/').next().unwrap_or_default().to_owned();
+            names.extend(Some(name).filter(|name| !names.contains(name)));
+        }
+    }
+    let mut files = Files::default();
+    for (folder, listing) in listings {
+        files.put(Path::new(folder).join("*"), serde_json::to_vec(&listing).unwrap_or_default().into());
+    }
+    files
 }

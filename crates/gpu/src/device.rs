@@ -142,7 +142,8 @@ impl Gpu {
     }
 
     fn open_adapter(adapter: wgpu::Adapter) -> Result<Self> {
-        let required_features = adapter.features() & (Features::FLOAT32_FILTERABLE | Features::TIMESTAMP_QUERY);
+        let optional = Features::FLOAT32_FILTERABLE | Features::TIMESTAMP_QUERY | Features::TEXTURE_COMPRESSION_BC;
+        let required_features = adapter.features() & optional;
         let descriptor =
             wgpu::DeviceDescriptor { required_features, required_limits: adapter.limits(), ..Default::default() };
         let (device, queue) = block_on(adapter.request_device(&descriptor)).map_err(|error| {
@@ -192,6 +193,11 @@ impl Gpu {
     /// The largest width or height of a texture, in pixels.
     pub fn max_texture_side(&self) -> u32 {
         self.device.limits().max_texture_dimension_2d
+    }
+
+    /// Whether a video frame may come as compressed blocks.
+    pub fn takes_blocks(&self) -> bool {
+        self.device.features().contains(Features::TEXTURE_COMPRESSION_BC)
     }
 
     pub(crate) fn check_canvas(&self, canvas: Size) -> Result<()> {
@@ -263,6 +269,7 @@ impl Gpu {
     pub(crate) fn texture_with(&self, label: &str, size: [u32; 3], mip_levels: u32, format: TextureFormat) -> Texture {
         let [width, height, layers] = size;
         let copying = TextureUsages::COPY_SRC | TextureUsages::COPY_DST;
+        let drawing = if format.is_compressed() { TextureUsages::empty() } else { TextureUsages::RENDER_ATTACHMENT };
         let texture = self.create().create_texture(&wgpu::TextureDescriptor {
             label: Some(label),
             size: wgpu::Extent3d { width, height, depth_or_array_layers: layers },
@@ -270,7 +277,7 @@ impl Gpu {
             sample_count: 1,
             dimension: wgpu::TextureDimension::D2,
             format,
-            usage: TextureUsages::RENDER_ATTACHMENT | TextureUsages::TEXTURE_BINDING | copying,
+            usage: drawing | TextureUsages::TEXTURE_BINDING | copying,
             view_formats: &[],
             texture_binding_view_dimension: (layers > 1).then_some(wgpu::TextureViewDimension::D2Array),
         });

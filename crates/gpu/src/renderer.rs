@@ -7,8 +7,8 @@ use std::{
 };
 
 use afterimage_core::{
-    graph::Resource,
-    plan::{Plan, ScenePlan},
+    graph::{ExtraImage, Resource},
+    plan::{ClipPlan, Plan, ScenePlan},
     projection::{Projection, Region},
     setlist::SetlistLibrary,
     size::Size,
@@ -193,8 +193,14 @@ impl Renderer {
             let scene = self.scenes.load(active.scene)?;
             let mut images = self.texts.update(&self.gpu, &scene, stages, late);
             for (stage, declared) in scene.scene().stages.iter().enumerate() {
-                let frame = |param| self.videos.get(&scene.key(stage, param)).cloned();
-                images.extend(declared.videos().map(|(param, _)| (Resource::Image { stage, param }, frame(param))));
+                let frame =
+                    |param, is_outgoing| self.videos.get(&ClipPlan::key(scene.key(stage, param), is_outgoing)).cloned();
+                for param in declared.videos().map(|(param, _)| param).chain(declared.clips().map(|(param, _)| param)) {
+                    images.push((Resource::Image { stage, param }, frame(param, false)));
+                    if declared.effect.roles.bank.is_some_and(|bank| bank.file == param) {
+                        images.push((Resource::Extra { stage, image: ExtraImage::Outgoing }, frame(param, true)));
+                    }
+                }
             }
             Ok((scene, images))
         });

@@ -6,7 +6,10 @@ use std::{
     io::{BufRead, BufReader, ErrorKind, Read},
     path::Path,
     process::{Child, ChildStdout, Command, Stdio},
-    sync::{Arc, OnceLock},
+    sync::{
+        Arc, OnceLock,
+        atomic::{AtomicUsize, Ordering},
+    },
     thread::JoinHandle,
 };
 
@@ -14,6 +17,13 @@ use anyhow::{Context, Result, anyhow, bail};
 
 use crate::platform;
 use afterimage_core::files::scheme;
+
+static RUNNING: AtomicUsize = AtomicUsize::new(0);
+
+/// How many of FFmpeg's processes this program is running.
+pub fn running_processes() -> usize {
+    RUNNING.load(Ordering::Relaxed)
+}
 
 /// A running `ffmpeg` or `ffprobe`. Dropping it kills the process.
 pub struct Ffmpeg {
@@ -79,6 +89,7 @@ impl Ffmpeg {
                 on_log_line(line.trim_end());
             }
         });
+        RUNNING.fetch_add(1, Ordering::Relaxed);
         Ok(Self { child, first_error, log_reader: Some(log_reader) })
     }
 
@@ -117,6 +128,7 @@ impl Ffmpeg {
 impl Drop for Ffmpeg {
     fn drop(&mut self) {
         drop(self.child.kill().and_then(|()| self.child.wait()));
+        RUNNING.fetch_sub(1, Ordering::Relaxed);
     }
 }
 

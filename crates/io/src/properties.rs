@@ -9,7 +9,13 @@ use afterimage_core::{
     testing::{check, check_text, mutants},
 };
 
-use crate::{audio::decoder, control::osc, journal, storage::state::StoredShow, video::source::parse_showinfo};
+use crate::{
+    audio::decoder,
+    control::osc,
+    journal,
+    storage::state::StoredShow,
+    video::{clip::Timeline, parse_showinfo},
+};
 
 #[test]
 fn mutated_journals_and_state_files_do_not_panic() {
@@ -57,6 +63,15 @@ fn mutated_osc_packets_and_ffmpeg_logs_do_not_panic() {
     check(3000, mutants(packet), |packet| drop(osc::decode(&packet, &mut drop)));
     let line = "n:   1 pts:  40000 pts_time:0.04 fmt:yuva444p10le sar:4/3 s:33x17 i:P color_range:tv color_space:bt709";
     check_text(1000, line, |text| {
-        parse_showinfo(text).1.map(|layout| (layout.bytes(), layout.display_size(), layout.conversion())).is_some()
+        parse_showinfo(text, None)
+            .1
+            .map(|layout| (layout.bytes(), layout.display_size(), layout.conversion()))
+            .is_some()
+    });
+    let packets = r#"[{"pts_time": "1.4", "dts_time": "1.3", "duration_time": "0.1", "flags": "K_"},
+        {"pts_time": "0.6", "dts_time": "0.4", "duration_time": "0.1", "flags": "K_"}, {"dts_time": "0.5"}]"#;
+    check_text(1000, packets, |text| {
+        let timeline = serde_json::from_str::<Vec<_>>(text).ok().and_then(|packets| Timeline::new(&packets, true));
+        timeline.inspect(|timeline| assert!(timeline.length > 0)).is_some()
     });
 }

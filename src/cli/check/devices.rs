@@ -28,7 +28,7 @@ pub fn check(config: &Config, setlists: &[Arc<Setlist>]) -> Vec<Result<String>> 
     let stages = setlists.iter().flat_map(|setlist| &setlist.scenes).flat_map(|scene| &scene.stages);
     for video in named.chain(stages.flat_map(|stage| stage.videos().map(|(_, video)| video.clone()))) {
         let name = video::Feed::name(&video);
-        if !matches!(video, VideoLocation::Clip(_)) && found.iter().all(|(known, _)| *known != name) {
+        if found.iter().all(|(known, _)| *known != name) {
             found.push((name, video::Feed::probe_size(&video, config.camera(&video)).map(|size| size.to_string())));
         }
     }

@@ -6,8 +6,9 @@ use std::{
 };
 
 use anyhow::{Context, Error, Result, anyhow, ensure};
+use rayon::prelude::*;
 
-use crate::{show::checked, video_sources::clip_paths};
+use crate::{clip_players::all_clips, show::checked};
 use afterimage_core::{
     config::{AudioInput, Config},
     effect::EffectLibrary,
@@ -17,7 +18,7 @@ use afterimage_core::{
     yaml::Document,
 };
 use afterimage_gpu::{Gpu, Scenes, compile_foreign_stages};
-use afterimage_io::{audio::SoundFile, video::check_clip};
+use afterimage_io::{audio::SoundFile, video::clip::check_clip};
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum FileKind {
@@ -109,7 +110,7 @@ impl<'a> Checker<'a> {
         self.compile(checked(Setlist::open(path, &main_config.shaders)?)?)
     }
 
-    /// Builds every scene's pipelines, and decodes every clip to its end.
+    /// Builds every scene's pipelines, and reads every clip to its end.
     fn compile(&self, setlist: Setlist) -> Result<Arc<Setlist>> {
         let library = Arc::new(SetlistLibrary::of_one(setlist));
         let setlist = library.setlists[0].clone();
@@ -122,8 +123,9 @@ impl<'a> Checker<'a> {
                 Vec::new()
             }
         };
-        errors
-            .extend(clip_paths(&library).into_iter().filter_map(|path| Some(format!("{:#}", check_clip(path).err()?))));
+        errors.par_extend(
+            all_clips(&library).par_iter().filter_map(|clip| Some(format!("{:#}", check_clip(clip).err()?))),
+        );
         ensure_no_errors(errors.iter().map(|fault| format!("{}: {fault}", setlist.file)).collect()).map(|()| setlist)
     }
 

@@ -47,7 +47,8 @@ impl Reloader {
         let named = library.setlists.iter().map(|setlist| &setlist.files);
         let named = named.chain(self.failed.values()).chain([&self.config_files]).flat_map(Files::paths);
         let setlists = editor.drafts.iter().map(|draft| &draft.file.path).chain(&config.setlists);
-        self.watcher.poll(named.chain(setlists).chain(&config.shaders).cloned().chain([config_path(config)]))
+        let paths = named.map(PathBuf::from).chain(setlists.chain(&config.shaders).cloned());
+        self.watcher.poll(paths.chain([config_path(config)]))
     }
 
     /// Reloads the config and each setlist whose contents differ from what plays, or whose last reload failed.

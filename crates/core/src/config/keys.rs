@@ -14,7 +14,7 @@ use crate::{
     },
 };
 
-pub const TOP: [Key; 11] = [
+pub const TOP: [Key; 12] = [
     VERSION,
     key("output", "The canvas and its windows.", || map(&output::keys())),
     key("osc", "OSC over UDP.", || map(&OSC)),
@@ -22,6 +22,7 @@ pub const TOP: [Key; 11] = [
     key("midi", "Controllers.", || map(&MIDI)),
     key("http", "The control page and OSCQuery.", || map(&HTTP)),
     key("cameras", "Names for setlists to use.", || entries(any([text(), requiring("device", map(&CAMERA_KEYS))]))),
+    key("clips", "Clips and banks.", || map(&CLIPS)),
     key("record", "Recordings that are started over OSC or on the page.", || map(&RECORD_KEYS)),
     key("streams", "Where the picture is sent.", || one_or_more(any([text(), requiring("to", map(&STREAM_KEYS))]))),
     key("shaders", "Folders of ISF and WGSL files.", || one_or_more(text())),
@@ -35,6 +36,7 @@ pub const OSC: [Key; 5] = [
     key("senders", "Who may play, learn and save, beside this computer.", || one_or_more(text())),
     key("mappings", "Mappings for every setlist.", || list(defined("osc"))),
 ];
+pub const CLIPS: [Key; 1] = [key("memory", "The most MiB that their decoded frames may take.", number)];
 pub const HTTP: [Key; 1] = [LISTEN];
 pub const AUDIO: [Key; 5] = [
     key("input", "Part of a name from `afterimage devices`, or a sound file.", || text_like(["default", "off"])),

@@ -58,6 +58,8 @@ pub struct Config {
     pub governor: bool,
     /// Cameras, by the names that setlists use.
     pub cameras: Vec<(String, CameraConfig)>,
+    /// The most bytes that decoded frames of clips may take.
+    pub clip_memory: usize,
     /// How recordings are made.
     pub record: RecordConfig,
     /// Outgoing streams.
@@ -113,6 +115,7 @@ impl Default for Config {
             flash_guard: true,
             governor: false,
             cameras: Vec::new(),
+            clip_memory: 1024 << 20,
             record: RecordConfig::default(),
             streams: Vec::new(),
             size: None,
@@ -188,6 +191,10 @@ impl Config {
         if let Some(osc) = section(&top, "osc", &keys::OSC)? {
             config.read_osc(&osc)?;
             for_replay.insert("osc".into(), Yaml::from_iter(osc.copy("mappings")).into());
+        }
+        if let Some(clips) = section(&top, "clips", &keys::CLIPS)? {
+            let mib = clips.optional("memory", |node| node.integer_in(16..=1 << 20))?;
+            config.clip_memory = mib.map_or(config.clip_memory, |mib| (mib as usize).saturating_mul(1 << 20));
         }
         if let Some(http) = section(&top, "http", &keys::HTTP)? {
             config.http = http.optional("listen", Node::parse)?;

@@ -5,6 +5,7 @@ use std::{
     ops::Range,
 };
 
+#[derive(Clone)]
 pub struct WgslCode {
     text: String,
     /// The byte range of each identifier that is not a member or an attribute.

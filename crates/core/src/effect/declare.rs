@@ -9,13 +9,25 @@ use crate::{
     yaml::{Document, Fields, Node},
 };
 
-const KEYS: [&str; 13] = [
-    "type", "default", "help", "unit", "range", "curve", "smooth", "choices", "sets", "presets", "count", "remember",
+const KEYS: [&str; 14] = [
+    "type",
+    "default",
+    "help",
+    "unit",
+    "range",
+    "curve",
+    "smooth",
+    "choices",
+    "sets",
+    "presets",
+    "count",
+    "remember",
     "fire",
+    "knob_from_zero",
 ];
-const TYPES: [&str; 14] = [
+const TYPES: [&str; 15] = [
     "number", "whole", "switch", "trigger", "choice", "color", "palette", "numbers", "text", "letters", "image",
-    "font", "video", "camera",
+    "font", "video", "camera", "clip",
 ];
 
 pub fn fields<'a>(node: &Node<'a>) -> Result<Fields<'a>> {
@@ -71,6 +83,7 @@ fn kind(fields: &Fields) -> Result<ParamKind> {
         "font" => ParamKind::Font,
         "video" => ParamKind::Video,
         "camera" => ParamKind::Camera,
+        "clip" => ParamKind::Clip(Vec::new()),
         number => ParamKind::Number(range(fields, number == "whole")?),
     })
 }
@@ -99,11 +112,12 @@ fn choices(fields: &Fields) -> Result<Vec<String>> {
 fn range(fields: &Fields, whole: bool) -> Result<Range> {
     let curve = fields.optional("curve", |node| node.one_of(&[("linear", Curve::Linear), ("log", Curve::Log)]))?;
     let curve = curve.unwrap_or(Curve::Linear);
+    let knob_from_zero = fields.optional("knob_from_zero", Node::switch)?.unwrap_or(false);
     let node = fields.required("range")?;
     match node.pair()? {
         [min, max] if min >= max => Err(node.error("a `range` must rise; put the lower number first")),
         [min, max] if min < -1e9 || max > 1e9 => Err(node.error("a `range` must lie within ±1000000000")),
         [min, _] if curve == Curve::Log && min < 1e-9 => Err(node.error("a `log` range must start above 0")),
-        [min, max] => Ok(Range { min, max, curve, whole }),
+        [min, max] => Ok(Range { min, max, curve, whole, knob_from_zero }),
     }
 }

@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use crate::import::ForeignProgram;
 
 /// The shader behind an effect's `Work::Foreign` passes.
+#[derive(Clone)]
 pub struct Foreign {
     /// Its code.
     pub program: ForeignProgram,
@@ -18,6 +19,7 @@ pub struct Foreign {
 }
 
 /// A texture that a foreign shader samples.
+#[derive(Clone)]
 pub enum ForeignImage {
     /// One of the effect's buffers.
     Buffer {

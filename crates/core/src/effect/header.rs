@@ -6,7 +6,7 @@ use anyhow::Result;
 
 use super::{
     Chain, Effect, EffectKind, Formula, Phase, Preset, Roles, Rules, Trigger, Variable, WgslCode, declare, layout,
-    passes,
+    passes, roles::CommonParts,
 };
 use crate::{
     diagnostic::Diagnostic,
@@ -17,7 +17,7 @@ use crate::{
 
 const VERSION: u32 = 1;
 const PLACED: &str = include_str!("../../../../shaders/lib/placed.wgsl");
-const KEYS: [&str; 17] = [
+const KEYS: [&str; 19] = [
     "version",
     "description",
     "group",
@@ -35,6 +35,8 @@ const KEYS: [&str; 17] = [
     "placed",
     "clip",
     "editor",
+    "bank",
+    "lettering",
 ];
 /// The keys that a setlist writes beside a stage's parameters. No parameter may have these names.
 const STAGE_KEYS: [&str; 2] = ["id", "inputs"];
@@ -53,14 +55,13 @@ impl Effect {
         let document = Document::parse(file, &yaml)?;
         document.root().check_version(VERSION)?;
         let header = document.root().fields("an effect's header", &KEYS)?;
-        let placed = header.optional("placed", Node::switch)?.unwrap_or(false);
-        let code = WgslCode::parse(wgsl + if placed { PLACED } else { "" });
+        let mut parts = CommonParts::read(&header)?;
+        let code = WgslCode::parse(wgsl + if parts.has("placed") { PLACED } else { "" });
         let kind = find_kind(file, &code, kinds)?;
 
         let common = Document::parse("shaders/lib/common.yaml", include_str!("../../../../shaders/lib/common.yaml"))?;
-        let simulates = header.get("steps").is_some();
-        let wanted = [("placed", placed), ("every", true), (kind.function(), true), ("simulation", simulates)];
-        let shared = common.root().entries()?.into_iter().filter(|part| wanted.contains(&(part.key(), true)));
+        parts.0.push(kind.function());
+        let shared = common.root().entries()?.into_iter().filter(|part| parts.has(part.key()));
         let shared: Vec<_> = shared.map(|part| part.fields("a common part", &KEYS)).collect::<Result<_>>()?;
         let gather = |key| -> Result<Vec<Node>> {
             let parts = [&header].into_iter().chain(&shared).map(|part| part.entries(key));
@@ -87,7 +88,7 @@ impl Effect {
             chain: header.optional("chain", |node| node.one_of(&Chain::NAMED))?.unwrap_or(default_chain),
             per_second: header.optional("per_second", Node::switch)?.unwrap_or(false),
             fields: layout::fields(&params, &names, first_input),
-            roles: Roles::read(name, &header, &params[..first_input], kind == EffectKind::Warp)?,
+            roles: Roles::read(name, &header, &params[..first_input], &names, &parts)?,
             foreign: None,
             load_error: None,
             kind,

@@ -6,6 +6,7 @@ use super::Variable;
 use crate::param::{PALETTE_STOPS, Param, ParamKind};
 
 /// One member of `params`.
+#[derive(Clone)]
 pub struct UniformField {
     pub name: String,
     pub source: UniformSource,

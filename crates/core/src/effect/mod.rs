@@ -24,15 +24,18 @@ pub(crate) use layout::{UniformField, UniformSource};
 pub use library::{EffectLibrary, SHADERS};
 pub(crate) use passes::ScheduleEntry;
 pub use passes::{Buffer, BufferFormat, EffectPass, Storage, Work};
-pub use roles::{ClipRoles, Roles, StageEditor};
+pub(crate) use roles::BankStep;
+pub use roles::{Roles, StageEditor};
 pub(crate) use variable::Variable;
 
 use crate::{
     analysis::ShapeParts,
-    param::{Param, ParamValue},
+    param::{Param, ParamKind, ParamValue},
 };
 
-/// A loaded effect. It never changes, and all stages that use it share it. Its WGSL has not been validated.
+/// A loaded effect. It never changes, and stages share it, except for those with a bank. Its WGSL has not been
+/// validated.
+#[derive(Clone)]
 pub struct Effect {
     /// The file's name without its extension, made fit for an address. It is a stage's default id.
     pub name: String,
@@ -96,7 +99,7 @@ pub enum EffectKind {
 
 /// What the CPU computes for a stage in each tick. A stage's variables are indexed in this order: each `Variable`, each
 /// parameter, and then whatever the header adds.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Rules {
     /// How many variables a stage has.
     pub(crate) variables: usize,
@@ -120,12 +123,14 @@ pub struct Rules {
 pub(crate) type Preset = Vec<(usize, ParamValue)>;
 
 /// An accumulator that advances by `speed` per second and wraps around at `wrap`.
+#[derive(Clone)]
 pub(crate) struct Phase {
     pub variable: usize,
     pub speed: Formula,
     pub wrap: f64,
 }
 
+#[derive(Clone)]
 pub(crate) struct Trigger {
     pub param: usize,
     /// The variable that counts the seconds since it fired.
@@ -138,6 +143,15 @@ impl Effect {
     /// The index of the parameter with exactly this name.
     pub fn param(&self, name: &str) -> Option<usize> {
         self.params.iter().position(|param| param.name == name)
+    }
+
+    /// A copy for one stage, in which the bank's `clip` parameter chooses among these names.
+    pub(crate) fn with_clip_names(&self, names: Vec<String>) -> Self {
+        let mut effect = self.clone();
+        if let Some(bank) = self.roles.bank {
+            Arc::make_mut(&mut effect.params[bank.clip]).kind = ParamKind::Clip(names);
+        }
+        effect
     }
 
     /// The index of the buffer with exactly this name.

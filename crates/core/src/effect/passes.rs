@@ -12,6 +12,7 @@ use crate::{
 };
 
 /// A texture or an array that a stage keeps between ticks.
+#[derive(Clone)]
 pub struct Buffer {
     /// A valid WGSL identifier.
     pub name: String,
@@ -27,6 +28,7 @@ impl Buffer {
 }
 
 /// A buffer's type. Its sizes are evaluated in each tick, into `StagePlan::sizes`.
+#[derive(Clone)]
 pub enum Storage {
     /// A 2D texture, or an array of them.
     Texture {
@@ -88,6 +90,7 @@ impl BufferFormat {
 }
 
 /// One of an effect's own passes.
+#[derive(Clone)]
 pub struct EffectPass {
     /// The WGSL function that it calls. Empty for an imported pass.
     pub function: String,
@@ -96,6 +99,7 @@ pub struct EffectPass {
 }
 
 /// What a pass does.
+#[derive(Clone)]
 pub enum Work {
     /// Runs the function for each texel of a texture.
     Fill {
@@ -128,6 +132,7 @@ impl EffectPass {
 }
 
 /// One entry in the order of an effect's passes.
+#[derive(Clone)]
 pub enum ScheduleEntry {
     /// An index into `Effect::passes`.
     Pass(usize),

@@ -4,7 +4,7 @@
 
 use std::sync::Arc;
 
-use anyhow::{Context, Result};
+use anyhow::{Error, Result};
 use serde::Serialize;
 
 use crate::{
@@ -28,7 +28,17 @@ pub struct Roles {
     /// A warp's `edge` parameter, and the index of its choice `wrap`.
     pub edge_wrap: Option<(usize, usize)>,
     /// `None` unless the effect has a parameter of type `video`.
-    pub clip: Option<ClipRoles>,
+    pub(crate) clip: Option<ClipRoles>,
+    /// `None` unless the header has `bank`.
+    pub bank: Option<BankRoles>,
+    /// `None` unless the effect has a bank of videos.
+    pub(crate) transport: Option<TransportRoles>,
+    /// `None` unless the header has `lettering`.
+    pub lettering: Option<LetteringRoles>,
+    /// `None` unless the header has `bank` or `lettering`.
+    pub(crate) fade: Option<FadeRoles>,
+    /// `None` unless the header has `placed`.
+    pub(crate) placement: Option<PlacementRoles>,
     /// The editor that the page shows above the stage's faders.
     pub editor: Option<StageEditor>,
 }
@@ -42,6 +52,96 @@ pub struct ClipRoles {
     pub beats: Option<usize>,
     /// Goes back to the first frame in each tick where it is not 0.
     pub restart: Option<usize>,
+}
+
+/// The parameters of a bank of clips.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct BankRoles {
+    /// Names the files.
+    pub file: usize,
+    /// Chooses among them.
+    pub clip: usize,
+    steps: [(usize, BankStep); 3],
+}
+
+/// What one of a bank's triggers chooses.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum BankStep {
+    Next,
+    Previous,
+    /// Any clip but the chosen one.
+    Random,
+}
+
+impl BankRoles {
+    /// What the parameter chooses, if it is one of the bank's triggers.
+    pub(crate) fn step(&self, param: usize) -> Option<BankStep> {
+        self.steps.iter().find(|(trigger, _)| *trigger == param).map(|(_, step)| *step)
+    }
+}
+
+/// The parameters of the common part `transport`.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct TransportRoles {
+    pub play: usize,
+    /// `in` and `out`.
+    pub span: [usize; 2],
+    pub position: usize,
+    pub then: usize,
+    pub carry_on: usize,
+    pub premultiplied: usize,
+    pub fps: usize,
+}
+
+/// The parameters that decide the shapes of a text's letters.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct LetteringRoles {
+    /// Holds the words.
+    pub text: usize,
+    pub(crate) align: usize,
+    pub(crate) tracking: usize,
+    pub(crate) outline: usize,
+}
+
+/// The fade from one clip or text to the next.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct FadeRoles {
+    /// The parameter that gives its length.
+    pub seconds: usize,
+    /// The variable, not the parameter, that tells the shader how far it has come.
+    pub arrival: usize,
+}
+
+/// The parameters that decide how large a `placed` picture is drawn.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct PlacementRoles {
+    pub fit: usize,
+    pub scale: usize,
+}
+
+/// The keys of the parts of shaders/lib/common.yaml that are added to a header.
+pub(super) struct CommonParts(pub Vec<&'static str>);
+
+impl CommonParts {
+    pub fn read(header: &Fields) -> Result<Self> {
+        let is_on = |key| Ok::<_, Error>(header.optional(key, Node::switch)?.unwrap_or(false));
+        let (bank, lettering) = (is_on("bank")?, is_on("lettering")?);
+        let file_type = header.get("params").and_then(|params| params.find("file")?.find("type")?.text().ok());
+        let parts = [
+            ("every", true),
+            ("placed", is_on("placed")?),
+            ("bank", bank),
+            ("transport", bank && file_type.is_some_and(|name| name.eq_ignore_ascii_case("video"))),
+            ("lettering", lettering),
+            ("fade", bank || lettering),
+            ("simulation", header.get("steps").is_some()),
+        ];
+        Ok(Self(parts.into_iter().filter(|(_, is_added)| *is_added).map(|(key, _)| key).collect()))
+    }
+
+    pub fn has(&self, key: &str) -> bool {
+        self.0.contains(&key)
+    }
 }
 
 /// A special editor in the page. It serializes as the header spells it.
@@ -60,11 +160,28 @@ const FIR_EDITOR_PARAMS: [&str; 12] = [
 ];
 
 impl Roles {
-    /// `params` are the header's own and those from shaders/lib/common.yaml.
-    pub(super) fn read(effect_name: &str, header: &Fields, params: &[Arc<Param>], is_warp: bool) -> Result<Self> {
+    /// Whether the parameter is a bank's `clip` or `position`, which moves the playhead each time that it is set.
+    pub(crate) fn restarts_clip(&self, param: usize) -> bool {
+        self.bank.is_some_and(|bank| bank.clip == param) || self.transport.is_some_and(|roles| roles.position == param)
+    }
+
+    /// `params` are the header's own and those of its common `parts`. `variables` are the names of all its variables.
+    pub(super) fn read(
+        effect_name: &str,
+        header: &Fields,
+        params: &[Arc<Param>],
+        variables: &[String],
+        parts: &CommonParts,
+    ) -> Result<Self> {
         let names: Vec<_> = params.iter().map(|param| param.name.as_str()).collect();
         let find = |name: &str| names.iter().position(|known| *known == name);
-        let common = |name: &str| find(name).with_context(|| format!("shaders/lib/common.yaml lacks `{name}`"));
+        let common = |name: &str| find(name).expect("shaders/lib/common.yaml declares it");
+        // The parameter that the header's `key` acts on.
+        let subject = |key: &str, name: &str, types: &[&str]| {
+            let Some(node) = header.get(key).filter(|_| parts.has(key)) else { return Ok(None) };
+            let error = || node.error(format!("`{key}` needs a parameter `{name}` of type `{}`", types.join("` or `")));
+            find(name).filter(|param| types.contains(&params[*param].kind.name())).ok_or_else(error).map(Some)
+        };
         let edge_wrap = |edge: usize| Some((edge, params[edge].choices()?.iter().position(|name| name == "wrap")?));
 
         let has_video = params.iter().any(|param| matches!(param.kind, ParamKind::Video));
@@ -78,13 +195,37 @@ impl Roles {
         // Users' copies of fir.wgsl from 0.1.0 have no `editor` key.
         let implied_editor = (effect_name == "fir" && find("single_step").is_some()).then_some(StageEditor::Fir);
         Ok(Self {
-            enabled: common("enabled")?,
-            mix: common("mix")?,
-            mask: common("mask")?,
+            enabled: common("enabled"),
+            mix: common("mix"),
+            mask: common("mask"),
             file: find("file"),
             reset: header.get("steps").and(find("reset")),
-            edge_wrap: find("edge").filter(|_| is_warp).and_then(edge_wrap),
+            edge_wrap: find("edge").filter(|_| parts.has("warp")).and_then(edge_wrap),
             clip,
+            bank: subject("bank", "file", &["video", "image"])?.map(|file| BankRoles {
+                file,
+                clip: common("clip"),
+                steps: [("next", BankStep::Next), ("previous", BankStep::Previous), ("random", BankStep::Random)]
+                    .map(|(name, step)| (common(name), step)),
+            }),
+            transport: parts.has("transport").then(|| TransportRoles {
+                play: common("play"),
+                span: [common("in"), common("out")],
+                position: common("position"),
+                then: common("then"),
+                carry_on: common("carry_on"),
+                premultiplied: common("premultiplied"),
+                fps: common("fps"),
+            }),
+            lettering: subject("lettering", "text", &["text"])?.map(|text| LetteringRoles {
+                text,
+                align: common("align"),
+                tracking: common("tracking"),
+                outline: common("outline"),
+            }),
+            fade: (variables.iter().position(|name| name == "arrival").filter(|_| parts.has("fade")))
+                .map(|arrival| FadeRoles { seconds: common("fade"), arrival }),
+            placement: parts.has("placed").then(|| PlacementRoles { fit: common("fit"), scale: common("scale") }),
             editor: header.optional("editor", |node| read_editor(node, &names))?.or(implied_editor),
         })
     }

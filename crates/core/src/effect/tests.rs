@@ -1,6 +1,6 @@
 //! Tests of whole headers.
 
-use super::{ClipRoles, Effect, StageEditor};
+use super::{Effect, StageEditor, roles::ClipRoles};
 
 const FIR: &str = include_str!("../../../../shaders/fir.wgsl");
 

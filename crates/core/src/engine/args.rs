@@ -80,6 +80,13 @@ pub fn value(param: &Param, target: ParamRef, args: &[Arg]) -> Outcome<ParamValu
             let list = numbers().filter(|list| list.len() == *count && list.iter().all(|number| number.abs() <= 1e6));
             list.map(ParamValue::List).ok_or(Refusal::Takes("a preset's name, or all of its numbers"))
         }
+        (ParamKind::Clip(names), [Arg::Text(name), ..]) => {
+            param.kind.find_clip(name).map(index).ok_or_else(|| Refusal::UnknownChoice(names.clone(), name.clone()))
+        }
+        (ParamKind::Clip(names), [Arg::Number(number), ..]) => match number.round() {
+            whole if (1.0..=names.len() as f64).contains(&whole) => Ok(ParamValue::Number(whole - 1.0)),
+            _ => Err(Refusal::UnknownClip(names.len(), *number)),
+        },
         (_, [Arg::Text(name), ..]) if param.choices().is_some() => named(name)
             .map(index)
             .ok_or_else(|| Refusal::UnknownChoice(param.choices().unwrap_or_default().into(), name.clone())),

@@ -38,9 +38,10 @@ use std::{
 
 use crate::{
     analysis::{AnalysisSettings, Band, Sound},
+    clip::Clip,
     command::{Arg, Command, Global, MidiFeedback, PortName},
-    plan::Plan,
-    setlist::{SceneId, SetlistId, SetlistLibrary, TempoSource},
+    plan::{ClipPlan, Plan},
+    setlist::{ParamRef, SceneId, SetlistId, SetlistLibrary, TempoSource},
     size::Size,
     time::{Date, Seconds},
 };
@@ -107,6 +108,28 @@ impl Engine {
         self.state.finish_tick();
         self.router.table.resolve(&self.state);
         &self.plan
+    }
+
+    /// Reports the length in seconds of a `clip` that the last plan has in a stage of `scene`. A clip that keeps its own
+    /// time waits at its start until then.
+    pub fn set_clip_length(&mut self, scene: SceneId, stage: usize, clip: &ClipPlan, seconds: f64) {
+        if let Some(stage) = self.state.params.setlists[scene.setlist].stages_mut(scene).nth(stage) {
+            stage.set_clip_length(clip.param, clip.is_outgoing, seconds);
+        }
+    }
+
+    /// The clip that each stage of `scene` would start with.
+    pub fn chosen_clips(&self, scene: SceneId) -> impl Iterator<Item = &Arc<Clip>> {
+        let stages = self.library().scene(scene).stages.iter().enumerate();
+        stages.flat_map(move |(index, stage)| {
+            stage.clips().filter_map(move |(param, clips)| {
+                let chooser = stage.effect.roles.bank.filter(|bank| bank.file == param).map(|bank| bank.clip);
+                let target =
+                    chooser.map(|param| ParamRef { scene: scene.scene, stage: Some(index), param, part: None });
+                let chosen = target.map(|target| self.state.params.param_state(scene.setlist, target).unmodulated(0));
+                clips.get(chosen.unwrap_or(0.0) as usize)
+            })
+        })
     }
 
     /// Drops ticks without running them. The tempo, glides, fades and envelopes still keep to the clock.

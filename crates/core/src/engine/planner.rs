@@ -1,6 +1,9 @@
 //! Ticks the stages of the active scenes and of the previewed one, and writes the results into the `Plan`.
 
-use super::{scene_switcher::ScenePreview, show_state::ShowState};
+use super::{
+    scene_switcher::{ScenePreview, is_on_quantum},
+    show_state::ShowState,
+};
 use crate::{
     analysis::Sound,
     command::Global,
@@ -21,6 +24,12 @@ pub fn write_plan(plan: &mut Plan, state: &mut ShowState, canvas: Size, sound: &
         return;
     }
     plan.next_scene = scenes.likely_next();
+    let mut clips_before = Vec::new();
+    if scenes.mixer.active_scenes.iter().any(|active| active.start.is_some()) {
+        // The scene that arrived last comes first.
+        let clips = plan.active_scenes.iter().rev().flat_map(|scene| &scene.stages).flat_map(|stage| &stage.clips);
+        clips_before.extend(clips.filter(|clip| !clip.is_outgoing).cloned());
+    }
     let inputs = TickInputs {
         tick: clock.tick,
         tick_rate: clock.tick_rate,
@@ -30,12 +39,20 @@ pub fn write_plan(plan: &mut Plan, state: &mut ShowState, canvas: Size, sound: &
         beat: beats.position.0,
         date: clock.date(),
         onset: sound.onset && params.value(Global::Reactivity) > 0.0,
-        elapsed: beats.elapsed(clock.dt(), params.bpm()),
+        elapsed: clock.dt(),
+        is_on_quantum: is_on_quantum(params, beats),
+        is_preview: false,
+        clips_before: &clips_before,
         clear: std::mem::take(&mut state.is_clear_pending),
     };
     plan.preview = preview(plan.preview.take(), state, &inputs, sound);
     write_tick(plan, &inputs, sound);
     plan_active_scenes(&mut plan.active_scenes, state, &inputs);
+    let ShowState { params, scenes, beats, .. } = state;
+    let current = plan.active_scenes.iter().find(|plan| plan.active.scene == scenes.current);
+    if current.is_some_and(|plan| plan.stages.iter().any(|stage| stage.asks_for_next_scene)) {
+        scenes.follow_on(params, beats);
+    }
 }
 
 fn write_tick(plan: &mut Plan, inputs: &TickInputs, sound: &Sound) {
@@ -73,7 +90,8 @@ fn plan_active_scenes(plans: &mut Vec<ScenePlan>, state: &mut ShowState, inputs:
 fn preview(last: Option<Box<Plan>>, state: &mut ShowState, inputs: &TickInputs, sound: &Sound) -> Option<Box<Plan>> {
     let ScenePreview { scene, canvas, speed } = state.scenes.active_preview()?;
     let last = last.filter(|plan| plan.active_scenes[0].active.scene == scene);
-    let inputs = TickInputs { tick_rate: inputs.tick_rate / speed, canvas, clear: last.is_none(), ..*inputs };
+    let (tick_rate, clear) = (inputs.tick_rate / speed, last.is_none());
+    let inputs = TickInputs { tick_rate, canvas, clear, is_preview: true, clips_before: &[], ..*inputs };
     let mut plan = last.unwrap_or_default();
     write_tick(&mut plan, &inputs, sound);
     plan.active_scenes.resize_with(1, ScenePlan::default);

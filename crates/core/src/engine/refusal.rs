@@ -11,6 +11,8 @@ use crate::{
 pub enum Refusal {
     UnknownAddress,
     UnknownScene(String),
+    /// How many clips the bank has, and the number that is none of theirs.
+    UnknownClip(usize, f64),
     /// The choices, and the name that is none of them.
     UnknownChoice(Vec<String>, String),
     /// The arguments that the address takes instead.
@@ -49,6 +51,9 @@ impl Refused {
             Refusal::UnknownScene(name) => setlist.scene(name).err().unwrap_or_default().to_string(),
             Refusal::UnknownChoice(choices, name) => {
                 format!("`{address}` cannot be `{name}`; {}", remedy(name, choices))
+            }
+            Refusal::UnknownClip(count, number) => {
+                format!("`{address}` has {count} clips, so there is no clip {number}")
             }
             Refusal::Takes(what) => format!("`{address}` takes {what}"),
             Refusal::ExtraArgs(1) => format!("`{address}` takes one argument, so the others are ignored"),

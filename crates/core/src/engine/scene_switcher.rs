@@ -53,6 +53,11 @@ fn quantum(params: &Parameters) -> Option<Beats> {
     [None, Some(Beats(1.0)), Some(Beats(BEATS_PER_BAR))][params.unmodulated(Global::Quantise) as usize]
 }
 
+/// Whether a quantised change may happen in this tick.
+pub fn is_on_quantum(params: &Parameters, beats: &BeatClock) -> bool {
+    quantum(params).is_none_or(|quantum| beats.crossed(quantum) || beats.time_since(quantum, params.bpm()) <= GRACE)
+}
+
 impl SceneSwitcher {
     pub fn new(library: Arc<SetlistLibrary>, current: SceneId) -> Self {
         Self { library, current, cue: None, waiting: None, hold_progress: 0.0, mixer: Mixer::default(), preview: None }
@@ -103,6 +108,13 @@ impl SceneSwitcher {
     /// Goes `step` scenes on from the waiting scene, or else from the current one.
     pub fn step(&mut self, step: isize, params: &mut Parameters, beats: &BeatClock) {
         self.go(self.neighbour(self.waiting.unwrap_or(self.current), step), params, beats);
+    }
+
+    /// Goes on to the next scene at the end of a hold or of a clip, unless the performer is changing scenes.
+    pub fn follow_on(&mut self, params: &mut Parameters, beats: &BeatClock) {
+        if self.waiting.is_none() && params.unmodulated(Global::Crossfade) == 0.0 {
+            self.step(1, params, beats);
+        }
     }
 
     /// Goes to `scene` now, or at the next beat or bar if changes are quantised.
@@ -190,8 +202,8 @@ impl SceneSwitcher {
             }
             _ => self.hold_progress >= 1.0 - ROUNDING,
         };
-        if is_over && self.waiting.is_none() && params.unmodulated(Global::Crossfade) == 0.0 {
-            self.step(1, params, beats);
+        if is_over {
+            self.follow_on(params, beats);
         }
         self.hold_progress += self.hold().map_or(0.0, |hold| dt.0 / hold.seconds(params.bpm()));
     }

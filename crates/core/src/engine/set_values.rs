@@ -88,6 +88,8 @@ impl SetValues {
                 // A macro that is gone loses nothing, since its position is also kept for other setlists.
                 None if set.is_macro() => {}
                 None => fit.orphaned.push(set),
+                // A bank without a written `clip` starts with its first, whose name changes as files come and go.
+                Some((target, value)) if is_first_clip(setlist, target) => fit.applicable.push((target, value)),
                 Some((target, _)) if set.in_file.as_ref().is_some_and(|was| *was != setlist.value_in_file(target)) => {
                     fit.overruled.push(set)
                 }
@@ -105,6 +107,11 @@ impl SetValues {
             }
         }
     }
+}
+
+/// Whether `target` is a bank's `clip`, for which the file has the first one.
+fn is_first_clip(setlist: &Setlist, target: ParamRef) -> bool {
+    setlist.value_in_file(target).as_str().and_then(|name| setlist.param(target).kind.find_clip(name)) == Some(0)
 }
 
 impl SetValue {

@@ -77,9 +77,13 @@ impl SetlistState {
     }
 
     /// A scene's stages are numbered on into the master chain.
-    fn stage(&self, target: ParamRef) -> Option<&StageState> {
+    pub fn stage(&self, target: ParamRef) -> Option<&StageState> {
         let (own, stage) = (&self.scenes[target.scene], target.stage?);
         Some(own.get(stage).unwrap_or_else(|| &self.master[stage - own.len()]))
+    }
+
+    pub fn stage_mut(&mut self, target: ParamRef) -> Option<&mut StageState> {
+        self.scenes[target.scene].iter_mut().chain(&mut self.master).nth(target.stage?)
     }
 
     /// A scene's own stages, and then the master chain.

@@ -19,7 +19,7 @@ use crate::{
     command::{Arg, ENVELOPES, Global, split_knob},
     param::{ParamKind, ParamValue},
     setlist::{BPM, ParamRef, SceneId, Setlist, SetlistLibrary, TempoSource},
-    stage_state::{Firing, ParamState},
+    stage_state::{Firing, ParamState, StageState},
     time::Seconds,
 };
 
@@ -90,6 +90,19 @@ impl ShowState {
         self.params.param_state_mut(self.scenes.current.setlist, target)
     }
 
+    fn stage(&self, target: ParamRef) -> Option<&StageState> {
+        self.params.setlists[self.scenes.current.setlist].stage(target)
+    }
+
+    /// For a bank's `clip`, the index of the clip that plays, and for its `position` how far that has come. `None` for
+    /// any other target, and while the target's scene does not play.
+    pub fn playback_value(&self, target: ParamRef) -> Option<f64> {
+        let stage =
+            self.stage(target).filter(|_| self.scenes.plays(SceneId { scene: target.scene, ..self.scenes.current }))?;
+        let (index, progress) = stage.playing_clip().filter(|_| stage.effect.roles.restarts_clip(target.param))?;
+        Some(if matches!(stage.params[target.param].param.kind, ParamKind::Clip(_)) { index as f64 } else { progress })
+    }
+
     /// A target's set value, as controllers are told it. A scene is its index, and no cue is -1.
     pub fn unmodulated(&self, target: ParamRef) -> f64 {
         let set = || self.param_state(target).unmodulated(target.part.unwrap_or(0));
@@ -101,7 +114,7 @@ impl ShowState {
         }
     }
 
-    /// Whether `address` is already set to `value`. `None` if it cannot take that value.
+    /// Whether `address` is already set to `value`, or plays that clip. `None` if it cannot take that value.
     pub fn is_set_to(&self, ParamAddress { target, is_knob }: ParamAddress, value: &Arg) -> Option<bool> {
         let (control, args) = (self.param_state(target), std::slice::from_ref(value));
         let name = || args::name(args).ok().flatten();
@@ -116,7 +129,8 @@ impl ShowState {
                 other => return Some(other == control.unmodulated_value()),
             },
         };
-        Some((self.unmodulated(target) - number).abs() < 1e-6)
+        let playing = self.playback_value(target).filter(|_| self.setlist().is_selector(target));
+        Some((playing.unwrap_or_else(|| self.unmodulated(target)) - number).abs() < 1e-6)
     }
 
     /// Sets or fires a parameter from a message's arguments.
@@ -140,8 +154,15 @@ impl ShowState {
             }
             // The router carries these out, since it has the mappings.
             (_, Some(Global::Learn | Global::Forget)) => {}
+            // A button's release.
+            ([Arg::Number(0.0), ..], _) if matches!(param.kind, ParamKind::Clip(_)) => {}
             _ => match args::value(&param, target, args)? {
-                ParamValue::Number(number) => self.set_number(target, number),
+                ParamValue::Number(number) => {
+                    self.set_number(target, number);
+                    if self.stage(target).is_some_and(|stage| stage.effect.roles.restarts_clip(target.param)) {
+                        self.param_state_mut(target).repeat();
+                    }
+                }
                 other => self.param_state_mut(target).set(&other),
             },
         }
@@ -190,6 +211,9 @@ impl ShowState {
     /// Fires a trigger. A velocity of 0 is a button's release, which matters only to an envelope.
     pub fn fire(&mut self, target: ParamRef, firing: Firing) {
         let scene = SceneId { scene: target.scene, ..self.scenes.current };
+        if firing.velocity > 0.0 && self.step_bank(scene, target) {
+            return;
+        }
         let is_in_use = || self.scenes.in_use(&self.params).iter().any(|(other, _)| *other == scene);
         let envelope = self.param_state(target).param.name.strip_prefix(ENVELOPES);
         if let Some(signal) = envelope.and_then(|name| self.setlist().signal(name)) {
@@ -201,6 +225,15 @@ impl ShowState {
                 self.fire_global(global);
             }
         }
+    }
+
+    /// Chooses another clip if `target` is one of a bank's triggers in `scene`, and returns whether it is.
+    fn step_bank(&mut self, scene: SceneId, target: ParamRef) -> bool {
+        let Some(stage) = self.params.setlists[scene.setlist].stage_mut(target) else { return false };
+        let Some(step) = stage.effect.roles.bank.and_then(|bank| bank.step(target.param)) else { return false };
+        // Two banks that are stepped in one tick must not choose alike.
+        stage.step_bank(step, self.clock.tick << 16 ^ target.stage.unwrap_or(0) as u64);
+        true
     }
 
     pub fn set_global(&mut self, global: Global, number: f64) {
@@ -322,7 +355,10 @@ impl ShowState {
             for modulation in &library.scene(scene).modulations {
                 let Some(firing) = modulation::firing(&self.params, scene, modulation, dt) else { continue };
                 if !library.setlists[scene.setlist].is_shared(modulation.target) {
-                    self.params.param_state_mut(scene.setlist, modulation.target).fire(firing);
+                    // A previewed scene must keep its chosen clip. Its trigger fires, and does nothing.
+                    if !(self.scenes.plays(scene) && self.step_bank(scene, modulation.target)) {
+                        self.params.param_state_mut(scene.setlist, modulation.target).fire(firing);
+                    }
                 } else if scene == current && self.scenes.current == current {
                     self.fire(modulation.target, firing);
                 }

@@ -3,7 +3,6 @@
 use super::clock::TickClock;
 use crate::{
     analysis::DetectedBeat,
-    playhead::Elapsed,
     setlist::{BPM, TempoSource},
     time::{BeatGrid, Beats, MidiClock, Seconds, TapTempo, Tempo},
 };
@@ -36,13 +35,6 @@ impl BeatClock {
     /// How long before the last tick a multiple of `period` fell, at `bpm`.
     pub fn time_since(&self, period: Beats, bpm: f64) -> Seconds {
         Seconds((self.position.0 + ROUNDING).rem_euclid(period.0) * 60.0 / bpm)
-    }
-
-    /// How far the last tick moved. A position that jumped, as to a new bar line, counts as having moved at `bpm`.
-    pub fn elapsed(&self, Seconds(seconds): Seconds, bpm: f64) -> Elapsed {
-        let counted = self.position.0 - self.previous.0;
-        let steady = seconds * bpm / 60.0;
-        Elapsed { seconds, beats: if (0.0..steady + 0.5).contains(&counted) { counted } else { steady } }
     }
 
     /// Moves the position on to the tick that starts `now`.

@@ -28,7 +28,8 @@ pub struct EngineView {
     pub tick: u64,
     /// What OSC controllers are told, by address.
     values: HashMap<String, Vec<Arg>>,
-    /// The target of each modulation in the focused scene, and its modulated value.
+    /// The target of each modulation in the focused scene, and its modulated value. Each bank's `clip` and `position`
+    /// follow, with the clip that plays and how far it has come.
     pub modulated: Vec<(ParamRef, f64)>,
     /// The active scenes and their shares of the picture, which add up to 1.
     pub shares: Vec<(SceneId, f64)>,
@@ -62,13 +63,22 @@ impl EngineView {
         let values = |controls: &[ParamState]| controls.iter().map(ParamState::unmodulated_value).collect::<Vec<_>>();
         let scenes = setlist.scenes.iter().map(|stages| stages.iter().chain(&setlist.master));
         let scenes = scenes.map(|stages| stages.map(|stage| values(&stage.params)).collect());
+        let scene = state.scenes.library.scene(focus);
+        let playing = scene.stages.iter().enumerate().flat_map(|(stage, declared)| {
+            let roles = &declared.effect.roles;
+            let params =
+                roles.bank.map(|bank| bank.clip).into_iter().chain(roles.transport.map(|roles| roles.position));
+            let targets =
+                params.map(move |param| ParamRef { scene: focus.scene, stage: Some(stage), param, part: None });
+            targets.filter_map(|target| Some((target, state.playback_value(target)?)))
+        });
         Self {
             library: state.scenes.library.clone(),
             current: state.scenes.current,
             focus: focus.scene,
             tick: state.clock.tick,
             values: router.osc_feedback(state).into_iter().collect(),
-            modulated: state.scenes.library.scene(focus).modulations.iter().map(|by| modulated(by.target)).collect(),
+            modulated: scene.modulations.iter().map(|by| modulated(by.target)).chain(playing).collect(),
             shares: state.scenes.mixer.weights().collect(),
             waiting: state.scenes.waiting,
             learning: router.learn.waiting_for().map(String::from),

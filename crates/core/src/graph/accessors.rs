@@ -2,7 +2,10 @@
 
 use std::collections::HashSet;
 
-use super::{node::Call, resource::Resource};
+use super::{
+    node::Call,
+    resource::{ExtraImage, Resource},
+};
 use crate::{
     asset::Asset,
     effect::{Buffer, Storage},
@@ -44,6 +47,11 @@ pub fn accessors(scene: &Scene, stage: usize, inputs: Inputs) -> Vec<Accessor<'_
             _ => continue,
         };
         all.push(image(&param.name, resource));
+    }
+    let extra = |name, extra| image(name, Resource::Extra { stage, image: extra });
+    all.extend(effect.roles.fade.map(|_| extra("outgoing", ExtraImage::Outgoing)));
+    if effect.roles.lettering.is_some() {
+        all.extend([extra("masks", ExtraImage::Masks), extra("outgoing_masks", ExtraImage::OutgoingMasks)]);
     }
     for (buffer, Buffer { name, storage }) in effect.buffers.iter().enumerate() {
         all.push(Accessor { name, resource: Resource::Buffer { stage, buffer }, storage: Some(storage) });

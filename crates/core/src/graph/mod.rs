@@ -26,4 +26,4 @@ pub use check::check;
 pub use foreign::foreign_passes;
 pub use pass::{Binding, Pass, Shader, Specialised};
 pub use program::{FadeSchedule, Program, ProgramOptions, Route, Schedule, Step};
-pub use resource::{PassTarget, Resource, Tick};
+pub use resource::{ExtraImage, PassTarget, Resource, Tick};

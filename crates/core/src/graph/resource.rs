@@ -32,6 +32,13 @@ pub enum Resource {
         /// An index into the effect's parameters.
         param: usize,
     },
+    /// A further picture of a stage with a bank or with lettering.
+    Extra {
+        /// The stage that reads it.
+        stage: usize,
+        /// Which of its further pictures.
+        image: ExtraImage,
+    },
     /// An image file that a foreign shader names itself.
     Imported {
         /// The stage that runs the shader.
@@ -39,6 +46,17 @@ pub enum Resource {
         /// An index into the shader's images.
         image: usize,
     },
+}
+
+/// A picture that comes with that of a bank's `file` or of a `text` with lettering.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum ExtraImage {
+    /// The clip or the text that is fading out.
+    Outgoing,
+    /// The text's `TextImages::masks`.
+    Masks,
+    /// Those of the text that is fading out.
+    OutgoingMasks,
 }
 
 /// Which tick's content of a history is meant.

@@ -76,6 +76,7 @@ impl Param {
             ParamKind::Switch => schema::switch(),
             ParamKind::Choice(_) => named(),
             ParamKind::Menu { .. } => schema::any([named(), schema::number()]),
+            ParamKind::Clip(_) => schema::any([schema::text(), json!({ "type": "null" })]),
             ParamKind::Color => color(),
             ParamKind::Point(_) => schema::pair(),
             ParamKind::Palette(_) => {

@@ -52,6 +52,8 @@ pub enum ParamKind {
         /// What the shader gets for each label.
         values: Vec<f64>,
     },
+    /// One of the clips of a stage's bank, as its index among these names. Users count from 1. It may be empty.
+    Clip(Vec<String>),
     /// A [`Color`].
     Color,
     /// A point, with the ranges of x and y.
@@ -76,7 +78,7 @@ pub enum ParamKind {
     Image,
     /// A font's name or file.
     Font,
-    /// A clip's file or a stream's URL. The shader gets the current frame as a texture.
+    /// A clip's file, a folder of clips or a stream's URL. The shader gets the current frame as a texture.
     Video,
     /// A camera's name. The shader gets the newest frame as a texture.
     Camera,
@@ -115,6 +117,7 @@ impl ParamKind {
             ParamKind::Switch => "switch",
             ParamKind::Trigger { .. } => "trigger",
             ParamKind::Choice(_) | ParamKind::Menu { .. } => "choice",
+            ParamKind::Clip(_) => "clip",
             ParamKind::Point(_) => "point",
             ParamKind::Color => "color",
             ParamKind::Palette(_) => "palette",
@@ -130,6 +133,14 @@ impl ParamKind {
     /// Whether its value names a file or a device. Only a setlist may set such a value.
     pub fn is_asset(&self) -> bool {
         matches!(self, Self::Image | Self::Font | Self::Video | Self::Camera)
+    }
+
+    /// The index of the clip with this name, or else with this number from 1. `None` for any other kind.
+    pub(crate) fn find_clip(&self, name: &str) -> Option<usize> {
+        let Self::Clip(names) = self else { return None };
+        let numbered = || name.parse::<usize>().ok()?.checked_sub(1).filter(|index| *index < names.len());
+        let in_any_case = || names.iter().position(|known| known.to_lowercase() == name.to_lowercase());
+        names.iter().position(|known| known == name).or_else(in_any_case).or_else(numbered)
     }
 
     /// Whether the shader reads it as a texture.
@@ -158,7 +169,7 @@ impl Param {
     /// The names of its choices or presets, which its number indexes. `None` for a kind without any.
     pub fn choices(&self) -> Option<&[String]> {
         match &self.kind {
-            ParamKind::Choice(names) | ParamKind::Menu { labels: names, .. } => Some(names),
+            ParamKind::Choice(names) | ParamKind::Menu { labels: names, .. } | ParamKind::Clip(names) => Some(names),
             ParamKind::Palette(presets) | ParamKind::Numbers { presets, .. } => Some(&presets.names),
             _ => None,
         }

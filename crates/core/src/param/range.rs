@@ -20,6 +20,8 @@ pub struct Range {
     pub curve: Curve,
     /// Whether only whole numbers are allowed.
     pub whole: bool,
+    /// Whether a knob covers only the part from 0 up, as for a speed that may be negative.
+    pub knob_from_zero: bool,
 }
 
 impl Range {
@@ -28,17 +30,17 @@ impl Range {
 
     /// A continuous range with a linear curve.
     pub const fn linear(min: f64, max: f64) -> Self {
-        Self { min, max, curve: Curve::Linear, whole: false }
+        Self { min, max, curve: Curve::Linear, whole: false, knob_from_zero: false }
     }
 
     /// A continuous range with a logarithmic curve. `min` must be above 0.
     pub const fn log(min: f64, max: f64) -> Self {
-        Self { min, max, curve: Curve::Log, whole: false }
+        Self { curve: Curve::Log, ..Self::linear(min, max) }
     }
 
     /// A range of whole numbers.
     pub const fn whole(min: f64, max: f64) -> Self {
-        Self { min, max, curve: Curve::Linear, whole: true }
+        Self { whole: true, ..Self::linear(min, max) }
     }
 
     /// The nearest value that the range allows.
@@ -46,9 +48,20 @@ impl Range {
         if self.whole { value.round() } else { value }.clamp(self.min, self.max)
     }
 
+    /// The values at the two ends of a knob's travel.
+    pub fn knob_ends(self) -> [f64; 2] {
+        [if self.knob_from_zero { self.constrain(0.0) } else { self.min }, self.max]
+    }
+
     /// The value at a knob position from 0 to 1.
     pub fn value_at(self, position: f64) -> f64 {
-        self.value_between([self.min, self.max], position)
+        self.value_between(self.knob_ends(), position)
+    }
+
+    /// `value` with `offset` added to its knob position. A value below the knob's travel moves as its opposite would.
+    pub(crate) fn modulated(self, value: f64, offset: f64) -> f64 {
+        let sign = if self.knob_from_zero && value < 0.0 { -1.0 } else { 1.0 };
+        self.constrain(sign * self.value_at(self.position(sign * value) + offset))
     }
 
     /// The value at `position` of a knob that covers only the stretch between `ends`, which may descend.
@@ -64,17 +77,15 @@ impl Range {
 
     /// The inverse of `value_between`: the position from 0 to 1 whose value is nearest to `value`.
     pub fn position_between(self, ends: [f64; 2], value: f64) -> f64 {
-        let [from, to] = ends.map(|end| self.position(end));
-        if from == to { 0.0 } else { ((self.position(value) - from) / (to - from)).clamp(0.0, 1.0) }
+        let [from, to, value] = [ends[0], ends[1], value].map(|value| match self.curve {
+            Curve::Linear => value.clamp(self.min, self.max),
+            Curve::Log => (value.clamp(self.min, self.max) / self.min).ln(),
+        });
+        if from == to { 0.0 } else { ((value - from) / (to - from)).clamp(0.0, 1.0) }
     }
 
     /// The knob position, from 0 to 1, of a value.
     pub fn position(self, value: f64) -> f64 {
-        let value = value.clamp(self.min, self.max);
-        match self.curve {
-            _ if self.min == self.max => 0.0,
-            Curve::Linear => (value - self.min) / (self.max - self.min),
-            Curve::Log => (value / self.min).ln() / (self.max / self.min).ln(),
-        }
+        self.position_between(self.knob_ends(), value)
     }
 }

@@ -3,7 +3,7 @@
 use anyhow::Result;
 
 use super::{Color, PALETTE_STOPS, ParamKind, ParamValue, Range, parse_color};
-use crate::yaml::Node;
+use crate::{suggest::remedy, yaml::Node};
 
 impl ParamKind {
     /// Fails on a value of another type, or out of range.
@@ -25,6 +25,18 @@ impl ParamKind {
                 ParamValue::Number(values.iter().position(|value| *value == number).ok_or_else(error)? as f64)
             }
             Self::Choice(names) | Self::Menu { labels: names, .. } => index(names)?,
+            Self::Clip(_) if node.is_null() => ParamValue::Number(0.0),
+            Self::Clip(names) => {
+                let name = node.text()?;
+                let numbered =
+                    name.parse().ok().filter(|number| node.is_number() && (1..=names.len()).contains(number));
+                // A folder's files come and go, and that must not stop a show from loading.
+                let index = numbered.map(|number| number - 1).or_else(|| self.find_clip(&name)).unwrap_or_else(|| {
+                    node.warn(format!("there is no clip `{name}`, so the first one plays; {}", remedy(&name, names)));
+                    0
+                });
+                ParamValue::Number(index as f64)
+            }
             Self::Point([x_range, y_range]) => match node.items().as_deref() {
                 Ok([x, y]) => ParamValue::Point([within(x, x_range)?, within(y, y_range)?]),
                 _ => return Err(node.expected("a point, like [0.5, 0.5]")),

@@ -4,11 +4,11 @@ use std::{path::Path, sync::Arc};
 
 use super::{Addresses, ChainOwner, ParamRef, Profile, Scene, Signal, Stage, Timing, modulation::MacroTarget};
 use crate::{
-    command::{BEAT, MASTER_FX, SCENES, SIGNALS},
+    command::{BEAT, Global, MASTER_FX, SCENES, SIGNALS},
     control::Mapping,
     diagnostic::Diagnostic,
     files::Files,
-    param::{Param, Range},
+    param::{Param, ParamKind, Range},
     suggest::remedy,
 };
 
@@ -187,6 +187,11 @@ impl Setlist {
     /// Whether the target is outside its scene's own stages: among `globals`, or in the master chain.
     pub fn is_shared(&self, target: ParamRef) -> bool {
         self.stage(target).is_none_or(|stage| stage.owner == ChainOwner::Master)
+    }
+
+    /// Whether the target chooses a scene, a setlist or a clip, which users number from 1.
+    pub(crate) fn is_selector(&self, target: ParamRef) -> bool {
+        target.global().is_some_and(Global::is_selector) || matches!(self.param(target).kind, ParamKind::Clip(_))
     }
 
     /// The target's range. `None` unless it is one number, which a whole colour or point is not.

@@ -80,8 +80,10 @@ fn add_macro(setlist: &mut Setlist, scene: usize, node: &Node) -> Result<()> {
             if setlist.is_shared(target) || setlist.param(target).is_trigger() {
                 return Err(to.error("a macro turns numbers and switches of its own scene; name one under `/fx`"));
             }
-            let to_numbers = |ends: [f64; 2]| ends.map(|end| setlist.param(target).menu_index(end));
-            let ends = fields.optional("range", Node::pair)?.map_or([range.min, range.max], to_numbers);
+            let to_numbers = |ends: [f64; 2]| {
+                ends.map(|end| setlist.param(target).menu_index(end) - f64::from(setlist.is_selector(target)))
+            };
+            let ends = fields.optional("range", Node::pair)?.map_or(range.knob_ends(), to_numbers);
             setlist.scenes[scene].macros.push(MacroTarget { global, target, range, ends });
         }
     }

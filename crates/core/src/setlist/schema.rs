@@ -10,7 +10,7 @@ use crate::{
     command::Global,
     effect::{Effect, EffectLibrary},
     import::IMPORTERS,
-    yaml::schema::{any, defined, described, document, list, map, object, requiring, text, text_like},
+    yaml::schema::{any, defined, described, document, list, map, object, one_or_more, requiring, text, text_like},
 };
 
 /// The JSON Schema of a setlist whose stages can name `effects`. Fails only if an embedded effect is broken.
@@ -45,7 +45,11 @@ pub fn mapping_definitions(effects: &[Arc<Effect>]) -> Json {
 }
 
 fn params(effect: &Effect) -> impl Iterator<Item = (String, Json)> {
-    effect.params.iter().filter_map(|param| Some((param.name.clone(), param.schema()?)))
+    effect.params.iter().enumerate().filter_map(|(index, param)| {
+        let is_bank = effect.roles.bank.is_some_and(|bank| bank.file == index);
+        let schema = if is_bank { described(one_or_more(text()), &param.help) } else { param.schema()? };
+        Some((param.name.clone(), schema))
+    })
 }
 
 fn stage(effects: &[Arc<Effect>]) -> Json {

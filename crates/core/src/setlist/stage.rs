@@ -10,6 +10,7 @@ use anyhow::{Error, Result};
 use super::address::read_address_part;
 use crate::{
     asset::{Asset, Assets, VideoLocation, read_image},
+    clip::{Clip, Contents, clip_names},
     command::MASTER_FX,
     diagnostic::Diagnostic,
     effect::{Chain, Effect, EffectKind, EffectLibrary, ForeignImage, PictureInputs},
@@ -17,6 +18,7 @@ use crate::{
     import::{IMPORTERS, Importer},
     param::{ParamKind, ParamValue},
     suggest::remedy,
+    text::{Font, missing_glyphs},
     yaml::{Fields, Node},
 };
 
@@ -92,11 +94,30 @@ impl Stage {
         !self.from_file && self.effect.name == "layer"
     }
 
-    /// The index of each parameter that names a clip, a stream or a camera, and what it names.
+    /// The index of each parameter that names a stream or a camera, and what it names.
     pub fn videos(&self) -> impl Iterator<Item = (usize, &VideoLocation)> {
         let video =
             |(param, asset)| if let &Some(Asset::Video(ref video)) = asset { Some((param, video)) } else { None };
         self.assets.iter().enumerate().filter_map(video)
+    }
+
+    /// The index of each parameter that names clips, and those clips.
+    pub fn clips(&self) -> impl Iterator<Item = (usize, &Arc<[Arc<Clip>]>)> {
+        let clips =
+            |(param, asset)| if let &Some(Asset::Clips(ref clips)) = asset { Some((param, clips)) } else { None };
+        self.assets.iter().enumerate().filter_map(clips)
+    }
+
+    /// The clip of its bank that has this name, or else this number from 1.
+    pub fn clip_named(&self, name: &str) -> Option<&Arc<Clip>> {
+        let bank = self.effect.roles.bank?;
+        let (_, clips) = self.clips().find(|(param, _)| *param == bank.file)?;
+        clips.get(self.effect.params[bank.clip].kind.find_clip(name)?)
+    }
+
+    /// The font in which its texts are set.
+    pub fn font(&self) -> Option<&Font> {
+        self.assets.iter().find_map(|asset| if let Some(Asset::Font(font)) = asset { Some(font) } else { None })
     }
 
     /// Reads an item of a chain: an effect's name, or a map from that name to its settings.
@@ -141,9 +162,11 @@ impl Stage {
             let own_keys: &[&str] = if stage.has_file_keys { &["id", "file", "inputs"] } else { &["id"] };
             let settings = read_settings(settings, &stage.effect, own_keys)?;
             stage.id = settings.optional("id", read_address_part)?.unwrap_or(stage.id);
+            stage.open_bank(&settings, loader)?;
             stage.read_values(&settings)?;
         }
         stage.open_assets(loader).map_err(|error| in_stage(node, &stage.id, error))?;
+        stage.warn_of_missing_glyphs(node);
         // The settings may give the shader more pictures to read, for which the effect needs more passes.
         let pictures = stage.picture_inputs();
         if let Some((path, importer)) = path.zip(importer).filter(|_| pictures != PictureInputs::default()) {
@@ -199,13 +222,50 @@ impl Stage {
         }
     }
 
+    /// Finds the clips of a bank, which must be known before `clip` can be read. One picture needs no bank.
+    fn open_bank(&mut self, settings: &Fields, loader: &mut StageLoader) -> Result<()> {
+        let Some(bank) = self.effect.roles.bank else { return Ok(()) };
+        let node = match self.has_file_keys {
+            true => settings.get("inputs").and_then(|inputs| inputs.find("file")),
+            false => settings.get("file").cloned(),
+        };
+        let Some(node) = node.filter(|node| !node.is_null()) else { return Ok(()) };
+        let written = node.one_or_more().iter().map(Node::text).collect::<Result<Vec<_>>>()?;
+        let is_video = matches!(self.effect.params[bank.file].kind, ParamKind::Video);
+        if written.iter().any(String::is_empty) || !(is_video || node.is_list() || loader.assets.is_folder(&written[0]))
+        {
+            return Ok(());
+        }
+        let asset = loader.assets.clips(&written, if is_video { Contents::Videos } else { Contents::Stills });
+        let asset = asset.map_err(|error| wrap_error(&node, format!("the stage `{}`", self.id), error))?;
+        if let Asset::Clips(clips) = &asset {
+            if clips.is_empty() {
+                node.warn(format!("the stage `{}` shows nothing, because its `file` has no clips yet", self.id));
+            }
+            self.effect = self.effect.with_clip_names(clip_names(clips)).into();
+        }
+        self.values[bank.file] = ParamValue::Text(written.join(", "));
+        self.assets[bank.file] = Some(asset);
+        Ok(())
+    }
+
+    fn warn_of_missing_glyphs(&self, node: &Node) {
+        for (param, value) in self.effect.params.iter().zip(&self.values) {
+            if let (ParamKind::Text, ParamValue::Text(words), Some(font)) = (&param.kind, value, self.font())
+                && let Some(warning) = missing_glyphs(font, words)
+            {
+                node.warn(warning);
+            }
+        }
+    }
+
     fn read_values(&mut self, settings: &Fields) -> Result<()> {
         let mut written = Vec::new();
         let params = &self.effect.params;
         // Where a file's input has the name of a common parameter, under `inputs` that name means the file's, which is later.
         let names: Vec<_> = params.iter().map(|param| param.name.trim_start_matches("inputs/")).collect();
         let inputs = settings.optional("inputs", |inputs| inputs.fields(&format!("`{}`", self.effect.name), &names))?;
-        for (index, param) in params.iter().enumerate() {
+        for (index, param) in params.iter().enumerate().filter(|(index, _)| self.assets[*index].is_none()) {
             let inputs = inputs.as_ref().filter(|_| !names[index + 1..].contains(&names[index]));
             // `file` names a user's effect itself, so a parameter called `file` goes under `inputs`.
             let direct = settings.get(&param.name).filter(|_| !(self.has_file_keys && param.name == "file"));
@@ -225,11 +285,13 @@ impl Stage {
     }
 
     fn open_assets(&mut self, loader: &mut StageLoader) -> Result<()> {
-        for (index, asset) in self.assets.iter_mut().enumerate() {
+        for (index, asset) in self.assets.iter_mut().enumerate().filter(|(_, asset)| asset.is_none()) {
             let needs_file = Some(index) == self.effect.roles.file && !self.has_file_keys;
             *asset = match (&self.effect.params[index].kind, &self.values[index]) {
                 (ParamKind::Image, ParamValue::Text(name)) if !name.is_empty() => Some(loader.assets.image(name)?),
-                (ParamKind::Video, ParamValue::Text(name)) if !name.is_empty() => Some(loader.assets.video(name)),
+                (ParamKind::Video, ParamValue::Text(name)) if !name.is_empty() => {
+                    Some(loader.assets.clips(std::slice::from_ref(name), Contents::Videos)?)
+                }
                 (ParamKind::Camera, ParamValue::Text(name)) => Some(Asset::Video(VideoLocation::Camera(name.clone()))),
                 (ParamKind::Image | ParamKind::Video, _) if needs_file => {
                     return Err(Diagnostic::new("it needs a `file`").with_remedy("add one").into());

@@ -19,7 +19,7 @@ pub struct ParamState {
     is_set: bool,
     /// The momentary pads that hold it, the newest last.
     holds: Vec<Hold>,
-    /// A trigger's firings that no tick has consumed yet.
+    /// A trigger's firings that no tick has consumed yet. See also `repeat`.
     pub firings: Vec<Firing>,
 }
 
@@ -153,7 +153,18 @@ impl ParamState {
     /// since.
     pub fn carry_over(&mut self, old: &Self, is_saved: bool) {
         let param = self.param.clone();
-        if param.kind.name() != old.param.kind.name() || param.choices() != old.param.choices() {
+        if let (ParamKind::Clip(names), ParamKind::Clip(old_names)) = (&param.kind, &old.param.kind)
+            && names != old_names
+        {
+            // Files have come or gone. The chosen clip stays for as long as its own file does.
+            let chosen = old_names.get(old.unmodulated(0) as usize);
+            let index = names.iter().position(|name| Some(name) == chosen).map(|index| index as f64);
+            if let Some(index) = index.filter(|index| *index != self.unmodulated(0)) {
+                self.set_number(0, index);
+                self.finish_glide();
+            }
+            return;
+        } else if param.kind.name() != old.param.kind.name() || param.choices() != old.param.choices() {
             return;
         }
         let (in_file, from_file) = (param.value_to_json(&self.file_value), self.setting());
@@ -212,6 +223,11 @@ impl ParamState {
         }
     }
 
+    /// Records that a command has set a clip or a position, which starts it again even if the value is the same.
+    pub fn repeat(&mut self) {
+        self.firings = vec![Firing { pitch: None, velocity: 1.0 }];
+    }
+
     /// Jumps to an arbitrary different value.
     pub(super) fn perturb(&mut self) {
         for part in 0..self.part_states.len() {
@@ -249,7 +265,7 @@ impl ParamState {
             state.value = match std::mem::take(&mut state.offset) {
                 _ if self.param.is_trigger() => f64::from(!self.firings.is_empty()),
                 0.0 => smoothed,
-                offset => state.range.value_at(state.range.position(smoothed) + offset),
+                offset => state.range.modulated(smoothed, offset),
             };
         }
     }

@@ -2,16 +2,19 @@
 
 use std::sync::Arc;
 
-use super::param_state::{Firing, ParamState};
+use super::{
+    inputs::TickInputs,
+    media_state::MediaState,
+    param_state::{Firing, ParamState},
+    playback::Controls,
+};
 use crate::{
-    effect::{Effect, EffectKind, Formula, ScheduleEntry, Storage, UniformSource, Variable, Work},
+    effect::{BankStep, Effect, EffectKind, Formula, ScheduleEntry, Storage, UniformSource, Variable, Work},
     param::{PALETTE_STOPS, ParamKind, to_linear},
     plan::{PassRun, StagePlan},
-    playhead::{Elapsed, Playhead},
     random::random_unit,
     setlist::Stage,
     size::Size,
-    time::Date,
 };
 
 /// The age in seconds of a trigger that has not fired: large enough to have no effect, and small enough to square.
@@ -24,27 +27,6 @@ const MAX_LAYERS: u32 = 256;
 const MAX_ELEMENTS: u32 = 1 << 25;
 /// The largest one-dimensional dispatch that every adapter supports.
 const MAX_THREADS: u32 = 65535 * 64;
-
-/// The inputs that all stages share in one tick.
-#[derive(Clone, Copy)]
-pub struct TickInputs {
-    /// The tick's number, counting dropped ticks.
-    pub tick: u64,
-    /// Ticks per second.
-    pub tick_rate: f64,
-    pub canvas: Size,
-    /// The value of `/master/trails`.
-    pub trails: f64,
-    pub bpm: f64,
-    /// The beats so far.
-    pub beat: f64,
-    pub date: Date,
-    /// Whether a hit in the audio began in this tick.
-    pub onset: bool,
-    pub elapsed: Elapsed,
-    /// Whether `/master/clear` fired.
-    pub clear: bool,
-}
 
 pub struct StageState {
     pub effect: Arc<Effect>,
@@ -62,8 +44,7 @@ pub struct StageState {
     /// Whether the buffers are cleared in the next tick where the stage is active.
     needs_restart: bool,
     was_active: bool,
-    /// `None` before the first tick, and for an effect without a clip.
-    playhead: Option<Playhead>,
+    media: MediaState,
 }
 
 impl StageState {
@@ -72,7 +53,7 @@ impl StageState {
         let params = effect.params.iter().zip(&stage.values);
         let mut state = Self {
             looped: stage.looped,
-            playhead: None,
+            media: MediaState::new(stage),
             params: params.map(|(param, value)| ParamState::new(param, value)).collect(),
             variables: vec![0.0; effect.rules.variables],
             firing_history: vec![Vec::new(); effect.params.len()],
@@ -101,7 +82,7 @@ impl StageState {
         self.needs_restart = true;
         self.was_active = false;
         self.firing_count = 0;
-        self.playhead = None;
+        self.media.restart();
     }
 
     /// The value of the parameter that has a role, or `default` if the effect has none for it.
@@ -130,7 +111,26 @@ impl StageState {
         }
         self.was_active = old.was_active;
         self.firing_count = old.firing_count;
-        self.playhead = old.playhead;
+        self.media.carry_over(&old.media);
+    }
+
+    /// Chooses another clip of the stage's bank. `seed` decides a random step.
+    pub fn step_bank(&mut self, step: BankStep, seed: u64) {
+        Controls { roles: &self.effect.roles, params: &mut self.params }.step_bank(step, seed);
+    }
+
+    /// The index of the bank's clip that plays, and its progress from the in point to the out point. `None` without a
+    /// bank, and before the stage's first tick.
+    pub fn playing_clip(&self) -> Option<(usize, f64)> {
+        let file = self.effect.roles.bank?.file;
+        self.media.playbacks.iter().find(|playback| playback.param == file)?.playing()
+    }
+
+    /// Tells the stage the length of a clip that is in its last plan.
+    pub fn set_clip_length(&mut self, param: usize, is_outgoing: bool, seconds: f64) {
+        if let Some(playback) = self.media.playbacks.iter_mut().find(|playback| playback.param == param) {
+            playback.set_length(is_outgoing, seconds);
+        }
     }
 
     /// Ticks a scene's stages in order, and writes one of `plans` for each.
@@ -149,13 +149,16 @@ impl StageState {
         let active = mix > 0.0;
         let reset = self.role_value(effect.roles.reset, 0.0) > 0.0;
         self.needs_restart |= inputs.clear || reset;
+        plan.is_active = active;
         plan.restart = active && std::mem::take(&mut self.needs_restart);
 
         self.store_previous();
         self.set_input_variables(inputs, mix, *kept, plan.restart);
         self.fire_triggers(inputs);
-        self.advance_clip(inputs);
-        plan.playhead = self.playhead;
+        let arrival = self.media.tick(&mut Controls { roles: &effect.roles, params: &mut self.params }, inputs, plan);
+        if let Some(fade) = effect.roles.fade {
+            self.variables[fade.arrival] = arrival;
+        }
         if plan.restart {
             self.step_debt = 0.0;
         }
@@ -186,18 +189,6 @@ impl StageState {
     fn store_previous(&mut self) {
         for &(previous, current) in &self.effect.rules.previous {
             self.variables[previous] = self.variables[current];
-        }
-    }
-
-    fn advance_clip(&mut self, inputs: &TickInputs) {
-        if let Some(clip) = self.effect.roles.clip {
-            let speed = self.role_value(clip.speed, 1.0);
-            let beats = self.role_value(clip.beats, 0.0);
-            let restart = self.role_value(clip.restart, 0.0);
-            match &mut self.playhead {
-                Some(playhead) if restart == 0.0 => playhead.advance(inputs.elapsed, speed, beats),
-                playhead => *playhead = Some(Playhead { start_tick: inputs.tick, ..Playhead::default() }),
-            }
         }
     }
 
@@ -265,13 +256,10 @@ impl StageState {
             && self.effect.roles.edge_wrap.is_some_and(|(edge, wrap)| self.params[edge].choice_index() == Some(wrap));
         plan.sizes.clear();
         plan.sizes.extend(self.effect.buffers.iter().map(|buffer| self.buffer_size(&buffer.storage, canvas)));
-        plan.is_active = active;
         plan.runs.clear();
         if active {
             self.expand_schedule(&self.effect.schedule, &mut plan.runs);
         }
-        let texts = self.params.iter().enumerate().filter(|(_, control)| matches!(control.param.kind, ParamKind::Text));
-        plan.texts = texts.map(|(param, control)| (param, control.text().into())).collect();
     }
 
     /// Replaces the contents of `floats` with the stage's values, as its shader's `params` lays them out.

@@ -1,7 +1,7 @@
 //! Ticks without an engine, for a scene's warm-up draw, and to predict which of its uniforms stay constant, so that its
 //! shaders can be specialised for them.
 
-use super::state::{StageState, TickInputs};
+use super::{inputs::TickInputs, state::StageState};
 use crate::{
     command::split_knob,
     param::ParamKind,
@@ -30,6 +30,9 @@ fn synthetic_tick(states: &mut [StageState], tick_rate: f64, canvas: Size, tick:
         date: [drift; 4].into(),
         onset: tick > 1,
         elapsed: Default::default(),
+        is_on_quantum: true,
+        is_preview: true,
+        clips_before: &[],
         clear: false,
     };
     let mut plans = vec![StagePlan::default(); states.len()];

@@ -12,7 +12,7 @@ use afterimage_core::{
 use anyhow::{Result, bail, ensure};
 
 use super::pass_pipeline::{PassPipeline, format_of};
-use crate::{Gpu, Texture, resource::ResourceLayout};
+use crate::{Gpu, Texture, media::typeset::Typeset, resource::ResourceLayout};
 
 /// The limit for all of one scene's textures and buffers.
 const MAX_BUFFER_BYTES: u64 = 4 << 30;
@@ -26,8 +26,10 @@ pub struct CompiledScene {
     pub warm_up_plan: Vec<StagePlan>,
     /// One for each of `program.passes`.
     pub(crate) pipelines: Vec<PassPipeline>,
-    /// The image files, and the texts that the setlist gives.
+    /// The image files.
     pub(crate) images: HashMap<Resource, Arc<Texture>>,
+    /// The texts as the setlist had them, by stage and parameter.
+    pub(crate) texts: HashMap<(usize, usize), Typeset>,
     /// The id of each stage that is left out, and why.
     pub(crate) broken_stages: Vec<(String, String)>,
 }

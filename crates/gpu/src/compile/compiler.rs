@@ -16,7 +16,7 @@ use super::{
 };
 use crate::{
     Gpu, Pace, Texture,
-    media::{image, typeset, video},
+    media::{image, typeset::Typeset, video},
     scene::uniforms,
 };
 use afterimage_core::{
@@ -79,14 +79,23 @@ impl Compiler {
             let pipelines = self.pipelines(scene, &program, &foreign);
             let usual_route = program.route(|stage| !off.contains(&stage));
             usual_route.alone.canvas_passes().for_each(|pass| pipelines[pass].prepare(true));
-            if scene.stages.iter().any(|stage| stage.videos().next().is_some()) {
-                video::conversion_pipelines(gpu);
+            if scene.stages.iter().any(|stage| stage.videos().next().is_some() || stage.clips().next().is_some()) {
+                video::prepare_pipelines(gpu);
             }
-            let mut images = self.images(scene, &warm_up_plan);
+            let mut images = self.images(scene);
             images.extend(foreign.into_iter().flat_map(|stage| stage.images).map(|(name, image)| (name, image.into())));
             let broken_stages = broken.iter().map(|stage| scene.stages[*stage].id.clone()).zip(errors).collect();
-            let library = self.library.clone();
-            CompiledScene { library, id, warm_up_plan, program: program.into(), pipelines, images, broken_stages }
+            let (library, texts) = (self.library.clone(), self.texts(scene, &warm_up_plan));
+            CompiledScene {
+                library,
+                id,
+                warm_up_plan,
+                program: program.into(),
+                pipelines,
+                images,
+                texts,
+                broken_stages,
+            }
         })
     }
 
@@ -109,14 +118,21 @@ impl Compiler {
         pipelines
     }
 
-    /// The textures of the scene's image parameters, and of its texts as the file has them.
-    fn images(&self, scene: &Scene, plans: &[StagePlan]) -> HashMap<Resource, Arc<Texture>> {
+    /// The scene's texts as the file has them.
+    fn texts(&self, scene: &Scene, plans: &[StagePlan]) -> HashMap<(usize, usize), Typeset> {
+        let mut texts = HashMap::new();
+        for (stage, font) in scene.stages.iter().enumerate().filter_map(|(index, stage)| Some((index, stage.font()?))) {
+            for (param, text) in &plans[stage].texts {
+                texts.insert((stage, *param), Typeset::new(&self.gpu, font, text.clone()));
+            }
+        }
+        texts
+    }
+
+    /// The textures of the scene's image parameters.
+    fn images(&self, scene: &Scene) -> HashMap<Resource, Arc<Texture>> {
         let mut images = HashMap::new();
         for (stage, declared) in scene.stages.iter().enumerate() {
-            for ((param, text), font) in plans[stage].texts.iter().zip(typeset::font(declared).iter().cycle()) {
-                let texture = typeset::text_texture(&self.gpu, font, text);
-                images.insert(Resource::Image { stage, param: *param }, texture.into());
-            }
             for (param, asset) in declared.assets.iter().enumerate() {
                 if let Some(Asset::Image(image)) = asset {
                     let is_foreign = param >= declared.effect.own_params().len();

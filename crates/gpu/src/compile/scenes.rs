@@ -118,7 +118,8 @@ impl Scenes {
             let (program, pipelines, images, broken_stages) =
                 (old.program.clone(), old.pipelines.clone(), old.images.clone(), old.broken_stages.clone());
             let (library, warm_up_plan) = (library.clone(), warm_up_plan(library, id, *canvas));
-            let adopted = CompiledScene { library, id, program, warm_up_plan, pipelines, images, broken_stages };
+            let texts = old.texts.clone();
+            let adopted = CompiledScene { library, id, program, warm_up_plan, pipelines, images, texts, broken_stages };
             drop(cache.get_or_insert(id, || Ok(Arc::new(adopted))));
         }
     }

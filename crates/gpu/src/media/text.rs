@@ -2,9 +2,13 @@
 
 use std::{collections::HashMap, thread::JoinHandle};
 
-use super::typeset;
+use super::typeset::Typeset;
 use crate::{Gpu, Pace, Texture, compile::compiled::CompiledScene};
-use afterimage_core::{graph::Resource, plan::StagePlan};
+use afterimage_core::{
+    graph::{ExtraImage, Resource},
+    plan::StagePlan,
+    text::missing_glyphs,
+};
 
 pub struct TextTextures {
     pace: Pace,
@@ -14,10 +18,14 @@ pub struct TextTextures {
 
 #[derive(Default)]
 struct TextTexture {
-    /// The text that the latest worker was given.
-    text: Option<String>,
-    worker: Option<JoinHandle<Texture>>,
-    texture: Option<Texture>,
+    /// The words of the last tick.
+    words: String,
+    worker: Option<JoinHandle<Typeset>>,
+    shown: Option<Typeset>,
+    /// What was shown when the words last changed.
+    outgoing: Option<Typeset>,
+    /// The compiled text that was last seen. A new one may mean a new font.
+    compiled: Option<wgpu::TextureView>,
 }
 
 impl TextTextures {
@@ -37,25 +45,53 @@ impl TextTextures {
     ) -> Vec<(Resource, Option<Texture>)> {
         let mut textures = Vec::new();
         for (stage, stage_plan) in stages.iter().enumerate() {
+            let declared = &scene.scene().stages[stage];
             for (param, text) in &stage_plan.texts {
-                let (key, resource) = (scene.key(stage, *param), Resource::Image { stage, param: *param });
+                let (Some(compiled), Some(font)) = (scene.texts.get(&(stage, *param)), declared.font()) else {
+                    continue;
+                };
+                let key = scene.key(stage, *param);
                 let entry = self.by_key.entry(key.clone()).or_default();
-                if scene.warm_up_plan[stage].texts.contains(&(*param, text.clone())) {
-                    let texture = scene.images.get(&resource).map(|image| Texture::clone(image));
-                    *entry = TextTexture { texture, ..TextTexture::default() };
-                } else if entry.worker.is_none() && entry.text.as_ref() != Some(text) {
-                    let (gpu, text) = (gpu.clone(), entry.text.insert(text.clone()).clone());
-                    let font = typeset::font(&scene.scene().stages[stage]);
-                    entry.worker =
-                        font.map(|font| std::thread::spawn(move || typeset::text_texture(&gpu, &font, &text)));
+                if entry.words != text.words {
+                    entry.words.clone_from(&text.words);
+                    entry.outgoing.clone_from(&entry.shown);
+                }
+                if compiled.text == *text {
+                    (entry.shown, entry.worker) = (Some(compiled.clone()), None);
+                } else if entry.worker.is_none() {
+                    let is_new_font =
+                        entry.compiled.replace(compiled.glyphs.view.clone()).as_ref() != Some(&compiled.glyphs.view);
+                    if is_new_font || entry.shown.as_ref().is_none_or(|shown| shown.text != *text) {
+                        let has_new_words = entry.shown.as_ref().is_none_or(|shown| shown.text.words != text.words);
+                        let (gpu, font, text) = (gpu.clone(), font.clone(), text.clone());
+                        entry.worker = Some(std::thread::spawn(move || {
+                            if let Some(warning) = has_new_words.then(|| missing_glyphs(&font, &text.words)).flatten() {
+                                log::warn!("{warning}");
+                            }
+                            Typeset::new(&gpu, &font, text)
+                        }));
+                    }
                 }
                 if self.pace == Pace::Live && entry.worker.as_ref().is_some_and(|worker| !worker.is_finished()) {
                     late.push(key.clone());
                 }
                 if let Some(worker) = entry.worker.take_if(|_| !late.contains(&key)) {
-                    entry.texture = worker.join().ok();
+                    // After a panic the setlist's text stands in, and is not tried again in every tick.
+                    entry.shown =
+                        Some(worker.join().unwrap_or_else(|_| Typeset { text: text.clone(), ..compiled.clone() }));
                 }
-                textures.extend(entry.texture.clone().map(|texture| (resource, Some(texture))));
+
+                let (shown, outgoing) =
+                    (entry.shown.as_ref().unwrap_or(compiled), entry.outgoing.as_ref().unwrap_or(compiled));
+                textures.push((Resource::Image { stage, param: *param }, Some(shown.glyphs.clone())));
+                if declared.effect.roles.lettering.is_some_and(|roles| roles.text == *param) {
+                    let extras = [
+                        (ExtraImage::Masks, shown.masks.clone()),
+                        (ExtraImage::Outgoing, Some(outgoing.glyphs.clone())),
+                        (ExtraImage::OutgoingMasks, outgoing.masks.clone()),
+                    ];
+                    textures.extend(extras.map(|(image, texture)| (Resource::Extra { stage, image }, texture)));
+                }
             }
         }
         textures

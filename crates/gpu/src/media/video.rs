@@ -8,21 +8,34 @@ use wgpu::{TextureFormat, util::StagingBelt};
 use crate::{CANVAS_FORMAT, DrawCall, Gpu, Texture, device::LabelledPipeline, pipeline, shaders};
 use afterimage_core::{
     size::Size,
-    video_frame::{FrameLayout, Planes, VideoFrame},
+    video_frame::{BlockFormat, FrameLayout, Planes, Primaries, Transfer, VideoFrame},
 };
 
 /// A frame that is drawn below its last mip level, a sixteenth of its size, may shimmer.
 const MAX_MIP_LEVELS: u32 = 5;
 const ROW_ALIGNMENT: u32 = wgpu::COPY_BYTES_PER_ROW_ALIGNMENT;
 
-/// The frame that each video parameter shows, by its `SetlistLibrary::param_key`.
+/// The frame that each video parameter shows, by its `SetlistLibrary::param_key` or `ClipPlan::key`.
 pub type VideoFrames = HashMap<String, Arc<VideoFrame>>;
 
-/// The pipeline for each `kind` in frame.wgsl. This also caches the pipeline that draws the mip levels. Compiling a
-/// scene calls it, so that no tick has to create a pipeline.
-pub fn conversion_pipelines(gpu: &Gpu) -> [LabelledPipeline; 3] {
+/// Caches every pipeline that converts a frame or draws its mip levels. Compiling a scene calls it, so that no tick has
+/// to create one.
+pub fn prepare_pipelines(gpu: &Gpu) {
     DrawCall::scaling(gpu, &gpu.texture("plane", Size::new(1, 1), CANVAS_FORMAT).view, CANVAS_FORMAT);
-    [1.0, 2.0, 3.0].map(|kind| pipeline::fullscreen(gpu, "frame", shaders::FRAME, &[("kind", kind)], CANVAS_FORMAT))
+    for (kind, is_wide) in (1..=5).map(|kind| (kind, false)).chain((1..=3).map(|kind| (kind, true))) {
+        conversion_pipeline(gpu, kind, is_wide);
+    }
+}
+
+/// The arguments are frame.wgsl's overrides.
+fn conversion_pipeline(gpu: &Gpu, kind: u8, is_wide: bool) -> LabelledPipeline {
+    pipeline::fullscreen(
+        gpu,
+        "frame",
+        shaders::FRAME,
+        &[("kind", kind.into()), ("is_wide", is_wide.into())],
+        CANVAS_FORMAT,
+    )
 }
 
 #[derive(Default)]
@@ -83,12 +96,19 @@ impl VideoTexture {
         let fits = size.width.max(size.height) <= max_side;
         ensure!(fits, "a video of {size} is too large for {}; scale it down", gpu.name());
         let shown = layout.display_size().within(Size::new(max_side, max_side));
-        let (format, kind) = match layout.planes()[0] {
-            (_, 4) => (TextureFormat::Rgba8Unorm, 0),
-            (_, 1) => (TextureFormat::R8Unorm, 1),
-            _ => (TextureFormat::Rg8Unorm, 2),
+        let (formats, kind): (&[_], _) = match (layout.pixels.planes, layout.planes()[0]) {
+            (Planes::Blocks(BlockFormat::Bc1), _) => (&[TextureFormat::Bc1RgbaUnorm], 4),
+            (Planes::Blocks(BlockFormat::Bc3), _) => (&[TextureFormat::Bc3RgbaUnorm], 4),
+            (Planes::Blocks(BlockFormat::YCoCg), _) => (&[TextureFormat::Bc3RgbaUnorm, TextureFormat::Bc4RUnorm], 5),
+            (_, (_, 4)) => (&[TextureFormat::Rgba8Unorm], 1),
+            (_, (_, 1)) => (&[TextureFormat::R8Unorm], 2),
+            _ => (&[TextureFormat::Rg8Unorm], 3),
         };
-        let planes: Vec<_> = layout.planes().into_iter().map(|(size, _)| gpu.texture("plane", size, format)).collect();
+        let plane = |((size, _), format): ((Size, u32), &TextureFormat)| {
+            let (across, down) = format.block_dimensions();
+            gpu.texture("plane", Size::new(size.width * across, size.height * down), *format)
+        };
+        let planes: Vec<_> = layout.planes().into_iter().zip(formats.iter().cycle()).map(plane).collect();
         let count = MAX_MIP_LEVELS.min(shown.width.max(shown.height).ilog2() + 1);
         let linear = gpu.texture_with("video", [shown.width, shown.height, 1], count, CANVAS_FORMAT);
         let one_level = wgpu::TextureViewDescriptor { mip_level_count: Some(1), ..Default::default() };
@@ -96,12 +116,15 @@ impl VideoTexture {
         let mip_levels: Vec<_> = levels.map(|level| linear.texture.create_view(&level)).collect();
 
         // `Conversion` in frame.wgsl.
-        let uniforms = [layout.conversion().as_flattened(), &chroma_transform(layout)].concat();
-        let uniforms = gpu.constant_buffer("conversion", &uniforms);
+        let scalars = [f32::from(layout.transfer as u8), layout.premultiplied.into(), layout.reduction as f32, 0.0];
+        let uniforms =
+            [&layout.conversion()[..], &[chroma_transform(layout)], &layout.primaries.to_srgb(), &[scalars]].concat();
+        let is_wide = (layout.transfer, layout.primaries) != (Transfer::Srgb, Primaries::Bt709);
+        let uniforms = gpu.constant_buffer("conversion", uniforms.as_flattened());
         let sampler = gpu.sampler(wgpu::AddressMode::ClampToEdge);
         let shared = [uniforms.as_entire_binding(), wgpu::BindingResource::Sampler(&sampler)];
         let resources = shared.into_iter().chain(planes.iter().cycle().take(4).map(Texture::binding));
-        let conversion = DrawCall::new(gpu, conversion_pipelines(gpu)[kind].clone(), (0..).zip(resources));
+        let conversion = DrawCall::new(gpu, conversion_pipeline(gpu, kind, is_wide), (0..).zip(resources));
         Ok(Self {
             downsamples: mip_levels.iter().map(|level| DrawCall::scaling(gpu, level, CANVAS_FORMAT)).collect(),
             belt: StagingBelt::new(gpu.device.clone(), ROW_ALIGNMENT.into()),
@@ -145,7 +168,12 @@ impl VideoTexture {
 
 /// `chroma_transform` in frame.wgsl. Chroma is sited on the leftmost of its pixels, and midway between its rows.
 fn chroma_transform(layout: FrameLayout) -> [f32; 4] {
-    let Planes::Yuv([across, down]) = layout.pixels.planes else { return [1.0, 1.0, 0.0, 0.0] };
+    let filled = |pixels: u32| pixels as f32 / pixels.next_multiple_of(4) as f32;
+    let [across, down] = match layout.pixels.planes {
+        Planes::Yuv(subsampling) => subsampling,
+        Planes::Blocks(_) => return [filled(layout.size.width), filled(layout.size.height), 0.0, 0.0],
+        _ => return [1.0, 1.0, 0.0, 0.0],
+    };
     let (luma, (chroma, _)) = (layout.size, layout.planes()[1]);
     let [width, height] = [chroma.width * across, chroma.height * down].map(|pixels| pixels as f32);
     [luma.width as f32 / width, luma.height as f32 / height, 0.5 * (across - 1) as f32 / width, 0.0]

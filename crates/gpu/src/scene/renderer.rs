@@ -168,7 +168,11 @@ impl SceneRenderer {
     pub fn warm_up(gpu: &Gpu, scene: &Arc<CompiledScene>, target: &Texture) {
         let (mut renderer, mut encoder) = (Self::new(gpu, target.size()), gpu.encoder());
         let stages = &scene.warm_up_plan;
-        let tick = SceneTick { scene: scene.clone(), stages, starts: true, melts_from: None, images: Vec::new() };
+        let texts = scene
+            .texts
+            .iter()
+            .map(|(&(stage, param), text)| (Resource::Image { stage, param }, Some(text.glyphs.clone())));
+        let tick = SceneTick { scene: scene.clone(), stages, starts: true, melts_from: None, images: texts.collect() };
         renderer.prepare(&mut encoder, &tick, Some(MasterChain::new(scene.id.setlist)), &mut BufferPrefetch::default());
         renderer.uniforms.write(&mut encoder, &Plan::default(), &tick, [1.0; 2]);
         let probe = gpu.texture("probe", GRID, target.format());

@@ -2,7 +2,7 @@
 
 use super::rig::{GPU, Pixels, Rig, TempFile, assert_near};
 use afterimage_core::{
-    command::{Arg, Command},
+    command::Command,
     size::Size,
 };
 
@@ -53,18 +53,6 @@ fn outlines_have_their_length() {
         let history = Rig::scene(&format!("source: [{shape} thickness: 0.02 }}]"), 200, 200).run(1).history();
         assert_near([history.mean(0) / 0.02], [length], 0.02);
     }
-}
-
-#[test]
-fn text_follows_osc_and_shrinks_to_fit() {
-    let mut rig = Rig::scene("source: [text: { text: I, font: mono, size: 0.5 }]", 256, 128);
-    let mut render_text =
-        |text: &str| rig.apply(Command::set("/fx/text/text", [Arg::Text(text.into())])).run(1).history();
-    let (one, three) = (render_text("I"), render_text("III"));
-    assert_near([three.mean(0) / one.mean(0), three.centroid()[0]], [3.0, 0.0], 0.05);
-    let long = render_text(&"W".repeat(400));
-    assert!(long.peak() > 0.0 && long.positions().all(|([x, _], texel)| x.abs() < 0.96 || texel[0] == 0.0));
-    assert_eq!(render_text("").peak(), 0.0);
 }
 
 #[test]

@@ -14,4 +14,5 @@ mod output;
 mod rig;
 mod robustness;
 mod simulations;
+mod text;
 mod translations;

@@ -1,10 +1,10 @@
 //! The routes under `/api`: the status, images, lists, and the page's socket and files.
 
-use std::{path::PathBuf, sync::Arc, time::Duration};
+use std::{collections::HashMap, path::PathBuf, sync::Arc, time::Duration};
 
 use axum::{
     Json, Router,
-    extract::{Path, State},
+    extract::{Path, Query, State},
     http::{StatusCode, header},
     response::{IntoResponse, Response},
     routing::get,
@@ -18,6 +18,7 @@ use super::{
     page_socket,
     server::{Server, ServerState},
 };
+use crate::video::clip::Thumbnails;
 use afterimage_core::{effect::EffectLibrary, setlist::SetlistId};
 
 static PAGE: Dir = include_dir!("$CARGO_MANIFEST_DIR/../../web/src");
@@ -34,12 +35,15 @@ pub fn routes(shader_folders: Vec<PathBuf>, list_audio_inputs: fn() -> Vec<[Stri
     let effects =
         move || async move { Json(spawn_blocking(move || effects(&shader_folders)).await.unwrap_or_default()) };
     let socket = async |State(server): ServerState, upgrade| server.accept_socket(upgrade, page_socket::session);
+    let clip_thumbnails = Arc::<Thumbnails>::default();
+    let clip = move |server, stage, query| clip_thumbnail(server, stage, query, clip_thumbnails);
     Router::new()
         .route("/status", get(status))
         .route("/frame.png", next_image(|channels| &channels.frames, 5 * SHOW_TIMEOUT))
         .route("/preview.jpg", next_image(|channels| &channels.previews, SHOW_TIMEOUT))
         .route("/cue.jpg", next_image(|channels| &channels.cue_previews, SHOW_TIMEOUT))
         .route("/thumbnails/{setlist}/{scene}", get(thumbnail))
+        .route("/clips/{scene}/{stage}", get(clip))
         .route("/effects", get(effects))
         .route("/inputs", get(inputs))
         .route("/socket", get(socket))
@@ -81,6 +85,22 @@ async fn image(image: Option<Arc<LazyImage>>) -> Reply {
 async fn thumbnail(State(server): ServerState, Path((setlist, scene)): Path<(SetlistId, usize)>) -> Reply {
     let thumbnail = server.channels.thumbnails.borrow().get(&setlist.scene(scene)).cloned();
     image(Some(thumbnail.ok_or(StatusCode::NOT_FOUND)?.1)).await
+}
+
+/// The thumbnail of the `clip` that the query names, in the bank of a stage of the current setlist. The name is only
+/// looked up among the bank's, so it never reaches the file system.
+async fn clip_thumbnail(
+    State(server): ServerState,
+    Path((scene, stage)): Path<(usize, usize)>,
+    Query(query): Query<HashMap<String, String>>,
+    thumbnails: Arc<Thumbnails>,
+) -> Reply {
+    let snapshot = server.channels.snapshots.next_or_last().await.ok_or(StatusCode::SERVICE_UNAVAILABLE)?;
+    let stage = snapshot.view.setlist().scenes.get(scene).and_then(|scene| scene.stages.get(stage));
+    let clip = stage.zip(query.get("clip")).and_then(|(stage, name)| stage.clip_named(name));
+    let clip = clip.ok_or(StatusCode::NOT_FOUND)?.clone();
+    let file = spawn_blocking(move || thumbnails.get(&clip).ok()).await.ok().flatten().ok_or(StatusCode::NOT_FOUND)?;
+    Ok(([(header::CONTENT_TYPE, "image/jpeg")], file).into_response())
 }
 
 /// The effects that the page can add. The user's own files are listed by name only, without being read.

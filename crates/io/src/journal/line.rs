@@ -15,7 +15,7 @@ use afterimage_core::{
 pub const VERSION: u32 = 1;
 pub const EXAMPLE: &str = r#"write each line like {"t": 1.5, "osc": "/fx/decay/half_life", "args": [0.3]} or {"t": 2, "midi": [176, 16, 64]}"#;
 const OTHER_COMMAND_KEYS: [&str; 6] = ["toggle", "reset", "plug", "link", "pointer", "date"];
-const NOTE_KEYS: [&str; 9] = ["start", "file", "load", "skip", "sound", "late", "frames", "scale", "end"];
+const NOTE_KEYS: [&str; 10] = ["start", "file", "load", "skip", "sound", "late", "clips", "frames", "scale", "end"];
 /// The largest time in seconds, and the largest beat.
 const MAX_TIME: f64 = 1e9;
 

@@ -20,6 +20,7 @@ use afterimage_core::{
     analysis::{DetectedBeat, ShapeParts, Sound},
     command::Command,
     engine::{ResumeState, ResumeStateV1},
+    plan::Detail,
     setlist::{BPM, SetlistId},
     time::Seconds,
 };
@@ -40,7 +41,7 @@ pub enum EventKind {
     Note(Note),
 }
 
-/// The inputs of a show other than commands. `Sound`, `Late` and `Frames` hold until the next note of their kind.
+/// The inputs of a show other than commands. `Sound`, `Late`, `Clips` and `Frames` hold until the next note of their kind.
 #[derive(Clone, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Note {
@@ -62,12 +63,27 @@ pub enum Note {
     Sound(StoredSound),
     /// The keys of the scenes and texts that other threads did not have ready.
     Late(Vec<String>),
-    /// The number of the frame that each clip showed, by `SetlistLibrary::param_key`.
+    /// What each clip showed, by `ClipPlan::key`. A clip that is missing had no frame yet.
+    Clips(BTreeMap<String, ShownClip>),
+    /// `Clips` in the format of release 0.1.0: the number of each frame, counted on through every loop. It is read, and
+    /// never written.
     Frames(BTreeMap<String, u64>),
     /// The governor set the canvas to this fraction of its width and height.
     Scale(f64),
     /// The show has run this far. True if it ended here.
     End(bool),
+}
+
+/// The frame that a clip showed in a tick.
+#[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
+pub struct ShownClip {
+    /// The clip's length in microseconds.
+    pub length: i64,
+    /// The start of the frame, in microseconds.
+    pub at: i64,
+    /// What the frame was decoded for, which may differ from what the stage asked for.
+    #[serde(flatten)]
+    pub detail: Detail,
 }
 
 /// How a show started.

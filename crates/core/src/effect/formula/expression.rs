@@ -8,6 +8,7 @@ use std::f64::consts::{E, PI};
 pub type Unary = fn(f64) -> f64;
 pub type Binary = fn(f64, f64) -> f64;
 
+#[derive(Clone)]
 pub enum Expression {
     Number(f64),
     Variable(usize),

@@ -10,6 +10,7 @@ use expression::Expression;
 use crate::{diagnostic::Diagnostic, yaml::Node};
 
 /// A formula whose names have been resolved to variable indices.
+#[derive(Clone)]
 pub struct Formula(Expression);
 
 impl Formula {

@@ -10,6 +10,7 @@ use crate::{
         midi::{MAX_14_BITS, encode},
     },
     engine::show_state::ShowState,
+    param::ParamKind,
     time::Seconds,
 };
 
@@ -66,24 +67,29 @@ impl PortFeedback {
         let mut shown = BTreeMap::new();
         for route in table.routes(state).filter(|route| route.mapping.selector.matches_port(name)) {
             if let Selector::Midi { control, channel, port } = &route.mapping.selector {
-                shown.entry((channel.or(self.channel).unwrap_or(0), *control)).or_insert((route, port.is_some()));
+                let channel = channel.or(self.channel).unwrap_or(0);
+                for (control, clip) in indicators(*control, route, state) {
+                    shown.entry((channel, control)).or_insert((route, port.is_some(), clip));
+                }
             }
         }
         let mut messages = Vec::new();
-        for (&(channel, control), &(route, names_port)) in &shown {
+        for (&(channel, control), &(route, names_port, clip)) in &shown {
             // A port that no mapping names and that has moved nothing may be a synthesiser.
             let Some(led) = route.mapping.led.filter(|_| names_port || self.channel.is_some()) else { continue };
             let (action, is_wide) = (&route.mapping.action, route.mapping.is_wide());
             let is_button = matches!(control, MidiControl::Note(_)) || action.is_button();
             let max_level = if is_wide { MAX_14_BITS.into() } else { 127.0 };
             let lit = |is_lit: bool| (if is_lit { led.on } else { led.off }.into(), true);
-            let message = route.destination(state).and_then(|MappedParam { address, range }| match &action.value {
-                Some(value) => state.is_set_to(address, value).map(lit),
-                None => range.map(|range| match state.unmodulated(address.target) {
-                    _ if state.param_state(address.target).param.is_trigger() => lit(false),
-                    value if is_button => lit(range.position(value) > 0.5),
-                    value => (range.level(value, max_level).round() as u16, false),
-                }),
+            let message = route.destination(state).and_then(|MappedParam { address, range }| {
+                match clip.map(Arg::Number).as_ref().or(action.value.as_ref()) {
+                    Some(value) => state.is_set_to(address, value).map(lit),
+                    None => range.map(|range| match state.unmodulated(address.target) {
+                        _ if state.param_state(address.target).param.is_trigger() => lit(false),
+                        value if is_button => lit(range.position(value) > 0.5),
+                        value => (range.level(value, max_level).round() as u16, false),
+                    }),
+                }
             });
             // An idle button goes dark, and an idle fader stays where it is.
             let Some((value, is_led)) = message.or(is_button.then_some((0, true))) else { continue };
@@ -98,6 +104,22 @@ impl PortFeedback {
             }
         }
         messages
+    }
+}
+
+/// The controls on which a mapping shows. Keys that play a bank are one control each, with the number of its clip.
+fn indicators(control: MidiControl, route: &ResolvedMapping, state: &ShowState) -> Vec<(MidiControl, Option<f64>)> {
+    let action = &route.mapping.action;
+    let plays_bank = |MappedParam { address, .. }| {
+        matches!(state.param_state(address.target).param.kind, ParamKind::Clip(_))
+            && action.value.is_none()
+            && action.range.is_none()
+    };
+    match control {
+        MidiControl::Notes([lowest, highest]) if route.destination(state).is_some_and(plays_bank) => {
+            (lowest..=highest).map(|note| (MidiControl::Note(note), Some(f64::from(note - lowest) + 1.0))).collect()
+        }
+        _ => vec![(control, None)],
     }
 }
 

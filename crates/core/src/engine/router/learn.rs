@@ -82,7 +82,7 @@ impl Learn {
         let Some(sent) = event.gesture.raw_value() else { return false };
         match self {
             Self::Waiting(action, mode) => {
-                let Some(selector) = selector_for(event, sent, action, *mode) else { return false };
+                let Some(selector) = selector_for(event, sent, action, *mode, state) else { return false };
                 let mut mapping = Mapping { selector, action: action.clone(), led: Some(Led::DEFAULT) };
                 let mode = *mode;
                 let is_used_up = self.finish(&mut mapping, mode, event.gesture, state);
@@ -128,10 +128,20 @@ impl Learn {
 
 /// The control to learn from an event that carried `value`. `None` for a release, for a message that only prepares
 /// another, and for a protocol that is not learned.
-fn selector_for(event: &ControlEvent, value: u16, action: &Action, mode: Option<Mode>) -> Option<Selector> {
+fn selector_for(
+    event: &ControlEvent,
+    value: u16,
+    action: &Action,
+    mode: Option<Mode>,
+    state: &ShowState,
+) -> Option<Selector> {
     let ControlId::Midi { port, channel, control } = &event.control else { return None };
     let wide = if let Some((ControlId::Midi { control, .. }, _)) = event.wide { Some(control) } else { None };
-    let selects = |address: &str| Global::at(address).is_some_and(Global::is_selector);
+    let clips = state.target(&action.to).map_or(0, |target| match &state.setlist().param(target).kind {
+        ParamKind::Clip(names) => names.len(),
+        _ => 0,
+    });
+    let selects = |address: &str| Global::at(address).is_some_and(Global::is_selector) || clips > 0;
     let control = match (*control, wide) {
         (_, Some(nrpn @ MidiControl::Nrpn(_))) => nrpn,
         // These select an NRPN or an RPN, or are channel mode messages.
@@ -142,6 +152,10 @@ fn selector_for(event: &ControlEvent, value: u16, action: &Action, mode: Option<
         (MidiControl::Note(_) | MidiControl::Aftertouch(_), _) if value == 0 => return None,
         (MidiControl::Program(_), _) if action.value.is_none() && selects(split_knob(&action.to).1) => {
             MidiControl::Programs([0, 127])
+        }
+        // The pad plays the bank's first clip, and the pads after it the others.
+        (MidiControl::Note(first), _) if action.value.is_none() && clips > 0 => {
+            MidiControl::Notes([first, (usize::from(first) + clips - 1).min(127) as u8])
         }
         (control, _) => control,
     };

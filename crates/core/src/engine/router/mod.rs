@@ -135,10 +135,11 @@ impl ControlRouter {
         for (index, (route, gesture)) in self.table.lookup(event, state)?.into_iter().enumerate() {
             let mut tracked = event.control.clone();
             if let ControlId::Midi { port, channel, control } = &mut tracked {
-                // The two CCs of a 14-bit pair, or the keys of a range, count as one control.
+                // The two CCs of a 14-bit pair, or the keys of a range, count as one control. Each key has its own LED.
+                let key = Some(*control).filter(|control| matches!(control, MidiControl::Note(_)));
                 *control = route.mapping.selector.midi_control().unwrap_or(*control);
                 let feedback = &mut self.ports.entry(port.clone()).or_default().feedback;
-                feedback.note_input(*channel, *control, gesture, state.clock.now);
+                feedback.note_input(*channel, key.unwrap_or(*control), gesture, state.clock.now);
             }
             if let Err(why) = self.apply_mapping(state, &route, &event.control, gesture, (tracked, index)) {
                 refused.push(why.at(&route.mapping.action.to));
@@ -180,7 +181,7 @@ impl ControlRouter {
         let Some(MappedParam { address, range }) = destination else { return Ok(()) };
         let (target, is_pressed) = (address.target, gesture.velocity() > 0.0);
         let is_trigger = state.param_state(target).param.is_trigger();
-        let selects = target.global().is_some_and(Global::is_selector);
+        let selects = state.setlist().is_selector(target);
         let pad = Some(control).filter(|control| control.sends_release(gesture));
         let momentary_pad = pad.filter(|_| action.mode == Mode::Momentary);
 
@@ -191,8 +192,8 @@ impl ControlRouter {
         if let Some(value) = action.value.as_ref().or(selected.map(Arg::Number).as_ref()) {
             let press = |state: &mut ShowState| set(state, address, std::slice::from_ref(value), learn, table);
             return match is_pressed.then(|| holds.press(state, momentary_pad.filter(|_| !is_trigger), target, press)) {
-                // A profile has pads for more scenes than most setlists have.
-                None | Some(Err(Refusal::UnknownScene(_))) => Ok(()),
+                // A profile has pads for more scenes and clips than most setlists have.
+                None | Some(Err(Refusal::UnknownScene(_) | Refusal::UnknownClip(..))) => Ok(()),
                 Some(outcome) => outcome,
             };
         } else if is_trigger {

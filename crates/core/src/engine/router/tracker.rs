@@ -32,11 +32,11 @@ impl ControlRange {
     /// `None` if the parameter is not one number.
     pub fn new(action: &Action, ParamAddress { target, is_knob }: ParamAddress, setlist: &Setlist) -> Option<Self> {
         let range = setlist.range(target)?;
-        let first = f64::from(target.global().is_some_and(Global::is_selector));
+        let first = f64::from(setlist.is_selector(target));
         let ends = match action.range {
             Some(ends) if is_knob => ends.map(|end| range.value_at(end)),
             Some(ends) => ends.map(|end| setlist.param(target).menu_index(end) - first),
-            None => [range.min, range.max],
+            None => range.knob_ends(),
         };
         Some(Self { target, range, ends })
     }

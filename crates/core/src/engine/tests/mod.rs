@@ -1,5 +1,6 @@
 //! Plays the engine through its commands, and reads the results back.
 
+mod banks;
 mod midi;
 mod osc;
 mod pads;

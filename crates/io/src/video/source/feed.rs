@@ -7,11 +7,17 @@ use std::{
     time::Duration,
 };
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Context, Result, ensure};
 use parking_lot::Mutex;
 
-use super::{FrameRequest, NumberedFrame, RETRY_INTERVAL, VideoSource, cameras, decoder::Decoder};
-use crate::ffmpeg;
+use super::{VideoSource, cameras};
+use crate::{
+    ffmpeg,
+    video::{
+        RETRY_INTERVAL,
+        decoder::{Decoder, Filters},
+    },
+};
 use afterimage_core::{
     asset::VideoLocation,
     config::CameraConfig,
@@ -39,7 +45,6 @@ impl Feed {
         match video {
             VideoLocation::Camera(name) => format!("the camera `{name}`"),
             VideoLocation::Stream(url) => format!("the stream {}", ffmpeg::redact_url(url)),
-            VideoLocation::Clip(path) => path.display().to_string(),
         }
     }
 
@@ -62,7 +67,7 @@ impl Feed {
         feed
     }
 
-    /// Opens `video`, and returns the size of its first frame. Waits up to 10 s for it. Fails for a clip.
+    /// Opens `video`, and returns the size of its first frame. Waits up to 10 s for it.
     pub fn probe_size(video: &VideoLocation, camera: Option<&CameraConfig>) -> Result<Size> {
         let first = FeedInput::resolve(video, camera)?.open()?.next_frame(FIRST_FRAME_TIMEOUT, || true)?;
         Ok(first.context("it gives no picture")?.1.layout.size)
@@ -70,8 +75,8 @@ impl Feed {
 }
 
 impl VideoSource for Feed {
-    fn frame(&mut self, _: FrameRequest) -> Result<Option<NumberedFrame>> {
-        Ok(self.0.lock().clone().map(|frame| NumberedFrame { number: 0, frame }))
+    fn frame(&mut self) -> Option<Arc<VideoFrame>> {
+        self.0.lock().clone()
     }
 }
 
@@ -100,7 +105,6 @@ impl FeedInput {
                 let is_file = matches!(scheme(url), Some("http" | "https" | "file"));
                 (is_file, vec!["-analyzeduration".into(), "200000".into()], url.clone(), None)
             }
-            VideoLocation::Clip(_) => bail!("it is a clip"),
         };
         let low_latency =
             ["-thread_type", "slice", "-fpsprobesize", "0"].into_iter().chain(needs_pacing.then_some("-re"));
@@ -112,7 +116,7 @@ impl FeedInput {
         let mode = self.camera.iter().flat_map(|(configured, resolved)| cameras::mode_options(configured, resolved));
         let (mut arguments, before_input) = (self.arguments.clone(), self.arguments.len() - 2);
         arguments.splice(before_input..before_input, mode.map(OsString::from));
-        Decoder::open(&arguments, |_| {})
+        Decoder::open(&arguments, Filters::default(), |_| {})
     }
 }
 
