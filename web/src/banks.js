@@ -47,8 +47,8 @@ function bankSection({ stage, index, param }) {
   const position = `~${stage.address}/position`;
   watch(grid, [position], () => grid.style.setProperty("--position", String(valueAt(position)[0] ?? 0)));
   return create(
-    "section",
-    { ariaLabel: `Clips of ${stage.id}` },
+    "div",
+    { role: "region", ariaLabel: `Clips of ${stage.id}` },
     div("row", create("h3", {}, stage.id), ...steps),
     grid,
   );
