@@ -1,6 +1,6 @@
-# Parameters and values that are added to effect headers: `bank`, `lettering` and `placed` to effects that switch that
-# key on, `transport` to a bank of videos, `fade` to effects with `bank` or `lettering`, `every` to all effects, `draw`
-# and `warp` to effects of that kind, and `simulation` to effects with `steps`.
+# Parameters and values that are added to effect headers: `bank`, `lettering`, `perspective` and `placed` to effects
+# that switch that key on, `transport` to a bank of videos, `fade` to effects with `bank` or `lettering`, `every` to all
+# effects, `draw` and `warp` to effects of that kind, and `simulation` to effects with `steps`.
 bank:
   params:
     clip: { type: clip, help: "Chooses one of the files, by its name without the extension or by its number from 1." }
@@ -46,11 +46,30 @@ placed:
     level: 1 - floor(anchor / 3)
     cosine: cos(angle * pi() / 180)
     sine: sin(angle * pi() / 180)
+perspective:
+  params:
+    tilt: { default: 0, range: [-180, 180], unit: degrees, help: Tips the top away from the viewer. }
+    pan: { default: 0, range: [-180, 180], unit: degrees, help: Turns the right side away from the viewer. }
+    angle: { default: 0, range: [-360, 360], unit: degrees, help: "Rotates it in its own plane, before `pan` and `tilt`." }
+    spin: { default: 0, range: [-360, 360], unit: degrees per second, help: Adds to `angle` continuously. }
+    zoom: { default: 1, range: [0.1, 8], curve: log, unit: times, help: Enlarges the view. }
+    distance: { default: 1.5, range: [0.3, 20], curve: log, unit: heights, help: "How far away the viewer is. The nearer, the stronger the perspective." }
+    x: { default: 0, range: [-2, 2], unit: heights, help: Moves the view right. }
+    y: { default: 0, range: [-2, 2], unit: heights, help: Moves the view up. }
+  phases:
+    spun: { speed: spin, wrap: 360 }
+  values:
+    roll_cosine: cos((angle + spun) * pi() / 180)
+    roll_sine: sin((angle + spun) * pi() / 180)
+    pan_cosine: cos(pan * pi() / 180)
+    pan_sine: sin(pan * pi() / 180)
+    tilt_cosine: cos(tilt * pi() / 180)
+    tilt_sine: sin(tilt * pi() / 180)
 every:
   params:
     enabled: { default: true, help: Switches the stage on or off. }
     mix: { default: 1, range: [0, 1], help: "The strength of the stage. On a warp, it scales the displacement." }
-    mask: { type: image, help: "`source` or an image file. The brighter the mask, the stronger the stage." }
+    mask: { type: image, help: "`source`, `{ layer: NAME }` or an image file. The brighter the mask, the stronger the stage." }
 draw:
   params:
     blend: { choices: [over, add, max, screen, multiply, difference], help: The blend mode that combines what the stage draws with the picture. }

@@ -24,6 +24,14 @@ struct Sound {
     bins: array<vec4f, 64>,
 }
 
+// A corner of a shape in a raster pass.
+struct Vertex {
+    at: vec2f,      // its position in the picture
+    depth: f32,     // its distance from the viewer, from 0.01 up. Use 1 for flat shapes
+    color: vec4f,   // `color` and `data` are free to use, and are interpolated in perspective
+    data: vec4f,
+}
+
 @group(0) @binding(0) var<uniform> canvas: Canvas;
 @group(0) @binding(1) var<uniform> sound: Sound;
 

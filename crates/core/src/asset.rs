@@ -13,6 +13,7 @@ use crate::{
     diagnostic::Diagnostic,
     files::{Files, resolve, scheme},
     image_file::ImageFile,
+    lut::Lut,
     text::{Font, InstalledFonts},
 };
 
@@ -26,6 +27,10 @@ pub enum Asset {
     Source,
     /// The picture that reaches the stage.
     Picture,
+    /// The finished picture of the scene's layer with this index.
+    Layer(usize),
+    /// A colour lookup table.
+    Lut(Arc<Lut>),
     /// A decoded image file.
     Image(Arc<ImageFile>),
     /// A loaded font.
@@ -34,6 +39,13 @@ pub enum Asset {
     Clips(Arc<[Arc<Clip>]>),
     /// A stream or a camera.
     Video(VideoLocation),
+}
+
+impl Asset {
+    /// The index of the layer that it names, if it is one.
+    pub(crate) fn layer(&self) -> Option<usize> {
+        if let Self::Layer(layer) = self { Some(*layer) } else { None }
+    }
 }
 
 /// Where live video comes from. Nothing is opened until it plays.
@@ -49,6 +61,7 @@ pub enum VideoLocation {
 pub(crate) struct Assets {
     folder: PathBuf,
     images: HashMap<PathBuf, Asset>,
+    luts: HashMap<PathBuf, Asset>,
     clips: HashMap<(PathBuf, Contents), Vec<Arc<Clip>>>,
     pub files: Files,
     installed_fonts: Option<InstalledFonts>,
@@ -56,7 +69,14 @@ pub(crate) struct Assets {
 
 impl Assets {
     pub fn in_folder(folder: &Path, files: Files) -> Self {
-        Self { folder: folder.into(), images: HashMap::new(), clips: HashMap::new(), files, installed_fonts: None }
+        Self {
+            folder: folder.into(),
+            images: HashMap::new(),
+            luts: HashMap::new(),
+            clips: HashMap::new(),
+            files,
+            installed_fonts: None,
+        }
     }
 
     pub fn path(&self, written: &str) -> PathBuf {
@@ -76,6 +96,18 @@ impl Assets {
             self.images.insert(path.clone(), Asset::Image(Arc::new(image)));
         }
         Ok(self.images[&path].clone())
+    }
+
+    /// Loads a `.cube` file.
+    pub fn lut(&mut self, written: &str) -> Result<Asset> {
+        let path = self.path(written);
+        let file = self.files.read(&path, MAX_FILE_BYTES).map_err(|error| unreadable("LUT", &path, error))?;
+        if !self.luts.contains_key(&path) {
+            let lut =
+                Lut::parse(&String::from_utf8_lossy(&file.bytes)).map_err(|error| error.in_file(path.display()))?;
+            self.luts.insert(path.clone(), Asset::Lut(lut.into()));
+        }
+        Ok(self.luts[&path].clone())
     }
 
     /// Whether `written` names a folder.

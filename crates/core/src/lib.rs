@@ -13,6 +13,7 @@ pub mod files;
 pub mod graph;
 pub mod image_file;
 pub mod import;
+pub mod lut;
 pub mod param;
 pub mod plan;
 pub mod projection;

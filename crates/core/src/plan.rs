@@ -170,8 +170,10 @@ impl Detail {
 pub struct PassRun {
     /// An index into `Effect::passes`.
     pub pass: usize,
-    /// The layer that a fill pass writes, or the number of threads of a compute pass.
+    /// The layer that a fill pass writes, the threads of a compute pass, or the vertices of a raster pass.
     pub amount: u32,
+    /// How often a raster pass draws its vertices.
+    pub instances: u32,
 }
 
 impl StagePlan {

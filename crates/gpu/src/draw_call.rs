@@ -104,11 +104,7 @@ fn begin_pass<'a>(encoder: &'a mut CommandEncoder, target: &TextureView, first: 
     let attachment = wgpu::RenderPassColorAttachment { view: target, depth_slice: None, resolve_target: None, ops };
     encoder.begin_render_pass(&wgpu::RenderPassDescriptor {
         color_attachments: &[Some(attachment)],
-        timestamp_writes: queries.as_ref().map(|(query_set, first)| wgpu::RenderPassTimestampWrites {
-            query_set,
-            beginning_of_pass_write_index: Some(*first),
-            end_of_pass_write_index: Some(first + 1),
-        }),
+        timestamp_writes: queries.as_ref().map(pass_timer::render_writes),
         ..Default::default()
     })
 }

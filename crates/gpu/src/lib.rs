@@ -8,6 +8,7 @@ mod output;
 mod pace;
 mod pass_timer;
 mod pipeline;
+mod raster;
 mod renderer;
 mod resource;
 mod scene;

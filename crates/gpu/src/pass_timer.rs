@@ -48,3 +48,9 @@ pub fn time_passes(gpu: &Gpu, work: impl FnOnce() -> Result<()>) -> Result<Vec<(
     };
     Ok(labels.into_iter().zip(readback.get_mapped_range(..)?.chunks(16).map(milliseconds)).collect())
 }
+
+/// For the queries from `next_queries`.
+pub fn render_writes((query_set, first): &(wgpu::QuerySet, u32)) -> wgpu::RenderPassTimestampWrites<'_> {
+    let [beginning_of_pass_write_index, end_of_pass_write_index] = [Some(*first), Some(first + 1)];
+    wgpu::RenderPassTimestampWrites { query_set, beginning_of_pass_write_index, end_of_pass_write_index }
+}

@@ -25,9 +25,9 @@ const KEYS: [&str; 14] = [
     "fire",
     "knob_from_zero",
 ];
-const TYPES: [&str; 15] = [
+const TYPES: [&str; 17] = [
     "number", "whole", "switch", "trigger", "choice", "color", "palette", "numbers", "text", "letters", "image",
-    "font", "video", "camera", "clip",
+    "font", "video", "camera", "clip", "layer", "lut",
 ];
 
 pub fn fields<'a>(node: &Node<'a>) -> Result<Fields<'a>> {
@@ -41,9 +41,12 @@ pub fn param(name: &str, fields: &Fields) -> Result<Param> {
         ParamKind::Color => ParamValue::Color([1.0; 4]),
         ParamKind::Camera => ParamValue::Text("default".into()),
         ParamKind::Font => ParamValue::Text("sans".into()),
-        ParamKind::Text | ParamKind::Letters { .. } | ParamKind::Image | ParamKind::Video => {
-            ParamValue::Text(String::new())
-        }
+        ParamKind::Text
+        | ParamKind::Letters { .. }
+        | ParamKind::Image
+        | ParamKind::Video
+        | ParamKind::Layer
+        | ParamKind::Lut => ParamValue::Text(String::new()),
         ParamKind::Numbers { count, presets } if presets.names.is_empty() => ParamValue::List(vec![0.0; *count]),
         _ => ParamValue::Number(0.0),
     });
@@ -80,6 +83,8 @@ fn kind(fields: &Fields) -> Result<ParamKind> {
         "text" => ParamKind::Text,
         "letters" => ParamKind::Letters { count: count(256)? },
         "image" => ParamKind::Image,
+        "layer" => ParamKind::Layer,
+        "lut" => ParamKind::Lut,
         "font" => ParamKind::Font,
         "video" => ParamKind::Video,
         "camera" => ParamKind::Camera,

@@ -16,6 +16,8 @@ pub struct Foreign {
     /// The buffers that hold the stage's picture and source in the shader's encoding, where it reads them.
     pub(crate) picture: Option<usize>,
     pub(crate) source: Option<usize>,
+    /// The same for each input that takes a layer, in the order of the inputs.
+    pub(crate) layers: Vec<usize>,
 }
 
 /// A texture that a foreign shader samples.
@@ -34,9 +36,16 @@ pub enum ForeignImage {
     Imported(Vec<PathBuf>),
 }
 
-/// Whether a setlist gives a stage's `picture` or `source` to an image input of its foreign shader.
+/// Whether a setlist gives a stage's `picture`, its `source` or layers to an image input of its foreign shader.
 #[derive(Clone, Copy, Default, PartialEq)]
 pub struct PictureInputs {
     pub(crate) picture: bool,
     pub(crate) source: bool,
+    /// How many inputs take a layer.
+    pub(crate) layers: usize,
+}
+
+/// The name under which an importer's WGSL reads the layer of one of those inputs, counted from 0.
+pub fn layer_input(input: usize) -> String {
+    format!("layer{input}")
 }

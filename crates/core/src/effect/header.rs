@@ -17,7 +17,8 @@ use crate::{
 
 const VERSION: u32 = 1;
 const PLACED: &str = include_str!("../../../../shaders/lib/placed.wgsl");
-const KEYS: [&str; 19] = [
+const PERSPECTIVE: &str = include_str!("../../../../shaders/lib/perspective.wgsl");
+const KEYS: [&str; 20] = [
     "version",
     "description",
     "group",
@@ -37,6 +38,7 @@ const KEYS: [&str; 19] = [
     "editor",
     "bank",
     "lettering",
+    "perspective",
 ];
 /// The keys that a setlist writes beside a stage's parameters. No parameter may have these names.
 const STAGE_KEYS: [&str; 2] = ["id", "inputs"];
@@ -56,7 +58,8 @@ impl Effect {
         document.root().check_version(VERSION)?;
         let header = document.root().fields("an effect's header", &KEYS)?;
         let mut parts = CommonParts::read(&header)?;
-        let code = WgslCode::parse(wgsl + if parts.has("placed") { PLACED } else { "" });
+        let added = [("placed", PLACED), ("perspective", PERSPECTIVE)].into_iter().filter(|(key, _)| parts.has(key));
+        let code = WgslCode::parse(added.fold(wgsl, |wgsl, (_, functions)| wgsl + functions));
         let kind = find_kind(file, &code, kinds)?;
 
         let common = Document::parse("shaders/lib/common.yaml", include_str!("../../../../shaders/lib/common.yaml"))?;
@@ -74,7 +77,7 @@ impl Effect {
         let first_input = scope.params.len();
         scope.params.extend(inputs.iter().cloned().map(Arc::new));
         scope.names.extend((0..inputs.len()).map(input_variable));
-        let rules = scope.read_rules(&header, &declarations, &gather("values")?)?;
+        let rules = scope.read_rules(&header, &declarations, &gather("values")?, &gather("phases")?)?;
         let Scope { names, params } = scope;
         let buffers = passes::read_buffers(&header, &names, &params[..first_input])?;
         let mut passes = Vec::new();
@@ -156,13 +159,24 @@ impl Scope {
             if declarations[index + 1..].iter().any(|later| later.key() == name) {
                 return Err(node.error(format!("every stage of this kind has `{name}` already; choose another name")));
             }
-            self.add(name, node)?;
+            // WGSL reserves `from`, but a texture's name reaches it only with a prefix.
+            if name == "from" && node.find("type").is_some_and(|kind| kind.text().is_ok_and(|kind| kind == "layer")) {
+                self.names.push(name.into());
+            } else {
+                self.add(name, node)?;
+            }
             self.params.push(Arc::new(declare::param(name, &declare::fields(node)?)?));
         }
         Ok(())
     }
 
-    fn read_rules(&mut self, header: &Fields, declarations: &[Node], values: &[Node]) -> Result<Rules> {
+    fn read_rules(
+        &mut self,
+        header: &Fields,
+        declarations: &[Node],
+        values: &[Node],
+        phases: &[Node],
+    ) -> Result<Rules> {
         let steps = header.optional("steps", |node| Formula::read(node, &self.names))?;
         let mut rules = Rules { steps, ..Rules::default() };
         for (param, node) in declarations.iter().enumerate() {
@@ -183,7 +197,6 @@ impl Scope {
         }
 
         // A phase is integrated after the values, so they may use it and its speed may use them.
-        let phases = header.entries("phases")?;
         let phase_variables = phases.iter().map(|phase| self.add(phase.key(), phase)).collect::<Result<Vec<_>>>()?;
         for value in values {
             // A value's own name is added first, so that it can read its result from the previous tick.

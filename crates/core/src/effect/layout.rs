@@ -69,7 +69,7 @@ pub fn fields(params: &[Arc<Param>], names: &[String], first_input: usize) -> Ve
                 Some(UniformSource::List { param, count })
             }
             ParamKind::Trigger { remember } if remember > 0 => Some(UniformSource::Firings { param, remember }),
-            ParamKind::Text | ParamKind::Image | ParamKind::Font | ParamKind::Video | ParamKind::Camera => None,
+            ref kind if kind.is_texture() || kind.is_asset() => None,
             _ => Some(UniformSource::Variable(variable)),
         }
     };

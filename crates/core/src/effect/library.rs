@@ -12,10 +12,13 @@ use include_dir::{Dir, include_dir};
 use walkdir::{DirEntry, WalkDir};
 
 use super::{Effect, EffectKind};
-use crate::{command::fit_to_address, files::Files, import::Importer};
+use crate::{command::fit_to_address, files::Files, import::Importer, param::ParamKind};
 
 /// The embedded `shaders/` folder.
 pub static SHADERS: Dir = include_dir!("$CARGO_MANIFEST_DIR/../../shaders");
+
+/// The `Effect::file` of the stage that each layer has, as opposed to the effect `layer`, which a chain may list.
+pub const LAYER_STAGE: &str = "shaders/lib/layer.wgsl";
 
 /// The exact name and the source of the embedded effect called `name` in any letter case.
 fn embedded_text(name: &str) -> Option<(&'static str, &'static str)> {
@@ -82,11 +85,12 @@ impl EffectLibrary {
         self.in_folders().iter().filter(|path| !Self::is_wgsl(path) || embedded_text(&Self::name_of(path)).is_none())
     }
 
-    /// The names of the effects that can be added as a stage without naming a file. An embedded one comes with its
+    /// The names of the effects that can be added as a stage without naming a file or a layer. An embedded one comes with its
     /// effect. Users' files are not read.
     pub fn catalogue(&mut self) -> Vec<(String, Option<Arc<Effect>>)> {
         let embedded: Vec<_> = Self::names().into_iter().filter_map(|name| self.embedded(name)?.ok()).collect();
-        let embedded = embedded.into_iter().filter(|effect| effect.roles.file.is_none());
+        let names_layer = |effect: &Effect| effect.params.iter().any(|param| matches!(param.kind, ParamKind::Layer));
+        let embedded = embedded.into_iter().filter(|effect| effect.roles.file.is_none() && !names_layer(effect));
         let files = self.user_effect_files().map(|path| (Self::name_of(path), None));
         embedded.map(|effect| (effect.name.clone(), Some(effect))).chain(files).collect()
     }
@@ -101,7 +105,7 @@ impl EffectLibrary {
     /// The built-in stage that composites a layer over those beneath it.
     pub(crate) fn layer(&mut self) -> Result<Arc<Effect>> {
         let text = include_str!("../../../../shaders/lib/layer.wgsl");
-        self.cached(Path::new("layer"), || Effect::parse("layer", "shaders/lib/layer.wgsl", text))
+        self.cached(Path::new(LAYER_STAGE), || Effect::parse("layer", LAYER_STAGE, text))
     }
 
     /// Loads a user's WGSL effect. It fails if the file cannot be read or its header is wrong.

@@ -9,6 +9,7 @@ pub(crate) mod header;
 mod layout;
 mod library;
 mod passes;
+mod raster;
 mod roles;
 #[cfg(test)]
 mod tests;
@@ -18,12 +19,15 @@ use std::sync::Arc;
 
 use anyhow::{Error, Result};
 pub(crate) use code::WgslCode;
+pub(crate) use foreign::layer_input;
 pub use foreign::{Foreign, ForeignImage, PictureInputs};
 pub use formula::Formula;
 pub(crate) use layout::{UniformField, UniformSource};
+pub(crate) use library::LAYER_STAGE;
 pub use library::{EffectLibrary, SHADERS};
 pub(crate) use passes::ScheduleEntry;
 pub use passes::{Buffer, BufferFormat, EffectPass, Storage, Work};
+pub use raster::{Raster, RasterBlend, RasterState, Topology};
 pub(crate) use roles::BankStep;
 pub use roles::{Roles, StageEditor};
 pub(crate) use variable::Variable;
@@ -187,7 +191,7 @@ impl Effect {
 
     /// The parts of the sound that the effect's code reads.
     pub(crate) fn sound_parts(&self) -> ShapeParts {
-        let functions = self.passes.iter().map(|pass| pass.function.as_str()).chain([self.kind.function()]);
+        let functions = self.passes.iter().flat_map(EffectPass::functions).chain([self.kind.function()]);
         let reach: Vec<_> = functions.flat_map(|function| self.code.names_used_by(function)).collect();
         // Code that names the uniform `sound` may read any part of it.
         let reads = |name: &str| reach.contains(&name) || reach.contains(&"sound");

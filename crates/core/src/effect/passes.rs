@@ -4,7 +4,10 @@ use std::sync::Arc;
 
 use anyhow::Result;
 
-use super::{Formula, WgslCode};
+use super::{
+    Formula, WgslCode,
+    raster::{self, Raster},
+};
 use crate::{
     param::Param,
     suggest::remedy,
@@ -113,6 +116,13 @@ pub enum Work {
         /// How many invocations it needs.
         threads: Formula,
     },
+    /// Draws shapes into a texture, and runs the function for each of their pixels.
+    Raster {
+        /// An index into `Effect::buffers`.
+        buffer: usize,
+        /// The shapes.
+        raster: Raster,
+    },
     /// Runs the effect's foreign shader for each texel of a buffer.
     Foreign {
         /// An index into `Effect::buffers`.
@@ -125,9 +135,20 @@ pub enum Work {
 impl EffectPass {
     /// The signature that `function` must have.
     pub(crate) fn signature(&self) -> String {
-        let is_compute = matches!(self.work, Work::Compute { .. });
-        let rest = if is_compute { "(index: u32)" } else { "(at: vec2f, texel: vec2i) -> vec4f" };
-        format!("fn {}{rest}", self.function)
+        let function = &self.function;
+        match &self.work {
+            Work::Compute { .. } => format!("fn {function}(index: u32)"),
+            Work::Raster { raster: Raster { place, .. }, .. } => {
+                format!("fn {function}(vertex: Vertex) -> vec4f` with `fn {place}(index: u32, instance: u32) -> Vertex")
+            }
+            _ => format!("fn {function}(at: vec2f, texel: vec2i) -> vec4f"),
+        }
+    }
+
+    /// The WGSL functions that it calls.
+    pub(crate) fn functions(&self) -> impl Iterator<Item = &str> {
+        let place = if let Work::Raster { raster, .. } = &self.work { Some(&*raster.place) } else { None };
+        place.into_iter().chain([&*self.function])
     }
 }
 
@@ -199,7 +220,9 @@ pub fn read_schedule(
 ) -> Result<Vec<ScheduleEntry>> {
     let mut runs = Vec::new();
     for node in owner.items("passes")? {
-        let fields = node.fields("a pass", &["run", "into", "layer", "threads", "repeat", "passes"])?;
+        let is_raster = raster::KEYS.iter().any(|key| node.has(key));
+        let own: &[_] = if is_raster { &raster::KEYS } else { &["layer", "threads", "passes"] };
+        let fields = node.fields("a pass", &[&["run", "into", "repeat"], own].concat())?;
         let inner = if fields.get("passes").is_some() {
             read_schedule(&fields, names, buffers, code, passes)?
         } else {
@@ -215,21 +238,38 @@ pub fn read_schedule(
 }
 
 fn read_pass(fields: &Fields, names: &[String], buffers: &[Buffer], code: &WgslCode) -> Result<EffectPass> {
-    let run = fields.required("run")?;
-    let function = run.text()?;
-    if code.function_line(&function).is_none() {
-        return Err(run.error(format!("there is no function `{function}`; {}", remedy(&function, code.functions()))));
-    }
+    let function_at = |key| {
+        let node = fields.required(key)?;
+        match node.text()? {
+            name if code.function_line(&name).is_some() => Ok(name),
+            name => Err(node.error(format!("there is no function `{name}`; {}", remedy(&name, code.functions())))),
+        }
+    };
+    let reads =
+        |function: &str, name: &str| code.names_used_by(function).iter().any(|used| Buffer::provides(name, used));
+    let function = function_at("run")?;
     if let Some(threads) = fields.get("threads") {
         return Ok(EffectPass { function, work: Work::Compute { threads: Formula::read(threads, names)? } });
     }
     let into = fields.required("into")?;
     let buffer = into.choice(&buffers.iter().map(|buffer| &buffer.name).collect::<Vec<_>>())?;
     let layer = fields.optional("layer", |node| Formula::read(node, names))?;
-    let Buffer { name, storage: Storage::Texture { layers, .. } } = &buffers[buffer] else {
+    let Buffer { name, storage: Storage::Texture { layers, format, .. } } = &buffers[buffer] else {
         return Err(into.error("a pass writes an array by index; give it `threads` in place of `into`"));
     };
-    if layers.is_some() && code.names_used_by(&function).iter().any(|used| Buffer::provides(name, used)) {
+    if raster::KEYS.iter().any(|key| fields.get(key).is_some()) {
+        let place = function_at("place")?;
+        let is_read = |buffer: &Buffer| reads(&place, &buffer.name) || reads(&function, &buffer.name);
+        return if layers.is_some() || !format.is_filterable() {
+            Err(into.error("a pass with `place` draws into an `rgba16f` or `srgb8` buffer without layers"))
+        } else if is_read(&buffers[buffer]) {
+            Err(into.error("a pass with `place` cannot read the buffer that it draws into; use `keep` and `blend`"))
+        } else if buffers.iter().any(|buffer| matches!(buffer.storage, Storage::Array { .. }) && is_read(buffer)) {
+            Err(into.error("a pass with `place` cannot read an array; keep its data in an `rgba32f` buffer"))
+        } else {
+            Ok(EffectPass { function, work: Work::Raster { buffer, raster: Raster::read(place, fields, names)? } })
+        };
+    } else if layers.is_some() && reads(&function, name) {
         return Err(into.error("a pass cannot read the layers that it fills; go through a second buffer"));
     }
     Ok(EffectPass { function, work: Work::Fill { buffer, layer } })

@@ -130,6 +130,7 @@ impl CommonParts {
         let parts = [
             ("every", true),
             ("placed", is_on("placed")?),
+            ("perspective", is_on("perspective")?),
             ("bank", bank),
             ("transport", bank && file_type.is_some_and(|name| name.eq_ignore_ascii_case("video"))),
             ("lettering", lettering),

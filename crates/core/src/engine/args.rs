@@ -123,6 +123,6 @@ pub fn from_value(param: &Param, part: Option<usize>, value: ParamValue) -> Opti
             colors.chunks(4).map(|color| Arg::Text(to_hex(color))).collect()
         }
         (ParamValue::List(list), ..) => numbers(&list),
-        (ParamValue::Text(text), ..) => vec![Arg::Text(text)],
+        (ParamValue::Text(text) | ParamValue::Layer(text), ..) => vec![Arg::Text(text)],
     })
 }

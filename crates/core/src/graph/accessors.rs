@@ -4,13 +4,13 @@ use std::collections::HashSet;
 
 use super::{
     node::Call,
-    resource::{ExtraImage, Resource},
+    resource::{ExtraImage, Resource, Tap, Tick},
 };
 use crate::{
     asset::Asset,
-    effect::{Buffer, Storage},
+    effect::{Buffer, Storage, layer_input},
     param::ParamKind,
-    setlist::{Scene, Stage},
+    setlist::{ChainOwner, Scene, Stage},
 };
 
 /// The textures that a stage's `picture` and `source` stand for.
@@ -27,20 +27,28 @@ impl Inputs {
 }
 
 pub struct Accessor<'a> {
-    name: &'a str,
+    name: String,
     resource: Resource,
     /// `None` for an image, which is always a filterable 2D texture.
     storage: Option<&'a Storage>,
 }
 
+/// A layer's finished picture: as of this tick for a reader that comes after it, and otherwise as of the last. `build`
+/// replaces it with the texture that holds that picture.
+pub fn layer_picture(layer: usize, reader: ChainOwner) -> Resource {
+    let comes_after = !matches!(reader, ChainOwner::Layer(own) if own <= layer);
+    Resource::History { layer, tap: Tap::Post, tick: if comes_after { Tick::Current } else { Tick::Previous } }
+}
+
 /// Every accessor that the stage's code may use, in the order of `Call::reads`.
 pub fn accessors(scene: &Scene, stage: usize, inputs: Inputs) -> Vec<Accessor<'_>> {
-    let Stage { effect, assets, .. } = &scene.stages[stage];
-    let image = |name, resource| Accessor { name, resource, storage: None };
+    let Stage { effect, assets, owner, .. } = &scene.stages[stage];
+    let image = |name: &str, resource| Accessor { name: name.into(), resource, storage: None };
     let mut all = vec![image("picture", inputs.picture), image("source", inputs.source)];
     for (index, (param, asset)) in effect.own_params().iter().zip(assets).enumerate() {
         let resource = match (&param.kind, asset) {
-            (ParamKind::Image, None) => Resource::Transparent,
+            (_, Some(Asset::Layer(layer))) => layer_picture(*layer, *owner),
+            (ParamKind::Image | ParamKind::Layer | ParamKind::Lut, None) => Resource::Transparent,
             (ParamKind::Image, Some(Asset::Source)) => inputs.source,
             (ParamKind::Image, Some(Asset::Picture)) => inputs.picture,
             (kind, _) if kind.is_texture() => Resource::Image { stage, param: index },
@@ -48,13 +56,17 @@ pub fn accessors(scene: &Scene, stage: usize, inputs: Inputs) -> Vec<Accessor<'_
         };
         all.push(image(&param.name, resource));
     }
+    let foreign_layers = assets[effect.own_params().len()..].iter().flatten().filter_map(Asset::layer);
+    all.extend(
+        foreign_layers.enumerate().map(|(input, layer)| image(&layer_input(input), layer_picture(layer, *owner))),
+    );
     let extra = |name, extra| image(name, Resource::Extra { stage, image: extra });
     all.extend(effect.roles.fade.map(|_| extra("outgoing", ExtraImage::Outgoing)));
     if effect.roles.lettering.is_some() {
         all.extend([extra("masks", ExtraImage::Masks), extra("outgoing_masks", ExtraImage::OutgoingMasks)]);
     }
     for (buffer, Buffer { name, storage }) in effect.buffers.iter().enumerate() {
-        all.push(Accessor { name, resource: Resource::Buffer { stage, buffer }, storage: Some(storage) });
+        all.push(Accessor { name: name.clone(), resource: Resource::Buffer { stage, buffer }, storage: Some(storage) });
     }
     all
 }
@@ -70,7 +82,9 @@ pub fn fused_call(scene: &Scene, stage: usize, inputs: Inputs) -> Call {
 /// The call of the function of each pass that the stage declares.
 pub fn pass_calls(scene: &Scene, stage: usize, inputs: Inputs) -> impl Iterator<Item = Call> {
     let effect = &scene.stages[stage].effect;
-    effect.passes.iter().map(move |pass| call(scene, stage, &effect.code.names_used_by(&pass.function), inputs))
+    effect.passes.iter().map(move |pass| {
+        call(scene, stage, &pass.functions().flat_map(|function| effect.code.names_used_by(function)).collect(), inputs)
+    })
 }
 
 fn call(scene: &Scene, stage: usize, used: &HashSet<&str>, inputs: Inputs) -> Call {
@@ -91,7 +105,7 @@ pub fn samples(scene: &Scene, stage: usize, input: Resource) -> bool {
 impl Accessor<'_> {
     /// Whether `name` is the accessor's own, or one such as `<name>_texel`.
     pub fn provides(&self, name: &str) -> bool {
-        Buffer::provides(self.name, name)
+        Buffer::provides(&self.name, name)
     }
 
     /// Declares the accessor's binding and functions, with `prefix` before each name.

@@ -4,11 +4,12 @@ use super::{
     accessors::{self, Inputs},
     foreign,
     node::{Call, Node, Segment},
-    resource::{PassTarget, Resource, Tick},
+    resource::{PassTarget, Resource, Tap, Tick},
 };
 use crate::{
+    asset::Asset,
     effect::{Chain, EffectKind},
-    setlist::{ChainOwner, Scene},
+    setlist::{ChainOwner, Scene, Stage},
 };
 
 /// The graph of a scene that plays alone, from its sources through the master chain to the screen. The stages in
@@ -36,6 +37,27 @@ pub fn master(scene: &Scene, left_out: &[usize]) -> Vec<Node> {
     Builder { scene, left_out, nodes: Vec::new() }.master_chain(Inputs::SUMS)
 }
 
+/// The pictures that the scene keeps from one tick to the next, as of the current tick.
+pub fn histories(scene: &Scene) -> impl Iterator<Item = Resource> {
+    (0..scene.layers.len()).flat_map(|layer| [Resource::history(layer)].into_iter().chain(stored_post(scene, layer)))
+}
+
+/// The history of a layer's finished picture. `None` unless it differs from the loop's, and is read a tick late.
+fn stored_post(scene: &Scene, layer: usize) -> Option<Resource> {
+    let late = Resource::History { layer, tap: Tap::Post, tick: Tick::Previous };
+    let in_post =
+        |stage: &Stage| (stage.owner, stage.chain) == (ChainOwner::Layer(layer), Chain::Post) && stage.is_listed();
+    let reads_late = |stage: &Stage| {
+        stage
+            .assets
+            .iter()
+            .flatten()
+            .filter_map(Asset::layer)
+            .any(|read| accessors::layer_picture(read, stage.owner) == late)
+    };
+    (scene.stages.iter().any(in_post) && scene.stages.iter().any(reads_late)).then_some(late.current())
+}
+
 struct Builder<'a> {
     scene: &'a Scene,
     left_out: &'a [usize],
@@ -53,7 +75,17 @@ impl Builder<'_> {
                 source: self.stack(layers.iter().map(|layer| layer.source)),
             },
         };
-        Inputs { picture: self.chain(ChainOwner::Scene, Chain::Post, inputs), ..inputs }
+        let picture = self.chain(ChainOwner::Scene, Chain::Post, inputs);
+        let holder = |read| match read {
+            Resource::History { layer, tap: Tap::Post, tick } if stored_post(self.scene, layer).is_none() => match tick
+            {
+                Tick::Current => layers[layer].picture,
+                Tick::Previous => Resource::History { layer, tap: Tap::Loop, tick },
+            },
+            other => other,
+        };
+        self.nodes.iter_mut().for_each(|node| node.map_reads(holder));
+        Inputs { picture, ..inputs }
     }
 
     fn master_chain(mut self, inputs: Inputs) -> Vec<Node> {
@@ -68,12 +100,15 @@ impl Builder<'_> {
         let source = self.chain(owner, Chain::Source, Inputs::EMPTY);
         let inject = stages.iter().position(|stage| stage.owner == owner && stage.effect.kind == EffectKind::Inject);
         let inject = inject.expect("every layer has an inject stage");
-        let previous = Resource::History { layer, tick: Tick::Previous };
+        let previous = Resource::History { layer, tap: Tap::Loop, tick: Tick::Previous };
         let picture = if stages[inject].looped { previous } else { Resource::Transparent };
         let looped = self.chain(owner, Chain::Loop, Inputs { picture, source });
         let inject = accessors::fused_call(self.scene, inject, Inputs { source, ..Inputs::EMPTY });
         self.nodes.push(Node::Inject { layer, looped: Segment::of(looped), source: Segment::of(source), inject });
-        Inputs { picture: self.chain(owner, Chain::Post, Inputs { picture: Resource::history(layer), source }), source }
+        let picture = self.chain(owner, Chain::Post, Inputs { picture: Resource::history(layer), source });
+        let Some(stored) = stored_post(self.scene, layer) else { return Inputs { picture, source } };
+        self.nodes.push(Node::Draw { segment: Segment::of(picture), target: PassTarget::Texture(stored) });
+        Inputs { picture: stored, source }
     }
 
     /// Composites one texture for each layer, bottom first, each through that layer's own stage.

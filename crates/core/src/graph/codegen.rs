@@ -10,7 +10,7 @@ use super::{
     resource::{PassTarget, Resource},
 };
 use crate::{
-    effect::{self, BufferFormat, Chain, EffectKind, Storage, UniformSource, WgslCode, Work},
+    effect::{self, BufferFormat, Chain, EffectKind, RasterState, Storage, UniformSource, WgslCode, Work},
     param::PALETTE_STOPS,
     plan::Constant,
     setlist::{Sampling, Scene},
@@ -68,9 +68,10 @@ impl Generator<'_> {
     /// The module of a node, with `constants` written in. `index` chooses among a stage's own passes.
     pub fn module(self, node: &Node, index: usize, constants: &[Constant]) -> Generated {
         let declared = |stage: usize| &self.scene.stages[stage].effect.passes[index];
-        let is_compute =
-            matches!(node, Node::StagePasses { stage, .. } if matches!(declared(*stage).work, Work::Compute { .. }));
-        let mut numbers = Numbers::new(constants, if is_compute { 0 } else { self.varyings });
+        let work = if let Node::StagePasses { stage, .. } = node { Some(&declared(*stage).work) } else { None };
+        // Only the fullscreen triangle's vertex shader fills varyings.
+        let is_fullscreen = matches!(work, None | Some(Work::Fill { .. }));
+        let mut numbers = Numbers::new(constants, if is_fullscreen { self.varyings } else { 0 });
         let prelude = PRELUDE.rewritten(|name, member| (name == "canvas").then(|| numbers.canvas(member)), |_| None);
         let mut module = Module {
             generator: self,
@@ -80,6 +81,7 @@ impl Generator<'_> {
             bindings: Vec::new(),
             next_slot: FIRST_SLOT,
             warps: Default::default(),
+            raster: None,
         };
         let target = match node {
             Node::Draw { segment, target } => module.draw(segment, *target),
@@ -101,6 +103,7 @@ struct Module<'a> {
     bindings: Vec<Binding>,
     next_slot: u32,
     warps: [Vec<usize>; 2],
+    raster: Option<RasterState>,
 }
 
 impl Module<'_> {
@@ -142,7 +145,13 @@ impl Module<'_> {
     }
 
     fn stage_pass(&mut self, call: &Call, pass: &effect::EffectPass) -> PassTarget {
-        let function = self.include(call) + &pass.function;
+        let prefix = self.include(call);
+        let function = format!("{prefix}{}", pass.function);
+        if let Work::Raster { buffer, raster } = &pass.work {
+            self.raster_entries(&format!("{prefix}{}", raster.place), &function);
+            self.raster = Some(raster.state);
+            return PassTarget::Texture(Resource::Buffer { stage: call.stage, buffer: *buffer });
+        }
         let Work::Fill { buffer, .. } = pass.work else {
             self.glue += &format!(
                 "@compute @workgroup_size(64) fn main(@builtin(global_invocation_id) id: vec3u) {{ {function}(id.x); }}\n"
@@ -161,6 +170,23 @@ impl Module<'_> {
         let body = format!("let value: vec4f = {function}(from_uv(corner.uv), texel);\n    return {stored};");
         self.fragment_entry(result, &body);
         PassTarget::Texture(resource)
+    }
+
+    /// Writes the two shaders of a raster pass. The clip space has reversed depth, with the near plane at 0.01.
+    fn raster_entries(&mut self, place: &str, shade: &str) {
+        self.glue += &format!(
+            "struct Placed {{
+    @builtin(position) position: vec4f, @location(0) spot: vec3f, @location(1) color: vec4f, @location(2) data: vec4f,
+}}
+@vertex fn place(@builtin(vertex_index) index: u32, @builtin(instance_index) instance: u32) -> Placed {{
+    let placed: Vertex = {place}(index, instance);
+    let spot = vec3f(placed.at, 1.0) * placed.depth;
+    return Placed(vec4f(spot.xy / canvas.extent, 0.01, spot.z), spot, placed.color, placed.data);
+}}
+@fragment fn main(placed: Placed) -> @location(0) vec4f {{
+    return finite_clamped({shade}(Vertex(placed.spot.xy / placed.spot.z, placed.spot.z, placed.color, placed.data)));
+}}\n"
+        );
     }
 
     /// Writes a fragment shader whose `body` has `pixel`, in pixels, and `at`, in picture coordinates.
@@ -344,6 +370,7 @@ fn {name}(at: vec2f, texel: vec2i) -> vec4f {{\n{backward}    var color = {read}
             shader: Shader::Wgsl { full: wgsl.clone(), specialised: None },
             bindings: self.bindings,
             target,
+            raster: self.raster,
             warps: self.warps,
         };
         Generated { pass, wgsl, lines_before_code, constants: self.numbers.used_constants }

@@ -27,6 +27,11 @@ pub fn call(scene: &Scene, stage: usize, pass: usize) -> Option<Call> {
         ForeignImage::Input(param) => match assets[param] {
             Some(Asset::Picture) => foreign.picture.map_or(Resource::Transparent, own),
             Some(Asset::Source) => foreign.source.map_or(Resource::Transparent, own),
+            Some(Asset::Layer(_)) => {
+                let earlier =
+                    assets[foreign.first_input..param].iter().filter(|asset| matches!(asset, Some(Asset::Layer(_))));
+                own(foreign.layers[earlier.count()])
+            }
             Some(_) => Resource::Image { stage, param },
             None => Resource::Transparent,
         },
@@ -45,6 +50,7 @@ pub fn pass(scene: &Scene, stage: usize, pass: usize) -> Option<Pass> {
         shader: Shader::Foreign { stage, index },
         bindings: bindings.map(|(slot, resource)| Binding { slot, resource }).collect(),
         target: PassTarget::Texture(Resource::Buffer { stage, buffer }),
+        raster: None,
         warps: Default::default(),
     })
 }

@@ -1,6 +1,9 @@
 //! Pass fusion: merges a node into the one that continues its picture, so that no texture is stored between them.
 
-use super::node::{Node, Segment};
+use super::{
+    node::{Node, Segment},
+    resource::Resource,
+};
 
 /// The textures that one segment may bind. Two segments meet in the inject pass, and every adapter offers it 16.
 const MAX_TEXTURES: usize = 7;
@@ -16,6 +19,7 @@ pub fn fuse(nodes: Vec<Node>) -> Vec<Node> {
         for segment in node.segments_mut() {
             let is_only_reader = reads.iter().filter(|read| **read == segment.base).count() == 1;
             if is_only_reader
+                && matches!(segment.base, Resource::Scratch(_))
                 && let Some(writer) = fused.iter().position(|earlier| earlier.writes(segment.base))
                 && let Node::Draw { segment: before, .. } = &fused[writer]
                 && let joined = (Segment { base: before.base, calls: [&before.calls[..], &segment.calls].concat() })

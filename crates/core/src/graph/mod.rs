@@ -22,8 +22,9 @@ mod schedule;
 #[cfg(test)]
 mod tests;
 
+pub use build::histories;
 pub use check::check;
 pub use foreign::foreign_passes;
 pub use pass::{Binding, Pass, Shader, Specialised};
 pub use program::{FadeSchedule, Program, ProgramOptions, Route, Schedule, Step};
-pub use resource::{ExtraImage, PassTarget, Resource, Tick};
+pub use resource::{ExtraImage, PassTarget, Resource, Tap, Tick};

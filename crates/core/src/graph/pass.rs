@@ -1,7 +1,7 @@
 //! One GPU pass, as the renderer needs it to make a pipeline and its bind groups.
 
 use super::resource::{PassTarget, Resource};
-use crate::plan::Constant;
+use crate::{effect::RasterState, plan::Constant};
 
 /// One draw or dispatch.
 #[derive(Clone)]
@@ -14,6 +14,8 @@ pub struct Pass {
     pub bindings: Vec<Binding>,
     /// What it writes.
     pub target: PassTarget,
+    /// `None` unless it draws an effect's own shapes, with the vertex shader `place`.
+    pub raster: Option<RasterState>,
     /// For each of its two chain samplers, the warp stages that read through it. The sampler repeats while any of
     /// them has `edge: wrap`.
     pub warps: [Vec<usize>; 2],

@@ -5,10 +5,12 @@
 pub enum Resource {
     /// A texture that is always empty.
     Transparent,
-    /// A layer's feedback texture.
+    /// A picture of a layer that lasts into the next tick.
     History {
         /// The layer, counted from the bottom.
         layer: usize,
+        /// Which of its pictures.
+        tap: Tap,
         /// Which of its two textures.
         tick: Tick,
     },
@@ -59,6 +61,15 @@ pub enum ExtraImage {
     OutgoingMasks,
 }
 
+/// Where in a layer a picture is taken.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Tap {
+    /// After `inject`: what the layer's loop feeds back.
+    Loop,
+    /// After the layer's `post`. It is stored only if something reads it as of the previous tick.
+    Post,
+}
+
 /// Which tick's content of a history is meant.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Tick {
@@ -71,12 +82,16 @@ pub enum Tick {
 impl Resource {
     /// A layer's history as this tick writes it.
     pub fn history(layer: usize) -> Self {
-        Self::History { layer, tick: Tick::Current }
+        Self::History { layer, tap: Tap::Loop, tick: Tick::Current }
     }
 
     /// For the previous tick's history, the current tick's. Every other resource is returned unchanged.
     pub fn current(self) -> Self {
-        if let Self::History { layer, .. } = self { Self::history(layer) } else { self }
+        if let Self::History { layer, tap, .. } = self {
+            Self::History { layer, tap, tick: Tick::Current }
+        } else {
+            self
+        }
     }
 }
 

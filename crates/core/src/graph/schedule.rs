@@ -62,7 +62,7 @@ fn assign_scratch(nodes: &mut [Node]) {
     for (index, node) in nodes.iter_mut().enumerate() {
         node.map_reads(|read| live.get(&read).copied().unwrap_or(read));
         // The target is chosen while the node's own inputs are still live: a pass cannot read what it draws into.
-        if let Node::Draw { target: PassTarget::Texture(target), .. } = node {
+        if let Node::Draw { target: PassTarget::Texture(target @ Resource::Scratch(_)), .. } = node {
             let free = (0..).map(Resource::Scratch).find(|slot| live.values().all(|taken| taken != slot));
             let free = free.unwrap_or(*target);
             live.insert(std::mem::replace(target, free), free);

@@ -76,7 +76,7 @@ fn the_sources_of_layers_are_stacked_only_if_a_stage_reads_them() {
 
 /// A layer whose loop continues `history`, and whose inject also reads `other`.
 fn layer_node(layer: usize, other: Option<Resource>) -> Node {
-    let looped = Segment::of(Resource::History { layer, tick: Tick::Previous });
+    let looped = Segment::of(Resource::History { layer, tap: Tap::Loop, tick: Tick::Previous });
     let inject = Call { stage: layer, reads: vec![other] };
     Node::Inject { layer, looped, source: Segment::of(Resource::Transparent), inject }
 }
@@ -90,7 +90,7 @@ fn order_and_removal_follow_from_reads_alone() {
         layer_node(0, Some(Resource::history(1))),
         layer_node(3, Some(Resource::history(0))),
         layer_node(2, Some(Resource::history(0))),
-        layer_node(1, Some(Resource::History { layer: 2, tick: Tick::Previous })),
+        layer_node(1, Some(Resource::History { layer: 2, tap: Tap::Loop, tick: Tick::Previous })),
     ];
     assert_eq!(schedule::schedule(&nodes), [nodes[4].clone(), nodes[1].clone(), nodes[3].clone(), output]);
 }
@@ -114,7 +114,7 @@ fn every_embedded_effect_is_valid_wgsl_and_documents_its_parameters() {
         let effect = library.embedded(name).unwrap().unwrap();
         assert!(!effect.description.is_empty() && !effect.group.is_empty(), "{name}");
         assert!(effect.params.iter().all(|param| !param.help.is_empty()), "{name}");
-        let file = if effect.param("file").is_some() { "file: source, " } else { "" };
+        let file = if effect.roles.bank.is_some() { "file: source, " } else { "" };
         assert_valid(&program(&format!("loop: [{name}: {{ {file}mask: source }}]")));
     }
 }

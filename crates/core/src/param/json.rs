@@ -16,7 +16,7 @@ fn round_to_6_digits(number: f64) -> f64 {
 }
 
 impl Param {
-    /// The value as a save writes it, with numbers rounded to six significant digits. Null for a trigger, an image or a
+    /// The value as a save writes it, with numbers rounded to six significant digits. Null for a trigger, a picture or a
     /// video.
     pub fn value_to_json(&self, value: &ParamValue) -> Json {
         let within = |range: Range, number: f64| json_number(range.constrain(round_to_6_digits(number)));
@@ -26,7 +26,11 @@ impl Param {
             if has_8_bits { json!(to_hex(parts)) } else { numbers(parts) }
         };
         match (value, &self.kind) {
-            (_, ParamKind::Trigger { .. } | ParamKind::Image | ParamKind::Video) => Json::Null,
+            (
+                _,
+                ParamKind::Trigger { .. } | ParamKind::Image | ParamKind::Layer | ParamKind::Lut | ParamKind::Video,
+            )
+            | (ParamValue::Layer(_), _) => Json::Null,
             (ParamValue::Number(on), ParamKind::Switch) => json!(*on != 0.0),
             (ParamValue::Number(number), ParamKind::Number(range)) => within(*range, *number),
             (ParamValue::Number(index), _) => json!(self.choices().and_then(|choices| choices.get(*index as usize))),
@@ -83,9 +87,14 @@ impl Param {
                 schema::any([named(), json!({ "type": "array", "items": color(), "maxItems": PALETTE_STOPS })])
             }
             ParamKind::Numbers { .. } => schema::any([named(), schema::list(schema::one_or_more(schema::number()))]),
-            ParamKind::Image => schema::text_like(["source"]),
+            ParamKind::Image | ParamKind::Layer => {
+                let layer = schema::requiring("layer", schema::object([("layer".into(), schema::text())]));
+                schema::any([schema::text_like(["source"]), layer])
+            }
             ParamKind::Font => schema::text_like(["sans", "mono"]),
-            ParamKind::Text | ParamKind::Letters { .. } | ParamKind::Video | ParamKind::Camera => schema::text(),
+            ParamKind::Text | ParamKind::Letters { .. } | ParamKind::Lut | ParamKind::Video | ParamKind::Camera => {
+                schema::text()
+            }
         };
         accepted["default"] = self.value_to_json(&self.default);
         let help = match self.kind {

@@ -74,8 +74,12 @@ pub enum ParamKind {
         /// The most characters, from 1 to 256.
         count: usize,
     },
-    /// An image file, `source` or `picture`.
+    /// An image file, `source`, `picture` or a layer.
     Image,
+    /// One of the scene's layers.
+    Layer,
+    /// A `.cube` file. The shader gets a [`Lut`](crate::lut::Lut) as a texture.
+    Lut,
     /// A font's name or file.
     Font,
     /// A clip's file, a folder of clips or a stream's URL. The shader gets the current frame as a texture.
@@ -106,6 +110,8 @@ pub enum ParamValue {
     List(Vec<f64>),
     /// Text, or the name of a file, font or device.
     Text(String),
+    /// The name of the layer whose picture is taken.
+    Layer(String),
 }
 
 impl ParamKind {
@@ -124,6 +130,8 @@ impl ParamKind {
             ParamKind::Numbers { .. } => "numbers",
             ParamKind::Text | ParamKind::Letters { .. } => "text",
             ParamKind::Image => "image",
+            ParamKind::Layer => "layer",
+            ParamKind::Lut => "lut",
             ParamKind::Font => "font",
             ParamKind::Video => "video",
             ParamKind::Camera => "camera",
@@ -132,7 +140,7 @@ impl ParamKind {
 
     /// Whether its value names a file or a device. Only a setlist may set such a value.
     pub fn is_asset(&self) -> bool {
-        matches!(self, Self::Image | Self::Font | Self::Video | Self::Camera)
+        matches!(self, Self::Image | Self::Layer | Self::Lut | Self::Font | Self::Video | Self::Camera)
     }
 
     /// The index of the clip with this name, or else with this number from 1. `None` for any other kind.
@@ -145,7 +153,7 @@ impl ParamKind {
 
     /// Whether the shader reads it as a texture.
     pub fn is_texture(&self) -> bool {
-        matches!(self, Self::Image | Self::Text | Self::Video | Self::Camera)
+        matches!(self, Self::Image | Self::Layer | Self::Lut | Self::Text | Self::Video | Self::Camera)
     }
 }
 

@@ -14,7 +14,11 @@ impl ParamKind {
             Self::Number(range) => ParamValue::Number(range.constrain(within(node, range)?)),
             Self::Switch => ParamValue::Number(node.switch()?.into()),
             Self::Trigger { .. } if node.is_null() => ParamValue::Number(0.0),
-            Self::Image | Self::Video if node.is_null() => ParamValue::Text(String::new()),
+            Self::Image | Self::Layer | Self::Lut | Self::Video if node.is_null() => ParamValue::Text(String::new()),
+            Self::Image | Self::Layer if node.is_map() => {
+                ParamValue::Layer(node.fields(&format!("`{}`", node.key()), &["layer"])?.required("layer")?.text()?)
+            }
+            Self::Layer => ParamValue::Layer(node.text()?),
             Self::Trigger { .. } => {
                 let cause = format!("`{}` is a trigger and holds no value", node.key());
                 return Err(node.error(format!("{cause}; fire it from `modulate`, `midi` or OSC")));
@@ -47,7 +51,7 @@ impl ParamKind {
             Self::Letters { count } if node.text()?.chars().count() > *count => {
                 return Err(node.expected(format!("at most {count} characters")));
             }
-            Self::Text | Self::Letters { .. } | Self::Image | Self::Font | Self::Video | Self::Camera => {
+            Self::Text | Self::Letters { .. } | Self::Image | Self::Lut | Self::Font | Self::Video | Self::Camera => {
                 ParamValue::Text(node.text()?)
             }
         })

@@ -98,6 +98,7 @@ impl Scene {
     pub(super) fn read(node: &Node, top: &Fields, master: &[Stage], loader: &mut StageLoader) -> Result<Self> {
         let fields = fields(node)?;
         let name = fields.required("name")?.text()?;
+        loader.layers.clear();
         let mut reader = ChainReader { stages: Vec::new(), loader };
         let layers = match fields.get("layers") {
             Some(layers) => reader.read_layers(layers, &fields)?,
@@ -150,8 +151,11 @@ impl Scene {
     /// A hash of all that compiling depends on. Scenes with the same one differ at most in their parameters' numbers.
     pub fn structure_digest(&self) -> u64 {
         let shape = |stage: &Stage| {
-            let texts =
-                stage.values.iter().map(|value| if let ParamValue::Text(text) = value { text.as_str() } else { "" });
+            let texts = stage.values.iter().map(|value| match value {
+                ParamValue::Text(text) => (text.as_str(), false),
+                ParamValue::Layer(name) => (name.as_str(), true),
+                _ => ("", false),
+            });
             let place = (stage.owner, stage.chain as u8, stage.looped);
             digest((&stage.id, place, &stage.effect.file, stage.digest, texts.collect::<Vec<_>>()))
         };
@@ -231,18 +235,20 @@ impl ChainReader<'_> {
         let effect = self.loader.effects.layer()?;
         let params = effect.params.iter().map(|param| param.name.as_str());
         let keys: Vec<_> = layer_keys().into_iter().map(|key| key.name).chain(params).collect();
-        let mut names = Vec::new();
-        for (layer, node) in nodes.iter().enumerate() {
-            let fields = node.fields("a layer", &keys)?;
-            let name = fields.optional("name", read_address_part)?;
-            let name = name.unwrap_or_else(|| format!("layer{}", layer + 1));
+        let all_fields = nodes.iter().map(|node| node.fields("a layer", &keys)).collect::<Result<Vec<_>>>()?;
+        // A layer may read those above it, so all names come first.
+        let name = |(number, fields): (usize, &Fields)| {
+            Ok(fields.optional("name", read_address_part)?.unwrap_or_else(|| format!("layer{number}")))
+        };
+        let names = (1..).zip(&all_fields).map(name).collect::<Result<Vec<_>>>()?;
+        self.loader.layers.clone_from(&names);
+        for (layer, ((node, fields), name)) in nodes.iter().zip(all_fields).zip(&names).enumerate() {
             self.read_feedback(&fields, layer, format!("{name}/inject"))?;
             self.read_chain(&fields, ChainOwner::Layer(layer), Chain::Post)?;
             let stage = Stage::with_defaults(name.clone(), (ChainOwner::Layer(layer), Chain::Post), effect.clone());
             let stage = stage.with_settings(node, &fields, self.loader)?;
             self.add(stage, node)?;
-            names.push(Some(name));
         }
-        Ok(names)
+        Ok(names.into_iter().map(Some).collect())
     }
 }

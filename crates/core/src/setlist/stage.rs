@@ -13,7 +13,7 @@ use crate::{
     clip::{Clip, Contents, clip_names},
     command::MASTER_FX,
     diagnostic::Diagnostic,
-    effect::{Chain, Effect, EffectKind, EffectLibrary, ForeignImage, PictureInputs},
+    effect::{Chain, Effect, EffectKind, EffectLibrary, ForeignImage, LAYER_STAGE, PictureInputs},
     files::Files,
     import::{IMPORTERS, Importer},
     param::{ParamKind, ParamValue},
@@ -26,11 +26,29 @@ use crate::{
 pub struct StageLoader {
     pub effects: EffectLibrary,
     pub assets: Assets,
+    /// The names of the layers that the stages being read may take their pictures from.
+    pub layers: Vec<String>,
 }
 
 impl StageLoader {
     pub fn new(folder: &Path, shaders: &[PathBuf], files: Files) -> Self {
-        Self { effects: EffectLibrary::with_folders(shaders), assets: Assets::in_folder(folder, files) }
+        Self {
+            effects: EffectLibrary::with_folders(shaders),
+            assets: Assets::in_folder(folder, files),
+            layers: Vec::new(),
+        }
+    }
+
+    fn layer(&self, name: &str, reader: ChainOwner) -> Result<Asset, Diagnostic> {
+        let found = self.layers.iter().position(|layer| layer == name);
+        found.map(Asset::Layer).ok_or_else(|| match reader {
+            ChainOwner::Master => Diagnostic::new("the setlist's `post` follows every scene, and cannot read a layer")
+                .with_remedy("move this stage to the scene's own `post`"),
+            _ if self.layers.is_empty() => {
+                Diagnostic::new(format!("there is no layer `{name}`")).with_remedy("give the scene `layers`")
+            }
+            _ => Diagnostic::new(format!("there is no layer `{name}`")).with_remedy(remedy(name, &self.layers)),
+        })
     }
 }
 
@@ -91,7 +109,7 @@ impl Stage {
 
     /// Whether it is a layer stage, which blends its layer onto those below.
     pub(crate) fn is_layer(&self) -> bool {
-        !self.from_file && self.effect.name == "layer"
+        !self.from_file && self.effect.file == LAYER_STAGE
     }
 
     /// The index of each parameter that names a stream or a camera, and what it names.
@@ -166,7 +184,7 @@ impl Stage {
             stage.read_values(&settings)?;
         }
         stage.open_assets(loader).map_err(|error| in_stage(node, &stage.id, error))?;
-        stage.warn_of_missing_glyphs(node);
+        stage.warn_of_omissions(node);
         // The settings may give the shader more pictures to read, for which the effect needs more passes.
         let pictures = stage.picture_inputs();
         if let Some((path, importer)) = path.zip(importer).filter(|_| pictures != PictureInputs::default()) {
@@ -188,6 +206,7 @@ impl Stage {
         PictureInputs {
             picture: inputs().any(|asset| matches!(asset, Asset::Picture)),
             source: inputs().any(|asset| matches!(asset, Asset::Source)),
+            layers: inputs().filter(|asset| matches!(asset, Asset::Layer(_))).count(),
         }
     }
 
@@ -229,7 +248,7 @@ impl Stage {
             true => settings.get("inputs").and_then(|inputs| inputs.find("file")),
             false => settings.get("file").cloned(),
         };
-        let Some(node) = node.filter(|node| !node.is_null()) else { return Ok(()) };
+        let Some(node) = node.filter(|node| !node.is_null() && !node.is_map()) else { return Ok(()) };
         let written = node.one_or_more().iter().map(Node::text).collect::<Result<Vec<_>>>()?;
         let is_video = matches!(self.effect.params[bank.file].kind, ParamKind::Video);
         if written.iter().any(String::is_empty) || !(is_video || node.is_list() || loader.assets.is_folder(&written[0]))
@@ -249,9 +268,11 @@ impl Stage {
         Ok(())
     }
 
-    fn warn_of_missing_glyphs(&self, node: &Node) {
+    fn warn_of_omissions(&self, node: &Node) {
         for (param, value) in self.effect.params.iter().zip(&self.values) {
-            if let (ParamKind::Text, ParamValue::Text(words), Some(font)) = (&param.kind, value, self.font())
+            if matches!(param.kind, ParamKind::Layer | ParamKind::Lut) && *value == param.default {
+                node.warn(format!("the stage `{}` does nothing without a `{}`", self.id, param.name));
+            } else if let (ParamKind::Text, ParamValue::Text(words), Some(font)) = (&param.kind, value, self.font())
                 && let Some(warning) = missing_glyphs(font, words)
             {
                 node.warn(warning);
@@ -288,6 +309,7 @@ impl Stage {
         for (index, asset) in self.assets.iter_mut().enumerate().filter(|(_, asset)| asset.is_none()) {
             let needs_file = Some(index) == self.effect.roles.file && !self.has_file_keys;
             *asset = match (&self.effect.params[index].kind, &self.values[index]) {
+                (_, ParamValue::Layer(name)) => Some(loader.layer(name, self.owner)?),
                 (ParamKind::Image, ParamValue::Text(name)) if !name.is_empty() => Some(loader.assets.image(name)?),
                 (ParamKind::Video, ParamValue::Text(name)) if !name.is_empty() => {
                     Some(loader.assets.clips(std::slice::from_ref(name), Contents::Videos)?)
@@ -296,6 +318,7 @@ impl Stage {
                 (ParamKind::Image | ParamKind::Video, _) if needs_file => {
                     return Err(Diagnostic::new("it needs a `file`").with_remedy("add one").into());
                 }
+                (ParamKind::Lut, ParamValue::Text(name)) if !name.is_empty() => Some(loader.assets.lut(name)?),
                 (ParamKind::Font, ParamValue::Text(name)) => Some(loader.assets.font(name)?),
                 _ => None,
             };

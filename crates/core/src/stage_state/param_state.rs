@@ -201,7 +201,9 @@ impl ParamState {
             ParamValue::Number(number) => self.set_number(0, *number),
             ParamValue::Color(color) => (0..).zip(*color).for_each(|(part, number)| self.set_number(part, number)),
             ParamValue::Point(point) => (0..).zip(*point).for_each(|(part, number)| self.set_number(part, number)),
-            ParamValue::List(_) | ParamValue::Text(_) => (self.data, self.is_set) = (Some(value.clone()), true),
+            ParamValue::List(_) | ParamValue::Text(_) | ParamValue::Layer(_) => {
+                (self.data, self.is_set) = (Some(value.clone()), true)
+            }
         }
     }
 

@@ -9,7 +9,7 @@ use super::{
     playback::Controls,
 };
 use crate::{
-    effect::{BankStep, Effect, EffectKind, Formula, ScheduleEntry, Storage, UniformSource, Variable, Work},
+    effect::{BankStep, Effect, EffectKind, Formula, Raster, ScheduleEntry, Storage, UniformSource, Variable, Work},
     param::{PALETTE_STOPS, ParamKind, to_linear},
     plan::{PassRun, StagePlan},
     random::random_unit,
@@ -27,6 +27,8 @@ const MAX_LAYERS: u32 = 256;
 const MAX_ELEMENTS: u32 = 1 << 25;
 /// The largest one-dimensional dispatch that every adapter supports.
 const MAX_THREADS: u32 = 65535 * 64;
+/// In one raster pass, over all its instances.
+const MAX_VERTICES: u32 = 1 << 24;
 
 pub struct StageState {
     pub effect: Arc<Effect>,
@@ -312,9 +314,16 @@ impl StageState {
                     let amount = match &self.effect.passes[*pass].work {
                         Work::Fill { layer: Some(layer), .. } => layer.count(&self.variables, 0, MAX_LAYERS),
                         Work::Compute { threads } => threads.count(&self.variables, 0, MAX_THREADS),
+                        Work::Raster { raster, .. } => raster.vertices.count(&self.variables, 0, MAX_VERTICES),
                         Work::Fill { .. } | Work::Foreign { .. } => 0,
                     };
-                    runs.push(PassRun { pass: *pass, amount });
+                    let instances = match &self.effect.passes[*pass].work {
+                        Work::Raster { raster: Raster { instances: Some(instances), .. }, .. } => {
+                            instances.count(&self.variables, 0, MAX_VERTICES / amount.max(1))
+                        }
+                        _ => 1,
+                    };
+                    runs.push(PassRun { pass: *pass, amount, instances });
                 }
                 ScheduleEntry::Repeat(times, inner) => {
                     let (times, start) = (times.count(&self.variables, 0, MAX_RUNS as u32) as usize, runs.len());

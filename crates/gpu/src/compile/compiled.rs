@@ -4,7 +4,7 @@ use std::{collections::HashMap, sync::Arc};
 
 use afterimage_core::{
     effect::Storage,
-    graph::{Pass, PassTarget, Program, Resource, Route},
+    graph::{self, Pass, PassTarget, Program, Resource, Route},
     plan::{Constant, StagePlan},
     setlist::{Scene, SceneId, SetlistLibrary},
     size::Size,
@@ -78,7 +78,7 @@ impl CompiledScene {
 
     /// Fails if the GPU cannot hold the buffers that these `stages` ask for.
     pub(crate) fn check_sizes(&self, gpu: &Gpu, canvas: Size, stages: &[StagePlan]) -> Result<()> {
-        let textures = 2 * self.scene().layers.len() + self.program.scratch + self.sums().count();
+        let textures = 2 * graph::histories(self.scene()).count() + self.program.scratch + self.sums().count();
         let mut bytes = textures as u64 * ResourceLayout::color(canvas).bytes();
         for (index, (stage, plan)) in self.scene().stages.iter().zip(stages).enumerate() {
             for (buffer, (declared, size)) in stage.effect.buffers.iter().zip(&plan.sizes).enumerate() {

@@ -137,6 +137,8 @@ impl Compiler {
                 if let Some(Asset::Image(image)) = asset {
                     let is_foreign = param >= declared.effect.own_params().len();
                     images.insert(Resource::Image { stage, param }, self.upload(image, is_foreign));
+                } else if let Some(Asset::Lut(lut)) = asset {
+                    images.insert(Resource::Image { stage, param }, image::upload_values(&self.gpu, &lut.0).into());
                 }
             }
         }

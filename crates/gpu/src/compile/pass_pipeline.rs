@@ -9,6 +9,7 @@ use crate::{
     device::LabelledPipeline,
     draw_call::{DrawCall, dispatch},
     pipeline::{Shaders, compute, module, render_pipeline},
+    raster,
 };
 use afterimage_core::{
     effect::{BufferFormat, Storage},
@@ -39,6 +40,7 @@ type LazyPipeline = LazyLock<Kind, Box<dyn FnOnce() -> Kind + Send>>;
 enum Kind {
     /// With its vertex count.
     Render(LabelledPipeline, u32),
+    Raster(LabelledPipeline),
     /// With its label.
     Compute(wgpu::ComputePipeline, Arc<str>),
 }
@@ -74,7 +76,7 @@ fn layouts(gpu: &Gpu, scene: &Scene, pass: &Pass) -> (wgpu::BindGroupLayout, wgp
     let is_foreign = matches!(pass.shader, Shader::Foreign { .. });
     let visibility = match pass.target {
         PassTarget::Compute => ShaderStages::COMPUTE,
-        _ if is_foreign => ShaderStages::VERTEX_FRAGMENT,
+        _ if is_foreign || pass.raster.is_some() => ShaderStages::VERTEX_FRAGMENT,
         _ => ShaderStages::FRAGMENT,
     };
     let buffer = |ty| BindingType::Buffer { ty, has_dynamic_offset: false, min_binding_size: None };
@@ -130,6 +132,7 @@ impl PassPipeline {
             PassTarget::Sum(_) => Some(wgpu::ColorTargetState { blend: Some(ADDING), ..CANVAS_FORMAT.into() }),
             PassTarget::Compute => None,
         };
+        let raster = pass.raster;
         let lazy = |wgsl: &str| {
             let (gpu, label, layout, target, wgsl) =
                 (gpu.clone(), label.clone(), pipeline_layout.clone(), target.clone(), wgsl.to_owned());
@@ -138,6 +141,10 @@ impl PassPipeline {
                     return Kind::Compute(compute(&gpu, &label, &wgsl, Some(&layout)), label);
                 };
                 let module = module(&gpu, &label, &wgsl);
+                if let Some(state) = raster {
+                    let pipeline = raster::pipeline(&gpu, &label, &layout, &module, state, target.format);
+                    return Kind::Raster(LabelledPipeline { label, pipeline });
+                }
                 let pipeline = render_pipeline(&gpu, &label, Some(&layout), Shaders::fullscreen(&module), target);
                 Kind::Render(LabelledPipeline { label, pipeline }, 3)
             })))
@@ -154,7 +161,12 @@ impl PassPipeline {
         self.specialised.as_ref().filter(|_| is_specialised).unwrap_or(&self.full)
     }
 
-    /// `None` for a compute pass.
+    /// `None` unless it is a raster pass.
+    pub fn raster(&self) -> Option<&LabelledPipeline> {
+        if let Kind::Raster(pipeline) = self.kind(false) { Some(pipeline) } else { None }
+    }
+
+    /// `None` for a compute pass and for a raster pass.
     pub fn draw_call(&self, group: wgpu::BindGroup, is_specialised: bool) -> Option<DrawCall> {
         let Kind::Render(pipeline, corners) = self.kind(is_specialised) else { return None };
         Some(DrawCall::with_bind_group(pipeline.clone(), Some(group), *corners))

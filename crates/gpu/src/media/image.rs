@@ -52,10 +52,21 @@ fn upload_mip_chain(
         if mip_level > 0 {
             level = next_level(&level, Size::new((level.width() / 2).max(1), (level.height() / 2).max(1)));
         }
-        let halves: Vec<_> = level.iter().copied().map(f16::from_f32).collect();
-        write_mip_level(gpu, &uploaded, mip_level, bytemuck::cast_slice(&halves));
+        write_floats(gpu, &uploaded, mip_level, &level);
     }
     uploaded
+}
+
+/// Uploads numbers as they are, without mipmaps.
+pub fn upload_values(gpu: &Gpu, values: &Rgba32FImage) -> Texture {
+    let uploaded = gpu.texture("table", Size::new(values.width(), values.height()), CANVAS_FORMAT);
+    write_floats(gpu, &uploaded, 0, values);
+    uploaded
+}
+
+fn write_floats(gpu: &Gpu, texture: &Texture, mip_level: u32, floats: &[f32]) {
+    let halves: Vec<_> = floats.iter().copied().map(f16::from_f32).collect();
+    write_mip_level(gpu, texture, mip_level, bytemuck::cast_slice(&halves));
 }
 
 /// Uploads an image as ISF shaders expect it: sRGB-encoded, with straight alpha and the bottom row first.

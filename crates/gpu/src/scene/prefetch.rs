@@ -8,7 +8,11 @@ use crate::{
     compile::compiled::CompiledScene,
     resource::{GpuResource, ResourceLayout},
 };
-use afterimage_core::{graph::Resource, setlist::SetlistId, size::Size};
+use afterimage_core::{
+    graph::{self, Resource},
+    setlist::SetlistId,
+    size::Size,
+};
 
 #[derive(Default)]
 pub struct BufferPrefetch {
@@ -37,7 +41,7 @@ impl BufferPrefetch {
         }
         // Every renderer has a history for the first layer.
         let histories =
-            (1..scene.scene().layers.len()).map(|layer| (Resource::history(layer), ResourceLayout::history(canvas)));
+            graph::histories(scene.scene()).skip(1).map(|history| (history, ResourceLayout::history(canvas)));
         let plans = &scene.warm_up_plan;
         let stages = if scene.id.setlist == current_setlist { scene.scene().own_stage_count() } else { plans.len() };
         let buffers = plans[..stages].iter().enumerate().flat_map(|(stage, plan)| {

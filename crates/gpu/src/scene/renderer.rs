@@ -12,15 +12,23 @@ use super::{
     resources::{SceneResources, SceneTick},
     uniforms::Uniforms,
 };
-use crate::{DrawCall, Gpu, Texture, compile::compiled::CompiledScene, draw_call::render_pass, output::probe::GRID};
+use crate::{
+    DrawCall, Gpu, Texture,
+    compile::compiled::CompiledScene,
+    draw_call::render_pass,
+    output::probe::GRID,
+    raster::{self, RasterTarget},
+};
 use afterimage_core::{
     graph::{FadeSchedule, PassTarget, Resource, Schedule, Step},
-    plan::Plan,
+    plan::{PassRun, Plan},
     size::Size,
 };
 
 /// The draws that add the scenes of a fade to its sums, each with the `PassTarget::Sum` that it adds to.
 pub type SumDraws = Vec<(PassTarget, DrawCall)>;
+
+const ONCE: PassRun = PassRun { pass: 0, amount: 0, instances: 1 };
 
 pub struct SceneRenderer {
     pub uniforms: Uniforms,
@@ -121,32 +129,41 @@ impl SceneRenderer {
         let SceneTick { scene, stages, .. } = tick;
         for step in steps {
             match *step {
-                Step::Canvas(pass) => self.run_pass(encoder, scene, pass, scene.is_specialised(pass, stages), 0),
+                Step::Canvas(pass) => self.run_pass(encoder, scene, pass, scene.is_specialised(pass, stages), ONCE),
                 Step::StagePasses { stage, first } => {
                     for run in &stages[stage].runs {
-                        self.run_pass(encoder, scene, first + run.pass, false, run.amount);
+                        self.run_pass(encoder, scene, first + run.pass, false, *run);
                     }
                 }
             }
         }
     }
 
-    /// `amount` is the array layer that a render pass fills, or the number of threads of a compute pass.
+    /// `run` says how much to draw. Its own `pass` is not used.
     fn run_pass(
         &mut self,
         encoder: &mut CommandEncoder,
         scene: &CompiledScene,
         pass: usize,
         is_specialised: bool,
-        amount: u32,
+        run: PassRun,
     ) {
         let group = self.bind_groups.current(scene, &self.resources, pass);
         let PassTarget::Texture(resource) = scene.program.passes[pass].target else {
-            return scene.pipelines[pass].dispatch(encoder, &group, is_specialised, amount);
+            return scene.pipelines[pass].dispatch(encoder, &group, is_specialised, run.amount);
         };
+        if let Some(state) = scene.program.passes[pass].raster {
+            let depth = state.has_depth.then(|| self.resources.depth_for(resource)).flatten();
+            let color = self.resources.find(resource).and_then(|found| found.layer(0));
+            if let Some((color, pipeline)) = color.zip(scene.pipelines[pass].raster()) {
+                let target = RasterTarget { color, depth: depth.as_ref().map(|depth| &depth.view), keeps: state.keeps };
+                raster::draw(encoder, pipeline, &group, target, run);
+            }
+            return;
+        }
         // The bind group reads the buffer's front. Swapping makes the pass draw into the other side.
         self.resources.swap_buffer(resource);
-        if let Some(target) = self.resources.find(resource).and_then(|found| found.layer(amount)) {
+        if let Some(target) = self.resources.find(resource).and_then(|found| found.layer(run.amount)) {
             render_pass(encoder, target, &scene.pipelines[pass].draw_call(group, is_specialised));
         }
     }
@@ -188,7 +205,7 @@ impl SceneRenderer {
                         let draw = renderer.draw_call(index, is_specialised);
                         renderer.fill_sum(&mut encoder, sum, draw.iter());
                     }
-                    _ => renderer.run_pass(&mut encoder, scene, index, is_specialised, 1),
+                    _ => renderer.run_pass(&mut encoder, scene, index, is_specialised, PassRun { amount: 3, ..ONCE }),
                 }
             }
         }

@@ -8,10 +8,11 @@ use super::{master_chain::MasterChain, prefetch::BufferPrefetch, stage_buffers::
 use crate::{
     Gpu, Texture,
     compile::compiled::CompiledScene,
+    raster::DEPTH_FORMAT,
     resource::{GpuResource, ResourceLayout},
 };
 use afterimage_core::{
-    graph::{Pass, Resource},
+    graph::{self, Pass, Resource, Tap},
     plan::StagePlan,
     setlist::SetlistId,
     size::Size,
@@ -29,10 +30,10 @@ pub struct SceneTick<'a> {
     pub images: Vec<(Resource, Option<Texture>)>,
 }
 
-/// Handles to the history of each of a scene's layers.
+/// Handles to the histories of a scene's layers.
 pub struct Histories {
     scene: Arc<CompiledScene>,
-    layers: Vec<GpuResource>,
+    textures: HashMap<Resource, GpuResource>,
 }
 
 pub struct SceneResources {
@@ -42,6 +43,8 @@ pub struct SceneResources {
     /// The histories, the scratch textures and the images.
     textures: HashMap<Resource, GpuResource>,
     buffers: StageBuffers,
+    /// The depth textures of raster passes, by the buffer that they go with.
+    depths: HashMap<Resource, Texture>,
     /// `None` unless this scene runs its setlist's master chain.
     master: Option<MasterChain>,
     /// Each stage's `StagePlan::sizes` in the last tick, which need no second check.
@@ -54,7 +57,16 @@ impl SceneResources {
         let history = GpuResource::new(gpu, "history", ResourceLayout::history(canvas));
         let textures = [(Resource::history(0), history), (Resource::Transparent, transparent)].into();
         let buffers = StageBuffers::default();
-        Self { gpu: gpu.clone(), canvas, scene: None, textures, buffers, master: None, sizes: Vec::new() }
+        Self {
+            gpu: gpu.clone(),
+            canvas,
+            scene: None,
+            textures,
+            buffers,
+            depths: HashMap::new(),
+            master: None,
+            sizes: Vec::new(),
+        }
     }
 
     /// The scene that was last prepared. `None` before the first, and after `release_scene`.
@@ -124,7 +136,7 @@ impl SceneResources {
             self.buffers = if tick.starts { StageBuffers::default() } else { buffers };
         }
         self.buffers.set_stages(0, &scene.scene().stages[..scene.scene().own_stage_count()]);
-        for history in (0..scene.scene().layers.len()).map(Resource::history) {
+        for history in graph::histories(scene.scene()) {
             let layout = ResourceLayout::history(self.canvas);
             let create = || GpuResource::new(&self.gpu, "history", layout);
             let take_or_create = || prefetch.take(scene, history, layout).unwrap_or_else(create);
@@ -148,8 +160,12 @@ impl SceneResources {
     /// Drops the scene and its buffers, and keeps the textures that any other scene could use.
     pub fn release_scene(&mut self) {
         self.textures.retain(|resource, _| {
-            matches!(resource, Resource::Transparent | Resource::History { layer: 0, .. } | Resource::Scratch(_))
+            matches!(
+                resource,
+                Resource::Transparent | Resource::History { layer: 0, tap: Tap::Loop, .. } | Resource::Scratch(_)
+            )
         });
+        self.depths.clear();
         (self.scene, self.buffers) = (None, StageBuffers::default());
     }
 
@@ -165,8 +181,8 @@ impl SceneResources {
     /// `None` without a scene.
     pub fn histories(&self) -> Option<Histories> {
         let scene = self.scene.clone()?;
-        let layers = (0..scene.scene().layers.len()).map(|layer| self.get(Resource::history(layer)).clone()).collect();
-        Some(Histories { scene, layers })
+        let textures = graph::histories(scene.scene()).map(|history| (history, self.get(history).clone())).collect();
+        Some(Histories { scene, textures })
     }
 
     pub fn clear_histories(&self, encoder: &mut wgpu::CommandEncoder) {
@@ -194,6 +210,15 @@ impl SceneResources {
     /// Like `find`, with the transparent texture in place of `None`.
     pub fn get(&self, resource: Resource) -> &GpuResource {
         self.find(resource).unwrap_or_else(|| &self.textures[&Resource::Transparent])
+    }
+
+    /// A depth texture of the size of a stage's buffer, made when it is first needed. `None` if the buffer is not here.
+    pub fn depth_for(&mut self, buffer: Resource) -> Option<Texture> {
+        let size = self.find(buffer)?.front()?.size();
+        if self.depths.get(&buffer).is_none_or(|depth| depth.size() != size) {
+            self.depths.insert(buffer, self.gpu.texture("depth", size, DEPTH_FORMAT));
+        }
+        self.depths.get(&buffer).cloned()
     }
 
     /// Swaps the sides of a stage's buffer. Any other resource stays as it is.
@@ -235,14 +260,18 @@ impl SceneResources {
     pub fn bytes(&self) -> u64 {
         let sums = self.master.iter().flat_map(|master| master.sums.values());
         let buffers = self.master.iter().map(|master| &master.buffers).chain([&self.buffers]);
-        self.textures.values().chain(sums).map(GpuResource::bytes).chain(buffers.map(StageBuffers::bytes)).sum()
+        let others = buffers.map(StageBuffers::bytes).chain(self.depths.values().map(Texture::bytes));
+        self.textures.values().chain(sums).map(GpuResource::bytes).chain(others).sum()
     }
 }
 
 impl Histories {
     /// Each history of `scene` that continues one of these, with the one that it continues.
-    fn inherited_by(&self, scene: &CompiledScene) -> impl Iterator<Item = (Resource, &GpuResource)> + use<'_> {
-        let layers = scene.scene().inherited_layers(self.scene.scene()).into_iter().enumerate();
-        layers.filter_map(|(layer, old)| Some((Resource::history(layer), &self.layers[old?])))
+    fn inherited_by(&self, scene: &CompiledScene) -> impl Iterator<Item = (Resource, &GpuResource)> {
+        let layers = scene.scene().inherited_layers(self.scene.scene());
+        graph::histories(scene.scene()).filter_map(move |history| {
+            let Resource::History { layer, tap, tick } = history else { return None };
+            Some((history, self.textures.get(&Resource::History { layer: layers[layer]?, tap, tick })?))
+        })
     }
 }

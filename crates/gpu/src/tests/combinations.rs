@@ -221,7 +221,7 @@ fn every_effect_plays_in_the_master_chain_and_in_a_layer_through_every_change() 
     let seed: u32 = std::env::var("COMBINATIONS_SEED").map_or(0, |seed| seed.parse().unwrap());
     println!("COMBINATIONS_SEED={seed}");
     let embedded = effects().into_iter().map(|effect| {
-        (effect.name.clone(), if effect.param("file").is_some() { "file: source, " } else { "" }.to_owned())
+        (effect.name.clone(), if effect.roles.bank.is_some() { "file: source, " } else { "" }.to_owned())
     });
     let isf = isf_examples().into_iter().map(|path| ("isf".into(), format!("file: {path:?}, ")));
     let random = Random(Cell::new(u64::from(seed) << 32));

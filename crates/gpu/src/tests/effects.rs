@@ -1,10 +1,7 @@
 //! Compares single effects with computed values.
 
 use super::rig::{GPU, Pixels, Rig, TempFile, assert_near};
-use afterimage_core::{
-    command::Command,
-    size::Size,
-};
+use afterimage_core::{command::Command, size::Size};
 
 const WHITE: f32 = 1.0;
 

@@ -39,7 +39,7 @@ pub fn isf_examples() -> Vec<PathBuf> {
 /// A moving picture with a trail, and the effect in the chain that its header recommends. The stages `after` directly
 /// follow it, and `last` ends `post`.
 fn chains(effect: &Effect, after: &str, last: &str) -> String {
-    let file = if effect.param("file").is_some() { "file: source" } else { "" };
+    let file = if effect.roles.bank.is_some() { "file: source" } else { "" };
     let stage = |chain| {
         if effect.chain == chain { format!("{}: {{ id: it, {file} }}, {after}", effect.name) } else { String::new() }
     };

@@ -243,7 +243,7 @@ impl TempFile {
         Self::text(".fs", &format!("/*{{ {header} }}*/\n{code}"))
     }
 
-    fn text(suffix: &str, text: &str) -> Self {
+    pub fn text(suffix: &str, text: &str) -> Self {
         let file = tempfile::Builder::new().suffix(suffix).tempfile().unwrap();
         std::fs::write(&file, text).unwrap();
         Self(file)

@@ -61,7 +61,7 @@ fn the_renderers_own_shaders_translate() {
 fn every_effect_scene_and_isf_example_translates() {
     let mut scenes = Vec::new();
     for effect in effects() {
-        let file = if effect.param("file").is_some() { "file: source, " } else { "" };
+        let file = if effect.roles.bank.is_some() { "file: source, " } else { "" };
         let mask = if effect.chain == Chain::Loop { "" } else { "mask: source" };
         scenes.push(format!("{{ name: {0}, sampling: catmull_rom, loop: [{0}: {{ {file}{mask} }}], post: [{0}: {{ {file}id: shown }}] }}", effect.name));
     }

@@ -9,7 +9,7 @@ use super::{header::Shader, inputs::InputKind};
 use crate::{
     effect::{
         BufferFormat, Effect, EffectKind, EffectLibrary, EffectPass, Foreign, ForeignImage, PictureInputs,
-        ScheduleEntry, Storage, Work, header::input_variable,
+        ScheduleEntry, Storage, Work, header::input_variable, layer_input,
     },
     import::{
         ForeignProgram,
@@ -52,7 +52,14 @@ values:
 pub fn build(shader: &Shader, pictures: PictureInputs) -> Result<Effect> {
     let pictures = PictureInputs { picture: pictures.picture || shader.is_filter(), ..pictures };
     let (kind, function) = if shader.is_filter() { (EffectKind::Color, FILTER) } else { (EffectKind::Draw, GENERATOR) };
-    let text = format!("/*{}*/\n{CONVERSIONS}{function}", header(shader, pictures));
+    let layers: Vec<_> = (0..pictures.layers).map(layer_input).collect();
+    let encoder = |layer| {
+        format!(
+            "fn encode_{layer}(at: vec2f, texel: vec2i) -> vec4f {{ return encode({layer}_texel(flip_y(texel)), texel); }}\n"
+        )
+    };
+    let encoders: String = layers.iter().map(encoder).collect();
+    let text = format!("/*{}*/\n{CONVERSIONS}{encoders}{function}", header(shader, pictures));
     let (name, file) = (EffectLibrary::name_of(&shader.fragment.path), shader.fragment.path.display().to_string());
     let inputs: Vec<_> = shader.params().map(|(_, param, _)| param.clone()).collect();
     let mut effect = Effect::parse_as(&name, &file, &text, &[kind], &inputs)?;
@@ -85,7 +92,8 @@ pub fn build(shader: &Shader, pictures: PictureInputs) -> Result<Effect> {
     let (names, images) = images(shader, &effect, first_input).into_iter().unzip();
     let program = ForeignProgram::Isf(program(shader, &effect, names));
     let [picture, source] = [ENCODED_PICTURE, ENCODED_SOURCE].map(|name| effect.buffer(name));
-    effect.foreign = Some(Foreign { program, images, first_input, picture, source });
+    let layers = layers.iter().map(|layer| buffer(&effect, &format!("encoded_{layer}"))).collect();
+    effect.foreign = Some(Foreign { program, images, first_input, picture, source, layers });
     Ok(effect)
 }
 
@@ -111,6 +119,9 @@ fn header(shader: &Shader, pictures: PictureInputs) -> String {
     }
     if pictures.source {
         fill("encode_source", ENCODED_SOURCE, json!({}));
+    }
+    for layer in (0..pictures.layers).map(layer_input) {
+        fill(&format!("encode_{layer}"), &format!("encoded_{layer}"), json!({}));
     }
     for (index, input) in shader.inputs.iter().enumerate() {
         let (function, columns) = match input.kind {

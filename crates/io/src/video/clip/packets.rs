@@ -87,7 +87,8 @@ impl Timeline {
         let gap = shown.iter().rev().map(|(start, _)| last - start).find(|gap| *gap > 0);
         // QuickTime stretches the last frame to a whole millisecond, which would add up over many loops.
         let is_rounded = |duration: &Micros| gap.is_some_and(|gap| (1..1000).contains(&(duration - gap)));
-        let length = last - origin + duration.filter(|duration| !is_rounded(duration)).or(gap).unwrap_or(DEFAULT_INTERVAL);
+        let length =
+            last - origin + duration.filter(|duration| !is_rounded(duration)).or(gap).unwrap_or(DEFAULT_INTERVAL);
         Some(Self {
             starts: shown.iter().map(|(start, _)| start - origin).collect(),
             length: length.min(MAX_SECONDS as Micros * SECOND),
