@@ -81,27 +81,34 @@ scenes:
       intensity: *intensity
       texture: [{ to: /fx/flow/scale, range: [0.7, 5] }, { to: /fx/flow/detail, range: [0, 0.9] }]
 
-  # Two lights drag their own trails, and each other's, behind them.
+  # Koi circle in a dark pond, and drag the light on the water behind them.
   - name: koi
     sampling: catmull_rom
-    source:
-      - orbit: { radius: 0.034, softness: 0.7, color: "#ff6a28", width: 0.62, height: 0.34, speed: 0.1, ratio: 1.55 }
-      - orbit: { id: second, radius: 0.028, softness: 0.7, color: "#c8f0ff", width: 0.55, height: 0.36, speed: -0.12, ratio: 1.37, phase: 150 }
+    source: [shoal: { count: 11, size: 0.44, speed: 0.1, spread: 1.1, water: "#1e464b" }]
     loop:
-      - drag: { amount: 1.2, pull: 0, radius: 0.06, inertia: 0.8 }
-      - flow: { amount: 0.035, scale: 5 }
-      - decay: { half_life: 2, tint: "#f0ebff" }
-    inject: { gain: 2 }
-    post: [bloom: { amount: 0.4 }, *hue, tonemap]
+      - drag: { amount: 0.8, pull: 0, radius: 0.06, inertia: 0.8 }
+      - flow: { amount: 0.04, scale: 5 }
+      - decay: { half_life: 2, tint: "#f0ffff" }
+    post:
+      # The wakes are the contours of the fading trails.
+      - noise: { id: deep, scale: 2, cover: 0.55, speed: 0.06, detail: 0.2, palette: [black, "#787878"], blend: add }
+      - palette: { palette: ["#000000", "#000405", "#03191c", "#000608", "#062d30", "#010a0c", "#0c4b4b", "#010e12", "#1e786e", "#02161a", "#03191c"] }
+      - *hue
+      - source
+      - ripple: { feed: never, rain: 0.8, shine: 0.5, refraction: 0.3, tension: 0.1, palette: ["#000000", "#14504b", "#c8f0e6"] }
+      - bloom: { amount: 0.12, threshold: 0.5 }
+      - tonemap: { exposure: 0.7 }
     modulate:
-      - { from: swell, to: /fx/orbit/radius, depth: 0.012 }
-      - { from: air, to: /fx/second/radius, depth: 0.01 }
+      - { from: swell, to: /fx/shoal/speed, depth: 0.08 }
+      - { from: swell, to: /fx/shoal/sway, depth: 0.25 }
+      - { from: air, to: /fx/ripple/rain, depth: 0.04 }
       - { from: onset, to: /fx/drag/pull, depth: -0.02 }
+      - { from: slowest, to: /fx/deep/cover, depth: 0.08, bipolar: true }
     macros:
-      motion: [{ to: /fx/orbit/speed, range: [0.04, 0.3] }, { to: /fx/second/speed, range: [-0.05, -0.36] }]
+      motion: { to: /fx/shoal/speed, range: [0.04, 0.25] }
       colour: *colour
-      intensity: *intensity
-      texture: [{ to: /fx/flow/amount, range: [0, 0.12] }, { to: /fx/flow/scale, range: [3, 12] }]
+      intensity: [{ to: /fx/shoal/count, range: [5, 18] }, { to: /fx/tonemap/exposure, range: [0.2, 1] }]
+      texture: [{ to: /fx/shoal/size, range: [0.6, 0.28] }, { to: /fx/flow/scale, range: [3, 12] }]
 
   # The contours of a land that rises and sinks.
   - name: survey
