@@ -50,7 +50,8 @@ fn lit(paint: vec4f, place: vec2f, footprint: f32) -> vec4f {
         + 0.2 / pow(1.0 + 25.0 * dot(to_lamp, to_lamp), 2.0);
     // Metal mirrors a bright sky that ends at a curved horizon, above a dark floor.
     let above = 2.0 * normal.z * dot(normal, vec3f(-0.3, 0.9, 0.3)) - 0.3;
-    let sky = smoothstep(-2.0 * blur, 2.0 * blur, above) * (0.12 + 3.2 * (1.0 - above) * (1.0 - above) * diffuse * diffuse);
+    let haze = (1.0 - above) * diffuse;
+    let sky = smoothstep(-2.0 * blur, 2.0 * blur, above) * (0.12 + 3.2 * haze * haze);
     let body = paint.rgb * (0.03 + mix(1.3 * diffuse * diffuse * diffuse, sky, params.metal) + bounce);
     return vec4f(body + (glint + bounce * vec3f(0.02, 0.04, 0.07)) * paint.a, paint.a);
 }
@@ -75,7 +76,7 @@ fn bead_at(z: vec2f, derivative: vec2f) -> Bead {
         let smallness = params.repeats * max(log2(0.14 * stretch / params.bead), 0.0) / 5.0 + params.cycled;
         let tint = palette(1.0 - abs(1.0 - 2.0 * fract(0.5 * smallness)));
         let paint = soften(picture_texture, read_at, 0.3 * params.radius * min(footprint, 1.0)) * tint;
-        light = mix(paint, lit(paint, place * inside, footprint), params.ball) * covered;
+        light = mix(paint, lit(min(paint, vec4f(4.0)), place * inside, footprint), params.ball) * covered;
     }
     return Bead(light, shadow * saturate(1.5 - 2.0 * footprint));
 }
