@@ -77,7 +77,8 @@ fn egg(point: vec3f, radii: vec3f) -> f32 {
 fn limb(point: vec3f, start: vec3f, end: vec3f, radii: vec3f) -> f32 {
     let bone = end - start;
     let along = saturate(dot(point - start, bone) / dot(bone, bone));
-    return distance(point, start + bone * along) - mix(mix(radii.x, radii.y, along), mix(radii.y, radii.z, along), along);
+    let halves = mix(radii.xy, radii.yz, along);
+    return distance(point, start + bone * along) - mix(halves.x, halves.y, along);
 }
 
 fn arms(point: vec3f) -> f32 {
@@ -155,8 +156,10 @@ fn complexion(point: vec3f) -> vec3f {
     let skin = vec3f(0.66, 0.36, 0.24);
     var paint = mix(skin, vec3f(0.7, 0.24, 0.2), 0.5 * oval(face - vec2f(0.044, -0.03), vec2f(0.02)));
     paint = mix(paint, vec3f(0.3, 0.14, 0.2), 0.7 * oval(eye - vec2f(0.0, 0.005), vec2f(0.018, 0.009)));
-    paint = mix(paint, vec3f(0.04, 0.02, 0.02), oval(eye - vec2f(0.0, 18.0 * eye.x * eye.x - 0.003), vec2f(0.018, 0.003)));
-    paint = mix(paint, vec3f(0.18, 0.08, 0.04), oval(eye - vec2f(0.0, 0.021 - 12.0 * eye.x * eye.x), vec2f(0.02, 0.0026)));
+    paint = mix(paint, vec3f(0.04, 0.02, 0.02),
+        oval(eye - vec2f(0.0, 18.0 * eye.x * eye.x - 0.003), vec2f(0.018, 0.003)));
+    paint = mix(paint, vec3f(0.18, 0.08, 0.04),
+        oval(eye - vec2f(0.0, 0.021 - 12.0 * eye.x * eye.x), vec2f(0.02, 0.0026)));
     let mouth = face - vec2f(0.0, -0.06);
     paint = mix(paint, vec3f(0.6, 0.03, 0.05), oval(mouth, vec2f(0.021, 0.009 + 0.007 * pose.voice)));
     paint = mix(paint, vec3f(0.08, 0.01, 0.015), oval(mouth, vec2f(0.014, 0.001 + 0.007 * pose.voice)));

@@ -6,7 +6,7 @@ description: >
 group: Time
 chain: post
 params:
-  amount: { default: 1, range: [-8, 8], help: "How far the held picture is dragged. At 1, it keeps up with the motion." }
+  amount: { default: 1, range: [-8, 8], help: "How far the held picture is dragged. At 1, it keeps pace." }
   blocks: { default: 0.03, range: [0, 0.25], unit: heights, help: The size of the blocks that move as one. 0 is fluid. }
   bleed: { default: 0.4, range: [0, 20], unit: per second, help: How fast the live picture seeps into the held one. }
   patches: { default: 0.2, range: [0, 10], unit: per second, help: How often each block is replaced by the live one. }

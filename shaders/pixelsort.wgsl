@@ -11,7 +11,7 @@ params:
   high: { default: 1, range: [0, 1], help: Pixels brighter than this stay where they are. }
   length: { default: 0.4, range: [0.02, 4], curve: log, unit: heights, help: The usual length of an unbroken run. }
   slide: { default: 0.05, range: [-1, 1], unit: heights per second, help: How fast the breaks between runs travel. }
-  rate: { default: 90, range: [0, 600], unit: per second, help: Sorting steps per second. Each moves a pixel two cells. }
+  rate: { default: 90, range: [0, 600], unit: per second, help: "Sorting steps per second, each of up to two cells." }
   grid:
     type: whole
     default: 270
