@@ -28,8 +28,8 @@ passes:
   - { place: corner, run: shade, into: drawn, vertices: 3 * columns * rows, blend: add }
 */
 
-// Waves that are bent by other waves, which fold a sheet of points into veils. Every rate is a multiple of 0.01, so that
-// nothing jumps when `moved` wraps.
+// Waves that are bent by other waves, which fold a sheet of points into veils. Every rate is a multiple of 0.01,
+// so that nothing jumps when `moved` wraps.
 fn wind(point: vec3f) -> vec3f {
     let time = params.moved;
     let scaled = point * params.detail;
@@ -49,7 +49,8 @@ fn shaped(cell: vec2f, dice: vec2f) -> vec4f {
         let stray = (dice - 0.5) * abs(dice - 0.5) * 4.0;
         let arm = heading(TAU * floor(3.0 * cell.x) / 3.0 + 7.0 * sqrt(reach) + 0.9 * stray.x - 0.2 * params.moved);
         let thickness = 0.08 * stray.y * (1.1 - reach);
-        return vec4f(2.0 * params.size * vec3f(arm * reach * (1.0 + 0.3 * fract(3.0 * cell.x)), thickness), 1.1 - reach);
+        let breadth = 1.0 + 0.3 * fract(3.0 * cell.x);
+        return vec4f(2.0 * params.size * vec3f(arm * reach * breadth, thickness), 1.1 - reach);
     } else if params.form == FORM_MAP {
         let at = (2.0 * cell - 1.0) * canvas.extent;
         return vec4f(at, params.size * (brightness(map(at)) - 0.3), 1.0);

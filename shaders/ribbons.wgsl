@@ -17,28 +17,32 @@ params:
 phases:
   flowed: { speed: speed, wrap: 628.3185307 }
 buffers:
-  drawn: {}
+  # Drawing twice as large smooths the edges, also where two ribbons cut through each other.
+  drawn: { height: "max(canvas_height, min(2 * canvas_height, 2160))" }
 passes:
   - { place: edge_vertex, run: shade, into: drawn, shape: triangle_strip, vertices: 322, instances: count, depth: true }
 */
 
 const PIECES = 160.0;
 
-// The middle of a ribbon, from 0 to 1 along it. `seed` holds three random numbers. Every rate is a multiple of 0.01, so that
-// nothing jumps when `flowed` wraps.
+// The middle of a ribbon, from 0 to 1 along it. `seed` holds three random numbers. Every rate is a multiple of 0.01, so
+// that nothing jumps when `flowed` wraps.
 fn middle(along: f32, seed: vec3f) -> vec3f {
     let time = params.flowed;
     let angle = TAU * along;
-    let stray = sin(vec3f(2.0, 3.0, 1.0) * angle + vec3f(0.83, -1.07, 0.61) * time + TAU * seed) * (0.4 + 0.6 * seed.zxy);
-    var path = vec3f((along - 0.5) * 3.2 * canvas.extent.x, params.size * 0.5 * sin(vec2f(1.3, 0.9) * angle - vec2f(0.7, 0.45) * time));
+    // The ribbons wind round the path together, so that few of them cross.
+    let breath = 1.0 + 0.4 * sin(angle - 0.83 * time + 2.0 * seed.y);
+    let strand = heading(TAU * seed.x + angle - 0.6 * time) * (0.3 + 1.1 * seed.y) * breath * params.spread;
     if params.form == FORM_KNOT {
-        let tube = heading(3.0 * angle + 0.4 * time);
-        path = params.size * vec3f(heading(2.0 * angle) * (1.0 + 0.45 * tube.x), 0.6 * tube.y);
+        let tube = heading(3.0 * angle + 0.4 * time) * 0.45 * params.size + strand;
+        return vec3f(heading(2.0 * angle) * (params.size + tube.x), 1.3 * tube.y);
     } else if params.form == FORM_VORTEX {
-        let circle = heading(TAU * seed.x + 0.8 * angle + 0.6 * time) * (0.75 + 0.5 * seed.y);
-        path = vec3f(params.size * circle, 0.9 * params.distance - 7.0 * along * along);
+        let sway = 0.6 * params.size * along * along * sin(vec2f(0.7, 0.5) * angle + vec2f(0.37, 0.53) * time);
+        let wall = heading(TAU * seed.x + angle - 0.6 * time) * params.size + strand;
+        return vec3f(wall + sway, 0.9 * params.distance - 7.0 * along * along);
     }
-    return path + params.spread * stray;
+    let wave = 0.5 * params.size * sin(vec2f(1.3, 0.9) * angle - vec2f(0.7, 0.45) * time);
+    return vec3f((along - 0.5) * 3.6 * canvas.extent.x, wave + strand);
 }
 
 // `data` holds the position across the ribbon from -1 to 1, and its normal.
@@ -55,9 +59,9 @@ fn edge_vertex(index: u32, ribbon: u32) -> Vertex {
     let side = 2.0 * f32(index & 1u) - 1.0;
     var vertex = projected(centre + across * (0.5 * side * params.width * (0.5 + seed.z)));
     // Leaning the normals apart makes the ribbon look gently curved.
-    let normal = viewed(cross(tangent, across) + 0.25 * side * across);
+    let normal = viewed(cross(tangent, across) + 0.45 * side * across);
     let fog = exp(-params.haze * max(vertex.depth - params.distance + 0.3, 0.0));
-    vertex.color = vec4f(palette(0.3 + 0.7 * seed.x).rgb, 1.0) * fog;
+    vertex.color = vec4f(palette(0.25 + 0.75 * fract(7.0 * seed.z + seed.y)).rgb, 1.0) * fog;
     vertex.data = vec4f(side, normal);
     return vertex;
 }
@@ -69,9 +73,9 @@ fn shade(vertex: Vertex) -> vec4f {
     let shine = pow(saturate(dot(normal, vec3f(-0.23, 0.31, 0.923))), 48.0)
         + 0.4 * pow(saturate(dot(normal, vec3f(0.55, -0.35, 0.758))), 20.0);
     let hem = smoothstep(0.8, 1.0, abs(vertex.data.x));
-    let light = vertex.color.rgb * (0.04 + 0.9 * key * abs(key) * step(0.0, key) + 0.5 * hem)
+    let light = vertex.color.rgb * (0.03 + 0.85 * pow(saturate(key), 3.0) + 0.5 * hem)
         + params.gloss * shine * (vertex.color.rgb + 0.5 * vertex.color.a);
-    return vec4f(light, 1.0) * saturate((1.0 - abs(vertex.data.x)) / max(fwidth(vertex.data.x), 1e-4));
+    return vec4f(light, 1.0);
 }
 
 fn draw(at: vec2f) -> vec4f {
