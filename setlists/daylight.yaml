@@ -88,10 +88,9 @@ scenes:
       - oscillator: { id: rays, pattern: rays, arms: 7, wave: saw, x: 0.45, y: -0.2, speed: 0.05, palette: ["#00000000", "#00000000", "#0000ff"], blend: add }
     loop: [swirl: { amount: 10, radius: 0.8 }, subtract: { amount: 0.45, keep_hue: false }]
     post:
-      # Before the print, a change of hue moves the shapes from one plate to another.
-      - *hue
       - invert
       - halftone: { screen: cmyk, size: 0.018, black: 0, cyan: "#145ac8", magenta: "#ff5a9b", yellow: "#ffdc14", misprint: 0.005, paper: "#f0eadc" }
+      - *hue
       - *paper
     modulate:
       - { from: bass, to: /fx/orbit/radius, depth: 0.03 }
@@ -104,7 +103,7 @@ scenes:
     macros:
       motion: [{ to: /fx/orbit/speed, range: [0.02, 0.12] }, { to: /fx/blocks/scroll, range: [0.02, 0.14] }, { to: /fx/rays/speed, range: [0.02, 0.3] }]
       colour: *colour
-      intensity: [{ to: /fx/halftone/gain, range: [0.6, 1.3] }, { to: /fx/subtract/amount, range: [0.9, 0.3] }]
+      intensity: [{ to: /fx/halftone/gain, range: [0.6, 1.1] }, { to: /fx/subtract/amount, range: [0.9, 0.35] }]
       texture: [{ to: /fx/halftone/size, range: [0.045, 0.01] }, { to: /fx/rings/frequency, range: [2, 6] }]
 
   # A porcelain dish, on which cobalt petals open and ferns sway and run under the glaze.

@@ -17,14 +17,14 @@ scenes:
     source:
       - polygon: { sides: 6, star: 0.3, radius: 0.45, thickness: 0.02, spin: 4 }
       - noise: { id: spores, style: stars, scale: 1.2, speed: 0.25, thickness: 0.05, cover: 0.3 }
-      - life: { rows: 60, rate: 6, soup: 0.3, gap: 0.35, palette: [black, "#ffc83c"] }
+      - life: { rows: 60, rate: 5, soup: 0.3, gap: 0.35, palette: [black, "#ffc83c"] }
     loop: [zoom: { amount: 0.05 }, blur: { radius: 0.025 }]
     inject: { mode: mix, rate: 0.9, gain: 3.1 }
     post:
       - blur: { id: skin, radius: 0.007 }
       - palette: { palette: ["#000000", "#000000", "#000000", "#05051e", "#141e96", "#0a8cc8", "#28e6b4", "#e6ff8c", "#ffffe6"] }
       - relief: { preset: wet, radius: 0.008, ridges: 5, rim: "#b43cff" }
-      - source: { gain: 0.9, blend: add }
+      - source: { gain: 0.6, blend: add }
       - bloom: { amount: 0.1 }
       - &hue { hue: { amount: 0 } }
       - tonemap: { exposure: 0.3 }
@@ -33,25 +33,25 @@ scenes:
       - { from: slowest, to: /fx/polygon/x, depth: 0.1, bipolar: true }
       - { from: slower, to: /fx/zoom/amount, depth: 0.008, bipolar: true }
       - { from: onset, to: /fx/polygon/radius, depth: 0.03 }
-      - { from: bass, to: /fx/life/rate, depth: 0.005 }
+      - { from: bass, to: /fx/life/rate, depth: 0.002 }
       - { from: swell, to: /fx/zoom/amount, depth: 0.012 }
     macros:
-      motion: [{ to: /fx/life/rate, range: [3, 10] }, { to: /fx/zoom/amount, range: [0, 0.15] }]
+      motion: [{ to: /fx/life/rate, range: [2, 5.5] }, { to: /fx/zoom/amount, range: [0, 0.15] }]
       colour: &colour { to: /fx/hue/amount, range: [0, 300] }
-      intensity: [{ to: /fx/inject/gain, range: [2, 3.8] }, { to: /fx/bloom/amount, range: [0, 0.25] }]
+      intensity: [{ to: /fx/inject/gain, range: [2, 3.4] }, { to: /fx/bloom/amount, range: [0, 0.25] }]
       texture: [{ to: /fx/blur/radius, range: [0.05, 0.012] }, { to: /fx/relief/ridges, range: [0, 8] }]
 
   # Rain on a black pool breaks up the moon, its halo and the stars.
   - name: moon pool
     source:
-      - dot: { id: halo, x: 0.4, y: 0.08, radius: 1.7, softness: 1, color: "#e6e6e6" }
+      - dot: { id: halo, x: 0.55, y: 0.08, radius: 1.7, softness: 1, color: "#e6e6e6" }
       - noise: { scale: 2.5, speed: 0.04, cover: 0.8, detail: 0.7, blend: multiply }
       - noise: { id: stars, style: stars, scale: 3, speed: 0.1, cover: 0.35, thickness: 0.008 }
-      - dot: { x: 0.4, y: 0.08, radius: 0.21, softness: 0.1 }
+      - dot: { x: 0.55, y: 0.08, radius: 0.21, softness: 0.1 }
     post:
       - wave: { amount: 0.013, length: 0.11, angle: 90, speed: 0.15 }
       - flow: { amount: 0.009, scale: 5, speed: 0.15, detail: 0.2 }
-      - ripple: { feed: never, rain: 2.5, size: 0.032, half_life: 2.4, refraction: 1.6, shine: 0.8, grid: 200, rate: 60, tension: 0.08, palette: mono }
+      - ripple: { feed: never, rain: 2.5, size: 0.032, half_life: 1.8, refraction: 1.6, shine: 0.7, grid: 180, rate: 60, tension: 0.05, palette: mono }
       - palette: { palette: ["#000000", "#01040c", "#04122d", "#010614", "#082350", "#030c23", "#14467d", "#061637", "#5a8cbe", "#0f2850", "#b4c8dc", "#b48c46", "#fff0c8"] }
       - bloom: { amount: 0.25, threshold: 0.4 }
       - *hue
@@ -60,14 +60,14 @@ scenes:
       - { from: onset, to: /fx/ripple/drop }
       - { from: slow, to: /fx/ripple/x, depth: 0.15, bipolar: true }
       - { from: slower, to: /fx/ripple/y, depth: 0.07, bipolar: true }
-      - { from: slowest, to: /fx/dot/x, depth: -0.09 }
-      - { from: slowest, to: /fx/halo/x, depth: -0.09 }
-      - { from: swell, to: /fx/wave/amount, depth: 0.004 }
+      - { from: slowest, to: /fx/dot/x, depth: -0.08 }
+      - { from: slowest, to: /fx/halo/x, depth: -0.08 }
+      - { from: swell, to: /fx/wave/amount, depth: 0.003 }
     macros:
-      motion: [{ to: /fx/ripple/rain, range: [0.3, 3.5] }, { to: /fx/flow/speed, range: [0.05, 0.3] }]
-      colour: *colour
-      intensity: [{ to: /fx/bloom/amount, range: [0, 0.5] }, { to: /fx/tonemap/exposure, range: [-0.2, 0.8] }]
-      texture: [{ to: /fx/ripple/size, range: [0.07, 0.03] }, { to: /fx/noise/scale, range: [1.2, 5] }]
+      motion: [{ to: /fx/ripple/rain, range: [0.8, 3] }, { to: /fx/flow/speed, range: [0.05, 0.3] }]
+      colour: { to: /fx/hue/amount, range: [-10, 80] }
+      intensity: [{ to: /fx/bloom/amount, range: [0, 0.5] }, { to: /fx/tonemap/exposure, range: [-0.3, 0.7] }]
+      texture: [{ to: /fx/ripple/size, range: [0.07, 0.032] }, { to: /fx/noise/scale, range: [1.2, 5] }]
 
   # Gray-Scott coral that dies back in patches and grows again.
   - name: reef
@@ -154,15 +154,17 @@ scenes:
           thickness: 0.005
           palette: ["#000000", "#000000", "#c8a03c", "#146e64", "#1e3296", "#a03ce6", "#ffd2f5"]
       - copies: { count: 4, scale: 1, taper: 0.72, distance: 0.5, angle: 185, twist: 40, spin: 1.5, overlap: over }
-      - copies: { id: far, count: 3, scale: 0.62, distance: 0.55, angle: 25, twist: 120, keep: 1, gain: 0.25, tint: "#a0a0ff", overlap: over }
+      - copies: { id: far, count: 3, scale: 0.62, distance: 0.55, angle: 25, twist: 120, keep: 1, gain: 0.3, feather: 0.2, tint: "#a0a0ff", overlap: over }
     loop:
       - flow: { amount: 0.04, scale: 4, edge: black }
       - zoom: { amount: 0.12, x: -0.6, y: -0.4 }
       - decay: { half_life: 0.6, tint: "#e6d2ff" }
     inject: { gain: 0.3 }
-    post: [source: { gain: 2 }, bloom: { amount: 0.3 }, *hue, tonemap: { exposure: 0.4 }]
+    post: [source: { gain: 2 }, bloom: { amount: 0.3 }, *hue, tonemap: { exposure: 0.6 }]
     modulate:
-      - { from: slowest, to: /fx/copies/angle, depth: 0.04, bipolar: true }
+      - { from: slowest, to: /fx/copies/angle, depth: 0.07, bipolar: true }
+      - { from: slower, to: /fx/copies/taper, depth: 0.14, bipolar: true }
+      - { from: slow, to: /fx/copies/distance, depth: 0.04, bipolar: true }
       - { from: slower, to: /fx/far/angle, depth: 0.02, bipolar: true }
       - { from: swell, to: /fx/lsystem/sway, depth: 0.08 }
       - { from: bass, to: /fx/zoom/amount, depth: 0.03 }
@@ -170,7 +172,7 @@ scenes:
     macros:
       motion: [{ to: /fx/lsystem/sway, range: [2, 18] }, { to: /fx/zoom/amount, range: [0.03, 0.5] }]
       colour: *colour
-      intensity: [{ to: /fx/bloom/amount, range: [0, 0.8] }, { to: /fx/tonemap/exposure, range: [-0.4, 0.9] }]
+      intensity: [{ to: /fx/bloom/amount, range: [0, 0.8] }, { to: /fx/tonemap/exposure, range: [-0.2, 1.1] }]
       texture: [{ to: /fx/lsystem/thickness, range: [0.012, 0.003] }, { to: /fx/flow/scale, range: [1.5, 12] }]
 
   # An image that filters itself into marching dunes, which a wanderer keeps ploughing up. After v buckenham's r_g_b.

@@ -42,8 +42,8 @@ scenes:
     macros:
       motion: [{ to: /fx/zoom/amount, range: [-0.14, -0.4] }, { to: /fx/subtract/amount, range: [0.22, 0.55] }]
       colour: &colour [{ to: /fx/saturate/amount, range: [0, 5] }, { to: /fx/hue/amount, range: [-60, 240] }]
-      intensity: [{ to: /fx/blocks/cover, range: [0.28, 0.62] }, { to: /fx/accent/cover, range: [0.02, 0.14] }]
-      texture: [{ to: /fx/blocks/splits, range: [2, 5] }, { to: /fx/accent/splits, range: [2, 5] }]
+      intensity: [{ to: /fx/blocks/cover, range: [0.36, 0.62] }, { to: /fx/accent/cover, range: [0.02, 0.14] }]
+      texture: [{ to: /fx/blocks/splits, range: [3, 5] }, { to: /fx/accent/splits, range: [3, 5] }]
 
   # Ruled lines swell over a hidden cloth, which every beat shakes.
   - name: engraving
@@ -74,26 +74,29 @@ scenes:
   - name: ferrofluid
     sampling: catmull_rom
     source:
-      - oscillator: { pattern: spiral, arms: 13, frequency: 7, depth: 0.35, speed: 0.03, x: 0.2, y: -0.05 }
-      - oscillator: { id: cross, pattern: spiral, arms: -8, frequency: 9, depth: 0.35, speed: 0.02, x: 0.2, y: -0.05, blend: multiply }
+      - oscillator: { pattern: spiral, arms: 13, frequency: 7, depth: 0.35, speed: 0.03, x: 0.1, y: -0.05 }
+      - oscillator: { id: cross, pattern: spiral, arms: -8, frequency: 9, depth: 0.35, speed: 0.02, x: 0.1, y: -0.05, blend: multiply }
       - noise: { scale: 1.2, speed: 0.07, detail: 0, cover: 0.74, blend: multiply }
-    loop: [zoom: { amount: 0.18, x: 0.2, y: -0.05 }, subtract: { amount: 0.7 }]
+    loop: [zoom: { amount: 0.32, x: 0.1, y: -0.05 }, subtract: { amount: 0.7 }]
     post:
       - relief: { preset: chrome, radius: 0.006, depth: 1.2, stain: 0.75, spin: 4, rim: "#e60a00", lamp: white, room: [black, black, "#202020", "#b4b4b4", white] }
-      - dot: { x: 0.2, y: -0.05, radius: 0.3, softness: 0.9, color: black }
+      - dot: { x: 0.1, y: -0.05, radius: 0.3, softness: 0.9, color: black }
       - *saturate
       - *hue
       - tonemap: { exposure: 0.5 }
     modulate:
-      - { from: accent, to: /fx/zoom/amount, depth: 0.015 }
+      - { from: accent, to: /fx/relief/depth, depth: 0.02 }
       - { from: kick, to: /fx/relief/depth, depth: 0.04 }
       - { from: kick, to: /fx/dot/radius, depth: -0.06 }
-      - { from: kick, to: /fx/zoom/amount, depth: 0.01 }
       - { from: slow, to: /fx/oscillator/frequency, depth: 0.025, bipolar: true }
       - { from: slower, to: /fx/cross/frequency, depth: 0.04, bipolar: true }
       - { from: slowest, to: /fx/cross/depth, depth: 0.12, bipolar: true }
+      - { from: slowest, to: /fx/oscillator/x, depth: -0.09, bipolar: true }
+      - { from: slowest, to: /fx/cross/x, depth: -0.09, bipolar: true }
+      - { from: slowest, to: /fx/zoom/x, depth: -0.09, bipolar: true }
+      - { from: slowest, to: /fx/dot/x, depth: -0.09, bipolar: true }
     macros:
-      motion: [{ to: /fx/zoom/amount, range: [0.04, 0.45] }, { to: /fx/oscillator/speed, range: [0.01, 0.08] }]
+      motion: [{ to: /fx/zoom/amount, range: [0.1, 0.55] }, { to: /fx/oscillator/speed, range: [0.01, 0.08] }]
       colour: *colour
       intensity: [{ to: /fx/noise/cover, range: [0.55, 0.9] }, { to: /fx/tonemap/exposure, range: [0, 1] }]
       texture: [{ to: /fx/oscillator/arms, range: [5, 21] }, { to: /fx/cross/arms, range: [-3, -13] }]
@@ -147,8 +150,8 @@ scenes:
     macros:
       motion: [{ to: /fx/blocks/scroll, range: [0.001, 0.014] }, { to: /fx/accent/scroll, range: [0.001, 0.014] }, { to: /fx/zoom/amount, range: [-0.05, -0.4] }]
       colour: *colour
-      intensity: [{ to: /fx/blocks/cover, range: [0.3, 0.8] }, { to: /fx/levels/gain, range: [0.03, 0.16] }]
-      texture: [{ to: /fx/blocks/splits, range: [1, 6] }, { to: /fx/accent/splits, range: [1, 6] }]
+      intensity: [{ to: /fx/blocks/cover, range: [0.38, 0.7] }, { to: /fx/levels/gain, range: [0.03, 0.16] }]
+      texture: [{ to: /fx/blocks/splits, range: [2, 5] }, { to: /fx/accent/splits, range: [2, 5] }]
 
   # Shock waves run down two whirlpools of dots.
   - name: twin drain
@@ -170,7 +173,7 @@ scenes:
     macros:
       motion: [{ to: /fx/droste/speed, range: [0.003, 0.035] }, { to: /fx/swirl/amount, range: [0, 80] }]
       colour: *colour
-      intensity: { to: /fx/subtract/amount, range: [2, 0.7] }
+      intensity: { to: /fx/subtract/amount, range: [1.6, 0.75] }
       texture: { to: /fx/halftone/size, range: [0.07, 0.02] }
 
 # Maps the first five knobs or faders of most controllers to trails, motion, colour, intensity and texture.
