@@ -16,17 +16,17 @@ signals:
 scenes:
   # A Julia set strung with lacquer beads, down to gold dust. Its spirals slowly wind and unwind.
   - name: baroque
-    source: [solid]
+    source: [oscillator: { pattern: spiral, arms: 4, frequency: 4, bend: 0.5, bend_frequency: 1.2, wave: saw, speed: 0.08, palette: ["#b4b4b4", white, white] }]
     post:
       - julia:
           palette: ["#8c0014", "#e61400", "#ff9614", "#fff0c8", "#ffbe3c", "#ffbe3c"]
           ground: "#00506e"
           metal: 0.65
           shadow: 0.85
-          shape: 128.5
-          looseness: 0.036
-          bead: 0.165
-          zoom: 1.7
+          shape: 124.5
+          looseness: 0.034
+          bead: 0.155
+          zoom: 1.55
           focus: 0.8
           spin: 2
           depth: 90
@@ -50,6 +50,7 @@ scenes:
   - name: nautilus
     source:
       - oscillator: { pattern: spiral, arms: 18, frequency: 3.5, depth: 0.5, width: 0.6, speed: 0.05, palette: ["#1e0f28", "#96646e", "#dcaa96", "#f5dcd2"] }
+      - oscillator: { id: growth, pattern: rings, frequency: 55, depth: 0.5, speed: 0, blend: multiply, palette: ["#e6e6e6", white] }
       - flow: { amount: 0.004, scale: 5, speed: 0.1 }
     post:
       - droste: { ratio: 3, fog: 0.01, x: 0.25, shadow: 0.85, speed: 0.04 }

@@ -47,7 +47,7 @@ fn lit(paint: vec4f, place: vec2f, footprint: f32) -> vec4f {
     let to_lamp = turn(place - vec2f(-0.3, 0.42), vec2f(0.82, -0.57)) * vec2f(0.62, 1.0);
     let blur = 0.02 + 0.6 * footprint;
     let glint = 0.35 / (0.08 + blur) * (1.0 - smoothstep(-blur, blur, length(to_lamp) - 0.1))
-        + 0.2 / pow(1.0 + 25.0 * dot(to_lamp, to_lamp), 2.0);
+        + 0.3 / pow(1.0 + 50.0 * dot(to_lamp, to_lamp), 2.0);
     // Metal mirrors a bright sky that ends at a curved horizon, above a dark floor.
     let above = 2.0 * normal.z * dot(normal, vec3f(-0.3, 0.9, 0.3)) - 0.3;
     let haze = (1.0 - above) * diffuse;
