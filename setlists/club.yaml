@@ -91,7 +91,7 @@ scenes:
         source: [noise: { scale: 5, detail: 1, speed: 0.15, cover: 0.45, palette: ["#282828", "#ffffff"] }]
         loop: [flow: { amount: 0.2, scale: 2.5, detail: 0.8 }]
         inject: { mode: mix, rate: 0.9 }
-    post: [bloom: { amount: 0.15 }, *hue, tonemap: { exposure: 2.2 }]
+    post: [bloom: { amount: 0.15 }, *hue, tonemap: { exposure: 2.4 }]
     modulate:
       - { from: phrase, to: /fx/lasers/cross, depth: 0.08, bipolar: true }
       - { from: kick, to: /fx/lasers/thickness, depth: 0.04 }
@@ -100,6 +100,7 @@ scenes:
       - { from: phrase_dice, to: /fx/lasers/heads, depth: -0.35 }
       - { from: season, to: /fx/lasers/fan, depth: 0.1, bipolar: true }
       - { from: tide, to: /fx/crown/y, depth: 0.04, bipolar: true }
+      - { from: era, to: /fx/hue/amount, depth: -0.04, bipolar: true }
     macros:
       motion: [{ to: /fx/lasers/spin, range: [0, 16] }, { to: /fx/flow/amount, range: [0.1, 0.35] }]
       colour: *colour
@@ -116,7 +117,7 @@ scenes:
     loop:
       - zoom: { amount: 0.15 }
       - flow: { amount: 0.035, scale: 5 }
-      - subtract: { amount: 0.13 }
+      - subtract: { amount: 0.15 }
     post:
       - kaleido: { segments: 8 }
       - palette: { palette: ["#000000", "#000000", "#50000a", "#d20014", "#0a0000", "#5a1e05", "#e68c1e", "#ffe696"] }
@@ -137,7 +138,7 @@ scenes:
       motion: [{ to: /fx/zoom/amount, range: [0.08, 0.18] }, { to: /fx/rumble/amount, range: [0, 0.0015] }]
       colour: *colour
       intensity: *polish
-      texture: [{ to: /fx/kaleido/segments, range: [5, 14] }, { to: /fx/polygon/star, range: [0, 0.3] }]
+      texture: [{ to: /fx/kaleido/segments, range: [7, 14] }, { to: /fx/polygon/star, range: [0, 0.3] }]
 
   # A carnival headdress of glass quills, which shoot out on the kick.
   - name: plumage
@@ -187,6 +188,7 @@ scenes:
       - { from: era, to: /fx/right/amount, depth: 0.08, bipolar: true }
       - { from: wander, to: /fx/oscillator/x, depth: 0.06, bipolar: true }
       - { from: season, to: /fx/flow/scale, depth: 0.1, bipolar: true }
+      - { from: era, to: /fx/hue/amount, depth: -0.012, bipolar: true }
     macros:
       motion: { to: /fx/oscillator/speed, range: [0, 0.12] }
       colour: *colour
@@ -214,6 +216,7 @@ scenes:
       - { from: wander, to: /fx/droste/y, depth: 0.04, bipolar: true }
       - { from: phrase_dice, to: /fx/droste/arms, depth: 0.12, bipolar: true }
       - { from: season, to: /fx/oscillator/frequency, depth: 0.1, bipolar: true }
+      - { from: era, to: /fx/hue/amount, depth: -0.018, bipolar: true }
     macros:
       motion: { to: /fx/droste/speed, range: [0, 0.35] }
       colour: *colour
@@ -240,13 +243,13 @@ scenes:
       - { from: onset, to: /fx/burst/spawn, depth: 0.25 }
       - { from: eighths, to: /fx/terraces/gain, depth: -0.19 }
       - { from: accent, to: /fx/zoom/amount, depth: 0.01 }
-      - { from: phrase_dice, to: /fx/burst/sides, depth: 0.35, bipolar: true }
-      - { from: era, to: /fx/hue/amount, depth: 0.02, bipolar: true }
+      - { from: phrase_dice, to: /fx/burst/sides, depth: 0.25, bipolar: true }
+      - { from: era, to: /fx/hue/amount, depth: -0.012, bipolar: true }
     macros:
       motion: [{ to: /fx/zoom/amount, range: [0, 0.08] }, { to: /fx/burst/size, range: [0.5, 0.7] }]
       colour: *colour
       intensity: *polish
-      texture: { to: /fx/burst/sides, range: [6, 16] }
+      texture: { to: /fx/burst/sides, range: [8, 16] }
 
   # The zoom tunnel: a square on every beat, flying past.
   - name: tunnel
@@ -322,7 +325,7 @@ scenes:
       - { from: phrase_dice, to: /fx/oscillator/arms, depth: 0.02 }
       - { from: tide, to: /fx/oscillator/x, depth: 0.1, bipolar: true }
       - { from: season, to: /fx/oscillator/bend, depth: 0.012, bipolar: true }
-      - { from: era, to: /fx/hue/amount, depth: -0.03, bipolar: true }
+      - { from: era, to: /fx/hue/amount, depth: -0.016, bipolar: true }
     macros:
       motion: { to: /fx/oscillator/speed, range: [0.02, 0.3] }
       colour: *colour
@@ -395,10 +398,11 @@ scenes:
       - *hue
       - tonemap: { exposure: 0.6 }
     modulate:
-      - { from: odd, to: /fx/note/amount, depth: 0.11 }
+      - { from: odd, to: /fx/note/amount, depth: 0.1 }
       - { from: kick, to: /fx/polygon/thickness, depth: 0.015 }
       - { from: phrase, to: /fx/delay/rotate, depth: 0.006, bipolar: true }
       - { from: season, to: /fx/tile/count, depth: 0.015, bipolar: true }
+      - { from: era, to: /fx/hue/amount, depth: -0.015, bipolar: true }
     macros:
       motion: [{ to: /fx/rotate/spin, range: [0, 1.5] }, { to: /fx/delay/rotate, range: [4, 8] }]
       colour: *colour
@@ -429,6 +433,7 @@ scenes:
       - { from: tide, to: /fx/zoom/x, depth: 0.07, bipolar: true }
       - { from: season, to: /fx/zoom/y, depth: 0.08, bipolar: true }
       - { from: phrase_dice, to: /fx/pixelate/size, depth: 0.03, bipolar: true }
+      - { from: era, to: /fx/hue/amount, depth: 0.02, bipolar: true }
     macros:
       motion: [{ to: /fx/zoom/amount, range: [-0.15, -0.7] }, { to: /fx/rotate/spin, range: [0, 2] }]
       colour: *colour
