@@ -45,7 +45,7 @@ scenes:
     macros:
       motion: [{ to: /fx/oscillator/speed, range: [0.01, 0.08] }, { to: /fx/flow/amount, range: [0.01, 0.04] }]
       # Further round the colour wheel, blue ink turns to mud.
-      colour: &colour { to: /fx/hue/amount, range: [-60, 75] }
+      colour: &colour { to: /fx/hue/amount, range: [-60, 35] }
       intensity: [{ to: /fx/comb/amount, range: [0.02, 0.14] }, { to: /fx/oscillator/width, range: [0.3, 0.55] }]
       texture: [{ to: /fx/comb/spacing, range: [0.2, 0.06] }, { to: /fx/oscillator/frequency, range: [1.5, 3] }]
 
