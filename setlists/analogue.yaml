@@ -49,15 +49,17 @@ scenes:
       - noise: { style: stars, scale: 1.8, cover: 0.42, thickness: 0.035, speed: 0.25 }
       - noise: { id: veins, style: veins, scale: 1.4, cover: 0.42, thickness: 0.01, speed: 0.05 }
     loop:
-      - conformal: { form: mobius, amount: 0.14, twist: 110, size: 0.45, angle: 15 }
-      - bandpass: { detail: -3, fine: 3.3, medium: 1, coarse: 0, rivalry: 0 }
-      - subtract: { amount: 0.17 }
+      - conformal: { form: mobius, amount: 0.11, twist: 110, size: 0.45, angle: 15 }
+      - bandpass: { detail: -3, fine: 3.3, medium: 1, coarse: 0, size: 0.006, rivalry: 0 }
+      - subtract: { amount: 0.19 }
     post:
       - palette: { palette: ["#000000", "#000000", "#050a32", "#0a2878", "#0a6ea0", "#28b4c8", "#e6dcbe", "#ff6414", "#b41414", "#46051e"] }
+      # The phosphor's afterglow, without which fine ribs would flicker as they pass.
+      - echo: { amount: 9, half_life: 60 }
       - *hue
-      - crt: { lines: 108, scan: 0.7, glow: 0.4 }
+      - crt: { lines: 108, scan: 0.7, glow: 0.3 }
     modulate:
-      - { from: kick, to: /fx/conformal/amount, depth: 0.008 }
+      - { from: kick, to: /fx/conformal/amount, depth: 0.006 }
       - { from: kick, to: /fx/noise/thickness, depth: 0.3 }
       - { from: bass, to: /fx/crt/fringe, depth: 0.03 }
       - { from: slower, to: /fx/conformal/angle, depth: 0.05, bipolar: true }
@@ -65,10 +67,10 @@ scenes:
       - { from: wander, to: /fx/conformal/x, depth: 0.04, bipolar: true }
       - { from: slowest, to: /fx/conformal/twist, depth: 0.07, bipolar: true }
     macros:
-      motion: { to: /fx/conformal/amount, range: [0.06, 0.17] }
+      motion: { to: /fx/conformal/amount, range: [0.05, 0.12] }
       colour: *colour
-      intensity: [{ to: /fx/subtract/amount, range: [0.26, 0.15] }, { to: /fx/crt/glow, range: [0.1, 0.7] }]
-      texture: [{ to: /fx/bandpass/size, range: [0.011, 0.005] }, { to: /fx/crt/lines, range: [60, 160] }]
+      intensity: [{ to: /fx/subtract/amount, range: [0.27, 0.18] }, { to: /fx/crt/glow, range: [0.1, 0.5] }]
+      texture: [{ to: /fx/bandpass/size, range: [0.011, 0.006] }, { to: /fx/crt/lines, range: [60, 160] }]
 
   # A stream that has lost its key frames: rings of colour break into blocks, and a current carries them off.
   - name: keyframe

@@ -109,32 +109,33 @@ scenes:
       texture: [{ to: /fx/flow/scale, range: [2, 8] }, { to: /fx/noise/scale, range: [2, 5] }]
 
   # Keyed video feedback: she leaves fans of colour that turn through the hues as they spread across the tube.
-  - name: plumage
+  - name: fantail
     sampling: catmull_rom
     source: *singer
     loop:
-      - zoom: { amount: 0.45 }
+      - zoom: { amount: 0.38 }
       - rotate: { amount: 0 }
       - flow: { amount: 0.05, scale: 2, speed: 0.1 }
-      - hsb: { hue: -70, centre: -70, span: 230, saturation: 0.8, brightness: -0.12 }
-      - sharpen: { amount: 1.5, radius: 0.008 }
-      - noise: { style: veins, scale: 2.4, speed: 0.08, cover: 0.68, thickness: 0.008, palette: ["#c81450", "#f06428"] }
+      - hsb: { hue: -55, centre: -70, span: 290, saturation: 0.4, brightness: -0.12 }
+      - noise: { style: veins, scale: 2.4, speed: 0.08, cover: 0.68, thickness: 0.008, palette: ["#7828e6", "#dc3cdc"] }
     inject: { mode: over, gain: 0.8 }
     post:
       - relief: { radius: 0.006, depth: 0.6, gloss: 0.35, shadow: 0.4 }
+      # Softens fine ribs as they rush past, which would otherwise flicker.
+      - echo: { amount: 9, half_life: 60 }
       - *hue
       - source
       - crt: { lines: 135, scan: 0.5, grille: 0.2, curve: 0.15, glow: 0.2, fringe: 0.001, hum: 0 }
     modulate:
-      - { from: bass, to: /fx/zoom/amount, depth: 0.04 }
+      - { from: bass, to: /fx/zoom/amount, depth: 0.025 }
       - { from: slow, to: /fx/rotate/amount, depth: 0.01, bipolar: true }
       - { from: slower, to: /fx/zoom/y, depth: 0.06, bipolar: true }
       - { from: slowest, to: /fx/hsb/hue, depth: 0.02, bipolar: true }
     macros:
-      motion: [{ to: /fx/zoom/amount, range: [0.2, 0.7] }, { to: /fx/flow/amount, range: [0.02, 0.08] }]
+      motion: [{ to: /fx/zoom/amount, range: [0.22, 0.48] }, { to: /fx/flow/amount, range: [0.02, 0.08] }]
       colour: *colour
-      intensity: { to: /fx/hsb/brightness, range: [-0.3, -0.09] }
-      texture: [{ to: /fx/noise/scale, range: [1.2, 3.5] }, { to: /fx/flow/scale, range: [1, 6] }]
+      intensity: { to: /fx/hsb/brightness, range: [-0.22, -0.1] }
+      texture: [{ to: /fx/noise/scale, range: [1.8, 3] }, { to: /fx/flow/scale, range: [1, 6] }]
 
   # Slit-scan: four copies of her ripple a few seconds behind, in front of a satin curtain.
   - name: chorus line

@@ -80,27 +80,27 @@ scenes:
     post:
       - copies: { count: 2, scale: 1, distance: 0.125, angle: 90 }
       - copies: { id: rows, count: 2, scale: 1, distance: 0.25, angle: 90 }
-      - tile: { count: 2, edge: wrap, scroll: 0.015 }
-      - zoom: { amount: 0.2, edge: wrap }
+      - tile: { count: 2, edge: wrap, scroll: 0.008 }
+      - zoom: { amount: 0.3, edge: wrap }
       - rotate: { amount: 12, edge: wrap }
-      - wave: { amount: 0.05, length: 0.6, angle: 25, speed: 0.08, edge: wrap }
+      - wave: { amount: 0.05, length: 0.6, angle: 25, speed: 0.05, edge: wrap }
       - palette: { palette: ["#e61e0a", "#140000"] }
       # The folds' shading keeps in step with the wave: the same angle and speed, and one cycle in each wavelength.
-      - oscillator: { frequency: 1.667, angle: 25, speed: 0.08, phase: 0.2, bend: 0.1, blend: multiply, palette: ["#50465a", "#d2d2d2", "#ffffff"] }
+      - oscillator: { frequency: 1.667, angle: 25, speed: 0.05, phase: 0.2, bend: 0.1, blend: multiply, palette: ["#50465a", "#d2d2d2", "#ffffff"] }
       - relief: { radius: 0.004, depth: 0.2, gloss: 0.5, shadow: 0.3, refraction: 0, rim: "#ff8c50" }
       - *hue
       - source: { gain: 0.85 }
     modulate:
-      - { from: kick, to: /fx/wave/speed, depth: 0.015 }
-      - { from: kick, to: /fx/oscillator/speed, depth: 0.015 }
+      - { from: kick, to: /fx/wave/speed, depth: 0.007 }
+      - { from: kick, to: /fx/oscillator/speed, depth: 0.007 }
       - { from: slower, to: /fx/rotate/amount, depth: -0.015, bipolar: true }
-      - { from: slowest, to: /fx/zoom/amount, depth: 0.05, bipolar: true }
+      - { from: slowest, to: /fx/zoom/amount, depth: 0.03, bipolar: true }
       - { from: slow, to: /fx/wave/amount, depth: 0.012, bipolar: true }
     macros:
-      motion: [{ to: /fx/wave/speed, range: [0.02, 0.2] }, { to: /fx/oscillator/speed, range: [0.02, 0.2] }]
+      motion: [{ to: /fx/wave/speed, range: [0.01, 0.08] }, { to: /fx/oscillator/speed, range: [0.01, 0.08] }]
       colour: *colour
-      intensity: [{ to: /fx/wave/amount, range: [0.02, 0.08] }, { to: /fx/relief/depth, range: [0, 0.5] }]
-      texture: { to: /fx/zoom/amount, range: [1, -0.4] }
+      intensity: [{ to: /fx/wave/amount, range: [0.02, 0.055] }, { to: /fx/relief/depth, range: [0, 0.5] }]
+      texture: { to: /fx/zoom/amount, range: [1.1, 0.1] }
 
   # For a clip: it is repainted in thick wet oils, with strokes that follow its contours.
   - name: impasto
