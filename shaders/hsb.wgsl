@@ -47,7 +47,9 @@ fn color(light: vec4f, at: vec2f) -> vec4f {
     let top = brightest(encoded);
     let chroma = top + brightest(-encoded);
     let from_middle = select(0.0, fract(hue_of(encoded, top, chroma) - params.middle + 0.5) - 0.5, chroma > 1e-4);
-    let turned = from_middle * params.hue_gain + params.hue * params.step / 360.0;
+    // The loop blurs the two ends of `span` into hues outside it. If those wrapped too, the seam would churn to grey.
+    let limit = mix(0.5, 0.5 * params.width, params.looped);
+    let turned = clamp(from_middle, -limit, limit) * params.hue_gain + params.hue * params.step / 360.0;
     let tone = params.middle + params.width * (confine(turned / params.width + 0.5, params.hue_edge) - 0.5);
     let purity = confine(chroma / max(top, 1e-6) * params.saturation_gain + params.saturation * params.step,
         params.saturation_edge);
