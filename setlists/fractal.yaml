@@ -116,31 +116,5 @@ scenes:
       intensity: *intensity
       texture: [{ to: /fx/dot/radius, range: [0.16, 0.08] }, { to: /fx/copies/gain, range: [0.92, 0.99] }]
 
-  # Enamel and gold, folded into circles within circles. The ornament never stops recasting itself.
-  - name: reliquary
-    source:
-      - oscillator:
-          pattern: rings
-          frequency: 1.5
-          wave: saw
-          speed: 0.03
-          palette: ["#000000", "#06144b", "#0a8ca0", "#02060a", "#c87814", "#ffe6a0", "#b40a28"]
-    post:
-      - conformal: { form: lace, order: 5, size: 1, seed_x: 0.6, seed_y: 0.45 }
-      - relief: { radius: 0.006, depth: 0.6 }
-      - *hue
-      - *tonemap
-    modulate:
-      - { from: kick, to: /fx/oscillator/speed, depth: 0.012 }
-      - { from: treble, to: /fx/relief/gloss, depth: 0.15 }
-      - { from: season, to: /fx/conformal/seed_x, depth: 0.025, bipolar: true }
-      - { from: age, to: /fx/conformal/seed_y, depth: 0.04, bipolar: true }
-      - { from: long_tide, to: /fx/conformal/size, depth: 0.06, bipolar: true }
-    macros:
-      motion: { to: /fx/oscillator/speed, range: [0.01, 0.12] }
-      colour: *colour
-      intensity: *intensity
-      texture: { to: /fx/oscillator/frequency, range: [0.9, 2.2] }
-
 # Maps the first five knobs or faders of most controllers to trails, motion, colour, intensity and texture.
 profile: generic

@@ -90,15 +90,23 @@ fn color(light: vec4f, at: vec2f) -> vec4f {
     var sum = vec4f();
     var open = 1.0;
     var index = 0.0;
-    for (; index < params.depth && sum.a < 0.99 && dot(z, z) < 256.0; index += 1.0) {
-        if dot(z, z) < 3.3 * params.bead * params.bead {
-            let bead = bead_at(z, derivative);
+    // The inner loop only finds the next bead. Shading it there would cost every neighbouring pixel at every step.
+    var found = true;
+    while found && sum.a < 0.99 {
+        found = false;
+        var at_bead = vec4f();
+        for (; !found && index < params.depth && dot(z, z) < 256.0; index += 1.0) {
+            found = dot(z, z) < 3.3 * params.bead * params.bead;
+            at_bead = vec4f(z, derivative);
+            // The limit keeps an orbit that never leaves from overflowing.
+            derivative = clamp(2.0 * turn(z, derivative), vec2f(-1e8), vec2f(1e8));
+            z = turn(z, z) + seed;
+        }
+        if found {
+            let bead = bead_at(at_bead.xy, at_bead.zw);
             sum += vec4f(bead.light.rgb * open, bead.light.a) * (1.0 - saturate(sum.a));
             open *= 1.0 - bead.shadow;
         }
-        // The limit keeps an orbit that never leaves from overflowing.
-        derivative = clamp(2.0 * turn(z, derivative), vec2f(-1e8), vec2f(1e8));
-        z = turn(z, z) + seed;
     }
     // The number of steps before the orbit left, made continuous.
     let stay = max(index + 2.0 - log2(log2(max(dot(z, z), 256.0))), 0.0);

@@ -83,7 +83,7 @@ fn place_on(at: vec2f, n: u32) -> vec4f {
     return vec4f(along, across, canvas.pixel / size, stroke.x);
 }
 
-// Lists the fish that come near each cell of a coarse grid, as two masks of 16 bits.
+// Lists the fish that come near each cell of a coarse grid, as two masks of 16 bits, scaled below 1.
 fn survey(at: vec2f, texel: vec2i) -> vec4f {
     var found = 0u;
     for (var n = 0u; n < u32(params.count); n++) {
@@ -91,11 +91,11 @@ fn survey(at: vec2f, texel: vec2i) -> vec4f {
         let margin = place.z * canvas.size.y / 36.0;
         found |= u32(abs(place.x - 0.66) < 0.68 + margin && abs(place.y) < 0.31 + 1.5 * margin) << n;
     }
-    return vec4f(f32(found & 0xffffu), f32(found >> 16u), 0.0, 0.0);
+    return vec4f(f32(found & 0xffffu), f32(found >> 16u), 0.0, 0.0) / 65536.0;
 }
 
 fn draw(at: vec2f) -> vec4f {
-    let masks = vec2u(nearby_texel(vec2i(to_uv(at) * nearby_size())).xy);
+    let masks = vec2u(nearby_texel(vec2i(to_uv(at) * nearby_size())).xy * 65536.0);
     var light = vec4f();
     for (var found = masks.x | (masks.y << 16u); found != 0u; found &= found - 1u) {
         let n = firstTrailingBit(found);

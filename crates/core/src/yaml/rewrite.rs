@@ -137,6 +137,18 @@ impl Rewriter {
         self.edits.push(write_list(&self.layout, list, &wanted));
         let removed = unused.into_iter().flat_map(|item| list.children[item].subtree());
         self.removed_anchors.extend(removed.map(|node| node.anchor));
+        // An anchor that moves behind one of its aliases is as good as removed.
+        let mut aliased = Vec::new();
+        for item in &wanted {
+            let ListItem::Kept(item) = item else { continue };
+            for node in list.children[*item].subtree() {
+                match node.kind {
+                    NodeKind::Alias(anchor) => aliased.push(anchor),
+                    _ if aliased.contains(&node.anchor) => self.removed_anchors.push(node.anchor),
+                    _ => {}
+                }
+            }
+        }
     }
 
     /// Whether `node` is or holds an alias whose anchor the edits would remove.

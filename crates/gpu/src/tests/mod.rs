@@ -1,6 +1,7 @@
 //! Compares rendered pixels with computed values. These tests use any adapter, and fail if there is none.
 
 mod cache;
+mod classic_looks;
 mod combinations;
 mod effects;
 mod feedback;
