@@ -140,7 +140,8 @@ fn the_listed_defaults_are_what_a_setlist_takes() {
     let stage = |effect: &Value| {
         let setting = |param: &Value| {
             let name = param["name"].as_str().unwrap();
-            (name.to_owned(), if name == "file" { "source".into() } else { param["default"].clone() })
+            let needs_file = name == "file" && param["type"] != "lut";
+            (name.to_owned(), if needs_file { "source".into() } else { param["default"].clone() })
         };
         let settings: Value = effect["params"].as_array().unwrap().iter().map(setting).collect();
         serde_json::json!({ effect["name"].as_str().unwrap(): settings })
