@@ -151,7 +151,7 @@ scenes:
         post:
           - copies: { count: 2, scale: 1, distance: 0.15, overlap: over, hue: -50, hue_step: -70 }
           - shift: { edge: black }
-          - copies: { id: wings, count: 2, scale: 0.95, distance: 0.5, y: -0.03, flip: alternate, overlap: over, gain: 0.65 }
+          - copies: { id: wings, count: 2, scale: 0.95, distance: 0.5, y: -0.03, flip: alternate, overlap: over, gain: 0.5 }
           - slitscan: { time: 3, longest: 3 }
           - source
     modulate:
@@ -162,9 +162,9 @@ scenes:
       - { from: slower, to: /fx/wings/hue, depth: 0.12, bipolar: true }
       - { from: slowest, to: /fx/oscillator/angle, depth: 0.06, bipolar: true }
     macros:
-      motion: [{ to: /fx/slitscan/time, range: [0.5, 3] }, { to: /fx/oscillator/speed, range: [0.03, 0.3] }]
+      motion: [{ to: /fx/slitscan/time, range: [0.5, 3] }, { to: /fx/oscillator/speed, range: [0.03, 0.18] }]
       colour: [*colour, { to: /fx/copies/hue, range: [-50, -140] }]
-      intensity: [{ to: /fx/wings/gain, range: [0.2, 0.8] }, { to: /fx/relief/gloss, range: [0.2, 1.2] }]
+      intensity: [{ to: /fx/wings/gain, range: [0.2, 0.55] }, { to: /fx/relief/gloss, range: [0.2, 0.9] }]
       texture: [{ to: /fx/slitscan/split, range: [0, 0.08] }, { to: /fx/oscillator/frequency, range: [4, 12] }]
 
 modulate:

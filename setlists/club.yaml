@@ -227,7 +227,7 @@ scenes:
   - name: salvo
     sampling: catmull_rom
     source:
-      - burst: { shape: star, sides: 11, size: 0.65, life: 1.2, thickness: 0.012, scatter: 0.7, width: 0.85, palette: [black, black, black, black, black, "#00b4ff", "#1428ff", "#dc00b4", "#ff0a28", "#ff1e00", "#ff8c00", "#ff8c00"] }
+      - burst: { shape: star, sides: 11, size: 0.58, life: 1.2, thickness: 0.012, scatter: 0.7, width: 0.85, palette: [black, black, black, black, black, "#00b4ff", "#1428ff", "#dc00b4", "#ff0a28", "#ff1e00", "#ff8c00", "#ff8c00"] }
       # Each eighth leaves a terrace in the stars as they grow.
       - levels: { id: terraces, gain: 1.6 }
     loop:
@@ -237,19 +237,19 @@ scenes:
     post:
       - relief: { depth: 0.8, radius: 0.008, shadow: 0.8 }
       - *hue
-      - tonemap: { exposure: 1.1 }
+      - tonemap: { exposure: 0.3 }
     modulate:
       - { from: beat, to: /fx/burst/spawn, depth: 0.9 }
       - { from: onset, to: /fx/burst/spawn, depth: 0.25 }
-      - { from: eighths, to: /fx/terraces/gain, depth: -0.19 }
+      - { from: eighths, to: /fx/terraces/gain, depth: -0.12 }
       - { from: accent, to: /fx/zoom/amount, depth: 0.01 }
       - { from: phrase_dice, to: /fx/burst/sides, depth: 0.25, bipolar: true }
       - { from: era, to: /fx/hue/amount, depth: -0.012, bipolar: true }
     macros:
-      motion: [{ to: /fx/zoom/amount, range: [0, 0.08] }, { to: /fx/burst/size, range: [0.5, 0.7] }]
+      motion: [{ to: /fx/zoom/amount, range: [0, 0.06] }, { to: /fx/burst/size, range: [0.45, 0.6] }]
       colour: *colour
-      intensity: *polish
-      texture: { to: /fx/burst/sides, range: [8, 16] }
+      intensity: [{ to: /fx/tonemap/exposure, range: [-0.5, 0.4] }, { to: /fx/relief/gloss, range: [0.3, 1] }]
+      texture: { to: /fx/burst/sides, range: [8, 12] }
 
   # The zoom tunnel: a square on every beat, flying past.
   - name: tunnel
@@ -272,10 +272,10 @@ scenes:
       - { from: accent, to: /fx/tonemap/exposure, depth: 0.05 }
       - { from: onset, to: /fx/inject/gain, depth: 0.4 }
     macros:
-      motion: [{ to: /fx/zoom/amount, range: [0.3, 2] }, { to: /fx/rotate/amount, range: [0, -90] }]
+      motion: [{ to: /fx/zoom/amount, range: [0.3, 0.7] }, { to: /fx/rotate/amount, range: [0, -20] }]
       colour: *colour
-      intensity: &intensity [{ to: /fx/bloom/amount, range: [0, 1.5] }, { to: /fx/tonemap/exposure, range: [-1, 1.5] }]
-      texture: [{ to: /fx/polygon/sides, range: [3, 8] }, { to: /fx/accent/sides, range: [3, 8] }, { to: /fx/accent/star, range: [0, 0.35] }]
+      intensity: [{ to: /fx/bloom/amount, range: [0, 0.4] }, { to: /fx/tonemap/exposure, range: [-1.5, 0.1] }]
+      texture: [{ to: /fx/polygon/sides, range: [3, 8] }, { to: /fx/accent/sides, range: [3, 8] }, { to: /fx/accent/star, range: [0, 0.1] }]
 
   # The hide of something alien: ribs within ribs, which crawl outward on the beat.
   - name: skin
@@ -327,7 +327,7 @@ scenes:
       - { from: season, to: /fx/oscillator/bend, depth: 0.012, bipolar: true }
       - { from: era, to: /fx/hue/amount, depth: -0.016, bipolar: true }
     macros:
-      motion: { to: /fx/oscillator/speed, range: [0.02, 0.3] }
+      motion: { to: /fx/oscillator/speed, range: [0.02, 0.2] }
       colour: *colour
       intensity: *polish
       texture: { to: /fx/pixelate/size, range: [0.09, 0.045] }
@@ -351,9 +351,9 @@ scenes:
       - { from: long, to: /fx/zoom/x, depth: 0.07, bipolar: true }
       - { from: treble, to: /fx/noise/cover, depth: 0.15 }
     macros:
-      motion: { to: /fx/zoom/amount, range: [0.2, 3] }
+      motion: { to: /fx/zoom/amount, range: [0.2, 2] }
       colour: *colour
-      intensity: *intensity
+      intensity: [{ to: /fx/bloom/amount, range: [0, 0.6] }, { to: /fx/tonemap/exposure, range: [-1, 0.6] }]
       texture: [{ to: /fx/noise/scale, range: [3, 12] }, { to: /fx/noise/thickness, range: [0.01, 0.003] }]
 
   # The spectrum as a fire on a wall of lamps.
@@ -372,18 +372,18 @@ scenes:
       - pixelate: { shape: hexagon, size: 0.03, gap: 0.25 }
       - bloom: { amount: 0.25 }
       - *hue
-      - tonemap: { exposure: 0.5 }
+      - tonemap: { exposure: 0.1 }
     modulate:
-      - { from: accent, to: /fx/tonemap/exposure, depth: 0.05 }
+      - { from: accent, to: /fx/tonemap/exposure, depth: 0.02 }
       - { from: kick, to: /fx/shift/y, depth: 0.06 }
       - { from: accent, to: /fx/spectrum/rest, depth: 0.4 }
       - { from: accent, to: /fx/shift/y, depth: 0.2 }
       - { from: backbeat, to: /fx/pixelate/gap, depth: -0.15 }
     macros:
-      motion: [{ to: /fx/shift/y, range: [0.2, 1.4] }, { to: /fx/flow/amount, range: [0.05, 0.6] }]
+      motion: [{ to: /fx/shift/y, range: [0.2, 0.65] }, { to: /fx/flow/amount, range: [0.05, 0.3] }]
       colour: *colour
-      intensity: *intensity
-      texture: { to: /fx/pixelate/size, range: [0.08, 0.012] }
+      intensity: [{ to: /fx/bloom/amount, range: [0, 0.4] }, { to: /fx/tonemap/exposure, range: [-1.2, 0.1] }]
+      texture: { to: /fx/pixelate/size, range: [0.08, 0.022] }
 
   # The video synth's delay line: each colour is handed down a stair of repeats, one step to a sixteenth.
   - name: delay line
@@ -459,9 +459,9 @@ scenes:
       - { from: accent, to: /fx/tonemap/exposure, depth: 0.05 }
       - { from: kick, to: /fx/waveform/height, depth: 0.06 }
     macros:
-      motion: [{ to: /fx/zoom/amount, range: [-0.2, -1.2] }, { to: /fx/flow/amount, range: [0, 0.1] }]
+      motion: [{ to: /fx/zoom/amount, range: [-0.15, -0.35] }, { to: /fx/flow/amount, range: [0, 0.05] }]
       colour: *colour
-      intensity: *intensity
+      intensity: [{ to: /fx/bloom/amount, range: [0, 0.5] }, { to: /fx/tonemap/exposure, range: [-1, 0] }]
       texture: [{ to: /fx/flow/scale, range: [1.2, 7] }, { to: /fx/flow/detail, range: [0.2, 1] }]
 
 # Maps the first five knobs or faders of most controllers to trails, motion, colour, intensity and texture.

@@ -28,16 +28,16 @@ scenes:
       - tonemap: { exposure: 0.3 }
     modulate:
       - { from: kick, to: /fx/scanlines/lift, depth: 0.003 }
-      - { from: treble, to: /fx/scanlines/gain, depth: 0.1 }
+      - { from: treble, to: /fx/scanlines/gain, depth: 0.04 }
       - { from: slow, to: /fx/scanlines/angle, depth: 0.022, bipolar: true }
       - { from: slower, to: /fx/scanlines/tilt, depth: 0.025, bipolar: true }
       - { from: wander, to: /fx/noise/cover, depth: 0.12 }
       - &seasons { from: slowest, to: /fx/hue/amount, depth: -0.018, bipolar: true }
     macros:
-      motion: [{ to: /fx/shift/y, range: [-0.01, -0.07] }, { to: /fx/noise/speed, range: [0.02, 0.1] }]
+      motion: [{ to: /fx/shift/y, range: [-0.01, -0.045] }, { to: /fx/noise/speed, range: [0.02, 0.06] }]
       colour: &colour { to: /fx/hue/amount, range: [0, 140] }
-      intensity: [{ to: /fx/scanlines/lift, range: [0.1, 0.28] }, &glow { to: /fx/bloom/amount, range: [0.1, 0.8] }]
-      texture: [{ to: /fx/scanlines/lines, range: [60, 150] }, { to: /fx/noise/detail, range: [0.1, 1] }]
+      intensity: [{ to: /fx/scanlines/lift, range: [0.1, 0.23] }, &glow { to: /fx/bloom/amount, range: [0.1, 0.8] }]
+      texture: [{ to: /fx/scanlines/lines, range: [80, 150] }, { to: /fx/noise/detail, range: [0.1, 1] }]
 
   # Down a whirlpool of blue and gold ribbons.
   - name: whorl

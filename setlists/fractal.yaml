@@ -34,16 +34,16 @@ scenes:
       - &hue { hue: { amount: 0 } }
       - &tonemap { tonemap: { exposure: 0.3 } }
     modulate:
-      - { from: kick, to: /fx/julia/bead, depth: 0.015 }
-      - { from: kick, to: /fx/julia/spin, depth: 0.015 }
+      - { from: kick, to: /fx/julia/bead, depth: 0.006 }
+      - { from: kick, to: /fx/julia/spin, depth: 0.012 }
       - { from: age, to: /fx/julia/shape, depth: 0.06, bipolar: true }
       - { from: long_tide, to: /fx/julia/zoom, depth: 0.07, bipolar: true }
       - { from: long_tide, to: /fx/julia/focus, depth: 0.15, bipolar: true }
       - { from: season, to: /fx/julia/repeats, depth: 0.12, bipolar: true }
     macros:
-      motion: { to: /fx/julia/spin, range: [0.5, 6] }
+      motion: { to: /fx/julia/spin, range: [0.5, 3.5] }
       colour: &colour { to: /fx/hue/amount, range: [0, 300] }
-      intensity: [{ to: /fx/tonemap/exposure, range: [-0.3, 1] }, { to: /fx/bloom/amount, range: [0, 0.5] }]
+      intensity: [{ to: /fx/tonemap/exposure, range: [-0.4, 0.5] }, { to: /fx/bloom/amount, range: [0, 0.5] }]
       texture: { to: /fx/julia/bead, range: [0.25, 0.12] }
 
   # An endless fall into the chambers of a pearl shell.

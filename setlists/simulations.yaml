@@ -77,10 +77,11 @@ scenes:
     post: [vignette: { amount: 0.97 }, bloom: { amount: 0.1 }, *hue, tonemap: { exposure: 0.7 }]
     modulate:
       - { from: swell, to: /fx/reaction/kill_rate, depth: -0.06 }
-      - { from: onset, to: /fx/reaction/relief, depth: 0.4 }
+      - { from: onset, to: /fx/reaction/relief, depth: 0.1 }
+      - { from: bass, to: /fx/reaction/rate, depth: 0.1 }
       - { from: slowest, to: /fx/reaction/feed_rate, depth: 0.04, bipolar: true }
     macros:
-      motion: { to: /fx/reaction/rate, range: [150, 1800] }
+      motion: { to: /fx/reaction/rate, range: [150, 1000] }
       colour: *colour
       intensity: &intensity [{ to: /fx/bloom/amount, range: [0, 1.5] }, { to: /fx/tonemap/exposure, range: [-1, 1.5] }]
       texture: { to: /fx/reaction/diffusion, range: [1, 0.5] }
@@ -115,10 +116,10 @@ scenes:
       - { from: bass, to: /fx/particles/flow, depth: 0.05 }
       - { from: onset, to: /fx/particles/speed, depth: 0.2 }
     macros:
-      motion: { to: /fx/particles/flow, range: [0.03, 0.6] }
+      motion: { to: /fx/particles/flow, range: [0.03, 0.25] }
       colour: *colour
-      intensity: *intensity
-      texture: { to: /fx/particles/scale, range: [0.9, 9] }
+      intensity: [{ to: /fx/bloom/amount, range: [0, 0.8] }, { to: /fx/tonemap/exposure, range: [-1, 1] }]
+      texture: { to: /fx/particles/scale, range: [0.9, 5] }
 
   # Frost spreads from a ring, melts and starts again, in six mirrors.
   - name: frost
@@ -130,11 +131,11 @@ scenes:
     modulate:
       - { from: thaw, to: /fx/growth/reset }
       - { from: bass, to: /fx/growth/rate, depth: 0.2 }
-      - { from: onset, to: /fx/tonemap/exposure, depth: 0.05 }
+      - { from: onset, to: /fx/tonemap/exposure, depth: 0.03 }
     macros:
-      motion: [{ to: /fx/growth/rate, range: [20, 240] }, { to: /fx/growth/twist, range: [0, 0.6] }]
+      motion: [{ to: /fx/growth/rate, range: [20, 150] }, { to: /fx/growth/twist, range: [0, 0.6] }]
       colour: *colour
-      intensity: *intensity
+      intensity: [{ to: /fx/bloom/amount, range: [0, 0.6] }, { to: /fx/tonemap/exposure, range: [-1, 0.6] }]
       texture: { to: /fx/growth/density, range: [0.35, 0.05] }
 
   # A bank of seed heads sways, and gives its down to the wind.
