@@ -197,8 +197,8 @@ pub fn measure_page(gpu: &Gpu, show: &Show, scene: usize, canvas: Size, frames: 
     let mut bench = Bench::new(gpu, show, scene, canvas, Pace::Live)?;
     let (captures, queued) = crossbeam_channel::unbounded::<Capture>();
     std::thread::spawn(move || queued.iter().for_each(|capture| drop(capture.encoded(image::ImageFormat::Jpeg))));
-    let [snapshot_ticks, preview_ticks] =
-        [SNAPSHOT_INTERVAL, PREVIEW_INTERVAL].map(|every| (every.as_secs_f64() * show.library.tick_rate).ceil() as u32);
+    let [snapshot_ticks, preview_ticks] = [SNAPSHOT_INTERVAL, PREVIEW_INTERVAL]
+        .map(|every| (every.as_secs_f64() * show.setlist().tick_rate).ceil() as u32);
     bench.frames(WARM_UP_FRAMES)?;
     let mut round = |serves_page: bool| -> Result<f64> {
         let start = Instant::now();

@@ -175,14 +175,14 @@ impl RealTimeBench {
     fn new(gpu: &Gpu, show: &Show, canvas: Size, record_file: Option<PathBuf>) -> Result<Self> {
         let is_recording = record_file.is_some();
         let bench = Bench::new(gpu, show, 0, canvas, Pace::Live)?;
-        let outputs = VideoSinks::open(&show.config, &show.status, canvas, show.library.tick_rate, record_file);
+        let outputs = VideoSinks::open(&show.config, &show.status, canvas, show.setlist().tick_rate, record_file);
         Ok(Self { bench, outputs, is_recording, start: Instant::now() })
     }
 
     fn frame(&mut self) -> Result<[f64; 2]> {
         let player = &mut self.bench.player;
         let behind = self.start.elapsed().as_secs_f64() - player.engine.seconds().0;
-        player.engine.skip((behind * player.show.library.tick_rate) as u64);
+        player.engine.skip((behind * player.engine.tick_rate()) as u64);
         std::thread::sleep(Duration::from_secs_f64((-behind).max(0.0)));
         self.outputs.set_recording(self.is_recording, &player.show.config.record);
         self.outputs.send_sound(player.engine.seconds().0, &StereoSamples::default());

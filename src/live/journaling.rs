@@ -26,6 +26,7 @@ pub fn start(path: &Path, player: &Player) -> Result<Journal> {
         learned: Profile::text(&show.mappings.learned),
         resumed: show.resume_state.clone(),
         resumed_v1: None,
+        own_tick_rates: true,
     }))));
     journal.add_version(show.config.clone(), show.library.clone(), false);
     Ok(journal)

@@ -90,7 +90,7 @@ impl Performance {
         }
         engine.clear_touched();
         checkpoints.send(engine);
-        let tick_rate = show.library.tick_rate;
+        let tick_rate = engine.tick_rate();
         let performance = Self {
             outputs: VideoSinks::open(&show.config, &show.status, canvas, tick_rate, args.record.clone()),
             pacing: Pacing::new(tick_rate, canvas),
@@ -154,7 +154,7 @@ impl Performance {
     fn frame(&mut self, player: &mut Player, run: &RunState) {
         self.recovery.begin_frame(player, &mut self.displays, &mut self.controllers);
         // Vsync alone is no clock: a fast display, or a hidden window, would run the show too fast.
-        player.sleep(self.pacing.time_to_next_tick(self.displays.refresh_rate()));
+        player.sleep(self.pacing.time_to_next_tick(player.engine.tick_rate(), self.displays.refresh_rate()));
 
         let mut driver =
             LiveDriver { performance: self, run, woke: Instant::now(), gpu_wait: Duration::ZERO, frames: Vec::new() };
@@ -325,8 +325,7 @@ impl Driver for LiveDriver<'_> {
         if let Some(page) = &mut self.performance.displays.page {
             page.request_captures(player);
         }
-        let seconds = player.engine.plan().tick as f64 / player.show.library.tick_rate;
-        if let Some(request) = self.performance.outputs.capture_request(seconds) {
+        if let Some(request) = self.performance.outputs.capture_request(player.engine.plan().seconds.0) {
             player.request_capture(request);
         }
         Ok(self.frames.iter().map(WindowFrame::target).collect())

@@ -2,7 +2,7 @@
 
 use std::{path::Path, sync::Arc};
 
-use anyhow::{Context, Result};
+use anyhow::{Result, ensure};
 
 use super::{
     checkpoint::{StateWriter, handover::Handover},
@@ -62,9 +62,8 @@ fn open_from_disk(args: &RunArgs, status: &Status, scene: Option<&str>) -> Resul
 fn open_from_handover(args: &RunArgs, status: &Status, handover: &Handover) -> Result<Show> {
     let (config, setlists) = handover.files()?;
     let config = args.with_flags(config);
-    let tick_rate = setlists.first().context("no setlist was kept")?.tick_rate;
-    let setlists = setlists.into_iter().map(Arc::new).collect();
-    let loaded = SetlistLibrary { tick_rate, setlists, numbered: Vec::new() };
+    ensure!(!setlists.is_empty(), "no setlist was kept");
+    let loaded = SetlistLibrary::of(setlists.into_iter().map(Arc::new).collect());
     let open = |path: &Path| SetlistFile::open(path, &config.shaders, &args.state.folder());
     Show::new(show::with_configured_setlists(loaded, &config, status, open), config, 0, status.clone())
 }

@@ -2,6 +2,7 @@
 
 mod frame_writer;
 mod replay;
+mod schedule;
 mod script;
 
 use std::collections::BTreeMap;
@@ -11,6 +12,7 @@ use crossbeam_channel::Receiver;
 use frame_writer::FrameWriter;
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 pub use replay::Replay;
+use schedule::Schedule;
 use script::Script;
 
 use crate::{
@@ -30,7 +32,7 @@ const DEFAULT_SECONDS: f64 = 10.0;
 
 /// Renders the show to `args.out`. There is a `replay` if the `events` are a journal.
 pub fn render(show: Show, events: EventReader, replay: Option<Replay>, args: &RenderArgs) -> Result<()> {
-    let (out, tick_rate) = (&args.out, show.library.tick_rate);
+    let out = &args.out;
     let canvas = show.config.size.unwrap_or(Size::FULL_HD);
     let audio = args.audio.as_deref().map(|path| SoundFile::open(path, &show.config.channels)).transpose()?;
     let seconds = match (args.seconds.or(events.journal_seconds), &audio) {
@@ -38,32 +40,29 @@ pub fn render(show: Show, events: EventReader, replay: Option<Replay>, args: &Re
         (None, Some(file)) => file.measure_seconds()?,
         (None, None) => DEFAULT_SECONDS,
     };
+    let pace = if replay.as_ref().is_some_and(Replay::is_exact) { Pace::Replay } else { Pace::Offline };
+    let mut player = Player::new(&Gpu::headless()?, show, canvas, OUTPUT_FORMAT, pace)?;
+    let tick_rate = player.engine.tick_rate();
     let fps = args.fps.unwrap_or(tick_rate);
-    let ticks = (seconds * tick_rate).round() as u64;
-    let (frames, ticks_per_frame) = match out {
-        RenderOutput::LastFrame(_) => (1, ticks as f64),
-        RenderOutput::Sequence { .. } | RenderOutput::Video(_) => ((seconds * fps).round() as u64, tick_rate / fps),
-    };
+    let schedule = Schedule::new(seconds, tick_rate, (!matches!(out, RenderOutput::LastFrame(_))).then_some(fps));
+    let frames = schedule.frames;
     let too_short = format!("{seconds} s at {fps} frames a second is less than one; render for longer");
     ensure!(frames > 0 || !matches!(out, RenderOutput::Video(_)), "a video needs a frame, and {too_short}");
 
-    let pace = if replay.as_ref().is_some_and(Replay::is_exact) { Pace::Replay } else { Pace::Offline };
-    let mut player = Player::new(&Gpu::headless()?, show, canvas, OUTPUT_FORMAT, pace)?;
-    let style = ProgressStyle::with_template("{wide_bar} {pos}/{len} ticks, {eta} left")?;
+    let style = ProgressStyle::with_template("{wide_bar} {percent}%, {eta} left")?;
     let audio = audio.map(|file| (Analyser::new(file.rate(), &player.engine.bands()), file));
     let trace =
         args.trace.as_deref().map(|path| Trace::create(path, player.engine.readable_addresses())).transpose()?;
-    let schedule = Schedule { ticks, frames, ticks_per_frame, fps, next_tick: 0, next_frame: 0 };
     let script = Script::new(events, replay);
-    let progress = ProgressBar::new(ticks).with_style(style).with_finish(ProgressFinish::AndClear);
-    let mut driver = OfflineDriver { args, schedule, script, audio, trace, progress, writer: None, capture: None };
+    let progress = ProgressBar::new((seconds * 1e3) as u64).with_style(style).with_finish(ProgressFinish::AndClear);
+    let mut driver = OfflineDriver { args, fps, schedule, script, audio, trace, progress, writer: None, capture: None };
     let mut dimmed = DimmedSpans::default();
     while !driver.schedule.is_done() {
         dimmed.add(frame_loop::frame(&mut player, &mut driver)?);
         driver.write_capture(&player)?;
     }
-    driver.finish()?;
-    dimmed.log(&mut player);
+    let schedule = driver.finish()?;
+    dimmed.log(&mut player, &schedule);
     player.gpu().check()?;
     match (frames, out) {
         (0, _) => log::warn!("wrote no picture, because {too_short}"),
@@ -73,32 +72,11 @@ pub fn render(show: Show, events: EventReader, replay: Option<Replay>, args: &Re
     Ok(())
 }
 
-/// How many ticks and output frames a render has, and how far it has come.
-struct Schedule {
-    ticks: u64,
-    frames: u64,
-    ticks_per_frame: f64,
-    fps: f64,
-    next_tick: u64,
-    next_frame: u64,
-}
-
-impl Schedule {
-    /// Whether all the ticks that the next output frame shows have run.
-    fn is_frame_due(&self) -> bool {
-        let ticks_needed = ((self.next_frame + 1) as f64 * self.ticks_per_frame + 1e-7) as u64;
-        self.next_frame < self.frames && self.next_tick == ticks_needed.min(self.ticks)
-    }
-
-    fn is_done(&self) -> bool {
-        self.next_tick == self.ticks && self.next_frame == self.frames
-    }
-}
-
 /// Each pass through the frame loop runs at most one tick, so that the GPU's queue stays short and the flash guard's
 /// report is read after every tick. It captures at most one output frame.
 struct OfflineDriver<'a> {
     args: &'a RenderArgs,
+    fps: f64,
     schedule: Schedule,
     script: Script,
     /// The analyser and the remaining samples of `--audio`.
@@ -117,7 +95,7 @@ impl Driver for OfflineDriver<'_> {
     }
 
     fn tick(&mut self, player: &mut Player) -> Result<()> {
-        let [start, end] = [0, 1].map(|step| (self.schedule.next_tick + step) as f64 / player.show.library.tick_rate);
+        let [start, end] = self.schedule.next_tick();
         let journalled = self.script.apply_until(start, player)?;
         let was_dropped_in_the_show = player.engine.seconds().0 > start;
         if !was_dropped_in_the_show {
@@ -137,23 +115,23 @@ impl Driver for OfflineDriver<'_> {
         if let Some(trace) = &mut self.trace {
             trace.write_row(end, |address| player.engine.read(address))?;
         }
-        self.schedule.next_tick += 1;
-        self.progress.inc(1);
+        self.schedule.finish_tick(player.engine.tick_rate());
+        self.progress.set_position((end * 1e3) as u64);
         Ok(())
     }
 
     fn targets(&mut self, player: &mut Player) -> Result<Vec<WindowTarget<'_>>> {
         if self.schedule.is_frame_due() {
-            let (RenderArgs { out, audio, .. }, Schedule { frames, fps, .. }) = (self.args, &self.schedule);
+            let (RenderArgs { out, audio, .. }, frames, fps) = (self.args, self.schedule.frames, self.fps);
             let open =
-                || FrameWriter::open(out.clone(), player.full_canvas(), *fps, audio.as_deref(), *frames as f64 / fps);
+                || FrameWriter::open(out.clone(), player.full_canvas(), fps, audio.as_deref(), frames as f64 / fps);
             let writer = self.writer.take().map_or_else(open, Ok)?;
             let (sender, capture) = crossbeam_channel::bounded(1);
             let done = Box::new(move |frame| drop(sender.send(frame)));
             player.request_capture(CaptureRequest { format: writer.format, done });
             self.writer = Some(writer);
             self.capture = Some(capture);
-            self.schedule.next_frame += 1;
+            self.schedule.finish_frame();
         }
         Ok(Vec::new())
     }
@@ -170,10 +148,11 @@ impl OfflineDriver<'_> {
         writer.write(capture.recv().context("the picture cannot be read back from the GPU")?)
     }
 
-    fn finish(self) -> Result<()> {
+    fn finish(self) -> Result<Schedule> {
         drop(self.progress);
         self.trace.map(Trace::finish).transpose()?;
-        self.writer.map_or(Ok(()), |mut writer| writer.finish())
+        self.writer.map_or(Ok(()), |mut writer| writer.finish())?;
+        Ok(self.schedule)
     }
 }
 
@@ -189,16 +168,16 @@ impl DimmedSpans {
         }
     }
 
-    fn log(mut self, player: &mut Player) {
+    fn log(mut self, player: &mut Player, schedule: &Schedule) {
         // The first round ends a readback in progress, the second starts one after the last tick, and the third reads
         // it.
         for _ in 0..3 {
             self.add(player.draw_and_submit(&[]));
             player.gpu().wait(None);
         }
-        let seconds = |ticks: u32| f64::from(ticks) / player.show.library.tick_rate;
         for (first, end) in self.0 {
-            let (from, to, length) = (seconds(first), seconds(end), seconds(end - first));
+            let [from, to] = [first, end].map(|tick| schedule.start_of(tick.into()));
+            let length = to - from;
             log::warn!("the flash guard dimmed the picture for {length:.2} s, from {from:.2} s to {to:.2} s");
         }
     }

@@ -97,13 +97,16 @@ impl Replay {
             // A setlist without a name is named after its file, and `/setlist/go` may use that, so keep the show's
             // spelling.
             let name = if setlist.name == setlist.file { file.clone() } else { setlist.name };
-            setlists.push(Arc::new(Setlist { name, ..setlist }));
+            let first = before.map(Show::setlist).or(setlists.first().map(Arc::as_ref));
+            let tick_rate = first.filter(|_| !self.start.own_tick_rates).map_or(setlist.tick_rate, |of| of.tick_rate);
+            setlists.push(Arc::new(Setlist { name, tick_rate, ..setlist }));
         }
         if let Some(named) = self.args.setlist.as_deref().filter(|_| moved.is_none() && self.substitute.is_none()) {
             log::info!("The journal is of {first}; its commands and sound now play {}", named.display());
-            self.substitute = Some(Arc::new(checked(Setlist::open(named, &config.shaders)?)?));
+            let substitute = checked(Setlist::open(named, &config.shaders)?)?;
+            // The journal counts in its own ticks.
+            self.substitute = Some(Arc::new(Setlist { tick_rate: setlists[0].tick_rate, ..substitute }));
         }
-        let tick_rate = before.map_or(setlists[0].tick_rate, |before| before.library.tick_rate);
         setlists[0] = self.substitute.clone().unwrap_or(setlists[0].clone());
 
         let (count, numbered) = (before.map_or(0, |before| before.library.setlists.len()), load.numbered.clone());
@@ -111,7 +114,8 @@ impl Replay {
         let is_valid = last.is_some_and(|last| last < setlists.len()) && setlists.len() >= count;
         ensure!(is_valid, "its list of setlists is damaged");
         let scene = self.start.scene.min(setlists[0].scenes.len() - 1);
-        let mut show = Show::new(SetlistLibrary { setlists, numbered, tick_rate }, config, scene, Status::default())?;
+        let mut show =
+            Show::new(SetlistLibrary { numbered, ..SetlistLibrary::of(setlists) }, config, scene, Status::default())?;
         show.mappings.learned = Profile::parse("the learned mappings", &self.start.learned)?.mappings;
         let name = |(file, _): &(String, bool)| Path::new(file).file_name().unwrap_or_default().display().to_string();
         let names: Vec<_> = load.setlists.iter().map(name).collect();

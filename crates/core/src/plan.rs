@@ -9,6 +9,7 @@ use crate::{
     clip::{Clip, Playhead},
     setlist::SceneId,
     text::Text,
+    time::Seconds,
 };
 
 /// The most scenes that are drawn at once, in overlapping fades.
@@ -20,6 +21,10 @@ pub struct Plan {
     pub brightness: f32,
     /// The tick's number, counting dropped ticks.
     pub tick: u64,
+    /// When the tick starts.
+    pub seconds: Seconds,
+    /// Ticks a second, which the current setlist decides.
+    pub tick_rate: f64,
     /// Whether the test pattern is shown.
     pub test_pattern: bool,
     /// Whether the scenes are drawn. If not, the picture is frozen, and the fields below are left from the last tick
@@ -46,6 +51,8 @@ impl Default for Plan {
         Self {
             brightness: 1.0,
             tick: 0,
+            seconds: Seconds(0.0),
+            tick_rate: 60.0,
             test_pattern: false,
             advances: false,
             clear: false,

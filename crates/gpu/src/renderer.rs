@@ -171,7 +171,7 @@ impl Renderer {
         }
         let recorded = self.record_scenes(plan, late);
         let encoder = self.encoder.get_or_insert_with(|| self.gpu.encoder());
-        self.final_pass.tick(encoder, plan, self.scenes.library().tick_rate, &self.compositor.outputs());
+        self.final_pass.tick(encoder, plan, &self.compositor.outputs());
         self.has_ticked = true;
         recorded.and(uploaded)
     }

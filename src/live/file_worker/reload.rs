@@ -108,9 +108,6 @@ impl Reloader {
         for warning in setlist.warnings.iter().filter(|warning| !before.warnings.contains(warning)) {
             log::warn!("{warning}");
         }
-        if id == SetlistId::FIRST && setlist.tick_rate != before.tick_rate {
-            log::warn!("a change to `tick_rate` takes effect at the next start");
-        }
         report(&editor.show.status, &file.path, &outcome);
         outcome
     }

@@ -21,7 +21,7 @@ pub struct Pacing {
 
 impl Pacing {
     pub fn new(tick_rate: f64, canvas: Size) -> Self {
-        let (pacer, now) = (Pacer::new(tick_rate, tick_rate), Instant::now());
+        let (pacer, now) = (Pacer::new(tick_rate, None), Instant::now());
         Self { pacer, meter: FrameMeter::new(canvas), governor: Governor::default(), started: now, frame_began: now }
     }
 
@@ -37,10 +37,8 @@ impl Pacing {
     }
 
     /// `refresh_rate` is in hertz, and `None` for a headless show.
-    pub fn time_to_next_tick(&mut self, refresh_rate: Option<f64>) -> Duration {
-        if let Some(refresh_rate) = refresh_rate {
-            self.pacer.set_refresh_rate(refresh_rate);
-        }
+    pub fn time_to_next_tick(&mut self, tick_rate: f64, refresh_rate: Option<f64>) -> Duration {
+        self.pacer.set_rates(tick_rate, refresh_rate);
         self.pacer.wait().saturating_sub(self.frame_began.elapsed())
     }
 

@@ -1,10 +1,9 @@
 //! `TickClock`: the engine's time, which is counted in ticks and never read from a real clock.
 
-use crate::time::{Date, Seconds};
+use crate::time::{Date, Seconds, TickGrid};
 
-#[derive(Default)]
 pub struct TickClock {
-    pub tick_rate: f64,
+    grid: TickGrid,
     /// The number of the tick that is running or runs next. Dropped ticks count.
     pub tick: u64,
     /// When the command that is being applied arrived, or when the running tick started.
@@ -17,16 +16,25 @@ pub struct TickClock {
 
 impl TickClock {
     pub fn new(tick_rate: f64) -> Self {
-        Self { tick_rate, ..Self::default() }
+        Self { grid: TickGrid::new(tick_rate), tick: 0, now: Seconds(0.0), skipped: 0, date: None }
+    }
+
+    pub fn tick_rate(&self) -> f64 {
+        self.grid.rate()
+    }
+
+    /// Sets the rate from the next tick on. Call it between ticks.
+    pub fn set_tick_rate(&mut self, tick_rate: f64) {
+        self.grid = self.grid.with_rate(self.tick, tick_rate);
     }
 
     pub fn tick_start(&self) -> Seconds {
-        Seconds(self.tick as f64 / self.tick_rate)
+        self.grid.start_of(self.tick)
     }
 
     /// The time that this tick covers, including the ticks that were dropped before it.
     pub fn dt(&self) -> Seconds {
-        Seconds((self.skipped + 1) as f64 / self.tick_rate)
+        Seconds((self.skipped + 1) as f64 / self.tick_rate())
     }
 
     pub fn skip(&mut self, ticks: u64) {

@@ -286,6 +286,11 @@ impl Engine {
         self.state.clock.tick_start()
     }
 
+    /// The rate of the next tick, in ticks a second. It becomes a setlist's own after that setlist's first tick.
+    pub fn tick_rate(&self) -> f64 {
+        self.state.clock.tick_rate()
+    }
+
     /// The local date and time. It stands still until a `Command::Date` sets it.
     pub fn date(&self) -> Date {
         self.state.clock.date()

@@ -16,7 +16,7 @@ use crate::{
 /// Overwrites `plan`, which is the last tick's.
 pub fn write_plan(plan: &mut Plan, state: &mut ShowState, canvas: Size, sound: &Sound) {
     let ShowState { params, scenes, beats, clock, .. } = &*state;
-    plan.tick = clock.tick;
+    (plan.tick, plan.seconds, plan.tick_rate) = (clock.tick, clock.tick_start(), clock.tick_rate());
     plan.test_pattern = params.value(Global::TestPattern) > 0.0;
     plan.brightness = (params.value(Global::Brightness) * (1.0 - params.value(Global::Blackout))) as f32;
     plan.advances = params.value(Global::Freeze) == 0.0 && !scenes.mixer.active_scenes.is_empty();
@@ -32,7 +32,7 @@ pub fn write_plan(plan: &mut Plan, state: &mut ShowState, canvas: Size, sound: &
     }
     let inputs = TickInputs {
         tick: clock.tick,
-        tick_rate: clock.tick_rate,
+        tick_rate: clock.tick_rate(),
         canvas,
         trails: params.value(Global::Trails),
         bpm: params.bpm(),

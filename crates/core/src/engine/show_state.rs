@@ -49,7 +49,7 @@ impl ShowState {
         let params = Parameters::new(&library.setlists);
         Self {
             beats: BeatClock::new(params.bpm()),
-            clock: TickClock::new(library.tick_rate),
+            clock: TickClock::new(library.setlists[scene.setlist].tick_rate),
             scenes: SceneSwitcher::new(library, scene),
             params,
             is_clear_pending: false,
@@ -59,7 +59,6 @@ impl ShowState {
     }
 
     pub fn reload(&mut self, library: Arc<SetlistLibrary>, is_saved: bool) {
-        self.clock.tick_rate = library.tick_rate;
         self.params.reload(&library.setlists, is_saved);
         self.scenes.reload(library, &mut self.params);
     }
@@ -370,5 +369,6 @@ impl ShowState {
     pub fn finish_tick(&mut self) {
         self.params.outside_stages_mut().for_each(|control| control.firings.clear());
         self.clock.finish_tick();
+        self.clock.set_tick_rate(self.scenes.setlist().tick_rate);
     }
 }

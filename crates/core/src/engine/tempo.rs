@@ -44,7 +44,7 @@ impl BeatClock {
 
     /// Takes the beat tracker's tempo, and steers toward its beats, brought forward by `latency`.
     pub fn follow_audio(&mut self, detected: DetectedBeat, latency: Seconds, clock: &TickClock) {
-        let (Seconds(now), dt) = (clock.now, clock.tick_rate.recip());
+        let (Seconds(now), dt) = (clock.now, clock.tick_rate().recip());
         // The sound runs to this tick's end, and the tick whose picture is nearest to a beat should show it.
         let tracked = BeatGrid { seconds: now - dt / 2.0 - latency.0, beat: detected.phase, bpm: detected.bpm };
         let fraction = 1.0 - (-dt / STEERING.0).exp();

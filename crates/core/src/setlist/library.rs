@@ -13,15 +13,17 @@ pub struct SetlistLibrary {
     /// The setlists in the order in which `/setlist/go` numbers them. A setlist that failed to load is
     /// `None`, so the others keep their numbers.
     pub numbered: Vec<Option<SetlistId>>,
-    /// Ticks a second for the whole show: the first setlist's when the show began.
-    pub tick_rate: f64,
 }
 
 impl SetlistLibrary {
     /// A library of just this setlist.
     pub fn of_one(setlist: impl Into<Arc<Setlist>>) -> Self {
-        let setlist = setlist.into();
-        Self { tick_rate: setlist.tick_rate, setlists: vec![setlist], numbered: vec![Some(SetlistId::FIRST)] }
+        Self::of(vec![setlist.into()])
+    }
+
+    /// A library of at least one setlist, numbered in this order.
+    pub fn of(setlists: Vec<Arc<Setlist>>) -> Self {
+        Self { numbered: SetlistId::all().take(setlists.len()).map(Some).collect(), setlists }
     }
 
     /// The scene that continues scene `id` of `before`, an earlier version of this library. `None` if it was removed.

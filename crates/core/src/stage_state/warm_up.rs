@@ -13,7 +13,7 @@ use crate::{
 /// The plans of a scene's first tick, one for each stage, with every parameter at its value in the file.
 pub fn warm_up_plan(library: &SetlistLibrary, id: SceneId, canvas: Size) -> Vec<StagePlan> {
     let mut states: Vec<_> = library.scene(id).stages.iter().map(StageState::new).collect();
-    synthetic_tick(&mut states, library.tick_rate, canvas, 0)
+    synthetic_tick(&mut states, library.setlists[id.setlist].tick_rate, canvas, 0)
 }
 
 /// Runs a tick with made-up inputs. They differ from one `tick` to the next, so that `constant_numbers` sees which
@@ -62,7 +62,7 @@ pub fn constant_numbers(library: &SetlistLibrary, id: SceneId, canvas: Size) -> 
                 }
             }
         }
-        (1..5).map(|tick| synthetic_tick(&mut states, library.tick_rate, canvas, tick)).collect()
+        (1..5).map(|tick| synthetic_tick(&mut states, setlist.tick_rate, canvas, tick)).collect()
     };
     let initial = warm_up_plan(library, id, canvas);
     let controlled_moved = run(false);

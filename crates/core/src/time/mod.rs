@@ -6,6 +6,7 @@ mod grid;
 mod pacer;
 mod taps;
 mod tempo;
+mod ticks;
 mod units;
 
 pub(crate) use clock::MidiClock;
@@ -15,5 +16,6 @@ pub use pacer::{DueTicks, Pacer};
 pub(crate) use taps::TapTempo;
 pub use tempo::BEATS_PER_BAR;
 pub(crate) use tempo::Tempo;
+pub use ticks::TickGrid;
 pub(crate) use units::Beats;
 pub use units::{Seconds, TimeSpan};

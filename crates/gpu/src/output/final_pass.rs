@@ -62,7 +62,7 @@ impl FinalPass {
 
     /// Records the flash guard's work. The guard sees every tick, whether or not a frame shows it, so that the frame
     /// rate never changes the picture.
-    pub fn tick(&mut self, encoder: &mut CommandEncoder, plan: &Plan, tick_rate: f64, outputs: &SceneOutputs) {
+    pub fn tick(&mut self, encoder: &mut CommandEncoder, plan: &Plan, outputs: &SceneOutputs) {
         self.replacement =
             plan.test_pattern.then(|| if plan.brightness > 0.0 { &self.pattern } else { &self.black }.clone());
         let Some(mut guard) = self.guard.take() else { return };
@@ -72,7 +72,7 @@ impl FinalPass {
         let captured: Vec<_> =
             outputs.iter().map(|(draw_call, weight)| (limiter.while_capturing(draw_call.clone()), *weight)).collect();
         limiter.while_capturing(self.draw_call(encoder, &captured, None)).fill(encoder, &limiter.picture.view);
-        guard.analyse(encoder, plan, tick_rate);
+        guard.analyse(encoder, plan);
         self.guard = Some(guard);
     }
 

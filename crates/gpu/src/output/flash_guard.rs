@@ -112,15 +112,15 @@ impl FlashGuard {
 
     /// Records the analysis pass and the limiting pass. The tick's picture must have been drawn into the probe and,
     /// with `Limiter::while_capturing`, into the limiter.
-    pub fn analyse(&mut self, encoder: &mut wgpu::CommandEncoder, plan: &Plan, tick_rate: f64) {
+    pub fn analyse(&mut self, encoder: &mut wgpu::CommandEncoder, plan: &Plan) {
         let elapsed =
             plan.tick.saturating_sub(std::mem::replace(&mut self.last_tick, plan.tick)).clamp(1, u16::MAX.into());
-        let (dt, is_blackout) = ((elapsed as f64 / tick_rate) as f32, plan.brightness == 0.0);
+        let (dt, is_blackout) = ((elapsed as f64 / plan.tick_rate) as f32, plan.brightness == 0.0);
         self.blackout_timer = if is_blackout { BLACKOUT_SECONDS } else { self.blackout_timer - dt };
         let regions = &self.probe.regions;
         let tick = TickUniform {
             elapsed: elapsed as u32,
-            rate: tick_rate.ceil() as u32,
+            rate: plan.tick_rate.ceil() as u32,
             dt,
             blackout: if is_blackout { 1 } else { 2 * u32::from(self.blackout_timer > 0.0) },
             number: plan.tick as u32,

@@ -3,7 +3,7 @@
 use super::rig::{GPU, Pixels, Rig, TempFile, assert_near, parse};
 use afterimage_core::{
     command::{Arg, Command},
-    setlist::{SetlistId, SetlistLibrary},
+    setlist::SetlistLibrary,
     size::Size,
 };
 
@@ -121,8 +121,7 @@ fn each_setlist_in_a_fade_has_its_own_chain() {
     let setlists =
         [setlist("invert", &[&solid("cyan"), &solid("cyan")]), setlist("delay, solid: { color: blue }", &[""])];
     let setlists = setlists.iter().map(|text| parse(text).into()).collect();
-    let numbered = SetlistId::all().take(2).map(Some).collect();
-    let mut rig = Rig::from_library(&GPU, SetlistLibrary { setlists, numbered, tick_rate: 60.0 }, SIZE);
+    let mut rig = Rig::from_library(&GPU, SetlistLibrary::of(setlists), SIZE);
     rig.run(1).send("/scene/next", 1.0).run(20).apply(Command::set("/setlist/go", [Arg::Number(2.0)]));
     assert_near(middle(rig.run(30)), [0.5, 0.0, 0.5], 0.05);
     assert_eq!((rig.engine.plan().active_scenes.len(), middle(rig.run(30))), (3, [0.0, 0.0, 1.0]));

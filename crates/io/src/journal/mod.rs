@@ -103,6 +103,9 @@ pub struct Start {
     /// `resumed` in the format of release 0.1.0. It is read, and never written.
     #[serde(default, skip_serializing, rename = "memory")]
     pub resumed_v1: Option<ResumeStateV1>,
+    /// Whether each setlist played at its own `tick_rate`. In release 0.1.0 the first one's held for the whole show.
+    #[serde(default)]
+    pub own_tick_rates: bool,
 }
 
 /// The bytes of a file, in a form that JSON can hold.

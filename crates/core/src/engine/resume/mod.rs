@@ -88,6 +88,7 @@ impl ResumeState {
             scenes.start_at(find(&master.scene).unwrap_or(fallback), master.cue.as_ref().and_then(find));
             params.apply_changes(&setlist.timing.globals(), &[]);
         }
+        state.clock.set_tick_rate(state.scenes.setlist().tick_rate);
         let in_files = globals_in_files(state);
         let were_in_files = master.in_files.as_ref().unwrap_or(&in_files);
         for global in RESUMED_GLOBALS {

@@ -55,11 +55,7 @@ impl Rig {
 
     fn with(texts: &[&str], mappings: Mappings) -> Self {
         let parse = |text: &&str| Arc::new(Setlist::parse("test.yaml", text, Path::new(""), &[]).unwrap());
-        let library = SetlistLibrary {
-            setlists: texts.iter().map(parse).collect(),
-            numbered: SetlistId::all().take(texts.len()).map(Some).collect(),
-            tick_rate: parse(&texts[0]).tick_rate,
-        };
+        let library = SetlistLibrary::of(texts.iter().map(parse).collect());
         let engine = Engine::new(Arc::new(library), 0, mappings, Size::HD);
         Self { engine, sound: Sound::default(), errors: Vec::new() }
     }

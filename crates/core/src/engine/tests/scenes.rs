@@ -121,3 +121,12 @@ fn another_setlist_fades_in_and_takes_over_the_masters_and_the_macros() {
     assert_eq!(rig.send("/setlist/next", &[]).send_text("/setlist/go", "lat").scene(), "z");
     assert!(rig.errors[0].ends_with("did you mean `Late`?"));
 }
+
+#[test]
+fn each_setlist_plays_at_its_own_tick_rate() {
+    let mut rig = Rig::of(&[&format!("{SCENES}tick_rate: 10"), &format!("{SCENES}tick_rate: 40")]);
+    rig.run(9).send("/setlist/go", &[2.0]).run(41);
+    assert_eq!((rig.engine.seconds().0, rig.engine.plan().dt), (2.0, 0.025));
+    assert_near(rig.run(1).number("/tempo/beat"), 4.0);
+    assert_near(rig.send("/setlist/go", &[1.0]).run(11).engine.seconds().0, 3.05);
+}
