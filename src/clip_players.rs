@@ -59,7 +59,7 @@ struct PlannedClip {
 
 /// Every clip in the library, each once.
 pub fn all_clips(library: &SetlistLibrary) -> Vec<&Arc<Clip>> {
-    let stages = library.scenes().flat_map(|scene| &library.scene(scene).stages);
+    let stages = library.drawables().flat_map(|scene| &library.scene(scene).stages);
     let clips = stages.flat_map(|stage| stage.clips()).flat_map(|(_, clips)| clips.iter());
     BTreeMap::from_iter(clips.map(|clip| (&clip.path, clip))).into_values().collect()
 }
@@ -68,7 +68,7 @@ pub fn all_clips(library: &SetlistLibrary) -> Vec<&Arc<Clip>> {
 fn planned_clips(plan: &Plan, library: &SetlistLibrary) -> Vec<PlannedClip> {
     let mut planned = Vec::new();
     for (is_preview, plan) in [(false, Some(plan)), (true, plan.preview.as_deref())] {
-        for scene_plan in plan.iter().flat_map(|plan| &plan.active_scenes) {
+        for scene_plan in plan.into_iter().flat_map(Plan::scenes) {
             let scene = scene_plan.active.scene;
             for (stage, stage_plan) in scene_plan.stages.iter().enumerate() {
                 planned.extend(stage_plan.clips.iter().map(|plan| {

@@ -48,7 +48,7 @@ impl LiveSources {
 
     /// Adds the newest frame of each source in `plan` to `frames`. It never blocks.
     pub fn add_frames(&mut self, plan: &Plan, Show { library, config, .. }: &Show, frames: &mut VideoFrames) {
-        for scene in plan.active_scenes.iter().map(|scene| scene.active.scene) {
+        for scene in plan.scenes().map(|scene| scene.active.scene) {
             for (stage, param, video) in videos(library, scene) {
                 if !self.are_opened && self.warned.insert(video.clone()) {
                     log::warn!("only `run` opens cameras and streams, so {} is transparent", Feed::name(video));
@@ -59,7 +59,7 @@ impl LiveSources {
         }
     }
 
-    /// Opens the sources of the setlists that play, and closes all others. A camera takes seconds to open, so it stays
+    /// Opens the sources of the master bus and of the setlists that play, and closes all others. A camera takes seconds to open, so it stays
     /// open for as long as its setlist plays.
     pub fn follow(&mut self, plan: &Plan, Show { library, config, status, .. }: &Show) {
         let mut setlists: Vec<_> = plan.active_scenes.iter().map(|scene| scene.active.scene.setlist).collect();
@@ -68,7 +68,8 @@ impl LiveSources {
             return;
         }
         let mut unused = std::mem::take(&mut self.sources);
-        let scenes = library.scenes().filter(|scene| setlists.contains(&scene.setlist));
+        let scenes =
+            library.drawables().filter(|scene| scene.setlist == SetlistId::BUS || setlists.contains(&scene.setlist));
         for (.., video) in scenes.flat_map(|scene| videos(library, scene)) {
             let open = |key: &SourceKey| unused.remove(key).unwrap_or_else(|| open_source(video, config, status));
             self.sources.entry(source_key(config, video)).or_insert_with_key(open);

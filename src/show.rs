@@ -65,7 +65,9 @@ impl Show {
 
     pub fn new(library: SetlistLibrary, config: Config, first_scene: usize, status: Status) -> Result<Self> {
         let mappings = mappings(&config)?;
-        let (library, config) = (Arc::new(library), Arc::new(config));
+        config.bus.scenes.iter().chain(&config.bus.transitions).try_for_each(graph::check)?;
+        library.setlists.iter().try_for_each(|setlist| setlist.check_against_bus(&config.bus))?;
+        let (library, config) = (Arc::new(SetlistLibrary { bus: config.bus.clone(), ..library }), Arc::new(config));
         Ok(Self { version: 0, config, library, mappings, status, first_scene, resume_state: None })
     }
 
@@ -124,7 +126,9 @@ pub fn with_configured_setlists(
     for path in &config.setlists {
         let known = library.setlists.iter().position(|setlist| setlist.is_at(path));
         let loaded = known.map(Ok).unwrap_or_else(|| {
-            library.setlists.push(Arc::new(open(path).and_then(checked)?));
+            let setlist = open(path).and_then(checked)?;
+            setlist.check_against_bus(&config.bus)?;
+            library.setlists.push(Arc::new(setlist));
             anyhow::Ok(library.setlists.len() - 1)
         });
         if let Err(error) = &loaded {
@@ -155,7 +159,7 @@ fn mappings(config: &Config) -> Result<Mappings> {
 
 /// Validates the user's effects in a setlist, and logs its warnings.
 pub fn checked(setlist: Setlist) -> Result<Setlist> {
-    setlist.scenes.iter().try_for_each(graph::check)?;
+    setlist.scenes.iter().chain(&setlist.transitions).try_for_each(graph::check)?;
     setlist.warnings.iter().for_each(|warning| log::warn!("{warning}"));
     Ok(setlist)
 }

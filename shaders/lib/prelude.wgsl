@@ -15,6 +15,7 @@ struct Canvas {
     seed: u32,          // a random seed that changes every tick
     brightness: f32,    // the master brightness, applied by the output pass
     share: vec2f,       // the scene's crossfade weights: x for values from 0 to 1, y for the excess
+    source_share: vec2f,    // the same for the scene's source
 }
 
 // Audio analysis, four values per element: 64 spectrum bars, 256 waveform samples, and 256 FFT bins for ISF shaders.

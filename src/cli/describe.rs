@@ -72,7 +72,7 @@ pub fn mappings(args: &MappingsArgs) -> Result<()> {
     let state = args.state.folder();
     show.mappings.learned = learned_mappings::read(&state)?;
     let Some(address) = &args.forget else {
-        let lines = show.mappings.describe(show.setlist());
+        let lines = show.mappings.describe(show.setlist(), &show.library.bus);
         return Ok(lines.iter().try_for_each(|line| writeln!(std::io::stdout(), "{line}"))?);
     };
     let before = show.mappings.learned.clone();
@@ -110,7 +110,7 @@ pub fn schema(of: SchemaKind, folders: &[PathBuf]) -> Result<String> {
     effects.retain(|effect| names.insert(effect.name.to_lowercase()));
     let schema = match of {
         SchemaKind::Setlist => setlist::schema(&effects)?,
-        SchemaKind::Config => config::schema(&effects),
+        SchemaKind::Config => config::schema(&effects)?,
     };
     Ok(format!("{schema}\n"))
 }

@@ -35,8 +35,9 @@ pub fn start(path: &Path, player: &Player) -> Result<Journal> {
 /// Commits the tick that started at `seconds`, with its `sound` and what other threads had ready for it.
 pub fn commit_tick(journal: &mut Journal, player: &Player, sound: &Sound, seconds: Seconds) {
     let plan = player.engine.plan();
-    let active_scenes = plan.active_scenes.iter().filter(|_| plan.advances);
-    let drawn = active_scenes
+    let drawn = plan
+        .scenes()
+        .filter(|_| plan.advances)
         .map(|plan| player.show.library.scene(plan.active.scene).sound_parts)
         .fold(ShapeParts::default(), ShapeParts::union);
     journal.add_if_changed(Note::Sound(StoredSound::encode(sound, drawn)));

@@ -76,6 +76,7 @@ impl Performance {
         log::info!("Picture: {canvas} on {}", gpu.name());
         let mut player = Player::new(&gpu, show, canvas, format, Pace::Live)?;
         player.scenes().compile(player.engine.scene())?;
+        player.scenes().compile(SceneId::BUS)?;
         if displays.page.is_some() {
             player.enable_previews()?;
         }

@@ -85,7 +85,7 @@ fn read_state(file: &StateFile, which: Resume, status: &Status) -> Option<Stored
 /// For each setlist, what a state recognises it by: its id, digest and scene names.
 fn identities(editor: &Editor) -> Vec<UnsavedWork> {
     let names = editor.show.library.setlists.iter().map(|setlist| setlist.scene_names());
-    let no_values = names.map(|scenes| SetValues { scenes, values: Vec::new() });
+    let no_values = names.map(|scenes| SetValues { scenes, ..SetValues::default() });
     editor.drafts.iter().zip(no_values).map(|(draft, set)| draft.unsaved_work(set)).collect()
 }
 

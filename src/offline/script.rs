@@ -39,7 +39,7 @@ impl Script {
             match request {
                 Request::Log(line) => log::info!("{line}"),
                 Request::ListMappings(lines) => lines.iter().for_each(|line| log::info!("{line}")),
-                Request::File(FileRequest::Save { .. }) if self.replay.is_none() => {
+                Request::File(FileRequest::Save { .. } | FileRequest::SaveBus(_)) if self.replay.is_none() => {
                     self.ignored.add("`render` never saves a setlist")
                 }
                 _ => {}

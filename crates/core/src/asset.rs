@@ -57,9 +57,9 @@ pub enum VideoLocation {
     Camera(String),
 }
 
-/// Loads the assets of one setlist. Paths are relative to one folder, and each image is decoded once.
+/// Loads the assets of one setlist. Paths are relative to `folder`, and each image is decoded once.
 pub(crate) struct Assets {
-    folder: PathBuf,
+    pub folder: PathBuf,
     images: HashMap<PathBuf, Asset>,
     luts: HashMap<PathBuf, Asset>,
     clips: HashMap<(PathBuf, Contents), Vec<Arc<Clip>>>,

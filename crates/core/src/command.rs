@@ -193,6 +193,8 @@ globals! {
     Clear = "/master/clear",
     Record = "/master/record",
     TestPattern = "/master/test_pattern",
+    Glide = "/master/glide",
+    SaveBus = "/master/save",
     Bpm = "/tempo/bpm",
     Follow = "/tempo/follow",
     Tap = "/tempo/tap",
@@ -211,8 +213,26 @@ globals! {
     Crossfade = "/scene/crossfade",
     Quantise = "/scene/quantise",
     Autopilot = "/scene/autopilot",
+    Fade = "/scene/fade",
+    FadeMode = "/scene/fade_mode",
+    Mutate = "/scene/mutate",
+    Mutation = "/scene/mutation",
+    Undo = "/scene/undo",
     Reset = "/scene/reset",
     Save = "/scene/save",
+    Order = "/autopilot/order",
+    Phrase = "/autopilot/phrase",
+    AutopilotNext = "/autopilot/next",
+    Store = "/snapshot/store",
+    Recall = "/snapshot/recall",
+    ClearSnapshot = "/snapshot/clear",
+    RecallQuantise = "/snapshot/quantise",
+    MorphA = "/snapshot/a",
+    MorphB = "/snapshot/b",
+    Morph = "/snapshot/morph",
+    RecordGesture = "/gesture/record",
+    GestureBars = "/gesture/bars",
+    ClearGestures = "/gesture/clear",
     GoToSetlist = "/setlist/go",
     NextSetlist = "/setlist/next",
     PreviousSetlist = "/setlist/previous",
@@ -232,12 +252,32 @@ impl Global {
 
     /// No pattern, signal or unlisted sender on the network may reach a global that writes a file.
     pub fn writes_a_file(self) -> bool {
-        matches!(self, Self::Save | Self::SaveSetlist | Self::Learn | Self::Forget | Self::Record)
+        matches!(self, Self::Save | Self::SaveSetlist | Self::SaveBus | Self::Learn | Self::Forget | Self::Record)
     }
 
-    /// Whether it selects a scene or a setlist, by name or by a number counted from 1.
+    /// Whether it selects a scene, a setlist or a snapshot, by name or by a number counted from 1.
     pub(crate) fn is_selector(self) -> bool {
-        matches!(self, Self::Go | Self::Cue | Self::GoToSetlist)
+        matches!(self, Self::Go | Self::Cue | Self::GoToSetlist) || self.selects_snapshot()
+    }
+
+    pub(crate) fn selects_snapshot(self) -> bool {
+        matches!(self, Self::Store | Self::Recall | Self::ClearSnapshot | Self::MorphA | Self::MorphB)
+    }
+
+    /// Whether it is no number, and yet makes a change that can be given a time.
+    pub(crate) fn takes_time(self) -> bool {
+        use Global::*;
+        matches!(self, Go | Next | Previous | AutopilotNext | GoToSetlist | NextSetlist | PreviousSetlist)
+            || matches!(self, Recall | Mutate | Undo)
+    }
+
+    /// Whether only its set value acts, so that no signal can move it.
+    pub(crate) fn is_manual_only(self) -> bool {
+        use Global::*;
+        self.is_selector()
+            || self.writes_a_file()
+            || matches!(self, Crossfade | Follow | Glide | Fade | FadeMode | Order | Phrase)
+            || matches!(self, Mutation | RecallQuantise | Morph | RecordGesture | GestureBars)
     }
 }
 
@@ -251,16 +291,45 @@ pub const MASTER_FX: &str = "/master/fx/";
 pub const MACROS: &str = "/macro/";
 /// The prefix of the envelopes' triggers.
 pub const ENVELOPES: &str = "/envelope/";
-/// The prefix of the signals, which are read-only.
+/// The prefix of the signals, which are read-only, and of their rates.
 pub const SIGNALS: &str = "/signal/";
+/// The prefix of the modulations' depths.
+pub const DEPTHS: &str = "/mod/";
+/// The palette that every scene takes. The master bus declares this and the next two.
+pub const PALETTE: &str = "/master/palette";
+/// How far the scenes take that palette.
+pub const PALETTE_MIX: &str = "/master/palette_mix";
+/// The transition into every scene.
+pub const TRANSITION: &str = "/scene/transition";
+/// The tag among which the autopilot chooses. Each setlist declares its own.
+pub const TAG: &str = "/autopilot/tag";
 
 /// Returns whether `address` starts with `/knob`, and the rest. A knob address takes a position from 0 to 1 in place of
 /// a value.
 pub fn split_knob(address: &str) -> (bool, &str) {
-    match address.strip_prefix("/knob") {
+    split_prefix(address, "/knob")
+}
+
+/// Returns whether `address` starts with `/glide`, and the rest. A glide address takes a time after its value.
+pub fn split_glide(address: &str) -> (bool, &str) {
+    split_prefix(address, "/glide")
+}
+
+fn split_prefix<'a>(address: &'a str, prefix: &str) -> (bool, &'a str) {
+    match address.strip_prefix(prefix) {
         Some(rest) if rest.starts_with('/') => (true, rest),
         _ => (false, address),
     }
+}
+
+/// `address` without `/glide` and `/knob`.
+pub fn plain_address(address: &str) -> &str {
+    split_knob(split_glide(address).1).1
+}
+
+/// The address of the rate of the signal with this name.
+pub fn rate_address(signal: &str) -> String {
+    format!("{SIGNALS}{signal}/rate")
 }
 
 /// Whether an address is written as an OSC pattern.
@@ -280,10 +349,10 @@ pub fn fit_to_address(name: &str) -> String {
 
 /// The address of the depth of the modulation with this id.
 pub fn depth_address(id: &str) -> String {
-    format!("/mod/{id}/depth")
+    format!("{DEPTHS}{id}/depth")
 }
 
-/// Whether `address`, with or without `/knob`, saves, records, learns or forgets.
+/// Whether `address`, with or without a prefix, saves, records, learns or forgets.
 pub fn writes_a_file(address: &str) -> bool {
-    Global::at(split_knob(address).1).is_some_and(Global::writes_a_file)
+    Global::at(plain_address(address)).is_some_and(Global::writes_a_file)
 }

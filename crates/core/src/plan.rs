@@ -40,6 +40,11 @@ pub struct Plan {
     pub sound: SoundShape,
     /// One scene, or up to [`MAX_ACTIVE_SCENES`] during fades.
     pub active_scenes: Vec<ScenePlan>,
+    /// The transition that takes the place of a plain mix. Its `history_id` and `weight` are those of the active scene
+    /// that it brings in.
+    pub transition: Option<ScenePlan>,
+    /// The master bus. `None` in a preview.
+    pub bus: Option<ScenePlan>,
     /// The scene that is most likely to be needed next.
     pub next_scene: Option<SceneId>,
     /// The plan of the scene preview, for a second renderer of the preview's size.
@@ -60,9 +65,18 @@ impl Default for Plan {
             dt: 0.0,
             sound: bytemuck::Zeroable::zeroed(),
             active_scenes: Vec::new(),
+            transition: None,
+            bus: None,
             next_scene: None,
             preview: None,
         }
+    }
+}
+
+impl Plan {
+    /// The active scenes, the transition and the master bus.
+    pub fn scenes(&self) -> impl Iterator<Item = &ScenePlan> {
+        self.active_scenes.iter().chain(&self.transition).chain(&self.bus)
     }
 }
 

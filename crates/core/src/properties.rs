@@ -1,20 +1,70 @@
 //! Property tests: no input makes a parser panic. Each parser gets mutants of a valid sample.
 
-use std::path::Path;
+use std::{path::Path, sync::Arc};
 
 use crate::{
+    command::{Arg, Command},
     config::Config,
     diagnostic::Diagnostic,
     effect::Effect,
     engine::Engine,
+    files::Files,
     graph,
     image_file::ImageFile,
     import::{glsl::GlslCompiler, isf},
-    setlist::{Edit, Profile, Setlist, SetlistLibrary},
+    setlist::{Edit, Profile, Setlist, SetlistId, SetlistLibrary, with_values},
     size::Size,
     stage_state::warm_up_plan,
     testing::{check, check_text, mutants},
 };
+
+/// A setlist that includes the sample of version 1, and has each key that the sample lacks.
+pub(crate) const NIGHT: &str = "
+hold: 0.1
+autopilot: { enabled: true, order: shuffle, tags: [calm, guest], phrase: 1 }
+signals: { sway: { lfo: saw, beats: 1 } }
+macros: { build: [{ to: /signal/sway/rate }, { to: /master/fx/zoom/amount, range: [0, 1] }] }
+scenes:
+  - name: own
+    tags: calm
+    weight: 2
+    recolor: 0.5
+    fade: { beats: 1, transition: { wipe: { softness: 0.5 } } }
+    source: [solid, palette]
+    modulate: [{ from: build, to: /fx/solid/mix }, { from: sway, to: /master/palette_mix }]
+    snapshots: { 1: { /fx/solid/color: red }, 2: { /fx/palette/palette: [red, blue] } }
+  - include: sample.yaml
+    scenes: [solo, duet]
+    except: []
+    tags: guest
+    fade: 0.1
+    changes: { solo: { set: { /mod/pump/depth: 0.5 }, snapshots: { 2: { /fx/swirl/edge: black } } } }
+midi:
+  - { cc: 1, to: /snapshot/morph, glide: { beats: 1 } }
+  - { notes: [36, 43], to: /snapshot/recall }
+  - { cc: 2, to: /glide/master/fx/zoom/amount }
+  - { note: 1, to: /master/fx/flash/enabled, mode: momentary }
+";
+/// A config with each key of the master bus.
+pub(crate) const BUS: &str = "
+post: [zoom, invert: { id: flash, enabled: false }]
+signals: { slow: { lfo: sine, beats: 8 }, hit: { envelope: { decay: 0.2 } } }
+modulate: [{ id: punch, from: hit, to: /master/fx/zoom/amount }, { from: /macro/motion, to: /master/trails }]
+macros: { motion: { to: /signal/slow/rate } }
+palettes: { label: [black, red] }
+palette: label
+palette_mix: 0.8
+transitions: [wipe: { id: soft, softness: 1 }]
+";
+
+/// The library of one `setlist`, which may include `sample.yaml`, and of the bus in a `config`.
+pub(crate) fn night_library(setlist: &str, config: &str) -> Option<Arc<SetlistLibrary>> {
+    let mut files = Files::default();
+    files.put("sample.yaml".into(), include_bytes!("../../../tests/formats/setlist-1.yaml")[..].into());
+    let setlist = Setlist::parse_at("night.yaml", setlist, &[], &mut files).ok()?;
+    let bus = Config::parse(Path::new("config.yaml"), config).ok()?.bus;
+    Some(SetlistLibrary { bus, ..SetlistLibrary::of_one(setlist) }.into())
+}
 
 #[test]
 fn setlists_load_play_and_take_edits_or_are_refused() {
@@ -28,6 +78,23 @@ fn setlists_load_play_and_take_edits_or_are_refused() {
             .tick(&Default::default(), |_| true);
         is_edited
     });
+}
+
+#[test]
+fn includes_snapshots_and_the_master_bus_load_play_and_save_or_are_refused() {
+    let plays = |setlist: &str, config: &str| {
+        let Some(library) = night_library(setlist, config) else { return false };
+        let mut engine = Engine::new(library.clone(), 0, Default::default(), Size::HD);
+        for address in ["/scene/mutate", "/snapshot/store", "/snapshot/morph", "/macro/*", "/autopilot/next"] {
+            engine.apply(&Command::set(address, [Arg::Number(1.0)]), engine.seconds(), &mut |_| {});
+            engine.tick(&Default::default(), |_| true);
+        }
+        let (setlist, mut values) = (&library.setlists[0], engine.unsaved_values(SetlistId::FIRST));
+        values.values.retain(|set| set.scene.is_some());
+        with_values(setlist, &values.resolve_in(setlist).applicable, &values.snapshots_in(setlist), &[]).is_ok()
+    };
+    check_text(150, NIGHT, |text| plays(text, BUS));
+    check_text(100, BUS, |text| plays(NIGHT, text));
 }
 
 #[test]

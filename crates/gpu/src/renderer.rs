@@ -27,7 +27,10 @@ use crate::{
         flash_guard::{FlashGuard, GuardReport},
         presenter::{CaptureFormat, CaptureRequest, Presenter, WindowTarget},
     },
-    scene::{compositor::Compositor, prefetch::BufferPrefetch},
+    scene::{
+        compositor::{Compositor, TickInputs},
+        prefetch::BufferPrefetch,
+    },
 };
 
 /// More frames than this on their way through the GPU would only delay the performer.
@@ -55,6 +58,7 @@ pub struct Renderer {
     /// Whether a capture has been recorded since the last `sleep`.
     captures_pending: bool,
     format: wgpu::TextureFormat,
+    pace: Pace,
     encoder: Option<wgpu::CommandEncoder>,
     in_flight: VecDeque<wgpu::SubmissionIndex>,
 }
@@ -88,7 +92,7 @@ impl Renderer {
             gpu: gpu.clone(),
             canvas,
             scenes,
-            compositor: gpu.checked(|| Compositor::new(gpu, canvas))?,
+            compositor: gpu.checked(|| Compositor::new(gpu, canvas, format))?,
             final_pass: FinalPass::new(gpu, canvas, format),
             full_canvas: canvas,
             has_ticked: false,
@@ -99,6 +103,7 @@ impl Renderer {
             capture_requests: Vec::new(),
             captures_pending: false,
             format,
+            pace,
             encoder: None,
             in_flight: VecDeque::new(),
         };
@@ -189,7 +194,7 @@ impl Renderer {
         {
             self.prefetch.step(&self.gpu, encoder, &coming, active.scene.setlist, self.canvas);
         }
-        let inputs = plan.active_scenes.iter().map(|ScenePlan { active, stages }| {
+        let mut inputs_of = |ScenePlan { active, stages }: &ScenePlan| {
             let scene = self.scenes.load(active.scene)?;
             let mut images = self.texts.update(&self.gpu, &scene, stages, late);
             for (stage, declared) in scene.scene().stages.iter().enumerate() {
@@ -203,8 +208,15 @@ impl Renderer {
                 }
             }
             Ok((scene, images))
-        });
-        self.compositor.tick(encoder, plan, inputs, &mut self.prefetch)
+        };
+        // An offline render need not compile a bus that it never shows.
+        let needs_bus = |bus: &&ScenePlan| self.pace != Pace::Offline || bus.stages.iter().any(|stage| stage.is_active);
+        let inputs = TickInputs {
+            scenes: plan.active_scenes.iter().map(&mut inputs_of).collect(),
+            transition: plan.transition.as_ref().map(&mut inputs_of),
+            bus: plan.bus.as_ref().filter(needs_bus).map(inputs_of),
+        };
+        self.compositor.tick(encoder, plan, inputs, &mut self.prefetch, &mut self.final_pass)
     }
 
     /// Has the next `draw_frame` read its picture back.

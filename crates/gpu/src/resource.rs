@@ -100,6 +100,11 @@ impl GpuResource {
         Self::Texture { sides: vec![Side { texture, layers: Vec::new() }], front: 0 }
     }
 
+    /// A texture that was made elsewhere, and can be stretched.
+    pub fn render_target(texture: Texture) -> Self {
+        Self::Texture { sides: vec![Side::new(texture)], front: 0 }
+    }
+
     pub fn is_double_buffered(&self) -> bool {
         matches!(self, Self::Texture { sides, .. } if sides.len() == 2)
     }

@@ -13,8 +13,9 @@ use afterimage_core::{
     config::{AudioInput, Config},
     effect::EffectLibrary,
     files::{Files, read_text},
+    graph,
     import::Importer,
-    setlist::{DEMO, Profile, Setlist, SetlistLibrary},
+    setlist::{DEMO, Profile, SceneId, Setlist, SetlistId, SetlistLibrary},
     yaml::Document,
 };
 use afterimage_gpu::{Gpu, Scenes, compile_foreign_stages};
@@ -107,16 +108,27 @@ impl<'a> Checker<'a> {
     }
 
     fn check_setlist(&self, path: &Path, main_config: &Config) -> Result<Arc<Setlist>> {
-        self.compile(checked(Setlist::open(path, &main_config.shaders)?)?)
+        let setlist = checked(Setlist::open(path, &main_config.shaders)?)?;
+        setlist.check_against_bus(&main_config.bus)?;
+        self.compile(setlist)
     }
 
     /// Builds every scene's pipelines, and reads every clip to its end.
     fn compile(&self, setlist: Setlist) -> Result<Arc<Setlist>> {
         let library = Arc::new(SetlistLibrary::of_one(setlist));
         let setlist = library.setlists[0].clone();
-        let mut stages = setlist.scenes.iter().flat_map(|scene| &scene.stages);
+        self.compile_scenes(
+            &library,
+            &library.drawables().filter(|id| id.setlist != SetlistId::BUS).collect::<Vec<_>>(),
+        )?;
+        Ok(setlist)
+    }
+
+    /// All `scenes` are from one file.
+    fn compile_scenes(&self, library: &Arc<SetlistLibrary>, scenes: &[SceneId]) -> Result<()> {
+        let mut stages = scenes.iter().flat_map(|scene| &library.scene(*scene).stages);
         let mut errors = match self.gpu() {
-            Ok(gpu) => Scenes::check_all(gpu, &library),
+            Ok(gpu) => Scenes::check_all(gpu, library, scenes),
             Err(error) if stages.any(|stage| stage.effect.foreign.is_some()) => vec![error.to_string()],
             Err(error) => {
                 self.warned_of_no_gpu.call_once(|| log::warn!("no scene is compiled, because {error}"));
@@ -124,9 +136,18 @@ impl<'a> Checker<'a> {
             }
         };
         errors.par_extend(
-            all_clips(&library).par_iter().filter_map(|clip| Some(format!("{:#}", check_clip(clip).err()?))),
+            all_clips(library).par_iter().filter_map(|clip| Some(format!("{:#}", check_clip(clip).err()?))),
         );
-        ensure_no_errors(errors.iter().map(|fault| format!("{}: {fault}", setlist.file)).collect()).map(|()| setlist)
+        let file = &library.setlist(scenes[0].setlist).file;
+        ensure_no_errors(errors.iter().map(|fault| format!("{file}: {fault}")).collect())
+    }
+
+    fn check_bus(&self, config: &Config) -> Result<()> {
+        let library = SetlistLibrary::of_one(Setlist::parse("", "scenes: [{ name: none }]", Path::new(""), &[])?);
+        let library = Arc::new(SetlistLibrary { bus: config.bus.clone(), ..library });
+        let scenes: Vec<_> = library.drawables().filter(|id| id.setlist == SetlistId::BUS).collect();
+        scenes.iter().try_for_each(|scene| graph::check(library.scene(*scene)))?;
+        self.compile_scenes(&library, &scenes)
     }
 
     fn check_config(&self, config: &Config) -> Result<Vec<Arc<Setlist>>> {
@@ -139,6 +160,7 @@ impl<'a> Checker<'a> {
         if let AudioInput::File(path) = &config.audio {
             drop(SoundFile::open(path, &config.channels).map_err(note));
         }
+        errors.extend(self.check_bus(config).err().map(|error| format!("{error:#}")));
         let others: Vec<_> =
             self.setlists.iter().filter_map(|path| Setlist::open(path, &config.shaders).ok()).collect();
         let known: Vec<_> = own.iter().map(Arc::as_ref).chain(&others).collect();

@@ -61,7 +61,7 @@ pub fn run(args: &CheckArgs) -> Result<()> {
         config.idle_mappings(&all)?.iter().for_each(|idle| log::warn!("{idle}"));
     }
     if !setlists.is_empty() {
-        warn_of_idle_learned_mappings(args, &setlists);
+        warn_of_idle_learned_mappings(args, &setlists, &config.bus);
     }
     if args.devices {
         devices::check(&config, &setlists).into_iter().try_for_each(|outcome| tally.add(outcome))?;
@@ -75,10 +75,10 @@ pub fn run(args: &CheckArgs) -> Result<()> {
 }
 
 /// Learned mappings are shared by all of a user's shows, so one that reaches nothing here is only a warning.
-fn warn_of_idle_learned_mappings(args: &CheckArgs, setlists: &[Arc<Setlist>]) {
+fn warn_of_idle_learned_mappings(args: &CheckArgs, setlists: &[Arc<Setlist>], bus: &Setlist) {
     let learned = learned_mappings::read(&args.state.folder()).inspect_err(|error| log::warn!("{error:#}"));
     for mapping in learned.unwrap_or_default() {
-        if setlists.iter().all(|setlist| mapping.check(setlist).is_err()) {
+        if setlists.iter().all(|setlist| mapping.check(setlist, bus).is_err()) {
             log::warn!("the learned mapping {mapping} is idle; `afterimage mappings --forget` removes it");
         }
     }

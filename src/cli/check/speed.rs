@@ -33,7 +33,7 @@ pub fn check(gpu: &Gpu, setlist: &Arc<Setlist>, config: &Config, canvas: Size) -
     );
     for (from, to) in (0..scenes.len()).zip((1..scenes.len()).chain([0])).filter(|(from, to)| from != to) {
         let both = times[from] + times[to];
-        if both > tick_ms && scenes[to].fade.length != Fade::CUT.length {
+        if both > tick_ms && scenes[to].fade.length != Fade::default().length {
             let (from, to) = (&scenes[from].name, &scenes[to].name);
             log::warn!("{file}: the fade from `{from}` to `{to}` takes {both:.1} ms, and will drop ticks");
         }

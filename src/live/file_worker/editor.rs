@@ -135,21 +135,22 @@ impl Editor {
     }
 
     /// Makes a revision of a `show` that has another config, or further setlists after the current ones.
-    pub fn replace_config(&mut self, show: Show) -> Result<()> {
+    pub fn replace_config(&mut self, show: Show, cause: RevisionCause) -> Result<()> {
         let mut drafts = self.drafts.clone();
         let added = &show.library.setlists[drafts.len()..];
         drafts.extend(added.iter().map(|setlist| Draft::unedited(setlist, &self.state_folder)));
-        self.revise(show, drafts, RevisionCause::Reload, None)
+        self.revise(show, drafts, cause, None)
     }
 
     /// Checks and compiles each scene whose structure has changed, and then makes `show` the newest version. `of` is the
     /// setlist that was replaced, if any.
     fn revise(&mut self, show: Show, drafts: Vec<Draft>, cause: RevisionCause, of: Option<SetlistId>) -> Result<()> {
         let (old, new) = (&self.show.library, &show.library);
-        let old_ids: HashMap<_, _> = old.scenes().filter_map(|id| Some((new.successor(old, id)?, id))).collect();
+        new.setlists.iter().try_for_each(|setlist| setlist.check_against_bus(&new.bus))?;
+        let old_ids: HashMap<_, _> = old.drawables().filter_map(|id| Some((new.successor(old, id)?, id))).collect();
         let scenes = self.scenes.as_ref().map(|scenes| scenes.revised(new.clone()));
         let mut changed_scenes = Vec::new();
-        for id in new.scenes() {
+        for id in new.drawables() {
             let (scene, old_id) = (new.scene(id), old_ids.get(&id).copied());
             let has_same_structure =
                 old_id.is_some_and(|old_id| old.scene(old_id).structure_digest() == scene.structure_digest());
@@ -159,7 +160,8 @@ impl Editor {
                     compile_without_new_errors(old_scenes, old_id, new_scenes, id)?;
                 }
             }
-            if !has_same_structure || old_id != Some(id) || !has_same_values(old.scene(id), scene) {
+            let has_changed = !has_same_structure || old_id != Some(id) || !has_same_values(old.scene(id), scene);
+            if has_changed && !scene.takes_pictures() {
                 changed_scenes.push(id);
             }
         }

@@ -14,6 +14,7 @@ pub mod draft;
 pub mod editor;
 mod reload;
 mod save;
+mod save_bus;
 
 use std::{
     panic::{AssertUnwindSafe, catch_unwind},
@@ -26,6 +27,7 @@ use crossbeam_channel::{Receiver, RecvTimeoutError, Sender};
 use editor::{Editor, Revision};
 use reload::Reloader;
 use save::{SaveRequest, Saver};
+use save_bus::BusSaver;
 
 use crate::{args::RunArgs, player::Player};
 use afterimage_core::{
@@ -86,6 +88,7 @@ pub struct FileWorker {
     pub editor: Editor,
     reloader: Reloader,
     saver: Saver,
+    bus_saver: BusSaver,
     /// This show's learned mappings, as it last read or stored them.
     learned: Vec<Mapping>,
 }
@@ -93,7 +96,13 @@ pub struct FileWorker {
 impl FileWorker {
     pub fn new(editor: Editor, args: &RunArgs) -> Self {
         let reloader = Reloader::new(args.clone(), &editor.show.config);
-        Self { learned: editor.show.mappings.learned.clone(), editor, reloader, saver: Saver::default() }
+        Self {
+            learned: editor.show.mappings.learned.clone(),
+            editor,
+            reloader,
+            saver: Saver::default(),
+            bus_saver: BusSaver::default(),
+        }
     }
 
     pub fn spawn(mut self) -> FileWorkerHandle {
@@ -127,8 +136,8 @@ impl FileWorker {
 
     /// Does one job on this thread. Its revisions wait in the editor.
     pub fn run(&mut self, job: FileJob) {
-        use FileRequest::{DiscardEdits, Save, StoreLearned};
-        let Self { editor, reloader, saver, learned } = self;
+        use FileRequest::{DiscardEdits, Save, SaveBus, StoreLearned};
+        let Self { editor, reloader, saver, bus_saver, learned } = self;
         let mut after_edit = |outcome: Result<()>| {
             if let Err(error) = outcome {
                 log::error!("the scene stays as it was: {error:#}");
@@ -139,6 +148,11 @@ impl FileWorker {
         match job {
             FileJob::Request(Save { setlist, scene, values }) => {
                 saver.save(editor, reloader, SaveRequest { id: setlist, scene, values })
+            }
+            FileJob::Request(SaveBus(values)) => {
+                if let Err(error) = bus_saver.save(editor, reloader, values) {
+                    editor.show.status.notify(format!("The master bus was not saved: {error:#}"));
+                }
             }
             FileJob::Request(DiscardEdits { setlist, scene }) => after_edit(editor.discard_edits(setlist, &scene)),
             FileJob::Request(StoreLearned(mappings)) => store_learned(editor, learned, mappings),

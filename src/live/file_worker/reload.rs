@@ -11,12 +11,12 @@ use anyhow::Result;
 use super::editor::Editor;
 use crate::{
     args::RunArgs,
-    show::{self, Show},
+    show::{self, RevisionCause, Show},
 };
 use afterimage_core::{
     config::{self, Config},
     files::{Files, read_text},
-    setlist::{SetlistId, SetlistLibrary},
+    setlist::{Setlist, SetlistId, SetlistLibrary},
     status::{Status, Topic},
 };
 use afterimage_io::storage::{setlist_file::SetlistFile, watcher::FileWatcher};
@@ -30,6 +30,7 @@ pub struct Reloader {
     config_text: Option<String>,
     /// The files that the config named when it last parsed.
     config_files: Files,
+    has_config_failed: bool,
     /// The setlists whose last reload failed, each with the files that it then named.
     failed: HashMap<SetlistId, Files>,
 }
@@ -38,7 +39,14 @@ impl Reloader {
     /// `config` is the one that the show starts with.
     pub fn new(args: RunArgs, config: &Config) -> Self {
         let (config_text, config_files) = (config.text.clone(), config.files.clone());
-        Self { args, watcher: FileWatcher::default(), config_text, config_files, failed: HashMap::new() }
+        Self {
+            args,
+            watcher: FileWatcher::default(),
+            config_text,
+            config_files,
+            has_config_failed: false,
+            failed: HashMap::new(),
+        }
     }
 
     /// Polls the show's files. True once when any has been written, and the writing has stopped.
@@ -56,14 +64,19 @@ impl Reloader {
         let Show { config, status, .. } = editor.show.clone();
         let path = config_path(&config);
         if read_text(&path).ok() != self.config_text || self.config_files.are_stale() {
-            report(&status, &path, &self.reload_config(&path, editor));
+            self.reload_config(editor, RevisionCause::Reload);
         } else if editor.show.library.numbered.contains(&None) {
             // One of the config's setlists has never loaded, and may have been fixed.
             let library = Arc::new(with_configured_setlists(editor, &config));
             if library.numbered != editor.show.library.numbered {
-                report(&status, &path, &editor.replace_config(Show { library, ..editor.show.clone() }));
+                report(
+                    &status,
+                    &path,
+                    &editor.replace_config(Show { library, ..editor.show.clone() }, RevisionCause::Reload),
+                );
             }
         }
+        let version = editor.show.version;
         for id in SetlistId::all().take(editor.drafts.len()) {
             let draft = &editor.drafts[id];
             let is_stale =
@@ -72,6 +85,10 @@ impl Reloader {
             if self.has_failed(id) || config.shaders != editor.show.config.shaders || is_stale() {
                 drop(self.reload_setlist(id, editor));
             }
+        }
+        // It may have failed only because a setlist used a stage that the master bus no longer has.
+        if self.has_config_failed && editor.show.version != version {
+            self.reload_config(editor, RevisionCause::Reload);
         }
     }
 
@@ -84,14 +101,30 @@ impl Reloader {
         self.failed.contains_key(&setlist)
     }
 
-    fn reload_config(&mut self, path: &Path, editor: &mut Editor) -> Result<()> {
+    /// An error goes to the status.
+    pub fn reload_config(&mut self, editor: &mut Editor, cause: RevisionCause) {
+        let path = config_path(&editor.show.config);
+        let outcome = self.read_config(&path, editor, cause);
+        self.has_config_failed = outcome.is_err();
+        if outcome.is_err() || cause != RevisionCause::Save {
+            report(&editor.show.status, &path, &outcome);
+        }
+    }
+
+    fn read_config(&mut self, path: &Path, editor: &mut Editor, cause: RevisionCause) -> Result<()> {
         self.config_text = read_text(path).ok();
-        let config = self.args.with_flags(self.args.show.config_args.open()?);
+        let config = self.args.show.config_args.open().inspect_err(|_| {
+            // A file that the master bus names may be what is missing or broken.
+            let (text, shaders) = (self.config_text.as_deref().unwrap_or_default(), &editor.show.config.shaders);
+            self.config_files = Files::default();
+            drop(Setlist::parse_bus(&path.display().to_string(), text, shaders, &mut self.config_files));
+        });
+        let config = self.args.with_flags(config?);
         self.config_files = config.files.clone();
         config.warnings.iter().for_each(|warning| log::warn!("{warning}"));
         warn_of_changes_that_need_a_restart(&editor.show.config, &config);
         let library = with_configured_setlists(editor, &config);
-        editor.replace_config(Show::new(library, config, 0, editor.show.status.clone())?)
+        editor.replace_config(Show::new(library, config, 0, editor.show.status.clone())?, cause)
     }
 
     /// Reads a setlist and every file that it names. An error is both returned and put in the status.

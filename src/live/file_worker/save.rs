@@ -218,7 +218,7 @@ fn prepare_save<'a>(editor: &Editor, SaveRequest { id, scene, values }: &'a Save
             .context(format!("{edit} needs the edits to another scene; save the whole setlist with `/setlist/save`")));
     }
     let fit = values.resolve_in(&setlist);
-    let text = with_values(&setlist, &fit.applicable, shaders)?;
+    let text = with_values(&setlist, &fit.applicable, &values.snapshots_in(&setlist), shaders)?;
     let left_out = [fit.overruled, fit.orphaned].concat();
     Ok(PreparedSave { after_save: applier.reapply(&playing, &text, &unsaved)?, saved_edits, left_out })
 }

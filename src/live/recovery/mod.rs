@@ -15,6 +15,7 @@ use super::{controllers::Controllers, display::Displays, file_worker::FileJob};
 use crate::player::Player;
 use afterimage_core::{
     command::{Arg, Command, Global},
+    setlist::SceneId,
     status::{Status, Topic},
 };
 use afterimage_gpu::{Gpu, OUTPUT_FORMAT};
@@ -167,10 +168,11 @@ impl Recovery {
         let (scene, seconds) = (player.engine.scene(), player.engine.seconds());
         let set = |address: &str, number| Command::set(address, [Arg::Number(number)]);
         let mut commands = vec![set(Global::Freeze.address(), 0.0), set(Global::Clear.address(), 1.0)];
-        let banned = self.bans.enabled_addresses(&player.show.library.setlists[scene.setlist]);
-        commands.extend(banned.iter().map(|address| set(address, 0.0)));
+        let library = &player.show.library;
+        let banned = [library.setlist(scene.setlist), &library.bus].map(|setlist| self.bans.enabled_addresses(setlist));
+        commands.extend(banned.iter().flatten().map(|address| set(address, 0.0)));
         controllers.apply(&mut player.engine, seconds, Command::Bundle(commands));
         player.compile_ahead();
-        drop(player.scenes().compile(scene));
+        drop([scene, SceneId::BUS].map(|scene| player.scenes().compile(scene)));
     }
 }

@@ -31,7 +31,7 @@ impl ShaderBans {
     pub fn note_gpu_loss(&mut self, engine: &Engine, warming_up: Vec<Stage>) {
         let plan = engine.plan();
         let previewed = plan.preview.iter().flat_map(|preview| &preview.active_scenes);
-        let scenes = plan.active_scenes.iter().chain(previewed).filter(|_| plan.advances);
+        let scenes = plan.scenes().chain(previewed).filter(|_| plan.advances);
         let stages =
             scenes.flat_map(|scene| engine.library().scene(scene.active.scene).stages.iter().zip(&scene.stages));
         let playing = stages.filter(|(stage, plan)| stage.from_file && plan.is_active).map(|(stage, _)| stage);

@@ -2,19 +2,25 @@
 
 use std::sync::Arc;
 
+use anyhow::Result;
 use serde_json::Value as Json;
 
 use super::output;
 use super::video::{CAMERA_KEYS, RECORD_KEYS, STREAM_KEYS};
 use crate::{
     effect::Effect,
-    setlist::{Profile, embedded_names, mapping_definitions},
+    setlist::{BUS_KEYS, Profile, embedded_names, shared_definitions},
     yaml::schema::{
         Key, VERSION, any, defined, document, entries, key, list, map, number, one_or_more, requiring, text, text_like,
     },
 };
 
-pub const TOP: [Key; 12] = [
+/// The top-level keys, starting with `version`.
+pub fn top() -> Vec<Key> {
+    [&TOP[..], &BUS_KEYS].concat()
+}
+
+const TOP: [Key; 12] = [
     VERSION,
     key("output", "The canvas and its windows.", || map(&output::keys())),
     key("osc", "OSC over UDP.", || map(&OSC)),
@@ -53,6 +59,6 @@ pub const MIDI: [Key; 3] = [
     }),
 ];
 /// The JSON Schema of a config. It suggests the addresses of `effects` for mappings.
-pub fn schema(effects: &[Arc<Effect>]) -> Json {
-    document("An Afterimage config", map(&TOP), mapping_definitions(effects))
+pub fn schema(effects: &[Arc<Effect>]) -> Result<Json> {
+    Ok(document("An Afterimage config", map(&top()), shared_definitions(effects)?))
 }

@@ -11,6 +11,7 @@ mod video;
 use std::{
     net::SocketAddr,
     path::{Path, PathBuf},
+    sync::Arc,
 };
 
 use anyhow::Result;
@@ -28,7 +29,7 @@ use crate::{
     diagnostic::Diagnostic,
     files::{Files, read_text, resolve},
     projection::Region,
-    setlist::{GAIN, GATE, LATENCY, Profile, Setlist, embedded_names},
+    setlist::{BUS_KEYS, GAIN, GATE, LATENCY, Profile, Setlist, embedded_names},
     size::Size,
     yaml::{Document, Fields, Node, schema::Key},
 };
@@ -46,7 +47,7 @@ pub struct Config {
     pub path: Option<PathBuf>,
     /// The YAML that it was read from.
     pub text: Option<String>,
-    /// The profile files that it names, as they were read.
+    /// The profiles, effects, images and fonts that it names, as they were read.
     pub files: Files,
     /// The YAML of a config with only the keys that affect the picture, for the journal. The others may hold secrets.
     pub replay_yaml: String,
@@ -100,6 +101,8 @@ pub struct Config {
     pub setlists: Vec<PathBuf>,
     /// Folders of effects.
     pub shaders: Vec<PathBuf>,
+    /// The master bus.
+    pub bus: Arc<Setlist>,
     /// Problems that did not stop it from loading.
     pub warnings: Vec<Diagnostic>,
 }
@@ -136,6 +139,7 @@ impl Default for Config {
             midi_ports: MidiPorts::All,
             midi_mappings: Vec::new(),
             shaders: Vec::new(),
+            bus: Setlist::default_bus(),
             warnings: Vec::new(),
         }
     }
@@ -155,7 +159,7 @@ impl Config {
         let root = document.root();
         // The first key is `version`, which a setlist has too.
         !root.has("scenes")
-            && (keys::TOP[1..].iter().any(|key| root.has(key.name))
+            && (keys::top()[1..].iter().any(|key| root.has(key.name))
                 || path.file_name().is_some_and(|name| name.to_string_lossy().contains("config")))
     }
 
@@ -169,7 +173,7 @@ impl Config {
     pub fn parse_with(path: &Path, text: &str, files: Files) -> Result<Self> {
         let document = Document::parse(&path.display().to_string(), text)?;
         document.root().check_version(VERSION)?;
-        let top = document.root().fields("a config", &keys::TOP)?;
+        let top = document.root().fields("a config", &keys::top())?;
         let folder = path.parent().unwrap_or(Path::new(""));
         let mut config = Self { path: Some(path.into()), text: Some(text.into()), files, ..Self::default() };
         for node in top.entries("cameras")? {
@@ -180,7 +184,10 @@ impl Config {
         config.shaders = top.each("shaders", |node| read_shader_folder(node, folder))?;
         config.setlists = top.each("setlists", |node| read_setlist_path(node, folder))?;
 
-        let mut for_replay: Yaml = ["audio", "midi", "shaders"].into_iter().filter_map(|key| top.copy(key)).collect();
+        config.bus = Setlist::parse_bus(&config.name(), text, &config.shaders, &mut config.files)?.into();
+
+        let replayed = ["audio", "midi", "shaders"].into_iter().chain(BUS_KEYS.map(|key| key.name));
+        let mut for_replay: Yaml = replayed.filter_map(|key| top.copy(key)).collect();
         if let Some(output) = section(&top, "output", &output::keys())? {
             config.windows = WindowConfig::read_all(&output)?;
             config.flash_guard = output.optional("flash_guard", Node::switch)?.unwrap_or(true);
@@ -205,7 +212,8 @@ impl Config {
         if let Some(midi) = section(&top, "midi", &keys::MIDI)? {
             config.read_midi(&midi, folder)?;
         }
-        Ok(Self { replay_yaml: serde_yaml::to_string(&for_replay)?, warnings: document.warnings(), ..config })
+        let warnings = [document.warnings(), config.bus.warnings.clone()].concat();
+        Ok(Self { replay_yaml: serde_yaml::to_string(&for_replay)?, warnings, ..config })
     }
 
     fn read_osc(&mut self, osc: &Fields) -> Result<()> {
@@ -273,7 +281,8 @@ impl Config {
         for (key, mappings) in [("midi", &self.midi_mappings), ("osc", &self.osc_mappings)] {
             let Some(list) = document.root().find(key).and_then(|section| section.find("mappings")) else { continue };
             for (node, mapping) in list.items()?.iter().zip(mappings) {
-                let errors: Option<Vec<_>> = setlists.iter().map(|setlist| mapping.check(setlist).err()).collect();
+                let errors: Option<Vec<_>> =
+                    setlists.iter().map(|setlist| mapping.check(setlist, &self.bus).err()).collect();
                 let Some(first) = errors.into_iter().flatten().next() else { continue };
                 idle.push(node.locate(Diagnostic::new("this mapping is idle").caused_by(first)).to_string());
             }

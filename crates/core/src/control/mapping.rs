@@ -4,8 +4,9 @@ use std::sync::Arc;
 
 use super::event::{ControlEvent, ControlId, Gesture, MidiControl};
 use crate::{
-    command::{Arg, writes_a_file},
+    command::{Arg, plain_address, writes_a_file},
     suggest::has_part,
+    time::TimeSpan,
 };
 
 /// Connects a control of any protocol to an address. It displays as one line of YAML.
@@ -39,6 +40,8 @@ pub struct Action {
     pub(crate) value: Option<Arg>,
     /// Soft takeover: the control is ignored until it reaches the parameter's value.
     pub(crate) pickup: bool,
+    /// The time in which each value is reached.
+    pub(crate) glide: Option<TimeSpan>,
 }
 
 /// How a control's messages are read.
@@ -146,6 +149,11 @@ fn index_in(range: MidiControl, control: MidiControl) -> Option<(u8, u8)> {
 }
 
 impl Action {
+    /// The address that it sets, without `/glide` and `/knob`.
+    pub fn address(&self) -> &str {
+        plain_address(&self.to)
+    }
+
     /// Whether the control is pressed rather than moved.
     pub(crate) fn is_button(&self) -> bool {
         self.value.is_some() || matches!(self.mode, Mode::Toggle | Mode::Momentary)

@@ -94,7 +94,7 @@ fn kind(fields: &Fields) -> Result<ParamKind> {
 }
 
 /// The named palettes that every `palette` parameter offers.
-static PALETTES: LazyLock<Presets> = LazyLock::new(|| {
+pub static PALETTES: LazyLock<Presets> = LazyLock::new(|| {
     let document = Document::parse("shaders/lib/palettes.yaml", include_str!("../../../../shaders/lib/palettes.yaml"));
     let read = |document: Document| presets(&document.root().entries()?, &ParamKind::Palette(Presets::default()));
     document.and_then(read).expect("the embedded palettes are valid")

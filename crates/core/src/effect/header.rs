@@ -18,7 +18,7 @@ use crate::{
 const VERSION: u32 = 1;
 const PLACED: &str = include_str!("../../../../shaders/lib/placed.wgsl");
 const PERSPECTIVE: &str = include_str!("../../../../shaders/lib/perspective.wgsl");
-const KEYS: [&str; 20] = [
+const KEYS: [&str; 21] = [
     "version",
     "description",
     "group",
@@ -30,6 +30,7 @@ const KEYS: [&str; 20] = [
     "values",
     "previous",
     "keeps",
+    "sustain",
     "pointer",
     "buffers",
     "passes",
@@ -213,6 +214,7 @@ impl Scope {
             rules.previous.push((self.add(&format!("previous_{}", self.names[of]), &node)?, of));
         }
         rules.keeps = header.optional("keeps", |node| node.choice(&self.names))?;
+        rules.sustain = header.optional("sustain", |node| node.choice(&self.names))?;
         rules.pointer = header.optional("pointer", |node| {
             let param_names: Vec<_> = self.params.iter().map(|param| &param.name).collect();
             let indices = node.list(|name| name.choice(&param_names))?;

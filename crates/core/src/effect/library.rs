@@ -108,6 +108,28 @@ impl EffectLibrary {
         self.cached(Path::new(LAYER_STAGE), || Effect::parse("layer", LAYER_STAGE, text))
     }
 
+    /// The built-in stage that gives the picture the colours of `/master/palette`.
+    pub(crate) fn recolor(&mut self) -> Result<Arc<Effect>> {
+        let (file, text) = ("shaders/lib/recolor.wgsl", include_str!("../../../../shaders/lib/recolor.wgsl"));
+        self.cached(Path::new(file), || Effect::parse("recolor", file, text))
+    }
+
+    /// The names of the embedded transitions, in alphabetical order.
+    pub fn transition_names() -> Vec<&'static str> {
+        let files = SHADERS.get_dir("transitions").into_iter().flat_map(Dir::files);
+        let mut names: Vec<_> = files.filter_map(|file| file.path().file_stem()?.to_str()).collect();
+        names.sort_unstable();
+        names
+    }
+
+    /// The embedded transition of that name, in any letter case. `None` if there is none.
+    pub fn transition(&mut self, name: &str) -> Option<Result<Arc<Effect>>> {
+        let name = name.to_lowercase();
+        let file = format!("transitions/{name}.wgsl");
+        let text = SHADERS.get_file(&file)?.contents_utf8()?;
+        Some(self.cached(Path::new(&file), || Effect::parse(&name, &format!("shaders/{file}"), text)))
+    }
+
     /// Loads a user's WGSL effect. It fails if the file cannot be read or its header is wrong.
     pub fn wgsl(&mut self, path: &Path, files: &mut Files) -> Result<Arc<Effect>> {
         let text = files.text(path)?;

@@ -19,6 +19,7 @@ use std::sync::Arc;
 
 use anyhow::{Error, Result};
 pub(crate) use code::WgslCode;
+pub(crate) use declare::PALETTES;
 pub(crate) use foreign::layer_input;
 pub use foreign::{Foreign, ForeignImage, PictureInputs};
 pub use formula::Formula;
@@ -28,7 +29,7 @@ pub use library::{EffectLibrary, SHADERS};
 pub(crate) use passes::ScheduleEntry;
 pub use passes::{Buffer, BufferFormat, EffectPass, Storage, Work};
 pub use raster::{Raster, RasterBlend, RasterState, Topology};
-pub(crate) use roles::BankStep;
+pub(crate) use roles::{BankStep, PROGRESS, RECOLOR_PALETTE};
 pub use roles::{Roles, StageEditor};
 pub(crate) use variable::Variable;
 
@@ -117,6 +118,8 @@ pub struct Rules {
     pub(crate) triggers: Vec<Trigger>,
     /// For a decay, the variable that holds the fraction of light kept.
     pub(crate) keeps: Option<usize>,
+    /// The variable that keeps the stage on for as long as it is above 0, after `enabled` is switched off.
+    pub(crate) sustain: Option<usize>,
     /// Each parameter that is declared with `sets`, and a preset for each of its choices.
     pub(crate) presets: Vec<(usize, Vec<Preset>)>,
     /// The parameters that follow the mouse: x, y and the left button.

@@ -160,6 +160,11 @@ const FIR_EDITOR_PARAMS: [&str; 12] = [
     "stripes_y", "reset",
 ];
 
+/// The parameter that a transition must have. The engine moves it from its lowest to its highest value.
+pub const PROGRESS: &str = "progress";
+/// The parameter of the built-in `recolor` stage that the engine fills with `/master/palette`.
+pub const RECOLOR_PALETTE: &str = "palette";
+
 impl Roles {
     /// Whether the parameter is a bank's `clip` or `position`, which moves the playhead each time that it is set.
     pub(crate) fn restarts_clip(&self, param: usize) -> bool {

@@ -1,11 +1,14 @@
 //! Converts between a message's arguments and the values that parameters take.
 
+use serde_json::{Value as Json, json};
+
 use super::refusal::{Outcome, Refusal};
 use crate::{
     command::{Arg, Global},
     param::{Color, PALETTE_STOPS, Param, ParamKind, ParamValue, parse_color, to_hex},
-    setlist::ParamRef,
+    setlist::{MAX_SPAN, ParamRef},
     stage_state::Firing,
+    time::TimeSpan,
 };
 
 const MAX_TEXT_CHARS: usize = 512;
@@ -32,6 +35,28 @@ pub fn firing(args: &[Arg]) -> Outcome<Firing> {
         _ => return Err(Refusal::Takes("no argument, a number, or a pitch and a velocity from 0 to 1")),
     };
     Ok(Firing { pitch, velocity: velocity.abs().min(1.0) })
+}
+
+/// Takes the time off the end of the arguments of a `/glide` to `target`: a number of seconds, or a number and `beats`.
+/// `None` if all of them are needed for the value.
+pub fn split_time<'a>(param: &Param, target: ParamRef, args: &'a [Arg]) -> Outcome<(&'a [Arg], Option<TimeSpan>)> {
+    let is_all_value = |count: usize| match param.kind {
+        ParamKind::Trigger { .. } => false,
+        ParamKind::Color if target.part.is_none() => matches!(count, 1 | 3),
+        ParamKind::Point(_) if target.part.is_none() => count == 2,
+        _ => count == 1,
+    };
+    let (value, length, unit): (_, _, fn(f64) -> TimeSpan) = match args {
+        [value @ .., Arg::Number(length), Arg::Text(unit)] => match unit.to_lowercase().as_str() {
+            "beats" | "beat" => (value, length, TimeSpan::Beats),
+            "seconds" => (value, length, TimeSpan::Seconds),
+            _ => return Err(Refusal::Takes("a value and its seconds, or a value, a number and `beats`")),
+        },
+        [value @ .., Arg::Number(length)] if !is_all_value(args.len()) => (value, length, TimeSpan::Seconds),
+        _ => return Ok((args, None)),
+    };
+    let is_in_range = (0.0..=MAX_SPAN).contains(length);
+    if is_in_range { Ok((value, Some(unit(*length)))) } else { Err(Refusal::Takes("a time from 0 to 1000000")) }
 }
 
 /// How many arguments a parameter uses at most.
@@ -105,6 +130,17 @@ fn color(arg: &Arg) -> Option<Color> {
         Arg::Text(text) => parse_color(text),
         Arg::Number(_) => None,
     }
+}
+
+/// The arguments that would set a parameter to `value`, as they are stored. `None` for a trigger.
+pub fn to_json(param: &Param, value: ParamValue) -> Option<Json> {
+    let arg = |arg: Arg| if let Arg::Text(text) = arg { json!(text) } else { json!(arg.number()) };
+    Some(from_value(param, None, value)?.into_iter().map(arg).collect())
+}
+
+/// The inverse of `to_json`. `None` if the parameter no longer takes those arguments.
+pub fn from_json(param: &Param, target: ParamRef, args: &Json) -> Option<ParamValue> {
+    value(param, target, &Arg::from_json(args.clone())?).ok()
 }
 
 /// The arguments that would set a parameter, or one `part` of it, to `value`. `None` for a trigger.

@@ -4,16 +4,21 @@
 //! [`Engine`] is a facade over three parts, none of which knows it:
 //!
 //! - `ControlRouter` takes MIDI and OSC to parameters: mappings, soft takeover, held pads, learn and feedback.
-//! - `ShowState` is what commands act on: `Parameters`, `SceneSwitcher`, `BeatClock` and `TickClock`.
+//! - `ShowState` is what commands act on: `Parameters`, `SceneSwitcher`, `SnapshotPlayer`, `GestureRecorder`,
+//!   `BeatClock` and `TickClock`.
 //! - `planner` turns that state into the tick's `Plan`.
 //!
 //! [`crate::control`] follows a knob through them.
 
 mod args;
+mod autopilot;
 mod clock;
 mod envelope;
+mod gestures;
+mod macros;
 mod mixer;
 mod modulation;
+mod mutation;
 mod parameters;
 mod planner;
 mod readback;
@@ -21,11 +26,13 @@ mod refusal;
 mod request;
 mod resume;
 mod router;
+mod scene_memory;
 mod scene_switcher;
 mod set_values;
 mod setlist_state;
 mod show_state;
 mod signals;
+mod snapshots;
 mod tempo;
 #[cfg(test)]
 mod tests;
@@ -45,11 +52,13 @@ use crate::{
     size::Size,
     time::{Date, Seconds},
 };
+use parameters::Parameters;
 pub use readback::Reading;
 pub use request::{FileRequest, Request};
 pub use resume::{MasterState, ResumeState, ResumeStateV1};
 use router::ControlRouter;
 pub use router::{MappingStatus, Mappings};
+pub use scene_memory::SceneMemory;
 pub use scene_switcher::ScenePreview;
 pub use set_values::{ResolvedValues, SetValue, SetValues};
 use setlist_state::SetlistState;
@@ -95,9 +104,7 @@ impl Engine {
             Command::Bundle(commands) => commands.iter().for_each(|command| self.apply(command, arrived, on_error)),
         }
         for refused in &refused {
-            on_error(&fmt::from_fn(|f| {
-                f.write_str(&refused.explain(self.state.setlist(), self.state.addressed_scene()))
-            }));
+            on_error(&fmt::from_fn(|f| f.write_str(&refused.explain(self.library(), self.state.addressed_scene()))));
         }
     }
 
@@ -113,7 +120,12 @@ impl Engine {
     /// Reports the length in seconds of a `clip` that the last plan has in a stage of `scene`. A clip that keeps its own
     /// time waits at its start until then.
     pub fn set_clip_length(&mut self, scene: SceneId, stage: usize, clip: &ClipPlan, seconds: f64) {
-        if let Some(stage) = self.state.params.setlists[scene.setlist].stages_mut(scene).nth(stage) {
+        let ShowState { params, scenes, .. } = &mut self.state;
+        let stage = match scene.transition() {
+            Some(_) => scenes.mixer.transition.as_mut().and_then(|running| running.stage.as_mut()),
+            None => params.setlist_mut(scene.setlist).stages_mut(scene).nth(stage),
+        };
+        if let Some(stage) = stage {
             stage.set_clip_length(clip.param, clip.is_outgoing, seconds);
         }
     }
@@ -124,8 +136,7 @@ impl Engine {
         stages.flat_map(move |(index, stage)| {
             stage.clips().filter_map(move |(param, clips)| {
                 let chooser = stage.effect.roles.bank.filter(|bank| bank.file == param).map(|bank| bank.clip);
-                let target =
-                    chooser.map(|param| ParamRef { scene: scene.scene, stage: Some(index), param, part: None });
+                let target = chooser.map(|param| ParamRef::in_stage(scene.scene, index, param));
                 let chosen = target.map(|target| self.state.params.param_state(scene.setlist, target).unmodulated(0));
                 clips.get(chosen.unwrap_or(0.0) as usize)
             })
@@ -142,7 +153,7 @@ impl Engine {
         let mut requests = std::mem::take(&mut self.state.requests);
         for request in &mut requests {
             if let Request::ListMappings(lines) = request {
-                *lines = self.router.table.mappings().describe(self.state.setlist());
+                *lines = self.router.table.mappings().describe(self.state.setlist(), &self.library().bus);
             }
         }
         requests
@@ -313,7 +324,10 @@ impl Engine {
 
     /// The frequency bands whose levels a tick's `Sound` must hold, in order.
     pub fn bands(&self) -> Vec<Band> {
-        self.state.params.setlists.iter().flat_map(SetlistState::bands).collect()
+        // The bands of the master bus come last, so they can be left out while nothing could read them.
+        let Parameters { setlists, bus, .. } = &self.state.params;
+        let is_read = !bus.setlist.scenes[0].modulations.is_empty();
+        setlists.iter().chain(is_read.then_some(bus)).flat_map(SetlistState::bands).collect()
     }
 
     /// The settings for the audio analysis. They have a tempo range only while the beat tracker gives the tempo.

@@ -1,21 +1,23 @@
 //! `Parameters`: the value of every parameter in the show, by target.
 
-use std::{collections::BTreeMap, sync::Arc};
+use std::collections::BTreeMap;
 
 use super::setlist_state::SetlistState;
 use crate::{
     command::Global,
-    param::ParamValue,
-    setlist::{ParamRef, Setlist, SetlistId, TempoSource},
+    setlist::{ParamRef, SetlistId, SetlistLibrary, TempoSource},
     stage_state::ParamState,
+    time::{BEATS_PER_BAR, Beats, Seconds},
 };
 
-#[derive(Default)]
 pub struct Parameters {
     /// One for each `Global`. They are shared by all setlists.
     globals: Vec<ParamState>,
     /// In the order of the library.
     pub setlists: Vec<SetlistState>,
+    pub bus: SetlistState,
+    /// How long the longest timed glide may still last. Until then, the scenes that do not play glide too.
+    pub longest_glide: Seconds,
     /// By address, the positions of the macros that were touched in earlier setlists.
     pub carried_macros: BTreeMap<String, f64>,
     /// The audio gain, gate and latency as the config has them.
@@ -23,26 +25,79 @@ pub struct Parameters {
 }
 
 impl Parameters {
-    pub fn new(setlists: &[Arc<Setlist>]) -> Self {
+    pub fn new(SetlistLibrary { setlists, bus, .. }: &SetlistLibrary) -> Self {
         let declared = &setlists[0].stageless_params[..Global::ALL.len()];
-        let globals = declared.iter().map(|param| ParamState::new(param, &param.default)).collect();
-        Self { globals, setlists: setlists.iter().map(SetlistState::new).collect(), ..Self::default() }
+        Self {
+            globals: declared.iter().map(|param| ParamState::new(param, &param.default)).collect(),
+            setlists: setlists.iter().map(SetlistState::new).collect(),
+            bus: SetlistState::new(bus),
+            longest_glide: Seconds(0.0),
+            carried_macros: BTreeMap::new(),
+            audio_config: Vec::new(),
+        }
     }
 
-    pub fn reload(&mut self, setlists: &[Arc<Setlist>], is_saved: bool) {
+    pub fn reload(&mut self, SetlistLibrary { setlists, bus, .. }: &SetlistLibrary, is_saved: bool) {
         self.setlists.iter_mut().zip(setlists).for_each(|(state, setlist)| state.reload(setlist, is_saved));
         self.setlists.extend(setlists[self.setlists.len()..].iter().map(SetlistState::new));
+        self.bus.reload(bus, is_saved);
+    }
+
+    /// The state of a setlist, or of the master bus.
+    pub fn setlist(&self, id: SetlistId) -> &SetlistState {
+        if id == SetlistId::BUS { &self.bus } else { &self.setlists[id] }
+    }
+
+    pub fn setlist_mut(&mut self, id: SetlistId) -> &mut SetlistState {
+        if id == SetlistId::BUS { &mut self.bus } else { &mut self.setlists[id] }
+    }
+
+    /// Every setlist's state, and then that of the master bus.
+    pub fn setlists_mut(&mut self) -> impl Iterator<Item = &mut SetlistState> {
+        self.setlists.iter_mut().chain([&mut self.bus])
+    }
+
+    /// The state that holds a `target` which was looked up in `setlist`.
+    pub fn owner(&self, setlist: SetlistId, target: ParamRef) -> &SetlistState {
+        self.setlist(if target.in_bus { SetlistId::BUS } else { setlist })
+    }
+
+    pub fn owner_mut(&mut self, setlist: SetlistId, target: ParamRef) -> &mut SetlistState {
+        self.setlist_mut(if target.in_bus { SetlistId::BUS } else { setlist })
     }
 
     pub fn param_state(&self, setlist: SetlistId, target: ParamRef) -> &ParamState {
-        target.global().map_or_else(|| self.setlists[setlist].param_state(target), |global| self.global(global))
+        target.global().map_or_else(|| self.owner(setlist, target).param_state(target), |global| self.global(global))
     }
 
     pub fn param_state_mut(&mut self, setlist: SetlistId, target: ParamRef) -> &mut ParamState {
         match target.global() {
             Some(global) => &mut self.globals[global as usize],
-            None => self.setlists[setlist].param_state_mut(target),
+            None => self.owner_mut(setlist, target).param_state_mut(target),
         }
+    }
+
+    /// One of the parameters that every master bus has, by its address.
+    pub fn of_bus(&self, address: &str) -> &ParamState {
+        self.bus.param_state(self.bus.setlist.addresses[address])
+    }
+
+    /// Sets a number, and then the parameters of its preset.
+    pub fn set_number(&mut self, setlist: SetlistId, target: ParamRef, number: f64, glide: Option<Seconds>) {
+        self.allow_for(glide);
+        let control = self.param_state_mut(setlist, target);
+        control.glide_number(target.part.unwrap_or(0), number, glide);
+        let choice = control.unmodulated(0) as usize;
+        if let Some(stage) = self.owner_mut(setlist, target).stage_mut(target) {
+            for (param, value) in stage.effect.preset(target.param, choice) {
+                stage.params[*param].set(value);
+            }
+        }
+    }
+
+    /// Must be called for each timed glide that may outlast its scene.
+    pub fn allow_for(&mut self, glide: Option<Seconds>) {
+        self.longest_glide.0 = self.longest_glide.0.max(glide.map_or(0.0, |glide| glide.0));
     }
 
     pub fn global(&self, global: Global) -> &ParamState {
@@ -67,8 +122,17 @@ impl Parameters {
         TempoSource::ALL[self.unmodulated(Global::Follow) as usize]
     }
 
+    /// The length that a change waits for a multiple of, as `global` chooses it.
+    pub fn quantum(&self, global: Global) -> Option<Beats> {
+        [None, Some(Beats(1.0)), Some(Beats(BEATS_PER_BAR))][self.unmodulated(global) as usize]
+    }
+
     pub fn set(&mut self, global: Global, value: f64) {
         self.globals[global as usize].set_number(0, value);
+    }
+
+    pub fn glide(&mut self, global: Global, value: f64, glide: Option<Seconds>) {
+        self.globals[global as usize].glide_number(0, value, glide);
     }
 
     /// Sets a global without a glide.
@@ -92,31 +156,14 @@ impl Parameters {
         self.audio_config = audio_config;
     }
 
-    /// The globals and the macros keep their values across setlists, except for the timing that the new one states.
-    pub fn change_setlist(&mut self, from: SetlistId, to: SetlistId) {
-        self.carried_macros = self.macro_positions(from);
-        self.setlists[to].adopt_macros(&self.carried_macros);
-        self.apply_changes(&self.setlists[to].setlist.timing.globals(), &[]);
-    }
-
-    /// By address, the position of every macro that is touched while `current` plays.
-    pub fn macro_positions(&self, current: SetlistId) -> BTreeMap<String, f64> {
-        let mut positions = self.carried_macros.clone();
-        for control in self.setlists[current].macros() {
-            match control.value_after_release() {
-                Some(ParamValue::Number(position)) => positions.insert(control.param.name.clone(), position),
-                _ => positions.remove(&control.param.name),
-            };
-        }
-        positions
-    }
-
     /// The controls that belong to no stage.
     pub fn outside_stages_mut(&mut self) -> impl Iterator<Item = &mut ParamState> {
-        self.globals.iter_mut().chain(self.setlists.iter_mut().flat_map(|state| &mut state.outside_stages))
+        let setlists = self.setlists.iter_mut().chain([&mut self.bus]);
+        self.globals.iter_mut().chain(setlists.flat_map(|state| &mut state.outside_stages))
     }
 
     pub fn all_mut(&mut self) -> impl Iterator<Item = &mut ParamState> {
-        self.globals.iter_mut().chain(self.setlists.iter_mut().flat_map(SetlistState::param_states_mut))
+        let setlists = self.setlists.iter_mut().chain([&mut self.bus]);
+        self.globals.iter_mut().chain(setlists.flat_map(SetlistState::param_states_mut))
     }
 }

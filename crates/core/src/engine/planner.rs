@@ -6,9 +6,11 @@ use super::{
 };
 use crate::{
     analysis::Sound,
-    command::Global,
+    command::{Global, PALETTE, PALETTE_MIX},
+    effect::{PROGRESS, RECOLOR_PALETTE},
+    param::ParamValue,
     plan::{ActiveScene, HistoryStart, Plan, ScenePlan, StagePlan},
-    setlist::SetlistId,
+    setlist::{SceneId, SetlistId},
     size::Size,
     stage_state::{StageState, TickInputs, warm_up_plan},
 };
@@ -23,7 +25,7 @@ pub fn write_plan(plan: &mut Plan, state: &mut ShowState, canvas: Size, sound: &
     if !plan.advances {
         return;
     }
-    plan.next_scene = scenes.likely_next();
+    plan.next_scene = scenes.likely_next(params);
     let mut clips_before = Vec::new();
     if scenes.mixer.active_scenes.iter().any(|active| active.start.is_some()) {
         // The scene that arrived last comes first.
@@ -48,10 +50,12 @@ pub fn write_plan(plan: &mut Plan, state: &mut ShowState, canvas: Size, sound: &
     plan.preview = preview(plan.preview.take(), state, &inputs, sound);
     write_tick(plan, &inputs, sound);
     plan_active_scenes(&mut plan.active_scenes, state, &inputs);
+    plan.transition = plan_transition(plan.transition.take(), state, &inputs);
+    plan_bus(plan.bus.get_or_insert_default(), state, &inputs);
     let ShowState { params, scenes, beats, .. } = state;
     let current = plan.active_scenes.iter().find(|plan| plan.active.scene == scenes.current);
     if current.is_some_and(|plan| plan.stages.iter().any(|stage| stage.asks_for_next_scene)) {
-        scenes.follow_on(params, beats);
+        scenes.follow_on(scenes.stepped(1), params, beats);
     }
 }
 
@@ -84,6 +88,41 @@ fn plan_active_scenes(plans: &mut Vec<ScenePlan>, state: &mut ShowState, inputs:
             None => state.master.iter_mut().for_each(StageState::enter),
         }
     }
+}
+
+/// Reuses the buffers of the `last` tick's plan.
+fn plan_transition(last: Option<ScenePlan>, state: &mut ShowState, inputs: &TickInputs) -> Option<ScenePlan> {
+    let (running, weight) = state.scenes.mixer.running_transition()?;
+    let start = running.stage.is_none().then_some(HistoryStart::Empty);
+    let declared = &state.scenes.library.scene(running.scene).stages[0];
+    let stage = running.stage.get_or_insert_with(|| StageState::new(declared));
+    let progress = &mut stage.params[declared.effect.param(PROGRESS)?];
+    progress.drive(&ParamValue::Number(progress.param.range(0)?.value_at(weight)));
+
+    let mut plan = last.unwrap_or_default();
+    plan.active = ActiveScene { scene: running.scene, history_id: running.arriving, weight, start, ..plan.active };
+    plan.stages.resize_with(1, StagePlan::default);
+    StageState::tick_all(std::slice::from_mut(stage), inputs, &mut plan.stages);
+    Some(plan)
+}
+
+/// The first stage gives the picture the night's palette, as far as the scenes in it ask for that.
+fn plan_bus(plan: &mut ScenePlan, ShowState { params, scenes, .. }: &mut ShowState, inputs: &TickInputs) {
+    let colors = params.of_bus(PALETTE).list();
+    let colors = colors.chunks(4).any(|color| color[3] > 0.0).then(|| ParamValue::List(colors.into()));
+    let wanted: f64 = scenes.mixer.weights().map(|(scene, weight)| weight * scenes.library.scene(scene).recolor).sum();
+    let mix = if colors.is_some() { wanted * params.of_bus(PALETTE_MIX).value() } else { 0.0 };
+    let recolor = &mut params.bus.scenes[0][0];
+    recolor.params[recolor.effect.roles.mix].drive(&ParamValue::Number(mix));
+    if let Some((colors, param)) = colors.zip(recolor.effect.param(RECOLOR_PALETTE)) {
+        recolor.params[param].drive(&colors);
+    }
+
+    plan.active = ActiveScene { scene: SceneId::BUS, weight: 1.0, ..ActiveScene::default() };
+    plan.stages.resize_with(scenes.library.scene(SceneId::BUS).stages.len(), StagePlan::default);
+    let (first, others) = plan.stages.split_at_mut(1);
+    StageState::tick_all(&mut params.bus.scenes[0], inputs, first);
+    StageState::tick_all(&mut params.bus.master, inputs, others);
 }
 
 /// Continues the `last` tick's preview if that shows the same scene, and otherwise restarts the scene.

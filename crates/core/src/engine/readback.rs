@@ -4,7 +4,7 @@ use std::{collections::HashSet, fmt};
 
 use super::{args, show_state::ShowState};
 use crate::{
-    command::{Arg, BEAT, Global, SIGNALS},
+    command::{Arg, BEAT, Global, PALETTE, PALETTE_MIX, SIGNALS},
     param::{ParamKind, ParamValue},
     setlist::{ParamRef, SetlistLibrary},
 };
@@ -33,8 +33,10 @@ pub fn readable_addresses(library: &SetlistLibrary) -> Vec<String> {
     let globals = globals.filter(|address| address.starts_with("/master/") || address.starts_with("/tempo/"));
     let mut addresses: Vec<_> =
         [Global::Go.address()].into_iter().chain(globals).chain([BEAT]).map(String::from).collect();
-    for setlist in &library.setlists {
-        addresses.extend(setlist.signals.iter().map(|signal| format!("{SIGNALS}{}", signal.name)));
+    addresses.extend([PALETTE, PALETTE_MIX].map(String::from));
+    for setlist in library.setlists.iter().chain([&library.bus]) {
+        let signals = setlist.signals.iter().filter(|signal| signal.has_address());
+        addresses.extend(signals.map(|signal| format!("{SIGNALS}{}", signal.name)));
         for (index, scene) in setlist.scenes.iter().enumerate() {
             let targets = scene.addresses.iter().map(|(address, to)| (ParamRef { scene: index, ..*to }, address));
             let mut numbers: Vec<_> = targets.filter(|(target, _)| setlist.range(*target).is_some()).collect();
@@ -49,9 +51,9 @@ pub fn readable_addresses(library: &SetlistLibrary) -> Vec<String> {
 
 pub fn read<'a>(state: &'a ShowState, address: &str) -> Option<Reading<'a>> {
     let current = state.scenes.current;
-    if let Some(name) = address.strip_prefix(SIGNALS) {
-        let signal = state.setlist().signal(name)?;
-        return Some(Reading::Number(state.params.setlists[current.setlist].signals.value(signal)));
+    if let Some(name) = address.strip_prefix(SIGNALS).filter(|name| !name.contains('/')) {
+        let (_, owner, signal) = state.scenes.library.signals(current.setlist).find(|(known, ..)| *known == name)?;
+        return Some(Reading::Number(state.params.setlist(owner).signals.value(signal)));
     } else if address == BEAT {
         return Some(Reading::Number(state.beats.position.0.max(0.0)));
     } else if address == Global::Go.address() {
@@ -67,17 +69,15 @@ pub fn read<'a>(state: &'a ShowState, address: &str) -> Option<Reading<'a>> {
 
 /// The beat, the signals, and the set value and knob position of each parameter in and outside the focused scene.
 pub fn as_messages(state: &ShowState) -> Vec<(String, Vec<Arg>)> {
-    let (setlist, focus) = (state.setlist(), state.addressed_scene());
+    let (library, focus) = (&state.scenes.library, state.addressed_scene());
     let number = |number: f64| vec![Arg::Number(number)];
     let mut messages = vec![(BEAT.to_owned(), number(state.beats.position.0.max(0.0)))];
-    for (index, signal) in setlist.signals.iter().enumerate() {
-        let value = state.params.setlists[focus.setlist].signals.value(index);
-        messages.push((format!("{SIGNALS}{}", signal.name), number(value)));
+    for (name, owner, signal) in library.signals(focus.setlist) {
+        messages.push((format!("{SIGNALS}{name}"), number(state.params.setlist(owner).signals.value(signal))));
     }
-    for (address, target) in setlist.addresses.iter().chain(&setlist.scenes[focus.scene].addresses) {
-        let target = ParamRef { scene: focus.scene, ..*target };
+    for (address, target) in library.addresses(focus) {
         messages.extend(setting_as_args(state, target).map(|args| (address.clone(), args)));
-        if let ParamKind::Number(range) = setlist.param(target).kind {
+        if let ParamKind::Number(range) = state.param(target).kind {
             messages.push((format!("/knob{address}"), number(range.position(state.unmodulated(target)))));
         }
     }
@@ -85,7 +85,7 @@ pub fn as_messages(state: &ShowState) -> Vec<(String, Vec<Arg>)> {
 }
 
 fn setting_as_args(state: &ShowState, target: ParamRef) -> Option<Vec<Arg>> {
-    let param = state.setlist().param(target);
+    let param = state.param(target);
     let text = |text: &str| Some(vec![Arg::Text(text.into())]);
     match (target.global(), state.param_state(target).unmodulated_value()) {
         (Some(Global::Learn | Global::Forget), _) => None,

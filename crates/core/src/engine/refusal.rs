@@ -1,9 +1,9 @@
 //! Why a command was refused. The text is built only on demand, since a flood of bad messages is mostly not logged.
 
 use crate::{
-    command::split_knob,
+    command::plain_address,
     diagnostic::Diagnostic,
-    setlist::{SceneId, Setlist},
+    setlist::{SceneId, SetlistLibrary},
     suggest::remedy,
 };
 
@@ -43,11 +43,13 @@ impl Refusal {
 }
 
 impl Refused {
-    /// `focus` is the scene of `setlist` in which addresses are looked up.
-    pub fn explain(&self, setlist: &Setlist, focus: SceneId) -> String {
-        let address = &self.address;
+    /// `focus` is the scene in which addresses are looked up.
+    pub fn explain(&self, library: &SetlistLibrary, focus: SceneId) -> String {
+        let (address, setlist) = (&self.address, library.setlist(focus.setlist));
         match &self.why {
-            Refusal::UnknownAddress => setlist.unknown_address(Some(focus.scene), split_knob(address).1).to_string(),
+            Refusal::UnknownAddress => {
+                setlist.unknown_address(Some(focus.scene), plain_address(address), Some(&library.bus)).to_string()
+            }
             Refusal::UnknownScene(name) => setlist.scene(name).err().unwrap_or_default().to_string(),
             Refusal::UnknownChoice(choices, name) => {
                 format!("`{address}` cannot be `{name}`; {}", remedy(name, choices))

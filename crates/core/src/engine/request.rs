@@ -31,6 +31,8 @@ pub enum FileRequest {
         /// The values that were set there.
         values: SetValues,
     },
+    /// Write the values that were set in the master bus into the config.
+    SaveBus(SetValues),
     /// Undo the unsaved edits to a scene and to the master chain.
     DiscardEdits {
         /// The setlist that was current.

@@ -3,20 +3,19 @@
 use std::sync::Arc;
 
 use super::{
-    mixer::{Crossfade, DrawCheck, Mixer, SETTLING},
+    autopilot, macros,
+    mixer::{Arrival, Crossfade, DrawCheck, Mixer, SETTLING},
     parameters::Parameters,
     tempo::{BeatClock, ROUNDING},
 };
 use crate::{
-    command::Global,
+    command::{Global, TRANSITION},
     plan::HistoryStart,
-    setlist::{Fade, SceneId, Setlist, SetlistLibrary},
+    setlist::{SceneId, Setlist, SetlistId, SetlistLibrary},
     size::Size,
-    time::{BEATS_PER_BAR, Beats, Seconds, TimeSpan},
+    time::{Beats, Seconds, TimeSpan},
 };
 
-/// A quantised change that is requested at most this long after a beat was meant for that beat.
-const GRACE: Seconds = Seconds(0.06);
 /// The time in which the picture catches up with a crossfader that has reached its end.
 const CROSSFADE_END: Seconds = Seconds(0.1);
 /// For a setlist in which no scene has a `hold`.
@@ -42,25 +41,39 @@ pub struct SceneSwitcher {
     pub cue: Option<SceneId>,
     /// A quantised change that waits for its beat or bar.
     pub waiting: Option<SceneId>,
+    /// The length of its fade, if it was given one.
+    waiting_length: Option<TimeSpan>,
+    /// The scene that the autopilot has chosen to play next, so that it can be made ready.
+    pub upcoming: Option<SceneId>,
+    /// The current scene, the order and the tag for which that was chosen.
+    upcoming_for: Option<(SceneId, bool, usize)>,
     /// The share of the current scene's `hold` that the autopilot has played.
     hold_progress: f64,
     pub mixer: Mixer,
     pub preview: Option<ScenePreview>,
 }
 
-/// The length that a scene change waits for a multiple of.
-fn quantum(params: &Parameters) -> Option<Beats> {
-    [None, Some(Beats(1.0)), Some(Beats(BEATS_PER_BAR))][params.unmodulated(Global::Quantise) as usize]
-}
-
 /// Whether a quantised change may happen in this tick.
 pub fn is_on_quantum(params: &Parameters, beats: &BeatClock) -> bool {
-    quantum(params).is_none_or(|quantum| beats.crossed(quantum) || beats.time_since(quantum, params.bpm()) <= GRACE)
+    let quantum = params.quantum(Global::Quantise);
+    beats.is_on(quantum, params.bpm()) || quantum.is_some_and(|quantum| beats.crossed(quantum))
 }
 
 impl SceneSwitcher {
     pub fn new(library: Arc<SetlistLibrary>, current: SceneId) -> Self {
-        Self { library, current, cue: None, waiting: None, hold_progress: 0.0, mixer: Mixer::default(), preview: None }
+        let (cue, waiting, waiting_length, upcoming, upcoming_for, mixer, preview) = Default::default();
+        Self {
+            library,
+            current,
+            cue,
+            waiting,
+            waiting_length,
+            upcoming,
+            upcoming_for,
+            hold_progress: 0.0,
+            mixer,
+            preview,
+        }
     }
 
     pub fn setlist(&self) -> &Arc<Setlist> {
@@ -93,9 +106,10 @@ impl SceneSwitcher {
         scenes
     }
 
-    /// The scene that is likeliest to be needed next: the waiting one, the cued one, or the following one.
-    pub fn likely_next(&self) -> Option<SceneId> {
-        let scene = self.waiting.or(self.cue).unwrap_or_else(|| self.neighbour(self.current, 1));
+    /// The scene that is likeliest to be needed next: the waiting one, the cued one, the autopilot's, or the following one.
+    pub fn likely_next(&self, params: &Parameters) -> Option<SceneId> {
+        let upcoming = self.upcoming.filter(|_| params.unmodulated(Global::Autopilot) > 0.0);
+        let scene = self.waiting.or(self.cue).or(upcoming).unwrap_or_else(|| self.neighbour(self.current, 1));
         Some(scene).filter(|scene| !self.mixer.plays(*scene))
     }
 
@@ -105,28 +119,45 @@ impl SceneSwitcher {
         SceneId { scene: (from.scene as isize + step).rem_euclid(count) as usize, ..from }
     }
 
-    /// Goes `step` scenes on from the waiting scene, or else from the current one.
-    pub fn step(&mut self, step: isize, params: &mut Parameters, beats: &BeatClock) {
-        self.go(self.neighbour(self.waiting.unwrap_or(self.current), step), params, beats);
+    /// The scene `step` scenes on from the waiting scene, or else from the current one.
+    pub fn stepped(&self, step: isize) -> SceneId {
+        self.neighbour(self.waiting.unwrap_or(self.current), step)
     }
 
-    /// Goes on to the next scene at the end of a hold or of a clip, unless the performer is changing scenes.
-    pub fn follow_on(&mut self, params: &mut Parameters, beats: &BeatClock) {
+    /// Goes on to `scene` at the end of a hold or of a clip, unless the performer is changing scenes.
+    pub fn follow_on(&mut self, scene: SceneId, params: &mut Parameters, beats: &BeatClock) {
         if self.waiting.is_none() && params.unmodulated(Global::Crossfade) == 0.0 {
-            self.step(1, params, beats);
+            self.go(scene, None, params, beats);
         }
     }
 
-    /// Goes to `scene` now, or at the next beat or bar if changes are quantised.
-    pub fn go(&mut self, scene: SceneId, params: &mut Parameters, beats: &BeatClock) {
-        if quantum(params).is_some_and(|quantum| beats.time_since(quantum, params.bpm()) > GRACE) {
-            self.waiting = Some(scene);
+    /// Goes to `scene` now, or at the next beat or bar if changes are quantised. `length` is that of its fade.
+    pub fn go(&mut self, scene: SceneId, length: Option<TimeSpan>, params: &mut Parameters, beats: &BeatClock) {
+        if beats.is_on(params.quantum(Global::Quantise), params.bpm()) {
+            self.enter(scene, length, params);
         } else {
-            self.enter(scene, self.library.scene(scene).fade, params);
+            (self.waiting, self.waiting_length) = (Some(scene), length);
         }
     }
 
-    fn enter(&mut self, scene: SceneId, fade: Fade, params: &mut Parameters) {
+    /// The length of a fade into `scene` that is given none: that of `/scene/fade`, or else the scene's own.
+    fn fade_length(&self, scene: SceneId, params: &Parameters) -> TimeSpan {
+        let length = params.unmodulated(Global::Fade);
+        let by_mode = [self.library.scene(scene).fade.length, TimeSpan::Seconds(length), TimeSpan::Beats(length)];
+        by_mode[params.unmodulated(Global::FadeMode) as usize]
+    }
+
+    fn arrival(&self, id: SceneId, params: &Parameters) -> Arrival {
+        let scene = self.library.scene(id);
+        let transition = match params.of_bus(TRANSITION).unmodulated(0) as usize {
+            0 => scene.transition.map(|index| id.setlist.transition(index)),
+            1 => None,
+            choice => Some(SetlistId::BUS.transition(choice - 2)),
+        };
+        Arrival { melt: scene.fade.melt, transition }
+    }
+
+    fn enter(&mut self, scene: SceneId, length: Option<TimeSpan>, params: &mut Parameters) {
         self.waiting = None;
         if scene == self.current {
             return;
@@ -137,16 +168,19 @@ impl SceneSwitcher {
         }
         params.set_at_once(Global::Crossfade, 0.0);
         self.hold_progress = 0.0;
-        self.mixer.start_fade(fade);
+        let length = length.unwrap_or_else(|| self.fade_length(scene, params));
+        self.mixer.start_fade(length, self.arrival(scene, params));
+        macros::change_scene(params, &self.library, previous, scene, Seconds(length.seconds(params.bpm())));
         if previous.setlist != scene.setlist {
-            params.change_setlist(previous.setlist, scene.setlist);
+            // The globals keep their values across setlists, except for the timing that the new one states.
+            params.apply_changes(&self.setlist().timing.globals(), &[]);
         }
     }
 
     /// Changing the cue during a crossfade fades the mix over. Removing it also puts the crossfader back to 0.
     pub fn set_cue(&mut self, cue: Option<SceneId>, params: &mut Parameters) {
         if std::mem::replace(&mut self.cue, cue) != cue && params.value(Global::Crossfade) > 0.0 {
-            self.mixer.start_fade(Fade { length: self.mixer.remaining(SETTLING, params.bpm()), melt: false });
+            self.mixer.start_fade(self.mixer.remaining(SETTLING, params.bpm()), Arrival::default());
         }
         if cue.is_none() {
             params.set_at_once(Global::Crossfade, 0.0);
@@ -154,21 +188,21 @@ impl SceneSwitcher {
     }
 
     /// At position 1 the cued scene becomes the current one, and the crossfader is back at 0 with nothing cued.
-    pub fn crossfade(&mut self, position: f64, params: &mut Parameters) {
+    pub fn crossfade(&mut self, position: f64, glide: Option<Seconds>, params: &mut Parameters) {
         match self.cue.filter(|cue| *cue != self.current) {
             Some(cue) if position >= 1.0 => {
-                let length = self.mixer.remaining(CROSSFADE_END, params.bpm());
-                self.enter(cue, Fade { length, ..self.library.scene(cue).fade }, params);
+                self.enter(cue, Some(self.mixer.remaining(glide.unwrap_or(CROSSFADE_END), params.bpm())), params);
             }
-            Some(_) => params.set(Global::Crossfade, position),
+            Some(_) => params.glide(Global::Crossfade, position, glide),
             None => params.set(Global::Crossfade, 0.0),
         }
     }
 
     /// Makes the scene changes that are due in this tick, and moves the fades on.
     pub fn advance(&mut self, dt: Seconds, params: &mut Parameters, beats: &BeatClock, is_drawable: DrawCheck) {
-        if let Some(scene) = self.waiting.filter(|_| quantum(params).is_none_or(|quantum| beats.crossed(quantum))) {
-            self.enter(scene, self.library.scene(scene).fade, params);
+        let is_due = params.quantum(Global::Quantise).is_none_or(|quantum| beats.crossed(quantum));
+        if let Some(scene) = self.waiting.filter(|_| is_due) {
+            self.enter(scene, self.waiting_length, params);
         }
         if params.unmodulated(Global::Freeze) > 0.0 {
             return;
@@ -176,7 +210,7 @@ impl SceneSwitcher {
         self.run_autopilot(dt, params, beats);
         let position = params.global(Global::Crossfade).smoothed(dt.0);
         let cue = self.cue.filter(|_| position > 0.0);
-        let crossfade = cue.map(|scene| Crossfade { scene, position, melt: self.library.scene(scene).fade.melt });
+        let crossfade = cue.map(|scene| Crossfade { scene, position, arrival: self.arrival(scene, params) });
         let has_begun = !self.mixer.active_scenes.is_empty();
         self.mixer.advance(self.current, crossfade, dt, params.bpm(), is_drawable);
         for active in self.mixer.active_scenes.iter().filter(|active| has_begun && active.start.is_some()) {
@@ -189,21 +223,42 @@ impl SceneSwitcher {
         scenes[self.current.scene].hold.or(scenes.iter().all(|scene| scene.hold.is_none()).then_some(DEFAULT_HOLD))
     }
 
+    /// Chooses `upcoming` again if the scene or the autopilot's settings have changed. `seed` decides a shuffle.
+    pub fn choose_upcoming(&mut self, params: &mut Parameters, seed: u64) {
+        let (is_shuffled, SceneId { setlist, scene }) = (params.unmodulated(Global::Order) > 0.0, self.current);
+        let state = &mut params.setlists[setlist];
+        let settings = (self.current, is_shuffled, autopilot::tag_index(state));
+        if self.upcoming_for.replace(settings) != Some(settings) {
+            let upcoming = if is_shuffled {
+                autopilot::note_played(state, scene);
+                autopilot::next_in_shuffle(state, scene, seed)
+            } else {
+                autopilot::next_in_order(state, scene)
+            };
+            self.upcoming = upcoming.map(|scene| setlist.scene(scene));
+        }
+    }
+
     /// The autopilot waits while the performer is changing scenes.
     fn run_autopilot(&mut self, dt: Seconds, params: &mut Parameters, beats: &BeatClock) {
         if params.unmodulated(Global::Autopilot) == 0.0 {
             self.hold_progress = 0.0;
             return;
         }
+        let phrase = Beats(params.unmodulated(Global::Phrase));
         let is_over = match self.hold() {
+            Some(hold) if phrase.0 > 0.0 => {
+                let beats_left = (1.0 - self.hold_progress) * hold.seconds(params.bpm()) * params.bpm() / 60.0;
+                beats_left < 0.5 && beats.began_phrase(phrase)
+            }
             // Ending on a beat keeps the changes in time with music whose tempo wanders.
             Some(TimeSpan::Beats(length)) if length.fract() == 0.0 => {
                 (1.0 - self.hold_progress) * length < 0.5 && beats.crossed(Beats(1.0))
             }
             _ => self.hold_progress >= 1.0 - ROUNDING,
         };
-        if is_over {
-            self.follow_on(params, beats);
+        if let Some(scene) = self.upcoming.filter(|scene| is_over && scene.setlist == self.current.setlist) {
+            self.follow_on(scene, params, beats);
         }
         self.hold_progress += self.hold().map_or(0.0, |hold| dt.0 / hold.seconds(params.bpm()));
     }
@@ -218,7 +273,7 @@ impl SceneSwitcher {
         let before = std::mem::replace(&mut self.library, library.clone());
         let successor = |scene: SceneId| library.successor(&before, scene);
         self.current = library.successor_or_nearest(&before, self.current);
-        self.preview = None;
+        (self.preview, self.upcoming, self.upcoming_for) = (None, None, None);
         self.waiting = self.waiting.and_then(successor);
         self.cue = self.cue.and_then(successor);
         if self.cue.is_none() {

@@ -3,16 +3,17 @@
 use std::fmt;
 
 use serde::{Deserialize, Serialize};
-use serde_json::{Value as Json, json};
+use serde_json::Value as Json;
 
 use super::{
     args,
+    scene_memory::SceneMemory,
     setlist_state::{SetlistState, outside_stages},
 };
 use crate::{
-    command::{Arg, MACROS},
+    command::{MACROS, SIGNALS, TAG, TRANSITION},
     param::ParamValue,
-    setlist::{ParamRef, SceneId, Setlist},
+    setlist::{ParamRef, SceneId, Setlist, SnapshotChange},
     stage_state::ParamState,
 };
 
@@ -23,6 +24,9 @@ pub struct SetValues {
     pub scenes: Vec<String>,
     /// One for each parameter that was set.
     pub values: Vec<SetValue>,
+    /// The snapshots, the gestures and the like.
+    #[serde(default)]
+    pub memory: SceneMemory,
 }
 
 /// The value that one parameter was set to. It displays as its address and scene, for messages.
@@ -55,12 +59,11 @@ impl SetValues {
         let (setlist, mut values) = (&*state.setlist, Vec::new());
         let mut add = |target: ParamRef, control: &ParamState, is_shared: bool| {
             let value = control.value_after_release();
-            let Some(args) = value.and_then(|value| args::from_value(&control.param, None, value)) else { return };
-            let arg = |arg: Arg| if let Arg::Text(text) = arg { json!(text) } else { json!(arg.number()) };
+            let Some(args) = value.and_then(|value| args::to_json(&control.param, value)) else { return };
             values.push(SetValue {
                 scene: (!is_shared).then(|| setlist.scenes[target.scene].name.clone()),
                 address: setlist.address(target),
-                args: args.into_iter().map(arg).collect(),
+                args,
                 in_file: Some(setlist.value_in_file(target)),
             });
         };
@@ -70,14 +73,28 @@ impl SetValues {
         for (scene, first, stages, addresses, is_shared) in owners.chain([shared]) {
             for (stage, stage_state) in (first..).zip(stages) {
                 for (param, control) in stage_state.params.iter().enumerate() {
-                    add(ParamRef { scene, stage: Some(stage), param, part: None }, control, is_shared);
+                    add(ParamRef::in_stage(scene, stage, param), control, is_shared);
                 }
             }
             for (target, _) in outside_stages(addresses) {
                 add(ParamRef { scene, ..target }, state.param_state(target), is_shared);
             }
         }
-        Self { scenes: setlist.scene_names(), values }
+        let mut memory = state.memory.clone();
+        memory.snapshots.retain(|stored| only.is_none_or(|only| stored.scene == setlist.scenes[only.scene].name));
+        Self { scenes: setlist.scene_names(), values, memory }
+    }
+
+    /// What a save writes: all that `capture` gives, except for the values that belong to the performance.
+    pub(super) fn to_save(state: &SetlistState, only: Option<SceneId>) -> Self {
+        let mut values = Self::capture(state, only);
+        values.values.retain(SetValue::is_saved);
+        values
+    }
+
+    /// The snapshots that were stored or cleared, and that this version of the setlist has not changed since.
+    pub fn snapshots_in(&self, setlist: &Setlist) -> Vec<SnapshotChange> {
+        self.memory.in_version(&self.scenes, setlist).snapshot_changes(setlist)
     }
 
     /// Sorts the values by whether they still apply in this version of their setlist.
@@ -85,8 +102,8 @@ impl SetValues {
         let mut fit = ResolvedValues::default();
         for set in &self.values {
             match set.resolve(&self.scenes, setlist) {
-                // A macro that is gone loses nothing, since its position is also kept for other setlists.
-                None if set.is_macro() => {}
+                // A control that is never saved leaves no work behind. A macro's position is also kept elsewhere.
+                None if !set.is_saved() => {}
                 None => fit.orphaned.push(set),
                 // A bank without a written `clip` starts with its first, whose name changes as files come and go.
                 Some((target, value)) if is_first_clip(setlist, target) => fit.applicable.push((target, value)),
@@ -120,13 +137,13 @@ impl SetValue {
         let scene = self.scene.as_ref().map_or(Some(0), |name| setlist.successor_by_name(scenes, name))?;
         let target = setlist.target(scene, &self.address)?;
         let param = Some(setlist.param(target)).filter(|param| target.global().is_none() && !param.is_trigger())?;
-        let value = args::value(param, target, &Arg::from_json(self.args.clone())?).ok()?;
+        let value = args::from_json(param, target, &self.args)?;
         target.part.is_none().then_some((target, value))
     }
 
-    /// Whether it is a macro's position, which is resumed but never saved in a setlist.
-    pub fn is_macro(&self) -> bool {
-        self.address.starts_with(MACROS)
+    /// False for a macro, a rate, the autopilot's tag and the transition, which are resumed but never saved.
+    fn is_saved(&self) -> bool {
+        ![MACROS, SIGNALS, TAG, TRANSITION].iter().any(|prefix| self.address.starts_with(prefix))
     }
 
     /// Names the first four of `values` and counts the rest, for a message.

@@ -1,22 +1,18 @@
 //! `SetlistState`: the parameter values, stage states and signals of one setlist.
 
-use std::{
-    collections::{BTreeMap, BTreeSet},
-    sync::Arc,
-};
+use std::{collections::BTreeSet, sync::Arc};
 
-use super::signals::Signals;
+use super::{clock::TickClock, scene_memory::SceneMemory, signals::Signals, snapshots, tempo::BeatClock};
 use crate::{
     analysis::Band,
-    command::{Global, MACROS},
-    param::ParamValue,
+    command::{DEPTHS, Global, MACROS, SIGNALS},
     setlist::{Addresses, ParamRef, SceneId, Setlist, Signal, SignalKind, Stage},
     stage_state::{ParamState, StageState},
 };
 
 pub struct SetlistState {
     pub setlist: Arc<Setlist>,
-    /// The envelopes' triggers, the macros and the modulation depths: what follows every `Global` in
+    /// The envelopes' triggers, the macros, the depths and the like: what follows every `Global` in
     /// `Setlist::stageless_params`.
     pub outside_stages: Vec<ParamState>,
     /// Each scene's own stages.
@@ -24,6 +20,7 @@ pub struct SetlistState {
     /// The master chain, which all scenes share.
     pub master: Vec<StageState>,
     pub signals: Signals,
+    pub memory: SceneMemory,
 }
 
 impl SetlistState {
@@ -36,6 +33,7 @@ impl SetlistState {
             scenes: setlist.scenes.iter().map(|scene| states(&scene.stages[..scene.own_stage_count()])).collect(),
             master: states(setlist.master()),
             signals: Signals::new(&setlist.signals),
+            memory: SceneMemory::default(),
         }
     }
 
@@ -43,6 +41,9 @@ impl SetlistState {
     pub fn reload(&mut self, setlist: &Arc<Setlist>, is_saved: bool) {
         if Arc::ptr_eq(&self.setlist, setlist) {
             return;
+        }
+        if is_saved {
+            snapshots::follow_save(self, setlist);
         }
         let mut old = std::mem::replace(self, Self::new(setlist));
         let before = old.setlist.clone();
@@ -69,6 +70,12 @@ impl SetlistState {
             }
         }
         self.signals.inherit(&setlist.signals, &old.signals, &before.signals);
+        self.memory = old.memory.in_version(&before.scene_names(), setlist);
+    }
+
+    pub fn tick_signals(&mut self, sound: (bool, &mut &[f32]), clock: &TickClock, beats: &BeatClock) {
+        let value_of = |param: usize| self.outside_stages[param - Global::ALL.len()].value();
+        self.signals.tick(&self.setlist.signals, sound, clock, beats, value_of);
     }
 
     pub fn bands(&self) -> impl Iterator<Item = Band> {
@@ -114,39 +121,6 @@ impl SetlistState {
         }
     }
 
-    /// Sets a number, and then the parameters of its preset, or a macro's targets in every scene.
-    pub fn set_number(&mut self, target: ParamRef, number: f64) {
-        let control = self.param_state_mut(target);
-        control.set_number(target.part.unwrap_or(0), number);
-        let (number, setlist) = (control.unmodulated(0), self.setlist.clone());
-        if let Some(stage) = target.stage {
-            let effect = &setlist.scenes[target.scene].stages[stage].effect;
-            for (param, value) in effect.preset(target.param, number as usize) {
-                self.param_state_mut(ParamRef { param: *param, ..target }).set(value);
-            }
-        } else {
-            for to in setlist.macro_targets(target) {
-                self.set_number(to.target, to.range.value_between(to.ends, number));
-            }
-        }
-    }
-
-    /// The parameters that setting `target` may change, each with whether it certainly does. That holds for `target`
-    /// and a macro's targets, and not for the others in their stages, which a preset may set.
-    pub fn affected_by(&self, target: ParamRef) -> Vec<(ParamRef, bool)> {
-        let macro_targets = self.setlist.macro_targets(target).map(|to| to.target).filter(|_| target.stage.is_none());
-        let mut affected = BTreeMap::new();
-        for direct in macro_targets.chain([target]) {
-            // Only a choice has presets, and a choice has no parts.
-            let stage = self.stage(direct).filter(|_| direct.part.is_none());
-            for param in 0..stage.map_or(0, |stage| stage.params.len()) {
-                affected.entry(ParamRef { param, ..direct }).or_insert(false);
-            }
-            affected.insert(direct, true);
-        }
-        affected.into_iter().collect()
-    }
-
     pub fn param_states_mut(&mut self) -> impl Iterator<Item = &mut ParamState> {
         let stages = self.scenes.iter_mut().flatten().chain(&mut self.master);
         stages.flat_map(|stage| &mut stage.params).chain(&mut self.outside_stages)
@@ -156,45 +130,17 @@ impl SetlistState {
         self.outside_stages.iter().filter(|control| control.param.name.starts_with(MACROS))
     }
 
-    /// Takes over the macros' `positions` from another setlist. A macro without a position becomes untouched.
-    pub fn adopt_macros(&mut self, positions: &BTreeMap<String, f64>) {
-        for address in self.macros().map(|control| control.param.name.clone()).collect::<Vec<_>>() {
-            let knob = self.setlist.addresses[&address];
-            match positions.get(&address) {
-                Some(position)
-                    if self.param_state(knob).value_after_release() == Some(ParamValue::Number(*position)) => {}
-                Some(position) => self.set_number(knob, *position),
-                None => self.param_state_mut(knob).reset(),
-            }
-        }
-    }
-
-    /// For an untouched macro, the position at which it would give its first target in the scene its present value.
-    pub fn resting_position(&self, knob: ParamRef) -> Option<f64> {
-        let untouched = knob.stage.is_none() && !self.param_state(knob).is_set();
-        let first = self.setlist.scenes[knob.scene].macros.iter().find(|to| untouched && to.global == knob.param)?;
-        let value = self.param_state(first.target).unmodulated(first.target.part.unwrap_or(0));
-        Some(first.range.position_between(first.ends, value))
-    }
-
-    /// Puts one parameter back to the file's value. A macro becomes untouched, and its targets are reset too.
-    pub fn reset_param(&mut self, target: ParamRef) {
-        self.param_state_mut(target).reset();
-        if target.stage.is_none() {
-            let setlist = self.setlist.clone();
-            setlist.macro_targets(target).for_each(|to| self.param_state_mut(to.target).reset());
-        }
-    }
-
     /// Puts a scene, and what all scenes share, back to the file's values. The scene's macros become untouched, so that
     /// each scene shows them at the position of its own values.
     pub fn reset_scene(&mut self, id: SceneId) {
         self.stages_mut(id).flat_map(|stage| &mut stage.params).for_each(ParamState::reset);
         let setlist = self.setlist.clone();
         let macros = setlist.scenes[id.scene].macros.iter().map(|to| ParamRef::stageless(to.global));
-        for target in depths(&setlist.scenes[id.scene].addresses).chain(depths(&setlist.addresses)).chain(macros) {
+        let own = depths_and_rates(&setlist.scenes[id.scene].addresses);
+        for target in own.chain(depths_and_rates(&setlist.addresses)).chain(macros) {
             self.param_state_mut(target).reset();
         }
+        self.memory.gestures.retain(|gesture| gesture.scene.as_ref() != Some(&setlist.scenes[id.scene].name));
     }
 }
 
@@ -204,7 +150,10 @@ pub fn outside_stages(addresses: &Addresses) -> BTreeSet<(ParamRef, &String)> {
     targets.filter(|(target, _)| target.stage.is_none() && target.global().is_none()).collect()
 }
 
-/// The depth parameters of the modulations that have an id.
-fn depths(addresses: &Addresses) -> impl Iterator<Item = ParamRef> {
-    addresses.iter().filter(|(address, _)| address.starts_with("/mod/")).map(|(_, target)| *target)
+/// The depths of the modulations that have an id, and the signals' rates.
+fn depths_and_rates(addresses: &Addresses) -> impl Iterator<Item = ParamRef> {
+    addresses
+        .iter()
+        .filter(|(address, _)| address.starts_with(DEPTHS) || address.starts_with(SIGNALS))
+        .map(|(_, target)| *target)
 }

@@ -1,32 +1,37 @@
 //! `ShowState`: the parameters, scenes and tempo that commands act on, and what setting or firing each address does.
 
-use std::sync::Arc;
+use std::{collections::BTreeMap, sync::Arc};
 
 use super::{
     args,
     clock::TickClock,
+    gestures::GestureRecorder,
+    macros,
     mixer::DrawCheck,
-    modulation,
+    modulation, mutation,
     parameters::Parameters,
     refusal::{Outcome, Refusal},
     request::{FileRequest, Request},
     scene_switcher::SceneSwitcher,
     set_values::SetValues,
+    snapshots::{self, SnapshotPlayer},
     tempo::BeatClock,
 };
 use crate::{
     analysis::Sound,
-    command::{Arg, ENVELOPES, Global, split_knob},
-    param::{ParamKind, ParamValue},
-    setlist::{BPM, ParamRef, SceneId, Setlist, SetlistLibrary, TempoSource},
+    command::{Arg, ENVELOPES, Global, split_glide, split_knob},
+    param::{Param, ParamKind, ParamValue},
+    setlist::{BPM, ParamRef, SceneId, Setlist, SetlistId, SetlistLibrary, TempoSource},
     stage_state::{Firing, ParamState, StageState},
-    time::Seconds,
+    time::{BEATS_PER_BAR, Seconds, TimeSpan},
 };
 
-/// Every `ParamRef` that its methods take or return is in the current setlist.
+/// Every `ParamRef` that its methods take or return is in the current setlist, or in the master bus.
 pub struct ShowState {
     pub params: Parameters,
     pub scenes: SceneSwitcher,
+    pub snapshots: SnapshotPlayer,
+    pub gestures: GestureRecorder,
     pub beats: BeatClock,
     pub clock: TickClock,
     /// Whether `/master/clear` has fired since the picture last advanced. It waits during a freeze.
@@ -42,15 +47,21 @@ pub struct ParamAddress {
     pub target: ParamRef,
     /// Whether the address starts with `/knob`, and so takes a position from 0 to 1 in place of a value.
     pub is_knob: bool,
+    /// Whether the change takes time, as it does after `/glide`.
+    pub glides: bool,
+    /// That time, if a mapping gives it.
+    pub length: Option<TimeSpan>,
 }
 
 impl ShowState {
     pub fn new(library: Arc<SetlistLibrary>, scene: SceneId) -> Self {
-        let params = Parameters::new(&library.setlists);
+        let params = Parameters::new(&library);
         Self {
             beats: BeatClock::new(params.bpm()),
             clock: TickClock::new(library.setlists[scene.setlist].tick_rate),
             scenes: SceneSwitcher::new(library, scene),
+            snapshots: SnapshotPlayer::default(),
+            gestures: GestureRecorder::default(),
             params,
             is_clear_pending: false,
             is_touched: false,
@@ -59,7 +70,9 @@ impl ShowState {
     }
 
     pub fn reload(&mut self, library: Arc<SetlistLibrary>, is_saved: bool) {
-        self.params.reload(&library.setlists, is_saved);
+        self.params.reload(&library, is_saved);
+        let follow = |(scene, slot, glide)| Some((library.successor(&self.scenes.library, scene)?, slot, glide));
+        self.snapshots.waiting = self.snapshots.waiting.and_then(follow);
         self.scenes.reload(library, &mut self.params);
     }
 
@@ -73,12 +86,51 @@ impl ShowState {
     }
 
     pub fn target(&self, address: &str) -> Option<ParamRef> {
-        self.setlist().target(self.addressed_scene().scene, address)
+        self.scenes.library.target(self.addressed_scene(), address)
     }
 
     pub fn resolve(&self, address: &str) -> Option<ParamAddress> {
+        let (glides, address) = split_glide(address);
         let (is_knob, address) = split_knob(address);
-        Some(ParamAddress { target: self.target(address)?, is_knob })
+        Some(ParamAddress { target: self.target(address)?, is_knob, glides, length: None })
+    }
+
+    /// The current setlist or the master bus, whichever declares `target`.
+    pub fn owner(&self, target: ParamRef) -> &Setlist {
+        self.scenes.library.owner(self.scenes.current.setlist, target)
+    }
+
+    pub fn param(&self, target: ParamRef) -> &Param {
+        self.owner(target).param(target)
+    }
+
+    /// The time that a change at `address` takes, unless its message gives one. `None` if it is made at once.
+    pub fn glide_of(&self, address: ParamAddress) -> Option<TimeSpan> {
+        let usual = TimeSpan::Seconds(self.params.unmodulated(Global::Glide));
+        address.glides.then_some(address.length.unwrap_or(usual))
+    }
+
+    /// Beats count at the tempo of this moment.
+    fn in_seconds(&self, glide: Option<TimeSpan>) -> Option<Seconds> {
+        glide.map(|length| Seconds(length.seconds(self.params.bpm())))
+    }
+
+    /// The parameters that setting `target` may change, each with whether it certainly does. That holds for `target`
+    /// and a macro's targets, and not for the others in their stages, which a preset may set.
+    pub fn affected_by(&self, target: ParamRef) -> BTreeMap<ParamRef, bool> {
+        let (library, scene) = (&self.scenes.library, self.addressed_scene());
+        let of_macro =
+            macros::address_of(library, scene.setlist, target).map(|address| macros::affected(library, scene, address));
+        let mut affected = BTreeMap::new();
+        for direct in of_macro.unwrap_or_else(|| vec![target]) {
+            // Only a choice has presets, and a choice has no parts.
+            let stage = self.stage(direct).filter(|_| direct.part.is_none());
+            for param in 0..stage.map_or(0, |stage| stage.params.len()) {
+                affected.entry(ParamRef { param, ..direct }).or_insert(false);
+            }
+            affected.insert(direct, true);
+        }
+        affected
     }
 
     pub fn param_state(&self, target: ParamRef) -> &ParamState {
@@ -90,14 +142,14 @@ impl ShowState {
     }
 
     fn stage(&self, target: ParamRef) -> Option<&StageState> {
-        self.params.setlists[self.scenes.current.setlist].stage(target)
+        self.params.owner(self.scenes.current.setlist, target).stage(target)
     }
 
     /// For a bank's `clip`, the index of the clip that plays, and for its `position` how far that has come. `None` for
     /// any other target, and while the target's scene does not play.
     pub fn playback_value(&self, target: ParamRef) -> Option<f64> {
-        let stage =
-            self.stage(target).filter(|_| self.scenes.plays(SceneId { scene: target.scene, ..self.scenes.current }))?;
+        let plays = || target.in_bus || self.scenes.plays(SceneId { scene: target.scene, ..self.scenes.current });
+        let stage = self.stage(target).filter(|_| plays())?;
         let (index, progress) = stage.playing_clip().filter(|_| stage.effect.roles.restarts_clip(target.param))?;
         Some(if matches!(stage.params[target.param].param.kind, ParamKind::Clip(_)) { index as f64 } else { progress })
     }
@@ -109,16 +161,17 @@ impl ShowState {
             Some(Global::Go) => self.scenes.current.scene as f64,
             Some(Global::Cue) => self.scenes.cue.map_or(-1.0, |cue| cue.scene as f64),
             Some(_) => set(),
-            None => self.params.setlists[self.scenes.current.setlist].resting_position(target).unwrap_or_else(set),
+            None => macros::resting_position(&self.params, &self.scenes.library, self.addressed_scene(), target)
+                .unwrap_or_else(set),
         }
     }
 
     /// Whether `address` is already set to `value`, or plays that clip. `None` if it cannot take that value.
-    pub fn is_set_to(&self, ParamAddress { target, is_knob }: ParamAddress, value: &Arg) -> Option<bool> {
+    pub fn is_set_to(&self, ParamAddress { target, is_knob, .. }: ParamAddress, value: &Arg) -> Option<bool> {
         let (control, args) = (self.param_state(target), std::slice::from_ref(value));
         let name = || args::name(args).ok().flatten();
         let number = match (target.global(), value) {
-            (_, Arg::Number(position)) if is_knob => self.setlist().range(target)?.value_at(*position),
+            (_, Arg::Number(position)) if is_knob => self.owner(target).range(target)?.value_at(*position),
             (Some(Global::GoToSetlist), _) => {
                 return Some(self.scenes.library.find(&name()?).ok()? == self.scenes.current.setlist);
             }
@@ -128,28 +181,41 @@ impl ShowState {
                 other => return Some(other == control.unmodulated_value()),
             },
         };
-        let playing = self.playback_value(target).filter(|_| self.setlist().is_selector(target));
+        let playing = self.playback_value(target).filter(|_| self.owner(target).is_selector(target));
         Some((playing.unwrap_or_else(|| self.unmodulated(target)) - number).abs() < 1e-6)
     }
 
     /// Sets or fires a parameter from a message's arguments.
-    pub fn set(&mut self, ParamAddress { target, is_knob }: ParamAddress, args: &[Arg]) -> Outcome {
+    pub fn set(&mut self, address: ParamAddress, args: &[Arg]) -> Outcome {
+        let ParamAddress { target, is_knob, glides, .. } = address;
         let param = self.param_state(target).param.clone();
+        let (args, length) = if glides { args::split_time(&param, target, args)? } else { (args, None) };
+        if glides && !target.global().map_or(param.can_glide(), |global| global.takes_time() || param.can_glide()) {
+            return Err(Refusal::Takes("no time, since it changes at once; leave out `/glide`"));
+        }
+        let glide = length.or(self.glide_of(address));
         self.is_touched = true;
         match (args, target.global()) {
-            _ if param.is_trigger() => self.fire(target, args::firing(args)?),
+            _ if param.is_trigger() => self.fire(target, args::firing(args)?, glide),
             ([Arg::Number(position), ..], _) if is_knob => {
-                let range = self.setlist().range(target).ok_or(Refusal::Takes("no knob position; name a number"))?;
-                self.set_number(target, range.value_at(*position));
+                let range =
+                    self.owner(target).range(target).ok_or(Refusal::Takes("no knob position; name a number"))?;
+                self.set_number(target, range.value_at(*position), glide);
             }
             _ if is_knob => return Err(Refusal::Takes("a number from 0 to 1")),
             (_, Some(Global::Go | Global::Cue)) => {
                 let Some(name) = args::name(args)? else { return Ok(()) };
-                self.set_number(target, self.setlist().find_scene(&name).ok_or(Refusal::UnknownScene(name))? as f64);
+                let scene = self.setlist().find_scene(&name).ok_or(Refusal::UnknownScene(name))?;
+                self.set_number(target, scene as f64, glide);
             }
             (_, Some(Global::GoToSetlist)) => {
                 let Some(name) = args::name(args)? else { return Ok(()) };
-                self.go_to_setlist(self.scenes.library.find(&name)?.scene(0));
+                self.go_to_setlist(self.scenes.library.find(&name)?, glide);
+            }
+            (_, Some(global)) if global.selects_snapshot() => {
+                let Some(name) = args::name(args)? else { return Ok(()) };
+                let slot = param.choices().and_then(|slots| slots.iter().position(|slot| *slot == name));
+                self.set_number(target, slot.ok_or(Refusal::Takes("a snapshot's number, from 1 to 8"))? as f64, glide);
             }
             // The router carries these out, since it has the mappings.
             (_, Some(Global::Learn | Global::Forget)) => {}
@@ -157,42 +223,66 @@ impl ShowState {
             ([Arg::Number(0.0), ..], _) if matches!(param.kind, ParamKind::Clip(_)) => {}
             _ => match args::value(&param, target, args)? {
                 ParamValue::Number(number) => {
-                    self.set_number(target, number);
+                    self.set_number(target, number, glide);
                     if self.stage(target).is_some_and(|stage| stage.effect.roles.restarts_clip(target.param)) {
                         self.param_state_mut(target).repeat();
                     }
                 }
-                other => self.param_state_mut(target).set(&other),
+                other => {
+                    (0..param.parts().len()).for_each(|part| self.touch(ParamRef { part: Some(part), ..target }));
+                    let glide = self.in_seconds(glide);
+                    self.params.allow_for(glide);
+                    self.param_state_mut(target).set_gliding(&other, glide);
+                }
             },
         }
         let max = if is_knob && !param.is_trigger() { 1 } else { args::max_count(&param, target) };
         if args.len() > max { Err(Refusal::ExtraArgs(max)) } else { Ok(()) }
     }
 
-    pub fn set_number(&mut self, target: ParamRef, number: f64) {
+    fn touch(&mut self, target: ParamRef) {
         self.is_touched = true;
-        match target.global() {
-            Some(global) => self.set_global(global, number),
-            None => self.params.setlists[self.scenes.current.setlist].set_number(target, number),
+        self.gestures.touch(&mut self.params, &self.scenes, target, self.clock.now, self.beats.position);
+    }
+
+    /// Sets a number for the performer. With a `glide`, the change takes that long.
+    pub fn set_number(&mut self, target: ParamRef, number: f64, glide: Option<TimeSpan>) {
+        self.touch(target);
+        self.move_number(target, number, glide);
+    }
+
+    fn move_number(&mut self, target: ParamRef, number: f64, glide: Option<TimeSpan>) {
+        let (scene, seconds, library) = (self.addressed_scene(), self.in_seconds(glide), &self.scenes.library);
+        match (target.global(), macros::address_of(library, scene.setlist, target)) {
+            (Some(global), _) => self.set_global(global, number, glide),
+            (None, Some(address)) => macros::set(&mut self.params, library, scene, address, number, seconds),
+            (None, None) => self.params.set_number(scene.setlist, target, number, seconds),
         }
     }
 
     pub fn toggle(&mut self, address: &str) -> Outcome {
-        let switch = self.target(address).filter(|to| matches!(self.setlist().param(*to).kind, ParamKind::Switch));
+        let switch = self.target(address).filter(|to| matches!(self.param(*to).kind, ParamKind::Switch));
         let target = switch.ok_or_else(|| Refusal::Other(format!("`{address}` is no switch")))?;
-        self.set_number(target, 1.0 - self.unmodulated(target));
+        self.set_number(target, 1.0 - self.unmodulated(target), None);
         Ok(())
     }
 
-    /// Puts a parameter back to its value in the file. Of the globals, only numbers are reset.
+    /// Puts a parameter back to its value in the file. A macro becomes untouched, and its targets are reset too. Of the
+    /// globals, only numbers are reset.
     pub fn reset(&mut self, address: &str) {
         let Some(target) = self.target(address) else { return };
-        self.is_touched = true;
-        let param = self.setlist().param(target);
+        self.touch(target);
+        let param = self.param(target);
         match (target.global(), &param.kind, &param.default) {
-            (Some(global), ParamKind::Number(_), ParamValue::Number(default)) => self.set_global(global, *default),
+            (Some(Global::Fade), ..) => self.params.set(Global::FadeMode, 0.0),
+            (Some(global), ParamKind::Number(_), &ParamValue::Number(default)) => {
+                self.set_global(global, default, None)
+            }
             (Some(_), ..) => {}
-            (None, ..) => self.params.setlists[self.scenes.current.setlist].reset_param(target),
+            (None, ..) => {
+                let affected = self.affected_by(target).into_iter().filter(|(_, is_certain)| *is_certain);
+                affected.for_each(|(target, _)| self.param_state_mut(target).reset());
+            }
         }
     }
 
@@ -207,42 +297,58 @@ impl ShowState {
         }
     }
 
-    /// Fires a trigger. A velocity of 0 is a button's release, which matters only to an envelope.
-    pub fn fire(&mut self, target: ParamRef, firing: Firing) {
-        let scene = SceneId { scene: target.scene, ..self.scenes.current };
+    /// Fires a trigger. A velocity of 0 is a button's release, which matters only to an envelope. With a `glide`, the
+    /// change that it makes takes that long.
+    pub fn fire(&mut self, target: ParamRef, firing: Firing, glide: Option<TimeSpan>) {
+        let scene = if target.in_bus { SceneId::BUS } else { SceneId { scene: target.scene, ..self.scenes.current } };
         if firing.velocity > 0.0 && self.step_bank(scene, target) {
             return;
         }
-        let is_in_use = || self.scenes.in_use(&self.params).iter().any(|(other, _)| *other == scene);
+        let is_in_use = || target.in_bus || self.scenes.in_use(&self.params).iter().any(|(other, _)| *other == scene);
         let envelope = self.param_state(target).param.name.strip_prefix(ENVELOPES);
-        if let Some(signal) = envelope.and_then(|name| self.setlist().signal(name)) {
-            let envelope = self.params.setlists[scene.setlist].signals.envelope(signal);
+        if let Some(signal) = envelope.and_then(|name| self.owner(target).signal(name)) {
+            let envelope = self.params.setlist_mut(scene.setlist).signals.envelope(signal);
             if firing.velocity > 0.0 { envelope.fire(firing) } else { envelope.release(firing.pitch) }
         } else if firing.velocity > 0.0 && (target.stage.is_none() || is_in_use()) {
             self.param_state_mut(target).fire(firing);
             if let Some(global) = target.global() {
-                self.fire_global(global);
+                self.fire_global(global, glide);
             }
         }
     }
 
     /// Chooses another clip if `target` is one of a bank's triggers in `scene`, and returns whether it is.
     fn step_bank(&mut self, scene: SceneId, target: ParamRef) -> bool {
-        let Some(stage) = self.params.setlists[scene.setlist].stage_mut(target) else { return false };
+        let Some(stage) = self.params.setlist_mut(scene.setlist).stage_mut(target) else { return false };
         let Some(step) = stage.effect.roles.bank.and_then(|bank| bank.step(target.param)) else { return false };
         // Two banks that are stepped in one tick must not choose alike.
         stage.step_bank(step, self.clock.tick << 16 ^ target.stage.unwrap_or(0) as u64);
         true
     }
 
-    pub fn set_global(&mut self, global: Global, number: f64) {
-        let Self { params, scenes, beats, clock, .. } = self;
+    pub fn set_global(&mut self, global: Global, number: f64, glide: Option<TimeSpan>) {
+        let (focus, seconds) = (self.addressed_scene(), self.in_seconds(glide));
+        let Self { params, scenes, snapshots, beats, clock, .. } = self;
         let scene = SceneId { scene: number as usize, ..scenes.current };
         let names_link = number.round() >= f64::from(TempoSource::Link as u8);
         match global {
-            Global::Go => scenes.go(scene, params, beats),
+            Global::Go => scenes.go(scene, glide, params, beats),
             Global::Cue => scenes.set_cue(Some(scene), params),
-            Global::Crossfade => scenes.crossfade(number, params),
+            Global::Crossfade => scenes.crossfade(number, seconds, params),
+            Global::Fade => {
+                params.set(global, number);
+                params.set(Global::FadeMode, params.unmodulated(Global::FadeMode).max(1.0));
+            }
+            Global::Morph => {
+                params.glide(global, number, seconds);
+                snapshots.is_morph_pending = true;
+            }
+            _ if global.selects_snapshot() => self.select_snapshot(global, number as u8 + 1, focus, seconds),
+            // Only the manual tempo follows its parameter, and so can glide.
+            Global::Bpm if glide.is_some() => {
+                params.set_at_once(Global::Follow, (TempoSource::Manual as u8).into());
+                params.glide(global, number, seconds);
+            }
             Global::Bpm => {
                 beats.tempo.set_bpm(BPM.constrain(number), Seconds(clock.now.0.max(clock.tick_start().0)));
                 self.override_tempo_source();
@@ -250,13 +356,38 @@ impl ShowState {
             Global::Follow if names_link && !TempoSource::Link.is_available() => {
                 self.requests.push(Request::Log(TempoSource::NO_LINK.into()));
             }
-            _ => params.set(global, number),
+            _ => params.glide(global, number, seconds.filter(|_| params.global(global).param.can_glide())),
         }
     }
 
-    fn fire_global(&mut self, global: Global) {
-        let (focus, now) = (self.addressed_scene(), self.clock.now);
-        let Self { params, scenes, beats, requests, .. } = self;
+    fn select_snapshot(&mut self, global: Global, slot: u8, scene: SceneId, glide: Option<Seconds>) {
+        let state = &mut self.params.setlists[scene.setlist];
+        match global {
+            Global::Store | Global::ClearSnapshot => {
+                snapshots::store(state, scene.scene, slot, global == Global::Store)
+            }
+            Global::Recall if !snapshots::is_filled(state, scene.scene, slot) => {
+                return self.requests.push(Request::Log(format!("This scene has no snapshot {slot}")));
+            }
+            Global::Recall => {
+                self.params.allow_for(glide.map(|glide| Seconds(glide.0 + BEATS_PER_BAR * 60.0 / BPM.min)));
+                self.snapshots.recall(&mut self.params, &self.beats, (scene, slot), glide);
+            }
+            _ => {}
+        }
+        self.params.set(global, f64::from(slot - 1));
+    }
+
+    /// A seed that differs from tick to tick and, as the date is a journalled command, from night to night.
+    fn seed(&self) -> u64 {
+        let date = self.clock.date();
+        self.clock.tick ^ ((date.day * 86400.0 + date.second) as u64) << 24
+    }
+
+    fn fire_global(&mut self, global: Global, glide: Option<TimeSpan>) {
+        let (focus, now, seconds, seed) = (self.addressed_scene(), self.clock.now, self.in_seconds(glide), self.seed());
+        let Self { params, scenes, snapshots, gestures, beats, requests, .. } = self;
+        params.allow_for(seconds);
         let scene_name = || scenes.library.scene(focus).name.clone();
         match global {
             Global::Clear => self.is_clear_pending = true,
@@ -272,12 +403,30 @@ impl ShowState {
                     params.set_at_once(Global::Bpm, bpm);
                 }
             }
-            Global::Next => scenes.step(1, params, beats),
-            Global::Previous => scenes.step(-1, params, beats),
+            Global::Next => scenes.go(scenes.stepped(1), glide, params, beats),
+            Global::Previous => scenes.go(scenes.stepped(-1), glide, params, beats),
+            Global::AutopilotNext => {
+                scenes.choose_upcoming(params, seed);
+                if let Some(scene) = scenes.upcoming {
+                    scenes.go(scene, glide, params, beats);
+                }
+            }
             Global::NextSetlist | Global::PreviousSetlist => {
                 let step = if global == Global::NextSetlist { 1 } else { -1 };
                 let setlist = scenes.library.neighbour(focus.setlist, step);
-                self.go_to_setlist(setlist.scene(0));
+                self.go_to_setlist(setlist, glide);
+            }
+            Global::Mutate => {
+                snapshots.remember(params, focus);
+                let amount = params.global(Global::Mutation).glided(0);
+                mutation::mutate(&mut params.setlists[focus.setlist], focus.scene, amount, seed, seconds);
+            }
+            Global::Undo if !snapshots.undo(params, focus, seconds) => {
+                requests.push(Request::Log("This scene has nothing to undo".into()));
+            }
+            Global::ClearGestures => gestures.clear(params),
+            Global::SaveBus => {
+                requests.push(Request::File(FileRequest::SaveBus(SetValues::to_save(&params.bus, None))))
             }
             Global::Reset => {
                 params.setlists[focus.setlist].reset_scene(focus);
@@ -285,8 +434,7 @@ impl ShowState {
             }
             Global::Save | Global::SaveSetlist => {
                 let only = (global == Global::Save).then_some(focus);
-                let mut values = SetValues::capture(&params.setlists[focus.setlist], only);
-                values.values.retain(|value| !value.is_macro());
+                let values = SetValues::to_save(&params.setlists[focus.setlist], only);
                 let scene = only.map(|_| scene_name());
                 requests.push(Request::File(FileRequest::Save { setlist: focus.setlist, scene, values }));
             }
@@ -298,9 +446,9 @@ impl ShowState {
         }
     }
 
-    fn go_to_setlist(&mut self, first_scene: SceneId) {
-        if first_scene.setlist != self.scenes.current.setlist {
-            self.scenes.go(first_scene, &mut self.params, &self.beats);
+    fn go_to_setlist(&mut self, setlist: SetlistId, fade: Option<TimeSpan>) {
+        if setlist != self.scenes.current.setlist {
+            self.scenes.go(setlist.scene(0), fade, &mut self.params, &self.beats);
         }
     }
 
@@ -334,12 +482,16 @@ impl ShowState {
         }
         beats.count(now);
         let mut bands = &sound.bands[..];
-        for state in &mut params.setlists {
-            state.signals.tick(&state.setlist.signals, sound.onset, &mut bands, clock, beats);
-        }
+        params.setlists_mut().for_each(|state| state.tick_signals((sound.onset, &mut bands), clock, beats));
         self.fire_by_signals(dt);
+        for (target, number) in self.gestures.advance(&mut self.params, &self.scenes, now, self.beats.position) {
+            self.move_number(target, number, None);
+        }
 
-        let Self { params, scenes, beats, .. } = self;
+        let (addressed, seed) = (self.addressed_scene(), self.seed());
+        let Self { params, scenes, snapshots, beats, .. } = self;
+        snapshots.advance(params, beats, addressed);
+        scenes.choose_upcoming(params, seed);
         scenes.advance(dt, params, beats, is_drawable);
         modulation::update_values(params, scenes, dt);
         if params.tempo_source() == TempoSource::Manual {
@@ -347,19 +499,20 @@ impl ShowState {
         }
     }
 
-    /// Fires the triggers whose signals have risen. Only the current scene fires anything outside its own stages.
+    /// Fires the triggers whose signals have risen. Of the scenes, only the current one fires anything outside its
+    /// own stages.
     fn fire_by_signals(&mut self, dt: Seconds) {
         let (library, current) = (self.scenes.library.clone(), self.scenes.current);
-        for (scene, _) in self.scenes.in_use(&self.params) {
-            for modulation in &library.scene(scene).modulations {
-                let Some(firing) = modulation::firing(&self.params, scene, modulation, dt) else { continue };
-                if !library.setlists[scene.setlist].is_shared(modulation.target) {
+        for scene in self.scenes.in_use(&self.params).into_iter().map(|(scene, _)| scene).chain([SceneId::BUS]) {
+            for modulation in library.modulations(scene) {
+                let Some(firing) = modulation::firing(&self.params, scene, &modulation, dt) else { continue };
+                if !library.setlist(scene.setlist).is_shared(modulation.target) {
                     // A previewed scene must keep its chosen clip. Its trigger fires, and does nothing.
                     if !(self.scenes.plays(scene) && self.step_bank(scene, modulation.target)) {
                         self.params.param_state_mut(scene.setlist, modulation.target).fire(firing);
                     }
-                } else if scene == current && self.scenes.current == current {
-                    self.fire(modulation.target, firing);
+                } else if scene == SceneId::BUS || scene == current && self.scenes.current == current {
+                    self.fire(modulation.target, firing, None);
                 }
             }
         }

@@ -10,11 +10,13 @@ use crate::{
     random::random_unit,
     setlist::{Cycle, Signal, SignalKind, StepShape, Wave},
     stage_state::Firing,
-    time::{Beats, Seconds},
+    time::{Beats, Seconds, TimeSpan},
 };
 
 /// The time constant with which `onset` and `beat` fall.
 const PULSE_DECAY: Seconds = Seconds(0.12);
+/// By how much a signal may run faster or slower than its rate, to get back in step with the beat.
+const CATCH_UP: f64 = 0.25;
 
 /// In the order of `Setlist::signals`, by whose indices they are read.
 pub struct Signals(Vec<SignalState>);
@@ -25,9 +27,27 @@ struct SignalState {
     rose: bool,
     /// The number of the cycle or step at the last tick.
     cycle: Option<f64>,
+    /// The cycles at the last tick if the rate had always been 1, and how many more have passed.
+    nominal_cycles: Option<f64>,
+    extra_cycles: f64,
     /// The random seed, made from the name so that each signal has its own numbers.
     seed: u64,
     envelope: EnvelopeState,
+}
+
+impl SignalState {
+    /// The cycles so far. The rate is integrated, so changing it never makes the signal jump.
+    fn count_cycles(&mut self, period: TimeSpan, rate: f64, clock: &TickClock, beats: &BeatClock) -> f64 {
+        let nominal = period.count(clock.now.0, beats.position.0);
+        let step = nominal - self.nominal_cycles.replace(nominal).unwrap_or(nominal);
+        self.extra_cycles += (rate - 1.0) * step;
+        if matches!(period, TimeSpan::Beats(_)) && (rate.log2() - rate.log2().round()).abs() < 1e-6 {
+            let (ahead, grid) = (self.extra_cycles - (rate - 1.0) * nominal, rate.min(1.0));
+            let limit = CATCH_UP * rate * step.abs();
+            self.extra_cycles -= (ahead - (ahead / grid).round() * grid).clamp(-limit, limit);
+        }
+        (nominal + self.extra_cycles).max(0.0)
+    }
 }
 
 impl Signals {
@@ -39,17 +59,27 @@ impl Signals {
     /// After a reload, each signal continues from the old one with the same name.
     pub fn inherit(&mut self, signals: &[Signal], old: &Self, old_signals: &[Signal]) {
         for (state, signal) in self.0.iter_mut().zip(signals) {
-            *state = old_signals.iter().position(|was| was.name == signal.name).map_or(*state, |was| old.0[was]);
+            let Some(was) = old_signals.iter().position(|was| was.name == signal.name) else { continue };
+            // Another period counts other cycles.
+            let nominal_cycles = old.0[was].nominal_cycles.filter(|_| old_signals[was].kind == signal.kind);
+            *state = SignalState { nominal_cycles, ..old.0[was] };
         }
     }
 
     /// Takes a value off `bands` for each band signal. A signal that reads a later one gets its value of the tick
-    /// before.
-    pub fn tick(&mut self, signals: &[Signal], onset: bool, bands: &mut &[f32], clock: &TickClock, beats: &BeatClock) {
+    /// before. `value_of` gives the stageless parameter with an index.
+    pub fn tick(
+        &mut self,
+        signals: &[Signal],
+        (onset, bands): (bool, &mut &[f32]),
+        clock: &TickClock,
+        beats: &BeatClock,
+        value_of: impl Fn(usize) -> f64,
+    ) {
         let dt = clock.dt();
         for (index, signal) in signals.iter().enumerate() {
             let mut state = self.0[index];
-            let last = state.value;
+            let (last, param) = (state.value, signal.param.map_or(1.0, &value_of));
             // A pulse is 1 in its tick, and counts as rising even if the previous pulse has not fallen yet.
             let pulse = |now: bool| {
                 let fallen = Some(last * (-dt.0 / PULSE_DECAY.0).exp()).filter(|value| *value > 1e-4);
@@ -57,18 +87,20 @@ impl Signals {
             };
             let level = |value: f64| (value, last < 0.5 && value >= 0.5);
             // The number of the cycle, its phase, and whether it began in this tick.
+            let seed = state.seed;
             let mut position_in = |Cycle { period, phase }: Cycle| {
-                let cycles = period.count(clock.now.0, beats.position.0) + phase + ROUNDING;
+                let cycles = state.count_cycles(period, param, clock, beats) + phase + ROUNDING;
                 (cycles.floor(), cycles.fract(), state.cycle.replace(cycles.floor()) != Some(cycles.floor()))
             };
             (state.value, state.rose) = match &signal.kind {
+                SignalKind::Macro => level(param),
                 SignalKind::Onset => pulse(onset),
                 SignalKind::Beat => pulse(beats.crossed(Beats(1.0))),
                 SignalKind::Band(_) => level(bands.split_off_first().copied().map_or(0.0, f64::from)),
                 SignalKind::Lfo { shape, cycle } => match (shape, position_in(*cycle)) {
                     (Wave::Pulse, (.., true)) => (1.0, true),
                     (_, (cycle, phase, _)) => {
-                        level(wave(*shape, phase, |ahead| random_unit(state.seed.wrapping_add(cycle as u64 + ahead))))
+                        level(wave(*shape, phase, |ahead| random_unit(seed.wrapping_add(cycle as u64 + ahead))))
                     }
                 },
                 SignalKind::Steps { values, shape, cycle } => {

@@ -11,6 +11,8 @@ use crate::{
 pub const ROUNDING: f64 = 1e-9;
 /// The time constant with which the counted beats move onto those of the beat tracker.
 const STEERING: Seconds = Seconds(0.2);
+/// A quantised change that is requested at most this long after a beat was meant for that beat.
+const GRACE: Seconds = Seconds(0.06);
 
 pub struct BeatClock {
     pub tempo: Tempo,
@@ -19,22 +21,41 @@ pub struct BeatClock {
     /// The position at the last tick, and at the tick before. Both are -1 at first.
     pub position: Beats,
     previous: Beats,
+    /// Where the last `/tempo/downbeat` fell. Phrases count from there.
+    phrase_start: Beats,
 }
 
 impl BeatClock {
     pub fn new(bpm: f64) -> Self {
         let (position, previous) = (Beats(-1.0), Beats(-1.0));
-        Self { tempo: Tempo::new(bpm), taps: TapTempo::default(), midi_clock: MidiClock::default(), position, previous }
+        Self {
+            tempo: Tempo::new(bpm),
+            taps: TapTempo::default(),
+            midi_clock: MidiClock::default(),
+            position,
+            previous,
+            phrase_start: Beats(0.0),
+        }
     }
 
     /// Whether the last tick reached or passed a multiple of `period`.
     pub fn crossed(&self, period: Beats) -> bool {
-        (self.position.0 / period.0 + ROUNDING).floor() != (self.previous.0 / period.0 + ROUNDING).floor()
+        self.crossed_from(Beats(0.0), period)
     }
 
-    /// How long before the last tick a multiple of `period` fell, at `bpm`.
-    pub fn time_since(&self, period: Beats, bpm: f64) -> Seconds {
-        Seconds((self.position.0 + ROUNDING).rem_euclid(period.0) * 60.0 / bpm)
+    /// Whether a phrase of this length began in the last tick.
+    pub fn began_phrase(&self, length: Beats) -> bool {
+        self.crossed_from(self.phrase_start, length)
+    }
+
+    fn crossed_from(&self, origin: Beats, period: Beats) -> bool {
+        let count = |Beats(position)| ((position - origin.0) / period.0 + ROUNDING).floor();
+        count(self.position) != count(self.previous)
+    }
+
+    /// Whether a change that waits for a multiple of `quantum` may happen now, at `bpm`.
+    pub fn is_on(&self, quantum: Option<Beats>, bpm: f64) -> bool {
+        quantum.is_none_or(|quantum| (self.position.0 + ROUNDING).rem_euclid(quantum.0) * 60.0 / bpm <= GRACE.0)
     }
 
     /// Moves the position on to the tick that starts `now`.
@@ -74,6 +95,6 @@ impl BeatClock {
             TempoSource::Midi => !self.midi_clock.is_running_at(now.0),
             TempoSource::Auto | TempoSource::Link => false,
         };
-        self.tempo.downbeat(now.0, is_exact);
+        self.phrase_start = Beats(self.tempo.downbeat(now.0, is_exact));
     }
 }

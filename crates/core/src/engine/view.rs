@@ -3,16 +3,17 @@
 use std::{collections::HashMap, sync::Arc};
 
 use super::{
-    args,
+    args, gestures,
     router::{ControlRouter, MappingStatus},
     show_state::ShowState,
+    snapshots,
 };
 use crate::{
     analysis::SPECTRUM_BARS,
     command::{Arg, Global},
     param::ParamValue,
     plan::Plan,
-    setlist::{ParamRef, SceneId, Setlist, SetlistLibrary},
+    setlist::{ParamRef, SNAPSHOT_SLOTS, SceneId, Setlist, SetlistLibrary},
     stage_state::ParamState,
 };
 
@@ -28,13 +29,23 @@ pub struct EngineView {
     pub tick: u64,
     /// What OSC controllers are told, by address.
     values: HashMap<String, Vec<Arg>>,
-    /// The target of each modulation in the focused scene, and its modulated value. Each bank's `clip` and `position`
-    /// follow, with the clip that plays and how far it has come.
+    /// The target of each modulation in the focused scene, and of each timed glide, with its value. Each bank's `clip`
+    /// and `position` follow, with the clip that plays and how far it has come.
     pub modulated: Vec<(ParamRef, f64)>,
     /// The active scenes and their shares of the picture, which add up to 1.
     pub shares: Vec<(SceneId, f64)>,
     /// The scene of a quantised change that waits for its beat or bar.
     pub waiting: Option<SceneId>,
+    /// The scene that the autopilot plays next. `None` while it is off.
+    pub upcoming: Option<SceneId>,
+    /// The numbers of the focused scene's snapshots.
+    pub snapshots: Vec<u8>,
+    /// The snapshot that will be recalled on a coming beat.
+    pub waiting_snapshot: Option<u8>,
+    /// The addresses that gestures are moving.
+    pub gestures: Vec<String>,
+    /// Whether a gesture's recording has begun.
+    pub is_recording_gesture: bool,
     /// The address that MIDI learn waits to map.
     pub learning: Option<String>,
     /// The learned mappings, and the other MIDI mappings whose controllers are connected.
@@ -63,24 +74,42 @@ impl EngineView {
         let values = |controls: &[ParamState]| controls.iter().map(ParamState::unmodulated_value).collect::<Vec<_>>();
         let scenes = setlist.scenes.iter().map(|stages| stages.iter().chain(&setlist.master));
         let scenes = scenes.map(|stages| stages.map(|stage| values(&stage.params)).collect());
-        let scene = state.scenes.library.scene(focus);
-        let playing = scene.stages.iter().enumerate().flat_map(|(stage, declared)| {
+        let (library, focus_and_bus) = (&state.scenes.library, [focus, SceneId::BUS]);
+        let stages = focus_and_bus
+            .into_iter()
+            .flat_map(|id| library.scene(id).stages.iter().enumerate().map(move |stage| (id, stage)));
+        let playing = stages.flat_map(|(id, (stage, declared))| {
             let roles = &declared.effect.roles;
             let params =
                 roles.bank.map(|bank| bank.clip).into_iter().chain(roles.transport.map(|roles| roles.position));
-            let targets =
-                params.map(move |param| ParamRef { scene: focus.scene, stage: Some(stage), param, part: None });
+            let targets = params.map(move |param| ParamRef {
+                in_bus: id == SceneId::BUS,
+                ..ParamRef::in_stage(id.scene, stage, param)
+            });
             targets.filter_map(|target| Some((target, state.playback_value(target)?)))
         });
+        let is_gliding = |target: &ParamRef| {
+            state.param_state(*target).is_gliding() && state.owner(*target).range(*target).is_some()
+        };
+        let gliding = library.addresses(focus).map(|(_, target)| target).filter(is_gliding);
+        let moving =
+            focus_and_bus.into_iter().flat_map(|id| library.modulations(id)).map(|by| by.target).chain(gliding);
         Self {
             library: state.scenes.library.clone(),
             current: state.scenes.current,
             focus: focus.scene,
             tick: state.clock.tick,
             values: router.osc_feedback(state).into_iter().collect(),
-            modulated: scene.modulations.iter().map(|by| modulated(by.target)).chain(playing).collect(),
+            modulated: moving.map(modulated).chain(playing).collect(),
             shares: state.scenes.mixer.weights().collect(),
             waiting: state.scenes.waiting,
+            upcoming: state.scenes.upcoming.filter(|_| state.params.unmodulated(Global::Autopilot) > 0.0),
+            snapshots: SNAPSHOT_SLOTS.filter(|slot| snapshots::is_filled(setlist, focus.scene, *slot)).collect(),
+            waiting_snapshot: state.snapshots.waiting.map(|(_, slot, _)| slot),
+            gestures: gestures::playing(&state.params, &state.scenes)
+                .map(|(gesture, _)| gesture.address.clone())
+                .collect(),
+            is_recording_gesture: state.gestures.is_recording(),
             learning: router.learn.waiting_for().map(String::from),
             mapped: router.mapping_statuses(state),
             spectrum: plan.sound.spectrum,
@@ -94,9 +123,24 @@ impl EngineView {
         &self.library.setlists[self.current.setlist]
     }
 
+    /// The scene that `/fx` reaches.
+    pub fn focused_scene(&self) -> SceneId {
+        self.current.setlist.scene(self.focus)
+    }
+
+    /// The current setlist or the master bus, whichever declares `target`.
+    pub fn owner(&self, target: ParamRef) -> &Setlist {
+        self.library.owner(self.current.setlist, target)
+    }
+
+    /// Whether both have the same version of the same setlist, and of the master bus.
+    pub fn has_same_setlist(&self, other: &Self) -> bool {
+        std::ptr::eq(self.setlist(), other.setlist()) && Arc::ptr_eq(&self.library.bus, &other.library.bus)
+    }
+
     /// Whether both have the same addresses with the same declarations.
     pub fn has_same_layout(&self, other: &Self) -> bool {
-        std::ptr::eq(self.setlist(), other.setlist()) && self.focus == other.focus
+        self.has_same_setlist(other) && self.focus == other.focus
     }
 
     /// The addresses and values of [`Engine::osc_feedback`](super::Engine::osc_feedback), in no order.

@@ -69,13 +69,15 @@ impl Builder<'_> {
     fn scene(&mut self) -> Inputs {
         let layers: Vec<_> = (0..self.scene.layers.len()).map(|layer| self.layer(layer)).collect();
         let inputs = match layers[..] {
+            [] => Inputs { picture: Resource::Given(0), source: Resource::Given(self.scene.is_transition().into()) },
             [only] if self.scene.layers == [None] => only,
             _ => Inputs {
                 picture: self.stack(layers.iter().map(|layer| layer.picture)),
                 source: self.stack(layers.iter().map(|layer| layer.source)),
             },
         };
-        let picture = self.chain(ChainOwner::Scene, Chain::Post, inputs);
+        let owner = if self.scene.is_transition() { ChainOwner::Transition } else { ChainOwner::Scene };
+        let picture = self.chain(owner, Chain::Post, inputs);
         let holder = |read| match read {
             Resource::History { layer, tap: Tap::Post, tick } if stored_post(self.scene, layer).is_none() => match tick
             {
@@ -134,7 +136,10 @@ impl Builder<'_> {
             let calls = accessors::pass_calls(scene, index, inputs).enumerate();
             let passes = calls.map(|(pass, wgsl)| foreign::call(scene, index, pass).unwrap_or(wgsl)).collect();
             self.nodes.push(Node::StagePasses { stage: index, passes });
-            inputs.picture = self.draw(inputs.picture, accessors::fused_call(scene, index, inputs));
+            // What a transition draws takes the place of both scenes.
+            let replaces = owner == ChainOwner::Transition && stage.effect.kind == EffectKind::Draw;
+            let base = if replaces { Resource::Transparent } else { inputs.picture };
+            inputs.picture = self.draw(base, accessors::fused_call(scene, index, inputs));
         }
         inputs.picture
     }

@@ -116,8 +116,8 @@ impl Module<'_> {
                 let body = format!("return encode_for_screen(chain(at, vec2i(pixel)).rgb, pixel, {brightness});");
                 self.canvas_entry(&format!("floor(corner.uv * {size}) + 0.5"), &body);
             }
-            PassTarget::Sum(_) => {
-                let share = self.numbers.canvas("share");
+            PassTarget::Sum(sum) => {
+                let share = self.numbers.canvas(if sum == Resource::Mix { "share" } else { "source_share" });
                 self.canvas_entry(
                     "corner.position.xy",
                     &format!("return fade_share(finite_clamped(chain(at, texel)), {share});"),

@@ -33,7 +33,7 @@ impl<'a> Numbers<'a> {
     pub fn canvas(&mut self, member: &str) -> String {
         let uniform = format!("canvas.{member}");
         match member {
-            "size" | "extent" | "uv_scale" | "share" => self.carry(uniform, "vec2f", 2),
+            "size" | "extent" | "uv_scale" | "share" | "source_share" => self.carry(uniform, "vec2f", 2),
             "pixel" | "dt" | "brightness" => self.carry(uniform, "f32", 1),
             "seed" => self.carry(uniform, "u32", 1),
             _ => uniform,

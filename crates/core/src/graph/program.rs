@@ -188,7 +188,9 @@ impl Passes<'_> {
         let (scene, left_out) = (self.generator.scene, [broken, without].concat());
         let master_stages = scene.own_stage_count()..scene.stages.len();
         let alone = self.schedule(alone);
-        let fade = (!master_stages.is_empty()).then(|| {
+        // A transition may stand before a master chain. The master bus never fades.
+        let fades = if scene.takes_pictures() { scene.is_transition() } else { !master_stages.is_empty() };
+        let fade = fades.then(|| {
             let master = schedule(&build::master(scene, &left_out));
             let (steps, sums) = self.steps_and_roots(&schedule(&build::fading(scene, &left_out, &master)));
             let is_color = |stage: usize| scene.stages[stage].effect.kind == EffectKind::Color;

@@ -20,6 +20,8 @@ pub enum Resource {
     Mix,
     /// The weighted sum of those scenes' sources.
     MixedSource,
+    /// A finished picture that the master bus or a transition is given: first its `picture`, and then its `source`.
+    Given(usize),
     /// A buffer that an effect declares. It keeps its content from tick to tick.
     Buffer {
         /// The stage that owns it.

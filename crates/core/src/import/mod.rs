@@ -23,14 +23,21 @@ pub struct Importer {
     pub extension: &'static str,
     /// One sentence for the setlist's JSON Schema.
     pub description: &'static str,
+    /// The image inputs through which its transitions read the scene that leaves, and the one that arrives.
+    pub transition_inputs: [&'static str; 2],
     /// Reads a file through `Files`, which watches it. Only an unreadable file is an error. One with wrong content gives
     /// a placeholder effect, so that the rest of its scene can play.
     pub import: fn(&Path, PictureInputs, &mut Files) -> Result<Effect>,
 }
 
 /// Every format but our own WGSL.
-pub const IMPORTERS: &[Importer] =
-    &[Importer { key: "isf", extension: "fs", description: "An ISF shader.", import: isf::import }];
+pub const IMPORTERS: &[Importer] = &[Importer {
+    key: "isf",
+    extension: "fs",
+    description: "An ISF shader.",
+    transition_inputs: ["startImage", "endImage"],
+    import: isf::import,
+}];
 
 impl Importer {
     /// The importer for a file's extension, in any letter case.

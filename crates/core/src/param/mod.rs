@@ -3,12 +3,14 @@
 mod color;
 mod glide;
 mod json;
+mod palette;
 mod range;
 mod read;
 
 pub(crate) use color::parse_color;
 pub use color::{Color, to_hex, to_linear};
 pub(crate) use glide::Glide;
+pub(crate) use palette::blend_palettes;
 pub use range::{Curve, Range};
 
 /// The most colours in a palette.
@@ -172,6 +174,26 @@ impl Param {
     /// Whether its kind is [`ParamKind::Trigger`].
     pub fn is_trigger(&self) -> bool {
         matches!(self.kind, ParamKind::Trigger { .. })
+    }
+
+    /// Whether it has values between any two of its own, through which a timed glide can pass.
+    pub fn can_glide(&self) -> bool {
+        matches!(self.kind, ParamKind::Number(_) | ParamKind::Color | ParamKind::Point(_) | ParamKind::Palette(_))
+    }
+
+    /// The numbers of a palette or a list that has `value`: its own, or those of its preset.
+    pub(crate) fn list_of<'a>(&'a self, value: &'a ParamValue) -> &'a [f64] {
+        match value {
+            ParamValue::List(list) => list,
+            ParamValue::Number(preset) => self.preset_list(*preset),
+            _ => &[],
+        }
+    }
+
+    /// The numbers of the preset with this index. Empty for a kind without presets.
+    pub(crate) fn preset_list(&self, index: f64) -> &[f64] {
+        let (ParamKind::Palette(presets) | ParamKind::Numbers { presets, .. }) = &self.kind else { return &[] };
+        presets.lists.get(index as usize).map_or(&[], Vec::as_slice)
     }
 
     /// The names of its choices or presets, which its number indexes. `None` for a kind without any.

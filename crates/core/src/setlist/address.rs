@@ -20,12 +20,19 @@ pub struct ParamRef {
     pub param: usize,
     /// One part of a colour or a point. `None` for the whole parameter.
     pub part: Option<usize>,
+    /// Whether it is a parameter of the master bus, and not of the setlist that plays.
+    pub in_bus: bool,
 }
 
 impl ParamRef {
     /// The parameter with this index among the setlist's `globals`.
     pub fn stageless(param: usize) -> Self {
-        Self { scene: 0, stage: None, param, part: None }
+        Self { scene: 0, stage: None, param, part: None, in_bus: false }
+    }
+
+    /// A whole parameter of a scene's stage.
+    pub fn in_stage(scene: usize, stage: usize, param: usize) -> Self {
+        Self { scene, stage: Some(stage), ..Self::stageless(param) }
     }
 
     /// Which built-in address this is. `None` for a stage's parameter, an envelope, a macro or a depth.

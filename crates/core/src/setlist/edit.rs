@@ -125,6 +125,11 @@ impl Edit {
     pub fn apply(&mut self, setlist: &Setlist, shaders: &[PathBuf]) -> Result<String> {
         let index = self.scene_in(setlist)?;
         let (scene, prefix) = (&setlist.scenes[index], self.address_prefix());
+        if let Some(file) = scene.included_from.as_ref().filter(|_| !self.is_shared()) {
+            let cause =
+                format!("the scene `{}` is included from {file}, and only its values can change here", scene.name);
+            return Err(Diagnostic::new(cause).with_remedy("edit it in that setlist, or copy it into this one").into());
+        }
         let root = &mut parse_value(&setlist.text)?;
         let is_taken = |id: &str| scene.stages.iter().any(|stage| stage.address().strip_prefix(prefix) == Some(id));
         let resolve_destination = |chain: &str, before: &mut Option<String>| {
@@ -137,7 +142,7 @@ impl Edit {
             Operation::Add { effect, id, chain, before } => {
                 let id = id.insert(unused_name(id.as_ref().unwrap_or(effect), is_taken));
                 let to = resolve_destination(chain, before)?;
-                to.list(root, index, scene).insert(to.position, new_stage(effect, id, shaders)?);
+                to.list(root, scene).insert(to.position, new_stage(effect, id, shaders)?);
             }
             Operation::Move { stage, chain, before } => {
                 let (found, from) = find_stage(scene, stage)?;
@@ -145,21 +150,25 @@ impl Edit {
                 let to = resolve_destination(chain, before)?;
                 let crosses = (from.owner == ChainOwner::Master) != (to.owner == ChainOwner::Master);
                 ensure!(!crosses, Diagnostic::new("a stage cannot move between a scene and the setlist's `post`"));
-                let moved = from.list(root, index, scene).remove(from.position);
+                let moved = from.list(root, scene).remove(from.position);
                 let moves_down = (from.owner, from.chain) == (to.owner, to.chain) && from.position < to.position;
-                to.list(root, index, scene).insert(to.position - usize::from(moves_down), moved);
+                to.list(root, scene).insert(to.position - usize::from(moves_down), moved);
             }
             Operation::Remove { stage, effect } => {
                 let (found, slot) = find_stage(scene, stage)?;
                 (*stage, *effect) = (found.address(), Some(found.effect.name.clone()));
-                slot.list(root, index, scene).remove(slot.position);
-                let scenes = if found.owner == ChainOwner::Master { 0..setlist.scenes.len() } else { index..index + 1 };
-                for other in scenes {
-                    remove_targets(&setlist.scenes[other], scene_map(root, other), &format!("{stage}/"));
+                slot.list(root, scene).remove(slot.position);
+                let (is_master, prefix) = (found.owner == ChainOwner::Master, format!("{stage}/"));
+                let scenes = if is_master { &setlist.scenes[..] } else { std::slice::from_ref(scene) };
+                for other in scenes.iter().filter(|other| other.included_from.is_none()) {
+                    remove_targets(scene_map(root, other), &prefix);
+                }
+                if is_master {
+                    remove_targets(root, &prefix);
                 }
             }
             Operation::Attach { from, to, depth, replaced } => {
-                let modulations = list(scene_map(root, index), "modulate");
+                let modulations = list(scene_map(root, scene), "modulate");
                 let existing = modulations.iter().position(|modulation| connects(modulation, from, to));
                 let depth_of = |at: usize| tree::text(&modulations[at], "depth")?.parse().ok();
                 let in_file = existing.map(|at| depth_of(at).unwrap_or(1.0));
@@ -182,7 +191,7 @@ impl Edit {
                 }
             }
             Operation::Detach { from, to } => {
-                list(scene_map(root, index), "modulate").retain(|modulation| !connects(modulation, from, to));
+                list(scene_map(root, scene), "modulate").retain(|modulation| !connects(modulation, from, to));
             }
         }
         Ok(rewrite(&setlist.text, root).map_err(|error| error.in_file(&setlist.file))?)
@@ -222,10 +231,16 @@ fn target_address(target: &Yaml) -> String {
     split_knob(&tree::text(target, "to").unwrap_or_default()).1.into()
 }
 
-/// Removes the scene's modulations and macro targets whose address starts with `prefix`, in any letter case.
-fn remove_targets(scene: &Scene, written: &mut Yaml, prefix: &str) {
+/// Removes the modulations, macro targets and snapshots' values whose address starts with `prefix`, in any letter case.
+fn remove_targets(written: &mut Yaml, prefix: &str) {
     let is_gone = |to: &str| to.get(..prefix.len()).is_some_and(|start| start.eq_ignore_ascii_case(prefix));
-    if !scene.macros.is_empty() {
+    if find_key(written, "snapshots").is_some() {
+        let snapshots = entry(written, "snapshots").as_mapping_mut().into_iter().flat_map(|slots| slots.values_mut());
+        for values in snapshots.filter_map(Yaml::as_mapping_mut) {
+            values.retain(|address, _| !address.as_str().is_some_and(is_gone));
+        }
+    }
+    if find_key(written, "macros").is_some() {
         for targets in entry(written, "macros").as_mapping_mut().into_iter().flat_map(|macros| macros.values_mut()) {
             match targets {
                 Yaml::Sequence(several) => several.retain(|target| !is_gone(&target_address(target))),
@@ -247,8 +262,8 @@ struct ChainSlot {
 }
 
 impl ChainSlot {
-    fn list<'a>(&self, root: &'a mut Yaml, index: usize, scene: &Scene) -> &'a mut Vec<Yaml> {
-        list(tree::chain_owner(root, index, scene, self.owner), self.chain.name())
+    fn list<'a>(&self, root: &'a mut Yaml, scene: &Scene) -> &'a mut Vec<Yaml> {
+        list(tree::chain_owner(root, scene, self.owner), self.chain.name())
     }
 }
 

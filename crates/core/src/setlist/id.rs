@@ -18,11 +18,32 @@ pub struct SetlistId(pub usize);
 pub struct SceneId {
     /// The setlist that the scene is in.
     pub setlist: SetlistId,
-    /// The index in that setlist's `scenes`.
+    /// The index in that setlist's `scenes`, unless the id is from [`SetlistId::transition`].
     pub scene: usize,
 }
 
+/// Above any scene's index.
+const FIRST_TRANSITION: usize = 1 << 20;
+
+impl SceneId {
+    /// The one scene of the master bus.
+    pub const BUS: Self = Self { setlist: SetlistId::BUS, scene: 0 };
+
+    /// Its index in its setlist's `transitions`, if it is one of those.
+    pub fn transition(self) -> Option<usize> {
+        self.scene.checked_sub(FIRST_TRANSITION)
+    }
+}
+
 impl SetlistId {
+    /// The master bus. It indexes no list: `SetlistLibrary::setlist` finds it.
+    pub const BUS: Self = Self(u32::MAX as usize);
+
+    /// This setlist's transition with that index.
+    pub fn transition(self, index: usize) -> SceneId {
+        self.scene(FIRST_TRANSITION + index)
+    }
+
     /// The setlist that a show starts with.
     pub const FIRST: Self = Self(0);
 

@@ -2,8 +2,8 @@
 
 use std::{path::Path, sync::Arc};
 
-use super::{ChainOwner, Scene, SceneId, Setlist, SetlistId};
-use crate::{diagnostic::Diagnostic, suggest::remedy};
+use super::{ChainOwner, MacroTarget, Modulation, ParamRef, Scene, SceneId, Setlist, SetlistId};
+use crate::{command::SCENES, diagnostic::Diagnostic, suggest::remedy};
 
 /// The loaded setlists of a show. A method that takes a [`SetlistId`] or a [`SceneId`] panics if it is out of range.
 #[derive(Clone)]
@@ -13,6 +13,8 @@ pub struct SetlistLibrary {
     /// The setlists in the order in which `/setlist/go` numbers them. A setlist that failed to load is
     /// `None`, so the others keep their numbers.
     pub numbered: Vec<Option<SetlistId>>,
+    /// The config's master bus, whose id is [`SetlistId::BUS`].
+    pub bus: Arc<Setlist>,
 }
 
 impl SetlistLibrary {
@@ -23,12 +25,21 @@ impl SetlistLibrary {
 
     /// A library of at least one setlist, numbered in this order.
     pub fn of(setlists: Vec<Arc<Setlist>>) -> Self {
-        Self { numbered: SetlistId::all().take(setlists.len()).map(Some).collect(), setlists }
+        Self {
+            numbered: SetlistId::all().take(setlists.len()).map(Some).collect(),
+            setlists,
+            bus: Setlist::default_bus(),
+        }
     }
 
     /// The scene that continues scene `id` of `before`, an earlier version of this library. `None` if it was removed.
     pub fn successor(&self, before: &Self, id: SceneId) -> Option<SceneId> {
-        Some(SceneId { scene: self.setlists[id.setlist].successor(&before.setlists[id.setlist], id.scene)?, ..id })
+        let setlist = self.setlist(id.setlist);
+        if id.transition().is_some() {
+            let namesake = setlist.transitions.iter().position(|transition| transition.name == before.scene(id).name);
+            return namesake.map(|index| id.setlist.transition(index));
+        }
+        Some(SceneId { scene: setlist.successor(before.setlist(id.setlist), id.scene)?, ..id })
     }
 
     /// Like [`Self::successor`], but a removed scene gives way to the one that has its position, or else the last.
@@ -46,9 +57,84 @@ impl SetlistLibrary {
         format!("{} {owner}{}/{}", id.setlist, stage.address(), stage.effect.params[param].name)
     }
 
-    /// The scene with this id.
+    /// The setlist with this id, or the master bus.
+    pub fn setlist(&self, id: SetlistId) -> &Arc<Setlist> {
+        if id == SetlistId::BUS { &self.bus } else { &self.setlists[id] }
+    }
+
+    /// The scene or the transition with this id.
     pub fn scene(&self, id: SceneId) -> &Scene {
-        &self.setlists[id.setlist].scenes[id.scene]
+        let setlist = self.setlist(id.setlist);
+        id.transition().map_or_else(|| &setlist.scenes[id.scene], |index| &setlist.transitions[index])
+    }
+
+    /// The transitions of a setlist or of the master bus.
+    pub fn transitions(&self, id: SetlistId) -> impl Iterator<Item = SceneId> + use<> {
+        (0..self.setlist(id).transitions.len()).map(move |index| id.transition(index))
+    }
+
+    /// All that can be drawn: the scenes, the master bus and the transitions.
+    pub fn drawables(&self) -> impl Iterator<Item = SceneId> {
+        let setlists = SetlistId::all().take(self.setlists.len()).chain([SetlistId::BUS]);
+        self.scenes().chain([SceneId::BUS]).chain(setlists.flat_map(|id| self.transitions(id)))
+    }
+
+    /// The parameter that `address` reaches while `scene` plays: its setlist's, or else that of the master bus.
+    pub fn target(&self, scene: SceneId, address: &str) -> Option<ParamRef> {
+        let in_bus = || self.bus.target(0, address).filter(|_| !address.starts_with(SCENES));
+        self.setlist(scene.setlist).target(scene.scene, address).or_else(in_bus)
+    }
+
+    /// The setlist that declares a `target` which was looked up in `setlist`.
+    pub fn owner(&self, setlist: SetlistId, target: ParamRef) -> &Setlist {
+        if target.in_bus { &self.bus } else { self.setlist(setlist) }
+    }
+
+    /// Every address that reaches a parameter while `scene` plays, except those under `/scenes/`, in no order.
+    pub fn addresses(&self, scene: SceneId) -> impl Iterator<Item = (&String, ParamRef)> {
+        let tables = [&self.setlist(scene.setlist).addresses, &self.scene(scene).addresses];
+        let own =
+            tables.into_iter().flatten().map(move |(address, to)| (address, ParamRef { scene: scene.scene, ..*to }));
+        let in_bus = self.bus.addresses.iter().chain(&self.bus.scenes[0].addresses);
+        let in_bus = in_bus.filter(move |(address, _)| tables.iter().all(|own| !own.contains_key(*address)));
+        own.chain(in_bus.map(|(address, to)| (address, ParamRef { in_bus: true, ..*to })))
+    }
+
+    /// Each name under `/signal/` while `setlist` plays, with the setlist or bus that has the signal and its index there.
+    pub fn signals(&self, setlist: SetlistId) -> impl Iterator<Item = (&str, SetlistId, usize)> {
+        let of = move |id| {
+            let signals = self.setlist(id).signals.iter().enumerate().filter(|(_, signal)| signal.has_address());
+            signals.map(move |(index, signal)| (signal.name.as_str(), id, index))
+        };
+        of(setlist).chain(of(SetlistId::BUS).filter(move |(name, ..)| self.setlist(setlist).signal(name).is_none()))
+    }
+
+    /// A scene's modulations, with those that reach something in the master bus.
+    pub fn modulations(&self, id: SceneId) -> impl Iterator<Item = Modulation> {
+        let (scene, setlist) = (self.scene(id), self.setlist(id.setlist));
+        let direct = scene.bus_modulations.iter().filter_map(|(address, modulation)| {
+            let target = self.bus.target(0, address).filter(|target| self.bus.range(*target).is_some())?;
+            Some(Modulation { target, ..*modulation })
+        });
+        let of_macros = scene.modulations.iter().filter(move |by| by.target.stage.is_none() && id != SceneId::BUS);
+        let forwarded = of_macros.flat_map(move |by| {
+            self.bus_macro_targets(id, &setlist.param(by.target).name).map(move |moved| moved.forward(*by))
+        });
+        scene.modulations.iter().copied().chain(direct).chain(forwarded)
+    }
+
+    /// What the macro with this address moves in the master bus while `scene` plays: by the config, and then by the scene.
+    pub(crate) fn bus_macro_targets<'a>(
+        &'a self,
+        scene: SceneId,
+        address: &'a str,
+    ) -> impl Iterator<Item = MacroTarget> {
+        let (bus, params) = (&*self.bus, &self.setlist(scene.setlist).stageless_params);
+        let own = bus.scenes[0].macros.iter().filter(move |moved| bus.stageless_params[moved.global].name == address);
+        let of_scene = self.scene(scene).bus_macros.iter().filter(move |moved| params[moved.global].name == address);
+        own.copied().chain(
+            of_scene.filter_map(|moved| bus.macro_target(moved.global, bus.target(0, &moved.address)?, moved.ends)),
+        )
     }
 
     /// Every scene of every setlist, in order.

@@ -8,11 +8,13 @@ use serde_json::{Value as Json, json};
 use super::{
     Setlist,
     modulation::{RANGE, TO},
+    timing::{read_span, span_schema},
 };
 use crate::{
-    command::{Arg, Global, split_knob},
+    command::{Arg, Global},
     control::{Action, Led, Mapping, MidiControl, Mode, Selector},
     diagnostic::Diagnostic,
+    time::TimeSpan,
     yaml::{
         Fields, Node,
         schema::{Key, any, key, map, names_of, number, pair, requiring, switch, text},
@@ -29,12 +31,13 @@ const CONTROLS: [Key; 8] = [
     key("pitch_bend", "The pitch wheel.", switch),
     key("aftertouch", "The channel's pressure, or with a number that key's.", || any([switch(), number()])),
 ];
-const ACTION_KEYS: [Key; 5] = [
+const ACTION_KEYS: [Key; 6] = [
     TO,
     RANGE,
     key("mode", "What kind of control it is.", || names_of(&Mode::NAMED)),
     key("value", "What a press sends.", text),
     key("pickup", "Whether the control is ignored until it reaches the value.", switch),
+    key("glide", "The seconds in which each value or scene is reached.", span_schema),
 ];
 const CHANNEL: Key = key("channel", "The MIDI channel, from 1 to 16.", number);
 const MIDI_KEYS: [Key; 3] = [
@@ -87,19 +90,32 @@ impl Mapping {
         mapping.checked(&fields, setlist)
     }
 
+    /// An address that the setlist leaves to the master bus is checked later.
     fn checked(self, fields: &Fields, setlist: Option<&Setlist>) -> Result<Self> {
-        let Some(Err(reason)) = setlist.map(|setlist| self.check(setlist)) else { return Ok(self) };
+        let setlist = setlist.filter(|setlist| !setlist.leaves_to_bus(self.action.address()));
+        let check = |setlist| self.action.check(setlist, None, self.passes_args());
+        let Some(Err(reason)) = setlist.map(check) else { return Ok(self) };
         Err(fields.required("to")?.error(reason))
     }
 
-    /// Fails with the reason if the mapping could never do anything in `setlist`.
-    pub fn check(&self, setlist: &Setlist) -> Result<(), Diagnostic> {
-        let passes_args = match self.selector {
-            Selector::Midi { control: MidiControl::Programs(_), .. } => self.action.to == Global::GoToSetlist.address(),
+    /// Fails with the reason if the mapping could never do anything in `setlist`, or in the master `bus`.
+    pub fn check(&self, setlist: &Setlist, bus: &Setlist) -> Result<(), Diagnostic> {
+        self.action.check(setlist, Some(bus), self.passes_args())
+    }
+
+    fn passes_args(&self) -> bool {
+        match self.selector {
+            Selector::Midi { control: MidiControl::Programs(_), .. } => {
+                self.action.address() == Global::GoToSetlist.address()
+            }
             Selector::Midi { .. } => false,
             Selector::Osc { .. } => true,
-        };
-        self.action.check(setlist, passes_args)
+        }
+    }
+
+    /// Whether its address must be one number.
+    pub(super) fn needs_number(&self) -> bool {
+        self.action.value.is_none() && !self.passes_args()
     }
 }
 
@@ -118,21 +134,23 @@ impl Action {
             mode: fields.optional("mode", mode)?.unwrap_or(Mode::Absolute),
             value: fields.optional("value", value)?,
             pickup: fields.optional("pickup", Node::switch)?.unwrap_or(false),
+            glide: fields.optional("glide", |node| read_span(node, 0.0))?,
         })
     }
 
     /// Fails if the action could never do anything in `setlist`. A control that `passes_args` through needs no `value`,
     /// even for an address that is not one number.
-    pub(crate) fn check(&self, setlist: &Setlist, passes_args: bool) -> Result<(), Diagnostic> {
-        let (_, address) = split_knob(&self.to);
-        if setlist.is_in_broken_stage(address) {
+    pub(crate) fn check(&self, setlist: &Setlist, bus: Option<&Setlist>, passes_args: bool) -> Result<(), Diagnostic> {
+        let (address, owners) = (self.address(), || [setlist].into_iter().chain(bus));
+        if owners().any(|owner| owner.is_in_broken_stage(address)) {
             return Ok(());
         }
-        let target = setlist.target_in_any_scene(address).ok_or_else(|| setlist.unknown_address(None, address))?;
+        let found = owners().find_map(|owner| Some((owner, owner.target_in_any_scene(address)?)));
+        let (owner, target) = found.ok_or_else(|| setlist.unknown_address(None, address, bus))?;
         match (&self.value, target.global()) {
             (Some(Arg::Text(name)), Some(Global::Go | Global::Cue)) => setlist.scene(name).map(drop),
             (Some(Arg::Number(number)), Some(Global::Go | Global::Cue)) => setlist.scene(&number.to_string()).map(drop),
-            (None, _) if setlist.range(target).is_none() && !passes_args => {
+            (None, _) if owner.range(target).is_none() && !passes_args => {
                 Err(Diagnostic::new(format!("`{address}` is not one number"))
                     .with_remedy("give the mapping a `value`, or name a part of a colour or a point"))
             }
@@ -147,7 +165,11 @@ impl fmt::Display for Mapping {
             Selector::Midi { control, channel, port } => (control.to_string(), *channel, port.as_ref()),
             Selector::Osc { address, arg } => (format!("address: {address:?}, arg: {}", arg + 1), None, None),
         };
-        let Action { to, range, mode, value, pickup } = &self.action;
+        let Action { to, range, mode, value, pickup, glide } = &self.action;
+        let span = |span| match span {
+            TimeSpan::Seconds(seconds) => seconds.to_string(),
+            TimeSpan::Beats(beats) => format!("{{ beats: {beats} }}"),
+        };
         let led = |Led { on, off, channel }| match channel {
             Some(channel) => format!("{{ on: {on}, off: {off}, channel: {} }}", channel + 1),
             None => format!("{{ on: {on}, off: {off} }}"),
@@ -165,6 +187,7 @@ impl fmt::Display for Mapping {
             ("mode", (*mode != Mode::Absolute).then(|| mode.name().into())),
             ("value", value),
             ("pickup", pickup.then(|| "true".into())),
+            ("glide", glide.map(span)),
             ("led", (self.led != Some(Led::DEFAULT)).then(|| self.led.map_or("false".into(), led))),
         ];
         let rest: String = keys.into_iter().filter_map(|(key, text)| Some(format!(", {key}: {}", text?))).collect();

@@ -4,10 +4,12 @@
 //! `load` reads YAML into the [`Setlist`] of `model`. `edit` and `save` return new text, which is then loaded again.
 
 mod address;
+mod bus;
 mod edit;
 mod embedded;
 mod globals;
 mod id;
+mod include;
 mod library;
 mod load;
 mod mapping;
@@ -19,6 +21,8 @@ mod save;
 mod scene;
 mod schema;
 mod signal;
+mod signal_reader;
+mod snapshot;
 mod stage;
 #[cfg(test)]
 mod tests;
@@ -26,18 +30,21 @@ mod timing;
 mod tree;
 
 pub use address::{Addresses, ParamRef};
+pub(crate) use bus::BUS_KEYS;
 pub use edit::Edit;
 pub use embedded::{DEMO, SETLISTS, embedded_names, embedded_text};
-pub(crate) use globals::{GAIN, GATE, LATENCY};
+pub(crate) use globals::{GAIN, GATE, LATENCY, TAG_SEPARATOR};
 pub use id::{SceneId, SetlistId};
 pub use library::SetlistLibrary;
 pub use model::Setlist;
-pub use modulation::{Modulation, ModulationOrigin};
+pub use modulation::{MacroTarget, Modulation, ModulationOrigin};
 pub use profile::{PROFILES, Profile};
-pub use save::with_values;
+pub use save::{SnapshotChange, with_values};
 pub use scene::{Sampling, Scene};
-pub(crate) use schema::mapping_definitions;
 pub use schema::schema;
+pub(crate) use schema::shared_definitions;
 pub use signal::{Cycle, Envelope, Signal, SignalKind, StepShape, Wave};
+pub use snapshot::{SNAPSHOT_SLOTS, Snapshot};
 pub use stage::{ChainOwner, Stage};
+pub(crate) use timing::MAX_SPAN;
 pub use timing::{BPM, Fade, TempoSource, Timing};

@@ -4,12 +4,13 @@ use std::{path::Path, sync::Arc};
 
 use super::{Addresses, ChainOwner, ParamRef, Profile, Scene, Signal, Stage, Timing, modulation::MacroTarget};
 use crate::{
-    command::{BEAT, Global, MASTER_FX, SCENES, SIGNALS},
+    command::{BEAT, Global, MACROS, MASTER_FX, PALETTE, PALETTE_MIX, SCENES, SIGNALS, TRANSITION, writes_a_file},
     control::Mapping,
     diagnostic::Diagnostic,
     files::Files,
     param::{Param, ParamKind, Range},
     suggest::remedy,
+    yaml::Node,
 };
 
 /// A setlist that has been checked, with every name resolved to an index. A reload or an edit makes a new one.
@@ -22,6 +23,8 @@ pub struct Setlist {
     pub file: String,
     /// Whether it is built into the program, and so has no file.
     pub is_embedded: bool,
+    /// Whether it is the master bus, whose `file` is the config.
+    pub is_bus: bool,
     /// The YAML that it was loaded from.
     pub text: String,
     /// The effects, images, fonts and profile that it names, as they were when it loaded.
@@ -34,8 +37,10 @@ pub struct Setlist {
     pub signals: Vec<Signal>,
     /// In playing order. There is at least one, and their names differ.
     pub scenes: Vec<Scene>,
+    /// The transitions that its fades name, each as a scene of one stage.
+    pub transitions: Vec<Scene>,
     /// The parameters that belong to no stage, each named by its address: every `Global` in order, then the envelopes'
-    /// triggers, the macros and the modulations' depths.
+    /// triggers, the rates, the depths, the macros and the like.
     pub stageless_params: Vec<Arc<Param>>,
     /// The addresses of `globals`, except the depths that belong to one scene.
     pub addresses: Addresses,
@@ -47,9 +52,84 @@ pub struct Setlist {
     pub profile: Profile,
     /// Problems that did not stop it from loading.
     pub warnings: Vec<Diagnostic>,
+    /// The addresses that it uses and leaves to the master bus.
+    pub bus_references: Vec<BusReference>,
+}
+
+/// A use of an address that only the master bus can have.
+pub struct BusReference {
+    address: String,
+    /// Whether the address must be one number.
+    needs_number: bool,
+    /// The file and the line.
+    location: Diagnostic,
 }
 
 impl Setlist {
+    /// A setlist with these parts, and every other one empty or at its default.
+    pub(super) fn new(
+        file: &str,
+        text: &str,
+        timing: Timing,
+        signals: Vec<Signal>,
+        scenes: Vec<Scene>,
+        params: Vec<Arc<Param>>,
+    ) -> Self {
+        Self {
+            name: file.into(),
+            file: file.into(),
+            is_embedded: false,
+            is_bus: false,
+            text: text.into(),
+            files: Files::default(),
+            tick_rate: 60.0,
+            timing,
+            signals,
+            scenes,
+            transitions: Vec::new(),
+            addresses: (0..)
+                .zip(&params)
+                .map(|(index, param)| (param.name.clone(), ParamRef::stageless(index)))
+                .collect(),
+            stageless_params: params,
+            midi: Vec::new(),
+            osc: Vec::new(),
+            profile: Profile::default(),
+            warnings: Vec::new(),
+            bus_references: Vec::new(),
+        }
+    }
+
+    /// Whether `address` is not its own, and is one that the master bus may have.
+    pub(crate) fn leaves_to_bus(&self, address: &str) -> bool {
+        (address.starts_with(MASTER_FX) || [PALETTE, PALETTE_MIX, TRANSITION].contains(&address))
+            && !self.is_bus
+            && self.target(0, address).is_none()
+            && !self.is_in_broken_stage(address)
+    }
+
+    /// Records an `address` that is written at `node`, for [`Self::check_against_bus`].
+    pub(super) fn expect_in_bus(&mut self, address: &str, needs_number: bool, node: &Node) {
+        let location = node.locate(Diagnostic::default());
+        self.bus_references.push(BusReference { address: address.into(), needs_number, location });
+    }
+
+    /// Fails at the first address that this setlist uses, and that neither it nor the master `bus` has.
+    pub fn check_against_bus(&self, bus: &Self) -> Result<(), Diagnostic> {
+        for BusReference { address, needs_number, location } in &self.bus_references {
+            let error = match bus.target(0, address) {
+                None if bus.is_in_broken_stage(address) => continue,
+                None => self.unknown_address(None, address, Some(bus)),
+                Some(target) if *needs_number && bus.range(target).is_none() => {
+                    Diagnostic::new(format!("`{address}` is not one number"))
+                }
+                Some(_) => continue,
+            };
+            return Err(Diagnostic { cause: error.cause, remedy: error.remedy, ..location.clone() });
+        }
+        Ok(())
+    }
+
     /// The names of its scenes, in order.
     pub fn scene_names(&self) -> Vec<String> {
         self.scenes.iter().map(|scene| scene.name.clone()).collect()
@@ -89,7 +169,7 @@ impl Setlist {
 
     /// The index of the signal with exactly that name.
     pub fn signal(&self, name: &str) -> Option<usize> {
-        self.signals.iter().position(|signal| signal.name == name)
+        self.signals.iter().position(|signal| signal.name == name && signal.has_address())
     }
 
     /// The index of the scene with that name, or else with that number, counted from 1.
@@ -114,7 +194,7 @@ impl Setlist {
     /// there. The address has no `/knob` prefix, and is not a pattern.
     pub fn target(&self, scene: usize, address: &str) -> Option<ParamRef> {
         let Some((name, address)) = split_scene(address) else {
-            let global = || Some(ParamRef { scene, ..*self.addresses.get(address)? });
+            let global = || Some(ParamRef { scene, in_bus: self.is_bus, ..*self.addresses.get(address)? });
             return self.target_in_scene(scene, address).or_else(global);
         };
         let by_address_part = || self.scenes.iter().position(|scene| scene.address_part == name);
@@ -135,12 +215,23 @@ impl Setlist {
             let alike = own.iter().filter(|(known, _)| known.eq_ignore_ascii_case(address));
             address.contains("/fx/").then(|| alike.map(|(_, target)| target).min())?
         };
-        Some(ParamRef { scene, ..*own.get(address).or_else(as_input).or_else(in_any_case)? })
+        Some(ParamRef { scene, in_bus: self.is_bus, ..*own.get(address).or_else(as_input).or_else(in_any_case)? })
     }
 
-    /// The parameters that the macro at `target` moves, in every scene.
-    pub(crate) fn macro_targets(&self, target: ParamRef) -> impl Iterator<Item = &MacroTarget> {
-        self.scenes.iter().flat_map(|scene| &scene.macros).filter(move |moved| moved.global == target.param)
+    /// The whole parameter at `address`, if it holds a value that belongs to `scene` alone.
+    pub(crate) fn own_value(&self, scene: usize, address: &str) -> Option<ParamRef> {
+        let target = self.target_in_scene(scene, address).filter(|_| !address.starts_with(MASTER_FX))?;
+        (target.part.is_none() && !self.param(target).is_trigger()).then_some(target)
+    }
+
+    /// How the macro with the index `global` moves `target`, over the `ends` that were written. `None` for a target
+    /// that no macro can move.
+    pub(crate) fn macro_target(&self, global: usize, target: ParamRef, ends: Option<[f64; 2]>) -> Option<MacroTarget> {
+        let (param, range) = (self.param(target), self.range(target)?);
+        let to_number = |end| param.menu_index(end) - f64::from(self.is_selector(target));
+        let ends = ends.map_or(range.knob_ends(), |ends| ends.map(to_number));
+        let can_move = target.global().is_none() && !param.is_trigger() && !param.name.starts_with(MACROS);
+        can_move.then_some(MacroTarget { global, target, range, ends })
     }
 
     /// Every address under `/scenes/`, by scene and otherwise in no order. The master chain has none there.
@@ -184,9 +275,9 @@ impl Setlist {
         param.value_to_json(self.stage(target).map_or(&param.default, |stage| &stage.values[target.param]))
     }
 
-    /// Whether the target is outside its scene's own stages: among `globals`, or in the master chain.
+    /// Whether the target is outside its scene's own stages: in no stage, in the master chain or in the master bus.
     pub fn is_shared(&self, target: ParamRef) -> bool {
-        self.stage(target).is_none_or(|stage| stage.owner == ChainOwner::Master)
+        target.in_bus || self.stage(target).is_none_or(|stage| stage.owner == ChainOwner::Master)
     }
 
     /// Whether the target chooses a scene, a setlist or a clip, which users number from 1.
@@ -200,9 +291,10 @@ impl Setlist {
         param.range(target.part.unwrap_or(0)).filter(|_| target.part.is_none() == param.parts().is_empty())
     }
 
-    /// The error for an `address` that reaches nothing in `scene`, or with `None` in any scene.
-    pub(crate) fn unknown_address(&self, scene: Option<usize>, address: &str) -> Diagnostic {
-        if address == BEAT || address.starts_with(SIGNALS) {
+    /// The error for an `address` that reaches nothing in `scene`, or with `None` in any scene. It never suggests an
+    /// address that writes a file.
+    pub(crate) fn unknown_address(&self, scene: Option<usize>, address: &str, bus: Option<&Self>) -> Diagnostic {
+        if address == BEAT || address.strip_prefix(SIGNALS).is_some_and(|name| !name.contains('/')) {
             return Diagnostic::new(format!("`{address}` can only be read"));
         }
         if address.starts_with(SCENES) {
@@ -211,12 +303,16 @@ impl Setlist {
             return Diagnostic::new(format!("there is no `{address}`")).with_remedy(remedy(address, known));
         }
         let scenes = scene.map_or(&self.scenes[..], |scene| &self.scenes[scene..=scene]);
-        let mut known: Vec<_> =
-            scenes.iter().flat_map(|scene| scene.addresses.keys()).chain(self.addresses.keys()).collect();
+        let in_bus = bus.into_iter().flat_map(|bus| [&bus.addresses, &bus.scenes[0].addresses]);
+        let tables = scenes.iter().map(|scene| &scene.addresses).chain([&self.addresses]).chain(in_bus);
+        let mut known: Vec<_> = tables.flat_map(Addresses::keys).filter(|known| !writes_a_file(known)).collect();
         known.sort_unstable();
         known.dedup();
-        let subject =
-            scene.map_or("no scene has".into(), |scene| format!("the scene `{}` has no", self.scenes[scene].name));
+        let subject = match scene {
+            _ if self.is_bus => "the master bus has no".into(),
+            Some(scene) => format!("the scene `{}` has no", self.scenes[scene].name),
+            None => "no scene has".into(),
+        };
         Diagnostic::new(format!("{subject} `{address}`")).with_remedy(remedy(address, known))
     }
 }

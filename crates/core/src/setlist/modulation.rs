@@ -12,8 +12,9 @@ use crate::{
 pub const TO: Key = key("to", "The address that is moved.", || defined("address"));
 pub const RANGE: Key = key("range", "The values at the two ends of the travel.", pair);
 pub const KEY: Key = key("modulate", "Signals that move parameters.", || list(defined("modulation")));
+pub const MACROS: Key = key("macros", "What each shared knob turns.", macros_schema);
 pub const KEYS: [Key; 5] = [
-    key("from", "The signal.", signal::name_schema),
+    key("from", "The signal, or a macro.", signal::name_schema),
     TO,
     key("depth", "How far the signal turns the knob, whose whole travel is 1.", number),
     key("bipolar", "Whether it turns the knob both ways.", switch),
@@ -25,7 +26,7 @@ pub fn schema() -> Json {
     requiring("to", map(&KEYS))
 }
 
-pub fn macros_schema() -> Json {
+fn macros_schema() -> Json {
     entries(one_or_more(requiring("to", map(&TARGET_KEYS))))
 }
 
@@ -59,13 +60,32 @@ pub enum ModulationOrigin {
 }
 
 /// One parameter that a macro moves in one scene.
+#[derive(Clone, Copy)]
 pub struct MacroTarget {
     /// The index of the macro among the setlist's `globals`.
     pub global: usize,
-    /// The parameter that it moves: one number in the scene's own stages.
+    /// The parameter that it moves: one number.
     pub target: ParamRef,
     /// The target's whole range, whose curve the macro follows.
     pub range: Range,
     /// The target's values at the two ends of the macro's travel.
     pub ends: [f64; 2],
+}
+
+impl MacroTarget {
+    /// What a `modulation` of the macro does to this target, which it moves by the same share of the macro's travel.
+    pub fn forward(&self, modulation: Modulation) -> Modulation {
+        let [from, to] = self.ends.map(|end| self.range.position(end));
+        let depth = modulation.depth * (to - from);
+        Modulation { target: self.target, depth, origin: ModulationOrigin::Macro, ..modulation }
+    }
+}
+
+/// A macro's target in the master bus. It is looked up when it is used, since the config changes by itself.
+#[derive(Clone)]
+pub struct BusMacroTarget {
+    pub global: usize,
+    pub address: String,
+    /// The `range` that was written.
+    pub ends: Option<[f64; 2]>,
 }

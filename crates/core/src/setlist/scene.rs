@@ -1,24 +1,27 @@
 //! A scene: its layers and chains of stages, and how they are read.
 
+use std::{collections::BTreeMap, path::Path};
+
 use anyhow::Result;
 
 use super::{
     Addresses, ChainOwner, Modulation, ParamRef, Stage,
     address::read_address_part,
-    modulation::{self, MacroTarget},
+    modulation::{self, BusMacroTarget, MacroTarget},
+    snapshot::{self, Snapshot},
     stage::StageLoader,
     timing::{self, Fade},
 };
 use crate::{
     analysis::ShapeParts,
-    command::fit_to_address,
+    command::{MASTER_FX, fit_to_address},
     effect::Chain,
     files::digest,
     param::ParamValue,
     time::TimeSpan,
     yaml::{
         Fields, Node, read_all,
-        schema::{Key, defined, key, list, names_of, text},
+        schema::{Key, defined, key, list, names_of, number, one_or_more, text},
     },
 };
 
@@ -28,13 +31,22 @@ const CHAINS: [Key; 4] = [
     key("inject", "How the source is laid into the history.", || defined("inject")),
     key("post", "Stages that act on what is shown, and are not fed back.", || defined("chain")),
 ];
-const KEYS: [Key; 7] = [
+pub const TAGS: Key =
+    key("tags", "Words by which the autopilot can be limited to some scenes.", || one_or_more(text()));
+pub const WEIGHT: Key = key("weight", "How often the shuffle plays it. At 0 the autopilot never does.", number);
+/// The transition that needs no stage.
+pub const DISSOLVE: &str = "dissolve";
+const KEYS: [Key; 11] = [
     key("name", "What `/scene/go` calls it.", text),
     modulation::KEY,
-    key("macros", "What each shared knob turns in this scene.", modulation::macros_schema),
+    modulation::MACROS,
     key("sampling", "How the loop's warps read between pixels.", || names_of(&SAMPLINGS)),
     timing::FADE,
     timing::HOLD,
+    TAGS,
+    WEIGHT,
+    key("recolor", "How far it takes /master/palette, from 0 to 1.", number),
+    snapshot::KEY,
     key("layers", "Several histories in place of one, bottom first.", || list(defined("layer"))),
 ];
 const SAMPLINGS: [(&str, Sampling); 2] = [("bilinear", Sampling::Bilinear), ("catmull_rom", Sampling::CatmullRom)];
@@ -44,6 +56,7 @@ const MAX_STAGES: usize = 128;
 const MAX_LAYERS: usize = 16;
 
 /// A loaded scene. It includes a copy of the setlist's master chain.
+#[derive(Default)]
 pub struct Scene {
     /// Unique in its setlist.
     pub name: String,
@@ -52,7 +65,8 @@ pub struct Scene {
     /// In the order in which they act. Each layer has its `source`, its `loop` with `inject` last and, if it is named,
     /// its `post` and its layer stage. Then come the scene's `post` and the master chain.
     pub stages: Vec<Stage>,
-    /// The layers' names, bottom first. A scene without `layers` has one layer, with no name.
+    /// The layers' names, bottom first. A scene without `layers` has one layer, with no name. The master bus and a
+    /// transition have none, since they are given their pictures.
     pub layers: Vec<Option<String>>,
     /// How the loop's warps interpolate the history.
     pub sampling: Sampling,
@@ -60,6 +74,8 @@ pub struct Scene {
     pub sound_parts: ShapeParts,
     /// The transition into it: its own `fade`, or else the setlist's.
     pub fade: Fade,
+    /// The index of that fade's transition among the setlist's. `None` for a dissolve.
+    pub transition: Option<usize>,
     /// How long the autopilot stays: its own `hold`, or else the setlist's.
     pub hold: Option<TimeSpan>,
     /// The addresses of its stages' parameters, and of its own modulations' depths.
@@ -68,12 +84,77 @@ pub struct Scene {
     pub modulations: Vec<Modulation>,
     /// What the macros move in this scene.
     pub macros: Vec<MacroTarget>,
+    /// Its modulations of the master bus, each with its address there in place of a `target`.
+    pub(crate) bus_modulations: Vec<(String, Modulation)>,
+    /// What the macros move in the master bus while it plays.
+    pub(crate) bus_macros: Vec<BusMacroTarget>,
+    /// In lower case.
+    pub tags: Vec<String>,
+    /// How often the autopilot's shuffle plays it, against a scene of weight 1.
+    pub weight: f64,
+    /// How far it takes the night's palette, from 0 to 1.
+    pub recolor: f64,
+    /// The snapshots that its file has, by number.
+    pub snapshots: BTreeMap<u8, Snapshot>,
+    /// The index of the item of the setlist's `scenes` that is this scene, or that includes it.
+    pub(super) item: usize,
+    /// The file that it is written in, unless that is the setlist's own.
+    pub included_from: Option<String>,
+}
+
+/// All that the files say about one scene. Each map comes with the folder that its paths are relative to.
+pub struct SceneNodes<'a> {
+    pub fields: Fields<'a>,
+    pub folder: &'a Path,
+    /// The `include` items that bring it, innermost first.
+    pub includes: Vec<(Fields<'a>, &'a Path)>,
+    /// The top level of the setlist, and then of each file down to the scene's own.
+    pub tops: Vec<(&'a Fields<'a>, &'a Path)>,
+    /// `Scene::item`, and that item.
+    pub item: (usize, Node<'a>),
+    pub included_from: Option<String>,
+}
+
+impl<'a> SceneNodes<'a> {
+    /// The maps that may give a key, strongest first: the includes, the scene, and then this many top levels.
+    fn maps(&self, tops: usize) -> impl Iterator<Item = (&Fields<'a>, &'a Path)> {
+        let includes = self.includes.iter().rev().map(|(item, folder)| (item, *folder));
+        includes.chain([(&self.fields, self.folder)]).chain(self.tops.iter().copied().take(tops))
+    }
+
+    fn get(&self, key: &str, tops: usize) -> Option<(&Node<'a>, &'a Path)> {
+        self.maps(tops).find_map(|(fields, folder)| Some((fields.get(key)?, folder)))
+    }
+}
+
+/// Collects a setlist's transitions. All scenes that take their `fade` from one place share one.
+#[derive(Default)]
+pub struct Transitions<'a>(Vec<(Node<'a>, Scene)>);
+
+impl<'a> Transitions<'a> {
+    /// The index of the transition that a `fade` names.
+    pub fn of_fade(&mut self, fade: &Node<'a>, loader: &mut StageLoader) -> Result<Option<usize>> {
+        let is_dissolve =
+            |node: &Node| !node.is_map() && node.text().is_ok_and(|name| name.eq_ignore_ascii_case(DISSOLVE));
+        let Some(node) = fade.find("transition").filter(|node| !is_dissolve(node)) else { return Ok(None) };
+        if !self.0.iter().any(|(known, _)| known.is(&node)) {
+            let stage = Stage::read(&node, (ChainOwner::Transition, Chain::Post), loader)?;
+            let name = format!("transition {}: {}", self.0.len() + 1, stage.id);
+            self.0.push((node.clone(), Scene::of_given_pictures(name, vec![stage])));
+        }
+        Ok(self.0.iter().position(|(known, _)| known.is(&node)))
+    }
+
+    pub fn into_scenes(self) -> Vec<Scene> {
+        self.0.into_iter().map(|(_, scene)| scene).collect()
+    }
 }
 
 /// How the loop's warps interpolate between the history's pixels.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub enum Sampling {
     /// Softens the picture a little in every tick.
+    #[default]
     Bilinear,
     /// Bicubic, which keeps detail sharp.
     CatmullRom,
@@ -94,31 +175,69 @@ pub fn fields<'a>(node: &Node<'a>) -> Result<Fields<'a>> {
 }
 
 impl Scene {
-    /// `top` is the setlist's top level, which has the default `fade` and `hold`.
-    pub(super) fn read(node: &Node, top: &Fields, master: &[Stage], loader: &mut StageLoader) -> Result<Self> {
-        let fields = fields(node)?;
+    pub(super) fn read<'a>(
+        nodes: &SceneNodes<'a>,
+        master: &[Stage],
+        transitions: &mut Transitions<'a>,
+        loader: &mut StageLoader,
+    ) -> Result<Self> {
+        let fields = &nodes.fields;
         let name = fields.required("name")?.text()?;
         loader.layers.clear();
+        loader.assets.folder = nodes.folder.into();
         let mut reader = ChainReader { stages: Vec::new(), loader };
         let layers = match fields.get("layers") {
-            Some(layers) => reader.read_layers(layers, &fields)?,
-            None => reader.read_feedback(&fields, 0, "inject".into()).map(|()| vec![None])?,
+            Some(layers) => reader.read_layers(layers, fields)?,
+            None => reader.read_feedback(fields, 0, "inject".into()).map(|()| vec![None])?,
         };
-        reader.read_chain(&fields, ChainOwner::Scene, Chain::Post)?;
-        let stages = [&reader.stages, master].concat();
+        reader.read_chain(fields, ChainOwner::Scene, Chain::Post)?;
+        let mut scene = Self { layers, ..Self::with_stages(name, [&reader.stages, master].concat()) };
+        if let Some((fade, folder)) = nodes.get("fade", usize::MAX) {
+            loader.assets.folder = folder.into();
+            (scene.fade, scene.transition) = (Fade::read(fade)?, transitions.of_fade(fade, loader)?);
+        }
+        for (fields, _) in nodes.maps(0) {
+            scene.tags.extend(fields.each("tags", read_address_part)?.iter().map(|tag| tag.to_lowercase()));
+        }
+        let weight = nodes.get("weight", 0).map(|(weight, _)| weight.number_in(0.0..=100.0));
         Ok(Self {
+            sampling: fields.optional("sampling", |node| node.one_of(&SAMPLINGS))?.unwrap_or_default(),
+            // An included file's top-level `hold` would switch this setlist's autopilot on.
+            hold: nodes.get("hold", 1).map(|(hold, _)| timing::read_span(hold, 0.01)).transpose()?,
+            weight: weight.transpose()?.unwrap_or(1.0),
+            recolor: fields.optional("recolor", |node| node.number_in(0.0..=1.0))?.unwrap_or(1.0),
+            item: nodes.item.0,
+            included_from: nodes.included_from.clone(),
+            ..scene
+        })
+    }
+
+    fn with_stages(name: String, stages: Vec<Stage>) -> Self {
+        Self {
             address_part: fit_to_address(&name),
             name,
-            layers,
-            sampling: fields.optional("sampling", |node| node.one_of(&SAMPLINGS))?.unwrap_or(Sampling::Bilinear),
-            fade: fields.get("fade").or(top.get("fade")).map_or(Ok(Fade::CUT), Fade::read)?,
-            hold: fields.get("hold").or(top.get("hold")).map(|hold| timing::read_span(hold, 0.01)).transpose()?,
             sound_parts: stages.iter().fold(ShapeParts::default(), |all, stage| all.union(stage.effect.sound_parts())),
             addresses: stage_addresses(&stages),
             stages,
-            modulations: Vec::new(),
-            macros: Vec::new(),
-        })
+            ..Self::default()
+        }
+    }
+
+    /// The master bus or a transition. Only its master stages have addresses.
+    pub(super) fn of_given_pictures(name: String, stages: Vec<Stage>) -> Self {
+        let mut scene = Self::with_stages(name, stages);
+        scene.addresses.retain(|address, _| address.starts_with(MASTER_FX));
+        scene
+    }
+
+    /// Whether it is the master bus or a transition, which work on finished pictures and keep no history.
+    pub fn takes_pictures(&self) -> bool {
+        self.layers.is_empty()
+    }
+
+    /// Whether it is one of a setlist's `transitions`.
+    pub fn is_transition(&self) -> bool {
+        self.stages[0].owner == ChainOwner::Transition
     }
 
     /// How many of `stages` come before the master chain.

@@ -16,16 +16,13 @@ use crate::{
 /// The JSON Schema of a setlist whose stages can name `effects`. Fails only if an embedded effect is broken.
 pub fn schema(effects: &[Arc<Effect>]) -> Result<Json> {
     let mut library = EffectLibrary::default();
-    let mut definitions = mapping_definitions(effects);
+    let mut definitions = shared_definitions(effects)?;
     let mut layer = map(&scene::layer_keys());
     params(&*library.layer()?).for_each(|(name, param)| layer["properties"][name] = param);
     for (name, definition) in [
         ("scene", requiring("name", map(&scene::keys()))),
         ("layer", layer),
         ("inject", object(params(&*library.inject()?))),
-        ("chain", list(defined("stage"))),
-        ("stage", stage(effects)),
-        ("modulation", modulation::schema()),
     ] {
         definitions[name] = definition;
     }
@@ -34,14 +31,24 @@ pub fn schema(effects: &[Arc<Effect>]) -> Result<Json> {
 
 /// The definitions that a config's schema shares with a setlist's. The addresses that it suggests assume that stages
 /// keep their default ids.
-pub fn mapping_definitions(effects: &[Arc<Effect>]) -> Json {
+pub fn shared_definitions(effects: &[Arc<Effect>]) -> Result<Json> {
     let of_stages = effects.iter().flat_map(|effect| {
         let params = effect.params.iter().filter(|param| !param.kind.is_asset());
         params.map(|param| format!("/fx/{}/{}", effect.name, param.name))
     });
     let addresses = Global::ALL.iter().map(|global| global.address().to_owned()).chain(of_stages);
     let [midi, osc] = mapping::schemas();
-    json!({ "address": text_like(addresses), "midi": midi, "osc": osc })
+    let mut library = EffectLibrary::default();
+    let transitions = EffectLibrary::transition_names().into_iter().filter_map(|name| library.transition(name));
+    Ok(json!({
+        "address": text_like(addresses),
+        "midi": midi,
+        "osc": osc,
+        "chain": list(defined("stage")),
+        "stage": stage(effects),
+        "transition": any([text_like([scene::DISSOLVE]), stage(&transitions.collect::<Result<Vec<_>>>()?)]),
+        "modulation": modulation::schema(),
+    }))
 }
 
 fn params(effect: &Effect) -> impl Iterator<Item = (String, Json)> {

@@ -11,7 +11,7 @@ use crate::{
     analysis::Band,
     time::TimeSpan,
     yaml::{
-        Fields, Node, read_all,
+        Fields, Node,
         schema::{Key, any, key, list, map, names_of, number, pair, requiring, text_like},
     },
 };
@@ -62,11 +62,32 @@ pub struct Signal {
     pub kind: SignalKind,
     /// Whether it comes from the sound, directly or through other signals. `/master/reactivity` scales these.
     pub is_audio: bool,
+    /// The index among the setlist's `stageless_params` of its rate, or of the macro that it is.
+    pub param: Option<usize>,
+}
+
+impl Signal {
+    pub(super) fn new(name: &str, kind: SignalKind) -> Self {
+        Self { name: name.into(), kind, is_audio: false, param: None }
+    }
+
+    /// Whether it answers at `/signal/<name>`. A macro has an address of its own, which is its `name`.
+    pub fn has_address(&self) -> bool {
+        self.kind != SignalKind::Macro
+    }
+
+    /// Whether it repeats at a rate that the performer may change. The built-in `phase` belongs to the beat.
+    pub(super) fn has_rate(&self) -> bool {
+        matches!(self.kind, SignalKind::Lfo { .. } | SignalKind::Steps { .. } | SignalKind::Sample { .. })
+            && built_in().iter().all(|(name, kind)| (*name, kind) != (&self.name, &self.kind))
+    }
 }
 
 /// How a signal is computed. It refers to other signals by their index among the setlist's.
-#[derive(Clone)]
+#[derive(Clone, PartialEq)]
 pub enum SignalKind {
+    /// The position of a macro.
+    Macro,
     /// The level of the sound, or of a band of its frequencies.
     Band(Band),
     /// A pulse at each onset in the sound.
@@ -113,7 +134,7 @@ pub enum SignalKind {
 }
 
 /// The timing of a signal that repeats.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq)]
 pub struct Cycle {
     /// Above zero.
     pub period: TimeSpan,
@@ -122,7 +143,7 @@ pub struct Cycle {
 }
 
 /// An LFO's waveform. Each runs between 0 and 1.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq)]
 pub enum Wave {
     /// Starts at 0.5, rising.
     Sine,
@@ -159,7 +180,7 @@ pub enum StepShape {
 }
 
 /// An ADSR envelope.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq)]
 pub struct Envelope {
     /// How long it rises.
     pub attack: TimeSpan,
@@ -182,7 +203,7 @@ pub fn name_schema() -> Json {
     text_like(built_in().map(|(name, _)| name))
 }
 
-fn built_in() -> [(&'static str, SignalKind); 7] {
+pub fn built_in() -> [(&'static str, SignalKind); 7] {
     let band = |hertz| SignalKind::Band(Band { hertz, attack: DEFAULT_ATTACK, release: DEFAULT_RELEASE });
     [
         ("level", band(None)),
@@ -195,33 +216,10 @@ fn built_in() -> [(&'static str, SignalKind); 7] {
     ]
 }
 
-/// Returns the built-in signals, and then those in `entries`. One with a built-in name replaces that signal.
-pub fn read_signals(entries: &[Node]) -> Result<Vec<Signal>> {
-    let (mut names, mut kinds): (Vec<&str>, Vec<_>) = built_in().into_iter().unzip();
-    let built_in = names.clone();
-    names.extend(entries.iter().map(Node::key).filter(|name| !built_in.contains(name)));
-    for (entry, own) in entries.iter().zip(read_all(entries, |node| read(node, &names))?) {
-        match built_in.iter().position(|name| *name == entry.key()) {
-            Some(shadowed) => kinds[shadowed] = own,
-            None => kinds.push(own),
-        }
-    }
-    let source = |signal: &usize| match kinds[*signal] {
-        SignalKind::Sample { of, .. } | SignalKind::SampleOn { of, .. } | SignalKind::Envelope { on: Some(of), .. } => {
-            Some(of)
-        }
-        _ => None,
-    };
-    let signal = |(signal, name): (usize, &&str)| {
-        // Signals may follow each other in a circle, so stop after visiting as many as there are.
-        let mut sources = std::iter::successors(Some(signal), source).take(kinds.len());
-        let is_audio = sources.any(|source| matches!(kinds[source], SignalKind::Band(_) | SignalKind::Onset));
-        Signal { name: name.to_string(), kind: kinds[signal].clone(), is_audio }
-    };
-    Ok(names.iter().enumerate().map(signal).collect())
-}
+/// Gives the index of the signal that a node names.
+type Reference<'a> = &'a mut dyn FnMut(&Node) -> Result<usize>;
 
-fn read(node: &Node, names: &[&str]) -> Result<SignalKind> {
+pub fn read(node: &Node, names: Reference) -> Result<SignalKind> {
     let name = checked_address_part(node.key(), node)?;
     // Fails unless it is a map.
     node.entries()?;
@@ -274,17 +272,17 @@ fn read_steps(node: &Node) -> Result<SignalKind> {
     Ok(SignalKind::Steps { values, shape, cycle: read_cycle(node, &fields)? })
 }
 
-fn read_sample(node: &Node, names: &[&str]) -> Result<SignalKind> {
+fn read_sample(node: &Node, names: Reference) -> Result<SignalKind> {
     let fields = node.fields("a sample-and-hold", &SAMPLE_KEYS)?;
-    let of = fields.required("sample")?.choice(names)?;
+    let of = names(fields.required("sample")?)?;
     match (fields.get("on"), fields.get("seconds").or(fields.get("beats"))) {
-        (Some(on), None) => Ok(SignalKind::SampleOn { of, on: on.choice(names)? }),
+        (Some(on), None) => Ok(SignalKind::SampleOn { of, on: names(on)? }),
         (None, Some(_)) => Ok(SignalKind::Sample { of, cycle: read_cycle(node, &fields)? }),
         _ => Err(node.error("a sample-and-hold needs one of `seconds`, `beats` and `on`")),
     }
 }
 
-fn read_envelope(node: &Node, names: &[&str]) -> Result<SignalKind> {
+fn read_envelope(node: &Node, names: Reference) -> Result<SignalKind> {
     let fields = node.fields("an envelope's signal", &ENVELOPE_KEYS)?;
     let parts = fields.required("envelope")?.fields("an envelope", &ADSR_KEYS)?;
     let time = |key, default| parts.get(key).map_or(Ok(TimeSpan::Seconds(default)), |node| read_span(node, 0.0));
@@ -294,7 +292,7 @@ fn read_envelope(node: &Node, names: &[&str]) -> Result<SignalKind> {
         sustain: read_fraction(&parts, "sustain", 0.0)?,
         release: time("release", 0.5)?,
     };
-    Ok(SignalKind::Envelope { times, on: fields.optional("on", |on| on.choice(names))? })
+    Ok(SignalKind::Envelope { times, on: fields.optional("on", |on| names(on))? })
 }
 
 fn read_band(node: &Node) -> Result<SignalKind> {

@@ -13,7 +13,7 @@ use crate::{
     clip::{Clip, Contents, clip_names},
     command::MASTER_FX,
     diagnostic::Diagnostic,
-    effect::{Chain, Effect, EffectKind, EffectLibrary, ForeignImage, LAYER_STAGE, PictureInputs},
+    effect::{Chain, Effect, EffectKind, EffectLibrary, ForeignImage, LAYER_STAGE, PROGRESS, PictureInputs},
     files::Files,
     import::{IMPORTERS, Importer},
     param::{ParamKind, ParamValue},
@@ -41,9 +41,10 @@ impl StageLoader {
 
     fn layer(&self, name: &str, reader: ChainOwner) -> Result<Asset, Diagnostic> {
         let found = self.layers.iter().position(|layer| layer == name);
-        found.map(Asset::Layer).ok_or_else(|| match reader {
+        found.filter(|_| reader != ChainOwner::Transition).map(Asset::Layer).ok_or_else(|| match reader {
             ChainOwner::Master => Diagnostic::new("the setlist's `post` follows every scene, and cannot read a layer")
                 .with_remedy("move this stage to the scene's own `post`"),
+            ChainOwner::Transition => Diagnostic::new("a transition cannot read a layer"),
             _ if self.layers.is_empty() => {
                 Diagnostic::new(format!("there is no layer `{name}`")).with_remedy("give the scene `layers`")
             }
@@ -59,8 +60,10 @@ pub enum ChainOwner {
     Layer(usize),
     /// The scene: this is its `post`, after all layers.
     Scene,
-    /// The setlist: this is the master chain, its own `post`.
+    /// The setlist: this is the master chain, its own `post`. The stages of the master bus have this owner too.
     Master,
+    /// A fade. The stage's `picture` is the scene that leaves, and its `source` the one that arrives.
+    Transition,
 }
 
 /// One use of an effect in a chain.
@@ -151,7 +154,10 @@ impl Stage {
         };
         let takes_file = name.eq_ignore_ascii_case("wgsl") || Importer::for_key(&name).is_some();
         let replacement = loader.effects.replacement(&name, &mut loader.assets.files);
-        let embedded = loader.effects.embedded(&name).transpose()?.filter(|_| replacement.is_none());
+        let is_transition = position.0 == ChainOwner::Transition;
+        let transition = is_transition.then(|| loader.effects.transition(&name)).flatten();
+        let embedded =
+            transition.or_else(|| loader.effects.embedded(&name).filter(|_| replacement.is_none())).transpose()?;
         // These are needed before the effect is known, and so before the keys can be checked.
         let entry = |key: &str| settings.as_ref()?.find(key);
         let id = entry("id").and_then(|id| id.text().ok());
@@ -160,7 +166,7 @@ impl Stage {
             Some(effect) => (effect, None, None),
             None => {
                 let file = entry("file").filter(|_| takes_file);
-                let find = || effect_path(node, &name, takes_file.then_some(file.as_ref()), loader);
+                let find = || effect_path(node, &name, takes_file.then_some(file.as_ref()), is_transition, loader);
                 let path = replacement.clone().map_or_else(find, Ok)?;
                 // A known extension decides the format. The stage's key decides for any other.
                 let importer =
@@ -175,6 +181,9 @@ impl Stage {
             has_file_keys: path.is_some() && replacement.is_none(),
             ..Self::with_defaults(id.unwrap_or_else(|| effect.name.clone()), position, effect)
         };
+        if is_transition {
+            stage.make_transition(node, importer)?;
+        }
         // A broken file's inputs are unknown, so its settings cannot be checked.
         if let Some(settings) = settings.as_ref().filter(|_| stage.effect.load_error.is_none()) {
             let own_keys: &[&str] = if stage.has_file_keys { &["id", "file", "inputs"] } else { &["id"] };
@@ -198,6 +207,31 @@ impl Stage {
         }
         stage.digest = loader.assets.files.take_digest();
         Ok(stage)
+    }
+
+    /// Fails unless the effect can be a transition. Gives an imported one the two scenes.
+    fn make_transition(&mut self, node: &Node, importer: Option<&Importer>) -> Result<()> {
+        self.effect.check().map_err(|error| wrap_error(node, format!("the transition `{}`", self.id), error))?;
+        if !self
+            .effect
+            .param(PROGRESS)
+            .is_some_and(|param| matches!(self.effect.params[param].kind, ParamKind::Number(_)))
+        {
+            let remedy = format!("use one of {}, or a file that has", EffectLibrary::transition_names().join(", "));
+            return Err(
+                node.error(format!("`{}` is no transition, as it has no number `{PROGRESS}`; {remedy}", self.id))
+            );
+        }
+        for (input, picture) in
+            importer.iter().flat_map(|importer| importer.transition_inputs).zip(["picture", "source"])
+        {
+            if let Some(param) =
+                self.effect.param(input).filter(|param| matches!(self.effect.params[*param].kind, ParamKind::Image))
+            {
+                self.values[param] = ParamValue::Text(picture.into());
+            }
+        }
+        Ok(())
     }
 
     /// Which of the scene's pictures the setlist feeds to a foreign shader's image inputs.
@@ -339,7 +373,13 @@ fn read_settings<'a>(settings: &Node<'a>, effect: &Effect, own_keys: &[&str]) ->
 
 /// The path of a stage's effect. `file` is `Some` if `name` is a file format, and then holds the `file` key if there is
 /// one. Otherwise `name` is looked up in the config's folders.
-fn effect_path(stage: &Node, name: &str, file: Option<Option<&Node>>, loader: &StageLoader) -> Result<PathBuf> {
+fn effect_path(
+    stage: &Node,
+    name: &str,
+    file: Option<Option<&Node>>,
+    is_transition: bool,
+    loader: &StageLoader,
+) -> Result<PathBuf> {
     let library = &loader.effects;
     match file {
         Some(Some(file)) => {
@@ -353,9 +393,11 @@ fn effect_path(stage: &Node, name: &str, file: Option<Option<&Node>>, loader: &S
         ))),
         None => library.find(name).cloned().ok_or_else(|| {
             let formats = ["wgsl"].into_iter().chain(IMPORTERS.iter().map(|importer| importer.key));
-            let known = EffectLibrary::names().into_iter().chain(formats).map(String::from);
+            let embedded = if is_transition { EffectLibrary::transition_names() } else { EffectLibrary::names() };
+            let known = embedded.into_iter().chain(formats).map(String::from);
             let known = known.chain(library.in_folders().iter().map(|path| EffectLibrary::name_of(path)));
-            stage.error(format!("there is no effect `{name}`; {}", remedy(name, known)))
+            let kind = if is_transition { "transition" } else { "effect" };
+            stage.error(format!("there is no {kind} `{name}`; {}", remedy(name, known)))
         }),
     }
 }

@@ -71,6 +71,12 @@ fn each_error_has_its_line_cause_and_remedy() {
             "modulate: [&a { id: a, from: beat, to: /master/trails }, *a]",
             ":5: another modulation answers at `/mod/a/depth`",
         ),
+        ("    fade: { seconds: 1, transition: wip }", ":5: there is no transition `wip`; did you mean `wipe`?"),
+        ("    fade: { seconds: 1, transition: swirl }", ":5: `swirl` is no transition"),
+        ("    snapshots: { 9: {} }", ":5: snapshots are numbered from 1 to 8"),
+        ("    tags: calm\nautopilot: { tags: clam }", ":6: `tags` cannot be `clam`; did you mean `calm`?"),
+        ("macros: { dim: { to: /master/brightness } }", ":5: a macro turns numbers and switches of stages"),
+        ("modulate: [{ from: bass, to: /scene/fade }]", ":5: `/scene/fade` cannot be moved from here"),
         ("tick_rate: 0", ":5: `tick_rate` takes a number from 1 to 1000"),
         ("version: 2\nnew_key: 1", ":5: this file is in format version 2"),
     ];

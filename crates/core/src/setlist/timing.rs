@@ -9,7 +9,7 @@ use crate::{
     time::TimeSpan,
     yaml::{
         Fields, Node,
-        schema::{Key, any, key, map, names, number, pair, switch},
+        schema::{Key, any, defined, key, map, names, number, one_or_more, pair, switch, text},
     },
 };
 
@@ -17,8 +17,12 @@ use crate::{
 pub const BPM: Range = Range::linear(20.0, 400.0);
 /// What a change of scene may wait for.
 pub const QUANTISE_NAMES: [&str; 3] = ["off", "beat", "bar"];
+/// How the autopilot may choose the next scene.
+pub const ORDER_NAMES: [&str; 2] = ["in_order", "shuffle"];
+/// The beats of a phrase that the autopilot waits for.
+pub const PHRASE: Range = Range::whole(0.0, 128.0);
 /// In seconds or in beats.
-const MAX_SPAN: f64 = 1e6;
+pub const MAX_SPAN: f64 = 1e6;
 const DEFAULT_BPM_SEARCH: [f64; 2] = [65.0, 205.0];
 const MAX_BPM_SEARCH: std::ops::RangeInclusive<f64> = 40.0..=300.0;
 
@@ -26,8 +30,21 @@ pub const FADE: Key = key("fade", "How long a scene takes to arrive, in seconds.
 pub const HOLD: Key = key("hold", "How long the autopilot stays, in seconds.", span_schema);
 pub const SECONDS: Key = key("seconds", "The length in seconds.", number);
 pub const BEATS: Key = key("beats", "The length in beats.", number);
-const FADE_KEYS: [Key; 3] =
-    [SECONDS, BEATS, key("melt", "Whether it starts from the trails of the scene before.", switch)];
+const FADE_KEYS: [Key; 4] = [
+    SECONDS,
+    BEATS,
+    key("melt", "Whether it starts from the trails of the scene before.", switch),
+    key("transition", "How it takes the place of the scene before.", || defined("transition")),
+];
+pub const AUTOPILOT: Key = key("autopilot", "Whether scenes change by themselves after their `hold`.", || {
+    any([switch(), map(&AUTOPILOT_KEYS)])
+});
+const AUTOPILOT_KEYS: [Key; 4] = [
+    key("enabled", "Whether it starts switched on.", switch),
+    key("order", "How it chooses the next scene.", || names(ORDER_NAMES)),
+    key("tags", "It plays only the scenes with one of these tags.", || one_or_more(text())),
+    key("phrase", "A change waits for a multiple of this many beats.", number),
+];
 const AUTO: Key = key("auto", "The slowest and the fastest tempo that the beat tracker looks for.", pair);
 
 pub fn span_schema() -> Json {
@@ -77,10 +94,31 @@ pub struct Timing {
     pub quantise: usize,
     /// Whether scenes change by themselves. The default is whether any scene has a `hold`.
     pub autopilot: bool,
+    /// The autopilot's order, as an index into `ORDER_NAMES`. `None` here and in `phrase` if the setlist gives none.
+    pub order: Option<usize>,
+    /// The beats of the phrases on which the autopilot changes.
+    pub phrase: Option<u32>,
+    /// The tags among which the autopilot chooses. Empty for all scenes.
+    pub tags: Vec<String>,
+}
+
+impl Default for Timing {
+    fn default() -> Self {
+        Self {
+            bpm: None,
+            tempo_source: None,
+            bpm_search: DEFAULT_BPM_SEARCH,
+            quantise: 0,
+            autopilot: false,
+            order: None,
+            phrase: None,
+            tags: Vec::new(),
+        }
+    }
 }
 
 /// The transition into a scene.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Fade {
     /// Zero for a cut.
     pub length: TimeSpan,
@@ -90,24 +128,33 @@ pub struct Fade {
 
 impl Timing {
     /// The value that the setlist gives each of these globals, or `None` where it leaves one as it is.
-    pub(crate) fn globals(&self) -> [(Global, Option<f64>); 4] {
+    pub(crate) fn globals(&self) -> [(Global, Option<f64>); 6] {
         [
             (Global::Follow, self.tempo_source.map(|source| (source as u8).into())),
             (Global::Bpm, self.bpm),
             (Global::Quantise, Some(self.quantise as f64)),
             (Global::Autopilot, Some(self.autopilot.into())),
+            (Global::Order, self.order.map(|order| order as f64)),
+            (Global::Phrase, self.phrase.map(f64::from)),
         ]
     }
 
-    pub(super) fn read(top: &Fields, any_scene_holds: bool) -> Result<Self> {
-        let mut timing = Self {
-            bpm: None,
-            tempo_source: None,
-            bpm_search: DEFAULT_BPM_SEARCH,
-            quantise: top.optional("quantise", |node| node.choice(&QUANTISE_NAMES))?.unwrap_or(0),
-            autopilot: top.optional("autopilot", Node::switch)?.unwrap_or(any_scene_holds),
-        };
+    /// `tags` are all those that the scenes have.
+    pub(super) fn read(top: &Fields, any_scene_holds: bool, tags: &[&str]) -> Result<Self> {
+        let quantise = top.optional("quantise", |node| node.choice(&QUANTISE_NAMES))?.unwrap_or(0);
+        let mut timing = Self { quantise, autopilot: any_scene_holds, ..Self::default() };
         timing.tempo_source = top.optional("bpm", |node| timing.read_bpm(node))?;
+        match top.get("autopilot") {
+            Some(node) if node.is_map() => {
+                let fields = node.fields("`autopilot`", &AUTOPILOT_KEYS)?;
+                timing.autopilot = fields.optional("enabled", Node::switch)?.unwrap_or(true);
+                timing.order = fields.optional("order", |node| node.choice(&ORDER_NAMES))?;
+                timing.phrase = fields.optional("phrase", |node| node.integer_in(0..=PHRASE.max as u32))?;
+                timing.tags = fields.each("tags", |node| Ok(tags[node.choice(tags)?].into()))?;
+            }
+            Some(node) => timing.autopilot = node.switch()?,
+            None => {}
+        }
         Ok(timing)
     }
 
@@ -133,10 +180,7 @@ impl Timing {
 }
 
 impl Fade {
-    /// No fade.
-    pub const CUT: Self = Self { length: TimeSpan::NONE, melt: false };
-
-    /// Reads a span, whose map form may also have `melt`.
+    /// Reads a span, whose map form may also have `melt`, and a `transition` that this leaves unread.
     pub(super) fn read(node: &Node) -> Result<Self> {
         if !node.is_map() {
             return Ok(Self { length: read_span(node, 0.0)?, melt: false });

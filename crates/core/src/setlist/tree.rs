@@ -12,18 +12,25 @@ pub fn index_in_chain(scene: &Scene, stage: usize) -> usize {
     scene.stages[..stage].iter().filter(|earlier| (earlier.owner, earlier.chain) == (owner, chain)).count()
 }
 
-/// The map of the scene at `index`.
-pub fn scene_map(setlist: &mut Yaml, index: usize) -> &mut Yaml {
-    &mut entry(setlist, "scenes")[index]
+/// The scene's own map or, for an included scene, the map of its `changes`, which is added if it is missing.
+pub fn scene_map<'a>(setlist: &'a mut Yaml, scene: &Scene) -> &'a mut Yaml {
+    let item = &mut entry(setlist, "scenes")[scene.item];
+    if scene.included_from.is_none() {
+        return item;
+    }
+    let changes = entry(item, "changes");
+    let keys = changes.as_mapping().into_iter().flat_map(|map| map.keys());
+    let written = keys.into_iter().find(|key| scalar_text(key).as_ref() == Some(&scene.name)).cloned();
+    &mut changes[written.unwrap_or_else(|| scene.name.as_str().into())]
 }
 
-/// The map that holds the chains of `owner`, for the scene at `index`.
-pub fn chain_owner<'a>(setlist: &'a mut Yaml, index: usize, scene: &Scene, owner: ChainOwner) -> &'a mut Yaml {
+/// The map that holds the chains of `owner`. Unless that is the master chain, the scene must not be an included one.
+pub fn chain_owner<'a>(setlist: &'a mut Yaml, scene: &Scene, owner: ChainOwner) -> &'a mut Yaml {
     let is_named = |layer: usize| scene.layers[layer].is_some();
     match owner {
         ChainOwner::Master => setlist,
-        ChainOwner::Layer(layer) if is_named(layer) => &mut entry(scene_map(setlist, index), "layers")[layer],
-        _ => scene_map(setlist, index),
+        ChainOwner::Layer(layer) if is_named(layer) => &mut entry(scene_map(setlist, scene), "layers")[layer],
+        _ => scene_map(setlist, scene),
     }
 }
 

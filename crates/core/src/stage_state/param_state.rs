@@ -2,7 +2,10 @@
 
 use std::sync::Arc;
 
-use crate::param::{Glide, Param, ParamKind, ParamValue, Range};
+use crate::{
+    param::{Glide, Param, ParamKind, ParamValue, Range, blend_palettes},
+    time::Seconds,
+};
 
 /// Per tick. No trigger can remember more.
 const MAX_FIRINGS: usize = 64;
@@ -13,6 +16,7 @@ pub struct ParamState {
     part_states: Vec<PartState>,
     /// Text, or a list that replaces a preset.
     data: Option<ParamValue>,
+    palette_glide: Option<Box<PaletteGlide>>,
     /// The value in the playing version of the setlist.
     file_value: ParamValue,
     /// Whether the performer has set it. Otherwise it follows the file.
@@ -70,6 +74,15 @@ struct PartState {
     value: f64,
 }
 
+/// A timed glide from one palette to the one that is set.
+#[derive(Clone)]
+struct PaletteGlide {
+    from: Vec<f64>,
+    /// Goes from 0 to 1.
+    share: Glide,
+    now: Vec<f64>,
+}
+
 /// One firing of a trigger.
 #[derive(Clone, Copy)]
 pub struct Firing {
@@ -85,10 +98,19 @@ impl ParamState {
         let range = |part| param.range(part).unwrap_or(Range::UNIT);
         let state = |part| PartState { range: range(part), glide: Glide::resting(0.0), offset: 0.0, value: 0.0 };
         let part_states = (0..param.parts().len().max(1)).map(state).collect();
-        let (data, is_set, holds, firings) = Default::default();
-        let mut control =
-            Self { param: param.clone(), part_states, data, file_value: value.clone(), is_set, holds, firings };
-        control.reset();
+        let (data, palette_glide, is_set, holds, firings) = Default::default();
+        let mut control = Self {
+            param: param.clone(),
+            part_states,
+            data,
+            palette_glide,
+            file_value: value.clone(),
+            is_set,
+            holds,
+            firings,
+        };
+        control.set(value);
+        control.is_set = false;
         control.finish_glide();
         control.file_value = control.unmodulated_value();
         control
@@ -104,6 +126,10 @@ impl ParamState {
         }
     }
 
+    pub fn file_value(&self) -> &ParamValue {
+        &self.file_value
+    }
+
     pub fn is_set(&self) -> bool {
         self.is_set
     }
@@ -113,7 +139,10 @@ impl ParamState {
     }
 
     fn restore(&mut self, setting: &Setting) {
-        self.set(&setting.value);
+        // Setting the same value would cut a timed glide short.
+        if setting.value != self.unmodulated_value() {
+            self.set(&setting.value);
+        }
         self.is_set = setting.is_set;
     }
 
@@ -164,11 +193,18 @@ impl ParamState {
                 self.finish_glide();
             }
             return;
-        } else if param.kind.name() != old.param.kind.name() || param.choices() != old.param.choices() {
+        } else if param.kind.name() != old.param.kind.name() {
             return;
         }
         let (in_file, from_file) = (param.value_to_json(&self.file_value), self.setting());
         let has_changed = in_file != old.param.value_to_json(&old.file_value);
+        if param.choices() != old.param.choices() {
+            if let Some(value) = self.same_choice(old).filter(|_| !has_changed) {
+                self.set(&value);
+                self.finish_glide();
+            }
+            return;
+        }
         let carried = |setting: &Setting| match setting {
             _ if !has_changed => setting.clone(),
             // A save rounds the value that it writes. The live value keeps its precision.
@@ -183,10 +219,23 @@ impl ParamState {
         for (state, before) in parts.filter(|(state, before)| state.range == before.range) {
             state.clone_from(before);
         }
+        (self.data, self.palette_glide) = (old.data.clone(), old.palette_glide.clone());
         let now = old.setting();
         self.restore(&if old.holds.last().is_some_and(|hold| hold.pressed == now.value) { now } else { carried(&now) });
         if self.part_states.iter().zip(&old.part_states).any(|(state, before)| state.range != before.range) {
             self.finish_glide();
+        }
+    }
+
+    /// The choice or the palette that was set in `old`, whose choices were others. `None` if its name is gone.
+    fn same_choice(&self, old: &Self) -> Option<ParamValue> {
+        match (&self.param.kind, old.value_after_release()?) {
+            (ParamKind::Choice(_) | ParamKind::Palette(_), ParamValue::Number(index)) => {
+                let name = old.param.choices()?.get(index as usize)?;
+                Some(ParamValue::Number(self.param.choices()?.iter().position(|choice| choice == name)? as f64))
+            }
+            (ParamKind::Palette(_), colors) => Some(colors),
+            _ => None,
         }
     }
 
@@ -197,26 +246,67 @@ impl ParamState {
     }
 
     pub fn set(&mut self, value: &ParamValue) {
-        match value {
-            ParamValue::Number(number) => self.set_number(0, *number),
-            ParamValue::Color(color) => (0..).zip(*color).for_each(|(part, number)| self.set_number(part, number)),
-            ParamValue::Point(point) => (0..).zip(*point).for_each(|(part, number)| self.set_number(part, number)),
-            ParamValue::List(_) | ParamValue::Text(_) | ParamValue::Layer(_) => {
-                (self.data, self.is_set) = (Some(value.clone()), true)
-            }
-        }
+        self.set_gliding(value, None);
     }
 
-    /// Sets one part to the nearest number in its range. It glides there, if the parameter is smooth.
+    /// Sets the value, which it reaches in the time `glide` if there is one.
+    pub fn set_gliding(&mut self, value: &ParamValue, glide: Option<Seconds>) {
+        let numbers = match value {
+            ParamValue::Number(number) => std::slice::from_ref(number),
+            ParamValue::Color(color) => color,
+            ParamValue::Point(point) => point,
+            ParamValue::List(_) | ParamValue::Text(_) | ParamValue::Layer(_) => {
+                self.start_palette_glide(glide);
+                (self.data, self.is_set) = (Some(value.clone()), true);
+                return;
+            }
+        };
+        numbers.iter().enumerate().for_each(|(part, number)| self.glide_number(part, *number, glide));
+    }
+
+    /// Sets one part to the nearest number in its range. The change is smoothed, if the parameter is smooth.
     pub fn set_number(&mut self, part: usize, number: f64) {
+        self.glide_number(part, number, None);
+    }
+
+    /// Like `set_number`, in the time `length` if there is one. A whole number then goes in steps.
+    pub fn glide_number(&mut self, part: usize, number: f64, length: Option<Seconds>) {
+        self.start_palette_glide(length);
+        let length = length.filter(|_| !matches!(self.param.kind, ParamKind::Palette(_) | ParamKind::Clip(_)));
         let PartState { range, glide, .. } = &mut self.part_states[part];
         let number = range.constrain(number);
-        if self.param.smooth && !range.whole {
-            glide.glide_to(number);
+        if length.is_some() || self.param.smooth && !range.whole {
+            glide.glide_to(number, length);
         } else {
             *glide = Glide::resting(number);
         }
         (self.data, self.is_set) = (None, true);
+    }
+
+    /// Call it before the palette is set.
+    fn start_palette_glide(&mut self, length: Option<Seconds>) {
+        self.palette_glide = length.filter(|_| matches!(self.param.kind, ParamKind::Palette(_))).map(|length| {
+            let (mut share, from) = (Glide::resting(0.0), self.list().to_vec());
+            share.glide_to(1.0, Some(length));
+            Box::new(PaletteGlide { now: from.clone(), from, share })
+        });
+    }
+
+    /// Gives it a value that the program has worked out for this tick, and that does not count as set.
+    pub fn drive(&mut self, value: &ParamValue) {
+        self.set(value);
+        self.finish_glide();
+        self.is_set = false;
+    }
+
+    /// Whether a timed glide is under way.
+    pub fn is_gliding(&self) -> bool {
+        self.palette_glide.is_some() || self.part_states.iter().any(|state| state.glide.is_timed())
+    }
+
+    /// One part of the set value or, during a timed glide, how far that has come.
+    pub fn glided(&self, part: usize) -> f64 {
+        self.part_states[part].glide.glided()
     }
 
     pub fn fire(&mut self, firing: Firing) {
@@ -240,8 +330,18 @@ impl ParamState {
         self.finish_glide();
     }
 
+    /// Drops any modulation, and jumps to the set value unless a timed glide is under way.
+    pub fn settle(&mut self) {
+        if self.is_gliding() {
+            self.part_states.iter_mut().for_each(|state| state.offset = 0.0);
+        } else {
+            self.finish_glide();
+        }
+    }
+
     /// Jumps to the set value, and drops any modulation.
     pub fn finish_glide(&mut self) {
+        self.palette_glide = None;
         for state in &mut self.part_states {
             state.value = state.glide.target();
             state.glide = Glide::resting(state.value);
@@ -269,6 +369,10 @@ impl ParamState {
                 0.0 => smoothed,
                 offset => state.range.modulated(smoothed, offset),
             };
+        }
+        if let Some(mut glide) = self.palette_glide.take() {
+            glide.now = blend_palettes(&glide.from, self.list(), glide.share.advance(dt, Range::UNIT));
+            self.palette_glide = Some(glide).filter(|glide| glide.share.is_timed());
         }
     }
 
@@ -304,12 +408,10 @@ impl ParamState {
 
     /// The numbers of a palette or a list: its own, or those of its preset.
     pub fn list(&self) -> &[f64] {
-        match (&self.data, &self.param.kind) {
-            (Some(ParamValue::List(list)), _) => list,
-            (_, ParamKind::Palette(presets) | ParamKind::Numbers { presets, .. }) => {
-                presets.lists.get(self.value() as usize).map_or(&[], Vec::as_slice)
-            }
-            _ => &[],
+        match (&self.palette_glide, &self.data) {
+            (Some(glide), _) => &glide.now,
+            (None, Some(value)) => self.param.list_of(value),
+            (None, None) => self.param.preset_list(self.value()),
         }
     }
 

@@ -72,7 +72,7 @@ impl StageState {
     /// Restarts the stage as its scene is entered. Only the parameters' set values are kept.
     pub fn enter(&mut self) {
         for (control, firing_history) in self.params.iter_mut().zip(&mut self.firing_history) {
-            control.finish_glide();
+            control.settle();
             if let ParamKind::Trigger { remember } = control.param.kind {
                 *firing_history = vec![[NEVER_FIRED, 0.0, 0.0, 0.0]; remember];
             }
@@ -147,7 +147,9 @@ impl StageState {
         let effect = self.effect.clone();
         let rules = &effect.rules;
         let dt = inputs.tick_rate.recip();
-        let mix = self.params[effect.roles.enabled].value() * self.params[effect.roles.mix].value();
+        let is_sustained = rules.sustain.is_some_and(|sustain| self.was_active && self.variables[sustain] > 0.0);
+        let enabled = self.params[effect.roles.enabled].value().max(is_sustained.into());
+        let mix = enabled * self.params[effect.roles.mix].value();
         let active = mix > 0.0;
         let reset = self.role_value(effect.roles.reset, 0.0) > 0.0;
         self.needs_restart |= inputs.clear || reset;

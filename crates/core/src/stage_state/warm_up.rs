@@ -3,7 +3,6 @@
 
 use super::{inputs::TickInputs, state::StageState};
 use crate::{
-    command::split_knob,
     param::ParamKind,
     plan::{Constant, StagePlan},
     setlist::{SceneId, SetlistLibrary},
@@ -13,7 +12,7 @@ use crate::{
 /// The plans of a scene's first tick, one for each stage, with every parameter at its value in the file.
 pub fn warm_up_plan(library: &SetlistLibrary, id: SceneId, canvas: Size) -> Vec<StagePlan> {
     let mut states: Vec<_> = library.scene(id).stages.iter().map(StageState::new).collect();
-    synthetic_tick(&mut states, library.setlists[id.setlist].tick_rate, canvas, 0)
+    synthetic_tick(&mut states, library.setlist(id.setlist).tick_rate, canvas, 0)
 }
 
 /// Runs a tick with made-up inputs. They differ from one `tick` to the next, so that `constant_numbers` sees which
@@ -44,9 +43,13 @@ fn synthetic_tick(states: &mut [StageState], tick_rate: f64, canvas: Size, tick:
 /// 0 or 1. None depends on a parameter that the setlist modulates, maps or moves with a macro. A performer can still
 /// change any of them, so check them in each tick.
 pub fn constant_numbers(library: &SetlistLibrary, id: SceneId, canvas: Size) -> Vec<Constant> {
-    let (setlist, scene) = (&library.setlists[id.setlist], library.scene(id));
+    // The engine itself moves the numbers of these, and their stages are there to be switched.
+    if library.scene(id).takes_pictures() {
+        return Vec::new();
+    }
+    let (setlist, scene) = (library.setlist(id.setlist), library.scene(id));
     let mappings = setlist.midi.iter().chain(&setlist.osc);
-    let mapped = mappings.filter_map(|mapping| setlist.target(id.scene, split_knob(&mapping.action.to).1));
+    let mapped = mappings.filter_map(|mapping| setlist.target(id.scene, mapping.action.address()));
     let modulated = scene.modulations.iter().map(|by| by.target);
     let controlled: Vec<_> = mapped.chain(modulated).chain(scene.macros.iter().map(|by| by.target)).collect();
     let run = |continuous_too: bool| -> Vec<Vec<StagePlan>> {

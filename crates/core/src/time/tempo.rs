@@ -91,8 +91,9 @@ impl Tempo {
         self.offset += ((before - self.beat_at(seconds)) / step).round() * step;
     }
 
-    /// Makes the beat nearest to `seconds` the start of a bar. If `exact`, that beat is also moved to `seconds`.
-    pub fn downbeat(&mut self, seconds: f64, exact: bool) {
+    /// Makes the beat nearest to `seconds` the start of a bar. If `exact`, that beat is also moved to `seconds`. Returns
+    /// its new number.
+    pub fn downbeat(&mut self, seconds: f64, exact: bool) -> f64 {
         let beat = self.beat_at(seconds);
         let nearest = if exact { beat } else { beat.round() };
         let ahead = (nearest / BEATS_PER_BAR - 1e-6).ceil() * BEATS_PER_BAR - nearest;
@@ -101,6 +102,7 @@ impl Tempo {
         } else {
             self.offset += ahead;
         }
+        nearest + ahead
     }
 }
 

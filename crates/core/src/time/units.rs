@@ -3,7 +3,7 @@
 use std::ops::Sub;
 
 /// A length of time, or a time counted from the start of the first tick.
-#[derive(Clone, Copy, Default, PartialEq, PartialOrd)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, PartialOrd)]
 pub struct Seconds(pub f64);
 
 impl Sub for Seconds {
@@ -27,15 +27,21 @@ pub enum TimeSpan {
     Beats(f64),
 }
 
-impl TimeSpan {
-    pub(crate) const NONE: Self = Self::Seconds(0.0);
+impl Default for TimeSpan {
+    fn default() -> Self {
+        Self::Seconds(0.0)
+    }
+}
 
+impl TimeSpan {
     /// Its length in seconds at a tempo.
     pub fn seconds(self, bpm: f64) -> f64 {
-        match self {
+        let seconds = match self {
             Self::Seconds(seconds) => seconds,
             Self::Beats(beats) => beats * 60.0 / bpm,
-        }
+        };
+        // Dividing by -0 would make a fade or a glide run backward for ever.
+        seconds.abs()
     }
 
     /// How many times the duration has passed when the show is at `seconds` and `beat`.

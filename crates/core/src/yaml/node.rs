@@ -253,6 +253,17 @@ impl<'a> Node<'a> {
         Ok(fields)
     }
 
+    /// Like `fields`, for those of a map's keys that are among `wanted`. The others are not checked.
+    pub fn only<S: AsRef<str>>(&self, wanted: &[S]) -> Fields<'a> {
+        let entries = wanted.iter().filter_map(|key| Some((key.as_ref().into(), self.find(key.as_ref())?)));
+        Fields { map: self.clone(), what: "this".into(), entries: entries.collect() }
+    }
+
+    /// Whether both are the same node of the same file.
+    pub fn is(&self, other: &Node) -> bool {
+        std::ptr::eq(self.value, other.value)
+    }
+
     /// Fails if this map's `version` is above `newest`. Call it before `fields`, which would blame a newer format's keys.
     pub fn check_version(&self, newest: u32) -> Result<()> {
         for version in self.entries()?.iter().filter(|entry| entry.key().eq_ignore_ascii_case("version")) {
@@ -264,7 +275,7 @@ impl<'a> Node<'a> {
 }
 
 /// Reads every node and goes on after an error, so that one run reports many. The error is an [`ErrorList`].
-pub fn read_all<T>(nodes: &[Node], mut read: impl FnMut(&Node) -> Result<T>) -> Result<Vec<T>> {
+pub fn read_all<N, T>(nodes: &[N], mut read: impl FnMut(&N) -> Result<T>) -> Result<Vec<T>> {
     let mut values = Vec::new();
     let errors = nodes.iter().filter_map(|node| read(node).map(|value| values.push(value)).err());
     let errors: Vec<_> = errors.take(MAX_ERRORS).collect();

@@ -53,7 +53,7 @@ impl Compiler {
     pub fn compile(&self, id: SceneId, banned: &[u64]) -> Result<CompiledScene> {
         let (gpu, scene) = (&self.gpu, self.library.scene(id));
         let (mut foreign, mut broken, mut errors) = (Vec::new(), Vec::new(), Vec::new());
-        for (index, stage) in compile_foreign_stages(gpu, scene, &self.library.setlists[id.setlist].files) {
+        for (index, stage) in compile_foreign_stages(gpu, scene, &self.library.setlist(id.setlist).files) {
             match stage {
                 Ok(stage) => foreign.push(stage),
                 Err(error) => {

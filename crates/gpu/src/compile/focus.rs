@@ -10,6 +10,8 @@ use afterimage_core::setlist::{SceneId, SetlistId, SetlistLibrary};
 const SCENES_AHEAD: usize = 24;
 const SCENES_BEHIND: usize = 8;
 const MAX_SETLISTS: usize = 12;
+/// How many transitions of the current setlist, and of the master bus, are compiled ahead.
+const MAX_TRANSITIONS: usize = 6;
 
 /// The show's position.
 #[derive(Clone)]
@@ -38,9 +40,13 @@ impl Focus {
             .flat_map(|step| [Some(ahead(step)), (step <= SCENES_BEHIND).then(|| behind(step))])
             .flatten();
         let firsts = SetlistId::all().take(setlists.len().min(MAX_SETLISTS)).map(|setlist| setlist.scene(0));
-        let rest = self.library.scenes().nth(MAX_COMPILED).is_none().then(|| self.library.scenes());
+        let rest = self.library.drawables().nth(MAX_COMPILED).is_none().then(|| self.library.drawables());
+        let transitions =
+            [current.setlist, SetlistId::BUS].map(|of| self.library.transitions(of).take(MAX_TRANSITIONS));
+        let urgent =
+            self.scenes.iter().copied().chain([SceneId::BUS, ahead(1)]).chain(transitions.into_iter().flatten());
         let mut wanted = Vec::new();
-        for scene in self.scenes.iter().copied().chain(near).chain(firsts).chain(rest.into_iter().flatten()) {
+        for scene in urgent.chain(near).chain(firsts).chain(rest.into_iter().flatten()) {
             if !wanted.contains(&scene) {
                 wanted.push(scene);
             }

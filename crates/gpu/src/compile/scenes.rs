@@ -73,17 +73,17 @@ impl Scenes {
     }
 
     fn of(compiler: Compiler, shared: Arc<Shared>) -> Self {
-        let keys = compiler.library.scenes().map(|scene| (scene, OnceLock::new())).collect();
+        let keys = compiler.library.drawables().map(|scene| (scene, OnceLock::new())).collect();
         let ((cache, requested), wake) = (Default::default(), crossbeam_channel::bounded(1));
         Self(Arc::new(ScenesInner { compiler, cache, keys, requested, wake, shared }))
     }
 
-    /// Makes every pipeline of every scene, and returns an error text for each scene that fails. Among scenes that differ
+    /// Makes every pipeline of these `scenes`, and returns an error text for each scene that fails. Among scenes that differ
     /// only in their numbers, only the first is tried.
-    pub fn check_all(gpu: &Gpu, library: &Arc<SetlistLibrary>) -> Vec<String> {
+    pub fn check_all(gpu: &Gpu, library: &Arc<SetlistLibrary>, scenes: &[SceneId]) -> Vec<String> {
         let mut shapes = HashSet::new();
         let distinct: Vec<_> =
-            library.scenes().filter(|id| shapes.insert(library.scene(*id).structure_digest())).collect();
+            scenes.iter().copied().filter(|id| shapes.insert(library.scene(*id).structure_digest())).collect();
         let scenes = Self::new(Compiler::new(gpu, library.clone(), Size::HD, OUTPUT_FORMAT, Pace::Offline));
         let fault = |id: &SceneId| {
             let prepare = |compiled: CompiledScene| {
@@ -209,7 +209,7 @@ fn work(version: &Weak<ScenesInner>, woken: &Receiver<()>, status: &Status) {
         let is_missing = |scene: &SceneId| scenes.0.cache.peek(*scene).is_none();
         let requested = *scenes.0.requested.lock();
         let next = scenes.0.wanted().into_iter().chain(requested).find(is_missing);
-        let unchecked = || scenes.library().scenes().find(|scene| scenes.0.known_result(*scene).is_none());
+        let unchecked = || scenes.library().drawables().find(|scene| scenes.0.known_result(*scene).is_none());
         let is_idle = match next {
             Some(scene) => {
                 drop(scenes.load(scene));
@@ -272,7 +272,7 @@ impl ScenesInner {
     /// Why each scene cannot be drawn, or only in part, as far as that is known.
     fn faults(&self) -> Vec<String> {
         let (library, mut all) = (&self.compiler.library, Vec::new());
-        for id in library.scenes() {
+        for id in library.drawables() {
             let name = &library.scene(id).name;
             let without = |(stage, fault)| format!("{fault}; the scene `{name}` plays without its stage `{stage}`");
             match self.known_result(id) {

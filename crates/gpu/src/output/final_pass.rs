@@ -86,10 +86,15 @@ impl FinalPass {
     /// The draw for the picture before the guard limits it: over the canvas, or in the tiles of a `probe`. In a
     /// crossfade, this also records the pictures that the draw mixes.
     fn draw_call(&mut self, encoder: &mut CommandEncoder, outputs: &SceneOutputs, probe: Option<&Probe>) -> DrawCall {
-        match (&self.replacement, outputs) {
-            (Some(only), _) | (None, [(only, _)]) => only.clone(),
-            (None, []) => self.black.clone(),
-            (None, several) => {
+        self.replacement.clone().unwrap_or_else(|| self.mix(encoder, outputs, probe))
+    }
+
+    /// Like `draw_call`, without the test pattern. One tick has room for one mix over the canvas: see `Fader::mix`.
+    pub fn mix(&mut self, encoder: &mut CommandEncoder, outputs: &SceneOutputs, probe: Option<&Probe>) -> DrawCall {
+        match outputs {
+            [(only, _)] => only.clone(),
+            [] => self.black.clone(),
+            several => {
                 let (size, tiles) = probe.map_or((self.canvas, &[][..]), |probe| (probe.texture.size(), &probe.tiles));
                 let fader = &mut self.faders[usize::from(probe.is_some())];
                 fader.take_if(|fader| fader.size != size);

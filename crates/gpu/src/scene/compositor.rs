@@ -1,4 +1,5 @@
-//! Keeps a renderer for each active scene, and runs each setlist's master chain once on the mix of its scenes.
+//! Keeps a renderer for each active scene, and runs each setlist's master chain once on the mix of its scenes. A
+//! transition takes the place of the mix, and the master bus comes last.
 
 use std::sync::Arc;
 
@@ -6,14 +7,16 @@ use anyhow::Result;
 use wgpu::CommandEncoder;
 
 use super::{
+    given::GivenRenderer,
     master_chain::{self, MasterChain},
     prefetch::BufferPrefetch,
     renderer::SceneRenderer,
     resources::{Histories, SceneTick},
+    uniforms::Share,
 };
-use crate::{DrawCall, Gpu, Texture, compile::compiled::CompiledScene};
+use crate::{DrawCall, Gpu, Texture, compile::compiled::CompiledScene, output::final_pass::FinalPass};
 use afterimage_core::{
-    graph::Resource,
+    graph::{PassTarget, Resource},
     plan::{HistoryId, HistoryStart, Plan, ScenePlan},
     setlist::SetlistId,
     size::Size,
@@ -21,6 +24,14 @@ use afterimage_core::{
 
 /// An active scene's compiled form, and the textures of its text and video parameters.
 pub type SceneInputs = (Arc<CompiledScene>, Vec<(Resource, Option<Texture>)>);
+
+/// The inputs of the parts of a plan.
+pub struct TickInputs {
+    /// One for each active scene.
+    pub scenes: Vec<Result<SceneInputs>>,
+    pub transition: Option<Result<SceneInputs>>,
+    pub bus: Option<Result<SceneInputs>>,
+}
 
 /// For each slot, the histories that it melts from.
 type Melts = Vec<Option<Histories>>;
@@ -32,6 +43,26 @@ pub struct Compositor {
     pub slots: Vec<Slot>,
     /// An unused renderer with an empty history, for the next fade.
     spare: Option<SceneRenderer>,
+    transition: GivenRenderer,
+    bus: GivenRenderer,
+    /// Whose output passes finish the last tick that advanced the picture.
+    last: Last,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Last {
+    Scenes,
+    Transition,
+    Bus,
+}
+
+/// A transition that can be drawn.
+struct DrawableTransition<'a> {
+    /// The slot of the scene that it brings in.
+    arriving: usize,
+    /// Whether all scenes share a master chain, which it then comes before. Otherwise it is given finished pictures.
+    precedes_master: bool,
+    tick: SceneTick<'a>,
 }
 
 /// The renderer of one active scene.
@@ -50,9 +81,25 @@ struct DrawableScene<'a> {
     tick: SceneTick<'a>,
 }
 
+impl Slot {
+    fn output(&mut self) -> Option<(DrawCall, f32)> {
+        Some((self.renderer.output()?, self.weight as f32))
+    }
+}
+
+/// Fails if the scene has not compiled, or does not fit on the GPU.
+fn scene_tick<'a>(renderer: &SceneRenderer, plan: &'a ScenePlan, inputs: Result<SceneInputs>) -> Result<SceneTick<'a>> {
+    let (scene, images) = inputs?;
+    renderer.resources().check(&scene, &plan.stages)?;
+    Ok(SceneTick { scene, stages: &plan.stages, starts: plan.active.start.is_some(), melts_from: None, images })
+}
+
 impl Compositor {
-    pub fn new(gpu: &Gpu, canvas: Size) -> Self {
-        Self { gpu: gpu.clone(), canvas, slots: Vec::new(), spare: Some(SceneRenderer::new(gpu, canvas)) }
+    /// `format` is that of the output passes.
+    pub fn new(gpu: &Gpu, canvas: Size, format: wgpu::TextureFormat) -> Self {
+        let [transition, bus] = [(); 2].map(|()| GivenRenderer::new(gpu, canvas, format));
+        let spare = Some(SceneRenderer::new(gpu, canvas));
+        Self { gpu: gpu.clone(), canvas, slots: Vec::new(), spare, transition, bus, last: Last::Scenes }
     }
 
     /// Creates a second renderer and makes the driver allocate the spare's history, so that the first fade costs no
@@ -70,42 +117,69 @@ impl Compositor {
         for renderer in self.slots.iter_mut().map(|slot| &mut slot.renderer).chain(&mut self.spare) {
             renderer.rescale(encoder, canvas);
         }
+        self.transition.rescale(encoder, canvas);
+        self.bus.rescale(encoder, canvas);
         self.canvas = canvas;
     }
 
     /// The output pass of each finished picture, and its weight. Scenes that share a master chain have one between
     /// them.
     pub fn outputs(&mut self) -> Vec<(DrawCall, f32)> {
-        self.slots.iter_mut().filter_map(|slot| Some((slot.renderer.output()?, slot.weight as f32))).collect()
+        match self.last {
+            Last::Scenes => self.slots.iter_mut().filter_map(Slot::output).collect(),
+            Last::Transition => Vec::from_iter(self.transition.renderer.output().zip(Some(1.0))),
+            Last::Bus => Vec::from_iter(self.bus.renderer.output().zip(Some(1.0))),
+        }
+    }
+
+    fn renderers(&mut self) -> impl Iterator<Item = &mut SceneRenderer> {
+        let given = [&mut self.transition.renderer, &mut self.bus.renderer];
+        self.slots.iter_mut().map(|slot| &mut slot.renderer).chain(given)
     }
 
     /// Records a tick in which the picture is frozen, and only the master brightness can change.
     pub fn hold(&mut self, encoder: &mut CommandEncoder, plan: &Plan) {
-        self.slots.iter_mut().for_each(|slot| slot.renderer.uniforms.write_brightness(encoder, plan));
+        self.renderers().for_each(|renderer| renderer.uniforms.write_brightness(encoder, plan));
     }
 
-    /// Records a tick, except for the `outputs`. `inputs` has an item for each of the plan's active scenes. A scene
-    /// that fails keeps its last picture and stops no other, and the first error is returned.
+    /// Records a tick, except for the `outputs`. A scene that fails keeps its last picture and stops no other, a
+    /// transition or a bus that fails is left out, and the first error is returned.
     pub fn tick(
         &mut self,
         encoder: &mut CommandEncoder,
         plan: &Plan,
-        inputs: impl Iterator<Item = Result<SceneInputs>>,
+        inputs: TickInputs,
         prefetch: &mut BufferPrefetch,
+        final_pass: &mut FinalPass,
     ) -> Result<()> {
-        let (mut melts, mut free_masters) = self.assign_slots(encoder, plan);
-        let (mut drawable, mut result) = (Vec::new(), Ok(()));
-        for (slot, (ScenePlan { active, stages }, inputs)) in plan.active_scenes.iter().zip(inputs).enumerate() {
-            let resources = self.slots[slot].renderer.resources();
-            match inputs.and_then(|inputs| resources.check(&inputs.0, stages).map(|()| inputs)) {
-                Ok((scene, images)) => {
-                    let (setlist, starts, melts_from) = (scene.id.setlist, active.start.is_some(), melts[slot].take());
-                    let tick = SceneTick { scene, stages, starts, melts_from, images };
-                    drawable.push(DrawableScene { slot, setlist, tick });
-                }
-                Err(error) => result = result.and(Err(error)),
-            }
+        let (melts, mut free_masters) = self.assign_slots(encoder, plan);
+        let (mut drawable, mut errors) = (Vec::new(), Vec::new());
+        let mut checked = |renderer: &SceneRenderer, plan, inputs| {
+            scene_tick(renderer, plan, inputs).map_err(|error| errors.push(error)).ok()
+        };
+        for (slot, ((plan, inputs), melts_from)) in plan.active_scenes.iter().zip(inputs.scenes).zip(melts).enumerate()
+        {
+            let Some(tick) = checked(&self.slots[slot].renderer, plan, inputs) else { continue };
+            drawable.push(DrawableScene {
+                slot,
+                setlist: tick.scene.id.setlist,
+                tick: SceneTick { melts_from, ..tick },
+            });
         }
+        let mut transition = plan.transition.as_ref().zip(inputs.transition).and_then(|(plan, inputs)| {
+            let tick = checked(&self.transition.renderer, plan, inputs)?;
+            self.place_transition(plan.active.history_id, tick, &drawable)
+        });
+        let bus =
+            plan.bus.as_ref().zip(inputs.bus).and_then(|(plan, inputs)| checked(&self.bus.renderer, plan, inputs));
+        let has_bus = bus.as_ref().is_some_and(|bus| bus.stages.iter().any(|stage| stage.is_active));
+        let follows_scenes = transition.as_ref().is_some_and(|transition| !transition.precedes_master);
+        self.slots.iter_mut().for_each(|slot| slot.renderer.uniforms.is_last = !has_bus && !follows_scenes);
+        self.transition.renderer.uniforms.is_last = !has_bus;
+        if transition.is_none() && self.transition.renderer.resources().scene().is_some() {
+            self.transition.renderer.reset(encoder);
+        }
+
         self.take_misplaced_masters(&drawable, &mut free_masters);
         while let Some(&DrawableScene { slot, setlist, .. }) = drawable.first() {
             let scenes: Vec<_> = drawable.extract_if(.., |scene| scene.setlist == setlist).collect();
@@ -113,9 +187,59 @@ impl Compositor {
                 let free = free_masters.extract_if(.., |master| master.setlist == setlist).next();
                 free.unwrap_or_else(|| MasterChain::new(setlist))
             });
-            self.tick_setlist(encoder, plan, &scenes, master, prefetch);
+            let transition = transition.take_if(|transition| transition.precedes_master);
+            self.tick_setlist(encoder, plan, &scenes, master, transition, prefetch);
         }
-        result
+        self.last = Last::Scenes;
+        if let Some(transition) = transition {
+            self.tick_transition(encoder, plan, transition, final_pass);
+        }
+        match bus {
+            Some(mut bus) if has_bus => {
+                let outputs = self.outputs();
+                let picture = final_pass.mix(encoder, &outputs, None);
+                self.bus.give_output(encoder, 0, Some(picture));
+                self.bus.run(encoder, plan, &mut bus);
+                self.last = Last::Bus;
+            }
+            // Its buffers are ready before a pad is pressed.
+            Some(mut bus) => self.bus.begin_tick(encoder, plan, &mut bus),
+            None => {}
+        }
+        errors.into_iter().next().map_or(Ok(()), Err)
+    }
+
+    /// `None` if the `arriving` scene's picture cannot be had apart from the others. They dissolve then.
+    fn place_transition<'a>(
+        &self,
+        arriving: HistoryId,
+        tick: SceneTick<'a>,
+        drawable: &[DrawableScene],
+    ) -> Option<DrawableTransition<'a>> {
+        let scene = drawable.iter().find(|scene| self.slots[scene.slot].id == arriving)?;
+        let in_setlist = drawable.iter().filter(|other| other.setlist == scene.setlist).count();
+        let precedes_master = in_setlist > 1 && scene.tick.scene.route(scene.tick.stages).fade.is_some();
+        let is_apart = !precedes_master || in_setlist == drawable.len();
+        is_apart.then_some(DrawableTransition { arriving: scene.slot, precedes_master, tick })
+    }
+
+    /// Records a transition between the finished pictures of the scenes.
+    fn tick_transition(
+        &mut self,
+        encoder: &mut CommandEncoder,
+        plan: &Plan,
+        DrawableTransition { arriving, mut tick, .. }: DrawableTransition,
+        final_pass: &mut FinalPass,
+    ) {
+        let others = self.slots.iter_mut().enumerate().filter(|(slot, _)| *slot != arriving);
+        let mut leaving: Vec<_> = others.filter_map(|(_, slot)| slot.output()).collect();
+        let total = leaving.iter().map(|(_, weight)| weight).sum::<f32>().max(f32::MIN_POSITIVE);
+        leaving.iter_mut().for_each(|(_, weight)| *weight /= total);
+        let leaving = final_pass.mix(encoder, &leaving, None);
+        self.transition.give_output(encoder, 0, Some(leaving));
+        self.transition.give_output(encoder, 1, self.slots[arriving].renderer.output());
+        self.transition.run(encoder, plan, &mut tick);
+        self.last = Last::Transition;
     }
 
     /// Gives each active scene a slot. Also returns the master chains of the slots that end.
@@ -160,21 +284,42 @@ impl Compositor {
         plan: &Plan,
         scenes: &[DrawableScene],
         mut master: Option<MasterChain>,
+        transition: Option<DrawableTransition>,
         prefetch: &mut BufferPrefetch,
     ) {
-        let total_weight: f64 = scenes.iter().map(|scene| self.slots[scene.slot].weight).sum();
-        let (is_fading, mut sum_draws) = (scenes.len() > 1, Vec::new());
+        let arriving = transition.as_ref().map(|transition| transition.arriving);
+        let weights = || scenes.iter().map(|scene| (scene.slot, self.slots[scene.slot].weight));
+        let total_weight: f64 = weights().map(|(_, weight)| weight).sum();
+        let leaving_weight: f64 = weights().filter(|(slot, _)| Some(*slot) != arriving).map(|(_, weight)| weight).sum();
+        let (is_fading, mut sum_draws, mut given) = (scenes.len() > 1, Vec::new(), [Vec::new(), Vec::new()]);
         for DrawableScene { slot, tick, .. } in scenes {
             let Slot { renderer, weight, .. } = &mut self.slots[*slot];
             let route = tick.scene.route(tick.stages);
             renderer.prepare(encoder, tick, master.take(), prefetch);
             if is_fading && let Some(fade) = &route.fade {
-                let weight = if total_weight > 0.0 { *weight / total_weight } else { 0.0 };
-                renderer.begin_tick(encoder, plan, tick, master_chain::share(fade, tick.stages, weight as f32));
-                sum_draws.extend(renderer.run_fading(encoder, tick, fade));
+                let share_of = |total: f64| {
+                    master_chain::share(fade, tick.stages, if total > 0.0 { *weight / total } else { 0.0 } as f32)
+                };
+                let arrives = Some(*slot) == arriving;
+                let picture = if arrives { [1.0; 2] } else { share_of(leaving_weight) };
+                renderer.begin_tick(encoder, plan, tick, Share { picture, source: share_of(total_weight) });
+                for (target, draw) in renderer.run_fading(encoder, tick, fade) {
+                    if arriving.is_some() && target == PassTarget::Sum(Resource::Mix) {
+                        given[usize::from(arrives)].push(draw);
+                    } else {
+                        sum_draws.push((target, draw));
+                    }
+                }
             } else {
-                renderer.begin_tick(encoder, plan, tick, [1.0; 2]);
+                renderer.begin_tick(encoder, plan, tick, Share::default());
                 renderer.run_schedule(encoder, tick, &route.alone);
+            }
+        }
+        if let Some(DrawableTransition { mut tick, .. }) = transition {
+            given.iter().enumerate().for_each(|(index, draws)| self.transition.give_sum(encoder, index, draws));
+            self.transition.begin_tick(encoder, plan, &mut tick);
+            if let Some(fade) = &tick.scene.route(tick.stages).fade {
+                sum_draws.extend(self.transition.renderer.run_fading(encoder, &tick, fade));
             }
         }
         let DrawableScene { slot, tick, .. } = &scenes[0];
@@ -186,11 +331,12 @@ impl Compositor {
 
     /// Must be called before `encoder` is submitted.
     pub fn finish(&mut self, encoder: &CommandEncoder) {
-        self.slots.iter_mut().for_each(|slot| slot.renderer.uniforms.finish(encoder));
+        self.renderers().for_each(|renderer| renderer.uniforms.finish(encoder));
     }
 
     /// The GPU memory that the active scenes use, including their histories.
     pub fn bytes(&self) -> u64 {
-        self.slots.iter().map(|slot| slot.renderer.resources().bytes()).sum()
+        let scenes: u64 = self.slots.iter().map(|slot| slot.renderer.resources().bytes()).sum();
+        scenes + self.transition.bytes() + self.bus.bytes()
     }
 }

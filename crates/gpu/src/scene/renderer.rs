@@ -10,7 +10,7 @@ use super::{
     master_chain::MasterChain,
     prefetch::BufferPrefetch,
     resources::{SceneResources, SceneTick},
-    uniforms::Uniforms,
+    uniforms::{Share, Uniforms},
 };
 use crate::{
     DrawCall, Gpu, Texture,
@@ -41,9 +41,18 @@ pub struct SceneRenderer {
 
 impl SceneRenderer {
     pub fn new(gpu: &Gpu, canvas: Size) -> Self {
+        Self::with(gpu, canvas, SceneResources::new(gpu, canvas))
+    }
+
+    /// For a scene without layers.
+    pub fn without_history(gpu: &Gpu, canvas: Size) -> Self {
+        Self::with(gpu, canvas, SceneResources::without_history(gpu, canvas))
+    }
+
+    fn with(gpu: &Gpu, canvas: Size, resources: SceneResources) -> Self {
         let uniforms = Uniforms::new(gpu, canvas);
         let bind_groups = BindGroups::new(gpu, uniforms.buffer.clone());
-        Self { uniforms, resources: SceneResources::new(gpu, canvas), bind_groups, output: None }
+        Self { uniforms, resources, bind_groups, output: None }
     }
 
     /// Read-only, because the bind groups have to follow every change.
@@ -66,8 +75,8 @@ impl SceneRenderer {
         self.bind_groups.set_wraps(tick.stages);
     }
 
-    /// Writes the uniforms and swaps the histories. Follows `prepare`. `share` is as for `Uniforms::write`.
-    pub fn begin_tick(&mut self, encoder: &mut CommandEncoder, plan: &Plan, tick: &SceneTick, share: [f32; 2]) {
+    /// Writes the uniforms and swaps the histories. Follows `prepare`.
+    pub fn begin_tick(&mut self, encoder: &mut CommandEncoder, plan: &Plan, tick: &SceneTick, share: Share) {
         if plan.clear {
             self.resources.clear_histories(encoder);
         }
@@ -189,9 +198,14 @@ impl SceneRenderer {
             .texts
             .iter()
             .map(|(&(stage, param), text)| (Resource::Image { stage, param }, Some(text.glyphs.clone())));
-        let tick = SceneTick { scene: scene.clone(), stages, starts: true, melts_from: None, images: texts.collect() };
+        let mut tick =
+            SceneTick { scene: scene.clone(), stages, starts: true, melts_from: None, images: texts.collect() };
+        if scene.scene().takes_pictures() {
+            let picture = gpu.texture("warm-up", target.size(), target.format().add_srgb_suffix());
+            tick.images.extend([0, 1].map(|index| (Resource::Given(index), Some(picture.clone()))));
+        }
         renderer.prepare(&mut encoder, &tick, Some(MasterChain::new(scene.id.setlist)), &mut BufferPrefetch::default());
-        renderer.uniforms.write(&mut encoder, &Plan::default(), &tick, [1.0; 2]);
+        renderer.uniforms.write(&mut encoder, &Plan::default(), &tick, Share::default());
         let probe = gpu.texture("probe", GRID, target.format());
         for (index, pass) in scene.program.passes.iter().enumerate() {
             for is_specialised in [false].into_iter().chain(pass.specialised().is_some().then_some(true)) {

@@ -26,7 +26,7 @@ pub struct SceneTick<'a> {
     pub starts: bool,
     /// In the first tick of a melt: the histories to copy.
     pub melts_from: Option<Histories>,
-    /// The texture of each text and video parameter. `None` reads as transparent.
+    /// The texture of each text and video parameter, and of each `Resource::Given`. `None` reads as transparent.
     pub images: Vec<(Resource, Option<Texture>)>,
 }
 
@@ -53,9 +53,15 @@ pub struct SceneResources {
 
 impl SceneResources {
     pub fn new(gpu: &Gpu, canvas: Size) -> Self {
-        let transparent = GpuResource::new(gpu, "transparent", ResourceLayout::color(Size::new(1, 1)));
+        let mut resources = Self::without_history(gpu, canvas);
         let history = GpuResource::new(gpu, "history", ResourceLayout::history(canvas));
-        let textures = [(Resource::history(0), history), (Resource::Transparent, transparent)].into();
+        resources.textures.insert(Resource::history(0), history);
+        resources
+    }
+
+    pub fn without_history(gpu: &Gpu, canvas: Size) -> Self {
+        let transparent = GpuResource::new(gpu, "transparent", ResourceLayout::color(Size::new(1, 1)));
+        let textures = [(Resource::Transparent, transparent)].into();
         let buffers = StageBuffers::default();
         Self {
             gpu: gpu.clone(),
@@ -114,7 +120,9 @@ impl SceneResources {
             let current = self.textures.get(resource).and_then(GpuResource::front);
             if current.map(|texture| &texture.view) != image.as_ref().map(|texture| &texture.view) {
                 self.textures.remove(resource);
-                self.textures.extend(image.clone().map(|image| (*resource, GpuResource::image(image))));
+                let is_given = matches!(resource, Resource::Given(_));
+                let wrap = if is_given { GpuResource::render_target } else { GpuResource::image };
+                self.textures.extend(image.clone().map(|image| (*resource, wrap(image))));
                 changed = true;
             }
         }
@@ -246,7 +254,9 @@ impl SceneResources {
         for (resource, old) in self.textures.iter_mut().chain(sums) {
             let layout = match resource {
                 Resource::History { .. } => ResourceLayout::history(canvas),
-                Resource::Scratch(_) | Resource::Mix | Resource::MixedSource => ResourceLayout::color(canvas),
+                Resource::Scratch(_) | Resource::Mix | Resource::MixedSource | Resource::Given(_) => {
+                    ResourceLayout::color(canvas)
+                }
                 _ => continue,
             };
             let resized = GpuResource::new(&self.gpu, "rescaled", layout);

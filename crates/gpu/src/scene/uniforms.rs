@@ -30,11 +30,27 @@ struct Canvas {
     dt: f32,
     seed: u32,
     brightness: f32,
-    share: [f32; 2],
+    share: Share,
+}
+
+/// A scene's weights in the sums of a fade, each from `master_chain::share`.
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+pub struct Share {
+    pub picture: [f32; 2],
+    pub source: [f32; 2],
+}
+
+impl Default for Share {
+    fn default() -> Self {
+        Self { picture: [1.0; 2], source: [1.0; 2] }
+    }
 }
 
 pub struct Uniforms {
     pub buffer: wgpu::Buffer,
+    /// Whether the output pass applies the master brightness. False while a transition or the master bus follows it.
+    pub is_last: bool,
     /// `Queue::write_buffer` would create a new staging buffer in every tick.
     belt: StagingBelt,
     canvas: Canvas,
@@ -88,11 +104,17 @@ impl Uniforms {
         let storage = if gpu.is_software { wgpu::BufferUsages::STORAGE } else { wgpu::BufferUsages::empty() };
         let usage = wgpu::BufferUsages::UNIFORM | wgpu::BufferUsages::COPY_DST | storage;
         let buffer = gpu.buffer("uniforms", STAGES_OFFSET + MAX_STAGE_BYTES, usage);
-        Self { belt: StagingBelt::new(gpu.device.clone(), buffer.size()), buffer, canvas, bytes: Vec::new() }
+        Self {
+            belt: StagingBelt::new(gpu.device.clone(), buffer.size()),
+            is_last: true,
+            buffer,
+            canvas,
+            bytes: Vec::new(),
+        }
     }
 
-    /// Records the upload of a tick's values. `share` is from `master_chain::share` in a fade, and otherwise 1.
-    pub fn write(&mut self, encoder: &mut CommandEncoder, plan: &Plan, tick: &SceneTick, share: [f32; 2]) {
+    /// Records the upload of a tick's values.
+    pub fn write(&mut self, encoder: &mut CommandEncoder, plan: &Plan, tick: &SceneTick, share: Share) {
         self.canvas.share = share;
         // An odd multiplier near 2³²/φ spreads each pixel's stochastic rounding evenly over the ticks.
         (self.canvas.dt, self.canvas.seed) = (plan.dt, plan.seed.wrapping_mul(0x9E37_79B9));
@@ -112,7 +134,8 @@ impl Uniforms {
 
     fn begin(&mut self, plan: &Plan) {
         self.bytes.clear();
-        self.put(0, bytes_of(&Canvas { brightness: plan.brightness, ..self.canvas }));
+        let brightness = if self.is_last { plan.brightness } else { 1.0 };
+        self.put(0, bytes_of(&Canvas { brightness, ..self.canvas }));
     }
 
     fn put(&mut self, offset: u64, bytes: &[u8]) {

@@ -14,6 +14,7 @@ use tokio::task::spawn_blocking;
 
 use super::{
     channels::{Latest, LazyImage, SHOW_TIMEOUT, ServerChannels},
+    layout,
     messages::{AudioInputs, EffectInfo, StatusReply},
     page_socket,
     server::{Server, ServerState},
@@ -87,8 +88,8 @@ async fn thumbnail(State(server): ServerState, Path((setlist, scene)): Path<(Set
     image(Some(thumbnail.ok_or(StatusCode::NOT_FOUND)?.1)).await
 }
 
-/// The thumbnail of the `clip` that the query names, in the bank of a stage of the current setlist. The name is only
-/// looked up among the bank's, so it never reaches the file system.
+/// The thumbnail of the `clip` that the query names, in the bank of one of a scene's `layout::stages`. The name is
+/// only looked up among the bank's, so it never reaches the file system.
 async fn clip_thumbnail(
     State(server): ServerState,
     Path((scene, stage)): Path<(usize, usize)>,
@@ -96,7 +97,9 @@ async fn clip_thumbnail(
     thumbnails: Arc<Thumbnails>,
 ) -> Reply {
     let snapshot = server.channels.snapshots.next_or_last().await.ok_or(StatusCode::SERVICE_UNAVAILABLE)?;
-    let stage = snapshot.view.setlist().scenes.get(scene).and_then(|scene| scene.stages.get(stage));
+    let view = &snapshot.view;
+    let scene = (scene < view.setlist().scenes.len()).then(|| view.current.setlist.scene(scene));
+    let stage = scene.and_then(|scene| layout::stages(&view.library, scene).nth(stage));
     let clip = stage.zip(query.get("clip")).and_then(|(stage, name)| stage.clip_named(name));
     let clip = clip.ok_or(StatusCode::NOT_FOUND)?.clone();
     let file = spawn_blocking(move || thumbnails.get(&clip).ok()).await.ok().flatten().ok_or(StatusCode::NOT_FOUND)?;

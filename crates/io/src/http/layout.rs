@@ -1,12 +1,15 @@
-//! Builds the [`Layout`] message from the current setlist and its scene in focus.
+//! Builds the [`Layout`] message from the current setlist, its scene in focus and the master bus.
 
 use super::{
     channels::Snapshot,
     messages::{Layout, ModulationInfo, ParamInfo, StageInfo},
 };
 use afterimage_core::{
+    command::{ENVELOPES, MACROS},
+    effect::EffectKind,
+    engine::EngineView,
     param::{Param, ParamKind},
-    setlist::ModulationOrigin,
+    setlist::{ChainOwner, ModulationOrigin, ParamRef, SceneId, SetlistLibrary, Stage},
 };
 
 fn param_info(param: &Param, address: String, is_written: Option<bool>) -> ParamInfo {
@@ -17,39 +20,68 @@ fn param_info(param: &Param, address: String, is_written: Option<bool>) -> Param
     ParamInfo { address, lists, is_written, ..serde_json::from_value(param.declaration_json()).unwrap_or_default() }
 }
 
+/// The layout's stages: those of a scene, and then those of the master bus that an address reaches from it.
+pub fn stages(library: &SetlistLibrary, id: SceneId) -> impl Iterator<Item = &Stage> {
+    let own = &library.scene(id).stages;
+    let is_reached = move |stage: &&Stage| {
+        stage.owner == ChainOwner::Master && own.iter().all(|shadowing| shadowing.address() != stage.address())
+    };
+    own.iter().chain(library.scene(SceneId::BUS).stages.iter().filter(is_reached))
+}
+
+/// The target's address. `None` for a parameter of the master bus whose address the setlist has taken.
+pub fn reached_address(view: &EngineView, target: ParamRef) -> Option<String> {
+    let address = view.owner(target).address(target);
+    (!target.in_bus || view.setlist().target(view.focus, &address).is_none()).then_some(address)
+}
+
+/// The modulations that a scene or the master bus declares.
+fn modulations(view: &EngineView, id: SceneId) -> impl Iterator<Item = ModulationInfo<'_>> {
+    let setlist = view.library.setlist(id.setlist);
+    let written = view.library.modulations(id).filter(|modulation| modulation.origin != ModulationOrigin::Macro);
+    written.filter_map(move |modulation| {
+        Some(ModulationInfo {
+            from: &setlist.signals[modulation.signal].name,
+            to: reached_address(view, modulation.target)?,
+            depth: modulation.depth,
+            knob: modulation.depth_param.map(|knob| &*setlist.stageless_params[knob].name),
+            is_own: modulation.origin == ModulationOrigin::Scene,
+        })
+    })
+}
+
 pub fn layout(Snapshot { view, health }: &Snapshot) -> Layout<'_> {
-    let setlist = view.setlist();
-    let scene = &setlist.scenes[view.focus];
+    let (library, setlist, focus) = (&*view.library, view.setlist(), view.focused_scene());
+    let scene = library.scene(focus);
     let chains = scene.chains();
-    let stages = scene.stages.iter().map(|stage| {
-        let effect = &stage.effect;
+    let stages = stages(library, focus).enumerate().map(|(index, stage)| {
+        let (effect, is_in_bus) = (&stage.effect, index >= scene.stages.len());
         let address = |param: &Param| format!("{}/{}", stage.address(), param.name);
         let params = effect.params.iter().zip(&stage.values);
         let params = params.map(|(param, value)| param_info(param, address(param), Some(*value != param.default)));
-        let chain = chains.iter().find(|(_, home, chain)| (*home, *chain) == (stage.owner, stage.chain));
+        let addresses = &library.scene(if is_in_bus { SceneId::BUS } else { focus }).addresses;
+        let chain = chains.iter().find(|(_, home, chain)| !is_in_bus && (*home, *chain) == (stage.owner, stage.chain));
         StageInfo {
             id: &stage.id,
             effect: &effect.name,
             description: &effect.description,
             address: stage.address(),
-            is_listed: stage.is_listed(),
+            is_listed: stage.is_listed() && !is_in_bus,
+            is_in_bus,
+            draws: effect.kind == EffectKind::Draw,
             chain: chain.map(|(name, ..)| name.clone()),
             pointer: effect.rules.pointer.map(|params| params.map(|param| address(&effect.params[param]))),
             editor: effect.roles.editor,
-            params: params.filter(|param| scene.addresses.contains_key(&param.address)).collect(),
+            params: params.filter(|param| addresses.contains_key(&param.address)).collect(),
         }
     });
-    let modulations = scene.modulations.iter().filter(|modulation| modulation.origin != ModulationOrigin::Macro);
-    let modulations = modulations.map(|modulation| ModulationInfo {
-        from: &setlist.signals[modulation.signal].name,
-        to: setlist.address(modulation.target),
-        depth: modulation.depth,
-        knob: modulation.depth_param.map(|knob| &*setlist.stageless_params[knob].name),
-        is_own: modulation.origin == ModulationOrigin::Scene,
-    });
-    // The globals include those of other scenes, which no address reaches from this one.
-    let reached = |param: &Param| setlist.target(view.focus, &param.name).map(|target| target.param);
-    let globals = setlist.stageless_params.iter().enumerate().filter(|(index, param)| reached(param) == Some(*index));
+    let mut globals: Vec<_> = library.addresses(focus).map(|(_, to)| to).filter(|to| to.stage.is_none()).collect();
+    globals.sort_unstable_by_key(|target| (target.in_bus, target.param));
+    let globals = || globals.iter().map(|target| (target.in_bus, view.owner(*target).param(*target)));
+    let names = || globals().map(|(in_bus, param)| (in_bus, param.name.as_str()));
+    let macros = names().map(|(_, name)| name).filter(|name| name.starts_with(MACROS));
+    let bus_envelopes = names().filter(|(in_bus, _)| *in_bus).filter_map(|(_, name)| name.strip_prefix(ENVELOPES));
+    let own_signals = setlist.signals.iter().filter(|signal| signal.has_address()).map(|signal| &*signal.name);
     let setlists = (1..).zip(&view.library.numbered);
     let setlists = setlists.filter_map(|(number, index)| Some((number, &*view.library.setlists[(*index)?].name)));
     Layout {
@@ -58,11 +90,14 @@ pub fn layout(Snapshot { view, health }: &Snapshot) -> Layout<'_> {
         aspect: health.canvas.aspect(),
         scenes: setlist.scenes.iter().map(|scene| &*scene.name).collect(),
         scene: &scene.name,
+        included_from: scene.included_from.as_deref(),
         chains: chains.iter().map(|(name, ..)| name.clone()).collect(),
-        signals: setlist.signals.iter().map(|signal| &*signal.name).collect(),
-        globals: globals.map(|(_, param)| param_info(param, param.name.clone(), None)).collect(),
+        signals: library.signals(focus.setlist).map(|(name, ..)| name).collect(),
+        attachable: own_signals.chain(macros).collect(),
+        bus_envelopes: bus_envelopes.collect(),
+        globals: globals().map(|(_, param)| param_info(param, param.name.clone(), None)).collect(),
         stages: stages.collect(),
-        modulations: modulations.collect(),
+        modulations: modulations(view, focus).chain(modulations(view, SceneId::BUS)).collect(),
     }
 }
 

@@ -42,6 +42,16 @@ pub struct PageState<'a> {
     pub shares: Vec<(usize, f64)>,
     /// The index of the scene that will start on a coming beat.
     pub waiting: Option<usize>,
+    /// The index of the scene that the autopilot plays next.
+    pub upcoming: Option<usize>,
+    /// The numbers of the snapshots that the scene in focus has.
+    pub snapshots: &'a [u8],
+    /// The snapshot that will be recalled on a coming beat.
+    pub waiting_snapshot: Option<u8>,
+    /// The addresses that gestures are moving.
+    pub gestures: &'a [String],
+    /// Whether a gesture's recording has begun.
+    pub is_recording_gesture: bool,
     /// The version of each scene's thumbnail, if it has one.
     pub thumbnails: Vec<Option<u64>>,
     /// The address that MIDI learn will map to the next control that moves.
@@ -115,10 +125,18 @@ pub struct Layout<'a> {
     pub scenes: Vec<&'a str>,
     /// The scene in focus, which the chains, stages and modulations belong to.
     pub scene: &'a str,
+    /// The file that the scene is included from. Its own stages and modulations cannot then be edited.
+    pub included_from: Option<&'a str>,
     pub chains: Vec<String>,
+    /// The setlist's, and then the master bus's.
     pub signals: Vec<&'a str>,
+    /// What a scene's modulation can come from: the setlist's signals, and the macros' addresses.
+    pub attachable: Vec<&'a str>,
+    /// The names of the master bus's envelopes.
+    pub bus_envelopes: Vec<&'a str>,
     /// The parameters outside stages, such as `/master/trails` and the macros.
     pub globals: Vec<ParamInfo>,
+    /// The scene's, and then the master bus's.
     pub stages: Vec<StageInfo<'a>>,
     pub modulations: Vec<ModulationInfo<'a>>,
 }
@@ -130,8 +148,11 @@ pub struct StageInfo<'a> {
     pub effect: &'a str,
     pub description: &'a str,
     pub address: String,
-    /// Whether a chain lists it, so that it can be moved or removed. False for `inject` and for a layer.
+    /// Whether a chain lists it, so that it can be moved or removed. False for `inject`, a layer and the master bus.
     pub is_listed: bool,
+    pub is_in_bus: bool,
+    /// Whether it draws over the picture, rather than changing it.
+    pub draws: bool,
     /// One of the layout's `chains`.
     pub chain: Option<String>,
     /// The addresses that follow the pointer: x, y and the button.
@@ -190,7 +211,7 @@ pub struct ModulationInfo<'a> {
     pub depth: f64,
     /// The address of the depth, if the modulation has an `id`.
     pub knob: Option<&'a str>,
-    /// Whether it belongs to the scene rather than to the whole setlist.
+    /// Whether it belongs to the scene rather than to the whole setlist or the master bus.
     pub is_own: bool,
 }
 

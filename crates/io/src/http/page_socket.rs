@@ -7,7 +7,7 @@ use serde_json::{Map, Value};
 
 use super::{
     channels::{PageRequest, ServerChannels, Snapshot},
-    layout::layout,
+    layout::{layout, reached_address},
     messages::{self, InputActivity, LogLine, MappingInfo, PageMessage, PageState},
     server::{Server, send},
 };
@@ -94,8 +94,8 @@ fn show_state<'a>(
 ) -> PageState<'a> {
     let values = view.values().filter(|(address, _)| !address.starts_with("/knob/"));
     let values = values.map(|(address, args)| (address.clone(), args.iter().map(page_arg).collect()));
-    let modulated = view.modulated.iter().map(|(target, value)| {
-        (format!("~{}", view.setlist().address(*target)), vec![messages::Arg::Number(rounded(*value))])
+    let modulated = view.modulated.iter().filter_map(|(target, value)| {
+        Some((format!("~{}", reached_address(view, *target)?), vec![messages::Arg::Number(rounded(*value))]))
     });
     let index = |scene: SceneId| (scene.setlist == view.current.setlist).then_some(scene.scene);
     let scenes = (0..view.setlist().scenes.len()).map(|scene| SceneId { scene, ..view.current });
@@ -115,6 +115,11 @@ fn show_state<'a>(
         layout: None,
         shares: view.shares.iter().filter_map(|(scene, share)| Some((index(*scene)?, rounded(*share)))).collect(),
         waiting: view.waiting.and_then(index),
+        upcoming: view.upcoming.and_then(index),
+        snapshots: &view.snapshots,
+        waiting_snapshot: view.waiting_snapshot,
+        gestures: &view.gestures,
+        is_recording_gesture: view.is_recording_gesture,
         thumbnails: scenes.map(thumbnail_version).collect(),
         learning: view.learning.as_deref(),
         mapped: mappings.collect(),

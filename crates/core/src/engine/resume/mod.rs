@@ -7,14 +7,14 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 pub use v1::ResumeStateV1;
 
-use super::{set_values::SetValues, show_state::ShowState};
+use super::{macros, set_values::SetValues, show_state::ShowState};
 use crate::{
     command::{Global, MACROS},
     setlist::{SceneId, SetlistId, TempoSource},
 };
 
 /// Freeze is not among them, since a new run has no picture to hold.
-const RESUMED_GLOBALS: [Global; 12] = [
+const RESUMED_GLOBALS: [Global; 23] = [
     Global::Brightness,
     Global::Trails,
     Global::Reactivity,
@@ -27,6 +27,17 @@ const RESUMED_GLOBALS: [Global; 12] = [
     Global::Latency,
     Global::Quantise,
     Global::Autopilot,
+    Global::Order,
+    Global::Phrase,
+    Global::Glide,
+    Global::Fade,
+    Global::FadeMode,
+    Global::Mutation,
+    Global::RecallQuantise,
+    Global::MorphA,
+    Global::MorphB,
+    Global::Morph,
+    Global::GestureBars,
 ];
 
 /// Everything that the performer has set. Its serialised form is part of the journal format.
@@ -51,6 +62,9 @@ pub struct MasterState {
     in_files: Option<BTreeMap<String, f64>>,
     /// The position of each macro that has been touched, for the setlists that are played later.
     macros: BTreeMap<String, f64>,
+    /// What was set in the master bus, and the gestures of the controls that scenes share.
+    #[serde(default)]
+    bus: SetValues,
 }
 
 impl ResumeState {
@@ -66,14 +80,16 @@ impl ResumeState {
             cue: scenes.cue.map(name),
             globals: RESUMED_GLOBALS.into_iter().filter(is_kept).filter_map(entry).collect(),
             in_files: Some(globals_in_files(state)),
-            macros: params.macro_positions(scenes.current.setlist),
+            macros: macros::positions(params, scenes.current.setlist),
+            bus: SetValues::capture(&params.bus, None),
         };
         Self { master, setlists: params.setlists.iter().map(|setlist| SetValues::capture(setlist, None)).collect() }
     }
 
     pub(super) fn restore(&self, state: &mut ShowState) {
         let (Self { master, setlists }, ShowState { params, scenes, .. }) = (self, &mut *state);
-        for (setlist, values) in params.setlists.iter_mut().zip(setlists) {
+        for (setlist, values) in params.setlists.iter_mut().zip(setlists).chain([(&mut params.bus, &master.bus)]) {
+            setlist.memory = values.memory.in_version(&values.scenes, &setlist.setlist);
             for (target, value) in values.resolve_in(&setlist.setlist).applicable {
                 let control = setlist.param_state_mut(target);
                 control.set(&value);

@@ -47,11 +47,11 @@ impl ResumeStateV1 {
                 let value = move |(address, args)| SetValue { scene: scene.clone(), address, args, in_file: None };
                 values.into_iter().map(value)
             });
-            SetValues { scenes: Vec::new(), values: values.collect() }
+            SetValues { values: values.collect(), ..SetValues::default() }
         };
         let Self { scene, cue, globals, macros, .. } = self.clone();
         let setlist = file_names.iter().position(|name| *name == self.setlist).map(SetlistId);
-        let master = MasterState { setlist, scene, cue, globals, in_files: None, macros };
+        let master = MasterState { setlist, scene, cue, globals, in_files: None, macros, bus: SetValues::default() };
         ResumeState { master, setlists: file_names.iter().map(values).collect() }
     }
 }

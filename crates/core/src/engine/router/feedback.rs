@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, HashMap};
 
 use super::table::{MappedParam, MappingTable, ResolvedMapping};
 use crate::{
-    command::Arg,
+    command::{Arg, Global},
     control::{
         Gesture, MidiControl, Selector,
         midi::{MAX_14_BITS, encode},
@@ -107,11 +107,12 @@ impl PortFeedback {
     }
 }
 
-/// The controls on which a mapping shows. Keys that play a bank are one control each, with the number of its clip.
+/// The controls on which a mapping shows. Keys that choose a clip or a snapshot are one control each, with its number.
 fn indicators(control: MidiControl, route: &ResolvedMapping, state: &ShowState) -> Vec<(MidiControl, Option<f64>)> {
     let action = &route.mapping.action;
     let plays_bank = |MappedParam { address, .. }| {
-        matches!(state.param_state(address.target).param.kind, ParamKind::Clip(_))
+        (matches!(state.param(address.target).kind, ParamKind::Clip(_))
+            || address.target.global().is_some_and(Global::selects_snapshot))
             && action.value.is_none()
             && action.range.is_none()
     };

@@ -20,7 +20,7 @@ struct PressId(u64);
 
 struct Hold {
     pad: ControlId,
-    /// The current setlist at the press. No reload changes its id.
+    /// The current setlist at the press, or the master bus for an envelope of that. No reload changes its id.
     pressed_in: SetlistId,
     undo: Undo,
 }
@@ -51,8 +51,8 @@ impl Holds {
             press(state)?;
             Undo::Scene { global, before, after: scene_name(state, global) }
         } else {
-            let affected = state.params.setlists[pressed_in].affected_by(target);
-            let settings: Vec<_> = affected.iter().map(|(target, _)| state.param_state(*target).setting()).collect();
+            let affected = state.affected_by(target);
+            let settings: Vec<_> = affected.keys().map(|target| state.param_state(*target).setting()).collect();
             press(state)?;
             self.last_press.0 += 1;
             for ((target, is_certain), before) in affected.into_iter().zip(settings) {
@@ -71,7 +71,8 @@ impl Holds {
     pub fn hold_envelope(&mut self, state: &ShowState, pad: &ControlId, target: ParamRef, pitch: Option<f64>) {
         if let Some(name) = state.param_state(target).param.name.strip_prefix(ENVELOPES) {
             let undo = Undo::Envelope { name: name.into(), pitch };
-            self.held.push(Hold { pad: pad.clone(), pressed_in: state.scenes.current.setlist, undo });
+            let pressed_in = if target.in_bus { SetlistId::BUS } else { state.scenes.current.setlist };
+            self.held.push(Hold { pad: pad.clone(), pressed_in, undo });
         }
     }
 
@@ -82,7 +83,7 @@ impl Holds {
             match undo {
                 Undo::Values(press) => state.params.all_mut().for_each(|control| control.release(press.0)),
                 Undo::Envelope { name, pitch } => {
-                    let setlist = &mut state.params.setlists[pressed_in];
+                    let setlist = state.params.setlist_mut(pressed_in);
                     if let Some(signal) = setlist.setlist.signal(&name) {
                         setlist.signals.envelope(signal).release(pitch);
                     }
@@ -91,7 +92,7 @@ impl Holds {
                 Undo::Scene { global, before, after } => {
                     if pressed_in == state.scenes.current.setlist && scene_name(state, global) == after {
                         match before.and_then(|name| state.setlist().find_scene(&name)) {
-                            Some(scene) => state.set_global(global, scene as f64),
+                            Some(scene) => state.set_global(global, scene as f64, None),
                             None if global == Global::Cue => state.scenes.set_cue(None, &mut state.params),
                             None => {}
                         }

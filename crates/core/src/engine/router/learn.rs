@@ -2,7 +2,7 @@
 
 use super::table::MappingTable;
 use crate::{
-    command::{Arg, Global, split_knob},
+    command::{Arg, Global},
     control::{Action, ControlEvent, ControlId, Gesture, Led, Mapping, MidiControl, Mode, Selector},
     engine::{
         refusal::{Outcome, Refusal},
@@ -46,7 +46,8 @@ impl Learn {
             }
             _ => return Err(Refusal::Takes("the address to map")),
         };
-        let mut action = Action { to: to.clone(), range: None, mode: Mode::Absolute, value: None, pickup: false };
+        let mut action =
+            Action { to: to.clone(), range: None, mode: Mode::Absolute, value: None, pickup: false, glide: None };
         let mut mode = None;
         for option in options {
             let word = if let Arg::Text(word) = option { word.as_str() } else { "" };
@@ -56,7 +57,7 @@ impl Learn {
                 None => action.value = Some(option.clone()),
             }
         }
-        action.check(state.setlist(), false)?;
+        action.check(state.setlist(), Some(&state.scenes.library.bus), false)?;
         state.requests.push(Request::Log(format!("Learning `{to}`: move a control")));
         *self = Self::Waiting(action, mode);
         Ok(())
@@ -105,9 +106,9 @@ impl Learn {
 
     /// Chooses the mode of a mapping that was just learned. Returns whether that used the gesture up.
     fn finish(&mut self, mapping: &mut Mapping, mode: Option<Mode>, gesture: Gesture, state: &ShowState) -> bool {
-        let (address, setlist) = (split_knob(&mapping.action.to).1, state.setlist());
+        let (address, setlist) = (mapping.action.address(), state.setlist());
         let target = state.target(address).or_else(|| setlist.target_in_any_scene(address));
-        let kind = target.map(|target| &setlist.param(target).kind);
+        let kind = target.map(|target| &state.param(target).kind);
         let is_cc = matches!(mapping.selector.midi_control(), Some(MidiControl::Cc(_)));
         let cc_value = gesture.raw_value().filter(|_| is_cc);
         let has_value = mapping.action.value.is_some();
@@ -137,8 +138,10 @@ fn selector_for(
 ) -> Option<Selector> {
     let ControlId::Midi { port, channel, control } = &event.control else { return None };
     let wide = if let Some((ControlId::Midi { control, .. }, _)) = event.wide { Some(control) } else { None };
-    let clips = state.target(&action.to).map_or(0, |target| match &state.setlist().param(target).kind {
+    // The clips of a bank, or the snapshots.
+    let clips = state.target(action.address()).map_or(0, |target| match &state.param(target).kind {
         ParamKind::Clip(names) => names.len(),
+        ParamKind::Choice(slots) if target.global().is_some_and(Global::selects_snapshot) => slots.len(),
         _ => 0,
     });
     let selects = |address: &str| Global::at(address).is_some_and(Global::is_selector) || clips > 0;
@@ -147,10 +150,10 @@ fn selector_for(
         // These select an NRPN or an RPN, or are channel mode messages.
         (MidiControl::Cc(98..=101 | 120..), _) => return None,
         // A keyboard sends Bank Select before its program change. A button on those CCs sends 127.
-        (MidiControl::Cc(0 | 32), _) if selects(&action.to) && value < 127 => return None,
+        (MidiControl::Cc(0 | 32), _) if selects(action.address()) && value < 127 => return None,
         (MidiControl::Cc(_), wide) if mode == Some(Mode::Cc14) => wide?,
         (MidiControl::Note(_) | MidiControl::Aftertouch(_), _) if value == 0 => return None,
-        (MidiControl::Program(_), _) if action.value.is_none() && selects(split_knob(&action.to).1) => {
+        (MidiControl::Program(_), _) if action.value.is_none() && selects(action.address()) => {
             MidiControl::Programs([0, 127])
         }
         // The pad plays the bank's first clip, and the pads after it the others.

@@ -52,8 +52,8 @@ impl Mappings {
     }
 
     /// One line for each MIDI mapping that applies in `setlist`: its source, the mapping, and why it is idle if it is.
-    pub fn describe(&self, setlist: &Setlist) -> Vec<String> {
-        let line = |source: &str, mapping: &Mapping| match mapping.check(setlist) {
+    pub fn describe(&self, setlist: &Setlist, bus: &Setlist) -> Vec<String> {
+        let line = |source: &str, mapping: &Mapping| match mapping.check(setlist, bus) {
             Ok(()) => format!("{source}: {mapping}"),
             Err(why) => format!("{source}: {mapping} is idle: {why}"),
         };

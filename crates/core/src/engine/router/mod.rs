@@ -181,7 +181,8 @@ impl ControlRouter {
         let Some(MappedParam { address, range }) = destination else { return Ok(()) };
         let (target, is_pressed) = (address.target, gesture.velocity() > 0.0);
         let is_trigger = state.param_state(target).param.is_trigger();
-        let selects = state.setlist().is_selector(target);
+        let selects = state.owner(target).is_selector(target);
+        let glide = state.glide_of(address);
         let pad = Some(control).filter(|control| control.sends_release(gesture));
         let momentary_pad = pad.filter(|_| action.mode == Mode::Momentary);
 
@@ -201,7 +202,7 @@ impl ControlRouter {
                 holds.hold_envelope(state, pad, target, gesture.pitch());
             }
             state.is_touched = true;
-            state.fire(target, Firing { pitch: gesture.pitch(), velocity: gesture.velocity() });
+            state.fire(target, Firing { pitch: gesture.pitch(), velocity: gesture.velocity() }, glide);
             return Ok(());
         }
 
@@ -211,11 +212,11 @@ impl ControlRouter {
         let note_pad =
             pad.filter(|_| matches!((gesture, action.mode), (Gesture::Press(_), Mode::Absolute)) && !selects);
         if note_pad.is_some() {
-            state.set_number(target, range.value(0.0));
+            state.set_number(target, range.value(0.0), None);
         }
         // A knob has no pad, so for a knob this only sets the value.
         holds.press(state, momentary_pad.or(note_pad), target, |state| {
-            state.set_number(target, range.value(position));
+            state.set_number(target, range.value(position), glide);
             Ok(())
         })
     }

@@ -6,7 +6,7 @@ use globset::{GlobBuilder, GlobSet, GlobSetBuilder};
 
 use super::table::MappingTable;
 use crate::{
-    command::{SCENES, split_knob, writes_a_file},
+    command::{SCENES, plain_address, writes_a_file},
     engine::{
         refusal::{Outcome, Refusal},
         show_state::ShowState,
@@ -44,15 +44,15 @@ impl PatternCache {
 
 /// A pattern never matches an address that writes a file, or one that is mapped to such an address.
 fn search(written: &str, table: &MappingTable, state: &ShowState) -> Outcome<Vec<String>> {
-    let (is_knob, pattern) = split_knob(written);
+    let pattern = plain_address(written);
+    let prefix = &written[..written.len() - pattern.len()];
     let (glob, setlist) = (glob(pattern)?, state.setlist());
     let mapped =
         || table.routes(state).filter_map(|to| Some((&**to.mapping.selector.osc_address()?, &to.mapping.action)));
     let writing: Vec<_> = mapped().filter(|(_, action)| action.writes_a_file()).map(|(address, _)| address).collect();
-    let mapped = mapped().map(|(address, _)| address).filter(|address| !is_knob && !writing.contains(address));
-    let shared = setlist.addresses.keys().filter(|address| !writes_a_file(address));
-    let known =
-        shared.chain(setlist.scenes[state.addressed_scene().scene].addresses.keys()).map(String::as_str).chain(mapped);
+    let mapped = mapped().map(|(address, _)| address).filter(|address| prefix.is_empty() && !writing.contains(address));
+    let own = state.scenes.library.addresses(state.addressed_scene()).map(|(address, _)| address.as_str());
+    let known = own.filter(|address| !writes_a_file(address)).chain(mapped);
     let in_scenes = pattern.starts_with(SCENES).then(|| setlist.scene_addresses()).into_iter().flatten();
     // The parts are counted because a glob's `[!a]` would match a slash too.
     let parts = |address: &str| (!pattern.contains("//")).then(|| address.matches('/').count());
@@ -64,7 +64,7 @@ fn search(written: &str, table: &MappingTable, state: &ShowState) -> Outcome<Vec
     if found.is_empty() {
         return Err(Refusal::Other(format!("no address matches `{written}`")));
     }
-    Ok(found.into_iter().map(|address| if is_knob { format!("/knob{address}") } else { address }).collect())
+    Ok(found.into_iter().map(|address| format!("{prefix}{address}")).collect())
 }
 
 fn glob(pattern: &str) -> Outcome<GlobSet> {

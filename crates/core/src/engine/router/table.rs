@@ -50,8 +50,10 @@ impl ResolvedMapping {
         match self.resolved {
             Some((scene, destination)) if scene == state.addressed_scene() => destination,
             _ => {
-                let address = state.resolve(&self.mapping.action.to)?;
-                Some(MappedParam { address, range: ControlRange::new(&self.mapping.action, address, state.setlist()) })
+                let (action, address) = (&self.mapping.action, state.resolve(&self.mapping.action.to)?);
+                let glides = address.glides || action.glide.is_some();
+                let address = ParamAddress { glides, length: action.glide, ..address };
+                Some(MappedParam { address, range: ControlRange::new(action, address, state.owner(address.target)) })
             }
         }
     }

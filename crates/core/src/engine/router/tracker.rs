@@ -29,8 +29,8 @@ pub struct ControlRange {
 }
 
 impl ControlRange {
-    /// `None` if the parameter is not one number.
-    pub fn new(action: &Action, ParamAddress { target, is_knob }: ParamAddress, setlist: &Setlist) -> Option<Self> {
+    /// `setlist` is the one that declares the parameter. `None` if that is not one number.
+    pub fn new(action: &Action, ParamAddress { target, is_knob, .. }: ParamAddress, setlist: &Setlist) -> Option<Self> {
         let range = setlist.range(target)?;
         let first = f64::from(setlist.is_selector(target));
         let ends = match action.range {

@@ -157,7 +157,7 @@ fn the_chosen_clip_outlasts_new_files_a_resume_and_a_save() {
     rig.engine.reload(more.clone());
     assert_eq!(rig.play(1), "2@3");
     let values = rig.engine.unsaved_values(SetlistId::FIRST);
-    let saved = with_values(&more.setlists[0], &values.resolve_in(&more.setlists[0]).applicable, &[]).unwrap();
+    let saved = with_values(&more.setlists[0], &values.resolve_in(&more.setlists[0]).applicable, &[], &[]).unwrap();
     assert!(saved.contains("clip: 2 green") || saved.contains("clip: \"2 green\""), "{saved}");
 
     rig.engine.reload(library(&text, &LOOPS[..2]));

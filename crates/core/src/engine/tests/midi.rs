@@ -31,7 +31,7 @@ impl Rig {
         self.run(20).engine.midi_feedback().into_iter().map(|(_, message)| message).collect()
     }
 
-    fn learned(&self) -> Vec<String> {
+    pub(super) fn learned(&self) -> Vec<String> {
         self.engine.router.table.mappings().learned.iter().map(Mapping::to_string).collect()
     }
 }
@@ -202,7 +202,11 @@ fn every_profile_plays_every_embedded_setlist_and_is_written_as_it_reads() {
         assert_eq!(Profile::parse("again", &Profile::text(&profile.mappings)).unwrap().mappings, profile.mappings);
         for name in embedded_names() {
             let setlist = Setlist::open(Path::new(name), &[]).unwrap();
-            let working: Vec<_> = profile.mappings.iter().filter(|mapping| mapping.check(&setlist).is_ok()).collect();
+            let working: Vec<_> = profile
+                .mappings
+                .iter()
+                .filter(|mapping| mapping.check(&setlist, &Setlist::default_bus()).is_ok())
+                .collect();
             let macros = ["motion", "colour", "intensity", "texture"].map(|name| format!("/macro/{name}"));
             for to in macros.iter().map(String::as_str).chain([TRAILS, "/scene/next", "/scene/previous"]) {
                 assert!(working.iter().any(|mapping| mapping.action.to == to), "{} lacks {to} in {name}", profile.name);

@@ -1,6 +1,11 @@
 //! Plays the engine through its commands, and reads the results back.
 
+mod autopilot;
 mod banks;
+mod bus;
+mod gestures;
+mod glides;
+mod includes;
 mod midi;
 mod osc;
 mod pads;
@@ -9,7 +14,9 @@ mod reloading;
 mod saving;
 mod scenes;
 mod signals;
+mod snapshots;
 mod tempo;
+mod transitions;
 mod values;
 
 use std::{collections::HashMap, path::Path};
@@ -19,7 +26,7 @@ use crate::{
     control::Mapping,
     plan::{ActiveScene, HistoryStart, MAX_ACTIVE_SCENES},
     random,
-    setlist::{ParamRef, Setlist},
+    setlist::Setlist,
 };
 
 const AMOUNT: &str = "/fx/swirl/amount";
@@ -55,7 +62,10 @@ impl Rig {
 
     fn with(texts: &[&str], mappings: Mappings) -> Self {
         let parse = |text: &&str| Arc::new(Setlist::parse("test.yaml", text, Path::new(""), &[]).unwrap());
-        let library = SetlistLibrary::of(texts.iter().map(parse).collect());
+        Self::playing(SetlistLibrary::of(texts.iter().map(parse).collect()), mappings)
+    }
+
+    fn playing(library: SetlistLibrary, mappings: Mappings) -> Self {
         let engine = Engine::new(Arc::new(library), 0, mappings, Size::HD);
         Self { engine, sound: Sound::default(), errors: Vec::new() }
     }
@@ -81,6 +91,12 @@ impl Rig {
         self.apply(Command::set(address, [Arg::Text(text.into())]))
     }
 
+    /// Sends each of the `words` as a number if it is one, and otherwise as text.
+    fn send_words(&mut self, address: &str, words: &str) -> &mut Self {
+        let arg = |word: &str| word.parse().map_or_else(|_| Arg::Text(word.into()), Arg::Number);
+        self.apply(Command::set(address, words.split_whitespace().map(arg).collect::<Vec<_>>()))
+    }
+
     fn go(&mut self, scene: &str) -> &mut Self {
         self.send_text("/scene/go", scene)
     }
@@ -100,6 +116,15 @@ impl Rig {
         self.engine.read(address).unwrap().to_string().parse().unwrap()
     }
 
+    fn name(&self, address: &str) -> String {
+        self.engine.read(address).unwrap().to_string()
+    }
+
+    /// The value in each of the next ticks.
+    fn trace(&mut self, address: &str, ticks: usize) -> Vec<f64> {
+        (0..ticks).map(|_| self.run(1).number(address)).collect()
+    }
+
     /// The value 0.15 s later, when any glide must have ended.
     fn after_glide(&mut self, address: &str) -> f64 {
         self.run(9).number(address)
@@ -114,7 +139,7 @@ impl Rig {
     }
 
     fn scene(&self) -> String {
-        self.engine.read("/scene/go").unwrap().to_string()
+        self.name("/scene/go")
     }
 }
 

@@ -16,6 +16,19 @@ impl Rig {
         self.engine.reload_after_save(version(text));
         self
     }
+
+    /// A later run that has resumed from this one, and this one after all its files were loaded again.
+    pub(super) fn resumed_and_reloaded(mut self) -> [Self; 2] {
+        let library = SetlistLibrary::clone(self.engine.library());
+        let again = |old: &Arc<Setlist>| Arc::new(old.with_text(&old.text, &[], &mut old.files.clone()).unwrap());
+        let (setlists, bus) = (library.setlists.iter().map(again).collect(), again(&library.bus));
+        let library = SetlistLibrary { setlists, bus, ..library };
+        let stored = serde_json::to_string(&self.engine.resume_state()).unwrap();
+        let mut resumed = Self::playing(library.clone(), Mappings::default());
+        resumed.engine.resume(&serde_json::from_str(&stored).unwrap());
+        self.engine.reload(library.into());
+        [resumed, self]
+    }
 }
 
 #[test]

@@ -6,12 +6,25 @@ use crate::setlist::with_values;
 /// The text after `play` and a save.
 fn saved(text: &str, trigger: &str, play: impl FnOnce(&mut Rig) -> &mut Rig) -> String {
     let mut rig = Rig::new(text);
-    assert!(play(&mut rig).run(2).send(trigger, &[]).errors.is_empty());
-    let Some(Request::File(FileRequest::Save { values, .. })) = rig.engine.take_requests().pop() else {
-        panic!("nothing was to be saved")
-    };
-    let setlist = rig.engine.state.setlist();
-    with_values(setlist, &values.resolve_in(setlist).applicable, &[]).unwrap()
+    play(&mut rig).run(2).save(trigger)
+}
+
+impl Rig {
+    /// Fires a `trigger` that saves, and loads the text that it would write, which it returns.
+    pub(super) fn save(&mut self, trigger: &str) -> String {
+        assert_eq!(self.send(trigger, &[]).errors, [""; 0]);
+        let mut library = SetlistLibrary::clone(self.engine.library());
+        let (setlist, values) = match self.engine.take_requests().pop() {
+            Some(Request::File(FileRequest::Save { setlist, values, .. })) => (&mut library.setlists[setlist], values),
+            Some(Request::File(FileRequest::SaveBus(values))) => (&mut library.bus, values),
+            _ => panic!("nothing was to be saved"),
+        };
+        let text =
+            with_values(setlist, &values.resolve_in(setlist).applicable, &values.snapshots_in(setlist), &[]).unwrap();
+        *setlist = setlist.with_text(&text, &[], &mut setlist.files.clone()).unwrap().into();
+        self.engine.reload_after_save(library.into());
+        text
+    }
 }
 
 #[test]

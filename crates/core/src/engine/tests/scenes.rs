@@ -16,14 +16,14 @@ midi: [{ cc: 1, to: /scene/crossfade }]
 
 impl Rig {
     /// The share of each of six scenes after one more tick.
-    fn shares(&mut self) -> [f64; 6] {
+    pub(super) fn shares(&mut self) -> [f64; 6] {
         let mut shares = [0.0; 6];
         self.run(1).active().iter().for_each(|active| shares[active.scene.scene] += active.weight);
         shares
     }
 
     /// The ticks in which the scene changes, among that many.
-    fn changes(&mut self, ticks: u32) -> Vec<u64> {
+    pub(super) fn changes(&mut self, ticks: u32) -> Vec<u64> {
         let mut changed = |_| (self.scene() != self.run(1).scene()).then(|| self.engine.state.clock.tick - 1);
         (0..ticks).filter_map(&mut changed).collect()
     }

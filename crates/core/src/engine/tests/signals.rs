@@ -4,7 +4,7 @@ use super::*;
 
 /// The signal `it` in each of the next ticks, of which there are 8 a beat and 16 a second.
 fn values(rig: &mut Rig, ticks: usize) -> Vec<f64> {
-    (0..ticks).map(|_| rig.run(1).number("/signal/it")).collect()
+    rig.trace("/signal/it", ticks)
 }
 
 fn with(signal: &str) -> Rig {
@@ -65,4 +65,32 @@ modulate:
     assert_near(rig.send("/mod/push/depth", &[-0.25]).after_glide(AMOUNT), -360.0);
     rig.sound.bands = vec![0.0, 1.0];
     assert_near(rig.run(1).number(AMOUNT), 360.0);
+}
+
+#[test]
+fn a_rate_changes_the_speed_without_a_jump_and_a_whole_one_finds_the_beat_again() {
+    let mut rig = Rig::with_scenes("signals: { it: { lfo: saw, beats: 4 } }");
+    let mut phases = values(&mut rig, 1000);
+    phases.extend(values(rig.send("/glide/signal/it/rate", &[4.0, 2.0]), 600));
+    let speeds: Vec<_> = phases.windows(2).map(|pair| (pair[1] - pair[0]).rem_euclid(1.0) * 120.0).collect();
+    assert!(speeds.iter().all(|speed| (0.7..5.1).contains(speed)), "{speeds:?}");
+    assert!((speeds[1060] - 2.0).abs() < 0.6 && (speeds[1590] - 4.0).abs() < 1e-3);
+    assert_near(rig.number("/signal/it"), rig.number("/tempo/beat").fract());
+    assert!(!rig.save("/setlist/save").contains("rate"));
+    for mut rig in rig.resumed_and_reloaded() {
+        assert_near(rig.run(200).number("/signal/it"), rig.number("/tempo/beat").fract());
+    }
+}
+
+#[test]
+fn a_macro_is_a_signal_by_its_address_or_its_name_and_can_turn_a_rate() {
+    let mut rig = Rig::with_scenes(
+        "signals: { it: { lfo: saw, seconds: 1 } }
+macros: { build: { to: /signal/it/rate, range: [1, 4] } }
+modulate: [{ from: build, to: /fx/swirl/amount, depth: 0.1 }, { from: /macro/dim, to: /master/brightness, depth: -1 }]",
+    );
+    rig.send("/macro/build", &[0.5]).send("/macro/dim", &[0.25]);
+    for mut rig in rig.resumed_and_reloaded() {
+        assert_eq!(rig.each_after_glide([AMOUNT, "/master/brightness", "/signal/it/rate"]), [72.0, 0.75, 2.0]);
+    }
 }

@@ -122,3 +122,28 @@ fn changing_a_speed_never_makes_the_picture_jump() {
     let after = angle(rig.send("/fx/rotate/spin", &[-700.0]).run(1));
     assert!((before - 43.5).abs() < 1e-3 && (after - 45.0).abs() < 1e-3, "{before} then {after}");
 }
+
+#[test]
+fn a_mistyped_address_never_suggests_one_that_writes_a_file() {
+    let writing: Vec<_> = Global::ALL.iter().filter(|global| global.writes_a_file()).map(|to| to.address()).collect();
+    for address in &writing {
+        for typo in [format!("{address}x"), format!("/glide{}", &address[..address.len() - 1]), "/?x?".into()] {
+            let mapping = format!("{SCENES}midi: [{{ cc: 1, to: '{typo}' }}]");
+            let in_file = Setlist::parse("test.yaml", &mapping, Path::new(""), &[]).err().unwrap().to_string();
+            let mut rig = Rig::new(SCENES);
+            rig.send(&typo, &[1.0]).send_text("/midi/learn", &typo);
+            assert_eq!(rig.errors.len(), 2);
+            for error in rig.errors.iter().chain([&in_file]) {
+                assert!(writing.iter().all(|address| !error.contains(&format!("`{address}`"))), "{error}");
+            }
+        }
+    }
+}
+
+#[test]
+fn a_strobe_stays_on_after_its_switch_until_the_picture_may_return() {
+    let mut rig = Rig::new("scenes: [{ name: a, post: [strobe: { enabled: false }] }]");
+    let is_active = |rig: &mut Rig| rig.engine.plan().active_scenes[0].stages[1].is_active;
+    assert!(!is_active(rig.run(5)) && is_active(rig.send("/fx/strobe/enabled", &[1.0]).run(1)));
+    assert!(is_active(rig.send("/fx/strobe/enabled", &[0.0]).run(10)) && !is_active(rig.run(30)));
+}

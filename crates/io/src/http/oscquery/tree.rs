@@ -42,14 +42,15 @@ pub struct Method<'a> {
 impl<'a> Method<'a> {
     /// `None` if the show has no such address.
     pub fn at(view: &'a EngineView, address: &'a str) -> Option<Self> {
-        let setlist = view.setlist();
+        let (library, focus) = (&view.library, view.focused_scene());
         let (is_knob, plain) = split_knob(address);
-        let signal = address.strip_prefix(SIGNALS).and_then(|name| setlist.signal(name)).map(|_| &*SIGNAL_PARAM);
+        let is_signal = |name: &&str| library.signals(focus.setlist).any(|(known, ..)| known == *name);
+        let signal = address.strip_prefix(SIGNALS).filter(is_signal).map(|_| &*SIGNAL_PARAM);
         if let Some(param) = signal.or((address == BEAT).then(|| &*BEAT_PARAM)) {
             return Some(Self { address, param, range_override: None, access: READ });
         }
-        let target = setlist.target(view.focus, plain)?;
-        let param = setlist.param(target);
+        let target = library.target(focus, plain)?;
+        let param = view.owner(target).param(target);
         let range_override = if is_knob { Some(Range::UNIT) } else { target.part.and_then(|part| param.range(part)) };
         let is_write_only = param.is_trigger() || matches!(target.global(), Some(Global::Learn | Global::Forget));
         let method = Self { address, param, range_override, access: if is_write_only { WRITE } else { READ | WRITE } };
@@ -125,8 +126,8 @@ impl<'a> Method<'a> {
 /// The node at `path` with its descendants, or `None` if no address lies there.
 pub fn node(view: &EngineView, path: &str) -> Option<Value> {
     let (setlist, path) = (view.setlist(), path.trim_end_matches('/'));
-    let current = || setlist.addresses.keys().chain(setlist.scenes[view.focus].addresses.keys());
-    let signals = setlist.signals.iter().map(|signal| format!("{SIGNALS}{}", signal.name));
+    let current = || view.library.addresses(view.focused_scene()).map(|(address, _)| address);
+    let signals = view.library.signals(view.current.setlist).map(|(name, ..)| format!("{SIGNALS}{name}"));
     let scenes = needs_every_scene(path).then(|| setlist.scene_addresses()).into_iter().flatten();
     let knobs = current().map(|address| format!("/knob{address}"));
     let all = current().cloned().chain(knobs).chain(signals).chain([BEAT.into()]).chain(scenes);
@@ -153,7 +154,7 @@ pub fn node(view: &EngineView, path: &str) -> Option<Value> {
 
 /// The paths for which a client must be sent `PATH_CHANGED`.
 pub fn changed_paths(before: &EngineView, after: &EngineView) -> Vec<&'static str> {
-    if !std::ptr::eq(before.setlist(), after.setlist()) {
+    if !before.has_same_setlist(after) {
         return vec!["/"];
     }
     let changed = |path| match [before, after].map(|view| node(view, path).is_some()) {

@@ -61,7 +61,7 @@ struct StateV1 {
 impl UnsavedWork {
     /// Whether there are neither edits nor values.
     pub fn is_empty(&self) -> bool {
-        self.edits.is_empty() && self.set.values.is_empty()
+        self.edits.is_empty() && self.set.values.is_empty() && !self.set.memory.has_work()
     }
 }
 

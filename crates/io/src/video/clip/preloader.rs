@@ -164,7 +164,7 @@ impl Worker {
     fn revise(&mut self, library: &SetlistLibrary, budget: usize) {
         let (mut firsts, mut others) = (VecDeque::new(), Vec::new());
         self.wanted.clear();
-        for id in library.scenes() {
+        for id in library.drawables() {
             let stages = &library.scene(id).stages;
             let has_clips = stages.iter().any(|stage| stage.clips().next().is_some());
             let plans = if has_clips { warm_up_plan(library, id, self.decoding.canvas) } else { Vec::new() };

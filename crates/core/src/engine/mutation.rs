@@ -1,0 +1,52 @@
+//! Moves a scene's values at random, within what its author has shown to work.
+
+use super::{setlist_state::SetlistState, snapshots::own_values};
+use crate::{
+    param::{ParamKind, ParamValue},
+    random::random_unit,
+    setlist::{ParamRef, Scene},
+    time::Seconds,
+};
+
+/// How many times larger or smaller a number that no macro turns may become.
+const SPREAD: f64 = 1.35;
+
+/// Moves each value `amount` of the way to a random place in its range. However often that is done, none leaves it.
+pub fn mutate(state: &mut SetlistState, scene: usize, amount: f64, seed: u64, glide: Option<Seconds>) {
+    let setlist = state.setlist.clone();
+    for (index, target) in (0..).zip(own_values(&setlist, scene)) {
+        let Some((range, ends)) = setlist.range(target).zip(safe_ends(&setlist.scenes[scene], target)) else {
+            continue;
+        };
+        let goal = range.value_between(ends, random_unit(seed << 16 ^ index));
+        let control = state.param_state_mut(target);
+        let moved = range.value_between([control.unmodulated(0), goal], amount);
+        control.glide_number(0, moved, glide.filter(|_| control.param.can_glide()));
+    }
+}
+
+/// The range that a macro gives the parameter, or else one around the number that the setlist has written for it.
+///
+/// Nothing else moves. Nor do a stage's mix, the numbers of a simulation, which small changes can kill, and the place
+/// and size of a picture or a text.
+fn safe_ends(scene: &Scene, target: ParamRef) -> Option<[f64; 2]> {
+    if let Some(moved) = scene.macros.iter().find(|moved| moved.target == target) {
+        return Some(moved.ends);
+    }
+    let stage = &scene.stages[target.stage?];
+    let (effect, value) = (&stage.effect, &stage.values[target.param]);
+    let (param, roles) = (&effect.params[target.param], &effect.roles);
+    let is_fixed = target.param == roles.mix
+        || !stage.is_listed()
+        || effect.rules.steps.is_some()
+        || roles.placement.is_some()
+        || roles.lettering.is_some();
+    match (&param.kind, value) {
+        (ParamKind::Number(range), ParamValue::Number(number))
+            if !is_fixed && !range.whole && param.smooth && *value != param.default =>
+        {
+            Some([number / SPREAD, number * SPREAD])
+        }
+        _ => None,
+    }
+}

@@ -1,0 +1,55 @@
+//! Saves the values of the master bus into the config.
+
+use std::collections::HashSet;
+
+use anyhow::{Context, Result, bail};
+
+use super::{editor::Editor, reload::Reloader};
+use crate::show::RevisionCause;
+use afterimage_core::{
+    engine::{SetValue, SetValues},
+    setlist::with_values,
+};
+use afterimage_io::storage::setlist_file::{ReplaceOutcome, SetlistFile};
+
+#[derive(Default)]
+pub struct BusSaver {
+    /// The config after the last save.
+    text: String,
+    /// The addresses that the last save wrote.
+    addresses: HashSet<String>,
+}
+
+impl BusSaver {
+    /// Saves on top of whatever a text editor has written. On an error the config is unchanged.
+    pub fn save(&mut self, editor: &mut Editor, reloader: &mut Reloader, mut values: SetValues) -> Result<()> {
+        reloader.reload_changed(editor);
+        let config = editor.show.config.clone();
+        let path = config.path.as_deref().context("this show has no config.yaml; `afterimage init` writes one")?;
+        let (bus, name) = (&*config.bus, path.display());
+        // The engine may not have got the last save's revision yet, and what that wrote is no edit from outside.
+        values.rebase(bus, |value| self.text == bus.text && self.addresses.contains(&value.address));
+        let fit = values.resolve_in(bus);
+        let text = with_values(bus, &fit.applicable, &[], &config.shaders)?;
+        let message = match (text != bus.text)
+            .then(|| SetlistFile::of(bus, &editor.state_folder).replace(&bus.text, &text))
+            .transpose()?
+        {
+            None => format!("Nothing to save: {name} has these values"),
+            Some(ReplaceOutcome::Conflict) => bail!("{name} has a change that has not loaded; save again once it has"),
+            Some(ReplaceOutcome::Replaced(None)) => format!("Saved {name}"),
+            Some(ReplaceOutcome::Replaced(Some(backup))) => {
+                format!("Saved {name}, and kept it as it was in {}", backup.display())
+            }
+        };
+        if text != bus.text {
+            *self = Self { text, addresses: values.values.iter().map(|value| value.address.clone()).collect() };
+            reloader.reload_config(editor, RevisionCause::Save);
+        }
+        match &[fit.overruled, fit.orphaned].concat()[..] {
+            [] => log::info!("{message}"),
+            left_out => log::warn!("{message}. It was edited meanwhile, and so lacks {}", SetValue::list(left_out)),
+        }
+        Ok(())
+    }
+}
