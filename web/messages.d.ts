@@ -24,6 +24,26 @@ shares: Array<[number, number]>,
  */
 waiting: number | null,
 /**
+ * The index of the scene that the autopilot plays next.
+ */
+upcoming: number | null,
+/**
+ * The numbers of the snapshots that the scene in focus has.
+ */
+snapshots: Array<number>,
+/**
+ * The snapshot that will be recalled on a coming beat.
+ */
+waiting_snapshot: number | null,
+/**
+ * The addresses that gestures are moving.
+ */
+gestures: Array<string>,
+/**
+ * Whether a gesture's recording has begun.
+ */
+is_recording_gesture: boolean,
+/**
  * The version of each scene's thumbnail, if it has one.
  */
 thumbnails: Array<number | null>,
@@ -146,17 +166,41 @@ aspect: number, scenes: Array<string>,
 /**
  * The scene in focus, which the chains, stages and modulations belong to.
  */
-scene: string, chains: Array<string>, signals: Array<string>,
+scene: string,
+/**
+ * The file that the scene is included from. Its own stages and modulations cannot then be edited.
+ */
+included_from: string | null, chains: Array<string>,
+/**
+ * The setlist's, and then the master bus's.
+ */
+signals: Array<string>,
+/**
+ * What a scene's modulation can come from: the setlist's signals, and the macros' addresses.
+ */
+attachable: Array<string>,
+/**
+ * The names of the master bus's envelopes.
+ */
+bus_envelopes: Array<string>,
 /**
  * The parameters outside stages, such as `/master/trails` and the macros.
  */
-globals: Array<ParamInfo>, stages: Array<StageInfo>, modulations: Array<ModulationInfo>, };
+globals: Array<ParamInfo>,
+/**
+ * The scene's, and then the master bus's.
+ */
+stages: Array<StageInfo>, modulations: Array<ModulationInfo>, };
 
 export type StageInfo = { id: string, effect: string, description: string, address: string,
 /**
- * Whether a chain lists it, so that it can be moved or removed. False for `inject` and for a layer.
+ * Whether a chain lists it, so that it can be moved or removed. False for `inject`, a layer and the master bus.
  */
-is_listed: boolean,
+is_listed: boolean, is_in_bus: boolean,
+/**
+ * Whether it draws over the picture, rather than changing it.
+ */
+draws: boolean,
 /**
  * One of the layout's `chains`.
  */
@@ -209,7 +253,7 @@ to: string, depth: number,
  */
 knob: string | null,
 /**
- * Whether it belongs to the scene rather than to the whole setlist.
+ * Whether it belongs to the scene rather than to the whole setlist or the master bus.
  */
 is_own: boolean, };
 

@@ -1,4 +1,4 @@
-// The scene's chains: each stage with its parameters, and buttons to add, move and remove stages.
+// The scene's chains and the master bus: each stage with its parameters, and buttons to add, move and remove stages.
 
 import { edit, globalParam, state } from "./connection.js";
 import { control, toggle, trigger } from "./controls.js";
@@ -14,6 +14,11 @@ const expandedStages = new Set();
 /** @param {string | null} chain */
 function listedStages(chain) {
   return state.layout.stages.filter((stage) => stage.chain === chain && stage.is_listed);
+}
+
+/** An included scene's own chains can only be edited in its file. @param {string | null} chain */
+function isEditable(chain) {
+  return chain === "master" || state.layout.included_from === null;
 }
 
 /** Moves a stage up (-1) or down (1). Past the end of its chain, it enters the next. @param {StageInfo} stage @param {number} step */
@@ -33,14 +38,14 @@ function moveButton(stage, step) {
 
 /** @param {StageInfo} stage */
 function stageCard(stage) {
-  const key = `${state.layout.scene}${stage.address}`;
+  const key = `${stage.is_in_bus ? "" : state.layout.scene}${stage.address}`;
   const enabled = stage.params.find(({ name }) => name === "enabled");
   // With one file there is nothing to choose.
   const isSingle = stage.params.some(({ type, choices = [] }) => type === "clip" && choices.length < 2);
   const unused = isSingle ? ["clip", "next", "previous", "random", "fade"] : [];
   const params = stage.params.filter((param) => param !== enabled && !unused.includes(param.name));
   const isModulated = (/** @type {ParamInfo} */ { address }) =>
-    state.layout.modulations.some(({ to }) => `${to}/`.startsWith(`${address}/`));
+    state.layout.modulations.some(({ to }) => `${to}/`.startsWith(`${address}/`)) || state.gestures.includes(address);
   const inUse = params.filter((param) => param.is_written || isModulated(param));
   const main = params.find(({ name }) => name === "amount");
   const collapsedParams =
@@ -68,7 +73,7 @@ function stageCard(stage) {
   });
   name.classList.add("title");
   const remove = button("✕", () => edit({ do: "remove", stage: stage.address }), `Remove ${stage.id}`);
-  const tools = stage.is_listed ? [moveButton(stage, -1), moveButton(stage, 1), remove] : [];
+  const tools = stage.is_listed && isEditable(stage.chain) ? [moveButton(stage, -1), moveButton(stage, 1), remove] : [];
   return create(
     "article",
     { ariaLabel: stage.id },
@@ -78,18 +83,24 @@ function stageCard(stage) {
   );
 }
 
+function busSection() {
+  const save = Object.assign(trigger(globalParam("/master/save"), "Save"), { ariaLabel: "Save the master bus" });
+  const cards = state.layout.stages.filter(({ is_in_bus }) => is_in_bus).map(stageCard);
+  return [div("row", create("h3", {}, "master bus"), save), ...cards];
+}
+
 export function buildChains() {
-  const { scene, stages, globals } = state.layout;
+  const { scene, included_from, stages, globals, bus_envelopes } = state.layout;
   const chains = state.layout.chains.flatMap((chain) => [
     div(
       "row",
       create("h3", {}, chain === "master" ? "after every scene" : chain.replace("/", " · ")),
-      button("+ Add", () => openEffectSheet(chain), `Add to ${chain}`),
+      isEditable(chain) ? button("+ Add", () => openEffectSheet(chain), `Add to ${chain}`) : null,
     ),
     ...stages.filter((stage) => stage.chain === chain).map(stageCard),
   ]);
   const envelopes = globals
-    .filter(({ address }) => address.startsWith("/envelope/"))
+    .filter(({ address }) => address.startsWith("/envelope/") && !bus_envelopes.includes(address.split("/")[2]))
     .map((param) => trigger(param, param.name.slice(1)));
   const head = div(
     "row",
@@ -97,5 +108,7 @@ export function buildChains() {
     trigger(globalParam("/scene/reset"), "Reset"),
     trigger(globalParam("/scene/save"), "Save"),
   );
-  byId("chains").replaceChildren(head, div("tiles", ...envelopes), ...chains);
+  const origin =
+    included_from === null ? [] : [create("p", {}, `Included from ${included_from}. Edit its stages there.`)];
+  byId("chains").replaceChildren(head, ...origin, div("tiles", ...envelopes), ...chains, ...busSection());
 }

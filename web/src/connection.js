@@ -60,6 +60,23 @@ export function watch(element, keys, update) {
   return element;
 }
 
+/**
+ * Fills `element` with what `build` makes of a part of the layout, and again only when that part changes. Other changes
+ * of the layout then interrupt no drag.
+ * @template {Element} E
+ * @template Part
+ * @param {E} element @param {() => Part} describe @param {(part: Part) => Node[]} build
+ */
+export function buildFrom(element, describe, build) {
+  let builtFor = "";
+  return watch(element, ["layout"], () => {
+    const part = describe();
+    const wanted = JSON.stringify(part);
+    if (builtFor !== wanted) element.replaceChildren(...build(part));
+    builtFor = wanted;
+  });
+}
+
 /** The set value of an address, or its modulated value after `~`. Empty if it has none. @param {string} address */
 export function valueAt(address) {
   return values.get(address) ?? [];

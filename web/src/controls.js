@@ -1,20 +1,26 @@
 // Creates the control for each type of parameter.
 
-import { numberAt, set, valueAt, watch } from "./connection.js";
+import { numberAt, set, state, valueAt, watch } from "./connection.js";
 import { button, create, div } from "./dom.js";
 import { fader } from "./fader.js";
+import { glideOrSet } from "./glide.js";
 import { learnable } from "./midi-learn.js";
 
 /** @import { Arg, ParamInfo } from "../messages.js" */
+
+/** Shows on a button whether a switch is on, and whether a gesture moves it. @param {HTMLElement} element @param {string} address */
+export function showSwitch(element, address) {
+  return watch(element, [address, "gestures"], () => {
+    element.ariaPressed = String(numberAt(address) !== 0);
+    element.classList.toggle("looping", state.gestures.includes(address));
+  });
+}
 
 /** @param {ParamInfo} param @param {string} label @param {(text: string, onPress: () => void) => HTMLElement} makeButton */
 export function toggle({ address, help }, label, makeButton = button) {
   const element = makeButton(label, () => set(address, numberAt(address) ? 0 : 1));
   element.title = help;
-  return learnable(
-    watch(element, [address], () => (element.ariaPressed = String(numberAt(address) !== 0))),
-    address,
-  );
+  return learnable(showSwitch(element, address), address);
 }
 
 /** @param {ParamInfo} param @param {string} label @param {(text: string, onPress: () => void) => HTMLElement} makeButton */
@@ -55,7 +61,7 @@ export function menu({ address, choices = [], values, help }, label, choose = (c
 function colourPicker({ address, help }, label) {
   const input = create("input", { type: "color" });
   const rgb = () => [1, 3, 5].map((digit) => parseInt(input.value.slice(digit, digit + 2), 16) / 255);
-  input.oninput = () => set(address, ...rgb(), valueAt(address)[3]);
+  input.oninput = () => glideOrSet(address, ...rgb(), valueAt(address)[3]);
   const toHex = (/** @type {Arg} */ component) =>
     Math.round(Number(component) * 255)
       .toString(16)
@@ -100,5 +106,6 @@ export function control(param, label = param.name.replaceAll("_", " ")) {
   if (param.type === "trigger") return trigger(param, label);
   if (param.type === "color") return colourPicker(param, label);
   if (param.type === "point") return div("stack", ...components(param).map((component) => fader(component)));
+  if (param.type === "palette") return menu(param, label, (name) => glideOrSet(param.address, name));
   return param.choices?.length ? menu(param, label) : text(param, label);
 }

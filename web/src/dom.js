@@ -1,5 +1,8 @@
 // Creates elements and tracks pointers. Strings always become text nodes, so a name cannot inject markup.
 
+/** A release is sent this much later, since a tap acts only if it lasts a tick. */
+export const SHORTEST_PRESS_MS = 40;
+
 /**
  * @template {keyof HTMLElementTagNameMap} Tag
  * @param {Tag} tag
@@ -40,6 +43,32 @@ export function padButton(text, onPress) {
   element.onpointerdown = (event) => void (event.button === 0 && onPress());
   // A click without a pointer comes from the keyboard.
   element.onclick = (event) => void (event.detail === 0 && onPress());
+  return element;
+}
+
+/**
+ * A button that reports its press and its release.
+ * @param {string} text @param {(isDown: boolean) => void} onChange
+ */
+export function holdButton(text, onChange) {
+  const element = create("button", { type: "button", className: "pad held" }, text);
+  /** The ids of the pointers that hold it, and "key". @type {Set<number | string>} */
+  const holders = new Set();
+  const press = (/** @type {number | string} */ holder) => {
+    if (holders.size === 0) onChange(true);
+    holders.add(holder);
+  };
+  const release = (/** @type {number | string} */ holder) => {
+    if (holders.delete(holder)) setTimeout(() => holders.size > 0 || onChange(false), SHORTEST_PRESS_MS);
+  };
+  onDrag(element, (_x, _y, { pointerId }) => {
+    press(pointerId);
+    return { end: () => release(pointerId) };
+  });
+  element.onkeydown = ({ key }) => void ([" ", "Enter"].includes(key) && press("key"));
+  element.onkeyup = element.onblur = () => release("key");
+  // A long touch would open the browser's menu, which cancels the pointer.
+  element.oncontextmenu = (event) => event.preventDefault();
   return element;
 }
 

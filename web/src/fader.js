@@ -1,7 +1,8 @@
 // A fader. It shows the set value, the modulated value, and the position of a knob that waits for soft takeover.
 
-import { numberAt, send, set, state, valueAt, watch } from "./connection.js";
+import { numberAt, send, state, valueAt, watch } from "./connection.js";
 import { clamp, create, div, onDrag } from "./dom.js";
+import { canGlide, glideOrSet } from "./glide.js";
 import { learnable } from "./midi-learn.js";
 
 /** @import { ParamInfo } from "../messages.js" */
@@ -57,6 +58,7 @@ export function fader(param, label = param.name, local) {
   );
   Object.assign(element, { role: "slider", tabIndex: 0, title: param.help, ariaLabel: label });
   Object.assign(element, { ariaValueMin: param.min, ariaValueMax: param.max });
+  element.classList.toggle("can-glide", canGlide(address));
   let [shown, heldUntil, tappedAt] = [0, 0, -Infinity];
 
   const draw = () => {
@@ -73,6 +75,7 @@ export function fader(param, label = param.name, local) {
     };
     for (const [name, share] of Object.entries(positions)) element.style.setProperty(`--${name}`, `${100 * share}%`);
     element.classList.toggle("modulated", modulated !== undefined);
+    element.classList.toggle("looping", state.gestures.includes(address));
     element.classList.toggle("awaits-takeover", knobValue !== undefined);
     modulatedLabel.textContent = modulated === undefined ? "" : format(modulated, { ...param, unit: "" });
     setLabel.textContent = element.ariaValueText = format(shown, param);
@@ -81,7 +84,7 @@ export function fader(param, label = param.name, local) {
   const move = (/** @type {number} */ to) => {
     shown = amount(clamp(to));
     if (local) local.amount = shown;
-    else set(address, shown);
+    else glideOrSet(address, shown);
     heldUntil = performance.now() + ECHO_DELAY_MS;
     setTimeout(draw, ECHO_DELAY_MS + 20);
     draw();
@@ -125,6 +128,6 @@ export function fader(param, label = param.name, local) {
     move(position(shown) + steps * step);
     local?.commit(shown);
   };
-  watch(element, [address, `~${address}`, "mapped"], draw);
+  watch(element, [address, `~${address}`, "mapped", "gestures"], draw);
   return local ? element : learnable(element, address);
 }

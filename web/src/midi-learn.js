@@ -5,6 +5,9 @@ import { button, div } from "./dom.js";
 
 /** @import { Arg } from "../messages.js" */
 
+/** As an argument of `learnable`, makes the release of a mapped button undo its press. */
+export const MOMENTARY = "momentary";
+
 /** @type {Element | null} */
 let target = null;
 
@@ -22,7 +25,7 @@ export function learnButton() {
 }
 
 /**
- * Lets `element` be a target of MIDI learn, and labels it with its mapping unless it has `args`.
+ * Lets `element` be a target of MIDI learn, and labels it with its mapping unless that sends a value.
  * @template {HTMLElement} E
  * @param {E} element @param {string} address @param {Arg[]} args The arguments that a mapped button sends.
  */
@@ -45,7 +48,7 @@ export function learnable(element, address, ...args) {
   };
   for (const type of ["pointerdown", "mousedown", "click"])
     element.addEventListener(type, intercept, { capture: true });
-  if (args.length > 0) return element;
+  if (args.some((arg) => arg !== MOMENTARY)) return element;
   const tag = div("mapped");
   element.append(tag);
   return watch(element, ["mapped"], () => {

@@ -1,7 +1,7 @@
 // The live previews. Touching the main one paints with a brush, or drags a magnet.
 
 import { numberAt, setAll, state, watch } from "./connection.js";
-import { create, div, onDrag } from "./dom.js";
+import { create, div, onDrag, SHORTEST_PRESS_MS } from "./dom.js";
 
 /** @import { StageInfo } from "../messages.js" */
 
@@ -73,8 +73,7 @@ export function preview() {
       move,
       end() {
         held.delete(stage.id);
-        // Delay the release, since a tap paints only if it lasts a tick.
-        if (button) setTimeout(() => held.has(stage.id) || setAll({ [button]: 0 }), 40);
+        if (button) setTimeout(() => held.has(stage.id) || setAll({ [button]: 0 }), SHORTEST_PRESS_MS);
       },
     };
   });

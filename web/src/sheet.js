@@ -30,15 +30,22 @@ function openSheet(title, body) {
   dialog.show();
 }
 
+/** @param {string} name A signal's name, or a macro's address. */
+function signalLabel(name) {
+  return name.replace(/^\/macro\//, "macro ");
+}
+
 /** @param {ModulationInfo} modulation */
 function modulationRow({ from, to, depth, knob, is_own }) {
-  const label = `${from} depth`;
+  const [name, isEditable] = [signalLabel(from), is_own && state.layout.included_from === null];
+  const label = `${name} depth`;
   const depthParam = state.layout.globals.find(({ address }) => address === knob);
-  if (!is_own && !depthParam) return create("p", {}, `${from} moves it by ${depth} in every scene.`);
+  if (!isEditable && !depthParam)
+    return create("p", {}, `${name} moves it by ${depth}${is_own ? "" : " in every scene"}.`);
   const limit = Math.max(1, Math.abs(depth));
   const localParam = { name: label, address: "", type: "number", help: "", min: -limit, max: limit };
   const commit = (/** @type {number} */ amount) => edit({ do: "attach", from, to, depth: amount });
-  const remove = is_own ? button("✕", () => edit({ do: "detach", from, to }), `Detach ${from}`) : null;
+  const remove = isEditable ? button("✕", () => edit({ do: "detach", from, to }), `Detach ${name}`) : null;
   return div(
     "row",
     depthParam ? fader(depthParam, label) : fader(localParam, label, { amount: depth, commit }),
@@ -57,7 +64,8 @@ function numberSection(param) {
   const signals = create(
     "select",
     {},
-    ...["Choose…", ...state.layout.signals].map((name) => create("option", {}, name)),
+    create("option", {}, "Choose…"),
+    ...state.layout.attachable.map((value) => create("option", { value }, signalLabel(value))),
   );
   signals.onchange = () => {
     edit({ do: "attach", from: signals.value, to: address, depth: param.type === "trigger" ? 1 : DEFAULT_DEPTH });
@@ -77,7 +85,7 @@ function numberSection(param) {
     "stack",
     isNumber ? div("row", fader(param), input) : null,
     modulations,
-    field("Attach a signal", signals),
+    state.layout.included_from === null ? field("Attach a signal", signals) : null,
     forget,
   );
 }

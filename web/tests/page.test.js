@@ -6,6 +6,7 @@ import { mkdirSync, renameSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
 import { normalised, frequencyResponse, withContrastAndDrift } from "../src/kernel.js";
+import { drag, press, slider, waitForText } from "./actions.js";
 import { eventually, BASE_URL, Sandbox } from "./harness.js";
 
 const COLOURS = `# Mine
@@ -19,20 +20,6 @@ scenes:
     source: [solid: { color: blue }]
 `;
 const BLUE = "<img src=x onerror=boom()>";
-
-const slider = (page, name) => page.getByRole("slider", { name, exact: true });
-const press = (page, name) => page.getByRole("button", { name, exact: true }).click();
-const waitForText = (locator, text) => locator.getByText(text).first().waitFor();
-
-/** Drags between two places, each given as fractions of the element's width and height. */
-async function drag(page, locator, from, to) {
-  await locator.scrollIntoViewIfNeeded();
-  const { x, y, width, height } = await locator.boundingBox();
-  await page.mouse.move(x + from[0] * width, y + from[1] * height);
-  await page.mouse.down();
-  await page.mouse.move(x + to[0] * width, y + to[1] * height, { steps: 4 });
-  await page.mouse.up();
-}
 
 /** The colour at an image's centre, as `r,g,b` with each rounded to 0, 1 or 2. */
 function centreColour(locator) {
@@ -127,6 +114,7 @@ for line in sys.stdin: port.send_message([int(byte) for byte in line.split()])`;
   const show = await sandbox.play(`${COLOURS}midi: [{ cc: 9, to: /master/trails, pickup: true }]`, "--audio off");
   await eventually("the show hears it", () => show.log.includes("listening to `desk"));
   const page = await sandbox.openPage();
+  await press(page, "Sound and tempo");
   await press(page, "Learn");
   await slider(page, "brightness").click();
   await eventually("the show waits", () => show.log.includes("Learning"));
@@ -258,6 +246,7 @@ test("the page chooses the sound input, and shows sound, OSC and errors", async 
   const page = await sandbox.openPage();
   await waitForText(page.locator("#errors"), "wrong.fs:2: 'glow'");
   assert.match((await (await fetch(`${BASE_URL}/api/status`)).json()).errors[0], /wrong.fs:2/);
+  await press(page, "Sound and tempo");
   sandbox.sendOsc("/master/trails", "f", "2");
   await waitForText(page.locator(".activity"), "/master/trails 2");
   const input = page.getByRole("combobox", { name: /^input/ });
