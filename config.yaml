@@ -101,3 +101,37 @@ setlists:
   # Setlists that /setlist/go can switch to: files, or names of embedded setlists. They are loaded at start-up.
   # - setlists/club.yaml
   # - ambient
+
+post:
+  # The master bus: stages that follow every setlist's own, at /master/fx/ID/…. All of these start switched off.
+  # The controller profiles have the five punch-ins on pads. Three are on while held, and two are hits: see `signals`.
+  - stutter: { enabled: false, beats: 0.5 }
+  - zoom: { id: zoom_hit, mix: 0, amount: 0.4 }
+  - invert: { enabled: false }
+  - solid: { id: flash, mix: 0, color: "#ff2d78", blend: screen }
+  - strobe: { enabled: false }
+  # The logo and the name come last, so that the punch-ins leave them readable.
+  # For an image as the logo, write `image: { id: logo, file: logo.png, scale: 0.15, anchor: top_right }` instead.
+  - text: { id: logo, enabled: false, text: AFTERIMAGE, size: 0.05, tracking: 0.2, anchor: top_right, y: -0.04, backing: black }
+  # Send the next artist's name to /master/fx/name/text.
+  - text: { id: name, enabled: false, text: Artist name, size: 0.11, anchor: bottom_left, y: 0.06, backing: black, fade: 0.5 }
+
+signals:
+  # Signals for the master bus. /envelope/zoom_hit and /envelope/flash fire these two.
+  zoom_hit: { envelope: { decay: { beats: 0.75 } } }
+  flash: { envelope: { decay: { beats: 0.75 } } }
+
+modulate:
+  # A stage whose mix is 0 is off, so each hit runs only until its envelope ends.
+  - { from: zoom_hit, to: /master/fx/zoom_hit/mix }
+  - { from: flash, to: /master/fx/flash/mix }
+
+# The palette that every scene takes: the name of a built-in one, one of `palettes`, or a list of colours.
+# palette: ember
+palettes:
+  # Palettes of your own for `palette` and /master/palette, from dark to light.
+  # label: [black, "#3a0ca3", "#ff2d78", "#ffe8d6"]
+
+transitions:
+  # Further choices for /scene/transition. For an ISF transition, write `isf: { file: Doorway.fs }`.
+  # - wipe: { id: soft_wipe, softness: 0.6 }

@@ -58,6 +58,8 @@ scenes:
   - { name: delay, source: [*star], post: [delay: { zoom: 0.35, rotate: 12, tint: "#e0e0ff", feedback: 0.7 }] }
   - { name: limit, source: [*orbit], loop: [limit: { ceiling: 0.1 }] }
   - { name: slitscan, source: [polygon: { sides: 4, radius: 0.42, thickness: 0.04, spin: 100, color: "#ffb050" }], post: [slitscan: { time: 2, split: 0.1 }] }
+  - { name: strobe, source: *card, post: [strobe: { color: "#ffffff40", length: 0.15 }] }
+  - { name: stutter, source: [camera: { fit: cover }], post: [stutter: { beats: 1 }] }
   - { name: mosh, source: [camera: { fit: cover }], post: [mosh: { amount: 2.5, blocks: 0.05, patches: 0.6 }] }
   - { name: subtract, source: [orbit: { radius: 0.08, color: "#ffb050", speed: 0.4, width: 0.6 }], loop: [subtract: { keep_hue: false }] }
 

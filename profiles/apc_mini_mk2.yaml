@@ -57,6 +57,14 @@ mappings:
   - { note: 29, channel: 1, to: /setlist/go, value: 6, led: *list }
   - { note: 30, channel: 1, to: /setlist/go, value: 7, led: *list }
   - { note: 31, channel: 1, to: /setlist/go, value: 8, led: *list }
+  # Pad row 6: the punch-ins of config.yaml's `post` (red), then its logo and name (cyan)
+  - { note: 16, channel: 1, to: /master/fx/strobe/enabled, mode: momentary, led: &punch { on: 5, off: 7, channel: 7 } }
+  - { note: 17, channel: 1, to: /master/fx/invert/enabled, mode: momentary, led: *punch }
+  - { note: 18, channel: 1, to: /envelope/zoom_hit, led: *punch }
+  - { note: 19, channel: 1, to: /master/fx/stutter/enabled, mode: momentary, led: *punch }
+  - { note: 20, channel: 1, to: /envelope/flash, led: *punch }
+  - { note: 22, channel: 1, to: /master/fx/logo/enabled, mode: toggle, led: &title { on: 37, off: 39, channel: 7 } }
+  - { note: 23, channel: 1, to: /master/fx/name/enabled, mode: toggle, led: *title }
   # Bottom pad row (violet): tempo
   - { note: 0, channel: 1, to: /tempo/tap, led: &tempo { on: 49, off: 51, channel: 7 } }
   - { note: 1, channel: 1, to: /tempo/downbeat, led: *tempo }

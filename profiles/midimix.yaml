@@ -31,6 +31,14 @@ mappings:
   - { cc: 51, to: /fx/flow/amount, range: [0, 0.5], pickup: true, led: false }
   - { cc: 55, to: /fx/kaleido/segments, range: [2, 12], pickup: true, led: false }
   - { cc: 59, to: /fx/inject/gain, range: [0, 8], pickup: true, led: false }
+  # Bottom row of knobs: switches. Turn one up for on, and down for off.
+  - { cc: 18, to: /master/fx/logo/enabled, led: false }
+  - { cc: 22, to: /master/fx/name/enabled, led: false }
+  - { cc: 26, to: /tempo/follow, value: auto, led: false }
+  - { cc: 30, to: /scene/quantise, range: [0, 2], led: false }
+  - { cc: 48, to: /scene/autopilot, led: false }
+  - { cc: 52, to: /master/clear, led: false }
+  - { cc: 56, to: /master/freeze, led: false }
   # Mute buttons: play a scene
   - { note: 1, to: /scene/go, value: 1 }
   - { note: 4, to: /scene/go, value: 2 }
@@ -49,14 +57,14 @@ mappings:
   - { note: 17, to: /scene/cue, value: 6 }
   - { note: 20, to: /scene/cue, value: 7 }
   - { note: 23, to: /scene/cue, value: 8 }
-  # Rec Arm buttons
+  # Rec Arm buttons: tempo, the punch-ins of config.yaml's `post`, and blackout
   - { note: 3, to: /tempo/tap }
   - { note: 6, to: /tempo/downbeat }
-  - { note: 9, to: /tempo/follow, value: auto }
-  - { note: 12, to: /scene/quantise, range: [0, 2], mode: toggle }
-  - { note: 15, to: /scene/autopilot, mode: toggle }
-  - { note: 18, to: /master/clear }
-  - { note: 21, to: /master/freeze, mode: toggle }
+  - { note: 9, to: /master/fx/strobe/enabled, mode: momentary }
+  - { note: 12, to: /master/fx/invert/enabled, mode: momentary }
+  - { note: 15, to: /envelope/zoom_hit }
+  - { note: 18, to: /master/fx/stutter/enabled, mode: momentary }
+  - { note: 21, to: /envelope/flash }
   - { note: 24, to: /master/blackout, mode: toggle }
   # Bank Left and Bank Right buttons
   - { note: 25, to: /scene/previous }

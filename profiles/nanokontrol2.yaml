@@ -39,12 +39,12 @@ mappings:
   - { cc: 53, to: /scene/cue, value: 6 }
   - { cc: 54, to: /scene/cue, value: 7 }
   - { cc: 55, to: /scene/cue, value: 8 }
-  # R buttons
+  # R buttons. The fourth and fifth are punch-ins of config.yaml's `post`.
   - { cc: 64, to: /tempo/half }
   - { cc: 65, to: /tempo/double }
   - { cc: 66, to: /tempo/follow, value: auto }
-  - { cc: 67, to: /tempo/follow, value: midi }
-  - { cc: 68, to: /scene/quantise, range: [0, 2], mode: toggle }
+  - { cc: 67, to: /master/fx/invert/enabled, mode: momentary }
+  - { cc: 68, to: /master/fx/stutter/enabled, mode: momentary }
   - { cc: 69, to: /scene/reset }
   - { cc: 70, to: /master/clear }
   - { cc: 71, to: /master/freeze, mode: toggle }
@@ -58,3 +58,7 @@ mappings:
   # Track buttons
   - { cc: 58, to: /scene/previous }
   - { cc: 59, to: /scene/next }
+  # Marker buttons, which have no LEDs: the other punch-ins
+  - { cc: 60, to: /master/fx/strobe/enabled, mode: momentary, led: false }
+  - { cc: 61, to: /envelope/zoom_hit, led: false }
+  - { cc: 62, to: /envelope/flash, led: false }
