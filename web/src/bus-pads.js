@@ -9,7 +9,7 @@ import { learnable, MOMENTARY } from "./midi-learn.js";
 
 /** @typedef {{ label: string, param: ParamInfo, isHeld: boolean }} Pad */
 
-/** @returns {Pad[]} */
+/** Those that toggle come first. @returns {Pad[]} */
 function describePads() {
   const { stages, modulations, bus_envelopes } = state.layout;
   const switches = stages.flatMap(({ id, address, params, draws, is_in_bus }) => {
@@ -24,7 +24,7 @@ function describePads() {
     return isPlayedByEnvelope ? [] : [{ label: id, param, isHeld: !draws && !isOnInFile }];
   });
   const envelopes = bus_envelopes.map((label) => ({ label, param: globalParam(`/envelope/${label}`), isHeld: true }));
-  return [...switches, ...envelopes];
+  return [...switches, ...envelopes].sort((a, b) => Number(a.isHeld) - Number(b.isHeld));
 }
 
 /** @param {Pad} pad */

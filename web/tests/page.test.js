@@ -98,7 +98,7 @@ test("a cued scene is previewed and faded to, and scenes get thumbnails", async 
   await sandbox.waitForColour([0, 255, 0]);
 });
 
-test("a knob is learned in two gestures, and one that waits for pickup is shown", async (t) => {
+test("a knob and pads are learned in two gestures, and a knob that waits for pickup is shown", async (t) => {
   const sandbox = new Sandbox(t);
   sandbox.spawnProcess("jackd", ...`-n ${sandbox.env.JACK_DEFAULT_SERVER} -r -S -t 2000 -d dummy -p 512`.split(" "));
   const knob = `
@@ -111,6 +111,7 @@ print("plugged in", flush=True)
 for line in sys.stdin: port.send_message([int(byte) for byte in line.split()])`;
   const desk = sandbox.spawnProcess("/usr/bin/python3", "-c", knob);
   await eventually("the desk is plugged in", () => desk.log.includes("plugged in"));
+  sandbox.write("config.yaml", "post: [invert: { enabled: false }]");
   const show = await sandbox.play(`${COLOURS}midi: [{ cc: 9, to: /master/trails, pickup: true }]`, "--audio off");
   await eventually("the show hears it", () => show.log.includes("listening to `desk"));
   const page = await sandbox.openPage();
@@ -124,6 +125,20 @@ for line in sys.stdin: port.send_message([int(byte) for byte in line.split()])`;
   await waitForText(page.locator(".activity"), "CC 20 32, channel 1 of desk");
   desk.stdin.write("176 9 127\n");
   await page.locator('.awaits-takeover[aria-label=trails][style*="--takeover: 100%"]').waitFor();
+
+  const learnPad = async (control, address, note) => {
+    await control.click();
+    await eventually("the show waits", () => show.log.includes(`Learning \`${address}`));
+    desk.stdin.write(`144 ${note} 127\n128 ${note} 0\n144 ${note} 127\n`);
+  };
+  await learnPad(page.locator(".bus-pads button"), "/master/fx/invert/enabled", 36);
+  await sandbox.waitForColour([0, 64, 64]);
+  desk.stdin.write("128 36 0\n");
+  await sandbox.waitForColour([64, 0, 0]);
+  await press(page, "Perform");
+  await press(page, "Store a snapshot");
+  await learnPad(page.getByRole("button", { name: "Snapshot 3" }), "/snapshot/store", 37);
+  await waitForText(page.locator(".slots .filled"), "3");
 });
 
 test("stages are added, moved, modulated and removed while playing, and saved among the comments", async (t) => {

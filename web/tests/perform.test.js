@@ -31,7 +31,7 @@ test("on a phone, the bus's pads toggle, hold and fire, and the bus is saved int
   await sandbox.play(RED);
   const page = await sandbox.openPage(BASE_URL, { viewport: { width: 390, height: 780 } });
   const pads = page.getByRole("group", { name: "Master bus pads" }).getByRole("button");
-  assert.deepEqual(await pads.allTextContents(), ["invert", "logo", "flash"]);
+  assert.deepEqual(await pads.allTextContents(), ["logo", "invert", "flash"]);
   for (const [name, colour] of Object.entries({ invert: [0, 255, 255], flash: [0, 0, 255] })) {
     await pads.getByText(name).hover();
     await page.mouse.down();
