@@ -5,7 +5,8 @@ name: Club
 bpm: auto
 fade: { beats: 1, melt: true }
 hold: { beats: 64 }
-autopilot: false
+# /autopilot/tag keeps the shuffle to one mood: calm, groove or peak.
+autopilot: { enabled: false, order: shuffle, phrase: 32 }
 signals:
   kick: { band: [40, 120], release: 0.1 }
   eighths: { lfo: saw, beats: 0.5 }
@@ -29,6 +30,8 @@ signals:
 scenes:
   # Circles within circles of stained glass, through which each beat pushes the light.
   - name: cathedral
+    tags: [calm]
+    fade: { beats: 4, transition: wipe }
     source:
       - oscillator: { pattern: rings, frequency: 2.2, wave: saw, speed: 0.05, palette: ["#000000", "#000000", "#0a0a50", "#3c14b4", "#c81478", "#ff9628", "#fff0b4"] }
       - oscillator: { id: leading, blend: multiply, pattern: rays, arms: 40, speed: 0, hardness: 0.6, width: 0.8 }
@@ -52,6 +55,7 @@ scenes:
 
   # Three colours of wet enamel hunt each other in spirals, and lunge on the beat.
   - name: liquorice
+    tags: [groove]
     # Each drop cuts the fronts, whose loose ends curl into new spirals.
     source: [burst: { shape: disc, size: 0.12, life: 0.4, scatter: 0.9, width: 0.9, palette: ["#ff0000", "#ff0000"] }]
     loop:
@@ -74,13 +78,15 @@ scenes:
       - { from: season, to: /fx/chase/size, depth: 0.1, bipolar: true }
       - { from: era, to: /fx/hue/amount, depth: 0.02, bipolar: true }
     macros:
-      motion: { to: /fx/chase/speed, range: [4, 6.5] }
+      motion: { to: /fx/chase/speed, range: [4, 6.2] }
       colour: *colour
-      intensity: *polish
-      texture: { to: /fx/chase/size, range: [0.02, 0.007] }
+      intensity: [{ to: /fx/tonemap/exposure, range: [-0.3, 0.6] }, { to: /fx/relief/gloss, range: [0.3, 1.2] }]
+      texture: { to: /fx/chase/size, range: [0.016, 0.007] }
 
   # A laser rig in smoke, whose beams swell on the kick.
   - name: lasers
+    tags: [peak]
+    fade: { beats: 2, transition: additive }
     layers:
       - name: rig
         source:
@@ -109,6 +115,9 @@ scenes:
 
   # Feedback through mirrors in molten gold and red lacquer, with a rumble on the backbeat.
   - name: overdrive
+    tags: [peak]
+    # A melt from a bright scene would make it flash.
+    fade: { beats: 1 }
     sampling: catmull_rom
     source:
       - polygon: { radius: 0.12, x: 0.12, y: 0.03, thickness: 0.012, spin: 13 }
@@ -142,6 +151,7 @@ scenes:
 
   # A carnival headdress of glass quills, which shoot out on the kick.
   - name: plumage
+    tags: [groove]
     sampling: catmull_rom
     source:
       - noise: { style: stars, scale: 3.1, speed: 0.4, cover: 0.9, thickness: 0.032, palette: ["#000000", "#0a14c8", "#0a3cff", "#008cff", "#00dcb4", "#a0ff28", "#ffd228"] }
@@ -171,6 +181,8 @@ scenes:
 
   # Poster paint in acid yellow, pink and black, stirred harder by each kick.
   - name: acid
+    tags: [groove]
+    fade: { beats: 2, transition: wipe }
     source:
       - oscillator: { pattern: rings, frequency: 2.6, depth: 0.15, wave: saw, speed: 0.05, palette: ["#ffe600", "#ffe600", "#ffe600", "#ffe600", "#ffb400", "#050505", "#050505", "#050505", "#ff1478", "#ff1478", "#ff1478", "#050505", "#ecebe6", "#ecebe6", "#050505", "#050505"] }
       - swirl: { id: left, amount: 260, radius: 0.36, x: -0.48, y: 0.1 }
@@ -197,6 +209,7 @@ scenes:
 
   # A flight down a turbine of blue steel, which lunges on each beat.
   - name: turbine
+    tags: [peak]
     source:
       - oscillator: { pattern: spiral, arms: 12, frequency: 5, wave: saw, speed: 0.1, palette: ["#000000", "#020a28", "#063296", "#3296c8"] }
       - ring: { radius: 0.44, thickness: 0.07, color: "#02040f" }
@@ -218,13 +231,14 @@ scenes:
       - { from: season, to: /fx/oscillator/frequency, depth: 0.1, bipolar: true }
       - { from: era, to: /fx/hue/amount, depth: -0.018, bipolar: true }
     macros:
-      motion: { to: /fx/droste/speed, range: [0, 0.35] }
+      motion: { to: /fx/droste/speed, range: [0, 0.2] }
       colour: *colour
       intensity: *polish
       texture: [{ to: /fx/oscillator/arms, range: [6, 18] }, { to: /fx/lamps/arcs, range: [6, 18] }]
 
   # Stars of hard candy burst on the beat, on every hit and on every MIDI note.
   - name: salvo
+    tags: [peak]
     sampling: catmull_rom
     source:
       - burst: { shape: star, sides: 11, size: 0.58, life: 1.2, thickness: 0.012, scatter: 0.7, width: 0.85, palette: [black, black, black, black, black, "#00b4ff", "#1428ff", "#dc00b4", "#ff0a28", "#ff1e00", "#ff8c00", "#ff8c00"] }
@@ -253,6 +267,7 @@ scenes:
 
   # The zoom tunnel: a square on every beat, flying past.
   - name: tunnel
+    tags: [peak]
     sampling: catmull_rom
     source:
       - polygon: { sides: 4, radius: 0.15, thickness: 0.001, spin: 14, color: "#28dcff" }
@@ -279,6 +294,7 @@ scenes:
 
   # The hide of something alien: ribs within ribs, which crawl outward on the beat.
   - name: skin
+    tags: [calm]
     source: [noise: { scale: 2.5, cover: 0.5, detail: 0.8 }]
     loop:
       - zoom: { amount: 0.04 }
@@ -307,6 +323,8 @@ scenes:
 
   # A spiral of colour sweeps over a cloth of sequins, in surges on the beat.
   - name: sequins
+    tags: [calm]
+    fade: { beats: 2, transition: wipe }
     source:
       - oscillator: { pattern: spiral, arms: 2, frequency: 1.3, bend: 0.1, wave: saw, speed: 0.15, palette: ["#05000a", "#14022d", "#46056e", "#a00a78", "#ff1e64", "#ffa03c", "#fff0c8"] }
       - pixelate: { size: 0.06, shape: hexagon, gap: 0.12 }
@@ -334,6 +352,7 @@ scenes:
 
   # Stars stretch into lines on the beat.
   - name: hyperspace
+    tags: [peak]
     source:
       - noise: { style: stars, scale: 6, speed: 1.2, cover: 0.22, thickness: 0.005, palette: ["#1e50ff", "#64c8ff", "#ffffff"] }
     loop:
@@ -358,6 +377,8 @@ scenes:
 
   # The spectrum as a fire on a wall of lamps.
   - name: furnace
+    tags: [groove]
+    fade: { beats: 2, transition: wipe }
     source:
       - spectrum: { y: -0.5, width: 1.9, bars: 36, height: 0.25, rest: 0.06, gap: 0.1, palette: [white, white] }
       - noise: { scale: 7, speed: 1.4, cover: 0.62, blend: multiply, palette: [black, white] }
@@ -387,6 +408,7 @@ scenes:
 
   # The video synth's delay line: each colour is handed down a stair of repeats, one step to a sixteenth.
   - name: delay line
+    tags: [groove]
     source:
       - polygon: { sides: 4, angle: 45, radius: 0.68, thickness: 0.04, color: "#0096ff" }
       - hue: { id: note, amount: 0 }
@@ -406,11 +428,12 @@ scenes:
     macros:
       motion: [{ to: /fx/rotate/spin, range: [0, 1.5] }, { to: /fx/delay/rotate, range: [4, 8] }]
       colour: *colour
-      intensity: *polish
-      texture: [{ to: /fx/delay/zoom, range: [-0.3, -0.14] }, { to: /fx/polygon/thickness, range: [0.07, 0.03] }]
+      intensity: [{ to: /fx/tonemap/exposure, range: [-0.3, 0.6] }, { to: /fx/relief/gloss, range: [0.3, 1] }]
+      texture: [{ to: /fx/delay/zoom, range: [-0.3, -0.18] }, { to: /fx/polygon/thickness, range: [0.07, 0.038] }]
 
   # A city of lit towers seen from above, whose shafts plunge deeper on each beat.
   - name: towers
+    tags: [groove]
     sampling: catmull_rom
     source:
       - noise: { scale: 3.2, speed: 0.08, cover: 0.55, detail: 1, palette: ["#00dcff", "#2864ff", "#ff0a64", "#ff280a", "#ffc83c"] }
@@ -442,6 +465,7 @@ scenes:
 
   # The waveform leaves a ridge on every eighth, and they roll away as a range of hills.
   - name: ridges
+    tags: [calm]
     sampling: catmull_rom
     source:
       - waveform: { y: -0.36, width: 4, height: 0.03, thickness: 0.005, color: "#e6f0ff" }

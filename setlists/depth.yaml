@@ -70,10 +70,10 @@ scenes:
       - { from: wander, to: /fx/points/focus, depth: -0.1 }
       - *seasons
     macros: &cloud
-      motion: { to: /fx/points/speed, range: [0.06, 0.4] }
+      motion: { to: /fx/points/speed, range: [0.06, 0.3] }
       colour: *colour
       intensity: [{ to: /fx/points/turbulence, range: [0.07, 0.19] }, *glow]
-      texture: [{ to: /fx/points/detail, range: [1.6, 3.2] }, { to: /fx/points/blur, range: [0.016, 0.007] }]
+      texture: [{ to: /fx/points/detail, range: [1.6, 3.2] }, { to: /fx/points/blur, range: [0.016, 0.009] }]
 
   # A braid of lacquered ribbons that crosses the picture and surges on the kick.
   - name: braid

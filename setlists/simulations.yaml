@@ -81,9 +81,9 @@ scenes:
       - { from: bass, to: /fx/reaction/rate, depth: 0.1 }
       - { from: slowest, to: /fx/reaction/feed_rate, depth: 0.04, bipolar: true }
     macros:
-      motion: { to: /fx/reaction/rate, range: [150, 1000] }
+      motion: { to: /fx/reaction/rate, range: [150, 800] }
       colour: *colour
-      intensity: &intensity [{ to: /fx/bloom/amount, range: [0, 1.5] }, { to: /fx/tonemap/exposure, range: [-1, 1.5] }]
+      intensity: [{ to: /fx/bloom/amount, range: [0, 0.5] }, { to: /fx/tonemap/exposure, range: [-1, 1] }]
       texture: { to: /fx/reaction/diffusion, range: [1, 0.5] }
 
   # Two inks, stirred into a tank.
@@ -100,7 +100,7 @@ scenes:
     macros:
       motion: [{ to: /fx/fluid/jet, range: [0.5, 10] }, { to: /fx/fluid/stir, range: [0.4, 3] }]
       colour: *colour
-      intensity: *intensity
+      intensity: &intensity [{ to: /fx/bloom/amount, range: [0, 1.5] }, { to: /fx/tonemap/exposure, range: [-1, 1.5] }]
       texture: [{ to: /fx/fluid/vorticity, range: [0, 20] }, { to: /fx/fluid/viscosity, range: [0.2, 0] }]
 
   # A hundred thousand sparks, shed by a ring and herded by two magnets.
@@ -197,10 +197,10 @@ scenes:
       - { from: swell, to: /fx/wave/amount, depth: 0.02 }
       - { from: onset, to: /fx/orbit/radius, depth: 0.03 }
     macros:
-      motion: { to: /fx/fir/rate, range: [10, 90] }
+      motion: { to: /fx/fir/rate, range: [10, 40] }
       colour: *colour
       intensity: *intensity
-      texture: { to: /fx/fir/spacing, range: [8, 2] }
+      texture: { to: /fx/fir/spacing, range: [8, 3] }
 
 # Maps the first five knobs or faders of most controllers to trails, motion, colour, intensity and texture.
 profile: generic
