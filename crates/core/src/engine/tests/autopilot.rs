@@ -13,8 +13,8 @@ fn setlist(autopilot: &str, scenes: &[&str]) -> String {
 impl Rig {
     /// The names of the next `count` scenes.
     fn next_scenes(&mut self, count: usize) -> String {
-        let changes = (0..count * 10).filter_map(|_| (self.scene() != self.run(1).scene()).then(|| self.scene()));
-        changes.take(count).collect()
+        let tick = |_| (self.scene(), self.run(1).scene());
+        (0..count * 10).map(tick).filter(|(before, now)| before != now).map(|(_, now)| now).take(count).collect()
     }
 }
 
