@@ -10,7 +10,7 @@ fn viewed(point: vec3f) -> vec3f {
 // The vertex at a point in space, in picture heights. Its `data.w` is the factor by which lengths there are scaled.
 fn projected(point: vec3f) -> Vertex {
     let seen = viewed(point);
-    let depth = params.distance - seen.z;
-    let scale = params.zoom * params.distance / select(depth, 1e-4, abs(depth) < 1e-4);
+    let depth = select(params.distance - seen.z, 1e-4, abs(params.distance - seen.z) < 1e-4);
+    let scale = params.zoom * params.distance / depth;
     return Vertex(seen.xy * scale + vec2f(params.x, params.y), depth, vec4f(), vec4f(vec3f(), scale));
 }
