@@ -10,6 +10,8 @@ use crate::{
 
 /// How many times larger or smaller a number that no macro turns may become.
 const SPREAD: f64 = 1.35;
+/// How many degrees a hue may turn. A macro often goes round all hues, and most of those spoil a scene.
+const MAX_TURN: f64 = 25.0;
 
 /// Moves each value `amount` of the way to a random place in its range. However often that is done, none leaves it.
 pub fn mutate(state: &mut SetlistState, scene: usize, amount: f64, seed: u64, glide: Option<Seconds>) {
@@ -25,15 +27,14 @@ pub fn mutate(state: &mut SetlistState, scene: usize, amount: f64, seed: u64, gl
     }
 }
 
-/// The range that a macro gives the parameter, or else one around the number that the setlist has written for it.
+/// The range that a macro gives the parameter, or else one around the number that the setlist has written for it. In a
+/// scene without macros, an effect's default counts as written.
 ///
 /// Nothing else moves. Nor do a stage's mix, the numbers of a simulation, which small changes can kill, and the place
 /// and size of a picture or a text.
 fn safe_ends(scene: &Scene, target: ParamRef) -> Option<[f64; 2]> {
-    if let Some(moved) = scene.macros.iter().find(|moved| moved.target == target) {
-        return Some(moved.ends);
-    }
-    let stage = &scene.stages[target.stage?];
+    let of_macro = scene.macros.iter().find(|moved| moved.target == target).map(|moved| moved.ends);
+    let Some(stage) = target.stage.map(|stage| &scene.stages[stage]) else { return of_macro };
     let (effect, value) = (&stage.effect, &stage.values[target.param]);
     let (param, roles) = (&effect.params[target.param], &effect.roles);
     let is_fixed = target.param == roles.mix
@@ -41,9 +42,14 @@ fn safe_ends(scene: &Scene, target: ParamRef) -> Option<[f64; 2]> {
         || effect.rules.steps.is_some()
         || roles.placement.is_some()
         || roles.lettering.is_some();
+    let is_hue = param.unit == "degrees" && (param.name == "hue" || effect.name == "hue");
     match (&param.kind, value) {
+        (_, ParamValue::Number(angle)) if of_macro.is_some() && is_hue => {
+            of_macro.map(|ends| ends.map(|end| end.clamp(angle - MAX_TURN, angle + MAX_TURN)))
+        }
+        _ if of_macro.is_some() => of_macro,
         (ParamKind::Number(range), ParamValue::Number(number))
-            if !is_fixed && !range.whole && param.smooth && *value != param.default =>
+            if !is_fixed && !range.whole && param.smooth && (*value != param.default || scene.macros.is_empty()) =>
         {
             Some([number / SPREAD, number * SPREAD])
         }

@@ -104,6 +104,20 @@ fn mutations_stay_within_the_macros_ranges_and_near_what_is_written() {
 }
 
 #[test]
+fn a_mutation_turns_a_hue_only_a_little_and_moves_defaults_where_there_are_no_macros() {
+    let mut rig = Rig::new(
+        "scenes: [{ name: a, post: [hue: { amount: 0 }], macros: { colour: { to: /fx/hue/amount, range: [0, 300] } } },
+                  { name: b, loop: [swirl] }]",
+    );
+    rig.send("/scene/mutation", &[1.0]);
+    let hues: Vec<_> =
+        (0..50).map(|_| rig.send("/scene/mutate", &[]).each_after_glide(["/fx/hue/amount"])[0]).collect();
+    assert!(hues.iter().all(|hue| (0.0..=25.0).contains(hue)) && hues.iter().any(|hue| *hue > 15.0));
+    let [amount] = rig.go("b").send("/scene/mutate", &[]).each_after_glide([AMOUNT]);
+    assert!(amount != 90.0 && (66.0..122.0).contains(&amount));
+}
+
+#[test]
 fn undo_takes_back_each_mutation_in_turn_even_after_a_save() {
     let mut rig = Rig::new(TEXT);
     let mut states = vec![rig.send(AMOUNT, &[7.0]).each_after_glide([AMOUNT, HALF_LIFE])];
