@@ -3,9 +3,9 @@ version: 1
 description: Each scene is pushed aside by the other's light while they dissolve.
 params:
   progress: { default: 0, range: [0, 1] }
-  amount: { default: 0.3, range: [-1, 1], unit: heights, help: How far the brightest light pushes. }
+  amount: { default: 0.16, range: [-1, 1], unit: heights, help: How far the brightest light pushes. }
   angle: { default: 90, range: [-360, 360], unit: degrees, help: The direction of the push. }
-  softness: { default: 0.012, range: [0, 0.1], unit: heights, help: Smooths the light that pushes. }
+  softness: { default: 0.025, range: [0, 0.1], unit: heights, help: Smooths the light that pushes. }
 values:
   push_x: amount * cos(angle * pi() / 180)
   push_y: amount * sin(angle * pi() / 180)

@@ -13,7 +13,8 @@ fn draw(at: vec2f) -> vec4f {
     let next = source(at);
     // Most scenes have much black. A slope from the centre keeps all of that from changing at one moment.
     let of_scenes = 0.5 + 0.42 * (brightness(next) - brightness(old)) + 0.08 - 0.16 * length(at) / length(canvas.extent);
-    let order = select(of_scenes, brightness(map(at)), any(map_size() > vec2f(1.0)));
+    let covering = map_size() * max(canvas.size.x / map_size().x, canvas.size.y / map_size().y);
+    let order = select(of_scenes, brightness(map(at * canvas.size / covering)), any(map_size() > vec2f(1.0)));
     let start = mix(1.0 - order, order, params.reverse);
     return mix(old, next, smoothstep(0.0, 1.0, (params.progress * (1.0 + params.softness) - start) / params.softness));
 }
