@@ -57,7 +57,9 @@ pub fn run(args: &RunArgs, status: &Status) -> Result<()> {
         }
     }
     let show = editor.show.clone();
-    for idle in show.mappings.learned.iter().filter_map(|mapping| mapping.check(show.setlist(), &show.library.bus).err()) {
+    for idle in
+        show.mappings.learned.iter().filter_map(|mapping| mapping.check(show.setlist(), &show.library.bus).err())
+    {
         log::info!("A learned mapping is idle: {idle}");
     }
 

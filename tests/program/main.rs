@@ -16,6 +16,7 @@ mod install;
 mod isf;
 mod live;
 mod manual;
+mod master_bus;
 mod midi;
 mod monitors;
 mod osc;

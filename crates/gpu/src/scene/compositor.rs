@@ -203,7 +203,7 @@ impl Compositor {
                 self.last = Last::Bus;
             }
             // Its buffers are ready before a pad is pressed.
-            Some(mut bus) => self.bus.begin_tick(encoder, plan, &mut bus),
+            Some(mut bus) => self.bus.prepare(encoder, &mut bus),
             None => {}
         }
         errors.into_iter().next().map_or(Ok(()), Err)

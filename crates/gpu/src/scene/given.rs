@@ -44,12 +44,17 @@ impl GivenRenderer {
         render_pass(encoder, &texture(&self.gpu, &mut self.pictures[index], self.canvas, CANVAS_FORMAT).view, draws);
     }
 
-    /// Gets the renderer ready to run `tick` on the pictures that it was given.
-    pub fn begin_tick(&mut self, encoder: &mut CommandEncoder, plan: &Plan, tick: &mut SceneTick) {
+    /// Makes the buffers that `tick` needs, and binds the pictures that it was given.
+    pub fn prepare(&mut self, encoder: &mut CommandEncoder, tick: &mut SceneTick) {
         tick.images.extend((0..).map(Resource::Given).zip(self.pictures.clone()));
         let has_master = tick.scene.scene().is_transition() || self.renderer.resources().master_setlist().is_some();
         let master = (!has_master).then(|| MasterChain::new(tick.scene.id.setlist));
         self.renderer.prepare(encoder, tick, master, &mut BufferPrefetch::default());
+    }
+
+    /// Gets the renderer ready to run `tick`.
+    pub fn begin_tick(&mut self, encoder: &mut CommandEncoder, plan: &Plan, tick: &mut SceneTick) {
+        self.prepare(encoder, tick);
         self.renderer.begin_tick(encoder, plan, tick, Default::default());
     }
 

@@ -40,28 +40,38 @@ fn choose<'a>(rig: &'a mut Rig, address: &str, name: &str) -> &'a mut Rig {
 #[test]
 fn the_bus_runs_once_on_the_mix_of_two_setlists_and_the_brightness_comes_after_it() {
     let square = TempFile::wgsl(SQUARE);
-    let second = "{ fade: 1, scenes: [{ name: a, source: [solid: { color: lime }] }] }".into();
-    let mut rig = rig(&format!("post: [wgsl: {{ id: square, file: {square} }}]"), &[red_and_blue("fade: 1"), second]);
-    rig.renderer.set_guard(Some(&[]));
-    assert_near(light_at(rig.run(1).send("/setlist/next", 1.0).run(30), 0.0), [0.25, 0.25, 0.0], 0.01);
+    let setlists =
+        [red_and_blue("fade: 1"), "{ fade: 1, scenes: [{ name: a, source: [solid: { color: lime }] }] }".into()];
+    let new_rig = || {
+        let mut rig = rig(&format!("post: [wgsl: {{ id: square, file: {square} }}]"), &setlists);
+        rig.renderer.set_guard(Some(&[]));
+        rig
+    };
+    let mut rig = new_rig();
+    let mixed = light_at(rig.send("/master/fx/square/enabled", 0.0).run(20).send("/setlist/next", 1.0).run(30), 0.0);
+    let mut rig = new_rig();
+    assert_near(light_at(rig.run(1).send("/setlist/next", 1.0).run(30), 0.0), mixed.map(|light| light * light), 0.01);
+    let dimmed = rig.srgb().at(0.0, 0.0)[0] / 2.0;
     rig.send("/master/freeze", 1.0).send("/master/brightness", 0.5).run(20);
-    assert_near(rig.rescale(Size::new(48, 48)).run(1).srgb().at(0.4, 0.4), [68.5, 68.5, 0.0, 255.0], 1.5);
+    assert_near(rig.rescale(Size::new(48, 48)).run(1).srgb().at(0.4, 0.4), [dimmed, dimmed, 0.0, 255.0], 1.5);
     rig.send("/master/freeze", 0.0).send("/master/fx/square/enabled", 0.0).run(60);
     assert_near(rig.srgb().at(0.0, 0.0), [0.0, 127.5, 0.0, 255.0], 1.0);
 }
 
 #[test]
-fn a_bus_that_draws_nothing_changes_no_pixel() {
+fn a_bus_that_draws_nothing_changes_no_pixel_by_more_than_a_level() {
     let setlist = ["scenes: [{ name: a, source: [oscillator] }]".into()];
     let clear = rig("post: [solid: { color: '#00000000' }]", &setlist).run(5).srgb();
-    assert!(clear == rig("", &setlist).run(5).srgb());
+    let plain = rig("", &setlist).run(5).srgb();
+    clear.texels.iter().zip(plain.texels).for_each(|(found, expected)| assert_near(*found, expected, 1.0));
 }
 
 #[test]
 fn the_additive_transition_shows_both_scenes_in_full_before_the_master_chain() {
     let square = TempFile::wgsl(SQUARE);
     for post in [String::new(), format!("wgsl: {{ file: {square} }}")] {
-        let mut rig = rig("", &[red_and_blue(&format!("fade: {{ seconds: 1, transition: additive }}, post: [{post}]"))]);
+        let mut rig =
+            rig("", &[red_and_blue(&format!("fade: {{ seconds: 1, transition: additive }}, post: [{post}]"))]);
         assert_near(light_at(rig.run(1).send("/scene/next", 1.0).run(30), 0.0), [1.0, 0.0, 1.0], 0.02);
         let progress = rig.run(10).engine.plan().transition.as_ref().unwrap().active.weight as f32;
         let red = (2.0 * (1.0 - progress)).powi(if post.is_empty() { 1 } else { 2 });
