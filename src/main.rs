@@ -1,5 +1,5 @@
 //! The `afterimage` program.
 
-fn main() -> std::process::ExitCode {
+fn main() {
     afterimage::main()
 }

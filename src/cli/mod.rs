@@ -7,7 +7,7 @@ mod init;
 mod logging;
 mod overwrite;
 
-use std::{io, process::ExitCode};
+use std::io;
 
 use anyhow::Result;
 use clap::Parser;
@@ -21,14 +21,14 @@ use afterimage_core::status::Status;
 use afterimage_gpu::translator;
 use afterimage_io::{journal::EventReader, platform};
 
-/// Runs the `afterimage` program with the process's arguments, and returns its exit status:
+/// Runs the `afterimage` program with the process's arguments, and exits with its status:
 /// 0 for success, 1 for an error in the user's files or devices, 2 for wrong usage.
-pub fn main() -> ExitCode {
+pub fn main() -> ! {
     platform::survive_file_size_limit();
     let cli = Cli::parse();
     let verb = cli.verb.unwrap_or(Verb::Run(cli.run));
     let status = Status::default();
-    let _log = logging::start(status.clone());
+    let log = logging::start(status.clone());
     let outcome = match verb {
         Verb::Run(args) => live::run(&args, &status),
         Verb::Render(args) => render(args),
@@ -44,14 +44,16 @@ pub fn main() -> ExitCode {
         Verb::TranslateShaders => translator::serve(),
     };
     platform::end_children();
-    match outcome {
+    let exit_status = match outcome {
         // A reader that closes the pipe early, like `head`, is not an error.
         Err(error) if error.downcast_ref().map(io::Error::kind) != Some(io::ErrorKind::BrokenPipe) => {
             log::error!("{error:#}");
-            ExitCode::FAILURE
+            1
         }
-        _ => ExitCode::SUCCESS,
-    }
+        _ => 0,
+    };
+    drop(log);
+    platform::exit(exit_status)
 }
 
 fn render(mut args: RenderArgs) -> Result<()> {

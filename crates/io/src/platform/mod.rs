@@ -28,6 +28,19 @@ pub fn survive_file_size_limit() {
     }
 }
 
+/// Ends the process without running its libraries' exit handlers. Those of a GPU driver free what a thread that is
+/// compiling a scene still uses.
+pub fn exit(status: u8) -> ! {
+    drop(std::io::Write::flush(&mut std::io::stdout()));
+    #[cfg(unix)]
+    // SAFETY: it takes no pointer, and does not return.
+    unsafe {
+        libc::_exit(status.into())
+    }
+    #[cfg(not(unix))]
+    std::process::exit(status.into())
+}
+
 /// Call before creating any MIDI client. CoreMIDI reports hot-plugged ports only through the run loop of the thread
 /// that created the process's first client, and its list of ports goes stale if that loop does not run.
 pub(crate) fn prepare_midi() {
