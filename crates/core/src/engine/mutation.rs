@@ -1,6 +1,6 @@
 //! Moves a scene's values at random, within what its author has shown to work.
 
-use super::{setlist_state::SetlistState, snapshots::own_values};
+use super::{scene_memory::own_values, setlist_state::SetlistState};
 use crate::{
     param::{ParamKind, ParamValue},
     random::random_unit,

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value as Json;
 
 use super::args;
-use crate::setlist::{Setlist, Snapshot, SnapshotChange};
+use crate::setlist::{ParamRef, Setlist, Snapshot, SnapshotChange};
 
 /// The values in which a scene differs from its file: by address, the arguments that would set each.
 pub type StoredValues = BTreeMap<String, Json>;
@@ -105,4 +105,17 @@ impl SceneMemory {
         };
         self.snapshots.iter().filter_map(change).collect()
     }
+}
+
+/// The parameters that a snapshot holds, in order. A clip's position is left out, since setting it moves the playhead.
+pub fn own_values(setlist: &Setlist, scene: usize) -> Vec<ParamRef> {
+    let stages = &setlist.scenes[scene].stages;
+    let is_position = |target: &ParamRef| {
+        let transport = target.stage.and_then(|stage| stages[stage].effect.roles.transport);
+        transport.is_some_and(|roles| roles.position == target.param)
+    };
+    let all = setlist.scenes[scene].addresses.keys().filter_map(|address| setlist.own_value(scene, address));
+    let mut targets: Vec<_> = all.filter(|target| !is_position(target)).collect();
+    targets.sort_unstable();
+    targets
 }

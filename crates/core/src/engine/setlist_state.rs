@@ -2,7 +2,12 @@
 
 use std::{collections::BTreeSet, sync::Arc};
 
-use super::{clock::TickClock, scene_memory::SceneMemory, signals::Signals, snapshots, tempo::BeatClock};
+use super::{
+    clock::TickClock,
+    scene_memory::{SceneMemory, own_values, stored_values},
+    signals::Signals,
+    tempo::BeatClock,
+};
 use crate::{
     analysis::Band,
     command::{DEPTHS, Global, MACROS, SIGNALS},
@@ -37,13 +42,36 @@ impl SetlistState {
         }
     }
 
+    /// Prepares the undo steps and the unsaved snapshots for the version that a save has written. They list only what
+    /// differs from the file, so each gains the old value of whatever the save has changed.
+    fn follow_save(&mut self, saved: &Setlist) {
+        let (before, mut memory) = (&self.setlist, std::mem::take(&mut self.memory));
+        for (scene, name) in before.scene_names().iter().enumerate() {
+            let steps = memory.undo.iter_mut().filter(|(of, _)| of == name).map(|(_, values)| values);
+            let snapshots = memory.snapshots.iter_mut().filter(|stored| stored.scene == *name);
+            let states: Vec<_> = steps.chain(snapshots.filter_map(|stored| stored.values.as_mut())).collect();
+            let Some(successor) = saved.successor(before, scene).filter(|_| !states.is_empty()) else { continue };
+            let has_changed = |target: &ParamRef| {
+                let now = saved.own_value(successor, &before.address(*target));
+                now.is_some_and(|now| saved.value_in_file(now) != before.value_in_file(*target))
+            };
+            let changed = own_values(before, scene).into_iter().filter(has_changed);
+            let old_values = changed.map(|target| (target, self.param_state(target).file_value().clone())).collect();
+            let old_values = stored_values(before, &old_values);
+            for values in states {
+                *values = old_values.clone().into_iter().chain(std::mem::take(values)).collect();
+            }
+        }
+        self.memory = memory;
+    }
+
     /// Takes another version of the setlist. A set value stays, unless it has changed in the file and not by a save.
     pub fn reload(&mut self, setlist: &Arc<Setlist>, is_saved: bool) {
         if Arc::ptr_eq(&self.setlist, setlist) {
             return;
         }
         if is_saved {
-            snapshots::follow_save(self, setlist);
+            self.follow_save(setlist);
         }
         let mut old = std::mem::replace(self, Self::new(setlist));
         let before = old.setlist.clone();

@@ -2,14 +2,14 @@
 
 use super::{
     parameters::Parameters,
-    scene_memory::{StoredSnapshot, StoredValues, resolved_values, snapshot_in_file, stored_values},
+    scene_memory::{StoredSnapshot, StoredValues, own_values, resolved_values, snapshot_in_file, stored_values},
     setlist_state::SetlistState,
     tempo::BeatClock,
 };
 use crate::{
     command::Global,
     param::{ParamKind, ParamValue, blend_palettes},
-    setlist::{ParamRef, SceneId, Setlist, Snapshot},
+    setlist::{ParamRef, SceneId, Snapshot},
     stage_state::ParamState,
     time::Seconds,
 };
@@ -26,19 +26,6 @@ pub struct SnapshotPlayer {
     pub is_morph_pending: bool,
     /// The scene whose newest undo step is from the morph fader, which adds no other until something else has.
     morphed: Option<SceneId>,
-}
-
-/// The parameters that a snapshot holds, in order. A clip's position is left out, since setting it moves the playhead.
-pub fn own_values(setlist: &Setlist, scene: usize) -> Vec<ParamRef> {
-    let stages = &setlist.scenes[scene].stages;
-    let is_position = |target: &ParamRef| {
-        let transport = target.stage.and_then(|stage| stages[stage].effect.roles.transport);
-        transport.is_some_and(|roles| roles.position == target.param)
-    };
-    let all = setlist.scenes[scene].addresses.keys().filter_map(|address| setlist.own_value(scene, address));
-    let mut targets: Vec<_> = all.filter(|target| !is_position(target)).collect();
-    targets.sort_unstable();
-    targets
 }
 
 fn capture(state: &SetlistState, scene: usize) -> StoredValues {
@@ -58,29 +45,6 @@ pub fn store(state: &mut SetlistState, scene: usize, slot: u8, keeps_values: boo
     if values != in_file {
         state.memory.snapshots.push(StoredSnapshot { scene, slot, values, in_file });
     }
-}
-
-/// Prepares the undo steps and the unsaved snapshots for the version that a save has written. They list only what
-/// differs from the file, so each gains the old value of whatever the save has changed.
-pub fn follow_save(state: &mut SetlistState, saved: &Setlist) {
-    let (before, mut memory) = (&state.setlist, std::mem::take(&mut state.memory));
-    for (scene, name) in before.scene_names().iter().enumerate() {
-        let steps = memory.undo.iter_mut().filter(|(of, _)| of == name).map(|(_, values)| values);
-        let snapshots = memory.snapshots.iter_mut().filter(|stored| stored.scene == *name);
-        let states: Vec<_> = steps.chain(snapshots.filter_map(|stored| stored.values.as_mut())).collect();
-        let Some(successor) = saved.successor(before, scene).filter(|_| !states.is_empty()) else { continue };
-        let has_changed = |target: &ParamRef| {
-            let now = saved.own_value(successor, &before.address(*target));
-            now.is_some_and(|now| saved.value_in_file(now) != before.value_in_file(*target))
-        };
-        let changed = own_values(before, scene).into_iter().filter(has_changed);
-        let old_values = changed.map(|target| (target, state.param_state(target).file_value().clone())).collect();
-        let old_values = stored_values(before, &old_values);
-        for values in states {
-            *values = old_values.clone().into_iter().chain(std::mem::take(values)).collect();
-        }
-    }
-    state.memory = memory;
 }
 
 fn stored(state: &SetlistState, scene: usize, slot: u8) -> Option<&StoredSnapshot> {

@@ -73,7 +73,7 @@ fn the_worker_compiles_around_the_current_scene_and_reports_a_distant_broken_one
     eventually(|| (52..=84).chain([100]).all(|scene| compiled(&long).contains(&scene)));
     long.request(id(40));
     eventually(|| long.is_ready(id(40)));
-    eventually(|| compiled(&long).len() == MAX_COMPILED);
+    eventually(|| long.library().drawables().filter(|id| long.is_ready(*id)).count() == MAX_COMPILED);
 }
 
 #[test]
