@@ -59,8 +59,8 @@ impl LiveSources {
         }
     }
 
-    /// Opens the sources of the master bus and of the setlists that play, and closes all others. A camera takes seconds to open, so it stays
-    /// open for as long as its setlist plays.
+    /// Opens the sources of the master bus and of the setlists that play, and closes all others. A camera takes seconds
+    /// to open, so it stays open for as long as its setlist plays.
     pub fn follow(&mut self, plan: &Plan, Show { library, config, status, .. }: &Show) {
         let mut setlists: Vec<_> = plan.active_scenes.iter().map(|scene| scene.active.scene.setlist).collect();
         setlists.dedup();

@@ -15,6 +15,7 @@ mod autopilot;
 mod clock;
 mod envelope;
 mod gestures;
+mod globals;
 mod macros;
 mod mixer;
 mod modulation;
