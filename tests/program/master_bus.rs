@@ -107,3 +107,17 @@ fn a_night_with_glides_snapshots_gestures_and_transitions_replays_exactly_withou
     sandbox.run_ok(PROGRAM, "render --events night.jsonl --out alone.png");
     assert!(sandbox.read_image("alone.png") == sandbox.read_image("again.png"));
 }
+
+#[test]
+fn a_profile_that_broke_the_configs_reload_is_still_watched() {
+    let mut sandbox = Sandbox::new();
+    let profile = "mappings: [{ cc: 1, to: /master/trails }]";
+    sandbox.write("desk.yaml", profile);
+    sandbox.write("config.yaml", "midi: { profile: desk.yaml }");
+    let show = sandbox.play_headless(SETLIST, "");
+    show.wait_ticks(30);
+    sandbox.write("desk.yaml", profile.replace("mappings", "mapings"));
+    show.wait_for_error("mapings");
+    sandbox.write("desk.yaml", profile);
+    show.wait_for_no_errors();
+}

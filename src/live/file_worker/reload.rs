@@ -30,7 +30,8 @@ pub struct Reloader {
     config_text: Option<String>,
     /// The files that the config named when it last parsed.
     config_files: Files,
-    has_config_failed: bool,
+    /// If the config's last reload failed, the files that its master bus then named.
+    failed_config: Option<Files>,
     /// The setlists whose last reload failed, each with the files that it then named.
     failed: HashMap<SetlistId, Files>,
 }
@@ -44,7 +45,7 @@ impl Reloader {
             watcher: FileWatcher::default(),
             config_text,
             config_files,
-            has_config_failed: false,
+            failed_config: None,
             failed: HashMap::new(),
         }
     }
@@ -53,7 +54,11 @@ impl Reloader {
     pub fn have_files_changed(&mut self, editor: &Editor) -> bool {
         let Show { config, library, .. } = &editor.show;
         let named = library.setlists.iter().map(|setlist| &setlist.files);
-        let named = named.chain(self.failed.values()).chain([&self.config_files]).flat_map(Files::paths);
+        let named = named
+            .chain(self.failed.values())
+            .chain(&self.failed_config)
+            .chain([&self.config_files])
+            .flat_map(Files::paths);
         let setlists = editor.drafts.iter().map(|draft| &draft.file.path).chain(&config.setlists);
         let paths = named.map(PathBuf::from).chain(setlists.chain(&config.shaders).cloned());
         self.watcher.poll(paths.chain([config_path(config)]))
@@ -63,7 +68,8 @@ impl Reloader {
     pub fn reload_changed(&mut self, editor: &mut Editor) {
         let Show { config, status, .. } = editor.show.clone();
         let path = config_path(&config);
-        if read_text(&path).ok() != self.config_text || self.config_files.are_stale() {
+        let has_changed = read_text(&path).ok() != self.config_text || self.config_files.are_stale();
+        if has_changed {
             self.reload_config(editor, RevisionCause::Reload);
         } else if editor.show.library.numbered.contains(&None) {
             // One of the config's setlists has never loaded, and may have been fixed.
@@ -86,8 +92,8 @@ impl Reloader {
                 drop(self.reload_setlist(id, editor));
             }
         }
-        // It may have failed only because a setlist used a stage that the master bus no longer has.
-        if self.has_config_failed && editor.show.version != version {
+        // The cause may lie in a file that the config names, or in a setlist that used a stage of the master bus.
+        if self.failed_config.is_some() && (!has_changed || editor.show.version != version) {
             self.reload_config(editor, RevisionCause::Reload);
         }
     }
@@ -105,7 +111,11 @@ impl Reloader {
     pub fn reload_config(&mut self, editor: &mut Editor, cause: RevisionCause) {
         let path = config_path(&editor.show.config);
         let outcome = self.read_config(&path, editor, cause);
-        self.has_config_failed = outcome.is_err();
+        self.failed_config = outcome.is_err().then(|| {
+            let (text, mut files) = (self.config_text.as_deref().unwrap_or_default(), Files::default());
+            drop(Setlist::parse_bus(&path.display().to_string(), text, &editor.show.config.shaders, &mut files));
+            files
+        });
         if outcome.is_err() || cause != RevisionCause::Save {
             report(&editor.show.status, &path, &outcome);
         }
@@ -113,13 +123,7 @@ impl Reloader {
 
     fn read_config(&mut self, path: &Path, editor: &mut Editor, cause: RevisionCause) -> Result<()> {
         self.config_text = read_text(path).ok();
-        let config = self.args.show.config_args.open().inspect_err(|_| {
-            // A file that the master bus names may be what is missing or broken.
-            let (text, shaders) = (self.config_text.as_deref().unwrap_or_default(), &editor.show.config.shaders);
-            self.config_files = Files::default();
-            drop(Setlist::parse_bus(&path.display().to_string(), text, shaders, &mut self.config_files));
-        });
-        let config = self.args.with_flags(config?);
+        let config = self.args.with_flags(self.args.show.config_args.open()?);
         self.config_files = config.files.clone();
         config.warnings.iter().for_each(|warning| log::warn!("{warning}"));
         warn_of_changes_that_need_a_restart(&editor.show.config, &config);
