@@ -3,7 +3,7 @@
 import assert from "node:assert/strict";
 import { execFileSync, spawn } from "node:child_process";
 import { once } from "node:events";
-import { mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { existsSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join, resolve } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
@@ -99,6 +99,18 @@ export class Sandbox {
     this.browser ??= await chromium.launch({ executablePath, args: ["--disable-gpu", "--no-proxy-server"] });
     const page = await this.browser.newPage({ viewport: { width: 1440, height: 900 }, ...options });
     page.on("pageerror", (error) => this.pageErrors.push(error.stack));
+    // While working on the page, this saves building the program after each change.
+    if (process.env.PAGE_FOLDER) {
+      await page.context().grantPermissions(["local-network-access"]);
+      await page.route(
+        ({ pathname }) => pathname === "/" || pathname.startsWith("/api/page/"),
+        (route) => {
+          const name = new URL(route.request().url()).pathname.split("/").at(-1) || "index.html";
+          const path = join(process.env.PAGE_FOLDER, name);
+          return existsSync(path) ? route.fulfill({ path }) : route.continue();
+        },
+      );
+    }
     await page.goto(url);
     await page.locator("body:not(.offline)").waitFor();
     return page;
