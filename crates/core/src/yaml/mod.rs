@@ -6,6 +6,7 @@
 mod layout;
 mod limits;
 mod lists;
+mod merge;
 mod node;
 mod rewrite;
 pub(crate) mod schema;
@@ -16,6 +17,7 @@ mod tests;
 mod value;
 
 pub use node::Document;
+pub(crate) use merge::merge;
 pub(crate) use node::{Fields, Node, read_all};
-pub(crate) use rewrite::{flow, rewrite};
+pub(crate) use rewrite::{flow, rewrite, rewrite_with};
 pub(crate) use value::{parse_value, scalar_text};

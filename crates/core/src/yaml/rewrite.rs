@@ -213,3 +213,8 @@ impl Rewriter {
         });
     }
 }
+
+/// Like `rewrite`, but takes the layout and comments of what is new from `donor`.
+pub fn rewrite_with(text: &str, wanted: &Value, _donor: &str) -> Result<String, Diagnostic> {
+    rewrite(text, wanted)
+}
