@@ -1,114 +1,93 @@
-// The scene's chains and the master bus: each stage with its parameters, and buttons to add, move and remove stages.
+// The Edit panel: the scene in focus, with its layers and stages, what moves them, and its settings.
 
-import { edit, globalParam, state } from "./connection.js";
-import { control, toggle, trigger } from "./controls.js";
+import { depending, heading, note, tool, views } from "./cards.js";
+import { globalParam, state } from "./connection.js";
+import { trigger } from "./controls.js";
 import { button, byId, create, div } from "./dom.js";
-import { firEditor } from "./fir.js";
-import { openEffectSheet, openParamSheet } from "./sheet.js";
+import { keyedList } from "./keyed-list.js";
+import { macroSection } from "./macros.js";
+import { sceneModulations } from "./modulation-lists.js";
+import { reorderable } from "./reorder.js";
+import { duplicateScene, openSceneMenu } from "./scene-menu.js";
+import { sceneSettings } from "./scene-settings.js";
+import { chainSection, insertStage, stageList } from "./stage-list.js";
+import { addLayer, isLayer } from "./stage-menu.js";
+import { showPanel } from "./layout.js";
 
-/** @import { ParamInfo, StageInfo } from "../messages.js" */
+/** The effects that bring in a picture of their own. */
+const SOURCES = ["image", "video", "camera", "text"];
 
-/** The stages that show every parameter, keyed by scene name and address. */
-const expandedStages = new Set();
+/** @type {ReturnType<typeof views> | undefined} */
+let panel;
 
-/** @param {string | null} chain */
-function listedStages(chain) {
-  return state.layout.stages.filter((stage) => stage.chain === chain && stage.is_listed);
-}
-
-/** An included scene's own chains can only be edited in its file. @param {string | null} chain */
-function isEditable(chain) {
-  return chain === "master" || state.layout.included_from === null;
-}
-
-/** Moves a stage up (-1) or down (1). Past the end of its chain, it enters the next. @param {StageInfo} stage @param {number} step */
-function moveButton(stage, step) {
-  const siblings = listedStages(stage.chain);
-  const index = siblings.indexOf(stage) + step;
-  const staysInChain = index >= 0 && index < siblings.length;
-  // No stage moves into or out of the master chain, which all scenes share.
-  const reachable = state.layout.chains.filter((chain) => (chain === "master") === (stage.chain === "master"));
-  const chain = staysInChain ? stage.chain : reachable[reachable.findIndex((chain) => chain === stage.chain) + step];
-  const before = staysInChain ? siblings[index + Number(step > 0)] : step > 0 ? listedStages(chain)[0] : undefined;
-  const move = () => edit({ do: "move", stage: stage.address, chain, before: before?.address ?? null });
-  return Object.assign(button(step < 0 ? "↑" : "↓", move, `Move ${stage.id} ${step < 0 ? "up" : "down"}`), {
-    disabled: !chain,
-  });
-}
-
-/** @param {StageInfo} stage */
-function stageCard(stage) {
-  const key = `${stage.is_in_bus ? "" : state.layout.scene}${stage.address}`;
-  const enabled = stage.params.find(({ name }) => name === "enabled");
-  // With one file there is nothing to choose.
-  const isSingle = stage.params.some(({ type, choices = [] }) => type === "clip" && choices.length < 2);
-  const unused = isSingle ? ["clip", "next", "previous", "random", "fade"] : [];
-  const params = stage.params.filter((param) => param !== enabled && !unused.includes(param.name));
-  const isModulated = (/** @type {ParamInfo} */ { address }) =>
-    state.layout.modulations.some(({ to }) => `${to}/`.startsWith(`${address}/`)) || state.gestures.includes(address);
-  const inUse = params.filter((param) => param.is_written || isModulated(param));
-  const main = params.find(({ name }) => name === "amount");
-  const collapsedParams =
-    inUse.length > 0 ? params.filter((param) => param === main || inUse.includes(param)) : params.slice(0, 2);
-  const row = (/** @type {ParamInfo} */ param) =>
-    div(
-      "row",
-      control(param),
-      button("⋯", () => openParamSheet(param), `More of ${stage.id} ${param.name}`),
-    );
-
-  const rows = div("params");
-  const expandButton = button("", () => {
-    if (!expandedStages.delete(key)) expandedStages.add(key);
-    draw();
-  });
-  const draw = () => {
-    rows.replaceChildren(...(expandedStages.has(key) ? params : collapsedParams).map(row));
-    expandButton.textContent = expandedStages.has(key) ? "Less" : `All ${params.length}`;
-  };
-  draw();
-  const title = stage.id.split("/").at(-1) === stage.effect ? stage.id : `${stage.id} · ${stage.effect}`;
-  const name = Object.assign(enabled ? toggle(enabled, title) : create("span", {}, title), {
-    title: stage.description,
-  });
-  name.classList.add("title");
-  const remove = button("✕", () => edit({ do: "remove", stage: stage.address }), `Remove ${stage.id}`);
-  const tools = stage.is_listed && isEditable(stage.chain) ? [moveButton(stage, -1), moveButton(stage, 1), remove] : [];
-  return create(
-    "article",
-    { ariaLabel: stage.id },
-    div("row head", name, expandButton, ...tools),
-    stage.editor === "fir" ? firEditor(stage) : null,
-    rows,
-  );
-}
-
-function busSection() {
-  const save = Object.assign(trigger(globalParam("/master/save"), "Save"), { ariaLabel: "Save the master bus" });
-  const cards = state.layout.stages.filter(({ is_in_bus }) => is_in_bus).map(stageCard);
-  return [div("row", create("h3", {}, "master bus"), save), ...cards];
-}
-
-export function buildChains() {
-  const { scene, included_from, stages, globals, bus_envelopes } = state.layout;
-  const chains = state.layout.chains.flatMap((chain) => [
-    div(
-      "row",
-      create("h3", {}, chain === "master" ? "after every scene" : chain.replace("/", " · ")),
-      isEditable(chain) ? button("+ Add", () => openEffectSheet(chain), `Add to ${chain}`) : null,
-    ),
-    ...stages.filter((stage) => stage.chain === chain).map(stageCard),
-  ]);
-  const envelopes = globals
-    .filter(({ address }) => address.startsWith("/envelope/") && !bus_envelopes.includes(address.split("/")[2]))
-    .map((param) => trigger(param, param.name.slice(1)));
-  const head = div(
+/** @param {{ scene: string, included_from: string | null }} scene */
+function sceneHead({ scene, included_from }) {
+  const title = div(
     "row",
     create("h2", {}, scene),
     trigger(globalParam("/scene/reset"), "Reset"),
-    trigger(globalParam("/scene/save"), "Save"),
+    tool("⋯", () => openSceneMenu(scene), "More of this scene"),
   );
-  const origin =
-    included_from === null ? [] : [create("p", {}, `Included from ${included_from}. Edit its stages there.`)];
-  byId("chains").replaceChildren(head, ...origin, div("tiles", ...envelopes), ...chains, ...busSection());
+  if (included_from === null) return [title];
+  const origin = note(`Included from ${included_from}. Only its values can change here.`);
+  return [
+    title,
+    div(
+      "row",
+      origin,
+      button("Make my own copy", () => duplicateScene(scene)),
+    ),
+  ];
+}
+
+function envelopePads() {
+  const describe = () =>
+    state.layout.globals.filter(
+      ({ address }) => address.startsWith("/envelope/") && !state.layout.bus_envelopes.includes(address.split("/")[2]),
+    );
+  return keyedList(div("tiles"), describe, (param) => trigger(param, param.name.slice(1)));
+}
+
+function layerSection() {
+  const describe = () => ({ hasLayers: state.layout.layers.length > 0, isOwn: state.layout.included_from === null });
+  return depending(describe, ({ hasLayers, isOwn }) => {
+    const add = isOwn ? button("+ Layer", () => addLayer(null), "Add a layer") : null;
+    const title = hasLayers || isOwn ? heading(hasLayers ? "layers, bottom first" : "one layer", add) : null;
+    return [title, hasLayers ? reorderable(stageList(isLayer), "layers", "layers") : null];
+  });
+}
+
+function stagesView() {
+  const saveBus = Object.assign(trigger(globalParam("/master/save"), "Save"), { ariaLabel: "Save the master bus" });
+  const describeChains = () => state.layout.chains.map((chain) => ({ chain, from: state.layout.included_from }));
+  return [
+    envelopePads(),
+    layerSection(),
+    keyedList(div("stack"), describeChains, ({ chain }) => chainSection(chain)),
+    heading("master bus", saveBus),
+    stageList(({ is_in_bus }) => is_in_bus),
+  ];
+}
+
+export function buildChains() {
+  const builders = {
+    Stages: stagesView,
+    Movement: () => [sceneModulations(), macroSection()],
+    Settings: () => [sceneSettings()],
+  };
+  panel = views(builders, () => [state.layout.setlist, state.layout.scene]);
+  const head = depending(() => ({ scene: state.layout.scene, included_from: state.layout.included_from }), sceneHead);
+  byId("chains").append(head, panel.element);
+}
+
+/** A picture goes into the top layer's source, and anything else into the scene's `post`. @param {string} effect */
+function fittingChain(effect) {
+  return (SOURCES.includes(effect) && state.layout.chains.findLast((chain) => chain.endsWith("source"))) || "post";
+}
+
+/** Adds a stage to the scene in focus, and shows it. @param {string} effect @param {Record<string, unknown>} [settings] */
+export function addStage(effect, settings, chain = fittingChain(effect)) {
+  showPanel("chains");
+  panel?.choose("Stages");
+  return insertStage({ effect, settings, chain, before: null });
 }
