@@ -24,7 +24,7 @@ const visibility = new IntersectionObserver((entries) => {
 /** @param {ParamInfo} param @param {string} name @param {number} index @param {string} folder The thumbnails' path. */
 function clipTile({ address }, name, index, folder) {
   const image = create("img", { alt: "", draggable: false });
-  image.dataset.src = `${folder}?clip=${encodeURIComponent(name)}`;
+  image.dataset.src = `${folder}?clip=${encodeURIComponent(name)}&run=${state.run}`;
   visibility.observe(image);
   const play = button("", () => set(address, name), `Play ${name}`);
   play.append(image, create("span", {}, name), div("share"));
@@ -65,6 +65,7 @@ export function banks() {
         .map((param) => ({ stage, index, param })),
     );
     const wanted = JSON.stringify([
+      state.run,
       setlist,
       scene,
       found.map(({ index, param }) => [index, param.address, param.choices]),

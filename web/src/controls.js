@@ -2,25 +2,35 @@
 
 import { numberAt, set, state, valueAt, watch } from "./connection.js";
 import { button, create, div } from "./dom.js";
+import { expecting } from "./expecting.js";
 import { fader } from "./fader.js";
 import { glideOrSet } from "./glide.js";
 import { learnable } from "./midi-learn.js";
+import { paletteControl } from "./palette.js";
+import { markUnsaved } from "./unsaved.js";
 
 /** @import { Arg, ParamInfo } from "../messages.js" */
 
 /** Shows on a button whether a switch is on, and whether a gesture moves it. @param {HTMLElement} element @param {string} address */
-export function showSwitch(element, address) {
+export function showSwitch(element, address, isOn = () => numberAt(address) !== 0) {
   return watch(element, [address, "gestures"], () => {
-    element.ariaPressed = String(numberAt(address) !== 0);
+    element.ariaPressed = String(isOn());
     element.classList.toggle("looping", state.gestures.includes(address));
   });
 }
 
 /** @param {ParamInfo} param @param {string} label @param {(text: string, onPress: () => void) => HTMLElement} makeButton */
 export function toggle({ address, help }, label, makeButton = button) {
-  const element = makeButton(label, () => set(address, numberAt(address) ? 0 : 1));
+  const isOn = expecting(
+    () => numberAt(address) !== 0,
+    (isOn) => (element.ariaPressed = String(isOn)),
+  );
+  const element = makeButton(label, () => {
+    isOn.expect(!isOn.get());
+    set(address, Number(isOn.get()));
+  });
   element.title = help;
-  return learnable(showSwitch(element, address), address);
+  return learnable(markUnsaved(showSwitch(element, address, isOn.get), address), address);
 }
 
 /** @param {ParamInfo} param @param {string} label @param {(text: string, onPress: () => void) => HTMLElement} makeButton */
@@ -54,7 +64,7 @@ export function menu({ address, choices = [], values, help }, label, choose = (c
     const chosen = valueAt(address).length === 1 ? choiceValues.indexOf(valueAt(address)[0]) : -1;
     select.selectedIndex = chosen < 0 ? choices.length : chosen;
   });
-  return learnable(field(label, select, help), address);
+  return learnable(markUnsaved(field(label, select, help), address), address);
 }
 
 /** @param {ParamInfo} param @param {string} label */
@@ -67,7 +77,7 @@ function colourPicker({ address, help }, label) {
       .toString(16)
       .padStart(2, "0");
   watch(input, [address], () => (input.value = `#${valueAt(address).slice(0, 3).map(toHex).join("")}`));
-  return field(label, input, help);
+  return markUnsaved(field(label, input, help), address);
 }
 
 /** @param {ParamInfo} param @param {string} label */
@@ -84,7 +94,7 @@ function text({ address, type, help }, label) {
         : [input.value]),
     );
   watch(input, [address], () => document.activeElement === input || (input.value = valueAt(address).join(" ")));
-  return field(label, input, help);
+  return markUnsaved(field(label, input, help), address);
 }
 
 /** Splits a colour or a point into one number parameter for each component. @param {ParamInfo} param @returns {ParamInfo[]} */
@@ -106,6 +116,9 @@ export function control(param, label = param.name.replaceAll("_", " ")) {
   if (param.type === "trigger") return trigger(param, label);
   if (param.type === "color") return colourPicker(param, label);
   if (param.type === "point") return div("stack", ...components(param).map((component) => fader(component)));
-  if (param.type === "palette") return menu(param, label, (name) => glideOrSet(param.address, name));
+  if (param.type === "palette") {
+    const choose = (/** @type {Arg[]} */ ...choice) => glideOrSet(param.address, ...choice);
+    return markUnsaved(paletteControl(param, label, choose), param.address);
+  }
   return param.choices?.length ? menu(param, label) : text(param, label);
 }

@@ -1,5 +1,7 @@
 // Creates elements and tracks pointers. Strings always become text nodes, so a name cannot inject markup.
 
+import "./taps.js";
+
 /** A release is sent this much later, since a tap acts only if it lasts a tick. */
 export const SHORTEST_PRESS_MS = 40;
 
@@ -21,13 +23,20 @@ export function div(className, ...children) {
   return create("div", { className }, ...children);
 }
 
+/** A text that shrinks, and then wraps, to fit the nearest CSS container. @param {string} text */
+export function fitted(text, className = "") {
+  const element = create("span", { className: `fitted ${className}` }, text);
+  element.style.setProperty("--letters", String(text.length));
+  return element;
+}
+
 /** @param {string} id */
 export function byId(id) {
   return /** @type {HTMLElement} */ (document.getElementById(id));
 }
 
 /**
- * A button that acts on release, so that scrolling over it does nothing.
+ * A button that acts on release, so that scrolling over it does nothing. It also works while other fingers are down.
  * @param {string} text @param {() => void} onclick @param {string} [label]
  */
 export function button(text, onclick, label) {
@@ -91,10 +100,15 @@ export function onDrag(element, start) {
     if (!handlers) return;
     element.setPointerCapture(down.pointerId);
     const listeners = new AbortController();
+    let last = down;
     for (const type of /** @type {const} */ (["pointermove", "pointerup", "pointercancel"])) {
       const follow = (/** @type {PointerEvent} */ event) => {
         if (event.pointerId !== down.pointerId) return;
-        if (type === "pointermove") return handlers.move?.(...position(event));
+        // After a fast swipe, the pointer lifts beyond its last move.
+        const liftsElsewhere =
+          type === "pointerup" && (event.clientX !== last.clientX || event.clientY !== last.clientY);
+        if (type === "pointermove" || liftsElsewhere) handlers.move?.(...position((last = event)));
+        if (type === "pointermove") return;
         listeners.abort();
         handlers.end?.(type === "pointercancel");
       };

@@ -1,38 +1,39 @@
-// Entry point: builds the page when the first layout arrives, and rebuilds the dock and chains for each later one.
+// Entry point: builds the page when the first layout arrives. From then on each part keeps itself current.
 
 import { banks } from "./banks.js";
 import { busPads } from "./bus-pads.js";
 import { buildChains } from "./chains.js";
-import { connect } from "./connection.js";
+import { connect, state, until } from "./connection.js";
+import { crossfader } from "./crossfader.js";
 import { buildDock } from "./dock.js";
-import { button, byId } from "./dom.js";
+import { byId } from "./dom.js";
+import { explore } from "./explore.js";
+import { arrange } from "./layout.js";
+import { acceptDrops } from "./media.js";
 import { buildPerform } from "./perform.js";
+import { prepareBanner } from "./prepare.js";
 import { preview } from "./preview.js";
-import { crossfader, sceneGrid } from "./scenes.js";
+import { sceneGrid } from "./scenes.js";
 import { buildSetup } from "./setup.js";
+import { buildShow } from "./show.js";
 import { buildStatusBar } from "./status-bar.js";
 
-function buildOnce() {
+function build() {
   buildStatusBar();
+  buildDock();
+  arrange(busPads());
+  byId("screen").prepend(preview(), prepareBanner());
+  byId("fade").append(crossfader());
+  byId("play").append(sceneGrid(), banks());
   buildPerform();
   buildSetup();
-  byId("picture").append(preview(), busPads());
-  byId("play").append(crossfader(), sceneGrid(), banks());
-  const tabs = { play: "Scenes", chains: "Chains", perform: "Perform", setup: "Sound and tempo" };
-  for (const [tab, label] of Object.entries(tabs)) {
-    const element = button(label, () => {
-      document.body.dataset.tab = tab;
-      /** @type {HTMLDialogElement} */ (byId("sheet")).close();
-    });
-    element.dataset.tab = tab;
-    byId("tabs").append(element);
-  }
+  buildChains();
+  buildShow();
+  byId("explore").append(explore());
+  acceptDrops();
 }
 
 // The server has put the token in a cookie, so take it out of the address bar.
 history.replaceState(null, "", "/");
-connect(() => {
-  if (!byId("top").hasChildNodes()) buildOnce();
-  buildDock();
-  buildChains();
-});
+connect();
+void until(() => state.layout).then(build);

@@ -18,6 +18,7 @@ export function learnButton() {
     if (!isOn) set("/midi/learn");
   });
   element.title = "Tap a control, then turn a knob";
+  element.ariaPressed = "false";
   return watch(element, ["learning"], () => {
     if (state.learning) return;
     target?.classList.remove("learn-target");

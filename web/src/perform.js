@@ -28,6 +28,13 @@ function caption(keys, text) {
   return watch(element, keys, () => (element.hidden = !(element.textContent = text())));
 }
 
+/** It reaches only the scene that plays, so it rests while the slots are those of the cued one. */
+function morph() {
+  const [a, b] = [controlAt("/snapshot/a", "A"), controlAt("/snapshot/b", "B")];
+  const element = div("row morph", a, controlAt("/snapshot/morph", "morph"), b);
+  return watch(element, ["is_preparing"], () => (element.inert = state.is_preparing));
+}
+
 function gestureButtons() {
   const record = Object.assign(control(globalParam("/gesture/record"), "Record"), { ariaLabel: "Record a gesture" });
   watch(record, ["is_recording_gesture"], () => record.classList.toggle("recording", state.is_recording_gesture));
@@ -74,20 +81,15 @@ export function buildPerform() {
   byId("perform").append(
     heading("Snapshots"),
     snapshotSlots(),
-    div(
-      "row morph",
-      controlAt("/snapshot/a", "A"),
-      controlAt("/snapshot/morph", "morph"),
-      controlAt("/snapshot/b", "B"),
-    ),
+    morph(),
     controlAt("/snapshot/quantise", "recall on"),
 
     heading("Mutate"),
     div(
-      "row",
+      "row follows-focus",
       controlAt("/scene/mutation", "amount"),
       glidingTrigger("/scene/mutate", "Mutate", "Mutate"),
-      glidingTrigger("/scene/undo", "Undo", "Undo a mutation, recall or morph"),
+      glidingTrigger("/scene/undo", "Back", "Back to before a mutation, recall or morph"),
     ),
 
     heading("Gestures and glides"),

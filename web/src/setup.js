@@ -1,4 +1,4 @@
-// The "Sound and tempo" panel: input activity, audio input and meters, tempo and the test pattern.
+// The "Sound" panel: input activity, audio input and meters, tempo and the test pattern.
 
 import { globalParam, numberAt, send, state, watch } from "./connection.js";
 import { control, field, trigger } from "./controls.js";

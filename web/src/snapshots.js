@@ -39,5 +39,5 @@ export function snapshotSlots() {
     button(text, () => choose(slots.dataset.action === action ? "recall" : action), `${text} a snapshot`);
   const [store, clear] = [actionButton("Store", "store"), actionButton("Clear", "clear")];
   choose("recall");
-  return div("snapshots", slots, div("stack", store, clear));
+  return div("snapshots follows-focus", slots, div("stack", store, clear));
 }

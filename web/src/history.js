@@ -1,0 +1,64 @@
+// Undo, Redo and Save, as buttons and as keys.
+
+import { set, state, watch } from "./connection.js";
+import { button } from "./dom.js";
+import { whenSettled } from "./edits.js";
+import { learnable } from "./midi-learn.js";
+import { markUnsavedIf } from "./unsaved.js";
+
+/** Where the browser's own undo belongs. */
+const TEXT_FIELDS = "textarea, [contenteditable], input:not([type=color], [type=checkbox], [type=radio], [type=range])";
+const ARROW = "M9 5 4 10l5 5M4 10h10.5a5 5 0 0 1 0 10H11";
+
+/** @param {"undo" | "redo"} direction */
+async function step(direction) {
+  await whenSettled();
+  set(`/edit/${direction}`);
+}
+
+async function save() {
+  await whenSettled();
+  set("/setlist/save");
+  if (state.unsaved.bus) set("/master/save");
+}
+
+/** Fonts disagree too much about ↶ and ↷. */
+function arrow() {
+  const [svg, path] = ["svg", "path"].map((tag) => document.createElementNS("http://www.w3.org/2000/svg", tag));
+  svg.setAttribute("viewBox", "0 0 24 24");
+  path.setAttribute("d", ARROW);
+  svg.append(path);
+  return svg;
+}
+
+/** @param {"undo" | "redo"} direction @param {string} label */
+function stepButton(direction, label) {
+  const element = Object.assign(
+    button("", () => void step(direction), label),
+    { id: direction },
+  );
+  element.append(arrow());
+  return watch(learnable(element, `/edit/${direction}`), [direction], () => {
+    // Dimmed but not disabled, since the step that a tap is meant for may still be on its way.
+    element.classList.toggle("idle", state[direction] === null);
+    element.title = state[direction] === null ? `Nothing to ${direction}` : `${label} ${state[direction]}`;
+  });
+}
+
+/** @param {KeyboardEvent} event */
+function onKey(event) {
+  if (!(event.ctrlKey || event.metaKey) || event.altKey || event.defaultPrevented) return;
+  if (event.target instanceof Element && event.target.closest(TEXT_FIELDS)) return;
+  const key = event.key.toLowerCase();
+  if (!["z", "y", "s"].includes(key)) return;
+  event.preventDefault();
+  if (key !== "s") void step(key === "y" || event.shiftKey ? "redo" : "undo");
+  else if (!event.repeat) void save();
+}
+
+export function historyButtons() {
+  addEventListener("keydown", onKey);
+  const saveButton = Object.assign(button("Save", save), { id: "save" });
+  markUnsavedIf(saveButton, () => state.unsaved.bus || state.unsaved.setlists.includes(state.layout.setlist));
+  return [stepButton("undo", "Undo"), stepButton("redo", "Redo"), learnable(saveButton, "/setlist/save")];
+}
