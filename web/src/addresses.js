@@ -86,7 +86,7 @@ export function chooseAddress(mover) {
     };
     search.oninput = fill;
     fill();
-    void openSheet("What should it move?", div("stack", search, list)).then(() => resolve(null));
+    void openSheet("What should it move?", div("stack", search, list), { isLarge: true }).then(() => resolve(null));
   });
 }
 

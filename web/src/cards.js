@@ -44,20 +44,26 @@ export function depending(describe, build, className = "stack") {
   );
 }
 
+/** Of a card that is taller than its panel, this shows the top. @param {Element} card */
+function bringIntoView(card) {
+  for (const element of [card, card.firstElementChild]) element?.scrollIntoView({ block: "nearest" });
+}
+
 /** Scrolls to something new, and lights it for a moment. @param {Element | null | undefined} element */
 export function reveal(element) {
-  element?.scrollIntoView({ block: "nearest" });
-  element?.animate({ boxShadow: ["inset 0 0 0 2px var(--accent)", "inset 0 0 0 2px transparent"] }, 1500);
+  if (!element) return;
+  bringIntoView(element);
+  element.animate({ boxShadow: ["inset 0 0 0 2px var(--accent)", "inset 0 0 0 2px transparent"] }, 1500);
 }
 
 /**
- * A row of buttons, and under it the one view that is chosen. That is built afresh when `owner` gives something new.
- * @param {Record<string, () => (Node | null)[]>} builders @param {() => unknown} owner
+ * A row of buttons, and under it the one view that is chosen. That is built afresh for each setlist.
+ * @param {Record<string, () => (Node | null)[]>} builders
  */
-export function views(builders, owner) {
+export function views(builders) {
   let [chosen] = Object.keys(builders);
   const content = depending(
-    () => [state.run, owner(), chosen],
+    () => [state.run, state.layout.setlist, chosen],
     () => builders[chosen](),
     "stack view",
   );
@@ -94,7 +100,7 @@ export function card({ group, key, summary, figure }, buildEditor) {
   const [title, detail, editor] = [create("b"), create("small"), div("stack editor")];
   const opener = button("", () => {
     openCard(group, openCards.get(group) === key ? null : key);
-    opener.scrollIntoView({ block: "nearest" });
+    bringIntoView(element);
   });
   opener.classList.add("opener");
   opener.append(div("summary", title, detail), figure ?? "");

@@ -20,8 +20,8 @@ const SOURCES = ["image", "video", "camera", "text"];
 /** @type {ReturnType<typeof views> | undefined} */
 let panel;
 
-/** @param {{ scene: string, included_from: string | null }} scene */
-function sceneHead({ scene, included_from }) {
+function sceneHead() {
+  const { scene, included_from } = state.layout;
   const title = div(
     "row",
     create("h2", {}, scene),
@@ -45,39 +45,47 @@ function envelopePads() {
     state.layout.globals.filter(
       ({ address }) => address.startsWith("/envelope/") && !state.layout.bus_envelopes.includes(address.split("/")[2]),
     );
-  return keyedList(div("tiles"), describe, (param) => trigger(param, param.name.slice(1)));
+  return keyedList(div("chips"), describe, (param) => trigger(param, `Fire ${param.address.split("/")[2]}`));
 }
 
-function layerSection() {
-  const describe = () => ({ hasLayers: state.layout.layers.length > 0, isOwn: state.layout.included_from === null });
-  return depending(describe, ({ hasLayers, isOwn }) => {
-    const add = isOwn ? button("+ Layer", () => addLayer(null), "Add a layer") : null;
-    const title = hasLayers || isOwn ? heading(hasLayers ? "layers, bottom first" : "one layer", add) : null;
-    return [title, hasLayers ? reorderable(stageList(isLayer), "layers", "layers") : null];
-  });
+/** Children that are built again for each scene. @param {() => (Node | null)[]} build */
+function forScene(build) {
+  return depending(() => [state.layout.scene, state.layout.included_from], build);
+}
+
+/** The layers come first if there are any. Otherwise the button for a second one waits under the chains. */
+function sceneChains() {
+  const addButton = () =>
+    state.layout.included_from === null ? button("+ Layer", () => addLayer(null), "Add a layer") : null;
+  const hasLayers = () => state.layout.layers.length > 0;
+  const layers = () => [
+    heading("layers, bottom first", addButton()),
+    reorderable(stageList(isLayer), "layers", "layers"),
+  ];
+  return [
+    depending(hasLayers, (hasAny) => (hasAny ? layers() : [])),
+    keyedList(div("stack"), () => state.layout.chains.filter((chain) => chain !== "master"), chainSection),
+    depending(hasLayers, (hasAny) => [hasAny ? null : addButton()]),
+  ];
 }
 
 function stagesView() {
   const saveBus = Object.assign(trigger(globalParam("/master/save"), "Save"), { ariaLabel: "Save the master bus" });
-  const describeChains = () => state.layout.chains.map((chain) => ({ chain, from: state.layout.included_from }));
   return [
-    envelopePads(),
-    layerSection(),
-    keyedList(div("stack"), describeChains, ({ chain }) => chainSection(chain)),
+    forScene(sceneChains),
+    chainSection("master"),
     heading("master bus", saveBus),
     stageList(({ is_in_bus }) => is_in_bus),
   ];
 }
 
 export function buildChains() {
-  const builders = {
+  panel = views({
     Stages: stagesView,
-    Movement: () => [sceneModulations(), macroSection()],
-    Settings: () => [sceneSettings()],
-  };
-  panel = views(builders, () => [state.layout.setlist, state.layout.scene]);
-  const head = depending(() => ({ scene: state.layout.scene, included_from: state.layout.included_from }), sceneHead);
-  byId("chains").append(head, panel.element);
+    Movement: () => [envelopePads(), forScene(() => [sceneModulations()]), macroSection()],
+    Settings: () => [forScene(() => [sceneSettings()])],
+  });
+  byId("chains").append(forScene(sceneHead), panel.element);
 }
 
 /** A picture goes into the top layer's source, and anything else into the scene's `post`. @param {string} effect */

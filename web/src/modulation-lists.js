@@ -70,15 +70,13 @@ function modulationList(slot, title, noun) {
 }
 
 export function setlistModulations() {
-  return modulationList(setlistSlot("modulate"), "in every scene", "a modulation to every scene");
+  return modulationList(setlistSlot("modulate"), "modulations in every scene", "a modulation to every scene");
 }
 
 export function sceneModulations() {
-  const included = () =>
-    state.layout.included_from === null ? null : state.layout.modulations.filter(({ is_own }) => is_own);
-  return depending(included, (modulations) =>
-    modulations
-      ? [heading("modulations"), ...modulations.map((modulation) => note(summary(modulation).join(" ")))]
-      : [modulationList(sceneSlot("modulate"), "modulations", "a modulation")],
+  if (state.layout.included_from === null) return modulationList(sceneSlot("modulate"), "modulations", "a modulation");
+  return depending(
+    () => state.layout.modulations.filter(({ is_own }) => is_own),
+    (modulations) => [heading("modulations"), ...modulations.map((modulation) => note(summary(modulation).join(" ")))],
   );
 }

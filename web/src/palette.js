@@ -115,7 +115,7 @@ function stopEditor(param, choose) {
     remove,
   );
   return watch(
-    div("stack", bar, swatches, field("Colour", colour), field("Opacity", opacity), tools),
+    div("stack", bar, swatches, field("Colour", colour), tools, field("Opacity", opacity)),
     [param.address],
     draw,
   );

@@ -46,9 +46,6 @@ export function sceneSettings() {
       tags: { label: "Tags", empty: "none" },
       weight: { label: "Weight", fallback: 1 },
     }),
-    depending(
-      () => state.layout.included_from === null,
-      (isOwn) => (isOwn ? look() : []),
-    ),
+    ...(state.layout.included_from === null ? look() : []),
   ]);
 }

@@ -57,5 +57,5 @@ export function buildShow() {
     Timing: () => [timingView()],
     Setlists: setlistsView,
   };
-  byId("show").append(views(builders, () => state.layout.setlist).element);
+  byId("show").append(views(builders).element);
 }

@@ -85,7 +85,7 @@ export function sceneSlot(...path) {
 /** @param {string} stage The stage's address. @param {string[]} path */
 export function stageSlot(stage, ...path) {
   const read = () => state.layout.stages.find(({ address }) => address === stage)?.written;
-  return slotAt({ scene: state.layout.scene, stage }, read, path);
+  return slotAt({ scene: stage.startsWith("/master/") ? "" : state.layout.scene, stage }, read, path);
 }
 
 /**

@@ -63,14 +63,14 @@ function moveHandle(stage) {
 
 /** What a card is built from. It follows all other changes of its stage without being built again. @param {StageInfo} stage */
 export function outline({ address, effect, editor, is_in_bus }) {
-  return { address, effect, editor, is_in_bus, is_included: state.layout.included_from !== null };
+  return { address, effect, editor, is_in_bus };
 }
 
 /** @param {ReturnType<typeof outline>} outline */
 export function stageCard({ address, is_in_bus }) {
   const find = () => state.layout.stages.find((stage) => stage.address === address && stage.is_in_bus === is_in_bus);
   let stage = /** @type {StageInfo} */ (find());
-  const key = `${is_in_bus ? "" : state.layout.scene}${address}`;
+  const key = `${address.startsWith("/master/") ? "" : state.layout.scene}${address}`;
 
   const expandButton = button("", () => {
     if (!expandedStages.delete(key)) expandedStages.add(key);

@@ -31,7 +31,9 @@ function tempo() {
   );
   const details = (/** @type {string | undefined} */ name) => [
     name === "manual" ? numberField("Beats a minute", fixed, { empty: "as tapped" }) : null,
-    name === "auto" ? explained(pairField("Between", search), helpOf(schemaIn(schema, "auto"))) : null,
+    name === "auto"
+      ? explained(pairField("Between", search, { fallback: [65, 205] }), helpOf(schemaIn(schema, "auto")))
+      : null,
   ];
   const menu = choiceField("Follows", source, () => choicesOf(schema), {
     names: TEMPO_SOURCES,
