@@ -6,6 +6,7 @@ description: >
 group: Simulations
 chain: source
 editor: fir
+takes_paint: true
 params:
   kernel:
     type: numbers
@@ -55,6 +56,8 @@ passes:
   - { run: weigh, into: weights }
   - { run: begin, into: image, repeat: first }
   - { run: advance, into: image, repeat: steps }
+  # Between steps too, or a stroke would have gaps.
+  - { run: take_paint, into: image, repeat: touched || (painting && paused && feed == 1) }
   - { run: show, into: shown }
 */
 
@@ -92,10 +95,14 @@ fn weigh(at: vec2f, texel: vec2i) -> vec4f {
         final_weight(min(n + 3, 24)));
 }
 
-// Composites the picture over `under`, in sRGB, and then the three dots if `start` is `dots`.
+// Composites linear light over sRGB values.
+fn composite(under: vec3f, over: vec4f) -> vec3f {
+    return mix(under, saturate(to_srgb(over.rgb / max(over.a, 1e-6))), saturate(over.a));
+}
+
+// Composites the picture over `under`, and then the three dots if `start` is `dots`.
 fn stamp(under: vec3f, at: vec2f) -> vec3f {
-    let over = picture(at);
-    let stamped = mix(under, saturate(to_srgb(over.rgb / max(over.a, 1e-6))), saturate(over.a));
+    let stamped = composite(under, picture(at));
     // The red, green and blue dots lie at 1/6, 1/2 and 5/6 of the long axis.
     let is_landscape = canvas.extent.x >= 0.5;
     let local = select(-at.yx, at, is_landscape);
@@ -143,6 +150,10 @@ fn advance(at: vec2f, texel: vec2i) -> vec4f {
     }
     let next = saturate(mix(sum, image_texel(texel).rgb, params.persistence));
     return quantise(select(next, stamp(next, at), params.feed == FEED_ALWAYS));
+}
+
+fn take_paint(at: vec2f, texel: vec2i) -> vec4f {
+    return quantise(composite(image_texel(texel).rgb, paint(at)));
 }
 
 fn show(at: vec2f, texel: vec2i) -> vec4f {

@@ -7,6 +7,7 @@ per_second: true
 params:
   amount: { default: 30, range: [-720, 720], unit: degrees, help: The hue shift. 120 turns red into green. }
   spin: { default: 0, range: [-720, 720], unit: degrees per second, help: "Cycles the hue continuously, in any chain." }
+hue: amount
 phases:
   spun: { speed: spin, wrap: 360 }
 values:

@@ -10,6 +10,7 @@ params:
   x: { default: 0, range: [-2, 2], unit: heights, help: Horizontal position of the magnet. }
   y: { default: 0, range: [-2, 2], unit: heights, help: Vertical position of the magnet. }
   twist: { default: 0, range: [-4, 4], help: "Adds a sideways force, so that the picture spirals." }
+handle: [x, y]
 values:
   pull: strength * step
   sideways: pull * twist

@@ -1,6 +1,7 @@
-# Parameters and values that are added to effect headers: `bank`, `lettering`, `perspective` and `placed` to effects
-# that switch that key on, `transport` to a bank of videos, `fade` to effects with `bank` or `lettering`, `every` to all
-# effects, `draw` and `warp` to effects of that kind, and `simulation` to effects with `steps`.
+# Parameters and values that are added to effect headers: `bank`, `lettering`, `perspective`, `placed` and `takes_paint`
+# to effects that switch that key on, `transport` to a bank of videos, `fade` to effects with `bank` or `lettering`,
+# `position` to effects with `pointer` or `handle`, `every` to all effects, `draw` and `warp` to effects of that kind,
+# and `simulation` to effects with `steps`.
 bank:
   params:
     clip: { type: clip, help: "Chooses one of the files, by its name without the extension or by its number from 1." }
@@ -65,6 +66,14 @@ perspective:
     pan_sine: sin(pan * pi() / 180)
     tilt_cosine: cos(tilt * pi() / 180)
     tilt_sine: sin(tilt * pi() / 180)
+position:
+  params:
+    on_screen: { default: false, help: "Takes the position as a place on the screen, whatever warps follow. Painting and dragging switch it on." }
+takes_paint:
+  values:
+    # The program sets them, from `Painting`.
+    painting: painting
+    touched: touched
 every:
   params:
     enabled: { default: true, help: Switches the stage on or off. }

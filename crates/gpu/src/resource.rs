@@ -3,6 +3,9 @@
 use super::{CANVAS_FORMAT, DrawCall, Gpu, Texture, draw_call::render_pass};
 use afterimage_core::size::Size;
 
+/// Holds the bits of a float, because not every adapter can render to 32-bit floats.
+pub const TRACED_FORMAT: wgpu::TextureFormat = wgpu::TextureFormat::R32Uint;
+
 /// A texture has two sides if a pass both reads and writes it, and otherwise one. `front` indexes the side written
 /// last. A clone refers to the same GPU memory, and has its own `front`.
 #[derive(Clone)]
@@ -50,6 +53,9 @@ impl ResourceLayout {
     pub fn history(size: Size) -> Self {
         Self::Texture { size: [size.width, size.height, 1], format: CANVAS_FORMAT, double_buffered: true }
     }
+
+    /// That of `Resource::Traced`. Its pass reads the last tick's result.
+    pub const TRACED: Self = Self::Texture { size: [4, 1, 1], format: TRACED_FORMAT, double_buffered: true };
 
     pub fn bytes(self) -> u64 {
         match self {

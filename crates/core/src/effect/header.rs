@@ -18,7 +18,7 @@ use crate::{
 const VERSION: u32 = 1;
 const PLACED: &str = include_str!("../../../../shaders/lib/placed.wgsl");
 const PERSPECTIVE: &str = include_str!("../../../../shaders/lib/perspective.wgsl");
-const KEYS: [&str; 21] = [
+const KEYS: [&str; 24] = [
     "version",
     "description",
     "group",
@@ -32,6 +32,9 @@ const KEYS: [&str; 21] = [
     "keeps",
     "sustain",
     "pointer",
+    "handle",
+    "takes_paint",
+    "hue",
     "buffers",
     "passes",
     "placed",
@@ -92,7 +95,7 @@ impl Effect {
             chain: header.optional("chain", |node| node.one_of(&Chain::NAMED))?.unwrap_or(default_chain),
             per_second: header.optional("per_second", Node::switch)?.unwrap_or(false),
             fields: layout::fields(&params, &names, first_input),
-            roles: Roles::read(name, &header, &params[..first_input], &names, &parts)?,
+            roles: Roles::read(name, &header, &params[..first_input], &names, &parts, rules.pointer)?,
             foreign: None,
             load_error: None,
             kind,
@@ -119,7 +122,8 @@ fn split(file: &str, text: &str) -> Result<(String, String), Diagnostic> {
     }
     let opened = text.replacen("/*", "", 1);
     let (yaml, wgsl) = opened.split_once("*/").ok_or_else(|| error("the header never ends", "close it with `*/`"))?;
-    Ok((yaml.into(), "\n".repeat(yaml.matches('\n').count()) + wgsl))
+    let indent = text[..text.len() - wgsl.len()].chars().rev().take_while(|character| *character != '\n').count();
+    Ok((yaml.into(), "\n".repeat(yaml.matches('\n').count()) + &" ".repeat(indent) + wgsl))
 }
 
 /// The one of `kinds` whose function the code defines.

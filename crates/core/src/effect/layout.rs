@@ -55,6 +55,12 @@ impl UniformSource {
     }
 }
 
+/// The name of the member that holds a variable, and the number of floats before it.
+pub fn find(fields: &[UniformField], variable: usize) -> Option<(&str, usize)> {
+    let index = fields.iter().position(|field| matches!(field.source, UniformSource::Variable(n) if n == variable))?;
+    Some((&fields[index].name, fields[..index].iter().map(|field| field.source.floats()).sum()))
+}
+
 /// The members of `params`. Vectors come before scalars, so that no padding is needed. `names` are all the variables,
 /// and the parameters from `first_input` on are an imported shader's.
 pub fn fields(params: &[Arc<Param>], names: &[String], first_input: usize) -> Vec<UniformField> {

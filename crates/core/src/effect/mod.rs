@@ -152,6 +152,26 @@ impl Effect {
         self.params.iter().position(|param| param.name == name)
     }
 
+    /// Whether painting sets this parameter, which is then a performance and no edit.
+    pub fn follows_pointer(&self, param: usize) -> bool {
+        let roles = self.rules.pointer.zip(self.roles.position);
+        roles.is_some_and(|(pointer, position)| pointer.contains(&param) || position.on_screen == param)
+    }
+
+    /// The x and y that the page shows as a ring to drag.
+    pub fn handle(&self) -> Option<[usize; 2]> {
+        self.roles.position.filter(|_| self.rules.pointer.is_none()).map(|roles| roles.xy)
+    }
+
+    /// The members of `params` that hold the position's x and y, and then their `previous` values, each with its index
+    /// in `StagePlan::uniforms`.
+    pub(crate) fn position_fields(&self) -> [Option<(&str, usize)>; 4] {
+        let Some(roles) = self.roles.position else { return [None; 4] };
+        let [x, y] = roles.xy.map(Variable::of_param);
+        let previous = |of| self.rules.previous.iter().find(|(_, current)| *current == of).map(|(held, _)| *held);
+        [Some(x), Some(y), previous(x), previous(y)].map(|variable| layout::find(&self.fields, variable?))
+    }
+
     /// A copy for one stage, in which the bank's `clip` parameter chooses among these names.
     pub(crate) fn with_clip_names(&self, names: Vec<String>) -> Self {
         let mut effect = self.clone();

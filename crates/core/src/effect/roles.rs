@@ -39,6 +39,12 @@ pub struct Roles {
     pub(crate) fade: Option<FadeRoles>,
     /// `None` unless the header has `placed`.
     pub(crate) placement: Option<PlacementRoles>,
+    /// `None` unless the header has `pointer` or `handle`.
+    pub position: Option<PositionRoles>,
+    /// `None` unless the header has `takes_paint`.
+    pub(crate) paint: Option<PaintRoles>,
+    /// The angle that turns the hue.
+    pub(crate) hue: Option<usize>,
     /// The editor that the page shows above the stage's faders.
     pub editor: Option<StageEditor>,
 }
@@ -119,6 +125,22 @@ pub struct PlacementRoles {
     pub scale: usize,
 }
 
+/// The position that a finger or the mouse moves.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct PositionRoles {
+    /// The header's `handle`, or the first two of its `pointer`.
+    pub xy: [usize; 2],
+    /// The switch that makes them a place on the screen, from which the renderer traces them to the stage's picture.
+    pub on_screen: usize,
+}
+
+/// The variables, not the parameters, that tell a stage what the brushes before it are doing.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct PaintRoles {
+    pub painting: usize,
+    pub touched: usize,
+}
+
 /// The keys of the parts of shaders/lib/common.yaml that are added to a header.
 pub(super) struct CommonParts(pub Vec<&'static str>);
 
@@ -135,6 +157,8 @@ impl CommonParts {
             ("transport", bank && file_type.is_some_and(|name| name.eq_ignore_ascii_case("video"))),
             ("lettering", lettering),
             ("fade", bank || lettering),
+            ("position", header.get("pointer").or(header.get("handle")).is_some()),
+            ("takes_paint", is_on("takes_paint")?),
             ("simulation", header.get("steps").is_some()),
         ];
         Ok(Self(parts.into_iter().filter(|(_, is_added)| *is_added).map(|(key, _)| key).collect()))
@@ -178,6 +202,7 @@ impl Roles {
         params: &[Arc<Param>],
         variables: &[String],
         parts: &CommonParts,
+        pointer: Option<[usize; 3]>,
     ) -> Result<Self> {
         let names: Vec<_> = params.iter().map(|param| param.name.as_str()).collect();
         let find = |name: &str| names.iter().position(|known| *known == name);
@@ -198,6 +223,16 @@ impl Roles {
                 has_video.then(|| ClipRoles { speed: find("speed"), beats: find("beats"), restart: find("restart") })
             }
         };
+        let handle =
+            header.optional("handle", |node| match node.list(|name| number_param(name, params, &names))?[..] {
+                _ if pointer.is_some() => Err(node.error("an effect has either `pointer` or `handle`; remove one")),
+                [x, y] => Ok([x, y]),
+                _ => Err(node.error("`handle` names two parameters: x and y")),
+            })?;
+        let position = handle.or(pointer.map(|[x, y, _]| [x, y]));
+        let variable = |name: &str| variables.iter().position(|known| known == name);
+        let paint = variable("painting").zip(variable("touched")).filter(|_| parts.has("takes_paint"));
+        let implied_hue = find("hue").filter(|hue| params[*hue].unit == "degrees");
         // Users' copies of fir.wgsl from 0.1.0 have no `editor` key.
         let implied_editor = (effect_name == "fir" && find("single_step").is_some()).then_some(StageEditor::Fir);
         Ok(Self {
@@ -229,20 +264,28 @@ impl Roles {
                 tracking: common("tracking"),
                 outline: common("outline"),
             }),
-            fade: (variables.iter().position(|name| name == "arrival").filter(|_| parts.has("fade")))
+            fade: (variable("arrival").filter(|_| parts.has("fade")))
                 .map(|arrival| FadeRoles { seconds: common("fade"), arrival }),
             placement: parts.has("placed").then(|| PlacementRoles { fit: common("fit"), scale: common("scale") }),
+            position: position.map(|xy| PositionRoles { xy, on_screen: common("on_screen") }),
+            paint: paint.map(|(painting, touched)| PaintRoles { painting, touched }),
+            hue: header.optional("hue", |node| number_param(node, params, &names))?.or(implied_hue),
             editor: header.optional("editor", |node| read_editor(node, &names))?.or(implied_editor),
         })
     }
 }
 
-fn read_clip(node: &Node, params: &[Arc<Param>], names: &[&str]) -> Result<ClipRoles> {
-    let fields = node.fields("`clip`", &["speed", "beats", "restart"])?;
-    let param = |node: &Node| match node.choice(names)? {
+/// The parameter that `node` names, which must hold a number.
+fn number_param(node: &Node, params: &[Arc<Param>], names: &[&str]) -> Result<usize> {
+    match node.choice(names)? {
         param if params[param].range(0).is_some() => Ok(param),
         _ => Err(node.expected("a parameter that holds a number")),
-    };
+    }
+}
+
+fn read_clip(node: &Node, params: &[Arc<Param>], names: &[&str]) -> Result<ClipRoles> {
+    let fields = node.fields("`clip`", &["speed", "beats", "restart"])?;
+    let param = |node: &Node| number_param(node, params, names);
     Ok(ClipRoles {
         speed: fields.optional("speed", param)?,
         beats: fields.optional("beats", param)?,

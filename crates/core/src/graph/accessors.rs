@@ -87,6 +87,11 @@ pub fn pass_calls(scene: &Scene, stage: usize, inputs: Inputs) -> impl Iterator<
     })
 }
 
+/// A call that binds nothing, for a pass that needs only the stage's `params`.
+pub fn unused_call(scene: &Scene, stage: usize) -> Call {
+    call(scene, stage, &HashSet::new(), Inputs::EMPTY)
+}
+
 fn call(scene: &Scene, stage: usize, used: &HashSet<&str>, inputs: Inputs) -> Call {
     let read = |accessor: &Accessor| used.iter().any(|name| accessor.provides(name)).then_some(accessor.resource);
     Call { stage, reads: accessors(scene, stage, inputs).iter().map(read).collect() }

@@ -11,14 +11,14 @@ use super::{
     node::{Node, Segment},
     resource::PassTarget,
 };
-use crate::{diagnostic::Diagnostic, setlist::Scene};
+use crate::{diagnostic::{Diagnostic, Position}, effect::WgslCode, setlist::Scene};
 
 /// Checks each of the scene's stages that comes from a user's WGSL file. Needs no GPU.
 ///
 /// Each is generated alone, so that no other stage can take the blame. The error holds a [`Diagnostic`].
 pub fn check(scene: &Scene) -> Result<()> {
     let inputs = Inputs::SUMS;
-    let generator = Generator { scene, offsets: &vec![0; scene.stages.len()], varyings: 0 };
+    let generator = Generator { scene, offsets: &vec![0; scene.stages.len()], varyings: 0, broken: &[] };
     let stages = scene.stages.iter().enumerate();
     for (index, stage) in stages.filter(|(_, stage)| stage.from_file && stage.effect.foreign.is_none()) {
         let effect = &stage.effect;
@@ -29,11 +29,11 @@ pub fn check(scene: &Scene) -> Result<()> {
         let fused = (&draw, 0, effect.kind.function(), effect.kind.signature().into());
         for (node, pass, function, signature) in [fused].into_iter().chain(own) {
             let module = generator.module(node, pass, &[]);
-            let Err((line, cause)) = validate(&module.wgsl, module.lines_before_code) else { continue };
+            let Err((place, cause)) = validate(&module.wgsl, module.lines_before_code) else { continue };
             let cause = cause.replace(&prefix(scene, index), "").replace(&format!("stages.s{index}"), "params");
             // An error in the generated code means that the user's function has the wrong signature.
-            let diagnostic = match line {
-                Some(line) => Diagnostic::new(cause).at_line(line),
+            let diagnostic = match place {
+                Some((line, marks)) => Diagnostic::new(cause).at(Position { line, column: effect.code.column(line, marks) }),
                 None => Diagnostic::new(format!("this must be `{signature}` ({cause})"))
                     .at_line(effect.code.function_line(function).unwrap_or(1)),
             };
@@ -44,12 +44,16 @@ pub fn check(scene: &Scene) -> Result<()> {
     Ok(())
 }
 
-/// On failure returns the line, counted after the first `skipped_lines` if it lies beyond them, and the cause.
-pub fn validate(wgsl: &str, skipped_lines: usize) -> Result<(), (Option<usize>, String)> {
+/// A line, and the `WgslCode::marks_before` a place in it.
+type Place = (usize, usize);
+
+/// On failure returns the place, counted after the first `skipped_lines` if it lies beyond them, and the cause.
+pub fn validate(wgsl: &str, skipped_lines: usize) -> Result<(), (Option<Place>, String)> {
     let last = wgsl.trim_end().lines().count();
     let line = |span: naga::Span| {
         let line = (span.location(wgsl).line_number as usize).min(last);
-        line.checked_sub(skipped_lines).filter(|line| *line > 0 && span.is_defined())
+        let line = line.checked_sub(skipped_lines).filter(|line| *line > 0)?;
+        Some((line, WgslCode::marks_before(wgsl, span.to_range()?.start)))
     };
     let module = naga::front::wgsl::parse_str(wgsl).map_err(|error| {
         let first = error.labels().next();

@@ -21,10 +21,11 @@ mod resource;
 mod schedule;
 #[cfg(test)]
 mod tests;
+mod touch;
 
 pub use build::histories;
 pub use check::check;
 pub use foreign::foreign_passes;
 pub use pass::{Binding, Pass, Shader, Specialised};
-pub use program::{FadeSchedule, Program, ProgramOptions, Route, Schedule, Step};
+pub use program::{FadeSchedule, Program, ProgramOptions, Route, Schedule, Step, Trace};
 pub use resource::{ExtraImage, PassTarget, Resource, Tap, Tick};

@@ -26,6 +26,8 @@ pub enum Node {
     Inject { layer: usize, looped: Segment, source: Segment, inject: Call },
     /// The passes that a stage declares, which write its buffers. The plan says how often each runs in a tick.
     StagePasses { stage: usize, passes: Vec<Call> },
+    /// The pass that follows a stage's position from the screen back through `warps`. It is in no schedule.
+    Trace { stage: usize, warps: Vec<Call> },
 }
 
 impl Segment {
@@ -47,7 +49,9 @@ impl Node {
             Self::Inject { looped, source, inject, .. } => {
                 source.reads().chain(looped.reads()).chain(inject.reads.iter().flatten().copied()).collect()
             }
-            Self::StagePasses { passes, .. } => passes.iter().flat_map(|call| &call.reads).flatten().copied().collect(),
+            Self::StagePasses { passes: calls, .. } | Self::Trace { warps: calls, .. } => {
+                calls.iter().flat_map(|call| &call.reads).flatten().copied().collect()
+            }
         }
     }
 
@@ -57,6 +61,7 @@ impl Node {
             (Self::Inject { layer, .. }, _) => resource == Resource::history(*layer),
             (Self::StagePasses { stage, .. }, Resource::Buffer { stage: owner, .. }) => owner == *stage,
             (Self::StagePasses { .. }, _) => false,
+            (Self::Trace { stage, .. }, _) => resource == Resource::Traced(*stage),
         }
     }
 
@@ -69,7 +74,7 @@ impl Node {
         match self {
             Self::Draw { segment, .. } => vec![segment],
             Self::Inject { looped, source, .. } => vec![looped, source],
-            Self::StagePasses { .. } => Vec::new(),
+            Self::StagePasses { .. } | Self::Trace { .. } => Vec::new(),
         }
     }
 
@@ -83,7 +88,9 @@ impl Node {
         match self {
             Self::Draw { .. } => {}
             Self::Inject { inject, .. } => map_call(inject),
-            Self::StagePasses { passes, .. } => passes.iter_mut().for_each(map_call),
+            Self::StagePasses { passes: calls, .. } | Self::Trace { warps: calls, .. } => {
+                calls.iter_mut().for_each(map_call);
+            }
         }
     }
 }

@@ -8,6 +8,7 @@ use super::{
     pass::Pass,
     resource::{PassTarget, Resource},
     schedule::schedule,
+    touch,
 };
 use crate::{
     effect::EffectKind,
@@ -31,6 +32,19 @@ pub struct Program {
     pub offsets: Vec<usize>,
     /// How many scratch textures the passes use.
     pub scratch: usize,
+    /// In running order, which is the last stage first: a position may have to pass a warp that has one too.
+    pub traces: Vec<Trace>,
+}
+
+/// Turns a stage's position from a place on the screen into one in its own picture. While `StagePlan::is_on_screen`,
+/// the renderer runs the pass before all others, and copies its result over the stage's `params`.
+pub struct Trace {
+    /// The stage that has the position.
+    pub stage: usize,
+    /// The pass, which fills `Resource::Traced`.
+    pub pass: usize,
+    /// For each texel of that, the index in `StagePlan::uniforms` that it replaces.
+    pub floats: [Option<usize>; 4],
 }
 
 /// What a program depends on beside its scene. The default suits any scene on a hardware GPU.
@@ -102,7 +116,7 @@ impl Program {
     /// Builds, fuses and schedules the scene's graph for each route, and generates the passes. Needs no GPU.
     pub fn new(scene: &Scene, options: &ProgramOptions) -> Self {
         let offsets = uniform_offsets(scene);
-        let generator = Generator { scene, offsets: &offsets, varyings: options.varyings };
+        let generator = Generator { scene, offsets: &offsets, varyings: options.varyings, broken: options.broken };
         let mut passes = Passes { generator, constants: options.constants, nodes: Vec::new(), all: Vec::new() };
         let graphs = route_graphs(scene, options);
         // Routes share passes. The usual route is generated first, and only its passes are specialised.
@@ -111,12 +125,13 @@ impl Program {
         }
         passes.constants = &[];
         let routes = graphs.iter().map(|(without, alone)| passes.route(without, options.broken, alone)).collect();
+        let traces = (0..scene.stages.len()).rev().filter_map(|stage| passes.trace(stage)).collect();
         let passes = passes.all;
         let scratch = passes.iter().filter_map(|pass| match pass.target {
             PassTarget::Texture(Resource::Scratch(slot)) => Some(slot + 1),
             _ => None,
         });
-        Self { scratch: scratch.max().unwrap_or(0), passes, routes, offsets }
+        Self { scratch: scratch.max().unwrap_or(0), passes, routes, offsets, traces }
     }
 
     /// The shortest route that has every stage which is on.
@@ -199,6 +214,13 @@ impl Passes<'_> {
             FadeSchedule { steps, sums, filters: filters.collect(), master: self.schedule(&master) }
         });
         Route { without: without.into(), alone, fade }
+    }
+
+    fn trace(&mut self, stage: usize) -> Option<Trace> {
+        let Generator { scene, broken, .. } = self.generator;
+        let pass = self.first_pass(&touch::trace(scene, stage, broken)?);
+        let floats = scene.stages[stage].effect.position_fields().map(|field| Some(field?.1));
+        Some(Trace { stage, pass, floats })
     }
 
     fn schedule(&mut self, nodes: &[Node]) -> Schedule {

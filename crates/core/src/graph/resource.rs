@@ -29,6 +29,8 @@ pub enum Resource {
         /// An index into the effect's buffers.
         buffer: usize,
     },
+    /// A stage's position after its `Trace`: four texels, each with the bits of one float.
+    Traced(usize),
     /// The picture of an image, text or video parameter.
     Image {
         /// The stage that has the parameter.

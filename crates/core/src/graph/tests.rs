@@ -32,7 +32,8 @@ fn warps_and_colours_cost_no_pass_of_their_own() {
     let fused = program(
         "source: [orbit, dot], loop: [swirl, magnet, hue, zoom, rotate, shift, limit, decay], post: [kaleido, tonemap]",
     );
-    assert_eq!((fused.routes[0].alone.canvas_passes().count(), fused.passes.len(), fused.scratch), (2, 2, 0));
+    assert_eq!((fused.routes[0].alone.canvas_passes().count(), fused.scratch), (2, 0));
+    assert_eq!(fused.passes.len() - fused.traces.len(), 2);
 }
 
 #[test]

@@ -7,6 +7,7 @@ use super::{
     media_state::MediaState,
     param_state::{Firing, ParamState},
     playback::Controls,
+    touch::{Painting, TouchState},
 };
 use crate::{
     effect::{BankStep, Effect, EffectKind, Formula, Raster, ScheduleEntry, Storage, UniformSource, Variable, Work},
@@ -47,6 +48,7 @@ pub struct StageState {
     needs_restart: bool,
     was_active: bool,
     media: MediaState,
+    touch: TouchState,
 }
 
 impl StageState {
@@ -63,6 +65,7 @@ impl StageState {
             step_debt: 0.0,
             needs_restart: true,
             was_active: false,
+            touch: TouchState::default(),
             effect,
         };
         state.enter();
@@ -114,6 +117,15 @@ impl StageState {
         self.was_active = old.was_active;
         self.firing_count = old.firing_count;
         self.media.carry_over(&old.media);
+        self.touch = old.touch;
+    }
+
+    /// `pointer` is the mouse's x and y on the screen, and its button. It does nothing to an effect without `pointer`.
+    pub fn move_pointer(&mut self, pointer @ [.., button]: [f64; 3]) {
+        let Some((params, roles)) = self.effect.rules.pointer.zip(self.effect.roles.position) else { return };
+        params.into_iter().zip(pointer).for_each(|(param, value)| self.params[param].set_number(0, value));
+        let on_screen = &mut self.params[roles.on_screen];
+        if button > 0.0 { on_screen.set_number(0, 1.0) } else { on_screen.reset() }
     }
 
     /// Chooses another clip of the stage's bank. `seed` decides a random step.
@@ -138,8 +150,17 @@ impl StageState {
     /// Ticks a scene's stages in order, and writes one of `plans` for each.
     pub fn tick_all(stages: &mut [Self], inputs: &TickInputs, plans: &mut [StagePlan]) {
         // `inject` comes after every decay in its loop, and needs the fraction of light that they kept.
-        let mut kept = None;
-        stages.iter_mut().zip(plans).for_each(|(stage, plan)| stage.tick(inputs, &mut kept, plan));
+        let (mut kept, mut painting) = (None, Painting::default());
+        for (stage, plan) in stages.iter_mut().zip(plans) {
+            if let Some(roles) = stage.effect.roles.paint {
+                stage.variables[roles.painting] = painting.is_down.into();
+                stage.variables[roles.touched] = painting.is_touched.into();
+            }
+            stage.tick(inputs, &mut kept, plan);
+            if plan.is_active {
+                painting.add(&stage.effect, &stage.params);
+            }
+        }
     }
 
     /// `kept` is the fraction of light that the loop's decays have kept so far, or `None` if there were none.
@@ -154,6 +175,7 @@ impl StageState {
         let reset = self.role_value(effect.roles.reset, 0.0) > 0.0;
         self.needs_restart |= inputs.clear || reset;
         plan.is_active = active;
+        plan.is_on_screen = self.touch.tick(&effect, &self.params) && active;
         plan.restart = active && std::mem::take(&mut self.needs_restart);
 
         self.store_previous();

@@ -4,7 +4,7 @@ use std::{collections::HashMap, sync::Arc};
 
 use afterimage_core::{
     effect::Storage,
-    graph::{self, Pass, PassTarget, Program, Resource, Route},
+    graph::{self, Pass, PassTarget, Program, Resource, Route, Trace},
     plan::{Constant, StagePlan},
     setlist::{Scene, SceneId, SetlistLibrary},
     size::Size,
@@ -41,7 +41,11 @@ impl CompiledScene {
 
     /// Whether a pass has a specialised form that is valid for these stages' values.
     pub(crate) fn is_specialised(&self, pass: usize, stages: &[StagePlan]) -> bool {
-        let holds = |constant: &Constant| stages[constant.stage].uniforms[constant.float] == constant.value;
+        let holds = |&Constant { stage, float, value }: &Constant| {
+            let replaces = |trace: &Trace| trace.stage == stage && trace.floats.contains(&Some(float));
+            stages[stage].uniforms[float] == value
+                && !(stages[stage].is_on_screen && self.program.traces.iter().any(replaces))
+        };
         self.program.passes[pass].specialised().is_some_and(|form| form.constants.iter().all(holds))
     }
 

@@ -10,6 +10,7 @@ use crate::{
     draw_call::{DrawCall, dispatch},
     pipeline::{Shaders, compute, module, render_pipeline},
     raster,
+    resource::TRACED_FORMAT,
 };
 use afterimage_core::{
     effect::{BufferFormat, Storage},
@@ -52,7 +53,11 @@ fn storage(scene: &Scene, resource: Resource) -> Option<&Storage> {
 
 /// The format of a texture that passes draw into.
 pub fn format_of(gpu: &Gpu, scene: &Scene, resource: Resource) -> TextureFormat {
-    let Resource::Buffer { stage, .. } = resource else { return CANVAS_FORMAT };
+    let stage = match resource {
+        Resource::Buffer { stage, .. } => stage,
+        Resource::Traced(_) => return TRACED_FORMAT,
+        _ => return CANVAS_FORMAT,
+    };
     let Some(Storage::Texture { format, .. }) = storage(scene, resource) else { return CANVAS_FORMAT };
     match format {
         BufferFormat::Rgba16Float => TextureFormat::Rgba16Float,
@@ -95,7 +100,7 @@ fn layouts(gpu: &Gpu, scene: &Scene, pass: &Pass) -> (wgpu::BindGroupLayout, wgp
         let ty = match storage(scene, binding.resource) {
             Some(Storage::Array { .. }) => buffer(BufferBindingType::Storage { read_only: false }),
             Some(Storage::Texture { format, layers, .. }) => texture(format.is_filterable(), layers.is_some()),
-            None => texture(true, false),
+            None => texture(!matches!(binding.resource, Resource::Traced(_)), false),
         };
         (binding.slot, ty)
     });

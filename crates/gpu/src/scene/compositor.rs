@@ -56,6 +56,15 @@ enum Last {
     Bus,
 }
 
+/// The parts of a plan that can be drawn.
+struct Drawables<'a> {
+    scenes: Vec<DrawableScene<'a>>,
+    transition: Option<DrawableTransition<'a>>,
+    bus: Option<SceneTick<'a>>,
+    /// Why the first part that is left out cannot be drawn.
+    error: Option<anyhow::Error>,
+}
+
 /// A transition that can be drawn.
 struct DrawableTransition<'a> {
     /// The slot of the scene that it brings in.
@@ -153,25 +162,7 @@ impl Compositor {
         final_pass: &mut FinalPass,
     ) -> Result<()> {
         let (melts, mut free_masters) = self.assign_slots(encoder, plan);
-        let (mut drawable, mut errors) = (Vec::new(), Vec::new());
-        let mut checked = |renderer: &SceneRenderer, plan, inputs| {
-            scene_tick(renderer, plan, inputs).map_err(|error| errors.push(error)).ok()
-        };
-        for (slot, ((plan, inputs), melts_from)) in plan.active_scenes.iter().zip(inputs.scenes).zip(melts).enumerate()
-        {
-            let Some(tick) = checked(&self.slots[slot].renderer, plan, inputs) else { continue };
-            drawable.push(DrawableScene {
-                slot,
-                setlist: tick.scene.id.setlist,
-                tick: SceneTick { melts_from, ..tick },
-            });
-        }
-        let mut transition = plan.transition.as_ref().zip(inputs.transition).and_then(|(plan, inputs)| {
-            let tick = checked(&self.transition.renderer, plan, inputs)?;
-            self.place_transition(plan.active.history_id, tick, &drawable)
-        });
-        let bus =
-            plan.bus.as_ref().zip(inputs.bus).and_then(|(plan, inputs)| checked(&self.bus.renderer, plan, inputs));
+        let Drawables { mut scenes, mut transition, bus, error } = self.drawables(plan, inputs, melts);
         let has_bus = bus.as_ref().is_some_and(|bus| bus.stages.iter().any(|stage| stage.is_active));
         let follows_scenes = transition.as_ref().is_some_and(|transition| !transition.precedes_master);
         self.slots.iter_mut().for_each(|slot| slot.renderer.uniforms.is_last = !has_bus && !follows_scenes);
@@ -180,33 +171,61 @@ impl Compositor {
             self.transition.renderer.reset(encoder);
         }
 
-        self.take_misplaced_masters(&drawable, &mut free_masters);
-        while let Some(&DrawableScene { slot, setlist, .. }) = drawable.first() {
-            let scenes: Vec<_> = drawable.extract_if(.., |scene| scene.setlist == setlist).collect();
-            let master = self.slots[slot].renderer.resources().master_setlist().is_none().then(|| {
-                let free = free_masters.extract_if(.., |master| master.setlist == setlist).next();
-                free.unwrap_or_else(|| MasterChain::new(setlist))
-            });
+        self.take_misplaced_masters(&scenes, &mut free_masters);
+        while let Some(first) = scenes.first() {
+            let (setlist, master) = (first.setlist, self.missing_master(first, &mut free_masters));
+            let of_setlist: Vec<_> = scenes.extract_if(.., |scene| scene.setlist == setlist).collect();
             let transition = transition.take_if(|transition| transition.precedes_master);
-            self.tick_setlist(encoder, plan, &scenes, master, transition, prefetch);
+            self.tick_setlist(encoder, plan, &of_setlist, master, transition, prefetch);
         }
         self.last = Last::Scenes;
         if let Some(transition) = transition {
             self.tick_transition(encoder, plan, transition, final_pass);
         }
         match bus {
-            Some(mut bus) if has_bus => {
-                let outputs = self.outputs();
-                let picture = final_pass.mix(encoder, &outputs, None);
-                self.bus.give_output(encoder, 0, Some(picture));
-                self.bus.run(encoder, plan, &mut bus);
-                self.last = Last::Bus;
-            }
+            Some(bus) if has_bus => self.tick_bus(encoder, plan, bus, final_pass),
             // Its buffers are ready before a pad is pressed.
             Some(mut bus) => self.bus.prepare(encoder, &mut bus),
             None => {}
         }
-        errors.into_iter().next().map_or(Ok(()), Err)
+        error.map_or(Ok(()), Err)
+    }
+
+    /// Sorts out the parts of the plan that have compiled and fit on the GPU.
+    fn drawables<'a>(&self, plan: &'a Plan, inputs: TickInputs, melts: Melts) -> Drawables<'a> {
+        let (mut scenes, mut error) = (Vec::new(), None);
+        let mut checked = |renderer: &SceneRenderer, plan, inputs| {
+            scene_tick(renderer, plan, inputs).map_err(|cause| _ = error.get_or_insert(cause)).ok()
+        };
+        let parts = plan.active_scenes.iter().zip(inputs.scenes).zip(melts);
+        for (slot, ((plan, inputs), melts_from)) in parts.enumerate() {
+            let Some(tick) = checked(&self.slots[slot].renderer, plan, inputs) else { continue };
+            scenes.push(DrawableScene { slot, setlist: tick.scene.id.setlist, tick: SceneTick { melts_from, ..tick } });
+        }
+        let transition = plan.transition.as_ref().zip(inputs.transition).and_then(|(plan, inputs)| {
+            let tick = checked(&self.transition.renderer, plan, inputs)?;
+            self.place_transition(plan.active.history_id, tick, &scenes)
+        });
+        let bus =
+            plan.bus.as_ref().zip(inputs.bus).and_then(|(plan, inputs)| checked(&self.bus.renderer, plan, inputs));
+        Drawables { scenes, transition, bus, error }
+    }
+
+    /// The master chain for a setlist's `first` scene: a free one, or a new one. `None` if its renderer has one.
+    fn missing_master(&self, first: &DrawableScene, free_masters: &mut Vec<MasterChain>) -> Option<MasterChain> {
+        self.slots[first.slot].renderer.resources().master_setlist().is_none().then(|| {
+            let free = free_masters.extract_if(.., |master| master.setlist == first.setlist).next();
+            free.unwrap_or_else(|| MasterChain::new(first.setlist))
+        })
+    }
+
+    /// Records the master bus on the finished picture.
+    fn tick_bus(&mut self, encoder: &mut CommandEncoder, plan: &Plan, mut bus: SceneTick, final_pass: &mut FinalPass) {
+        let outputs = self.outputs();
+        let picture = final_pass.mix(encoder, &outputs, None);
+        self.bus.give_output(encoder, 0, Some(picture));
+        self.bus.run(encoder, plan, &mut bus);
+        self.last = Last::Bus;
     }
 
     /// `None` if the `arriving` scene's picture cannot be had apart from the others. They dissolve then.

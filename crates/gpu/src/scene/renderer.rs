@@ -20,7 +20,7 @@ use crate::{
     raster::{self, RasterTarget},
 };
 use afterimage_core::{
-    graph::{FadeSchedule, PassTarget, Resource, Schedule, Step},
+    graph::{FadeSchedule, PassTarget, Resource, Schedule, Step, Trace},
     plan::{PassRun, Plan},
     size::Size,
 };
@@ -75,13 +75,28 @@ impl SceneRenderer {
         self.bind_groups.set_wraps(tick.stages);
     }
 
-    /// Writes the uniforms and swaps the histories. Follows `prepare`.
+    /// Writes the uniforms, traces the positions that are on the screen, and swaps the histories. Follows `prepare`.
     pub fn begin_tick(&mut self, encoder: &mut CommandEncoder, plan: &Plan, tick: &SceneTick, share: Share) {
         if plan.clear {
             self.resources.clear_histories(encoder);
         }
         self.uniforms.write(encoder, plan, tick, share);
+        for trace in tick.scene.program.traces.iter().filter(|trace| tick.stages[trace.stage].is_on_screen) {
+            self.run_trace(encoder, &tick.scene, trace);
+        }
         self.resources.swap_histories();
+    }
+
+    /// Does nothing if a warp of the master chain needs buffers that another scene of a fade holds.
+    fn run_trace(&mut self, encoder: &mut CommandEncoder, scene: &CompiledScene, trace: &Trace) {
+        if !self.resources.can_bind(&scene.program.passes[trace.pass]) {
+            return;
+        }
+        self.run_pass(encoder, scene, trace.pass, false, ONCE);
+        let Some(traced) = self.resources.get(Resource::Traced(trace.stage)).front() else { return };
+        for (texel, float) in (0..).zip(trace.floats).filter_map(|(texel, float)| Some((texel, float?))) {
+            self.uniforms.replace_float(encoder, scene.program.offsets[trace.stage] + float, traced, texel);
+        }
     }
 
     /// Records a schedule's steps. Its output pass is left for `output`.

@@ -159,6 +159,10 @@ impl SceneResources {
             let create = || GpuResource::new(&self.gpu, "scratch", ResourceLayout::color(self.canvas));
             self.textures.entry(Resource::Scratch(slot)).or_insert_with(create);
         }
+        for trace in &scene.program.traces {
+            self.textures
+                .insert(Resource::Traced(trace.stage), GpuResource::new(&self.gpu, "traced", ResourceLayout::TRACED));
+        }
         for (resource, image) in &scene.images {
             self.textures.insert(*resource, GpuResource::image(Texture::clone(image)));
         }
@@ -229,11 +233,16 @@ impl SceneResources {
         self.depths.get(&buffer).cloned()
     }
 
-    /// Swaps the sides of a stage's buffer. Any other resource stays as it is.
+    /// Swaps the sides of a stage's buffer or traced position. Any other resource stays as it is.
     pub fn swap_buffer(&mut self, resource: Resource) {
-        let Resource::Buffer { stage, buffer } = resource else { return };
-        let own = self.buffers.get_mut(stage, buffer);
-        if let Some(found) = own.or_else(|| self.master.as_mut()?.buffers.get_mut(stage, buffer)) {
+        let found = match resource {
+            Resource::Buffer { stage, buffer } => {
+                self.buffers.get_mut(stage, buffer).or_else(|| self.master.as_mut()?.buffers.get_mut(stage, buffer))
+            }
+            Resource::Traced(_) => self.textures.get_mut(&resource),
+            _ => None,
+        };
+        if let Some(found) = found {
             found.swap();
         }
     }

@@ -6,7 +6,7 @@ use bytemuck::{Pod, Zeroable, bytes_of, cast_slice};
 use wgpu::{BindingResource, BufferBinding, CommandEncoder, util::StagingBelt};
 
 use super::resources::SceneTick;
-use crate::{Gpu, device::upload};
+use crate::{Gpu, Texture, device::upload};
 use afterimage_core::{
     analysis::SoundShape,
     graph::{Program, Shader},
@@ -124,6 +124,15 @@ impl Uniforms {
             self.put(STAGES_OFFSET + 4 * *offset as u64, cast_slice(&stage.uniforms));
         }
         upload(&mut self.belt, encoder, &self.buffer, &self.bytes);
+    }
+
+    /// Records the copy of one texel of a row over the float at this index among all stages' `params`.
+    pub fn replace_float(&self, encoder: &mut CommandEncoder, float: usize, row: &Texture, texel: u32) {
+        let origin = wgpu::Origin3d { x: texel, y: 0, z: 0 };
+        let from = wgpu::TexelCopyTextureInfo { origin, ..row.texture.as_image_copy() };
+        let layout = wgpu::TexelCopyBufferLayout { offset: STAGES_OFFSET + 4 * float as u64, ..Default::default() };
+        let to = wgpu::TexelCopyBufferInfo { buffer: &self.buffer, layout };
+        encoder.copy_texture_to_buffer(from, to, wgpu::Extent3d::default());
     }
 
     /// Records an upload that changes only the master brightness, for a tick in which the picture is frozen.

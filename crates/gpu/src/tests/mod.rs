@@ -13,6 +13,7 @@ mod library;
 mod master_bus;
 mod master_chain;
 mod output;
+mod painting;
 mod punch_ins;
 mod raster;
 mod rig;

@@ -1,5 +1,7 @@
 //! Generates the WGSL of a node's passes.
 
+mod chain;
+
 use std::sync::LazyLock;
 
 use super::{
@@ -8,24 +10,27 @@ use super::{
     numbers::Numbers,
     pass::{Binding, Pass, Shader, Specialised},
     resource::{PassTarget, Resource},
+    touch,
 };
 use crate::{
-    effect::{self, BufferFormat, Chain, EffectKind, RasterState, Storage, UniformSource, WgslCode, Work},
+    effect::{self, BufferFormat, RasterState, Storage, UniformSource, WgslCode, Work},
     param::PALETTE_STOPS,
     plan::Constant,
-    setlist::{Sampling, Scene},
+    setlist::Scene,
 };
 
 /// The library that effects call, and the functions that the generated code calls.
 static PRELUDE: LazyLock<WgslCode> = LazyLock::new(|| {
-    let files =
-        [include_str!("../../../../shaders/lib/prelude.wgsl"), include_str!("../../../../shaders/lib/pipeline.wgsl")];
+    let files = [
+        include_str!("../../../../../shaders/lib/prelude.wgsl"),
+        include_str!("../../../../../shaders/lib/pipeline.wgsl"),
+    ];
     WgslCode::parse(files.concat())
 });
+/// The function through which the passes of an effect with `takes_paint` read what the brushes draw.
+const PAINT: &str = "paint";
 /// The prelude declares the binding slots before this one.
 const FIRST_SLOT: u32 = 7;
-/// A pass holds up to two segments, and each reads its texture through a sampler of its own.
-const CHAIN_SAMPLERS: [&str; 2] = ["first_sampler", "second_sampler"];
 
 #[derive(Clone, Copy)]
 pub struct Generator<'a> {
@@ -34,6 +39,8 @@ pub struct Generator<'a> {
     pub offsets: &'a [usize],
     /// As `ProgramOptions::varyings`.
     pub varyings: usize,
+    /// As `ProgramOptions::broken`.
+    pub broken: &'a [usize],
 }
 
 /// A finished module.
@@ -87,6 +94,7 @@ impl Generator<'_> {
             Node::Draw { segment, target } => module.draw(segment, *target),
             Node::Inject { layer, looped, source, inject } => module.inject(*layer, looped, source, inject),
             Node::StagePasses { stage, passes } => module.stage_pass(&passes[index], declared(*stage)),
+            Node::Trace { stage, warps } => module.trace(*stage, warps),
         };
         module.finish(prelude, target)
     }
@@ -145,7 +153,14 @@ impl Module<'_> {
     }
 
     fn stage_pass(&mut self, call: &Call, pass: &effect::EffectPass) -> PassTarget {
-        let prefix = self.include(call);
+        let Generator { scene, broken, .. } = self.generator;
+        let effect = &scene.stages[call.stage].effect;
+        let uses_paint = |function| effect.code.names_used_by(function).contains(PAINT);
+        let takes_paint = effect.roles.paint.is_some() && pass.functions().any(uses_paint);
+        if takes_paint {
+            self.segment("brushes", &touch::paint(scene, call.stage, broken), 0);
+        }
+        let prefix = self.include_with_paint(call, if takes_paint { "brushes(at, vec2i())" } else { "vec4f()" });
         let function = format!("{prefix}{}", pass.function);
         if let Work::Raster { buffer, raster } = &pass.work {
             self.raster_entries(&format!("{prefix}{}", raster.place), &function);
@@ -219,6 +234,11 @@ impl Module<'_> {
 
     /// Adds a stage's code and binds what the call reads. Returns the prefix of the stage's names.
     fn include(&mut self, call: &Call) -> String {
+        self.include_with_paint(call, "vec4f()")
+    }
+
+    /// Like `include`. `paint` is the expression behind `PAINT`, if the effect has that.
+    fn include_with_paint(&mut self, call: &Call, paint: &str) -> String {
         let (scene, index) = (self.generator.scene, call.stage);
         let (effect, prefix) = (&scene.stages[index].effect, prefix(scene, index));
         let accessors = accessors::accessors(scene, index, accessors::Inputs::EMPTY);
@@ -233,9 +253,14 @@ impl Module<'_> {
         for palette in palettes.clone() {
             self.palette(&prefix, index, &palette.name);
         }
+        let takes_paint = effect.roles.paint.is_some();
+        if takes_paint {
+            self.glue += &format!("fn {prefix}{PAINT}(at: vec2f) -> vec4f {{ return {paint}; }}\n");
+        }
 
         let is_own = |name: &str| {
             effect.code.declares(name)
+                || takes_paint && name == PAINT
                 || palettes.clone().any(|palette| palette.name == name)
                 || accessors.iter().any(|accessor| accessor.provides(name))
         };
@@ -273,75 +298,6 @@ impl Module<'_> {
     return root * root;
 }}\n",
             PALETTE_STOPS - 2
-        );
-    }
-
-    /// The expression for how much of a stage's result replaces the picture at `at`: its mix, times its mask.
-    fn portion(&mut self, stage: usize, at: &str) -> String {
-        let (scene, portion) = (self.generator.scene, self.param(stage, "portion"));
-        let masked = accessors::is_masked(&scene.stages[stage]);
-        if masked { format!("{portion} * brightness({}mask({at}))", prefix(scene, stage)) } else { portion }
-    }
-
-    /// Writes `fn name(at, texel) -> vec4f`. It follows the warps backward from the pixel to find where to read the
-    /// base texture, and then takes that colour forward through every stage.
-    fn segment(&mut self, name: &str, segment: &Segment, sampler: usize) {
-        let scene = self.generator.scene;
-        let (mut backward, mut forward, mut at) = (String::new(), Vec::new(), "at".to_owned());
-        for call in segment.calls.iter().rev() {
-            let (index, stage) = (call.stage, &scene.stages[call.stage]);
-            let prefix = self.include(call);
-            let (unmasked, portion) = (self.param(index, "portion"), self.portion(index, &at));
-            let mix_is_in_step = stage.effect.step_carries_mix(stage.looped) && !accessors::is_masked(stage);
-            let mixed = |mix: &str, before: &str, after: String| {
-                if mix_is_in_step { after } else { format!("{mix}({before}, {after}, {portion})") }
-            };
-            let when_on = |statement: String| format!("    if {unmasked} > 0.0 {{ {statement} }}\n");
-            forward.push(match stage.effect.kind {
-                EffectKind::Draw => {
-                    let mode = self.param(index, "blend");
-                    when_on(format!("color = blend(color, {prefix}draw({at}) * ({portion}), {mode});"))
-                }
-                EffectKind::Color | EffectKind::Inject => {
-                    when_on(format!("color = {};", mixed("mix_exact", "color", format!("{prefix}color(color, {at})"))))
-                }
-                EffectKind::Warp => {
-                    let moved = mixed("mix", &at, format!("{prefix}warp({at})"));
-                    let [repeats, mirror, open] =
-                        ["edge_repeats", "edge_mirror", "edge_open"].map(|member| self.param(index, member));
-                    // Our own per-second warps move less than one picture in a tick, which allows a cheaper fold.
-                    let folded = if stage.looped && stage.effect.per_second && !stage.from_file {
-                        format!("fold_near(moved, {repeats}, {mirror})")
-                    } else {
-                        format!("fold(moved, {}, {repeats}, {mirror})", self.param(index, "edge_period"))
-                    };
-                    backward += &format!("    var place{index} = vec3f({at}, 1.0);\n");
-                    let place = format!("vec3f({folded}, picture_coverage(moved, {open}))");
-                    backward += &when_on(format!("let moved = {moved}; place{index} = {place};"));
-                    at = format!("place{index}.xy");
-                    self.warps[sampler].push(index);
-                    format!("    color *= place{index}.z;\n")
-                }
-            });
-        }
-
-        let (texture, sampler) = (format!("{name}_texture"), CHAIN_SAMPLERS[sampler]);
-        let in_loop = segment.calls.first().is_some_and(|call| scene.stages[call.stage].chain == Chain::Loop);
-        let is_bicubic = in_loop && scene.sampling == Sampling::CatmullRom;
-        let read = match segment.base {
-            Resource::Transparent => "vec4f()".into(),
-            _ if at == "at" => format!("textureLoad({texture}, texel, 0)"),
-            _ if is_bicubic => format!("catmull_rom({texture}, {sampler}, to_uv({at}))"),
-            _ => format!("textureSampleLevel({texture}, {sampler}, to_uv({at}), 0.0)"),
-        };
-        if in_loop {
-            backward += &format!("    drift = warp_displacement(at, {at});\n");
-        }
-        let slot = self.slot(Some(segment.base).filter(|base| *base != Resource::Transparent));
-        let forward: String = forward.into_iter().rev().collect();
-        self.glue += &format!(
-            "@group(0) @binding({slot}) var {texture}: texture_2d<f32>;
-fn {name}(at: vec2f, texel: vec2i) -> vec4f {{\n{backward}    var color = {read};\n{forward}    return color;\n}}\n"
         );
     }
 
