@@ -64,6 +64,8 @@ pub enum Verb {
     },
     #[command(name = afterimage_gpu::translator::WORKER_COMMAND, hide = true)]
     TranslateShaders,
+    #[command(name = afterimage_io::shader_trial::TRIAL_COMMAND, hide = true)]
+    TryShader,
 }
 
 #[derive(Clone, Copy, ValueEnum)]

@@ -1,5 +1,7 @@
-//! Rebuilds when a file joins or leaves the embedded control page.
+//! Rebuilds when a file joins or leaves the embedded control page or its pictures.
 
 fn main() {
-    println!("cargo::rerun-if-changed=../../web/src");
+    for folder in ["web/src", "docs/pictures/effects", "docs/pictures/scenes"] {
+        println!("cargo::rerun-if-changed=../../{folder}");
+    }
 }

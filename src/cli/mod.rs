@@ -6,6 +6,7 @@ mod describe;
 mod init;
 mod logging;
 mod overwrite;
+mod try_shader;
 
 use std::io;
 
@@ -42,6 +43,7 @@ pub fn main() -> ! {
         Verb::Completions { shell } => describe::print_completions(shell),
         Verb::Man { folder } => describe::write_man_pages(&folder),
         Verb::TranslateShaders => translator::serve(),
+        Verb::TryShader => try_shader::run(),
     };
     platform::end_children();
     let exit_status = match outcome {

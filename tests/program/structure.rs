@@ -76,4 +76,7 @@ fn every_dependency_may_be_shipped() {
         let has_one = |choices: &str| choices.split([' ', '/', '(', ')']).any(|choice| allowed.contains(&choice));
         assert!(licence.split(" AND ").all(has_one), "{line}");
     }
+    let bundled = include_str!("../../web/vendor/LICENSES.txt").lines().filter(|line| line.starts_with("======== "));
+    let bundled: Vec<_> = bundled.collect();
+    assert!(!bundled.is_empty() && bundled.iter().all(|line| line.ends_with(" (MIT)")), "{bundled:?}");
 }

@@ -67,7 +67,7 @@ fn numbers<const N: usize>(text: &str) -> Option<[f32; N]> {
 
 impl Lut {
     /// The error has a line where one is to blame, and no file.
-    pub(crate) fn parse(text: &str) -> Result<Self, Diagnostic> {
+    pub fn parse(text: &str) -> Result<Self, Diagnostic> {
         let (mut curves, mut cube, mut rows) = (Table::EMPTY, Table::EMPTY, Vec::new());
         for (index, line) in text.trim_start_matches('\u{feff}').replace("\r\n", "\n").split(['\n', '\r']).enumerate() {
             let line = line.split('#').next().unwrap_or_default().trim();

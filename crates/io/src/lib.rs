@@ -10,6 +10,7 @@ pub mod platform;
 #[cfg(test)]
 mod properties;
 pub mod render_output;
+pub mod shader_trial;
 pub mod storage;
 pub mod trace;
 pub mod video;

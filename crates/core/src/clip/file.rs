@@ -46,14 +46,17 @@ impl Clip {
     }
 }
 
+/// Whether the path ends in one of `extensions`, in any letter case.
 pub fn has_extension(path: &Path, extensions: &[&str]) -> bool {
     path.extension().is_some_and(|own| extensions.iter().any(|known| own.eq_ignore_ascii_case(known)))
 }
 
+/// Whether the path ends as that of a picture does.
 pub fn is_still(path: &Path) -> bool {
     has_extension(path, &STILL_EXTENSIONS)
 }
 
+/// Whether the path ends as that of a video or an animation does.
 pub fn is_video(path: &Path) -> bool {
     has_extension(path, &VIDEO_EXTENSIONS)
 }

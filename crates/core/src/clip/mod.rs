@@ -4,7 +4,7 @@ mod file;
 mod folder;
 mod playhead;
 
-pub use file::{Clip, ClipKind, SEQUENCE_FPS};
+pub use file::{Clip, ClipKind, SEQUENCE_FPS, has_extension, is_still, is_video};
 pub(crate) use folder::{Contents, clip_names, clips_at};
 pub(crate) use playhead::Transport;
 pub use playhead::{Play, Playhead};

@@ -58,6 +58,18 @@ impl WgslCode {
         self.functions.get(name).copied()
     }
 
+    /// How many spaces and punctuation marks, other than dots, its line has before the byte `offset`. That number stays
+    /// the same when names are rewritten, which a column does not.
+    pub fn marks_before(text: &str, offset: usize) -> usize {
+        text.get(..offset).and_then(|before| before.rsplit('\n').next()).unwrap_or_default().matches(is_mark).count()
+    }
+
+    /// The column after so many marks of a line. Both the line and the column count from 1.
+    pub fn column(&self, line: usize, marks: usize) -> Option<usize> {
+        let characters = self.text.lines().nth(line - 1)?.chars().zip(2..);
+        [1].into_iter().chain(characters.filter(|(character, _)| is_mark(*character)).map(|(_, next)| next)).nth(marks)
+    }
+
     pub fn functions(&self) -> impl Iterator<Item = &String> {
         self.functions.keys()
     }
@@ -98,6 +110,10 @@ impl WgslCode {
         }
         rewritten + &self.text[copied..]
     }
+}
+
+fn is_mark(character: char) -> bool {
+    !in_word(character) && character != '.'
 }
 
 fn in_word(character: char) -> bool {

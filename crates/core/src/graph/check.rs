@@ -11,7 +11,11 @@ use super::{
     node::{Node, Segment},
     resource::PassTarget,
 };
-use crate::{diagnostic::{Diagnostic, Position}, effect::WgslCode, setlist::Scene};
+use crate::{
+    diagnostic::{Diagnostic, Position},
+    effect::WgslCode,
+    setlist::Scene,
+};
 
 /// Checks each of the scene's stages that comes from a user's WGSL file. Needs no GPU.
 ///
@@ -33,7 +37,9 @@ pub fn check(scene: &Scene) -> Result<()> {
             let cause = cause.replace(&prefix(scene, index), "").replace(&format!("stages.s{index}"), "params");
             // An error in the generated code means that the user's function has the wrong signature.
             let diagnostic = match place {
-                Some((line, marks)) => Diagnostic::new(cause).at(Position { line, column: effect.code.column(line, marks) }),
+                Some((line, marks)) => {
+                    Diagnostic::new(cause).at(Position { line, column: effect.code.column(line, marks) })
+                }
                 None => Diagnostic::new(format!("this must be `{signature}` ({cause})"))
                     .at_line(effect.code.function_line(function).unwrap_or(1)),
             };

@@ -50,7 +50,7 @@ impl InstalledFonts {
 
 impl Font {
     /// The first face of a TrueType or OpenType file.
-    pub(crate) fn parse(file: impl AsRef<[u8]> + Send + Sync + 'static) -> Result<Self> {
+    pub fn parse(file: impl AsRef<[u8]> + Send + Sync + 'static) -> Result<Self> {
         let mut fonts = Database::new();
         fonts.load_font_source(Source::Binary(Arc::new(file)));
         fonts.faces().next().map(Self::of).context("it is no TrueType or OpenType font")

@@ -1,6 +1,6 @@
 //! The routes under `/api`: the status, images, lists, and the page's socket and files.
 
-use std::{collections::HashMap, path::PathBuf, sync::Arc, time::Duration};
+use std::{collections::HashMap, sync::Arc, time::Duration};
 
 use axum::{
     Json, Router,
@@ -15,26 +15,27 @@ use tokio::task::spawn_blocking;
 use super::{
     channels::{Latest, LazyImage, SHOW_TIMEOUT, ServerChannels},
     layout,
-    messages::{AudioInputs, EffectInfo, StatusReply},
+    messages::{AudioInputs, StatusReply},
     page_socket,
     server::{Server, ServerState},
+    shipped,
 };
 use crate::video::clip::Thumbnails;
-use afterimage_core::{effect::EffectLibrary, setlist::SetlistId};
+use afterimage_core::setlist::SetlistId;
 
 static PAGE: Dir = include_dir!("$CARGO_MANIFEST_DIR/../../web/src");
+const CODEMIRROR: &str = include_str!("../../../../web/vendor/codemirror.js");
+const JAVASCRIPT: &str = "text/javascript; charset=utf-8";
 
 type Reply = Result<Response, StatusCode>;
 
-pub fn routes(shader_folders: Vec<PathBuf>, list_audio_inputs: fn() -> Vec<[String; 2]>) -> Router<Arc<Server>> {
+pub fn routes(list_audio_inputs: fn() -> Vec<[String; 2]>) -> Router<Arc<Server>> {
     let next_image = |channel: fn(&ServerChannels) -> &Latest<LazyImage>, timeout: Duration| {
         get(move |State(server): ServerState| async move {
             image(channel(&server.channels).next_within(timeout).await).await
         })
     };
     let inputs = move || async move { Json(AudioInputs(spawn_blocking(list_audio_inputs).await.unwrap_or_default())) };
-    let effects =
-        move || async move { Json(spawn_blocking(move || effects(&shader_folders)).await.unwrap_or_default()) };
     let socket = async |State(server): ServerState, upgrade| server.accept_socket(upgrade, page_socket::session);
     let clip_thumbnails = Arc::<Thumbnails>::default();
     let clip = move |server, stage, query| clip_thumbnail(server, stage, query, clip_thumbnails);
@@ -43,12 +44,16 @@ pub fn routes(shader_folders: Vec<PathBuf>, list_audio_inputs: fn() -> Vec<[Stri
         .route("/frame.png", next_image(|channels| &channels.frames, 5 * SHOW_TIMEOUT))
         .route("/preview.jpg", next_image(|channels| &channels.previews, SHOW_TIMEOUT))
         .route("/cue.jpg", next_image(|channels| &channels.cue_previews, SHOW_TIMEOUT))
+        .route("/variations.jpg", next_image(|channels| &channels.variations, SHOW_TIMEOUT))
+        .route("/cue/variations.jpg", next_image(|channels| &channels.cue_variations, SHOW_TIMEOUT))
         .route("/thumbnails/{setlist}/{scene}", get(thumbnail))
         .route("/clips/{scene}/{stage}", get(clip))
-        .route("/effects", get(effects))
+        .route("/scenes", get(shipped::scenes))
+        .route("/pictures/{folder}/{file}", get(shipped::picture))
         .route("/inputs", get(inputs))
         .route("/socket", get(socket))
         .route("/page/{file}", get(async |Path(name): Path<String>| page_file(&name)))
+        .route("/vendor/codemirror.js", get(([(header::CONTENT_TYPE, JAVASCRIPT)], CODEMIRROR)))
 }
 
 /// Replies with a file of web/src. Those are built into the program, so `name` never reaches the file system.
@@ -57,7 +62,7 @@ pub fn page_file(name: &str) -> Reply {
     let content_type = match name.rsplit('.').next() {
         Some("html") => "text/html; charset=utf-8",
         Some("css") => "text/css; charset=utf-8",
-        _ => "text/javascript; charset=utf-8",
+        _ => JAVASCRIPT,
     };
     Ok(([(header::CONTENT_TYPE, content_type)], contents).into_response())
 }
@@ -104,14 +109,4 @@ async fn clip_thumbnail(
     let clip = clip.ok_or(StatusCode::NOT_FOUND)?.clone();
     let file = spawn_blocking(move || thumbnails.get(&clip).ok()).await.ok().flatten().ok_or(StatusCode::NOT_FOUND)?;
     Ok(([(header::CONTENT_TYPE, "image/jpeg")], file).into_response())
-}
-
-/// The effects that the page can add. The user's own files are listed by name only, without being read.
-fn effects(shader_folders: &[PathBuf]) -> Vec<EffectInfo> {
-    let catalogue = EffectLibrary::with_folders(shader_folders).catalogue().into_iter();
-    let effects = catalogue.map(|(name, effect)| match effect {
-        Some(effect) => EffectInfo { name, group: effect.group.clone(), description: effect.description.clone() },
-        None => EffectInfo { name, group: "Your shaders".into(), description: String::new() },
-    });
-    effects.collect()
 }

@@ -24,12 +24,11 @@ use afterimage_core::{command::Command, config::Senders};
 const TOKEN_FILE: &str = "token";
 const TOKEN_DIGITS: usize = 32;
 const COOKIE: &str = "afterimage";
-const SECURITY_HEADERS: [(&str, &str); 5] = [
+const SECURITY_HEADERS: [(&str, &str); 4] = [
     ("content-security-policy", "default-src 'self'; img-src 'self' blob: data:; frame-ancestors 'none'"),
     ("cross-origin-resource-policy", "same-origin"),
     ("x-content-type-options", "nosniff"),
     ("referrer-policy", "same-origin"),
-    ("cache-control", "no-store"),
 ];
 
 /// The two ends of a connection.
@@ -154,7 +153,9 @@ pub async fn check_request(
     }
     let token = auth.token.as_ref().filter(|_| is_page);
     let cookie = token.map(|token| format!("{COOKIE}={token}; Max-Age=31536000; HttpOnly; SameSite=Lax"));
-    (SECURITY_HEADERS, cookie.map(|cookie| [(header::SET_COOKIE, cookie)]), next.run(request).await).into_response()
+    let mut reply = next.run(request).await;
+    reply.headers_mut().entry(header::CACHE_CONTROL).or_insert(HeaderValue::from_static("no-store"));
+    (SECURITY_HEADERS, cookie.map(|cookie| [(header::SET_COOKIE, cookie)]), reply).into_response()
 }
 
 #[cfg(test)]

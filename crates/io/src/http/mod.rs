@@ -6,11 +6,14 @@ mod announce;
 mod api;
 mod auth;
 mod channels;
+mod editing;
 mod layout;
+mod media;
 mod messages;
 mod oscquery;
 mod page_socket;
 mod server;
+mod shipped;
 
 use std::{
     net::{SocketAddr, TcpListener},
@@ -23,12 +26,13 @@ pub use announce::Announcement;
 use anyhow::{Result, anyhow};
 use auth::{Auth, Client};
 use axum::{Extension, Router, routing::get};
-pub use channels::{Health, Latest, LazyImage, PageRequest, ServerChannels, Snapshot};
+pub use channels::{EditAnswer, EditStatus, Latest, LazyImage, PageRequest, ServerChannels, Snapshot, edit_answer};
+pub use messages::{EditReply, Health, SetlistChange};
 use hyper_util::{
     rt::{TokioIo, TokioTimer},
     service::TowerToHyperService,
 };
-use server::{IO_TIMEOUT, MAX_SOCKETS, Server};
+use server::{IO_TIMEOUT, LongRequests, MAX_SOCKETS, Server};
 use tokio::sync::Semaphore;
 
 use afterimage_core::{config::Config, status::Status};
@@ -36,8 +40,10 @@ use afterimage_core::{config::Config, status::Status};
 const MAX_CONNECTIONS: usize = 128;
 /// The limit on a request's line and headers together.
 const MAX_HEADER_BYTES: usize = 16 << 10;
-/// After this long a connection finishes its current request and closes. It is cut if that takes `IO_TIMEOUT` more.
+/// After this long a connection finishes its current request and closes.
 const CONNECTION_LIFETIME: Duration = Duration::from_secs(60);
+/// It is cut if that takes this much longer, not counting an upload. An edit or a shader may need to compile.
+const LAST_REQUEST_TIMEOUT: Duration = Duration::from_secs(60);
 
 /// Opens the server's port. The error says how to choose another.
 pub fn bind(address: SocketAddr) -> Result<TcpListener> {
@@ -63,10 +69,10 @@ pub fn serve(
     let auth = Arc::new(Auth::new(address, state_folder, config.osc_senders.clone(), osc)?);
     let announcement = Announcement::new(address, osc, auth.token.as_deref());
     let router = Router::new()
-        .nest("/api", api::routes(config.shaders.clone(), list_audio_inputs))
+        .nest("/api", api::routes(list_audio_inputs).merge(editing::routes()).merge(media::routes()))
         .fallback(get(oscquery::respond))
         .layer(axum::middleware::from_fn_with_state(auth.clone(), auth::check_request))
-        .with_state(Arc::new(Server { channels, status, auth, socket_slots: Semaphore::new(MAX_SOCKETS).into() }));
+        .with_state(Arc::new(Server { channels, status, auth, socket_slots: Semaphore::new(MAX_SOCKETS).into(), state_folder: state_folder.into(), run: format!("{:x}", getrandom::u64()?) }));
 
     let runtime = tokio::runtime::Builder::new_current_thread().enable_all().max_blocking_threads(8).build()?;
     listener.set_nonblocking(true)?;
@@ -81,14 +87,20 @@ async fn accept_connections(mut listener: tokio::net::TcpListener, router: Route
         let (stream, peer) = axum::serve::Listener::accept(&mut listener).await;
         let Ok(local) = stream.set_nodelay(true).and_then(|()| stream.local_addr()) else { continue };
         let client = Client { ip: peer.ip().to_canonical(), server_ip: local.ip().to_canonical() };
-        let service = TowerToHyperService::new(router.clone().layer(Extension(client)));
+        let long_requests = LongRequests::default();
+        let service = TowerToHyperService::new(router.clone().layer((Extension(client), Extension(long_requests.clone()))));
         tokio::spawn(async move {
             let mut http = hyper::server::conn::http1::Builder::new();
             http.timer(TokioTimer::new()).header_read_timeout(IO_TIMEOUT).max_buf_size(MAX_HEADER_BYTES);
             let mut connection = std::pin::pin!(http.serve_connection(TokioIo::new(stream), service).with_upgrades());
             if tokio::time::timeout(CONNECTION_LIFETIME, &mut connection).await.is_err() {
                 connection.as_mut().graceful_shutdown();
-                drop(tokio::time::timeout(IO_TIMEOUT, connection).await);
+                let cut = async {
+                    tokio::time::sleep(LAST_REQUEST_TIMEOUT).await;
+                    long_requests.have_ended().await;
+                    tokio::time::sleep(IO_TIMEOUT).await;
+                };
+                tokio::select! { _ = connection => {}, () = cut => {} }
             }
             drop(slot);
         });

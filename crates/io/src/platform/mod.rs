@@ -8,7 +8,7 @@ pub(crate) mod pulse;
 pub use awake::keep_awake;
 pub use children::end_children;
 pub(crate) use children::spawn;
-pub(crate) use files::exchange_files;
+pub(crate) use files::{exchange_files, free_bytes};
 use winit::raw_window_handle::{HasDisplayHandle, RawDisplayHandle};
 
 /// Stops the ALSA library from printing a screenful for each device that it cannot open. Errors still reach the caller.
@@ -25,6 +25,16 @@ pub fn survive_file_size_limit() {
     // SAFETY: ignoring a signal installs no handler.
     unsafe {
         libc::signal(libc::SIGXFSZ, libc::SIG_IGN);
+    }
+}
+
+/// Lets other programs go before this thread, and before the threads and children that it starts. Does nothing on
+/// Windows.
+pub fn lower_priority() {
+    #[cfg(unix)]
+    // SAFETY: it takes no pointer.
+    unsafe {
+        libc::nice(10);
     }
 }
 

@@ -10,6 +10,8 @@ use std::{
 use anyhow::{Context, Result, anyhow, ensure};
 use tempfile::{NamedTempFile, TempPath};
 
+use crate::platform::exchange_files;
+
 const MAX_BACKUPS: usize = 10;
 
 /// The state folder that is used without `--state-dir`.
@@ -53,6 +55,29 @@ pub fn replace(path: &Path, contents: impl AsRef<[u8]>) -> Result<()> {
     write_temporary(&real, contents)?
         .persist(&real)
         .map_err(|error| anyhow!("{}: cannot write it ({})", path.display(), error.error))
+}
+
+/// Compare-and-swap: replaces the file at the real `path` with `ours` if it still holds `before`, and returns whether it
+/// did. On an error the file is unchanged, unless it was being swapped back after a conflict.
+pub(crate) fn replace_if_unchanged(path: &Path, before: &[u8], ours: &[u8]) -> Result<bool> {
+    let cannot_write = || format!("{}: cannot write it", path.display());
+    let temporary = write_temporary(path, ours)?;
+    let holds = |path: &Path, bytes: &[u8]| fs::read(path).is_ok_and(|found| found == bytes);
+
+    // Syncing took time, so compare again. Where the system can exchange two files atomically, also compare what was
+    // swapped out. On a conflict swap that back, unless an even newer write has landed on ours.
+    if !holds(path, before) {
+        return Ok(false);
+    } else if exchange_files(&temporary, path).is_err() {
+        temporary.persist(path).with_context(cannot_write)?;
+    } else if !holds(&temporary, before) {
+        exchange_files(&temporary, path).with_context(cannot_write)?;
+        if !holds(&temporary, ours) {
+            exchange_files(&temporary, path).with_context(cannot_write)?;
+        }
+        return Ok(false);
+    }
+    Ok(true)
 }
 
 /// Writes `contents` as the next backup of `path`, `<name>.N.bak`, and returns that path. Ten backups are kept: the

@@ -3,6 +3,7 @@
 pub mod atomic_write;
 pub mod learned_mappings;
 pub mod setlist_file;
+pub(crate) mod shader_file;
 pub mod snapshot;
 pub mod state;
 pub mod watcher;

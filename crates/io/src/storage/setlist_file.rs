@@ -9,7 +9,7 @@ use std::{
 
 use anyhow::{Context, Result};
 
-use crate::{platform::exchange_files, storage::atomic_write};
+use crate::storage::atomic_write;
 use afterimage_core::{
     files::{Files, read_text},
     setlist::{Setlist, embedded_text},
@@ -96,22 +96,8 @@ impl SetlistFile {
         let Some(mark) = before.strip_suffix(expected.as_bytes()).filter(is_mark) else {
             return Ok(ReplaceOutcome::Conflict);
         };
-        let ours = [mark, text.as_bytes()].concat();
-        let temporary = atomic_write::write_temporary(&path, &ours)?;
         let backup = atomic_write::write_temporary(&path, &before)?;
-        let holds = |path: &Path, bytes: &[u8]| fs::read(path).is_ok_and(|found| found == bytes);
-
-        // Syncing took time, so compare again. Where the system can exchange two files atomically, also compare what
-        // was swapped out. On a conflict swap that back, unless an even newer write has landed on ours.
-        if !holds(&path, &before) {
-            return Ok(ReplaceOutcome::Conflict);
-        } else if exchange_files(&temporary, &path).is_err() {
-            temporary.persist(&path).with_context(cannot_write)?;
-        } else if !holds(&temporary, &before) {
-            exchange_files(&temporary, &path).with_context(cannot_write)?;
-            if !holds(&temporary, &ours) {
-                exchange_files(&temporary, &path).with_context(cannot_write)?;
-            }
+        if !atomic_write::replace_if_unchanged(&path, &before, &[mark, text.as_bytes()].concat())? {
             return Ok(ReplaceOutcome::Conflict);
         }
         let backup = atomic_write::keep_as_backup(&self.path, backup).inspect_err(|error| log::warn!("{error:#}"));

@@ -19,5 +19,6 @@ pub use decoding::{ClipFrame, Decoding, Micros};
 pub(crate) use packets::Timeline;
 pub use player::{ClipPlayer, FrameRequest, Preloaded};
 pub use preloader::Preloader;
+pub(crate) use probe::check_playable;
 pub use probe::{check_clip, frame_times};
 pub(crate) use thumbnails::Thumbnails;

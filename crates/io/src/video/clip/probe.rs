@@ -7,7 +7,7 @@ use std::{
     time::SystemTime,
 };
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, anyhow, ensure};
 use serde::Deserialize;
 use serde_json::Value;
 
@@ -17,7 +17,11 @@ use super::{
     pictures::Pictures,
 };
 use crate::ffmpeg::{self, Ffmpeg};
-use afterimage_core::{clip::Clip, files::open_plain, size::Size};
+use afterimage_core::{
+    clip::{Clip, has_extension},
+    files::open_plain,
+    size::Size,
+};
 
 /// What FFmpeg's demuxers log when the end of a file is missing.
 const TRUNCATION_WARNINGS: [&str; 4] = ["partial file", "ended prematurely", "Packet corrupt", "Truncating packet"];
@@ -27,6 +31,14 @@ const INDEXED_FORMATS: [&str; 4] = ["mov", "matroska", "avi", "mxf"];
 const BROADCAST_FORMATS: [&str; 2] = ["mpegts", "mpeg"];
 /// Any other format is decoded from its start. In a GIF, for one, a frame that is marked as a keyframe may not be one.
 const OTHER_SEEKABLE_FORMATS: [&str; 5] = ["flv", "asf", "ogg", "dv", "nut"];
+/// FFmpeg goes by a file's contents, and a playlist makes it open other files and URLs. So only a file with one of these
+/// extensions, which the page cannot upload, may be in any format.
+const PLAYLIST_EXTENSIONS: [&str; 8] = ["m3u8", "m3u", "mpd", "ffconcat", "ffcat", "txt", "sdp", "avs"];
+/// The formats of any other file. Each holds its own frames.
+const SELF_CONTAINED_FORMATS: &str = "mov,matroska,avi,mxf,mpegts,mpeg,flv,live_flv,asf,ogg,dv,nut,gif,apng,rm,swf,wtv,\
+    ivf,obu,av1,h261,h263,h264,hevc,vvc,m4v,mpegvideo,vc1,dirac,dnxhd,mjpeg,mpjpeg,yuv4mpegpipe,gxf,nsv,bink,smk,flic,\
+    roq,r3d,cine,image2,bmp_pipe,dds_pipe,dpx_pipe,exr_pipe,gif_pipe,j2k_pipe,jpeg_pipe,jpegxl_pipe,pam_pipe,pgm_pipe,\
+    png_pipe,ppm_pipe,psd_pipe,qoi_pipe,tiff_pipe,webp_pipe";
 
 /// What reading needs to know about a clip in advance.
 pub struct ClipInfo {
@@ -111,6 +123,16 @@ pub fn probe(clip: &Clip) -> Result<ClipInfo> {
     read().with_context(|| cannot_play(clip))
 }
 
+/// Fails if the clip holds no playable video. It decodes nothing.
+pub fn check_playable(clip: &Clip) -> Result<()> {
+    probe(clip).map(drop)
+}
+
+/// The option that keeps FFmpeg from taking the file for a playlist, unless it is named as one.
+fn allowed_formats(path: &Path) -> Option<[&'static str; 2]> {
+    (!has_extension(path, &PLAYLIST_EXTENSIONS)).then_some(["-format_whitelist", SELF_CONTAINED_FORMATS])
+}
+
 impl Report {
     /// `interval` says which packets to list, as ffprobe's `-read_intervals`.
     fn read(path: &Path, interval: Option<&str>) -> Result<Self> {
@@ -119,9 +141,13 @@ impl Report {
         command.args(["-select_streams", "V:0", "-pattern_type", "none", "-of", "json=compact=1", "-show_entries"]);
         command.arg("packet=pts_time,dts_time,duration_time,flags").args(["-show_streams", "-show_format"]);
         command.args(interval.into_iter().flat_map(|interval| ["-read_intervals", interval]));
+        command.args(allowed_formats(path).into_iter().flatten());
         let mut process = Ffmpeg::start(command.arg(ffmpeg::file_url(path)), |_| {})?;
         let report = process.read_stdout()?;
-        process.wait()?;
+        process.wait().map_err(|error| match error.to_string().contains("not on whitelist") {
+            true => anyhow!("it is a playlist, a sound or in a rare format; convert it to MP4 or MOV"),
+            false => error,
+        })?;
         Ok(serde_json::from_str(&String::from_utf8_lossy(&report))?)
     }
 
@@ -171,7 +197,7 @@ fn probe_stream(path: &Path, bytes: u64) -> Result<(StreamInfo, Micros, Micros)>
         ("vp8", true) => Some("libvpx"),
         _ => None,
     };
-    let options = decoder.map(|decoder| ["-c:v", decoder]).into_iter();
+    let options = decoder.map(|decoder| ["-c:v", decoder]).into_iter().chain(allowed_formats(path));
     let options = options.chain(report.is_format(&["image2"]).then_some(["-pattern_type", "none"])).flatten();
     let pixel_format = text("pix_fmt");
     let is_seekable = report.is_format(&[&INDEXED_FORMATS[..], &BROADCAST_FORMATS, &OTHER_SEEKABLE_FORMATS].concat());

@@ -1,0 +1,79 @@
+//! What the media routes keep between requests, and how each finds the file that it is asked for.
+
+use std::{
+    path::{Path, PathBuf},
+    sync::Arc,
+};
+
+use axum::{Extension, http::StatusCode};
+use parking_lot::Mutex;
+use serde::Deserialize;
+use tokio::sync::Semaphore;
+
+use super::{
+    kind::MediaKind,
+    refusal::{Queue, Refusal, with_status},
+    shader_pictures::ShaderPictures,
+};
+use crate::{
+    http::server::Server,
+    storage::{atomic_write::real_path, shader_file::ShaderWriter},
+    video::clip::Thumbnails,
+};
+use afterimage_core::folders::ShowFolders;
+
+pub const MAX_UPLOADS: usize = 4;
+
+/// Each queue takes at most one of the server's threads, which leaves the rest for the live preview.
+pub struct MediaState {
+    pub upload_slots: Semaphore,
+    pub thumbnails: Thumbnails,
+    pub thumbnail_queue: Queue,
+    pub shader_pictures: ShaderPictures,
+    pub picture_queue: Queue,
+    /// For checking what has been typed or uploaded.
+    pub check_queue: Queue,
+    pub listing_queue: Queue,
+    pub writer: Mutex<ShaderWriter>,
+}
+
+/// The extractor through which a handler gets the [`MediaState`].
+pub type Media = Extension<Arc<MediaState>>;
+
+impl Default for MediaState {
+    fn default() -> Self {
+        let (thumbnails, thumbnail_queue, shader_pictures, picture_queue, check_queue, listing_queue, writer) =
+            Default::default();
+        Self {
+            upload_slots: Semaphore::new(MAX_UPLOADS),
+            thumbnails,
+            thumbnail_queue,
+            shader_pictures,
+            picture_queue,
+            check_queue,
+            listing_queue,
+            writer,
+        }
+    }
+}
+
+/// The query of a request for one file.
+#[derive(Deserialize)]
+pub struct PathQuery {
+    pub path: String,
+}
+
+pub async fn folders_of(server: &Server) -> Result<ShowFolders, Refusal> {
+    server.folders().await.ok_or((StatusCode::SERVICE_UNAVAILABLE, "the show is not running".into()))
+}
+
+/// The path that `written` means. It blocks on the disk.
+pub fn resolve(folders: &ShowFolders, written: &str) -> Result<PathBuf, Refusal> {
+    let path = folders.resolve(written).map_err(with_status(StatusCode::FORBIDDEN))?;
+    std::path::absolute(path).map_err(with_status(StatusCode::BAD_REQUEST))
+}
+
+/// A link must lead to a file of the kind that its own name says.
+pub fn kind_of(path: &Path) -> Option<MediaKind> {
+    MediaKind::of(path).filter(|kind| MediaKind::of(&real_path(path)) == Some(*kind))
+}

@@ -1,0 +1,147 @@
+// The sheet in which an effect is chosen: an embedded one, or a shader from the show's folders.
+
+import { state } from "./connection.js";
+import { button, create, div } from "./dom.js";
+import { chooseMedia } from "./media.js";
+import { addFiles } from "./media-drop.js";
+import { fileName, reasonOf, request, shaderStage } from "./media-requests.js";
+import { fileTile, PictureLoader, searchField, tile, tileSections } from "./media-tiles.js";
+import { uploadButton } from "./media-upload.js";
+import { newShader, openShaderFile } from "./shader-editor.js";
+import { closeSheet, openSheet } from "./sheet.js";
+
+/** @import { EffectInfo, EffectList } from "../messages.js" */
+/** @typedef {{ effect: string, settings?: Record<string, string> } | null} Choice */
+/** @typedef {{ name: string, words: string, filter: string, heading: string, make: () => HTMLElement }} Entry */
+
+const [ALL, OWN] = ["All", "Your shaders"];
+const GROUP_ORDER = ["Sources", "Motion", "Time", "Colour and focus", "Simulations"];
+
+/** Asks for the file that the effect needs, if any. @param {EffectInfo} info @param {string} chain @returns {Promise<Choice>} */
+async function withSettings({ name: effect, needs }, chain) {
+  if (!needs) return { effect };
+  const [param, kind] = needs;
+  const { layers } = state.layout;
+  const value =
+    kind === "layer"
+      ? (layers.find((layer) => !chain.startsWith(`${layer}/`)) ?? layers[0])
+      : await chooseMedia([kind], { folders: kind !== "lut" });
+  return value ? { effect, settings: { [param]: value } } : null;
+}
+
+/**
+ * Those that suit the chain come first, and then the user's own.
+ * @param {EffectList} list @param {string} chain @param {PictureLoader} loader
+ * @param {(next: () => Promise<Choice>) => void} leave Closes the sheet, and makes the choice with `next`.
+ * @returns {Entry[]}
+ */
+function entriesOf({ embedded, shaders }, chain, loader, leave) {
+  const role = chain === "master" ? "post" : chain.split("/").at(-1);
+  const readsLayers = chain !== "master" && state.layout.layers.length > 0;
+  const ofEffect = (/** @type {EffectInfo} */ info) => ({
+    name: info.name,
+    words: `${info.group} ${info.description}`,
+    filter: info.group,
+    heading: info.chain === role ? `${info.group} for ${role}` : info.group,
+    make() {
+      const choose = () => leave(() => withSettings(info, chain));
+      const { element, figure } = tile(info.name, info.description.replaceAll("`", ""), choose);
+      if (info.picture) figure.append(create("img", { loading: "lazy", src: info.picture, alt: "", draggable: false }));
+      return element;
+    },
+  });
+  const ofShader = (/** @type {string} */ path, /** @type {string} */ folder) => {
+    const name = fileName(path).replace(/\.\w+$/, "");
+    const choose = (/** @type {boolean} */ isBroken) =>
+      leave(async () => (isBroken ? openShaderFile(path).then(() => null) : shaderStage(path)));
+    const make = () => fileTile({ path, name, kind: "shader" }, fileName(path), loader, choose);
+    return { name, words: `${folder} ${fileName(path)}`, filter: OWN, heading: `${OWN} in ${folder}`, make };
+  };
+  const rank = (/** @type {EffectInfo} */ info) =>
+    (info.chain === role ? 0 : GROUP_ORDER.length) + GROUP_ORDER.indexOf(info.group);
+  const usable = embedded.filter(({ needs }) => readsLayers || needs?.[1] !== "layer");
+  return [
+    ...usable.sort((a, b) => rank(a) - rank(b)).map(ofEffect),
+    ...shaders.flatMap(({ name, files }) => files.map((path) => ofShader(path, name))),
+  ];
+}
+
+/** The entries that have every word of the search, best first. @param {Entry[]} entries @param {string} search */
+function found(entries, search) {
+  const words = search.split(/\s+/);
+  const matching = entries.filter((entry) =>
+    words.every((word) => `${entry.name} ${entry.words}`.toLowerCase().includes(word)),
+  );
+  const rank = (/** @type {Entry} */ { name }) => {
+    const own = name.toLowerCase();
+    return [own === search, own.startsWith(search), own.includes(search), true].indexOf(true);
+  };
+  return matching.sort((a, b) => rank(a) - rank(b));
+}
+
+/** @param {Entry[]} entries */
+function byHeading(entries) {
+  /** @type {import("./media-tiles.js").Section[]} */
+  const sections = [];
+  for (const { heading, make } of entries) {
+    if (sections.at(-1)?.heading !== heading) sections.push({ heading, tiles: [] });
+    sections.at(-1)?.tiles.push(make);
+  }
+  return sections;
+}
+
+/**
+ * Resolves with the stage to add to `chain`, or with `null` if there is none.
+ * @param {string} chain @returns {Promise<Choice>}
+ */
+export async function chooseEffect(chain) {
+  const [filters, results, loader] = [div("effect-filters"), div("stack"), new PictureLoader()];
+  /** @type {() => Promise<Choice>} */
+  let choice = async () => null;
+  const leave = (/** @type {typeof choice} */ next) => {
+    choice = next;
+    closeSheet();
+  };
+  /** @type {Entry[] | undefined} */
+  let entries;
+  let [filter, note] = [ALL, ""];
+
+  const draw = () => {
+    if (!entries) return;
+    const text = search.value.trim().toLowerCase();
+    const shown = text ? found(entries, text) : entries.filter((entry) => [ALL, entry.filter].includes(filter));
+    const sections = text ? [{ heading: "", tiles: shown.map(({ make }) => make) }] : byHeading(shown);
+    const empty = text ? "No effect matches that." : "There are no WGSL or ISF files in the show's folders yet.";
+    for (const chip of filters.children) chip.ariaPressed = String(chip.textContent === (text ? ALL : filter));
+    loader.clear();
+    results.replaceChildren(tileSections(sections, "effect-list"), create("p", {}, shown.length > 0 ? note : empty));
+  };
+  const search = searchField(draw);
+  search.onkeydown = ({ key }) => void (key === "Enter" && search.value && results.querySelector("button")?.click());
+  for (const name of [ALL, OWN, ...GROUP_ORDER]) {
+    const select = () => {
+      [filter, search.value] = [name, ""];
+      draw();
+    };
+    filters.append(button(name, select));
+  }
+  const uploading = uploadButton((files) => leave(() => addFiles(files, chain).then(() => null)), { multiple: true });
+  const tools = div(
+    "row effect-tools",
+    search,
+    ...uploading,
+    button("New shader", () => leave(newShader)),
+  );
+
+  const load = async () => {
+    /** @type {EffectList} */
+    const list = await (await request("/api/effects")).json();
+    entries = entriesOf(list, chain, loader, leave);
+    if (list.is_cut) note = "The show's folders are too large to search in full, so some shaders may be missing.";
+    draw();
+  };
+  load().catch((error) => results.append(create("p", {}, `The effects cannot be listed: ${reasonOf(error)}`)));
+  await openSheet(`Add to ${chain}`, div("stack", tools, filters, results), { isLarge: true });
+  loader.clear();
+  return choice();
+}
