@@ -13,13 +13,14 @@ use anyhow::Result;
 use crossbeam_channel::{Receiver, Sender};
 
 use super::{
-    file_worker::{FileJob, FileWorkerHandle, editor::Revision},
+    file_worker::{FileJob, FileWorkerHandle, Report, editor::Revision},
+    history::{Action, History, Task},
     inbox::Inbox,
 };
 use crate::show::Show;
 use afterimage_core::{
     command::{Command, Global, TimedCommand},
-    config::{Config, Senders},
+    config::{AudioInput, Config, Senders},
     engine::{Engine, Request},
     rate_limited_log::RateLimitedLog,
     status::Status,
@@ -31,7 +32,7 @@ use afterimage_io::{
         midi::Midi,
         osc::{self, Feedback},
     },
-    http::{self, Announcement, PageRequest, ServerChannels},
+    http::{self, Announcement, EditStatus, PageRequest, ServerChannels},
     journal::{EventKind, Journal},
 };
 
@@ -39,6 +40,7 @@ const DEFAULT_HTTP: ([u8; 4], u16) = ([127, 0, 0, 1], 9001);
 /// One tick's worth at 100,000 messages a second. A longer queue would only delay the newest.
 const MAX_QUEUED_COMMANDS: usize = 2048;
 const MAX_QUEUED_PAGE_REQUESTS: usize = 64;
+const TOO_FAST: &str = "edits and files cannot be done as fast as that; ask again";
 const MIDI_FEEDBACK_INTERVAL: Duration = Duration::from_millis(30);
 
 pub struct Controllers {
@@ -47,6 +49,7 @@ pub struct Controllers {
     /// What the page asks for besides commands.
     page_requests: Receiver<PageRequest>,
     file_worker: FileWorkerHandle,
+    history: History,
     sender: Sender<TimedCommand>,
     /// Where OSC is received. `None` if it is off.
     osc_address: Option<SocketAddr>,
@@ -67,7 +70,7 @@ pub struct Controllers {
 impl Controllers {
     /// Opens what the show's config asks for. `state` is the state folder. Fails if the OSC address or an HTTP address
     /// that the user chose cannot be bound.
-    pub fn open(show: &Show, state: &Path, file_worker: FileWorkerHandle) -> Result<Self> {
+    pub fn open(show: &Show, state: &Path, file_worker: FileWorkerHandle, history: History) -> Result<Self> {
         let (sender, commands) = crossbeam_channel::bounded(MAX_QUEUED_COMMANDS);
         let (config, status) = (&*show.config, &show.status);
         config.osc_senders.set_file_writing_addresses(show.addresses_that_write());
@@ -100,6 +103,7 @@ impl Controllers {
             status: status.clone(),
             page_requests,
             file_worker,
+            history,
             osc_address,
             senders: config.osc_senders.clone(),
             sender: sender.clone(),
@@ -143,9 +147,20 @@ impl Controllers {
         self.sender.clone()
     }
 
-    /// Takes the oldest request of the page that is not a command.
-    pub fn next_page_request(&self) -> Option<PageRequest> {
-        self.page_requests.try_recv().ok()
+    /// Queues the page's edits. Returns the audio input that it has chosen, if it has.
+    pub fn take_page_requests(&mut self) -> Option<AudioInput> {
+        while let Ok(request) = self.page_requests.try_recv() {
+            match request {
+                PageRequest::Edit(setlist, edits, answer) => self.queue_task(Task::Edit(setlist, edits, answer)),
+                PageRequest::ChangeSetlists(change, answer) => self.queue_task(Task::Setlists(change, answer)),
+                PageRequest::SelectAudioInput(input) => return Some(input),
+            }
+        }
+        None
+    }
+
+    pub fn edit_status(&self) -> &Arc<EditStatus> {
+        self.history.status()
     }
 
     /// From now on, every command is added to `journal`.
@@ -163,20 +178,59 @@ impl Controllers {
         self.journal.take().map(|journal| journal.finish(seconds))
     }
 
-    /// Takes the file worker's oldest revision. Each must be applied, in order.
-    pub fn next_revision(&self) -> Option<Revision> {
-        self.file_worker.revisions.try_recv().ok()
+    /// Takes the file worker's oldest revision. Each must be applied before the next call.
+    pub fn next_revision(&mut self, engine: &mut Engine) -> Option<Revision> {
+        self.take_reports(engine, |_| false)
     }
 
-    /// Blocks until the file worker has done its queued jobs and ended. Their revisions can still be taken.
-    pub fn finish_file_jobs(&mut self) {
-        self.file_worker.finish();
+    /// Like [`Self::next_revision`], but blocks until every queued edit and save is done. Then the file worker ends.
+    pub fn next_revision_at_exit(&mut self, engine: &mut Engine) -> Option<Revision> {
+        self.take_reports(engine, History::is_busy).or_else(|| {
+            self.file_worker.finish();
+            self.next_revision(engine)
+        })
+    }
+
+    fn take_reports(&mut self, engine: &mut Engine, waits: fn(&History) -> bool) -> Option<Revision> {
+        loop {
+            self.run_history(engine);
+            let reports = &self.file_worker.reports;
+            match if waits(&self.history) { reports.recv().ok()? } else { reports.try_recv().ok()? } {
+                Report::Revision(revision) => {
+                    self.history.revise(&revision.show, &revision.drafts);
+                    return Some(revision);
+                }
+                Report::Outcome(outcome) => {
+                    if let Some(command) = self.history.finish(outcome) {
+                        self.apply(engine, engine.seconds(), command);
+                    }
+                }
+            }
+        }
+    }
+
+    /// Starts the history's tasks. They wait while the file worker's queue is full.
+    fn run_history(&mut self, engine: &mut Engine) {
+        while !self.file_worker.jobs.is_full()
+            && let Some(action) = self.history.next_action(engine)
+        {
+            match action {
+                Action::Run(job) => self.queue_file_job(*job),
+                Action::Apply(command) => self.apply(engine, engine.seconds(), command),
+            }
+        }
+    }
+
+    fn queue_task(&mut self, task: Task) {
+        if !self.history.add(task) {
+            self.ignored.add(TOO_FAST);
+        }
     }
 
     /// Queues a job for the file worker. If its queue is full, the job is dropped and that is logged.
     pub fn queue_file_job(&mut self, job: FileJob) {
         if self.file_worker.jobs.try_send(Some(job)).is_err() {
-            self.ignored.add("edits and files cannot be done as fast as that; ask again");
+            self.ignored.add(TOO_FAST);
         }
     }
 
@@ -194,6 +248,7 @@ impl Controllers {
             apply(engine, Seconds(arrived.saturating_duration_since(start).as_secs_f64()), command, ignored, journal)
         });
         engine.take_requests().into_iter().for_each(|request| self.handle_request(request));
+        self.run_history(engine);
         #[cfg(feature = "link")]
         if engine.tempo_source() == afterimage_core::setlist::TempoSource::Link {
             let grid = self.link.get_or_insert_with(|| afterimage_io::control::link::Link::join(engine.bpm())).grid();
@@ -207,7 +262,8 @@ impl Controllers {
     fn handle_request(&mut self, request: Request) {
         match request {
             Request::Log(line) => log::info!("{}", line.replace(char::is_control, "")),
-            Request::File(request) => self.queue_file_job(FileJob::Request(request)),
+            Request::File(request) => self.queue_task(Task::File(request)),
+            Request::History(request) => self.queue_task(Task::History(request)),
             Request::Dismiss => self.status.dismiss_notices(),
             Request::ListMappings(lines) => {
                 lines.iter().for_each(|line| log::info!("{line}"));

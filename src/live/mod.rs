@@ -7,26 +7,28 @@ mod checkpoint;
 mod controllers;
 mod display;
 mod file_worker;
+mod history;
 mod inbox;
 mod journaling;
 mod keys;
 mod outputs;
 mod pacing;
 mod performance;
-#[cfg(test)]
-mod properties;
 mod recovery;
 mod resume;
 mod run_state;
 mod supervisor;
+#[cfg(test)]
+mod tests;
 mod window;
 
 use std::sync::Arc;
 
 use anyhow::{Context, Result};
 use controllers::Controllers;
-pub use display::{PREVIEW_INTERVAL, SNAPSHOT_INTERVAL};
+pub use display::SNAPSHOT_INTERVAL;
 use file_worker::FileWorker;
+use history::History;
 pub use outputs::VideoSinks;
 use performance::Performance;
 use run_state::{PerformanceThread, RunState, STOP_POLL_INTERVAL};
@@ -64,7 +66,8 @@ pub fn run(args: &RunArgs, status: &Status) -> Result<()> {
     }
 
     let checkpoints = state_writer.spawn(&show, &editor.drafts);
-    let controllers = Controllers::open(&show, &args.state.folder(), FileWorker::new(editor, args).spawn())?;
+    let history = History::new(&show, &editor.drafts);
+    let controllers = Controllers::open(&show, &args.state.folder(), FileWorker::new(editor, args).spawn(), history)?;
     platform::keep_awake(!args.headless);
     let commands = controllers.sender();
     let launch = |show, windows, canvas| {

@@ -39,7 +39,7 @@ use afterimage_core::{
 use afterimage_gpu::{Pace, WindowTarget};
 use afterimage_io::{
     audio::{AudioCapture, AudioSource},
-    http::{Health, PageRequest},
+    http::Health,
     journal::{EventKind, Note, StoredSound},
 };
 
@@ -77,9 +77,6 @@ impl Performance {
         let mut player = Player::new(&gpu, show, canvas, format, Pace::Live)?;
         player.scenes().compile(player.engine.scene())?;
         player.scenes().compile(SceneId::BUS)?;
-        if displays.page.is_some() {
-            player.enable_previews()?;
-        }
         prepare_in_background(&mut player);
         controllers.queue_file_job(FileJob::use_scenes_of(&player));
         let audio = start_audio(AudioSource::open(&player.show.config.audio, &player.show.config.channels)?, &player);
@@ -139,12 +136,11 @@ impl Performance {
         player.gpu().wait(None);
 
         // An edit or a save that was in progress belongs in the state file too.
-        controllers.finish_file_jobs();
-        while let Some(revision) = controllers.next_revision() {
+        while let Some(revision) = controllers.next_revision_at_exit(&mut player.engine) {
             revision.show.revise_engine(&mut player.engine, revision.cause);
             checkpoints.revise(revision.show, revision.drafts);
-            checkpoints.send(&player.engine);
         }
+        checkpoints.send(&player.engine);
     }
 
     /// Returns false if `work` panics. The renderer may then be half changed, so `Recovery` replaces it.
@@ -190,7 +186,7 @@ impl Performance {
         if let Some(page) = &mut self.displays.page {
             let late_frames = player.clips.late_frames + self.outputs.dropped_frames();
             let health = Health { late_frames, hears_sound: self.audio.is_receiving(), ..self.pacing.health() };
-            page.publish_snapshots(&player.engine, health);
+            page.publish_snapshots(player, health, self.controllers.edit_status());
         }
         self.checkpoints.send_if_due(&player.engine);
     }
@@ -204,13 +200,10 @@ impl Performance {
     }
 
     fn tick(&mut self, player: &mut Player) {
-        let setlist = player.engine.scene().setlist;
-        match self.controllers.next_page_request() {
-            Some(PageRequest::Edit(edit)) => self.controllers.queue_file_job(FileJob::Edit(setlist, edit)),
-            Some(PageRequest::SelectAudioInput(input)) => self.open_audio(input, player),
-            None => {}
+        if let Some(input) = self.controllers.take_page_requests() {
+            self.open_audio(input, player);
         }
-        if let Some(revision) = self.controllers.next_revision() {
+        if let Some(revision) = self.controllers.next_revision(&mut player.engine) {
             self.apply_revision(revision, player);
         }
         self.switch_audio_when_open(player);
@@ -224,8 +217,6 @@ impl Performance {
         if !self.outputs.set_recording(engine.unmodulated(Global::Record) > 0.0, &show.config.record) {
             self.controllers.apply(engine, seconds, set_recording(false));
         }
-        let preview = self.displays.page.as_mut().and_then(|page| page.scene_to_preview(player));
-        player.engine.set_preview(preview);
 
         let (mut sound, samples) = self.audio.take_sound(player.engine.analysis_settings());
         StoredSound::round(&mut sound);
@@ -233,9 +224,6 @@ impl Performance {
         match player.tick(&sound) {
             Ok(()) => player.show.status.clear(Topic::Drawing),
             Err(error) => player.show.status.error(Topic::Drawing, format!("{error:#}")),
-        }
-        if let Some(page) = self.displays.page.as_mut().filter(|_| player.has_gpu()) {
-            page.note_tick(player.engine.plan());
         }
         if let Some(journal) = self.controllers.journal() {
             journaling::commit_tick(journal, player, &sound, seconds);
@@ -266,7 +254,7 @@ impl Performance {
         if let Some(journal) = self.controllers.journal() {
             journal.add_version(show.config.clone(), show.library.clone(), cause == RevisionCause::Save);
         }
-        self.displays.revise(&show.config, &changed_scenes);
+        self.displays.revise(&before, &show, &changed_scenes);
         player.revise(show, cause, scenes);
         prepare_in_background(player);
         self.audio.set_bands(player.engine.bands());

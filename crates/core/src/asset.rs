@@ -60,7 +60,6 @@ pub enum VideoLocation {
 /// Loads the assets of one setlist. Paths are relative to `folder`, and each image is decoded once.
 pub(crate) struct Assets {
     pub folder: PathBuf,
-    images: HashMap<PathBuf, Asset>,
     luts: HashMap<PathBuf, Asset>,
     clips: HashMap<(PathBuf, Contents), Vec<Arc<Clip>>>,
     pub files: Files,
@@ -69,14 +68,7 @@ pub(crate) struct Assets {
 
 impl Assets {
     pub fn in_folder(folder: &Path, files: Files) -> Self {
-        Self {
-            folder: folder.into(),
-            images: HashMap::new(),
-            luts: HashMap::new(),
-            clips: HashMap::new(),
-            files,
-            installed_fonts: None,
-        }
+        Self { folder: folder.into(), luts: HashMap::new(), clips: HashMap::new(), files, installed_fonts: None }
     }
 
     pub fn path(&self, written: &str) -> PathBuf {
@@ -90,12 +82,11 @@ impl Assets {
             "picture" => return Ok(Asset::Picture),
             _ => self.path(written),
         };
-        let bytes = read_image(&path, &mut self.files)?;
-        if !self.images.contains_key(&path) {
-            let image = decode(&path, &bytes)?;
-            self.images.insert(path.clone(), Asset::Image(Arc::new(image)));
-        }
-        Ok(self.images[&path].clone())
+        let file = self.files.read(&path, MAX_FILE_BYTES).map_err(|error| unreadable("image", &path, error))?;
+        let known = self.files.images.entry(file.digest).or_default();
+        let image = known.upgrade().map_or_else(|| decode(&path, &file.bytes).map(Arc::new), Ok)?;
+        *known = Arc::downgrade(&image);
+        Ok(Asset::Image(image))
     }
 
     /// Loads a `.cube` file.

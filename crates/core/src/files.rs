@@ -1,18 +1,18 @@
 //! Finds and reads the files that a setlist or a config names, and keeps their contents as they were read.
 
 use std::{
-    collections::BTreeMap,
+    collections::{BTreeMap, HashMap},
     fs::File,
     hash::{DefaultHasher, Hash, Hasher},
     io::{self, Read},
     path::{Path, PathBuf},
-    sync::Arc,
+    sync::{Arc, Weak},
 };
 
 use anyhow::Result;
 use serde::{Deserialize, Serialize};
 
-use crate::diagnostic::Diagnostic;
+use crate::{diagnostic::Diagnostic, folders::ShowFolders, image_file::ImageFile};
 
 /// The largest text file that is read.
 pub(crate) const MAX_TEXT_BYTES: u64 = 4 << 20;
@@ -29,6 +29,10 @@ pub struct Files {
     entries: BTreeMap<PathBuf, Option<Contents>>,
     /// A hash of all that was read since `take_digest`.
     digest: u64,
+    /// If given, a path that is not among the `entries` must lie in these.
+    confinement: Option<Arc<ShowFolders>>,
+    /// By digest, the images that were decoded and are still in use, so that an edit decodes none of them again.
+    pub(crate) images: HashMap<u64, Weak<ImageFile>>,
 }
 
 /// The contents of a file.
@@ -118,10 +122,31 @@ fn read_listing(folder: &Path) -> io::Result<Vec<u8>> {
 }
 
 impl Files {
+    /// From now on, reading or listing anything outside `folders` fails, unless it has been asked for before.
+    pub fn confined(self, folders: ShowFolders) -> Self {
+        Self { confinement: Some(folders.into()), ..self }
+    }
+
+    /// Ends [`Self::confined`].
+    pub fn unconfined(self) -> Self {
+        Self { confinement: None, ..self }
+    }
+
+    /// Fails if `path`, which is stored under `entry`, may not be read.
+    fn check_reach(&self, entry: &Path, path: &Path) -> io::Result<()> {
+        let is_outside = |folders: &Arc<ShowFolders>| !self.entries.contains_key(entry) && !folders.contains(path);
+        if self.confinement.as_ref().is_some_and(is_outside) {
+            Err(io::Error::other(ShowFolders::refusal()))
+        } else {
+            Ok(())
+        }
+    }
+
     /// Returns the stored listing, or else lists the folder. `None` if it is no folder. It does not count toward the
     /// digest, since no scene needs compiling again when a folder's files change.
     pub(crate) fn list(&mut self, folder: &Path) -> io::Result<Option<Listing>> {
         let entry = folder.join(LISTING);
+        self.check_reach(&entry, folder)?;
         if self.entries.entry(entry.clone()).or_default().is_none()
             && let Some(folder) = listed_folder(&entry).filter(|folder| folder.is_dir())
         {
@@ -138,6 +163,7 @@ impl Files {
 
     /// Returns the stored contents, or else reads the file, which must be regular and at most `max_bytes` long.
     pub fn read(&mut self, path: &Path, max_bytes: u64) -> io::Result<Contents> {
+        self.check_reach(path, path)?;
         let contents = match self.entries.entry(path.into()).or_default() {
             Some(contents) => contents.clone(),
             unread => {
@@ -159,7 +185,7 @@ impl Files {
 
     /// Whether there is such a file, stored here or on the disk.
     pub fn has(&self, path: &Path) -> bool {
-        self.entries.get(path).is_some_and(Option::is_some) || path.is_file()
+        self.entries.get(path).is_some_and(Option::is_some) || self.check_reach(path, path).is_ok() && path.is_file()
     }
 
     /// Returns a hash of all the contents that were read since the last call.

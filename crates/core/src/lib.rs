@@ -10,6 +10,7 @@ pub mod diagnostic;
 pub mod effect;
 pub mod engine;
 pub mod files;
+pub mod folders;
 pub mod graph;
 pub mod image_file;
 pub mod import;

@@ -10,7 +10,7 @@ use anyhow::{Error, Result, anyhow};
 use afterimage_core::{
     engine::{SetValue, SetValues},
     files::{Files, digest},
-    setlist::{Edit, Scene, Setlist},
+    setlist::{AppliedEdit, Edit, Scene, Setlist},
 };
 use afterimage_io::storage::{setlist_file::SetlistFile, state::UnsavedWork};
 
@@ -26,6 +26,12 @@ pub struct Draft {
 impl Draft {
     pub fn unedited(setlist: &Setlist, state_folder: &Path) -> Self {
         Self { file: SetlistFile::of(setlist, state_folder), base: setlist.text.as_str().into(), edits: Vec::new() }
+    }
+
+    /// The names that the scenes which have edits have now.
+    pub fn edited_scenes(&self) -> Vec<String> {
+        let edits = self.edits.iter().enumerate();
+        edits.filter_map(|(index, edit)| Some(edit.scene_after(&self.edits[index + 1..])?.into())).collect()
     }
 
     /// The edits, together with the values that are `set` in the engine.
@@ -77,19 +83,25 @@ impl<'a> EditApplier<'a> {
     }
 
     /// Applies one edit. That may change it, as when a new stage needs another id.
-    pub fn apply(&mut self, setlist: &Setlist, edit: &mut Edit) -> Result<Setlist> {
-        let edited = setlist.with_text(&edit.apply(setlist, self.shaders)?, self.shaders, self.files)?;
-        (self.check)(&edited.scenes[edited.find_scene(&edit.scene).unwrap_or(0)])?;
-        Ok(edited)
+    pub fn apply(&mut self, setlist: &Setlist, edit: &mut Edit) -> Result<AppliedEdit> {
+        let applied = edit.apply(setlist, self.shaders, self.files)?;
+        let scene = applied.setlist.find_scene(edit.new_scene_name().unwrap_or(&edit.scene));
+        (self.check)(&applied.setlist.scenes[scene.unwrap_or(0)])?;
+        Ok(applied)
     }
 
     /// Applies the `edits` to `text`, another version of `setlist`. Fails only if `text` itself has an error.
     pub fn reapply(&mut self, setlist: &Setlist, text: &str, edits: &[Edit]) -> Result<EditedSetlist> {
         let mut setlist = setlist.with_text(text, self.shaders, self.files)?;
         let (mut pending, mut applied, mut dropped) = (edits.to_vec(), Vec::new(), Vec::new());
+        // A scene that the edits add, rename or remove only seems to have been renamed in the file.
+        let is_given = |name: &str| edits.iter().any(|edit| edit.new_scene_name() == Some(name));
+        let is_named = |name: &str| edits.iter().any(|edit| edit.scene == name);
+        let in_file: Vec<_> = self.scene_names.iter().filter(|name| !is_given(name)).collect();
         for edit in &mut pending {
-            if let Some(scene) = setlist.successor_by_name(&self.scene_names, &edit.scene) {
-                edit.scene.clone_from(&setlist.scenes[scene].name);
+            let successor = setlist.successor_by_name(in_file.iter().copied(), &edit.scene);
+            if let Some(scene) = successor.map(|scene| &setlist.scenes[scene]).filter(|scene| !is_named(&scene.name)) {
+                edit.scene.clone_from(&scene.name);
             }
         }
         while !pending.is_empty() {
@@ -108,7 +120,7 @@ impl<'a> EditApplier<'a> {
                 }
                 Ok(edited) => {
                     pending.iter_mut().for_each(|later| later.follow_renaming(&original, &edit));
-                    setlist = edited;
+                    setlist = edited.setlist;
                     applied.push(edit);
                 }
                 Err(error) => dropped.push((edit, error)),
@@ -132,7 +144,7 @@ mod tests {
         let mut applier = EditApplier::new(&setlist, &[], &mut files);
         for step in steps {
             let edit = edits.push_mut(serde_yaml::from_str(&format!("{{ scene: a, {step} }}")).unwrap());
-            setlist = applier.apply(&setlist, edit).unwrap();
+            setlist = applier.apply(&setlist, edit).unwrap().setlist;
         }
         let edited = applier.reapply(&setlist, after, &edits).unwrap();
         (edited.setlist.text, edited.dropped.len())
@@ -159,7 +171,9 @@ mod tests {
             (&[remove], "[swirl, decay: { id: tail }]", 1),
         ] {
             let after = BEFORE.replace("[swirl, decay]", stages);
-            assert_eq!(reapplied(steps, &after), (after, dropped));
+            let (text, count) = reapplied(steps, &after);
+            let value = |text| serde_yaml::from_str::<serde_yaml::Value>(text).unwrap();
+            assert_eq!((value(&text), count), (value(&after), dropped));
         }
     }
 }

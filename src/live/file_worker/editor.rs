@@ -9,14 +9,14 @@ use std::{
     sync::Arc,
 };
 
-use anyhow::{Error, Result};
+use anyhow::{Context, Error, Result};
 
 use super::draft::{Draft, EditApplier, EditedSetlist};
 use crate::show::{RevisionCause, Show};
 use afterimage_core::{
     files::Files,
     graph,
-    setlist::{Edit, Scene, SceneId, Setlist, SetlistId},
+    setlist::{CarriedValues, Edit, EditScope, Scene, SceneId, Setlist, SetlistId},
 };
 use afterimage_gpu::Scenes;
 
@@ -88,18 +88,36 @@ impl Editor {
         Ok(edited.dropped.is_empty())
     }
 
-    pub fn edit(&mut self, id: SetlistId, mut edit: Edit) -> Result<()> {
-        let (playing, Draft { base, mut edits, .. }) = (self.setlist(id), self.drafts[id].clone());
-        let mut files = playing.files.clone();
-        let setlist = EditApplier::new(&playing, &self.show.config.shaders, &mut files).apply(&playing, &mut edit)?;
-        edits.push(edit);
-        self.replace_setlist(id, EditedSetlist { setlist, base, edits, dropped: Vec::new() }, RevisionCause::Edit)
+    /// The setlist with further `edits`, which read through `files`, and where they carry set values.
+    pub fn with_edits(
+        &self,
+        id: SetlistId,
+        edits: Vec<Edit>,
+        mut files: Files,
+    ) -> Result<(EditedSetlist, Vec<CarriedValues>)> {
+        let (playing, Draft { base, edits: mut all, .. }) = (self.setlist(id), self.drafts[id].clone());
+        let mut applier = EditApplier::new(&playing, &self.show.config.shaders, &mut files);
+        let (mut edited, mut carried) = (None, Vec::new());
+        for mut edit in edits {
+            let applied = applier.apply(edited.as_ref().unwrap_or(&*playing), &mut edit)?;
+            edited = Some(applied.setlist);
+            carried.extend(applied.carried);
+            all.push(edit);
+        }
+        let setlist = Setlist { files: files.unconfined(), ..edited.context("there is no edit")? };
+        Ok((EditedSetlist { setlist, base, edits: all, dropped: Vec::new() }, carried))
     }
 
     /// Discards the unsaved edits to a scene and to the master chain.
     pub fn discard_edits(&mut self, id: SetlistId, scene: &str) -> Result<()> {
-        let (playing, Draft { base, mut edits, .. }) = (self.setlist(id), self.drafts[id].clone());
-        if edits.extract_if(.., |edit| edit.scene == scene || edit.is_shared()).count() == 0 {
+        let (playing, Draft { base, edits: all, .. }) = (self.setlist(id), self.drafts[id].clone());
+        let stays = |(index, edit): &(usize, &Edit)| match edit.scope() {
+            EditScope::Scene => edit.scene_after(&all[index + 1..]) != Some(scene),
+            EditScope::Master => false,
+            EditScope::Setlist => true,
+        };
+        let edits: Vec<_> = all.iter().enumerate().filter(stays).map(|(_, edit)| edit.clone()).collect();
+        if edits.len() == all.len() {
             return Ok(());
         }
         let mut files = playing.files.clone();

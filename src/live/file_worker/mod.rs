@@ -8,13 +8,15 @@
 //! 4. `Performance::apply_revision` takes that before a tick, and `Player::revise` hands it to the engine and the
 //!    renderer.
 //!
-//! An edit on the page joins at step 3. So does a save in a text editor, which the [`Reloader`] notices by polling.
+//! A [`change`] from the page, and its undo, join at step 3. So does a save in a text editor, which the [`Reloader`] notices by polling.
 
+pub mod change;
 pub mod draft;
 pub mod editor;
 mod reload;
 mod save;
 mod save_bus;
+mod setlist_list;
 
 use std::{
     panic::{AssertUnwindSafe, catch_unwind},
@@ -22,7 +24,8 @@ use std::{
     time::Instant,
 };
 
-use anyhow::Result;
+use anyhow::{Result, anyhow};
+use change::{ChangeRequest, Outcome};
 use crossbeam_channel::{Receiver, RecvTimeoutError, Sender};
 use editor::{Editor, Revision};
 use reload::Reloader;
@@ -30,12 +33,7 @@ use save::{SaveRequest, Saver};
 use save_bus::BusSaver;
 
 use crate::{args::RunArgs, player::Player};
-use afterimage_core::{
-    control::Mapping,
-    engine::FileRequest,
-    setlist::{Edit, SetlistId},
-    status::Topic,
-};
+use afterimage_core::{control::Mapping, engine::FileRequest, status::Topic};
 use afterimage_gpu::Scenes;
 use afterimage_io::storage::{learned_mappings, watcher::POLL_INTERVAL};
 
@@ -45,8 +43,8 @@ const MAX_QUEUED_JOBS: usize = 256;
 pub enum FileJob {
     /// From the engine.
     Request(FileRequest),
-    /// From the page.
-    Edit(SetlistId, Edit),
+    /// From the history. It is always answered with a [`Report::Outcome`].
+    Change(ChangeRequest),
     /// Reads every file that has changed on the disk.
     Reload,
     /// Compiles later versions from these scenes, which are those of `Show::version` `version`.
@@ -60,17 +58,24 @@ impl FileJob {
     }
 }
 
+/// What the file worker sends back.
+pub enum Report {
+    Revision(Revision),
+    /// It follows the revisions of its change.
+    Outcome(Result<Outcome>),
+}
+
 /// The performance's end of the file worker's thread. Dropping it waits for the queued jobs.
 pub struct FileWorkerHandle {
     /// `None` ends the thread.
     pub jobs: Sender<Option<FileJob>>,
     /// Each must be applied, in order.
-    pub revisions: Receiver<Revision>,
+    pub reports: Receiver<Report>,
     thread: Option<JoinHandle<()>>,
 }
 
 impl FileWorkerHandle {
-    /// Waits for the queued jobs, and ends the thread. Their revisions can still be received afterwards.
+    /// Waits for the queued jobs, and ends the thread. Their reports can still be received afterwards.
     pub fn finish(&mut self) {
         if let Some(thread) = self.thread.take().filter(|_| self.jobs.send(None).is_ok()) {
             drop(thread.join());
@@ -107,23 +112,29 @@ impl FileWorker {
 
     pub fn spawn(mut self) -> FileWorkerHandle {
         let (jobs, queued) = crossbeam_channel::bounded(MAX_QUEUED_JOBS);
-        let (sender, revisions) = crossbeam_channel::unbounded();
+        let (sender, reports) = crossbeam_channel::unbounded();
         let thread = std::thread::spawn(move || {
             let mut last_poll = Instant::now();
             loop {
                 // Panics are caught because wgpu may panic once its device is lost.
-                match queued.recv_deadline(last_poll + POLL_INTERVAL) {
-                    Ok(Some(job)) => drop(catch_unwind(AssertUnwindSafe(|| self.run(job)))),
+                let outcome = match queued.recv_deadline(last_poll + POLL_INTERVAL) {
+                    Ok(Some(job)) => {
+                        let failure =
+                            matches!(job, FileJob::Change(_)).then(|| Err(anyhow!("the GPU failed; try again")));
+                        catch_unwind(AssertUnwindSafe(|| self.run(job))).unwrap_or(failure)
+                    }
                     Err(RecvTimeoutError::Timeout) => {
                         drop(catch_unwind(AssertUnwindSafe(|| self.poll_files())));
                         last_poll = Instant::now();
+                        None
                     }
                     Ok(None) | Err(RecvTimeoutError::Disconnected) => return,
-                }
-                self.editor.take_revisions().into_iter().for_each(|revision| drop(sender.send(revision)));
+                };
+                let revisions = self.editor.take_revisions().into_iter().map(Report::Revision);
+                revisions.chain(outcome.map(Report::Outcome)).for_each(|report| drop(sender.send(report)));
             }
         });
-        FileWorkerHandle { jobs, revisions, thread: Some(thread) }
+        FileWorkerHandle { jobs, reports, thread: Some(thread) }
     }
 
     fn poll_files(&mut self) {
@@ -134,17 +145,11 @@ impl FileWorker {
         }
     }
 
-    /// Does one job on this thread. Its revisions wait in the editor.
-    pub fn run(&mut self, job: FileJob) {
-        use FileRequest::{DiscardEdits, Save, SaveBus, StoreLearned};
+    /// Does one job on this thread. Its revisions wait in the editor. Only a change has an outcome.
+    pub fn run(&mut self, job: FileJob) -> Option<Result<Outcome>> {
+        use FileRequest::{Save, SaveBus, StoreLearned};
         let Self { editor, reloader, saver, bus_saver, learned } = self;
-        let mut after_edit = |outcome: Result<()>| {
-            if let Err(error) = outcome {
-                log::error!("the scene stays as it was: {error:#}");
-            }
-            // A reload may have failed only because of a stage that the edit has removed.
-            reloader.retry();
-        };
+        let mut outcome = None;
         match job {
             FileJob::Request(Save { setlist, scene, values }) => {
                 saver.save(editor, reloader, SaveRequest { id: setlist, scene, values })
@@ -154,9 +159,12 @@ impl FileWorker {
                     editor.show.status.notify(format!("The master bus was not saved: {error:#}"));
                 }
             }
-            FileJob::Request(DiscardEdits { setlist, scene }) => after_edit(editor.discard_edits(setlist, &scene)),
             FileJob::Request(StoreLearned(mappings)) => store_learned(editor, learned, mappings),
-            FileJob::Edit(setlist, edit) => after_edit(editor.edit(setlist, edit)),
+            FileJob::Change(request) => {
+                outcome = Some(change::make(editor, reloader, request));
+                // A reload may have failed only because of a stage that the edit has removed.
+                reloader.retry();
+            }
             FileJob::Reload => reloader.reload_changed(editor),
             FileJob::UseScenes { scenes, version } => {
                 editor.use_scenes(scenes, version);
@@ -164,6 +172,7 @@ impl FileWorker {
             }
         }
         saver.check_past_saves(editor, reloader);
+        outcome
     }
 }
 

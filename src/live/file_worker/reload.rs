@@ -14,7 +14,7 @@ use crate::{
     show::{self, RevisionCause, Show},
 };
 use afterimage_core::{
-    config::{self, Config},
+    config::Config,
     files::{Files, read_text},
     setlist::{Setlist, SetlistId, SetlistLibrary},
     status::{Status, Topic},
@@ -61,13 +61,13 @@ impl Reloader {
             .flat_map(Files::paths);
         let setlists = editor.drafts.iter().map(|draft| &draft.file.path).chain(&config.setlists);
         let paths = named.map(PathBuf::from).chain(setlists.chain(&config.shaders).cloned());
-        self.watcher.poll(paths.chain([config_path(config)]))
+        self.watcher.poll(paths.chain([config.path_or_default()]))
     }
 
     /// Reloads the config and each setlist whose contents differ from what plays, or whose last reload failed.
     pub fn reload_changed(&mut self, editor: &mut Editor) {
         let Show { config, status, .. } = editor.show.clone();
-        let path = config_path(&config);
+        let path = config.path_or_default();
         let has_changed = read_text(&path).ok() != self.config_text || self.config_files.are_stale();
         if has_changed {
             self.reload_config(editor, RevisionCause::Reload);
@@ -109,7 +109,7 @@ impl Reloader {
 
     /// An error goes to the status.
     pub fn reload_config(&mut self, editor: &mut Editor, cause: RevisionCause) {
-        let path = config_path(&editor.show.config);
+        let path = editor.show.config.path_or_default();
         let outcome = self.read_config(&path, editor, cause);
         self.failed_config = outcome.is_err().then(|| {
             let (text, mut files) = (self.config_text.as_deref().unwrap_or_default(), Files::default());
@@ -148,11 +148,6 @@ impl Reloader {
         report(&editor.show.status, &file.path, &outcome);
         outcome
     }
-}
-
-/// Without a config file, the one that would be found if it appeared.
-fn config_path(config: &Config) -> PathBuf {
-    config.path.clone().unwrap_or(config::FILE_NAME.into())
 }
 
 fn report(status: &Status, path: &Path, outcome: &Result<()>) {

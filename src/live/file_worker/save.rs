@@ -16,7 +16,7 @@ use super::{
 use crate::show::RevisionCause;
 use afterimage_core::{
     engine::{SetValue, SetValues},
-    setlist::{Edit, Setlist, SetlistId, with_values},
+    setlist::{Edit, EditScope, Setlist, SetlistId, with_values},
     status::Topic,
 };
 use afterimage_io::storage::{atomic_write, setlist_file::ReplaceOutcome};
@@ -194,7 +194,9 @@ impl RecentSaves {
 
     /// Whether a `later` version has gone back to a value or a stage from before these saves.
     fn are_undone_in(&self, later: &Setlist) -> bool {
-        let is_undone = |edit: &Edit| later.find_scene(&edit.scene).is_some() && !edit.is_done_in(later);
+        let is_undone = |edit: &Edit| {
+            (edit.scope() == EditScope::Setlist || later.find_scene(&edit.scene).is_some()) && !edit.is_done_in(later)
+        };
         !self.changed_values.resolve_in(later).applicable.is_empty() || self.edits.iter().any(is_undone)
     }
 }
@@ -207,12 +209,17 @@ fn prepare_save<'a>(editor: &Editor, SaveRequest { id, scene, values }: &'a Save
         found.with_context(|| format!("{} no longer has the scene `{name}`", playing.file))
     };
     let scene = scene.as_deref().map(find_scene).transpose()?.map(|scene| &playing.scenes[scene].name);
-    let (to_save, unsaved): (Vec<_>, Vec<_>) =
-        edits.iter().cloned().partition(|edit| edit.is_shared() || scene.is_none_or(|scene| *scene == edit.scene));
+    // Edits to the list of scenes or to the top level may build on any earlier one.
+    let always_saved = edits.iter().rposition(|edit| edit.scope() == EditScope::Setlist).map_or(0, |last| last + 1);
+    let (mut to_save, later) = (edits[..always_saved].to_vec(), edits[always_saved..].iter().cloned());
+    let is_saved = |edit: &Edit| edit.scope() == EditScope::Master || scene.is_none_or(|scene| *scene == edit.scene);
+    let (own, unsaved): (Vec<_>, Vec<_>) = later.partition(is_saved);
+    to_save.extend(own);
 
     let (shaders, mut files) = (&editor.show.config.shaders, playing.files.clone());
     let mut applier = EditApplier::new(&playing, shaders, &mut files);
-    let EditedSetlist { setlist, mut dropped, edits: saved_edits, .. } = applier.reapply(&playing, base, &to_save)?;
+    let (base, to_apply) = if unsaved.is_empty() { (&*playing.text, &[][..]) } else { (&**base, &*to_save) };
+    let EditedSetlist { setlist, mut dropped, .. } = applier.reapply(&playing, base, to_apply)?;
     if let Some((edit, error)) = dropped.pop() {
         return Err(error
             .context(format!("{edit} needs the edits to another scene; save the whole setlist with `/setlist/save`")));
@@ -220,5 +227,5 @@ fn prepare_save<'a>(editor: &Editor, SaveRequest { id, scene, values }: &'a Save
     let fit = values.resolve_in(&setlist);
     let text = with_values(&setlist, &fit.applicable, &values.snapshots_in(&setlist), shaders)?;
     let left_out = [fit.overruled, fit.orphaned].concat();
-    Ok(PreparedSave { after_save: applier.reapply(&playing, &text, &unsaved)?, saved_edits, left_out })
+    Ok(PreparedSave { after_save: applier.reapply(&playing, &text, &unsaved)?, saved_edits: to_save, left_out })
 }

@@ -6,6 +6,7 @@ mod inputs;
 mod keys;
 mod output;
 mod senders;
+mod setlists;
 mod video;
 
 use std::{
@@ -21,6 +22,7 @@ pub use keys::schema;
 pub use output::WindowConfig;
 pub use senders::Senders;
 use serde_yaml::Mapping as Yaml;
+pub use setlists::with_setlists;
 pub use video::{CONTAINERS, CameraConfig, Encoding, RecordConfig, StreamConfig, container_of};
 
 use crate::{
@@ -256,9 +258,14 @@ impl Config {
         Ok(())
     }
 
-    /// What errors call it: its path, or `config.yaml` without one.
+    /// Its path. Without a file, the one that would be found if it appeared.
+    pub fn path_or_default(&self) -> PathBuf {
+        self.path.clone().unwrap_or(FILE_NAME.into())
+    }
+
+    /// What errors call it.
     pub fn name(&self) -> String {
-        self.path.as_deref().unwrap_or(FILE_NAME.as_ref()).display().to_string()
+        self.path_or_default().display().to_string()
     }
 
     /// Each window's region, which the flash guard checks as well as the whole canvas. `None` if the guard is off.

@@ -27,12 +27,14 @@ mod stage;
 #[cfg(test)]
 mod tests;
 mod timing;
-mod tree;
+pub(crate) mod tree;
+mod written;
 
 pub use address::{Addresses, ParamRef};
 pub(crate) use bus::BUS_KEYS;
-pub use edit::Edit;
+pub use edit::{AppliedEdit, CarriedValues, Edit, EditScope, STARTER};
 pub use embedded::{DEMO, SETLISTS, embedded_names, embedded_text};
+pub use globals::VARIATIONS;
 pub(crate) use globals::{GAIN, GATE, LATENCY, TAG_SEPARATOR};
 pub use id::{SceneId, SetlistId};
 pub use library::SetlistLibrary;
@@ -48,3 +50,4 @@ pub use snapshot::{SNAPSHOT_SLOTS, Snapshot};
 pub use stage::{ChainOwner, Stage};
 pub(crate) use timing::MAX_SPAN;
 pub use timing::{BPM, Fade, TempoSource, Timing};
+pub use written::Written;

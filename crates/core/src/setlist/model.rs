@@ -318,7 +318,7 @@ impl Setlist {
 }
 
 /// Splits `/scenes/<scene>/fx/…` into the scene and the address in it.
-fn split_scene(address: &str) -> Option<(&str, &str)> {
+pub(super) fn split_scene(address: &str) -> Option<(&str, &str)> {
     let rest = address.strip_prefix(SCENES)?;
     Some(rest.split_at(rest.find('/')?))
 }

@@ -8,7 +8,7 @@ use serde_yaml::{Mapping, Value as Yaml};
 use super::{
     ParamRef, Setlist, Snapshot,
     bus::SAVED_KEYS,
-    tree::{self, entry, find_key, settings},
+    tree::{self, entry, find_key},
 };
 use crate::{
     command::depth_address,
@@ -153,15 +153,8 @@ fn write_differences(tree: &mut Yaml, found: &Setlist, wanted: &Setlist) -> Resu
                 if param.value_to_json(found) == param.value_to_json(value) {
                     continue;
                 }
-                let owner = tree::chain_owner(tree, wanted, stage.owner);
-                let settings = if stage.is_layer() {
-                    owner
-                } else if !stage.is_listed() {
-                    entry(owner, "inject")
-                } else {
-                    settings(&mut entry(owner, stage.chain.name())[tree::index_in_chain(wanted, index)])
-                        .ok_or_else(|| Diagnostic::new("a stage has no name"))?
-                };
+                let settings =
+                    tree::stage_settings(tree, wanted, index).ok_or_else(|| Diagnostic::new("a stage has no name"))?;
                 let name = param.name.trim_start_matches("inputs/");
                 // A file's input goes under `inputs` if its name clashes, or if the user has put it there.
                 let clashes_with_input = stage.effect.param(&format!("inputs/{name}")).is_some();

@@ -113,7 +113,7 @@ fn letter_case_merges_and_numeric_names_load_as_the_clean_file_does() {
 fn edit(text: &str, steps: &[&str]) -> Result<String> {
     steps.iter().try_fold(text.to_owned(), |text, step| {
         let mut edit: Edit = serde_yaml::from_str(&format!("{{ scene: a, {step} }}")).unwrap();
-        Ok(parse(&edit.apply(&parse(&text)?, &[])?)?.text)
+        Ok(edit.apply(&parse(&text)?, &[], &mut Default::default())?.setlist.text)
     })
 }
 
@@ -143,6 +143,7 @@ fn edits_keep_comments_and_expand_aliases_that_lose_their_anchor() {
 ";
     let after = "scenes:
   - name: a
+    source: [brush: { down: false }, bloom]
     loop:
       # fading
       - decay:
@@ -154,7 +155,6 @@ fn edits_keep_comments_and_expand_aliases_that_lose_their_anchor() {
       - { from: mid, to: /fx/zoom/amount, depth: 0.5, id: mid_zoom_amount }  # sway
     macros:
       colour: &colour []
-    source: [brush: { down: false }, bloom]
   - { name: b, post: [hue: { amount: 9 }], macros: { colour: { to: /fx/hue/amount } } }
 ";
     let steps = [

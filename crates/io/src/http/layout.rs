@@ -2,14 +2,15 @@
 
 use super::{
     channels::Snapshot,
-    messages::{Layout, ModulationInfo, ParamInfo, StageInfo},
+    messages::{Layout, ModulationInfo, ParamInfo, SetlistInfo, StageInfo, UnsavedInfo},
 };
 use afterimage_core::{
     command::{ENVELOPES, MACROS},
     effect::EffectKind,
     engine::EngineView,
+    folders::ShowFolders,
     param::{Param, ParamKind},
-    setlist::{ChainOwner, ModulationOrigin, ParamRef, SceneId, SetlistLibrary, Stage},
+    setlist::{ChainOwner, ModulationOrigin, ParamRef, SceneId, SetlistId, SetlistLibrary, Stage, Written},
 };
 
 fn param_info(param: &Param, address: String, is_written: Option<bool>) -> ParamInfo {
@@ -50,15 +51,44 @@ fn modulations(view: &EngineView, id: SceneId) -> impl Iterator<Item = Modulatio
     })
 }
 
-pub fn layout(Snapshot { view, health }: &Snapshot) -> Layout<'_> {
+/// The engine's unsaved values, together with the edits.
+pub fn unsaved(Snapshot { view, edits, .. }: &Snapshot) -> UnsavedInfo<'_> {
+    let edited = |id| edits.edited.iter().find(|(setlist, _)| *setlist == id).map(|(_, scenes)| scenes);
+    let names = edited(view.current.setlist).map_or(&[][..], Vec::as_slice);
+    let setlists = view.library.numbered.iter().flatten();
+    let setlists = setlists.filter(|id| view.unsaved.setlists.contains(id) || edited(**id).is_some());
+    let scenes = view.setlist().scenes.iter().enumerate();
+    let scenes = scenes.filter(|(index, scene)| view.unsaved.scenes.contains(index) || names.contains(&scene.name));
+    UnsavedInfo {
+        setlists: setlists.map(|id| id.0).collect(),
+        scenes: scenes.map(|(index, _)| index).collect(),
+        addresses: &view.unsaved.addresses,
+        bus: view.unsaved.bus,
+    }
+}
+
+fn setlists(view: &EngineView) -> impl Iterator<Item = SetlistInfo<'_>> {
+    let listed = (1..).zip(&view.library.numbered).filter_map(|(number, id)| Some((number, (*id)?)));
+    listed.map(|(number, id)| SetlistInfo {
+        id: id.0,
+        number,
+        name: &view.library.setlists[id].name,
+        is_removable: id != SetlistId::FIRST && id != view.current.setlist,
+    })
+}
+
+pub fn layout<'a>(Snapshot { view, health, .. }: &'a Snapshot, folders: &ShowFolders) -> Layout<'a> {
     let (library, setlist, focus) = (&*view.library, view.setlist(), view.focused_scene());
     let scene = library.scene(focus);
-    let chains = scene.chains();
+    let (chains, written) = (scene.chains(), Written::new(setlist, focus.scene));
     let stages = stages(library, focus).enumerate().map(|(index, stage)| {
         let (effect, is_in_bus) = (&stage.effect, index >= scene.stages.len());
         let address = |param: &Param| format!("{}/{}", stage.address(), param.name);
         let params = effect.params.iter().zip(&stage.values);
-        let params = params.map(|(param, value)| param_info(param, address(param), Some(*value != param.default)));
+        let info = |(param, value): (&std::sync::Arc<Param>, _)| {
+            param_info(param, address(param), Some(param.default.ne(value)))
+        };
+        let settings = written.stages.get(index).filter(|settings| settings.is_object());
         let addresses = &library.scene(if is_in_bus { SceneId::BUS } else { focus }).addresses;
         let chain = chains.iter().find(|(_, home, chain)| !is_in_bus && (*home, *chain) == (stage.owner, stage.chain));
         StageInfo {
@@ -71,8 +101,13 @@ pub fn layout(Snapshot { view, health }: &Snapshot) -> Layout<'_> {
             draws: effect.kind == EffectKind::Draw,
             chain: chain.map(|(name, ..)| name.clone()),
             pointer: effect.rules.pointer.map(|params| params.map(|param| address(&effect.params[param]))),
+            handle: effect.handle().map(|params| params.map(|param| address(&effect.params[param]))),
             editor: effect.roles.editor,
-            params: params.filter(|param| addresses.contains_key(&param.address)).collect(),
+            params: params.clone().map(info).filter(|param| addresses.contains_key(&param.address)).collect(),
+            files: params.filter(|(param, _)| param.kind.is_asset()).map(info).collect(),
+            written: settings.cloned().unwrap_or(serde_json::json!({})),
+            shader: stage.from_file.then(|| folders.written(effect.file.as_ref())),
+            layer: if let ChainOwner::Layer(layer) = stage.owner { scene.layers[layer].as_deref() } else { None },
         }
     });
     let mut globals: Vec<_> = library.addresses(focus).map(|(_, to)| to).filter(|to| to.stage.is_none()).collect();
@@ -82,11 +117,10 @@ pub fn layout(Snapshot { view, health }: &Snapshot) -> Layout<'_> {
     let macros = names().map(|(_, name)| name).filter(|name| name.starts_with(MACROS));
     let bus_envelopes = names().filter(|(in_bus, _)| *in_bus).filter_map(|(_, name)| name.strip_prefix(ENVELOPES));
     let own_signals = setlist.signals.iter().filter(|signal| signal.has_address()).map(|signal| &*signal.name);
-    let setlists = (1..).zip(&view.library.numbered);
-    let setlists = setlists.filter_map(|(number, index)| Some((number, &*view.library.setlists[(*index)?].name)));
     Layout {
         setlist: view.current.setlist.0,
-        setlists: setlists.collect(),
+        setlists: setlists(view).collect(),
+        layers: scene.layers.iter().flatten().map(String::as_str).collect(),
         aspect: health.canvas.aspect(),
         scenes: setlist.scenes.iter().map(|scene| &*scene.name).collect(),
         scene: &scene.name,
@@ -98,6 +132,8 @@ pub fn layout(Snapshot { view, health }: &Snapshot) -> Layout<'_> {
         globals: globals().map(|(_, param)| param_info(param, param.name.clone(), None)).collect(),
         stages: stages.collect(),
         modulations: modulations(view, focus).chain(modulations(view, SceneId::BUS)).collect(),
+        written: written.top,
+        scene_written: written.scene,
     }
 }
 

@@ -7,14 +7,15 @@ use serde_json::{Map, Value, json};
 use super::{Event, EventKind, Note};
 use afterimage_core::{
     command::{Arg, Command, Global},
-    setlist::BPM,
+    engine::SetValue,
+    setlist::{BPM, SetlistId},
     suggest::remedy,
     time::{BeatGrid, Date, Seconds},
 };
 
 pub const VERSION: u32 = 1;
 pub const EXAMPLE: &str = r#"write each line like {"t": 1.5, "osc": "/fx/decay/half_life", "args": [0.3]} or {"t": 2, "midi": [176, 16, 64]}"#;
-const OTHER_COMMAND_KEYS: [&str; 6] = ["toggle", "reset", "plug", "link", "pointer", "date"];
+const OTHER_COMMAND_KEYS: [&str; 7] = ["toggle", "reset", "restore", "plug", "link", "pointer", "date"];
 const NOTE_KEYS: [&str; 10] = ["start", "file", "load", "skip", "sound", "late", "clips", "frames", "scale", "end"];
 /// The largest time in seconds, and the largest beat.
 const MAX_TIME: f64 = 1e9;
@@ -25,6 +26,7 @@ const MAX_TIME: f64 = 1e9;
 enum OtherCommand {
     Toggle(String),
     Reset(String),
+    Restore(SetlistId, Vec<SetValue>),
     Plug(String, bool),
     /// Seconds, beat and tempo.
     Link([f64; 3]),
@@ -118,6 +120,7 @@ impl OtherCommand {
                 Command::Toggle(Global::at(&address).ok_or_else(|| anyhow!("`{address}` cannot be toggled"))?.address())
             }
             Self::Reset(address) => Command::Reset(address),
+            Self::Restore(setlist, values) => Command::Restore(setlist, values),
             Self::Plug(name, present) => Command::Port { name: name.into(), present },
             Self::Link([seconds, beat, bpm]) => {
                 let is_in_range = seconds.abs().max(beat.abs()) <= MAX_TIME && (BPM.min..1e3).contains(&bpm);
@@ -131,7 +134,7 @@ impl OtherCommand {
 }
 
 /// A bundle becomes a line for each command. A command with a number that is not finite becomes none, since JSON cannot
-/// hold it and the engine ignores it.
+/// hold it and the engine ignores it. Nor does `Remember`, which changes nothing.
 pub fn to_lines(seconds: f64, kind: &EventKind) -> Vec<Value> {
     let mut lines = Vec::new();
     match kind {
@@ -163,6 +166,8 @@ fn push_command_lines(command: &Command, lines: &mut Vec<Value>) {
         }
         Command::Toggle(address) => json!(OtherCommand::Toggle(address.to_string())),
         Command::Reset(address) => json!(OtherCommand::Reset(address.clone())),
+        Command::Remember(_) => return,
+        Command::Restore(setlist, values) => json!(OtherCommand::Restore(*setlist, values.clone())),
         Command::Port { name, present } => json!(OtherCommand::Plug(name.to_string(), *present)),
         Command::Link(grid) => json!(OtherCommand::Link([grid.seconds, grid.beat, grid.bpm])),
         Command::Pointer { x, y, down } => json!(OtherCommand::Pointer(*x, *y, *down)),
@@ -182,6 +187,10 @@ mod tests {
             Command::set("/a", [Arg::Number(0.1 + 0.2), Arg::Text("\"\n".into()), Arg::Color([third, 0.0, 1.0, 0.5])]),
             Command::Toggle(Global::Blackout.address()),
             Command::Reset("/b".into()),
+            Command::Restore(
+                SetlistId::BUS,
+                vec![SetValue { scene: None, address: "/c".into(), args: json!([third]), in_file: None }],
+            ),
             Command::midi(&port, &[0xB0, 0, 0]).unwrap(),
             Command::midi(&port, &[0xC1, 5]).unwrap(),
             Command::midi(&port, &[0xF8]).unwrap(),

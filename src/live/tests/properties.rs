@@ -3,25 +3,16 @@
 //! A real engine, file worker and state file are compared with a model of two tables: what plays, and what the file
 //! holds.
 
-use std::{collections::BTreeMap, fs, path::PathBuf, sync::Arc};
+use std::{collections::BTreeMap, fs, path::PathBuf};
 
-use clap::Parser;
 use proptest::{prelude::*, sample::Index};
 use serde_yaml::Value as Yaml;
 
-use super::{
-    checkpoint::{Checkpoint, StateWriter},
-    file_worker::{FileJob, FileWorker, draft::Draft},
-    resume,
-};
-use crate::{args::Cli, show::Show};
+use super::process::Process;
 use afterimage_core::{
-    command::{Arg, Command},
-    engine::{Engine, Request},
+    command::Arg,
     setlist::{ChainOwner, Setlist, SetlistId},
-    size::Size,
-    status::{Status, Topic},
-    time::Seconds,
+    status::Topic,
 };
 
 const EFFECTS: [&str; 4] = ["hue", "invert", "vignette", "zoom"];
@@ -76,55 +67,6 @@ enum OutsideEdit {
     Rename(Index),
     Insert(Index),
     RemoveScene(Index),
-}
-
-/// A show without its GPU, threads and clock.
-struct Process {
-    show: Arc<Show>,
-    drafts: Arc<[Draft]>,
-    engine: Engine,
-    worker: FileWorker,
-    state: StateWriter,
-}
-
-impl Process {
-    fn start(root: &std::path::Path, setlist: PathBuf, resumes: bool) -> Self {
-        let mut flags = vec!["afterimage".into(), setlist, "--config".into(), root.join("config.yaml")];
-        flags.extend(["--state-dir".into(), root.join("state")]);
-        flags.extend(resumes.then(|| "--resume".into()));
-        let args = Cli::parse_from(flags).run;
-        let (editor, state) = resume::open(&args, &Status::default(), None).unwrap();
-        let (show, drafts) = (Arc::new(editor.show.clone()), editor.drafts.clone().into());
-        let worker = FileWorker::new(editor, &args);
-        let mut process = Self { engine: show.new_engine(Size::HD), show, drafts, worker, state };
-        process.settle();
-        process
-    }
-
-    fn send(&mut self, address: &str, args: impl Into<Vec<Arg>>) {
-        self.engine.apply(&Command::set(address, args), Seconds(0.0), &mut |why| panic!("{why}"));
-    }
-
-    /// Runs the engine's requests on the worker. The engine does not get the revisions yet.
-    fn run_requests(&mut self) {
-        for request in self.engine.take_requests() {
-            if let Request::File(request) = request {
-                self.worker.run(FileJob::Request(request));
-            }
-        }
-    }
-
-    /// Runs the requests, reloads, applies the revisions, ticks and writes a checkpoint.
-    fn settle(&mut self) {
-        self.run_requests();
-        self.worker.run(FileJob::Reload);
-        for revision in self.worker.editor.take_revisions() {
-            revision.show.revise_engine(&mut self.engine, revision.cause);
-            (self.show, self.drafts) = (revision.show, revision.drafts);
-        }
-        self.engine.tick(&Default::default(), |_| true);
-        self.state.write(&Checkpoint::new(&self.engine, &self.show, &self.drafts));
-    }
 }
 
 fn table(setlist: &Setlist, mix: impl Fn(usize, usize) -> f64) -> Table {
@@ -215,8 +157,8 @@ impl Harness {
     }
 
     fn edit(&mut self, choice: StageChoice, step: String) {
-        let edit = serde_yaml::from_str(&format!("{{ scene: {}, {step} }}", self.scene(choice.scene))).unwrap();
-        self.process().worker.run(FileJob::Edit(SetlistId::FIRST, edit));
+        let edit = format!("{{ scene: {}, {step} }}", self.scene(choice.scene));
+        drop(self.process().edit(&edit));
     }
 
     /// Writes the file as a text editor would, and returns whether that drops unsaved edits.
