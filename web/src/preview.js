@@ -1,86 +1,64 @@
-// The live previews. Touching the main one paints with a brush, or drags a magnet.
+// The live pictures: what the audience sees, and the cued scene.
 
-import { numberAt, setAll, state, watch } from "./connection.js";
-import { create, div, onDrag, SHORTEST_PRESS_MS } from "./dom.js";
-
-/** @import { StageInfo } from "../messages.js" */
+import { state, valueAt, watch } from "./connection.js";
+import { create, div } from "./dom.js";
+import { touchLayer } from "./preview-touch.js";
 
 const RETRY_MS = 200;
-/** In picture heights. With a brush in the scene, only a touch this close grabs a magnet. */
-const GRAB_RADIUS = 0.08;
+const [LIVE, CUE] = ["/api/preview.jpg", "/api/cue.jpg"];
+
+/** A text that changes whenever the pictures at `path` come to show something else. @param {string} path */
+function subjectOf(path) {
+  return JSON.stringify([state.run, path, path === CUE && [state.layout.setlist, valueAt("/scene/cue")]]);
+}
 
 /**
- * An image that fetches the next frame as soon as the last has arrived, while it is visible.
- * @param {string} path @param {string} alt @param {() => boolean} isWanted
+ * An image that fetches the next frame as soon as the last has arrived, while it is visible. It goes blank when its
+ * subject changes, and stops once it is taken off the page.
+ * @param {string | (() => string)} path @param {string} alt
  */
-export function liveImage(path, alt, isWanted = () => true) {
+export function liveImage(path, alt) {
   const image = create("img", { alt, draggable: false });
-  const next = async () => {
-    const reply = image.offsetParent && !document.hidden && isWanted() ? await fetch(path) : null;
+  const pathNow = () => (typeof path === "string" ? path : path());
+  let [requests, subject, wasMounted] = [new AbortController(), subjectOf(pathNow()), false];
+  // The first frame of the cue may have been drawn before the cue changed.
+  let skipsFrame = pathNow() === CUE;
+  const clear = () => {
+    URL.revokeObjectURL(image.src);
+    image.removeAttribute("src");
+  };
+  const showNext = async () => {
+    const { signal } = requests;
+    const reply = image.offsetParent && !document.hidden ? await fetch(pathNow(), { signal }) : null;
     if (!reply?.ok) throw new Error("no picture");
+    const frame = await reply.blob();
+    if (signal.aborted) return;
+    if (skipsFrame) return void (skipsFrame = false);
     const before = image.src;
-    image.src = URL.createObjectURL(await reply.blob());
+    image.src = URL.createObjectURL(frame);
     await image.decode().finally(() => URL.revokeObjectURL(before));
   };
-  const loop = () => void next().then(loop, () => setTimeout(loop, RETRY_MS));
-  loop();
-  return image;
-}
-
-/** @param {StageInfo} magnet */
-function positionOf({ address }) {
-  return [numberAt(`${address}/x`), numberAt(`${address}/y`)];
-}
-
-/** @param {StageInfo} magnet */
-function magnetHandle(magnet) {
-  const element = div("dot");
-  return watch(element, [`${magnet.address}/x`, `${magnet.address}/y`], () => {
-    const [x, y] = positionOf(magnet);
-    element.style.setProperty("--x", `${50 + (100 * x) / state.layout.aspect}%`);
-    element.style.setProperty("--y", `${50 - 100 * y}%`);
+  const loop = () => {
+    if (wasMounted && !image.isConnected) return clear();
+    wasMounted = image.isConnected;
+    const { signal } = requests;
+    showNext().then(loop, () => setTimeout(loop, signal.aborted ? 0 : RETRY_MS));
+  };
+  setTimeout(loop);
+  return watch(image, ["run", "layout", "is_preparing", "/scene/cue"], () => {
+    if (subject === subjectOf(pathNow())) return;
+    requests.abort();
+    [requests, subject, skipsFrame] = [new AbortController(), subjectOf(pathNow()), pathNow() === CUE];
+    clear();
   });
 }
 
+/** The large picture. While the page prepares the cued scene, it shows that one. */
 export function preview() {
-  const [element, handles] = [div("preview", liveImage("/api/preview.jpg", "The picture")), div("handles")];
-  const magnets = () => state.layout.stages.filter(({ effect }) => effect === "magnet");
-  /** The ids of the stages that are being dragged. @type {Set<string>} */
-  const held = new Set();
-  const toPictureCoordinates = (/** @type {number} */ x, /** @type {number} */ y) => [
-    (x - 0.5) * state.layout.aspect,
-    0.5 - y,
-  ];
-
-  onDrag(element, (across, down) => {
-    const [x, y] = toPictureCoordinates(across, down);
-    const distanceTo = (/** @type {StageInfo} */ magnet) =>
-      Math.hypot(positionOf(magnet)[0] - x, positionOf(magnet)[1] - y);
-    const [nearest] = magnets()
-      .filter(({ id }) => !held.has(id))
-      .sort((a, b) => distanceTo(a) - distanceTo(b));
-    const brush = state.layout.stages.find(({ id, pointer }) => pointer && !held.has(id));
-    const stage = nearest && (!brush || distanceTo(nearest) < GRAB_RADIUS) ? nearest : brush;
-    if (!stage) return;
-    const [toX, toY, button] = stage.pointer ?? [`${stage.address}/x`, `${stage.address}/y`];
-    const move = (/** @type {number} */ across, /** @type {number} */ down) => {
-      const [x, y] = toPictureCoordinates(across, down);
-      setAll({ [toX]: x, [toY]: y, ...(button && { [button]: 1 }) });
-    };
-    held.add(stage.id);
-    move(across, down);
-    return {
-      move,
-      end() {
-        held.delete(stage.id);
-        if (button) setTimeout(() => held.has(stage.id) || setAll({ [button]: 0 }), SHORTEST_PRESS_MS);
-      },
-    };
-  });
-  element.append(handles);
-  return watch(element, ["layout"], () => {
+  const image = liveImage(() => (state.is_preparing ? CUE : LIVE), "");
+  const element = div("preview", image, touchLayer());
+  return watch(element, ["layout", "is_preparing"], () => {
     document.body.style.setProperty("--aspect", String(state.layout.aspect));
-    element.classList.toggle("playable", magnets().length > 0 || state.layout.stages.some(({ pointer }) => pointer));
-    handles.replaceChildren(...magnets().map(magnetHandle));
+    image.alt = state.is_preparing ? "The cued scene, which the audience does not see" : "The picture";
   });
 }
