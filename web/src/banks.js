@@ -55,7 +55,7 @@ function bankSection({ stage, index, param }) {
 }
 
 export function banks() {
-  const element = div("stack banks");
+  const element = div("stack banks follows-focus");
   let builtFor = "";
   return watch(element, ["layout"], () => {
     const { setlist, scene, stages } = state.layout;

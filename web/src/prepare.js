@@ -37,8 +37,11 @@ export function prepareSwitch(picture) {
 /** Says on the large picture that it is not what the audience sees. */
 export function prepareBanner() {
   const element = div("prepare-banner");
-  return watch(element, ["is_preparing", "layout"], () => {
+  return watch(element, ["is_preparing", "layout", "shares"], () => {
     element.hidden = !state.is_preparing;
-    element.textContent = `Preparing ${state.layout.scene}`;
+    const { scene, scenes } = state.layout;
+    // The crossfader may already have let some of it through.
+    const share = Math.round(100 * (state.shares.find(([index]) => scenes[index] === scene)?.[1] ?? 0));
+    element.textContent = `Preparing ${scene}${share > 0 ? `, ${share}% live` : ""}`;
   });
 }
