@@ -8,6 +8,7 @@ use anyhow::{Error, Result};
 use serde_yaml::Value;
 
 use super::{
+    quotes::open_quote_before_colour,
     spanned::{PathStep, SpannedTree},
     syntax::{self, NO_BREAK_SPACE},
     value::{parse_value, scalar_text},
@@ -38,6 +39,9 @@ impl Document {
         // This comes first because it checks the limits, which protect serde_yaml.
         let spans = SpannedTree::parse_leniently(text).map_err(|limit| limit.in_file(file))?;
         let root = parse_value(text).map_err(|error| syntax::explain(&error, text, &spans).in_file(file))?;
+        if let Some(open_quote) = spans.is_padded.then(|| open_quote_before_colour(text)).flatten() {
+            return Err(open_quote.in_file(file).into());
+        }
         let end = Position::line(text.lines().count() + 1);
         Ok(Self { file: file.into(), root, spans, end, warnings: RefCell::default() })
     }

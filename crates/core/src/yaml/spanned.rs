@@ -1,8 +1,8 @@
-//! The spanned tree: where each node of a YAML text is written. Errors and edits are both located with it.
+//! The spanned tree: where each node of a YAML text is written. Errors are located with it.
 
 use std::collections::HashSet;
 
-use saphyr_parser::{Event, Parser, ScalarStyle, ScanError};
+use saphyr_parser::{Event, Parser, ScanError};
 
 use super::limits::{SizeCounter, too_deep};
 use crate::diagnostic::{Diagnostic, Position};
@@ -14,33 +14,31 @@ const MAX_REPARSED_BYTES: usize = 8 << 20;
 
 pub struct SpannedTree {
     /// `None` if the text holds only comments and blanks.
-    pub root: Option<SpannedNode>,
+    root: Option<SpannedNode>,
     /// Why the parser stopped before the end of `root`, which then holds only the nodes up to there.
-    pub syntax_error: Option<ScanError>,
+    syntax_error: Option<ScanError>,
     /// Whether `pad` changed the text, so that only lines are exact.
-    is_padded: bool,
+    pub is_padded: bool,
 }
 
 /// A node as it is written: aliases and merge keys are not expanded. Offsets count characters.
-pub struct SpannedNode {
-    pub kind: NodeKind,
+struct SpannedNode {
+    kind: NodeKind,
     /// A list's items, or a map's keys and values in turn.
-    pub children: Vec<SpannedNode>,
+    children: Vec<SpannedNode>,
     /// The id of its anchor, or 0 without one.
-    pub anchor: usize,
+    anchor: usize,
     /// The offset of its anchor or tag, or else of its content.
-    pub start: usize,
-    /// The end according to the parser, which is not always exact. `Layout::span` corrects it.
-    pub end: usize,
+    start: usize,
     /// The line of `start`, from 1.
-    pub line: usize,
+    line: usize,
     /// The column of `start`, from 0.
-    pub column: usize,
+    column: usize,
 }
 
 #[derive(PartialEq)]
-pub enum NodeKind {
-    Scalar(String, ScalarStyle),
+enum NodeKind {
+    Scalar(String),
     /// Holds the id of the anchor.
     Alias(usize),
     List,
@@ -56,24 +54,24 @@ pub enum PathStep {
 
 impl SpannedNode {
     /// This node and all that it holds, in the order of the text.
-    pub fn subtree(&self) -> Vec<&Self> {
+    fn subtree(&self) -> Vec<&Self> {
         [self].into_iter().chain(self.children.iter().flat_map(Self::subtree)).collect()
     }
 
     /// The text of a scalar.
-    pub fn text(&self) -> Option<&str> {
-        if let NodeKind::Scalar(text, _) = &self.kind { Some(text) } else { None }
+    fn text(&self) -> Option<&str> {
+        if let NodeKind::Scalar(text) = &self.kind { Some(text) } else { None }
     }
 
     /// A map's key of that name, and its value.
-    pub fn entry(&self, name: &str) -> Option<&[Self; 2]> {
+    fn entry(&self, name: &str) -> Option<&[Self; 2]> {
         self.children.as_chunks().0.iter().find(|[key, _]| key.text() == Some(name))
     }
 }
 
 impl SpannedTree {
     /// Parses the first document of `text`. Fails only if the text exceeds a limit, with the line but no file.
-    pub fn parse(text: &str) -> Result<Self, Diagnostic> {
+    fn parse(text: &str) -> Result<Self, Diagnostic> {
         let mut counter = SizeCounter::default();
         let mut documents = Vec::new();
         let mut open: Vec<SpannedNode> = Vec::new();
@@ -91,18 +89,14 @@ impl SpannedTree {
             };
             let (start, line, column) = (span.start.index(), span.start.line(), span.start.col());
             counter.count(&event).map_err(|limit| limit.at_line(line))?;
-            let end = span.end.index();
-            let node = |kind, anchor| SpannedNode { kind, children: Vec::new(), anchor, start, end, line, column };
+            let node = |kind, anchor| SpannedNode { kind, children: Vec::new(), anchor, start, line, column };
             let mut closed = None;
             match event {
-                Event::Scalar(text, style, id, _) => closed = Some(node(NodeKind::Scalar(text.into(), style), id)),
+                Event::Scalar(text, _, id, _) => closed = Some(node(NodeKind::Scalar(text.into()), id)),
                 Event::Alias(id) => closed = Some(node(NodeKind::Alias(id), 0)),
                 Event::SequenceStart(id, _) => open.push(node(NodeKind::List, id)),
                 Event::MappingStart(id, _) => open.push(node(NodeKind::Map, id)),
-                // The event starts at the closing bracket, if there is one.
-                Event::SequenceEnd | Event::MappingEnd => {
-                    closed = open.pop().map(|node| SpannedNode { end: start + 1, ..node })
-                }
+                Event::SequenceEnd | Event::MappingEnd => closed = open.pop(),
                 _ => {}
             }
             open.last_mut().map_or(&mut documents, |parent| &mut parent.children).extend(closed);

@@ -1,6 +1,6 @@
 //! Turns serde_yaml's syntax errors into diagnostics, with a remedy for each common slip.
 
-use super::spanned::SpannedTree;
+use super::{quotes::open_quote_before, spanned::SpannedTree};
 use crate::diagnostic::{Diagnostic, Position};
 
 pub const NO_BREAK_SPACE: &str =
@@ -9,6 +9,9 @@ pub const NO_BREAK_SPACE: &str =
 /// Explains `error`, which serde_yaml found in `text`. The diagnostic points at the likely cause, which may lie before
 /// the place where the parser stopped.
 pub fn explain(error: &serde_yaml::Error, text: &str, tree: &SpannedTree) -> Diagnostic {
+    if let Some(open_quote) = error.location().and_then(|at| open_quote_before(text, at.index())) {
+        return open_quote;
+    }
     let stopped =
         error.location().map_or(Position::line(1), |at| Position { line: at.line(), column: Some(at.column()) });
     let line = text.lines().nth(stopped.line - 1).unwrap_or_default();

@@ -10,6 +10,13 @@ pub fn parse_value(text: &str) -> Result<Value, Error> {
     Ok(value)
 }
 
+/// `value` with its merge keys applied, as far as they are valid.
+pub fn merged(value: &Value) -> Value {
+    let mut value = value.clone();
+    _ = apply_merges(&mut value);
+    value
+}
+
 /// Merges from the inside out. serde_yaml goes from the outside in, which leaves the `<<` of a map that is itself merged.
 fn apply_merges(value: &mut Value) -> Result<(), Error> {
     match value {
