@@ -183,8 +183,3 @@ export function set(address, ...args) {
 export function setAll(sets) {
   send({ set: Object.entries(sets) });
 }
-
-/** Edits the stages or modulations of the scene in focus. @param {Record<string, Arg | null>} step */
-export function edit(step) {
-  send({ edit: { scene: state.layout.scene, ...step } });
-}

@@ -8,9 +8,13 @@ import { tmpdir } from "node:os";
 import { join, resolve } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { chromium } from "playwright-core";
+import { DRIVER_PORT, isDriverReady, openWindow } from "./webkit.js";
 
 const PROGRAM = resolve(process.env.AFTERIMAGE ?? "../target/debug/afterimage");
 export const BASE_URL = "http://127.0.0.1:9001";
+
+/** The options of `openPage` for a touch screen. */
+export const phone = (width = 390, height = 780) => ({ viewport: { width, height }, hasTouch: true, isMobile: true });
 
 /** Polls `condition` until it is true, and fails the test after 40 seconds. */
 export async function eventually(what, condition) {
@@ -41,6 +45,7 @@ export class Sandbox {
   constructor(test) {
     test.after(async () => {
       await this.browser?.close();
+      await this.webkit?.close();
       for (const child of this.processes.toReversed()) await this.stop(child);
       rmSync(this.folder, { recursive: true });
       assert.deepEqual(this.pageErrors, []);
@@ -112,7 +117,18 @@ export class Sandbox {
       );
     }
     await page.goto(url);
-    await page.locator("body:not(.offline)").waitFor();
+    await page.locator("body[data-layout]:not(.offline)").waitFor();
     return page;
+  }
+
+  async openInWebKit(width, height) {
+    const screen = this.spawnProcess("Xvfb", ..."-displayfd 1 -nolisten tcp -screen 0 1600x1100x24".split(" "));
+    await eventually("the screen is there", () => /^\d+$/m.test(screen.log));
+    const display = `DISPLAY=:${screen.log.match(/^\d+$/m)}`;
+    this.spawnProcess("env", display, "WebKitWebDriver", `--port=${DRIVER_PORT}`);
+    await eventually("the driver listens", isDriverReady);
+    this.webkit = await openWindow(BASE_URL, width, height);
+    await eventually("the window has its size", () => this.webkit.run(`return innerWidth === ${width}`));
+    return this.webkit;
   }
 }

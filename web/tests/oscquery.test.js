@@ -142,13 +142,15 @@ test("other sites, long requests and paths to files are refused", async (t) => {
   assert.match(String(await once(long, "data")), /^HTTP\/1.1 431/);
   long.destroy();
 
-  const page = new WebSocket(`${BASE_URL}/api/socket`);
-  t.after(() => page.terminate());
-  let received = "";
-  page.on("message", (data) => (received += data));
-  await once(page, "open");
-  page.send(JSON.stringify({ edit: { scene: "one", do: "add", chain: "post", effect: "./show.yaml" } }));
-  await eventually("the edit is refused", () => received.includes("there is no effect `./show.yaml` to add"));
+  const edits = [{ scene: "one", do: "add", chain: "post", effect: "./show.yaml", before: null }];
+  const headers = { "Content-Type": "application/json" };
+  const reply = await fetch(`${BASE_URL}/api/edit`, {
+    method: "POST",
+    headers,
+    body: JSON.stringify({ setlist: 0, edits }),
+  });
+  assert.equal(reply.status, 422);
+  assert.match(await reply.text(), /there is no effect `.\/show.yaml` to add/);
 });
 
 /** Sends a value through a socket from another computer, and returns the `OSC_PORT` that the computer is told. */

@@ -5,7 +5,7 @@ import { execFileSync } from "node:child_process";
 import { mkdirSync, renameSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
-import { drag, press, slider, waitForText } from "./actions.js";
+import { centreColour, drag, press, slider, waitForText } from "./actions.js";
 import { eventually, BASE_URL, Sandbox } from "./harness.js";
 
 const COLOURS = `# Mine
@@ -19,18 +19,6 @@ scenes:
     source: [solid: { color: blue }]
 `;
 const BLUE = "<img src=x onerror=boom()>";
-
-/** The colour at an image's centre, as `r,g,b` with each rounded to 0, 1 or 2. */
-function centreColour(locator) {
-  return locator.evaluate((image) => {
-    const context = new globalThis.OffscreenCanvas(3, 3).getContext("2d");
-    context.drawImage(image, 0, 0, 3, 3);
-    return [...context.getImageData(1, 1, 1, 1).data]
-      .slice(0, 3)
-      .map((part) => Math.round(part / 128))
-      .join();
-  });
-}
 
 test("a fader changes the picture and every page, a double tap resets it, and pages come back after a restart", async (t) => {
   const sandbox = new Sandbox(t);
@@ -54,26 +42,6 @@ test("a fader changes the picture and every page, a double tap resets it, and pa
   await other.getByRole("heading", { name: BLUE }).waitFor();
 });
 
-test("two fingers move two faders at once on a phone", async (t) => {
-  const sandbox = new Sandbox(t);
-  await sandbox.play(COLOURS);
-  const page = await sandbox.openPage(BASE_URL, {
-    viewport: { width: 390, height: 780 },
-    hasTouch: true,
-    isMobile: true,
-  });
-  const boxes = [await slider(page, "brightness").boundingBox(), await slider(page, "trails").boundingBox()];
-  const screen = await page.context().newCDPSession(page);
-  for (const [type, share] of [["touchStart", 0.75], ["touchMove", 0.5], ["touchMove", 0.25], ["touchEnd"]]) {
-    const touchPoints = share ? boxes.map(({ x, y, width }, id) => ({ id, x: x + share * width, y: y + 20 })) : [];
-    await screen.send("Input.dispatchTouchEvent", { type, touchPoints });
-  }
-  await eventually(
-    "both have moved",
-    async () => (await sandbox.value("/master/brightness")) < 0.6 && (await sandbox.value("/master/trails")) < 0.1,
-  );
-});
-
 test("a cued scene is previewed and faded to, and scenes get thumbnails", async (t) => {
   const sandbox = new Sandbox(t);
   await sandbox.play(COLOURS);
@@ -91,7 +59,7 @@ test("a cued scene is previewed and faded to, and scenes get thumbnails", async 
     async () => (await centreColour(page.getByAltText("The cued scene"))) === "0,2,0",
   );
   await sandbox.waitForColour([255, 0, 0]);
-  await drag(page, slider(page, "Crossfade"), [0.2, 0.5], [0.7, 0.5]);
+  await drag(page, slider(page, "Crossfade"), [0.2, 0.5], [0.55, 0.5]);
   await sandbox.waitForColour([180, 180, 0]);
   await drag(page, slider(page, "Crossfade"), [0.1, 0.5], [0.9, 0.5]);
   await sandbox.waitForColour([0, 255, 0]);
@@ -114,7 +82,7 @@ for line in sys.stdin: port.send_message([int(byte) for byte in line.split()])`;
   const show = await sandbox.play(`${COLOURS}midi: [{ cc: 9, to: /master/trails, pickup: true }]`, "--audio off");
   await eventually("the show hears it", () => show.log.includes("listening to `desk"));
   const page = await sandbox.openPage();
-  await press(page, "Sound and tempo");
+  await press(page, "Sound");
   await press(page, "Learn");
   await slider(page, "brightness").click();
   await eventually("the show waits", () => show.log.includes("Learning"));
@@ -140,45 +108,6 @@ for line in sys.stdin: port.send_message([int(byte) for byte in line.split()])`;
   await waitForText(page.locator(".slots .filled"), "3");
 });
 
-test("stages are added, moved, modulated and removed while playing, and saved among the comments", async (t) => {
-  const sandbox = new Sandbox(t);
-  await sandbox.play(`${COLOURS}signals: { one: { steps: [1], beats: 1 } }\n`);
-  const page = await sandbox.openPage();
-  const add = async (chain, effect) => {
-    await press(page, `Add to ${chain}`);
-    await page.getByRole("dialog").getByRole("button", { name: effect, exact: true }).click();
-  };
-  sandbox.sendOsc("/fx/solid/color", "s", "blue");
-  await add("source", "solid");
-  await sandbox.waitForColour([255, 255, 255]);
-  await press(page, "Move solid2 up");
-  await sandbox.waitForColour([0, 0, 255]);
-  await add("post", "invert");
-  await sandbox.waitForColour([255, 255, 0]);
-  await press(page, "Remove invert");
-  await sandbox.waitForColour([0, 0, 255]);
-
-  await press(page, "More of solid color");
-  await page.getByLabel("Attach a signal").first().selectOption("one");
-  await drag(page, slider(page, "one depth"), [0.1, 0.5], [0.9, 0.5]);
-  await sandbox.waitForColour([255, 0, 255]);
-  await waitForText(slider(page, "color r").locator(".modulated-value"), "1");
-  await press(page, "Done");
-  await press(page, "Save");
-  await waitForText(page.getByRole("status"), "Saved show.yaml");
-  const saved = sandbox.read("show.yaml");
-  assert.match(
-    saved,
-    /# The ground\n {6}- solid: \{ id: solid2 \}\n {6}- solid: \{ color: "#0000ff", mix: 1 \} {2}# all over\n/,
-  );
-  assert.match(saved, /from: one, to: \/fx\/solid\/color\/r, depth: 1/);
-
-  await press(page, "Remove solid");
-  await sandbox.waitForColour([255, 255, 255]);
-  await press(page, "Reset");
-  await sandbox.waitForColour([255, 0, 255]);
-});
-
 test("the page chooses the sound input, and shows sound, OSC and errors", async (t) => {
   const sandbox = new Sandbox(t);
   const sink = "module-null-sink sink_name=deck sink_properties=device.description=Deck norewinds=1";
@@ -198,7 +127,7 @@ test("the page chooses the sound input, and shows sound, OSC and errors", async 
   const page = await sandbox.openPage();
   await waitForText(page.locator("#errors"), "wrong.fs:2: 'glow'");
   assert.match((await (await fetch(`${BASE_URL}/api/status`)).json()).errors[0], /wrong.fs:2/);
-  await press(page, "Sound and tempo");
+  await press(page, "Sound");
   sandbox.sendOsc("/master/trails", "f", "2");
   await waitForText(page.locator(".activity"), "/master/trails 2");
   const input = page.getByRole("combobox", { name: /^input/ });
@@ -232,34 +161,6 @@ scenes:
   await waitForText(page.locator("#errors"), "The last good version plays on");
 });
 
-test("a reload drops only the edit that no longer fits, with a notice, and Save includes the master chain", async (t) => {
-  const sandbox = new Sandbox(t);
-  const file = (scenes) => `post: [solid: { color: blue, mix: 0 }]\nscenes: [${scenes}]\n`;
-  await sandbox.play(file("{ name: a, source: [solid: { color: red }] }, { name: b }, { name: c }"));
-  const page = await sandbox.openPage();
-  for (const scene of ["c", "a"]) {
-    sandbox.sendOsc("/scene/go", "s", scene);
-    await waitForText(page.locator("#chains h2"), scene);
-    await press(page, "Add to post");
-    await page.getByRole("dialog").getByRole("button", { name: "invert", exact: true }).click();
-    await page.getByRole("button", { name: "Remove invert" }).waitFor();
-  }
-  await sandbox.waitForColour([0, 255, 255]);
-
-  sandbox.write("show.yaml", file("{ name: renamed, source: [solid: { color: lime }] }, { name: b }"));
-  await sandbox.waitForColour([255, 0, 255]);
-  sandbox.sendOsc("/master/fx/solid/mix", "f", "1");
-  await sandbox.waitForColour([0, 0, 255]);
-  await press(page, "Save");
-  await waitForText(page.getByRole("status"), "Saved show.yaml");
-  assert.match(sandbox.read("show.yaml"), /color: blue, mix: 1 .*\n.*name: renamed.*post: \[invert\]/);
-
-  await page.reload();
-  await waitForText(page.locator("#errors"), "adding `invert` in the scene `c`");
-  await press(page, "Dismiss");
-  await page.locator("#errors p").waitFor({ state: "detached" });
-});
-
 test("a bank shows its clips as thumbnails, which play them, and follows its folder", async (t) => {
   const sandbox = new Sandbox(t);
   const addClip = (colour, name) => {
@@ -285,4 +186,26 @@ test("a bank shows its clips as thumbnails, which play them, and follows its fol
   await page.getByRole("region", { name: "Clips of video" }).getByRole("button", { name: "next" }).click();
   await sandbox.waitForColour([255, 255, 255]);
   assert.equal((await fetch(`${BASE_URL}/api/clips/0/0?clip=../show.yaml`)).status, 404);
+});
+
+test("the menu names the setlist that plays, and a restart with another one brings new pictures", async (t) => {
+  const sandbox = new Sandbox(t);
+  sandbox.write("config.yaml", "setlists: [show.yaml, other.yaml]");
+  sandbox.write("other.yaml", "name: Other\nscenes: [{ name: a, source: [solid] }]");
+  const show = await sandbox.play(`${COLOURS}name: Mine\nquantise: bar\nbpm: 30\n`);
+  const page = await sandbox.openPage();
+  const [menu, thumbnail] = [page.locator(".setlist-menu"), page.locator(".scene img").first()];
+  await eventually("the picture comes", async () => (await centreColour(thumbnail)) === "2,0,0");
+  sandbox.sendOsc("/tempo/downbeat");
+  await eventually("the bar has begun", async () => Math.abs(((await sandbox.value("/tempo/beat")) % 4) - 0.5) < 0.3);
+  await menu.getByRole("combobox").selectOption({ label: "Other" });
+  await waitForText(menu, "→ Other");
+  assert.equal(await menu.locator("option:checked").textContent(), "Mine");
+  await press(page, `Play ${BLUE}`);
+  await menu.getByText("→ Other").waitFor({ state: "detached" });
+  assert.equal(await menu.locator("option:checked").textContent(), "Mine");
+
+  await sandbox.stop(show);
+  await sandbox.play(COLOURS.replace("color: red", "color: lime"));
+  await eventually("the picture is new", async () => (await centreColour(thumbnail)) === "0,2,0");
 });

@@ -45,10 +45,10 @@ test("on a phone, the bus's pads toggle, hold and fire, and the bus is saved int
   await pads.getByText("logo").click();
   await sandbox.waitForColour([0, 255, 0]);
 
-  await press(page, "Chains");
+  await press(page, "Edit");
   assert.equal(await page.getByRole("article", { name: "logo" }).count(), 1);
   assert.equal(await page.getByRole("button", { name: "Remove logo" }).count(), 0);
-  await press(page, "Save the master bus");
+  await press(page, "Save");
   await eventually("the config is saved", () => sandbox.read("config.yaml").includes("palette: label"));
   assert.match(sandbox.read("config.yaml"), /# The label/);
   assert.equal(await sandbox.value("/master/fx/logo/enabled"), true);
@@ -77,14 +77,14 @@ test("snapshots are stored, recalled on the bar, morphed and cleared, and a muta
   await sandbox.waitForColour([255, 0, 0]);
   await slider(page, "morph").press("End");
   await sandbox.waitForColour([0, 0, 255]);
-  await press(page, "Undo a mutation, recall or morph");
+  await press(page, "Back to before a mutation, recall or morph");
   await sandbox.waitForColour([255, 0, 0]);
 
   const values = async () => (await fetch(`${BASE_URL}/fx`)).text();
   const before = await values();
   await press(page, "Mutate");
   await eventually("the scene has mutated", async () => (await values()) !== before);
-  await press(page, "Undo a mutation, recall or morph");
+  await press(page, "Back to before a mutation, recall or morph");
   await eventually("the scene is back", async () => (await values()) === before);
 
   await press(page, "Clear a snapshot");
