@@ -6,7 +6,7 @@ import { button, byId, create, div, padButton } from "./dom.js";
 import { fader } from "./fader.js";
 
 /** The screens on which the dock starts folded, to leave room for the scenes. */
-const CRAMPED = "(orientation: portrait) and (max-height: 699px), (max-height: 359px)";
+const CRAMPED = "(orientation: portrait) and (max-height: 739px), (max-height: 359px)";
 
 /** It also shows the tempo and the beat. */
 function tapPad() {
