@@ -45,3 +45,18 @@ fn reset_and_edge_have_roles_only_in_simulations_and_warps() {
     assert_eq!(warp.roles.reset, Some(warp.param("reset").unwrap()));
     assert_eq!(warp.roles.edge_wrap, Some((warp.param("edge").unwrap(), 2)));
 }
+
+#[test]
+fn a_handle_and_a_hue_name_numbers() {
+    let params = "params: { a: { range: [0, 1] }, b: { range: [0, 1] }, hue: { range: [0, 9], unit: degrees } }";
+    let with = |keys: &str| drawing(&format!("{params}\n{keys}"));
+    let handled = with("handle: [b, a]").unwrap();
+    assert_eq!((handled.handle(), handled.roles.hue), (Some([1, 0]), Some(2)));
+    assert!(!handled.follows_pointer(handled.param("on_screen").unwrap()));
+    let pointed = with("pointer: [a, b, enabled]\nhue: a").unwrap();
+    assert_eq!((pointed.handle(), pointed.roles.hue), (None, Some(0)));
+    assert!(pointed.follows_pointer(pointed.param("on_screen").unwrap()));
+    assert!(error_of(with("handle: [a]")).contains("names two parameters"));
+    assert!(error_of(with("handle: [a, mask]")).contains("a parameter that holds a number"));
+    assert!(error_of(with("handle: [a, b]\npointer: [a, b, enabled]")).contains("either `pointer` or `handle`"));
+}
