@@ -27,7 +27,7 @@ const MAX_WAIT: Duration = Duration::from_secs(1);
 
 pub struct ClipPlayers {
     /// Its `detail` is not used.
-    decoding: Decoding,
+    pub decoding: Decoding,
     pace: Pace,
     /// By `ClipPlan::key`.
     players: HashMap<String, ClipPlayer>,
@@ -35,8 +35,8 @@ pub struct ClipPlayers {
     preloader: Option<Preloader>,
     /// Since when each scene has lacked a first frame.
     waiting_since: HashMap<SceneId, Instant>,
-    /// The frames of the last tick and of its preview. One stays while its stage has no newer.
-    last_frames: [VideoFrames; 2],
+    /// The frames of the last tick. One stays while its stage has no newer.
+    last_frames: VideoFrames,
     /// What each clip shows in this tick. A live show journals it, and a replay sets it.
     pub shown: BTreeMap<String, ShownClip>,
     /// In the replay of a journal from release 0.1.0, the number of each clip's frame in place of `shown`.
@@ -48,13 +48,12 @@ pub struct ClipPlayers {
 }
 
 /// One clip of one tick.
-struct PlannedClip {
-    key: String,
+pub struct PlannedClip {
+    pub key: String,
     scene: SceneId,
-    stage: usize,
-    plan: ClipPlan,
+    pub stage: usize,
+    pub plan: ClipPlan,
     is_active: bool,
-    is_preview: bool,
 }
 
 /// Every clip in the library, each once.
@@ -64,18 +63,16 @@ pub fn all_clips(library: &SetlistLibrary) -> Vec<&Arc<Clip>> {
     BTreeMap::from_iter(clips.map(|clip| (&clip.path, clip))).into_values().collect()
 }
 
-/// The clips of `plan`, and then those of its preview. During a fade, those of the master chain come twice.
-fn planned_clips(plan: &Plan, library: &SetlistLibrary) -> Vec<PlannedClip> {
+/// The clips of `plan`. During a fade, those of the master chain come twice.
+pub fn planned_clips(plan: &Plan, library: &SetlistLibrary) -> Vec<PlannedClip> {
     let mut planned = Vec::new();
-    for (is_preview, plan) in [(false, Some(plan)), (true, plan.preview.as_deref())] {
-        for scene_plan in plan.into_iter().flat_map(Plan::scenes) {
-            let scene = scene_plan.active.scene;
-            for (stage, stage_plan) in scene_plan.stages.iter().enumerate() {
-                planned.extend(stage_plan.clips.iter().map(|plan| {
-                    let key = ClipPlan::key(library.param_key(scene, stage, plan.param), plan.is_outgoing);
-                    PlannedClip { key, scene, stage, plan: plan.clone(), is_active: stage_plan.is_active, is_preview }
-                }));
-            }
+    for scene_plan in plan.scenes() {
+        let scene = scene_plan.active.scene;
+        for (stage, stage_plan) in scene_plan.stages.iter().enumerate() {
+            planned.extend(stage_plan.clips.iter().map(|plan| {
+                let key = ClipPlan::key(library.param_key(scene, stage, plan.param), plan.is_outgoing);
+                PlannedClip { key, scene, stage, plan: plan.clone(), is_active: stage_plan.is_active }
+            }));
         }
     }
     planned
@@ -128,9 +125,9 @@ impl ClipPlayers {
         scenes
     }
 
-    /// Returns the frames for the engine's last tick, and those for its scene preview, and tells the engine the clips'
-    /// lengths. At `Pace::Live` it neither blocks nor fails. Otherwise it waits for each frame.
-    pub fn frames(&mut self, engine: &mut Engine, show: &Show) -> Result<[VideoFrames; 2]> {
+    /// Returns the frames for the engine's last tick, and tells the engine the clips' lengths.
+    /// At `Pace::Live` it neither blocks nor fails. Otherwise it waits for each frame.
+    pub fn frames(&mut self, engine: &mut Engine, show: &Show) -> Result<VideoFrames> {
         let planned = planned_clips(engine.plan(), &show.library);
         self.assign_players(&planned, show);
         let preloaded = self.preloader.as_ref().map_or(0, Preloader::bytes);
@@ -140,27 +137,25 @@ impl ClipPlayers {
         }
         let last_frames = std::mem::take(&mut self.last_frames);
         for clip in &planned {
-            let canvas = usize::from(clip.is_preview);
-            if self.last_frames[canvas].contains_key(&clip.key) {
+            if self.last_frames.contains_key(&clip.key) {
                 continue;
             }
             let due = self.due_frame(clip, allowance)?;
             if let Some((length, ClipFrame { start, detail, .. })) = due {
                 engine.set_clip_length(clip.scene, clip.stage, &clip.plan, length as f64 / 1e6);
-                if self.pace == Pace::Live && !clip.is_preview {
+                if self.pace == Pace::Live {
                     self.shown.insert(clip.key.clone(), ShownClip { length, at: start, detail });
                 }
             }
             // A stage that is off keeps time, but holds its frame so that nothing is uploaded to the GPU.
-            let (due, last) = (due.map(|(_, frame)| frame.pixels), last_frames[canvas].get(&clip.key).cloned());
+            let (due, last) = (due.map(|(_, frame)| frame.pixels), last_frames.get(&clip.key).cloned());
             let frame = if clip.is_active { due.or(last) } else { last.or(due) };
-            self.last_frames[canvas].extend(frame.map(|frame| (clip.key.clone(), frame)));
+            self.last_frames.extend(frame.map(|frame| (clip.key.clone(), frame)));
         }
         Ok(self.last_frames.clone())
     }
 
-    /// A clip keeps its player when it passes to another stage or starts to fade out. A new player starts from every
-    /// frame of its clip that is in memory.
+    /// A clip keeps its player when it passes to another stage or starts to fade out.
     fn assign_players(&mut self, planned: &[PlannedClip], show: &Show) {
         let is_needed = |key: &String, player: &mut ClipPlayer| {
             planned.iter().any(|clip| clip.key == *key && clip.plan.clip == *player.clip())
@@ -171,13 +166,22 @@ impl ClipPlayers {
             if self.players.contains_key(key) {
                 continue;
             }
-            let player = unused.extract_if(.., |player| player.clip() == clip).next().unwrap_or_else(|| {
-                let shared = self.players.values().filter(|player| player.clip() == clip).filter_map(ClipPlayer::share);
-                let preloaded = self.preloader.as_ref().and_then(|preloader| preloader.get(clip));
-                ClipPlayer::open(clip.clone(), preloaded.into_iter().chain(shared), show.status.clone())
-            });
+            let player =
+                unused.extract_if(.., |player| player.clip() == clip).next().unwrap_or_else(|| self.open(clip, show));
             self.players.insert(key.clone(), player);
         }
+    }
+
+    /// A new player, which starts from every frame of its clip that is in memory.
+    pub fn open(&self, clip: &Arc<Clip>, show: &Show) -> ClipPlayer {
+        let shared = self.players.values().filter(|player| player.clip() == clip).filter_map(ClipPlayer::share);
+        let preloaded = self.preloader.as_ref().and_then(|preloader| preloader.get(clip));
+        ClipPlayer::open(clip.clone(), preloaded.into_iter().chain(shared), show.status.clone())
+    }
+
+    /// Whether the last tick that advanced the picture had a clip with this `ClipPlan::key`.
+    pub fn plays(&self, key: &str) -> bool {
+        self.players.contains_key(key)
     }
 
     /// The clip's length and its frame. `None` if it has no frame yet, or had none in the show that is replayed.

@@ -14,6 +14,7 @@ mod live;
 mod live_sources;
 mod offline;
 mod player;
+mod previews;
 mod show;
 
 pub use cli::main;

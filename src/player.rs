@@ -1,4 +1,4 @@
-//! Joins the engine to the renderer. Nothing else in the program touches a renderer.
+//! Joins the engine to the renderer. Only its previews touch a renderer too.
 
 use std::{cell::RefCell, sync::Arc, time::Duration};
 
@@ -8,6 +8,7 @@ use wgpu::TextureFormat;
 use crate::{
     clip_players::ClipPlayers,
     live_sources::LiveSources,
+    previews::{Previews, Subject, Tick},
     show::{RevisionCause, Show},
 };
 use afterimage_core::{
@@ -16,11 +17,8 @@ use afterimage_core::{
     setlist::{SceneId, Stage},
     size::Size,
 };
-use afterimage_gpu::{CaptureRequest, Gpu, GuardReport, Pace, Renderer, Scenes, VideoFrames, WindowTarget};
+use afterimage_gpu::{CaptureRequest, Gpu, GuardReport, Pace, Renderer, Scenes, WindowTarget};
 use afterimage_io::video::clip::Decoding;
-
-/// A scene preview has the canvas's shape, and fits in this.
-const MAX_PREVIEW_SIZE: Size = Size::new(256, 256);
 
 /// Plays one version of a show. The engine owns the performer's settings and the renderers own all GPU state, so the
 /// renderers can be replaced at any time.
@@ -29,9 +27,8 @@ pub struct Player {
     pub engine: Engine,
     pub clips: ClipPlayers,
     pub live_sources: LiveSources,
+    pub previews: Previews,
     renderer: Renderer,
-    /// Draws the scene that `Engine::set_preview` names, for the control page.
-    preview_renderer: Option<Renderer>,
     /// The keys of the scenes and texts that other threads did not have ready for the last tick. A replay sets them.
     pub late: Vec<String>,
     format: TextureFormat,
@@ -55,7 +52,7 @@ impl Player {
             ),
             live_sources: LiveSources::new(pace == Pace::Live),
             renderer: new_renderer(gpu, &show, canvas, format, pace)?,
-            preview_renderer: None,
+            previews: Previews::default(),
             late: Vec::new(),
             show: Arc::new(show),
             format,
@@ -63,9 +60,11 @@ impl Player {
         })
     }
 
-    pub fn enable_previews(&mut self) -> Result<()> {
-        self.preview_renderer = Some(self.renderer.sibling(self.preview_canvas())?);
-        Ok(())
+    /// Chooses what plays for the control page, from the next tick on.
+    pub fn set_previews(&mut self, wanted: &[Subject]) {
+        if self.has_gpu() {
+            self.previews.set_wanted(wanted, &self.renderer);
+        }
     }
 
     pub fn gpu(&self) -> &Gpu {
@@ -85,10 +84,6 @@ impl Player {
     /// The size of the canvas before any [`Player::rescale`].
     pub fn full_canvas(&self) -> Size {
         self.renderer.full_canvas()
-    }
-
-    pub fn preview_canvas(&self) -> Size {
-        self.full_canvas().within(MAX_PREVIEW_SIZE)
     }
 
     /// Sets the canvas to a fraction of its full width and height, and keeps the feedback histories.
@@ -111,9 +106,7 @@ impl Player {
         let adopted = usable.inspect(|compiled| compiled.adopt(self.scenes()));
         let scenes = adopted.unwrap_or_else(|| self.scenes().revised(show.library.clone()));
         show.revise_engine(&mut self.engine, cause);
-        if let Some(preview_renderer) = &mut self.preview_renderer {
-            preview_renderer.revise(scenes.clone());
-        }
+        self.previews.reload(&show.library);
         self.renderer.revise(scenes);
         self.renderer.set_guard(show.config.guarded_regions().as_deref());
         self.live_sources.invalidate();
@@ -128,9 +121,7 @@ impl Player {
         if self.engine.canvas() != self.full_canvas() {
             renderer.rescale(self.engine.canvas());
         }
-        if self.preview_renderer.is_some() {
-            self.preview_renderer = Some(renderer.sibling(self.preview_canvas())?);
-        }
+        self.previews = Previews::default();
         self.renderer = renderer;
         self.format = format;
         Ok(())
@@ -167,19 +158,17 @@ impl Player {
         if !self.has_gpu() {
             return Ok(());
         }
-        let Some([mut frames, mut preview_frames]) = clip_frames else {
-            return self.renderer.tick(plan, &VideoFrames::default(), &mut self.late);
-        };
-        self.live_sources.follow(plan, &self.show);
-        self.live_sources.add_frames(plan, &self.show, &mut frames);
-        if let Some(preview) = &plan.preview {
-            self.live_sources.add_frames(preview, &self.show, &mut preview_frames);
+        let mut frames = clip_frames.unwrap_or_default();
+        if advances {
+            self.live_sources.follow(plan, &self.show);
+            self.live_sources.add_frames(plan, &self.show, &mut frames);
         }
         let ticked = self.renderer.tick(plan, &frames, &mut self.late);
-        match (self.has_gpu(), &mut self.preview_renderer, &plan.preview) {
-            (true, Some(renderer), Some(plan)) => ticked.and(renderer.tick(plan, &preview_frames, &mut Vec::new())),
-            _ => ticked,
+        if self.has_gpu() {
+            let Self { show, engine, renderer, clips, live_sources, previews, .. } = self;
+            previews.tick(&mut Tick { show, engine, renderer, sound, clips, live_sources, frames: &frames });
         }
+        ticked
     }
 
     /// The engine holds back a scene that is late: live, one that is not compiled yet or lacks a clip's first frame; in
@@ -205,23 +194,13 @@ impl Player {
         self.renderer.request_capture(request);
     }
 
-    /// Reads back the next scene preview that is drawn. Does nothing unless previews are enabled.
-    pub fn request_preview_capture(&mut self, request: CaptureRequest) {
-        if let Some(renderer) = &mut self.preview_renderer {
-            renderer.request_capture(request);
-        }
-    }
-
     /// Draws the last tick into the `windows` and the requested captures, and submits all recorded work. Returns what
     /// the flash guard had done a few ticks ago.
     pub fn draw_and_submit(&mut self, windows: &[WindowTarget]) -> GuardReport {
-        if let Some(renderer) = &mut self.preview_renderer {
-            renderer.draw_frame(&[]);
-            renderer.submit();
-        }
         self.renderer.draw_frame(windows);
         let report = self.renderer.guard_report();
         self.renderer.submit();
+        self.previews.submit();
         report
     }
 

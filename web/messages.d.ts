@@ -4,7 +4,58 @@
 /**
  * What the page sends on its socket.
  */
-export type PageMessage = { "set": Array<[string, Arg | Array<Arg>]> } | { "reset": string } | { "edit": { scene: string } & Record<string, Arg | null> } | { "listen": string };
+export type PageMessage = { "set": Array<[string, Arg | Array<Arg>]> } | { "reset": string } | { "remember": Array<string> } | { "prepare": boolean } | { "listen": string };
+
+/**
+ * The body of a request to `/api/edit`.
+ */
+export type EditRequest = { setlist: number,
+/**
+ * All of them are made, or none.
+ */
+edits: Array<{ scene: string, do: string } & Record<string, unknown>>, };
+
+/**
+ * The body of a request to `/api/setlists`. A setlist is named by its id.
+ */
+export type SetlistChange = { "do": "new",
+/**
+ * What the page calls it.
+ */
+name: string, } | { "do": "duplicate",
+/**
+ * The original.
+ */
+setlist: number,
+/**
+ * What the page calls the copy.
+ */
+name: string, } | { "do": "move",
+/**
+ * The one that moves.
+ */
+setlist: number,
+/**
+ * The one that it goes in front of. Without one, it goes to the end.
+ */
+before: number | null, } | { "do": "remove",
+/**
+ * The one that goes.
+ */
+setlist: number, };
+
+/**
+ * The reply to a change that has been made.
+ */
+export type EditReply = {
+/**
+ * The first version that has the change.
+ */
+version: number,
+/**
+ * A new stage's address, a new scene's or layer's name, or a new setlist's number.
+ */
+added: string | null, };
 
 /**
  * What the server sends on the page's socket. The first message has every key, and each later one has only the keys
@@ -12,7 +63,7 @@ export type PageMessage = { "set": Array<[string, Arg | Array<Arg>]> } | { "rese
  */
 export type PageState = {
 /**
- * Sent at first, and whenever the setlist or the scene in focus changes.
+ * Sent at first, and whenever a setlist or the scene in focus changes.
  */
 layout: Layout,
 /**
@@ -20,9 +71,21 @@ layout: Layout,
  */
 shares: Array<[number, number]>,
 /**
+ * The index of the scene that the audience mostly sees, unless that is in another setlist.
+ */
+showing: number | null,
+/**
+ * Whether the scene in focus is the cued one, because the page has asked to prepare that.
+ */
+is_preparing: boolean,
+/**
  * The index of the scene that will start on a coming beat.
  */
 waiting: number | null,
+/**
+ * The id of the setlist that will start on a coming beat.
+ */
+waiting_setlist: number | null,
 /**
  * The index of the scene that the autopilot plays next.
  */
@@ -68,9 +131,46 @@ notices: Array<string>,
  */
 heard: [InputActivity | null, InputActivity | null, InputActivity | null],
 /**
- * The newest line of the log, for a few seconds.
+ * The newest lines of the log, oldest first, each for a few seconds.
  */
-note: LogLine | null, };
+log: Array<LogLine>,
+/**
+ * Differs in each run of the program.
+ */
+run: string,
+/**
+ * Rises with each edit, reload and save.
+ */
+version: number,
+/**
+ * The step that `/edit/undo` would take back.
+ */
+undo: string | null,
+/**
+ * The step that `/edit/redo` would make again.
+ */
+redo: string | null, unsaved: UnsavedInfo, };
+
+/**
+ * What a save would change.
+ */
+export type UnsavedInfo = {
+/**
+ * The ids of the setlists that have anything to save.
+ */
+setlists: Array<number>,
+/**
+ * The indices of such scenes in the current setlist.
+ */
+scenes: Array<number>,
+/**
+ * The addresses of such values in the scene in focus, the master chain and the master bus.
+ */
+addresses: Array<string>,
+/**
+ * Whether the master bus has any.
+ */
+bus: boolean, };
 
 /**
  * One argument of an address's value.
@@ -141,7 +241,7 @@ text: string,
  */
 is_fresh: boolean, };
 
-export type LogLine = { text: string,
+export type LogLine = { id: number, text: string,
 /**
  * Whether it is a warning or an error.
  */
@@ -154,11 +254,19 @@ export type Layout = {
 /**
  * The current setlist's index, as in a thumbnail's URL.
  */
-setlist: number,
+setlist: number, setlists: Array<SetlistInfo>,
 /**
- * The number for `/setlist/go` and the name of each setlist.
+ * The setlist's top level as its text has it, without `scenes`.
  */
-setlists: Array<[number, string]>,
+written: Record<string, any>,
+/**
+ * The scene as the text has it or, for an included scene, its `include` item.
+ */
+scene_written: Record<string, any>,
+/**
+ * The names of the scene's layers, bottom first. Empty if it has no `layers`.
+ */
+layers: Array<string>,
 /**
  * The canvas's width over its height.
  */
@@ -192,6 +300,20 @@ globals: Array<ParamInfo>,
  */
 stages: Array<StageInfo>, modulations: Array<ModulationInfo>, };
 
+export type SetlistInfo = {
+/**
+ * Stays the same for as long as the program runs.
+ */
+id: number,
+/**
+ * For `/setlist/go`.
+ */
+number: number, name: string,
+/**
+ * False for the setlist that plays, and for the one that the show started with.
+ */
+is_removable: boolean, };
+
 export type StageInfo = { id: string, effect: string, description: string, address: string,
 /**
  * Whether a chain lists it, so that it can be moved or removed. False for `inject`, a layer and the master bus.
@@ -210,9 +332,29 @@ chain: string | null,
  */
 pointer: [string, string, string] | null,
 /**
+ * The addresses of the x and y that can be dragged on the preview.
+ */
+handle: [string, string] | null,
+/**
  * The special editor that the effect's header asks for.
  */
-editor?: "fir", params: Array<ParamInfo>, };
+editor?: "fir", params: Array<ParamInfo>,
+/**
+ * The parameters that name an image, a clip, a font, a LUT, a camera or a layer. Only an edit changes them.
+ */
+files: Array<ParamInfo>,
+/**
+ * Its settings as the text has them.
+ */
+written: Record<string, any>,
+/**
+ * The user's file that holds its effect, as the setlist would spell it.
+ */
+shader: string | null,
+/**
+ * The name of the layer that it is, or is in.
+ */
+layer: string | null, };
 
 /**
  * A parameter's address, with the description that `afterimage effects --json` prints for it.
@@ -258,13 +400,161 @@ knob: string | null,
 is_own: boolean, };
 
 /**
- * One item in the reply to `/api/effects`.
+ * One item in the reply to `/api/scenes`.
+ */
+export type ShippedScene = {
+/**
+ * The name of its embedded setlist.
+ */
+setlist: string, name: string, description: string,
+/**
+ * A URL.
+ */
+picture: string | null, };
+
+/**
+ * The reply to `/api/shaders`: the WGSL and ISF files in the show's folders. They are not read, since there may be
+ * thousands.
+ */
+export type ShaderList = { folders: Array<ShaderFolder>,
+/**
+ * Whether a limit has left some out.
+ */
+is_cut: boolean, };
+
+/**
+ * An embedded effect.
  */
 export type EffectInfo = { name: string,
 /**
  * The heading to list it under.
  */
-group: string, description: string, };
+group: string, description: string,
+/**
+ * The chain that it is meant for: `source`, `loop` or `post`.
+ */
+chain: string,
+/**
+ * A URL.
+ */
+picture: string | null,
+/**
+ * The parameter without which it does nothing, and what that names: `image`, `video`, `lut` or `layer`.
+ */
+needs: [string, "image" | "video" | "lut" | "layer"] | null, };
+
+/**
+ * A folder that holds shaders.
+ */
+export type ShaderFolder = { name: string,
+/**
+ * As the setlist should write them.
+ */
+files: Array<string>, };
+
+/**
+ * The reply to `/api/media`.
+ */
+export type MediaListing = { folders: Array<MediaItem>, files: Array<MediaItem>,
+/**
+ * Whether a limit has left some out.
+ */
+is_cut: boolean, };
+
+/**
+ * A file or a folder.
+ */
+export type MediaItem = {
+/**
+ * As the setlist should write it.
+ */
+path: string, name: string,
+/**
+ * The name of the folder that it is in.
+ */
+folder: string,
+/**
+ * `null` for a folder.
+ */
+kind: MediaKind | null, };
+
+/**
+ * What a file is for.
+ */
+export type MediaKind = "image" | "video" | "font" | "lut" | "shader" | "vertex" | "setlist";
+
+/**
+ * The reply to an upload.
+ */
+export type Uploaded = {
+/**
+ * As the setlist should write it.
+ */
+path: string, kind: MediaKind,
+/**
+ * For a shader. One with a mistake is stored all the same, to be mended in the editor.
+ */
+verdict: Verdict | null, };
+
+/**
+ * The reply to `GET /api/shader`.
+ */
+export type ShaderText = {
+/**
+ * Its absolute path, which means the same file in every setlist.
+ */
+file: string, text: string, };
+
+/**
+ * The reply to `PUT /api/shader`. If it has neither a mistake nor a conflict, the file holds the text.
+ */
+export type ShaderOutcome = { mistake: Mistake | null,
+/**
+ * What the file holds, if that is not what the page expected.
+ */
+conflict: string | null, };
+
+/**
+ * What a trial has found out about a shader.
+ */
+export type Verdict = {
+/**
+ * From its header.
+ */
+description: string,
+/**
+ * `source`, `loop` or `post`, if its header can be read.
+ */
+chain: string | null,
+/**
+ * A JPEG file as a `data:` URL, if one was asked for.
+ */
+picture: string | null,
+/**
+ * Why it cannot play.
+ */
+mistake: Mistake | null,
+/**
+ * Whether that is because it names a stream, or a file outside the show's folders.
+ */
+reaches_outside: boolean, };
+
+/**
+ * An error in a shader.
+ */
+export type Mistake = {
+/**
+ * Without the file and the line.
+ */
+message: string,
+/**
+ * Counted from 1.
+ */
+line: number | null,
+/**
+ * Counted from 1, in characters.
+ */
+column: number | null, };
 
 /**
  * The reply to `/api/inputs`: each audio input's description and id.

@@ -1,6 +1,7 @@
 //! `bench`: measures what a frame costs, and compares that with the floor: one pass that only copies the canvas.
 
 mod changes;
+mod page;
 mod targets;
 mod video;
 
@@ -9,21 +10,18 @@ use std::time::Instant;
 use anyhow::Result;
 pub use changes::{ChangeCost, measure_changes};
 use cpu_time::ThreadTime;
+pub use page::{PageCost, measure_page};
 use serde::Serialize;
 pub use targets::measure_targets;
 pub use video::{BankCost, measure_bank, measure_video};
 
 use crate::{
     frame_loop::{self, Driver},
-    live::{PREVIEW_INTERVAL, SNAPSHOT_INTERVAL},
     player::Player,
     show::Show,
 };
 use afterimage_core::{analysis::Sound, command::Global, size::Size};
-use afterimage_gpu::{
-    CANVAS_FORMAT, Capture, CaptureFormat, CaptureRequest, DrawCall, Gpu, OUTPUT_FORMAT, Pace, Texture, WindowTarget,
-    time_passes,
-};
+use afterimage_gpu::{CANVAS_FORMAT, DrawCall, Gpu, OUTPUT_FORMAT, Pace, Texture, WindowTarget, time_passes};
 
 /// Frames that run first and are not counted, while drivers compile and buffers fill.
 const WARM_UP_FRAMES: u32 = 20;
@@ -53,8 +51,9 @@ pub struct SceneCost {
     /// These two are totals over the counted frames.
     pub gpu_objects_created: i64,
     pub memory_growth_mib: f64,
-    /// How many times longer frames take with one control page open, if that was measured.
-    pub page_ratio: Option<f64>,
+    /// What one control page costs, if that was measured.
+    #[serde(flatten)]
+    pub page: Option<PageCost>,
 }
 
 #[derive(Clone, Serialize)]
@@ -152,7 +151,7 @@ pub fn measure_scene(gpu: &Gpu, show: &Show, scene: usize, canvas: Size, frames:
         passes: pass_times(gpu, &mut bench)?,
         canvas_passes: compiled.canvas_passes(&compiled.warm_up_plan),
         gpu_memory_mib: bench.player.gpu_bytes() as f64 / MIB,
-        page_ratio: None,
+        page: None,
         gpu_objects_created,
         memory_growth_mib,
     };
@@ -189,32 +188,6 @@ fn pass_times(gpu: &Gpu, bench: &mut Bench) -> Result<Vec<PassTime>> {
         pass.ms = median(&mut frames.iter().map(|passes| passes[index].ms).collect::<Vec<_>>());
     }
     Ok(fullest)
-}
-
-/// How many times longer frames take while they serve one control page. As in a live show, snapshots and previews are
-/// made at their usual intervals, counted in ticks, and the previews are encoded on another thread.
-pub fn measure_page(gpu: &Gpu, show: &Show, scene: usize, canvas: Size, frames: u32) -> Result<f64> {
-    let mut bench = Bench::new(gpu, show, scene, canvas, Pace::Live)?;
-    let (captures, queued) = crossbeam_channel::unbounded::<Capture>();
-    std::thread::spawn(move || queued.iter().for_each(|capture| drop(capture.encoded(image::ImageFormat::Jpeg))));
-    let [snapshot_ticks, preview_ticks] = [SNAPSHOT_INTERVAL, PREVIEW_INTERVAL]
-        .map(|every| (every.as_secs_f64() * show.setlist().tick_rate).ceil() as u32);
-    bench.frames(WARM_UP_FRAMES)?;
-    let mut round = |serves_page: bool| -> Result<f64> {
-        let start = Instant::now();
-        for frame in 0..preview_ticks {
-            if serves_page && frame == 0 {
-                let captures = captures.clone();
-                let done = Box::new(move |capture| drop(captures.send(capture)));
-                bench.player.request_capture(CaptureRequest { format: CaptureFormat::Preview, done });
-            }
-            bench.frame()?;
-            std::hint::black_box((serves_page && frame % snapshot_ticks == 0).then(|| bench.player.engine.view(false)));
-        }
-        Ok(start.elapsed().as_secs_f64())
-    };
-    let ratios = (0..frames.div_ceil(preview_ticks)).map(|_| Ok(round(true)? / round(false)?));
-    Ok(median(&mut ratios.collect::<Result<Vec<_>>>()?))
 }
 
 fn median(numbers: &mut [f64]) -> f64 {

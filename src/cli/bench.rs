@@ -8,8 +8,8 @@ use serde_json::json;
 use crate::{
     args::{BenchArgs, ShowArgs},
     bench::{
-        BankCost, ChangeCost, SceneCost, measure_bank, measure_changes, measure_page, measure_scene, measure_targets,
-        measure_video,
+        BankCost, ChangeCost, PageCost, SceneCost, measure_bank, measure_changes, measure_page, measure_scene,
+        measure_targets, measure_video,
     },
 };
 use afterimage_core::{setlist::embedded_names, size::Size};
@@ -39,7 +39,7 @@ pub fn run(args: &BenchArgs) -> Result<()> {
         let is_only_scene = scenes.len() == 1 && shows.len() == 1;
         for scene in scenes.clone() {
             let mut cost = measure_scene(&gpu, show, scene, canvas, args.frames)?;
-            cost.page_ratio = args.page.then(|| measure_page(&gpu, show, scene, canvas, args.frames)).transpose()?;
+            cost.page = args.page.then(|| measure_page(&gpu, show, scene, canvas, args.frames)).transpose()?;
             let name = if shows.len() > 1 { format!("{}: {}", cost.setlist, cost.scene) } else { cost.scene.clone() };
             print_scene(&mut out, &name, &cost)?;
             for pass in cost.passes.iter().filter(|_| is_only_scene) {
@@ -117,8 +117,13 @@ fn print_scene(out: &mut impl Write, name: &str, cost: &SceneCost) -> Result<()>
         "{name:<30} {frame_ms:>8.2}  {median_ms:>6.2} {p99_ms:>6.2} {worst_ms:>6.2}  {floor_ms:>8.2}  {ratio:>7.2}  \
          {cpu_ms:>6.2}  {canvas_passes:>6}  {gpu_memory_mib:>7.1}  {gpu_objects_created:>11}  {memory_growth_mib:>10.1}"
     )?;
-    if let Some(ratio) = cost.page_ratio {
-        writeln!(out, "  with a page open: {ratio:.3} times as long")?;
+    if let Some(PageCost { page_ratio, cue_ratio, prepare_ratio, explore_ratio, thumbnail_ratio }) = cost.page {
+        writeln!(out, "  with a page open: {page_ratio:.3} times as long")?;
+        writeln!(
+            out,
+            "  and with its cue {cue_ratio:.3}, Prepare {prepare_ratio:.3}, Explore {explore_ratio:.3}, \
+             thumbnails {thumbnail_ratio:.3}"
+        )?;
     }
     Ok(())
 }

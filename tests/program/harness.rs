@@ -100,7 +100,12 @@ impl Show {
     }
 
     pub fn frame(&self) -> RgbImage {
-        image::load_from_memory(&self.get("/api/frame.png")).map_or(RgbImage::new(0, 0), |picture| picture.into_rgb8())
+        self.picture("/api/frame.png")
+    }
+
+    /// Empty if the server has none at that path.
+    pub fn picture(&self, path: &str) -> RgbImage {
+        image::load_from_memory(&self.get(path)).map_or(RgbImage::new(0, 0), |picture| picture.into_rgb8())
     }
 
     /// Waits until the mean colour of the picture is `color`.

@@ -20,6 +20,7 @@ mod master_bus;
 mod midi;
 mod monitors;
 mod osc;
+mod previews;
 mod recovery;
 mod reload;
 mod replay;

@@ -4,7 +4,7 @@ use std::{fmt, ops::Deref, sync::Arc, time::Instant};
 
 use serde_json::Value as Json;
 
-use crate::{param::Color, time::Date};
+use crate::{engine::SetValue, param::Color, setlist::SetlistId, time::Date};
 
 /// One input to the engine. A journal records every command, so that a replay gives the same picture.
 #[derive(Clone, Debug, PartialEq)]
@@ -20,6 +20,10 @@ pub enum Command {
     Toggle(&'static str),
     /// Puts the parameter with this address back to its value in the file.
     Reset(String),
+    /// Asks for an undo step with the values that messages to these addresses would change. It changes nothing itself.
+    Remember(Vec<String>),
+    /// Puts back values of a setlist or of the master bus, for an undo or a redo.
+    Restore(SetlistId, Vec<SetValue>),
     /// A MIDI message. [`Command::midi`] builds a valid one.
     Midi {
         /// The input that it came from. It may be empty in an event file.
@@ -210,6 +214,7 @@ globals! {
     Next = "/scene/next",
     Previous = "/scene/previous",
     Cue = "/scene/cue",
+    Uncue = "/scene/uncue",
     Crossfade = "/scene/crossfade",
     Quantise = "/scene/quantise",
     Autopilot = "/scene/autopilot",
@@ -217,9 +222,13 @@ globals! {
     FadeMode = "/scene/fade_mode",
     Mutate = "/scene/mutate",
     Mutation = "/scene/mutation",
+    Explore = "/scene/explore",
+    Variation = "/scene/variation",
     Undo = "/scene/undo",
     Reset = "/scene/reset",
     Save = "/scene/save",
+    UndoEdit = "/edit/undo",
+    RedoEdit = "/edit/redo",
     Order = "/autopilot/order",
     Phrase = "/autopilot/phrase",
     AutopilotNext = "/autopilot/next",
@@ -255,20 +264,25 @@ impl Global {
         matches!(self, Self::Save | Self::SaveSetlist | Self::SaveBus | Self::Learn | Self::Forget | Self::Record)
     }
 
-    /// Whether it selects a scene, a setlist or a snapshot, by name or by a number counted from 1.
+    /// Whether it selects a scene, a setlist, a variation or a snapshot, by name or by a number counted from 1.
     pub(crate) fn is_selector(self) -> bool {
-        matches!(self, Self::Go | Self::Cue | Self::GoToSetlist) || self.selects_snapshot()
+        matches!(self, Self::Go | Self::Cue | Self::GoToSetlist | Self::Variation) || self.selects_snapshot()
     }
 
     pub(crate) fn selects_snapshot(self) -> bool {
         matches!(self, Self::Store | Self::Recall | Self::ClearSnapshot | Self::MorphA | Self::MorphB)
     }
 
+    /// Whether it gives the scene other values, all at once.
+    pub(crate) fn changes_scene_values(self) -> bool {
+        matches!(self, Self::Mutate | Self::Variation | Self::Undo | Self::Recall | Self::Morph)
+    }
+
     /// Whether it is no number, and yet makes a change that can be given a time.
     pub(crate) fn takes_time(self) -> bool {
         use Global::*;
         matches!(self, Go | Next | Previous | AutopilotNext | GoToSetlist | NextSetlist | PreviousSetlist)
-            || matches!(self, Recall | Mutate | Undo)
+            || matches!(self, Recall | Mutate | Variation | Undo)
     }
 
     /// Whether only its set value acts, so that no signal can move it.
@@ -277,7 +291,7 @@ impl Global {
         self.is_selector()
             || self.writes_a_file()
             || matches!(self, Crossfade | Follow | Glide | Fade | FadeMode | Order | Phrase)
-            || matches!(self, Mutation | RecallQuantise | Morph | RecordGesture | GestureBars)
+            || matches!(self, Mutation | RecallQuantise | Morph | RecordGesture | GestureBars | UndoEdit | RedoEdit)
     }
 }
 
@@ -304,6 +318,11 @@ pub const TRANSITION: &str = "/scene/transition";
 /// The tag among which the autopilot chooses. Each setlist declares its own.
 pub const TAG: &str = "/autopilot/tag";
 
+/// Returns whether `address` starts with `/cue`, and the rest. A cue address acts in the cued scene.
+pub fn split_cue(address: &str) -> (bool, &str) {
+    split_prefix(address, "/cue")
+}
+
 /// Returns whether `address` starts with `/knob`, and the rest. A knob address takes a position from 0 to 1 in place of
 /// a value.
 pub fn split_knob(address: &str) -> (bool, &str) {
@@ -322,9 +341,9 @@ fn split_prefix<'a>(address: &'a str, prefix: &str) -> (bool, &'a str) {
     }
 }
 
-/// `address` without `/glide` and `/knob`.
+/// `address` without `/cue`, `/glide` and `/knob`.
 pub fn plain_address(address: &str) -> &str {
-    split_knob(split_glide(address).1).1
+    split_knob(split_glide(split_cue(address).1).1).1
 }
 
 /// The address of the rate of the signal with this name.

@@ -47,8 +47,6 @@ pub struct Plan {
     pub bus: Option<ScenePlan>,
     /// The scene that is most likely to be needed next.
     pub next_scene: Option<SceneId>,
-    /// The plan of the scene preview, for a second renderer of the preview's size.
-    pub preview: Option<Box<Plan>>,
 }
 
 impl Default for Plan {
@@ -68,7 +66,6 @@ impl Default for Plan {
             transition: None,
             bus: None,
             next_scene: None,
-            preview: None,
         }
     }
 }
@@ -124,6 +121,8 @@ pub struct StagePlan {
     pub restart: bool,
     /// Whether the stage is an active warp with `edge: wrap`.
     pub wraps: bool,
+    /// Whether the stage is active, and its position is a place on the screen that the renderer must trace.
+    pub is_on_screen: bool,
     /// The shader's `params`, without the padding at its end.
     pub uniforms: Vec<f32>,
     /// Each buffer's width, height and layers. An array's width is its number of elements.
@@ -195,16 +194,6 @@ pub struct PassRun {
     pub amount: u32,
     /// How often a raster pass draws its vertices.
     pub instances: u32,
-}
-
-impl StagePlan {
-    pub(crate) fn switch_off(&mut self) {
-        self.uniforms.fill(0.0);
-        self.runs.clear();
-        self.is_active = false;
-        self.restart = false;
-        self.clips.clear();
-    }
 }
 
 /// One float of a stage's `params`, and the value that it is expected to keep.

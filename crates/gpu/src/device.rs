@@ -37,7 +37,7 @@ pub struct Gpu {
     /// The device's queue.
     pub queue: wgpu::Queue,
     /// Whether the adapter runs on the CPU, as lavapipe does.
-    pub(crate) is_software: bool,
+    pub is_software: bool,
     /// The widest float format that the device can both render to and filter.
     pub(crate) precise_format: TextureFormat,
     /// See `ProgramOptions::varyings`. It is 0 on a hardware adapter.

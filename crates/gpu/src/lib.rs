@@ -8,6 +8,7 @@ mod output;
 mod pace;
 mod pass_timer;
 mod pipeline;
+mod preview;
 mod raster;
 mod renderer;
 mod resource;
@@ -15,6 +16,7 @@ mod scene;
 mod shaders;
 #[cfg(test)]
 mod tests;
+mod work;
 
 pub use compile::{foreign::compile_foreign_stages, scenes::Scenes, translator};
 pub use device::{CANVAS_FORMAT, Gpu, OUTPUT_FORMAT, Texture};
@@ -27,4 +29,6 @@ pub use output::{
 };
 pub use pace::Pace;
 pub use pass_timer::time_passes;
+pub use preview::PreviewRenderer;
 pub use renderer::Renderer;
+pub use work::estimate_work;

@@ -28,7 +28,7 @@ use crate::{
         presenter::{CaptureFormat, CaptureRequest, Presenter, WindowTarget},
     },
     scene::{
-        compositor::{Compositor, TickInputs},
+        compositor::{Compositor, SceneInputs, TickInputs},
         prefetch::BufferPrefetch,
     },
 };
@@ -49,7 +49,7 @@ pub struct Renderer {
     final_pass: FinalPass,
     prefetch: BufferPrefetch,
     texts: TextTextures,
-    videos: VideoTextures,
+    pub(crate) videos: VideoTextures,
     /// Whether the encoder holds a tick.
     has_ticked: bool,
     output: Option<Presenter>,
@@ -57,7 +57,7 @@ pub struct Renderer {
     capture_requests: Vec<CaptureRequest>,
     /// Whether a capture has been recorded since the last `sleep`.
     captures_pending: bool,
-    format: wgpu::TextureFormat,
+    pub(crate) format: wgpu::TextureFormat,
     pace: Pace,
     encoder: Option<wgpu::CommandEncoder>,
     in_flight: VecDeque<wgpu::SubmissionIndex>,
@@ -75,19 +75,6 @@ impl Renderer {
     ) -> Result<Self> {
         gpu.check_canvas(canvas)?;
         let scenes = Scenes::new(Compiler::new(gpu, library, canvas, format, pace));
-        let mut renderer = Self::with_scenes(gpu, scenes, canvas, format, pace)?;
-        if pace == Pace::Live {
-            gpu.checked(|| renderer.prepare_for_fades())?;
-        }
-        Ok(renderer)
-    }
-
-    /// Another renderer of the same scenes, on a canvas of its own.
-    pub fn sibling(&self, canvas: Size) -> Result<Self> {
-        Self::with_scenes(&self.gpu, self.scenes.clone(), canvas, self.format, Pace::Live)
-    }
-
-    fn with_scenes(gpu: &Gpu, scenes: Scenes, canvas: Size, format: wgpu::TextureFormat, pace: Pace) -> Result<Self> {
         let mut renderer = Self {
             gpu: gpu.clone(),
             canvas,
@@ -112,6 +99,7 @@ impl Renderer {
             renderer.capture_requests.push(CaptureRequest { format: CaptureFormat::Preview, done: Box::new(drop) });
             gpu.checked(|| renderer.draw_frame(&[]))?;
             renderer.submit();
+            gpu.checked(|| renderer.prepare_for_fades())?;
         }
         Ok(renderer)
     }
@@ -194,21 +182,7 @@ impl Renderer {
         {
             self.prefetch.step(&self.gpu, encoder, &coming, active.scene.setlist, self.canvas);
         }
-        let mut inputs_of = |ScenePlan { active, stages }: &ScenePlan| {
-            let scene = self.scenes.load(active.scene)?;
-            let mut images = self.texts.update(&self.gpu, &scene, stages, late);
-            for (stage, declared) in scene.scene().stages.iter().enumerate() {
-                let frame =
-                    |param, is_outgoing| self.videos.get(&ClipPlan::key(scene.key(stage, param), is_outgoing)).cloned();
-                for param in declared.videos().map(|(param, _)| param).chain(declared.clips().map(|(param, _)| param)) {
-                    images.push((Resource::Image { stage, param }, frame(param, false)));
-                    if declared.effect.roles.bank.is_some_and(|bank| bank.file == param) {
-                        images.push((Resource::Extra { stage, image: ExtraImage::Outgoing }, frame(param, true)));
-                    }
-                }
-            }
-            Ok((scene, images))
-        };
+        let mut inputs_of = |plan| scene_inputs(&self.gpu, &self.scenes, &mut self.texts, &[&self.videos], plan, late);
         // An offline render need not compile a bus that it never shows.
         let needs_bus = |bus: &&ScenePlan| self.pace != Pace::Offline || bus.stages.iter().any(|stage| stage.is_active);
         let inputs = TickInputs {
@@ -285,4 +259,31 @@ impl Renderer {
     pub fn gpu_bytes(&self) -> u64 {
         self.compositor.bytes()
     }
+}
+
+/// The compiled form of an active scene, with the textures of its texts and videos. The first of `videos` that has a
+/// video gives it. `late` is as in `Renderer::tick`.
+pub(crate) fn scene_inputs(
+    gpu: &Gpu,
+    scenes: &Scenes,
+    texts: &mut TextTextures,
+    videos: &[&VideoTextures],
+    ScenePlan { active, stages }: &ScenePlan,
+    late: &mut Vec<String>,
+) -> Result<SceneInputs> {
+    let scene = scenes.load(active.scene)?;
+    let mut images = texts.update(gpu, &scene, stages, late);
+    for (stage, declared) in scene.scene().stages.iter().enumerate() {
+        let frame = |param, is_outgoing| {
+            let key = ClipPlan::key(scene.key(stage, param), is_outgoing);
+            videos.iter().find_map(|videos| videos.get(&key)).cloned()
+        };
+        for param in declared.videos().map(|(param, _)| param).chain(declared.clips().map(|(param, _)| param)) {
+            images.push((Resource::Image { stage, param }, frame(param, false)));
+            if declared.effect.roles.bank.is_some_and(|bank| bank.file == param) {
+                images.push((Resource::Extra { stage, image: ExtraImage::Outgoing }, frame(param, true)));
+            }
+        }
+    }
+    Ok((scene, images))
 }

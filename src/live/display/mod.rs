@@ -3,17 +3,19 @@
 mod preview_publisher;
 mod shared_window;
 mod surfaces;
+mod thumbnails;
 
 use std::sync::Arc;
 
 use anyhow::Result;
 use preview_publisher::PreviewPublisher;
-pub use preview_publisher::{PREVIEW_INTERVAL, SNAPSHOT_INTERVAL};
+pub use preview_publisher::SNAPSHOT_INTERVAL;
 pub use shared_window::{DEFAULT_REFRESH_RATE, SharedWindow, WindowState};
 pub use surfaces::{WindowFrame, WindowSurfaces};
 use wgpu::{AdapterInfo, TextureFormat};
 
-use afterimage_core::{config::Config, setlist::SceneId};
+use crate::show::Show;
+use afterimage_core::setlist::SceneId;
 use afterimage_gpu::{Gpu, OUTPUT_FORMAT};
 use afterimage_io::http::ServerChannels;
 
@@ -57,12 +59,12 @@ impl Displays {
     }
 
     /// Follows a new version of the show, in which the `changed` scenes look different.
-    pub fn revise(&mut self, config: &Config, changed: &[SceneId]) {
+    pub fn revise(&mut self, before: &Show, Show { config, library, .. }: &Show, changed: &[SceneId]) {
         for (window, configured) in self.windows.iter().flat_map(|surfaces| &surfaces.windows).zip(&config.windows) {
             window.state().projection = configured.projection;
         }
         if let Some(page) = &mut self.page {
-            page.redo_thumbnails(|scene| changed.contains(scene));
+            page.thumbnails.revise(&before.library, library, changed);
         }
     }
 }

@@ -1,43 +1,37 @@
-//! Makes what the control page and OSCQuery are waiting for: snapshots of the engine, previews and thumbnails.
+//! Makes what the control page and OSCQuery are waiting for: snapshots of the engine, live pictures and thumbnails.
 
 use std::{
-    collections::HashSet,
     sync::Arc,
     time::{Duration, Instant},
 };
 
 use image::ImageFormat;
 
-use crate::player::Player;
-use afterimage_core::{
-    engine::{Engine, ScenePreview},
-    plan::Plan,
-    setlist::SceneId,
+use super::thumbnails::Thumbnails;
+use crate::{
+    player::Player,
+    previews::{PICTURE_INTERVAL, Purpose, Subject},
 };
+use afterimage_core::setlist::SceneId;
 use afterimage_gpu::{Capture, CaptureFormat, CaptureRequest};
-use afterimage_io::http::{Health, Latest, LazyImage, ServerChannels, Snapshot};
+use afterimage_io::http::{EditStatus, Health, Latest, LazyImage, ServerChannels, Snapshot};
 
 pub const SNAPSHOT_INTERVAL: Duration = Duration::from_millis(45);
-pub const PREVIEW_INTERVAL: Duration = Duration::from_millis(95);
-/// A page asks for one picture after another, with gaps between. The cued scene's preview keeps playing through them.
-const CUE_PREVIEW_TIMEOUT: Duration = Duration::from_secs(1);
-/// A thumbnail shows its scene at this age, in seconds.
-const THUMBNAIL_AGE: f64 = 3.0;
-/// How many times faster than the show a scene plays for its thumbnail.
-const THUMBNAIL_SPEED: f64 = 3.0;
+/// A page asks for one picture after another, with gaps between. What it watches keeps playing through them.
+const WATCH_TIMEOUT: Duration = Duration::from_secs(2);
 
-/// A scene that is drawn alone, and for how many seconds it has been.
-type AgedScene = Option<(SceneId, f64)>;
+type PictureChannel = fn(&ServerChannels) -> &Latest<LazyImage>;
+
+/// The live pictures of previews.
+const PREVIEWS: [(Purpose, PictureChannel); 3] = [
+    (Purpose::Cue, |server| &server.cue_previews),
+    (Purpose::Variations, |server| &server.variations),
+    (Purpose::CueVariations, |server| &server.cue_variations),
+];
 
 pub struct PreviewPublisher {
     server: Arc<ServerChannels>,
-    /// The scenes whose thumbnails have been requested.
-    has_thumbnail: HashSet<SceneId>,
-    /// Rises with each thumbnail, so that the page notices a new one.
-    thumbnail_version: u64,
-    on_main_canvas: AgedScene,
-    on_preview_canvas: AgedScene,
-    cue_last_wanted: Option<Instant>,
+    pub thumbnails: Thumbnails,
     throttles: Throttles,
 }
 
@@ -46,139 +40,115 @@ pub struct PreviewPublisher {
 struct Throttles {
     snapshot: Throttle,
     full_snapshot: Throttle,
+    cue_snapshot: Throttle,
     frame: Throttle,
-    preview: Throttle,
-    cue: Throttle,
+    picture: Throttle,
+    previews: [Throttle; PREVIEWS.len()],
 }
 
-/// When a channel was last served.
 #[derive(Default)]
-struct Throttle(Option<Instant>);
+struct Throttle {
+    last_served: Option<Instant>,
+    last_wanted: Option<Instant>,
+}
 
 impl Throttle {
     /// Returns true, and starts the next interval, if a reader is waiting and the last interval is over.
     fn take_turn<T>(&mut self, channel: &Latest<T>, interval: Duration) -> bool {
-        let is_due = channel.is_wanted() && self.0.is_none_or(|last| last.elapsed() >= interval);
+        let is_due = channel.is_wanted() && self.last_served.is_none_or(|last| last.elapsed() >= interval);
         if is_due {
-            self.0 = Some(Instant::now());
+            self.last_served = Some(Instant::now());
         }
         is_due
     }
+
+    /// Whether a reader is waiting, or was a moment ago.
+    fn is_watched<T>(&mut self, channel: &Latest<T>) -> bool {
+        if channel.is_wanted() {
+            self.last_wanted = Some(Instant::now());
+        }
+        self.last_wanted.is_some_and(|at| at.elapsed() < WATCH_TIMEOUT)
+    }
 }
 
-/// The server encodes the picture, off the performance thread.
-fn to_picture(capture: Capture, format: ImageFormat) -> LazyImage {
-    LazyImage::new(format, move || capture.encoded(format).ok())
+/// Returns what puts a capture into a channel. The server encodes it, off the performance thread.
+fn sender(
+    server: &Arc<ServerChannels>,
+    channel: PictureChannel,
+    format: ImageFormat,
+) -> impl FnOnce(Capture) + Send + use<> {
+    let server = server.clone();
+    move |capture| channel(&server).put(LazyImage::new(format, move || capture.encoded(format).ok()))
 }
 
 impl PreviewPublisher {
     pub fn new(server: Arc<ServerChannels>) -> Self {
-        Self {
-            server,
-            has_thumbnail: HashSet::new(),
-            thumbnail_version: 0,
-            on_main_canvas: None,
-            on_preview_canvas: None,
-            cue_last_wanted: None,
-            throttles: Throttles::default(),
-        }
+        Self { thumbnails: Thumbnails::new(server.clone()), server, throttles: Throttles::default() }
     }
 
-    fn is_page_open(&self) -> bool {
-        self.server.thumbnails.receiver_count() > 0
+    /// Has the player preview what pages watch, and a scene that lacks its thumbnail.
+    fn choose_previews(&mut self, player: &mut Player) {
+        let Self { server, throttles, .. } = self;
+        let (engine, is_preparing) = (&player.engine, throttles.cue_snapshot.is_watched(&server.cue_snapshots));
+        let watched = PREVIEWS.iter().zip(&mut throttles.previews).filter_map(|(&(purpose, channel), throttle)| {
+            let scene = if purpose == Purpose::Variations { Some(engine.addressed_scene()) } else { engine.cued() };
+            let subject = |scene| Subject { purpose, scene, is_large: purpose == Purpose::Cue && is_preparing };
+            throttle.is_watched(channel(server)).then_some(scene?).map(subject)
+        });
+        let mut wanted: Vec<_> = watched.collect();
+        let thumbnail = self.next_thumbnail(player);
+        wanted.extend(thumbnail.map(|scene| Subject { purpose: Purpose::Thumbnail, scene, is_large: false }));
+        player.set_previews(&wanted);
     }
 
-    /// The cued scene while a page watches it, or else a scene that lacks its thumbnail.
-    pub fn scene_to_preview(&mut self, player: &Player) -> Option<ScenePreview> {
-        if self.server.cue_previews.is_wanted() {
-            self.cue_last_wanted = Some(Instant::now());
-        }
-        let (engine, canvas) = (&player.engine, player.preview_canvas());
-        let can_preview = |scene: &SceneId| {
+    /// A compiled scene of the current setlist that needs a thumbnail, while a page is open.
+    fn next_thumbnail(&self, player: &Player) -> Option<SceneId> {
+        let setlist = player.engine.scene().setlist;
+        let is_page_open = self.server.thumbnails.receiver_count() > 0;
+        let count = if is_page_open { player.engine.library().setlists[setlist].scenes.len() } else { 0 };
+        let mut needed = (0..count).map(|scene| setlist.scene(scene)).filter(|scene| self.thumbnails.is_needed(*scene));
+        needed.find(|scene| {
             player.scenes().request(*scene);
-            !engine.plays(*scene) && player.scenes().is_ready(*scene)
-        };
-        let is_cue_watched = self.cue_last_wanted.is_some_and(|at| at.elapsed() < CUE_PREVIEW_TIMEOUT);
-        if let Some(scene) = engine.cued().filter(|cue| is_cue_watched && can_preview(cue)) {
-            return Some(ScenePreview { scene, canvas, speed: 1.0 });
-        }
-        let setlist = engine.scene().setlist;
-        let count = if self.is_page_open() { engine.library().setlists[setlist].scenes.len() } else { 0 };
-        let scenes = (0..count).map(|scene| SceneId { setlist, scene });
-        let scene = scenes.filter(|scene| !self.has_thumbnail.contains(scene)).find(can_preview)?;
-        Some(ScenePreview { scene, canvas, speed: THUMBNAIL_SPEED })
-    }
-
-    /// Ages the scenes on both canvases. A fade, a clear, a dim picture or the test pattern starts an age over.
-    pub fn note_tick(&mut self, plan: &Plan) {
-        let aged = |before: AgedScene, plan: &Plan| {
-            let [only] = &plan.active_scenes[..] else { return None };
-            let age =
-                before.filter(|(scene, _)| *scene == only.active.scene && !plan.clear).map_or(0.0, |(_, age)| age);
-            (plan.brightness > 0.5 && !plan.test_pattern).then_some((only.active.scene, age + f64::from(plan.dt)))
-        };
-        self.on_main_canvas = aged(self.on_main_canvas, plan);
-        self.on_preview_canvas = plan.preview.as_ref().and_then(|preview| aged(self.on_preview_canvas, preview));
-    }
-
-    /// Makes new thumbnails of the outdated scenes, and starts every age over.
-    pub fn redo_thumbnails(&mut self, is_outdated: impl Fn(&SceneId) -> bool) {
-        self.has_thumbnail.retain(|scene| !is_outdated(scene));
-        (self.on_main_canvas, self.on_preview_canvas) = (None, None);
+            player.scenes().is_ready(*scene)
+        })
     }
 
     /// Requests the pictures that are due. Call it before the frame is drawn.
     pub fn request_captures(&mut self, player: &mut Player) {
-        let Self { server, throttles, .. } = self;
-        let request = |format, encoding, channel: fn(&ServerChannels) -> &Latest<LazyImage>| {
-            let server = server.clone();
-            let done = Box::new(move |capture| channel(&server).put(to_picture(capture, encoding)));
-            CaptureRequest { format, done }
-        };
-        if throttles.frame.take_turn(&server.frames, PREVIEW_INTERVAL) {
+        let (Self { server, throttles, thumbnails }, interval) = (self, player.previews.picture_interval(player.gpu()));
+        let request =
+            |format, encoding, channel| CaptureRequest { format, done: Box::new(sender(server, channel, encoding)) };
+        if throttles.frame.take_turn(&server.frames, PICTURE_INTERVAL) {
             player.request_capture(request(CaptureFormat::Full, ImageFormat::Png, |server| &server.frames));
         }
-        if throttles.preview.take_turn(&server.previews, PREVIEW_INTERVAL) {
+        if throttles.picture.take_turn(&server.previews, interval) {
             player.request_capture(request(CaptureFormat::Preview, ImageFormat::Jpeg, |server| &server.previews));
         }
-        if self.on_preview_canvas.is_some_and(|(scene, _)| player.engine.cued() == Some(scene))
-            && throttles.cue.take_turn(&server.cue_previews, PREVIEW_INTERVAL)
-        {
-            let request = request(CaptureFormat::Full, ImageFormat::Jpeg, |server| &server.cue_previews);
-            player.request_preview_capture(request);
-        }
-        if let Some(request) = self.thumbnail_request(self.on_main_canvas, CaptureFormat::Preview) {
-            player.request_capture(request);
-        }
-        if let Some(request) = self.thumbnail_request(self.on_preview_canvas, CaptureFormat::Full) {
-            player.request_preview_capture(request);
-        }
-    }
-
-    fn thumbnail_request(&mut self, drawn: AgedScene, format: CaptureFormat) -> Option<CaptureRequest> {
-        let (scene, age) = drawn?;
-        if age < THUMBNAIL_AGE || !self.is_page_open() || !self.has_thumbnail.insert(scene) {
-            return None;
-        }
-        self.thumbnail_version += 1;
-        let (server, version) = (self.server.clone(), self.thumbnail_version);
-        let store = move |capture| {
-            let picture = Arc::new(to_picture(capture, ImageFormat::Jpeg));
-            server.thumbnails.send_modify(|all| drop(all.insert(scene, (version, picture))));
-        };
-        Some(CaptureRequest { format, done: Box::new(store) })
-    }
-
-    /// Publishes the snapshots that are due.
-    pub fn publish_snapshots(&mut self, engine: &Engine, health: Health) {
-        let Self { server, throttles, .. } = self;
-        for (channel, throttle, is_full) in [
-            (&server.snapshots, &mut throttles.snapshot, false),
-            (&server.full_snapshots, &mut throttles.full_snapshot, true),
-        ] {
-            if throttle.take_turn(channel, SNAPSHOT_INTERVAL) {
-                channel.put(Snapshot { view: engine.view(is_full), health });
+        for (&(purpose, channel), throttle) in PREVIEWS.iter().zip(&mut throttles.previews) {
+            if player.previews.new_picture(purpose).is_some() && throttle.take_turn(channel(server), interval) {
+                player.previews.capture(purpose, sender(server, channel, ImageFormat::Jpeg));
             }
+        }
+        if let Some(scene) = player.previews.new_picture(Purpose::Thumbnail) {
+            player.previews.capture(Purpose::Thumbnail, thumbnails.expect(scene));
+        }
+        thumbnails.publish();
+    }
+
+    /// Publishes the snapshots that are due. The previews follow first, so that no picture of an earlier cue or scene
+    /// comes after a snapshot.
+    pub fn publish_snapshots(&mut self, player: &mut Player, health: Health, edits: &Arc<EditStatus>) {
+        self.choose_previews(player);
+        let (Self { server, throttles, .. }, engine) = (self, &mut player.engine);
+        let snapshot = |view| Snapshot { view, health, edits: edits.clone() };
+        if throttles.snapshot.take_turn(&server.snapshots, SNAPSHOT_INTERVAL) {
+            server.snapshots.put(snapshot(engine.view(false)));
+        }
+        if throttles.full_snapshot.take_turn(&server.full_snapshots, SNAPSHOT_INTERVAL) {
+            server.full_snapshots.put(snapshot(engine.view(true)));
+        }
+        if throttles.cue_snapshot.take_turn(&server.cue_snapshots, SNAPSHOT_INTERVAL) {
+            server.cue_snapshots.put(snapshot(engine.cue_view()));
         }
     }
 }

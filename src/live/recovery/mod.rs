@@ -105,7 +105,8 @@ impl Recovery {
         let outage = self.outage.get_or_insert_with(|| {
             let cause = player.gpu().loss().unwrap_or_default();
             status.error(Topic::Gpu, format!("the GPU was lost ({cause}); the picture starts again"));
-            self.bans.note_gpu_loss(&player.engine, player.scenes().warming_up());
+            let previewed = player.previews.stages(&player.show.library).filter(|stage| stage.from_file).cloned();
+            self.bans.note_gpu_loss(&player.engine, previewed.chain(player.scenes().warming_up()).collect());
             let adapter = player.gpu().adapter.get_info();
             Outage { adapter, began: Instant::now(), last_try: None, is_released: false }
         });
@@ -156,7 +157,7 @@ impl Recovery {
     fn announce_renderer(&mut self, player: &Player, displays: &mut Displays, controllers: &mut Controllers) {
         self.needs_reset = false;
         if let Some(page) = &mut displays.page {
-            page.redo_thumbnails(|_| true);
+            page.thumbnails.redo();
         }
         controllers.queue_file_job(FileJob::use_scenes_of(player));
     }

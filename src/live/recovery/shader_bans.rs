@@ -26,16 +26,15 @@ impl ShaderBans {
         self.banned.iter().any(|banned| banned.digest == stage.digest)
     }
 
-    /// Suspects the users' stages in the engine's last plan, and those that a worker was `warming_up`. Bans at most
+    /// Suspects the users' stages in the engine's last plan, and those that ran `unseen`, in a preview or a warm-up. Bans at most
     /// one: the last that was a suspect already.
-    pub fn note_gpu_loss(&mut self, engine: &Engine, warming_up: Vec<Stage>) {
+    pub fn note_gpu_loss(&mut self, engine: &Engine, unseen: Vec<Stage>) {
         let plan = engine.plan();
-        let previewed = plan.preview.iter().flat_map(|preview| &preview.active_scenes);
-        let scenes = plan.scenes().chain(previewed).filter(|_| plan.advances);
+        let scenes = plan.scenes().filter(|_| plan.advances);
         let stages =
             scenes.flat_map(|scene| engine.library().scene(scene.active.scene).stages.iter().zip(&scene.stages));
         let playing = stages.filter(|(stage, plan)| stage.from_file && plan.is_active).map(|(stage, _)| stage);
-        let running: Vec<_> = playing.chain(&warming_up).filter(|stage| !self.is_banned(stage)).collect();
+        let running: Vec<_> = playing.chain(&unseen).filter(|stage| !self.is_banned(stage)).collect();
 
         let is_suspect =
             |stage: &Stage| self.suspects.get(&stage.digest).is_some_and(|loss| loss.elapsed() < SECOND_LOSS_WITHIN);

@@ -58,12 +58,12 @@ impl ControlName {
     }
 }
 
-/// The parameter that a loop in the memory of `owner` moves now. `None` while its scene does not play.
+/// The parameter that a loop in the memory of `owner` moves now. `None` unless its scene plays or is cued.
 fn target_of(gesture: &GestureLoop, owner: SetlistId, scenes: &SceneSwitcher, params: &Parameters) -> Option<ParamRef> {
     let scene = match &gesture.scene {
         None => scenes.current,
         Some(name) => {
-            let mut in_use = scenes.in_use(params).into_iter().map(|(scene, _)| scene);
+            let mut in_use = scenes.in_use(params).into_iter().map(|(scene, _)| scene).chain(scenes.cue);
             let is_named = |scene: &SceneId| scene.setlist == owner && scenes.library.scene(*scene).name == *name;
             in_use.find(is_named).filter(|_| owner == scenes.current.setlist)?
         }

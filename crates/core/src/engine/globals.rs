@@ -2,7 +2,7 @@
 
 use super::{
     mutation,
-    request::{FileRequest, Request},
+    request::{FileRequest, HistoryRequest, Request},
     set_values::SetValues,
     show_state::ShowState,
     snapshots,
@@ -29,8 +29,9 @@ impl ShowState {
             }
             Global::Morph => {
                 params.glide(global, number, seconds);
-                snapshots.is_morph_pending = true;
+                (snapshots.is_morph_pending, snapshots.morphs_cue) = (true, self.addresses_cue);
             }
+            Global::Variation => self.go_to_variation(number as usize, focus, seconds),
             _ if global.selects_snapshot() => self.select_snapshot(global, number as u8 + 1, focus, seconds),
             // Only the manual tempo follows its parameter, and so can glide.
             Global::Bpm if glide.is_some() => {
@@ -66,6 +67,19 @@ impl ShowState {
         self.params.set(global, f64::from(slot - 1));
     }
 
+    fn go_to_variation(&mut self, index: usize, scene: SceneId, glide: Option<Seconds>) {
+        self.snapshots.remember(&mut self.params, scene);
+        self.params.allow_for(glide);
+        self.variation(index).apply(&mut self.params.setlists[scene.setlist], scene.scene, glide);
+        self.params.set(Global::Variation, index as f64);
+        self.renew_variations();
+    }
+
+    /// The old seed counts too, since two commands in one tick have the same `seed`.
+    fn renew_variations(&mut self) {
+        self.variation_seed = self.variation_seed.rotate_left(29).wrapping_add(self.seed() | 1);
+    }
+
     pub fn fire_global(&mut self, global: Global, glide: Option<TimeSpan>) {
         let (focus, now, seconds, seed) = (self.addressed_scene(), self.clock.now, self.in_seconds(glide), self.seed());
         let Self { params, scenes, snapshots, gestures, beats, requests, .. } = self;
@@ -85,6 +99,8 @@ impl ShowState {
                     params.set_at_once(Global::Bpm, bpm);
                 }
             }
+            Global::Uncue => scenes.set_cue(None, params),
+            Global::Explore => self.renew_variations(),
             Global::Next => scenes.go(scenes.stepped(1), glide, params, beats),
             Global::Previous => scenes.go(scenes.stepped(-1), glide, params, beats),
             Global::AutopilotNext => {
@@ -111,9 +127,17 @@ impl ShowState {
                 requests.push(Request::File(FileRequest::SaveBus(SetValues::to_save(&params.bus, None))))
             }
             Global::Reset => {
-                params.setlists[focus.setlist].reset_scene(focus);
-                requests.push(Request::File(FileRequest::DiscardEdits { setlist: focus.setlist, scene: scene_name() }));
+                let (setlist, scene) = (focus.setlist, scene_name());
+                let values = SetValues::capture(&params.setlists[setlist], Some(focus)).values;
+                params.setlists[setlist].reset_scene(focus.scene);
+                // The audience would see a change to what the cued scene shares with the others.
+                if !self.addresses_cue {
+                    params.setlists[setlist].reset_shared(focus.scene);
+                }
+                requests.push(Request::History(HistoryRequest::Reset { setlist, scene, values }));
             }
+            Global::UndoEdit => requests.push(Request::History(HistoryRequest::Undo)),
+            Global::RedoEdit => requests.push(Request::History(HistoryRequest::Redo)),
             Global::Save | Global::SaveSetlist => {
                 let only = (global == Global::Save).then_some(focus);
                 let values = SetValues::to_save(&params.setlists[focus.setlist], only);

@@ -8,6 +8,8 @@
 //!   `BeatClock` and `TickClock`.
 //! - `planner` turns that state into the tick's `Plan`.
 //!
+//! A [`ScenePreview`] plays a scene for the control page. It lives outside the engine, and only reads that state.
+//!
 //! [`crate::control`] follows a knob through them.
 
 mod args;
@@ -22,7 +24,9 @@ mod modulation;
 mod mutation;
 mod parameters;
 mod planner;
+mod preview;
 mod readback;
+mod recolor;
 mod refusal;
 mod request;
 mod resume;
@@ -37,6 +41,9 @@ mod snapshots;
 mod tempo;
 #[cfg(test)]
 mod tests;
+mod undo;
+mod unsaved;
+mod variations;
 mod view;
 
 use std::{
@@ -54,16 +61,17 @@ use crate::{
     time::{Date, Seconds},
 };
 use parameters::Parameters;
+pub use preview::ScenePreview;
 pub use readback::Reading;
-pub use request::{FileRequest, Request};
+pub use request::{FileRequest, HistoryRequest, Request};
 pub use resume::{MasterState, ResumeState, ResumeStateV1};
 use router::ControlRouter;
 pub use router::{MappingStatus, Mappings};
 pub use scene_memory::SceneMemory;
-pub use scene_switcher::ScenePreview;
 pub use set_values::{ResolvedValues, SetValue, SetValues};
 use setlist_state::SetlistState;
 use show_state::ShowState;
+pub use unsaved::Unsaved;
 pub use view::EngineView;
 
 /// Plays a library of setlists. It never blocks, and the same calls always lead to the same plans.
@@ -98,14 +106,18 @@ impl Engine {
             Command::Midi { port, message } => refused = router.receive_midi(state, port, *message),
             Command::Port { name, present } => router.set_port(state, name, *present),
             Command::Toggle(address) => refused.extend(state.toggle(address).err().map(|why| why.at(address))),
-            Command::Reset(address) => state.reset(address),
+            Command::Reset(address) => refused.extend(state.reset(address).err().map(|why| why.at(address))),
+            Command::Remember(addresses) => state.remember(addresses),
+            Command::Restore(setlist, values) => state.restore(*setlist, values),
             Command::Date(date) => state.clock.set_date(*date),
             Command::Link(grid) => state.beats.follow_link(*grid, state.clock.now),
             Command::Pointer { x, y, down } => state.move_pointer([*x, *y, f64::from(*down)]),
             Command::Bundle(commands) => commands.iter().for_each(|command| self.apply(command, arrived, on_error)),
         }
         for refused in &refused {
-            on_error(&fmt::from_fn(|f| f.write_str(&refused.explain(self.library(), self.state.addressed_scene()))));
+            on_error(&fmt::from_fn(|f| {
+                f.write_str(&refused.explain(self.library(), self.state.scene_of(&refused.address)))
+            }));
         }
     }
 
@@ -181,9 +193,14 @@ impl Engine {
         self.canvas = canvas;
     }
 
-    /// Chooses the scene for `Plan::preview`. A reload ends the preview.
-    pub fn set_preview(&mut self, preview: Option<ScenePreview>) {
-        self.state.scenes.preview = preview;
+    /// Tells a preview what has fired in the last tick, whose `sound` this is. Call it after every tick.
+    pub fn inform_preview(&self, preview: &mut ScenePreview, sound: &Sound) {
+        preview.listen(&self.state, sound);
+    }
+
+    /// Moves a preview on by `length`, and makes its plan. It must have the engine's version of the setlists.
+    pub fn step_preview(&self, preview: &mut ScenePreview, sound: &Sound, canvas: Size, length: Seconds) {
+        preview.step(&self.state, sound, canvas, length);
     }
 
     /// Sets a global without a glide, and without what a command to its address would also do.
@@ -212,7 +229,6 @@ impl Engine {
     fn load_version(&mut self, library: Arc<SetlistLibrary>, is_saved: bool) {
         self.state.reload(library, is_saved);
         self.router.reload(None, &self.state);
-        self.plan.preview = None;
     }
 
     /// Replaces the config's and the profiles' mappings. The engine keeps its own learned mappings.
@@ -236,9 +252,20 @@ impl Engine {
         SetValues::capture(&self.state.params.setlists[setlist], None)
     }
 
+    /// What the parameters of `values` have now, in a setlist or the master bus. Those that are gone are left out.
+    pub fn values_now(&self, setlist: SetlistId, values: &[SetValue]) -> Vec<SetValue> {
+        self.state.values_now(setlist, values)
+    }
+
     /// A copy of the state for other threads. With `all_scenes` it also has the values of the scenes that do not play.
     pub fn view(&self, all_scenes: bool) -> EngineView {
         EngineView::new(&self.state, &self.router, &self.plan, all_scenes)
+    }
+
+    /// Like [`Engine::view`], with the cued scene in focus if there is one.
+    pub fn cue_view(&mut self) -> EngineView {
+        let Self { state, router, plan, .. } = self;
+        state.addressing(state.scenes.cue.is_some(), |state| EngineView::new(state, router, plan, false))
     }
 
     /// Every address that [`Engine::read`] can return one number or name for, in the order of the setlists.
@@ -283,14 +310,14 @@ impl Engine {
         self.state.scenes.current
     }
 
+    /// The scene that `/fx` reaches: the cued one during a crossfade, and otherwise the current one.
+    pub fn addressed_scene(&self) -> SceneId {
+        self.state.addressed_scene()
+    }
+
     /// The scene that the crossfader fades to.
     pub fn cued(&self) -> Option<SceneId> {
         self.state.scenes.cue
-    }
-
-    /// Whether `scene` is the current scene or is part of a fade.
-    pub fn plays(&self, scene: SceneId) -> bool {
-        self.state.scenes.plays(scene)
     }
 
     /// When the next tick starts.

@@ -55,10 +55,19 @@ pub fn firing(params: &Parameters, scene: SceneId, modulation: &Modulation, dt: 
     (velocity != 0.0).then_some(Firing { pitch: None, velocity })
 }
 
-fn add(params: &mut Parameters, scene: SceneId, modulation: &Modulation, depth: f64) {
+/// What one of a scene's modulations added, or would have added, to its target's knob position in the last tick.
+pub fn offset(params: &Parameters, scene: SceneId, modulation: &Modulation) -> f64 {
+    depth(params, scene, modulation, ParamState::value) * swing(params, scene, modulation)
+}
+
+fn swing(params: &Parameters, scene: SceneId, modulation: &Modulation) -> f64 {
     let signal = params.setlist(scene.setlist).signals.value(modulation.signal);
-    let swing = if modulation.bipolar { 2.0 * signal - 1.0 } else { signal };
-    params.param_state_mut(scene.setlist, modulation.target).add_modulation(modulation.target.part, depth * swing);
+    if modulation.bipolar { 2.0 * signal - 1.0 } else { signal }
+}
+
+fn add(params: &mut Parameters, scene: SceneId, modulation: &Modulation, depth: f64) {
+    let offset = depth * swing(params, scene, modulation);
+    params.param_state_mut(scene.setlist, modulation.target).add_modulation(modulation.target.part, offset);
 }
 
 /// A modulation's depth, times its `/mod` parameter and, for audio signals, the reactivity. `read` gets their values.

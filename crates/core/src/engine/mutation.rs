@@ -4,7 +4,7 @@ use super::{scene_memory::own_values, setlist_state::SetlistState};
 use crate::{
     param::{ParamKind, ParamValue},
     random::random_unit,
-    setlist::{ParamRef, Scene},
+    setlist::{ParamRef, Scene, Stage},
     time::Seconds,
 };
 
@@ -29,20 +29,11 @@ pub fn mutate(state: &mut SetlistState, scene: usize, amount: f64, seed: u64, gl
 
 /// The range that a macro gives the parameter, or else one around the number that the setlist has written for it. In a
 /// scene without macros, an effect's default counts as written.
-///
-/// Nothing else moves. Nor do a stage's mix, the numbers of a simulation, which small changes can kill, and the place
-/// and size of a picture or a text.
-fn safe_ends(scene: &Scene, target: ParamRef) -> Option<[f64; 2]> {
+pub fn safe_ends(scene: &Scene, target: ParamRef) -> Option<[f64; 2]> {
     let of_macro = scene.macros.iter().find(|moved| moved.target == target).map(|moved| moved.ends);
     let Some(stage) = target.stage.map(|stage| &scene.stages[stage]) else { return of_macro };
-    let (effect, value) = (&stage.effect, &stage.values[target.param]);
-    let (param, roles) = (&effect.params[target.param], &effect.roles);
-    let is_fixed = target.param == roles.mix
-        || !stage.is_listed()
-        || effect.rules.steps.is_some()
-        || roles.placement.is_some()
-        || roles.lettering.is_some();
-    let is_hue = param.unit == "degrees" && (param.name == "hue" || effect.name == "hue");
+    let (param, value) = (&stage.effect.params[target.param], &stage.values[target.param]);
+    let (is_fixed, is_hue) = (is_fixed(stage, target.param), stage.effect.roles.hue == Some(target.param));
     match (&param.kind, value) {
         (_, ParamValue::Number(angle)) if of_macro.is_some() && is_hue => {
             of_macro.map(|ends| ends.map(|end| end.clamp(angle - MAX_TURN, angle + MAX_TURN)))
@@ -55,4 +46,11 @@ fn safe_ends(scene: &Scene, target: ParamRef) -> Option<[f64; 2]> {
         }
         _ => None,
     }
+}
+
+/// Whether only a macro's range may move a parameter. That holds for a stage's mix, the numbers of a simulation, which
+/// small changes can kill, and the place and size of a picture or a text.
+pub fn is_fixed(stage: &Stage, param: usize) -> bool {
+    let (roles, is_simulation) = (&stage.effect.roles, stage.effect.rules.steps.is_some());
+    param == roles.mix || !stage.is_listed() || is_simulation || roles.placement.is_some() || roles.lettering.is_some()
 }

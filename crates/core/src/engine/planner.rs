@@ -1,9 +1,6 @@
-//! Ticks the stages of the active scenes and of the previewed one, and writes the results into the `Plan`.
+//! Ticks the stages of the active scenes, and writes the results into the `Plan`.
 
-use super::{
-    scene_switcher::{ScenePreview, is_on_quantum},
-    show_state::ShowState,
-};
+use super::{scene_switcher::is_on_quantum, show_state::ShowState};
 use crate::{
     analysis::Sound,
     command::{Global, PALETTE, PALETTE_MIX},
@@ -12,7 +9,7 @@ use crate::{
     plan::{ActiveScene, HistoryStart, Plan, ScenePlan, StagePlan},
     setlist::{SceneId, SetlistId},
     size::Size,
-    stage_state::{StageState, TickInputs, warm_up_plan},
+    stage_state::{StageState, TickInputs},
 };
 
 /// Overwrites `plan`, which is the last tick's.
@@ -47,8 +44,8 @@ pub fn write_plan(plan: &mut Plan, state: &mut ShowState, canvas: Size, sound: &
         clips_before: &clips_before,
         clear: std::mem::take(&mut state.is_clear_pending),
     };
-    plan.preview = preview(plan.preview.take(), state, &inputs, sound);
-    write_tick(plan, &inputs, sound);
+    (plan.clear, plan.seed, plan.sound) = (inputs.clear, inputs.tick as u32, sound.shape);
+    plan.dt = inputs.tick_rate.recip() as f32;
     plan_active_scenes(&mut plan.active_scenes, state, &inputs);
     plan.transition = plan_transition(plan.transition.take(), state, &inputs);
     plan_bus(plan.bus.get_or_insert_default(), state, &inputs);
@@ -57,14 +54,6 @@ pub fn write_plan(plan: &mut Plan, state: &mut ShowState, canvas: Size, sound: &
     if current.is_some_and(|plan| plan.stages.iter().any(|stage| stage.asks_for_next_scene)) {
         scenes.follow_on(scenes.stepped(1), params, beats);
     }
-}
-
-fn write_tick(plan: &mut Plan, inputs: &TickInputs, sound: &Sound) {
-    plan.advances = true;
-    plan.clear = inputs.clear;
-    plan.seed = inputs.tick as u32;
-    plan.dt = inputs.tick_rate.recip() as f32;
-    plan.sound = sound.shape;
 }
 
 fn plan_active_scenes(plans: &mut Vec<ScenePlan>, state: &mut ShowState, inputs: &TickInputs) {
@@ -123,27 +112,4 @@ fn plan_bus(plan: &mut ScenePlan, ShowState { params, scenes, .. }: &mut ShowSta
     let (first, others) = plan.stages.split_at_mut(1);
     StageState::tick_all(&mut params.bus.scenes[0], inputs, first);
     StageState::tick_all(&mut params.bus.master, inputs, others);
-}
-
-/// Continues the `last` tick's preview if that shows the same scene, and otherwise restarts the scene.
-fn preview(last: Option<Box<Plan>>, state: &mut ShowState, inputs: &TickInputs, sound: &Sound) -> Option<Box<Plan>> {
-    let ScenePreview { scene, canvas, speed } = state.scenes.active_preview()?;
-    let last = last.filter(|plan| plan.active_scenes[0].active.scene == scene);
-    let (tick_rate, clear) = (inputs.tick_rate / speed, last.is_none());
-    let inputs = TickInputs { tick_rate, canvas, clear, is_preview: true, clips_before: &[], ..*inputs };
-    let mut plan = last.unwrap_or_default();
-    write_tick(&mut plan, &inputs, sound);
-    plan.active_scenes.resize_with(1, ScenePlan::default);
-    let ScenePlan { active, stages: plans } = &mut plan.active_scenes[0];
-    let start = inputs.clear.then_some(HistoryStart::Empty);
-    *active = ActiveScene { scene, weight: 1.0, start, ..ActiveScene::default() };
-    let stages = &mut state.params.setlists[scene.setlist].scenes[scene.scene];
-    if inputs.clear {
-        stages.iter_mut().for_each(StageState::enter);
-        // The master chain is in use on the canvas, so it stays off here.
-        *plans = warm_up_plan(&state.scenes.library, scene, canvas);
-        plans[stages.len()..].iter_mut().for_each(StagePlan::switch_off);
-    }
-    StageState::tick_all(stages, &inputs, plans);
-    Some(plan)
 }

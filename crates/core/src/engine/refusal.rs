@@ -10,6 +10,7 @@ use crate::{
 /// Why a command did nothing, or less than it said.
 pub enum Refusal {
     UnknownAddress,
+    NothingCued,
     UnknownScene(String),
     /// How many clips the bank has, and the number that is none of theirs.
     UnknownClip(usize, f64),
@@ -50,6 +51,7 @@ impl Refused {
             Refusal::UnknownAddress => {
                 setlist.unknown_address(Some(focus.scene), plain_address(address), Some(&library.bus)).to_string()
             }
+            Refusal::NothingCued => format!("`{address}` needs a cued scene; cue one with `/scene/cue`"),
             Refusal::UnknownScene(name) => setlist.scene(name).err().unwrap_or_default().to_string(),
             Refusal::UnknownChoice(choices, name) => {
                 format!("`{address}` cannot be `{name}`; {}", remedy(name, choices))

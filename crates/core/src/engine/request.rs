@@ -1,6 +1,6 @@
 //! `Request`: what the engine asks of the program around it, since it touches no file, log or network itself.
 
-use super::set_values::SetValues;
+use super::set_values::{SetValue, SetValues};
 use crate::{control::Mapping, setlist::SetlistId};
 
 /// Something for the program to do. The engine expects no answer.
@@ -9,6 +9,8 @@ pub enum Request {
     Log(String),
     /// Change a file or its draft.
     File(FileRequest),
+    /// Add to the history of edits, or move in it.
+    History(HistoryRequest),
     /// Remove the notices from the status.
     Dismiss,
     /// Show these lines, one for each MIDI mapping.
@@ -18,6 +20,32 @@ pub enum Request {
     /// Propose this tempo, in beats a minute, to the Link session.
     #[cfg(feature = "link")]
     LinkTempo(f64),
+}
+
+/// A [`Request`] about the history that `/edit/undo` and `/edit/redo` move in.
+pub enum HistoryRequest {
+    /// Add a step that puts values back.
+    Remember {
+        /// What is about to change, in a few words.
+        label: String,
+        /// The setlist that has the values, or the master bus.
+        setlist: SetlistId,
+        /// The values before the change.
+        values: Vec<SetValue>,
+    },
+    /// Discard the unsaved edits to a scene and to the master chain, as a step.
+    Reset {
+        /// The setlist that was current.
+        setlist: SetlistId,
+        /// The scene's name.
+        scene: String,
+        /// The set values that the engine has just reset.
+        values: Vec<SetValue>,
+    },
+    /// Take back the last step.
+    Undo,
+    /// Make the step again that was last taken back.
+    Redo,
 }
 
 /// A [`Request`] that may wait for the disk, and so must not be carried out on the performance thread.
@@ -33,13 +61,6 @@ pub enum FileRequest {
     },
     /// Write the values that were set in the master bus into the config.
     SaveBus(SetValues),
-    /// Undo the unsaved edits to a scene and to the master chain.
-    DiscardEdits {
-        /// The setlist that was current.
-        setlist: SetlistId,
-        /// The scene's name.
-        scene: String,
-    },
     /// Store these, which are all of the learned mappings.
     StoreLearned(Vec<Mapping>),
 }

@@ -12,7 +12,6 @@ use crate::{
     command::{Global, TRANSITION},
     plan::HistoryStart,
     setlist::{SceneId, Setlist, SetlistId, SetlistLibrary},
-    size::Size,
     time::{Beats, Seconds, TimeSpan},
 };
 
@@ -20,17 +19,6 @@ use crate::{
 const CROSSFADE_END: Seconds = Seconds(0.1);
 /// For a setlist in which no scene has a `hold`.
 const DEFAULT_HOLD: TimeSpan = TimeSpan::Beats(64.0);
-
-/// A scene to play unseen by the audience, for the page's cue preview or a thumbnail.
-#[derive(Clone, Copy, PartialEq)]
-pub struct ScenePreview {
-    /// It is previewed only while it does not play in the show.
-    pub scene: SceneId,
-    /// The preview's size in pixels.
-    pub canvas: Size,
-    /// How many times faster than the show it runs.
-    pub speed: f64,
-}
 
 /// Change `library`, `current`, `cue` and `waiting` only through its methods, which keep the mixer in step.
 pub struct SceneSwitcher {
@@ -50,7 +38,6 @@ pub struct SceneSwitcher {
     /// The share of the current scene's `hold` that the autopilot has played.
     hold_progress: f64,
     pub mixer: Mixer,
-    pub preview: Option<ScenePreview>,
 }
 
 /// Whether a quantised change may happen in this tick.
@@ -61,19 +48,8 @@ pub fn is_on_quantum(params: &Parameters, beats: &BeatClock) -> bool {
 
 impl SceneSwitcher {
     pub fn new(library: Arc<SetlistLibrary>, current: SceneId) -> Self {
-        let (cue, waiting, waiting_length, upcoming, upcoming_for, mixer, preview) = Default::default();
-        Self {
-            library,
-            current,
-            cue,
-            waiting,
-            waiting_length,
-            upcoming,
-            upcoming_for,
-            hold_progress: 0.0,
-            mixer,
-            preview,
-        }
+        let (cue, waiting, waiting_length, upcoming, upcoming_for, mixer) = Default::default();
+        Self { library, current, cue, waiting, waiting_length, upcoming, upcoming_for, hold_progress: 0.0, mixer }
     }
 
     pub fn setlist(&self) -> &Arc<Setlist> {
@@ -89,16 +65,10 @@ impl SceneSwitcher {
         self.mixer.plays(scene) || scene == self.current
     }
 
-    /// A scene that plays is not previewed. Entering a scene restarts it, so a preview leaves no trace in the show.
-    pub fn active_preview(&self) -> Option<ScenePreview> {
-        self.preview.filter(|preview| !self.plays(preview.scene))
-    }
-
     /// The scenes whose values are in use, each with its share of the picture.
     pub fn in_use(&self, params: &Parameters) -> Vec<(SceneId, f64)> {
         let mut scenes: Vec<_> = self.mixer.weights().collect();
-        let previewed = self.active_preview().map(|preview| preview.scene);
-        for scene in [self.current, self.addressed_scene(params)].into_iter().chain(previewed) {
+        for scene in [self.current, self.addressed_scene(params)] {
             if scenes.iter().all(|(other, _)| *other != scene) {
                 scenes.push((scene, 0.0));
             }
@@ -268,12 +238,12 @@ impl SceneSwitcher {
         (self.current, self.cue) = (current, cue);
     }
 
-    /// Follows each scene into a new version of the setlists, which `params` must already have. Ends the preview.
+    /// Follows each scene into a new version of the setlists, which `params` must already have.
     pub fn reload(&mut self, library: Arc<SetlistLibrary>, params: &mut Parameters) {
         let before = std::mem::replace(&mut self.library, library.clone());
         let successor = |scene: SceneId| library.successor(&before, scene);
         self.current = library.successor_or_nearest(&before, self.current);
-        (self.preview, self.upcoming, self.upcoming_for) = (None, None, None);
+        (self.upcoming, self.upcoming_for) = (None, None);
         self.waiting = self.waiting.and_then(successor);
         self.cue = self.cue.and_then(successor);
         if self.cue.is_none() {

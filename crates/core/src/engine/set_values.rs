@@ -131,9 +131,27 @@ fn is_first_clip(setlist: &Setlist, target: ParamRef) -> bool {
     setlist.value_in_file(target).as_str().and_then(|name| setlist.param(target).kind.find_clip(name)) == Some(0)
 }
 
+/// False for a macro, a rate, the autopilot's tag and the transition, which are resumed but never saved.
+pub fn is_saved_address(address: &str) -> bool {
+    ![MACROS, SIGNALS, TAG, TRANSITION].iter().any(|prefix| address.starts_with(prefix))
+}
+
 impl SetValue {
+    /// What `target` has now, whether that was set or is the file's. `None` for a trigger.
+    pub(super) fn now(state: &SetlistState, target: ParamRef) -> Option<Self> {
+        let (setlist, control) = (&state.setlist, state.param_state(target));
+        let address = setlist.address(target);
+        let value = control.value_after_release().unwrap_or_else(|| control.file_value().clone());
+        Some(Self {
+            scene: setlist.own_value(target.scene, &address).map(|_| setlist.scenes[target.scene].name.clone()),
+            args: args::to_json(&control.param, value)?,
+            in_file: None,
+            address,
+        })
+    }
+
     /// `scenes` are the names of the scenes at the time when it was set.
-    fn resolve(&self, scenes: &[String], setlist: &Setlist) -> Option<(ParamRef, ParamValue)> {
+    pub(super) fn resolve(&self, scenes: &[String], setlist: &Setlist) -> Option<(ParamRef, ParamValue)> {
         let scene = self.scene.as_ref().map_or(Some(0), |name| setlist.successor_by_name(scenes, name))?;
         let target = setlist.target(scene, &self.address)?;
         let param = Some(setlist.param(target)).filter(|param| target.global().is_none() && !param.is_trigger())?;
@@ -141,9 +159,8 @@ impl SetValue {
         target.part.is_none().then_some((target, value))
     }
 
-    /// False for a macro, a rate, the autopilot's tag and the transition, which are resumed but never saved.
     fn is_saved(&self) -> bool {
-        ![MACROS, SIGNALS, TAG, TRANSITION].iter().any(|prefix| self.address.starts_with(prefix))
+        is_saved_address(&self.address)
     }
 
     /// Names the first four of `values` and counts the rest, for a message.

@@ -158,17 +158,21 @@ impl SetlistState {
         self.outside_stages.iter().filter(|control| control.param.name.starts_with(MACROS))
     }
 
-    /// Puts a scene, and what all scenes share, back to the file's values. The scene's macros become untouched, so that
-    /// each scene shows them at the position of its own values.
-    pub fn reset_scene(&mut self, id: SceneId) {
-        self.stages_mut(id).flat_map(|stage| &mut stage.params).for_each(ParamState::reset);
+    /// Puts a scene's own stages and depths back to the file's values, and stops its gestures.
+    pub fn reset_scene(&mut self, scene: usize) {
+        self.scenes[scene].iter_mut().flat_map(|stage| &mut stage.params).for_each(ParamState::reset);
         let setlist = self.setlist.clone();
-        let macros = setlist.scenes[id.scene].macros.iter().map(|to| ParamRef::stageless(to.global));
-        let own = depths_and_rates(&setlist.scenes[id.scene].addresses);
-        for target in own.chain(depths_and_rates(&setlist.addresses)).chain(macros) {
-            self.param_state_mut(target).reset();
-        }
-        self.memory.gestures.retain(|gesture| gesture.scene.as_ref() != Some(&setlist.scenes[id.scene].name));
+        depths_and_rates(&setlist.scenes[scene].addresses).for_each(|target| self.param_state_mut(target).reset());
+        self.memory.gestures.retain(|gesture| gesture.scene.as_ref() != Some(&setlist.scenes[scene].name));
+    }
+
+    /// Puts what all scenes share back to the file's values. The macros of `scene` become untouched, so that each scene
+    /// shows them at the position of its own values.
+    pub fn reset_shared(&mut self, scene: usize) {
+        self.master.iter_mut().flat_map(|stage| &mut stage.params).for_each(ParamState::reset);
+        let setlist = self.setlist.clone();
+        let macros = setlist.scenes[scene].macros.iter().map(|to| ParamRef::stageless(to.global));
+        depths_and_rates(&setlist.addresses).chain(macros).for_each(|target| self.param_state_mut(target).reset());
     }
 }
 

@@ -15,10 +15,11 @@ use super::{
     scene_switcher::SceneSwitcher,
     snapshots::SnapshotPlayer,
     tempo::BeatClock,
+    variations::Variation,
 };
 use crate::{
     analysis::Sound,
-    command::{Arg, ENVELOPES, Global, split_glide, split_knob},
+    command::{Arg, ENVELOPES, Global, split_cue, split_glide, split_knob},
     param::{Param, ParamKind, ParamValue},
     setlist::{ParamRef, SceneId, Setlist, SetlistLibrary, TempoSource},
     stage_state::{Firing, ParamState, StageState},
@@ -38,12 +39,22 @@ pub struct ShowState {
     /// Whether a command has set a parameter.
     pub is_touched: bool,
     pub requests: Vec<Request>,
+    /// Whether the cued scene is the addressed one, as it is for the length of a command under `/cue`.
+    pub addresses_cue: bool,
+    /// Decides the variations of every scene.
+    pub variation_seed: u64,
+    /// The stages' triggers that commands have fired for the next tick.
+    firings: Vec<(SceneId, ParamRef, Firing)>,
+    /// Those of the last tick, which previews read.
+    pub last_firings: Vec<(SceneId, ParamRef, Firing)>,
 }
 
 /// What an address reaches.
 #[derive(Clone, Copy)]
 pub struct ParamAddress {
     pub target: ParamRef,
+    /// Whether the address starts with `/cue`.
+    pub is_cued: bool,
     /// Whether the address starts with `/knob`, and so takes a position from 0 to 1 in place of a value.
     pub is_knob: bool,
     /// Whether the change takes time, as it does after `/glide`.
@@ -65,11 +76,16 @@ impl ShowState {
             is_clear_pending: false,
             is_touched: false,
             requests: Vec::new(),
+            addresses_cue: false,
+            variation_seed: 0,
+            firings: Vec::new(),
+            last_firings: Vec::new(),
         }
     }
 
     pub fn reload(&mut self, library: Arc<SetlistLibrary>, is_saved: bool) {
         self.params.reload(&library, is_saved);
+        self.firings.clear();
         let follow = |(scene, slot, glide)| Some((library.successor(&self.scenes.library, scene)?, slot, glide));
         self.snapshots.waiting = self.snapshots.waiting.and_then(follow);
         self.scenes.reload(library, &mut self.params);
@@ -81,7 +97,25 @@ impl ShowState {
 
     /// The scene in which addresses are looked up.
     pub fn addressed_scene(&self) -> SceneId {
-        self.scenes.addressed_scene(&self.params)
+        self.scenes.cue.filter(|_| self.addresses_cue).unwrap_or_else(|| self.scenes.addressed_scene(&self.params))
+    }
+
+    /// The scene in which `address` is looked up, which may start with `/cue`.
+    pub fn scene_of(&self, address: &str) -> SceneId {
+        self.scenes.cue.filter(|_| split_cue(address).0).unwrap_or_else(|| self.addressed_scene())
+    }
+
+    /// Fails for an address under `/cue` while nothing is cued.
+    pub fn check_cue(&self, address: &str) -> Outcome {
+        if split_cue(address).0 && self.scenes.cue.is_none() { Err(Refusal::NothingCued) } else { Ok(()) }
+    }
+
+    /// Runs `act`, and if `is_cued` makes the cued scene the addressed one for that long.
+    pub fn addressing<T>(&mut self, is_cued: bool, act: impl FnOnce(&mut Self) -> T) -> T {
+        let before = std::mem::replace(&mut self.addresses_cue, is_cued);
+        let result = act(self);
+        self.addresses_cue = before;
+        result
     }
 
     pub fn target(&self, address: &str) -> Option<ParamRef> {
@@ -89,9 +123,17 @@ impl ShowState {
     }
 
     pub fn resolve(&self, address: &str) -> Option<ParamAddress> {
+        self.check_cue(address).ok()?;
+        let (scene, (is_cued, address)) = (self.scene_of(address), split_cue(address));
         let (glides, address) = split_glide(address);
         let (is_knob, address) = split_knob(address);
-        Some(ParamAddress { target: self.target(address)?, is_knob, glides, length: None })
+        Some(ParamAddress {
+            target: self.scenes.library.target(scene, address)?,
+            is_cued,
+            is_knob,
+            glides,
+            length: None,
+        })
     }
 
     /// The current setlist or the master bus, whichever declares `target`.
@@ -186,6 +228,10 @@ impl ShowState {
 
     /// Sets or fires a parameter from a message's arguments.
     pub fn set(&mut self, address: ParamAddress, args: &[Arg]) -> Outcome {
+        self.addressing(address.is_cued, |state| state.set_addressed(address, args))
+    }
+
+    fn set_addressed(&mut self, address: ParamAddress, args: &[Arg]) -> Outcome {
         let ParamAddress { target, is_knob, glides, .. } = address;
         let param = self.param_state(target).param.clone();
         let (args, length) = if glides { args::split_time(&param, target, args)? } else { (args, None) };
@@ -211,10 +257,14 @@ impl ShowState {
                 let Some(name) = args::name(args)? else { return Ok(()) };
                 self.go_to_setlist(self.scenes.library.find(&name)?, glide);
             }
-            (_, Some(global)) if global.selects_snapshot() => {
+            (_, Some(global)) if global.is_selector() => {
                 let Some(name) = args::name(args)? else { return Ok(()) };
                 let slot = param.choices().and_then(|slots| slots.iter().position(|slot| *slot == name));
-                self.set_number(target, slot.ok_or(Refusal::Takes("a snapshot's number, from 1 to 8"))? as f64, glide);
+                let takes = match global {
+                    Global::Variation => "a variation's number, from 1 to 6",
+                    _ => "a snapshot's number, from 1 to 8",
+                };
+                self.set_number(target, slot.ok_or(Refusal::Takes(takes))? as f64, glide);
             }
             // The router carries these out, since it has the mappings.
             (_, Some(Global::Learn | Global::Forget)) => {}
@@ -268,8 +318,15 @@ impl ShowState {
 
     /// Puts a parameter back to its value in the file. A macro becomes untouched, and its targets are reset too. Of the
     /// globals, only numbers are reset.
-    pub fn reset(&mut self, address: &str) {
-        let Some(target) = self.target(address) else { return };
+    pub fn reset(&mut self, address: &str) -> Outcome {
+        self.check_cue(address)?;
+        if let Some(ParamAddress { target, is_cued, .. }) = self.resolve(address) {
+            self.addressing(is_cued, |state| state.reset_target(target));
+        }
+        Ok(())
+    }
+
+    fn reset_target(&mut self, target: ParamRef) {
         self.touch(target);
         let param = self.param(target);
         match (target.global(), &param.kind, &param.default) {
@@ -289,11 +346,7 @@ impl ShowState {
     pub fn move_pointer(&mut self, pointer: [f64; 3]) {
         self.is_touched = true;
         let focus = self.addressed_scene();
-        for stage in self.params.setlists[focus.setlist].stages_mut(focus) {
-            for (param, value) in stage.effect.rules.pointer.into_iter().flatten().zip(pointer) {
-                stage.params[param].set_number(0, value);
-            }
-        }
+        self.params.setlists[focus.setlist].stages_mut(focus).for_each(|stage| stage.move_pointer(pointer));
     }
 
     /// Fires a trigger. A velocity of 0 is a button's release, which matters only to an envelope. With a `glide`, the
@@ -302,6 +355,9 @@ impl ShowState {
         let scene = if target.in_bus { SceneId::BUS } else { SceneId { scene: target.scene, ..self.scenes.current } };
         if firing.velocity > 0.0 && self.step_bank(scene, target) {
             return;
+        }
+        if firing.velocity > 0.0 && target.stage.is_some() {
+            self.firings.push((scene, target, firing));
         }
         let is_in_use = || target.in_bus || self.scenes.in_use(&self.params).iter().any(|(other, _)| *other == scene);
         let envelope = self.param_state(target).param.name.strip_prefix(ENVELOPES);
@@ -331,6 +387,11 @@ impl ShowState {
         self.clock.tick ^ ((date.day * 86400.0 + date.second) as u64) << 24
     }
 
+    /// One of the variations that `/scene/variation` chooses from now, counted from 0.
+    pub fn variation(&self, index: usize) -> Variation {
+        Variation { index, seed: self.variation_seed, amount: self.params.unmodulated(Global::Mutation) }
+    }
+
     pub fn receive_midi_clock(&mut self, port: &str, message: [u8; 3]) {
         if self.params.tempo_source() == TempoSource::Midi {
             self.beats.follow_midi_clock(port, message, self.clock.now);
@@ -339,6 +400,7 @@ impl ShowState {
 
     /// Works out one tick: the beat, the signals, the scene changes, and then every parameter's value.
     pub fn advance(&mut self, sound: &Sound, is_drawable: DrawCheck) {
+        self.last_firings = std::mem::take(&mut self.firings);
         let Self { params, beats, clock, .. } = self;
         let (now, dt) = (clock.tick_start(), clock.dt());
         clock.now = now;
@@ -356,9 +418,10 @@ impl ShowState {
             self.move_number(target, number, None);
         }
 
-        let (addressed, seed) = (self.addressed_scene(), self.seed());
+        let morphed = if self.snapshots.morphs_cue { self.scenes.cue } else { Some(self.addressed_scene()) };
+        let seed = self.seed();
         let Self { params, scenes, snapshots, beats, .. } = self;
-        snapshots.advance(params, beats, addressed);
+        snapshots.advance(params, beats, morphed);
         scenes.choose_upcoming(params, seed);
         scenes.advance(dt, params, beats, is_drawable);
         modulation::update_values(params, scenes, dt);
@@ -375,7 +438,7 @@ impl ShowState {
             for modulation in library.modulations(scene) {
                 let Some(firing) = modulation::firing(&self.params, scene, &modulation, dt) else { continue };
                 if !library.setlist(scene.setlist).is_shared(modulation.target) {
-                    // A previewed scene must keep its chosen clip. Its trigger fires, and does nothing.
+                    // A scene that does not play yet must keep its chosen clip. Its trigger fires, and does nothing.
                     if !(self.scenes.plays(scene) && self.step_bank(scene, modulation.target)) {
                         self.params.param_state_mut(scene.setlist, modulation.target).fire(firing);
                     }
@@ -389,6 +452,7 @@ impl ShowState {
     /// Ends the tick, once its plan is made. Stages have consumed their own triggers' firings by then.
     pub fn finish_tick(&mut self) {
         self.params.outside_stages_mut().for_each(|control| control.firings.clear());
+        self.firings.clear();
         self.clock.finish_tick();
         self.clock.set_tick_rate(self.scenes.setlist().tick_rate);
     }

@@ -24,6 +24,8 @@ pub struct SnapshotPlayer {
     pub waiting: Option<(SceneId, u8, Option<Seconds>)>,
     /// Whether the morph fader has moved since the last tick, or is gliding.
     pub is_morph_pending: bool,
+    /// Whether it was last moved under `/cue`.
+    pub morphs_cue: bool,
     /// The scene whose newest undo step is from the morph fader, which adds no other until something else has.
     morphed: Option<SceneId>,
 }
@@ -147,14 +149,16 @@ impl SnapshotPlayer {
         apply(state, scene.scene, glide, |target, control| value_in(&recalled, target, control).clone());
     }
 
-    /// Makes a recall that is due in this tick, and lets the `addressed` scene follow the morph fader.
-    pub fn advance(&mut self, params: &mut Parameters, beats: &BeatClock, addressed: SceneId) {
+    /// Makes a recall that is due in this tick, and lets the `addressed` scene, if any, follow the morph fader.
+    pub fn advance(&mut self, params: &mut Parameters, beats: &BeatClock, addressed: Option<SceneId>) {
         if params.quantum(Global::RecallQuantise).is_none_or(|quantum| beats.crossed(quantum)) {
             self.recall_now(params);
         }
         let fader = params.global(Global::Morph);
         let share = fader.glided(0);
-        if std::mem::replace(&mut self.is_morph_pending, fader.is_gliding()) {
+        if std::mem::replace(&mut self.is_morph_pending, fader.is_gliding())
+            && let Some(addressed) = addressed
+        {
             if self.morphed != Some(addressed) {
                 self.remember(params, addressed);
                 self.morphed = Some(addressed);

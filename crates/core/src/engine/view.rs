@@ -7,6 +7,7 @@ use super::{
     router::{ControlRouter, MappingStatus},
     show_state::ShowState,
     snapshots,
+    unsaved::Unsaved,
 };
 use crate::{
     analysis::SPECTRUM_BARS,
@@ -25,6 +26,8 @@ pub struct EngineView {
     pub current: SceneId,
     /// The index in the current setlist of the scene that `/fx` reaches. During a crossfade that is the cued scene.
     pub focus: usize,
+    /// Whether it is a [`cue_view`](super::Engine::cue_view), and a scene is cued.
+    pub is_of_cue: bool,
     /// The number of ticks so far, including dropped ones.
     pub tick: u64,
     /// What OSC controllers are told, by address.
@@ -42,7 +45,7 @@ pub struct EngineView {
     pub snapshots: Vec<u8>,
     /// The snapshot that will be recalled on a coming beat.
     pub waiting_snapshot: Option<u8>,
-    /// The addresses that gestures are moving.
+    /// The addresses that gestures are moving in the focused scene, or in all.
     pub gestures: Vec<String>,
     /// Whether a gesture's recording has begun.
     pub is_recording_gesture: bool,
@@ -52,6 +55,8 @@ pub struct EngineView {
     pub mapped: Vec<MappingStatus>,
     /// The audio spectrum of the last tick that advanced the picture.
     pub spectrum: [f32; SPECTRUM_BARS],
+    /// Where the values differ from the files.
+    pub unsaved: Unsaved,
     all_values: Option<SetlistValues>,
 }
 
@@ -98,6 +103,7 @@ impl EngineView {
             library: state.scenes.library.clone(),
             current: state.scenes.current,
             focus: focus.scene,
+            is_of_cue: state.addresses_cue,
             tick: state.clock.tick,
             values: router.osc_feedback(state).into_iter().collect(),
             modulated: moving.map(modulated).chain(playing).collect(),
@@ -107,12 +113,14 @@ impl EngineView {
             snapshots: SNAPSHOT_SLOTS.filter(|slot| snapshots::is_filled(setlist, focus.scene, *slot)).collect(),
             waiting_snapshot: state.snapshots.waiting.map(|(_, slot, _)| slot),
             gestures: gestures::playing(&state.params, &state.scenes)
+                .filter(|(gesture, target)| gesture.scene.is_none() || target.scene == focus.scene)
                 .map(|(gesture, _)| gesture.address.clone())
                 .collect(),
             is_recording_gesture: state.gestures.is_recording(),
             learning: router.learn.waiting_for().map(String::from),
             mapped: router.mapping_statuses(state),
             spectrum: plan.sound.spectrum,
+            unsaved: Unsaved::new(&state.params, focus),
             all_values: all_scenes
                 .then(|| SetlistValues { outside_stages: values(&setlist.outside_stages), scenes: scenes.collect() }),
         }
@@ -128,6 +136,11 @@ impl EngineView {
         self.current.setlist.scene(self.focus)
     }
 
+    /// The scene that has the largest share of the picture. Under a freeze, that may not be the current one.
+    pub fn showing(&self) -> SceneId {
+        self.shares.iter().max_by(|(_, a), (_, b)| a.total_cmp(b)).map_or(self.current, |(scene, _)| *scene)
+    }
+
     /// The current setlist or the master bus, whichever declares `target`.
     pub fn owner(&self, target: ParamRef) -> &Setlist {
         self.library.owner(self.current.setlist, target)
@@ -138,9 +151,9 @@ impl EngineView {
         std::ptr::eq(self.setlist(), other.setlist()) && Arc::ptr_eq(&self.library.bus, &other.library.bus)
     }
 
-    /// Whether both have the same addresses with the same declarations.
+    /// Whether both have the same version of all setlists, and the same scene in focus.
     pub fn has_same_layout(&self, other: &Self) -> bool {
-        self.has_same_setlist(other) && self.focus == other.focus
+        Arc::ptr_eq(&self.library, &other.library) && self.focused_scene() == other.focused_scene()
     }
 
     /// The addresses and values of [`Engine::osc_feedback`](super::Engine::osc_feedback), in no order.

@@ -19,6 +19,9 @@ pub const GATE: Range = Range::linear(-100.0, 0.0);
 /// How far the beat tracker's beat is brought forward, in seconds.
 pub const LATENCY: Range = Range::linear(-0.5, 0.5);
 
+/// How many variations of a scene `/scene/variation` chooses from.
+pub const VARIATIONS: usize = 6;
+
 /// Joins the tags of one choice of `/autopilot/tag`.
 pub const TAG_SEPARATOR: &str = "+";
 /// The choices of `/scene/fade_mode`.
@@ -66,6 +69,7 @@ fn declare_global(global: Global, timing: &Timing, scenes: &[Scene]) -> Param {
     let switch = |is_on: bool| param(ParamKind::Switch, is_on.into());
     let trigger = || param(ParamKind::Trigger { remember: 0 }, 0.0);
     let slot = |default| param(ParamKind::Choice(SNAPSHOT_SLOTS.map(|slot| slot.to_string()).collect()), default);
+    let variation = || param(ParamKind::Choice((1..=VARIATIONS).map(|number| number.to_string()).collect()), 0.0);
     let text = || param(ParamKind::Text, 0.0);
     let tempo_source = timing.tempo_source.unwrap_or(TempoSource::Manual);
     let (declared, help) = match global {
@@ -94,14 +98,17 @@ fn declare_global(global: Global, timing: &Timing, scenes: &[Scene]) -> Param {
         Next => (trigger(), "Goes to the next scene."),
         Previous => (trigger(), "Goes to the scene before."),
         Cue => (scene(), "The scene that the crossfader fades to."),
+        Uncue => (trigger(), "Takes the cue back."),
         Crossfade => (number(Range::UNIT, 0.0, ""), "Fades to the cued scene by hand."),
         Quantise => (choice(&QUANTISE_NAMES, timing.quantise), "What a change of scene waits for."),
         Autopilot => (switch(timing.autopilot), "Goes to the next scene after each one's hold."),
         Fade => (number(Range::linear(0.0, 16.0), 2.0, ""), "The length of every fade. At 0 each is a cut."),
         FadeMode => (choice(&FADE_MODES, 0), "The unit of the fade's length. `scene` leaves the length to each scene."),
         Mutate => (trigger(), "Moves the scene's values at random."),
-        Mutation => (number(Range::UNIT, 0.4, ""), "How far a mutation moves the values."),
-        Undo => (trigger(), "Takes back the scene's last mutation, recall or morph."),
+        Mutation => (number(Range::UNIT, 0.4, ""), "How far a mutation or a variation moves the values."),
+        Explore => (trigger(), "Makes new variations of the scene."),
+        Variation => (variation(), "Gives the scene the values of this variation, and makes new ones around it."),
+        Undo => (trigger(), "Takes back the scene's last mutation, variation, recall or morph."),
         Order => (choice(&ORDER_NAMES, timing.order.unwrap_or(0)), "How the autopilot chooses the next scene."),
         Phrase => (
             number(PHRASE, timing.phrase.unwrap_or(0).into(), "beats"),
@@ -120,6 +127,8 @@ fn declare_global(global: Global, timing: &Timing, scenes: &[Scene]) -> Param {
         ClearGestures => (trigger(), "Stops every gesture."),
         Reset => (trigger(), "Puts the scene, its macros and the master chain back as the file has them."),
         Save => (trigger(), "Writes the scene and the master chain into the setlist."),
+        UndoEdit => (trigger(), "Takes back the last edit."),
+        RedoEdit => (trigger(), "Makes the edit again that was last taken back."),
         GoToSetlist => (text(), "The setlist that plays."),
         NextSetlist => (trigger(), "Goes to the next setlist."),
         PreviousSetlist => (trigger(), "Goes to the setlist before."),

@@ -1,7 +1,7 @@
 //! The arithmetic of the feedback loop, and what must leave its history unchanged.
 
 use super::rig::{GPU, Rig, TempFile, assert_near, parse, separate_gpu};
-use afterimage_core::{engine::ScenePreview, setlist::SetlistId, size::Size};
+use afterimage_core::size::Size;
 
 #[test]
 fn the_history_halves_in_one_half_life_over_the_whole_range() {
@@ -140,19 +140,6 @@ fn an_edit_keeps_the_history_the_simulations_and_what_was_set() {
     let text = edited.setlist.text.replace("polygon", "dot: { mix: 0 }, polygon");
     edited.reload(parse(&text));
     assert!(edited.run(20).srgb() == plain.run(20).srgb() && plain.srgb().peak() > 0.0);
-}
-
-#[test]
-fn a_scene_preview_does_not_affect_the_show() {
-    let setlist = "scenes:
-      - { name: a, source: [dot], loop: [decay] }
-      - { name: b, source: [orbit, burst], loop: [decay], modulate: [{ from: beat, to: /fx/burst/spawn }] }";
-    let [mut previewed, mut plain] = [0; 2].map(|_| Rig::yaml(&GPU, setlist, Size::new(48, 48)));
-    let preview = ScenePreview { scene: SetlistId::FIRST.scene(1), canvas: Size::new(8, 8), speed: 3.0 };
-    previewed.engine.set_preview(Some(preview));
-    let [previewed, plain] =
-        [&mut previewed, &mut plain].map(|rig| rig.run(50).send("/scene/next", 1.0).run(50).srgb());
-    assert!(previewed == plain && plain.peak() > 0.0);
 }
 
 #[test]

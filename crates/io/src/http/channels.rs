@@ -9,14 +9,14 @@ use std::{
 use axum::body::Bytes;
 use crossbeam_channel::{Sender, TrySendError};
 use image::ImageFormat;
-use tokio::sync::watch;
+use tokio::sync::{oneshot, watch};
 
+use super::messages::{EditReply, Health, SetlistChange};
 use afterimage_core::{
     command::{Command, TimedCommand},
-    config::AudioInput,
+    config::{AudioInput, Config},
     engine::EngineView,
-    setlist::{Edit, SceneId},
-    size::Size,
+    setlist::{Edit, SceneId, SetlistId},
 };
 
 /// How long a request waits for the show to publish a snapshot or a preview.
@@ -33,12 +33,18 @@ pub struct ServerChannels {
     pub snapshots: Latest<Snapshot>,
     /// Snapshots with the values of every scene in the setlist, which cost more to make.
     pub full_snapshots: Latest<Snapshot>,
+    /// Snapshots with the cued scene in focus, for a page that prepares it.
+    pub cue_snapshots: Latest<Snapshot>,
     /// The output at the canvas's size, for `/api/frame.png`.
     pub frames: Latest<LazyImage>,
     /// The output scaled down, for the page's live preview.
     pub previews: Latest<LazyImage>,
     /// The live preview of the cued scene.
     pub cue_previews: Latest<LazyImage>,
+    /// The live variations of the scene in focus, each under the one before.
+    pub variations: Latest<LazyImage>,
+    /// Those of the cued scene.
+    pub cue_variations: Latest<LazyImage>,
     /// Each scene's thumbnail, with a version from 1 that must change when the image does. Every open page
     /// subscribes, so the number of receivers is the number of open pages.
     pub thumbnails: watch::Sender<HashMap<SceneId, (u64, Arc<LazyImage>)>>,
@@ -46,10 +52,35 @@ pub struct ServerChannels {
 
 /// A request that has no address, so that only the page can make it.
 pub enum PageRequest {
-    /// Change the stages or modulations of a scene in the current setlist.
-    Edit(Edit),
+    /// Make all of these edits to a setlist, or none.
+    Edit(SetlistId, Vec<Edit>, EditAnswer),
+    /// Change the config's list of setlists.
+    ChangeSetlists(SetlistChange, EditAnswer),
     /// Capture from another audio input until the show ends.
     SelectAudioInput(AudioInput),
+}
+
+/// Takes the outcome of a change, or the reason why it was refused. Dropping it tells the page to try again.
+pub type EditAnswer = oneshot::Sender<Result<EditReply, String>>;
+
+/// An answer, and the end that waits for it.
+pub fn edit_answer() -> (EditAnswer, oneshot::Receiver<Result<EditReply, String>>) {
+    oneshot::channel()
+}
+
+/// The version of the show that plays, and its edits.
+#[derive(Clone)]
+pub struct EditStatus {
+    /// Rises with each revision.
+    pub version: u64,
+    /// That version's config.
+    pub config: Arc<Config>,
+    /// Each setlist whose text differs from its file, with the names of the scenes that were edited.
+    pub edited: Vec<(SetlistId, Vec<String>)>,
+    /// The step that `/edit/undo` would take back.
+    pub undo: Option<String>,
+    /// The step that `/edit/redo` would make again.
+    pub redo: Option<String>,
 }
 
 /// A copy of the show's state at one tick.
@@ -58,31 +89,8 @@ pub struct Snapshot {
     pub view: EngineView,
     /// How well the show is keeping up.
     pub health: Health,
-}
-
-/// Frame timing and other measures of a running show. The field names are keys of `/api/status`.
-#[derive(Clone, Copy, serde::Serialize)]
-#[cfg_attr(test, derive(ts_rs::TS))]
-pub struct Health {
-    /// The canvas's size in pixels, from which the page takes its aspect ratio.
-    #[serde(skip)]
-    pub canvas: Size,
-    /// Frames per second over the last half second.
-    pub fps: f64,
-    /// The mean time of a frame over the last half second, including waits for the GPU.
-    pub frame_ms: f64,
-    /// The longest such time in the last half second.
-    pub worst_ms: f64,
-    /// Ticks dropped since the start.
-    pub dropped: u64,
-    /// Video frames that a decoder or an encoder was too late for, since the start.
-    pub late_frames: u64,
-    /// Whether the audio input is delivering samples.
-    pub hears_sound: bool,
-    /// Whether the flash guard has changed the picture in the last half second.
-    pub guard_acts: bool,
-    /// The factor, up to 1, by which the governor has scaled the canvas's width and height.
-    pub scale: f64,
+    /// What has been edited.
+    pub edits: Arc<EditStatus>,
 }
 
 /// An image that the server encodes at the first request for it, which keeps encoding off the performance thread.
@@ -96,13 +104,26 @@ impl ServerChannels {
     /// Creates empty channels. When `commands` is full the client is made to wait, and when `requests` is full the
     /// request is dropped with a warning.
     pub fn new(commands: Sender<TimedCommand>, requests: Sender<PageRequest>) -> Self {
-        let (snapshots, full_snapshots, frames, previews, cue_previews, thumbnails) = Default::default();
-        Self { commands, requests, snapshots, full_snapshots, frames, previews, cue_previews, thumbnails }
+        let (snapshots, full_snapshots, cue_snapshots, thumbnails) = Default::default();
+        let (frames, previews, cue_previews, variations, cue_variations) = Default::default();
+        Self {
+            commands,
+            requests,
+            snapshots,
+            full_snapshots,
+            cue_snapshots,
+            frames,
+            previews,
+            cue_previews,
+            variations,
+            cue_variations,
+            thumbnails,
+        }
     }
 
     /// Drops every image. Call it when the GPU is lost, since each image keeps the device that drew it alive.
     pub fn drop_pictures(&self) {
-        for latest in [&self.frames, &self.previews, &self.cue_previews] {
+        for latest in [&self.frames, &self.previews, &self.cue_previews, &self.variations, &self.cue_variations] {
             latest.0.send_replace(None);
         }
         self.thumbnails.send_modify(HashMap::clear);

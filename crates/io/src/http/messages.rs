@@ -7,8 +7,12 @@ use serde_json::Value;
 #[cfg(test)]
 use ts_rs::TS;
 
-use super::channels::Health;
-use afterimage_core::{effect::StageEditor, param::Color, setlist::Edit};
+use afterimage_core::{
+    effect::StageEditor,
+    param::Color,
+    setlist::{Edit, SetlistId},
+    size::Size,
+};
 
 /// What the page sends on its socket.
 #[derive(Deserialize)]
@@ -19,10 +23,64 @@ pub enum PageMessage {
     Set(#[cfg_attr(test, ts(type = "Array<[string, Arg | Array<Arg>]>"))] Vec<(String, Value)>),
     /// Returns an address to the value in the setlist.
     Reset(String),
-    /// Changes a scene's stages or modulations.
-    Edit(#[cfg_attr(test, ts(type = "{ scene: string } & Record<string, Arg | null>"))] Edit),
+    /// Makes an undo step of the values that the next messages to these addresses change.
+    Remember(Vec<String>),
+    /// While true and a scene is cued, this page's layout and values are those of the cued scene.
+    Prepare(bool),
     /// Selects the audio input: `off`, `default`, or an input's id.
     Listen(String),
+}
+
+/// The body of a request to `/api/edit`.
+#[derive(Deserialize)]
+#[cfg_attr(test, derive(TS))]
+pub struct EditRequest {
+    #[cfg_attr(test, ts(type = "number"))]
+    pub setlist: SetlistId,
+    /// All of them are made, or none.
+    #[cfg_attr(test, ts(type = "Array<{ scene: string, do: string } & Record<string, unknown>>"))]
+    pub edits: Vec<Edit>,
+}
+
+/// The body of a request to `/api/setlists`. A setlist is named by its id.
+#[derive(Deserialize)]
+#[serde(tag = "do", rename_all = "lowercase")]
+#[cfg_attr(test, derive(TS))]
+pub enum SetlistChange {
+    /// Makes a setlist of one scene, in a new file.
+    New {
+        /// What the page calls it.
+        name: String,
+    },
+    /// Copies a setlist, with its unsaved work, to a new file.
+    Duplicate {
+        /// The original.
+        setlist: usize,
+        /// What the page calls the copy.
+        name: String,
+    },
+    /// Gives a setlist another place in the list.
+    Move {
+        /// The one that moves.
+        setlist: usize,
+        /// The one that it goes in front of. Without one, it goes to the end.
+        before: Option<usize>,
+    },
+    /// Takes a setlist off the list. Its file stays.
+    Remove {
+        /// The one that goes.
+        setlist: usize,
+    },
+}
+
+/// The reply to a change that has been made.
+#[derive(Serialize)]
+#[cfg_attr(test, derive(TS))]
+pub struct EditReply {
+    /// The first version that has the change.
+    pub version: u64,
+    /// A new stage's address, a new scene's or layer's name, or a new setlist's number.
+    pub added: Option<String>,
 }
 
 /// What the server sends on the page's socket. The first message has every key, and each later one has only the keys
@@ -34,14 +92,20 @@ pub struct PageState<'a> {
     #[cfg_attr(test, ts(skip))]
     #[serde(flatten)]
     pub values: HashMap<String, Vec<Arg<'a>>>,
-    /// Sent at first, and whenever the setlist or the scene in focus changes.
+    /// Sent at first, and whenever a setlist or the scene in focus changes.
     #[cfg_attr(test, ts(type = "Layout"))]
     #[serde(skip_serializing_if = "Option::is_none")]
     pub layout: Option<Layout<'a>>,
     /// The index of each active scene, and its share of the picture from 0 to 1.
     pub shares: Vec<(usize, f64)>,
+    /// The index of the scene that the audience mostly sees, unless that is in another setlist.
+    pub showing: Option<usize>,
+    /// Whether the scene in focus is the cued one, because the page has asked to prepare that.
+    pub is_preparing: bool,
     /// The index of the scene that will start on a coming beat.
     pub waiting: Option<usize>,
+    /// The id of the setlist that will start on a coming beat.
+    pub waiting_setlist: Option<usize>,
     /// The index of the scene that the autopilot plays next.
     pub upcoming: Option<usize>,
     /// The numbers of the snapshots that the scene in focus has.
@@ -66,8 +130,56 @@ pub struct PageState<'a> {
     pub notices: &'a [String],
     /// The last input of audio, MIDI and OSC, in that order.
     pub heard: [Option<InputActivity<'a>>; 3],
-    /// The newest line of the log, for a few seconds.
-    pub note: Option<LogLine<'a>>,
+    /// The newest lines of the log, oldest first, each for a few seconds.
+    pub log: Vec<LogLine<'a>>,
+    /// Differs in each run of the program.
+    pub run: &'a str,
+    /// Rises with each edit, reload and save.
+    pub version: u64,
+    /// The step that `/edit/undo` would take back.
+    pub undo: Option<&'a str>,
+    /// The step that `/edit/redo` would make again.
+    pub redo: Option<&'a str>,
+    pub unsaved: UnsavedInfo<'a>,
+}
+
+/// What a save would change.
+#[derive(Serialize)]
+#[cfg_attr(test, derive(TS))]
+pub struct UnsavedInfo<'a> {
+    /// The ids of the setlists that have anything to save.
+    pub setlists: Vec<usize>,
+    /// The indices of such scenes in the current setlist.
+    pub scenes: Vec<usize>,
+    /// The addresses of such values in the scene in focus, the master chain and the master bus.
+    pub addresses: &'a [String],
+    /// Whether the master bus has any.
+    pub bus: bool,
+}
+
+/// Frame timing and other measures of a running show. The field names are keys of `/api/status`.
+#[derive(Clone, Copy, Serialize)]
+#[cfg_attr(test, derive(TS))]
+pub struct Health {
+    /// The canvas's size in pixels, from which the page takes its aspect ratio.
+    #[serde(skip)]
+    pub canvas: Size,
+    /// Frames per second over the last half second.
+    pub fps: f64,
+    /// The mean time of a frame over the last half second, including waits for the GPU.
+    pub frame_ms: f64,
+    /// The longest such time in the last half second.
+    pub worst_ms: f64,
+    /// Ticks dropped since the start.
+    pub dropped: u64,
+    /// Video frames that a decoder or an encoder was too late for, since the start.
+    pub late_frames: u64,
+    /// Whether the audio input is delivering samples.
+    pub hears_sound: bool,
+    /// Whether the flash guard has changed the picture in the last half second.
+    pub guard_acts: bool,
+    /// The factor, up to 1, by which the governor has scaled the canvas's width and height.
+    pub scale: f64,
 }
 
 /// One argument of an address's value.
@@ -107,6 +219,7 @@ pub struct InputActivity<'a> {
 #[derive(Serialize)]
 #[cfg_attr(test, derive(TS))]
 pub struct LogLine<'a> {
+    pub id: u64,
     pub text: &'a str,
     /// Whether it is a warning or an error.
     pub is_bad: bool,
@@ -118,8 +231,15 @@ pub struct LogLine<'a> {
 pub struct Layout<'a> {
     /// The current setlist's index, as in a thumbnail's URL.
     pub setlist: usize,
-    /// The number for `/setlist/go` and the name of each setlist.
-    pub setlists: Vec<(usize, &'a str)>,
+    pub setlists: Vec<SetlistInfo<'a>>,
+    /// The setlist's top level as its text has it, without `scenes`.
+    #[cfg_attr(test, ts(type = "Record<string, any>"))]
+    pub written: Value,
+    /// The scene as the text has it or, for an included scene, its `include` item.
+    #[cfg_attr(test, ts(type = "Record<string, any>"))]
+    pub scene_written: Value,
+    /// The names of the scene's layers, bottom first. Empty if it has no `layers`.
+    pub layers: Vec<&'a str>,
     /// The canvas's width over its height.
     pub aspect: f64,
     pub scenes: Vec<&'a str>,
@@ -143,6 +263,18 @@ pub struct Layout<'a> {
 
 #[derive(Serialize)]
 #[cfg_attr(test, derive(TS))]
+pub struct SetlistInfo<'a> {
+    /// Stays the same for as long as the program runs.
+    pub id: usize,
+    /// For `/setlist/go`.
+    pub number: usize,
+    pub name: &'a str,
+    /// False for the setlist that plays, and for the one that the show started with.
+    pub is_removable: bool,
+}
+
+#[derive(Serialize)]
+#[cfg_attr(test, derive(TS))]
 pub struct StageInfo<'a> {
     pub id: &'a str,
     pub effect: &'a str,
@@ -157,11 +289,22 @@ pub struct StageInfo<'a> {
     pub chain: Option<String>,
     /// The addresses that follow the pointer: x, y and the button.
     pub pointer: Option<[String; 3]>,
+    /// The addresses of the x and y that can be dragged on the preview.
+    pub handle: Option<[String; 2]>,
     /// The special editor that the effect's header asks for.
     #[cfg_attr(test, ts(optional, type = "\"fir\""))]
     #[serde(skip_serializing_if = "Option::is_none")]
     pub editor: Option<StageEditor>,
     pub params: Vec<ParamInfo>,
+    /// The parameters that name an image, a clip, a font, a LUT, a camera or a layer. Only an edit changes them.
+    pub files: Vec<ParamInfo>,
+    /// Its settings as the text has them.
+    #[cfg_attr(test, ts(type = "Record<string, any>"))]
+    pub written: Value,
+    /// The user's file that holds its effect, as the setlist would spell it.
+    pub shader: Option<String>,
+    /// The name of the layer that it is, or is in.
+    pub layer: Option<&'a str>,
 }
 
 /// A parameter's address, with the description that `afterimage effects --json` prints for it.
@@ -227,16 +370,6 @@ pub struct StatusReply<'a> {
     pub errors: Vec<String>,
 }
 
-/// One item in the reply to `/api/effects`.
-#[derive(Serialize)]
-#[cfg_attr(test, derive(TS))]
-pub struct EffectInfo {
-    pub name: String,
-    /// The heading to list it under.
-    pub group: String,
-    pub description: String,
-}
-
 /// The reply to `/api/inputs`: each audio input's description and id.
 #[derive(Serialize)]
 #[cfg_attr(test, derive(TS))]
@@ -245,6 +378,10 @@ pub struct AudioInputs(pub Vec<[String; 2]>);
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::{
+        http::{media, shipped},
+        shader_trial::{Mistake, Verdict},
+    };
 
     fn declaration<T: TS>() -> String {
         let config = ts_rs::Config::new().with_large_int("number");
@@ -259,17 +396,33 @@ mod tests {
         let generated = [
             header,
             declaration::<PageMessage>(),
+            declaration::<EditRequest>(),
+            declaration::<SetlistChange>(),
+            declaration::<EditReply>(),
             declaration::<PageState>(),
+            declaration::<UnsavedInfo>(),
             declaration::<Arg>(),
             declaration::<MappingInfo>(),
             declaration::<Health>(),
             declaration::<InputActivity>(),
             declaration::<LogLine>(),
             declaration::<Layout>(),
+            declaration::<SetlistInfo>(),
             declaration::<StageInfo>(),
             declaration::<ParamInfo>(),
             declaration::<ModulationInfo>(),
-            declaration::<EffectInfo>(),
+            declaration::<shipped::ShippedScene>(),
+            declaration::<media::ShaderList>(),
+            declaration::<media::EffectInfo>(),
+            declaration::<media::ShaderFolder>(),
+            declaration::<media::MediaListing>(),
+            declaration::<media::MediaItem>(),
+            declaration::<media::MediaKind>(),
+            declaration::<media::Uploaded>(),
+            declaration::<media::ShaderText>(),
+            declaration::<media::ShaderOutcome>(),
+            declaration::<Verdict>(),
+            declaration::<Mistake>(),
             declaration::<AudioInputs>(),
         ]
         .concat();

@@ -6,8 +6,8 @@ use axum::extract::ws::{Message, WebSocket};
 use serde_json::{Map, Value};
 
 use super::{
-    channels::{PageRequest, ServerChannels, Snapshot},
-    layout::{layout, reached_address},
+    channels::{Latest, PageRequest, ServerChannels, Snapshot},
+    layout::{layout, reached_address, unsaved},
     messages::{self, InputActivity, LogLine, MappingInfo, PageMessage, PageState},
     server::{Server, send},
 };
@@ -27,20 +27,21 @@ pub async fn session(server: Arc<Server>, mut socket: WebSocket) -> Option<()> {
     let thumbnails = server.channels.thumbnails.subscribe();
     let mut previous = None::<Arc<Snapshot>>;
     let mut sent = Map::new();
+    let mut snapshots = &server.channels.snapshots;
     loop {
         let snapshot = tokio::select! {
-            snapshot = server.channels.snapshots.next() => snapshot?,
+            snapshot = snapshots.next() => snapshot?,
             message = socket.recv() => {
                 if let Message::Text(text) = message?.ok()? {
-                    forward(&server.channels, serde_json::from_str(&text).ok()?).await?;
+                    forward(&server.channels, serde_json::from_str(&text).ok()?, &mut snapshots).await?;
                 }
                 continue;
             }
         };
         let report = server.status.report();
-        let mut state = show_state(&snapshot, &report, |scene| Some(thumbnails.borrow().get(&scene)?.0));
+        let mut state = show_state(&snapshot, &report, &server.run, |scene| Some(thumbnails.borrow().get(&scene)?.0));
         if previous.is_none_or(|previous| !previous.view.has_same_layout(&snapshot.view)) {
-            state.layout = Some(layout(&snapshot));
+            state.layout = Some(layout(&snapshot, &server.folders_in(&snapshot)));
         }
         let Ok(Value::Object(state)) = serde_json::to_value(state) else { return None };
         send(&mut socket, Message::text(changes(&mut sent, state).to_string())).await?;
@@ -48,15 +49,21 @@ pub async fn session(server: Arc<Server>, mut socket: WebSocket) -> Option<()> {
     }
 }
 
-/// `None` if a value is not a valid list of arguments.
-async fn forward(channels: &ServerChannels, message: PageMessage) -> Option<()> {
+/// `None` if a value is not a valid list of arguments. `snapshots` is the channel that the page's state comes from.
+async fn forward<'a>(
+    channels: &'a ServerChannels,
+    message: PageMessage,
+    snapshots: &mut &'a Latest<Snapshot>,
+) -> Option<()> {
     match message {
         PageMessage::Set(sets) => {
             let set = |(address, values)| Some(Command::Set { address, args: Arg::from_json(values)? });
             channels.send_command(Command::Bundle(sets.into_iter().map(set).collect::<Option<_>>()?)).await;
         }
         PageMessage::Reset(address) => channels.send_command(Command::Reset(address)).await,
-        PageMessage::Edit(edit) => channels.send_request(PageRequest::Edit(edit)),
+        PageMessage::Remember(addresses) => channels.send_command(Command::Remember(addresses)).await,
+        PageMessage::Prepare(true) => *snapshots = &channels.cue_snapshots,
+        PageMessage::Prepare(false) => *snapshots = &channels.snapshots,
         PageMessage::Listen(name) => channels.send_request(PageRequest::SelectAudioInput(AudioInput::device(&name))),
     }
     Some(())
@@ -88,8 +95,9 @@ fn page_arg(arg: &Arg) -> messages::Arg<'_> {
 
 /// The state without its layout.
 fn show_state<'a>(
-    Snapshot { view, health }: &'a Snapshot,
+    snapshot @ Snapshot { view, health, edits }: &'a Snapshot,
     report: &'a StatusReport,
+    run: &'a str,
     thumbnail_version: impl Fn(SceneId) -> Option<u64>,
 ) -> PageState<'a> {
     let values = view.values().filter(|(address, _)| !address.starts_with("/knob/"));
@@ -109,12 +117,15 @@ fn show_state<'a>(
         let (at, text) = report.last_input.get(&kind)?;
         Some(InputActivity { text, is_fresh: at.elapsed() < INPUT_FRESH_FOR })
     };
-    let log_line = report.last_log_line.as_ref().filter(|(at, ..)| at.elapsed() < LOG_LINE_SHOWN_FOR);
+    let log = report.log.iter().filter(|line| line.at.elapsed() < LOG_LINE_SHOWN_FOR);
     PageState {
         values: values.chain(modulated).collect(),
         layout: None,
         shares: view.shares.iter().filter_map(|(scene, share)| Some((index(*scene)?, rounded(*share)))).collect(),
+        showing: index(view.showing()),
+        is_preparing: view.is_of_cue,
         waiting: view.waiting.and_then(index),
+        waiting_setlist: view.waiting.filter(|scene| index(*scene).is_none()).map(|scene| scene.setlist.0),
         upcoming: view.upcoming.and_then(index),
         snapshots: &view.snapshots,
         waiting_snapshot: view.waiting_snapshot,
@@ -128,7 +139,14 @@ fn show_state<'a>(
         errors: report.faults.values().map(String::as_str).collect(),
         notices: &report.notices,
         heard: [InputKind::Sound, InputKind::Midi, InputKind::Osc].map(activity),
-        note: log_line.map(|(_, level, text)| LogLine { text, is_bad: *level <= log::Level::Warn }),
+        log: log
+            .map(|line| LogLine { id: line.number, text: &line.text, is_bad: line.level <= log::Level::Warn })
+            .collect(),
+        run,
+        version: edits.version,
+        undo: edits.undo.as_deref(),
+        redo: edits.redo.as_deref(),
+        unsaved: unsaved(snapshot),
     }
 }
 

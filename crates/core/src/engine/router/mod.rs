@@ -24,7 +24,7 @@ use super::{
     show_state::{ParamAddress, ShowState},
 };
 use crate::{
-    command::{Arg, Global, MidiFeedback, PortName, is_pattern},
+    command::{Arg, Global, MidiFeedback, PortName, is_pattern, split_cue},
     control::{ControlEvent, ControlId, Gesture, MidiControl, Mode, midi::MidiDecoder},
     stage_state::Firing,
 };
@@ -104,9 +104,10 @@ impl ControlRouter {
     pub fn receive_osc(&mut self, state: &mut ShowState, address: &str, args: &[Arg]) -> Result<(), Refused> {
         if !Arg::are_finite(args) {
             return Err(Refusal::Takes("only finite numbers").at(address));
-        } else if !is_pattern(address) || state.target(address).is_some() {
+        } else if !is_pattern(address) || state.resolve(address).is_some() {
             return self.deliver_osc(state, address, args).map_err(|why| why.at(address));
         }
+        state.check_cue(address).map_err(|why| why.at(address))?;
         let matches = self.patterns.matches(address, &self.table, state).map_err(|why| why.at(address))?;
         let mut outcomes = matches.iter().map(|address| self.deliver_osc(state, address, args));
         let first = outcomes.next().unwrap_or(Ok(()));
@@ -121,6 +122,7 @@ impl ControlRouter {
         }
         // The address may have been mapped when it was pressed.
         self.holds.release(state, |pad| matches!(pad, ControlId::Osc { address: own } if **own == *address));
+        state.check_cue(address)?;
         let address = state.resolve(address).ok_or(Refusal::UnknownAddress)?;
         set(state, address, args, &mut self.learn, &mut self.table)
     }
@@ -141,7 +143,8 @@ impl ControlRouter {
                 let feedback = &mut self.ports.entry(port.clone()).or_default().feedback;
                 feedback.note_input(*channel, key.unwrap_or(*control), gesture, state.clock.now);
             }
-            if let Err(why) = self.apply_mapping(state, &route, &event.control, gesture, (tracked, index)) {
+            let apply = |state: &mut _| self.apply_mapping(state, &route, &event.control, gesture, (tracked, index));
+            if let Err(why) = state.addressing(split_cue(&route.mapping.action.to).0, apply) {
                 refused.push(why.at(&route.mapping.action.to));
                 // An OSC message is refused as a whole, so it ends at its first error.
                 if let Gesture::Args(_) = gesture {

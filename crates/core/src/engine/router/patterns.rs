@@ -28,7 +28,7 @@ pub struct PatternCache {
 impl PatternCache {
     /// The addresses that `pattern` matches, sorted. Fails if there are none.
     pub fn matches(&mut self, pattern: &str, table: &MappingTable, state: &ShowState) -> Outcome<Arc<[String]>> {
-        let key = (state.addressed_scene(), pattern.to_owned());
+        let key = (state.scene_of(pattern), pattern.to_owned());
         if let Some(known) = self.matches.get(&key) {
             return Ok(known.clone());
         }
@@ -51,7 +51,7 @@ fn search(written: &str, table: &MappingTable, state: &ShowState) -> Outcome<Vec
         || table.routes(state).filter_map(|to| Some((&**to.mapping.selector.osc_address()?, &to.mapping.action)));
     let writing: Vec<_> = mapped().filter(|(_, action)| action.writes_a_file()).map(|(address, _)| address).collect();
     let mapped = mapped().map(|(address, _)| address).filter(|address| prefix.is_empty() && !writing.contains(address));
-    let own = state.scenes.library.addresses(state.addressed_scene()).map(|(address, _)| address.as_str());
+    let own = state.scenes.library.addresses(state.scene_of(written)).map(|(address, _)| address.as_str());
     let known = own.filter(|address| !writes_a_file(address)).chain(mapped);
     let in_scenes = pattern.starts_with(SCENES).then(|| setlist.scene_addresses()).into_iter().flatten();
     // The parts are counted because a glob's `[!a]` would match a slash too.

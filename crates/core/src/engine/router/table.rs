@@ -16,7 +16,14 @@ pub struct MappingTable {
     mappings: Mappings,
     /// First each setlist's OSC mappings, at that setlist's index, and then the MIDI mappings.
     groups: Vec<MappingGroup>,
-    resolved_in: Option<SceneId>,
+    resolved_in: Option<Focus>,
+}
+
+/// What decides where addresses lead: the addressed scene and the cued one.
+type Focus = (SceneId, Option<SceneId>);
+
+fn focus(state: &ShowState) -> Focus {
+    (state.addressed_scene(), state.scenes.cue)
 }
 
 /// The mappings of one priority.
@@ -31,8 +38,8 @@ struct MappingGroup {
 pub struct ResolvedMapping {
     pub mapping: Mapping,
     pub is_learned: bool,
-    /// The scene in which the address was last resolved, and the result.
-    resolved: Option<(SceneId, Option<MappedParam>)>,
+    /// Where the address was last resolved, and the result.
+    resolved: Option<(Focus, Option<MappedParam>)>,
 }
 
 /// What a mapping reaches in one scene.
@@ -48,7 +55,7 @@ impl ResolvedMapping {
     /// that scene has changed since.
     pub fn destination(&self, state: &ShowState) -> Option<MappedParam> {
         match self.resolved {
-            Some((scene, destination)) if scene == state.addressed_scene() => destination,
+            Some((resolved_in, destination)) if resolved_in == focus(state) => destination,
             _ => {
                 let (action, address) = (&self.mapping.action, state.resolve(&self.mapping.action.to)?);
                 let glides = address.glides || action.glide.is_some();
@@ -91,9 +98,9 @@ impl MappingTable {
 
     /// Resolves the addresses in the addressed scene, unless that is done.
     pub fn resolve(&mut self, state: &ShowState) {
-        let focus = state.addressed_scene();
+        let focus @ (scene, _) = focus(state);
         if self.resolved_in.replace(focus) != Some(focus) {
-            for route in self.groups.iter_mut().filter(|group| group.applies_in(focus)).flat_map(|of| &mut of.routes) {
+            for route in self.groups.iter_mut().filter(|group| group.applies_in(scene)).flat_map(|of| &mut of.routes) {
                 Arc::make_mut(route).resolved = Some((focus, route.destination(state)));
             }
         }

@@ -96,7 +96,7 @@ fn a_save_goes_to_the_includes_changes_and_an_edit_is_refused() {
         assert_eq!((recalled, later.send("/scene/reset", &[]).after_glide(HALF_LIFE)), ([9.0, 3.0], 4.0));
 
         let mut edit: Edit = serde_yaml::from_str("{ scene: x, do: remove, stage: swirl }").unwrap();
-        let error = edit.apply(rig.engine.state.setlist(), &[]).unwrap_err().to_string();
+        let error = edit.apply(rig.engine.state.setlist(), &[], &mut Default::default()).err().unwrap().to_string();
         assert!(error.contains("included from show/sets/part.yaml"), "{error}");
     }
 }

@@ -3,6 +3,7 @@
 mod autopilot;
 mod banks;
 mod bus;
+mod cueing;
 mod gestures;
 mod glides;
 mod includes;
