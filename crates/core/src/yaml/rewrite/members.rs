@@ -64,9 +64,9 @@ impl<'a> Rewriter<'a> {
         let Member { key, value: sources, .. } = &old.members[position];
         let listed = sources.collection().filter(|list| !list.is_map).into_iter().flat_map(|list| &list.members);
         let value = merged(sources.value);
-        let is_kept = !listed.map(|member| &member.value).chain([sources]).any(|source| self.is_broken_alias(source))
-            && !(place.is_copy && sources.content.is_block())
-            && inherited(&value).keys().all(|key| wanted.contains_key(key));
+        let is_broken = listed.map(|member| &member.value).chain([sources]).any(|source| self.is_broken_alias(source));
+        let is_needless = place.is_copy && sources.content.is_block();
+        let is_kept = !is_broken && !is_needless && inherited(&value).keys().all(|key| wanted.contains_key(key));
         is_kept.then_some((position, key.as_ref()?.value, value))
     }
 

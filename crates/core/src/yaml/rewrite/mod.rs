@@ -41,7 +41,7 @@ pub fn rewrite_with(text: &str, wanted: &Value, donor: &str) -> Result<String, D
         return Ok(text.into());
     }
     let document = old.read().ok_or_else(refusal)?;
-    let donor = Source::parse(donor).ok();
+    let donor = Some(donor).filter(|donor| *donor != text).and_then(|donor| Source::parse(donor).ok());
     let donor = donor.as_ref().and_then(Source::read);
     // A scalar of several lines can change its meaning with the lines around it. Then it is written in quotes instead.
     let mut attempts = [true, false].into_iter().map(|keeps_long_scalars| {
