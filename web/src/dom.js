@@ -88,6 +88,10 @@ export function holdButton(text, onChange) {
  * @param {(x: number, y: number, event: PointerEvent) => { move?: (x: number, y: number, event: PointerEvent) => void, end?: (isCancelled: boolean) => void } | void} start
  */
 export function onDrag(element, start) {
+  // Otherwise Chromium follows a fast swipe with an unseen scroll, and takes the next tap for the one that stops it.
+  const keepTouch = (/** @type {TouchEvent} */ event) =>
+    event.cancelable && getComputedStyle(element).touchAction === "none" && event.preventDefault();
+  element.addEventListener("touchmove", keepTouch, { passive: false });
   element.addEventListener("pointerdown", (down) => {
     const bounds = element.getBoundingClientRect();
     /** @param {PointerEvent} event @returns {[number, number, PointerEvent]} */

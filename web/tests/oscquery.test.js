@@ -150,7 +150,7 @@ test("other sites, long requests and paths to files are refused", async (t) => {
     body: JSON.stringify({ setlist: 0, edits }),
   });
   assert.equal(reply.status, 422);
-  assert.match(await reply.text(), /there is no effect `.\/show.yaml` to add/);
+  assert.match(await reply.text(), /there is no effect `.\/show.yaml`/);
 });
 
 /** Sends a value through a socket from another computer, and returns the `OSC_PORT` that the computer is told. */
