@@ -88,7 +88,7 @@ export function openCard(group, key) {
 /** Opens a card that was just added, and scrolls to it. @param {string} group @param {string} key */
 export function revealCard(group, key) {
   openCard(group, key);
-  reveal(document.querySelector(`[data-cards="${CSS.escape(group)}"].open`));
+  reveal(document.querySelector(`.panel:not([hidden]) [data-cards="${CSS.escape(group)}"].open`));
 }
 
 /**

@@ -1,7 +1,7 @@
 // The Edit panel: the scene in focus, with its layers and stages, what moves them, and its settings.
 
 import { depending, heading, note, tool, views } from "./cards.js";
-import { globalParam, state } from "./connection.js";
+import { globalParam, sceneInFocus, state } from "./connection.js";
 import { trigger } from "./controls.js";
 import { button, byId, create, div } from "./dom.js";
 import { keyedList } from "./keyed-list.js";
@@ -13,6 +13,8 @@ import { sceneSettings } from "./scene-settings.js";
 import { chainSection, insertStage, stageList } from "./stage-list.js";
 import { addLayer, isLayer } from "./stage-menu.js";
 import { showPanel } from "./layout.js";
+
+/** @import { StageInfo } from "../messages.js" */
 
 /** The effects that bring in a picture of their own. */
 const SOURCES = ["image", "video", "camera", "text"];
@@ -69,23 +71,32 @@ function sceneChains() {
   ];
 }
 
-function stagesView() {
-  const saveBus = Object.assign(trigger(globalParam("/master/save"), "Save"), { ariaLabel: "Save the master bus" });
-  return [
-    forScene(sceneChains),
-    chainSection("master"),
-    heading("master bus", saveBus),
-    stageList(({ is_in_bus }) => is_in_bus),
-  ];
+function busSection() {
+  const isInBus = (/** @type {StageInfo} */ stage) => stage.is_in_bus;
+  const save = () => Object.assign(trigger(globalParam("/master/save"), "Save"), { ariaLabel: "Save the master bus" });
+  return depending(
+    () => state.layout.stages.some(isInBus),
+    (hasAny) => (hasAny ? [heading("master bus", save()), stageList(isInBus)] : []),
+  );
+}
+
+/** When the panel comes back into view with another scene, it starts at its top. @param {HTMLElement} element */
+function rewindForNewScene(element) {
+  let [seen, wasHidden] = ["", false];
+  new ResizeObserver(() => {
+    if (wasHidden && !element.hidden && seen !== sceneInFocus()) element.scrollTop = 0;
+    [seen, wasHidden] = [sceneInFocus(), Boolean(element.hidden)];
+  }).observe(element);
 }
 
 export function buildChains() {
   panel = views({
-    Stages: stagesView,
+    Stages: () => [forScene(sceneChains), chainSection("master"), busSection()],
     Movement: () => [envelopePads(), forScene(() => [sceneModulations()]), macroSection()],
     Settings: () => [forScene(() => [sceneSettings()])],
   });
   byId("chains").append(forScene(sceneHead), panel.element);
+  rewindForNewScene(byId("chains"));
 }
 
 /** A picture goes into the top layer's source, and anything else into the scene's `post`. @param {string} effect */

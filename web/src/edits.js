@@ -21,7 +21,8 @@ async function post(path, request) {
   try {
     const reply = await fetch(path, { method: "POST", headers, body: JSON.stringify(request) });
     if (!reply.ok) {
-      showMessage(await reply.text(), true);
+      // The line is that of a text that was never written.
+      showMessage((await reply.text()).replace(/^[^:\n]+\.ya?ml(:\d+)+: /, ""), true);
       return null;
     }
     const { version, added } = await reply.json();

@@ -146,11 +146,17 @@ export function pairField(label, slot, options = {}) {
   const write = bind(element, slot, options, (pair) =>
     inputs.forEach((input, end) => (input.value = pair?.[end] ?? "")),
   );
-  element.onchange = () => {
+  const commit = () => {
     const pair = inputs.map(numberIn);
     // With only one end typed, the other is still to come.
     if ((pair[0] === undefined) === (pair[1] === undefined)) void write(pair[0] === undefined ? undefined : pair);
   };
+  // Not at each change, since one new end may not fit the other's old value.
+  element.addEventListener(
+    "focusout",
+    ({ relatedTarget }) => inputs.some((input) => input === relatedTarget) || commit(),
+  );
+  element.onkeydown = ({ key }) => void (key === "Enter" && commit());
   return element;
 }
 

@@ -3,7 +3,7 @@
 import { addressField, addressLabel, canMove, chooseAddress, paramAt } from "./addresses.js";
 import { card, depending, heading, openCard, removeButton, revealCard } from "./cards.js";
 import { numberAt, state } from "./connection.js";
-import { components, field } from "./controls.js";
+import { field } from "./controls.js";
 import { button, create, div } from "./dom.js";
 import { edit } from "./edits.js";
 import { amountField, nameField, pairField } from "./fields.js";
@@ -121,8 +121,10 @@ export function macroSection() {
   return div("stack", heading("macros", button("+ Add", add, "Add a macro")), cards);
 }
 
-/** @param {ParamInfo} param One number. @param {string} label */
-function linksOf({ address }, label) {
+/** The macros that turn a parameter, with their ranges, and a menu to add another. @param {ParamInfo} param */
+export function macroLinks(param) {
+  if (!canMove(param, "macro")) return div("stack");
+  const [{ address }, label] = [param, "Put on a macro"];
   // What all scenes share is linked for all of them, and so is anything in a scene that cannot be edited.
   const isOwn = state.layout.included_from === null;
   const targetsOf = (/** @type {string} */ name, isShared = !isOwn || !/^\/(fx|mod)\//.test(address)) =>
@@ -154,13 +156,4 @@ function linksOf({ address }, label) {
     select.selectedIndex = 0;
   };
   return div("stack", links, field(label, select));
-}
-
-/** The macros that turn a parameter, with their ranges, and a menu to add another. @param {ParamInfo} param */
-export function macroLinks(param) {
-  const parts = components(param).filter((part) => canMove(part, "macro"));
-  return div(
-    "stack",
-    ...parts.map((part) => linksOf(part, parts.length > 1 ? `Put ${part.name} on a macro` : "Put on a macro")),
-  );
 }

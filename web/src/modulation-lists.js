@@ -2,7 +2,8 @@
 
 import { addressField, addressLabel, paramAt } from "./addresses.js";
 import { depending, heading, note } from "./cards.js";
-import { numberAt, send, state } from "./connection.js";
+import { numberAt, send, state, watch } from "./connection.js";
+import { div } from "./dom.js";
 import { entryList } from "./entry-list.js";
 import { customFader } from "./fader.js";
 import { amountField } from "./fields.js";
@@ -11,6 +12,7 @@ import { glideOrSet } from "./glide.js";
 import { depthScale } from "./scale.js";
 import { definition } from "./schema.js";
 import { isOn, keyOf, lookUp, sceneSlot, setlistSlot } from "./slots.js";
+import { typedNumber } from "./typed-number.js";
 
 /** @import { ParamInfo } from "../messages.js" */
 /** @import { Slot, Written } from "./slots.js" */
@@ -28,13 +30,11 @@ function summary(modulation) {
 
 /** A depth that has an address is played like any other value. @param {ParamInfo} knob */
 function depthFader(knob) {
-  const { address } = knob;
-  return customFader(knob, "Depth", {
-    scale: depthScale(Number(knob.max)),
-    read: () => numberAt(address),
-    write: (depth) => glideOrSet(address, depth),
-    reset: () => send({ reset: address }),
-  }).follow(address);
+  const [{ address }, scale] = [knob, depthScale(Number(knob.max))];
+  const [read, write] = [() => numberAt(address), (/** @type {number} */ depth) => glideOrSet(address, depth)];
+  const slider = customFader(knob, "Depth", { scale, read, write, reset: () => send({ reset: address }) });
+  const typed = typedNumber({ ...knob, name: "Depth" }, scale, read, write);
+  return watch(div("row amount", slider.follow(address), typed.element), [address], typed.draw);
 }
 
 /** @param {Slot} depth */

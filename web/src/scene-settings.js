@@ -1,6 +1,6 @@
 // The settings of the scene in focus: how it arrives, how the autopilot treats it, and its look.
 
-import { depending, heading } from "./cards.js";
+import { depending, heading, note } from "./cards.js";
 import { state } from "./connection.js";
 import { fadeFields } from "./fade-fields.js";
 import { switchField } from "./fields.js";
@@ -34,7 +34,9 @@ function look() {
 }
 
 export function sceneSettings() {
+  const isOwn = state.layout.included_from === null;
   return withSchema(() => [
+    isOwn ? null : note("These apply to all the scenes that were included together with this one."),
     ...arrival(),
     heading("autopilot"),
     ...form(sceneSlot, definition("scene"), {
@@ -46,6 +48,6 @@ export function sceneSettings() {
       tags: { label: "Tags", empty: "none" },
       weight: { label: "Weight", fallback: 1 },
     }),
-    ...(state.layout.included_from === null ? look() : []),
+    ...(isOwn ? look() : []),
   ]);
 }

@@ -36,7 +36,7 @@ function openNameSheet(title, suggestion, request) {
     button("Make and play", () => make(true)),
     button("Only make", () => make(false)),
   );
-  buttons.children[0].classList.add("primary");
+  buttons.children[state.is_preparing ? 1 : 0].classList.add("primary");
   void openSheet(title, div("stack", input, buttons, note("You build in the setlist that plays.")), {
     closesWithScene: false,
   });

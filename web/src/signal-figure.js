@@ -68,7 +68,7 @@ export function signalFigure(name, written) {
   // The beat changes in every message, so a trace moves on while its signal rests.
   return watch(element, [address, "/tempo/beat"], () => {
     const [value, now] = [numberAt(address), performance.now()];
-    if (element.isConnected && !element.checkVisibility()) return;
+    if (element.isConnected && element.offsetParent === null) return;
     if (curve) {
       const rate = Number(valueAt(`${address}/rate`)[0] ?? 1);
       share = locate(points, value, share + (rate * (now - lastTime)) / 1000 / curve.seconds);

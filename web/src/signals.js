@@ -159,7 +159,7 @@ function signalCard({ name, kind }) {
     const fire = paramAt(`/envelope/${name}`);
     return [
       nameField(name, rename),
-      withSchema(() => KINDS[kind].fields(signal, kindSchema(kind))),
+      ...KINDS[kind].fields(signal, kindSchema(kind)),
       fire ? trigger(fire, "Fire it now") : null,
       removeButton(`Delete ${name}`, () => edit({ scene: "", do: "remove_signal", name }), "Delete"),
     ];
@@ -176,9 +176,13 @@ function addButton(kind) {
   return button(`+ ${label}`, add, `Add a signal: ${label.toLowerCase()}`);
 }
 
+function ownList() {
+  const cards = keyedList(div("stack"), ownSignals, signalCard);
+  cards.dataset.hint = "A signal is a value that moves by itself, and can move any parameter.";
+  return cards;
+}
+
 export function signalsView() {
-  const own = keyedList(div("stack"), ownSignals, signalCard);
-  own.dataset.hint = "A signal is a value that moves by itself, and can move any parameter.";
   const others = () => sources().filter((name) => ownSignals().every((signal) => signal.name !== name));
   const figure = (/** @type {string} */ name) =>
     create(
@@ -189,7 +193,7 @@ export function signalsView() {
     );
   return [
     div("chips", ...Object.keys(KINDS).map(addButton)),
-    own,
+    withSchema(() => [ownList()]),
     setlistModulations(),
     heading("built in and included"),
     keyedList(div("traces"), others, figure),

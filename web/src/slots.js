@@ -124,6 +124,6 @@ export function listIn(slot, { unwrapsOne = false } = {}) {
 export function unusedName(name, taken) {
   const isTaken = (/** @type {string} */ wanted) => taken.some((other) => other.toLowerCase() === wanted.toLowerCase());
   let unused = name;
-  for (let number = 2; isTaken(unused); number++) unused = `${name}${number}`;
+  for (let number = 2; isTaken(unused); number++) unused = `${name.replace(/\d+$/, "")}${number}`;
   return unused;
 }

@@ -1,12 +1,14 @@
 // One chain's stages, with a card for each stage that is still compiling.
 
-import { heading, reveal } from "./cards.js";
+import { depending, heading, reveal } from "./cards.js";
 import { state } from "./connection.js";
 import { button, byId, create, div } from "./dom.js";
 import { edit } from "./edits.js";
 import { chooseEffect } from "./effect-browser.js";
+import { switchField } from "./fields.js";
 import { keyedList } from "./keyed-list.js";
 import { reorderable } from "./reorder.js";
+import { convert, sceneSlot, stageSlot } from "./slots.js";
 import { isEditable, outline, stageCard } from "./stage-card.js";
 import { isLayer } from "./stage-menu.js";
 
@@ -46,6 +48,19 @@ export async function insertStage(stage) {
   return outcome;
 }
 
+/** An empty loop keeps its trails for ever, and a missing one leaves none. @param {string} chain */
+function emptyLoopSwitch(chain) {
+  const [layer, role] = chain.includes("/") ? chain.split("/") : [null, chain];
+  const isEmpty = () => state.layout.stages.every((stage) => stage.chain !== chain || !stage.is_listed);
+  if (role !== "loop" || !isEditable(chain)) return null;
+  const keeps = convert(
+    layer ? stageSlot(`/fx/${layer}`, "loop") : sceneSlot("loop"),
+    (loop) => loop !== undefined,
+    (isOn, loop) => (isEmpty() ? isOn && [] : loop),
+  );
+  return depending(isEmpty, (isShown) => [isShown ? switchField("Trails stay for ever", keeps) : null]);
+}
+
 /** @param {string} chain */
 export function chainSection(chain) {
   const add = async () => {
@@ -62,6 +77,7 @@ export function chainSection(chain) {
     ),
     // No stage moves into or out of the master chain, which all scenes share.
     reorderable(listed, chain, chain === "master" ? "master" : "stages"),
+    emptyLoopSwitch(chain),
     stageList((stage) => stage.chain === chain && !stage.is_listed && !isLayer(stage)),
   );
 }

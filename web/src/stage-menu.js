@@ -76,7 +76,7 @@ export function openStageMenu({ address, id, description, shader }) {
   const buttons = div(
     "chips",
     button("Duplicate", copy),
-    shader === null ? null : button("Edit its shader", act(openShaderEditor)),
+    shader === null && !opened.is_listed ? null : button("Edit its shader", act(openShaderEditor)),
     removeButton(`Delete ${id}`, act(remove), "Delete"),
   );
   void openSheet(

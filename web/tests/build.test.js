@@ -32,7 +32,8 @@ async function type(page, name, text) {
 
 async function addEffect(page, chain, effect) {
   await press(page, `Add to ${chain}`);
-  await page.getByRole("dialog").getByRole("button", { name: effect, exact: true }).click();
+  await page.getByRole("searchbox").fill(effect);
+  await page.getByRole("dialog").getByText(effect, { exact: true }).click();
 }
 
 /** Saves, and waits until the file has every one of the `parts`. */
@@ -78,7 +79,7 @@ test("by touch on a phone, the demo leads to a show of one's own, which is saved
   await type(page, "Number", "7");
 
   await tap("Edit", "Edit the colours of palette", "Remove the colour", "Done", "Add a layer");
-  const layer = page.getByRole("article", { name: "layer2" });
+  const layer = page.getByRole("article", { name: "layer2", exact: true });
   await layer.waitFor();
   await tap("Undo");
   await layer.waitFor({ state: "detached" });
@@ -141,7 +142,7 @@ test("stages are added, dragged, renamed, copied and removed while playing, and 
   await press(page, "More of solid");
   await press(page, "Duplicate");
   await press(page, "More of solid color");
-  await page.getByLabel("Put color r on a macro").selectOption({ label: "a new macro" });
+  await page.getByLabel("Put on a macro").first().selectOption({ label: "a new macro" });
   await press(page, "Done");
   await assertSaved(sandbox, page, [
     "- solid: { id: under_all }\n",
@@ -175,7 +176,7 @@ test("layers are masked, routed, reordered and removed, and a picture becomes a 
   await page.getByRole("searchbox").fill("black");
   await page.getByRole("dialog").getByRole("button", { name: /black/ }).click();
   await sandbox.waitForColour([255, 0, 0]);
-  await top.getByLabel("mask").selectOption({ label: "layer layer1" });
+  await top.getByLabel("mask").selectOption({ label: "layer base" });
   await eventually("red lets some of it through", async () => (await sandbox.colour())[2] > 40);
   await named(page, "Move layer2").press("ArrowUp");
   await sandbox.waitForColour([255, 0, 0]);
@@ -184,9 +185,9 @@ test("layers are masked, routed, reordered and removed, and a picture becomes a 
   await page.getByRole("searchbox").fill("black");
   await page.getByRole("dialog").getByRole("button", { name: /black/ }).click();
   await press(page, "Remove vignette");
-  await assertSaved(sandbox, page, ["mask: { layer: layer1 }", "file: [art/lime.png, art/black.png]"]);
+  await assertSaved(sandbox, page, ["mask: { layer: base }", "file: [art/lime.png, art/black.png]"]);
   assert.doesNotMatch(sandbox.read("show.yaml"), /vignette/);
-  await press(page, "Remove layer1");
+  await press(page, "Remove base");
   await sandbox.waitForColour([255, 255, 255]);
 });
 
