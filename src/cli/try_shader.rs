@@ -6,7 +6,7 @@ use std::{
     time::{Duration, Instant},
 };
 
-use anyhow::{Context, Error, Result, ensure};
+use anyhow::{Context, Error, Result, bail};
 use base64::prelude::{BASE64_STANDARD, Engine};
 use serde_json::json;
 
@@ -33,10 +33,11 @@ use afterimage_io::{
 };
 
 const CANVAS: Size = Size::new(192, 108);
+const STAGE_ID: &str = "shader";
 const TICK_RATE: u32 = 15;
 const PICTURE_TICKS: u32 = 24;
-/// The driver may still compile during the first ticks, so only the quickest of these counts.
-const TIMED_TICKS: u32 = 3;
+/// The driver may still compile during the first ticks, so one quick tick among these is enough.
+const TIMED_TICKS: u32 = 4;
 /// A full canvas has a hundred times the pixels, so a shader that needs longer here would stop the show.
 const MAX_TICK_TIME: Duration = Duration::from_millis(250);
 
@@ -76,17 +77,17 @@ fn try_shader(trial: &Trial, verdict: &mut Verdict) -> Result<()> {
         verdict.picture = Some(format!("data:image/jpeg;base64,{}", BASE64_STANDARD.encode(picture(&mut player)?)));
         return Ok(());
     }
-    let times = (0..TIMED_TICKS).map(|_| tick(&mut player)).collect::<Result<Vec<_>>>()?;
-    ensure!(
-        times.into_iter().any(|time| time < MAX_TICK_TIME),
-        "it is so slow that it would stop the show; look for a loop that never ends"
-    );
-    Ok(())
+    for _ in 0..TIMED_TICKS {
+        if tick(&mut player)? < MAX_TICK_TIME {
+            return Ok(());
+        }
+    }
+    bail!("it is so slow that it would stop the show; look for a loop that never ends")
 }
 
 /// A setlist whose one scene shows what the effect does.
 fn setlist_around(effect: &Effect) -> String {
-    let stage = json!({ "wgsl": { "id": "shader", "file": effect.file } });
+    let stage = json!({ "wgsl": { "id": STAGE_ID, "file": effect.file } });
     let star = json!({ "polygon": { "sides": 5, "star": 0.5, "radius": 0.25, "color": "#ffb050" } });
     let card = json!([{ "noise": { "palette": "dusk", "cover": 0.6, "speed": 0 } }, star]);
     let scene = match (effect.chain, effect.kind) {
@@ -134,7 +135,8 @@ fn locate(error: &Error, path: &Path) -> Mistake {
     // Not every error is a diagnostic, but each is displayed like one.
     let place = text.split_once(&format!("{file}:")).and_then(|(_, rest)| rest.split_once(": "));
     let Some((line, message)) = place.and_then(|(line, message)| Some((line.parse().ok()?, message))) else {
-        return Mistake::of_whole_file(error);
+        let message = text.split_once(&format!("the stage `{STAGE_ID}`: ")).map_or(&*text, |(_, cause)| cause);
+        return Mistake { message: message.into(), line: None, column: None };
     };
     let outermost = Diagnostic::all_in(error).into_iter().next();
     let mut nested = std::iter::successors(outermost, |diagnostic| diagnostic.inner.as_deref());

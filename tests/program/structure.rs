@@ -13,7 +13,7 @@ const PACKAGES: [(&str, &str); 4] = [
 /// The path and code of each file under `folder`, without comments and tests.
 pub fn sources(folder: &str) -> Vec<(String, String)> {
     let files = walkdir::WalkDir::new(folder).into_iter().flatten().filter(|entry| entry.file_type().is_file());
-    let paths = files.map(|entry| entry.path().display().to_string());
+    let paths = files.map(|entry| entry.path().display().to_string()).filter(|path| path.ends_with(".rs"));
     let source = |path: String| {
         let text = std::fs::read_to_string(&path).unwrap();
         let code = text.split("#[cfg(test)]\nmod tests {").next().unwrap().lines();

@@ -10,8 +10,9 @@ import { uploadButton } from "./media-upload.js";
 import { newShader, openShaderFile } from "./shader-editor.js";
 import { closeSheet, openSheet } from "./sheet.js";
 
-/** @import { EffectInfo, EffectList } from "../messages.js" */
+/** @import { EffectInfo, ShaderFolder, ShaderList } from "../messages.js" */
 /** @typedef {{ effect: string, settings?: Record<string, string> } | null} Choice */
+/** @typedef {(next: () => Promise<Choice>) => void} Leave Closes the sheet, and makes the choice with `next`. */
 /** @typedef {{ name: string, words: string, filter: string, heading: string, make: () => HTMLElement }} Entry */
 
 const [ALL, OWN] = ["All", "Your shaders"];
@@ -29,41 +30,36 @@ async function withSettings({ name: effect, needs }, chain) {
   return value ? { effect, settings: { [param]: value } } : null;
 }
 
-/**
- * Those that suit the chain come first, and then the user's own.
- * @param {EffectList} list @param {string} chain @param {PictureLoader} loader
- * @param {(next: () => Promise<Choice>) => void} leave Closes the sheet, and makes the choice with `next`.
- * @returns {Entry[]}
- */
-function entriesOf({ embedded, shaders }, chain, loader, leave) {
+/** Those that suit the chain come first. @param {EffectInfo[]} effects @param {string} chain @param {Leave} leave @returns {Entry[]} */
+function embeddedEntries(effects, chain, leave) {
   const role = chain === "master" ? "post" : chain.split("/").at(-1);
   const readsLayers = chain !== "master" && state.layout.layers.length > 0;
-  const ofEffect = (/** @type {EffectInfo} */ info) => ({
+  const rank = (/** @type {EffectInfo} */ info) =>
+    (info.chain === role ? 0 : GROUP_ORDER.length) + GROUP_ORDER.indexOf(info.group);
+  const usable = effects.filter(({ needs }) => readsLayers || needs?.[1] !== "layer").sort((a, b) => rank(a) - rank(b));
+  return usable.map((info) => ({
     name: info.name,
     words: `${info.group} ${info.description}`,
     filter: info.group,
     heading: info.chain === role ? `${info.group} for ${role}` : info.group,
     make() {
       const choose = () => leave(() => withSettings(info, chain));
-      const { element, figure } = tile(info.name, info.description.replaceAll("`", ""), choose);
+      const { element, figure } = tile(info.name, info.description.replaceAll("`", "").split(/(?<=\.) /)[0], choose);
       if (info.picture) figure.append(create("img", { loading: "lazy", src: info.picture, alt: "", draggable: false }));
       return element;
     },
-  });
-  const ofShader = (/** @type {string} */ path, /** @type {string} */ folder) => {
+  }));
+}
+
+/** @param {ShaderFolder} folder @param {PictureLoader} loader @param {Leave} leave @returns {Entry[]} */
+function shaderEntries({ name: folder, files }, loader, leave) {
+  return files.map((path) => {
     const name = fileName(path).replace(/\.\w+$/, "");
     const choose = (/** @type {boolean} */ isBroken) =>
       leave(async () => (isBroken ? openShaderFile(path).then(() => null) : shaderStage(path)));
     const make = () => fileTile({ path, name, kind: "shader" }, fileName(path), loader, choose);
     return { name, words: `${folder} ${fileName(path)}`, filter: OWN, heading: `${OWN} in ${folder}`, make };
-  };
-  const rank = (/** @type {EffectInfo} */ info) =>
-    (info.chain === role ? 0 : GROUP_ORDER.length) + GROUP_ORDER.indexOf(info.group);
-  const usable = embedded.filter(({ needs }) => readsLayers || needs?.[1] !== "layer");
-  return [
-    ...usable.sort((a, b) => rank(a) - rank(b)).map(ofEffect),
-    ...shaders.flatMap(({ name, files }) => files.map((path) => ofShader(path, name))),
-  ];
+  });
 }
 
 /** The entries that have every word of the search, best first. @param {Entry[]} entries @param {string} search */
@@ -102,19 +98,21 @@ export async function chooseEffect(chain) {
     choice = next;
     closeSheet();
   };
-  /** @type {Entry[] | undefined} */
-  let entries;
-  let [filter, note] = [ALL, ""];
+  /** @type {Entry[]} */
+  let entries = [];
+  let [filter, note, isComplete] = [ALL, "", false];
 
   const draw = () => {
-    if (!entries) return;
     const text = search.value.trim().toLowerCase();
     const shown = text ? found(entries, text) : entries.filter((entry) => [ALL, entry.filter].includes(filter));
     const sections = text ? [{ heading: "", tiles: shown.map(({ make }) => make) }] : byHeading(shown);
     const empty = text ? "No effect matches that." : "There are no WGSL or ISF files in the show's folders yet.";
     for (const chip of filters.children) chip.ariaPressed = String(chip.textContent === (text ? ALL : filter));
     loader.clear();
-    results.replaceChildren(tileSections(sections, "effect-list"), create("p", {}, shown.length > 0 ? note : empty));
+    results.replaceChildren(
+      tileSections(sections, "effect-list"),
+      create("p", {}, shown.length > 0 ? note : isComplete ? empty : "Looking…"),
+    );
   };
   const search = searchField(draw);
   search.onkeydown = ({ key }) => void (key === "Enter" && search.value && results.querySelector("button")?.click());
@@ -134,11 +132,16 @@ export async function chooseEffect(chain) {
   );
 
   const load = async () => {
-    /** @type {EffectList} */
-    const list = await (await request("/api/effects")).json();
-    entries = entriesOf(list, chain, loader, leave);
-    if (list.is_cut) note = "The show's folders are too large to search in full, so some shaders may be missing.";
+    entries = embeddedEntries(await (await request("/api/effects")).json(), chain, leave);
     draw();
+    /** @type {ShaderList} */
+    const { folders, is_cut } = await (await request("/api/shaders")).json();
+    const own = folders.flatMap((folder) => shaderEntries(folder, loader, leave));
+    entries = entries.concat(own);
+    [isComplete, note] = [true, is_cut ? "The show's folders are too large to search in full." : ""];
+    // The tiles that are there stay, since a finger may be on one.
+    if (search.value || filter === OWN) draw();
+    else if (filter === ALL) results.append(tileSections(byHeading(own), "effect-list"));
   };
   load().catch((error) => results.append(create("p", {}, `The effects cannot be listed: ${reasonOf(error)}`)));
   await openSheet(`Add to ${chain}`, div("stack", tools, filters, results), { isLarge: true });

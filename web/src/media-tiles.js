@@ -14,17 +14,18 @@ const fontFamilies = new Map();
 
 /** Loads the pictures of the tiles in view, one at a time, since a browser has only six connections to the show. */
 export class PictureLoader {
-  /** @type {WeakMap<Element, () => Promise<void>>} */
+  /** @type {WeakMap<Element, (signal: AbortSignal) => Promise<void>>} */
   #jobs = new WeakMap();
   /** @type {Set<Element>} */
   #inView = new Set();
   #isBusy = false;
+  #loading = new AbortController();
   #observer = new IntersectionObserver((entries) => {
     for (const { target, isIntersecting } of entries) this.#inView[isIntersecting ? "add" : "delete"](target);
     void this.#work();
   });
 
-  /** @param {Element} element @param {() => Promise<void>} load */
+  /** @param {Element} element @param {(signal: AbortSignal) => Promise<void>} load */
   add(element, load) {
     this.#jobs.set(element, load);
     this.#observer.observe(element);
@@ -40,7 +41,7 @@ export class PictureLoader {
       element.classList.add("loading");
       // A tile without a picture still works.
       await this.#jobs
-        .get(element)?.()
+        .get(element)?.(this.#loading.signal)
         .catch(() => {});
       element.classList.remove("loading");
     }
@@ -49,6 +50,8 @@ export class PictureLoader {
 
   /** Forgets the tiles so far. */
   clear() {
+    this.#loading.abort();
+    this.#loading = new AbortController();
     this.#observer.disconnect();
     this.#inView.clear();
   }
@@ -90,9 +93,11 @@ export function fileTile({ path, name, kind }, detail, loader, choose) {
   let isBroken = false;
   const { element, figure, caption } = tile(name, detail, () => choose(isBroken), kind ? SYMBOLS[kind] : "");
   element.dataset.kind = kind ?? "folder";
-  const showShader = async () => {
+  const showShader = async (/** @type {AbortSignal} */ signal) => {
     /** @type {Verdict} */
-    const { description, picture, mistake } = await (await request(apiUrl("shader/picture", { path }))).json();
+    const { description, picture, mistake } = await (
+      await request(apiUrl("shader/picture", { path }), { signal })
+    ).json();
     isBroken = Boolean(mistake?.line);
     element.classList.toggle("broken", mistake !== null);
     caption.textContent = mistake

@@ -16,6 +16,8 @@ const NOUNS = { image: "picture", video: "clip", font: "font", lut: "LUT", shade
 /** A phone offers its photos for these. For any other kind, a filter would grey out the files that it does not know. */
 const ACCEPTED = { image: "image/*", video: "video/*,image/gif,.mkv,.mxf,.dxv,.ts,.mts" };
 const SEARCH_DELAY_MS = 200;
+/** Further folders wait behind a button, so that they do not bury the files. */
+const FIRST_FOLDERS = 6;
 
 /** @param {Kind[]} kinds @param {(path: string) => void} choose @param {HTMLElement} dropArea */
 function uploadControls(kinds, choose, dropArea) {
@@ -60,18 +62,22 @@ export async function chooseMedia(kinds, { folders = false } = {}) {
     search.value = "";
     void load();
   };
-  const show = (/** @type {MediaListing} */ listing) => {
+  const show = (/** @type {MediaListing} */ listing, hasAllFolders = false) => {
     const tiles = (/** @type {MediaItem[]} */ items) =>
       items.map((item) => () => fileTile(item, item.folder, loader, () => (item.kind ? choose(item.path) : go(item))));
-    const sections = [
-      { heading: "Folders", tiles: tiles(listing.folders) },
-      { heading: "Files", tiles: tiles(listing.files) },
-    ];
+    const shown = hasAllFolders ? listing.folders : listing.folders.slice(0, FIRST_FOLDERS);
+    const more = button(`All ${listing.folders.length} folders`, () => show(listing, true));
+    more.hidden = shown.length === listing.folders.length;
     const isEmpty = listing.files.length + listing.folders.length === 0;
     const empty = search.value ? "Nothing has that name." : `There is no ${noun} here yet.`;
     const note = listing.is_cut ? "There is more than this. Search, or open a folder." : isEmpty ? empty : "";
     loader.clear();
-    results.replaceChildren(note && create("p", {}, note), tileSections(sections, "media-files"));
+    results.replaceChildren(
+      note && create("p", {}, note),
+      tileSections([{ heading: "", tiles: tiles(shown) }], "media-folders"),
+      more,
+      tileSections([{ heading: "", tiles: tiles(listing.files) }], "media-files"),
+    );
   };
   const load = async () => {
     loading.abort();
@@ -81,7 +87,9 @@ export async function chooseMedia(kinds, { folders = false } = {}) {
       const back = button(`‹ ${folder.name}`, () => go(), `Leave ${folder.name}`);
       place.replaceChildren(back, folders ? button("Use this folder", () => choose(folder.path)) : "");
     }
-    const query = { kinds: kinds.join(), search: search.value, ...(folder && { folder: folder.path }) };
+    // The pictures in a folder are a part of it as a bank of clips.
+    const listed = folders && folder ? [...kinds, "image"] : kinds;
+    const query = { kinds: listed.join(), search: search.value, ...(folder && { folder: folder.path }) };
     try {
       show(await (await request(apiUrl("media", query), { signal })).json());
     } catch (error) {

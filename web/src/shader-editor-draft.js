@@ -28,7 +28,10 @@ export class ShaderDraft {
   isStored = true;
   /** Called after any of these, or `text`, has changed. It is set while the editor is open. @type {(() => void) | null} */
   onChange = null;
-  #isBusy = false;
+  /** @type {AbortController | null} */
+  #checking = null;
+  /** The texts that the file may hold although no reply has said so. @type {Set<string>} */
+  #unanswered = new Set();
   #timer = 0;
 
   /** Throws if the file cannot be read. @param {string} path */
@@ -37,7 +40,7 @@ export class ShaderDraft {
     const read = await (await request(apiUrl("shader", { path }))).json();
     const draft = drafts.get(read.file) ?? new ShaderDraft(read);
     drafts.set(read.file, draft);
-    if (draft.text === draft.base && !draft.#isBusy) draft.text = draft.base = read.text;
+    if (draft.text === draft.base && !draft.#checking) draft.text = draft.base = read.text;
     draft.#checkAfter(0);
     return draft;
   }
@@ -76,7 +79,7 @@ export class ShaderDraft {
     const { base } = this;
     const reply = await request(apiUrl("shader", { path: this.file })).catch(() => null);
     const text = (await reply?.json())?.text ?? base;
-    if (text === base || this.#isBusy || this.base !== base) return;
+    if (text === base || this.#checking || this.base !== base) return;
     if (this.text === base) this.text = this.base = text;
     this.#checkAfter(0);
   }
@@ -99,23 +102,32 @@ export class ShaderDraft {
     this.onChange?.();
   }
 
+  /** It takes the place of a check that is still running, which a loop that never ends could hold up. */
   async #check() {
-    if (this.#isBusy) return;
+    this.#checking?.abort();
+    const { signal } = (this.#checking = new AbortController());
     const { file, base, text } = this;
     const [headers, body] = [{ "Content-Type": "application/json" }, JSON.stringify({ path: file, base, text })];
-    this.#isBusy = true;
+    this.#unanswered.add(text);
     try {
       /** @type {ShaderOutcome} */
-      const { mistake, conflict } = await (await request("/api/shader", { method: "PUT", headers, body })).json();
+      const { mistake, conflict } = await (
+        await request("/api/shader", { method: "PUT", headers, body, signal })
+      ).json();
+      if (conflict !== null && this.#unanswered.has(conflict)) {
+        this.base = conflict;
+        return this.#checkAfter(0);
+      }
       if (!mistake && conflict === null) this.base = text;
       [this.mistake, this.conflict, this.failure] = [mistake, conflict, ""];
+      this.#unanswered.clear();
     } catch (error) {
+      if (signal.aborted) return;
       this.failure = reasonOf(error);
     }
-    this.#isBusy = this.isPending = false;
+    [this.#checking, this.isPending] = [null, this.text !== text];
     this.#store();
-    if (this.text !== text) this.#checkAfter(0);
-    else if (this.failure && this.onChange) this.#checkAfter(RETRY_MS);
+    if (this.failure && this.onChange) this.#checkAfter(RETRY_MS);
     else this.onChange?.();
   }
 }

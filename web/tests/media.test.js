@@ -65,7 +65,7 @@ async function retype(page, text) {
   await page.keyboard.insertText(text);
 }
 
-test("dropped files become stages, and several clips one bank", async (t) => {
+test("dropped files become stages, several clips one bank, and an upload can be cancelled", async (t) => {
   const sandbox = new Sandbox(t);
   await sandbox.play(`${EMPTY}    source: [text: { size: 0.01 }]\n`);
   const page = await sandbox.openPage();
@@ -84,6 +84,19 @@ test("dropped files become stages, and several clips one bank", async (t) => {
   await page.locator("#top").getByRole("button", { name: /^Save/ }).click();
   await eventually("it is saved", () => sandbox.read("show.yaml").includes("media/green.cube"));
   assert.match(sandbox.read("show.yaml"), /font: media\/Face.ttf.*media\/Rotes Bild 東.png.*one.nut.*two.nut/s);
+
+  const network = await page.context().newCDPSession(page);
+  const speeds = { offline: false, latency: 0, downloadThroughput: -1, uploadThroughput: 30_000 };
+  await network.send("Network.emulateNetworkConditions", speeds);
+  await press(page, "Add to source");
+  await page
+    .locator("#sheet input[type=file]")
+    .setInputFiles({ name: "long.mov", mimeType: "", buffer: Buffer.alloc(3e6) });
+  const isPartial = () => readdirSync(join(sandbox.folder, "media")).some((name) => name.endsWith(".mov"));
+  await waitForText(page, /% · long.mov/);
+  await eventually("the upload has begun", isPartial);
+  await press(page, "Cancel the upload");
+  await eventually("nothing is left of it", () => !isPartial());
 });
 
 test("an upload stays in its folder, overwrites nothing, and leaves nothing when it fails", async (t) => {
@@ -239,15 +252,20 @@ test("an embedded effect can be copied with what moves it, and every template pl
   const sandbox = new Sandbox(t);
   const modulation = "    modulate:\n      - { from: bass, to: /fx/image/scale, depth: 0.1 } # pumps\n";
   sandbox.write("red.png", png("red"));
+  mkdirSync(join(sandbox.folder, "media"));
+  sandbox.write("media/image.wgsl", "taken");
   await sandbox.play(`${EMPTY}    source:\n      - image: { file: red.png }\n${modulation}`);
   const page = await sandbox.openPage();
+  sandbox.sendOsc("/fx/image/scale", "f", "2");
+  await eventually("it is set", async () => (await sandbox.value("/fx/image/scale")) === 2);
   await openEditor(page, "image");
   await press(page, "Edit a copy");
   await waitForText(sheet(page), "Live, and saved.");
-  await retype(page, sandbox.read("media/image.wgsl").replace("return light;", "return light.bgra;"));
+  assert.equal(await sandbox.value("/fx/image/scale"), 2);
+  await retype(page, sandbox.read("media/image-2.wgsl").replace("return light;", "return light.bgra;"));
   await sandbox.waitForColour(BLUE);
   await page.locator("#top").getByRole("button", { name: /^Save/ }).click();
-  await eventually("it is saved", () => sandbox.read("show.yaml").includes("media/image.wgsl"));
+  await eventually("it is saved", () => sandbox.read("show.yaml").includes("media/image-2.wgsl"));
   assert.ok(sandbox.read("show.yaml").endsWith(modulation));
 
   await press(page, "Done");

@@ -6,7 +6,7 @@ use std::{
     io::{Read, Write},
     path::PathBuf,
     process::{Command, Stdio},
-    time::Duration,
+    time::{Duration, Instant},
 };
 
 use anyhow::{Context, Result, anyhow, bail};
@@ -18,7 +18,8 @@ use afterimage_core::folders::ShowFolders;
 /// The hidden command that runs one trial.
 pub const TRIAL_COMMAND: &str = "try-shader";
 /// Longer than the limit on compiling an ISF file, whose error says more.
-const TIMEOUT: Duration = Duration::from_secs(40);
+const TIMEOUT: Duration = Duration::from_secs(60);
+const POLL_INTERVAL: Duration = Duration::from_millis(50);
 
 /// A text to compile and draw as if a file held it.
 #[derive(Serialize, Deserialize)]
@@ -75,8 +76,8 @@ impl From<Mistake> for Verdict {
 }
 
 impl Trial {
-    /// Blocks until the child has answered. Fails if it crashes or takes too long.
-    pub(crate) fn run(&self) -> Result<Verdict> {
+    /// Blocks until the child has answered. Fails if it crashes or takes too long, or once `is_wanted` is false.
+    pub(crate) fn run(&self, is_wanted: &dyn Fn() -> bool) -> Result<Verdict> {
         let (request, mut command) = (serde_json::to_vec(self)?, Command::new(std::env::current_exe()?));
         command.arg(TRIAL_COMMAND).stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::null());
         let mut child = platform::spawn(&mut command).context("the shader cannot be tried")?;
@@ -89,9 +90,13 @@ impl Trial {
             drop(output.read_to_end(&mut printed));
             sender.send(printed)
         });
-        let printed = reply.recv_timeout(TIMEOUT);
+        let start = Instant::now();
+        let waits = std::iter::from_fn(|| {
+            (is_wanted() && start.elapsed() < TIMEOUT).then(|| reply.recv_timeout(POLL_INTERVAL))
+        });
+        let printed = waits.flatten().next();
         let status = child.kill().and_then(|()| child.wait())?;
-        let Ok(printed) = printed else {
+        let Some(printed) = printed else {
             bail!("it needs over {} s for a small picture; look for a loop that never ends", TIMEOUT.as_secs())
         };
         serde_json::from_slice(&printed).map_err(|_| anyhow!("it crashed the compiler or the GPU's driver ({status})"))

@@ -27,11 +27,11 @@ use anyhow::{Result, anyhow};
 use auth::{Auth, Client};
 use axum::{Extension, Router, routing::get};
 pub use channels::{EditAnswer, EditStatus, Latest, LazyImage, PageRequest, ServerChannels, Snapshot, edit_answer};
-pub use messages::{EditReply, Health, SetlistChange};
 use hyper_util::{
     rt::{TokioIo, TokioTimer},
     service::TowerToHyperService,
 };
+pub use messages::{EditReply, Health, SetlistChange};
 use server::{IO_TIMEOUT, LongRequests, MAX_SOCKETS, Server};
 use tokio::sync::Semaphore;
 
@@ -72,9 +72,16 @@ pub fn serve(
         .nest("/api", api::routes(list_audio_inputs).merge(editing::routes()).merge(media::routes()))
         .fallback(get(oscquery::respond))
         .layer(axum::middleware::from_fn_with_state(auth.clone(), auth::check_request))
-        .with_state(Arc::new(Server { channels, status, auth, socket_slots: Semaphore::new(MAX_SOCKETS).into(), state_folder: state_folder.into(), run: format!("{:x}", getrandom::u64()?) }));
+        .with_state(Arc::new(Server {
+            channels,
+            status,
+            auth,
+            socket_slots: Semaphore::new(MAX_SOCKETS).into(),
+            state_folder: state_folder.into(),
+            run: format!("{:x}", getrandom::u64()?),
+        }));
 
-    let runtime = tokio::runtime::Builder::new_current_thread().enable_all().max_blocking_threads(8).build()?;
+    let runtime = tokio::runtime::Builder::new_current_thread().enable_all().max_blocking_threads(16).build()?;
     listener.set_nonblocking(true)?;
     let listener = runtime.block_on(async { tokio::net::TcpListener::from_std(listener) })?;
     std::thread::spawn(move || runtime.block_on(accept_connections(listener, router)));
@@ -88,7 +95,8 @@ async fn accept_connections(mut listener: tokio::net::TcpListener, router: Route
         let Ok(local) = stream.set_nodelay(true).and_then(|()| stream.local_addr()) else { continue };
         let client = Client { ip: peer.ip().to_canonical(), server_ip: local.ip().to_canonical() };
         let long_requests = LongRequests::default();
-        let service = TowerToHyperService::new(router.clone().layer((Extension(client), Extension(long_requests.clone()))));
+        let service =
+            TowerToHyperService::new(router.clone().layer((Extension(client), Extension(long_requests.clone()))));
         tokio::spawn(async move {
             let mut http = hyper::server::conn::http1::Builder::new();
             http.timer(TokioTimer::new()).header_read_timeout(IO_TIMEOUT).max_buf_size(MAX_HEADER_BYTES);

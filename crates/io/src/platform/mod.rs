@@ -34,7 +34,7 @@ pub fn lower_priority() {
     #[cfg(unix)]
     // SAFETY: it takes no pointer.
     unsafe {
-        libc::nice(10);
+        libc::nice(7);
     }
 }
 

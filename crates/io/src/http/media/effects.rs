@@ -1,6 +1,6 @@
-//! `GET /api/effects`: the effects that the page can add.
+//! The embedded effects and the user's shaders that the page can add.
 
-use std::path::Path;
+use std::{path::Path, sync::LazyLock};
 
 use serde::Serialize;
 
@@ -16,14 +16,20 @@ use afterimage_core::{
     param::ParamKind,
 };
 
-/// The reply to `/api/effects`.
+/// The reply to `/api/effects`. The first use parses every effect.
+pub static EMBEDDED: LazyLock<Vec<EffectInfo>> = LazyLock::new(|| {
+    let mut library = EffectLibrary::default();
+    let effects = EffectLibrary::names().into_iter().filter_map(|name| library.embedded(name)?.ok());
+    effects.map(|effect| effect_info(&effect)).collect()
+});
+
+/// The reply to `/api/shaders`: the WGSL and ISF files in the show's folders. They are not read, since there may be
+/// thousands.
 #[derive(Serialize)]
 #[cfg_attr(test, derive(ts_rs::TS))]
-pub struct EffectList {
-    pub embedded: Vec<EffectInfo>,
-    /// The WGSL and ISF files in the show's folders. They are not read, since there may be thousands.
-    pub shaders: Vec<ShaderFolder>,
-    /// Whether a limit has left some of those out.
+pub struct ShaderList {
+    pub folders: Vec<ShaderFolder>,
+    /// Whether a limit has left some out.
     pub is_cut: bool,
 }
 
@@ -87,15 +93,12 @@ fn is_copy_of_embedded(path: &Path) -> bool {
 }
 
 /// It blocks on the disk.
-pub fn list(folders: &ShowFolders) -> EffectList {
-    let mut library = EffectLibrary::default();
-    let embedded = EffectLibrary::names().into_iter().filter_map(|name| library.embedded(name)?.ok());
-    let embedded = embedded.map(|effect| effect_info(&effect)).collect();
+pub fn shaders_in(folders: &ShowFolders) -> ShaderList {
     let mut walk = Walk::everywhere(folders);
     let shaders = walk.by_ref().filter_map(|folder| {
         let files = folder.files.iter().filter(|(path, kind)| *kind == MediaKind::Shader && !is_copy_of_embedded(path));
         let files: Vec<_> = files.map(|(path, _)| folders.written(path)).collect();
         (!files.is_empty()).then(|| ShaderFolder { name: name_of(&folder.path), files })
     });
-    EffectList { embedded, shaders: shaders.collect(), is_cut: walk.is_cut }
+    ShaderList { folders: shaders.collect(), is_cut: walk.is_cut }
 }

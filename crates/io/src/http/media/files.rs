@@ -16,8 +16,8 @@ use super::{
     admission::Admitted,
     kind::MediaKind,
     listing::{self, ListingQuery, MediaListing},
-    refusal::{Refusal, blocking, with_status},
-    state::{MAX_UPLOADS, Media, PathQuery, folders_of, kind_of, resolve},
+    refusal::{IsWanted, Refusal, blocking, with_status},
+    state::{Media, PathQuery, folders_of, kind_of, resolve},
     upload::Partial,
     walk::{Walk, name_of},
 };
@@ -42,7 +42,7 @@ pub async fn list(
     Query(query): Query<ListingQuery>,
 ) -> Result<Json<MediaListing>, Refusal> {
     let folders = folders_of(&server).await?;
-    let list = move || {
+    let list = move |_: IsWanted| {
         let folder = query.folder.as_ref().map(|written| resolve(&folders, written)).transpose()?;
         Ok(Json(listing::list(&folders, folder, &query)))
     };
@@ -72,7 +72,7 @@ pub async fn preview(
     Query(PathQuery { path }): Query<PathQuery>,
 ) -> Result<impl IntoResponse, Refusal> {
     let (folders, queue) = (folders_of(&server).await?, media.thumbnail_queue.clone());
-    let make = move || {
+    let make = move |_: IsWanted| {
         preview_of(&resolve(&folders, &path)?, &folders, &media.thumbnails).map_err(with_status(StatusCode::NOT_FOUND))
     };
     let (content_type, file) = queue.run(make).await?;
@@ -101,16 +101,21 @@ pub struct Uploaded {
 }
 
 /// Gives the refusal that an upload of this name and size would get.
-pub async fn may_upload(State(server): ServerState, Query(query): Query<UploadQuery>) -> Result<(), Refusal> {
+pub async fn may_upload(
+    State(server): ServerState,
+    Extension(media): Media,
+    Query(query): Query<UploadQuery>,
+) -> Result<(), Refusal> {
+    drop(media.upload_slots.take()?);
     let folders = folders_of(&server).await?;
     blocking(move || Admitted::new(&folders, &query.name, query.bytes).map(drop)).await
 }
 
 /// Tries a shader as it would be under its own name, beside its vertex shader.
-fn try_upload(file: &Path, admitted: &Admitted, folders: &ShowFolders) -> Result<Verdict> {
+fn try_upload(file: &Path, admitted: &Admitted, folders: &ShowFolders, is_wanted: IsWanted) -> Result<Verdict> {
     let text = shader_file::read(file)?;
     let trial = Trial { path: admitted.path.clone(), text, folders: folders.clone(), takes_picture: false };
-    match trial.run().unwrap_or_else(|error| Mistake::of_whole_file(&error).into()) {
+    match trial.run(is_wanted).unwrap_or_else(|error| Mistake::of_whole_file(&error).into()) {
         Verdict { reaches_outside: true, mistake: Some(mistake), .. } => bail!("{}", mistake.message),
         verdict => Ok(verdict),
     }
@@ -125,20 +130,19 @@ pub async fn upload(
 ) -> Result<Json<Uploaded>, Refusal> {
     let (folders, bytes) = (folders_of(&server).await?, body.size_hint().lower());
     let (admitted, folders) = blocking(move || Ok((Admitted::new(&folders, &name, bytes)?, folders))).await?;
-    let busy = |_| (StatusCode::SERVICE_UNAVAILABLE, format!("{MAX_UPLOADS} uploads are running already; try again"));
-    let _slot = media.upload_slots.try_acquire().map_err(busy)?;
+    let _slot = media.upload_slots.take()?;
     let _connection = long_requests.keep_open().await;
     let partial = Partial::receive(admitted.clone(), body).await?;
     let kind = admitted.kind;
-    let check = move || {
+    let check = move |is_wanted: IsWanted| {
         let verdict = admitted.check_contents(&partial.path).and_then(|()| {
-            (kind == MediaKind::Shader).then(|| try_upload(&partial.path, &admitted, &folders)).transpose()
+            (kind == MediaKind::Shader).then(|| try_upload(&partial.path, &admitted, &folders, is_wanted)).transpose()
         });
         // FFmpeg names the file that it was given.
         let reason = |error| format!("{error:#}").replace(&name_of(&partial.path), &name_of(&admitted.path));
         Ok((verdict.map_err(|error| (StatusCode::UNPROCESSABLE_ENTITY, reason(error)))?, partial, folders))
     };
     // These are two steps, so that an upload which is cancelled during its check is not stored.
-    let (verdict, partial, folders) = media.check_queue.run(check).await?;
+    let (verdict, partial, folders) = media.upload_queue.run(check).await?;
     blocking(move || Ok(Json(Uploaded { path: folders.written(&partial.store(!is_own_copy)?), kind, verdict }))).await
 }

@@ -75,11 +75,14 @@ pub fn list(folders: &ShowFolders, folder: Option<PathBuf>, query: &ListingQuery
     let mut listing = MediaListing::default();
     let as_folder = |path: &PathBuf| MediaItem::new(folders, path, None);
     for Folder { path, folders: inner, mut files } in walk.by_ref() {
+        // A folder of pictures plays as a clip too.
+        let is_sequence =
+            kinds.contains(&MediaKind::Video) && files.iter().filter(|(_, kind)| *kind == MediaKind::Image).count() > 1;
         files.retain(is_wanted);
         if is_in_folder && !is_search {
             listing.folders.extend(inner.iter().take(MAX_FILES).map(as_folder));
             listing.is_cut = inner.len() > MAX_FILES;
-        } else if !files.is_empty() && (!is_search || is_found(&path)) {
+        } else if (is_sequence || !files.is_empty()) && is_found(&path) && listing.folders.len() < MAX_FILES {
             listing.folders.push(as_folder(&path));
         }
         if !is_in_folder && !is_search && path != folders.uploads {

@@ -24,7 +24,7 @@ use super::server::Server;
 use crate::storage::shader_file::MAX_SHADER_BYTES;
 #[cfg(test)]
 pub use {
-    effects::{EffectInfo, EffectList, ShaderFolder},
+    effects::{EffectInfo, ShaderFolder, ShaderList},
     files::Uploaded,
     kind::MediaKind,
     listing::{MediaItem, MediaListing},
@@ -38,8 +38,9 @@ pub fn routes() -> Router<Arc<Server>> {
         .route("/media", get(files::list))
         .route("/media/preview", get(files::preview))
         .route("/media/upload", get(files::may_upload).post(files::upload))
-        .route("/effects", get(shaders::list))
+        .route("/effects", get(shaders::embedded))
         .route("/effects/source", get(shaders::embedded_source))
+        .route("/shaders", get(shaders::list))
         .route("/shader", get(shaders::read).put(shaders::write).layer(shader_limit))
         .route("/shader/picture", get(shaders::picture))
         .layer(Extension(Arc::new(state::MediaState::default())))

@@ -20,6 +20,9 @@ pub async fn blocking<T: Send + 'static>(
     spawn_blocking(work).await.map_err(with_status(StatusCode::INTERNAL_SERVER_ERROR))?
 }
 
+/// Tells a job whether its client still waits for it.
+pub type IsWanted<'a> = &'a dyn Fn() -> bool;
+
 /// Runs blocking jobs one at a time. Those that wait take no thread, and are dropped if their client goes away.
 #[derive(Clone)]
 pub struct Queue(Arc<Semaphore>);
@@ -33,12 +36,14 @@ impl Default for Queue {
 impl Queue {
     pub async fn run<T: Send + 'static>(
         &self,
-        work: impl FnOnce() -> Result<T, Refusal> + Send + 'static,
+        work: impl FnOnce(IsWanted) -> Result<T, Refusal> + Send + 'static,
     ) -> Result<T, Refusal> {
         let turn = self.0.clone().acquire_owned().await.map_err(with_status(StatusCode::SERVICE_UNAVAILABLE))?;
+        let waiter = Arc::new(());
+        let waiting = Arc::downgrade(&waiter);
         blocking(move || {
             let _turn = turn;
-            work()
+            work(&|| waiting.strong_count() > 0)
         })
         .await
     }

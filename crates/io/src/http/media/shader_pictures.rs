@@ -4,6 +4,7 @@ use std::{collections::HashMap, path::PathBuf};
 
 use parking_lot::Mutex;
 
+use super::refusal::IsWanted;
 use crate::{
     shader_trial::{Mistake, Trial, Verdict},
     storage::atomic_write,
@@ -35,10 +36,10 @@ impl ShaderPictures {
     }
 
     /// Blocks while the trial runs. A mistake is not stored, since its cause may lie in another file.
-    pub fn make(&self, trial: &Trial) -> Verdict {
-        let verdict = trial.run().unwrap_or_else(|error| {
+    pub fn make(&self, trial: &Trial, is_wanted: IsWanted) -> Verdict {
+        let verdict = trial.run(is_wanted).unwrap_or_else(|error| {
             let mistake = Mistake::of_whole_file(&error);
-            self.failures.lock().insert(key(trial), mistake.clone());
+            self.failures.lock().extend(is_wanted().then(|| (key(trial), mistake.clone())));
             mistake.into()
         });
         if let (Some(_), Some(file), Ok(json)) =

@@ -12,9 +12,9 @@ use serde::{Deserialize, Serialize};
 
 use super::{
     dependents,
-    effects::{self, EffectList},
+    effects::{self, EffectInfo, ShaderList},
     kind::MediaKind,
-    refusal::{Refusal, blocking, with_status},
+    refusal::{IsWanted, Refusal, blocking, with_status},
     state::{Media, PathQuery, folders_of, kind_of, resolve},
 };
 use crate::{
@@ -67,9 +67,13 @@ fn open(folders: &ShowFolders, written: &str) -> Result<(PathBuf, String), Refus
     shader_file::read(&path).map(|text| (path, text)).map_err(with_status(StatusCode::NOT_FOUND))
 }
 
-pub async fn list(State(server): ServerState, Extension(media): Media) -> Result<Json<EffectList>, Refusal> {
+pub async fn list(State(server): ServerState, Extension(media): Media) -> Result<Json<ShaderList>, Refusal> {
     let folders = folders_of(&server).await?;
-    media.listing_queue.run(move || Ok(Json(effects::list(&folders)))).await
+    media.listing_queue.run(move |_| Ok(Json(effects::shaders_in(&folders)))).await
+}
+
+pub async fn embedded() -> Result<Json<&'static [EffectInfo]>, Refusal> {
+    blocking(|| Ok(Json(effects::EMBEDDED.as_slice()))).await
 }
 
 pub async fn embedded_source(Query(NameQuery { name }): Query<NameQuery>) -> Result<&'static str, Refusal> {
@@ -89,7 +93,13 @@ pub async fn picture(
     };
     match blocking(look_up).await? {
         (Some(verdict), _) => Ok(Json(verdict)),
-        (None, trial) => media.picture_queue.clone().run(move || Ok(Json(media.shader_pictures.make(&trial)))).await,
+        (None, trial) => {
+            media
+                .picture_queue
+                .clone()
+                .run(move |is_wanted| Ok(Json(media.shader_pictures.make(&trial, is_wanted))))
+                .await
+        }
     }
 }
 
@@ -114,14 +124,14 @@ pub async fn write(
     let folders = folders_of(&server).await?;
     let snapshot = server.channels.snapshots.next_or_last().await;
     let queue = media.check_queue.clone();
-    let write = move || {
+    let write = move |is_wanted: IsWanted| {
         let (path, held) = open(&folders, &path)?;
         if held != base && held != text {
             return Ok(ShaderOutcome { mistake: None, conflict: Some(held) });
         }
         let (real, trial) = (real_path(&path), Trial { path, text, folders, takes_picture: false });
         let check = || -> Result<Option<Mistake>> {
-            let mistake = trial.run()?.mistake;
+            let mistake = trial.run(is_wanted)?.mistake;
             if let Some(snapshot) = snapshot.filter(|_| mistake.is_none() && held != trial.text) {
                 let shaders = &snapshot.edits.config.shaders;
                 dependents::check(&snapshot.view.library, shaders, &server.state_folder, &real, &trial.text)?;

@@ -8,12 +8,12 @@ use std::{
 use axum::{Extension, http::StatusCode};
 use parking_lot::Mutex;
 use serde::Deserialize;
-use tokio::sync::Semaphore;
 
 use super::{
     kind::MediaKind,
     refusal::{Queue, Refusal, with_status},
     shader_pictures::ShaderPictures,
+    upload::UploadSlots,
 };
 use crate::{
     http::server::Server,
@@ -22,16 +22,17 @@ use crate::{
 };
 use afterimage_core::folders::ShowFolders;
 
-pub const MAX_UPLOADS: usize = 4;
-
 /// Each queue takes at most one of the server's threads, which leaves the rest for the live preview.
+#[derive(Default)]
 pub struct MediaState {
-    pub upload_slots: Semaphore,
+    pub upload_slots: UploadSlots,
+    /// For checking what has been uploaded.
+    pub upload_queue: Queue,
     pub thumbnails: Thumbnails,
     pub thumbnail_queue: Queue,
     pub shader_pictures: ShaderPictures,
     pub picture_queue: Queue,
-    /// For checking what has been typed or uploaded.
+    /// For checking what has been typed.
     pub check_queue: Queue,
     pub listing_queue: Queue,
     pub writer: Mutex<ShaderWriter>,
@@ -39,23 +40,6 @@ pub struct MediaState {
 
 /// The extractor through which a handler gets the [`MediaState`].
 pub type Media = Extension<Arc<MediaState>>;
-
-impl Default for MediaState {
-    fn default() -> Self {
-        let (thumbnails, thumbnail_queue, shader_pictures, picture_queue, check_queue, listing_queue, writer) =
-            Default::default();
-        Self {
-            upload_slots: Semaphore::new(MAX_UPLOADS),
-            thumbnails,
-            thumbnail_queue,
-            shader_pictures,
-            picture_queue,
-            check_queue,
-            listing_queue,
-            writer,
-        }
-    }
-}
 
 /// The query of a request for one file.
 #[derive(Deserialize)]

@@ -10,7 +10,10 @@ use std::{
 use axum::{body::Body, http::StatusCode};
 use http_body_util::BodyExt;
 use tempfile::TempPath;
-use tokio::time::{Instant, timeout_at};
+use tokio::{
+    sync::{Semaphore, SemaphorePermit},
+    time::{Instant, timeout_at},
+};
 
 use super::{
     admission::Admitted,
@@ -19,6 +22,7 @@ use super::{
     walk::name_of,
 };
 
+const MAX_UPLOADS: usize = 4;
 const PARTIAL_PREFIX: &str = ".upload-";
 /// A partial file that has not grown for this long was left by a crash.
 const ABANDONED_AFTER: Duration = Duration::from_secs(3600);
@@ -26,6 +30,23 @@ const ABANDONED_AFTER: Duration = Duration::from_secs(3600);
 const STALL_TIMEOUT: Duration = Duration::from_secs(30);
 const MIN_PROGRESS_BYTES: u64 = 32 << 10;
 const WRITE_BYTES: usize = 1 << 20;
+
+/// Limits how many uploads run at once.
+pub struct UploadSlots(Semaphore);
+
+impl Default for UploadSlots {
+    fn default() -> Self {
+        Self(Semaphore::new(MAX_UPLOADS))
+    }
+}
+
+impl UploadSlots {
+    pub fn take(&self) -> Result<SemaphorePermit<'_>, Refusal> {
+        let busy =
+            |_| (StatusCode::SERVICE_UNAVAILABLE, format!("{MAX_UPLOADS} uploads are running already; try again"));
+        self.0.try_acquire().map_err(busy)
+    }
+}
 
 /// An upload that has no name yet. Dropping it deletes it, and the folder too if that was made for it.
 pub struct Partial {
