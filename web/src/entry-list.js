@@ -37,12 +37,11 @@ export function entryList(slot, { title, noun, hint, mover, create, summary, fie
       return entry.update(() => undefined);
     };
     const head = { group: title, key: String(index), summary: () => summary(entry.get()) };
-    return card(head, () => [
-      withSchema(() => fields(entry)),
-      removeButton(`Delete ${summary(entry.get())[0]}`, remove, "Delete"),
-    ]);
+    return card(head, () => [...fields(entry), removeButton(`Delete ${summary(entry.get())[0]}`, remove, "Delete")]);
   };
-  const cards = keyedList(div("stack"), () => [...list.get().keys()], entryCard);
-  cards.dataset.hint = hint;
-  return div("stack", heading(title, button("+ Add", add, `Add ${noun}`)), cards);
+  return withSchema(() => {
+    const cards = keyedList(div("stack"), () => [...list.get().keys()], entryCard);
+    cards.dataset.hint = hint;
+    return [heading(title, button("+ Add", add, `Add ${noun}`)), cards];
+  });
 }

@@ -81,6 +81,6 @@ export function openStageMenu({ address, id, description, shader }) {
   );
   void openSheet(
     isLayer(opened) ? "Layer" : opened.effect,
-    div("stack", nameField(id, rename), buttons, note(description)),
+    div("stack", nameField(id, rename), buttons, note(description.replaceAll("`", ""))),
   );
 }
