@@ -53,7 +53,7 @@ pub fn run() -> Result<()> {
 
 /// Fills in the `verdict` as far as it gets.
 fn try_shader(trial: &Trial, verdict: &mut Verdict) -> Result<()> {
-    let mut files = Files::default().confined(trial.folders.clone());
+    let mut files = trial.folders.clone().confine(Files::default());
     files.put(trial.path.clone(), trial.text.as_bytes().into());
     let effect = EffectLibrary::default().load(&trial.path, Importer::for_path(&trial.path), &mut files)?;
     effect.check()?;

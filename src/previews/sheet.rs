@@ -101,7 +101,8 @@ impl Sheet {
         let rate = subject.steps_per_second(library.setlist(subject.scene.setlist).tick_rate, show.gpu().is_software);
         let (head_start, steps_to_picture) = match subject.purpose {
             Purpose::Thumbnail => (THUMBNAIL_AGE, (THUMBNAIL_AGE.0 * rate).ceil() as usize),
-            _ => (HEAD_START, previews.len()),
+            // The first step of each only sets it up.
+            _ => (HEAD_START, 2 * previews.len()),
         };
         Self {
             renderer: PreviewRenderer::new(show, subject.size(show.full_canvas()), previews.len()),
@@ -125,7 +126,8 @@ impl Sheet {
         let continues = wanted == Subject { is_large: wanted.is_large, ..*self.subject };
         if continues && wanted != *self.subject {
             self.renderer.rescale(wanted.size(show.full_canvas()));
-            (self.subject, self.steps_to_picture) = (Arc::new(wanted), self.previews.len());
+            self.subject = Arc::new(wanted);
+            self.steps_to_picture = self.steps_to_picture.max(self.previews.len());
         }
         continues
     }
@@ -157,7 +159,9 @@ impl Sheet {
     /// Runs one step of one preview, and returns its work.
     pub fn step(&mut self, tick: &mut Tick) -> f64 {
         let (index, count, size) = (self.next, self.previews.len(), self.renderer.size());
-        tick.engine.step_preview(&mut self.previews[index], tick.sound, size, self.step_length);
+        let has_begun = self.previews[index].plan().advances;
+        let length = if has_begun { self.step_length } else { Seconds(tick.engine.tick_rate().recip()) };
+        tick.engine.step_preview(&mut self.previews[index], tick.sound, size, length);
         // All of a sheet's previews show the clips as its first one plays them.
         if index == 0 {
             self.clips.advance(&mut self.previews[0], size, tick.clips, tick.show);

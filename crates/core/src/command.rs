@@ -4,7 +4,7 @@ use std::{fmt, ops::Deref, sync::Arc, time::Instant};
 
 use serde_json::Value as Json;
 
-use crate::{engine::SetValue, param::Color, setlist::SetlistId, time::Date};
+use crate::{param::Color, set_value::SetValue, setlist::SetlistId, time::Date};
 
 /// One input to the engine. A journal records every command, so that a replay gives the same picture.
 #[derive(Clone, Debug, PartialEq)]

@@ -12,7 +12,7 @@ use std::{
 use anyhow::Result;
 use serde::{Deserialize, Serialize};
 
-use crate::{diagnostic::Diagnostic, folders::ShowFolders, image_file::ImageFile};
+use crate::{diagnostic::Diagnostic, image_file::ImageFile};
 
 /// The largest text file that is read.
 pub(crate) const MAX_TEXT_BYTES: u64 = 4 << 20;
@@ -29,11 +29,14 @@ pub struct Files {
     entries: BTreeMap<PathBuf, Option<Contents>>,
     /// A hash of all that was read since `take_digest`.
     digest: u64,
-    /// If given, a path that is not among the `entries` must lie in these.
-    confinement: Option<Arc<ShowFolders>>,
+    /// If given, a path that is not among the `entries` must pass it.
+    confinement: Option<Arc<PathCheck>>,
     /// By digest, the images that were decoded and are still in use, so that an edit decodes none of them again.
     pub(crate) images: HashMap<u64, Weak<ImageFile>>,
 }
+
+/// Fails with the reason why a path may not be read.
+type PathCheck = dyn Fn(&Path) -> Result<(), Diagnostic> + Send + Sync;
 
 /// The contents of a file.
 #[derive(Clone)]
@@ -122,24 +125,20 @@ fn read_listing(folder: &Path) -> io::Result<Vec<u8>> {
 }
 
 impl Files {
-    /// From now on, reading or listing anything outside `folders` fails, unless it has been asked for before.
-    pub fn confined(self, folders: ShowFolders) -> Self {
-        Self { confinement: Some(folders.into()), ..self }
+    /// From now on, a path can be read or listed only if it passes `check`, or has been asked for before.
+    pub(crate) fn confined(self, check: Arc<PathCheck>) -> Self {
+        Self { confinement: Some(check), ..self }
     }
 
-    /// Ends [`Self::confined`].
+    /// Ends `ShowFolders::confine`.
     pub fn unconfined(self) -> Self {
         Self { confinement: None, ..self }
     }
 
     /// Fails if `path`, which is stored under `entry`, may not be read.
     fn check_reach(&self, entry: &Path, path: &Path) -> io::Result<()> {
-        let is_outside = |folders: &Arc<ShowFolders>| !self.entries.contains_key(entry) && !folders.contains(path);
-        if self.confinement.as_ref().is_some_and(is_outside) {
-            Err(io::Error::other(ShowFolders::refusal()))
-        } else {
-            Ok(())
-        }
+        let check = self.confinement.as_ref().filter(|_| !self.entries.contains_key(entry));
+        check.map_or(Ok(()), |check| check(path).map_err(io::Error::other))
     }
 
     /// Returns the stored listing, or else lists the folder. `None` if it is no folder. It does not count toward the

@@ -1,8 +1,16 @@
 //! The folders of a show that the control page may read from, and the one that it may add files to.
 
-use std::path::{Component, Path, PathBuf};
+use std::{
+    path::{Component, Path, PathBuf},
+    sync::Arc,
+};
 
-use crate::{config::Config, diagnostic::Diagnostic, files::resolve, setlist::Setlist};
+use crate::{
+    config::Config,
+    diagnostic::Diagnostic,
+    files::{Files, resolve},
+    setlist::Setlist,
+};
 
 const UPLOADS: &str = "media";
 
@@ -60,6 +68,11 @@ impl ShowFolders {
         let (real, absolute) = (real_path(path), std::path::absolute(path).unwrap_or_default());
         self.readable.iter().any(|folder| is_inside(&real, folder))
             || self.shaders.iter().any(|folder| is_inside(&absolute, folder))
+    }
+
+    /// Makes `files` fail to read or list anything outside the folders, unless it has been asked for before.
+    pub fn confine(self, files: Files) -> Files {
+        files.confined(Arc::new(move |path| self.contains(path).then_some(()).ok_or_else(Self::refusal)))
     }
 
     /// The file that the setlist would mean by `written`. Fails if that is outside the folders.

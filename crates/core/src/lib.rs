@@ -22,6 +22,7 @@ pub mod projection;
 mod properties;
 pub mod random;
 pub mod rate_limited_log;
+mod set_value;
 pub mod setlist;
 pub mod size;
 pub mod stage_state;

@@ -73,7 +73,7 @@ fn setlists_load_play_and_take_edits_or_are_refused() {
     check_text(150, include_str!("../../../tests/formats/setlist-1.yaml"), |text| {
         let Ok(setlist) = Setlist::parse("test.yaml", text, Path::new(""), &[]) else { return false };
         setlist.scenes.iter().for_each(|scene| drop(graph::Program::new(scene, &Default::default())));
-        let is_edited = edit.clone().apply(&setlist, &[]).is_ok();
+        let is_edited = edit.clone().apply(&setlist, &[], &mut setlist.files.clone()).is_ok();
         Engine::new(SetlistLibrary::of_one(setlist).into(), 0, Default::default(), Size::HD)
             .tick(&Default::default(), |_| true);
         is_edited

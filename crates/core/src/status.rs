@@ -7,6 +7,7 @@ use parking_lot::Mutex;
 
 const MAX_LINE_CHARS: usize = 400;
 const MAX_NOTICES: usize = 50;
+const MAX_LOG_LINES: usize = 8;
 
 /// A handle to one show's status. Clones share it, so any thread can report through its own clone.
 #[derive(Clone, Default)]
@@ -21,8 +22,21 @@ pub struct StatusReport {
     pub notices: Vec<String>,
     /// When each kind of input last arrived, and a description of it.
     pub last_input: BTreeMap<InputKind, (Instant, String)>,
-    /// The newest line of the log.
-    pub last_log_line: Option<(Instant, Level, String)>,
+    /// The newest lines of the log, oldest first.
+    pub log: Vec<LoggedLine>,
+}
+
+/// A line of the log.
+#[derive(Clone)]
+pub struct LoggedLine {
+    /// Counts the lines from 1.
+    pub number: u64,
+    /// When it was logged.
+    pub at: Instant,
+    /// How bad it is.
+    pub level: Level,
+    /// Its start, if it is long.
+    pub text: String,
 }
 
 /// What a fault is about. A topic has at most one fault at a time, and faults are listed in this order.
@@ -146,7 +160,10 @@ impl Status {
 
     /// Records the newest line of the log.
     pub fn note_log_line(&self, level: Level, text: impl Display) {
-        let line = (Instant::now(), level, truncated(text));
-        self.0.lock().last_log_line = Some(line);
+        let text = truncated(text);
+        let log = &mut self.0.lock().log;
+        let number = log.last().map_or(1, |last| last.number + 1);
+        log.push(LoggedLine { number, at: Instant::now(), level, text });
+        log.drain(..log.len().saturating_sub(MAX_LOG_LINES));
     }
 }

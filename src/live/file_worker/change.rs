@@ -82,7 +82,7 @@ pub fn make(editor: &mut Editor, reloader: &mut Reloader, request: ChangeRequest
         Change::Reset(scene) => editor.discard_edits(id, &scene)?,
         Change::Edits(edits) => {
             let folders = ShowFolders::new(&before, &editor.show.config, &editor.state_folder);
-            let (edited, carried) = editor.with_edits(id, edits, before.files.clone().confined(folders))?;
+            let (edited, carried) = editor.with_edits(id, edits, folders.confine(before.files.clone()))?;
             check_new_videos(&before, &edited.setlist)?;
             outcome.added = edited.edits[editor.drafts[id].edits.len()..].iter().rev().find_map(Edit::added);
             outcome.carried = carried_values(&values.values, &carried);

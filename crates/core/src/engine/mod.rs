@@ -51,6 +51,7 @@ use std::{
     sync::Arc,
 };
 
+pub use crate::set_value::SetValue;
 use crate::{
     analysis::{AnalysisSettings, Band, Sound},
     clip::Clip,
@@ -68,7 +69,7 @@ pub use resume::{MasterState, ResumeState, ResumeStateV1};
 use router::ControlRouter;
 pub use router::{MappingStatus, Mappings};
 pub use scene_memory::SceneMemory;
-pub use set_values::{ResolvedValues, SetValue, SetValues};
+pub use set_values::{ResolvedValues, SetValues};
 use setlist_state::SetlistState;
 use show_state::ShowState;
 pub use unsaved::Unsaved;

@@ -50,7 +50,7 @@ impl ScenePreview {
         self.scene
     }
 
-    /// The plan of the last step. It has no scene before the first step, nor after a reload.
+    /// The plan of the last step. It `advances` from the first step on. After a reload it has no scene until the next.
     pub fn plan(&self) -> &Plan {
         &self.plan
     }

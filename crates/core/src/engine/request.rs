@@ -1,7 +1,7 @@
 //! `Request`: what the engine asks of the program around it, since it touches no file, log or network itself.
 
-use super::set_values::{SetValue, SetValues};
-use crate::{control::Mapping, setlist::SetlistId};
+use super::set_values::SetValues;
+use crate::{control::Mapping, set_value::SetValue, setlist::SetlistId};
 
 /// Something for the program to do. The engine expects no answer.
 pub enum Request {

@@ -202,8 +202,11 @@ impl ShowState {
             Some(Global::Go) => self.scenes.current.scene as f64,
             Some(Global::Cue) => self.scenes.cue.map_or(-1.0, |cue| cue.scene as f64),
             Some(_) => set(),
-            None => macros::resting_position(&self.params, &self.scenes.library, self.addressed_scene(), target)
-                .unwrap_or_else(set),
+            // A macro always acts live, so a page that prepares the cue is shown its live position.
+            None => {
+                let live = self.scenes.addressed_scene(&self.params);
+                macros::resting_position(&self.params, &self.scenes.library, live, target).unwrap_or_else(set)
+            }
         }
     }
 

@@ -4,11 +4,11 @@
 use super::{
     request::{HistoryRequest, Request},
     scene_memory::own_values,
-    set_values::SetValue,
     show_state::ShowState,
 };
 use crate::{
     command::{DEPTHS, Global, PALETTE, PALETTE_MIX},
+    set_value::SetValue,
     setlist::{ParamRef, SetlistId},
 };
 

@@ -6,10 +6,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Value as Json, json};
 
 use super::{MasterState, ResumeState};
-use crate::{
-    engine::set_values::{SetValue, SetValues},
-    setlist::SetlistId,
-};
+use crate::{engine::set_values::SetValues, set_value::SetValue, setlist::SetlistId};
 
 /// The resume state in version 1. Setlists go by their file names, and the files' values are not recorded.
 #[derive(Clone, PartialEq, Serialize, Deserialize)]

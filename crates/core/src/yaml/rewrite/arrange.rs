@@ -4,12 +4,11 @@
 use std::mem::take;
 
 use super::{
-    members::owns_comments,
     place::{Place, Slot},
-    written::{Collection, Content, Member, Style, comment_lines, line_break},
+    written::{Collection, Content, MERGE_KEY, Member, Style, comment_lines, key_of, line_break},
 };
 use crate::yaml::{
-    identity::{SCENES, unpaired},
+    identity::{SCENES, is_named, unpaired},
     order::unmoved,
 };
 
@@ -138,4 +137,10 @@ fn spell_out_null(member: &mut Member) {
         Content::Collection(pair) if pair.style == Style::Pair => pair.members.iter_mut().for_each(spell_out_null),
         _ => {}
     }
+}
+
+/// Whether a member's comments are about it alone, and go when it does. Those of a stage or a modulation often explain
+/// its neighbours too.
+fn owns_comments(member: &Member) -> bool {
+    if member.key.is_some() { key_of(member) != MERGE_KEY } else { is_named(member.value.value) }
 }

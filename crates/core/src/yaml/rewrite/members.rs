@@ -9,14 +9,12 @@ use super::{
     flow::flow_key,
     place::Place,
     rewriter::Rewriter,
-    written::{Collection, Content, Member, Written, comment_lines, comments_in},
+    written::{Collection, Content, MERGE_KEY, Member, Written, comment_lines, comments_in, key_of},
 };
 use crate::yaml::{
     identity::{Entry, Origins, are_alike, is_named, pair_entries, pair_items, unpaired},
     value::merged,
 };
-
-const MERGE_KEY: &str = "<<";
 
 /// A member of the new text: its key, if it is a map's, and its value.
 type Wanted<'w> = (Option<&'w Value>, &'w Value);
@@ -198,14 +196,4 @@ fn inherited(sources: &Value) -> Mapping {
 
 fn entries_of<'a>(map: &Collection<'a>) -> Vec<Entry<'a>> {
     map.members.iter().map(|member| (key_of(member), member.value.value)).collect()
-}
-
-fn key_of<'a>(member: &Member<'a>) -> &'a Value {
-    member.key.as_ref().map_or(&Value::Null, |key| key.value)
-}
-
-/// Whether a member's comments are about it alone, and go when it does. Those of a stage or a modulation often explain
-/// its neighbours too.
-pub fn owns_comments(member: &Member) -> bool {
-    if member.key.is_some() { key_of(member) != MERGE_KEY } else { is_named(member.value.value) }
 }

@@ -4,6 +4,8 @@
 
 use serde_yaml::Value;
 
+pub const MERGE_KEY: &str = "<<";
+
 pub struct Document<'a> {
     /// The comments and markers above the first key.
     pub head: String,
@@ -267,4 +269,8 @@ pub fn line_break(indent: usize) -> String {
 /// Each of `comments` on a line of its own.
 pub fn comment_lines(comments: impl IntoIterator<Item = String>, indent: usize) -> String {
     comments.into_iter().map(|comment| line_break(indent) + &comment).collect()
+}
+
+pub fn key_of<'a>(member: &Member<'a>) -> &'a Value {
+    member.key.as_ref().map_or(&Value::Null, |key| key.value)
 }
