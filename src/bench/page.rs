@@ -38,14 +38,14 @@ pub fn measure_page(gpu: &Gpu, show: &Show, scene: usize, canvas: Size, frames: 
     let serve_page = |bench: &mut Bench, preview: Option<Subject>, frame: u32| {
         let player = &mut bench.player;
         player.set_previews(preview.as_slice());
-        let is_due = frame == 0;
-        if is_due {
+        let [_, interval] = player.previews.picture_intervals(gpu);
+        if frame == 0 {
             player.request_capture(CaptureRequest { format: CaptureFormat::Preview, done: Box::new(encode()) });
         }
         match preview.map(|subject| subject.purpose).filter(|purpose| player.previews.new_picture(*purpose).is_some()) {
             // The next thumbnail starts afresh.
             Some(Purpose::Thumbnail) => player.set_previews(&[]),
-            Some(purpose) if is_due => player.previews.capture(purpose, encode()),
+            Some(purpose) if frame.is_multiple_of(in_ticks(interval)) => player.previews.capture(purpose, encode()),
             _ => {}
         }
         std::hint::black_box(frame.is_multiple_of(in_ticks(SNAPSHOT_INTERVAL)).then(|| player.engine.view(false)));
@@ -56,7 +56,7 @@ pub fn measure_page(gpu: &Gpu, show: &Show, scene: usize, canvas: Size, frames: 
     let scene = alone.player.engine.scene();
     let mut ratio = |preview: Option<Subject>| -> Result<f64> {
         watched.player.set_previews(preview.as_slice());
-        let round = in_ticks(watched.player.previews.picture_interval(gpu));
+        let round = in_ticks(watched.player.previews.picture_intervals(gpu)[0]);
         let mut ratios = Vec::new();
         for _ in 0..WARM_UP_FRAMES.div_ceil(round) + frames.div_ceil(round) {
             let start = Instant::now();

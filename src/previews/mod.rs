@@ -71,10 +71,13 @@ impl Previews {
         self.overrun = (-budget).max(0.0);
     }
 
-    /// The time between two frames of each live picture on the page. A software adapter shares its cores with the
-    /// pictures' encoder, so there all pictures together get the rate of one.
-    pub fn picture_interval(&self, gpu: &Gpu) -> Duration {
-        PICTURE_INTERVAL * if gpu.is_software { 1 + self.sheets.len() as u32 } else { 1 }
+    /// The time between two frames on the page: of the audience's picture, and of each preview. A software adapter shares
+    /// its cores with the pictures' encoder, so there each preview slows them all. The audience's picture costs most to
+    /// capture, and gives way to a preview that has the performer's attention.
+    pub fn picture_intervals(&self, gpu: &Gpu) -> [Duration; 2] {
+        let sharing = if gpu.is_software { &self.sheets[..] } else { &[] };
+        let interval = PICTURE_INTERVAL * (1 + sharing.len() as u32);
+        [if sharing.iter().any(|sheet| sheet.subject().has_attention()) { 2 * interval } else { interval }, interval]
     }
 
     /// The scene that plays for this `purpose`, if it has a picture that has not been captured. A thumbnail has one only

@@ -66,6 +66,11 @@ pub struct Sheet {
 }
 
 impl Subject {
+    /// Whether the performer looks at it more than at the audience's picture.
+    pub fn has_attention(self) -> bool {
+        self.is_large || matches!(self.purpose, Purpose::Variations | Purpose::CueVariations)
+    }
+
     fn variations(self) -> Vec<Option<usize>> {
         match self.purpose {
             Purpose::Cue | Purpose::Thumbnail => vec![None],

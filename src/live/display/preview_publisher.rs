@@ -115,13 +115,14 @@ impl PreviewPublisher {
 
     /// Requests the pictures that are due. Call it before the frame is drawn.
     pub fn request_captures(&mut self, player: &mut Player) {
-        let (Self { server, throttles, thumbnails }, interval) = (self, player.previews.picture_interval(player.gpu()));
+        let Self { server, throttles, thumbnails } = self;
+        let [picture_interval, interval] = player.previews.picture_intervals(player.gpu());
         let request =
             |format, encoding, channel| CaptureRequest { format, done: Box::new(sender(server, channel, encoding)) };
         if throttles.frame.take_turn(&server.frames, PICTURE_INTERVAL) {
             player.request_capture(request(CaptureFormat::Full, ImageFormat::Png, |server| &server.frames));
         }
-        if throttles.picture.take_turn(&server.previews, interval) {
+        if throttles.picture.take_turn(&server.previews, picture_interval) {
             player.request_capture(request(CaptureFormat::Preview, ImageFormat::Jpeg, |server| &server.previews));
         }
         for (&(purpose, channel), throttle) in PREVIEWS.iter().zip(&mut throttles.previews) {
