@@ -298,7 +298,11 @@ globals: Array<ParamInfo>,
 /**
  * The scene's, and then the master bus's.
  */
-stages: Array<StageInfo>, modulations: Array<ModulationInfo>, };
+stages: Array<StageInfo>, modulations: Array<ModulationInfo>,
+/**
+ * The path and the parameters of each shader file that a fade of the setlist uses as its transition.
+ */
+transition_files: Array<[string, Array<ParamInfo>]>, };
 
 export type SetlistInfo = {
 /**
@@ -359,7 +363,7 @@ layer: string | null, };
 /**
  * A parameter's address, with the description that `afterimage effects --json` prints for it.
  */
-export type ParamInfo = { address: string, name: string, type: string, help: string,
+export type ParamInfo = { address: string, name: string, type: string, help: string, default?: unknown,
 /**
  * The lowest value of a number, or of each axis of a point.
  */

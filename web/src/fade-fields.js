@@ -1,12 +1,14 @@
 // The fields of a fade: its length, whether it melts, and its transition.
 
 import { depending } from "./cards.js";
-import { spanField, spanIn } from "./fields.js";
+import { state } from "./connection.js";
+import { amountField, choiceField, pairField, spanField, spanIn, switchField, textField } from "./fields.js";
 import { fileMenu, pictureField } from "./file-fields.js";
 import { explained, form } from "./form.js";
 import { choicesOf, definition, formsOf, helpOf, schemaIn, setlistSchema } from "./schema.js";
 import { convert, isMap, keyOf, lookUp } from "./slots.js";
 
+/** @import { ParamInfo } from "../messages.js" */
 /** @import { Slot, Written } from "./slots.js" */
 
 /** The keys that every stage has, which mean nothing to a transition. */
@@ -29,14 +31,43 @@ function transitionMenu(transition) {
   return fileMenu("Transition", choice, "shader", choices, { fallback: "dissolve" });
 }
 
-/** @param {Slot} transition @param {string} kind */
-function transitionSettings(transition, kind) {
+/** The numbers, switches, choices, colours and points of a transition's shader file. @param {Written} transition */
+function inputsOf(transition) {
+  const file = String(lookUp(lookUp(transition, kindOf(transition)), "file") ?? "\0");
+  const name = (/** @type {string} */ path) => path.split(/[/\\]/).at(-1);
+  const params = state.layout.transition_files.find(([path]) => name(path) === name(file))?.[1] ?? [];
+  const isPlain = (/** @type {ParamInfo} */ { type, choices }) =>
+    choices || ["number", "whole", "switch", "color", "point"].includes(type);
+  return params.filter((param) => isPlain(param) && !STAGE_KEYS.includes(param.name));
+}
+
+/** @param {Slot} settings @param {ParamInfo} param */
+function inputField(settings, { name, type, choices, values, help, curve, unit, min, max, default: fallback }) {
+  const path = name.split("/");
+  const [slot, label] = [path.reduce(keyOf, settings), path[path.length - 1]];
+  const field = () => {
+    if (choices) {
+      const chosen = (/** @type {Written} */ written) => choices[values?.indexOf(written) ?? -1] ?? written;
+      const named = convert(slot, chosen, (choice) => choice);
+      return choiceField(label, named, () => choices, { fallback: chosen(fallback) });
+    }
+    if (type === "switch") return switchField(label, slot, { fallback });
+    if (type === "color") return textField(label, slot, { fallback });
+    if (type === "point") return pairField(label, slot, { fallback });
+    return amountField(label, slot, { fallback, type, curve, unit, min: Number(min), max: Number(max) });
+  };
+  return explained(field(), help);
+}
+
+/** @param {Slot} transition @param {string} kind @param {ParamInfo[]} inputs */
+function transitionSettings(transition, kind, inputs) {
   const schema = schemaIn(definition("transition"), kind);
   const settings = convert(
     transition,
     (written) => lookUp(written, kind),
     (map) => (Object.keys(map).length > 0 ? { [kind]: map } : kind),
   );
+  if (inputs.length > 0) return inputs.map((input) => inputField(settings, input));
   const own = Object.entries(schema.properties ?? {}).filter(([key]) => !STAGE_KEYS.includes(key));
   return own.flatMap(([key, setting]) =>
     formsOf(setting).some(({ properties }) => properties?.layer)
@@ -61,8 +92,8 @@ export function fadeFields(slot, { keepsCut = false } = {}) {
     ...form(fade, schema, { melt: { label: "Melt" } }),
     transitionMenu(transition),
     depending(
-      () => kindOf(transition.get()),
-      (kind) => transitionSettings(transition, kind),
+      () => ({ kind: kindOf(transition.get()), inputs: inputsOf(transition.get()) }),
+      ({ kind, inputs }) => transitionSettings(transition, kind, inputs),
     ),
   ];
 }

@@ -70,6 +70,16 @@ function bankField(slot, kind, id) {
   );
 }
 
+/** A stream's URL in place of the clips. @param {Slot} slot */
+function streamField(slot) {
+  const url = convert(
+    slot,
+    (written) => (/^\w{2,}:\/\//.test(written) ? written : undefined),
+    (typed, old) => typed ?? old,
+  );
+  return textField("or a stream", url, { empty: "srt://…" });
+}
+
 /** A shader's own inputs may stand under `inputs`, and must if their name is taken. @param {StageInfo} stage @param {ParamInfo} param */
 export function pathOf(stage, { name }) {
   const input = name.replace(/^inputs\//, "");
@@ -82,7 +92,7 @@ export function fileField(stage, param) {
   const [slot, label] = [stageSlot(stage.address, ...pathOf(stage, param)), param.name.replaceAll("_", " ")];
   const layers = stage.chain === "master" ? [] : state.layout.layers;
   const isBank = param.name === "file" && stage.shader === null;
-  if (param.type === "video") return bankField(slot, "video", stage.id);
+  if (param.type === "video") return div("stack", bankField(slot, "video", stage.id), streamField(slot));
   if (param.type === "image") return isBank ? bankField(slot, "image", stage.id) : pictureField(label, slot, layers);
   if (param.type === "font") return fileMenu(label, slot, "font", { sans: "sans", mono: "mono" }, { fallback: "sans" });
   if (param.type === "lut") return fileMenu(label, slot, "lut", {}, { empty: "none" });

@@ -177,6 +177,11 @@ function freeControl(others, heard, numbered) {
 
 export function mappingsView() {
   const profiles = () => choicesOf(schemaIn(setlistSchema(), "profile"));
+  const profileFile = convert(
+    setlistSlot("profile"),
+    (written) => (profiles().includes(written) ? undefined : written),
+    (file) => file,
+  );
   const help = "Ready-made mappings for a controller. Your own go first.";
   return [
     entryList(setlistSlot("midi"), {
@@ -188,9 +193,10 @@ export function mappingsView() {
       summary,
       fields: midiFields,
     }),
-    withSchema(() =>
-      form(setlistSlot, setlistSchema(), { profile: { label: "Profile", choices: profiles, empty: "none", help } }),
-    ),
+    withSchema(() => [
+      ...form(setlistSlot, setlistSchema(), { profile: { label: "Profile", choices: profiles, empty: "none", help } }),
+      textField("or your own", profileFile, { empty: "mine.yaml" }),
+    ]),
     entryList(setlistSlot("osc"), {
       title: "OSC",
       noun: "an OSC mapping",

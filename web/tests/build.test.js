@@ -291,3 +291,28 @@ test("a reload drops only the edit that no longer fits, with a notice, and Save 
     .getByText(/invert.*scene `c`/)
     .waitFor({ state: "attached" });
 });
+
+test("a transition's own inputs, a stream and a profile of one's own are written from the page", async (t) => {
+  const sandbox = new Sandbox(t);
+  const inputs = [
+    { NAME: "startImage", TYPE: "image" },
+    { NAME: "endImage", TYPE: "image" },
+    { NAME: "progress", TYPE: "float" },
+    { NAME: "side", TYPE: "long", VALUES: [3, 7], LABELS: ["left", "right"], DEFAULT: 3 },
+  ];
+  const code = "void main() { gl_FragColor = mix(IMG_THIS_PIXEL(startImage), IMG_THIS_PIXEL(endImage), progress); }";
+  sandbox.write("Slide.fs", `/*${JSON.stringify({ INPUTS: inputs })}*/\n${code}`);
+  sandbox.write("mine.yaml", "mappings: [{ cc: 9, to: /master/trails }]\n");
+  execFileSync("convert", ["-size", "8x8", "xc:blue", join(sandbox.folder, "blue.png")]);
+  const fade = "fade: { seconds: 1, transition: { isf: { file: Slide.fs } } }";
+  await sandbox.play(`${RED}    post: [video: { file: blue.png }]\n${fade}\n`);
+  const page = await sandbox.openPage();
+
+  await type(page, "or a stream", "udp://127.0.0.1:9100");
+  await press(page, "Show");
+  await press(page, "Timing");
+  await labelled(page, "side").selectOption("right");
+  await press(page, "Mappings");
+  await type(page, "or your own", "mine.yaml");
+  await assertSaved(sandbox, page, ["udp://127.0.0.1:9100", "file: Slide.fs, side: right", "profile: mine.yaml"]);
+});

@@ -155,7 +155,10 @@ fn report(status: &Status, path: &Path, outcome: &Result<()>) {
     match outcome {
         Ok(()) => {
             status.clear(topic);
-            log::info!("Reloaded {}", path.display());
+            // An embedded setlist that was never saved has no file.
+            if path.exists() {
+                log::info!("Reloaded {}", path.display());
+            }
         }
         Err(error) => status.error(topic, format!("{error:#}\nThe last good version plays on.")),
     }

@@ -2,6 +2,7 @@
 
 use std::{
     collections::{HashMap, HashSet},
+    path::Path,
     sync::Arc,
     time::{Duration, Instant},
 };
@@ -73,6 +74,22 @@ fn key(value: &SetValue) -> (Option<String>, String) {
     (value.scene.clone(), value.address.clone())
 }
 
+/// `outcome` is `None` if the file had everything already.
+pub fn log_save(path: &Path, outcome: Option<ReplaceOutcome>, left_out: &[&SetValue]) {
+    let path = path.display();
+    let message = match outcome {
+        None => format!("Nothing to save: {path} has these values"),
+        Some(ReplaceOutcome::Replaced(Some(backup))) => {
+            format!("Saved {path}. Its backup is {}", backup.file_name().unwrap_or_default().display())
+        }
+        Some(_) => format!("Saved {path}"),
+    };
+    match left_out {
+        [] => log::info!("{message}"),
+        _ => log::warn!("{message}. It was edited meanwhile, and so lacks {}", SetValue::list(left_out)),
+    }
+}
+
 fn topic(editor: &Editor, id: SetlistId) -> Topic {
     Topic::Save(editor.drafts[id].file.id.clone())
 }
@@ -112,14 +129,10 @@ impl Saver {
 
             let PreparedSave { after_save, saved_edits, left_out } = prepare_save(editor, request)?;
             let text = after_save.base.clone();
-            let message = match (text != base).then(|| file.replace(&base, &text)) {
-                None => format!("Nothing to save: {path} has these values"),
-                Some(Ok(ReplaceOutcome::Conflict)) => continue,
-                Some(Ok(ReplaceOutcome::Replaced(None))) => format!("Saved {path}"),
-                Some(Ok(ReplaceOutcome::Replaced(Some(backup)))) => {
-                    format!("Saved {path}, and kept it as it was in {}", backup.display())
-                }
-                Some(Err(error)) => {
+            let outcome = match (text != base).then(|| file.replace(&base, &text)).transpose() {
+                Ok(Some(ReplaceOutcome::Conflict)) => continue,
+                Ok(outcome) => outcome,
+                Err(error) => {
                     self.failures.insert(id, SaveFailure::Unwritable { text, last_try: Instant::now() });
                     return Err(error);
                 }
@@ -130,10 +143,7 @@ impl Saver {
             }
             // The file is written. If this fails, the next reload picks the file up.
             drop(editor.replace_setlist(id, after_save, RevisionCause::Save));
-            match left_out.is_empty() {
-                true => log::info!("{message}"),
-                false => log::warn!("{message}. It was edited meanwhile, and so lacks {}", SetValue::list(&left_out)),
-            }
+            log_save(&file.path, outcome, &left_out);
             return Ok(());
         }
         bail!("{path} keeps being written by another program; save again when it has stopped")

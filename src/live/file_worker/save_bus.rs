@@ -4,12 +4,9 @@ use std::collections::HashSet;
 
 use anyhow::{Context, Result, bail};
 
-use super::{editor::Editor, reload::Reloader};
+use super::{editor::Editor, reload::Reloader, save::log_save};
 use crate::show::RevisionCause;
-use afterimage_core::{
-    engine::{SetValue, SetValues},
-    setlist::with_values,
-};
+use afterimage_core::{engine::SetValues, setlist::with_values};
 use afterimage_io::storage::setlist_file::{ReplaceOutcome, SetlistFile};
 
 #[derive(Default)]
@@ -31,25 +28,16 @@ impl BusSaver {
         values.rebase(bus, |value| self.text == bus.text && self.addresses.contains(&value.address));
         let fit = values.resolve_in(bus);
         let text = with_values(bus, &fit.applicable, &[], &config.shaders)?;
-        let message = match (text != bus.text)
-            .then(|| SetlistFile::of(bus, &editor.state_folder).replace(&bus.text, &text))
-            .transpose()?
-        {
-            None => format!("Nothing to save: {name} has these values"),
-            Some(ReplaceOutcome::Conflict) => bail!("{name} has a change that has not loaded; save again once it has"),
-            Some(ReplaceOutcome::Replaced(None)) => format!("Saved {name}"),
-            Some(ReplaceOutcome::Replaced(Some(backup))) => {
-                format!("Saved {name}, and kept it as it was in {}", backup.display())
-            }
-        };
+        let file = SetlistFile::of(bus, &editor.state_folder);
+        let outcome = (text != bus.text).then(|| file.replace(&bus.text, &text)).transpose()?;
+        if let Some(ReplaceOutcome::Conflict) = outcome {
+            bail!("{name} has a change that has not loaded; save again once it has");
+        }
         if text != bus.text {
             *self = Self { text, addresses: values.values.iter().map(|value| value.address.clone()).collect() };
             reloader.reload_config(editor, RevisionCause::Save);
         }
-        match &[fit.overruled, fit.orphaned].concat()[..] {
-            [] => log::info!("{message}"),
-            left_out => log::warn!("{message}. It was edited meanwhile, and so lacks {}", SetValue::list(left_out)),
-        }
+        log_save(path, outcome, &[fit.overruled, fit.orphaned].concat());
         Ok(())
     }
 }

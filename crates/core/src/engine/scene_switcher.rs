@@ -242,10 +242,11 @@ impl SceneSwitcher {
     pub fn reload(&mut self, library: Arc<SetlistLibrary>, params: &mut Parameters) {
         let before = std::mem::replace(&mut self.library, library.clone());
         let successor = |scene: SceneId| library.successor(&before, scene);
+        let is_replaced = successor(self.current).is_none();
         self.current = library.successor_or_nearest(&before, self.current);
         (self.upcoming, self.upcoming_for) = (None, None);
         self.waiting = self.waiting.and_then(successor);
-        self.cue = self.cue.and_then(successor);
+        self.cue = self.cue.and_then(successor).filter(|cue| !is_replaced || *cue != self.current);
         if self.cue.is_none() {
             params.set_at_once(Global::Crossfade, 0.0);
         }

@@ -25,7 +25,10 @@ impl ShowState {
         let state = self.params.setlist(setlist);
         let values = targets.into_iter().filter_map(|target| SetValue::now(state, target)).collect();
         let address = state.setlist.address(ParamRef { part: None, ..first });
-        let label = address.rsplit("/fx/").next().unwrap_or_default().replace('/', " ").trim().to_owned();
+        let label = match first.global() {
+            Some(_) => "the scene's values".into(),
+            None => address.rsplit("/fx/").next().unwrap_or_default().replace('/', " ").trim().to_owned(),
+        };
         self.requests.push(Request::History(HistoryRequest::Remember { label, setlist, values }));
     }
 

@@ -10,7 +10,7 @@ use afterimage_core::{
     engine::EngineView,
     folders::ShowFolders,
     param::{Param, ParamKind},
-    setlist::{ChainOwner, ModulationOrigin, ParamRef, SceneId, SetlistId, SetlistLibrary, Stage, Written},
+    setlist::{ChainOwner, ModulationOrigin, ParamRef, SceneId, Setlist, SetlistId, SetlistLibrary, Stage, Written},
 };
 
 fn param_info(param: &Param, address: String, is_written: Option<bool>) -> ParamInfo {
@@ -65,6 +65,14 @@ pub fn unsaved(Snapshot { view, edits, .. }: &Snapshot) -> UnsavedInfo<'_> {
         addresses: &view.unsaved.addresses,
         bus: view.unsaved.bus,
     }
+}
+
+fn transition_files(setlist: &Setlist) -> impl Iterator<Item = (&str, Vec<ParamInfo>)> {
+    let stages = setlist.transitions.iter().flat_map(|transition| &transition.stages).filter(|stage| stage.from_file);
+    stages.map(|stage| {
+        let params = stage.effect.params.iter().map(|param| param_info(param, String::new(), None));
+        (&*stage.effect.file, params.collect())
+    })
 }
 
 fn setlists(view: &EngineView) -> impl Iterator<Item = SetlistInfo<'_>> {
@@ -132,6 +140,7 @@ pub fn layout<'a>(Snapshot { view, health, .. }: &'a Snapshot, folders: &ShowFol
         globals: globals().map(|(_, param)| param_info(param, param.name.clone(), None)).collect(),
         stages: stages.collect(),
         modulations: modulations(view, focus).chain(modulations(view, SceneId::BUS)).collect(),
+        transition_files: transition_files(setlist).collect(),
         written: written.top,
         scene_written: written.scene,
     }

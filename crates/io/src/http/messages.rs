@@ -259,6 +259,8 @@ pub struct Layout<'a> {
     /// The scene's, and then the master bus's.
     pub stages: Vec<StageInfo<'a>>,
     pub modulations: Vec<ModulationInfo<'a>>,
+    /// The path and the parameters of each shader file that a fade of the setlist uses as its transition.
+    pub transition_files: Vec<(&'a str, Vec<ParamInfo>)>,
 }
 
 #[derive(Serialize)]
@@ -316,7 +318,7 @@ pub struct ParamInfo {
     pub name: String,
     pub r#type: String,
     pub help: String,
-    #[cfg_attr(test, ts(skip))]
+    #[cfg_attr(test, ts(optional, type = "unknown"))]
     pub default: Value,
     /// The lowest value of a number, or of each axis of a point.
     #[cfg_attr(test, ts(optional, type = "number | [number, number]"))]

@@ -98,9 +98,10 @@ impl Edit {
     /// if something that it names is missing, if the text cannot be changed safely, or if the result has an error.
     pub fn apply(&mut self, setlist: &Setlist, shaders: &[PathBuf], files: &mut Files) -> Result<AppliedEdit> {
         let (scene, root) = (self.scene_in(setlist)?, parse_value(&setlist.text)?);
-        let mut work = Workspace { setlist, scene, shaders, root, donor: setlist.text.clone(), carried: Vec::new() };
+        let mut work =
+            Workspace { setlist, scene, shaders, files, root, donor: setlist.text.clone(), carried: Vec::new() };
         self.change(&mut work)?;
-        let mut load = |text: &str| setlist.with_text(text, shaders, files);
+        let mut load = |text: &str| setlist.with_text(text, shaders, work.files);
         if self.may_remove_addresses() {
             prune(&mut work.root, setlist, &mut load);
         }
@@ -166,7 +167,7 @@ impl Edit {
                 let original = from.iter().filter(|origin| origin.setlist.is_none());
                 work.carried.extend(original.map(|origin| CarriedValues::new(Some([&origin.scene, name]), ["/", "/"])));
             }
-            Include { setlist, scenes } => scenes::include(work, setlist, scenes.as_deref()),
+            Include { setlist, scenes } => scenes::include(work, setlist, scenes.as_deref())?,
             MoveScene { before } => scenes::move_to(work, before.as_deref()),
             RemoveScene => scenes::remove(work)?,
             AddLayer { name, copy_of } => *name = layers::add(work, name, copy_of.as_deref())?,

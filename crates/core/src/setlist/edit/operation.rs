@@ -69,7 +69,7 @@ pub enum Operation {
         before: Option<String>,
         text: Option<String>,
     },
-    /// Adds an `include` item to the end of the scenes.
+    /// Adds an `include` item to the end of the scenes. Without `scenes`, it leaves out those whose names are taken.
     Include {
         setlist: String,
         scenes: Option<Vec<String>>,

@@ -108,10 +108,20 @@ pub fn add(work: &mut Workspace, name: &str, text: &str, before: Option<&str>) -
     Ok(())
 }
 
-pub fn include(work: &mut Workspace, setlist: &str, scenes: Option<&[String]>) {
+pub fn include(work: &mut Workspace, setlist: &str, scenes: Option<&[String]>) -> Result<()> {
     let mut item = Mapping::from_iter([("include".into(), setlist.into())]);
-    item.extend(scenes.map(|scenes| ("scenes".into(), scenes.to_vec().into())));
+    if let Some(scenes) = scenes {
+        item.insert("scenes".into(), scenes.to_vec().into());
+    } else {
+        let alone = serde_yaml::to_string(&serde_json::json!({ "scenes": [item] }))?;
+        let offered = work.setlist.with_text(&alone, work.shaders, work.files)?.scene_names();
+        let taken: Vec<_> = offered.iter().filter(|name| scene_index(work.setlist, name).is_ok()).cloned().collect();
+        let cause = format!("this setlist has a scene with the name of each one in {setlist}");
+        ensure!(taken.len() < offered.len(), Diagnostic::new(cause).with_remedy("rename yours first"));
+        item.extend((!taken.is_empty()).then(|| ("except".into(), taken.into())));
+    }
     list(&mut work.root, "scenes").push(item.into());
+    Ok(())
 }
 
 pub fn move_to(work: &mut Workspace, before: Option<&str>) {

@@ -1,5 +1,7 @@
 //! Adds, moves, renames and removes the stages of a scene and of the master chain.
 
+use std::path::Path;
+
 use anyhow::{Result, ensure};
 use serde_yaml::{Mapping, Value as Yaml};
 
@@ -80,10 +82,26 @@ pub fn effect_name(key: &str, settings: &Mapping) -> String {
     file.map_or(key.into(), |file| EffectLibrary::name_of(file.as_ref()))
 }
 
+/// The path of a shader within the config's `shaders`, if the setlist finds it by that, as it will on another computer too.
+fn name_in_shader_folders(work: &Workspace, path: &Path) -> Option<String> {
+    let is_same =
+        |other: &Path| other.canonicalize().is_ok_and(|other| path.canonicalize().is_ok_and(|own| own == other));
+    let inside = work.shaders.iter().find_map(|folder| path.strip_prefix(folder.canonicalize().ok()?).ok())?;
+    let name = inside.to_str()?;
+    let is_shadowed = Path::new(&work.setlist.file).with_file_name(name).exists();
+    let is_found = EffectLibrary::with_folders(work.shaders).find(name).is_some_and(|found| is_same(found));
+    (is_found && !is_shadowed).then(|| name.into())
+}
+
 /// Returns the new stage's id, which is `id` or the default one if that is free.
 pub fn add(work: &mut Workspace, effect: &str, id: Option<&str>, settings: &Mapping, to: ChainSlot) -> String {
     let (default, mut settings) = (effect_name(effect, settings), settings.clone());
     let written = settings.shift_remove("id");
+    if let Some(file) = settings.get_mut("file").filter(|_| default != effect)
+        && let Some(short) = file.as_str().and_then(|path| name_in_shader_folders(work, path.as_ref()))
+    {
+        *file = short.into();
+    }
     let wanted = id.or(written.as_ref().and_then(Yaml::as_str)).unwrap_or(&default);
     let id = unused_name(wanted, |id| is_taken(work.scene(), to.prefix(), id));
     let mut settings: Mapping =

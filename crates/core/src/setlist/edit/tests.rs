@@ -131,6 +131,13 @@ fn an_include_is_split_where_a_scene_moves_into_it_or_out_of_it() {
 }
 
 #[test]
+fn an_include_leaves_out_the_names_that_are_taken() {
+    let step = "scene: '', do: include, setlist: demo";
+    assert_edits("scenes: [name: title]", &[step], "scenes: [name: title, { include: demo, except: [title] }]");
+    assert!(edited("scenes: [name: a]", &[step, step]).is_err());
+}
+
+#[test]
 fn a_copy_of_an_included_scene_has_its_changes() {
     let before =
         "scenes: [{ include: demo, scenes: [undertow], changes: { undertow: { set: { /fx/swirl/amount: 7 } } } }]";

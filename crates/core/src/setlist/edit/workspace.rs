@@ -8,6 +8,7 @@ use serde_yaml::Value as Yaml;
 use crate::{
     command::fits_address,
     diagnostic::Diagnostic,
+    files::Files,
     setlist::{Scene, Setlist, tree},
 };
 
@@ -17,6 +18,7 @@ pub struct Workspace<'a> {
     /// The index of the edit's scene, or 0 if it has none.
     pub scene: usize,
     pub shaders: &'a [PathBuf],
+    pub files: &'a mut Files,
     pub root: Yaml,
     /// A text from which new parts are copied with their layout and comments.
     pub donor: String,
