@@ -41,6 +41,8 @@ export function connect() {
   };
   let watchdog = setTimeout(reconnect, SILENCE_TIMEOUT_MS);
   current.onclose = reconnect;
+  // Prepare belongs to the socket. Without this, a phone that wakes up would edit the live scene instead.
+  current.onopen = () => state.is_preparing && transmit({ prepare: true });
   current.onmessage = ({ data }) => {
     clearTimeout(watchdog);
     watchdog = setTimeout(reconnect, SILENCE_TIMEOUT_MS);
@@ -52,11 +54,15 @@ export function connect() {
 
 /** @param {Record<string, Arg[]>} changes @param {boolean} isFirst A socket's first message replaces all that was known. */
 function applyUpdate(changes, isFirst) {
+  const before = state.layout && sceneInFocus();
   if (isFirst) values.clear();
   for (const [key, value] of Object.entries(changes)) {
     if (/^[/~]/.test(key)) values.set(key, value);
     else Object.assign(state, { [key]: value });
   }
+  // A browser enters a half-typed text when its field is removed, and that would now reach another scene.
+  const dropTyping = (/** @type {Event} */ event) => event.stopPropagation();
+  if (before && before !== sceneInFocus()) addEventListener("change", dropTyping, true);
   for (const watcher of watchers) {
     try {
       if (!watcher.element.isConnected) watchers.delete(watcher);
@@ -66,6 +72,7 @@ function applyUpdate(changes, isFirst) {
       reportError(error);
     }
   }
+  removeEventListener("change", dropTyping, true);
   for (const check of waiters) check();
 }
 
@@ -124,6 +131,11 @@ export function numberAt(address) {
 /** The parameter at an address outside stages. @param {string} address */
 export function globalParam(address) {
   return /** @type {ParamInfo} */ (state.layout.globals.find((param) => param.address === address));
+}
+
+/** Whether a stage in the layout has this parameter. @param {string} address */
+export function hasParam(address) {
+  return state.layout.stages.some(({ params }) => params.some((param) => param.address === address));
 }
 
 /** A text that changes whenever `/fx` comes to reach another scene, or the same one goes live. */

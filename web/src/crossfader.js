@@ -1,7 +1,7 @@
 // The crossfader, and beside it the small picture that is also the Prepare switch.
 
 import { globalParam, numberAt, set, state, valueAt, watch } from "./connection.js";
-import { clamp, div, fitted } from "./dom.js";
+import { clamp, div, fitted, shortened } from "./dom.js";
 import { customFader } from "./fader.js";
 import { prepareSwitch } from "./prepare.js";
 import { liveImage } from "./preview.js";
@@ -50,6 +50,6 @@ export function crossfader() {
     slider.ariaDisabled = String(!cued());
     slider
       .querySelector(".name")
-      ?.replaceWith(fitted(cued() ? `Fade to ${cued()}` : "Cue a scene to fade by hand", "name"));
+      ?.replaceWith(fitted(cued() ? `Fade to ${shortened(cued())}` : "Cue a scene to fade by hand", "name"));
   });
 }

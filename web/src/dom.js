@@ -4,6 +4,7 @@ import "./taps.js";
 
 /** A release is sent this much later, since a tap acts only if it lasts a tick. */
 export const SHORTEST_PRESS_MS = 40;
+const LONGEST_NAME = 32;
 
 /**
  * @template {keyof HTMLElementTagNameMap} Tag
@@ -28,6 +29,12 @@ export function fitted(text, className = "") {
   const element = create("span", { className: `fitted ${className}` }, text);
   element.style.setProperty("--letters", String(text.length));
   return element;
+}
+
+/** A name for a place that cannot grow. Only a very long one loses its end. @param {unknown} name */
+export function shortened(name) {
+  const letters = [...String(name)];
+  return letters.length > LONGEST_NAME ? `${letters.slice(0, LONGEST_NAME - 1).join("")}…` : String(name);
 }
 
 /** @param {string} id */
@@ -120,6 +127,16 @@ export function onDrag(element, start) {
       window.addEventListener(type, follow, { signal: listeners.signal });
     }
   });
+}
+
+/** Acts on Enter in a field of a sheet that the action closes. @param {HTMLInputElement} input @param {() => unknown} action */
+export function onEnter(input, action) {
+  input.onkeydown = (event) => {
+    if (event.key !== "Enter" || event.isComposing) return;
+    // The focus returns to the button that opened the sheet, and the same key would press that.
+    event.preventDefault();
+    action();
+  };
 }
 
 /** @param {number} value */

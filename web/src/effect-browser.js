@@ -1,7 +1,7 @@
 // The sheet in which an effect is chosen: an embedded one, or a shader from the show's folders.
 
 import { state } from "./connection.js";
-import { button, create, div } from "./dom.js";
+import { button, create, div, onEnter } from "./dom.js";
 import { chooseMedia } from "./media.js";
 import { addFiles } from "./media-drop.js";
 import { fileName, reasonOf, request, shaderStage } from "./media-requests.js";
@@ -115,7 +115,7 @@ export async function chooseEffect(chain) {
     );
   };
   const search = searchField(draw);
-  search.onkeydown = ({ key }) => void (key === "Enter" && search.value && results.querySelector("button")?.click());
+  onEnter(search, () => search.value && results.querySelector("button")?.click());
   for (const name of [ALL, OWN, ...GROUP_ORDER]) {
     const select = () => {
       [filter, search.value] = [name, ""];

@@ -15,12 +15,14 @@ function followLog() {
   let [run, lastId] = [state.run, Math.max(-1, ...state.log.map(({ id }) => id))];
   pastMessages.push(...state.log);
   watch(byId("toasts"), ["log"], () => {
-    if (run !== state.run) [run, lastId] = [state.run, -1];
+    const hasRestarted = run !== state.run;
+    if (hasRestarted) [run, lastId] = [state.run, -1];
     for (const { id, text, is_bad } of state.log.filter(({ id }) => id > lastId)) {
       lastId = id;
       // The grid shows a change of scene, and the picture should be clear to see it.
       const isShown = /^Scene /.test(text) || [...state.errors, ...state.notices].some((line) => line.startsWith(text));
-      if (!isShown) showMessage(text, is_bad);
+      if (hasRestarted && !is_bad) pastMessages.push({ text, is_bad });
+      else if (!isShown) showMessage(text, is_bad);
     }
   });
 }

@@ -48,10 +48,12 @@ function stepButton(direction, label) {
 /** @param {KeyboardEvent} event */
 function onKey(event) {
   if (!(event.ctrlKey || event.metaKey) || event.altKey || event.defaultPrevented) return;
-  if (event.target instanceof Element && event.target.closest(TEXT_FIELDS)) return;
-  const key = event.key.toLowerCase();
-  if (!["z", "y", "s"].includes(key)) return;
+  const [key, { target }] = [event.key.toLowerCase(), event];
+  const isTyping = target instanceof HTMLElement && target.closest(TEXT_FIELDS) !== null;
+  if (!(isTyping ? ["s"] : ["z", "y", "s"]).includes(key)) return;
   event.preventDefault();
+  // Leaving a field enters what was typed, so that it is saved too.
+  if (target instanceof HTMLInputElement && isTyping) target.blur();
   if (key !== "s") void step(key === "y" || event.shiftKey ? "redo" : "undo");
   else if (!event.repeat) void save();
 }

@@ -1,6 +1,6 @@
 // The sheet of one parameter: its exact value, and the signals, macros and MIDI controls that move it.
 
-import { numberAt, send, set, state, watch } from "./connection.js";
+import { hasParam, numberAt, send, set, state, watch } from "./connection.js";
 import { components } from "./controls.js";
 import { button, create, div } from "./dom.js";
 import { fader } from "./fader.js";
@@ -8,7 +8,7 @@ import { glideOrSet } from "./glide.js";
 import { macroLinks } from "./macros.js";
 import { modulationsOf } from "./modulations.js";
 import { scaleOf } from "./scale.js";
-import { openSheet } from "./sheet.js";
+import { closeSheetUnless, openSheet } from "./sheet.js";
 import { typedNumber } from "./typed-number.js";
 
 /** @import { ParamInfo } from "../messages.js" */
@@ -44,5 +44,7 @@ function section(param) {
 export function openParamSheet(param) {
   const sections = param.type === "text" ? [] : components(param).map(section);
   const reset = button("Reset to the file", () => send({ reset: param.address }));
-  void openSheet(param.address, div("stack follows-focus", create("p", {}, param.help), ...sections, reset));
+  const body = div("stack follows-focus", create("p", {}, param.help), ...sections, reset);
+  closeSheetUnless(body, () => hasParam(param.address));
+  void openSheet(param.address, body);
 }

@@ -1,7 +1,7 @@
 // Prepare: while it is on, this page shows and edits the cued scene, and the audience sees the other.
 
 import { send, state, valueAt, watch } from "./connection.js";
-import { button, create, div } from "./dom.js";
+import { button, create, div, shortened } from "./dom.js";
 import { expecting } from "./expecting.js";
 import { showMessage } from "./toasts.js";
 
@@ -42,6 +42,6 @@ export function prepareBanner() {
     const { scene, scenes } = state.layout;
     // The crossfader may already have let some of it through.
     const share = Math.round(100 * (state.shares.find(([index]) => scenes[index] === scene)?.[1] ?? 0));
-    element.textContent = `Preparing ${scene}${share > 0 ? `, ${share}% live` : ""}`;
+    element.textContent = `Preparing ${shortened(scene)}${share > 0 ? `, ${share}% live` : ""}`;
   });
 }

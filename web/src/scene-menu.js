@@ -5,7 +5,7 @@ import { set, state } from "./connection.js";
 import { button, div } from "./dom.js";
 import { edit } from "./edits.js";
 import { nameField } from "./fields.js";
-import { closeSheet, openSheet } from "./sheet.js";
+import { closeSheet, closeSheetUnless, openSheet } from "./sheet.js";
 import { showPanel } from "./layout.js";
 
 /** Brings a scene into focus. While the page prepares a cue, the audience does not see that. @param {string} name */
@@ -61,5 +61,9 @@ export function openSceneMenu(name) {
     state.layout.scenes.length > 1 ? removeButton(`Delete ${name}`, remove, "Delete") : null,
   );
   const body = div("stack", nameField(name, rename, { fitsAddress: false }), buttons);
+  const { setlist } = state.layout;
+  closeSheetUnless(body, () =>
+    renamed.then((scene) => state.layout.setlist === setlist && state.layout.scenes.includes(scene)),
+  );
   void openSheet("Scene", body, { closesWithScene: false });
 }

@@ -1,7 +1,7 @@
 // The menu of setlists. It always names the one that plays.
 
 import { set, state, valueAt, watch } from "./connection.js";
-import { create, div, fitted } from "./dom.js";
+import { create, div, fitted, shortened } from "./dom.js";
 import { markUnsavedIf } from "./unsaved.js";
 
 export function setlistMenu() {
@@ -27,7 +27,7 @@ export function setlistMenu() {
     select.replaceChildren(...options.map((option) => create("option", option)));
     selectPlaying();
     const waiting = state.layout.setlists.find(({ id }) => id === state.waiting_setlist);
-    names.replaceChildren(fitted(name), waiting ? fitted(`→ ${waiting.name}`, "next") : "");
+    names.replaceChildren(fitted(shortened(name)), waiting ? fitted(`→ ${shortened(waiting.name)}`, "next") : "");
     element.classList.toggle("waiting", waiting !== undefined);
   });
 }

@@ -2,12 +2,12 @@
 
 import { heading, note, removeButton, tool } from "./cards.js";
 import { set, state, watch } from "./connection.js";
-import { button, create, div } from "./dom.js";
+import { button, create, div, onEnter } from "./dom.js";
 import { changeSetlists, editLatest, whenSettled } from "./edits.js";
 import { nameField } from "./fields.js";
 import { keyedList } from "./keyed-list.js";
 import { dragHandle, reorderable } from "./reorder.js";
-import { closeSheet, openSheet } from "./sheet.js";
+import { closeSheet, closeSheetUnless, openSheet } from "./sheet.js";
 import { unusedName } from "./slots.js";
 import { markUnsavedIf } from "./unsaved.js";
 
@@ -30,7 +30,7 @@ function openNameSheet(title, suggestion, request) {
     const outcome = await changeSetlists({ ...request, name: input.value.trim() || value });
     if (outcome?.added && plays) set("/setlist/go", Number(outcome.added));
   };
-  input.onkeydown = ({ key }) => void (key === "Enter" && make(!state.is_preparing));
+  onEnter(input, () => make(!state.is_preparing));
   const buttons = div(
     "chips",
     button("Make and play", () => make(true)),
@@ -70,6 +70,7 @@ function openSetlistMenu(id) {
         : "The setlist that plays, and the one that the show started with, cannot be deleted.",
     ),
   );
+  closeSheetUnless(body, () => setlistWith(id));
   void openSheet("Setlist", body, { closesWithScene: false });
 }
 

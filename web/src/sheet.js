@@ -32,6 +32,14 @@ export function openSheet(title, body, { closesWithScene = true, isLarge = false
   return new Promise((resolve) => (onGone = resolve));
 }
 
+/**
+ * Closes the sheet once what it is about has gone, through Undo, another page or the file.
+ * @param {HTMLElement} body @param {() => unknown} exists It may return a promise.
+ */
+export function closeSheetUnless(body, exists) {
+  return watch(body, ["layout"], async () => (await exists()) || !body.isConnected || closeSheet());
+}
+
 export function closeSheet() {
   if (!dialog.hasChildNodes()) return;
   dialog.close();

@@ -15,6 +15,10 @@ import { isLayer, openStageMenu, remove } from "./stage-menu.js";
 
 /** @import { ParamInfo, StageInfo } from "../messages.js" */
 
+/** What a shader's stage has besides the shader's own inputs. */
+const SHADER_SETTINGS = ["over_black", "mix", "blend", "edge"];
+const MOST_SHADER_INPUTS = 6;
+
 /** The stages that show every parameter, keyed by scene name and address. */
 const expandedStages = new Set();
 
@@ -38,14 +42,16 @@ function mainRows(stage) {
   const moved = [...state.layout.modulations.map(({ to }) => to), ...state.gestures, ...state.unsaved.addresses];
   const isInUse = (/** @type {ParamInfo} */ { address, is_written }) =>
     is_written || moved.some((other) => `${other}/`.startsWith(`${address}/`));
-  const fixed = isLayer(stage) ? ["blend", "mix"] : params.slice(0, 2).map(({ name }) => name);
+  const names = params.map(({ name }) => name);
+  const inputs = stage.shader === null ? [] : names.filter((name) => !SHADER_SETTINGS.includes(name));
+  const always = isLayer(stage) ? ["blend", "mix"] : inputs.slice(0, MOST_SHADER_INPUTS);
+  const fixed = always.length > 0 || params.some(({ is_written }) => is_written) ? always : names.slice(0, 2);
   const isMain = (/** @type {ParamInfo} */ param) =>
     isInUse(param) || param.name === "amount" || param.type === "text" || param.type === "palette";
   const isNeeded = (/** @type {ParamInfo} */ file) =>
     pathOf(stage, file).reduce(lookUp, stage.written) !== undefined || !["mask", "font", "map"].includes(file.name);
-  const showsFixed = isLayer(stage) || !params.some(({ is_written }) => is_written);
   return {
-    params: params.filter((param) => isMain(param) || (showsFixed && fixed.includes(param.name))),
+    params: params.filter((param) => isMain(param) || fixed.includes(param.name)),
     files: files.filter(isNeeded),
   };
 }

@@ -1,13 +1,13 @@
 // The sheet of a stage or a layer: rename it, duplicate it, edit its shader or remove it.
 
 import { note, removeButton, reveal } from "./cards.js";
-import { state, valueAt } from "./connection.js";
+import { sceneInFocus, state, valueAt } from "./connection.js";
 import { button, div } from "./dom.js";
 import { edit } from "./edits.js";
 import { nameField } from "./fields.js";
 import { pathOf } from "./file-fields.js";
 import { openShaderEditor } from "./shader-editor.js";
-import { closeSheet, openSheet } from "./sheet.js";
+import { closeSheet, closeSheetUnless, openSheet } from "./sheet.js";
 import { lookUp, unusedName, withEntries } from "./slots.js";
 import { insertStage, stageElement } from "./stage-list.js";
 
@@ -60,10 +60,11 @@ export function openStageMenu({ address, id, description, shader }) {
   let renamed = Promise.resolve(address);
   const stageAt = (/** @type {string} */ wanted) => state.layout.stages.find((stage) => stage.address === wanted);
   const opened = /** @type {StageInfo} */ (stageAt(address));
+  const scene = sceneInFocus();
   const act = (/** @type {(stage: StageInfo) => unknown} */ action) => async () => {
     closeSheet();
     const stage = stageAt(await renamed);
-    if (stage) action(stage);
+    if (stage && sceneInFocus() === scene) action(stage);
   };
   const rename = async (/** @type {string} */ to) => {
     const from = await renamed;
@@ -79,8 +80,7 @@ export function openStageMenu({ address, id, description, shader }) {
     shader === null && !opened.is_listed ? null : button("Edit its shader", act(openShaderEditor)),
     removeButton(`Delete ${id}`, act(remove), "Delete"),
   );
-  void openSheet(
-    isLayer(opened) ? "Layer" : opened.effect,
-    div("stack", nameField(id, rename), buttons, note(description.replaceAll("`", ""))),
-  );
+  const body = div("stack", nameField(id, rename), buttons, note(description.replaceAll("`", "")));
+  closeSheetUnless(body, () => renamed.then(stageAt));
+  void openSheet(isLayer(opened) ? "Layer" : opened.effect, body);
 }

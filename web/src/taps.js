@@ -6,6 +6,7 @@ const TAP_RADIUS_PX = 12;
 const DOUBLE_TAP_MS = 450;
 const DOUBLE_TAP_RADIUS_PX = 30;
 const REMOVES = /^(✕|Remove|Delete|Detach)( |$)/;
+const ADDS_OR_SAVES = /^(\+ |Save$)/;
 
 /** The fingers that are down, by pointer id. @type {Map<number, { down: PointerEvent, isAlone: boolean, hasMoved: boolean }>} */
 const fingers = new Map();
@@ -81,4 +82,5 @@ intercept("click", (click) => {
   if (isMuted && click.isTrusted) return swallow(click);
   const button = /** @type {Element} */ (click.target).closest("button");
   if ([button?.textContent, button?.ariaLabel].some((text) => REMOVES.test(text ?? ""))) singleTap = lastTap;
+  else if (ADDS_OR_SAVES.test(button?.textContent ?? "")) ignoreSecondTouch();
 });
