@@ -124,9 +124,9 @@ impl History {
             }
             Task::History(HistoryRequest::Undo) => return self.start_reversing(Direction::Undo, engine),
             Task::History(HistoryRequest::Redo) => return self.start_reversing(Direction::Redo, engine),
-            Task::History(HistoryRequest::Reset { setlist, scene, values }) => {
+            Task::History(HistoryRequest::Reset { setlist, scene, includes_master, values }) => {
                 let step = step(format!("resetting the scene `{scene}`"), setlist, values);
-                (Change::Reset(scene), step, None, None)
+                (Change::Reset { scene, includes_master }, step, None, None)
             }
             Task::Edit(setlist, edits, answer) => {
                 let label = edits.first().map(ToString::to_string).unwrap_or_default();

@@ -83,12 +83,17 @@ impl Show {
         self.send(&osc_message(address, vec![value.into()]));
     }
 
+    fn request(&self, path: &str, options: &[&str]) -> Vec<u8> {
+        let url = format!("http://{}{path}", self.http);
+        Command::new("curl").args(["-s", "--noproxy", "*", &url]).args(options).output().unwrap().stdout
+    }
+
     fn get(&self, path: &str) -> Vec<u8> {
-        Command::new("curl")
-            .args(["-s", "--noproxy", "*", &format!("http://{}{path}", self.http)])
-            .output()
-            .unwrap()
-            .stdout
+        self.request(path, &[])
+    }
+
+    pub fn post(&self, path: &str, body: &Value) -> String {
+        String::from_utf8(self.request(path, &["--json", &body.to_string()])).unwrap()
     }
 
     pub fn status(&self) -> Value {

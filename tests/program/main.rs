@@ -7,6 +7,7 @@ mod banks;
 mod check;
 mod clips;
 mod commands;
+mod editing;
 mod faults;
 mod formats;
 mod harness;

@@ -28,8 +28,11 @@ const NETWORK_SCHEMES: [&str; 11] =
 pub enum Change {
     /// From the page. All of them are made, or none.
     Edits(Vec<Edit>),
-    /// Discards the unsaved edits to the scene with this name, and to the master chain.
-    Reset(String),
+    /// Discards the unsaved edits to the scene with this name, and perhaps to the master chain.
+    Reset {
+        scene: String,
+        includes_master: bool,
+    },
     Setlists(SetlistChange),
     Reverse(Reversal),
 }
@@ -79,7 +82,7 @@ pub fn make(editor: &mut Editor, reloader: &mut Reloader, request: ChangeRequest
             return list(editor, wanted);
         }
         Change::Reverse(Reversal::Setlists(paths)) => return list(editor, ListedSetlists { paths, new: None }),
-        Change::Reset(scene) => editor.discard_edits(id, &scene)?,
+        Change::Reset { scene, includes_master } => editor.discard_edits(id, &scene, includes_master)?,
         Change::Edits(edits) => {
             let folders = ShowFolders::new(&before, &editor.show.config, &editor.state_folder);
             let (edited, carried) = editor.with_edits(id, edits, folders.confine(before.files.clone()))?;

@@ -108,12 +108,12 @@ impl Editor {
         Ok((EditedSetlist { setlist, base, edits: all, dropped: Vec::new() }, carried))
     }
 
-    /// Discards the unsaved edits to a scene and to the master chain.
-    pub fn discard_edits(&mut self, id: SetlistId, scene: &str) -> Result<()> {
+    /// Discards the unsaved edits to a scene, and perhaps to the master chain.
+    pub fn discard_edits(&mut self, id: SetlistId, scene: &str, includes_master: bool) -> Result<()> {
         let (playing, Draft { base, edits: all, .. }) = (self.setlist(id), self.drafts[id].clone());
         let stays = |(index, edit): &(usize, &Edit)| match edit.scope() {
             EditScope::Scene => edit.scene_after(&all[index + 1..]) != Some(scene),
-            EditScope::Master => false,
+            EditScope::Master => !includes_master,
             EditScope::Setlist => true,
         };
         let edits: Vec<_> = all.iter().enumerate().filter(stays).map(|(_, edit)| edit.clone()).collect();

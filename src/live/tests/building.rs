@@ -196,6 +196,17 @@ fn a_reset_is_undone_with_its_stages_and_values() {
 }
 
 #[test]
+fn resetting_the_cued_scene_leaves_the_master_chain_alone() {
+    let mut venue = Venue::new(START);
+    venue.show.edit("{ scene: b, do: add, effect: hue, chain: master }").unwrap();
+    let with_hue = venue.setlist().text.clone();
+    venue.show.edit("{ scene: b, do: add, effect: bloom, chain: post }").unwrap();
+    venue.show.send("/scene/cue", [Arg::Text("b".into())]);
+    venue.fire("/cue/scene/reset");
+    assert_eq!(venue.setlist().text, with_hue);
+}
+
+#[test]
 fn a_copy_and_a_new_name_keep_the_unsaved_values() {
     let mut venue = Venue::new(START);
     venue.set("/fx/swirl/amount", 12.0);

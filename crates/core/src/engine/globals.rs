@@ -128,13 +128,15 @@ impl ShowState {
             }
             Global::Reset => {
                 let (setlist, scene) = (focus.setlist, scene_name());
-                let values = SetValues::capture(&params.setlists[setlist], Some(focus)).values;
+                let mut values = SetValues::capture(&params.setlists[setlist], Some(focus)).values;
                 params.setlists[setlist].reset_scene(focus.scene);
                 // The audience would see a change to what the cued scene shares with the others.
-                if !self.addresses_cue {
+                let includes_master = !self.addresses_cue;
+                if includes_master {
                     params.setlists[setlist].reset_shared(focus.scene);
                 }
-                requests.push(Request::History(HistoryRequest::Reset { setlist, scene, values }));
+                values.retain(|value| includes_master || value.scene.is_some());
+                requests.push(Request::History(HistoryRequest::Reset { setlist, scene, includes_master, values }));
             }
             Global::UndoEdit => requests.push(Request::History(HistoryRequest::Undo)),
             Global::RedoEdit => requests.push(Request::History(HistoryRequest::Redo)),

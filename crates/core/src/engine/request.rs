@@ -33,12 +33,14 @@ pub enum HistoryRequest {
         /// The values before the change.
         values: Vec<SetValue>,
     },
-    /// Discard the unsaved edits to a scene and to the master chain, as a step.
+    /// Discard the unsaved edits to a scene, as a step.
     Reset {
         /// The setlist that was current.
         setlist: SetlistId,
         /// The scene's name.
         scene: String,
+        /// Whether those to the master chain go too.
+        includes_master: bool,
         /// The set values that the engine has just reset.
         values: Vec<SetValue>,
     },
