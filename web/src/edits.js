@@ -77,7 +77,7 @@ export function changeSetlists(request) {
   return postInTurn("/api/setlists", request, request.do === "remove");
 }
 
-/** Resolves when every edit so far has been made or refused. */
+/** Resolves when every edit has been made or refused, also those that join the queue meanwhile. */
 export async function whenSettled() {
-  await last;
+  for (let awaited; awaited !== last;) await (awaited = last);
 }
