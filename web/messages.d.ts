@@ -53,7 +53,7 @@ export type EditReply = {
  */
 version: number,
 /**
- * A new stage's address, a new scene's or layer's name, or a new setlist's number.
+ * A new stage's address, a new scene's or layer's name, or a new setlist's file.
  */
 added: string | null, };
 
@@ -268,6 +268,10 @@ scene_written: Record<string, any>,
  */
 layers: Array<string>,
 /**
+ * The names that the config gives to cameras.
+ */
+cameras: Array<string>,
+/**
  * The canvas's width over its height.
  */
 aspect: number, scenes: Array<string>,
@@ -310,9 +314,9 @@ export type SetlistInfo = {
  */
 id: number,
 /**
- * For `/setlist/go`.
+ * For `/setlist/go`, which might take another setlist's name for its number.
  */
-number: number, name: string,
+file: string, name: string,
 /**
  * False for the setlist that plays, and for the one that the show started with.
  */

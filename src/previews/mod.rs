@@ -15,7 +15,7 @@ use afterimage_core::setlist::{SceneId, SetlistLibrary, Stage};
 use afterimage_gpu::{Capture, Gpu, Renderer, estimate_work};
 
 /// The budget, as a share of the show's own work.
-const SHARE_OF_SHOW: f64 = 0.035;
+const SHARE_OF_SHOW: f64 = 0.03;
 /// The least budget, in the units of `estimate_work`. Either takes its kind of adapter about a millisecond or less.
 const MIN_SOFTWARE_BUDGET: f64 = 60e3;
 const MIN_HARDWARE_BUDGET: f64 = 1e6;
@@ -72,12 +72,17 @@ impl Previews {
     }
 
     /// The time between two frames on the page: of the audience's picture, and of each preview. A software adapter shares
-    /// its cores with the pictures' encoder, so there each preview slows them all. The audience's picture costs most to
+    /// its cores with the pictures' encoder, so there they come slower, and slower again for each preview. The audience's picture costs most to
     /// capture, and gives way to a preview that has the performer's attention.
     pub fn picture_intervals(&self, gpu: &Gpu) -> [Duration; 2] {
-        let sharing = if gpu.is_software { &self.sheets[..] } else { &[] };
-        let interval = PICTURE_INTERVAL * (1 + sharing.len() as u32);
-        [if sharing.iter().any(|sheet| sheet.subject().has_attention()) { 2 * interval } else { interval }, interval]
+        if !gpu.is_software {
+            return [PICTURE_INTERVAL; 2];
+        }
+        let interval = PICTURE_INTERVAL.mul_f64(1.3 + self.sheets.len() as f64);
+        [
+            if self.sheets.iter().any(|sheet| sheet.subject().has_attention()) { 2 * interval } else { interval },
+            interval,
+        ]
     }
 
     /// The scene that plays for this `purpose`, if it has a picture that has not been captured. A thumbnail has one only

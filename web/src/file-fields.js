@@ -97,7 +97,7 @@ export function fileField(stage, param) {
   if (param.type === "font") return fileMenu(label, slot, "font", { sans: "sans", mono: "mono" }, { fallback: "sans" });
   if (param.type === "lut") return fileMenu(label, slot, "lut", {}, { empty: "none" });
   if (param.type === "camera")
-    return textField(label, slot, { fallback: "default", suggestions: ["default", "screen"] });
+    return textField(label, slot, { fallback: "default", suggestions: [...state.layout.cameras, "default", "screen"] });
   const name = convert(
     slot,
     (written) => (isMap(written) ? lookUp(written, "layer") : written),

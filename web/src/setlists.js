@@ -28,7 +28,7 @@ function openNameSheet(title, suggestion, request) {
   const make = async (/** @type {boolean} */ plays) => {
     closeSheet();
     const outcome = await changeSetlists({ ...request, name: input.value.trim() || value });
-    if (outcome?.added && plays) set("/setlist/go", Number(outcome.added));
+    if (outcome?.added && plays) set("/setlist/go", outcome.added);
   };
   onEnter(input, () => make(!state.is_preparing));
   const buttons = div(
@@ -76,7 +76,7 @@ function openSetlistMenu(id) {
 
 /** @param {{ id: number, name: string }} setlist */
 function setlistRow({ id, name }) {
-  const play = () => id === state.layout.setlist || set("/setlist/go", setlistWith(id)?.number ?? name);
+  const play = () => id === state.layout.setlist || set("/setlist/go", setlistWith(id)?.file ?? name);
   const title = button(name, play, `Play the setlist ${name}`);
   markUnsavedIf(title, () => state.unsaved.setlists.includes(id));
   const move = (/** @type {string | null} */ before) =>

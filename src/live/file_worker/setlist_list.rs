@@ -97,7 +97,7 @@ fn new_file(config: &Config, beside: Option<&Setlist>, original: &Setlist, name:
     Ok((path, text))
 }
 
-/// Writes the list into the config, which is made if there is none, and loads that. Returns the new setlist's number.
+/// Writes the list into the config, which is made if there is none, and loads that. Returns the new setlist's file.
 pub fn store(
     editor: &mut Editor,
     reloader: &mut Reloader,
@@ -122,7 +122,7 @@ pub fn store(
     }
     let Some((new, _)) = list.new else { return Ok(None) };
     log::info!("Made {}, and listed it in {}", new.display(), path.display());
-    Ok(list.paths.iter().position(|path| *path == new).map(|index| (index + 1).to_string()))
+    Ok(editor.show.library.setlists.iter().find(|setlist| setlist.is_at(&new)).map(|setlist| setlist.file.clone()))
 }
 
 fn replace_config(editor: &Editor, path: &Path, text: &str) -> Result<()> {

@@ -227,8 +227,8 @@ fn a_copy_and_a_new_name_keep_the_unsaved_values() {
 fn setlists_are_made_copied_moved_and_removed_in_the_config() {
     let mut venue = Venue::new(&format!("name: One\n{START}"));
     venue.set("/fx/swirl/amount", 12.0);
-    assert_eq!(venue.change_setlists("{ do: new, name: ../Été 2/ }"), Ok(Some("2".into())));
-    assert_eq!(venue.change_setlists("{ do: duplicate, setlist: 0, name: set }"), Ok(Some("2".into())));
+    venue.change_setlists("{ do: new, name: ../Été 2/ }").unwrap();
+    let copy = venue.change_setlists("{ do: duplicate, setlist: 0, name: set }").unwrap().unwrap();
     venue.change_setlists("{ do: move, setlist: 1, before: 0 }").unwrap();
     assert_eq!(venue.setlist_names(), ["../Été 2/", "One", "set"]);
     assert!(fs::read_to_string(venue.path("set-2.yaml")).unwrap().contains("amount: 12"));
@@ -237,13 +237,14 @@ fn setlists_are_made_copied_moved_and_removed_in_the_config() {
     let listed = serde_yaml::from_str::<Yaml>(&config).unwrap()["setlists"].clone();
     assert_eq!(listed, Yaml::from(vec!["été-2.yaml", "set.yaml", "set-2.yaml"]));
 
-    venue.show.send("/setlist/go", [Arg::Text("set-2.yaml".into())]);
+    venue.show.send("/setlist/go", [Arg::Text(copy)]);
     assert_eq!(venue.show.engine.scene().setlist, SetlistId(2));
     assert!(venue.change_setlists("{ do: remove, setlist: 2 }").unwrap_err().contains("is playing"));
     assert!(venue.change_setlists("{ do: remove, setlist: 0 }").unwrap_err().contains("was started with"));
     assert!(venue.change_setlists("{ do: duplicate, setlist: 9, name: x }").is_err());
     venue.change_setlists("{ do: remove, setlist: 1 }").unwrap();
     assert!(venue.setlist_names() == ["One", "set"] && venue.path("été-2.yaml").exists());
+    assert!(venue.show.show.library.find("été-2").is_err());
     venue.fire("/edit/undo");
     assert_eq!(venue.setlist_names(), ["../Été 2/", "One", "set"]);
 }

@@ -143,7 +143,7 @@ impl SetlistLibrary {
         setlists.flat_map(|(setlist, loaded)| (0..loaded.scenes.len()).map(move |scene| SceneId { setlist, scene }))
     }
 
-    /// The setlist with that `name` or file name, or else with that number, counted from 1.
+    /// The listed setlist with exactly that file, or else with that `name` or file name, or else with that number, counted from 1.
     pub fn find(&self, name: &str) -> Result<SetlistId, Diagnostic> {
         let has_name = |setlist: &Arc<Setlist>| {
             let path = Path::new(&setlist.file);
@@ -152,14 +152,16 @@ impl SetlistLibrary {
                 || path.file_stem().is_some_and(|stem| stem.eq_ignore_ascii_case(name))
         };
         let numbered = name.parse::<usize>().ok().and_then(|number| self.numbered.get(number.checked_sub(1)?));
-        match (self.setlists.iter().position(has_name).map(SetlistId), numbered) {
+        let listed = || self.numbered.iter().flatten().copied();
+        let named = listed().find(|id| self.setlists[*id].file == name);
+        match (named.or_else(|| listed().find(|id| has_name(&self.setlists[*id]))), numbered) {
             (Some(setlist), _) | (None, Some(&Some(setlist))) => Ok(setlist),
             (None, Some(None)) => {
                 Err(Diagnostic::new(format!("setlist {name} did not load"))
                     .with_remedy("the start of the log says why"))
             }
             (None, None) => Err(Diagnostic::new(format!("config.yaml lists no setlist `{name}`"))
-                .with_remedy(remedy(name, self.setlists.iter().map(|setlist| &setlist.name)))),
+                .with_remedy(remedy(name, listed().map(|id| &self.setlists[id].name)))),
         }
     }
 

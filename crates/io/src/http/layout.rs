@@ -76,16 +76,15 @@ fn transition_files(setlist: &Setlist) -> impl Iterator<Item = (&str, Vec<ParamI
 }
 
 fn setlists(view: &EngineView) -> impl Iterator<Item = SetlistInfo<'_>> {
-    let listed = (1..).zip(&view.library.numbered).filter_map(|(number, id)| Some((number, (*id)?)));
-    listed.map(|(number, id)| SetlistInfo {
+    view.library.numbered.iter().flatten().map(|&id| SetlistInfo {
         id: id.0,
-        number,
+        file: &view.library.setlists[id].file,
         name: &view.library.setlists[id].name,
         is_removable: id != SetlistId::FIRST && id != view.current.setlist,
     })
 }
 
-pub fn layout<'a>(Snapshot { view, health, .. }: &'a Snapshot, folders: &ShowFolders) -> Layout<'a> {
+pub fn layout<'a>(Snapshot { view, health, edits }: &'a Snapshot, folders: &ShowFolders) -> Layout<'a> {
     let (library, setlist, focus) = (&*view.library, view.setlist(), view.focused_scene());
     let scene = library.scene(focus);
     let (chains, written) = (scene.chains(), Written::new(setlist, focus.scene));
@@ -141,6 +140,7 @@ pub fn layout<'a>(Snapshot { view, health, .. }: &'a Snapshot, folders: &ShowFol
         stages: stages.collect(),
         modulations: modulations(view, focus).chain(modulations(view, SceneId::BUS)).collect(),
         transition_files: transition_files(setlist).collect(),
+        cameras: edits.config.cameras.iter().map(|(name, _)| name.as_str()).collect(),
         written: written.top,
         scene_written: written.scene,
     }

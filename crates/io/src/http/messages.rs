@@ -79,7 +79,7 @@ pub enum SetlistChange {
 pub struct EditReply {
     /// The first version that has the change.
     pub version: u64,
-    /// A new stage's address, a new scene's or layer's name, or a new setlist's number.
+    /// A new stage's address, a new scene's or layer's name, or a new setlist's file.
     pub added: Option<String>,
 }
 
@@ -240,6 +240,8 @@ pub struct Layout<'a> {
     pub scene_written: Value,
     /// The names of the scene's layers, bottom first. Empty if it has no `layers`.
     pub layers: Vec<&'a str>,
+    /// The names that the config gives to cameras.
+    pub cameras: Vec<&'a str>,
     /// The canvas's width over its height.
     pub aspect: f64,
     pub scenes: Vec<&'a str>,
@@ -268,8 +270,8 @@ pub struct Layout<'a> {
 pub struct SetlistInfo<'a> {
     /// Stays the same for as long as the program runs.
     pub id: usize,
-    /// For `/setlist/go`.
-    pub number: usize,
+    /// For `/setlist/go`, which might take another setlist's name for its number.
+    pub file: &'a str,
     pub name: &'a str,
     /// False for the setlist that plays, and for the one that the show started with.
     pub is_removable: bool,
