@@ -78,7 +78,7 @@ impl Previews {
         if !gpu.is_software {
             return [PICTURE_INTERVAL; 2];
         }
-        let interval = PICTURE_INTERVAL.mul_f64(1.3 + self.sheets.len() as f64);
+        let interval = PICTURE_INTERVAL.mul_f64(1.3 + self.sheets.iter().map(Sheet::picture_cost).sum::<f64>());
         [
             if self.sheets.iter().any(|sheet| sheet.subject().has_attention()) { 2 * interval } else { interval },
             interval,

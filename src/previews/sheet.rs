@@ -126,6 +126,11 @@ impl Sheet {
         *self.subject
     }
 
+    /// Roughly what capturing and encoding its picture costs, against that of one preview.
+    pub fn picture_cost(&self) -> f64 {
+        (self.previews.len() as f64).sqrt()
+    }
+
     /// Takes the size of `wanted`. Returns false, and changes nothing, if that has another purpose or scene.
     pub fn continue_as(&mut self, wanted: Subject, show: &Renderer) -> bool {
         let continues = wanted == Subject { is_large: wanted.is_large, ..*self.subject };

@@ -9,7 +9,7 @@ use afterimage_core::{
 };
 
 /// What starting a pass costs, in texels.
-const PASS_OVERHEAD: f64 = 4096.0;
+const PASS_OVERHEAD: f64 = 8192.0;
 
 /// The texels, threads and vertices of the plan's active scenes on this `canvas`. A scene that is not ready counts nothing.
 pub fn estimate_work(scenes: &Scenes, plan: &Plan, canvas: Size) -> f64 {
