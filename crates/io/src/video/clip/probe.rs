@@ -34,11 +34,11 @@ const OTHER_SEEKABLE_FORMATS: [&str; 5] = ["flv", "asf", "ogg", "dv", "nut"];
 /// FFmpeg goes by a file's contents, and a playlist makes it open other files and URLs. So only a file with one of these
 /// extensions, which the page cannot upload, may be in any format.
 const PLAYLIST_EXTENSIONS: [&str; 8] = ["m3u8", "m3u", "mpd", "ffconcat", "ffcat", "txt", "sdp", "avs"];
-/// The formats of any other file. Each holds its own frames.
+/// The formats of any other file. Each holds its own frames. Those of sound are here so that it is refused as such.
 const SELF_CONTAINED_FORMATS: &str = "mov,matroska,avi,mxf,mpegts,mpeg,flv,live_flv,asf,ogg,dv,nut,gif,apng,rm,swf,wtv,\
     ivf,obu,av1,h261,h263,h264,hevc,vvc,m4v,mpegvideo,vc1,dirac,dnxhd,mjpeg,mpjpeg,yuv4mpegpipe,gxf,nsv,bink,smk,flic,\
     roq,r3d,cine,image2,bmp_pipe,dds_pipe,dpx_pipe,exr_pipe,gif_pipe,j2k_pipe,jpeg_pipe,jpegxl_pipe,pam_pipe,pgm_pipe,\
-    png_pipe,ppm_pipe,psd_pipe,qoi_pipe,tiff_pipe,webp_pipe";
+    png_pipe,ppm_pipe,psd_pipe,qoi_pipe,tiff_pipe,webp_pipe,mp3,aac,wav,w64,aiff,caf,flac";
 
 /// What reading needs to know about a clip in advance.
 pub struct ClipInfo {
@@ -145,7 +145,7 @@ impl Report {
         let mut process = Ffmpeg::start(command.arg(ffmpeg::file_url(path)), |_| {})?;
         let report = process.read_stdout()?;
         process.wait().map_err(|error| match error.to_string().contains("not on whitelist") {
-            true => anyhow!("it is a playlist, a sound or in a rare format; convert it to MP4 or MOV"),
+            true => anyhow!("it is a playlist or in a rare format; convert it to MP4 or MOV"),
             false => error,
         })?;
         Ok(serde_json::from_str(&String::from_utf8_lossy(&report))?)
