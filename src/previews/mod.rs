@@ -15,9 +15,9 @@ use afterimage_core::setlist::{SceneId, SetlistLibrary, Stage};
 use afterimage_gpu::{Capture, Gpu, Renderer, estimate_work};
 
 /// The budget, as a share of the show's own work.
-const SHARE_OF_SHOW: f64 = 0.03;
+const SHARE_OF_SHOW: f64 = 0.02;
 /// The least budget, in the units of `estimate_work`. Either takes its kind of adapter about a millisecond or less.
-const MIN_SOFTWARE_BUDGET: f64 = 60e3;
+const MIN_SOFTWARE_BUDGET: f64 = 40e3;
 const MIN_HARDWARE_BUDGET: f64 = 1e6;
 /// Between two frames of a live picture on the page.
 pub const PICTURE_INTERVAL: Duration = Duration::from_millis(95);
