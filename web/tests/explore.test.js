@@ -28,16 +28,21 @@ async function colourOf(path) {
 const waitForPicture = (path, expected) =>
   eventually(`${path} is ${expected}`, async () => isNear(await colourOf(path), expected));
 
-/** The colour in the middle of each variation, once they show six different ones. */
+/** The colour in the middle of each variation, once they are steady. They are random, so two may be alike. */
 async function variationColours(page) {
   const read = () =>
     page.locator(".variations[aria-busy=false] canvas").evaluateAll((canvases) => {
       const middle = (canvas) => canvas.getContext("2d").getImageData(canvas.width / 2, canvas.height / 2, 1, 1);
       return canvases.map((canvas) => [...middle(canvas).data].slice(0, 3));
     });
-  const differ = (colours) => colours.every((colour, n) => !colours.slice(0, n).some((other) => isNear(colour, other)));
+  const isNew = (colour, n, all) => !all.slice(0, n).some((other) => isNear(colour, other));
   let colours = [];
-  await eventually("six variations differ", async () => (colours = await read()).length === 6 && differ(colours));
+  await eventually("the six variations differ, and are steady", async () => {
+    colours = await read();
+    await sleep(600);
+    const isSteady = (await read()).every((colour, n) => isNear(colour, colours[n]));
+    return isSteady && colours.length === 6 && colours.filter(isNew).length >= 4;
+  });
   return colours;
 }
 
