@@ -8,7 +8,8 @@ use std::{
 use anyhow::{Result, ensure};
 
 use crate::{args::RenderArgs, clip_players::all_clips, show::Show};
-use afterimage_io::{render_output::RenderOutput, storage::atomic_write::real_path, trace, video::is_rendered};
+use afterimage_core::files::real_path;
+use afterimage_io::{render_output::RenderOutput, trace, video::is_rendered};
 
 const REMEDY: &str = "choose another name, or replace it with `--force`";
 

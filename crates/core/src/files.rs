@@ -15,7 +15,7 @@ use serde::{Deserialize, Serialize};
 use crate::{diagnostic::Diagnostic, image_file::ImageFile};
 
 /// The largest text file that is read.
-pub(crate) const MAX_TEXT_BYTES: u64 = 4 << 20;
+pub const MAX_TEXT_BYTES: u64 = 4 << 20;
 /// The most entries in a folder that is listed: two hours of an image sequence.
 const MAX_ENTRIES: usize = 250_000;
 /// A folder's listing is stored as if it were a file of this name in that folder.
@@ -78,6 +78,14 @@ pub(crate) fn resolve(folder: &Path, written: &str) -> PathBuf {
         (Some(rest), Some(home)) => home.join(rest),
         _ => folder.join(written),
     }
+}
+
+/// The absolute path with links resolved. Unlike `canonicalize`, it also works for a file that does not exist, and for
+/// the empty path, which is the working folder.
+pub fn real_path(path: &Path) -> PathBuf {
+    let absolute = std::path::absolute(Path::new(".").join(path)).unwrap_or_else(|_| path.into());
+    let in_real_parent = || Some(real_path(absolute.parent()?).join(absolute.file_name()?));
+    absolute.canonicalize().ok().or_else(in_real_parent).unwrap_or(absolute)
 }
 
 /// The scheme of a URL, before its `://`. A single letter is taken for a Windows drive, and not a scheme.

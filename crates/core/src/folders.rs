@@ -8,7 +8,7 @@ use std::{
 use crate::{
     config::Config,
     diagnostic::Diagnostic,
-    files::{Files, resolve},
+    files::{Files, real_path, resolve},
     setlist::Setlist,
 };
 
@@ -25,17 +25,6 @@ pub struct ShowFolders {
     home: Option<PathBuf>,
     /// The config's `shaders`, in which a link counts as a part of the folder, since their effects are listed that way.
     shaders: Vec<PathBuf>,
-}
-
-/// `path` with its links resolved as far as it exists.
-fn real_path(path: &Path) -> PathBuf {
-    let path = Path::new(".").join(path);
-    let resolved = |existing: &Path| {
-        let mut real = existing.canonicalize().ok()?;
-        real.extend(path.strip_prefix(existing).ok()?);
-        Some(real)
-    };
-    path.ancestors().find_map(resolved).unwrap_or(path.clone())
 }
 
 /// Whether `path` lies in `folder`, and neither is hidden nor steps out again.
@@ -89,8 +78,7 @@ impl ShowFolders {
     /// How the setlist should spell `path`: relative to itself where that moves with the show, and otherwise in full.
     pub fn written(&self, path: &Path) -> String {
         let path = std::path::absolute(path).unwrap_or(path.into());
-        let is_home = |folder: &Path| self.home.as_deref() == Some(folder);
-        let is_in_show = |folder: &Path| is_home(folder) || self.readable.iter().any(|known| known == folder);
+        let is_in_show = |folder: &Path| self.readable.iter().any(|known| known == folder);
         let relative = self.home.iter().flat_map(|home| home.ancestors()).enumerate().find_map(|(depth, folder)| {
             let rest = path.strip_prefix(folder).ok().filter(|_| is_in_show(folder))?;
             let parts = std::iter::repeat_n("..".into(), depth).chain(rest.iter().map(|part| part.to_string_lossy()));

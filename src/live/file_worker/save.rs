@@ -17,6 +17,7 @@ use super::{
 use crate::show::RevisionCause;
 use afterimage_core::{
     engine::{SetValue, SetValues},
+    files::real_path,
     setlist::{Edit, EditScope, Setlist, SetlistId, with_values},
     status::Topic,
 };
@@ -162,7 +163,7 @@ impl Saver {
             SaveFailure::Unwritable { last_try, .. } if last_try.elapsed() < WRITE_TEST_INTERVAL => false,
             SaveFailure::Unwritable { text, last_try } => {
                 *last_try = Instant::now();
-                atomic_write::write_temporary(&atomic_write::real_path(path(*id)), &**text).is_ok()
+                atomic_write::write_temporary(&real_path(path(*id)), &**text).is_ok()
             }
         };
         for (id, _) in self.failures.extract_if(is_resolved) {

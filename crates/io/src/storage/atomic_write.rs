@@ -11,19 +11,13 @@ use anyhow::{Context, Result, anyhow, ensure};
 use tempfile::{NamedTempFile, TempPath};
 
 use crate::platform::exchange_files;
+use afterimage_core::files::real_path;
 
 const MAX_BACKUPS: usize = 10;
 
 /// The state folder that is used without `--state-dir`.
 pub fn default_state_folder() -> PathBuf {
     dirs::state_dir().or_else(dirs::data_local_dir).unwrap_or_default().join("afterimage")
-}
-
-/// The absolute path with links resolved. Unlike `canonicalize`, it also works for a file that does not exist.
-pub fn real_path(path: &Path) -> PathBuf {
-    let absolute = std::path::absolute(path).unwrap_or_else(|_| path.into());
-    let in_real_parent = || Some(real_path(absolute.parent()?).join(absolute.file_name()?));
-    absolute.canonicalize().ok().or_else(in_real_parent).unwrap_or(absolute)
 }
 
 /// Writes and syncs a temporary file beside `path`, with the same permissions, ready to be renamed over it. Creates the

@@ -11,7 +11,7 @@ use anyhow::{Context, Result};
 
 use crate::storage::atomic_write;
 use afterimage_core::{
-    files::{Files, read_text},
+    files::{Files, read_text, real_path},
     setlist::{Setlist, embedded_text},
 };
 
@@ -41,9 +41,7 @@ impl SetlistFile {
     pub fn of(setlist: &Setlist, state_folder: &Path) -> Self {
         let (name, original) = (&setlist.file, embedded_text(&setlist.file).filter(|_| setlist.is_embedded));
         match original {
-            None => {
-                Self { id: atomic_write::real_path(name.as_ref()).display().to_string(), path: name.into(), original }
-            }
+            None => Self { id: real_path(name.as_ref()).display().to_string(), path: name.into(), original },
             Some(_) => Self { id: name.clone(), path: state_folder.join(format!("{name}.yaml")), original },
         }
     }
@@ -80,7 +78,7 @@ impl SetlistFile {
     /// Compare-and-swap: replaces the file with `text` if it still holds `expected`, and backs the old text up. A byte
     /// order mark is kept. On an error the file is unchanged, unless it was being swapped back after a conflict.
     pub fn replace(&self, expected: &str, text: &str) -> Result<ReplaceOutcome> {
-        let path = atomic_write::real_path(&self.path);
+        let path = real_path(&self.path);
         let cannot_write = || format!("{}: cannot write it", self.path.display());
         let before = match fs::read(&path) {
             Err(error) if error.kind() == ErrorKind::NotFound && self.original == Some(expected) => {

@@ -9,10 +9,10 @@ use std::{
 use anyhow::{Context, Result};
 
 use super::atomic_write;
-use afterimage_core::files::{Files, digest};
+use afterimage_core::files::{Files, MAX_TEXT_BYTES, digest};
 
 /// The largest shader that the show reads.
-pub const MAX_SHADER_BYTES: u64 = 4 << 20;
+pub const MAX_SHADER_BYTES: u64 = MAX_TEXT_BYTES;
 /// While only the page writes a file, it is backed up this often.
 const BACKUP_INTERVAL: Duration = Duration::from_secs(300);
 

@@ -8,7 +8,7 @@ use super::{
     stages::{destination, effect_name, stage_index},
 };
 use crate::{
-    command::MASTER_FX,
+    command::{MACROS, MASTER_FX},
     setlist::{ChainOwner, Setlist},
 };
 
@@ -26,7 +26,7 @@ impl Edit {
         };
         let has = |what: &Named, name: &str| match what {
             Named::Signal => setlist.signal(name).is_some(),
-            Named::Macro => setlist.addresses.contains_key(&format!("/macro/{name}")),
+            Named::Macro => setlist.addresses.contains_key(&format!("{MACROS}{name}")),
             _ => stage_index(scene, name).is_ok(),
         };
         match &self.operation {

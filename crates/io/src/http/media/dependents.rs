@@ -4,8 +4,8 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 
-use crate::storage::{atomic_write::real_path, setlist_file::SetlistFile};
-use afterimage_core::setlist::SetlistLibrary;
+use crate::storage::setlist_file::SetlistFile;
+use afterimage_core::{files::real_path, setlist::SetlistLibrary};
 
 /// Fails if `text` lacks something that a setlist or the master bus uses, as it plays or as it is saved. Writing it
 /// would then stop that file from loading. `shader` is a real path, and `shaders` are the config's folders.

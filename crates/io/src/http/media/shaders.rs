@@ -20,12 +20,9 @@ use super::{
 use crate::{
     http::server::ServerState,
     shader_trial::{Mistake, Trial, Verdict},
-    storage::{
-        atomic_write::real_path,
-        shader_file::{self, MAX_SHADER_BYTES},
-    },
+    storage::shader_file::{self, MAX_SHADER_BYTES},
 };
-use afterimage_core::folders::ShowFolders;
+use afterimage_core::{files::real_path, folders::ShowFolders};
 
 /// The reply to `GET /api/shader`.
 #[derive(Serialize)]

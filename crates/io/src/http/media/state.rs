@@ -15,12 +15,8 @@ use super::{
     shader_pictures::ShaderPictures,
     upload::UploadSlots,
 };
-use crate::{
-    http::server::Server,
-    storage::{atomic_write::real_path, shader_file::ShaderWriter},
-    video::clip::Thumbnails,
-};
-use afterimage_core::folders::ShowFolders;
+use crate::{http::server::Server, storage::shader_file::ShaderWriter, video::clip::Thumbnails};
+use afterimage_core::{files::real_path, folders::ShowFolders};
 
 /// Each queue takes at most one of the server's threads, which leaves the rest for the live preview.
 #[derive(Default)]

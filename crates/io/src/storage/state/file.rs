@@ -15,7 +15,10 @@ use super::{
     identity::{Match, match_setlist},
 };
 use crate::storage::atomic_write;
-use afterimage_core::{diagnostic::Diagnostic, files::Files};
+use afterimage_core::{
+    diagnostic::Diagnostic,
+    files::{Files, real_path},
+};
 
 const SUFFIX: &str = ".state.json";
 /// Enough for a macro that sets values in each of 2,000 scenes.
@@ -109,7 +112,7 @@ fn matching_states(folder: &Path, setlist: &UnsavedWork, osc: Option<SocketAddr>
 impl StateFile {
     /// The value of [`StoredShow::folder`] for this state folder.
     pub fn folder_id(folder: &Path) -> String {
-        atomic_write::real_path(folder).display().to_string()
+        real_path(folder).display().to_string()
     }
 
     /// Locks the file of the show that starts with `setlist` and listens at `osc`, or else an unused name. It writes no
