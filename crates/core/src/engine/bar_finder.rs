@@ -14,8 +14,8 @@ const MAX_PHASE_ERROR: f64 = 0.25;
 const MIN_CONFIDENCE: f32 = 0.25;
 /// Counting back further than this from a new tempo would miss the marked beat.
 const MAX_MARK_AGE: Seconds = Seconds(16.0);
-/// The tracker notices a cut about this late, so a newer mark was meant for the new music.
-const CUT_DELAY: Seconds = Seconds(2.0);
+/// The tracker notices nearly every cut within this time, so a newer mark was meant for the new music.
+const CUT_DELAY: Seconds = Seconds(4.5);
 
 /// What has placed the first beat of the bar.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]

@@ -138,9 +138,12 @@ fn a_downbeat_before_the_tracker_has_the_music_is_given_to_its_beat() {
     rig.run(121).send("/tempo/downbeat", &[]).run(240);
     assert_eq!((rig.one(record, 4.0), rig.phrase_start(record)), (3.0, 7.0));
 
-    let mut rig = tracking("");
-    rig.hear_for(RECORD, 121).send("/tempo/downbeat", &[]).hear_for(RECORD, 90);
-    assert_eq!((rig.one(record, 4.0), rig.phrase_start(record)), (3.0, 7.0));
+    // The mark is on the new record's first beats, and the tracker follows the old one for up to four seconds more.
+    for ticks_until_noticed in [90, 240] {
+        let mut rig = tracking("");
+        rig.hear_for(RECORD, 121).send("/tempo/downbeat", &[]).hear_for(RECORD, ticks_until_noticed);
+        assert_eq!((rig.one(record, 4.0), rig.phrase_start(record)), (3.0, 7.0));
+    }
 }
 
 #[test]
