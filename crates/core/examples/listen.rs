@@ -3,10 +3,10 @@
 
 use std::io::{self, Read, Write};
 
-use afterimage_core::analysis::{Analyser, AnalysisSettings, Drums, Structure};
+use afterimage_core::analysis::{Analyser, AnalysisSettings, DEFAULT_BPM_SEARCH, Drums, Structure};
 
 const RATE: u32 = 44100;
-const SETTINGS: AnalysisSettings = AnalysisSettings { gain: 0.0, gate: -60.0, bpm: Some([65.0, 205.0]) };
+const SETTINGS: AnalysisSettings = AnalysisSettings { gain: 0.0, gate: -60.0, bpm: Some(DEFAULT_BPM_SEARCH) };
 
 fn main() -> io::Result<()> {
     let mut bytes = Vec::new();

@@ -22,7 +22,7 @@ mod timbre;
 use std::collections::VecDeque;
 
 use auto_gain::AutoGain;
-pub use beat::DetectedBeat;
+pub use beat::{DEFAULT_BPM_SEARCH, DetectedBeat};
 use chroma::{Chroma, ChromaMeter};
 pub use mono_mix::MonoMix;
 use music::MusicListener;

@@ -1,16 +1,13 @@
 //! Hears the sound as music, frame by frame: its drums, beat, structure and timbre.
 
 use super::{
-    DetectedBeat, SPECTRUM_BARS, Sound,
+    DEFAULT_BPM_SEARCH, DetectedBeat, SPECTRUM_BARS, Sound,
     beat::{BeatTracker, FRAMES_PER_STEP},
     chroma::Chroma,
     rhythm::{FrameNetworks, HitPicker},
     structure::{Heard, StructureFollower},
     timbre::{Brightness, Key},
 };
-
-/// The tempos that are searched while the show does not follow the beat. The structure needs the beat all the same.
-const ANY_BPM: [f64; 2] = [65.0, 205.0];
 
 #[derive(Default)]
 pub struct MusicListener {
@@ -44,13 +41,13 @@ impl MusicListener {
         });
         self.tracker.add_frame(&levels, &self.chroma);
         if let Some(guess) = guess.filter(|_| self.frames.is_multiple_of(FRAMES_PER_STEP)) {
-            self.tracker.add_guess(&guess, bpm.unwrap_or(ANY_BPM));
+            self.tracker.add_guess(&guess, bpm.unwrap_or(DEFAULT_BPM_SEARCH));
         }
         let mut structure = self.structure.follow(&Heard {
             bands,
             drums,
             kick_probability: probabilities[0],
-            beat: self.beat(0.0, ANY_BPM),
+            beat: self.beat(0.0, DEFAULT_BPM_SEARCH),
         });
         if structure.drop {
             self.tracker.add_drop();

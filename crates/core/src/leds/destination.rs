@@ -2,7 +2,10 @@
 
 use std::{fmt, net::Ipv6Addr, ops::RangeInclusive, str::FromStr};
 
-use crate::diagnostic::Diagnostic;
+use crate::{
+    diagnostic::Diagnostic,
+    dmx::{CHANNELS, MAX_ART_NET_UNIVERSE, MAX_UNIVERSE},
+};
 
 const MAX_HOST_BYTES: usize = 253;
 
@@ -48,15 +51,15 @@ impl Protocol {
     /// The numbers of its universes. DDP has none, so all of a node's channels count as universe 0.
     pub fn universes(self) -> RangeInclusive<u32> {
         match self {
-            Self::ArtNet => 0..=32767,
-            Self::Sacn => 1..=63999,
+            Self::ArtNet => 0..=MAX_ART_NET_UNIVERSE.into(),
+            Self::Sacn => 1..=MAX_UNIVERSE.into(),
             Self::Ddp => 0..=0,
         }
     }
 
     /// The channels in a universe.
     pub fn channels(self) -> usize {
-        if self == Self::Ddp { 1 << 17 } else { 512 }
+        if self == Self::Ddp { 1 << 17 } else { CHANNELS.into() }
     }
 }
 

@@ -4,6 +4,7 @@ use anyhow::Result;
 use serde_json::Value as Json;
 
 use crate::{
+    analysis::DEFAULT_BPM_SEARCH,
     command::Global,
     param::Range,
     time::TimeSpan,
@@ -25,7 +26,6 @@ pub const BREAKDOWN_NAMES: [&str; 2] = ["off", "hold"];
 pub const PHRASE: Range = Range::whole(0.0, 128.0);
 /// In seconds or in beats.
 pub const MAX_SPAN: f64 = 1e6;
-const DEFAULT_BPM_SEARCH: [f64; 2] = [65.0, 205.0];
 const MAX_BPM_SEARCH: std::ops::RangeInclusive<f64> = 40.0..=300.0;
 
 pub const FADE: Key = key("fade", "How long a scene takes to arrive, in seconds.", || any([number(), map(&FADE_KEYS)]));

@@ -19,7 +19,7 @@ const ODD_PHRASE_CHANCE: f32 = 0.004;
 const SURE_OF_BAR: f32 = 0.7;
 const SURE_OF_PHRASE: f32 = 0.5;
 
-pub struct BarFinder {
+pub struct BarTracker {
     /// The probability of each offset: the beats to add to the tracker's count, so that phrases begin at its multiples of 32.
     offsets: [f32; BEATS_PER_PHRASE],
     /// The offset that is reported. It changes only when another is sure.
@@ -29,14 +29,14 @@ pub struct BarFinder {
     network: PhraseNetwork,
 }
 
-impl Default for BarFinder {
+impl Default for BarTracker {
     fn default() -> Self {
         let offsets = [1.0 / BEATS_PER_PHRASE as f32; BEATS_PER_PHRASE];
         Self { offsets, offset: 0, beat: 0, network: PhraseNetwork::default() }
     }
 }
 
-impl BarFinder {
+impl BarTracker {
     /// Takes a frame at that `count` of beats. `trust` is from 0 to 1, and says how well the count fits the music.
     pub fn add_frame(&mut self, count: f64, levels: &Levels, chroma: &Chroma, trust: f32) {
         if count as u64 > self.beat {

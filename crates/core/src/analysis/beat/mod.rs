@@ -6,15 +6,17 @@ mod steady;
 #[cfg(test)]
 mod tests;
 
-use bars::BarFinder;
+use bars::BarTracker;
 use filter::{BeatFilter, Estimate, STEP_SECONDS};
 use steady::SteadyTempo;
 
 use super::{
     chroma::Chroma,
-    rhythm::{BEATS_PER_PHRASE, BeatGuess, FRAME_SECONDS, Levels},
+    rhythm::{BEATS_PER_PHRASE, BeatGuess, FRAME_SECONDS, Levels, PHASES},
 };
 
+/// The tempos that are searched unless a setlist gives its own, in beats a minute.
+pub const DEFAULT_BPM_SEARCH: [f64; 2] = [65.0, 205.0];
 /// The frames from one step of the filter to the next.
 pub const FRAMES_PER_STEP: u64 = 4;
 /// The probability that the first grid needs, and that another needs to replace it.
@@ -60,7 +62,7 @@ struct Grid {
     /// The running mean of the guesses' log likelihood at the grid's phase.
     fit: f32,
     steady: SteadyTempo,
-    bars: BarFinder,
+    bars: BarTracker,
 }
 
 #[derive(Default)]
@@ -90,8 +92,8 @@ impl BeatTracker {
             Some(_) => 0.98,
             None => 0.1,
         });
-        let densities = (0..24).map(|place| guess.phase(f64::from(place) / 24.0));
-        let information = densities.map(|density| density * density.ln()).sum::<f32>() / 24.0;
+        let densities = (0..PHASES).map(|place| guess.phase(place as f64 / PHASES as f64));
+        let information = densities.map(|density| density * density.ln()).sum::<f32>() / PHASES as f32;
         self.information += (information - self.information) * STEP_SECONDS as f32;
         if let Some(grid) = &mut self.grid {
             grid.follow(&self.filter, guess);
@@ -114,7 +116,7 @@ impl BeatTracker {
             estimate: best,
             fit: self.information,
             steady: SteadyTempo::default(),
-            bars: BarFinder::default(),
+            bars: BarTracker::default(),
         };
         if let Some(old) = self.grid.take() {
             let off = (best.phase - old.count + 0.5).rem_euclid(1.0) - 0.5;

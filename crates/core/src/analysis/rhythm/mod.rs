@@ -6,7 +6,7 @@ mod hits;
 mod network;
 mod phrase;
 
-pub use frames::{BeatGuess, FrameNetworks, Levels, SLOWEST_BPM};
+pub use frames::{BeatGuess, FrameNetworks, Levels, PHASES, SLOWEST_BPM};
 pub use hits::HitPicker;
 pub use phrase::{BEATS_PER_PHRASE, PhraseNetwork};
 

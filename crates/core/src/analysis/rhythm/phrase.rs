@@ -8,7 +8,7 @@ use super::{
 };
 use crate::analysis::chroma::Chroma;
 
-pub const BEATS_PER_PHRASE: usize = 32;
+pub const BEATS_PER_PHRASE: usize = crate::time::BEATS_PER_PHRASE as usize;
 /// Each beat is compared with the one this many beats earlier.
 const LAGS: [usize; 7] = [1, 2, 3, 4, 8, 16, 32];
 
