@@ -10,6 +10,8 @@ pub struct DrawCall {
     pipeline: LabelledPipeline,
     group: Option<BindGroup>,
     vertices: u32,
+    /// Whether it writes every pixel without blending, so that its target needs no clearing.
+    covers: bool,
     /// The buffer and byte offset of its indirect arguments, by which a shader can switch the draw off.
     indirect_args: Option<(wgpu::Buffer, u64)>,
 }
@@ -33,7 +35,7 @@ impl DrawCall {
     }
 
     pub(crate) fn with_bind_group(pipeline: LabelledPipeline, group: Option<BindGroup>, vertices: u32) -> Self {
-        Self { pipeline, group, vertices, indirect_args: None }
+        Self { pipeline, group, vertices, covers: false, indirect_args: None }
     }
 
     /// For a shader that has a texture at binding 0, and a bilinear sampler at binding 1.
@@ -54,6 +56,11 @@ impl DrawCall {
         Self { vertices, ..self }
     }
 
+    /// Declares whether it writes every pixel of its target, without blending. Otherwise `true` would show stale memory.
+    pub(crate) fn covering(self, covers: bool) -> Self {
+        Self { covers, ..self }
+    }
+
     /// Makes the draw take its arguments from `args`.
     pub(crate) fn indirect(self, args: &wgpu::Buffer, offset: u64) -> Self {
         Self { indirect_args: Some((args.clone(), offset)), ..self }
@@ -69,7 +76,7 @@ impl DrawCall {
         if tiles.is_empty() {
             return self.fill(encoder, target);
         }
-        let mut pass = begin_pass(encoder, target, Some(self));
+        let mut pass = begin_pass(encoder, target, Some(&self.clone().covering(false)));
         for &Tile { viewport: [x, y, width, height], scissor } in tiles {
             pass.set_viewport(x, y, width, height, 0.0, 1.0);
             pass.set_scissor_rect(scissor[0], scissor[1], scissor[2], scissor[3]);
@@ -102,8 +109,12 @@ pub fn render_pass<'a>(
 }
 
 fn begin_pass<'a>(encoder: &'a mut CommandEncoder, target: &TextureView, first: Option<&DrawCall>) -> RenderPass<'a> {
-    let is_indirect = first.is_some_and(|first| first.indirect_args.is_some());
-    let load = if is_indirect { wgpu::LoadOp::Load } else { wgpu::LoadOp::Clear(wgpu::Color::TRANSPARENT) };
+    let load = match first {
+        Some(DrawCall { indirect_args: Some(_), .. }) => wgpu::LoadOp::Load,
+        // SAFETY: the first draw writes every pixel, and reads none.
+        Some(DrawCall { covers: true, .. }) => wgpu::LoadOp::DontCare(unsafe { wgpu::LoadOpDontCare::enabled() }),
+        _ => wgpu::LoadOp::Clear(wgpu::Color::TRANSPARENT),
+    };
     let queries = pass_timer::next_queries(first.map_or("clear", |first| &first.pipeline.label));
     let ops = wgpu::Operations { load, store: wgpu::StoreOp::Store };
     let attachment = wgpu::RenderPassColorAttachment { view: target, depth_slice: None, resolve_target: None, ops };
@@ -116,14 +127,19 @@ fn begin_pass<'a>(encoder: &'a mut CommandEncoder, target: &TextureView, first: 
 
 /// Records a compute pass with one dispatch of `count` workgroups.
 pub fn dispatch(encoder: &mut CommandEncoder, label: &str, pipeline: &ComputePipeline, group: &BindGroup, count: u32) {
+    let mut pass = begin_compute_pass(encoder, label);
+    pass.set_pipeline(pipeline);
+    pass.set_bind_group(0, group, &[]);
+    pass.dispatch_workgroups(count, 1, 1);
+}
+
+/// `label` is its name in `bench`.
+pub fn begin_compute_pass<'a>(encoder: &'a mut CommandEncoder, label: &str) -> wgpu::ComputePass<'a> {
     let queries = pass_timer::next_queries(label);
     let timestamp_writes = queries.as_ref().map(|(query_set, first)| wgpu::ComputePassTimestampWrites {
         query_set,
         beginning_of_pass_write_index: Some(*first),
         end_of_pass_write_index: Some(first + 1),
     });
-    let mut pass = encoder.begin_compute_pass(&wgpu::ComputePassDescriptor { label: None, timestamp_writes });
-    pass.set_pipeline(pipeline);
-    pass.set_bind_group(0, group, &[]);
-    pass.dispatch_workgroups(count, 1, 1);
+    encoder.begin_compute_pass(&wgpu::ComputePassDescriptor { label: None, timestamp_writes })
 }

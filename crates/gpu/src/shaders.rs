@@ -13,7 +13,7 @@ shaders! {
     FADE: "fade";
     FLAT: "cover" "flat";
     FRAME: "frame" "decode";
-    GUARD: "prelude" "pipeline" "decode" "limiter" "neighbours" "guard";
+    GUARD: "prelude" "pipeline" "decode" "limiter" "neighbours" "flashes" "guard";
     GUIDES: "table" "guides";
     LIMIT: "cover" "prelude" "pipeline" "decode" "limiter" "neighbours" "limit";
     LIMITED: "cover" "limited";
@@ -27,5 +27,6 @@ shaders! {
     SHRINK: "cover" "shrink";
     STRAIGHT: "cover" "prelude" "pipeline" "decode" "straight";
     WARP: "table" "warp";
+    WATCH: "prelude" "pipeline" "decode" "limiter" "flashes" "watch";
     YUY2: "cover" "yuv" "yuy2";
 }

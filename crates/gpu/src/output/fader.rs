@@ -25,6 +25,7 @@ impl Fader {
             let pipeline = pipeline::fullscreen(gpu, "fade", shaders::FADE, &[("count", count as f64)], format);
             let views = pictures.iter().map(Texture::binding);
             DrawCall::new(gpu, pipeline, (0..).zip([weights.as_entire_binding()].into_iter().chain(views)))
+                .covering(true)
         });
         Self { gpu: gpu.clone(), size, pictures, weights, mixes }
     }

@@ -97,7 +97,7 @@ impl FinalPass {
         let captured: Vec<_> =
             outputs.iter().map(|(draw_call, weight)| (limiter.while_capturing(draw_call.clone()), *weight)).collect();
         limiter.while_capturing(self.draw_call(encoder, &captured, None)).fill(encoder, &limiter.picture.view);
-        guard.analyse(encoder, plan);
+        guard.analyse(&self.gpu, encoder, plan);
         self.guard = Some(guard);
     }
 

@@ -1,5 +1,5 @@
-//! The flash guard. A compute pass (guard.wgsl) analyses the probe, and writes a `Verdict` whose indirect draw
-//! arguments switch the limiter on and off. The decision needs no readback, so it is never a tick late.
+//! The flash guard. Two compute shaders (watch.wgsl, guard.wgsl) analyse the probe, and write a `Verdict` whose indirect
+//! draw arguments switch the limiter on and off. The decision needs no readback, so it is never a tick late.
 
 use std::{
     ops::Range,
@@ -16,13 +16,15 @@ use super::{
     limiter::Limiter,
     probe::{GRID, MAX_REGIONS, Probe},
 };
-use crate::{Gpu, device::upload, draw_call::dispatch, pipeline, shaders};
+use crate::{Gpu, device::upload, draw_call::begin_compute_pass, pipeline, shaders};
 use afterimage_core::{plan::Plan, projection::Region, size::Size};
 
-/// One `Sample` of guard.wgsl for each point of a region's grid.
+/// One `Sample` of flashes.wgsl for each point of a region's grid.
 const REGION_BYTES: u64 = 64 * (GRID.width * GRID.height) as u64;
 /// The size of `Verdict` in limiter.wgsl.
 const VERDICT_BYTES: u64 = 112;
+/// The size of `Trend` in flashes.wgsl.
+const TREND_BYTES: u64 = 32;
 /// Where `Verdict` has `span_start`, `span_end` and `is_active`.
 const SPAN_OFFSET: u64 = 48;
 const SPAN_BYTES: u64 = 12;
@@ -46,7 +48,11 @@ struct TickUniform {
 pub struct FlashGuard {
     pub probe: Probe,
     pub limiter: Limiter,
+    watch: wgpu::ComputePipeline,
+    /// Created when first used, and again for a new probe.
+    watch_group: Option<wgpu::BindGroup>,
     analysis: wgpu::ComputePipeline,
+    trend: wgpu::Buffer,
     tick: wgpu::Buffer,
     belt: StagingBelt,
     verdict: wgpu::Buffer,
@@ -86,7 +92,10 @@ impl FlashGuard {
             limiter: Limiter::new(gpu, canvas, format, &tick, &verdict),
             belt: StagingBelt::new(gpu.device.clone(), 1024),
             readback: Arc::new(ReportReadback { buffer, is_pending: false.into(), report: Mutex::default() }),
+            watch: pipeline::compute(gpu, "watch", shaders::WATCH, None),
+            watch_group: None,
             analysis,
+            trend: gpu.buffer("trend", TREND_BYTES, usages),
             last_tick: 0,
             blackout_timer: 0.0,
             probe: Probe::new(gpu, Probe::regions(&[]), format),
@@ -107,12 +116,13 @@ impl FlashGuard {
             encoder.clear_buffer(&self.samples, REGION_BYTES * index as u64, Some(REGION_BYTES));
         }
         self.probe = Probe::new(gpu, regions, self.probe.texture.format());
+        self.watch_group = None;
         self.limiter.clear_analysis_groups();
     }
 
-    /// Records the analysis pass and the limiting pass. The tick's picture must have been drawn into the probe and,
+    /// Records the analysis and the limiting pass. The tick's picture must have been drawn into the probe and,
     /// with `Limiter::while_capturing`, into the limiter.
-    pub fn analyse(&mut self, encoder: &mut wgpu::CommandEncoder, plan: &Plan) {
+    pub fn analyse(&mut self, gpu: &Gpu, encoder: &mut wgpu::CommandEncoder, plan: &Plan) {
         let elapsed =
             plan.tick.saturating_sub(std::mem::replace(&mut self.last_tick, plan.tick)).clamp(1, u16::MAX.into());
         let (dt, is_blackout) = ((elapsed as f64 / plan.tick_rate) as f32, plan.brightness == 0.0);
@@ -130,9 +140,23 @@ impl FlashGuard {
         };
         upload(&mut self.belt, encoder, &self.tick, bytemuck::bytes_of(&tick));
         self.belt.finish_and_recall_on_submit(encoder);
-        let own = [self.probe.texture.binding(), self.samples.as_entire_binding()];
-        dispatch(encoder, "guard", &self.analysis, &self.limiter.analysis_group(&self.analysis, own), 1);
+        self.dispatch(gpu, encoder);
         self.limiter.limit(encoder);
+    }
+
+    fn dispatch(&mut self, gpu: &Gpu, encoder: &mut wgpu::CommandEncoder) {
+        let own = [self.probe.texture.binding(), self.samples.as_entire_binding(), self.trend.as_entire_binding()];
+        let watch_group = self.watch_group.get_or_insert_with(|| {
+            let shared = (7..).zip([self.tick.as_entire_binding(), self.verdict.as_entire_binding()]);
+            pipeline::bind_group(gpu, &self.watch.get_bind_group_layout(0), shared.chain((11..).zip(own.clone())))
+        });
+        let mut pass = begin_compute_pass(encoder, "guard");
+        pass.set_pipeline(&self.watch);
+        pass.set_bind_group(0, &*watch_group, &[]);
+        pass.dispatch_workgroups(1, 1, 1);
+        pass.set_pipeline(&self.analysis);
+        pass.set_bind_group(0, &self.limiter.analysis_group(&self.analysis, own), &[]);
+        pass.dispatch_workgroups_indirect(&self.trend, 0);
     }
 
     /// Returns the newest report that has been read back, and records another readback unless one is pending.

@@ -84,7 +84,7 @@ impl Limiter {
 
     /// The analysis pass's bind group for this tick. It is cached, so `own` must not change without
     /// `clear_analysis_groups`.
-    pub fn analysis_group(&mut self, analysis: &wgpu::ComputePipeline, own: [BindingResource; 2]) -> wgpu::BindGroup {
+    pub fn analysis_group(&mut self, analysis: &wgpu::ComputePipeline, own: [BindingResource; 3]) -> wgpu::BindGroup {
         let StateSide { states, analysis: group, .. } = &mut self.sides[0];
         let all = bindings([&self.tick, &self.verdict], [&self.picture, states]).into_iter().chain(own);
         let create = || pipeline::bind_group(&self.gpu, &analysis.get_bind_group_layout(0), (7..).zip(all));
