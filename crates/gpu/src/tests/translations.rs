@@ -1,4 +1,5 @@
-//! Every shipped shader must translate to MSL and HLSL. Only naga runs here, and no Metal or HLSL compiler.
+//! Every shipped shader must translate to MSL and HLSL. If `HLSL_FOLDER` is set, the HLSL is kept there, for
+//! `scripts/compilers` to compile.
 
 use std::{collections::HashSet, path::Path, sync::Arc};
 
@@ -34,9 +35,19 @@ fn translate(module: &naga::Module) -> anyhow::Result<()> {
         let options = msl::Options { lang_version: (2, 3), ..Default::default() };
         let (_, metal) = msl::write_string(&module, &info, &options, &Default::default())?;
         let (options, pipeline) = Default::default();
-        let direct3d = hlsl::Writer::new(String::new(), &options, &pipeline).write(&module, &info, None)?;
+        let mut code = String::new();
+        let direct3d = hlsl::Writer::new(&mut code, &options, &pipeline).write(&module, &info, None)?;
         anyhow::ensure!(matches!(metal.entry_point_names[..], [Ok(_)]), "Metal: {:?}", metal.entry_point_names);
         anyhow::ensure!(matches!(direct3d.entry_point_names[..], [Ok(_)]), "HLSL: {:?}", direct3d.entry_point_names);
+        if let (Some(folder), [Ok(name)]) = (std::env::var_os("HLSL_FOLDER"), &direct3d.entry_point_names[..]) {
+            let profile = match entry.stage {
+                naga::ShaderStage::Vertex => "vs",
+                naga::ShaderStage::Fragment => "ps",
+                _ => "cs",
+            };
+            let file = format!("{:016x}.{}_6_0.{name}.hlsl", afterimage_core::files::digest(&code), profile);
+            std::fs::write(Path::new(&folder).join(file), code)?;
+        }
     }
     anyhow::ensure!(!module.entry_points.is_empty(), "it has no entry point");
     Ok(())
