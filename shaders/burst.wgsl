@@ -20,6 +20,10 @@ values:
   ageing: 1 / life
   # The width that pitch spans, in picture heights.
   across: aspect * width
+buffers:
+  nearby: { height: 36, format: r32f }
+passes:
+  - { run: survey, into: nearby }
 */
 
 // Returns a shape's (x, y, radius, fraction of life left), given its firing's (age, pitch, velocity, random number).
@@ -29,18 +33,23 @@ fn burst_state(firing: vec4f) -> vec4f {
     return vec4f(centre, params.size * firing.z * (1.0 - 0.9 * life_left * life_left), life_left);
 }
 
-fn draw(at: vec2f) -> vec4f {
-    // Few shapes are near any one pixel, so first collect those in a bit mask.
-    var nearby = 0u;
+// Few shapes are near any one pixel. This lists those that touch each cell of a coarse grid, as a bit mask.
+fn survey(at: vec2f, texel: vec2i) -> vec4f {
+    let margin = params.thickness + canvas.pixel + 1.0 / 36.0;
+    var found = 0u;
     for (var n = 0u; n < 16u; n++) {
         let burst = burst_state(params.spawn[n]);
-        let max_distance = burst.z + params.thickness + canvas.pixel;
-        nearby |= u32((burst.w > 0.0) & (dot(at - burst.xy, at - burst.xy) < max_distance * max_distance)) << n;
+        let outside = distance(at, burst.xy) - burst.z;
+        found |= u32((burst.w > 0.0) & (select(outside, abs(outside), params.shape == SHAPE_RING) < margin)) << n;
     }
+    return vec4f(f32(found));
+}
+
+fn draw(at: vec2f) -> vec4f {
     var max_alpha = 0.0;
     var pitch = 0.0;
-    for (; nearby != 0u; nearby &= nearby - 1u) {
-        let firing = params.spawn[firstTrailingBit(nearby) & 15u];
+    for (var found = u32(nearby_texel(vec2i(to_uv(at) * nearby_size())).x); found != 0u; found &= found - 1u) {
+        let firing = params.spawn[firstTrailingBit(found) & 15u];
         let burst = burst_state(firing);
         let offset = at - burst.xy;
         let polygon_distance =

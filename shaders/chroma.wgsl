@@ -3,6 +3,7 @@ version: 1
 description: Chromatic aberration, which moves red outward and blue inward.
 group: Colour and focus
 per_second: true
+linear: true
 params:
   amount: { default: 0.01, range: [-0.5, 0.5], unit: heights, help: "How far red and blue shift, measured one picture height from the centre." }
   x: { default: 0, range: [-2, 2], unit: heights, help: Horizontal position of the effect's centre. }

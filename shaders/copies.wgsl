@@ -33,6 +33,10 @@ phases:
   spun: { speed: spin, wrap: 360 }
 values:
   due: looped * steps + 1 - looped
+  # A GPU that is behind gets no more steps for that.
+  has_several: max(has_several, (due > 1) * (ticks == 1), looped * (rate > 60))
+  has_small: scale * taper ^ (count - 1) < 0.45
+  has_large: scale >= 0.45
   # Angles in radians: the first copy's, and what each later copy adds.
   first_place: angle * pi() / 180
   next_place: 2 * pi() / count
@@ -40,10 +44,10 @@ values:
   next_turn: twist * pi() / 180 + outward * next_place
 buffers:
   # The picture between the steps of a tick that has several.
-  between: { height: "max(1, canvas_height * looped * (rate * dt > 1.000001))" }
+  between: { height: "max(1, canvas_height * has_several)" }
 passes:
-  - { run: first_step, into: between, repeat: due > 1 }
-  - { run: later_step, into: between, repeat: "max(due - 2, 0)" }
+  - { run: first_step, into: between, repeat: has_several * (due > 1) }
+  - { run: later_step, into: between, repeat: "has_several * max(due - 2, 0)" }
 */
 
 fn shift_hue(light: vec4f, by: vec2f) -> vec4f {
@@ -57,7 +61,7 @@ fn read_copy(image: texture_2d<f32>, at: vec2f, size: f32) -> vec4f {
     let margin = canvas.extent - abs(at);
     let half_pixel = 0.5 * canvas.pixel / size;
     let inside = saturate((min(margin.x, margin.y) + half_pixel) / (params.feather + 2.0 * half_pixel));
-    if size < 0.45 {
+    if params.has_large == 0.0 || (params.has_small > 0.0 && size < 0.45) {
         return soften(image, at, 0.25 * canvas.pixel / size) * inside;
     }
     return textureSampleLevel(image, clamping, to_uv(at), 0.0) * inside;
@@ -74,13 +78,16 @@ fn copy(image: texture_2d<f32>, original: vec4f, at: vec2f) -> vec4f {
     var hue = heading(radians(params.hue));
     var size = params.scale;
     var side = select(1.0, -1.0, params.flip == FLIP_ALL);
+    let next_place = heading(params.next_place);
+    let next_unturn = heading(-params.next_turn);
+    let next_hue = heading(radians(params.hue_step));
     var sum = vec4f();
     for (var index = 0.0; index < params.count; index += 1.0) {
         let local = turn(at - vec2f(params.x, params.y) - place, unturn) * vec2f(side, 1.0) / size;
         sum = combine(sum, shift_hue(read_copy(image, local, size), hue));
-        place = turn(place, heading(params.next_place));
-        unturn = turn(unturn, heading(-params.next_turn));
-        hue = turn(hue, heading(radians(params.hue_step)));
+        place = turn(place, next_place);
+        unturn = turn(unturn, next_unturn);
+        hue = turn(hue, next_hue);
         size = max(size * params.taper, 0.01);
         side = select(side, -side, params.flip == FLIP_ALTERNATE);
     }
@@ -106,7 +113,7 @@ fn later_step(at: vec2f, texel: vec2i) -> vec4f {
 }
 
 fn color(light: vec4f, at: vec2f) -> vec4f {
-    if params.due > 1.0 && between_size().y > 1.0 {
+    if params.has_several > 0.0 && params.due > 1.0 {
         return copy(between_texture, between(at), at);
     }
     if params.due > 0.0 {

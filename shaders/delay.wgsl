@@ -23,8 +23,11 @@ values:
   slots: ceil(longest * pictures - 0.001) + 1
   # The greatest frame height that fits in 256 MiB.
   rows: min(canvas_height, floor((2 ^ 28 / (4 * slots + 8) / aspect) ^ 0.5) - 1)
+  is_scaled: rows < canvas_height
+  # The ticks that pass for each one that runs, over about the last second. It is above 1 while the GPU is behind.
+  pace: max(1, pace + (ticks - pace) * min(1, ticks * dt))
   # The delay in frames, and the slots to write and read.
-  behind: max(1, min(slots - 1, round(pictures * ((beats == 0) * time + beats * 60 / bpm))))
+  behind: max(1, min(slots - 1, round(pictures / pace * ((beats == 0) * time + beats * 60 / bpm))))
   writing: floor(head * slots + 0.000001) % slots
   reading: (writing + slots - behind) % slots
   cosine: cos(rotate * pi() / 180) * 0.5 ^ zoom
@@ -44,8 +47,15 @@ fn play(at: vec2f, texel: vec2i) -> vec4f {
     return line(read_at, i32(params.reading)) * params.tint * inside;
 }
 
+fn incoming(at: vec2f, texel: vec2i) -> vec4f {
+    if params.is_scaled > 0.0 {
+        return soften(picture_texture, at, 0.5 * (1.0 / params.rows - canvas.pixel));
+    }
+    return picture_texel(texel);
+}
+
 fn record(at: vec2f, texel: vec2i) -> vec4f {
-    let input = soften(picture_texture, at, 0.5 * (1.0 / params.rows - canvas.pixel));
+    let input = incoming(at, texel);
     // 8-bit rounding would keep a faint repeat alive for ever, so subtract about one level each time.
     let delayed = late_texel(texel) * params.feedback;
     return max(input, delayed - vec4f(0.004 * sqrt(delayed.rgb) + 0.0002, 0.002));

@@ -24,7 +24,8 @@ values:
   # A slope needs some width to be measured over.
   reach: max(radius, 0.004 * sloped, 0.5 / canvas_height)
   # The blur spans about two texels at any radius. Whole octaves keep a moving knob from resizing the buffers often.
-  rows: max(1, blurred * min(canvas_height, 540, 2 ^ ceil(log(2, 1.25 / reach))))
+  rows: max(1, blurred * min(canvas_height, clamp(canvas_height / 2, 180, 540), 2 ^ ceil(log(2, 1.25 / reach))))
+  is_shrunk: 3 * rows < canvas_height
   turned: (angle + 90 * (mode == 3)) * pi() / 180
   cosine: cos(turned) * amount * step
   sine: sin(turned) * amount * step
@@ -47,7 +48,10 @@ fn steering(light: vec4f) -> vec3f {
 }
 
 fn shrink(at: vec2f, texel: vec2i) -> vec4f {
-    return vec4f(steering(soften(map_texture, at, 0.1 / params.rows)), 0.0);
+    if params.is_shrunk > 0.0 {
+        return vec4f(steering(soften(map_texture, at, 0.1 / params.rows)), 0.0);
+    }
+    return vec4f(steering(map(at)), 0.0);
 }
 
 // The weights of a nine-tap Gaussian blur, and of its derivative.

@@ -23,10 +23,18 @@ values:
 fn stir(at: vec2f, texel: vec2i) -> vec4f {
     let noise_at = at * params.scale + 0.37;
     let fine_octave = curl(vec3f(noise_at * 2.3 + 7.1, 2.0 * params.time + 0.5));
-    return vec4f(curl(vec3f(noise_at, params.time)) + params.detail * 0.7 * fine_octave, 0.0, 0.0);
+    let velocity = curl(vec3f(noise_at, params.time)) + params.detail * 0.7 * fine_octave;
+    // A tick's step is short, so in the loop the velocity at its midpoint follows from the field's slope.
+    let change = 0.5 * params.travel * params.looped
+        * (velocity.x * dpdx(velocity) / dpdx(at.x) + velocity.y * dpdy(velocity) / dpdy(at.y));
+    return vec4f(velocity - change * inverseSqrt(1.0 + dot(change, change)), 0.0, 0.0);
 }
 
 // Traces the field backward with the midpoint method.
 fn warp(at: vec2f) -> vec2f {
-    return at - params.travel * field(at - 0.5 * params.travel * field(at).xy).xy;
+    var velocity = field(at).xy;
+    if params.looped == 0.0 {
+        velocity = field(at - 0.5 * params.travel * velocity).xy;
+    }
+    return at - params.travel * velocity;
 }

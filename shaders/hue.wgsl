@@ -4,6 +4,7 @@ description: Rotates hues, from red toward green. In the loop, trails change col
 group: Colour and focus
 chain: loop
 per_second: true
+linear: true
 params:
   amount: { default: 30, range: [-720, 720], unit: degrees, help: The hue shift. 120 turns red into green. }
   spin: { default: 0, range: [-720, 720], unit: degrees per second, help: "Cycles the hue continuously, in any chain." }

@@ -2,6 +2,7 @@
 version: 1
 description: "A kaleidoscope: mirrors one wedge of the picture into identical segments. It applies in full on every tick. In the loop it keeps only that wedge, so add it to `source` too."
 group: Motion
+linear: true
 params:
   segments: { type: whole, default: 6, range: [1, 32], help: The number of mirror-symmetric segments. }
   angle: { default: 0, range: [-360, 360], unit: degrees, help: "Rotates the mirrors. At 0, one mirror is horizontal." }

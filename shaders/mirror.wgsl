@@ -2,6 +2,7 @@
 version: 1
 description: Reflects one half or quarter of the picture onto the rest. It applies in full on every tick.
 group: Motion
+linear: true
 params:
   keep: { choices: [left, right, top, bottom, top_left, top_right, bottom_left, bottom_right], help: The half or quarter that is kept and reflected. }
   x: { default: 0, range: [-2, 2], unit: heights, help: Horizontal position of the left-right mirror. }

@@ -27,6 +27,9 @@ fn weave(at: vec2f, texel: vec2i) -> vec4f {
     let value = noise(noise_at) + params.detail
         * (0.6 * fine_octave + 0.3 * params.detail * noise(vec3f(noise_at.xy * 4.3, noise_at.z * 3.0 + 0.7)));
     let slope = length(vec2f(dpdx(value), dpdy(value))) / abs(dpdy(at.y));
+    if params.style != STYLE_VEINS {
+        return vec4f(value, slope, 0.0, 0.0);
+    }
     return vec4f(value, slope, noise(vec3f(noise_at.xy * 0.7 + 40.5, noise_at.z + 9.5)), 0.0);
 }
 

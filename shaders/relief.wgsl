@@ -46,60 +46,112 @@ values:
   sine: sin((angle / 180 + 2 * spun) * pi())
   # Half the distance over which the finest slopes are measured.
   fine_reach: max(0.0014, 0.5 / canvas_height)
-  # The blur spans two or three texels at any radius, which is smooth enough to mirror a straight edge.
-  rows: min(canvas_height, 2 ^ (ceil(2 * log(2, 2 / radius)) / 2))
+  # On a large canvas that is several pixels, so the heights are smoothed first. On a small one the same smoothing comes
+  # free: the slopes are measured half a pixel aside, and read back between their texels.
+  is_large: canvas_height > 720
+  aside: (1 - is_large) * 0.5 / canvas_height
+  # The blur spans two or three texels, which is smooth enough to mirror a straight edge. Texels of less than two pixels
+  # would add nothing to that.
+  rows: min(canvas_height, max(canvas_height / 2, 180), 2 ^ (ceil(2 * log(2, 2 / radius)) / 2))
+  is_coarse: canvas_height > 2.1 * rows
   reach: max(radius, 0.7 / canvas_height)
+  # A narrow blur has seven taps, and a wider one eleven. They stand `spacing` standard deviations apart.
+  is_wide: reach * rows > 1.7
+  spacing: 0.85 - 0.25 * is_wide
 buffers:
-  heights: { height: "min(canvas_height, 1080)" }
-  shrunk: { height: "min(canvas_height, 1.5 * rows)" }
-  across: { height: rows }
-  # The rounded surface's slope in xy, and its height in z.
+  heights: { height: "max(is_large * min(canvas_height, 1080), 1)" }
+  # These two have a surface's slope in xy, and its height in z.
+  sharp: { height: "min(canvas_height, 1080)" }
   rounded: { height: rows }
+  shrunk: { height: (1 + 0.5 * is_coarse) * rows }
+  across: { height: rows }
 passes:
-  - { run: measure, into: heights }
+  - repeat: is_large
+    passes: [{ run: measure, into: heights }, { run: slope_heights, into: sharp }]
+  - { run: slope_map, into: sharp, repeat: 1 - is_large }
   - { run: shrink, into: shrunk }
   - { run: blur_across, into: across }
   - { run: blur_up, into: rounded }
 */
 
+const GREY = vec4f(0.3, 0.5, 0.2, 0.0);
+
 // Heights are stored about 0, where half floats are finest. Light above 1 still rises, ever more slowly.
+fn height_of(grey: vec4f) -> vec4f {
+    let level = max(grey, vec4f());
+    return sqrt(level / (0.8 + 0.2 * level) + 0.002) - 0.5;
+}
+
 fn measure(at: vec2f, texel: vec2i) -> vec4f {
-    let level = max(dot(soften(map_texture, at, 0.6 * params.fine_reach).rgb, vec3f(0.3, 0.5, 0.2)), 0.0);
-    return vec4f(sqrt(level / (0.8 + 0.2 * level) + 0.002) - 0.5);
+    return height_of(vec4f(dot(soften(map_texture, at, 0.6 * params.fine_reach), GREY)));
+}
+
+// Four diagonal taps, each reduced to one number by `weights`.
+fn corners(image: texture_2d<f32>, at: vec2f, weights: vec4f) -> vec4f {
+    let uv = to_uv(at);
+    let offsets = vec4f(canvas.uv_scale, -canvas.uv_scale) * params.fine_reach;
+    return weights * mat4x4f(textureSampleLevel(image, clamping, uv + offsets.xy, 0.0),
+        textureSampleLevel(image, clamping, uv + offsets.zy, 0.0),
+        textureSampleLevel(image, clamping, uv + offsets.xw, 0.0),
+        textureSampleLevel(image, clamping, uv + offsets.zw, 0.0));
+}
+
+fn surface(levels: vec4f) -> vec4f {
+    let slope = vec2f(dot(levels, vec4f(1.0, -1.0, 1.0, -1.0)), dot(levels, vec4f(1.0, 1.0, -1.0, -1.0)));
+    return 0.25 * vec4f(slope / params.fine_reach, dot(levels, vec4f(1.0)), 0.0);
+}
+
+fn slope_heights(at: vec2f, texel: vec2i) -> vec4f {
+    return surface(corners(heights_texture, at, vec4f(1.0, 0.0, 0.0, 0.0)));
+}
+
+fn slope_map(at: vec2f, texel: vec2i) -> vec4f {
+    return surface(height_of(corners(map_texture, at + params.aside, GREY)));
 }
 
 fn shrink(at: vec2f, texel: vec2i) -> vec4f {
-    return 0.5 * (soften(heights_texture, at, 0.15 / params.rows) + soften(heights_texture, at, 0.45 / params.rows));
+    let centre = at - params.aside;
+    if params.is_coarse > 0.0 {
+        return 0.5 * (soften(sharp_texture, centre, 0.15 / params.rows) + soften(sharp_texture, centre, 0.45 / params.rows)).zzzz;
+    }
+    return soften(sharp_texture, centre, 0.3 / params.rows).zzzz;
 }
 
-// The weights of an eleven-tap Gaussian blur, and of its derivative.
-fn gaussian(tap: f32) -> vec2f {
-    return exp(-0.18 * tap * tap) * vec2f(0.2395, 0.1437 * tap / params.reach);
+// Two opposite taps of a Gaussian blur: what they add to the blurred xy, and to the derivative of x.
+fn gaussian_pair(image: texture_2d<f32>, uv: vec2f, stride: vec2f, tap: f32) -> vec3f {
+    let ahead = textureSampleLevel(image, clamping, uv + tap * stride, 0.0).xy;
+    let behind = textureSampleLevel(image, clamping, uv - tap * stride, 0.0).xy;
+    let deviations = tap * params.spacing;
+    return exp(-0.5 * deviations * deviations) * vec3f(ahead + behind, deviations * (ahead.x - behind.x));
+}
+
+// A Gaussian blur of xy along `direction`, and in z the derivative of x.
+fn gaussian(image: texture_2d<f32>, at: vec2f, direction: vec2f) -> vec3f {
+    let uv = to_uv(at);
+    let stride = params.spacing * params.reach * direction * canvas.uv_scale;
+    var sum = vec3f(textureSampleLevel(image, clamping, uv, 0.0).xy, 0.0) + gaussian_pair(image, uv, stride, 1.0)
+        + gaussian_pair(image, uv, stride, 2.0) + gaussian_pair(image, uv, stride, 3.0);
+    if params.is_wide > 0.0 {
+        sum += gaussian_pair(image, uv, stride, 4.0) + gaussian_pair(image, uv, stride, 5.0);
+    }
+    // These factors, about 1 / √τ, make the weights add up to 1.
+    return vec3f(sum.xy, sum.z / params.reach) * params.spacing * mix(0.39981, 0.39927, params.is_wide);
 }
 
 fn blur_across(at: vec2f, texel: vec2i) -> vec4f {
-    var sum = vec2f();
-    for (var tap = -5.0; tap <= 5.0; tap += 1.0) {
-        sum += shrunk(at + vec2f(0.6 * tap * params.reach, 0.0)).r * gaussian(tap);
-    }
-    return vec4f(sum, 0.0, 0.0);
+    return vec4f(gaussian(shrunk_texture, at, vec2f(1.0, 0.0)).xz, 0.0, 0.0);
 }
 
 fn blur_up(at: vec2f, texel: vec2i) -> vec4f {
-    var sum = vec3f();
-    for (var tap = -5.0; tap <= 5.0; tap += 1.0) {
-        sum += across(at + vec2f(0.0, 0.6 * tap * params.reach)).yxx * gaussian(tap).xyx;
-    }
-    return vec4f(sum, 0.0);
+    return vec4f(gaussian(across_texture, at, vec2f(0.0, 1.0)).yzx, 0.0);
 }
 
-// The finest slope in xy, and the height in z, from four diagonal taps.
-fn fine_surface(at: vec2f) -> vec3f {
-    let reach = vec2f(params.fine_reach, -params.fine_reach);
-    let corners = vec4f(heights(at + reach.xx).r, heights(at + reach.yx).r, heights(at + reach.xy).r,
-        heights(at + reach.yy).r);
-    let slope = vec2f(dot(corners, vec4f(1.0, -1.0, 1.0, -1.0)), dot(corners, vec4f(1.0, 1.0, -1.0, -1.0)));
-    return 0.25 * vec3f(slope / params.fine_reach, dot(corners, vec4f(1.0)));
+// Texels of more than two pixels would show as facets in a mirror.
+fn broad_surface(at: vec2f) -> vec4f {
+    if params.is_coarse > 0.0 {
+        return soften(rounded_texture, at, 0.35 / params.rows);
+    }
+    return rounded(at);
 }
 
 // How much of a lamp shows, given the signed distance to its outline. Blurring spreads its light without adding any.
@@ -117,8 +169,8 @@ fn reflection(facing: vec2f, blur: f32) -> vec3f {
 }
 
 fn color(light: vec4f, at: vec2f) -> vec4f {
-    let fine = fine_surface(at);
-    let broad = soften(rounded_texture, at, 0.35 / params.rows);
+    let fine = sharp(at - params.aside);
+    let broad = broad_surface(at);
     // Ridges fade out where they crowd closer than a few pixels.
     let ridge_room = saturate(1.5 - 5.0 * params.ridges * length(fine.xy) * canvas.pixel) * saturate(params.ridges);
     let ridge = heading(TAU * params.ridges * mix(broad.z, fine.z, sqrt(params.detail))).x * ridge_room;

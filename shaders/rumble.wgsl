@@ -3,6 +3,7 @@ version: 1
 description: Shakes the picture with an RGB split, in which red and blue move in opposite directions. A trigger or a hit in the music starts a pulse of shaking.
 group: Motion
 per_second: true
+linear: true
 params:
   amount: { default: 0.012, range: [0, 1], unit: heights, help: How far red and blue move at the peak of a pulse. }
   shake: { default: 0.3, range: [0, 2], help: "How far the whole picture moves, relative to `amount`." }

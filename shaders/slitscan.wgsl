@@ -30,6 +30,7 @@ values:
   slots: ceil(longest / (every * dt) - 0.001) + 2
   # The greatest frame height that fits in 256 MiB.
   rows: min(canvas_height, floor((2 ^ 26 / slots / aspect) ^ 0.5) - 1)
+  is_scaled: rows < canvas_height
   # The last tick's `slots` in the thousands, and this tick's below them. A buffer of a new length starts empty.
   lengths: 1000 * (lengths % 1000) + slots
   running: (1 - first) * (lengths == 1001 * slots)
@@ -39,16 +40,25 @@ values:
   # The newest frame from before this tick: its slot, and its age in ticks.
   newest: mod(floor((head - 1) / every), slots)
   newest_age: mod(head - 1, every) + 1
+  # The ticks that pass for each one that runs, over about the last second. It is above 1 while the GPU is behind.
+  pace: max(1, pace + (ticks - pace) * min(1, ticks * dt))
   # The delay in ticks. Until the buffer has filled, the whole sweep is fitted into what there is.
-  deepest: min(stored, min(longest, (beats == 0) * time + beats * 60 / bpm) / dt)
+  deepest: min(stored, min(longest, (beats == 0) * time + beats * 60 / bpm) / dt / pace)
 buffers:
   past: { format: srgb8, height: rows, layers: slots }
 passes:
   - { run: record, into: past, layer: floor(head / every), repeat: head % every == 0 }
 */
 
+fn incoming(at: vec2f, texel: vec2i) -> vec4f {
+    if params.is_scaled > 0.0 {
+        return soften(picture_texture, at, 0.5 * (1.0 / params.rows - canvas.pixel));
+    }
+    return picture_texel(texel);
+}
+
 fn record(at: vec2f, texel: vec2i) -> vec4f {
-    let input = soften(picture_texture, at, 0.5 * (1.0 / params.rows - canvas.pixel));
+    let input = incoming(at, texel);
     // Dither, or rounding to 8 bits would stall a slow decay in the loop.
     let dither = (random(seed_of(texel) + canvas.seed) - 0.5) / 260.0;
     return vec4f(from_srgb(to_screen(input.rgb) + dither), input.a + dither);

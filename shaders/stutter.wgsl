@@ -27,12 +27,14 @@ values:
   size: is_on * (100 * rows + slots)
   sizes: 10000000 * (sizes % 10000000) + size
   running: is_on * (1 - first) * (sizes == 10000001 * size)
-  # The time since the recording began, in ticks and in beats.
+  # The time since the recording began, in ticks that ran and in beats.
   age: running * (age + 1)
-  elapsed: running * (elapsed + dt * bpm / 60)
+  elapsed: running * (elapsed + ticks * dt * bpm / 60)
+  # The ticks that passed for each one that was recorded. It is above 1 if the GPU was behind.
+  pace: max(1, running * (pace + (age <= slots * every) * (ticks - pace) / max(age, 1)))
   division: 2 ^ min(round(log(2, beats)), floor(log(2, bpm / 120) + 0.000001))
   is_looping: elapsed + 0.000001 >= division
-  reading: floor(min(slots - 1, min(age, mod(elapsed + 0.000001, division) * 60 / bpm / dt) / every))
+  reading: floor(min(slots - 1, min(age, mod(elapsed + 0.000001, division) * 60 / bpm / dt / pace) / every))
 buffers:
   take: { format: srgb8, height: rows, layers: slots }
 passes:

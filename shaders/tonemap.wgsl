@@ -15,7 +15,7 @@ fn color(light: vec4f, at: vec2f) -> vec4f {
     // The curve has a toe that deepens the blacks, a straight middle, and a shoulder that approaches 1.
     let toe = peak * peak / (peak + 0.02);
     let mapped_peak = toe * inverseSqrt(0.6 + toe * toe);
-    let desaturation = peak * peak / (peak * peak + 16.0);
-    let filmic = mix(exposed / peak, vec3f(1.0), desaturation) * mapped_peak;
+    // Mixes the hue, `exposed / peak`, toward white by peak² / (peak² + 16).
+    let filmic = (16.0 * exposed + peak * peak * peak) * (mapped_peak / (peak * (peak * peak + 16.0)));
     return vec4f(select(filmic, exposed / (1.0 + exposed), params.curve == CURVE_REINHARD), light.a);
 }

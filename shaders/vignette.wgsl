@@ -3,6 +3,7 @@ version: 1
 description: Darkens the picture toward its corners. In the loop, trails fade sooner there.
 group: Colour and focus
 per_second: true
+linear: true
 params:
   amount: { default: 0.9, range: [0, 1], help: How much the corners are darkened. }
   radius: { default: 0.4, range: [0, 2], unit: heights, help: The distance from the centre at which the darkening starts. }

@@ -16,9 +16,13 @@ use afterimage_core::{
     engine::Engine,
     setlist::{SceneId, Stage},
     size::Size,
+    time::Seconds,
 };
 use afterimage_gpu::{CaptureRequest, Gpu, GuardReport, Pace, Renderer, Scenes, WindowTarget};
 use afterimage_io::video::clip::Decoding;
+
+/// A span in which the flash guard acts stays in its report for half a second, so this misses none.
+const GUARD_REPORT_INTERVAL: Seconds = Seconds(0.1);
 
 /// Plays one version of a show. The engine owns the performer's settings and the renderers own all GPU state, so the
 /// renderers can be replaced at any time.
@@ -31,6 +35,8 @@ pub struct Player {
     renderer: Renderer,
     /// The keys of the scenes and texts that other threads did not have ready for the last tick. A replay sets them.
     pub late: Vec<String>,
+    guard_report: GuardReport,
+    next_guard_report: Seconds,
     format: TextureFormat,
     pace: Pace,
 }
@@ -55,6 +61,8 @@ impl Player {
             renderer: new_renderer(gpu, &show, canvas, format, pace)?,
             previews: Previews::default(),
             late: Vec::new(),
+            guard_report: GuardReport::default(),
+            next_guard_report: Seconds(0.0),
             show: Arc::new(show),
             format,
             pace,
@@ -197,13 +205,21 @@ impl Player {
     }
 
     /// Draws the last tick into the `windows` and the requested captures, and submits all recorded work. Returns what
-    /// the flash guard had done a few ticks ago.
+    /// the flash guard had done a moment ago.
     pub fn draw_and_submit(&mut self, windows: &[WindowTarget]) -> GuardReport {
         self.renderer.draw_frame(windows);
-        let report = self.renderer.guard_report();
+        if self.engine.seconds() >= self.next_guard_report {
+            self.ask_for_guard_report();
+        }
         self.renderer.submit();
         self.previews.submit();
-        report
+        self.guard_report.clone()
+    }
+
+    /// Takes the flash guard's last report, and has the next frame read another back.
+    pub fn ask_for_guard_report(&mut self) {
+        self.guard_report = self.renderer.guard_report();
+        self.next_guard_report = Seconds(self.engine.seconds().0 + GUARD_REPORT_INTERVAL.0);
     }
 
     /// Whether the buffers of the scene that is likeliest to come next have all been made.

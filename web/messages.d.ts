@@ -231,6 +231,10 @@ worst_ms: number,
  */
 dropped: number,
 /**
+ * The ticks that passed for each one that ran, over the last half second. It is 1 while the GPU keeps up.
+ */
+step: number,
+/**
  * Video frames that a decoder or an encoder was too late for, since the start.
  */
 late_frames: number,

@@ -65,28 +65,20 @@ fn blend(under: vec4f, over: vec4f, mode: f32) -> vec4f {
     return vec4f(light, select(over.a + uncovered.a, under.a, mode == 4.0));
 }
 
-// Bicubic Catmull-Rom sampling, with nine bilinear taps in place of sixteen texel reads. The common five-tap shortcut,
-// which drops the corners, would make a feedback loop unstable.
+// Catmull-Rom sampling with five bilinear taps. Along one axis, Catmull-Rom is the linear sample less f(1 - f)/2 times
+// the second difference of such samples. The product of the two axes' corrections is left out, which only lowers the
+// gain on diagonals, so a feedback loop stays stable. The common shortcut, which drops the corner texels, would not.
 fn catmull_rom(picture: texture_2d<f32>, edge_sampler: sampler, uv: vec2f) -> vec4f {
     let size = vec2f(textureDimensions(picture));
-    let centre = floor(uv * size - 0.5) + 0.5;
-    let f = uv * size - centre;
-    let weight_before = f * (-0.5 + f * (1.0 - 0.5 * f));
-    let weight_after = f * f * (0.5 * f - 0.5);
-    let weight_middle = 1.0 - weight_before - weight_after;
-    let middle_offset = f * (0.5 + f * (2.0 - 1.5 * f)) / weight_middle;
-    let x = (centre.x + vec3f(-1.0, middle_offset.x, 2.0)) / size.x;
-    let y = (centre.y + vec3f(-1.0, middle_offset.y, 2.0)) / size.y;
-    let row_weights = vec3f(weight_before.x, weight_middle.x, weight_after.x);
-    return weight_before.y * weighted_row(picture, edge_sampler, x, y[0], row_weights)
-        + weight_middle.y * weighted_row(picture, edge_sampler, x, y[1], row_weights)
-        + weight_after.y * weighted_row(picture, edge_sampler, x, y[2], row_weights);
-}
-
-fn weighted_row(picture: texture_2d<f32>, edge_sampler: sampler, x: vec3f, y: f32, weights: vec3f) -> vec4f {
-    return weights[0] * textureSampleLevel(picture, edge_sampler, vec2f(x[0], y), 0.0)
-        + weights[1] * textureSampleLevel(picture, edge_sampler, vec2f(x[1], y), 0.0)
-        + weights[2] * textureSampleLevel(picture, edge_sampler, vec2f(x[2], y), 0.0);
+    let f = fract(uv * size - 0.5);
+    let weights = 0.5 * f * (1.0 - f);
+    let texel = vec3f(1.0 / size, 0.0);
+    let centre = textureSampleLevel(picture, edge_sampler, uv, 0.0);
+    let across = textureSampleLevel(picture, edge_sampler, uv - texel.xz, 0.0)
+        + textureSampleLevel(picture, edge_sampler, uv + texel.xz, 0.0);
+    let down = textureSampleLevel(picture, edge_sampler, uv - texel.zy, 0.0)
+        + textureSampleLevel(picture, edge_sampler, uv + texel.zy, 0.0);
+    return centre - weights.x * (across - 2.0 * centre) - weights.y * (down - 2.0 * centre);
 }
 
 const SIGN = 0x80000000u;

@@ -27,6 +27,7 @@ pub fn start(path: &Path, player: &Player) -> Result<Journal> {
         resumed: show.resume_state.clone(),
         resumed_v1: None,
         own_tick_rates: true,
+        long_steps: true,
     }))));
     journal.add_version(show.config.clone(), show.library.clone(), false);
     Ok(journal)

@@ -72,8 +72,8 @@ pub fn render(show: Show, events: EventReader, replay: Option<Replay>, args: &Re
     Ok(())
 }
 
-/// Each pass through the frame loop runs at most one tick, so that the GPU's queue stays short and the flash guard's
-/// report is read after every tick. It captures at most one output frame.
+/// Each pass through the frame loop runs at most one tick, so that the GPU's queue stays short and no report of the flash
+/// guard is missed. It captures at most one output frame.
 struct OfflineDriver<'a> {
     args: &'a RenderArgs,
     fps: f64,
@@ -161,7 +161,6 @@ impl OfflineDriver<'_> {
 struct DimmedSpans(BTreeMap<u32, u32>);
 
 impl DimmedSpans {
-    /// Spans lie half a second apart and a report is only a few ticks old, so one report for each tick misses none.
     fn add(&mut self, GuardReport { ticks, .. }: GuardReport) {
         if !ticks.is_empty() {
             self.0.insert(ticks.start, ticks.end);
@@ -172,6 +171,7 @@ impl DimmedSpans {
         // The first round ends a readback in progress, the second starts one after the last tick, and the third reads
         // it.
         for _ in 0..3 {
+            player.ask_for_guard_report();
             self.add(player.draw_and_submit(&[]));
             player.gpu().wait(None);
         }

@@ -61,6 +61,11 @@ impl Replay {
         self.substitute.is_none()
     }
 
+    /// Whether the show made up for the ticks that it dropped.
+    pub fn takes_long_steps(&self) -> bool {
+        self.start.long_steps
+    }
+
     /// The canvas of the journal's show.
     pub fn size(&self) -> Option<Size> {
         self.start.size.parse().ok()

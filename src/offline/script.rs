@@ -6,7 +6,7 @@ use super::replay::Replay;
 use crate::{player::Player, show::RevisionCause};
 use afterimage_core::{
     analysis::Sound,
-    engine::{FileRequest, Request},
+    engine::{Engine, FileRequest, Request},
     rate_limited_log::RateLimitedLog,
 };
 use afterimage_io::journal::{EventKind, EventReader, Note};
@@ -59,7 +59,10 @@ impl Script {
                 let cause = if load.saved { RevisionCause::Save } else { RevisionCause::Reload };
                 player.revise(replay.load(&load, Some(&player.show))?.into(), cause, None);
             }
-            Note::Skip(ticks) => player.engine.skip(ticks.min(u32::MAX.into())),
+            Note::Skip(ticks) => {
+                let skip = if replay.takes_long_steps() { Engine::skip } else { Engine::skip_with_motion_lost };
+                skip(&mut player.engine, ticks.min(u32::MAX.into()));
+            }
             Note::Sound(sound) => self.sound = Some(sound.decode()?),
             Note::Late(keys) => player.late = keys,
             Note::Clips(shown) => player.clips.shown = shown,

@@ -9,6 +9,8 @@ import { learnButton } from "./midi-learn.js";
 import { setlistMenu } from "./setlist-menu.js";
 
 export const INPUT_LABELS = ["Sound", "MIDI", "OSC"];
+/** A tick or two that are dropped in half a second are a hiccup, and no overload. */
+const NOTICEABLE_STEP = 1.1;
 
 /** Shows whether an input is present and active. @param {number} input An index into `INPUT_LABELS`. */
 export function indicator(input) {
@@ -27,10 +29,18 @@ export function indicator(input) {
 function frameRate() {
   const element = create("span", { className: "frame-rate" });
   return watch(element, ["health"], () => {
-    const { fps, frame_ms, dropped, scale } = state.health;
+    const { fps, frame_ms, dropped } = state.health;
     element.textContent = `${fps.toFixed(0)} fps · ${frame_ms.toFixed(1)} ms · ${dropped} dropped`;
-    if (scale < 1) element.textContent += ` · canvas ${Math.round(100 * scale)}%`;
   });
+}
+
+/** Says what the show does about a GPU that cannot keep up. */
+function showOverload() {
+  const { step, scale } = state.health;
+  const remedies = [];
+  if (step >= NOTICEABLE_STEP) remedies.push(`steps ×${step.toFixed(1)}`);
+  if (scale < 1) remedies.push(`canvas ${Math.round(100 * scale)}%`);
+  Object.assign(byId("overload"), { hidden: remedies.length === 0, textContent: `GPU behind: ${remedies.join(", ")}` });
 }
 
 export function buildStatusBar() {
@@ -41,4 +51,5 @@ export function buildStatusBar() {
   byId("top").prepend(setlistMenu());
   byId("top").append(...historyButtons(), blackout);
   watch(byId("guard"), ["health"], () => (byId("guard").hidden = !state.health.guard_acts));
+  watch(byId("overload"), ["health"], showOverload);
 }

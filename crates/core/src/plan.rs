@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 use crate::{
     analysis::SoundShape,
     clip::{Clip, Playhead},
+    effect::{Effect, Work},
     setlist::SceneId,
     text::Text,
     time::Seconds,
@@ -46,7 +47,7 @@ pub struct Plan {
     pub clear: bool,
     /// The shaders' random seed for this tick.
     pub seed: u32,
-    /// The tick's length in seconds.
+    /// The tick's length in seconds, with the dropped ticks that it makes up for.
     pub dt: f32,
     /// The spectrum and waveform that shaders read.
     pub sound: SoundShape,
@@ -148,6 +149,23 @@ pub struct StagePlan {
     pub clips: Vec<ClipPlan>,
     /// Whether a clip has ended, and the next scene is to follow on.
     pub(crate) asks_for_next_scene: bool,
+}
+
+/// An estimate of the GPU's work for a pass over so many texels, threads or vertices, in texels.
+pub fn pass_work(items: [u32; 2]) -> f64 {
+    const PASS_OVERHEAD: f64 = 8192.0;
+    PASS_OVERHEAD + f64::from(items[0]) * f64::from(items[1])
+}
+
+impl StagePlan {
+    /// The [`pass_work`] of all its `runs`. `effect` is the stage's.
+    pub fn work(&self, effect: &Effect) -> f64 {
+        let items = |run: &PassRun| match effect.passes[run.pass].work {
+            Work::Fill { buffer, .. } | Work::Foreign { buffer, .. } => [self.sizes[buffer][0], self.sizes[buffer][1]],
+            Work::Compute { .. } | Work::Raster { .. } => [run.amount, run.instances],
+        };
+        self.runs.iter().map(items).map(pass_work).sum()
+    }
 }
 
 /// A clip that a stage shows in one tick.

@@ -2,7 +2,7 @@
 
 use std::time::{Duration, Instant};
 
-use afterimage_core::size::Size;
+use afterimage_core::{size::Size, time::DueTicks};
 use afterimage_io::http::Health;
 
 const MEASUREMENT_PERIOD: Duration = Duration::from_millis(500);
@@ -13,6 +13,8 @@ pub struct FrameMeter {
     period_began: Instant,
     /// Of each frame in the current period.
     frame_ms: Vec<f64>,
+    /// The ticks that have run and that were dropped in the current period.
+    period_ticks: [u64; 2],
     /// When dropped ticks were last checked for the log, and their total then.
     last_check: (Instant, u64),
     guard_last_acted: Option<Instant>,
@@ -21,10 +23,32 @@ pub struct FrameMeter {
 impl FrameMeter {
     pub fn new(canvas: Size) -> Self {
         let (fps, frame_ms, worst_ms, dropped, late_frames, hears_sound, guard_acts) = Default::default();
-        let health =
-            Health { canvas, scale: 1.0, fps, frame_ms, worst_ms, dropped, late_frames, hears_sound, guard_acts };
+        let health = Health {
+            canvas,
+            scale: 1.0,
+            step: 1.0,
+            fps,
+            frame_ms,
+            worst_ms,
+            dropped,
+            late_frames,
+            hears_sound,
+            guard_acts,
+        };
         let now = Instant::now();
-        Self { health, period_began: now, frame_ms: Vec::new(), last_check: (now, 0), guard_last_acted: None }
+        Self {
+            health,
+            period_began: now,
+            frame_ms: Vec::new(),
+            period_ticks: [0; 2],
+            last_check: (now, 0),
+            guard_last_acted: None,
+        }
+    }
+
+    pub fn add_ticks(&mut self, due: &DueTicks) {
+        self.health.dropped += due.dropped;
+        self.period_ticks = [self.period_ticks[0] + due.ticks, self.period_ticks[1] + due.dropped];
     }
 
     /// Returns true if this frame ends a measurement period, and so updates the rates in `health`.
@@ -39,7 +63,7 @@ impl FrameMeter {
             let (_, before) = std::mem::replace(&mut self.last_check, (now, self.health.dropped));
             if let dropped @ 1.. = self.health.dropped - before {
                 log::warn!(
-                    "the GPU fell behind (ticks dropped: {dropped}); if that goes on, choose a smaller `--size`, or `--governor`"
+                    "the GPU fell behind, so the show took longer steps (ticks dropped: {dropped}); for smoother motion, choose a smaller `--size`, or `--governor`"
                 );
             }
         }
@@ -49,6 +73,8 @@ impl FrameMeter {
         }
         let count = self.frame_ms.len() as f64;
         self.period_began = now;
+        let [ran, dropped] = std::mem::take(&mut self.period_ticks);
+        self.health.step = 1.0 + dropped as f64 / ran.max(1) as f64;
         self.health.fps = count / period.as_secs_f64();
         self.health.frame_ms = self.frame_ms.iter().sum::<f64>() / count;
         self.health.worst_ms = self.frame_ms.drain(..).fold(0.0, f64::max);

@@ -46,7 +46,7 @@ impl Pacing {
     pub fn begin_frame(&mut self) -> (u64, u64) {
         let now = Instant::now();
         let due = self.pacer.due(now - std::mem::replace(&mut self.frame_began, now));
-        self.meter.health.dropped += due.dropped;
+        self.meter.add_ticks(&due);
         (due.ticks, due.dropped)
     }
 

@@ -8,8 +8,9 @@ use std::{
 #[derive(Clone)]
 pub struct WgslCode {
     text: String,
-    /// The byte range of each identifier that is not a member or an attribute.
-    names: Vec<Range<usize>>,
+    /// The byte range of each identifier that is not a member or an attribute, and that of its top-level declaration's
+    /// name.
+    names: Vec<[Range<usize>; 2]>,
     /// For each top-level name, the names that it uses: what it calls, indexes or takes the address of, the textures
     /// that it passes on, and `sound`.
     declared: HashMap<String, HashSet<String>>,
@@ -26,7 +27,7 @@ impl WgslCode {
         let mut declared = HashMap::<String, HashSet<String>>::new();
         let mut depth = 0;
         // The keyword and the name of the top-level declaration that is being read.
-        let (mut keyword, mut owner) = ("", "");
+        let (mut keyword, mut owner, mut owner_range) = ("", "", 0..0);
         for (index, range) in tokens.iter().enumerate() {
             let (before, word, after) = (token(index.wrapping_sub(1)), token(index), token(index + 1));
             let is_use = matches!(after, "(" | "[") || before == "&" || word.ends_with("_texture") || word == "sound";
@@ -37,9 +38,8 @@ impl WgslCode {
                 _ if !word.starts_with(|first: char| first.is_alphabetic() || first == '_') => {}
                 _ if matches!(before, "." | "@") || keyword == "struct" && after == ":" => {}
                 _ => {
-                    names.push(range.clone());
                     if owner.is_empty() && !keyword.is_empty() && before != "<" {
-                        owner = word;
+                        (owner, owner_range) = (word, range.clone());
                         declared.entry(word.into()).or_default();
                         if keyword == "fn" {
                             functions.insert(word.into(), text[..range.start].matches('\n').count() + 1);
@@ -47,6 +47,7 @@ impl WgslCode {
                     } else if is_use {
                         declared.entry(owner.into()).or_default().insert(word.into());
                     }
+                    names.push([range.clone(), owner_range.clone()]);
                 }
             }
         }
@@ -92,17 +93,19 @@ impl WgslCode {
 
     /// The code with some identifiers replaced. Line numbers stay the same.
     ///
-    /// `access` is asked first for each `name.member`, and replaces both. Otherwise `rename` may replace the name.
+    /// `access` is asked first for each `name.member`, with the name of the declaration that it stands in, and replaces
+    /// both. Otherwise `rename` may replace the name.
     pub fn rewritten(
         &self,
-        mut access: impl FnMut(&str, &str) -> Option<String>,
+        mut access: impl FnMut(&str, &str, &str) -> Option<String>,
         rename: impl Fn(&str) -> Option<String>,
     ) -> String {
         let (mut rewritten, mut copied) = (String::new(), 0);
-        for range in &self.names {
+        for [range, owner] in &self.names {
             let (name, rest) = (&self.text[range.clone()], &self.text[range.end..]);
             let member = rest.strip_prefix('.').and_then(|rest| rest.split(|character| !in_word(character)).next());
-            let accessed = member.and_then(|member| Some((access(name, member)?, range.end + 1 + member.len())));
+            let owner = &self.text[owner.clone()];
+            let accessed = member.and_then(|member| Some((access(name, member, owner)?, range.end + 1 + member.len())));
             if let Some((text, end)) = accessed.or_else(|| Some((rename(name)?, range.end))) {
                 rewritten.extend([&self.text[copied..range.start], &text]);
                 copied = end;
@@ -157,7 +160,7 @@ mod tests {
     #[test]
     fn only_top_level_names_are_renamed() {
         let code = WgslCode::parse(TEXT.into());
-        let renamed = code.rewritten(|_, _| None, |name| code.declares(name).then(|| format!("a_{name}")));
+        let renamed = code.rewritten(|_, _, _| None, |name| code.declares(name).then(|| format!("a_{name}")));
         assert!(renamed.starts_with("struct a_Spot { size: f32 } const a_size = 2.0; var<private> a_count: u32;"));
         assert!(renamed.contains("fn a_inner(s: a_Spot) -> f32 { return s.size * a_size * source("));
         assert_eq!((code.function_line("draw"), code.function_line("hidden")), (Some(4), None));

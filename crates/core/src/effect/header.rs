@@ -5,8 +5,8 @@ use std::sync::Arc;
 use anyhow::Result;
 
 use super::{
-    Chain, Effect, EffectKind, Formula, Phase, Preset, Roles, Rules, Trigger, Variable, WgslCode, declare, layout,
-    passes, roles::CommonParts,
+    Buffer, Chain, Effect, EffectKind, EffectPass, Formula, Phase, Preset, Roles, Rules, Storage, Trigger, Value,
+    Variable, WgslCode, declare, layout, passes, roles::CommonParts,
 };
 use crate::{
     diagnostic::Diagnostic,
@@ -18,12 +18,14 @@ use crate::{
 const VERSION: u32 = 1;
 const PLACED: &str = include_str!("../../../../shaders/lib/placed.wgsl");
 const PERSPECTIVE: &str = include_str!("../../../../shaders/lib/perspective.wgsl");
-const KEYS: [&str; 24] = [
+const KEYS: [&str; 26] = [
     "version",
     "description",
     "group",
     "chain",
     "per_second",
+    "linear",
+    "coarse_picture",
     "params",
     "steps",
     "phases",
@@ -81,9 +83,10 @@ impl Effect {
         let first_input = scope.params.len();
         scope.params.extend(inputs.iter().cloned().map(Arc::new));
         scope.names.extend((0..inputs.len()).map(input_variable));
-        let rules = scope.read_rules(&header, &declarations, &gather("values")?, &gather("phases")?)?;
+        let mut rules = scope.read_rules(&header, &declarations, &gather("values")?, &gather("phases")?)?;
         let Scope { names, params } = scope;
         let buffers = passes::read_buffers(&header, &names, &params[..first_input])?;
+        rules.has_fixed_step = is_sized_by_step(&rules, &buffers);
         let mut passes = Vec::new();
         let schedule = passes::read_schedule(&header, &names, &buffers, &code, &mut passes)?;
         let default_chain = if kind == EffectKind::Draw { Chain::Source } else { Chain::Post };
@@ -94,6 +97,10 @@ impl Effect {
             group: header.optional("group", Node::text)?.unwrap_or_default(),
             chain: header.optional("chain", |node| node.one_of(&Chain::NAMED))?.unwrap_or(default_chain),
             per_second: header.optional("per_second", Node::switch)?.unwrap_or(false),
+            is_linear: header.optional("linear", Node::switch)?.unwrap_or(false),
+            reads_coarsely: header
+                .optional("coarse_picture", |node| read_coarse_picture(node, &code, &passes))?
+                .unwrap_or(false),
             fields: layout::fields(&params, &names, first_input),
             roles: Roles::read(name, &header, &params[..first_input], &names, &parts, rules.pointer)?,
             foreign: None,
@@ -107,6 +114,32 @@ impl Effect {
             code,
         })
     }
+}
+
+/// The picture may be computed and not stored, so `picture(at)` is the only way to read it.
+fn read_coarse_picture(node: &Node, code: &WgslCode, passes: &[EffectPass]) -> Result<bool> {
+    let mut used = passes.iter().flat_map(EffectPass::functions).flat_map(|function| code.names_used_by(function));
+    let is_on = node.switch()?;
+    match used.find(|name| is_on && *name != "picture" && Buffer::provides("picture", name)) {
+        Some(name) => Err(node.error(format!("with `coarse_picture`, a pass cannot use `{name}`; call `picture(at)`"))),
+        None => Ok(is_on),
+    }
+}
+
+/// Whether the size of any buffer depends on the tick's length.
+fn is_sized_by_step(rules: &Rules, buffers: &[Buffer]) -> bool {
+    let mut dependent = vec![Variable::Dt as usize, Variable::Step as usize];
+    for Value { variable, formula, .. } in &rules.values {
+        if formula.uses_any(&dependent) {
+            dependent.push(*variable);
+        }
+    }
+    buffers.iter().any(|buffer| match &buffer.storage {
+        Storage::Array { count, .. } => count.uses_any(&dependent),
+        Storage::Texture { width, height, layers, .. } => {
+            [width, height, layers].into_iter().flatten().any(|size| size.uses_any(&dependent))
+        }
+    })
 }
 
 /// The name of the variable that holds an imported shader's input.
@@ -150,6 +183,9 @@ impl Scope {
     /// Declares a variable, and returns its index. An error points at `node`.
     fn add(&mut self, name: &str, node: &Node) -> Result<usize> {
         passes::check_name(name, node)?;
+        if self.names[Variable::Ticks as usize].eq_ignore_ascii_case(name) {
+            self.names[Variable::Ticks as usize].clear();
+        }
         if self.names.iter().map(String::as_str).chain(STAGE_KEYS).any(|taken| taken.eq_ignore_ascii_case(name)) {
             return Err(node.error(format!("the name `{name}` is taken; choose another")));
         }
@@ -205,7 +241,7 @@ impl Scope {
         let phase_variables = phases.iter().map(|phase| self.add(phase.key(), phase)).collect::<Result<Vec<_>>>()?;
         for value in values {
             // A value's own name is added first, so that it can read its result from the previous tick.
-            rules.values.push((self.add(value.key(), value)?, Formula::read(value, &self.names)?));
+            rules.values.push(Value::new(self.add(value.key(), value)?, Formula::read(value, &self.names)?));
         }
         for (phase, variable) in phases.iter().zip(phase_variables) {
             let fields = phase.fields("a phase", &["speed", "wrap"])?;

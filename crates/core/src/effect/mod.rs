@@ -15,7 +15,7 @@ mod roles;
 mod tests;
 mod variable;
 
-use std::sync::Arc;
+use std::{ops::Range, sync::Arc};
 
 use anyhow::{Error, Result};
 pub(crate) use code::WgslCode;
@@ -23,6 +23,7 @@ pub(crate) use declare::PALETTES;
 pub(crate) use foreign::layer_input;
 pub use foreign::{Foreign, ForeignImage, PictureInputs};
 pub use formula::Formula;
+pub(crate) use formula::{Value, ValueUpdater};
 pub(crate) use layout::{UniformField, UniformSource};
 pub(crate) use library::LAYER_STAGE;
 pub use library::{EffectLibrary, SHADERS};
@@ -56,6 +57,10 @@ pub struct Effect {
     pub kind: EffectKind,
     /// Whether it acts per second in `loop` and once elsewhere, rather than once per tick.
     pub per_second: bool,
+    /// Whether its result for the mean of a few pixels is about the mean of its results for each.
+    pub(crate) is_linear: bool,
+    /// Whether its passes read `picture` only to average it, at no more than a quarter as many places as it has pixels.
+    pub(crate) reads_coarsely: bool,
     /// The header's own parameters, then those from shaders/lib/common.yaml, then an imported shader's inputs.
     pub params: Vec<Arc<Param>>,
     /// Which of `params` mean something to the program itself.
@@ -110,9 +115,11 @@ pub struct Rules {
     pub(crate) variables: usize,
     /// A simulation's steps per second. `None` for any other effect.
     pub steps: Option<Formula>,
+    /// Whether its ticks never lengthen. That would resize a buffer that holds one frame for each tick, and so empty it.
+    pub(crate) has_fixed_step: bool,
     pub(crate) phases: Vec<Phase>,
-    /// Each value's variable and formula, in the order of evaluation.
-    pub(crate) values: Vec<(usize, Formula)>,
+    /// In the order of evaluation.
+    pub(crate) values: Vec<Value>,
     /// Pairs of variables. The first holds the value that the second had in the previous tick.
     pub(crate) previous: Vec<(usize, usize)>,
     pub(crate) triggers: Vec<Trigger>,
@@ -170,6 +177,14 @@ impl Effect {
         let [x, y] = roles.xy.map(Variable::of_param);
         let previous = |of| self.rules.previous.iter().find(|(_, current)| *current == of).map(|(held, _)| *held);
         [Some(x), Some(y), previous(x), previous(y)].map(|variable| layout::find(&self.fields, variable?))
+    }
+
+    /// What a member of `params` holds, and its indices in `StagePlan::uniforms`.
+    pub(crate) fn field(&self, name: &str) -> Option<(UniformSource, Range<usize>)> {
+        let index = self.fields.iter().position(|field| field.name == name)?;
+        let (source, start) =
+            (self.fields[index].source, self.fields[..index].iter().map(|field| field.source.floats()).sum());
+        Some((source, start..start + source.floats()))
     }
 
     /// A copy for one stage, in which the bank's `clip` parameter chooses among these names.

@@ -4,6 +4,8 @@
 #[derive(Clone, Copy)]
 pub(crate) enum Variable {
     Dt,
+    /// `TickInputs::span`. An effect may use the name for something of its own.
+    Ticks,
     CanvasWidth,
     CanvasHeight,
     Aspect,
@@ -28,8 +30,9 @@ pub(crate) enum Variable {
 
 impl Variable {
     /// In the order of the variants.
-    pub const NAMES: [&str; 18] = [
+    pub const NAMES: [&str; 19] = [
         "dt",
+        "ticks",
         "canvas_width",
         "canvas_height",
         "aspect",

@@ -2,6 +2,9 @@
 
 use crate::time::{Date, Seconds, TickGrid};
 
+/// Motion catches up by no more than this in one tick. Any longer gap is a stall, and no slow frame.
+const MAX_STEP: Seconds = Seconds(0.5);
+
 pub struct TickClock {
     grid: TickGrid,
     /// The number of the tick that is running or runs next. Dropped ticks count.
@@ -10,13 +13,15 @@ pub struct TickClock {
     pub now: Seconds,
     /// The ticks that were dropped since the last one that ran.
     skipped: u64,
+    /// Those of them whose motion the next tick makes up for.
+    made_up: u64,
     /// The last `Command::Date`, and when it was applied.
     date: Option<(Date, Seconds)>,
 }
 
 impl TickClock {
     pub fn new(tick_rate: f64) -> Self {
-        Self { grid: TickGrid::new(tick_rate), tick: 0, now: Seconds(0.0), skipped: 0, date: None }
+        Self { grid: TickGrid::new(tick_rate), tick: 0, now: Seconds(0.0), skipped: 0, made_up: 0, date: None }
     }
 
     pub fn tick_rate(&self) -> f64 {
@@ -42,9 +47,19 @@ impl TickClock {
         self.skipped += ticks;
     }
 
+    pub fn skip_and_make_up(&mut self, ticks: u64) {
+        self.skip(ticks);
+        self.made_up += ticks;
+    }
+
+    /// How many ticks' worth of motion this tick has.
+    pub fn span(&self) -> f64 {
+        ((self.made_up + 1) as f64).min(MAX_STEP.0 * self.tick_rate()).max(1.0)
+    }
+
     pub fn finish_tick(&mut self) {
         self.tick += 1;
-        self.skipped = 0;
+        (self.skipped, self.made_up) = (0, 0);
     }
 
     pub fn set_date(&mut self, date: Date) {

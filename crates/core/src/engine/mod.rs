@@ -178,8 +178,13 @@ impl Engine {
         })
     }
 
-    /// Drops ticks without running them. The tempo, glides, fades and envelopes still keep to the clock.
+    /// Drops ticks without running them. The next tick takes a longer step, so that everything keeps to the clock.
     pub fn skip(&mut self, ticks: u64) {
+        self.state.clock.skip_and_make_up(ticks);
+    }
+
+    /// Like [`Engine::skip`], but the stages lose those ticks' motion, as they did in journals of release 0.1.0.
+    pub fn skip_with_motion_lost(&mut self, ticks: u64) {
         self.state.clock.skip(ticks);
     }
 

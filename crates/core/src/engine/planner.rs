@@ -33,6 +33,7 @@ pub fn write_plan(plan: &mut Plan, state: &mut ShowState, canvas: Size, sound: &
     let inputs = TickInputs {
         tick: clock.tick,
         tick_rate: clock.tick_rate(),
+        span: clock.span(),
         canvas,
         trails: params.value(Global::Trails),
         bpm: params.bpm(),
@@ -47,7 +48,7 @@ pub fn write_plan(plan: &mut Plan, state: &mut ShowState, canvas: Size, sound: &
         clear: std::mem::take(&mut state.is_clear_pending),
     };
     (plan.clear, plan.seed, plan.sound) = (inputs.clear, inputs.tick as u32, sound.shape);
-    plan.dt = inputs.tick_rate.recip() as f32;
+    plan.dt = (inputs.span / inputs.tick_rate) as f32;
     plan_active_scenes(&mut plan.active_scenes, state, &inputs);
     plan.transition = plan_transition(plan.transition.take(), state, &inputs);
     plan_bus(plan.bus.get_or_insert_default(), state, &inputs);

@@ -111,6 +111,7 @@ impl ScenePreview {
         let inputs = TickInputs {
             tick: clock.tick,
             tick_rate: length.0.recip(),
+            span: 1.0,
             canvas,
             trails: params.value(Global::Trails),
             bpm: params.bpm(),

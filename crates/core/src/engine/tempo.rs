@@ -135,7 +135,7 @@ impl BeatClock {
         }
         let Some(tracked) = detected.map(grid) else { return };
         let is_after_cut = self.cut_at.is_some_and(|cut_at| clock.now - cut_at < CUT_RECOVERY);
-        let fraction = 1.0 - (-dt / if is_after_cut { STEERING_AFTER_CUT } else { STEERING }.0).exp();
+        let fraction = 1.0 - (-dt * clock.span() / if is_after_cut { STEERING_AFTER_CUT } else { STEERING }.0).exp();
         self.tempo.steer(BeatGrid { seconds: now, beat: tracked.beat_at(now), ..tracked }, fraction);
     }
 

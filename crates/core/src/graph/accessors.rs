@@ -113,8 +113,9 @@ impl Accessor<'_> {
         Buffer::provides(&self.name, name)
     }
 
-    /// Declares the accessor's binding and functions, with `prefix` before each name.
-    pub fn wgsl(&self, prefix: &str, slot: u32) -> String {
+    /// Declares the accessor's binding and functions, with `prefix` before each name. `computed` is an expression of `uv` that
+    /// takes the place of sampling the texture.
+    pub fn wgsl(&self, prefix: &str, slot: u32, computed: Option<&str>) -> String {
         let name = format!("{prefix}{}", self.name);
         let binding = format!("@group(0) @binding({slot})");
         let (filters, layered, wraps) = match self.storage {
@@ -127,7 +128,9 @@ impl Accessor<'_> {
         let (kind, layer_in, layer) = if layered { ("2d_array", ", layer: i32", ", layer") } else { ("2d", "", "") };
         let (inside, sampler) = if wraps { ("wrap_texel", "wrapping") } else { ("clamp_texel", "clamping") };
         let element = if filters { "f32" } else { "u32" };
-        let sample = if filters {
+        let sample = if let Some(computed) = computed {
+            format!("return {computed};")
+        } else if filters {
             format!("return textureSampleLevel({name}_texture, {sampler}, uv{layer}, level);")
         } else {
             format!(

@@ -135,7 +135,7 @@ impl Builder<'_> {
             }
             let calls = accessors::pass_calls(scene, index, inputs).enumerate();
             let passes = calls.map(|(pass, wgsl)| foreign::call(scene, index, pass).unwrap_or(wgsl)).collect();
-            self.nodes.push(Node::StagePasses { stage: index, passes });
+            self.nodes.push(Node::StagePasses { stage: index, passes, picture: None });
             // What a transition draws takes the place of both scenes.
             let replaces = owner == ChainOwner::Transition && stage.effect.kind == EffectKind::Draw;
             let base = if replaces { Resource::Transparent } else { inputs.picture };

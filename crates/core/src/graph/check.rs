@@ -28,7 +28,8 @@ pub fn check(scene: &Scene) -> Result<()> {
         let effect = &stage.effect;
         let segment = Segment { base: inputs.picture, calls: vec![accessors::fused_call(scene, index, inputs)] };
         let draw = Node::Draw { segment, target: PassTarget::Output };
-        let own = Node::StagePasses { stage: index, passes: accessors::pass_calls(scene, index, inputs).collect() };
+        let passes = accessors::pass_calls(scene, index, inputs).collect();
+        let own = Node::StagePasses { stage: index, passes, picture: None };
         let own = effect.passes.iter().enumerate().map(|(n, pass)| (&own, n, pass.function.as_str(), pass.signature()));
         let fused = (&draw, 0, effect.kind.function(), effect.kind.signature().into());
         for (node, pass, function, signature) in [fused].into_iter().chain(own) {

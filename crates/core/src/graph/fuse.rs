@@ -4,6 +4,7 @@ use super::{
     node::{Node, Segment},
     resource::Resource,
 };
+use crate::{effect::Chain, setlist::Scene};
 
 /// The textures that one segment may bind. Two segments meet in the inject pass, and every adapter offers it 16.
 const MAX_TEXTURES: usize = 7;
@@ -32,4 +33,31 @@ pub fn fuse(nodes: Vec<Node>) -> Vec<Node> {
         fused.push(node);
     }
     fused
+}
+
+/// Lets passes that read their `picture` coarsely run the stages before them again, if those are all `linear`. The
+/// picture then has one reader left, and `fuse` need not store it. At a quarter of the pixels, that costs less.
+///
+/// `nodes` must have been fused.
+pub fn repeat_in_coarse_passes(scene: &Scene, mut nodes: Vec<Node>) -> Vec<Node> {
+    let reads: Vec<_> = nodes.iter().flat_map(Node::reads).collect();
+    for index in 0..nodes.len() {
+        let (earlier, rest) = nodes.split_at_mut(index);
+        let Node::StagePasses { stage, passes, picture } = &mut rest[0] else { continue };
+        let (stage, stored) = (&scene.stages[*stage], passes.iter().find_map(|call| *call.reads.first()?));
+        let is_linear = |segment: &Segment| segment.calls.iter().all(|call| scene.stages[call.stage].effect.is_linear);
+        if stage.effect.reads_coarsely
+            && stage.chain == Chain::Post
+            && let Some(stored @ Resource::Scratch(_)) = stored
+            && reads.iter().filter(|read| **read == stored).count() == 2
+            && let Some(Node::Draw { segment, .. }) = earlier.iter().find(|earlier| earlier.writes(stored))
+            && is_linear(segment)
+            && segment.calls.iter().all(|call| scene.stages[call.stage].chain == Chain::Post)
+            && segment.reads().count() < MAX_TEXTURES
+        {
+            *picture = Some(segment.clone());
+            passes.iter_mut().for_each(|call| call.reads[0] = None);
+        }
+    }
+    nodes
 }

@@ -24,10 +24,17 @@ pub enum Node {
     Draw { segment: Segment, target: PassTarget },
     /// The pass that ends a layer's loop and its source chain, and writes the two combined into its history.
     Inject { layer: usize, looped: Segment, source: Segment, inject: Call },
-    /// The passes that a stage declares, which write its buffers. The plan says how often each runs in a tick.
-    StagePasses { stage: usize, passes: Vec<Call> },
+    /// The passes that a stage declares, which write its buffers. The plan says how often each runs in a tick. With
+    /// `picture`, they work out the stage's incoming picture themselves, and it is not stored.
+    StagePasses { stage: usize, passes: Vec<Call>, picture: Option<Segment> },
     /// The pass that follows a stage's position from the screen back through `warps`. It is in no schedule.
     Trace { stage: usize, warps: Vec<Call> },
+}
+
+impl Call {
+    pub fn resources(&self) -> impl Iterator<Item = Resource> {
+        self.reads.iter().flatten().copied()
+    }
 }
 
 impl Segment {
@@ -37,7 +44,7 @@ impl Segment {
     }
 
     pub fn reads(&self) -> impl Iterator<Item = Resource> {
-        [self.base].into_iter().chain(self.calls.iter().flat_map(|call| call.reads.iter().flatten().copied()))
+        [self.base].into_iter().chain(self.calls.iter().flat_map(Call::resources))
     }
 }
 
@@ -47,11 +54,12 @@ impl Node {
         match self {
             Self::Draw { segment, .. } => segment.reads().collect(),
             Self::Inject { looped, source, inject, .. } => {
-                source.reads().chain(looped.reads()).chain(inject.reads.iter().flatten().copied()).collect()
+                source.reads().chain(looped.reads()).chain(inject.resources()).collect()
             }
-            Self::StagePasses { passes: calls, .. } | Self::Trace { warps: calls, .. } => {
-                calls.iter().flat_map(|call| &call.reads).flatten().copied().collect()
+            Self::StagePasses { passes, picture, .. } => {
+                passes.iter().flat_map(Call::resources).chain(picture.iter().flat_map(Segment::reads)).collect()
             }
+            Self::Trace { warps, .. } => warps.iter().flat_map(Call::resources).collect(),
         }
     }
 
@@ -74,7 +82,8 @@ impl Node {
         match self {
             Self::Draw { segment, .. } => vec![segment],
             Self::Inject { looped, source, .. } => vec![looped, source],
-            Self::StagePasses { .. } | Self::Trace { .. } => Vec::new(),
+            Self::StagePasses { picture, .. } => picture.iter_mut().collect(),
+            Self::Trace { .. } => Vec::new(),
         }
     }
 

@@ -4,6 +4,8 @@
 //! than most effects' arithmetic. It also recompiles a shader in every draw, and leaks the result, if a branch depends
 //! on uniforms alone. Flat varyings have neither fault. On a hardware GPU uniforms are cheaper.
 
+use std::ops::Range;
+
 use crate::{
     effect::{Effect, UniformSource},
     plan::Constant,
@@ -43,23 +45,33 @@ impl<'a> Numbers<'a> {
     /// The expression for a member of a stage's `params`.
     pub fn param(&mut self, stage: usize, effect: &Effect, member: &str) -> String {
         let uniform = format!("stages.s{stage}.{member}");
-        let Some(index) = effect.fields.iter().position(|field| field.name == member) else { return uniform };
-        let holds = effect.fields[index].source;
+        let Some((holds, floats)) = effect.field(member) else { return uniform };
         if !matches!(holds, UniformSource::Variable(_) | UniformSource::Color(_) | UniformSource::Spans(_)) {
             return uniform;
         }
-        let start: usize = effect.fields[..index].iter().map(|field| field.source.floats()).sum();
-        let floats = start..start + holds.floats();
         let wgsl_type = FLOAT_TYPES[floats.len() - 1];
-        let known = self.constants.iter().filter(|known| known.stage == stage && floats.contains(&known.float));
-        if matches!(holds, UniformSource::Spans(_)) || known.clone().count() < floats.len() {
+        let Some(known) = self.rely_on(stage, floats.clone()) else {
             return self.carry(uniform, wgsl_type, floats.len());
-        }
+        };
+        // The call keeps the literal from being a const-expression, in which WGSL makes dividing by 0 an error.
+        let lanes: Vec<_> = known.iter().map(|value| format!("given({value:?})")).collect();
+        format!("{wgsl_type}({})", lanes.join(", "))
+    }
+
+    /// The stops of a stage's palette, as its `params` has them, if they are constant.
+    pub fn constant_palette(&mut self, stage: usize, effect: &Effect, name: &str) -> Option<Vec<[f32; 4]>> {
+        let [(_, stops), (_, spans)] = [effect.field(name)?, effect.field(&format!("{name}_spans"))?];
+        let count = self.rely_on(stage, spans)?[0] as usize + 1;
+        Some(self.rely_on(stage, stops.start..stops.start + 4 * count)?.as_chunks().0.into())
+    }
+
+    /// The values of these `floats` of a stage's `params`, if all are constant. They are then among `used_constants`.
+    fn rely_on(&mut self, stage: usize, floats: Range<usize>) -> Option<Vec<f32>> {
+        let known = self.constants.iter().filter(|known| known.stage == stage && floats.contains(&known.float));
+        (known.clone().count() == floats.len()).then_some(())?;
         let new: Vec<_> = known.clone().filter(|known| !self.used_constants.contains(known)).collect();
         self.used_constants.extend(new);
-        // The call keeps the literal from being a const-expression, in which WGSL makes dividing by 0 an error.
-        let lanes: Vec<_> = known.map(|known| format!("given({:?})", known.value)).collect();
-        format!("{wgsl_type}({})", lanes.join(", "))
+        Some(known.map(|known| known.value).collect())
     }
 
     /// Reads `uniform` from a varying, if one has room for its `lanes`.

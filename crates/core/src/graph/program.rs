@@ -105,6 +105,15 @@ pub enum Step {
 }
 
 impl Schedule {
+    /// All its passes, including the stages' own and the output. `scene` is the program's.
+    pub fn passes(&self, scene: &Scene) -> impl Iterator<Item = usize> {
+        let passes = |step: &Step| match *step {
+            Step::Canvas(pass) => pass..pass + 1,
+            Step::StagePasses { stage, first } => first..first + scene.stages[stage].effect.passes.len(),
+        };
+        self.steps.iter().flat_map(passes).chain([self.output])
+    }
+
     /// Its passes over the whole canvas, including the output.
     pub fn canvas_passes(&self) -> impl Iterator<Item = usize> {
         let canvas = |step: &Step| if let Step::Canvas(pass) = step { Some(*pass) } else { None };
@@ -180,7 +189,7 @@ fn route_graphs(scene: &Scene, options: &ProgramOptions) -> Vec<RouteGraph> {
     }
     let mut graphs = Vec::new();
     for without in choices.into_iter().take(MAX_ROUTES) {
-        let nodes = schedule(&build::alone(scene, &[options.broken, &without].concat()));
+        let nodes = schedule(scene, &build::alone(scene, &[options.broken, &without].concat()));
         if shortest(&graphs, &without).is_none_or(|(_, known)| canvas_passes(&nodes) < canvas_passes(known)) {
             graphs.push((without, nodes));
         }
@@ -206,8 +215,8 @@ impl Passes<'_> {
         // A transition may stand before a master chain. The master bus never fades.
         let fades = if scene.takes_pictures() { scene.is_transition() } else { !master_stages.is_empty() };
         let fade = fades.then(|| {
-            let master = schedule(&build::master(scene, &left_out));
-            let (steps, sums) = self.steps_and_roots(&schedule(&build::fading(scene, &left_out, &master)));
+            let master = schedule(scene, &build::master(scene, &left_out));
+            let (steps, sums) = self.steps_and_roots(&schedule(scene, &build::fading(scene, &left_out, &master)));
             let is_color = |stage: usize| scene.stages[stage].effect.kind == EffectKind::Color;
             let is_filter = |stage| is_color(stage) || samples(scene, stage, Inputs::SUMS.picture);
             let filters = master_stages.filter(|stage| !left_out.contains(stage) && is_filter(*stage));

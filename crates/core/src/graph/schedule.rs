@@ -3,16 +3,17 @@
 use std::{collections::HashMap, iter::repeat};
 
 use super::{
-    fuse::fuse,
+    fuse::{fuse, repeat_in_coarse_passes},
     node::Node,
     resource::{PassTarget, Resource},
 };
+use crate::setlist::Scene;
 
 /// Returns the nodes that the roots need, fused and in running order, with their scratch textures assigned. The roots
 /// come last, because the renderer runs them later than the rest.
-pub fn schedule(nodes: &[Node]) -> Vec<Node> {
+pub fn schedule(scene: &Scene, nodes: &[Node]) -> Vec<Node> {
     // Ordering comes first too, so that a reader which never runs cannot prevent a fusion.
-    let mut nodes = order(&fuse(order(nodes)));
+    let mut nodes = order(&fuse(repeat_in_coarse_passes(scene, fuse(order(nodes)))));
     assign_scratch(&mut nodes);
     nodes
 }

@@ -39,8 +39,17 @@ fn warps_and_colours_cost_no_pass_of_their_own() {
 #[test]
 fn only_a_stage_that_reads_around_its_pixel_breaks_a_chain() {
     assert_eq!(canvas_passes("post: [bloom, kaleido, tonemap]"), 2);
-    assert_eq!(canvas_passes("post: [kaleido, bloom, tonemap]"), 3);
+    assert_eq!(canvas_passes("post: [palette, bloom, tonemap]"), 3);
+    assert_eq!(canvas_passes("post: [kaleido, blur, tonemap]"), 3);
     assert_eq!(canvas_passes("source: [dot], post: [source]"), 3);
+}
+
+#[test]
+fn linear_stages_before_a_bloom_are_repeated_and_not_stored() {
+    let repeated = program("source: [dot], post: [source, kaleido, vignette, bloom, tonemap]");
+    assert_eq!(repeated.routes[0].alone.canvas_passes().count(), 3);
+    assert_valid(&repeated);
+    assert_eq!(canvas_passes("loop: [kaleido, bloom]"), 3);
 }
 
 #[test]
@@ -93,7 +102,11 @@ fn order_and_removal_follow_from_reads_alone() {
         layer_node(2, Some(Resource::history(0))),
         layer_node(1, Some(Resource::History { layer: 2, tap: Tap::Loop, tick: Tick::Previous })),
     ];
-    assert_eq!(schedule::schedule(&nodes), [nodes[4].clone(), nodes[1].clone(), nodes[3].clone(), output]);
+    let setlist = Setlist::parse("test.yaml", "scenes: [{ name: a }]", Path::new(""), &[]).unwrap();
+    assert_eq!(
+        schedule::schedule(&setlist.scenes[0], &nodes),
+        [nodes[4].clone(), nodes[1].clone(), nodes[3].clone(), output]
+    );
 }
 
 #[test]

@@ -13,6 +13,8 @@ pub struct TickInputs<'a> {
     pub tick: u64,
     /// Ticks per second.
     pub tick_rate: f64,
+    /// How many ticks' worth of motion this one has: 1, or more after dropped ticks.
+    pub span: f64,
     pub canvas: Size,
     /// The value of `/master/trails`.
     pub trails: f64,

@@ -5,6 +5,7 @@ mod media_state;
 mod param_state;
 mod playback;
 mod state;
+mod steps;
 mod touch;
 mod warm_up;
 

@@ -7,10 +7,14 @@ use super::{
     media_state::MediaState,
     param_state::{Firing, ParamState},
     playback::Controls,
+    steps::StepCounter,
     touch::{Painting, TouchState},
 };
 use crate::{
-    effect::{BankStep, Effect, EffectKind, Formula, Raster, ScheduleEntry, Storage, UniformSource, Variable, Work},
+    effect::{
+        BankStep, Effect, EffectKind, Formula, Raster, ScheduleEntry, Storage, UniformSource, ValueUpdater, Variable,
+        Work,
+    },
     param::{PALETTE_STOPS, ParamKind, to_linear},
     plan::{PassRun, StagePlan},
     random::random_unit,
@@ -39,11 +43,11 @@ pub struct StageState {
     pub params: Vec<ParamState>,
     /// The values that formulas read, indexed as `Rules` describes.
     variables: Vec<f64>,
+    values: ValueUpdater,
     /// For each trigger with `remember`, a ring buffer of its firings: age, pitch, velocity and a random number.
     firing_history: Vec<Vec<[f64; 4]>>,
     firing_count: usize,
-    /// The fraction of a simulation step that is carried over, times the tick rate. That unit keeps whole rates exact.
-    step_debt: f64,
+    steps: StepCounter,
     /// Whether the buffers are cleared in the next tick where the stage is active.
     needs_restart: bool,
     was_active: bool,
@@ -60,9 +64,10 @@ impl StageState {
             media: MediaState::new(stage),
             params: params.map(|(param, value)| ParamState::new(param, value)).collect(),
             variables: vec![0.0; effect.rules.variables],
+            values: ValueUpdater::default(),
             firing_history: vec![Vec::new(); effect.params.len()],
             firing_count: 0,
-            step_debt: 0.0,
+            steps: StepCounter::default(),
             needs_restart: true,
             was_active: false,
             touch: TouchState::default(),
@@ -112,7 +117,7 @@ impl StageState {
             }
         }
         if self.effect.has_same_buffers(&old.effect) {
-            (self.needs_restart, self.step_debt) = (old.needs_restart, old.step_debt);
+            (self.needs_restart, self.steps) = (old.needs_restart, old.steps);
         }
         self.was_active = old.was_active;
         self.firing_count = old.firing_count;
@@ -167,7 +172,8 @@ impl StageState {
     fn tick(&mut self, inputs: &TickInputs, kept: &mut Option<f64>, plan: &mut StagePlan) {
         let effect = self.effect.clone();
         let rules = &effect.rules;
-        let dt = inputs.tick_rate.recip();
+        let span = if rules.has_fixed_step { 1.0 } else { inputs.span };
+        let dt = span / inputs.tick_rate;
         let is_sustained = rules.sustain.is_some_and(|sustain| self.was_active && self.variables[sustain] > 0.0);
         let enabled = self.params[effect.roles.enabled].value().max(is_sustained.into());
         let mix = enabled * self.params[effect.roles.mix].value();
@@ -179,22 +185,19 @@ impl StageState {
         plan.restart = active && std::mem::take(&mut self.needs_restart);
 
         self.store_previous();
-        self.set_input_variables(inputs, mix, *kept, plan.restart);
-        self.fire_triggers(inputs);
+        self.set_input_variables(inputs, dt, mix, *kept, plan.restart);
+        self.fire_triggers(inputs, dt);
         let arrival = self.media.tick(&mut Controls { roles: &effect.roles, params: &mut self.params }, inputs, plan);
         if let Some(fade) = effect.roles.fade {
             self.variables[fade.arrival] = arrival;
         }
         if plan.restart {
-            self.step_debt = 0.0;
+            self.steps = StepCounter::default();
         }
         let rate = rules.steps.as_ref().filter(|_| active).map_or(0.0, |rate| rate.eval(&self.variables).max(0.0));
-        let steps = ((self.step_debt + rate) / inputs.tick_rate + 1e-9).floor();
-        self.step_debt += rate - steps * inputs.tick_rate;
+        let steps = self.steps.due(rate, span, inputs);
         self.variables[Variable::Steps as usize] = steps;
-        for (variable, formula) in &rules.values {
-            self.variables[*variable] = formula.eval(&self.variables);
-        }
+        self.values.update(&rules.values, &mut self.variables);
         // A stage that has just been switched on must not draw a streak from its last position.
         if !std::mem::replace(&mut self.was_active, active) {
             self.store_previous();
@@ -206,6 +209,9 @@ impl StageState {
         }
 
         self.write_plan(plan, active, inputs.canvas);
+        if steps > 0.0 {
+            self.steps.note_work(plan.work(&effect), steps);
+        }
         for phase in &rules.phases {
             let moved = self.variables[phase.variable] + phase.speed.eval(&self.variables) * dt;
             self.variables[phase.variable] = moved.rem_euclid(phase.wrap);
@@ -218,13 +224,13 @@ impl StageState {
         }
     }
 
-    fn set_input_variables(&mut self, inputs: &TickInputs, mix: f64, kept: Option<f64>, first: bool) {
-        let dt = inputs.tick_rate.recip();
+    fn set_input_variables(&mut self, inputs: &TickInputs, dt: f64, mix: f64, kept: Option<f64>, first: bool) {
         let looped = self.looped;
         let (step_scale, portion) =
             if self.effect.step_carries_mix(looped) && mix > 0.0 { (mix, 1.0) } else { (1.0, mix) };
         let values = [
             (Variable::Dt, dt),
+            (Variable::Ticks, inputs.span),
             (Variable::CanvasWidth, inputs.canvas.width.into()),
             (Variable::CanvasHeight, inputs.canvas.height.into()),
             (Variable::Aspect, inputs.canvas.aspect()),
@@ -252,8 +258,7 @@ impl StageState {
         }
     }
 
-    fn fire_triggers(&mut self, inputs: &TickInputs) {
-        let dt = inputs.tick_rate.recip();
+    fn fire_triggers(&mut self, inputs: &TickInputs, dt: f64) {
         for trigger in &self.effect.rules.triggers {
             let control = &mut self.params[trigger.param];
             let firing_history = &mut self.firing_history[trigger.param];

@@ -22,6 +22,7 @@ fn synthetic_tick(states: &mut [StageState], tick_rate: f64, canvas: Size, tick:
     let inputs = TickInputs {
         tick,
         tick_rate,
+        span: 1.0 + drift / 100.0,
         canvas,
         trails: 1.0 + drift,
         bpm: 120.0 + drift,
@@ -40,8 +41,8 @@ fn synthetic_tick(states: &mut [StageState], tick_rate: f64, canvas: Size, tick:
     plans
 }
 
-/// The uniforms that are likely to keep their values: those that depend only on choices and switches, and those at
-/// 0 or 1. None depends on a parameter that the setlist modulates, maps or moves with a macro. A performer can still
+/// The uniforms that are likely to keep their values: those that depend only on choices, switches and palettes, and
+/// those at 0 or 1. None depends on a parameter that the setlist modulates, maps or moves with a macro. A performer can still
 /// change any of them, so check them in each tick.
 pub fn constant_numbers(library: &SetlistLibrary, id: SceneId, canvas: Size) -> Vec<Constant> {
     // The engine itself moves the numbers of these, and their stages are there to be switched.
@@ -57,8 +58,7 @@ pub fn constant_numbers(library: &SetlistLibrary, id: SceneId, canvas: Size) -> 
         let mut states: Vec<_> = scene.stages.iter().map(StageState::new).collect();
         for (stage, state) in states.iter_mut().enumerate() {
             for (param, control) in state.params.iter_mut().enumerate() {
-                let is_continuous =
-                    matches!(control.param.kind, ParamKind::Number(_) | ParamKind::Color | ParamKind::Palette(_));
+                let is_continuous = matches!(control.param.kind, ParamKind::Number(_) | ParamKind::Color);
                 if continuous_too && is_continuous && param != state.effect.roles.mix
                     || controlled.iter().any(|target| (target.stage, target.param) == (Some(stage), param))
                 {

@@ -6,6 +6,11 @@ use std::time::Duration;
 /// number of ticks. Without it, a jittery display gets 0 or 2 ticks on half its frames.
 const HYSTERESIS: f64 = 0.75;
 
+/// A frame that takes this many times its due length has missed a refresh.
+const LATE: f64 = 1.75;
+/// After this many frames on time, a frame may run one more tick again.
+const FRAMES_TO_RECOVER: u32 = 30;
+
 /// Keeps the tick rate steady on a display of any refresh rate.
 pub struct Pacer {
     tick_rate: f64,
@@ -14,6 +19,9 @@ pub struct Pacer {
     ticks_per_frame: f64,
     /// The ticks that are due by the clock and have not run. Negative while the show is ahead.
     debt: f64,
+    /// How many ticks fewer a frame may run, because frames have been late.
+    cut_back: f64,
+    frames_on_time: u32,
 }
 
 /// What one frame has to do.
@@ -21,14 +29,15 @@ pub struct Pacer {
 pub struct DueTicks {
     /// The ticks to run. It may be 0.
     pub ticks: u64,
-    /// The ticks to skip, because the machine is too far behind.
+    /// The ticks to skip, because the machine is behind. The first tick that runs makes up for them.
     pub dropped: u64,
 }
 
 impl Pacer {
     /// Both rates are in hertz, and must be above 0.
     pub fn new(tick_rate: f64, refresh_rate: Option<f64>) -> Self {
-        let mut pacer = Self { tick_rate, refresh_rate, ticks_per_frame: 1.0, debt: 0.0 };
+        let mut pacer =
+            Self { tick_rate, refresh_rate, ticks_per_frame: 1.0, debt: 0.0, cut_back: 0.0, frames_on_time: 0 };
         pacer.set_rates(tick_rate, refresh_rate);
         pacer
     }
@@ -52,12 +61,20 @@ impl Pacer {
 
     /// Call it once per frame, with the time since the previous call.
     pub fn due(&mut self, elapsed: Duration) -> DueTicks {
-        self.debt += elapsed.as_secs_f64() * self.tick_rate;
+        let passed = elapsed.as_secs_f64() * self.tick_rate;
+        self.debt += passed;
         let nominal = self.ticks_per_frame.round();
         let owed = if (self.debt - nominal).abs() <= HYSTERESIS + 1e-6 { nominal } else { self.debt.round().max(0.0) };
         self.debt -= owed;
-        // At most one extra tick, because more would make the next frame later still.
-        let ticks = owed.min((self.ticks_per_frame - 0.05).ceil() + 1.0);
+        // One extra tick covers a hiccup. On a GPU that stays behind, each tick delays the next frame, so it gets fewer.
+        let usual = (self.ticks_per_frame - 0.05).ceil();
+        let ticks = owed.min((usual + 1.0 - self.cut_back).max(1.0));
+        self.frames_on_time += 1;
+        if owed > usual || passed > LATE * self.ticks_per_frame {
+            (self.cut_back, self.frames_on_time) = ((self.cut_back + 1.0).min(usual), 0);
+        } else if self.frames_on_time == FRAMES_TO_RECOVER {
+            (self.cut_back, self.frames_on_time) = ((self.cut_back - 1.0).max(0.0), 0);
+        }
         DueTicks { ticks: ticks as u64, dropped: (owed - ticks) as u64 }
     }
 }
@@ -99,6 +116,17 @@ mod tests {
         let mut pacer = Pacer::new(60.0, Some(59.94));
         assert_eq!(pacer.due(Duration::from_secs(1)), DueTicks { ticks: 2, dropped: 58 });
         assert_eq!(pacer.due(Duration::from_secs_f64(1.0 / 60.0)), DueTicks { ticks: 1, dropped: 0 });
+    }
+
+    #[test]
+    fn a_slow_gpu_gets_one_tick_a_frame_and_all_of_them_again_when_it_recovers() {
+        for tick_rate in [60, 240] {
+            let mut pacer = Pacer::new(tick_rate as f64, Some(60.0));
+            let due: Vec<_> = (0..100).map(|_| pacer.due(Duration::from_millis(40))).collect();
+            assert!(due[4..].iter().all(|due| due.ticks == 1), "{due:?}");
+            assert!(due.iter().map(|due| due.ticks + due.dropped).sum::<u64>().abs_diff(4 * tick_rate) <= 1);
+            assert_eq!(ticks(&mut pacer, [1.0 / 60.0; 120].into_iter())[100..], [tick_rate / 60; 20]);
+        }
     }
 
     #[test]

@@ -39,8 +39,10 @@ pub struct PassPipeline {
 type LazyPipeline = LazyLock<Kind, Box<dyn FnOnce() -> Kind + Send>>;
 
 enum Kind {
-    /// With its vertex count.
-    Render(LabelledPipeline, u32),
+    /// A generated pass, and whether it replaces every pixel.
+    Fullscreen(LabelledPipeline, bool),
+    /// Its own vertex shader places a quad.
+    Foreign(LabelledPipeline),
     Raster(LabelledPipeline),
     /// With its label.
     Compute(wgpu::ComputePipeline, Arc<str>),
@@ -123,7 +125,7 @@ impl PassPipeline {
         let shaders = Shaders { vertex: (vertex, "main"), fragment, constants: &[(PASS_CONSTANT, index as f64)] };
         let format = target_format(gpu, scene, pass.target);
         let pipeline = render_pipeline(gpu, &pass.label, Some(&pipeline_layout), shaders, format);
-        let kind = Kind::Render(LabelledPipeline { label: pass.label.as_str().into(), pipeline }, 4);
+        let kind = Kind::Foreign(LabelledPipeline { label: pass.label.as_str().into(), pipeline });
         Self { layout, full: Arc::new(LazyPipeline::new(Box::new(|| kind))), specialised: None }
     }
 
@@ -150,8 +152,9 @@ impl PassPipeline {
                     let pipeline = raster::pipeline(&gpu, &label, &layout, &module, state, target.format);
                     return Kind::Raster(LabelledPipeline { label, pipeline });
                 }
+                let covers = target.blend.is_none() && !wgsl.contains("discard");
                 let pipeline = render_pipeline(&gpu, &label, Some(&layout), Shaders::fullscreen(&module), target);
-                Kind::Render(LabelledPipeline { label, pipeline }, 3)
+                Kind::Fullscreen(LabelledPipeline { label, pipeline }, covers)
             })))
         };
         Self { full: lazy(wgsl), specialised: pass.specialised().map(|form| lazy(&form.wgsl)), layout }
@@ -167,14 +170,18 @@ impl PassPipeline {
     }
 
     /// `None` unless it is a raster pass.
-    pub fn raster(&self) -> Option<&LabelledPipeline> {
-        if let Kind::Raster(pipeline) = self.kind(false) { Some(pipeline) } else { None }
+    pub fn raster(&self, is_specialised: bool) -> Option<&LabelledPipeline> {
+        if let Kind::Raster(pipeline) = self.kind(is_specialised) { Some(pipeline) } else { None }
     }
 
     /// `None` for a compute pass and for a raster pass.
     pub fn draw_call(&self, group: wgpu::BindGroup, is_specialised: bool) -> Option<DrawCall> {
-        let Kind::Render(pipeline, corners) = self.kind(is_specialised) else { return None };
-        Some(DrawCall::with_bind_group(pipeline.clone(), Some(group), *corners))
+        let (pipeline, corners, covers) = match self.kind(is_specialised) {
+            Kind::Fullscreen(pipeline, covers) => (pipeline, 3, *covers),
+            Kind::Foreign(pipeline) => (pipeline, 4, false),
+            Kind::Raster(_) | Kind::Compute(..) => return None,
+        };
+        Some(DrawCall::with_bind_group(pipeline.clone(), Some(group), corners).covering(covers))
     }
 
     /// Runs `threads` of a compute pass. Does nothing for any other pass.

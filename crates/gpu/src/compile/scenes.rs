@@ -4,6 +4,7 @@ use std::{
     collections::{HashMap, HashSet},
     panic::{AssertUnwindSafe, catch_unwind, resume_unwind},
     sync::{Arc, OnceLock, Weak},
+    time::Duration,
 };
 
 use anyhow::{Error, Result, anyhow};
@@ -21,6 +22,9 @@ use afterimage_core::{
     stage_state::warm_up_plan,
     status::{Status, Topic},
 };
+
+/// The longest pause between two warm-up draws.
+const MAX_REST: Duration = Duration::from_millis(100);
 
 /// The compiled scenes of one version of a show, on one device. Clones share them, and any thread may use one.
 #[derive(Clone)]
@@ -302,8 +306,15 @@ impl ScenesInner {
         if *pace == Pace::Live {
             *self.shared.warming_up.lock() =
                 scene.scene().stages.iter().filter(|stage| stage.from_file).cloned().collect();
-            let draw =
-                || gpu.checked(|| SceneRenderer::warm_up(gpu, &scene, &gpu.texture("warm-up", *canvas, *format)));
+            // The show gets the queue for as long again, unless it waits for a scene.
+            let rest = |busy: Duration| {
+                let is_waiting = |focus: Focus| focus.scenes.iter().any(|urgent| self.cache.peek(*urgent).is_none());
+                if self.focus().is_some_and(|focus| !is_waiting(focus)) && self.requested.lock().is_none() {
+                    std::thread::sleep(busy.min(MAX_REST));
+                }
+            };
+            let target = || gpu.texture("warm-up", *canvas, *format);
+            let draw = || gpu.checked(|| SceneRenderer::warm_up(gpu, &scene, &target(), rest));
             let drawn = catch_unwind(AssertUnwindSafe(draw));
             self.shared.warming_up.lock().retain(|_| gpu.loss().is_some());
             drawn.unwrap_or_else(|panic| resume_unwind(panic))?;

@@ -4,7 +4,10 @@ use std::collections::HashMap;
 
 use wgpu::BindGroup;
 
-use super::{resources::SceneResources, uniforms};
+use super::{
+    resources::{SceneResources, SceneTick},
+    uniforms,
+};
 use crate::{Gpu, compile::compiled::CompiledScene, pipeline, resource::GpuResource};
 use afterimage_core::{
     graph::{Binding, Pass},
@@ -40,11 +43,17 @@ impl BindGroups {
         self.cache.clear();
     }
 
-    /// Replaces the cache with every bind group that the scene can come to need.
-    pub fn rebuild(&mut self, scene: &CompiledScene, resources: &SceneResources) {
+    /// Replaces the cache with the bind groups that the scene needs while it goes on as in `tick`. Those of other routes
+    /// and edge modes would only slow its first tick.
+    pub fn rebuild(&mut self, tick: &SceneTick, resources: &SceneResources) {
         self.clear();
-        for (index, pass) in scene.program.passes.iter().enumerate().filter(|(_, pass)| resources.can_bind(pass)) {
-            let mask = variant(pass, resources, |_| true, GpuResource::is_double_buffered);
+        let scene = &*tick.scene;
+        for index in scene.route(tick.stages).alone.passes(scene.scene()) {
+            let pass = &scene.program.passes[index];
+            if !resources.can_bind(pass) {
+                continue;
+            }
+            let mask = variant(pass, resources, |stage| tick.stages[stage].wraps, GpuResource::is_double_buffered);
             let subsets = std::iter::successors(Some(mask), |subset| subset.checked_sub(1).map(|less| less & mask));
             for variant in subsets.take(MAX_VARIANTS_AHEAD) {
                 self.get(scene, resources, index, variant);

@@ -42,6 +42,7 @@ impl BufferPrefetch {
         // Every renderer has a history for the first layer.
         let histories =
             graph::histories(scene.scene()).skip(1).map(|history| (history, ResourceLayout::history(canvas)));
+        let scratch = (0..scene.program.scratch).map(|slot| (Resource::Scratch(slot), ResourceLayout::color(canvas)));
         let plans = &scene.warm_up_plan;
         let stages = if scene.id.setlist == current_setlist { scene.scene().own_stage_count() } else { plans.len() };
         let buffers = plans[..stages].iter().enumerate().flat_map(|(stage, plan)| {
@@ -49,7 +50,7 @@ impl BufferPrefetch {
                 (Resource::Buffer { stage, buffer }, scene.buffer_layout(gpu, stage, buffer, *size))
             })
         });
-        for (resource, layout) in histories.chain(buffers) {
+        for (resource, layout) in histories.chain(scratch).chain(buffers) {
             let (prefetched, cleared) =
                 self.resources.entry(resource).or_insert_with(|| (GpuResource::new(gpu, "prefetched", layout), 0));
             if prefetched.clear_part(encoder, *cleared) {

@@ -1,7 +1,10 @@
 //! Records the passes of one active scene. A renderer outlives its scene: after a cut, the next scene continues in its
 //! histories.
 
-use std::sync::Arc;
+use std::{
+    sync::Arc,
+    time::{Duration, Instant},
+};
 
 use wgpu::CommandEncoder;
 
@@ -70,7 +73,7 @@ impl SceneRenderer {
         prefetch: &mut BufferPrefetch,
     ) {
         if self.resources.prepare(encoder, tick, master, prefetch) {
-            self.bind_groups.rebuild(&tick.scene, &self.resources);
+            self.bind_groups.rebuild(tick, &self.resources);
         }
         self.bind_groups.set_wraps(tick.stages);
     }
@@ -156,7 +159,8 @@ impl SceneRenderer {
                 Step::Canvas(pass) => self.run_pass(encoder, scene, pass, scene.is_specialised(pass, stages), ONCE),
                 Step::StagePasses { stage, first } => {
                     for run in &stages[stage].runs {
-                        self.run_pass(encoder, scene, first + run.pass, false, *run);
+                        let pass = first + run.pass;
+                        self.run_pass(encoder, scene, pass, scene.is_specialised(pass, stages), *run);
                     }
                 }
             }
@@ -179,7 +183,7 @@ impl SceneRenderer {
         if let Some(state) = scene.program.passes[pass].raster {
             let depth = state.has_depth.then(|| self.resources.depth_for(resource)).flatten();
             let color = self.resources.find(resource).and_then(|found| found.layer(0));
-            if let Some((color, pipeline)) = color.zip(scene.pipelines[pass].raster()) {
+            if let Some((color, pipeline)) = color.zip(scene.pipelines[pass].raster(is_specialised)) {
                 let target = RasterTarget { color, depth: depth.as_ref().map(|depth| &depth.view), keeps: state.keeps };
                 raster::draw(encoder, pipeline, &group, target, run);
             }
@@ -206,7 +210,10 @@ impl SceneRenderer {
 
     /// Runs each of a scene's passes once in each form, and waits for the GPU. Drivers finish compiling at the first
     /// draw. Lavapipe compiles for the sizes that it meets, so `target` must have the canvas's size.
-    pub fn warm_up(gpu: &Gpu, scene: &Arc<CompiledScene>, target: &Texture) {
+    ///
+    /// Each draw is submitted alone, so that the show's frames never queue behind more than one. A software driver compiles
+    /// on the queue, so after each draw `rest` is given the time that it took.
+    pub fn warm_up(gpu: &Gpu, scene: &Arc<CompiledScene>, target: &Texture, rest: impl Fn(Duration)) {
         let (mut renderer, mut encoder) = (Self::new(gpu, target.size()), gpu.encoder());
         let stages = &scene.warm_up_plan;
         let texts = scene
@@ -221,6 +228,7 @@ impl SceneRenderer {
         }
         renderer.prepare(&mut encoder, &tick, Some(MasterChain::new(scene.id.setlist)), &mut BufferPrefetch::default());
         renderer.uniforms.write(&mut encoder, &Plan::default(), &tick, Share::default());
+        renderer.uniforms.finish(&encoder);
         let probe = gpu.texture("probe", GRID, target.format());
         for (index, pass) in scene.program.passes.iter().enumerate() {
             for is_specialised in [false].into_iter().chain(pass.specialised().is_some().then_some(true)) {
@@ -236,9 +244,10 @@ impl SceneRenderer {
                     }
                     _ => renderer.run_pass(&mut encoder, scene, index, is_specialised, PassRun { amount: 3, ..ONCE }),
                 }
+                let (drawn, began) = (std::mem::replace(&mut encoder, gpu.encoder()), Instant::now());
+                gpu.wait(gpu.queue.submit([drawn.finish()]).into_iter().next());
+                rest(began.elapsed());
             }
         }
-        renderer.uniforms.finish(&encoder);
-        gpu.wait(gpu.queue.submit([encoder.finish()]).into_iter().next());
     }
 }

@@ -144,20 +144,17 @@ impl SceneResources {
             self.buffers = if tick.starts { StageBuffers::default() } else { buffers };
         }
         self.buffers.set_stages(0, &scene.scene().stages[..scene.scene().own_stage_count()]);
-        for history in graph::histories(scene.scene()) {
-            let layout = ResourceLayout::history(self.canvas);
-            let create = || GpuResource::new(&self.gpu, "history", layout);
-            let take_or_create = || prefetch.take(scene, history, layout).unwrap_or_else(create);
-            self.textures.entry(history).or_insert_with(take_or_create);
+        let scratch = scene.program.scratch;
+        self.textures.retain(|resource, _| !matches!(resource, Resource::Scratch(slot) if *slot >= scratch));
+        let histories = graph::histories(scene.scene()).map(|history| (history, ResourceLayout::history(self.canvas)));
+        let scratch = (0..scratch).map(|slot| (Resource::Scratch(slot), ResourceLayout::color(self.canvas)));
+        for (resource, layout) in histories.chain(scratch) {
+            let create = || GpuResource::new(&self.gpu, "canvas", layout);
+            let take_or_create = || prefetch.take(scene, resource, layout).unwrap_or_else(create);
+            self.textures.entry(resource).or_insert_with(take_or_create);
         }
         for (history, old) in tick.melts_from.iter().flat_map(|histories| histories.inherited_by(scene)) {
             self.get(history).copy_from(encoder, old);
-        }
-        let scratch = scene.program.scratch;
-        self.textures.retain(|resource, _| !matches!(resource, Resource::Scratch(slot) if *slot >= scratch));
-        for slot in 0..scratch {
-            let create = || GpuResource::new(&self.gpu, "scratch", ResourceLayout::color(self.canvas));
-            self.textures.entry(Resource::Scratch(slot)).or_insert_with(create);
         }
         for trace in &scene.program.traces {
             self.textures

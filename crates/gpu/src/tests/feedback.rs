@@ -145,7 +145,7 @@ fn an_edit_keeps_the_history_the_simulations_and_what_was_set() {
 #[test]
 fn a_stage_that_is_off_costs_no_pass_and_comes_on_in_the_next_tick() {
     let mut rig =
-        Rig::scene("source: [dot], loop: [drag, decay], post: [kaleido, bloom: { enabled: false, amount: 2 }]", 48, 48);
+        Rig::scene("source: [dot], loop: [drag, decay], post: [rotate, bloom: { enabled: false, amount: 2 }]", 48, 48);
     let passes = |rig: &mut Rig| {
         let compiled = rig.renderer.scenes().load(rig.engine.scene()).unwrap();
         compiled.canvas_passes(&rig.run(1).engine.plan().active_scenes[0].stages)

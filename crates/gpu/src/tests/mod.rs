@@ -14,6 +14,7 @@ mod library;
 mod master_bus;
 mod master_chain;
 mod output;
+mod overload;
 mod painting;
 mod projection;
 mod punch_ins;

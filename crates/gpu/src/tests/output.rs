@@ -99,3 +99,18 @@ fn a_fade_keeps_its_brightness_and_a_melt_starts_from_the_history() {
     assert_near(frozen.texel(4, 4), [63.75, 0.0, 63.75, 255.0], 1.0);
     assert_eq!(rig.send("/master/freeze", 0.0).run(30).srgb().peak(), 0.0);
 }
+
+#[test]
+fn a_bloom_that_repeats_the_stages_before_it_looks_like_one_that_reads_them_stored() {
+    for height in [72, 400] {
+        // `rotate` is not declared linear, so the picture after it is stored.
+        let [repeated, stored] = ["", "rotate: { amount: 0 },"].map(|between| {
+            let chains = format!(
+                "source: [ring: {{ x: 0.2, color: orange }}], loop: [zoom, decay],
+                post: [source: {{ blend: add }}, kaleido: {{ edge: wrap }}, vignette, {between} bloom: {{ amount: 2 }}]"
+            );
+            Rig::scene(&chains, height, height).run(5).srgb()
+        });
+        assert!(repeated.distance(&stored) < 0.5 && stored.mean(0) > 10.0, "{}", repeated.distance(&stored));
+    }
+}

@@ -185,6 +185,8 @@ pub struct Health {
     pub worst_ms: f64,
     /// Ticks dropped since the start.
     pub dropped: u64,
+    /// The ticks that passed for each one that ran, over the last half second. It is 1 while the GPU keeps up.
+    pub step: f64,
     /// Video frames that a decoder or an encoder was too late for, since the start.
     pub late_frames: u64,
     /// Whether the audio input is delivering samples.

@@ -109,6 +109,9 @@ pub struct Start {
     /// Whether each setlist played at its own `tick_rate`. In release 0.1.0 the first one's held for the whole show.
     #[serde(default)]
     pub own_tick_rates: bool,
+    /// Whether the tick after a [`Note::Skip`] took a longer step. In release 0.1.0 motion slowed down.
+    #[serde(default)]
+    pub long_steps: bool,
 }
 
 /// The bytes of a file, in a form that JSON can hold.

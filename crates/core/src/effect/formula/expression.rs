@@ -143,6 +143,18 @@ impl Function {
 }
 
 impl Expression {
+    /// The variables that it names.
+    pub fn variables(&self) -> Vec<usize> {
+        match self {
+            Self::Number(_) => Vec::new(),
+            Self::Variable(index) => vec![*index],
+            Self::Apply(_, argument) => argument.variables(),
+            Self::Fold(first, rest) => {
+                [&**first].into_iter().chain(rest.iter().map(|(_, next)| next)).flat_map(Self::variables).collect()
+            }
+        }
+    }
+
     pub fn eval(&self, variables: &[f64]) -> f64 {
         match self {
             Self::Number(number) => *number,

@@ -4,8 +4,10 @@ mod expression;
 mod parser;
 #[cfg(test)]
 mod tests;
+mod values;
 
 use expression::Expression;
+pub(crate) use values::{Value, ValueUpdater};
 
 use crate::{diagnostic::Diagnostic, yaml::Node};
 
@@ -30,6 +32,11 @@ impl Formula {
     pub(crate) fn eval(&self, variables: &[f64]) -> f64 {
         let result = self.0.eval(variables);
         if result.is_finite() { result } else { 0.0 }
+    }
+
+    /// Whether it names one of these variables.
+    pub(crate) fn uses_any(&self, variables: &[usize]) -> bool {
+        self.0.variables().iter().any(|variable| variables.contains(variable))
     }
 
     /// The result, rounded and clamped to `min..=max`.

@@ -82,7 +82,7 @@ impl Module<'_> {
         let is_bicubic = in_loop && scene.sampling == Sampling::CatmullRom;
         let read = match segment.base {
             Resource::Transparent => "vec4f()".into(),
-            _ if at == "at" => format!("textureLoad({texture}, texel, 0)"),
+            _ if at == "at" && self.is_on_canvas => format!("textureLoad({texture}, texel, 0)"),
             _ if is_bicubic => format!("catmull_rom({texture}, {sampler}, to_uv({at}))"),
             _ => format!("textureSampleLevel({texture}, {sampler}, to_uv({at}), 0.0)"),
         };

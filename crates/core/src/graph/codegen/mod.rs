@@ -29,6 +29,8 @@ static PRELUDE: LazyLock<WgslCode> = LazyLock::new(|| {
 });
 /// The function through which the passes of an effect with `takes_paint` read what the brushes draw.
 const PAINT: &str = "paint";
+/// The function through which a stage's pass works out its `picture`, if that is not stored.
+const INCOMING: &str = "incoming_picture";
 /// The prelude declares the binding slots before this one.
 const FIRST_SLOT: u32 = 7;
 
@@ -58,18 +60,20 @@ pub fn prefix(scene: &Scene, stage: usize) -> String {
 }
 
 impl Generator<'_> {
-    /// A node's passes. A canvas pass that reads any of the `constants` also gets a specialised form.
+    /// A node's passes. One that reads any of the `constants` also gets a specialised form.
     pub fn passes(self, node: &Node, constants: &[Constant]) -> Vec<Pass> {
-        if let Node::StagePasses { stage, passes } = node {
-            let pass =
-                |index| foreign::pass(self.scene, *stage, index).unwrap_or_else(|| self.module(node, index, &[]).pass);
-            return (0..passes.len()).map(pass).collect();
-        }
-        let Generated { pass, wgsl: full, .. } = self.module(node, 0, &[]);
-        let module = (!constants.is_empty()).then(|| self.module(node, 0, constants));
+        let Node::StagePasses { stage, passes, .. } = node else { return vec![self.pass(node, 0, constants)] };
+        let pass =
+            |index| foreign::pass(self.scene, *stage, index).unwrap_or_else(|| self.pass(node, index, constants));
+        (0..passes.len()).map(pass).collect()
+    }
+
+    fn pass(self, node: &Node, index: usize, constants: &[Constant]) -> Pass {
+        let Generated { pass, wgsl: full, .. } = self.module(node, index, &[]);
+        let module = (!constants.is_empty()).then(|| self.module(node, index, constants));
         let specialised = module.map(|Generated { wgsl, constants, .. }| Specialised { wgsl, constants });
         let specialised = specialised.filter(|form| !form.constants.is_empty());
-        vec![Pass { shader: Shader::Wgsl { full, specialised }, ..pass }]
+        Pass { shader: Shader::Wgsl { full, specialised }, ..pass }
     }
 
     /// The module of a node, with `constants` written in. `index` chooses among a stage's own passes.
@@ -79,7 +83,7 @@ impl Generator<'_> {
         // Only the fullscreen triangle's vertex shader fills varyings.
         let is_fullscreen = matches!(work, None | Some(Work::Fill { .. }));
         let mut numbers = Numbers::new(constants, if is_fullscreen { self.varyings } else { 0 });
-        let prelude = PRELUDE.rewritten(|name, member| (name == "canvas").then(|| numbers.canvas(member)), |_| None);
+        let prelude = PRELUDE.rewritten(|name, member, _| (name == "canvas").then(|| numbers.canvas(member)), |_| None);
         let mut module = Module {
             generator: self,
             numbers,
@@ -89,11 +93,15 @@ impl Generator<'_> {
             next_slot: FIRST_SLOT,
             warps: Default::default(),
             raster: None,
+            is_on_canvas: work.is_none(),
+            computes_picture_of: None,
         };
         let target = match node {
             Node::Draw { segment, target } => module.draw(segment, *target),
             Node::Inject { layer, looped, source, inject } => module.inject(*layer, looped, source, inject),
-            Node::StagePasses { stage, passes } => module.stage_pass(&passes[index], declared(*stage)),
+            Node::StagePasses { stage, passes, picture } => {
+                module.stage_pass(&passes[index], declared(*stage), picture.as_ref())
+            }
             Node::Trace { stage, warps } => module.trace(*stage, warps),
         };
         module.finish(prelude, target)
@@ -112,6 +120,10 @@ struct Module<'a> {
     next_slot: u32,
     warps: [Vec<usize>; 2],
     raster: Option<RasterState>,
+    /// Whether its texels are the canvas's pixels.
+    is_on_canvas: bool,
+    /// The stage whose `picture` comes from `INCOMING`.
+    computes_picture_of: Option<usize>,
 }
 
 impl Module<'_> {
@@ -153,15 +165,23 @@ impl Module<'_> {
         PassTarget::Texture(Resource::history(layer))
     }
 
-    fn stage_pass(&mut self, call: &Call, pass: &effect::EffectPass) -> PassTarget {
+    fn stage_pass(&mut self, call: &Call, pass: &effect::EffectPass, picture: Option<&Segment>) -> PassTarget {
         let Generator { scene, broken, .. } = self.generator;
         let effect = &scene.stages[call.stage].effect;
-        let uses_paint = |function| effect.code.names_used_by(function).contains(PAINT);
-        let takes_paint = effect.roles.paint.is_some() && pass.functions().any(uses_paint);
+        let uses = |name| pass.functions().any(|function| effect.code.names_used_by(function).contains(name));
+        if let Some(picture) = picture.filter(|_| uses("picture")) {
+            self.segment(INCOMING, picture, 1);
+            self.computes_picture_of = Some(call.stage);
+        }
+        let takes_paint = effect.roles.paint.is_some() && uses(PAINT);
         if takes_paint {
             self.segment("brushes", &touch::paint(scene, call.stage, broken), 0);
         }
-        let prefix = self.include_with_paint(call, if takes_paint { "brushes(at, vec2i())" } else { "vec4f()" });
+        let prefix = self.include_functions(
+            call,
+            pass.functions().collect(),
+            if takes_paint { "brushes(at, vec2i())" } else { "vec4f()" },
+        );
         let function = format!("{prefix}{}", pass.function);
         if let Work::Raster { buffer, raster } = &pass.work {
             self.raster_entries(&format!("{prefix}{}", raster.place), &function);
@@ -235,24 +255,39 @@ impl Module<'_> {
 
     /// Adds a stage's code and binds what the call reads. Returns the prefix of the stage's names.
     fn include(&mut self, call: &Call) -> String {
-        self.include_with_paint(call, "vec4f()")
+        let function = self.generator.scene.stages[call.stage].effect.kind.function();
+        self.include_functions(call, vec![function], "vec4f()")
     }
 
-    /// Like `include`. `paint` is the expression behind `PAINT`, if the effect has that.
-    fn include_with_paint(&mut self, call: &Call, paint: &str) -> String {
+    /// Like `include`, for a pass that calls these `functions`. Numbers that they never read take no varying, and may change
+    /// without ending the specialised form. `paint` is the expression behind `PAINT`, if the effect has that.
+    fn include_functions(&mut self, call: &Call, functions: Vec<&str>, paint: &str) -> String {
         let (scene, index) = (self.generator.scene, call.stage);
         let (effect, prefix) = (&scene.stages[index].effect, prefix(scene, index));
+        let reached: Vec<_> = functions.iter().flat_map(|function| effect.code.names_used_by(function)).collect();
+        let is_reached = |name: &str| functions.contains(&name) || reached.contains(&name);
         let accessors = accessors::accessors(scene, index, accessors::Inputs::EMPTY);
         for (accessor, read) in accessors.iter().zip(&call.reads) {
             let slot = self.slot(*read);
-            self.glue += &accessor.wgsl(&prefix, slot);
+            let computed = match read {
+                Some(Resource::Transparent) => Some("vec4f()".into()),
+                None if accessor.provides("picture") && self.computes_picture_of == Some(index) => {
+                    Some(format!("{INCOMING}(from_uv(uv), vec2i())"))
+                }
+                _ => None,
+            };
+            self.glue += &accessor.wgsl(&prefix, slot, computed.as_deref());
         }
         let members: String =
             effect.fields.iter().map(|field| format!("{}: {}, ", field.name, field.source.wgsl_type())).collect();
         self.glue += &format!("struct {prefix}params {{ {members}}}\n");
         let palettes = effect.fields.iter().filter(|field| matches!(field.source, UniformSource::Palette(_)));
         for palette in palettes.clone() {
-            self.palette(&prefix, index, &palette.name);
+            if is_reached(&palette.name) {
+                self.palette(&prefix, index, &palette.name);
+            } else {
+                self.constant_palette(&prefix, &palette.name, &[[0.0; 4]]);
+            }
         }
         let takes_paint = effect.roles.paint.is_some();
         if takes_paint {
@@ -273,7 +308,8 @@ impl Module<'_> {
             })
         };
         let code = effect.code.rewritten(
-            |name, member| match name {
+            |name, member, function| match name {
+                _ if !is_reached(function) => None,
                 "params" => Some(self.param(index, member)),
                 "canvas" if !is_own(name) => Some(self.numbers.canvas(member)),
                 _ => None,
@@ -290,6 +326,9 @@ impl Module<'_> {
 
     /// Writes the function that returns a palette parameter's colour at a position from 0 to 1.
     fn palette(&mut self, prefix: &str, stage: usize, name: &str) {
+        if let Some(stops) = self.numbers.constant_palette(stage, &self.generator.scene.stages[stage].effect, name) {
+            return self.constant_palette(prefix, name, &stops);
+        }
         let (stops, spans) = (self.param(stage, name), self.param(stage, &format!("{name}_spans")));
         self.glue += &format!(
             "fn {prefix}{name}(place: f32) -> vec4f {{
@@ -300,6 +339,17 @@ impl Module<'_> {
 }}\n",
             PALETTE_STOPS - 2
         );
+    }
+
+    /// The same as a sum of ramps. Neighbouring pixels that index an array differently have to take turns.
+    fn constant_palette(&mut self, prefix: &str, name: &str, stops: &[[f32; 4]]) {
+        let color = |[red, green, blue, alpha]: [f32; 4]| format!("vec4f({red:?}, {green:?}, {blue:?}, {alpha:?})");
+        let mut root = color(stops[0]);
+        for (span, pair) in stops.windows(2).enumerate() {
+            let rise = color(std::array::from_fn(|part| pair[1][part] - pair[0][part]));
+            root += &format!(" + {rise} * saturate(place * {}.0 - {span}.0)", stops.len() - 1);
+        }
+        self.glue += &format!("fn {prefix}{name}(place: f32) -> vec4f {{ let root = {root}; return root * root; }}\n");
     }
 
     fn finish(mut self, mut wgsl: String, target: PassTarget) -> Generated {
