@@ -209,3 +209,16 @@ test("the menu names the setlist that plays, and a restart with another one brin
   await sandbox.play(COLOURS.replace("color: red", "color: lime"));
   await eventually("the picture is new", async () => (await centreColour(thumbnail)) === "0,2,0");
 });
+
+test("the page says when the GPU is behind, and stops when it has caught up", async (t) => {
+  const sandbox = new Sandbox(t);
+  const show = await sandbox.play("tick_rate: 5\nscenes: [{ name: a, source: [solid] }]\n");
+  const notice = (await sandbox.openPage()).getByText(/^GPU behind: steps ×\d/);
+  // A show that is suspended for most of the time drops ticks as a slow GPU does.
+  const stalls = setInterval(() => {
+    show.kill("SIGSTOP");
+    setTimeout(() => show.kill("SIGCONT"), 800);
+  }, 1100);
+  await notice.waitFor().finally(() => clearInterval(stalls));
+  await notice.waitFor({ state: "hidden" });
+});

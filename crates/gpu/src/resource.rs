@@ -189,8 +189,16 @@ impl GpuResource {
     /// that can be filtered.
     pub fn stretch_from(&self, gpu: &Gpu, encoder: &mut wgpu::CommandEncoder, old: &Self) -> bool {
         let Some((new, old)) = self.filterable_front().zip(old.filterable_front()) else { return false };
-        for (to, from) in new.layers.iter().zip(&old.layers) {
-            DrawCall::scaling(gpu, from, new.texture.format()).fill(encoder, to);
+        // OpenGL cannot sample one layer of an array as a plain texture, so each is copied out first.
+        let layer = (old.layers.len() > 1).then(|| gpu.texture("layer", old.texture.size(), old.texture.format()));
+        let scaling = DrawCall::scaling(gpu, &layer.as_ref().unwrap_or(&old.texture).view, new.texture.format());
+        for (z, to) in (0..).zip(new.layers.iter().take(old.layers.len())) {
+            if let Some(Texture { texture: layer, .. }) = &layer {
+                let origin = wgpu::Origin3d { x: 0, y: 0, z };
+                let from = wgpu::TexelCopyTextureInfo { origin, ..old.texture.texture.as_image_copy() };
+                encoder.copy_texture_to_texture(from, layer.as_image_copy(), layer.size());
+            }
+            scaling.fill(encoder, to);
         }
         true
     }

@@ -66,7 +66,7 @@ fn after_thirty_days_motion_is_as_smooth_as_in_the_first_second() {
     );
     let one_second_after = |days: u64| {
         let mut rig = Rig::yaml(&GPU, &setlist, Size::new(64, 64));
-        rig.engine.skip(days * 24 * 3600 * 60);
+        rig.engine.skip((days * 24 + 1) * 3600 * 60);
         let frames = (0..60).map(|_| rig.run(1).linear());
         frames.map(|linear| [linear.centroid()[0], linear.centroid()[1], linear.mean(1)]).collect::<Vec<_>>()
     };
@@ -104,8 +104,10 @@ fn only_the_scenes_in_use_hold_canvas_sized_memory() {
         let mut rig = Rig::yaml(&gpu, &format!("scenes:\n{scenes}"), Size::new(256, 256));
         (0..count).for_each(|_| _ = rig.send("/scene/next", 1.0).run(1));
         rig.run(4).srgb();
-        gpu.device.get_internal_counters().hal.texture_memory.read()
+        // OpenGL counts the textures, and not their bytes.
+        let counters = gpu.device.get_internal_counters().hal;
+        [counters.textures.read(), counters.texture_memory.read()]
     };
     let (few, many) = (texture_memory(2), texture_memory(12));
-    assert!(few > 1 << 20 && many <= few, "{few} bytes became {many}");
+    assert!(few[0] > 4 && many[0] <= few[0] && many[1] <= few[1], "{few:?} textures and bytes became {many:?}");
 }
