@@ -57,9 +57,17 @@ pub struct Gpu {
 #[derive(Clone, Default)]
 pub(crate) struct MappedMemory {
     is_gone: Arc<RwLock<bool>>,
+    is_destroyed: Arc<RwLock<bool>>,
 }
 
 impl MappedMemory {
+    /// Runs `work` unless the device has been destroyed. Destroying it panics while a view of a mapped buffer is alive, so
+    /// on any thread but the one that does that, `work` must hold a view's whole life.
+    pub fn with_views<T>(&self, work: impl FnOnce() -> T) -> Option<T> {
+        let is_destroyed = self.is_destroyed.read();
+        (!*is_destroyed).then(work)
+    }
+
     /// Runs `read` unless the device has been lost. `read` must not call into that device.
     pub fn read<T>(&self, read: impl FnOnce() -> T) -> Option<T> {
         let is_gone = self.is_gone.read();
@@ -114,6 +122,7 @@ impl Gpu {
 
     /// Destroys the device, and blocks for up to 5 s until its work ends and [`Gpu::loss`] reports that.
     pub fn destroy(&self) {
+        *self.mappings.is_destroyed.write() = true;
         self.mappings.close();
         self.device.destroy();
         // wgpu reports a destroyed device only in a poll that finds its queue empty, and a show that cannot submit has
@@ -353,11 +362,17 @@ fn is_same_adapter(a: &wgpu::AdapterInfo, b: &wgpu::AdapterInfo) -> bool {
 }
 
 /// Records a copy of `bytes` to the start of `target`. `StagingBelt::write_buffer` would panic once the device is lost.
-pub(crate) fn upload(belt: &mut StagingBelt, encoder: &mut wgpu::CommandEncoder, target: &wgpu::Buffer, bytes: &[u8]) {
+pub(crate) fn upload(
+    memory: &MappedMemory,
+    belt: &mut StagingBelt,
+    encoder: &mut wgpu::CommandEncoder,
+    target: &wgpu::Buffer,
+    bytes: &[u8],
+) {
     let Some(size) = BufferSize::new(bytes.len() as u64) else { return };
     let slice = belt.allocate(size, BufferSize::MIN);
-    if let Ok(mut mapped) = slice.get_mapped_range_mut() {
-        mapped.copy_from_slice(bytes);
+    let write = || slice.get_mapped_range_mut().map(|mut mapped| mapped.copy_from_slice(bytes));
+    if let Some(Ok(())) = memory.with_views(write) {
         encoder.copy_buffer_to_buffer(slice.buffer(), slice.offset(), target, 0, size.get());
     }
 }

@@ -138,7 +138,8 @@ impl Renderer {
 
     /// What the flash guard had done a few ticks ago. Each call starts a readback with the next `submit`.
     pub fn guard_report(&mut self) -> GuardReport {
-        let report = |guard: &FlashGuard| guard.report(self.encoder.get_or_insert_with(|| self.gpu.encoder()));
+        let report =
+            |guard: &FlashGuard| guard.report(&self.gpu, self.encoder.get_or_insert_with(|| self.gpu.encoder()));
         self.final_pass.guard.as_ref().map(report).unwrap_or_default()
     }
 

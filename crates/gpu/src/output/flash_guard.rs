@@ -138,7 +138,7 @@ impl FlashGuard {
             padding: [0; 2],
             region_rects: std::array::from_fn(|n| regions.get(n).map_or([0.0; 4], |rect| rect.map(|part| part as f32))),
         };
-        upload(&mut self.belt, encoder, &self.tick, bytemuck::bytes_of(&tick));
+        upload(&gpu.mappings, &mut self.belt, encoder, &self.tick, bytemuck::bytes_of(&tick));
         self.belt.finish_and_recall_on_submit(encoder);
         self.dispatch(gpu, encoder);
         self.limiter.limit(encoder);
@@ -160,14 +160,19 @@ impl FlashGuard {
     }
 
     /// Returns the newest report that has been read back, and records another readback unless one is pending.
-    pub fn report(&self, encoder: &mut wgpu::CommandEncoder) -> GuardReport {
+    pub fn report(&self, gpu: &Gpu, encoder: &mut wgpu::CommandEncoder) -> GuardReport {
         if !self.readback.is_pending.swap(true, Ordering::AcqRel) {
-            let readback = self.readback.clone();
+            let (readback, memory) = (self.readback.clone(), gpu.mappings.clone());
             encoder.copy_buffer_to_buffer(&self.verdict, SPAN_OFFSET, &readback.buffer, 0, SPAN_BYTES);
             encoder.map_buffer_on_submit(&self.readback.buffer, wgpu::MapMode::Read, .., move |mapped| {
                 if mapped.is_ok() {
-                    if let Ok(bytes) = readback.buffer.get_mapped_range(..) {
-                        let [start, end, is_active]: [u32; 3] = bytemuck::pod_read_unaligned(&bytes);
+                    let read = || {
+                        readback
+                            .buffer
+                            .get_mapped_range(..)
+                            .map(|bytes| bytemuck::pod_read_unaligned::<[u32; 3]>(&bytes))
+                    };
+                    if let Some(Ok([start, end, is_active])) = memory.with_views(read) {
                         *readback.report.lock() = GuardReport { ticks: start..end, is_active: is_active > 0 };
                     }
                     readback.buffer.unmap();

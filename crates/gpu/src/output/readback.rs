@@ -80,8 +80,11 @@ impl Capture {
     /// Lends the padded texels to `read`. Fails if the device has been lost.
     pub(crate) fn read<T>(&self, read: impl FnOnce(&[u8]) -> T) -> Result<T> {
         const FAULT: &str = "the picture cannot be read back from the GPU";
-        let mapped = self.buffer.get_mapped_range(..).context(FAULT)?;
-        self.memory.read(|| read(&mapped)).context(FAULT)
+        let view = || {
+            let mapped = self.buffer.get_mapped_range(..).context(FAULT)?;
+            self.memory.read(|| read(&mapped)).context(FAULT)
+        };
+        self.memory.with_views(view).context(FAULT)?
     }
 
     /// Encodes the frame as an RGB image file. Not for NV12 captures, and too slow for the performance thread.

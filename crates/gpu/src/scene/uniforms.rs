@@ -6,7 +6,10 @@ use bytemuck::{Pod, Zeroable, bytes_of, cast_slice};
 use wgpu::{BindingResource, BufferBinding, CommandEncoder, util::StagingBelt};
 
 use super::resources::SceneTick;
-use crate::{Gpu, Texture, device::upload};
+use crate::{
+    Gpu, Texture,
+    device::{MappedMemory, upload},
+};
 use afterimage_core::{
     analysis::SoundShape,
     graph::{Program, Shader},
@@ -57,6 +60,7 @@ pub struct Uniforms {
     pub keeps_alpha: bool,
     /// `Queue::write_buffer` would create a new staging buffer in every tick.
     belt: StagingBelt,
+    memory: MappedMemory,
     canvas: Canvas,
     /// The data of the next upload. It is kept to reuse its allocation.
     bytes: Vec<u8>,
@@ -110,6 +114,7 @@ impl Uniforms {
         let buffer = gpu.buffer("uniforms", STAGES_OFFSET + MAX_STAGE_BYTES, usage);
         Self {
             belt: StagingBelt::new(gpu.device.clone(), buffer.size()),
+            memory: gpu.mappings.clone(),
             is_last: true,
             keeps_alpha: false,
             buffer,
@@ -128,7 +133,7 @@ impl Uniforms {
         for (stage, offset) in tick.stages.iter().zip(&tick.scene.program.offsets) {
             self.put(STAGES_OFFSET + 4 * *offset as u64, cast_slice(&stage.uniforms));
         }
-        upload(&mut self.belt, encoder, &self.buffer, &self.bytes);
+        upload(&self.memory, &mut self.belt, encoder, &self.buffer, &self.bytes);
     }
 
     /// Records the copy of one texel of a row over the float at this index among all stages' `params`.
@@ -143,7 +148,7 @@ impl Uniforms {
     /// Records an upload that changes only the master brightness, for a tick in which the picture is frozen.
     pub fn write_brightness(&mut self, encoder: &mut CommandEncoder, plan: &Plan) {
         self.begin(plan);
-        upload(&mut self.belt, encoder, &self.buffer, &self.bytes);
+        upload(&self.memory, &mut self.belt, encoder, &self.buffer, &self.bytes);
     }
 
     fn begin(&mut self, plan: &Plan) {
