@@ -116,3 +116,16 @@ fn a_capture_stays_whole_while_it_is_read_though_the_gpu_is_lost() {
     });
     assert!(capture.bytes().is_err());
 }
+
+#[test]
+fn the_gpu_can_be_destroyed_while_another_thread_keeps_reading_a_capture() {
+    let gpu = super::rig::separate_gpu();
+    let capture = crate::RelayTarget::new(&gpu, Size::new(64, 64), crate::OUTPUT_FORMAT).send().wait().unwrap();
+    let (has_read, first_read) = crossbeam_channel::bounded(1);
+    std::thread::scope(|scope| {
+        scope.spawn(|| while capture.read(|_| has_read.try_send(())).is_ok() {});
+        first_read.recv().unwrap();
+        gpu.destroy();
+    });
+    assert!(gpu.loss().is_some());
+}
