@@ -109,5 +109,6 @@ fn only_the_scenes_in_use_hold_canvas_sized_memory() {
         [counters.textures.read(), counters.texture_memory.read()]
     };
     let (few, many) = (texture_memory(2), texture_memory(12));
+    assert!(few[1] > 1 << 20 || GPU.adapter.get_info().backend == wgpu::Backend::Gl, "{} bytes", few[1]);
     assert!(few[0] > 4 && many[0] <= few[0] && many[1] <= few[1], "{few:?} textures and bytes became {many:?}");
 }
