@@ -16,9 +16,10 @@ use afterimage_core::{
     engine::Engine,
     setlist::{SceneId, Stage},
     size::Size,
+    status::Topic,
     time::Seconds,
 };
-use afterimage_gpu::{CaptureRequest, Gpu, GuardReport, Pace, Renderer, Scenes, WindowTarget};
+use afterimage_gpu::{CaptureRequest, Gpu, GuardReport, Pace, PresetReport, Renderer, Scenes, WindowTarget};
 use afterimage_io::video::clip::Decoding;
 
 /// A span in which the flash guard acts stays in its report for half a second, so this misses none.
@@ -33,7 +34,7 @@ pub struct Player {
     pub live_sources: LiveSources,
     pub previews: Previews,
     renderer: Renderer,
-    /// The keys of the scenes and texts that other threads did not have ready for the last tick. A replay sets them.
+    /// The keys of the scenes, texts and presets that other threads did not have ready for the last tick. A replay sets them.
     pub late: Vec<String>,
     guard_report: GuardReport,
     next_guard_report: Seconds,
@@ -173,7 +174,7 @@ impl Player {
             self.live_sources.follow(plan, &self.show);
             self.live_sources.add_frames(plan, &self.show, &mut frames);
         }
-        let ticked = self.renderer.tick(plan, &frames, &mut self.late);
+        let ticked = self.renderer.tick(plan, &frames, &mut self.late).and(self.report_presets());
         if self.has_gpu() {
             let Self { show, engine, renderer, clips, live_sources, previews, .. } = self;
             previews.tick(&mut Tick { show, engine, renderer, sound, clips, live_sources, frames: &frames });
@@ -181,17 +182,49 @@ impl Player {
         ticked
     }
 
-    /// The engine holds back a scene that is late: live, one that is not compiled yet or lacks a clip's first frame; in
+    /// Has each bank skip a preset that cannot be loaded. Offline, it fails if such a preset is its stage's only one.
+    fn report_presets(&mut self) -> Result<()> {
+        for PresetReport { scene, stage, key, outcome } in self.renderer.take_preset_reports() {
+            let is_alone = self.show.library.scene(scene).stages[stage].presets().is_some_and(|all| all.len() == 1);
+            match outcome {
+                Ok(warnings) => {
+                    warnings.iter().for_each(|warning| log::warn!("{warning}"));
+                    self.show.status.clear(Topic::Preset(key));
+                }
+                Err(error) if is_alone && self.pace == Pace::Offline => return Err(error),
+                Err(error) if is_alone => self.show.status.error(Topic::Preset(key), format!("{error:#}")),
+                Err(error) => {
+                    self.show.status.notify(format!("a preset is skipped: {error:#}"));
+                    self.engine.skip_preset(scene, stage);
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// Of the scenes that may start in the next tick, those that lack a preset. Their presets are loaded next.
+    fn scenes_without_presets(&self) -> Vec<SceneId> {
+        let plan = self.engine.plan();
+        let coming = [plan.next_scene.filter(|_| plan.advances), self.engine.cued(), Some(self.engine.scene())];
+        let may_start = |scene: &SceneId| {
+            let exists = scene.scene < self.engine.library().setlists[scene.setlist].scenes.len();
+            self.pace == Pace::Live && exists && plan.active_scenes.iter().all(|playing| playing.active.scene != *scene)
+        };
+        let lacks_presets = |scene: &SceneId| !self.renderer.has_presets(self.engine.chosen_presets(*scene));
+        coming.into_iter().flatten().filter(may_start).filter(lacks_presets).collect()
+    }
+
+    /// The engine holds back a scene that is late: live, one that is not compiled yet or lacks a preset or a clip's first frame; in
     /// a replay, one that was late in the show.
     fn tick_engine(&mut self, sound: &Sound) {
         if self.pace != Pace::Replay {
             self.late.clear();
         }
-        let lack_frames = self.clips.scenes_to_hold_back(&self.engine);
+        let lack_media = [self.clips.scenes_to_hold_back(&self.engine), self.scenes_without_presets()].concat();
         let late = RefCell::new(&mut self.late);
         self.engine.tick(sound, |scene: SceneId| {
             let key = format!("{} {}", scene.setlist, self.show.library.scene(scene).name);
-            if self.pace == Pace::Live && (!self.renderer.scenes().is_ready(scene) || lack_frames.contains(&scene)) {
+            if self.pace == Pace::Live && (!self.renderer.scenes().is_ready(scene) || lack_media.contains(&scene)) {
                 self.renderer.scenes().request(scene);
                 late.borrow_mut().push(key.clone());
             }

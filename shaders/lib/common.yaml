@@ -1,5 +1,6 @@
 # Parameters and values that are added to effect headers: `bank`, `lettering`, `perspective`, `placed` and `takes_paint`
 # to effects that switch that key on, `transport` to a bank of videos, `fade` to effects with `bank` or `lettering`,
+# `visualiser` in place of `bank` and `fade` to a bank of presets,
 # `position` to effects with `pointer` or `handle`, `every` to all effects, `draw` and `warp` to effects of that kind,
 # and `simulation` to effects with `steps`.
 bank:
@@ -18,6 +19,22 @@ transport:
     carry_on: { default: false, help: "Continues the clip that the scene before was playing, if this stage has it too." }
     premultiplied: { default: false, help: "Switch it on for a clip with premultiplied alpha, whose soft edges otherwise look dark." }
     fps: { default: 30, range: [1, 240], unit: frames a second, smooth: false, help: The frame rate of an image sequence. }
+visualiser:
+  params:
+    preset: { type: clip, help: "Chooses one of the presets, by its name without the extension or by its number from 1." }
+    next: { type: trigger, help: Chooses the next preset. }
+    previous: { type: trigger, help: Chooses the previous preset. }
+    random: { type: trigger, help: Chooses any other preset. }
+    fade: { default: 0, range: [0, 10], unit: seconds, smooth: false, help: The time in which a new preset fades in over the old. }
+    speed: { default: 1, range: [0, 4], unit: times, help: Plays the preset slower or faster. }
+    reactivity: { default: 1, range: [0, 4], unit: times, help: How strongly the preset follows the sound. }
+    zoom: { default: 0, range: [-4, 4], unit: doublings per second, help: Adds to the preset's own zoom. }
+    rotation: { default: 0, range: [-360, 360], unit: degrees per second, help: Adds to the preset's own rotation. }
+    warp: { default: 0, range: [-8, 8], help: Adds to the preset's own wobble. }
+    decay: { default: 0, range: [-0.2, 0.05], help: "Adds to the share of the picture that each step keeps. Below 0, the trails are shorter." }
+    feed: { default: 0, range: [0, 1], help: The opacity with which each step draws the incoming picture into the preset's loop. }
+    rate: { default: 60, range: [10, 120], unit: steps a second, smooth: false, help: "The frame rate that the preset is played at, whatever the tick rate. Many old presets were made for 30." }
+    seed: { type: whole, default: 0, range: [0, 9999], help: "Chooses the preset's random numbers, and starts it again." }
 lettering:
   params:
     align: { choices: [center, left, right], help: How the lines are aligned with each other. }

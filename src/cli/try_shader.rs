@@ -1,8 +1,9 @@
-//! The hidden command that compiles and draws one shader for the control page. See `afterimage_io::shader_trial`.
+//! The hidden command that compiles and draws one shader or preset for the control page. See `afterimage_io::shader_trial`.
 
 use std::{
     io,
     path::Path,
+    sync::Arc,
     time::{Duration, Instant},
 };
 
@@ -16,15 +17,17 @@ use crate::{
 };
 use afterimage_core::{
     analysis::Sound,
-    asset::VideoLocation,
+    asset::{Asset, VideoLocation},
     config::Config,
     diagnostic::Diagnostic,
     effect::{Chain, Effect, EffectKind, EffectLibrary, ForeignImage},
     files::Files,
     folders::ShowFolders,
-    import::Importer,
+    import::{Importer, PresetImporter},
+    random::random_unit,
     setlist::{Setlist, Stage},
     size::Size,
+    visualiser::Preset,
 };
 use afterimage_gpu::{CaptureFormat, CaptureRequest, Gpu, OUTPUT_FORMAT, Pace, compile_foreign_stages};
 use afterimage_io::{
@@ -36,6 +39,9 @@ const CANVAS: Size = Size::new(192, 108);
 const STAGE_ID: &str = "shader";
 const TICK_RATE: u32 = 15;
 const PICTURE_TICKS: u32 = 24;
+/// Presets count in pixels, and many take a few seconds to grow.
+const PRESET_CANVAS: Size = Size::new(288, 162);
+const PRESET_TICKS: u32 = 46;
 /// The driver may still compile during the first ticks, so one quick tick among these is enough.
 const TIMED_TICKS: u32 = 4;
 /// A full canvas has a hundred times the pixels, so a shader that needs longer here would stop the show.
@@ -53,6 +59,9 @@ pub fn run() -> Result<()> {
 
 /// Fills in the `verdict` as far as it gets.
 fn try_shader(trial: &Trial, verdict: &mut Verdict) -> Result<()> {
+    if let Some(importer) = PresetImporter::for_path(&trial.path) {
+        return try_preset(trial, importer).map(|picture| verdict.picture = Some(picture));
+    }
     let mut files = trial.folders.clone().confine(Files::default());
     files.put(trial.path.clone(), trial.text.as_bytes().into());
     let effect = EffectLibrary::default().load(&trial.path, Importer::for_path(&trial.path), &mut files)?;
@@ -74,15 +83,40 @@ fn try_shader(trial: &Trial, verdict: &mut Verdict) -> Result<()> {
     let show = Show::of_one(setlist, Config::default())?;
     let mut player = Player::new(&gpu, show, CANVAS, OUTPUT_FORMAT, Pace::Offline)?;
     if trial.takes_picture {
-        verdict.picture = Some(format!("data:image/jpeg;base64,{}", BASE64_STANDARD.encode(picture(&mut player)?)));
+        verdict.picture = Some(picture(&mut player, PICTURE_TICKS, |_| Sound::default())?);
         return Ok(());
     }
     for _ in 0..TIMED_TICKS {
-        if tick(&mut player)? < MAX_TICK_TIME {
+        if tick(&mut player, &Sound::default())? < MAX_TICK_TIME {
             return Ok(());
         }
     }
     bail!("it is so slow that it would stop the show; look for a loop that never ends")
+}
+
+/// Returns the picture of a preset that has heard a beat for a while.
+fn try_preset(trial: &Trial, importer: &PresetImporter) -> Result<String> {
+    let text = json!({ "tick_rate": TICK_RATE, "scenes": [{ "name": "trial", "source": [importer.effect] }] });
+    let mut setlist = Setlist::parse("trial.yaml", &text.to_string(), Path::new(""), &[])?;
+    let (root, contents) = (trial.root.as_deref().map(Arc::from), Some(trial.text.as_bytes().into()));
+    let preset = Arc::new(Preset { path: trial.path.clone(), root, contents });
+    for asset in setlist.scenes[0].stages[0].assets.iter_mut().flatten() {
+        *asset = Asset::Presets([preset.clone()].into());
+    }
+    let show = Show::of_one(setlist, Config::default())?;
+    picture(&mut Player::new(&Gpu::headless()?, show, PRESET_CANVAS, OUTPUT_FORMAT, Pace::Offline)?, PRESET_TICKS, beat)
+}
+
+/// The spectrum and the waveform of a kick twice a second, over noise.
+fn beat(tick: u32) -> Sound {
+    let (mut sound, kick) = (Sound::default(), 1.0 - (2.0 * tick as f32 / TICK_RATE as f32).fract());
+    let noise = |index: usize| random_unit(u64::from(tick) << 16 | index as u64) as f32;
+    for (index, (point, bin)) in sound.shape.waveform.iter_mut().zip(&mut sound.shape.bins).enumerate() {
+        *point =
+            0.6 * kick * (0.04 * index as f32).sin() + 0.25 * (0.31 * index as f32).sin() + 0.3 * noise(index) - 0.15;
+        *bin = (0.3 + 0.5 * kick + 0.2 * noise(index)) / (1.0 + index as f32).sqrt();
+    }
+    sound
 }
 
 /// A setlist whose one scene shows what the effect does.
@@ -112,21 +146,24 @@ fn first_outside(folders: &ShowFolders, stages: &[Stage]) -> Option<String> {
 }
 
 /// Returns how long it took, with the GPU's part.
-fn tick(player: &mut Player) -> Result<Duration> {
+fn tick(player: &mut Player, sound: &Sound) -> Result<Duration> {
     let start = Instant::now();
-    player.tick(&Sound::default())?;
+    player.tick(sound)?;
     player.draw_and_submit(&[]);
     player.gpu().wait(None);
     player.gpu().check().map(|()| start.elapsed())
 }
 
-fn picture(player: &mut Player) -> Result<Vec<u8>> {
-    (1..PICTURE_TICKS).try_for_each(|_| tick(player).map(drop))?;
+/// A JPEG file as a `data:` URL, after so many `ticks`. `sound` gives each one's.
+fn picture(player: &mut Player, ticks: u32, sound: impl Fn(u32) -> Sound) -> Result<String> {
+    (1..ticks).try_for_each(|number| tick(player, &sound(number)).map(drop))?;
     let (sender, capture) = crossbeam_channel::bounded(1);
     let done = Box::new(move |frame| drop(sender.send(frame)));
     player.request_capture(CaptureRequest { format: CaptureFormat::Full, done });
-    tick(player)?;
-    capture.recv().context("the picture cannot be read back from the GPU")?.encoded(image::ImageFormat::Jpeg)
+    tick(player, &sound(ticks))?;
+    let file =
+        capture.recv().context("the picture cannot be read back from the GPU")?.encoded(image::ImageFormat::Jpeg)?;
+    Ok(format!("data:image/jpeg;base64,{}", BASE64_STANDARD.encode(file)))
 }
 
 /// Finds the error's place in the shader, and leaves out the stage and the scene around it, which are not the user's.

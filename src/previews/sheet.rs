@@ -154,7 +154,10 @@ impl Sheet {
         let owed = self.steps_owed + (engine.tick_rate() * self.step_length.0).recip();
         self.steps_owed = owed.min(self.steps_owed.max(2.0));
         renderer.scenes().request(self.subject.scene);
-        self.steps_left = if renderer.scenes().is_ready(self.subject.scene) { self.previews.len() } else { 0 };
+        let has_presets =
+            self.previews[0].plan().advances || renderer.has_presets(engine.chosen_presets(self.subject.scene));
+        self.steps_left =
+            if has_presets && renderer.scenes().is_ready(self.subject.scene) { self.previews.len() } else { 0 };
     }
 
     pub fn is_due(&self) -> bool {

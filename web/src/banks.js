@@ -1,9 +1,10 @@
-// The banks of the scene in focus, as grids of thumbnails that play their clips.
+// The banks of the scene in focus, as grids of thumbnails that play their clips, or as a row that chooses a preset.
 
 import { set, state, valueAt, watch } from "./connection.js";
 import { trigger } from "./controls.js";
 import { button, create, div } from "./dom.js";
 import { learnable } from "./midi-learn.js";
+import { isPresetChooser, presetSection } from "./presets.js";
 
 /** @import { ParamInfo, StageInfo } from "../messages.js" */
 
@@ -40,16 +41,15 @@ function clipTile({ address }, name, index, folder) {
 /** @param {{ stage: StageInfo, index: number, param: ParamInfo }} bank */
 function bankSection({ stage, index, param }) {
   const folder = `/api/clips/${state.layout.scenes.indexOf(state.layout.scene)}/${index}`;
-  const steps = stage.params
-    .filter(({ name }) => ["previous", "next", "random"].includes(name))
-    .map((step) => trigger(step, step.name));
+  const steps = stage.params.filter(({ name }) => ["previous", "next", "random"].includes(name));
+  if (isPresetChooser(stage, param)) return presetSection(stage, param, steps);
   const grid = div("scenes clips", ...(param.choices ?? []).map((name, index) => clipTile(param, name, index, folder)));
   const position = `~${stage.address}/position`;
   watch(grid, [position], () => grid.style.setProperty("--position", String(valueAt(position)[0] ?? 0)));
   return create(
     "div",
     { role: "region", ariaLabel: `Clips of ${stage.id}` },
-    div("row", create("h3", {}, stage.id), ...steps),
+    div("row", create("h3", {}, stage.id), ...steps.map((step) => trigger(step, step.name))),
     grid,
   );
 }

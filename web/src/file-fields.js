@@ -1,4 +1,4 @@
-// The fields for a parameter that names a picture, a clip, a font, a LUT, a camera or a layer.
+// The fields for a parameter that names a picture, a clip, presets, a font, a LUT, a camera or a layer.
 
 import { depending, removeButton } from "./cards.js";
 import { state } from "./connection.js";
@@ -110,6 +110,7 @@ export function fileField(stage, param) {
   const isBank = param.name === "file" && stage.shader === null;
   if (param.type === "video") return div("stack", bankField(slot, "video", stage.id), streamField(slot));
   if (param.type === "image") return isBank ? bankField(slot, "image", stage.id) : pictureField(label, slot, layers);
+  if (param.type === "presets") return bankField(slot, "preset", stage.id);
   if (param.type === "font") return fileMenu(label, slot, "font", { sans: "sans", mono: "mono" }, { fallback: "sans" });
   if (param.type === "lut") return fileMenu(label, slot, "lut", {}, { empty: "none" });
   if (param.type === "camera") return cameraField(label, slot);

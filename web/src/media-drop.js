@@ -37,7 +37,7 @@ function addShader({ path, verdict }, chain) {
 }
 
 /**
- * Uploads the files, and adds the stages that show them. Several clips, or several pictures, become one bank.
+ * Uploads the files, and adds the stages that show them. Several clips, pictures or presets become one bank.
  * @param {File[]} files @param {string} [chain] Without it, each stage goes where it fits.
  */
 export async function addFiles(files, chain) {
@@ -48,6 +48,9 @@ export async function addFiles(files, chain) {
   if (uploaded.length === 0) return;
   if (sceneInFocus() !== scene)
     return showMessage("The upload is in the show's media folder. The scene has changed, so no stage was added.");
+  const presets = [...new Set(uploaded.filter(({ kind }) => kind === "preset").map(({ path }) => path))];
+  // Pictures that come with presets are their textures.
+  if (presets.length > 0) return addStage("milk", { file: presets.length > 1 ? presets : presets[0] }, chain);
   const code = (await Promise.all(shaders.map((file) => file.text().catch(() => "")))).join();
   const ofKind = (/** @type {MediaKind} */ wanted) => uploaded.filter(({ kind }) => kind === wanted);
   for (const effect of /** @type {const} */ (["video", "image"])) {

@@ -7,7 +7,7 @@ import { apiUrl, request } from "./media-requests.js";
 
 const BATCH_SIZE = 48;
 /** @type {Partial<Record<MediaKind, string>>} */
-const SYMBOLS = { video: "▶", font: "Aa", lut: "LUT", shader: "{ }", setlist: "☰" };
+const SYMBOLS = { video: "▶", font: "Aa", lut: "LUT", shader: "{ }", preset: "◎", setlist: "☰" };
 
 /** The font families that tiles have loaded, by path. @type {Map<string, string>} */
 const fontFamilies = new Map();
@@ -85,27 +85,32 @@ async function showFont(figure, path) {
 }
 
 /**
+ * Shows the picture or the mistake of a shader or a preset. Resolves with whether it has a mistake in a line.
+ * @param {ReturnType<typeof tile>} parts @param {string} url @param {AbortSignal} signal @param {string} detail
+ */
+export async function showVerdict({ element, figure, caption }, url, signal, detail) {
+  /** @type {Verdict} */
+  const { description, picture, mistake } = await (await request(url, { signal })).json();
+  element.classList.toggle("broken", mistake !== null);
+  caption.textContent = mistake ? (mistake.line ? `Line ${mistake.line}: ` : "") + mistake.message : description || detail;
+  if (picture) await showPicture(figure, picture);
+  return Boolean(mistake?.line);
+}
+
+/**
  * The tile of a file, or with no `kind` of a folder. `choose` is told if the file is a shader with a mistake in a line.
  * @param {{ path: string, name: string, kind: MediaKind | null }} item @param {string} detail
  * @param {PictureLoader} loader @param {(isBroken: boolean) => void} choose
  */
 export function fileTile({ path, name, kind }, detail, loader, choose) {
   let isBroken = false;
-  const { element, figure, caption } = tile(name, detail, () => choose(isBroken), kind ? SYMBOLS[kind] : "");
+  const parts = tile(name, detail, () => choose(isBroken), kind ? SYMBOLS[kind] : "");
+  const { element, figure } = parts;
   element.dataset.kind = kind ?? "folder";
   const showShader = async (/** @type {AbortSignal} */ signal) => {
-    /** @type {Verdict} */
-    const { description, picture, mistake } = await (
-      await request(apiUrl("shader/picture", { path }), { signal })
-    ).json();
-    isBroken = Boolean(mistake?.line);
-    element.classList.toggle("broken", mistake !== null);
-    caption.textContent = mistake
-      ? (isBroken ? `Line ${mistake.line}: ` : "") + mistake.message
-      : description || detail;
-    if (picture) await showPicture(figure, picture);
+    isBroken = await showVerdict(parts, apiUrl("shader/picture", { path }), signal, detail);
   };
-  if (kind === "shader") loader.add(element, showShader);
+  if (kind === "shader" || kind === "preset") loader.add(element, showShader);
   else if (kind === "font") loader.add(element, () => showFont(figure, path));
   else if (kind !== "lut" && kind !== "setlist")
     loader.add(element, () => showPicture(figure, apiUrl("media/preview", { path })));

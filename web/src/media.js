@@ -8,11 +8,11 @@ import { closeSheet, openSheet } from "./sheet.js";
 import { showMessage } from "./toasts.js";
 
 /** @import { MediaItem, MediaListing } from "../messages.js" */
-/** @typedef {"image" | "video" | "font" | "lut" | "shader" | "setlist"} Kind */
+/** @typedef {"image" | "video" | "font" | "lut" | "shader" | "preset" | "setlist"} Kind */
 
 export { acceptDrops } from "./media-drop.js";
 
-const NOUNS = { image: "picture", video: "clip", font: "font", lut: "LUT", shader: "shader", setlist: "setlist" };
+const NOUNS = { image: "picture", video: "clip", font: "font", lut: "LUT", shader: "shader", preset: "preset", setlist: "setlist" };
 /** A phone offers its photos for these. For any other kind, a filter would grey out the files that it does not know. */
 const ACCEPTED = { image: "image/*", video: "video/*,image/gif,.mkv,.mxf,.dxv,.ts,.mts" };
 const SEARCH_DELAY_MS = 200;
@@ -88,7 +88,7 @@ export async function chooseMedia(kinds, { folders = false } = {}) {
       place.replaceChildren(back, folders ? button("Use this folder", () => choose(folder.path)) : "");
     }
     // The pictures in a folder are a part of it as a bank of clips.
-    const listed = folders && folder ? [...kinds, "image"] : kinds;
+    const listed = folders && folder && !kinds.includes("preset") ? [...kinds, "image"] : kinds;
     const query = { kinds: listed.join(), search: search.value, ...(folder && { folder: folder.path }) };
     try {
       show(await (await request(apiUrl("media", query), { signal })).json());

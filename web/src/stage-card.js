@@ -9,6 +9,7 @@ import { fileField, pathOf } from "./file-fields.js";
 import { firEditor } from "./fir.js";
 import { keyedList, refresh } from "./keyed-list.js";
 import { openParamSheet } from "./param-sheet.js";
+import { isPresetChooser, presetChooser } from "./presets.js";
 import { dragHandle, reorderable } from "./reorder.js";
 import { lookUp } from "./slots.js";
 import { isLayer, openStageMenu, remove } from "./stage-menu.js";
@@ -18,6 +19,7 @@ import { isLayer, openStageMenu, remove } from "./stage-menu.js";
 /** What a shader's stage has besides the shader's own inputs. */
 const SHADER_SETTINGS = ["over_black", "mix", "blend", "edge"];
 const MOST_SHADER_INPUTS = 6;
+const PRESET_KNOBS = ["preset", "speed", "reactivity", "zoom", "rotation", "warp", "decay", "feed"];
 
 /** The stages that show every parameter, keyed by scene name and address. */
 const expandedStages = new Set();
@@ -31,7 +33,7 @@ export function isEditable(chain) {
 function allRows(stage) {
   // With one file there is nothing to choose.
   const isSingle = stage.params.some(({ type, choices = [] }) => type === "clip" && choices.length < 2);
-  const unused = ["enabled", ...(isSingle ? ["clip", "next", "previous", "random", "fade"] : [])];
+  const unused = ["enabled", ...(isSingle ? ["clip", "preset", "next", "previous", "random", "fade"] : [])];
   const files = !stage.is_in_bus && isEditable(stage.chain) ? stage.files : [];
   return { params: stage.params.filter(({ name }) => !unused.includes(name)), files };
 }
@@ -44,7 +46,8 @@ function mainRows(stage) {
     is_written || moved.some((other) => `${other}/`.startsWith(`${address}/`));
   const names = params.map(({ name }) => name);
   const inputs = stage.shader === null ? [] : names.filter((name) => !SHADER_SETTINGS.includes(name));
-  const always = isLayer(stage) ? ["blend", "mix"] : inputs.slice(0, MOST_SHADER_INPUTS);
+  const isVisualiser = stage.files.some(({ type }) => type === "presets");
+  const always = isLayer(stage) ? ["blend", "mix"] : isVisualiser ? PRESET_KNOBS : inputs.slice(0, MOST_SHADER_INPUTS);
   const fixed = always.length > 0 || params.some(({ is_written }) => is_written) ? always : names.slice(0, 2);
   const isMain = (/** @type {ParamInfo} */ param) =>
     isInUse(param) || param.name === "amount" || param.type === "text" || param.type === "palette";
@@ -99,7 +102,7 @@ export function stageCard({ address, is_in_bus }) {
       ? div("file", fileField(stage, param))
       : div(
           "row",
-          control(param),
+          isPresetChooser(stage, param) ? presetChooser(stage, param) : control(param),
           tool("⋯", () => openParamSheet(param), `More of ${stage.id} ${param.name}`),
         ),
   );

@@ -11,10 +11,13 @@ use anyhow::{Error, Result};
 use crate::{
     clip::{Clip, Contents, clips_at},
     diagnostic::Diagnostic,
+    effect::SHADERS,
     files::{Files, resolve, scheme},
     image_file::ImageFile,
+    import::{MAX_PRESETS, presets_at},
     lut::Lut,
     text::{Font, InstalledFonts},
+    visualiser::{PRESET_FOLDER, Preset},
 };
 
 const MAX_FILE_BYTES: u64 = 512 << 20;
@@ -37,6 +40,8 @@ pub enum Asset {
     Font(Font),
     /// The clips of a video parameter, or the pictures of a bank. There are none while their folder is empty.
     Clips(Arc<[Arc<Clip>]>),
+    /// The presets of a visualiser. There are none while their folder is empty.
+    Presets(Arc<[Arc<Preset>]>),
     /// A stream or a camera.
     Video(VideoLocation),
 }
@@ -62,13 +67,15 @@ pub(crate) struct Assets {
     pub folder: PathBuf,
     luts: HashMap<PathBuf, Asset>,
     clips: HashMap<(PathBuf, Contents), Vec<Arc<Clip>>>,
+    presets: HashMap<PathBuf, Vec<Arc<Preset>>>,
     pub files: Files,
     installed_fonts: Option<InstalledFonts>,
 }
 
 impl Assets {
     pub fn in_folder(folder: &Path, files: Files) -> Self {
-        Self { folder: folder.into(), luts: HashMap::new(), clips: HashMap::new(), files, installed_fonts: None }
+        let (luts, clips, presets, installed_fonts) = Default::default();
+        Self { folder: folder.into(), luts, clips, presets, files, installed_fonts }
     }
 
     pub fn path(&self, written: &str) -> PathBuf {
@@ -129,6 +136,29 @@ impl Assets {
             }
         }
         Ok(Asset::Clips(all.into()))
+    }
+
+    /// The presets at each of the `written` paths in turn. Without any path, they are the embedded ones.
+    pub fn presets(&mut self, written: &[String]) -> Result<Arc<[Arc<Preset>]>> {
+        let mut all = Vec::new();
+        for file in
+            SHADERS.get_dir(PRESET_FOLDER).iter().flat_map(|folder| folder.files()).filter(|_| written.is_empty())
+        {
+            all.push(Arc::new(Preset { path: file.path().into(), root: None, contents: Some(file.contents().into()) }));
+        }
+        for written in written {
+            let path = self.path(written);
+            if !self.presets.contains_key(&path) {
+                self.presets.insert(path.clone(), presets_at(&path, &mut self.files)?);
+            }
+            all.extend_from_slice(&self.presets[&path]);
+            if all.len() > MAX_PRESETS {
+                return Err(Diagnostic::new(format!("a bank has at most {MAX_PRESETS} presets"))
+                    .with_remedy("split it")
+                    .into());
+            }
+        }
+        Ok(all.into())
     }
 
     /// Loads an embedded font, a font file, or the installed font of that family.

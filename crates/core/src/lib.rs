@@ -39,4 +39,5 @@ pub mod testing;
 pub mod text;
 pub mod time;
 pub mod video_frame;
+pub mod visualiser;
 pub mod yaml;

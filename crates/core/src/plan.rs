@@ -5,12 +5,13 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    analysis::SoundShape,
+    analysis::{RelativeLevels, SoundShape},
     clip::{Clip, Playhead},
     effect::{Effect, Work},
     setlist::SceneId,
     text::Text,
     time::Seconds,
+    visualiser::{Knobs, Preset},
 };
 
 /// The most scenes that are drawn at once, in overlapping fades.
@@ -147,9 +148,15 @@ pub struct StagePlan {
     pub texts: Vec<(usize, Text)>,
     /// The clips that the stage shows.
     pub clips: Vec<ClipPlan>,
+    /// `None` unless the stage is a visualiser that has presets.
+    pub visualiser: Option<VisualiserPlan>,
     /// Whether a clip has ended, and the next scene is to follow on.
     pub(crate) asks_for_next_scene: bool,
 }
+
+/// A step of a usual visualiser costs as much as so many passes over its picture, and so many texels for its equations.
+const VISUALISER_PASSES: f64 = 3.0;
+const VISUALISER_EQUATIONS: f64 = 100e3;
 
 /// An estimate of the GPU's work for a pass over so many texels, threads or vertices, in texels.
 pub fn pass_work(items: [u32; 2]) -> f64 {
@@ -164,8 +171,41 @@ impl StagePlan {
             Work::Fill { buffer, .. } | Work::Foreign { buffer, .. } => [self.sizes[buffer][0], self.sizes[buffer][1]],
             Work::Compute { .. } | Work::Raster { .. } => [run.amount, run.instances],
         };
-        self.runs.iter().map(items).map(pass_work).sum()
+        let steps = self.visualiser.iter().zip(effect.roles.visualiser).map(|(plan, roles)| {
+            let [width, height, _] = self.sizes[roles.shown];
+            f64::from(plan.steps) * (VISUALISER_PASSES * pass_work([width, height]) + VISUALISER_EQUATIONS)
+        });
+        self.runs.iter().map(items).map(pass_work).chain(steps).sum()
     }
+}
+
+/// What a visualiser's stage plays in one tick.
+#[derive(Clone)]
+pub struct VisualiserPlan {
+    /// The one that plays.
+    pub preset: Arc<Preset>,
+    /// Changes each time that a preset starts, even if it is the same one.
+    pub start: u64,
+    /// Decides the preset's random numbers.
+    pub seed: u64,
+    /// The presets that may start next, the likeliest first.
+    pub upcoming: [Arc<Preset>; 4],
+    /// The seconds in which a new preset takes the place of the old one.
+    pub fade: f64,
+    /// The seconds since the last tick.
+    pub elapsed: f64,
+    /// How many steps it takes.
+    pub steps: u32,
+    /// `StepInputs::rate`.
+    pub rate: f64,
+    /// `StepInputs::seconds`.
+    pub step_seconds: f64,
+    /// In slow motion, how far the picture has come from the last step but one to the last, from 0 to 1.
+    pub between_steps: Option<f64>,
+    /// `StepInputs::levels`.
+    pub levels: RelativeLevels,
+    /// `StepInputs::knobs`.
+    pub knobs: Knobs,
 }
 
 /// A clip that a stage shows in one tick.

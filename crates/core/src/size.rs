@@ -35,6 +35,11 @@ impl Size {
         Self::new(self.width.next_multiple_of(2), self.height.next_multiple_of(2))
     }
 
+    /// This size with each side divided `by` a number, and rounded up.
+    pub fn reduced(self, by: u32) -> Self {
+        Self::new(self.width.div_ceil(by), self.height.div_ceil(by))
+    }
+
     /// Shrinks this size to fit into `frame`, keeping its aspect ratio. It never enlarges.
     pub fn within(self, frame: Size) -> Self {
         let [.., width, height] = self.letterbox(Self::new(self.width.min(frame.width), self.height.min(frame.height)));

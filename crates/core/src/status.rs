@@ -72,6 +72,8 @@ pub enum Topic {
     LearnedMappings,
     /// The monitor with this name is unplugged.
     Monitor(String),
+    /// The preset that the stage with this key was last asked for.
+    Preset(String),
     /// The recording.
     Recording,
     /// The file at this path did not reload.

@@ -361,19 +361,19 @@ fn is_same_adapter(a: &wgpu::AdapterInfo, b: &wgpu::AdapterInfo) -> bool {
         == (b.backend, b.vendor, b.device, &b.device_pci_bus_id, &b.name)
 }
 
-/// Records a copy of `bytes` to the start of `target`. `StagingBelt::write_buffer` would panic once the device is lost.
+/// Records a copy of `bytes` to `target`, from an `offset` on. `StagingBelt::write_buffer` would panic once the device is lost.
 pub(crate) fn upload(
     memory: &MappedMemory,
     belt: &mut StagingBelt,
     encoder: &mut wgpu::CommandEncoder,
-    target: &wgpu::Buffer,
+    (target, offset): (&wgpu::Buffer, u64),
     bytes: &[u8],
 ) {
     let Some(size) = BufferSize::new(bytes.len() as u64) else { return };
     let slice = belt.allocate(size, BufferSize::MIN);
     let write = || slice.get_mapped_range_mut().map(|mut mapped| mapped.copy_from_slice(bytes));
     if let Some(Ok(())) = memory.with_views(write) {
-        encoder.copy_buffer_to_buffer(slice.buffer(), slice.offset(), target, 0, size.get());
+        encoder.copy_buffer_to_buffer(slice.buffer(), slice.offset(), target, offset, size.get());
     }
 }
 
@@ -385,6 +385,15 @@ impl Texture {
 
     pub(crate) fn binding(&self) -> wgpu::BindingResource<'_> {
         wgpu::BindingResource::TextureView(&self.view)
+    }
+
+    /// Records a copy of a texture that has its size and format.
+    pub(crate) fn copy_from(&self, encoder: &mut wgpu::CommandEncoder, from: &Self) {
+        encoder.copy_texture_to_texture(
+            from.texture.as_image_copy(),
+            self.texture.as_image_copy(),
+            self.texture.size(),
+        );
     }
 
     pub(crate) fn format(&self) -> TextureFormat {

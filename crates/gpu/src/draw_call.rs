@@ -115,7 +115,21 @@ fn begin_pass<'a>(encoder: &'a mut CommandEncoder, target: &TextureView, first: 
         Some(DrawCall { covers: true, .. }) => wgpu::LoadOp::DontCare(unsafe { wgpu::LoadOpDontCare::enabled() }),
         _ => wgpu::LoadOp::Clear(wgpu::Color::TRANSPARENT),
     };
-    let queries = pass_timer::next_queries(first.map_or("clear", |first| &first.pipeline.label));
+    labelled_pass(encoder, target, load, first.map_or("clear", |first| &first.pipeline.label))
+}
+
+/// Begins a render pass over what `target` holds. `label` is its name in `bench`.
+pub fn continue_pass<'a>(encoder: &'a mut CommandEncoder, target: &TextureView, label: &str) -> RenderPass<'a> {
+    labelled_pass(encoder, target, wgpu::LoadOp::Load, label)
+}
+
+fn labelled_pass<'a>(
+    encoder: &'a mut CommandEncoder,
+    target: &TextureView,
+    load: wgpu::LoadOp<wgpu::Color>,
+    label: &str,
+) -> RenderPass<'a> {
+    let queries = pass_timer::next_queries(label);
     let ops = wgpu::Operations { load, store: wgpu::StoreOp::Store };
     let attachment = wgpu::RenderPassColorAttachment { view: target, depth_slice: None, resolve_target: None, ops };
     encoder.begin_render_pass(&wgpu::RenderPassDescriptor {

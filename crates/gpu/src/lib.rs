@@ -16,6 +16,7 @@ mod scene;
 mod shaders;
 #[cfg(test)]
 mod tests;
+mod visualiser;
 mod work;
 
 pub use compile::{foreign::compile_foreign_stages, scenes::Scenes, translator};
@@ -33,4 +34,5 @@ pub use pace::Pace;
 pub use pass_timer::time_passes;
 pub use preview::PreviewRenderer;
 pub use renderer::Renderer;
+pub use visualiser::{compiler::PresetCompiler, players::PresetReport};
 pub use work::estimate_work;

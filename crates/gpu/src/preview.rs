@@ -12,6 +12,7 @@ use crate::{
         prefetch::BufferPrefetch,
         renderer::SceneRenderer,
     },
+    visualiser::players::PresetPlayers,
 };
 use afterimage_core::{
     graph::{self, Resource},
@@ -36,6 +37,7 @@ pub struct PreviewRenderer {
 struct Tile {
     compositor: Compositor,
     texts: TextTextures,
+    presets: PresetPlayers,
     /// Whether its part of the picture is older than its last step.
     is_outdated: bool,
 }
@@ -75,6 +77,7 @@ impl PreviewRenderer {
         let tile = |_| Tile {
             compositor: Compositor::new(gpu, size, format),
             texts: TextTextures::new(Pace::Live),
+            presets: show.presets.for_preview(),
             is_outdated: false,
         };
         let [target, picture] = textures(gpu, size, count, format);
@@ -108,9 +111,10 @@ impl PreviewRenderer {
     pub fn step(&mut self, show: &Renderer, index: usize, plan: &Plan, frames: &VideoFrames) -> Result<()> {
         let encoder = self.encoder.get_or_insert_with(|| self.gpu.encoder());
         let uploaded = self.videos.update(&self.gpu, encoder, frames);
-        let Tile { compositor, texts, is_outdated } = &mut self.tiles[index];
+        let Tile { compositor, texts, presets, is_outdated } = &mut self.tiles[index];
+        presets.advance(show.scenes().library(), plan, &mut Vec::new());
         let videos = [&self.videos, &show.videos];
-        let inputs_of = |plan| scene_inputs(&self.gpu, show.scenes(), texts, &videos, plan, &mut Vec::new());
+        let inputs_of = |plan| scene_inputs(&self.gpu, show.scenes(), (texts, &videos, presets), plan, &mut Vec::new());
         let inputs =
             TickInputs { scenes: plan.active_scenes.iter().map(inputs_of).collect(), transition: None, bus: None };
         *is_outdated = true;

@@ -12,6 +12,7 @@ use afterimage_core::{
     projection::{Projection, Region},
     setlist::SetlistLibrary,
     size::Size,
+    visualiser::Preset,
 };
 use anyhow::Result;
 
@@ -32,6 +33,11 @@ use crate::{
         compositor::{Compositor, SceneInputs, TickInputs},
         prefetch::BufferPrefetch,
     },
+    visualiser::{
+        compiler::PresetCompiler,
+        loader::PresetLoader,
+        players::{PresetPlayers, PresetReport},
+    },
 };
 
 /// More frames than this on their way through the GPU would only delay the performer.
@@ -51,6 +57,8 @@ pub struct Renderer {
     prefetch: BufferPrefetch,
     texts: TextTextures,
     pub(crate) videos: VideoTextures,
+    pub(crate) presets: PresetPlayers,
+    preset_reports: Vec<PresetReport>,
     /// Whether the encoder holds a tick.
     has_ticked: bool,
     output: Option<(Presenter, Capturer)>,
@@ -87,6 +95,8 @@ impl Renderer {
             prefetch: BufferPrefetch::default(),
             texts: TextTextures::new(pace),
             videos: VideoTextures::default(),
+            presets: PresetPlayers::new(gpu, PresetLoader::new(PresetCompiler::new(gpu, canvas)), pace),
+            preset_reports: Vec::new(),
             output: None,
             capture_requests: Vec::new(),
             captures_pending: false,
@@ -161,7 +171,7 @@ impl Renderer {
 
     /// Records one tick, up to the output pass, which `draw_frame` runs. `frames` holds the video frames that it shows.
     ///
-    /// `late` holds the keys of texts that are not typeset yet: a live show adds to it, and a replay holds back those in
+    /// `late` holds the keys of texts and presets that are not ready yet: a live show adds to it, and a replay holds back those in
     /// it. A scene that fails is not drawn, and the first such error is returned after the others have been recorded.
     pub fn tick(&mut self, plan: &Plan, frames: &VideoFrames, late: &mut Vec<String>) -> Result<()> {
         let encoder = self.encoder.get_or_insert_with(|| self.gpu.encoder());
@@ -190,7 +200,9 @@ impl Renderer {
         {
             self.prefetch.step(&self.gpu, encoder, &coming, active.scene.setlist, self.canvas);
         }
-        let mut inputs_of = |plan| scene_inputs(&self.gpu, &self.scenes, &mut self.texts, &[&self.videos], plan, late);
+        self.preset_reports = self.presets.advance(self.scenes.library(), plan, late);
+        let mut inputs_of =
+            |plan| scene_inputs(&self.gpu, &self.scenes, (&mut self.texts, &[&self.videos], &self.presets), plan, late);
         // An offline render need not compile a bus that it never shows.
         let needs_bus = |bus: &&ScenePlan| self.pace != Pace::Offline || bus.stages.iter().any(|stage| stage.is_active);
         let inputs = TickInputs {
@@ -199,6 +211,16 @@ impl Renderer {
             bus: plan.bus.as_ref().filter(needs_bus).map(inputs_of),
         };
         self.compositor.tick(encoder, plan, inputs, &mut self.prefetch, &mut self.final_pass)
+    }
+
+    /// Takes what came of each preset that the last tick started.
+    pub fn take_preset_reports(&mut self) -> Vec<PresetReport> {
+        std::mem::take(&mut self.preset_reports)
+    }
+
+    /// Whether each of these presets could start at once with its seed, or is known to be broken. Any other is loaded next.
+    pub fn has_presets<'a>(&self, presets: impl Iterator<Item = (&'a Arc<Preset>, u64)>) -> bool {
+        presets.filter(|(preset, seed)| !self.presets.loader.request(&(Arc::clone(preset), *seed), true)).count() == 0
     }
 
     /// Has the next `draw_frame` read its picture back.
@@ -270,17 +292,16 @@ impl Renderer {
 
     /// The bytes of GPU memory that the playing scenes use, their histories included.
     pub fn gpu_bytes(&self) -> u64 {
-        self.compositor.bytes()
+        self.compositor.bytes() + self.presets.bytes()
     }
 }
 
-/// The compiled form of an active scene, with the textures of its texts and videos. The first of `videos` that has a
+/// The compiled form of an active scene, with its texts, videos and presets. The first of `videos` that has a
 /// video gives it. `late` is as in `Renderer::tick`.
 pub(crate) fn scene_inputs(
     gpu: &Gpu,
     scenes: &Scenes,
-    texts: &mut TextTextures,
-    videos: &[&VideoTextures],
+    (texts, videos, presets): (&mut TextTextures, &[&VideoTextures], &PresetPlayers),
     ScenePlan { active, stages }: &ScenePlan,
     late: &mut Vec<String>,
 ) -> Result<SceneInputs> {
@@ -298,5 +319,5 @@ pub(crate) fn scene_inputs(
             }
         }
     }
-    Ok((scene, images))
+    Ok((scene, images, presets.of_scene(scenes.library(), active.scene)))
 }

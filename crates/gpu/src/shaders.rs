@@ -18,6 +18,7 @@ shaders! {
     LIMIT: "cover" "prelude" "pipeline" "decode" "limiter" "neighbours" "limit";
     LIMITED: "cover" "limited";
     MASKS: "cover" "table" "masks";
+    MIX: "cover" "mix";
     NV12: "cover" "yuv" "nv12";
     OPAQUE: "cover" "opaque";
     PATTERN: "cover" "pattern";

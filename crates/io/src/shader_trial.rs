@@ -13,7 +13,7 @@ use anyhow::{Context, Result, anyhow, bail};
 use serde::{Deserialize, Serialize};
 
 use crate::platform;
-use afterimage_core::folders::ShowFolders;
+use afterimage_core::{folders::ShowFolders, visualiser::Preset};
 
 /// The hidden command that runs one trial.
 pub const TRIAL_COMMAND: &str = "try-shader";
@@ -30,6 +30,8 @@ pub struct Trial {
     pub text: String,
     /// Where the files that the shader names must lie.
     pub folders: ShowFolders,
+    /// For a preset, its `Preset::root`.
+    pub root: Option<PathBuf>,
     /// Whether to run it for long enough to make a picture of it, and at a low priority.
     pub takes_picture: bool,
 }
@@ -76,6 +78,12 @@ impl From<Mistake> for Verdict {
 }
 
 impl Trial {
+    /// A trial that takes the preset's picture. Blocks on the disk.
+    pub(crate) fn of_preset(preset: &Preset, folders: ShowFolders) -> Result<Self> {
+        let (path, root) = (preset.path.clone(), preset.root.as_deref().map(PathBuf::from));
+        Ok(Self { path, text: preset.read()?.text, folders, root, takes_picture: true })
+    }
+
     /// Blocks until the child has answered. Fails if it crashes or takes too long, or once `is_wanted` is false.
     pub(crate) fn run(&self, is_wanted: &dyn Fn() -> bool) -> Result<Verdict> {
         let (request, mut command) = (serde_json::to_vec(self)?, Command::new(std::env::current_exe()?));

@@ -1,6 +1,7 @@
 //! Checks a file by opening it, and every file that it names, as a show would.
 
 use std::{
+    collections::BTreeMap,
     path::{Path, PathBuf},
     sync::{Arc, Once, OnceLock},
 };
@@ -14,16 +15,19 @@ use afterimage_core::{
     effect::EffectLibrary,
     files::{Files, read_text},
     graph,
-    import::Importer,
+    import::{Importer, PresetImporter, presets_at},
     setlist::{DEMO, Profile, SceneId, Setlist, SetlistId, SetlistLibrary},
+    size::Size,
+    visualiser::Preset,
     yaml::Document,
 };
-use afterimage_gpu::{Gpu, Scenes, compile_foreign_stages};
+use afterimage_gpu::{Gpu, PresetCompiler, Scenes, compile_foreign_stages};
 use afterimage_io::{audio::SoundFile, video::clip::check_clip};
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum FileKind {
     Imported,
+    Preset,
     Wgsl,
     Profile,
     Config,
@@ -35,6 +39,7 @@ impl FileKind {
     pub fn of(path: &Path) -> Self {
         match path {
             _ if Importer::for_path(path).is_some() => Self::Imported,
+            _ if PresetImporter::for_path(path).is_some() => Self::Preset,
             _ if EffectLibrary::is_wgsl(path) => Self::Wgsl,
             _ => match read_text(path).and_then(|text| Document::parse("", &text)) {
                 Ok(document) if Profile::recognises(&document) => Self::Profile,
@@ -45,7 +50,7 @@ impl FileKind {
     }
 }
 
-/// The YAML files at the top of a folder and its effects, or else the path itself.
+/// The YAML files at the top of a folder and its effects and presets, or else the path itself.
 pub fn expand_folder(path: &Path) -> Vec<PathBuf> {
     let is_yaml = |path: &PathBuf| {
         path.extension().is_some_and(|end| ["yaml", "yml"].iter().any(|yaml| end.eq_ignore_ascii_case(yaml)))
@@ -55,6 +60,8 @@ pub fn expand_folder(path: &Path) -> Vec<PathBuf> {
     let mut files: Vec<_> = entries.flatten().map(|entry| entry.path()).filter(is_yaml).collect();
     files.sort();
     files.extend(EffectLibrary::files_in(path));
+    let presets = presets_at(path, &mut Files::default()).inspect_err(|error| log::warn!("{error:#}"));
+    files.extend(presets.iter().flatten().map(|preset| preset.path.clone()));
     if files.is_empty() { vec![path.into()] } else { files }
 }
 
@@ -64,12 +71,22 @@ pub struct Checker<'a> {
     /// lists.
     setlists: Vec<PathBuf>,
     gpu: OnceLock<Result<Gpu>>,
+    presets: OnceLock<PresetCompiler>,
+    /// The folders that are being checked, in which presets find their textures.
+    folders: Vec<PathBuf>,
     warned_of_no_gpu: Once,
 }
 
 impl<'a> Checker<'a> {
-    pub fn new(main_config: &'a Config, setlists: Vec<PathBuf>) -> Self {
-        Self { main_config, setlists, gpu: OnceLock::new(), warned_of_no_gpu: Once::new() }
+    pub fn new(main_config: &'a Config, setlists: Vec<PathBuf>, folders: Vec<PathBuf>) -> Self {
+        Self {
+            main_config,
+            setlists,
+            folders,
+            gpu: OnceLock::new(),
+            presets: OnceLock::new(),
+            warned_of_no_gpu: Once::new(),
+        }
     }
 
     /// Opened at the first call.
@@ -80,7 +97,7 @@ impl<'a> Checker<'a> {
     /// Returns the file's setlist, or the setlists that a config lists.
     pub fn check_file(&self, kind: FileKind, path: &Path) -> Result<Vec<Arc<Setlist>>> {
         let name = path.display().to_string();
-        ensure!(!path.is_dir(), "{name}: there is no `.yaml`, `.fs` or `.wgsl` file in this folder");
+        ensure!(!path.is_dir(), "{name}: there is no `.yaml`, `.fs`, `.wgsl` or `.milk` file in this folder");
         let setlist_with_only_it = |kind: &str, chain: &str| {
             let setlist = serde_json::json!({ "scenes": [{ "name": "check", chain: [{ kind: { "id": "effect", "file": name } }] }] });
             Setlist::parse(&name, &setlist.to_string(), Path::new(""), &[])
@@ -94,6 +111,14 @@ impl<'a> Checker<'a> {
                     stage?;
                 }
             }
+            FileKind::Preset => {
+                let root = self.folders.iter().map(PathBuf::as_path).find(|folder| path.starts_with(folder));
+                self.check_preset(&Preset {
+                    path: path.into(),
+                    root: root.or(path.parent()).map(Arc::from),
+                    contents: None,
+                })?;
+            }
             FileKind::Wgsl => {
                 let effect = EffectLibrary::default().wgsl(path, &mut Files::default())?;
                 let setlist = checked(setlist_with_only_it("wgsl", effect.chain.name())?);
@@ -105,6 +130,13 @@ impl<'a> Checker<'a> {
             FileKind::Setlist => return Ok(vec![self.check_setlist(path, self.main_config)?]),
         }
         Ok(Vec::new())
+    }
+
+    fn check_preset(&self, preset: &Preset) -> Result<()> {
+        let gpu = self.gpu()?;
+        let loaded = self.presets.get_or_init(|| PresetCompiler::new(gpu, Size::FULL_HD)).load(preset, 0)?;
+        loaded.warnings.iter().for_each(|warning| log::warn!("{warning}"));
+        Ok(())
     }
 
     fn check_setlist(&self, path: &Path, main_config: &Config) -> Result<Arc<Setlist>> {
@@ -137,6 +169,14 @@ impl<'a> Checker<'a> {
         };
         errors.par_extend(
             all_clips(library).par_iter().filter_map(|clip| Some(format!("{:#}", check_clip(clip).err()?))),
+        );
+        // A folder's presets are many, and a broken one is skipped. Checking the folder itself names them.
+        let banks = scenes.iter().flat_map(|scene| &library.scene(*scene).stages).filter_map(|stage| stage.presets());
+        let named =
+            banks.flat_map(|bank| bank.iter()).filter(|preset| preset.root.is_some() && preset.contents.is_some());
+        let named: BTreeMap<_, _> = named.map(|preset| (&preset.path, preset)).collect();
+        errors.par_extend(
+            named.par_iter().filter_map(|(_, preset)| Some(format!("{:#}", self.check_preset(preset).err()?))),
         );
         let file = &library.setlist(scenes[0].setlist).file;
         ensure_no_errors(errors.iter().map(|fault| format!("{file}: {fault}")).collect())

@@ -43,7 +43,8 @@ pub fn run(args: &CheckArgs) -> Result<()> {
         Err(error) if named.is_some() || args.devices || args.speed => return Err(error),
         opened => opened.unwrap_or_default(),
     };
-    let checker = Checker::new(&config, of_kind(FileKind::Setlist).cloned().collect());
+    let folders = args.files.iter().filter(|path| path.is_dir()).cloned().collect();
+    let checker = Checker::new(&config, of_kind(FileKind::Setlist).cloned().collect(), folders);
     let (mut tally, mut setlists) = (Tally::default(), Vec::<Arc<Setlist>>::new());
     for batch in files.chunks(BATCH_SIZE) {
         let outcomes: Vec<_> = batch.par_iter().map(|(kind, path)| checker.check_file(*kind, path)).collect();

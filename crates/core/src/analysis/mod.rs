@@ -9,6 +9,7 @@ mod music;
 #[cfg(test)]
 mod music_tests;
 mod onset;
+mod relative_levels;
 mod rhythm;
 mod sound;
 mod spectrum;
@@ -27,7 +28,10 @@ use chroma::{Chroma, ChromaMeter};
 pub use mono_mix::MonoMix;
 use music::MusicListener;
 use onset::OnsetDetector;
+pub(crate) use relative_levels::RelativeLevelMeter;
+pub use relative_levels::RelativeLevels;
 use rhythm::HOPS_PER_FRAME;
+use sound::LEVEL_EXPONENT;
 pub use sound::{Drums, SPECTRUM_BARS, SPECTRUM_BINS, ShapeParts, Sound, SoundShape, Structure, WAVEFORM_POINTS};
 use spectrum::{Fft, HOP_SECONDS, Spectrum};
 
@@ -191,7 +195,7 @@ impl Analyser {
         let update = |shown: &mut [f32], amplitudes: &[f32], auto_gain: &mut AutoGain| {
             let full = auto_gain.full_scale(amplitudes.iter().copied().fold(0.0, f32::max), gate);
             for (shown, amplitude) in shown.iter_mut().zip(amplitudes) {
-                *shown = auto_gain::smooth(*shown, gate_gain * (amplitude / full).powf(0.6), 0.01, 0.12);
+                *shown = auto_gain::smooth(*shown, gate_gain * (amplitude / full).powf(LEVEL_EXPONENT), 0.01, 0.12);
             }
         };
         update(&mut self.sound.shape.spectrum, &spectrum.bars::<SPECTRUM_BARS>(), &mut self.bar_gain);

@@ -8,6 +8,8 @@ pub const SPECTRUM_BARS: usize = 64;
 pub const WAVEFORM_POINTS: usize = 256;
 /// The length of [`SoundShape::bins`].
 pub const SPECTRUM_BINS: usize = 256;
+/// A level of the spectrum or the bins is its amplitude to this power.
+pub(super) const LEVEL_EXPONENT: f32 = 0.6;
 
 /// The result of the analysis for one tick. The default is silence without bands.
 #[derive(Clone, Debug)]
@@ -126,6 +128,11 @@ impl Sound {
 }
 
 impl SoundShape {
+    /// The amplitude of one of the `bins`, against that of the loudest in the last seconds.
+    pub fn amplitude(&self, bin: usize) -> f64 {
+        f64::from(self.bins[bin].clamp(0.0, 1.0).powf(LEVEL_EXPONENT.recip()))
+    }
+
     /// The spectrum, the waveform and the bins.
     pub fn parts(&mut self) -> [&mut [f32]; 3] {
         [&mut self.spectrum, &mut self.waveform, &mut self.bins]

@@ -25,9 +25,9 @@ const KEYS: [&str; 14] = [
     "fire",
     "knob_from_zero",
 ];
-const TYPES: [&str; 17] = [
+const TYPES: [&str; 18] = [
     "number", "whole", "switch", "trigger", "choice", "color", "palette", "numbers", "text", "letters", "image",
-    "font", "video", "camera", "clip", "layer", "lut",
+    "font", "video", "camera", "clip", "layer", "lut", "presets",
 ];
 
 pub fn fields<'a>(node: &Node<'a>) -> Result<Fields<'a>> {
@@ -46,6 +46,7 @@ pub fn param(name: &str, fields: &Fields) -> Result<Param> {
         | ParamKind::Image
         | ParamKind::Video
         | ParamKind::Layer
+        | ParamKind::Presets
         | ParamKind::Lut => ParamValue::Text(String::new()),
         ParamKind::Numbers { count, presets } if presets.names.is_empty() => ParamValue::List(vec![0.0; *count]),
         _ => ParamValue::Number(0.0),
@@ -85,6 +86,7 @@ fn kind(fields: &Fields) -> Result<ParamKind> {
         "image" => ParamKind::Image,
         "layer" => ParamKind::Layer,
         "lut" => ParamKind::Lut,
+        "presets" => ParamKind::Presets,
         "font" => ParamKind::Font,
         "video" => ParamKind::Video,
         "camera" => ParamKind::Camera,

@@ -102,7 +102,7 @@ impl Effect {
                 .optional("coarse_picture", |node| read_coarse_picture(node, &code, &passes))?
                 .unwrap_or(false),
             fields: layout::fields(&params, &names, first_input),
-            roles: Roles::read(name, &header, &params[..first_input], &names, &parts, rules.pointer)?,
+            roles: Roles::read(name, &header, &params[..first_input], (&names, &buffers), &parts, rules.pointer)?,
             foreign: None,
             load_error: None,
             kind,

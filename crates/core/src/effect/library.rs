@@ -90,7 +90,9 @@ impl EffectLibrary {
     pub fn catalogue(&mut self) -> Vec<(String, Option<Arc<Effect>>)> {
         let embedded: Vec<_> = Self::names().into_iter().filter_map(|name| self.embedded(name)?.ok()).collect();
         let names_layer = |effect: &Effect| effect.params.iter().any(|param| matches!(param.kind, ParamKind::Layer));
-        let embedded = embedded.into_iter().filter(|effect| effect.roles.file.is_none() && !names_layer(effect));
+        let embedded = embedded.into_iter().filter(|effect| {
+            (effect.roles.file.is_none() || effect.roles.visualiser.is_some()) && !names_layer(effect)
+        });
         let files = self.user_effect_files().map(|path| (Self::name_of(path), None));
         embedded.map(|effect| (effect.name.clone(), Some(effect))).chain(files).collect()
     }

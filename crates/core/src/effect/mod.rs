@@ -30,8 +30,8 @@ pub use library::{EffectLibrary, SHADERS};
 pub(crate) use passes::ScheduleEntry;
 pub use passes::{Buffer, BufferFormat, EffectPass, Storage, Work};
 pub use raster::{Raster, RasterBlend, RasterState, Topology};
-pub(crate) use roles::{BankStep, PROGRESS, RECOLOR_PALETTE};
-pub use roles::{Roles, StageEditor};
+pub(crate) use roles::{BankRoles, BankStep, PROGRESS, RECOLOR_PALETTE};
+pub use roles::{Roles, StageEditor, VisualiserRoles};
 pub(crate) use variable::Variable;
 
 use crate::{
@@ -233,7 +233,12 @@ impl Effect {
         let reach: Vec<_> = functions.flat_map(|function| self.code.names_used_by(function)).collect();
         // Code that names the uniform `sound` may read any part of it.
         let reads = |name: &str| reach.contains(&name) || reach.contains(&"sound");
-        ShapeParts { spectrum: reads("spectrum"), waveform: reads("waveform"), bins: reads("sound") }
+        let listens = self.roles.visualiser.is_some();
+        ShapeParts {
+            spectrum: reads("spectrum"),
+            waveform: listens || reads("waveform"),
+            bins: listens || reads("sound"),
+        }
     }
 
     /// Returns the error of a file that could not be loaded, if this effect is a placeholder for one.

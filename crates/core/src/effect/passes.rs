@@ -70,19 +70,20 @@ pub enum BufferFormat {
     R32Float,
     /// `srgb8` in a header.
     Srgb8,
-    /// For imported shaders: 8-bit RGBA without an sRGB curve.
+    /// `rgba8` in a header: 8 bits without an sRGB curve.
     Unorm8,
     /// For imported shaders: the most precise RGBA format that the adapter can filter.
     Precise,
 }
 
 impl BufferFormat {
-    const NAMED: [(&str, Self); 5] = [
+    const NAMED: [(&str, Self); 6] = [
         ("rgba16f", Self::Rgba16Float),
         ("rgba32f", Self::Rgba32Float),
         ("rg32f", Self::Rg32Float),
         ("r32f", Self::R32Float),
         ("srgb8", Self::Srgb8),
+        ("rgba8", Self::Unorm8),
     ];
 
     /// Whether every adapter can filter it. The other formats are stored as integers that hold the floats' bits,

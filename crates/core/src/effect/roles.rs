@@ -7,8 +7,10 @@ use std::sync::Arc;
 use anyhow::{Error, Result};
 use serde::Serialize;
 
+use super::passes::{Buffer, BufferFormat, Storage};
 use crate::{
     param::{Param, ParamKind},
+    random::random_unit,
     yaml::{Fields, Node},
 };
 
@@ -33,6 +35,8 @@ pub struct Roles {
     pub bank: Option<BankRoles>,
     /// `None` unless the effect has a bank of videos.
     pub(crate) transport: Option<TransportRoles>,
+    /// `None` unless the effect has a bank of presets.
+    pub visualiser: Option<VisualiserRoles>,
     /// `None` unless the header has `lettering`.
     pub lettering: Option<LetteringRoles>,
     /// `None` unless the header has `bank` or `lettering`.
@@ -60,7 +64,7 @@ pub struct ClipRoles {
     pub restart: Option<usize>,
 }
 
-/// The parameters of a bank of clips.
+/// The parameters of a bank of clips or presets.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct BankRoles {
     /// Names the files.
@@ -77,6 +81,18 @@ pub enum BankStep {
     Previous,
     /// Any clip but the chosen one.
     Random,
+}
+
+impl BankStep {
+    /// The index that it chooses after `index`, among `count` that is above 0. `seed` decides a random step.
+    pub fn from(self, index: usize, count: usize, seed: u64) -> usize {
+        let steps = match self {
+            Self::Next => 1,
+            Self::Previous => count - 1,
+            Self::Random => 1 + (random_unit(seed) * (count - 1) as f64) as usize,
+        };
+        (index + steps) % count
+    }
 }
 
 impl BankRoles {
@@ -97,6 +113,21 @@ pub struct TransportRoles {
     pub carry_on: usize,
     pub premultiplied: usize,
     pub fps: usize,
+}
+
+/// The parameters of the common part `visualiser`, and the two buffers that go with it.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct VisualiserRoles {
+    /// The buffer, not the parameter, into which the preset draws its picture.
+    pub shown: usize,
+    /// The buffer that holds `Image::Input`.
+    pub fed: usize,
+    pub(crate) speed: usize,
+    pub(crate) rate: usize,
+    pub(crate) seed: usize,
+    pub(crate) fade: usize,
+    /// In the order of the members of `Knobs`.
+    pub(crate) knobs: [usize; 6],
 }
 
 /// The parameters that decide the shapes of a text's letters.
@@ -149,12 +180,15 @@ impl CommonParts {
         let is_on = |key| Ok::<_, Error>(header.optional(key, Node::switch)?.unwrap_or(false));
         let (bank, lettering) = (is_on("bank")?, is_on("lettering")?);
         let file_type = header.get("params").and_then(|params| params.find("file")?.find("type")?.text().ok());
+        let is_bank_of = |kind: &str| bank && file_type.as_ref().is_some_and(|name| name.eq_ignore_ascii_case(kind));
+        let (visualiser, bank) = (is_bank_of("presets"), bank && !is_bank_of("presets"));
         let parts = [
             ("every", true),
             ("placed", is_on("placed")?),
             ("perspective", is_on("perspective")?),
             ("bank", bank),
-            ("transport", bank && file_type.is_some_and(|name| name.eq_ignore_ascii_case("video"))),
+            ("transport", is_bank_of("video")),
+            ("visualiser", visualiser),
             ("lettering", lettering),
             ("fade", bank || lettering),
             ("position", header.get("pointer").or(header.get("handle")).is_some()),
@@ -200,7 +234,7 @@ impl Roles {
         effect_name: &str,
         header: &Fields,
         params: &[Arc<Param>],
-        variables: &[String],
+        (variables, buffers): (&[String], &[Buffer]),
         parts: &CommonParts,
         pointer: Option<[usize; 3]>,
     ) -> Result<Self> {
@@ -235,6 +269,27 @@ impl Roles {
         let implied_hue = find("hue").filter(|hue| params[*hue].unit == "degrees");
         // Users' copies of fir.wgsl from 0.1.0 have no `editor` key.
         let implied_editor = (effect_name == "fir" && find("single_step").is_some()).then_some(StageEditor::Fir);
+        let is_visualiser = parts.has("visualiser");
+        let bank = if is_visualiser { find("file") } else { subject("bank", "file", &["video", "image", "presets"])? };
+        let picture = |name: &str| {
+            let is_plain = |storage: &Storage| {
+                matches!(storage, Storage::Texture { format: BufferFormat::Unorm8, layers: None, .. })
+            };
+            let found = buffers.iter().position(|buffer| buffer.name == name && is_plain(&buffer.storage));
+            let error = |bank: &Node| bank.error(format!("a bank of presets needs a buffer `{name}` in `rgba8`"));
+            found.ok_or_else(|| header.required("bank").map_or_else(|error| error, error))
+        };
+        let visualiser = is_visualiser.then(|| {
+            Ok::<_, Error>(VisualiserRoles {
+                shown: picture("shown")?,
+                fed: picture("fed")?,
+                speed: common("speed"),
+                rate: common("rate"),
+                seed: common("seed"),
+                fade: common("fade"),
+                knobs: ["reactivity", "zoom", "rotation", "warp", "decay", "feed"].map(common),
+            })
+        });
         Ok(Self {
             enabled: common("enabled"),
             mix: common("mix"),
@@ -243,9 +298,9 @@ impl Roles {
             reset: header.get("steps").and(find("reset")),
             edge_wrap: find("edge").filter(|_| parts.has("warp")).and_then(edge_wrap),
             clip,
-            bank: subject("bank", "file", &["video", "image"])?.map(|file| BankRoles {
+            bank: bank.map(|file| BankRoles {
                 file,
-                clip: common("clip"),
+                clip: common(if is_visualiser { "preset" } else { "clip" }),
                 steps: [("next", BankStep::Next), ("previous", BankStep::Previous), ("random", BankStep::Random)]
                     .map(|(name, step)| (common(name), step)),
             }),
@@ -258,6 +313,7 @@ impl Roles {
                 premultiplied: common("premultiplied"),
                 fps: common("fps"),
             }),
+            visualiser: visualiser.transpose()?,
             lettering: subject("lettering", "text", &["text"])?.map(|text| LetteringRoles {
                 text,
                 align: common("align"),

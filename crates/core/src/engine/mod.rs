@@ -66,7 +66,9 @@ use crate::{
     plan::{ClipPlan, Plan},
     setlist::{ParamRef, SceneId, SetlistId, SetlistLibrary, TempoSource},
     size::Size,
+    stage_state::StageState,
     time::{Date, Seconds},
+    visualiser::Preset,
 };
 pub use bar_finder::BarSource;
 pub use cues::CueReport;
@@ -155,14 +157,36 @@ impl Engine {
     /// Reports the length in seconds of a `clip` that the last plan has in a stage of `scene`. A clip that keeps its own
     /// time waits at its start until then.
     pub fn set_clip_length(&mut self, scene: SceneId, stage: usize, clip: &ClipPlan, seconds: f64) {
-        let ShowState { params, scenes, .. } = &mut self.state;
-        let stage = match scene.transition() {
-            Some(_) => scenes.mixer.transition.as_mut().and_then(|running| running.stage.as_mut()),
-            None => params.setlist_mut(scene.setlist).stages_mut(scene).nth(stage),
-        };
-        if let Some(stage) = stage {
+        if let Some(stage) = self.planned_stage(scene, stage) {
             stage.set_clip_length(clip.param, clip.is_outgoing, seconds);
         }
+    }
+
+    /// Reports that the preset which the last plan has in a stage of `scene` cannot be loaded. Its bank goes on to another.
+    pub fn skip_preset(&mut self, scene: SceneId, stage: usize) {
+        if let Some(stage) = self.planned_stage(scene, stage) {
+            stage.skip_preset();
+        }
+    }
+
+    fn planned_stage(&mut self, scene: SceneId, stage: usize) -> Option<&mut StageState> {
+        let ShowState { params, scenes, .. } = &mut self.state;
+        match scene.transition() {
+            Some(_) => scenes.mixer.transition.as_mut().and_then(|running| running.stage.as_mut()),
+            None => params.setlist_mut(scene.setlist).stages_mut(scene).nth(stage),
+        }
+    }
+
+    /// The preset that each visualiser among the scene's own stages would start with, and its seed.
+    pub fn chosen_presets(&self, id: SceneId) -> impl Iterator<Item = (&Arc<Preset>, u64)> {
+        let scene = self.library().scene(id);
+        scene.stages[..scene.own_stage_count()].iter().enumerate().filter_map(move |(index, stage)| {
+            let (bank, roles) = stage.effect.roles.bank.zip(stage.effect.roles.visualiser)?;
+            let value = |param| {
+                self.state.params.param_state(id.setlist, ParamRef::in_stage(id.scene, index, param)).unmodulated(0)
+            };
+            Some((stage.presets()?.get(value(bank.clip) as usize)?, value(roles.seed) as u64))
+        })
     }
 
     /// The clip that each stage of `scene` would start with.

@@ -119,6 +119,8 @@ impl ScenePreview {
             steady_beat: beats.steady_position().0,
             date: clock.date(),
             onset: std::mem::take(&mut self.onset),
+            sound: &sound.shape,
+            reactivity: params.value(Global::Reactivity),
             elapsed: length,
             is_on_quantum: true,
             is_preview: true,

@@ -1,13 +1,17 @@
-//! Importers: each turns shader files of another format into ordinary effects with foreign passes. Nothing outside this
-//! module knows a format by name.
+//! Importers: each turns shader files of another format into ordinary effects with foreign passes, or presets
+//! into visualisers. Nothing outside this module knows a format by name.
 
 pub mod glsl;
 pub(crate) mod isf;
+mod milk;
+mod presets;
 mod program;
 
 use std::path::Path;
 
 use anyhow::Result;
+pub(crate) use presets::{MAX_PRESETS, preset_names};
+pub use presets::{PresetImporter, presets_at};
 pub use program::ForeignProgram;
 
 use crate::{

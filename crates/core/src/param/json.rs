@@ -28,7 +28,12 @@ impl Param {
         match (value, &self.kind) {
             (
                 _,
-                ParamKind::Trigger { .. } | ParamKind::Image | ParamKind::Layer | ParamKind::Lut | ParamKind::Video,
+                ParamKind::Trigger { .. }
+                | ParamKind::Image
+                | ParamKind::Layer
+                | ParamKind::Lut
+                | ParamKind::Video
+                | ParamKind::Presets,
             )
             | (ParamValue::Layer(_), _) => Json::Null,
             (ParamValue::Number(on), ParamKind::Switch) => json!(*on != 0.0),
@@ -92,9 +97,12 @@ impl Param {
                 schema::any([schema::text_like(["source"]), layer])
             }
             ParamKind::Font => schema::text_like(["sans", "mono"]),
-            ParamKind::Text | ParamKind::Letters { .. } | ParamKind::Lut | ParamKind::Video | ParamKind::Camera => {
-                schema::text()
-            }
+            ParamKind::Text
+            | ParamKind::Letters { .. }
+            | ParamKind::Lut
+            | ParamKind::Video
+            | ParamKind::Camera
+            | ParamKind::Presets => schema::text(),
         };
         accepted["default"] = self.value_to_json(&self.default);
         let help = match self.kind {

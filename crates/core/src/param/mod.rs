@@ -88,6 +88,8 @@ pub enum ParamKind {
     Video,
     /// A camera's name. The shader gets the newest frame as a texture.
     Camera,
+    /// A visualiser's file, or folders of them.
+    Presets,
 }
 
 /// Named lists of numbers. A palette has four numbers for each colour.
@@ -137,20 +139,24 @@ impl ParamKind {
             ParamKind::Font => "font",
             ParamKind::Video => "video",
             ParamKind::Camera => "camera",
+            ParamKind::Presets => "presets",
         }
     }
 
     /// Whether its value names a file or a device. Only a setlist may set such a value.
     pub fn is_asset(&self) -> bool {
-        matches!(self, Self::Image | Self::Layer | Self::Lut | Self::Font | Self::Video | Self::Camera)
+        matches!(self, Self::Image | Self::Layer | Self::Lut | Self::Font | Self::Video | Self::Camera | Self::Presets)
     }
 
-    /// The index of the clip with this name, or else with this number from 1. `None` for any other kind.
+    /// The index of the clip with this name, or else with this number from 1. A preset's name may leave out its folders.
+    /// `None` for any other kind.
     pub(crate) fn find_clip(&self, name: &str) -> Option<usize> {
         let Self::Clip(names) = self else { return None };
         let numbered = || name.parse::<usize>().ok()?.checked_sub(1).filter(|index| *index < names.len());
-        let in_any_case = || names.iter().position(|known| known.to_lowercase() == name.to_lowercase());
-        names.iter().position(|known| known == name).or_else(in_any_case).or_else(numbered)
+        let (lower, inner) = (name.to_lowercase(), format!("/{}", name.to_lowercase()));
+        let in_any_case = || names.iter().position(|known| known.to_lowercase() == lower);
+        let in_folder = || names.iter().position(|known| known.to_lowercase().ends_with(&inner));
+        names.iter().position(|known| known == name).or_else(in_any_case).or_else(numbered).or_else(in_folder)
     }
 
     /// Whether the shader reads it as a texture.

@@ -14,7 +14,9 @@ impl ParamKind {
             Self::Number(range) => ParamValue::Number(range.constrain(within(node, range)?)),
             Self::Switch => ParamValue::Number(node.switch()?.into()),
             Self::Trigger { .. } if node.is_null() => ParamValue::Number(0.0),
-            Self::Image | Self::Layer | Self::Lut | Self::Video if node.is_null() => ParamValue::Text(String::new()),
+            Self::Image | Self::Layer | Self::Lut | Self::Video | Self::Presets if node.is_null() => {
+                ParamValue::Text(String::new())
+            }
             Self::Image | Self::Layer if node.is_map() => {
                 ParamValue::Layer(node.fields(&format!("`{}`", node.key()), &["layer"])?.required("layer")?.text()?)
             }
@@ -36,7 +38,11 @@ impl ParamKind {
                     name.parse().ok().filter(|number| node.is_number() && (1..=names.len()).contains(number));
                 // A folder's files come and go, and that must not stop a show from loading.
                 let index = numbered.map(|number| number - 1).or_else(|| self.find_clip(&name)).unwrap_or_else(|| {
-                    node.warn(format!("there is no clip `{name}`, so the first one plays; {}", remedy(&name, names)));
+                    node.warn(format!(
+                        "there is no {} `{name}`, so the first one plays; {}",
+                        node.key(),
+                        remedy(&name, names)
+                    ));
                     0
                 });
                 ParamValue::Number(index as f64)
@@ -51,9 +57,14 @@ impl ParamKind {
             Self::Letters { count } if node.text()?.chars().count() > *count => {
                 return Err(node.expected(format!("at most {count} characters")));
             }
-            Self::Text | Self::Letters { .. } | Self::Image | Self::Lut | Self::Font | Self::Video | Self::Camera => {
-                ParamValue::Text(node.text()?)
-            }
+            Self::Text
+            | Self::Letters { .. }
+            | Self::Image
+            | Self::Lut
+            | Self::Font
+            | Self::Video
+            | Self::Camera
+            | Self::Presets => ParamValue::Text(node.text()?),
         })
     }
 

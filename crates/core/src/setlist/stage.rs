@@ -15,10 +15,11 @@ use crate::{
     diagnostic::Diagnostic,
     effect::{Chain, Effect, EffectKind, EffectLibrary, ForeignImage, LAYER_STAGE, PROGRESS, PictureInputs},
     files::Files,
-    import::{IMPORTERS, Importer},
+    import::{IMPORTERS, Importer, PresetImporter, preset_names},
     param::{ParamKind, ParamValue},
     suggest::remedy,
     text::{Font, missing_glyphs},
+    visualiser::Preset,
     yaml::{Fields, Node},
 };
 
@@ -136,6 +137,18 @@ impl Stage {
         clips.get(self.effect.params[bank.clip].kind.find_clip(name)?)
     }
 
+    /// The presets of a visualiser.
+    pub fn presets(&self) -> Option<&Arc<[Arc<Preset>]>> {
+        self.assets
+            .iter()
+            .find_map(|asset| if let Some(Asset::Presets(presets)) = asset { Some(presets) } else { None })
+    }
+
+    /// The preset of its bank that has this name, or else this number from 1.
+    pub fn preset_named(&self, name: &str) -> Option<&Arc<Preset>> {
+        self.presets()?.get(self.effect.params[self.effect.roles.bank?.clip].kind.find_clip(name)?)
+    }
+
     /// The font in which its texts are set.
     pub fn font(&self) -> Option<&Font> {
         self.assets.iter().find_map(|asset| if let Some(Asset::Font(font)) = asset { Some(font) } else { None })
@@ -188,7 +201,8 @@ impl Stage {
         if let Some(settings) = settings.as_ref().filter(|_| stage.effect.load_error.is_none()) {
             let own_keys: &[&str] = if stage.has_file_keys { &["id", "file", "inputs"] } else { &["id"] };
             let settings = read_settings(settings, &stage.effect, own_keys)?;
-            stage.id = settings.optional("id", read_address_part)?.unwrap_or(stage.id);
+            stage.id =
+                settings.optional("id", read_address_part)?.or_else(|| stage.preset_id(&settings)).unwrap_or(stage.id);
             stage.open_bank(&settings, loader)?;
             stage.read_values(&settings)?;
         }
@@ -207,6 +221,13 @@ impl Stage {
         }
         stage.digest = loader.assets.files.take_digest();
         Ok(stage)
+    }
+
+    /// The default id of a visualiser's stage whose `file` is one preset.
+    fn preset_id(&self, settings: &Fields) -> Option<String> {
+        let file = settings.get("file").filter(|_| self.effect.roles.visualiser.is_some() && !self.has_file_keys)?;
+        let path = PathBuf::from(file.text().ok()?);
+        PresetImporter::for_path(&path).map(|_| EffectLibrary::name_of(&path))
     }
 
     /// Fails unless the effect can be a transition. Gives an imported one the two scenes.
@@ -282,8 +303,19 @@ impl Stage {
             true => settings.get("inputs").and_then(|inputs| inputs.find("file")),
             false => settings.get("file").cloned(),
         };
-        let Some(node) = node.filter(|node| !node.is_null() && !node.is_map()) else { return Ok(()) };
+        let is_visualiser = self.effect.roles.visualiser.is_some();
+        let Some(node) = node.filter(|node| !node.is_null() && (is_visualiser || !node.is_map())) else {
+            return self.open_presets(&[], loader);
+        };
         let written = node.one_or_more().iter().map(Node::text).collect::<Result<Vec<_>>>()?;
+        if is_visualiser {
+            self.open_presets(&written, loader)
+                .map_err(|error| wrap_error(&node, format!("the stage `{}`", self.id), error))?;
+            if self.presets().is_some_and(|presets| presets.is_empty()) {
+                node.warn(format!("the stage `{}` shows nothing, because its `file` has no presets yet", self.id));
+            }
+            return Ok(());
+        }
         let is_video = matches!(self.effect.params[bank.file].kind, ParamKind::Video);
         if written.iter().any(String::is_empty) || !(is_video || node.is_list() || loader.assets.is_folder(&written[0]))
         {
@@ -299,6 +331,17 @@ impl Stage {
         }
         self.values[bank.file] = ParamValue::Text(written.join(", "));
         self.assets[bank.file] = Some(asset);
+        Ok(())
+    }
+
+    /// Does nothing unless it is a visualiser whose presets have not been opened.
+    fn open_presets(&mut self, written: &[String], loader: &mut StageLoader) -> Result<()> {
+        let is_needed = self.effect.roles.visualiser.is_some() && self.presets().is_none();
+        let Some(bank) = self.effect.roles.bank.filter(|_| is_needed) else { return Ok(()) };
+        let presets = loader.assets.presets(written)?;
+        self.effect = self.effect.with_clip_names(preset_names(&presets)).into();
+        self.values[bank.file] = ParamValue::Text(written.join(", "));
+        self.assets[bank.file] = Some(Asset::Presets(presets));
         Ok(())
     }
 
@@ -340,6 +383,7 @@ impl Stage {
     }
 
     fn open_assets(&mut self, loader: &mut StageLoader) -> Result<()> {
+        self.open_presets(&[], loader)?;
         for (index, asset) in self.assets.iter_mut().enumerate().filter(|(_, asset)| asset.is_none()) {
             let needs_file = Some(index) == self.effect.roles.file && !self.has_file_keys;
             *asset = match (&self.effect.params[index].kind, &self.values[index]) {

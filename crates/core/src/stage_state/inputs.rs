@@ -1,6 +1,7 @@
 //! What a tick gives to every stage.
 
 use crate::{
+    analysis::SoundShape,
     plan::ClipPlan,
     size::Size,
     time::{Date, Seconds},
@@ -26,6 +27,9 @@ pub struct TickInputs<'a> {
     pub date: Date,
     /// Whether a hit in the audio began in this tick.
     pub onset: bool,
+    pub sound: &'a SoundShape,
+    /// The value of `/master/reactivity`.
+    pub reactivity: f64,
     /// The time since the last tick, including dropped ticks.
     pub elapsed: Seconds,
     /// Whether a change that obeys `quantise` may happen in this tick.

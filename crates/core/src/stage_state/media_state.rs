@@ -1,8 +1,9 @@
-//! The clips and texts of one playing stage, and the fade from one clip or text to the next.
+//! The clips, texts and presets of one playing stage, and the fade from one clip or text to the next.
 
 use super::{
     inputs::TickInputs,
     playback::{Controls, Playback},
+    preset_bank::PresetBank,
 };
 use crate::{
     param::ParamKind,
@@ -17,6 +18,8 @@ const ALIGNMENTS: [Align; 3] = [Align::Center, Align::Left, Align::Right];
 pub struct MediaState {
     /// One for each parameter that names clips.
     pub playbacks: Vec<Playback>,
+    /// `None` unless the stage is a visualiser.
+    pub presets: Option<PresetBank>,
     /// The words of the last tick, in an effect with `lettering`.
     words: Option<String>,
     /// How much of the fade is done, from 0 to 1.
@@ -26,26 +29,31 @@ pub struct MediaState {
 impl MediaState {
     pub fn new(stage: &Stage) -> Self {
         let playbacks = stage.clips().map(|(param, clips)| Playback::new(param, clips.clone())).collect();
-        Self { playbacks, words: None, fade_progress: 1.0 }
+        Self { playbacks, presets: stage.presets().cloned().map(PresetBank::new), words: None, fade_progress: 1.0 }
     }
 
     /// Makes the next tick the first.
     pub fn restart(&mut self) {
         self.playbacks.iter_mut().for_each(Playback::stop);
+        self.presets.iter_mut().for_each(PresetBank::stop);
         (self.words, self.fade_progress) = (None, 1.0);
     }
 
     /// Goes on from `old`, the same stage's before a reload.
     pub fn carry_over(&mut self, old: &Self) {
         self.playbacks.iter_mut().zip(&old.playbacks).for_each(|(playback, old)| playback.carry_over(old));
+        self.presets.iter_mut().zip(&old.presets).for_each(|(bank, old)| bank.carry_over(old));
         (self.words, self.fade_progress) = (old.words.clone(), old.fade_progress);
     }
 
-    /// Writes the clips and texts of `plan`, whose `is_active` must be set. Returns the share of the picture that the
+    /// Writes the clips, texts and presets of `plan`, whose `is_active` must be set. Returns the share of the picture that the
     /// newest clip or text has.
     pub fn tick(&mut self, controls: &mut Controls, inputs: &TickInputs, plan: &mut StagePlan) -> f64 {
         plan.clips.clear();
         plan.asks_for_next_scene = false;
+        let visualiser = self.presets.as_mut().zip(controls.roles.bank.zip(controls.roles.visualiser));
+        plan.visualiser =
+            visualiser.and_then(|(bank, roles)| bank.tick(roles, controls.params, inputs, plan.is_active));
         let mut has_changed = self.plan_texts(controls, plan);
         for playback in &mut self.playbacks {
             has_changed |= playback.tick(controls, inputs, plan);

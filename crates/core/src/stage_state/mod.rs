@@ -4,6 +4,7 @@ mod inputs;
 mod media_state;
 mod param_state;
 mod playback;
+mod preset_bank;
 mod state;
 mod steps;
 mod touch;

@@ -7,7 +7,6 @@ use crate::{
     clip::{Clip, ClipKind, Play, Playhead, SEQUENCE_FPS, Transport},
     effect::{BankStep, Roles},
     plan::{ClipPlan, Detail, StagePlan},
-    random::random_unit,
 };
 
 /// The choices of `play` in shaders/lib/common.yaml.
@@ -70,12 +69,7 @@ impl Controls<'_> {
         let Some(bank) = self.roles.bank else { return };
         let chosen = &mut self.params[bank.clip];
         let count = chosen.param.choices().map_or(0, <[_]>::len).max(1);
-        let steps = match step {
-            BankStep::Next => 1,
-            BankStep::Previous => count - 1,
-            BankStep::Random => 1 + (random_unit(seed) * (count - 1) as f64) as usize,
-        };
-        chosen.set_number(0, ((chosen.unmodulated(0) as usize + steps) % count) as f64);
+        chosen.set_number(0, step.from(chosen.unmodulated(0) as usize, count, seed) as f64);
         chosen.finish_glide();
         chosen.repeat();
     }

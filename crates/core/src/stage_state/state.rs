@@ -135,12 +135,26 @@ impl StageState {
 
     /// Chooses another clip of the stage's bank. `seed` decides a random step.
     pub fn step_bank(&mut self, step: BankStep, seed: u64) {
-        Controls { roles: &self.effect.roles, params: &mut self.params }.step_bank(step, seed);
+        let mut controls = Controls { roles: &self.effect.roles, params: &mut self.params };
+        match &mut self.media.presets {
+            Some(presets) => presets.step(&mut controls, step, seed),
+            None => controls.step_bank(step, seed),
+        }
+    }
+
+    /// Goes on from the preset that the last plan has, which cannot be loaded.
+    pub fn skip_preset(&mut self) {
+        if let Some(presets) = &mut self.media.presets {
+            presets.skip(&mut Controls { roles: &self.effect.roles, params: &mut self.params });
+        }
     }
 
     /// The index of the bank's clip that plays, and its progress from the in point to the out point. `None` without a
     /// bank, and before the stage's first tick.
     pub fn playing_clip(&self) -> Option<(usize, f64)> {
+        if let Some(presets) = &self.media.presets {
+            return Some((presets.playing()?, 0.0));
+        }
         let file = self.effect.roles.bank?.file;
         self.media.playbacks.iter().find(|playback| playback.param == file)?.playing()
     }

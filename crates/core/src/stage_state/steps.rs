@@ -16,10 +16,26 @@ pub struct StepCounter {
 }
 
 impl StepCounter {
+    /// A counter whose first tick has a step, however low the rate is.
+    pub fn due_at_once(inputs: &TickInputs) -> Self {
+        Self { debt: inputs.tick_rate - 1e-6, work_per_step: 0.0 }
+    }
+
     /// The steps of a tick that has `span` ticks' worth of motion, at `rate` steps a second.
-    pub fn due(&mut self, rate: f64, span: f64, inputs: &TickInputs) -> f64 {
+    pub fn all_due(&mut self, rate: f64, span: f64, inputs: &TickInputs) -> f64 {
         let due = ((self.debt + rate * span) / inputs.tick_rate + 1e-9).floor();
         self.debt += rate * span - due * inputs.tick_rate;
+        due
+    }
+
+    /// How far it is from the last step to the next, from 0 to 1.
+    pub fn fraction(&self, inputs: &TickInputs) -> f64 {
+        (self.debt / inputs.tick_rate).clamp(0.0, 1.0)
+    }
+
+    /// As many of `all_due` as the GPU can afford.
+    pub fn due(&mut self, rate: f64, span: f64, inputs: &TickInputs) -> f64 {
+        let due = self.all_due(rate, span, inputs);
         if span == 1.0 {
             return due;
         }

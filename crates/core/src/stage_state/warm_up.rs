@@ -30,6 +30,8 @@ fn synthetic_tick(states: &mut [StageState], tick_rate: f64, canvas: Size, tick:
         steady_beat: drift,
         date: [drift; 4].into(),
         onset: tick > 1,
+        sound: &bytemuck::Zeroable::zeroed(),
+        reactivity: 1.0,
         elapsed: Default::default(),
         is_on_quantum: true,
         is_preview: true,

@@ -18,6 +18,7 @@ use crate::{
     Gpu, Pace, Texture,
     media::{image, typeset::Typeset, video},
     scene::uniforms,
+    visualiser::player::mixing_pipeline,
 };
 use afterimage_core::{
     asset::Asset,
@@ -81,6 +82,9 @@ impl Compiler {
             usual_route.alone.canvas_passes().for_each(|pass| pipelines[pass].prepare(true));
             if scene.stages.iter().any(|stage| stage.videos().next().is_some() || stage.clips().next().is_some()) {
                 video::prepare_pipelines(gpu);
+            }
+            if scene.stages.iter().any(|stage| stage.presets().is_some()) {
+                mixing_pipeline(gpu);
             }
             let mut images = self.images(scene);
             images.extend(foreign.into_iter().flat_map(|stage| stage.images).map(|(name, image)| (name, image.into())));

@@ -49,7 +49,7 @@ fn compile(gpu: &Gpu, scene: &Scene, stage: usize, foreign: &Foreign, files: &Fi
         }
     }
     let upload = || {
-        let shaders = modules.map(|module| shader(gpu, file, module));
+        let shaders = modules.map(|module| shader_module(gpu, file, module));
         let pipelines = foreign_passes(scene, stage)
             .map(|pass| (pass.shader.clone(), PassPipeline::foreign(gpu, scene, &pass, &shaders)));
         let images = images.iter().map(|(resource, image)| (*resource, upload_encoded(gpu, image)));
@@ -59,7 +59,7 @@ fn compile(gpu: &Gpu, scene: &Scene, stage: usize, foreign: &Foreign, files: &Fi
 }
 
 /// Lavapipe compiles a shader again in every draw if a branch depends on uniforms alone, but not if it depends on storage.
-fn shader(gpu: &Gpu, label: &str, mut module: naga::Module) -> wgpu::ShaderModule {
+pub fn shader_module(gpu: &Gpu, label: &str, mut module: naga::Module) -> wgpu::ShaderModule {
     for (_, global) in module.global_variables.iter_mut() {
         if global.space == naga::AddressSpace::Uniform && gpu.is_software {
             global.space = naga::AddressSpace::Storage { access: naga::StorageAccess::LOAD };

@@ -6,7 +6,7 @@ use half::f16;
 use image::{DynamicImage, ImageBuffer, Rgba, Rgba32FImage, imageops};
 
 use crate::{CANVAS_FORMAT, Gpu, Texture};
-use afterimage_core::{image_file::Svg, param::to_linear, size::Size};
+use afterimage_core::{image_file::Svg, param::to_linear, size::Size, visualiser::Pixels};
 
 /// The linear value of each 16-bit sRGB value.
 static LINEAR: LazyLock<Vec<f32>> =
@@ -79,9 +79,27 @@ pub fn upload_encoded(gpu: &Gpu, image: &DynamicImage) -> Texture {
     uploaded
 }
 
+/// Uploads a visualiser's image as it is.
+pub fn upload_pixels(gpu: &Gpu, Pixels { size: [width, height, depth], levels }: &Pixels) -> Texture {
+    let texture = gpu.create().create_texture(&wgpu::TextureDescriptor {
+        label: Some("image"),
+        size: wgpu::Extent3d { width: *width, height: *height, depth_or_array_layers: *depth },
+        mip_level_count: levels.len() as u32,
+        sample_count: 1,
+        dimension: if *depth > 1 { wgpu::TextureDimension::D3 } else { wgpu::TextureDimension::D2 },
+        format: wgpu::TextureFormat::Rgba8Unorm,
+        usage: wgpu::TextureUsages::TEXTURE_BINDING | wgpu::TextureUsages::COPY_DST,
+        view_formats: &[],
+        texture_binding_view_dimension: None,
+    });
+    let uploaded = Texture { view: texture.create_view(&Default::default()), texture };
+    (0..).zip(levels).for_each(|(mip_level, bytes)| write_mip_level(gpu, &uploaded, mip_level, bytes));
+    uploaded
+}
+
 fn write_mip_level(gpu: &Gpu, Texture { texture, .. }: &Texture, mip_level: u32, bytes: &[u8]) {
-    let size = texture.size().mip_level_size(mip_level, wgpu::TextureDimension::D2);
-    let bytes_per_row = Some(bytes.len() as u32 / size.height);
-    let layout = wgpu::TexelCopyBufferLayout { bytes_per_row, ..Default::default() };
+    let size = texture.size().mip_level_size(mip_level, texture.dimension());
+    let bytes_per_row = Some(bytes.len() as u32 / (size.height * size.depth_or_array_layers));
+    let layout = wgpu::TexelCopyBufferLayout { bytes_per_row, rows_per_image: Some(size.height), offset: 0 };
     gpu.queue.write_texture(wgpu::TexelCopyTextureInfo { mip_level, ..texture.as_image_copy() }, bytes, layout, size);
 }

@@ -138,7 +138,7 @@ impl FlashGuard {
             padding: [0; 2],
             region_rects: std::array::from_fn(|n| regions.get(n).map_or([0.0; 4], |rect| rect.map(|part| part as f32))),
         };
-        upload(&gpu.mappings, &mut self.belt, encoder, &self.tick, bytemuck::bytes_of(&tick));
+        upload(&gpu.mappings, &mut self.belt, encoder, (&self.tick, 0), bytemuck::bytes_of(&tick));
         self.belt.finish_and_recall_on_submit(encoder);
         self.dispatch(gpu, encoder);
         self.limiter.limit(encoder);

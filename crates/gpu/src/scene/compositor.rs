@@ -14,7 +14,10 @@ use super::{
     resources::{Histories, SceneTick},
     uniforms::Share,
 };
-use crate::{DrawCall, Gpu, Texture, compile::compiled::CompiledScene, output::final_pass::FinalPass};
+use crate::{
+    DrawCall, Gpu, Texture, compile::compiled::CompiledScene, output::final_pass::FinalPass,
+    visualiser::player::SharedPlayer,
+};
 use afterimage_core::{
     graph::{PassTarget, Resource},
     plan::{HistoryId, HistoryStart, Plan, ScenePlan},
@@ -22,8 +25,8 @@ use afterimage_core::{
     size::Size,
 };
 
-/// An active scene's compiled form, and the textures of its text and video parameters.
-pub type SceneInputs = (Arc<CompiledScene>, Vec<(Resource, Option<Texture>)>);
+/// An active scene's compiled form, the textures of its text and video parameters, and the players of its presets.
+pub type SceneInputs = (Arc<CompiledScene>, Vec<(Resource, Option<Texture>)>, Vec<(usize, SharedPlayer)>);
 
 /// The inputs of the parts of a plan.
 pub struct TickInputs {
@@ -100,9 +103,16 @@ impl Slot {
 
 /// Fails if the scene has not compiled, or does not fit on the GPU.
 fn scene_tick<'a>(renderer: &SceneRenderer, plan: &'a ScenePlan, inputs: Result<SceneInputs>) -> Result<SceneTick<'a>> {
-    let (scene, images) = inputs?;
+    let (scene, images, presets) = inputs?;
     renderer.resources().check(&scene, &plan.stages)?;
-    Ok(SceneTick { scene, stages: &plan.stages, starts: plan.active.start.is_some(), melts_from: None, images })
+    Ok(SceneTick {
+        scene,
+        stages: &plan.stages,
+        starts: plan.active.start.is_some(),
+        melts_from: None,
+        images,
+        presets,
+    })
 }
 
 impl Compositor {

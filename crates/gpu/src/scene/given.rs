@@ -35,8 +35,7 @@ impl GivenRenderer {
         let encoded = texture(&self.gpu, &mut self.encoded, self.canvas, self.format);
         render_pass(encoder, &encoded.view, &output);
         let decoded = texture(&self.gpu, &mut self.pictures[index], self.canvas, self.format.add_srgb_suffix());
-        let (from, to) = (&encoded.texture, &decoded.texture);
-        encoder.copy_texture_to_texture(from.as_image_copy(), to.as_image_copy(), from.size());
+        decoded.copy_from(encoder, encoded);
     }
 
     /// Makes the sum of these sum passes the picture with this `index`.

@@ -162,9 +162,21 @@ impl SceneRenderer {
                         let pass = first + run.pass;
                         self.run_pass(encoder, scene, pass, scene.is_specialised(pass, stages), *run);
                     }
+                    self.run_preset(encoder, tick, stage);
                 }
             }
         }
+    }
+
+    /// Does nothing unless the stage is an active visualiser.
+    fn run_preset(&self, encoder: &mut CommandEncoder, tick: &SceneTick, stage: usize) -> Option<()> {
+        let planned = Some(&tick.stages[stage]).filter(|planned| planned.is_active)?;
+        let (_, player) = tick.presets.iter().find(|(own, _)| *own == stage)?;
+        let roles = tick.scene.scene().stages[stage].effect.roles.visualiser?;
+        let texture = |buffer| self.resources.find(Resource::Buffer { stage, buffer })?.front();
+        let textures = [texture(roles.fed)?, texture(roles.shown)?];
+        player.lock().record(encoder, planned.visualiser.as_ref()?, planned.restart, textures);
+        Some(())
     }
 
     /// `run` says how much to draw. Its own `pass` is not used.
@@ -220,8 +232,14 @@ impl SceneRenderer {
             .texts
             .iter()
             .map(|(&(stage, param), text)| (Resource::Image { stage, param }, Some(text.glyphs.clone())));
-        let mut tick =
-            SceneTick { scene: scene.clone(), stages, starts: true, melts_from: None, images: texts.collect() };
+        let mut tick = SceneTick {
+            scene: scene.clone(),
+            stages,
+            starts: true,
+            melts_from: None,
+            images: texts.collect(),
+            presets: Vec::new(),
+        };
         if scene.scene().takes_pictures() {
             let picture = gpu.texture("warm-up", target.size(), target.format().add_srgb_suffix());
             tick.images.extend([0, 1].map(|index| (Resource::Given(index), Some(picture.clone()))));

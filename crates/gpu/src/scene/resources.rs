@@ -10,6 +10,7 @@ use crate::{
     compile::compiled::CompiledScene,
     raster::DEPTH_FORMAT,
     resource::{GpuResource, ResourceLayout},
+    visualiser::player::SharedPlayer,
 };
 use afterimage_core::{
     graph::{self, Pass, Resource, Tap},
@@ -28,6 +29,8 @@ pub struct SceneTick<'a> {
     pub melts_from: Option<Histories>,
     /// The texture of each text and video parameter, and of each `Resource::Given`. `None` reads as transparent.
     pub images: Vec<(Resource, Option<Texture>)>,
+    /// Each visualiser's stage, with its player.
+    pub presets: Vec<(usize, SharedPlayer)>,
 }
 
 /// Handles to the histories of a scene's layers.

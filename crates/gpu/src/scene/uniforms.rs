@@ -133,7 +133,7 @@ impl Uniforms {
         for (stage, offset) in tick.stages.iter().zip(&tick.scene.program.offsets) {
             self.put(STAGES_OFFSET + 4 * *offset as u64, cast_slice(&stage.uniforms));
         }
-        upload(&self.memory, &mut self.belt, encoder, &self.buffer, &self.bytes);
+        upload(&self.memory, &mut self.belt, encoder, (&self.buffer, 0), &self.bytes);
     }
 
     /// Records the copy of one texel of a row over the float at this index among all stages' `params`.
@@ -148,7 +148,7 @@ impl Uniforms {
     /// Records an upload that changes only the master brightness, for a tick in which the picture is frozen.
     pub fn write_brightness(&mut self, encoder: &mut CommandEncoder, plan: &Plan) {
         self.begin(plan);
-        upload(&self.memory, &mut self.belt, encoder, &self.buffer, &self.bytes);
+        upload(&self.memory, &mut self.belt, encoder, (&self.buffer, 0), &self.bytes);
     }
 
     fn begin(&mut self, plan: &Plan) {

@@ -5,7 +5,7 @@ use serde_yaml::Value as Yaml;
 
 use super::{
     references,
-    stages::stage_index,
+    stages::{set_id, stage_index},
     workspace::{CarriedValues, Workspace, check_new_name},
 };
 use crate::{
@@ -65,7 +65,12 @@ pub fn set(
         value.clone()
     })?;
     if let Some(index) = listed {
-        tree::shorten_stage(tree::stage_item(&mut work.root, scene, index));
+        let (item, stage) = (tree::stage_item(&mut work.root, scene, index), &scene.stages[index]);
+        // Another preset would bring another default id, and so other addresses.
+        if stage.effect.roles.visualiser.is_some() && path == ["file"] {
+            set_id(item, &stage.id, stage);
+        }
+        tree::shorten_stage(item);
     }
     Ok(before)
 }

@@ -74,7 +74,7 @@ pub fn add(work: &mut Workspace, name: &str, copy_of: Option<&str>) -> Result<St
         if stage.owner == ChainOwner::Layer(original) && stage.is_listed() {
             let id = unused_name(&stage.id, |id| is_taken(scene, id) || ids.iter().any(|[_, new]| new == id));
             let item = &mut entry(&mut copy, stage.chain.name())[tree::index_in_chain(scene, index)];
-            stages::set_id(item, &id, &stage.effect.name);
+            stages::set_id(item, &id, stage);
             ids.push([stage.id.clone(), id]);
         }
     }

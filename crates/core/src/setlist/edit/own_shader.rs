@@ -4,7 +4,7 @@ use anyhow::{Result, ensure};
 use serde_yaml::{Mapping, Value as Yaml};
 
 use super::{
-    stages::{effect_name, find_stage, set_id, stage_index},
+    stages::{find_stage, set_id, stage_index},
     workspace::Workspace,
 };
 use crate::{diagnostic::Diagnostic, setlist::tree};
@@ -21,8 +21,7 @@ pub fn use_shader(work: &mut Workspace, name: &str, file: &str) -> Result<String
         settings["inputs"]["file"] = own;
     }
     tree::insert_first(&mut settings, "file", file.into());
-    let default_id = effect_name("wgsl", &Mapping::from_iter([("file".into(), file.into())]));
     *item = Yaml::Mapping(Mapping::from_iter([("wgsl".into(), settings)]));
-    set_id(item, &stage.id, &default_id);
+    set_id(item, &stage.id, stage);
     Ok(stage.address())
 }

@@ -5,7 +5,7 @@ use super::{
     layers::layer_index,
     operation::{Named, Operation},
     scenes::scene_index,
-    stages::{destination, effect_name, stage_index},
+    stages::{default_id, destination, stage_index},
 };
 use crate::{
     command::{MACROS, MASTER_FX},
@@ -32,8 +32,10 @@ impl Edit {
         match &self.operation {
             Add { effect, id: Some(id), chain, settings, .. } => destination(scene, chain, &mut None).is_ok_and(|to| {
                 let mut chain = scene.stages.iter().filter(|stage| (stage.owner, stage.chain) == (to.owner, to.chain));
-                let effect = effect_name(effect, settings);
-                chain.any(|stage| stage.id == *id && stage.effect.name.eq_ignore_ascii_case(&effect))
+                let names = [default_id(effect, settings), effect.clone()];
+                chain.any(|stage| {
+                    stage.id == *id && names.iter().any(|name| stage.effect.name.eq_ignore_ascii_case(name))
+                })
             }),
             // A stage of the same effect may be the removed one under a new id.
             Remove { stage, effect } => {

@@ -13,7 +13,7 @@ use crate::{
     command::MASTER_FX,
     diagnostic::Diagnostic,
     effect::{Chain, EffectLibrary},
-    import::Importer,
+    import::{Importer, PresetImporter},
     setlist::{
         ChainOwner, Scene, Stage,
         tree::{self, entry, list},
@@ -75,10 +75,13 @@ fn is_taken(scene: &Scene, prefix: &str, id: &str) -> bool {
     id == "inject" || scene.stages.iter().any(|stage| stage.address().strip_prefix(prefix) == Some(id))
 }
 
-/// The name of the effect that a stage with this key and these settings has, and so its default id.
-pub fn effect_name(key: &str, settings: &Mapping) -> String {
+/// The default id of a stage with this key and these settings: the name of its effect, or of its one preset.
+pub fn default_id(key: &str, settings: &Mapping) -> String {
     let takes_file = key.eq_ignore_ascii_case("wgsl") || Importer::for_key(key).is_some();
-    let file = settings.get("file").and_then(Yaml::as_str).filter(|_| takes_file);
+    let file = settings
+        .get("file")
+        .and_then(Yaml::as_str)
+        .filter(|file| takes_file || PresetImporter::for_path(file.as_ref()).is_some());
     file.map_or(key.into(), |file| EffectLibrary::name_of(file.as_ref()))
 }
 
@@ -95,7 +98,7 @@ fn name_in_shader_folders(work: &Workspace, path: &Path) -> Option<String> {
 
 /// Returns the new stage's id, which is `id` or the default one if that is free.
 pub fn add(work: &mut Workspace, effect: &str, id: Option<&str>, settings: &Mapping, to: ChainSlot) -> String {
-    let (default, mut settings) = (effect_name(effect, settings), settings.clone());
+    let (default, mut settings) = (default_id(effect, settings), settings.clone());
     let written = settings.shift_remove("id");
     if let Some(file) = settings.get_mut("file").filter(|_| default != effect)
         && let Some(short) = file.as_str().and_then(|path| name_in_shader_folders(work, path.as_ref()))
@@ -134,7 +137,7 @@ pub fn remove(work: &mut Workspace, slot: ChainSlot) {
 pub fn rename(work: &mut Workspace, name: &str, id: &str) -> Result<()> {
     let (stage, slot) = find_stage(work.scene(), name)?;
     check_new_name(id, id != stage.id && is_taken(work.scene(), slot.prefix(), id))?;
-    set_id(&mut slot.list(work)[slot.position], id, &stage.effect.name);
+    set_id(&mut slot.list(work)[slot.position], id, stage);
     let [old, new] = [&stage.id, id].map(|id| format!("{}{id}/", slot.prefix()));
     if stage.owner == ChainOwner::Master {
         references::rename_everywhere(&mut work.root, &old, &new);
@@ -145,9 +148,12 @@ pub fn rename(work: &mut Workspace, name: &str, id: &str) -> Result<()> {
     Ok(())
 }
 
-/// Gives a chain's `item` an id, which is left out if it is the `default`.
-pub fn set_id(item: &mut Yaml, id: &str, default: &str) {
+/// Gives the `item` of a `stage` an id, which is left out if it is the default.
+pub fn set_id(item: &mut Yaml, id: &str, stage: &Stage) {
+    let key = item.as_mapping().and_then(|item| item.keys().next()?.as_str()).unwrap_or_default().to_owned();
     let Some(settings) = tree::settings(item) else { return };
+    let default = settings.as_mapping().map(|settings| default_id(&key, settings)).filter(|default| *default != key);
+    let default = default.unwrap_or_else(|| stage.effect.name.clone());
     if id == default {
         tree::remove(settings, "id");
     } else if tree::find_key(settings, "id").is_some() {

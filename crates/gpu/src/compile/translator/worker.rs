@@ -11,9 +11,13 @@ use std::{
 use anyhow::{Context, Result, anyhow, bail};
 use crossbeam_channel::{Receiver, RecvTimeoutError};
 use parking_lot::Mutex;
+use serde::{Deserialize, Serialize, de::DeserializeOwned};
 
-use super::glslang::{Glslang, Translation};
-use afterimage_core::import::ForeignProgram;
+use super::glslang::Glslang;
+use afterimage_core::{
+    import::{ForeignProgram, PresetImporter},
+    visualiser::PresetText,
+};
 
 /// The hidden command that makes the program a worker.
 pub const WORKER_COMMAND: &str = "translate-shaders";
@@ -32,17 +36,35 @@ struct Worker {
     replies: Receiver<String>,
 }
 
-/// The outer error is a failure of the compiler or the system, which another try might not meet.
-pub fn translate(program: &ForeignProgram) -> Result<Translation> {
+/// What a worker translates.
+#[derive(Serialize, Deserialize)]
+pub enum Request {
+    /// Its answer is a `Translation`.
+    Program(ForeignProgram),
+    /// Its answer is a visualiser's `Program`, or a `Diagnostic`.
+    Preset(PresetText),
+}
+
+impl Request {
+    fn answer(&self) -> serde_json::Result<String> {
+        match self {
+            Self::Program(program) => serde_json::to_string(&program.translate(&Glslang)),
+            Self::Preset(text) => serde_json::to_string(&(PresetImporter::of(&text.path).translate)(text)),
+        }
+    }
+}
+
+/// The error is a failure of the compiler or the system, which another try might not meet.
+pub fn translate<Answer: DeserializeOwned>(request: &Request) -> Result<Answer> {
     // The executable of the unit tests is not the program.
     if cfg!(test) {
-        return Ok(program.translate(&Glslang));
+        return Ok(serde_json::from_str(&request.answer()?)?);
     }
     let waiting = IDLE.lock().pop();
     let mut worker = waiting.map_or_else(Worker::start, Ok).context("the compiler cannot be started")?;
-    let translation = worker.translate(program)?;
+    let translation = worker.translate(request)?;
     IDLE.lock().push(worker);
-    Ok(translation)
+    Ok(serde_json::from_str(&translation)?)
 }
 
 impl Worker {
@@ -58,11 +80,11 @@ impl Worker {
         Ok(Self { child, requests, replies })
     }
 
-    fn translate(&mut self, program: &ForeignProgram) -> Result<Translation> {
-        writeln!(self.requests, "{}", serde_json::to_string(program)?)
+    fn translate(&mut self, request: &Request) -> Result<String> {
+        writeln!(self.requests, "{}", serde_json::to_string(request)?)
             .map_err(|error| anyhow!("the compiler is gone ({error})"))?;
         match self.replies.recv_timeout(TIMEOUT) {
-            Ok(line) => Ok(serde_json::from_str(&line)?),
+            Ok(line) => Ok(line),
             Err(RecvTimeoutError::Timeout) => {
                 bail!("the compiler needs over {} s for this file; simplify it", TIMEOUT.as_secs())
             }
@@ -83,8 +105,7 @@ impl Drop for Worker {
 pub fn serve() -> Result<()> {
     let work = std::thread::Builder::new().stack_size(STACK_BYTES).spawn(|| {
         for line in std::io::stdin().lines() {
-            let translation = serde_json::from_str::<ForeignProgram>(&line?)?.translate(&Glslang);
-            writeln!(std::io::stdout(), "{}", serde_json::to_string(&translation)?)?;
+            writeln!(std::io::stdout(), "{}", serde_json::from_str::<Request>(&line?)?.answer()?)?;
         }
         Ok(())
     })?;

@@ -46,7 +46,7 @@ impl Admitted {
                 "HEIC and AVIF pictures cannot be read; export it as JPEG or PNG, or on an iPhone choose Settings, \
                  Camera, Formats, Most Compatible"
             } else {
-                "it is no picture, clip, font (TTF or OTF), LUT (.cube) or shader (.wgsl or .fs)"
+                "it is no picture, clip, font (TTF or OTF), LUT (.cube), shader (.wgsl or .fs) or preset (.milk)"
             };
             return Err((StatusCode::UNSUPPORTED_MEDIA_TYPE, reason.into()));
         };
@@ -80,7 +80,7 @@ impl Admitted {
                 .map_err(|error| anyhow!("it cannot be played: {}", error.root_cause())),
             MediaKind::Font => Font::parse(read()?).map(drop),
             MediaKind::Lut => Lut::parse(&String::from_utf8_lossy(&read()?)).map(drop).context("it is no LUT"),
-            MediaKind::Shader | MediaKind::Vertex | MediaKind::Setlist => Ok(()),
+            MediaKind::Shader | MediaKind::Vertex | MediaKind::Preset | MediaKind::Setlist => Ok(()),
         }
     }
 }

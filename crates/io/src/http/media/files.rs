@@ -114,7 +114,7 @@ pub async fn may_upload(
 /// Tries a shader as it would be under its own name, beside its vertex shader.
 fn try_upload(file: &Path, admitted: &Admitted, folders: &ShowFolders, is_wanted: IsWanted) -> Result<Verdict> {
     let text = shader_file::read(file)?;
-    let trial = Trial { path: admitted.path.clone(), text, folders: folders.clone(), takes_picture: false };
+    let trial = Trial { path: admitted.path.clone(), text, folders: folders.clone(), root: None, takes_picture: false };
     match trial.run(is_wanted).unwrap_or_else(|error| Mistake::of_whole_file(&error).into()) {
         Verdict { reaches_outside: true, mistake: Some(mistake), .. } => bail!("{}", mistake.message),
         verdict => Ok(verdict),

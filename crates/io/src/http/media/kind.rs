@@ -8,7 +8,7 @@ use crate::storage::shader_file::MAX_SHADER_BYTES;
 use afterimage_core::{
     clip::{has_extension, is_still, is_video},
     effect::EffectLibrary,
-    import::Importer,
+    import::{Importer, PresetImporter},
 };
 
 /// Pictures that the show cannot decode. An iPhone takes these unless it is told otherwise.
@@ -26,6 +26,7 @@ pub enum MediaKind {
     Shader,
     /// The vertex shader of the ISF file that has the same name.
     Vertex,
+    Preset,
     Setlist,
 }
 
@@ -38,6 +39,7 @@ impl MediaKind {
             _ if has_extension(path, &["ttf", "otf", "ttc"]) => Self::Font,
             _ if has_extension(path, &["cube"]) => Self::Lut,
             _ if EffectLibrary::is_wgsl(path) || Importer::for_path(path).is_some() => Self::Shader,
+            _ if PresetImporter::for_path(path).is_some() => Self::Preset,
             _ if has_extension(path, &["vs", "vert"]) => Self::Vertex,
             _ if has_extension(path, &["yaml", "yml"]) => Self::Setlist,
             _ => return None,
@@ -52,6 +54,7 @@ impl MediaKind {
             ("font", Self::Font),
             ("lut", Self::Lut),
             ("shader", Self::Shader),
+            ("preset", Self::Preset),
             ("setlist", Self::Setlist),
         ];
         kinds
@@ -67,7 +70,7 @@ impl MediaKind {
         match self {
             Self::Video => Some(64 << 30),
             Self::Image | Self::Font | Self::Lut => Some(512 << 20),
-            Self::Shader | Self::Vertex => Some(MAX_SHADER_BYTES),
+            Self::Shader | Self::Vertex | Self::Preset => Some(MAX_SHADER_BYTES),
             Self::Setlist => None,
         }
     }

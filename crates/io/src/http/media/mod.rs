@@ -9,6 +9,7 @@ mod files;
 mod kind;
 mod listing;
 mod names;
+mod presets;
 mod refusal;
 mod shader_pictures;
 mod shaders;
@@ -43,5 +44,7 @@ pub fn routes() -> Router<Arc<Server>> {
         .route("/shaders", get(shaders::list))
         .route("/shader", get(shaders::read).put(shaders::write).layer(shader_limit))
         .route("/shader/picture", get(shaders::picture))
+        .route("/presets/picture", get(presets::picture))
+        .route("/presets/favourites", get(presets::favourites).put(presets::mark_favourite))
         .layer(Extension(Arc::new(state::MediaState::default())))
 }

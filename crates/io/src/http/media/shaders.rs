@@ -22,7 +22,7 @@ use crate::{
     shader_trial::{Mistake, Trial, Verdict},
     storage::shader_file::{self, MAX_SHADER_BYTES},
 };
-use afterimage_core::{files::real_path, folders::ShowFolders};
+use afterimage_core::{files::real_path, folders::ShowFolders, visualiser::Preset};
 
 /// The reply to `GET /api/shader`.
 #[derive(Serialize)]
@@ -82,22 +82,14 @@ pub async fn picture(
     Extension(media): Media,
     Query(PathQuery { path }): Query<PathQuery>,
 ) -> Result<Json<Verdict>, Refusal> {
-    let (folders, state) = (folders_of(&server).await?, media.clone());
-    let look_up = move || {
-        let (path, text) = open(&folders, &path)?;
-        let trial = Trial { path, text, folders, takes_picture: true };
-        Ok((state.shader_pictures.known(&trial), trial))
-    };
-    match blocking(look_up).await? {
-        (Some(verdict), _) => Ok(Json(verdict)),
-        (None, trial) => {
-            media
-                .picture_queue
-                .clone()
-                .run(move |is_wanted| Ok(Json(media.shader_pictures.make(&trial, is_wanted))))
-                .await
+    let folders = folders_of(&server).await?;
+    let make_trial = move || match resolve(&folders, &path)? {
+        path if kind_of(&path) == Some(MediaKind::Preset) => {
+            Trial::of_preset(&Preset::at(path), folders).map_err(with_status(StatusCode::NOT_FOUND))
         }
-    }
+        _ => open(&folders, &path).map(|(path, text)| Trial { path, text, folders, root: None, takes_picture: true }),
+    };
+    media.picture(blocking(make_trial).await?).await.map(Json)
 }
 
 pub async fn read(
@@ -126,7 +118,7 @@ pub async fn write(
         if held != base && held != text {
             return Ok(ShaderOutcome { mistake: None, conflict: Some(held) });
         }
-        let (real, trial) = (real_path(&path), Trial { path, text, folders, takes_picture: false });
+        let (real, trial) = (real_path(&path), Trial { path, text, folders, root: None, takes_picture: false });
         let check = || -> Result<Option<Mistake>> {
             let mistake = trial.run(is_wanted)?.mistake;
             if let Some(snapshot) = snapshot.filter(|_| mistake.is_none() && held != trial.text) {

@@ -11,11 +11,16 @@ use serde::Deserialize;
 
 use super::{
     kind::MediaKind,
-    refusal::{Queue, Refusal, with_status},
+    refusal::{Queue, Refusal, blocking, with_status},
     shader_pictures::ShaderPictures,
     upload::UploadSlots,
 };
-use crate::{http::server::Server, storage::shader_file::ShaderWriter, video::clip::Thumbnails};
+use crate::{
+    http::server::Server,
+    shader_trial::{Trial, Verdict},
+    storage::shader_file::ShaderWriter,
+    video::clip::Thumbnails,
+};
 use afterimage_core::{files::real_path, folders::ShowFolders};
 
 /// Each queue takes at most one of the server's threads, which leaves the rest for the live preview.
@@ -31,7 +36,19 @@ pub struct MediaState {
     /// For checking what has been typed.
     pub check_queue: Queue,
     pub listing_queue: Queue,
+    pub favourites_queue: Queue,
     pub writer: Mutex<ShaderWriter>,
+}
+
+impl MediaState {
+    /// The verdict of a trial that takes a picture. One that is known does not wait for those being made.
+    pub async fn picture(self: Arc<Self>, trial: Trial) -> Result<Verdict, Refusal> {
+        let (state, queue) = (self.clone(), self.picture_queue.clone());
+        match blocking(move || Ok((state.shader_pictures.known(&trial), trial))).await? {
+            (Some(verdict), _) => Ok(verdict),
+            (None, trial) => queue.run(move |is_wanted| Ok(self.shader_pictures.make(&trial, is_wanted))).await,
+        }
+    }
 }
 
 /// The extractor through which a handler gets the [`MediaState`].
