@@ -8,6 +8,7 @@ scenes:
   - { name: image, source: [image: { file: pictures/hero.jpg, scale: 0.7, angle: 8 }] }
   - { name: video, source: [video: { file: clip.mp4, scale: 0.7 }] }
   - { name: camera, source: [camera: { fit: cover }] }
+  - { name: milk, source: [milk: { preset: Tidepool }] }
   - { name: source, source: [*orbit], loop: [decay], post: [palette, source] }
   - { name: ring, source: [ring: { radius: 0.2 }, ring: { id: arcs, radius: 0.35, arcs: 7, gap: 0.4, color: "#ffb050" }] }
   - { name: polygon, source: [polygon: { x: -0.4, radius: 0.3 }, polygon: { id: star, x: 0.4, sides: 5, star: 0.5, radius: 0.3, color: "#ffb050" }] }

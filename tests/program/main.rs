@@ -26,6 +26,7 @@ mod monitors;
 mod ndi;
 mod osc;
 mod pipewire;
+mod presets;
 mod previews;
 mod projection;
 mod recovery;

@@ -28,11 +28,12 @@ use chroma::{Chroma, ChromaMeter};
 pub use mono_mix::MonoMix;
 use music::MusicListener;
 use onset::OnsetDetector;
-pub(crate) use relative_levels::RelativeLevelMeter;
-pub use relative_levels::RelativeLevels;
+use relative_levels::RelativeLevelMeter;
 use rhythm::HOPS_PER_FRAME;
 use sound::LEVEL_EXPONENT;
-pub use sound::{Drums, SPECTRUM_BARS, SPECTRUM_BINS, ShapeParts, Sound, SoundShape, Structure, WAVEFORM_POINTS};
+pub use sound::{
+    Drums, RelativeLevels, SPECTRUM_BARS, SPECTRUM_BINS, ShapeParts, Sound, SoundShape, Structure, WAVEFORM_POINTS,
+};
 use spectrum::{Fft, HOP_SECONDS, Spectrum};
 
 /// The window of the RMS level: one cycle of the lowest bass.
@@ -84,6 +85,7 @@ pub struct Analyser {
     bar_gain: AutoGain,
     bin_gain: AutoGain,
     waveform_gain: AutoGain,
+    relative: RelativeLevelMeter,
     onsets: OnsetDetector,
     chroma: ChromaMeter,
     music: MusicListener,
@@ -106,6 +108,7 @@ impl Analyser {
             bar_gain: AutoGain::default(),
             bin_gain: AutoGain::default(),
             waveform_gain: AutoGain::default(),
+            relative: RelativeLevelMeter::default(),
             onsets: OnsetDetector::default(),
             chroma: ChromaMeter::new(rate),
             music: MusicListener::default(),
@@ -180,8 +183,9 @@ impl Analyser {
 
         let whole_gate = gate_over(nyquist);
         self.sound.onset |= self.onsets.detect(&spectrum, level, whole_gate);
+        let is_audible = level > whole_gate;
+        self.sound.relative = self.relative.measure(is_audible.then_some(&spectrum));
         if self.hops.is_multiple_of(HOPS_PER_FRAME) {
-            let is_audible = level > whole_gate;
             let bands = if is_audible { spectrum.bars() } else { [0.0; SPECTRUM_BARS] };
             let chroma = || if is_audible { self.chroma.measure() } else { Chroma::default() };
             self.music.listen(&bands, chroma, gate, bpm, &mut self.sound);

@@ -31,6 +31,24 @@ pub struct Sound {
     pub beat: Option<DetectedBeat>,
     /// What shaders read.
     pub shape: SoundShape,
+    /// What visualisers read beside that.
+    pub relative: RelativeLevels,
+}
+
+/// The bass, the middle and the treble, each against its average over the last seconds. So 1 is usual, 0.7 is quiet and 1.3 is
+/// loud. Silence that lasts gives 1.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct RelativeLevels {
+    /// At this moment.
+    pub now: [f32; 3],
+    /// Smoothed over a few frames.
+    pub smoothed: [f32; 3],
+}
+
+impl Default for RelativeLevels {
+    fn default() -> Self {
+        Self { now: [1.0; 3], smoothed: [1.0; 3] }
+    }
 }
 
 /// Which drums were hit.
@@ -85,6 +103,8 @@ pub struct ShapeParts {
     pub waveform: bool,
     /// Whether [`SoundShape::bins`] is read.
     pub bins: bool,
+    /// Whether [`Sound::relative`] is read.
+    pub relative: bool,
 }
 
 impl ShapeParts {
@@ -94,6 +114,7 @@ impl ShapeParts {
             spectrum: self.spectrum || other.spectrum,
             waveform: self.waveform || other.waveform,
             bins: self.bins || other.bins,
+            relative: self.relative || other.relative,
         }
     }
 }
@@ -109,6 +130,7 @@ impl Default for Sound {
             key: 0.0,
             beat: None,
             shape: bytemuck::Zeroable::zeroed(),
+            relative: RelativeLevels::default(),
         }
     }
 }
@@ -121,6 +143,13 @@ impl Sound {
         self.structure.drop |= earlier.structure.drop;
     }
 
+    /// The spectrum, the waveform, the bins, and the relative levels now and smoothed.
+    pub fn parts(&mut self) -> [&mut [f32]; 5] {
+        let (SoundShape { spectrum, waveform, bins }, RelativeLevels { now, smoothed }) =
+            (&mut self.shape, &mut self.relative);
+        [spectrum, waveform, bins, now, smoothed]
+    }
+
     /// Forgets the hits, once a tick has taken them.
     pub fn clear_hits(&mut self) {
         (self.onset, self.drums, self.structure.drop) = (false, Drums::default(), false);
@@ -131,10 +160,5 @@ impl SoundShape {
     /// The amplitude of one of the `bins`, against that of the loudest in the last seconds.
     pub fn amplitude(&self, bin: usize) -> f64 {
         f64::from(self.bins[bin].clamp(0.0, 1.0).powf(LEVEL_EXPONENT.recip()))
-    }
-
-    /// The spectrum, the waveform and the bins.
-    pub fn parts(&mut self) -> [&mut [f32]; 3] {
-        [&mut self.spectrum, &mut self.waveform, &mut self.bins]
     }
 }

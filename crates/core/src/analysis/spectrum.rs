@@ -77,6 +77,13 @@ impl Spectrum {
         outer.filter(belongs).map(|bin| self.power[bin]).sum::<f32>().sqrt()
     }
 
+    /// The sum of the magnitudes between two frequencies, each times its frequency. That keeps the lowest from drowning the others.
+    pub fn tilted_sum(&self, [low, high]: [f64; 2]) -> f64 {
+        (self.bin(low)..self.bin(high))
+            .map(|bin| f64::from(self.power[bin].sqrt()) * bin as f64 * self.hertz_per_bin)
+            .sum()
+    }
+
     /// The spectral centroid of a bin's neighbourhood, in hertz.
     fn centre_around(&self, bin: usize) -> f64 {
         let hertz = bin as f64 * self.hertz_per_bin;

@@ -133,3 +133,20 @@ fn extreme_samples_and_rates_leave_every_signal_in_range() {
         }
     }
 }
+
+#[test]
+fn relative_levels_are_1_for_a_steady_sound_at_any_volume_and_in_lasting_silence() {
+    for volume in [0.02, 0.3] {
+        let bass = |t: f32| if (4.0..4.2).contains(&t) { 2.0 } else { 1.0 } * sine(100.0, t);
+        let sound = |t: f32| if (0.5..5.0).contains(&t) { volume * (bass(t) + sine(1000.0, t)) } else { 0.0 };
+        let ticks = analyse(48000, 9.0, SETTINGS, sound);
+        for (seconds, expected) in
+            [(0.2, [1.0, 1.0]), (3.9, [1.0, 1.0]), (4.15, [1.9, 1.0]), (5.9, [0.0, 0.0]), (8.9, [1.0, 1.0])]
+        {
+            let RelativeLevels { now, smoothed } = ticks[(seconds * 120.0) as usize].relative;
+            let is_near =
+                |levels: [f32; 3]| levels.iter().zip(expected).all(|(level, expected)| (level - expected).abs() < 0.1);
+            assert!(is_near(now) && is_near(smoothed), "{seconds}: {now:?} {smoothed:?}");
+        }
+    }
+}

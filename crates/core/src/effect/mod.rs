@@ -238,6 +238,7 @@ impl Effect {
             spectrum: reads("spectrum"),
             waveform: listens || reads("waveform"),
             bins: listens || reads("sound"),
+            relative: listens,
         }
     }
 

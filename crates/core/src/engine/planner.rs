@@ -41,7 +41,7 @@ pub fn write_plan(plan: &mut Plan, state: &mut ShowState, canvas: Size, sound: &
         steady_beat: beats.steady_position().0,
         date: clock.date(),
         onset: sound.onset && params.value(Global::Reactivity) > 0.0,
-        sound: &sound.shape,
+        levels: sound.relative,
         reactivity: params.value(Global::Reactivity),
         elapsed: clock.dt(),
         is_on_quantum: is_on_quantum(params, beats),

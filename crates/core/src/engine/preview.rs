@@ -119,7 +119,7 @@ impl ScenePreview {
             steady_beat: beats.steady_position().0,
             date: clock.date(),
             onset: std::mem::take(&mut self.onset),
-            sound: &sound.shape,
+            levels: sound.relative,
             reactivity: params.value(Global::Reactivity),
             elapsed: length,
             is_on_quantum: true,

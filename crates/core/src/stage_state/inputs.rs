@@ -1,7 +1,7 @@
 //! What a tick gives to every stage.
 
 use crate::{
-    analysis::SoundShape,
+    analysis::RelativeLevels,
     plan::ClipPlan,
     size::Size,
     time::{Date, Seconds},
@@ -27,7 +27,7 @@ pub struct TickInputs<'a> {
     pub date: Date,
     /// Whether a hit in the audio began in this tick.
     pub onset: bool,
-    pub sound: &'a SoundShape,
+    pub levels: RelativeLevels,
     /// The value of `/master/reactivity`.
     pub reactivity: f64,
     /// The time since the last tick, including dropped ticks.

@@ -4,7 +4,6 @@ use std::sync::Arc;
 
 use super::{inputs::TickInputs, param_state::ParamState, playback::Controls, steps::StepCounter};
 use crate::{
-    analysis::RelativeLevelMeter,
     effect::{BankRoles, BankStep, VisualiserRoles},
     plan::VisualiserPlan,
     visualiser::{Knobs, Preset},
@@ -34,14 +33,13 @@ pub struct PresetBank {
     skips: usize,
     is_skipping: bool,
     steps: StepCounter,
-    meter: RelativeLevelMeter,
 }
 
 impl PresetBank {
     pub fn new(presets: Arc<[Arc<Preset>]>) -> Self {
-        let (playing, start, is_retriggered, random_seed, skips, is_skipping, steps, meter) = Default::default();
+        let (playing, start, is_retriggered, random_seed, skips, is_skipping, steps) = Default::default();
         let direction = BankStep::Next;
-        Self { presets, playing, start, is_retriggered, random_seed, direction, skips, is_skipping, steps, meter }
+        Self { presets, playing, start, is_retriggered, random_seed, direction, skips, is_skipping, steps }
     }
 
     /// Makes the next tick the first.
@@ -122,7 +120,7 @@ impl PresetBank {
             rate,
             step_seconds: due.max(1.0) / steps.max(1.0) / rate,
             between_steps: (speed < 1.0 && rate * speed < inputs.tick_rate).then(|| self.steps.fraction(inputs)),
-            levels: self.meter.measure(inputs.sound, inputs.span / inputs.tick_rate),
+            levels: inputs.levels,
             knobs: Knobs { reactivity: reactivity * inputs.reactivity, zoom, rotation, warp, decay, feed },
         })
     }

@@ -30,7 +30,7 @@ fn synthetic_tick(states: &mut [StageState], tick_rate: f64, canvas: Size, tick:
         steady_beat: drift,
         date: [drift; 4].into(),
         onset: tick > 1,
-        sound: &bytemuck::Zeroable::zeroed(),
+        levels: Default::default(),
         reactivity: 1.0,
         elapsed: Default::default(),
         is_on_quantum: true,

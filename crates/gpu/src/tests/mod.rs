@@ -16,6 +16,7 @@ mod master_chain;
 mod output;
 mod overload;
 mod painting;
+mod presets;
 mod projection;
 mod punch_ins;
 mod raster;

@@ -39,7 +39,7 @@ pub struct StoredSound {
     /// The tempo and the phase.
     #[serde(skip_serializing_if = "Option::is_none")]
     pulse: Option<[f64; 2]>,
-    /// The spectrum (0), the waveform (1) and the bins (2), as half floats in base64. Only those that were drawn.
+    /// `Sound::parts` by their indices, as half floats in base64. Only those that were drawn.
     #[serde(skip_serializing_if = "BTreeMap::is_empty")]
     shape: BTreeMap<usize, String>,
 }
@@ -66,22 +66,23 @@ fn whole(number: &Number, max: u32) -> u32 {
 impl StoredSound {
     /// Rounds `sound` to the precision of a journal. A show does this before each tick, so that its replay is exact.
     pub fn round(sound: &mut Sound) {
-        sound.shape.parts().into_iter().flatten().for_each(|value| *value = f16::from_f32(*value).into());
+        sound.parts().into_iter().flatten().for_each(|value| *value = f16::from_f32(*value).into());
         levels(sound).for_each(|level| *level = store_level(*level) as f32 / FULL_LEVEL);
     }
 
-    /// `drawn` says which of the spectrum, the waveform and the bins the tick used. The others are left out.
+    /// `drawn` says which of its parts the tick used. The others are left out.
     pub fn encode(sound: &Sound, drawn: ShapeParts) -> Self {
         let encode = |values: &[f32]| {
             let bytes: Vec<_> = values.iter().flat_map(|value| f16::from_f32(*value).to_le_bytes()).collect();
             BASE64_STANDARD.encode(bytes)
         };
-        let (mut shape, mut copy) = (sound.shape, sound.clone());
+        let mut copy = sound.clone();
         let mut levels: Vec<_> = levels(&mut copy).map(|level| store_level(*level)).collect();
         while levels.pop_if(|last| *last == 0).is_some() {}
         let bar = sound.beat.into_iter().flat_map(|beat| [beat.beat_in_bar, beat.bar_in_phrase]);
-        let is_drawn = [drawn.spectrum, drawn.waveform, drawn.bins];
-        let parts = shape.parts().into_iter().enumerate().filter(|(part, _)| is_drawn[*part]);
+        let is_drawn = [drawn.spectrum, drawn.waveform, drawn.bins, drawn.relative, drawn.relative];
+        let parts = copy.parts().into_iter().enumerate().filter(|(part, _)| is_drawn[*part]);
+        let shape = parts.map(|(part, values)| (part, encode(values))).collect();
         Self {
             bands: sound.bands.clone(),
             onset: sound.onset,
@@ -94,11 +95,11 @@ impl StoredSound {
             bar: bar.map_while(|count| count.map(Number::from)).collect(),
             cuts: sound.beat.filter(|beat| beat.cuts > 0).map(|beat| beat.cuts.into()),
             pulse: sound.beat.map(|pulse| [pulse.bpm, pulse.phase]),
-            shape: parts.map(|(part, values)| (part, encode(values))).collect(),
+            shape,
         }
     }
 
-    /// Clamps every number to its range, and leaves a missing part at zero. Fails on invalid base64.
+    /// Clamps every number to its range, and leaves a missing part as in silence. Fails on invalid base64.
     pub fn decode(self) -> Result<Sound> {
         let beat = self.pulse.map(|[bpm, phase]| DetectedBeat {
             bpm: BPM.constrain(bpm),
@@ -114,7 +115,7 @@ impl StoredSound {
         for (level, stored) in levels(&mut sound).zip(&self.levels) {
             *level = whole(stored, FULL_LEVEL as u32) as f32 / FULL_LEVEL;
         }
-        for (part, values) in sound.shape.parts().into_iter().enumerate() {
+        for (part, values) in sound.parts().into_iter().enumerate() {
             let bytes = BASE64_STANDARD.decode(self.shape.get(&part).map_or("", String::as_str))?;
             for (value, half) in values.iter_mut().zip(bytes.as_chunks().0) {
                 *value = f16::from_le_bytes(*half).into();

@@ -15,6 +15,7 @@ mod includes;
 mod midi;
 mod osc;
 mod pads;
+mod presets;
 mod properties;
 mod reloading;
 mod saving;

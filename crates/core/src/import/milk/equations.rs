@@ -6,7 +6,7 @@ use bytemuck::Pod;
 use lactea_eel::{Context, GlobalMemory, Program, Var};
 use lactea_preset::{code_lines, strip_linefeeds_and_comments};
 
-use super::{file::MilkFile, limits::limited};
+use super::{file::MilkFile, rewrite::rewritten};
 use crate::{diagnostic::Diagnostic, files::digest};
 
 /// Work is counted in the characters of code that have run. Each takes about a nanosecond.
@@ -102,9 +102,9 @@ impl Scope {
         })?;
         // The code cannot contain its own hash, and so cannot refill its fuel.
         let fuel = format!("fuel{:x}", digest(&code));
-        let program = match limited(&code, &fuel) {
+        let program = match rewritten(&code, &fuel, file.expects_whole_rand) {
             same if same == code => program,
-            limited => self.0.compile(&limited).map_err(|error| file.error(key, 0, error.message))?,
+            changed => self.0.compile(&changed).map_err(|error| file.error(key, 0, error.message))?,
         };
         Ok(Code { program, length: code.len() as f64, fuel: self.0.var(&fuel) })
     }

@@ -12,6 +12,9 @@ const CODE_KEYS: [&str; 5] = ["per_", "warp_", "comp_", "wave", "shape"];
 pub struct MilkFile<'a> {
     source: &'a PresetText,
     preset: Preset,
+    /// Whether it was written for a MilkDrop whose `rand` gave whole numbers. Later ones give fractions, and presets for those
+    /// round them or ask for one below 1.
+    pub expects_whole_rand: bool,
 }
 
 impl<'a> MilkFile<'a> {
@@ -25,7 +28,8 @@ impl<'a> MilkFile<'a> {
             let error = Diagnostic::new("it has none of a MilkDrop preset's keys").in_file(source.path.display());
             error.at_line(1).with_remedy("a preset is plain text, with lines like `fDecay=0.98`")
         })?;
-        Ok(Self { source, preset })
+        let code = source.text.to_lowercase().replace(' ', "");
+        Ok(Self { source, preset, expects_whole_rand: !code.contains("int(rand(") && !code.contains("rand(1)") })
     }
 
     /// An error in a line of the code whose keys start with `key`. `line` counts from 0.

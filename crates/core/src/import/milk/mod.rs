@@ -11,12 +11,12 @@ mod equations;
 mod file;
 mod frame;
 mod hlsl;
-mod limits;
 mod mesh;
 mod noise;
 mod overlays;
 mod pen;
 mod player;
+mod rewrite;
 mod shaders;
 #[cfg(test)]
 mod tests;

@@ -77,7 +77,8 @@ pub fn start(source: &PresetText, program: &Program, seed: u64, size: Size) -> R
 impl Visualiser for Player {
     fn step(&mut self, inputs: &StepInputs, list: &mut DrawList) {
         let levels = [inputs.levels.now, inputs.levels.smoothed];
-        let levels = levels.map(|bands| bands.map(|level| (1.0 + (level - 1.0) * inputs.knobs.reactivity).max(0.0)));
+        let levels =
+            levels.map(|bands| bands.map(|level| (1.0 + (f64::from(level) - 1.0) * inputs.knobs.reactivity).max(0.0)));
         self.time += inputs.seconds;
         let moment = Moment::new(self.time, self.steps, inputs.rate, inputs.size, levels);
         let frame = self.per_frame.run(inputs, moment, &mut self.budget);

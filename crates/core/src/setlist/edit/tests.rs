@@ -203,3 +203,16 @@ fn mutated_edits_are_made_or_refused() {
         });
     }
 }
+
+#[test]
+fn a_visualiser_keeps_its_id_when_its_file_changes() {
+    let presets = concat!(env!("CARGO_MANIFEST_DIR"), "/../../shaders/presets");
+    let setlist = |settings: &str| format!("scenes: [{{ name: a, source: [milk: {{ {settings} }}] }}]");
+    let (single, folder) = (format!("file: '{presets}/Lantern.milk'"), format!("file: '{presets}'"));
+    let set =
+        |file: &str| format!("scene: a, do: set, stage: Lantern, path: [file], {}", file.replace("file:", "value:"));
+    assert_edits(&setlist(&single), &[&set(&folder)], &setlist(&format!("id: Lantern, {folder}")));
+    assert_edits(&setlist(&single), &[&set(&folder), &set(&single)], &setlist(&single));
+    let rename = "scene: a, do: rename, what: stage, from: Lantern, to: milk";
+    assert_edits(&setlist(&single), &[rename], &setlist(&format!("id: milk, {single}")));
+}

@@ -1,5 +1,5 @@
-//! Rewrites equations so that their loops and buffers have limits. The interpreter bounds only a single loop, and lets each
-//! buffer grow to 64 MiB.
+//! Rewrites equations so that their loops and buffers have limits, and `rand` means what their author knew. The interpreter
+//! bounds only a single loop, and lets each buffer grow to 64 MiB.
 
 /// The highest index of a buffer, as in MilkDrop 2.
 const LAST_INDEX: usize = (1 << 20) - 1;
@@ -17,8 +17,8 @@ struct Group {
 }
 
 /// Returns `code` with each loop paying for its rounds from the variable `fuel`, and ending when that is used up. A round
-/// costs the length of the loop's text. `code` must have compiled.
-pub fn limited(code: &str, fuel: &str) -> String {
+/// costs the length of the loop's text. `code` must have compiled. With `floors_rand`, random numbers are whole.
+pub fn rewritten(code: &str, fuel: &str, floors_rand: bool) -> String {
     let (mut output, mut open) = (String::new(), Vec::<Group>::new());
     // Where the last name, number or bracket starts in the output.
     let mut operand = 0;
@@ -32,7 +32,7 @@ pub fn limited(code: &str, fuel: &str) -> String {
                 open.push(Group { function, start, arguments: vec![output.len()], offset });
             }
             ")" | "]" if let Some(group) = open.pop() => {
-                let rewritten = group.rewritten(&output, offset - group.offset, fuel);
+                let rewritten = group.rewritten(&output, offset - group.offset, fuel, floors_rand);
                 output += token;
                 if let Some(rewritten) = rewritten {
                     output.replace_range(group.start.., &rewritten);
@@ -52,8 +52,8 @@ pub fn limited(code: &str, fuel: &str) -> String {
 }
 
 impl Group {
-    /// `output` ends with its last argument. `None` if it needs no limit.
-    fn rewritten(&self, output: &str, length: usize, fuel: &str) -> Option<String> {
+    /// `output` ends with its last argument. `None` if it stays as it is.
+    fn rewritten(&self, output: &str, length: usize, fuel: &str, floors_rand: bool) -> Option<String> {
         let ends = self.arguments.iter().skip(1).map(|start| start - 1).chain([output.len()]);
         let arguments: Vec<_> = self.arguments.iter().zip(ends).map(|(start, end)| &output[*start..end]).collect();
         let index = |index: &str| format!("min(({index}),{LAST_INDEX})");
@@ -67,6 +67,7 @@ impl Group {
         Some(match (function, &arguments[..]) {
             ("loop", [count, body]) => format!("loop({},{body})", paid(count, length)),
             ("while", [body]) => format!("while(({body})&&({fuel}=max({fuel}-{length},0))>0)"),
+            ("rand", [limit]) if floors_rand => format!("floor(rand({limit}))"),
             ("megabuf" | "gmegabuf" | "_mem" | "_gmem", [at]) => format!("{function}({})", index(at)),
             ("memset" | "memcpy", [to, from, count]) => {
                 let from = if function == "memcpy" { index(from) } else { from.to_string() };
