@@ -25,6 +25,8 @@ fn encode(at: vec2f, texel: vec2i) -> vec4f {
 }
 
 fn draw(at: vec2f) -> vec4f {
-    let light = from_srgb(shown(at).rgb);
-    return vec4f(light, select(1.0, brightest(light), params.see_through > 0.0));
+    // The buffer is transparent until a preset has drawn into it.
+    let encoded = shown(at);
+    let light = decode_srgb(encoded.rgb);
+    return vec4f(light, select(encoded.a, brightest(light), params.see_through > 0.0));
 }

@@ -184,19 +184,21 @@ impl Player {
 
     /// Has each bank skip a preset that cannot be loaded. Offline, it fails if such a preset is its stage's only one.
     fn report_presets(&mut self) -> Result<()> {
-        for PresetReport { scene, stage, key, outcome } in self.renderer.take_preset_reports() {
-            let is_alone = self.show.library.scene(scene).stages[stage].presets().is_some_and(|all| all.len() == 1);
-            match outcome {
-                Ok(warnings) => {
+        let Show { library, status, .. } = &*self.show;
+        let is_alone =
+            |scene, stage: usize| library.scene(scene).stages[stage].presets().is_some_and(|all| all.len() == 1);
+        for report in self.renderer.take_preset_reports() {
+            match report {
+                PresetReport::Fine { key, warnings } => {
                     warnings.iter().for_each(|warning| log::warn!("{warning}"));
-                    self.show.status.clear(Topic::Preset(key));
+                    status.clear(Topic::Preset(key));
                 }
-                Err(error) if is_alone && self.pace == Pace::Offline => return Err(error),
-                Err(error) if is_alone => self.show.status.error(Topic::Preset(key), format!("{error:#}")),
-                Err(error) => {
-                    self.show.status.notify(format!("a preset is skipped: {error:#}"));
+                PresetReport::Broken { scene, stage, error, .. } if !is_alone(scene, stage) => {
+                    status.notify(format!("a preset is skipped: {error:#}"));
                     self.engine.skip_preset(scene, stage);
                 }
+                PresetReport::Broken { error, .. } if self.pace == Pace::Offline => return Err(error),
+                PresetReport::Broken { key, error, .. } => status.error(Topic::Preset(key), format!("{error:#}")),
             }
         }
         Ok(())

@@ -24,13 +24,13 @@ fn is_out_of_rounds() -> bool {
 }
 
 // `extra` is the place from the centre, and the alpha is the gain of the `decay` knob.
-fn warped(corner: Corner) -> vec4f {
-    let polar = vec2f(length(corner.extra), atan2(corner.extra.y, corner.extra.x));
-    return vec4f(shade(VsOut(vec4f(1.0), corner.uv, polar)).rgb * corner.color.a, 1.0);
+fn warped(color: vec4f, uv: vec4f, extra: vec2f) -> vec4f {
+    let polar = vec2f(length(extra), atan2(extra.y, extra.x));
+    return vec4f(shade(VsOut(vec4f(1.0), uv, polar)).rgb * color.a, 1.0);
 }
 
 // Here the angle runs from 0 to a full turn.
-fn composited(corner: Corner) -> vec4f {
-    let polar = vec2f(length(corner.extra), atan2(-corner.extra.y, -corner.extra.x) + 3.14159265);
-    return vec4f(shade(VsOut(corner.color, corner.uv, polar)).rgb, 1.0);
+fn composited(color: vec4f, uv: vec4f, extra: vec2f) -> vec4f {
+    let polar = vec2f(length(extra), atan2(-extra.y, -extra.x) + 3.14159265);
+    return vec4f(shade(VsOut(color, uv, polar)).rgb, 1.0);
 }

@@ -171,7 +171,7 @@ impl Gpu {
         is_same_adapter(&self.adapter.get_info(), adapter)
     }
 
-    fn open_adapter(adapter: wgpu::Adapter) -> Result<Self> {
+    pub(crate) fn open_adapter(adapter: wgpu::Adapter) -> Result<Self> {
         let optional = Features::FLOAT32_FILTERABLE | Features::TIMESTAMP_QUERY | Features::TEXTURE_COMPRESSION_BC;
         let required_features = adapter.features() & optional;
         let descriptor =

@@ -42,6 +42,13 @@ pub struct Sampled {
     pub wraps: bool,
 }
 
+impl Sampled {
+    /// For an `Image::Named`, its name and whether it is a volume.
+    pub fn named(&self) -> Option<(String, bool)> {
+        if let Image::Named(name) = &self.image { Some((name.clone(), self.is_volume)) } else { None }
+    }
+}
+
 /// A texture that a visualiser samples.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Image {

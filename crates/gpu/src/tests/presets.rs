@@ -122,8 +122,9 @@ fn an_endless_loop_in_a_shader_ends() {
 #[test]
 fn the_incoming_picture_is_fed_into_the_loop_by_its_alpha() {
     let file = preset("fDecay=1\ndx=-0.02");
-    let chains =
-        format!("source: [polygon: {{ radius: 0.1, sides: 4, color: '#00ff00' }}, milk: {{ id: m, file: {file} }}]");
+    let chains = format!(
+        "source: [polygon: {{ radius: 0.1, sides: 4, fill: 1, color: '#00ff00' }}, milk: {{ id: m, file: {file} }}]"
+    );
     let mut rig = Rig::scene(&chains, 128, 64);
     assert_eq!(rig.run(5).srgb().peak(), 0.0);
     let fed = rig.send("/fx/m/feed", 1.0).run(20).srgb();

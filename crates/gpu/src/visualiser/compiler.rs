@@ -1,6 +1,9 @@
 //! Turns a preset's file into a visualiser that is ready for its first step.
 
-use std::collections::{HashMap, VecDeque};
+use std::{
+    collections::{HashMap, VecDeque},
+    sync::OnceLock,
+};
 
 use anyhow::{Context, Result};
 use parking_lot::Mutex;
@@ -15,7 +18,7 @@ use afterimage_core::{
     files::digest,
     import::PresetImporter,
     size::Size,
-    visualiser::{DrawList, Image, Preset, Target, Visualiser},
+    visualiser::{DrawList, Pixels, Preset, Program, Sampled, Target, Vertex, Visualiser},
 };
 
 /// Those of about twenty presets, and the ones that all share.
@@ -31,6 +34,9 @@ pub struct Loaded {
     pub warnings: Vec<String>,
 }
 
+/// The texels of each `Image::Named`, by its name and whether it is a volume.
+type Images = HashMap<(String, bool), Pixels>;
+
 /// Loads presets for one device. Any thread may use it.
 pub struct PresetCompiler {
     gpu: Gpu,
@@ -38,67 +44,83 @@ pub struct PresetCompiler {
     canvas: Size,
     /// By the digest of all that each is made from, the most recently used last.
     pipelines: Mutex<VecDeque<(u64, Pipeline)>>,
+    /// A software driver compiles on its queue, which would stop the show for a tenth of a second a shader. So there each
+    /// shader is drawn on a second device first, and the show's device finds it in the driver's cache.
+    second_device: OnceLock<Option<Box<Self>>>,
 }
 
 impl PresetCompiler {
     /// For a show with this `canvas`.
     pub fn new(gpu: &Gpu, canvas: Size) -> Self {
-        Self { gpu: gpu.clone(), canvas, pipelines: Mutex::default() }
+        Self { gpu: gpu.clone(), canvas, pipelines: Mutex::default(), second_device: OnceLock::new() }
     }
 
     /// Blocks on the disk and on the compilers. An error names the file, and the line if it has one.
     pub fn load(&self, preset: &Preset, seed: u64) -> Result<Loaded> {
-        Ok(self.load_with_new_shaders(preset, seed)?.0)
+        self.load_with(preset, seed, |program, images| Ok(self.compile(program, images)?.0))
     }
 
     /// Like `load`, and also draws once with each new shader, because drivers finish compiling at the first draw.
     pub(super) fn load_and_warm_up(&self, preset: &Preset, seed: u64) -> Result<Loaded> {
-        let (loaded, new_shaders) = self.load_with_new_shaders(preset, seed)?;
-        let gpu = &self.gpu;
+        let open = || Some(Box::new(Self::new(&Gpu::open_adapter(self.gpu.adapter.clone()).ok()?, self.canvas)));
+        let second = self.second_device.get_or_init(|| self.gpu.is_software.then(open).flatten());
+        self.load_with(preset, seed, |program, images| {
+            second.as_ref().map(|second| second.compile_and_warm_up(program, images)).transpose()?;
+            self.compile_and_warm_up(program, images)
+        })
+    }
+
+    fn load_with(
+        &self,
+        preset: &Preset,
+        seed: u64,
+        compile: impl FnOnce(&Program, &Images) -> Result<Compiled>,
+    ) -> Result<Loaded> {
+        let (text, importer, seed) = (preset.read()?, PresetImporter::of(&preset.path), preset.seed(seed));
+        let program = translator::compile_preset(&text)?;
+        let visualiser = (importer.start)(&text, &program, seed, self.canvas)?;
+        let (mut images, mut warnings) = (Images::new(), Vec::new());
+        for key in program.shaders.iter().flat_map(|shader| &shader.images).filter_map(Sampled::named) {
+            images.entry(key).or_insert_with_key(|(name, is_volume)| {
+                let (pixels, warning) = (importer.image)(preset, name, *is_volume, seed);
+                warnings.extend(warning.as_ref().map(ToString::to_string));
+                pixels
+            });
+        }
+        let compiled = compile(&program, &images).with_context(|| format!("{}:1", preset.path.display()))?;
+        Ok(Loaded { visualiser, compiled, warnings })
+    }
+
+    /// Also returns the indices of the shaders that are new to the device.
+    fn compile(&self, program: &Program, images: &Images) -> Result<(Compiled, Vec<usize>)> {
+        let (gpu, mut pipelines, mut new_shaders) = (&self.gpu, Vec::new(), Vec::new());
+        for (index, shader) in program.shaders.iter().enumerate() {
+            let has_levels = |sampled: &Sampled| sampled.named().is_some_and(|key| images[&key].levels.len() > 1);
+            let has_mip_levels: Vec<_> = shader.images.iter().map(has_levels).collect();
+            pipelines.push(self.pipeline(digest((shader, &has_mip_levels)), || {
+                new_shaders.push(index);
+                gpu.checked(|| Pipeline::new(gpu, shader, &has_mip_levels))?
+            })?);
+        }
+        let images =
+            gpu.checked(|| images.iter().map(|(key, pixels)| (key.clone(), upload_pixels(gpu, pixels))).collect())?;
+        Ok((Compiled { program: program.clone(), pipelines, images }, new_shaders))
+    }
+
+    fn compile_and_warm_up(&self, program: &Program, images: &Images) -> Result<Compiled> {
+        let (gpu, (compiled, new_shaders)) = (&self.gpu, self.compile(program, images)?);
         let (mut targets, mut geometry) = (Targets::new(gpu, WARM_UP_SIZE), Geometry::new(gpu));
         let [input, shown] = [(); 2].map(|()| gpu.texture("warm-up", WARM_UP_SIZE, FORMAT));
         for shader in new_shaders {
             let (mut list, mut encoder) = (DrawList::default(), gpu.encoder());
-            list.cover((Target::Shown, shader), |mut corner| {
-                corner.position = corner.position.map(|side| side / 16.0);
-                corner
-            });
+            let small = |corner: Vertex| Vertex { position: corner.position.map(|side| side / 16.0), ..corner };
+            list.cover((Target::Shown, shader), small);
             geometry.upload(&mut encoder, &list);
-            targets.draw((gpu, &mut encoder), &loaded.compiled, (&list, &geometry), [&input, &shown]);
+            targets.draw((gpu, &mut encoder), &compiled, (&list, &geometry), [&input, &shown]);
             geometry.finish(&encoder);
             gpu.wait(gpu.queue.submit([encoder.finish()]).into_iter().next());
         }
-        Ok(loaded)
-    }
-
-    fn load_with_new_shaders(&self, preset: &Preset, seed: u64) -> Result<(Loaded, Vec<usize>)> {
-        let (text, importer, seed) = (preset.read()?, PresetImporter::of(&preset.path), preset.seed(seed));
-        let program = translator::compile_preset(&text)?;
-        let visualiser = (importer.start)(&text, &program, seed, self.canvas)?;
-        let (mut warnings, mut new_shaders) = (Vec::new(), Vec::new());
-        let create = || {
-            let (mut images, mut pipelines) = (HashMap::new(), Vec::new());
-            for (index, shader) in program.shaders.iter().enumerate() {
-                let mut has_mip_levels = vec![false; shader.images.len()];
-                for (sampled, has_mip_levels) in shader.images.iter().zip(&mut has_mip_levels) {
-                    let Image::Named(name) = &sampled.image else { continue };
-                    let texture = images.entry((name.clone(), sampled.is_volume)).or_insert_with(|| {
-                        let (pixels, warning) = (importer.image)(preset, name, sampled.is_volume, seed);
-                        warnings.extend(warning.as_ref().map(ToString::to_string));
-                        upload_pixels(&self.gpu, &pixels)
-                    });
-                    *has_mip_levels = texture.texture.mip_level_count() > 1;
-                }
-                pipelines.push(self.pipeline(digest((shader, &has_mip_levels)), || {
-                    new_shaders.push(index);
-                    self.gpu.checked(|| Pipeline::new(&self.gpu, shader, &has_mip_levels))?
-                })?);
-            }
-            anyhow::Ok((images, pipelines))
-        };
-        let (images, pipelines) =
-            self.gpu.checked(create).flatten().with_context(|| format!("{}:1", preset.path.display()))?;
-        Ok((Loaded { visualiser, compiled: Compiled { program, pipelines, images }, warnings }, new_shaders))
+        Ok(compiled)
     }
 
     fn pipeline(&self, key: u64, create: impl FnOnce() -> Result<Pipeline>) -> Result<Pipeline> {

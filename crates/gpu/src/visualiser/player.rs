@@ -103,8 +103,9 @@ impl PresetPlayer {
         let Some(sound) = self.due.take().filter(|_| self.current.is_some()) else { return };
         // A preset shows itself at once, even between two steps.
         let steps = plan.steps.max(u32::from(self.is_new));
+        let between_steps = plan.between_steps.filter(|_| !self.is_new);
         self.prepare_targets(encoder, shown, restarts);
-        let mix = match (&self.outgoing, plan.between_steps) {
+        let mix = match (&self.outgoing, between_steps) {
             (Some(_), _) => Some((Mixed::Presets, self.fade_progress.powi(2) * (3.0 - 2.0 * self.fade_progress))),
             (None, between_steps) => between_steps.map(|share| (Mixed::Steps, share)),
         };

@@ -14,16 +14,13 @@ use afterimage_core::{
     setlist::{SceneId, SetlistLibrary},
 };
 
-/// What came of starting a preset in a stage.
-pub struct PresetReport {
-    /// The scene that the stage is in.
-    pub scene: SceneId,
-    /// An index into the scene's stages.
-    pub stage: usize,
-    /// The stage's own, as from `SetlistLibrary::param_key`.
-    pub key: String,
-    /// What the preset lacks, or else why it cannot play.
-    pub outcome: anyhow::Result<Vec<String>>,
+/// What has become of a stage's preset. `key` is the stage's own, as from `SetlistLibrary::param_key`.
+#[expect(missing_docs, reason = "the fields are described with their variants")]
+pub enum PresetReport {
+    /// It has started, and plays without what the `warnings` name. Or its stage no longer plays.
+    Fine { key: String, warnings: Vec<String> },
+    /// It cannot be loaded. `stage` is an index into the stages of the `scene`.
+    Broken { key: String, scene: SceneId, stage: usize, error: anyhow::Error },
 }
 
 pub struct PresetPlayers {
@@ -40,7 +37,8 @@ struct Entry {
     player: SharedPlayer,
     /// The `start` and the `seed` of the last preset that has started, or has failed to.
     started: Option<(u64, u64)>,
-    upcoming: Vec<Request>,
+    /// The preset that plays or is waited for, and those that may come next.
+    requests: Vec<Request>,
 }
 
 impl PresetPlayers {
@@ -72,10 +70,13 @@ impl PresetPlayers {
                 let mut entry = before.remove(&key).unwrap_or_else(|| Entry {
                     player: Arc::new(Mutex::new(PresetPlayer::new(&self.gpu))),
                     started: None,
-                    upcoming: Vec::new(),
+                    requests: Vec::new(),
                 });
                 let outcome = self.start_if_due(&mut entry, visualiser, &key, late);
-                reports.extend(outcome.map(|outcome| PresetReport { scene, stage, key: key.clone(), outcome }));
+                reports.extend(outcome.map(|outcome| match outcome {
+                    Ok(warnings) => PresetReport::Fine { key: key.clone(), warnings },
+                    Err(error) => PresetReport::Broken { key: key.clone(), scene, stage, error },
+                }));
                 if let Some(ended) = entry.player.lock().advance(visualiser, planned.restart, &plan.sound) {
                     self.loader.free(ended);
                 }
@@ -85,8 +86,9 @@ impl PresetPlayers {
                 self.by_key.insert(key, entry);
             }
         }
-        for entry in before.into_values() {
-            self.loader.cancel(&entry.upcoming);
+        for (key, entry) in before {
+            self.loader.cancel(&entry.requests);
+            reports.push(PresetReport::Fine { key, warnings: Vec::new() });
             entry.player.lock().stop().for_each(|ended| self.loader.free(ended));
         }
         reports
@@ -117,14 +119,16 @@ impl PresetPlayers {
         }))
     }
 
+    /// Also withdraws the requests that the stage has moved on from, as it does under a knob.
     fn load_ahead(&self, entry: &mut Entry, plan: &VisualiserPlan) {
         let others = plan.upcoming.iter().filter(|preset| **preset != plan.preset);
-        let upcoming: Vec<_> = others.map(|preset| (preset.clone(), plan.seed)).collect();
-        if upcoming != entry.upcoming {
-            entry.upcoming.retain(|(preset, _)| *preset != plan.preset);
-            self.loader.cancel(&entry.upcoming);
-            upcoming.iter().for_each(|request| _ = self.loader.request(request, false));
-            entry.upcoming = upcoming;
+        let requests: Vec<_> =
+            [&plan.preset].into_iter().chain(others).map(|preset| (preset.clone(), plan.seed)).collect();
+        if requests != entry.requests {
+            entry.requests.retain(|request| *request != requests[0]);
+            self.loader.cancel(&entry.requests);
+            requests[1..].iter().for_each(|request| _ = self.loader.request(request, false));
+            entry.requests = requests;
         }
     }
 

@@ -23,6 +23,7 @@ use crate::{
 static PRELUDE: LazyLock<WgslCode> = LazyLock::new(|| {
     let files = [
         include_str!("../../../../../shaders/lib/prelude.wgsl"),
+        include_str!("../../../../../shaders/lib/decode.wgsl"),
         include_str!("../../../../../shaders/lib/pipeline.wgsl"),
     ];
     WgslCode::parse(files.concat())

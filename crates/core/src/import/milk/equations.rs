@@ -3,7 +3,7 @@
 use std::{marker::PhantomData, sync::Arc};
 
 use bytemuck::Pod;
-use lactea_eel::{Context, GlobalMemory, Program, Var};
+use lactea_eel::{CompileError, Context, GlobalMemory, Program, Var};
 use lactea_preset::{code_lines, strip_linefeeds_and_comments};
 
 use super::{file::MilkFile, rewrite::rewritten};
@@ -95,11 +95,8 @@ impl Scope {
         // As in MilkDrop, the lines are joined without a space, so a name may run on into the next.
         let lines: Vec<_> = code_lines(lines).map(strip_linefeeds_and_comments).collect();
         let code = lines.concat();
-        let program = self.0.compile(&code).map_err(|error| {
-            let ends = lines.iter().scan(0, |end, line| Some(std::mem::replace(end, *end + line.len()) + line.len()));
-            let line = ends.take_while(|end| *end <= error.column as usize && *end < code.len()).count();
-            file.error(key, line, error.message)
-        })?;
+        let locate = |error: CompileError| file.error(key, line_of(&lines, error.column as usize), error.message);
+        let program = self.0.compile(&code).map_err(locate)?;
         // The code cannot contain its own hash, and so cannot refill its fuel.
         let fuel = format!("fuel{:x}", digest(&code));
         let program = match rewritten(&code, &fuel, file.expects_whole_rand) {
@@ -118,4 +115,17 @@ impl Scope {
             budget.loops = self.0.get(code.fuel);
         }
     }
+}
+
+/// The index of the line that has an `offset` into the joined `lines`. An error at their end lies where a bracket was left open.
+fn line_of(lines: &[String], offset: usize) -> usize {
+    let (mut end, mut open) = (0, Vec::new());
+    for (index, line) in lines.iter().enumerate() {
+        end += line.len();
+        if offset < end {
+            return index;
+        }
+        line.matches(['(', ')']).for_each(|bracket| if bracket == "(" { open.push(index) } else { _ = open.pop() });
+    }
+    open.pop().unwrap_or(lines.len().saturating_sub(1))
 }

@@ -10,11 +10,12 @@ use crate::{
     visualiser::{Image, Sampled, Shader},
 };
 
-pub const VERTEX: &str = include_str!("../../../../../shaders/lib/milk_vertex.wgsl");
 const HOST: &str = include_str!("../../../../../shaders/lib/milk_host.wgsl");
 /// How the translation declares its entry point, and opens each loop.
 const ENTRY: &str = "@fragment\nfn fs_main(in: VsOut) -> @location(0) vec4<f32>";
 const LOOP: &str = "loop {";
+/// Every adapter can pass this many vectors to a fragment shader, beside those of a vertex.
+const MAX_CARRIED: usize = 12;
 
 /// `lines` are the values of the shader's keys.
 pub fn translate(file: &MilkFile, kind: PassKind, lines: &str) -> Result<Shader, Diagnostic> {
@@ -28,14 +29,45 @@ pub fn translate(file: &MilkFile, kind: PassKind, lines: &str) -> Result<Shader,
     let body = translated.wgsl.split_once(WGSL_COMMON).map_or("", |(_, body)| body);
     let body =
         body.replace(ENTRY, "fn shade(in: VsOut) -> vec4f").replace(LOOP, "loop { if is_out_of_rounds() { break; }");
-    let sizes = texture_sizes(&translated);
-    let wgsl = format!(
-        "diagnostic(off, derivative_uniformity);\n{VERTEX}{HOST}{body}\n\
-         @fragment fn main(corner: Corner) -> @location(0) vec4f {{ {sizes} return {entry}(corner); }}\n"
-    );
+    let wgsl = module(body, entry, &texture_sizes(&translated));
     validate(&wgsl).map_err(|cause| file.error(key, 0, format!("the shader cannot be compiled: {cause}")))?;
     let images = translated.interface.textures.iter().map(|texture| sampled(texture, &main)).collect();
     Ok(Shader { label: label.into(), wgsl, images, draws_lines: false, blends: false })
+}
+
+/// The expression of each vector among the constants.
+fn constant_vectors() -> impl Iterator<Item = String> {
+    let arrays = [("c", 14), ("q", 8), ("texsize_noise", 6)].into_iter();
+    let items = arrays.flat_map(|(array, length)| (0..length).map(move |index| format!("mu.{array}[{index}]")));
+    items.chain(["mu.rand_frame".into(), "mu.rand_preset".into()])
+}
+
+/// Puts the translated `body` between its host and the entry points. The fragment shader runs the statements `prologue`, and
+/// then the function `entry`. It gets the constants that it reads most as flat varyings, for the reason in `graph/numbers.rs`.
+fn module(mut body: String, entry: &str, prologue: &str) -> String {
+    let mut carried: Vec<_> = constant_vectors().filter(|vector| body.contains(vector)).collect();
+    carried.sort_by_cached_key(|vector| std::cmp::Reverse(body.matches(vector).count()));
+    let [mut members, mut values, mut copies] = [const { String::new() }; 3];
+    for (index, vector) in carried.iter().take(MAX_CARRIED).enumerate() {
+        body = format!("var<private> carried{index}: vec4f;\n{}", body.replace(vector, &format!("carried{index}")));
+        members += &format!("@location({}) @interpolate(flat, either) carried{index}: vec4f, ", index + 3);
+        values += &format!("{vector}, ");
+        copies += &format!("carried{index} = corner.carried{index}; ");
+    }
+    format!(
+        "diagnostic(off, derivative_uniformity);
+{HOST}{body}
+struct Corner {{
+    @builtin(position) position: vec4f, @location(0) color: vec4f, @location(1) uv: vec4f, @location(2) extra: vec2f, {members}
+}}
+@vertex fn place(@location(0) at: vec2f, @location(1) color: vec4f, @location(2) uv: vec4f, @location(3) extra: vec2f) -> Corner {{
+    return Corner(vec4f(at, 0.0, 1.0), color, uv, extra, {values});
+}}
+@fragment fn main(corner: Corner) -> @location(0) vec4f {{
+    {copies}{prologue}
+    return {entry}(corner.color, corner.uv, corner.extra);
+}}"
+    )
 }
 
 fn validate(wgsl: &str) -> Result<(), String> {

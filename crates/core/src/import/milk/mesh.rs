@@ -16,6 +16,17 @@ use crate::{
 };
 
 const COLUMNS: usize = MESH[0] + 1;
+/// A GPU shades blocks of up to this many pixels a side, and does so twice where two cells meet inside one.
+const BLOCK: f64 = 4.0;
+
+/// Where each line of the mesh lies along a side, from 0 to 1. Large cells end between two blocks.
+fn lines(cells: usize, pixels: u32) -> Vec<f64> {
+    let (cell, pixels) = (f64::from(pixels) / cells as f64, f64::from(pixels));
+    let may_move = |line: usize| cell >= 4.0 * BLOCK && !(2 * line).is_multiple_of(cells);
+    let pixel =
+        |line: usize| if may_move(line) { (line as f64 * cell / BLOCK).round() * BLOCK } else { line as f64 * cell };
+    (0..=cells).map(|line| pixel(line) / pixels).collect()
+}
 
 pub struct Mesh {
     scope: Scope,
@@ -91,8 +102,8 @@ impl Mesh {
         let shrink = (-LN_2 * knobs.zoom / rate).exp();
         let (sine, cosine) = (knobs.rotation.to_radians() / rate).sin_cos();
         self.vertices.clear();
-        for index in 0..COLUMNS * (MESH[1] + 1) {
-            let uv = [(index % COLUMNS) as f64 / MESH[0] as f64, 1.0 - (index / COLUMNS) as f64 / MESH[1] as f64];
+        let (columns, rows) = (lines(MESH[0], frame.inputs.size.width), lines(MESH[1], frame.inputs.size.height));
+        for uv in rows.iter().rev().flat_map(|v| columns.iter().map(|u| [*u, *v])) {
             let position = [2.0 * uv[0] - 1.0, 1.0 - 2.0 * uv[1]];
             let [x, y] = [position[0] * aspect_x, position[1] * aspect_y];
             let mut at = Place { x: 0.5 + 0.5 * x, y: 0.5 - 0.5 * y, rad: (x * x + y * y).sqrt(), ang: 0.0 };
@@ -117,18 +128,19 @@ impl Mesh {
         }
     }
 
-    /// Where the picture at a `position` comes from. Both are from -1 to 1, with y up.
-    pub fn origin_of(&self, position: [f64; 2]) -> [f64; 2] {
+    /// From a `position` to where its picture comes from. Both are in units that run from -1 to 1, with y up.
+    pub fn trail_at(&self, position: [f64; 2]) -> [f64; 2] {
         let [x, y] =
             [0, 1].map(|axis| ((0.5 + 0.5 * position[axis]) * MESH[axis] as f64).clamp(0.0, MESH[axis] as f64 - 1e-6));
-        let corners = [(0, 1.0 - x.fract()), (1, x.fract())].into_iter().flat_map(|(column, across)| {
-            [(0, 1.0 - y.fract()), (1, y.fract())]
-                .map(|(row, up)| (x as usize + column + (y as usize + row) * COLUMNS, across * up))
-        });
-        let [u, v] = [0, 1].map(|axis| {
-            corners.clone().map(|(index, weight)| weight * f64::from(self.vertices[index].uv[axis])).sum::<f64>()
-        });
-        [2.0 * u - 1.0, 1.0 - 2.0 * v]
+        let mut trail = [0.0; 2];
+        for (column, across) in [(0, 1.0 - x.fract()), (1, x.fract())] {
+            for (row, up) in [(0, 1.0 - y.fract()), (1, y.fract())] {
+                let [u, v, own_u, own_v] =
+                    self.vertices[x as usize + column + (y as usize + row) * COLUMNS].uv.map(f64::from);
+                trail = [trail[0] + 2.0 * across * up * (u - own_u), trail[1] + 2.0 * across * up * (own_v - v)];
+            }
+        }
+        trail
     }
 
     pub fn draw(&self, shader: usize, list: &mut DrawList) {

@@ -20,8 +20,7 @@ pub fn motion_vectors(frame: &Frame, mesh: &Mesh, pen: &mut Pen) {
     let shortest = 2.0 / f64::from(frame.inputs.size.width);
     for y in grid(look.mv_y.min(MAX_VECTORS[1]), -look.mv_dy).filter(|_| color[3] > 0.0) {
         for x in grid(look.mv_x.min(MAX_VECTORS[0]), look.mv_dx) {
-            let origin = mesh.origin_of([x, y]);
-            let trail = [(origin[0] - x) * look.mv_l, (origin[1] - y) * look.mv_l];
+            let trail = mesh.trail_at([x, y]).map(|side| side * look.mv_l);
             let trail = match trail[0].hypot(trail[1]) {
                 ..1e-8 => [shortest; 2],
                 length => trail.map(|side| side * (shortest / length).max(1.0)),

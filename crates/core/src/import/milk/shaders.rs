@@ -52,7 +52,7 @@ fn built_in(function: &str, image: Option<Image>, wraps: bool) -> Shader {
     let main = format!("@fragment fn main(corner: Corner) -> @location(0) vec4f {{ return {function}(corner); }}");
     Shader {
         label: format!("milk {}", function.replace('_', " ")),
-        wgsl: [hlsl::VERTEX, FUNCTIONS, &main].concat(),
+        wgsl: [FUNCTIONS, &main].concat(),
         images: Vec::from_iter(image.map(|image| Sampled { image, is_volume: false, filters: true, wraps })),
         draws_lines: false,
         blends: false,

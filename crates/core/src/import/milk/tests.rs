@@ -125,7 +125,7 @@ fn the_limits_do_not_change_what_code_within_them_computes() {
 #[test]
 fn endless_loops_get_ever_fewer_rounds_and_what_follows_them_still_runs() {
     for endless in
-        ["while(while(n += 1; 1); 1)", "loop(1e9, loop(1e9, n += 1))", "loop(1e9, n += 1; memset(0, 1, 1e9))"]
+        ["while(while(n += 1; 1); 1)", "loop(1e9, n += 1; loop(1e9, n += 1))", "loop(1e9, n += 1; memset(0, 1, 1e9))"]
     {
         let rounds = q1(&format!("per_frame_1=n = 0; {endless}; q1 = n/1000;"), 0, 6);
         assert!(rounds[0] < 2e3 && rounds[5] < rounds[0] / 50.0, "{endless}: {rounds:?}");

@@ -47,19 +47,18 @@ pub fn image(preset: &Preset, name: &str, is_volume: bool, seed: u64) -> (Pixels
 }
 
 /// The pictures in the preset's folder and in those above it as far as its root, and in a folder `textures` in each. The
-/// nearest come first. A link to a file elsewhere is left out.
+/// nearest come first.
 fn candidates(preset: &Preset) -> Vec<PathBuf> {
     let (mut files, mut found) = (Files::default(), Vec::new());
+    let mut list = |folder: &Path| files.list(folder).ok().flatten().unwrap_or_default();
     let is_within_root = |folder: &&Path| preset.root.as_ref().is_some_and(|root| folder.starts_with(root));
     for parent in preset.path.ancestors().skip(1).take_while(is_within_root) {
-        let inner = files.list(parent).ok().flatten().unwrap_or_default().folders;
-        let inner = inner.iter().filter(|name| name.eq_ignore_ascii_case(FOLDER)).map(|name| parent.join(name));
-        for folder in [parent.to_owned()].into_iter().chain(inner) {
-            let (names, real) = (files.list(&folder).ok().flatten().unwrap_or_default().files, real_path(&folder));
-            for extension in EXTENSIONS {
-                let pictures = names.iter().filter(|name| has_extension(name.as_ref(), &[extension]));
-                found.extend(pictures.map(|name| folder.join(name)).filter(|file| real_path(file).starts_with(&real)));
-            }
+        let inner = list(parent).folders.into_iter().filter(|name| name.eq_ignore_ascii_case(FOLDER));
+        for folder in [parent.to_owned()].into_iter().chain(inner.map(|name| parent.join(name))) {
+            let names = list(&folder).files;
+            let pictures =
+                EXTENSIONS.iter().flat_map(|end| names.iter().filter(|name| has_extension(name.as_ref(), &[end])));
+            found.extend(pictures.map(|name| folder.join(name)));
         }
     }
     found
@@ -68,11 +67,17 @@ fn candidates(preset: &Preset) -> Vec<PathBuf> {
 /// `name` is in lower case. It is only compared with those of the candidates, and never made into a path.
 fn find(preset: &Preset, name: &str, seed: u64) -> Option<PathBuf> {
     let stem = |file: &Path| file.file_stem().unwrap_or_default().to_string_lossy().to_lowercase();
+    let folders = [real_path(preset.root.as_ref()?), real_path(preset.path.parent()?)];
+    // A link may lead anywhere.
+    let is_inside = |file: &Path| folders.iter().any(|folder| real_path(file).starts_with(folder));
     let mut candidates = candidates(preset);
     let Some(slot) = lactea_hlsl::rand_slot(name, LAST_RANDOM_SLOT, true) else {
-        return candidates.into_iter().find(|file| stem(file) == name);
+        return candidates.into_iter().find(|file| stem(file) == name && is_inside(file));
     };
-    candidates.retain(|file| stem(file).starts_with(name.get("rand00_".len()..).unwrap_or_default()));
+    // Some packs have a picture of each preset beside it, which is no texture.
+    let is_preview = |file: &Path| file.with_extension("milk").exists();
+    let prefix = name.get("rand00_".len()..).unwrap_or_default();
+    candidates.retain(|file| stem(file).starts_with(prefix) && !is_preview(file) && is_inside(file));
     candidates.get((random_unit(seed.wrapping_add(slot as u64)) * candidates.len() as f64) as usize).cloned()
 }
 
