@@ -513,7 +513,7 @@ kind: MediaKind | null, };
 /**
  * What a file is for.
  */
-export type MediaKind = "image" | "video" | "font" | "lut" | "shader" | "vertex" | "setlist";
+export type MediaKind = "image" | "video" | "font" | "lut" | "shader" | "vertex" | "preset" | "setlist";
 
 /**
  * The reply to an upload.

@@ -3,7 +3,7 @@
 use std::{fs::create_dir_all, os::unix::fs::symlink};
 
 use crate::{
-    harness::{PROGRAM, Sandbox, assert_near, mean_color},
+    harness::{PROGRAM, Sandbox, assert_near, eventually, mean_color},
     replay::stop_and_compare_with_replay,
 };
 
@@ -105,6 +105,7 @@ scenes:
   - { name: a, source: [orbit, milk: { fade: 0.5, feed: 0.5 }], loop: [swirl, decay] }
   - { name: b, fade: 8, layers: [{ source: [milk: { preset: Tidepool, speed: 0.5 }] }, { source: [ring] }] }";
     let show = sandbox.play_headless(setlist, "--audio beat.wav --journal night.jsonl");
+    eventually("the scene has started", || mean_color(&show.frame()).iter().sum::<f32>() > 0.01);
     for (address, value) in [("/fx/milk/random", 1), ("/fx/milk/seed", 7), ("/fx/milk/previous", 1), ("/scene/next", 1)]
     {
         show.set(address, value);

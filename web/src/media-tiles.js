@@ -92,7 +92,9 @@ export async function showVerdict({ element, figure, caption }, url, signal, det
   /** @type {Verdict} */
   const { description, picture, mistake } = await (await request(url, { signal })).json();
   element.classList.toggle("broken", mistake !== null);
-  caption.textContent = mistake ? (mistake.line ? `Line ${mistake.line}: ` : "") + mistake.message : description || detail;
+  caption.textContent = mistake
+    ? (mistake.line ? `Line ${mistake.line}: ` : "") + mistake.message
+    : description || detail;
   if (picture) await showPicture(figure, picture);
   return Boolean(mistake?.line);
 }

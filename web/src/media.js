@@ -12,7 +12,15 @@ import { showMessage } from "./toasts.js";
 
 export { acceptDrops } from "./media-drop.js";
 
-const NOUNS = { image: "picture", video: "clip", font: "font", lut: "LUT", shader: "shader", preset: "preset", setlist: "setlist" };
+const NOUNS = {
+  image: "picture",
+  video: "clip",
+  font: "font",
+  lut: "LUT",
+  shader: "shader",
+  preset: "preset",
+  setlist: "setlist",
+};
 /** A phone offers its photos for these. For any other kind, a filter would grey out the files that it does not know. */
 const ACCEPTED = { image: "image/*", video: "video/*,image/gif,.mkv,.mxf,.dxv,.ts,.mts" };
 const SEARCH_DELAY_MS = 200;

@@ -82,7 +82,8 @@ async function browse(stage, param) {
     const words = search.value.toLowerCase().split(/\s+/);
     const shown = names.filter((name) => passes(name) && words.every((word) => name.toLowerCase().includes(word)));
     const tiles = shown.map((name) => () => presetTile(stage, param, name, loader));
-    const none = filter === FAVOURITES && !search.value ? "Tap a preset's ★ to keep it here." : "No preset matches that.";
+    const none =
+      filter === FAVOURITES && !search.value ? "Tap a preset's ★ to keep it here." : "No preset matches that.";
     lastSearches.set(stage.address, [search.value, filter]);
     for (const chip of filters.children) chip.ariaPressed = String(chip.textContent === filter);
     any.onclick = () => shown.length > 0 && set(param.address, shown[Math.floor(Math.random() * shown.length)]);

@@ -50,9 +50,9 @@ test("a preset that is dropped on the page plays", async (t) => {
   await sandbox.play("tick_rate: 10\nscenes:\n  - name: a\n");
   const page = await sandbox.openPage();
   await page.evaluate((text) => {
-    const dataTransfer = new DataTransfer();
+    const dataTransfer = new globalThis.DataTransfer();
     dataTransfer.items.add(new File([text], "my green.milk"));
-    document.body.dispatchEvent(new DragEvent("drop", { dataTransfer, bubbles: true, cancelable: true }));
+    globalThis.document.body.dispatchEvent(new globalThis.DragEvent("drop", { dataTransfer, bubbles: true }));
   }, flat("0, 1, 0"));
   await sandbox.waitForColour([0, 255, 0]);
   assert.equal(await sandbox.value("/fx/my_green/speed"), 1);

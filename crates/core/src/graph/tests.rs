@@ -128,7 +128,7 @@ fn every_embedded_effect_is_valid_wgsl_and_documents_its_parameters() {
         let effect = library.embedded(name).unwrap().unwrap();
         assert!(!effect.description.is_empty() && !effect.group.is_empty(), "{name}");
         assert!(effect.params.iter().all(|param| !param.help.is_empty()), "{name}");
-        let file = if effect.roles.bank.is_some() { "file: source, " } else { "" };
+        let file = if effect.roles.bank.is_some() && effect.roles.visualiser.is_none() { "file: source, " } else { "" };
         assert_valid(&program(&format!("loop: [{name}: {{ {file}mask: source }}]")));
     }
 }

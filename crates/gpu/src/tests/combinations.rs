@@ -6,7 +6,7 @@
 use std::cell::Cell;
 
 use super::{
-    library::{effects, isf_examples, music},
+    library::{effects, isf_examples, music, required_params},
     rig::{Pixels, Rig, TempFile, assert_near, parse, separate_gpu},
 };
 use crate::Gpu;
@@ -220,9 +220,7 @@ fn play(gpu: &Gpu, patch: &KnownPatch, stages: &[(String, String)], random: &Ran
 fn every_effect_plays_in_the_master_chain_and_in_a_layer_through_every_change() {
     let seed: u32 = std::env::var("COMBINATIONS_SEED").map_or(0, |seed| seed.parse().unwrap());
     println!("COMBINATIONS_SEED={seed}");
-    let embedded = effects().into_iter().map(|effect| {
-        (effect.name.clone(), if effect.roles.bank.is_some() { "file: source, " } else { "" }.to_owned())
-    });
+    let embedded = effects().into_iter().map(|effect| (effect.name.clone(), required_params(&effect).to_owned()));
     let isf = isf_examples().into_iter().map(|path| ("isf".into(), format!("file: {path:?}, ")));
     let random = Random(Cell::new(u64::from(seed) << 32));
     // Errors are counted for each device, and another test's must not be taken for this one's.

@@ -36,10 +36,15 @@ pub fn isf_examples() -> Vec<PathBuf> {
     examples
 }
 
+/// What a stage of this effect cannot do without, to go at the start of its parameters.
+pub fn required_params(effect: &Effect) -> &'static str {
+    if effect.roles.bank.is_some() && effect.roles.visualiser.is_none() { "file: source, " } else { "" }
+}
+
 /// A moving picture with a trail, and the effect in the chain that its header recommends. The stages `after` directly
 /// follow it, and `last` ends `post`.
 fn chains(effect: &Effect, after: &str, last: &str) -> String {
-    let file = if effect.roles.bank.is_some() { "file: source" } else { "" };
+    let file = required_params(effect);
     let stage = |chain| {
         if effect.chain == chain { format!("{}: {{ id: it, {file} }}, {after}", effect.name) } else { String::new() }
     };

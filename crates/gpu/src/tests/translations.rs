@@ -9,7 +9,7 @@ use naga::{
 };
 
 use super::{
-    library::{effects, isf_examples},
+    library::{effects, isf_examples, required_params},
     rig::GPU,
 };
 use crate::{
@@ -72,7 +72,7 @@ fn the_renderers_own_shaders_translate() {
 fn every_effect_scene_and_isf_example_translates() {
     let mut scenes = Vec::new();
     for effect in effects() {
-        let file = if effect.roles.bank.is_some() { "file: source, " } else { "" };
+        let file = required_params(&effect);
         let mask = if effect.chain == Chain::Loop { "" } else { "mask: source" };
         scenes.push(format!("{{ name: {0}, sampling: catmull_rom, loop: [{0}: {{ {file}{mask} }}], post: [{0}: {{ {file}id: shown }}] }}", effect.name));
     }
