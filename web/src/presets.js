@@ -116,14 +116,14 @@ export function isPresetChooser(stage, param) {
 
 /** Names the chosen preset, and opens the sheet. @param {StageInfo} stage @param {ParamInfo} param */
 export function presetChooser(stage, param) {
-  const [name, favourite] = [create("span"), star(() => chosenAndPlaying(param)[0])];
+  const [name, favourite] = [create("span", { className: "preset-name" }), star(() => chosenAndPlaying(param)[0])];
   const open = button("", () => browse(stage, param), `Search the presets of ${stage.id}`);
   open.classList.add("chooser");
   open.append(create("span", { className: "name" }, "preset"), name);
   const element = div("row preset-chooser", learnable(open, param.address), favourite.element);
   return watch(element, [param.address, `~${param.address}`], () => {
     const [chosen, playing] = chosenAndPlaying(param);
-    name.textContent = fileName(chosen);
+    name.textContent = name.title = fileName(chosen);
     element.classList.toggle("waiting", chosen !== playing);
     favourite.show();
   });
