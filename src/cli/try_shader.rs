@@ -111,11 +111,10 @@ fn try_preset(trial: &Trial, importer: &PresetImporter) -> Result<String> {
 fn beat(tick: u32) -> Sound {
     let (mut sound, kick) = (Sound::default(), 1.0 - (2.0 * tick as f32 / TICK_RATE as f32).fract());
     let noise = |index: usize| random_unit(u64::from(tick) << 16 | index as u64) as f32;
-    for (index, (point, bin)) in sound.shape.waveform.iter_mut().zip(&mut sound.shape.bins).enumerate() {
-        *point =
-            0.6 * kick * (0.04 * index as f32).sin() + 0.25 * (0.31 * index as f32).sin() + 0.3 * noise(index) - 0.15;
-        *bin = (0.3 + 0.5 * kick + 0.2 * noise(index)) / (1.0 + index as f32).sqrt();
-    }
+    sound.shape.samples = std::array::from_fn(|index| {
+        0.6 * kick * (0.02 * index as f32).sin() + 0.25 * (0.16 * index as f32).sin() + 0.3 * noise(index) - 0.15
+    });
+    sound.shape.bins = std::array::from_fn(|bin| (0.3 + 0.5 * kick + 0.2 * noise(bin)) / (1.0 + bin as f32).sqrt());
     sound
 }
 

@@ -32,7 +32,8 @@ use relative_levels::RelativeLevelMeter;
 use rhythm::HOPS_PER_FRAME;
 use sound::LEVEL_EXPONENT;
 pub use sound::{
-    Drums, RelativeLevels, SPECTRUM_BARS, SPECTRUM_BINS, ShapeParts, Sound, SoundShape, Structure, WAVEFORM_POINTS,
+    Drums, RECENT_SAMPLES, RelativeLevels, SPECTRUM_BARS, SPECTRUM_BINS, ShapeParts, Sound, SoundShape, Structure,
+    WAVEFORM_POINTS,
 };
 use spectrum::{Fft, HOP_SECONDS, Spectrum};
 
@@ -216,10 +217,14 @@ impl Analyser {
         let start = crossings.max_by(|&a, &b| rise(a).total_cmp(&rise(b))).unwrap_or(half);
         let shown = &window[start..start + half];
         let full = self.waveform_gain.full_scale(shown.iter().fold(0.0, |peak, sample| sample.abs().max(peak)), gate);
-        for (n, point) in self.sound.shape.waveform.iter_mut().enumerate() {
-            let from = n * half / WAVEFORM_POINTS;
-            let part = &shown[from..((n + 1) * half / WAVEFORM_POINTS).max(from + 1)];
-            *point = gate_gain * part.iter().sum::<f32>() / (part.len() as f32 * full);
+        let SoundShape { waveform, samples, .. } = &mut self.sound.shape;
+        for (points, shown) in [(&mut waveform[..], shown), (samples, &window[window.len() - half..])] {
+            let count = points.len();
+            for (n, point) in points.iter_mut().enumerate() {
+                let from = n * half / count;
+                let part = &shown[from..((n + 1) * half / count).max(from + 1)];
+                *point = gate_gain * part.iter().sum::<f32>() / (part.len() as f32 * full);
+            }
         }
     }
 }

@@ -6,6 +6,8 @@ use super::beat::DetectedBeat;
 pub const SPECTRUM_BARS: usize = 64;
 /// The length of [`SoundShape::waveform`].
 pub const WAVEFORM_POINTS: usize = 256;
+/// The length of [`SoundShape::samples`].
+pub const RECENT_SAMPLES: usize = 512;
 /// The length of [`SoundShape::bins`].
 pub const SPECTRUM_BINS: usize = 256;
 /// A level of the spectrum or the bins is its amplitude to this power.
@@ -82,7 +84,7 @@ pub struct Structure {
     pub drop: bool,
 }
 
-/// The spectrum and the waveform, laid out as the shaders' `sound` uniform.
+/// The spectrum and the waveform, laid out as the shaders' `sound` uniform. That ends before `samples`.
 #[derive(Clone, Copy, Debug, bytemuck::Pod, bytemuck::Zeroable)]
 #[repr(C)]
 pub struct SoundShape {
@@ -92,6 +94,8 @@ pub struct SoundShape {
     pub waveform: [f32; WAVEFORM_POINTS],
     /// Levels from 0 to 1, evenly spaced in frequency from 0 to 22.05 kHz.
     pub bins: [f32; SPECTRUM_BINS],
+    /// The newest 21 ms, for visualisers. Unlike the `waveform`, they keep their treble and are not triggered.
+    pub samples: [f32; RECENT_SAMPLES],
 }
 
 /// Which parts of a [`SoundShape`] some effects read. A journal records only those.
@@ -103,8 +107,8 @@ pub struct ShapeParts {
     pub waveform: bool,
     /// Whether [`SoundShape::bins`] is read.
     pub bins: bool,
-    /// Whether [`Sound::relative`] is read.
-    pub relative: bool,
+    /// Whether [`Sound::relative`] and [`SoundShape::samples`] are read.
+    pub visualiser: bool,
 }
 
 impl ShapeParts {
@@ -114,7 +118,7 @@ impl ShapeParts {
             spectrum: self.spectrum || other.spectrum,
             waveform: self.waveform || other.waveform,
             bins: self.bins || other.bins,
-            relative: self.relative || other.relative,
+            visualiser: self.visualiser || other.visualiser,
         }
     }
 }
@@ -143,11 +147,11 @@ impl Sound {
         self.structure.drop |= earlier.structure.drop;
     }
 
-    /// The spectrum, the waveform, the bins, and the relative levels now and smoothed.
-    pub fn parts(&mut self) -> [&mut [f32]; 5] {
-        let (SoundShape { spectrum, waveform, bins }, RelativeLevels { now, smoothed }) =
+    /// The spectrum, the waveform, the bins, the relative levels now and smoothed, and the samples.
+    pub fn parts(&mut self) -> [&mut [f32]; 6] {
+        let (SoundShape { spectrum, waveform, bins, samples }, RelativeLevels { now, smoothed }) =
             (&mut self.shape, &mut self.relative);
-        [spectrum, waveform, bins, now, smoothed]
+        [spectrum, waveform, bins, now, smoothed, samples]
     }
 
     /// Forgets the hits, once a tick has taken them.

@@ -135,6 +135,13 @@ fn extreme_samples_and_rates_leave_every_signal_in_range() {
 }
 
 #[test]
+fn the_samples_keep_the_treble_that_the_waveform_loses() {
+    let shape = analyse(48000, 1.0, SETTINGS, |t| 0.3 * sine(11_000.0, t)).pop().unwrap().shape;
+    let peak = |points: &[f32]| points.iter().fold(0.0, |peak, point| point.abs().max(peak));
+    assert!(peak(&shape.samples) > 0.7 && peak(&shape.waveform) < 0.5);
+}
+
+#[test]
 fn relative_levels_are_1_for_a_steady_sound_at_any_volume_and_in_lasting_silence() {
     for volume in [0.02, 0.3] {
         let bass = |t: f32| if (4.0..4.2).contains(&t) { 2.0 } else { 1.0 } * sine(100.0, t);

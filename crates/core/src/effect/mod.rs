@@ -236,9 +236,9 @@ impl Effect {
         let listens = self.roles.visualiser.is_some();
         ShapeParts {
             spectrum: reads("spectrum"),
-            waveform: listens || reads("waveform"),
+            waveform: reads("waveform"),
             bins: listens || reads("sound"),
-            relative: listens,
+            visualiser: listens,
         }
     }
 

@@ -61,6 +61,7 @@ pub fn music(tick: u32) -> Sound {
     sound.drums = Drums { kick: sound.onset, snare: tick % 60 == 30, hat: tick % 30 == 15 };
     sound.shape.spectrum.fill(pulse);
     sound.shape.waveform = std::array::from_fn(|point| pulse * (point as f32 / 7.0).sin());
+    sound.shape.samples = std::array::from_fn(|point| sound.shape.waveform[point / 2]);
     sound
 }
 

@@ -80,7 +80,8 @@ impl StoredSound {
         let mut levels: Vec<_> = levels(&mut copy).map(|level| store_level(*level)).collect();
         while levels.pop_if(|last| *last == 0).is_some() {}
         let bar = sound.beat.into_iter().flat_map(|beat| [beat.beat_in_bar, beat.bar_in_phrase]);
-        let is_drawn = [drawn.spectrum, drawn.waveform, drawn.bins, drawn.relative, drawn.relative];
+        let ShapeParts { spectrum, waveform, bins, visualiser } = drawn;
+        let is_drawn = [spectrum, waveform, bins, visualiser, visualiser, visualiser];
         let parts = copy.parts().into_iter().enumerate().filter(|(part, _)| is_drawn[*part]);
         let shape = parts.map(|(part, values)| (part, encode(values))).collect();
         Self {

@@ -22,12 +22,18 @@ impl<'a> MilkFile<'a> {
     pub fn parse(source: &'a PresetText) -> Result<Self, Diagnostic> {
         let is_key =
             |key: &str| BaseValues::KEYS.contains(&key) || CODE_KEYS.iter().any(|start| key.starts_with(start));
-        let has_keys =
-            source.text.split(['\n', '\r']).any(|line| line.split_once('=').is_some_and(|(key, _)| is_key(key)));
-        let preset = Preset::parse(source.text.as_bytes()).ok().filter(|_| has_keys).ok_or_else(|| {
-            let error = Diagnostic::new("it has none of a MilkDrop preset's keys").in_file(source.path.display());
-            error.at_line(1).with_remedy("a preset is plain text, with lines like `fDecay=0.98`")
-        })?;
+        let keys = || source.text.split(['\n', '\r']).filter_map(|line| Some(line.split_once('=')?.0));
+        let mut preset =
+            Preset::parse(source.text.as_bytes()).ok().filter(|_| keys().any(is_key)).ok_or_else(|| {
+                let error = Diagnostic::new("it has none of a MilkDrop preset's keys").in_file(source.path.display());
+                error.at_line(1).with_remedy("a preset is plain text, with lines like `fDecay=0.98`")
+            })?;
+        // MilkDrop always writes these. Without them its wave would be black and in a corner, which no author means.
+        let BaseValues { wave_r, wave_g, wave_b, wave_x, wave_y, .. } = &mut preset.base;
+        let colors = [("wave_r", wave_r, 1.0), ("wave_g", wave_g, 1.0), ("wave_b", wave_b, 1.0)];
+        for (key, value, default) in colors.into_iter().chain([("wave_x", wave_x, 0.5), ("wave_y", wave_y, 0.5)]) {
+            *value = if keys().any(|written| written.trim_end() == key) { *value } else { default };
+        }
         let code = source.text.to_lowercase().replace(' ', "");
         Ok(Self { source, preset, expects_whole_rand: !code.contains("int(rand(") && !code.contains("rand(1)") })
     }

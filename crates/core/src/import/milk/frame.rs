@@ -10,7 +10,7 @@ use super::{
     variables::{Look, Moment, Motion, Q},
 };
 use crate::{
-    analysis::{SPECTRUM_BINS, WAVEFORM_POINTS},
+    analysis::{RECENT_SAMPLES, SPECTRUM_BINS},
     diagnostic::Diagnostic,
     size::Size,
     visualiser::StepInputs,
@@ -19,12 +19,12 @@ use crate::{
 /// The cells of the warp mesh, across and down.
 pub const MESH: [usize; 2] = [48, 36];
 /// The length of the waveform that waves are drawn from, and of the spectrum.
-pub const SAMPLES: usize = 512;
+pub const SAMPLES: usize = RECENT_SAMPLES;
 /// A preset has no length here, so `progress` starts again after this many seconds.
 const PROGRESS_SECONDS: f64 = 30.0;
 /// Our waveform and spectrum fill their ranges whatever the input's level. These make them as large as MilkDrop has them
 /// for a loud record.
-const WAVEFORM_PEAK: f64 = 0.7;
+const WAVEFORM_PEAK: f64 = 0.8;
 const SPECTRUM_PEAK: f64 = 10e3;
 
 pub struct Frame<'a> {
@@ -38,12 +38,6 @@ pub struct Frame<'a> {
 /// The shorter side is this share of the longer, and the longer one is 1.
 pub fn aspect(size: Size) -> [f64; 2] {
     [size.aspect().min(1.0), size.aspect().recip().min(1.0)]
-}
-
-/// The value at a fractional `index`, between its neighbours.
-fn between(index: f64, count: usize, value: impl Fn(usize) -> f64) -> f64 {
-    let [below, above] = [0, 1].map(|step| value((index as usize + step).min(count - 1)));
-    below + (above - below) * index.fract()
 }
 
 impl Moment {
@@ -81,16 +75,17 @@ impl Frame<'_> {
 
     /// One of `SAMPLES`, from about -1 to 1.
     pub fn waveform(&self, sample: usize) -> f64 {
-        let index = (sample * WAVEFORM_POINTS) as f64 / SAMPLES as f64;
-        let value = between(index, WAVEFORM_POINTS, |point| self.inputs.sound.waveform[point].clamp(-1.0, 1.0).into());
-        value * WAVEFORM_PEAK * self.inputs.knobs.reactivity
+        let value = self.inputs.sound.samples[sample.min(SAMPLES - 1)];
+        f64::from(value.clamp(-1.0, 1.0)) * WAVEFORM_PEAK * self.inputs.knobs.reactivity
     }
 
     /// One of `SAMPLES` bins, with the treble raised as MilkDrop raises it.
     pub fn spectrum(&self, bin: usize) -> f64 {
         let bin = bin.min(SAMPLES - 1) as f64;
         let index = bin * SPECTRUM_BINS as f64 / SAMPLES as f64;
-        let amplitude = between(index, SPECTRUM_BINS, |bin| self.inputs.sound.amplitude(bin));
+        let [below, above] =
+            [0, 1].map(|step| self.inputs.sound.amplitude((index as usize + step).min(SPECTRUM_BINS - 1)));
+        let amplitude = below + (above - below) * index.fract();
         amplitude * SPECTRUM_PEAK * -0.02 * (1.0 - bin / SAMPLES as f64).ln() * self.inputs.knobs.reactivity
     }
 }

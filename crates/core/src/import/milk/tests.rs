@@ -25,7 +25,7 @@ fn load(text: &str, seed: u64) -> Result<Box<dyn Visualiser>, Diagnostic> {
 
 fn step(visualiser: &mut dyn Visualiser) -> DrawList {
     let mut sound: SoundShape = bytemuck::Zeroable::zeroed();
-    sound.waveform = std::array::from_fn(|point| (point as f32 / 9.0).sin());
+    sound.samples = std::array::from_fn(|point| (point as f32 / 18.0).sin());
     sound.bins.fill(0.5);
     let (levels, knobs) = (RelativeLevels::default(), Knobs { reactivity: 1.0, ..Knobs::default() });
     let inputs =
@@ -141,7 +141,7 @@ fn a_buffer_ends_where_milkdrops_does() {
 #[test]
 fn every_mode_of_the_waveform_draws_another_line_near_the_picture() {
     let lines = (0..8).map(|mode| {
-        let text = format!("nWaveMode={mode}\nfWaveAlpha=1\nwave_x=0.5\nwave_y=0.5\nwave_r=1\nper_frame_1=wave_x = 0.5 + (wave_mode == 3)/8;");
+        let text = format!("nWaveMode={mode}\nfWaveAlpha=1\nper_frame_1=wave_x = 0.5 + (wave_mode == 3)/8;");
         drawn(&step(&mut *load(&text, 0).unwrap())).iter().map(|vertex| vertex.position).collect::<Vec<_>>()
     });
     let lines: Vec<_> = lines.collect();
@@ -149,6 +149,14 @@ fn every_mode_of_the_waveform_draws_another_line_near_the_picture() {
         assert!(line.len() > 400 && line.as_flattened().iter().all(|side| side.abs() < 1.5), "{mode}");
         assert!(!lines[..mode].contains(line), "{mode}");
     }
+}
+
+#[test]
+fn a_wave_lies_in_the_centre_and_has_full_colours_unless_its_file_says_otherwise() {
+    let ring = drawn(&step(&mut *load("fWaveAlpha=1\nfWaveScale=0\nwave_b=0", 0).unwrap()));
+    let sum = |axis: usize| ring.iter().map(|vertex| vertex.position[axis]).sum::<f32>() / ring.len() as f32;
+    assert!(sum(0).abs() < 0.01 && sum(1).abs() < 0.01);
+    assert_eq!(ring[0].color, [1.0, 1.0, 0.0, 1.0]);
 }
 
 #[test]
