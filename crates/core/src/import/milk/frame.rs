@@ -24,7 +24,7 @@ pub const SAMPLES: usize = RECENT_SAMPLES;
 const PROGRESS_SECONDS: f64 = 30.0;
 /// Our waveform and spectrum fill their ranges whatever the input's level. These make them as large as MilkDrop has them
 /// for a loud record.
-const WAVEFORM_PEAK: f64 = 0.8;
+const WAVEFORM_PEAK: f64 = 0.72;
 const SPECTRUM_PEAK: f64 = 10e3;
 
 pub struct Frame<'a> {

@@ -118,7 +118,8 @@ impl Mesh {
             own.warp += knobs.warp;
             let [u, v] = own.origin(&at, || wobble.at(position)).map(|side| (side - 0.5) * shrink);
             let origin = [(u * cosine - v * sine) / aspect_x, (u * sine + v * cosine) / aspect_y];
-            let [u, v] = origin.map(|side| if side.is_nan() { 0.5 } else { 0.5 + side.clamp(-1e4, 1e4) });
+            // A zoom of 0 gives no number. That reaches the GPU, as in MilkDrop, and blanks the triangles around the vertex.
+            let [u, v] = origin.map(|side| 0.5 + side.clamp(-1e4, 1e4));
             self.vertices.push(Vertex {
                 position: position.map(|side| side as f32),
                 color: [1.0, 1.0, 1.0, gain as f32],

@@ -9,7 +9,7 @@ use super::{
 /// The most motion vectors, across and down.
 const MAX_VECTORS: [f64; 2] = [64.0, 48.0];
 
-/// Draws a line from each point of a grid toward where the mesh takes its picture from.
+/// Draws a line from each point of a grid toward where the mesh takes its picture from. MilkDrop draws all of that upside down.
 pub fn motion_vectors(frame: &Frame, mesh: &Mesh, pen: &mut Pen) {
     let look = &frame.look;
     let color = wrapped([look.mv_r, look.mv_g, look.mv_b, look.mv_a.max(0.0)]);
@@ -17,17 +17,21 @@ pub fn motion_vectors(frame: &Frame, mesh: &Mesh, pen: &mut Pen) {
         let place = move |index: usize| (index as f64 + 0.25) / (count - 0.75) + shift;
         (0..count as usize).map(place).filter(|place| (1e-4..1.0 - 1e-4).contains(place)).map(|place| 2.0 * place - 1.0)
     };
-    let shortest = 2.0 / f64::from(frame.inputs.size.width);
+    let [width, height] = [frame.inputs.size.width, frame.inputs.size.height].map(f64::from);
+    let mut dots = Vec::new();
     for y in grid(look.mv_y.min(MAX_VECTORS[1]), -look.mv_dy).filter(|_| color[3] > 0.0) {
         for x in grid(look.mv_x.min(MAX_VECTORS[0]), look.mv_dx) {
             let trail = mesh.trail_at([x, y]).map(|side| side * look.mv_l);
-            let trail = match trail[0].hypot(trail[1]) {
-                ..1e-8 => [shortest; 2],
-                length => trail.map(|side| side * (shortest / length).max(1.0)),
-            };
-            pen.line(&[vertex([x, y], color), vertex([x + trail[0], y + trail[1]], color)], false);
+            let ends = [vertex([x, -y], color), vertex([x + trail[0], -y - trail[1]], color)];
+            // A line of about one pixel may be drawn as none.
+            match (trail[0] * width).abs().max((trail[1] * height).abs()) / 2.0 {
+                ..1.5 => dots.push(ends[0]),
+                1.5.. => pen.line(&ends, false),
+                _ => {}
+            }
         }
     }
+    pen.dots(&dots, 1.0);
 }
 
 /// Darkens the centre a little, where a zoom would otherwise pile up light.

@@ -8,6 +8,9 @@ use crate::{
 
 /// From this width in pixels, a custom wave's dots are larger and the scattered waveforms brighter.
 pub const WIDE_PIXELS: u32 = 1024;
+/// In a picture of fewer pixels a side, such as a preview, a line covers so much that its added light would wash the picture out.
+/// So there it is fainter.
+const SMALL_PIXELS: f32 = 270.0;
 /// Farther out, a GPU's clipping loses its precision.
 const MAX_POSITION: f64 = 1e4;
 
@@ -27,13 +30,17 @@ pub struct Pen<'a> {
     target: Target,
     /// The width and the height of a pixel, in the units of positions.
     pixel: [f32; 2],
+    /// The shorter side against `SMALL_PIXELS`, up to 1.
+    scale: f32,
     /// Whether colours are added. Otherwise they cover by their alpha.
     pub adds: bool,
 }
 
 impl<'a> Pen<'a> {
     pub fn new(list: &'a mut DrawList, target: Target, size: Size) -> Self {
-        Self { list, target, pixel: [size.width, size.height].map(|side| 2.0 / side as f32), adds: false }
+        let pixel = [size.width, size.height].map(|side| 2.0 / side as f32);
+        let scale = (size.width.min(size.height) as f32 / SMALL_PIXELS).min(1.0);
+        Self { list, target, pixel, scale, adds: false }
     }
 
     fn add(&mut self, shader: BuiltIn, vertices: impl Iterator<Item = Vertex>, indices: impl Iterator<Item = usize>) {
@@ -44,10 +51,11 @@ impl<'a> Pen<'a> {
         }
     }
 
-    /// `vertex` moved right and up by so many pixels.
-    fn moved(&self) -> impl Fn(&Vertex, [f32; 2]) -> Vertex + Copy + use<> {
-        let pixel = self.pixel;
-        move |vertex, by| Vertex {
+    /// Moves a vertex of a line or a dot right and up by so many pixels. `thin_sides` of that are measured in pixels.
+    fn moved(&self, thin_sides: i32) -> impl Fn(&Vertex, [f32; 2]) -> Vertex + Copy + use<> {
+        let (pixel, gain) = (self.pixel, if self.adds { self.scale.powi(thin_sides) } else { 1.0 });
+        move |vertex @ Vertex { color: [red, green, blue, alpha], .. }, by| Vertex {
+            color: [*red, *green, *blue, alpha * gain],
             position: [0, 1].map(|axis| vertex.position[axis] + by[axis] * pixel[axis]),
             ..*vertex
         }
@@ -68,7 +76,7 @@ impl<'a> Pen<'a> {
 
     /// Joins each vertex to the next. A thick line is drawn four times, a pixel apart.
     pub fn line(&mut self, vertices: &[Vertex], is_thick: bool) {
-        let (moved, offsets) = (self.moved(), [[0.0, 0.0], [1.0, 0.0], [1.0, 1.0], [0.0, 1.0]]);
+        let (moved, offsets) = (self.moved(1), [[0.0, 0.0], [1.0, 0.0], [1.0, 1.0], [0.0, 1.0]]);
         for by in offsets.into_iter().take(if is_thick { 4 } else { 1 }) {
             let is_visible = |end: &usize| vertices[end - 1].color[3] > 0.0 || vertices[*end].color[3] > 0.0;
             let indices = (1..vertices.len()).filter(is_visible).flat_map(|end| [end - 1, end]);
@@ -78,7 +86,7 @@ impl<'a> Pen<'a> {
 
     /// Draws a square of so many `pixels` at each vertex.
     pub fn dots(&mut self, vertices: &[Vertex], pixels: f32) {
-        let (moved, half) = (self.moved(), pixels / 2.0);
+        let (moved, half) = (self.moved(2), pixels / 2.0);
         let visible = vertices.iter().filter(|vertex| vertex.color[3] > 0.0);
         let corners = visible
             .clone()

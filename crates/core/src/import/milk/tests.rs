@@ -160,6 +160,14 @@ fn a_wave_lies_in_the_centre_and_has_full_colours_unless_its_file_says_otherwise
 }
 
 #[test]
+fn the_grid_of_motion_vectors_starts_at_the_top() {
+    let text = format!("{QUIET}mv_a=1\nnMotionVectorsX=1.25\nnMotionVectorsY=1.25\nmv_dy=0.4");
+    let list = step(&mut *load(&text, 0).unwrap());
+    let [x, y] = list.vertices[0].position;
+    assert!(list.draws[0].target == Target::Previous && x.abs() < 0.01 && (y - 0.8).abs() < 0.01, "{x} {y}");
+}
+
+#[test]
 fn mutated_presets_play_or_are_refused() {
     let samples = [
         include_str!("../../../../../shaders/presets/Lantern.milk"),
