@@ -140,7 +140,7 @@ fn the_listed_defaults_are_what_a_setlist_takes() {
     let stage = |effect: &Value| {
         let setting = |param: &Value| {
             let name = param["name"].as_str().unwrap();
-            let needs_file = name == "file" && param["type"] != "lut";
+            let needs_file = name == "file" && param["type"] != "lut" && param["type"] != "presets";
             (name.to_owned(), if needs_file { "source".into() } else { param["default"].clone() })
         };
         let settings: Value = effect["params"].as_array().unwrap().iter().map(setting).collect();

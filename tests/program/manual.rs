@@ -19,6 +19,7 @@ fn every_example_loads_and_fits_its_schema() {
     let sandbox = Sandbox::new();
     sandbox.run_ok(PROGRAM, "init made");
     sandbox.run_ok("cp", &format!("-r {}/shaders .", env!("CARGO_MANIFEST_DIR")));
+    sandbox.run_ok("cp", "-r shaders/presets milkdrop");
     sandbox.write("rings.wgsl", code_blocks(include_str!("../../docs/writing-effects.md"), "wgsl")[1]);
     sandbox.write("clips/dancer.mov", "");
     sandbox.ffmpeg("-f lavfi -i testsrc2=s=32x18:d=0.2 clips/dancer.mov");

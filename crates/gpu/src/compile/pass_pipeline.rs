@@ -56,7 +56,7 @@ fn storage(scene: &Scene, resource: Resource) -> Option<&Storage> {
 /// The format of a texture that passes draw into.
 pub fn format_of(gpu: &Gpu, scene: &Scene, resource: Resource) -> TextureFormat {
     let stage = match resource {
-        Resource::Buffer { stage, .. } => stage,
+        Resource::Buffer { stage, .. } => &scene.stages[stage],
         Resource::Traced(_) => return TRACED_FORMAT,
         _ => return CANVAS_FORMAT,
     };
@@ -67,8 +67,8 @@ pub fn format_of(gpu: &Gpu, scene: &Scene, resource: Resource) -> TextureFormat 
         BufferFormat::Rg32Float => TextureFormat::Rg32Uint,
         BufferFormat::R32Float => TextureFormat::R32Uint,
         BufferFormat::Srgb8 => TextureFormat::Rgba8UnormSrgb,
-        // In a loop, eight bits would round a fading trail back up in every tick.
-        BufferFormat::Unorm8 if scene.stages[stage].looped => gpu.precise_format,
+        // In a loop, eight bits would round a fading trail back up in every tick. A visualiser has a loop of its own.
+        BufferFormat::Unorm8 if stage.looped && stage.effect.roles.visualiser.is_none() => gpu.precise_format,
         BufferFormat::Unorm8 => TextureFormat::Rgba8Unorm,
         BufferFormat::Precise => gpu.precise_format,
     }

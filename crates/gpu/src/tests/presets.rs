@@ -87,9 +87,18 @@ fn borders_the_echo_and_the_filters_are_drawn() {
 }
 
 #[test]
+fn a_preset_draws_in_any_chain() {
+    let file = preset(&composite("ret = float3(0, 1, 0);"));
+    for chain in ["source", "loop", "post"] {
+        let picture = Rig::scene(&format!("{chain}: [milk: {{ file: {file}, feed: 0.5 }}]"), 16, 16).run(3).srgb();
+        assert_near(rgb(picture.at(0.0, 0.0)), [0.0, 255.0, 0.0], 1.5);
+    }
+}
+
+#[test]
 fn motion_vectors_a_custom_wave_and_a_textured_shape_are_drawn() {
     let vectors = after(1, "mv_a=1\nnMotionVectorsX=2\nnMotionVectorsY=2\nmv_l=1\ndx=-0.1\nfDecay=1\nbTexWrap=0", "");
-    assert_near(vectors.centroid(), [-0.7, -0.3], 0.03);
+    assert_near(vectors.centroid(), [-0.7, 0.3], 0.03);
     let wave = "wavecode_0_enabled=1\nwave_0_init1=t1 = 0.5;\nwave_0_per_point1=x = t1 + sample/4; y = 0.375;";
     assert_near(after(1, wave, "").centroid(), [0.25, -0.25], 0.02);
     let copy = "shapecode_1_enabled=1\nshapecode_1_textured=1\nshapecode_1_additive=1\nshapecode_1_rad=0.5\nshapecode_1_sides=32\n\

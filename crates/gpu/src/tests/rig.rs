@@ -181,7 +181,7 @@ impl Rig {
             wgpu::TextureFormat::Rgba16Float => {
                 bytes.chunks(2).map(|half| f16::from_ne_bytes([half[0], half[1]]).into()).collect()
             }
-            wgpu::TextureFormat::Rgba8UnormSrgb => return None,
+            wgpu::TextureFormat::Rgba8UnormSrgb | wgpu::TextureFormat::Rgba8Unorm => return None,
             _ => bytes.chunks(4).map(bytemuck::pod_read_unaligned).collect(),
         };
         let padded = |texel: &[f32]| std::array::from_fn(|channel| texel.get(channel).copied().unwrap_or(0.0));

@@ -4,7 +4,7 @@ use lactea_abi::{Address, Filter, PassKind, TexDim, TexSource, TextureBinding, W
 use lactea_hlsl::{Options, TranslateError, Translated};
 use lactea_preset::code_lines;
 
-use super::{file::MilkFile, noise};
+use super::{file::MilkFile, noise, validation::validate};
 use crate::{
     diagnostic::Diagnostic,
     visualiser::{Image, Sampled, Shader},
@@ -68,15 +68,6 @@ struct Corner {{
     return {entry}(corner.color, corner.uv, corner.extra);
 }}"
     )
-}
-
-fn validate(wgsl: &str) -> Result<(), String> {
-    let module = naga::front::wgsl::parse_str(wgsl).map_err(|error| error.message().to_owned())?;
-    let mut validator = naga::valid::Validator::new(Default::default(), Default::default());
-    validator
-        .validate(&module)
-        .map(drop)
-        .map_err(|error| anyhow::Error::new(error.into_inner()).root_cause().to_string())
 }
 
 /// The translator gives no place, so this finds the first statement that brings the `error`.

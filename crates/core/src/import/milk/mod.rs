@@ -21,6 +21,7 @@ mod shaders;
 #[cfg(test)]
 mod tests;
 mod textures;
+mod validation;
 mod variables;
 mod waveform;
 
