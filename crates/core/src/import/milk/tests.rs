@@ -102,8 +102,8 @@ fn a_shader_that_would_hang_the_driver_is_refused() {
     let doubling: String =
         (1..30).map(|n| format!("float f{n}(float x) {{ return f{0}(x) + f{0}(x + 1); }} ", n - 1)).collect();
     for (code, cause) in [
-        ("shader_body { float4 a[60000]; ret = a[int(time)]; }".into(), "its arrays take over 16 KiB"),
-        ("static float4 a[60000]; shader_body { ret = a[int(time)]; }".into(), "its arrays take over 16 KiB"),
+        ("shader_body { float4 a[60000]; ret = a[int(time)]; }".into(), "its arrays take over 2 KiB"),
+        ("static float4 a[60000]; shader_body { ret = a[int(time)]; }".into(), "its arrays take over 2 KiB"),
         (format!("float f0(float x) {{ return sin(x); }} {doubling} shader_body {{ ret = f29(time); }}"), "operations"),
     ] {
         let error = load(&format!("{SHADERS}comp_1=`{code}"), 0).err().unwrap().to_string();

@@ -4,8 +4,8 @@ use naga::{AddressSpace, Block, Function, Handle, Module, Statement, Type};
 
 /// In expressions, with every call inlined.
 const MAX_EXPRESSIONS: u64 = 50_000;
-/// Of the arrays of one pixel, likewise.
-const MAX_BYTES: u64 = 16 << 10;
+/// Of the arrays of one pixel, likewise. Twice as many take lavapipe a quarter of a minute.
+const MAX_BYTES: u64 = 2 << 10;
 
 pub fn validate(wgsl: &str) -> Result<(), String> {
     let module = naga::front::wgsl::parse_str(wgsl).map_err(|error| error.message().to_owned())?;
