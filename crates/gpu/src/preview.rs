@@ -113,6 +113,7 @@ impl PreviewRenderer {
         let uploaded = self.videos.update(&self.gpu, encoder, frames);
         let Tile { compositor, texts, presets, is_outdated } = &mut self.tiles[index];
         presets.advance(show.scenes().library(), plan, &mut Vec::new());
+        texts.begin_tick();
         let videos = [&self.videos, &show.videos];
         let inputs_of = |plan| scene_inputs(&self.gpu, show.scenes(), (texts, &videos, presets), plan, &mut Vec::new());
         let inputs =

@@ -201,6 +201,7 @@ impl Renderer {
             self.prefetch.step(&self.gpu, encoder, &coming, active.scene.setlist, self.canvas);
         }
         self.preset_reports = self.presets.advance(self.scenes.library(), plan, late);
+        self.texts.begin_tick();
         let mut inputs_of =
             |plan| scene_inputs(&self.gpu, &self.scenes, (&mut self.texts, &[&self.videos], &self.presets), plan, late);
         // An offline render need not compile a bus that it never shows.

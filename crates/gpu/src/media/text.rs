@@ -7,7 +7,7 @@ use crate::{Gpu, Pace, Texture, compile::compiled::CompiledScene};
 use afterimage_core::{
     graph::{ExtraImage, Resource},
     plan::StagePlan,
-    text::missing_glyphs,
+    text::{Font, Text, missing_glyphs},
 };
 
 pub struct TextTextures {
@@ -26,11 +26,44 @@ struct TextTexture {
     outgoing: Option<Typeset>,
     /// The compiled text that was last seen. A new one may mean a new font.
     compiled: Option<wgpu::TextureView>,
+    /// Whether this tick has updated it.
+    is_updated: bool,
+}
+
+impl TextTexture {
+    /// Starts a worker on `text`, unless one is busy or that text is at hand. `compiled` is the setlist's text.
+    fn request(&mut self, gpu: &Gpu, font: &Font, text: &Text, compiled: &Typeset) {
+        if self.words != text.words {
+            self.words.clone_from(&text.words);
+            self.outgoing.clone_from(&self.shown);
+        }
+        if compiled.text == *text {
+            (self.shown, self.worker) = (Some(compiled.clone()), None);
+        } else if self.worker.is_none() {
+            let is_new_font =
+                self.compiled.replace(compiled.glyphs.view.clone()).as_ref() != Some(&compiled.glyphs.view);
+            if is_new_font || self.shown.as_ref().is_none_or(|shown| shown.text != *text) {
+                let has_new_words = self.shown.as_ref().is_none_or(|shown| shown.text.words != text.words);
+                let (gpu, font, text) = (gpu.clone(), font.clone(), text.clone());
+                self.worker = Some(std::thread::spawn(move || {
+                    if let Some(warning) = has_new_words.then(|| missing_glyphs(&font, &text.words)).flatten() {
+                        log::warn!("{warning}");
+                    }
+                    Typeset::new(&gpu, &font, text)
+                }));
+            }
+        }
+    }
 }
 
 impl TextTextures {
     pub fn new(pace: Pace) -> Self {
         Self { pace, by_key: HashMap::new() }
+    }
+
+    /// Call this once in each tick, before [`TextTextures::update`].
+    pub fn begin_tick(&mut self) {
+        self.by_key.values_mut().for_each(|entry| entry.is_updated = false);
     }
 
     /// Returns the newest finished texture of each text in `stages`. At `Pace::Live`, the keys of unfinished texts are
@@ -52,33 +85,17 @@ impl TextTextures {
                 };
                 let key = scene.key(stage, *param);
                 let entry = self.by_key.entry(key.clone()).or_default();
-                if entry.words != text.words {
-                    entry.words.clone_from(&text.words);
-                    entry.outgoing.clone_from(&entry.shown);
-                }
-                if compiled.text == *text {
-                    (entry.shown, entry.worker) = (Some(compiled.clone()), None);
-                } else if entry.worker.is_none() {
-                    let is_new_font =
-                        entry.compiled.replace(compiled.glyphs.view.clone()).as_ref() != Some(&compiled.glyphs.view);
-                    if is_new_font || entry.shown.as_ref().is_none_or(|shown| shown.text != *text) {
-                        let has_new_words = entry.shown.as_ref().is_none_or(|shown| shown.text.words != text.words);
-                        let (gpu, font, text) = (gpu.clone(), font.clone(), text.clone());
-                        entry.worker = Some(std::thread::spawn(move || {
-                            if let Some(warning) = has_new_words.then(|| missing_glyphs(&font, &text.words)).flatten() {
-                                log::warn!("{warning}");
-                            }
-                            Typeset::new(&gpu, &font, text)
-                        }));
+                // The two scenes of a fade share the master chain, and `late` has room for one outcome in a tick.
+                if !std::mem::replace(&mut entry.is_updated, true) {
+                    entry.request(gpu, font, text, compiled);
+                    if self.pace == Pace::Live && entry.worker.as_ref().is_some_and(|worker| !worker.is_finished()) {
+                        late.push(key.clone());
                     }
-                }
-                if self.pace == Pace::Live && entry.worker.as_ref().is_some_and(|worker| !worker.is_finished()) {
-                    late.push(key.clone());
-                }
-                if let Some(worker) = entry.worker.take_if(|_| !late.contains(&key)) {
-                    // After a panic the setlist's text stands in, and is not tried again in every tick.
-                    entry.shown =
-                        Some(worker.join().unwrap_or_else(|_| Typeset { text: text.clone(), ..compiled.clone() }));
+                    if let Some(worker) = entry.worker.take_if(|_| !late.contains(&key)) {
+                        // After a panic the setlist's text stands in, and is not tried again in every tick.
+                        entry.shown =
+                            Some(worker.join().unwrap_or_else(|_| Typeset { text: text.clone(), ..compiled.clone() }));
+                    }
                 }
 
                 let (shown, outgoing) =

@@ -1,7 +1,11 @@
 //! Text: shaping, fallback fonts, and the settings of the `text` effect.
 
-use super::rig::{Pixels, Rig, assert_near, parse};
-use afterimage_core::command::{Arg, Command};
+use super::rig::{GPU, Pixels, Rig, assert_near, parse};
+use crate::{OUTPUT_FORMAT, Pace, Renderer};
+use afterimage_core::{
+    command::{Arg, Command},
+    size::Size,
+};
 
 fn drawn(settings: &str) -> Pixels {
     Rig::scene(&format!("source: [text: {{ size: 0.4, {settings} }}]"), 256, 128).run(1).history()
@@ -77,4 +81,25 @@ fn new_words_fade_in_over_the_old() {
     let after = rig.run(30).history();
     assert_near([halfway.centroid()[0], after.centroid()[0]], [0.0, -before.centroid()[0]], 0.01);
     assert!(before.centroid()[0] < -0.2 && (halfway.peak() - 0.5).abs() < 0.02);
+}
+
+#[test]
+fn a_live_text_in_the_master_chain_is_rasterised_once_through_a_fade() {
+    let canvas = Size::new(64, 36);
+    let mut rig = Rig::yaml(&GPU, "{ post: [text], fade: 1, scenes: [name: a, name: b] }", canvas);
+    let library = rig.renderer.scenes().library().clone();
+    rig.renderer = Renderer::new(&GPU, library.clone(), canvas, OUTPUT_FORMAT, Pace::Live).unwrap();
+    library.drawables().for_each(|scene| _ = rig.renderer.scenes().compile(scene).unwrap());
+    let late_texts = |rig: &mut Rig| {
+        let mut late = Vec::new();
+        rig.renderer.tick(rig.engine.tick(&rig.sound, |_| true), &Default::default(), &mut late).unwrap();
+        rig.renderer.submit();
+        GPU.wait(None);
+        late.len()
+    };
+    rig.apply(Command::set("/master/fx/text/text", [Arg::Text("next".into())]));
+    while late_texts(&mut rig) > 0 {}
+    rig.send("/scene/next", 1.0);
+    assert_eq!((0..30).map(|_| late_texts(&mut rig)).sum::<usize>(), 0);
+    assert_eq!(rig.engine.plan().active_scenes.len(), 2);
 }
