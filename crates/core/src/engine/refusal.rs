@@ -12,7 +12,7 @@ pub enum Refusal {
     UnknownAddress,
     NothingCued,
     UnknownScene(String),
-    /// How many clips the bank has, and the number that is none of theirs.
+    /// How many clips or presets the bank has, and the number that is none of theirs.
     UnknownClip(usize, f64),
     /// The choices, and the name that is none of them.
     UnknownChoice(Vec<String>, String),
@@ -59,7 +59,7 @@ impl Refused {
                 format!("`{address}` cannot be `{name}`; {}", remedy(name, choices))
             }
             Refusal::UnknownClip(count, number) => {
-                format!("`{address}` has {count} clips, so there is no clip {number}")
+                format!("`{address}` has {count} choices, so there is no number {number}")
             }
             Refusal::Takes(what) => format!("`{address}` takes {what}"),
             Refusal::ExtraArgs(1) => format!("`{address}` takes one argument, so the others are ignored"),

@@ -33,7 +33,7 @@ pub struct Preset {
 pub struct PresetText {
     /// As in `Preset`.
     pub path: PathBuf,
-    /// Bytes that are not UTF-8 have been replaced. Old presets have them in their comments.
+    /// Its lines end in `\n`. Bytes that are not UTF-8, which old presets have in their comments, have been replaced.
     pub text: String,
 }
 
@@ -52,7 +52,8 @@ impl Preset {
     /// Blocks on the disk, unless it has its `contents`.
     pub fn read(&self) -> Result<PresetText> {
         let bytes = self.contents.clone().map_or_else(|| Self::read_bytes(&self.path, &mut Files::default()), Ok)?;
-        let text = String::from_utf8_lossy(&bytes).trim_start_matches('\u{feff}').into();
+        let text =
+            String::from_utf8_lossy(&bytes).trim_start_matches('\u{feff}').replace("\r\n", "\n").replace('\r', "\n");
         Ok(PresetText { path: self.path.clone(), text })
     }
 

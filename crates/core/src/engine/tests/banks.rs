@@ -61,7 +61,7 @@ fn a_clip_is_chosen_by_name_number_and_step_and_the_same_one_restarts() {
     assert!(rig.errors.is_empty());
     rig.send(CLIP, &[4.0]).send_text(CLIP, "2 gren");
     assert!(
-        rig.errors[0].contains("no clip 4") && rig.errors[1].contains("did you mean `2 green`"),
+        rig.errors[0].contains("no number 4") && rig.errors[1].contains("did you mean `2 green`"),
         "{:?}",
         rig.errors
     );

@@ -10,7 +10,7 @@ use crate::{
     diagnostic::Diagnostic,
     size::Size,
     testing::check_text,
-    visualiser::{DrawList, Knobs, PresetText, StepInputs, Target, Vertex, Visualiser},
+    visualiser::{DrawList, Knobs, Preset, PresetText, StepInputs, Target, Vertex, Visualiser},
 };
 
 const QUIET: &str = "[preset00]\nfWaveAlpha=0\nwarp=0\n";
@@ -197,5 +197,13 @@ fn mutated_presets_play_or_are_refused() {
             assert!(list.vertices.iter().flat_map(|vertex| vertex.position).all(f32::is_finite));
             true
         });
+    }
+}
+
+#[test]
+fn a_file_is_read_alike_with_any_line_ends() {
+    for end in ["\n", "\r\n", "\r"] {
+        let contents = Some(format!("\u{feff}{}", QUIET.replace('\n', end)).into_bytes().into());
+        assert_eq!(Preset { path: "a.milk".into(), root: None, contents }.read().unwrap().text, QUIET);
     }
 }
