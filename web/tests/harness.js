@@ -87,6 +87,15 @@ export class Sandbox {
     return (await (await fetch(`${BASE_URL}${address}?VALUE`)).json()).VALUE[0];
   }
 
+  /** Begins a bar at a new, slow tempo, and waits until a quantised change is too late for its first beat. */
+  async beginBar(bpm) {
+    this.sendOsc("/tempo/downbeat");
+    this.sendOsc("/tempo/bpm", "f", String(bpm));
+    await eventually("both have arrived", async () => (await this.value("/tempo/bpm")) === bpm);
+    // The tick that takes the downbeat may start just before it, at the very end of the bar before.
+    await eventually("the bar has begun", async () => Math.abs(((await this.value("/tempo/beat")) % 4) - 1) < 0.8);
+  }
+
   /** The mean red, green and blue of the picture, or of a part of it like `10x10+0+0`. */
   async colour(crop = "160x90+0+0") {
     const input = Buffer.from(await (await fetch(`${BASE_URL}/api/frame.png`)).arrayBuffer());

@@ -192,12 +192,11 @@ test("the menu names the setlist that plays, and a restart with another one brin
   const sandbox = new Sandbox(t);
   sandbox.write("config.yaml", "setlists: [show.yaml, other.yaml]");
   sandbox.write("other.yaml", "name: Other\nscenes: [{ name: a, source: [solid] }]");
-  const show = await sandbox.play(`${COLOURS}name: Mine\nquantise: bar\nbpm: 30\n`);
+  const show = await sandbox.play(`${COLOURS}name: Mine\nquantise: bar\n`);
   const page = await sandbox.openPage();
   const [menu, thumbnail] = [page.locator(".setlist-menu"), page.locator(".scene img").first()];
   await eventually("the picture comes", async () => (await centreColour(thumbnail)) === "2,0,0");
-  sandbox.sendOsc("/tempo/downbeat");
-  await eventually("the bar has begun", async () => Math.abs(((await sandbox.value("/tempo/beat")) % 4) - 0.5) < 0.3);
+  await sandbox.beginBar(30);
   await menu.getByRole("combobox").selectOption({ label: "Other" });
   await waitForText(menu, "→ Other");
   assert.equal(await menu.locator("option:checked").textContent(), "Mine");

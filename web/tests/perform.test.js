@@ -69,9 +69,7 @@ test("snapshots are stored, recalled on the bar, morphed and cleared, and a muta
   await waitForText(filled, "2");
 
   await choose(page, "recall on", "bar");
-  sandbox.sendOsc("/tempo/bpm", "f", "40");
-  sandbox.sendOsc("/tempo/downbeat");
-  await eventually("the bar has begun", async () => (await sandbox.value("/tempo/beat")) % 4 > 0.5);
+  await sandbox.beginBar(40);
   await press(page, "Snapshot 1");
   await waitForText(page.locator(".slots .waiting"), "1");
   await sandbox.waitForColour([255, 0, 0]);
