@@ -39,6 +39,41 @@ fn check_reports_each_error_and_continues_after_the_compiler_crashes() {
 }
 
 #[test]
+fn a_shader_that_would_hang_the_driver_is_refused_in_either_language() {
+    let sandbox = Sandbox::new();
+    let doubling = |first: &str| -> String {
+        let function = |n: usize| {
+            first.replace("f0", &format!("f{n}")).replace("sin(x)", &format!("f{0}(x) + f{0}(x + 1.0)", n - 1))
+        };
+        [first.to_owned()].into_iter().chain((1..30).map(function)).collect()
+    };
+    let isf = |functions: &str, body: &str| format!("/*{{}}*/ {functions} void main() {{ {body} }}");
+    let wgsl =
+        |functions: &str, body: &str| format!("/* version: 1 */ {functions}\nfn draw(at: vec2f) -> vec4f {{ {body} }}");
+    let (operations, arrays) = ("over 2000000 operations", "its arrays take over 256 KiB");
+    for (place, code, cause) in [
+        (
+            "a.fs:1",
+            isf(&doubling("float f0(float x) { return sin(x); }"), "gl_FragColor = vec4(f29(TIME));"),
+            operations,
+        ),
+        ("a.fs:1", isf("", "vec4 a[60000]; gl_FragColor = a[int(TIME)];"), arrays),
+        (
+            "a.wgsl:2",
+            wgsl(&doubling("fn f0(x: f32) -> f32 { return sin(x); }"), "return vec4f(f29(at.x));"),
+            operations,
+        ),
+        ("a.wgsl:2", wgsl("var<private> a: array<vec4f, 60000>;", "return a[i32(at.x)];"), arrays),
+        ("a.wgsl:2", wgsl("", "let a = array<vec4f, 60000>(); return a[i32(at.x)];"), arrays),
+    ] {
+        let (file, _) = place.split_once(':').unwrap();
+        sandbox.write(file, code);
+        let printed = sandbox.expect_exit(1, &format!("check {file}"));
+        assert!(printed.starts_with(place) && printed.contains(cause), "{printed}");
+    }
+}
+
+#[test]
 fn a_vertex_shader_and_a_tiff_are_found_beside_the_file() {
     let sandbox = Sandbox::new();
     let varyings = "varying vec2 pair[2]; varying float half_way;";

@@ -30,6 +30,7 @@ pub mod random;
 pub mod rate_limited_log;
 mod set_value;
 pub mod setlist;
+pub mod shader_size;
 pub mod size;
 pub mod stage_state;
 pub mod status;

@@ -15,6 +15,7 @@ use crate::{
     diagnostic::{Diagnostic, Position},
     effect::WgslCode,
     setlist::Scene,
+    shader_size::SizeLimit,
 };
 
 /// Checks each of the scene's stages that comes from a user's WGSL file. Needs no GPU.
@@ -34,15 +35,18 @@ pub fn check(scene: &Scene) -> Result<()> {
         let fused = (&draw, 0, effect.kind.function(), effect.kind.signature().into());
         for (node, pass, function, signature) in [fused].into_iter().chain(own) {
             let module = generator.module(node, pass, &[]);
-            let Err((place, cause)) = validate(&module.wgsl, module.lines_before_code) else { continue };
-            let cause = cause.replace(&prefix(scene, index), "").replace(&format!("stages.s{index}"), "params");
-            // An error in the generated code means that the user's function has the wrong signature.
-            let diagnostic = match place {
-                Some((line, marks)) => {
-                    Diagnostic::new(cause).at(Position { line, column: effect.code.column(line, marks) })
+            let as_written =
+                |cause: String| cause.replace(&prefix(scene, index), "").replace(&format!("stages.s{index}"), "params");
+            let at_function = |cause| Diagnostic::new(cause).at_line(effect.code.function_line(function).unwrap_or(1));
+            let validated = validate(&module.wgsl, module.lines_before_code);
+            let diagnostic = match validated.map(|module| SizeLimit::EFFECT.check(&module)) {
+                Ok(Ok(())) => continue,
+                Ok(Err(cause)) => at_function(format!("this is too large for a GPU's driver: {cause}")),
+                Err((Some((line, marks)), cause)) => {
+                    Diagnostic::new(as_written(cause)).at(Position { line, column: effect.code.column(line, marks) })
                 }
-                None => Diagnostic::new(format!("this must be `{signature}` ({cause})"))
-                    .at_line(effect.code.function_line(function).unwrap_or(1)),
+                // An error in the generated code means that the user's function has the wrong signature.
+                Err((None, cause)) => at_function(format!("this must be `{signature}` ({})", as_written(cause))),
             };
             let error = anyhow::Error::new(diagnostic.in_file(&effect.file));
             return Err(error.context(format!("the stage `{}` of the scene `{}`", stage.id, scene.name)));
@@ -55,7 +59,7 @@ pub fn check(scene: &Scene) -> Result<()> {
 type Place = (usize, usize);
 
 /// On failure returns the place, counted after the first `skipped_lines` if it lies beyond them, and the cause.
-pub fn validate(wgsl: &str, skipped_lines: usize) -> Result<(), (Option<Place>, String)> {
+pub fn validate(wgsl: &str, skipped_lines: usize) -> Result<naga::Module, (Option<Place>, String)> {
     let last = wgsl.trim_end().lines().count();
     let line = |span: naga::Span| {
         let line = (span.location(wgsl).line_number as usize).min(last);
@@ -70,7 +74,7 @@ pub fn validate(wgsl: &str, skipped_lines: usize) -> Result<(), (Option<Place>, 
         (first.and_then(|(span, _)| line(span)), cause)
     })?;
     let validated = Validator::new(ValidationFlags::all(), Capabilities::default()).validate(&module);
-    validated.map(drop).map_err(|error| {
+    validated.map(|_| module).map_err(|error| {
         let causes = std::iter::successors(Some(error.as_inner() as &dyn Error), |&cause| cause.source());
         let cause = causes.last().map(ToString::to_string).unwrap_or_default();
         (error.spans().filter_map(|(span, _)| line(*span)).last(), cause)

@@ -22,7 +22,7 @@ fn assert_valid(program: &Program) {
     for pass in &program.passes {
         let Shader::Wgsl { full, specialised } = &pass.shader else { panic!("{} is foreign", pass.label) };
         for wgsl in [full].into_iter().chain(specialised.as_ref().map(|form| &form.wgsl)) {
-            assert_eq!(check::validate(wgsl, 0), Ok(()), "{}", pass.label);
+            assert_eq!(check::validate(wgsl, 0).map(drop), Ok(()), "{}", pass.label);
         }
     }
 }

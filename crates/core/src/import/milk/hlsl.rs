@@ -4,9 +4,10 @@ use lactea_abi::{Address, Filter, PassKind, TexDim, TexSource, TextureBinding, W
 use lactea_hlsl::{Options, TranslateError, Translated};
 use lactea_preset::code_lines;
 
-use super::{file::MilkFile, noise, validation::validate};
+use super::{file::MilkFile, noise};
 use crate::{
     diagnostic::Diagnostic,
+    shader_size::SizeLimit,
     visualiser::{Image, Sampled, Shader},
 };
 
@@ -16,6 +17,8 @@ const ENTRY: &str = "@fragment\nfn fs_main(in: VsOut) -> @location(0) vec4<f32>"
 const LOOP: &str = "loop {";
 /// Every adapter can pass this many vectors to a fragment shader, beside those of a vertex.
 const MAX_CARRIED: usize = 12;
+/// Lower than an effect's, since a show plays presets that nobody has tried. Twice the arrays take lavapipe a quarter of a minute.
+const SIZE_LIMIT: SizeLimit = SizeLimit { operations: 50_000, array_kib: 2 };
 
 /// `lines` are the values of the shader's keys.
 pub fn translate(file: &MilkFile, kind: PassKind, lines: &str) -> Result<Shader, Diagnostic> {
@@ -104,4 +107,11 @@ fn sampled(texture: &TextureBinding, main: &Image) -> Sampled {
         _ => Image::Named(texture.hlsl_name.clone()),
     };
     Sampled { image, is_volume, filters: texture.filter == Filter::Linear, wraps: texture.address == Address::Wrap }
+}
+
+fn validate(wgsl: &str) -> Result<(), String> {
+    let module = naga::front::wgsl::parse_str(wgsl).map_err(|error| error.message().to_owned())?;
+    let mut validator = naga::valid::Validator::new(Default::default(), Default::default());
+    validator.validate(&module).map_err(|error| anyhow::Error::new(error.into_inner()).root_cause().to_string())?;
+    SIZE_LIMIT.check(&module)
 }

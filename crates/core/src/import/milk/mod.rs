@@ -21,7 +21,6 @@ mod shaders;
 #[cfg(test)]
 mod tests;
 mod textures;
-mod validation;
 mod variables;
 mod waveform;
 

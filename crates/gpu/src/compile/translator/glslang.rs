@@ -11,6 +11,7 @@ use naga::valid::{Capabilities, ValidationFlags, Validator};
 use afterimage_core::{
     diagnostic::Diagnostic,
     import::glsl::{GlslCompiler, Spirv},
+    shader_size::SizeLimit,
 };
 
 /// The result of translating a file. An error is one in the file, and is cached too.
@@ -60,6 +61,7 @@ fn validate(words: &[u32]) -> Result<()> {
         let causes = std::iter::successors(Some(error.as_inner() as &dyn Error), |&cause| cause.source());
         anyhow!(causes.map(ToString::to_string).collect::<Vec<_>>().join(": "))
     })?;
+    SizeLimit::EFFECT.check(&module).map_err(anyhow::Error::msg)?;
     let (module, info) = naga::back::pipeline_constants::process_overrides(&module, &info, None, &Default::default())?;
     naga::back::spv::write_vec(&module, &info, &Default::default(), None)?;
     Ok(())
