@@ -19,7 +19,9 @@ use afterimage_core::{
     status::Topic,
     time::Seconds,
 };
-use afterimage_gpu::{CaptureRequest, Gpu, GuardReport, Pace, PresetReport, Renderer, Scenes, WindowTarget};
+use afterimage_gpu::{
+    CaptureRequest, Gpu, GuardReport, Pace, PresetChecker, PresetReport, Renderer, Scenes, WindowTarget,
+};
 use afterimage_io::video::clip::Decoding;
 
 /// A span in which the flash guard acts stays in its report for half a second, so this misses none.
@@ -34,6 +36,7 @@ pub struct Player {
     pub live_sources: LiveSources,
     pub previews: Previews,
     renderer: Renderer,
+    preset_checker: PresetChecker,
     /// The keys of the scenes, texts and presets that other threads did not have ready for the last tick. A replay sets them.
     pub late: Vec<String>,
     guard_report: GuardReport,
@@ -60,6 +63,7 @@ impl Player {
             ),
             live_sources: LiveSources::new(pace == Pace::Live),
             renderer: new_renderer(gpu, &show, canvas, format, pace)?,
+            preset_checker: PresetChecker::default(),
             previews: Previews::default(),
             late: Vec::new(),
             guard_report: GuardReport::default(),
@@ -107,6 +111,12 @@ impl Player {
     /// Starts the worker that compiles the scenes around the current one. Each new [`Player::scenes`] needs one call.
     pub fn compile_ahead(&self) {
         self.scenes().compile_ahead(self.engine.scene(), self.show.status.clone());
+    }
+
+    /// Has the presets that this version of the show names tried in the background, and the broken ones reported.
+    pub fn check_presets(&self) {
+        let Show { library, status, .. } = &*self.show;
+        self.preset_checker.check(library.named_presets(library.drawables()), status);
     }
 
     /// Switches to a later version of the show. `compiled` holds the scenes that were compiled for that version, and is

@@ -341,9 +341,10 @@ impl Driver for LiveDriver<'_> {
     }
 }
 
-/// Starts compiling the scenes and preloading the clips of the version that plays.
+/// Starts compiling the scenes, checking the presets and preloading the clips of the version that plays.
 fn prepare_in_background(player: &mut Player) {
     player.compile_ahead();
+    player.check_presets();
     player.clips.preload(&player.show);
 }
 

@@ -88,12 +88,33 @@ fn a_live_bank_skips_a_broken_preset_and_a_single_one_follows_its_file() {
     show.wait_for_color([0.0, 1.0, 0.0]);
     sandbox.write("my own.milk", BROKEN);
     show.wait_for_error("my own.milk:3: ");
+    show.wait_ticks(30);
+    assert_eq!(show.status()["errors"].to_string().matches("my own.milk:3: ").count(), 1);
     assert_near(mean_color(&show.frame()), [0.0, 1.0, 0.0], 0.02);
     sandbox.write("my own.milk", flat("1, 1, 0"));
     show.wait_for_color([1.0, 1.0, 0.0]);
-    assert!(!show.status()["errors"].to_string().contains("my own"));
+    eventually("the error has gone", || !show.status()["errors"].to_string().contains("my own"));
     show.set("/fx/my_own/mix", 0);
     show.wait_for_color([0.0; 3]);
+}
+
+#[test]
+fn a_broken_preset_is_named_long_before_its_scene_plays_until_it_is_mended_or_removed() {
+    let mut sandbox = Sandbox::new();
+    let setlist = |last: &str| {
+        format!("scenes: [{{ name: a, source: [solid] }}, {{ name: b }}, {{ name: c, source: [{last}] }}]")
+    };
+    for name in ["one.milk", "two.milk"] {
+        sandbox.write(name, BROKEN);
+    }
+    let show = sandbox.play_headless(&setlist("milk: { file: [one.milk, two.milk] }"), "");
+    let named = || ["one.milk:3: ", "two.milk:3: "].map(|name| show.status()["errors"].to_string().contains(name));
+    eventually("both are named", || named() == [true, true]);
+    sandbox.write("one.milk", flat("1, 0, 0"));
+    eventually("the mended one is not", || named() == [false, true]);
+    sandbox.write("show.yaml", setlist("ring"));
+    eventually("the removed one is not", || named() == [false, false]);
+    assert_eq!(show.value("/scene/go"), "a");
 }
 
 #[test]

@@ -1,6 +1,12 @@
 //! The show's status: current faults, notices, and the last input of each kind. The control page displays it.
 
-use std::{collections::BTreeMap, fmt::Display, mem::discriminant, sync::Arc, time::Instant};
+use std::{
+    collections::{BTreeMap, HashSet},
+    fmt::Display,
+    mem::discriminant,
+    sync::Arc,
+    time::Instant,
+};
 
 use log::Level;
 use parking_lot::Mutex;
@@ -28,6 +34,14 @@ pub struct StatusReport {
     pub log: Vec<LoggedLine>,
     /// The links to the rig, by kind and name.
     pub connections: Vec<ConnectionReport>,
+}
+
+impl StatusReport {
+    /// The text of each fault, once, even if several topics have it.
+    pub fn errors(&self) -> impl Iterator<Item = &str> {
+        let mut seen = HashSet::new();
+        self.faults.values().map(String::as_str).filter(move |fault| seen.insert(*fault))
+    }
 }
 
 /// A line of the log.
@@ -74,6 +88,8 @@ pub enum Topic {
     Monitor(String),
     /// The preset that the stage with this key was last asked for.
     Preset(String),
+    /// A preset that a setlist names is broken. The text tells one such fault from another.
+    PresetFile(String),
     /// The recording.
     Recording,
     /// The file at this path did not reload.

@@ -34,5 +34,5 @@ pub use pace::Pace;
 pub use pass_timer::time_passes;
 pub use preview::PreviewRenderer;
 pub use renderer::Renderer;
-pub use visualiser::{compiler::PresetCompiler, players::PresetReport};
+pub use visualiser::{checker::PresetChecker, compiler::PresetCompiler, players::PresetReport};
 pub use work::estimate_work;

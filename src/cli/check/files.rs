@@ -1,7 +1,6 @@
 //! Checks a file by opening it, and every file that it names, as a show would.
 
 use std::{
-    collections::BTreeMap,
     path::{Path, PathBuf},
     sync::{Arc, Once, OnceLock},
 };
@@ -171,13 +170,9 @@ impl<'a> Checker<'a> {
             all_clips(library).par_iter().filter_map(|clip| Some(format!("{:#}", check_clip(clip).err()?))),
         );
         // A folder's presets are many, and a broken one is skipped. Checking the folder itself names them.
-        let banks = scenes.iter().flat_map(|scene| &library.scene(*scene).stages).filter_map(|stage| stage.presets());
-        let named =
-            banks.flat_map(|bank| bank.iter()).filter(|preset| preset.root.is_some() && preset.contents.is_some());
-        let named: BTreeMap<_, _> = named.map(|preset| (&preset.path, preset)).collect();
-        errors.par_extend(
-            named.par_iter().filter_map(|(_, preset)| Some(format!("{:#}", self.check_preset(preset).err()?))),
-        );
+        let named = library.named_presets(scenes.iter().copied());
+        errors
+            .par_extend(named.par_iter().filter_map(|preset| Some(format!("{:#}", self.check_preset(preset).err()?))));
         let file = &library.setlist(scenes[0].setlist).file;
         ensure_no_errors(errors.iter().map(|fault| format!("{file}: {fault}")).collect())
     }

@@ -1,9 +1,9 @@
 //! The setlist library: all the setlists that one show can play.
 
-use std::sync::Arc;
+use std::{collections::BTreeMap, sync::Arc};
 
-use super::{ChainOwner, MacroTarget, Modulation, ParamRef, Scene, SceneId, Setlist, SetlistId};
-use crate::{command::SCENES, diagnostic::Diagnostic, suggest::remedy};
+use super::{ChainOwner, MacroTarget, Modulation, ParamRef, Scene, SceneId, Setlist, SetlistId, Stage};
+use crate::{command::SCENES, diagnostic::Diagnostic, suggest::remedy, visualiser::Preset};
 
 /// The loaded setlists of a show. A method that takes a [`SetlistId`] or a [`SceneId`] panics if it is out of range.
 #[derive(Clone)]
@@ -77,6 +77,14 @@ impl SetlistLibrary {
     pub fn drawables(&self) -> impl Iterator<Item = SceneId> {
         let setlists = SetlistId::all().take(self.setlists.len()).chain([SetlistId::BUS]);
         self.scenes().chain([SceneId::BUS]).chain(setlists.flat_map(|id| self.transitions(id)))
+    }
+
+    /// The presets that these `scenes` name one by one, each once. Those of folders and the embedded ones are left out.
+    pub fn named_presets(&self, scenes: impl IntoIterator<Item = SceneId>) -> Vec<Arc<Preset>> {
+        let banks = scenes.into_iter().flat_map(|scene| &self.scene(scene).stages).filter_map(Stage::presets);
+        let is_named = |preset: &&Arc<Preset>| preset.root.is_some() && preset.contents.is_some();
+        let named = banks.flat_map(|bank| bank.iter()).filter(is_named);
+        named.map(|preset| (&preset.path, preset.clone())).collect::<BTreeMap<_, _>>().into_values().collect()
     }
 
     /// The parameter that `address` reaches while `scene` plays: its setlist's, or else that of the master bus.

@@ -1,5 +1,6 @@
 //! Loads presets, and draws the steps of their visualisers into their stages' buffers.
 
+pub mod checker;
 pub mod compiler;
 mod geometry;
 pub mod loader;

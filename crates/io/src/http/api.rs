@@ -78,7 +78,7 @@ async fn status(State(server): ServerState) -> Reply {
         setlist: &view.setlist().name,
         scene: &view.library.scene(view.current).name,
         health: snapshot.health,
-        errors: report.faults.into_values().chain(report.notices).collect(),
+        errors: report.errors().map(String::from).chain(report.notices.clone()).collect(),
         connections: report.connections,
     };
     Ok(Json(reply).into_response())

@@ -156,7 +156,7 @@ fn show_state<'a>(
         hits: &view.hits,
         bar_source: view.bar_source,
         health: *health,
-        errors: report.faults.values().map(String::as_str).collect(),
+        errors: report.errors().collect(),
         notices: &report.notices,
         heard: [InputKind::Sound, InputKind::Midi, InputKind::Osc].map(activity),
         log: log
