@@ -5,12 +5,10 @@ use std::{
     sync::{Arc, OnceLock},
 };
 
-use anyhow::Result;
 use crossbeam_channel::{Receiver, Sender};
 
-use crate::compile::translator;
+use super::compiler::translate_and_start;
 use afterimage_core::{
-    import::PresetImporter,
     size::Size,
     status::{Status, Topic},
     visualiser::Preset,
@@ -49,16 +47,10 @@ fn serve(lists: &Receiver<Vec<Arc<Preset>>>, status: &Status) {
         for preset in presets.into_iter().take_while(|_| lists.is_empty()) {
             if checked.iter().all(|(known, _)| *known != preset) {
                 // The loader names a preset that panics, if it is ever played.
-                let error = catch_unwind(|| start(&preset)).ok().and_then(Result::err);
+                let error = catch_unwind(|| translate_and_start(&preset, 0, Size::HD)).ok().and_then(Result::err);
                 checked.push((preset, error.map(|error| format!("{error:#}"))));
                 report(&checked);
             }
         }
     }
-}
-
-fn start(preset: &Preset) -> Result<()> {
-    let text = preset.read()?;
-    (PresetImporter::of(&preset.path).start)(&text, &translator::compile_preset(&text)?, 0, Size::HD)?;
-    Ok(())
 }

@@ -49,6 +49,14 @@ pub struct PresetCompiler {
     second_device: OnceLock<Option<Box<Self>>>,
 }
 
+/// The part of loading a preset that needs no GPU. `seed` is the preset's own.
+pub(super) fn translate_and_start(preset: &Preset, seed: u64, canvas: Size) -> Result<(Program, Box<dyn Visualiser>)> {
+    let text = preset.read()?;
+    let program = translator::compile_preset(&text)?;
+    let visualiser = (PresetImporter::of(&preset.path).start)(&text, &program, seed, canvas)?;
+    Ok((program, visualiser))
+}
+
 impl PresetCompiler {
     /// For a show with this `canvas`.
     pub fn new(gpu: &Gpu, canvas: Size) -> Self {
@@ -76,9 +84,8 @@ impl PresetCompiler {
         seed: u64,
         compile: impl FnOnce(&Program, &Images) -> Result<Compiled>,
     ) -> Result<Loaded> {
-        let (text, importer, seed) = (preset.read()?, PresetImporter::of(&preset.path), preset.seed(seed));
-        let program = translator::compile_preset(&text)?;
-        let visualiser = (importer.start)(&text, &program, seed, self.canvas)?;
+        let (importer, seed) = (PresetImporter::of(&preset.path), preset.seed(seed));
+        let (program, visualiser) = translate_and_start(preset, seed, self.canvas)?;
         let (mut images, mut warnings) = (Images::new(), Vec::new());
         for key in program.shaders.iter().flat_map(|shader| &shader.images).filter_map(Sampled::named) {
             images.entry(key).or_insert_with_key(|(name, is_volume)| {
